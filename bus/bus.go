@@ -1,0 +1,63 @@
+// Package bus is all that a node sees of the world: topics, services, actions
+// and a clock, with the meanings that ROS 2 gives them.
+//
+// A node is a deterministic machine. A bus calls it back on one goroutine, one
+// call at a time, and never from within a call that the node is making. A
+// message belongs to all who receive it, so no one changes it after sending.
+//
+// The package knows no message type and no node.
+package bus
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// Endpoint names a topic, service or action.
+type Endpoint struct {
+	Name string // relative, as in "navigator/status"
+	Type string // the ROS 2 type, as in "std_msgs/msg/Float32"
+
+	// Latched makes a topic hand its last message to late subscribers.
+	Latched bool
+}
+
+// Port is one node's connection to a bus. Nodes use the clock and the log
+// directly, and reach the rest through Topic, Service and Action, which add
+// the types.
+type Port interface {
+	// Now returns the time on the bus's clock. It may jump back.
+	Now() time.Duration
+
+	// Every calls tick once a period.
+	Every(period time.Duration, tick func())
+
+	// Log returns the node's logger.
+	Log() *zap.Logger
+
+	// Advertise returns the function that publishes on a topic.
+	Advertise(topic Endpoint) (publish func(message any))
+
+	// Subscribe has each message on a topic passed to receive.
+	Subscribe(topic Endpoint, receive func(message any))
+
+	// ServeService answers the requests to a service.
+	ServeService(service Endpoint, serve Responder)
+
+	// ConnectService returns the function that calls a service.
+	ConnectService(service Endpoint) Responder
+
+	// ServeAction pursues the goals that are sent to an action.
+	ServeAction(action Endpoint, serve Pursuer)
+
+	// ConnectAction returns the function that sends a goal to an action.
+	ConnectAction(action Endpoint) Pursuer
+}
+
+// Responder takes a request, and calls reply at most once, then or later.
+type Responder func(request any, reply func(response any))
+
+// Pursuer takes a goal, reports on it any number of times, and finishes it at
+// most once. Calling cancel asks it to finish early.
+type Pursuer func(goal any, report, finish func(any)) (cancel func())

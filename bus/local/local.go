@@ -1,0 +1,134 @@
+// Package local is the in-process bus. It runs in virtual time on the caller's
+// goroutine, so the same nodes always exchange the same messages. It knows no
+// message type and no node.
+package local
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+)
+
+// Kind says what part a message plays.
+type Kind string
+
+// The kinds of message.
+const (
+	Publication Kind = "publication"
+	Request     Kind = "request"
+	Response    Kind = "response"
+	Goal        Kind = "goal"
+	Feedback    Kind = "feedback"
+	Cancel      Kind = "cancel"
+	Result      Kind = "result"
+)
+
+// Message is one message as it crosses the bus.
+type Message struct {
+	Time     time.Duration
+	From     string // the sending node
+	Endpoint bus.Endpoint
+	Kind     Kind
+	Exchange uint64 // shared by the messages of one call or goal; else 0
+	Body     any
+}
+
+// Bus connects nodes in one process. Messages arrive in the order of sending,
+// and take no time. Timers that are due together fire in the order in which
+// they were made, each after the messages from the one before.
+type Bus struct {
+	log       *zap.Logger
+	now       time.Duration
+	timers    []*timer
+	topics    map[string]*topic
+	servers   map[string]server
+	exchanges uint64
+	queue     []delivery
+	taps      []func(Message)
+}
+
+type timer struct {
+	due, period time.Duration
+	tick        func()
+}
+
+type topic struct {
+	subscribers []func(any)
+	latched     any
+}
+
+type server struct {
+	node   string
+	pursue bus.Pursuer
+}
+
+type delivery struct {
+	to   func(any)
+	body any
+}
+
+// New returns a bus whose clock reads 0.
+func New(log *zap.Logger) *Bus {
+	return &Bus{log: log, topics: map[string]*topic{}, servers: map[string]server{}}
+}
+
+// Port connects a node.
+func (b *Bus) Port(node string) bus.Port {
+	return &port{bus: b, node: node, log: b.log.Named(node)}
+}
+
+// Tap has every message shown to watch as it is sent.
+func (b *Bus) Tap(watch func(Message)) { b.taps = append(b.taps, watch) }
+
+// Now returns the virtual time.
+func (b *Bus) Now() time.Duration { return b.now }
+
+// RunUntil delivers all messages and fires all timers up to and including the
+// given time.
+func (b *Bus) RunUntil(end time.Duration) {
+	for {
+		b.deliver()
+
+		var next *timer
+		for _, t := range b.timers {
+			if t.due <= end && (next == nil || t.due < next.due) {
+				next = t
+			}
+		}
+		if next == nil {
+			b.now = max(b.now, end)
+			return
+		}
+
+		b.now = next.due
+		next.due += next.period
+		next.tick()
+	}
+}
+
+func (b *Bus) deliver() {
+	for i := 0; i < len(b.queue); i++ {
+		b.queue[i].to(b.queue[i].body)
+	}
+	clear(b.queue)
+	b.queue = b.queue[:0]
+}
+
+func (b *Bus) send(message Message, receivers ...func(any)) {
+	message.Time = b.now
+	for _, watch := range b.taps {
+		watch(message)
+	}
+	for _, receive := range receivers {
+		b.queue = append(b.queue, delivery{receive, message.Body})
+	}
+}
+
+func (b *Bus) topic(name string) *topic {
+	if b.topics[name] == nil {
+		b.topics[name] = &topic{}
+	}
+	return b.topics[name]
+}

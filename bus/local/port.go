@@ -1,0 +1,99 @@
+package local
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+)
+
+// port is one node's view of the bus.
+type port struct {
+	bus  *Bus
+	node string
+	log  *zap.Logger
+}
+
+func (p *port) Now() time.Duration { return p.bus.now }
+
+func (p *port) Log() *zap.Logger { return p.log }
+
+func (p *port) Every(period time.Duration, tick func()) {
+	p.bus.timers = append(p.bus.timers, &timer{p.bus.now, period, tick})
+}
+
+func (p *port) Advertise(endpoint bus.Endpoint) func(any) {
+	topic := p.bus.topic(endpoint.Name)
+	return func(body any) {
+		if endpoint.Latched {
+			topic.latched = body
+		}
+		message := Message{From: p.node, Endpoint: endpoint, Kind: Publication, Body: body}
+		p.bus.send(message, topic.subscribers...)
+	}
+}
+
+func (p *port) Subscribe(endpoint bus.Endpoint, receive func(any)) {
+	topic := p.bus.topic(endpoint.Name)
+	topic.subscribers = append(topic.subscribers, receive)
+	if topic.latched != nil {
+		p.bus.queue = append(p.bus.queue, delivery{receive, topic.latched})
+	}
+}
+
+// ServeService treats a service as an action that never reports and cannot be
+// cancelled.
+func (p *port) ServeService(endpoint bus.Endpoint, serve bus.Responder) {
+	p.ServeAction(endpoint, func(request any, _, reply func(any)) func() {
+		serve(request, reply)
+		return func() {}
+	})
+}
+
+func (p *port) ConnectService(endpoint bus.Endpoint) bus.Responder {
+	send := p.connect(endpoint, Request, Response)
+	return func(request any, reply func(any)) { send(request, nil, reply) }
+}
+
+func (p *port) ServeAction(endpoint bus.Endpoint, serve bus.Pursuer) {
+	p.bus.servers[endpoint.Name] = server{p.node, serve}
+}
+
+func (p *port) ConnectAction(endpoint bus.Endpoint) bus.Pursuer {
+	return p.connect(endpoint, Goal, Result)
+}
+
+// connect returns the client's end of exchanges that open and close with the
+// given kinds of message. Nothing follows the closing message.
+func (p *port) connect(endpoint bus.Endpoint, opening, closing Kind) bus.Pursuer {
+	return func(goal any, report, finish func(any)) func() {
+		p.bus.exchanges++
+		exchange, closed := p.bus.exchanges, false
+		send := func(from string, kind Kind, body any, to func(any)) {
+			if !closed {
+				closed = kind == closing
+				p.bus.send(Message{
+					From: from, Endpoint: endpoint, Kind: kind, Exchange: exchange, Body: body,
+				}, to)
+			}
+		}
+
+		var cancel func()
+		send(p.node, opening, goal, func(any) {
+			if server, ok := p.bus.servers[endpoint.Name]; ok {
+				cancel = server.pursue(goal,
+					func(body any) { send(server.node, Feedback, body, report) },
+					func(body any) { send(server.node, closing, body, finish) })
+			}
+		})
+
+		return func() {
+			send(p.node, Cancel, nil, func(any) {
+				if cancel != nil && !closed {
+					cancel()
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package bus
+
+// Topic is a stream of messages of one type.
+type Topic[M any] Endpoint
+
+// Publisher returns the function that publishes on the topic.
+func (t Topic[M]) Publisher(port Port) func(M) {
+	return narrow[M](port.Advertise(Endpoint(t)))
+}
+
+// Subscribe has each message on the topic passed to receive.
+func (t Topic[M]) Subscribe(port Port, receive func(M)) {
+	port.Subscribe(Endpoint(t), widen(receive))
+}
+
+// Service is a question with an answer. Nothing blocks: the answer comes as a
+// later call, or never if there is no server, so a client keeps its own
+// time-out.
+type Service[Request, Response any] Endpoint
+
+// Serve answers the service's requests. The server may reply later.
+func (s Service[Request, Response]) Serve(port Port, serve func(Request, func(Response))) {
+	port.ServeService(Endpoint(s), func(request any, reply func(any)) {
+		serve(request.(Request), narrow[Response](reply))
+	})
+}
+
+// Client returns the function that calls the service.
+func (s Service[Request, Response]) Client(port Port) func(Request, func(Response)) {
+	call := port.ConnectService(Endpoint(s))
+	return func(request Request, reply func(Response)) { call(request, widen(reply)) }
+}
+
+// Action is a long job with feedback, which can be cancelled.
+type Action[Goal, Feedback, Result any] Endpoint
+
+// Pursuit starts on a goal, reports on it any number of times, and finishes
+// it at most once. Calling cancel asks it to finish early.
+type Pursuit[Goal, Feedback, Result any] func(
+	goal Goal, report func(Feedback), finish func(Result),
+) (cancel func())
+
+// Serve pursues the action's goals.
+func (a Action[Goal, Feedback, Result]) Serve(port Port, pursue Pursuit[Goal, Feedback, Result]) {
+	port.ServeAction(Endpoint(a), func(goal any, report, finish func(any)) func() {
+		return pursue(goal.(Goal), narrow[Feedback](report), narrow[Result](finish))
+	})
+}
+
+// Client returns the function that sends a goal to the action.
+func (a Action[Goal, Feedback, Result]) Client(port Port) Pursuit[Goal, Feedback, Result] {
+	send := port.ConnectAction(Endpoint(a))
+	return func(goal Goal, report func(Feedback), finish func(Result)) func() {
+		return send(goal, widen(report), widen(finish))
+	}
+}
+
+func narrow[M any](f func(any)) func(M) { return func(m M) { f(m) } }
+
+func widen[M any](f func(M)) func(any) { return func(m any) { f(m.(M)) } }

@@ -1,0 +1,129 @@
+// Package input reads the files that users write: scenarios, sites, robots and
+// ROS maps. Whatever it returns has been checked. It runs nothing.
+package input
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+// File is what a file held. Exactly one of its first four fields is set.
+type File struct {
+	Scenario *scenario.Scenario
+	Site     *site.Site
+	Robot    *robot.Model
+	Map      *Map
+
+	Warnings []*yamlfile.Problem
+	Sources  []string // the file, and those that it refers to
+}
+
+// Map is a ROS map.
+type Map struct {
+	*grid.Occupancy
+	Mode string // trinary, scale or raw
+}
+
+// reader reads one file and those that it refers to.
+type reader struct {
+	report  yamlfile.Report
+	sources []string
+}
+
+// Read reads a file of any of the four kinds, which it tells by the keys.
+// An error is a *yamlfile.Problem.
+func Read(path string) (File, error) {
+	r := &reader{}
+	top, err := r.open(path)
+	if err != nil {
+		return File{}, &yamlfile.Problem{File: path, Message: "cannot open it: " + err.Error()}
+	}
+	return r.file(top)
+}
+
+// Parse is Read for a file that is already in memory.
+func Parse(path string, text []byte) (File, error) {
+	r := &reader{}
+	return r.file(r.report.Read(path, bytes.NewReader(text)))
+}
+
+func (r *reader) file(top yamlfile.Value) (File, error) {
+	var file File
+	switch likeliestKind(top) {
+	case &mapKeys:
+		file.Map = r.rosMap(top)
+	case &siteKeys:
+		file.Site, _ = r.site(top)
+	case &robotKeys:
+		file.Robot = readModel(top)
+	default:
+		file.Scenario = r.scenario(top)
+	}
+
+	if r.report.Err != nil {
+		return File{}, r.report.Err
+	}
+	file.Warnings, file.Sources = r.report.Warnings, r.sources
+	return file, nil
+}
+
+// likeliestKind returns the list of keys that the file has most of, so that a
+// misspelt key does not change what the file is taken for.
+func likeliestKind(top yamlfile.Value) *[]string {
+	likeliest, most := &scenarioKeys, 0
+	for _, keys := range []*[]string{&scenarioKeys, &siteKeys, &robotKeys, &mapKeys} {
+		count := 0
+		for _, key := range *keys {
+			if top.Has(key) {
+				count++
+			}
+		}
+		if count > most {
+			likeliest, most = keys, count
+		}
+	}
+	return likeliest
+}
+
+func (r *reader) open(path string) (yamlfile.Value, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return yamlfile.Value{}, yamlfile.Cause(err)
+	}
+	defer file.Close()
+
+	r.sources = append(r.sources, path)
+	return r.report.Read(path, file), nil
+}
+
+// follow opens the YAML file that a value names. On failure it returns the
+// value itself, which by then reads as empty.
+func (r *reader) follow(name yamlfile.Value, kind string) yamlfile.Value {
+	path := locate(name, "the path of a "+kind+" file")
+	if name.Failed() {
+		return name
+	}
+
+	top, err := r.open(path)
+	if err != nil {
+		name.Failf("cannot open the %s file %s: %v; paths are relative to this file", kind, path, err)
+		return name
+	}
+	return top
+}
+
+// locate resolves a path against the folder of the file that holds it.
+func locate(name yamlfile.Value, want string) string {
+	path := name.Text(want)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(name.Path()), path)
+}

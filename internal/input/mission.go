@@ -1,0 +1,93 @@
+package input
+
+import (
+	"fmt"
+
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	maxMissions   = 10_000
+	maxImportance = 1e6
+)
+
+func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission {
+	var missions []scenario.Mission
+	taken := map[string]bool{}
+
+	for i, v := range list.List(maxMissions) {
+		v.Only("name", "importance", "robot", "release", "deadline", "task")
+		mission := scenario.Mission{
+			Release: v.Key("release").DurationOr(0),
+			MissionGoal: msgs.MissionGoal{
+				Name:       fmt.Sprintf("mission %d", i+1),
+				Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
+				Deadline:   positive(v.Key("deadline"), 0),
+				Task:       appendTask(nil, v.Key("task"), 0, s.Site),
+			},
+		}
+
+		if v.Has("name") {
+			mission.Name = v.Key("name").Name()
+		}
+		if taken[mission.Name] {
+			v.Key("name").Failf("two missions are named %q; rename one", mission.Name)
+		}
+		taken[mission.Name] = true
+
+		if robot := v.Key("robot"); robot.Given() && robot.Name() != s.Robot.Name {
+			robot.Failf("%s", words.Unknown("robot", robot.Name(), []string{s.Robot.Name}))
+		}
+		missions = append(missions, mission)
+	}
+	return missions
+}
+
+// appendTask adds a task and all beneath it to a tree.
+func appendTask(tree []msgs.TaskNode, v yamlfile.Value, parent int, s *site.Site) []msgs.TaskNode {
+	if len(tree) >= task.MaxNodes {
+		v.Failf("the task has more than %d nodes, which is the limit; split the mission", task.MaxNodes)
+	}
+
+	kind, value := v.Only(task.Kinds...).OneOf(task.Kinds...)
+	node := msgs.TaskNode{Kind: kind, Parent: int32(parent)}
+
+	switch kind {
+	case msgs.TaskGoto:
+		node.Place = readDestination(value, s)
+		return append(tree, node)
+	case msgs.TaskWait:
+		node.Wait = value.Duration()
+		return append(tree, node)
+	}
+
+	children := value.List(task.MaxNodes)
+	if len(children) == 0 {
+		value.Failf("%q is empty; list at least one task under it", kind)
+	}
+
+	self := len(tree)
+	tree = append(tree, node)
+	for _, child := range children {
+		tree = appendTask(tree, child, self, s)
+	}
+	return tree
+}
+
+func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
+	if v.Given() && !v.IsScalar() {
+		place := readPlace(v, s)
+		return msgs.Place{X: place.At.X, Y: place.At.Y, Radius: place.Radius}
+	}
+
+	name := v.Name()
+	if _, ok := s.Place(name); !ok && !v.Failed() {
+		v.Failf("%s", words.Unknown("place", name, s.PlaceNames()))
+	}
+	return msgs.Place{Name: name}
+}

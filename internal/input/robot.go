@@ -1,0 +1,213 @@
+package input
+
+import (
+	"embed"
+	"errors"
+	"math"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+//go:embed models/*.yaml
+var modelFiles embed.FS
+
+var (
+	modelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal"}
+	robotKeys  = []string{"name", "body", "speed", "acceleration", "sonar", "lidar"}
+)
+
+// The limits of an indoor robot.
+const (
+	minHalfWidth = 0.08 // m; a smaller body is lost among 5 cm cells
+	maxReach     = 1.5  // m
+	maxSpeed     = 3.0  // m/s
+	maxOutline   = 32
+	maxSonars    = 64
+	maxRays      = 4096
+	maxRange     = 200 // m
+)
+
+// Model returns a built-in model, or else reads a robot file.
+func Model(name string) (*robot.Model, error) {
+	read := Read
+	if !looksLikePath(name) {
+		read = builtIn
+	}
+
+	file, err := read(name)
+	if err == nil && file.Robot == nil {
+		return nil, &yamlfile.Problem{File: name, Message: "this is not a robot file"}
+	}
+	return file.Robot, err
+}
+
+func builtIn(name string) (File, error) {
+	text, err := modelFiles.ReadFile(path.Join("models", name+".yaml"))
+	if err != nil {
+		return File{}, errors.New(words.Unknown("model", name, modelNames))
+	}
+	return Parse(name, text)
+}
+
+func looksLikePath(name string) bool { return strings.ContainsAny(name, `./\`) }
+
+func (r *reader) model(v yamlfile.Value) *robot.Model {
+	name := v.Text("a built-in model or the path of a robot file")
+	if looksLikePath(name) {
+		return readModel(r.follow(v, "robot"))
+	}
+
+	model, err := Model(name)
+	if err != nil {
+		v.Failf("%v", err)
+	}
+	return model
+}
+
+func readModel(v yamlfile.Value) *robot.Model {
+	v.Only(robotKeys...)
+	model := &robot.Model{
+		Name:         strings.TrimSuffix(filepath.Base(v.Path()), filepath.Ext(v.Path())),
+		Body:         readBody(v.Key("body")),
+		Speed:        readMotion(v, "speed", robot.Motion{Linear: maxSpeed, Angular: 10}),
+		Acceleration: readMotion(v, "acceleration", robot.Motion{Linear: 20, Angular: 50}),
+	}
+	if v.Has("name") {
+		model.Name = v.Key("name").Name()
+	}
+
+	if v.Has("sonar") {
+		model.Sonar = readSonar(v.Key("sonar"), model.Body)
+	}
+	if v.Has("lidar") {
+		model.Lidar = readLidar(v.Key("lidar"), model.Body)
+	}
+	if model.Sonar == nil && model.Lidar == nil {
+		v.Failf("the robot cannot see; give it a sonar, a lidar or both")
+	}
+	return model
+}
+
+func readBody(v yamlfile.Value) robot.Body {
+	var body robot.Body
+	switch key, size := v.Only("radius", "length", "width", "outline").OneOf("radius", "length", "outline"); key {
+	case "radius":
+		body.Radius = size.Number(minHalfWidth, maxReach)
+	case "length":
+		corner := geom.Point{
+			X: size.Number(2*minHalfWidth, 2*maxReach) / 2,
+			Y: v.Key("width").Number(2*minHalfWidth, 2*maxReach) / 2,
+		}
+		return checkBody(v, robot.Body{Outline: geom.Box{Min: corner.Scale(-1), Max: corner}.Outline()})
+	default:
+		size.List(maxOutline)
+		body.Outline = polygon(size)
+	}
+
+	if v.Has("width") {
+		v.Key("width").Failf("width goes with length; remove it")
+	}
+	return checkBody(v, body)
+}
+
+func checkBody(v yamlfile.Value, body robot.Body) robot.Body {
+	if body.Gap(geom.Point{}) >= 0 {
+		v.Failf("the outline must enclose [0, 0], the point midway between the wheels")
+	}
+	if body.HalfWidth() < minHalfWidth || body.Reach() > maxReach {
+		v.Failf("a body is at least %g m wide and reaches at most %g m; the unit is metres",
+			2*minHalfWidth, maxReach)
+	}
+	return body
+}
+
+func readMotion(parent yamlfile.Value, key string, most robot.Motion) robot.Motion {
+	const least = 0.05
+
+	v := parent.Key(key).Only("linear", "angular")
+	if !v.Given() {
+		v.Failf("%q is missing; it should be {linear: ..., angular: ...}", key)
+	}
+	return robot.Motion{
+		Linear:  v.Key("linear").Number(least, most.Linear),
+		Angular: v.Key("angular").Number(least, most.Angular),
+	}
+}
+
+func readSonar(v yamlfile.Value, body robot.Body) *robot.Sonar {
+	v.Only("cone", "range", "ring", "mounts")
+	sonar := &robot.Sonar{Cone: angle(v.Key("cone"))}
+	if sonar.Cone < 0.01 || sonar.Cone > math.Pi/2 {
+		v.Key("cone").Failf("a cone is 1deg to 90deg wide; a bare number is radians")
+	}
+	sonar.MinRange, sonar.MaxRange = readRange(v.Key("range"))
+
+	key, layout := v.OneOf("ring", "mounts")
+	if key == "ring" {
+		if !body.Round() {
+			layout.Failf("a ring needs a round body; list the mounts instead")
+		}
+		count := layout.Whole(1, maxSonars)
+		for i := range count {
+			yaw := geom.Wrap(2 * math.Pi * float64(i) / float64(count))
+			rim := geom.Direction(yaw).Scale(body.Radius)
+			sonar.Mounts = append(sonar.Mounts, geom.Pose{Point: rim, Yaw: yaw})
+		}
+	} else {
+		for _, item := range layout.List(maxSonars) {
+			sonar.Mounts = append(sonar.Mounts, readMount(item, body))
+		}
+	}
+
+	looksAhead := func(mount geom.Pose) bool { return math.Abs(mount.Yaw) <= math.Pi/4 }
+	if !slices.ContainsFunc(sonar.Mounts, looksAhead) {
+		layout.Warnf("no sonar looks ahead; a yaw of 0 is straight ahead")
+	}
+	if len(sonar.Mounts) == 0 {
+		layout.Failf("mounts is empty; list each sonar as [x, y, yaw]")
+	}
+	return sonar
+}
+
+func readLidar(v yamlfile.Value, body robot.Body) *robot.Lidar {
+	v.Only("rays", "span", "range", "mount")
+	lidar := &robot.Lidar{
+		Rays: v.Key("rays").Whole(2, maxRays),
+		Span: min(angle(v.Key("span")), 2*math.Pi),
+	}
+	if lidar.Span < 0.01 {
+		v.Key("span").Failf("a span is 1deg to 360deg; a bare number is radians")
+	}
+	lidar.MinRange, lidar.MaxRange = readRange(v.Key("range"))
+
+	if v.Has("mount") {
+		lidar.Mount = readMount(v.Key("mount"), body)
+	}
+	return lidar
+}
+
+func readMount(v yamlfile.Value, body robot.Body) geom.Pose {
+	const rounding = 0.02 // m
+
+	mount := pose(v)
+	if body.Gap(mount.Point) > rounding {
+		v.Failf("this sensor is outside the body; the unit is metres, and the body must enclose it")
+	}
+	return mount
+}
+
+func readRange(v yamlfile.Value) (least, most float64) {
+	items := v.Tuple("min", "max")
+	least, most = items[0].Number(0, 1), items[1].Number(0.5, maxRange)
+	if least >= most {
+		v.Failf("range is [min, max]; max must be above min")
+	}
+	return least, most
+}

@@ -1,0 +1,223 @@
+package input
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	_ "image/jpeg" // map_server reads these too
+	_ "image/png"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "golang.org/x/image/bmp" // map_saver writes these too
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	_ "github.com/milou-robot/milou/internal/pgm" // map_saver's default
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+var (
+	mapKeys = []string{
+		"image", "resolution", "origin", "occupied_thresh", "free_thresh", "negate", "mode",
+	}
+	mapModes = []string{"trinary", "scale", "raw"}
+)
+
+const (
+	// maxPixels is 400 m by 400 m at 5 cm.
+	maxPixels = 64_000_000
+
+	// unknownGrey is the shade that map_saver gives to unexplored space.
+	unknownGrey = 205
+)
+
+// shading turns pixels into states, as Nav2's map_server does from Jazzy on.
+type shading struct {
+	mode           string
+	negate         bool
+	occupied, free float64
+}
+
+func (r *reader) rosMap(top yamlfile.Value) *Map {
+	top.EachUnknown(mapKeys, func(key yamlfile.Value, complaint string) {
+		for _, needed := range mapKeys[:5] {
+			if !top.Has(needed) {
+				key.Failf("%s", complaint)
+			}
+		}
+		key.Warnf("%s (ignored, as map_server does)", complaint)
+	})
+
+	origin := top.Key("origin").Tuple("x", "y", "yaw")
+	occupancy := &grid.Occupancy{
+		Resolution: top.Key("resolution").Number(0.001, 10),
+		Origin:     geom.Pose{Point: pointOf(origin[0], origin[1]), Yaw: coordinate(origin[2])},
+	}
+	rules := readShading(top)
+
+	if picture := r.picture(top.Key("image")); picture != nil {
+		greyIsFree := rules.paint(occupancy, picture)
+		if greyIsFree && rules.mode == "trinary" {
+			top.Key("free_thresh").Warnf(
+				"free_thresh %g makes unexplored grey (%d) free, so the robot may plan through it;"+
+					" 0.196 keeps it unknown", rules.free, unknownGrey)
+		}
+	}
+	return &Map{occupancy, rules.mode}
+}
+
+func readShading(top yamlfile.Value) shading {
+	rules := shading{
+		mode:     mapModes[0],
+		negate:   top.Key("negate").BoolOr(false),
+		occupied: top.Key("occupied_thresh").Number(0, 1),
+		free:     top.Key("free_thresh").Number(0, 1),
+	}
+
+	if mode := top.Key("mode"); mode.Given() {
+		rules.mode = strings.ToLower(mode.Name())
+		if !slices.Contains(mapModes, rules.mode) {
+			mode.Failf("%s", words.Unknown("mode", rules.mode, mapModes))
+		}
+	}
+	if rules.free > rules.occupied && rules.mode != "raw" {
+		top.Key("free_thresh").Failf("free_thresh is above occupied_thresh; swap them")
+	}
+	return rules
+}
+
+// paint fills in the cells, and reports whether unexplored grey came out free.
+func (s shading) paint(occupancy *grid.Occupancy, picture image.Image) (greyIsFree bool) {
+	frame := picture.Bounds()
+	occupancy.Width, occupancy.Height = frame.Dx(), frame.Dy()
+	occupancy.Cells = make([]grid.State, 0, frame.Dx()*frame.Dy())
+
+	var states [math.MaxUint8 + 1]grid.State
+	for grey := range states {
+		states[grey] = stateOf(s.value(grey))
+	}
+
+	for y := frame.Max.Y - 1; y >= frame.Min.Y; y-- {
+		for x := frame.Min.X; x < frame.Max.X; x++ {
+			pixel := color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA)
+			opaque := pixel.A == math.MaxUint8
+			pixel.A = math.MaxUint8
+			grey := color.GrayModel.Convert(pixel).(color.Gray).Y
+
+			state := grid.Unknown
+			if opaque || s.mode == "raw" {
+				state = states[grey]
+			}
+			greyIsFree = greyIsFree || grey == unknownGrey && state == grid.Free
+			occupancy.Cells = append(occupancy.Cells, state)
+		}
+	}
+	return greyIsFree
+}
+
+// value returns what map_server would publish: 0 to 100, or -1 for unknown.
+func (s shading) value(grey int) int {
+	if s.mode == "raw" {
+		return grey
+	}
+
+	p := float64(math.MaxUint8-grey) / math.MaxUint8
+	if s.negate {
+		p = float64(grey) / math.MaxUint8
+	}
+
+	switch {
+	case p <= s.free:
+		return 0
+	case p >= s.occupied:
+		return 100
+	case s.mode == "scale":
+		return int(math.Round(100 * (p - s.free) / (s.occupied - s.free)))
+	default:
+		return -1
+	}
+}
+
+// stateOf takes a cell that is only partly occupied for unknown: the robot
+// neither drives through it nor expects an echo from it.
+func stateOf(value int) grid.State {
+	switch value {
+	case 0:
+		return grid.Free
+	case 100:
+		return grid.Occupied
+	default:
+		return grid.Unknown
+	}
+}
+
+func (r *reader) picture(name yamlfile.Value) image.Image {
+	path := locate(name, "the path of an image")
+	if name.Failed() {
+		return nil
+	}
+
+	file, err := os.Open(path)
+	if err != nil {
+		name.Failf("cannot open the image %s: %v; %s", path, yamlfile.Cause(err), imageRemedy(name))
+		return nil
+	}
+	defer file.Close()
+	r.sources = append(r.sources, path)
+
+	picture, err := decodePicture(file)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		name.Failf("the image %s is truncated; copy or save it again", path)
+	case errors.Is(err, image.ErrFormat):
+		name.Failf("the image %s is empty, or not a PGM, PNG, BMP or JPEG; save it as one", path)
+	case err != nil:
+		name.Failf("the image %s cannot be used: %v", path, err)
+	default:
+		return picture
+	}
+	return nil
+}
+
+func decodePicture(file io.ReadSeeker) (image.Image, error) {
+	size, _, err := image.DecodeConfig(file)
+	if err != nil {
+		return nil, err
+	}
+	if float64(size.Width)*float64(size.Height) > maxPixels {
+		return nil, fmt.Errorf("it is %d x %d, too large for the limit of %d million pixels; crop it",
+			size.Width, size.Height, maxPixels/1_000_000)
+	}
+
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	picture, _, err := image.Decode(bufio.NewReader(file))
+	if err != nil && strings.Contains(err.Error(), "not enough pixel data") {
+		return nil, io.ErrUnexpectedEOF // image/png's word for a cut-off file
+	}
+	return picture, err
+}
+
+// imageRemedy helps with a map that was copied from another computer.
+func imageRemedy(name yamlfile.Value) string {
+	written := strings.ReplaceAll(name.Text(""), `\`, "/")
+	base := filepath.Base(written)
+
+	remedy := "put the image beside this file"
+	if _, err := os.Stat(filepath.Join(filepath.Dir(name.Path()), base)); err == nil {
+		remedy = fmt.Sprintf("%s is beside this file, so write \"image: %s\"", base, base)
+	}
+	if filepath.IsAbs(written) || strings.Contains(written, ":/") {
+		return "the path is absolute, perhaps from another computer; " + remedy
+	}
+	return remedy
+}

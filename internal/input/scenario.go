@@ -1,0 +1,99 @@
+package input
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+var scenarioKeys = []string{
+	"site", "robots", "missions", "world", "assume", "limit", "give_up_after",
+}
+
+// defaultLimit is counted from the last release or deadline.
+const defaultLimit = time.Hour
+
+func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
+	top.Only(scenarioKeys...)
+	if !top.Key("site").Given() {
+		top.Failf(`"site" is missing; give it a map or bounds, or the path of a site file`)
+	}
+
+	s := &scenario.Scenario{}
+	s.Site, s.World.Events = r.site(top.Key("site"))
+	readWorld(top.Key("world"), s)
+	r.robot(top.Key("robots"), s)
+	s.Missions = readMissions(top.Key("missions"), s)
+
+	for _, door := range top.Key("assume").Only("may_close").Key("may_close").List(maxNamed) {
+		doorIndex(door, s.Site)
+	}
+
+	var last time.Duration
+	for _, mission := range s.Missions {
+		last = max(last, mission.Release+mission.Deadline)
+	}
+	s.Limit = positive(top.Key("limit"), last+defaultLimit)
+	s.GiveUpAfter = positive(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
+	return s
+}
+
+// positive reads a duration that would be senseless at 0.
+func positive(v yamlfile.Value, otherwise time.Duration) time.Duration {
+	span := v.DurationOr(otherwise)
+	if v.Given() && span == 0 {
+		v.Failf("this leaves no time at all; give more than 0s, or remove the key")
+	}
+	return span
+}
+
+func (r *reader) robot(list yamlfile.Value, s *scenario.Scenario) {
+	robots := list.List(maxNamed)
+	if len(robots) == 0 {
+		list.Failf(`"robots" is missing; list one, with its model and start`)
+		return
+	}
+	if len(robots) > 1 {
+		robots[1].Failf("a scenario can have only one robot; remove the others")
+	}
+
+	v := robots[0].Only("name", "model", "start")
+	s.Robot = scenario.Robot{Name: "milou", Model: r.model(v.Key("model")), Start: pose(v.Key("start"))}
+	if v.Has("name") {
+		s.Robot.Name = v.Key("name").Name()
+	}
+	if !v.Failed() {
+		checkStart(v.Key("start"), s)
+	}
+}
+
+func checkStart(v yamlfile.Value, s *scenario.Scenario) {
+	body, start := s.Robot.Model.Body, s.Robot.Start
+	refuse := func(where string) {
+		v.Failf("the robot starts %s at (%g, %g); move the start so that its body,"+
+			" which reaches %.2f m, is on free floor", where, start.X, start.Y, body.Reach())
+	}
+
+	checkWithin(v, start.Point, s.Site)
+	if walls := scene.Of(s.Site); walls.Touches(body, start) {
+		refuse("in a wall")
+	}
+	if s.Site.Map != nil && s.Site.Map.StateAt(start.Point) == grid.Unknown {
+		refuse("in the map's unknown space")
+	}
+
+	for _, obstacle := range s.World.Obstacles {
+		if obstacle.Appears == 0 && obstacle.Overlaps(body, start) {
+			refuse("in an obstacle")
+		}
+	}
+	for _, event := range s.World.Events {
+		door := s.Site.Doors[event.Door]
+		if event.At == 0 && event.Shut && body.Touches(start, door.Segment) {
+			refuse("in the shut door " + door.Name)
+		}
+	}
+}

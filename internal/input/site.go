@@ -1,0 +1,156 @@
+package input
+
+import (
+	"fmt"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+var siteKeys = []string{"map", "bounds", "walls", "places", "doors", "zones"}
+
+const (
+	maxArea  = 160_000 // m²; about 1 GB while the site is prepared
+	maxSide  = 5000    // m
+	maxWalls = 20_000
+	maxNamed = 5000 // places, doors or zones
+
+	// maxWallLength, for all walls together, is in metres.
+	maxWallLength = 200_000
+
+	// minRadius is the tightest goal, in metres.
+	minRadius = 0.02
+)
+
+// site reads a site. It also returns the events that shut the doors which are
+// marked closed, because the robot has to find those out for itself.
+func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
+	if v.IsScalar() {
+		v = r.follow(v, "site")
+	}
+	v.Only(siteKeys...)
+
+	s := &site.Site{}
+	r.extent(s, v)
+	s.Walls = readWalls(v.Key("walls"))
+
+	for _, entry := range v.Key("places").Entries(maxNamed) {
+		place := readPlace(entry.Value, s)
+		place.Name = entry.Key.Name()
+		s.Places = append(s.Places, place)
+	}
+
+	var closings []scenario.Event
+	for i, entry := range v.Key("doors").Entries(maxNamed) {
+		s.Doors = append(s.Doors, readDoor(entry, s))
+		if entry.Value.Key("closed").BoolOr(false) {
+			closings = append(closings, scenario.Event{Door: i, Shut: true})
+		}
+	}
+
+	for _, entry := range v.Key("zones").Entries(maxNamed) {
+		entry.Value.Only("polygon", "traversability")
+		s.Zones = append(s.Zones, site.Zone{
+			Name:           entry.Key.Name(),
+			Polygon:        polygon(entry.Value.Key("polygon")),
+			Traversability: entry.Value.Key("traversability").NumberOr(1, 0, 1),
+		})
+	}
+	return s, closings
+}
+
+func (r *reader) extent(s *site.Site, v yamlfile.Value) {
+	key, extent := v.OneOf("map", "bounds")
+	if key == "map" {
+		s.Map = r.rosMap(r.follow(extent, "map")).Occupancy
+		if s.Map.Count(grid.Free) == 0 {
+			extent.Failf("the map has no free cell; check its negate and free_thresh")
+		}
+		s.Bounds = s.Map.Explored()
+	} else {
+		items := extent.Tuple("xmin", "ymin", "xmax", "ymax")
+		s.Bounds = geom.Box{Min: pointOf(items[0], items[1]), Max: pointOf(items[2], items[3])}
+	}
+
+	size := s.Bounds.Size()
+	if size.X <= 0 || size.Y <= 0 {
+		extent.Failf("bounds are [xmin, ymin, xmax, ymax]; each max must be above its min")
+	}
+	if err := CheckExtent(s.Bounds); err != nil {
+		extent.Failf("%v", err)
+	}
+}
+
+// CheckExtent refuses bounds that are too large to hold.
+func CheckExtent(bounds geom.Box) error {
+	if size := bounds.Size(); size.X*size.Y > maxArea || max(size.X, size.Y) > maxSide {
+		return fmt.Errorf("bounds of %.0f m x %.0f m are too large to hold;"+
+			" the limit is %d m² and %d m a side, and the unit is metres",
+			size.X, size.Y, maxArea, maxSide)
+	}
+	return nil
+}
+
+func readWalls(v yamlfile.Value) []geom.Segment {
+	var walls []geom.Segment
+	length := 0.0
+	for _, item := range v.List(maxWalls) {
+		ends := item.Tuple("x1", "y1", "x2", "y2")
+		wall := geom.Segment{From: pointOf(ends[0], ends[1]), To: pointOf(ends[2], ends[3])}
+		walls = append(walls, wall)
+
+		if length += wall.Length(); length > maxWallLength {
+			item.Failf("the walls so far are longer than the limit of %d km; the unit is metres",
+				maxWallLength/1000)
+		}
+	}
+	return walls
+}
+
+func readPlace(v yamlfile.Value, s *site.Site) site.Place {
+	v.Only("at", "radius")
+	place := site.Place{
+		At:     pointWithin(v.Key("at"), s),
+		Radius: v.Key("radius").NumberOr(site.DefaultRadius, minRadius, maxRadius),
+	}
+
+	if !v.Failed() && s.Map != nil && s.Map.StateAt(place.At) != grid.Free {
+		v.Key("at").Warnf("(%g, %g) is not in the map's free space, so it may be unreachable",
+			place.At.X, place.At.Y)
+	}
+	return place
+}
+
+func readDoor(entry yamlfile.Entry, s *site.Site) site.Door {
+	v := entry.Value.Only("from", "to", "closed")
+	door := site.Door{
+		Name:    entry.Key.Name(),
+		Segment: geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
+	}
+
+	if door.Length() < grid.Pitch {
+		v.Failf("door %q has no width; from and to are its two posts", door.Name)
+	}
+	return door
+}
+
+func pointWithin(v yamlfile.Value, s *site.Site) geom.Point {
+	p := point(v)
+	checkWithin(v, p, s)
+	return p
+}
+
+func checkWithin(v yamlfile.Value, p geom.Point, s *site.Site) {
+	bounds := s.Bounds
+	if s.Map != nil {
+		bounds = s.Map.Extent()
+	}
+
+	if !bounds.Contains(p) {
+		v.Failf("(%g, %g) is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
+			p.X, p.Y, bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
+	}
+}

@@ -1,0 +1,76 @@
+// Package robot describes a differential-drive robot: its body, its limits
+// and its sensors. All that Milou does for a robot is derived from this. It
+// knows no building and no file format.
+package robot
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+// Model is one kind of robot. Positions are in its own frame, whose origin is
+// midway between the wheels.
+type Model struct {
+	Name         string
+	Body         Body
+	Speed        Motion // m/s and rad/s, at most
+	Acceleration Motion // m/s² and rad/s², at most, speeding up or braking
+	Sonar        *Sonar // nil if it has none
+	Lidar        *Lidar // nil if it has none
+}
+
+// Motion is a rate along the heading with a rate of turn.
+type Motion struct{ Linear, Angular float64 }
+
+// Sonar is an array of like transducers.
+type Sonar struct {
+	Mounts             []geom.Pose
+	Cone               float64 // rad, the full width
+	MinRange, MaxRange float64
+}
+
+// Lidar is a scanner whose fan is centred on its mount's heading.
+type Lidar struct {
+	Mount              geom.Pose
+	Rays               int
+	Span               float64 // rad
+	MinRange, MaxRange float64
+}
+
+// Step returns the angle between rays. All round, the last ray stops one step
+// short of the first.
+func (l *Lidar) Step() float64 {
+	return min(l.Span/float64(l.Rays-1), 2*math.Pi/float64(l.Rays))
+}
+
+// Approach returns the velocity after dt seconds of heading for a target
+// within the robot's limits.
+func (m *Model) Approach(from, target Motion, dt float64) Motion {
+	return Motion{
+		approach(from.Linear, target.Linear, m.Speed.Linear, m.Acceleration.Linear*dt),
+		approach(from.Angular, target.Angular, m.Speed.Angular, m.Acceleration.Angular*dt),
+	}
+}
+
+func approach(from, target, top, change float64) float64 {
+	return geom.Clamp(geom.Clamp(target, -top, top), from-change, from+change)
+}
+
+// SeesBehind reports whether a sensor looks straight back.
+func (m *Model) SeesBehind() bool {
+	looksBack := func(mount geom.Pose, width float64) bool {
+		return math.Abs(geom.Wrap(mount.Yaw))+width/2 >= math.Pi-1e-3
+	}
+	if m.Lidar != nil && looksBack(m.Lidar.Mount, m.Lidar.Span) {
+		return true
+	}
+	if m.Sonar != nil {
+		for _, mount := range m.Sonar.Mounts {
+			if looksBack(mount, m.Sonar.Cone) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+// Package scenario describes a run: a site, a robot, its missions, and the
+// truth about the world. Because it holds the truth, no node may import it.
+package scenario
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Scenario is everything that a simulated run depends on, but for its seed.
+type Scenario struct {
+	Site     *site.Site
+	Robot    Robot
+	Missions []Mission
+	World    World
+	Limit    time.Duration // of simulated time
+
+	// GiveUpAfter is how long a goal may stay unreachable.
+	GiveUpAfter time.Duration
+}
+
+// DefaultGiveUpAfter is long enough for someone to open a door.
+const DefaultGiveUpAfter = 5 * time.Minute
+
+// Robot is one robot and where it starts.
+type Robot struct {
+	Name  string
+	Model *robot.Model
+	Start geom.Pose
+}
+
+// Mission is a goal, and when the robot is told of it.
+type Mission struct {
+	msgs.MissionGoal
+	Release time.Duration
+}
+
+// World is what the robot can learn only through its sensors.
+type World struct {
+	Obstacles []Obstacle
+	Events    []Event // in order of time
+	Noiseless bool
+}
+
+// Never is the time of something that does not happen.
+const Never = time.Duration(math.MaxInt64)
+
+// Obstacle is a solid thing that is not on the map: a polygon, or else a circle.
+type Obstacle struct {
+	Circle            geom.Circle
+	Polygon           geom.Polygon
+	Appears, Vanishes time.Duration
+}
+
+// Overlaps reports whether a body at a pose meets the obstacle.
+func (o Obstacle) Overlaps(body robot.Body, pose geom.Pose) bool {
+	if o.Polygon == nil {
+		return body.Gap(pose.Inner(o.Circle.Centre)) <= o.Circle.Radius
+	}
+	for i := range o.Polygon {
+		if body.Touches(pose, o.Polygon.Edge(i)) {
+			return true
+		}
+	}
+	return o.Polygon.Contains(pose.Point)
+}
+
+// Event opens or shuts a door.
+type Event struct {
+	At   time.Duration
+	Door int // an index into the site's doors
+	Shut bool
+}

@@ -1,0 +1,151 @@
+package scene
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+// Fan is a spread of rays from one point, anticlockwise from the first.
+type Fan struct {
+	From  geom.Point
+	First float64 // rad
+	Step  float64 // rad, above 0
+	Range float64 // m
+
+	// Edges makes the ends of segments answer the nearest ray, as they do for
+	// sound, which fills the space between the rays.
+	Edges bool
+}
+
+// Hit is where one ray of a fan ends.
+type Hit struct {
+	Ray    geom.Point // the ray's direction
+	Range  float64    // m; +Inf if it met nothing
+	Normal geom.Point // of the surface, either way; zero on an edge or a rough spot
+}
+
+// Squareness returns the cosine of the angle of incidence. Edges and rough
+// spots scatter, so they are square to every ray.
+func (h Hit) Squareness() float64 {
+	if h.Normal == (geom.Point{}) {
+		return 1
+	}
+	return math.Abs(h.Normal.Dot(h.Ray))
+}
+
+// ConeRays is how many rays stand for a sonar's cone. In a 25° cone they are
+// 4 cm apart at a metre, so a table leg does not slip between them.
+const ConeRays = 11
+
+// Cone returns the fan of ConeRays rays that fills a sonar's cone.
+func Cone(sensor geom.Pose, width, reach float64) Fan {
+	return Fan{
+		From:  sensor.Point,
+		First: sensor.Yaw - width/2,
+		Step:  width / (ConeRays - 1),
+		Range: reach,
+		Edges: true,
+	}
+}
+
+// Cast fills hits with what each ray of the fan meets first.
+func (s *Scene) Cast(fan Fan, hits []Hit) {
+	ray, step := geom.Direction(fan.First), geom.Direction(fan.Step)
+	for i := range hits {
+		hits[i] = Hit{Ray: ray, Range: math.Inf(1)}
+		ray = ray.Turn(step)
+	}
+
+	if s.raster != nil {
+		s.raster.cast(fan, hits)
+	}
+	for _, segment := range s.Segments {
+		if segment.Nearest(fan.From).Distance2(fan.From) <= fan.Range*fan.Range {
+			castAtSegment(fan, segment, hits)
+		}
+	}
+	for _, circle := range s.Circles {
+		castAtCircle(fan, circle, hits)
+	}
+}
+
+func castAtSegment(fan Fan, segment geom.Segment, hits []Hit) {
+	right, left := segment.From.Sub(fan.From), segment.To.Sub(fan.From)
+	if right.Cross(left) < 0 {
+		right, left = left, right
+	}
+	if fan.misses(right, left, hits) {
+		return
+	}
+
+	normal := segment.Along().Left()
+	start := right.Angle()
+	width := math.Atan2(right.Cross(left), right.Dot(left))
+	fan.between(start, width, hits, func(hit *Hit) {
+		fan.offer(hit, right.Dot(normal)/hit.Ray.Dot(normal), normal)
+	})
+
+	if fan.Edges {
+		fan.offerEdge(start, right.Length(), hits)
+		fan.offerEdge(start+width, left.Length(), hits)
+	}
+}
+
+func castAtCircle(fan Fan, circle geom.Circle, hits []Hit) {
+	centre := circle.Centre.Sub(fan.From)
+	distance := centre.Length()
+	if distance <= circle.Radius || distance-circle.Radius > fan.Range {
+		return
+	}
+
+	half := math.Asin(circle.Radius / distance)
+	fan.between(centre.Angle()-half, 2*half, hits, func(hit *Hit) {
+		off := hit.Ray.Cross(centre)
+		reach := hit.Ray.Dot(centre) - math.Sqrt(max(0, circle.Radius*circle.Radius-off*off))
+		fan.offer(hit, reach, hit.Ray.Scale(reach).Sub(centre).Unit())
+	})
+	if fan.Edges {
+		fan.offerEdge(centre.Angle(), distance-circle.Radius, hits)
+	}
+}
+
+// misses is a cheap test that two points are both to one side of a narrow fan.
+func (f Fan) misses(a, b geom.Point, hits []Hit) bool {
+	if f.Step*float64(len(hits)) >= math.Pi {
+		return false
+	}
+	first, last := hits[0].Ray, hits[len(hits)-1].Ray
+	return first.Cross(a) < 0 && first.Cross(b) < 0 || last.Cross(a) > 0 && last.Cross(b) > 0
+}
+
+// past returns how far anticlockwise of the first ray a bearing is, in [0, 2π].
+func (f Fan) past(bearing float64) float64 {
+	return geom.Wrap(bearing-f.First-math.Pi) + math.Pi
+}
+
+// between visits the rays that lie within an arc of bearings.
+func (f Fan) between(start, width float64, hits []Hit, visit func(*Hit)) {
+	const seam = 1e-9 // rad; lets no ray slip between two joined segments
+
+	past := f.past(start)
+	for _, from := range [2]float64{past, past - 2*math.Pi} {
+		first := max(0, int(math.Ceil((from-seam)/f.Step)))
+		last := min(len(hits)-1, int(math.Floor((from+width+seam)/f.Step)))
+		for i := first; i <= last; i++ {
+			visit(&hits[i])
+		}
+	}
+}
+
+func (f Fan) offerEdge(bearing, reach float64, hits []Hit) {
+	if i := f.past(bearing) / f.Step; i <= float64(len(hits)-1) {
+		f.offer(&hits[int(math.Round(i))], reach, geom.Point{})
+	}
+}
+
+func (f Fan) offer(hit *Hit, reach float64, normal geom.Point) {
+	if reach >= 0 && reach <= f.Range && reach < hit.Range {
+		hit.Range, hit.Normal = reach, normal
+	}
+}

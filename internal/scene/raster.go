@@ -1,0 +1,189 @@
+package scene
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+)
+
+// raster is an occupancy map that is prepared for casting rays.
+type raster struct {
+	*grid.Occupancy
+
+	// room is the number of king's moves from each cell to an occupied one.
+	// A ray leaps that far at once.
+	room []uint8
+
+	// facing is the direction of the surface at each occupied cell, as an
+	// index into normals.
+	facing []uint8
+}
+
+// normals holds rough, which is the zero vector, and then half a turn of
+// directions.
+var normals = func() (table [256]geom.Point) {
+	for i := range facings {
+		table[i+1] = geom.Direction(float64(i) * math.Pi / facings)
+	}
+	return table
+}()
+
+const (
+	rough   = 0
+	facings = 180
+
+	// smoothCoherence is how well the slopes around a cell must agree for it
+	// to be part of a flat surface rather than a corner or a post.
+	smoothCoherence = 0.5
+)
+
+func newRaster(o *grid.Occupancy) *raster {
+	r := &raster{o, make([]uint8, len(o.Cells)), make([]uint8, len(o.Cells))}
+	for i, state := range o.Cells {
+		if state != grid.Occupied {
+			r.room[i] = math.MaxUint8 - 1
+		}
+	}
+
+	for y := range o.Height {
+		for x := range o.Width {
+			r.shrinkRoom(x, y, -1)
+			if r.onSurface(x, y) {
+				r.facing[y*o.Width+x] = r.facingAt(x, y)
+			}
+		}
+	}
+	for y := o.Height - 1; y >= 0; y-- {
+		for x := o.Width - 1; x >= 0; x-- {
+			r.shrinkRoom(x, y, +1)
+		}
+	}
+	return r
+}
+
+// shrinkRoom limits a cell's room by its four neighbours on one side.
+func (r *raster) shrinkRoom(x, y, side int) {
+	room := &r.room[y*r.Width+x]
+	for _, d := range [4][2]int{{side, 0}, {-1, side}, {0, side}, {1, side}} {
+		if nx, ny := x+d[0], y+d[1]; nx >= 0 && ny >= 0 && nx < r.Width && ny < r.Height {
+			*room = min(*room, r.room[ny*r.Width+nx]+1)
+		}
+	}
+}
+
+func (r *raster) solid(x, y int) float64 {
+	if r.At(x, y) == grid.Occupied {
+		return 1
+	}
+	return 0
+}
+
+func (r *raster) onSurface(x, y int) bool {
+	return r.solid(x, y) == 1 &&
+		r.solid(x-1, y)+r.solid(x+1, y)+r.solid(x, y-1)+r.solid(x, y+1) < 4
+}
+
+// facingAt sees through the staircase of cells to the surface that they stand
+// for. It uses the structure tensor, which works for thin walls as for thick.
+func (r *raster) facingAt(x, y int) uint8 {
+	var xx, yy, xy float64
+	for v := y - 2; v <= y+2; v++ {
+		for u := x - 2; u <= x+2; u++ {
+			rising := r.solid(u+1, v+1) - r.solid(u-1, v-1)
+			falling := r.solid(u+1, v-1) - r.solid(u-1, v+1)
+			dx := rising + falling + 2*(r.solid(u+1, v)-r.solid(u-1, v))
+			dy := rising - falling + 2*(r.solid(u, v+1)-r.solid(u, v-1))
+			xx, yy, xy = xx+dx*dx, yy+dy*dy, xy+dx*dy
+		}
+	}
+
+	if math.Hypot(xx-yy, 2*xy) <= smoothCoherence*(xx+yy) {
+		return rough
+	}
+	angle := math.Atan2(2*xy, xx-yy)/2 + math.Pi
+	return uint8(1 + int(math.Round(angle*facings/math.Pi))%facings)
+}
+
+func (r *raster) cast(fan Fan, hits []Hit) {
+	from, turn := r.Locate(fan.From), r.Origin.Heading()
+	for i := range hits {
+		hit := &hits[i]
+		if cells, index := r.trace(from, hit.Ray.Unturn(turn), fan.Range/r.Resolution); index >= 0 {
+			fan.offer(hit, cells*r.Resolution, normals[r.facing[index]].Turn(turn))
+		}
+	}
+}
+
+// trace follows a ray, in units of cells, to the first occupied cell. The
+// index is negative if there is none.
+func (r *raster) trace(from, ray geom.Point, limit float64) (gone float64, index int) {
+	const nudge = 1e-7 // cells; carries a ray over the border that it has reached
+
+	perX, perY := 1/math.Abs(ray.X), 1/math.Abs(ray.Y)
+	for gone <= limit {
+		p := from.Add(ray.Scale(gone))
+		x, y := math.Floor(p.X), math.Floor(p.Y)
+
+		room := 1.0
+		if x >= 0 && y >= 0 && x < float64(r.Width) && y < float64(r.Height) {
+			index = int(y)*r.Width + int(x)
+			if room = float64(r.room[index]); room == 0 {
+				return gone, index
+			}
+		} else if leaving(x, ray.X, r.Width) || leaving(y, ray.Y, r.Height) {
+			break
+		}
+
+		leapX := (toBorder(p.X-x, ray.X) + room - 1 + nudge) * perX
+		leapY := (toBorder(p.Y-y, ray.Y) + room - 1 + nudge) * perY
+		if leapX < leapY {
+			gone += leapX
+		} else {
+			gone += leapY
+		}
+	}
+	return 0, -1
+}
+
+func leaving(at, heading float64, size int) bool {
+	return at < 0 && heading <= 0 || at >= float64(size) && heading >= 0
+}
+
+func toBorder(within, heading float64) float64 {
+	if heading > 0 {
+		return 1 - within
+	}
+	return within
+}
+
+// meets reports whether a point is in an occupied cell, or the test holds for
+// a side of an occupied cell within reach of it.
+func (r *raster) meets(centre geom.Point, reach float64, test func(geom.Segment) bool) bool {
+	at := r.Locate(centre)
+	x, y := int(math.Floor(at.X)), int(math.Floor(at.Y))
+	span := int(reach/r.Resolution) + 1
+
+	if r.At(x, y) == grid.Occupied {
+		return true
+	}
+	if r.At(x, y) == grid.Free && int(r.room[y*r.Width+x]) > span {
+		return false
+	}
+
+	for v := y - span; v <= y+span; v++ {
+		for u := x - span; u <= x+span; u++ {
+			middle := geom.Point{X: float64(u) + 0.5, Y: float64(v) + 0.5}
+			if r.At(u, v) != grid.Occupied || middle.Distance(at) > reach/r.Resolution+1 {
+				continue
+			}
+			cell := geom.Polygon{r.Corner(u, v), r.Corner(u+1, v), r.Corner(u+1, v+1), r.Corner(u, v+1)}
+			for i := range cell {
+				if test(cell.Edge(i)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

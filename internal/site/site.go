@@ -1,0 +1,97 @@
+// Package site describes a building as the robot is told it: the map, and the
+// names that users give to its parts. It may not know what is true of the
+// building now, such as which doors are shut.
+package site
+
+import (
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+)
+
+// DefaultRadius is how near a place counts as there, in metres.
+const DefaultRadius = 0.3
+
+// Site is a building. Its lists keep the order of the file.
+type Site struct {
+	Map    *grid.Occupancy // nil for a site that is only drawn
+	Bounds geom.Box        // where the robot's centre may go; not a wall
+	Walls  []geom.Segment
+	Places []Place
+	Doors  []Door
+	Zones  []Zone
+}
+
+// Place is somewhere to go.
+type Place struct {
+	Name   string
+	At     geom.Point
+	Radius float64
+}
+
+// Door is a segment across a gap, which may be shut.
+type Door struct {
+	Name string
+	geom.Segment
+}
+
+// Zone is an area that is known to be hard to cross.
+type Zone struct {
+	Name           string
+	Polygon        geom.Polygon
+	Traversability float64 // 1 is ordinary floor; 0 is never entered
+}
+
+// Place finds a place by name.
+func (s *Site) Place(name string) (Place, bool) {
+	for _, place := range s.Places {
+		if place.Name == name {
+			return place, true
+		}
+	}
+	return Place{}, false
+}
+
+// PlaceNames lists the places.
+func (s *Site) PlaceNames() []string {
+	names := make([]string, len(s.Places))
+	for i, place := range s.Places {
+		names[i] = place.Name
+	}
+	return names
+}
+
+// Edges returns points along all that the robot must keep away from: drawn
+// walls, and the border of the map's free space.
+func (s *Site) Edges() []geom.Point {
+	var points []geom.Point
+	if s.Map != nil {
+		points = s.Map.Shore(grid.Pitch)
+	}
+	for _, wall := range s.Walls {
+		for p := range wall.Points(grid.Pitch) {
+			points = append(points, p)
+		}
+	}
+	return points
+}
+
+// apron is how far clearance is measured beyond the bounds, in metres, so
+// that a wall just outside them still counts.
+const apron = 1.0
+
+// Clearance measures the distance to the site's edges, which the caller
+// passes in. It is 0 wherever the map is not free.
+func (s *Site) Clearance(edges []geom.Point) *grid.Clearance {
+	clearance := &grid.Clearance{}
+	clearance.Measure(grid.Covering(s.Bounds.Grow(apron)), edges)
+	clearance.Trim()
+
+	if s.Map != nil {
+		for i, cell := range clearance.Cells {
+			if s.Map.StateAt(cell.Centre()) != grid.Free {
+				clearance.Metres[i] = 0
+			}
+		}
+	}
+	return clearance
+}

@@ -1,0 +1,94 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/milou-robot/milou/msgs"
+)
+
+// State is how far one node has come.
+type State uint8
+
+// The states of a node.
+const (
+	Pending State = iota
+	Started       // a step beneath it is done
+	Done
+	Failed
+)
+
+// Progress holds the state of each node of a tree.
+type Progress []State
+
+// Start returns the progress of a task that has not begun.
+func (t *Tree) Start() Progress { return make(Progress, len(t.Nodes)) }
+
+// Over reports whether a node is done or has failed.
+func (p Progress) Over(node int) bool { return p[node] >= Done }
+
+// Next returns the steps that may come next, in the order of the tree.
+//
+// A sequence offers its first unfinished child, and an all offers every one.
+// An any offers every child until one has started, and then keeps to that one
+// unless it fails.
+func (t *Tree) Next(p Progress) []int { return t.gather(nil, p, 0, false) }
+
+// Remaining returns the steps that may come next or later.
+func (t *Tree) Remaining(p Progress) []int { return t.gather(nil, p, 0, true) }
+
+func (t *Tree) gather(steps []int, p Progress, node int, later bool) []int {
+	if p.Over(node) {
+		return steps
+	}
+	if t.IsStep(node) {
+		return append(steps, node)
+	}
+
+	kind, children := t.Nodes[node].Kind, t.children[node]
+	if kind == msgs.TaskAny {
+		if i := slices.IndexFunc(children, func(c int) bool { return p[c] == Started }); i >= 0 {
+			children = children[i : i+1]
+		}
+	}
+
+	for _, child := range children {
+		steps = t.gather(steps, p, child, later)
+		if kind == msgs.TaskSequence && !later && !p.Over(child) {
+			break
+		}
+	}
+	return steps
+}
+
+// Finish marks a step Done or Failed, and carries that up the tree. A sequence
+// or an all fails with any child; an any fails with its last.
+func (t *Tree) Finish(p Progress, step int, outcome State) {
+	p[step] = outcome
+	for node := step; node != 0; {
+		node = int(t.Nodes[node].Parent)
+		p[node] = t.combine(p, node)
+	}
+}
+
+func (t *Tree) combine(p Progress, node int) State {
+	var count [Failed + 1]int
+	for _, child := range t.children[node] {
+		count[p[child]]++
+	}
+
+	needed := len(t.children[node])
+	if t.Nodes[node].Kind == msgs.TaskAny {
+		needed = 1
+	}
+
+	switch {
+	case count[Done] >= needed:
+		return Done
+	case len(t.children[node])-count[Failed] < needed:
+		return Failed
+	case count[Done]+count[Started] > 0:
+		return Started
+	default:
+		return Pending
+	}
+}

@@ -1,0 +1,75 @@
+// Package words phrases lists, amounts and suggestions for people to read.
+package words
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// mostListed is how many items a sentence can carry.
+const mostListed = 12
+
+// List joins items as in "A, B and C", with the given last link.
+func List(items []string, link string) string {
+	if len(items) > mostListed {
+		more := fmt.Sprintf("%d more", len(items)-mostListed+1)
+		items = append(items[:mostListed-1:mostListed-1], more)
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	last := len(items) - 1
+	return strings.Join(items[:last], ", ") + " " + link + " " + items[last]
+}
+
+// Count gives a number with a regular noun, as in "1 door" or "3 doors".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Seconds gives a span of time to the nearest second, as in "2 min 5 s".
+func Seconds(seconds float64) string {
+	whole := int64(math.Round(seconds))
+	switch {
+	case seconds < 0.95:
+		return fmt.Sprintf("%.1g s", seconds)
+	case whole < 100:
+		return fmt.Sprintf("%d s", whole)
+	case whole%60 == 0:
+		return fmt.Sprintf("%d min", whole/60)
+	default:
+		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
+	}
+}
+
+// Span is Seconds for a duration.
+func Span(d time.Duration) string { return Seconds(d.Seconds()) }
+
+// Unknown says that a word is none of the known ones, and suggests the nearest.
+func Unknown(kind, word string, known []string) string {
+	complaint := fmt.Sprintf("unknown %s %q", kind, word)
+	if len(known) == 0 {
+		return fmt.Sprintf("%s; no %s is defined", complaint, kind)
+	}
+
+	nearest, least := "", math.MaxInt
+	for _, other := range known {
+		edits := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(other))
+		if edits < least {
+			nearest, least = other, edits
+		}
+	}
+
+	if least <= max(2, utf8.RuneCountInString(word)/2) {
+		return fmt.Sprintf("%s; did you mean %q?", complaint, nearest)
+	}
+	return fmt.Sprintf("%s; use %s", complaint, List(known, "or"))
+}

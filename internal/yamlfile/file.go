@@ -1,0 +1,81 @@
+// Package yamlfile reads YAML files so that every complaint can name the file,
+// the line and a remedy. It knows none of Milou's formats.
+//
+// A file keeps its first error. After one, reading goes on harmlessly with
+// zero values, so that callers check once, at the end.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxBytes is the size of the largest file: room for 20,000 missions.
+const MaxBytes = 4 << 20
+
+// Problem is something wrong at a place in a file.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
+// Error gives the problem in the form that editors can jump to.
+func (p *Problem) Error() string {
+	if p.Line == 0 {
+		return fmt.Sprintf("%s: %s", p.File, p.Message)
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
+}
+
+// Report gathers the problems of a file and of those that it refers to.
+type Report struct {
+	Err      *Problem // the first error
+	Warnings []*Problem
+}
+
+// Read parses a file, and returns its top value.
+func (r *Report) Read(path string, in io.Reader) Value {
+	top := Value{report: r, path: path, label: "the file"}
+
+	data, err := io.ReadAll(io.LimitReader(in, MaxBytes+1))
+	if err != nil {
+		top.Failf("cannot read it: %v", Cause(err))
+		return top
+	}
+	if len(data) > MaxBytes {
+		top.Failf("it is larger than %d MiB, the limit for a YAML file", MaxBytes>>20)
+		return top
+	}
+
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		top.Failf("cannot read it as text: %v", err)
+		return top
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+
+	if at := bytes.IndexAny(text, "\x00"+string(utf8.RuneError)); at >= 0 {
+		top.position = position{1 + bytes.Count(text[:at], []byte("\n")), 1}
+		top.Failf("this is not UTF-8 text; give a YAML file, saved as UTF-8")
+		return top
+	}
+	return top.parse(string(text))
+}
+
+// Cause strips the operation and path from a file system's error.
+func Cause(err error) error {
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) {
+		return pathError.Err
+	}
+	return err
+}

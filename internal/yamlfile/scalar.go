@@ -1,0 +1,147 @@
+package yamlfile
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+const (
+	maxNameLength = 100
+	maxDuration   = 366 * 24 * time.Hour
+)
+
+// Text returns a scalar as it was written.
+func (v Value) Text(want string) string {
+	if !v.expect(scalar, want) {
+		return ""
+	}
+	return v.node.text
+}
+
+// Name returns a name, in the composed form of Unicode, so that an accent
+// matches however it was typed.
+func (v Value) Name() string {
+	name := strings.TrimSpace(norm.NFC.String(v.Text("a name")))
+	length := utf8.RuneCountInString(name)
+	if length == 0 || length > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
+		v.Failf("%s should be a name of 1 to %d characters on one line", v.label, maxNameLength)
+	}
+	return name
+}
+
+// Number returns a finite number from low to high.
+func (v Value) Number(low, high float64) float64 {
+	text := v.Text("a number")
+	number, err := strconv.ParseFloat(text, 64)
+	switch {
+	case v.Failed():
+	case err != nil || !geom.Finite(number):
+		v.reject("a finite number")
+	case number < low || number > high:
+		v.reject(fmt.Sprintf("from %s to %s", plain(low), plain(high)))
+	default:
+		return number
+	}
+	return 0
+}
+
+func plain(number float64) string {
+	return strconv.FormatFloat(math.Round(number*1e4)/1e4, 'f', -1, 64)
+}
+
+// NumberOr is Number with a default.
+func (v Value) NumberOr(otherwise, low, high float64) float64 {
+	if !v.Given() {
+		return otherwise
+	}
+	return v.Number(low, high)
+}
+
+// Whole returns a whole number from low to high.
+func (v Value) Whole(low, high int) int {
+	number := v.Number(float64(low), float64(high))
+	if number != math.Trunc(number) {
+		v.reject("a whole number")
+	}
+	return int(number)
+}
+
+// Tuple returns the items of a list that has one for each of the given names.
+// It always returns that many.
+func (v Value) Tuple(names ...string) []Value {
+	want := "[" + strings.Join(names, ", ") + "]"
+	if v.expect(list, want) && len(v.node.items) != len(names) {
+		v.Failf("%s should be %s: %d numbers with commas between and points for decimals, not %d",
+			v.label, want, len(names), len(v.node.items))
+	}
+
+	items := make([]Value, len(names))
+	for i, name := range names {
+		items[i] = v.child(nil, "")
+		if !v.Failed() {
+			items[i] = v.child(v.node.items[i], name+" of "+v.label)
+		}
+	}
+	return items
+}
+
+// BoolOr returns a truth value, or a default.
+func (v Value) BoolOr(otherwise bool) bool {
+	if !v.Given() {
+		return otherwise
+	}
+
+	switch strings.ToLower(v.Text("true or false")) {
+	case "true", "yes", "on", "1":
+		return true
+	case "false", "no", "off", "0":
+	default:
+		if !v.Failed() {
+			v.reject("true or false")
+		}
+	}
+	return false
+}
+
+// Duration returns a span such as 90s or 10m. A bare number is seconds.
+func (v Value) Duration() time.Duration {
+	const want = "a duration such as 90s, 10m or 1h30m"
+
+	text := v.Text(want)
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
+	}
+	span, err := time.ParseDuration(unitSpellings.Replace(strings.ToLower(text)))
+
+	switch {
+	case v.Failed():
+	case err != nil:
+		v.Failf("%s should be %s, not %.60q", v.label, want, v.node.text)
+	case span < 0 || span > maxDuration:
+		v.reject("from 0s to a year")
+	default:
+		return span
+	}
+	return 0
+}
+
+// unitSpellings lets "10 min" mean 10m.
+var unitSpellings = strings.NewReplacer(
+	" min", "m", "min", "m", " m", "m", " s", "s", " h", "h", "m ", "m", "h ", "h")
+
+// DurationOr is Duration with a default.
+func (v Value) DurationOr(otherwise time.Duration) time.Duration {
+	if !v.Given() {
+		return otherwise
+	}
+	return v.Duration()
+}

@@ -1,0 +1,175 @@
+package yamlfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/milou-robot/milou/internal/words"
+)
+
+// Value is a value in a file, or the place where one is missing.
+type Value struct {
+	position
+	report *Report
+	path   string
+	label  string // what to call it in a complaint
+	node   *node  // nil if it is missing
+}
+
+// Path returns the path of the file that holds the value.
+func (v Value) Path() string { return v.path }
+
+// Failed reports whether there has been an error, here or elsewhere.
+func (v Value) Failed() bool { return v.report.Err != nil }
+
+// Failf records an error at the value, unless there has been one.
+func (v Value) Failf(format string, args ...any) {
+	if !v.Failed() {
+		v.report.Err = v.problem(format, args)
+	}
+}
+
+// Warnf records a warning at the value.
+func (v Value) Warnf(format string, args ...any) {
+	v.report.Warnings = append(v.report.Warnings, v.problem(format, args))
+}
+
+func (v Value) problem(format string, args []any) *Problem {
+	return &Problem{v.path, v.line, v.column, fmt.Sprintf(format, args...)}
+}
+
+// Given reports whether the value is there and not empty.
+func (v Value) Given() bool { return v.shape() != empty }
+
+// IsScalar reports whether the value is a single word, number or text.
+func (v Value) IsScalar() bool { return v.shape() == scalar }
+
+func (v Value) shape() shape {
+	if v.node == nil || v.Failed() {
+		return empty
+	}
+	return v.node.shape
+}
+
+// expect fails unless the value has the given shape, which want describes.
+func (v Value) expect(shape shape, want string) bool {
+	switch v.shape() {
+	case shape:
+		return true
+	case empty:
+		v.Failf("%s is missing; it should be %s", v.label, want)
+	case scalar:
+		v.reject(want)
+	case list:
+		v.Failf("%s should be %s, not a list", v.label, want)
+	case mapping:
+		v.Failf("%s should be %s, not keys with values", v.label, want)
+	}
+	return false
+}
+
+// reject fails on a scalar, with a hint at the usual slips of typing.
+func (v Value) reject(want string) {
+	hint := ""
+	switch text := v.node.text; {
+	case strings.Contains(text, ":"):
+		hint = "; put a space after the colon of a key"
+	case strings.Contains(text, ","):
+		hint = "; decimals take a point, and lists take [brackets]"
+	}
+	v.Failf("%s should be %s, not %.60q%s", v.label, want, v.node.text, hint)
+}
+
+func (v Value) child(n *node, label string) Value {
+	v.node, v.label = n, label
+	if n != nil && n.shape != empty {
+		v.position = n.position
+	}
+	return v
+}
+
+// List returns the items of a list. A missing list is empty.
+func (v Value) List(most int) []Value {
+	if !v.Given() || !v.expect(list, `a list, with "- " before each item`) || !v.fits(most) {
+		return nil
+	}
+
+	items := make([]Value, len(v.node.items))
+	for i, item := range v.node.items {
+		items[i] = v.child(item, fmt.Sprintf("item %d of %s", i+1, v.label))
+	}
+	return items
+}
+
+func (v Value) fits(most int) bool {
+	if len(v.node.items) > most {
+		v.Failf("%s has %d items; the limit is %d", v.label, len(v.node.items), most)
+	}
+	return !v.Failed()
+}
+
+// Entry is one key of a mapping with its value.
+type Entry struct{ Key, Value Value }
+
+// Entries returns a mapping in the order of the file. A missing one is empty.
+func (v Value) Entries(most int) []Entry {
+	if !v.Given() || !v.expect(mapping, `keys with values, as in "key: value"`) || !v.fits(most) {
+		return nil
+	}
+
+	entries := make([]Entry, len(v.node.keys))
+	for i, key := range v.node.keys {
+		at := v.child(key, "a key of "+v.label)
+		entries[i] = Entry{at, at.child(v.node.items[i], fmt.Sprintf("%q", key.text))}
+	}
+	return entries
+}
+
+// Only fails unless every key of a mapping is a known one. It returns v.
+func (v Value) Only(known ...string) Value {
+	v.EachUnknown(known, func(key Value, complaint string) { key.Failf("%s", complaint) })
+	return v
+}
+
+// EachUnknown visits the keys of a mapping that are not known ones.
+func (v Value) EachUnknown(known []string, visit func(key Value, complaint string)) {
+	for _, entry := range v.Entries(maxValues) {
+		key := entry.Key.node.text
+		if name, _, joined := strings.Cut(key, ":"); joined && slices.Contains(known, name) {
+			visit(entry.Key, fmt.Sprintf("put a space after the colon in %.60q", key))
+		} else if !slices.Contains(known, key) {
+			visit(entry.Key, words.Unknown("key", fmt.Sprintf("%.60s", key), known))
+		}
+	}
+}
+
+// Has reports whether a mapping has a key, even with no value.
+func (v Value) Has(key string) bool { return v.Key(key).node != nil }
+
+// Key returns the value of a key in a mapping.
+func (v Value) Key(key string) Value {
+	label := fmt.Sprintf("%q", key)
+	if v.shape() == mapping {
+		for i, other := range v.node.keys {
+			if other.text == key {
+				return v.child(other, "").child(v.node.items[i], label)
+			}
+		}
+	}
+	return v.child(nil, label)
+}
+
+// OneOf returns the one of the given keys that a mapping has.
+func (v Value) OneOf(keys ...string) (string, Value) {
+	present := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !v.Has(key) })
+	switch len(present) {
+	case 0:
+		v.Failf("%s needs one of %s", v.label, words.List(keys, "or"))
+	case 1:
+		return present[0], v.Key(present[0])
+	default:
+		v.Key(present[1]).Failf("%s has %s; give just one", v.label, words.List(present, "and"))
+	}
+	return "", v.child(nil, v.label)
+}

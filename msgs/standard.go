@@ -1,0 +1,103 @@
+// Package msgs holds the messages that Milou's nodes exchange, and the names
+// that they travel under. The types keep to what a ROS 2 interface can hold:
+// no maps, no pointers and no recursion. Stamps and spans are time.Duration.
+//
+// The package knows no node.
+package msgs
+
+import (
+	"math"
+	"time"
+)
+
+// The frames of REP 105.
+const (
+	MapFrame  = "map"
+	OdomFrame = "odom"
+	BaseFrame = "base_link"
+)
+
+// Header is std_msgs/Header.
+type Header struct {
+	Stamp   time.Duration
+	FrameID string
+}
+
+// Float32 is std_msgs/Float32.
+type Float32 struct{ Data float32 }
+
+// Vector3 is geometry_msgs/Vector3, and geometry_msgs/Point.
+type Vector3 struct{ X, Y, Z float64 }
+
+// Quaternion is geometry_msgs/Quaternion.
+type Quaternion struct{ X, Y, Z, W float64 }
+
+// Pose is geometry_msgs/Pose.
+type Pose struct {
+	Position    Vector3
+	Orientation Quaternion
+}
+
+// PlanarPose returns the pose on the floor at (x, y), facing yaw.
+func PlanarPose(x, y, yaw float64) Pose {
+	sin, cos := math.Sincos(yaw / 2)
+	return Pose{Vector3{X: x, Y: y}, Quaternion{Z: sin, W: cos}}
+}
+
+// Planar undoes PlanarPose.
+func (p Pose) Planar() (x, y, yaw float64) {
+	q := p.Orientation
+	yaw = math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)
+	return p.Position.X, p.Position.Y, yaw
+}
+
+// PoseStamped is geometry_msgs/PoseStamped.
+type PoseStamped struct {
+	Header Header
+	Pose   Pose
+}
+
+// Twist is geometry_msgs/Twist.
+type Twist struct{ Linear, Angular Vector3 }
+
+// PlanarTwist returns the twist of a robot that drives and turns on the floor.
+func PlanarTwist(linear, angular float64) Twist {
+	return Twist{Vector3{X: linear}, Vector3{Z: angular}}
+}
+
+// TwistStamped is geometry_msgs/TwistStamped.
+type TwistStamped struct {
+	Header Header
+	Twist  Twist
+}
+
+// Odometry is nav_msgs/Odometry, without the covariances.
+type Odometry struct {
+	Header       Header
+	ChildFrameID string
+	Pose         struct{ Pose Pose }
+	Twist        struct{ Twist Twist }
+}
+
+// Path is nav_msgs/Path.
+type Path struct {
+	Header Header
+	Poses  []PoseStamped
+}
+
+// Range is sensor_msgs/Range, from a sonar. Its reading follows REP 117.
+type Range struct {
+	Header             Header
+	FieldOfView        float32
+	MinRange, MaxRange float32
+	Range              float32
+}
+
+// LaserScan is sensor_msgs/LaserScan, without timing and intensities. Its
+// readings follow REP 117.
+type LaserScan struct {
+	Header                             Header
+	AngleMin, AngleMax, AngleIncrement float32
+	RangeMin, RangeMax                 float32
+	Ranges                             []float32
+}
