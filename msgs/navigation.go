@@ -2,6 +2,7 @@ package msgs
 
 import (
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -97,6 +98,19 @@ type WaySummary struct {
 	Time     float64  // s
 	Goodness float64  // in [0, 1]
 	Via      []string // the named doors and poor zones on the way
+}
+
+// Cost is the measure by which ways are compared: the time in seconds,
+// worsened by low goodness.
+func (w WaySummary) Cost() float64 { return w.Time / w.Goodness }
+
+// MeanReopening is how long a shut door or blocked passage is expected to stay
+// so. In a building that is in use, that is not long.
+const MeanReopening = time.Minute
+
+// StillShut returns the chance that what was seen shut so long ago still is.
+func StillShut(age time.Duration) float64 {
+	return math.Exp(-max(age, 0).Seconds() / MeanReopening.Seconds())
 }
 
 // Leg is a journey to estimate.

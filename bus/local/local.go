@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/milou-robot/milou/bus"
 )
@@ -71,8 +72,18 @@ type delivery struct {
 
 // New returns a bus whose clock reads 0.
 func New(log *zap.Logger) *Bus {
-	return &Bus{log: log, topics: map[string]*topic{}, servers: map[string]server{}}
+	b := &Bus{topics: map[string]*topic{}, servers: map[string]server{}}
+	b.log = log.WithOptions(zap.WithClock(logClock{zapcore.DefaultClock, b}))
+	return b
 }
+
+// logClock stamps logs with virtual time, counted from the Unix epoch.
+type logClock struct {
+	zapcore.Clock
+	bus *Bus
+}
+
+func (c logClock) Now() time.Time { return time.Unix(0, 0).Add(c.bus.now) }
 
 // Port connects a node.
 func (b *Bus) Port(node string) bus.Port {

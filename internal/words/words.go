@@ -50,6 +50,9 @@ func Seconds(seconds float64) string {
 	}
 }
 
+// Degree gives a truth value to two places at most, as in "0.2".
+func Degree(truth float64) string { return fmt.Sprint(math.Round(100*truth) / 100) }
+
 // Span is Seconds for a duration.
 func Span(d time.Duration) string { return Seconds(d.Seconds()) }
 

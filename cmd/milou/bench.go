@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/milou-robot/milou/internal/bench"
+	"github.com/milou-robot/milou/internal/input"
+)
+
+const mostErrands = 10_000
+
+type benchCommand struct {
+	Errands errandsCommand `cmd:"" help:"Drive seeded random errands on each ROS map in a folder. Exits 1 after a collision."`
+}
+
+type errandsCommand struct {
+	output
+	Path   string   `arg:"" help:"A folder of ROS maps, or one map."`
+	Models []string `name:"model" default:"turtlebot4,nomad200" help:"Built-in models or robot files."`
+	Count  int      `default:"20" help:"Errands for each map and model."`
+	Seed   uint64   `default:"1" help:"Seed of the errands and their noise."`
+}
+
+func (c *errandsCommand) Run() error {
+	if c.Count < 1 || c.Count > mostErrands {
+		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", mostErrands))
+	}
+
+	bar, finished := newProgress(), 0
+	var turn sync.Mutex
+	benchmark := bench.Errands{Path: c.Path, Count: c.Count, Seed: c.Seed, Progress: func(done, total int) {
+		turn.Lock()
+		defer turn.Unlock()
+		finished += done
+		bar.show(float64(finished)/float64(total), fmt.Sprintf("%d of %d errands", finished, total))
+	}}
+
+	for _, name := range c.Models {
+		model, err := input.Model(name)
+		if err != nil {
+			return c.refuse(err)
+		}
+		benchmark.Models = append(benchmark.Models, model)
+	}
+
+	report, err := benchmark.Run()
+	bar.finish()
+	switch {
+	case err != nil:
+		return c.refuse(err)
+	case c.JSON:
+		err = printJSON(report)
+	default:
+		err = report.Print(os.Stdout)
+	}
+
+	if err == nil && report.Collisions > 0 {
+		return errShortfall
+	}
+	return err
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator"
+)
+
+type checkCommand struct {
+	File string `arg:"" help:"The file to check."`
+	output
+}
+
+// findings describe a good file, for people and for programs.
+type findings struct {
+	text  string
+	facts map[string]any
+}
+
+func (c *checkCommand) Run() error {
+	var warnings []*yamlfile.Problem
+	found, err := checkRecording(c.File)
+	if errors.Is(err, record.ErrNotRecording) {
+		found, warnings, err = checkYAML(c.File)
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+
+	warn(warnings)
+	if c.JSON {
+		found.facts["warnings"] = append([]*yamlfile.Problem{}, warnings...)
+		return printJSON(found.facts)
+	}
+	_, err = fmt.Printf("%s is a good %s: %s.\n", c.File, found.facts["kind"], found.text)
+	return err
+}
+
+func checkRecording(path string) (findings, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return findings{}, record.ErrNotRecording
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return findings{}, record.ErrNotRecording
+	}
+	defer file.Close()
+
+	counts := map[string]int{}
+	contents, err := record.Read(bufio.NewReader(file), func(entry record.Entry) { counts[entry.Name]++ })
+	if err != nil {
+		return findings{}, fmt.Errorf("%s: %w", path, err)
+	}
+
+	text := fmt.Sprintf("%s over %s of %s, with seed %d", words.Count(contents.Messages, "message"),
+		words.Span(contents.Length), contents.Scenario, contents.Seed)
+	if contents.CutOff {
+		text += "; its end is cut off"
+	}
+	return findings{text, map[string]any{
+		"kind": "recording", "version": contents.Version, "scenario": contents.Scenario,
+		"seed": contents.Seed, "time": contents.Length.Seconds(), "messages": contents.Messages,
+		"names": counts, "cut_off": contents.CutOff,
+	}}, nil
+}
+
+func checkYAML(path string) (findings, []*yamlfile.Problem, error) {
+	file, err := input.Read(path)
+	switch {
+	case err != nil:
+		return findings{}, nil, err
+	case file.Map != nil:
+		return describeMap(file.Map), file.Warnings, nil
+	case file.Site != nil:
+		return describeSite(file.Site), file.Warnings, nil
+	case file.Robot != nil:
+		return describeRobot(file.Robot), file.Warnings, nil
+	}
+
+	unreachable, err := unreachablePlaces(path, file.Scenario)
+	return describeScenario(file.Scenario), slices.Concat(file.Warnings, unreachable), err
+}
+
+func describeMap(m *input.Map) findings {
+	free, occupied, unknown := m.Count(grid.Free), m.Count(grid.Occupied), m.Count(grid.Unknown)
+	extent := m.Extent()
+
+	text := fmt.Sprintf("%d x %d cells of %g m, with %d free, %d occupied and %d unknown;"+
+		" x runs from %.2f to %.2f, and y from %.2f to %.2f",
+		m.Width, m.Height, m.Resolution, free, occupied, unknown,
+		extent.Min.X, extent.Max.X, extent.Min.Y, extent.Max.Y)
+	return findings{text, map[string]any{
+		"kind": "map", "width": m.Width, "height": m.Height, "resolution": m.Resolution, "mode": m.Mode,
+		"origin": []float64{m.Origin.X, m.Origin.Y, m.Origin.Yaw},
+		"free":   free, "occupied": occupied, "unknown": unknown,
+	}}
+}
+
+func describeSite(s *site.Site) findings {
+	size := s.Bounds.Size()
+	text := fmt.Sprintf("%.1f m x %.1f m, with %s, %s and %s", size.X, size.Y,
+		words.Count(len(s.Places), "place"), words.Count(len(s.Doors), "door"), words.Count(len(s.Zones), "zone"))
+	return findings{text, map[string]any{
+		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
+		"walls": len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
+	}}
+}
+
+func describeRobot(m *robot.Model) findings {
+	var sensors []string
+	sonars, rays := 0, 0
+	if m.Sonar != nil {
+		sonars = len(m.Sonar.Mounts)
+		sensors = append(sensors, words.Count(sonars, "sonar"))
+	}
+	if m.Lidar != nil {
+		rays = m.Lidar.Rays
+		sensors = append(sensors, "a lidar of "+words.Count(rays, "ray"))
+	}
+
+	text := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), words.List(sensors, "and"))
+	return findings{text, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
+}
+
+func describeScenario(s *scenario.Scenario) findings {
+	found := describeSite(s.Site)
+	found.text = fmt.Sprintf("%s for a %s, on a site of %s",
+		words.Count(len(s.Missions), "mission"), s.Robot.Model.Name, found.text)
+	maps.Copy(found.facts, map[string]any{"kind": "scenario", "missions": len(s.Missions), "model": s.Robot.Model.Name})
+	return found
+}
+
+// unreachablePlaces warns of each place in a mission that the robot could not
+// reach even with every door open.
+func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Problem, err error) {
+	atlas := navigator.NewAtlas(s.Site, s.Robot.Model)
+	tried := map[msgs.Place]bool{}
+
+	for _, mission := range s.Missions {
+		tree, err := task.New(mission.Task, s.Site)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, node := range tree.Nodes {
+			if node.Kind == msgs.TaskGoto && !tried[node.Place] && !atlas.Reaches(s.Robot.Start.Point, node.Place) {
+				warnings = append(warnings, &yamlfile.Problem{File: path, Message: fmt.Sprintf(
+					"mission %s: the map has no way for a %s from its start to %s",
+					mission.Name, s.Robot.Model.Name, node.Place)})
+			}
+			tried[node.Place] = true
+		}
+	}
+	return warnings, nil
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/figure"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+// outputs are the files that a run writes.
+type outputs struct {
+	onlookers []func(local.Message)
+	files     []*os.File
+	finishers []func() error // one for each file
+}
+
+// openOutputs opens the files that the flags ask for. It empties none of them
+// until all have opened, so a slip in one name costs no earlier result.
+func (f *runFlags) openOutputs(name string, file input.File) (_ *outputs, err error) {
+	var picture *figure.Figure
+	if f.Plot != "" {
+		if picture, err = figure.New(file.Scenario, f.Plot); err != nil {
+			return nil, err
+		}
+	}
+
+	opened, err := openAll([]string{f.Trace, f.Plot, f.Record}, file.Sources)
+	if err != nil {
+		return nil, err
+	}
+
+	o := &outputs{}
+	if out := opened[f.Trace]; out != nil {
+		table := trace.NewCSV(out, file.Scenario.Robot.Name)
+		o.add(out, trace.Sampler(table.Write), table.Close)
+	}
+	if out := opened[f.Plot]; out != nil {
+		o.add(out, picture.See, func() error { return picture.Write(out) })
+	}
+	if out := opened[f.Record]; out != nil {
+		recording := record.NewWriter(out, name, f.Seed)
+		o.add(out, recording.See, recording.Close)
+	}
+	return o, nil
+}
+
+func openAll(paths, inputs []string) (map[string]*os.File, error) {
+	opened := map[string]*os.File{}
+	var regular []*os.File
+
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+		if err != nil {
+			return nil, cannotWrite(path, err)
+		}
+		opened[path] = out
+
+		if info, err := out.Stat(); err == nil && info.Mode().IsRegular() {
+			for _, other := range inputs {
+				if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
+					return nil, fmt.Errorf("%s: this run already uses that file; choose another name", path)
+				}
+			}
+			regular, inputs = append(regular, out), append(inputs, path)
+		}
+	}
+
+	for _, out := range regular {
+		if err := out.Truncate(0); err != nil {
+			return nil, cannotWrite(out.Name(), err)
+		}
+	}
+	return opened, nil
+}
+
+func cannotWrite(path string, err error) error {
+	return &yamlfile.Problem{File: path, Message: fmt.Sprint("cannot write it: ", yamlfile.Cause(err))}
+}
+
+func (o *outputs) add(file *os.File, onlooker func(local.Message), finish func() error) {
+	o.files, o.finishers = append(o.files, file), append(o.finishers, finish)
+	o.onlookers = append(o.onlookers, onlooker)
+}
+
+func (o *outputs) close() (failures error) {
+	for i, file := range o.files {
+		if err := errors.Join(o.finishers[i](), file.Close()); err != nil {
+			failures = errors.Join(failures, cannotWrite(file.Name(), err))
+		}
+	}
+	return failures
+}

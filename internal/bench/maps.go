@@ -1,0 +1,54 @@
+package bench
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+// floor is a map to run errands on.
+type floor struct {
+	name string // its path within the folder, without the ending
+	site *site.Site
+}
+
+// findMaps reads every ROS map in a folder and those below it. The path may
+// also be that of one map.
+func findMaps(root string, report *Report) ([]floor, error) {
+	var floors []floor
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: cannot read it: %w", path, yamlfile.Cause(err))
+		}
+		ending := filepath.Ext(path)
+		if entry.IsDir() || ending != ".yaml" && ending != ".yml" {
+			return nil
+		}
+
+		name := filepath.Base(path)
+		if within, err := filepath.Rel(root, path); err == nil && within != "." {
+			name = filepath.ToSlash(within)
+		}
+		name = strings.ToLower(strings.TrimSuffix(name, ending))
+
+		file, err := input.Read(path)
+		switch {
+		case err != nil:
+			report.skip(name, err.Error())
+		case file.Map == nil:
+		case file.Map.Mode != "trinary":
+			report.skip(name, "a map in "+file.Map.Mode+" mode is a mask, not a floor")
+		case input.CheckExtent(file.Map.Explored()) != nil:
+			report.skip(name, "it is too large to hold")
+		default:
+			floors = append(floors, floor{name, &site.Site{Map: file.Map.Occupancy, Bounds: file.Map.Explored()}})
+		}
+		return nil
+	})
+	return floors, err
+}

@@ -1,0 +1,200 @@
+// Package figure draws a run: the map and the path, and beneath them adequacy
+// and satisfaction over time, with the points of deliberation. It only watches.
+package figure
+
+import (
+	"fmt"
+	"image/color"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+// Sizes on the page.
+const (
+	pageWidth   vg.Length = 720
+	tallestMap  vg.Length = 620
+	chartHeight vg.Length = 100
+	labelBand   vg.Length = 30 // above the upper chart
+	axisBand    vg.Length = 30 // below the lower one
+	pageMargin  vg.Length = 10
+	dotsPerInch           = 144
+
+	// mostNumbered points of deliberation get a number and a label.
+	mostNumbered = 20
+)
+
+var (
+	ink    = color.RGBA{0x22, 0x22, 0x22, 0xff}
+	faint  = color.RGBA{0x99, 0x99, 0x99, 0xff}
+	danger = color.RGBA{0xd5, 0x1f, 0x1f, 0xff}
+
+	// legColours tell one intention from the next, also to colour-blind eyes.
+	legColours = []color.RGBA{
+		{0x00, 0x72, 0xb2, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff},
+		{0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff},
+	}
+)
+
+// Figure gathers what is to be drawn of a run.
+type Figure struct {
+	scenario *scenario.Scenario
+	format   string
+	sample   func(local.Message)
+
+	now        float64
+	at         geom.Point
+	legs       []leg
+	decisions  []decision
+	collisions []geom.Point
+}
+
+// leg is the part of a run under one intention.
+type leg struct {
+	id                     uint64
+	colour                 color.RGBA
+	path                   []geom.Point
+	adequacy, satisfaction plotter.XYs
+}
+
+type decision struct {
+	time  float64
+	at    geom.Point
+	label string
+}
+
+// New returns an empty figure, in the format that a file's name asks for.
+func New(s *scenario.Scenario, path string) (*Figure, error) {
+	f := &Figure{scenario: s, format: strings.ToLower(filepath.Ext(path)), at: s.Robot.Start.Point}
+	if f.format != ".svg" && f.format != ".png" {
+		return nil, fmt.Errorf("%s: a plot is SVG or PNG; end its name in .svg or .png", path)
+	}
+	f.sample = trace.Sampler(f.take)
+	return f, nil
+}
+
+// See takes in a message.
+func (f *Figure) See(message local.Message) {
+	f.sample(message)
+
+	switch body := message.Body.(type) {
+	case sim.Event:
+		if body.Collision {
+			f.collisions = append(f.collisions, f.at)
+		}
+	case msgs.Decision:
+		label := body.Step
+		if body.Outcome == msgs.DecisionKeep || body.Outcome == msgs.DecisionGiveUp {
+			label = body.Outcome
+		}
+		f.decisions = append(f.decisions, decision{message.Time.Seconds(), f.at, label})
+	}
+}
+
+func (f *Figure) take(s trace.Sample) {
+	const visibleMove = 0.03 // m
+
+	if len(f.legs) == 0 || f.legs[len(f.legs)-1].id != s.Status.IntentionID {
+		next := leg{id: s.Status.IntentionID, colour: faint, path: []geom.Point{f.at}}
+		if len(f.legs) > 0 {
+			last := f.legs[len(f.legs)-1]
+			next.colour = legColours[(len(f.legs)-1)%len(legColours)]
+			next.adequacy = slices.Clone(last.adequacy[len(last.adequacy)-1:])
+			next.satisfaction = slices.Clone(last.satisfaction[len(last.satisfaction)-1:])
+		}
+		f.legs = append(f.legs, next)
+	}
+	f.now, f.at = s.Time.Seconds(), s.Pose.Point
+
+	l := &f.legs[len(f.legs)-1]
+	if f.at.Distance(l.path[len(l.path)-1]) > visibleMove {
+		l.path = append(l.path, f.at)
+	}
+	l.adequacy = extend(l.adequacy, f.now, s.Status.Adequacy)
+	l.satisfaction = extend(l.satisfaction, f.now, s.Status.Satisfaction)
+}
+
+// extend adds a point to a curve. A level stretch keeps only its ends.
+func extend(curve plotter.XYs, time, degree float64) plotter.XYs {
+	point := plotter.XY{X: time, Y: math.Round(200*degree) / 200}
+	if n := len(curve); n >= 2 && curve[n-1].Y == point.Y && curve[n-2].Y == point.Y {
+		curve = curve[:n-1]
+	}
+	return append(curve, point)
+}
+
+// Write draws the figure.
+func (f *Figure) Write(out io.Writer) error {
+	view := f.view()
+	size := view.Size()
+	mapHeight := min(tallestMap, max(chartHeight, (pageWidth-6*pageMargin)*vg.Length(size.Y/size.X))+2*axisBand)
+	chartsHeight := 2*chartHeight + labelBand + axisBand
+	height := mapHeight + chartsHeight + 2*pageMargin
+
+	var page vg.CanvasWriterTo = vgsvg.New(pageWidth, height)
+	if f.format == ".png" {
+		page = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(dotsPerInch))}
+	}
+	whole := draw.New(page)
+	whole.SetColor(color.White)
+	whole.Fill(whole.Rectangle.Path())
+
+	band := func(bottom, top vg.Length) draw.Canvas {
+		return draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin+bottom, pageMargin+top-height)
+	}
+	f.drawMap(band(chartsHeight, chartsHeight+mapHeight), view)
+	f.drawChart(band(chartHeight+axisBand, 2*chartHeight+axisBand-pageMargin), true)
+	f.drawChart(band(0, chartHeight+axisBand-pageMargin), false)
+
+	_, err := page.WriteTo(out)
+	return err
+}
+
+// layer lets a function draw on a plot.
+type layer func(draw.Canvas, *plot.Plot)
+
+func (l layer) Plot(c draw.Canvas, p *plot.Plot) { l(c, p) }
+
+func lettering(size vg.Length, colour color.Color, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{
+		Color:   colour,
+		Font:    font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
+		XAlign:  x,
+		YAlign:  y,
+		Handler: plot.DefaultTextHandler,
+	}
+}
+
+func newPlot() *plot.Plot {
+	p := plot.New()
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font = lettering(11, ink, 0, 0).Font
+		axis.Tick.Label.Font = lettering(9, ink, 0, 0).Font
+		axis.Padding = 2
+	}
+	return p
+}
+
+// badge draws a number in a disc.
+func badge(c draw.Canvas, at vg.Point, number int) {
+	c.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: 6.5, Shape: draw.CircleGlyph{}}, at)
+	c.FillText(lettering(9, color.White, text.XCenter, text.YCenter), at.Add(vg.Point{Y: 1}), fmt.Sprint(number))
+}

@@ -1,0 +1,166 @@
+// Package stack runs the three nodes against the simulator, on the in-process
+// bus. It plays the user: it hands over each mission at its release, and
+// collects the judged results. It decides nothing for the robot.
+package stack
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator"
+	"github.com/milou-robot/milou/nodes/navigator"
+	"github.com/milou-robot/milou/nodes/skills"
+	"github.com/milou-robot/milou/sim"
+)
+
+// Options are the choices for a run that are not in its scenario.
+type Options struct {
+	Seed uint64
+
+	// Atlas saves preparing the site again. It may be nil.
+	Atlas *navigator.Atlas
+
+	// Log takes the nodes' logs. It may be nil.
+	Log *zap.Logger
+
+	// Onlookers see every message.
+	Onlookers []func(local.Message)
+
+	// Ended is told of each mission as it ends. It may be nil.
+	Ended func(Mission)
+}
+
+// run is a run in progress.
+type run struct {
+	Options
+	scenario *scenario.Scenario
+	bus      *local.Bus
+	sim      *sim.Simulator
+	send     func(msgs.MissionGoal, func(msgs.MissionFeedback), func(msgs.MissionResult)) func()
+
+	result  *Result
+	cancels []func()
+	open    int // missions that have not ended
+}
+
+// Run plays a scenario until every mission has ended and the robot is at rest,
+// or until its limit.
+func Run(s *scenario.Scenario, options Options) (*Result, error) {
+	r := &run{Options: options, scenario: s, open: len(s.Missions)}
+	r.bus = local.New(cmp.Or(options.Log, zap.NewNop()))
+	r.result = newResult(s, options.Seed)
+
+	witness := &witness{result: r.result, robot: s.Robot.Name}
+	r.bus.Tap(witness.see)
+	for _, onlooker := range options.Onlookers {
+		r.bus.Tap(onlooker)
+	}
+
+	wheels, err := r.start()
+	if err != nil {
+		return nil, err
+	}
+
+	queue := releaseOrder(s.Missions)
+	for now := time.Duration(0); now <= s.Limit; now += msgs.Cycle {
+		r.bus.RunUntil(now)
+		for ; len(queue) > 0 && s.Missions[queue[0]].Release <= now; queue = queue[1:] {
+			if err := r.release(queue[0]); err != nil {
+				return nil, err
+			}
+		}
+		r.bus.RunUntil(now)
+
+		if r.open == 0 && r.sim.AtRest() {
+			break
+		}
+	}
+
+	r.close(queue)
+	return r.result, wheels.Stop()
+}
+
+// start starts the nodes in the order in which each cycle's data flows.
+func (r *run) start() (*skills.Node, error) {
+	s := r.scenario
+	r.sim = sim.Start(r.bus.Port("sim"), s, r.Seed)
+
+	node, err := skills.Start(r.bus.Port("skills"), s.Robot.Model, r.sim.Devices())
+	if err != nil {
+		return nil, err
+	}
+
+	if r.Atlas == nil {
+		r.Atlas = navigator.NewAtlas(s.Site, s.Robot.Model)
+	}
+	navigator.Start(r.bus.Port("navigator"), r.Atlas, s.Robot.Start)
+	deliberator.Start(r.bus.Port("deliberator"), deliberator.Config{Site: s.Site, GiveUpAfter: s.GiveUpAfter})
+
+	r.send = msgs.MissionAction.Client(r.bus.Port("scenario"))
+	return node, nil
+}
+
+func releaseOrder(missions []scenario.Mission) []int {
+	order := make([]int, len(missions))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(missions[a].Release, missions[b].Release)
+	})
+	return order
+}
+
+func (r *run) release(index int) error {
+	mission := r.scenario.Missions[index]
+	goal := mission.MissionGoal
+	if goal.Deadline > 0 { // it counts from the release, which may lie between cycles
+		goal.Deadline = max(goal.Deadline-(r.bus.Now()-mission.Release), time.Nanosecond)
+	}
+
+	judge, err := r.sim.Judge(goal)
+	if err != nil {
+		return err
+	}
+	cancel := r.send(goal, judge.Claim, func(claimed msgs.MissionResult) {
+		r.end(index, judge.Verdict(claimed))
+	})
+	r.cancels = append(r.cancels, cancel)
+	return nil
+}
+
+func (r *run) end(index int, verdict msgs.MissionResult) {
+	mission := &r.result.Missions[index]
+	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, r.bus.Now().Seconds()
+	if verdict.Status == msgs.MissionCancelled {
+		mission.Status = Unfinished
+		mission.Reason = fmt.Sprintf("the run's limit of %s came %s", words.Span(r.scenario.Limit), verdict.Reason)
+	}
+
+	r.open--
+	if r.Ended != nil {
+		r.Ended(*mission)
+	}
+}
+
+// close withdraws the missions that the limit has cut short. The last goes
+// first, so that each can still say what held it up.
+func (r *run) close(unreleased []int) {
+	for _, cancel := range slices.Backward(r.cancels) {
+		cancel()
+	}
+	r.bus.RunUntil(r.bus.Now())
+
+	for _, index := range unreleased {
+		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before its release"})
+	}
+	r.result.Time = r.bus.Now().Seconds()
+}

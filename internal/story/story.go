@@ -1,0 +1,125 @@
+// Package story tells a run in plain words as it goes. It only watches.
+package story
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+// width is where lines are folded.
+const width = 100
+
+// Teller turns messages into lines of text.
+type Teller struct {
+	say      func(lines string)
+	now      time.Duration
+	lastPlan string
+}
+
+// New returns a teller that passes each entry, with its final newline, to say.
+func New(say func(lines string)) *Teller { return &Teller{say: say} }
+
+// See takes in a message.
+func (t *Teller) See(message local.Message) {
+	t.now = message.Time
+
+	switch body := message.Body.(type) {
+	case sim.Event:
+		t.tell("world", body.Text)
+	case msgs.Decision:
+		t.tell("deliberator", fmt.Sprintf("%s, so: %s", body.Trigger, verdict(body)), "because "+body.Reason)
+	case msgs.BPlan:
+		t.tellPlan(body)
+	}
+}
+
+func verdict(decision msgs.Decision) string {
+	switch decision.Outcome {
+	case msgs.DecisionSwitch:
+		return "switch to " + decision.Step
+	case msgs.DecisionKeep:
+		return "keep to " + decision.Step
+	case msgs.DecisionGiveUp:
+		return "give up " + decision.Step
+	default:
+		return decision.Step
+	}
+}
+
+// tellPlan leaves out a plan that says just what the last one did.
+func (t *Teller) tellPlan(plan msgs.BPlan) {
+	text := "no way: " + plan.Cause
+	if len(plan.Ways) > 0 {
+		text = "plans " + way(plan.Ways[0])
+		if plan.Cause != "" {
+			text = plan.Cause + ", so adequacy is 0; " + text
+		}
+		if len(plan.Ways) > 1 {
+			text += ", rather than " + way(plan.Ways[1])
+		}
+	}
+
+	if told := fmt.Sprint(plan.IntentionID, text); told != t.lastPlan {
+		t.lastPlan = told
+		t.tell("navigator", text)
+	}
+}
+
+func way(w msgs.WaySummary) string {
+	text := fmt.Sprintf("%.1f m", w.Distance)
+	if len(w.Via) > 0 {
+		text += " by " + words.List(w.Via, "and")
+	}
+	return fmt.Sprintf("%s (goodness %s)", text, words.Degree(w.Goodness))
+}
+
+// Ended tells of a mission's end.
+func (t *Teller) Ended(mission stack.Mission) {
+	text := mission.Name + " " + mission.Status
+	if mission.Reason != "" {
+		text += ": " + mission.Reason
+	}
+	t.tell("mission", text)
+}
+
+// Close sums the run up.
+func (t *Teller) Close(result *stack.Result) {
+	collisions := "no collision"
+	if result.Collisions > 0 {
+		collisions = words.Count(result.Collisions, "collision")
+	}
+	t.say(fmt.Sprintf("\n%d of %s achieved in %s of simulated time, over %.0f m, with %s.\n",
+		result.Achieved(), words.Count(len(result.Missions), "mission"),
+		words.Seconds(result.Time), result.Distance, collisions))
+}
+
+func (t *Teller) tell(who string, paragraphs ...string) {
+	margin := fmt.Sprintf("%7.1f s  %-12s", t.now.Seconds(), who)
+
+	var text strings.Builder
+	for _, paragraph := range paragraphs {
+		for _, line := range fold(paragraph, width-len(margin)) {
+			text.WriteString(margin + line + "\n")
+			margin = strings.Repeat(" ", len(margin))
+		}
+	}
+	t.say(text.String())
+}
+
+func fold(paragraph string, width int) (lines []string) {
+	for _, word := range strings.Split(paragraph, " ") {
+		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,179 @@
+// Package deliberator is the node that decides what to do next. It is a BDI
+// agent. Its beliefs come from the navigator, its desires are missions, and its
+// intention is one step of one of them. It does not think all the time: the
+// navigator's satisfaction and adequacy tell it when.
+//
+// It knows the site's places. It may not know routes, sensors, or the truth
+// about the world.
+package deliberator
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// lease is how long an intention outlives the deliberator. It is renewed every
+// cycle.
+const lease = 300 * time.Millisecond
+
+// Config is what a deliberator is told.
+type Config struct {
+	Site *site.Site
+
+	// GiveUpAfter is how long a goal may stay unreachable. It is above 0.
+	GiveUpAfter time.Duration
+}
+
+type deliberator struct {
+	Config
+	port     bus.Port
+	intend   func(msgs.Intention)
+	announce func(msgs.Decision)
+	estimate func(msgs.EstimateRequest, func(msgs.EstimateResponse))
+
+	status    msgs.NavigatorStatus // the latest
+	desires   []*mission           // in the order of arrival
+	intention *intention           // nil between steps
+
+	sent     msgs.Intention // the last; renewed until there is another
+	trigger  string         // why to deliberate next; empty if there is no need
+	weighing *weighing      // the deliberation in hand, or nil
+}
+
+// intention is the step that the robot is committed to.
+type intention struct {
+	step
+	until time.Duration // the end of a wait
+	watch watch         // over a goto
+}
+
+// Start runs a deliberator.
+func Start(port bus.Port, config Config) {
+	d := &deliberator{
+		Config:   config,
+		port:     port,
+		intend:   msgs.IntentionTopic.Publisher(port),
+		announce: msgs.DecisionTopic.Publisher(port),
+		estimate: msgs.EstimateService.Client(port),
+		sent:     msgs.Intention{Stay: true},
+	}
+
+	msgs.MissionAction.Serve(port, d.desire)
+	msgs.StatusTopic.Subscribe(port, d.believe)
+	port.Every(msgs.Cycle, d.tick)
+}
+
+func (d *deliberator) tick() {
+	now := d.port.Now()
+	if i := d.intention; i != nil && i.isWait() && now >= i.until {
+		d.achieve(i.step)
+	}
+
+	for _, m := range slices.Clone(d.desires) {
+		if now > m.due {
+			d.end(m, msgs.MissionExpired, m.lateness()+" "+d.whereabouts(m))
+		}
+	}
+
+	d.deliberate(now)
+	if !d.sent.Stay {
+		d.intend(d.sent)
+	}
+}
+
+// believe takes in the navigator's word on the present intention.
+func (d *deliberator) believe(status msgs.NavigatorStatus) {
+	d.status = status
+	i, now := d.intention, d.port.Now()
+	if i == nil || i.isWait() || status.IntentionID != d.sent.ID {
+		return
+	}
+
+	record := i.record()
+	record.observe(now, status)
+
+	switch {
+	case status.Satisfaction >= 1:
+		d.achieve(i.step)
+	case status.State == msgs.StateUnreachable:
+		d.giveUp(i.step, "it is unreachable: "+status.Reason)
+	case status.State == msgs.StateBlocked && record.blockedFor(now) >= d.GiveUpAfter:
+		d.giveUp(i.step, fmt.Sprintf("it stayed unreachable for %s: %s",
+			words.Span(record.blockedFor(now)), status.Reason))
+	default:
+		if trigger := i.watch.observe(now, status); trigger != "" {
+			d.reconsider(trigger)
+		}
+	}
+}
+
+// reconsider asks for a deliberation, once any that is in hand is over.
+func (d *deliberator) reconsider(trigger string) {
+	if d.trigger == "" {
+		d.trigger = trigger
+	}
+}
+
+// restart asks for a deliberation at once, because the options have changed.
+func (d *deliberator) restart(trigger string) { d.weighing, d.trigger = nil, trigger }
+
+func (d *deliberator) achieve(s step) {
+	d.intention = nil
+	if s.isWait() {
+		d.restart("the wait is over")
+	} else {
+		d.restart(fmt.Sprintf("satisfaction rose to 1 at %s", s.place()))
+	}
+
+	m := s.mission
+	m.plan.finish(s.node, task.Done)
+	m.report(msgs.MissionFeedback{Step: int32(s.node)})
+
+	switch {
+	case !m.plan.over():
+	case d.port.Now() > m.due:
+		d.end(m, msgs.MissionExpired, m.lateness()+" just before the end")
+	default:
+		d.end(m, msgs.MissionAchieved, "")
+	}
+}
+
+func (d *deliberator) giveUp(s step, why string) {
+	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: "adequacy is 0", Reason: why}, s)
+	d.drop()
+	d.restart("gave up " + s.String())
+
+	if s.mission.plan.finish(s.node, task.Failed); s.mission.plan.over() {
+		d.end(s.mission, msgs.MissionFailed, fmt.Sprintf("gave up %s because %s", s, why))
+	}
+}
+
+// drop lets go of the intention, and stops the robot.
+func (d *deliberator) drop() {
+	d.intention = nil
+	d.send(msgs.Intention{Stay: true})
+}
+
+func (d *deliberator) send(intention msgs.Intention) {
+	intention.ID = d.sent.ID + 1
+	d.sent = intention
+	d.intend(intention)
+}
+
+func (d *deliberator) decide(decision msgs.Decision, s step) {
+	decision.Header = msgs.Header{Stamp: d.port.Now()}
+	decision.Mission, decision.Step = s.mission.name, s.String()
+
+	d.port.Log().Info(decision.Outcome,
+		zap.String("step", decision.Step), zap.String("reason", decision.Reason))
+	d.announce(decision)
+}

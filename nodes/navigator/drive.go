@@ -1,0 +1,164 @@
+package navigator
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
+	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+)
+
+const (
+	// The field is made again after fieldCycles, or once the robot has moved
+	// fieldDrift metres. Safety never waits for it.
+	fieldCycles = 5
+	fieldDrift  = 0.5
+
+	// plugAhead is how far down the way a stuck robot blames, in metres.
+	plugAhead = 0.45
+)
+
+// unknown is the distance and time to go without a plan.
+var unknown = math.Inf(1)
+
+// drive fills in the situation for the behaviours. If the plan is no longer
+// adequate it starts on another instead, and returns false.
+func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
+	index, inSight := p.route.Nearest(s.Pose.Point)
+	if !inSight {
+		n.plan(p, "the robot has strayed from its route")
+		return false
+	}
+	p.index = index
+
+	for found := range n.memory.ShutDoors(p.route, max(index-1, 0)) {
+		if found.Seen >= p.since {
+			n.plan(p, found.What+" is shut")
+			return false
+		}
+	}
+
+	s.Descent = n.descend(p, s.Pose.Point)
+	s.ToGo = p.toGo(s.Pose.Point)
+	p.progress.Observe(s.Pose.Point, s.ToGo, s.Descent)
+	if p.progress.Passable() == 0 || p.progress.Advancing() == 0 {
+		n.block(p, s)
+		return false
+	}
+
+	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
+	n.points = n.senses.perception.AppendLatest(n.obstacles(near), near)
+	n.tooClose = n.senses.perception.AppendTooClose(n.tooClose[:0])
+
+	s.Clearance, s.Walls, s.Obstacles, s.TooClose = &n.field.Clearance, p.walls, n.points, n.tooClose
+	s.Course, s.Stuck = p.route.Heading(index), p.progress.Escaping()
+	return true
+}
+
+// toGo returns the distance that remains from a point near the route.
+func (l *leg) toGo(at geom.Point) float64 {
+	next := l.route.Points[min(l.index+1, len(l.route.Points)-1)]
+	return at.Distance(next.Point) + next.Distance
+}
+
+// obstacles returns the points in a box that the map or the local grid has.
+func (n *navigator) obstacles(box geom.Box) []geom.Point {
+	return n.senses.perception.AppendUnmapped(n.chart.AppendEdges(n.points[:0], box), box)
+}
+
+// descend returns the way down the field, which it renews when that is due.
+func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
+	if p.fieldAge%fieldCycles == 0 || at.Distance(n.field.Centre()) > fieldDrift {
+		p.fieldAge = 0
+		n.points = append(n.obstacles(n.field.Window(at).Box()), p.plugs...)
+		for door, seen := range n.memory.Doors {
+			if seen >= p.since {
+				for point := range n.chart.Site.Doors[door].Points(grid.Pitch) {
+					n.points = append(n.points, point)
+				}
+			}
+		}
+
+		n.field.Reset(at, n.points)
+		n.field.AimAlong(p.route, p.index)
+		n.field.Grow()
+		p.walls = n.senses.perception.Walls.Find()
+	}
+
+	p.fieldAge++
+	return n.field.Descend(at)
+}
+
+// block remembers that the way ahead is blocked, and plans another.
+func (n *navigator) block(p *pursuit, s *behave.Situation) {
+	where := p.route.Points[min(p.index+3, len(p.route.Points)-1)].Point
+	switch {
+	case s.Descent.Pinched:
+		where = s.Descent.Points[s.Descent.Pinch]
+	case len(s.Descent.Points) > 0:
+		where = s.Ahead(plugAhead)
+		p.plugs = append(p.plugs, where)
+	}
+
+	if n.memory.Block(n.port.Now(), p.since, where, &n.field.Clearance) {
+		n.plan(p, route.Passage(where)+" is blocked")
+	} else {
+		n.adopt(p, nil)
+	}
+}
+
+// report fills in what a status says of a pursuit, and returns the goodness and
+// competence of its plan.
+func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) (goodness, competence monitor.Degree) {
+	at := n.senses.pose().Point
+	status.IntentionID, status.State = p.intention.ID, p.state
+	distance := at.Distance(p.goal.Centre())
+	goodness, competence = monitor.Full, monitor.Full
+
+	switch p.state {
+	case msgs.StateArrived:
+		status.Satisfaction, status.DistanceToGo, status.TimeToGo = 1, 0, 0
+		return goodness, competence
+
+	case msgs.StateDriving:
+		here := p.route.Points[p.index]
+		status.DistanceToGo = max(p.toGo(at), grid.Pitch)
+		status.TimeToGo = here.Time + p.progress.Stalled().Seconds() +
+			(status.DistanceToGo-min(here.Distance, status.DistanceToGo)+grid.Pitch)/n.chart.Model.Speed.Linear
+
+		distance = max(distance, status.DistanceToGo)
+		goodness, competence = goodness.And(here.Goodness(), here.Flaw()), n.competence(p)
+
+	default:
+		if p.setback != "" {
+			competence = monitor.Degree{Reason: p.setback}
+		}
+		if !n.chart.Clearance.Sees(at, p.goal.Centre()) || p.state == msgs.StateBlocked {
+			distance = unknown
+		}
+	}
+
+	status.Satisfaction = monitor.Satisfaction(p.goal, distance, status.Uncertainty)
+	return goodness, competence
+}
+
+// competence is the truth of the plan's preconditions: that its doors will be
+// open, its way is passable, and the robot is getting on and knows where it is.
+func (n *navigator) competence(p *pursuit) monitor.Degree {
+	degree := monitor.Full.
+		And(p.progress.Passable(), "the way ahead looks blocked").
+		And(p.progress.Advancing(), "the robot is making no headway").
+		And(monitor.Localised(n.senses.filter.Uncertainty()), "the robot is unsure where it is")
+
+	for found := range n.memory.ShutDoors(p.route, p.index) {
+		travel := p.route.Points[p.index].Time - p.route.Points[found.Index].Time
+		age := n.port.Now() - found.Seen + time.Duration(travel*float64(time.Second))
+		degree = degree.And(1-msgs.StillShut(age), found.What+" may still be shut")
+	}
+	return degree
+}

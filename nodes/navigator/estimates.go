@@ -1,0 +1,51 @@
+package navigator
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+)
+
+// Beyond these limits a request gets an empty response.
+const (
+	mostLegs    = 10_000
+	mostWaiting = 16
+)
+
+// estimates answers requests in turn, with the thought that driving leaves over.
+type estimates struct {
+	estimator *route.Estimator
+	waiting   []question
+	begun     bool // on the first that is waiting
+}
+
+type question struct {
+	legs  []msgs.Leg
+	reply func(msgs.EstimateResponse)
+}
+
+func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+	if len(request.Legs) > mostLegs || len(e.waiting) >= mostWaiting {
+		reply(msgs.EstimateResponse{})
+		return
+	}
+	e.waiting = append(e.waiting, question{request.Legs, reply})
+}
+
+func (e *estimates) work(now time.Duration, robot geom.Point, budget *route.Budget) {
+	for len(e.waiting) > 0 {
+		if !e.begun {
+			e.estimator.Begin(now, robot, e.waiting[0].legs)
+			e.begun = true
+		}
+
+		answers, done := e.estimator.Work(budget)
+		if !done {
+			return
+		}
+		e.waiting[0].reply(msgs.EstimateResponse{Estimates: answers})
+		e.waiting, e.begun = e.waiting[1:], false
+	}
+}

@@ -1,0 +1,145 @@
+package behave
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+)
+
+const (
+	// The candidates are a lattice of speeds by rates of turn. Besides its
+	// forward speeds it has a standstill and a slow reverse.
+	forwardSpeeds = 7
+	turnsEachWay  = 7
+	rows          = forwardSpeeds + 2
+	columns       = 2*turnsEachWay + 1
+	candidates    = rows * columns
+
+	// crowding puts more candidates near 0, where fine control matters.
+	crowding = 1.6
+
+	reverseSpeed = 0.1 // m/s
+
+	// moments is how many points of an arc are judged.
+	moments = 8
+
+	// skinSpacing is the distance between the probes round a body that is not
+	// a circle, in metres.
+	skinSpacing = 0.09
+)
+
+// Arc is what would happen if a control were held.
+type Arc struct {
+	Control robot.Motion
+	Moments [moments]Moment
+}
+
+// Moment is one point of an arc.
+type Moment struct {
+	At      geom.Point
+	Heading geom.Point
+	Speed   float64 // m/s of the fastest part of the body
+	Gap     float64 // m from the body to the nearest obstacle
+}
+
+// Middle returns the moment half way along.
+func (a *Arc) Middle() *Moment { return &a.Moments[moments/2-1] }
+
+// End returns the last moment.
+func (a *Arc) End() *Moment { return &a.Moments[moments-1] }
+
+// lookahead returns how long arcs are followed, in seconds: long enough to
+// reach top speed and hold it a while.
+func lookahead(model *robot.Model) float64 {
+	return geom.Clamp(model.Speed.Linear/model.Acceleration.Linear+0.5, 1.1, 2.5)
+}
+
+func newArcs(model *robot.Model) (arcs [candidates]Arc) {
+	const widestTurn = 0.8 * math.Pi // rad; an arc that turns further comes round again
+
+	spread := func(step, steps int) float64 {
+		share := float64(step) / float64(steps)
+		return math.Copysign(math.Pow(math.Abs(share), crowding), share)
+	}
+	fastestTurn := min(model.Speed.Angular, widestTurn/lookahead(model))
+
+	for i := range arcs {
+		row, column := i/columns, i%columns
+		arcs[i].Control = robot.Motion{
+			Linear:  model.Speed.Linear * spread(row-1, forwardSpeeds),
+			Angular: fastestTurn * spread(column-turnsEachWay, turnsEachWay),
+		}
+		if row == 0 {
+			arcs[i].Control.Linear = -min(reverseSpeed, model.Speed.Linear)
+		}
+	}
+	return arcs
+}
+
+func newSkin(body robot.Body) (skin []geom.Point) {
+	for i := range body.Outline {
+		for p := range body.Outline.Edge(i).Points(skinSpacing) {
+			skin = append(skin, p)
+		}
+		skin = skin[:len(skin)-1] // the next edge starts there
+	}
+	return skin
+}
+
+// roll follows every arc from the present motion, within the robot's limits.
+// The arcs of a column turn alike, so their headings are worked out once.
+func (c *Controller) roll(s *Situation) {
+	dt := s.lookahead / moments
+	swing := c.room.Reach - c.room.HalfWidth
+
+	var speeds [rows][moments + 1]float64
+	for row := range rows {
+		motion := s.Velocity
+		for m := range speeds[row] {
+			speeds[row][m] = motion.Linear
+			motion = c.model.Approach(motion, c.arcs[row*columns].Control, dt)
+		}
+	}
+
+	for column := range columns {
+		var chords, headings [moments]geom.Point
+		var turning [moments]float64
+
+		motion, yaw := s.Velocity, s.Pose.Yaw
+		for m := range moments {
+			next := c.model.Approach(motion, c.arcs[column].Control, dt)
+			turn := (motion.Angular + next.Angular) / 2 * dt
+			chords[m], headings[m] = geom.Direction(yaw+turn/2), geom.Direction(yaw+turn)
+			motion, yaw, turning[m] = next, yaw+turn, math.Abs(next.Angular)
+		}
+
+		for row := range rows {
+			arc, at := &c.arcs[row*columns+column], s.Pose.Point
+			for m := range moments {
+				at = at.Add(chords[m].Scale((speeds[row][m] + speeds[row][m+1]) / 2 * dt))
+				speed := math.Abs(speeds[row][m+1]) + turning[m]*swing
+				arc.Moments[m] = Moment{at, headings[m], speed, c.gap(s, at, headings[m])}
+			}
+		}
+	}
+}
+
+// gap estimates the distance from the body to the nearest obstacle.
+func (c *Controller) gap(s *Situation, at, heading geom.Point) float64 {
+	// Beyond this the body's shape matters little, and a circle stands for it.
+	const roomy = 0.3 // m
+
+	centre := s.Clearance.At(at)
+	if centre-c.room.Reach > roomy || len(c.skin) == 0 {
+		return centre - (c.room.Reach+c.room.HalfWidth)/2
+	}
+
+	gap := centre - c.core
+	for _, p := range c.skin {
+		if d := s.Clearance.At(at.Add(p.Turn(heading))); d < gap {
+			gap = d
+		}
+	}
+	return gap
+}

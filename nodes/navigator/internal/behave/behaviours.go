@@ -1,0 +1,179 @@
+package behave
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+)
+
+// How strongly a rule insists: the share of its grade that an arc loses by
+// breaking it outright.
+const (
+	mildly   = 0.35
+	firmly   = 0.85
+	strictly = 0.98
+)
+
+// The angles, in radians, at which a heading is half as good as the ideal.
+const (
+	roughly = 0.7
+	closely = 0.35
+)
+
+// GoTo descends the cost-to-go field:
+//
+//	keep up the pace that the way allows;
+//	if the robot is off the way, come back to it;
+//	if the way leads left or right, turn that way.
+var GoTo = Behaviour{"go to place", func(s *Situation) func(*Arc) float64 {
+	reach := min(s.Pace*s.lookahead, float64(s.usable())*field.Spacing)
+	leeway := geom.Clamp(s.Gap, 0.08, 0.2) + 0.05*s.Sight()
+
+	follows := func(m *Moment) (along, grade float64) {
+		along, off, index := s.track(m.At)
+		onTheWay := fuzzy.About(off, 0, leeway)
+		facing := fuzzy.About(s.bearingFrom(m.At, m.Heading, index), 0, roughly)
+		return along, fuzzy.Both(onTheWay, facing)
+	}
+
+	return func(arc *Arc) float64 {
+		_, midway := follows(arc.Middle())
+		along, finally := follows(arc.End())
+		advances := fuzzy.If(firmly, fuzzy.Rising(along, 0, reach))
+		return forwards(arc) * fuzzy.Both(advances, math.Sqrt(midway*finally))
+	}
+}}
+
+// forwards all but rules out reversing, which is for escapes.
+func forwards(arc *Arc) float64 {
+	return fuzzy.If(strictly, fuzzy.Rising(arc.Control.Linear, -1e-9, 0))
+}
+
+// Avoid keeps the robot off obstacles:
+//
+//	the nearer an arc passes to something, the slower it must be;
+//	an arc that runs into something is bad, and the sooner the worse.
+var Avoid = Behaviour{"avoid obstacles", func(s *Situation) func(*Arc) float64 {
+	const reckless = 2 // times the prudent speed
+
+	contact := min(s.room.Margin, s.Gap) / 2
+	return func(arc *Arc) float64 {
+		grade := 1.0
+		for i := range arc.Moments {
+			m := &arc.Moments[i]
+			soon := strictly - (strictly-mildly)*float64(i)/moments
+			if m.Gap < contact {
+				return min(grade, fuzzy.Not(soon))
+			}
+			prudent := fuzzy.Falling(m.Speed/s.room.Speed(m.Gap), 1, reckless)
+			grade = min(grade, fuzzy.If(soon, prudent))
+		}
+		return grade
+	}
+}}
+
+// Face turns towards the way to go before driving:
+//
+//	if the way lies to one side, turn that way;
+//	do not drive on meanwhile.
+var Face = Behaviour{"face", func(s *Situation) func(*Arc) float64 {
+	return func(arc *Arc) float64 {
+		turned := arc.Middle().Heading.Unturn(s.Pose.Heading()).Angle()
+		facing := fuzzy.About(s.Bearing-turned, 0, roughly)
+		waits := fuzzy.Falling(math.Abs(arc.Control.Linear), 0, s.model.Speed.Linear/2)
+		return fuzzy.Both(facing, fuzzy.If(firmly, waits))
+	}
+}}
+
+// FollowCorridor keeps between the walls that are sensed on both sides:
+//
+//	if the robot is off the centre line, steer towards it;
+//	run parallel to the walls.
+var FollowCorridor = Behaviour{"follow corridor", func(s *Situation) func(*Arc) float64 {
+	left, _ := s.wallBeside(+1)
+	right, _ := s.wallBeside(-1)
+	axis := left.Along().Add(right.Along()).Unit()
+
+	return func(arc *Arc) float64 {
+		end := arc.End()
+		toLeft, toRight := -beside(left, end.At), beside(right, end.At)
+		centred := fuzzy.About(toLeft-toRight, 0, (toLeft+toRight)/2)
+		return fuzzy.If(mildly, fuzzy.Both(centred, parallel(end, axis)))
+	}
+}}
+
+// FollowWall runs along the wall that is sensed on the left (+1) or right (-1):
+//
+//	if the wall is nearer than is comfortable, steer away from it;
+//	run parallel to it.
+func FollowWall(side float64) Behaviour {
+	return Behaviour{"follow wall", func(s *Situation) func(*Arc) float64 {
+		wall, _ := s.wallBeside(side)
+
+		return func(arc *Arc) float64 {
+			end := arc.End()
+			gap := -side*beside(wall, end.At) - s.room.HalfWidth
+			comfortable := fuzzy.Rising(gap, -chart.ComfortableGap, chart.ComfortableGap)
+			return fuzzy.If(mildly, fuzzy.Both(comfortable, parallel(end, wall.Along())))
+		}
+	}}
+}
+
+// CrossDoor takes a doorway squarely, through the given point and direction:
+//
+//	if the robot is off the line through the doorway, steer towards it;
+//	head straight through;
+//	do not rush.
+func CrossDoor(through, direction geom.Point) Behaviour {
+	const (
+		leeway = 0.2 // m off the line that is half as good as on it
+		walk   = 0.5 // m/s; someone may be coming the other way
+	)
+	line := geom.Segment{From: through, To: through.Add(direction)}
+
+	return Behaviour{"cross door", func(*Situation) func(*Arc) float64 {
+		return func(arc *Arc) float64 {
+			m := arc.Middle()
+			square := fuzzy.Both(fuzzy.About(beside(line, m.At), 0, leeway), parallel(m, direction))
+			unhurried := fuzzy.Falling(arc.Control.Linear, walk, 3*walk)
+			return fuzzy.Both(fuzzy.If(mildly, square), fuzzy.If(firmly, unhurried))
+		}
+	}}
+}
+
+// Escape gets a stuck robot out, backwards if it can see behind:
+//
+//	move to where there is more room;
+//	anything is better than standing still.
+var Escape = Behaviour{"escape", func(s *Situation) func(*Arc) float64 {
+	const worthwhile = 0.15 // m of room gained, or of ground covered
+
+	room := s.Clearance.At(s.Pose.Point)
+	return func(arc *Arc) float64 {
+		end := arc.End()
+		roomier := fuzzy.Rising(s.Clearance.At(end.At)-room, -worthwhile/2, worthwhile)
+		moves := fuzzy.About(end.At.Distance(s.Pose.Point), worthwhile, worthwhile/2)
+		return fuzzy.Both(fuzzy.If(strictly, roomier), moves)
+	}
+}}
+
+// StayStill wants the wheels stopped, and nothing else.
+var StayStill = Behaviour{"stay still", func(*Situation) func(*Arc) float64 {
+	return func(arc *Arc) float64 {
+		if arc.Control == (robot.Motion{}) {
+			return 1
+		}
+		return 0
+	}
+}}
+
+// beside returns how far a point is to the left of a segment's line.
+func beside(line geom.Segment, p geom.Point) float64 { return line.Along().Cross(p.Sub(line.From)) }
+
+func parallel(m *Moment, direction geom.Point) float64 {
+	return fuzzy.About(m.Heading.Distance(direction), 0, closely)
+}

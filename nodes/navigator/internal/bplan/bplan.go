@@ -1,0 +1,127 @@
+// Package bplan turns a route into a B-plan: a set of rules, context →
+// behaviour, with no program counter. It cuts the route into open space,
+// corridors, walls and doorways by clearance, so users draw no graph. It knows
+// no sensor.
+package bplan
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/milou-robot/milou/internal/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+)
+
+// Still is the B-plan of a robot that has nowhere to go.
+var Still = []behave.Rule{{
+	When:      "there is nowhere to go",
+	Context:   func(*behave.Situation) float64 { return 1 },
+	Behaviour: behave.StayStill,
+}}
+
+// Derive returns the B-plan for a route.
+func Derive(c *chart.Chart, r *route.Route) []behave.Rule {
+	rules := []behave.Rule{
+		{When: "there is a way to " + r.Goal.String(), Context: underWay, Behaviour: behave.GoTo},
+		{When: "an obstacle is near", Context: obstacleNear, Behaviour: behave.Avoid},
+		{When: "the way lies to one side", Context: wayAside, Behaviour: behave.Face},
+		{When: "stuck", Context: stuck, Behaviour: behave.Escape},
+		{When: "there is no way", Context: noWay, Behaviour: behave.StayStill},
+	}
+
+	sides := measureSides(c, r)
+	for _, d := range doorways(c, r, sides) {
+		rules = append(rules, d.rule())
+	}
+	for _, s := range stretches(c, r, sides) {
+		rules = append(rules, s.rule(r))
+	}
+	return rules
+}
+
+func truth(fact bool) float64 {
+	if fact {
+		return 1
+	}
+	return 0
+}
+
+func stuck(s *behave.Situation) float64 { return truth(s.Stuck) }
+
+func noWay(s *behave.Situation) float64 { return truth(len(s.Descent.Points) == 0 && !s.Stuck) }
+
+func underWay(s *behave.Situation) float64 { return truth(len(s.Descent.Points) > 0 && !s.Stuck) }
+
+func obstacleNear(s *behave.Situation) float64 {
+	return fuzzy.Falling(s.Gap, s.Sight(), s.Sight()+chart.ComfortableGap)
+}
+
+func wayAside(s *behave.Situation) float64 {
+	const ahead, aside = 0.7, 1.3 // rad
+	return fuzzy.And(underWay(s), fuzzy.Rising(math.Abs(s.Bearing), ahead, aside))
+}
+
+// runsAlong is the truth that the way ahead keeps to a direction. It fails at
+// bends, and where something is in the way.
+func runsAlong(s *behave.Situation, direction geom.Point) float64 {
+	const straight, bent = 0.2, 0.5 // rad
+
+	if underWay(s) == 0 {
+		return 0
+	}
+	bend := func(metres float64) float64 {
+		return math.Abs(s.Ahead(metres).Sub(s.Pose.Point).Unturn(direction).Angle())
+	}
+	return fuzzy.Falling(max(bend(s.Sight()/2), bend(1.5*s.Sight())), straight, bent)
+}
+
+// fade is the distance over which a context comes and goes, in metres.
+const fade = 0.5
+
+func (t stretch) rule(r *route.Route) behave.Rule {
+	first, last := r.Points[t.first], r.Points[t.last]
+	where := fmt.Sprintf("from (%.1f, %.1f) to (%.1f, %.1f)", first.X, first.Y, last.X, last.Y)
+
+	context := func(sides ...float64) func(*behave.Situation) float64 {
+		return func(s *behave.Situation) float64 {
+			within := fuzzy.Rising(min(first.Distance-s.ToGo, s.ToGo-last.Distance), 0, fade)
+			for _, side := range sides {
+				if within == 0 || !s.SeesWall(side) {
+					return 0
+				}
+			}
+			return fuzzy.And(within, runsAlong(s, s.Course))
+		}
+	}
+
+	switch t.kind {
+	case wallOnLeft:
+		return behave.Rule{When: "by the wall " + where, Context: context(+1), Behaviour: behave.FollowWall(+1)}
+	case wallOnRight:
+		return behave.Rule{When: "by the wall " + where, Context: context(-1), Behaviour: behave.FollowWall(-1)}
+	default:
+		return behave.Rule{When: "in the corridor " + where, Context: context(+1, -1), Behaviour: behave.FollowCorridor}
+	}
+}
+
+func (d doorway) rule() behave.Rule {
+	const before, after = 0.5, 0.1 // m of route in which the robot is fully at the door
+
+	return behave.Rule{
+		When: "at " + d.name,
+		Context: func(s *behave.Situation) float64 {
+			toDoor := s.ToGo - d.toGo
+			at := fuzzy.And(
+				fuzzy.Falling(toDoor, before, before+fade),
+				fuzzy.Falling(-toDoor, after, after+fade/2))
+			if at == 0 {
+				return 0
+			}
+			return fuzzy.And(at, underWay(s), truth(!s.Descent.Pinched))
+		},
+		Behaviour: behave.CrossDoor(d.through, d.direction),
+	}
+}

@@ -1,0 +1,69 @@
+package chart
+
+import (
+	"github.com/milou-robot/milou/internal/fuzzy"
+	"github.com/milou-robot/milou/internal/robot"
+)
+
+// The gap that is always kept to obstacles, in metres: about three times the
+// noise of the sensor at close range.
+const (
+	lidarMargin = 0.03
+	sonarMargin = 0.05
+)
+
+const (
+	// ComfortableGap is the gap, in metres, beyond which more is no better.
+	ComfortableGap = 0.5
+
+	// snugGap is the gap, in metres, below which a detour is well worth it.
+	snugGap = 0.15
+
+	// creep is the speed, in m/s, that is allowed with no gap at all.
+	creep = 0.06
+
+	// briskness is the least speed, in m/s, that each metre of gap allows.
+	briskness = 1.5
+)
+
+// Room says what a given clearance means to one robot. Clearance is measured
+// from the robot's centre, and a gap from its skin.
+type Room struct {
+	HalfWidth float64 // m; the clearance at which it touches, driving straight
+	Reach     float64 // m; the clearance at which it touches, turning
+	Margin    float64 // m; the gap that it always keeps
+
+	topSpeed float64
+}
+
+func roomFor(model *robot.Model) Room {
+	room := Room{model.Body.HalfWidth(), model.Body.Reach(), sonarMargin, model.Speed.Linear}
+	if model.Lidar != nil {
+		room.Margin = lidarMargin
+	}
+	return room
+}
+
+// Need returns the least clearance that the robot can drive through.
+func (r Room) Need() float64 { return r.HalfWidth + r.Margin }
+
+// Speed returns how fast it is prudent to pass something at the given gap.
+func (r Room) Speed(gap float64) float64 {
+	return creep + max(gap, 0)*max(briskness, r.topSpeed/ComfortableGap)
+}
+
+// Pace returns the speed to expect at the given clearance.
+func (r Room) Pace(clearance float64) float64 {
+	return min(r.topSpeed, r.Speed(clearance-r.HalfWidth))
+}
+
+// Effort returns how many metres of open floor are as good as one metre at the
+// given clearance. It rises gently where the robot cannot turn in comfort,
+// which keeps routes to the middle, and steeply where it barely fits.
+func (r Room) Effort(clearance float64) float64 {
+	const crampedEffort, snugEffort = 2, 8
+
+	cramped := fuzzy.Falling(clearance, r.HalfWidth, r.Reach+ComfortableGap)
+	snug := fuzzy.Falling(clearance, r.HalfWidth, r.Reach+snugGap)
+	return 1 + crampedEffort*cramped*cramped + snugEffort*snug*snug
+}

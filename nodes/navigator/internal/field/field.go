@@ -1,0 +1,214 @@
+// Package field is the cost-to-go over the robot's surroundings, with what the
+// sensors have added to the map. Descending it leads round obstacles and out
+// of pockets, where steering by a bearing would be trapped. It knows no sensor
+// and no behaviour.
+package field
+
+import (
+	"math"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+)
+
+// standing is how a cell's cost was found.
+type standing uint8
+
+const (
+	open     standing = iota + 1 // there is a way from it that the robot fits
+	squeezed                     // its only ways are too tight somewhere
+)
+
+const (
+	// leastReach and reachTime size the field, in metres and in seconds at top speed.
+	leastReach = 2.75
+	reachTime  = 2.0
+
+	// beyond is how far the field is grown past the robot, in metres of cost.
+	beyond = 1.0
+
+	// squeezeEffort makes a blocked way lead to its thinnest part, where a
+	// closer look may yet find a gap.
+	squeezeEffort = 20
+
+	// nudge is how far the robot may be from a cell that it fits, in metres.
+	nudge = 0.2
+)
+
+// Field is the cost-to-go around the robot, found by the fast marching method.
+type Field struct {
+	// Clearance is to all obstacles, on the map or not.
+	Clearance grid.Clearance
+
+	chart *chart.Chart
+	robot geom.Point
+	cells []cell
+	queue grid.Queue
+	later []int // the too-tight cells that the open ones border
+	path  []geom.Point
+}
+
+type cell struct {
+	cost     float32 // +Inf until it is reached
+	effort   float32 // per metre; 0 until it is known
+	standing standing
+	tight    bool
+}
+
+var infinity = float32(math.Inf(1))
+
+// New returns an empty field.
+func New(c *chart.Chart) *Field { return &Field{chart: c} }
+
+// Window returns the cells that a field around a point covers.
+func (f *Field) Window(robot geom.Point) grid.Window {
+	return grid.Around(robot, max(leastReach+f.chart.Room.Reach, reachTime*f.chart.Model.Speed.Linear))
+}
+
+// Centre returns where the robot was when the field was made.
+func (f *Field) Centre() geom.Point { return f.robot }
+
+// Reset starts a field around the robot among obstacles. Aim it, then Grow it.
+func (f *Field) Reset(robot geom.Point, obstacles []geom.Point) {
+	window := f.Window(robot)
+	f.Clearance.Measure(window, obstacles)
+	f.robot = robot
+
+	f.cells = slices.Grow(f.cells[:0], window.Len())[:window.Len()]
+	for i := range f.cells {
+		f.cells[i] = cell{cost: infinity}
+	}
+	f.queue.Clear()
+	f.later = f.later[:0]
+}
+
+// Aim makes a cell somewhere to go, with a cost that remains from there.
+func (f *Field) Aim(at grid.Cell, remaining float64) {
+	if i, ok := f.Clearance.Index(at); ok && f.effort(i) < infinity {
+		f.offer(i, float32(remaining), open)
+	}
+}
+
+// Grow spreads the cost out from the aims until it has passed the robot.
+func (f *Field) Grow() {
+	anchor, ok := f.nearest(f.robot, func(i int) bool { return f.effort(i) < infinity && !f.cells[i].tight })
+	if !ok {
+		anchor, _ = f.Clearance.Index(grid.CellAt(f.robot))
+	}
+
+	f.march(anchor, open)
+	if f.cells[anchor].standing == 0 {
+		for _, i := range f.later {
+			f.queue.Push(i, f.cells[i].cost)
+		}
+		f.march(anchor, squeezed)
+	}
+}
+
+func (f *Field) march(anchor int, phase standing) {
+	width := f.Clearance.Width
+	for f.queue.Len() > 0 {
+		i, cost := f.queue.Pop()
+		if f.cells[i].standing != 0 {
+			continue
+		}
+		if f.cells[anchor].standing != 0 && cost > f.cells[anchor].cost+beyond {
+			return
+		}
+
+		f.cells[i].standing = phase
+		for _, j := range [4]int{i - 1, i + 1, i - width, i + width} {
+			if f.cells[j].standing == 0 && f.effort(j) < infinity {
+				f.offer(j, f.arrival(j), phase)
+			}
+		}
+	}
+}
+
+func (f *Field) offer(i int, cost float32, phase standing) {
+	c := &f.cells[i]
+	if cost >= c.cost {
+		return
+	}
+
+	c.cost = cost
+	if c.tight && phase == open {
+		f.later = append(f.later, i)
+	} else {
+		f.queue.Push(i, cost)
+	}
+}
+
+// arrival solves the eikonal equation at a cell from its settled neighbours.
+func (f *Field) arrival(i int) float32 {
+	lesser := func(a, b int) float32 {
+		return smaller(f.settled(a, squeezed), f.settled(b, squeezed))
+	}
+	x, y := lesser(i-1, i+1), lesser(i-f.Clearance.Width, i+f.Clearance.Width)
+	step := f.cells[i].effort * grid.Pitch
+
+	if apart := x - y; apart < step && apart > -step {
+		return (x + y + float32(math.Sqrt(float64(2*step*step-apart*apart)))) / 2
+	}
+	return smaller(x, y) + step
+}
+
+// smaller is min without its care for NaN, which the inner loop cannot afford.
+func smaller(a, b float32) float32 {
+	if a < b {
+		return a
+	}
+	return b
+}
+
+// settled returns a cell's cost if its standing is at least so good, else +Inf.
+func (f *Field) settled(i int, worst standing) float32 {
+	if c := &f.cells[i]; c.standing != 0 && c.standing <= worst {
+		return c.cost
+	}
+	return infinity
+}
+
+// effort returns the cost of a metre in a cell. It is +Inf where the map
+// itself forbids the robot, and on the window's border.
+func (f *Field) effort(i int) float32 {
+	c := &f.cells[i]
+	if c.effort == 0 {
+		c.effort, c.tight = f.appraise(i)
+	}
+	return c.effort
+}
+
+func (f *Field) appraise(i int) (effort float32, tight bool) {
+	window, room := f.Clearance.Window, f.chart.Room
+	at := window.Cell(i)
+	x, y := at.X-window.First.X, at.Y-window.First.Y
+	if x == 0 || y == 0 || x == window.Width-1 || y == window.Height-1 {
+		return infinity, true
+	}
+
+	traversability := f.chart.Traversability(at)
+	if traversability == 0 || f.chart.Clearance.Of(at) < room.Need() {
+		return infinity, true
+	}
+
+	clearance := float64(f.Clearance.Metres[i])
+	if clearance < room.Need() {
+		return float32(squeezeEffort * room.Effort(clearance) / traversability), true
+	}
+	return float32(room.Effort(clearance) / traversability), false
+}
+
+// nearest returns the nearest cell within a nudge of a point that passes a test.
+func (f *Field) nearest(p geom.Point, accept func(int) bool) (index int, found bool) {
+	least := nudge * nudge
+	for _, at := range grid.Around(p, nudge).Cells {
+		i, ok := f.Clearance.Index(at)
+		if d := at.Centre().Distance2(p); ok && d < least && accept(i) {
+			index, least, found = i, d, true
+		}
+	}
+	return index, found
+}

@@ -1,0 +1,134 @@
+// Package locate tracks the robot's pose on its map with an extended Kalman
+// filter. Besides the pose it learns how the odometry errs, which carries it
+// along corridors that offer nothing to measure. With no map it is odometry
+// with a growing uncertainty. It knows no goal and no unmapped obstacle.
+package locate
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/scene"
+)
+
+// The parts of the state.
+const (
+	x = iota
+	y
+	yaw
+	distanceScale // true distance over counted distance
+	turnScale     // true turn over counted turn
+	veer          // rad/m of turn that is not counted
+	states
+)
+
+type vector [states]float64
+
+var (
+	// firstDoubt is the standard deviation of each state at the start: a robot
+	// that is placed by hand, with wheels as they come from the factory.
+	firstDoubt = vector{0.05, 0.05, 0.03, 0.03, 0.03, 0.004}
+
+	// doubtPerMetre and doubtPerRadian are what a unit of motion adds.
+	doubtPerMetre  = vector{0.015, 0.015, 0.01, 0.001, 0, 0.0002}
+	doubtPerRadian = vector{0.005, 0.005, 0.015, 0, 0.001, 0}
+)
+
+// Filter is a belief about the robot's pose in the map frame.
+type Filter struct {
+	solids     *scene.Scene
+	state      vector
+	covariance [states]vector
+
+	hits []scene.Hit
+}
+
+// New returns a filter that starts from a known pose.
+func New(solids *scene.Scene, start geom.Pose) *Filter {
+	f := &Filter{solids: solids, state: vector{start.X, start.Y, start.Yaw, 1, 1, 0}}
+	for i, sigma := range firstDoubt {
+		f.covariance[i][i] = sigma * sigma
+	}
+	return f
+}
+
+// Pose returns the likeliest pose.
+func (f *Filter) Pose() geom.Pose {
+	return geom.NewPose(f.state[x], f.state[y], geom.Wrap(f.state[yaw]))
+}
+
+// Uncertainty returns the standard deviation of the position along its worst
+// axis, in metres.
+func (f *Filter) Uncertainty() float64 {
+	xx, yy, xy := f.covariance[x][x], f.covariance[y][y], f.covariance[x][y]
+	return math.Sqrt((xx + yy + math.Hypot(xx-yy, 2*xy)) / 2)
+}
+
+// Move takes in a move that the odometry counted, in the robot's frame.
+func (f *Filter) Move(counted geom.Pose) {
+	step := counted.Turn(geom.Direction(f.state[yaw]))
+	scale := f.state[distanceScale]
+
+	var jacobian [states]vector
+	for i := range states {
+		jacobian[i][i] = 1
+	}
+	jacobian[x][yaw], jacobian[x][distanceScale] = -scale*step.Y, step.X
+	jacobian[y][yaw], jacobian[y][distanceScale] = scale*step.X, step.Y
+	jacobian[yaw][turnScale], jacobian[yaw][veer] = counted.Yaw, counted.X
+
+	f.state[x] += scale * step.X
+	f.state[y] += scale * step.Y
+	f.state[yaw] += f.state[turnScale]*counted.Yaw + f.state[veer]*counted.X
+
+	f.covariance = timesTransposed(&jacobian, timesTransposed(&jacobian, f.covariance))
+	for i := range states {
+		f.covariance[i][i] += doubtPerMetre[i]*doubtPerMetre[i]*step.Length() +
+			doubtPerRadian[i]*doubtPerRadian[i]*math.Abs(counted.Yaw)
+	}
+}
+
+// timesTransposed returns a times the transpose of b.
+func timesTransposed(a *[states]vector, b [states]vector) (product [states]vector) {
+	for i := range states {
+		for j := range states {
+			product[i][j] = a[i].dot(&b[j])
+		}
+	}
+	return product
+}
+
+func (v *vector) dot(w *vector) (sum float64) {
+	for i := range v {
+		sum += v[i] * w[i]
+	}
+	return sum
+}
+
+// gate is how many standard deviations off a reading may be. Beyond that it is
+// a false echo, or something that is not on the map.
+const gate = 3
+
+// correct takes in one measurement: how much more it was than expected, how
+// the expectation changes with the pose, and its noise. The further off a
+// reading is, the less it counts.
+func (f *Filter) correct(surprise float64, slope vector, sigma float64) {
+	var spread vector
+	for i := range states {
+		spread[i] = f.covariance[i].dot(&slope)
+	}
+
+	variance := spread.dot(&slope) + sigma*sigma
+	off2 := surprise * surprise / variance
+	if !(off2 < gate*gate) {
+		return
+	}
+	variance += sigma * sigma * off2
+
+	for i := range states {
+		f.state[i] += spread[i] * surprise / variance
+		for j := range states {
+			f.covariance[i][j] -= spread[i] * spread[j] / variance
+		}
+	}
+}

@@ -1,0 +1,114 @@
+// Package monitor watches a B-plan being carried out. It says how satisfied the
+// goal is and how adequate the plan, and when to escape or to plan again. It
+// knows no sensor, and changes nothing itself.
+package monitor
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+)
+
+const (
+	// A robot is stuck if it stays within stuckRadius metres for stuckTime
+	// beyond what a half turn takes.
+	stuckRadius = 0.15
+	stuckTime   = 3 * time.Second
+
+	escapeTime  = 2 * time.Second
+	mostEscapes = 2 // without headway in between
+
+	// headway is the least gain on the route that counts, in metres. With none
+	// for as long as detourLength metres take, the robot is going in circles.
+	headway      = 0.5
+	detourLength = 15.0
+
+	// A pinch is believed after so long. Sonar needs longer, and a look from
+	// within sonarLook metres, because from afar its cones close every gap.
+	lidarPinchTime = time.Second
+	sonarPinchTime = 3 * time.Second
+	sonarLook      = 0.5
+)
+
+// Progress watches for a robot that is not getting on along one route.
+type Progress struct {
+	stuckAfter, circlingAfter, pinchAfter time.Duration
+	lookFrom                              float64
+
+	now       time.Duration
+	spot      geom.Point
+	movedAt   time.Duration
+	best      float64 // m to go
+	gainedAt  time.Duration
+	escapes   int
+	escapeEnd time.Duration
+	pinched   time.Duration // grows with a pinch in sight, and shrinks without
+}
+
+// NewProgress starts to watch.
+func NewProgress(model *robot.Model, now time.Duration) Progress {
+	p := Progress{
+		stuckAfter:    stuckTime + seconds(math.Pi/model.Speed.Angular),
+		circlingAfter: 4*stuckTime + seconds(detourLength/min(model.Speed.Linear, 0.5)),
+		pinchAfter:    sonarPinchTime,
+		lookFrom:      sonarLook,
+		now:           now, movedAt: now, gainedAt: now,
+		best: math.Inf(1),
+	}
+	if model.Lidar != nil {
+		p.pinchAfter, p.lookFrom = lidarPinchTime, math.Inf(1)
+	}
+	return p
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+// Observe takes in one cycle.
+func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent) {
+	p.now += msgs.Cycle
+
+	if at.Distance(p.spot) > stuckRadius {
+		p.spot, p.movedAt = at, p.now
+	}
+	if toGo < p.best-headway {
+		p.best, p.gainedAt, p.escapes = toGo, p.now, 0
+	}
+	if p.now-p.movedAt > p.stuckAfter {
+		p.escapes++
+		p.escapeEnd = p.now + escapeTime
+		p.movedAt = p.escapeEnd
+	}
+
+	if descent.Pinched && float64(descent.Pinch)*field.Spacing < p.lookFrom {
+		p.pinched += msgs.Cycle
+	} else {
+		p.pinched = max(0, p.pinched-msgs.Cycle)
+	}
+}
+
+// Escaping reports whether the robot should be getting out of where it is stuck.
+func (p *Progress) Escaping() bool { return p.now < p.escapeEnd }
+
+// Stalled returns how long the robot has stayed in one spot.
+func (p *Progress) Stalled() time.Duration { return max(0, p.now-p.movedAt) }
+
+// Delay returns how long it is since the robot made headway.
+func (p *Progress) Delay() time.Duration { return p.now - p.gainedAt }
+
+// Passable is the truth that the way ahead is not blocked.
+func (p *Progress) Passable() float64 {
+	return fuzzy.Falling(p.pinched.Seconds(), 0, p.pinchAfter.Seconds())
+}
+
+// Advancing is the truth that the robot is getting on. Each escape that has
+// brought no headway lowers it, and so does time without any.
+func (p *Progress) Advancing() float64 {
+	return fuzzy.And(
+		fuzzy.Falling(float64(p.escapes), 0, mostEscapes+1),
+		fuzzy.Falling(p.Delay().Seconds(), p.circlingAfter.Seconds()/3, p.circlingAfter.Seconds()))
+}

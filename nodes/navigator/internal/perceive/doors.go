@@ -1,0 +1,155 @@
+package perceive
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+)
+
+const (
+	// doorDepth is how far from a door's line a mark still belongs to it, in metres.
+	doorDepth = 0.1
+
+	// leastMarked is the share of a door that must be marked for it to be shut,
+	// rather than narrowed by something beside a post.
+	leastMarked = 0.3
+
+	// A shut door is open again after so many votes of seeing through it. An
+	// echo from the door takes away twice its vote.
+	votesToOpen = 4
+	echoVote    = 1
+	silenceVote = 0.5
+	rayVote     = 0.2
+
+	// squareLook is the cosine of the widest angle at which a shut door surely
+	// answers, so that seeing past it means something.
+	squareLook = 0.85
+)
+
+// Doors holds what has been seen of the site's doors.
+type Doors struct {
+	chart    *chart.Chart
+	evidence *evidence
+	shut     []shutDoor // in the order of finding
+	openings int
+}
+
+// shutDoor is a door that was shut when last seen.
+type shutDoor struct {
+	index  int
+	seen   time.Duration
+	marked []bool // at each grid.Pitch along it, when last seen
+	votes  float64
+}
+
+func newDoors(c *chart.Chart, e *evidence) *Doors { return &Doors{chart: c, evidence: e} }
+
+// Shut yields each door that was shut when last seen, and when that was.
+func (d *Doors) Shut(yield func(door int, seen time.Duration) bool) {
+	for _, door := range d.shut {
+		if !yield(door.index, door.seen) {
+			return
+		}
+	}
+}
+
+// Openings counts the times that a shut door has been seen open.
+func (d *Doors) Openings() int { return d.openings }
+
+// look takes in a ray that went so far before it met anything.
+func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
+	for i := range d.shut {
+		door := &d.shut[i]
+		leaf := d.chart.Site.Doors[door.index].Segment
+		along := leaf.Along()
+
+		squareness := ray.Cross(along)
+		distance := leaf.From.Sub(from).Cross(along) / squareness
+		if math.Abs(squareness) < squareLook || distance < 0 || distance > sonarTrust {
+			continue
+		}
+
+		spot := int(math.Round(from.Add(ray.Scale(distance)).Sub(leaf.From).Dot(along) / grid.Pitch))
+		switch {
+		case spot < 0 || spot >= len(door.marked) || !door.marked[spot]:
+		case reach > distance+3*doorDepth:
+			door.votes += vote
+		default:
+			door.votes = max(0, door.votes-2*vote)
+		}
+	}
+}
+
+// inspect ends a cycle of readings.
+func (d *Doors) inspect(now time.Duration, robot geom.Point) {
+	d.shut = slices.DeleteFunc(d.shut, func(door shutDoor) bool {
+		if door.votes < votesToOpen {
+			return false
+		}
+		d.eachCell(door.index, func(_ int, cell grid.Cell) { d.evidence.set(cell, 0) })
+		d.openings++
+		return true
+	})
+
+	for index, door := range d.chart.Site.Doors {
+		if door.Distance(robot) < lidarTrust {
+			d.inspectDoor(now, index)
+		}
+	}
+}
+
+// inspectDoor finds a door shut if fresh marks leave no gap that the robot fits.
+func (d *Doors) inspectDoor(now time.Duration, index int) {
+	var marked []bool
+	fresh := false
+	d.eachCell(index, func(spot int, cell grid.Cell) {
+		if d.evidence.occupied(cell) {
+			if marked == nil {
+				marked = make([]bool, d.spots(index))
+			}
+			marked[spot], fresh = true, fresh || d.evidence.justHit(cell)
+		}
+	})
+	if !fresh || !d.bars(marked) {
+		return
+	}
+
+	i := slices.IndexFunc(d.shut, func(door shutDoor) bool { return door.index == index })
+	if i < 0 {
+		i, d.shut = len(d.shut), append(d.shut, shutDoor{index: index})
+	}
+	d.shut[i].seen, d.shut[i].marked = now, marked
+}
+
+func (d *Doors) bars(marked []bool) bool {
+	count, gap, widest := 0, 0, 0
+	for _, isMarked := range marked {
+		if gap++; isMarked {
+			count, gap = count+1, 0
+		}
+		widest = max(widest, gap)
+	}
+	return float64(count) >= leastMarked*float64(len(marked)) &&
+		float64(widest)*grid.Pitch < 2*d.chart.Room.Need()
+}
+
+func (d *Doors) spots(index int) int {
+	return int(d.chart.Site.Doors[index].Length()/grid.Pitch) + 1
+}
+
+// eachCell visits the cells of a door, by their spot along it.
+func (d *Doors) eachCell(index int, visit func(spot int, cell grid.Cell)) {
+	leaf := d.chart.Site.Doors[index].Segment
+	along := leaf.Along()
+
+	for spot := range d.spots(index) {
+		for depth := -doorDepth; depth < doorDepth+grid.Pitch/2; depth += grid.Pitch {
+			offset := geom.Point{X: float64(spot) * grid.Pitch, Y: depth}
+			visit(spot, grid.CellAt(leaf.From.Add(offset.Turn(along))))
+		}
+	}
+}

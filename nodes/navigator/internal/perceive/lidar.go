@@ -1,0 +1,87 @@
+package perceive
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// lidarTrust is the furthest point that is marked, in metres: all that the
+	// local grid can hold.
+	lidarTrust = 6.0
+
+	// lidarSlack is the error of a point, in metres, with that of the map's cells.
+	lidarSlack = 0.04
+
+	// lidarHit is believed at once. lidarClearing takes a few scans to undo it,
+	// since a ray can pass through a cell and miss a table leg in it.
+	lidarHit      = 3
+	lidarClearing = 0.8
+)
+
+// Scan takes in a lidar scan, made with the robot at the given pose.
+func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
+	mount := p.chart.Model.Lidar.Mount
+	sensor := pose.Then(mount)
+	g := p.newGlance(len(p.latest)-1, scan.Header.Stamp)
+
+	p.clearScanned(sensor, scan)
+	p.Walls.forget()
+
+	first, step := float64(scan.AngleMin), float64(scan.AngleIncrement)
+	ray, turn := geom.Direction(sensor.Yaw+first), geom.Direction(step)
+	var lastKept geom.Point
+
+	for i, reading := range scan.Ranges {
+		measured := float64(reading)
+		point := sensor.Add(ray.Scale(measured))
+		if reading >= scan.RangeMin {
+			p.Doors.look(sensor.Point, ray, min(measured, float64(scan.RangeMax)), rayVote)
+		}
+		ray = ray.Turn(turn)
+
+		switch {
+		case math.IsInf(measured, -1):
+			facing := mount.Yaw + first + step*float64(i)
+			g.tooClose = append(g.tooClose, geom.Pose{Point: mount.Point, Yaw: facing})
+			continue
+		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < lidarTrust):
+			continue
+		case p.offMap(point) > lidarSlack+p.doubt:
+			cell := grid.CellAt(point)
+			p.evidence.set(cell, max(p.evidence.weight(cell), 0))
+			p.evidence.raise(point, lidarHit)
+		case point.Distance(lastKept) > grid.Pitch/2:
+			g.points, lastKept = append(g.points, point), point
+		}
+
+		if measured < wallTrust && point.Distance(g.wallPoint) > wallPointSpacing {
+			g.wallPoint = point
+			p.Walls.add(point)
+		}
+	}
+}
+
+// clearScanned lowers each mark that the rays on both sides of it passed.
+// There are far fewer marks than cells along rays.
+func (p *Perception) clearScanned(sensor geom.Pose, scan msgs.LaserScan) {
+	passes := func(ray int, distance float64) bool {
+		return ray >= 0 && ray < len(scan.Ranges) && float64(scan.Ranges[ray]) > distance+lidarSlack
+	}
+
+	for _, cell := range grid.Around(sensor.Point, lidarTrust).Cells {
+		if p.evidence.slot(cell).weight <= 0 || p.evidence.weight(cell) <= 0 {
+			continue
+		}
+
+		spoke := sensor.Inner(p.evidence.point(cell))
+		past := geom.Wrap(spoke.Angle()-float64(scan.AngleMin)-math.Pi) + math.Pi
+		ray := int(past / float64(scan.AngleIncrement))
+		if distance := spoke.Length(); passes(ray, distance) && passes(ray+1, distance) {
+			p.evidence.lower(cell, lidarClearing, 0)
+		}
+	}
+}

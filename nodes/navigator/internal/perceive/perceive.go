@@ -1,0 +1,116 @@
+// Package perceive makes sense of sonar and lidar. It keeps a local grid of the
+// obstacles that are not on the map, finds wall segments, and watches doors.
+// It takes the robot's pose as given, and knows no goal.
+package perceive
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+)
+
+// Perception is what the robot has lately sensed, in the map frame.
+type Perception struct {
+	Doors *Doors
+	Walls Walls
+
+	chart    *chart.Chart
+	evidence *evidence
+	latest   []glance // by sonar, and then the lidar's
+
+	// doubt is how far the robot may be from where it believes, in metres.
+	doubt float64
+	arc   []geom.Point
+}
+
+// glance is what the latest reading of one sensor adds to the local grid.
+type glance struct {
+	// points are where the sensor found mapped things. They keep the robot
+	// clear of them even if its pose is a little off.
+	points []geom.Point
+
+	// tooClose holds the sensor's pose on the robot, facing each reading that
+	// was too close to measure.
+	tooClose []geom.Pose
+
+	wallPoint geom.Point // the last that a sonar gave to Walls
+}
+
+// New returns a perception that has sensed nothing.
+func New(c *chart.Chart, now time.Duration) *Perception {
+	sensors := 1
+	if c.Model.Sonar != nil {
+		sensors += len(c.Model.Sonar.Mounts)
+	}
+
+	e := &evidence{epoch: now}
+	return &Perception{Doors: newDoors(c, e), chart: c, evidence: e, latest: make([]glance, sensors)}
+}
+
+// mostDoubt caps the allowance for error in the pose, in metres. More would
+// have real obstacles taken for nearby walls.
+const mostDoubt = 0.06
+
+// Update ends a cycle of readings.
+func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float64) {
+	p.evidence.setTime(now)
+	p.doubt = min(2*uncertainty, mostDoubt)
+
+	// Nothing stands where the robot does.
+	body := p.chart.Model.Body
+	for _, cell := range grid.Around(pose.Point, body.Reach()).Cells {
+		if p.evidence.weight(cell) > 0 && body.Gap(pose.Inner(p.evidence.point(cell))) < 0 {
+			p.evidence.set(cell, 0)
+		}
+	}
+
+	p.Doors.inspect(now, pose.Point)
+}
+
+// AppendUnmapped adds the obstacles in a box that are not on the map.
+func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Point {
+	for _, cell := range grid.Covering(box).Cells {
+		if p.evidence.occupied(cell) {
+			points = append(points, p.evidence.point(cell))
+		}
+	}
+	return points
+}
+
+// AppendLatest adds the points in a box at which mapped things were just sensed.
+func (p *Perception) AppendLatest(points []geom.Point, box geom.Box) []geom.Point {
+	for _, g := range p.latest {
+		for _, point := range g.points {
+			if box.Contains(point) {
+				points = append(points, point)
+			}
+		}
+	}
+	return points
+}
+
+// AppendTooClose adds the pose on the robot of each sensor that has something
+// too close to measure, facing it.
+func (p *Perception) AppendTooClose(poses []geom.Pose) []geom.Pose {
+	for _, g := range p.latest {
+		poses = append(poses, g.tooClose...)
+	}
+	return poses
+}
+
+func (p *Perception) newGlance(sensor int, stamp time.Duration) *glance {
+	p.evidence.setTime(stamp)
+	g := &p.latest[sensor]
+	g.points, g.tooClose = g.points[:0], g.tooClose[:0]
+	return g
+}
+
+// offMap returns how far a point is from anything on the map.
+func (p *Perception) offMap(point geom.Point) float64 {
+	if _, _, _, charted := p.chart.Clearance.Straddle(point); !charted {
+		return grid.Far
+	}
+	return p.chart.Clearance.At(point)
+}

@@ -1,0 +1,143 @@
+package perceive
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// sonarTrust is the furthest echo that is marked, in metres. Beyond it a
+	// cone is wider than a doorway.
+	sonarTrust = 2.2
+
+	// A range is right to within sonarSlack metres, and sonarSlackShare of itself.
+	sonarSlack      = 0.035
+	sonarSlackShare = 0.02
+
+	// echoClearing is the evidence that the cone before an echo is free.
+	echoClearing = 1
+
+	// silenceClearing is the same for no echo, within silenceTrust metres. It
+	// is weak, because a pulse that glances off is not heard either, and it
+	// never shows a cell to be free.
+	silenceClearing = 0.1
+	silenceTrust    = 1.5
+
+	// unlikelyHit is the evidence against a cell that was seen free, when
+	// another on the same arc could have made the echo.
+	unlikelyHit = 0.35
+
+	// tooCloseShare is where, within its blind range, a sonar's obstacle is put.
+	tooCloseShare = 0.7
+)
+
+// Echo takes in a reading of one sonar, made with the robot at the given pose.
+func (p *Perception) Echo(index int, pose geom.Pose, reading msgs.Range) {
+	mount := p.chart.Model.Sonar.Mounts[index]
+	sensor, cone := pose.Then(mount), float64(reading.FieldOfView)
+	measured := float64(reading.Range)
+	g := p.newGlance(index, reading.Header.Stamp)
+
+	switch {
+	case math.IsNaN(measured):
+	case reading.Range < reading.MinRange:
+		g.tooClose = append(g.tooClose, mount)
+		p.hearTooClose(sensor, cone, float64(reading.MinRange))
+	case reading.Range >= reading.MaxRange:
+		p.clearCone(sensor, cone, silenceTrust, silenceClearing, 0)
+		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceVote)
+	default:
+		slack := sonarSlack + sonarSlackShare*measured
+		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, sonarTrust), echoClearing, mostAgainst)
+		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoVote)
+		if measured < sonarTrust {
+			p.hear(g, sensor, cone, measured, slack)
+		}
+	}
+}
+
+// hear places an echo. It came from somewhere on an arc. If the map has
+// something there, that was it; if not, the whole arc is suspect until other
+// readings clear parts of it.
+func (p *Perception) hear(g *glance, sensor geom.Pose, cone, measured, slack float64) {
+	source, off := p.nearestToMap(sensor, cone, measured)
+	if off <= slack+p.doubt {
+		g.points = append(g.points, source)
+	} else {
+		p.markArc()
+		source = sensor.Outer(geom.Point{X: measured})
+	}
+
+	if source.Distance(g.wallPoint) > wallPointSpacing {
+		g.wallPoint = source
+		p.Walls.add(source)
+	}
+}
+
+func (p *Perception) hearTooClose(sensor geom.Pose, cone, blind float64) {
+	if _, off := p.nearestToMap(sensor, cone, tooCloseShare*blind); off > blind/2+p.doubt {
+		p.markArc()
+	}
+}
+
+// nearestToMap fills p.arc with points along an arc, and returns the one that
+// is nearest to anything on the map, and how near.
+func (p *Perception) nearestToMap(sensor geom.Pose, cone, radius float64) (geom.Point, float64) {
+	pieces := 2 * math.Ceil(radius*cone/grid.Pitch)
+	spoke := geom.Direction(sensor.Yaw - cone/2).Scale(radius)
+	step := geom.Direction(cone / max(pieces, 1))
+
+	p.arc = p.arc[:0]
+	nearest, least := sensor.Point, math.Inf(1)
+	for range int(pieces) + 1 {
+		point := sensor.Add(spoke)
+		p.arc = append(p.arc, point)
+		if off := p.offMap(point); off < least {
+			nearest, least = point, off
+		}
+		spoke = spoke.Turn(step)
+	}
+	return nearest, least
+}
+
+func (p *Perception) markArc() {
+	hasSuspect := false
+	for _, point := range p.arc {
+		hasSuspect = hasSuspect || p.evidence.weight(grid.CellAt(point)) >= 0
+	}
+
+	var last grid.Cell
+	for i, point := range p.arc {
+		cell := grid.CellAt(point)
+		switch {
+		case i > 0 && cell == last:
+		case hasSuspect && p.evidence.weight(cell) < 0:
+			p.evidence.raise(point, unlikelyHit)
+		default:
+			p.evidence.set(cell, max(p.evidence.weight(cell), 0))
+			p.evidence.raise(point, 1)
+		}
+		last = cell
+	}
+}
+
+// clearCone lowers the evidence in a cone, out to the given radius.
+func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor float32) {
+	if radius <= 0 {
+		return
+	}
+
+	right, left := geom.Direction(sensor.Yaw-cone/2), geom.Direction(sensor.Yaw+cone/2)
+	tips := radius / math.Cos(cone/2)
+	box := geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips)))
+
+	for _, cell := range grid.Covering(box).Cells {
+		spoke := cell.Centre().Sub(sensor.Point)
+		if right.Cross(spoke) >= 0 && left.Cross(spoke) <= 0 && spoke.Dot(spoke) <= radius*radius {
+			p.evidence.lower(cell, by, floor)
+		}
+	}
+}

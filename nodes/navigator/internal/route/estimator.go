@@ -1,0 +1,115 @@
+package route
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// mostKept bounds the routes between places that are kept, in points.
+const mostKept = 100_000
+
+// Estimator says what journeys would be like. Legs that share a start and
+// follow each other in a request share a search.
+type Estimator struct {
+	memory         *Memory
+	direct, detour search
+
+	kept       map[msgs.Leg]*Route // between places, with every door open
+	keptPoints int
+
+	legs      []msgs.Leg
+	robot     geom.Point
+	since     time.Duration
+	closures  *Closures
+	estimates []msgs.LegEstimate
+	route     *Route // the direct route of the leg in hand, if it is obstructed
+}
+
+// NewEstimator returns an idle estimator.
+func NewEstimator(memory *Memory) *Estimator {
+	return &Estimator{
+		memory: memory,
+		direct: search{lattice: memory.lattice},
+		detour: search{lattice: memory.lattice},
+		kept:   map[msgs.Leg]*Route{},
+	}
+}
+
+// Begin starts on a request.
+func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg) {
+	e.legs, e.robot, e.since = legs, robot, now-forgetAfter
+	e.closures = e.memory.Closures(now, e.since)
+	e.estimates, e.route = make([]msgs.LegEstimate, 0, len(legs)), nil
+	e.direct.closures, e.detour.closures = nil, nil
+}
+
+// Work estimates within a budget. Once done, it returns an estimate for each leg.
+func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done bool) {
+	for len(e.estimates) < len(e.legs) {
+		if *budget <= 0 {
+			return nil, false
+		}
+		estimate, done := e.estimate(e.legs[len(e.estimates)], budget)
+		if !done {
+			return nil, false
+		}
+		e.estimates, e.route = append(e.estimates, estimate), nil
+	}
+	return e.estimates, true
+}
+
+func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
+	if e.route == nil {
+		if e.route, done = e.directRoute(leg, budget); e.route == nil {
+			return estimate, done
+		}
+	}
+
+	*budget -= Budget(len(e.route.Points))
+	estimate.Direct = e.route.Summary()
+	found, obstructed := e.memory.latest(e.route, e.since)
+	if !obstructed {
+		return estimate, true
+	}
+	estimate.Obstruction, estimate.SeenAt = found.What, found.Seen
+	estimate.TimeToReach = e.route.Points[0].Time - e.route.Points[found.Index].Time
+
+	detour, done := e.travel(&e.detour, leg, e.closures, budget)
+	estimate.Detour = detour.Summary()
+	return estimate, done
+}
+
+func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
+	if route, ok := e.kept[leg]; ok {
+		return route, true
+	}
+
+	route, done := e.travel(&e.direct, leg, &Closures{}, budget)
+	if route != nil && !leg.FromRobot {
+		if e.keptPoints += len(route.Points); e.keptPoints > mostKept {
+			clear(e.kept)
+			e.keptPoints = len(route.Points)
+		}
+		e.kept[leg] = route
+	}
+	return route, done
+}
+
+// travel goes on with a search if it has the leg's start, and else begins anew.
+func (e *Estimator) travel(s *search, leg msgs.Leg, closures *Closures, budget *Budget) (*Route, bool) {
+	from := e.robot
+	if !leg.FromRobot {
+		start := s.lattice.Goal(leg.From)
+		if !start.Fits {
+			return nil, true
+		}
+		from = start.Berth
+	}
+
+	if s.closures == nil || s.from != from {
+		s.begin(from, nil, closures)
+	}
+	return s.reach(s.lattice.Goal(leg.To), budget)
+}

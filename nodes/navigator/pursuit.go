@@ -1,0 +1,153 @@
+package navigator
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
+	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+)
+
+const (
+	// stillTrue is how long a sighting of something shut is taken as fact when
+	// the navigator starts afresh. An older one is only a risk.
+	stillTrue = 15 * time.Second
+
+	// retryAfter is how long the robot waits when every way is shut, before it
+	// goes to look again at those that it cannot see.
+	retryAfter = 20 * time.Second
+)
+
+// pursuit is the work on one intention.
+type pursuit struct {
+	intention msgs.Intention
+	renewed   time.Duration
+	goal      route.Goal
+	state     string
+
+	// since is the time from which all that is found shut stays barred, so
+	// that the robot does not swing between two ways.
+	since time.Duration
+
+	// setback is why there is no plan, or why there had to be a new one.
+	setback  string
+	retryAt  time.Duration
+	openings int // doors seen to open before the last plan
+
+	leg
+	conflict monitor.Conflict
+
+	// plugs are where the robot could not get through, whatever the sensors say.
+	plugs []geom.Point
+}
+
+// leg is the following of one route.
+type leg struct {
+	route    *route.Route
+	rules    []behave.Rule
+	index    int // of the route's point that the robot is at
+	progress monitor.Progress
+
+	walls    []geom.Segment
+	fieldAge int // cycles
+}
+
+func (p *pursuit) lapsed(now time.Duration) bool {
+	return p.intention.Lease > 0 && now-p.renewed > p.intention.Lease
+}
+
+func (n *navigator) pursue(intention msgs.Intention) {
+	now := n.port.Now()
+	n.pursuit = &pursuit{
+		intention: intention,
+		renewed:   now,
+		goal:      n.lattice.Goal(intention.Goal),
+		since:     now - stillTrue,
+	}
+	n.plan(n.pursuit, "")
+}
+
+// plan drops the present route, and starts the search for another.
+func (n *navigator) plan(p *pursuit, setback string) {
+	p.state, p.setback, p.leg = msgs.StatePlanning, setback, leg{}
+	p.openings = n.senses.perception.Doors.Openings()
+	n.planner.Begin(n.senses.pose().Point, p.goal, n.memory.Closures(n.port.Now(), p.since))
+}
+
+// advance does a cycle's work on the pursuit, short of driving.
+func (n *navigator) advance(p *pursuit, budget *route.Budget) {
+	now, at := n.port.Now(), n.senses.pose().Point
+	if p.state == msgs.StateArrived {
+		return
+	}
+	if monitor.Arrived(p.goal, at.Distance(p.goal.Centre()), n.senses.filter.Uncertainty(), p.progress.Stalled()) {
+		p.state, p.leg = msgs.StateArrived, leg{}
+		return
+	}
+
+	switch {
+	case p.openings != n.senses.perception.Doors.Openings() && p.state != msgs.StateUnreachable:
+		n.plan(p, "")
+	case p.state == msgs.StateBlocked && now >= p.retryAt:
+		p.since, p.plugs = now-stillTrue, nil
+		n.plan(p, p.setback)
+	}
+
+	if p.state == msgs.StatePlanning {
+		if routes, done := n.planner.Work(budget); done {
+			n.adopt(p, routes)
+		}
+	}
+}
+
+// adopt takes the planner's answer.
+func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
+	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Cause: p.setback}
+	path := msgs.Path{Header: message.Header}
+
+	if len(routes) == 0 {
+		n.giveWay(p)
+		message.Cause = p.setback
+	} else {
+		p.state = msgs.StateDriving
+		p.leg = leg{
+			route:    routes[0],
+			rules:    bplan.Derive(n.chart, routes[0]),
+			progress: monitor.NewProgress(n.chart.Model, n.port.Now()),
+		}
+		for i, w := range p.route.Points {
+			pose := msgs.PlanarPose(w.X, w.Y, p.route.Heading(i).Angle())
+			path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})
+		}
+	}
+
+	for _, r := range routes {
+		message.Ways = append(message.Ways, r.Summary())
+	}
+	for _, rule := range p.rules {
+		message.Rules = append(message.Rules, msgs.Rule{Context: rule.When, Behaviour: rule.Behaviour.Name})
+	}
+	n.out.bplan(message)
+	n.out.path(path)
+}
+
+// giveWay stops the robot for want of a route, and says why there is none.
+func (n *navigator) giveWay(p *pursuit) {
+	at := n.senses.pose().Point
+	p.state, p.retryAt, p.leg = msgs.StateUnreachable, n.port.Now()+retryAfter, leg{}
+
+	switch {
+	case !p.goal.Fits:
+		p.setback = fmt.Sprintf("the map leaves no room for the robot within %g m of %s", p.goal.Radius, p.goal)
+	case n.lattice.Aground(at):
+		p.state, p.setback = msgs.StateBlocked, "the map leaves the robot no room to move from where it is"
+	case !n.lattice.Connects(at, p.goal):
+		p.setback = fmt.Sprintf("the map has no way to %s that is wide enough for the robot", p.goal)
+	default:
+		p.state, p.setback = msgs.StateBlocked, n.memory.Describe(p.since)
+	}
+}

@@ -1,0 +1,116 @@
+package skills
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// sonarSkill publishes each sonar's readings on a topic of its own.
+type sonarSkill struct {
+	spec     *robot.Sonar
+	device   hardware.Sonar
+	channels []sonarChannel
+}
+
+type sonarChannel struct {
+	frame     string
+	publish   func(msgs.Range)
+	published time.Duration // the stamp of the last reading
+	valid     time.Duration // the stamp of the last reading that was a number
+}
+
+// never is a stamp that is stale at any time.
+const never = -time.Hour
+
+func newSonarSkill(port bus.Port, spec *robot.Sonar, device hardware.Sonar) *sonarSkill {
+	s := &sonarSkill{spec: spec, device: device}
+	for i := range spec.Mounts {
+		s.channels = append(s.channels, sonarChannel{
+			frame:     fmt.Sprintf("sonar_%d", i),
+			publish:   msgs.SonarTopic(i).Publisher(port),
+			published: never,
+			valid:     never,
+		})
+	}
+	return s
+}
+
+func (s *sonarSkill) poll(now time.Duration) error {
+	echoes, err := s.device.Echoes()
+	if err != nil {
+		return fmt.Errorf("sonar: %w", err)
+	}
+	if len(echoes) != len(s.channels) {
+		return fmt.Errorf("the robot has %d sonars, and its file %d", len(echoes), len(s.channels))
+	}
+
+	for i, echo := range echoes {
+		channel := &s.channels[i]
+		if echo.Stamp != channel.published {
+			channel.published = echo.Stamp
+			channel.publish(msgs.Range{
+				Header:      msgs.Header{Stamp: echo.Stamp, FrameID: channel.frame},
+				FieldOfView: float32(s.spec.Cone),
+				MinRange:    float32(s.spec.MinRange),
+				MaxRange:    float32(s.spec.MaxRange),
+				Range:       float32(echo.Range),
+			})
+		}
+
+		if !math.IsNaN(echo.Range) {
+			channel.valid = echo.Stamp
+		}
+		if err == nil && stale(now, channel.valid, readingLife) {
+			err = fmt.Errorf("sonar %d is stale", i)
+		}
+	}
+	return err
+}
+
+var errStaleScan = errors.New("the lidar is stale")
+
+// lidarSkill publishes scans.
+type lidarSkill struct {
+	spec      *robot.Lidar
+	device    hardware.Lidar
+	publish   func(msgs.LaserScan)
+	published time.Duration // the stamp of the last scan with a number in it
+}
+
+func newLidarSkill(port bus.Port, spec *robot.Lidar, device hardware.Lidar) *lidarSkill {
+	return &lidarSkill{spec, device, msgs.ScanTopic.Publisher(port), never}
+}
+
+func (l *lidarSkill) poll(now time.Duration) error {
+	scan, err := l.device.Scan()
+	if err != nil {
+		return fmt.Errorf("lidar: %w", err)
+	}
+
+	isNumber := func(reading float32) bool { return !math.IsNaN(float64(reading)) }
+	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
+		l.published = scan.Stamp
+		l.publish(msgs.LaserScan{
+			Header:         msgs.Header{Stamp: scan.Stamp, FrameID: "lidar"},
+			AngleMin:       float32(scan.FirstAngle),
+			AngleMax:       float32(scan.FirstAngle + scan.Step*float64(len(scan.Ranges)-1)),
+			AngleIncrement: float32(scan.Step),
+			RangeMin:       float32(l.spec.MinRange),
+			RangeMax:       float32(l.spec.MaxRange),
+			Ranges:         scan.Ranges,
+		})
+	}
+
+	if stale(now, l.published, readingLife) {
+		return errStaleScan
+	}
+	return nil
+}

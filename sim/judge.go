@@ -1,0 +1,85 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// MissionMissed is the verdict on a mission that the robot believes it has
+// achieved, and has not.
+const MissionMissed = "missed"
+
+// Judge holds what the robot says of one mission against the truth.
+type Judge struct {
+	sim      *Simulator
+	tree     *task.Tree
+	progress task.Progress
+	released time.Duration
+	deadline time.Duration
+	fault    string // the first false claim
+}
+
+// Judge starts to judge a mission that is released now.
+func (s *Simulator) Judge(goal msgs.MissionGoal) (*Judge, error) {
+	tree, err := task.New(goal.Task, s.world.site)
+	if err != nil {
+		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
+	}
+	return &Judge{
+		sim: s, tree: tree, progress: tree.Start(),
+		released: s.port.Now(), deadline: goal.Deadline,
+	}, nil
+}
+
+// Claim checks the robot's word that it has just done a step.
+func (j *Judge) Claim(feedback msgs.MissionFeedback) {
+	step := int(feedback.Step)
+	if j.fault != "" {
+		return
+	}
+
+	// The judge is not told of failed steps, so it lets an any change branch.
+	open := slices.Clone(j.progress)
+	for node, state := range open {
+		if state == task.Started {
+			open[node] = task.Pending
+		}
+	}
+	if !slices.Contains(j.tree.Next(open), step) {
+		j.fault = "the robot did a step out of order"
+		return
+	}
+	j.tree.Finish(j.progress, step, task.Done)
+
+	if node := j.tree.Nodes[step]; node.Kind == msgs.TaskGoto {
+		off := j.sim.pose.Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
+		if off > node.Place.Radius {
+			j.fault = fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away"+
+				" and the radius is %g m", node.Place, off, node.Place.Radius)
+		}
+	}
+}
+
+// Verdict returns the true result of a mission that has just ended.
+func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
+	late := j.sim.port.Now() - j.released - j.deadline
+
+	switch {
+	case claimed.Status != msgs.MissionAchieved:
+		return claimed
+	case j.fault != "":
+		return msgs.MissionResult{Status: MissionMissed, Reason: j.fault}
+	case j.progress[0] != task.Done:
+		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}
+	case j.deadline > 0 && late > 0:
+		return msgs.MissionResult{Status: msgs.MissionExpired, Reason: words.Span(late) + " late"}
+	default:
+		return claimed
+	}
+}

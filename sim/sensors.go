@@ -1,0 +1,126 @@
+package sim
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scene"
+)
+
+// The faults of sonar.
+const (
+	sonarNoise      = 0.01 // m, the standard deviation at no range
+	sonarNoiseShare = 0.01 // and what each metre of range adds
+
+	// A smooth surface sends the pulse away when it is met at more than a
+	// critical angle, which is drawn for each pulse from between these.
+	surestEcho, lastEcho = 25 * math.Pi / 180, 60 * math.Pi / 180
+
+	dropoutChance   = 0.01 // of hearing nothing, whatever is there
+	falseEchoChance = 0.01 // of hearing another sonar's pulse first
+)
+
+// lidarNoise is the standard deviation of a range, in metres.
+const lidarNoise = 0.01
+
+// sensors holds the latest readings. It is the simulated sonar and lidar.
+type sensors struct {
+	model    *robot.Model
+	noise    noise
+	odometer odometer
+
+	odometry hardware.Odometry
+	echoes   []hardware.Echo
+	scan     hardware.Scan
+	hits     []scene.Hit
+}
+
+func newSensors(model *robot.Model, n noise) *sensors {
+	s := &sensors{model: model, noise: n, odometer: newOdometer(n)}
+	if model.Sonar != nil {
+		s.echoes = make([]hardware.Echo, len(model.Sonar.Mounts))
+	}
+	if model.Lidar != nil {
+		s.hits = make([]scene.Hit, model.Lidar.Rays)
+	}
+	return s
+}
+
+func (s *sensors) Echoes() ([]hardware.Echo, error) { return s.echoes, nil }
+
+func (s *sensors) Scan() (hardware.Scan, error) { return s.scan, nil }
+
+func (s *sensors) measure(now time.Duration, solids *scene.Scene, pose geom.Pose, v robot.Motion) {
+	counted := s.odometer.pose
+	s.odometry = hardware.Odometry{
+		Stamp: now, X: counted.X, Y: counted.Y, Yaw: counted.Yaw, Velocity: hardware.Velocity(v),
+	}
+
+	for i := range s.echoes {
+		heard := s.ping(solids, pose.Then(s.model.Sonar.Mounts[i]))
+		s.echoes[i] = hardware.Echo{Stamp: now, Range: heard}
+	}
+	if s.model.Lidar != nil {
+		s.scan = s.sweep(solids, pose.Then(s.model.Lidar.Mount))
+		s.scan.Stamp = now
+	}
+}
+
+// ping returns the range to the nearest thing in the cone that sends an echo back.
+func (s *sensors) ping(solids *scene.Scene, sensor geom.Pose) float64 {
+	sonar := s.model.Sonar
+	var hits [scene.ConeRays]scene.Hit
+	solids.Cast(scene.Cone(sensor, sonar.Cone, sonar.MaxRange), hits[:])
+
+	critical := 0.0
+	if !s.noise.off {
+		critical = math.Cos(s.noise.uniform(surestEcho, lastEcho))
+	}
+	heard := math.Inf(1)
+	for _, hit := range hits {
+		if hit.Squareness() >= critical {
+			heard = min(heard, hit.Range)
+		}
+	}
+
+	switch {
+	case s.noise.chance(dropoutChance):
+		heard = math.Inf(1)
+	case s.noise.chance(falseEchoChance):
+		heard = min(heard, s.noise.uniform(0, sonar.MaxRange))
+	case geom.Finite(heard):
+		heard += s.noise.normal(sonarNoise + sonarNoiseShare*heard)
+	}
+	return withinRange(heard, sonar.MinRange, sonar.MaxRange)
+}
+
+func (s *sensors) sweep(solids *scene.Scene, sensor geom.Pose) hardware.Scan {
+	lidar := s.model.Lidar
+	scan := hardware.Scan{
+		FirstAngle: -lidar.Span / 2, Step: lidar.Step(), Ranges: make([]float32, lidar.Rays),
+	}
+	solids.Cast(scene.Fan{
+		From: sensor.Point, First: sensor.Yaw + scan.FirstAngle, Step: scan.Step, Range: lidar.MaxRange,
+	}, s.hits)
+
+	for i, hit := range s.hits {
+		seen := hit.Range + s.noise.normal(lidarNoise)
+		scan.Ranges[i] = float32(withinRange(seen, lidar.MinRange, lidar.MaxRange))
+	}
+	return scan
+}
+
+// withinRange codes a reading that is out of range as REP 117 asks.
+func withinRange(reading, least, most float64) float64 {
+	switch {
+	case reading < least:
+		return math.Inf(-1)
+	case reading > most:
+		return math.Inf(1)
+	default:
+		return reading
+	}
+}

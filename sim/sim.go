@@ -1,0 +1,144 @@
+// Package sim is the 2-D simulator. It holds the truth: where the robot really
+// is, which doors are shut, and what stands where no map says. It offers the
+// robot's devices through the hardware interfaces, and judges arrival and
+// collision. No node may import it, and it knows no node.
+package sim
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// step is the period of the physics. At 2 m/s a robot moves 4 cm in it, far
+// less than any body, so it cannot pass through a wall between two steps.
+const step = 20 * time.Millisecond
+
+// Truth is where the robot really is.
+type Truth msgs.PoseStamped
+
+// Event is something that happens in the world.
+type Event struct {
+	Header    msgs.Header
+	Collision bool
+	Text      string
+}
+
+// The simulator's own topics. They are for onlookers, never for the nodes.
+var (
+	PoseTopic  = bus.Topic[Truth]{Name: "sim/pose", Type: "geometry_msgs/msg/PoseStamped"}
+	EventTopic = bus.Topic[Event]{Name: "sim/event", Type: "milou_msgs/msg/WorldEvent"}
+)
+
+// Simulator is one robot in one world.
+type Simulator struct {
+	port    bus.Port
+	model   *robot.Model
+	world   *world
+	sensors *sensors
+
+	pose     geom.Pose
+	velocity robot.Motion
+	command  robot.Motion
+	touching bool
+
+	publishPose  func(Truth)
+	publishEvent func(Event)
+}
+
+// Start puts a scenario's robot in its world, and runs them by the port's
+// clock. The seed decides all noise.
+func Start(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
+	noise := noise{rand.New(rand.NewPCG(seed, noiseStream)), s.World.Noiseless}
+	sim := &Simulator{
+		port:         port,
+		model:        s.Robot.Model,
+		world:        newWorld(s),
+		sensors:      newSensors(s.Robot.Model, noise),
+		pose:         s.Robot.Start,
+		publishPose:  PoseTopic.Publisher(port),
+		publishEvent: EventTopic.Publisher(port),
+	}
+	port.Every(step, sim.tick)
+	return sim
+}
+
+// Devices returns the robot's wheels and sensors.
+func (s *Simulator) Devices() hardware.Devices {
+	devices := hardware.Devices{Wheels: wheels{s}}
+	if s.model.Sonar != nil {
+		devices.Sonar = s.sensors
+	}
+	if s.model.Lidar != nil {
+		devices.Lidar = s.sensors
+	}
+	return devices
+}
+
+// AtRest reports whether the robot is standing still.
+func (s *Simulator) AtRest() bool { return s.velocity == robot.Motion{} }
+
+func (s *Simulator) tick() {
+	now := s.port.Now()
+	header := msgs.Header{Stamp: now, FrameID: msgs.MapFrame}
+
+	for _, change := range s.world.advance(now, s.model.Body, s.pose) {
+		s.publishEvent(Event{Header: header, Text: change})
+	}
+	if s.move() {
+		text := fmt.Sprintf("collision at (%.2f, %.2f)", s.pose.X, s.pose.Y)
+		s.publishEvent(Event{Header: header, Collision: true, Text: text})
+	}
+
+	if now%msgs.Cycle == 0 {
+		s.sensors.measure(now, &s.world.solids, s.pose, s.velocity)
+		s.publishPose(Truth{
+			Header: header, Pose: msgs.PlanarPose(s.pose.X, s.pose.Y, s.pose.Yaw),
+		})
+	}
+}
+
+// move advances the robot by one step, and reports whether a contact began. A
+// robot that meets something stops dead.
+func (s *Simulator) move() (collided bool) {
+	dt := step.Seconds()
+	before := s.velocity
+	s.velocity = s.model.Approach(before, s.command, dt)
+	if before == (robot.Motion{}) && s.velocity == before {
+		return false
+	}
+
+	distance := (before.Linear + s.velocity.Linear) / 2 * dt
+	turn := (before.Angular + s.velocity.Angular) / 2 * dt
+	next := s.pose.Roll(distance, turn)
+
+	if s.world.solids.Touches(s.model.Body, next) {
+		collided = !s.touching
+		s.touching, s.velocity = true, robot.Motion{}
+		return collided
+	}
+
+	// A contact is over once the robot has got going again, not at each
+	// twitch against the same thing.
+	s.touching = s.touching && max(before.Linear, -before.Linear) < s.model.Speed.Linear/4
+	s.pose = next
+	s.sensors.odometer.roll(distance, turn)
+	return false
+}
+
+// wheels is the simulated drive.
+type wheels struct{ sim *Simulator }
+
+func (w wheels) Drive(v hardware.Velocity) error {
+	w.sim.command = robot.Motion(v)
+	return nil
+}
+
+func (w wheels) Odometry() (hardware.Odometry, error) { return w.sim.sensors.odometry, nil }

@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/site"
+)
+
+// world is all that is solid, as it changes with time.
+type world struct {
+	site      *site.Site
+	obstacles []scenario.Obstacle
+	events    []scenario.Event // those still to come
+
+	closing []bool // by door: an event has shut it, or is waiting to
+	shut    []bool // by door
+	present []bool // by obstacle
+	solids  scene.Scene
+}
+
+func newWorld(s *scenario.Scenario) *world {
+	return &world{
+		site:      s.Site,
+		obstacles: s.World.Obstacles,
+		events:    s.World.Events,
+		closing:   make([]bool, len(s.Site.Doors)),
+		shut:      make([]bool, len(s.Site.Doors)),
+		present:   make([]bool, len(s.World.Obstacles)),
+		solids:    scene.Of(s.Site),
+	}
+}
+
+// advance makes the changes that are due, and describes them. Nothing comes
+// into being inside the robot: a door or an obstacle waits until it has left.
+func (w *world) advance(now time.Duration, body robot.Body, pose geom.Pose) (changes []string) {
+	for ; len(w.events) > 0 && w.events[0].At <= now; w.events = w.events[1:] {
+		w.closing[w.events[0].Door] = w.events[0].Shut
+	}
+
+	changed := false
+	for i, door := range w.site.Doors {
+		if w.shut[i] == w.closing[i] || w.closing[i] && body.Touches(pose, door.Segment) {
+			continue
+		}
+		w.shut[i], changed = w.closing[i], true
+		changes = append(changes, "door "+door.Name+either(w.shut[i], " shuts", " opens"))
+	}
+
+	for i, obstacle := range w.obstacles {
+		due := obstacle.Appears <= now && now < obstacle.Vanishes
+		if w.present[i] == due || due && obstacle.Overlaps(body, pose) {
+			continue
+		}
+		w.present[i], changed = due, true
+		if now > 0 {
+			changes = append(changes, fmt.Sprint("obstacle ", i+1, either(due, " appears", " vanishes")))
+		}
+	}
+
+	if changed {
+		w.gatherSolids()
+	}
+	return changes
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func (w *world) gatherSolids() {
+	w.solids.Segments, w.solids.Circles = slices.Clone(w.site.Walls), nil
+	for i, door := range w.site.Doors {
+		if w.shut[i] {
+			w.solids.Segments = append(w.solids.Segments, door.Segment)
+		}
+	}
+
+	for i, obstacle := range w.obstacles {
+		if !w.present[i] {
+			continue
+		}
+		if obstacle.Polygon == nil {
+			w.solids.Circles = append(w.solids.Circles, obstacle.Circle)
+		}
+		for corner := range obstacle.Polygon {
+			w.solids.Segments = append(w.solids.Segments, obstacle.Polygon.Edge(corner))
+		}
+	}
+}
