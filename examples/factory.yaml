@@ -3,8 +3,8 @@
 #
 #    12 +---------+-----------+-------------------+
 #       |         |           |                   |
-#       |    B    |    Lab    |                   |
-#     8 +--- -----+---- ------+                   |
+#       |   Lab   |     B     |                   |
+#     8 +--- -----+- ---------+                   |
 #       |                     |         A         |
 #       |                   a-main                |
 #       |        hall         |                   |
@@ -22,10 +22,10 @@ site:
     - [20, 0, 20, 12]
     - [20, 12, 0, 12]
     - [0, 12, 0, 0]
-    # Room B and the lab.
+    # The lab and room B.
     - [0, 8, 1.6, 8]
-    - [2.8, 8, 7.4, 8]
-    - [8.6, 8, 11, 8]
+    - [2.8, 8, 5.6, 8]
+    - [6.8, 8, 11, 8]
     - [5, 8, 5, 12]
     # Room A, and the corridor below it.
     - [11, 12, 11, 6.2]
@@ -33,14 +33,14 @@ site:
     - [8, 2, 17.6, 2]
     - [18.8, 2, 20, 2]
   places:
-    A: {at: [14, 6]}
-    B: {at: [2, 10.8]}
-    Lab: {at: [8, 10.5]}
+    A: {at: [13.5, 6]}
+    B: {at: [10, 11]}
+    Lab: {at: [2.2, 10.5]}
   doors:
     a-main: {from: [11, 5], to: [11, 6.2]}
     a-back: {from: [17.6, 2], to: [18.8, 2]}
-    b-door: {from: [1.6, 8], to: [2.8, 8]}
-    lab-door: {from: [7.4, 8], to: [8.6, 8]}
+    lab-door: {from: [1.6, 8], to: [2.8, 8]}
+    b-door: {from: [5.6, 8], to: [6.8, 8]}
   zones:
     back-corridor:
       polygon: [[8, 0], [20, 0], [20, 2], [8, 2]]
@@ -49,7 +49,7 @@ site:
 robots:
   - name: milou
     model: nomad200              # sonar alone
-    start: [4.5, 1, 0.6]
+    start: [1.5, 1, 0]
 
 missions:
   - name: samples
@@ -70,6 +70,6 @@ world:
     - polygon: [[15.9, 1.55], [16.3, 1.3], [16.55, 1.7], [16.15, 1.95]]
   events:
     - {at: 0s, close: a-main}
-    - {at: 135s, open: a-main}
+    - {at: 110s, open: a-main}
 
 limit: 15m

@@ -83,7 +83,8 @@ type Activation struct {
 type BPlan struct {
 	Header      Header
 	IntentionID uint64
-	Cause       string       // why it planned again; empty for a new intention
+	Setback     string       // what made the last plan inadequate, or why there is no way
+	Opportunity string       // what opened up, if that led to this plan
 	Rules       []Rule       // empty if there is no way
 	Ways        []WaySummary // best first; the rules follow the first
 }

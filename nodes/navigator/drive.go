@@ -43,11 +43,10 @@ func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
 		}
 	}
 
-	s.Descent = n.descend(p, s.Pose.Point)
-	s.ToGo = p.toGo(s.Pose.Point)
-	p.progress.Observe(s.Pose.Point, s.ToGo, s.Descent)
+	descent, toGo := n.descend(p, s.Pose.Point), p.toGo(s.Pose.Point)
+	p.progress.Observe(s.Pose.Point, toGo, descent)
 	if p.progress.Passable() == 0 || p.progress.Advancing() == 0 {
-		n.block(p, s)
+		n.block(p, descent)
 		return false
 	}
 
@@ -56,7 +55,7 @@ func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
 	n.tooClose = n.senses.perception.AppendTooClose(n.tooClose[:0])
 
 	s.Clearance, s.Walls, s.Obstacles, s.TooClose = &n.field.Clearance, p.walls, n.points, n.tooClose
-	s.Course, s.Stuck = p.route.Heading(index), p.progress.Escaping()
+	s.Descent, s.ToGo, s.Course, s.Stuck = descent, toGo, p.route.Heading(index), p.progress.Escaping()
 	return true
 }
 
@@ -95,13 +94,13 @@ func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
 }
 
 // block remembers that the way ahead is blocked, and plans another.
-func (n *navigator) block(p *pursuit, s *behave.Situation) {
+func (n *navigator) block(p *pursuit, descent field.Descent) {
 	where := p.route.Points[min(p.index+3, len(p.route.Points)-1)].Point
 	switch {
-	case s.Descent.Pinched:
-		where = s.Descent.Points[s.Descent.Pinch]
-	case len(s.Descent.Points) > 0:
-		where = s.Ahead(plugAhead)
+	case descent.Pinched:
+		where = descent.Points[descent.Pinch]
+	case len(descent.Points) > 0:
+		where = descent.Ahead(plugAhead)
 		p.plugs = append(p.plugs, where)
 	}
 

@@ -34,9 +34,9 @@ type pursuit struct {
 	since time.Duration
 
 	// setback is why there is no plan, or why there had to be a new one.
-	setback  string
-	retryAt  time.Duration
-	openings int // doors seen to open before the last plan
+	setback string
+	retryAt time.Duration
+	chance  string // what has opened, if that is why there is a new plan
 
 	leg
 	conflict monitor.Conflict
@@ -73,8 +73,7 @@ func (n *navigator) pursue(intention msgs.Intention) {
 
 // plan drops the present route, and starts the search for another.
 func (n *navigator) plan(p *pursuit, setback string) {
-	p.state, p.setback, p.leg = msgs.StatePlanning, setback, leg{}
-	p.openings = n.senses.perception.Doors.Openings()
+	p.state, p.setback, p.chance, p.leg = msgs.StatePlanning, setback, "", leg{}
 	n.planner.Begin(n.senses.pose().Point, p.goal, n.memory.Closures(n.port.Now(), p.since))
 }
 
@@ -89,10 +88,13 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 		return
 	}
 
-	switch {
-	case p.openings != n.senses.perception.Doors.Openings() && p.state != msgs.StateUnreachable:
-		n.plan(p, "")
-	case p.state == msgs.StateBlocked && now >= p.retryAt:
+	for _, door := range n.senses.perception.Doors.Opened() {
+		if p.state != msgs.StateUnreachable && !p.route.Crosses(door) {
+			n.plan(p, "")
+			p.chance = "door " + n.chart.Site.Doors[door].Name + " is open again"
+		}
+	}
+	if p.state == msgs.StateBlocked && now >= p.retryAt {
 		p.since, p.plugs = now-stillTrue, nil
 		n.plan(p, p.setback)
 	}
@@ -106,12 +108,12 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 
 // adopt takes the planner's answer.
 func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
-	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Cause: p.setback}
+	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Setback: p.setback, Opportunity: p.chance}
 	path := msgs.Path{Header: message.Header}
 
 	if len(routes) == 0 {
 		n.giveWay(p)
-		message.Cause = p.setback
+		message.Setback = p.setback
 	} else {
 		p.state = msgs.StateDriving
 		p.leg = leg{

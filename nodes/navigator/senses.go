@@ -59,7 +59,7 @@ func newSenses(port bus.Port, c *chart.Chart, start geom.Pose) *senses {
 
 // forget drops all readings, and keeps the pose.
 func (s *senses) forget(now time.Duration) {
-	s.perception = perceive.New(s.chart, now)
+	s.perception = perceive.New(s.chart, now, s.pose().Point)
 	s.odometryAt, s.scanAt, s.movedAt = never, never, now
 	for i := range s.echoAt {
 		s.echoAt[i] = never

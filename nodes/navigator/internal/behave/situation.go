@@ -54,12 +54,6 @@ func (s *Situation) usable() int {
 // Sight returns how far the robot looks ahead at top speed, in metres.
 func (s *Situation) Sight() float64 { return s.model.Speed.Linear * s.lookahead }
 
-// Ahead returns the point so many metres down the way, or its end.
-func (s *Situation) Ahead(metres float64) geom.Point {
-	points := s.Descent.Points
-	return points[min(int(metres/field.Spacing), len(points)-1)]
-}
-
 // bearingFrom returns the angle from a heading to the way, as seen from a point
 // that is level with the given index. At the very end there is no way to face.
 func (s *Situation) bearingFrom(p, heading geom.Point, index int) float64 {

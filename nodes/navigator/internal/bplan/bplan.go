@@ -73,7 +73,7 @@ func runsAlong(s *behave.Situation, direction geom.Point) float64 {
 		return 0
 	}
 	bend := func(metres float64) float64 {
-		return math.Abs(s.Ahead(metres).Sub(s.Pose.Point).Unturn(direction).Angle())
+		return math.Abs(s.Descent.Ahead(metres).Sub(s.Pose.Point).Unturn(direction).Angle())
 	}
 	return fuzzy.Falling(max(bend(s.Sight()/2), bend(1.5*s.Sight())), straight, bent)
 }

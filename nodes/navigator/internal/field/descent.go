@@ -23,6 +23,11 @@ type Descent struct {
 	Pinch   int
 }
 
+// Ahead returns the point so many metres down the way, or its end.
+func (d Descent) Ahead(metres float64) geom.Point {
+	return d.Points[min(int(metres/Spacing), len(d.Points)-1)]
+}
+
 // Descend follows the field downhill from a point.
 func (f *Field) Descend(from geom.Point) Descent {
 	start, ok := f.nearest(from, func(i int) bool { return f.cells[i].standing != 0 && !f.cells[i].tight })

@@ -27,7 +27,11 @@ const (
 	reachTime  = 2.0
 
 	// beyond is how far the field is grown past the robot, in metres of cost.
-	beyond = 1.0
+	beyond = 0.7
+
+	// focus draws the front towards the robot, as A* does, and so spares most
+	// of the window. Nearer to 1 it would bend the field.
+	focus = 0.7
 
 	// squeezeEffort makes a blocked way lead to its thinnest part, where a
 	// closer look may yet find a gap.
@@ -53,6 +57,7 @@ type Field struct {
 type cell struct {
 	cost     float32 // +Inf until it is reached
 	effort   float32 // per metre; 0 until it is known
+	pull     float32 // a low guess at the cost on to the robot
 	standing standing
 	tight    bool
 }
@@ -101,7 +106,7 @@ func (f *Field) Grow() {
 	f.march(anchor, open)
 	if f.cells[anchor].standing == 0 {
 		for _, i := range f.later {
-			f.queue.Push(i, f.cells[i].cost)
+			f.push(i)
 		}
 		f.march(anchor, squeezed)
 	}
@@ -137,8 +142,12 @@ func (f *Field) offer(i int, cost float32, phase standing) {
 	if c.tight && phase == open {
 		f.later = append(f.later, i)
 	} else {
-		f.queue.Push(i, cost)
+		f.push(i)
 	}
+}
+
+func (f *Field) push(i int) {
+	f.queue.Push(i, f.cells[i].cost+f.cells[i].pull)
 }
 
 // arrival solves the eikonal equation at a cell from its settled neighbours.
@@ -177,6 +186,7 @@ func (f *Field) effort(i int) float32 {
 	c := &f.cells[i]
 	if c.effort == 0 {
 		c.effort, c.tight = f.appraise(i)
+		c.pull = float32(focus * f.Clearance.Cell(i).Centre().Distance(f.robot))
 	}
 	return c.effort
 }

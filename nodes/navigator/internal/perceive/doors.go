@@ -35,7 +35,7 @@ type Doors struct {
 	chart    *chart.Chart
 	evidence *evidence
 	shut     []shutDoor // in the order of finding
-	openings int
+	opened   []int
 }
 
 // shutDoor is a door that was shut when last seen.
@@ -57,8 +57,8 @@ func (d *Doors) Shut(yield func(door int, seen time.Duration) bool) {
 	}
 }
 
-// Openings counts the times that a shut door has been seen open.
-func (d *Doors) Openings() int { return d.openings }
+// Opened returns the doors that were shut, and were seen open in this cycle.
+func (d *Doors) Opened() []int { return d.opened }
 
 // look takes in a ray that went so far before it met anything.
 func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
@@ -86,12 +86,13 @@ func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
 
 // inspect ends a cycle of readings.
 func (d *Doors) inspect(now time.Duration, robot geom.Point) {
+	d.opened = d.opened[:0]
 	d.shut = slices.DeleteFunc(d.shut, func(door shutDoor) bool {
 		if door.votes < votesToOpen {
 			return false
 		}
 		d.eachCell(door.index, func(_ int, cell grid.Cell) { d.evidence.set(cell, 0) })
-		d.openings++
+		d.opened = append(d.opened, door.index)
 		return true
 	})
 
@@ -107,7 +108,7 @@ func (d *Doors) inspectDoor(now time.Duration, index int) {
 	var marked []bool
 	fresh := false
 	d.eachCell(index, func(spot int, cell grid.Cell) {
-		if d.evidence.occupied(cell) {
+		if d.evidence.weight(cell) >= believed {
 			if marked == nil {
 				marked = make([]bool, d.spots(index))
 			}

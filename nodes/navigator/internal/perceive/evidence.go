@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// side is the width of the local grid in cells: 12.8 m.
-	side = 256
+	// The local grid reaches so far from its centre, and is moved once the robot
+	// has drifted so far from there, in metres.
+	gridReach = 7.0
+	gridDrift = 0.9
 
 	// Evidence is counted in sonar hits.
 	believed    = 1.5 // so one false echo is no obstacle, and two are
@@ -21,83 +23,139 @@ const (
 	fading = 0.1
 )
 
-// evidence is the local grid: what the sensors say that the map does not. It
-// wraps round like a torus, so it follows the robot without moving any data.
+// evidence is the local grid: what the sensors say that the map does not.
 type evidence struct {
-	cells [side * side]mark
-	now   float32 // s since epoch
-	epoch time.Duration
+	grid.Window
+	weights []float32 // above 0 for an obstacle, below 0 for free space
+	hits    map[grid.Cell]hit
+
+	now, fadedAt time.Duration
+	spare        []float32
 }
 
-type mark struct {
-	x, y   int32   // the cell that this holds at present
-	weight float32 // above 0 for an obstacle, below 0 for free space
-	stamp  float32 // when weight was set
-	hit    float32 // when it was last hit
-	dx, dy float32 // where, from the cell's centre
+// hit is where in a cell an obstacle was last sensed, and when.
+type hit struct {
+	at    geom.Point
+	stamp time.Duration
 }
 
-func (e *evidence) setTime(now time.Duration) { e.now = float32((now - e.epoch).Seconds()) }
-
-func (e *evidence) slot(cell grid.Cell) *mark {
-	return &e.cells[(cell.Y&(side-1))*side+cell.X&(side-1)]
-}
-
-// weight returns a cell's evidence as it has faded by now.
-func (e *evidence) weight(cell grid.Cell) float32 {
-	m := e.slot(cell)
-	if m.x != int32(cell.X) || m.y != int32(cell.Y) {
-		return 0
-	}
-
-	faded := fading * (e.now - m.stamp)
-	switch {
-	case m.weight > faded:
-		return m.weight - faded
-	case m.weight < -faded:
-		return m.weight + faded
-	default:
-		return 0
+func newEvidence(now time.Duration, centre geom.Point) *evidence {
+	window := grid.Around(centre, gridReach)
+	return &evidence{
+		Window:  window,
+		weights: make([]float32, window.Len()),
+		spare:   make([]float32, window.Len()),
+		hits:    map[grid.Cell]hit{},
+		now:     now,
+		fadedAt: now,
 	}
 }
 
-func (e *evidence) set(cell grid.Cell, weight float32) *mark {
-	m := e.slot(cell)
-	m.x, m.y, m.weight, m.stamp = int32(cell.X), int32(cell.Y), weight, e.now
-	return m
-}
+// follow keeps the grid around the robot.
+func (e *evidence) follow(robot geom.Point) {
+	if box := e.Box(); robot.Distance(box.Min.Towards(box.Max, 0.5)) < gridDrift {
+		return
+	}
 
-// raise adds evidence of an obstacle at a point.
-func (e *evidence) raise(p geom.Point, by float32) {
-	cell := grid.CellAt(p)
-	m := e.set(cell, min(e.weight(cell)+by, mostFor))
-
-	off := p.Sub(cell.Centre())
-	m.hit, m.dx, m.dy = e.now, float32(off.X), float32(off.Y)
-}
-
-// lower adds evidence of free space, down to a floor.
-func (e *evidence) lower(cell grid.Cell, by, floor float32) {
-	if weight := e.weight(cell); weight > floor {
-		if weight -= by; weight < floor {
-			weight = floor
+	moved := grid.Around(robot, gridReach)
+	clear(e.spare)
+	for y := range moved.Height {
+		if first, row := e.row(moved.First.Shift(0, y), moved.Width); len(row) > 0 {
+			i, _ := moved.Index(first)
+			copy(e.spare[i:], row)
 		}
-		e.set(cell, weight)
+	}
+	e.Window, e.weights, e.spare = moved, e.spare, e.weights
+}
+
+// age lets the evidence fade, once a second.
+func (e *evidence) age() {
+	if e.now-e.fadedAt < time.Second {
+		return
+	}
+	faded := float32(fading * (e.now - e.fadedAt).Seconds())
+	e.fadedAt = e.now
+
+	for i, weight := range e.weights {
+		switch {
+		case weight > faded:
+			e.weights[i] -= faded
+		case weight < -faded:
+			e.weights[i] += faded
+		default:
+			e.weights[i] = 0
+		}
+	}
+	for cell := range e.hits {
+		if e.weight(cell) <= 0 {
+			delete(e.hits, cell)
+		}
 	}
 }
 
-func (e *evidence) occupied(cell grid.Cell) bool {
-	return e.slot(cell).weight >= believed && e.weight(cell) >= believed
+// row returns the weights of so many cells from one, as far as the grid holds
+// them, and the cell of the first.
+func (e *evidence) row(from grid.Cell, length int) (grid.Cell, []float32) {
+	end := min(from.X+length, e.First.X+e.Width)
+	from.X = max(from.X, e.First.X)
+
+	if i, ok := e.Index(from); ok && end > from.X {
+		return from, e.weights[i : i+end-from.X]
+	}
+	return from, nil
 }
 
-// point returns where an occupied cell was last hit.
-func (e *evidence) point(cell grid.Cell) geom.Point {
-	m := e.slot(cell)
-	return cell.Centre().Add(geom.Point{X: float64(m.dx), Y: float64(m.dy)})
+func (e *evidence) weight(cell grid.Cell) float32 {
+	if i, ok := e.Index(cell); ok {
+		return e.weights[i]
+	}
+	return 0
 }
 
-// justHit reports whether an occupied cell was hit in the last moment.
+func (e *evidence) set(cell grid.Cell, weight float32) {
+	if i, ok := e.Index(cell); ok {
+		e.weights[i] = weight
+	}
+}
+
+// raise adds evidence of an obstacle at a point, counting from at least floor.
+func (e *evidence) raise(p geom.Point, by, floor float32) {
+	cell := grid.CellAt(p)
+	e.set(cell, min(max(e.weight(cell), floor)+by, mostFor))
+	e.hits[cell] = hit{p, e.now}
+}
+
+// lower adds evidence of free space to weights, down to a floor.
+func lower(weights []float32, by, floor float32) {
+	for i, weight := range weights {
+		if weight-by > floor {
+			weights[i] = weight - by
+		} else if weight > floor {
+			weights[i] = floor
+		}
+	}
+}
+
+// marks yields the cells of a window that have at least the given evidence of
+// an obstacle, and where each was hit.
+func (e *evidence) marks(window grid.Window, least float32) func(func(grid.Cell, geom.Point) bool) {
+	return func(yield func(grid.Cell, geom.Point) bool) {
+		for y := range window.Height {
+			first, row := e.row(window.First.Shift(0, y), window.Width)
+			for x, weight := range row {
+				if weight >= least && !yield(first.Shift(x, 0), e.hits[first.Shift(x, 0)].at) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// trace is the least evidence that is any at all.
+const trace = 1e-3
+
+// justHit reports whether a cell was hit in the last moment.
 func (e *evidence) justHit(cell grid.Cell) bool {
-	const moment = 0.5 // s
-	return e.now-e.slot(cell).hit < moment
+	const moment = 500 * time.Millisecond
+	return e.now-e.hits[cell].stamp < moment
 }

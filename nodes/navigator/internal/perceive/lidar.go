@@ -51,9 +51,7 @@ func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
 		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < lidarTrust):
 			continue
 		case p.offMap(point) > lidarSlack+p.doubt:
-			cell := grid.CellAt(point)
-			p.evidence.set(cell, max(p.evidence.weight(cell), 0))
-			p.evidence.raise(point, lidarHit)
+			p.evidence.raise(point, lidarHit, 0)
 		case point.Distance(lastKept) > grid.Pitch/2:
 			g.points, lastKept = append(g.points, point), point
 		}
@@ -72,16 +70,12 @@ func (p *Perception) clearScanned(sensor geom.Pose, scan msgs.LaserScan) {
 		return ray >= 0 && ray < len(scan.Ranges) && float64(scan.Ranges[ray]) > distance+lidarSlack
 	}
 
-	for _, cell := range grid.Around(sensor.Point, lidarTrust).Cells {
-		if p.evidence.slot(cell).weight <= 0 || p.evidence.weight(cell) <= 0 {
-			continue
-		}
-
-		spoke := sensor.Inner(p.evidence.point(cell))
+	for cell, point := range p.evidence.marks(p.evidence.Window, trace) {
+		spoke := sensor.Inner(point)
 		past := geom.Wrap(spoke.Angle()-float64(scan.AngleMin)-math.Pi) + math.Pi
 		ray := int(past / float64(scan.AngleIncrement))
 		if distance := spoke.Length(); passes(ray, distance) && passes(ray+1, distance) {
-			p.evidence.lower(cell, lidarClearing, 0)
+			p.evidence.set(cell, max(p.evidence.weight(cell)-lidarClearing, 0))
 		}
 	}
 }

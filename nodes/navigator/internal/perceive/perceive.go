@@ -39,13 +39,13 @@ type glance struct {
 }
 
 // New returns a perception that has sensed nothing.
-func New(c *chart.Chart, now time.Duration) *Perception {
+func New(c *chart.Chart, now time.Duration, robot geom.Point) *Perception {
 	sensors := 1
 	if c.Model.Sonar != nil {
 		sensors += len(c.Model.Sonar.Mounts)
 	}
 
-	e := &evidence{epoch: now}
+	e := newEvidence(now, robot)
 	return &Perception{Doors: newDoors(c, e), chart: c, evidence: e, latest: make([]glance, sensors)}
 }
 
@@ -55,13 +55,15 @@ const mostDoubt = 0.06
 
 // Update ends a cycle of readings.
 func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float64) {
-	p.evidence.setTime(now)
+	p.evidence.now = now
+	p.evidence.follow(pose.Point)
+	p.evidence.age()
 	p.doubt = min(2*uncertainty, mostDoubt)
 
 	// Nothing stands where the robot does.
 	body := p.chart.Model.Body
-	for _, cell := range grid.Around(pose.Point, body.Reach()).Cells {
-		if p.evidence.weight(cell) > 0 && body.Gap(pose.Inner(p.evidence.point(cell))) < 0 {
+	for cell, point := range p.evidence.marks(grid.Around(pose.Point, body.Reach()), trace) {
+		if body.Gap(pose.Inner(point)) < 0 {
 			p.evidence.set(cell, 0)
 		}
 	}
@@ -71,10 +73,8 @@ func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float
 
 // AppendUnmapped adds the obstacles in a box that are not on the map.
 func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Point {
-	for _, cell := range grid.Covering(box).Cells {
-		if p.evidence.occupied(cell) {
-			points = append(points, p.evidence.point(cell))
-		}
+	for _, point := range p.evidence.marks(grid.Covering(box), believed) {
+		points = append(points, point)
 	}
 	return points
 }
@@ -101,7 +101,7 @@ func (p *Perception) AppendTooClose(poses []geom.Pose) []geom.Pose {
 }
 
 func (p *Perception) newGlance(sensor int, stamp time.Duration) *glance {
-	p.evidence.setTime(stamp)
+	p.evidence.now = stamp
 	g := &p.latest[sensor]
 	g.points, g.tooClose = g.points[:0], g.tooClose[:0]
 	return g

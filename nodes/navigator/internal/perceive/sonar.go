@@ -115,10 +115,9 @@ func (p *Perception) markArc() {
 		switch {
 		case i > 0 && cell == last:
 		case hasSuspect && p.evidence.weight(cell) < 0:
-			p.evidence.raise(point, unlikelyHit)
+			p.evidence.raise(point, unlikelyHit, mostAgainst)
 		default:
-			p.evidence.set(cell, max(p.evidence.weight(cell), 0))
-			p.evidence.raise(point, 1)
+			p.evidence.raise(point, 1, 0)
 		}
 		last = cell
 	}
@@ -132,12 +131,32 @@ func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor
 
 	right, left := geom.Direction(sensor.Yaw-cone/2), geom.Direction(sensor.Yaw+cone/2)
 	tips := radius / math.Cos(cone/2)
-	box := geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips)))
+	rows := grid.Covering(geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips))))
 
-	for _, cell := range grid.Covering(box).Cells {
-		spoke := cell.Centre().Sub(sensor.Point)
-		if right.Cross(spoke) >= 0 && left.Cross(spoke) <= 0 && spoke.Dot(spoke) <= radius*radius {
-			p.evidence.lower(cell, by, floor)
+	for y := range rows.Height {
+		cell := rows.First.Shift(0, y)
+		up := cell.Centre().Y - sensor.Y
+		if math.Abs(up) >= radius {
+			continue
+		}
+
+		// The row's part is the chord of the circle, cut by both sides of the cone.
+		to := math.Sqrt(radius*radius - up*up)
+		from := -to
+		for _, side := range [2]geom.Point{right, left.Scale(-1)} {
+			if cut := side.X * up / side.Y; side.Y > 0 && cut < to {
+				to = cut
+			} else if side.Y < 0 && cut > from {
+				from = cut
+			} else if side.Y == 0 && side.X*up < 0 {
+				to = from
+			}
+		}
+
+		if from < to {
+			cell.X = int(math.Round((sensor.X + from) / grid.Pitch))
+			_, row := p.evidence.row(cell, int(math.Round((sensor.X+to)/grid.Pitch))-cell.X)
+			lower(row, by, floor)
 		}
 	}
 }

@@ -195,6 +195,11 @@ func (r *Route) Nearest(p geom.Point) (index int, inSight bool) {
 	return index, inSight
 }
 
+// Crosses reports whether the route leads through a door. A nil route does not.
+func (r *Route) Crosses(door int) bool {
+	return r != nil && slices.ContainsFunc(r.Doors, func(c Crossing) bool { return c.Door == door })
+}
+
 // Heading returns the direction of travel at a point.
 func (r *Route) Heading(index int) geom.Point {
 	const span = 2 // points either way
