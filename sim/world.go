@@ -32,7 +32,7 @@ func newWorld(s *scenario.Scenario) *world {
 		closing:   make([]bool, len(s.Site.Doors)),
 		shut:      make([]bool, len(s.Site.Doors)),
 		present:   make([]bool, len(s.World.Obstacles)),
-		solids:    scene.Of(s.Site),
+		solids:    s.Site.Solids(),
 	}
 }
 

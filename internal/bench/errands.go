@@ -74,9 +74,10 @@ func drawErrands(name string, s *site.Site, body robot.Body, count int, seed uin
 		}
 		if len(goals) > 0 {
 			to := goals[random.IntN(len(goals))]
+			goal := clearance.Cell(to).Centre()
 			errands = append(errands, errand{
-				start:  geom.Pose{Point: start, Yaw: math.Pi * (2*random.Float64() - 1)},
-				goal:   clearance.Cell(to).Centre(),
+				start:  geom.NewPose(tidy(start.X), tidy(start.Y), tidy(math.Pi*(2*random.Float64()-1))),
+				goal:   geom.Point{X: tidy(goal.X), Y: tidy(goal.Y)},
 				length: float64(lengths[to]),
 				seed:   uint64(random.Uint32()),
 			})
@@ -84,6 +85,9 @@ func drawErrands(name string, s *site.Site, body robot.Body, count int, seed uin
 	}
 	return errands
 }
+
+// tidy rounds a number so that a failed errand can be typed into a scenario exactly.
+func tidy(x float64) float64 { return math.Round(1000*x) / 1000 }
 
 // flood returns the length of the shortest route from one cell to each that
 // keeps the given clearance, or 0 where there is none.

@@ -100,27 +100,28 @@ func (s shading) paint(occupancy *grid.Occupancy, picture image.Image) (greyIsFr
 	occupancy.Width, occupancy.Height = frame.Dx(), frame.Dy()
 	occupancy.Cells = make([]grid.State, 0, frame.Dx()*frame.Dy())
 
-	var states [math.MaxUint8 + 1]grid.State
-	for grey := range states {
-		states[grey] = stateOf(s.value(grey))
-	}
-
+	var last color.Color // most pixels are like the one before
+	var state grid.State
 	for y := frame.Max.Y - 1; y >= frame.Min.Y; y-- {
 		for x := frame.Min.X; x < frame.Max.X; x++ {
-			pixel := color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA)
-			opaque := pixel.A == math.MaxUint8
-			pixel.A = math.MaxUint8
-			grey := color.GrayModel.Convert(pixel).(color.Gray).Y
-
-			state := grid.Unknown
-			if opaque || s.mode == "raw" {
-				state = states[grey]
+			if pixel := picture.At(x, y); pixel != last {
+				grey, opaque := greyOf(pixel)
+				last, state = pixel, grid.Unknown
+				if opaque || s.mode == "raw" {
+					state = stateOf(s.value(grey))
+				}
+				greyIsFree = greyIsFree || grey == unknownGrey && state == grid.Free
 			}
-			greyIsFree = greyIsFree || grey == unknownGrey && state == grid.Free
 			occupancy.Cells = append(occupancy.Cells, state)
 		}
 	}
 	return greyIsFree
+}
+
+func greyOf(pixel color.Color) (grey int, opaque bool) {
+	plain := color.NRGBAModel.Convert(pixel).(color.NRGBA)
+	opaque, plain.A = plain.A == math.MaxUint8, math.MaxUint8
+	return int(color.GrayModel.Convert(plain).(color.Gray).Y), opaque
 }
 
 // value returns what map_server would publish: 0 to 100, or -1 for unknown.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/scene"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -78,7 +77,7 @@ func checkStart(v yamlfile.Value, s *scenario.Scenario) {
 	}
 
 	checkWithin(v, start.Point, s.Site)
-	if walls := scene.Of(s.Site); walls.Touches(body, start) {
+	if walls := s.Site.Solids(); walls.Touches(body, start) {
 		refuse("in a wall")
 	}
 	if s.Site.Map != nil && s.Site.Map.StateAt(start.Point) == grid.Unknown {

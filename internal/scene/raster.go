@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"iter"
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -47,28 +48,35 @@ func newRaster(o *grid.Occupancy) *raster {
 	}
 
 	for y := range o.Height {
-		for x := range o.Width {
-			r.shrinkRoom(x, y, -1)
-			if r.onSurface(x, y) {
-				r.facing[y*o.Width+x] = r.facingAt(x, y)
-			}
-		}
+		r.shrinkRoom(y, y-1)
 	}
 	for y := o.Height - 1; y >= 0; y-- {
-		for x := o.Width - 1; x >= 0; x-- {
-			r.shrinkRoom(x, y, +1)
+		r.shrinkRoom(y, y+1)
+	}
+
+	for i, state := range o.Cells {
+		if x, y := i%o.Width, i/o.Width; state == grid.Occupied && r.onSurface(x, y) {
+			r.facing[i] = r.facingAt(x, y)
 		}
 	}
 	return r
 }
 
-// shrinkRoom limits a cell's room by its four neighbours on one side.
-func (r *raster) shrinkRoom(x, y, side int) {
-	room := &r.room[y*r.Width+x]
-	for _, d := range [4][2]int{{side, 0}, {-1, side}, {0, side}, {1, side}} {
-		if nx, ny := x+d[0], y+d[1]; nx >= 0 && ny >= 0 && nx < r.Width && ny < r.Height {
-			*room = min(*room, r.room[ny*r.Width+nx]+1)
+// shrinkRoom limits the room in row y by the row next to it, and then along
+// the row both ways.
+func (r *raster) shrinkRoom(y, from int) {
+	row := r.room[y*r.Width:][:r.Width]
+	if from >= 0 && from < r.Height {
+		other := r.room[from*r.Width:][:r.Width]
+		for x := range row {
+			row[x] = min(row[x], 1+min(other[max(x-1, 0)], other[x], other[min(x+1, len(row)-1)]))
 		}
+	}
+	for x := 1; x < len(row); x++ {
+		row[x] = min(row[x], row[x-1]+1)
+	}
+	for x := len(row) - 2; x >= 0; x-- {
+		row[x] = min(row[x], row[x+1]+1)
 	}
 }
 
@@ -80,8 +88,7 @@ func (r *raster) solid(x, y int) float64 {
 }
 
 func (r *raster) onSurface(x, y int) bool {
-	return r.solid(x, y) == 1 &&
-		r.solid(x-1, y)+r.solid(x+1, y)+r.solid(x, y-1)+r.solid(x, y+1) < 4
+	return r.solid(x-1, y)+r.solid(x+1, y)+r.solid(x, y-1)+r.solid(x, y+1) < 4
 }
 
 // facingAt sees through the staircase of cells to the surface that they stand
@@ -157,33 +164,22 @@ func toBorder(within, heading float64) float64 {
 	return within
 }
 
-// meets reports whether a point is in an occupied cell, or the test holds for
-// a side of an occupied cell within reach of it.
-func (r *raster) meets(centre geom.Point, reach float64, test func(geom.Segment) bool) bool {
-	at := r.Locate(centre)
-	x, y := int(math.Floor(at.X)), int(math.Floor(at.Y))
-	span := int(reach/r.Resolution) + 1
+// occupiedNear yields the occupied cells that may be within reach of a point.
+func (r *raster) occupiedNear(centre geom.Point, reach float64) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		at, cells := r.Locate(centre), reach/r.Resolution+1
+		x, y, span := int(math.Floor(at.X)), int(math.Floor(at.Y)), int(cells)
+		if r.At(x, y) == grid.Free && int(r.room[y*r.Width+x]) > span {
+			return
+		}
 
-	if r.At(x, y) == grid.Occupied {
-		return true
-	}
-	if r.At(x, y) == grid.Free && int(r.room[y*r.Width+x]) > span {
-		return false
-	}
-
-	for v := y - span; v <= y+span; v++ {
-		for u := x - span; u <= x+span; u++ {
-			middle := geom.Point{X: float64(u) + 0.5, Y: float64(v) + 0.5}
-			if r.At(u, v) != grid.Occupied || middle.Distance(at) > reach/r.Resolution+1 {
-				continue
-			}
-			cell := geom.Polygon{r.Corner(u, v), r.Corner(u+1, v), r.Corner(u+1, v+1), r.Corner(u, v+1)}
-			for i := range cell {
-				if test(cell.Edge(i)) {
-					return true
+		for v := y - span; v <= y+span; v++ {
+			for u := x - span; u <= x+span; u++ {
+				middle := geom.Point{X: float64(u) + 0.5, Y: float64(v) + 0.5}
+				if r.At(u, v) == grid.Occupied && middle.Distance(at) <= cells && !yield(u, v) {
+					return
 				}
 			}
 		}
 	}
-	return false
 }

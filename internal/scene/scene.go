@@ -6,8 +6,8 @@ package scene
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/site"
 )
 
 // Scene is a set of solid things. Its methods change nothing.
@@ -18,13 +18,28 @@ type Scene struct {
 	raster *raster
 }
 
-// Of returns the walls and occupied cells of a site.
-func Of(s *site.Site) Scene {
-	scene := Scene{Segments: s.Walls}
-	if s.Map != nil {
-		scene.raster = newRaster(s.Map)
+// New returns a scene of walls, and of a map's occupied cells if there is a map.
+func New(occupancy *grid.Occupancy, walls []geom.Segment) Scene {
+	scene := Scene{Segments: walls}
+	if occupancy != nil {
+		scene.raster = newRaster(occupancy)
 	}
 	return scene
+}
+
+// Post returns the centre of the occupied cell that is nearest to a point, if
+// there is one within reach, and the cell's size.
+func (s *Scene) Post(near geom.Point, reach float64) (centre geom.Point, size float64, found bool) {
+	if s.raster == nil {
+		return centre, 0, false
+	}
+	for x, y := range s.raster.occupiedNear(near, reach) {
+		middle := s.raster.Corner(x, y).Towards(s.raster.Corner(x+1, y+1), 0.5)
+		if distance := middle.Distance(near); distance < reach {
+			centre, reach, found = middle, distance, true
+		}
+	}
+	return centre, s.raster.Resolution, found
 }
 
 // Touches reports whether a body at a pose meets anything solid.
@@ -45,5 +60,18 @@ func (s *Scene) Touches(body robot.Body, pose geom.Pose) bool {
 			return true
 		}
 	}
-	return s.raster != nil && s.raster.meets(pose.Point, reach, meets)
+	if s.raster == nil {
+		return false
+	}
+
+	r := s.raster
+	for x, y := range r.occupiedNear(pose.Point, reach) {
+		cell := geom.Polygon{r.Corner(x, y), r.Corner(x+1, y), r.Corner(x+1, y+1), r.Corner(x, y+1)}
+		for i := range cell {
+			if meets(cell.Edge(i)) {
+				return true
+			}
+		}
+	}
+	return r.StateAt(pose.Point) == grid.Occupied
 }

@@ -4,8 +4,11 @@
 package site
 
 import (
+	"sync"
+
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/scene"
 )
 
 // DefaultRadius is how near a place counts as there, in metres.
@@ -19,6 +22,16 @@ type Site struct {
 	Places []Place
 	Doors  []Door
 	Zones  []Zone
+
+	prepare sync.Once
+	solids  scene.Scene
+}
+
+// Solids returns the walls and the map's occupied cells. They are prepared on
+// the first call, after which the site must not change.
+func (s *Site) Solids() scene.Scene {
+	s.prepare.Do(func() { s.solids = scene.New(s.Map, s.Walls) })
+	return s.solids
 }
 
 // Place is somewhere to go.

@@ -1,6 +1,7 @@
 package deliberator
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,9 +16,10 @@ const (
 	// each time, since a large site takes long.
 	patience = 10 * time.Second
 
-	// An intention is left only for an option that is cheaper by both of these.
-	switchShare   = 0.1
-	switchSeconds = 5
+	// Costs within sameSeconds are alike. An intention is left only for an
+	// option that is cheaper by that, and by switchShare too.
+	sameSeconds = 5
+	switchShare = 0.1
 
 	// noReturn is how long a step that was left is not gone back to, unless that
 	// saves a deadline or nothing else is left.
@@ -60,6 +62,7 @@ func (d *deliberator) commit(now time.Duration, w *weighing) {
 	best := w.futures[0]
 
 	if d.intention == nil {
+		best = w.nearestOfTheBest()
 		decision.Reason = w.explainChoice(best)
 	} else {
 		held := w.futureOf(d.intention.step)
@@ -80,6 +83,23 @@ func (d *deliberator) commit(now time.Duration, w *weighing) {
 	d.adopt(now, best.first(), w.prospect(best.first()), decision.Reason)
 }
 
+// nearestOfTheBest returns the future with the nearest first step among those
+// that are as good as the best, as far as estimates can tell. What is done
+// early stays done, whatever happens next.
+func (w *weighing) nearestOfTheBest() future {
+	best := w.futures[0]
+	equals := slices.DeleteFunc(slices.Clone(w.futures), func(f future) bool {
+		return f.value < best.value || f.cost > best.cost+sameSeconds || f.first().mission != best.first().mission
+	})
+	return slices.MinFunc(equals, func(a, b future) int { return cmp.Compare(w.nearness(a), w.nearness(b)) })
+}
+
+// nearness returns the cost of a future's first step.
+func (w *weighing) nearness(f future) float64 {
+	start := w.present()
+	return start.effort(f.first()).cost
+}
+
 // displaces reports whether a future is enough better to leave an intention for.
 func (f future) displaces(held future, now time.Duration) bool {
 	if f.value != held.value {
@@ -90,7 +110,7 @@ func (f future) displaces(held future, now time.Duration) bool {
 	if record != nil && record.left && now-record.leftAt < noReturn {
 		return false
 	}
-	return held.cost-f.cost > max(switchSeconds, switchShare*held.cost)
+	return held.cost-f.cost > max(sameSeconds, switchShare*held.cost)
 }
 
 func (d *deliberator) adopt(now time.Duration, s step, way msgs.LegEstimate, reason string) {

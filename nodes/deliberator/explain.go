@@ -11,7 +11,17 @@ import (
 // explainChoice says why a step was taken up when there was no intention.
 func (w *weighing) explainChoice(best future) string {
 	if len(w.futures) > 1 {
-		return w.compare(best, w.futures[1])
+		rival := w.futures[0]
+		if rival.first() == best.first() {
+			rival = w.futures[1]
+		}
+
+		reason := w.compare(best, rival)
+		if best.value == rival.value && rival.cost < best.cost+sameSeconds && w.nearness(best) < w.nearness(rival) {
+			return fmt.Sprintf("%s is nearer than %s, and the orders are much alike: %s",
+				best.first().name(), rival.first().name(), reason)
+		}
+		return reason
 	}
 
 	s := best.first()

@@ -2,6 +2,7 @@ package navigator
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -14,10 +15,10 @@ import (
 )
 
 const (
-	// The field is made again after fieldCycles, or once the robot has moved
-	// fieldDrift metres. Safety never waits for it.
+	// The field is made again once the robot has moved fieldDrift metres, and
+	// every fieldCycles if what is sensed has changed. Safety never waits for it.
 	fieldCycles = 5
-	fieldDrift  = 0.5
+	fieldDrift  = 0.7
 
 	// plugAhead is how far down the way a stuck robot blames, in metres.
 	plugAhead = 0.45
@@ -51,7 +52,9 @@ func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
 	}
 
 	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
-	n.points = n.senses.perception.AppendLatest(n.obstacles(near), near)
+	n.points = n.chart.AppendEdges(n.points[:0], near)
+	n.points = n.senses.perception.AppendUnmapped(n.points, near)
+	n.points = n.senses.perception.AppendLatest(n.points, near)
 	n.tooClose = n.senses.perception.AppendTooClose(n.tooClose[:0])
 
 	s.Clearance, s.Walls, s.Obstacles, s.TooClose = &n.field.Clearance, p.walls, n.points, n.tooClose
@@ -65,32 +68,40 @@ func (l *leg) toGo(at geom.Point) float64 {
 	return at.Distance(next.Point) + next.Distance
 }
 
-// obstacles returns the points in a box that the map or the local grid has.
-func (n *navigator) obstacles(box geom.Box) []geom.Point {
-	return n.senses.perception.AppendUnmapped(n.chart.AppendEdges(n.points[:0], box), box)
-}
-
 // descend returns the way down the field, which it renews when that is due.
 func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
-	if p.fieldAge%fieldCycles == 0 || at.Distance(n.field.Centre()) > fieldDrift {
-		p.fieldAge = 0
-		n.points = append(n.obstacles(n.field.Window(at).Box()), p.plugs...)
-		for door, seen := range n.memory.Doors {
-			if seen >= p.since {
-				for point := range n.chart.Site.Doors[door].Points(grid.Pitch) {
-					n.points = append(n.points, point)
-				}
-			}
-		}
-
-		n.field.Reset(at, n.points)
-		n.field.AimAlong(p.route, p.index)
-		n.field.Grow()
+	stale := p.fieldAge == 0 || at.Distance(n.field.Centre()) > fieldDrift
+	if p.fieldAge%fieldCycles == 0 {
 		p.walls = n.senses.perception.Walls.Find()
+		stale = stale || !slices.Equal(n.unmapped(p, n.field.Clearance.Box()), p.unmapped)
+	}
+	p.fieldAge++
+
+	if !stale {
+		if descent := n.field.Descend(at); len(descent.Points) > 0 {
+			return descent
+		}
 	}
 
-	p.fieldAge++
+	box := n.field.Window(at).Box()
+	p.unmapped = append(p.unmapped[:0], n.unmapped(p, box)...)
+	n.points = n.chart.AppendEdges(n.points, box)
+
+	n.field.Reset(at, n.points)
+	n.field.AimAlong(p.route, p.index)
+	n.field.Grow()
 	return n.field.Descend(at)
+}
+
+// unmapped fills n.points with what a field is to avoid besides the map.
+func (n *navigator) unmapped(p *pursuit, box geom.Box) []geom.Point {
+	n.points = append(n.senses.perception.AppendUnmapped(n.points[:0], box), p.plugs...)
+	for door, seen := range n.senses.perception.Doors.Shut {
+		if seen >= p.since {
+			n.points = slices.AppendSeq(n.points, n.chart.Site.Doors[door].Points(grid.Pitch))
+		}
+	}
+	return n.points
 }
 
 // block remembers that the way ahead is blocked, and plans another.

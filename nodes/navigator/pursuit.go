@@ -53,7 +53,8 @@ type leg struct {
 	progress monitor.Progress
 
 	walls    []geom.Segment
-	fieldAge int // cycles
+	unmapped []geom.Point // as the field has them
+	fieldAge int          // cycles
 }
 
 func (p *pursuit) lapsed(now time.Duration) bool {

@@ -42,7 +42,7 @@ func New(s *site.Site, model *robot.Model) *Chart {
 		Site:      s,
 		Model:     model,
 		Room:      roomFor(model),
-		Solids:    scene.Of(s),
+		Solids:    s.Solids(),
 		Clearance: s.Clearance(edges),
 		edges:     map[tile][]geom.Point{},
 	}

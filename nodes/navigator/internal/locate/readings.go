@@ -23,6 +23,9 @@ const (
 	// mostBeams of a scan are used; more would only repeat them.
 	mostBeams = 72
 
+	// postReach is how far a beam may end from what it is matched with, in metres.
+	postReach = 0.3
+
 	// leastSquareness leaves out rays that graze a surface (at over 70°).
 	leastSquareness = 0.35
 )
@@ -67,7 +70,14 @@ func (f *Filter) Echo(sensor geom.Pose, reading msgs.Range) {
 
 // Scan takes in a lidar scan from a sensor at the given pose on the map.
 func (f *Filter) Scan(sensor geom.Pose, scan msgs.LaserScan) {
-	stride := (len(scan.Ranges) + mostBeams - 1) / mostBeams
+	returns := 0
+	for _, reading := range scan.Ranges {
+		if reading >= scan.RangeMin && reading < scan.RangeMax {
+			returns++
+		}
+	}
+
+	stride := returns/mostBeams + 1
 	beams := (len(scan.Ranges) + stride - 1) / stride
 	f.hits = slices.Grow(f.hits[:0], beams)[:beams]
 
@@ -80,12 +90,22 @@ func (f *Filter) Scan(sensor geom.Pose, scan msgs.LaserScan) {
 
 	castFrom := f.Pose()
 	for i, hit := range f.hits {
-		measured := float64(scan.Ranges[i*stride])
-		sigma := lidarSigma + lidarSigmaShare*measured
-		if hit.Normal == (geom.Point{}) {
-			hit.Normal, sigma = hit.Ray, 2*sigma // which way a rough spot faces is a guess
+		reading := scan.Ranges[i*stride]
+		if !(reading >= scan.RangeMin && reading < scan.RangeMax) {
+			continue
 		}
-		f.compare(castFrom, sensor.Point, hit, measured, sigma)
+
+		measured := float64(reading)
+		sigma := lidarSigma + lidarSigmaShare*measured
+		end := sensor.Add(hit.Ray.Scale(measured))
+		if hit.Normal != (geom.Point{}) && math.Abs(measured-hit.Range) < postReach {
+			f.compare(castFrom, sensor.Point, hit, measured, sigma)
+		} else if post, size, ok := f.solids.Post(end, postReach); ok {
+			// Whether a ray hits a post turns on a hair, so its end is matched instead.
+			face := post.Sub(hit.Ray.Scale(size / 2))
+			f.align(castFrom, end, face, hit.Ray, 2*sigma)
+			f.align(castFrom, end, face, hit.Ray.Left(), 2*sigma)
+		}
 	}
 }
 
@@ -96,14 +116,15 @@ func (f *Filter) compare(castFrom geom.Pose, sensor geom.Point, hit scene.Hit, m
 		return
 	}
 
-	inwards := hit.Normal
-	if inwards.Dot(hit.Ray) < 0 {
-		inwards = inwards.Scale(-1)
-	}
-	arm := sensor.Add(hit.Ray.Scale(hit.Range)).Sub(castFrom.Point)
-	slope := vector{x: -inwards.X, y: -inwards.Y, yaw: -arm.Cross(inwards)}
+	f.align(castFrom, sensor.Add(hit.Ray.Scale(measured)), sensor.Add(hit.Ray.Scale(hit.Range)), hit.Normal, sigma)
+}
+
+// align corrects the state so as to bring a sensed point, as it was placed from
+// castFrom, nearer to a point of the map in one direction.
+func (f *Filter) align(castFrom geom.Pose, sensed, mapped, direction geom.Point, sigma float64) {
+	slope := vector{x: direction.X, y: direction.Y, yaw: mapped.Sub(castFrom.Point).Cross(direction)}
 
 	now := f.Pose()
 	since := vector{x: now.X - castFrom.X, y: now.Y - castFrom.Y, yaw: geom.Wrap(now.Yaw - castFrom.Yaw)}
-	f.correct((measured-hit.Range)*hit.Squareness()-slope.dot(&since), slope, sigma)
+	f.correct(mapped.Sub(sensed).Dot(direction)-slope.dot(&since), slope, sigma)
 }
