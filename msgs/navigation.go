@@ -83,8 +83,8 @@ type Activation struct {
 type BPlan struct {
 	Header      Header
 	IntentionID uint64
-	Setback     string       // what made the last plan inadequate, or why there is no way
-	Opportunity string       // what opened up, if that led to this plan
+	Cause       string       // why it planned again, or has no way; empty for a first plan
+	Failed      bool         // the cause brought adequacy to 0
 	Rules       []Rule       // empty if there is no way
 	Ways        []WaySummary // best first; the rules follow the first
 }

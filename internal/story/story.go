@@ -55,13 +55,13 @@ func verdict(decision msgs.Decision) string {
 
 // tellPlan leaves out a plan that says just what the last one did.
 func (t *Teller) tellPlan(plan msgs.BPlan) {
-	text := "no way: " + plan.Setback
+	text := "no way: " + plan.Cause
 	if len(plan.Ways) > 0 {
 		text = "plans " + way(plan.Ways[0])
-		if plan.Setback != "" {
-			text = plan.Setback + ", so adequacy is 0; " + text
-		} else if plan.Opportunity != "" {
-			text = plan.Opportunity + "; " + text
+		if plan.Failed {
+			text = plan.Cause + ", so adequacy is 0; " + text
+		} else if plan.Cause != "" {
+			text = plan.Cause + "; " + text
 		}
 		if len(plan.Ways) > 1 {
 			text += ", rather than " + way(plan.Ways[1])

@@ -28,8 +28,10 @@ func (w *weighing) explainChoice(best future) string {
 	reason := "the next step of " + s.mission.name
 	switch way := w.prospect(s); {
 	case s.isWait() || !way.Direct.Possible:
+	case way.Obstruction != "" && w.now-way.SeenAt < grace:
+		reason += fmt.Sprintf(", though %s is closed", way.Obstruction)
 	case way.Obstruction != "":
-		reason += fmt.Sprintf("; %s was shut %s ago, and may be open now",
+		reason += fmt.Sprintf("; %s was closed %s ago, and may be open now",
 			way.Obstruction, words.Span(w.now-way.SeenAt))
 	default:
 		reason += ", about " + words.Seconds(way.Direct.Time) + " away"
@@ -68,10 +70,10 @@ func (w *weighing) trouble(s step) string {
 	case way.Obstruction == "":
 		return ""
 	case way.Detour.Possible:
-		return fmt.Sprintf("%s is shut, and the other way to %s has goodness %s; ",
+		return fmt.Sprintf("%s is closed, and the other way to %s has goodness %s; ",
 			way.Obstruction, s.name(), words.Degree(way.Detour.Goodness))
 	default:
-		return fmt.Sprintf("%s is shut, and %s has no other way open; ", way.Obstruction, s.name())
+		return fmt.Sprintf("%s is closed, and %s has no other way open; ", way.Obstruction, s.name())
 	}
 }
 

@@ -1,6 +1,7 @@
 package deliberator
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/milou-robot/milou/internal/words"
@@ -50,7 +51,7 @@ func (w *watch) observe(now time.Duration, status msgs.NavigatorStatus) (trigger
 
 	switch {
 	case w.dropped && now-w.droppedAt >= grace:
-		trigger = "adequacy dropped to " + words.Degree(adequacy)
+		trigger = fmt.Sprintf("adequacy dropped to %s (%s)", words.Degree(adequacy), status.Reason)
 	case !w.dropped && status.State == msgs.StateBlocked && now >= w.rethinkAt:
 		trigger = "adequacy is still 0"
 		w.rethink *= 2

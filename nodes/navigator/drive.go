@@ -20,6 +20,11 @@ const (
 	fieldCycles = 5
 	fieldDrift  = 0.7
 
+	// The planner hears of unmapped obstacles that add longestDetour metres to
+	// the way, at most once in learningPause.
+	longestDetour = 1.5
+	learningPause = 3 * time.Second
+
 	// plugAhead is how far down the way a stuck robot blames, in metres.
 	plugAhead = 0.45
 )
@@ -45,9 +50,15 @@ func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
 	}
 
 	descent, toGo := n.descend(p, s.Pose.Point), p.toGo(s.Pose.Point)
-	p.progress.Observe(s.Pose.Point, toGo, descent)
+	sensed := descent.Pinched && n.senses.perception.Senses(descent.Points[descent.Pinch])
+	p.progress.Observe(s.Pose.Point, toGo, descent, sensed)
 	if p.progress.Passable() == 0 || p.progress.Advancing() == 0 {
 		n.block(p, descent)
+		return false
+	}
+	if n.outgrown(p, descent) {
+		n.plan(p, "")
+		p.chance = "unmapped obstacles are in the way"
 		return false
 	}
 
@@ -64,7 +75,9 @@ func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
 
 // toGo returns the distance that remains from a point near the route.
 func (l *leg) toGo(at geom.Point) float64 {
-	next := l.route.Points[min(l.index+1, len(l.route.Points)-1)]
+	const lead = 4 // points; the way from beside the route joins it gradually
+
+	next := l.route.Points[min(l.index+lead, len(l.route.Points)-1)]
 	return at.Distance(next.Point) + next.Distance
 }
 
@@ -88,7 +101,7 @@ func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
 	n.points = n.chart.AppendEdges(n.points, box)
 
 	n.field.Reset(at, n.points)
-	n.field.AimAlong(p.route, p.index)
+	p.exit = n.field.AimAlong(p.route, p.index)
 	n.field.Grow()
 	return n.field.Descend(at)
 }
@@ -104,6 +117,28 @@ func (n *navigator) unmapped(p *pursuit, box geom.Box) []geom.Point {
 	return n.points
 }
 
+// outgrown reports whether the way round unmapped obstacles is too long to be
+// left to the field, which sees only so far. The planner is then told of them.
+func (n *navigator) outgrown(p *pursuit, descent field.Descent) bool {
+	planned := p.route.Points[p.index].Distance - p.route.Points[p.exit].Distance
+	if descent.Pinched || len(p.unmapped) == 0 || descent.Length() < planned+longestDetour ||
+		n.port.Now()-p.learnedAt < learningPause {
+		return false
+	}
+	return n.learn(p)
+}
+
+// learn tells the planner's memory of all that is in the local grid, and
+// reports whether any of it is news.
+func (n *navigator) learn(p *pursuit) bool {
+	box := n.senses.perception.Extent()
+	n.points = n.senses.perception.AppendUnmapped(n.chart.AppendEdges(n.points[:0], box), box)
+	n.sensed.Measure(grid.Covering(box), n.points)
+
+	p.learnedAt = n.port.Now()
+	return n.memory.Learn(p.learnedAt, p.since, &n.sensed)
+}
+
 // block remembers that the way ahead is blocked, and plans another.
 func (n *navigator) block(p *pursuit, descent field.Descent) {
 	where := p.route.Points[min(p.index+3, len(p.route.Points)-1)].Point
@@ -115,25 +150,26 @@ func (n *navigator) block(p *pursuit, descent field.Descent) {
 		p.plugs = append(p.plugs, where)
 	}
 
-	if n.memory.Block(n.port.Now(), p.since, where, &n.field.Clearance) {
+	learned := n.learn(p)
+	if n.memory.Plug(n.port.Now(), p.since, where) || learned {
 		n.plan(p, route.Passage(where)+" is blocked")
 	} else {
 		n.adopt(p, nil)
 	}
 }
 
-// report fills in what a status says of a pursuit, and returns the goodness and
-// competence of its plan.
-func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) (goodness, competence monitor.Degree) {
+// report fills in what a status says of a pursuit, and judges its plan. While a
+// plan that has not failed is being replaced, the judgement of it stands.
+func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) {
 	at := n.senses.pose().Point
 	status.IntentionID, status.State = p.intention.ID, p.state
 	distance := at.Distance(p.goal.Centre())
-	goodness, competence = monitor.Full, monitor.Full
 
 	switch p.state {
 	case msgs.StateArrived:
 		status.Satisfaction, status.DistanceToGo, status.TimeToGo = 1, 0, 0
-		return goodness, competence
+		p.goodness, p.competence = monitor.Full, monitor.Full
+		return
 
 	case msgs.StateDriving:
 		here := p.route.Points[p.index]
@@ -142,11 +178,11 @@ func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) (goodness, 
 			(status.DistanceToGo-min(here.Distance, status.DistanceToGo)+grid.Pitch)/n.chart.Model.Speed.Linear
 
 		distance = max(distance, status.DistanceToGo)
-		goodness, competence = goodness.And(here.Goodness(), here.Flaw()), n.competence(p)
+		p.goodness, p.competence = monitor.Full.And(here.Goodness(), here.Flaw()), n.competence(p)
 
 	default:
 		if p.setback != "" {
-			competence = monitor.Degree{Reason: p.setback}
+			p.competence = monitor.Degree{Reason: p.setback}
 		}
 		if !n.chart.Clearance.Sees(at, p.goal.Centre()) || p.state == msgs.StateBlocked {
 			distance = unknown
@@ -154,7 +190,6 @@ func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) (goodness, 
 	}
 
 	status.Satisfaction = monitor.Satisfaction(p.goal, distance, status.Uncertainty)
-	return goodness, competence
 }
 
 // competence is the truth of the plan's preconditions: that its doors will be

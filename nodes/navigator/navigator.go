@@ -14,6 +14,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
@@ -68,6 +69,7 @@ type navigator struct {
 	// Scratch space, to spare the cycle allocations.
 	points   []geom.Point
 	tooClose []geom.Pose
+	sensed   grid.Clearance
 }
 
 type outlets struct {
@@ -213,8 +215,8 @@ func (n *navigator) status(choice behave.Choice) msgs.NavigatorStatus {
 	goodness, competence, conflict := monitor.Full, monitor.Full, monitor.Conflict(0)
 	if p := n.pursuit; p != nil {
 		p.conflict.Observe(choice.Conflict)
-		goodness, competence = n.report(p, &status)
-		conflict = p.conflict
+		n.report(p, &status)
+		goodness, competence, conflict = p.goodness, p.competence, p.conflict
 	}
 	if n.halt != "" {
 		status.State, competence = msgs.StateHalted, monitor.Degree{Reason: n.halt}

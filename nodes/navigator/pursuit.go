@@ -1,6 +1,7 @@
 package navigator
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -34,12 +35,14 @@ type pursuit struct {
 	since time.Duration
 
 	// setback is why there is no plan, or why there had to be a new one.
-	setback string
-	retryAt time.Duration
-	chance  string // what has opened, if that is why there is a new plan
+	setback   string
+	retryAt   time.Duration
+	chance    string // why there is a new plan, if the last did not fail
+	learnedAt time.Duration
 
 	leg
-	conflict monitor.Conflict
+	goodness, competence monitor.Degree
+	conflict             monitor.Conflict
 
 	// plugs are where the robot could not get through, whatever the sensors say.
 	plugs []geom.Point
@@ -50,6 +53,7 @@ type leg struct {
 	route    *route.Route
 	rules    []behave.Rule
 	index    int // of the route's point that the robot is at
+	exit     int // of the last point that the field covers
 	progress monitor.Progress
 
 	walls    []geom.Segment
@@ -64,10 +68,12 @@ func (p *pursuit) lapsed(now time.Duration) bool {
 func (n *navigator) pursue(intention msgs.Intention) {
 	now := n.port.Now()
 	n.pursuit = &pursuit{
-		intention: intention,
-		renewed:   now,
-		goal:      n.lattice.Goal(intention.Goal),
-		since:     now - stillTrue,
+		intention:  intention,
+		renewed:    now,
+		goal:       n.lattice.Goal(intention.Goal),
+		since:      now - stillTrue,
+		goodness:   monitor.Full,
+		competence: monitor.Full,
 	}
 	n.plan(n.pursuit, "")
 }
@@ -98,6 +104,7 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 	if p.state == msgs.StateBlocked && now >= p.retryAt {
 		p.since, p.plugs = now-stillTrue, nil
 		n.plan(p, p.setback)
+		p.chance = "what was shut may have opened"
 	}
 
 	if p.state == msgs.StatePlanning {
@@ -109,12 +116,12 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 
 // adopt takes the planner's answer.
 func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
-	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Setback: p.setback, Opportunity: p.chance}
+	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Cause: cmp.Or(p.chance, p.setback), Failed: p.chance == "" && p.setback != ""}
 	path := msgs.Path{Header: message.Header}
 
 	if len(routes) == 0 {
 		n.giveWay(p)
-		message.Setback = p.setback
+		message.Cause, message.Failed = p.setback, true
 	} else {
 		p.state = msgs.StateDriving
 		p.leg = leg{

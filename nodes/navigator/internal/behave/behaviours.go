@@ -30,7 +30,11 @@ const (
 //	if the robot is off the way, come back to it;
 //	if the way leads left or right, turn that way.
 var GoTo = Behaviour{"go to place", func(s *Situation) func(*Arc) float64 {
-	reach := min(s.Pace*s.lookahead, float64(s.usable())*field.Spacing)
+	// Near the end of the way less of each arc counts, or the robot would crawl in.
+	left := s.Descent.Points[0].Distance(s.Descent.Points[min(1, s.usable())]) + float64(max(s.usable()-1, 0))*field.Spacing
+	reach := min(s.Pace*s.lookahead, left)
+	counted := max(int(math.Ceil(moments*left/(s.Pace*s.lookahead))), moments/2)
+	counted = min(counted, moments)
 	leeway := geom.Clamp(s.Gap, 0.08, 0.2) + 0.05*s.Sight()
 
 	follows := func(m *Moment) (along, grade float64) {
@@ -41,8 +45,8 @@ var GoTo = Behaviour{"go to place", func(s *Situation) func(*Arc) float64 {
 	}
 
 	return func(arc *Arc) float64 {
-		_, midway := follows(arc.Middle())
-		along, finally := follows(arc.End())
+		_, midway := follows(&arc.Moments[counted/2-1])
+		along, finally := follows(&arc.Moments[counted-1])
 		advances := fuzzy.If(firmly, fuzzy.Rising(along, 0, reach))
 		return forwards(arc) * fuzzy.Both(advances, math.Sqrt(midway*finally))
 	}

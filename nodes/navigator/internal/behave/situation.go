@@ -59,7 +59,7 @@ func (s *Situation) Sight() float64 { return s.model.Speed.Linear * s.lookahead 
 func (s *Situation) bearingFrom(p, heading geom.Point, index int) float64 {
 	points := s.Descent.Points
 	towards := points[min(index+lead, len(points)-1)].Sub(p)
-	if towards.Length() < field.Spacing/2 {
+	if towards.Length() < field.Spacing/5 {
 		return 0
 	}
 	return towards.Unturn(heading).Angle()

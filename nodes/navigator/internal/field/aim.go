@@ -25,8 +25,9 @@ const (
 )
 
 // AimAlong aims the field at where a route leaves it, going on from the given
-// point. If the route ends first it aims at the goal.
-func (f *Field) AimAlong(r *route.Route, index int) {
+// point. If the route ends first it aims at the goal. It returns the
+// index of the last point that it covers.
+func (f *Field) AimAlong(r *route.Route, index int) (last int) {
 	inner := f.Clearance.Box().Grow(-border)
 	for index < len(r.Points)-1 && inner.Contains(r.Points[index+1].Point) {
 		index++
@@ -37,18 +38,31 @@ func (f *Field) AimAlong(r *route.Route, index int) {
 	} else {
 		f.aimAtGate(r.Points[index].Point, r.Heading(index).Left())
 	}
+	return index
 }
 
+// aimAtGate aims at a line across the route. To each side it ends at the first
+// obstacle, other than one that stands on the route itself.
 func (f *Field) aimAtGate(middle, across geom.Point) {
+	room := f.chart.Room
 	for _, side := range [2]geom.Point{across, across.Scale(-1)} {
-		reach := f.chart.Clearance.Run(middle, side, f.chart.Room.HalfWidth, gateReach)
+		reach := f.chart.Clearance.Run(middle, side, room.HalfWidth, gateReach)
+		begun := f.Clearance.At(middle) > room.HalfWidth/2
+
 		for off := 0.0; off <= reach; off += grid.Pitch / 2 {
-			f.Aim(grid.CellAt(middle.Add(side.Scale(off))), gateCost*off)
+			cell := grid.CellAt(middle.Add(side.Scale(off)))
+			free := f.Clearance.Of(cell) > room.HalfWidth/2
+			if begun && !free {
+				break
+			}
+			begun = free
+			f.Aim(cell, gateCost*off)
 		}
 	}
 }
 
 func (f *Field) aimAtBerth(goal route.Goal) {
+	f.berth = &goal.Berth
 	reach := max(min(berthShare*goal.Leeway(), widestBerth), grid.Pitch)
 	cost := berthCost / max(f.chart.Traversability(grid.CellAt(goal.Berth)), 0.01)
 

@@ -23,6 +23,9 @@ type Descent struct {
 	Pinch   int
 }
 
+// Length returns about how long the way is, in metres.
+func (d Descent) Length() float64 { return float64(len(d.Points)) * Spacing }
+
 // Ahead returns the point so many metres down the way, or its end.
 func (d Descent) Ahead(metres float64) geom.Point {
 	return d.Points[min(int(metres/Spacing), len(d.Points)-1)]
@@ -59,7 +62,12 @@ func (f *Field) Descend(from geom.Point) Descent {
 		f.path = append(f.path, at)
 	}
 
-	if d.Pinch == 0 {
+	// The cells end near the berth, and a tight goal needs the spot itself.
+	if last := len(f.path) - 1; f.berth != nil && f.path[last].Distance(*f.berth) < 2*Spacing {
+		f.path = append(f.path[:max(last, 1)], *f.berth)
+	}
+
+	if d.Pinch == 0 || d.Pinch >= len(f.path) {
 		d.Pinch = len(f.path) - 1
 	}
 	d.Points = f.path

@@ -48,6 +48,7 @@ type Field struct {
 
 	chart *chart.Chart
 	robot geom.Point
+	berth *geom.Point // if the field is aimed at one
 	cells []cell
 	queue grid.Queue
 	later []int // the too-tight cells that the open ones border
@@ -79,7 +80,7 @@ func (f *Field) Centre() geom.Point { return f.robot }
 func (f *Field) Reset(robot geom.Point, obstacles []geom.Point) {
 	window := f.Window(robot)
 	f.Clearance.Measure(window, obstacles)
-	f.robot = robot
+	f.robot, f.berth = robot, nil
 
 	f.cells = slices.Grow(f.cells[:0], window.Len())[:window.Len()]
 	for i := range f.cells {

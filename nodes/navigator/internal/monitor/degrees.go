@@ -18,7 +18,7 @@ const (
 	fringe = 0.7
 
 	// settling is how long the robot tries for the last few centimetres.
-	settling = 4 * time.Second
+	settling = stuckTime
 
 	// unlatched is the most satisfaction short of arrival.
 	unlatched = 0.99
@@ -33,8 +33,8 @@ func aim(goal route.Goal, uncertainty float64) float64 {
 // centre, is there: well inside the radius, or surely inside it and as near as
 // it can get.
 func Arrived(goal route.Goal, distance, uncertainty float64, stalled time.Duration) bool {
-	return distance <= aim(goal, uncertainty) ||
-		stalled > settling && distance <= goal.Radius-min(2*uncertainty, goal.Radius/3)
+	sure := goal.Radius - min(max(2*uncertainty, closest), goal.Leeway()/3)
+	return distance <= aim(goal, uncertainty) || stalled >= settling && distance <= sure
 }
 
 // Satisfaction is the truth of "the robot is at the goal" before it has

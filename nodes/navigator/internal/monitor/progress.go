@@ -28,17 +28,17 @@ const (
 	headway      = 0.5
 	detourLength = 15.0
 
-	// A pinch is believed after so long. Sonar needs longer, and a look from
-	// within sonarLook metres, because from afar its cones close every gap.
+	// A pinch is believed after so long in sight. Sonar needs longer, and a look
+	// from within closeLook metres, because from afar its cones close every gap.
 	lidarPinchTime = time.Second
 	sonarPinchTime = 3 * time.Second
-	sonarLook      = 0.5
+	closeLook      = 0.5
 )
 
 // Progress watches for a robot that is not getting on along one route.
 type Progress struct {
 	stuckAfter, circlingAfter, pinchAfter time.Duration
-	lookFrom                              float64
+	hasLidar                              bool
 
 	now       time.Duration
 	spot      geom.Point
@@ -56,20 +56,21 @@ func NewProgress(model *robot.Model, now time.Duration) Progress {
 		stuckAfter:    stuckTime + seconds(math.Pi/model.Speed.Angular),
 		circlingAfter: 4*stuckTime + seconds(detourLength/min(model.Speed.Linear, 0.5)),
 		pinchAfter:    sonarPinchTime,
-		lookFrom:      sonarLook,
+		hasLidar:      model.Lidar != nil,
 		now:           now, movedAt: now, gainedAt: now,
 		best: math.Inf(1),
 	}
-	if model.Lidar != nil {
-		p.pinchAfter, p.lookFrom = lidarPinchTime, math.Inf(1)
+	if p.hasLidar {
+		p.pinchAfter = lidarPinchTime
 	}
 	return p
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// Observe takes in one cycle.
-func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent) {
+// Observe takes in one cycle. If the descent is pinched, sensed says whether
+// the sensors have what pinches it in view.
+func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent, sensed bool) {
 	p.now += msgs.Cycle
 
 	if at.Distance(p.spot) > stuckRadius {
@@ -84,7 +85,7 @@ func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent) {
 		p.movedAt = p.escapeEnd
 	}
 
-	if descent.Pinched && float64(descent.Pinch)*field.Spacing < p.lookFrom {
+	if descent.Pinched && (sensed && p.hasLidar || float64(descent.Pinch)*field.Spacing < closeLook) {
 		p.pinched += msgs.Cycle
 	} else {
 		p.pinched = max(0, p.pinched-msgs.Cycle)

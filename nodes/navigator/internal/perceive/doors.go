@@ -21,13 +21,23 @@ const (
 	// A shut door is open again after so many votes of seeing through it. An
 	// echo from the door takes away twice its vote.
 	votesToOpen = 4
-	echoVote    = 1
-	silenceVote = 0.5
-	rayVote     = 0.2
 
-	// squareLook is the cosine of the widest angle at which a shut door surely
-	// answers, so that seeing past it means something.
-	squareLook = 0.85
+	// markLife is how long the marks of a door outlast the sight of it. After
+	// that the door is a belief, which is transient, and no longer an obstacle.
+	markLife = 5 * time.Second
+)
+
+// gaze says when a kind of reading can show that a door is open.
+type gaze struct {
+	vote       float64
+	reach      float64 // m
+	squareness float64 // the cosine of the widest angle at which a shut door surely answers
+}
+
+var (
+	echoGaze    = gaze{1, sonarTrust, 0.85}
+	silenceGaze = gaze{0.5, sonarTrust, 0.85}
+	rayGaze     = gaze{0.2, lidarTrust, 0.3}
 )
 
 // Doors holds what has been seen of the site's doors.
@@ -44,6 +54,7 @@ type shutDoor struct {
 	seen   time.Duration
 	marked []bool // at each grid.Pitch along it, when last seen
 	votes  float64
+	onGrid bool // its marks are still in the local grid
 }
 
 func newDoors(c *chart.Chart, e *evidence) *Doors { return &Doors{chart: c, evidence: e} }
@@ -61,7 +72,7 @@ func (d *Doors) Shut(yield func(door int, seen time.Duration) bool) {
 func (d *Doors) Opened() []int { return d.opened }
 
 // look takes in a ray that went so far before it met anything.
-func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
+func (d *Doors) look(from, ray geom.Point, reach float64, g gaze) {
 	for i := range d.shut {
 		door := &d.shut[i]
 		leaf := d.chart.Site.Doors[door.index].Segment
@@ -69,7 +80,7 @@ func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
 
 		squareness := ray.Cross(along)
 		distance := leaf.From.Sub(from).Cross(along) / squareness
-		if math.Abs(squareness) < squareLook || distance < 0 || distance > sonarTrust {
+		if math.Abs(squareness) < g.squareness || distance < 0 || distance > g.reach {
 			continue
 		}
 
@@ -77,9 +88,9 @@ func (d *Doors) look(from, ray geom.Point, reach, vote float64) {
 		switch {
 		case spot < 0 || spot >= len(door.marked) || !door.marked[spot]:
 		case reach > distance+3*doorDepth:
-			door.votes += vote
+			door.votes += g.vote
 		default:
-			door.votes = max(0, door.votes-2*vote)
+			door.votes = max(0, door.votes-2*g.vote)
 		}
 	}
 }
@@ -91,7 +102,7 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 		if door.votes < votesToOpen {
 			return false
 		}
-		d.eachCell(door.index, func(_ int, cell grid.Cell) { d.evidence.set(cell, 0) })
+		d.erase(door.index)
 		d.opened = append(d.opened, door.index)
 		return true
 	})
@@ -101,6 +112,17 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 			d.inspectDoor(now, index)
 		}
 	}
+
+	for i := range d.shut {
+		if door := &d.shut[i]; door.onGrid && now-door.seen > markLife {
+			door.onGrid = false
+			d.erase(door.index)
+		}
+	}
+}
+
+func (d *Doors) erase(index int) {
+	d.eachCell(index, func(_ int, cell grid.Cell) { d.evidence.set(cell, 0) })
 }
 
 // inspectDoor finds a door shut if fresh marks leave no gap that the robot fits.
@@ -123,7 +145,7 @@ func (d *Doors) inspectDoor(now time.Duration, index int) {
 	if i < 0 {
 		i, d.shut = len(d.shut), append(d.shut, shutDoor{index: index})
 	}
-	d.shut[i].seen, d.shut[i].marked = now, marked
+	d.shut[i].seen, d.shut[i].marked, d.shut[i].onGrid = now, marked, true
 }
 
 func (d *Doors) bars(marked []bool) bool {

@@ -1,8 +1,10 @@
 package perceive
 
 import (
+	"math"
 	"time"
 
+	"github.com/milou-robot/milou/internal/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
 )
@@ -19,8 +21,8 @@ const (
 	mostAgainst = -3
 
 	// fading is how much evidence is lost in a second. The firmest mark is
-	// forgotten in 35 s, time enough to drive round what made it.
-	fading = 0.1
+	// forgotten in 70 s, time enough to drive round what made it.
+	fading = 0.05
 )
 
 // evidence is the local grid: what the sensors say that the map does not.
@@ -33,10 +35,10 @@ type evidence struct {
 	spare        []float32
 }
 
-// hit is where in a cell an obstacle was last sensed, and when.
+// hit is where in a cell an obstacle was last sensed, looking which way, and when.
 type hit struct {
-	at    geom.Point
-	stamp time.Duration
+	at, looking geom.Point
+	stamp       time.Duration
 }
 
 func newEvidence(now time.Duration, centre geom.Point) *evidence {
@@ -119,17 +121,33 @@ func (e *evidence) set(cell grid.Cell, weight float32) {
 }
 
 // raise adds evidence of an obstacle at a point, counting from at least floor.
-func (e *evidence) raise(p geom.Point, by, floor float32) {
+func (e *evidence) raise(p, looking geom.Point, by, floor float32) {
 	cell := grid.CellAt(p)
 	e.set(cell, min(max(e.weight(cell), floor)+by, mostFor))
-	e.hits[cell] = hit{p, e.now}
+	e.hits[cell] = hit{p, looking, e.now}
 }
 
-// lower adds evidence of free space to weights, down to a floor.
-func lower(weights []float32, by, floor float32) {
+// lower adds a sonar's evidence of free space to a row of cells, down to a floor.
+//
+// A smooth surface is heard only from about square on. So a mark is cleared in
+// full only from the direction in which it was heard, and hardly at all from
+// the side.
+func (e *evidence) lower(from grid.Cell, length int, looking geom.Point, by, floor float32) {
+	const (
+		alike, aside = 0.9, 0.6 // the cosines of 26° and 53°
+		leastShare   = 0.03
+	)
+
+	first, weights := e.row(from, length)
 	for i, weight := range weights {
-		if weight-by > floor {
-			weights[i] = weight - by
+		drop := by
+		if weight > 0 {
+			likeness := math.Abs(e.hits[first.Shift(i, 0)].looking.Dot(looking))
+			drop *= float32(max(fuzzy.Rising(likeness, aside, alike), leastShare))
+		}
+
+		if weight-drop > floor {
+			weights[i] = weight - drop
 		} else if weight > floor {
 			weights[i] = floor
 		}

@@ -39,7 +39,7 @@ func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
 		measured := float64(reading)
 		point := sensor.Add(ray.Scale(measured))
 		if reading >= scan.RangeMin {
-			p.Doors.look(sensor.Point, ray, min(measured, float64(scan.RangeMax)), rayVote)
+			p.Doors.look(sensor.Point, ray, min(measured, float64(scan.RangeMax)), rayGaze)
 		}
 		ray = ray.Turn(turn)
 
@@ -51,7 +51,7 @@ func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
 		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < lidarTrust):
 			continue
 		case p.offMap(point) > lidarSlack+p.doubt:
-			p.evidence.raise(point, lidarHit, 0)
+			p.evidence.raise(point, ray, lidarHit, 0)
 		case point.Distance(lastKept) > grid.Pitch/2:
 			g.points, lastKept = append(g.points, point), point
 		}

@@ -79,6 +79,20 @@ func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Po
 	return points
 }
 
+// Extent returns the box that the local grid covers.
+func (p *Perception) Extent() geom.Box { return p.evidence.Box() }
+
+// Senses reports whether an unmapped obstacle near a point is being sensed now,
+// and not just remembered.
+func (p *Perception) Senses(near geom.Point) bool {
+	for cell := range p.evidence.marks(grid.Around(near, p.chart.Room.Need()+grid.Pitch), believed) {
+		if p.evidence.justHit(cell) {
+			return true
+		}
+	}
+	return false
+}
+
 // AppendLatest adds the points in a box at which mapped things were just sensed.
 func (p *Perception) AppendLatest(points []geom.Point, box geom.Box) []geom.Point {
 	for _, g := range p.latest {

@@ -48,11 +48,11 @@ func (p *Perception) Echo(index int, pose geom.Pose, reading msgs.Range) {
 		p.hearTooClose(sensor, cone, float64(reading.MinRange))
 	case reading.Range >= reading.MaxRange:
 		p.clearCone(sensor, cone, silenceTrust, silenceClearing, 0)
-		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceVote)
+		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceGaze)
 	default:
 		slack := sonarSlack + sonarSlackShare*measured
 		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, sonarTrust), echoClearing, mostAgainst)
-		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoVote)
+		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoGaze)
 		if measured < sonarTrust {
 			p.hear(g, sensor, cone, measured, slack)
 		}
@@ -67,7 +67,7 @@ func (p *Perception) hear(g *glance, sensor geom.Pose, cone, measured, slack flo
 	if off <= slack+p.doubt {
 		g.points = append(g.points, source)
 	} else {
-		p.markArc()
+		p.markArc(sensor.Heading())
 		source = sensor.Outer(geom.Point{X: measured})
 	}
 
@@ -79,7 +79,7 @@ func (p *Perception) hear(g *glance, sensor geom.Pose, cone, measured, slack flo
 
 func (p *Perception) hearTooClose(sensor geom.Pose, cone, blind float64) {
 	if _, off := p.nearestToMap(sensor, cone, tooCloseShare*blind); off > blind/2+p.doubt {
-		p.markArc()
+		p.markArc(sensor.Heading())
 	}
 }
 
@@ -103,7 +103,7 @@ func (p *Perception) nearestToMap(sensor geom.Pose, cone, radius float64) (geom.
 	return nearest, least
 }
 
-func (p *Perception) markArc() {
+func (p *Perception) markArc(looking geom.Point) {
 	hasSuspect := false
 	for _, point := range p.arc {
 		hasSuspect = hasSuspect || p.evidence.weight(grid.CellAt(point)) >= 0
@@ -115,9 +115,9 @@ func (p *Perception) markArc() {
 		switch {
 		case i > 0 && cell == last:
 		case hasSuspect && p.evidence.weight(cell) < 0:
-			p.evidence.raise(point, unlikelyHit, mostAgainst)
+			p.evidence.raise(point, looking, unlikelyHit, mostAgainst)
 		default:
-			p.evidence.raise(point, 1, 0)
+			p.evidence.raise(point, looking, 1, 0)
 		}
 		last = cell
 	}
@@ -130,6 +130,7 @@ func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor
 	}
 
 	right, left := geom.Direction(sensor.Yaw-cone/2), geom.Direction(sensor.Yaw+cone/2)
+	looking := sensor.Heading()
 	tips := radius / math.Cos(cone/2)
 	rows := grid.Covering(geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips))))
 
@@ -155,8 +156,7 @@ func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor
 
 		if from < to {
 			cell.X = int(math.Round((sensor.X + from) / grid.Pitch))
-			_, row := p.evidence.row(cell, int(math.Round((sensor.X+to)/grid.Pitch))-cell.X)
-			lower(row, by, floor)
+			p.evidence.lower(cell, int(math.Round((sensor.X+to)/grid.Pitch))-cell.X, looking, by, floor)
 		}
 	}
 }

@@ -69,8 +69,7 @@ func (w Waypoint) Goodness() float64 {
 // Flaw says what limits Goodness.
 func (w Waypoint) Flaw() string {
 	if w.Poorest != nil && w.Poorest.Traversability <= w.Goodness() {
-		return fmt.Sprintf("the way leads through %s, of traversability %g",
-			w.Poorest.Name, w.Poorest.Traversability)
+		return "the way leads through " + w.Poorest.Name
 	}
 	return "the way is narrow"
 }
