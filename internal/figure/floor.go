@@ -43,11 +43,31 @@ func (f *Figure) view() geom.Box {
 	return geom.BoxAround(site.Min, site.Max, run.Min, run.Max).Grow(margin)
 }
 
+// caption is the key to what this figure has in it.
+func (f *Figure) caption() string {
+	caption := "Each intention has its own colour."
+	for _, key := range []struct {
+		needed bool
+		text   string
+	}{
+		{len(f.decisions) <= mostNumbered, "Numbers mark deliberations."},
+		{len(f.scenario.World.Obstacles) > 0, "Brown obstacles are not on the robot's map."},
+		{len(f.scenario.World.Events) > 0, "Red doors are shut at times."},
+		{len(f.collisions) > 0, "× is a collision."},
+	} {
+		if key.needed {
+			caption += " " + key.text
+		}
+	}
+	return caption
+}
+
 func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	p := newPlot()
 	p.X.Label.Text, p.Y.Label.Text = "x (m)", "y (m)"
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{}, roundTicks{}
-	p.Title.Text = "Numbers mark deliberations. Brown obstacles are not on the robot's map; red doors are shut at times."
+	p.Title.Text = f.caption()
+	p.Title.Padding = 4
 	p.Title.TextStyle.Font = lettering(10, ink, 0, 0).Font
 
 	frame := func(box geom.Box) { p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = box.Min.X, box.Max.X, box.Min.Y, box.Max.Y }
@@ -187,8 +207,8 @@ func (p pen) drawNames(s *scenario.Scenario) {
 	for _, zone := range s.Site.Zones {
 		label := zone.Name + " (" + words.Degree(zone.Traversability) + ")"
 		box := geom.BoxAround(zone.Polygon...)
-		corner := geom.Point{X: box.Min.X, Y: box.Max.Y}
-		p.write(lettering(9, grey, text.XLeft, text.YTop), corner, vg.Point{X: 3, Y: -2}, label)
+		corner := geom.Point{X: box.Max.X, Y: box.Min.Y}
+		p.write(lettering(9, grey, text.XRight, text.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
 	}
 }
 

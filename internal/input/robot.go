@@ -6,7 +6,6 @@ import (
 	"math"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -89,15 +88,20 @@ func readModel(v yamlfile.Value) *robot.Model {
 	if v.Has("lidar") {
 		model.Lidar = readLidar(v.Key("lidar"), model.Body)
 	}
-	if model.Sonar == nil && model.Lidar == nil {
-		v.Failf("the robot cannot see; give it a sonar, a lidar or both")
+	if !model.Sees(0) {
+		v.Failf("no sensor looks ahead; give the robot a sonar or a lidar that covers a yaw of 0")
 	}
 	return model
 }
 
 func readBody(v yamlfile.Value) robot.Body {
+	key, size := v.Only("radius", "length", "width", "outline").OneOf("radius", "length", "outline")
+	if key != "length" && v.Has("width") {
+		v.Key("width").Failf("width goes with length; remove it")
+	}
+
 	var body robot.Body
-	switch key, size := v.Only("radius", "length", "width", "outline").OneOf("radius", "length", "outline"); key {
+	switch key {
 	case "radius":
 		body.Radius = size.Number(minHalfWidth, maxReach)
 	case "length":
@@ -105,19 +109,12 @@ func readBody(v yamlfile.Value) robot.Body {
 			X: size.Number(2*minHalfWidth, 2*maxReach) / 2,
 			Y: v.Key("width").Number(2*minHalfWidth, 2*maxReach) / 2,
 		}
-		return checkBody(v, robot.Body{Outline: geom.Box{Min: corner.Scale(-1), Max: corner}.Outline()})
+		body.Outline = geom.Box{Min: corner.Scale(-1), Max: corner}.Outline()
 	default:
 		size.List(maxOutline)
 		body.Outline = polygon(size)
 	}
 
-	if v.Has("width") {
-		v.Key("width").Failf("width goes with length; remove it")
-	}
-	return checkBody(v, body)
-}
-
-func checkBody(v yamlfile.Value, body robot.Body) robot.Body {
 	if body.Gap(geom.Point{}) >= 0 {
 		v.Failf("the outline must enclose [0, 0], the point midway between the wheels")
 	}
@@ -166,10 +163,6 @@ func readSonar(v yamlfile.Value, body robot.Body) *robot.Sonar {
 		}
 	}
 
-	looksAhead := func(mount geom.Pose) bool { return math.Abs(mount.Yaw) <= math.Pi/4 }
-	if !slices.ContainsFunc(sonar.Mounts, looksAhead) {
-		layout.Warnf("no sonar looks ahead; a yaw of 0 is straight ahead")
-	}
 	if len(sonar.Mounts) == 0 {
 		layout.Failf("mounts is empty; list each sonar as [x, y, yaw]")
 	}

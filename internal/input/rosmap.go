@@ -177,7 +177,7 @@ func (r *reader) picture(name yamlfile.Value) image.Image {
 	picture, err := decodePicture(file)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		name.Failf("the image %s is truncated; copy or save it again", path)
+		name.Failf("the image %s is truncated or damaged; copy or save it again", path)
 	case errors.Is(err, image.ErrFormat):
 		name.Failf("the image %s is empty, or not a PGM, PNG, BMP or JPEG; save it as one", path)
 	case err != nil:
@@ -201,9 +201,12 @@ func decodePicture(file io.ReadSeeker) (image.Image, error) {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	picture, _, err := image.Decode(bufio.NewReader(file))
-	if err != nil && strings.Contains(err.Error(), "not enough pixel data") {
-		return nil, io.ErrUnexpectedEOF // image/png's word for a cut-off file
+
+	// Each decoder has its own word for running out of bytes.
+	in := bufio.NewReader(file)
+	picture, _, err := image.Decode(in)
+	if _, end := in.Peek(1); err != nil && end != nil {
+		return nil, io.ErrUnexpectedEOF
 	}
 	return picture, err
 }

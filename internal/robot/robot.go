@@ -5,6 +5,7 @@ package robot
 
 import (
 	"math"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 )
@@ -57,20 +58,18 @@ func approach(from, target, top, change float64) float64 {
 	return geom.Clamp(geom.Clamp(target, -top, top), from-change, from+change)
 }
 
-// SeesBehind reports whether a sensor looks straight back.
-func (m *Model) SeesBehind() bool {
-	looksBack := func(mount geom.Pose, width float64) bool {
-		return math.Abs(geom.Wrap(mount.Yaw))+width/2 >= math.Pi-1e-3
+// Sees reports whether a sensor covers a bearing, or comes within 10° of it, as
+// a pair of sonars does that looks to either side.
+func (m *Model) Sees(bearing float64) bool {
+	const slack = 10 * math.Pi / 180
+
+	covers := func(mount geom.Pose, width float64) bool {
+		return math.Abs(geom.Wrap(mount.Yaw-bearing)) <= width/2+slack
 	}
-	if m.Lidar != nil && looksBack(m.Lidar.Mount, m.Lidar.Span) {
+	if m.Lidar != nil && covers(m.Lidar.Mount, m.Lidar.Span) {
 		return true
 	}
-	if m.Sonar != nil {
-		for _, mount := range m.Sonar.Mounts {
-			if looksBack(mount, m.Sonar.Cone) {
-				return true
-			}
-		}
-	}
-	return false
+	return m.Sonar != nil && slices.ContainsFunc(m.Sonar.Mounts, func(mount geom.Pose) bool {
+		return covers(mount, m.Sonar.Cone)
+	})
 }

@@ -2,6 +2,7 @@ package stack
 
 import (
 	"math"
+	"time"
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
@@ -51,6 +52,9 @@ type Decision struct {
 	Reason  string  `json:"reason"`
 }
 
+// seconds gives a time that prints without a long tail of digits.
+func seconds(t time.Duration) float64 { return float64(t.Milliseconds()) / 1000 }
+
 func newResult(s *scenario.Scenario, seed uint64) *Result {
 	r := &Result{Seed: seed, Missions: []Mission{}, Intentions: []Intention{}, Decisions: []Decision{}}
 	for _, mission := range s.Missions {
@@ -83,7 +87,7 @@ type witness struct {
 }
 
 func (w *witness) see(message local.Message) {
-	r, now := w.result, message.Time.Seconds()
+	r, now := w.result, seconds(message.Time)
 
 	switch body := message.Body.(type) {
 	case msgs.Intention:

@@ -139,7 +139,7 @@ func (r *run) release(index int) error {
 
 func (r *run) end(index int, verdict msgs.MissionResult) {
 	mission := &r.result.Missions[index]
-	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, r.bus.Now().Seconds()
+	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, seconds(r.bus.Now())
 	if verdict.Status == msgs.MissionCancelled {
 		mission.Status = Unfinished
 		mission.Reason = fmt.Sprintf("the run's limit of %s came %s", words.Span(r.scenario.Limit), verdict.Reason)
@@ -162,5 +162,5 @@ func (r *run) close(unreleased []int) {
 	for _, index := range unreleased {
 		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before its release"})
 	}
-	r.result.Time = r.bus.Now().Seconds()
+	r.result.Time = seconds(r.bus.Now())
 }

@@ -71,7 +71,7 @@ func Unknown(kind, word string, known []string) string {
 		}
 	}
 
-	if least <= max(2, utf8.RuneCountInString(word)/2) {
+	if least <= max(2, utf8.RuneCountInString(nearest)/2) {
 		return fmt.Sprintf("%s; did you mean %q?", complaint, nearest)
 	}
 	return fmt.Sprintf("%s; use %s", complaint, List(known, "or"))

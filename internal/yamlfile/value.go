@@ -135,10 +135,7 @@ func (v Value) Only(known ...string) Value {
 // EachUnknown visits the keys of a mapping that are not known ones.
 func (v Value) EachUnknown(known []string, visit func(key Value, complaint string)) {
 	for _, entry := range v.Entries(maxValues) {
-		key := entry.Key.node.text
-		if name, _, joined := strings.Cut(key, ":"); joined && slices.Contains(known, name) {
-			visit(entry.Key, fmt.Sprintf("put a space after the colon in %.60q", key))
-		} else if !slices.Contains(known, key) {
+		if key := entry.Key.node.text; !slices.Contains(known, key) {
 			visit(entry.Key, words.Unknown("key", fmt.Sprintf("%.60s", key), known))
 		}
 	}

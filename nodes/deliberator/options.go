@@ -16,8 +16,8 @@ const (
 )
 
 // options returns the steps that are worth comparing as the next: the present
-// intention, and then those of the most important and urgent missions, nearest
-// first. A step that is known to be unreachable comes last.
+// intention, those of the most important and urgent missions, and those that
+// are nearest for their worth. A step that is known to be unreachable comes last.
 func (d *deliberator) options(now time.Duration) []step {
 	var options []step
 	for _, m := range d.desires {
@@ -51,6 +51,11 @@ func (d *deliberator) options(now time.Duration) []step {
 			cmp.Compare(b.mission.worth, a.mission.worth),
 			cmp.Compare(a.mission.due, b.mission.due),
 			cmp.Compare(distance(a), distance(b)))
+	})
+	slices.SortStableFunc(options[min(len(options), mostOptions/2):], func(a, b step) int {
+		return cmp.Or(
+			cmp.Compare(standing(a), standing(b)),
+			cmp.Compare(distance(a)/a.mission.worth, distance(b)/b.mission.worth))
 	})
 	return options[:min(len(options), mostOptions)]
 }

@@ -21,6 +21,9 @@ const (
 	// retryAfter is how long the robot waits when every way is shut, before it
 	// goes to look again at those that it cannot see.
 	retryAfter = 20 * time.Second
+
+	// outOfSight is how long a shut door must go unsensed to be in doubt.
+	outOfSight = 2 * time.Second
 )
 
 // pursuit is the work on one intention.
@@ -36,7 +39,7 @@ type pursuit struct {
 
 	// setback is why there is no plan, or why there had to be a new one.
 	setback   string
-	retryAt   time.Duration
+	blockedAt time.Duration
 	chance    string // why there is a new plan, if the last did not fail
 	learnedAt time.Duration
 
@@ -69,6 +72,7 @@ func (n *navigator) pursue(intention msgs.Intention) {
 	now := n.port.Now()
 	n.pursuit = &pursuit{
 		intention:  intention,
+		learnedAt:  now - learningPause,
 		renewed:    now,
 		goal:       n.lattice.Goal(intention.Goal),
 		since:      now - stillTrue,
@@ -101,8 +105,8 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 			p.chance = "door " + n.chart.Site.Doors[door].Name + " is open again"
 		}
 	}
-	if p.state == msgs.StateBlocked && now >= p.retryAt {
-		p.since, p.plugs = now-stillTrue, nil
+	if p.state == msgs.StateBlocked && n.worthRetrying(p, now) {
+		p.since, p.plugs = now-outOfSight, nil
 		n.plan(p, p.setback)
 		p.chance = "what was shut may have opened"
 	}
@@ -112,6 +116,17 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 			n.adopt(p, routes)
 		}
 	}
+}
+
+// worthRetrying reports whether a blocked robot has waited long enough, or a
+// door that it was watching has gone quiet.
+func (n *navigator) worthRetrying(p *pursuit, now time.Duration) bool {
+	for _, seen := range n.senses.perception.Doors.Shut {
+		if seen > p.blockedAt-outOfSight && seen < now-outOfSight {
+			return true
+		}
+	}
+	return now >= p.blockedAt+retryAfter
 }
 
 // adopt takes the planner's answer.
@@ -148,7 +163,7 @@ func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
 // giveWay stops the robot for want of a route, and says why there is none.
 func (n *navigator) giveWay(p *pursuit) {
 	at := n.senses.pose().Point
-	p.state, p.retryAt, p.leg = msgs.StateUnreachable, n.port.Now()+retryAfter, leg{}
+	p.state, p.blockedAt, p.leg = msgs.StateUnreachable, n.port.Now(), leg{}
 
 	switch {
 	case !p.goal.Fits:

@@ -31,6 +31,7 @@ type senses struct {
 	filter     *locate.Filter
 	perception *perceive.Perception
 
+	counting bool      // there has been odometry
 	counted  geom.Pose // by the odometry
 	velocity robot.Motion
 	movedAt  time.Duration
@@ -75,11 +76,11 @@ func (s *senses) takeOdometry(odometry msgs.Odometry) {
 		return
 	}
 
-	if s.odometryAt != never && counted != s.counted {
+	if s.counting && counted != s.counted {
 		s.filter.Move(s.counted.MoveTo(counted))
 		s.movedAt = odometry.Header.Stamp
 	}
-	s.counted, s.velocity, s.odometryAt = counted, velocity, odometry.Header.Stamp
+	s.counting, s.counted, s.velocity, s.odometryAt = true, counted, velocity, odometry.Header.Stamp
 }
 
 // poseAt returns the pose at a reading's stamp, if odometry is near enough in time.

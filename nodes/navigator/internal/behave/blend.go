@@ -1,6 +1,7 @@
 package behave
 
 import (
+	"math"
 	"slices"
 
 	"github.com/milou-robot/milou/internal/fuzzy"
@@ -65,7 +66,7 @@ func NewController(model *robot.Model, room chart.Room) *Controller {
 		core:  -model.Body.Gap(geom.Point{}),
 		arcs:  newArcs(model),
 		safety: safety{
-			model: model, room: room, seesBehind: model.SeesBehind(), verdicts: map[robot.Motion]bool{},
+			model: model, room: room, seesBehind: model.Sees(math.Pi), verdicts: map[robot.Motion]bool{},
 		},
 	}
 }

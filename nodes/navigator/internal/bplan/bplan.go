@@ -32,11 +32,10 @@ func Derive(c *chart.Chart, r *route.Route) []behave.Rule {
 		{When: "there is no way", Context: noWay, Behaviour: behave.StayStill},
 	}
 
-	sides := measureSides(c, r)
-	for _, d := range doorways(c, r, sides) {
+	for _, d := range doorways(c, r) {
 		rules = append(rules, d.rule())
 	}
-	for _, s := range stretches(c, r, sides) {
+	for _, s := range stretches(c, r) {
 		rules = append(rules, s.rule(r))
 	}
 	return rules

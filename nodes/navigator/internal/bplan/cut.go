@@ -1,6 +1,7 @@
 package bplan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,8 +20,9 @@ const (
 	shortestStretch = 1.5
 
 	doorwayGap    = 0.9 // between the posts, at most
-	doorwayFlare  = 0.5 // how much wider it is on both sides
-	doorwayPoints = 5   // points of the route, each way, within which it is
+	doorwayFlare  = 0.1 // how much more clearance there is on both sides
+	doorwayDepth  = 0.6 // how far from the posts that is
+	doorwayPoints = 5   // points of the route, each way, among which it is the narrowest
 )
 
 // side holds how far the map is open to each side of a point of the route.
@@ -70,7 +72,8 @@ type stretch struct {
 }
 
 // stretches returns the long runs of the route that are not open space.
-func stretches(c *chart.Chart, r *route.Route, sides []side) (found []stretch) {
+func stretches(c *chart.Chart, r *route.Route) (found []stretch) {
+	sides := measureSides(c, r)
 	for first, next := 0, 0; first < len(sides); first = next {
 		k := sides[first].kind(c.Room.HalfWidth)
 		for next < len(sides) && sides[next].kind(c.Room.HalfWidth) == k {
@@ -93,29 +96,70 @@ type doorway struct {
 
 // doorways returns the named doors on the route, and the other places where it
 // narrows as a door does.
-func doorways(c *chart.Chart, r *route.Route, sides []side) (found []doorway) {
+func doorways(c *chart.Chart, r *route.Route) (found []doorway) {
 	for _, crossing := range r.Doors {
-		door, w := c.Site.Doors[crossing.Door], r.Points[crossing.Index]
-		direction := door.Along().Left()
-		if direction.Dot(r.Heading(crossing.Index)) < 0 {
-			direction = direction.Scale(-1)
-		}
-		found = append(found, doorway{"door " + door.Name, w.Distance, door.Nearest(w.Point), direction})
+		door := c.Site.Doors[crossing.Door]
+		found = append(found, through(r, crossing.Index, "door "+door.Name, door.Segment))
 	}
 
-	for i := doorwayPoints; i < len(sides)-doorwayPoints; i++ {
-		w, around := r.Points[i], sides[i-doorwayPoints:i+doorwayPoints+1]
-		width := sides[i].width()
+	clearance := make([]float64, len(r.Points))
+	for i, w := range r.Points {
+		clearance[i] = c.Clearance.At(w.Point)
+	}
 
-		narrower := func(other side) bool { return other.width() < width }
+	for i := doorwayPoints; i < len(clearance)-doorwayPoints; i++ {
+		w, around := r.Points[i], clearance[i-doorwayPoints:i+doorwayPoints+1]
 		known := func(d doorway) bool { return math.Abs(d.toGo-w.Distance) < shortestStretch/2 }
-		flare := min(around[0].width(), around[len(around)-1].width()) - width
+		if 2*(clearance[i]-c.Room.HalfWidth) > doorwayGap || slices.Min(around) < clearance[i] || slices.ContainsFunc(found, known) {
+			continue
+		}
 
-		if width < doorwayGap+2*c.Room.HalfWidth && flare > doorwayFlare &&
-			!slices.ContainsFunc(around, narrower) && !slices.ContainsFunc(found, known) {
-			name := fmt.Sprintf("the doorway at (%.1f, %.1f)", w.X, w.Y)
-			found = append(found, doorway{name, w.Distance, w.Point, r.Heading(i)})
+		if posts, ok := postsAround(c, w.Point); ok && opensOut(c, posts) {
+			middle := posts.Middle()
+			found = append(found, through(r, i, fmt.Sprintf("the doorway at (%.1f, %.1f)", middle.X, middle.Y), posts))
 		}
 	}
 	return found
+}
+
+// opensOut reports whether there is more room before and behind two posts than
+// between them, as there is not in a corridor.
+func opensOut(c *chart.Chart, posts geom.Segment) bool {
+	step := posts.Along().Left().Scale(doorwayDepth)
+	room := min(c.Clearance.At(posts.Middle().Add(step)), c.Clearance.At(posts.Middle().Sub(step)))
+	return room > posts.Length()/2+doorwayFlare
+}
+
+// through returns the doorway between two posts at a point of the route.
+func through(r *route.Route, index int, name string, posts geom.Segment) doorway {
+	direction := posts.Along().Left()
+	if direction.Dot(r.Heading(index)) < 0 {
+		direction = direction.Scale(-1)
+	}
+	w := r.Points[index]
+	return doorway{name, w.Distance, posts.Nearest(w.Point), direction}
+}
+
+// postsAround returns the nearest edge to a point and the nearest on its other
+// side, if they are as close together as a door's posts.
+func postsAround(c *chart.Chart, p geom.Point) (posts geom.Segment, ok bool) {
+	const opposite = -0.7 // the cosine of 135°
+
+	widest := doorwayGap + 2*c.Room.HalfWidth
+	nearer := func(a, b geom.Point) int { return cmp.Compare(a.Distance2(p), b.Distance2(p)) }
+
+	edges := c.AppendEdges(nil, geom.BoxAround(p).Grow(widest))
+	if len(edges) == 0 {
+		return posts, false
+	}
+	posts.From = slices.MinFunc(edges, nearer)
+
+	edges = slices.DeleteFunc(edges, func(edge geom.Point) bool {
+		return edge.Sub(p).Unit().Dot(posts.From.Sub(p).Unit()) > opposite
+	})
+	if len(edges) == 0 {
+		return posts, false
+	}
+	posts.To = slices.MinFunc(edges, nearer)
+	return posts, posts.Length() < widest
 }

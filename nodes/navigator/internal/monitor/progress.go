@@ -57,7 +57,7 @@ func NewProgress(model *robot.Model, now time.Duration) Progress {
 		circlingAfter: 4*stuckTime + seconds(detourLength/min(model.Speed.Linear, 0.5)),
 		pinchAfter:    sonarPinchTime,
 		hasLidar:      model.Lidar != nil,
-		now:           now, movedAt: now, gainedAt: now,
+		now:           now, movedAt: now, gainedAt: now, escapeEnd: now,
 		best: math.Inf(1),
 	}
 	if p.hasLidar {

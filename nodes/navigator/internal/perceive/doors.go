@@ -1,6 +1,7 @@
 package perceive
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -12,7 +13,11 @@ import (
 
 const (
 	// doorDepth is how far from a door's line a mark still belongs to it, in metres.
-	doorDepth = 0.1
+	doorDepth = 0.12
+
+	// spotWidth is that of the pieces in which a door is judged, in metres. Each
+	// holds a cell, whichever way the door lies.
+	spotWidth = 1.5 * grid.Pitch
 
 	// leastMarked is the share of a door that must be marked for it to be shut,
 	// rather than narrowed by something beside a post.
@@ -52,7 +57,7 @@ type Doors struct {
 type shutDoor struct {
 	index  int
 	seen   time.Duration
-	marked []bool // at each grid.Pitch along it, when last seen
+	marked []bool // by spot, when last seen
 	votes  float64
 	onGrid bool // its marks are still in the local grid
 }
@@ -84,7 +89,7 @@ func (d *Doors) look(from, ray geom.Point, reach float64, g gaze) {
 			continue
 		}
 
-		spot := int(math.Round(from.Add(ray.Scale(distance)).Sub(leaf.From).Dot(along) / grid.Pitch))
+		spot := int(math.Floor(from.Add(ray.Scale(distance)).Sub(leaf.From).Dot(along) / spotWidth))
 		switch {
 		case spot < 0 || spot >= len(door.marked) || !door.marked[spot]:
 		case reach > distance+3*doorDepth:
@@ -95,11 +100,13 @@ func (d *Doors) look(from, ray geom.Point, reach float64, g gaze) {
 	}
 }
 
-// inspect ends a cycle of readings.
+// inspect ends a cycle of readings. A door is open if the robot has seen
+// through it, or stands in it.
 func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 	d.opened = d.opened[:0]
 	d.shut = slices.DeleteFunc(d.shut, func(door shutDoor) bool {
-		if door.votes < votesToOpen {
+		within := d.chart.Site.Doors[door.index].Distance(robot) < d.chart.Room.HalfWidth/2
+		if door.votes < votesToOpen && !within {
 			return false
 		}
 		d.erase(door.index)
@@ -122,21 +129,21 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 }
 
 func (d *Doors) erase(index int) {
-	d.eachCell(index, func(_ int, cell grid.Cell) { d.evidence.set(cell, 0) })
+	for _, cell := range d.marks(index, trace) {
+		d.evidence.set(cell, 0)
+	}
 }
 
 // inspectDoor finds a door shut if fresh marks leave no gap that the robot fits.
 func (d *Doors) inspectDoor(now time.Duration, index int) {
 	var marked []bool
 	fresh := false
-	d.eachCell(index, func(spot int, cell grid.Cell) {
-		if d.evidence.weight(cell) >= believed {
-			if marked == nil {
-				marked = make([]bool, d.spots(index))
-			}
-			marked[spot], fresh = true, fresh || d.evidence.justHit(cell)
+	for spot, cell := range d.marks(index, believed) {
+		if marked == nil {
+			marked = make([]bool, int(math.Ceil(d.chart.Site.Doors[index].Length()/spotWidth)))
 		}
-	})
+		marked[spot], fresh = true, fresh || d.evidence.justHit(cell)
+	}
 	if !fresh || !d.bars(marked) {
 		return
 	}
@@ -157,22 +164,21 @@ func (d *Doors) bars(marked []bool) bool {
 		widest = max(widest, gap)
 	}
 	return float64(count) >= leastMarked*float64(len(marked)) &&
-		float64(widest)*grid.Pitch < 2*d.chart.Room.Need()
+		float64(widest)*spotWidth < 2*d.chart.Room.Need()
 }
 
-func (d *Doors) spots(index int) int {
-	return int(d.chart.Site.Doors[index].Length()/grid.Pitch) + 1
-}
+// marks yields the cells of a door that have at least the given evidence of an
+// obstacle, by their spot along it.
+func (d *Doors) marks(index int, least float32) iter.Seq2[int, grid.Cell] {
+	return func(yield func(int, grid.Cell) bool) {
+		leaf := d.chart.Site.Doors[index].Segment
+		along, length := leaf.Along(), leaf.Length()
 
-// eachCell visits the cells of a door, by their spot along it.
-func (d *Doors) eachCell(index int, visit func(spot int, cell grid.Cell)) {
-	leaf := d.chart.Site.Doors[index].Segment
-	along := leaf.Along()
-
-	for spot := range d.spots(index) {
-		for depth := -doorDepth; depth < doorDepth+grid.Pitch/2; depth += grid.Pitch {
-			offset := geom.Point{X: float64(spot) * grid.Pitch, Y: depth}
-			visit(spot, grid.CellAt(leaf.From.Add(offset.Turn(along))))
+		for cell, point := range d.evidence.marks(grid.Covering(geom.BoxAround(leaf.From, leaf.To).Grow(doorDepth)), least) {
+			at := point.Sub(leaf.From).Unturn(along)
+			if at.X >= 0 && at.X < length && math.Abs(at.Y) <= doorDepth && !yield(int(at.X/spotWidth), cell) {
+				return
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package perceive
 
 import (
 	"math"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
@@ -67,7 +68,7 @@ func (p *Perception) hear(g *glance, sensor geom.Pose, cone, measured, slack flo
 	if off <= slack+p.doubt {
 		g.points = append(g.points, source)
 	} else {
-		p.markArc(sensor.Heading())
+		p.markArc(sensor, cone)
 		source = sensor.Outer(geom.Point{X: measured})
 	}
 
@@ -79,7 +80,7 @@ func (p *Perception) hear(g *glance, sensor geom.Pose, cone, measured, slack flo
 
 func (p *Perception) hearTooClose(sensor geom.Pose, cone, blind float64) {
 	if _, off := p.nearestToMap(sensor, cone, tooCloseShare*blind); off > blind/2+p.doubt {
-		p.markArc(sensor.Heading())
+		p.markArc(sensor, cone)
 	}
 }
 
@@ -103,7 +104,15 @@ func (p *Perception) nearestToMap(sensor geom.Pose, cone, radius float64) (geom.
 	return nearest, least
 }
 
-func (p *Perception) markArc(looking geom.Point) {
+// markArc raises the evidence along p.arc. It leaves out an end whose cell lies
+// mostly outside the cone, which the same sonar could never clear.
+func (p *Perception) markArc(sensor geom.Pose, cone float64) {
+	looking, middle := sensor.Heading(), p.arc[len(p.arc)/2]
+	p.arc = slices.DeleteFunc(p.arc, func(point geom.Point) bool {
+		bearing := grid.CellAt(point).Centre().Sub(sensor.Point).Unit()
+		return point != middle && bearing.Dot(looking) < math.Cos(cone/2)
+	})
+
 	hasSuspect := false
 	for _, point := range p.arc {
 		hasSuspect = hasSuspect || p.evidence.weight(grid.CellAt(point)) >= 0

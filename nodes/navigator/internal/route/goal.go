@@ -41,7 +41,8 @@ func (g Goal) Leeway() float64 { return g.Radius - g.Berth.Distance(g.Centre()) 
 func (l *Lattice) Goal(place msgs.Place) Goal {
 	goal := Goal{Place: place}
 	centre, c := goal.Centre(), l.chart
-	if !geom.Finite(place.X, place.Y, place.Radius) || !c.Site.Bounds.Grow(place.Radius).Contains(centre) {
+	if !geom.Finite(place.X, place.Y, place.Radius) || place.Radius <= 0 ||
+		!c.Site.Bounds.Grow(place.Radius).Contains(centre) {
 		return goal
 	}
 

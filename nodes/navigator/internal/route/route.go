@@ -24,10 +24,6 @@ const (
 	// narrowGap. Halving metres of that halve a route's goodness.
 	narrowGap, roomyGap = 0.05, 0.25
 	halving             = 4.0
-
-	// keptPace is the share of its prudent speed that the robot averages,
-	// what with bends.
-	keptPace = 0.92
 )
 
 // Route is one way to a goal.
@@ -128,7 +124,7 @@ func (r *Route) appraise() {
 		narrow := fuzzy.Falling(clearance-r.chart.Room.HalfWidth, narrowGap, roomyGap)
 
 		w.Distance = rest.Distance + length
-		w.Time = rest.Time + length/(keptPace*r.chart.Room.Pace(clearance))
+		w.Time = rest.Time + length/r.chart.Room.Pace(clearance)
 		w.narrowness = rest.narrowness + length*narrow
 
 		w.Poorest = rest.Poorest
@@ -159,7 +155,7 @@ func (r *Route) Summary() msgs.WaySummary {
 
 	// A journey also has a quarter turn to begin with, a start and a stop.
 	model, first := r.chart.Model, r.Points[0]
-	overhead := math.Pi/2/model.Speed.Angular + 2*model.Speed.Linear/model.Acceleration.Linear
+	overhead := math.Pi/2/model.Speed.Angular + model.Speed.Linear/model.Acceleration.Linear
 
 	return msgs.WaySummary{
 		Possible: true,

@@ -1,0 +1,110 @@
+package record_test
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const messages = 35 // one a cycle, so four chunks
+
+func reading(i int) msgs.Range {
+	return msgs.Range{Header: msgs.Header{FrameID: "sonar_0"}, MaxRange: float32(i), Range: float32(math.Inf(-1))}
+}
+
+func recording(t *testing.T) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	w := record.NewWriter(&out, "café.yaml", 7)
+	for i := range messages {
+		w.See(local.Message{
+			Time: time.Duration(i) * msgs.Cycle, From: "skills", Endpoint: bus.Endpoint(msgs.SonarTopic(0)),
+			Kind: local.Publication, Body: reading(i),
+		})
+	}
+
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+// read checks each message against what was recorded.
+func read(t *testing.T, data []byte) (record.Contents, error) {
+	t.Helper()
+	i := 0
+	return record.Read(bytes.NewReader(data), func(entry record.Entry) {
+		var body msgs.Range
+		err := cbor.Unmarshal(entry.Body, &body)
+		if err != nil || body != reading(i) || entry.Name != "sonar/s0" || entry.Time != time.Duration(i)*msgs.Cycle {
+			t.Fatalf("message %d is %+v with %+v: %v", i, entry, body, err)
+		}
+		i++
+	})
+}
+
+// The file of version 1 is never written again: every later Milou must read it.
+func TestARecordingOpensWhole(t *testing.T) {
+	first, err := os.ReadFile("testdata/version1.rec")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	for version, data := range map[string][]byte{"this version": recording(t), "version 1": first} {
+		got, err := read(t, data)
+		if err != nil || got.Messages != messages || got.CutOff || got.Scenario != "café.yaml" || got.Seed != 7 {
+			t.Errorf("%s: got %+v, %v", version, got, err)
+		}
+	}
+}
+
+func TestWhereverItIsCutOnlyTheLastSecondIsLost(t *testing.T) {
+	whole := recording(t)
+	kept := 0
+
+	for length := bytes.Index(whole, []byte("seed")) + 5; length < len(whole); length++ {
+		got, err := read(t, whole[:length])
+		if err != nil || !got.CutOff || got.Messages < kept || got.Messages > kept+10 {
+			t.Fatalf("cut at %d of %d: %+v, %v", length, len(whole), got, err)
+		}
+		kept = got.Messages
+	}
+	if kept != messages {
+		t.Errorf("without its last byte it holds %d messages", kept)
+	}
+}
+
+func TestDamageANewerVersionAndAnotherKindOfFileAreRefused(t *testing.T) {
+	damaged := recording(t)
+	damaged[len(damaged)-30] ^= 0xff
+	newer := bytes.Replace(recording(t), []byte("version\x01"), []byte("version\x02"), 1)
+
+	for want, data := range map[string][]byte{
+		"damaged after 2.9s": damaged, "of version 2": newer, "not a Milou recording": []byte("site: plan.yaml\nrobots: []"),
+	} {
+		if _, err := read(t, data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrPermission }
+
+func TestAFailedWriteIsReported(t *testing.T) {
+	if err := record.NewWriter(fullDisk{}, "", 0).Close(); !errors.Is(err, os.ErrPermission) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,142 @@
+package stack_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// fallsToZeroThenAFifth reports whether adequacy starts well, falls to 0 at a
+// shut door, and is about 0.2 a second later.
+func (r run) fallsToZeroThenAFifth() bool {
+	i := slices.IndexFunc(r.samples, func(s trace.Sample) bool { return s.Status.Adequacy < 0.3 })
+	return i > 0 && i+10 < len(r.samples) && r.samples[i].Status.Adequacy == 0 &&
+		r.samples[i].Status.Reason == "door a-main is shut" &&
+		math.Abs(r.samples[i+10].Status.Adequacy-0.2) < 0.02
+}
+
+// strayFromThePaper says how a run of the factory departs from the paper's story.
+func (r run) strayFromThePaper(s *scenario.Scenario) string {
+	mainDoor, corridor := s.Site.Doors[0], s.Site.Zones[0]
+	var outcomes []string
+	for _, decision := range r.Decisions {
+		outcomes = append(outcomes, decision.Outcome)
+	}
+
+	switch {
+	case r.goals() != "A B A Lab":
+		return "the order is " + r.goals()
+	case !r.under(1).fallsToZeroThenAFifth() || r.under(1).enters(corridor):
+		return "it does not turn from the shut door"
+	case !r.under(3).fallsToZeroThenAFifth() || !r.under(3).enters(corridor):
+		return "it does not try the door again and then take the corridor"
+	case !slices.Equal(outcomes, []string{"adopt", "switch", "adopt", "keep", "adopt"}):
+		return fmt.Sprint("it decides ", outcomes)
+	case !r.under(4).crosses(mainDoor) || r.under(4).enters(corridor):
+		return "it does not leave by the main door"
+	case !r.Succeeded():
+		return fmt.Sprint(r.Missions)
+	default:
+		return ""
+	}
+}
+
+func TestTheFactoryTellsThePapersStory(t *testing.T) {
+	s := load(t, "factory.yaml")
+	var told sync.Map
+
+	t.Run("seeds", func(t *testing.T) {
+		for seed := uint64(1); seed <= 50; seed++ {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				told.Store(seed, play(t, s, seed).strayFromThePaper(s))
+			})
+		}
+	})
+
+	var strays []string
+	for seed, stray := range told.Range {
+		if stray != "" {
+			strays = append(strays, fmt.Sprint("seed ", seed, ": ", stray))
+		}
+	}
+	t.Logf("the story holds for %d of 50 seeds", 50-len(strays))
+	if len(strays) > 1 {
+		t.Error(strays)
+	}
+}
+
+func TestTheFactoryNeedsTheWholeThinkingCap(t *testing.T) {
+	t.Parallel()
+	r := play(t, load(t, "factory.yaml"), 1)
+	for _, behaviour := range []string{"go to place", "avoid obstacles", "cross door", "face", "stay still"} {
+		if !r.uses(behaviour) {
+			t.Errorf("it never uses %q", behaviour)
+		}
+	}
+}
+
+// eachSeed plays a scenario a few times.
+func eachSeed(t *testing.T, s *scenario.Scenario, check func(run)) {
+	t.Helper()
+	t.Parallel()
+	for seed := range uint64(3) {
+		check(play(t, s, seed))
+	}
+}
+
+func TestWithTheDoorOpenTheOrderIsAThenBThenLab(t *testing.T) {
+	eachSeed(t, load(t, "office/open.yaml"), func(r run) {
+		r.expectSuccess(t)
+		if r.goals() != "A B Lab" || !r.uses("follow corridor") {
+			t.Errorf("the order is %s; follows the corridor: %v", r.goals(), r.uses("follow corridor"))
+		}
+	})
+}
+
+func TestIfTheDoorReopensInTimeTheStoreIsNeverUsed(t *testing.T) {
+	s := load(t, "office/reopens.yaml")
+	eachSeed(t, s, func(r run) {
+		r.expectSuccess(t)
+		if r.goals() != "A B A Lab" || r.enters(s.Site.Zones[0]) {
+			t.Errorf("the order is %s; enters the store: %v", r.goals(), r.enters(s.Site.Zones[0]))
+		}
+	})
+}
+
+func TestWithAGoodDetourTheRobotTakesIt(t *testing.T) {
+	s := load(t, "office/reopens.yaml")
+	s.World.Events = s.World.Events[:1] // A's door stays shut
+	s.Site.Zones = nil                  // the store has been cleared
+
+	eachSeed(t, s, func(r run) {
+		r.expectSuccess(t)
+		if r.goals() != "A B Lab" || len(r.Decisions) != 3 || !r.under(1).crosses(s.Site.Doors[1]) {
+			t.Errorf("it decides %+v", r.Decisions)
+		}
+	})
+}
+
+func TestWithBothDoorsShutTheMissionFailsWithAReason(t *testing.T) {
+	eachSeed(t, load(t, "office/shut.yaml"), func(r run) {
+		r.expectEnd(t, msgs.MissionFailed, "goto A", "unreachable for 5 min", "a-door is shut", "a-store is shut")
+		if r.goals() != "A B A" {
+			t.Errorf("the order is %s", r.goals())
+		}
+	})
+}
+
+func TestAnUrgentMissionInTheFlat(t *testing.T) {
+	eachSeed(t, load(t, "flat/errands.yaml"), func(r run) {
+		r.expectSuccess(t)
+		if r.goals() != "bedroom study kitchen sofa study" {
+			t.Errorf("the order is %s", r.goals())
+		}
+	})
+}

@@ -1,0 +1,194 @@
+package deliberator_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator"
+)
+
+// street has its places along one line, and the robot starts at 0.
+const street = `
+site:
+  bounds: [-100, -1, 100, 1]
+  places: {A: {at: [10, 0]}, B: {at: [-20, 0]}, C: {at: [30, 0]}, Lab: {at: [-25, 0]}}
+robots: [{model: nomad200, start: [0, 0, 0]}]
+missions:
+`
+
+// stage runs a deliberator against a puppet navigator, which moves along the
+// street at 1 m/s and reports what the test tells it to.
+type stage struct {
+	*local.Bus
+	scenario *scenario.Scenario
+
+	at        float64
+	intention msgs.Intention
+	renewed   time.Duration
+
+	// trouble, by place, may change a status and returns whether the robot moves.
+	trouble map[string]func(*msgs.NavigatorStatus) (moves bool)
+	// ways, by place, may change the estimate of each leg to or from it.
+	ways map[string]func(*msgs.LegEstimate)
+	deaf bool // to requests for estimates
+
+	story     []string
+	decisions []msgs.Decision
+	results   map[string]msgs.MissionResult
+	cancel    map[string]func()
+}
+
+func newStage(t *testing.T, missions ...string) *stage {
+	t.Helper()
+	file, err := input.Parse("s.yaml", []byte(street+"  - "+strings.Join(missions, "\n  - ")))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	s := &stage{
+		Bus:      local.New(zap.NewNop()),
+		scenario: file.Scenario,
+		trouble:  map[string]func(*msgs.NavigatorStatus) bool{},
+		ways:     map[string]func(*msgs.LegEstimate){},
+		results:  map[string]msgs.MissionResult{},
+		cancel:   map[string]func(){},
+	}
+
+	port := s.Port("puppet")
+	report := msgs.StatusTopic.Publisher(port)
+	port.Every(msgs.Cycle, func() { s.release(); report(s.drive()) })
+	msgs.IntentionTopic.Subscribe(port, func(i msgs.Intention) { s.intention, s.renewed = i, s.Now() })
+	msgs.EstimateService.Serve(port, s.estimate)
+	msgs.DecisionTopic.Subscribe(port, func(d msgs.Decision) {
+		s.decisions = append(s.decisions, d)
+		s.tell(d.Outcome + " " + d.Step)
+	})
+
+	deliberator.Start(s.Port("deliberator"),
+		deliberator.Config{Site: s.scenario.Site, GiveUpAfter: s.scenario.GiveUpAfter})
+	return s
+}
+
+func (s *stage) tell(what string) {
+	s.story = append(s.story, fmt.Sprintf("%.0fs %s", s.Now().Seconds(), what))
+}
+
+func (s *stage) release() {
+	for _, mission := range s.scenario.Missions {
+		if mission.Release == s.Now() {
+			s.send(mission.MissionGoal)
+		}
+	}
+}
+
+func (s *stage) send(goal msgs.MissionGoal) {
+	send := msgs.MissionAction.Client(s.Port("user"))
+	s.cancel[goal.Name] = send(goal, func(msgs.MissionFeedback) {}, func(result msgs.MissionResult) {
+		s.results[goal.Name] = result
+		s.tell(goal.Name + " " + result.Status)
+	})
+}
+
+func (s *stage) drive() msgs.NavigatorStatus {
+	status := msgs.NavigatorStatus{IntentionID: s.intention.ID, State: msgs.StateIdle, Adequacy: 1}
+	if s.intention.ID == 0 || s.intention.Stay {
+		return status
+	}
+
+	left := s.intention.Goal.X - s.at
+	status.State, status.DistanceToGo = msgs.StateDriving, math.Abs(left)
+	trouble := s.trouble[s.intention.Goal.Name]
+
+	switch {
+	case trouble != nil && !trouble(&status):
+	case math.Abs(left) < 0.05:
+		status.State, status.Satisfaction = msgs.StateArrived, 1
+	default:
+		s.at += math.Copysign(0.1, left)
+	}
+	status.Pose = msgs.PlanarPose(s.at, 0, 0)
+	return status
+}
+
+func (s *stage) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+	var response msgs.EstimateResponse
+	for _, leg := range request.Legs {
+		if leg.FromRobot {
+			leg.From.X = s.at
+		}
+		length := math.Abs(leg.To.X - leg.From.X)
+
+		estimate := msgs.LegEstimate{Direct: msgs.WaySummary{Possible: true, Time: length, Goodness: 1}}
+		for _, end := range []string{leg.From.Name, leg.To.Name} {
+			if change := s.ways[end]; change != nil {
+				change(&estimate)
+			}
+		}
+		response.Estimates = append(response.Estimates, estimate)
+	}
+	if !s.deaf {
+		reply(response)
+	}
+}
+
+// hard makes the direct way to a place shut from now on, with a poor detour.
+func (s *stage) hard(place string) {
+	seen := s.Now()
+	s.trouble[place] = func(status *msgs.NavigatorStatus) bool {
+		status.Adequacy, status.Reason = 0.2, "the way leads through the cellar"
+		return true
+	}
+	s.ways[place] = func(e *msgs.LegEstimate) {
+		e.Obstruction, e.SeenAt, e.TimeToReach = "door front", seen, e.Direct.Time
+		e.Detour = msgs.WaySummary{Possible: true, Time: e.Direct.Time + 60, Goodness: 0.2}
+	}
+}
+
+// shut makes every way to a place shut from now on.
+func (s *stage) shut(place string) {
+	s.trouble[place] = func(status *msgs.NavigatorStatus) bool {
+		status.State, status.Adequacy, status.Reason = msgs.StateBlocked, 0, "door front is shut"
+		status.DistanceToGo = math.Inf(1)
+		return false
+	}
+	s.ways[place] = func(e *msgs.LegEstimate) { e.Obstruction, e.SeenAt = "door front", s.Now() }
+}
+
+func (s *stage) mend(place string) {
+	delete(s.trouble, place)
+	delete(s.ways, place)
+}
+
+// expect runs on for half an hour, and checks the whole story.
+func (s *stage) expect(t *testing.T, want ...string) {
+	t.Helper()
+	s.RunUntil(s.Now() + 30*time.Minute)
+	if diff := cmp.Diff(want, s.story); diff != "" {
+		t.Error(diff)
+	}
+
+	for _, decision := range s.decisions {
+		if decision.Trigger == "" || decision.Reason == "" {
+			t.Errorf("a decision is unexplained: %+v", decision)
+		}
+	}
+}
+
+func mentions(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q does not mention %q", text, want)
+		}
+	}
+}
