@@ -49,7 +49,7 @@ site:
 robots:
   - name: milou
     model: nomad200              # sonar alone
-    start: [1.5, 1, 0]
+    start: [4, 1, 0]
 
 missions:
   - name: samples

@@ -12,7 +12,7 @@ import (
 const mostErrands = 10_000
 
 type benchCommand struct {
-	Errands errandsCommand `cmd:"" help:"Drive seeded random errands on each ROS map in a folder. Exits 1 after a collision."`
+	Errands errandsCommand `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
 }
 
 type errandsCommand struct {

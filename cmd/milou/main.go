@@ -24,7 +24,7 @@ const (
 var errShortfall = errors.New("not all went well")
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"Watch the robot fetch samples in a factory, and change its mind at a shut door."`
+	Demo  demoCommand  `cmd:"" help:"Watch the robot fetch samples, and change its mind at a shut door."`
 	Sim   simCommand   `cmd:"" help:"Run a scenario in the built-in simulator."`
 	Check checkCommand `cmd:"" help:"Validate a scenario, site, robot, ROS map or recording."`
 	Bench benchCommand `cmd:"" help:"Run a benchmark."`

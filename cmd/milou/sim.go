@@ -23,7 +23,7 @@ import (
 type runFlags struct {
 	output
 	Seed    uint64 `default:"1" help:"Seed of the noise. One seed gives one run."`
-	Trace   string `placeholder:"FILE" help:"Write the true pose and the navigator's degrees, each cycle, as CSV."`
+	Trace   string `placeholder:"FILE" help:"Write each cycle's true pose and degrees as CSV."`
 	Plot    string `placeholder:"FILE" help:"Draw the path, adequacy and satisfaction, as .svg or .png."`
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`

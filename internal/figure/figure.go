@@ -155,7 +155,7 @@ func (f *Figure) Write(out io.Writer) error {
 	}
 	whole := draw.New(page)
 	whole.SetColor(color.White)
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 
 	band := func(bottom, top vg.Length) draw.Canvas {
 		return draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin+bottom, pageMargin+top-height)

@@ -102,7 +102,8 @@ func (o *Occupancy) Shore(spacing float64) []geom.Point {
 			here := o.At(x, y) == Free
 			left := o.At(x-1, y) == Free
 			below := o.At(x, y-1) == Free
-			if here == left && here == below && here == (o.At(x-1, y-1) == Free) {
+			across := o.At(x-1, y-1) == Free
+			if [3]bool{left, below, across} == [3]bool{here, here, here} {
 				continue
 			}
 

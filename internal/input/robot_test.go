@@ -23,15 +23,15 @@ func describe(m *robot.Model) string {
 	if l := m.Lidar; l != nil {
 		text += fmt.Sprintf(", %d rays over %.0f°, %g-%g", l.Rays, l.Span*180/math.Pi, l.MinRange, l.MaxRange)
 	}
-	return fmt.Sprintf("%s, sees behind: %v", text, m.Sees(math.Pi))
+	return fmt.Sprintf("%s, rear: %v", text, m.Sees(math.Pi))
 }
 
 func TestTheBuiltInModels(t *testing.T) {
 	for name, want := range map[string]string{
-		"nomad200":   "0.530 wide, reach 0.265, {0.5 0.8} {0.5 1}, 16 sonars of 25°, 0.15-6.5, sees behind: true",
-		"p3dx":       "0.425 wide, reach 0.368, {0.7 1.7} {0.5 1.7}, 16 sonars of 30°, 0.1-5, sees behind: true",
-		"turtlebot4": "0.340 wide, reach 0.170, {0.3 1.9} {0.9 3}, 360 rays over 360°, 0.15-12, sees behind: true",
-		"jackal":     "0.430 wide, reach 0.333, {2 4} {3 6}, 720 rays over 270°, 0.1-30, sees behind: false",
+		"nomad200":   "0.530 wide, reach 0.265, {0.5 0.8} {0.5 1}, 16 sonars of 25°, 0.15-6.5, rear: true",
+		"p3dx":       "0.425 wide, reach 0.368, {0.7 1.7} {0.5 1.7}, 16 sonars of 30°, 0.1-5, rear: true",
+		"turtlebot4": "0.340 wide, reach 0.170, {0.3 1.9} {0.9 3}, 360 rays over 360°, 0.15-12, rear: true",
+		"jackal":     "0.430 wide, reach 0.333, {2 4} {3 6}, 720 rays over 270°, 0.1-30, rear: false",
 	} {
 		model, err := input.Model(name)
 		if err != nil {

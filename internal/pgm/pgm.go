@@ -96,7 +96,7 @@ func readNumber(in *bufio.Reader) (int, error) {
 		}
 
 		switch {
-		case digits > 0 && (err != nil || unicode.IsSpace(rune(b))):
+		case digits > 0 && (errors.Is(err, io.EOF) || unicode.IsSpace(rune(b))):
 			return number, nil
 		case err != nil:
 			return 0, io.ErrUnexpectedEOF

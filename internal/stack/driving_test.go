@@ -47,7 +47,7 @@ func TestANarrowDoorIsCrossedFromTheSide(t *testing.T) { eachModel(t, twoRooms, 
 func TestWhenTheOnlyExitIsShutTheRobotStopsAndSaysSo(t *testing.T) {
 	eachModel(t, twoRooms+"world: {events: [{at: 0, close: only}]}", func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
-		r.expectEnd(t, msgs.MissionFailed, "door only is shut")
+		r.expectFailure(t, "door only is shut")
 		if r.Distance > 3 {
 			t.Errorf("it drove %g m", r.Distance)
 		}
@@ -63,7 +63,8 @@ func TestMarksFadeWhenAnObstacleHasGone(t *testing.T) {
 }
 
 func TestABlockedCorridorIsFoundAndGoneRound(t *testing.T) {
-	const boxes = "world: {obstacles: [{polygon: [[5, 0], [5.6, 0], [5.6, 0.7], [5, 0.7]]}, {circle: [5.3, 1.15, 0.25]}]}"
+	const boxes = `world:
+  obstacles: [{polygon: [[5, 0], [5.6, 0], [5.6, 0.7], [5, 0.7]]}, {circle: [5.3, 1.15, 0.25]}]`
 
 	eachModel(t, ring+boxes, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
@@ -170,19 +171,21 @@ func TestATightGoalAndOneAgainstAWallAreReached(t *testing.T) {
 
 func TestAGoalUnderAnObstacleIsGivenUp(t *testing.T) {
 	eachModel(t, twoRooms+"world: {obstacles: [{circle: [6.5, 1, 0.3]}]}", func(t *testing.T, s *scenario.Scenario) {
-		play(t, s, 1).expectEnd(t, msgs.MissionFailed, "is blocked")
+		play(t, s, 1).expectFailure(t, "is blocked")
 	})
 }
 
 func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 	t.Parallel()
+	const keepOut = "  zones: {out: {polygon: [[5, 0], [5.2, 0], [5.2, 5], [5, 5]], traversability: 0}}\n"
+
 	for reason, change := range map[string][2]string{
 		"no way to far that is wide enough":  {"[4, 0, 4, 2.125]", "[4, 0, 4, 2.5]"},
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
-		"no way to far":                      {"  places:", "  zones: {out: {polygon: [[5, 0], [5.2, 0], [5.2, 5], [5, 5]], traversability: 0}}\n  places:"},
+		"no way to far":                      {"  places:", keepOut + "  places:"},
 	} {
 		r := play(t, parse(t, strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)), 1)
-		r.expectEnd(t, msgs.MissionFailed, reason)
+		r.expectFailure(t, reason)
 		if r.Time > 1 {
 			t.Errorf("it took %g s to say: %s", r.Time, reason)
 		}

@@ -95,12 +95,12 @@ func (r run) expectSuccess(t *testing.T) {
 	}
 }
 
-func (r run) expectEnd(t *testing.T, status string, reasons ...string) {
+func (r run) expectFailure(t *testing.T, reasons ...string) {
 	t.Helper()
 	mission := r.Missions[0]
 	for _, reason := range reasons {
-		if mission.Status != status || !strings.Contains(mission.Reason, reason) {
-			t.Errorf("seed %d: got %+v, want %s with %q", r.Seed, mission, status, reason)
+		if mission.Status != msgs.MissionFailed || !strings.Contains(mission.Reason, reason) {
+			t.Errorf("seed %d: got %+v, want a failure with %q", r.Seed, mission, reason)
 		}
 	}
 }

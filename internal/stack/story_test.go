@@ -9,7 +9,6 @@ import (
 
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/trace"
-	"github.com/milou-robot/milou/msgs"
 )
 
 // fallsToZeroThenAFifth reports whether adequacy starts well, falls to 0 at a
@@ -125,7 +124,7 @@ func TestWithAGoodDetourTheRobotTakesIt(t *testing.T) {
 
 func TestWithBothDoorsShutTheMissionFailsWithAReason(t *testing.T) {
 	eachSeed(t, load(t, "office/shut.yaml"), func(r run) {
-		r.expectEnd(t, msgs.MissionFailed, "goto A", "unreachable for 5 min", "a-door is shut", "a-store is shut")
+		r.expectFailure(t, "goto A", "unreachable for 5 min", "a-door is shut", "a-store is shut")
 		if r.goals() != "A B A" {
 			t.Errorf("the order is %s", r.goals())
 		}

@@ -59,8 +59,8 @@ func (d *deliberator) ask(now, patience time.Duration) {
 
 func (d *deliberator) commit(now time.Duration, w *weighing) {
 	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Options: w.summary()}
-	best := w.futures[0]
 
+	var best future
 	if d.intention == nil {
 		best = w.nearestOfTheBest()
 		decision.Reason = w.explainChoice(best)

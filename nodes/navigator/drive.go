@@ -1,6 +1,7 @@
 package navigator
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -125,18 +126,26 @@ func (n *navigator) outgrown(p *pursuit, descent field.Descent) bool {
 		n.port.Now()-p.learnedAt < learningPause {
 		return false
 	}
-	return n.learn(p)
+
+	// The field found no way through where the route is tightest.
+	tightest := slices.MinFunc(p.route.Points[p.index:max(p.exit, p.index)+1], func(a, b route.Waypoint) int {
+		return cmp.Compare(n.field.Clearance.At(a.Point), n.field.Clearance.At(b.Point))
+	})
+	if n.field.Clearance.At(tightest.Point) >= n.chart.Room.Need() {
+		return false
+	}
+	return n.learn(p, tightest.Point)
 }
 
-// learn tells the planner's memory of all that is in the local grid, and
-// reports whether any of it is news.
-func (n *navigator) learn(p *pursuit) bool {
+// learn tells the planner's memory of a pinch and of all that is in the local
+// grid, and reports whether any of it is news.
+func (n *navigator) learn(p *pursuit, pinch geom.Point) bool {
 	box := n.senses.perception.Extent()
 	n.points = n.senses.perception.AppendUnmapped(n.chart.AppendEdges(n.points[:0], box), box)
 	n.sensed.Measure(grid.Covering(box), n.points)
 
 	p.learnedAt = n.port.Now()
-	return n.memory.Learn(p.learnedAt, p.since, &n.sensed)
+	return n.memory.Learn(p.learnedAt, p.since, pinch, &n.sensed)
 }
 
 // block remembers that the way ahead is blocked, and plans another.
@@ -150,8 +159,7 @@ func (n *navigator) block(p *pursuit, descent field.Descent) {
 		p.plugs = append(p.plugs, where)
 	}
 
-	learned := n.learn(p)
-	if n.memory.Plug(n.port.Now(), p.since, where) || learned {
+	if n.learn(p, where) {
 		n.plan(p, route.Passage(where)+" is blocked")
 	} else {
 		n.adopt(p, nil)

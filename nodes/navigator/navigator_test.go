@@ -71,7 +71,7 @@ type cab struct {
 var (
 	roomA = msgs.Place{Name: "A", X: 13.5, Y: 6, Radius: 0.3}
 	roomB = msgs.Place{Name: "B", X: 10, Y: 11, Radius: 0.3}
-	hall  = msgs.Place{X: 5, Y: 3, Radius: 0.3}
+	hall  = msgs.Place{X: 7, Y: 4, Radius: 0.3}
 )
 
 func newCab(t *testing.T, edits ...string) *cab {
@@ -214,7 +214,7 @@ func TestADoorwayIsFoundWithoutBeingNamed(t *testing.T) {
 }
 
 func TestAShorterWayLosesToABetterOne(t *testing.T) {
-	c := newCab(t, "[1.5, 1, 0]", "[7, 1, 0]", "traversability: 0.2", "traversability: 0.5")
+	c := newCab(t, "[4, 1, 0]", "[7, 1, 0]", "traversability: 0.2", "traversability: 0.5")
 	c.intend(msgs.Intention{Goal: msgs.Place{X: 18.2, Y: 3, Radius: 0.3}})
 	c.wait(time.Second)
 

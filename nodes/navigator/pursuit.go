@@ -44,6 +44,7 @@ type pursuit struct {
 	learnedAt time.Duration
 
 	leg
+	progress             monitor.Progress
 	goodness, competence monitor.Degree
 	conflict             monitor.Conflict
 
@@ -53,11 +54,10 @@ type pursuit struct {
 
 // leg is the following of one route.
 type leg struct {
-	route    *route.Route
-	rules    []behave.Rule
-	index    int // of the route's point that the robot is at
-	exit     int // of the last point that the field covers
-	progress monitor.Progress
+	route *route.Route
+	rules []behave.Rule
+	index int // of the route's point that the robot is at
+	exit  int // of the last point that the field covers
 
 	walls    []geom.Segment
 	unmapped []geom.Point // as the field has them
@@ -75,6 +75,7 @@ func (n *navigator) pursue(intention msgs.Intention) {
 		learnedAt:  now - learningPause,
 		renewed:    now,
 		goal:       n.lattice.Goal(intention.Goal),
+		progress:   monitor.NewProgress(n.chart.Model, now),
 		since:      now - stillTrue,
 		goodness:   monitor.Full,
 		competence: monitor.Full,
@@ -85,6 +86,9 @@ func (n *navigator) pursue(intention msgs.Intention) {
 // plan drops the present route, and starts the search for another.
 func (n *navigator) plan(p *pursuit, setback string) {
 	p.state, p.setback, p.chance, p.leg = msgs.StatePlanning, setback, "", leg{}
+	if setback != "" {
+		p.progress = monitor.NewProgress(n.chart.Model, n.port.Now())
+	}
 	n.planner.Begin(n.senses.pose().Point, p.goal, n.memory.Closures(n.port.Now(), p.since))
 }
 
@@ -94,7 +98,8 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 	if p.state == msgs.StateArrived {
 		return
 	}
-	if monitor.Arrived(p.goal, at.Distance(p.goal.Centre()), n.senses.filter.Uncertainty(), p.progress.Stalled()) {
+	distance := at.Distance(p.goal.Centre())
+	if monitor.Arrived(p.goal, distance, n.senses.filter.Uncertainty(), p.progress.Stalled()) {
 		p.state, p.leg = msgs.StateArrived, leg{}
 		return
 	}
@@ -140,10 +145,10 @@ func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
 	} else {
 		p.state = msgs.StateDriving
 		p.leg = leg{
-			route:    routes[0],
-			rules:    bplan.Derive(n.chart, routes[0]),
-			progress: monitor.NewProgress(n.chart.Model, n.port.Now()),
+			route: routes[0],
+			rules: bplan.Derive(n.chart, routes[0]),
 		}
+		p.progress.Rerouted(n.port.Now())
 		for i, w := range p.route.Points {
 			pose := msgs.PlanarPose(w.X, w.Y, p.route.Heading(i).Angle())
 			path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})

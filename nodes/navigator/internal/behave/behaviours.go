@@ -7,7 +7,6 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
 )
 
 // How strongly a rule insists: the share of its grade that an arc loses by
@@ -31,10 +30,8 @@ const (
 //	if the way leads left or right, turn that way.
 var GoTo = Behaviour{"go to place", func(s *Situation) func(*Arc) float64 {
 	// Near the end of the way less of each arc counts, or the robot would crawl in.
-	left := s.Descent.Points[0].Distance(s.Descent.Points[min(1, s.usable())]) + float64(max(s.usable()-1, 0))*field.Spacing
-	reach := min(s.Pace*s.lookahead, left)
-	counted := max(int(math.Ceil(moments*left/(s.Pace*s.lookahead))), moments/2)
-	counted = min(counted, moments)
+	reach := min(s.Pace*s.lookahead, s.left())
+	counted := max(int(math.Round(moments*reach/(s.Pace*s.lookahead))), moments/2)
 	leeway := geom.Clamp(s.Gap, 0.08, 0.2) + 0.05*s.Sight()
 
 	follows := func(m *Moment) (along, grade float64) {

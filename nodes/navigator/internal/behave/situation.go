@@ -51,6 +51,13 @@ func (s *Situation) usable() int {
 	return len(s.Descent.Points) - 1
 }
 
+// left returns the length of the way that the robot fits, in metres. Its first
+// step is measured, since at the very end that is all there is.
+func (s *Situation) left() float64 {
+	last := s.usable()
+	return s.Pose.Distance(s.Descent.Points[min(last, 1)]) + float64(max(last-1, 0))*field.Spacing
+}
+
 // Sight returns how far the robot looks ahead at top speed, in metres.
 func (s *Situation) Sight() float64 { return s.model.Speed.Linear * s.lookahead }
 

@@ -96,14 +96,17 @@ func (t stretch) rule(r *route.Route) behave.Rule {
 		}
 	}
 
-	switch t.kind {
-	case wallOnLeft:
-		return behave.Rule{When: "by the wall " + where, Context: context(+1), Behaviour: behave.FollowWall(+1)}
-	case wallOnRight:
-		return behave.Rule{When: "by the wall " + where, Context: context(-1), Behaviour: behave.FollowWall(-1)}
-	default:
-		return behave.Rule{When: "in the corridor " + where, Context: context(+1, -1), Behaviour: behave.FollowCorridor}
+	if t.kind == corridor {
+		return behave.Rule{
+			When: "in the corridor " + where, Context: context(+1, -1), Behaviour: behave.FollowCorridor,
+		}
 	}
+
+	side := +1.0
+	if t.kind == wallOnRight {
+		side = -1
+	}
+	return behave.Rule{When: "by the wall " + where, Context: context(side), Behaviour: behave.FollowWall(side)}
 }
 
 func (d doorway) rule() behave.Rule {

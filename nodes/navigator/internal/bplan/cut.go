@@ -19,10 +19,9 @@ const (
 	wallGap         = 1.0 // to the wall, at most
 	shortestStretch = 1.5
 
-	doorwayGap    = 0.9 // between the posts, at most
-	doorwayFlare  = 0.1 // how much more clearance there is on both sides
-	doorwayDepth  = 0.6 // how far from the posts that is
-	doorwayPoints = 5   // points of the route, each way, among which it is the narrowest
+	doorwayGap   = 0.9 // between the posts, at most
+	doorwayFlare = 0.1 // how much more clearance there is on both sides
+	doorwayDepth = 0.6 // how far from the posts that is
 )
 
 // side holds how far the map is open to each side of a point of the route.
@@ -102,21 +101,15 @@ func doorways(c *chart.Chart, r *route.Route) (found []doorway) {
 		found = append(found, through(r, crossing.Index, "door "+door.Name, door.Segment))
 	}
 
-	clearance := make([]float64, len(r.Points))
 	for i, w := range r.Points {
-		clearance[i] = c.Clearance.At(w.Point)
-	}
-
-	for i := doorwayPoints; i < len(clearance)-doorwayPoints; i++ {
-		w, around := r.Points[i], clearance[i-doorwayPoints:i+doorwayPoints+1]
 		known := func(d doorway) bool { return math.Abs(d.toGo-w.Distance) < shortestStretch/2 }
-		if 2*(clearance[i]-c.Room.HalfWidth) > doorwayGap || slices.Min(around) < clearance[i] || slices.ContainsFunc(found, known) {
+		if 2*(c.Clearance.At(w.Point)-c.Room.HalfWidth) > doorwayGap || slices.ContainsFunc(found, known) {
 			continue
 		}
 
 		if posts, ok := postsAround(c, w.Point); ok && opensOut(c, posts) {
-			middle := posts.Middle()
-			found = append(found, through(r, i, fmt.Sprintf("the doorway at (%.1f, %.1f)", middle.X, middle.Y), posts))
+			name := fmt.Sprintf("the doorway at (%.1f, %.1f)", posts.Middle().X, posts.Middle().Y)
+			found = append(found, through(r, i, name, posts))
 		}
 	}
 	return found
@@ -143,7 +136,7 @@ func through(r *route.Route, index int, name string, posts geom.Segment) doorway
 // postsAround returns the nearest edge to a point and the nearest on its other
 // side, if they are as close together as a door's posts.
 func postsAround(c *chart.Chart, p geom.Point) (posts geom.Segment, ok bool) {
-	const opposite = -0.7 // the cosine of 135°
+	const opposite = -0.9 // the cosine of 154°
 
 	widest := doorwayGap + 2*c.Room.HalfWidth
 	nearer := func(a, b geom.Point) int { return cmp.Compare(a.Distance2(p), b.Distance2(p)) }

@@ -105,9 +105,16 @@ func (v *vector) dot(w *vector) (sum float64) {
 	return sum
 }
 
-// gate is how many standard deviations off a reading may be. Beyond that it is
-// a false echo, or something that is not on the map.
-const gate = 3
+const (
+	// gate is how many standard deviations off a reading may be. Beyond that it
+	// is a false echo, or something that is not on the map.
+	gate = 3
+
+	// One reading moves the pose by at most so many metres and radians, however
+	// unsure the robot is. A large correction takes many readings that agree.
+	mostShift = 0.02
+	mostTwist = 0.005
+)
 
 // correct takes in one measurement: how much more it was than expected, how
 // the expectation changes with the pose, and its noise. The further off a
@@ -123,7 +130,10 @@ func (f *Filter) correct(surprise float64, slope vector, sigma float64) {
 	if !(off2 < gate*gate) {
 		return
 	}
-	variance += sigma * sigma * off2
+	variance = max(
+		variance+sigma*sigma*off2,
+		math.Abs(surprise)*math.Hypot(spread[x], spread[y])/mostShift,
+		math.Abs(surprise*spread[yaw])/mostTwist)
 
 	for i := range states {
 		f.state[i] += spread[i] * surprise / variance

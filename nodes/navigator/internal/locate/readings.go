@@ -26,6 +26,10 @@ const (
 	// postReach is how far a beam may end from what it is matched with, in metres.
 	postReach = 0.3
 
+	// mostShortfall is how much sooner than expected an echo may come, in metres.
+	// Anything can stand before a wall, but nothing is heard from behind one.
+	mostShortfall = 0.4
+
 	// leastSquareness leaves out rays that graze a surface (at over 70°).
 	leastSquareness = 0.35
 )
@@ -54,6 +58,10 @@ func (f *Filter) Echo(sensor geom.Pose, reading msgs.Range) {
 			return
 		}
 		measured = least
+	}
+
+	if measured < hit.Range-mostShortfall {
+		return
 	}
 
 	sigma := sonarSigma + sonarSigmaShare*measured

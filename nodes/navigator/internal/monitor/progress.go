@@ -66,6 +66,10 @@ func NewProgress(model *robot.Model, now time.Duration) Progress {
 	return p
 }
 
+// Rerouted carries on watching along a new route. The robot is no less stuck
+// for that.
+func (p *Progress) Rerouted(now time.Duration) { p.now, p.best, p.pinched = now, math.Inf(1), 0 }
+
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // Observe takes in one cycle. If the descent is pinched, sensed says whether

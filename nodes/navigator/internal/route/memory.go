@@ -50,38 +50,26 @@ func (m *Memory) Clear() { *m = *NewMemory(m.lattice) }
 // wide for a link to step over.
 const plugRadius = 0.25
 
-// Learn remembers where a clearance shows no room for the robot. It reports
-// whether any of that is news since the given time.
-func (m *Memory) Learn(now, since time.Duration, around *grid.Clearance) (news bool) {
+// Learn remembers that there is no way through at a pinch, nor where a clearance
+// shows no room for the robot. It reports whether any of that is news since the
+// given time.
+func (m *Memory) Learn(now, since time.Duration, pinch geom.Point, around *grid.Clearance) (news bool) {
 	l := m.lattice
+	m.pinch, m.pinchSeen = pinch, now
+
 	for i := range l.within(around.Box().Grow(-pitch)) {
 		widest := 0.0
 		for _, cell := range l.block(i).Cells {
 			widest = max(widest, around.Of(cell))
 		}
-		if widest < l.chart.Room.Need() {
-			news = m.shut(i, now, since) || news
+
+		if widest < l.chart.Room.Need() || l.point(i).Distance(pinch) < plugRadius {
+			seen, known := m.nodes[i]
+			news = news || !known || seen < since
+			m.nodes[i] = now
 		}
 	}
 	return news
-}
-
-// Plug remembers that there is no way through at a pinch. It reports whether
-// that is news since the given time.
-func (m *Memory) Plug(now, since time.Duration, pinch geom.Point) (news bool) {
-	m.pinch, m.pinchSeen = pinch, now
-	for i := range m.lattice.within(geom.BoxAround(pinch).Grow(plugRadius)) {
-		if m.lattice.point(i).Distance(pinch) < plugRadius {
-			news = m.shut(i, now, since) || news
-		}
-	}
-	return news
-}
-
-func (m *Memory) shut(node int, now, since time.Duration) (news bool) {
-	seen, known := m.nodes[node]
-	m.nodes[node] = now
-	return !known || seen < since
 }
 
 // Forget drops the blockages that are stale and from before the given time.
