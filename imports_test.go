@@ -14,7 +14,8 @@ const module = "github.com/milou-robot/milou/"
 // graph returns, for each package of the nodes, a list that go list knows of it.
 func graph(t *testing.T, list string) map[string][]string {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+list+` " "}}`, "./nodes/...").Output()
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .`+list+` " "}}`, "./nodes/...").
+		Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -141,7 +141,10 @@ func describeScenario(s *scenario.Scenario) findings {
 	found := describeSite(s.Site)
 	found.text = fmt.Sprintf("%s for a %s, on a site of %s",
 		words.Count(len(s.Missions), "mission"), s.Robot.Model.Name, found.text)
-	maps.Copy(found.facts, map[string]any{"kind": "scenario", "missions": len(s.Missions), "model": s.Robot.Model.Name})
+	maps.Copy(
+		found.facts,
+		map[string]any{"kind": "scenario", "missions": len(s.Missions), "model": s.Robot.Model.Name},
+	)
 	return found
 }
 

@@ -106,7 +106,8 @@ func flood(clearance *grid.Clearance, from int, keep float64) []float32 {
 			for dx := -1; dx <= 1; dx++ {
 				j, ok := clearance.Index(here.Shift(dx, dy))
 				further := length + grid.Pitch*float32(math.Sqrt(float64(dx*dx+dy*dy)))
-				if ok && j != from && float64(clearance.Metres[j]) >= keep && (lengths[j] == 0 || further < lengths[j]) {
+				if ok && j != from && float64(clearance.Metres[j]) >= keep &&
+					(lengths[j] == 0 || further < lengths[j]) {
 					lengths[j] = further
 					queue.Push(j, further)
 				}

@@ -14,7 +14,10 @@ func TestErrandsPassOnlyThroughGapsWithRoomOnEachSide(t *testing.T) {
 	room := geom.Box{Max: geom.Point{X: 8, Y: 4}}
 
 	for gap, crossed := range map[float64]bool{0.75: false, 0.9: true} {
-		s := &site.Site{Bounds: room, Walls: []geom.Segment{{From: geom.Point{X: 4, Y: gap}, To: geom.Point{X: 4, Y: 4}}}}
+		s := &site.Site{
+			Bounds: room,
+			Walls:  []geom.Segment{{From: geom.Point{X: 4, Y: gap}, To: geom.Point{X: 4, Y: 4}}},
+		}
 		for side := range 4 {
 			s.Walls = append(s.Walls, room.Outline().Edge(side))
 		}

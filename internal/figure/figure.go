@@ -196,5 +196,9 @@ func newPlot() *plot.Plot {
 // badge draws a number in a disc.
 func badge(c draw.Canvas, at vg.Point, number int) {
 	c.DrawGlyphNoClip(draw.GlyphStyle{Color: ink, Radius: 6.5, Shape: draw.CircleGlyph{}}, at)
-	c.FillText(lettering(9, color.White, text.XCenter, text.YCenter), at.Add(vg.Point{Y: 1}), fmt.Sprint(number))
+	c.FillText(
+		lettering(9, color.White, text.XCenter, text.YCenter),
+		at.Add(vg.Point{Y: 1}),
+		fmt.Sprint(number),
+	)
 }

@@ -70,7 +70,9 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	p.Title.Padding = 4
 	p.Title.TextStyle.Font = lettering(10, ink, 0, 0).Font
 
-	frame := func(box geom.Box) { p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = box.Min.X, box.Max.X, box.Min.Y, box.Max.Y }
+	frame := func(box geom.Box) {
+		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = box.Min.X, box.Max.X, box.Min.Y, box.Max.Y
+	}
 	frame(view)
 
 	// Widen the view until a metre is as long one way as the other.

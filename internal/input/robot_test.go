@@ -16,9 +16,21 @@ sonar: {cone: 30deg, range: [0.1, 4], mounts: [[0.2, 0, 0]]}
 `
 
 func describe(m *robot.Model) string {
-	text := fmt.Sprintf("%.3f wide, reach %.3f, %v %v", 2*m.Body.HalfWidth(), m.Body.Reach(), m.Speed, m.Acceleration)
+	text := fmt.Sprintf(
+		"%.3f wide, reach %.3f, %v %v",
+		2*m.Body.HalfWidth(),
+		m.Body.Reach(),
+		m.Speed,
+		m.Acceleration,
+	)
 	if s := m.Sonar; s != nil {
-		text += fmt.Sprintf(", %d sonars of %.0f°, %g-%g", len(s.Mounts), s.Cone*180/math.Pi, s.MinRange, s.MaxRange)
+		text += fmt.Sprintf(
+			", %d sonars of %.0f°, %g-%g",
+			len(s.Mounts),
+			s.Cone*180/math.Pi,
+			s.MinRange,
+			s.MaxRange,
+		)
 	}
 	if l := m.Lidar; l != nil {
 		text += fmt.Sprintf(", %d rays over %.0f°, %g-%g", l.Rays, l.Span*180/math.Pi, l.MinRange, l.MaxRange)

@@ -47,8 +47,9 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 		color.NRGBA{0, 0, 0, 0}, color.NRGBA{0, 0, 255, 255})
 
 	for name, c := range map[string]struct{ old, replacement, picture, want, warning string }{
-		"trinary":                {"", "", greys, "##????.", ""},
-		"thresholds included":    {"0.65\nfree_thresh: 0.196", "0.6\nfree_thresh: 0.2", greys, "####...", "unexplored grey"},
+		"trinary": {"", "", greys, "##????.", ""},
+		"thresholds included": {
+			"0.65\nfree_thresh: 0.196", "0.6\nfree_thresh: 0.2", greys, "####...", "unexplored grey"},
 		"negated":                {"negate: 0", "negate: 1", greys, ".???###", ""},
 		"negated by a boolean":   {"negate: 0", "negate: true", greys, ".???###", ""},
 		"scale":                  {"negate: 0", "mode: Scale", greys, "##???..", ""},
@@ -59,7 +60,9 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 		"an extra key":           {"negate: 0", "height: 1", greys, "##????.", `unknown key "height"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file, err := input.Read(write(t, "m.yaml", edited(t, mapYAML, c.old, c.replacement), "m.pgm", c.picture))
+			file, err := input.Read(
+				write(t, "m.yaml", edited(t, mapYAML, c.old, c.replacement), "m.pgm", c.picture),
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -102,7 +105,9 @@ func TestABadMapNamesTheCause(t *testing.T) {
 }
 
 func TestAStartOnAMapMustBeOnFreeFloor(t *testing.T) {
-	for start, cause := range map[string]string{"0.9": "in a wall", "2.5": "unknown space", "4.5": "out of bounds"} {
+	for start, cause := range map[string]string{
+		"0.9": "in a wall", "2.5": "unknown space", "4.5": "out of bounds",
+	} {
 		_, err := input.Read(write(t,
 			"s.yaml", "site: {map: m.yaml}\nrobots: [{model: turtlebot4, start: ["+start+", 0.5, 0]}]",
 			"m.yaml", mapYAML, "m.pgm", "P2 4 1 255  254 0 205 254"))

@@ -153,7 +153,11 @@ func TestAFileAsPeopleSaveOrTypeItIsTheSame(t *testing.T) {
 		"an anchor and a merge": edited(t, clean, "{at: [2, 8]}", "{<<: &spot {at: [2, 8]}}"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(parse(t, clean), parse(t, text), cmpopts.IgnoreUnexported(site.Site{})); diff != "" {
+			if diff := cmp.Diff(
+				parse(t, clean),
+				parse(t, text),
+				cmpopts.IgnoreUnexported(site.Site{}),
+			); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -230,7 +234,8 @@ func TestFilesPastTheLimitsAreRefused(t *testing.T) {
 		"nested more than 64 deep": "site: " + strings.Repeat("[", 100_000),
 		"which is the limit; flat": strings.Repeat("- ", 10_000) + "x",
 		"aliases make this":        laughs,
-		"more than 2000 nodes":     edited(t, clean, "- wait: 1.5", strings.Repeat("- all: [{wait: 1}]\n        ", 1500)),
+		"more than 2000 nodes": edited(t, clean, "- wait: 1.5",
+			strings.Repeat("- all: [{wait: 1}]\n        ", 1500)),
 	} {
 		_, err := input.Parse("s.yaml", []byte(text))
 		expectError(t, err, cause)

@@ -41,7 +41,9 @@ func TestACutOffFileIsAnUnexpectedEnd(t *testing.T) {
 }
 
 func TestNonsenseIsRefused(t *testing.T) {
-	for _, text := range []string{"P2 0 1 255 ", "P2 1 1 0 0", "P2 1 1 9 10", "P2 -1 1 9 1", "P5 99999999999 1 9 "} {
+	for _, text := range []string{
+		"P2 0 1 255 ", "P2 1 1 0 0", "P2 1 1 9 10", "P2 -1 1 9 1", "P5 99999999999 1 9 ",
+	} {
 		if _, _, err := image.Decode(strings.NewReader(text)); err == nil {
 			t.Errorf("%q was accepted", text)
 		}

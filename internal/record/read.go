@@ -40,8 +40,11 @@ func Read(in io.Reader, visit func(Entry)) (Contents, error) {
 		return contents, fmt.Errorf("the recording's header is damaged: %w", err)
 	}
 	if contents.Version < 1 || contents.Version > Version {
-		return contents, fmt.Errorf("the recording is of version %d, and this Milou reads up to %d; use a newer one",
-			contents.Version, Version)
+		return contents, fmt.Errorf(
+			"the recording is of version %d, and this Milou reads up to %d; use a newer one",
+			contents.Version,
+			Version,
+		)
 	}
 
 	for {

@@ -20,7 +20,11 @@ import (
 const messages = 35 // one a cycle, so four chunks
 
 func reading(i int) msgs.Range {
-	return msgs.Range{Header: msgs.Header{FrameID: "sonar_0"}, MaxRange: float32(i), Range: float32(math.Inf(-1))}
+	return msgs.Range{
+		Header:   msgs.Header{FrameID: "sonar_0"},
+		MaxRange: float32(i),
+		Range:    float32(math.Inf(-1)),
+	}
 }
 
 func recording(t *testing.T) []byte {
@@ -47,7 +51,8 @@ func read(t *testing.T, data []byte) (record.Contents, error) {
 	return record.Read(bytes.NewReader(data), func(entry record.Entry) {
 		var body msgs.Range
 		err := cbor.Unmarshal(entry.Body, &body)
-		if err != nil || body != reading(i) || entry.Name != "sonar/s0" || entry.Time != time.Duration(i)*msgs.Cycle {
+		if err != nil || body != reading(i) || entry.Name != "sonar/s0" ||
+			entry.Time != time.Duration(i)*msgs.Cycle {
 			t.Fatalf("message %d is %+v with %+v: %v", i, entry, body, err)
 		}
 		i++
@@ -91,7 +96,8 @@ func TestDamageANewerVersionAndAnotherKindOfFileAreRefused(t *testing.T) {
 	newer := bytes.Replace(recording(t), []byte("version\x01"), []byte("version\x02"), 1)
 
 	for want, data := range map[string][]byte{
-		"damaged after 2.9s": damaged, "of version 2": newer, "not a Milou recording": []byte("site: plan.yaml\nrobots: []"),
+		"damaged after 2.9s": damaged, "of version 2": newer,
+		"not a Milou recording": []byte("site: plan.yaml\nrobots: []"),
 	} {
 		if _, err := read(t, data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

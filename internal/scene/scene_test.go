@@ -12,7 +12,12 @@ import (
 )
 
 func speckledMap(random *rand.Rand) *grid.Occupancy {
-	m := &grid.Occupancy{Width: 60, Height: 50, Resolution: 0.1, Origin: geom.NewPose(1, -2, 6*random.Float64())}
+	m := &grid.Occupancy{
+		Width:      60,
+		Height:     50,
+		Resolution: 0.1,
+		Origin:     geom.NewPose(1, -2, 6*random.Float64()),
+	}
 	for range m.Width * m.Height {
 		m.Cells = append(m.Cells, grid.Free)
 		if random.IntN(60) == 0 {
@@ -90,8 +95,9 @@ func TestAStaircaseOfCellsFacesAsItsWallDoes(t *testing.T) {
 
 func TestAConeHearsWhatFallsBetweenItsRays(t *testing.T) {
 	for name, solids := range map[string]scene.Scene{
-		"a wall, end on": {Segments: []geom.Segment{{From: geom.Point{X: 2, Y: 0.04}, To: geom.Point{X: 4, Y: 0.08}}}},
-		"a thin pole":    {Circles: []geom.Circle{{Centre: geom.Point{X: 2.005, Y: 0.04}, Radius: 0.005}}},
+		"a wall, end on": {
+			Segments: []geom.Segment{{From: geom.Point{X: 2, Y: 0.04}, To: geom.Point{X: 4, Y: 0.08}}}},
+		"a thin pole": {Circles: []geom.Circle{{Centre: geom.Point{X: 2.005, Y: 0.04}, Radius: 0.005}}},
 	} {
 		var hits [scene.ConeRays]scene.Hit
 		solids.Cast(scene.Cone(geom.Pose{}, 0.44, 6), hits[:])

@@ -119,7 +119,8 @@ world: {obstacles: [{circle: [4, 1.5, 0.3]}]}
 `, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
 		r.expectSuccess(t)
-		if first, last := r.samples[0].Status, r.samples[len(r.samples)-1].Status; last.Uncertainty < 3*first.Uncertainty {
+		first, last := r.samples[0].Status, r.samples[len(r.samples)-1].Status
+		if last.Uncertainty < 3*first.Uncertainty {
 			t.Errorf("uncertainty went from %g to %g", first.Uncertainty, last.Uncertainty)
 		}
 	})
@@ -170,9 +171,13 @@ func TestATightGoalAndOneAgainstAWallAreReached(t *testing.T) {
 }
 
 func TestAGoalUnderAnObstacleIsGivenUp(t *testing.T) {
-	eachModel(t, twoRooms+"world: {obstacles: [{circle: [6.5, 1, 0.3]}]}", func(t *testing.T, s *scenario.Scenario) {
-		play(t, s, 1).expectFailure(t, "is blocked")
-	})
+	eachModel(
+		t,
+		twoRooms+"world: {obstacles: [{circle: [6.5, 1, 0.3]}]}",
+		func(t *testing.T, s *scenario.Scenario) {
+			play(t, s, 1).expectFailure(t, "is blocked")
+		},
+	)
 }
 
 func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
@@ -184,7 +189,11 @@ func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
 		"no way to far":                      {"  places:", keepOut + "  places:"},
 	} {
-		r := play(t, parse(t, strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)), 1)
+		r := play(
+			t,
+			parse(t, strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)),
+			1,
+		)
 		r.expectFailure(t, reason)
 		if r.Time > 1 {
 			t.Errorf("it took %g s to say: %s", r.Time, reason)

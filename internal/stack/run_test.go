@@ -48,7 +48,10 @@ func play(t *testing.T, s *scenario.Scenario, seed uint64) run {
 	keep := trace.Sampler(func(sample trace.Sample) { r.samples = append(r.samples, sample) })
 
 	var err error
-	if r.Result, err = stack.Run(s, stack.Options{Seed: seed, Onlookers: []func(local.Message){keep}}); err != nil {
+	if r.Result, err = stack.Run(
+		s,
+		stack.Options{Seed: seed, Onlookers: []func(local.Message){keep}},
+	); err != nil {
 		t.Fatal(err)
 	}
 
@@ -114,7 +117,10 @@ func (r run) under(intention uint64) run {
 }
 
 func (r run) enters(zone site.Zone) bool {
-	return slices.ContainsFunc(r.samples, func(s trace.Sample) bool { return zone.Polygon.Contains(s.Pose.Point) })
+	return slices.ContainsFunc(
+		r.samples,
+		func(s trace.Sample) bool { return zone.Polygon.Contains(s.Pose.Point) },
+	)
 }
 
 func (r run) crosses(door site.Door) bool {

@@ -142,7 +142,11 @@ func (r *run) end(index int, verdict msgs.MissionResult) {
 	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, seconds(r.bus.Now())
 	if verdict.Status == msgs.MissionCancelled {
 		mission.Status = Unfinished
-		mission.Reason = fmt.Sprintf("the run's limit of %s came %s", words.Span(r.scenario.Limit), verdict.Reason)
+		mission.Reason = fmt.Sprintf(
+			"the run's limit of %s came %s",
+			words.Span(r.scenario.Limit),
+			verdict.Reason,
+		)
 	}
 
 	r.open--

@@ -116,7 +116,14 @@ func TestOtherMissionsGoOnWhileOneIsShutOut(t *testing.T) {
 	s.RunUntil(20 * time.Second)
 	s.mend("A")
 
-	s.expect(t, "0s adopt goto A", "5s switch goto B", "26s far achieved", "26s adopt goto A", "56s near achieved")
+	s.expect(
+		t,
+		"0s adopt goto A",
+		"5s switch goto B",
+		"26s far achieved",
+		"26s adopt goto A",
+		"56s near achieved",
+	)
 }
 
 func TestAnAnyFallsBackWhenTheMapHasNoWay(t *testing.T) {
@@ -202,8 +209,11 @@ func TestAMalformedMissionIsRejectedWithAReason(t *testing.T) {
 func TestEveryOneOfManyMissionsEnds(t *testing.T) {
 	var missions []string
 	for i := range 200 {
-		missions = append(missions, fmt.Sprintf("{name: m%d, importance: %d, deadline: %d, task: {goto: {at: [%d, 0]}}}",
-			i, i%4, 60+7*i, i*37%180-90))
+		missions = append(
+			missions,
+			fmt.Sprintf("{name: m%d, importance: %d, deadline: %d, task: {goto: {at: [%d, 0]}}}",
+				i, i%4, 60+7*i, i*37%180-90),
+		)
 	}
 	s := newStage(t, missions...)
 	s.RunUntil(30 * time.Minute)

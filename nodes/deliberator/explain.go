@@ -17,7 +17,8 @@ func (w *weighing) explainChoice(best future) string {
 		}
 
 		reason := w.compare(best, rival)
-		if best.value == rival.value && rival.cost < best.cost+sameSeconds && w.nearness(best) < w.nearness(rival) {
+		if best.value == rival.value && rival.cost < best.cost+sameSeconds &&
+			w.nearness(best) < w.nearness(rival) {
 			return fmt.Sprintf("%s is nearer than %s, and the orders are much alike: %s",
 				best.first().name(), rival.first().name(), reason)
 		}
@@ -51,7 +52,7 @@ func (w *weighing) explainKeep(held future) string {
 	case w.futures[0].first() == held.first():
 		return trouble + w.compare(held, w.futures[1])
 	default:
-		return trouble + fmt.Sprintf("%s first is not enough better to turn round for", w.futures[0].first().name())
+		return trouble + w.futures[0].first().name() + " first would gain too little to turn round for"
 	}
 }
 

@@ -83,7 +83,11 @@ func newCab(t *testing.T, edits ...string) *cab {
 	s := file.Scenario
 
 	c := &cab{Bus: local.New(zap.NewNop())}
-	if _, err := skills.Start(c.Port("skills"), s.Robot.Model, sim.Start(c.Port("sim"), s, 1).Devices()); err != nil {
+	if _, err := skills.Start(
+		c.Port("skills"),
+		s.Robot.Model,
+		sim.Start(c.Port("sim"), s, 1).Devices(),
+	); err != nil {
 		t.Fatal(err)
 	}
 	c.port = &faultyPort{Port: c.Port("navigator")}
@@ -169,7 +173,9 @@ func TestAClockThatJumpsBackStopsTheRobotAndKeepsTheGoal(t *testing.T) {
 }
 
 func TestAMalformedGoalIsUnreachable(t *testing.T) {
-	for _, goal := range []msgs.Place{{X: math.NaN(), Radius: 1}, {X: 1e12, Radius: 1}, {X: 5, Y: 3, Radius: -1}} {
+	for _, goal := range []msgs.Place{
+		{X: math.NaN(), Radius: 1}, {X: 1e12, Radius: 1}, {X: 5, Y: 3, Radius: -1},
+	} {
 		c := newCab(t)
 		c.intend(msgs.Intention{Goal: goal})
 		if c.wait(time.Second); c.status.State != msgs.StateUnreachable || c.status.Satisfaction != 0 {
@@ -184,7 +190,8 @@ func TestABPlanHasRulesForTheDoorsAndCorridorsOfItsBestWay(t *testing.T) {
 	c.wait(25 * time.Second)
 
 	first, second := c.plans[0], c.plans[1]
-	if ways := first.Ways; len(ways) != 2 || !slices.Equal(ways[0].Via, []string{"a-main"}) || ways[1].Goodness != 0.2 {
+	if ways := first.Ways; len(ways) != 2 || !slices.Equal(ways[0].Via, []string{"a-main"}) ||
+		ways[1].Goodness != 0.2 {
 		t.Errorf("at first the ways are %+v", ways)
 	}
 	if second.Cause != "door a-main is shut" || !second.Failed || len(second.Ways) != 1 {
@@ -225,7 +232,10 @@ func TestAShorterWayLosesToABetterOne(t *testing.T) {
 
 func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
 	c := newCab(t)
-	estimates := c.ask(msgs.Leg{FromRobot: true, To: roomB}, msgs.Leg{From: roomB, To: msgs.Place{X: 99, Radius: 1}})
+	estimates := c.ask(
+		msgs.Leg{FromRobot: true, To: roomB},
+		msgs.Leg{From: roomB, To: msgs.Place{X: 99, Radius: 1}},
+	)
 	if len(estimates) != 2 || estimates[1].Direct.Possible {
 		t.Fatalf("the estimates are %+v", estimates)
 	}
@@ -234,7 +244,9 @@ func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
 	for c.intend(msgs.Intention{Goal: roomB}); c.status.Satisfaction < 1 && c.Now() < time.Minute; {
 		c.wait(msgs.Cycle)
 	}
-	if took, expected := (c.Now() - began).Seconds(), estimates[0].Direct.Time; math.Abs(took/expected-1) > 0.15 {
+	if took, expected := (c.Now() - began).Seconds(), estimates[0].Direct.Time; math.Abs(
+		took/expected-1,
+	) > 0.15 {
 		t.Errorf("it took %.1f s, not %.1f s", took, expected)
 	}
 }
@@ -246,7 +258,8 @@ func TestWhatItLearnsOfADoorIsTransient(t *testing.T) {
 	c.intend(msgs.Intention{Goal: hall})
 
 	toA := msgs.Leg{From: hall, To: roomA}
-	if e := c.ask(toA)[0]; e.Obstruction != "door a-main" || e.Direct.Goodness < 0.9 || e.Detour.Goodness != 0.2 {
+	if e := c.ask(toA)[0]; e.Obstruction != "door a-main" || e.Direct.Goodness < 0.9 ||
+		e.Detour.Goodness != 0.2 {
 		t.Errorf("just after seeing the door: %+v", e)
 	}
 	if c.wait(4 * time.Minute); c.ask(toA)[0].Obstruction != "" {

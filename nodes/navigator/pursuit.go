@@ -136,7 +136,12 @@ func (n *navigator) worthRetrying(p *pursuit, now time.Duration) bool {
 
 // adopt takes the planner's answer.
 func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
-	message := msgs.BPlan{Header: n.header(), IntentionID: p.intention.ID, Cause: cmp.Or(p.chance, p.setback), Failed: p.chance == "" && p.setback != ""}
+	message := msgs.BPlan{
+		Header:      n.header(),
+		IntentionID: p.intention.ID,
+		Cause:       cmp.Or(p.chance, p.setback),
+		Failed:      p.chance == "" && p.setback != "",
+	}
 	path := msgs.Path{Header: message.Header}
 
 	if len(routes) == 0 {

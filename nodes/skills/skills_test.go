@@ -60,7 +60,11 @@ func newBench(t *testing.T) *bench {
 	})
 
 	var err error
-	if b.node, err = skills.Start(b.Port("skills"), model, hardware.Devices{Wheels: b, Sonar: b, Lidar: b}); err != nil {
+	if b.node, err = skills.Start(
+		b.Port("skills"),
+		model,
+		hardware.Devices{Wheels: b, Sonar: b, Lidar: b},
+	); err != nil {
 		t.Fatal(err)
 	}
 	return b

@@ -69,11 +69,13 @@ func TestEachBehaviourSteersAsItsRulesSay(t *testing.T) {
 		"an obstacle is on the left": {
 			among(0, wall(0.9, 0.1, 0.9, 2)), []behave.Behaviour{onward, behave.Avoid}, -1},
 		"right of a corridor's middle": {
-			among(0, wall(-2, 1.4, 3, 1.4), wall(-2, -0.6, 3, -0.6)), []behave.Behaviour{onward, behave.FollowCorridor}, +1},
+			among(0, wall(-2, 1.4, 3, 1.4), wall(-2, -0.6, 3, -0.6)),
+			[]behave.Behaviour{onward, behave.FollowCorridor}, +1},
 		"too near a wall on the left": {
 			among(0, wall(-2, 0.45, 3, 0.35)), []behave.Behaviour{onward, behave.FollowWall(+1)}, -1},
 		"right of a door's line": {
-			among(0), []behave.Behaviour{onward, behave.CrossDoor(geom.Point{X: 1, Y: 0.2}, geom.Direction(0.3))}, +1},
+			among(0),
+			[]behave.Behaviour{onward, behave.CrossDoor(geom.Point{X: 1, Y: 0.2}, geom.Direction(0.3))}, +1},
 	} {
 		if got := choose(t, "nomad200", c.situation, c.behaviours...).Control; got.Angular*c.turn < 0.02 {
 			t.Errorf("when %s it commands %+v", name, got)
@@ -94,7 +96,14 @@ func TestConflictIsHighOnlyWhenNoControlSuitsAll(t *testing.T) {
 	if choice := choose(t, "nomad200", among(0), leftward, onward); choice.Conflict != 0 {
 		t.Errorf("left and onward conflict by %g", choice.Conflict)
 	}
-	if choice := choose(t, "nomad200", among(0), leftward, rightward); choice.Conflict != 1 || choice.Control != (robot.Motion{}) {
+	if choice := choose(
+		t,
+		"nomad200",
+		among(0),
+		leftward,
+		rightward,
+	); choice.Conflict != 1 ||
+		choice.Control != (robot.Motion{}) {
 		t.Errorf("left and right give %+v", choice)
 	}
 }

@@ -124,7 +124,8 @@ func (f *Filter) compare(castFrom geom.Pose, sensor geom.Point, hit scene.Hit, m
 		return
 	}
 
-	f.align(castFrom, sensor.Add(hit.Ray.Scale(measured)), sensor.Add(hit.Ray.Scale(hit.Range)), hit.Normal, sigma)
+	sensed, mapped := sensor.Add(hit.Ray.Scale(measured)), sensor.Add(hit.Ray.Scale(hit.Range))
+	f.align(castFrom, sensed, mapped, hit.Normal, sigma)
 }
 
 // align corrects the state so as to bring a sensed point, as it was placed from

@@ -79,7 +79,13 @@ func TestAdequacyIsItsWeakestPartAndGivesThatPartsReason(t *testing.T) {
 		0.1: narrow, 0.75: {Truth: 0.25, Reason: "the behaviours disagree"},
 	} {
 		var status msgs.NavigatorStatus
-		if monitor.Assess(&status, narrow, shut, conflict); status.Adequacy != want.Truth || status.Reason != want.Reason {
+		if monitor.Assess(
+			&status,
+			narrow,
+			shut,
+			conflict,
+		); status.Adequacy != want.Truth ||
+			status.Reason != want.Reason {
 			t.Errorf("with conflict %g: %+v", conflict, status)
 		}
 	}

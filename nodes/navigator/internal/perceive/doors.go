@@ -173,8 +173,9 @@ func (d *Doors) marks(index int, least float32) iter.Seq2[int, grid.Cell] {
 	return func(yield func(int, grid.Cell) bool) {
 		leaf := d.chart.Site.Doors[index].Segment
 		along, length := leaf.Along(), leaf.Length()
+		window := grid.Covering(geom.BoxAround(leaf.From, leaf.To).Grow(doorDepth))
 
-		for cell, point := range d.evidence.marks(grid.Covering(geom.BoxAround(leaf.From, leaf.To).Grow(doorDepth)), least) {
+		for cell, point := range d.evidence.marks(window, least) {
 			at := point.Sub(leaf.From).Unturn(along)
 			if at.X >= 0 && at.X < length && math.Abs(at.Y) <= doorDepth && !yield(int(at.X/spotWidth), cell) {
 				return

@@ -141,7 +141,9 @@ func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor
 	right, left := geom.Direction(sensor.Yaw-cone/2), geom.Direction(sensor.Yaw+cone/2)
 	looking := sensor.Heading()
 	tips := radius / math.Cos(cone/2)
-	rows := grid.Covering(geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips))))
+	rows := grid.Covering(
+		geom.BoxAround(sensor.Point, sensor.Add(right.Scale(tips)), sensor.Add(left.Scale(tips))),
+	)
 
 	for y := range rows.Height {
 		cell := rows.First.Shift(0, y)
