@@ -11,6 +11,10 @@ import (
 // reports.
 const Cycle = 100 * time.Millisecond
 
+// ReadingLife is how long a sensor's reading stays fresh. It rides through two
+// lost readings at 10 Hz, and has the robot braking within half a second.
+const ReadingLife = 350 * time.Millisecond
+
 // Between the outside world and the deliberator.
 var (
 	MissionAction = bus.Action[MissionGoal, MissionFeedback, MissionResult]{

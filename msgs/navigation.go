@@ -1,9 +1,10 @@
 package msgs
 
 import (
-	"fmt"
 	"math"
 	"time"
+
+	"github.com/milou-robot/milou/internal/words"
 )
 
 // Place is a fuzzy location in the map frame.
@@ -18,7 +19,7 @@ func (p Place) String() string {
 	if p.Name != "" {
 		return p.Name
 	}
-	return fmt.Sprintf("(%g, %g)", p.X, p.Y)
+	return words.Position(p.X, p.Y)
 }
 
 // Intention tells the navigator what to achieve.
@@ -130,6 +131,9 @@ type EstimateResponse struct{ Estimates []LegEstimate }
 type LegEstimate struct {
 	// Direct is the best way if all that was found shut has opened again.
 	Direct WaySummary
+
+	// RuledOut says why the map has no way from the robot, with every door open.
+	RuledOut string
 
 	// Obstruction says what was found shut on Direct; it is empty if nothing
 	// was. The other fields have a meaning only if it is set.

@@ -22,7 +22,9 @@ type Judge struct {
 	progress task.Progress
 	released time.Duration
 	deadline time.Duration
-	fault    string // the first false claim
+
+	claimedAt time.Duration // the end of the last step, or the release
+	fault     string        // the first false claim
 }
 
 // Judge starts to judge a mission that is released now.
@@ -33,7 +35,7 @@ func (s *Simulator) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	}
 	return &Judge{
 		sim: s, tree: tree, progress: tree.Start(),
-		released: s.port.Now(), deadline: goal.Deadline,
+		released: s.port.Now(), deadline: goal.Deadline, claimedAt: s.port.Now(),
 	}, nil
 }
 
@@ -57,7 +59,12 @@ func (j *Judge) Claim(feedback msgs.MissionFeedback) {
 	}
 	j.tree.Finish(j.progress, step, task.Done)
 
-	if node := j.tree.Nodes[step]; node.Kind == msgs.TaskGoto {
+	node, took := j.tree.Nodes[step], j.sim.port.Now()-j.claimedAt
+	j.claimedAt += took
+	if node.Kind == msgs.TaskWait && took < node.Wait {
+		j.fault = fmt.Sprintf("the robot cut a wait of %s short", words.Span(node.Wait))
+	}
+	if node.Kind == msgs.TaskGoto {
 		off := j.sim.pose.Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
 		if off > node.Place.Radius {
 			j.fault = fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away"+

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -49,7 +50,8 @@ func run(args []string) int {
 
 	command, err := parser.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "milou: %v; see \"milou --help\"\n", err)
+		asked := output{JSON: slices.Contains(args, "--json")}
+		fmt.Fprintln(os.Stderr, asked.refuse(fmt.Errorf(`milou: %w; see "milou --help"`, err)))
 		return exitBadInput
 	}
 

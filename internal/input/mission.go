@@ -25,11 +25,18 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 		mission := scenario.Mission{
 			Release: v.Key("release").DurationOr(0),
 			MissionGoal: msgs.MissionGoal{
-				Name:       fmt.Sprintf("mission %d", i+1),
+				Name:       fmt.Sprintf("errand-%d", i+1),
 				Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
 				Deadline:   positive(v.Key("deadline"), 0),
 				Task:       appendTask(nil, v.Key("task"), 0, s.Site),
 			},
+		}
+
+		if v.Has("deadline") && !v.Key("deadline").Given() {
+			v.Key("deadline").Warnf("the deadline is empty, so mission %d has none", i+1)
+		}
+		if s.Limit > 0 && mission.Release > s.Limit {
+			v.Key("release").Warnf("the release is after the run's limit, so mission %d never starts", i+1)
 		}
 
 		if v.Has("name") {
@@ -54,6 +61,9 @@ func appendTask(tree []msgs.TaskNode, v yamlfile.Value, parent int, s *site.Site
 		v.Failf("the task has more than %d nodes, which is the limit; split the mission", task.MaxNodes)
 	}
 
+	if v.IsList() {
+		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
+	}
 	kind, value := v.Only(task.Kinds...).OneOf(task.Kinds...)
 	node := msgs.TaskNode{Kind: kind, Parent: int32(parent)}
 

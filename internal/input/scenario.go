@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/milou-robot/milou/internal/grid"
@@ -12,8 +13,20 @@ var scenarioKeys = []string{
 	"site", "robots", "missions", "world", "assume", "limit", "give_up_after",
 }
 
-// defaultLimit is counted from the last release or deadline.
-const defaultLimit = time.Hour
+// defaultLimit leaves an hour after the last release or deadline, and time for
+// every wait.
+func defaultLimit(missions []scenario.Mission) time.Duration {
+	const mostWaits = 100 * 366 * 24 * time.Hour // keeps the sum from overflowing
+
+	var last, waits time.Duration
+	for _, mission := range missions {
+		last = max(last, mission.Release+mission.Deadline)
+		for _, node := range mission.Task {
+			waits = min(waits+node.Wait, mostWaits)
+		}
+	}
+	return last + waits + time.Hour
+}
 
 func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	top.Only(scenarioKeys...)
@@ -25,17 +38,16 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	s.Site, s.World.Events = r.site(top.Key("site"))
 	readWorld(top.Key("world"), s)
 	r.robot(top.Key("robots"), s)
-	s.Missions = readMissions(top.Key("missions"), s)
+	s.Limit = positive(top.Key("limit"), 0)
+	if s.Missions = readMissions(top.Key("missions"), s); len(s.Missions) == 0 {
+		top.Key("missions").Warnf("there are no missions, so a simulated run ends at once")
+	}
 
 	for _, door := range top.Key("assume").Only("may_close").Key("may_close").List(maxNamed) {
 		doorIndex(door, s.Site)
 	}
 
-	var last time.Duration
-	for _, mission := range s.Missions {
-		last = max(last, mission.Release+mission.Deadline)
-	}
-	s.Limit = positive(top.Key("limit"), last+defaultLimit)
+	s.Limit = cmp.Or(s.Limit, defaultLimit(s.Missions))
 	s.GiveUpAfter = positive(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
 	return s
 }
@@ -82,6 +94,12 @@ func checkStart(v yamlfile.Value, s *scenario.Scenario) {
 	}
 	if s.Site.Map != nil && s.Site.Map.StateAt(start.Point) == grid.Unknown {
 		refuse("in the map's unknown space")
+	}
+
+	for _, zone := range s.Site.Zones {
+		if zone.Traversability == 0 && zone.Polygon.Contains(start.Point) {
+			refuse("in the forbidden zone " + zone.Name)
+		}
 	}
 
 	for _, obstacle := range s.World.Obstacles {

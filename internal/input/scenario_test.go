@@ -143,6 +143,7 @@ func TestAFileAsPeopleSaveOrTypeItIsTheSame(t *testing.T) {
 		"document marks":        "%YAML 1.2\n---\n" + clean + "...\n",
 		"no last newline":       strings.TrimSpace(clean),
 		"trailing blanks":       strings.ReplaceAll(clean, "\n", "  \n\n"),
+		"no-break spaces":       strings.ReplaceAll(clean, " ", "\u00a0"),
 		"a decomposed accent":   edited(t, clean, "goto: Café", "goto: Cafe\u0301"),
 		"a quoted number":       edited(t, clean, "goto: 101", `goto: "101"`),
 		"an exponent":           edited(t, clean, "radius: 0.5", "radius: 5e-1"),
@@ -181,6 +182,12 @@ func TestBadInputNamesTheLineAndTheCause(t *testing.T) {
 		{"[1, 1, 0]", "[11.9, 1, 0]", 15, "starts in a wall"},
 		{"[1, 1, 0]", "[9, 1.3, 0]", 15, "starts in an obstacle"},
 		{"[1, 1, 0]", "[12, 7.6, 0]", 15, "starts in the shut door main"},
+		{"[8, 0], [20, 0], [20, 2], [8, 2]], traversability: 0.2", "[0, 0], [3, 0], [0, 3]], traversability: 0",
+			15, "starts in the forbidden zone back"},
+		{"goto: {at: [3, 4]}", "goto: [3, 4]", 28, "as in {at: [3, 4]}"},
+		{"{at: [2, 8]}", "[2, 8]", 7, `a position goes under "at"`},
+		{"      sequence:\n", "", 23, `put the list under "sequence:"`},
+		{"bounds: [0, 0, 20, 12]", "map: floor.pgm", 2, "name the YAML file"},
 		{"[1, 1, 0]", "[-1, 1, 0]", 15, "out of bounds"},
 		{"[1, 1, 0]", "[1, 1, 90]", 15, "for degrees write 90deg"},
 		{"[1, 1, 0]", "[1, 1]", 15, "should be [x, y, yaw]"},
@@ -220,6 +227,33 @@ func TestBadInputNamesTheLineAndTheCause(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatIsLegalButSurelyASlipGetsAWarning(t *testing.T) {
+	for want, change := range map[string][2]string{
+		`s.yaml:9:12: door "main" lies on a wall`: {"[12, 0, 12, 7]", "[12, 0, 12, 12]"},
+		"s.yaml:20:14: the release is after":      {"release: 5s", "release: 5h"},
+		"s.yaml:21:5: the deadline is empty":      {"deadline: 10m", "deadline:"},
+		"s.yaml:32:7: this obstacle lies outside": {"[9, 1, 0.2]", "[90, 1, 0.2]"},
+	} {
+		file, err := input.Parse("s.yaml", []byte(edited(t, clean, change[0], change[1])))
+		if err != nil || len(file.Warnings) != 1 {
+			t.Fatalf("got %v and %v, want %s", file.Warnings, err, want)
+		}
+		expectError(t, file.Warnings[0], want)
+	}
+}
+
+func TestTheDefaultLimitLeavesTimeForWaits(t *testing.T) {
+	s := parse(t, edited(t, edited(t, clean, "limit: 15m", ""), "wait: 1.5", "wait: 2h"))
+	if want := 3*time.Hour + 10*time.Minute + 5*time.Second; s.Limit != want {
+		t.Errorf("the limit is %v, want %v", s.Limit, want)
+	}
+}
+
+func TestAMapInPlaceOfASiteIsNamedAsSuch(t *testing.T) {
+	_, err := input.Read(write(t, "run.yaml", "site: m.yaml\nrobots: []\n", "m.yaml", mapYAML))
+	expectError(t, err, "run.yaml:1:", "write site: {map: m.yaml}")
 }
 
 func TestFilesPastTheLimitsAreRefused(t *testing.T) {

@@ -2,6 +2,8 @@ package input
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
@@ -11,6 +13,8 @@ import (
 )
 
 var siteKeys = []string{"map", "bounds", "walls", "places", "doors", "zones"}
+
+var imageTypes = []string{".pgm", ".png", ".bmp", ".jpg"}
 
 const (
 	maxArea  = 160_000 // m²; about 1 GB while the site is prepared
@@ -29,7 +33,10 @@ const (
 // marked closed, because the robot has to find those out for itself.
 func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
 	if v.IsScalar() {
-		v = r.follow(v, "site")
+		name := v
+		if v = r.follow(name, "site"); likeliestKind(v) == &mapKeys {
+			name.Failf("this is a map, not a site; write site: {map: %s}", name.Text("a path"))
+		}
 	}
 	v.Only(siteKeys...)
 
@@ -65,6 +72,9 @@ func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
 func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	key, extent := v.OneOf("map", "bounds")
 	if key == "map" {
+		if name := extent.Text("the path of a map file"); slices.Contains(imageTypes, filepath.Ext(name)) {
+			extent.Failf("%s is a map's image; name the YAML file that goes with it", name)
+		}
 		s.Map = r.rosMap(r.follow(extent, "map")).Occupancy
 		if s.Map.Count(grid.Free) == 0 {
 			extent.Failf("the map has no free cell; check its negate and free_thresh")
@@ -111,6 +121,9 @@ func readWalls(v yamlfile.Value) []geom.Segment {
 }
 
 func readPlace(v yamlfile.Value, s *site.Site) site.Place {
+	if v.IsList() {
+		v.Failf("a position goes under \"at\", as in {at: [3, 4]}")
+	}
 	v.Only("at", "radius")
 	place := site.Place{
 		At:     pointWithin(v.Key("at"), s),
@@ -133,6 +146,12 @@ func readDoor(entry yamlfile.Entry, s *site.Site) site.Door {
 
 	if door.Length() < grid.Pitch {
 		v.Failf("door %q has no width; from and to are its two posts", door.Name)
+	}
+
+	middle := door.From.Towards(door.To, 0.5)
+	onWall := func(wall geom.Segment) bool { return wall.Distance(middle) < grid.Pitch }
+	if slices.ContainsFunc(s.Walls, onWall) || s.Map != nil && s.Map.StateAt(middle) != grid.Free {
+		v.Warnf("door %q lies on a wall, so it never opens; leave a gap for it", door.Name)
 	}
 	return door
 }

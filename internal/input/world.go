@@ -22,7 +22,17 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 	world.Noiseless = !v.Key("noise").BoolOr(true)
 
 	for _, item := range v.Key("obstacles").List(maxObstacles) {
-		world.Obstacles = append(world.Obstacles, readObstacle(item))
+		obstacle := readObstacle(item)
+		world.Obstacles = append(world.Obstacles, obstacle)
+
+		box := geom.BoxAround(obstacle.Circle.Centre).Grow(obstacle.Circle.Radius)
+		if obstacle.Polygon != nil {
+			box = geom.BoxAround(obstacle.Polygon...)
+		}
+		if b := s.Site.Bounds; box.Max.X < b.Min.X || box.Max.Y < b.Min.Y ||
+			box.Min.X > b.Max.X || box.Min.Y > b.Max.Y {
+			item.Warnf("this obstacle lies outside the site")
+		}
 	}
 
 	for _, item := range v.Key("events").List(maxEvents) {

@@ -54,6 +54,31 @@ func TestWhenTheOnlyExitIsShutTheRobotStopsAndSaysSo(t *testing.T) {
 	})
 }
 
+func TestTheOpenLeafOfADoubleDoorIsUsed(t *testing.T) {
+	eachModel(t, `
+site:
+  bounds: [0, 0, 8, 6]
+  walls: [[0, 0, 8, 0], [8, 0, 8, 6], [8, 6, 0, 6], [0, 6, 0, 0], [4, 0, 4, 2], [4, 4.4, 4, 6]]
+  doors: {left: {from: [4, 2], to: [4, 3.2], closed: true}, right: {from: [4, 3.2], to: [4, 4.4]}}
+robots: [{model: MODEL, start: [1.5, 2.3, 0]}]
+missions: [{task: {goto: {at: [6, 2.3]}}}]
+limit: 1m
+`, succeeds)
+}
+
+func TestARobotGoesNoFasterThanItCanSeeToStop(t *testing.T) {
+	t.Parallel()
+	s := parse(t, `
+site: {bounds: [0, 0, 20, 6], walls: [[0, 0, 20, 0], [0, 6, 20, 6]]}
+robots: [{model: turtlebot4, start: [1, 3, 0]}]
+missions: [{task: {goto: {at: [18, 3]}}}]
+world: {obstacles: [{polygon: [[14, 2], [14.3, 2], [14.3, 4], [14, 4]]}]}
+`)
+	model := s.Robot.Model
+	model.Speed.Linear, model.Acceleration.Linear, model.Lidar.MaxRange = 3, 0.4, 3.5
+	succeeds(t, s)
+}
+
 func TestARobotThatWaitsAtADoorGoesWhenItOpens(t *testing.T) {
 	eachModel(t, twoRooms+"world: {events: [{at: 0, close: only}, {at: 18s, open: only}]}", succeeds)
 }
@@ -175,7 +200,7 @@ func TestAGoalUnderAnObstacleIsGivenUp(t *testing.T) {
 		t,
 		twoRooms+"world: {obstacles: [{circle: [6.5, 1, 0.3]}]}",
 		func(t *testing.T, s *scenario.Scenario) {
-			play(t, s, 1).expectFailure(t, "is blocked")
+			play(t, s, 1).expectFailure(t, "is blocked, as if something stood on far")
 		},
 	)
 }
@@ -187,7 +212,8 @@ func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 	for reason, change := range map[string][2]string{
 		"no way to far that is wide enough":  {"[4, 0, 4, 2.125]", "[4, 0, 4, 2.5]"},
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
-		"no way to far":                      {"  places:", keepOut + "  places:"},
+		"zones whose traversability is 0":    {"  places:", keepOut + "  places:"},
+		"far lies in zone out":               {"  places:", strings.ReplaceAll(keepOut, "5.2", "8") + "  places:"},
 	} {
 		r := play(
 			t,

@@ -34,7 +34,8 @@ func (t *Teller) See(message local.Message) {
 	case sim.Event:
 		t.tell("world", body.Text)
 	case msgs.Decision:
-		t.tell("deliberator", fmt.Sprintf("%s, so: %s", body.Trigger, verdict(body)), "because "+body.Reason)
+		t.tell("deliberator", fmt.Sprintf("%s, so: %s for %s", body.Trigger, verdict(body), body.Mission),
+			"because "+body.Reason)
 	case msgs.BPlan:
 		t.tellPlan(body)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/site"
@@ -92,7 +93,7 @@ func (t *Tree) IsStep(node int) bool {
 // Describe names a step as a user would write it.
 func (t *Tree) Describe(step int) string {
 	if node := t.Nodes[step]; node.Kind == msgs.TaskWait {
-		return "wait " + node.Wait.String()
+		return "wait " + strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(node.Wait.String())
 	}
 	return "goto " + t.Nodes[step].Place.String()
 }

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -48,6 +49,12 @@ func Seconds(seconds float64) string {
 	default:
 		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
 	}
+}
+
+// Position gives a point to the millimetre, as in "(3, 4.25)".
+func Position(x, y float64) string {
+	plain := func(v float64) string { return strconv.FormatFloat(math.Round(1000*v)/1000+0, 'f', -1, 64) }
+	return "(" + plain(x) + ", " + plain(y) + ")"
 }
 
 // Degree gives a truth value to two places at most, as in "0.2".

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,6 +20,10 @@ import (
 
 // MaxBytes is the size of the largest file: room for 20,000 missions.
 const MaxBytes = 4 << 20
+
+// plainSpace undoes Windows's line ends, and the no-break spaces that come with
+// text from a web page.
+var plainSpace = strings.NewReplacer("\r\n", "\n", "\u00a0", " ")
 
 // Problem is something wrong at a place in a file.
 type Problem struct {
@@ -61,7 +66,7 @@ func (r *Report) Read(path string, in io.Reader) Value {
 		top.Failf("cannot read it as text: %v", err)
 		return top
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = []byte(plainSpace.Replace(string(text)))
 
 	if at := bytes.IndexAny(text, "\x00"+string(utf8.RuneError)); at >= 0 {
 		top.position = position{1 + bytes.Count(text[:at], []byte("\n")), 1}

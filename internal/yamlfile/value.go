@@ -45,6 +45,9 @@ func (v Value) Given() bool { return v.shape() != empty }
 // IsScalar reports whether the value is a single word, number or text.
 func (v Value) IsScalar() bool { return v.shape() == scalar }
 
+// IsList reports whether the value is a list.
+func (v Value) IsList() bool { return v.shape() == list }
+
 func (v Value) shape() shape {
 	if v.node == nil || v.Failed() {
 		return empty

@@ -9,15 +9,19 @@ import (
 )
 
 const (
-	// thought is the steps of weighing in a cycle: about a millisecond's worth.
-	thought = 100_000
+	// thought is the steps of weighing in a cycle: a few milliseconds' worth.
+	thought = 500_000
+
+	// longestIdle is how long the robot stands and thinks. After that it sets
+	// off for the likeliest option, and thinks on the way.
+	longestIdle = 4 * time.Second
 
 	// patience is how long to wait for estimates before asking again. It doubles
 	// each time, since a large site takes long.
 	patience = 10 * time.Second
 
 	// Costs within sameSeconds are alike. An intention is left only for an
-	// option that is cheaper by that, and by switchShare too.
+	// option that is cheaper by that, and by switchShare of its own cost too.
 	sameSeconds = 5
 	switchShare = 0.1
 
@@ -25,6 +29,10 @@ const (
 	// saves a deadline or nothing else is left.
 	noReturn = time.Minute
 )
+
+// secondLook checks a switch that a slow deliberation has proposed, because the
+// robot has moved on since it began.
+const secondLook = "a long comparison favoured another step"
 
 // deliberate does a cycle's thinking. A deliberation lists the options, asks
 // the navigator about them, weighs them, and commits to one.
@@ -41,19 +49,40 @@ func (d *deliberator) deliberate(now time.Duration) {
 	w := d.weighing
 	switch {
 	case w == nil:
-	case !w.informed() && (now-w.askedAt).Abs() > w.patience:
+	case !w.informed() && now-w.askedAt > w.patience:
 		d.ask(now, 2*w.patience)
+	case w.informed() && d.giveUpRuledOut(w):
 	case w.informed() && w.work(thought):
 		d.weighing = nil
 		d.commit(now, w)
+	case d.intention == nil && now-w.now >= longestIdle && now-d.statusAt <= silence && !w.options[0].isWait():
+		const reason = "it looks the likeliest; the comparison takes long, and goes on meanwhile"
+		d.decide(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Reason: reason}, w.options[0])
+		d.adopt(now, w.options[0], 1, reason)
+		w.trigger = "the comparison is done"
 	}
+}
+
+// giveUpRuledOut gives up the steps in view that the map has no way to, so that
+// no effort goes into a mission that cannot be finished.
+func (d *deliberator) giveUpRuledOut(w *weighing) (some bool) {
+	for _, s := range w.steps {
+		p := &s.mission.plan
+		if why := w.prospect(s).RuledOut; why != "" && slices.Contains(p.tree.Remaining(p.progress), s.node) {
+			d.giveUp(s, w.trigger, "it is unreachable: "+why)
+			some = true
+		}
+	}
+	return some
 }
 
 func (d *deliberator) ask(now, patience time.Duration) {
 	w := d.weighing
 	w.askedAt, w.patience = now, patience
 	if !w.informed() {
-		d.estimate(msgs.EstimateRequest{Legs: w.legs}, w.inform)
+		d.estimate(msgs.EstimateRequest{Legs: w.legs}, func(response msgs.EstimateResponse) {
+			w.inform(response, d.clock.ahead)
+		})
 	}
 }
 
@@ -66,10 +95,14 @@ func (d *deliberator) commit(now time.Duration, w *weighing) {
 		decision.Reason = w.explainChoice(best)
 	} else {
 		held := w.futureOf(d.intention.step)
-		i := slices.IndexFunc(w.futures, func(f future) bool { return f.displaces(held, now) })
+		i := slices.IndexFunc(w.futures, func(f future) bool { return w.displaces(f, held, now) })
 		if i < 0 {
 			decision.Outcome, decision.Reason = msgs.DecisionKeep, w.explainKeep(held)
 			d.decide(decision, held.first())
+			return
+		}
+		if now-w.now > longestIdle && w.trigger != secondLook {
+			d.restart(secondLook)
 			return
 		}
 
@@ -80,7 +113,7 @@ func (d *deliberator) commit(now time.Duration, w *weighing) {
 	}
 
 	d.decide(decision, best.first())
-	d.adopt(now, best.first(), w.prospect(best.first()), decision.Reason)
+	d.adopt(now, best.first(), w.prospect(best.first()).Direct.Goodness, decision.Reason)
 }
 
 // nearestOfTheBest returns the future with the nearest first step among those
@@ -101,7 +134,7 @@ func (w *weighing) nearness(f future) float64 {
 }
 
 // displaces reports whether a future is enough better to leave an intention for.
-func (f future) displaces(held future, now time.Duration) bool {
+func (w *weighing) displaces(f, held future, now time.Duration) bool {
 	if f.value != held.value {
 		return f.value > held.value
 	}
@@ -110,10 +143,10 @@ func (f future) displaces(held future, now time.Duration) bool {
 	if record != nil && record.left && now-record.leftAt < noReturn {
 		return false
 	}
-	return held.cost-f.cost > max(sameSeconds, switchShare*held.cost)
+	return held.cost-f.cost > max(sameSeconds, switchShare*min(held.cost, w.nearness(held)))
 }
 
-func (d *deliberator) adopt(now time.Duration, s step, way msgs.LegEstimate, reason string) {
+func (d *deliberator) adopt(now time.Duration, s step, goodness float64, reason string) {
 	if s.isWait() {
 		if d.intention != nil {
 			d.drop()
@@ -122,6 +155,6 @@ func (d *deliberator) adopt(now time.Duration, s step, way msgs.LegEstimate, rea
 		return
 	}
 
-	d.intention = &intention{step: s, watch: newWatch(way.Direct.Goodness)}
+	d.intention = &intention{step: s, watch: newWatch(goodness)}
 	d.send(msgs.Intention{Goal: s.place(), Lease: lease, Reason: reason})
 }

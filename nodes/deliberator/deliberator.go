@@ -25,6 +25,9 @@ import (
 // cycle.
 const lease = 300 * time.Millisecond
 
+// silence is how long the navigator may say nothing before it counts as gone.
+const silence = time.Second
+
 // Config is what a deliberator is told.
 type Config struct {
 	Site *site.Site
@@ -40,9 +43,11 @@ type deliberator struct {
 	announce func(msgs.Decision)
 	estimate func(msgs.EstimateRequest, func(msgs.EstimateResponse))
 
+	clock     clock
 	status    msgs.NavigatorStatus // the latest
-	desires   []*mission           // in the order of arrival
-	intention *intention           // nil between steps
+	statusAt  time.Duration
+	desires   []*mission // in the order of arrival
+	intention *intention // nil between steps
 
 	sent     msgs.Intention // the last; renewed until there is another
 	trigger  string         // why to deliberate next; empty if there is no need
@@ -65,6 +70,8 @@ func Start(port bus.Port, config Config) {
 		announce: msgs.DecisionTopic.Publisher(port),
 		estimate: msgs.EstimateService.Client(port),
 		sent:     msgs.Intention{Stay: true},
+		clock:    clock{source: port.Now},
+		statusAt: port.Now() - 2*silence,
 	}
 
 	msgs.MissionAction.Serve(port, d.desire)
@@ -73,7 +80,7 @@ func Start(port bus.Port, config Config) {
 }
 
 func (d *deliberator) tick() {
-	now := d.port.Now()
+	now := d.clock.now()
 	if i := d.intention; i != nil && i.isWait() && now >= i.until {
 		d.achieve(i.step)
 	}
@@ -92,8 +99,11 @@ func (d *deliberator) tick() {
 
 // believe takes in the navigator's word on the present intention.
 func (d *deliberator) believe(status msgs.NavigatorStatus) {
-	d.status = status
-	i, now := d.intention, d.port.Now()
+	i, now := d.intention, d.clock.now()
+	if d.weighing != nil && now-d.statusAt > silence {
+		d.restart(d.weighing.trigger) // the question may have been lost with the navigator
+	}
+	d.status, d.statusAt = status, now
 	if i == nil || i.isWait() || status.IntentionID != d.sent.ID {
 		return
 	}
@@ -105,10 +115,11 @@ func (d *deliberator) believe(status msgs.NavigatorStatus) {
 	case status.Satisfaction >= 1:
 		d.achieve(i.step)
 	case status.State == msgs.StateUnreachable:
-		d.giveUp(i.step, "it is unreachable: "+status.Reason)
-	case status.State == msgs.StateBlocked && record.blockedFor(now) >= d.GiveUpAfter:
-		d.giveUp(i.step, fmt.Sprintf("it stayed unreachable for %s: %s",
-			words.Span(record.blockedFor(now)), status.Reason))
+		d.giveUp(i.step, "adequacy is 0", "it is unreachable: "+status.Reason)
+	case status.State == msgs.StateBlocked && record.blockedFor(now) >= d.GiveUpAfter,
+		record.helpless >= d.GiveUpAfter:
+		d.giveUp(i.step, "adequacy is 0",
+			fmt.Sprintf("it stayed unreachable for %s: %s", words.Span(d.GiveUpAfter), status.Reason))
 	default:
 		if trigger := i.watch.observe(now, status); trigger != "" {
 			d.reconsider(trigger)
@@ -140,20 +151,24 @@ func (d *deliberator) achieve(s step) {
 
 	switch {
 	case !m.plan.over():
-	case d.port.Now() > m.due:
+	case d.clock.now() > m.due:
 		d.end(m, msgs.MissionExpired, m.lateness()+" just before the end")
 	default:
 		d.end(m, msgs.MissionAchieved, "")
 	}
 }
 
-func (d *deliberator) giveUp(s step, why string) {
-	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: "adequacy is 0", Reason: why}, s)
-	d.drop()
+func (d *deliberator) giveUp(s step, trigger, why string) {
+	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: trigger, Reason: why}, s)
 	d.restart("gave up " + s.String())
 
-	if s.mission.plan.finish(s.node, task.Failed); s.mission.plan.over() {
-		d.end(s.mission, msgs.MissionFailed, fmt.Sprintf("gave up %s because %s", s, why))
+	m := s.mission
+	m.plan.finish(s.node, task.Failed)
+	if i := d.intention; i != nil && i.mission == m && !slices.Contains(m.plan.next, i.node) {
+		d.drop()
+	}
+	if m.plan.over() {
+		d.end(m, msgs.MissionFailed, fmt.Sprintf("gave up %s because %s", s, why))
 	}
 }
 

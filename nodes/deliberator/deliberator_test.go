@@ -183,12 +183,12 @@ func TestIntentionsCarryALeaseThatIsRenewed(t *testing.T) {
 	}
 }
 
-func TestItAsksAgainWhenAnEstimateIsLost(t *testing.T) {
+func TestItSetsOffAndAsksAgainWhenAnEstimateIsLost(t *testing.T) {
 	s := newStage(t, "{name: m, task: {goto: A}}")
 	s.deaf = true
 	s.RunUntil(5 * time.Second)
 	s.deaf = false
-	s.expect(t, "10s adopt goto A", "20s m achieved")
+	s.expect(t, "4s adopt goto A", "10s keep goto A", "14s m achieved")
 }
 
 func TestAMalformedMissionIsRejectedWithAReason(t *testing.T) {

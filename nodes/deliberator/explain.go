@@ -59,7 +59,7 @@ func (w *weighing) explainKeep(held future) string {
 // explainSwitch says why an intention was left for another.
 func (w *weighing) explainSwitch(best, held future) string {
 	trouble := w.trouble(held.first())
-	if trouble != "" {
+	if trouble != "" && best.value == held.value && best.first().mission.worth <= held.first().mission.worth {
 		trouble += "it may well reopen meanwhile; "
 	}
 	return trouble + w.compare(best, held)
@@ -88,10 +88,6 @@ func (w *weighing) compare(winner, loser future) string {
 			}
 		}
 		return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), words.List(saved, "and"))
-	}
-
-	if other := loser.first(); !other.isWait() && !w.prospect(other).Direct.Possible {
-		return "the map has no way to " + other.name()
 	}
 
 	reason := fmt.Sprintf("%s costs %s, against %s for %s",

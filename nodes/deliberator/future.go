@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// impossible is the time of a leg that the map has no way for, in seconds.
+	// impossible is the time of a leg that the navigator finds no way for, in seconds.
 	// It puts such a step after all others.
 	impossible = 1e6
 

@@ -56,7 +56,7 @@ func (d *deliberator) desire(
 		report:   report,
 		finish:   finish,
 	}
-	if now := d.port.Now(); goal.Deadline > 0 && goal.Deadline < noDeadline-now {
+	if now := d.clock.now(); goal.Deadline > 0 && goal.Deadline < noDeadline-now {
 		m.due = now + goal.Deadline
 	}
 

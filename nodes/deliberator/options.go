@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/task"
 )
 
 // A deliberation compares at most mostOptions next steps, and looks at most
@@ -13,6 +14,12 @@ import (
 const (
 	mostOptions = 8
 	mostSteps   = 24
+)
+
+// Of the options, so many go to the most important missions and the most urgent.
+const (
+	mostImportant = 3
+	mostUrgent    = 2
 )
 
 // options returns the steps that are worth comparing as the next: the present
@@ -34,30 +41,36 @@ func (d *deliberator) options(now time.Duration) []step {
 		}
 		return robot.Distance(geom.Point{X: s.place().X, Y: s.place().Y})
 	}
-	standing := func(s step) int {
-		switch {
-		case d.intention != nil && s == d.intention.step:
-			return 0
-		case s.mission.records[s.node].blockedFor(now) == 0:
-			return 1
-		default:
-			return 2
+	shutOut := func(s step) time.Duration { return min(s.mission.records[s.node].blockedFor(now), 1) }
+
+	var chosen []step
+	if d.intention != nil {
+		chosen = append(chosen, d.intention.step)
+	}
+
+	// choose adds the best steps by an order, up to a total. With fresh, each is
+	// from a mission that has none yet.
+	choose := func(total int, fresh bool, order func(a, b step) int) {
+		slices.SortStableFunc(options, func(a, b step) int {
+			return cmp.Or(cmp.Compare(shutOut(a), shutOut(b)), order(a, b), cmp.Compare(distance(a), distance(b)))
+		})
+		for _, s := range options {
+			same := func(other step) bool { return other == s || fresh && other.mission == s.mission }
+			if len(chosen) < total && !slices.ContainsFunc(chosen, same) {
+				chosen = append(chosen, s)
+			}
 		}
 	}
 
-	slices.SortStableFunc(options, func(a, b step) int {
-		return cmp.Or(
-			cmp.Compare(standing(a), standing(b)),
-			cmp.Compare(b.mission.worth, a.mission.worth),
-			cmp.Compare(a.mission.due, b.mission.due),
-			cmp.Compare(distance(a), distance(b)))
+	urgency := func(a, b step) int { return cmp.Compare(a.mission.due, b.mission.due) }
+	choose(mostImportant, true, func(a, b step) int {
+		return cmp.Or(cmp.Compare(b.mission.worth, a.mission.worth), urgency(a, b))
 	})
-	slices.SortStableFunc(options[min(len(options), mostOptions/2):], func(a, b step) int {
-		return cmp.Or(
-			cmp.Compare(standing(a), standing(b)),
-			cmp.Compare(distance(a)/a.mission.worth, distance(b)/b.mission.worth))
+	choose(mostImportant+mostUrgent, true, urgency)
+	choose(mostOptions, false, func(a, b step) int {
+		return cmp.Compare(distance(a)/a.mission.worth, distance(b)/b.mission.worth)
 	})
-	return options[:min(len(options), mostOptions)]
+	return chosen
 }
 
 func stepsOf(m *mission, nodes []int) []step {
@@ -69,11 +82,11 @@ func stepsOf(m *mission, nodes []int) []step {
 }
 
 // horizon returns the options, and after them the later steps of their
-// missions, taken from each mission in turn. With one option there is nothing
-// to compare, and so no need to look ahead.
+// missions, taken from each mission in turn. With one option, of a mission that
+// is under way, there is nothing to compare or to check, and so no need to look ahead.
 func horizon(options []step, missions []*mission) []step {
 	steps := slices.Clone(options)
-	if len(options) == 1 {
+	if len(options) == 1 && missions[0].plan.progress[0] != task.Pending {
 		return steps
 	}
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/zap"
 
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -42,11 +43,20 @@ type stage struct {
 	ways map[string]func(*msgs.LegEstimate)
 	deaf bool // to requests for estimates
 
+	jumpedBack time.Duration // the deliberator's clock
+
 	story     []string
 	decisions []msgs.Decision
 	results   map[string]msgs.MissionResult
 	cancel    map[string]func()
 }
+
+type jumpyPort struct {
+	bus.Port
+	back *time.Duration
+}
+
+func (p jumpyPort) Now() time.Duration { return p.Port.Now() - *p.back }
 
 func newStage(t *testing.T, missions ...string) *stage {
 	t.Helper()
@@ -74,7 +84,7 @@ func newStage(t *testing.T, missions ...string) *stage {
 		s.tell(d.Outcome + " " + d.Step)
 	})
 
-	deliberator.Start(s.Port("deliberator"),
+	deliberator.Start(jumpyPort{s.Port("deliberator"), &s.jumpedBack},
 		deliberator.Config{Site: s.scenario.Site, GiveUpAfter: s.scenario.GiveUpAfter})
 	return s
 }

@@ -29,16 +29,20 @@ func (p *plan) over() bool { return p.progress.Over(0) }
 
 // finish ends a step. It leaves earlier copies of the plan as they were.
 func (p *plan) finish(node int, outcome task.State) {
-	before := p.next
+	wasNext, wasBound := make([]bool, len(p.progress)), p.bound
+	for _, next := range p.next {
+		wasNext[next] = true
+	}
 	p.progress = slices.Clone(p.progress)
 	p.tree.Finish(p.progress, node, outcome)
 	p.next, p.bound = p.tree.Next(p.progress), nil
 
 	for _, next := range p.next {
-		if slices.Contains(before, next) {
+		switch {
+		case outcome == task.Failed && slices.Contains(wasBound, next):
+		case outcome == task.Failed || wasNext[next]:
 			continue
-		}
-		if p.tree.Nodes[next].Kind != msgs.TaskWait {
+		case p.tree.Nodes[next].Kind != msgs.TaskWait:
 			p.bound = nil
 			return
 		}
@@ -81,11 +85,14 @@ const breakthrough = 2.0
 
 // record is what the deliberator believes of a goto from having tried it.
 type record struct {
-	nearest float64 // the least distance to go
+	observedAt time.Duration
+	nearest    float64 // the least distance to go
 
-	blocked        bool // every way has been found shut, with no breakthrough since
-	blockedAt      time.Duration
+	blocked        bool          // every way has been found shut, with no breakthrough since
+	shutOut        time.Duration // for so long, until observedAt
 	nearestBlocked float64
+
+	helpless time.Duration // how long adequacy has been 0 without a break
 
 	left   bool // it was put off for another step
 	leftAt time.Duration
@@ -97,18 +104,24 @@ func (r *record) observe(now time.Duration, status msgs.NavigatorStatus) {
 	}
 	r.nearest = min(r.nearest, status.DistanceToGo)
 
+	if r.helpless += min(now-r.observedAt, msgs.Cycle); status.Adequacy > 0 {
+		r.helpless = 0
+	}
+	r.shutOut, r.observedAt = r.blockedFor(now), now
+
 	switch {
 	case status.State == msgs.StateBlocked && !r.blocked:
-		r.blocked, r.blockedAt, r.nearestBlocked = true, now, r.nearest
+		r.blocked, r.nearestBlocked = true, r.nearest
 	case r.nearest < r.nearestBlocked-breakthrough:
 		r.blocked = false
 	}
 }
 
-// blockedFor returns how long the goal has been unreachable.
+// blockedFor returns how long the goal has been unreachable. A long absence
+// counts only for as long as the robot has reason to believe that nothing opened.
 func (r *record) blockedFor(now time.Duration) time.Duration {
 	if r == nil || !r.blocked {
 		return 0
 	}
-	return max(0, now-r.blockedAt)
+	return r.shutOut + min(max(0, now-r.observedAt), msgs.MeanReopening)
 }

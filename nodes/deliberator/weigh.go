@@ -22,7 +22,8 @@ type weighing struct {
 	estimates         map[msgs.Leg]msgs.LegEstimate
 	askedAt, patience time.Duration
 
-	futures []future // one for each option that has been weighed
+	futures  []future // one for each option that has been begun
+	branches []sketch // of the last, with a second step each; yet to be finished
 }
 
 func newWeighing(now time.Duration, trigger string, options []step) *weighing {
@@ -53,14 +54,17 @@ func newWeighing(now time.Duration, trigger string, options []step) *weighing {
 
 func (w *weighing) informed() bool { return len(w.estimates) == len(w.legs) }
 
-func (w *weighing) inform(response msgs.EstimateResponse) {
+// inform takes the navigator's answer, whose clock is behind by so much.
+func (w *weighing) inform(response msgs.EstimateResponse, behind time.Duration) {
 	if w.informed() || len(response.Estimates) != len(w.legs) {
 		return
 	}
 
 	w.estimates = map[msgs.Leg]msgs.LegEstimate{}
 	for i, leg := range w.legs {
-		w.estimates[leg] = response.Estimates[i]
+		estimate := response.Estimates[i]
+		estimate.SeenAt += behind
+		w.estimates[leg] = estimate
 	}
 }
 
@@ -72,29 +76,38 @@ func (w *weighing) prospect(s step) msgs.LegEstimate {
 // work weighs options within a budget, and reports whether it is done. The
 // futures are then in order, best first.
 func (w *weighing) work(budget int) (done bool) {
-	for len(w.futures) < len(w.options) {
+	for len(w.futures) < len(w.options) || len(w.branches) > 0 {
 		if budget <= 0 {
 			return false
 		}
+		if len(w.branches) == 0 {
+			w.begin(w.options[len(w.futures)], &budget)
+			continue
+		}
 
-		start := w.present()
-		start.take(w.options[len(w.futures)])
-		best := start.finish(cheapestForItsWorth, &budget)
-
-		for _, second := range start.available() {
-			branch := start.clone()
-			branch.take(second)
-			for _, rule := range []rule{cheapestForItsWorth, soonestDue} {
-				if f := branch.finish(rule, &budget); better(f, best) < 0 {
-					best = f
-				}
+		best := &w.futures[len(w.futures)-1]
+		for _, rule := range []rule{cheapestForItsWorth, soonestDue} {
+			if f := w.branches[0].finish(rule, &budget); better(f, *best) < 0 {
+				*best = f
 			}
 		}
-		w.futures = append(w.futures, best)
+		w.branches = w.branches[1:]
 	}
 
 	slices.SortStableFunc(w.futures, better)
 	return true
+}
+
+func (w *weighing) begin(option step, budget *int) {
+	start := w.present()
+	start.take(option)
+	w.futures = append(w.futures, start.finish(cheapestForItsWorth, budget))
+
+	for _, second := range start.available() {
+		branch := start.clone()
+		branch.take(second)
+		w.branches = append(w.branches, branch)
+	}
 }
 
 // better orders futures: more value first, and then less cost.

@@ -183,6 +183,7 @@ func (n *navigator) remember(now time.Duration) {
 	keepFrom := now
 	if n.pursuit != nil {
 		keepFrom = n.pursuit.since
+		n.pursuit.opened = append(n.pursuit.opened, n.senses.perception.Doors.Opened()...)
 	}
 	n.memory.Forget(now, keepFrom)
 }

@@ -2,7 +2,6 @@ package navigator
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -42,6 +41,7 @@ type pursuit struct {
 	blockedAt time.Duration
 	chance    string // why there is a new plan, if the last did not fail
 	learnedAt time.Duration
+	opened    []int // doors that were seen to open, and are yet to be acted on
 
 	leg
 	progress             monitor.Progress
@@ -104,12 +104,13 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 		return
 	}
 
-	for _, door := range n.senses.perception.Doors.Opened() {
+	for _, door := range p.opened {
 		if p.state != msgs.StateUnreachable && !p.route.Crosses(door) {
 			n.plan(p, "")
 			p.chance = "door " + n.chart.Site.Doors[door].Name + " is open again"
 		}
 	}
+	p.opened = nil
 	if p.state == msgs.StateBlocked && n.worthRetrying(p, now) {
 		p.since, p.plugs = now-outOfSight, nil
 		n.plan(p, p.setback)
@@ -173,16 +174,14 @@ func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
 // giveWay stops the robot for want of a route, and says why there is none.
 func (n *navigator) giveWay(p *pursuit) {
 	at := n.senses.pose().Point
-	p.state, p.blockedAt, p.leg = msgs.StateUnreachable, n.port.Now(), leg{}
+	p.state, p.blockedAt, p.leg = msgs.StateBlocked, n.port.Now(), leg{}
 
-	switch {
-	case !p.goal.Fits:
-		p.setback = fmt.Sprintf("the map leaves no room for the robot within %g m of %s", p.goal.Radius, p.goal)
+	switch p.setback = n.lattice.RuledOut(at, p.goal); {
+	case p.setback != "":
+		p.state = msgs.StateUnreachable
 	case n.lattice.Aground(at):
-		p.state, p.setback = msgs.StateBlocked, "the map leaves the robot no room to move from where it is"
-	case !n.lattice.Connects(at, p.goal):
-		p.setback = fmt.Sprintf("the map has no way to %s that is wide enough for the robot", p.goal)
+		p.setback = "the map leaves the robot no room to move from where it is"
 	default:
-		p.state, p.setback = msgs.StateBlocked, n.memory.Describe(p.since)
+		p.setback = n.memory.Describe(p.since, p.goal)
 	}
 }

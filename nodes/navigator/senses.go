@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// readingLife rides through two lost readings at 10 Hz.
-	readingLife = 350 * time.Millisecond
-
 	// settleTime is how long readings go on correcting the pose of a robot that
 	// has stopped. After that they only repeat the same errors.
 	settleTime = 2 * time.Second
@@ -87,7 +84,7 @@ func (s *senses) takeOdometry(odometry msgs.Odometry) {
 func (s *senses) poseAt(stamp time.Duration) (geom.Pose, bool) {
 	lag := stamp - s.odometryAt
 	dt := lag.Seconds()
-	return s.pose().Roll(s.velocity.Linear*dt, s.velocity.Angular*dt), lag.Abs() <= readingLife
+	return s.pose().Roll(s.velocity.Linear*dt, s.velocity.Angular*dt), lag.Abs() <= msgs.ReadingLife
 }
 
 func (s *senses) corrects(stamp time.Duration) bool {
@@ -129,7 +126,7 @@ func (s *senses) endCycle(now time.Duration) {
 
 // fault names what is stale, if anything is.
 func (s *senses) fault(now time.Duration) string {
-	stale := func(stamp time.Duration) bool { return (now - stamp).Abs() > readingLife }
+	stale := func(stamp time.Duration) bool { return (now - stamp).Abs() > msgs.ReadingLife }
 
 	if stale(s.odometryAt) {
 		return "odometry is stale"

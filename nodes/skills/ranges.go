@@ -68,7 +68,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		if !math.IsNaN(echo.Range) {
 			channel.valid = echo.Stamp
 		}
-		if err == nil && stale(now, channel.valid, readingLife) {
+		if err == nil && stale(now, channel.valid, msgs.ReadingLife) {
 			err = fmt.Errorf("sonar %d is stale", i)
 		}
 	}
@@ -109,7 +109,7 @@ func (l *lidarSkill) poll(now time.Duration) error {
 		})
 	}
 
-	if stale(now, l.published, readingLife) {
+	if stale(now, l.published, msgs.ReadingLife) {
 		return errStaleScan
 	}
 	return nil

@@ -16,15 +16,9 @@ import (
 	"github.com/milou-robot/milou/internal/robot"
 )
 
-const (
-	// period is how often the skills run. It is the most that they delay a
-	// reading or a command.
-	period = 20 * time.Millisecond
-
-	// readingLife rides through two lost readings at 10 Hz, and has the robot
-	// braking well within half a second.
-	readingLife = 350 * time.Millisecond
-)
+// period is how often the skills run. It is the most that they delay a reading
+// or a command.
+const period = 20 * time.Millisecond
 
 // sense is a skill that publishes what one device reads.
 type sense interface {

@@ -46,7 +46,7 @@ func (w *wheelSkill) poll(now time.Duration) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("odometry: %w", err)
-	case stale(now, read.Stamp, readingLife):
+	case stale(now, read.Stamp, msgs.ReadingLife):
 		return errStaleOdometry
 	case !geom.Finite(read.X, read.Y, read.Yaw, read.Velocity.Linear, read.Velocity.Angular):
 		return errBadOdometry

@@ -17,7 +17,7 @@ import (
 // Chart is a site that is prepared for a robot.
 type Chart struct {
 	Site      *site.Site
-	Model     *robot.Model
+	Model     *robot.Model // no faster than its sensors allow
 	Room      Room
 	Solids    scene.Scene
 	Clearance *grid.Clearance
@@ -37,6 +37,7 @@ func tileAt(p geom.Point) tile {
 
 // New prepares a chart.
 func New(s *site.Site, model *robot.Model) *Chart {
+	model = withinSight(model)
 	edges := s.Edges()
 	c := &Chart{
 		Site:      s,

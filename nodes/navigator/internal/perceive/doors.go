@@ -40,9 +40,9 @@ type gaze struct {
 }
 
 var (
-	echoGaze    = gaze{1, sonarTrust, 0.85}
-	silenceGaze = gaze{0.5, sonarTrust, 0.85}
-	rayGaze     = gaze{0.2, lidarTrust, 0.3}
+	echoGaze    = gaze{1, chart.SonarTrust, 0.85}
+	silenceGaze = gaze{0.5, chart.SonarTrust, 0.85}
+	rayGaze     = gaze{0.2, chart.LidarTrust, 0.3}
 )
 
 // Doors holds what has been seen of the site's doors.
@@ -115,7 +115,7 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 	})
 
 	for index, door := range d.chart.Site.Doors {
-		if door.Distance(robot) < lidarTrust {
+		if door.Distance(robot) < chart.LidarTrust {
 			d.inspectDoor(now, index)
 		}
 	}

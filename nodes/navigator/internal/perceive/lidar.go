@@ -6,13 +6,10 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 )
 
 const (
-	// lidarTrust is the furthest point that is marked, in metres: all that the
-	// local grid can hold.
-	lidarTrust = 6.0
-
 	// lidarSlack is the error of a point, in metres, with that of the map's cells.
 	lidarSlack = 0.04
 
@@ -48,7 +45,7 @@ func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
 			facing := mount.Yaw + first + step*float64(i)
 			g.tooClose = append(g.tooClose, geom.Pose{Point: mount.Point, Yaw: facing})
 			continue
-		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < lidarTrust):
+		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < chart.LidarTrust):
 			continue
 		case p.offMap(point) > lidarSlack+p.doubt:
 			p.evidence.raise(point, ray, lidarHit, 0)

@@ -7,13 +7,10 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 )
 
 const (
-	// sonarTrust is the furthest echo that is marked, in metres. Beyond it a
-	// cone is wider than a doorway.
-	sonarTrust = 2.2
-
 	// A range is right to within sonarSlack metres, and sonarSlackShare of itself.
 	sonarSlack      = 0.035
 	sonarSlackShare = 0.02
@@ -52,9 +49,9 @@ func (p *Perception) Echo(index int, pose geom.Pose, reading msgs.Range) {
 		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceGaze)
 	default:
 		slack := sonarSlack + sonarSlackShare*measured
-		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, sonarTrust), echoClearing, mostAgainst)
+		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, chart.SonarTrust), echoClearing, mostAgainst)
 		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoGaze)
-		if measured < sonarTrust {
+		if measured < chart.SonarTrust {
 			p.hear(g, sensor, cone, measured, slack)
 		}
 	}

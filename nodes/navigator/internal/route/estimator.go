@@ -63,6 +63,9 @@ func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done boo
 func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
 	if e.route == nil {
 		if e.route, done = e.directRoute(leg, budget); e.route == nil {
+			if l := e.memory.lattice; done && leg.FromRobot {
+				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.To))
+			}
 			return estimate, done
 		}
 	}

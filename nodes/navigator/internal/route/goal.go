@@ -1,10 +1,13 @@
 package route
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -73,6 +76,26 @@ func (l *Lattice) Goal(place msgs.Place) Goal {
 func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
 	start, end := l.ends(from, goal, &Closures{})
 	return start != nowhere && end != nowhere
+}
+
+// RuledOut says why the map has no way to a goal, with every door open. It is
+// empty if there is one, or if the robot is aground and so cannot tell.
+func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
+	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
+
+	switch zone := l.chart.Zone(grid.CellAt(goal.Centre())); {
+	case !goal.Fits && zone != nil && keepOut(*zone):
+		return fmt.Sprintf("%s lies in zone %s, whose traversability is 0", goal, zone.Name)
+	case !goal.Fits:
+		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
+	case l.Aground(from) || l.Connects(from, goal):
+		return ""
+	case slices.ContainsFunc(l.chart.Site.Zones, keepOut):
+		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
+			" and keeps out of the zones whose traversability is 0", goal)
+	default:
+		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot", goal)
+	}
 }
 
 // Aground reports whether the robot has no room to be at a point, or near it.

@@ -68,9 +68,10 @@ func NewLattice(c *chart.Chart) *Lattice {
 	}
 	l.labelRegions()
 
+	near := longestLink + l.need()
 	for index, door := range c.Site.Doors {
-		for i := range l.within(geom.BoxAround(door.From, door.To).Grow(longestLink)) {
-			if door.Distance(l.point(i)) <= longestLink {
+		for i := range l.within(geom.BoxAround(door.From, door.To).Grow(near)) {
+			if door.Distance(l.point(i)) <= near {
 				l.nodes[i].nearDoor = true
 				l.doorsNear[i] = append(l.doorsNear[i], index)
 			}
@@ -194,4 +195,18 @@ func (l *Lattice) nearest(p geom.Point, reach float64, accept func(int) bool) in
 		}
 	}
 	return found
+}
+
+// brushes reports whether a move brings the robot too near an end of a barred
+// door. That end may stand free, as it does between the leaves of a double door.
+func (l *Lattice) brushes(move geom.Segment, closures *Closures) bool {
+	for _, index := range l.doorsNear[l.at(move.From)] {
+		door := l.chart.Site.Doors[index]
+		for _, end := range [...]geom.Point{door.From, door.To} {
+			if closures.doors[index] == barred && end.Distance(move.To) < min(l.need(), end.Distance(move.From)) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"math"
@@ -138,8 +139,8 @@ func (m *Memory) latest(r *Route, since time.Duration) (last Obstruction, found 
 	return last, found
 }
 
-// Describe says what has been found shut since the given time.
-func (m *Memory) Describe(since time.Duration) string {
+// Describe says what has been found shut since the given time, on the way to a goal.
+func (m *Memory) Describe(since time.Duration, goal Goal) string {
 	var facts []string
 	for _, door := range slices.Sorted(maps.Keys(m.Doors)) {
 		if m.Doors[door] >= since {
@@ -147,7 +148,11 @@ func (m *Memory) Describe(since time.Duration) string {
 		}
 	}
 	if len(m.nodes) > 0 && m.pinchSeen >= since || len(facts) == 0 {
-		facts = append(facts, Passage(m.pinch)+" is blocked")
+		fact := Passage(m.pinch) + " is blocked"
+		if m.pinch.Distance(goal.Centre()) < goal.Radius+2*m.lattice.need() {
+			fact += fmt.Sprintf(", as if something stood on %s", goal)
+		}
+		facts = append(facts, fact)
 	}
 	return words.List(facts, "and")
 }

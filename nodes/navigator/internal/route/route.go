@@ -73,7 +73,7 @@ func (w Waypoint) Flaw() string {
 // Passage names the way at a point.
 func Passage(p geom.Point) string { return fmt.Sprintf("the way at (%.1f, %.1f)", p.X, p.Y) }
 
-func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal) *Route {
+func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal, closures *Closures) *Route {
 	r := &Route{Goal: goal, Points: make([]Waypoint, 0, len(trail)+2), chart: l.chart}
 	r.Points = append(r.Points, Waypoint{Point: from, node: trail[0]})
 	for _, i := range trail {
@@ -82,7 +82,7 @@ func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal) *Route {
 	r.Points = append(r.Points, Waypoint{Point: goal.Berth, node: trail[len(trail)-1]})
 
 	for range smoothings {
-		r.smooth()
+		l.smooth(r, closures)
 	}
 	r.appraise()
 
@@ -98,7 +98,7 @@ func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal) *Route {
 }
 
 // smooth moves each point to between its neighbours, unless that is a worse spot.
-func (r *Route) smooth() {
+func (l *Lattice) smooth(r *Route, closures *Closures) {
 	const tolerance = 0.005 // m
 
 	c := r.chart
@@ -107,7 +107,8 @@ func (r *Route) smooth() {
 		wanted := min(c.Clearance.At(at)-tolerance, c.Room.Reach+chart.ComfortableGap/2)
 
 		if c.Clearance.At(between) >= max(wanted, c.Room.Need()) &&
-			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) {
+			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) &&
+			!l.brushes(geom.Segment{From: at, To: between}, closures) {
 			r.Points[i].Point = between
 		}
 	}
@@ -124,7 +125,10 @@ func (r *Route) appraise() {
 		narrow := fuzzy.Falling(clearance-r.chart.Room.HalfWidth, narrowGap, roomyGap)
 
 		w.Distance = rest.Distance + length
-		w.Time = rest.Time + length/r.chart.Room.Pace(clearance)
+		w.Time = rest.Time
+		if w.Distance > r.Goal.Leeway()-site.DefaultRadius { // a wide goal is reached before its berth
+			w.Time += length / r.chart.Room.Pace(clearance)
+		}
 		w.narrowness = rest.narrowness + length*narrow
 
 		w.Poorest = rest.Poorest

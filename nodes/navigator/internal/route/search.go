@@ -69,8 +69,11 @@ func (s *search) reach(goal Goal, budget *Budget) (route *Route, done bool) {
 		}
 	}
 
-	route = s.lattice.newRoute(s.from, s.trail(end), goal)
+	route = s.lattice.newRoute(s.from, s.trail(end), goal, s.closures)
 	*budget -= Budget(stepsPerPoint * len(route.Points))
+	if slices.ContainsFunc(route.Doors, func(c Crossing) bool { return s.closures.doors[c.Door] == barred }) {
+		return nil, true
+	}
 	return route, true
 }
 
@@ -120,6 +123,9 @@ func (s *search) penalty(i, j int) (penalty float32) {
 	}
 	if l.nodes[i].nearDoor && len(closures.doors) > 0 {
 		link := geom.Segment{From: l.point(i), To: l.point(j)}
+		if l.brushes(link, closures) {
+			return barred
+		}
 		for _, door := range l.doorsNear[i] {
 			if l.chart.Site.Doors[door].Crosses(link) {
 				penalty = max(penalty, closures.doors[door])
