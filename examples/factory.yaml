@@ -70,6 +70,6 @@ world:
     - polygon: [[15.9, 1.55], [16.3, 1.3], [16.55, 1.7], [16.15, 1.95]]
   events:
     - {at: 0s, close: a-main}
-    - {at: 110s, open: a-main}
+    - {at: 100s, open: a-main}
 
 limit: 15m
