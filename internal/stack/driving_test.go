@@ -208,12 +208,13 @@ func TestAGoalUnderAnObstacleIsGivenUp(t *testing.T) {
 func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 	t.Parallel()
 	const keepOut = "  zones: {out: {polygon: [[5, 0], [5.2, 0], [5.2, 5], [5, 5]], traversability: 0}}\n"
+	wideKeepOut := strings.ReplaceAll(keepOut, "5.2", "8")
 
 	for reason, change := range map[string][2]string{
 		"no way to far that is wide enough":  {"[4, 0, 4, 2.125]", "[4, 0, 4, 2.5]"},
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
 		"zones whose traversability is 0":    {"  places:", keepOut + "  places:"},
-		"far lies in zone out":               {"  places:", strings.ReplaceAll(keepOut, "5.2", "8") + "  places:"},
+		"far lies in zone out":               {"  places:", wideKeepOut + "  places:"},
 	} {
 		r := play(
 			t,

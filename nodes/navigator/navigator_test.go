@@ -252,7 +252,7 @@ func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
 }
 
 func TestWhatItLearnsOfADoorIsTransient(t *testing.T) {
-	c := newCab(t, "110s", "1h")
+	c := newCab(t, "100s", "1h")
 	c.intend(msgs.Intention{Goal: roomA})
 	c.wait(25 * time.Second)
 	c.intend(msgs.Intention{Goal: hall})
