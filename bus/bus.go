@@ -19,9 +19,32 @@ type Endpoint struct {
 	Name string // relative, as in "navigator/status"
 	Type string // the ROS 2 type, as in "std_msgs/msg/Float32"
 
-	// Latched makes a topic hand its last message to late subscribers.
-	Latched bool
+	Delivery Delivery // for a topic
+
+	// Zero values of the Go types of the message, request or goal; of the
+	// feedback; and of the response or result. Topic, Service and Action set them.
+	Body, Report, Reply any
 }
+
+// Delivery is a topic's quality of service.
+type Delivery int
+
+// The qualities of service.
+const (
+	// Reliable gives subscribers each message from when they join.
+	Reliable Delivery = iota
+
+	// Live is for readings and commands, which must keep coming and are of no
+	// use late. Subscribers take them as best effort, from any publisher.
+	Live
+
+	// Latched also gives a late subscriber each publisher's last message.
+	Latched
+
+	// Kept is Reliable between nodes, which must not act on an old message.
+	// The last is kept for a ROS 2 tool that asks for it.
+	Kept
+)
 
 // Port is one node's connection to a bus. Nodes use the clock and the log
 // directly, and reach the rest through Topic, Service and Action, which add
@@ -53,6 +76,20 @@ type Port interface {
 
 	// ConnectAction returns the function that sends a goal to an action.
 	ConnectAction(action Endpoint) Pursuer
+}
+
+// Outcome is a result that can tell whether its goal was met. One that cannot
+// is taken for a success.
+type Outcome interface{ Succeeded() bool }
+
+// Resumable is a goal that can be taken up part way, by a server that has been
+// restarted. Each method returns a goal of the same type.
+type Resumable interface {
+	// Given returns what is left of the goal after some feedback.
+	Given(feedback any) any
+
+	// After returns the goal as it would be put so much later.
+	After(elapsed time.Duration) any
 }
 
 // Responder takes a request, and calls reply at most once, then or later.

@@ -3,36 +3,49 @@ package bus
 // Topic is a stream of messages of one type.
 type Topic[M any] Endpoint
 
-// Publisher returns the function that publishes on the topic.
-func (t Topic[M]) Publisher(port Port) func(M) {
-	return narrow[M](port.Advertise(Endpoint(t)))
+func (t Topic[M]) endpoint() Endpoint {
+	t.Body = *new(M)
+	return Endpoint(t)
 }
+
+// Publisher returns the function that publishes on the topic.
+func (t Topic[M]) Publisher(port Port) func(M) { return narrow[M](port.Advertise(t.endpoint())) }
 
 // Subscribe has each message on the topic passed to receive.
-func (t Topic[M]) Subscribe(port Port, receive func(M)) {
-	port.Subscribe(Endpoint(t), widen(receive))
-}
+func (t Topic[M]) Subscribe(port Port, receive func(M)) { port.Subscribe(t.endpoint(), widen(receive)) }
 
-// Service is a question with an answer. Nothing blocks: the answer comes as a
-// later call, or never if there is no server, so a client keeps its own
-// time-out.
+// Service is a question with an answer. Nothing blocks: a request waits for
+// there to be a server, and the answer comes as a later call. It never comes if
+// the server dies, so a client keeps its own time-out.
 type Service[Request, Response any] Endpoint
+
+func (s Service[Request, Response]) endpoint() Endpoint {
+	s.Body, s.Reply = *new(Request), *new(Response)
+	return Endpoint(s)
+}
 
 // Serve answers the service's requests. The server may reply later.
 func (s Service[Request, Response]) Serve(port Port, serve func(Request, func(Response))) {
-	port.ServeService(Endpoint(s), func(request any, reply func(any)) {
+	port.ServeService(s.endpoint(), func(request any, reply func(any)) {
 		serve(request.(Request), narrow[Response](reply))
 	})
 }
 
 // Client returns the function that calls the service.
 func (s Service[Request, Response]) Client(port Port) func(Request, func(Response)) {
-	call := port.ConnectService(Endpoint(s))
+	call := port.ConnectService(s.endpoint())
 	return func(request Request, reply func(Response)) { call(request, widen(reply)) }
 }
 
-// Action is a long job with feedback, which can be cancelled.
+// Action is a long job with feedback, which can be cancelled. A goal waits for
+// there to be a server. If the server refuses or forgets it, or it is cancelled
+// before there is one, it ends with the zero Result.
 type Action[Goal, Feedback, Result any] Endpoint
+
+func (a Action[Goal, Feedback, Result]) endpoint() Endpoint {
+	a.Body, a.Report, a.Reply = *new(Goal), *new(Feedback), *new(Result)
+	return Endpoint(a)
+}
 
 // Pursuit starts on a goal, reports on it any number of times, and finishes
 // it at most once. Calling cancel asks it to finish early.
@@ -42,14 +55,14 @@ type Pursuit[Goal, Feedback, Result any] func(
 
 // Serve pursues the action's goals.
 func (a Action[Goal, Feedback, Result]) Serve(port Port, pursue Pursuit[Goal, Feedback, Result]) {
-	port.ServeAction(Endpoint(a), func(goal any, report, finish func(any)) func() {
+	port.ServeAction(a.endpoint(), func(goal any, report, finish func(any)) func() {
 		return pursue(goal.(Goal), narrow[Feedback](report), narrow[Result](finish))
 	})
 }
 
 // Client returns the function that sends a goal to the action.
 func (a Action[Goal, Feedback, Result]) Client(port Port) Pursuit[Goal, Feedback, Result] {
-	send := port.ConnectAction(Endpoint(a))
+	send := port.ConnectAction(a.endpoint())
 	return func(goal Goal, report func(Feedback), finish func(Result)) func() {
 		return send(goal, widen(report), widen(finish))
 	}

@@ -21,43 +21,89 @@ var (
 		Name: "mission", Type: "milou_msgs/action/Mission",
 	}
 	DecisionTopic = bus.Topic[Decision]{
-		Name: "deliberator/decision", Type: "milou_msgs/msg/Decision", Latched: true,
+		Name: "deliberator/decision", Type: "milou_msgs/msg/Decision", Delivery: bus.Latched,
+	}
+	BeliefsTopic = bus.Topic[Beliefs]{
+		Name: "deliberator/beliefs", Type: "milou_msgs/msg/Beliefs", Delivery: bus.Latched,
+	}
+	AgendaTopic = bus.Topic[Agenda]{
+		Name: "deliberator/agenda", Type: "milou_msgs/msg/Agenda", Delivery: bus.Latched,
 	}
 )
 
 // Between the deliberator and the navigator.
 var (
 	IntentionTopic = bus.Topic[Intention]{
-		Name: "intention", Type: "milou_msgs/msg/Intention",
+		Name: "intention", Type: "milou_msgs/msg/Intention", Delivery: bus.Kept,
 	}
 	EstimateService = bus.Service[EstimateRequest, EstimateResponse]{
 		Name: "estimate", Type: "milou_msgs/srv/Estimate",
 	}
 	StatusTopic = bus.Topic[NavigatorStatus]{
-		Name: "navigator/status", Type: "milou_msgs/msg/NavigatorStatus",
+		Name: "navigator/status", Type: "milou_msgs/msg/NavigatorStatus", Delivery: bus.Kept,
 	}
 )
 
 // From the navigator to anyone.
 var (
-	SatisfactionTopic = bus.Topic[Float32]{Name: "satisfaction", Type: "std_msgs/msg/Float32"}
-	AdequacyTopic     = bus.Topic[Float32]{Name: "adequacy", Type: "std_msgs/msg/Float32"}
-	PlanTopic         = bus.Topic[Path]{Name: "plan", Type: "nav_msgs/msg/Path", Latched: true}
+	SatisfactionTopic = DegreeTopic("satisfaction")
+	AdequacyTopic     = DegreeTopic("adequacy")
+	PlanTopic         = bus.Topic[Path]{Name: "plan", Type: "nav_msgs/msg/Path", Delivery: bus.Latched}
 	BPlanTopic        = bus.Topic[BPlan]{
-		Name: "navigator/bplan", Type: "milou_msgs/msg/BPlan", Latched: true,
+		Name: "navigator/bplan", Type: "milou_msgs/msg/BPlan", Delivery: bus.Latched,
 	}
 )
+
+// DegreeTopic returns a topic for a truth value.
+func DegreeTopic(name string) bus.Topic[Float32] {
+	return bus.Topic[Float32]{Name: name, Type: "std_msgs/msg/Float32", Delivery: bus.Kept}
+}
 
 // Between the navigator and the skills.
 var (
 	CommandTopic = bus.Topic[TwistStamped]{
-		Name: "nav_cmd_vel", Type: "geometry_msgs/msg/TwistStamped",
+		Name: "nav_cmd_vel", Type: "geometry_msgs/msg/TwistStamped", Delivery: bus.Live,
 	}
-	OdometryTopic = bus.Topic[Odometry]{Name: "odom", Type: "nav_msgs/msg/Odometry"}
-	ScanTopic     = bus.Topic[LaserScan]{Name: "scan", Type: "sensor_msgs/msg/LaserScan"}
+	OdometryTopic = bus.Topic[Odometry]{Name: "odom", Type: "nav_msgs/msg/Odometry", Delivery: bus.Live}
+	ScanTopic     = bus.Topic[LaserScan]{Name: "scan", Type: "sensor_msgs/msg/LaserScan", Delivery: bus.Live}
 )
 
 // SonarTopic returns the topic of the sonar with the given index.
-func SonarTopic(index int) bus.Topic[Range] {
-	return bus.Topic[Range]{Name: "sonar/s" + strconv.Itoa(index), Type: "sensor_msgs/msg/Range"}
+func SonarTopic(index int) bus.Topic[Range] { return RangeTopic("sonar/s" + strconv.Itoa(index)) }
+
+// RangeTopic returns a topic for a sonar.
+func RangeTopic(name string) bus.Topic[Range] {
+	return bus.Topic[Range]{Name: name, Type: "sensor_msgs/msg/Range", Delivery: bus.Live}
 }
+
+// BaseSonarName returns the topic on which a base is taken to publish a sonar,
+// unless the skills are told another.
+func BaseSonarName(index int) string { return "base/" + SonarTopic(index).Name }
+
+// From the skills to a base, which takes one or the other.
+var (
+	VelocityTopic = bus.Topic[Twist]{Name: "cmd_vel", Type: "geometry_msgs/msg/Twist", Delivery: bus.Live}
+
+	StampedVelocityTopic = bus.Topic[TwistStamped]{
+		Name: "cmd_vel", Type: "geometry_msgs/msg/TwistStamped", Delivery: bus.Live,
+	}
+)
+
+// As everywhere in ROS 2. The frames are under the robot's namespace, as in Nav2.
+var (
+	FramesTopic       = bus.Topic[TFMessage]{Name: "tf", Type: "tf2_msgs/msg/TFMessage"}
+	StaticFramesTopic = bus.Topic[TFMessage]{
+		Name: "tf_static", Type: "tf2_msgs/msg/TFMessage", Delivery: bus.Latched,
+	}
+	DescriptionTopic = bus.Topic[String]{
+		Name: "robot_description", Type: "std_msgs/msg/String", Delivery: bus.Latched,
+	}
+	MapTopic = bus.Topic[OccupancyGrid]{
+		Name: "map", Type: "nav_msgs/msg/OccupancyGrid", Delivery: bus.Latched,
+	}
+	InitialPoseTopic = bus.Topic[PoseWithCovarianceStamped]{
+		Name: "initialpose", Type: "geometry_msgs/msg/PoseWithCovarianceStamped",
+	}
+	GoalPoseTopic = bus.Topic[PoseStamped]{Name: "goal_pose", Type: "geometry_msgs/msg/PoseStamped"}
+	ClockTopic    = bus.Topic[Clock]{Name: "/clock", Type: "rosgraph_msgs/msg/Clock", Delivery: bus.Live}
+)

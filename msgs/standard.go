@@ -1,9 +1,13 @@
 // Package msgs holds the messages that Milou's nodes exchange, and the names
 // that they travel under. The types keep to what a ROS 2 interface can hold:
 // no maps, no pointers and no recursion. Stamps and spans are time.Duration.
+// Milou's own types are generated from the ROS 2 package in this folder. The
+// standard ones are written here, with only the fields that Milou uses.
 //
 // The package knows no node.
 package msgs
+
+//go:generate go run ../internal/msggen
 
 import (
 	"math"
@@ -93,11 +97,61 @@ type Range struct {
 	Range              float32
 }
 
-// LaserScan is sensor_msgs/LaserScan, without timing and intensities. Its
-// readings follow REP 117.
+// LaserScan is sensor_msgs/LaserScan. Its readings follow REP 117.
 type LaserScan struct {
 	Header                             Header
 	AngleMin, AngleMax, AngleIncrement float32
+	TimeIncrement                      float32
 	RangeMin, RangeMax                 float32
 	Ranges                             []float32
 }
+
+// End returns the time of the last ray, given that of the scan's arrival. The
+// stamp is meant to be that of the first, but some drivers stamp the last.
+func (s LaserScan) End(arrival time.Duration) time.Duration {
+	sweep := math.Abs(float64(s.TimeIncrement)) * float64(len(s.Ranges))
+	if !(sweep < 1) {
+		sweep = 0
+	}
+	return max(s.Header.Stamp, min(s.Header.Stamp+time.Duration(sweep*float64(time.Second)), arrival))
+}
+
+// PoseWithCovarianceStamped is that of geometry_msgs, without the covariance.
+type PoseWithCovarianceStamped struct {
+	Header Header
+	Pose   struct{ Pose Pose }
+}
+
+// Transform is geometry_msgs/Transform.
+type Transform struct {
+	Translation Vector3
+	Rotation    Quaternion
+}
+
+// TransformStamped is geometry_msgs/TransformStamped: the pose of a child frame
+// in the header's.
+type TransformStamped struct {
+	Header       Header
+	ChildFrameID string
+	Transform    Transform
+}
+
+// TFMessage is tf2_msgs/TFMessage.
+type TFMessage struct{ Transforms []TransformStamped }
+
+// OccupancyGrid is nav_msgs/OccupancyGrid.
+type OccupancyGrid struct {
+	Header Header
+	Info   struct {
+		Resolution    float32
+		Width, Height uint32
+		Origin        Pose
+	}
+	Data []int8
+}
+
+// Clock is rosgraph_msgs/Clock.
+type Clock struct{ Clock time.Duration }
+
+// String is std_msgs/String.
+type String struct{ Data string }

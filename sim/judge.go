@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -23,6 +22,7 @@ type Judge struct {
 	released time.Duration
 	deadline time.Duration
 
+	claims    int
 	claimedAt time.Duration // the end of the last step, or the release
 	fault     string        // the first false claim
 }
@@ -39,21 +39,19 @@ func (s *Simulator) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	}, nil
 }
 
-// Claim checks the robot's word that it has just done a step.
+// Claim checks the robot's word on the steps that it has just done.
 func (j *Judge) Claim(feedback msgs.MissionFeedback) {
-	step := int(feedback.Step)
+	for ; j.claims < len(feedback.Done); j.claims++ {
+		j.check(int(feedback.Done[j.claims]))
+	}
+}
+
+func (j *Judge) check(step int) {
 	if j.fault != "" {
 		return
 	}
 
-	// The judge is not told of failed steps, so it lets an any change branch.
-	open := slices.Clone(j.progress)
-	for node, state := range open {
-		if state == task.Started {
-			open[node] = task.Pending
-		}
-	}
-	if !slices.Contains(j.tree.Next(open), step) {
+	if !j.tree.Allows(j.progress, step) {
 		j.fault = "the robot did a step out of order"
 		return
 	}

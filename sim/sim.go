@@ -24,17 +24,10 @@ const step = 20 * time.Millisecond
 // Truth is where the robot really is.
 type Truth msgs.PoseStamped
 
-// Event is something that happens in the world.
-type Event struct {
-	Header    msgs.Header
-	Collision bool
-	Text      string
-}
-
 // The simulator's own topics. They are for onlookers, never for the nodes.
 var (
 	PoseTopic  = bus.Topic[Truth]{Name: "sim/pose", Type: "geometry_msgs/msg/PoseStamped"}
-	EventTopic = bus.Topic[Event]{Name: "sim/event", Type: "milou_msgs/msg/WorldEvent"}
+	EventTopic = bus.Topic[msgs.WorldEvent]{Name: "sim/event", Type: "milou_msgs/msg/WorldEvent"}
 )
 
 // Simulator is one robot in one world.
@@ -50,7 +43,7 @@ type Simulator struct {
 	touching bool
 
 	publishPose  func(Truth)
-	publishEvent func(Event)
+	publishEvent func(msgs.WorldEvent)
 }
 
 // Start puts a scenario's robot in its world, and runs them by the port's
@@ -90,11 +83,11 @@ func (s *Simulator) tick() {
 	header := msgs.Header{Stamp: now, FrameID: msgs.MapFrame}
 
 	for _, change := range s.world.advance(now, s.model.Body, s.pose) {
-		s.publishEvent(Event{Header: header, Text: change})
+		s.publishEvent(msgs.WorldEvent{Header: header, Text: change})
 	}
 	if s.move() {
 		text := fmt.Sprintf("collision at (%.2f, %.2f)", s.pose.X, s.pose.Y)
-		s.publishEvent(Event{Header: header, Collision: true, Text: text})
+		s.publishEvent(msgs.WorldEvent{Header: header, Collision: true, Text: text})
 	}
 
 	if now%msgs.Cycle == 0 {

@@ -39,7 +39,7 @@ func newRig(t *testing.T, model, site, world string, seed uint64) *rig {
 	r := &rig{Bus: local.New(zap.NewNop()), t: t}
 	r.Simulator = sim.Start(r.Port("sim"), file.Scenario, seed)
 	sim.PoseTopic.Subscribe(r.Port("test"), func(m sim.Truth) { r.pose = geom.NewPose(m.Pose.Planar()) })
-	sim.EventTopic.Subscribe(r.Port("test"), func(m sim.Event) { r.events = append(r.events, m.Text) })
+	sim.EventTopic.Subscribe(r.Port("test"), func(m msgs.WorldEvent) { r.events = append(r.events, m.Text) })
 	r.RunUntil(0)
 	return r
 }
@@ -189,9 +189,7 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 
 		r.drive(0.5, 0, c.driven)
 		r.drive(0, 0, c.waited)
-		for _, step := range c.claims {
-			judge.Claim(msgs.MissionFeedback{Step: step})
-		}
+		judge.Claim(msgs.MissionFeedback{Done: c.claims})
 
 		verdict := judge.Verdict(msgs.MissionResult{Status: msgs.MissionAchieved})
 		if got := verdict.Status + " " + verdict.Reason; !strings.Contains(got, want) {

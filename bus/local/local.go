@@ -45,6 +45,7 @@ type Bus struct {
 	timers    []*timer
 	topics    map[string]*topic
 	servers   map[string]server
+	unserved  map[string][]delivery // the openings that wait for a server
 	exchanges uint64
 	queue     []delivery
 	taps      []func(Message)
@@ -57,7 +58,7 @@ type timer struct {
 
 type topic struct {
 	subscribers []func(any)
-	latched     any
+	latched     []any // the last of each publisher
 }
 
 type server struct {
@@ -72,7 +73,7 @@ type delivery struct {
 
 // New returns a bus whose clock reads 0.
 func New(log *zap.Logger) *Bus {
-	b := &Bus{topics: map[string]*topic{}, servers: map[string]server{}}
+	b := &Bus{topics: map[string]*topic{}, servers: map[string]server{}, unserved: map[string][]delivery{}}
 	b.log = log.WithOptions(zap.WithClock(logClock{zapcore.DefaultClock, b}))
 	return b
 }

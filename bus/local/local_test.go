@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/bus/internal/bustest"
 	"github.com/milou-robot/milou/bus/local"
 )
 
@@ -42,41 +43,15 @@ func TestMessagesArriveAfterTheSenderReturnsAndBeforeTheNextTimer(t *testing.T) 
 	s.expect(t, "0s sent", "0s heard", "0s tick", "1s tick", "2s sent", "2s heard", "2s tick")
 }
 
-func TestOnlyALatchedTopicRemembers(t *testing.T) {
-	s := newTranscript()
-	for _, topic := range []bus.Topic[string]{{Name: "plain"}, {Name: "latched", Latched: true}} {
-		publish := topic.Publisher(s.Port("a"))
-		publish("old")
-		publish(topic.Name)
-		topic.Subscribe(s.Port("late"), s.note)
-	}
+type rig struct{ *local.Bus }
 
-	s.RunUntil(0)
-	s.expect(t, "0s latched")
+func (r rig) Run(span time.Duration) { r.RunUntil(r.Now() + span) }
+
+func TestConformance(t *testing.T) {
+	bustest.Conform(t, func(*testing.T) bustest.Rig { return rig{local.New(zap.NewNop())} })
 }
 
-func TestAServiceMayReplyLaterAndOnlyOnce(t *testing.T) {
-	s := newTranscript()
-	echo := bus.Service[string, string]{Name: "echo"}
-	call := echo.Client(s.Port("client"))
-
-	call("to no one", s.note)
-	s.RunUntil(0)
-
-	var answer func()
-	echo.Serve(s.Port("server"), func(request string, reply func(string)) {
-		answer = func() { reply(request) }
-	})
-	call("hello", s.note)
-	s.RunUntil(time.Second)
-
-	answer()
-	answer()
-	s.RunUntil(time.Second)
-	s.expect(t, "1s hello")
-}
-
-func TestAnActionReportsUntilItIsCancelled(t *testing.T) {
+func TestATapSeesEachMessageOfAnAction(t *testing.T) {
 	s := newTranscript()
 	s.Tap(func(m local.Message) { s.note(fmt.Sprint(m.From, " sends ", m.Kind, " ", m.Exchange)) })
 

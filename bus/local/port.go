@@ -25,9 +25,12 @@ func (p *port) Every(period time.Duration, tick func()) {
 
 func (p *port) Advertise(endpoint bus.Endpoint) func(any) {
 	topic := p.bus.topic(endpoint.Name)
+	self := len(topic.latched)
+	topic.latched = append(topic.latched, nil)
+
 	return func(body any) {
-		if endpoint.Latched {
-			topic.latched = body
+		if endpoint.Delivery == bus.Latched {
+			topic.latched[self] = body
 		}
 		message := Message{From: p.node, Endpoint: endpoint, Kind: Publication, Body: body}
 		p.bus.send(message, topic.subscribers...)
@@ -37,8 +40,10 @@ func (p *port) Advertise(endpoint bus.Endpoint) func(any) {
 func (p *port) Subscribe(endpoint bus.Endpoint, receive func(any)) {
 	topic := p.bus.topic(endpoint.Name)
 	topic.subscribers = append(topic.subscribers, receive)
-	if topic.latched != nil {
-		p.bus.queue = append(p.bus.queue, delivery{receive, topic.latched})
+	for _, body := range topic.latched {
+		if body != nil {
+			p.bus.queue = append(p.bus.queue, delivery{receive, body})
+		}
 	}
 }
 
@@ -58,6 +63,8 @@ func (p *port) ConnectService(endpoint bus.Endpoint) bus.Responder {
 
 func (p *port) ServeAction(endpoint bus.Endpoint, serve bus.Pursuer) {
 	p.bus.servers[endpoint.Name] = server{p.node, serve}
+	p.bus.queue = append(p.bus.queue, p.bus.unserved[endpoint.Name]...)
+	delete(p.bus.unserved, endpoint.Name)
 }
 
 func (p *port) ConnectAction(endpoint bus.Endpoint) bus.Pursuer {
@@ -80,17 +87,23 @@ func (p *port) connect(endpoint bus.Endpoint, opening, closing Kind) bus.Pursuer
 		}
 
 		var cancel func()
-		send(p.node, opening, goal, func(any) {
-			if server, ok := p.bus.servers[endpoint.Name]; ok {
+		var open func(any)
+		open = func(any) {
+			if server, ok := p.bus.servers[endpoint.Name]; !ok {
+				p.bus.unserved[endpoint.Name] = append(p.bus.unserved[endpoint.Name], delivery{to: open})
+			} else if !closed {
 				cancel = server.pursue(goal,
 					func(body any) { send(server.node, Feedback, body, report) },
 					func(body any) { send(server.node, closing, body, finish) })
 			}
-		})
+		}
+		send(p.node, opening, goal, open)
 
 		return func() {
 			send(p.node, Cancel, nil, func(any) {
-				if cancel != nil && !closed {
+				if cancel == nil {
+					send(p.node, closing, endpoint.Reply, finish)
+				} else if !closed {
 					cancel()
 				}
 			})

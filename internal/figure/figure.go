@@ -25,7 +25,6 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/trace"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/sim"
 )
 
 // Sizes on the page.
@@ -96,7 +95,7 @@ func (f *Figure) See(message local.Message) {
 	f.sample(message)
 
 	switch body := message.Body.(type) {
-	case sim.Event:
+	case msgs.WorldEvent:
 		if body.Collision {
 			f.collisions = append(f.collisions, f.at)
 		}

@@ -100,7 +100,7 @@ func (w *witness) see(message local.Message) {
 		r.Decisions = append(r.Decisions,
 			Decision{now, w.robot, body.Outcome, body.Mission, body.Step, body.Trigger, body.Reason})
 
-	case sim.Event:
+	case msgs.WorldEvent:
 		if body.Collision {
 			r.Collisions++
 		}

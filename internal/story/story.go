@@ -10,7 +10,6 @@ import (
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/sim"
 )
 
 // width is where lines are folded.
@@ -31,7 +30,7 @@ func (t *Teller) See(message local.Message) {
 	t.now = message.Time
 
 	switch body := message.Body.(type) {
-	case sim.Event:
+	case msgs.WorldEvent:
 		t.tell("world", body.Text)
 	case msgs.Decision:
 		t.tell("deliberator", fmt.Sprintf("%s, so: %s for %s", body.Trigger, verdict(body), body.Mission),

@@ -92,3 +92,15 @@ func (t *Tree) combine(p Progress, node int) State {
 		return Pending
 	}
 }
+
+// Allows reports whether a step can be the next to be done. It is for those who
+// are not told of failed steps, so it lets an any change its branch.
+func (t *Tree) Allows(p Progress, step int) bool {
+	open := slices.Clone(p)
+	for node, state := range open {
+		if state == Started {
+			open[node] = Pending
+		}
+	}
+	return slices.Contains(t.Next(open), step)
+}

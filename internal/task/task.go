@@ -57,7 +57,7 @@ func (t *Tree) complete(i int, s *site.Site) error {
 	case !slices.Contains(Kinds, node.Kind):
 		return errors.New(words.Unknown("kind of task", node.Kind, Kinds))
 	case node.Kind == msgs.TaskGoto:
-		return resolve(&node.Place, s)
+		return Resolve(&node.Place, s)
 	case node.Wait < 0:
 		return errors.New("a wait cannot be negative")
 	case !t.IsStep(i) && len(t.children[i]) == 0:
@@ -66,7 +66,8 @@ func (t *Tree) complete(i int, s *site.Site) error {
 	return nil
 }
 
-func resolve(place *msgs.Place, s *site.Site) error {
+// Resolve checks a place, and gives it its position and radius.
+func Resolve(place *msgs.Place, s *site.Site) error {
 	radius := site.DefaultRadius
 	if place.Name != "" {
 		known, ok := s.Place(place.Name)

@@ -58,7 +58,7 @@ func (d *deliberator) deliberate(now time.Duration) {
 	case d.intention == nil && now-w.now >= longestIdle && now-d.statusAt <= silence && !w.options[0].isWait():
 		const reason = "it looks the likeliest; the comparison takes long, and goes on meanwhile"
 		d.decide(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Reason: reason}, w.options[0])
-		d.adopt(now, w.options[0], 1, reason)
+		d.adopt(now, &intention{step: w.options[0], reason: reason, watch: newWatch(1)})
 		w.trigger = "the comparison is done"
 	}
 }
@@ -113,7 +113,12 @@ func (d *deliberator) commit(now time.Duration, w *weighing) {
 	}
 
 	d.decide(decision, best.first())
-	d.adopt(now, best.first(), w.prospect(best.first()).Direct.Goodness, decision.Reason)
+	d.adopt(now, &intention{
+		step:   best.first(),
+		reason: decision.Reason,
+		then:   describe(best.order[1:]),
+		watch:  newWatch(w.prospect(best.first()).Direct.Goodness),
+	})
 }
 
 // nearestOfTheBest returns the future with the nearest first step among those
@@ -146,15 +151,19 @@ func (w *weighing) displaces(f, held future, now time.Duration) bool {
 	return held.cost-f.cost > max(sameSeconds, switchShare*min(held.cost, w.nearness(held)))
 }
 
-func (d *deliberator) adopt(now time.Duration, s step, goodness float64, reason string) {
-	if s.isWait() {
-		if d.intention != nil {
+func (d *deliberator) adopt(now time.Duration, next *intention) {
+	left := d.intention
+	if next.isWait() {
+		next.until = now + next.task().Wait
+		if left != nil {
 			d.drop()
 		}
-		d.intention = &intention{step: s, until: now + s.task().Wait}
-		return
+	} else {
+		d.send(msgs.Intention{Goal: next.place(), Lease: lease, Reason: next.reason})
 	}
 
-	d.intention = &intention{step: s, watch: newWatch(goodness)}
-	d.send(msgs.Intention{Goal: s.place(), Lease: lease, Reason: reason})
+	d.intention = next
+	if left != nil && left.mission != next.mission {
+		d.feedBack(left.mission)
+	}
 }

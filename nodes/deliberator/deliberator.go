@@ -41,24 +41,31 @@ type deliberator struct {
 	port     bus.Port
 	intend   func(msgs.Intention)
 	announce func(msgs.Decision)
+	confide  func(msgs.Beliefs)
+	outline  func(msgs.Agenda)
 	estimate func(msgs.EstimateRequest, func(msgs.EstimateResponse))
 
 	clock     clock
 	status    msgs.NavigatorStatus // the latest
 	statusAt  time.Duration
+	heard     bool       // there has been a status
 	desires   []*mission // in the order of arrival
 	intention *intention // nil between steps
 
-	sent     msgs.Intention // the last; renewed until there is another
+	sent     msgs.Intention // the last; renewed while its step is intended
 	trigger  string         // why to deliberate next; empty if there is no need
 	weighing *weighing      // the deliberation in hand, or nil
+
+	showAt time.Duration // when beliefs and agenda are next published
 }
 
 // intention is the step that the robot is committed to.
 type intention struct {
 	step
-	until time.Duration // the end of a wait
-	watch watch         // over a goto
+	reason string
+	then   []string      // the steps that were expected to follow
+	until  time.Duration // the end of a wait
+	watch  watch         // over a goto
 }
 
 // Start runs a deliberator.
@@ -68,6 +75,8 @@ func Start(port bus.Port, config Config) {
 		port:     port,
 		intend:   msgs.IntentionTopic.Publisher(port),
 		announce: msgs.DecisionTopic.Publisher(port),
+		confide:  msgs.BeliefsTopic.Publisher(port),
+		outline:  msgs.AgendaTopic.Publisher(port),
 		estimate: msgs.EstimateService.Client(port),
 		sent:     msgs.Intention{Stay: true},
 		clock:    clock{source: port.Now},
@@ -91,9 +100,14 @@ func (d *deliberator) tick() {
 		}
 	}
 
-	d.deliberate(now)
-	if !d.sent.Stay {
+	if d.heard { // or else the first intention could share its ID with one from before a restart
+		d.deliberate(now)
+	}
+	if i := d.intention; i != nil && !i.isWait() {
 		d.intend(d.sent)
+	}
+	if now >= d.showAt {
+		d.show(now)
 	}
 }
 
@@ -103,7 +117,7 @@ func (d *deliberator) believe(status msgs.NavigatorStatus) {
 	if d.weighing != nil && now-d.statusAt > silence {
 		d.restart(d.weighing.trigger) // the question may have been lost with the navigator
 	}
-	d.status, d.statusAt = status, now
+	d.status, d.statusAt, d.heard = status, now, true
 	if i == nil || i.isWait() || status.IntentionID != d.sent.ID {
 		return
 	}
@@ -147,8 +161,13 @@ func (d *deliberator) achieve(s step) {
 
 	m := s.mission
 	m.plan.finish(s.node, task.Done)
-	m.report(msgs.MissionFeedback{Step: int32(s.node)})
+	m.done = append(m.done, int32(s.node))
+	d.feedBack(m)
+	d.conclude(m)
+}
 
+// conclude ends a mission if all its steps are done.
+func (d *deliberator) conclude(m *mission) {
 	switch {
 	case !m.plan.over():
 	case d.clock.now() > m.due:
@@ -179,7 +198,7 @@ func (d *deliberator) drop() {
 }
 
 func (d *deliberator) send(intention msgs.Intention) {
-	intention.ID = d.sent.ID + 1
+	intention.ID = max(d.sent.ID, d.status.IntentionID) + 1
 	d.sent = intention
 	d.intend(intention)
 }
@@ -191,4 +210,5 @@ func (d *deliberator) decide(decision msgs.Decision, s step) {
 	d.port.Log().Info(decision.Outcome,
 		zap.String("step", decision.Step), zap.String("reason", decision.Reason))
 	d.announce(decision)
+	d.showAt = 0
 }

@@ -109,12 +109,12 @@ func (k *sketch) available() (steps []step) {
 
 func (k *sketch) effort(s step) effort {
 	leg := k.from
-	leg.To = s.place()
+	leg.End = s.place()
 
 	switch {
 	case s.isWait():
 		return effort{s.task().Wait.Seconds(), s.task().Wait.Seconds()}
-	case !leg.FromRobot && leg.From == leg.To:
+	case !leg.FromRobot && leg.Start == leg.End:
 		return effort{}
 	default:
 		blockedFor := s.mission.records[s.node].blockedFor(k.now)
@@ -126,7 +126,7 @@ func (k *sketch) take(s step) {
 	k.spent = k.spent.plus(k.effort(s), 1)
 	k.order = append(k.order, s)
 	if !s.isWait() {
-		k.from = msgs.Leg{From: s.place()}
+		k.from = msgs.Leg{Start: s.place()}
 	}
 
 	m := slices.Index(k.missions, s.mission)

@@ -1,11 +1,14 @@
 package deliberator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/task"
@@ -26,6 +29,7 @@ type mission struct {
 	deadline time.Duration
 	due      time.Duration
 	plan     plan
+	done     []int32         // the steps, in order
 	records  map[int]*record // by step, once it has been tried
 
 	report func(msgs.MissionFeedback)
@@ -40,8 +44,10 @@ func (m *mission) lateness() string {
 func (d *deliberator) desire(
 	goal msgs.MissionGoal, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
 ) (cancel func()) {
-	tree, err := d.check(goal)
+	goal.Name = cmp.Or(goal.Name, "unnamed")
+	plan, err := d.check(goal)
 	if err != nil {
+		d.port.Log().Warn("rejected", zap.String("mission", goal.Name), zap.Error(err))
 		finish(msgs.MissionResult{Status: msgs.MissionRejected, Reason: err.Error()})
 		return func() {}
 	}
@@ -51,7 +57,8 @@ func (d *deliberator) desire(
 		worth:    goal.Importance + 1,
 		deadline: goal.Deadline,
 		due:      noDeadline,
-		plan:     newPlan(tree),
+		plan:     plan,
+		done:     slices.Clone(goal.Done),
 		records:  map[int]*record{},
 		report:   report,
 		finish:   finish,
@@ -60,22 +67,48 @@ func (d *deliberator) desire(
 		m.due = now + goal.Deadline
 	}
 
-	d.desires = append(d.desires, m)
+	if goal.Replace {
+		d.displace(m.name)
+	}
+	d.desires, d.showAt = append(d.desires, m), 0
 	d.reconsider("new mission " + m.name)
+	d.feedBack(m)
+	d.conclude(m)
 	return func() { d.end(m, msgs.MissionCancelled, d.whereabouts(m)) }
 }
 
-func (d *deliberator) check(goal msgs.MissionGoal) (*task.Tree, error) {
+// displace cancels the missions of a name.
+func (d *deliberator) displace(name string) {
+	for _, m := range slices.Clone(d.desires) {
+		if m.name == name {
+			d.end(m, msgs.MissionCancelled, "a newer mission of that name came "+d.whereabouts(m))
+		}
+	}
+}
+
+func (d *deliberator) check(goal msgs.MissionGoal) (plan, error) {
 	switch {
 	case len(d.desires) >= mostMissions:
-		return nil, fmt.Errorf("%d missions are pending, which is the limit", mostMissions)
+		return plan{}, fmt.Errorf("%d missions are pending, which is the limit", mostMissions)
 	case !geom.Finite(goal.Importance) || goal.Importance < 0:
-		return nil, errors.New("importance must be a number, 0 or more")
+		return plan{}, errors.New("importance must be a number, 0 or more")
 	case goal.Deadline < 0:
-		return nil, errors.New("a deadline cannot be negative")
-	default:
-		return task.New(goal.Task, d.Site)
+		return plan{}, errors.New("a deadline cannot be negative")
 	}
+
+	tree, err := task.New(goal.Task, d.Site)
+	if err != nil {
+		return plan{}, err
+	}
+
+	p := newPlan(tree)
+	for _, node := range goal.Done {
+		if !tree.Allows(p.progress, int(node)) {
+			return plan{}, fmt.Errorf("node %d is given as done, but is not a step that could come then", node)
+		}
+		p.finish(int(node), task.Done)
+	}
+	return p, nil
 }
 
 // end gives a mission its result, and forgets it.
@@ -84,7 +117,7 @@ func (d *deliberator) end(m *mission, status, reason string) {
 	if i < 0 {
 		return
 	}
-	d.desires = slices.Delete(d.desires, i, i+1)
+	d.desires, d.showAt = slices.Delete(d.desires, i, i+1), 0
 	m.finish(msgs.MissionResult{Status: status, Reason: reason})
 
 	intended := d.intention != nil && d.intention.mission == m

@@ -47,6 +47,7 @@ type stage struct {
 
 	story     []string
 	decisions []msgs.Decision
+	feedback  []msgs.MissionFeedback
 	results   map[string]msgs.MissionResult
 	cancel    map[string]func()
 }
@@ -103,11 +104,13 @@ func (s *stage) release() {
 
 func (s *stage) send(goal msgs.MissionGoal) {
 	send := msgs.MissionAction.Client(s.Port("user"))
-	s.cancel[goal.Name] = send(goal, func(msgs.MissionFeedback) {}, func(result msgs.MissionResult) {
+	s.cancel[goal.Name] = send(goal, s.feedBack, func(result msgs.MissionResult) {
 		s.results[goal.Name] = result
 		s.tell(goal.Name + " " + result.Status)
 	})
 }
+
+func (s *stage) feedBack(f msgs.MissionFeedback) { s.feedback = append(s.feedback, f) }
 
 func (s *stage) drive() msgs.NavigatorStatus {
 	status := msgs.NavigatorStatus{IntentionID: s.intention.ID, State: msgs.StateIdle, Adequacy: 1}
@@ -134,12 +137,12 @@ func (s *stage) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateR
 	var response msgs.EstimateResponse
 	for _, leg := range request.Legs {
 		if leg.FromRobot {
-			leg.From.X = s.at
+			leg.Start.X = s.at
 		}
-		length := math.Abs(leg.To.X - leg.From.X)
+		length := math.Abs(leg.End.X - leg.Start.X)
 
 		estimate := msgs.LegEstimate{Direct: msgs.WaySummary{Possible: true, Time: length, Goodness: 1}}
-		for _, end := range []string{leg.From.Name, leg.To.Name} {
+		for _, end := range []string{leg.Start.Name, leg.End.Name} {
 			if change := s.ways[end]; change != nil {
 				change(&estimate)
 			}

@@ -39,13 +39,13 @@ func newWeighing(now time.Duration, trigger string, options []step) *weighing {
 	for _, s := range w.steps {
 		if !s.isWait() && !slices.Contains(places, s.place()) {
 			places = append(places, s.place())
-			w.legs = append(w.legs, msgs.Leg{FromRobot: true, To: s.place()})
+			w.legs = append(w.legs, msgs.Leg{FromRobot: true, End: s.place()})
 		}
 	}
 	for _, from := range places {
 		for _, to := range places {
 			if from != to {
-				w.legs = append(w.legs, msgs.Leg{From: from, To: to})
+				w.legs = append(w.legs, msgs.Leg{Start: from, End: to})
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (w *weighing) inform(response msgs.EstimateResponse, behind time.Duration) 
 
 // prospect returns the navigator's estimate for doing a goto next.
 func (w *weighing) prospect(s step) msgs.LegEstimate {
-	return w.estimates[msgs.Leg{FromRobot: true, To: s.place()}]
+	return w.estimates[msgs.Leg{FromRobot: true, End: s.place()}]
 }
 
 // work weighs options within a budget, and reports whether it is done. The

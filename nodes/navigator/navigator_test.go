@@ -233,8 +233,8 @@ func TestAShorterWayLosesToABetterOne(t *testing.T) {
 func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
 	c := newCab(t)
 	estimates := c.ask(
-		msgs.Leg{FromRobot: true, To: roomB},
-		msgs.Leg{From: roomB, To: msgs.Place{X: 99, Radius: 1}},
+		msgs.Leg{FromRobot: true, End: roomB},
+		msgs.Leg{Start: roomB, End: msgs.Place{X: 99, Radius: 1}},
 	)
 	if len(estimates) != 2 || estimates[1].Direct.Possible {
 		t.Fatalf("the estimates are %+v", estimates)
@@ -257,7 +257,7 @@ func TestWhatItLearnsOfADoorIsTransient(t *testing.T) {
 	c.wait(25 * time.Second)
 	c.intend(msgs.Intention{Goal: hall})
 
-	toA := msgs.Leg{From: hall, To: roomA}
+	toA := msgs.Leg{Start: hall, End: roomA}
 	if e := c.ask(toA)[0]; e.Obstruction != "door a-main" || e.Direct.Goodness < 0.9 ||
 		e.Detour.Goodness != 0.2 {
 		t.Errorf("just after seeing the door: %+v", e)

@@ -65,7 +65,7 @@ type leg struct {
 }
 
 func (p *pursuit) lapsed(now time.Duration) bool {
-	return p.intention.Lease > 0 && now-p.renewed > p.intention.Lease
+	return p.state != msgs.StateArrived && p.intention.Lease > 0 && now-p.renewed > p.intention.Lease
 }
 
 func (n *navigator) pursue(intention msgs.Intention) {

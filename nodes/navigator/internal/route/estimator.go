@@ -64,7 +64,7 @@ func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEst
 	if e.route == nil {
 		if e.route, done = e.directRoute(leg, budget); e.route == nil {
 			if l := e.memory.lattice; done && leg.FromRobot {
-				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.To))
+				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.End))
 			}
 			return estimate, done
 		}
@@ -104,7 +104,7 @@ func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
 func (e *Estimator) travel(s *search, leg msgs.Leg, closures *Closures, budget *Budget) (*Route, bool) {
 	from := e.robot
 	if !leg.FromRobot {
-		start := s.lattice.Goal(leg.From)
+		start := s.lattice.Goal(leg.Start)
 		if !start.Fits {
 			return nil, true
 		}
@@ -114,5 +114,5 @@ func (e *Estimator) travel(s *search, leg msgs.Leg, closures *Closures, budget *
 	if s.closures == nil || s.from != from {
 		s.begin(from, nil, closures)
 	}
-	return s.reach(s.lattice.Goal(leg.To), budget)
+	return s.reach(s.lattice.Goal(leg.End), budget)
 }

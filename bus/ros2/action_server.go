@@ -1,0 +1,185 @@
+//go:build ros2
+
+package ros2
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
+)
+
+// A result can be fetched for keepResult, while it is among the last mostResults.
+const (
+	keepResult  = 15 * time.Minute
+	mostResults = 1000
+)
+
+type actionServer struct {
+	node     *Node
+	endpoint bus.Endpoint
+	pursue   bus.Pursuer
+
+	answerGoal, answerResult, answerCancel func(rcl.RequestID, any)
+	publishFeedback, publishStatus         func(any)
+
+	goals    map[goalID]*servedGoal
+	live     []*servedGoal // in the order of arrival
+	ended    []*servedGoal // in the order of ending
+	stale    bool          // the status is yet to be published
+	revision uint64        // of what SaveGoals returns
+}
+
+type servedGoal struct {
+	goalInfo
+	state  goalState
+	cancel func()
+
+	body    any           // what is left of the goal
+	since   time.Duration // when it was put so, in steady time
+	waiting []rcl.RequestID
+
+	result  any
+	endedAt time.Duration
+}
+
+// ServeAction pursues the goals that are sent to an action. It accepts them all.
+func (n *Node) ServeAction(action bus.Endpoint, pursue bus.Pursuer) {
+	parts := n.partsOf(action)
+	s := &actionServer{node: n, endpoint: action, pursue: pursue, goals: map[goalID]*servedGoal{}}
+	s.publishFeedback, s.publishStatus = n.Advertise(parts.feedback), n.Advertise(parts.status)
+	s.answerGoal = n.serve(parts.goal, s.takeGoal)
+	s.answerCancel = n.serve(parts.cancel, s.takeCancel)
+	s.answerResult = n.serve(parts.result, s.takeResultRequest)
+
+	n.servers = append(n.servers, s)
+	n.bus.wall.every(time.Minute, s.changed)
+}
+
+func (s *actionServer) takeGoal(message any, from rcl.RequestID) {
+	request := message.(goalRequest)
+	fresh := s.goals[request.GoalID] == nil
+	s.answerGoal(from, goalResponse{Accepted: fresh, Stamp: s.node.Now()})
+	if fresh {
+		s.start(&servedGoal{goalInfo: goalInfo{request.GoalID, s.node.Now()}, body: request.Goal})
+	}
+}
+
+func (s *actionServer) start(g *servedGoal) {
+	g.state, g.since = executing, s.node.clock.steady()
+	s.goals[g.GoalID], s.live = g, append(s.live, g)
+	s.changed()
+
+	g.cancel = s.pursue(g.body,
+		func(feedback any) { s.report(g, feedback) },
+		func(result any) { s.finish(g, result) })
+}
+
+func (s *actionServer) report(g *servedGoal, feedback any) {
+	if g.state.over() {
+		return
+	}
+	s.publishFeedback(feedbackMessage{g.GoalID, feedback})
+
+	if resumable, ok := g.body.(bus.Resumable); ok {
+		if left := resumable.Given(feedback); !reflect.DeepEqual(left, g.body) {
+			g.body = left
+			s.revision++
+		}
+	}
+}
+
+func (s *actionServer) finish(g *servedGoal, result any) {
+	switch outcome, tells := result.(bus.Outcome); {
+	case g.state.over():
+		return
+	case tells && outcome.Succeeded():
+		g.state = succeeded
+	case g.state == cancelling:
+		g.state = cancelled
+	case tells:
+		g.state = aborted
+	default:
+		g.state = succeeded
+	}
+
+	for _, asker := range g.waiting {
+		s.answerResult(asker, resultResponse{g.state, result})
+	}
+	g.result, g.endedAt, g.body, g.waiting = result, s.node.bus.wall.steady(), nil, nil
+	s.live = slices.DeleteFunc(s.live, func(other *servedGoal) bool { return other == g })
+	s.ended = append(s.ended, g)
+	s.changed()
+}
+
+func (s *actionServer) takeResultRequest(message any, from rcl.RequestID) {
+	switch g := s.goals[message.(resultRequest).GoalID]; {
+	case g == nil:
+		s.answerResult(from, resultResponse{unknownGoal, s.endpoint.Reply})
+	case g.state.over():
+		s.answerResult(from, resultResponse{g.state, g.result})
+	default:
+		g.waiting = append(g.waiting, from)
+		s.revision++
+	}
+}
+
+// takeCancel cancels the goal with the ID and those up to the stamp, or with
+// neither all goals.
+func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
+	asked := message.(cancelRequest).GoalInfo
+
+	var response cancelResponse
+	var chosen []*servedGoal
+	for _, g := range s.live {
+		if asked == (goalInfo{}) || g.GoalID == asked.GoalID || asked.Stamp > 0 && g.Stamp <= asked.Stamp {
+			chosen, response.GoalsCanceling = append(chosen, g), append(response.GoalsCanceling, g.goalInfo)
+		}
+	}
+
+	switch {
+	case len(chosen) > 0:
+		response.ReturnCode = cancelAccepted
+	case asked.GoalID == goalID{}:
+		response.ReturnCode = cancelRefused
+	case s.goals[asked.GoalID] == nil:
+		response.ReturnCode = cancelUnknown
+	default:
+		response.ReturnCode = cancelTooLate
+	}
+	s.answerCancel(from, response)
+
+	for _, g := range chosen {
+		if g.state == executing {
+			g.state = cancelling
+			s.changed()
+			g.cancel()
+		}
+	}
+}
+
+// changed has the status published once the calls in hand are over.
+func (s *actionServer) changed() {
+	s.revision++
+	if !s.stale {
+		s.stale = true
+		s.node.bus.Post(s.publish)
+	}
+}
+
+func (s *actionServer) publish() {
+	now := s.node.bus.wall.steady()
+	for len(s.ended) > mostResults || len(s.ended) > 0 && now-s.ended[0].endedAt > keepResult {
+		delete(s.goals, s.ended[0].GoalID)
+		s.ended = s.ended[1:]
+	}
+
+	var status statusMessage
+	for _, g := range slices.Concat(s.ended, s.live) {
+		status.StatusList = append(status.StatusList, goalStatus{g.goalInfo, g.state})
+	}
+	s.publishStatus(status)
+	s.stale = false
+}

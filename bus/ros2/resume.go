@@ -1,0 +1,77 @@
+//go:build ros2
+
+package ros2
+
+import (
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
+)
+
+// savedGoal is a goal that is in hand, with the clients that await its result.
+type savedGoal struct {
+	Action  string
+	Info    goalInfo
+	Body    cbor.RawMessage
+	Since   time.Duration
+	Waiting []rcl.RequestID
+}
+
+// GoalsRevision changes whenever the result of SaveGoals may have.
+func (n *Node) GoalsRevision() uint64 {
+	revision := uint64(n.clock.rewound)
+	for _, s := range n.servers {
+		revision += s.revision
+	}
+	return revision
+}
+
+// SaveGoals returns the goals that the node's actions have in hand.
+func (n *Node) SaveGoals() ([]byte, error) {
+	var saved []savedGoal
+	for _, s := range n.servers {
+		for _, g := range s.live {
+			body, err := cbor.Marshal(g.body)
+			if err != nil {
+				return nil, err
+			}
+			if g.state == executing {
+				saved = append(saved, savedGoal{s.endpoint.Name, g.goalInfo, body, g.since - n.clock.rewound, g.waiting})
+			}
+		}
+	}
+	return cbor.Marshal(saved)
+}
+
+// ResumeGoals takes up the goals that an earlier run of the node saved, under
+// the IDs that their clients know. It returns how many there were.
+func (n *Node) ResumeGoals(state []byte) (int, error) {
+	var saved []savedGoal
+	if err := cbor.Unmarshal(state, &saved); err != nil {
+		return 0, err
+	}
+
+	for _, goal := range saved {
+		for _, s := range n.servers {
+			if s.endpoint.Name != goal.Action || s.goals[goal.Info.GoalID] != nil {
+				continue
+			}
+
+			decoded := reflect.New(reflect.TypeOf(s.endpoint.Body))
+			if err := cbor.Unmarshal(goal.Body, decoded.Interface()); err != nil {
+				return 0, fmt.Errorf("a goal of %s: %w", goal.Action, err)
+			}
+			body := decoded.Elem().Interface()
+			if resumable, ok := body.(bus.Resumable); ok {
+				body = resumable.After(max(0, n.Now()-goal.Since))
+			}
+			s.start(&servedGoal{goalInfo: goal.Info, body: body, waiting: goal.Waiting})
+		}
+	}
+	return len(saved), nil
+}

@@ -1,0 +1,124 @@
+//go:build ros2
+
+package ros2
+
+import (
+	"maps"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
+)
+
+const (
+	// lookAgain is how often a client looks for a server that it lacks.
+	lookAgain = 100 * time.Millisecond
+
+	// mostUnsent requests wait for a server. The oldest makes way for another.
+	mostUnsent = 100
+
+	// forgetCall is when a call is given up for lost.
+	forgetCall = 15 * time.Minute
+)
+
+// ServeService answers the requests to a service.
+func (n *Node) ServeService(service bus.Endpoint, serve bus.Responder) {
+	var respond func(rcl.RequestID, any)
+	respond = n.serve(service, func(request any, from rcl.RequestID) {
+		replied := false
+		serve(request, func(response any) {
+			if !replied {
+				replied = true
+				respond(from, response)
+			}
+		})
+	})
+}
+
+// serve passes on each request with its sender, and returns the function that responds.
+func (n *Node) serve(endpoint bus.Endpoint, receive func(any, rcl.RequestID)) func(rcl.RequestID, any) {
+	service, err := n.rcl.NewService(endpoint.Name, endpoint.Type, endpoint.Body, endpoint.Reply)
+	if err != nil {
+		n.bus.Fail(err)
+		return func(rcl.RequestID, any) {}
+	}
+
+	n.sources = append(n.sources, source{endpoint.Name, &service.Ready, func() (bool, error) {
+		request, from, err := service.Take()
+		if request != nil {
+			receive(request, from)
+		}
+		return request != nil, err
+	}})
+	return func(to rcl.RequestID, response any) {
+		if err := service.Respond(to, response); err != nil {
+			n.health.mishap("cannot answer a request to " + endpoint.Name + ": " + err.Error())
+		}
+	}
+}
+
+// ConnectService returns the function that calls a service.
+func (n *Node) ConnectService(service bus.Endpoint) bus.Responder { return n.connect(service).call }
+
+// caller is the client's end of a service.
+type caller struct {
+	node   *Node
+	client *rcl.Client // nil if the bus has failed
+	unsent []call
+	sent   map[int64]call
+}
+
+type call struct {
+	request any
+	reply   func(any)
+	at      time.Duration
+}
+
+func (n *Node) connect(endpoint bus.Endpoint) *caller {
+	client, err := n.rcl.NewClient(endpoint.Name, endpoint.Type, endpoint.Body, endpoint.Reply)
+	c := &caller{node: n, client: client, sent: map[int64]call{}}
+	if err != nil {
+		n.bus.Fail(err)
+		return c
+	}
+
+	n.sources = append(n.sources, source{endpoint.Name, &client.Ready, c.take})
+	n.bus.wall.every(lookAgain, func() {
+		now := n.bus.wall.steady()
+		maps.DeleteFunc(c.sent, func(_ int64, old call) bool { return now-old.at > forgetCall })
+		c.flush()
+	})
+	return c
+}
+
+func (c *caller) available() bool { return c.client != nil && c.client.Available() }
+
+func (c *caller) call(request any, reply func(any)) {
+	c.unsent = append(c.unsent[max(0, len(c.unsent)+1-mostUnsent):], call{request: request, reply: reply})
+	c.flush()
+}
+
+func (c *caller) flush() {
+	if len(c.unsent) == 0 || !c.available() {
+		return
+	}
+
+	for _, next := range c.unsent {
+		number, err := c.client.Send(next.request)
+		if err != nil {
+			c.node.health.mishap("cannot call " + c.client.Service + ": " + err.Error())
+			continue
+		}
+		c.sent[number] = call{reply: next.reply, at: c.node.bus.wall.steady()}
+	}
+	c.unsent = nil
+}
+
+func (c *caller) take() (bool, error) {
+	response, number, err := c.client.Take()
+	if answered, ok := c.sent[number]; ok && response != nil {
+		delete(c.sent, number)
+		answered.reply(response)
+	}
+	return response != nil, err
+}

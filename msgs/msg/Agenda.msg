@@ -1,0 +1,15 @@
+# What the deliberator intends, and what else it desires.
+
+std_msgs/Header header
+
+# The intention, and why it was chosen; empty between steps.
+string mission
+string step
+string reason
+
+# The steps that are expected to follow it.
+string[] then
+
+# How many missions are pending, and the first 100 to arrive.
+uint32 pending
+Desire[] desires

@@ -1,0 +1,29 @@
+# Records one point of deliberation.
+
+# It took up a step.
+string DECISION_ADOPT=adopt
+# It left an unfinished step for another.
+string DECISION_SWITCH=switch
+# It thought again, and changed nothing.
+string DECISION_KEEP=keep
+# It dropped a step as unreachable.
+string DECISION_GIVE_UP="give up"
+
+std_msgs/Header header
+
+# One of the outcomes above.
+string outcome
+
+string mission
+
+# As in "goto Lab" or "wait 5s".
+string step
+
+# What made the deliberator think.
+string trigger
+
+# Why it came out so.
+string reason
+
+# What was compared, best first.
+Option[] options

@@ -1,0 +1,15 @@
+# Tells the navigator what to achieve. By hand, "{goal: {name: Lab}}" is enough.
+
+# Tells intentions apart. Sending the same intention again renews it.
+uint64 id
+
+# Asks the robot to stand still. The goal is then ignored.
+bool stay
+
+Place goal
+
+# How long the intention holds without renewal; 0 is for ever.
+builtin_interfaces/Duration lease
+
+# Why it was chosen, for people to read.
+string reason

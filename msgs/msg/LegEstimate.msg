@@ -1,0 +1,20 @@
+# Says what a journey would be like.
+
+# The best way if all that was found shut has opened again.
+WaySummary direct
+
+# Why there is no way with every door open; for a leg between places, only if
+# one of them is malformed.
+string ruled_out
+
+# What was found shut on the direct way. If it is empty, the rest has no meaning.
+string obstruction
+
+# When that was last seen shut.
+builtin_interfaces/Time seen_at
+
+# The seconds to get to it.
+float64 time_to_reach
+
+# The best way if it is all still shut.
+WaySummary detour

@@ -1,0 +1,59 @@
+# Says how the current intention is going. Degrees are from 0 to 1.
+
+# It has no goal.
+string STATE_IDLE=idle
+# It has a goal, and no B-plan yet.
+string STATE_PLANNING=planning
+# It is following a B-plan.
+string STATE_DRIVING=driving
+# The goal is satisfied.
+string STATE_ARRIVED=arrived
+# Every way is shut for now; it will try again.
+string STATE_BLOCKED=blocked
+# The goal is malformed, or the map has no way even with all doors open.
+string STATE_UNREACHABLE=unreachable
+# An input is stale or missing, so the robot is held still.
+string STATE_HALTED=halted
+
+std_msgs/Header header
+
+# That of the intention which this is about.
+uint64 intention_id
+
+# One of the states above.
+string state
+
+# The truth of the fuzzy goal.
+float64 satisfaction
+
+# The least of goodness, competence and 1 - conflict.
+float64 adequacy
+
+# What the map expects of the rest of the B-plan.
+float64 goodness
+
+# How true the B-plan's preconditions are now.
+float64 competence
+
+# How far the active behaviours disagree.
+float64 conflict
+
+# What holds adequacy down; empty when nothing does.
+string reason
+
+# Those with a context above 0.
+Activation[] behaviours
+
+# In metres and seconds. They are 0 only on arrival, and infinite without a B-plan.
+float64 distance_to_go
+float64 time_to_go
+
+# Where the robot believes that it is.
+geometry_msgs/Pose pose
+
+# The position's standard deviation along its worst axis, in metres. It is
+# infinite until the robot is told where it is.
+float64 uncertainty
+
+# The doors that were shut when last seen.
+string[] shut_doors

@@ -1,0 +1,12 @@
+# A fuzzy location in the map frame: a named place of the site, or a position.
+
+# With a name, x and y are looked up in the site.
+string name
+
+# In metres.
+float64 x
+float64 y
+
+# Within this many metres the robot is there. 0 means the named place's own
+# radius, or else 0.3.
+float64 radius

@@ -1,0 +1,8 @@
+# Something that happens in the simulator.
+
+std_msgs/Header header
+
+# The robot has touched something.
+bool collision
+
+string text

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(nav2_msgs)
+include(../interface.cmake)
+rosidl_generate_interfaces(${PROJECT_NAME} action/NavigateToPose.action DEPENDENCIES geometry_msgs)
+ament_package()

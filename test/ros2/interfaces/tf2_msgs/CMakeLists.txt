@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(tf2_msgs)
+include(../interface.cmake)
+rosidl_generate_interfaces(${PROJECT_NAME} msg/TFMessage.msg DEPENDENCIES geometry_msgs)
+ament_package()
