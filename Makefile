@@ -1,9 +1,9 @@
-# All targets need Go alone.
+# The targets need Go alone, but for those that end in ros2.
 
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build test lint test-maps bench picture
+.PHONY: build test lint test-maps bench picture test-ros2 lint-ros2 bench-ros2
 
 build:
 	go build -o milou ./cmd/milou
@@ -29,3 +29,18 @@ bench:
 
 picture:
 	go run ./cmd/milou demo --plot docs/demo.png
+
+# On the ROS 2 that is sourced, or else on pinned wheels. See docs/ros2.md.
+ROS2 := test/ros2/environment bus/ros2/with-rcl
+
+test-ros2:
+	$(ROS2) go test -tags ros2 -count 1 -exec "$(CURDIR)/test/ros2/isolated" ./bus/ros2/...
+	$(ROS2) test/ros2/isolated python3 -m pytest test/ros2
+
+lint-ros2: $(LINT)
+	$(ROS2) $(LINT) run --build-tags ros2 ./...
+	$(ROS2) ruff check --no-cache test/ros2
+	$(ROS2) ruff format --no-cache --check test/ros2
+
+bench-ros2:
+	$(ROS2) test/ros2/isolated python3 test/ros2/benchmark.py

@@ -42,6 +42,7 @@ type Wheels interface {
 type Echo struct {
 	Stamp time.Duration
 	Range float64
+	Frame string // the sonar's frame in tf, if the device has a name for it
 }
 
 // Sonar is an array of sonars.

@@ -11,6 +11,7 @@ package msgs
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -114,6 +115,22 @@ func (s LaserScan) End(arrival time.Duration) time.Duration {
 		sweep = 0
 	}
 	return max(s.Header.Stamp, min(s.Header.Stamp+time.Duration(sweep*float64(time.Second)), arrival))
+}
+
+// Anticlockwise returns the scan with its rays in the order of rising angles.
+func (s LaserScan) Anticlockwise() LaserScan {
+	if s.AngleIncrement < 0 {
+		s.AngleMin, s.AngleMax = s.AngleMin+s.AngleIncrement*float32(len(s.Ranges)-1), s.AngleMin
+		s.AngleIncrement, s.Ranges = -s.AngleIncrement, slices.Clone(s.Ranges)
+		slices.Reverse(s.Ranges)
+	}
+	return s
+}
+
+// Sees reports whether any ray has a valid reading. Many drivers write 0, or
+// something else below the least range, for one that has none.
+func (s LaserScan) Sees() bool {
+	return slices.ContainsFunc(s.Ranges, func(r float32) bool { return r >= s.RangeMin && r > 0 || math.IsInf(float64(r), -1) })
 }
 
 // PoseWithCovarianceStamped is that of geometry_msgs, without the covariance.

@@ -53,12 +53,15 @@ func (s *sensors) Echoes() ([]hardware.Echo, error) { return s.echoes, nil }
 
 func (s *sensors) Scan() (hardware.Scan, error) { return s.scan, nil }
 
-func (s *sensors) measure(now time.Duration, solids *scene.Scene, pose geom.Pose, v robot.Motion) {
+func (s *sensors) count(now time.Duration, v robot.Motion) {
 	counted := s.odometer.pose
 	s.odometry = hardware.Odometry{
 		Stamp: now, X: counted.X, Y: counted.Y, Yaw: counted.Yaw, Velocity: hardware.Velocity(v),
 	}
+}
 
+func (s *sensors) measure(now time.Duration, solids *scene.Scene, pose geom.Pose, v robot.Motion) {
+	s.count(now, v)
 	for i := range s.echoes {
 		heard := s.ping(solids, pose.Then(s.model.Sonar.Mounts[i]))
 		s.echoes[i] = hardware.Echo{Stamp: now, Range: heard}

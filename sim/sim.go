@@ -49,8 +49,20 @@ type Simulator struct {
 // Start puts a scenario's robot in its world, and runs them by the port's
 // clock. The seed decides all noise.
 func Start(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
+	sim := newSimulator(port, s, seed)
+	port.Every(step, func() {
+		now := port.Now()
+		sim.advance(now, now)
+		if now%msgs.Cycle == 0 {
+			sim.measure(now)
+		}
+	})
+	return sim
+}
+
+func newSimulator(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
 	noise := noise{rand.New(rand.NewPCG(seed, noiseStream)), s.World.Noiseless}
-	sim := &Simulator{
+	return &Simulator{
 		port:         port,
 		model:        s.Robot.Model,
 		world:        newWorld(s),
@@ -59,8 +71,6 @@ func Start(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
 		publishPose:  PoseTopic.Publisher(port),
 		publishEvent: EventTopic.Publisher(port),
 	}
-	port.Every(step, sim.tick)
-	return sim
 }
 
 // Devices returns the robot's wheels and sensors.
@@ -78,24 +88,31 @@ func (s *Simulator) Devices() hardware.Devices {
 // AtRest reports whether the robot is standing still.
 func (s *Simulator) AtRest() bool { return s.velocity == robot.Motion{} }
 
-func (s *Simulator) tick() {
-	now := s.port.Now()
-	header := msgs.Header{Stamp: now, FrameID: msgs.MapFrame}
+// advance moves the world on by a step, to the given time of its scenario.
+func (s *Simulator) advance(stamp, age time.Duration) {
+	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
 
-	for _, change := range s.world.advance(now, s.model.Body, s.pose) {
+	for _, change := range s.world.advance(age, s.model.Body, s.pose) {
 		s.publishEvent(msgs.WorldEvent{Header: header, Text: change})
 	}
 	if s.move() {
 		text := fmt.Sprintf("collision at (%.2f, %.2f)", s.pose.X, s.pose.Y)
 		s.publishEvent(msgs.WorldEvent{Header: header, Collision: true, Text: text})
 	}
+}
 
-	if now%msgs.Cycle == 0 {
-		s.sensors.measure(now, &s.world.solids, s.pose, s.velocity)
-		s.publishPose(Truth{
-			Header: header, Pose: msgs.PlanarPose(s.pose.X, s.pose.Y, s.pose.Yaw),
-		})
-	}
+// measure reads the sensors, and publishes the truth.
+func (s *Simulator) measure(stamp time.Duration) {
+	s.sensors.measure(stamp, &s.world.solids, s.pose, s.velocity)
+	s.publishPose(Truth{
+		Header: msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame},
+		Pose:   msgs.PlanarPose(s.pose.X, s.pose.Y, s.pose.Yaw),
+	})
+}
+
+// Unmapped returns what is solid now and on no map: shut doors and obstacles.
+func (s *Simulator) Unmapped() ([]geom.Segment, []geom.Circle) {
+	return s.world.solids.Segments[len(s.world.site.Walls):], s.world.solids.Circles
 }
 
 // move advances the robot by one step, and reports whether a contact began. A

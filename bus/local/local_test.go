@@ -45,7 +45,7 @@ func TestMessagesArriveAfterTheSenderReturnsAndBeforeTheNextTimer(t *testing.T) 
 
 type rig struct{ *local.Bus }
 
-func (r rig) Run(span time.Duration) { r.RunUntil(r.Now() + span) }
+func (r rig) Advance(span time.Duration) { r.RunUntil(r.Now() + span) }
 
 func TestConformance(t *testing.T) {
 	bustest.Conform(t, func(*testing.T) bustest.Rig { return rig{local.New(zap.NewNop())} })

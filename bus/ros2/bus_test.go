@@ -43,7 +43,7 @@ func (r rig) Port(name string) bus.Port {
 	return node
 }
 
-func (r rig) Run(span time.Duration) {
+func (r rig) Advance(span time.Duration) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), span)
 	defer cancel()
 	if err := r.Spin(ctx); err != nil {

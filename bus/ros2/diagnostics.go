@@ -57,7 +57,7 @@ var diagnosticsTopic = bus.Topic[diagnostics]{Name: "/diagnostics", Type: "diagn
 type health struct {
 	checks   []func() Finding
 	links    []*link
-	listened []string // topics that must have a subscriber
+	listened map[string]string // see NeedSubscriber
 
 	ofGraph   []Finding
 	published []Finding
@@ -71,8 +71,9 @@ func (h *health) mishap(text string) { h.lastMishap, h.mishapLeft = text, linger
 // Examine adds what check finds to /diagnostics, unless its text is empty.
 func (n *Node) Examine(check func() Finding) { n.health.checks = append(n.health.checks, check) }
 
-// NeedSubscriber makes it an error in /diagnostics if a topic has no subscriber.
-func (n *Node) NeedSubscriber(topic string) { n.health.listened = append(n.health.listened, topic) }
+// NeedSubscriber makes it an error in /diagnostics if a topic has no subscriber
+// that fits it. The advice is for when the subscriber's type is another.
+func (n *Node) NeedSubscriber(topic, advice string) { n.health.listened[topic] = advice }
 
 func (n *Node) startDiagnostics() {
 	h, publish := &n.health, diagnosticsTopic.Publisher(n)

@@ -94,14 +94,21 @@ func (l *link) examine(n *Node) (faults []Finding) {
 	}
 
 	// An onlooker's mistake is no fault of the node, unless the node depends on it.
-	needed, level := l.outgoing && slices.Contains(n.health.listened, l.Name), Error
+	advice, needed := n.health.listened[l.Name]
+	level := Error
 	if l.outgoing && !needed {
 		level = Warning
 	}
 	for _, peer := range peers {
 		if text := l.mismatch(peer); text != "" {
+			if peer.Type != l.Type && needed {
+				text += "; " + advice
+			}
 			faults = append(faults, Finding{level, text})
 		}
+	}
+	if !l.outgoing && l.Name == clockTopic.Name && len(peers) > 1 {
+		faults = append(faults, Finding{Warning, "it has several publishers; if more than one runs, remap it"})
 	}
 
 	if needed && time.Duration(l.alone)*reportPeriod > quiet {

@@ -55,7 +55,7 @@ func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node,
 	}
 
 	n := &Node{bus: b, rcl: handle, log: zap.New(newLogCore(handle.Logger))}
-	n.clock.simulated = simulated
+	n.clock.simulated, n.health.listened = simulated, map[string]string{}
 	b.nodes = append(b.nodes, n)
 
 	n.parameters = append([]Parameter{{

@@ -86,6 +86,7 @@ func (n *Node) applySettings() error {
 	for _, s := range n.bus.settings {
 		p := n.parameter(s.Name)
 		switch {
+		case s.Value == nil: // an empty list
 		case s.matches(n.Name()) && p != nil:
 			if err := p.assign(s.Value); err != nil {
 				return s.blame(err)

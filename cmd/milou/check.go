@@ -88,6 +88,9 @@ func checkYAML(path string) (findings, []*yamlfile.Problem, error) {
 		return describeMap(file.Map), file.Warnings, nil
 	case file.Site != nil:
 		return describeSite(file.Site), file.Warnings, nil
+	case file.Missions != nil:
+		text := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site and robots too`
+		return findings{text, map[string]any{"kind": "mission list", "missions": len(file.Missions)}}, file.Warnings, nil
 	case file.Robot != nil:
 		return describeRobot(file.Robot), file.Warnings, nil
 	}

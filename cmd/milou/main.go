@@ -27,7 +27,9 @@ var errShortfall = errors.New("not all went well")
 type commands struct {
 	Demo  demoCommand  `cmd:"" help:"Watch the robot fetch samples, and change its mind at a shut door."`
 	Sim   simCommand   `cmd:"" help:"Run a scenario in the built-in simulator."`
-	Check checkCommand `cmd:"" help:"Validate a scenario, site, robot, ROS map or recording."`
+	Check checkCommand `cmd:"" help:"Validate a scenario, mission list, site, robot, ROS map or recording."`
+	Run   runCommand   `cmd:"" help:"Run nodes on ROS 2."`
+	Send  sendCommand  `cmd:"" help:"Send missions to a deliberator on ROS 2, and follow them."`
 	Bench benchCommand `cmd:"" help:"Run a benchmark."`
 }
 
@@ -45,17 +47,22 @@ func run(args []string) int {
 
 	parser := kong.Must(&commands{},
 		kong.Name("milou"),
+		kong.WithHyphenPrefixedParameters(true),
 		kong.Description("Milou runs errands with an indoor robot. Start with \"milou demo\".\n\n"+
 			"Exit status: 0 if every mission was achieved, 1 if not or after a collision, 2 for bad input."))
 
+	args, ros := splitROS(args)
 	command, err := parser.Parse(args)
+	if err == nil && ros != nil && !slices.Contains([]string{"run", "send"}, command.Selected().Name) {
+		err = errors.New("--ros-args goes with run and send")
+	}
 	if err != nil {
 		asked := output{JSON: slices.Contains(args, "--json")}
 		fmt.Fprintln(os.Stderr, asked.refuse(fmt.Errorf(`milou: %w; see "milou --help"`, err)))
 		return exitBadInput
 	}
 
-	switch err := command.Run(); {
+	switch err := command.Run(ros); {
 	case err == nil:
 		return exitSuccess
 	case errors.Is(err, errShortfall):

@@ -68,6 +68,11 @@ func (c *simCommand) Run() error {
 }
 
 func notAScenario(file input.File, path string) string {
+	if file.Missions != nil {
+		return `"site" is missing; give it a map or bounds, or the path of a site file, and list a robot under` +
+			` "robots". Missions alone are for "milou send"`
+	}
+
 	kind, use := "robot", "model: %s"
 	if file.Map != nil {
 		kind, use = "map", "site: {map: %s}"

@@ -1,5 +1,5 @@
-// Package input reads the files that users write: scenarios, sites, robots and
-// ROS maps. Whatever it returns has been checked. It runs nothing.
+// Package input reads the files that users write: scenarios, missions, sites,
+// robots and ROS maps. Whatever it returns has been checked. It runs nothing.
 package input
 
 import (
@@ -14,12 +14,16 @@ import (
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
-// File is what a file held. Exactly one of its first four fields is set.
+// File is what a file held. Exactly one of its first five fields is set.
 type File struct {
 	Scenario *scenario.Scenario
 	Site     *site.Site
 	Robot    *robot.Model
 	Map      *Map
+	Missions []scenario.Mission // of a file that has nothing else
+
+	// Shut holds the events that shut the doors which a site marks as closed.
+	Shut []scenario.Event
 
 	Warnings []*yamlfile.Problem
 	Sources  []string // the file, and those that it refers to
@@ -37,7 +41,7 @@ type reader struct {
 	sources []string
 }
 
-// Read reads a file of any of the four kinds, which it tells by the keys.
+// Read reads a file of any of the five kinds, which it tells by the keys.
 // An error is a *yamlfile.Problem.
 func Read(path string) (File, error) {
 	r := &reader{}
@@ -56,13 +60,15 @@ func Parse(path string, text []byte) (File, error) {
 
 func (r *reader) file(top yamlfile.Value) (File, error) {
 	var file File
-	switch likeliestKind(top) {
-	case &mapKeys:
+	switch kind := likeliestKind(top); {
+	case kind == &mapKeys:
 		file.Map = r.rosMap(top)
-	case &siteKeys:
-		file.Site, _ = r.site(top)
-	case &robotKeys:
+	case kind == &siteKeys:
+		file.Site, file.Shut = r.site(top)
+	case kind == &robotKeys:
 		file.Robot = readModel(top)
+	case top.Has("missions") && !top.Has("site") && !top.Has("robots") && !top.Has("world"):
+		file.Missions = readMissionsAlone(top)
 	default:
 		file.Scenario = r.scenario(top)
 	}

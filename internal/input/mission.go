@@ -16,6 +16,17 @@ const (
 	maxImportance = 1e6
 )
 
+// readMissionsAlone reads missions for a running robot. Their places are for its
+// deliberator to check.
+func readMissionsAlone(top yamlfile.Value) []scenario.Mission {
+	list := top.Only("missions").Key("missions")
+	missions := readMissions(list, &scenario.Scenario{Site: &site.Site{AwaitsMap: true}})
+	if len(missions) == 0 {
+		list.Failf("there are no missions; list at least one")
+	}
+	return missions
+}
+
 func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission {
 	var missions []scenario.Mission
 	taken := map[string]bool{}
@@ -47,7 +58,7 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 		}
 		taken[mission.Name] = true
 
-		if robot := v.Key("robot"); robot.Given() && robot.Name() != s.Robot.Name {
+		if robot := v.Key("robot"); robot.Given() && s.Robot.Name != "" && robot.Name() != s.Robot.Name {
 			robot.Failf("%s", words.Unknown("robot", robot.Name(), []string{s.Robot.Name}))
 		}
 		missions = append(missions, mission)
@@ -96,7 +107,7 @@ func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
 	}
 
 	name := v.Name()
-	if _, ok := s.Place(name); !ok && !v.Failed() {
+	if _, ok := s.Place(name); !ok && !v.Failed() && !s.AwaitsMap {
 		v.Failf("%s", words.Unknown("place", name, s.PlaceNames()))
 	}
 	return msgs.Place{Name: name}

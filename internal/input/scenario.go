@@ -36,6 +36,9 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 
 	s := &scenario.Scenario{}
 	s.Site, s.World.Events = r.site(top.Key("site"))
+	if s.Site.AwaitsMap {
+		top.Key("site").Failf("a simulated world cannot take its map from a topic; name a map file")
+	}
 	readWorld(top.Key("world"), s)
 	r.robot(top.Key("robots"), s)
 	s.Limit = positive(top.Key("limit"), 0)

@@ -14,6 +14,9 @@ import (
 
 var siteKeys = []string{"map", "bounds", "walls", "places", "doors", "zones"}
 
+// MapTopic stands for a map that comes on the ROS 2 topic "map".
+const MapTopic = "topic"
+
 var imageTypes = []string{".pgm", ".png", ".bmp", ".jpg"}
 
 const (
@@ -71,6 +74,11 @@ func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
 
 func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	key, extent := v.OneOf("map", "bounds")
+	if key == "map" && extent.IsScalar() && extent.Text("a path") == MapTopic {
+		s.AwaitsMap = true
+		return
+	}
+
 	if key == "map" {
 		if name := extent.Text("the path of a map file"); slices.Contains(imageTypes, filepath.Ext(name)) {
 			extent.Failf("%s is a map's image; name the YAML file that goes with it", name)
@@ -168,7 +176,7 @@ func checkWithin(v yamlfile.Value, p geom.Point, s *site.Site) {
 		bounds = s.Map.Extent()
 	}
 
-	if !bounds.Contains(p) {
+	if !bounds.Contains(p) && !s.AwaitsMap {
 		v.Failf("(%g, %g) is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
 			p.X, p.Y, bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
 	}

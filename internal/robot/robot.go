@@ -54,6 +54,11 @@ func (m *Model) Approach(from, target Motion, dt float64) Motion {
 	}
 }
 
+// StoppingTime returns the seconds that the robot needs to stop from top speed.
+func (m *Model) StoppingTime() float64 {
+	return max(m.Speed.Linear/m.Acceleration.Linear, m.Speed.Angular/m.Acceleration.Angular)
+}
+
 func approach(from, target, top, change float64) float64 {
 	return geom.Clamp(geom.Clamp(target, -top, top), from-change, from+change)
 }

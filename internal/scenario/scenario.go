@@ -3,7 +3,9 @@
 package scenario
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -38,6 +40,13 @@ type Robot struct {
 type Mission struct {
 	msgs.MissionGoal
 	Release time.Duration
+}
+
+// ByRelease returns missions in the order of their release.
+func ByRelease(missions []Mission) []Mission {
+	return slices.SortedStableFunc(slices.Values(missions), func(a, b Mission) int {
+		return cmp.Compare(a.Release, b.Release)
+	})
 }
 
 // World is what the robot can learn only through its sensors.

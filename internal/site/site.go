@@ -23,8 +23,20 @@ type Site struct {
 	Doors  []Door
 	Zones  []Zone
 
+	// AwaitsMap is set if the map is to come on a topic, and has not yet.
+	AwaitsMap bool
+
 	prepare sync.Once
 	solids  scene.Scene
+}
+
+// WithMap returns the site on a map. With nil it has no extent, and awaits one.
+func (s *Site) WithMap(m *grid.Occupancy) *Site {
+	mapped := &Site{Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil}
+	if m != nil {
+		mapped.Bounds = m.Explored()
+	}
+	return mapped
 }
 
 // Solids returns the walls and the map's occupied cells. They are prepared on

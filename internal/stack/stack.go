@@ -101,8 +101,8 @@ func (r *run) start() (*skills.Node, error) {
 	if r.Atlas == nil {
 		r.Atlas = navigator.NewAtlas(s.Site, s.Robot.Model)
 	}
-	navigator.Start(r.bus.Port("navigator"), r.Atlas, s.Robot.Start)
-	deliberator.Start(r.bus.Port("deliberator"), deliberator.Config{Site: s.Site, GiveUpAfter: s.GiveUpAfter})
+	navigator.Start(r.bus.Port("navigator"), navigator.Config{Atlas: r.Atlas, Start: &s.Robot.Start})
+	deliberator.Start(r.bus.Port("deliberator"), deliberator.Config{Site: s.Site, GiveUpAfter: &s.GiveUpAfter})
 
 	r.send = msgs.MissionAction.Client(r.bus.Port("scenario"))
 	return node, nil

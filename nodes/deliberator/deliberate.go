@@ -36,7 +36,7 @@ const secondLook = "a long comparison favoured another step"
 
 // deliberate does a cycle's thinking. A deliberation lists the options, asks
 // the navigator about them, weighs them, and commits to one.
-func (d *deliberator) deliberate(now time.Duration) {
+func (d *Node) deliberate(now time.Duration) {
 	waiting := d.intention != nil && d.intention.isWait()
 	if d.weighing == nil && d.trigger != "" && !waiting {
 		trigger := d.trigger
@@ -65,7 +65,7 @@ func (d *deliberator) deliberate(now time.Duration) {
 
 // giveUpRuledOut gives up the steps in view that the map has no way to, so that
 // no effort goes into a mission that cannot be finished.
-func (d *deliberator) giveUpRuledOut(w *weighing) (some bool) {
+func (d *Node) giveUpRuledOut(w *weighing) (some bool) {
 	for _, s := range w.steps {
 		p := &s.mission.plan
 		if why := w.prospect(s).RuledOut; why != "" && slices.Contains(p.tree.Remaining(p.progress), s.node) {
@@ -76,7 +76,7 @@ func (d *deliberator) giveUpRuledOut(w *weighing) (some bool) {
 	return some
 }
 
-func (d *deliberator) ask(now, patience time.Duration) {
+func (d *Node) ask(now, patience time.Duration) {
 	w := d.weighing
 	w.askedAt, w.patience = now, patience
 	if !w.informed() {
@@ -86,7 +86,7 @@ func (d *deliberator) ask(now, patience time.Duration) {
 	}
 }
 
-func (d *deliberator) commit(now time.Duration, w *weighing) {
+func (d *Node) commit(now time.Duration, w *weighing) {
 	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Options: w.summary()}
 
 	var best future
@@ -151,7 +151,7 @@ func (w *weighing) displaces(f, held future, now time.Duration) bool {
 	return held.cost-f.cost > max(sameSeconds, switchShare*min(held.cost, w.nearness(held)))
 }
 
-func (d *deliberator) adopt(now time.Duration, next *intention) {
+func (d *Node) adopt(now time.Duration, next *intention) {
 	left := d.intention
 	if next.isWait() {
 		next.until = now + next.task().Wait

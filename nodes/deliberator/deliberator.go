@@ -22,8 +22,8 @@ import (
 )
 
 // lease is how long an intention outlives the deliberator. It is renewed every
-// cycle.
-const lease = 300 * time.Millisecond
+// cycle, so this rides through one lost renewal.
+const lease = 250 * time.Millisecond
 
 // silence is how long the navigator may say nothing before it counts as gone.
 const silence = time.Second
@@ -32,11 +32,13 @@ const silence = time.Second
 type Config struct {
 	Site *site.Site
 
-	// GiveUpAfter is how long a goal may stay unreachable. It is above 0.
-	GiveUpAfter time.Duration
+	// GiveUpAfter is how long a goal may stay unreachable. It is above 0, and
+	// may change between the bus's calls.
+	GiveUpAfter *time.Duration
 }
 
-type deliberator struct {
+// Node is the running deliberator.
+type Node struct {
 	Config
 	port     bus.Port
 	intend   func(msgs.Intention)
@@ -69,8 +71,8 @@ type intention struct {
 }
 
 // Start runs a deliberator.
-func Start(port bus.Port, config Config) {
-	d := &deliberator{
+func Start(port bus.Port, config Config) *Node {
+	d := &Node{
 		Config:   config,
 		port:     port,
 		intend:   msgs.IntentionTopic.Publisher(port),
@@ -86,9 +88,25 @@ func Start(port bus.Port, config Config) {
 	msgs.MissionAction.Serve(port, d.desire)
 	msgs.StatusTopic.Subscribe(port, d.believe)
 	port.Every(msgs.Cycle, d.tick)
+	return d
 }
 
-func (d *deliberator) tick() {
+// Fault says why no mission can be worked on. It is empty if they can.
+func (d *Node) Fault() string {
+	if d.clock.now()-d.statusAt > silence {
+		return "the navigator is silent; start it, in the same namespace"
+	}
+	return ""
+}
+
+// Stop stops the robot, for a deliberator that is about to end.
+func (d *Node) Stop() {
+	if d.intention != nil {
+		d.drop()
+	}
+}
+
+func (d *Node) tick() {
 	now := d.clock.now()
 	if i := d.intention; i != nil && i.isWait() && now >= i.until {
 		d.achieve(i.step)
@@ -112,7 +130,7 @@ func (d *deliberator) tick() {
 }
 
 // believe takes in the navigator's word on the present intention.
-func (d *deliberator) believe(status msgs.NavigatorStatus) {
+func (d *Node) believe(status msgs.NavigatorStatus) {
 	i, now := d.intention, d.clock.now()
 	if d.weighing != nil && now-d.statusAt > silence {
 		d.restart(d.weighing.trigger) // the question may have been lost with the navigator
@@ -130,10 +148,10 @@ func (d *deliberator) believe(status msgs.NavigatorStatus) {
 		d.achieve(i.step)
 	case status.State == msgs.StateUnreachable:
 		d.giveUp(i.step, "adequacy is 0", "it is unreachable: "+status.Reason)
-	case status.State == msgs.StateBlocked && record.blockedFor(now) >= d.GiveUpAfter,
-		record.helpless >= d.GiveUpAfter:
+	case status.State == msgs.StateBlocked && record.blockedFor(now) >= *d.GiveUpAfter,
+		record.helpless >= *d.GiveUpAfter:
 		d.giveUp(i.step, "adequacy is 0",
-			fmt.Sprintf("it stayed unreachable for %s: %s", words.Span(d.GiveUpAfter), status.Reason))
+			fmt.Sprintf("it stayed unreachable for %s: %s", words.Span(*d.GiveUpAfter), status.Reason))
 	default:
 		if trigger := i.watch.observe(now, status); trigger != "" {
 			d.reconsider(trigger)
@@ -142,16 +160,16 @@ func (d *deliberator) believe(status msgs.NavigatorStatus) {
 }
 
 // reconsider asks for a deliberation, once any that is in hand is over.
-func (d *deliberator) reconsider(trigger string) {
+func (d *Node) reconsider(trigger string) {
 	if d.trigger == "" {
 		d.trigger = trigger
 	}
 }
 
 // restart asks for a deliberation at once, because the options have changed.
-func (d *deliberator) restart(trigger string) { d.weighing, d.trigger = nil, trigger }
+func (d *Node) restart(trigger string) { d.weighing, d.trigger = nil, trigger }
 
-func (d *deliberator) achieve(s step) {
+func (d *Node) achieve(s step) {
 	d.intention = nil
 	if s.isWait() {
 		d.restart("the wait is over")
@@ -167,7 +185,7 @@ func (d *deliberator) achieve(s step) {
 }
 
 // conclude ends a mission if all its steps are done.
-func (d *deliberator) conclude(m *mission) {
+func (d *Node) conclude(m *mission) {
 	switch {
 	case !m.plan.over():
 	case d.clock.now() > m.due:
@@ -177,7 +195,7 @@ func (d *deliberator) conclude(m *mission) {
 	}
 }
 
-func (d *deliberator) giveUp(s step, trigger, why string) {
+func (d *Node) giveUp(s step, trigger, why string) {
 	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: trigger, Reason: why}, s)
 	d.restart("gave up " + s.String())
 
@@ -192,18 +210,18 @@ func (d *deliberator) giveUp(s step, trigger, why string) {
 }
 
 // drop lets go of the intention, and stops the robot.
-func (d *deliberator) drop() {
+func (d *Node) drop() {
 	d.intention = nil
 	d.send(msgs.Intention{Stay: true})
 }
 
-func (d *deliberator) send(intention msgs.Intention) {
+func (d *Node) send(intention msgs.Intention) {
 	intention.ID = max(d.sent.ID, d.status.IntentionID) + 1
 	d.sent = intention
 	d.intend(intention)
 }
 
-func (d *deliberator) decide(decision msgs.Decision, s step) {
+func (d *Node) decide(decision msgs.Decision, s step) {
 	decision.Header = msgs.Header{Stamp: d.port.Now()}
 	decision.Mission, decision.Step = s.mission.name, s.String()
 

@@ -41,7 +41,7 @@ func (m *mission) lateness() string {
 }
 
 // desire takes on a mission, or rejects it with a reason.
-func (d *deliberator) desire(
+func (d *Node) desire(
 	goal msgs.MissionGoal, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
 ) (cancel func()) {
 	goal.Name = cmp.Or(goal.Name, "unnamed")
@@ -78,7 +78,7 @@ func (d *deliberator) desire(
 }
 
 // displace cancels the missions of a name.
-func (d *deliberator) displace(name string) {
+func (d *Node) displace(name string) {
 	for _, m := range slices.Clone(d.desires) {
 		if m.name == name {
 			d.end(m, msgs.MissionCancelled, "a newer mission of that name came "+d.whereabouts(m))
@@ -86,7 +86,7 @@ func (d *deliberator) displace(name string) {
 	}
 }
 
-func (d *deliberator) check(goal msgs.MissionGoal) (plan, error) {
+func (d *Node) check(goal msgs.MissionGoal) (plan, error) {
 	switch {
 	case len(d.desires) >= mostMissions:
 		return plan{}, fmt.Errorf("%d missions are pending, which is the limit", mostMissions)
@@ -112,13 +112,19 @@ func (d *deliberator) check(goal msgs.MissionGoal) (plan, error) {
 }
 
 // end gives a mission its result, and forgets it.
-func (d *deliberator) end(m *mission, status, reason string) {
+func (d *Node) end(m *mission, status, reason string) {
 	i := slices.Index(d.desires, m)
 	if i < 0 {
 		return
 	}
 	d.desires, d.showAt = slices.Delete(d.desires, i, i+1), 0
 	m.finish(msgs.MissionResult{Status: status, Reason: reason})
+
+	fields := []zap.Field{zap.String("mission", m.name)}
+	if reason != "" {
+		fields = append(fields, zap.String("reason", reason))
+	}
+	d.port.Log().Info(status, fields...)
 
 	intended := d.intention != nil && d.intention.mission == m
 	if intended {
@@ -130,7 +136,7 @@ func (d *deliberator) end(m *mission, status, reason string) {
 }
 
 // whereabouts says how far an unfinished mission has come, as a clause.
-func (d *deliberator) whereabouts(m *mission) string {
+func (d *Node) whereabouts(m *mission) string {
 	i := d.intention
 	switch {
 	case i == nil:

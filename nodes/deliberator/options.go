@@ -25,7 +25,7 @@ const (
 // options returns the steps that are worth comparing as the next: the present
 // intention, those of the most important and urgent missions, and those that
 // are nearest for their worth. A step that is known to be unreachable comes last.
-func (d *deliberator) options(now time.Duration) []step {
+func (d *Node) options(now time.Duration) []step {
 	var options []step
 	for _, m := range d.desires {
 		if len(m.plan.bound) > 0 {

@@ -19,7 +19,7 @@ const (
 )
 
 // show publishes what the deliberator believes, desires and intends.
-func (d *deliberator) show(now time.Duration) {
+func (d *Node) show(now time.Duration) {
 	d.showAt = now + showPeriod
 	header := msgs.Header{Stamp: d.port.Now(), FrameID: msgs.MapFrame}
 
@@ -34,7 +34,7 @@ func (d *deliberator) show(now time.Duration) {
 	}
 }
 
-func (d *deliberator) beliefs(now time.Duration) msgs.Beliefs {
+func (d *Node) beliefs(now time.Duration) msgs.Beliefs {
 	beliefs := msgs.Beliefs{
 		NavigatorHeard: now-d.statusAt <= silence,
 		Pose:           d.status.Pose,
@@ -60,7 +60,7 @@ func (d *deliberator) beliefs(now time.Duration) msgs.Beliefs {
 	return beliefs
 }
 
-func (d *deliberator) agenda(now time.Duration) msgs.Agenda {
+func (d *Node) agenda(now time.Duration) msgs.Agenda {
 	agenda := msgs.Agenda{Pending: uint32(len(d.desires))}
 	if i := d.intention; i != nil {
 		agenda.Mission, agenda.Step, agenda.Reason, agenda.Then = i.mission.name, i.String(), i.reason, i.then
@@ -82,7 +82,7 @@ func (d *deliberator) agenda(now time.Duration) msgs.Agenda {
 }
 
 // feedBack tells the sender of a mission how it is going.
-func (d *deliberator) feedBack(m *mission) {
+func (d *Node) feedBack(m *mission) {
 	feedback := msgs.MissionFeedback{
 		Done: slices.Clip(m.done), DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
@@ -95,8 +95,8 @@ func (d *deliberator) feedBack(m *mission) {
 	switch status := d.status; {
 	case inHand && i.isWait():
 		feedback.DistanceToGo, feedback.TimeToGo = 0, (i.until - now).Seconds()
-	case now-d.statusAt > silence:
-		feedback.Adequacy, feedback.Trouble = 0, "the navigator is silent"
+	case d.Fault() != "":
+		feedback.Adequacy, feedback.Trouble = 0, d.Fault()
 	case inHand && status.IntentionID == d.sent.ID:
 		feedback.DistanceToGo, feedback.TimeToGo = status.DistanceToGo, status.TimeToGo
 		feedback.Adequacy, feedback.Trouble = status.Adequacy, status.Reason

@@ -86,7 +86,7 @@ func newStage(t *testing.T, missions ...string) *stage {
 	})
 
 	deliberator.Start(jumpyPort{s.Port("deliberator"), &s.jumpedBack},
-		deliberator.Config{Site: s.scenario.Site, GiveUpAfter: s.scenario.GiveUpAfter})
+		deliberator.Config{Site: s.scenario.Site, GiveUpAfter: &s.scenario.GiveUpAfter})
 	return s
 }
 

@@ -35,7 +35,7 @@ var unknown = math.Inf(1)
 
 // drive fills in the situation for the behaviours. If the plan is no longer
 // adequate it starts on another instead, and returns false.
-func (n *navigator) drive(p *pursuit, s *behave.Situation) bool {
+func (n *Node) drive(p *pursuit, s *behave.Situation) bool {
 	index, inSight := p.route.Nearest(s.Pose.Point)
 	if !inSight {
 		n.plan(p, "the robot has strayed from its route")
@@ -83,7 +83,7 @@ func (l *leg) toGo(at geom.Point) float64 {
 }
 
 // descend returns the way down the field, which it renews when that is due.
-func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
+func (n *Node) descend(p *pursuit, at geom.Point) field.Descent {
 	stale := p.fieldAge == 0 || at.Distance(n.field.Centre()) > fieldDrift
 	if p.fieldAge%fieldCycles == 0 {
 		p.walls = n.senses.perception.Walls.Find()
@@ -108,7 +108,7 @@ func (n *navigator) descend(p *pursuit, at geom.Point) field.Descent {
 }
 
 // unmapped fills n.points with what a field is to avoid besides the map.
-func (n *navigator) unmapped(p *pursuit, box geom.Box) []geom.Point {
+func (n *Node) unmapped(p *pursuit, box geom.Box) []geom.Point {
 	n.points = append(n.senses.perception.AppendUnmapped(n.points[:0], box), p.plugs...)
 	for door, seen := range n.senses.perception.Doors.Shut {
 		if seen >= p.since {
@@ -120,7 +120,7 @@ func (n *navigator) unmapped(p *pursuit, box geom.Box) []geom.Point {
 
 // outgrown reports whether the way round unmapped obstacles is too long to be
 // left to the field, which sees only so far. The planner is then told of them.
-func (n *navigator) outgrown(p *pursuit, descent field.Descent) bool {
+func (n *Node) outgrown(p *pursuit, descent field.Descent) bool {
 	planned := p.route.Points[p.index].Distance - p.route.Points[p.exit].Distance
 	if descent.Pinched || len(p.unmapped) == 0 || descent.Length() < planned+longestDetour ||
 		n.port.Now()-p.learnedAt < learningPause {
@@ -139,7 +139,7 @@ func (n *navigator) outgrown(p *pursuit, descent field.Descent) bool {
 
 // learn tells the planner's memory of a pinch and of all that is in the local
 // grid, and reports whether any of it is news.
-func (n *navigator) learn(p *pursuit, pinch geom.Point) bool {
+func (n *Node) learn(p *pursuit, pinch geom.Point) bool {
 	box := n.senses.perception.Extent()
 	n.points = n.senses.perception.AppendUnmapped(n.chart.AppendEdges(n.points[:0], box), box)
 	n.sensed.Measure(grid.Covering(box), n.points)
@@ -149,7 +149,7 @@ func (n *navigator) learn(p *pursuit, pinch geom.Point) bool {
 }
 
 // block remembers that the way ahead is blocked, and plans another.
-func (n *navigator) block(p *pursuit, descent field.Descent) {
+func (n *Node) block(p *pursuit, descent field.Descent) {
 	where := p.route.Points[min(p.index+3, len(p.route.Points)-1)].Point
 	switch {
 	case descent.Pinched:
@@ -168,7 +168,7 @@ func (n *navigator) block(p *pursuit, descent field.Descent) {
 
 // report fills in what a status says of a pursuit, and judges its plan. While a
 // plan that has not failed is being replaced, the judgement of it stands.
-func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) {
+func (n *Node) report(p *pursuit, status *msgs.NavigatorStatus) {
 	at := n.senses.pose().Point
 	status.IntentionID, status.State = p.intention.ID, p.state
 	distance := at.Distance(p.goal.Centre())
@@ -192,21 +192,24 @@ func (n *navigator) report(p *pursuit, status *msgs.NavigatorStatus) {
 		if p.setback != "" {
 			p.competence = monitor.Degree{Reason: p.setback}
 		}
-		if !n.chart.Clearance.Sees(at, p.goal.Centre()) || p.state == msgs.StateBlocked {
+		if p.malformed || !n.senses.placed ||
+			p.state == msgs.StateBlocked || !n.chart.Clearance.Sees(at, p.goal.Centre()) {
 			distance = unknown
 		}
 	}
 
-	status.Satisfaction = monitor.Satisfaction(p.goal, distance, status.Uncertainty)
+	if distance != unknown {
+		status.Satisfaction = monitor.Satisfaction(p.goal, distance, status.Uncertainty)
+	}
 }
 
 // competence is the truth of the plan's preconditions: that its doors will be
 // open, its way is passable, and the robot is getting on and knows where it is.
-func (n *navigator) competence(p *pursuit) monitor.Degree {
+func (n *Node) competence(p *pursuit) monitor.Degree {
 	degree := monitor.Full.
 		And(p.progress.Passable(), "the way ahead looks blocked").
 		And(p.progress.Advancing(), "the robot is making no headway").
-		And(monitor.Localised(n.senses.filter.Uncertainty()), "the robot is unsure where it is")
+		And(monitor.Localised(n.senses.uncertainty()), "the robot is unsure where it is")
 
 	for found := range n.memory.ShutDoors(p.route, p.index) {
 		travel := p.route.Points[p.index].Time - p.route.Points[found.Index].Time

@@ -1,9 +1,12 @@
 package navigator
 
 import (
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/route"
 )
@@ -16,6 +19,7 @@ const (
 
 // estimates answers requests in turn, with the thought that driving leaves over.
 type estimates struct {
+	site      *site.Site
 	estimator *route.Estimator
 	waiting   []question
 	begun     bool // on the first that is waiting
@@ -23,6 +27,7 @@ type estimates struct {
 
 type question struct {
 	legs  []msgs.Leg
+	flaws map[int]string // by leg
 	reply func(msgs.EstimateResponse)
 }
 
@@ -31,7 +36,19 @@ func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.Estimat
 		reply(msgs.EstimateResponse{})
 		return
 	}
-	e.waiting = append(e.waiting, question{request.Legs, reply})
+
+	q := question{slices.Clone(request.Legs), map[int]string{}, reply}
+	for i := range q.legs {
+		leg := &q.legs[i]
+		err := task.Resolve(&leg.End, e.site)
+		if err == nil && !leg.FromRobot {
+			err = task.Resolve(&leg.Start, e.site)
+		}
+		if err != nil {
+			*leg, q.flaws[i] = msgs.Leg{}, err.Error()
+		}
+	}
+	e.waiting = append(e.waiting, q)
 }
 
 func (e *estimates) work(now time.Duration, robot geom.Point, budget *route.Budget) {
@@ -44,6 +61,9 @@ func (e *estimates) work(now time.Duration, robot geom.Point, budget *route.Budg
 		answers, done := e.estimator.Work(budget)
 		if !done {
 			return
+		}
+		for i, flaw := range e.waiting[0].flaws {
+			answers[i] = msgs.LegEstimate{RuledOut: flaw}
 		}
 		e.waiting[0].reply(msgs.EstimateResponse{Estimates: answers})
 		e.waiting, e.begun = e.waiting[1:], false

@@ -16,7 +16,6 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
@@ -30,29 +29,26 @@ import (
 // milliseconds' worth.
 const thought route.Budget = 20_000
 
-// Atlas is a site that is prepared for one model of robot. It takes a while to
-// make and never changes, so navigators can share one.
-type Atlas struct {
+const jumpedBack = "the clock jumped back"
+
+// Config is what a navigator is told.
+type Config struct {
+	Atlas *Atlas
+
+	// Start is where the robot stands. If it is nil, the robot waits to be told.
+	Start *geom.Pose
+
+	// AwaitFrames is how long tf_static is given to say where the sensors are,
+	// before the robot file is believed.
+	AwaitFrames time.Duration
+}
+
+// Node is the running navigator.
+type Node struct {
 	chart   *chart.Chart
 	lattice *route.Lattice
-}
-
-// NewAtlas prepares a site.
-func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
-	c := chart.New(s, model)
-	return &Atlas{c, route.NewLattice(c)}
-}
-
-// Reaches reports whether the map has a way from a point to a place.
-func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
-	return a.lattice.Connects(from, a.lattice.Goal(place))
-}
-
-// navigator is the running node.
-type navigator struct {
-	*Atlas
-	port bus.Port
-	out  outlets
+	port    bus.Port
+	out     outlets
 
 	senses     *senses
 	memory     *route.Memory
@@ -62,9 +58,10 @@ type navigator struct {
 	controller *behave.Controller
 
 	lastTick time.Duration
-	pursuit  *pursuit // nil if there is no goal
-	idleID   uint64   // of the intention that left it without a goal
-	halt     string   // why the robot is held still, if it is
+	braking  time.Duration // how much longer a jump of the clock holds the robot
+	pursuit  *pursuit      // nil if there is no goal
+	idleID   uint64        // of the intention that left it without a goal
+	halt     string        // why the robot is held still, if it is
 
 	// Scratch space, to spare the cycle allocations.
 	points   []geom.Point
@@ -81,12 +78,11 @@ type outlets struct {
 	bplan        func(msgs.BPlan)
 }
 
-// Start runs a navigator for a robot that stands at the given pose.
-func Start(port bus.Port, atlas *Atlas, start geom.Pose) {
-	memory := route.NewMemory(atlas.lattice)
-	n := &navigator{
-		Atlas: atlas,
-		port:  port,
+// Start runs a navigator.
+func Start(port bus.Port, config Config) *Node {
+	atlas := config.Atlas
+	n := &Node{
+		port: port,
 		out: outlets{
 			command:      msgs.CommandTopic.Publisher(port),
 			status:       msgs.StatusTopic.Publisher(port),
@@ -95,29 +91,38 @@ func Start(port bus.Port, atlas *Atlas, start geom.Pose) {
 			path:         msgs.PlanTopic.Publisher(port),
 			bplan:        msgs.BPlanTopic.Publisher(port),
 		},
-		senses:     newSenses(port, atlas.chart, start),
-		memory:     memory,
-		planner:    route.NewPlanner(atlas.lattice),
-		estimates:  estimates{estimator: route.NewEstimator(memory)},
-		field:      field.New(atlas.chart),
+		senses:     newSenses(port, config),
+		estimates:  estimates{site: atlas.chart.Site},
 		controller: behave.NewController(atlas.chart.Model, atlas.chart.Room),
 		lastTick:   port.Now(),
 	}
+	n.open(atlas)
 
 	msgs.IntentionTopic.Subscribe(port, n.intend)
 	msgs.EstimateService.Serve(port, n.estimates.accept)
 	port.Every(msgs.Cycle, n.tick)
+	return n
 }
 
-func (n *navigator) header() msgs.Header {
+// Fault says why the robot is held still. It is empty if it is not.
+func (n *Node) Fault() string { return n.halt }
+
+// Stop stops the robot, for a navigator that is about to end.
+func (n *Node) Stop() { n.command(robot.Motion{}) }
+
+// Behaviours returns the names that a status can hold.
+func Behaviours() []string { return behave.Names() }
+
+func (n *Node) header() msgs.Header {
 	return msgs.Header{Stamp: n.port.Now(), FrameID: msgs.MapFrame}
 }
 
 // intend takes up an intention, or renews the one that is held.
-func (n *navigator) intend(intention msgs.Intention) {
+func (n *Node) intend(intention msgs.Intention) {
 	switch p := n.pursuit; {
 	case intention.Stay:
 		n.pursuit, n.idleID = nil, intention.ID
+		n.out.path(msgs.Path{Header: n.header()})
 	case p != nil && p.intention == intention:
 		p.renewed = n.port.Now()
 	default:
@@ -126,12 +131,20 @@ func (n *navigator) intend(intention msgs.Intention) {
 }
 
 // tick is the control cycle.
-func (n *navigator) tick() {
+func (n *Node) tick() {
 	now := n.port.Now()
-	if now < n.lastTick {
-		n.rewind()
+	if n.braking -= msgs.Cycle; now < n.lastTick {
+		n.port.Log().Warn(jumpedBack)
+		n.braking = time.Duration(n.chart.Model.StoppingTime()*float64(time.Second)) + msgs.ReadingLife
+		n.senses.claim.RivalAt = min(n.senses.claim.RivalAt, now)
+		n.startAfresh(now)
 	}
 	n.lastTick = now
+
+	if n.senses.exchange(now); n.senses.leapt {
+		n.senses.leapt = false
+		n.startAfresh(now)
+	}
 
 	n.senses.endCycle(now)
 	n.noteHalt(now)
@@ -146,13 +159,12 @@ func (n *navigator) tick() {
 			rules = p.rules
 		}
 	}
-	n.estimates.work(now, situation.Pose.Point, &budget)
+	if n.senses.placed && !n.chart.Site.AwaitsMap {
+		n.estimates.work(now, situation.Pose.Point, &budget)
+	}
 
 	choice := n.controller.Choose(&situation, rules)
-	n.out.command(msgs.TwistStamped{
-		Header: msgs.Header{Stamp: now, FrameID: msgs.BaseFrame},
-		Twist:  msgs.PlanarTwist(choice.Control.Linear, choice.Control.Angular),
-	})
+	n.command(choice.Control)
 
 	status := n.status(choice)
 	n.out.status(status)
@@ -160,10 +172,22 @@ func (n *navigator) tick() {
 	n.out.adequacy(msgs.Float32{Data: float32(status.Adequacy)})
 }
 
+func (n *Node) command(control robot.Motion) {
+	n.out.command(msgs.TwistStamped{
+		Header: msgs.Header{Stamp: n.port.Now(), FrameID: n.senses.baseFrame},
+		Twist:  msgs.PlanarTwist(control.Linear, control.Angular),
+	})
+}
+
 // noteHalt finds whether stale input must hold the robot still.
-func (n *navigator) noteHalt(now time.Duration) {
+func (n *Node) noteHalt(now time.Duration) {
 	halt := n.senses.fault(now)
-	if p := n.pursuit; halt == "" && p != nil && p.lapsed(now) {
+	switch p := n.pursuit; {
+	case n.braking > 0:
+		halt = jumpedBack
+	case n.chart.Site.AwaitsMap:
+		halt = "no map has come on the map topic; start a map server, or name a map file in the site"
+	case halt == "" && p != nil && p.lapsed(now):
 		halt = "the intention's lease has run out"
 	}
 
@@ -174,7 +198,7 @@ func (n *navigator) noteHalt(now time.Duration) {
 }
 
 // remember copies what has been seen of doors into the planner's memory.
-func (n *navigator) remember(now time.Duration) {
+func (n *Node) remember(now time.Duration) {
 	clear(n.memory.Doors)
 	for door, seen := range n.senses.perception.Doors.Shut {
 		n.memory.Doors[door] = seen
@@ -188,11 +212,10 @@ func (n *navigator) remember(now time.Duration) {
 	n.memory.Forget(now, keepFrom)
 }
 
-// rewind drops all that has a time on it after the clock has jumped back, and
-// keeps the pose and the goal.
-func (n *navigator) rewind() {
-	n.port.Log().Warn("the clock jumped back")
-	n.senses.forget(n.port.Now())
+// startAfresh drops all that was sensed, after the clock or the pose has leapt.
+// It keeps the pose and the goal.
+func (n *Node) startAfresh(now time.Duration) {
+	n.senses.forget(now)
 	n.memory.Clear()
 	if p := n.pursuit; p != nil && p.state != msgs.StateArrived {
 		n.pursue(p.intention)
@@ -200,7 +223,7 @@ func (n *navigator) rewind() {
 }
 
 // status reports on the cycle.
-func (n *navigator) status(choice behave.Choice) msgs.NavigatorStatus {
+func (n *Node) status(choice behave.Choice) msgs.NavigatorStatus {
 	pose := n.senses.pose()
 	status := msgs.NavigatorStatus{
 		Header:       n.header(),
@@ -210,7 +233,10 @@ func (n *navigator) status(choice behave.Choice) msgs.NavigatorStatus {
 		DistanceToGo: unknown,
 		TimeToGo:     unknown,
 		Pose:         msgs.PlanarPose(pose.X, pose.Y, pose.Yaw),
-		Uncertainty:  n.senses.filter.Uncertainty(),
+		Uncertainty:  n.senses.uncertainty(),
+	}
+	for door := range n.senses.perception.Doors.Shut {
+		status.ShutDoors = append(status.ShutDoors, n.chart.Site.Doors[door].Name)
 	}
 
 	goodness, competence, conflict := monitor.Full, monitor.Full, monitor.Conflict(0)

@@ -91,7 +91,7 @@ func newCab(t *testing.T, edits ...string) *cab {
 		t.Fatal(err)
 	}
 	c.port = &faultyPort{Port: c.Port("navigator")}
-	navigator.Start(c.port, navigator.NewAtlas(s.Site, s.Robot.Model), s.Robot.Start)
+	navigator.Start(c.port, navigator.Config{Atlas: navigator.NewAtlas(s.Site, s.Robot.Model), Start: &s.Robot.Start})
 
 	user := c.Port("test")
 	c.intend, c.estimate = msgs.IntentionTopic.Publisher(user), msgs.EstimateService.Client(user)
@@ -165,8 +165,8 @@ func TestAClockThatJumpsBackStopsTheRobotAndKeepsTheGoal(t *testing.T) {
 	c.wait(3 * time.Second)
 
 	c.port.setBack = time.Hour
-	c.wait(msgs.Cycle)
-	c.expect(t, msgs.StateHalted, "odometry is stale")
+	c.wait(time.Second)
+	c.expect(t, msgs.StateHalted, "the clock jumped back")
 
 	c.wait(20 * time.Second)
 	c.expect(t, msgs.StateArrived, "")

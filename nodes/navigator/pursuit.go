@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
@@ -31,6 +34,7 @@ type pursuit struct {
 	renewed   time.Duration
 	goal      route.Goal
 	state     string
+	malformed bool
 
 	// since is the time from which all that is found shut stays barred, so
 	// that the robot does not swing between two ways.
@@ -65,26 +69,34 @@ type leg struct {
 }
 
 func (p *pursuit) lapsed(now time.Duration) bool {
-	return p.state != msgs.StateArrived && p.intention.Lease > 0 && now-p.renewed > p.intention.Lease
+	return p.state != msgs.StateArrived && p.intention.Lease != 0 && now-p.renewed > p.intention.Lease
 }
 
-func (n *navigator) pursue(intention msgs.Intention) {
-	now := n.port.Now()
+func (n *Node) pursue(intention msgs.Intention) {
+	now, place := n.port.Now(), intention.Goal
+	err := task.Resolve(&place, n.chart.Site)
 	n.pursuit = &pursuit{
 		intention:  intention,
 		learnedAt:  now - learningPause,
 		renewed:    now,
-		goal:       n.lattice.Goal(intention.Goal),
+		goal:       n.lattice.Goal(place),
 		progress:   monitor.NewProgress(n.chart.Model, now),
 		since:      now - stillTrue,
 		goodness:   monitor.Full,
 		competence: monitor.Full,
 	}
-	n.plan(n.pursuit, "")
+
+	if p := n.pursuit; err != nil {
+		n.port.Log().Warn("refused an intention", zap.Error(err))
+		p.state, p.setback, p.malformed = msgs.StateUnreachable, err.Error(), true
+		n.out.bplan(msgs.BPlan{Header: n.header(), IntentionID: intention.ID, Cause: p.setback, Failed: true})
+	} else {
+		n.plan(p, "")
+	}
 }
 
 // plan drops the present route, and starts the search for another.
-func (n *navigator) plan(p *pursuit, setback string) {
+func (n *Node) plan(p *pursuit, setback string) {
 	p.state, p.setback, p.chance, p.leg = msgs.StatePlanning, setback, "", leg{}
 	if setback != "" {
 		p.progress = monitor.NewProgress(n.chart.Model, n.port.Now())
@@ -93,14 +105,15 @@ func (n *navigator) plan(p *pursuit, setback string) {
 }
 
 // advance does a cycle's work on the pursuit, short of driving.
-func (n *navigator) advance(p *pursuit, budget *route.Budget) {
+func (n *Node) advance(p *pursuit, budget *route.Budget) {
 	now, at := n.port.Now(), n.senses.pose().Point
-	if p.state == msgs.StateArrived {
+	if p.state == msgs.StateArrived || p.malformed {
 		return
 	}
 	distance := at.Distance(p.goal.Centre())
-	if monitor.Arrived(p.goal, distance, n.senses.filter.Uncertainty(), p.progress.Stalled()) {
+	if monitor.Arrived(p.goal, distance, n.senses.uncertainty(), p.progress.Stalled()) {
 		p.state, p.leg = msgs.StateArrived, leg{}
+		n.out.path(msgs.Path{Header: n.header()})
 		return
 	}
 
@@ -126,7 +139,7 @@ func (n *navigator) advance(p *pursuit, budget *route.Budget) {
 
 // worthRetrying reports whether a blocked robot has waited long enough, or a
 // door that it was watching has gone quiet.
-func (n *navigator) worthRetrying(p *pursuit, now time.Duration) bool {
+func (n *Node) worthRetrying(p *pursuit, now time.Duration) bool {
 	for _, seen := range n.senses.perception.Doors.Shut {
 		if seen > p.blockedAt-outOfSight && seen < now-outOfSight {
 			return true
@@ -136,7 +149,7 @@ func (n *navigator) worthRetrying(p *pursuit, now time.Duration) bool {
 }
 
 // adopt takes the planner's answer.
-func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
+func (n *Node) adopt(p *pursuit, routes []*route.Route) {
 	message := msgs.BPlan{
 		Header:      n.header(),
 		IntentionID: p.intention.ID,
@@ -172,7 +185,7 @@ func (n *navigator) adopt(p *pursuit, routes []*route.Route) {
 }
 
 // giveWay stops the robot for want of a route, and says why there is none.
-func (n *navigator) giveWay(p *pursuit) {
+func (n *Node) giveWay(p *pursuit) {
 	at := n.senses.pose().Point
 	p.state, p.blockedAt, p.leg = msgs.StateBlocked, n.port.Now(), leg{}
 

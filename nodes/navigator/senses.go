@@ -1,53 +1,53 @@
 package navigator
 
 import (
+	"fmt"
 	"math"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
 )
 
-const (
-	// settleTime is how long readings go on correcting the pose of a robot that
-	// has stopped. After that they only repeat the same errors.
-	settleTime = 2 * time.Second
-
-	// never is a stamp that is stale at any time.
-	never = time.Duration(math.MinInt64 / 2)
-)
+// never is a stamp that is stale at any time.
+const never = time.Duration(math.MinInt64 / 2)
 
 // senses feeds each reading to localisation and to perception as it comes.
 type senses struct {
-	chart      *chart.Chart
-	filter     *locate.Filter
+	*whereabouts
 	perception *perceive.Perception
+	now        time.Duration // of the cycle
 
-	counting bool      // there has been odometry
-	counted  geom.Pose // by the odometry
-	velocity robot.Motion
-	movedAt  time.Duration
+	sonars []sensor
+	lidar  sensor
 
-	odometryAt, scanAt time.Duration
-	echoAt             []time.Duration
+	// awaitFrames is how much longer tf_static is waited for.
+	awaitFrames time.Duration
 }
 
-func newSenses(port bus.Port, c *chart.Chart, start geom.Pose) *senses {
-	s := &senses{chart: c, filter: locate.New(&c.Solids, start)}
-	msgs.OdometryTopic.Subscribe(port, s.takeOdometry)
+// sensor is what is known of one source of readings.
+type sensor struct {
+	heardAt time.Duration
+	trouble string // why its readings cannot be used
+}
 
-	if c.Model.Sonar != nil {
-		s.echoAt = make([]time.Duration, len(c.Model.Sonar.Mounts))
-		for i := range s.echoAt {
+func newSenses(port bus.Port, config Config) *senses {
+	model := config.Atlas.chart.Model
+	s := &senses{
+		whereabouts: newWhereabouts(port, config.Atlas.chart, config.Start),
+		awaitFrames: config.AwaitFrames,
+	}
+
+	if model.Sonar != nil {
+		s.sonars = make([]sensor, len(model.Sonar.Mounts))
+		for i := range s.sonars {
 			msgs.SonarTopic(i).Subscribe(port, func(reading msgs.Range) { s.takeEcho(i, reading) })
 		}
 	}
-	if c.Model.Lidar != nil {
+	if model.Lidar != nil {
 		msgs.ScanTopic.Subscribe(port, s.takeScan)
 	}
 
@@ -57,87 +57,110 @@ func newSenses(port bus.Port, c *chart.Chart, start geom.Pose) *senses {
 
 // forget drops all readings, and keeps the pose.
 func (s *senses) forget(now time.Duration) {
-	s.perception = perceive.New(s.chart, now, s.pose().Point)
-	s.odometryAt, s.scanAt, s.movedAt = never, never, now
-	for i := range s.echoAt {
-		s.echoAt[i] = never
+	s.perception = perceive.New(s.chart, now, s.filter.Pose().Point)
+	s.odometryAt, s.lidar.heardAt, s.movedAt = never, never, now
+	for i := range s.sonars {
+		s.sonars[i].heardAt = never
 	}
 }
 
-func (s *senses) pose() geom.Pose { return s.filter.Pose() }
-
-func (s *senses) takeOdometry(odometry msgs.Odometry) {
-	counted := geom.NewPose(odometry.Pose.Pose.Planar())
-	velocity := robot.Motion{Linear: odometry.Twist.Twist.Linear.X, Angular: odometry.Twist.Twist.Angular.Z}
-	if !geom.Finite(counted.X, counted.Y, counted.Yaw, velocity.Linear, velocity.Angular) {
-		return
-	}
-
-	if s.counting && counted != s.counted {
-		s.filter.Move(s.counted.MoveTo(counted))
-		s.movedAt = odometry.Header.Stamp
-	}
-	s.counting, s.counted, s.velocity, s.odometryAt = true, counted, velocity, odometry.Header.Stamp
+func (s *senses) pose() geom.Pose {
+	pose, _ := s.poseAt(s.now)
+	return pose
 }
 
-// poseAt returns the pose at a reading's stamp, if odometry is near enough in time.
-func (s *senses) poseAt(stamp time.Duration) (geom.Pose, bool) {
-	lag := stamp - s.odometryAt
-	dt := lag.Seconds()
-	return s.pose().Roll(s.velocity.Linear*dt, s.velocity.Angular*dt), lag.Abs() <= msgs.ReadingLife
-}
-
-func (s *senses) corrects(stamp time.Duration) bool {
-	return !s.chart.Blank() && stamp-s.movedAt < settleTime
+// mount returns where a sensor is on the robot: where tf has its frame, or for
+// a robot that tf does not describe, where the robot file says.
+func (s *senses) mount(frame string, filed geom.Pose) (mount frames.Placement, trouble string) {
+	mount, connected := s.tree.Find(frame, s.baseFrame)
+	switch {
+	case connected && frames.Name(frame) != frames.Name(s.baseFrame):
+		return mount, ""
+	case connected || frame == "":
+	case s.tree.Describes(s.baseFrame):
+		trouble = fmt.Sprintf("tf does not connect frame %q to %s; add it to the robot's URDF,"+
+			" or correct the driver's frame_id", frame, s.baseFrame)
+	case s.awaitFrames > 0:
+		trouble = "waiting for tf_static to say where the sensors are"
+	}
+	return frames.Placement{Pose: filed}, trouble
 }
 
 func (s *senses) takeEcho(index int, reading msgs.Range) {
-	stamp := reading.Header.Stamp
+	sonar, stamp := &s.sonars[index], reading.Header.Stamp
+	mount, trouble := s.mount(reading.Header.FrameID, s.chart.Model.Sonar.Mounts[index])
+	if !(reading.FieldOfView > 0 && reading.FieldOfView < math.Pi) || !spans(reading.MinRange, reading.MaxRange) {
+		trouble = msgs.SonarTopic(index).Name + " lacks a field_of_view, min_range or max_range"
+	}
+
 	pose, ok := s.poseAt(stamp)
-	if !ok || math.IsNaN(float64(reading.Range)) || !(reading.FieldOfView > 0) {
+	if sonar.trouble = trouble; !ok || trouble != "" || math.IsNaN(float64(reading.Range)) {
 		return
 	}
 
-	s.echoAt[index] = stamp
-	s.perception.Echo(index, pose, reading)
+	sonar.heardAt = stamp
+	s.perception.Echo(index, pose, mount.Pose, reading)
 	if s.corrects(stamp) {
-		s.filter.Echo(pose.Then(s.chart.Model.Sonar.Mounts[index]), reading)
+		s.filter.Echo(pose.Then(mount.Pose), reading)
 	}
 }
 
 func (s *senses) takeScan(scan msgs.LaserScan) {
-	stamp := scan.Header.Stamp
-	pose, ok := s.poseAt(stamp)
-	if !ok || len(scan.Ranges) == 0 || !(scan.AngleIncrement > 0) {
+	mount, trouble := s.mount(scan.Header.FrameID, s.chart.Model.Lidar.Mount)
+	switch {
+	case scan.AngleIncrement == 0 || !geom.Finite(float64(scan.AngleMin), float64(scan.AngleIncrement)) ||
+		!spans(scan.RangeMin, scan.RangeMax):
+		trouble = "the scan lacks its angles, range_min or range_max"
+	case !scan.Sees():
+		trouble = "the scan has no valid range"
+	}
+
+	end := scan.End(s.port.Now())
+	middle := scan.Header.Stamp + (end-scan.Header.Stamp)/2
+	pose, ok := s.poseAt(middle)
+	if s.lidar.trouble = trouble; !ok || trouble != "" {
 		return
 	}
 
-	s.scanAt = stamp
-	if s.corrects(stamp) {
-		s.filter.Scan(pose.Then(s.chart.Model.Lidar.Mount), scan)
-		pose, _ = s.poseAt(stamp)
+	if mount.UpsideDown {
+		scan.AngleMin, scan.AngleIncrement = -scan.AngleMin, -scan.AngleIncrement
 	}
-	s.perception.Scan(pose, scan)
+	s.lidar.heardAt, scan = end, scan.Anticlockwise()
+	if s.corrects(middle) {
+		s.filter.Scan(pose.Then(mount.Pose), scan)
+		pose, _ = s.poseAt(middle)
+	}
+	s.perception.Scan(pose, mount.Pose, scan)
 }
 
+// spans reports whether a sensor's limits make sense.
+func spans(least, most float32) bool { return least >= 0 && most > least && geom.Finite(float64(most)) }
+
 func (s *senses) endCycle(now time.Duration) {
+	s.now, s.awaitFrames = now, max(0, s.awaitFrames-msgs.Cycle)
 	s.perception.Update(now, s.pose(), s.filter.Uncertainty())
 }
 
-// fault names what is stale, if anything is.
+// fault names what is stale or missing, if anything is.
 func (s *senses) fault(now time.Duration) string {
 	stale := func(stamp time.Duration) bool { return (now - stamp).Abs() > msgs.ReadingLife }
+	blame := func(source sensor, name string) string {
+		if source.trouble != "" {
+			return source.trouble
+		}
+		return name + " is stale"
+	}
 
 	if stale(s.odometryAt) {
 		return "odometry is stale"
 	}
-	if s.chart.Model.Lidar != nil && stale(s.scanAt) {
-		return "the scan is stale"
+	if s.chart.Model.Lidar != nil && stale(s.lidar.heardAt) {
+		return blame(s.lidar, "the scan")
 	}
-	for i, stamp := range s.echoAt {
-		if stale(stamp) {
-			return msgs.SonarTopic(i).Name + " is stale"
+	for i, sonar := range s.sonars {
+		if stale(sonar.heardAt) {
+			return blame(sonar, msgs.SonarTopic(i).Name)
 		}
 	}
-	return ""
+	return s.doubt(now)
 }

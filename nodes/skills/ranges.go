@@ -9,6 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/reading"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -21,7 +22,6 @@ type sonarSkill struct {
 }
 
 type sonarChannel struct {
-	frame     string
 	publish   func(msgs.Range)
 	published time.Duration // the stamp of the last reading
 	valid     time.Duration // the stamp of the last reading that was a number
@@ -34,7 +34,6 @@ func newSonarSkill(port bus.Port, spec *robot.Sonar, device hardware.Sonar) *son
 	s := &sonarSkill{spec: spec, device: device}
 	for i := range spec.Mounts {
 		s.channels = append(s.channels, sonarChannel{
-			frame:     fmt.Sprintf("sonar_%d", i),
 			publish:   msgs.SonarTopic(i).Publisher(port),
 			published: never,
 			valid:     never,
@@ -56,13 +55,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		channel := &s.channels[i]
 		if echo.Stamp != channel.published {
 			channel.published = echo.Stamp
-			channel.publish(msgs.Range{
-				Header:      msgs.Header{Stamp: echo.Stamp, FrameID: channel.frame},
-				FieldOfView: float32(s.spec.Cone),
-				MinRange:    float32(s.spec.MinRange),
-				MaxRange:    float32(s.spec.MaxRange),
-				Range:       float32(echo.Range),
-			})
+			channel.publish(reading.Range(s.spec, i, echo))
 		}
 
 		if !math.IsNaN(echo.Range) {
@@ -95,18 +88,10 @@ func (l *lidarSkill) poll(now time.Duration) error {
 		return fmt.Errorf("lidar: %w", err)
 	}
 
-	isNumber := func(reading float32) bool { return !math.IsNaN(float64(reading)) }
+	isNumber := func(ray float32) bool { return !math.IsNaN(float64(ray)) }
 	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
 		l.published = scan.Stamp
-		l.publish(msgs.LaserScan{
-			Header:         msgs.Header{Stamp: scan.Stamp, FrameID: "lidar"},
-			AngleMin:       float32(scan.FirstAngle),
-			AngleMax:       float32(scan.FirstAngle + scan.Step*float64(len(scan.Ranges)-1)),
-			AngleIncrement: float32(scan.Step),
-			RangeMin:       float32(l.spec.MinRange),
-			RangeMax:       float32(l.spec.MaxRange),
-			Ranges:         scan.Ranges,
-		})
+		l.publish(reading.Scan(l.spec, scan))
 	}
 
 	if stale(now, l.published, msgs.ReadingLife) {

@@ -7,6 +7,7 @@ package skills
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -59,6 +60,9 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, 
 // Stop stops the wheels for good.
 func (n *Node) Stop() error { return n.wheels.shutDown() }
 
+// Fault says why the wheels are held. It is empty if they are not.
+func (n *Node) Fault() string { return n.fault }
+
 func (n *Node) tick() {
 	now := n.port.Now()
 
@@ -75,11 +79,13 @@ func (n *Node) report(err error) {
 	case err == nil && n.fault != "":
 		n.fault = ""
 		n.port.Log().Info("wheels released")
-	case err != nil && err.Error() != n.fault:
-		n.fault = err.Error()
-		n.port.Log().Warn("wheels stopped", zap.Error(err))
+	case err != nil && oneLine(err) != n.fault:
+		n.fault = oneLine(err)
+		n.port.Log().Warn("wheels stopped", zap.String("reason", n.fault))
 	}
 }
+
+func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
 
 // stale reports whether a stamp is too old, or so far ahead that the clock
 // must have jumped back.

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/reading"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -32,11 +33,14 @@ type wheelSkill struct {
 	command  msgs.TwistStamped
 	output   robot.Motion
 	down     bool
+
+	drivenAt time.Duration
+	elapsed  time.Duration // since the time before; a coarse /clock makes it longer than the period
 }
 
 func newWheelSkill(port bus.Port, model *robot.Model, device hardware.Wheels) *wheelSkill {
 	w := &wheelSkill{model: model, device: device, publish: msgs.OdometryTopic.Publisher(port)}
-	w.odometry.Stamp = never
+	w.odometry.Stamp, w.drivenAt = never, port.Now()
 	msgs.CommandTopic.Subscribe(port, func(command msgs.TwistStamped) { w.command = command })
 	return w
 }
@@ -55,19 +59,14 @@ func (w *wheelSkill) poll(now time.Duration) error {
 	}
 
 	w.odometry = read
-	message := msgs.Odometry{
-		Header:       msgs.Header{Stamp: read.Stamp, FrameID: msgs.OdomFrame},
-		ChildFrameID: msgs.BaseFrame,
-	}
-	message.Pose.Pose = msgs.PlanarPose(read.X, read.Y, read.Yaw)
-	message.Twist.Twist = msgs.PlanarTwist(read.Velocity.Linear, read.Velocity.Angular)
-	w.publish(message)
+	w.publish(reading.Odometry(read))
 	return nil
 }
 
 // drive moves the wheels one period nearer to the command. On any doubt it
 // asks for a stop at once instead, and returns the doubt.
 func (w *wheelSkill) drive(now time.Duration, doubt error) error {
+	w.elapsed, w.drivenAt = min(max(now-w.drivenAt, period), msgs.Cycle), now
 	target := robot.Motion{Linear: w.command.Twist.Linear.X, Angular: w.command.Twist.Angular.Z}
 	switch {
 	case w.down:
@@ -80,7 +79,7 @@ func (w *wheelSkill) drive(now time.Duration, doubt error) error {
 		return errors.Join(errStaleCommand, w.stop())
 	}
 
-	w.output = w.model.Approach(w.output, target, period.Seconds())
+	w.output = w.model.Approach(w.output, target, w.elapsed.Seconds())
 	if err := w.device.Drive(hardware.Velocity(w.output)); err != nil {
 		return errors.Join(fmt.Errorf("wheels: %w", err), w.stop())
 	}
@@ -90,7 +89,7 @@ func (w *wheelSkill) drive(now time.Duration, doubt error) error {
 // stop leaves the braking to the base. The output follows the speed that the
 // base should have left, so that driving on after a short doubt is no jolt.
 func (w *wheelSkill) stop() error {
-	w.output = w.model.Approach(w.output, robot.Motion{}, period.Seconds())
+	w.output = w.model.Approach(w.output, robot.Motion{}, w.elapsed.Seconds())
 	if err := w.device.Drive(hardware.Velocity{}); err != nil {
 		return fmt.Errorf("stopping the wheels: %w", err)
 	}

@@ -16,8 +16,8 @@ type Rig interface {
 	// Port connects a node.
 	Port(name string) bus.Port
 
-	// Run runs the nodes for a time.
-	Run(span time.Duration)
+	// Advance runs the nodes for a time.
+	Advance(span time.Duration)
 }
 
 // Conform runs each test on a new bus.
@@ -53,7 +53,7 @@ func (s *stage) note(line string) { s.lines = append(s.lines, line) }
 
 func (s *stage) until(done func() bool) {
 	for waited := time.Duration(0); waited < patience && !done(); waited += beat {
-		s.Run(beat)
+		s.Advance(beat)
 	}
 }
 
@@ -61,7 +61,7 @@ func (s *stage) until(done func() bool) {
 func (s *stage) expect(want ...string) {
 	s.Helper()
 	s.until(func() bool { return len(s.lines) >= len(want) })
-	s.Run(settling)
+	s.Advance(settling)
 	if diff := cmp.Diff(want, s.lines); diff != "" {
 		s.Error(diff)
 	}

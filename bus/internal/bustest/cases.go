@@ -17,7 +17,7 @@ func inOrder(s *stage) {
 	news.Subscribe(s.Port("b"), s.noteText)
 	others := 0
 	news.Subscribe(s.Port("c"), func(msgs.String) { others++ })
-	s.Run(settling)
+	s.Advance(settling)
 
 	for _, word := range []string{"one", "two", "three"} {
 		publish(msgs.String{Data: word})

@@ -178,3 +178,11 @@ func beside(line geom.Segment, p geom.Point) float64 { return line.Along().Cross
 func parallel(m *Moment, direction geom.Point) float64 {
 	return fuzzy.About(m.Heading.Distance(direction), 0, closely)
 }
+
+// Names lists the behaviours.
+func Names() []string {
+	return []string{
+		GoTo.Name, Avoid.Name, Face.Name, FollowCorridor.Name, FollowWall(0).Name,
+		CrossDoor(geom.Point{}, geom.Point{}).Name, Escape.Name, StayStill.Name,
+	}
+}

@@ -52,6 +52,18 @@ func New(solids *scene.Scene, start geom.Pose) *Filter {
 	return f
 }
 
+// Near returns a filter that starts from a pose which was pointed at on a map.
+func Near(solids *scene.Scene, guess geom.Pose) *Filter {
+	const off, askew = 0.2, 0.12 // m and rad
+
+	f := New(solids, guess)
+	f.covariance[x][x], f.covariance[y][y], f.covariance[yaw][yaw] = off*off, off*off, askew*askew
+	return f
+}
+
+// Remap changes to a newer map in the same frame.
+func (f *Filter) Remap(solids *scene.Scene) { f.solids = solids }
+
 // Pose returns the likeliest pose.
 func (f *Filter) Pose() geom.Pose {
 	return geom.NewPose(f.state[x], f.state[y], geom.Wrap(f.state[yaw]))

@@ -19,9 +19,8 @@ const (
 	lidarClearing = 0.8
 )
 
-// Scan takes in a lidar scan, made with the robot at the given pose.
-func (p *Perception) Scan(pose geom.Pose, scan msgs.LaserScan) {
-	mount := p.chart.Model.Lidar.Mount
+// Scan takes in an anticlockwise scan from a mount, made with the robot at the given pose.
+func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
 	sensor := pose.Then(mount)
 	g := p.newGlance(len(p.latest)-1, scan.Header.Stamp)
 

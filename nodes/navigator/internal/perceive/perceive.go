@@ -49,6 +49,9 @@ func New(c *chart.Chart, now time.Duration, robot geom.Point) *Perception {
 	return &Perception{Doors: newDoors(c, e), chart: c, evidence: e, latest: make([]glance, sensors)}
 }
 
+// Rechart changes to a newer chart of the same site.
+func (p *Perception) Rechart(c *chart.Chart) { p.chart, p.Doors.chart = c, c }
+
 // mostDoubt caps the allowance for error in the pose, in metres. More would
 // have real obstacles taken for nearby walls.
 const mostDoubt = 0.06

@@ -50,7 +50,7 @@ func (e *eye) wait(span time.Duration) {
 // hear gives one sonar the same reading for so many cycles.
 func (e *eye) hear(sonar int, reading float64, cycles int) {
 	for range cycles {
-		e.Echo(sonar, geom.Pose{}, msgs.Range{
+		e.Echo(sonar, geom.Pose{}, e.chart.Model.Sonar.Mounts[sonar], msgs.Range{
 			Header: msgs.Header{Stamp: e.now}, FieldOfView: 0.436, MinRange: 0.15, MaxRange: 6.5,
 			Range: float32(reading),
 		})
@@ -70,7 +70,7 @@ func (e *eye) scan(added ...geom.Segment) {
 	}
 	for range 8 {
 		scan.Header.Stamp = e.now
-		e.Scan(geom.Pose{}, scan)
+		e.Scan(geom.Pose{}, geom.Pose{}, scan)
 		e.wait(msgs.Cycle)
 	}
 }

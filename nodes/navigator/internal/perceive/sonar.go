@@ -32,9 +32,8 @@ const (
 	tooCloseShare = 0.7
 )
 
-// Echo takes in a reading of one sonar, made with the robot at the given pose.
-func (p *Perception) Echo(index int, pose geom.Pose, reading msgs.Range) {
-	mount := p.chart.Model.Sonar.Mounts[index]
+// Echo takes in a reading of one sonar on its mount, made with the robot at the given pose.
+func (p *Perception) Echo(index int, pose, mount geom.Pose, reading msgs.Range) {
 	sensor, cone := pose.Then(mount), float64(reading.FieldOfView)
 	measured := float64(reading.Range)
 	g := p.newGlance(index, reading.Header.Stamp)

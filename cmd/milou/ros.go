@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/milou-robot/milou/internal/errand"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// rosArgs is the command line from "--ros-args" on.
+type rosArgs []string
+
+// splitROS takes out each run of arguments from "--ros-args" to "--" or the end.
+func splitROS(args []string) (own []string, ros rosArgs) {
+	inside := false
+	for _, arg := range args {
+		if inside = inside || arg == "--ros-args"; inside {
+			ros, inside = append(ros, arg), arg != "--"
+		} else {
+			own = append(own, arg)
+		}
+	}
+	return own, ros
+}
+
+// untilSignalled returns a context that a signal to stop ends. Later signals are
+// caught too, so that they cannot cut short the stopping of the wheels.
+func untilSignalled() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), signals...)
+	return ctx
+}
+
+type runCommand struct {
+	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,all" help:"One or more of: ${enum}."`
+}
+
+func (*runCommand) Help() string {
+	return `Set parameters and remap names as for any node:
+
+    milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
+}
+
+func (c *runCommand) Run(ros rosArgs) error {
+	names := slices.DeleteFunc(slices.Clone(rosnodes.Names), func(name string) bool {
+		return !slices.Contains(c.Nodes, name) && !slices.Contains(c.Nodes, "all")
+	})
+	return rosnodes.Run(untilSignalled(), names, ros)
+}
+
+type sendCommand struct {
+	File       string   `arg:"" optional:"" help:"A file of missions, or a scenario."`
+	Goto       []string `placeholder:"PLACE" sep:"none" help:"Go to a place, or to X,Y. Repeat it for a sequence."`
+	Name       string   `help:"The name of the --goto mission."`
+	Importance float64  `help:"Its importance, 0 or more."`
+	Deadline   span     `placeholder:"TIME" help:"Its deadline, as in 90s or 10m."`
+	Wait       span     `placeholder:"TIME" default:"10s" help:"How long to look for a deliberator."`
+	output
+}
+
+// span is a duration as files write it: a bare number is seconds.
+type span time.Duration
+
+func (s *span) UnmarshalText(text []byte) error {
+	written := string(text)
+	if _, err := strconv.ParseFloat(written, 64); err == nil {
+		written += "s"
+	}
+	parsed, err := time.ParseDuration(written)
+	if *s = span(parsed); err != nil || parsed <= 0 {
+		return fmt.Errorf("%q is not a time above 0, as in 90s or 10m", text)
+	}
+	return nil
+}
+
+func (*sendCommand) Help() string {
+	return "Ctrl-C cancels the missions. For a robot under a namespace, add --ros-args -r __ns:=/NAME."
+}
+
+func (c *sendCommand) Run(ros rosArgs) error {
+	missions, err := c.missions()
+	if err != nil {
+		return c.refuse(err)
+	}
+
+	story := os.Stdout
+	if c.JSON {
+		story = os.Stderr
+	}
+	sender := errand.New(missions, func(line string) { fmt.Fprintln(story, line) })
+	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), ros); err != nil {
+		return c.refuse(err)
+	}
+
+	results := sender.Results()
+	if c.JSON {
+		err = printJSON(map[string]any{"missions": results})
+	}
+	for _, result := range results {
+		switch result.Status {
+		case msgs.MissionAchieved:
+		case msgs.MissionRejected:
+			return fmt.Errorf("mission %s was rejected", result.Name)
+		case errand.Lost:
+			fmt.Fprintf(os.Stderr, "mission %s is lost: %s\n", result.Name, result.Reason)
+			fallthrough
+		default:
+			err = errShortfall
+		}
+	}
+	return err
+}
+
+func (c *sendCommand) missions() ([]scenario.Mission, error) {
+	switch {
+	case (c.File == "") == (len(c.Goto) == 0):
+		return nil, errors.New("give either a file of missions or --goto PLACE")
+	case slices.Contains(c.Goto, ""):
+		return nil, errors.New("--goto needs a place, or X,Y")
+	case c.File == "":
+		return []scenario.Mission{{MissionGoal: c.gotoMission()}}, nil
+	case c.Name != "" || c.Importance != 0 || c.Deadline != 0:
+		return nil, errors.New("--name, --importance and --deadline go with --goto; a file gives its own")
+	}
+
+	file, err := input.Read(c.File)
+	if err != nil {
+		return nil, err
+	}
+	warn(file.Warnings)
+	if file.Scenario != nil {
+		file.Missions = file.Scenario.Missions
+	}
+	if len(file.Missions) == 0 {
+		return nil, fmt.Errorf(`%s has no missions; list them under "missions"`, c.File)
+	}
+	return file.Missions, nil
+}
+
+func (c *sendCommand) gotoMission() msgs.MissionGoal {
+	goal := msgs.MissionGoal{
+		Name:       cmp.Or(c.Name, "to "+strings.Join(c.Goto, " and ")),
+		Importance: c.Importance, Deadline: time.Duration(c.Deadline),
+		Task: []msgs.TaskNode{{Kind: msgs.TaskSequence}},
+	}
+
+	for _, written := range c.Goto {
+		place := msgs.Place{Name: written}
+		first, second, _ := strings.Cut(written, ",")
+		x, errX := strconv.ParseFloat(strings.TrimSpace(first), 64)
+		y, errY := strconv.ParseFloat(strings.TrimSpace(second), 64)
+		if errX == nil && errY == nil {
+			place = msgs.Place{X: x, Y: y}
+		}
+		goal.Task = append(goal.Task, msgs.TaskNode{Kind: msgs.TaskGoto, Place: place})
+	}
+	return goal
+}

@@ -1,0 +1,184 @@
+// Package rosbase drives any base that has a ROS 2 driver of its own. It reads
+// odom, scan and a Range topic for each sonar, and writes cmd_vel. It knows no
+// particular robot.
+package rosbase
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// stall is how long the skills' clock may stand still before the base is told to stop.
+const stall = 300 * time.Millisecond
+
+// Config says what the base has.
+type Config struct {
+	Stamped     bool     // it takes TwistStamped, and not Twist
+	SonarTopics []string // in the order of the robot file's mounts
+	Lidar       bool
+}
+
+// Base is the devices of a robot, as its topics show them.
+type Base struct {
+	Config
+	port, wall bus.Port
+	publish    func(msgs.Twist)
+	drivenAt   time.Duration // by the wall clock
+
+	odometry   *hardware.Odometry
+	echoes     []hardware.Echo
+	heard      []bool // by sonar
+	scan       *hardware.Scan
+	baseFrame  string
+	lidarFrame string
+}
+
+// Start connects to a base. The two ports are of the skills' node, and the
+// second keeps wall time.
+func Start(port, wall bus.Port, config Config) *Base {
+	b := &Base{
+		Config: config, port: port, wall: wall, drivenAt: wall.Now(), baseFrame: msgs.BaseFrame,
+		echoes: make([]hardware.Echo, len(config.SonarTopics)), heard: make([]bool, len(config.SonarTopics)),
+	}
+
+	if config.Stamped {
+		publish := msgs.StampedVelocityTopic.Publisher(port)
+		b.publish = func(twist msgs.Twist) {
+			publish(msgs.TwistStamped{Header: msgs.Header{Stamp: port.Now(), FrameID: b.baseFrame}, Twist: twist})
+		}
+	} else {
+		b.publish = msgs.VelocityTopic.Publisher(port)
+	}
+
+	msgs.OdometryTopic.Subscribe(port, b.takeOdometry)
+	for i, topic := range config.SonarTopics {
+		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.takeEcho(i, reading) })
+	}
+	if config.Lidar {
+		msgs.ScanTopic.Subscribe(port, b.takeScan)
+	}
+
+	wall.Every(stall/3, func() {
+		if (wall.Now() - b.drivenAt).Abs() > stall {
+			b.publish(msgs.Twist{})
+		}
+	})
+	return b
+}
+
+// Devices returns the base's wheels and sensors.
+func (b *Base) Devices() hardware.Devices {
+	devices := hardware.Devices{Wheels: b}
+	if len(b.SonarTopics) > 0 {
+		devices.Sonar = b
+	}
+	if b.Lidar {
+		devices.Lidar = b
+	}
+	return devices
+}
+
+// Port returns the port for the skills. On it they do not publish the topics
+// that the base does, so that the navigator has those at first hand.
+func (b *Base) Port() bus.Port {
+	return mutedPort{b.port, append([]string{msgs.OdometryTopic.Name, msgs.ScanTopic.Name}, b.SonarTopics...)}
+}
+
+type mutedPort struct {
+	bus.Port
+	muted []string
+}
+
+func (p mutedPort) Advertise(topic bus.Endpoint) func(any) {
+	if slices.Contains(p.muted, topic.Name) {
+		return func(any) {}
+	}
+	return p.Port.Advertise(topic)
+}
+
+// Drive publishes a velocity.
+func (b *Base) Drive(v hardware.Velocity) error {
+	b.drivenAt = b.wall.Now()
+	b.publish(msgs.PlanarTwist(v.Linear, v.Angular))
+	return nil
+}
+
+func (b *Base) takeOdometry(message msgs.Odometry) {
+	x, y, yaw := message.Pose.Pose.Planar()
+	twist := message.Twist.Twist
+	b.odometry = &hardware.Odometry{
+		Stamp: message.Header.Stamp, X: x, Y: y, Yaw: yaw,
+		Velocity: hardware.Velocity{Linear: twist.Linear.X, Angular: twist.Angular.Z},
+	}
+	if message.ChildFrameID != "" {
+		b.baseFrame = message.ChildFrameID
+	}
+}
+
+// Odometry returns the latest on odom.
+func (b *Base) Odometry() (hardware.Odometry, error) {
+	if b.odometry == nil {
+		return hardware.Odometry{}, errors.New("nothing has come on odom")
+	}
+	return *b.odometry, nil
+}
+
+// takeEcho codes a reading as REP 117 asks, which not every driver does.
+func (b *Base) takeEcho(index int, reading msgs.Range) {
+	echo := hardware.Echo{Stamp: reading.Header.Stamp, Range: float64(reading.Range), Frame: reading.Header.FrameID}
+	switch {
+	case reading.Range < reading.MinRange:
+		echo.Range = math.Inf(-1)
+	case reading.MaxRange > 0 && reading.Range >= reading.MaxRange:
+		echo.Range = math.Inf(1)
+	}
+	b.echoes[index], b.heard[index] = echo, true
+}
+
+// Echoes returns the latest on each sonar's topic. A frame that several sonars
+// share cannot say where each is, so it is left out.
+func (b *Base) Echoes() ([]hardware.Echo, error) {
+	if silent := slices.Index(b.heard, false); silent >= 0 {
+		return nil, fmt.Errorf("nothing has come on %s", b.SonarTopics[silent])
+	}
+
+	users := map[string]int{}
+	for _, echo := range b.echoes {
+		users[echo.Frame]++
+	}
+	echoes := slices.Clone(b.echoes)
+	for i := range echoes {
+		if users[echoes[i].Frame] > 1 {
+			echoes[i].Frame = ""
+		}
+	}
+	return echoes, nil
+}
+
+func (b *Base) takeScan(message msgs.LaserScan) {
+	if b.lidarFrame = message.Header.FrameID; message.Sees() {
+		message = message.Anticlockwise()
+		b.scan = &hardware.Scan{
+			Stamp:      message.End(b.port.Now()),
+			FirstAngle: float64(message.AngleMin), Step: float64(message.AngleIncrement), Ranges: message.Ranges,
+		}
+	}
+}
+
+// Scan returns the latest on scan that had a valid range.
+func (b *Base) Scan() (hardware.Scan, error) {
+	if b.scan == nil {
+		return hardware.Scan{}, errors.New("no valid range has come on scan")
+	}
+	return *b.scan, nil
+}
+
+// LidarFrame returns the frame of the latest scan.
+func (b *Base) LidarFrame() string { return b.lidarFrame }

@@ -1,0 +1,140 @@
+// Package errand plays the user of a running robot: it sends missions, each at
+// its release, and tells how they go. It knows no site and no particular bus.
+package errand
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Lost is the status of a mission whose end is not known.
+const Lost = "lost"
+
+// poor is the adequacy below which trouble is told of.
+const poor = 0.5
+
+// Result is how a mission ended.
+type Result struct {
+	Name     string  `json:"name"`
+	Status   string  `json:"status"`
+	Finished float64 `json:"finished"` // seconds from the start
+	Reason   string  `json:"reason"`
+}
+
+// Sender sends some missions.
+type Sender struct {
+	tell    func(line string)
+	errands []*errand // in the order of release
+	sent    int
+	open    int
+	elapsed func() time.Duration
+}
+
+type errand struct {
+	scenario.Mission
+	cancel func()
+	ended  bool
+	result Result
+	told   msgs.MissionFeedback
+	heard  bool
+}
+
+// New returns a sender that tells the story line by line.
+func New(missions []scenario.Mission, tell func(line string)) *Sender {
+	s := &Sender{tell: tell, open: len(missions), elapsed: func() time.Duration { return 0 }}
+	for _, mission := range scenario.ByRelease(missions) {
+		s.errands = append(s.errands, &errand{Mission: mission, result: Result{
+			Name: mission.Name, Status: Lost, Reason: "the deliberator did not answer, and may still have it",
+		}})
+	}
+	return s
+}
+
+// Start begins to send. Releases count from now.
+func (s *Sender) Start(port bus.Port) {
+	began, send := port.Now(), msgs.MissionAction.Client(port)
+	s.elapsed = func() time.Duration { return max(port.Now()-began, 0) }
+
+	port.Every(msgs.Cycle, func() {
+		for ; s.sent < len(s.errands) && s.errands[s.sent].Release <= s.elapsed(); s.sent++ {
+			e := s.errands[s.sent]
+			e.cancel = send(e.MissionGoal,
+				func(feedback msgs.MissionFeedback) { s.follow(e, feedback) },
+				func(result msgs.MissionResult) { s.end(e, result) })
+		}
+	})
+}
+
+// Withdraw cancels the missions that have not ended.
+func (s *Sender) Withdraw() {
+	for _, e := range slices.Backward(s.errands) {
+		if e.cancel == nil {
+			s.end(e, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before it was sent"})
+		} else {
+			e.cancel()
+		}
+	}
+	s.sent = len(s.errands)
+}
+
+// Done reports whether every mission has ended.
+func (s *Sender) Done() bool { return s.open == 0 }
+
+// Results returns one for each mission, in the order of release.
+func (s *Sender) Results() []Result {
+	results := make([]Result, len(s.errands))
+	for i, e := range s.errands {
+		results[i] = e.result
+	}
+	return results
+}
+
+func (s *Sender) say(e *errand, text string) {
+	s.tell(fmt.Sprintf("%7.1f s  %s: %s", s.elapsed().Seconds(), e.Name, text))
+}
+
+func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
+	if feedback.Adequacy >= poor {
+		feedback.Trouble = ""
+	}
+
+	switch {
+	case !e.heard && feedback.Step == "":
+		s.say(e, "accepted")
+	case len(feedback.Done) > len(e.told.Done) && e.told.Step != "":
+		s.say(e, "done with "+e.told.Step)
+	case feedback.Step == "" && e.told.Step != "":
+		s.say(e, "waiting its turn")
+	}
+	if feedback.Step != "" && (feedback.Step != e.told.Step || len(feedback.Done) > len(e.told.Done)) {
+		s.say(e, feedback.Step+": "+feedback.Reason)
+	}
+	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {
+		s.say(e, fmt.Sprintf("adequacy is %s: %s", words.Degree(feedback.Adequacy), feedback.Trouble))
+	}
+	e.told, e.heard = feedback, true
+}
+
+func (s *Sender) end(e *errand, result msgs.MissionResult) {
+	if e.ended {
+		return
+	}
+	if result.Status == "" {
+		result.Reason = "the deliberator does not know it; it may have been restarted with all other nodes"
+	}
+
+	e.ended, s.open = true, s.open-1
+	e.result = Result{e.Name, cmp.Or(result.Status, Lost), s.elapsed().Round(time.Millisecond).Seconds(), result.Reason}
+	if result.Reason == "" {
+		s.say(e, e.result.Status)
+	} else {
+		s.say(e, e.result.Status+": "+result.Reason)
+	}
+}

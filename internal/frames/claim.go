@@ -1,0 +1,64 @@
+package frames
+
+import (
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// mostUnheard of a node's own transforms can be on their way back to it. That
+// is above the depth of the subscription.
+const mostUnheard = 256
+
+// Claim publishes where a frame is, until another node does. A frame can have
+// only one publisher.
+type Claim struct {
+	// Yielded is set once another node has published the frame, last at RivalAt.
+	Yielded bool
+	RivalAt time.Duration
+
+	frame   string
+	publish func(msgs.TFMessage)
+	unheard []msgs.TransformStamped
+}
+
+// Claim returns a claim that is for no frame yet.
+func (t *Tree) Claim(port bus.Port) *Claim {
+	c := &Claim{publish: msgs.FramesTopic.Publisher(port)}
+	t.onlooks = append(t.onlooks, func(heard msgs.TransformStamped) {
+		if Name(heard.ChildFrameID) != c.frame {
+			return
+		}
+		if own := slices.Index(c.unheard, heard); own >= 0 {
+			c.unheard = slices.Delete(c.unheard, 0, own+1)
+		} else {
+			c.Yielded, c.RivalAt = true, port.Now()
+		}
+	})
+	return c
+}
+
+// Watch names the frame.
+func (c *Claim) Watch(frame string) { c.frame = Name(frame) }
+
+// Publish gives the frame's pose in the header's, unless the claim has yielded.
+func (c *Claim) Publish(header msgs.Header, pose geom.Pose) {
+	if c.Yielded {
+		return
+	}
+	transform := Transform(header, c.frame, pose)
+	c.unheard = append(c.unheard[max(0, len(c.unheard)+1-mostUnheard):], transform)
+	c.publish(msgs.TFMessage{Transforms: []msgs.TransformStamped{transform}})
+}
+
+// Transform returns the message that puts a frame at a pose in the header's.
+func Transform(header msgs.Header, frame string, pose geom.Pose) msgs.TransformStamped {
+	at := msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)
+	return msgs.TransformStamped{
+		Header: header, ChildFrameID: frame,
+		Transform: msgs.Transform{Translation: at.Position, Rotation: at.Orientation},
+	}
+}

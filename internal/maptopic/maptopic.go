@@ -1,0 +1,66 @@
+// Package maptopic converts between occupancy grids and the messages of the map
+// topic. It knows no bus and no robot.
+package maptopic
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/milou-robot/milou/internal/frames"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// The percentages at which a cell is free or occupied, as Nav2's map saver has them.
+const (
+	mostFree      = 25
+	leastOccupied = 65
+)
+
+// Message returns the message for a map.
+func Message(m *grid.Occupancy) msgs.OccupancyGrid {
+	message := msgs.OccupancyGrid{Header: msgs.Header{FrameID: msgs.MapFrame}, Data: make([]int8, len(m.Cells))}
+	message.Info.Resolution = float32(m.Resolution)
+	message.Info.Width, message.Info.Height = uint32(m.Width), uint32(m.Height)
+	message.Info.Origin = msgs.PlanarPose(m.Origin.X, m.Origin.Y, m.Origin.Yaw)
+
+	for i, state := range m.Cells {
+		message.Data[i] = [...]int8{grid.Unknown: -1, grid.Free: 0, grid.Occupied: 100}[state]
+	}
+	return message
+}
+
+// Grid returns the map in a message, if the robot can use it.
+func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
+	const finest, coarsest, farthest = 0.001, 1.0, 1e7 // m
+
+	info := message.Info
+	m := &grid.Occupancy{
+		Width: int(info.Width), Height: int(info.Height), Resolution: float64(info.Resolution),
+		Origin: geom.NewPose(info.Origin.Planar()), Cells: make([]grid.State, len(message.Data)),
+	}
+	for i, percent := range message.Data {
+		if percent >= leastOccupied {
+			m.Cells[i] = grid.Occupied
+		} else if percent >= 0 && percent <= mostFree {
+			m.Cells[i] = grid.Free
+		}
+	}
+
+	switch frame := frames.Name(message.Header.FrameID); {
+	case frame != msgs.MapFrame && frame != "":
+		return nil, fmt.Errorf("it is in frame %q, and must be in map", frame)
+	case uint64(info.Width)*uint64(info.Height) != uint64(len(m.Cells)):
+		return nil, fmt.Errorf("it has %d cells, and not %d x %d", len(m.Cells), m.Width, m.Height)
+	case !(m.Resolution >= finest && m.Resolution <= coarsest):
+		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g", m.Resolution, finest, coarsest)
+	case !(m.Origin.Length() < farthest) || !geom.Finite(m.Origin.Yaw):
+		return nil, errors.New("its origin is not a position")
+	case m.Count(grid.Free) == 0:
+		return nil, errors.New("it has no free cell")
+	default:
+		return m, input.CheckExtent(m.Explored())
+	}
+}

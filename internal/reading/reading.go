@@ -1,0 +1,53 @@
+// Package reading turns what devices read into messages. The skills and the
+// simulated base share it. It knows no device and no bus.
+package reading
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// LidarFrame is that of a lidar whose driver names none.
+const LidarFrame = "lidar"
+
+// SonarFrame returns that of a sonar whose driver names none.
+func SonarFrame(index int) string { return "sonar_" + strconv.Itoa(index) }
+
+// Odometry returns the message for the wheels' count.
+func Odometry(read hardware.Odometry) msgs.Odometry {
+	message := msgs.Odometry{
+		Header:       msgs.Header{Stamp: read.Stamp, FrameID: msgs.OdomFrame},
+		ChildFrameID: msgs.BaseFrame,
+	}
+	message.Pose.Pose = msgs.PlanarPose(read.X, read.Y, read.Yaw)
+	message.Twist.Twist = msgs.PlanarTwist(read.Velocity.Linear, read.Velocity.Angular)
+	return message
+}
+
+// Range returns the message for an echo of one sonar.
+func Range(spec *robot.Sonar, index int, echo hardware.Echo) msgs.Range {
+	return msgs.Range{
+		Header:      msgs.Header{Stamp: echo.Stamp, FrameID: cmp.Or(echo.Frame, SonarFrame(index))},
+		FieldOfView: float32(spec.Cone),
+		MinRange:    float32(spec.MinRange),
+		MaxRange:    float32(spec.MaxRange),
+		Range:       float32(echo.Range),
+	}
+}
+
+// Scan returns the message for a sweep.
+func Scan(spec *robot.Lidar, scan hardware.Scan) msgs.LaserScan {
+	return msgs.LaserScan{
+		Header:         msgs.Header{Stamp: scan.Stamp, FrameID: LidarFrame},
+		AngleMin:       float32(scan.FirstAngle),
+		AngleMax:       float32(scan.FirstAngle + scan.Step*float64(len(scan.Ranges)-1)),
+		AngleIncrement: float32(scan.Step),
+		RangeMin:       float32(spec.MinRange),
+		RangeMax:       float32(spec.MaxRange),
+		Ranges:         scan.Ranges,
+	}
+}

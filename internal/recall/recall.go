@@ -1,0 +1,101 @@
+// Package recall lets a node carry on after a restart, with no file. Each node
+// publishes a checkpoint when its state changes, the others hold on to the last,
+// and a node that starts asks for its own. So state lasts for as long as any
+// node runs. The package knows nothing of what a checkpoint holds.
+package recall
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// period is how often a node asks, and looks whether its state has changed.
+const period = 100 * time.Millisecond
+
+// mostHeld checkpoints are kept, which is more than there are nodes.
+const mostHeld = 16
+
+var topic = bus.Topic[msgs.Checkpoint]{Name: "checkpoint", Type: "milou_msgs/msg/Checkpoint"}
+
+// Keeper is one node's part.
+type Keeper struct {
+	publish func(msgs.Checkpoint)
+	held    map[string]msgs.Checkpoint
+
+	own   msgs.Checkpoint // as last published
+	begin func([]byte)    // nil unless the node is waiting
+	asks  time.Duration   // how much longer it waits
+	save  func() []byte
+}
+
+// Start has a node hold the checkpoints of the others. The port keeps wall time.
+// A node with no state of its own still calls Recall, which makes it known.
+func Start(port bus.Port, node string) *Keeper {
+	k := &Keeper{
+		publish: topic.Publisher(port),
+		held:    map[string]msgs.Checkpoint{}, own: msgs.Checkpoint{Node: node},
+	}
+	topic.Subscribe(port, k.take)
+	port.Every(period, k.tick)
+	return k
+}
+
+// Recall asks for the node's checkpoint, and later calls begin once. The state
+// is nil if none came in time, or if it was saved under another key.
+func (k *Keeper) Recall(key string, patience time.Duration, begin func(state []byte)) {
+	k.own.Key, k.asks, k.begin = key, patience, begin
+}
+
+// Keep has the node's state published whenever it differs from the last.
+func (k *Keeper) Keep(save func() []byte) { k.save = save }
+
+// Flush publishes the node's state now, if it has changed.
+func (k *Keeper) Flush() {
+	if k.save == nil {
+		return
+	}
+	if state := k.save(); !bytes.Equal(state, k.own.State) {
+		k.own.State = state
+		k.publish(k.own)
+	}
+}
+
+func (k *Keeper) tick() {
+	switch {
+	case k.begin == nil:
+		k.Flush()
+	case k.asks <= 0:
+		k.resume(nil)
+	default:
+		k.asks -= period
+		k.publish(msgs.Checkpoint{Node: k.own.Node, Wanted: true})
+	}
+}
+
+func (k *Keeper) resume(state []byte) {
+	begin := k.begin
+	k.begin = nil
+	begin(state)
+}
+
+func (k *Keeper) take(message msgs.Checkpoint) {
+	held, holds := k.held[message.Node]
+	switch {
+	case message.Node == k.own.Node:
+		if message.Returned && k.begin != nil && message.Key == k.own.Key {
+			k.resume(message.State)
+		}
+	case message.Wanted:
+		if held.Returned = true; holds {
+			k.publish(held)
+		}
+		if k.own.State != nil { // the newcomer is to hold this one
+			k.publish(k.own)
+		}
+	case !message.Returned && (holds || len(k.held) < mostHeld):
+		k.held[message.Node] = message
+	}
+}

@@ -1,0 +1,100 @@
+//go:build ros2
+
+package rosnodes
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/milou-robot/milou/internal/describe"
+	"github.com/milou-robot/milou/internal/display"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/maptopic"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator"
+)
+
+func (p *process) navigator() error {
+	n, err := p.node("navigator")
+	if err != nil {
+		return err
+	}
+	model, err := n.Model()
+	if err != nil {
+		return err
+	}
+
+	config := navigator.Config{Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: describe.Patience + time.Second}
+	if n.Placed {
+		config.Start = &n.Robot.Start
+	}
+	if n.Site.Map != nil {
+		msgs.MapTopic.Publisher(n)(maptopic.Message(n.Site.Map))
+	}
+	display.Site(n, n.Site)
+	display.Behaviours(n, navigator.Behaviours())
+
+	n.NeedSubscriber(msgs.CommandTopic.Name, "run the skills between the navigator and a base that takes Twist")
+	resume(n, n.WhenClocked, func(saved *navigator.Checkpoint) func() navigator.Checkpoint {
+		running := navigator.Start(n, config)
+		if saved != nil {
+			running.Restore(*saved)
+		}
+		if n.Site.AwaitsMap {
+			followMap(n, running)
+		}
+
+		p.stops = append(p.stops, running.Stop)
+		n.examine(running.Fault)
+		return running.Save
+	})
+	return nil
+}
+
+// mapFollower hands the navigator each new map on the topic. It prepares them off
+// the nodes' goroutine, one at a time, and skips those that come meanwhile.
+type mapFollower struct {
+	*node
+	navigator *navigator.Node
+
+	next    *msgs.OccupancyGrid
+	busy    bool
+	current *grid.Occupancy
+	fault   string
+}
+
+func followMap(n *node, running *navigator.Node) {
+	f := &mapFollower{node: n, navigator: running}
+	n.examine(func() string { return f.fault })
+	msgs.MapTopic.Subscribe(n, func(message msgs.OccupancyGrid) {
+		f.next = &message
+		f.prepare()
+	})
+}
+
+func (f *mapFollower) prepare() {
+	if f.busy || f.next == nil {
+		return
+	}
+	message, current := *f.next, f.current
+	f.next, f.busy = nil, true
+
+	go func() {
+		var atlas *navigator.Atlas
+		m, err := maptopic.Grid(message)
+		if err == nil && !reflect.DeepEqual(m, current) {
+			atlas = navigator.NewAtlas(f.Site.WithMap(m), f.Robot.Model)
+		}
+
+		f.process.bus.Post(func() {
+			if f.busy, f.fault = false, ""; err != nil {
+				f.fault = "the latest map is not used, because " + err.Error()
+				f.Log().Warn(f.fault)
+			} else if atlas != nil {
+				f.current = m
+				f.navigator.SetAtlas(atlas)
+			}
+			f.prepare()
+		})
+	}()
+}

@@ -1,0 +1,118 @@
+package rosnodes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/milou-robot/milou/examples"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+// Choices are the parameters that every node has.
+type Choices struct {
+	Site  string // a scenario, site or map file; "topic"; or empty for the built-in factory
+	Robot string // a built-in model or a robot file; or empty for the scenario's
+	Start []float64
+}
+
+// Setup is a scenario of which parts may be unknown.
+type Setup struct {
+	scenario.Scenario // whose robot's model may be nil
+	Placed            bool
+	Warnings          []*yamlfile.Problem
+}
+
+// Read reads the files that the choices name.
+func (c Choices) Read() (*Setup, error) {
+	file, err := c.siteFile()
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Setup{Warnings: file.Warnings}
+	s.GiveUpAfter, s.World.Events = scenario.DefaultGiveUpAfter, file.Shut
+	switch {
+	case file.Scenario != nil:
+		s.Scenario, s.Placed = *file.Scenario, true
+	case file.Site != nil:
+		s.Site = file.Site
+	case file.Map != nil:
+		s.Site = new(site.Site).WithMap(file.Map.Occupancy)
+		if s.Site.Map.Count(grid.Free) == 0 {
+			err = errors.New("the map has no free cell; check its negate and free_thresh")
+		}
+		if err = cmp.Or(err, input.CheckExtent(s.Site.Bounds)); err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Site, err)
+		}
+	default:
+		return nil, fmt.Errorf("%s: parameter site takes a scenario, a site or a map, and this is none", c.Site)
+	}
+
+	if c.Robot != "" {
+		if s.Robot.Model, err = input.Model(c.Robot); err != nil {
+			return nil, err
+		}
+	}
+	return s, c.place(s)
+}
+
+func (c Choices) siteFile() (input.File, error) {
+	switch c.Site {
+	case "":
+		return input.Parse("factory.yaml", []byte(examples.Factory))
+	case input.MapTopic:
+		return input.File{Site: new(site.Site).WithMap(nil)}, nil
+	default:
+		return input.Read(c.Site)
+	}
+}
+
+func (c Choices) place(s *Setup) error {
+	switch {
+	case len(c.Start) == 0:
+		// With nothing to localise by, the map frame starts where the robot does.
+		s.Placed = s.Placed || s.Site.Map == nil && len(s.Site.Walls) == 0 && !s.Site.AwaitsMap
+		return nil
+	case len(c.Start) != 3:
+		return fmt.Errorf("parameter start takes x, y and yaw, not %v", c.Start)
+	}
+
+	s.Robot.Start, s.Placed = geom.NewPose(c.Start[0], c.Start[1], geom.Wrap(c.Start[2])), true
+	if bounds := s.Site.Bounds; !s.Site.AwaitsMap && !bounds.Contains(s.Robot.Start.Point) {
+		return fmt.Errorf("parameter start is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
+			bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
+	}
+	return nil
+}
+
+// Model returns the robot, for a node that needs one.
+func (s *Setup) Model() (*robot.Model, error) {
+	if s.Robot.Model == nil {
+		return nil, errors.New("parameter robot is missing; name a built-in model or a robot file")
+	}
+	return s.Robot.Model, nil
+}
+
+// Whole returns the scenario, if it is whole enough to simulate.
+func (s *Setup) Whole() (*scenario.Scenario, error) {
+	model, err := s.Model()
+	switch walls := s.Site.Solids(); {
+	case err != nil:
+		return nil, err
+	case s.Site.AwaitsMap:
+		return nil, errors.New("the simulator cannot take its map from a topic; name a file in parameter site")
+	case !s.Placed:
+		return nil, errors.New("parameter start is missing; give the robot's x, y and yaw")
+	case walls.Touches(model.Body, s.Robot.Start):
+		return nil, errors.New("the robot starts in a wall; move parameter start so that its body is on free floor")
+	default:
+		return &s.Scenario, nil
+	}
+}

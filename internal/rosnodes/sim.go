@@ -1,0 +1,72 @@
+//go:build ros2
+
+package rosnodes
+
+import (
+	"errors"
+
+	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/display"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+func stampedParameter(value *bool) ros2.Parameter {
+	return ros2.Parameter{
+		Name: "cmd_vel_stamped", Value: value, Description: "The base takes TwistStamped on cmd_vel, and not Twist.",
+	}
+}
+
+func (p *process) sim() error {
+	const slowest, fastest = 0.1, 1e6
+
+	var n *node
+	seed, speedup := int64(1), 1.0
+	config := sim.BaseConfig{Speedup: &speedup, Missions: true}
+	checkSpeedup := func() error {
+		switch {
+		case speedup < slowest || speedup > fastest:
+			return errors.New("it must be from 0.1 to 1000000")
+		case n != nil && !n.Simulated() && speedup != 1:
+			return errors.New("a speed-up needs use_sim_time to be true from the start")
+		default:
+			return nil
+		}
+	}
+
+	n, err := p.node("sim", stampedParameter(&config.Stamped), ros2.Parameter{
+		Name: "speedup", Value: &speedup, Live: true, Check: checkSpeedup,
+		Description: "Simulated seconds in a real one, as far as the nodes keep up.",
+	}, ros2.Parameter{
+		Name: "missions", Value: &config.Missions, Description: "Send the scenario's missions, each at its release.",
+	}, ros2.Parameter{
+		Name: "seed", Value: &seed, Description: "Seed of the noise.",
+	})
+	if err != nil {
+		return err
+	}
+	if err := checkSpeedup(); err != nil {
+		return err
+	}
+	world, err := n.Whole()
+	if err != nil {
+		return err
+	}
+
+	config.Seed, config.Simulated = uint64(seed), n.Simulated()
+	resume(n, p.bus.Post, func(saved *sim.Checkpoint) func() sim.Checkpoint {
+		config.Saved = saved
+		sim.EventTopic.Subscribe(n, func(event msgs.WorldEvent) {
+			if event.Collision {
+				n.Log().Error(event.Text)
+			} else {
+				n.Log().Info(event.Text)
+			}
+		})
+
+		base := sim.Serve(n.Wall(), world, config)
+		display.World(n.Wall(), base.Unmapped)
+		return base.Save
+	})
+	return nil
+}

@@ -1,0 +1,20 @@
+//go:build !ros2
+
+package rosnodes
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/milou-robot/milou/internal/errand"
+)
+
+var errWithout = errors.New(`this milou was built without ROS 2. To get one with it, put the repository in a` +
+	` workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
+
+// Run says how to get a program that can.
+func Run(context.Context, []string, []string) error { return errWithout }
+
+// Send says how to get a program that can.
+func Send(context.Context, *errand.Sender, time.Duration, []string) error { return errWithout }

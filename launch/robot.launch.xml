@@ -1,0 +1,65 @@
+<!-- Milou on a robot whose own driver publishes odometry and ranges, and takes cmd_vel. -->
+<launch>
+  <arg name="site"
+       description="A site, scenario or ROS map file, or topic to take the map from the map topic."/>
+  <arg name="robot"
+       description="A built-in model or a robot file."/>
+  <arg name="start" default=""
+       description="x,y,yaw of the robot. Empty waits for initialpose, AMCL or slam_toolbox."/>
+  <arg name="use_sim_time" default="false"
+       description="Take the time from /clock."/>
+  <arg name="odom" default="odom"
+       description="The base's odometry topic."/>
+  <arg name="scan" default="scan"
+       description="The lidar's topic."/>
+  <arg name="cmd_vel" default="cmd_vel"
+       description="The base's command topic."/>
+  <arg name="cmd_vel_stamped" default="false"
+       description="The base takes TwistStamped on cmd_vel, and not Twist."/>
+  <arg name="namespace" default=""
+       description="Namespace of every name, tf included."/>
+  <arg name="params_file" default="$(find-pkg-share milou)/config/params.yaml"
+       description="Further parameters, as in config/params.yaml."/>
+  <arg name="rviz" default="false"
+       description="Open RViz with Milou's layout."/>
+
+  <group>
+    <push-ros-namespace namespace="$(var namespace)"/>
+
+    <node pkg="milou" exec="skills" name="skills" output="screen">
+      <param from="$(var params_file)"/>
+      <param name="site" value="$(var site)" type="str"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="start" value="$(var start)" type="str"/>
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
+      <remap from="odom" to="$(var odom)"/>
+      <remap from="scan" to="$(var scan)"/>
+      <remap from="cmd_vel" to="$(var cmd_vel)"/>
+    </node>
+
+    <node pkg="milou" exec="navigator" name="navigator" output="screen">
+      <param from="$(var params_file)"/>
+      <param name="site" value="$(var site)" type="str"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="start" value="$(var start)" type="str"/>
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <remap from="odom" to="$(var odom)"/>
+      <remap from="scan" to="$(var scan)"/>
+    </node>
+
+    <node pkg="milou" exec="deliberator" name="deliberator" output="screen">
+      <param from="$(var params_file)"/>
+      <param name="site" value="$(var site)" type="str"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="start" value="$(var start)" type="str"/>
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+    </node>
+
+    <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share milou)/config/milou.rviz" if="$(var rviz)">
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <remap from="/tf" to="tf"/>
+      <remap from="/tf_static" to="tf_static"/>
+    </node>
+  </group>
+</launch>

@@ -1,0 +1,51 @@
+package navigator
+
+import (
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+)
+
+// Atlas is a site that is prepared for one model of robot. It takes a while to
+// make and never changes, so navigators can share one.
+type Atlas struct {
+	chart   *chart.Chart
+	lattice *route.Lattice
+}
+
+// NewAtlas prepares a site.
+func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
+	c := chart.New(s, model)
+	return &Atlas{c, route.NewLattice(c)}
+}
+
+// Reaches reports whether the map has a way from a point to a place.
+func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
+	return a.lattice.Connects(from, a.lattice.Goal(place))
+}
+
+// SetAtlas changes to a newer map of the same site, in the same frame. The robot
+// keeps its pose, its goal and what it has sensed.
+func (n *Node) SetAtlas(atlas *Atlas) {
+	n.open(atlas)
+	n.senses.chart = atlas.chart
+	n.senses.filter.Remap(&atlas.chart.Solids)
+	n.senses.perception.Rechart(atlas.chart)
+
+	if p := n.pursuit; p != nil && p.state != msgs.StateArrived && !p.malformed {
+		p.goal = n.lattice.Goal(p.goal.Place)
+		n.plan(p, "")
+		p.chance = "the map has changed"
+	}
+}
+
+// open makes all that plans on an atlas.
+func (n *Node) open(atlas *Atlas) {
+	n.chart, n.lattice, n.memory = atlas.chart, atlas.lattice, route.NewMemory(atlas.lattice)
+	n.planner, n.field = route.NewPlanner(atlas.lattice), field.New(atlas.chart)
+	n.estimates.estimator, n.estimates.begun = route.NewEstimator(n.memory), false
+}

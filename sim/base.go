@@ -1,0 +1,168 @@
+package sim
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// watchdog is how long the base drives on without a command.
+	watchdog = 250 * time.Millisecond
+
+	// downtime is how far the clock goes on over a restart, which makes up for
+	// the age of the checkpoint.
+	downtime = time.Second
+)
+
+// BaseConfig is what a simulated base is told.
+type BaseConfig struct {
+	Seed    uint64
+	Stamped bool // it takes TwistStamped, and not Twist
+
+	// Simulated has time count from 0, at Speedup times the wall clock's rate.
+	// Otherwise it is the wall clock's. Speedup may change between calls.
+	Simulated bool
+	Speedup   *float64
+
+	// Missions has the scenario's missions sent, each at its release.
+	Missions bool
+
+	// Saved is where to carry on from. It may be nil.
+	Saved *Checkpoint
+}
+
+// Checkpoint is what a base needs to carry on after a restart.
+type Checkpoint struct {
+	Pose, Counted geom.Pose
+	Clock, Age    time.Duration
+	Released      int
+}
+
+// Base is the simulator as a robot with a ROS 2 driver of its own. It publishes
+// readings and /clock, and obeys cmd_vel. The scenario's time begins when the
+// navigator is ready or the robot moves, so that a slow start does not count.
+type Base struct {
+	*Simulator
+	config BaseConfig
+	pace   *pace
+
+	clock       time.Duration // simulated
+	age         time.Duration // of the scenario
+	begun       bool
+	commandedAt time.Duration
+
+	missions []scenario.Mission // in the order of release
+	released int
+	send     bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
+
+	publishClock    func(msgs.Clock)
+	publishOdometry func(msgs.Odometry)
+	publishScan     func(msgs.LaserScan)
+	publishRanges   []func(msgs.Range)
+}
+
+// Serve runs a base. The port keeps wall time.
+func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
+	b := &Base{
+		Simulator: newSimulator(wall, s, config.Seed), config: config,
+		publishClock:    msgs.ClockTopic.Publisher(wall),
+		publishOdometry: msgs.OdometryTopic.Publisher(wall),
+	}
+	if b.model.Lidar != nil {
+		b.publishScan = msgs.ScanTopic.Publisher(wall)
+	}
+	for i := range b.sensors.echoes {
+		b.publishRanges = append(b.publishRanges, msgs.RangeTopic(msgs.BaseSonarName(i)).Publisher(wall))
+	}
+	if config.Missions {
+		b.missions, b.send = scenario.ByRelease(s.Missions), msgs.MissionAction.Client(wall)
+	}
+	if saved := config.Saved; saved != nil {
+		b.pose, b.sensors.odometer.pose = saved.Pose, saved.Counted
+		b.clock, b.age, b.released = saved.Clock+downtime, saved.Age, saved.Released
+	}
+
+	b.pace = newPace(wall, config.Speedup, b.step)
+	b.listen(wall)
+	return b
+}
+
+// Save returns a checkpoint.
+func (b *Base) Save() Checkpoint {
+	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.age, b.released}
+}
+
+func (b *Base) listen(port bus.Port) {
+	skills, navigator := b.pace.follower(3*step), b.pace.follower(msgs.Cycle+step)
+	deliberator := b.pace.follower(msgs.Cycle + step)
+
+	obey := func(twist msgs.Twist) {
+		b.command, b.commandedAt = robot.Motion{Linear: twist.Linear.X, Angular: twist.Angular.Z}, b.clock
+		if !geom.Finite(b.command.Linear, b.command.Angular) {
+			b.command = robot.Motion{}
+		}
+		skills()
+	}
+	if b.config.Stamped {
+		msgs.StampedVelocityTopic.Subscribe(port, func(m msgs.TwistStamped) { obey(m.Twist) })
+	} else {
+		msgs.VelocityTopic.Subscribe(port, obey)
+	}
+
+	msgs.IntentionTopic.Subscribe(port, func(msgs.Intention) { deliberator() })
+	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
+		b.begun = b.begun || status.State != msgs.StateHalted
+		navigator()
+	})
+}
+
+func (b *Base) step() {
+	b.clock += step
+	stamp := b.clock
+	if !b.config.Simulated {
+		stamp = b.port.Now()
+	}
+	if b.clock-b.commandedAt > watchdog {
+		b.command = robot.Motion{}
+	}
+
+	b.advance(stamp, b.age)
+	if b.begun = b.begun || !b.AtRest(); b.begun {
+		b.release()
+		b.age += step
+	}
+
+	b.sensors.count(stamp, b.velocity)
+	b.publishOdometry(reading.Odometry(b.sensors.odometry))
+	if b.clock%msgs.Cycle == 0 {
+		b.sense(stamp)
+	}
+	b.publishClock(msgs.Clock{Clock: stamp})
+}
+
+func (b *Base) sense(stamp time.Duration) {
+	b.measure(stamp)
+	for i, publish := range b.publishRanges {
+		publish(reading.Range(b.model.Sonar, i, b.sensors.echoes[i]))
+	}
+	if b.publishScan != nil {
+		b.publishScan(reading.Scan(b.model.Lidar, b.sensors.scan))
+	}
+}
+
+func (b *Base) release() {
+	for ; b.released < len(b.missions) && b.missions[b.released].Release <= b.age; b.released++ {
+		goal := b.missions[b.released].MissionGoal
+		goal.Replace = true
+		b.send(goal, func(msgs.MissionFeedback) {}, func(msgs.MissionResult) {})
+		b.port.Log().Info("released", zap.String("mission", goal.Name))
+	}
+}
