@@ -78,8 +78,8 @@ class Goal:
 class Graph:
     """A ROS 2 domain with the client's node in it."""
 
-    def __init__(self, domain, folder):
-        self.folder, self.processes, self.actions = folder, [], {}
+    def __init__(self, domain, folder, *ros_args):
+        self.folder, self.ros_args, self.processes, self.actions = folder, ros_args, [], {}
         self.env = {**os.environ, "ROS_DOMAIN_ID": str(domain)}
         self.context = rclpy.Context()
         rclpy.init(context=self.context, domain_id=domain)
@@ -120,7 +120,7 @@ class Graph:
     def run(self, node, *ros_args, **parameters):
         for name, value in parameters.items():
             ros_args += ("-p", f"{name}:={str(value).lower() if isinstance(value, bool) else value}")
-        return self.milou("run", node, "--ros-args", *ros_args)
+        return self.milou("run", node, "--ros-args", *self.ros_args, *ros_args)
 
     def start(self, nodes=NODES, *ros_args, speedup=5, **parameters):
         """Start nodes on the simulator, which sends no missions. Return them by name."""

@@ -39,7 +39,10 @@ def links(messages):
 
 def test_a_robot_that_describes_itself_is_believed(graph):
     base = Base(graph, stamped=True, mounted=True)
-    static, urdf = graph.watch(TFMessage, "tf_static", LATCHED), graph.watch(String, "robot_description", LATCHED)
+    static, urdf = (
+        graph.watch(TFMessage, "tf_static", LATCHED),
+        graph.watch(String, "robot_description", LATCHED),
+    )
     statuses = start(graph, stamped=True)
 
     assert arrives(graph.send(errand(GOAL)), base)
@@ -123,7 +126,9 @@ def test_a_qos_mismatch_is_named(graph):
 
 def test_missing_topics_are_named(graph):
     start(graph)
-    assert graph.diagnosis("/skills", "/odom, /scan: nothing publishes", "/cmd_vel: nothing subscribes") == ERROR
+    assert (
+        graph.diagnosis("/skills", "/odom, /scan: nothing publishes", "/cmd_vel: nothing subscribes") == ERROR
+    )
     graph.run("navigator", "-r", "__ns:=/lonely", use_sim_time=True)
     assert graph.diagnosis("/lonely/navigator", "/clock", "use_sim_time is true") == ERROR
 

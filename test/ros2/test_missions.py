@@ -47,7 +47,9 @@ def test_the_factory_story(graph):
     assert "door a-main is closed" in decisions[1].reason
     assert list(until(lambda: len(mission.feedback[-1].done) == 3 and mission.feedback[-1].done)) == [3, 2, 4]
 
-    assert min(m.data for m in adequacy) == 0 and any(math.isclose(m.data, 0.2, abs_tol=0.01) for m in adequacy)
+    assert min(m.data for m in adequacy) == 0 and any(
+        math.isclose(m.data, 0.2, abs_tol=0.01) for m in adequacy
+    )
     assert max(m.data for m in satisfaction) == 1 and max(m.data for m in crossing) == 1
     assert not any(event.collision for event in events)
     for place in (13.5, 6), (10, 11):
@@ -104,7 +106,9 @@ def test_a_malformed_goal_is_rejected_with_a_reason(graph):
 
     logs = graph.watch(Log, "/rosout")
     for pose, reason in [(pose_at(1, 1, "moon"), "unknown frame"), (pose_at(math.nan, 1), "finite position")]:
-        status, result = graph.send(NavigateToPose.Goal(pose=pose), "navigate_to_pose", NavigateToPose).result()
+        status, result = graph.send(
+            NavigateToPose.Goal(pose=pose), "navigate_to_pose", NavigateToPose
+        ).result()
         assert status == GoalStatus.STATUS_ABORTED
         assert reason in getattr(result, "error_msg", reason)  # Humble's result is empty
 

@@ -13,7 +13,9 @@ def changes(**values):
 
 def test_parameters_are_served(graph):
     file = graph.folder / "params.yaml"
-    file.write_text("/**: {ros__parameters: {speedup: 2.0}}\ndeliberator: {ros__parameters: {give_up_after: 7}}")
+    file.write_text(
+        "/**: {ros__parameters: {speedup: 2.0}}\ndeliberator: {ros__parameters: {give_up_after: 7}}"
+    )
     events = graph.watch(ParameterEvent, "/parameter_events")
     graph.run("deliberator", "-p", "give_up_after:=2m", "--params-file", file)
 
@@ -39,10 +41,14 @@ def test_parameters_are_served(graph):
         [result] = call(srv.SetParameters, "set_parameters", parameters=change).results
         assert not result.successful and reason in result.reason
     both = changes(give_up_after=5.0, site="x.yaml")
-    assert not call(srv.SetParametersAtomically, "set_parameters_atomically", parameters=both).result.successful
+    assert not call(
+        srv.SetParametersAtomically, "set_parameters_atomically", parameters=both
+    ).result.successful
     assert patience() == 120
 
-    assert call(srv.SetParameters, "set_parameters", parameters=changes(give_up_after=30)).results[0].successful
+    assert (
+        call(srv.SetParameters, "set_parameters", parameters=changes(give_up_after=30)).results[0].successful
+    )
     assert patience() == 30
     until(lambda: any(p.value.double_value == 30 for event in events for p in event.changed_parameters))
 

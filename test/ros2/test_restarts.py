@@ -40,7 +40,7 @@ def test_a_killed_node_stops_the_robot_and_its_return_resumes_the_errand(graph, 
         until(lambda: speed(odometry[-1]) == 0, "the robot to stop")
         stopping = [speed(m) for m in odometry if seconds(m.header.stamp) >= killed_at + 0.5]
         moving = [value for value in stopping if value > 0]
-        assert moving == sorted(set(moving), reverse=True), "it is not braking within 0.5 s"
+        assert moving and moving == sorted(set(moving), reverse=True), "it is not braking within 0.5 s"
 
     time.sleep(1)
     truth.clear()
