@@ -19,7 +19,7 @@
   <arg name="namespace" default=""
        description="Namespace of every name, tf included."/>
   <arg name="params_file" default="$(find-pkg-share milou)/config/params.yaml"
-       description="Further parameters, as in config/params.yaml."/>
+       description="A file like config/params.yaml. What it sets overrides the other arguments."/>
   <arg name="rviz" default="false"
        description="Open RViz with Milou's layout."/>
 
@@ -27,33 +27,33 @@
     <push-ros-namespace namespace="$(var namespace)"/>
 
     <node pkg="milou" exec="skills" name="skills" output="screen">
-      <param from="$(var params_file)"/>
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
+      <param from="$(var params_file)"/>
       <remap from="odom" to="$(var odom)"/>
       <remap from="scan" to="$(var scan)"/>
       <remap from="cmd_vel" to="$(var cmd_vel)"/>
     </node>
 
     <node pkg="milou" exec="navigator" name="navigator" output="screen">
-      <param from="$(var params_file)"/>
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param from="$(var params_file)"/>
       <remap from="odom" to="$(var odom)"/>
       <remap from="scan" to="$(var scan)"/>
     </node>
 
     <node pkg="milou" exec="deliberator" name="deliberator" output="screen">
-      <param from="$(var params_file)"/>
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param from="$(var params_file)"/>
     </node>
 
     <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share milou)/config/milou.rviz" if="$(var rviz)">
