@@ -116,7 +116,11 @@ func describeMap(m *input.Map) findings {
 
 func describeSite(s *site.Site) findings {
 	size := s.Bounds.Size()
-	text := fmt.Sprintf("%.1f m x %.1f m, with %s, %s and %s", size.X, size.Y,
+	extent := fmt.Sprintf("%.1f m x %.1f m", size.X, size.Y)
+	if s.AwaitsMap {
+		extent = "a map from the map topic"
+	}
+	text := fmt.Sprintf("%s, with %s, %s and %s", extent,
 		words.Count(len(s.Places), "place"), words.Count(len(s.Doors), "door"), words.Count(len(s.Zones), "zone"))
 	return findings{text, map[string]any{
 		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},

@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/examples"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -25,6 +26,8 @@ type faultyPort struct {
 	bus.Port
 	dropped string
 	setBack time.Duration
+	cutRays int                       // from each end of a scan
+	recount func(geom.Pose) geom.Pose // changes the odometry
 }
 
 func (p *faultyPort) Now() time.Duration { return p.Port.Now() - p.setBack }
@@ -45,6 +48,14 @@ func (p *faultyPort) Subscribe(topic bus.Endpoint, receive func(any)) {
 		switch m := message.(type) {
 		case msgs.Odometry:
 			m.Header.Stamp -= p.setBack
+			if p.recount != nil {
+				pose := p.recount(geom.NewPose(m.Pose.Pose.Planar()))
+				m.Pose.Pose = msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)
+			}
+			message = m
+		case msgs.LaserScan:
+			m.Ranges = m.Ranges[p.cutRays : len(m.Ranges)-p.cutRays]
+			m.AngleMin += float32(p.cutRays) * m.AngleIncrement
 			message = m
 		case msgs.Range:
 			m.Header.Stamp -= p.setBack
@@ -275,4 +286,13 @@ func TestNoCycleWaitsForALongSearch(t *testing.T) {
 	c.expect(t, msgs.StatePlanning, "")
 	c.wait(5 * time.Second)
 	c.expect(t, msgs.StateDriving, "")
+}
+
+func TestALidarThatSeesLessThanItsFileSaysHaltsTheRobot(t *testing.T) {
+	c := newCab(t, "model: nomad200", "model: turtlebot4")
+	c.port.cutRays = 90
+	c.intend(msgs.Intention{Goal: hall})
+	c.wait(time.Second)
+	c.expect(t, msgs.StateHalted,
+		"the robot file has the lidar look behind, and the scan does not; correct its span or mount")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
 )
@@ -113,6 +114,12 @@ func (s *senses) takeScan(scan msgs.LaserScan) {
 		trouble = "the scan lacks its angles, range_min or range_max"
 	case !scan.Sees():
 		trouble = "the scan has no valid range"
+	case trouble == "":
+		if mount.UpsideDown {
+			scan.AngleMin, scan.AngleIncrement = -scan.AngleMin, -scan.AngleIncrement
+		}
+		scan = scan.Anticlockwise()
+		trouble = s.blindSide(scan, mount.Yaw)
 	}
 
 	end := scan.End(s.port.Now())
@@ -122,15 +129,27 @@ func (s *senses) takeScan(scan msgs.LaserScan) {
 		return
 	}
 
-	if mount.UpsideDown {
-		scan.AngleMin, scan.AngleIncrement = -scan.AngleMin, -scan.AngleIncrement
-	}
-	s.lidar.heardAt, scan = end, scan.Anticlockwise()
+	s.lidar.heardAt = end
 	if s.corrects(middle) {
 		s.filter.Scan(pose.Then(mount.Pose), scan)
 		pose, _ = s.poseAt(middle)
 	}
 	s.perception.Scan(pose, mount.Pose, scan)
+}
+
+// blindSide says where the robot would drive unseeing, because the robot file
+// has the lidar look there and the scan does not.
+func (s *senses) blindSide(scan msgs.LaserScan, yaw float64) string {
+	span := float64(scan.AngleIncrement) * float64(len(scan.Ranges))
+	actual := *s.chart.Model
+	actual.Lidar = &robot.Lidar{Mount: geom.Pose{Yaw: yaw + float64(scan.AngleMin) + span/2}, Span: span}
+
+	for i, side := range []string{"ahead", "behind"} {
+		if bearing := float64(i) * math.Pi; s.chart.Model.Sees(bearing) && !actual.Sees(bearing) {
+			return "the robot file has the lidar look " + side + ", and the scan does not; correct its span or mount"
+		}
+	}
+	return ""
 }
 
 // spans reports whether a sensor's limits make sense.

@@ -1,0 +1,56 @@
+package rosbase_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/hardware/rosbase"
+	"github.com/milou-robot/milou/msgs"
+)
+
+func TestReadingsOfCarelessDriversAreMadeSafe(t *testing.T) {
+	b := local.New(zap.NewNop())
+	topics := []string{"a", "b", "c"}
+	base := rosbase.Start(b.Port("skills"), b.Port("skills"), rosbase.Config{SonarTopics: topics, Lidar: true})
+
+	for i, frame := range []string{"shared", "shared", "own"} {
+		if _, err := base.Echoes(); fmt.Sprint(err) != "nothing has come on "+topics[i] {
+			t.Errorf("got %v", err)
+		}
+		msgs.RangeTopic(topics[i]).Publisher(b.Port("base"))(msgs.Range{
+			Header: msgs.Header{FrameID: frame}, MinRange: 0.1, MaxRange: 2, Range: float32(i),
+		})
+		b.RunUntil(0)
+	}
+	if echoes, err := base.Echoes(); fmt.Sprint(echoes, err) != "[{0s -Inf } {0s 1 } {0s +Inf own}] <nil>" {
+		t.Errorf("got %v, %v", echoes, err)
+	}
+
+	msgs.ScanTopic.Publisher(b.Port("base"))(msgs.LaserScan{Ranges: make([]float32, 360)})
+	b.RunUntil(0)
+	if _, err := base.Scan(); err == nil {
+		t.Error("a scan of zeros passed for a reading")
+	}
+}
+
+func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
+	stalled, wall := local.New(zap.NewNop()), local.New(zap.NewNop())
+	base := rosbase.Start(stalled.Port("skills"), wall.Port("skills"), rosbase.Config{})
+	var last msgs.Twist
+	msgs.VelocityTopic.Subscribe(stalled.Port("base"), func(twist msgs.Twist) { last = twist })
+
+	if err := base.Drive(hardware.Velocity{Linear: 1}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []float64{1, 0} {
+		wall.RunUntil(wall.Now() + 250*time.Millisecond)
+		if stalled.RunUntil(0); last.Linear.X != want {
+			t.Errorf("after %s it is told %v", wall.Now(), last)
+		}
+	}
+}
