@@ -25,6 +25,11 @@ linters:
     misspell:
       locale: UK
       mode: restricted # comments only; the standard library spells "color"
+      ignore-rules: [visualization] # a ROS 2 package
+  exclusions:
+    rules:
+      - path: /rcl/
+        text: dupSubExpr # in the code that cgo generates
 
 formatters:
   enable:

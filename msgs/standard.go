@@ -130,7 +130,8 @@ func (s LaserScan) Anticlockwise() LaserScan {
 // Sees reports whether any ray has a valid reading. Many drivers write 0, or
 // something else below the least range, for one that has none.
 func (s LaserScan) Sees() bool {
-	return slices.ContainsFunc(s.Ranges, func(r float32) bool { return r >= s.RangeMin && r > 0 || math.IsInf(float64(r), -1) })
+	return slices.ContainsFunc(s.Ranges,
+		func(r float32) bool { return r >= s.RangeMin && r > 0 || math.IsInf(float64(r), -1) })
 }
 
 // PoseWithCovarianceStamped is that of geometry_msgs, without the covariance.

@@ -112,7 +112,8 @@ func (l *link) examine(n *Node) (faults []Finding) {
 	}
 
 	if needed && time.Duration(l.alone)*reportPeriod > quiet {
-		faults = append(faults, Finding{Error, "nothing subscribes; start the node that should, or remap the topic"})
+		faults = append(faults,
+			Finding{Error, "nothing subscribes; start the node that should, or remap the topic"})
 	}
 	if text := l.silence(n, len(peers)); text != "" && len(faults) == 0 {
 		faults = append(faults, Finding{Error, text})
@@ -132,13 +133,15 @@ func (l *link) mismatch(peer rcl.Peer) string {
 
 	switch {
 	case peer.Type != l.Type:
-		return fmt.Sprintf("type mismatch: %s %s with %s, and this node uses %s", peer.Node, does, peer.Type, l.Type)
+		return fmt.Sprintf("type mismatch: %s %s with %s, and this node uses %s", peer.Node, does, peer.Type,
+			l.Type)
 	case offered.BestEffort && !asked.BestEffort:
 		return fmt.Sprintf("QoS mismatch in reliability: %s publishes best effort; make it reliable", peer.Node)
 	case !offered.TransientLocal && asked.TransientLocal && l.outgoing:
 		return fmt.Sprintf("QoS mismatch in durability: %s asks for transient local; make it volatile", peer.Node)
 	case !offered.TransientLocal && asked.TransientLocal:
-		return fmt.Sprintf("QoS mismatch in durability: %s publishes volatile; make it transient local", peer.Node)
+		return fmt.Sprintf("QoS mismatch in durability: %s publishes volatile; make it transient local",
+			peer.Node)
 	case asked.Deadline || asked.Liveliness:
 		return fmt.Sprintf("QoS mismatch: %s asks for a deadline or liveliness; leave them at default", peer.Node)
 	default:

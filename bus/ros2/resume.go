@@ -41,7 +41,8 @@ func (n *Node) SaveGoals() ([]byte, error) {
 				return nil, err
 			}
 			if g.state == executing {
-				saved = append(saved, savedGoal{s.endpoint.Name, g.goalInfo, body, g.since - n.clock.rewound, g.waiting})
+				saved = append(saved,
+					savedGoal{s.endpoint.Name, g.goalInfo, body, g.since - n.clock.rewound, g.waiting})
 			}
 		}
 	}

@@ -89,8 +89,9 @@ func checkYAML(path string) (findings, []*yamlfile.Problem, error) {
 	case file.Site != nil:
 		return describeSite(file.Site), file.Warnings, nil
 	case file.Missions != nil:
-		text := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site and robots too`
-		return findings{text, map[string]any{"kind": "mission list", "missions": len(file.Missions)}}, file.Warnings, nil
+		text := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
+		facts := map[string]any{"kind": "mission list", "missions": len(file.Missions)}
+		return findings{text, facts}, file.Warnings, nil
 	case file.Robot != nil:
 		return describeRobot(file.Robot), file.Warnings, nil
 	}

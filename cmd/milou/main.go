@@ -47,7 +47,6 @@ func run(args []string) int {
 
 	parser := kong.Must(&commands{},
 		kong.Name("milou"),
-		kong.WithHyphenPrefixedParameters(true),
 		kong.Description("Milou runs errands with an indoor robot. Start with \"milou demo\".\n\n"+
 			"Exit status: 0 if every mission was achieved, 1 if not or after a collision, 2 for bad input."))
 

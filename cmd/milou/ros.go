@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/rosnodes"
@@ -48,7 +50,7 @@ func untilSignalled() context.Context {
 }
 
 type runCommand struct {
-	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,all" help:"One or more of: ${enum}."`
+	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,all" help:"Any of: ${enum}."`
 }
 
 func (*runCommand) Help() string {
@@ -65,13 +67,25 @@ func (c *runCommand) Run(ros rosArgs) error {
 }
 
 type sendCommand struct {
-	File       string   `arg:"" optional:"" help:"A file of missions, or a scenario."`
-	Goto       []string `placeholder:"PLACE" sep:"none" help:"Go to a place, or to X,Y. Repeat it for a sequence."`
-	Name       string   `help:"The name of the --goto mission."`
-	Importance float64  `help:"Its importance, 0 or more."`
-	Deadline   span     `placeholder:"TIME" help:"Its deadline, as in 90s or 10m."`
-	Wait       span     `placeholder:"TIME" default:"10s" help:"How long to look for a deliberator."`
+	File       string  `arg:"" optional:"" help:"A file of missions, or a scenario."`
+	Goto       places  `placeholder:"PLACE" help:"Go to a place, or to X,Y. Repeat it for a sequence."`
+	Name       string  `help:"The name of the --goto mission."`
+	Importance float64 `help:"Its importance, 0 or more."`
+	Deadline   span    `placeholder:"TIME" help:"Its deadline, as in 90s or 10m."`
+	Wait       span    `placeholder:"TIME" default:"10s" help:"How long to look for a deliberator."`
 	output
+}
+
+// places takes any word after its flag, since X may be negative.
+type places []string
+
+func (p *places) Decode(ctx *kong.DecodeContext) error {
+	word := ctx.Scan.Pop()
+	if word.IsEOL() || word.String() == "" || strings.HasPrefix(word.String(), "--") {
+		return errors.New("give a place, or X,Y")
+	}
+	*p = append(*p, word.String())
+	return nil
 }
 
 // span is a duration as files write it: a bare number is seconds.
@@ -131,8 +145,6 @@ func (c *sendCommand) missions() ([]scenario.Mission, error) {
 	switch {
 	case (c.File == "") == (len(c.Goto) == 0):
 		return nil, errors.New("give either a file of missions or --goto PLACE")
-	case slices.Contains(c.Goto, ""):
-		return nil, errors.New("--goto needs a place, or X,Y")
 	case c.File == "":
 		return []scenario.Mission{{MissionGoal: c.gotoMission()}}, nil
 	case c.Name != "" || c.Importance != 0 || c.Deadline != 0:

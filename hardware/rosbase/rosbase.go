@@ -132,7 +132,9 @@ func (b *Base) Odometry() (hardware.Odometry, error) {
 
 // takeEcho codes a reading as REP 117 asks, which not every driver does.
 func (b *Base) takeEcho(index int, reading msgs.Range) {
-	echo := hardware.Echo{Stamp: reading.Header.Stamp, Range: float64(reading.Range), Frame: reading.Header.FrameID}
+	echo := hardware.Echo{
+		Stamp: reading.Header.Stamp, Range: float64(reading.Range), Frame: reading.Header.FrameID,
+	}
 	switch {
 	case reading.Range < reading.MinRange:
 		echo.Range = math.Inf(-1)

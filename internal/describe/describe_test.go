@@ -46,7 +46,8 @@ func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 		Name   string     `xml:"name,attr"`
 		Joints []struct{} `xml:"joint"`
 	}
-	if err := xml.Unmarshal([]byte(urdfs[0]), &urdf); err != nil || urdf.Name != model.Name || len(urdf.Joints) != 16 {
+	if err := xml.Unmarshal([]byte(urdfs[0]), &urdf); err != nil || urdf.Name != model.Name ||
+		len(urdf.Joints) != 16 {
 		t.Errorf("got %+v, %v", urdf, err)
 	}
 	if mount, _ := tree.Find("sonar_0", "base_link"); mount.Distance(geom.Point{X: 0.069, Y: 0.136}) > 1e-9 {

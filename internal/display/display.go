@@ -20,7 +20,8 @@ import (
 func Behaviours(port bus.Port, names []string) {
 	publishers := make([]func(msgs.Float32), len(names))
 	for i, name := range names {
-		publishers[i] = msgs.DegreeTopic("navigator/behaviours/" + strings.ReplaceAll(name, " ", "_")).Publisher(port)
+		publishers[i] = msgs.DegreeTopic("navigator/behaviours/" +
+			strings.ReplaceAll(name, " ", "_")).Publisher(port)
 	}
 
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {

@@ -55,7 +55,8 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 	case uint64(info.Width)*uint64(info.Height) != uint64(len(m.Cells)):
 		return nil, fmt.Errorf("it has %d cells, and not %d x %d", len(m.Cells), m.Width, m.Height)
 	case !(m.Resolution >= finest && m.Resolution <= coarsest):
-		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g", m.Resolution, finest, coarsest)
+		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g", m.Resolution, finest,
+			coarsest)
 	case !(m.Origin.Length() < farthest) || !geom.Finite(m.Origin.Yaw):
 		return nil, errors.New("its origin is not a position")
 	case m.Count(grid.Free) == 0:

@@ -24,7 +24,9 @@ func (p *process) navigator() error {
 		return err
 	}
 
-	config := navigator.Config{Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: describe.Patience + time.Second}
+	config := navigator.Config{
+		Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: describe.Patience + time.Second,
+	}
 	if n.Placed {
 		config.Start = &n.Robot.Start
 	}

@@ -111,7 +111,8 @@ func (s *Setup) Whole() (*scenario.Scenario, error) {
 	case !s.Placed:
 		return nil, errors.New("parameter start is missing; give the robot's x, y and yaw")
 	case walls.Touches(model.Body, s.Robot.Start):
-		return nil, errors.New("the robot starts in a wall; move parameter start so that its body is on free floor")
+		return nil, errors.New("the robot starts in a wall;" +
+			" move parameter start so that its body is on free floor")
 	default:
 		return &s.Scenario, nil
 	}

@@ -31,7 +31,8 @@ func (p *process) skills() error {
 		sonars = len(model.Sonar.Mounts)
 	}
 	if given := len(config.SonarTopics); given > 0 && given != sonars {
-		return fmt.Errorf("parameter sonar_topics lists %d topics, and robot %s has %d sonars", given, model.Name, sonars)
+		return fmt.Errorf("parameter sonar_topics lists %d topics, and robot %s has %d sonars", given,
+			model.Name, sonars)
 	}
 	for i := len(config.SonarTopics); i < sonars; i++ {
 		config.SonarTopics = append(config.SonarTopics, msgs.BaseSonarName(i))

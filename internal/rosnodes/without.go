@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/internal/errand"
 )
 
-var errWithout = errors.New(`this milou was built without ROS 2. To get one with it, put the repository in a` +
-	` workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
+var errWithout = errors.New(`this milou was built without ROS 2. To get one with it, put the repository` +
+	` in a workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
 
 // Run says how to get a program that can.
 func Run(context.Context, []string, []string) error { return errWithout }

@@ -32,7 +32,9 @@ type Site struct {
 
 // WithMap returns the site on a map. With nil it has no extent, and awaits one.
 func (s *Site) WithMap(m *grid.Occupancy) *Site {
-	mapped := &Site{Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil}
+	mapped := &Site{
+		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
+	}
 	if m != nil {
 		mapped.Bounds = m.Explored()
 	}

@@ -102,7 +102,9 @@ func newCab(t *testing.T, edits ...string) *cab {
 		t.Fatal(err)
 	}
 	c.port = &faultyPort{Port: c.Port("navigator")}
-	navigator.Start(c.port, navigator.Config{Atlas: navigator.NewAtlas(s.Site, s.Robot.Model), Start: &s.Robot.Start})
+	navigator.Start(c.port, navigator.Config{
+		Atlas: navigator.NewAtlas(s.Site, s.Robot.Model), Start: &s.Robot.Start,
+	})
 
 	user := c.Port("test")
 	c.intend, c.estimate = msgs.IntentionTopic.Publisher(user), msgs.EstimateService.Client(user)

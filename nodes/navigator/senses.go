@@ -90,7 +90,8 @@ func (s *senses) mount(frame string, filed geom.Pose) (mount frames.Placement, t
 func (s *senses) takeEcho(index int, reading msgs.Range) {
 	sonar, stamp := &s.sonars[index], reading.Header.Stamp
 	mount, trouble := s.mount(reading.Header.FrameID, s.chart.Model.Sonar.Mounts[index])
-	if !(reading.FieldOfView > 0 && reading.FieldOfView < math.Pi) || !spans(reading.MinRange, reading.MaxRange) {
+	if !(reading.FieldOfView > 0 && reading.FieldOfView < math.Pi) ||
+		!spans(reading.MinRange, reading.MaxRange) {
 		trouble = msgs.SonarTopic(index).Name + " lacks a field_of_view, min_range or max_range"
 	}
 
@@ -146,7 +147,8 @@ func (s *senses) blindSide(scan msgs.LaserScan, yaw float64) string {
 
 	for i, side := range []string{"ahead", "behind"} {
 		if bearing := float64(i) * math.Pi; s.chart.Model.Sees(bearing) && !actual.Sees(bearing) {
-			return "the robot file has the lidar look " + side + ", and the scan does not; correct its span or mount"
+			return "the robot file has the lidar look " + side +
+				", and the scan does not; correct its span or mount"
 		}
 	}
 	return ""

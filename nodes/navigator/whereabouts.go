@@ -120,7 +120,8 @@ func (w *whereabouts) takeInitialPose(message msgs.PoseWithCovarianceStamped) {
 
 	switch now := w.port.Now(); {
 	case !connected:
-		w.port.Log().Warn("ignored an initial pose: tf does not connect its frame to map", zap.String("frame", frame))
+		w.port.Log().Warn("ignored an initial pose: tf does not connect its frame to map",
+			zap.String("frame", frame))
 	case !geom.Finite(pose.X, pose.Y, pose.Yaw) || pose.Length() > farthest:
 		w.port.Log().Warn("ignored an initial pose: it is not a position on any map")
 	case w.claim.Yielded && !w.localiserLost(now): // it is for the other node

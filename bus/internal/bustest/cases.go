@@ -86,10 +86,11 @@ func request(s *stage) {
 	s.expect()
 
 	var answer func()
-	msgs.EstimateService.Serve(s.Port("server"), func(r msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
-		s.note("asked")
-		answer = func() { reply(msgs.EstimateResponse{Estimates: make([]msgs.LegEstimate, len(r.Legs))}) }
-	})
+	msgs.EstimateService.Serve(s.Port("server"),
+		func(r msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+			s.note("asked")
+			answer = func() { reply(msgs.EstimateResponse{Estimates: make([]msgs.LegEstimate, len(r.Legs))}) }
+		})
 	s.expect("asked")
 
 	answer()

@@ -16,7 +16,8 @@ static bool milou_resize(const member_t *member, void *sequence, size_t size) {
 }
 
 static bool milou_assign(rosidl_runtime_c__String *to, _GoString_ from) {
-	return rosidl_runtime_c__String__assignn(to, _GoStringLen(from) ? _GoStringPtr(from) : "", _GoStringLen(from));
+	size_t length = _GoStringLen(from);
+	return rosidl_runtime_c__String__assignn(to, length ? _GoStringPtr(from) : "", length);
 }
 */
 import "C"

@@ -66,7 +66,8 @@ func (n *Node) Resolve(name string) (string, error) {
 	defer C.free(unsafe.Pointer(given))
 
 	err := call(func() C.rcl_ret_t {
-		return C.rcl_node_resolve_name(n.handle, given, C.rcutils_get_default_allocator(), false, false, &resolved)
+		return C.rcl_node_resolve_name(n.handle, given, C.rcutils_get_default_allocator(), false, false,
+			&resolved)
 	})
 	defer C.free(unsafe.Pointer(resolved))
 	return C.GoString(resolved), err
