@@ -51,8 +51,9 @@ type (
 	keyValue struct{ Key, Value string }
 )
 
-var diagnosticsTopic = bus.Topic[diagnostics]{Name: "/diagnostics",
-	Type: "diagnostic_msgs/msg/DiagnosticArray"}
+var diagnosticsTopic = bus.Topic[diagnostics]{
+	Name: "/diagnostics", Type: "diagnostic_msgs/msg/DiagnosticArray",
+}
 
 // health is what a node knows of its own state.
 type health struct {

@@ -81,7 +81,8 @@ func (d *describer) takeOdometry(odometry msgs.Odometry) {
 func (d *describer) takeStatic(message msgs.TFMessage) {
 	for _, t := range message.Transforms {
 		if !d.own[t] {
-			d.foreignFrames[frames.Name(t.Header.FrameID)], d.foreignFrames[frames.Name(t.ChildFrameID)] = true, true
+			d.foreignFrames[frames.Name(t.Header.FrameID)] = true
+			d.foreignFrames[frames.Name(t.ChildFrameID)] = true
 		}
 	}
 }

@@ -37,8 +37,8 @@ func urdf(model *robot.Model, base string, mounts []msgs.TransformStamped) strin
 `, html.EscapeString(model.Name), base, centre.X, centre.Y, height/2, shape)
 
 	for _, mount := range mounts {
-		x, y, yaw := msgs.Pose{Position: mount.Transform.Translation,
-			Orientation: mount.Transform.Rotation}.Planar()
+		at := msgs.Pose{Position: mount.Transform.Translation, Orientation: mount.Transform.Rotation}
+		x, y, yaw := at.Planar()
 		fmt.Fprintf(&text, `  <link name="%[1]s"/>
   <joint name="%[1]s_joint" type="fixed">
     <parent link="%[2]s"/>

@@ -20,8 +20,8 @@ import (
 func Behaviours(port bus.Port, names []string) {
 	publishers := make([]func(msgs.Float32), len(names))
 	for i, name := range names {
-		publishers[i] = msgs.DegreeTopic("navigator/behaviours/" +
-			strings.ReplaceAll(name, " ", "_")).Publisher(port)
+		topic := msgs.DegreeTopic("navigator/behaviours/" + strings.ReplaceAll(name, " ", "_"))
+		publishers[i] = topic.Publisher(port)
 	}
 
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {

@@ -69,8 +69,8 @@ func (d *drawing) lines(group string, colour Colour, segments ...geom.Segment) {
 
 	marker := Marker{Type: lineList, Color: colour, Scale: msgs.Vector3{X: width}}
 	for _, s := range segments {
-		marker.Points = append(marker.Points, msgs.Vector3{
-			X: s.From.X, Y: s.From.Y}, msgs.Vector3{X: s.To.X, Y: s.To.Y})
+		marker.Points = append(marker.Points,
+			msgs.Vector3{X: s.From.X, Y: s.From.Y}, msgs.Vector3{X: s.To.X, Y: s.To.Y})
 	}
 	if len(segments) > 0 {
 		d.add(group, geom.Point{}, 0.02, marker)

@@ -131,8 +131,8 @@ func (s *Sender) end(e *errand, result msgs.MissionResult) {
 	}
 
 	e.ended, s.open = true, s.open-1
-	e.result = Result{e.Name, cmp.Or(result.Status, Lost), s.elapsed().Round(time.Millisecond).Seconds(),
-		result.Reason}
+	finished := s.elapsed().Round(time.Millisecond).Seconds()
+	e.result = Result{e.Name, cmp.Or(result.Status, Lost), finished, result.Reason}
 	if result.Reason == "" {
 		s.say(e, e.result.Status)
 	} else {

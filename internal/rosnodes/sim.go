@@ -13,8 +13,8 @@ import (
 
 func stampedParameter(value *bool) ros2.Parameter {
 	return ros2.Parameter{
-		Name: "cmd_vel_stamped", Value: value, Description: "The base takes TwistStamped on cmd_vel," +
-			" and not Twist.",
+		Name: "cmd_vel_stamped", Value: value,
+		Description: "The base takes TwistStamped on cmd_vel, and not Twist.",
 	}
 }
 
@@ -39,8 +39,8 @@ func (p *process) sim() error {
 		Name: "speedup", Value: &speedup, Live: true, Check: checkSpeedup,
 		Description: "Simulated seconds in a real one, as far as the nodes keep up.",
 	}, ros2.Parameter{
-		Name: "missions", Value: &config.Missions, Description: "Send the scenario's missions," +
-			" each at its release.",
+		Name: "missions", Value: &config.Missions,
+		Description: "Send the scenario's missions, each at its release.",
 	}, ros2.Parameter{
 		Name: "seed", Value: &seed, Description: "Seed of the noise.",
 	})

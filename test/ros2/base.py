@@ -9,12 +9,13 @@ import time
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
-from harness import LATCHED
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
+
+from harness import LATCHED
 
 WIDTH, DEPTH = 6.0, 4.0
 START = (1.0, 1.0, 0.5)

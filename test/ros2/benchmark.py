@@ -7,9 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import NODES, Graph, errand, seconds, until
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Float32
+
+from harness import NODES, Graph, errand, seconds, until
 
 PERIOD = 0.1
 JITTER_TIME = 120  # s

@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+
 from harness import Graph
 
 # A domain for each test keeps it from the ghosts of nodes that another has killed.

@@ -4,14 +4,15 @@ import math
 import time
 from xml.etree import ElementTree
 
-from base import SITE, START, Base, room_map
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
-from harness import LATCHED, distance, errand, until
 from milou_msgs.msg import NavigatorStatus
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
+
+from base import SITE, START, Base, room_map
+from harness import LATCHED, distance, errand, until
 
 ERROR = 2
 GOAL = (2.5, 2.0)

@@ -6,7 +6,6 @@ import subprocess
 
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped
-from harness import LATCHED, distance, errand, goto, outcome, pose_at, until
 from milou_msgs.action import Mission
 from milou_msgs.msg import (
     Agenda,
@@ -26,6 +25,8 @@ from nav_msgs.msg import Odometry, Path
 from rcl_interfaces.msg import Log
 from std_msgs.msg import Float32
 from visualization_msgs.msg import MarkerArray
+
+from harness import LATCHED, distance, errand, goto, outcome, pose_at, until
 
 HALL = (6, 3)
 

@@ -1,10 +1,11 @@
 """Parameters, namespaces and remapping."""
 
 import pytest
-from harness import NODES, errand, until
 from rcl_interfaces import srv
 from rcl_interfaces.msg import ParameterEvent
 from rclpy.parameter import Parameter
+
+from harness import NODES, errand, until
 
 
 def changes(**values):

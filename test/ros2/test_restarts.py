@@ -6,9 +6,10 @@ import time
 
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
-from harness import NODES, distance, errand, seconds, until
 from milou_msgs.msg import Agenda, NavigatorStatus
 from nav_msgs.msg import Odometry
+
+from harness import NODES, distance, errand, seconds, until
 
 
 def speed(odometry):
