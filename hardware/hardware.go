@@ -1,8 +1,8 @@
 // Package hardware is what the skills need of a robot's devices. A driver
 // implements the interfaces for the devices that it has.
 //
-// No method blocks. A driver talks to its device in the background, and hands
-// over the latest that it has, stamped with the time of measurement on the
+// No method blocks, and all are called on one goroutine. A driver hands over
+// the latest that it has, stamped with the time of measurement on the
 // bus's clock. The skills judge staleness from the stamps. Units are metres,
 // radians and seconds, with axes as in REP 103.
 //
@@ -12,7 +12,10 @@
 // The package knows no node, no bus and no particular device.
 package hardware
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // Velocity is the motion of the point midway between the wheels.
 type Velocity struct {
@@ -31,18 +34,26 @@ type Odometry struct {
 // Wheels is a differential drive.
 type Wheels interface {
 	// Drive sets the velocity to hold. The zero velocity stops the robot as
-	// fast as it safely can.
+	// fast as it safely can. An error has the skills hold the wheels.
 	Drive(Velocity) error
 
 	// Odometry returns the latest odometry.
 	Odometry() (Odometry, error)
 }
 
+// ErrEmergencyStop is for Drive to return while the robot's own stop button is
+// pressed. It latches the skills' emergency stop.
+var ErrEmergencyStop = errors.New("the robot's emergency stop button is pressed")
+
+// Mount is where a sensor is on the robot.
+type Mount struct{ X, Y, Yaw float64 }
+
 // Echo is one reading of one sonar.
 type Echo struct {
 	Stamp time.Duration
 	Range float64
 	Frame string // the sonar's frame in tf, if the device has a name for it
+	Mount *Mount // nil, unless the device knows better than the robot file
 }
 
 // Sonar is an array of sonars.
@@ -58,6 +69,7 @@ type Scan struct {
 	FirstAngle float64
 	Step       float64
 	Ranges     []float32 // the driver never changes these again
+	Mount      *Mount    // nil, unless the device knows better than the robot file
 }
 
 // Lidar is a planar laser scanner.
@@ -66,9 +78,66 @@ type Lidar interface {
 	Scan() (Scan, error)
 }
 
-// Devices are the devices of one robot. A sensor that it lacks is nil.
+// Switch is a sonar or lidar that can be turned off. It starts on.
+type Switch interface {
+	Switch(on bool)
+}
+
+// Charge is the state of a battery. What is not known is NaN.
+type Charge struct {
+	Stamp time.Duration
+	Volts float64
+	Share float64 // from 0 for empty to 1 for full
+}
+
+// Battery is the robot's source of power.
+type Battery interface {
+	// Charge returns the latest state.
+	Charge() (Charge, error)
+}
+
+// Contact is what the robot feels.
+type Contact struct {
+	Stamp       time.Duration
+	Front, Rear bool // a bumper is pressed
+	Stalled     bool // a wheel is driven, and does not turn
+}
+
+// Bumpers are the robot's sense of touch.
+type Bumpers interface {
+	// Contact returns the latest state.
+	Contact() (Contact, error)
+}
+
+// Link is the connection to a robot's devices.
+type Link interface {
+	// Exchange takes in what the robot has sent, and sends what is due. It is
+	// called every 20 ms, before the devices are read.
+	Exchange()
+
+	// Health describes what the link is riding through, in a warning if that is
+	// a fault and else in a note. Either may be empty.
+	Health() (warning, note string)
+
+	// Close lets go of the robot, which has just been told to stop. It may block
+	// for a moment.
+	Close() error
+}
+
+// Devices are the devices of one robot. All but the wheels may be nil.
 type Devices struct {
-	Wheels Wheels
-	Sonar  Sonar
-	Lidar  Lidar
+	Wheels  Wheels
+	Sonar   Sonar
+	Lidar   Lidar
+	Battery Battery
+	Bumpers Bumpers
+	Link    Link
+}
+
+// Close lets go of the robot.
+func (d Devices) Close() error {
+	if d.Link == nil {
+		return nil
+	}
+	return d.Link.Close()
 }

@@ -94,6 +94,20 @@ type Checkpoint struct {
 	State []uint8
 }
 
+// Contact is milou_msgs/msg/Contact.
+//
+// What the robot feels, when that changes.
+type Contact struct {
+	Header Header
+
+	// A bumper is pressed.
+	Front bool
+	Rear  bool
+
+	// A wheel is driven, and does not turn.
+	Stalled bool
+}
+
 // Decision is milou_msgs/msg/Decision.
 //
 // Records one point of deliberation.
@@ -305,6 +319,40 @@ type Rule struct {
 	Behaviour string
 }
 
+// SkillSwitch is milou_msgs/msg/SkillSwitch.
+//
+// Switches skills off, and all others on.
+type SkillSwitch struct {
+	// Any of sonar, lidar, bumper and battery.
+	Off []string
+
+	// How long that holds without renewal; 0 is for ever.
+	Lease time.Duration
+}
+
+// SkillsStatus is milou_msgs/msg/SkillsStatus.
+//
+// Says what the skills are doing, when that changes.
+type SkillsStatus struct {
+	Header Header
+
+	// The skills that are running, and those that are switched off.
+	On  []string
+	Off []string
+
+	// Why the navigator's commands are not driven; empty if they are.
+	Hold string
+
+	// The emergency stop is latched.
+	EmergencyStop bool
+
+	// Why the wheel guard has cut the speed within the last second, if it has.
+	Guard string
+
+	// A fault that is being ridden through, if there is one.
+	Warning string
+}
+
 // TaskNode is milou_msgs/msg/TaskNode.
 //
 // One node of a task tree. A tree is a list in which the root comes first, and
@@ -321,6 +369,9 @@ type TaskNode struct {
 
 	// How long a wait lasts.
 	Wait time.Duration
+
+	// The skills to switch off during this task: any of sonar, lidar, bumper and battery.
+	Without []string
 }
 
 // The constants of TaskNode.

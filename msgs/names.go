@@ -15,6 +15,21 @@ const Cycle = 100 * time.Millisecond
 // lost readings at 10 Hz, and has the robot braking within half a second.
 const ReadingLife = 350 * time.Millisecond
 
+// EchoLife is the same for one sonar. A real array fires each in turn, which
+// takes up to 0.4 s.
+const EchoLife = 450 * time.Millisecond
+
+// The skills that can be switched off.
+const (
+	SonarSkill   = "sonar"
+	LidarSkill   = "lidar"
+	BumperSkill  = "bumper"
+	BatterySkill = "battery"
+)
+
+// Skills lists them.
+func Skills() []string { return []string{SonarSkill, LidarSkill, BumperSkill, BatterySkill} }
+
 // Between the outside world and the deliberator.
 var (
 	MissionAction = bus.Action[MissionGoal, MissionFeedback, MissionResult]{
@@ -66,6 +81,25 @@ var (
 	}
 	OdometryTopic = bus.Topic[Odometry]{Name: "odom", Type: "nav_msgs/msg/Odometry", Delivery: bus.Live}
 	ScanTopic     = bus.Topic[LaserScan]{Name: "scan", Type: "sensor_msgs/msg/LaserScan", Delivery: bus.Live}
+)
+
+// Between the skills and anyone.
+var (
+	SkillsStatusTopic = bus.Topic[SkillsStatus]{
+		Name: "skills/status", Type: "milou_msgs/msg/SkillsStatus", Delivery: bus.Latched,
+	}
+	SkillSwitchTopic = bus.Topic[SkillSwitch]{Name: "skills/switch", Type: "milou_msgs/msg/SkillSwitch"}
+	ContactTopic     = bus.Topic[Contact]{Name: "contact", Type: "milou_msgs/msg/Contact",
+		Delivery: bus.Latched}
+	BatteryTopic = bus.Topic[BatteryState]{
+		Name: "battery_state", Type: "sensor_msgs/msg/BatteryState", Delivery: bus.Kept,
+	}
+
+	TeleopTopic        = bus.Topic[Twist]{Name: "teleop_cmd_vel", Type: "geometry_msgs/msg/Twist"}
+	EmergencyStopTopic = bus.Topic[Bool]{Name: "emergency_stop", Type: "std_msgs/msg/Bool"}
+	ReleaseService     = bus.Service[struct{}, TriggerResponse]{
+		Name: "release_emergency_stop", Type: "std_srvs/srv/Trigger",
+	}
 )
 
 // SonarTopic returns the topic of the sonar with the given index.

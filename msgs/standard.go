@@ -117,8 +117,12 @@ func (s LaserScan) End(arrival time.Duration) time.Duration {
 	return max(s.Header.Stamp, min(s.Header.Stamp+time.Duration(sweep*float64(time.Second)), arrival))
 }
 
-// Anticlockwise returns the scan with its rays in the order of rising angles.
-func (s LaserScan) Anticlockwise() LaserScan {
+// Anticlockwise returns the scan with its rays in the order of rising angles, as
+// seen from above.
+func (s LaserScan) Anticlockwise(upsideDown bool) LaserScan {
+	if upsideDown {
+		s.AngleMin, s.AngleMax, s.AngleIncrement = -s.AngleMin, -s.AngleMax, -s.AngleIncrement
+	}
 	if s.AngleIncrement < 0 {
 		s.AngleMin, s.AngleMax = s.AngleMin+s.AngleIncrement*float32(len(s.Ranges)-1), s.AngleMin
 		s.AngleIncrement, s.Ranges = -s.AngleIncrement, slices.Clone(s.Ranges)
@@ -173,3 +177,20 @@ type Clock struct{ Clock time.Duration }
 
 // String is std_msgs/String.
 type String struct{ Data string }
+
+// Bool is std_msgs/Bool.
+type Bool struct{ Data bool }
+
+// TriggerResponse is that of std_srvs/Trigger.
+type TriggerResponse struct {
+	Success bool
+	Message string
+}
+
+// BatteryState is sensor_msgs/BatteryState. What is not measured is NaN.
+type BatteryState struct {
+	Header                                                 Header
+	Voltage, Percentage                                    float32
+	Temperature, Current, Charge, Capacity, DesignCapacity float32
+	Present                                                bool
+}

@@ -3,8 +3,6 @@ package sim
 import (
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/reading"
@@ -32,8 +30,8 @@ type BaseConfig struct {
 	Simulated bool
 	Speedup   *float64
 
-	// Missions has the scenario's missions sent, each at its release.
-	Missions bool
+	// Missions are sent, each at its release.
+	Missions []scenario.Mission
 
 	// Saved is where to carry on from. It may be nil.
 	Saved *Checkpoint
@@ -47,21 +45,15 @@ type Checkpoint struct {
 }
 
 // Base is the simulator as a robot with a ROS 2 driver of its own. It publishes
-// readings and /clock, and obeys cmd_vel. The scenario's time begins when the
-// navigator is ready or the robot moves, so that a slow start does not count.
+// readings and /clock, and obeys cmd_vel.
 type Base struct {
 	*Simulator
 	config BaseConfig
 	pace   *pace
+	cues   *Cues
 
 	clock       time.Duration // simulated
-	age         time.Duration // of the scenario
-	begun       bool
 	commandedAt time.Duration
-
-	missions []scenario.Mission // in the order of release
-	released int
-	send     bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
 
 	publishClock    func(msgs.Clock)
 	publishOdometry func(msgs.Odometry)
@@ -82,12 +74,10 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 	for i := range b.sensors.echoes {
 		b.publishRanges = append(b.publishRanges, msgs.RangeTopic(msgs.BaseSonarName(i)).Publisher(wall))
 	}
-	if config.Missions {
-		b.missions, b.send = scenario.ByRelease(s.Missions), msgs.MissionAction.Client(wall)
-	}
+	b.cues = NewCues(wall, config.Missions)
 	if saved := config.Saved; saved != nil {
 		b.pose, b.sensors.odometer.pose = saved.Pose, saved.Counted
-		b.clock, b.age, b.released = saved.Clock+downtime, saved.Age, saved.Released
+		b.clock, b.cues.Age, b.cues.Released = saved.Clock+downtime, saved.Age, saved.Released
 	}
 
 	b.pace = newPace(wall, config.Speedup, b.step)
@@ -97,7 +87,7 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 
 // Save returns a checkpoint.
 func (b *Base) Save() Checkpoint {
-	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.age, b.released}
+	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.cues.Age, b.cues.Released}
 }
 
 func (b *Base) listen(port bus.Port) {
@@ -118,10 +108,7 @@ func (b *Base) listen(port bus.Port) {
 	}
 
 	msgs.IntentionTopic.Subscribe(port, func(msgs.Intention) { deliberator() })
-	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-		b.begun = b.begun || status.State != msgs.StateHalted
-		navigator()
-	})
+	msgs.StatusTopic.Subscribe(port, func(msgs.NavigatorStatus) { navigator() })
 }
 
 func (b *Base) step() {
@@ -134,11 +121,8 @@ func (b *Base) step() {
 		b.command = robot.Motion{}
 	}
 
-	b.advance(stamp, b.age)
-	if b.begun = b.begun || !b.AtRest(); b.begun {
-		b.release()
-		b.age += step
-	}
+	b.advance(stamp, b.cues.Age)
+	b.cues.Advance(step, !b.AtRest())
 
 	b.sensors.count(stamp, b.velocity)
 	b.publishOdometry(reading.Odometry(b.sensors.odometry))
@@ -155,14 +139,5 @@ func (b *Base) sense(stamp time.Duration) {
 	}
 	if b.publishScan != nil {
 		b.publishScan(reading.Scan(b.model.Lidar, b.sensors.scan))
-	}
-}
-
-func (b *Base) release() {
-	for ; b.released < len(b.missions) && b.missions[b.released].Release <= b.age; b.released++ {
-		goal := b.missions[b.released].MissionGoal
-		goal.Replace = true
-		b.send(goal, func(msgs.MissionFeedback) {}, func(msgs.MissionResult) {})
-		b.port.Log().Info("released", zap.String("mission", goal.Name))
 	}
 }

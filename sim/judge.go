@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
@@ -16,7 +18,8 @@ const MissionMissed = "missed"
 
 // Judge holds what the robot says of one mission against the truth.
 type Judge struct {
-	sim      *Simulator
+	now      func() time.Duration
+	truth    func() geom.Pose
 	tree     *task.Tree
 	progress task.Progress
 	released time.Duration
@@ -27,15 +30,29 @@ type Judge struct {
 	fault     string        // the first false claim
 }
 
+// Referee follows the true pose that any world publishes.
+type Referee struct {
+	port bus.Port
+	site *site.Site
+	pose geom.Pose
+}
+
+// NewReferee returns one for a site.
+func NewReferee(port bus.Port, s *site.Site) *Referee {
+	r := &Referee{port: port, site: s}
+	PoseTopic.Subscribe(port, func(truth Truth) { r.pose = geom.NewPose(truth.Pose.Planar()) })
+	return r
+}
+
 // Judge starts to judge a mission that is released now.
-func (s *Simulator) Judge(goal msgs.MissionGoal) (*Judge, error) {
-	tree, err := task.New(goal.Task, s.world.site)
+func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
+	tree, err := task.New(goal.Task, r.site)
 	if err != nil {
 		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
 	}
 	return &Judge{
-		sim: s, tree: tree, progress: tree.Start(),
-		released: s.port.Now(), deadline: goal.Deadline, claimedAt: s.port.Now(),
+		now: r.port.Now, truth: func() geom.Pose { return r.pose }, tree: tree, progress: tree.Start(),
+		released: r.port.Now(), deadline: goal.Deadline, claimedAt: r.port.Now(),
 	}, nil
 }
 
@@ -57,13 +74,13 @@ func (j *Judge) check(step int) {
 	}
 	j.tree.Finish(j.progress, step, task.Done)
 
-	node, took := j.tree.Nodes[step], j.sim.port.Now()-j.claimedAt
+	node, took := j.tree.Nodes[step], j.now()-j.claimedAt
 	j.claimedAt += took
 	if node.Kind == msgs.TaskWait && took < node.Wait {
 		j.fault = fmt.Sprintf("the robot cut a wait of %s short", words.Span(node.Wait))
 	}
 	if node.Kind == msgs.TaskGoto {
-		off := j.sim.pose.Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
+		off := j.truth().Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
 		if off > node.Place.Radius {
 			j.fault = fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away"+
 				" and the radius is %g m", node.Place, off, node.Place.Radius)
@@ -73,7 +90,7 @@ func (j *Judge) check(step int) {
 
 // Verdict returns the true result of a mission that has just ended.
 func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
-	late := j.sim.port.Now() - j.released - j.deadline
+	late := j.now() - j.released - j.deadline
 
 	switch {
 	case claimed.Status != msgs.MissionAchieved:

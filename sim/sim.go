@@ -41,6 +41,7 @@ type Simulator struct {
 	velocity robot.Motion
 	command  robot.Motion
 	touching bool
+	pushing  robot.Motion // the last velocity, if something was in its way
 
 	publishPose  func(Truth)
 	publishEvent func(msgs.WorldEvent)
@@ -120,7 +121,7 @@ func (s *Simulator) Unmapped() ([]geom.Segment, []geom.Circle) {
 func (s *Simulator) move() (collided bool) {
 	dt := step.Seconds()
 	before := s.velocity
-	s.velocity = s.model.Approach(before, s.command, dt)
+	s.velocity, s.pushing = s.model.Approach(before, s.command, dt), robot.Motion{}
 	if before == (robot.Motion{}) && s.velocity == before {
 		return false
 	}
@@ -131,7 +132,7 @@ func (s *Simulator) move() (collided bool) {
 
 	if s.world.solids.Touches(s.model.Body, next) {
 		collided = !s.touching
-		s.touching, s.velocity = true, robot.Motion{}
+		s.touching, s.pushing, s.velocity = true, s.velocity, robot.Motion{}
 		return collided
 	}
 

@@ -14,6 +14,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -182,7 +183,7 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 		"expired 2 s late":                   {2 * time.Second, 10 * time.Second, []int32{1, 2}},
 	} {
 		r := newRig(t, "nomad200", "", "", 1)
-		judge, err := r.Judge(goal)
+		judge, err := sim.NewReferee(r.Port("judge"), &site.Site{}).Judge(goal)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -96,3 +96,20 @@ func (w *world) gatherSolids() {
 		}
 	}
 }
+
+// Timeline is the doors and obstacles of a scenario, for another simulator to move.
+type Timeline struct {
+	*world
+	body robot.Body
+}
+
+// NewTimeline returns one that has not begun.
+func NewTimeline(s *scenario.Scenario) Timeline { return Timeline{newWorld(s), s.Robot.Model.Body} }
+
+// Advance makes the changes that are due with the robot at a pose, and describes them.
+func (t Timeline) Advance(now time.Duration, robot geom.Pose) []string {
+	return t.advance(now, t.body, robot)
+}
+
+// Solid says whether each door is shut, and after them whether each obstacle is there.
+func (t Timeline) Solid() []bool { return slices.Concat(t.shut, t.present) }

@@ -120,6 +120,14 @@ func (b *Bus) RunUntil(end time.Duration) {
 	}
 }
 
+// Skip moves the clock on without firing the timers, as if the nodes had stalled.
+func (b *Bus) Skip(span time.Duration) {
+	b.now += span
+	for _, t := range b.timers {
+		t.due += span
+	}
+}
+
 func (b *Bus) deliver() {
 	for i := 0; i < len(b.queue); i++ {
 		b.queue[i].to(b.queue[i].body)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/frames"
+	"github.com/milou-robot/milou/internal/reading"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -20,6 +22,7 @@ const stall = 300 * time.Millisecond
 
 // Config says what the base has.
 type Config struct {
+	Wheels      bool     // it has odom and cmd_vel; if not, another driver has the wheels
 	Stamped     bool     // it takes TwistStamped, and not Twist
 	SonarTopics []string // in the order of the robot file's mounts
 	Lidar       bool
@@ -29,6 +32,7 @@ type Config struct {
 type Base struct {
 	Config
 	port, wall bus.Port
+	tree       *frames.Tree
 	publish    func(msgs.Twist)
 	drivenAt   time.Duration // by the wall clock
 
@@ -45,10 +49,24 @@ type Base struct {
 func Start(port, wall bus.Port, config Config) *Base {
 	b := &Base{
 		Config: config, port: port, wall: wall, drivenAt: wall.Now(), baseFrame: msgs.BaseFrame,
+		tree:   frames.Listen(port),
 		echoes: make([]hardware.Echo, len(config.SonarTopics)), heard: make([]bool, len(config.SonarTopics)),
 	}
 
-	if config.Stamped {
+	for i, topic := range config.SonarTopics {
+		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.takeEcho(i, reading) })
+	}
+	if config.Lidar {
+		msgs.ScanTopic.Subscribe(port, b.takeScan)
+	}
+	if config.Wheels {
+		b.connectWheels(port, wall)
+	}
+	return b
+}
+
+func (b *Base) connectWheels(port, wall bus.Port) {
+	if b.Stamped {
 		publish := msgs.StampedVelocityTopic.Publisher(port)
 		b.publish = func(twist msgs.Twist) {
 			publish(msgs.TwistStamped{Header: msgs.Header{Stamp: port.Now(), FrameID: b.baseFrame}, Twist: twist})
@@ -58,24 +76,18 @@ func Start(port, wall bus.Port, config Config) *Base {
 	}
 
 	msgs.OdometryTopic.Subscribe(port, b.takeOdometry)
-	for i, topic := range config.SonarTopics {
-		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.takeEcho(i, reading) })
-	}
-	if config.Lidar {
-		msgs.ScanTopic.Subscribe(port, b.takeScan)
-	}
-
 	wall.Every(stall/3, func() {
 		if (wall.Now() - b.drivenAt).Abs() > stall {
 			b.publish(msgs.Twist{})
 		}
 	})
-	return b
 }
 
-// Devices returns the base's wheels and sensors.
-func (b *Base) Devices() hardware.Devices {
-	devices := hardware.Devices{Wheels: b}
+// Complete adds the base's wheels and sensors to those of another driver, if any.
+func (b *Base) Complete(devices hardware.Devices) hardware.Devices {
+	if b.Wheels {
+		devices.Wheels = b
+	}
 	if len(b.SonarTopics) > 0 {
 		devices.Sonar = b
 	}
@@ -88,7 +100,14 @@ func (b *Base) Devices() hardware.Devices {
 // Port returns the port for the skills. On it they do not publish the topics
 // that the base does, so that the navigator has those at first hand.
 func (b *Base) Port() bus.Port {
-	return mutedPort{b.port, append([]string{msgs.OdometryTopic.Name, msgs.ScanTopic.Name}, b.SonarTopics...)}
+	muted := slices.Clone(b.SonarTopics)
+	if b.Wheels {
+		muted = append(muted, msgs.OdometryTopic.Name)
+	}
+	if b.Lidar {
+		muted = append(muted, msgs.ScanTopic.Name)
+	}
+	return mutedPort{b.port, muted}
 }
 
 type mutedPort struct {
@@ -141,6 +160,7 @@ func (b *Base) takeEcho(index int, reading msgs.Range) {
 	case reading.MaxRange > 0 && reading.Range >= reading.MaxRange:
 		echo.Range = math.Inf(1)
 	}
+	echo.Mount, _ = b.mount(echo.Frame)
 	b.echoes[index], b.heard[index] = echo, true
 }
 
@@ -158,17 +178,27 @@ func (b *Base) Echoes() ([]hardware.Echo, error) {
 	echoes := slices.Clone(b.echoes)
 	for i := range echoes {
 		if users[echoes[i].Frame] > 1 {
-			echoes[i].Frame = ""
+			echoes[i].Frame, echoes[i].Mount = "", nil
 		}
 	}
 	return echoes, nil
 }
 
+// mount returns where tf has a sensor's frame, or nil.
+func (b *Base) mount(frame string) (_ *hardware.Mount, upsideDown bool) {
+	at, connected := b.tree.Find(frame, b.baseFrame)
+	if !connected || frames.Name(frame) == frames.Name(b.baseFrame) {
+		return nil, false
+	}
+	return &hardware.Mount{X: at.X, Y: at.Y, Yaw: at.Yaw}, at.UpsideDown
+}
+
 func (b *Base) takeScan(message msgs.LaserScan) {
 	if b.lidarFrame = message.Header.FrameID; message.Sees() {
-		message = message.Anticlockwise()
+		mount, upsideDown := b.mount(b.lidarFrame)
+		message = message.Anticlockwise(upsideDown)
 		b.scan = &hardware.Scan{
-			Stamp:      message.End(b.port.Now()),
+			Stamp: message.End(b.port.Now()), Mount: mount,
 			FirstAngle: float64(message.AngleMin), Step: float64(message.AngleIncrement), Ranges: message.Ranges,
 		}
 	}
@@ -182,5 +212,11 @@ func (b *Base) Scan() (hardware.Scan, error) {
 	return *b.scan, nil
 }
 
-// LidarFrame returns the frame of the latest scan.
-func (b *Base) LidarFrame() string { return b.lidarFrame }
+// LidarFrame returns the frame of the latest scan, or that in which the skills
+// publish another driver's.
+func (b *Base) LidarFrame() string {
+	if !b.Lidar {
+		return reading.LidarFrame
+	}
+	return b.lidarFrame
+}

@@ -27,7 +27,8 @@ func TestReadingsOfCarelessDriversAreMadeSafe(t *testing.T) {
 		})
 		b.RunUntil(0)
 	}
-	if echoes, err := base.Echoes(); fmt.Sprint(echoes, err) != "[{0s -Inf } {0s 1 } {0s +Inf own}] <nil>" {
+	const want = "[{0s -Inf  <nil>} {0s 1  <nil>} {0s +Inf own <nil>}] <nil>"
+	if echoes, err := base.Echoes(); fmt.Sprint(echoes, err) != want {
 		t.Errorf("got %v, %v", echoes, err)
 	}
 
@@ -40,7 +41,7 @@ func TestReadingsOfCarelessDriversAreMadeSafe(t *testing.T) {
 
 func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
 	stalled, wall := local.New(zap.NewNop()), local.New(zap.NewNop())
-	base := rosbase.Start(stalled.Port("skills"), wall.Port("skills"), rosbase.Config{})
+	base := rosbase.Start(stalled.Port("skills"), wall.Port("skills"), rosbase.Config{Wheels: true})
 	var last msgs.Twist
 	msgs.VelocityTopic.Subscribe(stalled.Port("base"), func(twist msgs.Twist) { last = twist })
 

@@ -29,6 +29,14 @@ type File struct {
 	Sources  []string // the file, and those that it refers to
 }
 
+// Model returns the robot of a robot file or a scenario, or else nil.
+func (f File) Model() *robot.Model {
+	if f.Scenario != nil {
+		return f.Scenario.Robot.Model
+	}
+	return f.Robot
+}
+
 // Map is a ROS map.
 type Map struct {
 	*grid.Occupancy

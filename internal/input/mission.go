@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
@@ -75,8 +76,8 @@ func appendTask(tree []msgs.TaskNode, v yamlfile.Value, parent int, s *site.Site
 	if v.IsList() {
 		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
 	}
-	kind, value := v.Only(task.Kinds...).OneOf(task.Kinds...)
-	node := msgs.TaskNode{Kind: kind, Parent: int32(parent)}
+	kind, value := v.Only(append([]string{"without"}, task.Kinds...)...).OneOf(task.Kinds...)
+	node := msgs.TaskNode{Kind: kind, Parent: int32(parent), Without: readSkills(v.Key("without"))}
 
 	switch kind {
 	case msgs.TaskGoto:
@@ -98,6 +99,23 @@ func appendTask(tree []msgs.TaskNode, v yamlfile.Value, parent int, s *site.Site
 		tree = appendTask(tree, child, self, s)
 	}
 	return tree
+}
+
+func readSkills(v yamlfile.Value) (skills []string) {
+	for _, item := range oneOrMore(v, len(msgs.Skills())) {
+		if skills = append(skills, item.Name()); !slices.Contains(msgs.Skills(), item.Name()) {
+			item.Failf("%s", words.Unknown("skill", item.Name(), msgs.Skills()))
+		}
+	}
+	return skills
+}
+
+// oneOrMore takes a scalar for a list of one.
+func oneOrMore(v yamlfile.Value, most int) []yamlfile.Value {
+	if v.IsScalar() {
+		return []yamlfile.Value{v}
+	}
+	return v.List(most)
 }
 
 func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {

@@ -19,7 +19,7 @@ var modelFiles embed.FS
 
 var (
 	modelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal"}
-	robotKeys  = []string{"name", "body", "speed", "acceleration", "sonar", "lidar"}
+	robotKeys  = []string{"name", "model", "driver", "body", "speed", "acceleration", "sonar", "lidar"}
 )
 
 // The limits of an indoor robot.
@@ -72,11 +72,29 @@ func (r *reader) model(v yamlfile.Value) *robot.Model {
 
 func readModel(v yamlfile.Value) *robot.Model {
 	v.Only(robotKeys...)
-	model := &robot.Model{
-		Name:         strings.TrimSuffix(filepath.Base(v.Path()), filepath.Ext(v.Path())),
-		Body:         readBody(v.Key("body")),
-		Speed:        readMotion(v, "speed", robot.Motion{Linear: maxSpeed, Angular: 10}),
-		Acceleration: readMotion(v, "acceleration", robot.Motion{Linear: 20, Angular: 50}),
+	model, whole := &robot.Model{}, !v.Has("model")
+	if !whole {
+		if file, err := builtIn(v.Key("model").Name()); err != nil {
+			v.Key("model").Failf("%v", err)
+		} else {
+			model = file.Robot
+		}
+	}
+
+	if whole {
+		model.Name = strings.TrimSuffix(filepath.Base(v.Path()), filepath.Ext(v.Path()))
+	}
+	if whole || v.Has("body") {
+		model.Body = readBody(v.Key("body"))
+	}
+	if whole || v.Has("speed") {
+		model.Speed = readMotion(v, "speed", robot.Motion{Linear: maxSpeed, Angular: 10})
+	}
+	if whole || v.Has("acceleration") {
+		model.Acceleration = readMotion(v, "acceleration", robot.Motion{Linear: 20, Angular: 50})
+	}
+	if v.Has("driver") {
+		model.Driver = readDriver(v.Key("driver"))
 	}
 	if v.Has("name") {
 		model.Name = v.Key("name").Name()
@@ -92,6 +110,38 @@ func readModel(v yamlfile.Value) *robot.Model {
 		v.Failf("no sensor looks ahead; give the robot a sonar or a lidar that covers a yaw of 0")
 	}
 	return model
+}
+
+func readDriver(v yamlfile.Value) *robot.Driver {
+	const mostOptions = 100
+
+	driver := &robot.Driver{Options: map[string][]string{}}
+	keys := map[string]yamlfile.Value{}
+	driver.Blame = func(option, complaint string) error {
+		if key, given := keys[option]; given {
+			return key.Blame(complaint)
+		}
+		return v.Blame(complaint)
+	}
+
+	if v.IsScalar() {
+		driver.Name = v.Name()
+		return driver
+	}
+	if !v.Has("name") {
+		v.Failf("the driver has no name; write it as in {name: pioneer, port: /dev/ttyUSB0}")
+	}
+	driver.Name = v.Key("name").Name()
+
+	for _, entry := range v.Entries(mostOptions) {
+		if option := entry.Key.Name(); option != "name" {
+			keys[option], driver.Options[option] = entry.Key, nil
+			for _, item := range oneOrMore(entry.Value, maxSonars) {
+				driver.Options[option] = append(driver.Options[option], item.Text("a number or a word"))
+			}
+		}
+	}
+	return driver
 }
 
 func readBody(v yamlfile.Value) robot.Body {

@@ -15,10 +15,20 @@ import (
 type Model struct {
 	Name         string
 	Body         Body
-	Speed        Motion // m/s and rad/s, at most
-	Acceleration Motion // m/s² and rad/s², at most, speeding up or braking
-	Sonar        *Sonar // nil if it has none
-	Lidar        *Lidar // nil if it has none
+	Speed        Motion  // m/s and rad/s, at most
+	Acceleration Motion  // m/s² and rad/s², at most, speeding up or braking
+	Sonar        *Sonar  // nil if it has none
+	Lidar        *Lidar  // nil if it has none
+	Driver       *Driver // nil if its file names none
+}
+
+// Driver is a robot file's choice of driver. Only the driver can check it.
+type Driver struct {
+	Name    string
+	Options map[string][]string
+
+	// Blame returns an error that points to an option in the file, or else to the choice.
+	Blame func(option, complaint string) error
 }
 
 // Motion is a rate along the heading with a rate of turn.
@@ -43,6 +53,14 @@ type Lidar struct {
 // short of the first.
 func (l *Lidar) Step() float64 {
 	return min(l.Span/float64(l.Rays-1), 2*math.Pi/float64(l.Rays))
+}
+
+// Sonars returns how many it has.
+func (m *Model) Sonars() int {
+	if m.Sonar == nil {
+		return 0
+	}
+	return len(m.Sonar.Mounts)
 }
 
 // Approach returns the velocity after dt seconds of heading for a target

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/recall"
 )
 
@@ -20,11 +21,13 @@ import (
 const defaultRecallTime = 2 * time.Second
 
 // anyParameter lists those that only some nodes have. One file can set them for all.
-var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "missions", "seed", "sonar_topics", "speedup"}
+var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "missions", "seed", "sonar_topics",
+	"speedup", "window"}
 
 // process is the nodes that run together.
 type process struct {
 	bus       *ros2.Bus
+	drivers   drivers.Set
 	simulated bool // the default of use_sim_time
 	whole     bool // it has every node
 	setups    map[string]*Setup
@@ -43,12 +46,12 @@ type node struct {
 }
 
 // Run runs nodes until the context is done. However it ends, the wheels stop.
-func Run(ctx context.Context, names, rosArgs []string) (err error) {
+func Run(ctx context.Context, names []string, known drivers.Set, rosArgs []string) (err error) {
 	b, err := ros2.Open(rosArgs)
 	if err != nil {
 		return err
 	}
-	p := &process{bus: b, whole: len(names) == len(Names), setups: map[string]*Setup{}}
+	p := &process{bus: b, drivers: known, whole: len(names) >= len(Names), setups: map[string]*Setup{}}
 	defer func() {
 		for _, stop := range p.stops {
 			stop()
@@ -61,7 +64,8 @@ func Run(ctx context.Context, names, rosArgs []string) (err error) {
 	}
 
 	starts := map[string]func() error{
-		"sim": p.sim, "skills": p.skills, "navigator": p.navigator, "deliberator": p.deliberator,
+		"sim": p.sim, "gazebo": p.gazebo,
+		"skills": p.skills, "navigator": p.navigator, "deliberator": p.deliberator,
 	}
 	for _, name := range names {
 		if err := starts[name](); err != nil {

@@ -4,9 +4,12 @@ package rosnodes
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/display"
+	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -18,12 +21,49 @@ func stampedParameter(value *bool) ros2.Parameter {
 	}
 }
 
+func missionsParameter(value *bool) ros2.Parameter {
+	return ros2.Parameter{
+		Name: "missions", Value: value, Description: "Send the scenario's missions, each at its release.",
+	}
+}
+
+func seedParameter(value *int64) ros2.Parameter {
+	return ros2.Parameter{Name: "seed", Value: value, Description: "Seed of the noise."}
+}
+
+// world returns the scenario for a simulator that the given driver reaches, and
+// logs what happens in it.
+func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
+	whole, err := n.Whole()
+	if err != nil {
+		return nil, err
+	}
+	if named := drivers.Name(whole.Robot.Model); named != driver {
+		return nil, fmt.Errorf(`the skills would not reach this simulator through the robot's driver, %s;`+
+			` give parameter robot a file with "driver: %s"`, named, driver)
+	}
+
+	sim.EventTopic.Subscribe(n, func(event msgs.WorldEvent) {
+		if event.Collision {
+			n.Log().Error(event.Text)
+		} else {
+			n.Log().Info(event.Text)
+		}
+	})
+
+	world := *whole
+	if !missions {
+		world.Missions = nil
+	}
+	return &world, nil
+}
+
 func (p *process) sim() error {
 	const slowest, fastest = 0.1, 1e6
 
 	var n *node
-	seed, speedup := int64(1), 1.0
-	config := sim.BaseConfig{Speedup: &speedup, Missions: true}
+	seed, speedup, missions := int64(1), 1.0, true
+	config := sim.BaseConfig{Speedup: &speedup}
 	checkSpeedup := func() error {
 		switch {
 		case speedup < slowest || speedup > fastest:
@@ -38,34 +78,21 @@ func (p *process) sim() error {
 	n, err := p.node("sim", stampedParameter(&config.Stamped), ros2.Parameter{
 		Name: "speedup", Value: &speedup, Live: true, Check: checkSpeedup,
 		Description: "Simulated seconds in a real one, as far as the nodes keep up.",
-	}, ros2.Parameter{
-		Name: "missions", Value: &config.Missions,
-		Description: "Send the scenario's missions, each at its release.",
-	}, ros2.Parameter{
-		Name: "seed", Value: &seed, Description: "Seed of the noise.",
-	})
+	}, missionsParameter(&missions), seedParameter(&seed))
 	if err != nil {
 		return err
 	}
 	if err := checkSpeedup(); err != nil {
 		return err
 	}
-	world, err := n.Whole()
+	world, err := n.world(drivers.ROS, missions)
 	if err != nil {
 		return err
 	}
 
-	config.Seed, config.Simulated = uint64(seed), n.Simulated()
+	config.Seed, config.Simulated, config.Missions = uint64(seed), n.Simulated(), world.Missions
 	resume(n, p.bus.Post, func(saved *sim.Checkpoint) func() sim.Checkpoint {
 		config.Saved = saved
-		sim.EventTopic.Subscribe(n, func(event msgs.WorldEvent) {
-			if event.Collision {
-				n.Log().Error(event.Text)
-			} else {
-				n.Log().Info(event.Text)
-			}
-		})
-
 		base := sim.Serve(n.Wall(), world, config)
 		display.World(n.Wall(), base.Unmapped)
 		return base.Save

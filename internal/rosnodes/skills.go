@@ -3,14 +3,21 @@
 package rosnodes
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/hardware/rosbase"
 	"github.com/milou-robot/milou/internal/describe"
+	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
 )
+
+// skillsCheckpoint keeps a restart from releasing the emergency stop.
+type skillsCheckpoint struct{ Latched bool }
 
 func (p *process) skills() error {
 	var config rosbase.Config
@@ -25,32 +32,78 @@ func (p *process) skills() error {
 	if err != nil {
 		return err
 	}
+	if _, _, err := p.drivers.Check(model); err != nil {
+		return err
+	}
+	if given := len(config.SonarTopics); given > 0 && given != model.Sonars() {
+		return fmt.Errorf("parameter sonar_topics lists %d topics, and robot %s has %d sonars",
+			given, model.Name, model.Sonars())
+	}
 
-	sonars := 0
-	if model.Sonar != nil {
-		sonars = len(model.Sonar.Mounts)
-	}
-	if given := len(config.SonarTopics); given > 0 && given != sonars {
-		return fmt.Errorf("parameter sonar_topics lists %d topics, and robot %s has %d sonars", given,
-			model.Name, sonars)
-	}
-	for i := len(config.SonarTopics); i < sonars; i++ {
-		config.SonarTopics = append(config.SonarTopics, msgs.BaseSonarName(i))
-	}
-	config.Lidar = model.Lidar != nil
-
-	n.NeedSubscriber(msgs.VelocityTopic.Name, fmt.Sprint("set cmd_vel_stamped to ", !config.Stamped))
-	n.keeper.Recall(n.key, n.recallTime, func([]byte) {})
-	n.WhenClocked(func() {
-		base := rosbase.Start(n, n.Wall(), config)
-		running, err := skills.Start(base.Port(), model, base.Devices())
+	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
+		running, err := n.startSkills(model, &config)
 		if p.bus.Fail(err); err != nil {
-			return
+			return func() skillsCheckpoint { return skillsCheckpoint{} }
 		}
-
-		p.stops = append(p.stops, func() { p.bus.Fail(running.Stop()) })
-		n.examine(running.Fault)
-		describe.Start(n.Wall(), model, base)
+		if saved != nil && saved.Latched {
+			running.Latch()
+		}
+		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
 	return nil
+}
+
+// startSkills opens the robot's driver, and takes from topics whatever that lacks.
+func (n *node) startSkills(model *robot.Model, config *rosbase.Config) (_ *skills.Node, err error) {
+	var devices hardware.Devices
+	if config.Wheels = drivers.Name(model) == drivers.ROS; config.Wheels {
+		n.NeedSubscriber(msgs.VelocityTopic.Name, fmt.Sprint("set cmd_vel_stamped to ", !config.Stamped))
+	} else if devices, err = n.process.drivers.Open(model, n.Now); err != nil {
+		return nil, err
+	}
+
+	config.Lidar = model.Lidar != nil && devices.Lidar == nil
+	for i := len(config.SonarTopics); i < model.Sonars() && devices.Sonar == nil; i++ {
+		config.SonarTopics = append(config.SonarTopics, msgs.BaseSonarName(i))
+	}
+	base := rosbase.Start(n, n.Wall(), *config)
+	devices = base.Complete(devices)
+
+	running, err := skills.Start(base.Port(), model, devices)
+	if err != nil {
+		return nil, errors.Join(err, devices.Close())
+	}
+	n.process.stops = append(n.process.stops, func() {
+		if err := running.Stop(); err != nil {
+			n.Log().Warn("the robot may not have heard the last stop: " + err.Error())
+		}
+	})
+
+	describe.Start(n.Wall(), model, sensors{devices.Sonar, base})
+	n.examineSkills(running, devices.Link)
+	return running, nil
+}
+
+type sensors struct {
+	hardware.Sonar
+	base *rosbase.Base
+}
+
+func (s sensors) LidarFrame() string { return s.base.LidarFrame() }
+
+func (n *node) examineSkills(running *skills.Node, link hardware.Link) {
+	n.examine(func() string { return running.Status().Hold })
+	n.Examine(func() ros2.Finding { return ros2.Finding{Level: ros2.Warning, Text: running.Status().Warning} })
+	n.Examine(func() (finding ros2.Finding) {
+		if why := running.Status().Guard; why != "" {
+			finding = ros2.Finding{Level: ros2.Warning, Text: "the wheel guard cut the speed: " + why}
+		}
+		return finding
+	})
+	if link != nil {
+		n.Examine(func() (finding ros2.Finding) {
+			_, finding.Text = link.Health()
+			return finding
+		})
+	}
 }

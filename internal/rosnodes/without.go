@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/errand"
 )
 
@@ -14,7 +15,7 @@ var errWithout = errors.New(`this milou was built without ROS 2. To get one with
 	` in a workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
 
 // Run says how to get a program that can.
-func Run(context.Context, []string, []string) error { return errWithout }
+func Run(context.Context, []string, drivers.Set, []string) error { return errWithout }
 
 // Send says how to get a program that can.
 func Send(context.Context, *errand.Sender, time.Duration, []string) error { return errWithout }

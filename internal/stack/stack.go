@@ -1,11 +1,11 @@
-// Package stack runs the three nodes against the simulator, on the in-process
-// bus. It plays the user: it hands over each mission at its release, and
+// Package stack runs the three nodes on the in-process bus, against the simulator
+// or another world. It plays the user: it hands over each mission at its release, and
 // collects the judged results. It decides nothing for the robot.
 package stack
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -25,6 +25,12 @@ import (
 type Options struct {
 	Seed uint64
 
+	// World is where the robot is. If it is nil, that is the built-in simulator.
+	World World
+
+	// Interrupt ends the run early once it is closed. It may be nil.
+	Interrupt <-chan struct{}
+
 	// Atlas saves preparing the site again. It may be nil.
 	Atlas *navigator.Atlas
 
@@ -43,17 +49,18 @@ type run struct {
 	Options
 	scenario *scenario.Scenario
 	bus      *local.Bus
-	sim      *sim.Simulator
+	referee  *sim.Referee
 	send     func(msgs.MissionGoal, func(msgs.MissionFeedback), func(msgs.MissionResult)) func()
 
 	result  *Result
 	cancels []func()
-	open    int // missions that have not ended
+	cut     string // what cut the run short
+	open    int    // missions that have not ended
 }
 
 // Run plays a scenario until every mission has ended and the robot is at rest,
 // or until its limit.
-func Run(s *scenario.Scenario, options Options) (*Result, error) {
+func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 	r := &run{Options: options, scenario: s, open: len(s.Missions)}
 	r.bus = local.New(cmp.Or(options.Log, zap.NewNop()))
 	r.result = newResult(s, options.Seed)
@@ -64,13 +71,32 @@ func Run(s *scenario.Scenario, options Options) (*Result, error) {
 		r.bus.Tap(onlooker)
 	}
 
+	if r.Atlas == nil {
+		r.Atlas = navigator.NewAtlas(s.Site, s.Robot.Model)
+	}
+	if r.World == nil {
+		r.World = &simulated{scenario: s, seed: r.Seed}
+	}
 	wheels, err := r.start()
 	if err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, wheels.Stop()) }()
 
-	queue := releaseOrder(s.Missions)
-	for now := time.Duration(0); now <= s.Limit; now += msgs.Cycle {
+	queue, err := r.play(releaseOrder(s.Missions))
+	if err != nil {
+		return nil, err
+	}
+	r.close(queue)
+	return r.result, nil
+}
+
+// play runs cycle by cycle, and returns the missions that it has not released.
+func (r *run) play(queue []int) (unreleased []int, _ error) {
+	s := r.scenario
+	r.cut = "the run's limit of " + words.Span(s.Limit)
+
+	for now := time.Duration(0); now <= s.Limit; now = r.bus.Now() + msgs.Cycle {
 		r.bus.RunUntil(now)
 		for ; len(queue) > 0 && s.Missions[queue[0]].Release <= now; queue = queue[1:] {
 			if err := r.release(queue[0]); err != nil {
@@ -79,28 +105,35 @@ func Run(s *scenario.Scenario, options Options) (*Result, error) {
 		}
 		r.bus.RunUntil(now)
 
-		if r.open == 0 && r.sim.AtRest() {
-			break
+		ahead, err := r.World.Lead()
+		select {
+		case <-r.Interrupt:
+			r.cut = "an interruption"
+			return queue, nil
+		default:
 		}
+		if err != nil || r.open == 0 && r.World.AtRest() {
+			return queue, err
+		}
+		r.bus.Skip(ahead.Truncate(msgs.Cycle))
 	}
-
-	r.close(queue)
-	return r.result, wheels.Stop()
+	return queue, nil
 }
 
 // start starts the nodes in the order in which each cycle's data flows.
 func (r *run) start() (*skills.Node, error) {
 	s := r.scenario
-	r.sim = sim.Start(r.bus.Port("sim"), s, r.Seed)
-
-	node, err := skills.Start(r.bus.Port("skills"), s.Robot.Model, r.sim.Devices())
+	r.referee = sim.NewReferee(r.bus.Port("scenario"), s.Site)
+	devices, err := r.World.Start(r.bus.Port("sim"))
 	if err != nil {
 		return nil, err
 	}
 
-	if r.Atlas == nil {
-		r.Atlas = navigator.NewAtlas(s.Site, s.Robot.Model)
+	node, err := skills.Start(r.bus.Port("skills"), s.Robot.Model, devices)
+	if err != nil {
+		return nil, errors.Join(err, devices.Close())
 	}
+
 	navigator.Start(r.bus.Port("navigator"), navigator.Config{Atlas: r.Atlas, Start: &s.Robot.Start})
 	deliberator.Start(r.bus.Port("deliberator"), deliberator.Config{Site: s.Site, GiveUpAfter: &s.GiveUpAfter})
 
@@ -126,7 +159,7 @@ func (r *run) release(index int) error {
 		goal.Deadline = max(goal.Deadline-(r.bus.Now()-mission.Release), time.Nanosecond)
 	}
 
-	judge, err := r.sim.Judge(goal)
+	judge, err := r.referee.Judge(goal)
 	if err != nil {
 		return err
 	}
@@ -142,11 +175,7 @@ func (r *run) end(index int, verdict msgs.MissionResult) {
 	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, seconds(r.bus.Now())
 	if verdict.Status == msgs.MissionCancelled {
 		mission.Status = Unfinished
-		mission.Reason = fmt.Sprintf(
-			"the run's limit of %s came %s",
-			words.Span(r.scenario.Limit),
-			verdict.Reason,
-		)
+		mission.Reason = r.cut + " came " + verdict.Reason
 	}
 
 	r.open--

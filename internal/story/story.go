@@ -3,6 +3,7 @@ package story
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,10 @@ type Teller struct {
 	say      func(lines string)
 	now      time.Duration
 	lastPlan string
+	skills   msgs.SkillsStatus
+
+	// Real is set for a robot that is not simulated.
+	Real bool
 }
 
 // New returns a teller that passes each entry, with its final newline, to say.
@@ -37,6 +42,27 @@ func (t *Teller) See(message local.Message) {
 			"because "+body.Reason)
 	case msgs.BPlan:
 		t.tellPlan(body)
+	case msgs.SkillsStatus:
+		t.tellSkills(body)
+	}
+}
+
+func (t *Teller) tellSkills(status msgs.SkillsStatus) {
+	before := t.skills
+	t.skills = status
+
+	switch {
+	case status.Hold == before.Hold:
+	case status.Hold == "":
+		t.tell("skills", "the wheels are free")
+	default:
+		t.tell("skills", "the wheels are held: "+status.Hold)
+	}
+	if status.Warning != before.Warning && status.Warning != "" {
+		t.tell("skills", status.Warning)
+	}
+	if len(status.Off) > 0 && !slices.Equal(status.Off, before.Off) {
+		t.tell("skills", "doing without "+words.List(status.Off, "and"))
 	}
 }
 
@@ -93,6 +119,12 @@ func (t *Teller) Ended(mission stack.Mission) {
 
 // Close sums the run up.
 func (t *Teller) Close(result *stack.Result) {
+	if t.Real {
+		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
+			words.Count(len(result.Missions), "mission"), words.Seconds(result.Time), result.Distance))
+		return
+	}
+
 	collisions := "no collision"
 	if result.Collisions > 0 {
 		collisions = words.Count(result.Collisions, "collision")

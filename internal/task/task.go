@@ -21,7 +21,8 @@ const MaxNodes = 2000
 // Kinds lists the kinds of node.
 var Kinds = []string{msgs.TaskGoto, msgs.TaskWait, msgs.TaskSequence, msgs.TaskAll, msgs.TaskAny}
 
-// Tree is a checked task, in which every goto has a position and a radius.
+// Tree is a checked task, in which every goto has a position and a radius,
+// and every node does without the skills that those above it do without.
 // Its leaves are steps. Nodes are named by their index, and the root is 0.
 type Tree struct {
 	Nodes    []msgs.TaskNode
@@ -53,6 +54,16 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 
 func (t *Tree) complete(i int, s *site.Site) error {
 	node := &t.Nodes[i]
+	for _, skill := range node.Without {
+		if !slices.Contains(msgs.Skills(), skill) {
+			return errors.New(words.Unknown("skill", skill, msgs.Skills()))
+		}
+	}
+	if i > 0 {
+		node.Without = slices.Concat(node.Without, t.Nodes[node.Parent].Without)
+	}
+	node.Without = slices.Compact(slices.Sorted(slices.Values(node.Without)))
+
 	switch {
 	case !slices.Contains(Kinds, node.Kind):
 		return errors.New(words.Unknown("kind of task", node.Kind, Kinds))

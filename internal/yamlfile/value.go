@@ -35,6 +35,9 @@ func (v Value) Warnf(format string, args ...any) {
 	v.report.Warnings = append(v.report.Warnings, v.problem(format, args))
 }
 
+// Blame returns an error about the value, for a check that comes after the reading.
+func (v Value) Blame(complaint string) error { return v.problem("%s", []any{complaint}) }
+
 func (v Value) problem(format string, args []any) *Problem {
 	return &Problem{v.path, v.line, v.column, fmt.Sprintf(format, args...)}
 }

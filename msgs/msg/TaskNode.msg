@@ -23,3 +23,6 @@ Place place
 
 # How long a wait lasts.
 builtin_interfaces/Duration wait
+
+# The skills to switch off during this task: any of sonar, lidar, bumper and battery.
+string[] without

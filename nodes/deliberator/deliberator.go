@@ -40,12 +40,13 @@ type Config struct {
 // Node is the running deliberator.
 type Node struct {
 	Config
-	port     bus.Port
-	intend   func(msgs.Intention)
-	announce func(msgs.Decision)
-	confide  func(msgs.Beliefs)
-	outline  func(msgs.Agenda)
-	estimate func(msgs.EstimateRequest, func(msgs.EstimateResponse))
+	port         bus.Port
+	intend       func(msgs.Intention)
+	announce     func(msgs.Decision)
+	switchSkills func(msgs.SkillSwitch)
+	confide      func(msgs.Beliefs)
+	outline      func(msgs.Agenda)
+	estimate     func(msgs.EstimateRequest, func(msgs.EstimateResponse))
 
 	clock     clock
 	status    msgs.NavigatorStatus // the latest
@@ -58,7 +59,8 @@ type Node struct {
 	trigger  string         // why to deliberate next; empty if there is no need
 	weighing *weighing      // the deliberation in hand, or nil
 
-	showAt time.Duration // when beliefs and agenda are next published
+	sparing bool          // the last step switched skills off
+	showAt  time.Duration // when beliefs and agenda are next published
 }
 
 // intention is the step that the robot is committed to.
@@ -73,16 +75,17 @@ type intention struct {
 // Start runs a deliberator.
 func Start(port bus.Port, config Config) *Node {
 	d := &Node{
-		Config:   config,
-		port:     port,
-		intend:   msgs.IntentionTopic.Publisher(port),
-		announce: msgs.DecisionTopic.Publisher(port),
-		confide:  msgs.BeliefsTopic.Publisher(port),
-		outline:  msgs.AgendaTopic.Publisher(port),
-		estimate: msgs.EstimateService.Client(port),
-		sent:     msgs.Intention{Stay: true},
-		clock:    clock{source: port.Now},
-		statusAt: port.Now() - 2*silence,
+		Config:       config,
+		port:         port,
+		intend:       msgs.IntentionTopic.Publisher(port),
+		announce:     msgs.DecisionTopic.Publisher(port),
+		switchSkills: msgs.SkillSwitchTopic.Publisher(port),
+		confide:      msgs.BeliefsTopic.Publisher(port),
+		outline:      msgs.AgendaTopic.Publisher(port),
+		estimate:     msgs.EstimateService.Client(port),
+		sent:         msgs.Intention{Stay: true},
+		clock:        clock{source: port.Now},
+		statusAt:     port.Now() - 2*silence,
 	}
 
 	msgs.MissionAction.Serve(port, d.desire)
@@ -124,9 +127,27 @@ func (d *Node) tick() {
 	if i := d.intention; i != nil && !i.isWait() {
 		d.intend(d.sent)
 	}
+	d.spare()
 	if now >= d.showAt {
 		d.show(now)
 	}
+}
+
+// spare keeps off the skills that the present step does without. It leaves them
+// as they are for a moment between steps.
+func (d *Node) spare() {
+	if d.intention == nil && len(d.desires) > 0 {
+		return
+	}
+
+	var off []string
+	if d.intention != nil {
+		off = d.intention.task().Without
+	}
+	if len(off) > 0 || d.sparing {
+		d.switchSkills(msgs.SkillSwitch{Off: off, Lease: silence})
+	}
+	d.sparing = len(off) > 0
 }
 
 // believe takes in the navigator's word on the present intention.

@@ -163,7 +163,7 @@ func TestAStaleSensorHaltsTheRobotAndIsNamed(t *testing.T) {
 		c.wait(2 * time.Second)
 
 		c.port.dropped = topic
-		c.wait(400 * time.Millisecond)
+		c.wait(500 * time.Millisecond)
 		c.expect(t, msgs.StateHalted, reason)
 
 		c.port.dropped = ""

@@ -3,6 +3,7 @@ package navigator
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
@@ -16,6 +17,9 @@ import (
 // never is a stamp that is stale at any time.
 const never = time.Duration(math.MinInt64 / 2)
 
+// transit is allowed for an echo to come from the skills, which are the first to judge it.
+const transit = 40 * time.Millisecond
+
 // senses feeds each reading to localisation and to perception as it comes.
 type senses struct {
 	*whereabouts
@@ -24,6 +28,8 @@ type senses struct {
 
 	sonars []sensor
 	lidar  sensor
+
+	skills msgs.SkillsStatus // the latest
 
 	// awaitFrames is how much longer tf_static is waited for.
 	awaitFrames time.Duration
@@ -51,6 +57,12 @@ func newSenses(port bus.Port, config Config) *senses {
 	if model.Lidar != nil {
 		msgs.ScanTopic.Subscribe(port, s.takeScan)
 	}
+	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) {
+		s.skills = status
+		if slices.Contains(status.Off, msgs.SonarSkill) || slices.Contains(status.Off, msgs.LidarSkill) {
+			s.perception.ForgetLatest()
+		}
+	})
 
 	s.forget(port.Now())
 	return s
@@ -116,10 +128,7 @@ func (s *senses) takeScan(scan msgs.LaserScan) {
 	case !scan.Sees():
 		trouble = "the scan has no valid range"
 	case trouble == "":
-		if mount.UpsideDown {
-			scan.AngleMin, scan.AngleIncrement = -scan.AngleMin, -scan.AngleIncrement
-		}
-		scan = scan.Anticlockwise()
+		scan = scan.Anticlockwise(mount.UpsideDown)
 		trouble = s.blindSide(scan, mount.Yaw)
 	}
 
@@ -172,14 +181,18 @@ func (s *senses) fault(now time.Duration) string {
 		return name + " is stale"
 	}
 
+	if s.skills.Hold != "" {
+		return s.skills.Hold
+	}
 	if stale(s.odometryAt) {
 		return "odometry is stale"
 	}
-	if s.chart.Model.Lidar != nil && stale(s.lidar.heardAt) {
+	if s.chart.Model.Lidar != nil && stale(s.lidar.heardAt) && !slices.Contains(s.skills.Off, msgs.LidarSkill) {
 		return blame(s.lidar, "the scan")
 	}
 	for i, sonar := range s.sonars {
-		if stale(sonar.heardAt) {
+		if (now-sonar.heardAt).Abs() > msgs.EchoLife+transit &&
+			!slices.Contains(s.skills.Off, msgs.SonarSkill) {
 			return blame(sonar, msgs.SonarTopic(i).Name)
 		}
 	}

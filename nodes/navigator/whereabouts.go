@@ -79,6 +79,12 @@ func (w *whereabouts) takeOdometry(message msgs.Odometry) {
 		return
 	}
 
+	if gap := counted.Stamp - w.odometry.Stamp; w.odometry.Given && gap > msgs.ReadingLife {
+		unseen := min(gap.Seconds(), w.chart.Model.StoppingTime())
+		w.filter.Slip(w.velocity.Linear*unseen, w.velocity.Angular*unseen)
+		w.movedAt = counted.Stamp
+	}
+
 	switch {
 	case !w.odometry.Given || counted.Pose == w.odometry.Pose:
 	case w.wasReset(counted):

@@ -18,6 +18,7 @@ import (
 type sonarSkill struct {
 	spec     *robot.Sonar
 	device   hardware.Sonar
+	guard    *guard
 	channels []sonarChannel
 }
 
@@ -27,11 +28,8 @@ type sonarChannel struct {
 	valid     time.Duration // the stamp of the last reading that was a number
 }
 
-// never is a stamp that is stale at any time.
-const never = -time.Hour
-
-func newSonarSkill(port bus.Port, spec *robot.Sonar, device hardware.Sonar) *sonarSkill {
-	s := &sonarSkill{spec: spec, device: device}
+func newSonarSkill(port bus.Port, spec *robot.Sonar, device hardware.Sonar, guard *guard) *sonarSkill {
+	s := &sonarSkill{spec: spec, device: device, guard: guard}
 	for i := range spec.Mounts {
 		s.channels = append(s.channels, sonarChannel{
 			publish:   msgs.SonarTopic(i).Publisher(port),
@@ -45,7 +43,7 @@ func newSonarSkill(port bus.Port, spec *robot.Sonar, device hardware.Sonar) *son
 func (s *sonarSkill) poll(now time.Duration) error {
 	echoes, err := s.device.Echoes()
 	if err != nil {
-		return fmt.Errorf("sonar: %w", err)
+		return err
 	}
 	if len(echoes) != len(s.channels) {
 		return fmt.Errorf("the robot has %d sonars, and its file %d", len(echoes), len(s.channels))
@@ -56,13 +54,14 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		if echo.Stamp != channel.published {
 			channel.published = echo.Stamp
 			channel.publish(reading.Range(s.spec, i, echo))
+			s.guard.hear(i, echo)
 		}
 
 		if !math.IsNaN(echo.Range) {
 			channel.valid = echo.Stamp
 		}
-		if err == nil && stale(now, channel.valid, msgs.ReadingLife) {
-			err = fmt.Errorf("sonar %d is stale", i)
+		if err == nil && stale(now, channel.valid, msgs.EchoLife) {
+			err = fmt.Errorf("sonar %d gives no reading", i)
 		}
 	}
 	return err
@@ -74,24 +73,26 @@ var errStaleScan = errors.New("the lidar is stale")
 type lidarSkill struct {
 	spec      *robot.Lidar
 	device    hardware.Lidar
+	guard     *guard
 	publish   func(msgs.LaserScan)
 	published time.Duration // the stamp of the last scan with a number in it
 }
 
-func newLidarSkill(port bus.Port, spec *robot.Lidar, device hardware.Lidar) *lidarSkill {
-	return &lidarSkill{spec, device, msgs.ScanTopic.Publisher(port), never}
+func newLidarSkill(port bus.Port, spec *robot.Lidar, device hardware.Lidar, guard *guard) *lidarSkill {
+	return &lidarSkill{spec, device, guard, msgs.ScanTopic.Publisher(port), never}
 }
 
 func (l *lidarSkill) poll(now time.Duration) error {
 	scan, err := l.device.Scan()
 	if err != nil {
-		return fmt.Errorf("lidar: %w", err)
+		return err
 	}
 
 	isNumber := func(ray float32) bool { return !math.IsNaN(float64(ray)) }
 	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
 		l.published = scan.Stamp
 		l.publish(reading.Scan(l.spec, scan))
+		l.guard.see(scan)
 	}
 
 	if stale(now, l.published, msgs.ReadingLife) {

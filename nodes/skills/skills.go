@@ -1,12 +1,15 @@
-// Package skills is the node that works the robot's devices. The sonar and
-// lidar skills publish readings; the wheel skill publishes odometry, and drives
-// the navigator's commands within the robot's limits for as long as all is
-// fresh. It knows no map, no goal and no other node.
+// Package skills is the node that works the robot's devices: the reactive layer.
+// The sonar, lidar, bumper and battery skills run side by side and publish what
+// they sense, and tasks switch them off and on. The wheel skill publishes
+// odometry, and drives the commands that its guard allows for as long as all is
+// fresh. The package knows no map, no goal and no other node.
 package skills
 
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,77 +18,206 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
 )
 
-// period is how often the skills run. It is the most that they delay a reading
+// Period is how often the skills run. It is the most that they delay a reading
 // or a command.
-const period = 20 * time.Millisecond
+const Period = 20 * time.Millisecond
 
 // sense is a skill that publishes what one device reads.
-type sense interface {
+type sense struct {
+	name   string
+	device any
+	off    bool
+
 	// poll publishes any new readings. An error says why the device cannot be
 	// trusted now.
-	poll(now time.Duration) error
+	poll func(now time.Duration) error
 }
 
 // Node is the running skills.
 type Node struct {
-	port   bus.Port
-	senses []sense
-	wheels *wheelSkill
-	fault  string // the last that was logged
+	port    bus.Port
+	model   *robot.Model
+	link    hardware.Link // may be nil
+	senses  []*sense
+	battery batterySkill
+	wheels  *wheelSkill
+
+	switched   msgs.SkillSwitch
+	switchedAt time.Duration
+	blind      error // set while no skill that is on looks ahead
+
+	on, off []string
+	status  msgs.SkillsStatus // the last that was published
+	publish func(msgs.SkillsStatus)
 }
 
 // Start runs the skills for a robot's devices.
 func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, error) {
-	if devices.Wheels == nil ||
-		(model.Sonar == nil) != (devices.Sonar == nil) ||
-		(model.Lidar == nil) != (devices.Lidar == nil) {
-		return nil, fmt.Errorf("the devices are not those that robot %s describes", model.Name)
+	switch {
+	case devices.Wheels == nil:
+		return nil, fmt.Errorf("the driver of robot %s has no wheels", model.Name)
+	case model.Sonar != nil && devices.Sonar == nil:
+		return nil, fmt.Errorf("robot %s has sonars, and its driver has none", model.Name)
+	case model.Lidar != nil && devices.Lidar == nil:
+		return nil, fmt.Errorf("robot %s has a lidar, and its driver has none; on ROS 2 it is read from scan",
+			model.Name)
 	}
 
-	n := &Node{port: port, wheels: newWheelSkill(port, model, devices.Wheels)}
-	n.senses = append(n.senses, n.wheels)
+	n := &Node{port: port, model: model, link: devices.Link, publish: msgs.SkillsStatusTopic.Publisher(port)}
+	n.wheels = newWheelSkill(port, model, devices.Wheels)
+	add := func(name string, device any, poll func(time.Duration) error) {
+		n.senses = append(n.senses, &sense{name: name, device: device, poll: poll})
+	}
+
+	guard := n.wheels.guard
 	if model.Sonar != nil {
-		n.senses = append(n.senses, newSonarSkill(port, model.Sonar, devices.Sonar))
+		add(msgs.SonarSkill, devices.Sonar, newSonarSkill(port, model.Sonar, devices.Sonar, guard).poll)
 	}
 	if model.Lidar != nil {
-		n.senses = append(n.senses, newLidarSkill(port, model.Lidar, devices.Lidar))
+		add(msgs.LidarSkill, devices.Lidar, newLidarSkill(port, model.Lidar, devices.Lidar, guard).poll)
+	}
+	if devices.Bumpers != nil {
+		add(msgs.BumperSkill, nil, newBumperSkill(port, devices.Bumpers, guard).poll)
+	}
+	if devices.Battery != nil {
+		n.battery = newBatterySkill(port, devices.Battery)
+		add(msgs.BatterySkill, nil, n.battery.poll)
 	}
 
-	port.Every(period, n.tick)
+	n.switchOff(nil)
+	msgs.SkillSwitchTopic.Subscribe(port, n.takeSwitch)
+	port.Every(Period, n.tick)
 	return n, nil
 }
 
-// Stop stops the wheels for good.
-func (n *Node) Stop() error { return n.wheels.shutDown() }
+// Stop stops the wheels for good, and lets go of the robot.
+func (n *Node) Stop() error {
+	err := n.wheels.shutDown()
+	if n.link != nil {
+		err = errors.Join(err, n.link.Close())
+	}
+	return err
+}
 
-// Fault says why the wheels are held. It is empty if they are not.
-func (n *Node) Fault() string { return n.fault }
+// Status says what the skills are doing.
+func (n *Node) Status() msgs.SkillsStatus { return n.status }
+
+// Latch engages the emergency stop.
+func (n *Node) Latch() { n.wheels.pilot.latched = true }
+
+// Latched reports whether the emergency stop is engaged.
+func (n *Node) Latched() bool { return n.wheels.pilot.latched }
 
 func (n *Node) tick() {
 	now := n.port.Now()
+	if lease := n.switched.Lease; lease != 0 && stale(now, n.switchedAt, lease) {
+		n.takeSwitch(msgs.SkillSwitch{})
+	}
+	if n.link != nil {
+		n.link.Exchange()
+	}
 
-	var doubt error
+	doubts := []error{n.wheels.poll(now), n.blind}
 	for _, s := range n.senses {
-		doubt = errors.Join(doubt, s.poll(now))
+		if !s.off {
+			doubts = append(doubts, s.poll(now))
+		}
 	}
-	n.report(n.wheels.drive(now, doubt))
+	n.report(now, n.wheels.drive(now, errors.Join(doubts...)))
 }
 
-// report logs each change in why the wheels are held.
-func (n *Node) report(err error) {
-	switch {
-	case err == nil && n.fault != "":
-		n.fault = ""
-		n.port.Log().Info("wheels released")
-	case err != nil && oneLine(err) != n.fault:
-		n.fault = oneLine(err)
-		n.port.Log().Warn("wheels stopped", zap.String("reason", n.fault))
+func (n *Node) takeSwitch(message msgs.SkillSwitch) {
+	if !slices.Equal(message.Off, n.switched.Off) {
+		for _, name := range message.Off {
+			if !slices.Contains(msgs.Skills(), name) {
+				n.port.Log().Warn(words.Unknown("skill", name, msgs.Skills()))
+			}
+		}
+		n.switchOff(message.Off)
+	}
+	n.switched, n.switchedAt = message, n.port.Now()
+}
+
+// switchOff switches the named skills off, and the others on.
+func (n *Node) switchOff(names []string) {
+	n.on, n.off = []string{"wheels"}, nil
+	for _, s := range n.senses {
+		off := slices.Contains(names, s.name)
+		if device, ok := s.device.(hardware.Switch); ok && off != s.off {
+			device.Switch(!off)
+		}
+		if s.off = off; off {
+			n.off = append(n.off, s.name)
+		} else {
+			n.on = append(n.on, s.name)
+		}
+	}
+
+	seeing := *n.model
+	if slices.Contains(n.off, msgs.SonarSkill) {
+		seeing.Sonar = nil
+	}
+	if slices.Contains(n.off, msgs.LidarSkill) {
+		seeing.Lidar = nil
+	}
+	n.wheels.guard.rely(&seeing)
+	if n.blind = nil; !seeing.Sees(0) {
+		n.blind = errors.New("every skill that looks ahead is switched off")
 	}
 }
 
-func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
+// report publishes and logs each change in the status.
+func (n *Node) report(now time.Duration, hold error) {
+	before := n.status
+	status := msgs.SkillsStatus{
+		Header: before.Header, On: n.on, Off: n.off,
+		Hold: causes(hold), EmergencyStop: n.wheels.pilot.latched, Guard: n.wheels.guard.lately(now),
+	}
+	if n.link != nil {
+		status.Warning, _ = n.link.Health()
+	}
+	if status.Warning == "" && !slices.Contains(n.off, msgs.BatterySkill) {
+		status.Warning = n.battery.warning
+	}
+	if reflect.DeepEqual(&status, &n.status) {
+		return
+	}
+
+	switch log := n.port.Log(); {
+	case status.Hold == "" && before.Hold != "":
+		log.Info("wheels released")
+	case status.Hold != before.Hold:
+		log.Warn("wheels held", zap.String("reason", status.Hold))
+	}
+	if status.Warning != "" && status.Warning != before.Warning {
+		n.port.Log().Warn(status.Warning)
+	}
+
+	status.Header.Stamp = now
+	n.status = status
+	n.publish(status)
+}
+
+// causes gives each cause once, since one broken link fails every device on it.
+func causes(err error) string {
+	if err == nil {
+		return ""
+	}
+	var distinct []string
+	for cause := range strings.SplitSeq(err.Error(), "\n") {
+		if !slices.Contains(distinct, cause) {
+			distinct = append(distinct, cause)
+		}
+	}
+	return strings.Join(distinct, "; ")
+}
+
+// never is a stamp that is stale at any time.
+const never = -time.Hour
 
 // stale reports whether a stamp is too old, or so far ahead that the clock
 // must have jumped back.

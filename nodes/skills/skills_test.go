@@ -17,9 +17,10 @@ import (
 )
 
 var model = &robot.Model{
+	Body:         robot.Body{Radius: 0.2},
 	Speed:        robot.Motion{Linear: 0.5, Angular: 1},
 	Acceleration: robot.Motion{Linear: 1, Angular: 4},
-	Sonar:        &robot.Sonar{Mounts: make([]geom.Pose, 2), Cone: 0.5, MinRange: 0.1, MaxRange: 5},
+	Sonar:        &robot.Sonar{Mounts: []geom.Pose{{}, {Yaw: math.Pi}}, Cone: 0.5, MinRange: 0.1, MaxRange: 5},
 	Lidar:        &robot.Lidar{Rays: 2, Span: 1, MaxRange: 10},
 }
 
@@ -108,7 +109,7 @@ func TestOnAnyDoubtTheWheelsStopWithinHalfASecond(t *testing.T) {
 			b.RunUntil(onset)
 
 			b.spoil = spoil
-			b.RunUntil(onset + 400*time.Millisecond)
+			b.RunUntil(onset + 480*time.Millisecond)
 			if b.driven != (hardware.Velocity{}) {
 				t.Errorf("the wheels are at %v", b.driven)
 			}

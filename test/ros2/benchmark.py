@@ -62,9 +62,8 @@ def memory(graph):
         first, last = (
             statistics.median(s[name][0] for s in part) for part in (samples[10:20], samples[-10:])
         )
-        print(
-            f"{name}: {first:.1f} MB, then {last:.1f} MB after {MESSAGES} cycles; peak {samples[-1][name][1]:.1f}"
-        )
+        peak = samples[-1][name][1]
+        print(f"{name}: {first:.1f} MB, then {last:.1f} MB after {MESSAGES} cycles; peak {peak:.1f}")
 
 
 def braking(graph):

@@ -61,6 +61,17 @@ func Near(solids *scene.Scene, guess geom.Pose) *Filter {
 	return f
 }
 
+// Slip allows for motion that the odometry may have missed: up to so far along
+// the heading, and so much turn.
+func (f *Filter) Slip(distance, turn float64) {
+	along := geom.Direction(f.state[yaw]).Scale(distance / 2)
+	f.covariance[x][x] += along.X * along.X
+	f.covariance[y][y] += along.Y * along.Y
+	f.covariance[x][y] += along.X * along.Y
+	f.covariance[y][x] += along.X * along.Y
+	f.covariance[yaw][yaw] += turn * turn / 4
+}
+
 // Remap changes to a newer map in the same frame.
 func (f *Filter) Remap(solids *scene.Scene) { f.solids = solids }
 

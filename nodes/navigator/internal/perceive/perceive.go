@@ -52,6 +52,9 @@ func New(c *chart.Chart, now time.Duration, robot geom.Point) *Perception {
 // Rechart changes to a newer chart of the same site.
 func (p *Perception) Rechart(c *chart.Chart) { p.chart, p.Doors.chart = c, c }
 
+// ForgetLatest drops the latest readings, for when some will not be replaced.
+func (p *Perception) ForgetLatest() { clear(p.latest) }
+
 // mostDoubt caps the allowance for error in the pose, in metres. More would
 // have real obstacles taken for nearby walls.
 const mostDoubt = 0.06

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ type outputs struct {
 
 // openOutputs opens the files that the flags ask for. It empties none of them
 // until all have opened, so a slip in one name costs no earlier result.
-func (f *runFlags) openOutputs(name string, file input.File) (_ *outputs, err error) {
+func (f *runFlags) openOutputs(name string, file input.File, seed uint64) (_ *outputs, err error) {
 	var picture *figure.Figure
 	if f.Plot != "" {
 		if picture, err = figure.New(file.Scenario, f.Plot); err != nil {
@@ -44,7 +44,7 @@ func (f *runFlags) openOutputs(name string, file input.File) (_ *outputs, err er
 		o.add(out, picture.See, func() error { return picture.Write(out) })
 	}
 	if out := opened[f.Record]; out != nil {
-		recording := record.NewWriter(out, name, f.Seed)
+		recording := record.NewWriter(out, name, seed)
 		o.add(out, recording.See, recording.Close)
 	}
 	return o, nil

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/record"
@@ -32,11 +33,11 @@ type findings struct {
 	facts map[string]any
 }
 
-func (c *checkCommand) Run() error {
+func (c *checkCommand) Run(known drivers.Set) error {
 	var warnings []*yamlfile.Problem
 	found, err := checkRecording(c.File)
 	if errors.Is(err, record.ErrNotRecording) {
-		found, warnings, err = checkYAML(c.File)
+		found, warnings, err = checkYAML(c.File, known)
 	}
 	if err != nil {
 		return c.refuse(err)
@@ -79,8 +80,12 @@ func checkRecording(path string) (findings, error) {
 	}}, nil
 }
 
-func checkYAML(path string) (findings, []*yamlfile.Problem, error) {
+func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, error) {
 	file, err := input.Read(path)
+	if model := file.Model(); model != nil {
+		_, _, err = known.Check(model)
+	}
+
 	switch {
 	case err != nil:
 		return findings{}, nil, err

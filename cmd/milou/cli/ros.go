@@ -1,20 +1,18 @@
-package main
+package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/rosnodes"
@@ -38,19 +36,8 @@ func splitROS(args []string) (own []string, ros rosArgs) {
 	return own, ros
 }
 
-// untilSignalled returns a context that a signal to stop ends. Later signals are
-// caught too, so that they cannot cut short the stopping of the wheels.
-func untilSignalled() context.Context {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, _ := signal.NotifyContext(context.Background(), signals...)
-	return ctx
-}
-
 type runCommand struct {
-	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,all" help:"Any of: ${enum}."`
+	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,gazebo,all" help:"Any of: ${enum}."`
 }
 
 func (*runCommand) Help() string {
@@ -59,11 +46,14 @@ func (*runCommand) Help() string {
     milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
 }
 
-func (c *runCommand) Run(ros rosArgs) error {
+func (c *runCommand) Run(ros rosArgs, known drivers.Set) error {
 	names := slices.DeleteFunc(slices.Clone(rosnodes.Names), func(name string) bool {
 		return !slices.Contains(c.Nodes, name) && !slices.Contains(c.Nodes, "all")
 	})
-	return rosnodes.Run(untilSignalled(), names, ros)
+	if slices.Contains(c.Nodes, "gazebo") {
+		names = append(names, "gazebo")
+	}
+	return rosnodes.Run(untilSignalled(), names, known, ros)
 }
 
 type sendCommand struct {
@@ -113,11 +103,7 @@ func (c *sendCommand) Run(ros rosArgs) error {
 		return c.refuse(err)
 	}
 
-	story := os.Stdout
-	if c.JSON {
-		story = os.Stderr
-	}
-	sender := errand.New(missions, func(line string) { fmt.Fprintln(story, line) })
+	sender := errand.New(missions, c.say)
 	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), ros); err != nil {
 		return c.refuse(err)
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -17,19 +17,27 @@ import (
 	"github.com/milou-robot/milou/internal/story"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/sim/gazebo"
 )
 
-// runFlags are the flags of a simulated run.
+// seedFlag is for all that is simulated.
+type seedFlag struct {
+	Seed uint64 `default:"1" help:"Seed of the noise. One seed gives one run."`
+}
+
+// runFlags are the flags of a run.
 type runFlags struct {
 	output
-	Seed    uint64 `default:"1" help:"Seed of the noise. One seed gives one run."`
 	Trace   string `placeholder:"FILE" help:"Write each cycle's true pose and degrees as CSV."`
 	Plot    string `placeholder:"FILE" help:"Draw the path, adequacy and satisfaction, as .svg or .png."`
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`
 }
 
-type demoCommand struct{ runFlags }
+type demoCommand struct {
+	seedFlag
+	runFlags
+}
 
 const prologue = `Milou works in a crisp factory. It is to fetch a sample from rooms A and B, in any order,
 and bring both to the lab. It sees by sonar alone, and does not know that A's main door is shut.
@@ -46,25 +54,44 @@ func (c *demoCommand) Run() error {
 	if !c.JSON {
 		fmt.Print(prologue)
 	}
-	return c.play(name, file)
+	return c.play(name, file, stack.Options{Seed: c.Seed})
 }
 
 type simCommand struct {
 	Scenario string `arg:"" help:"A scenario file."`
+	Gazebo   bool   `help:"Run it in Gazebo."`
+	Window   bool   `help:"Show Gazebo's window, and keep to real time."`
+	seedFlag
 	runFlags
 }
 
 func (c *simCommand) Run() error {
-	file, err := input.Read(c.Scenario)
-	if err == nil && file.Scenario == nil {
-		err = &yamlfile.Problem{File: c.Scenario, Line: 1, Column: 1, Message: notAScenario(file, c.Scenario)}
+	file, err := readScenario(c.Scenario)
+	if err == nil && c.Window && !c.Gazebo {
+		err = errors.New("--window goes with --gazebo")
 	}
 	if err != nil {
 		return c.refuse(err)
 	}
 
+	options := stack.Options{Seed: c.Seed}
+	if c.Gazebo {
+		ctx := untilSignalled()
+		world := gazebo.NewLockStep(ctx, file.Scenario, gazebo.Options{Seed: c.Seed, Window: c.Window})
+		defer world.Close()
+		options.World, options.Interrupt = world, ctx.Done()
+	}
+	return c.play(filepath.Base(c.Scenario), file, options)
+}
+
+// readScenario reads a file that must be a scenario, and prints its warnings.
+func readScenario(path string) (input.File, error) {
+	file, err := input.Read(path)
+	if err == nil && file.Scenario == nil {
+		return file, &yamlfile.Problem{File: path, Line: 1, Column: 1, Message: notAScenario(file, path)}
+	}
 	warn(file.Warnings)
-	return c.play(filepath.Base(c.Scenario), file)
+	return file, err
 }
 
 func notAScenario(file input.File, path string) string {
@@ -83,8 +110,8 @@ func notAScenario(file input.File, path string) string {
 		"\" (see docs/files.md)", kind, filepath.Base(path))
 }
 
-func (f *runFlags) play(name string, file input.File) error {
-	files, err := f.openOutputs(name, file)
+func (f *runFlags) play(name string, file input.File, options stack.Options) error {
+	files, err := f.openOutputs(name, file, options.Seed)
 	if err != nil {
 		return f.refuse(err)
 	}
@@ -93,7 +120,8 @@ func (f *runFlags) play(name string, file input.File) error {
 	bar := newProgress()
 	teller := story.New(bar.print)
 	ended := 0
-	options := stack.Options{Seed: f.Seed, Onlookers: files.onlookers}
+	options.Onlookers = files.onlookers
+	_, teller.Real = options.World.(*stack.Floor)
 
 	if !f.JSON {
 		options.Onlookers = append(options.Onlookers, teller.See)
@@ -105,7 +133,7 @@ func (f *runFlags) play(name string, file input.File) error {
 	}
 	options.Onlookers = append(options.Onlookers, everySecond(func(now time.Duration) {
 		done := max(float64(now)/float64(s.Limit), float64(ended)/float64(max(len(s.Missions), 1)))
-		bar.show(done, words.Span(now)+" simulated")
+		bar.show(done, words.Span(now)+" into the run")
 	}))
 	if f.Verbose {
 		options.Log = newLog()

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/realtime"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/story"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+type emulateCommand struct {
+	Firmware string `arg:"" enum:"pioneer,arduino" help:"One of: ${enum}."`
+	Scenario string `arg:"" help:"The scenario whose robot and world to simulate."`
+	seedFlag
+}
+
+func (*emulateCommand) Help() string {
+	return "If the robot file names this driver with a port outside /dev, the emulator appears there."
+}
+
+func (c *emulateCommand) Run(known drivers.Set) (err error) {
+	file, err := readScenario(c.Scenario)
+	if err != nil {
+		return err
+	}
+	config, err := c.configure(file.Scenario.Robot.Model, known)
+	if err != nil {
+		return err
+	}
+
+	ctx := untilSignalled()
+	terminal, err := emulate.OpenTerminal()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, terminal.Close()) }()
+	terminal.LinkFrom(config.Text("port"))
+	fmt.Printf("Emulating on %s until Ctrl-C. A robot file reaches it with:\n  driver: {name: %s, port:"+
+		" %s%s}\n",
+		terminal.Port, c.Firmware, strconv.Quote(terminal.Port), wiring(config))
+
+	b := local.New(zap.NewNop())
+	port := b.Port("emulator")
+	lead := realtime.Pace(port)
+	chassis := sim.StartChassis(port, file.Scenario, c.Seed)
+
+	var firmware emulate.Firmware = emulate.NewPioneer(chassis, config)
+	if c.Firmware == "arduino" {
+		firmware = emulate.NewArduino(chassis, config)
+	}
+	port.Every(realtime.Step, func() { terminal.Write(firmware.Step(port.Now(), terminal.Read())) })
+
+	collided := false
+	b.Tap(story.New(func(lines string) { fmt.Print(lines) }).See)
+	sim.EventTopic.Subscribe(port, func(event msgs.WorldEvent) { collided = collided || event.Collision })
+	runUntil(ctx, b, lead, func() bool { return false })
+
+	at := chassis.Pose()
+	fmt.Printf("The robot ended at (%.2f, %.2f).\n", at.X, at.Y)
+	if collided {
+		return errShortfall
+	}
+	return nil
+}
+
+// configure returns the robot file's options if it names this driver, and else
+// those of a likely robot.
+func (c *emulateCommand) configure(model *robot.Model, known drivers.Set) (hardware.Config, error) {
+	if drivers.Name(model) == c.Firmware {
+		_, config, err := known.Check(model)
+		return config, err
+	}
+
+	config := drivers.Describe(model)
+	if c.Firmware == "arduino" {
+		config.Options = map[string][]string{
+			"wheel_radius": {"0.05"}, "ticks_per_turn": {"2000"},
+			"wheel_separation": {strconv.FormatFloat(1.6*model.Body.HalfWidth(), 'f', 3, 64)},
+		}
+		for i := range config.Sonars {
+			config.Options["sonar_pins"] = append(config.Options["sonar_pins"], strconv.Itoa(14+i))
+		}
+	}
+	return config, nil
+}
+
+// wiring returns an Arduino's options as a robot file has them.
+func wiring(config hardware.Config) (text string) {
+	for _, option := range []string{"wheel_radius", "wheel_separation", "ticks_per_turn"} {
+		if value := config.Text(option); value != "" {
+			text += ", " + option + ": " + value
+		}
+	}
+	if pins := config.Options["sonar_pins"]; len(pins) > 0 {
+		text += ", sonar_pins: [" + strings.Join(pins, ", ") + "]"
+	}
+	return text
+}

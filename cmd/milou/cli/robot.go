@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/doctor"
+	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/realtime"
+	"github.com/milou-robot/milou/internal/stack"
+)
+
+type driveCommand struct {
+	Scenario string `arg:"" help:"A scenario whose robot file names a driver. Its world is ignored."`
+	runFlags
+}
+
+func (*driveCommand) Help() string {
+	return `Enter latches the emergency stop, and "go" releases it. Ctrl-C stops the robot and ends the run.`
+}
+
+func (c *driveCommand) Run(known drivers.Set) error {
+	file, err := readScenario(c.Scenario)
+	if err != nil {
+		return c.refuse(err)
+	}
+	ctx, robot := untilSignalled(), file.Scenario.Robot
+
+	typed := make(chan string)
+	go func() {
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			typed <- lines.Text()
+		}
+	}()
+
+	floor := &stack.Floor{Pose: robot.Start, Typed: typed}
+	floor.Open = func(now func() time.Duration) (hardware.Devices, error) {
+		devices, err := known.Open(robot.Model, now)
+		if err == nil {
+			fmt.Fprintln(os.Stderr, c.Help())
+		}
+		return devices, err
+	}
+	return c.play(filepath.Base(c.Scenario), file, stack.Options{World: floor, Interrupt: ctx.Done()})
+}
+
+type doctorCommand struct {
+	Robot string `arg:"" help:"A robot file that names a driver, or a scenario."`
+	Move  bool   `help:"Also drive 0.15 m and turn 45°, and back, to check the wiring."`
+	Watch span   `placeholder:"TIME" default:"3s" help:"How long to show the readings."`
+	output
+}
+
+func (c *doctorCommand) Run(known drivers.Set) error {
+	file, err := input.Read(c.Robot)
+	if err == nil && file.Model() == nil {
+		err = fmt.Errorf("%s is not a robot file or a scenario", c.Robot)
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+
+	ctx, b := untilSignalled(), local.New(zap.NewNop())
+	port := b.Port("doctor")
+	lead := realtime.Pace(port)
+	devices, err := known.Open(file.Model(), port.Now)
+	if err != nil {
+		return c.refuse(err)
+	}
+
+	examination := doctor.Start(port, file.Model(), devices, doctor.Options{
+		Watch: max(time.Duration(c.Watch), time.Second), Move: c.Move, Say: c.say,
+	})
+	runUntil(ctx, b, lead, examination.Done)
+	report, err := examination.Close()
+	if err != nil {
+		report.Faults = append(report.Faults, err.Error())
+	}
+	if !examination.Done() && (c.Move || !report.Connected) {
+		report.Faults = append(report.Faults, "the examination was interrupted")
+	}
+	return c.conclude(report)
+}
+
+func (c *doctorCommand) conclude(report doctor.Report) (err error) {
+	for _, remark := range report.Remarks {
+		c.say("note: " + remark)
+	}
+	for _, fault := range report.Faults {
+		c.say("fault: " + fault)
+	}
+	if c.JSON {
+		err = printJSON(report)
+	}
+
+	switch {
+	case len(report.Faults) > 0:
+		return errShortfall
+	case report.Moved:
+		c.say("No fault found.")
+	default:
+		c.say("No fault found while standing. Add --move to check the wheels.")
+	}
+	return err
+}
+
+// runUntil runs a bus that keeps real time.
+func runUntil(ctx context.Context, b *local.Bus, lead func() time.Duration, done func() bool) {
+	for ctx.Err() == nil && !done() {
+		b.RunUntil(b.Now() + realtime.Step)
+		b.Skip(lead().Truncate(5 * realtime.Step))
+	}
+}

@@ -1,0 +1,80 @@
+package arduino
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+// smoothing is the time over which the velocity is averaged. The stamps are too
+// coarse to take it from one step.
+const smoothing = 60 * time.Millisecond
+
+// odometer adds up the encoders' counts into a pose that never jumps.
+type odometer struct {
+	metresPerTick, separation float64
+	top                       hardware.Velocity
+
+	last     *count // that was believed
+	doubted  *count // the one after it, if that was not
+	odometry hardware.Odometry
+}
+
+type count struct {
+	at    time.Duration
+	ticks [2]int32
+}
+
+// count takes in the encoders' counts, and returns how far the robot has driven.
+// A count that the wheels cannot have reached is a corrupt reply, unless the next
+// bears it out: then the board was reset, and counting goes on from there.
+func (o *odometer) count(now time.Duration, ticks [2]int32) (distance float64, trouble string) {
+	const reset = "the board was reset, and its counts with it"
+
+	next, from := &count{now, ticks}, o.last
+	switch {
+	case from == nil:
+		from = next
+	case ticks == [2]int32{} && now-from.at > silence && from.ticks != ticks:
+		from, trouble = next, reset
+	case o.follows(from, next):
+	case o.doubted != nil && o.follows(o.doubted, next):
+		from, trouble = o.doubted, reset
+	default:
+		o.doubted = next
+		return 0, "a corrupt count from the board was dropped; check the cable"
+	}
+	o.last, o.doubted = next, nil
+
+	left, right := o.travel(from, next)
+	distance, turn := (left+right)/2, (right-left)/o.separation
+	pose := geom.NewPose(o.odometry.X, o.odometry.Y, o.odometry.Yaw).Roll(distance, turn)
+
+	var v hardware.Velocity
+	if span := next.at - from.at; span > 0 && span <= silence {
+		v = o.odometry.Velocity
+		memory, over := smoothing.Seconds(), (smoothing + span).Seconds()
+		v.Linear, v.Angular = (v.Linear*memory+distance)/over, (v.Angular*memory+turn)/over
+	}
+	o.odometry = hardware.Odometry{Stamp: now, X: pose.X, Y: pose.Y, Yaw: pose.Yaw, Velocity: v}
+	return distance, trouble
+}
+
+// travel returns each wheel's, in metres. The counts wrap round as an int32 does.
+func (o *odometer) travel(from, to *count) (left, right float64) {
+	left, right = float64(to.ticks[0]-from.ticks[0]), float64(to.ticks[1]-from.ticks[1])
+	return left * o.metresPerTick, right * o.metresPerTick
+}
+
+// follows reports whether the wheels can have turned from one count to the other.
+func (o *odometer) follows(from, to *count) bool {
+	const (
+		slack   = 1.5 // for a speed loop that overshoots
+		vagueBy = 40 * time.Millisecond
+	)
+	left, right := o.travel(from, to)
+	fastest := slack * (o.top.Linear + o.top.Angular*o.separation/2)
+	return max(math.Abs(left), math.Abs(right)) <= fastest*(to.at-from.at+vagueBy).Seconds()
+}

@@ -1,0 +1,68 @@
+package arduino
+
+import (
+	"strconv"
+	"strings"
+)
+
+// longestReplies is more than those of any round, in bytes.
+const longestReplies = 128
+
+// round collects the replies to a command, a count and some pings. Replies have
+// no checksum and do not name their request, so a round stands or falls whole.
+type round struct {
+	open     bool
+	pinged   []int // the sonars
+	received []byte
+}
+
+// answer is what a sound round says.
+type answer struct {
+	counts [2]int32
+	pings  []int // in centimetres
+}
+
+type roundState int
+
+const (
+	waiting roundState = iota
+	complete
+	garbled
+)
+
+// feed takes in bytes. Once it is complete or garbled, a round ignores any more.
+func (r *round) feed(bytes []byte) (answer, roundState) {
+	if !r.open {
+		return answer{}, waiting
+	}
+	r.received = append(r.received, bytes...)
+	lines := strings.Split(string(r.received), "\r\n")
+	expected := 2 + len(r.pinged)
+	if len(lines) <= expected && len(r.received) <= longestReplies {
+		return answer{}, waiting
+	}
+
+	r.open = false
+	if len(lines) != expected+1 || lines[expected] != "" || lines[0] != "OK" {
+		return answer{}, garbled
+	}
+	return parse(lines[1], lines[2:expected])
+}
+
+func parse(counts string, pings []string) (a answer, _ roundState) {
+	left, right, _ := strings.Cut(counts, " ")
+	for wheel, text := range []string{left, right} {
+		count, err := strconv.ParseInt(text, 10, 32)
+		if a.counts[wheel] = int32(count); err != nil {
+			return answer{}, garbled
+		}
+	}
+
+	for _, text := range pings {
+		centimetres, err := strconv.ParseUint(text, 10, 16)
+		if a.pings = append(a.pings, int(centimetres)); err != nil {
+			return answer{}, garbled
+		}
+	}
+	return a, complete
+}

@@ -1,0 +1,113 @@
+package pioneer
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/p2os"
+	"github.com/milou-robot/milou/internal/words"
+)
+
+const (
+	// askAgain is how long a step of the handshake may go unanswered.
+	askAgain = 300 * time.Millisecond
+
+	// triesPerRate calls are made at each baud rate.
+	triesPerRate = 2
+)
+
+// handshake is the state of the connection.
+type handshake struct {
+	rates   []int // those still in question
+	calls   int   // that went unanswered
+	askedAt time.Duration
+
+	open    bool
+	units   units
+	refusal error // of the robot that answered
+}
+
+func rates(config hardware.Config) []int {
+	if baud := config.Number("baud"); baud > 0 {
+		return []int{int(baud)}
+	}
+	return []int{9600, 38400, 19200, 115200, 57600}
+}
+
+// call asks a silent robot to shake hands. If the robot still has the connection
+// open, it takes the call for a pulse, and so it is told to stop first. Then the
+// connection goes on when the robot is heard again, and no motion is lost.
+func (r *robot) call() {
+	stopNow := r.sent != hardware.Velocity{}
+	if (r.Now()-r.askedAt).Abs() < askAgain && !stopNow {
+		return
+	}
+
+	if len(r.rates) > 1 {
+		r.line.SetBaud(r.rates[r.calls/triesPerRate%len(r.rates)])
+	}
+	r.calls++
+	r.sent = hardware.Velocity{}
+	r.ask(slices.Concat(velocityPackets(r.sent), p2os.Frame(p2os.Pulse)))
+}
+
+func (r *robot) ask(packets []byte) {
+	r.askedAt = r.Now()
+	r.line.Write(packets)
+}
+
+// keepRate ends the search for the baud rate, since the robot has been understood.
+func (r *robot) keepRate() {
+	r.rates = []int{r.rates[max(r.calls-1, 0)/triesPerRate%len(r.rates)]}
+}
+
+// takeStrayStatus ends a connection that an earlier program left open.
+func (r *robot) takeStrayStatus() {
+	r.keepRate()
+	r.line.Write(p2os.Frame(p2os.Close))
+}
+
+// takeReply goes on with the handshake. Other kinds of packet are ignored.
+func (r *robot) takeReply(payload []byte) {
+	step := payload[0]
+	if step > p2os.Close {
+		return
+	}
+	if r.keepRate(); r.open {
+		r.Warn("the robot's controller was reset, or dropped the connection")
+	}
+	if r.open = false; step < p2os.Close {
+		r.ask(p2os.Frame(step + 1))
+		return
+	}
+
+	names := append(strings.Split(string(payload[1:]), "\x00"), "", "") // name, type and subtype
+	subtype := strings.ToLower(names[2])
+	if r.units, r.open = subtypes[subtype]; !r.open {
+		r.refusal = errors.New(words.Unknown("subtype of Pioneer", subtype, slices.Sorted(maps.Keys(subtypes))))
+		r.ask(p2os.Frame(p2os.Close))
+		return
+	}
+
+	r.refusal, r.counting = nil, false
+	r.begin()
+}
+
+// begin opens the connection, and gives the firmware the robot file's limits.
+func (r *robot) begin() {
+	speed, change := r.config.Speed, r.config.Acceleration
+	r.ask(slices.Concat(
+		p2os.Command(p2os.Open, 1),
+		p2os.Command(p2os.Enable, 1),
+		p2os.Command(p2os.SetV, millimetres(speed.Linear)),
+		p2os.Command(p2os.SetRV, degrees(speed.Angular)),
+		p2os.Command(p2os.SetA, millimetres(change.Linear)),
+		p2os.Command(p2os.SetA, -millimetres(change.Linear)),
+		p2os.Command(p2os.SetRA, degrees(change.Angular)),
+		p2os.Command(p2os.SetRA, -degrees(change.Angular)),
+	))
+}

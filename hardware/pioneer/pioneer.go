@@ -1,0 +1,244 @@
+// Package pioneer drives a Pioneer robot, with P2OS or ARCOS firmware, over a
+// serial port or TCP. It has run against emulators alone.
+package pioneer
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/hardware/internal/upkeep"
+	"github.com/milou-robot/milou/hardware/link"
+	"github.com/milou-robot/milou/internal/p2os"
+)
+
+// Driver is the driver that robot files call "pioneer".
+var Driver = hardware.Driver{
+	Name: "pioneer",
+	Options: []hardware.Option{
+		{Name: "port", Help: "a serial port, as in /dev/ttyUSB0, or HOST:PORT"},
+		{Name: "baud", Help: "the port's rate, if it is not to be searched for", Optional: true, Least: 300,
+			Most: 1e6},
+	},
+	Open: func(config hardware.Config) (hardware.Devices, error) {
+		return Over(link.Open(config.Text("port"), rates(config)[0]), config), nil
+	},
+}
+
+const (
+	// silence is how long the robot may send no status: three are lost by then.
+	silence = 350 * time.Millisecond
+
+	// A new velocity goes out at most every resend, which 9600 baud can carry. An
+	// old one goes out every repeat, which feeds the firmware's watchdog.
+	resend = 40 * time.Millisecond
+	repeat = 200 * time.Millisecond
+
+	// commandLife is how long a velocity holds without a call to Drive.
+	commandLife = 250 * time.Millisecond
+
+	// The volts of the lead-acid battery.
+	emptyVolts, fullVolts = 11.0, 12.7
+)
+
+// robot is the devices of one Pioneer.
+type robot struct {
+	upkeep.Troubles
+	config  hardware.Config
+	line    link.Line
+	decoder p2os.Decoder
+	down    error // of the line
+
+	handshake
+	odometer
+	sonars   *upkeep.Sonars
+	sonarOff bool
+
+	status   p2os.Fixed // the latest
+	statusAt time.Duration
+
+	wanted, sent     hardware.Velocity
+	wantedAt, sentAt time.Duration
+	enabledAt        time.Duration
+}
+
+// Over returns the devices of the Pioneer at the end of a line.
+func Over(line link.Line, config hardware.Config) hardware.Devices {
+	const never = -time.Hour
+
+	r := &robot{
+		Troubles: upkeep.Troubles{Now: config.Now}, config: config, line: line,
+		handshake: handshake{rates: rates(config), askedAt: never},
+		sonars:    upkeep.NewSonars(config), statusAt: never, sentAt: never, enabledAt: never,
+	}
+	return hardware.Devices{Wheels: r, Sonar: r, Battery: r, Bumpers: r, Link: r}
+}
+
+// Exchange is that of a hardware.Link.
+func (r *robot) Exchange() {
+	bytes, err := r.line.Read()
+	if r.down = err; err != nil {
+		r.decoder = p2os.Decoder{}
+		return
+	}
+
+	split := r.decoder.Pending()
+	payloads, dropped := r.decoder.Feed(bytes)
+	r.Reassembled = r.Reassembled || len(payloads) > 1 || len(payloads) > 0 && split
+	if dropped > 0 && r.open {
+		r.Warn("corrupt bytes from the robot were dropped; check the cable")
+	}
+
+	for _, payload := range payloads {
+		if status, ok := p2os.ParseStatus(payload); !ok {
+			r.takeReply(payload)
+		} else if r.open {
+			r.takeStatus(status)
+		} else {
+			r.takeStrayStatus()
+		}
+	}
+
+	if r.silent() {
+		r.call()
+	} else {
+		r.command()
+	}
+}
+
+func (r *robot) silent() bool { return (r.Now() - r.statusAt).Abs() > silence }
+
+func (r *robot) takeStatus(status p2os.Status) {
+	distance, ok := r.count(r.Now(), status.Fixed, r.units, r.config.Speed)
+	if !ok {
+		r.Warn("the robot's odometry leapt, and that step was ignored")
+	}
+	r.status, r.statusAt = status.Fixed, r.Now()
+
+	r.sonars.Roll(distance)
+	for _, reading := range status.Readings {
+		r.sonars.Hear(int(reading.Sonar), float64(reading.Range)*r.units.echo/1000)
+	}
+
+	// A lost packet can leave the sonars as they were.
+	if wanted := !r.sonarOff && len(r.config.Sonars) > 0; wanted != (len(status.Readings) > 0) {
+		r.line.Write(p2os.Command(p2os.Sonar, bit(wanted)))
+	}
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// command sends the velocity, if that is due. A stop is always due.
+func (r *robot) command() {
+	now, still := r.Now(), hardware.Velocity{}
+	if (now - r.wantedAt).Abs() > commandLife {
+		r.wanted = still
+	}
+
+	since := (now - r.sentAt).Abs()
+	if since < repeat && (r.wanted == r.sent || since < resend && r.wanted != still) {
+		return
+	}
+	r.sent, r.sentAt = r.wanted, now
+	r.line.Write(velocityPackets(r.wanted))
+}
+
+func velocityPackets(v hardware.Velocity) []byte {
+	return slices.Concat(p2os.Command(p2os.Vel, millimetres(v.Linear)),
+		p2os.Command(p2os.RVel, degrees(v.Angular)))
+}
+
+func millimetres(metres float64) int { return int(math.Round(1000 * metres)) }
+
+func degrees(radians float64) int { return int(math.Round(radians * 180 / math.Pi)) }
+
+// fault says why there are no readings.
+func (r *robot) fault() error {
+	switch {
+	case r.down != nil:
+		return r.down
+	case r.refusal != nil:
+		return r.refusal
+	case !r.silent():
+		return nil
+	case r.odometry.Stamp == 0:
+		return errors.New("no Pioneer answers; check that it is on, and its cable and port")
+	default:
+		return errors.New("the robot is silent; check its cable and power")
+	}
+}
+
+// Drive is that of hardware.Wheels.
+func (r *robot) Drive(v hardware.Velocity) error {
+	r.wanted, r.wantedAt = hardware.Velocity{}, r.Now()
+	if err := r.fault(); err != nil {
+		return err
+	}
+
+	err := r.readiness(v)
+	if err == nil {
+		r.wanted = v
+	}
+	r.command()
+	return err
+}
+
+// readiness says why the motors cannot drive, and switches them on if they are
+// off and wanted.
+func (r *robot) readiness(v hardware.Velocity) error {
+	const patience = time.Second
+
+	switch since := (r.Now() - r.enabledAt).Abs(); {
+	case r.status.Flags&p2os.ButtonPressed != 0:
+		return hardware.ErrEmergencyStop
+	case r.status.Flags&p2os.MotorsOn != 0 || v == hardware.Velocity{}:
+		return nil
+	case since > patience:
+		r.enabledAt = r.Now()
+		r.line.Write(p2os.Command(p2os.Enable, 1))
+	}
+	return errors.New("the motors are off; press the robot's MOTORS button if they stay so")
+}
+
+// Odometry is that of hardware.Wheels.
+func (r *robot) Odometry() (hardware.Odometry, error) { return r.odometry, r.fault() }
+
+// Echoes is that of a hardware.Sonar.
+func (r *robot) Echoes() ([]hardware.Echo, error) {
+	if err := r.fault(); err != nil {
+		return nil, err
+	}
+	return r.sonars.Echoes()
+}
+
+// Switch is that of a hardware.Switch, for the sonars.
+func (r *robot) Switch(on bool) { r.sonarOff = !on }
+
+// Charge is that of a hardware.Battery. The share is a rough guess from the voltage.
+func (r *robot) Charge() (hardware.Charge, error) {
+	volts := float64(r.status.Battery) / 10
+	share := min(max((volts-emptyVolts)/(fullVolts-emptyVolts), 0), 1)
+	return hardware.Charge{Stamp: r.statusAt, Volts: volts, Share: share}, r.fault()
+}
+
+// Contact is that of hardware.Bumpers.
+func (r *robot) Contact() (hardware.Contact, error) {
+	left, right := r.status.Left, r.status.Right
+	return hardware.Contact{
+		Stamp: r.statusAt, Front: right&^p2os.Stall != 0, Rear: left&^p2os.Stall != 0,
+		Stalled: (left|right)&p2os.Stall != 0,
+	}, r.fault()
+}
+
+// Close is that of a hardware.Link.
+func (r *robot) Close() error {
+	r.line.Write(slices.Concat(p2os.Frame(p2os.Stop), p2os.Frame(p2os.Close)))
+	return r.line.Close()
+}

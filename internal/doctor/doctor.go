@@ -1,0 +1,249 @@
+// Package doctor examines a robot through its driver. It shows what the devices
+// read and, if it may, makes a small motion to find faults of wiring. It knows no
+// site and no particular driver.
+package doctor
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	period     = 20 * time.Millisecond
+	showPeriod = time.Second
+
+	// connecting is how long the robot may take to answer.
+	connecting = 10 * time.Second
+)
+
+// Options say what the doctor is to do.
+type Options struct {
+	Watch time.Duration // how long to show readings
+	Move  bool
+	Say   func(line string)
+}
+
+// Report is what the doctor has found.
+type Report struct {
+	Connected bool     `json:"connected"`
+	Moved     bool     `json:"moved"`
+	Faults    []string `json:"faults"`
+	Remarks   []string `json:"remarks"`
+}
+
+// Doctor is an examination.
+type Doctor struct {
+	Options
+	port    bus.Port
+	model   *robot.Model
+	devices hardware.Devices
+	report  Report
+	done    bool
+
+	connectedAt, shownAt time.Duration
+	odometry             hardware.Odometry
+	sonars               []sonar
+	scan                 hardware.Scan
+	trial                *trial // nil until the motion begins
+}
+
+// sonar is what one has said.
+type sonar struct {
+	heard  bool
+	stamp  time.Duration
+	recent []float64 // the last few readings
+	first  float64
+	varied bool
+}
+
+// Start begins an examination.
+func Start(port bus.Port, model *robot.Model, devices hardware.Devices, options Options) *Doctor {
+	d := &Doctor{Options: options, port: port, model: model, devices: devices, shownAt: -showPeriod}
+	d.report.Faults, d.report.Remarks = []string{}, []string{}
+	if model.Sonar != nil && devices.Sonar != nil {
+		d.sonars = make([]sonar, len(model.Sonar.Mounts))
+	}
+	port.Every(period, d.tick)
+	return d
+}
+
+// Done reports whether the examination is over.
+func (d *Doctor) Done() bool { return d.done }
+
+// Close stops the wheels, lets go of the robot, and returns what was found.
+func (d *Doctor) Close() (Report, error) {
+	_ = d.devices.Wheels.Drive(hardware.Velocity{}) // any fault is in the report
+	return d.report, d.devices.Close()
+}
+
+func (d *Doctor) fault(format string, args ...any) { add(&d.report.Faults, format, args) }
+
+func (d *Doctor) remark(format string, args ...any) { add(&d.report.Remarks, format, args) }
+
+func add(list *[]string, format string, args []any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(*list, text) {
+		*list = append(*list, text)
+	}
+}
+
+func (d *Doctor) tick() {
+	now, velocity := d.port.Now(), hardware.Velocity{}
+	switch err := d.read(now); {
+	case d.done:
+	case err != nil && !d.report.Connected && now < connecting:
+	case err != nil:
+		d.fault("%v", err)
+		d.done = d.trial != nil || !d.report.Connected || now-d.connectedAt >= d.Watch
+	default:
+		velocity = d.proceed(now)
+	}
+
+	if err := d.devices.Wheels.Drive(velocity); err != nil && d.report.Connected {
+		d.fault("%v", err)
+		d.done = d.done || d.trial != nil
+	}
+}
+
+func (d *Doctor) proceed(now time.Duration) hardware.Velocity {
+	if !d.report.Connected {
+		d.report.Connected, d.connectedAt, d.shownAt = true, now, now-showPeriod/2
+	}
+	if now-d.shownAt >= showPeriod {
+		d.shownAt = now
+		d.show()
+	}
+
+	switch {
+	case d.trial != nil:
+		return d.move(now)
+	case now-d.connectedAt >= d.Watch:
+		d.checkSonars(now)
+		d.done = !d.Move || !d.beginTrial(now)
+	}
+	return hardware.Velocity{}
+}
+
+func (d *Doctor) read(now time.Duration) error {
+	if link := d.devices.Link; link != nil {
+		link.Exchange()
+		if warning, _ := link.Health(); warning != "" {
+			d.remark("%s", warning)
+		}
+	}
+
+	odometry, err := d.devices.Wheels.Odometry()
+	if err != nil {
+		return err
+	}
+	if (now - odometry.Stamp).Abs() > msgs.ReadingLife {
+		return errStaleOdometry
+	}
+	d.odometry = odometry
+
+	if d.model.Lidar != nil && d.devices.Lidar != nil {
+		if d.scan, err = d.devices.Lidar.Scan(); err != nil {
+			return err
+		}
+	}
+	if len(d.sonars) == 0 {
+		return nil
+	}
+
+	echoes, err := d.devices.Sonar.Echoes()
+	for i, echo := range echoes[:min(len(echoes), len(d.sonars))] {
+		d.sonars[i].hear(echo)
+	}
+	return err
+}
+
+var errStaleOdometry = fmt.Errorf("odometry is stale; it must come at least every %s", msgs.ReadingLife)
+
+func (s *sonar) hear(echo hardware.Echo) {
+	const kept = 3
+	if math.IsNaN(echo.Range) || s.heard && echo.Stamp == s.stamp {
+		return
+	}
+	if !s.heard {
+		s.first = echo.Range
+	}
+	s.heard, s.stamp, s.varied = true, echo.Stamp, s.varied || echo.Range != s.first
+	s.recent = append(s.recent[max(0, len(s.recent)+1-kept):], echo.Range)
+}
+
+// settled returns the middle of the last few readings, which leaves out a stray one.
+func (s *sonar) settled() float64 {
+	if !s.heard {
+		return math.NaN()
+	}
+	return slices.Sorted(slices.Values(s.recent))[len(s.recent)/2]
+}
+
+func (d *Doctor) checkSonars(now time.Duration) {
+	for i, s := range d.sonars {
+		if !s.heard || now-s.stamp > showPeriod {
+			d.fault("sonar %d is dead: it gives no reading; check its wiring, and its place in the robot file", i)
+		}
+	}
+}
+
+func (d *Doctor) show() {
+	o := d.odometry
+	parts := []string{fmt.Sprintf("x %.3f  y %.3f  yaw %.1f°", o.X, o.Y, o.Yaw*180/math.Pi)}
+
+	if len(d.sonars) > 0 {
+		text := "sonars"
+		for _, s := range d.sonars {
+			text += " " + describe(s.settled())
+		}
+		parts = append(parts, text)
+	}
+	if len(d.scan.Ranges) > 0 {
+		nearest := float32(math.Inf(1))
+		for _, ray := range d.scan.Ranges {
+			if ray < nearest {
+				nearest = ray
+			}
+		}
+		parts = append(parts,
+			fmt.Sprintf("lidar %d rays, nearest %s", len(d.scan.Ranges), describe(float64(nearest))))
+	}
+	if d.devices.Battery != nil {
+		if charge, err := d.devices.Battery.Charge(); err == nil {
+			parts = append(parts, fmt.Sprintf("%.1f V", charge.Volts))
+		}
+	}
+	if d.touching() {
+		parts = append(parts, "in contact")
+	}
+	d.Say(strings.Join(parts, "  |  "))
+}
+
+func (d *Doctor) touching() bool {
+	if d.devices.Bumpers == nil {
+		return false
+	}
+	felt, _ := d.devices.Bumpers.Contact()
+	return felt.Front || felt.Rear || felt.Stalled
+}
+
+func describe(reading float64) string {
+	switch {
+	case geom.Finite(reading):
+		return fmt.Sprintf("%.2f", reading)
+	case reading > 0:
+		return "none"
+	case reading < 0:
+		return "near"
+	default:
+		return "dead"
+	}
+}

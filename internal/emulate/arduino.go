@@ -1,0 +1,144 @@
+package emulate
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+const (
+	frameRate = 30 // Hz
+
+	// The board holds so many bytes that it has not read, and loses the rest.
+	bufferSize = 64
+
+	// booting is how long its loader takes after a reset.
+	booting = 1500 * time.Millisecond
+
+	// A ping blocks for the sound's flight, which a sensor cuts off at silentRange
+	// metres. With no sensor on the pin it blocks for deadPing.
+	soundSpeed  = 343.0 // m/s
+	silentRange = 6.5
+	deadPing    = time.Second
+)
+
+// Arduino is the ROSArduinoBridge firmware, with a speed loop that is perfect.
+type Arduino struct {
+	// Wiring gives, for the left and right wheel, the signs by which it follows
+	// the firmware's two motors. Counting gives the same for the encoders.
+	Wiring, Counting [2][2]float64
+
+	chassis                   Chassis
+	pins                      []string
+	metresPerTick, separation float64
+
+	counted  geom.Pose
+	travel   [2]float64 // of each wheel, in metres
+	speeds   [2]float64 // in m/s
+	movedAt  time.Duration
+	unread   []byte
+	busyTill time.Duration
+	reply    string // that is sent once the board is no longer busy
+}
+
+// NewArduino returns the firmware for a robot, whose options are the driver's.
+func NewArduino(chassis Chassis, robot hardware.Config) *Arduino {
+	straight := [2][2]float64{{1, 0}, {0, 1}}
+	return &Arduino{
+		Wiring: straight, Counting: straight, chassis: chassis, pins: robot.Options["sonar_pins"],
+		metresPerTick: 2 * math.Pi * robot.Number("wheel_radius") / robot.Number("ticks_per_turn"),
+		separation:    robot.Number("wheel_separation"),
+	}
+}
+
+// Reset is that of a Firmware.
+func (a *Arduino) Reset(now time.Duration) {
+	a.speeds, a.unread, a.busyTill, a.reply = [2]float64{}, nil, now+booting, rebooted
+}
+
+// rebooted stands for a reply while the board starts.
+const rebooted = "\x00"
+
+// Step is that of a Firmware.
+func (a *Arduino) Step(now time.Duration, received []byte) (sent []byte) {
+	a.count()
+	a.unread = append(a.unread, received[:min(len(received), bufferSize-len(a.unread))]...)
+
+	for now >= a.busyTill {
+		if a.reply == rebooted {
+			a.travel, a.unread = [2]float64{}, nil
+		} else if a.reply != "" {
+			sent = append(sent, a.reply+"\r\n"...)
+		}
+
+		request, rest, whole := bytes.Cut(a.unread, []byte("\r"))
+		if a.reply = ""; !whole {
+			a.unread = a.unread[:len(a.unread)%bufferSize]
+			break
+		}
+		a.unread, a.reply = rest, a.obey(now, append(strings.Fields(string(request)), "", "", ""))
+	}
+
+	if now-a.movedAt > watchdog {
+		a.speeds = [2]float64{}
+	}
+	wheels := mix(a.Wiring, a.speeds)
+	a.chassis.Drive(hardware.Velocity{
+		Linear: (wheels[0] + wheels[1]) / 2, Angular: (wheels[1] - wheels[0]) / a.separation,
+	})
+	return sent
+}
+
+func mix(by [2][2]float64, pair [2]float64) [2]float64 {
+	return [2]float64{by[0][0]*pair[0] + by[0][1]*pair[1], by[1][0]*pair[0] + by[1][1]*pair[1]}
+}
+
+func (a *Arduino) count() {
+	odometry := a.chassis.Odometry()
+	pose := geom.NewPose(odometry.X, odometry.Y, odometry.Yaw)
+	move := a.counted.MoveTo(pose)
+	distance, swing := math.Copysign(move.Length(), move.X), move.Yaw*a.separation/2
+	a.counted, a.travel = pose, [2]float64{a.travel[0] + distance - swing, a.travel[1] + distance + swing}
+}
+
+func (a *Arduino) obey(now time.Duration, words []string) (reply string) {
+	switch words[0] {
+	case "e":
+		counts := mix(a.Counting, a.travel)
+		return fmt.Sprint(int32(int64(counts[0]/a.metresPerTick)), int32(int64(counts[1]/a.metresPerTick)))
+	case "r":
+		a.travel = [2]float64{}
+	case "m":
+		a.movedAt = now
+		for wheel := range a.speeds {
+			ticks, _ := strconv.Atoi(words[1+wheel]) // as in C, what is no number is 0
+			a.speeds[wheel] = float64(ticks) * frameRate * a.metresPerTick
+		}
+	case "p":
+		return a.ping(now, slices.Index(a.pins, words[1]))
+	case "u":
+	default:
+		return "Invalid Command"
+	}
+	return "OK"
+}
+
+func (a *Arduino) ping(now time.Duration, sonar int) string {
+	const nearest = 0.01 // m
+
+	heard := a.chassis.Ping(sonar)
+	if math.IsNaN(heard) {
+		a.busyTill = now + deadPing
+		return "0"
+	}
+	heard = geom.Clamp(heard, nearest, silentRange)
+	a.busyTill = now + time.Duration(2*heard/soundSpeed*float64(time.Second))
+	return strconv.Itoa(int(100 * heard))
+}

@@ -1,0 +1,30 @@
+// Package emulate stands in for a robot's firmware: it speaks its bytes, and works
+// a simulated chassis. It knows no node, and no driver but by its protocol.
+package emulate
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/hardware"
+)
+
+// watchdog is how long both firmwares drive on without a word.
+const watchdog = 2 * time.Second
+
+// Firmware is a robot's controller.
+type Firmware interface {
+	// Step takes in the bytes that have come by a time, and returns those to send.
+	// It is called at least every 20 ms.
+	Step(now time.Duration, received []byte) (sent []byte)
+
+	// Reset starts it again, as its button does.
+	Reset(now time.Duration)
+}
+
+// Chassis is the motors and sensors.
+type Chassis interface {
+	Drive(hardware.Velocity)
+	Odometry() hardware.Odometry
+	Ping(sonar int) float64
+	Contact() hardware.Contact
+}

@@ -1,0 +1,19 @@
+// Package realtime holds the in-process bus back to the pace of the wall clock.
+package realtime
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+)
+
+// Step is how often the bus waits for the wall clock.
+const Step = 20 * time.Millisecond
+
+// Pace must come before the port's bus has any other timer. It returns a function
+// that says how far the wall clock is ahead, which it is only after a stall.
+func Pace(port bus.Port) (lead func() time.Duration) {
+	began := time.Now().Add(-port.Now())
+	port.Every(Step, func() { time.Sleep(time.Until(began.Add(port.Now()))) })
+	return func() time.Duration { return max(time.Since(began)-port.Now(), 0) }
+}

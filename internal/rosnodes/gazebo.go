@@ -1,0 +1,46 @@
+//go:build ros2
+
+package rosnodes
+
+import (
+	"errors"
+
+	"github.com/milou-robot/milou/bus/ros2"
+	driver "github.com/milou-robot/milou/hardware/gazebo"
+	"github.com/milou-robot/milou/sim/gazebo"
+)
+
+func (p *process) gazebo() error {
+	seed, missions, options := int64(1), true, gazebo.Options{Speedup: 1}
+	n, err := p.node("gazebo", missionsParameter(&missions), seedParameter(&seed), ros2.Parameter{
+		Name: "window", Value: &options.Window, Description: "Show Gazebo's window.",
+	}, ros2.Parameter{
+		Name: "speedup", Value: &options.Speedup, Description: "Simulated seconds in a real one, at most.",
+		Check: func() error {
+			if options.Speedup < 0.1 || options.Speedup > 5 {
+				return errors.New("it must be from 0.1 to 5, since Gazebo does not wait for the nodes")
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	world, err := n.world(driver.Driver.Name, missions)
+	if err != nil {
+		return err
+	}
+	_, config, err := p.drivers.Check(world.Robot.Model)
+	if err != nil {
+		return err
+	}
+
+	options.Seed = uint64(seed)
+	p.bus.Post(func() {
+		stop, err := gazebo.Serve(n.Wall(), world, options, config.Text("partition"), p.bus.Fail)
+		if p.bus.Fail(err); err == nil {
+			p.stops = append(p.stops, stop)
+		}
+	})
+	return nil
+}

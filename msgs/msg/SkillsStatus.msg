@@ -1,0 +1,19 @@
+# Says what the skills are doing, when that changes.
+
+std_msgs/Header header
+
+# The skills that are running, and those that are switched off.
+string[] on
+string[] off
+
+# Why the navigator's commands are not driven; empty if they are.
+string hold
+
+# The emergency stop is latched.
+bool emergency_stop
+
+# Why the wheel guard has cut the speed within the last second, if it has.
+string guard
+
+# A fault that is being ridden through, if there is one.
+string warning

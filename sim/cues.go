@@ -1,0 +1,51 @@
+package sim
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Cues keeps a scenario's time for nodes that run on their own, and sends its
+// missions. The time begins when the navigator is ready or the robot moves, so
+// that a slow start does not count.
+type Cues struct {
+	Age      time.Duration
+	Released int
+
+	begun    bool
+	log      *zap.Logger
+	missions []scenario.Mission // in the order of release
+	send     bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
+}
+
+// NewCues returns cues for some missions, or for none.
+func NewCues(port bus.Port, missions []scenario.Mission) *Cues {
+	c := &Cues{log: port.Log(), missions: scenario.ByRelease(missions)}
+	if len(missions) > 0 {
+		c.send = msgs.MissionAction.Client(port)
+	}
+	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
+		c.begun = c.begun || status.State != msgs.StateHalted
+	})
+	return c
+}
+
+// Advance says that the world's time has gone on.
+func (c *Cues) Advance(span time.Duration, moving bool) {
+	if c.begun = c.begun || moving; !c.begun {
+		return
+	}
+
+	for ; c.Released < len(c.missions) && c.missions[c.Released].Release <= c.Age; c.Released++ {
+		goal := c.missions[c.Released].MissionGoal
+		goal.Replace = true
+		c.send(goal, func(msgs.MissionFeedback) {}, func(msgs.MissionResult) {})
+		c.log.Info("released", zap.String("mission", goal.Name))
+	}
+	c.Age += span
+}

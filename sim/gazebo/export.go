@@ -1,0 +1,164 @@
+// Package gazebo puts a scenario into Gazebo Harmonic. It writes the world, runs
+// the server, moves the doors, and reports the truth. No node may import it.
+package gazebo
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"text/template"
+	"time"
+
+	driver "github.com/milou-robot/milou/hardware/gazebo"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/gz"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/sim"
+)
+
+// The files of an export.
+const (
+	worldFile  = "world.sdf"
+	bridgeFile = "bridge.yaml"
+	mapFile    = "map.stl"
+)
+
+const (
+	worldName   = "milou"
+	physicsStep = 10 * time.Millisecond
+
+	wallHeight    = 1.0  // m
+	wallThickness = 0.02 // m
+
+	// stowed is the height of an open door or an absent obstacle, in metres.
+	stowed = -10.0
+)
+
+// The templates are given only numbers and names of Milou's own, because Gazebo
+// runs a world file through ERB.
+//
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"topic": func(part string) string { return gz.Topic(driver.Model, part) },
+	"n":     func(number float64) string { return fmt.Sprintf("%.12g", math.Round(number*1e9)/1e9+0) },
+}).ParseFS(templateFiles, "templates/*"))
+
+// world is what the templates are told.
+type world struct {
+	Name          string
+	Step, Speedup float64
+	Map           string // the mesh, if there is one
+	Floor         box
+	Things        []thing
+	Robot         robotModel
+}
+
+// thing is a static model, whose shapes are in the world's frame.
+type thing struct {
+	Name, Colour string
+	Height       float64
+	Boxes        []box
+	Cylinders    []cylinder
+}
+
+type box struct {
+	geom.Pose
+	Z, Length, Width, Height float64
+}
+
+type cylinder struct {
+	geom.Point
+	Z, Radius, Height float64
+}
+
+// Export writes a scenario's world and the bridge's configuration to a folder, and
+// returns the files' names. The world runs at up to speedup times real time.
+func Export(s *scenario.Scenario, folder string, speedup float64) (names []string, err error) {
+	size := s.Site.Bounds.Grow(1).Size()
+	w := world{
+		Name: worldName, Step: physicsStep.Seconds(), Speedup: speedup,
+		Floor: box{Pose: geom.Pose{Point: s.Site.Bounds.Min.Towards(s.Site.Bounds.Max, 0.5)}, Length: size.X,
+			Width: size.Y},
+		Things: movables(s), Robot: describeRobot(s.Robot),
+	}
+
+	timeline := sim.NewTimeline(s)
+	timeline.Advance(0, s.Robot.Start)
+	for i, solid := range timeline.Solid() {
+		w.Things[i].Height = heightOf(solid)
+	}
+	if len(s.Site.Walls) > 0 {
+		w.Things = append(w.Things, thing{Name: "walls", Colour: "0.75 0.75 0.72", Boxes: slabs(s.Site.Walls...)})
+	}
+
+	contents := map[string][]byte{}
+	if s.Site.Map != nil {
+		if mesh := extrude(s.Site.Map); mesh != nil {
+			w.Map, contents[mapFile], names = mapFile, mesh, []string{mapFile}
+		}
+	}
+	for _, name := range []string{worldFile, bridgeFile} {
+		var text bytes.Buffer
+		if err := templates.ExecuteTemplate(&text, name, w); err != nil {
+			return nil, err
+		}
+		contents[name], names = text.Bytes(), append(names, name)
+	}
+
+	err = os.MkdirAll(folder, 0o777)
+	for _, name := range names {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(folder, name), contents[name], 0o666)
+		}
+	}
+	return names, err
+}
+
+func heightOf(solid bool) float64 {
+	if solid {
+		return 0
+	}
+	return stowed
+}
+
+// movables returns the doors and obstacles, in the order of a timeline.
+func movables(s *scenario.Scenario) (things []thing) {
+	for i, door := range s.Site.Doors {
+		things = append(things, thing{
+			Name: fmt.Sprint("door_", i+1), Colour: "0.75 0.2 0.15", Boxes: slabs(door.Segment),
+		})
+	}
+
+	for i, obstacle := range s.World.Obstacles {
+		t := thing{
+			Name: fmt.Sprint("obstacle_", i+1), Colour: "0.8 0.55 0.2", Boxes: slabs(edges(obstacle.Polygon)...),
+		}
+		if circle := obstacle.Circle; obstacle.Polygon == nil {
+			t.Cylinders = []cylinder{{circle.Centre, wallHeight / 2, circle.Radius, wallHeight}}
+		}
+		things = append(things, t)
+	}
+	return things
+}
+
+func edges(polygon geom.Polygon) (segments []geom.Segment) {
+	for i := range polygon {
+		segments = append(segments, polygon.Edge(i))
+	}
+	return segments
+}
+
+func slabs(segments ...geom.Segment) (boxes []box) {
+	for _, s := range segments {
+		boxes = append(boxes, box{
+			Pose: geom.Pose{Point: s.From.Towards(s.To, 0.5), Yaw: s.To.Sub(s.From).Angle()},
+			Z:    wallHeight / 2, Length: max(s.Length(), wallThickness), Width: wallThickness, Height: wallHeight,
+		})
+	}
+	return boxes
+}

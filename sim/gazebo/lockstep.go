@@ -1,0 +1,155 @@
+package gazebo
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/hardware"
+	driver "github.com/milou-robot/milou/hardware/gazebo"
+	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/gz"
+	"github.com/milou-robot/milou/internal/realtime"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// starting is how long Gazebo may take to load a world and render its first
+	// scan, and stepping how long it may take over a cycle.
+	starting = 3 * time.Minute
+	stepping = 30 * time.Second
+
+	// unbounded is a speed-up that no computer reaches. With 0, a paused Gazebo spins.
+	unbounded = 100
+)
+
+// LockStep is a Gazebo of its own for nodes on the in-process bus. Gazebo stays
+// paused but for a cycle at a time, so a slow computer changes nothing, and the
+// robot cannot drive on without the nodes.
+type LockStep struct {
+	ctx      context.Context
+	scenario *scenario.Scenario
+	options  Options
+
+	stage *stage // nil until it has started
+	robot *driver.Robot
+	time  time.Duration // Gazebo's
+	err   error
+}
+
+// NewLockStep returns a world that has not started. It gives up any waiting once
+// the context is done.
+func NewLockStep(ctx context.Context, s *scenario.Scenario, options Options) *LockStep {
+	options.Speedup = unbounded
+	return &LockStep{ctx: ctx, scenario: s, options: options}
+}
+
+// Start starts Gazebo, and returns the robot's devices.
+func (l *LockStep) Start(port bus.Port) (_ hardware.Devices, err error) {
+	// No other program is to see this Gazebo, nor is it to listen on the network.
+	partition := "milou-" + rand.Text()
+	if err := os.Setenv("GZ_IP", "127.0.0.1"); err != nil {
+		return hardware.Devices{}, err
+	}
+	if l.stage, err = newStage(port, l.scenario, l.options, partition, true); err != nil {
+		return hardware.Devices{}, err
+	}
+
+	config := drivers.Describe(l.scenario.Robot.Model)
+	config.Now = port.Now
+	if l.robot, err = driver.Connect(partition, driver.Model, config); err != nil {
+		return hardware.Devices{}, err
+	}
+	if err := l.warmUp(); err != nil {
+		_ = l.robot.Close() // it never fails
+		return hardware.Devices{}, err
+	}
+
+	if l.options.Window {
+		realtime.Pace(port)
+	}
+	port.Every(msgs.Cycle, func() {
+		if l.err == nil {
+			l.err = l.cycle(port.Now())
+		}
+	})
+	return l.robot.Devices(), nil
+}
+
+// warmUp steps until every sensor has begun to report.
+func (l *LockStep) warmUp() error {
+	const pause = 50 * time.Millisecond
+
+	if err := l.await(starting, func() bool { return l.stage.clock.Peek() != nil }); err != nil {
+		return err
+	}
+	var err error
+	waited := l.await(starting, func() bool {
+		if err = l.step(); err == nil {
+			time.Sleep(pause)
+		}
+		return err != nil || l.reported()
+	})
+	l.stage.loaded()
+
+	if waited != nil {
+		return waited
+	}
+	return err
+}
+
+func (l *LockStep) step() error {
+	l.time += msgs.Cycle
+	if err := l.stage.request("control", gz.ControlType, gz.Steps(int(msgs.Cycle/physicsStep))); err != nil {
+		return l.stage.blame(err.Error())
+	}
+	return l.await(starting, func() bool { return l.stage.clock.Peek().Clock() >= l.time })
+}
+
+// reported says whether the readings of the last cycle have come.
+func (l *LockStep) reported() bool {
+	return l.robot.Reported() > l.time-msgs.Cycle/4 && l.stage.pose.Peek().Stamp() >= l.time
+}
+
+func (l *LockStep) cycle(now time.Duration) error {
+	if err := l.step(); err != nil {
+		return err
+	}
+	if err := l.await(stepping, l.reported); err != nil {
+		return err
+	}
+	return l.stage.play(now, now)
+}
+
+func (l *LockStep) await(patience time.Duration, done func() bool) error {
+	const poll = 200 * time.Microsecond
+
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(poll) {
+		if err := l.stage.alive(); err != nil {
+			return err
+		}
+		if l.ctx.Err() != nil {
+			return context.Cause(l.ctx)
+		}
+		if time.Now().After(deadline) {
+			return l.stage.blame("Gazebo has stopped answering")
+		}
+	}
+	return nil
+}
+
+// Lead returns what has gone wrong, if anything has. Gazebo is never ahead.
+func (l *LockStep) Lead() (time.Duration, error) { return 0, l.err }
+
+// AtRest reports whether the robot is standing still.
+func (l *LockStep) AtRest() bool { return !l.stage.moving }
+
+// Close ends Gazebo, and removes its files.
+func (l *LockStep) Close() {
+	if l.stage != nil {
+		l.stage.close()
+	}
+}

@@ -1,0 +1,134 @@
+package gazebo
+
+import (
+	"math"
+	"strconv"
+
+	driver "github.com/milou-robot/milou/hardware/gazebo"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// A robot file is flat, so the heights are chosen here, in metres. The sensors
+// are above the body, so that they do not see it.
+const (
+	clearance    = 0.02
+	bodyHeight   = 0.16
+	sensorHeight = 0.3
+	wheelRadius  = 0.05
+)
+
+const (
+	// ringRays stand in for all the sonars, which is far faster than a lidar each.
+	ringRays = 720
+
+	// coneRays stand in for one sonar, for the bridge. Gazebo renders a sensor only
+	// while it has a subscriber.
+	coneRays = 9
+
+	// nearestRay is the least range that Gazebo's renderer can measure, in metres.
+	nearestRay = 0.03
+)
+
+// robotModel is what the templates are told of the robot.
+type robotModel struct {
+	Name                string
+	Start               geom.Pose
+	Speed, Acceleration robot.Motion
+	Body                thing
+	Sensors             []lidar
+
+	WheelRadius, Track float64
+	Wheels, Casters    []part
+}
+
+type part struct {
+	Name string
+	geom.Point
+}
+
+// lidar is a gpu_lidar, and the ROS 2 topic that it is bridged to, if any.
+type lidar struct {
+	Name, Frame       string
+	Mount             geom.Pose
+	Z                 float64
+	Rays              int
+	First, Last       float64
+	Least, Most       float64
+	Noise             float64
+	ROSTopic, ROSType string
+}
+
+func describeRobot(r scenario.Robot) robotModel {
+	model, body := r.Model, r.Model.Body
+	track := 1.6 * min(body.HalfWidth(), -body.Gap(geom.Point{})+wheelRadius)
+	front, back := body.Radius, -body.Radius
+
+	shape := thing{Colour: "0.2 0.45 0.75"}
+	if body.Round() {
+		shape.Cylinders = []cylinder{{Z: clearance + bodyHeight/2, Radius: body.Radius, Height: bodyHeight}}
+	} else {
+		extent := geom.BoxAround(body.Outline...)
+		front, back, shape.Boxes = extent.Max.X, extent.Min.X, hull(body)
+	}
+
+	return robotModel{
+		Name: driver.Model, Start: r.Start, Speed: model.Speed, Acceleration: model.Acceleration,
+		Body: shape, Sensors: sensors(model), WheelRadius: wheelRadius, Track: track,
+		Wheels:  []part{{"left", geom.Point{Y: track / 2}}, {"right", geom.Point{Y: -track / 2}}},
+		Casters: []part{{"front", geom.Point{X: 0.8 * front}}, {"back", geom.Point{X: 0.8 * back}}},
+	}
+}
+
+// hull returns slabs that line an outline from within.
+func hull(body robot.Body) []box {
+	boxes := slabs(edges(body.Outline)...)
+	for i, b := range boxes {
+		inwards := b.Heading().Left().Scale(wallThickness / 2)
+		if body.Gap(b.Add(inwards)) > 0 {
+			inwards = inwards.Scale(-1)
+		}
+		boxes[i].Point, boxes[i].Z, boxes[i].Height = b.Add(inwards), clearance+bodyHeight/2, bodyHeight
+	}
+	return boxes
+}
+
+func sensors(model *robot.Model) (all []lidar) {
+	if spec := model.Lidar; spec != nil {
+		l := fan("scan", spec.Rays, spec.Step(), spec.MinRange, spec.MaxRange)
+		l.Frame, l.Mount, l.Noise = reading.LidarFrame, spec.Mount, 0.01
+		l.ROSTopic, l.ROSType = msgs.ScanTopic.Name, msgs.ScanTopic.Type
+		all = append(all, l)
+	}
+
+	if spec := model.Sonar; spec != nil {
+		all = append(all, fan("sonar", ringRays, 2*math.Pi/ringRays, 0, spec.MaxRange+model.Body.Reach()))
+		for i, mount := range spec.Mounts {
+			l := fan("sonar_"+strconv.Itoa(i), coneRays, spec.Cone/(coneRays-1), spec.MinRange, spec.MaxRange)
+			l.Frame, l.Mount = reading.SonarFrame(i), mount
+			l.ROSTopic, l.ROSType = msgs.BaseSonarName(i), msgs.SonarTopic(i).Type
+			all = append(all, l)
+		}
+	}
+	return all
+}
+
+// fan centres some rays, and turns them a little if one is on a diagonal. There
+// Gazebo can return the range from a right angle away.
+func fan(name string, rays int, step, least, most float64) lidar {
+	first := -step * float64(rays-1) / 2
+	for i := range rays {
+		if math.Abs(math.Remainder(first+float64(i)*step-math.Pi/4, math.Pi/2)) < step/8 {
+			first += step / 4
+			break
+		}
+	}
+	return lidar{
+		Name: name, Frame: msgs.BaseFrame, Z: sensorHeight, Rays: rays, First: first, Last: first +
+			step*float64(rays-1),
+		Least: max(least, nearestRay), Most: most, Noise: 0.003,
+	}
+}

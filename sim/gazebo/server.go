@@ -1,0 +1,137 @@
+package gazebo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/milou-robot/milou/internal/child"
+	"github.com/milou-robot/milou/internal/scenario"
+)
+
+// Options say how to run Gazebo.
+type Options struct {
+	Seed   uint64
+	Window bool
+
+	// Speedup is the most simulated seconds in a real one, for a world that runs by itself.
+	Speedup float64
+}
+
+// server is Gazebo's processes. They die with this one, however it ends.
+type server struct {
+	folder    string
+	log       *os.File
+	processes []process
+}
+
+type process struct {
+	*exec.Cmd
+	ended chan struct{}
+}
+
+// launch starts Gazebo on a scenario's world.
+func launch(s *scenario.Scenario, options Options, partition string, paused bool) (_ *server, err error) {
+	if _, err := exec.LookPath("gz"); err != nil {
+		return nil, errors.New(`the program "gz" is not on the path; install Gazebo Harmonic (see docs/gazebo.md)`)
+	}
+	g := &server{}
+	defer func() {
+		if err != nil {
+			g.close()
+		}
+	}()
+
+	if g.folder, err = os.MkdirTemp("", "milou-gazebo-"); err != nil {
+		return nil, err
+	}
+	if _, err := Export(s, g.folder, options.Speedup); err != nil {
+		return nil, err
+	}
+	if g.log, err = os.CreateTemp(g.folder, "log"); err != nil {
+		return nil, err
+	}
+
+	args := []string{"sim", "-s", "--headless-rendering", "--seed",
+		strconv.FormatUint(options.Seed%(1<<31), 10)}
+	if !paused {
+		args = append(args, "-r")
+	}
+	err = g.start(partition, append(args, filepath.Join(g.folder, worldFile))...)
+	if err == nil && options.Window {
+		err = g.start(partition, "sim", "-g")
+	}
+	return g, err
+}
+
+func (g *server) start(partition string, args ...string) error {
+	p := process{exec.Command("gz", args...), make(chan struct{})}
+	p.Stdout, p.Stderr = g.log, g.log
+	if partition != "" {
+		p.Env = append(os.Environ(), "GZ_PARTITION="+partition)
+	}
+	child.Bind(p.Cmd)
+
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread() // the child lives as long as this thread
+		defer close(p.ended)
+		err := p.Start()
+		if started <- err; err == nil {
+			_ = p.Wait() // the log says more than the status
+		}
+	}()
+
+	err := <-started
+	if err == nil {
+		g.processes = append(g.processes, p)
+	}
+	return err
+}
+
+// loaded says that the server has read the world. Unless a window has yet to, the
+// files go now, so that nothing is left even if this process is killed.
+func (g *server) loaded() {
+	if len(g.processes) == 1 {
+		_ = os.RemoveAll(g.folder) // close tries again
+	}
+}
+
+// alive returns an error once the server or its window has ended.
+func (g *server) alive() error {
+	for i, p := range g.processes {
+		select {
+		case <-p.ended:
+			return g.blame([]string{"Gazebo has ended", "Gazebo's window has closed"}[i])
+		default:
+		}
+	}
+	return nil
+}
+
+// blame returns an error with the end of Gazebo's log.
+func (g *server) blame(what string) error {
+	const tail = 1500 // bytes
+
+	size, _ := g.log.Seek(0, io.SeekEnd)
+	text, _ := io.ReadAll(io.NewSectionReader(g.log, max(size-tail, 0), tail))
+	return fmt.Errorf("%s. It needs OpenGL, which Mesa gives without a graphics card. Its log ends:\n%s",
+		what, strings.TrimSpace(string(text)))
+}
+
+func (g *server) close() {
+	for _, p := range g.processes {
+		_ = p.Process.Kill() // it may have ended
+		<-p.ended
+	}
+	if g.log != nil {
+		_ = g.log.Close()
+	}
+	_ = os.RemoveAll(g.folder) // nothing can be done about a temporary folder that stays
+}
