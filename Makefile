@@ -8,6 +8,9 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)
 build:
 	go build -o milou ./cmd/milou
 
+build-gazebo:
+	hardware/gazebo/with-gz go build -tags gazebo -o milou ./cmd/milou
+
 test:
 	go test ./...
 
@@ -34,8 +37,8 @@ picture:
 ROS2 := test/ros2/environment bus/ros2/with-rcl
 
 test-ros2:
-	$(ROS2) go test -tags ros2 -count 1 -exec "$(CURDIR)/test/ros2/isolated" ./bus/ros2/...
-	$(ROS2) test/ros2/isolated python3 -m pytest test/ros2
+	$(ROS2) go test -tags ros2 -count 1 -exec "$(CURDIR)/test/isolated" ./bus/ros2/...
+	$(ROS2) test/isolated python3 -m pytest test/ros2
 
 lint-ros2: $(LINT)
 	$(ROS2) $(LINT) run --build-tags ros2 ./...
@@ -43,4 +46,4 @@ lint-ros2: $(LINT)
 	$(ROS2) ruff format --no-cache --check test/ros2
 
 bench-ros2:
-	$(ROS2) test/ros2/isolated python3 test/ros2/benchmark.py
+	$(ROS2) test/isolated python3 test/ros2/benchmark.py

@@ -30,6 +30,9 @@ type Option struct {
 	// If Most is above Least, it is a number in that range.
 	Least, Most float64
 
+	// Choices are its only values, if there are any.
+	Choices []string
+
 	// PerSonar makes it a list, with one value for each sonar.
 	PerSonar bool
 }

@@ -10,19 +10,19 @@ endif()
 # Go knows what has changed, so it runs every time.
 get_filename_component(root ${PROJECT_SOURCE_DIR} REALPATH)
 get_filename_component(root ${root} DIRECTORY)
-add_custom_target(program ALL
-  COMMAND bus/ros2/with-rcl ${GO} build -tags ros2 -buildvcs=false -o ${PROJECT_BINARY_DIR}/milou ./cmd/milou
+add_custom_target(program ALL COMMAND ${PROJECT_SOURCE_DIR}/build ${GO} ${PROJECT_BINARY_DIR}/milou
   WORKING_DIRECTORY ${root}
   VERBATIM)
 
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION bin)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION lib/milou)
-foreach(node deliberator navigator skills sim all)
+foreach(node deliberator navigator skills sim gazebo all)
   configure_file(node.in ${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/${node} DESTINATION lib/milou)
 endforeach()
 
-install(FILES sim.launch.xml robot.launch.xml navigator.launch.xml DESTINATION share/milou/launch)
+install(FILES sim.launch.xml gazebo.launch.xml robot.launch.xml navigator.launch.xml
+  DESTINATION share/milou/launch)
 install(FILES milou.rviz params.yaml DESTINATION share/milou/config)
 install(DIRECTORY ${root}/examples DESTINATION share/milou PATTERN "*.go" EXCLUDE)
 

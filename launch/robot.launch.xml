@@ -5,7 +5,7 @@
   <arg name="robot"
        description="A built-in model or a robot file."/>
   <arg name="start" default=""
-       description="x,y,yaw of the robot. Empty waits for initialpose, AMCL or slam_toolbox."/>
+       description="x,y,yaw of the robot. Empty is a scenario's, or else waits for initialpose or a localiser."/>
   <arg name="use_sim_time" default="false"
        description="Take the time from /clock."/>
   <arg name="odom" default="odom"

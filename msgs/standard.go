@@ -10,6 +10,7 @@ package msgs
 //go:generate go run ../internal/msggen
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -102,7 +103,7 @@ type Range struct {
 type LaserScan struct {
 	Header                             Header
 	AngleMin, AngleMax, AngleIncrement float32
-	TimeIncrement                      float32
+	TimeIncrement, ScanTime            float32
 	RangeMin, RangeMax                 float32
 	Ranges                             []float32
 }
@@ -110,7 +111,7 @@ type LaserScan struct {
 // End returns the time of the last ray, given that of the scan's arrival. The
 // stamp is meant to be that of the first, but some drivers stamp the last.
 func (s LaserScan) End(arrival time.Duration) time.Duration {
-	sweep := math.Abs(float64(s.TimeIncrement)) * float64(len(s.Ranges))
+	sweep := math.Abs(cmp.Or(float64(s.TimeIncrement)*float64(len(s.Ranges)), float64(s.ScanTime)))
 	if !(sweep < 1) {
 		sweep = 0
 	}

@@ -28,6 +28,7 @@ type actionServer struct {
 	goals    map[goalID]*servedGoal
 	live     []*servedGoal // in the order of arrival
 	ended    []*servedGoal // in the order of ending
+	answers  []func()      // wait for the goals to be saved
 	stale    bool          // the status is yet to be published
 	revision uint64        // of what SaveGoals returns
 }
@@ -38,6 +39,7 @@ type servedGoal struct {
 	cancel func()
 
 	body    any           // what is left of the goal
+	encoded []byte        // the same, once it has been saved
 	since   time.Duration // when it was put so, in steady time
 	waiting []rcl.RequestID
 
@@ -61,7 +63,7 @@ func (n *Node) ServeAction(action bus.Endpoint, pursue bus.Pursuer) {
 func (s *actionServer) takeGoal(message any, from rcl.RequestID) {
 	request := message.(goalRequest)
 	fresh := s.goals[request.GoalID] == nil
-	s.answerGoal(from, goalResponse{Accepted: fresh, Stamp: s.node.Now()})
+	s.later(s.answerGoal, from, goalResponse{Accepted: fresh, Stamp: s.node.Now()})
 	if fresh {
 		s.start(&servedGoal{goalInfo: goalInfo{request.GoalID, s.node.Now()}, body: request.Goal})
 	}
@@ -85,7 +87,7 @@ func (s *actionServer) report(g *servedGoal, feedback any) {
 
 	if resumable, ok := g.body.(bus.Resumable); ok {
 		if left := resumable.Given(feedback); !reflect.DeepEqual(left, g.body) {
-			g.body = left
+			g.body, g.encoded = left, nil
 			s.revision++
 		}
 	}
@@ -106,9 +108,9 @@ func (s *actionServer) finish(g *servedGoal, result any) {
 	}
 
 	for _, asker := range g.waiting {
-		s.answerResult(asker, resultResponse{g.state, result})
+		s.later(s.answerResult, asker, resultResponse{g.state, result})
 	}
-	g.result, g.endedAt, g.body, g.waiting = result, s.node.bus.wall.steady(), nil, nil
+	g.result, g.endedAt, g.body, g.encoded, g.waiting = result, s.node.bus.wall.steady(), nil, nil, nil
 	s.live = slices.DeleteFunc(s.live, func(other *servedGoal) bool { return other == g })
 	s.ended = append(s.ended, g)
 	s.changed()
@@ -149,7 +151,7 @@ func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
 	default:
 		response.ReturnCode = cancelTooLate
 	}
-	s.answerCancel(from, response)
+	s.later(s.answerCancel, from, response)
 
 	for _, g := range chosen {
 		if g.state == executing {
@@ -158,6 +160,13 @@ func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
 			g.cancel()
 		}
 	}
+}
+
+// later answers once the goals have been saved, so that no restart undoes what a
+// client has been told.
+func (s *actionServer) later(answer func(rcl.RequestID, any), to rcl.RequestID, response any) {
+	s.answers = append(s.answers, func() { answer(to, response) })
+	s.changed()
 }
 
 // changed has the status published once the calls in hand are over.
@@ -170,6 +179,14 @@ func (s *actionServer) changed() {
 }
 
 func (s *actionServer) publish() {
+	if s.node.keepGoals != nil {
+		s.node.keepGoals()
+	}
+	for _, answer := range s.answers {
+		answer()
+	}
+	s.answers = nil
+
 	now := s.node.bus.wall.steady()
 	for len(s.ended) > mostResults || len(s.ended) > 0 && now-s.ended[0].endedAt > keepResult {
 		delete(s.goals, s.ended[0].GoalID)

@@ -87,6 +87,7 @@ func TestSettingsTakeEffectInOrderOfPrecedence(t *testing.T) {
 		"1m30s 2 [1 2] first":                            "",
 		"1.5s 3 [0.5 2] 7":                               "-p wait:=1.5 -p count:=3 -p pose:=0.5,2 -p name:=7",
 		"count takes a whole number, not 1.5":            "-p count:=1.5",
+		"no node of this process":                        "-p nod:count:=1",
 		"wait takes a time":                              "-p wait:=soon",
 		"pose takes a list of numbers":                   "-p pose:=[a]",
 		`unknown parameter "cont"; did you mean "count"`: "-p cont:=1",
@@ -99,7 +100,7 @@ func TestSettingsTakeEffectInOrderOfPrecedence(t *testing.T) {
 				ros2.Parameter{Name: "wait", Value: &wait}, ros2.Parameter{Name: "count", Value: &count},
 				ros2.Parameter{Name: "pose", Value: &pose}, ros2.Parameter{Name: "name", Value: &name})
 			if err == nil {
-				err = r.CheckSettings([]string{"elsewhere"})
+				err = r.CheckSettings(nil, []string{"elsewhere"})
 			}
 
 			got := fmt.Sprint(wait, count, pose, " ", name)

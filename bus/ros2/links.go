@@ -49,6 +49,11 @@ func (l *link) hear(n *Node, message any) {
 
 	if header := reflect.ValueOf(message).FieldByName("Header"); header.IsValid() && n.clock.heard {
 		stamp := time.Duration(header.FieldByName("Stamp").Int())
+		if sweep, ok := message.(interface {
+			End(time.Duration) time.Duration
+		}); ok {
+			stamp = sweep.End(n.Now())
+		}
 		if skew := stamp - n.Now(); !l.stamped || skew.Abs() < l.skew.Abs() {
 			l.stamped, l.stamp, l.skew = true, stamp, skew
 		}

@@ -27,6 +27,7 @@ type Node struct {
 	clocked    []func() // wait for the clock
 	sources    []source
 	servers    []*actionServer
+	keepGoals  func() // may be nil
 	parameters []Parameter
 	health     health
 }

@@ -22,6 +22,9 @@ type savedGoal struct {
 	Waiting []rcl.RequestID
 }
 
+// BeforeAnswering has keep called before a client is told of a change in its goal.
+func (n *Node) BeforeAnswering(keep func()) { n.keepGoals = keep }
+
 // GoalsRevision changes whenever the result of SaveGoals may have.
 func (n *Node) GoalsRevision() uint64 {
 	revision := uint64(n.clock.rewound)
@@ -36,13 +39,15 @@ func (n *Node) SaveGoals() ([]byte, error) {
 	var saved []savedGoal
 	for _, s := range n.servers {
 		for _, g := range s.live {
-			body, err := cbor.Marshal(g.body)
-			if err != nil {
-				return nil, err
+			if g.encoded == nil {
+				var err error
+				if g.encoded, err = cbor.Marshal(g.body); err != nil {
+					return nil, err
+				}
 			}
 			if g.state == executing {
 				saved = append(saved,
-					savedGoal{s.endpoint.Name, g.goalInfo, body, g.since - n.clock.rewound, g.waiting})
+					savedGoal{s.endpoint.Name, g.goalInfo, g.encoded, g.since - n.clock.rewound, g.waiting})
 			}
 		}
 	}

@@ -100,15 +100,24 @@ func (n *Node) applySettings() error {
 }
 
 // CheckSettings refuses a setting for the nodes that none of them has a
-// parameter for. In a file, a wildcard may also set those that are named here,
-// which are for the nodes of other processes.
-func (b *Bus) CheckSettings(foreign []string) error {
+// parameter for. A file may also be for the given nodes of other processes, and
+// its wildcards may set the given parameters of theirs.
+func (b *Bus) CheckSettings(otherNodes, foreign []string) error {
 	for _, s := range b.settings {
 		var known []string
 		for _, n := range b.nodes {
 			if s.matches(n.Name()) {
 				known = append(known, n.parameterNames()...)
 			}
+		}
+
+		switch section := path.Base(s.Nodes); {
+		case len(known) > 0:
+		case s.file == "":
+			return fmt.Errorf("parameter %s is set for %s, which is no node of this process", s.Name, s.Nodes)
+		case s.Name != "use_sim_time" && b.nodes[0].parameter(s.Name) != nil &&
+			!strings.Contains(section, "*") && !slices.Contains(otherNodes, section):
+			b.nodes[0].log.Warn(s.blame(errors.New(words.Unknown("node", section, otherNodes))).Error())
 		}
 
 		shared := s.file != "" && strings.HasSuffix(s.Nodes, "*") && slices.Contains(foreign, s.Name)

@@ -21,6 +21,10 @@ var Driver = hardware.Driver{
 		{Name: "port", Help: "a serial port, as in /dev/ttyUSB0, or HOST:PORT"},
 		{Name: "baud", Help: "the port's rate, if it is not to be searched for", Optional: true, Least: 300,
 			Most: 1e6},
+		{
+			Name: "bumpers", Help: "those that are fitted", Default: "both",
+			Choices: []string{"both", "front", "rear", "none"},
+		},
 	},
 	Open: func(config hardware.Config) (hardware.Devices, error) {
 		return Over(link.Open(config.Text("port"), rates(config)[0]), config), nil
@@ -119,7 +123,11 @@ func (r *robot) takeStatus(status p2os.Status) {
 
 	r.sonars.Roll(distance)
 	for _, reading := range status.Readings {
-		r.sonars.Hear(int(reading.Sonar), float64(reading.Range)*r.units.echo/1000)
+		if measured := float64(reading.Range) * r.units.echo; measured < p2os.NoEcho-1 {
+			r.sonars.Hear(int(reading.Sonar), measured/1000)
+		} else {
+			r.sonars.Hear(int(reading.Sonar), math.Inf(1))
+		}
 	}
 
 	// A lost packet can leave the sonars as they were.
@@ -231,8 +239,11 @@ func (r *robot) Charge() (hardware.Charge, error) {
 // Contact is that of hardware.Bumpers.
 func (r *robot) Contact() (hardware.Contact, error) {
 	left, right := r.status.Left, r.status.Right
+	fitted := r.config.Text("bumpers") // the bits of others mean nothing
 	return hardware.Contact{
-		Stamp: r.statusAt, Front: right&^p2os.Stall != 0, Rear: left&^p2os.Stall != 0,
+		Stamp:   r.statusAt,
+		Front:   right&^p2os.Stall != 0 && (fitted == "both" || fitted == "front"),
+		Rear:    left&^p2os.Stall != 0 && (fitted == "both" || fitted == "rear"),
 		Stalled: (left|right)&p2os.Stall != 0,
 	}, r.fault()
 }

@@ -103,6 +103,9 @@ func check(option hardware.Option, values []string, sonars int) error {
 	}
 
 	for _, value := range values {
+		if option.Choices != nil && !slices.Contains(option.Choices, value) {
+			return fmt.Errorf("must be %s, and not %q", words.List(option.Choices, "or"), value)
+		}
 		number, err := strconv.ParseFloat(value, 64)
 		if option.Most > option.Least && (err != nil || !(number >= option.Least && number <= option.Most)) {
 			return fmt.Errorf("must be a number from %.10g to %.10g, and not %q", option.Least, option.Most, value)

@@ -16,9 +16,6 @@ const (
 	firingPeriod = 40 * time.Millisecond
 	arraySize    = 8
 
-	// noEcho is the least range that stands for none, in millimetres.
-	noEcho = 5000
-
 	// halfTrack is half the distance between a P3-DX's wheels, in metres.
 	halfTrack = 0.1786
 )
@@ -122,9 +119,8 @@ func (p *Pioneer) pose() geom.Pose {
 
 func (p *Pioneer) fire() {
 	for sonar := p.firing; sonar < len(p.robot.Sonars); sonar += arraySize {
-		farthest := min(max(noEcho, 1000*p.robot.MaxRange), math.MaxUint16)
 		if heard := p.chassis.Ping(sonar); !math.IsNaN(heard) {
-			millimetres := geom.Clamp(math.Round(1000*heard), 1000*p.robot.MinRange-1, farthest)
+			millimetres := geom.Clamp(math.Round(1000*heard), 1000*p.robot.MinRange-1, p2os.NoEcho)
 			p.readings = append(p.readings, p2os.Reading{Sonar: uint8(sonar), Range: uint16(max(millimetres, 0))})
 		}
 	}

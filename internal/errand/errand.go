@@ -51,7 +51,8 @@ func New(missions []scenario.Mission, tell func(line string)) *Sender {
 	s := &Sender{tell: tell, open: len(missions), elapsed: func() time.Duration { return 0 }}
 	for _, mission := range scenario.ByRelease(missions) {
 		s.errands = append(s.errands, &errand{Mission: mission, result: Result{
-			Name: mission.Name, Status: Lost, Reason: "the deliberator did not answer, and may still have it",
+			Name: mission.Name, Status: Lost, Reason: "the deliberator did not answer," +
+				" so the robot may still work on it",
 		}})
 	}
 	return s
@@ -84,8 +85,8 @@ func (s *Sender) Withdraw() {
 	s.sent = len(s.errands)
 }
 
-// Done reports whether every mission has ended.
-func (s *Sender) Done() bool { return s.open == 0 }
+// Open returns how many missions have not ended.
+func (s *Sender) Open() int { return s.open }
 
 // Results returns one for each mission, in the order of release.
 func (s *Sender) Results() []Result {
@@ -96,9 +97,10 @@ func (s *Sender) Results() []Result {
 	return results
 }
 
-func (s *Sender) say(e *errand, text string) {
-	s.tell(fmt.Sprintf("%7.1f s  %s: %s", s.elapsed().Seconds(), e.Name, text))
-}
+// Say adds a line to the story.
+func (s *Sender) Say(text string) { s.tell(fmt.Sprintf("%7.1f s  %s", s.elapsed().Seconds(), text)) }
+
+func (s *Sender) say(e *errand, text string) { s.Say(e.Name + ": " + text) }
 
 func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 	if feedback.Adequacy >= poor {
@@ -127,7 +129,7 @@ func (s *Sender) end(e *errand, result msgs.MissionResult) {
 		return
 	}
 	if result.Status == "" {
-		result.Reason = "the deliberator does not know it; it may have been restarted with all other nodes"
+		result.Reason = "the deliberator does not know it; it has started afresh"
 	}
 
 	e.ended, s.open = true, s.open-1

@@ -17,8 +17,9 @@ const mostUnheard = 256
 // only one publisher.
 type Claim struct {
 	// Yielded is set once another node has published the frame, last at RivalAt.
-	Yielded bool
-	RivalAt time.Duration
+	// Fixed is set if that was on tf_static, where it never grows stale.
+	Yielded, Fixed bool
+	RivalAt        time.Duration
 
 	frame   string
 	publish func(msgs.TFMessage)
@@ -28,14 +29,14 @@ type Claim struct {
 // Claim returns a claim that is for no frame yet.
 func (t *Tree) Claim(port bus.Port) *Claim {
 	c := &Claim{publish: msgs.FramesTopic.Publisher(port)}
-	t.onlooks = append(t.onlooks, func(heard msgs.TransformStamped) {
+	t.onlooks = append(t.onlooks, func(heard msgs.TransformStamped, static bool) {
 		if Name(heard.ChildFrameID) != c.frame {
 			return
 		}
 		if own := slices.Index(c.unheard, heard); own >= 0 {
 			c.unheard = slices.Delete(c.unheard, 0, own+1)
 		} else {
-			c.Yielded, c.RivalAt = true, port.Now()
+			c.Yielded, c.Fixed, c.RivalAt = true, static, port.Now()
 		}
 	})
 	return c

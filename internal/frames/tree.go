@@ -25,7 +25,7 @@ const (
 type Tree struct {
 	links   map[string]link // by child
 	fixed   map[string]bool // the frames that a static transform names
-	onlooks []func(msgs.TransformStamped)
+	onlooks []func(_ msgs.TransformStamped, static bool)
 }
 
 type link struct {
@@ -57,7 +57,7 @@ func (t *Tree) take(message msgs.TFMessage, static bool) {
 			t.fixed[parent], t.fixed[child] = true, true
 		}
 		for _, see := range t.onlooks {
-			see(transform)
+			see(transform, static)
 		}
 	}
 }

@@ -23,6 +23,9 @@ const (
 	Turn = 1 << 12
 )
 
+// NoEcho is the range, in millimetres, from which a sonar has heard nothing.
+const NoEcho = 5000
+
 // Fixed is the part of a status packet that has one layout.
 type Fixed struct {
 	Type                  uint8

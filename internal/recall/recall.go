@@ -6,7 +6,11 @@ package recall
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/msgs"
@@ -23,6 +27,7 @@ var topic = bus.Topic[msgs.Checkpoint]{Name: "checkpoint", Type: "milou_msgs/msg
 // Keeper is one node's part.
 type Keeper struct {
 	publish func(msgs.Checkpoint)
+	log     *zap.Logger
 	held    map[string]msgs.Checkpoint
 
 	own   msgs.Checkpoint // as last published
@@ -35,8 +40,8 @@ type Keeper struct {
 // A node with no state of its own still calls Recall, which makes it known.
 func Start(port bus.Port, node string) *Keeper {
 	k := &Keeper{
-		publish: topic.Publisher(port),
-		held:    map[string]msgs.Checkpoint{}, own: msgs.Checkpoint{Node: node},
+		publish: topic.Publisher(port), log: port.Log(),
+		held: map[string]msgs.Checkpoint{}, own: msgs.Checkpoint{Node: node},
 	}
 	topic.Subscribe(port, k.take)
 	port.Every(period, k.tick)
@@ -82,20 +87,30 @@ func (k *Keeper) resume(state []byte) {
 }
 
 func (k *Keeper) take(message msgs.Checkpoint) {
-	held, holds := k.held[message.Node]
-	switch {
-	case message.Node == k.own.Node:
-		if message.Returned && k.begin != nil && message.Key == k.own.Key {
-			k.resume(message.State)
-		}
+	_, holds := k.held[message.Node]
+	switch own := message.Node == k.own.Node; {
+	case own && message.Returned && k.begin != nil && message.Key == k.own.Key:
+		k.resume(message.State)
+	case own && message.Returned && k.begin != nil:
+		k.log.Warn("starting afresh, since the settings differ from those before the restart",
+			zap.String("before", message.Key), zap.String("now", k.own.Key))
+		k.resume(nil)
+	case own:
 	case message.Wanted:
-		if held.Returned = true; holds {
-			k.publish(held)
-		}
-		if k.own.State != nil { // the newcomer is to hold this one
-			k.publish(k.own)
-		}
-	case !message.Returned && (holds || len(k.held) < mostHeld):
+		k.brief()
+	case holds && !message.Returned, !holds && len(k.held) < mostHeld:
 		k.held[message.Node] = message
+	}
+}
+
+// brief gives a newcomer every checkpoint: its own, and those that it is to hold.
+func (k *Keeper) brief() {
+	if k.own.State != nil {
+		k.publish(k.own)
+	}
+	for _, node := range slices.Sorted(maps.Keys(k.held)) {
+		held := k.held[node]
+		held.Returned = true
+		k.publish(held)
 	}
 }

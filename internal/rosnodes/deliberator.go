@@ -54,6 +54,7 @@ func (n *node) keepGoals(saved []byte) {
 	}
 
 	var revision uint64
+	n.BeforeAnswering(n.keeper.Flush)
 	n.keep(func() []byte {
 		if latest := n.GoalsRevision(); latest != revision {
 			var err error

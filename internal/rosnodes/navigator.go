@@ -41,6 +41,9 @@ func (p *process) navigator() error {
 		running := navigator.Start(n, config)
 		if saved != nil {
 			running.Restore(*saved)
+		} else if start := config.Start; start != nil {
+			n.Log().Sugar().Infof("taking the robot to stand at (%g, %g), with yaw %g; if it does not,"+
+				" publish initialpose before any goal", start.X, start.Y, start.Yaw)
 		}
 		if n.Site.AwaitsMap {
 			followMap(n, running)

@@ -72,7 +72,7 @@ func Run(ctx context.Context, names []string, known drivers.Set, rosArgs []strin
 			return err
 		}
 	}
-	if err := b.CheckSettings(anyParameter); err != nil {
+	if err := b.CheckSettings(append([]string{"gazebo"}, Names...), anyParameter); err != nil {
 		return err
 	}
 	return b.Spin(ctx)
@@ -99,11 +99,18 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	}, {
 		Name: "recall_time", Value: &n.recallTime,
 		Description: "Seconds to wait at the start for the state from before a restart. 0 starts afresh.",
+		Check: func() error {
+			if n.recallTime < 0 {
+				return errors.New("it must be 0 or more")
+			}
+			return nil
+		},
 	}}, own...)...)
 	if err != nil {
 		return nil, err
 	}
 
+	choices = choices.Resolved()
 	n.key = fmt.Sprint(choices)
 	if n.Setup = p.setups[n.key]; n.Setup == nil {
 		if n.Setup, err = choices.Read(); err != nil {

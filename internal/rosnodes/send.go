@@ -16,7 +16,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// withdrawal is how long an interrupted sender waits for its missions to be cancelled.
+// withdrawal is how long an interrupted sender waits for the next of its missions
+// to be cancelled.
 const withdrawal = 3 * time.Second
 
 // Send sends missions to a deliberator and follows them, until they have all
@@ -32,24 +33,30 @@ func Send(ctx context.Context, sender *errand.Sender, patience time.Duration, ro
 	if err != nil {
 		return err
 	}
-	if err := b.CheckSettings(nil); err != nil {
+	if err := b.CheckSettings(nil, nil); err != nil {
 		return err
 	}
 
 	over, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
-	defer context.AfterFunc(ctx, func() {
-		b.Post(sender.Withdraw)
-		time.AfterFunc(withdrawal, end)
-	})()
+	defer context.AfterFunc(ctx, func() { b.Post(sender.Withdraw) })()
 
-	began, started := time.Now(), false
+	began, progressAt, open := time.Now(), time.Now(), sender.Open()
+	started, served := false, false
 	n.Wall().Every(msgs.Cycle, func() {
+		if ctx.Err() == nil || sender.Open() < open {
+			progressAt, open = time.Now(), sender.Open()
+		}
+		wasServed := served
+		served = n.Serves(msgs.MissionAction.Name)
+
 		switch {
-		case sender.Done():
+		case open == 0 || time.Since(progressAt) > withdrawal:
 			end()
+		case started && wasServed && !served:
+			sender.Say("the deliberator has gone; waiting for it to return")
 		case started:
-		case n.Serves(msgs.MissionAction.Name):
+		case served:
 			started = true
 			n.WhenClocked(func() { sender.Start(n) })
 		case time.Since(began) > patience:

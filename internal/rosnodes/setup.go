@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/internal/geom"
@@ -27,6 +30,22 @@ type Setup struct {
 	scenario.Scenario // whose robot's model may be nil
 	Placed            bool
 	Warnings          []*yamlfile.Problem
+}
+
+// Resolved returns the choices with each path in one form, however it was written.
+// A shell leaves "~" as it is in a parameter.
+func (c Choices) Resolved() Choices {
+	resolve := func(path string) string {
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+			path = home + path[1:]
+		}
+		if full, err := filepath.Abs(path); err == nil && strings.ContainsAny(path, "./") {
+			return full
+		}
+		return path
+	}
+	c.Site, c.Robot = resolve(c.Site), resolve(c.Robot)
+	return c
 }
 
 // Read reads the files that the choices name.

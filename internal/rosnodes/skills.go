@@ -40,6 +40,7 @@ func (p *process) skills() error {
 			given, model.Name, model.Sonars())
 	}
 
+	n.key = "" // whatever the parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
 		running, err := n.startSkills(model, &config)
 		if p.bus.Fail(err); err != nil {

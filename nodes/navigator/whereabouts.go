@@ -186,7 +186,7 @@ func (w *whereabouts) corrects(stamp time.Duration) bool {
 }
 
 func (w *whereabouts) localiserLost(now time.Duration) bool {
-	return w.claim.Yielded && (now-w.claim.RivalAt).Abs() > localiserLife
+	return w.claim.Yielded && !w.claim.Fixed && (now-w.claim.RivalAt).Abs() > localiserLife
 }
 
 // doubt says why the pose cannot be trusted, if it cannot.

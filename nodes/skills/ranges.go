@@ -67,7 +67,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 	return err
 }
 
-var errStaleScan = errors.New("the lidar is stale")
+var errStaleScan = errors.New("the lidar is stale: its last scan ended over 0.35 s ago")
 
 // lidarSkill publishes scans.
 type lidarSkill struct {

@@ -39,7 +39,7 @@ type process struct {
 // launch starts Gazebo on a scenario's world.
 func launch(s *scenario.Scenario, options Options, partition string, paused bool) (_ *server, err error) {
 	if _, err := exec.LookPath("gz"); err != nil {
-		return nil, errors.New(`the program "gz" is not on the path; install Gazebo Harmonic (see docs/gazebo.md)`)
+		return nil, errors.New("gz is not on the path; install Gazebo Harmonic (see docs/gazebo.md)")
 	}
 	g := &server{}
 	defer func() {

@@ -11,7 +11,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from base import SITE, START, Base, room_map
+from base import SITE, START, Base, room_map, transform
 from harness import LATCHED, distance, errand, until
 
 ERROR = 2
@@ -161,3 +161,10 @@ def test_a_clock_that_jumps_back_stops_the_robot_and_keeps_the_mission(graph):
     assert base.away(*GOAL) > 0.5
     assert arrives(mission, base)
     assert any(status.reason == "the clock jumped back" for status in statuses)
+
+
+def test_a_static_map_to_odom_never_grows_stale(graph):
+    base = Base(graph)
+    start(graph, start="''")
+    graph.publish("tf_static", TFMessage(transforms=[transform("map", "odom", *START)]), LATCHED)
+    assert arrives(graph.send(errand(GOAL)), base)

@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped, Twist
 from milou_msgs.msg import Agenda, NavigatorStatus
 from nav_msgs.msg import Odometry
 
-from harness import NODES, distance, errand, seconds, until
+from harness import NODES, distance, errand, outcome, seconds, until
 
 
 def speed(odometry):
@@ -81,3 +81,16 @@ def test_sigint_exits_0_with_the_wheels_stopped(graph, victim):
     commands.clear()
     time.sleep(1)
     assert all(command == Twist() for command in commands)
+
+
+def test_what_a_client_has_been_told_outlasts_a_kill(graph):
+    nodes = graph.start(["skills", "deliberator"], speedup=1)
+    graph.send(errand("A", name="kept"))
+    outcome(graph.send(errand("B", name="cancelled")).handle.cancel_goal_async())
+    nodes["deliberator"].kill()
+    nodes["deliberator"].wait()
+
+    time.sleep(1)
+    agendas = graph.watch(Agenda, "deliberator/agenda")
+    graph.start(["deliberator"], speedup=1, recall_time=20)
+    assert [desire.name for desire in until(lambda: agendas and agendas[-1].desires)] == ["kept"]

@@ -68,6 +68,9 @@ func run(args []string, known drivers.Set) int {
 	if err == nil && ros != nil && !slices.Contains([]string{"run", "send"}, command.Selected().Name) {
 		err = errors.New("--ros-args goes with run and send")
 	}
+	if err != nil && args != nil && args[0] == "run" && slices.ContainsFunc(args, isROSFlag) {
+		err = errors.New("put --ros-args before -p, -r and --params-file")
+	}
 	if err != nil {
 		asked := output{JSON: slices.Contains(args, "--json")}
 		fmt.Fprintln(os.Stderr, asked.refuse(fmt.Errorf(`milou: %w; see "milou --help"`, err)))

@@ -12,7 +12,7 @@ import (
 )
 
 type gazeboCommand struct {
-	Export   exportCommand   `cmd:"" help:"Write a scenario as an SDF world, with a configuration for ros_gz_bridge."`
+	Export   exportCommand   `cmd:"" help:"Write a scenario as an SDF world, and ros_gz_bridge's file."`
 	Watchdog watchdogCommand `cmd:"" help:"Stop a Gazebo robot whenever its commands cease."`
 }
 

@@ -36,8 +36,10 @@ func splitROS(args []string) (own []string, ros rosArgs) {
 	return own, ros
 }
 
+func isROSFlag(arg string) bool { return arg == "-p" || arg == "-r" || arg == "--params-file" }
+
 type runCommand struct {
-	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,gazebo,all" help:"Any of: ${enum}."`
+	Nodes []string `arg:"" name:"node" enum:"deliberator,navigator,skills,sim,gazebo,all" help:"${enum}"`
 }
 
 func (*runCommand) Help() string {
