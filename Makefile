@@ -1,9 +1,10 @@
-# The targets need Go alone, but for those that end in ros2.
+# The targets need Go alone, but for those that name ROS 2, Gazebo or tags.
 
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
+MAPS ?= ../shared/data/maps
 
-.PHONY: build test lint test-maps bench picture test-ros2 lint-ros2 bench-ros2
+.PHONY: build test lint test-maps bench picture test-ros2 bench-ros2 build-gazebo test-gazebo lint-tagged
 
 build:
 	go build -o milou ./cmd/milou
@@ -40,8 +41,17 @@ test-ros2:
 	$(ROS2) go test -tags ros2 -count 1 -exec "$(CURDIR)/test/isolated" ./bus/ros2/...
 	$(ROS2) test/isolated python3 -m pytest test/ros2
 
-lint-ros2: $(LINT)
-	$(ROS2) $(LINT) run --build-tags ros2 ./...
+# In the Gazebo that is on the path, or else in conda-forge's. See docs/gazebo.md.
+GAZEBO := test/gazebo/environment hardware/gazebo/with-gz
+RUNS := 10
+
+test-gazebo:
+	$(GAZEBO) go test -tags gazebo -count 1 -v -timeout 30m -exec "$(CURDIR)/test/isolated" ./test/gazebo \
+		-args -runs $(RUNS) -maps "$(abspath $(MAPS))"
+	$(GAZEBO) $(ROS2) test/isolated python3 -m pytest test/ros2/gazebo_errand.py
+
+lint-tagged: $(LINT)
+	$(GAZEBO) $(ROS2) $(LINT) run --build-tags ros2,gazebo ./...
 	$(ROS2) ruff check --no-cache test/ros2
 	$(ROS2) ruff format --no-cache --check test/ros2
 

@@ -70,6 +70,9 @@ type robot struct {
 	sonarOff bool
 	nextPing int
 
+	deadSonar   error
+	suspectedAt time.Duration
+
 	wanted   hardware.Velocity
 	wantedAt time.Duration
 	owed     [2]float64 // the fractions of a tick that rounding has left over
@@ -109,6 +112,9 @@ func (r *robot) Exchange() {
 
 	// After a bad round, the rest of its replies are let pass before the next.
 	if state == complete || (r.Now()-r.askedAt).Abs() >= patience {
+		if sonar, hung := r.round.hungOn(); hung {
+			r.suspect(sonar)
+		}
 		r.ask()
 	}
 }
@@ -125,9 +131,16 @@ func (r *robot) take(a answer) {
 		if centimetres > 0 { // 0 is for a sonar that did not answer at all
 			r.sonars.Hear(r.round.pinged[i], (float64(centimetres)+0.5)/100)
 		} else {
-			r.Warn(fmt.Sprintf("sonar %d does not answer; check its wiring and pin", r.round.pinged[i]))
+			r.suspect(r.round.pinged[i])
 		}
 	}
+}
+
+// suspect notes a sonar that has not answered. The firmware waits a second for it,
+// and does nothing else meanwhile.
+func (r *robot) suspect(sonar int) {
+	r.deadSonar = fmt.Errorf("sonar %d is dead: its ping hangs the board; check its wiring and pin", sonar)
+	r.suspectedAt = r.Now()
 }
 
 func (r *robot) ask() {
@@ -177,8 +190,10 @@ func (r *robot) fault() error {
 		return r.down
 	case !r.silent():
 		return nil
+	case r.deadSonar != nil && r.Now()-r.suspectedAt < 2*time.Second:
+		return r.deadSonar
 	case r.everHeard:
-		return errors.New("the board is silent; check its cable and power, and that every sonar is connected")
+		return errors.New("the board is silent; check its cable and power")
 	default:
 		return errors.New("no ROSArduinoBridge answers; check the cable, port and baud rate")
 	}

@@ -49,6 +49,15 @@ func (r *round) feed(bytes []byte) (answer, roundState) {
 	return parse(lines[1], lines[2:expected])
 }
 
+// hungOn returns the sonar whose reply is awaited, if all before it have come.
+func (r *round) hungOn() (sonar int, hung bool) {
+	lines := strings.Split(string(r.received), "\r\n")
+	if next := len(lines) - 3; r.open && next >= 0 && next < len(r.pinged) && lines[len(lines)-1] == "" {
+		return r.pinged[next], true
+	}
+	return 0, false
+}
+
 func parse(counts string, pings []string) (a answer, _ roundState) {
 	left, right, _ := strings.Cut(counts, " ")
 	for wheel, text := range []string{left, right} {

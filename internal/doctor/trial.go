@@ -10,11 +10,10 @@ import (
 )
 
 const (
-	// The trial drives so far ahead, and turns so far to the left, and undoes both.
-	trialDistance = 0.15        // m
-	trialTurn     = math.Pi / 4 // rad
-	trialSpeed    = 0.1         // m/s
-	trialRate     = 0.4         // rad/s
+	// The trial drives so far ahead, and turns to the left, and undoes both.
+	trialDistance = 0.15 // m
+	trialSpeed    = 0.1  // m/s
+	trialRate     = 0.4  // rad/s
 
 	// room is what it needs round the body, in metres, whichever way it goes.
 	room = 0.3
@@ -56,7 +55,7 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 	}
 
 	speed, rate := min(trialSpeed, d.model.Speed.Linear), min(trialRate, d.model.Speed.Angular)
-	driving, turning := seconds(trialDistance/speed), seconds(trialTurn/rate)
+	driving, turning := seconds(trialDistance/speed), seconds(d.trialTurn()/rate)
 	d.trial = &trial{beganAt: now, from: d.pose(), before: d.sensed(), legs: []leg{
 		{hardware.Velocity{Linear: speed}, driving, d.judgeDrive},
 		{hardware.Velocity{Linear: -speed}, driving, nil},
@@ -66,6 +65,28 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 	d.report.Moved = true
 	d.Say("Moving: forwards and back, then left and back.")
 	return true
+}
+
+// trialTurn returns the turn, of up to a right angle, after which the most sonars
+// look where others did before.
+func (d *Doctor) trialTurn() float64 {
+	const least, step = 45, 5 // degrees
+
+	best, most := least*math.Pi/180, 0
+	for degrees := float64(least); degrees <= 90 && len(d.sonars) > 0; degrees += step {
+		turn, pairs := degrees*math.Pi/180, 0
+		for _, one := range d.model.Sonar.Mounts {
+			for _, other := range d.model.Sonar.Mounts {
+				if math.Abs(geom.Wrap(one.Yaw+turn-other.Yaw)) < 0.05 {
+					pairs++
+				}
+			}
+		}
+		if pairs > most {
+			best, most = turn, pairs
+		}
+	}
+	return best
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
@@ -146,8 +167,9 @@ func (d *Doctor) judgeDrive(counted geom.Pose, before, after []geom.Point) {
 }
 
 func (d *Doctor) judgeTurn(counted geom.Pose, before, after []geom.Point) {
-	if math.Abs(counted.Yaw-trialTurn) > trialTurn/2 {
-		d.fault("told to turn 45°, the robot counted %.0f°; check the driver's options", counted.Yaw*180/math.Pi)
+	if asked := d.trialTurn(); math.Abs(counted.Yaw-asked) > asked/2 {
+		d.fault("told to turn %.0f°, the robot counted %.0f°; check the driver's options",
+			asked*180/math.Pi, counted.Yaw*180/math.Pi)
 		return
 	}
 

@@ -103,5 +103,7 @@ func (t *Terminal) Close() (err error) {
 	if t.link != "" {
 		err = os.Remove(t.link)
 	}
-	return errors.Join(err, t.far.Close(), t.near.Close())
+	err = errors.Join(err, t.near.Close())
+	_, _ = t.far.Write([]byte{0}) // the near end stays open until its reader wakes
+	return errors.Join(err, t.far.Close())
 }

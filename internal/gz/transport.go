@@ -4,6 +4,8 @@ package gz
 
 /*
 #cgo pkg-config: gz-transport13
+// pkg-config gives the C compiler a flag for C++, of which it would warn.
+#cgo CFLAGS: -w
 #cgo CXXFLAGS: -std=c++17
 #include <stdlib.h>
 #include "shim.h"

@@ -79,25 +79,39 @@ func (w *whereabouts) takeOdometry(message msgs.Odometry) {
 		return
 	}
 
-	if gap := counted.Stamp - w.odometry.Stamp; w.odometry.Given && gap > msgs.ReadingLife {
-		unseen := min(gap.Seconds(), w.chart.Model.StoppingTime())
-		w.filter.Slip(w.velocity.Linear*unseen, w.velocity.Angular*unseen)
-		w.movedAt = counted.Stamp
-	}
-
-	switch {
-	case !w.odometry.Given || counted.Pose == w.odometry.Pose:
-	case w.wasReset(counted):
-		w.port.Log().Warn("odometry leapt, so the robot is taken to have stayed where it was")
-	default:
-		w.filter.Move(w.odometry.Pose.MoveTo(counted.Pose))
-		w.movedAt = counted.Stamp
+	if w.odometry.Given {
+		w.follow(counted)
 	}
 	w.odometry, w.velocity, w.odometryAt = counted, velocity, counted.Stamp
 
 	w.odomFrame = cmp.Or(message.Header.FrameID, msgs.OdomFrame)
 	w.baseFrame = cmp.Or(message.ChildFrameID, msgs.BaseFrame)
 	w.claim.Watch(w.odomFrame)
+}
+
+// follow moves the pose as far as the odometry has counted. After a silence the
+// count may have lost some motion, so the robot is taken to have gone at least as
+// far as poseAt has had it.
+func (w *whereabouts) follow(counted Odometry) {
+	move := w.odometry.Pose.MoveTo(counted.Pose)
+	if counted.Pose != w.odometry.Pose && w.wasReset(counted) {
+		w.port.Log().Warn("odometry leapt, and that step was ignored")
+		move = geom.Pose{}
+	}
+
+	if gap := counted.Stamp - w.odometry.Stamp; gap > msgs.ReadingLife {
+		v, assumed := w.velocity, msgs.ReadingLife.Seconds()
+		if move.Length() < math.Abs(v.Linear)*assumed/2 && math.Abs(move.Yaw) <= math.Abs(v.Angular)*assumed/2 {
+			move = geom.Pose{}.Roll(v.Linear*assumed, v.Angular*assumed)
+		}
+		unseen := min(gap.Seconds(), w.chart.Model.StoppingTime())
+		w.filter.Slip(v.Linear*unseen, v.Angular*unseen)
+	}
+
+	if move != (geom.Pose{}) {
+		w.filter.Move(move)
+		w.movedAt = counted.Stamp
+	}
 }
 
 // wasReset reports whether odometry has changed by more than the robot could
@@ -166,10 +180,11 @@ func (w *whereabouts) exchange(now time.Duration) {
 // poseAt returns the pose at a time, and whether odometry is near enough to that.
 func (w *whereabouts) poseAt(stamp time.Duration) (geom.Pose, bool) {
 	lag := stamp - w.odometryAt
-	if lag.Abs() > msgs.ReadingLife {
+	if w.odometryAt == never {
 		return w.filter.Pose(), false
 	}
-	return w.filter.Pose().Roll(w.velocity.Linear*lag.Seconds(), w.velocity.Angular*lag.Seconds()), true
+	dt := min(max(lag, -msgs.ReadingLife), msgs.ReadingLife).Seconds()
+	return w.filter.Pose().Roll(w.velocity.Linear*dt, w.velocity.Angular*dt), lag.Abs() <= msgs.ReadingLife
 }
 
 // uncertainty is that of the position, in metres.

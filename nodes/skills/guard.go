@@ -25,6 +25,9 @@ const (
 	// something whose range is not known.
 	towards = 0.5
 
+	// An echo stands through mostMissed pulses that hear nothing, since many are lost.
+	mostMissed = 3
+
 	// A bump bars its direction until the robot is backOff metres away, or has
 	// felt nothing for bumpLife.
 	backOff  = 0.1
@@ -60,6 +63,7 @@ const (
 type sighting struct {
 	points   []geom.Point // in the frame of the odometry
 	tooClose []geom.Pose  // the sensor on the robot, facing what it cannot measure
+	missed   int          // pulses since, that heard nothing
 }
 
 type bump struct {
@@ -108,7 +112,7 @@ func (g *guard) poseAt(stamp time.Duration) geom.Pose {
 
 func (g *guard) renew(sensor int) *sighting {
 	s := &g.sightings[sensor]
-	s.points, s.tooClose = s.points[:0], s.tooClose[:0]
+	s.points, s.tooClose, s.missed = s.points[:0], s.tooClose[:0], 0
 	return s
 }
 
@@ -121,21 +125,28 @@ func mounted(known *hardware.Mount, filed geom.Pose) geom.Pose {
 
 // hear takes in an echo, which may have come from anywhere on its arc.
 func (g *guard) hear(index int, echo hardware.Echo) {
-	if math.IsNaN(echo.Range) {
+	s, spec := &g.sightings[index], g.model.Sonar
+	if s.missed++; math.IsNaN(echo.Range) || echo.Range >= spec.MaxRange && s.missed <= mostMissed {
 		return
 	}
-	s, spec := g.renew(index), g.model.Sonar
+	g.renew(index)
 	mount := mounted(echo.Mount, spec.Mounts[index])
 
 	switch {
 	case echo.Range < spec.MinRange:
 		s.tooClose = append(s.tooClose, mount)
 	case echo.Range < min(spec.MaxRange, g.sight):
-		sensor := g.poseAt(echo.Stamp).Then(mount)
-		pieces := math.Ceil(max(echo.Range, grain) * spec.Cone / (2 * grain))
-		ray, turn := geom.Direction(sensor.Yaw-spec.Cone/2), geom.Direction(spec.Cone/pieces)
+		pose := g.poseAt(echo.Stamp)
+		pieces := max(math.Ceil(echo.Range*spec.Cone/(2*grain)), 4)
+		ray, turn := geom.Direction(mount.Yaw-spec.Cone/2), geom.Direction(spec.Cone/pieces)
+		facing := pose.Heading()
+
 		for range int(pieces) + 1 {
-			s.points, ray = append(s.points, sensor.Add(ray.Scale(echo.Range))), ray.Turn(turn)
+			point := mount.Add(ray.Scale(echo.Range))
+			if echo.Range < g.reach && g.model.Body.Gap(point) <= 0 { // a corner of the body is in the beam
+				s.tooClose = append(s.tooClose, geom.Pose{Point: mount.Point, Yaw: ray.Angle()})
+			}
+			s.points, ray = append(s.points, pose.Add(point.Turn(facing))), ray.Turn(turn)
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (c *driveCommand) Run(known drivers.Set) error {
 
 type doctorCommand struct {
 	Robot string `arg:"" help:"A robot file that names a driver, or a scenario."`
-	Move  bool   `help:"Also drive 0.15 m and turn 45°, and back, to check the wiring."`
+	Move  bool   `help:"Also drive 0.15 m and turn up to 90°, and back, to check the wiring."`
 	Watch span   `placeholder:"TIME" default:"3s" help:"How long to show the readings."`
 	output
 }

@@ -1,0 +1,2 @@
+model: nomad200
+driver: {name: toy, wall: 3}
