@@ -25,6 +25,7 @@ type handshake struct {
 	rates   []int // those still in question
 	calls   int   // that went unanswered
 	askedAt time.Duration
+	stopped bool // the last that was sent in silence was an order to stop
 
 	open    bool
 	units   units
@@ -39,20 +40,26 @@ func rates(config hardware.Config) []int {
 }
 
 // call asks a silent robot to shake hands. If the robot still has the connection
-// open, it takes the call for a pulse, and so it is told to stop first. Then the
-// connection goes on when the robot is heard again, and no motion is lost.
+// open, it takes a call for a pulse, which feeds its watchdog. So then calls take
+// turns with orders to stop. The connection goes on if the robot is heard again,
+// and no motion is lost. Before there is one, any other packet would upset the
+// handshake.
 func (r *robot) call() {
-	stopNow := r.sent != hardware.Velocity{}
-	if (r.Now()-r.askedAt).Abs() < askAgain && !stopNow {
+	moving := r.sent != hardware.Velocity{}
+	if (r.Now()-r.askedAt).Abs() < askAgain && !moving {
 		return
 	}
 
+	if r.stopped = moving || r.open && !r.stopped; r.stopped {
+		r.sent = hardware.Velocity{}
+		r.ask(p2os.Frame(p2os.Stop))
+		return
+	}
 	if len(r.rates) > 1 {
 		r.line.SetBaud(r.rates[r.calls/triesPerRate%len(r.rates)])
 	}
 	r.calls++
-	r.sent = hardware.Velocity{}
-	r.ask(slices.Concat(velocityPackets(r.sent), p2os.Frame(p2os.Pulse)))
+	r.ask(p2os.Frame(p2os.Pulse))
 }
 
 func (r *robot) ask(packets []byte) {

@@ -6,6 +6,7 @@ package stack
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -81,7 +82,11 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, wheels.Stop()) }()
+	defer func() {
+		if unheard := wheels.Stop(); unheard != nil && err == nil {
+			err = fmt.Errorf("the robot may not have heard the last stop: %w", unheard)
+		}
+	}()
 
 	queue, err := r.play(releaseOrder(s.Missions))
 	if err != nil {
