@@ -17,6 +17,7 @@ linters:
     errcheck:
       exclude-functions:
         - (*os.File).Close # deferred only on files that are read
+        - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
     lll:

@@ -56,4 +56,4 @@ lint-tagged: $(LINT)
 	$(ROS2) ruff format --no-cache --check test/ros2
 
 bench-ros2:
-	$(ROS2) test/isolated python3 test/ros2/benchmark.py
+	$(ROS2) test/isolated python3 test/ros2/benchmark.py $(ONLY)

@@ -13,6 +13,9 @@ type Driver struct {
 	Name    string
 	Options []Option
 
+	// Check finds what Options cannot say, and touches no device. It may be nil.
+	Check func(Config) error
+
 	// Open returns at once. Until the robot answers, the devices return errors.
 	Open func(Config) (Devices, error)
 }

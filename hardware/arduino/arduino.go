@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -25,13 +26,24 @@ var Driver = hardware.Driver{
 		{Name: "ticks_per_turn", Help: "an encoder's count for one turn of its wheel", Least: 10, Most: 1e6},
 		{Name: "sonar_pins", Help: "each sonar's pin, in the order of the mounts", PerSonar: true, Most: 99},
 	},
+	Check: check,
 	Open: func(config hardware.Config) (hardware.Devices, error) {
-		if count := len(config.Sonars); count > mostSonars {
-			return hardware.Devices{}, fmt.Errorf("an Arduino can ping %d sonars often enough, and not %d",
-				mostSonars, count)
-		}
 		return Over(link.Open(config.Text("port"), int(config.Number("baud"))), config), nil
 	},
+}
+
+func check(config hardware.Config) error {
+	pins := config.Options["sonar_pins"]
+	if len(pins) > mostSonars {
+		return fmt.Errorf("an Arduino can ping %d sonars often enough, and not %d", mostSonars, len(pins))
+	}
+	for i, pin := range pins {
+		if number, err := strconv.Atoi(pin); err != nil || strconv.Itoa(number) != pin ||
+			slices.Index(pins, pin) < i {
+			return fmt.Errorf("each of sonar_pins must be a different whole number, and %s is not", pin)
+		}
+	}
+	return link.Check(config.Text("port"))
 }
 
 const (
@@ -112,7 +124,7 @@ func (r *robot) Exchange() {
 
 	// After a bad round, the rest of its replies are let pass before the next.
 	if state == complete || (r.Now()-r.askedAt).Abs() >= patience {
-		if sonar, hung := r.round.hungOn(); hung {
+		if sonar, hung := r.round.hungOn(); hung && r.Now()-r.askedAt < silence { // or else Milou stalled
 			r.suspect(sonar)
 		}
 		r.ask()
@@ -150,8 +162,7 @@ func (r *robot) ask() {
 	pins := r.config.Options["sonar_pins"]
 	for range (len(pins) + roundsPerSweep - 1) / roundsPerSweep {
 		if !r.sonarOff && !r.silent() {
-			pin, _ := strconv.ParseFloat(pins[r.nextPing], 64)
-			requests += fmt.Sprintf("p %d\r", int(pin))
+			requests += "p " + pins[r.nextPing] + "\r"
 			r.round.pinged = append(r.round.pinged, r.nextPing)
 			r.nextPing = (r.nextPing + 1) % len(pins)
 		}

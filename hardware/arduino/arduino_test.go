@@ -101,3 +101,15 @@ func FuzzReplies(f *testing.F) {
 		}
 	})
 }
+
+func TestABoardThatWasResetMayHaveCoasted(t *testing.T) {
+	s := connect()
+	for ticks := 0; ticks <= 900; ticks += 10 {
+		s.count(ticks, ticks)
+	}
+	s.now += 2500 * time.Millisecond
+	s.count(1, 0)
+	if o, _ := s.Wheels.Odometry(); math.Abs(o.X-0.9) > 1e-9 {
+		t.Errorf("got %+v", o)
+	}
+}

@@ -37,7 +37,7 @@ func (o *odometer) count(now time.Duration, ticks [2]int32) (distance float64, t
 	switch {
 	case from == nil:
 		from = next
-	case ticks == [2]int32{} && now-from.at > silence && from.ticks != ticks:
+	case now-from.at > silence && o.nearerZero(from, next):
 		from, trouble = next, reset
 	case o.follows(from, next):
 	case o.doubted != nil && o.follows(o.doubted, next):
@@ -68,13 +68,24 @@ func (o *odometer) travel(from, to *count) (left, right float64) {
 	return left * o.metresPerTick, right * o.metresPerTick
 }
 
+// nearerZero reports whether counts are nearer to those of a board that has just
+// started, whose wheels may have coasted, than to the last.
+func (o *odometer) nearerZero(last, next *count) bool {
+	const coasting = 0.1 // m
+
+	left, right := o.travel(&count{}, next)
+	sinceLeft, sinceRight := o.travel(last, next)
+	return math.Hypot(left, right) < min(coasting, math.Hypot(sinceLeft, sinceRight))
+}
+
 // follows reports whether the wheels can have turned from one count to the other.
 func (o *odometer) follows(from, to *count) bool {
 	const (
-		slack   = 1.5 // for a speed loop that overshoots
+		slack   = 1.5                     // for a speed loop that overshoots
+		longest = 2500 * time.Millisecond // the firmware's watchdog, and braking
 		vagueBy = 40 * time.Millisecond
 	)
 	left, right := o.travel(from, to)
 	fastest := slack * (o.top.Linear + o.top.Angular*o.separation/2)
-	return max(math.Abs(left), math.Abs(right)) <= fastest*(to.at-from.at+vagueBy).Seconds()
+	return max(math.Abs(left), math.Abs(right)) <= fastest*min(to.at-from.at+vagueBy, longest).Seconds()
 }

@@ -50,9 +50,11 @@ type Robot struct {
 
 	counts, ring, sweep gz.Latest
 
-	odometry *hardware.Odometry
-	echoes   []hardware.Echo
-	scan     *hardware.Scan
+	countedAt time.Duration // by Gazebo's clock
+	wasReset  bool
+	odometry  *hardware.Odometry
+	echoes    []hardware.Echo
+	scan      *hardware.Scan
 }
 
 // Connect returns a model's devices with no watchdog. That is safe only if
@@ -104,6 +106,7 @@ func (r *Robot) Reported() time.Duration {
 func (r *Robot) Exchange() {
 	now := r.config.Now()
 	if message, fresh := r.counts.Take(); fresh {
+		r.wasReset, r.countedAt = r.wasReset || message.Stamp() < r.countedAt, message.Stamp()
 		r.odometry = new(message.Odometry())
 		r.odometry.Stamp = now
 	}
@@ -162,6 +165,10 @@ func (r *Robot) Drive(v hardware.Velocity) error {
 
 // Odometry is that of hardware.Wheels.
 func (r *Robot) Odometry() (hardware.Odometry, error) {
+	if r.wasReset {
+		return hardware.Odometry{}, errors.New("the world in Gazebo was reset, which moved the robot;" +
+			" restart Milou")
+	}
 	if r.odometry == nil {
 		return hardware.Odometry{}, r.missing("odometry")
 	}

@@ -57,6 +57,14 @@ type line struct {
 	broke  bool  // since the last Read
 }
 
+// Check refuses an address that is a bare number.
+func Check(address string) error {
+	if strings.Trim(address, "0123456789") == "" {
+		return fmt.Errorf("port %s is neither a device nor an address; write it as in localhost:%[1]s", address)
+	}
+	return nil
+}
+
 // Open returns the line to a serial port, as in "/dev/ttyUSB0", or to a TCP
 // address, as in "localhost:8101".
 func Open(address string, baud int) Line {

@@ -27,9 +27,10 @@ type handshake struct {
 	askedAt time.Duration
 	stopped bool // the last that was sent in silence was an order to stop
 
-	open    bool
-	units   units
-	refusal error // of the robot that answered
+	open       bool
+	unfinished bool // the robot has answered a step, and sent no status since
+	units      units
+	refusal    error // of the robot that answered
 }
 
 func rates(config hardware.Config) []int {
@@ -50,6 +51,11 @@ func (r *robot) call() {
 		return
 	}
 
+	if r.unfinished { // the robot may be past the handshake, and deaf to a new one
+		r.unfinished, r.open = false, false
+		r.ask(p2os.Frame(p2os.Close))
+		return
+	}
 	if r.stopped = moving || r.open && !r.stopped; r.stopped {
 		r.sent = hardware.Velocity{}
 		r.ask(p2os.Frame(p2os.Stop))
@@ -87,7 +93,7 @@ func (r *robot) takeReply(payload []byte) {
 	if r.keepRate(); r.open {
 		r.Warn("the robot's controller was reset, or dropped the connection")
 	}
-	if r.open = false; step < p2os.Close {
+	if r.open, r.unfinished = false, true; step < p2os.Close {
 		r.ask(p2os.Frame(step + 1))
 		return
 	}

@@ -26,6 +26,7 @@ var Driver = hardware.Driver{
 			Choices: []string{"both", "front", "rear", "none"},
 		},
 	},
+	Check: func(config hardware.Config) error { return link.Check(config.Text("port")) },
 	Open: func(config hardware.Config) (hardware.Devices, error) {
 		return Over(link.Open(config.Text("port"), rates(config)[0]), config), nil
 	},
@@ -119,7 +120,7 @@ func (r *robot) takeStatus(status p2os.Status) {
 	if !ok {
 		r.Warn("the robot's odometry leapt, and that step was ignored")
 	}
-	r.status, r.statusAt = status.Fixed, r.Now()
+	r.status, r.statusAt, r.unfinished = status.Fixed, r.Now(), false
 
 	r.sonars.Roll(distance)
 	for _, reading := range status.Readings {

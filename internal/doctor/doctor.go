@@ -29,6 +29,7 @@ const (
 type Options struct {
 	Watch time.Duration // how long to show readings
 	Move  bool
+	Clear bool // the user vouches for room to move, where the doctor cannot see
 	Say   func(line string)
 }
 
@@ -48,6 +49,7 @@ type Doctor struct {
 	devices hardware.Devices
 	report  Report
 	done    bool
+	blind   bool // to a sensor that the robot has
 
 	connectedAt, shownAt time.Duration
 	odometry             hardware.Odometry
@@ -71,6 +73,10 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices, options 
 	d.report.Faults, d.report.Remarks = []string{}, []string{}
 	if model.Sonar != nil && devices.Sonar != nil {
 		d.sonars = make([]sonar, len(model.Sonar.Mounts))
+	}
+	if model.Sonar != nil && devices.Sonar == nil || model.Lidar != nil && devices.Lidar == nil {
+		d.blind = true
+		d.remark("the driver lacks a sensor of the robot file, which is therefore not examined")
 	}
 	port.Every(period, d.tick)
 	return d

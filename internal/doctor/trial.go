@@ -46,6 +46,11 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 		d.remark("the robot was not moved, because of the faults")
 		return false
 	}
+	if d.blind && !d.Clear {
+		d.fault("the robot was not moved: the doctor cannot see whether it has %g m all round;"+
+			" make sure of that, and add --clear", room)
+		return false
+	}
 	for _, point := range d.sensed() {
 		if gap := d.model.Body.Gap(point); gap < room {
 			d.fault("the robot was not moved: something is within %.2f m, at %.0f°; it needs %g m all round."+

@@ -87,6 +87,12 @@ func (s Set) Check(model *robot.Model) (hardware.Driver, hardware.Config, error)
 		}
 		config.Options[option.Name] = values
 	}
+
+	if all[i].Check != nil {
+		if err := all[i].Check(config); err != nil {
+			return all[i], config, choice.Blame("", err.Error())
+		}
+	}
 	return all[i], config, nil
 }
 

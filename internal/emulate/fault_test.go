@@ -13,7 +13,7 @@ import (
 )
 
 // A fault lasts from onset to repair, while the robot drives across a room.
-const onset, repair = 8 * time.Second, 12 * time.Second
+const onset, repair = 8 * time.Second, 14 * time.Second
 
 const room = `
 site: {bounds: [0, 0, 12, 4], walls: [[0, 0, 9, 0], [9, 0, 9, 4], [9, 4, 0, 4], [0, 4, 0, 0]]}
@@ -155,4 +155,28 @@ func TestThePioneersButtonLatchesAndItsBatteryWarns(t *testing.T) {
 	if r.play(); !slices.Contains(r.said, "the battery is low; charge it") {
 		t.Errorf("the skills said %q", r.said)
 	}
+}
+
+func TestAHandshakeThatLosesAnyPacketIsTriedAgain(t *testing.T) {
+	for lost := range 8 {
+		r, packets := newRig(t, "pioneer", room), 0
+		lose := func(bytes []byte) []byte {
+			if len(bytes) > 0 {
+				if packets++; packets == lost+1 {
+					return nil
+				}
+			}
+			return bytes
+		}
+		r.spoil, r.each = lose, func(time.Duration) { r.toRobot = lose(r.toRobot) }
+		r.scenario.Missions[0].Task = r.scenario.Missions[0].Task[:2]
+		r.play()
+	}
+}
+
+func TestASonarThatKeepsItsRangeToAWallIsNotStuck(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "arduino", "")
+	r.scenario.World.Noiseless = true
+	r.play()
 }

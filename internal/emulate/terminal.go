@@ -79,6 +79,8 @@ func (t *Terminal) receive() {
 
 // Read returns the bytes that have come since the last call.
 func (t *Terminal) Read() []byte {
+	share(t.far)
+
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	bytes := t.unread

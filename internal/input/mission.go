@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
@@ -44,6 +45,10 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 			},
 		}
 
+		if model := s.Robot.Model; model != nil && !v.Failed() && drivesBlind(mission.Task, model, s.Site) {
+			v.Key("task").Warnf("a goto of mission %d is without every sensor that looks ahead, so it will fail",
+				i+1)
+		}
 		if v.Has("deadline") && !v.Key("deadline").Given() {
 			v.Key("deadline").Warnf("the deadline is empty, so mission %d has none", i+1)
 		}
@@ -65,6 +70,14 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 		missions = append(missions, mission)
 	}
 	return missions
+}
+
+func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
+	tree, err := task.New(nodes, s)
+	return err == nil && slices.ContainsFunc(tree.Nodes, func(node msgs.TaskNode) bool {
+		return node.Kind == msgs.TaskGoto && len(node.Without) > 0 && !model.Without(
+			slices.Contains(node.Without, msgs.SonarSkill), slices.Contains(node.Without, msgs.LidarSkill)).Sees(0)
+	})
 }
 
 // appendTask adds a task and all beneath it to a tree.

@@ -63,6 +63,18 @@ func (m *Model) Sonars() int {
 	return len(m.Sonar.Mounts)
 }
 
+// Without returns the robot less some of its sensors.
+func (m *Model) Without(sonar, lidar bool) *Model {
+	less := *m
+	if sonar {
+		less.Sonar = nil
+	}
+	if lidar {
+		less.Lidar = nil
+	}
+	return &less
+}
+
 // Approach returns the velocity after dt seconds of heading for a target
 // within the robot's limits.
 func (m *Model) Approach(from, target Motion, dt float64) Motion {

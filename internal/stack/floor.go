@@ -77,5 +77,6 @@ func (f *Floor) Lead() (time.Duration, error) {
 // AtRest is that of a World. A robot that cannot be heard has been told to stop.
 func (f *Floor) AtRest() bool {
 	const creeping = 0.02 // m/s and rad/s
-	return f.hold != "" || max(math.Abs(f.velocity.Linear.X), math.Abs(f.velocity.Angular.Z)) < creeping
+	speed := max(math.Abs(f.velocity.Linear.X), math.Abs(f.velocity.Angular.Z))
+	return f.answered && (f.hold != "" || speed < creeping)
 }

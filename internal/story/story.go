@@ -21,6 +21,7 @@ type Teller struct {
 	say      func(lines string)
 	now      time.Duration
 	lastPlan string
+	ready    bool // the wheels have been free
 	skills   msgs.SkillsStatus
 
 	// Real is set for a robot that is not simulated.
@@ -52,12 +53,16 @@ func (t *Teller) tellSkills(status msgs.SkillsStatus) {
 	t.skills = status
 
 	switch {
-	case status.Hold == before.Hold:
-	case status.Hold == "":
+	case status.Hold == "" && before.Hold != "":
 		t.tell("skills", "the wheels are free")
-	default:
+	case status.Hold == before.Hold:
+	case t.ready || status.EmergencyStop:
 		t.tell("skills", "the wheels are held: "+status.Hold)
+	case before.Hold == "":
+		t.tell("skills", "connecting to the robot")
 	}
+	t.ready = t.ready || status.Hold == ""
+
 	if status.Warning != before.Warning && status.Warning != "" {
 		t.tell("skills", status.Warning)
 	}

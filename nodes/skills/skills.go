@@ -157,14 +157,8 @@ func (n *Node) switchOff(names []string) {
 		}
 	}
 
-	seeing := *n.model
-	if slices.Contains(n.off, msgs.SonarSkill) {
-		seeing.Sonar = nil
-	}
-	if slices.Contains(n.off, msgs.LidarSkill) {
-		seeing.Lidar = nil
-	}
-	n.wheels.guard.rely(&seeing)
+	seeing := n.model.Without(slices.Contains(n.off, msgs.SonarSkill), slices.Contains(n.off, msgs.LidarSkill))
+	n.wheels.guard.rely(seeing)
 	if n.blind = nil; !seeing.Sees(0) {
 		n.blind = errors.New("every skill that looks ahead is switched off")
 	}

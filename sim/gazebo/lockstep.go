@@ -132,7 +132,7 @@ func (l *LockStep) await(patience time.Duration, done func() bool) error {
 			return err
 		}
 		if l.ctx.Err() != nil {
-			return context.Cause(l.ctx)
+			return l.ctx.Err()
 		}
 		if time.Now().After(deadline) {
 			return l.stage.blame("Gazebo has stopped answering")

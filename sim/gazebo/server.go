@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,10 @@ func launch(s *scenario.Scenario, options Options, partition string, paused bool
 	if _, err := exec.LookPath("gz"); err != nil {
 		return nil, errors.New("gz is not on the path; install Gazebo Harmonic (see docs/gazebo.md)")
 	}
+	if options.Window && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, errors.New("there is no display for Gazebo's window; run it without one")
+	}
+
 	g := &server{}
 	defer func() {
 		if err != nil {
@@ -115,14 +120,20 @@ func (g *server) alive() error {
 	return nil
 }
 
-// blame returns an error with the end of Gazebo's log.
+// blame returns an error with Gazebo's first complaints.
 func (g *server) blame(what string) error {
-	const tail = 1500 // bytes
+	const mostRead, mostLines = 1 << 20, 8
 
-	size, _ := g.log.Seek(0, io.SeekEnd)
-	text, _ := io.ReadAll(io.NewSectionReader(g.log, max(size-tail, 0), tail))
-	return fmt.Errorf("%s. It needs OpenGL, which Mesa gives without a graphics card. Its log ends:\n%s",
-		what, strings.TrimSpace(string(text)))
+	text, _ := io.ReadAll(io.NewSectionReader(g.log, 0, mostRead))
+	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool {
+		return strings.Contains(line, "gz_frame_id") ||
+			len(strings.TrimSpace(line)) < 10 // as its colour codes are
+	})
+	if len(lines) == 0 {
+		return errors.New(what)
+	}
+	return fmt.Errorf("%s. If it lacks OpenGL, install Mesa. It said:\n%s",
+		what, strings.Join(lines[:min(len(lines), mostLines)], "\n"))
 }
 
 func (g *server) close() {

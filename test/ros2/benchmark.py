@@ -3,6 +3,7 @@
 import itertools
 import random
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -87,7 +88,8 @@ def braking(graph):
 
 
 if __name__ == "__main__":
-    for domain, measure in enumerate([jitter, braking, memory], start=1):
+    measures = [m for m in (jitter, braking, memory) if m.__name__ in sys.argv or len(sys.argv) == 1]
+    for domain, measure in enumerate(measures, start=1):
         with tempfile.TemporaryDirectory() as folder:
             graph = Graph(domain, Path(folder), "--log-level", "error")
             try:

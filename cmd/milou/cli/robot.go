@@ -56,6 +56,7 @@ func (c *driveCommand) Run(known drivers.Set) error {
 type doctorCommand struct {
 	Robot string `arg:"" help:"A robot file that names a driver, or a scenario."`
 	Move  bool   `help:"Also drive 0.15 m and turn up to 90°, and back, to check the wiring."`
+	Clear bool   `help:"Vouch for room to move, for a robot whose sensors the driver lacks."`
 	Watch span   `placeholder:"TIME" default:"3s" help:"How long to show the readings."`
 	output
 }
@@ -77,11 +78,14 @@ func (c *doctorCommand) Run(known drivers.Set) error {
 		return c.refuse(err)
 	}
 
+	console := newConsole()
 	examination := doctor.Start(port, file.Model(), devices, doctor.Options{
-		Watch: max(time.Duration(c.Watch), time.Second), Move: c.Move, Say: c.say,
+		Watch: max(time.Duration(c.Watch), time.Second), Move: c.Move, Clear: c.Clear,
+		Say: func(line string) { console.do(func() { c.say(line) }) },
 	})
 	runUntil(ctx, b, lead, examination.Done)
 	report, err := examination.Close()
+	console.drain()
 	if err != nil {
 		report.Faults = append(report.Faults, err.Error())
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -118,10 +119,17 @@ func (f *runFlags) play(name string, file input.File, options stack.Options) err
 
 	s := file.Scenario
 	bar := newProgress()
-	teller := story.New(bar.print)
+	_, onFloor := options.World.(*stack.Floor)
+	console := newConsole()
+	write := func(now func()) { now() }
+	if onFloor {
+		write = console.do
+	}
+
+	teller := story.New(func(lines string) { write(func() { bar.print(lines) }) })
 	ended := 0
 	options.Onlookers = files.onlookers
-	_, teller.Real = options.World.(*stack.Floor)
+	teller.Real = onFloor
 
 	if !f.JSON {
 		options.Onlookers = append(options.Onlookers, teller.See)
@@ -133,14 +141,19 @@ func (f *runFlags) play(name string, file input.File, options stack.Options) err
 	}
 	options.Onlookers = append(options.Onlookers, everySecond(func(now time.Duration) {
 		done := max(float64(now)/float64(s.Limit), float64(ended)/float64(max(len(s.Missions), 1)))
-		bar.show(done, words.Span(now)+" into the run")
+		write(func() { bar.show(done, words.Span(now)+" into the run") })
 	}))
 	if f.Verbose {
-		options.Log = newLog()
+		options.Log = newLog(func(line string) { write(func() { fmt.Fprint(os.Stderr, line) }) })
 	}
 
 	result, err := stack.Run(s, options)
+	console.drain()
+	write = func(now func()) { now() }
 	bar.finish()
+	if errors.Is(err, context.Canceled) {
+		return errors.Join(errShortfall, files.close())
+	}
 	if err := errors.Join(err, files.close()); err != nil {
 		return f.refuse(err)
 	}
@@ -167,10 +180,18 @@ func everySecond(tick func(now time.Duration)) func(local.Message) {
 	}
 }
 
-func newLog() *zap.Logger {
+// lineWriter passes on each write as a text.
+type lineWriter func(string)
+
+func (w lineWriter) Write(bytes []byte) (int, error) {
+	w(string(bytes))
+	return len(bytes), nil
+}
+
+func newLog(to lineWriter) *zap.Logger {
 	format := zap.NewDevelopmentEncoderConfig()
-	format.EncodeTime = func(t time.Time, to zapcore.PrimitiveArrayEncoder) {
-		to.AppendString(fmt.Sprintf("%7.1f s", float64(t.UnixMilli())/1000))
+	format.EncodeTime = func(t time.Time, line zapcore.PrimitiveArrayEncoder) {
+		line.AppendString(fmt.Sprintf("%7.1f s", float64(t.UnixMilli())/1000))
 	}
-	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), os.Stderr, zap.InfoLevel))
+	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), zapcore.AddSync(to), zap.InfoLevel))
 }

@@ -12,25 +12,31 @@ import (
 
 const (
 	// A sonar is stuck if it repeats a range exactly, though the robot has moved
-	// stuckTravel metres along every ray of its beam.
+	// stuckTravel metres along its beam. Only one that looks the way that the robot
+	// drives can tell: any other may keep its range to a wall that it passes.
 	stuckTravel = 0.06
 
-	// beamSlack is how far outside its cone a sonar may still hear, in radians.
-	beamSlack = 0.25
+	// acquittal is how long a sonar is taken for stuck the first time. One that
+	// looks ahead can keep its range too, by a wall that is exactly parallel.
+	acquittal = 3 * time.Second
 )
 
 // Sonars holds the latest readings of an array.
 type Sonars struct {
-	config hardware.Config
-	echoes []hardware.Echo
-	closed []float64 // by sonar: how far it has moved along its beam since its range last changed
-	stuck  []bool
+	config   hardware.Config
+	echoes   []hardware.Echo
+	closed   []float64 // by sonar: how far it has moved along its beam since its range last changed
+	strikes  []int     // by sonar: how often it has been found stuck at its range
+	struckAt []time.Duration
 }
 
 // NewSonars returns an array that has not been heard.
 func NewSonars(config hardware.Config) *Sonars {
 	count := len(config.Sonars)
-	s := &Sonars{config, make([]hardware.Echo, count), make([]float64, count), make([]bool, count)}
+	s := &Sonars{
+		config: config, echoes: make([]hardware.Echo, count),
+		closed: make([]float64, count), strikes: make([]int, count), struckAt: make([]time.Duration, count),
+	}
 	for i := range s.echoes {
 		s.echoes[i] = hardware.Echo{Stamp: -time.Hour, Range: math.NaN()}
 	}
@@ -40,8 +46,9 @@ func NewSonars(config hardware.Config) *Sonars {
 // Roll says that the robot has driven so far.
 func (s *Sonars) Roll(distance float64) {
 	for i, mount := range s.config.Sonars {
-		offAxis := math.Acos(math.Abs(math.Cos(mount.Yaw))) + s.config.Cone/2 + beamSlack
-		s.closed[i] += distance * max(math.Cos(offAxis), 0)
+		if math.Abs(math.Cos(mount.Yaw)) >= math.Cos(s.config.Cone/2) {
+			s.closed[i] += distance
+		}
 	}
 }
 
@@ -57,17 +64,28 @@ func (s *Sonars) Hear(index int, measured float64) {
 	}
 
 	if measured != s.echoes[index].Range || math.IsInf(measured, 0) {
-		s.closed[index] = 0
+		s.closed[index], s.strikes[index] = 0, 0
 	}
-	s.stuck[index] = math.Abs(s.closed[index]) >= stuckTravel
+	if math.Abs(s.closed[index]) >= stuckTravel && !s.stuck(index) {
+		s.strikes[index]++
+		s.struckAt[index] = s.config.Now()
+	}
+	if s.stuck(index) {
+		s.closed[index] = 0 // the braking does not count again
+	}
 	s.echoes[index] = hardware.Echo{Stamp: s.config.Now(), Range: measured}
+}
+
+func (s *Sonars) stuck(index int) bool {
+	return s.strikes[index] > 1 || s.strikes[index] == 1 && s.config.Now()-s.struckAt[index] < acquittal
 }
 
 // Echoes returns the latest readings, or an error if a sonar is stuck.
 func (s *Sonars) Echoes() ([]hardware.Echo, error) {
-	for i, stuck := range s.stuck {
-		if stuck {
-			return nil, fmt.Errorf("sonar %d is stuck at %.2f m, though the robot has moved", i, s.echoes[i].Range)
+	for i := range s.echoes {
+		if s.stuck(i) {
+			return nil, fmt.Errorf("sonar %d is stuck at %.2f m, though the robot has moved;"+
+				" a hand before it frees the robot if it is sound", i, s.echoes[i].Range)
 		}
 	}
 	return s.echoes, nil

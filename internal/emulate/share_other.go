@@ -1,0 +1,7 @@
+//go:build !unix
+
+package emulate
+
+import "os"
+
+func share(*os.File) {}
