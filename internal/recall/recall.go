@@ -19,6 +19,9 @@ import (
 // period is how often a node asks, and looks whether its state has changed.
 const period = 100 * time.Millisecond
 
+// repeat is how often an unchanged checkpoint goes out, for a node that missed it.
+const repeat = time.Second
+
 // mostHeld checkpoints are kept, which is more than there are nodes.
 const mostHeld = 16
 
@@ -33,6 +36,7 @@ type Keeper struct {
 	own   msgs.Checkpoint // as last published
 	begin func([]byte)    // nil unless the node is waiting
 	asks  time.Duration   // how much longer it waits
+	quiet time.Duration   // since own was last repeated
 	save  func() []byte
 }
 
@@ -72,6 +76,10 @@ func (k *Keeper) tick() {
 	switch {
 	case k.begin == nil:
 		k.Flush()
+		if k.quiet += period; k.quiet >= repeat && k.own.State != nil {
+			k.quiet = 0
+			k.publish(k.own)
+		}
 	case k.asks <= 0:
 		k.resume(nil)
 	default:

@@ -84,7 +84,7 @@ def test_sigint_exits_0_with_the_wheels_stopped(graph, victim):
 
 
 def test_what_a_client_has_been_told_outlasts_a_kill(graph):
-    nodes = graph.start(["skills", "deliberator"], speedup=1)
+    nodes = graph.start(["skills", "deliberator"], speedup=1, recall_time=3)  # to find each other
     graph.send(errand("A", name="kept"))
     outcome(graph.send(errand("B", name="cancelled")).handle.cancel_goal_async())
     nodes["deliberator"].kill()
