@@ -76,7 +76,7 @@ func (n *Node) examineLinks() (findings []Finding) {
 	}
 
 	for _, fault := range faults {
-		names := topics[fault]
+		names := slices.Sorted(slices.Values(topics[fault]))
 		if len(names) > 3 {
 			names = append(names[:2], fmt.Sprintf("and %d more", len(names)-2))
 		}
