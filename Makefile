@@ -12,8 +12,9 @@ build:
 build-gazebo:
 	hardware/gazebo/with-gz go build -tags gazebo -o milou ./cmd/milou
 
+# Lint runs vet, which would add much to a first run here.
 test:
-	go test ./...
+	go test -vet=off ./...
 
 lint: $(LINT)
 	go mod tidy -diff
@@ -26,7 +27,7 @@ $(LINT):
 
 # Errands on real maps, which are not part of Milou: make test-maps MAPS=FOLDER
 test-maps:
-	go test -tags maps -count 1 -v -run RealMaps ./internal/bench -args -maps "$(abspath $(MAPS))"
+	go test -vet=off -tags maps -count 1 -v -run RealMaps ./internal/bench -args -maps "$(abspath $(MAPS))"
 
 bench:
 	go test -run '^$$' -bench . -benchtime 5x -cpu 1 ./internal/stack
@@ -38,7 +39,7 @@ picture:
 ROS2 := test/ros2/environment bus/ros2/with-rcl
 
 test-ros2:
-	$(ROS2) go test -tags ros2 -count 1 -exec "$(CURDIR)/test/isolated" ./bus/ros2/...
+	$(ROS2) go test -vet=off -tags ros2 -count 1 -exec "$(CURDIR)/test/isolated" ./bus/ros2/...
 	$(ROS2) test/isolated python3 -m pytest test/ros2
 
 # In the Gazebo that is on the path, or else in conda-forge's. See docs/gazebo.md.
@@ -46,8 +47,8 @@ GAZEBO := test/gazebo/environment hardware/gazebo/with-gz
 RUNS := 10
 
 test-gazebo:
-	$(GAZEBO) go test -tags gazebo -count 1 -v -timeout 30m -exec "$(CURDIR)/test/isolated" ./test/gazebo \
-		-args -runs $(RUNS) -maps "$(abspath $(MAPS))"
+	$(GAZEBO) go test -vet=off -tags gazebo -count 1 -v -timeout 30m -exec "$(CURDIR)/test/isolated" \
+		./test/gazebo -args -runs $(RUNS) -maps "$(abspath $(MAPS))"
 	$(GAZEBO) $(ROS2) test/isolated python3 -m pytest test/ros2/gazebo_errand.py
 
 lint-tagged: $(LINT)
