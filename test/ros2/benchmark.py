@@ -20,9 +20,9 @@ ROUND = ("B", "Lab", "A")
 
 
 def resident(process):
-    """Return the resident set, and its peak, in MB."""
+    """Return the resident set, its peak, and the part that is mapped from files, in MB."""
     fields = dict(line.split(":", 1) for line in Path(f"/proc/{process.pid}/status").read_text().splitlines())
-    return [int(fields[name].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM")]
+    return [int(fields[name].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM", "RssFile")]
 
 
 def drive(graph, enough):
@@ -63,8 +63,11 @@ def memory(graph):
         first, last = (
             statistics.median(s[name][0] for s in part) for part in (samples[10:20], samples[-10:])
         )
-        peak = samples[-1][name][1]
-        print(f"{name}: {first:.1f} MB, then {last:.1f} MB after {MESSAGES} cycles; peak {peak:.1f}")
+        _, peak, mapped = samples[-1][name]
+        print(
+            f"{name}: {first:.1f} MB, then {last:.1f} MB after {MESSAGES} cycles;"
+            f" peak {peak:.1f}, from files {mapped:.1f}"
+        )
 
 
 def braking(graph):
