@@ -65,7 +65,7 @@ func TestTheFactoryTellsThePapersStory(t *testing.T) {
 			strays = append(strays, fmt.Sprint("seed ", seed, ": ", stray))
 		}
 	}
-	t.Logf("the story holds for %d of 50 seeds", 50-len(strays))
+	t.Logf("the story holds for %d of 50 seeds %v", 50-len(strays), strays)
 	if len(strays) > 1 {
 		t.Error(strays)
 	}
