@@ -14,6 +14,39 @@ type Activation struct {
 	Degree float64
 }
 
+// Activity is milou_msgs/msg/Activity.
+//
+// One entry of the timetable.
+type Activity struct {
+	// One of the kinds above.
+	Kind string
+
+	Mission string
+	Step    string
+
+	// In seconds from the timetable's stamp.
+	Start float64
+	End   float64
+}
+
+// The constants of Activity.
+const (
+	// The robot drives to a place.
+	ActivityDrive = "drive"
+	// It stays for a goto's service, or for a wait.
+	ActivityStay = "stay"
+	// It calls a skill.
+	ActivityCall = "call"
+	// It stands until a window opens.
+	ActivityIdle = "idle"
+	// It is at its dock.
+	ActivityCharge = "charge"
+	// It reviews the timetable.
+	ActivityControl = "control"
+	// It expands an objective, which is so far known only in outline, and achieves it.
+	ActivityPlan = "plan"
+)
+
 // Agenda is milou_msgs/msg/Agenda.
 //
 // What the deliberator intends, and what else it desires.
@@ -24,6 +57,9 @@ type Agenda struct {
 	Mission string
 	Step    string
 	Reason  string
+
+	// What the robot is doing: a kind of Activity.
+	Activity string
 
 	// The steps that are expected to follow it.
 	Then []string
@@ -72,6 +108,19 @@ type Beliefs struct {
 
 	// The goals to which every way has been found shut, for now.
 	ShutOut []string
+}
+
+// Blackboard is milou_msgs/msg/Blackboard.
+//
+// The events and objectives, after each deliberation.
+type Blackboard struct {
+	Header Header
+
+	// Those that the deliberation dealt with, the most important first; at most 20.
+	Events []string
+
+	// The first 100 that are not over, each after its father.
+	Objectives []Objective
 }
 
 // Checkpoint is milou_msgs/msg/Checkpoint.
@@ -140,19 +189,28 @@ const (
 	DecisionSwitch = "switch"
 	// It thought again, and changed nothing.
 	DecisionKeep = "keep"
-	// It dropped a step as unreachable.
+	// It dropped a step that cannot be done.
 	DecisionGiveUp = "give up"
+	// It called a skill again.
+	DecisionRetry = "retry"
+	// It left an unfinished step, and has no other to take up now.
+	DecisionPutOff = "put off"
 )
 
 // Desire is milou_msgs/msg/Desire.
 //
 // A pending mission.
 type Desire struct {
+	ID         string
 	Name       string
 	Importance float64
 
 	// The seconds to its deadline; infinite if it has none.
 	TimeLeft float64
+
+	// The seconds until it is expected to finish, or why it does not fit.
+	ExpectedFinish float64
+	Misfit         string
 
 	// The first few of the steps that may come next.
 	Next []string
@@ -278,6 +336,32 @@ const (
 	StateHalted = "halted"
 )
 
+// Objective is milou_msgs/msg/Objective.
+//
+// One objective of the blackboard. Links hold the names of others.
+type Objective struct {
+	// As in "samples/2": the mission, and the index of a node of its task.
+	Name string
+
+	// The kind of task, and its parameters, as in "goto Lab".
+	Kind       string
+	Parameters string
+
+	// Why it cannot be achieved; empty if it may be.
+	Unreachable string
+
+	// It is in this objective's sub-plan of this number. Sub-plans are alternatives.
+	Father  string
+	SubPlan uint32
+
+	// These must be achieved first, and these come later if they are done at all.
+	Need   []string
+	Before []string
+
+	// It is a step, or has been given its sub-plans.
+	Expanded bool
+}
+
 // Option is milou_msgs/msg/Option.
 //
 // One step that could come next, with the best future found after it.
@@ -285,10 +369,10 @@ type Option struct {
 	Mission string
 	Step    string
 
-	// The steps, starting with this one.
+	// The first few steps, starting with this one.
 	Order []string
 
-	// The worth of the missions that would be on time.
+	// The worth that is expected to be earned.
 	Value float64
 
 	// The mean seconds to finish, worsened by low goodness.
@@ -311,6 +395,23 @@ type Place struct {
 	Radius float64
 }
 
+// Progress is milou_msgs/msg/Progress.
+//
+// How far a mission has come. Steps are indices into its task.
+type Progress struct {
+	// The steps of this round that are done, in order, and those that were given up.
+	Done   []int32
+	Failed []int32
+
+	// A do that has been called, and has not answered.
+	Begun []int32
+
+	// The rounds that are over, how many of them were missed, and why the last was.
+	Rounds   uint32
+	Missed   uint32
+	LastMiss string
+}
+
 // Rule is milou_msgs/msg/Rule.
 //
 // One rule of a B-plan: in this context, use this behaviour.
@@ -325,6 +426,10 @@ type Rule struct {
 type SkillSwitch struct {
 	// Any of sonar, lidar, bumper and battery.
 	Off []string
+
+	// Leave the wheels to one of the user's skills, such as the robot's own docking.
+	// It needs a lease.
+	LendWheels bool
 
 	// How long that holds without renewal; 0 is for ever.
 	Lease time.Duration
@@ -364,11 +469,40 @@ type TaskNode struct {
 	// An index into the list; ignored for the root.
 	Parent int32
 
-	// Where a goto leads.
-	Place Place
+	// Where a goto leads, and how long the robot then stays, undisturbed.
+	Place   Place
+	Service time.Duration
 
 	// How long a wait lasts.
 	Wait time.Duration
+
+	// The skill that a do calls, and its arguments as a JSON object.
+	Skill     string
+	Arguments string
+
+	// How long a call is expected to take, and how long it may. 0 is as the site says.
+	Takes   time.Duration
+	Timeout time.Duration
+
+	// How often a call that fails or times out is made again. 0 is as the site says,
+	// and below 0 is never.
+	Retries int32
+
+	// The window in which each step of this task starts, counted from the mission's
+	// release. A goto starts on arrival. A window that closes at 0 never closes.
+	Opens  time.Duration
+	Closes time.Duration
+
+	// The share of the mission's worth that is left if this task is used, up to 1.
+	// 0 means 1.
+	Quality float64
+
+	// A child of an any that stays open after a sibling has been begun.
+	Emergency bool
+
+	// After this step the robot carries a load; after this one, one less.
+	Loads   bool
+	Unloads bool
 
 	// The skills to switch off during this task: any of sonar, lidar, bumper and battery.
 	Without []string
@@ -386,7 +520,25 @@ const (
 	TaskGoto = "goto"
 	// Stand still for a time.
 	TaskWait = "wait"
+	// Call one of the user's skills.
+	TaskDo = "do"
 )
+
+// Timetable is milou_msgs/msg/Timetable.
+//
+// The schedule of all activity, after each deliberation.
+type Timetable struct {
+	Header Header
+
+	// Those of the first 50 visits, in order.
+	Activities []Activity
+
+	// By how many seconds it could all be delayed, and still be on time.
+	Slack float64
+
+	// The worth that is expected to be earned.
+	Value float64
+}
 
 // WaySummary is milou_msgs/msg/WaySummary.
 //
@@ -418,6 +570,36 @@ type WorldEvent struct {
 	Text string
 }
 
+// AmendRequest is the request of milou_msgs/srv/Amend.
+//
+// Cancels or changes a pending mission.
+type AmendRequest struct {
+	// Its id, or else its name. A name stands for every pending mission that has it.
+	Mission string
+
+	// Withdraw it. One that carries a load delivers that first, unless force is set.
+	Cancel bool
+	Force  bool
+
+	// Give it this importance.
+	SetImportance bool
+	Importance    float64
+
+	// Give it this deadline, counted from now; 0 is none.
+	SetDeadline bool
+	Deadline    time.Duration
+}
+
+// AmendResponse is the response of milou_msgs/srv/Amend.
+//
+// The deliberator's answer, once the change is durable.
+type AmendResponse struct {
+	Success bool
+
+	// What follows from the change, or why it was refused.
+	Message string
+}
+
 // EstimateRequest is the request of milou_msgs/srv/Estimate.
 //
 // Asks the navigator for the time and goodness of many routes at once.
@@ -439,23 +621,40 @@ type EstimateResponse struct {
 // Asks for a task to be done. The simplest is
 // "{task: [{kind: goto, place: {name: Lab}}]}".
 type MissionGoal struct {
+	// Goals with one id are one mission. If it is empty, that of the ROS 2 goal is used.
+	ID string
+
 	// What reasons call it. It is "unnamed" if empty.
 	Name string
 
 	// 0 or more. On time, the mission is worth this + 1.
 	Importance float64
 
-	// Counted from receipt; 0 is none.
+	// Counted from the release; 0 is none.
 	Deadline time.Duration
 
 	// At most 2,000 nodes.
 	Task []TaskNode
 
+	// Release a round of the task this often, so many times; 0 times is without end.
+	// A round with no deadline has until the next.
+	Every time.Duration
+	Times uint32
+
+	// Earlier missions, by id or name, that must be achieved before this one begins.
+	Needs []string
+
+	// Earlier missions that come before this one, if they are done at all.
+	ComesAfter []string
+
 	// Cancel any pending mission of the same name.
 	Replace bool
 
-	// The steps that are done already, as feedback gave them, to resume a mission.
-	Done []int32
+	// How long ago it was released. The release is otherwise the receipt.
+	Age time.Duration
+
+	// How far it has come already, as feedback gave it, to resume a mission.
+	Progress Progress
 }
 
 // MissionResult is the result of milou_msgs/action/Mission.
@@ -468,29 +667,44 @@ type MissionResult struct {
 
 	// Empty only if it was achieved.
 	Reason string
+
+	// The least quality of the tasks that achieved it, and else 0.
+	Quality float64
+
+	// The mission had ended before this goal came, and was not done again.
+	Earlier bool
 }
 
 // The constants of MissionResult.
 const (
 	// It is done, and on time.
 	MissionAchieved = "achieved"
-	// A goal stayed unreachable.
+	// A step could not be done, or a round was missed.
 	MissionFailed = "failed"
-	// The deadline passed.
+	// The deadline passed, or a window closed.
 	MissionExpired = "expired"
 	// It was withdrawn or replaced.
 	MissionCancelled = "cancelled"
-	// It was malformed, or one too many.
+	// It was malformed, or one too many, or could not be made durable.
 	MissionRejected = "rejected"
 )
 
 // MissionFeedback is the feedback of milou_msgs/action/Mission.
 //
-// Says how a mission is going: at each change, and every second while the robot
-// works on it.
+// Says how a mission is going: once it is durable, at each change, and every
+// second while the robot works on it.
 type MissionFeedback struct {
-	// The steps that are done, in order, as indices into the task.
-	Done []int32
+	ID       string
+	Progress Progress
+
+	// The seconds until it is expected to finish; infinite if it does not fit.
+	ExpectedFinish float64
+
+	// Why it is not in the timetable; empty if it is. It returns if room appears.
+	Misfit string
+
+	// Those two rest on straight lines, since the navigator has yet to answer.
+	Rough bool
 
 	// The step in hand, as in "goto Lab"; empty while the mission waits its turn.
 	Step string
@@ -505,4 +719,32 @@ type MissionFeedback struct {
 	// From 0 to 1, and what holds it down.
 	Adequacy float64
 	Trouble  string
+}
+
+// SkillGoal is the goal of milou_msgs/action/Skill.
+//
+// Asks for one of the user's skills to be run, once.
+type SkillGoal struct {
+	// Its name, as the site lists it.
+	Skill string
+
+	// A JSON object, or empty for none.
+	Arguments string
+}
+
+// SkillResult is the result of milou_msgs/action/Skill.
+//
+// Says how a skill ended.
+type SkillResult struct {
+	Success bool
+
+	// Why it failed.
+	Reason string
+}
+
+// SkillFeedback is the feedback of milou_msgs/action/Skill.
+//
+// Is not sent.
+type SkillFeedback struct {
+	Note string
 }

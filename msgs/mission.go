@@ -1,20 +1,30 @@
 package msgs
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Succeeded reports whether the mission was achieved.
 func (r MissionResult) Succeeded() bool { return r.Status == MissionAchieved }
 
-// Given returns the goal that would resume the mission from some feedback.
-func (g MissionGoal) Given(feedback any) any {
-	g.Done = feedback.(MissionFeedback).Done
+// Succeeded reports whether the skill did its work.
+func (r SkillResult) Succeeded() bool { return r.Success }
+
+// Identified returns the goal with an ID, unless it has one of its own.
+func (g MissionGoal) Identified(id string) any {
+	g.ID = cmp.Or(g.ID, id)
 	return g
 }
 
-// After returns the goal with the same due time, for a receipt so much later.
+// Given returns the goal that would resume the mission from some feedback.
+func (g MissionGoal) Given(feedback any) any {
+	g.Progress = feedback.(MissionFeedback).Progress
+	return g
+}
+
+// After returns the goal with the same release, for a receipt so much later.
 func (g MissionGoal) After(elapsed time.Duration) any {
-	if g.Deadline > 0 {
-		g.Deadline = max(g.Deadline-elapsed, time.Nanosecond)
-	}
+	g.Age += elapsed
 	return g
 }

@@ -35,6 +35,14 @@ var (
 	MissionAction = bus.Action[MissionGoal, MissionFeedback, MissionResult]{
 		Name: "mission", Type: "milou_msgs/action/Mission",
 	}
+	AmendService = bus.Service[AmendRequest, AmendResponse]{Name: "amend", Type: "milou_msgs/srv/Amend"}
+
+	TimetableTopic = bus.Topic[Timetable]{
+		Name: "deliberator/timetable", Type: "milou_msgs/msg/Timetable", Delivery: bus.Latched,
+	}
+	BlackboardTopic = bus.Topic[Blackboard]{
+		Name: "deliberator/blackboard", Type: "milou_msgs/msg/Blackboard", Delivery: bus.Latched,
+	}
 	DecisionTopic = bus.Topic[Decision]{
 		Name: "deliberator/decision", Type: "milou_msgs/msg/Decision", Delivery: bus.Latched,
 	}
@@ -85,6 +93,9 @@ var (
 
 // Between the skills and anyone.
 var (
+	SkillAction = bus.Action[SkillGoal, SkillFeedback, SkillResult]{
+		Name: "skills/do", Type: "milou_msgs/action/Skill",
+	}
 	SkillsStatusTopic = bus.Topic[SkillsStatus]{
 		Name: "skills/status", Type: "milou_msgs/msg/SkillsStatus", Delivery: bus.Latched,
 	}

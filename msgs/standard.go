@@ -193,5 +193,12 @@ type BatteryState struct {
 	Header                                                 Header
 	Voltage, Percentage                                    float32
 	Temperature, Current, Charge, Capacity, DesignCapacity float32
+	PowerSupplyStatus                                      uint8
 	Present                                                bool
 }
+
+// The statuses of a battery that is on its charger.
+const (
+	BatteryCharging = 1
+	BatteryFull     = 4
+)

@@ -58,8 +58,8 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 
 // Claim checks the robot's word on the steps that it has just done.
 func (j *Judge) Claim(feedback msgs.MissionFeedback) {
-	for ; j.claims < len(feedback.Done); j.claims++ {
-		j.check(int(feedback.Done[j.claims]))
+	for ; j.claims < len(feedback.Progress.Done); j.claims++ {
+		j.check(int(feedback.Progress.Done[j.claims]))
 	}
 }
 

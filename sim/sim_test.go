@@ -190,7 +190,7 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 
 		r.drive(0.5, 0, c.driven)
 		r.drive(0, 0, c.waited)
-		judge.Claim(msgs.MissionFeedback{Done: c.claims})
+		judge.Claim(msgs.MissionFeedback{Progress: msgs.Progress{Done: c.claims}})
 
 		verdict := judge.Verdict(msgs.MissionResult{Status: msgs.MissionAchieved})
 		if got := verdict.Status + " " + verdict.Reason; !strings.Contains(got, want) {

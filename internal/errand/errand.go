@@ -110,12 +110,12 @@ func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 	switch {
 	case !e.heard && feedback.Step == "":
 		s.say(e, "accepted")
-	case len(feedback.Done) > len(e.told.Done) && e.told.Step != "":
+	case len(feedback.Progress.Done) > len(e.told.Progress.Done) && e.told.Step != "":
 		s.say(e, "done with "+e.told.Step)
 	case feedback.Step == "" && e.told.Step != "":
 		s.say(e, "waiting its turn")
 	}
-	if feedback.Step != "" && (feedback.Step != e.told.Step || len(feedback.Done) > len(e.told.Done)) {
+	if feedback.Step != "" && (feedback.Step != e.told.Step || len(feedback.Progress.Done) > len(e.told.Progress.Done)) {
 		s.say(e, feedback.Step+": "+feedback.Reason)
 	}
 	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {

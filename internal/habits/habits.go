@@ -93,7 +93,7 @@ func (h *habits) navigate(goal Goal, report func(Feedback), finish func(Result))
 
 	return h.send(mission, func(feedback msgs.MissionFeedback) {
 		const longest = 1e9 // s
-		if len(feedback.Done) > 0 {
+		if len(feedback.Progress.Done) > 0 {
 			feedback.TimeToGo, feedback.DistanceToGo = 0, 0
 		}
 		report(Feedback{

@@ -23,6 +23,9 @@ type Site struct {
 	Doors  []Door
 	Zones  []Zone
 
+	Skills  []Skill
+	Reserve *Reserve // nil if the battery is not looked after
+
 	// AwaitsMap is set if the map is to come on a topic, and has not yet.
 	AwaitsMap bool
 
@@ -34,6 +37,7 @@ type Site struct {
 func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	mapped := &Site{
 		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
+		Skills: s.Skills, Reserve: s.Reserve,
 	}
 	if m != nil {
 		mapped.Bounds = m.Explored()

@@ -7,6 +7,9 @@ string mission
 string step
 string reason
 
+# What the robot is doing: a kind of Activity.
+string activity
+
 # The steps that are expected to follow it.
 string[] then
 

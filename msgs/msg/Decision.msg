@@ -6,8 +6,12 @@ string DECISION_ADOPT=adopt
 string DECISION_SWITCH=switch
 # It thought again, and changed nothing.
 string DECISION_KEEP=keep
-# It dropped a step as unreachable.
+# It dropped a step that cannot be done.
 string DECISION_GIVE_UP="give up"
+# It called a skill again.
+string DECISION_RETRY=retry
+# It left an unfinished step, and has no other to take up now.
+string DECISION_PUT_OFF="put off"
 
 std_msgs/Header header
 

@@ -3,10 +3,10 @@
 string mission
 string step
 
-# The steps, starting with this one.
+# The first few steps, starting with this one.
 string[] order
 
-# The worth of the missions that would be on time.
+# The worth that is expected to be earned.
 float64 value
 
 # The mean seconds to finish, worsened by low goodness.

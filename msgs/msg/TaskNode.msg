@@ -11,6 +11,8 @@ string TASK_ANY=any
 string TASK_GOTO=goto
 # Stand still for a time.
 string TASK_WAIT=wait
+# Call one of the user's skills.
+string TASK_DO=do
 
 # One of the kinds above.
 string kind
@@ -18,11 +20,40 @@ string kind
 # An index into the list; ignored for the root.
 int32 parent
 
-# Where a goto leads.
+# Where a goto leads, and how long the robot then stays, undisturbed.
 Place place
+builtin_interfaces/Duration service
 
 # How long a wait lasts.
 builtin_interfaces/Duration wait
+
+# The skill that a do calls, and its arguments as a JSON object.
+string skill
+string arguments
+
+# How long a call is expected to take, and how long it may. 0 is as the site says.
+builtin_interfaces/Duration takes
+builtin_interfaces/Duration timeout
+
+# How often a call that fails or times out is made again. 0 is as the site says,
+# and below 0 is never.
+int32 retries
+
+# The window in which each step of this task starts, counted from the mission's
+# release. A goto starts on arrival. A window that closes at 0 never closes.
+builtin_interfaces/Duration opens
+builtin_interfaces/Duration closes
+
+# The share of the mission's worth that is left if this task is used, up to 1.
+# 0 means 1.
+float64 quality
+
+# A child of an any that stays open after a sibling has been begun.
+bool emergency
+
+# After this step the robot carries a load; after this one, one less.
+bool loads
+bool unloads
 
 # The skills to switch off during this task: any of sonar, lidar, bumper and battery.
 string[] without

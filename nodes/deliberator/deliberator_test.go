@@ -198,7 +198,7 @@ func TestAMalformedMissionIsRejectedWithAReason(t *testing.T) {
 	for reason, goal := range map[string]msgs.MissionGoal{
 		"importance":    {Importance: math.NaN(), Task: toA},
 		"deadline":      {Deadline: -1, Task: toA},
-		"given as done": {Task: toA, Done: []int32{3}},
+		"given as done": {Task: toA, Progress: msgs.Progress{Done: []int32{3}}},
 		"unknown place": {Task: []msgs.TaskNode{{Kind: "goto", Place: msgs.Place{Name: "Attic"}}}},
 	} {
 		s.send(goal)

@@ -58,7 +58,7 @@ func (d *Node) desire(
 		deadline: goal.Deadline,
 		due:      noDeadline,
 		plan:     plan,
-		done:     slices.Clone(goal.Done),
+		done:     slices.Clone(goal.Progress.Done),
 		records:  map[int]*record{},
 		report:   report,
 		finish:   finish,
@@ -102,7 +102,7 @@ func (d *Node) check(goal msgs.MissionGoal) (plan, error) {
 	}
 
 	p := newPlan(tree)
-	for _, node := range goal.Done {
+	for _, node := range goal.Progress.Done {
 		if !tree.Allows(p.progress, int(node)) {
 			return plan{}, fmt.Errorf("node %d is given as done, but is not a step that could come then", node)
 		}

@@ -84,7 +84,7 @@ func (d *Node) agenda(now time.Duration) msgs.Agenda {
 // feedBack tells the sender of a mission how it is going.
 func (d *Node) feedBack(m *mission) {
 	feedback := msgs.MissionFeedback{
-		Done: slices.Clip(m.done), DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
+		Progress: msgs.Progress{Done: slices.Clip(m.done)}, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
 	now, i := d.clock.now(), d.intention
 	inHand := i != nil && i.mission == m

@@ -1,0 +1,13 @@
+# How far a mission has come. Steps are indices into its task.
+
+# The steps of this round that are done, in order, and those that were given up.
+int32[] done
+int32[] failed
+
+# A do that has been called, and has not answered.
+int32[] begun
+
+# The rounds that are over, how many of them were missed, and why the last was.
+uint32 rounds
+uint32 missed
+string last_miss
