@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync"
 
@@ -13,6 +14,36 @@ const mostErrands = 10_000
 
 type benchCommand struct {
 	Errands errandsCommand `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
+	OPTW    optwCommand    `cmd:"" name:"optw" help:"Give the scheduler instances of orienteering with time windows."`
+}
+
+// report is the result of a benchmark.
+type report interface{ Print(io.Writer) error }
+
+func (o output) print(r report, err error) error {
+	switch {
+	case err != nil:
+		return o.refuse(err)
+	case o.JSON:
+		return printJSON(r)
+	default:
+		return r.Print(os.Stdout)
+	}
+}
+
+type optwCommand struct {
+	output
+	Path string `arg:"" help:"An instance, or a folder of them. A best_known.csv beside them gives the gaps."`
+	Seed uint64 `default:"1" help:"Seed of the search."`
+}
+
+func (c *optwCommand) Run() error {
+	bar := newProgress()
+	report, err := bench.Orienteer(c.Path, c.Seed, func(done, total int) {
+		bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d instances", done, total))
+	})
+	bar.finish()
+	return c.print(report, err)
 }
 
 type errandsCommand struct {
@@ -47,16 +78,7 @@ func (c *errandsCommand) Run() error {
 
 	report, err := benchmark.Run()
 	bar.finish()
-	switch {
-	case err != nil:
-		return c.refuse(err)
-	case c.JSON:
-		err = printJSON(report)
-	default:
-		err = report.Print(os.Stdout)
-	}
-
-	if err == nil && report.Collisions > 0 {
+	if err = c.print(report, err); err == nil && report.Collisions > 0 {
 		return errShortfall
 	}
 	return err

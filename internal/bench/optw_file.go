@@ -1,0 +1,142 @@
+package bench
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+const (
+	mostNodes = 2000
+	mostBytes = 1 << 20
+)
+
+// node is a line of an instance.
+type node struct {
+	id                            int
+	at                            geom.Point
+	service, score, opens, closes float64
+}
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: cannot open it: %w", path, yamlfile.Cause(err))
+	}
+	defer file.Close()
+
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, mostBytes+1))
+	if err == nil && len(text) > mostBytes {
+		err = errors.New("it is larger than 1 MiB, which is the limit")
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: cannot read it: %w", path, yamlfile.Cause(err))
+	}
+	return string(text), nil
+}
+
+// readInstance reads two lines of header, and then one for each node.
+func readInstance(path string) (nodes []node, _ error) {
+	const headerLines = 2
+
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+
+	filled, ids := 0, map[int]bool{}
+	for i, line := range strings.Split(text, "\n") {
+		fields := strings.Fields(line)
+		if len(fields) > 0 {
+			filled++
+		}
+		if len(fields) == 0 || filled <= headerLines {
+			continue
+		}
+
+		n, err := parseNode(fields)
+		switch {
+		case err != nil:
+		case len(nodes) == 0 && n.id != 0:
+			err = errors.New("the first node is not 0; two lines of header come first, and then the depot")
+		case ids[n.id]:
+			err = fmt.Errorf("node %d is listed twice; remove one", n.id)
+		case len(nodes) == mostNodes:
+			err = fmt.Errorf("there are more than %d nodes, which is the limit", mostNodes)
+		}
+		if err != nil {
+			return nil, &yamlfile.Problem{File: path, Line: i + 1, Column: 1, Message: err.Error()}
+		}
+		nodes, ids[n.id] = append(nodes, n), true
+	}
+
+	if len(nodes) == 0 {
+		return nil, &yamlfile.Problem{File: path, Message: "it has no nodes; two lines of header come first," +
+			" and then a line for each"}
+	}
+	return nodes, nil
+}
+
+func parseNode(fields []string) (node, error) {
+	const least, form = 7, `a node is "id x y service score ... open close"`
+
+	if len(fields) < least {
+		return node{}, fmt.Errorf("this line has %d fields; %s", len(fields), form)
+	}
+	values := make([]float64, len(fields))
+	for i, field := range fields {
+		var err error
+		if values[i], err = strconv.ParseFloat(field, 64); err != nil || !geom.Finite(values[i]) {
+			return node{}, fmt.Errorf("%.30q is not a number; %s", field, form)
+		}
+	}
+
+	n := node{
+		id: int(values[0]), at: geom.Point{X: values[1], Y: values[2]}, service: values[3], score: values[4],
+		opens: values[len(values)-2], closes: values[len(values)-1],
+	}
+	if n.service < 0 || n.closes < n.opens {
+		return node{}, fmt.Errorf("the service is negative, or the window closes before it opens; %s", form)
+	}
+	return n, nil
+}
+
+// readBestKnown reads the scores by instance, if there is such a file.
+func readBestKnown(path string) (map[string]float64, error) {
+	text, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	bests := map[string]float64{}
+	for i, row := range rows {
+		score, err := strconv.ParseFloat(strings.TrimSpace(row[len(row)-1]), 64)
+		if err != nil && i > 0 {
+			return nil, &yamlfile.Problem{
+				File: path, Line: i + 1, Column: 1, Message: `a row is "instance,score", with a comma between`,
+			}
+		}
+		bests[strings.TrimSpace(row[0])] = score
+	}
+	return bests, nil
+}

@@ -1,0 +1,175 @@
+package schedule
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	// Head is how many stops a search works on. The rest keep their order until
+	// they come within it.
+	Head = 128
+
+	// MostOutsiders are offered to a search.
+	MostOutsiders = 256
+
+	// gainShare of a search goes to value, if any is lacking, and the rest to delay.
+	gainShare = 0.9
+
+	// The temperature falls from hot to cold: in mean worths while value is
+	// sought, and then in shares of the delay.
+	hotGain, coldGain     = 0.5, 0.05
+	hotPolish, coldPolish = 0.02, 0.001
+)
+
+// Effort returns the work that a thorough search of so many visits takes.
+func Effort(visits int) int {
+	const each, most = 4000, 160_000_000
+	n := min(visits, Head)
+	return min(most, max(each*n, 2*n*n*n*n))
+}
+
+// Search improves a tour by simulated annealing. Each move takes some visits out
+// and puts them and others back. It can be stopped at any time, and one seed
+// gives one result. The world, the jobs and the tour must not change meanwhile.
+type Search struct {
+	origin *Tour
+	tail   []Stop
+	jobs   []*Job // that may come and go
+	random *rand.Rand
+
+	current, trial, best    Tour
+	currentScore, bestScore float64
+
+	effort, spent int
+	gaining       bool
+	meanWorth     float64
+
+	loose   []*Plan
+	wanting []candidate
+}
+
+// Search starts to improve the tour, with some jobs that are not in it.
+func (t *Tour) Search(outsiders []*Job, effort int, seed uint64) *Search {
+	s := &Search{origin: t, effort: effort, random: rand.New(rand.NewPCG(seed, 0))}
+	s.cut()
+
+	mark := t.world.mark()
+	offer := func(j *Job) {
+		if j.mark != mark && s.movable(j) {
+			j.mark, s.jobs = mark, append(s.jobs, j)
+			s.meanWorth += (j.Worth - s.meanWorth) / float64(len(s.jobs))
+		}
+	}
+	for i := range s.current.stops[:s.current.open()] {
+		offer(s.current.stops[i].job)
+	}
+	for _, j := range outsiders[:min(len(outsiders), MostOutsiders)] {
+		offer(j)
+	}
+
+	s.best.copy(&s.current)
+	appraisal := s.best.Appraise()
+	s.currentScore, s.bestScore = appraisal.Score, appraisal.Score
+	s.gaining = appraisal.Value < s.meanWorth*float64(len(s.jobs))-rounding
+	return s
+}
+
+// cut splits off the tail, and stands an end in for it.
+func (s *Search) cut() {
+	t := s.origin
+	t.reckon(true)
+	head := min(Head, t.open())
+	for head < t.open() && t.stops[head].Tied {
+		head++
+	}
+
+	s.current = Tour{world: t.world, stops: slices.Clone(t.stops[:head]), fixed: t.fixed}
+	if s.tail = t.stops[head:]; len(s.tail) > 0 {
+		first := s.tail[0]
+		s.current.end(Visit{Place: first.Place, Exit: Here, Opens: first.Opens, Closes: first.latest}, first.weight)
+	}
+	for i := range t.stops {
+		if i < t.fixed || i >= head {
+			t.stops[i].job.anchoredBy = s
+		}
+	}
+	t.world.Work += len(t.stops)
+}
+
+// open returns how many stops come before any end.
+func (t *Tour) open() int {
+	if t.ended {
+		return len(t.stops) - 1
+	}
+	return len(t.stops)
+}
+
+// movable reports whether a job may be taken out whole, or put in.
+func (s *Search) movable(j *Job) bool {
+	return j.anchoredBy != s && (len(s.tail) == 0 || !j.linked()) &&
+		!slices.ContainsFunc(j.later, func(other *Job) bool { return other.anchoredBy == s }) &&
+		!slices.ContainsFunc(j.earlier, func(other *Job) bool { return other.anchoredBy == s && len(s.tail) > 0 })
+}
+
+// Work searches for about so many steps, and reports whether it is done.
+func (s *Search) Work(budget int) (done bool) {
+	w := s.origin.world
+	for until := w.Work + budget; w.Work < until && s.spent < s.effort; {
+		began := w.Work
+		s.move()
+		w.Work += 100
+		s.spent += w.Work - began
+	}
+	return s.spent >= s.effort
+}
+
+// Spent returns the work that it has done.
+func (s *Search) Spent() int { return s.spent }
+
+func (s *Search) move() {
+	progress := float64(s.spent) / float64(s.effort)
+	if s.gaining && progress >= gainShare {
+		s.gaining, s.currentScore = false, s.bestScore
+		s.current.copy(&s.best)
+	}
+
+	s.trial.copy(&s.current)
+	s.trial.manner = manner{
+		careful: s.trial.world.Doubt > 0 && s.random.IntN(4) > 0, thrifty: s.gaining,
+		random: s.random, hurryAt: s.trial.world.Work + mostPlacing,
+	}
+	if !s.ruin() || !s.recreate() {
+		return
+	}
+
+	appraisal := s.trial.Appraise()
+	if appraisal.Score > s.bestScore+rounding*rounding {
+		s.bestScore = appraisal.Score
+		s.best.copy(&s.trial)
+	}
+	if appraisal.Score > s.currentScore-s.temperature(progress, appraisal.Delay)*s.random.ExpFloat64() {
+		s.current, s.trial, s.currentScore = s.trial, s.current, appraisal.Score
+	}
+}
+
+func (s *Search) temperature(progress, delay float64) float64 {
+	if s.gaining {
+		return s.meanWorth * hotGain * math.Pow(coldGain/hotGain, progress/gainShare)
+	}
+	w := s.origin.world
+	return w.regret(delay*(1+hotPolish*math.Pow(coldPolish/hotPolish, progress))) - w.regret(delay)
+}
+
+// Best returns the best tour so far, which is never worse than the first.
+func (s *Search) Best() *Tour {
+	t := s.origin
+	found := &Tour{world: t.world, fixed: t.fixed, ended: t.ended}
+	found.stops = slices.Concat(s.best.stops[:s.best.open()], s.tail)
+
+	if found.retime(0) == whole && found.Appraise().Score > t.Appraise().Score {
+		return found
+	}
+	return t
+}

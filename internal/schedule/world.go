@@ -1,0 +1,112 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+)
+
+// Leg is a journey.
+type Leg struct {
+	Time   float64 // as expected; infinite if there is no way
+	Worse  float64 // what is added to that, for a poor way, when orders are compared
+	Varies bool    // with the time of setting off
+}
+
+// World is what tours are timed in. After a change to it, or to a job's Due,
+// a tour needs Mend.
+type World struct {
+	Now   float64 // when the robot is free
+	Start int     // and where
+
+	// Travel returns a journey between two places that differ.
+	Travel func(from, to int, at float64) Leg
+
+	Doubt float64 // s² of variance for each second of travel
+	Pause float64 // the time to think before each visit that is not tied
+
+	Battery *Battery // nil if it sets no limit
+
+	// Held is the step of a job that the robot is committed to. A tour that opens
+	// with another counts as finishing Loyalty later.
+	Held     *Job
+	HeldStep int
+	Loyalty  float64
+
+	// Work is the steps that have been taken so far.
+	Work int
+
+	weight, least float64 // the sum of the jobs' worths, and the least of them
+	marks         uint64
+}
+
+// Weigh tells the world of all the jobs, in a tour or not.
+func (w *World) Weigh(jobs []*Job) {
+	w.weight, w.least = 0, 0
+	for _, j := range jobs {
+		w.Count(j)
+	}
+}
+
+// Count tells it of one more.
+func (w *World) Count(j *Job) {
+	if w.weight += j.Worth; w.least == 0 || j.Worth < w.least {
+		w.least = j.Worth
+	}
+}
+
+// Holds reports whether a visit is the one that the robot is committed to.
+func (w *World) Holds(v *Visit) bool { return v.job == w.Held && slices.Contains(v.Steps, w.HeldStep) }
+
+func (w *World) mark() uint64 {
+	w.marks++
+	return w.marks
+}
+
+func (w *World) travel(from, to int, at float64) Leg {
+	if from == to || to == Here {
+		return Leg{}
+	}
+	return w.Travel(from, to, at)
+}
+
+// reach returns the way to a visit, with the pause before it.
+func (w *World) reach(from int, v *Visit, at float64) Leg {
+	leg := w.travel(from, v.Place, at)
+	if !v.Tied {
+		leg.Time += w.Pause
+	}
+	return leg
+}
+
+// sureDeviations of slack make a visit as good as certain to be on time.
+const sureDeviations = 2.5
+
+func margin(variance float64) float64 { return sureDeviations * math.Sqrt(variance) }
+
+// chance is near the normal distribution's chance of being on time.
+func chance(slack, variance float64) float64 {
+	if slack*slack >= sureDeviations*sureDeviations*variance {
+		return 1
+	}
+	short := 1 - slack/margin(variance)
+	return 1 - short*short/2
+}
+
+// Appraisal is how good a tour is.
+type Appraisal struct {
+	Value float64 // the worth that is expected, given quality and the chance of being late
+	Delay float64 // the mean time to finish, weighted by worth and worsened by poor ways
+
+	// Score joins the two. No gain in Delay makes up for a job.
+	Score float64
+}
+
+const (
+	// stake is the share of the least worth that an endless delay costs.
+	stake = 0.2
+
+	// halfDelay costs half of that.
+	halfDelay = 1000.0
+)
+
+func (w *World) regret(delay float64) float64 { return stake * w.least * delay / (delay + halfDelay) }
