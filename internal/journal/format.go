@@ -1,0 +1,123 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// A journal has two buckets. Every version must keep the first, with its version key.
+var (
+	aboutBucket   = []byte("milou journal")
+	versionKey    = []byte("version") // in decimal
+	checksumKey   = []byte("checksum")
+	entriesBucket = []byte("entries")
+)
+
+// The reasons to refuse a file.
+type (
+	damageError string
+	newerError  int
+)
+
+var errForeign = errors.New("it is not a journal")
+
+func (e damageError) Error() string { return string(e) }
+
+func (e newerError) Error() string { return fmt.Sprint("it has version ", int(e)) }
+
+// checksum is the exclusive or of the entries' hashes, so a change to it costs
+// the same however many there are.
+type checksum [sha256.Size]byte
+
+// toggle adds an entry, or takes it out again. A nil value is no entry.
+func (c *checksum) toggle(key, value []byte) {
+	if value != nil {
+		hash := sha256.New()
+		hash.Write(binary.BigEndian.AppendUint32(nil, uint32(len(key))))
+		hash.Write(key)
+		hash.Write(value)
+		subtle.XORBytes(c[:], c[:], hash.Sum(nil))
+	}
+}
+
+// initialise makes an empty database a journal.
+func initialise(tx *bolt.Tx) error {
+	about, err := tx.CreateBucket(aboutBucket)
+	if err != nil {
+		return err
+	}
+	_, err = tx.CreateBucket(entriesBucket)
+	return errors.Join(err,
+		about.Put(versionKey, []byte(strconv.Itoa(Version))), about.Put(checksumKey, new(checksum)[:]))
+}
+
+// inspect says why a file cannot be used, and opens it only for reading.
+func inspect(path string) error {
+	switch file, err := os.Stat(path); {
+	case err != nil:
+		return err
+	case !file.Mode().IsRegular():
+		return damageError("it is not a plain file")
+	case file.Size() == 0:
+		return damageError("it is empty")
+	}
+
+	var system *fs.PathError
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: patience})
+	if errors.Is(err, bolterrors.ErrTimeout) || errors.As(err, &system) {
+		return err
+	}
+	if err != nil {
+		return damageError("it does not begin as a journal does (" + err.Error() + ")")
+	}
+
+	err = db.View(func(tx *bolt.Tx) error {
+		file, err := os.ReadFile(path)
+		if err == nil {
+			err = checkPages(file, db.Info().PageSize, tx.ID())
+		}
+		if err == nil {
+			_, err = read(tx)
+		}
+		return err
+	})
+	return errors.Join(err, db.Close())
+}
+
+// read returns the entries, if they are those that were written.
+func read(tx *bolt.Tx) (map[string][]byte, error) {
+	about, bucket := tx.Bucket(aboutBucket), tx.Bucket(entriesBucket)
+	if about == nil {
+		return nil, errForeign
+	}
+
+	switch version, err := strconv.Atoi(string(about.Get(versionKey))); {
+	case err != nil || version < 1:
+		return nil, damageError("its version cannot be read")
+	case version > Version:
+		return nil, newerError(version)
+	case bucket == nil:
+		return nil, damageError("its entries are missing")
+	}
+
+	var sum checksum
+	entries, cursor := map[string][]byte{}, bucket.Cursor()
+	for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+		entries[string(key)] = bytes.Clone(value)
+		sum.toggle(key, value)
+	}
+	if !bytes.Equal(sum[:], about.Get(checksumKey)) {
+		return nil, damageError("its entries do not match their checksum")
+	}
+	return entries, nil
+}

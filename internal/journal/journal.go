@@ -1,0 +1,165 @@
+// Package journal keeps keys and values in a file, so that they outlast a crash or
+// a power cut. It refuses a file that it cannot trust, and leaves that as it is.
+// The package knows nothing of what the values hold.
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// Version is that of the format which this program writes, and the newest that it reads.
+const Version = 1
+
+const (
+	fileName = "journal.db"
+
+	// patience is how long Open waits for a process that is ending to let go.
+	patience = time.Second
+)
+
+// Journal is an open journal, which no other process can open. One goroutine at
+// a time may use it.
+type Journal struct {
+	path string
+	db   *bolt.DB
+	file fs.FileInfo // as of the last write
+}
+
+// Open returns the journal in a folder, with all its entries. It makes the folder
+// and the journal if they are absent.
+func Open(folder string) (*Journal, map[string][]byte, error) {
+	j := &Journal{path: filepath.Join(folder, fileName)}
+	entries, err := j.open()
+	if err != nil {
+		return nil, nil, j.explain(err)
+	}
+	return j, entries, nil
+}
+
+func (j *Journal) open() (entries map[string][]byte, err error) {
+	if _, err = os.Lstat(j.path); errors.Is(err, fs.ErrNotExist) {
+		err = create(j.path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := inspect(j.path); err != nil {
+		return nil, err
+	}
+
+	if j.db, err = bolt.Open(j.path, 0o600, &bolt.Options{Timeout: patience}); err != nil {
+		return nil, err
+	}
+	err = j.db.View(func(tx *bolt.Tx) (err error) {
+		entries, err = read(tx) // again, since another process may have had a turn
+		return err
+	})
+	if err == nil {
+		err = j.seal() // the last run may have died half way through a write
+	}
+	if err != nil {
+		return nil, errors.Join(err, j.db.Close())
+	}
+
+	removeDrafts(j.path)
+	return entries, nil
+}
+
+// explain gives the reason for a refusal its path and its remedy.
+func (j *Journal) explain(err error) error {
+	var version newerError
+	var harm damageError
+
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return fmt.Errorf("journal %s is locked by another process; stop that one, or use another folder", j.path)
+	case errors.Is(err, errForeign):
+		return fmt.Errorf("%s is a database, but not a journal of Milou's; move it away, or use another folder",
+			j.path)
+	case errors.As(err, &version):
+		return fmt.Errorf("journal %s has format version %d, and this milou reads up to %d;"+
+			" run a newer milou, or move the file away to start afresh", j.path, int(version), Version)
+	case errors.As(err, &harm):
+		return fmt.Errorf("journal %s is damaged: %w; restore a copy, or move the file away to start afresh",
+			j.path, harm)
+	default:
+		return fmt.Errorf("cannot open journal %s: %w; use a folder that can be written to", j.path, err)
+	}
+}
+
+// Path returns that of the journal's file.
+func (j *Journal) Path() string { return j.path }
+
+// Write makes all the changes or none, and blocks until they are on the disk. A
+// nil value deletes its key. A key has from 1 to 32,768 bytes.
+func (j *Journal) Write(changes map[string][]byte) error {
+	if len(changes) == 0 {
+		return nil
+	}
+
+	// bbolt would write on to a file that has no name, and crash on one that has shrunk.
+	if now, err := os.Stat(j.path); err != nil || !os.SameFile(now, j.file) || now.Size() < j.file.Size() {
+		return fmt.Errorf("journal %s was removed, replaced or cut short while in use; put it back, and restart",
+			j.path)
+	}
+
+	err := j.db.Update(func(tx *bolt.Tx) error { return change(tx, changes) })
+	if err == nil {
+		err = j.seal()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write to journal %s: %w; check that its disk is sound and has room",
+			j.path, err)
+	}
+	return nil
+}
+
+func change(tx *bolt.Tx, changes map[string][]byte) error {
+	about, entries := tx.Bucket(aboutBucket), tx.Bucket(entriesBucket)
+	sum := checksum(about.Get(checksumKey))
+
+	// In any other order, bbolt takes quadratic time over a large batch.
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		key, value := []byte(name), changes[name]
+		sum.toggle(key, entries.Get(key))
+		sum.toggle(key, value)
+
+		var err error
+		if value == nil {
+			err = entries.Delete(key)
+		} else {
+			err = entries.Put(key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return about.Put(checksumKey, sum[:])
+}
+
+// seal commits once more. bbolt has two meta pages, and silently takes the older
+// if the newer is damaged. After this both lead to the same entries.
+func (j *Journal) seal() error {
+	if err := j.db.Update(func(*bolt.Tx) error { return nil }); err != nil {
+		return err
+	}
+
+	file, err := os.Stat(j.path)
+	if err == nil {
+		j.file = file
+	}
+	return err
+}
+
+// Close lets another process have the journal.
+func (j *Journal) Close() error { return j.db.Close() }
