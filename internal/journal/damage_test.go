@@ -112,7 +112,7 @@ func damage(file []byte, random *rand.Rand) []byte {
 func TestRandomDamageGivesARefusalOrEveryEntry(t *testing.T) {
 	folder, refusals := t.TempDir(), 0
 	path := filepath.Join(folder, "journal.db")
-	const journals, trials = 6, 100
+	const journals, trials = 5, 150
 
 	for seed := range journals {
 		random, written := rand.New(rand.NewPCG(uint64(seed), 2)), entries{}

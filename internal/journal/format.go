@@ -20,6 +20,7 @@ var (
 	aboutBucket   = []byte("milou journal")
 	versionKey    = []byte("version") // in decimal
 	checksumKey   = []byte("checksum")
+	stampKey      = []byte("transaction")
 	entriesBucket = []byte("entries")
 )
 
@@ -57,8 +58,14 @@ func initialise(tx *bolt.Tx) error {
 		return err
 	}
 	_, err = tx.CreateBucket(entriesBucket)
-	return errors.Join(err,
+	return errors.Join(err, stamp(tx),
 		about.Put(versionKey, []byte(strconv.Itoa(Version))), about.Put(checksumKey, new(checksum)[:]))
+}
+
+// stamp ties the checksum to the transaction. Or else an old page, which has both
+// entries and their checksum, could pass for the latest.
+func stamp(tx *bolt.Tx) error {
+	return tx.Bucket(aboutBucket).Put(stampKey, []byte(strconv.Itoa(tx.ID())))
 }
 
 // inspect says why a file cannot be used, and opens it only for reading.
@@ -118,6 +125,9 @@ func read(tx *bolt.Tx) (map[string][]byte, error) {
 	}
 	if !bytes.Equal(sum[:], about.Get(checksumKey)) {
 		return nil, damageError("its entries do not match their checksum")
+	}
+	if string(about.Get(stampKey)) != strconv.Itoa(tx.ID()) {
+		return nil, damageError("a write to it was lost, or made by another program")
 	}
 	return entries, nil
 }

@@ -144,13 +144,13 @@ func change(tx *bolt.Tx, changes map[string][]byte) error {
 			return err
 		}
 	}
-	return about.Put(checksumKey, sum[:])
+	return errors.Join(about.Put(checksumKey, sum[:]), stamp(tx))
 }
 
 // seal commits once more. bbolt has two meta pages, and silently takes the older
 // if the newer is damaged. After this both lead to the same entries.
 func (j *Journal) seal() error {
-	if err := j.db.Update(func(*bolt.Tx) error { return nil }); err != nil {
+	if err := j.db.Update(stamp); err != nil {
 		return err
 	}
 
