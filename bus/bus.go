@@ -92,6 +92,15 @@ type Resumable interface {
 	After(elapsed time.Duration) any
 }
 
+// Durable is a goal that its server must record before the client is told that it
+// is accepted. The server shows that it has by its first feedback, or its result.
+// Such a goal may be sent again after a restart, so the server knows it by an ID.
+// Any other goal is sent at most once.
+type Durable interface {
+	// Identified returns the goal with an ID, unless it has one of its own.
+	Identified(id string) any
+}
+
 // Responder takes a request, and calls reply at most once, then or later.
 type Responder func(request any, reply func(response any))
 

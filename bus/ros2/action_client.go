@@ -4,6 +4,7 @@ package ros2
 
 import (
 	"crypto/rand"
+	"errors"
 	"slices"
 	"time"
 
@@ -17,6 +18,19 @@ const (
 
 	// mostAsked requests are made at a time, so as not to overflow the server's queue.
 	mostAsked = 32
+
+	// acceptance is how long a server may take over a goal that cannot be sent
+	// again. It is then asked for the result, which shows whether it has the goal.
+	acceptance = 5 * time.Second
+)
+
+// Why a call ended with no answer.
+var (
+	errUnsent    = errors.New("it was cancelled before it was sent")
+	errUnserved  = errors.New("nothing serves it; start its server, or check its name and type")
+	errRefused   = errors.New("its server refused the goal")
+	errForgotten = errors.New("its server lost the goal, perhaps in a restart; it may have been carried out")
+	errGone      = errors.New("its server has gone; the call may have been carried out")
 )
 
 // actionClient asks for a result only once the status shows that there is one,
@@ -27,36 +41,57 @@ type actionClient struct {
 	send, fetch, abandon *caller
 	goals                []*sentGoal // in order
 	byID                 map[goalID]*sentGoal
+
+	// Unless goals are bus.Durable, each is sent only once. A restarted server
+	// would carry it out again, and rclcpp throws at an ID that it has already.
+	once   bool
+	server presence
 }
 
 type sentGoal struct {
 	goalRequest
-	report, finish func(any)
+	report func(any)
+	finish func(resultResponse, error)
 
 	sent, known bool      // to the server
 	state       goalState // in the latest status
 	unwanted    bool
+	sentAt      time.Duration
 	askedAt     time.Duration // 0 if no request is out
 }
 
 // ConnectAction returns the function that sends a goal to an action.
 func (n *Node) ConnectAction(action bus.Endpoint) bus.Pursuer {
+	c := n.connectAction(action)
+	return func(goal any, report, finish func(any)) func() {
+		return c.pursue(goal, report, func(response resultResponse, _ error) { finish(response.Result) })
+	}
+}
+
+func (n *Node) connectAction(action bus.Endpoint) *actionClient {
 	parts := n.partsOf(action)
-	c := &actionClient{node: n, endpoint: action, byID: map[goalID]*sentGoal{}}
+	_, durable := action.Body.(bus.Durable)
+	c := &actionClient{node: n, endpoint: action, byID: map[goalID]*sentGoal{}, once: !durable}
 	n.Subscribe(parts.feedback, c.takeFeedback)
 	n.Subscribe(parts.status, c.takeStatus)
 	c.send, c.fetch, c.abandon = n.connect(parts.goal), n.connect(parts.result), n.connect(parts.cancel)
 	n.bus.wall.every(lookAgain, c.proceed)
+	return c
+}
 
-	return func(goal any, report, finish func(any)) func() {
-		g := &sentGoal{goalRequest: goalRequest{Goal: goal}, report: report, finish: finish}
-		_, _ = rand.Read(g.GoalID.UUID[:]) // it never fails
-		c.goals, c.byID[g.GoalID] = append(c.goals, g), g
-		if len(c.goals) <= mostAsked {
-			n.bus.Post(c.proceed)
+func (c *actionClient) pursue(goal any, report func(any), finish func(resultResponse, error)) func() {
+	g := &sentGoal{goalRequest: goalRequest{Goal: goal}, report: report, finish: finish}
+	_, _ = rand.Read(g.GoalID.UUID[:]) // it never fails
+	c.goals, c.byID[g.GoalID] = append(c.goals, g), g
+	if len(c.goals) <= mostAsked {
+		c.node.bus.Post(c.proceed)
+	}
+
+	return func() {
+		if c.once && g.sent && !g.unwanted && c.byID[g.GoalID] != nil {
+			c.cancel(g) // now, since a node that is shutting down has no later turn
 		}
-
-		return func() { g.unwanted, g.askedAt = true, 0 }
+		g.unwanted, g.askedAt = true, 0
 	}
 }
 
@@ -90,18 +125,23 @@ func (c *actionClient) takeStatus(message any) {
 
 // proceed makes the request that each goal needs next.
 func (c *actionClient) proceed() {
-	if len(c.goals) == 0 {
+	if len(c.goals) == 0 && !c.once {
 		return
 	}
 	now, asked := c.node.bus.wall.steady(), 0
-	served := c.send.available() && c.fetch.available() && c.abandon.available()
+	served, gone := c.send.available() && c.fetch.available() && c.abandon.available(), false
+	if c.once {
+		served, gone = c.server.look(now, served)
+	}
 
 	for _, g := range slices.Clone(c.goals) {
 		switch {
 		case g.unwanted && !g.sent:
-			c.end(g, c.endpoint.Reply)
+			c.fail(g, c.server.whyUnsent())
+		case g.unwanted && gone:
+			c.fail(g, errGone)
 		case g.known && g.state != unknownGoal && !g.state.over() && (!g.unwanted || g.state == cancelling):
-		case now-g.askedAt < askAgain:
+		case now-g.askedAt < askAgain, c.once && g.sent && !g.known && now-g.sentAt < acceptance:
 			asked++
 		case served && asked < mostAsked:
 			g.askedAt = now
@@ -113,20 +153,46 @@ func (c *actionClient) proceed() {
 
 func (c *actionClient) ask(g *sentGoal) {
 	switch {
-	case !g.known:
-		g.sent = true
-		c.send.call(g.goalRequest, func(any) { g.known = true }) // if refused, it has no result either
+	case !g.known && (!g.sent || !c.once):
+		g.sent, g.sentAt = true, g.askedAt
+		c.send.send(g.goalRequest, func(response any) { c.takeAcceptance(g, response.(goalResponse)) })
 	case g.state == unknownGoal || g.state.over():
-		c.fetch.call(resultRequest{g.GoalID}, func(response any) { c.end(g, response.(resultResponse).Result) })
+		c.fetch.call(resultRequest{g.GoalID}, func(response any) { c.takeResult(g, response.(resultResponse)) })
 	default:
-		c.abandon.call(cancelRequest{goalInfo{GoalID: g.GoalID}}, func(any) {})
+		c.cancel(g)
 	}
 }
 
-func (c *actionClient) end(g *sentGoal, result any) {
+func (c *actionClient) cancel(g *sentGoal) {
+	c.abandon.call(cancelRequest{goalInfo{GoalID: g.GoalID}}, func(any) {})
+}
+
+func (c *actionClient) takeAcceptance(g *sentGoal, response goalResponse) {
+	switch g.known = true; {
+	case !c.once: // a refusal may be of a repeat, so only the result can tell
+	case !response.Accepted:
+		c.fail(g, errRefused)
+	case c.byID[g.GoalID] == nil:
+		c.cancel(g) // it was given up for lost
+	}
+}
+
+func (c *actionClient) takeResult(g *sentGoal, response resultResponse) {
+	if response.Status == unknownGoal {
+		c.fail(g, errForgotten)
+	} else {
+		c.end(g, response, nil)
+	}
+}
+
+func (c *actionClient) fail(g *sentGoal, why error) {
+	c.end(g, resultResponse{Result: c.endpoint.Reply}, why)
+}
+
+func (c *actionClient) end(g *sentGoal, response resultResponse, err error) {
 	if c.byID[g.GoalID] != nil {
 		delete(c.byID, g.GoalID)
 		c.goals = slices.DeleteFunc(c.goals, func(other *sentGoal) bool { return other == g })
-		g.finish(result)
+		g.finish(response, err)
 	}
 }

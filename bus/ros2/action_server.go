@@ -3,6 +3,7 @@
 package ros2
 
 import (
+	"encoding/hex"
 	"reflect"
 	"slices"
 	"time"
@@ -38,6 +39,10 @@ type servedGoal struct {
 	state  goalState
 	cancel func()
 
+	held     bool            // it is durable, and the node has yet to speak of it
+	senders  []rcl.RequestID // wait for it to be accepted
+	answered bool            // they have been told, so feedback can go straight out
+
 	body    any           // what is left of the goal
 	encoded []byte        // the same, once it has been saved
 	since   time.Duration // when it was put so, in steady time
@@ -47,7 +52,8 @@ type servedGoal struct {
 	endedAt time.Duration
 }
 
-// ServeAction pursues the goals that are sent to an action. It accepts them all.
+// ServeAction pursues the goals that are sent to an action. It accepts them all,
+// but a bus.Durable one only once the node has reported on it or finished it.
 func (n *Node) ServeAction(action bus.Endpoint, pursue bus.Pursuer) {
 	parts := n.partsOf(action)
 	s := &actionServer{node: n, endpoint: action, pursue: pursue, goals: map[goalID]*servedGoal{}}
@@ -62,28 +68,59 @@ func (n *Node) ServeAction(action bus.Endpoint, pursue bus.Pursuer) {
 
 func (s *actionServer) takeGoal(message any, from rcl.RequestID) {
 	request := message.(goalRequest)
-	fresh := s.goals[request.GoalID] == nil
-	s.later(s.answerGoal, from, goalResponse{Accepted: fresh, Stamp: s.node.Now()})
-	if fresh {
-		s.start(&servedGoal{goalInfo: goalInfo{request.GoalID, s.node.Now()}, body: request.Goal})
+
+	switch g := s.goals[request.GoalID]; {
+	case g == nil:
+		s.start(&servedGoal{
+			goalInfo: goalInfo{request.GoalID, s.node.Now()}, body: request.Goal, senders: []rcl.RequestID{from},
+		})
+	case g.held:
+		g.senders = append(g.senders, from)
+	default:
+		s.later(s.answerGoal, from, goalResponse{Stamp: s.node.Now()})
 	}
 }
 
+// start pursues a goal. One that is resumed has no sender, since it was accepted before.
 func (s *actionServer) start(g *servedGoal) {
 	g.state, g.since = executing, s.node.clock.steady()
 	s.goals[g.GoalID], s.live = g, append(s.live, g)
-	s.changed()
+
+	if durable, ok := g.body.(bus.Durable); ok {
+		g.body, g.held = durable.Identified(hex.EncodeToString(g.GoalID.UUID[:])), len(g.senders) > 0
+	}
+	if !g.held {
+		s.accept(g)
+	}
 
 	g.cancel = s.pursue(g.body,
 		func(feedback any) { s.report(g, feedback) },
 		func(result any) { s.finish(g, result) })
 }
 
+func (s *actionServer) accept(g *servedGoal) {
+	for _, sender := range g.senders {
+		s.later(s.answerGoal, sender, goalResponse{Accepted: true, Stamp: g.Stamp})
+	}
+	g.held, g.senders = false, nil
+	s.answers = append(s.answers, func() { g.answered = true })
+	s.changed()
+}
+
 func (s *actionServer) report(g *servedGoal, feedback any) {
 	if g.state.over() {
 		return
 	}
-	s.publishFeedback(feedbackMessage{g.GoalID, feedback})
+	if g.held {
+		s.accept(g)
+	}
+
+	// rclcpp drops feedback that comes before the acceptance.
+	if message := (feedbackMessage{g.GoalID, feedback}); g.answered {
+		s.publishFeedback(message)
+	} else {
+		s.answers = append(s.answers, func() { s.publishFeedback(message) })
+	}
 
 	if resumable, ok := g.body.(bus.Resumable); ok {
 		if left := resumable.Given(feedback); !reflect.DeepEqual(left, g.body) {
@@ -107,6 +144,9 @@ func (s *actionServer) finish(g *servedGoal, result any) {
 		g.state = succeeded
 	}
 
+	if g.held {
+		s.accept(g)
+	}
 	for _, asker := range g.waiting {
 		s.later(s.answerResult, asker, resultResponse{g.state, result})
 	}
@@ -154,11 +194,15 @@ func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
 	s.later(s.answerCancel, from, response)
 
 	for _, g := range chosen {
-		if g.state == executing {
-			g.state = cancelling
-			s.changed()
-			g.cancel()
-		}
+		s.cancel(g)
+	}
+}
+
+func (s *actionServer) cancel(g *servedGoal) {
+	if g.state == executing {
+		g.state = cancelling
+		s.changed()
+		g.cancel()
 	}
 }
 
@@ -195,7 +239,9 @@ func (s *actionServer) publish() {
 
 	var status statusMessage
 	for _, g := range slices.Concat(s.ended, s.live) {
-		status.StatusList = append(status.StatusList, goalStatus{g.goalInfo, g.state})
+		if !g.held {
+			status.StatusList = append(status.StatusList, goalStatus{g.goalInfo, g.state})
+		}
 	}
 	s.publishStatus(status)
 	s.stale = false

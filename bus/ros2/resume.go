@@ -20,6 +20,8 @@ type savedGoal struct {
 	Body    cbor.RawMessage
 	Since   time.Duration
 	Waiting []rcl.RequestID
+
+	Cancelling bool
 }
 
 // BeforeAnswering has keep called before a client is told of a change in its goal.
@@ -39,23 +41,26 @@ func (n *Node) SaveGoals() ([]byte, error) {
 	var saved []savedGoal
 	for _, s := range n.servers {
 		for _, g := range s.live {
+			if g.held && g.state == executing {
+				continue // its client has been told nothing
+			}
 			if g.encoded == nil {
 				var err error
 				if g.encoded, err = cbor.Marshal(g.body); err != nil {
 					return nil, err
 				}
 			}
-			if g.state == executing {
-				saved = append(saved,
-					savedGoal{s.endpoint.Name, g.goalInfo, g.encoded, g.since - n.clock.rewound, g.waiting})
-			}
+			saved = append(saved, savedGoal{
+				s.endpoint.Name, g.goalInfo, g.encoded, g.since - n.clock.rewound, g.waiting, g.state == cancelling,
+			})
 		}
 	}
 	return cbor.Marshal(saved)
 }
 
 // ResumeGoals takes up the goals that an earlier run of the node saved, under
-// the IDs that their clients know. It returns how many there were.
+// the IDs that their clients know. It cancels again those that were being
+// cancelled, and returns how many there were in all.
 func (n *Node) ResumeGoals(state []byte) (int, error) {
 	var saved []savedGoal
 	if err := cbor.Unmarshal(state, &saved); err != nil {
@@ -76,7 +81,10 @@ func (n *Node) ResumeGoals(state []byte) (int, error) {
 			if resumable, ok := body.(bus.Resumable); ok {
 				body = resumable.After(max(0, n.Now()-goal.Since))
 			}
-			s.start(&servedGoal{goalInfo: goal.Info, body: body, waiting: goal.Waiting})
+			g := &servedGoal{goalInfo: goal.Info, body: body, waiting: goal.Waiting}
+			if s.start(g); goal.Cancelling {
+				s.cancel(g)
+			}
 		}
 	}
 	return len(saved), nil

@@ -19,6 +19,10 @@ const (
 
 	// forgetCall is when a call is given up for lost.
 	forgetCall = 15 * time.Minute
+
+	// settling is how long a server must have been there, or gone, for that to be
+	// relied on. The two ends of a service do not find each other at the same moment.
+	settling = 300 * time.Millisecond
 )
 
 // ServeService answers the requests to a service.
@@ -104,14 +108,19 @@ func (c *caller) flush() {
 	}
 
 	for _, next := range c.unsent {
-		number, err := c.client.Send(next.request)
-		if err != nil {
-			c.node.health.mishap("cannot call " + c.client.Service + ": " + err.Error())
-			continue
-		}
-		c.sent[number] = call{reply: next.reply, at: c.node.bus.wall.steady()}
+		c.send(next.request, next.reply)
 	}
 	c.unsent = nil
+}
+
+// send sends a request now or never.
+func (c *caller) send(request any, reply func(any)) {
+	number, err := c.client.Send(request)
+	if err != nil {
+		c.node.health.mishap("cannot call " + c.client.Service + ": " + err.Error())
+		return
+	}
+	c.sent[number] = call{reply: reply, at: c.node.bus.wall.steady()}
 }
 
 func (c *caller) take() (bool, error) {
@@ -121,4 +130,27 @@ func (c *caller) take() (bool, error) {
 		answered.reply(response)
 	}
 	return response != nil, err
+}
+
+// presence is whether a server is there, and since when that has been so.
+type presence struct {
+	there bool
+	since time.Duration
+}
+
+// look notes whether the server is there now. Just after a change, it is neither ready nor gone.
+func (p *presence) look(now time.Duration, there bool) (ready, gone bool) {
+	if there != p.there {
+		p.there, p.since = there, now
+	}
+	settled := now-p.since >= settling
+	return settled && there, settled && !there
+}
+
+// whyUnsent explains a call that was cancelled while it waited.
+func (p *presence) whyUnsent() error {
+	if p.there {
+		return errUnsent
+	}
+	return errUnserved
 }

@@ -9,11 +9,6 @@ package rcl
 
 typedef rosidl_typesupport_introspection_c__MessageMembers members_t;
 typedef rosidl_typesupport_introspection_c__MessageMember member_t;
-typedef struct { void *data; size_t size, capacity; } sequence_t;
-
-static bool milou_resize(const member_t *member, void *sequence, size_t size) {
-	return member->resize_function(sequence, size);
-}
 
 static bool milou_assign(rosidl_runtime_c__String *to, _GoString_ from) {
 	size_t length = _GoStringLen(from);
@@ -35,10 +30,10 @@ import (
 
 // codec converts between a Go value and its C form.
 //
-// A struct's fields are matched by name, without case or underscores. It may
-// leave out fields of the message. One that only some distributions have is
-// tagged `ros:"optional"`. A field of type any has the type that it has in the
-// example. A time.Duration is a Time or a Duration.
+// A struct's fields are matched by a name tag, or else by name without case or
+// underscores. It may leave out fields of the message. One that only some
+// distributions have is tagged `ros:"optional"`. A field of type any has the type
+// that it has in the example. A time.Duration is a Time or a Duration.
 type codec struct {
 	size  uintptr // in C
 	read  func(from unsafe.Pointer, to reflect.Value)
@@ -88,6 +83,9 @@ func structCodec(members *C.members_t, example reflect.Value) (codec, error) {
 	for index := range example.NumField() {
 		declared := example.Type().Field(index)
 		i := slices.IndexFunc(all, func(m C.member_t) bool {
+			if exact, tagged := declared.Tag.Lookup("name"); tagged {
+				return C.GoString(m.name_) == exact
+			}
 			return strings.EqualFold(strings.ReplaceAll(C.GoString(m.name_), "_", ""), declared.Name)
 		})
 		if i < 0 && declared.Tag.Get("ros") == "optional" {
@@ -130,11 +128,13 @@ func memberCodec(member *C.member_t, example reflect.Value) (codec, error) {
 	case !bool(fixed) && goType.Kind() == reflect.Slice:
 		element, err := elementCodec(member, reflect.Zero(goType.Elem()))
 		return sequenceCodec(member, element, goType), err
-	case goType.Kind() == reflect.Array && goType.Len() == int(member.array_size_) && bool(fixed) &&
-		goType.Elem().Kind() == numberKinds[member.type_id_]:
+	case !bool(fixed) || goType.Kind() != reflect.Array || goType.Len() != int(member.array_size_):
+		return codec{}, fmt.Errorf("a %s cannot hold this array", goType)
+	case goType.Elem().Kind() == numberKinds[member.type_id_]:
 		return plainCodec(goType), nil
 	default:
-		return codec{}, fmt.Errorf("a %s cannot hold this array", goType)
+		element, err := elementCodec(member, reflect.Zero(goType.Elem()))
+		return arrayCodec(element), err
 	}
 }
 
@@ -161,48 +161,6 @@ func plainCodec(goType reflect.Type) codec {
 			return nil
 		},
 	}
-}
-
-func sequenceCodec(member *C.member_t, element codec, goType reflect.Type) codec {
-	_, plain := numberKinds[member.type_id_]
-
-	read := func(from unsafe.Pointer, to reflect.Value) {
-		sequence := (*C.sequence_t)(from)
-		length := int(sequence.size)
-		if length == 0 {
-			return
-		}
-
-		to.Set(reflect.MakeSlice(goType, length, length))
-		if plain {
-			reflect.Copy(to, reflect.SliceAt(goType.Elem(), sequence.data, length))
-			return
-		}
-		for i := range length {
-			element.read(unsafe.Add(sequence.data, uintptr(i)*element.size), to.Index(i))
-		}
-	}
-
-	write := func(from reflect.Value, to unsafe.Pointer) error {
-		sequence, length := (*C.sequence_t)(to), from.Len()
-		switch {
-		case bool(member.is_upper_bound_) && length > int(member.array_size_):
-			return fmt.Errorf("%s holds at most %d, not %d", C.GoString(member.name_), member.array_size_, length)
-		case length != int(sequence.size) && !bool(C.milou_resize(member, to, C.size_t(length))):
-			return errNoMemory
-		case plain:
-			reflect.Copy(reflect.SliceAt(goType.Elem(), sequence.data, length), from)
-			return nil
-		}
-
-		for i := range length {
-			if err := element.write(from.Index(i), unsafe.Add(sequence.data, uintptr(i)*element.size)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return codec{read: read, write: write}
 }
 
 // boxed is for a field of type any that holds the given type.
