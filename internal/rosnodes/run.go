@@ -15,19 +15,22 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/recall"
+	"github.com/milou-robot/milou/skill"
 )
 
 // defaultRecallTime is longer than DDS takes to find the other nodes.
 const defaultRecallTime = 2 * time.Second
 
 // anyParameter lists those that only some nodes have. One file can set them for all.
-var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "missions", "seed", "sonar_topics",
-	"speedup", "window"}
+var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "missions", "seed", "simulate_skills",
+	"sonar_topics", "speedup", "window"}
 
 // process is the nodes that run together.
 type process struct {
 	bus       *ros2.Bus
 	drivers   drivers.Set
+	own       []skill.Skill
+	hasWorld  bool // it runs sim or gazebo
 	simulated bool // the default of use_sim_time
 	whole     bool // it has every node
 	setups    map[string]*Setup
@@ -46,12 +49,18 @@ type node struct {
 }
 
 // Run runs nodes until the context is done. However it ends, the wheels stop.
-func Run(ctx context.Context, names []string, known drivers.Set, rosArgs []string) (err error) {
+func Run(
+	ctx context.Context, names []string, known drivers.Set, own []skill.Skill, rosArgs []string,
+) (err error) {
 	b, err := ros2.Open(rosArgs)
 	if err != nil {
 		return err
 	}
-	p := &process{bus: b, drivers: known, whole: len(names) >= len(Names), setups: map[string]*Setup{}}
+	p := &process{
+		bus: b, drivers: known, own: own, setups: map[string]*Setup{},
+		hasWorld: slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
+		whole:    len(names) >= len(Names),
+	}
 	defer func() {
 		for _, stop := range p.stops {
 			stop()

@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/hardware/rosbase"
 	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/perform"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
@@ -21,9 +22,13 @@ type skillsCheckpoint struct{ Latched bool }
 
 func (p *process) skills() error {
 	var config rosbase.Config
+	simulate := p.hasWorld
 	n, err := p.node("skills", stampedParameter(&config.Stamped), ros2.Parameter{
 		Name: "sonar_topics", Value: &config.SonarTopics,
 		Description: "The base's Range topics, in the order of the robot file. Empty is base/sonar/s0 and so on.",
+	}, ros2.Parameter{
+		Name: "simulate_skills", Value: &simulate,
+		Description: "Only pretend to call the site's skills. The default is true in a process with a simulator.",
 	})
 	if err != nil {
 		return err
@@ -40,6 +45,11 @@ func (p *process) skills() error {
 			given, model.Name, model.Sonars())
 	}
 
+	calls, stopCalls, err := n.bindSkills(simulate)
+	if err != nil {
+		return err
+	}
+
 	n.key = "" // whatever the parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
 		running, err := n.startSkills(model, &config)
@@ -49,6 +59,9 @@ func (p *process) skills() error {
 		if saved != nil && saved.Latched {
 			running.Latch()
 		}
+
+		perform.Serve(n, calls)
+		p.stops = append(p.stops, stopCalls) // after the wheels, since it may wait
 		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
 	return nil

@@ -55,7 +55,7 @@ func (c *runCommand) Run(ros rosArgs, known drivers.Set) error {
 	if slices.Contains(c.Nodes, "gazebo") {
 		names = append(names, "gazebo")
 	}
-	return rosnodes.Run(untilSignalled(), names, known, ros)
+	return rosnodes.Run(untilSignalled(), names, known, nil, ros)
 }
 
 type sendCommand struct {
