@@ -41,6 +41,14 @@ type Wheels interface {
 	Odometry() (Odometry, error)
 }
 
+// Lendable is wheels that need to know when they are lent to one of the user's
+// skills, such as docking. Drive is not called then, on any wheels.
+type Lendable interface {
+	// Lend is called in place of each Drive, and the first follows a stop. An error
+	// is as from Drive, and takes the wheels back.
+	Lend() error
+}
+
 // ErrEmergencyStop is for Drive to return while the robot's own stop button is
 // pressed. It latches the skills' emergency stop.
 var ErrEmergencyStop = errors.New("the robot's emergency stop button is pressed")
@@ -88,6 +96,8 @@ type Charge struct {
 	Stamp time.Duration
 	Volts float64
 	Share float64 // from 0 for empty to 1 for full
+
+	Charging bool // false if that is not known
 }
 
 // Battery is the robot's source of power.

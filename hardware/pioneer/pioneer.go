@@ -199,6 +199,9 @@ func (r *robot) Drive(v hardware.Velocity) error {
 	return err
 }
 
+// Lend is that of a hardware.Lendable. No one else has the port, and the button must be watched.
+func (r *robot) Lend() error { return r.Drive(hardware.Velocity{}) }
+
 // readiness says why the motors cannot drive, and switches them on if they are
 // off and wanted.
 func (r *robot) readiness(v hardware.Velocity) error {

@@ -129,6 +129,12 @@ func (b *Base) Drive(v hardware.Velocity) error {
 	return nil
 }
 
+// Lend leaves cmd_vel to others. The base is still stopped if the skills' clock stalls.
+func (b *Base) Lend() error {
+	b.drivenAt = b.wall.Now()
+	return nil
+}
+
 func (b *Base) takeOdometry(message msgs.Odometry) {
 	x, y, yaw := message.Pose.Pose.Planar()
 	twist := message.Twist.Twist

@@ -55,3 +55,19 @@ func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
 		}
 	}
 }
+
+func TestALentBaseIsToldNothingUnlessTheSkillsClockStalls(t *testing.T) {
+	b, told := local.New(zap.NewNop()), 0
+	base := rosbase.Start(b.Port("skills"), b.Port("skills"), rosbase.Config{Wheels: true})
+	msgs.VelocityTopic.Subscribe(b.Port("base"), func(msgs.Twist) { told++ })
+
+	for range 100 {
+		err := base.Lend()
+		if b.RunUntil(b.Now() + 20*time.Millisecond); err != nil || told > 0 {
+			t.Fatalf("after %s it has had %d commands, and %v", b.Now(), told, err)
+		}
+	}
+	if b.RunUntil(b.Now() + 450*time.Millisecond); told == 0 {
+		t.Error("it was not stopped")
+	}
+}

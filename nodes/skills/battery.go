@@ -41,12 +41,18 @@ func (b *batterySkill) poll(time.Duration) error {
 		b.warning = ""
 	}
 
+	var status uint8 // unknown
+	if charge.Charging {
+		status = msgs.BatteryCharging
+	}
+
 	unmeasured := float32(math.NaN())
 	b.publishedAt = charge.Stamp
 	b.publish(msgs.BatteryState{
 		Header:  msgs.Header{Stamp: charge.Stamp},
 		Voltage: float32(charge.Volts), Percentage: float32(charge.Share), Present: true,
-		Temperature: unmeasured, Current: unmeasured,
+		PowerSupplyStatus: status,
+		Temperature:       unmeasured, Current: unmeasured,
 		Charge: unmeasured, Capacity: unmeasured, DesignCapacity: unmeasured,
 	})
 	return nil

@@ -2,7 +2,8 @@
 // The sonar, lidar, bumper and battery skills run side by side and publish what
 // they sense, and tasks switch them off and on. The wheel skill publishes
 // odometry, and drives the commands that its guard allows for as long as all is
-// fresh. The package knows no map, no goal and no other node.
+// fresh, unless it has lent the wheels to one of the user's skills. The package
+// knows no map, no goal and no other node.
 package skills
 
 import (
@@ -127,7 +128,9 @@ func (n *Node) tick() {
 			doubts = append(doubts, s.poll(now))
 		}
 	}
-	n.report(now, n.wheels.drive(now, errors.Join(doubts...)))
+
+	lend := n.switched.LendWheels && n.switched.Lease != 0
+	n.report(now, n.wheels.drive(now, errors.Join(doubts...), lend))
 }
 
 func (n *Node) takeSwitch(message msgs.SkillSwitch) {
@@ -138,6 +141,9 @@ func (n *Node) takeSwitch(message msgs.SkillSwitch) {
 			}
 		}
 		n.switchOff(message.Off)
+	}
+	if message.LendWheels && message.Lease == 0 && !n.switched.LendWheels {
+		n.port.Log().Warn("the wheels are not lent, since the switch has no lease; give it one")
 	}
 	n.switched, n.switchedAt = message, n.port.Now()
 }

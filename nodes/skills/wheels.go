@@ -17,6 +17,10 @@ var (
 	errBadOdometry   = errors.New("odometry is not a number")
 )
 
+// handover is how many periods the wheels are told to stop for, when they are lent
+// and when they are taken back. A single command could be lost.
+const handover = 5
+
 // wheelSkill publishes odometry, and drives the wheels.
 type wheelSkill struct {
 	model   *robot.Model
@@ -27,6 +31,9 @@ type wheelSkill struct {
 
 	output robot.Motion
 	down   bool
+
+	lent  bool
+	stops int // that the handover has yet to send
 
 	drivenAt time.Duration
 	elapsed  time.Duration // since the time before; a coarse /clock makes it longer than the period
@@ -57,12 +64,26 @@ func (w *wheelSkill) poll(now time.Duration) error {
 
 // drive moves the wheels one period nearer to the command, as far as the guard
 // allows. On any doubt it asks for a stop at once instead. It returns why the
-// navigator's command is not driven, if it is not.
-func (w *wheelSkill) drive(now time.Duration, doubt error) error {
+// navigator's command is not driven, if it is not, unless the wheels are lent.
+func (w *wheelSkill) drive(now time.Duration, doubt error, lend bool) error {
 	w.elapsed, w.drivenAt = min(max(now-w.drivenAt, Period), msgs.Cycle), now
+	if lend = lend && !w.down && !w.pilot.latched && !w.pilot.teleoperated(now); lend != w.lent {
+		w.lent, w.stops = lend, handover
+	}
+	handingOver := w.stops > 0
+	w.stops = max(w.stops-1, 0)
+
+	// A doubt does not end a loan, since a robot may switch its lidar off at its dock.
 	target, refusal := w.pilot.target(now)
-	if w.down || refusal != nil || doubt != nil {
+	switch {
+	case w.lent && handingOver:
+		return w.stop()
+	case w.lent:
+		return w.leave()
+	case w.down || refusal != nil || doubt != nil:
 		return errors.Join(refusal, doubt, w.stop())
+	case handingOver:
+		return errors.Join(w.overruled(now), w.stop())
 	}
 
 	dt := w.elapsed.Seconds()
@@ -90,7 +111,22 @@ func (w *wheelSkill) overruled(now time.Duration) error {
 }
 
 func (w *wheelSkill) send(velocity robot.Motion) error {
-	err := w.device.Drive(hardware.Velocity(velocity))
+	return w.heed(w.device.Drive(hardware.Velocity(velocity)))
+}
+
+// leave lets another drive the wheels for one period.
+func (w *wheelSkill) leave() error {
+	w.output = robot.Motion{}
+	if device, ok := w.device.(hardware.Lendable); ok {
+		if err := w.heed(device.Lend()); err != nil {
+			return errors.Join(err, w.stop())
+		}
+	}
+	return nil
+}
+
+// heed latches the emergency stop, if a device's error says that its button is pressed.
+func (w *wheelSkill) heed(err error) error {
 	w.pilot.pressed = errors.Is(err, hardware.ErrEmergencyStop)
 	w.pilot.latched = w.pilot.latched || w.pilot.pressed
 	return err
