@@ -44,6 +44,7 @@
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
+      <param name="simulate_skills" value="true"/>
       <param from="$(var params_file)"/>
     </node>
 
@@ -60,6 +61,7 @@
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="state" value="none" type="str"/>
       <param from="$(var params_file)"/>
     </node>
 

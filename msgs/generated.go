@@ -567,6 +567,9 @@ type WorldEvent struct {
 	// The robot has touched something.
 	Collision bool
 
+	// A maintenance goal has been broken.
+	Breach bool
+
 	Text string
 }
 
@@ -730,6 +733,9 @@ type SkillGoal struct {
 
 	// A JSON object, or empty for none.
 	Arguments string
+
+	// How long it is expected to take. A simulated skill takes that long.
+	Takes time.Duration
 }
 
 // SkillResult is the result of milou_msgs/action/Skill.

@@ -20,6 +20,8 @@ type Cues struct {
 	begun    bool
 	log      *zap.Logger
 	missions []scenario.Mission // in the order of release
+	changes  []scenario.Change  // in order of time
+	amend    func(msgs.AmendRequest, func(msgs.AmendResponse))
 	send     bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
 }
 
@@ -28,6 +30,9 @@ func NewCues(port bus.Port, missions []scenario.Mission) *Cues {
 	c := &Cues{log: port.Log(), missions: scenario.ByRelease(missions)}
 	if len(missions) > 0 {
 		c.send = msgs.MissionAction.Client(port)
+	}
+	if c.changes = scenario.Changes(missions); len(c.changes) > 0 {
+		c.amend = msgs.AmendService.Client(port)
 	}
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
 		c.begun = c.begun || status.State != msgs.StateHalted
@@ -46,6 +51,13 @@ func (c *Cues) Advance(span time.Duration, moving bool) {
 		goal.Replace = true
 		c.send(goal, func(msgs.MissionFeedback) {}, func(msgs.MissionResult) {})
 		c.log.Info("released", zap.String("mission", goal.Name))
+	}
+
+	// A change comes a little late, so that it cannot overtake its mission.
+	for ; len(c.changes) > 0 && c.changes[0].At+msgs.Cycle < c.Age; c.changes = c.changes[1:] {
+		if c.changes[0].At+msgs.Cycle+time.Second > c.Age { // and not again after a restart
+			c.amend(c.changes[0].AmendRequest, func(msgs.AmendResponse) {})
+		}
 	}
 	c.Age += span
 }

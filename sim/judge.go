@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -18,16 +19,25 @@ const MissionMissed = "missed"
 
 // Judge holds what the robot says of one mission against the truth.
 type Judge struct {
-	now      func() time.Duration
-	truth    func() geom.Pose
-	tree     *task.Tree
+	now   func() time.Duration
+	truth func() geom.Pose
+	goal  msgs.MissionGoal
+	tree  *task.Tree
+
+	// Of the round in hand:
 	progress task.Progress
 	released time.Duration
-	deadline time.Duration
+	due      time.Duration // 0 if there is no deadline
+	claims   int
 
-	claims    int
+	claimed   msgs.Progress // as last told
 	claimedAt time.Duration // the end of the last step, or the release
 	fault     string        // the first false claim
+
+	// Resumed is set for a mission from an earlier run. Its first progress is
+	// taken on trust, and its times are not judged.
+	Resumed bool
+	heard   bool
 }
 
 // Referee follows the true pose that any world publishes.
@@ -50,58 +60,112 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
 	}
-	return &Judge{
-		now: r.port.Now, truth: func() geom.Pose { return r.pose }, tree: tree, progress: tree.Start(),
-		released: r.port.Now(), deadline: goal.Deadline, claimedAt: r.port.Now(),
-	}, nil
+	j := &Judge{
+		now: r.port.Now, truth: func() geom.Pose { return r.pose }, goal: goal, tree: tree, claimedAt: r.port.Now(),
+	}
+	j.startRound(r.port.Now() - goal.Age)
+	return j, nil
 }
 
-// Claim checks the robot's word on the steps that it has just done.
+func (j *Judge) startRound(release time.Duration) {
+	j.progress, j.claims, j.released, j.due = j.tree.Start(), 0, release, 0
+	if allowed := cmp.Or(j.goal.Deadline, j.goal.Every); allowed > 0 {
+		j.due = release + allowed
+	}
+}
+
+// Amend takes in a change that the user has asked for.
+func (j *Judge) Amend(change msgs.AmendRequest) {
+	if change.SetDeadline {
+		j.due = j.now() + change.Deadline
+	}
+}
+
+// Claim checks the robot's word on the steps and rounds that it has just done.
 func (j *Judge) Claim(feedback msgs.MissionFeedback) {
-	for ; j.claims < len(feedback.Progress.Done); j.claims++ {
-		j.check(int(feedback.Progress.Done[j.claims]))
+	p, trusted := feedback.Progress, j.Resumed && !j.heard
+	if rounds := p.Rounds - j.claimed.Rounds; rounds > 0 {
+		if p.Missed-j.claimed.Missed < rounds && !trusted && j.fault == "" {
+			j.fault = j.review().Reason
+		}
+		j.startRound(j.released + time.Duration(rounds)*j.goal.Every)
 	}
+
+	for ; j.claims < len(p.Done); j.claims++ {
+		step := int(p.Done[j.claims])
+		if j.fault == "" && !trusted {
+			j.fault = j.check(step)
+		}
+		j.tree.Finish(j.progress, step, task.Done)
+	}
+	j.claimed, j.heard = p, true
 }
 
-func (j *Judge) check(step int) {
-	if j.fault != "" {
-		return
-	}
-
+func (j *Judge) check(step int) (fault string) {
 	if !j.tree.Allows(j.progress, step) {
-		j.fault = "the robot did a step out of order"
-		return
+		return "the robot did a step out of order"
 	}
-	j.tree.Finish(j.progress, step, task.Done)
 
 	node, took := j.tree.Nodes[step], j.now()-j.claimedAt
 	j.claimedAt += took
-	if node.Kind == msgs.TaskWait && took < node.Wait {
-		j.fault = fmt.Sprintf("the robot cut a wait of %s short", words.Span(node.Wait))
+	stay := node.Wait + node.Service
+	off := j.truth().Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
+
+	switch {
+	case node.Kind == msgs.TaskGoto && off > node.Place.Radius:
+		return fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away and the radius is %g m",
+			node.Place, off, node.Place.Radius)
+	case j.Resumed:
+		return ""
+	case took+msgs.Cycle < stay:
+		return fmt.Sprintf("the robot cut a stay of %s short", words.Span(stay))
+	case j.now()-stay < j.released+node.Opens:
+		return fmt.Sprintf("the robot began %s before its window opened", j.tree.Describe(step))
+	case node.Kind == msgs.TaskGoto && node.Closes > 0 && j.now()-stay > j.released+node.Closes+2*msgs.Cycle:
+		return fmt.Sprintf("the robot began %s after its window closed", j.tree.Describe(step))
+	default:
+		return ""
 	}
-	if node.Kind == msgs.TaskGoto {
-		off := j.truth().Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
-		if off > node.Place.Radius {
-			j.fault = fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away"+
-				" and the radius is %g m", node.Place, off, node.Place.Radius)
-		}
+}
+
+// review judges a round that the robot takes to be achieved.
+func (j *Judge) review() msgs.MissionResult {
+	switch late := j.now() - j.due; {
+	case j.progress[0] != task.Done:
+		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}
+	case j.due > 0 && late > 0 && !j.Resumed:
+		return msgs.MissionResult{Status: msgs.MissionExpired, Reason: words.Span(late) + " late"}
+	default:
+		return msgs.MissionResult{}
 	}
 }
 
 // Verdict returns the true result of a mission that has just ended.
 func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
-	late := j.now() - j.released - j.deadline
-
 	switch {
-	case claimed.Status != msgs.MissionAchieved:
+	case claimed.Status != msgs.MissionAchieved || claimed.Earlier:
 		return claimed
 	case j.fault != "":
 		return msgs.MissionResult{Status: MissionMissed, Reason: j.fault}
-	case j.progress[0] != task.Done:
-		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}
-	case j.deadline > 0 && late > 0:
-		return msgs.MissionResult{Status: msgs.MissionExpired, Reason: words.Span(late) + " late"}
-	default:
+	case j.goal.Every > 0 && j.claims == 0:
 		return claimed
+	default:
+		return cmp.Or(j.review(), claimed)
+	}
+}
+
+// CutShort returns the verdict on a mission that repeats without end, when the run
+// ends. It is false if no round is over.
+func (j *Judge) CutShort() (msgs.MissionResult, bool) {
+	p := j.claimed
+	switch {
+	case j.goal.Every == 0 || j.goal.Times > 0 || p.Rounds == 0:
+		return msgs.MissionResult{}, false
+	case p.Missed > 0:
+		return msgs.MissionResult{Status: msgs.MissionFailed, Reason: task.Missed(p)}, true
+	case j.fault != "":
+		return msgs.MissionResult{Status: MissionMissed, Reason: j.fault}, true
+	default:
+		return msgs.MissionResult{Status: msgs.MissionAchieved}, true
 	}
 }

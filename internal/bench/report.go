@@ -7,8 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/milou-robot/milou/internal/words"
 )
 
@@ -21,16 +19,6 @@ type Report struct {
 	Collisions int       `json:"collisions"`
 	Failures   []Failure `json:"failures"`
 	Skipped    []Skipped `json:"skipped"`
-}
-
-// Row is one metric of one strategy under one condition.
-type Row struct {
-	Condition string  `json:"condition"`
-	Strategy  string  `json:"strategy"`
-	Metric    string  `json:"metric"`
-	Mean      float64 `json:"mean"`
-	SD        float64 `json:"sd"`
-	N         int     `json:"n"`
 }
 
 // Failure is an errand that did not arrive, or had a collision.
@@ -90,11 +78,7 @@ func (r *Report) add(condition, strategy string, outcomes []outcome) {
 			values[i] = metric.of(o)
 		}
 
-		row := Row{condition, strings.ToLower(strategy), metric.name, stat.Mean(values, nil), 0, len(values)}
-		if len(values) > 1 {
-			row.SD = stat.StdDev(values, nil)
-		}
-		r.Rows = append(r.Rows, row)
+		r.Rows = append(r.Rows, newRow(condition, strings.ToLower(strategy), metric.name, values))
 	}
 }
 

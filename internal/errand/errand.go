@@ -5,6 +5,7 @@ package errand
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -14,8 +15,17 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Lost is the status of a mission whose end is not known.
-const Lost = "lost"
+// The statuses of a mission whose end is not known.
+const (
+	Lost = "lost"
+
+	// These are for a sender that detaches.
+	Scheduled = "scheduled"
+	Misfit    = "misfit"
+)
+
+// firmWithin is how long a sender that detaches waits for an answer that is not rough.
+const firmWithin = 3 * time.Second
 
 // poor is the adequacy below which trouble is told of.
 const poor = 0.5
@@ -26,10 +36,17 @@ type Result struct {
 	Status   string  `json:"status"`
 	Finished float64 `json:"finished"` // seconds from the start
 	Reason   string  `json:"reason"`
+
+	ID       string  `json:"id"`
+	Expected float64 `json:"expected,omitempty"` // the finish, as last told
 }
 
 // Sender sends some missions.
 type Sender struct {
+	// Detach has a mission count as ended once it has its answer.
+	Detach bool
+
+	changes []scenario.Change
 	tell    func(line string)
 	errands []*errand // in the order of release
 	sent    int
@@ -39,18 +56,21 @@ type Sender struct {
 
 type errand struct {
 	scenario.Mission
-	cancel func()
-	ended  bool
-	result Result
-	told   msgs.MissionFeedback
-	heard  bool
+	cancel  func()
+	ended   bool
+	result  Result
+	told    msgs.MissionFeedback
+	heard   bool
+	heardAt time.Duration
+	news    News
 }
 
 // New returns a sender that tells the story line by line.
 func New(missions []scenario.Mission, tell func(line string)) *Sender {
 	s := &Sender{tell: tell, open: len(missions), elapsed: func() time.Duration { return 0 }}
+	s.changes = scenario.Changes(missions)
 	for _, mission := range scenario.ByRelease(missions) {
-		s.errands = append(s.errands, &errand{Mission: mission, result: Result{
+		s.errands = append(s.errands, &errand{Mission: mission, news: News{Name: mission.Name}, result: Result{
 			Name: mission.Name, Status: Lost, Reason: "the deliberator did not answer," +
 				" so the robot may still work on it",
 		}})
@@ -61,6 +81,7 @@ func New(missions []scenario.Mission, tell func(line string)) *Sender {
 // Start begins to send. Releases count from now.
 func (s *Sender) Start(port bus.Port) {
 	began, send := port.Now(), msgs.MissionAction.Client(port)
+	amend := msgs.AmendService.Client(port)
 	s.elapsed = func() time.Duration { return max(port.Now()-began, 0) }
 
 	port.Every(msgs.Cycle, func() {
@@ -70,7 +91,34 @@ func (s *Sender) Start(port bus.Port) {
 				func(feedback msgs.MissionFeedback) { s.follow(e, feedback) },
 				func(result msgs.MissionResult) { s.end(e, result) })
 		}
+
+		for ; len(s.changes) > 0 && s.changes[0].At <= s.elapsed() && s.allHeard(); s.changes = s.changes[1:] {
+			amend(s.changes[0].AmendRequest, func(response msgs.AmendResponse) { s.Say(response.Message) })
+		}
+		for i := 0; s.Detach && len(s.changes) == 0 && i < s.sent; i++ {
+			s.detach(s.errands[i])
+		}
 	})
+}
+
+// allHeard reports whether each mission that has been sent is known to the deliberator.
+func (s *Sender) allHeard() bool {
+	return !slices.ContainsFunc(s.errands[:s.sent], func(e *errand) bool { return !e.heard && !e.ended })
+}
+
+func (s *Sender) detach(e *errand) {
+	if e.ended || !e.heard || e.told.Rough && s.elapsed()-e.heardAt < firmWithin {
+		return
+	}
+
+	e.told.Rough = false
+	for _, line := range e.news.Take(e.told) {
+		s.Say(line)
+	}
+	e.ended, s.open = true, s.open-1
+	if e.result.Status, e.result.Reason = Scheduled, e.told.Misfit; e.told.Misfit != "" {
+		e.result.Status = Misfit
+	}
 }
 
 // Withdraw cancels the missions that have not ended.
@@ -78,7 +126,7 @@ func (s *Sender) Withdraw() {
 	for _, e := range slices.Backward(s.errands) {
 		if e.cancel == nil {
 			s.end(e, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before it was sent"})
-		} else {
+		} else if !e.ended {
 			e.cancel()
 		}
 	}
@@ -115,11 +163,21 @@ func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 	case feedback.Step == "" && e.told.Step != "":
 		s.say(e, "waiting its turn")
 	}
+	for _, line := range e.news.Take(feedback) {
+		s.Say(line)
+	}
 	if feedback.Step != "" && (feedback.Step != e.told.Step || len(feedback.Progress.Done) > len(e.told.Progress.Done)) {
 		s.say(e, feedback.Step+": "+feedback.Reason)
 	}
 	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {
 		s.say(e, fmt.Sprintf("adequacy is %s: %s", words.Degree(feedback.Adequacy), feedback.Trouble))
+	}
+
+	if e.result.ID, e.result.Expected = feedback.ID, 0; feedback.Misfit == "" {
+		e.result.Expected = math.Round(10*(s.elapsed().Seconds()+feedback.ExpectedFinish)) / 10
+	}
+	if !e.heard {
+		e.heardAt = s.elapsed()
 	}
 	e.told, e.heard = feedback, true
 }
@@ -134,7 +192,10 @@ func (s *Sender) end(e *errand, result msgs.MissionResult) {
 
 	e.ended, s.open = true, s.open-1
 	finished := s.elapsed().Round(time.Millisecond).Seconds()
-	e.result = Result{e.Name, cmp.Or(result.Status, Lost), finished, result.Reason}
+	e.result.Status, e.result.Finished, e.result.Reason = cmp.Or(result.Status, Lost), finished, result.Reason
+	if result.Earlier {
+		s.say(e, "it had ended already, and is not done again")
+	}
 	if result.Reason == "" {
 		s.say(e, e.result.Status)
 	} else {

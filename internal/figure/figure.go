@@ -1,5 +1,6 @@
 // Package figure draws a run: the map and the path, and beneath them adequacy
-// and satisfaction over time, with the points of deliberation. It only watches.
+// and satisfaction over time, with the points of deliberation. It also draws a
+// timetable. It only watches.
 package figure
 
 import (
@@ -56,7 +57,7 @@ var (
 // Figure gathers what is to be drawn of a run.
 type Figure struct {
 	scenario *scenario.Scenario
-	format   string
+	path     string
 	sample   func(local.Message)
 
 	now        float64
@@ -82,12 +83,29 @@ type decision struct {
 
 // New returns an empty figure, in the format that a file's name asks for.
 func New(s *scenario.Scenario, path string) (*Figure, error) {
-	f := &Figure{scenario: s, format: strings.ToLower(filepath.Ext(path)), at: s.Robot.Start.Point}
-	if f.format != ".svg" && f.format != ".png" {
-		return nil, fmt.Errorf("%s: a plot is SVG or PNG; end its name in .svg or .png", path)
-	}
+	f := &Figure{scenario: s, path: path, at: s.Robot.Start.Point}
 	f.sample = trace.Sampler(f.take)
-	return f, nil
+	return f, CheckName(path)
+}
+
+// CheckName refuses a file's name that asks for no format that can be drawn.
+func CheckName(path string) error {
+	if format := strings.ToLower(filepath.Ext(path)); format != ".svg" && format != ".png" {
+		return fmt.Errorf("%s: a plot is SVG or PNG; end its name in .svg or .png", path)
+	}
+	return nil
+}
+
+// newPage returns a white page, and all of it to draw on.
+func newPage(path string, height vg.Length) (vg.CanvasWriterTo, draw.Canvas) {
+	var page vg.CanvasWriterTo = vgsvg.New(pageWidth, height)
+	if strings.EqualFold(filepath.Ext(path), ".png") {
+		page = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(dotsPerInch))}
+	}
+	whole := draw.New(page)
+	whole.SetColor(color.White)
+	whole.Fill(whole.Path())
+	return page, whole
 }
 
 // See takes in a message.
@@ -101,7 +119,7 @@ func (f *Figure) See(message local.Message) {
 		}
 	case msgs.Decision:
 		label := body.Step
-		if body.Outcome == msgs.DecisionKeep || body.Outcome == msgs.DecisionGiveUp {
+		if body.Outcome != msgs.DecisionAdopt && body.Outcome != msgs.DecisionSwitch {
 			label = body.Outcome
 		}
 		f.decisions = append(f.decisions, decision{message.Time.Seconds(), f.at, label})
@@ -148,14 +166,7 @@ func (f *Figure) Write(out io.Writer) error {
 	chartsHeight := 2*chartHeight + labelBand + axisBand
 	height := mapHeight + chartsHeight + 2*pageMargin
 
-	var page vg.CanvasWriterTo = vgsvg.New(pageWidth, height)
-	if f.format == ".png" {
-		page = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(dotsPerInch))}
-	}
-	whole := draw.New(page)
-	whole.SetColor(color.White)
-	whole.Fill(whole.Path())
-
+	page, whole := newPage(f.path, height)
 	band := func(bottom, top vg.Length) draw.Canvas {
 		return draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin+bottom, pageMargin+top-height)
 	}

@@ -72,7 +72,7 @@ func (r *reader) file(top yamlfile.Value) (File, error) {
 	case kind == &mapKeys:
 		file.Map = r.rosMap(top)
 	case kind == &siteKeys:
-		file.Site, file.Shut = r.site(top)
+		file.Site, file.Shut = r.site(top, top.Key("site"))
 	case kind == &robotKeys:
 		file.Robot = readModel(top)
 	case top.Has("missions") && !top.Has("site") && !top.Has("robots") && !top.Has("world"):

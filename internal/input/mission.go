@@ -1,8 +1,10 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -16,13 +18,17 @@ import (
 const (
 	maxMissions   = 10_000
 	maxImportance = 1e6
+	maxLinks      = 50
 )
 
-// readMissionsAlone reads missions for a running robot. Their places are for its
-// deliberator to check.
+// elsewhere stands for the site of a running robot, whose places and skills are
+// for its deliberator to check.
+var elsewhere = &site.Site{AwaitsMap: true}
+
+// readMissionsAlone reads missions for such a robot.
 func readMissionsAlone(top yamlfile.Value) []scenario.Mission {
 	list := top.Only("missions").Key("missions")
-	missions := readMissions(list, &scenario.Scenario{Site: &site.Site{AwaitsMap: true}})
+	missions := readMissions(list, &scenario.Scenario{Site: elsewhere})
 	if len(missions) == 0 {
 		list.Failf("there are no missions; list at least one")
 	}
@@ -31,19 +37,12 @@ func readMissionsAlone(top yamlfile.Value) []scenario.Mission {
 
 func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission {
 	var missions []scenario.Mission
-	taken := map[string]bool{}
+	earlier, ids := map[string]scenario.Mission{}, map[string]bool{}
 
 	for i, v := range list.List(maxMissions) {
-		v.Only("name", "importance", "robot", "release", "deadline", "task")
-		mission := scenario.Mission{
-			Release: v.Key("release").DurationOr(0),
-			MissionGoal: msgs.MissionGoal{
-				Name:       fmt.Sprintf("errand-%d", i+1),
-				Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
-				Deadline:   positive(v.Key("deadline"), 0),
-				Task:       appendTask(nil, v.Key("task"), 0, s.Site),
-			},
-		}
+		mission := readMission(v, fmt.Sprintf("errand-%d", i+1), s.Site)
+		mission.Needs = readLinks(v.Key("needs"), &mission, earlier, s.Site == elsewhere)
+		mission.ComesAfter = readLinks(v.Key("after"), &mission, earlier, s.Site == elsewhere)
 
 		if model := s.Robot.Model; model != nil && !v.Failed() && drivesBlind(mission.Task, model, s.Site) {
 			v.Key("task").Warnf("a goto of mission %d is without every sensor that looks ahead, so it will fail",
@@ -56,13 +55,14 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 			v.Key("release").Warnf("the release is after the run's limit, so mission %d never starts", i+1)
 		}
 
-		if v.Has("name") {
-			mission.Name = v.Key("name").Name()
-		}
-		if taken[mission.Name] {
+		if _, taken := earlier[mission.Name]; taken {
 			v.Key("name").Failf("two missions are named %q; rename one", mission.Name)
 		}
-		taken[mission.Name] = true
+		id := cmp.Or(mission.ID, mission.Name)
+		if ids[id] {
+			v.Failf("two missions have the id %q, which is by default the name; change one", id)
+		}
+		earlier[mission.Name], ids[id] = mission, true
 
 		if robot := v.Key("robot"); robot.Given() && s.Robot.Name != "" && robot.Name() != s.Robot.Name {
 			robot.Failf("%s", words.Unknown("robot", robot.Name(), []string{s.Robot.Name}))
@@ -70,6 +70,41 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 		missions = append(missions, mission)
 	}
 	return missions
+}
+
+func readMission(v yamlfile.Value, name string, s *site.Site) scenario.Mission {
+	v.Only("name", "id", "importance", "robot", "release", "deadline", "window", "every", "times",
+		"needs", "after", "changes", "task")
+
+	m := scenario.Mission{Release: v.Key("release").DurationOr(0), MissionGoal: msgs.MissionGoal{
+		Name: name, Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
+		Deadline: positive(v.Key("deadline"), 0),
+	}}
+	if v.Has("name") {
+		m.Name = v.Key("name").Name()
+	}
+	if v.Has("id") {
+		m.ID = v.Key("id").Name()
+	}
+	readRounds(v, &m)
+	readChanges(v.Key("changes"), &m)
+
+	tree := &taskReader{site: s}
+	if window := v.Key("window"); window.Given() {
+		opens, closes := readWindow(window)
+		tree.add(msgs.TaskNode{Kind: msgs.TaskSequence, Opens: opens, Closes: closes}, window)
+	}
+	tree.read(v.Key("task"), 0)
+	tree.check()
+
+	m.Task = tree.nodes
+	for i, node := range m.Task {
+		if allowed := cmp.Or(m.Deadline, m.Every); allowed > 0 && node.Opens > allowed {
+			tree.values[i].Failf("this window opens after the mission's deadline of %s; both count from the release",
+				words.Span(allowed))
+		}
+	}
+	return m
 }
 
 func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
@@ -80,66 +115,51 @@ func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
 	})
 }
 
-// appendTask adds a task and all beneath it to a tree.
-func appendTask(tree []msgs.TaskNode, v yamlfile.Value, parent int, s *site.Site) []msgs.TaskNode {
-	if len(tree) >= task.MaxNodes {
-		v.Failf("the task has more than %d nodes, which is the limit; split the mission", task.MaxNodes)
-	}
-
-	if v.IsList() {
-		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
-	}
-	kind, value := v.Only(append([]string{"without"}, task.Kinds...)...).OneOf(task.Kinds...)
-	node := msgs.TaskNode{Kind: kind, Parent: int32(parent), Without: readSkills(v.Key("without"))}
-
-	switch kind {
-	case msgs.TaskGoto:
-		node.Place = readDestination(value, s)
-		return append(tree, node)
-	case msgs.TaskWait:
-		node.Wait = value.Duration()
-		return append(tree, node)
-	}
-
-	children := value.List(task.MaxNodes)
-	if len(children) == 0 {
-		value.Failf("%q is empty; list at least one task under it", kind)
-	}
-
-	self := len(tree)
-	tree = append(tree, node)
-	for _, child := range children {
-		tree = appendTask(tree, child, self, s)
-	}
-	return tree
-}
-
-func readSkills(v yamlfile.Value) (skills []string) {
-	for _, item := range oneOrMore(v, len(msgs.Skills())) {
-		if skills = append(skills, item.Name()); !slices.Contains(msgs.Skills(), item.Name()) {
-			item.Failf("%s", words.Unknown("skill", item.Name(), msgs.Skills()))
+// readLinks reads the names of missions that this one comes after.
+func readLinks(v yamlfile.Value, m *scenario.Mission, earlier map[string]scenario.Mission, alone bool) []string {
+	var names []string
+	for _, item := range oneOrMore(v, maxLinks) {
+		names = append(names, item.Name())
+		switch other, listed := earlier[item.Name()]; {
+		case !listed && !alone:
+			item.Failf("no mission named %q comes before this one in the file; list that first", item.Name())
+		case other.Release > m.Release:
+			item.Failf("mission %s is released after this one; release it no later", other.Name)
+		case other.Every > 0 || m.Every > 0:
+			item.Failf("a mission that repeats cannot be linked to another; put both tasks in one sequence")
 		}
 	}
-	return skills
+	return names
 }
 
-// oneOrMore takes a scalar for a list of one.
-func oneOrMore(v yamlfile.Value, most int) []yamlfile.Value {
-	if v.IsScalar() {
-		return []yamlfile.Value{v}
+func readRounds(v yamlfile.Value, m *scenario.Mission) {
+	const mostRounds = 1_000_000
+
+	if m.Every = positive(v.Key("every"), 0); m.Every > 0 && m.Every < time.Second {
+		v.Key("every").Failf("rounds are at least 1s apart")
 	}
-	return v.List(most)
+	if times := v.Key("times"); times.Given() {
+		if m.Times = uint32(times.Whole(1, mostRounds)); m.Every == 0 {
+			times.Failf(`"times" needs "every", the period of the rounds`)
+		}
+	}
 }
 
-func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
-	if v.Given() && !v.IsScalar() {
-		place := readPlace(v, s)
-		return msgs.Place{X: place.At.X, Y: place.At.Y, Radius: place.Radius}
-	}
+func readChanges(list yamlfile.Value, m *scenario.Mission) {
+	for _, v := range list.List(maxLinks) {
+		v.Only("at", "cancel", "importance", "deadline")
+		change := scenario.Change{At: v.Key("at").Duration(), AmendRequest: msgs.AmendRequest{
+			Mission: cmp.Or(m.ID, m.Name), Cancel: v.Key("cancel").BoolOr(false),
+			SetImportance: v.Key("importance").Given(), Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
+			SetDeadline: v.Key("deadline").Given(), Deadline: positive(v.Key("deadline"), 0),
+		}}
 
-	name := v.Name()
-	if _, ok := s.Place(name); !ok && !v.Failed() && !s.AwaitsMap {
-		v.Failf("%s", words.Unknown("place", name, s.PlaceNames()))
+		if change.At < m.Release {
+			v.Key("at").Failf("this is before the mission's release; both count from the start of the run")
+		}
+		if change.Cancel == (change.SetImportance || change.SetDeadline) {
+			v.Failf(`a change has "cancel: true", or else an importance, a deadline or both`)
+		}
+		m.Changes = append(m.Changes, change)
 	}
-	return msgs.Place{Name: name}
 }

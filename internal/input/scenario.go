@@ -10,20 +10,28 @@ import (
 )
 
 var scenarioKeys = []string{
-	"site", "robots", "missions", "world", "assume", "limit", "give_up_after",
+	"site", "robots", "missions", "skills", "maintain", "world", "assume", "limit", "give_up_after",
 }
 
-// defaultLimit leaves an hour after the last release or deadline, and time for
-// every wait.
-func defaultLimit(missions []scenario.Mission) time.Duration {
-	const mostWaits = 100 * 366 * 24 * time.Hour // keeps the sum from overflowing
+// defaultLimit leaves an hour after the last release, deadline or opening of a
+// window, and time for every wait and call. Endless rounds count as three.
+func defaultLimit(s *scenario.Scenario) time.Duration {
+	const longest, endless = 100 * 366 * 24 * time.Hour, 3 // the first keeps the sums from overflowing
 
 	var last, waits time.Duration
-	for _, mission := range missions {
-		last = max(last, mission.Release+mission.Deadline)
+	for _, mission := range s.Missions {
+		rounds := time.Duration(cmp.Or(mission.Times, endless))
+		release := mission.Release + min(rounds, longest/max(mission.Every, 1))*mission.Every
+		last = max(last, release+mission.Deadline)
+
 		for _, node := range mission.Task {
-			waits = min(waits+node.Wait, mostWaits)
+			skill, _ := s.Site.Skill(node.Skill)
+			last = max(last, release+node.Opens)
+			waits = min(waits+node.Wait+node.Service+cmp.Or(node.Takes, skill.Takes), longest)
 		}
+	}
+	if reserve := s.Site.Reserve; reserve != nil {
+		waits += 2 * reserve.Charging
 	}
 	return last + waits + time.Hour
 }
@@ -35,7 +43,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	}
 
 	s := &scenario.Scenario{}
-	s.Site, s.World.Events = r.site(top.Key("site"))
+	s.Site, s.World.Events = r.site(top.Key("site"), top)
 	if s.Site.AwaitsMap {
 		top.Key("site").Failf("a simulated world cannot take its map from a topic; name a map file")
 	}
@@ -50,7 +58,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 		doorIndex(door, s.Site)
 	}
 
-	s.Limit = cmp.Or(s.Limit, defaultLimit(s.Missions))
+	s.Limit = cmp.Or(s.Limit, defaultLimit(s))
 	s.GiveUpAfter = positive(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
 	return s
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
-var siteKeys = []string{"map", "bounds", "walls", "places", "doors", "zones"}
+var siteKeys = []string{"map", "bounds", "walls", "places", "doors", "zones", "skills", "maintain"}
 
 // MapTopic stands for a map that comes on the ROS 2 topic "map".
 const MapTopic = "topic"
@@ -32,9 +32,9 @@ const (
 	minRadius = 0.02
 )
 
-// site reads a site. It also returns the events that shut the doors which are
-// marked closed, because the robot has to find those out for itself.
-func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
+// site reads a site, and what stands beside it in a scenario. It also returns the
+// events that shut the doors which are marked closed, because the robot has to find those out for itself.
+func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.Event) {
 	if v.IsScalar() {
 		name := v
 		if v = r.follow(name, "site"); likeliestKind(v) == &mapKeys {
@@ -69,6 +69,7 @@ func (r *reader) site(v yamlfile.Value) (*site.Site, []scenario.Event) {
 			Traversability: entry.Value.Key("traversability").NumberOr(1, 0, 1),
 		})
 	}
+	readWork(s, v, beside)
 	return s, closings
 }
 

@@ -17,7 +17,7 @@ const (
 )
 
 func readWorld(v yamlfile.Value, s *scenario.Scenario) {
-	v.Only("obstacles", "events", "noise")
+	readTrueWork(v.Only("obstacles", "events", "noise", "battery", "skills"), s)
 	world := &s.World
 	world.Noiseless = !v.Key("noise").BoolOr(true)
 

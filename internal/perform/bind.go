@@ -58,7 +58,7 @@ func (b *binder) bind(listed site.Skill) (Call, error) {
 	switch {
 	case len(named) == 0:
 		return nil, errors.New("nothing carries it out; give it an action or a service in the site," +
-			" or build milou with a skill.Skill of that name")
+			" or give cli.Program a Go skill of that name")
 	case len(named) > 1:
 		return nil, errors.New("several Go skills have that name; rename all but one")
 	case named[0].Run == nil:

@@ -5,17 +5,22 @@ package rosnodes
 import (
 	"cmp"
 	"errors"
+	"os"
+	"path"
+	"path/filepath"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/habits"
+	"github.com/milou-robot/milou/internal/state"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
 func (p *process) deliberator() error {
 	var giveUpAfter time.Duration
+	var folder string
 	n, err := p.node("deliberator", ros2.Parameter{
 		Name: "give_up_after", Value: &giveUpAfter, Live: true,
 		Description: "Seconds for which a goal may stay unreachable. The default is the scenario's, or 300.",
@@ -25,22 +30,55 @@ func (p *process) deliberator() error {
 			}
 			return nil
 		},
+	}, ros2.Parameter{
+		Name: "state", Value: &folder,
+		Description: `The folder of the journal, or "none". Empty is one under ROS_HOME, or none in simulation.`,
 	})
 	if err != nil {
 		return err
 	}
 	giveUpAfter = cmp.Or(giveUpAfter, n.GiveUpAfter)
 
+	config := deliberator.Config{Site: n.Site, SiteName: n.choices.Site, GiveUpAfter: &giveUpAfter}
+	if model := n.Robot.Model; model != nil {
+		config.Speed = model.Speed.Linear
+	}
+	store, err := n.openJournal(folder)
+	if err != nil {
+		return err
+	}
+	if store != nil {
+		config.Journal, config.Saved = store, store.Saved
+	}
+
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
-			running := deliberator.Start(n, deliberator.Config{Site: n.Site, GiveUpAfter: &giveUpAfter})
+			running := deliberator.Start(n, config)
 			habits.Start(n, ros2.Installed(habits.NavigateAction.Type+"_Goal"))
 			p.stops = append(p.stops, running.Stop)
+			if store != nil {
+				p.stops = append(p.stops, store.Wait)
+			}
 			n.examine(running.Fault)
 			n.keepGoals(saved)
 		})
 	})
 	return nil
+}
+
+// openJournal returns nil if there is to be none. It stays open until the process ends.
+func (n *node) openJournal(folder string) (*state.Store, error) {
+	if folder == "none" || folder == "" && (n.Simulated() || n.process.hasWorld) {
+		return nil, nil
+	}
+	if folder == "" {
+		folder = filepath.Join(cmp.Or(os.Getenv("ROS_HOME"), "~/.ros"), "milou",
+			"domain-"+cmp.Or(os.Getenv("ROS_DOMAIN_ID"), "0"), path.Dir(n.Name()))
+	}
+
+	folder = resolve(folder)
+	n.Log().Info("keeping a journal", zap.String("folder", folder))
+	return state.Open(folder, n.process.bus.Post)
 }
 
 // keepGoals resumes the saved goals, if there are any, and saves them from then on.

@@ -23,7 +23,7 @@ const defaultRecallTime = 2 * time.Second
 
 // anyParameter lists those that only some nodes have. One file can set them for all.
 var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "missions", "seed", "simulate_skills",
-	"sonar_topics", "speedup", "window"}
+	"sonar_topics", "speedup", "state", "window"}
 
 // process is the nodes that run together.
 type process struct {
@@ -43,6 +43,7 @@ type node struct {
 	*Setup
 	process *process
 
+	choices    Choices
 	key        string
 	keeper     *recall.Keeper
 	recallTime time.Duration
@@ -120,7 +121,7 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	}
 
 	choices = choices.Resolved()
-	n.key = fmt.Sprint(choices)
+	n.choices, n.key = choices, fmt.Sprint(choices)
 	if n.Setup = p.setups[n.key]; n.Setup == nil {
 		if n.Setup, err = choices.Read(); err != nil {
 			return nil, err

@@ -4,15 +4,10 @@ package rosnodes
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path"
 	"time"
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/errand"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -22,21 +17,11 @@ const withdrawal = 3 * time.Second
 
 // Send sends missions to a deliberator and follows them, until they have all
 // ended. If the context is done before that, it cancels them.
-func Send(ctx context.Context, sender *errand.Sender, patience time.Duration, rosArgs []string) (err error) {
-	b, err := ros2.Open(rosArgs)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.Close()) }()
+func Send(ctx context.Context, sender *errand.Sender, patience time.Duration, rosArgs []string) error {
+	return asClient("send", rosArgs, func(b *ros2.Bus, n *ros2.Node) error { return send(ctx, b, n, sender, patience) })
+}
 
-	n, err := b.Node(fmt.Sprint("milou_send_", os.Getpid()), false)
-	if err != nil {
-		return err
-	}
-	if err := b.CheckSettings(nil, nil); err != nil {
-		return err
-	}
-
+func send(ctx context.Context, b *ros2.Bus, n *ros2.Node, sender *errand.Sender, patience time.Duration) error {
 	over, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	defer context.AfterFunc(ctx, func() { b.Post(sender.Withdraw) })()
@@ -60,8 +45,7 @@ func Send(ctx context.Context, sender *errand.Sender, patience time.Duration, ro
 			started = true
 			n.WhenClocked(func() { sender.Start(n) })
 		case time.Since(began) > patience:
-			b.Fail(fmt.Errorf("found no deliberator in namespace %s within %s; start one, or name its namespace"+
-				" with --ros-args -r __ns:=/NAME", path.Dir(n.Name()), words.Span(patience)))
+			b.Fail(noDeliberator(n, patience))
 		}
 	})
 	return b.Spin(over)

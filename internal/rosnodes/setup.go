@@ -33,19 +33,20 @@ type Setup struct {
 }
 
 // Resolved returns the choices with each path in one form, however it was written.
-// A shell leaves "~" as it is in a parameter.
 func (c Choices) Resolved() Choices {
-	resolve := func(path string) string {
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-			path = home + path[1:]
-		}
-		if full, err := filepath.Abs(path); err == nil && strings.ContainsAny(path, "./") {
-			return full
-		}
-		return path
-	}
 	c.Site, c.Robot = resolve(c.Site), resolve(c.Robot)
 	return c
+}
+
+// resolve also expands "~", which a shell leaves as it is in a parameter.
+func resolve(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = home + path[1:]
+	}
+	if full, err := filepath.Abs(path); err == nil && strings.ContainsAny(path, "./") {
+		return full
+	}
+	return path
 }
 
 // Read reads the files that the choices name.
@@ -61,7 +62,9 @@ func (c Choices) Read() (*Setup, error) {
 	case file.Scenario != nil:
 		s.Scenario, s.Placed = *file.Scenario, true
 	case file.Site != nil:
-		s.Site = file.Site
+		if s.Site = file.Site; s.Site.Reserve != nil {
+			s.World.Battery = s.Site.Reserve.Battery
+		}
 	case file.Map != nil:
 		s.Site = new(site.Site).WithMap(file.Map.Occupancy)
 		if s.Site.Map.Count(grid.Free) == 0 {

@@ -31,8 +31,8 @@ func seedParameter(value *int64) ros2.Parameter {
 	return ros2.Parameter{Name: "seed", Value: value, Description: "Seed of the noise."}
 }
 
-// world returns the scenario for a simulator that the given driver reaches, and
-// logs what happens in it.
+// world returns the scenario for a simulator that the given driver reaches, plays
+// its battery, and logs what happens in it.
 func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
 	whole, err := n.Whole()
 	if err != nil {
@@ -44,13 +44,14 @@ func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
 	}
 
 	sim.EventTopic.Subscribe(n, func(event msgs.WorldEvent) {
-		if event.Collision {
+		if event.Collision || event.Breach {
 			n.Log().Error(event.Text)
 		} else {
 			n.Log().Info(event.Text)
 		}
 	})
 
+	sim.Upkeep(n, whole)
 	world := *whole
 	if !missions {
 		world.Missions = nil

@@ -11,7 +11,6 @@ import (
 	"github.com/milou-robot/milou/hardware/rosbase"
 	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/perform"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
@@ -45,7 +44,7 @@ func (p *process) skills() error {
 			given, model.Name, model.Sonars())
 	}
 
-	calls, stopCalls, err := n.bindSkills(simulate)
+	serveCalls, stopCalls, err := n.bindSkills(simulate)
 	if err != nil {
 		return err
 	}
@@ -60,7 +59,7 @@ func (p *process) skills() error {
 			running.Latch()
 		}
 
-		perform.Serve(n, calls)
+		serveCalls()
 		p.stops = append(p.stops, stopCalls) // after the wheels, since it may wait
 		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/errand"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/skill"
 )
 
@@ -20,3 +21,8 @@ func Run(context.Context, []string, drivers.Set, []skill.Skill, []string) error 
 
 // Send says how to get a program that can.
 func Send(context.Context, *errand.Sender, time.Duration, []string) error { return errWithout }
+
+// Amend says how to get a program that can.
+func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.AmendResponse, error) {
+	return msgs.AmendResponse{}, errWithout
+}

@@ -40,6 +40,22 @@ type Robot struct {
 type Mission struct {
 	msgs.MissionGoal
 	Release time.Duration
+	Changes []Change
+}
+
+// Change is a user's amendment of a mission.
+type Change struct {
+	At time.Duration
+	msgs.AmendRequest
+}
+
+// Changes returns those of some missions, in order of time.
+func Changes(missions []Mission) (changes []Change) {
+	for _, mission := range missions {
+		changes = append(changes, mission.Changes...)
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.At, b.At) })
+	return changes
 }
 
 // ByRelease returns missions in the order of their release.
@@ -54,7 +70,22 @@ type World struct {
 	Obstacles []Obstacle
 	Events    []Event // in order of time
 	Noiseless bool
+
+	// The battery matters if the site has a reserve. Spent is the share that is gone at the start.
+	Battery site.Battery
+	Spent   float64
+
+	Skills map[string]Conduct
 }
+
+// Conduct is what a simulated skill does.
+type Conduct struct {
+	Least, Most  time.Duration // that it takes; 0 is as the robot expects
+	Fails, Hangs []int         // the calls that do so, counted from 1
+}
+
+// EveryCall stands for all the calls of a skill.
+const EveryCall = 0
 
 // Never is the time of something that does not happen.
 const Never = time.Duration(math.MaxInt64)

@@ -31,6 +31,14 @@ func (w *World) Alone(j *Job) *Tour {
 	return nil
 }
 
+// Quickest is Alone, by the quickest methods whatever their quality.
+func (w *World) Quickest(j *Job) *Tour {
+	if t := New(w); t.try(j, manner{careless: true}) {
+		return t
+	}
+	return nil
+}
+
 // Admit puts a job in if that adds to the score. If there is no room, it uses up
 // others' margins, or displaces jobs of less worth. Those are then tried again,
 // by cheaper methods if need be. It reports whether any other job has gone.

@@ -13,12 +13,19 @@ type Battery struct {
 // Charging is a stay at the dock before a stop.
 type Charging struct {
 	Arrive, Leave float64
+	Enough        float64 // the robot cannot leave before then
 	Level         float64 // on leaving
 }
 
 const (
 	// spare is charged beyond what the tour needs, if there is time.
 	spare = 0.1
+
+	// beyond is always charged past the least, so that the robot does not turn back.
+	beyond = 0.01
+
+	// full is as far as charging goes by choice. The last of a charge is slow.
+	full = 0.95
 
 	// An idle spell is spent at the dock if that leaves shortestCharge there,
 	// unless the battery is nearlyFull.
@@ -115,8 +122,12 @@ func (t *Tour) stay(
 	}
 
 	reaches := func(target float64) float64 { return stay.Arrive + max(0, min(1, target)-level)/b.Charging }
-	wanted := reaches(least - needs.next + needs.all + spare)
-	stay.Leave = max(reaches(least), min(wanted, s.latest-onward), s.Opens-onward)
+	wanted := reaches(min(full, least-needs.next+needs.all+spare))
+	if stay.Enough = stay.Arrive; level < least {
+		stay.Enough = reaches(least + beyond)
+	}
+	stay.Enough = max(stay.Enough, min(wanted, s.latest-onward-t.world.Margin(onward)))
+	stay.Leave = max(stay.Enough, s.Opens-onward)
 	stay.Level = min(1, level+b.Charging*(stay.Leave-stay.Arrive))
 	return stay, onward, true
 }

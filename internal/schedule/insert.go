@@ -21,11 +21,12 @@ const (
 
 // manner is how visits are placed.
 type manner struct {
-	careful bool       // leave each stop its margin
-	thrifty bool       // save time, and not delay
-	early   bool       // take the first position that will do
-	opener  *Visit     // is in the tour already; may be nil
-	random  *rand.Rand // varies the choices; may be nil
+	careful  bool       // leave each stop its margin
+	thrifty  bool       // save time, and not delay
+	careless bool       // choose by cost, whatever the quality
+	early    bool       // take the first position that will do
+	opener   *Visit     // is in the tour already; may be nil
+	random   *rand.Rand // varies the choices; may be nil
 
 	hurryAt int     // in the world's work
 	spent   float64 // the cost of the placings so far
@@ -98,7 +99,7 @@ func (t *Tour) choose(p *Plan) bool {
 	before, least := m.spent, math.Inf(1)
 
 	for _, part := range parts {
-		if best != nil && (part.quality < best.quality || t.world.Work > m.hurryAt) {
+		if best != nil && (part.quality < best.quality && !m.careless || t.world.Work > m.hurryAt) {
 			break
 		}
 		if m.spent = before; t.place(part) && m.spent < least {

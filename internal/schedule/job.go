@@ -102,6 +102,9 @@ type Job struct {
 	anchoredBy              *Search
 }
 
+// SetDue changes the deadline. It ends any reprieve that Insist has given.
+func (j *Job) SetDue(due float64) { j.Due, j.overdue = due, false }
+
 // SetPlan gives a plan to a job that is in no tour. Otherwise see Tour.Revise.
 func (j *Job) SetPlan(p *Plan) {
 	j.plan = p

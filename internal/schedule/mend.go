@@ -120,13 +120,26 @@ func (t *Tour) Revise(j *Job, p *Plan) {
 		return
 	}
 
-	slices.SortStableFunc(heirs, func(a, b *Visit) int { return positions[a.Steps[0]] - positions[b.Steps[0]] })
-	stops := make([]Stop, 0, len(t.stops)+len(heirs))
-	for i, s := range t.stops {
-		if s.job != j {
-			stops = append(stops, s)
+	// A visit that is tied goes after the last that must precede it, or else first.
+	after := make(map[*Visit]int, len(heirs))
+	for i, v := range heirs {
+		if after[v] = positions[v.Steps[0]]; v.Tied {
+			after[v] = -1
+			for _, other := range heirs[:i] {
+				if other.precedes(v) {
+					after[v] = max(after[v], after[other])
+				}
+			}
 		}
-		for ; len(heirs) > 0 && positions[heirs[0].Steps[0]] == i; heirs = heirs[1:] {
+	}
+	slices.SortStableFunc(heirs, func(a, b *Visit) int { return after[a] - after[b] })
+
+	stops := make([]Stop, 0, len(t.stops)+len(heirs))
+	for i := -1; i < len(t.stops); i++ {
+		if i >= 0 && t.stops[i].job != j {
+			stops = append(stops, t.stops[i])
+		}
+		for ; len(heirs) > 0 && after[heirs[0]] == i; heirs = heirs[1:] {
 			stops = append(stops, Stop{Visit: heirs[0], from: unknown})
 		}
 	}

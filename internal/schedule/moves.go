@@ -43,7 +43,7 @@ func (s *Search) ruin() bool {
 
 	mark := t.world.mark()
 	var parts []*Plan
-	for ; runs > 0; runs-- {
+	for ; runs > 0 && left > 0; runs-- {
 		length := (left + runs - 1) / runs
 		first := t.fixed + s.random.IntN(count+length-1) - length + 1
 		for i := max(first, t.fixed); i < min(first+length, t.open()); i++ {

@@ -173,6 +173,31 @@ func (t *Tour) Slack() float64 {
 	return t.stops[0].latest - t.stops[0].Leg.Time - t.world.Now
 }
 
+// AtRisk returns the most worth of any job that a delay would make late.
+func (t *Tour) AtRisk(delay float64) (worth float64) {
+	leaving := t.world.Now
+	for i := range t.stops {
+		s := &t.stops[i]
+		delay -= max(0, s.Start-leaving-s.Leg.Time) // idle time takes it up
+		if leaving = s.End(); s.Start+delay > s.closes {
+			worth = max(worth, s.job.Worth)
+		}
+	}
+	t.world.Work += len(t.stops)
+	return worth
+}
+
+// Jobs returns those that are in the tour.
+func (t *Tour) Jobs() (jobs []*Job) {
+	mark := t.world.mark()
+	for i := range t.stops {
+		if j := t.stops[i].job; j.mark != mark {
+			j.mark, jobs = mark, append(jobs, j)
+		}
+	}
+	return jobs
+}
+
 // Appraise says how good the tour is.
 func (t *Tour) Appraise() (a Appraisal) {
 	w := t.world

@@ -54,6 +54,12 @@ func (w *World) Count(j *Job) {
 	}
 }
 
+// LeastWorth returns that of any job.
+func (w *World) LeastWorth() float64 { return w.least }
+
+// Margin returns the slack that a journey of so many seconds needs.
+func (w *World) Margin(journey float64) float64 { return margin(w.Doubt * journey) }
+
 // Holds reports whether a visit is the one that the robot is committed to.
 func (w *World) Holds(v *Visit) bool { return v.job == w.Held && slices.Contains(v.Steps, w.HeldStep) }
 

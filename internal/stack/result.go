@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -19,6 +20,7 @@ type Result struct {
 	Time       float64     `json:"time"`
 	Seed       uint64      `json:"seed"`
 	Collisions int         `json:"collisions"`
+	Breaches   []string    `json:"breaches"` // of maintenance goals
 	Distance   float64     `json:"distance"`
 	Missions   []Mission   `json:"missions"`
 	Intentions []Intention `json:"intentions"`
@@ -31,6 +33,15 @@ type Mission struct {
 	Status   string  `json:"status"`
 	Finished float64 `json:"finished"`
 	Reason   string  `json:"reason"`
+
+	// The deliberator's first firm answer: when it expected to finish, or why that did not fit.
+	Expected float64 `json:"expected,omitempty"`
+	Misfit   string  `json:"misfit,omitempty"`
+
+	Quality float64 `json:"quality,omitempty"`
+	Rounds  uint32  `json:"rounds,omitempty"`
+	Missed  uint32  `json:"missed,omitempty"`
+	Earlier bool    `json:"earlier,omitempty"` // it ended in an earlier run
 }
 
 // Intention is a (goto X) as it was first sent.
@@ -56,7 +67,8 @@ type Decision struct {
 func seconds(t time.Duration) float64 { return float64(t.Milliseconds()) / 1000 }
 
 func newResult(s *scenario.Scenario, seed uint64) *Result {
-	r := &Result{Seed: seed, Missions: []Mission{}, Intentions: []Intention{}, Decisions: []Decision{}}
+	r := &Result{Seed: seed, Breaches: []string{},
+		Missions: []Mission{}, Intentions: []Intention{}, Decisions: []Decision{}}
 	for _, mission := range s.Missions {
 		r.Missions = append(r.Missions, Mission{Name: mission.Name})
 	}
@@ -73,8 +85,10 @@ func (r *Result) Achieved() (count int) {
 	return count
 }
 
-// Succeeded reports whether every mission was achieved, with no collision.
-func (r *Result) Succeeded() bool { return r.Collisions == 0 && r.Achieved() == len(r.Missions) }
+// Succeeded reports whether every mission was achieved, with no collision or breach.
+func (r *Result) Succeeded() bool {
+	return r.Collisions == 0 && len(r.Breaches) == 0 && r.Achieved() == len(r.Missions)
+}
 
 // witness fills in a result from the messages that go by.
 type witness struct {
@@ -103,6 +117,9 @@ func (w *witness) see(message local.Message) {
 	case msgs.WorldEvent:
 		if body.Collision {
 			r.Collisions++
+		}
+		if body.Breach {
+			r.Breaches = append(r.Breaches, fmt.Sprintf("at %.0f s %s", now, body.Text))
 		}
 
 	case sim.Truth:

@@ -5,6 +5,7 @@ package stack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,13 +14,16 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/perform"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/state"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/nodes/skills"
 	"github.com/milou-robot/milou/sim"
+	"github.com/milou-robot/milou/skill"
 )
 
 // Options are the choices for a run that are not in its scenario.
@@ -28,6 +32,19 @@ type Options struct {
 
 	// World is where the robot is. If it is nil, that is the built-in simulator.
 	World World
+
+	// Roads puts the coarse world in the place of that, the skills and the navigator.
+	// It may be nil.
+	Roads *sim.Roads
+
+	// Skills are the user's own. A simulated run calls none unless CallSkills is set.
+	Skills     []skill.Skill
+	CallSkills bool
+
+	// State is the folder of the journal. If it is empty, nothing is kept.
+	State string
+
+	Strategy deliberator.Strategy
 
 	// Interrupt ends the run early once it is closed. It may be nil.
 	Interrupt <-chan struct{}
@@ -50,21 +67,21 @@ type run struct {
 	Options
 	scenario *scenario.Scenario
 	bus      *local.Bus
-	referee  *sim.Referee
-	send     func(msgs.MissionGoal, func(msgs.MissionFeedback), func(msgs.MissionResult)) func()
+	user     user
 
-	result  *Result
-	cancels []func()
-	cut     string // what cut the run short
-	open    int    // missions that have not ended
+	atRest func() bool
+	stops  []func() error // to be called at the end, the last first
+	result *Result
+
+	store   *state.Store // nil with no journal
+	written chan func()
 }
 
 // Run plays a scenario until every mission has ended and the robot is at rest,
 // or until its limit.
 func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
-	r := &run{Options: options, scenario: s, open: len(s.Missions)}
+	r := &run{Options: options, scenario: s, result: newResult(s, options.Seed)}
 	r.bus = local.New(cmp.Or(options.Log, zap.NewNop()))
-	r.result = newResult(s, options.Seed)
 
 	witness := &witness{result: r.result, robot: s.Robot.Name}
 	r.bus.Tap(witness.see)
@@ -72,133 +89,136 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 		r.bus.Tap(onlooker)
 	}
 
+	defer func() {
+		for _, stop := range slices.Backward(r.stops) {
+			err = cmp.Or(err, stop())
+		}
+	}()
+	if err := r.start(); err != nil {
+		return nil, err
+	}
+
+	cut, err := r.play()
+	if err != nil {
+		return nil, err
+	}
+	r.close(cut)
+	return r.result, nil
+}
+
+// play runs cycle by cycle, and returns what would have cut the run short.
+func (r *run) play() (cut string, err error) {
+	for now := time.Duration(0); now <= r.scenario.Limit; now = r.bus.Now() + msgs.Cycle {
+		r.runUntil(now)
+		if err := r.cue(now); err != nil {
+			return "", err
+		}
+		r.runUntil(now)
+
+		var ahead time.Duration
+		if r.World != nil {
+			ahead, err = r.World.Lead()
+		}
+		select {
+		case <-r.Interrupt:
+			return "an interruption", nil
+		default:
+		}
+		if err != nil || r.user.open == 0 && r.atRest() {
+			return "", err
+		}
+		r.bus.Skip(ahead.Truncate(msgs.Cycle))
+	}
+	return "the run's limit of " + words.Span(r.scenario.Limit), nil
+}
+
+// start starts the nodes in the order in which each cycle's data flows.
+func (r *run) start() error {
+	s := r.scenario
+	config := deliberator.Config{
+		Site: s.Site, Speed: s.Robot.Model.Speed.Linear, GiveUpAfter: &s.GiveUpAfter, Strategy: r.Strategy,
+	}
+	if r.State != "" {
+		if err := r.openJournal(&config); err != nil {
+			return err
+		}
+	}
+
+	r.user = newUser(r.bus.Port("scenario"), s, config.Saved)
+	if err := r.startSkills(); err != nil {
+		return err
+	}
+	if r.Roads != nil {
+		r.atRest = sim.StartCoarse(r.bus.Port("sim"), s, r.Roads, r.Seed).AtRest
+	} else if err := r.startRobot(); err != nil {
+		return err
+	}
+
+	deliberator.Start(r.bus.Port("deliberator"), config)
+	return nil
+}
+
+func (r *run) startRobot() error {
+	s := r.scenario
 	if r.Atlas == nil {
 		r.Atlas = navigator.NewAtlas(s.Site, s.Robot.Model)
 	}
 	if r.World == nil {
 		r.World = &simulated{scenario: s, seed: r.Seed}
 	}
-	wheels, err := r.start()
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if unheard := wheels.Stop(); unheard != nil && err == nil {
-			err = fmt.Errorf("the robot may not have heard the last stop: %w", unheard)
-		}
-	}()
 
-	queue, err := r.play(releaseOrder(s.Missions))
-	if err != nil {
-		return nil, err
-	}
-	r.close(queue)
-	return r.result, nil
-}
-
-// play runs cycle by cycle, and returns the missions that it has not released.
-func (r *run) play(queue []int) (unreleased []int, _ error) {
-	s := r.scenario
-	r.cut = "the run's limit of " + words.Span(s.Limit)
-
-	for now := time.Duration(0); now <= s.Limit; now = r.bus.Now() + msgs.Cycle {
-		r.bus.RunUntil(now)
-		for ; len(queue) > 0 && s.Missions[queue[0]].Release <= now; queue = queue[1:] {
-			if err := r.release(queue[0]); err != nil {
-				return nil, err
-			}
-		}
-		r.bus.RunUntil(now)
-
-		ahead, err := r.World.Lead()
-		select {
-		case <-r.Interrupt:
-			r.cut = "an interruption"
-			return queue, nil
-		default:
-		}
-		if err != nil || r.open == 0 && r.World.AtRest() {
-			return queue, err
-		}
-		r.bus.Skip(ahead.Truncate(msgs.Cycle))
-	}
-	return queue, nil
-}
-
-// start starts the nodes in the order in which each cycle's data flows.
-func (r *run) start() (*skills.Node, error) {
-	s := r.scenario
-	r.referee = sim.NewReferee(r.bus.Port("scenario"), s.Site)
 	devices, err := r.World.Start(r.bus.Port("sim"))
-	if err != nil {
-		return nil, err
-	}
-
-	node, err := skills.Start(r.bus.Port("skills"), s.Robot.Model, devices)
-	if err != nil {
-		return nil, errors.Join(err, devices.Close())
-	}
-
-	navigator.Start(r.bus.Port("navigator"), navigator.Config{Atlas: r.Atlas, Start: &s.Robot.Start})
-	deliberator.Start(r.bus.Port("deliberator"), deliberator.Config{Site: s.Site, GiveUpAfter: &s.GiveUpAfter})
-
-	r.send = msgs.MissionAction.Client(r.bus.Port("scenario"))
-	return node, nil
-}
-
-func releaseOrder(missions []scenario.Mission) []int {
-	order := make([]int, len(missions))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Compare(missions[a].Release, missions[b].Release)
-	})
-	return order
-}
-
-func (r *run) release(index int) error {
-	mission := r.scenario.Missions[index]
-	goal := mission.MissionGoal
-	if goal.Deadline > 0 { // it counts from the release, which may lie between cycles
-		goal.Deadline = max(goal.Deadline-(r.bus.Now()-mission.Release), time.Nanosecond)
-	}
-
-	judge, err := r.referee.Judge(goal)
 	if err != nil {
 		return err
 	}
-	cancel := r.send(goal, judge.Claim, func(claimed msgs.MissionResult) {
-		r.end(index, judge.Verdict(claimed))
+	node, err := skills.Start(r.bus.Port("skills"), s.Robot.Model, devices)
+	if err != nil {
+		return errors.Join(err, devices.Close())
+	}
+
+	r.atRest, r.stops = r.World.AtRest, append(r.stops, func() error {
+		if unheard := node.Stop(); unheard != nil {
+			return fmt.Errorf("the robot may not have heard the last stop: %w", unheard)
+		}
+		return nil
 	})
-	r.cancels = append(r.cancels, cancel)
+	navigator.Start(r.bus.Port("navigator"), navigator.Config{Atlas: r.Atlas, Start: &s.Robot.Start})
 	return nil
 }
 
-func (r *run) end(index int, verdict msgs.MissionResult) {
-	mission := &r.result.Missions[index]
-	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, seconds(r.bus.Now())
-	if verdict.Status == msgs.MissionCancelled {
-		mission.Status = Unfinished
-		mission.Reason = r.cut + " came " + verdict.Reason
+// startSkills serves the site's skills: the real ones on the floor, and elsewhere
+// simulated ones, with a simulated battery.
+func (r *run) startSkills() error {
+	s, port := r.scenario, r.bus.Port("skills")
+	if r.onFloor() {
+		calls, stop, err := perform.Bind(port, s.Site, r.Skills, nil)
+		if err == nil {
+			perform.Serve(port, calls)
+			r.stops = append(r.stops, func() error { stop(); return nil })
+		}
+		return err
 	}
 
-	r.open--
-	if r.Ended != nil {
-		r.Ended(*mission)
+	sim.Upkeep(r.bus.Port("sim"), s)
+	if len(s.Site.Skills) > 0 {
+		sim.Skills(port, s.World, r.Seed, r.trySkill)
 	}
+	return nil
 }
 
-// close withdraws the missions that the limit has cut short. The last goes
-// first, so that each can still say what held it up.
-func (r *run) close(unreleased []int) {
-	for _, cancel := range slices.Backward(r.cancels) {
-		cancel()
-	}
-	r.bus.RunUntil(r.bus.Now())
+func (r *run) onFloor() bool {
+	_, is := r.World.(*Floor)
+	return is
+}
 
-	for _, index := range unreleased {
-		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before its release"})
+// trySkill calls a Go skill in a simulated run, whose clock stands meanwhile.
+func (r *run) trySkill(goal msgs.SkillGoal) error {
+	i := slices.IndexFunc(r.Skills, func(s skill.Skill) bool { return s.Name == goal.Skill })
+	if i < 0 || !r.CallSkills {
+		return nil
 	}
-	r.result.Time = seconds(r.bus.Now())
+
+	ctx, cancel := context.WithTimeout(context.Background(), max(time.Minute, 3*goal.Takes))
+	defer cancel()
+	return perform.Run(ctx, r.Skills[i], goal.Arguments)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
@@ -23,13 +24,16 @@ type Teller struct {
 	lastPlan string
 	ready    bool // the wheels have been free
 	skills   msgs.SkillsStatus
+	missions map[uint64]*errand.News // by exchange
 
 	// Real is set for a robot that is not simulated.
 	Real bool
 }
 
 // New returns a teller that passes each entry, with its final newline, to say.
-func New(say func(lines string)) *Teller { return &Teller{say: say} }
+func New(say func(lines string)) *Teller {
+	return &Teller{say: say, missions: map[uint64]*errand.News{}}
+}
 
 // See takes in a message.
 func (t *Teller) See(message local.Message) {
@@ -41,6 +45,16 @@ func (t *Teller) See(message local.Message) {
 	case msgs.Decision:
 		t.tell("deliberator", fmt.Sprintf("%s, so: %s for %s", body.Trigger, verdict(body), body.Mission),
 			"because "+body.Reason)
+	case msgs.MissionGoal:
+		t.missions[message.Exchange] = &errand.News{Name: body.Name}
+	case msgs.MissionFeedback:
+		for _, line := range t.missions[message.Exchange].Take(body) {
+			t.tell("mission", line)
+		}
+	case msgs.MissionResult:
+		delete(t.missions, message.Exchange)
+	case msgs.AmendResponse:
+		t.tell("mission", body.Message)
 	case msgs.BPlan:
 		t.tellPlan(body)
 	case msgs.SkillsStatus:
@@ -77,10 +91,10 @@ func verdict(decision msgs.Decision) string {
 		return "switch to " + decision.Step
 	case msgs.DecisionKeep:
 		return "keep to " + decision.Step
-	case msgs.DecisionGiveUp:
-		return "give up " + decision.Step
-	default:
+	case msgs.DecisionAdopt:
 		return decision.Step
+	default:
+		return decision.Outcome + " " + decision.Step
 	}
 }
 
@@ -116,6 +130,12 @@ func way(w msgs.WaySummary) string {
 // Ended tells of a mission's end.
 func (t *Teller) Ended(mission stack.Mission) {
 	text := mission.Name + " " + mission.Status
+	if mission.Quality > 0 && mission.Quality < 1 {
+		text += " at quality " + words.Degree(mission.Quality)
+	}
+	if mission.Earlier {
+		text += " in an earlier run"
+	}
 	if mission.Reason != "" {
 		text += ": " + mission.Reason
 	}
@@ -133,6 +153,9 @@ func (t *Teller) Close(result *stack.Result) {
 	collisions := "no collision"
 	if result.Collisions > 0 {
 		collisions = words.Count(result.Collisions, "collision")
+	}
+	if len(result.Breaches) > 0 {
+		collisions += ", and a maintenance goal was broken " + words.Count(len(result.Breaches), "time")
 	}
 	t.say(fmt.Sprintf("\n%d of %s achieved in %s of simulated time, over %.0f m, with %s.\n",
 		result.Achieved(), words.Count(len(result.Missions), "mission"),

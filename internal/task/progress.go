@@ -1,8 +1,10 @@
 package task
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -30,7 +32,7 @@ func (p Progress) Over(node int) bool { return p[node] >= Done }
 //
 // A sequence offers its first unfinished child, and an all offers every one.
 // An any offers every child until one has started, and then keeps to that one
-// unless it fails.
+// unless it fails, but for any that is for an emergency.
 func (t *Tree) Next(p Progress) []int { return t.gather(nil, p, 0, false) }
 
 // Remaining returns the steps that may come next or later.
@@ -44,20 +46,31 @@ func (t *Tree) gather(steps []int, p Progress, node int, later bool) []int {
 		return append(steps, node)
 	}
 
-	kind, children := t.Nodes[node].Kind, t.children[node]
-	if kind == msgs.TaskAny {
-		if i := slices.IndexFunc(children, func(c int) bool { return p[c] == Started }); i >= 0 {
-			children = children[i : i+1]
-		}
-	}
-
-	for _, child := range children {
+	for _, child := range t.Open(p, node) {
 		steps = t.gather(steps, p, child, later)
-		if kind == msgs.TaskSequence && !later && !p.Over(child) {
+		if t.Nodes[node].Kind == msgs.TaskSequence && !later {
 			break
 		}
 	}
 	return steps
+}
+
+// Open returns the children of a node that are still to be done or chosen from.
+func (t *Tree) Open(p Progress, node int) []int {
+	children := slices.DeleteFunc(slices.Clone(t.children[node]), p.Over)
+	if t.Nodes[node].Kind != msgs.TaskAny {
+		return children
+	}
+
+	for i, child := range slices.Backward(children) {
+		if p[child] == Started && t.Nodes[child].Emergency {
+			return children[i : i+1]
+		}
+	}
+	if slices.ContainsFunc(children, func(child int) bool { return p[child] == Started }) {
+		return slices.DeleteFunc(children, func(c int) bool { return p[c] != Started && !t.Nodes[c].Emergency })
+	}
+	return children
 }
 
 // Finish marks a step Done or Failed, and carries that up the tree. A sequence
@@ -103,4 +116,9 @@ func (t *Tree) Allows(p Progress, step int) bool {
 		}
 	}
 	return slices.Contains(t.Next(open), step)
+}
+
+// Missed says which of its rounds a mission has missed.
+func Missed(p msgs.Progress) string {
+	return fmt.Sprintf("it missed %d of %s; %s", p.Missed, words.Count(int(p.Rounds), "round"), p.LastMiss)
 }

@@ -19,14 +19,21 @@ import (
 const MaxNodes = 2000
 
 // Kinds lists the kinds of node.
-var Kinds = []string{msgs.TaskGoto, msgs.TaskWait, msgs.TaskSequence, msgs.TaskAll, msgs.TaskAny}
+var Kinds = []string{msgs.TaskGoto, msgs.TaskWait, msgs.TaskDo, msgs.TaskSequence, msgs.TaskAll, msgs.TaskAny}
 
 // Tree is a checked task, in which every goto has a position and a radius,
-// and every node does without the skills that those above it do without.
+// every do has all its settings, and every node has the window, the quality and
+// the skills switched off of those above it.
 // Its leaves are steps. Nodes are named by their index, and the root is 0.
 type Tree struct {
 	Nodes    []msgs.TaskNode
 	children [][]int
+}
+
+// Flaw is what is wrong with one node.
+type Flaw struct {
+	Node int
+	error
 }
 
 // New checks a task, and looks its places up in the site.
@@ -46,35 +53,10 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 
 	for i := range t.Nodes {
 		if err := t.complete(i, s); err != nil {
-			return nil, err
+			return nil, &Flaw{i, err}
 		}
 	}
 	return t, nil
-}
-
-func (t *Tree) complete(i int, s *site.Site) error {
-	node := &t.Nodes[i]
-	for _, skill := range node.Without {
-		if !slices.Contains(msgs.Skills(), skill) {
-			return errors.New(words.Unknown("skill", skill, msgs.Skills()))
-		}
-	}
-	if i > 0 {
-		node.Without = slices.Concat(node.Without, t.Nodes[node.Parent].Without)
-	}
-	node.Without = slices.Compact(slices.Sorted(slices.Values(node.Without)))
-
-	switch {
-	case !slices.Contains(Kinds, node.Kind):
-		return errors.New(words.Unknown("kind of task", node.Kind, Kinds))
-	case node.Kind == msgs.TaskGoto:
-		return Resolve(&node.Place, s)
-	case node.Wait < 0:
-		return errors.New("a wait cannot be negative")
-	case !t.IsStep(i) && len(t.children[i]) == 0:
-		return fmt.Errorf("%q needs at least one task", node.Kind)
-	}
-	return nil
 }
 
 // Resolve checks a place, and gives it its position and radius.
@@ -97,15 +79,49 @@ func Resolve(place *msgs.Place, s *site.Site) error {
 	return nil
 }
 
-// IsStep reports whether a node is a goto or a wait.
+// IsStep reports whether a node is a goto, a wait or a do.
 func (t *Tree) IsStep(node int) bool {
-	return t.Nodes[node].Kind == msgs.TaskGoto || t.Nodes[node].Kind == msgs.TaskWait
+	kind := t.Nodes[node].Kind
+	return kind == msgs.TaskGoto || kind == msgs.TaskWait || kind == msgs.TaskDo
 }
 
-// Describe names a step as a user would write it.
-func (t *Tree) Describe(step int) string {
-	if node := t.Nodes[step]; node.Kind == msgs.TaskWait {
-		return "wait " + strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(node.Wait.String())
+// Children returns the nodes that are right beneath one.
+func (t *Tree) Children(node int) []int { return t.children[node] }
+
+// Within reports whether a node is another, or is beneath it.
+func (t *Tree) Within(node, above int) bool {
+	for node > above {
+		node = int(t.Nodes[node].Parent)
 	}
-	return "goto " + t.Nodes[step].Place.String()
+	return node == above
+}
+
+// Precedes reports whether a sequence puts one step before another.
+func (t *Tree) Precedes(a, b int) bool {
+	for a != b {
+		parentA, parentB := int(t.Nodes[a].Parent), int(t.Nodes[b].Parent)
+		switch {
+		case a > 0 && b > 0 && parentA == parentB:
+			return a < b && t.Nodes[parentA].Kind == msgs.TaskSequence
+		case a > b:
+			a = parentA
+		default:
+			b = parentB
+		}
+	}
+	return false
+}
+
+// Describe names a step as a user would write it, and any other node by its kind.
+func (t *Tree) Describe(step int) string {
+	switch node := t.Nodes[step]; node.Kind {
+	case msgs.TaskWait:
+		return "wait " + strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(node.Wait.String())
+	case msgs.TaskDo:
+		return "do " + node.Skill
+	case msgs.TaskGoto:
+		return "goto " + node.Place.String()
+	default:
+		return node.Kind
+	}
 }

@@ -44,11 +44,19 @@ func Seconds(seconds float64) string {
 		return fmt.Sprintf("%.1g s", seconds)
 	case whole < 100:
 		return fmt.Sprintf("%d s", whole)
-	case whole%60 == 0:
+	case whole%60 == 0 && whole < 2*3600:
 		return fmt.Sprintf("%d min", whole/60)
+	case whole >= 2*3600:
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", whole/3600, whole/60%60), " 0 min")
 	default:
 		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
 	}
+}
+
+// Clock gives a time from the start to the nearest second, as in "1:02:05".
+func Clock(seconds float64) string {
+	whole := int64(math.Round(seconds))
+	return fmt.Sprintf("%d:%02d:%02d", whole/3600, whole/60%60, whole%60)
 }
 
 // Position gives a point to the millimetre, as in "(3, 4.25)".
@@ -73,6 +81,9 @@ func Unknown(kind, word string, known []string) string {
 	nearest, least := "", math.MaxInt
 	for _, other := range known {
 		edits := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(other))
+		if word != "" && strings.HasPrefix(other, word) {
+			edits = min(edits, 1) // it may have been cut short
+		}
 		if edits < least {
 			nearest, least = other, edits
 		}

@@ -44,6 +44,7 @@ type node struct {
 	position
 	shape shape
 	text  string
+	bare  bool    // the text is not in quotes
 	keys  []*node // of a mapping
 	items []*node // of a list, or a mapping's values
 	size  int     // the values in it, itself included
@@ -168,6 +169,7 @@ func (b *builder) build(from ast.Node) *node {
 	case *ast.NullNode, *ast.CommentGroupNode:
 	default:
 		n.shape, n.text = scalar, from.GetToken().Value
+		n.bare = !slices.Contains([]token.Type{token.SingleQuoteType, token.DoubleQuoteType}, from.GetToken().Type)
 	}
 	return n
 }

@@ -5,4 +5,7 @@ std_msgs/Header header
 # The robot has touched something.
 bool collision
 
+# A maintenance goal has been broken.
+bool breach
+
 string text

@@ -2,168 +2,217 @@ package deliberator
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 const (
-	// thought is the steps of weighing in a cycle: a few milliseconds' worth.
-	thought = 500_000
-
-	// longestIdle is how long the robot stands and thinks. After that it sets
-	// off for the likeliest option, and thinks on the way.
-	longestIdle = 4 * time.Second
-
-	// patience is how long to wait for estimates before asking again. It doubles
-	// each time, since a large site takes long.
-	patience = 10 * time.Second
-
 	// Costs within sameSeconds are alike. An intention is left only for an
 	// option that is cheaper by that, and by switchShare of its own cost too.
 	sameSeconds = 5
 	switchShare = 0.1
 
+	// Values are alike within sameShare of the least worth.
+	sameShare = 0.05
+
 	// noReturn is how long a step that was left is not gone back to, unless that
 	// saves a deadline or nothing else is left.
 	noReturn = time.Minute
+
+	// mostLongShots are tried when nothing fits.
+	mostLongShots = 8
 )
 
-// secondLook checks a switch that a slow deliberation has proposed, because the
-// robot has moved on since it began.
-const secondLook = "a long comparison favoured another step"
-
-// deliberate does a cycle's thinking. A deliberation lists the options, asks
-// the navigator about them, weighs them, and commits to one.
-func (d *Node) deliberate(now time.Duration) {
-	waiting := d.intention != nil && d.intention.isWait()
-	if d.weighing == nil && d.trigger != "" && !waiting {
-		trigger := d.trigger
-		if d.trigger = ""; len(d.desires) > 0 {
-			d.weighing = newWeighing(now, trigger, d.options(now))
-			d.ask(now, patience)
-		}
+// commit ends a review. It settles on a timetable, and does what that starts with.
+func (d *Node) commit(now time.Duration, r *review) {
+	if len(r.futures) == 0 && len(d.tour.Stops()) > 0 {
+		r.futures = []future{{d.tour, d.tour.Appraise()}}
 	}
 
-	w := d.weighing
+	decision := msgs.Decision{Trigger: r.trigger(), Options: summary(r.futures)}
 	switch {
-	case w == nil:
-	case !w.informed() && now-w.askedAt > w.patience:
-		d.ask(now, 2*w.patience)
-	case w.informed() && d.giveUpRuledOut(w):
-	case w.informed() && w.work(thought):
-		d.weighing = nil
-		d.commit(now, w)
-	case d.intention == nil && now-w.now >= longestIdle && now-d.statusAt <= silence && !w.options[0].isWait():
-		const reason = "it looks the likeliest; the comparison takes long, and goes on meanwhile"
-		d.decide(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Reason: reason}, w.options[0])
-		d.adopt(now, &intention{step: w.options[0], reason: reason, watch: newWatch(1)})
-		w.trigger = "the comparison is done"
+	case d.intention.engrossed():
+	case len(r.futures) == 0:
+		decision.Reason = d.takeLongShot()
+	case d.world.Held == nil:
+		best := d.nearestOfTheBest(r.futures)
+		d.tour, decision.Reason = best.Tour, d.explainChoice(now, r.futures, best)
+	default:
+		d.tour, decision.Reason = d.reconsider(now, r.futures)
 	}
+
+	d.report(now)
+	d.showBlackboard(r.events)
+	d.unsurveyed, d.showAt = len(r.focus.places) > mostPaired, 0
+
+	switch {
+	case d.intention.engrossed():
+	case d.intention == nil && !d.free(now):
+		d.wake(now+msgs.Cycle, r.trigger())
+	default:
+		d.pursue(now, decision, r.events[0].routine)
+	}
+	d.watchTheClock()
 }
 
-// giveUpRuledOut gives up the steps in view that the map has no way to, so that
-// no effort goes into a mission that cannot be finished.
-func (d *Node) giveUpRuledOut(w *weighing) (some bool) {
-	for _, s := range w.steps {
-		p := &s.mission.plan
-		if why := w.prospect(s).RuledOut; why != "" && slices.Contains(p.tree.Remaining(p.progress), s.node) {
-			d.giveUp(s, w.trigger, "it is unreachable: "+why)
-			some = true
+// takeLongShot fills an empty timetable with a mission that fits only if all goes well.
+func (d *Node) takeLongShot() (reason string) {
+	outsiders := d.tour.Outsiders(d.jobs)
+	if i := slices.Index(outsiders, d.world.Held); i > 0 {
+		outsiders[0], outsiders[i] = outsiders[i], outsiders[0]
+	}
+
+	d.travel.Hopeful, d.world.Pause, d.stale = true, 0, true
+	for _, job := range outsiders[:min(len(outsiders), mostLongShots)] {
+		if alone := d.world.Alone(job); alone != nil {
+			d.tour = alone
+			return "it looks set to miss its deadline, but may not, and nothing else fits"
 		}
 	}
-	return some
+	d.travel.Hopeful, d.world.Pause = false, brief.time
+	return ""
 }
 
-func (d *Node) ask(now, patience time.Duration) {
-	w := d.weighing
-	w.askedAt, w.patience = now, patience
-	if !w.informed() {
-		d.estimate(msgs.EstimateRequest{Legs: w.legs}, func(response msgs.EstimateResponse) {
-			w.inform(response, d.clock.ahead)
-		})
-	}
-}
-
-func (d *Node) commit(now time.Duration, w *weighing) {
-	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: w.trigger, Options: w.summary()}
-
-	var best future
-	if d.intention == nil {
-		best = w.nearestOfTheBest()
-		decision.Reason = w.explainChoice(best)
-	} else {
-		held := w.futureOf(d.intention.step)
-		i := slices.IndexFunc(w.futures, func(f future) bool { return w.displaces(f, held, now) })
-		if i < 0 {
-			decision.Outcome, decision.Reason = msgs.DecisionKeep, w.explainKeep(held)
-			d.decide(decision, held.first())
-			return
-		}
-		if now-w.now > longestIdle && w.trigger != secondLook {
-			d.restart(secondLook)
-			return
-		}
-
-		best = w.futures[i]
-		decision.Outcome, decision.Reason = msgs.DecisionSwitch, w.explainSwitch(best, held)
-		record := d.intention.record()
-		record.left, record.leftAt = true, now
-	}
-
-	d.decide(decision, best.first())
-	d.adopt(now, &intention{
-		step:   best.first(),
-		reason: decision.Reason,
-		then:   describe(best.order[1:]),
-		watch:  newWatch(w.prospect(best.first()).Direct.Goodness),
-	})
-}
+func (d *Node) sameValue() float64 { return sameShare * d.world.LeastWorth() }
 
 // nearestOfTheBest returns the future with the nearest first step among those
 // that are as good as the best, as far as estimates can tell. What is done
 // early stays done, whatever happens next.
-func (w *weighing) nearestOfTheBest() future {
-	best := w.futures[0]
-	equals := slices.DeleteFunc(slices.Clone(w.futures), func(f future) bool {
-		return f.value < best.value || f.cost > best.cost+sameSeconds || f.first().mission != best.first().mission
+func (d *Node) nearestOfTheBest(futures []future) future {
+	best := futures[0]
+	equals := slices.DeleteFunc(slices.Clone(futures), func(f future) bool {
+		return f.Value < best.Value-d.sameValue()/10 || f.Delay > best.Delay+sameSeconds ||
+			f.first().mission != best.first().mission
 	})
-	return slices.MinFunc(equals, func(a, b future) int { return cmp.Compare(w.nearness(a), w.nearness(b)) })
+	return slices.MinFunc(equals, func(a, b future) int {
+		return cmp.Compare(d.nearness(a.stop().Visit), d.nearness(b.stop().Visit))
+	})
 }
 
-// nearness returns the cost of a future's first step.
-func (w *weighing) nearness(f future) float64 {
-	start := w.present()
-	return start.effort(f.first()).cost
+// reconsider chooses between the intention and leaving it.
+func (d *Node) reconsider(now time.Duration, futures []future) (_ *schedule.Tour, reason string) {
+	at := slices.IndexFunc(futures, func(f future) bool { return f.first() == d.intention.step })
+	if at < 0 {
+		return futures[0].Tour, d.explainDesertion(futures[0])
+	}
+
+	held := futures[at]
+	if i := slices.IndexFunc(futures, func(f future) bool { return d.displaces(f, held, now) }); i >= 0 {
+		return futures[i].Tour, d.explainSwitch(futures[i], held)
+	}
+	return held.Tour, d.explainKeep(futures, held)
 }
 
 // displaces reports whether a future is enough better to leave an intention for.
-func (w *weighing) displaces(f, held future, now time.Duration) bool {
-	if f.value != held.value {
-		return f.value > held.value
+func (d *Node) displaces(f, held future, now time.Duration) bool {
+	if gain := f.Value - held.Value; gain > d.sameValue() || gain < -d.sameValue() {
+		return gain > 0
 	}
 
 	record := f.first().mission.records[f.first().node]
-	if record != nil && record.left && now-record.leftAt < noReturn {
+	if d.intention.phase == staying || record != nil && record.left && now-record.leftAt < noReturn {
 		return false
 	}
-	return held.cost-f.cost > max(sameSeconds, switchShare*min(held.cost, w.nearness(held)))
+	return held.Delay-f.Delay > max(sameSeconds, switchShare*min(held.Delay, d.nearness(held.stop().Visit)))
 }
 
-func (d *Node) adopt(now time.Duration, next *intention) {
-	left := d.intention
-	if next.isWait() {
-		next.until = now + next.task().Wait
-		if left != nil {
-			d.drop()
+// pursue makes the intention what the timetable starts with: a step, the dock, or rest.
+func (d *Node) pursue(now time.Duration, decision msgs.Decision, routine bool) {
+	i := d.intention
+	next, reason, some := d.next(now)
+	decision.Reason = cmp.Or(reason, decision.Reason)
+	if some && (next.isGoto() || next.mission.chore) {
+		if undocking, needed := d.undocking(); needed {
+			next, decision.Reason = undocking, fmt.Sprintf("the robot is to leave its dock for %s", next)
 		}
-	} else {
-		d.send(msgs.Intention{Goal: next.place(), Lease: lease, Reason: next.reason})
 	}
 
-	d.intention = next
-	if left != nil && left.mission != next.mission {
-		d.feedBack(left.mission)
+	switch {
+	case !some && i == nil:
+		d.resting = decision.Reason
+		return
+	case !some:
+		d.resting, decision.Outcome = decision.Reason, msgs.DecisionPutOff
+		d.decide(decision, i.step)
+		d.drop()
+		d.feedBack(i.mission)
+		return
+	case i == nil:
+		decision.Outcome = msgs.DecisionAdopt
+	case i.step == next || i.mission.chore && next.mission.chore:
+		if decision.Outcome = msgs.DecisionKeep; !routine {
+			d.decide(decision, i.step)
+		}
+		return
+	default:
+		decision.Outcome = msgs.DecisionSwitch
+		i.record().left, i.record().leftAt = true, now
+	}
+
+	d.decide(decision, next)
+	d.adopt(now, next, decision.Reason)
+}
+
+// next returns the step to take now, if there is one. The reason is empty if that
+// is the timetable's first.
+func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
+	stops, i := d.tour.Stops(), d.intention
+	if len(stops) == 0 {
+		reason = "there is nothing to do"
+		if i != nil && !i.mission.chore {
+			reason = i.mission.outlook.misfit
+		}
+		return d.rest(now, reason)
+	}
+
+	first := &stops[0]
+	s, leave := opening(first.Visit), d.departure(first)
+	switch c := first.Charging; {
+	case c != nil && !d.power.docked:
+		return d.goCharge(now, fmt.Sprintf("the battery is at %s and its reserve is %s; it is to charge to %s before %s",
+			percent(d.power.level), percent(d.Site.Reserve.Share), percent(c.Level), s))
+	case leave > inSeconds(now+msgs.Cycle) && c != nil:
+		d.wake(travel.Span(leave), "the battery has enough charge")
+		return step{}, fmt.Sprintf("it charges to %s before %s", percent(c.Level), s), false
+	case leave > inSeconds(now+msgs.Cycle) && (i == nil || i.step != s):
+		d.wake(travel.Span(leave), "it is time for "+s.String())
+		return step{}, fmt.Sprintf("%s is not due to start for %s", s, words.Seconds(first.Start-inSeconds(now))), false
+	}
+
+	if d.power.docked && d.dockFailed(now) {
+		return step{}, d.powerFault(now), false
+	}
+	return s, "", true
+}
+
+// departure returns when to set off for a stop. That is with twice its margin to
+// spare, since idle time costs nothing.
+func (d *Node) departure(s *schedule.Stop) float64 {
+	const spare = 0.2 // of the journey
+
+	journey := s.Leg.Time + s.Leg.Worse
+	early := spare*journey + 2*d.world.Margin(journey)
+	if c := s.Charging; c != nil {
+		return max(c.Enough, c.Leave-early)
+	}
+	return s.Opens - s.Leg.Time - early
+}
+
+// wake has the timetable reviewed at a time.
+func (d *Node) wake(at time.Duration, why string) { d.wakeAt, d.wakeFor = at, why }
+
+// watchTheClock notes when the step in hand would start to make others late.
+func (d *Node) watchTheClock() {
+	const leastSlip = 5 // s
+
+	d.arriveBy = schedule.Never
+	if stops := d.tour.Stops(); len(stops) > 0 && d.intention != nil && !d.intention.mission.chore {
+		d.arriveBy = d.world.Now + stops[0].Leg.Time + max(leastSlip, d.tour.Slack())
 	}
 }

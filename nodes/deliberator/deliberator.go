@@ -3,22 +3,25 @@
 // intention is one step of one of them. It does not think all the time: the
 // navigator's satisfaction and adequacy tell it when.
 //
-// It knows the site's places. It may not know routes, sensors, or the truth
-// about the world.
+// Within, it follows the AMSIA architecture. Events and objectives stand on
+// blackboards, knowledge sources plan and achieve the objectives, and one feasible
+// timetable holds all that is to be done.
+//
+// It knows the site's places and skills. It may not know routes, sensors, or the
+// truth about the world.
 package deliberator
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 // lease is how long an intention outlives the deliberator. It is renewed every
@@ -28,218 +31,228 @@ const lease = 250 * time.Millisecond
 // silence is how long the navigator may say nothing before it counts as gone.
 const silence = time.Second
 
+// usualSpeed is that of a robot that is not described, in m/s.
+const usualSpeed = 0.5
+
 // Config is what a deliberator is told.
 type Config struct {
 	Site *site.Site
 
+	// Speed is the robot's top speed in m/s, for the first rough answers. It may be 0.
+	Speed float64
+
 	// GiveUpAfter is how long a goal may stay unreachable. It is above 0, and
 	// may change between the bus's calls.
 	GiveUpAfter *time.Duration
+
+	// Journal keeps the missions, and Saved is what it held at the start. Both may
+	// be nil. Missions that were saved under another SiteName are not resumed.
+	Journal  Journal
+	Saved    *Saved
+	SiteName string
+
+	Strategy Strategy
 }
 
 // Node is the running deliberator.
 type Node struct {
 	Config
-	port         bus.Port
+	outlets
+	port   bus.Port
+	clock  clock
+	ledger ledger
+
+	// Beliefs.
+	status   msgs.NavigatorStatus // the latest
+	statusAt time.Duration
+	heard    bool // there has been a status
+	at       int  // the place that the robot last arrived at, while it stays there
+	travel   *travel.Table
+	power    power
+	stopped  bool // the emergency stop is latched
+
+	// Desires.
+	desires []*mission // in the order of arrival; with some that have just ended
+	byID    map[string]*mission
+	nodes   int // in their tasks
+	order   uint64
+	lapseAt time.Duration // none runs out of time before then
+	history history
+
+	// The timetable.
+	world   schedule.World
+	tour    *schedule.Tour
+	jobs    []*schedule.Job // in it or not
+	stale   bool            // it needs a refresh
+	timedAt time.Duration
+	untold  []*mission // whose outlook has changed
+
+	// Control.
+	events     events
+	arrivals   []*mission // wait for a place
+	review     *review    // in hand, or nil
+	search     *schedule.Search
+	survey     *question // for the optimiser, or nil
+	unsurveyed bool
+	credit     int // the steps of search that new missions have earned
+	quota      int // the work at which thinking stops for this cycle
+	searches   uint64
+	rotation   int
+	wakeAt     time.Duration
+	wakeFor    string
+	arriveBy   float64
+
+	// Action.
+	intention *intention     // nil between steps
+	sent      msgs.Intention // the last; renewed while its step is intended
+	floor     *mission       // whose step has just been done
+	doneText  string         // the event of that
+	wentOn    bool           // what is tied to it has been looked for
+	hungUp    *intention     // whose skill has yet to stop
+	hungUpAt  time.Duration
+	busyAt    time.Duration    // when there was last an intention
+	resting   string           // why there is none
+	spared    msgs.SkillSwitch // the last
+	showAt    time.Duration    // when beliefs and agenda are next published
+}
+
+type outlets struct {
 	intend       func(msgs.Intention)
 	announce     func(msgs.Decision)
 	switchSkills func(msgs.SkillSwitch)
 	confide      func(msgs.Beliefs)
-	outline      func(msgs.Agenda)
+	listAgenda   func(msgs.Agenda)
+	listTimes    func(msgs.Timetable)
+	listBoard    func(msgs.Blackboard)
 	estimate     func(msgs.EstimateRequest, func(msgs.EstimateResponse))
-
-	clock     clock
-	status    msgs.NavigatorStatus // the latest
-	statusAt  time.Duration
-	heard     bool       // there has been a status
-	desires   []*mission // in the order of arrival
-	intention *intention // nil between steps
-
-	sent     msgs.Intention // the last; renewed while its step is intended
-	trigger  string         // why to deliberate next; empty if there is no need
-	weighing *weighing      // the deliberation in hand, or nil
-
-	sparing bool          // the last step switched skills off
-	showAt  time.Duration // when beliefs and agenda are next published
-}
-
-// intention is the step that the robot is committed to.
-type intention struct {
-	step
-	reason string
-	then   []string      // the steps that were expected to follow
-	until  time.Duration // the end of a wait
-	watch  watch         // over a goto
+	callSkill    bus.Pursuit[msgs.SkillGoal, msgs.SkillFeedback, msgs.SkillResult]
 }
 
 // Start runs a deliberator.
 func Start(port bus.Port, config Config) *Node {
 	d := &Node{
-		Config:       config,
-		port:         port,
-		intend:       msgs.IntentionTopic.Publisher(port),
-		announce:     msgs.DecisionTopic.Publisher(port),
-		switchSkills: msgs.SkillSwitchTopic.Publisher(port),
-		confide:      msgs.BeliefsTopic.Publisher(port),
-		outline:      msgs.AgendaTopic.Publisher(port),
-		estimate:     msgs.EstimateService.Client(port),
-		sent:         msgs.Intention{Stay: true},
-		clock:        clock{source: port.Now},
-		statusAt:     port.Now() - 2*silence,
+		Config: config,
+		outlets: outlets{
+			intend:       msgs.IntentionTopic.Publisher(port),
+			announce:     msgs.DecisionTopic.Publisher(port),
+			switchSkills: msgs.SkillSwitchTopic.Publisher(port),
+			confide:      msgs.BeliefsTopic.Publisher(port),
+			listAgenda:   msgs.AgendaTopic.Publisher(port),
+			listTimes:    msgs.TimetableTopic.Publisher(port),
+			listBoard:    msgs.BlackboardTopic.Publisher(port),
+			estimate:     msgs.EstimateService.Client(port),
+		},
+		port:    port,
+		clock:   clock{source: port.Now},
+		ledger:  ledger{journal: config.Journal},
+		travel:  travel.New(cmp.Or(config.Speed, usualSpeed)),
+		byID:    map[string]*mission{},
+		history: history{byID: map[string]*past{}, lastNamed: map[string]string{}},
+		sent:    msgs.Intention{Stay: true},
+		lapseAt: never, wakeAt: never, arriveBy: schedule.Never, quota: thought, stale: true,
 	}
+	d.world = schedule.World{Start: travel.Robot, Travel: d.travel.Leg}
+	d.tour = schedule.New(&d.world)
+
+	if len(d.Site.Skills) > 0 {
+		d.callSkill = msgs.SkillAction.Client(port)
+		msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) { d.stopped = s.EmergencyStop })
+	}
+	if d.Site.Reserve != nil {
+		battery := msgs.BatteryTopic
+		battery.Delivery = bus.Live // as a base may publish it
+		battery.Subscribe(port, d.gauge)
+	}
+	if d.Saved != nil {
+		d.resume(d.Saved)
+	}
+	d.statusAt, d.busyAt = d.clock.now()-2*silence, d.clock.now()
 
 	msgs.MissionAction.Serve(port, d.desire)
+	msgs.AmendService.Serve(port, d.amend)
 	msgs.StatusTopic.Subscribe(port, d.believe)
 	port.Every(msgs.Cycle, d.tick)
 	return d
 }
 
-// Fault says why no mission can be worked on. It is empty if they can.
+// Fault says what keeps missions from being worked on. It is empty if nothing does.
 func (d *Node) Fault() string {
-	if d.clock.now()-d.statusAt > silence {
+	switch now := d.clock.now(); {
+	case d.ledger.fault != nil:
+		return "the journal cannot be written: " + d.ledger.fault.Error()
+	case d.silent(now):
 		return "the navigator is silent; start it, in the same namespace"
+	default:
+		return d.powerFault(now)
 	}
-	return ""
 }
 
-// Stop stops the robot, for a deliberator that is about to end.
+func (d *Node) silent(now time.Duration) bool { return now-d.statusAt > silence }
+
+// Stop stops the robot and any skill, for a deliberator that is about to end.
 func (d *Node) Stop() {
 	if d.intention != nil {
 		d.drop()
 	}
+	d.spare()
 }
 
 func (d *Node) tick() {
 	now := d.clock.now()
-	if i := d.intention; i != nil && i.isWait() && now >= i.until {
-		d.achieve(i.step)
+	d.quota = d.world.Work + thought
+	if d.intention != nil {
+		d.busyAt = now
 	}
 
-	for _, m := range slices.Clone(d.desires) {
-		if now > m.due {
-			d.end(m, msgs.MissionExpired, m.lateness()+" "+d.whereabouts(m))
-		}
-	}
+	d.act(now)
+	d.expire(now)
+	d.think(now)
 
-	if d.heard { // or else the first intention could share its ID with one from before a restart
-		d.deliberate(now)
-	}
-	if i := d.intention; i != nil && !i.isWait() {
+	if i := d.intention; i != nil && i.phase == driving {
 		d.intend(d.sent)
 	}
 	d.spare()
+	d.tell()
 	if now >= d.showAt {
 		d.show(now)
 	}
+	d.flush()
 }
 
-// spare keeps off the skills that the present step does without. It leaves them
-// as they are for a moment between steps.
+// spare keeps off the skills that the present step does without, and lends the
+// wheels to a skill that drives. It leaves the first as they are for a moment
+// between steps.
 func (d *Node) spare() {
-	if d.intention == nil && len(d.desires) > 0 {
-		return
+	var message msgs.SkillSwitch
+	switch i := d.intention; {
+	case i != nil:
+		message.Off = i.task().Without
+		message.LendWheels = i.call.cancel != nil && !i.call.timedOut && !i.call.halted && d.skill(i.step).Drives
+	case len(d.events) > 0 || d.review != nil:
+		message.Off = d.spared.Off
 	}
 
-	var off []string
-	if d.intention != nil {
-		off = d.intention.task().Without
+	if len(message.Off) > 0 || message.LendWheels || len(d.spared.Off) > 0 || d.spared.LendWheels {
+		if message.Lease = silence; message.LendWheels {
+			message.Lease = lease
+		}
+		d.switchSkills(message)
 	}
-	if len(off) > 0 || d.sparing {
-		d.switchSkills(msgs.SkillSwitch{Off: off, Lease: silence})
-	}
-	d.sparing = len(off) > 0
+	d.spared = message
 }
 
 // believe takes in the navigator's word on the present intention.
 func (d *Node) believe(status msgs.NavigatorStatus) {
 	i, now := d.intention, d.clock.now()
-	if d.weighing != nil && now-d.statusAt > silence {
-		d.restart(d.weighing.trigger) // the question may have been lost with the navigator
+	if r := d.review; r != nil && !r.question.answered && d.silent(now) {
+		d.ask(r.question, now, patience) // the question may have been lost with the navigator
 	}
 	d.status, d.statusAt, d.heard = status, now, true
-	if i == nil || i.isWait() || status.IntentionID != d.sent.ID {
-		return
+
+	if i != nil && i.phase == driving && status.IntentionID == d.sent.ID {
+		d.follow(now, i, status)
+		d.flush()
 	}
-
-	record := i.record()
-	record.observe(now, status)
-
-	switch {
-	case status.Satisfaction >= 1:
-		d.achieve(i.step)
-	case status.State == msgs.StateUnreachable:
-		d.giveUp(i.step, "adequacy is 0", "it is unreachable: "+status.Reason)
-	case status.State == msgs.StateBlocked && record.blockedFor(now) >= *d.GiveUpAfter,
-		record.helpless >= *d.GiveUpAfter:
-		d.giveUp(i.step, "adequacy is 0",
-			fmt.Sprintf("it stayed unreachable for %s: %s", words.Span(*d.GiveUpAfter), status.Reason))
-	default:
-		if trigger := i.watch.observe(now, status); trigger != "" {
-			d.reconsider(trigger)
-		}
-	}
-}
-
-// reconsider asks for a deliberation, once any that is in hand is over.
-func (d *Node) reconsider(trigger string) {
-	if d.trigger == "" {
-		d.trigger = trigger
-	}
-}
-
-// restart asks for a deliberation at once, because the options have changed.
-func (d *Node) restart(trigger string) { d.weighing, d.trigger = nil, trigger }
-
-func (d *Node) achieve(s step) {
-	d.intention = nil
-	if s.isWait() {
-		d.restart("the wait is over")
-	} else {
-		d.restart(fmt.Sprintf("satisfaction rose to 1 at %s", s.place()))
-	}
-
-	m := s.mission
-	m.plan.finish(s.node, task.Done)
-	m.done = append(m.done, int32(s.node))
-	d.feedBack(m)
-	d.conclude(m)
-}
-
-// conclude ends a mission if all its steps are done.
-func (d *Node) conclude(m *mission) {
-	switch {
-	case !m.plan.over():
-	case d.clock.now() > m.due:
-		d.end(m, msgs.MissionExpired, m.lateness()+" just before the end")
-	default:
-		d.end(m, msgs.MissionAchieved, "")
-	}
-}
-
-func (d *Node) giveUp(s step, trigger, why string) {
-	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: trigger, Reason: why}, s)
-	d.restart("gave up " + s.String())
-
-	m := s.mission
-	m.plan.finish(s.node, task.Failed)
-	if i := d.intention; i != nil && i.mission == m && !slices.Contains(m.plan.next, i.node) {
-		d.drop()
-	}
-	if m.plan.over() {
-		d.end(m, msgs.MissionFailed, fmt.Sprintf("gave up %s because %s", s, why))
-	}
-}
-
-// drop lets go of the intention, and stops the robot.
-func (d *Node) drop() {
-	d.intention = nil
-	d.send(msgs.Intention{Stay: true})
-}
-
-func (d *Node) send(intention msgs.Intention) {
-	intention.ID = max(d.sent.ID, d.status.IntentionID) + 1
-	d.sent = intention
-	d.intend(intention)
 }
 
 func (d *Node) decide(decision msgs.Decision, s step) {

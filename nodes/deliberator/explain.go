@@ -4,70 +4,103 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
 )
 
+func (d *Node) prospect(s step) msgs.LegEstimate {
+	if !s.isGoto() {
+		return msgs.LegEstimate{}
+	}
+	return d.travel.Prospect(s.task().Place)
+}
+
 // explainChoice says why a step was taken up when there was no intention.
-func (w *weighing) explainChoice(best future) string {
-	if len(w.futures) > 1 {
-		rival := w.futures[0]
+func (d *Node) explainChoice(now time.Duration, futures []future, best future) string {
+	if len(futures) > 1 {
+		rival := futures[0]
 		if rival.first() == best.first() {
-			rival = w.futures[1]
+			rival = futures[1]
 		}
 
-		reason := w.compare(best, rival)
-		if best.value == rival.value && rival.cost < best.cost+sameSeconds &&
-			w.nearness(best) < w.nearness(rival) {
+		reason := d.contrast(best, rival)
+		if best.Value <= rival.Value+d.sameValue() && rival.Delay < best.Delay+sameSeconds &&
+			d.nearness(best.stop().Visit) < d.nearness(rival.stop().Visit) {
 			return fmt.Sprintf("%s is nearer than %s, and the orders are much alike: %s",
 				best.first().name(), rival.first().name(), reason)
 		}
 		return reason
 	}
 
-	s := best.first()
-	reason := "the next step of " + s.mission.name
-	switch way := w.prospect(s); {
-	case s.isWait() || !way.Direct.Possible:
-	case way.Obstruction != "" && w.now-way.SeenAt < grace:
+	reason := d.explainNext(best.first())
+	switch way := d.prospect(best.first()); {
+	case !way.Direct.Possible:
+	case way.Obstruction != "" && now-way.SeenAt < grace:
 		reason += fmt.Sprintf(", though %s is closed", way.Obstruction)
 	case way.Obstruction != "":
 		reason += fmt.Sprintf("; %s was closed %s ago, and may be open now",
-			way.Obstruction, words.Span(w.now-way.SeenAt))
+			way.Obstruction, words.Span(now-way.SeenAt))
 	default:
-		reason += ", about " + words.Seconds(way.Direct.Time) + " away"
+		reason += ", about " + words.Seconds(best.stop().Leg.Time) + " away"
 	}
-	if len(best.late) > 0 {
-		reason += "; it looks set to miss its deadline"
+	return reason
+}
+
+// explainNext is for a step that has no rival.
+func (d *Node) explainNext(s step) string {
+	m, quality := s.mission, s.task().Quality
+	if m.chore {
+		return "the robot is at its dock"
+	}
+
+	reason := "the next step of " + m.name
+	better := func(node int) bool { return m.tree.Nodes[node].Quality > quality && !m.tree.Precedes(s.node, node) }
+	if quality < m.Quality && slices.ContainsFunc(m.tree.Next(m.state), better) {
+		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
+			words.Degree(quality))
 	}
 	return reason
 }
 
 // explainKeep says why an intention stands.
-func (w *weighing) explainKeep(held future) string {
-	trouble := w.trouble(held.first())
+func (d *Node) explainKeep(futures []future, held future) string {
+	trouble := d.trouble(held.first())
 	switch {
-	case len(w.futures) == 1:
+	case len(futures) == 1:
 		return trouble + "there is no other option"
-	case w.futures[0].first() == held.first():
-		return trouble + w.compare(held, w.futures[1])
+	case futures[0].first() == held.first():
+		return trouble + d.contrast(held, futures[1])
 	default:
-		return trouble + w.futures[0].first().name() + " first would gain too little to turn round for"
+		return trouble + futures[0].first().name() + " first would gain too little to turn round for"
 	}
 }
 
 // explainSwitch says why an intention was left for another.
-func (w *weighing) explainSwitch(best, held future) string {
-	trouble := w.trouble(held.first())
-	if trouble != "" && best.value == held.value && best.first().mission.worth <= held.first().mission.worth {
+func (d *Node) explainSwitch(best, held future) string {
+	trouble := d.trouble(held.first())
+	if trouble != "" && best.Value <= held.Value+d.sameValue() &&
+		best.first().mission.Importance <= held.first().mission.Importance {
 		trouble += "it may well reopen meanwhile; "
 	}
-	return trouble + w.compare(best, held)
+	return trouble + d.contrast(best, held)
+}
+
+// explainDesertion says why an intention was left that no timetable starts with.
+func (d *Node) explainDesertion(best future) string {
+	held := d.intention.step
+	reason := fmt.Sprintf("with %s first, %s would not be on time", held.name(), held.mission.name)
+	if !best.Has(&held.mission.job) {
+		reason = fmt.Sprintf("%s no longer fits", held.mission.name)
+	}
+	return d.trouble(held) + reason
 }
 
 // trouble describes what obstructs a step, as the start of a reason.
-func (w *weighing) trouble(s step) string {
-	switch way := w.prospect(s); {
+func (d *Node) trouble(s step) string {
+	switch way := d.prospect(s); {
 	case way.Obstruction == "":
 		return ""
 	case way.Detour.Possible:
@@ -78,43 +111,65 @@ func (w *weighing) trouble(s step) string {
 	}
 }
 
-// compare says why one future beats another.
-func (w *weighing) compare(winner, loser future) string {
-	if winner.value > loser.value {
+// contrast says why one future beats another.
+func (d *Node) contrast(winner, loser future) string {
+	if winner.Value > loser.Value+d.sameValue() {
 		var saved []string
-		for _, m := range loser.late {
-			if !slices.Contains(winner.late, m) {
-				saved = append(saved, m.name)
-			}
+		for _, job := range loser.Outsiders(winner.Jobs()) {
+			saved = append(saved, missionOf(job).name)
 		}
-		return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), words.List(saved, "and"))
+		if len(saved) > 0 {
+			return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), words.List(saved, "and"))
+		}
+		return fmt.Sprintf("%s is expected to earn %.1f, against %.1f for %s, which has less slack or quality",
+			winner.itinerary(), winner.Value, loser.Value, loser.itinerary())
 	}
 
 	reason := fmt.Sprintf("%s costs %s, against %s for %s",
-		winner.itinerary(), costInWords(winner.cost), costInWords(loser.cost), loser.itinerary())
-	if mine, theirs := winner.first().mission, loser.first().mission; mine.worth > theirs.worth {
+		winner.itinerary(), words.Seconds(winner.Delay), words.Seconds(loser.Delay), loser.itinerary())
+	if winner.Delay > loser.Delay+sameSeconds {
+		reason += ", but leaves more slack"
+	}
+	if mine, theirs := winner.first().mission, loser.first().mission; mine.Importance > theirs.Importance {
 		reason = fmt.Sprintf("%s is more important than %s; %s", mine.name, theirs.name, reason)
 	}
 	return reason
 }
 
-func costInWords(cost float64) string {
-	if cost >= impossible/mostOptions {
-		return "no end of time"
-	}
-	return words.Seconds(cost)
-}
-
-// itinerary names the first few steps of a future.
+// itinerary names the first few visits of a future.
 func (f future) itinerary() string {
 	const shown = 4
 
 	var names []string
-	for _, s := range f.order[:min(len(f.order), shown)] {
-		names = append(names, s.name())
+	stops := f.Stops()
+	for i := range stops[:min(len(stops), shown)] {
+		names = append(names, opening(stops[i].Visit).name())
 	}
-	if len(f.order) > shown {
+	if len(stops) > shown {
 		names = append(names, "…")
 	}
 	return strings.Join(names, " → ")
+}
+
+// firstSteps returns the first few steps of a timetable.
+func firstSteps(t *schedule.Tour) (steps []step) {
+	const most = 24
+
+	stops := t.Stops()
+	for i := 0; i < len(stops) && len(steps) < most; i++ {
+		nodes := stops[i].Steps
+		steps = append(steps, stepsOf(missionOf(stops[i].Job()), nodes[:min(len(nodes), most-len(steps))])...)
+	}
+	return steps
+}
+
+func summary(futures []future) []msgs.Option {
+	options := make([]msgs.Option, len(futures))
+	for i, f := range futures {
+		options[i] = msgs.Option{
+			Mission: f.first().mission.name, Step: f.first().String(), Order: describe(firstSteps(f.Tour)),
+			Value: f.Value, Cost: f.Delay,
+		}
+	}
+	return options
 }

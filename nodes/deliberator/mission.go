@@ -1,155 +1,170 @@
 package deliberator
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
-	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostMissions may be pending at once.
-const mostMissions = 10_000
+// never is when a mission without a deadline is due.
+const never = time.Duration(math.MaxInt64)
 
-// noDeadline is when a mission without a deadline is due.
-const noDeadline = time.Duration(math.MaxInt64)
+// standing is all of a mission that changes, and must outlast a restart. Its
+// times are on the deliberator's clock.
+type standing struct {
+	Order      uint64        // of arrival
+	Released   time.Duration // the first round
+	Due        time.Duration // this round
+	Importance float64
+
+	Progress msgs.Progress
+	Served   map[int]time.Duration // of a wait or a service that is not over
+	Quality  float64               // the least so far
+
+	// Needs and ComesAfter hold the ids of missions.
+	Needs, ComesAfter []string
+
+	// Withdrawn is set if it is to end as soon as it has delivered its load.
+	Withdrawn bool
+
+	// Tardy is set if a step of this round has been begun after its window closed.
+	Tardy bool
+}
 
 // mission is a desire.
 type mission struct {
-	name     string
-	worth    float64 // if it is on time
-	deadline time.Duration
-	due      time.Duration
-	plan     plan
-	done     []int32         // the steps, in order
-	records  map[int]*record // by step, once it has been tried
+	standing
+	id, name string
+	goal     msgs.MissionGoal
+	chore    bool // it is the deliberator's own, and in no timetable
 
+	tree       *task.Tree
+	state      task.Progress
+	objectives []*objective    // by node; nil until planned
+	records    map[int]*record // by step, once it has been tried
+	loads      int             // that the robot carries for it
+
+	job      schedule.Job
+	admitted bool // the scheduler knows of it
+	stale    bool // its job's plan is out of date
+	restart  bool // and its place in the timetable too
+	recheck  bool // it is to be offered a place again
+	ended    bool
+
+	outlook, told outlook
+	acknowledged  bool
+	followers     []follower
+}
+
+// follower is a goal that stands for a mission.
+type follower struct {
 	report func(msgs.MissionFeedback)
 	finish func(msgs.MissionResult)
 }
 
+// outlook is what the timetable holds for a mission.
+type outlook struct {
+	finish float64 // on the deliberator's clock
+	misfit string  // why it holds nothing
+	rough  bool
+}
+
+func newMission(goal msgs.MissionGoal, tree *task.Tree, s standing) *mission {
+	m := &mission{standing: s, id: goal.ID, name: goal.Name, goal: goal, tree: tree}
+	m.job.Owner, m.job.Worth = m, s.Importance+1
+	m.startRound()
+	return m
+}
+
+func (m *mission) root() *objective { return m.objectives[0] }
+
+// startRound forgets all steps.
+func (m *mission) startRound() {
+	m.state, m.records, m.loads = m.tree.Start(), nil, 0
+	m.objectives = make([]*objective, len(m.tree.Nodes))
+	m.objectives[0] = &objective{step: step{m, 0}}
+	m.stale, m.restart, m.recheck = true, true, true
+}
+
+// release returns when the present round is released.
+func (m *mission) release() time.Duration {
+	return m.Released + time.Duration(m.Progress.Rounds)*m.goal.Every
+}
+
+// allowance returns how long a round has, or 0 for no limit.
+func allowance(goal *msgs.MissionGoal) time.Duration {
+	if goal.Deadline > 0 {
+		return goal.Deadline
+	}
+	return goal.Every
+}
+
+// later returns the end of a time allowed, of which 0 is no limit.
+func later(from, allowed time.Duration) time.Duration {
+	if allowed == 0 || allowed >= never-max(from, 0) {
+		return never
+	}
+	return from + allowed
+}
+
+// mark ends a step, in all but the lists of the mission's progress.
+func (m *mission) mark(node int, outcome task.State) {
+	m.tree.Finish(m.state, node, outcome)
+	m.reach(node)
+	m.stale, m.recheck = true, true
+
+	if t := &m.tree.Nodes[node]; outcome == task.Done {
+		m.Quality = min(m.Quality, t.Quality)
+		if t.Unloads {
+			m.loads = max(0, m.loads-1)
+		}
+		if t.Loads {
+			m.loads++
+		}
+	}
+}
+
+// replay marks the steps that the mission's progress lists.
+func (m *mission) replay() error {
+	for _, node := range m.Progress.Done {
+		if !m.tree.Allows(m.state, int(node)) {
+			return fmt.Errorf("node %d is given as done, but is not a step that could come then", node)
+		}
+		m.mark(int(node), task.Done)
+	}
+
+	for _, list := range [][]int32{m.Progress.Failed, m.Progress.Begun} {
+		for _, node := range list {
+			if node < 0 || int(node) >= len(m.state) || !m.tree.IsStep(int(node)) || m.state.Over(int(node)) {
+				return fmt.Errorf("node %d is given as failed or begun, but is not a step that is left", node)
+			}
+		}
+	}
+	for _, node := range m.Progress.Failed {
+		m.mark(int(node), task.Failed)
+		m.objectives[node].unreachable = "it was given up before a restart"
+	}
+	return nil
+}
+
+// lapse returns when the mission next runs out of time, and the step whose
+// window then closes, if that is not the deadline.
+func (m *mission) lapse() (at time.Duration, closing *step) {
+	at = m.Due
+	for _, node := range m.tree.Remaining(m.state) {
+		s := step{m, node}
+		if _, closes := s.window(); closes < at && m.Served[node] == 0 {
+			at, closing = closes, &s
+		}
+	}
+	return at, closing
+}
+
 func (m *mission) lateness() string {
-	return fmt.Sprintf("its deadline of %s passed", words.Span(m.deadline))
-}
-
-// desire takes on a mission, or rejects it with a reason.
-func (d *Node) desire(
-	goal msgs.MissionGoal, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
-) (cancel func()) {
-	goal.Name = cmp.Or(goal.Name, "unnamed")
-	plan, err := d.check(goal)
-	if err != nil {
-		d.port.Log().Warn("rejected", zap.String("mission", goal.Name), zap.Error(err))
-		finish(msgs.MissionResult{Status: msgs.MissionRejected, Reason: err.Error()})
-		return func() {}
-	}
-
-	m := &mission{
-		name:     goal.Name,
-		worth:    goal.Importance + 1,
-		deadline: goal.Deadline,
-		due:      noDeadline,
-		plan:     plan,
-		done:     slices.Clone(goal.Progress.Done),
-		records:  map[int]*record{},
-		report:   report,
-		finish:   finish,
-	}
-	if now := d.clock.now(); goal.Deadline > 0 && goal.Deadline < noDeadline-now {
-		m.due = now + goal.Deadline
-	}
-
-	if goal.Replace {
-		d.displace(m.name)
-	}
-	d.desires, d.showAt = append(d.desires, m), 0
-	d.reconsider("new mission " + m.name)
-	d.feedBack(m)
-	d.conclude(m)
-	return func() { d.end(m, msgs.MissionCancelled, d.whereabouts(m)) }
-}
-
-// displace cancels the missions of a name.
-func (d *Node) displace(name string) {
-	for _, m := range slices.Clone(d.desires) {
-		if m.name == name {
-			d.end(m, msgs.MissionCancelled, "a newer mission of that name came "+d.whereabouts(m))
-		}
-	}
-}
-
-func (d *Node) check(goal msgs.MissionGoal) (plan, error) {
-	switch {
-	case len(d.desires) >= mostMissions:
-		return plan{}, fmt.Errorf("%d missions are pending, which is the limit", mostMissions)
-	case !geom.Finite(goal.Importance) || goal.Importance < 0:
-		return plan{}, errors.New("importance must be a number, 0 or more")
-	case goal.Deadline < 0:
-		return plan{}, errors.New("a deadline cannot be negative")
-	}
-
-	tree, err := task.New(goal.Task, d.Site)
-	if err != nil {
-		return plan{}, err
-	}
-
-	p := newPlan(tree)
-	for _, node := range goal.Progress.Done {
-		if !tree.Allows(p.progress, int(node)) {
-			return plan{}, fmt.Errorf("node %d is given as done, but is not a step that could come then", node)
-		}
-		p.finish(int(node), task.Done)
-	}
-	return p, nil
-}
-
-// end gives a mission its result, and forgets it.
-func (d *Node) end(m *mission, status, reason string) {
-	i := slices.Index(d.desires, m)
-	if i < 0 {
-		return
-	}
-	d.desires, d.showAt = slices.Delete(d.desires, i, i+1), 0
-	m.finish(msgs.MissionResult{Status: status, Reason: reason})
-
-	fields := []zap.Field{zap.String("mission", m.name)}
-	if reason != "" {
-		fields = append(fields, zap.String("reason", reason))
-	}
-	d.port.Log().Info(status, fields...)
-
-	intended := d.intention != nil && d.intention.mission == m
-	if intended {
-		d.drop()
-	}
-	if intended || d.weighing != nil && slices.Contains(d.weighing.missions, m) {
-		d.restart(fmt.Sprintf("mission %s has ended (%s)", m.name, status))
-	}
-}
-
-// whereabouts says how far an unfinished mission has come, as a clause.
-func (d *Node) whereabouts(m *mission) string {
-	i := d.intention
-	switch {
-	case i == nil:
-		return fmt.Sprintf("before %s began", step{m, m.plan.next[0]})
-	case i.mission != m:
-		return "while the robot was busy with mission " + i.mission.name
-	case i.isWait():
-		return fmt.Sprintf("during %s", i.step)
-	case d.status.Reason != "":
-		return fmt.Sprintf("during %s, when %s", i.step, d.status.Reason)
-	case geom.Finite(d.status.DistanceToGo):
-		return fmt.Sprintf("during %s, with %.1f m to go", i.step, d.status.DistanceToGo)
-	default:
-		return fmt.Sprintf("during %s", i.step)
-	}
+	return fmt.Sprintf("its deadline of %s passed", words.Span(m.Due-m.release()))
 }

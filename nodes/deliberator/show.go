@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -27,7 +28,7 @@ func (d *Node) show(now time.Duration) {
 	agenda := d.agenda(now)
 	beliefs.Header, agenda.Header = header, header
 	d.confide(beliefs)
-	d.outline(agenda)
+	d.listAgenda(agenda)
 
 	if d.intention != nil {
 		d.feedBack(d.intention.mission)
@@ -36,7 +37,7 @@ func (d *Node) show(now time.Duration) {
 
 func (d *Node) beliefs(now time.Duration) msgs.Beliefs {
 	beliefs := msgs.Beliefs{
-		NavigatorHeard: now-d.statusAt <= silence,
+		NavigatorHeard: !d.silent(now),
 		Pose:           d.status.Pose,
 		ShutDoors:      d.status.ShutDoors,
 	}
@@ -49,8 +50,8 @@ func (d *Node) beliefs(now time.Duration) msgs.Beliefs {
 	}
 
 	for _, m := range d.desires {
-		for _, node := range m.plan.next {
-			if m.records[node].blockedFor(now) > 0 {
+		for node, record := range m.records {
+			if !m.ended && !m.state.Over(node) && record.blockedFor(now) > 0 {
 				beliefs.ShutOut = append(beliefs.ShutOut, step{m, node}.name())
 			}
 		}
@@ -61,40 +62,84 @@ func (d *Node) beliefs(now time.Duration) msgs.Beliefs {
 }
 
 func (d *Node) agenda(now time.Duration) msgs.Agenda {
-	agenda := msgs.Agenda{Pending: uint32(len(d.desires))}
-	if i := d.intention; i != nil {
-		agenda.Mission, agenda.Step, agenda.Reason, agenda.Then = i.mission.name, i.String(), i.reason, i.then
+	const mostNext = 8
+
+	agenda := msgs.Agenda{Pending: uint32(len(d.byID)), Activity: d.activity(), Reason: d.resting}
+	then := slices.DeleteFunc(firstSteps(d.tour), func(s step) bool {
+		return s.mission.ended || s.mission.state.Over(s.node) || d.intention != nil && s == d.intention.step
+	})
+	if agenda.Then = describe(then); d.intention != nil {
+		i := d.intention
+		agenda.Mission, agenda.Step, agenda.Reason = i.mission.name, i.String(), i.reason
 	}
 
-	for _, m := range d.desires[:min(len(d.desires), mostShown)] {
-		desire := msgs.Desire{
-			Name:       m.name,
-			Importance: m.worth - 1,
-			TimeLeft:   math.Inf(1),
-			Next:       describe(stepsOf(m, m.plan.next[:min(len(m.plan.next), mostOptions)])),
+	for _, m := range d.desires {
+		if len(agenda.Desires) == mostShown {
+			break
 		}
-		if m.due != noDeadline {
-			desire.TimeLeft = (m.due - now).Seconds()
+		if next := m.tree.Next(m.state); !m.ended {
+			agenda.Desires = append(agenda.Desires, msgs.Desire{
+				ID: m.id, Name: m.name, Importance: m.Importance, TimeLeft: until(inSeconds(m.Due), now),
+				ExpectedFinish: m.expectedFinish(now), Misfit: m.outlook.misfit,
+				Next: describe(stepsOf(m, next[:min(len(next), mostNext)])),
+			})
 		}
-		agenda.Desires = append(agenda.Desires, desire)
 	}
 	return agenda
 }
 
-// feedBack tells the sender of a mission how it is going.
-func (d *Node) feedBack(m *mission) {
-	feedback := msgs.MissionFeedback{
-		Progress: msgs.Progress{Done: slices.Clip(m.done)}, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
+// activity returns what the robot is doing.
+func (d *Node) activity() string {
+	switch i := d.intention; {
+	case i != nil:
+		return [...]string{
+			driving: msgs.ActivityDrive, early: msgs.ActivityIdle, staying: msgs.ActivityStay, calling: msgs.ActivityCall,
+		}[i.phase]
+	case d.power.docked:
+		return msgs.ActivityCharge
+	case d.resting == "" && (d.review != nil || len(d.events) > 0):
+		return msgs.ActivityControl
+	default:
+		return msgs.ActivityIdle
 	}
+}
+
+// until returns the seconds to a time of the scheduler's.
+func until(at float64, now time.Duration) float64 {
+	if at > schedule.Never/2 {
+		return math.Inf(1)
+	}
+	return at - inSeconds(now)
+}
+
+func (m *mission) expectedFinish(now time.Duration) float64 {
+	if m.outlook.misfit != "" || !m.admitted {
+		return math.Inf(1)
+	}
+	return max(0, until(m.outlook.finish, now))
+}
+
+// feedBack tells the senders of a mission how it is going, once that is durable.
+func (d *Node) feedBack(m *mission) {
+	if m.ended || !m.admitted {
+		return
+	}
+
 	now, i := d.clock.now(), d.intention
+	feedback := msgs.MissionFeedback{
+		ID: m.id, Progress: m.Progress,
+		ExpectedFinish: m.expectedFinish(now), Misfit: m.outlook.misfit, Rough: m.outlook.rough,
+		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
+	}
+	feedback.Progress.Done, feedback.Progress.Failed = slices.Clip(m.Progress.Done), slices.Clip(m.Progress.Failed)
 	inHand := i != nil && i.mission == m
 	if inHand {
 		feedback.Step, feedback.Reason = i.String(), i.reason
 	}
 
 	switch status := d.status; {
-	case inHand && i.isWait():
-		feedback.DistanceToGo, feedback.TimeToGo = 0, (i.until - now).Seconds()
+	case inHand && i.phase != driving:
+		feedback.DistanceToGo, feedback.TimeToGo = 0, max(0, i.until-now).Seconds()
 	case d.Fault() != "":
 		feedback.Adequacy, feedback.Trouble = 0, d.Fault()
 	case inHand && status.IntentionID == d.sent.ID:
@@ -103,13 +148,23 @@ func (d *Node) feedBack(m *mission) {
 	case status.State == msgs.StateHalted:
 		feedback.Adequacy, feedback.Trouble = 0, status.Reason
 	}
-	m.report(feedback)
+
+	m.told = m.outlook
+	d.ledger.after(func() {
+		m.acknowledged = true
+		for _, f := range m.followers {
+			f.report(feedback)
+		}
+	})
 }
 
-func describe(steps []step) []string {
-	texts := make([]string, len(steps))
-	for i, s := range steps {
-		texts[i] = s.String()
+func (d *Node) showBlackboard(dealtWith events) {
+	board := msgs.Blackboard{Header: msgs.Header{Stamp: d.port.Now()}}
+	for _, e := range dealtWith {
+		board.Events = append(board.Events, e.text)
 	}
-	return texts
+	for _, m := range d.desires[:min(len(d.desires), mostShown)] {
+		board.Objectives = m.root().list(board.Objectives, 0, mostShown)
+	}
+	d.listBoard(board)
 }

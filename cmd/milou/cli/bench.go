@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/input"
@@ -13,8 +16,9 @@ import (
 const mostErrands = 10_000
 
 type benchCommand struct {
-	Errands errandsCommand `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
-	OPTW    optwCommand    `cmd:"" name:"optw" help:"Give the scheduler instances of orienteering with time windows."`
+	Errands  errandsCommand  `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
+	Missions missionsCommand `cmd:"" help:"Compare strategies under more missions than a robot can serve."`
+	OPTW     optwCommand     `cmd:"" name:"optw" help:"Give the scheduler instances of orienteering with time windows."`
 }
 
 // report is the result of a benchmark.
@@ -29,6 +33,48 @@ func (o output) print(r report, err error) error {
 	default:
 		return r.Print(os.Stdout)
 	}
+}
+
+type missionsCommand struct {
+	output
+	Full       bool     `help:"Drive with the whole stack, and not in the coarse world. It takes about an hour."`
+	Strategies []string `name:"strategy" default:"amsia,imp,edf,fifo" enum:"amsia,imp,edf,fifo" help:"${enum}"`
+	Samples    int      `default:"5" help:"Samples of each condition."`
+	Length     span     `default:"15000s" placeholder:"TIME" help:"Of a sample, after its warm-up."`
+	Seed       uint64   `default:"1" help:"Seed of the missions, obstacles and noise."`
+}
+
+func (c *missionsCommand) Run() error {
+	const mostSamples, longest = 1000, 48 * time.Hour
+	if c.Samples < 2 || c.Samples > mostSamples || time.Duration(c.Length) > longest {
+		return c.refuse(fmt.Errorf("milou: --samples is from 2 to %d, and --length at most 48h", mostSamples))
+	}
+
+	bar := newProgress()
+	var turn sync.Mutex
+	benchmark := bench.Missions{
+		Samples: c.Samples, Length: time.Duration(c.Length), Seed: c.Seed, Full: c.Full,
+		Progress: func(done, total int) {
+			turn.Lock()
+			defer turn.Unlock()
+			bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d runs", done, total))
+		},
+	}
+	for _, name := range c.Strategies {
+		if !slices.Contains(benchmark.Strategies, name) {
+			benchmark.Strategies = append(benchmark.Strategies, name)
+		}
+	}
+	if len(benchmark.Strategies) == 0 {
+		return c.refuse(errors.New("milou: name at least one --strategy"))
+	}
+
+	report, err := benchmark.Run()
+	bar.finish()
+	if err = c.print(report, err); err == nil && report.Collisions > 0 {
+		return errShortfall
+	}
+	return err
 }
 
 type optwCommand struct {

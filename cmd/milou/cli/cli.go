@@ -1,5 +1,5 @@
 // Package cli is the milou program, for a main function to call with any drivers
-// of its own. It holds only flags and wiring.
+// and skills of its own. It holds only flags and wiring.
 package cli
 
 import (
@@ -16,7 +16,9 @@ import (
 	"github.com/milou-robot/milou/hardware/gazebo"
 	"github.com/milou-robot/milou/hardware/pioneer"
 	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/skill"
 )
 
 // The exit statuses.
@@ -32,6 +34,7 @@ var errShortfall = errors.New("not all went well")
 type commands struct {
 	Demo    demoCommand    `cmd:"" help:"Watch the robot fetch samples, and change its mind at a shut door."`
 	Sim     simCommand     `cmd:"" help:"Run a scenario in the built-in simulator, or in Gazebo."`
+	Plan    planCommand    `cmd:"" help:"Print and draw a scenario's timetable, without driving."`
 	Check   checkCommand   `cmd:"" help:"Validate a scenario, mission list, site, robot, ROS map or recording."`
 	Drive   driveCommand   `cmd:"" help:"Run a scenario's missions on a robot, without ROS 2."`
 	Doctor  doctorCommand  `cmd:"" help:"Connect to a robot, and check its sensors and wheels."`
@@ -39,6 +42,8 @@ type commands struct {
 	Gazebo  gazeboCommand  `cmd:"" help:"Work with Gazebo."`
 	Run     runCommand     `cmd:"" help:"Run nodes on ROS 2."`
 	Send    sendCommand    `cmd:"" help:"Send missions to a deliberator on ROS 2, and follow them."`
+	Amend   amendCommand   `cmd:"" help:"Change the importance or deadline of a mission on ROS 2."`
+	Cancel  cancelCommand  `cmd:"" help:"Cancel a mission on ROS 2."`
 	Bench   benchCommand   `cmd:"" help:"Run a benchmark."`
 }
 
@@ -47,13 +52,22 @@ type output struct {
 	JSON bool `help:"Print one JSON document, and all else to standard error."`
 }
 
-// Main runs the program, and exits. Robot files can name the given drivers
-// besides the built-in ones.
-func Main(own ...hardware.Driver) {
-	os.Exit(run(os.Args[1:], slices.Concat(own, drivers.Set{pioneer.Driver, arduino.Driver, gazebo.Driver})))
+// Program is milou with additions of your own.
+type Program struct {
+	Drivers []hardware.Driver // that robot files can name, besides the built-in ones
+	Skills  []skill.Skill     // that sites can list, and do steps call
 }
 
-func run(args []string, known drivers.Set) int {
+// Main runs the program, and exits.
+func (p Program) Main() {
+	known := slices.Concat(p.Drivers, drivers.Set{pioneer.Driver, arduino.Driver, gazebo.Driver})
+	os.Exit(run(os.Args[1:], known, p.Skills))
+}
+
+// Main runs a program that adds only drivers, or nothing.
+func Main(own ...hardware.Driver) { Program{Drivers: own}.Main() }
+
+func run(args []string, known drivers.Set, own []skill.Skill) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -65,8 +79,9 @@ func run(args []string, known drivers.Set) int {
 
 	args, ros := splitROS(args)
 	command, err := parser.Parse(args)
-	if err == nil && ros != nil && !slices.Contains([]string{"run", "send"}, command.Selected().Name) {
-		err = errors.New("--ros-args goes with run and send")
+	onROS := []string{"run", "send", "amend", "cancel"}
+	if err == nil && ros != nil && !slices.Contains(onROS, command.Selected().Name) {
+		err = errors.New("--ros-args goes with " + words.List(onROS, "and"))
 	}
 	if err != nil && args != nil && args[0] == "run" && slices.ContainsFunc(args, isROSFlag) {
 		err = errors.New("put --ros-args before -p, -r and --params-file")
@@ -77,7 +92,7 @@ func run(args []string, known drivers.Set) int {
 		return exitBadInput
 	}
 
-	switch err := command.Run(ros, known); {
+	switch err := command.Run(ros, known, own); {
 	case err == nil:
 		return exitSuccess
 	case errors.Is(err, errShortfall):

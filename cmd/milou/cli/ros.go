@@ -18,6 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/skill"
 )
 
 // rosArgs is the command line from "--ros-args" on.
@@ -48,22 +49,24 @@ func (*runCommand) Help() string {
     milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
 }
 
-func (c *runCommand) Run(ros rosArgs, known drivers.Set) error {
+func (c *runCommand) Run(ros rosArgs, known drivers.Set, own []skill.Skill) error {
 	names := slices.DeleteFunc(slices.Clone(rosnodes.Names), func(name string) bool {
 		return !slices.Contains(c.Nodes, name) && !slices.Contains(c.Nodes, "all")
 	})
 	if slices.Contains(c.Nodes, "gazebo") {
 		names = append(names, "gazebo")
 	}
-	return rosnodes.Run(untilSignalled(), names, known, nil, ros)
+	return rosnodes.Run(untilSignalled(), names, known, own, ros)
 }
 
 type sendCommand struct {
 	File       string  `arg:"" optional:"" help:"A file of missions, or a scenario."`
 	Goto       places  `placeholder:"PLACE" help:"Go to a place, or to X,Y. Repeat it for a sequence."`
 	Name       string  `help:"The name of the --goto mission."`
+	ID         string  `help:"Its id. Sending that again follows the same mission."`
 	Importance float64 `help:"Its importance, 0 or more."`
 	Deadline   span    `placeholder:"TIME" help:"Its deadline, as in 90s or 10m."`
+	Detach     bool    `help:"Exit once each mission has its answer, and leave the robot to it."`
 	Wait       span    `placeholder:"TIME" default:"10s" help:"How long to look for a deliberator."`
 	output
 }
@@ -106,6 +109,7 @@ func (c *sendCommand) Run(ros rosArgs) error {
 	}
 
 	sender := errand.New(missions, c.say)
+	sender.Detach = c.Detach
 	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), ros); err != nil {
 		return c.refuse(err)
 	}
@@ -116,7 +120,7 @@ func (c *sendCommand) Run(ros rosArgs) error {
 	}
 	for _, result := range results {
 		switch result.Status {
-		case msgs.MissionAchieved:
+		case msgs.MissionAchieved, errand.Scheduled:
 		case msgs.MissionRejected:
 			return fmt.Errorf("mission %s was rejected", result.Name)
 		case errand.Lost:
@@ -135,8 +139,8 @@ func (c *sendCommand) missions() ([]scenario.Mission, error) {
 		return nil, errors.New("give either a file of missions or --goto PLACE")
 	case c.File == "":
 		return []scenario.Mission{{MissionGoal: c.gotoMission()}}, nil
-	case c.Name != "" || c.Importance != 0 || c.Deadline != 0:
-		return nil, errors.New("--name, --importance and --deadline go with --goto; a file gives its own")
+	case c.Name != "" || c.ID != "" || c.Importance != 0 || c.Deadline != 0:
+		return nil, errors.New("--name, --id, --importance and --deadline go with --goto; a file gives its own")
 	}
 
 	file, err := input.Read(c.File)
@@ -155,8 +159,8 @@ func (c *sendCommand) missions() ([]scenario.Mission, error) {
 
 func (c *sendCommand) gotoMission() msgs.MissionGoal {
 	goal := msgs.MissionGoal{
-		Name:       cmp.Or(c.Name, "to "+strings.Join(c.Goto, " and ")),
-		Importance: c.Importance, Deadline: time.Duration(c.Deadline),
+		Name: cmp.Or(c.Name, "to "+strings.Join(c.Goto, " and ")),
+		ID:   c.ID, Importance: c.Importance, Deadline: time.Duration(c.Deadline),
 		Task: []msgs.TaskNode{{Kind: msgs.TaskSequence}},
 	}
 

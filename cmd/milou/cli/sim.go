@@ -19,6 +19,7 @@ import (
 	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/sim/gazebo"
+	"github.com/milou-robot/milou/skill"
 )
 
 // seedFlag is for all that is simulated.
@@ -32,6 +33,7 @@ type runFlags struct {
 	Trace   string `placeholder:"FILE" help:"Write each cycle's true pose and degrees as CSV."`
 	Plot    string `placeholder:"FILE" help:"Draw the path, adequacy and satisfaction, as .svg or .png."`
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
+	State   string `placeholder:"DIR" help:"Keep a journal of the missions there, and resume from it."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`
 }
 
@@ -59,14 +61,15 @@ func (c *demoCommand) Run() error {
 }
 
 type simCommand struct {
-	Scenario string `arg:"" help:"A scenario file."`
-	Gazebo   bool   `help:"Run it in Gazebo."`
-	Window   bool   `help:"Show Gazebo's window, and keep to real time."`
+	Scenario   string `arg:"" help:"A scenario file."`
+	Gazebo     bool   `help:"Run it in Gazebo."`
+	Window     bool   `help:"Show Gazebo's window, and keep to real time."`
+	CallSkills bool   `help:"Really call this program's Go skills, while the clock stands."`
 	seedFlag
 	runFlags
 }
 
-func (c *simCommand) Run() error {
+func (c *simCommand) Run(own []skill.Skill) error {
 	file, err := readScenario(c.Scenario)
 	if err == nil && c.Window && !c.Gazebo {
 		err = errors.New("--window goes with --gazebo")
@@ -75,7 +78,7 @@ func (c *simCommand) Run() error {
 		return c.refuse(err)
 	}
 
-	options := stack.Options{Seed: c.Seed}
+	options := stack.Options{Seed: c.Seed, Skills: own, CallSkills: c.CallSkills}
 	if c.Gazebo {
 		ctx := untilSignalled()
 		world := gazebo.NewLockStep(ctx, file.Scenario, gazebo.Options{Seed: c.Seed, Window: c.Window})
@@ -128,7 +131,7 @@ func (f *runFlags) play(name string, file input.File, options stack.Options) err
 
 	teller := story.New(func(lines string) { write(func() { bar.print(lines) }) })
 	ended := 0
-	options.Onlookers = files.onlookers
+	options.Onlookers, options.State = files.onlookers, f.State
 	teller.Real = onFloor
 
 	if !f.JSON {

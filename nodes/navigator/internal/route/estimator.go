@@ -1,6 +1,7 @@
 package route
 
 import (
+	"math"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -115,4 +116,17 @@ func (e *Estimator) travel(s *search, leg msgs.Leg, closures *Closures, budget *
 		s.begin(from, nil, closures)
 	}
 	return s.reach(s.lattice.Goal(leg.End), budget)
+}
+
+// Routes returns the way from a point to each of some places, or nil, with every
+// door open. It takes as long as that takes.
+func (l *Lattice) Routes(from geom.Point, places []msgs.Place) []*Route {
+	s, budget := search{lattice: l}, Budget(math.MaxInt)
+	s.begin(from, nil, &Closures{})
+
+	routes := make([]*Route, len(places))
+	for i, place := range places {
+		routes[i], _ = s.reach(l.Goal(place), &budget)
+	}
+	return routes
 }

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// amendment is what cancel and amend have in common.
+type amendment struct {
+	Mission string `arg:"" help:"A pending mission's id or name."`
+	Wait    span   `placeholder:"TIME" default:"10s" help:"How long to wait for a deliberator."`
+	output
+}
+
+type cancelCommand struct {
+	amendment
+	Force bool `help:"End it at once, even if the robot carries a load for it."`
+}
+
+func (c *cancelCommand) Run(ros rosArgs) error {
+	return c.ask(msgs.AmendRequest{Cancel: true, Force: c.Force}, ros)
+}
+
+type amendCommand struct {
+	amendment
+	Importance *float64 `help:"Its new importance, 0 or more."`
+	Deadline   span     `placeholder:"TIME" xor:"deadline" help:"Its new deadline, counted from now."`
+	NoDeadline bool     `xor:"deadline" help:"Take its deadline away."`
+}
+
+func (c *amendCommand) Run(ros rosArgs) error {
+	request := msgs.AmendRequest{SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline)}
+	if request.SetImportance = c.Importance != nil; request.SetImportance {
+		request.Importance = *c.Importance
+	}
+	if !request.SetImportance && !request.SetDeadline {
+		return c.refuse(errors.New("give --importance, --deadline or --no-deadline"))
+	}
+	return c.ask(request, ros)
+}
+
+func (a *amendment) ask(request msgs.AmendRequest, ros rosArgs) error {
+	request.Mission = a.Mission
+	response, err := rosnodes.Amend(untilSignalled(), request, time.Duration(a.Wait), ros)
+	if err == nil && !response.Success {
+		err = errors.New(response.Message)
+	}
+	if err != nil {
+		return a.refuse(err)
+	}
+
+	if a.say(response.Message); a.JSON {
+		return printJSON(map[string]string{"message": response.Message})
+	}
+	return nil
+}

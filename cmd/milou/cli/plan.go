@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/milou-robot/milou/internal/figure"
+	"github.com/milou-robot/milou/internal/timetable"
+	"github.com/milou-robot/milou/internal/words"
+)
+
+type planCommand struct {
+	Scenario string `arg:"" help:"A scenario file."`
+	Plot     string `placeholder:"FILE" help:"Draw the timetable, as .svg or .png."`
+	output
+}
+
+func (c *planCommand) Run() error {
+	file, err := readScenario(c.Scenario)
+	if err == nil && c.Plot != "" {
+		err = figure.CheckName(c.Plot)
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+	opened, err := openAll([]string{c.Plot}, file.Sources)
+	if err != nil {
+		return c.refuse(err)
+	}
+
+	bar := newProgress()
+	t, err := timetable.Plan(file.Scenario, everySecond(func(now time.Duration) {
+		bar.show(float64(now)/float64(file.Scenario.Limit), words.Span(now)+" planned")
+	}))
+	bar.finish()
+
+	if out := opened[c.Plot]; out != nil && err == nil {
+		if err = errors.Join(figure.Gantt(t, c.Plot, out), out.Close()); err != nil {
+			err = cannotWrite(c.Plot, err)
+		}
+	}
+	if err = c.print(t, err); err == nil && (t.Fitting() < len(t.Missions) || len(t.Breaches) > 0) {
+		return errShortfall
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+package bench
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator"
+	"github.com/milou-robot/milou/nodes/navigator"
+	"github.com/milou-robot/milou/sim"
+)
+
+// warmUp comes before each sample. Over nine in ten deadlines are shorter.
+const warmUp = 3000 * time.Second
+
+// ours is the strategy that the others are tested against.
+const ours = "amsia"
+
+var strategies = map[string]deliberator.Strategy{
+	ours: deliberator.AMSIA, "imp": deliberator.Importance, "edf": deliberator.Deadline, "fifo": deliberator.Arrival,
+}
+
+// effectiveness names the metrics, in the order in which score gives them.
+var effectiveness = []string{"effectiveness", "mission_effectiveness", "importance_effectiveness"}
+
+// Missions is the benchmark of more missions than a robot can serve.
+type Missions struct {
+	Strategies []string
+	Samples    int
+	Length     time.Duration // of a sample
+	Seed       uint64
+	Full       bool // drive with the whole stack, and not in the coarse world
+
+	// Progress is told of each run that is done. It is called from several goroutines.
+	Progress func(done, total int)
+}
+
+// MissionsReport is its result. The metrics are in per cent.
+type MissionsReport struct {
+	World      string  `json:"world"`
+	Rows       []Row   `json:"rows"`
+	Tests      []TTest `json:"tests"`
+	Collisions int     `json:"collisions"`
+}
+
+// trial is one run, and what it scored.
+type trial struct {
+	condition, strategy string
+	scenario            *scenario.Scenario
+	seed                uint64
+	scores              [3]float64
+	collisions          int
+}
+
+// Run runs the benchmark on all cores. Every strategy gets the same samples.
+func (b Missions) Run() (*MissionsReport, error) {
+	model, err := input.Model("nomad200")
+	if err != nil {
+		return nil, err
+	}
+	floor := building()
+	options, report := stack.Options{Atlas: navigator.NewAtlas(floor, model)}, &MissionsReport{World: "full"}
+	if !b.Full {
+		options.Roads, report.World = sim.NewRoads(options.Atlas, floor), "coarse"
+	}
+
+	var trials []*trial
+	for _, c := range conditions {
+		for sample := range b.Samples {
+			seed := b.Seed<<16 + uint64(sample)
+			w := workload(floor, model, c.gap, warmUp+b.Length, seed)
+			for _, strategy := range b.Strategies {
+				trials = append(trials, &trial{condition: c.name, strategy: strategy, scenario: w, seed: seed})
+			}
+		}
+	}
+
+	var group errgroup.Group
+	var done atomic.Int32
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, t := range slices.Backward(trials) { // the longest first
+		group.Go(func() error {
+			defer func() { b.Progress(int(done.Add(1)), len(trials)) }()
+			return t.run(options)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	report.sum(trials, b.Strategies)
+	return report, nil
+}
+
+// run scores the missions whose deadlines fall within the sample.
+func (t *trial) run(options stack.Options) error {
+	options.Seed, options.Strategy = t.seed, strategies[t.strategy]
+	result, err := stack.Run(t.scenario, options)
+	if err != nil {
+		return err
+	}
+
+	var earned, offered [3]float64
+	for i, m := range t.scenario.Missions {
+		if due := m.Release + m.Deadline; due < warmUp || due > t.scenario.Limit {
+			continue
+		}
+
+		weights := [3]float64{m.Importance + 1, 1, 0}
+		if m.Importance == topImportance {
+			weights[2] = 1
+		}
+		for metric, weight := range weights {
+			if offered[metric] += weight; result.Missions[i].Status == msgs.MissionAchieved {
+				earned[metric] += weight
+			}
+		}
+	}
+
+	for metric := range t.scores {
+		if t.scores[metric] = 100; offered[metric] > 0 {
+			t.scores[metric] *= earned[metric] / offered[metric]
+		}
+	}
+	t.collisions = result.Collisions
+	return nil
+}
+
+func (r *MissionsReport) sum(trials []*trial, names []string) {
+	r.Tests = []TTest{}
+	for _, t := range trials {
+		r.Collisions += t.collisions
+	}
+
+	for _, c := range conditions {
+		samples := func(strategy string, metric int) (values []float64) {
+			for _, t := range trials {
+				if t.condition == c.name && t.strategy == strategy {
+					values = append(values, t.scores[metric])
+				}
+			}
+			return values
+		}
+
+		for _, strategy := range names {
+			for i, metric := range effectiveness {
+				r.Rows = append(r.Rows, newRow(c.name, strategy, metric, samples(strategy, i)))
+				if strategy != ours && slices.Contains(names, ours) {
+					test := tTest(samples(ours, i), samples(strategy, i))
+					test.Condition, test.Metric, test.Strategy, test.Against = c.name, metric, ours, strategy
+					r.Tests = append(r.Tests, test)
+				}
+			}
+		}
+	}
+}
+
+// Print writes the means, and then the tests.
+func (r *MissionsReport) Print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	heading := strings.Join(effectiveness, "\t")
+
+	fmt.Fprintf(table, "In the %s world, in per cent: the mean of %d samples, and its standard deviation.\n\n",
+		r.World, r.Rows[0].N)
+	fmt.Fprintln(table, "rate\tstrategy\t"+heading)
+	for line := range slices.Chunk(r.Rows, len(effectiveness)) {
+		fmt.Fprint(table, line[0].Condition+"\t"+line[0].Strategy)
+		for _, row := range line {
+			fmt.Fprintf(table, "\t%.1f ± %.1f", row.Mean, row.SD)
+		}
+		fmt.Fprintln(table)
+	}
+
+	if len(r.Tests) > 0 {
+		fmt.Fprintf(table, "\nWhat %s gains, with the p of Student's t-test: unpaired, and paired by sample.\n\n", ours)
+		fmt.Fprintln(table, "rate\tagainst\t"+heading)
+	}
+	for line := range slices.Chunk(r.Tests, len(effectiveness)) {
+		fmt.Fprint(table, line[0].Condition+"\t"+line[0].Against)
+		for _, test := range line {
+			fmt.Fprintf(table, "\t%+.1f (%.3f, %.3f)", test.Difference, test.P, test.PairedP)
+		}
+		fmt.Fprintln(table)
+	}
+
+	if r.World == "full" {
+		fmt.Fprintf(table, "\nCollisions: %d.\n", r.Collisions)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// The experiment of Soto, Garijo, Iglesias and Ramos. All means are of exponential distributions.
+const (
+	topImportance  = 5
+	leastDeadline  = 300 * time.Second
+	meanExtension  = 1000 * time.Second
+	meanObstacles  = 100 * time.Second // between one and the next
+	meanObstacle   = 10 * time.Second  // that one lasts
+	leastRepair    = 20 * time.Second
+	mostRepair     = 40 * time.Second
+	obstacleRadius = 0.25 // m
+)
+
+// conditions are the mean times between missions.
+var conditions = []struct {
+	name string
+	gap  time.Duration
+}{{"low", 92500 * time.Millisecond}, {"medium", 60 * time.Second}, {"high", 27500 * time.Millisecond}}
+
+// building has twelve equal rooms, each with a door onto a central corridor.
+func building() *site.Site {
+	const length, width, corridor, door, roomsASide = 30.0, 20.0, 2.0, 1.2, 6
+	const room = length / roomsASide
+
+	s := &site.Site{
+		Bounds: geom.Box{Max: geom.Point{X: length, Y: width}},
+		Skills: []site.Skill{{Name: "repair", Takes: (leastRepair + mostRepair) / 2}},
+	}
+	wall := func(x1, y1, x2, y2 float64) {
+		s.Walls = append(s.Walls, geom.Segment{From: geom.Point{X: x1, Y: y1}, To: geom.Point{X: x2, Y: y2}})
+	}
+	wall(0, 0, 0, width)
+	wall(length, 0, length, width)
+
+	for _, side := range [][2]float64{{0, (width - corridor) / 2}, {width, (width + corridor) / 2}} {
+		back, front := side[0], side[1]
+		wall(0, back, length, back)
+
+		for i := range roomsASide {
+			left, middle := room*float64(i), room*(float64(i)+0.5)
+			wall(left, front, middle-door/2, front)
+			wall(middle+door/2, front, left+room, front)
+			if i > 0 {
+				wall(left, back, left, front)
+			}
+			s.Places = append(s.Places, site.Place{
+				Name: fmt.Sprint("room-", len(s.Places)+1), At: geom.Point{X: middle, Y: (back + front) / 2},
+				Radius: site.DefaultRadius,
+			})
+		}
+	}
+	return s
+}
+
+// workload draws the missions and obstacles of one sample. The robot knows how
+// long a repair takes only on average.
+func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed uint64) *scenario.Scenario {
+	random := rand.New(rand.NewPCG(seed, uint64(gap)))
+	draw := func(mean time.Duration) time.Duration { return time.Duration(random.ExpFloat64() * float64(mean)) }
+	size := s.Bounds.Size()
+
+	w := &scenario.Scenario{
+		Site: s, Limit: length, GiveUpAfter: scenario.DefaultGiveUpAfter,
+		Robot: scenario.Robot{Name: "milou", Model: model, Start: geom.Pose{Point: size.Scale(0.5)}},
+		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: leastRepair, Most: mostRepair}}},
+	}
+
+	for at := draw(gap); at < length; at += draw(gap) {
+		w.Missions = append(w.Missions, scenario.Mission{Release: at, MissionGoal: msgs.MissionGoal{
+			Name:       fmt.Sprint("repair-", len(w.Missions)+1),
+			Importance: float64(random.IntN(topImportance + 1)),
+			Deadline:   leastDeadline + draw(meanExtension),
+			Task: []msgs.TaskNode{
+				{Kind: msgs.TaskSequence},
+				{Kind: msgs.TaskGoto, Place: msgs.Place{Name: s.Places[random.IntN(len(s.Places))].Name}},
+				{Kind: msgs.TaskDo, Skill: "repair"},
+			},
+		}})
+	}
+
+	for at := draw(meanObstacles); at < length; at += draw(meanObstacles) {
+		centre := geom.Point{X: size.X * random.Float64(), Y: size.Y * random.Float64()}
+		w.World.Obstacles = append(w.World.Obstacles, scenario.Obstacle{
+			Circle: geom.Circle{Centre: centre, Radius: obstacleRadius}, Appears: at, Vanishes: at + draw(meanObstacle),
+		})
+	}
+	return w
+}

@@ -1,0 +1,185 @@
+package figure
+
+import (
+	"fmt"
+	"image/color"
+	"io"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/milou-robot/milou/internal/timetable"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	laneHeight vg.Length = 16
+	keyBand    vg.Length = 22
+
+	// mostLanes missions are drawn, and names are cut to longestLabel letters.
+	mostLanes    = 60
+	longestLabel = 28
+)
+
+var pale = color.RGBA{0xe4, 0xe4, 0xe4, 0xff}
+
+// legend gives each kind of activity its colour.
+var legend = []struct {
+	kind, label string
+	colour      color.RGBA
+}{
+	{msgs.ActivityDrive, "driving", legColours[0]},
+	{msgs.ActivityCall, "skill", legColours[1]},
+	{msgs.ActivityStay, "service or wait", legColours[3]},
+	{msgs.ActivityIdle, "early", legColours[4]},
+	{msgs.ActivityCharge, "charging", legColours[2]},
+	{"", "from release to deadline", pale},
+}
+
+// gantt is a timetable with a lane for each mission, and one for the battery.
+type gantt struct {
+	*timetable.Timetable
+	missions []timetable.Mission
+	lanes    int
+}
+
+// Gantt draws a timetable, in the format that a file's name asks for.
+func Gantt(t *timetable.Timetable, path string, out io.Writer) error {
+	g := gantt{Timetable: t, missions: t.Missions[:min(len(t.Missions), mostLanes)]}
+	if g.lanes = len(g.missions); len(t.Battery) > 0 {
+		g.lanes += 3
+	}
+
+	p := newPlot()
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(t.Time, 1), -float64(max(g.lanes, 1))+0.4, 0.6
+	for _, m := range g.missions {
+		p.X.Max = max(p.X.Max, min(m.Due, 1.5*t.Time))
+	}
+	p.X.Max *= 1.01
+	p.X.Tick.Marker, p.X.Label.Text, p.Y.Tick.Marker, p.Y.Tick.Length = clockTicks{}, "time (h:mm:ss)", g.labels(), 0
+	if len(t.Missions) > mostLanes {
+		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", mostLanes, len(t.Missions))
+	}
+	p.Add(layer(g.draw))
+
+	page, whole := newPage(path, laneHeight*vg.Length(max(g.lanes, 1))+axisBand+keyBand+2*pageMargin)
+	p.Draw(draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin, -pageMargin-keyBand))
+	drawLegend(whole)
+
+	_, err := page.WriteTo(out)
+	return err
+}
+
+func (g gantt) labels() (ticks plot.ConstantTicks) {
+	for i, m := range g.missions {
+		name := []rune(m.Name)
+		if len(name) > longestLabel {
+			name = append(name[:longestLabel-1], '…')
+		}
+		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
+	}
+	if first := float64(len(g.missions)); len(g.Battery) > 0 {
+		ticks = append(ticks, plot.Tick{Value: -first, Label: "dock "}, plot.Tick{Value: -first - 1.5, Label: "charge level "})
+	}
+	return ticks
+}
+
+func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	bar := func(colour color.Color, lane int, from, to float64, half vg.Length) {
+		left, middle := x(from), y(-float64(lane))
+		right := min(max(x(to), left+0.5), c.Max.X)
+		c.FillPolygon(colour, []vg.Point{
+			{X: left, Y: middle - half}, {X: right, Y: middle - half},
+			{X: right, Y: middle + half}, {X: left, Y: middle + half},
+		})
+	}
+
+	for lane, m := range g.missions {
+		if m.Due > 0 {
+			bar(pale, lane, m.Release, m.Due, laneHeight/2-1.5)
+		}
+		bar(faint, lane, m.Release, m.Release, laneHeight/2-1.5)
+	}
+
+	for _, a := range g.Activities {
+		lane := slices.IndexFunc(g.Missions, func(m timetable.Mission) bool { return m.Name == a.Mission })
+		if lane >= mostLanes {
+			continue
+		}
+		if lane < 0 {
+			lane = len(g.missions)
+		}
+		for _, entry := range legend {
+			if entry.kind == a.Kind {
+				bar(entry.colour, lane, a.Start, a.End, laneHeight/2-3.5)
+			}
+		}
+	}
+
+	for lane, m := range g.missions {
+		if !m.Fits {
+			style, at := lettering(9, danger, text.XLeft, text.YCenter), x(max(m.Release, m.Due))+4
+			if at+style.Width("does not fit") > c.Max.X {
+				style.XAlign, at = text.XRight, min(at-8, c.Max.X)
+			}
+			c.FillText(style, vg.Point{X: at, Y: y(-float64(lane)) + 1}, "does not fit")
+		}
+	}
+	g.drawLevel(c, x, func(level float64) vg.Length { return y(-float64(len(g.missions)) - 2.4 + 1.8*level) })
+}
+
+func (g gantt) drawLevel(c draw.Canvas, x, y func(float64) vg.Length) {
+	const mostPoints = 1000
+
+	var curve []vg.Point
+	for i := 0; i < len(g.Battery); i += 1 + len(g.Battery)/mostPoints {
+		curve = append(curve, vg.Point{X: x(g.Battery[i][0]), Y: y(g.Battery[i][1])})
+	}
+	if len(curve) == 0 {
+		return
+	}
+
+	c.StrokeLine2(draw.LineStyle{Color: pale, Width: 0.7}, c.Min.X, y(1), c.Max.X, y(1))
+	reserve := draw.LineStyle{Color: danger, Width: 0.7, Dashes: []vg.Length{3, 2}}
+	c.StrokeLine2(reserve, c.Min.X, y(g.Reserve), c.Max.X, y(g.Reserve))
+	c.StrokeLines(draw.LineStyle{Color: legColours[2], Width: 1.2}, curve)
+}
+
+func drawLegend(c draw.Canvas) {
+	const side, gap = 9, 14
+
+	style := lettering(9, ink, text.XLeft, text.YCenter)
+	at := vg.Point{X: 12 * pageMargin, Y: c.Max.Y - pageMargin - side}
+	for _, entry := range legend {
+		c.DrawGlyphNoClip(draw.GlyphStyle{Color: entry.colour, Radius: side / 2.0, Shape: draw.BoxGlyph{}}, at)
+		c.FillText(style, at.Add(vg.Point{X: side, Y: 1}), entry.label)
+		at.X += side + style.Width(entry.label) + 2*gap
+	}
+}
+
+// clockTicks marks a time axis at about eight round times.
+type clockTicks struct{}
+
+func (clockTicks) Ticks(_, high float64) (ticks []plot.Tick) {
+	const most = 9
+
+	step := 1.0
+	for _, step = range []float64{1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600} {
+		if high/step <= most {
+			break
+		}
+	}
+	for high/step > most {
+		step *= 2
+	}
+
+	for at := 0.0; at <= high; at += step {
+		ticks = append(ticks, plot.Tick{Value: at, Label: words.Clock(at)})
+	}
+	return ticks
+}

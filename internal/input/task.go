@@ -1,0 +1,205 @@
+package input
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// emergencyQuality is that of an emergency task that states none.
+const emergencyQuality = 0.2
+
+// taskKeys go beside the key that names a task's kind: any task's, and each step's.
+var taskKeys = map[string][]string{
+	"":            {"window", "quality", "emergency", "without"},
+	msgs.TaskGoto: {"service", "loads", "unloads"},
+	msgs.TaskWait: {"loads", "unloads"},
+	msgs.TaskDo:   {"with", "takes", "timeout", "retries", "loads", "unloads"},
+}
+
+// taskReader builds the tree of one mission.
+type taskReader struct {
+	site   *site.Site
+	nodes  []msgs.TaskNode
+	values []yamlfile.Value // by node
+}
+
+func (r *taskReader) add(node msgs.TaskNode, v yamlfile.Value) int {
+	if len(r.nodes) >= task.MaxNodes {
+		v.Failf("the task has more than %d nodes, which is the limit; split the mission", task.MaxNodes)
+	}
+	r.nodes, r.values = append(r.nodes, node), append(r.values, v)
+	return len(r.nodes) - 1
+}
+
+// read adds a task and all beneath it. One with an emergency task becomes an any of the two.
+func (r *taskReader) read(v yamlfile.Value, parent int) {
+	if v.IsList() {
+		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
+	}
+	if !v.Has("emergency") {
+		r.readPlain(v, parent)
+		return
+	}
+
+	choice := r.add(msgs.TaskNode{Kind: msgs.TaskAny, Parent: int32(parent)}, v)
+	r.readPlain(v, choice)
+
+	first := len(r.nodes)
+	r.read(v.Key("emergency"), choice)
+	if r.nodes[first].Emergency = true; r.nodes[first].Quality == 0 && !v.Key("emergency").Has("quality") {
+		r.nodes[first].Quality = emergencyQuality
+	}
+}
+
+func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
+	stepKeys := slices.Concat(taskKeys[msgs.TaskGoto][:1], taskKeys[msgs.TaskDo])
+	kind, value := v.Only(slices.Concat(task.Kinds, taskKeys[""], stepKeys)...).OneOf(task.Kinds...)
+	for _, key := range stepKeys {
+		if v.Has(key) && !slices.Contains(taskKeys[kind], key) {
+			kinds := slices.DeleteFunc(slices.Clone(task.Kinds), func(k string) bool {
+				return !slices.Contains(taskKeys[k], key)
+			})
+			v.Key(key).Failf("%q goes with %s, and not with %s; move it", key, words.List(kinds, "or"), kind)
+		}
+	}
+
+	node := msgs.TaskNode{
+		Kind: kind, Parent: int32(parent), Without: readSkills(v.Key("without")),
+		Quality: v.Key("quality").ShareOr(0), Service: v.Key("service").DurationOr(0),
+		Loads: v.Key("loads").BoolOr(false), Unloads: v.Key("unloads").BoolOr(false),
+	}
+	if v.Key("quality").Given() && node.Quality == 0 {
+		v.Key("quality").Failf("a task of quality 0 is worth nothing; give more, or remove the task")
+	}
+	node.Opens, node.Closes = readWindow(v.Key("window"))
+
+	var children []yamlfile.Value
+	switch kind {
+	case msgs.TaskGoto:
+		node.Place = readDestination(value, r.site)
+	case msgs.TaskWait:
+		node.Wait = value.Duration()
+	case msgs.TaskDo:
+		readCall(&node, v, r.site)
+	default:
+		if children = value.List(task.MaxNodes); len(children) == 0 {
+			value.Failf("%q is empty; list at least one task under it", kind)
+		}
+	}
+
+	self := r.add(node, v)
+	for _, child := range children {
+		r.read(child, self)
+	}
+}
+
+// readWindow reads [opens, closes], or either of the two by name.
+func readWindow(v yamlfile.Value) (opens, closes time.Duration) {
+	from, to := v, v
+	switch {
+	case !v.Given():
+		return 0, 0
+	case v.IsList() && len(v.List(task.MaxNodes)) == 2:
+		from, to = v.List(2)[0], v.List(2)[1]
+	case v.IsList() || v.IsScalar():
+		v.Failf("a window is [opens, closes] as in [10m, 15m], or else {opens: 10m} or {closes: 15m}")
+	default:
+		from, to = v.Only("opens", "closes").Key("opens"), v.Key("closes")
+	}
+
+	if opens, closes = from.DurationOr(0), positive(to, 0); closes > 0 && closes < opens {
+		v.Failf("the window closes before it opens; it is [opens, closes], each counted from the release")
+	}
+	return opens, closes
+}
+
+func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
+	name := v.Key(msgs.TaskDo)
+	if name.Given() && !name.IsScalar() {
+		name.Failf(`"do" takes a skill's name, with any settings beside it, as in {do: scan, timeout: 1m}`)
+	}
+	node.Skill, node.Arguments = name.Name(), readArguments(v.Key("with"))
+	node.Takes, node.Timeout = positive(v.Key("takes"), 0), positive(v.Key("timeout"), 0)
+
+	if v.Key("retries").Given() {
+		if node.Retries = int32(v.Key("retries").Whole(0, task.MostRetries)); node.Retries == 0 {
+			node.Retries = -1
+		}
+	}
+	if s != elsewhere {
+		checkSkill(name, s)
+	}
+}
+
+func checkSkill(v yamlfile.Value, s *site.Site) {
+	if _, ok := s.Skill(v.Name()); !ok {
+		v.Failf(`%s; skills are listed under "skills", as in {%s: {takes: 10s}}`,
+			strings.TrimSuffix(words.Unknown("skill", v.Name(), s.SkillNames()), "?"), v.Name())
+	}
+}
+
+// readArguments returns a JSON object, or nothing.
+func readArguments(v yamlfile.Value) string {
+	if !v.Given() {
+		return ""
+	}
+	if v.IsScalar() || v.IsList() {
+		v.Failf("arguments have names, as in {floor: 2}")
+	}
+
+	text, _ := json.Marshal(v.Data(task.MaxArguments)) // it holds only what JSON can
+	if len(text) > task.MaxArguments {
+		v.Failf("the arguments are over %d KiB, which is the limit", task.MaxArguments>>10)
+	}
+	return string(text)
+}
+
+// check reports what is wrong with the tree as a whole, at the node that it is about.
+func (r *taskReader) check() {
+	if r.site == elsewhere || r.values[0].Failed() {
+		return
+	}
+	_, err := task.New(r.nodes, r.site)
+	if flaw, ok := errors.AsType[*task.Flaw](err); ok {
+		r.values[flaw.Node].Failf("%v", err)
+	}
+}
+
+func readSkills(v yamlfile.Value) (skills []string) {
+	for _, item := range oneOrMore(v, len(msgs.Skills())) {
+		if skills = append(skills, item.Name()); !slices.Contains(msgs.Skills(), item.Name()) {
+			item.Failf("%s", words.Unknown("skill", item.Name(), msgs.Skills()))
+		}
+	}
+	return skills
+}
+
+// oneOrMore takes a scalar for a list of one.
+func oneOrMore(v yamlfile.Value, most int) []yamlfile.Value {
+	if v.IsScalar() {
+		return []yamlfile.Value{v}
+	}
+	return v.List(most)
+}
+
+func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
+	if v.Given() && !v.IsScalar() {
+		place := readPlace(v, s)
+		return msgs.Place{X: place.At.X, Y: place.At.Y, Radius: place.Radius}
+	}
+
+	name := v.Name()
+	if _, ok := s.Place(name); !ok && !v.Failed() && s != elsewhere {
+		v.Failf("%s", words.Unknown("place", name, s.PlaceNames()))
+	}
+	return msgs.Place{Name: name}
+}

@@ -1,0 +1,47 @@
+package stack
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/nodes/deliberator"
+)
+
+// journalPoll is the most that the outcome of a write is delayed on the floor.
+const journalPoll = 20 * time.Millisecond
+
+// openJournal gives the deliberator the journal in the folder State.
+func (r *run) openJournal(config *deliberator.Config) error {
+	r.written = make(chan func(), 1) // one write is made at a time
+	store, err := state.Open(r.State, func(done func()) { r.written <- done })
+	if err != nil {
+		return err
+	}
+
+	r.store, config.Journal, config.Saved = store, store, store.Saved
+	r.stops = append(r.stops, store.Close)
+	if r.onFloor() {
+		r.bus.Port("journal").Every(journalPoll, func() { r.takeWrite() })
+	}
+	return nil
+}
+
+func (r *run) takeWrite() (some bool) {
+	select {
+	case done := <-r.written:
+		done()
+		return true
+	default:
+		return false
+	}
+}
+
+// runUntil runs the bus. In simulation a write takes no time, so that a seed
+// gives one run with a journal too.
+func (r *run) runUntil(now time.Duration) {
+	for r.bus.RunUntil(now); r.store != nil && !r.onFloor(); r.bus.RunUntil(now) {
+		if r.store.Wait(); !r.takeWrite() {
+			return
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// The limits of a node.
+const (
+	Longest      = 366 * 24 * time.Hour
+	MostRetries  = 100
+	MaxArguments = 16 << 10 // bytes
+)
+
+// DefaultTakes is expected of a skill that says nothing of itself.
+const DefaultTakes = 10 * time.Second
+
+// complete checks a node, and fills in what it inherits and what the site says of it.
+func (t *Tree) complete(i int, s *site.Site) error {
+	node := &t.Nodes[i]
+	if err := check(node); err != nil {
+		return err
+	}
+
+	node.Quality = cmp.Or(node.Quality, 1)
+	if i > 0 {
+		inherit(node, &t.Nodes[node.Parent])
+	}
+	node.Without = slices.Compact(slices.Sorted(slices.Values(node.Without)))
+
+	switch {
+	case node.Closes > 0 && node.Closes < node.Opens:
+		return fmt.Errorf("the window of %s closes at %s, before it opens at %s",
+			t.Describe(i), words.Span(node.Closes), words.Span(node.Opens))
+	case node.Kind == msgs.TaskGoto:
+		return Resolve(&node.Place, s)
+	case node.Kind == msgs.TaskDo:
+		return resolveSkill(node, s)
+	case t.IsStep(i):
+		return nil
+	case len(t.children[i]) == 0:
+		return fmt.Errorf("%q needs at least one task", node.Kind)
+	case node.Loads || node.Unloads:
+		return fmt.Errorf("only a step loads or unloads, and not %q", node.Kind)
+	}
+	return nil
+}
+
+func check(node *msgs.TaskNode) error {
+	for _, skill := range node.Without {
+		if !slices.Contains(msgs.Skills(), skill) {
+			return errors.New(words.Unknown("skill", skill, msgs.Skills()))
+		}
+	}
+
+	spans := []time.Duration{node.Wait, node.Service, node.Takes, node.Timeout, node.Opens, node.Closes}
+	switch {
+	case !slices.Contains(Kinds, node.Kind):
+		return errors.New(words.Unknown("kind of task", node.Kind, Kinds))
+	case slices.Min(spans) < 0 || slices.Max(spans) > Longest:
+		return errors.New("a wait or any other time of a task cannot be negative, or over a year")
+	case !(node.Quality >= 0 && node.Quality <= 1):
+		return errors.New("quality is from 0 to 1")
+	case node.Service > 0 && node.Kind != msgs.TaskGoto:
+		return fmt.Errorf("only a goto has a service time, and not %q", node.Kind)
+	case node.Retries > MostRetries:
+		return fmt.Errorf("retries is at most %d", MostRetries)
+	}
+	return nil
+}
+
+func inherit(node, parent *msgs.TaskNode) {
+	node.Without = slices.Concat(node.Without, parent.Without)
+	node.Quality = min(node.Quality, parent.Quality)
+	node.Opens = max(node.Opens, parent.Opens)
+	if parent.Closes > 0 {
+		node.Closes = min(cmp.Or(node.Closes, parent.Closes), parent.Closes)
+	}
+}
+
+func resolveSkill(node *msgs.TaskNode, s *site.Site) error {
+	skill, ok := s.Skill(node.Skill)
+	if !ok {
+		return errors.New(words.Unknown("skill", node.Skill, s.SkillNames()))
+	}
+
+	node.Arguments = cmp.Or(node.Arguments, skill.Arguments)
+	if len(node.Arguments) > MaxArguments {
+		return fmt.Errorf("the arguments of skill %s are over %d KiB, which is the limit", skill.Name, MaxArguments>>10)
+	}
+	if node.Arguments != "" && json.Unmarshal([]byte(node.Arguments), new(map[string]any)) != nil {
+		return fmt.Errorf("the arguments of skill %s are not a JSON object", skill.Name)
+	}
+
+	node.Timeout = cmp.Or(node.Timeout, skill.Timeout)
+	node.Takes = cmp.Or(node.Takes, skill.Takes, min(DefaultTakes, cmp.Or(node.Timeout, DefaultTakes)))
+	node.Timeout = cmp.Or(node.Timeout, max(time.Minute, 3*node.Takes))
+	node.Retries = max(0, cmp.Or(node.Retries, int32(skill.Retries)))
+
+	if node.Timeout < node.Takes {
+		return fmt.Errorf("skill %s takes %s, which is over its time-out of %s; give it a longer one",
+			skill.Name, words.Span(node.Takes), words.Span(node.Timeout))
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package deliberator
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// finish ends a step.
+func (d *Node) finish(s step, outcome task.State) {
+	m, p := s.mission, &s.mission.Progress
+	d.disturb()
+	m.mark(s.node, outcome)
+	delete(m.Served, s.node)
+
+	if p.Begun = nil; outcome == task.Done {
+		p.Done = append(p.Done, int32(s.node))
+	} else {
+		p.Failed = append(p.Failed, int32(s.node))
+	}
+	d.ledger.note(m)
+	d.lapseAt = min(d.lapseAt, d.lapseOf(m))
+}
+
+// giveUp marks a step as unreachable. If its mission has no other way, that ends
+// with the given status.
+func (d *Node) giveUp(s step, trigger, why, status string) {
+	m := s.mission
+	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: trigger, Reason: why}, s)
+	d.notice(m, "gave up "+s.String())
+
+	if i := d.intention; i != nil && i.step == s {
+		d.drop()
+	}
+	d.finish(s, task.Failed)
+	for o := m.objectives[s.node]; o != nil && m.state[o.node] == task.Failed; o = o.father {
+		o.unreachable = why
+	}
+
+	if i := d.intention; i != nil && i.mission == m && !slices.Contains(m.tree.Next(m.state), i.node) {
+		d.drop()
+	}
+	if m.state.Over(0) {
+		d.endRound(m, status, fmt.Sprintf("gave up %s because %s", s, why))
+	}
+}
+
+// conclude ends a mission's round if nothing is left of it to do.
+func (d *Node) conclude(m *mission) {
+	switch late := d.clock.now() > m.Due; {
+	case m.state[0] == task.Failed:
+		d.endRound(m, msgs.MissionFailed, "a step was given up before a restart")
+	case m.state.Over(0) && late:
+		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+words.Span(d.clock.now()-m.Due)+" late")
+	case m.state.Over(0) && m.Tardy:
+		d.endRound(m, msgs.MissionExpired, "a window closed while it carried a load; it was finished late")
+	case m.state.Over(0):
+		d.endRound(m, msgs.MissionAchieved, "")
+	case m.Withdrawn && !d.loaded(m):
+		d.end(m, msgs.MissionCancelled, "once it had delivered its load")
+	}
+}
+
+// loaded reports whether the robot carries something for a mission, or is taking it on.
+func (d *Node) loaded(m *mission) bool {
+	return m.loads > 0 || d.intention.engrosses(m) && d.intention.task().Loads
+}
+
+// lapseOf returns when a mission needs to be looked at for lateness.
+func (d *Node) lapseOf(m *mission) time.Duration {
+	if m.ended || m.chore || d.loaded(m) || d.intention.engrosses(m) {
+		return never
+	}
+	at, _ := m.lapse()
+	return at
+}
+
+// expire deals with the missions whose time has run out.
+func (d *Node) expire(now time.Duration) {
+	if now <= d.lapseAt {
+		return
+	}
+
+	d.lapseAt = never
+	for _, m := range d.desires {
+		for now > d.lapseOf(m) {
+			if _, closing := m.lapse(); closing != nil {
+				why := fmt.Sprintf("its window closed at %s %s", words.Span(closing.task().Closes), d.whereabouts(m))
+				d.giveUp(*closing, "a window closed", why, msgs.MissionExpired)
+			} else {
+				d.endRound(m, msgs.MissionExpired, m.lateness()+" "+d.whereabouts(m))
+			}
+		}
+		d.lapseAt = min(d.lapseAt, d.lapseOf(m))
+	}
+}
+
+// withdraw cancels a mission. One with a load delivers it first, unless forced.
+func (d *Node) withdraw(m *mission, force bool, cause string) (ended bool) {
+	if !m.ended && d.loaded(m) && !force {
+		m.Withdrawn = true
+		d.ledger.note(m)
+		d.feedBack(m)
+		return false
+	}
+	if !m.ended {
+		d.end(m, msgs.MissionCancelled, cause+d.whereabouts(m))
+	}
+	return true
+}
+
+// end gives a mission its result, and forgets it.
+func (d *Node) end(m *mission, status, reason string) {
+	if m.ended {
+		return
+	}
+	result := msgs.MissionResult{Status: status, Reason: reason}
+	if result.Succeeded() {
+		result.Quality = m.Quality
+	} else if m.loads > 0 && m.state[0] != task.Done {
+		result.Reason += "; the robot still carries its load"
+	}
+
+	d.release(m, fmt.Sprintf("mission %s has ended (%s)", m.name, status))
+	if m.ended = true; m.chore {
+		d.choreEnded(m, result)
+		return
+	}
+
+	delete(d.byID, m.id)
+	d.nodes -= len(m.state)
+	d.remember(m, result)
+
+	fields := []zap.Field{zap.String("mission", m.name)}
+	if result.Reason != "" {
+		fields = append(fields, zap.String("reason", result.Reason))
+	}
+	d.ledger.after(func() {
+		d.port.Log().Info(status, fields...)
+		for _, f := range m.followers {
+			f.finish(result)
+		}
+	})
+
+	dependants := slices.Clone(m.root().neededFor)
+	m.root().unlink()
+	m.job.Unlink()
+	for i := 0; i < len(dependants) && !result.Succeeded(); i++ {
+		d.end(dependants[i].mission, msgs.MissionFailed, unmet(m.name, status))
+	}
+}
+
+// release lets go of a mission's round, in the timetable and in hand.
+func (d *Node) release(m *mission, trigger string) {
+	d.disturb()
+	d.showAt = 0
+	if d.floor == m {
+		d.floor = nil
+	}
+
+	if i := d.intention; i != nil && i.mission == m {
+		d.drop()
+		d.notice(m, trigger)
+	} else {
+		d.remind(trigger)
+	}
+}
+
+// whereabouts says how far an unfinished mission has come, as a clause.
+func (d *Node) whereabouts(m *mission) string {
+	i := d.intention
+	switch inHand := i != nil && i.mission == m; {
+	case !inHand && m.outlook.misfit != "":
+		return "with no place in the timetable: " + m.outlook.misfit
+	case i == nil:
+		return fmt.Sprintf("before %s began", step{m, m.tree.Next(m.state)[0]})
+	case !inHand:
+		return "while the robot was busy with mission " + i.mission.name
+	case i.phase != driving:
+		return fmt.Sprintf("during %s", i.step)
+	case d.status.Reason != "":
+		return fmt.Sprintf("during %s, when %s", i.step, d.status.Reason)
+	case geom.Finite(d.status.DistanceToGo):
+		return fmt.Sprintf("during %s, with %.1f m to go", i.step, d.status.DistanceToGo)
+	default:
+		return fmt.Sprintf("during %s", i.step)
+	}
+}

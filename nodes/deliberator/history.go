@@ -1,0 +1,159 @@
+package deliberator
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// mostRemembered missions that have ended are known by their ids.
+const mostRemembered = 20_000
+
+// past is a mission that has ended.
+type past struct {
+	Order  uint64 // of ending
+	Name   string
+	Print  [8]byte
+	Result msgs.MissionResult
+}
+
+type history struct {
+	byID      map[string]*past
+	ids       []string          // in the order of ending
+	lastNamed map[string]string // the id of the last to come with a name, pending or not
+}
+
+// remember replaces a mission's entries by its result. One that was rejected
+// leaves nothing, so that it can be sent again.
+func (d *Node) remember(m *mission, result msgs.MissionResult) {
+	h := &d.history
+	d.ledger.put(goalKey+m.id, nil)
+	d.ledger.put(standingKey+m.id, nil)
+	if result.Status == msgs.MissionRejected {
+		h.unname(m.name, m.id)
+		return
+	}
+
+	d.order++
+	h.byID[m.id], h.ids = &past{d.order, m.name, fingerprint(m.goal), result}, append(h.ids, m.id)
+	d.ledger.put(pastKey+m.id, h.byID[m.id])
+
+	if len(h.ids) > mostRemembered {
+		oldest := h.ids[0]
+		h.unname(h.byID[oldest].Name, oldest)
+		delete(h.byID, oldest)
+		d.ledger.put(pastKey+oldest, nil)
+		h.ids = h.ids[1:]
+	}
+}
+
+func (h *history) unname(name, id string) {
+	if h.lastNamed[name] == id {
+		delete(h.lastNamed, name)
+	}
+}
+
+// Saved is what a journal held.
+type Saved struct {
+	head      head
+	goals     map[string]*msgs.MissionGoal
+	standings map[string]*standing
+	pasts     map[string]*past
+}
+
+// Pending returns how many missions had not ended.
+func (s *Saved) Pending() int { return len(s.goals) }
+
+// Knows reports whether it holds a mission, pending or not.
+func (s *Saved) Knows(id string) bool { return s != nil && (s.goals[id] != nil || s.pasts[id] != nil) }
+
+// Read decodes a journal's entries.
+func Read(entries map[string][]byte) (*Saved, error) {
+	s := &Saved{goals: map[string]*msgs.MissionGoal{}, standings: map[string]*standing{}, pasts: map[string]*past{}}
+	for key, value := range entries {
+		var into any = &s.head
+		switch _, id, _ := strings.Cut(key, "/"); strings.TrimSuffix(key, id) {
+		case headKey:
+		case goalKey:
+			s.goals[id] = &msgs.MissionGoal{}
+			into = s.goals[id]
+		case standingKey:
+			s.standings[id] = &standing{}
+			into = s.standings[id]
+		case pastKey:
+			s.pasts[id] = &past{}
+			into = s.pasts[id]
+		default:
+			return nil, fmt.Errorf("entry %q is of no known kind", key)
+		}
+		if err := decoder.Unmarshal(value, into); err != nil {
+			return nil, fmt.Errorf("entry %q cannot be read: %w", key, err)
+		}
+	}
+
+	for id := range s.goals {
+		if s.standings[id] == nil {
+			return nil, fmt.Errorf("mission %q lacks its progress", id)
+		}
+	}
+	return s, nil
+}
+
+// decoder takes any text that a goal could hold.
+var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+
+// resume takes up what a journal held.
+func (d *Node) resume(s *Saved) {
+	h := &d.history
+	d.clock.last, d.clock.ahead = s.head.Clock, s.head.Gain
+
+	h.byID = s.pasts
+	h.ids = slices.SortedFunc(maps.Keys(s.pasts), func(a, b string) int {
+		return cmp.Compare(s.pasts[a].Order, s.pasts[b].Order)
+	})
+	for _, id := range h.ids {
+		h.lastNamed[s.pasts[id].Name], d.order = id, s.pasts[id].Order
+	}
+
+	ids := slices.SortedFunc(maps.Keys(s.goals), func(a, b string) int {
+		return cmp.Compare(s.standings[a].Order, s.standings[b].Order)
+	})
+	if len(ids) > 0 {
+		d.order = max(d.order, s.standings[ids[len(ids)-1]].Order)
+		d.port.Log().Info("resuming from the journal", zap.Int("missions", len(ids)))
+	}
+
+	for _, id := range ids {
+		m, err := d.revive(*s.goals[id], *s.standings[id])
+		if err == nil && s.head.Site != d.SiteName {
+			err = fmt.Errorf("it was accepted for the site %s, and this is %s", s.head.Site, d.SiteName)
+		}
+		if err == nil {
+			d.enter(m)
+			continue
+		}
+
+		reason := "it cannot be resumed: " + err.Error()
+		d.port.Log().Warn(msgs.MissionFailed, zap.String("mission", m.name), zap.String("reason", reason))
+		h.lastNamed[m.name] = id
+		d.remember(m, msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason})
+	}
+}
+
+func (d *Node) revive(goal msgs.MissionGoal, s standing) (*mission, error) {
+	tree, err := task.New(goal.Task, d.Site)
+	if err != nil {
+		return &mission{id: goal.ID, name: goal.Name, goal: goal}, err
+	}
+	m := newMission(goal, tree, s)
+	m.acknowledged = true
+	return m, m.replay()
+}

@@ -1,0 +1,63 @@
+package travel
+
+import (
+	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Leg returns what is expected of a journey that starts at a time, in seconds
+// on the deliberator's clock.
+func (t *Table) Leg(from, to int, at float64) schedule.Leg {
+	if from == Robot && to == t.at {
+		return schedule.Leg{}
+	}
+
+	l, pace := t.best(from, to), t.pace.mean
+	if l != nil && l.pace.count > 0 {
+		pace = (pace + l.pace.count*l.pace.mean) / (1 + l.pace.count)
+	}
+	if t.Hopeful {
+		pace = hope * min(pace, 1)
+	}
+
+	obstructed := l != nil && l.Obstruction != "" && !t.Hopeful
+	switch {
+	case from == Robot && to == t.heading && t.Hopeful:
+		return timed(t.way, pace)
+	case from == Robot && to == t.heading && !obstructed:
+		return timed(t.way, pace*t.stretch)
+	case l == nil || !l.Direct.Possible: // the navigator may yet find a way, or will say why not
+		return schedule.Leg{Time: t.straight(from, to) * t.winding.mean * pace}
+	case obstructed:
+		return t.gamble(l, to, at, pace)
+	default:
+		return timed(l.Direct, pace)
+	}
+}
+
+func timed(way msgs.WaySummary, pace float64) schedule.Leg {
+	if way.Goodness == 1 {
+		return schedule.Leg{Time: pace * way.Time}
+	}
+	return schedule.Leg{Time: pace * way.Time, Worse: pace * (way.Cost() - way.Time)}
+}
+
+// gamble is for a way on which something was seen shut. That may have opened by
+// the time the robot gets there; if not, the robot takes the detour, or else
+// waits. The longer a goal has been unreachable, the longer that wait is expected to be.
+func (t *Table) gamble(l *leg, to int, at, pace float64) schedule.Leg {
+	direct := timed(l.Direct, pace)
+	otherwise := direct
+	if l.Detour.Possible {
+		otherwise = timed(l.Detour, pace)
+	} else {
+		otherwise.Time += (msgs.MeanReopening + t.places[to].shutOut).Seconds()
+	}
+
+	shut := msgs.StillShut(Span(min(at+l.TimeToReach-l.SeenAt.Seconds(), 1e6)))
+	return schedule.Leg{
+		Time:   direct.Time + shut*(otherwise.Time-direct.Time),
+		Worse:  direct.Worse + shut*(otherwise.Worse-direct.Worse),
+		Varies: true,
+	}
+}

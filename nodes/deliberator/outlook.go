@@ -1,0 +1,129 @@
+package deliberator
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/words"
+)
+
+const (
+	// A sender is told of an expected finish that has moved by newsSeconds, and by
+	// newsShare of the time until it.
+	newsSeconds = 5
+	newsShare   = 0.1
+
+	// mostTold senders are told of a change in a cycle.
+	mostTold = 50
+)
+
+// report gives each mission its outlook from the timetable.
+func (d *Node) report(now time.Duration) {
+	for _, job := range d.tour.Outsiders(d.jobs) {
+		m := missionOf(job)
+		rough := !d.travel.Known(job.Openers()[0].Place)
+		if m.outlook.misfit == "" || m.outlook.rough != rough {
+			m.outlook = outlook{misfit: d.explainMisfit(m), rough: rough}
+		}
+	}
+
+	stops := d.tour.Stops()
+	for i := range stops {
+		m := missionOf(stops[i].Job())
+		m.outlook, m.recheck = outlook{}, false
+	}
+	for i := range stops {
+		o := &missionOf(stops[i].Job()).outlook
+		o.finish, o.rough = stops[i].End(), o.rough || !d.travel.Known(stops[i].Place)
+	}
+
+	d.untold = d.untold[:0]
+	for _, job := range d.jobs {
+		if m := missionOf(job); m.hasNews(now) {
+			d.untold = append(d.untold, m)
+		}
+	}
+	d.showTimetable(now)
+	d.tell()
+}
+
+func (m *mission) hasNews(now time.Duration) bool {
+	o, told := m.outlook, m.told
+	moved := math.Abs(o.finish-told.finish) > max(newsSeconds, newsShare*(o.finish-inSeconds(now)))
+	return o.misfit != told.misfit || o.rough != told.rough || o.misfit == "" && moved
+}
+
+// tell gives some senders their news.
+func (d *Node) tell() {
+	count := min(len(d.untold), mostTold)
+	for _, m := range d.untold[:count] {
+		d.feedBack(m)
+	}
+	d.untold = d.untold[count:]
+}
+
+// explainMisfit says why a mission has no place in the timetable.
+func (d *Node) explainMisfit(m *mission) string {
+	for _, need := range m.root().need {
+		if !d.tour.Has(&need.mission.job) {
+			return fmt.Sprintf("it needs mission %s, which does not fit", need.mission.name)
+		}
+	}
+	if alone := d.world.Alone(&m.job); alone != nil {
+		return d.explainCrowding(m, alone)
+	}
+
+	battery, due := d.world.Battery, m.job.Due
+	defer func() { d.world.Battery, m.job.Due = battery, due }()
+
+	m.job.Due = schedule.Never
+	if alone := d.world.Quickest(&m.job); alone != nil {
+		finish, _ := alone.Finish(&m.job)
+		now := inSeconds(d.clock.now())
+		reason := fmt.Sprintf("it needs %s, and has %s", words.Seconds(finish-now), words.Seconds(max(0, due-now)))
+		if slices.ContainsFunc(alone.Stops(), func(s schedule.Stop) bool { return s.Charging != nil }) {
+			reason += "; that counts the time to charge"
+		}
+		return reason
+	}
+
+	if d.world.Battery = nil; battery != nil && d.world.Alone(&m.job) != nil {
+		return "it needs more charge than the battery has above its reserve, or the time to get it"
+	}
+	return "the robot cannot get to one of its steps before the window closes"
+}
+
+// explainCrowding names the missions that take the time which one would need.
+func (d *Node) explainCrowding(m *mission, alone *schedule.Tour) string {
+	const mostNamed = 3
+
+	own := alone.Stops()
+	from, until := own[0].Start-own[0].Leg.Time, own[len(own)-1].End()+alone.Slack()
+
+	var rivals []*schedule.Job
+	stops := d.tour.Stops()
+	for i := range stops[:min(len(stops), schedule.Head)] {
+		s := &stops[i]
+		if s.End() > from && s.Start-s.Leg.Time < until && !slices.Contains(rivals, s.Job()) {
+			rivals = append(rivals, s.Job())
+		}
+	}
+	d.world.Work += len(rivals) * len(rivals)
+	if len(rivals) == 0 {
+		return "there is no room for it without giving up more worth than it has"
+	}
+
+	slices.SortStableFunc(rivals, schedule.ByWorth)
+	var names []string
+	for _, job := range rivals[:min(len(rivals), mostNamed)] {
+		names = append(names, missionOf(job).name)
+	}
+	if len(rivals) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more", len(rivals)-mostNamed))
+	}
+	return fmt.Sprintf("its time goes to %s; room for it would cost at least its own worth of %g",
+		words.List(names, "and"), m.job.Worth)
+}

@@ -1,0 +1,238 @@
+package deliberator
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/schedule"
+)
+
+const (
+	// A review offers a place to the mostOffered outsiders of most worth, besides
+	// those that have just lost theirs, and to mostRotated others in turn.
+	mostOffered = 3
+	mostRotated = 32
+
+	// mostInterruptions of a review are borne. After that it makes do with what it has.
+	mostInterruptions = 3
+)
+
+// review is one deliberation. It asks the navigator about the places in view,
+// mends the timetable, offers places to the missions that have none, searches for
+// a better order, and compares that with the best for other first steps.
+type review struct {
+	reviewer
+	events events
+	actBy  time.Duration
+
+	focus    *focus
+	question *question
+	informed bool
+
+	current       bool // nothing has changed since it mended the timetable
+	interruptions int
+	offers        []*mission
+	searched      int // steps
+	compared      bool
+	openers       []*schedule.Visit // yet to be compared
+	futures       []future
+}
+
+// future is a timetable, and how it is expected to turn out.
+type future struct {
+	*schedule.Tour
+	schedule.Appraisal
+}
+
+func (f future) stop() *schedule.Stop { return &f.Stops()[0] }
+
+func (f future) first() step { return opening(f.stop().Visit) }
+
+func (r *review) trigger() string { return r.events[0].text }
+
+// interrupted has the review, if there is one, mend the timetable again. Any
+// search that has been ended counts towards its effort.
+func (r *review) interrupted(ended *schedule.Search) {
+	if r == nil {
+		return
+	}
+	if ended != nil {
+		r.searched += ended.Spent()
+	}
+	if r.current {
+		r.interruptions++
+	}
+	r.current, r.compared, r.futures = false, false, nil
+}
+
+func (d *Node) beginReview(now time.Duration) {
+	d.refresh(now)
+	r := &review{events: d.events.take(), focus: d.focus()}
+	r.reviewer, r.actBy = d.choose(now, r.events)
+	r.question = d.questionFor(r.focus)
+	d.review = r
+	d.ask(r.question, now, patience)
+}
+
+// advance does a cycle's part of a review, and reports whether it is done.
+func (d *Node) advance(r *review, now time.Duration) (done bool) {
+	if d.awaited(r.question, now) {
+		return false
+	}
+	if !r.informed {
+		r.informed = true
+		pending := d.events.take()
+		d.giveUpRuledOut(r)
+		r.events, d.events = append(r.events, d.events...), pending
+		d.refresh(now)
+		r.offers = d.offers()
+	}
+	if !r.current {
+		if d.expandNear(); d.stale {
+			d.refresh(now)
+		}
+		r.current = true
+	}
+
+	if d.Strategy != AMSIA {
+		d.orderByRule()
+		return true
+	}
+	hurried := r.interruptions > mostInterruptions
+	return d.readmit(r) && d.improve(r) && d.compare(r) || hurried && d.makeDo(r)
+}
+
+// offers returns the missions that a review tries to find a place for.
+func (d *Node) offers() (missions []*mission) {
+	outsiders := d.tour.Outsiders(d.jobs)
+	d.rotation += mostRotated
+
+	for i, job := range outsiders {
+		m := missionOf(job)
+		inTurn := len(outsiders) > schedule.MostOutsiders || len(d.tour.Stops()) > schedule.Head
+		inTurn = inTurn && (i+d.rotation)%len(outsiders) < mostRotated
+		if m.recheck && len(missions) < crowd || i < mostOffered || inTurn {
+			missions, m.recheck = append(missions, m), false
+		}
+	}
+	return missions
+}
+
+func (d *Node) readmit(r *review) (done bool) {
+	for ; len(r.offers) > 0 && d.world.Work < d.quota; r.offers = r.offers[1:] {
+		if m := r.offers[0]; !m.ended && !d.tour.Has(&m.job) {
+			d.offer(m)
+		}
+	}
+	return len(r.offers) == 0
+}
+
+func (d *Node) improve(r *review) (done bool) {
+	if r.compared {
+		return true
+	}
+
+	effort := min(r.effort, schedule.Effort(d.size())) - r.searched
+	if d.search == nil && effort > 0 && len(d.jobs) > 0 {
+		d.search = d.newSearch(d.tour, effort)
+	}
+	if d.search != nil && !d.search.Work(d.quota-d.world.Work) {
+		return false
+	}
+
+	d.keepFound(r)
+	r.openers = d.rivals(r)
+	return true
+}
+
+// keepFound ends any search, whose best becomes the first future.
+func (d *Node) keepFound(r *review) {
+	if d.search != nil {
+		r.searched, d.credit = r.searched+d.search.Spent(), max(0, d.credit-d.search.Spent())
+		d.tour, d.search = d.search.Best(), nil
+	}
+	if !r.compared && len(d.tour.Stops()) > 0 {
+		r.futures = []future{{d.tour, d.tour.Appraise()}}
+	}
+	r.compared = true
+}
+
+// makeDo ends a review that keeps being interrupted.
+func (d *Node) makeDo(r *review) bool {
+	d.keepFound(r)
+	return true
+}
+
+// rivals returns the visits to compare with the timetable's first: that which is
+// in hand, the nearest others of the same mission, and the next of other missions.
+func (d *Node) rivals(r *review) (openers []*schedule.Visit) {
+	stops := d.tour.Stops()
+	if len(stops) == 0 || stops[0].Tied || d.intention.engrossed() {
+		return nil
+	}
+
+	taken := []step{opening(stops[0].Visit)}
+	add := func(v *schedule.Visit, most int) {
+		s := opening(v)
+		waits := len(s.mission.root().need)+len(s.mission.root().after) > 0
+		if len(openers) < most && !waits && !slices.Contains(taken, s) {
+			openers, taken = append(openers, v), append(taken, s)
+		}
+	}
+
+	if held := d.world.Held; held != nil {
+		if i := slices.IndexFunc(stops, func(s schedule.Stop) bool { return d.world.Holds(s.Visit) }); i > 0 {
+			add(stops[i].Visit, 1)
+		} else if i := slices.IndexFunc(held.Openers(), d.world.Holds); i >= 0 {
+			add(held.Openers()[i], 1)
+		}
+	}
+
+	own := stops[0].Job().Openers()
+	slices.SortStableFunc(own, func(a, b *schedule.Visit) int { return cmp.Compare(d.nearness(a), d.nearness(b)) })
+	for _, v := range own {
+		add(v, max(1, r.rivals-1))
+	}
+
+	seen := []*schedule.Job{stops[0].Job()}
+	for i := 1; i < min(len(stops), expandedSteps); i++ {
+		if job := stops[i].Job(); !slices.Contains(seen, job) {
+			seen = append(seen, job)
+			add(stops[i].Visit, r.rivals)
+		}
+	}
+	if outsiders := d.tour.Outsiders(d.jobs); len(outsiders) > 0 {
+		add(outsiders[0].Openers()[0], r.rivals)
+	}
+	return openers
+}
+
+// nearness returns the cost of getting to a visit now.
+func (d *Node) nearness(v *schedule.Visit) float64 {
+	if v.Place == schedule.Here {
+		return 0
+	}
+	leg := d.travel.Leg(d.world.Start, v.Place, d.world.Now)
+	return leg.Time + leg.Worse
+}
+
+// compare finds a future for each rival, and puts them all in order, best first.
+func (d *Node) compare(r *review) (done bool) {
+	const rivalEffort = thought / 16
+
+	for ; len(r.openers) > 0; r.openers = r.openers[1:] {
+		if d.world.Work >= d.quota {
+			return false
+		}
+		if t := d.tour.Starting(r.openers[0]); t != nil {
+			search := d.newSearch(t, min(rivalEffort, schedule.Effort(d.size())))
+			search.Work(rivalEffort)
+			t = search.Best()
+			r.futures = append(r.futures, future{t, t.Appraise()})
+		}
+	}
+
+	slices.SortStableFunc(r.futures, func(a, b future) int { return cmp.Compare(b.Score, a.Score) })
+	return true
+}

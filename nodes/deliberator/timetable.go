@@ -1,0 +1,230 @@
+package deliberator
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
+)
+
+const (
+	// crowd is how many missions may wait for a place before each is just put at the end.
+	crowd = 64
+
+	// spareNumbers of places are let pile up, beyond twice those that are needed.
+	spareNumbers = 4096
+)
+
+// disturb must come before any change to a mission or to the intention. It ends
+// any search, and keeps what that has found.
+func (d *Node) disturb() {
+	if d.search != nil {
+		d.tour = d.search.Best()
+		d.review.interrupted(d.search)
+		d.credit = max(0, d.credit-d.search.Spent())
+		d.search = nil
+	}
+	d.review.interrupted(nil)
+	d.stale = true
+}
+
+// refresh brings the timetable up to date, and makes it feasible again.
+func (d *Node) refresh(now time.Duration) {
+	d.disturb()
+	d.renumber()
+	d.situate(now)
+
+	d.desires = slices.DeleteFunc(d.desires, func(m *mission) bool { return m.ended })
+	d.tour.Remove(func(j *schedule.Job) bool { return missionOf(j).ended || missionOf(j).restart })
+
+	d.jobs = d.jobs[:0]
+	for _, m := range d.desires {
+		for node, record := range m.records {
+			if place, matters := (step{m, node}).place(); matters && !m.state.Over(node) {
+				d.travel.ShutOut(d.travel.Number(place), record.blockedFor(now))
+			}
+		}
+		if m.admitted {
+			d.jobs = append(d.jobs, &m.job)
+			d.revise(m)
+		}
+	}
+	d.world.Weigh(d.jobs)
+	d.world.Work += 4 * len(d.desires)
+
+	for _, job := range d.tour.Mend() {
+		missionOf(job).recheck = true
+	}
+	for _, job := range d.jobs {
+		if job.Required && !d.tour.Has(job) {
+			d.tour.Insist(job)
+		}
+	}
+	d.stale, d.timedAt = false, now
+}
+
+// situate tells the scheduler when and where the robot is next free, and with what charge.
+func (d *Node) situate(now time.Duration) {
+	w, i, free := &d.world, d.intention, now
+	d.travel.Hopeful = false
+	d.travel.Locate(geom.NewPose(d.status.Pose.Planar()).Point, d.at)
+	w.Held = nil
+
+	switch {
+	case i == nil:
+	case i.engrossed():
+		free = max(now, i.until)
+	case i.phase == staying:
+		d.serve(i, now)
+	case i.phase == driving && d.status.IntentionID == d.sent.ID:
+		d.travel.Drive(d.travel.Number(i.goal), d.status)
+	}
+	w.Now, w.Doubt, w.Pause, w.Battery = inSeconds(free), d.travel.Doubt(), brief.time, d.battery(now, free)
+
+	if i != nil && !i.engrossed() && !i.mission.chore {
+		w.Held, w.HeldStep, w.Loyalty = &i.mission.job, i.node, sameSeconds
+		if i.phase == staying {
+			w.Loyalty = schedule.Never
+		}
+	}
+}
+
+// revise gives the scheduler a mission's plan, if that has changed.
+func (d *Node) revise(m *mission) {
+	if !m.stale {
+		return
+	}
+
+	plan := d.translate(m.root(), false)
+	d.world.Work += 30 * len(m.state)
+	m.job.Required = d.loaded(m)
+	m.job.SetDue(inSeconds(m.Due))
+	if m.restart {
+		m.job.SetPlan(plan)
+	} else {
+		d.tour.Revise(&m.job, plan)
+	}
+	m.stale, m.restart = false, false
+}
+
+// renumber forgets the places of missions that are long over.
+func (d *Node) renumber() {
+	if d.travel.Size() <= 2*d.nodes+len(d.Site.Places)+spareNumbers || d.intention != nil || d.review != nil {
+		return
+	}
+	d.travel.Forget()
+	d.at = travel.Robot
+	for _, m := range d.desires {
+		m.stale = true
+	}
+}
+
+// admitArrivals is the control task for new missions. It gives each its answer
+// at once, as far as this cycle's thought goes.
+func (d *Node) admitArrivals(now time.Duration) {
+	for len(d.arrivals) > 0 && d.world.Work < d.quota {
+		m := d.arrivals[0]
+		if d.arrivals = d.arrivals[1:]; m.ended {
+			continue
+		}
+
+		if d.search != nil || d.stale || now-d.timedAt >= msgs.Cycle {
+			d.refresh(now)
+		}
+		d.review.interrupted(nil)
+		d.admit(m)
+		d.notice(m, "new mission "+m.name)
+		d.feedBack(m)
+	}
+}
+
+func (d *Node) admit(m *mission) {
+	if len(d.tour.Stops()) < expandedSteps {
+		m.expand(m.tree.Remaining(m.state), expandedSteps)
+	}
+	for _, earlier := range m.root().after {
+		m.job.Follow(&earlier.mission.job, false)
+	}
+	for _, need := range m.root().need {
+		m.job.Follow(&need.mission.job, true)
+	}
+
+	m.admitted, d.jobs = true, append(d.jobs, &m.job)
+	d.revise(m)
+	d.world.Count(&m.job)
+
+	switch {
+	case d.Strategy != AMSIA:
+		d.tour.Append(&m.job)
+	case len(d.arrivals) <= crowd || m.job.Required:
+		d.offer(m)
+	case !d.tour.Append(&m.job):
+		d.tour.Add(&m.job)
+	}
+
+	d.earn(m)
+	finish, fits := d.tour.Finish(&m.job)
+	if m.outlook = (outlook{finish: finish, rough: true}); !fits {
+		m.outlook.misfit = d.explainMisfit(m)
+	}
+}
+
+// offer tries all that there is to give a mission a place: its outline, and then
+// its whole plan with every method.
+func (d *Node) offer(m *mission) {
+	if m.job.Required {
+		d.tour.Insist(&m.job)
+		return
+	}
+	if admitted, _ := d.tour.Admit(&m.job); admitted {
+		return
+	}
+
+	if m.expand(m.tree.Remaining(m.state), len(m.state)); m.stale {
+		d.revise(m)
+		d.tour.Admit(&m.job)
+	}
+}
+
+// Strategy is how missions are ordered. All but the first are for comparison.
+type Strategy int
+
+// The strategies. Each of the others finishes the mission in hand if it can, and
+// then takes the first by its rule that can still be on time.
+const (
+	AMSIA      Strategy = iota // the most valuable timetable
+	Importance                 // the most important, and of those the soonest due
+	Deadline                   // the soonest due
+	Arrival                    // the first to come
+)
+
+// orderByRule makes the timetable of a strategy for comparison.
+func (d *Node) orderByRule() {
+	begun := func(j *schedule.Job) int {
+		if m := missionOf(j); d.floor == m || d.intention != nil && d.intention.mission == m {
+			return 0
+		}
+		return 1
+	}
+
+	jobs := slices.Clone(d.jobs)
+	slices.SortStableFunc(jobs, func(a, b *schedule.Job) int {
+		order := 0
+		switch d.Strategy {
+		case Importance:
+			order = schedule.ByWorth(a, b)
+		case Deadline:
+			order = cmp.Compare(a.Due, b.Due)
+		}
+		return cmp.Or(cmp.Compare(begun(a), begun(b)), order)
+	})
+
+	d.tour = schedule.New(&d.world)
+	for _, job := range jobs {
+		d.tour.Append(job)
+	}
+}

@@ -1,0 +1,198 @@
+package deliberator
+
+import (
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// mostVariants of one visit are offered to the scheduler, as when each of two
+// calls at a place has several methods.
+const mostVariants = 16
+
+// inSeconds gives a time as the scheduler has it.
+func inSeconds(t time.Duration) float64 {
+	if t == never {
+		return schedule.Never
+	}
+	return t.Seconds()
+}
+
+// translate turns what is left of an objective into visits for the scheduler.
+// With behind, steps of its mission that are yet to be done come before it.
+func (d *Node) translate(o *objective, behind bool) *schedule.Plan {
+	m := o.mission
+	if m.tree.IsStep(o.node) {
+		return &schedule.Plan{Visit: d.visit(o.step, behind)}
+	}
+
+	open := d.open(m, o.node)
+	if !o.expanded() {
+		if v := d.outline(nil, m, o.node, behind); v != nil {
+			return &schedule.Plan{Visit: v}
+		}
+		m.reach(open[0])
+	}
+
+	plan := &schedule.Plan{Kind: schedule.All}
+	if len(o.subPlans) > 1 {
+		plan.Kind = schedule.Any
+	}
+	for i, node := range open {
+		member := m.objectives[node]
+		if len(member.need) > 0 {
+			plan.Kind = schedule.Sequence
+		}
+
+		part := d.translate(member, behind || i > 0 && plan.Kind == schedule.Sequence)
+		if last := len(plan.Parts) - 1; last >= 0 && plan.Kind == schedule.Sequence {
+			if merged := d.merge(plan.Parts[last], part); merged != nil {
+				plan.Parts, part = plan.Parts[:last], merged
+			}
+		}
+		plan.Parts = append(plan.Parts, part)
+	}
+
+	if len(plan.Parts) == 1 {
+		return plan.Parts[0]
+	}
+	return plan
+}
+
+// open returns the children of a node that the scheduler may use. A step that
+// cannot be interrupted has settled every choice above it.
+func (d *Node) open(m *mission, node int) []int {
+	open := m.tree.Open(m.state, node)
+	if i := d.intention; i.engrosses(m) && m.tree.Nodes[node].Kind == msgs.TaskAny {
+		if at := slices.IndexFunc(open, func(child int) bool { return m.tree.Within(i.node, child) }); at >= 0 {
+			return open[at : at+1]
+		}
+	}
+	return open
+}
+
+// visit returns that of one step.
+func (d *Node) visit(s step, behind bool) *schedule.Visit {
+	v := &schedule.Visit{
+		Place: schedule.Here, Exit: schedule.Here, Closes: schedule.Never,
+		Quality: s.task().Quality, Steps: []int{s.node},
+	}
+	i := d.intention
+	if i.engrosses(s.mission) && i.step == s { // the timetable starts when this ends
+		v.Tied = true
+		return v
+	}
+
+	opens, closes := s.window()
+	needs := actorFor(s).specify(d, s)
+	v.Opens, v.Service, v.Doubt = inSeconds(opens), needs.time, needs.doubt
+	if s.mission.Served[s.node] == 0 {
+		v.Closes = inSeconds(closes)
+	}
+
+	if behind && !s.isGoto() {
+		v.Tied = true
+		return v
+	}
+	if place, matters := s.place(); matters {
+		v.Place = d.travel.Number(place)
+		v.Exit = v.Place
+	}
+	done := s.mission.Progress.Done
+	v.Tied = !s.isGoto() && d.floor == s.mission && s.mission.tree.Precedes(int(done[len(done)-1]), s.node)
+	return v
+}
+
+// outline adds to a visit, which may be nil, the steps of a node in the order of
+// the task, by the first of any alternatives. It returns nil if windows forbid that.
+func (d *Node) outline(v *schedule.Visit, m *mission, node int, behind bool) *schedule.Visit {
+	if m.tree.IsStep(node) {
+		next := d.visit(step{m, node}, behind || v != nil)
+		if v == nil {
+			return next
+		}
+		return d.join(v, next)
+	}
+
+	open := d.open(m, node)
+	if m.tree.Nodes[node].Kind == msgs.TaskAny {
+		open = open[:1]
+	}
+	for _, child := range open {
+		if v = d.outline(v, m, child, behind); v == nil {
+			return nil
+		}
+	}
+	return v
+}
+
+// join returns one visit that does two, or nil if their windows forbid that. It
+// may use up the first one's steps.
+func (d *Node) join(a, b *schedule.Visit) *schedule.Visit {
+	var leg schedule.Leg
+	if a.Exit != schedule.Here && b.Place != schedule.Here && a.Exit != b.Place {
+		leg = d.travel.Leg(a.Exit, b.Place, max(a.Opens, d.world.Now))
+	}
+	lead := a.Service + leg.Time
+	if a.Opens+lead > b.Closes {
+		return nil
+	}
+
+	v, idle := *a, max(0, b.Opens-lead-a.Closes)
+	v.Opens, v.Closes = max(a.Opens, b.Opens-lead-idle), min(a.Closes, b.Closes-lead)
+	v.Service, v.Driven = lead+idle+b.Service, a.Driven+leg.Time+b.Driven
+	v.Doubt += b.Doubt + d.travel.Doubt()*leg.Time
+	v.Quality, v.Steps = min(a.Quality, b.Quality), append(a.Steps, b.Steps...)
+	if b.Exit != schedule.Here {
+		v.Exit = b.Exit
+	}
+	return &v
+}
+
+// merge makes single visits of a plan and of what is tied to its end, such as a
+// goto and the call after it. It returns nil if they are not that simple.
+func (d *Node) merge(first, second *schedule.Plan) *schedule.Plan {
+	heads, tails := variants(first), variants(second)
+	loose := slices.ContainsFunc(tails, func(v *schedule.Visit) bool { return !v.Tied })
+	if loose || len(heads)*len(tails) > mostVariants {
+		return nil
+	}
+
+	merged := &schedule.Plan{Kind: schedule.Any}
+	for _, head := range heads {
+		for _, tail := range tails {
+			if len(tails) > 1 {
+				head.Steps = slices.Clip(head.Steps)
+			}
+			if v := d.join(head, tail); v != nil {
+				merged.Parts = append(merged.Parts, &schedule.Plan{Visit: v})
+			}
+		}
+	}
+
+	switch len(merged.Parts) {
+	case 0:
+		return nil
+	case 1:
+		return merged.Parts[0]
+	default:
+		return merged
+	}
+}
+
+// variants returns the visits of a plan that is done by any one of them, or else none.
+func variants(p *schedule.Plan) (visits []*schedule.Visit) {
+	if p.Kind == schedule.Single {
+		return []*schedule.Visit{p.Visit}
+	}
+	for _, part := range p.Parts {
+		more := variants(part)
+		if p.Kind != schedule.Any || more == nil {
+			return nil
+		}
+		visits = append(visits, more...)
+	}
+	return visits
+}

@@ -1,0 +1,153 @@
+package sim
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// A journey takes its estimate times a factor with this spread, as in the full simulator.
+	journeySpread = 0.05
+
+	coarseStream = 0xc0a25e
+)
+
+// Coarse stands in for the navigator, the skills and the simulator, for runs that
+// are too long for those. The robot slides along the navigator's route in the
+// time of its estimate, give or take some noise. It waits for any shut door or
+// obstacle that is in its way, and seeks no way round.
+type Coarse struct {
+	port     bus.Port
+	scenario *scenario.Scenario
+	roads    *Roads
+	world    *world
+	random   *rand.Rand
+
+	at        geom.Point
+	intention msgs.Intention
+	road      road
+	done      float64 // the share of the road
+	rate      float64 // of that, in a cycle
+
+	publishStatus func(msgs.NavigatorStatus)
+	publishPose   func(Truth)
+}
+
+// StartCoarse runs a coarse world by the port's clock.
+func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64) *Coarse {
+	c := &Coarse{
+		port: port, scenario: s, roads: roads, world: newWorld(s), random: rand.New(rand.NewPCG(seed, coarseStream)),
+		at: s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
+		publishStatus: msgs.StatusTopic.Publisher(port), publishPose: PoseTopic.Publisher(port),
+	}
+	msgs.IntentionTopic.Subscribe(port, c.intend)
+	msgs.EstimateService.Serve(port, c.estimate)
+	port.Every(msgs.Cycle, c.tick)
+	return c
+}
+
+func (c *Coarse) here() geom.Point { return c.roads.planner.Round(c.at, roadPitch) }
+
+func (c *Coarse) intend(intention msgs.Intention) {
+	if intention.ID == c.intention.ID {
+		return
+	}
+	if c.intention = intention; intention.Stay {
+		return
+	}
+
+	c.road, c.done = c.roads.from(c.here(), []msgs.Place{intention.Goal})[0], 0
+	takes := c.road.Direct.Time
+	if !c.scenario.World.Noiseless {
+		takes *= math.Exp(journeySpread * c.random.NormFloat64())
+	}
+	c.rate = msgs.Cycle.Seconds() / max(takes, msgs.Cycle.Seconds())
+}
+
+func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+	var response msgs.EstimateResponse
+	for legs := request.Legs; len(legs) > 0; {
+		first, ends := legs[0], []msgs.Place(nil)
+		for ; len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start; legs = legs[1:] {
+			ends = append(ends, legs[0].End)
+		}
+
+		start := geom.Point{X: first.Start.X, Y: first.Start.Y}
+		if first.FromRobot {
+			start = c.here()
+		}
+		for _, r := range c.roads.from(start, ends) {
+			response.Estimates = append(response.Estimates, r.LegEstimate)
+		}
+	}
+	reply(response)
+}
+
+func (c *Coarse) tick() {
+	now := c.port.Now()
+	if now%time.Second == 0 {
+		c.world.advance(now, c.scenario.Robot.Model.Body, geom.Pose{Point: c.at})
+	}
+
+	status := msgs.NavigatorStatus{
+		Header: msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, IntentionID: c.intention.ID, State: msgs.StateIdle,
+		Adequacy: 1, Goodness: 1, Competence: 1, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1),
+	}
+	if !c.intention.Stay {
+		c.drive(&status)
+	}
+
+	status.Pose = msgs.PlanarPose(c.at.X, c.at.Y, 0)
+	c.publishPose(Truth{Header: status.Header, Pose: status.Pose})
+	c.publishStatus(status)
+}
+
+func (c *Coarse) drive(status *msgs.NavigatorStatus) {
+	way := c.road.Direct
+	if !way.Possible {
+		status.State, status.Adequacy, status.Reason = msgs.StateUnreachable, 0, c.road.RuledOut
+		return
+	}
+
+	done := min(1, c.done+c.rate)
+	next := c.along(done)
+	if c.done < 1 && c.barred(next) {
+		status.State, status.Adequacy, status.Competence = msgs.StateBlocked, 0, 0
+		status.Reason = "the way is blocked"
+		return
+	}
+
+	c.at, c.done = next, done
+	status.State, status.Goodness, status.Adequacy = msgs.StateDriving, way.Goodness, way.Goodness
+	status.DistanceToGo, status.TimeToGo = (1-done)*way.Distance, (1-done)*way.Time
+	if done == 1 {
+		status.State, status.Satisfaction, status.Adequacy = msgs.StateArrived, 1, 1
+	}
+}
+
+func (c *Coarse) along(share float64) geom.Point {
+	path := c.road.path
+	index, between := math.Modf(share * float64(len(path)-1))
+	return path[int(index)].Towards(path[min(int(index)+1, len(path)-1)], between)
+}
+
+// barred reports whether the robot would touch a shut door or an obstacle at a point.
+func (c *Coarse) barred(p geom.Point) bool {
+	segments, circles := c.world.solids.Segments[len(c.scenario.Site.Walls):], c.world.solids.Circles
+	if len(segments)+len(circles) == 0 {
+		return false
+	}
+	unmapped := scene.Scene{Segments: slices.Clip(segments), Circles: circles}
+	return unmapped.Touches(c.scenario.Robot.Model.Body, geom.Pose{Point: p})
+}
+
+// AtRest reports whether the robot is standing still.
+func (c *Coarse) AtRest() bool { return c.intention.Stay || c.done == 1 }

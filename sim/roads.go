@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// roadPitch is how finely the start of a way is told from another, in metres.
+	roadPitch = 0.4
+
+	// mostRoads are kept. One more clears them all.
+	mostRoads = 50_000
+
+	// Up to fewPlaces of a site, the ways to all are found along with any one.
+	fewPlaces = 32
+)
+
+// Planner finds ways on the map, as a navigator would.
+type Planner interface {
+	Ways(from geom.Point, places []msgs.Place) ([]msgs.LegEstimate, [][]geom.Point)
+	Round(p geom.Point, pitch float64) geom.Point
+}
+
+// Roads keeps the ways of a site for coarse worlds, which may share it.
+type Roads struct {
+	planner Planner
+	places  []msgs.Place
+
+	mutex sync.Mutex
+	kept  map[trip]road
+}
+
+type trip struct {
+	from geom.Point
+	to   msgs.Place
+}
+
+type road struct {
+	msgs.LegEstimate
+	path []geom.Point
+}
+
+// NewRoads returns roads of which none has been found yet.
+func NewRoads(planner Planner, s *site.Site) *Roads {
+	r := &Roads{planner: planner, kept: map[trip]road{}}
+	for i := 0; i < len(s.Places) && len(s.Places) <= fewPlaces; i++ {
+		p := s.Places[i]
+		r.places = append(r.places, msgs.Place{Name: p.Name, X: p.At.X, Y: p.At.Y, Radius: p.Radius})
+	}
+	return r
+}
+
+// from returns the roads from a point to some places.
+func (r *Roads) from(start geom.Point, places []msgs.Place) []road {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.kept) > mostRoads {
+		clear(r.kept)
+	}
+
+	roads := make([]road, len(places))
+	for i, place := range places {
+		var known bool
+		if roads[i], known = r.kept[trip{start, place}]; !known {
+			r.find(start, slices.Concat(places[i:], r.places))
+			roads[i] = r.kept[trip{start, place}]
+		}
+	}
+	return roads
+}
+
+func (r *Roads) find(start geom.Point, places []msgs.Place) {
+	places = slices.DeleteFunc(places, func(p msgs.Place) bool { _, known := r.kept[trip{start, p}]; return known })
+	estimates, paths := r.planner.Ways(start, places)
+	for i, place := range places {
+		r.kept[trip{start, place}] = road{estimates[i], paths[i]}
+	}
+}
