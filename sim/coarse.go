@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// A journey takes its estimate times a factor with this spread, as in the full simulator.
-	journeySpread = 0.05
+	// A journey takes its estimate times a factor with this spread.
+	journeySpread = 0.02
 
 	coarseStream = 0xc0a25e
 )

@@ -41,13 +41,13 @@ func (w *World) Quickest(j *Job) *Tour {
 
 // Admit puts a job in if that adds to the score. If there is no room, it uses up
 // others' margins, or displaces jobs of less worth. Those are then tried again,
-// by cheaper methods if need be. It reports whether any other job has gone.
-func (t *Tour) Admit(j *Job) (admitted, displaced bool) {
+// by cheaper methods if need be.
+func (t *Tour) Admit(j *Job) bool {
 	if t.Add(j) {
-		return true, false
+		return true
 	}
 	if t.world.Alone(j) == nil {
-		return false, false
+		return false
 	}
 
 	var best *Tour
@@ -62,13 +62,13 @@ func (t *Tour) Admit(j *Job) (admitted, displaced bool) {
 		}
 	}
 	if cleared := t.Clone(); cleared.displace(j) && cleared.Appraise().Score > score {
-		best, displaced = cleared, true
+		best = cleared
 	}
 
 	if best != nil {
 		*t = *best
 	}
-	return best != nil, displaced
+	return best != nil
 }
 
 // displace takes out ever more of the lesser jobs until one fits.
@@ -120,7 +120,7 @@ func (t *Tour) lesser(j *Job) (jobs []*Job) {
 func (t *Tour) Insist(j *Job) bool {
 	const mostDoublings = 12
 
-	if admitted, _ := t.Admit(j); admitted {
+	if t.Admit(j) {
 		return true
 	}
 
@@ -134,7 +134,7 @@ func (t *Tour) Insist(j *Job) bool {
 	allowed := last.End() - t.world.Now + 2*last.Margin() + 1
 	for range mostDoublings {
 		j.Due, allowed = t.world.Now+allowed, 2*allowed
-		if admitted, _ := t.Admit(j); admitted {
+		if t.Admit(j) {
 			return true
 		}
 	}
@@ -142,8 +142,11 @@ func (t *Tour) Insist(j *Job) bool {
 }
 
 // Starting returns a tour like this one that opens with a given visit, which is
-// one of its job's openers. It is nil if that job would not then fit.
+// one of its job's openers. It is nil if that job would not then fit, or must wait for another.
 func (t *Tour) Starting(v *Visit) *Tour {
+	if len(v.job.earlier) > 0 {
+		return nil
+	}
 	c := t.Clone()
 	c.manner = manner{hurryAt: t.world.Work + mostPlacing, opener: v}
 

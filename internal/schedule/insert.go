@@ -237,8 +237,8 @@ func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
 		w.Work += 2
 		leg := w.reach(at, v, now)
 		start, last := max(now+leg.Time, v.Opens), closes
-		if m.careful && closes < Never/2 {
-			doubt := margin(variance + w.Doubt*(leg.Time+leg.Worse) + v.Doubt)
+		if variance += w.Doubt*(leg.Time+leg.Worse) + v.Doubt; m.careful && chance(max(0, last-start), variance) < 1 {
+			doubt := margin(variance)
 			last -= max(doubt-(start-now-leg.Time), margin(v.Doubt))
 		}
 		if start > last+rounding {

@@ -212,7 +212,7 @@ func (s *Search) takeBest() bool {
 
 	s.wanting[best] = s.wanting[len(s.wanting)-1]
 	s.wanting = s.wanting[:len(s.wanting)-1]
-	for i := 0; fits && i < len(s.wanting); i++ {
+	for i := 0; (fits || j.linked()) && i < len(s.wanting); i++ {
 		s.wanting[i].fresh = false
 	}
 	return fits || !j.Required

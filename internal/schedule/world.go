@@ -37,7 +37,22 @@ type World struct {
 
 	weight, least float64 // the sum of the jobs' worths, and the least of them
 	marks         uint64
+
+	memos []memo
+	epoch uint32
 }
+
+// memo is a leg that has been worked out. A few thousand are kept, by their ends.
+type memo struct {
+	epoch       uint32
+	from, to    int32
+	time, worse float64
+}
+
+const memoBits = 7 // of each end
+
+// Reconsider says that Travel may now give other answers.
+func (w *World) Reconsider() { w.epoch++ }
 
 // Weigh tells the world of all the jobs, in a tour or not.
 func (w *World) Weigh(jobs []*Job) {
@@ -72,7 +87,21 @@ func (w *World) travel(from, to int, at float64) Leg {
 	if from == to || to == Here {
 		return Leg{}
 	}
-	return w.Travel(from, to, at)
+	if w.memos == nil {
+		w.memos = make([]memo, 1<<(2*memoBits))
+	}
+
+	const mask = 1<<memoBits - 1
+	m := &w.memos[(from&mask)<<memoBits|to&mask]
+	if m.epoch == w.epoch && m.from == int32(from) && m.to == int32(to) {
+		return Leg{Time: m.time, Worse: m.worse}
+	}
+
+	leg := w.Travel(from, to, at)
+	if !leg.Varies {
+		*m = memo{w.epoch, int32(from), int32(to), leg.Time, leg.Worse}
+	}
+	return leg
 }
 
 // reach returns the way to a visit, with the pause before it.

@@ -169,7 +169,7 @@ func (a Activity) text() string {
 	case a.Kind == msgs.ActivityCharge:
 		return "charge"
 	case a.Kind == msgs.ActivityIdle:
-		return "stand until the window of " + a.Step + " opens"
+		return "stand by, early for " + a.Step
 	case a.Kind == msgs.ActivityStay && isGoto:
 		return "serve at" + place
 	case a.Kind == msgs.ActivityDrive && !isGoto:

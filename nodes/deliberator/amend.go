@@ -61,7 +61,7 @@ func (d *Node) change(m *mission, request msgs.AmendRequest) string {
 
 	d.disturb()
 	if request.SetImportance {
-		m.Importance, m.job.Worth = request.Importance, request.Importance+1
+		m.Importance = request.Importance
 	}
 	if request.SetDeadline {
 		m.Due = later(d.clock.now(), request.Deadline)

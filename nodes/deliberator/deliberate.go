@@ -69,6 +69,7 @@ func (d *Node) takeLongShot() (reason string) {
 	}
 
 	d.travel.Hopeful, d.world.Pause, d.stale = true, 0, true
+	d.world.Reconsider()
 	for _, job := range outsiders[:min(len(outsiders), mostLongShots)] {
 		if alone := d.world.Alone(job); alone != nil {
 			d.tour = alone
@@ -76,6 +77,7 @@ func (d *Node) takeLongShot() (reason string) {
 		}
 	}
 	d.travel.Hopeful, d.world.Pause = false, brief.time
+	d.world.Reconsider()
 	return ""
 }
 

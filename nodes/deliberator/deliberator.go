@@ -80,12 +80,14 @@ type Node struct {
 	history history
 
 	// The timetable.
-	world   schedule.World
-	tour    *schedule.Tour
-	jobs    []*schedule.Job // in it or not
-	stale   bool            // it needs a refresh
-	timedAt time.Duration
-	untold  []*mission // whose outlook has changed
+	world         schedule.World
+	tour          *schedule.Tour
+	jobs          []*schedule.Job // in it or not
+	stale         bool            // it needs a refresh
+	timedAt       time.Duration
+	pressure      pressure
+	topImportance float64    // of any pending mission
+	untold        []*mission // whose outlook has changed
 
 	// Control.
 	events     events

@@ -69,9 +69,10 @@ type follower struct {
 
 // outlook is what the timetable holds for a mission.
 type outlook struct {
-	finish float64 // on the deliberator's clock
-	misfit string  // why it holds nothing
-	rough  bool
+	finish  float64 // on the deliberator's clock
+	misfit  string  // why it holds nothing
+	crowded bool    // it would fit but for other missions
+	rough   bool
 }
 
 func newMission(goal msgs.MissionGoal, tree *task.Tree, s standing) *mission {

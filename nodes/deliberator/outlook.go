@@ -26,7 +26,7 @@ func (d *Node) report(now time.Duration) {
 		m := missionOf(job)
 		rough := !d.travel.Known(job.Openers()[0].Place)
 		if m.outlook.misfit == "" || m.outlook.rough != rough {
-			m.outlook = outlook{misfit: d.explainMisfit(m), rough: rough}
+			m.outlook = d.misfit(m, rough)
 		}
 	}
 
@@ -65,17 +65,21 @@ func (d *Node) tell() {
 	d.untold = d.untold[count:]
 }
 
-// explainMisfit says why a mission has no place in the timetable.
-func (d *Node) explainMisfit(m *mission) string {
+// misfit returns the outlook of a mission that has no place in the timetable.
+func (d *Node) misfit(m *mission, rough bool) outlook {
 	for _, need := range m.root().need {
 		if !d.tour.Has(&need.mission.job) {
-			return fmt.Sprintf("it needs mission %s, which does not fit", need.mission.name)
+			return outlook{misfit: fmt.Sprintf("it needs mission %s, which does not fit", need.mission.name), rough: rough}
 		}
 	}
 	if alone := d.world.Alone(&m.job); alone != nil {
-		return d.explainCrowding(m, alone)
+		return outlook{misfit: d.explainCrowding(m, alone), crowded: true, rough: rough}
 	}
+	return outlook{misfit: d.explainHopeless(m), rough: rough}
+}
 
+// explainHopeless is for a mission that would not fit even alone.
+func (d *Node) explainHopeless(m *mission) string {
 	battery, due := d.world.Battery, m.job.Due
 	defer func() { d.world.Battery, m.job.Due = battery, due }()
 
@@ -124,6 +128,5 @@ func (d *Node) explainCrowding(m *mission, alone *schedule.Tour) string {
 	if len(rivals) > mostNamed {
 		names = append(names, fmt.Sprintf("%d more", len(rivals)-mostNamed))
 	}
-	return fmt.Sprintf("its time goes to %s; room for it would cost at least its own worth of %g",
-		words.List(names, "and"), m.job.Worth)
+	return fmt.Sprintf("the time goes to %s, for more worth", words.List(names, "and"))
 }

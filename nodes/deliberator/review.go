@@ -133,7 +133,7 @@ func (d *Node) improve(r *review) (done bool) {
 		return true
 	}
 
-	effort := min(r.effort, schedule.Effort(d.size())) - r.searched
+	effort := min(r.effort, schedule.Effort(d.size()), max(d.credit+r.searched, brief.effort)) - r.searched
 	if d.search == nil && effort > 0 && len(d.jobs) > 0 {
 		d.search = d.newSearch(d.tour, effort)
 	}
@@ -175,8 +175,7 @@ func (d *Node) rivals(r *review) (openers []*schedule.Visit) {
 	taken := []step{opening(stops[0].Visit)}
 	add := func(v *schedule.Visit, most int) {
 		s := opening(v)
-		waits := len(s.mission.root().need)+len(s.mission.root().after) > 0
-		if len(openers) < most && !waits && !slices.Contains(taken, s) {
+		if len(openers) < most && !slices.Contains(taken, s) {
 			openers, taken = append(openers, v), append(taken, s)
 		}
 	}

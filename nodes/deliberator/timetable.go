@@ -41,7 +41,10 @@ func (d *Node) refresh(now time.Duration) {
 	d.desires = slices.DeleteFunc(d.desires, func(m *mission) bool { return m.ended })
 	d.tour.Remove(func(j *schedule.Job) bool { return missionOf(j).ended || missionOf(j).restart })
 
-	d.jobs = d.jobs[:0]
+	d.jobs, d.topImportance = d.jobs[:0], 0
+	for _, m := range d.desires {
+		d.topImportance = max(d.topImportance, m.Importance)
+	}
 	for _, m := range d.desires {
 		for node, record := range m.records {
 			if place, matters := (step{m, node}).place(); matters && !m.state.Over(node) {
@@ -50,6 +53,7 @@ func (d *Node) refresh(now time.Duration) {
 		}
 		if m.admitted {
 			d.jobs = append(d.jobs, &m.job)
+			d.price(m)
 			d.revise(m)
 		}
 	}
@@ -71,6 +75,7 @@ func (d *Node) refresh(now time.Duration) {
 func (d *Node) situate(now time.Duration) {
 	w, i, free := &d.world, d.intention, now
 	d.travel.Hopeful = false
+	w.Reconsider()
 	d.travel.Locate(geom.NewPose(d.status.Pose.Planar()).Point, d.at)
 	w.Held = nil
 
@@ -132,7 +137,8 @@ func (d *Node) admitArrivals(now time.Duration) {
 			continue
 		}
 
-		if d.search != nil || d.stale || now-d.timedAt >= msgs.Cycle {
+		d.feelPressure(now)
+		if d.search != nil || d.stale || now-d.timedAt >= msgs.Cycle || m.Importance > d.topImportance {
 			d.refresh(now)
 		}
 		d.review.interrupted(nil)
@@ -154,6 +160,7 @@ func (d *Node) admit(m *mission) {
 	}
 
 	m.admitted, d.jobs = true, append(d.jobs, &m.job)
+	d.price(m)
 	d.revise(m)
 	d.world.Count(&m.job)
 
@@ -169,7 +176,7 @@ func (d *Node) admit(m *mission) {
 	d.earn(m)
 	finish, fits := d.tour.Finish(&m.job)
 	if m.outlook = (outlook{finish: finish, rough: true}); !fits {
-		m.outlook.misfit = d.explainMisfit(m)
+		m.outlook = d.misfit(m, true)
 	}
 }
 
@@ -180,7 +187,7 @@ func (d *Node) offer(m *mission) {
 		d.tour.Insist(&m.job)
 		return
 	}
-	if admitted, _ := d.tour.Admit(&m.job); admitted {
+	if d.tour.Admit(&m.job) {
 		return
 	}
 

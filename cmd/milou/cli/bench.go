@@ -18,6 +18,7 @@ const mostErrands = 10_000
 type benchCommand struct {
 	Errands  errandsCommand  `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
 	Missions missionsCommand `cmd:"" help:"Compare strategies under more missions than a robot can serve."`
+	Overload overloadCommand `cmd:"" help:"Compare the whole stack with the best order, found by brute force."`
 	OPTW     optwCommand     `cmd:"" name:"optw" help:"Give the scheduler instances of orienteering with time windows."`
 }
 
@@ -51,14 +52,9 @@ func (c *missionsCommand) Run() error {
 	}
 
 	bar := newProgress()
-	var turn sync.Mutex
 	benchmark := bench.Missions{
 		Samples: c.Samples, Length: time.Duration(c.Length), Seed: c.Seed, Full: c.Full,
-		Progress: func(done, total int) {
-			turn.Lock()
-			defer turn.Unlock()
-			bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d runs", done, total))
-		},
+		Progress: counting(bar, "runs"),
 	}
 	for _, name := range c.Strategies {
 		if !slices.Contains(benchmark.Strategies, name) {
@@ -77,6 +73,36 @@ func (c *missionsCommand) Run() error {
 	return err
 }
 
+type overloadCommand struct {
+	output
+	Count int    `default:"50" help:"Random overloads."`
+	Seed  uint64 `default:"1" help:"Seed of the overloads and their noise."`
+}
+
+func (c *overloadCommand) Run() error {
+	if c.Count < 1 || c.Count > mostErrands {
+		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", mostErrands))
+	}
+
+	bar := newProgress()
+	report, err := bench.Overload{Count: c.Count, Seed: c.Seed, Progress: counting(bar, "runs")}.Run()
+	bar.finish()
+	if err = c.print(report, err); err == nil && report.Collisions > 0 {
+		return errShortfall
+	}
+	return err
+}
+
+// counting returns a function that shows progress, for any goroutine to call.
+func counting(bar *progress, things string) func(done, total int) {
+	var turn sync.Mutex
+	return func(done, total int) {
+		turn.Lock()
+		defer turn.Unlock()
+		bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d %s", done, total, things))
+	}
+}
+
 type optwCommand struct {
 	output
 	Path string `arg:"" help:"An instance, or a folder of them. A best_known.csv beside them gives the gaps."`
@@ -85,9 +111,7 @@ type optwCommand struct {
 
 func (c *optwCommand) Run() error {
 	bar := newProgress()
-	report, err := bench.Orienteer(c.Path, c.Seed, func(done, total int) {
-		bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d instances", done, total))
-	})
+	report, err := bench.Orienteer(c.Path, c.Seed, counting(bar, "instances"))
 	bar.finish()
 	return c.print(report, err)
 }
