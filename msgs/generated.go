@@ -43,8 +43,10 @@ const (
 	ActivityCharge = "charge"
 	// It reviews the timetable.
 	ActivityControl = "control"
-	// It expands an objective, which is so far known only in outline, and achieves it.
+	// It expands an objective into steps.
 	ActivityPlan = "plan"
+	// It achieves an objective that is yet to be expanded; the step is the first of it.
+	ActivityOutline = "outline"
 )
 
 // Agenda is milou_msgs/msg/Agenda.

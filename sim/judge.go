@@ -77,7 +77,7 @@ func (j *Judge) startRound(release time.Duration) {
 // Amend takes in a change that the user has asked for.
 func (j *Judge) Amend(change msgs.AmendRequest) {
 	if change.SetDeadline {
-		j.due = j.now() + change.Deadline
+		j.due = max(j.now(), j.released) + change.Deadline
 	}
 }
 

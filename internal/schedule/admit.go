@@ -142,7 +142,8 @@ func (t *Tour) Insist(j *Job) bool {
 }
 
 // Starting returns a tour like this one that opens with a given visit, which is
-// one of its job's openers. It is nil if that job would not then fit, or must wait for another.
+// one of its job's openers. It is nil if that job or a required one would not then fit,
+// or must wait for another.
 func (t *Tour) Starting(v *Visit) *Tour {
 	if len(v.job.earlier) > 0 {
 		return nil
@@ -159,7 +160,7 @@ func (t *Tour) Starting(v *Visit) *Tour {
 
 	c.put(0, v)
 	c.fixed = 1
-	if slices.Contains(c.settle(), v.job) {
+	if slices.ContainsFunc(c.settle(), func(j *Job) bool { return j == v.job || j.Required }) {
 		return nil
 	}
 	for _, p := range loose {

@@ -3,6 +3,7 @@ package schedule
 // Battery is the charge that a tour may use, in shares of a full one.
 type Battery struct {
 	Level, Reserve              float64
+	Worn                        float64 // so much of a full charge can no longer be had
 	Driving, Standing, Charging float64 // a second
 
 	Dock               int
@@ -25,7 +26,7 @@ const (
 	beyond = 0.01
 
 	// full is as far as charging goes by choice. The last of a charge is slow.
-	full = 0.95
+	full = 0.9
 
 	// An idle spell is spent at the dock if that leaves shortestCharge there,
 	// unless the battery is nearlyFull.
@@ -87,7 +88,8 @@ func (t *Tour) planCharging() (broken int) {
 			if !enough {
 				return i
 			}
-			if short || docked || stay.Leave+onward <= s.Opens+rounding && stay.Leave-stay.Arrive >= shortestCharge {
+			worthwhile := stay.Leave+onward <= s.Opens+rounding && stay.Leave-w.Lead(onward)-stay.Arrive >= shortestCharge
+			if short || docked || worthwhile {
 				s.Charging, now, at, level, way = &stay, stay.Leave, b.Dock, stay.Level, onward
 			}
 		}
@@ -104,7 +106,8 @@ func (t *Tour) planCharging() (broken int) {
 }
 
 // stay plans a stay at the dock before a stop. It is as long as that stop needs,
-// and then as long as the rest of the tour can use and has the slack for.
+// and then as long as the rest of the tour can use and has the slack for. A stop
+// that is worth more than all the rest does not wait for that.
 func (t *Tour) stay(
 	s *Stop, needs appetite, now float64, at int, level float64, docked bool,
 ) (stay Charging, onward float64, enough bool) {
@@ -117,7 +120,7 @@ func (t *Tour) stay(
 	onward = b.Undocking + w.reach(b.Dock, s.Visit, stay.Arrive).Time
 
 	least := b.Reserve + b.Driving*onward + needs.next
-	if least > 1 || stay.Arrive > Never {
+	if least+beyond > 1-b.Worn || stay.Arrive > Never {
 		return stay, 0, false
 	}
 
@@ -126,7 +129,9 @@ func (t *Tour) stay(
 	if stay.Enough = stay.Arrive; level < least {
 		stay.Enough = reaches(least + beyond)
 	}
-	stay.Enough = max(stay.Enough, min(wanted, s.latest-onward-t.world.Margin(onward)))
+	if others := s.weight - s.job.Worth; others < rounding || others >= s.job.Worth {
+		stay.Enough = max(stay.Enough, min(wanted, s.latest-onward-w.Lead(onward)))
+	}
 	stay.Leave = max(stay.Enough, s.Opens-onward)
 	stay.Level = min(1, level+b.Charging*(stay.Leave-stay.Arrive))
 	return stay, onward, true

@@ -15,6 +15,12 @@ const (
 	// that vary make the first fail.
 	mostTried = 3
 
+	// mostBrought jobs are put in along with one that needs them.
+	mostBrought = 32
+
+	// shortcut is the most that going by way of a visit is taken to save, in seconds.
+	shortcut = 1.0
+
 	// One position in blink is overlooked by a search.
 	blink = 64
 )
@@ -28,6 +34,7 @@ type manner struct {
 	opener   *Visit     // is in the tour already; may be nil
 	random   *rand.Rand // varies the choices; may be nil
 
+	brought int     // the jobs that have been tried because others need them
 	hurryAt int     // in the world's work
 	spent   float64 // the cost of the placings so far
 }
@@ -44,7 +51,8 @@ func (t *Tour) add(j *Job) bool {
 	ok := true
 	for _, need := range j.needs {
 		if ok && !t.Has(need) {
-			ok, brought = t.add(need), append(brought, need)
+			t.manner.brought++
+			ok, brought = t.manner.brought <= mostBrought && t.add(need), append(brought, need)
 		}
 	}
 
@@ -224,9 +232,11 @@ func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
 	}
 	soonest := v.Opens + v.Service - rounding
 
+	needed := v.Service - v.Driven - shortcut
+	w.Work += 2 + (high-low)/4
+
 	for p := low; p <= high; p++ {
-		w.Work++
-		if p < len(t.stops) && (t.stops[p].latest < soonest || t.stops[p].Tied) {
+		if p < len(t.stops) && (t.stops[p].room < needed || t.stops[p].latest < soonest) {
 			continue
 		}
 		now, at, worse, variance := t.leaving(p)
@@ -234,7 +244,7 @@ func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
 			break
 		}
 
-		w.Work += 2
+		w.Work += 3
 		leg := w.reach(at, v, now)
 		start, last := max(now+leg.Time, v.Opens), closes
 		if variance += w.Doubt*(leg.Time+leg.Worse) + v.Doubt; m.careful && chance(max(0, last-start), variance) < 1 {
@@ -247,7 +257,7 @@ func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
 
 		end := start + v.Service
 		o := opening{position: p, shift: end - now + leg.Worse}
-		if p >= past {
+		if p >= past && !m.thrifty {
 			o.cost = v.job.Worth * (end + worse + leg.Worse - finished)
 		}
 		if p < len(t.stops) && !t.delay(&o, v, at, end, leg.Worse) {
@@ -282,6 +292,8 @@ func (t *Tour) delay(o *opening, v *Visit, at int, end, worse float64) bool {
 	onward := t.world.reach(at, next.Visit, end)
 	worse += onward.Worse - next.Leg.Worse
 	o.shift += onward.Time + onward.Worse - next.Leg.Time - next.Leg.Worse
-	o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + worse)
+	if !t.manner.thrifty {
+		o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + worse)
+	}
 	return end+onward.Time <= next.latest+rounding
 }

@@ -8,10 +8,12 @@ import (
 const (
 	// mostRuined stops are taken out in a move, or a share of a long tour.
 	mostRuined  = 10
-	ruinedShare = 0.4
+	ruinedShare = 0.25
 
-	// mostComplex jobs of several visits are tried in a move, besides those that
-	// it took out.
+	// Besides the jobs that it took out, a move tries triedShare of the others, or
+	// leastTried if that is more. Of those, mostComplex may have several visits.
+	triedShare  = 0.35
+	leastTried  = 8
 	mostComplex = 4
 
 	// A job of more than mostWhole visits is seldom taken out whole.
@@ -137,13 +139,17 @@ func (s *Search) gather() {
 	}
 
 	s.wanting = s.wanting[:0]
+	share := max(triedShare, leastTried/float64(max(1, len(s.jobs)-len(s.current.stops))))
 	others, first := mostComplex, s.random.IntN(len(s.jobs)+1)
 	for _, part := range [][]*Job{s.jobs[first:], s.jobs[:first]} {
 		for _, j := range part {
-			if j.mark == present || j.mark != mark && !j.simple() && others == 0 {
+			switch {
+			case j.mark == present:
 				continue
-			}
-			if j.mark != mark && !j.simple() {
+			case j.mark == mark:
+			case s.random.Float64() > share || !j.simple() && others == 0:
+				continue
+			case !j.simple():
 				others--
 			}
 			s.wanting = append(s.wanting, candidate{job: j})
@@ -160,7 +166,8 @@ func (s *Search) gather() {
 		if c.job.Required {
 			c.appeal *= Never
 		}
-		c.merit, kept = c.appeal/c.takes(), append(kept, c)
+		c.merit = c.appeal / c.takes()
+		kept = append(kept, c)
 		t.world.Work += 10
 	}
 	s.wanting = kept
@@ -206,7 +213,7 @@ func (s *Search) takeBest() bool {
 		fits = t.putAt(c.opening.position, j.plan.Visit) || t.insert(j.plan.Visit)
 	default:
 		t.manner.early = s.random.IntN(8) == 0
-		fits = j.linked() && t.Has(j) || s.bringsOnlyMovable(j) && t.add(j)
+		fits = j.linked() && t.Has(j) || t.add(j)
 		t.manner.early = false
 	}
 
@@ -216,13 +223,6 @@ func (s *Search) takeBest() bool {
 		s.wanting[i].fresh = false
 	}
 	return fits || !j.Required
-}
-
-// bringsOnlyMovable reports whether the search may put in all that a job needs.
-func (s *Search) bringsOnlyMovable(j *Job) bool {
-	return !slices.ContainsFunc(j.needs, func(need *Job) bool {
-		return !s.trial.Has(need) && (!s.movable(need) || !s.bringsOnlyMovable(need))
-	})
 }
 
 // needsAreMet takes out of the trial any job that needs one which has gone. It

@@ -17,17 +17,27 @@ const (
 	// gainShare of a search goes to value, if any is lacking, and the rest to delay.
 	gainShare = 0.9
 
+	// A search with the effort for it first makes freshStarts, each from an empty
+	// tour, in exploreShare of that time. It then goes on from the best, a little cooler.
+	freshStarts  = 6
+	exploreShare = 0.65
+	reheat       = 0.3
+	leastStart   = 2_000_000 // steps
+
+	// moveOverhead is the work of a move that is not counted as it goes.
+	moveOverhead = 400
+
 	// The temperature falls from hot to cold: in mean worths while value is
 	// sought, and then in shares of the delay.
-	hotGain, coldGain     = 0.5, 0.05
+	hotGain, coldGain     = 0.6, 0.1
 	hotPolish, coldPolish = 0.02, 0.001
 )
 
 // Effort returns the work that a thorough search of so many visits takes.
 func Effort(visits int) int {
-	const each, most = 4000, 160_000_000
+	const each, most = 20_000, 100_000_000
 	n := min(visits, Head)
-	return min(most, max(each*n, 2*n*n*n*n))
+	return min(most, max(each*n, n*n*n*n))
 }
 
 // Search improves a tour by simulated annealing. Each move takes some visits out
@@ -43,6 +53,7 @@ type Search struct {
 	currentScore, bestScore float64
 
 	effort, spent int
+	starts, round int
 	gaining       bool
 	meanWorth     float64
 
@@ -53,6 +64,7 @@ type Search struct {
 // Search starts to improve the tour, with some jobs that are not in it.
 func (t *Tour) Search(outsiders []*Job, effort int, seed uint64) *Search {
 	s := &Search{origin: t, effort: effort, random: rand.New(rand.NewPCG(seed, 0))}
+	s.starts = min(freshStarts, effort/leastStart)
 	s.cut()
 
 	mark := t.world.mark()
@@ -66,7 +78,9 @@ func (t *Tour) Search(outsiders []*Job, effort int, seed uint64) *Search {
 		offer(s.current.stops[i].job)
 	}
 	for _, j := range outsiders[:min(len(outsiders), MostOutsiders)] {
-		offer(j)
+		if !j.Required {
+			offer(j)
+		}
 	}
 
 	s.best.copy(&s.current)
@@ -119,7 +133,7 @@ func (s *Search) Work(budget int) (done bool) {
 	for until := w.Work + budget; w.Work < until && s.spent < s.effort; {
 		began := w.Work
 		s.move()
-		w.Work += 100
+		w.Work += moveOverhead
 		s.spent += w.Work - began
 	}
 	return s.spent >= s.effort
@@ -128,13 +142,44 @@ func (s *Search) Work(budget int) (done bool) {
 // Spent returns the work that it has done.
 func (s *Search) Spent() int { return s.spent }
 
-func (s *Search) move() {
+// phase goes on to the next round if that is due, and returns how far the round
+// in hand has cooled, from 0 to 1.
+func (s *Search) phase() (cooled float64) {
 	progress := float64(s.spent) / float64(s.effort)
 	if s.gaining && progress >= gainShare {
 		s.gaining, s.currentScore = false, s.bestScore
 		s.current.copy(&s.best)
 	}
+	if !s.gaining {
+		return progress
+	}
+	if progress /= gainShare; s.starts == 0 {
+		return progress
+	}
 
+	rounds := progress / exploreShare * float64(s.starts)
+	if round := min(int(rounds), s.starts); round != s.round {
+		s.round = round
+		s.startRound()
+	}
+	if s.round < s.starts {
+		return rounds - float64(s.round)
+	}
+	return reheat + (1-reheat)*(progress-exploreShare)/(1-exploreShare)
+}
+
+func (s *Search) startRound() {
+	if s.current.copy(&s.best); s.round < s.starts {
+		s.current.strike(func(v *Visit) bool { return !v.job.Required && !v.job.linked() && s.movable(v.job) })
+	}
+	if s.current.retime(0) != whole {
+		s.current.copy(&s.best)
+	}
+	s.currentScore = s.current.Appraise().Score
+}
+
+func (s *Search) move() {
+	progress := s.phase()
 	s.trial.copy(&s.current)
 	s.trial.manner = manner{
 		careful: s.trial.world.Doubt > 0 && s.random.IntN(4) > 0, thrifty: s.gaining,
@@ -156,7 +201,7 @@ func (s *Search) move() {
 
 func (s *Search) temperature(progress, delay float64) float64 {
 	if s.gaining {
-		return s.meanWorth * hotGain * math.Pow(coldGain/hotGain, progress/gainShare)
+		return s.meanWorth * hotGain * math.Pow(coldGain/hotGain, progress)
 	}
 	w := s.origin.world
 	return w.regret(delay*(1+hotPolish*math.Pow(coldPolish/hotPolish, progress))) - w.regret(delay)

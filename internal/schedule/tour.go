@@ -26,6 +26,7 @@ type Stop struct {
 
 	// These are worked out backwards.
 	latest float64 // the last start that all from here on allow
+	room   float64 // the most that could be done before it, besides the way there
 	weight float64 // the worth of the jobs that end from here on
 }
 
@@ -161,6 +162,15 @@ func (t *Tour) reckon(careful bool) {
 		}
 		s.latest, s.weight = min(closes, leave-s.Service), weight
 		leave = s.latest - s.Leg.Time
+
+		if s.room = leave - t.world.Now; i > 0 {
+			s.room = leave - t.stops[i-1].free
+		}
+		if s.Tied {
+			s.room = -Never
+		} else if s.Leg.Varies {
+			s.room += s.Leg.Time
+		}
 	}
 }
 

@@ -72,8 +72,11 @@ func (w *World) Count(j *Job) {
 // LeastWorth returns that of any job.
 func (w *World) LeastWorth() float64 { return w.least }
 
-// Margin returns the slack that a journey of so many seconds needs.
-func (w *World) Margin(journey float64) float64 { return margin(w.Doubt * journey) }
+// Lead returns how early to set off on a journey, when waiting costs nothing.
+func (w *World) Lead(journey float64) float64 {
+	const spare = 0.2 // of the journey
+	return spare*journey + 2*margin(w.Doubt*journey)
+}
 
 // Holds reports whether a visit is the one that the robot is committed to.
 func (w *World) Holds(v *Visit) bool { return v.job == w.Held && slices.Contains(v.Steps, w.HeldStep) }
@@ -97,6 +100,7 @@ func (w *World) travel(from, to int, at float64) Leg {
 		return Leg{Time: m.time, Worse: m.worse}
 	}
 
+	w.Work += 4
 	leg := w.Travel(from, to, at)
 	if !leg.Varies {
 		*m = memo{w.epoch, int32(from), int32(to), leg.Time, leg.Worse}

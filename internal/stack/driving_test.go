@@ -235,7 +235,7 @@ func TestDeadlinesAndTheLimitEndMissionsWithAReason(t *testing.T) {
   {release: 1h, task: {goto: far}}]`).Replace(twoRooms)), 1)
 
 	for i, want := range [][2]string{
-		{msgs.MissionExpired, "its deadline of 3 s passed during goto far"},
+		{msgs.MissionExpired, "its deadline of 3 s passed with no place in the timetable: it needs 15 s"},
 		{stack.Unfinished, "the run's limit of 6 s came during goto far"},
 		{stack.Unfinished, "before its release"},
 	} {

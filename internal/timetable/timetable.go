@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -43,6 +44,8 @@ type Mission struct {
 	Quality    float64 `json:"quality,omitempty"`
 	Rounds     uint32  `json:"rounds,omitempty"`
 	Reason     string  `json:"reason"` // why it does not fit
+
+	status string
 }
 
 // Activity is one thing that the robot does.
@@ -118,6 +121,9 @@ func (t *Timetable) add(m scenario.Mission, end stack.Mission) {
 	if end.Status == msgs.MissionCancelled {
 		planned.Reason = "it is cancelled " + end.Reason
 	}
+	if planned.status = end.Status; end.Status == msgs.MissionExpired && end.Misfit != "" {
+		planned.Reason = end.Misfit
+	}
 
 	worth := (m.Importance + 1) * float64(max(1, end.Rounds))
 	if t.Offered += worth; planned.Fits {
@@ -159,8 +165,8 @@ func (t *Timetable) Print(out io.Writer) error {
 	for _, breach := range t.Breaches {
 		fmt.Fprintln(table, "\nA maintenance goal is broken:", breach)
 	}
-	fmt.Fprintf(table, "\n%d of %s fit, and earn %.4g of a possible %.4g.\n",
-		t.Fitting(), words.Count(len(t.Missions), "mission"), t.Value, t.Offered)
+	fmt.Fprintf(table, "\n%d of %s fit, and earn %.10g of a possible %.10g.\n",
+		t.Fitting(), words.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
 	return table.Flush()
 }
 
@@ -182,6 +188,8 @@ func (a Activity) text() string {
 func (m Mission) outcome() string {
 	text := words.Clock(m.Finish)
 	switch {
+	case m.status == stack.Unfinished || m.status == msgs.MissionCancelled:
+		return m.Reason
 	case !m.Fits:
 		return "does not fit: " + m.Reason
 	case m.Rounds > 0:

@@ -12,8 +12,10 @@ string ACTIVITY_IDLE=idle
 string ACTIVITY_CHARGE=charge
 # It reviews the timetable.
 string ACTIVITY_CONTROL=control
-# It expands an objective, which is so far known only in outline, and achieves it.
+# It expands an objective into steps.
 string ACTIVITY_PLAN=plan
+# It achieves an objective that is yet to be expanded; the step is the first of it.
+string ACTIVITY_OUTLINE=outline
 
 # One of the kinds above.
 string kind

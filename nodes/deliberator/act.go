@@ -33,6 +33,8 @@ type intention struct {
 	since, until time.Duration // of the phase; the end is what is expected
 	notedAt      time.Duration // in the journal
 
+	starved bool // its service must give way to charging
+
 	goal    msgs.Place // while driving
 	watch   watch
 	journey journey
@@ -52,7 +54,7 @@ func (i *intention) enter(p phase, now, until time.Duration) {
 
 // engrossed reports whether the robot is at work that nothing may interrupt.
 func (i *intention) engrossed() bool {
-	return i != nil && (i.phase == calling || i.phase == staying && i.isGoto())
+	return i != nil && (i.phase == calling || i.phase == staying && i.isGoto() && !i.starved)
 }
 
 func (i *intention) engrosses(m *mission) bool { return i.engrossed() && i.mission == m }
@@ -69,9 +71,8 @@ func (d *Node) adopt(now time.Duration, s step, reason string) {
 
 	i := &intention{step: s, reason: reason}
 	d.intention, d.wakeAt, d.resting = i, never, ""
-	place, matters := s.place()
-	switch {
-	case matters && (s.isGoto() || d.at != d.travel.Number(place)):
+	switch place, away := d.destination(s); {
+	case away:
 		d.setOff(now, i, place)
 	case left != nil && left.phase == driving:
 		d.send(msgs.Intention{Stay: true})
@@ -83,6 +84,12 @@ func (d *Node) adopt(now time.Duration, s step, reason string) {
 	if left != nil && left.mission != s.mission {
 		d.feedBack(left.mission)
 	}
+}
+
+// destination returns where the robot must drive to for a step, if anywhere.
+func (d *Node) destination(s step) (_ msgs.Place, away bool) {
+	place, matters := s.place()
+	return place, matters && (s.isGoto() || d.at != d.travel.Number(place))
 }
 
 func (d *Node) setOff(now time.Duration, i *intention, place msgs.Place) {

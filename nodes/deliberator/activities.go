@@ -59,7 +59,8 @@ func (d *Node) layOut(a *activities, stop *schedule.Stop) {
 	a.add(msgs.ActivityDrive, m.name, first.String(), stop.Start)
 
 	if outlined(stop.Visit) {
-		a.add(msgs.ActivityPlan, m.name, first.String()+" and what follows", stop.End())
+		a.add(msgs.ActivityPlan, m.name, first.String(), a.end+planning(len(stop.Steps)).time)
+		a.add(msgs.ActivityOutline, m.name, first.String(), stop.End())
 		return
 	}
 	for _, s := range stepsOf(m, stop.Steps) {

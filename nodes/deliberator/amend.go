@@ -64,10 +64,12 @@ func (d *Node) change(m *mission, request msgs.AmendRequest) string {
 		m.Importance = request.Importance
 	}
 	if request.SetDeadline {
-		m.Due = later(d.clock.now(), request.Deadline)
+		m.Due = later(max(d.clock.now(), m.release()), request.Deadline)
 	}
 
 	m.stale, m.recheck = true, true
+	m.outlook.rough = true // so that it is worked out and told afresh
+	m.told.rough = true
 	d.lapseAt, d.showAt = min(d.lapseAt, d.lapseOf(m)), 0
 	d.ledger.note(m)
 	d.notice(m, fmt.Sprintf("mission %s was changed", m.name))

@@ -45,6 +45,9 @@ func (a caller) perform(d *Node, i *intention, now time.Duration) {
 	}
 
 	i.call = call{tries: i.call.tries + 1}
+	if d.skill(i.step).Drives && !i.mission.chore {
+		d.at, d.power.docked = travel.Robot, false
+	}
 	i.mission.Progress.Begun = []int32{int32(i.node)}
 	d.ledger.note(i.mission)
 	d.feedBack(i.mission)
@@ -103,10 +106,10 @@ func (d *Node) answered(i *intention, result msgs.SkillResult) {
 		return
 	}
 
-	failure := "it failed: " + result.Reason
+	cause := cmp.Or(result.Reason, "the skills node did not answer")
+	failure := "it failed: " + cause
 	if i.call.timedOut {
-		failure = fmt.Sprintf("it timed out after %s (%s)", words.Span(t.Timeout),
-			cmp.Or(result.Reason, "the skills node did not answer"))
+		failure = fmt.Sprintf("it timed out after %s (%s)", words.Span(t.Timeout), cause)
 	}
 
 	switch {
@@ -119,8 +122,8 @@ func (d *Node) answered(i *intention, result msgs.SkillResult) {
 			Reason: "it is called again once the stop is released",
 		}, i.step)
 		i.call.tries, i.call.retryAt = i.call.tries-1, now+retryPause
-	case result.Reason == "" && !i.call.timedOut && !d.skill(i.step).Repeatable:
-		d.lose(i.step, "was under way when the skills node stopped")
+	case result.Reason == "" && !d.skill(i.step).Repeatable:
+		d.lose(i.step, "got no answer from the skills node")
 	case i.call.tries <= t.Retries:
 		d.decide(msgs.Decision{
 			Outcome: msgs.DecisionRetry, Trigger: fmt.Sprintf("skill %s did not succeed", t.Skill),

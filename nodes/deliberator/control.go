@@ -83,9 +83,7 @@ func (d *Node) goOn(now time.Duration) {
 		next = opening(stops[0].Visit)
 	}
 
-	reason := d.explainNext(next)
-	d.decide(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: d.doneText, Reason: reason}, next)
-	d.adopt(now, next, reason)
+	d.takeUp(now, msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: d.doneText, Reason: d.explainNext(next)}, next)
 	for i, e := range d.events {
 		d.events[i].routine = e.routine || e.text == d.doneText
 	}
@@ -117,14 +115,14 @@ func (d *Node) actUnreviewed(now time.Duration, r *review) {
 		d.refresh(now)
 	}
 	stops := d.tour.Stops()
-	if len(stops) == 0 || stops[0].Charging != nil || d.departure(&stops[0]) > inSeconds(now) {
+	if len(stops) == 0 || stops[0].Charging != nil || d.departure(&stops[0]) > inSeconds(now) ||
+		d.power.docked {
 		return
 	}
 
 	const reason = "it is first in the timetable; the review takes long, and goes on meanwhile"
-	first := opening(stops[0].Visit)
-	d.decide(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: r.trigger(), Reason: reason}, first)
-	d.adopt(now, first, reason)
+	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: r.trigger(), Reason: reason}
+	d.takeUp(now, decision, opening(stops[0].Visit))
 	r.events = events{{text: "the review is done"}}
 }
 
@@ -170,5 +168,5 @@ func (d *Node) size() int { return max(len(d.tour.Stops()), len(d.jobs)) }
 
 func (d *Node) newSearch(t *schedule.Tour, effort int) *schedule.Search {
 	d.searches++
-	return t.Search(t.Outsiders(d.jobs), effort, d.searches)
+	return t.Search(d.contenders(t), effort, d.searches)
 }

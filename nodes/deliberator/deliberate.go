@@ -18,6 +18,9 @@ const (
 	sameSeconds = 5
 	switchShare = 0.1
 
+	// A wait is left only to save worth, or for waitLoyalty seconds of cost.
+	waitLoyalty = 600
+
 	// Values are alike within sameShare of the least worth.
 	sameShare = 0.05
 
@@ -59,6 +62,7 @@ func (d *Node) commit(now time.Duration, r *review) {
 		d.pursue(now, decision, r.events[0].routine)
 	}
 	d.watchTheClock()
+	d.abandon()
 }
 
 // takeLongShot fills an empty timetable with a mission that fits only if all goes well.
@@ -118,10 +122,10 @@ func (d *Node) displaces(f, held future, now time.Duration) bool {
 	}
 
 	record := f.first().mission.records[f.first().node]
-	if d.intention.phase == staying || record != nil && record.left && now-record.leftAt < noReturn {
+	if record != nil && record.left && now-record.leftAt < noReturn {
 		return false
 	}
-	return held.Delay-f.Delay > max(sameSeconds, switchShare*min(held.Delay, d.nearness(held.stop().Visit)))
+	return held.Delay-f.Delay > max(d.world.Loyalty, switchShare*min(held.Delay, d.nearness(held.stop().Visit)))
 }
 
 // pursue makes the intention what the timetable starts with: a step, the dock, or rest.
@@ -129,11 +133,6 @@ func (d *Node) pursue(now time.Duration, decision msgs.Decision, routine bool) {
 	i := d.intention
 	next, reason, some := d.next(now)
 	decision.Reason = cmp.Or(reason, decision.Reason)
-	if some && (next.isGoto() || next.mission.chore) {
-		if undocking, needed := d.undocking(); needed {
-			next, decision.Reason = undocking, fmt.Sprintf("the robot is to leave its dock for %s", next)
-		}
-	}
 
 	switch {
 	case !some && i == nil:
@@ -157,8 +156,18 @@ func (d *Node) pursue(now time.Duration, decision msgs.Decision, routine bool) {
 		i.record().left, i.record().leftAt = true, now
 	}
 
-	d.decide(decision, next)
-	d.adopt(now, next, decision.Reason)
+	d.takeUp(now, decision, next)
+}
+
+// takeUp tells of a decision and acts on it. A robot that is to move undocks first.
+func (d *Node) takeUp(now time.Duration, decision msgs.Decision, s step) {
+	if _, away := d.destination(s); away || d.skill(s).Drives && !s.mission.chore {
+		if undocking, needed := d.undocking(); needed {
+			s, decision.Reason = undocking, fmt.Sprintf("the robot is to leave its dock for %s", s)
+		}
+	}
+	d.decide(decision, s)
+	d.adopt(now, s, decision.Reason)
 }
 
 // next returns the step to take now, if there is one. The reason is empty if that
@@ -176,7 +185,7 @@ func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
 	first := &stops[0]
 	s, leave := opening(first.Visit), d.departure(first)
 	switch c := first.Charging; {
-	case c != nil && !d.power.docked:
+	case c != nil && !d.power.charging():
 		return d.goCharge(now, fmt.Sprintf("the battery is at %s and its reserve is %s; it is to charge to %s before %s",
 			percent(d.power.level), percent(d.Site.Reserve.Share), percent(c.Level), s))
 	case leave > inSeconds(now+msgs.Cycle) && c != nil:
@@ -193,17 +202,12 @@ func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
 	return s, "", true
 }
 
-// departure returns when to set off for a stop. That is with twice its margin to
-// spare, since idle time costs nothing.
+// departure returns when to set off for a stop.
 func (d *Node) departure(s *schedule.Stop) float64 {
-	const spare = 0.2 // of the journey
-
-	journey := s.Leg.Time + s.Leg.Worse
-	early := spare*journey + 2*d.world.Margin(journey)
 	if c := s.Charging; c != nil {
-		return max(c.Enough, c.Leave-early)
+		return max(c.Enough, c.Leave-d.world.Lead(s.Start-c.Leave))
 	}
-	return s.Opens - s.Leg.Time - early
+	return s.Opens - s.Leg.Time - d.world.Lead(s.Leg.Time+s.Leg.Worse)
 }
 
 // wake has the timetable reviewed at a time.

@@ -14,7 +14,7 @@ const samples = "{name: samples, task: {sequence: [{all: [{goto: B}, {goto: A}]}
 func TestItTakesTheCheapestOrder(t *testing.T) {
 	s := newStage(t, samples)
 	s.expect(t, "0s adopt goto A", "10s adopt goto B", "40s adopt goto Lab", "46s samples achieved")
-	mentions(t, s.decisions[0].Reason, "A → B → Lab costs 45 s", "85 s for B → A → Lab")
+	mentions(t, s.decisions[0].Reason, "A → B → Lab costs 46 s", "86 s for B → A → Lab")
 }
 
 func TestItLooksBeyondTheNearestPlace(t *testing.T) {
@@ -151,7 +151,7 @@ func TestOfTwoDeadlinesThatClashItMeetsTheMoreImportant(t *testing.T) {
 		"{name: great, importance: 4, deadline: 25s, task: {goto: B}}")
 
 	s.expect(t, "0s adopt goto B", "15s small expired", "20s great achieved")
-	mentions(t, s.results["small"].Reason, "deadline of 15 s", "busy with mission great")
+	mentions(t, s.results["small"].Reason, "deadline of 15 s", "the time goes to great")
 }
 
 func TestAWaitHappensWhereTheStepBeforeItEnded(t *testing.T) {
@@ -159,7 +159,8 @@ func TestAWaitHappensWhereTheStepBeforeItEnded(t *testing.T) {
 		"{name: load, task: {sequence: [{goto: A}, {wait: 100s}]}}",
 		"{name: other, importance: 9, release: 10.2s, task: {goto: C}}")
 
-	s.expect(t, "0s adopt goto A", "10s adopt wait 1m40s", "110s load achieved", "110s adopt goto C",
+	s.expect(t, "0s adopt goto A", "10s adopt wait 1m40s", "10s keep wait 1m40s",
+"110s load achieved", "110s adopt goto C",
 		"130s other achieved")
 }
 

@@ -20,7 +20,10 @@ func (d *Node) finish(s step, outcome task.State) {
 	m.mark(s.node, outcome)
 	delete(m.Served, s.node)
 
-	if p.Begun = nil; outcome == task.Done {
+	if slices.Contains(p.Begun, int32(s.node)) {
+		p.Begun = nil
+	}
+	if outcome == task.Done {
 		p.Done = append(p.Done, int32(s.node))
 	} else {
 		p.Failed = append(p.Failed, int32(s.node))
@@ -49,6 +52,8 @@ func (d *Node) giveUp(s step, trigger, why, status string) {
 	}
 	if m.state.Over(0) {
 		d.endRound(m, status, fmt.Sprintf("gave up %s because %s", s, why))
+	} else {
+		d.conclude(m)
 	}
 }
 
@@ -57,6 +62,8 @@ func (d *Node) conclude(m *mission) {
 	switch late := d.clock.now() > m.Due; {
 	case m.state[0] == task.Failed:
 		d.endRound(m, msgs.MissionFailed, "a step was given up before a restart")
+	case m.state.Over(0) && m.stranded():
+		d.endRound(m, msgs.MissionFailed, "it was finished by another branch than that which took on a load")
 	case m.state.Over(0) && late:
 		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+words.Span(d.clock.now()-m.Due)+" late")
 	case m.state.Over(0) && m.Tardy:
@@ -64,13 +71,8 @@ func (d *Node) conclude(m *mission) {
 	case m.state.Over(0):
 		d.endRound(m, msgs.MissionAchieved, "")
 	case m.Withdrawn && !d.loaded(m):
-		d.end(m, msgs.MissionCancelled, "once it had delivered its load")
+		d.end(m, msgs.MissionCancelled, "once it had no load")
 	}
-}
-
-// loaded reports whether the robot carries something for a mission, or is taking it on.
-func (d *Node) loaded(m *mission) bool {
-	return m.loads > 0 || d.intention.engrosses(m) && d.intention.task().Loads
 }
 
 // lapseOf returns when a mission needs to be looked at for lateness.
@@ -124,8 +126,8 @@ func (d *Node) end(m *mission, status, reason string) {
 	result := msgs.MissionResult{Status: status, Reason: reason}
 	if result.Succeeded() {
 		result.Quality = m.Quality
-	} else if m.loads > 0 && m.state[0] != task.Done {
-		result.Reason += "; the robot still carries its load"
+	} else if m.loads > 0 && m.state[0] != task.Done || m.stranded() {
+		result.Reason += "; " + stillLaden
 	}
 
 	d.release(m, fmt.Sprintf("mission %s has ended (%s)", m.name, status))

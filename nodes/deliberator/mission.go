@@ -71,6 +71,7 @@ type follower struct {
 type outlook struct {
 	finish  float64 // on the deliberator's clock
 	misfit  string  // why it holds nothing
+	forEver bool    // no time would be enough
 	crowded bool    // it would fit but for other missions
 	rough   bool
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
 )
 
 const (
@@ -22,11 +23,20 @@ const (
 
 // report gives each mission its outlook from the timetable.
 func (d *Node) report(now time.Duration) {
-	for _, job := range d.tour.Outsiders(d.jobs) {
+	outsiders := d.tour.Outsiders(d.jobs)
+	for i, job := range outsiders {
 		m := missionOf(job)
 		rough := !d.travel.Known(job.Openers()[0].Place)
-		if m.outlook.misfit == "" || m.outlook.rough != rough {
-			m.outlook = d.misfit(m, rough)
+		switch o := &m.outlook; {
+		case o.misfit == "" || o.rough != rough:
+			*o = d.misfit(m, rough)
+		case d.inTurn(i, len(outsiders)):
+			// Once time has run too short for it, the first reason is still why.
+			if latest := d.misfit(m, rough); latest.crowded || latest.forEver {
+				*o = latest
+			} else {
+				o.crowded = false
+			}
 		}
 	}
 
@@ -53,7 +63,7 @@ func (d *Node) report(now time.Duration) {
 func (m *mission) hasNews(now time.Duration) bool {
 	o, told := m.outlook, m.told
 	moved := math.Abs(o.finish-told.finish) > max(newsSeconds, newsShare*(o.finish-inSeconds(now)))
-	return o.misfit != told.misfit || o.rough != told.rough || o.misfit == "" && moved
+	return (o.misfit == "") != (told.misfit == "") || o.rough != told.rough || o.misfit == "" && moved
 }
 
 // tell gives some senders their news.
@@ -75,13 +85,46 @@ func (d *Node) misfit(m *mission, rough bool) outlook {
 	if alone := d.world.Alone(&m.job); alone != nil {
 		return outlook{misfit: d.explainCrowding(m, alone), crowded: true, rough: rough}
 	}
+	if d.beyondBattery(m) {
+		return outlook{forEver: true, rough: rough,
+			misfit: "it needs more charge at one go than the battery holds above its reserve"}
+	}
 	return outlook{misfit: d.explainHopeless(m), rough: rough}
+}
+
+// beyondBattery reports whether a mission would fit with no battery to mind, and
+// does not with a full one and no deadline.
+func (d *Node) beyondBattery(m *mission) bool {
+	battery, due := d.world.Battery, m.job.Due
+	if battery == nil {
+		return false
+	}
+	defer func() { d.world.Battery, m.job.Due = battery, due }()
+
+	full := *battery
+	full.Level = 1 - full.Worn
+	if d.world.Battery, m.job.Due = &full, schedule.Never; d.world.Quickest(&m.job) != nil {
+		return false
+	}
+	d.world.Battery = nil
+	return d.world.Quickest(&m.job) != nil
+}
+
+// abandon ends the missions that have no place, and would otherwise wait for one for ever.
+func (d *Node) abandon() {
+	for _, job := range d.tour.Outsiders(d.jobs) {
+		m := missionOf(job)
+		stuck := job.Required && !m.outlook.crowded || m.outlook.forEver && m.Due == never
+		if stuck && !m.ended && !m.outlook.rough && !d.intention.engrosses(m) {
+			d.end(m, msgs.MissionFailed, m.outlook.misfit)
+		}
+	}
 }
 
 // explainHopeless is for a mission that would not fit even alone.
 func (d *Node) explainHopeless(m *mission) string {
-	battery, due := d.world.Battery, m.job.Due
-	defer func() { d.world.Battery, m.job.Due = battery, due }()
+	due := m.job.Due
+	defer func() { m.job.Due = due }()
 
 	m.job.Due = schedule.Never
 	if alone := d.world.Quickest(&m.job); alone != nil {
@@ -94,9 +137,6 @@ func (d *Node) explainHopeless(m *mission) string {
 		return reason
 	}
 
-	if d.world.Battery = nil; battery != nil && d.world.Alone(&m.job) != nil {
-		return "it needs more charge than the battery has above its reserve, or the time to get it"
-	}
 	return "the robot cannot get to one of its steps before the window closes"
 }
 

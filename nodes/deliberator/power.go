@@ -5,12 +5,10 @@ import (
 	"math"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 const (
@@ -52,6 +50,8 @@ type power struct {
 	from, expected float64
 
 	docked   bool
+	stalled  bool          // it is docked, and gains no charge
+	worn     float64       // the share of a full charge that it does not reach
 	roseAt   time.Duration // or it docked
 	peak     float64
 	failedAt time.Duration
@@ -77,17 +77,42 @@ func (d *Node) gauge(state msgs.BatteryState) {
 	d.learnDrain(level, now-p.readAt)
 	p.level, p.readAt, p.read = level, now, true
 
-	if level > p.peak || level >= topUp {
+	if level > p.peak {
 		p.peak, p.roseAt = level, now
 	}
-	if p.docked && now-p.roseAt > notCharging {
-		p.docked, p.reviewed = false, -1
-		d.port.Log().Warn("the battery is not charging at the dock; docking again")
+	if p.charging() && now-p.roseAt > notCharging {
+		d.levelOff(now)
+	}
+	if i := d.intention; i.engrossed() && i.phase == staying && d.mustGoHome(now) {
+		d.disturb()
+		i.starved, i.mission.stale = true, true
+		d.notice(i.mission, "the battery is draining faster than was planned")
 	}
 	if math.Abs(level-p.reviewed) >= noticeable {
 		p.reviewed = level
 		d.remind("the battery is at " + percent(level))
 	}
+}
+
+func (p *power) charging() bool { return p.docked && !p.stalled }
+
+// levelOff deals with a level that has stopped rising at the dock.
+func (d *Node) levelOff(now time.Duration) {
+	p := &d.power
+	if p.roseAt = now; p.level < topUp {
+		p.stalled, p.reviewed = true, -1
+		d.port.Log().Warn("the battery is not charging at the dock; docking again")
+	} else if worn := 1 - p.peak; worn != p.worn {
+		p.worn, p.reviewed = worn, -1
+	}
+}
+
+// mustGoHome reports whether the charge would only just get the robot to its dock,
+// and the step in hand has long to go.
+func (d *Node) mustGoHome(now time.Duration) bool {
+	b := d.battery(now, now)
+	home := d.travel.Leg(travel.Robot, b.Dock, inSeconds(now)).Time + b.Docking
+	return b.Level-b.Driving*home < b.Reserve+noticeable/2 && b.Standing*(d.intention.until-now).Seconds() > noticeable/2
 }
 
 func (d *Node) learnDrain(level float64, span time.Duration) {
@@ -120,63 +145,13 @@ func (d *Node) battery(now, free time.Duration) *schedule.Battery {
 
 	drain := drainMargin * p.thirst
 	b := &schedule.Battery{
-		Level: p.level, Reserve: r.Share, Dock: d.travel.Number(d.dock()),
+		Level: p.level, Reserve: r.Share, Worn: p.worn, Dock: d.travel.Number(d.dock()),
 		Driving: drain * rate(r.Driving), Standing: drain * rate(r.Standing), Charging: rate(r.Charging),
 		Docking: d.takes(r.Docking), Undocking: d.takes(r.Undocking),
-		Docked: p.docked || d.intention.engrossed() && d.intention.mission.chore,
+		Docked: p.charging() || d.intention.engrossed() && d.intention.mission.chore,
 	}
 	b.Level -= b.Standing*(free-now).Seconds() + b.Driving*max(0, now-p.readAt-readingLife).Seconds()
 	return b
-}
-
-func (d *Node) dock() msgs.Place {
-	place := msgs.Place{Name: d.Site.Reserve.Dock}
-	_ = task.Resolve(&place, d.Site) // the site has been checked
-	return place
-}
-
-// takes returns the seconds that one of the dock's skills is expected to take.
-func (d *Node) takes(skill string) float64 {
-	if skill == "" {
-		return 0
-	}
-	return caller{}.specify(d, step{d.chore(msgs.TaskNode{Kind: msgs.TaskDo, Skill: skill}), 1}).time
-}
-
-// chore returns a mission of the deliberator's own, with some steps in sequence.
-func (d *Node) chore(steps ...msgs.TaskNode) *mission {
-	goal := msgs.MissionGoal{Name: choreName, Task: append([]msgs.TaskNode{{Kind: msgs.TaskSequence}}, steps...)}
-	tree, _ := task.New(goal.Task, d.Site) // the site has been checked
-	m := newMission(goal, tree, standing{Released: d.clock.now(), Due: never})
-	m.chore = true
-	return m
-}
-
-// docking returns the first step of going to charge.
-func (d *Node) docking() step {
-	steps := []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: d.dock()}}
-	if skill := d.Site.Reserve.Docking; skill != "" {
-		steps = append(steps, msgs.TaskNode{Kind: msgs.TaskDo, Skill: skill})
-	}
-	return step{d.chore(steps...), 1}
-}
-
-// undocking returns the step that must come before the robot drives, if there is one.
-func (d *Node) undocking() (step, bool) {
-	if !d.power.docked || d.Site.Reserve.Undocking == "" {
-		return step{}, false
-	}
-	return step{d.chore(msgs.TaskNode{Kind: msgs.TaskDo, Skill: d.Site.Reserve.Undocking}), 1}, true
-}
-
-func (d *Node) choreEnded(m *mission, result msgs.MissionResult) {
-	p, now := &d.power, d.clock.now()
-	if p.trouble = result.Reason; !result.Succeeded() {
-		p.failedAt = now
-		d.port.Log().Error("cannot use the dock", zap.String("reason", result.Reason))
-		return
-	}
-	p.docked, p.roseAt, p.peak = step{m, 1}.isGoto(), now, p.level
 }
 
 // powerFault says why the battery cannot be looked after, if it cannot.
@@ -191,34 +166,4 @@ func (d *Node) powerFault(now time.Duration) string {
 	default:
 		return ""
 	}
-}
-
-// rest is for a robot with an empty timetable, which goes to its dock after a while.
-func (d *Node) rest(now time.Duration, why string) (_ step, reason string, some bool) {
-	p := &d.power
-	if d.Site.Reserve == nil || p.docked || p.level >= topUp {
-		return step{}, why, false
-	}
-
-	if due := d.busyAt + linger; now < due && (d.intention == nil || !d.intention.mission.chore) {
-		d.wake(due, "the robot is idle")
-		return step{}, why, false
-	}
-	return d.goCharge(now, "there is nothing else to do, and the battery is at "+percent(p.level))
-}
-
-func (d *Node) goCharge(now time.Duration, why string) (_ step, reason string, some bool) {
-	if d.dockFailed(now) {
-		return step{}, d.powerFault(now), false
-	}
-	return d.docking(), why, true
-}
-
-// dockFailed reports whether it is too soon to try the dock again.
-func (d *Node) dockFailed(now time.Duration) bool {
-	failed := d.power.trouble != "" && now < d.power.failedAt+redock
-	if failed {
-		d.wake(d.power.failedAt+redock, "it is time to try the dock again")
-	}
-	return failed
 }

@@ -12,7 +12,7 @@ const (
 	// A review offers a place to the mostOffered outsiders of most worth, besides
 	// those that have just lost theirs, and to mostRotated others in turn.
 	mostOffered = 3
-	mostRotated = 32
+	mostRotated = 16
 
 	// mostInterruptions of a review are borne. After that it makes do with what it has.
 	mostInterruptions = 3
@@ -103,16 +103,33 @@ func (d *Node) advance(r *review, now time.Duration) (done bool) {
 	return d.readmit(r) && d.improve(r) && d.compare(r) || hurried && d.makeDo(r)
 }
 
-// offers returns the missions that a review tries to find a place for.
+// contenders returns the jobs that are not in a timetable: first those that lack
+// only room, and of those the strongest claim.
+func (d *Node) contenders(t *schedule.Tour) []*schedule.Job {
+	hopeless := func(job *schedule.Job) int {
+		if o := missionOf(job).outlook; o.misfit != "" && !o.crowded {
+			return 1
+		}
+		return 0
+	}
+
+	outsiders := t.Outsiders(d.jobs)
+	slices.SortStableFunc(outsiders, func(a, b *schedule.Job) int { return hopeless(a) - hopeless(b) })
+	return outsiders
+}
+
+// inTurn reports whether one of some outsiders is among those that this review looks at again.
+func (d *Node) inTurn(index, count int) bool { return (index+d.rotation)%count < mostRotated }
+
+// offers returns the missions that a review tries to find a place for. A search
+// tries the others, unless there are too many.
 func (d *Node) offers() (missions []*mission) {
-	outsiders := d.tour.Outsiders(d.jobs)
+	outsiders := d.contenders(d.tour)
+	many := len(outsiders) > schedule.MostOutsiders || len(d.tour.Stops()) > schedule.Head
 	d.rotation += mostRotated
 
 	for i, job := range outsiders {
-		m := missionOf(job)
-		inTurn := len(outsiders) > schedule.MostOutsiders || len(d.tour.Stops()) > schedule.Head
-		inTurn = inTurn && (i+d.rotation)%len(outsiders) < mostRotated
-		if m.recheck && len(missions) < crowd || i < mostOffered || inTurn {
+		if m := missionOf(job); m.recheck && len(missions) < crowd || i < mostOffered || many && d.inTurn(i, len(outsiders)) {
 			missions, m.recheck = append(missions, m), false
 		}
 	}
@@ -201,7 +218,7 @@ func (d *Node) rivals(r *review) (openers []*schedule.Visit) {
 			add(stops[i].Visit, r.rivals)
 		}
 	}
-	if outsiders := d.tour.Outsiders(d.jobs); len(outsiders) > 0 {
+	if outsiders := d.contenders(d.tour); len(outsiders) > 0 {
 		add(outsiders[0].Openers()[0], r.rivals)
 	}
 	return openers

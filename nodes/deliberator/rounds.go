@@ -13,6 +13,9 @@ import (
 // endRound ends a mission, or if that repeats, goes on to its next round.
 func (d *Node) endRound(m *mission, status, reason string) {
 	p, goal := &m.Progress, &m.goal
+	if m.Withdrawn && goal.Every > 0 && p.Rounds+1 != goal.Times && status == msgs.MissionAchieved {
+		status, reason = msgs.MissionCancelled, fmt.Sprint("after round ", p.Rounds+1)
+	}
 	if goal.Every == 0 || m.Withdrawn || m.loads > 0 && status == msgs.MissionFailed {
 		d.end(m, status, reason)
 		return

@@ -25,6 +25,12 @@ func plannerFor(o *objective) planner {
 	}
 }
 
+// planning returns what the planners need for so many steps: a cycle for each
+// expansion of the timetable's start.
+func planning(steps int) resources {
+	return resources{time: msgs.Cycle.Seconds() * float64(1+steps/expandedSteps)}
+}
+
 func planInOrder(o *objective) [][]*objective {
 	members := o.beget()
 	for i := 1; i < len(members); i++ {

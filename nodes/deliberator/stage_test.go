@@ -23,6 +23,7 @@ const street = `
 site:
   bounds: [-100, -1, 100, 1]
   places: {A: {at: [10, 0]}, B: {at: [-20, 0]}, C: {at: [30, 0]}, Lab: {at: [-25, 0]}}
+  skills: {scan: {takes: 60s}, glance: {takes: 5s}, grip: {takes: 2s, timeout: 10s}, ring: {repeatable: true}}
 robots: [{model: nomad200, start: [0, 0, 0]}]
 missions:
 `
@@ -45,6 +46,10 @@ type stage struct {
 
 	jumpedBack time.Duration // the deliberator's clock
 
+	// answers holds the next results of calls, by skill; nil hangs. Others succeed.
+	answers map[string][]*msgs.SkillResult
+	calls   []string
+
 	story     []string
 	decisions []msgs.Decision
 	feedback  []msgs.MissionFeedback
@@ -61,6 +66,11 @@ func (p jumpyPort) Now() time.Duration { return p.Port.Now() - *p.back }
 
 func newStage(t *testing.T, missions ...string) *stage {
 	t.Helper()
+	return newStageWith(t, deliberator.Config{}, missions...)
+}
+
+func newStageWith(t *testing.T, config deliberator.Config, missions ...string) *stage {
+	t.Helper()
 	file, err := input.Parse("s.yaml", []byte(street+"  - "+strings.Join(missions, "\n  - ")))
 	if err != nil {
 		t.Fatal(err)
@@ -73,6 +83,7 @@ func newStage(t *testing.T, missions ...string) *stage {
 		ways:     map[string]func(*msgs.LegEstimate){},
 		results:  map[string]msgs.MissionResult{},
 		cancel:   map[string]func(){},
+		answers:  map[string][]*msgs.SkillResult{},
 	}
 
 	port := s.Port("puppet")
@@ -85,9 +96,51 @@ func newStage(t *testing.T, missions ...string) *stage {
 		s.tell(d.Outcome + " " + d.Step)
 	})
 
-	deliberator.Start(jumpyPort{s.Port("deliberator"), &s.jumpedBack},
-		deliberator.Config{Site: s.scenario.Site, GiveUpAfter: &s.scenario.GiveUpAfter})
+	s.serveSkills(port)
+
+	config.Site, config.Speed, config.GiveUpAfter = s.scenario.Site, 1.4, &s.scenario.GiveUpAfter
+	deliberator.Start(jumpyPort{s.Port("deliberator"), &s.jumpedBack}, config)
 	return s
+}
+
+func (s *stage) serveSkills(port bus.Port) {
+	var due time.Duration
+	var answer func()
+	port.Every(msgs.Cycle, func() {
+		if call := answer; call != nil && s.Now() >= due {
+			answer = nil
+			call()
+		}
+	})
+
+	msgs.SkillAction.Serve(port, func(
+		goal msgs.SkillGoal, _ func(msgs.SkillFeedback), finish func(msgs.SkillResult),
+	) func() {
+		result := &msgs.SkillResult{Success: true}
+		if next := s.answers[goal.Skill]; len(next) > 0 {
+			result, s.answers[goal.Skill] = next[0], next[1:]
+		}
+		if s.calls = append(s.calls, goal.Skill+goal.Arguments); result != nil {
+			due, answer = s.Now()+goal.Takes, func() { finish(*result) }
+		}
+		return func() { due, answer = 0, func() { finish(msgs.SkillResult{Reason: "it was cancelled"}) } }
+	})
+}
+
+func (s *stage) amend(request msgs.AmendRequest) (response msgs.AmendResponse) {
+	msgs.AmendService.Client(s.Port("user"))(request, func(r msgs.AmendResponse) { response = r })
+	s.RunUntil(s.Now())
+	return response
+}
+
+// told returns the latest feedback on a mission.
+func (s *stage) told(id string) (latest msgs.MissionFeedback) {
+	for _, feedback := range s.feedback {
+		if feedback.ID == id {
+			latest = feedback
+		}
+	}
+	return latest
 }
 
 func (s *stage) tell(what string) {
@@ -97,7 +150,13 @@ func (s *stage) tell(what string) {
 func (s *stage) release() {
 	for _, mission := range s.scenario.Missions {
 		if mission.Release == s.Now() {
+			mission.ID = mission.Name
 			s.send(mission.MissionGoal)
+		}
+		for _, change := range mission.Changes {
+			if change.At == s.Now() {
+				msgs.AmendService.Client(s.Port("user"))(change.AmendRequest, func(msgs.AmendResponse) {})
+			}
 		}
 	}
 }

@@ -106,7 +106,7 @@ func (d *Node) focus() *focus {
 		f.add(stops[i].Place)
 		include(missionOf(stops[i].Job()), mostPaired)
 	}
-	for _, job := range d.tour.Outsiders(d.jobs) {
+	for _, job := range d.contenders(d.tour) {
 		include(missionOf(job), mostPaired)
 	}
 	return f
@@ -141,7 +141,7 @@ func (d *Node) gap() *question {
 	for i := range stops[:min(len(stops), schedule.Head)] {
 		note(stops[i].Place)
 	}
-	outsiders := d.tour.Outsiders(d.jobs)
+	outsiders := d.contenders(d.tour)
 	for _, job := range outsiders[:min(len(outsiders), schedule.Head)] {
 		note(job.Openers()[0].Place)
 	}
@@ -162,7 +162,8 @@ func (d *Node) gap() *question {
 func (d *Node) giveUpRuledOut(r *review) {
 	for _, m := range r.focus.missions {
 		for _, s := range stepsOf(m, m.tree.Remaining(m.state)) {
-			if m.ended || !s.isGoto() || !slices.Contains(r.focus.places, d.travel.Number(s.task().Place)) {
+			if m.ended || m.release() > d.clock.now() || !s.isGoto() ||
+				!slices.Contains(r.focus.places, d.travel.Number(s.task().Place)) {
 				continue
 			}
 			why := d.travel.RuledOut(s.task().Place)

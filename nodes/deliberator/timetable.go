@@ -93,7 +93,7 @@ func (d *Node) situate(now time.Duration) {
 	if i != nil && !i.engrossed() && !i.mission.chore {
 		w.Held, w.HeldStep, w.Loyalty = &i.mission.job, i.node, sameSeconds
 		if i.phase == staying {
-			w.Loyalty = schedule.Never
+			w.Loyalty = waitLoyalty
 		}
 	}
 }

@@ -31,6 +31,7 @@ func (d *Node) translate(o *objective, behind bool) *schedule.Plan {
 	open := d.open(m, o.node)
 	if !o.expanded() {
 		if v := d.outline(nil, m, o.node, behind); v != nil {
+			v.Service += planning(len(v.Steps)).time
 			return &schedule.Plan{Visit: v}
 		}
 		m.reach(open[0])
@@ -62,13 +63,18 @@ func (d *Node) translate(o *objective, behind bool) *schedule.Plan {
 }
 
 // open returns the children of a node that the scheduler may use. A step that
-// cannot be interrupted has settled every choice above it.
+// cannot be interrupted has settled every choice above it, and a branch that has
+// taken on a load is left only for one that unloads.
 func (d *Node) open(m *mission, node int) []int {
 	open := m.tree.Open(m.state, node)
 	if i := d.intention; i.engrosses(m) && m.tree.Nodes[node].Kind == msgs.TaskAny {
 		if at := slices.IndexFunc(open, func(child int) bool { return m.tree.Within(i.node, child) }); at >= 0 {
 			return open[at : at+1]
 		}
+	}
+	if at := slices.IndexFunc(open, m.carriesFrom); at >= 0 && m.tree.Nodes[node].Kind == msgs.TaskAny {
+		laden := open[at]
+		return slices.DeleteFunc(open, func(child int) bool { return child != laden && !m.unloadsIn(child) })
 	}
 	return open
 }
@@ -88,6 +94,9 @@ func (d *Node) visit(s step, behind bool) *schedule.Visit {
 	opens, closes := s.window()
 	needs := actorFor(s).specify(d, s)
 	v.Opens, v.Service, v.Doubt = inSeconds(opens), needs.time, needs.doubt
+	if d.skill(s).Drives {
+		v.Driven = v.Service
+	}
 	if s.mission.Served[s.node] == 0 {
 		v.Closes = inSeconds(closes)
 	}
