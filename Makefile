@@ -3,8 +3,9 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 MAPS ?= ../shared/data/maps
+OPTW ?= ../shared/data/optw
 
-.PHONY: build test lint test-maps bench picture test-ros2 bench-ros2 build-gazebo test-gazebo lint-tagged
+.PHONY: build test lint test-maps test-scheduler bench picture test-ros2 bench-ros2 build-gazebo test-gazebo lint-tagged
 
 build:
 	go build -o milou ./cmd/milou
@@ -29,11 +30,17 @@ $(LINT):
 test-maps:
 	go test -vet=off -tags maps -count 1 -v -run RealMaps ./internal/bench -args -maps "$(abspath $(MAPS))"
 
+# The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER
+test-scheduler:
+	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/bench -args -optw "$(abspath $(OPTW))"
+
 bench:
-	go test -run '^$$' -bench . -benchtime 5x -cpu 1 ./internal/stack
+	go test -run '^$$' -bench . -skip Backlog -benchtime 5x -cpu 1 ./internal/stack
+	go test -run '^$$' -bench Backlog -benchtime 1x -cpu 1 ./internal/stack
 
 picture:
 	go run ./cmd/milou demo --plot docs/demo.png
+	go run ./cmd/milou plan examples/hospital/day.yaml --plot docs/hospital.png || test $$? = 1
 
 # On the ROS 2 that is sourced, or else on pinned wheels. See docs/ros2.md.
 ROS2 := test/ros2/environment bus/ros2/with-rcl

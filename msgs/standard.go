@@ -197,8 +197,9 @@ type BatteryState struct {
 	Present                                                bool
 }
 
-// The statuses of a battery that is on its charger.
+// The statuses of a battery. 0 is unknown.
 const (
-	BatteryCharging = 1
-	BatteryFull     = 4
+	BatteryCharging    = 1
+	BatteryDischarging = 2
+	BatteryFull        = 4
 )

@@ -83,7 +83,7 @@ func (u *upkeep) drain(truth Truth) {
 
 	reserve := u.site.Reserve
 	dock, _ := u.site.Place(reserve.Dock)
-	was, status := u.level, uint8(0)
+	was, status := u.level, uint8(msgs.BatteryDischarging)
 
 	switch {
 	case pose.Distance(before.Point) > creep || math.Abs(geom.Wrap(pose.Yaw-before.Yaw)) > creep:

@@ -160,7 +160,7 @@ func TestAWaitHappensWhereTheStepBeforeItEnded(t *testing.T) {
 		"{name: other, importance: 9, release: 10.2s, task: {goto: C}}")
 
 	s.expect(t, "0s adopt goto A", "10s adopt wait 1m40s", "10s keep wait 1m40s",
-"110s load achieved", "110s adopt goto C",
+		"110s load achieved", "110s adopt goto C",
 		"130s other achieved")
 }
 

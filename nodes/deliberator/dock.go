@@ -49,14 +49,19 @@ func (d *Node) undocking() (step, bool) {
 	return step{d.chore(msgs.TaskNode{Kind: msgs.TaskDo, Skill: d.Site.Reserve.Undocking}), 1}, true
 }
 
+// choreEnded takes in how docking or undocking went. A robot may refuse either
+// because it is so already, which its battery then shows.
 func (d *Node) choreEnded(m *mission, result msgs.MissionResult) {
-	p, now := &d.power, d.clock.now()
-	if p.trouble = result.Reason; !result.Succeeded() {
-		p.failedAt = now
+	p, now, docking := &d.power, d.clock.now(), step{m, 1}.isGoto()
+	already := docking && p.onCharger() || !docking && p.status == msgs.BatteryDischarging
+
+	if !result.Succeeded() && !already {
+		p.trouble, p.failedAt = result.Reason, now
 		d.port.Log().Error("cannot use the dock", zap.String("reason", result.Reason))
 		return
 	}
-	p.docked, p.stalled, p.roseAt, p.peak = step{m, 1}.isGoto(), false, now, p.level
+	p.docked, p.stalled, p.trouble, p.roseAt, p.peak = docking, false, "", now, p.level
+	d.ledger.put(headKey, nil)
 }
 
 // rest is for a robot with an empty timetable, which goes to its dock after a while.

@@ -69,9 +69,6 @@ type Saved struct {
 	pasts     map[string]*past
 }
 
-// Pending returns how many missions had not ended.
-func (s *Saved) Pending() int { return len(s.goals) }
-
 // Knows reports whether it holds a mission, pending or not.
 func (s *Saved) Knows(id string) bool { return s != nil && (s.goals[id] != nil || s.pasts[id] != nil) }
 
@@ -113,7 +110,7 @@ var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 // resume takes up what a journal held.
 func (d *Node) resume(s *Saved) {
 	h := &d.history
-	d.clock.last, d.clock.ahead = s.head.Clock, s.head.Gain
+	d.clock.last, d.clock.ahead, d.power.docked = s.head.Clock, s.head.Gain, s.head.Docked
 
 	h.byID = s.pasts
 	h.ids = slices.SortedFunc(maps.Keys(s.pasts), func(a, b string) int {

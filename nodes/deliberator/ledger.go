@@ -25,10 +25,11 @@ const (
 	pastKey     = "past/"
 )
 
-// head is the entry that is about the journal as a whole.
+// head is the entry that is about the deliberator as a whole. It goes with every write.
 type head struct {
 	Site        string
 	Clock, Gain time.Duration // the bus's clock, and how far the deliberator's is ahead
+	Docked      bool
 }
 
 // rewrite is how long to wait after a write has failed.
@@ -95,10 +96,11 @@ func (d *Node) flush() {
 	}
 
 	entries, held := l.entries, l.held
-	changes := map[string][]byte{headKey: encode(head{d.SiteName, d.clock.last, d.clock.ahead})}
+	changes := map[string][]byte{}
 	for key, value := range entries {
 		changes[key] = encode(value)
 	}
+	changes[headKey] = encode(head{d.SiteName, d.clock.last, d.clock.ahead, d.power.docked})
 	l.entries, l.held, l.writing = nil, nil, true
 
 	l.journal.Write(changes, func(err error) {

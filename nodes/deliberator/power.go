@@ -42,6 +42,7 @@ type power struct {
 	level  float64
 	readAt time.Duration
 	read   bool
+	status uint8
 
 	reviewed float64 // the level when it last called for a review
 	thirst   float64 // the drain, for each unit of that which the site states
@@ -70,8 +71,8 @@ func (d *Node) gauge(state msgs.BatteryState) {
 		return
 	}
 
-	if !p.read {
-		p.docked = state.PowerSupplyStatus == msgs.BatteryCharging || state.PowerSupplyStatus == msgs.BatteryFull
+	if p.status = state.PowerSupplyStatus; !p.read {
+		p.docked = p.onCharger() || p.docked && p.status != msgs.BatteryDischarging
 		p.reviewed, p.thirst, p.from, p.readAt, p.roseAt, p.peak = -1, 1, level, now, now, level
 	}
 	d.learnDrain(level, now-p.readAt)
@@ -92,6 +93,10 @@ func (d *Node) gauge(state msgs.BatteryState) {
 		p.reviewed = level
 		d.remind("the battery is at " + percent(level))
 	}
+}
+
+func (p *power) onCharger() bool {
+	return p.status == msgs.BatteryCharging || p.status == msgs.BatteryFull
 }
 
 func (p *power) charging() bool { return p.docked && !p.stalled }

@@ -1,4 +1,4 @@
-"""Measures the nodes as separate processes on the factory: jitter, memory, and time to brake."""
+"""Measures the nodes as separate processes on the factory: jitter, braking, a backlog and memory."""
 
 import itertools
 import random
@@ -16,6 +16,7 @@ from harness import NODES, Graph, errand, seconds, until
 PERIOD = 0.1
 JITTER_TIME = 120  # s
 MESSAGES = 100_000  # statuses, which come once a cycle; other messages come more often
+BACKLOG = 1000
 ROUND = ("B", "Lab", "A")
 
 
@@ -90,8 +91,36 @@ def braking(graph):
         print(f"{victim} killed: braking after {max(delays):.2f} s at worst, in {len(delays)} kills")
 
 
+def backlog(graph):
+    statuses = []
+    graph.node.create_subscription(Float32, "adequacy", lambda _: statuses.append(time.monotonic()), 100)
+    graph.start(speedup=1)
+
+    file = graph.folder / "backlog.yaml"
+    line = "- {{name: m{}, importance: {}, deadline: {}, task: {{goto: {}, service: 1s}}}}\n"
+    lines = [line.format(i, i % 6, 600 + 15 * i, random.choice(ROUND)) for i in range(BACKLOG)]
+    file.write_text("missions:\n" + "".join(lines))
+    graph.finish("send", file, "--detach")
+
+    graph.send(errand("Lab"))  # which finds the server
+    statuses.clear()
+    delays = []
+    for _ in range(100):
+        time.sleep(random.uniform(0.2, 0.4))
+        answers, sent_at = [], time.monotonic()
+        goal = errand(random.choice(ROUND), importance=float(random.randrange(6)))
+        graph.actions["mission"].send_goal_async(goal, lambda _, a=answers: a.append(time.monotonic()))
+        delays.append(1000 * (until(lambda a=answers: a)[0] - sent_at))
+
+    gap = max(b - a for a, b in itertools.pairwise(statuses))
+    print(
+        f"with {BACKLOG} pending: answered in {statistics.median(delays):.0f} ms,"
+        f" at worst {max(delays):.0f} ms; the longest cycle is {1000 * gap:.0f} ms"
+    )
+
+
 if __name__ == "__main__":
-    measures = [m for m in (jitter, braking, memory) if m.__name__ in sys.argv or len(sys.argv) == 1]
+    measures = [m for m in (jitter, braking, backlog, memory) if m.__name__ in sys.argv or len(sys.argv) == 1]
     for domain, measure in enumerate(measures, start=1):
         with tempfile.TemporaryDirectory() as folder:
             graph = Graph(domain, Path(folder), "--log-level", "error")

@@ -80,7 +80,7 @@ class Graph:
 
     def __init__(self, domain, folder, *ros_args):
         self.folder, self.ros_args, self.processes, self.actions = folder, ros_args, [], {}
-        self.env = {**os.environ, "ROS_DOMAIN_ID": str(domain)}
+        self.env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "ROS_HOME": str(folder)}
         self.context = rclpy.Context()
         rclpy.init(context=self.context, domain_id=domain)
         self.node = rclpy.create_node("client", context=self.context)

@@ -46,7 +46,9 @@ def test_the_factory_story(graph):
     story = [(d.outcome, d.step) for d in decisions if d.outcome != "keep"]
     assert story == [("adopt", "goto A"), ("switch", "goto B"), ("adopt", "goto A"), ("adopt", "goto Lab")]
     assert "door a-main is closed" in decisions[1].reason
-    assert list(until(lambda: len(mission.feedback[-1].progress.done) == 3 and mission.feedback[-1].progress.done)) == [3, 2, 4]
+    assert list(
+        until(lambda: len(mission.feedback[-1].progress.done) == 3 and mission.feedback[-1].progress.done)
+    ) == [3, 2, 4]
 
     assert min(m.data for m in adequacy) == 0 and any(
         math.isclose(m.data, 0.2, abs_tol=0.01) for m in adequacy

@@ -51,7 +51,8 @@ def test_a_killed_node_stops_the_robot_and_its_return_resumes_the_errand(graph, 
     assert min(pose.pose.position.y for pose in truth) > 2, "it did the first step again"
 
 
-def test_a_restart_keeps_the_deadline_and_a_changed_site_starts_afresh(graph):
+def test_with_no_journal_a_restart_keeps_the_deadline_and_a_changed_site_starts_afresh(graph):
+    graph.ros_args += ("-p", "state:=none")
     nodes = graph.start(["skills", "deliberator"], speedup=1)
     goal = errand("A", name="kept")
     goal.deadline.sec = 600
