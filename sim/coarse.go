@@ -44,8 +44,9 @@ type Coarse struct {
 // StartCoarse runs a coarse world by the port's clock.
 func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64) *Coarse {
 	c := &Coarse{
-		port: port, scenario: s, roads: roads, world: newWorld(s), random: rand.New(rand.NewPCG(seed, coarseStream)),
-		at: s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
+		port: port, scenario: s, roads: roads, world: newWorld(s),
+		random: rand.New(rand.NewPCG(seed, coarseStream)),
+		at:     s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
 		publishStatus: msgs.StatusTopic.Publisher(port), publishPose: PoseTopic.Publisher(port),
 	}
 	msgs.IntentionTopic.Subscribe(port, c.intend)
@@ -76,8 +77,8 @@ func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.Estimate
 	var response msgs.EstimateResponse
 	for legs := request.Legs; len(legs) > 0; {
 		first, ends := legs[0], []msgs.Place(nil)
-		for ; len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start; legs = legs[1:] {
-			ends = append(ends, legs[0].End)
+		for len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start {
+			ends, legs = append(ends, legs[0].End), legs[1:]
 		}
 
 		start := geom.Point{X: first.Start.X, Y: first.Start.Y}
@@ -98,7 +99,8 @@ func (c *Coarse) tick() {
 	}
 
 	status := msgs.NavigatorStatus{
-		Header: msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, IntentionID: c.intention.ID, State: msgs.StateIdle,
+		Header: msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, IntentionID: c.intention.ID,
+		State:    msgs.StateIdle,
 		Adequacy: 1, Goodness: 1, Competence: 1, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1),
 	}
 	if !c.intention.Stay {

@@ -61,7 +61,8 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
 	}
 	j := &Judge{
-		now: r.port.Now, truth: func() geom.Pose { return r.pose }, goal: goal, tree: tree, claimedAt: r.port.Now(),
+		now: r.port.Now, truth: func() geom.Pose { return r.pose }, goal: goal, tree: tree,
+		claimedAt: r.port.Now(),
 	}
 	j.startRound(r.port.Now() - goal.Age)
 	return j, nil

@@ -75,7 +75,10 @@ func (r *Roads) from(start geom.Point, places []msgs.Place) []road {
 }
 
 func (r *Roads) find(start geom.Point, places []msgs.Place) {
-	places = slices.DeleteFunc(places, func(p msgs.Place) bool { _, known := r.kept[trip{start, p}]; return known })
+	places = slices.DeleteFunc(places, func(p msgs.Place) bool {
+		_, known := r.kept[trip{start, p}]
+		return known
+	})
 	estimates, paths := r.planner.Ways(start, places)
 	for i, place := range places {
 		r.kept[trip{start, place}] = road{estimates[i], paths[i]}

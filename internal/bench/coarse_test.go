@@ -30,7 +30,8 @@ func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 			return result.Missions[0].Finished
 		}
 
-		c, f := takes(stack.Options{Seed: uint64(from), Roads: roads}), takes(stack.Options{Seed: uint64(from), Atlas: atlas})
+		c := takes(stack.Options{Seed: uint64(from), Roads: roads})
+		f := takes(stack.Options{Seed: uint64(from), Atlas: atlas})
 		if coarse, full = coarse+c, full+f; math.Abs(c/f-1) > 0.15 {
 			t.Errorf("from room %d it takes %.1f s, and %.1f s in full", from+1, c, f)
 		}

@@ -28,7 +28,8 @@ const warmUp = 3000 * time.Second
 const ours = "amsia"
 
 var strategies = map[string]deliberator.Strategy{
-	ours: deliberator.AMSIA, "imp": deliberator.Importance, "edf": deliberator.Deadline, "fifo": deliberator.Arrival,
+	ours: deliberator.AMSIA, "imp": deliberator.Importance, "edf": deliberator.Deadline,
+	"fifo": deliberator.Arrival,
 }
 
 // effectiveness names the metrics, in the order in which score gives them.
@@ -183,7 +184,8 @@ func (r *MissionsReport) Print(out io.Writer) error {
 	}
 
 	if len(r.Tests) > 0 {
-		fmt.Fprintf(table, "\nWhat %s gains, with the p of Student's t-test: unpaired, and paired by sample.\n\n", ours)
+		fmt.Fprintf(table, "\nWhat %s gains, with the p of Student's t-test: unpaired, and paired by sample.\n\n",
+			ours)
 		fmt.Fprintln(table, "rate\tagainst\t"+heading)
 	}
 	for line := range slices.Chunk(r.Tests, len(effectiveness)) {

@@ -115,8 +115,7 @@ func orienteer(nodes []node, seed uint64) Orienteering {
 	}
 
 	search := tour.Search(tour.Outsiders(jobs), schedule.Effort(len(jobs)), seed)
-	for !search.Work(math.MaxInt32) {
-	}
+	search.Work(math.MaxInt32)
 
 	result := Orienteering{Route: []int{}}
 	for _, stop := range search.Best().Stops() {

@@ -98,7 +98,8 @@ func leg(s scenario.Scenario, from, to int) *scenario.Scenario {
 		s.Robot.Name, s.Robot.Start = places[from].Name, geom.Pose{Point: places[from].At, Yaw: inwards}
 	}
 	s.Missions = []scenario.Mission{{MissionGoal: msgs.MissionGoal{
-		Name: "leg", Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: msgs.Place{Name: s.Site.Places[to].Name}}},
+		Name: "leg", Task: []msgs.TaskNode{{Kind: msgs.TaskGoto,
+			Place: msgs.Place{Name: s.Site.Places[to].Name}}},
 	}}}
 	return &s
 }
@@ -111,14 +112,17 @@ func overload(s scenario.Scenario, random *rand.Rand) *scenario.Scenario {
 		s.Missions = append(s.Missions, scenario.Mission{MissionGoal: msgs.MissionGoal{
 			Name: name, Importance: float64(random.IntN(topImportance + 1)),
 			Deadline: soonestDue + upTo(latestDue-soonestDue),
-			Task:     []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: msgs.Place{Name: name}, Service: upTo(mostService)}},
+			Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: msgs.Place{Name: name},
+				Service: upTo(mostService)}},
 		}})
 	}
 	return &s
 }
 
 // bestOrder tries every order of every set of the missions that are not yet done.
-func bestOrder(missions []scenario.Mission, takes map[[2]string]float64, at string, now float64, done int) float64 {
+func bestOrder(
+	missions []scenario.Mission, takes map[[2]string]float64, at string, now float64, done int,
+) float64 {
 	best := 0.0
 	for i, m := range missions {
 		finish := now + takes[[2]string{at, m.Name}] + m.Task[0].Service.Seconds()
@@ -129,7 +133,9 @@ func bestOrder(missions []scenario.Mission, takes map[[2]string]float64, at stri
 	return best
 }
 
-func compareOrders(runs []*scenario.Scenario, results []*stack.Result, takes map[[2]string]float64) *OverloadReport {
+func compareOrders(
+	runs []*scenario.Scenario, results []*stack.Result, takes map[[2]string]float64,
+) *OverloadReport {
 	report := &OverloadReport{Least: math.Inf(1)}
 	earned, best, offered := make([]float64, len(runs)), make([]float64, len(runs)), make([]float64, len(runs))
 
@@ -158,7 +164,8 @@ func compareOrders(runs []*scenario.Scenario, results []*stack.Result, takes map
 
 // Print writes the report in a few sentences.
 func (r *OverloadReport) Print(out io.Writer) error {
-	_, err := fmt.Fprintf(out, "Of a mean worth of %.1f, the best order earns %.1f and the robot earned %.1f: %.1f%% of it.\n"+
+	_, err := fmt.Fprintf(out, "Of a mean worth of %.1f, the best order earns %.1f"+
+		" and the robot earned %.1f: %.1f%% of it.\n"+
 		"It matched the best in %d of %d overloads, and earned %.0f%% of it at worst. Collisions: %d.\n",
 		r.Rows[2].Mean, r.Rows[1].Mean, r.Rows[0].Mean, r.Share, r.Matched, r.Rows[0].N, r.Least, r.Collisions)
 	return err

@@ -75,7 +75,8 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 	w := &scenario.Scenario{
 		Site: s, Limit: length, GiveUpAfter: scenario.DefaultGiveUpAfter,
 		Robot: scenario.Robot{Name: "milou", Model: model, Start: geom.Pose{Point: size.Scale(0.5)}},
-		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: leastRepair, Most: mostRepair}}},
+		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: leastRepair,
+			Most: mostRepair}}},
 	}
 
 	for at := draw(gap); at < length; at += draw(gap) {
@@ -94,7 +95,8 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 	for at := draw(meanObstacles); at < length; at += draw(meanObstacles) {
 		centre := geom.Point{X: size.X * random.Float64(), Y: size.Y * random.Float64()}
 		w.World.Obstacles = append(w.World.Obstacles, scenario.Obstacle{
-			Circle: geom.Circle{Centre: centre, Radius: obstacleRadius}, Appears: at, Vanishes: at + draw(meanObstacle),
+			Circle: geom.Circle{Centre: centre, Radius: obstacleRadius}, Appears: at,
+			Vanishes: at + draw(meanObstacle),
 		})
 	}
 	return w

@@ -166,7 +166,8 @@ func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 	for _, line := range e.news.Take(feedback) {
 		s.Say(line)
 	}
-	if feedback.Step != "" && (feedback.Step != e.told.Step || len(feedback.Progress.Done) > len(e.told.Progress.Done)) {
+	if feedback.Step != "" && (feedback.Step != e.told.Step ||
+		len(feedback.Progress.Done) > len(e.told.Progress.Done)) {
 		s.say(e, feedback.Step+": "+feedback.Reason)
 	}
 	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {

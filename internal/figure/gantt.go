@@ -60,7 +60,8 @@ func Gantt(t *timetable.Timetable, path string, out io.Writer) error {
 		p.X.Max = max(p.X.Max, min(m.Due, 1.5*t.Time))
 	}
 	p.X.Max *= 1.01
-	p.X.Tick.Marker, p.X.Label.Text, p.Y.Tick.Marker, p.Y.Tick.Length = clockTicks{}, "time (h:mm:ss)", g.labels(), 0
+	p.X.Tick.Marker, p.X.Label.Text = clockTicks{}, "time (h:mm:ss)"
+	p.Y.Tick.Marker, p.Y.Tick.Length = g.labels(), 0
 	if len(t.Missions) > mostLanes {
 		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", mostLanes, len(t.Missions))
 	}
@@ -80,10 +81,12 @@ func (g gantt) labels() (ticks plot.ConstantTicks) {
 		if len(name) > longestLabel {
 			name = append(name[:longestLabel-1], '…')
 		}
-		ticks = append(ticks, plot.Tick{Value: -float64(i), Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
+		ticks = append(ticks, plot.Tick{Value: -float64(i),
+			Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
 	}
 	if first := float64(len(g.missions)); len(g.Battery) > 0 {
-		ticks = append(ticks, plot.Tick{Value: -first, Label: "dock "}, plot.Tick{Value: -first - 1.5, Label: "charge level "})
+		ticks = append(ticks, plot.Tick{Value: -first, Label: "dock "},
+			plot.Tick{Value: -first - 1.5, Label: "charge level "})
 	}
 	return ticks
 }

@@ -100,7 +100,8 @@ func readMission(v yamlfile.Value, name string, s *site.Site) scenario.Mission {
 	m.Task = tree.nodes
 	for i, node := range m.Task {
 		if allowed := cmp.Or(m.Deadline, m.Every); allowed > 0 && node.Opens > allowed {
-			tree.values[i].Failf("this window opens after the mission's deadline of %s; both count from the release",
+			tree.values[i].Failf("this window opens after the mission's deadline of %s;"+
+				" both count from the release",
 				words.Span(allowed))
 		}
 	}
@@ -116,7 +117,9 @@ func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
 }
 
 // readLinks reads the names of missions that this one comes after.
-func readLinks(v yamlfile.Value, m *scenario.Mission, earlier map[string]scenario.Mission, alone bool) []string {
+func readLinks(
+	v yamlfile.Value, m *scenario.Mission, earlier map[string]scenario.Mission, alone bool,
+) []string {
 	var names []string
 	for _, item := range oneOrMore(v, maxLinks) {
 		names = append(names, item.Name())
@@ -150,8 +153,9 @@ func readChanges(list yamlfile.Value, m *scenario.Mission) {
 		v.Only("at", "cancel", "importance", "deadline")
 		change := scenario.Change{At: v.Key("at").Duration(), AmendRequest: msgs.AmendRequest{
 			Mission: cmp.Or(m.ID, m.Name), Cancel: v.Key("cancel").BoolOr(false),
-			SetImportance: v.Key("importance").Given(), Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
-			SetDeadline: v.Key("deadline").Given(), Deadline: positive(v.Key("deadline"), 0),
+			SetImportance: v.Key("importance").Given(),
+			Importance:    v.Key("importance").NumberOr(0, 0, maxImportance),
+			SetDeadline:   v.Key("deadline").Given(), Deadline: positive(v.Key("deadline"), 0),
 		}}
 
 		if change.At < m.Release {

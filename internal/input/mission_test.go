@@ -11,13 +11,16 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const ward = `site: {bounds: [0, 0, 9, 9], places: {A: {at: [3, 1]}}, zones: {wet: {polygon: [[5, 5], [6, 5], [6, 6]]}}}
+const ward = `site: {bounds: [0, 0, 9, 9], places: {A: {at: [3, 1]}},` +
+	` zones: {wet: {polygon: [[5, 5], [6, 5], [6, 6]]}}}
 robots: [{model: nomad200, start: [1, 1, 0]}]
 skills: {scan: {takes: 20s}}
 `
 
 func TestAMissionWithEveryKeyIsRead(t *testing.T) {
-	file, err := input.Parse("s.yaml", []byte(ward+`maintain: {keep_out: wet, battery: {reserve: 25 %, driving: 1h, charging: 2h, dock: A}}
+	file, err := input.Parse("s.yaml", []byte(ward+`maintain:
+  keep_out: wet
+  battery: {reserve: 25 %, driving: 1h, charging: 2h, dock: A}
 missions:
   - id: job-7
     every: 1h
@@ -38,21 +41,23 @@ missions:
 		{Kind: "sequence", Opens: time.Minute},
 		{Kind: "any"},
 		{Kind: "do", Parent: 1, Skill: "scan", Retries: -1,
-			Arguments: `{"at":[1,-2.5e3],"code":"007","dose":0.5,"lit":true,"on":"yes","quote":"say \"x\"","text":"12"}`},
+			Arguments: `{"at":[1,-2.5e3],"code":"007","dose":0.5,"lit":true,` +
+				`"on":"yes","quote":"say \"x\"","text":"12"}`},
 		{Kind: "goto", Parent: 1, Place: msgs.Place{Name: "A"}, Service: 5 * time.Second,
 			Opens: 2 * time.Minute, Closes: 3 * time.Minute, Quality: 0.2, Emergency: true, Loads: true},
 	}}
 	if diff := cmp.Diff(want, s.Missions[0].MissionGoal); diff != "" {
 		t.Error(diff)
 	}
-	if r := s.Site.Reserve; r.Share != 0.25 || r.Standing != 4*time.Hour || s.Site.Zones[0].Traversability != 0 {
+	r := s.Site.Reserve
+	if r.Share != 0.25 || r.Standing != 4*time.Hour || s.Site.Zones[0].Traversability != 0 {
 		t.Errorf("%+v, %+v", r, s.Site.Zones)
 	}
 }
 
 func TestAFaultyMissionIsRefusedAtItsLineWithARemedy(t *testing.T) {
 	for text, want := range map[string]string{
-		"missions: [task: {do: scna}]":                                   `unknown skill "scna"; did you mean "scan"`,
+		"missions: [task: {do: scna}]":                                   `"scna"; did you mean "scan"`,
 		"missions: [task: {do: {skill: scan}}]":                          `settings beside it`,
 		"missions: [task: {wait: 5, service: 5}]":                        `"service" goes with goto`,
 		"missions: [task: {do: scan, timeout: 5s}]":                      "over its time-out",

@@ -51,7 +51,8 @@ func readWork(s *site.Site, inSite, beside yamlfile.Value) {
 }
 
 func readSkill(entry yamlfile.Entry, s *site.Site) site.Skill {
-	v := entry.Value.Only("action", "service", "type", "with", "takes", "timeout", "retries", "repeatable", "drives")
+	v := entry.Value.Only("action", "service", "type", "with", "takes", "timeout", "retries", "repeatable",
+		"drives")
 	skill := site.Skill{
 		Name: entry.Key.Name(), Arguments: readArguments(v.Key("with")),
 		Takes: positive(v.Key("takes"), 0), Timeout: positive(v.Key("timeout"), 0),
@@ -72,7 +73,8 @@ func readSkill(entry yamlfile.Entry, s *site.Site) site.Skill {
 		if !rosName.MatchString(name.Text("a ROS 2 name")) {
 			name.Failf("a ROS 2 name has letters, digits, _ and /, as in dock or /arm/grip")
 		}
-		if skill.Type = v.Key("type").Text("a type such as std_srvs/srv/Trigger"); !rosType.MatchString(skill.Type) {
+		skill.Type = v.Key("type").Text("a type such as std_srvs/srv/Trigger")
+		if !rosType.MatchString(skill.Type) {
 			v.Key("type").Failf("a type is written as in std_srvs/srv/Trigger or nav2_msgs/action/DockRobot")
 		}
 
@@ -121,7 +123,8 @@ func readBattery(v yamlfile.Value, otherwise site.Battery) site.Battery {
 		Driving:  positive(v.Key("driving"), otherwise.Driving),
 		Charging: positive(v.Key("charging"), otherwise.Charging),
 	}
-	if b.Standing = positive(v.Key("standing"), cmp.Or(otherwise.Standing, standingFactor*b.Driving)); b.Standing < b.Driving {
+	b.Standing = positive(v.Key("standing"), cmp.Or(otherwise.Standing, standingFactor*b.Driving))
+	if b.Standing < b.Driving {
 		v.Failf("the battery lasts less long standing than driving; each is the time from full to empty")
 	}
 	return b

@@ -88,7 +88,8 @@ func (t *Tour) planCharging() (broken int) {
 			if !enough {
 				return i
 			}
-			worthwhile := stay.Leave+onward <= s.Opens+rounding && stay.Leave-w.Lead(onward)-stay.Arrive >= shortestCharge
+			worthwhile := stay.Leave+onward <= s.Opens+rounding &&
+				stay.Leave-w.Lead(onward)-stay.Arrive >= shortestCharge
 			if short || docked || worthwhile {
 				s.Charging, now, at, level, way = &stay, stay.Leave, b.Dock, stay.Level, onward
 			}

@@ -132,7 +132,8 @@ func (p *puzzle) fault(t *schedule.Tour) error {
 
 	for _, l := range p.links {
 		earlier, later := spans[l.earlier], spans[l.later]
-		if len(later) > 0 && (l.need && len(earlier) == 0 || len(earlier) > 0 && slices.Max(earlier) > slices.Min(later)) {
+		if len(later) > 0 && (l.need && len(earlier) == 0 ||
+			len(earlier) > 0 && slices.Max(earlier) > slices.Min(later)) {
 			return fmt.Errorf("job %v does not follow job %v", l.later.Owner, l.earlier.Owner)
 		}
 	}
@@ -140,7 +141,9 @@ func (p *puzzle) fault(t *schedule.Tour) error {
 }
 
 // follow returns the positions of a plan's visits, if it is there whole or not at all.
-func follow(plan *schedule.Plan, positions map[*schedule.Visit]int, stops []schedule.Stop) (span []int, _ error) {
+func follow(
+	plan *schedule.Plan, positions map[*schedule.Visit]int, stops []schedule.Stop,
+) (span []int, _ error) {
 	if plan.Kind == schedule.Single {
 		if at, ok := positions[plan.Visit]; ok {
 			return []int{at}, nil
@@ -165,7 +168,8 @@ func follow(plan *schedule.Plan, positions map[*schedule.Visit]int, stops []sche
 		span, present = append(span, within...), present+1
 	}
 
-	if present > 0 && (plan.Kind == schedule.Any) != (present < len(plan.Parts)) || plan.Kind == schedule.Any && present > 1 {
+	if present > 0 && (plan.Kind == schedule.Any) != (present < len(plan.Parts)) ||
+		plan.Kind == schedule.Any && present > 1 {
 		return nil, fmt.Errorf("%d of %d parts of kind %d are there", present, len(plan.Parts), plan.Kind)
 	}
 	return span, nil

@@ -151,7 +151,8 @@ func TestItLeavesSlackWhereThatCostsNothing(t *testing.T) {
 		w := street()
 		w.Doubt = doubt
 		tour := schedule.New(w)
-		jobs := []*schedule.Job{job(w, "due", 1, 51, at(90, 0, 1)), job(w, "near", 1, schedule.Never, at(45, 0, 1))}
+		jobs := []*schedule.Job{job(w, "due", 1, 51, at(90, 0, 1)),
+			job(w, "near", 1, schedule.Never, at(45, 0, 1))}
 		tour.Admit(jobs[0])
 		tour.Admit(jobs[1])
 		expectOrder(t, search(tour, jobs, schedule.Effort(2), 1), want...)
@@ -173,7 +174,8 @@ func TestARequiredJobStaysThoughItIsLate(t *testing.T) {
 
 func TestItChargesBeforeTheReserveIsAtRisk(t *testing.T) {
 	w := street()
-	w.Battery = &schedule.Battery{Level: 0.5, Reserve: 0.2, Driving: 0.005, Standing: 0.001, Charging: 0.01, Dock: 50}
+	w.Battery = &schedule.Battery{Level: 0.5, Reserve: 0.2, Driving: 0.005, Standing: 0.001, Charging: 0.01,
+		Dock: 50}
 	tour := schedule.New(w)
 	tour.Admit(job(w, "near", 1, 20, at(60, 0, 1)))
 	tour.Admit(job(w, "far", 1, schedule.Never, at(0, 0, 1)))

@@ -102,7 +102,8 @@ func (s *Search) cut() {
 	s.current = Tour{world: t.world, stops: slices.Clone(t.stops[:head]), fixed: t.fixed}
 	if s.tail = t.stops[head:]; len(s.tail) > 0 {
 		first := s.tail[0]
-		s.current.end(Visit{Place: first.Place, Exit: Here, Opens: first.Opens, Closes: first.latest}, first.weight)
+		s.current.end(Visit{Place: first.Place, Exit: Here, Opens: first.Opens, Closes: first.latest},
+			first.weight)
 	}
 	for i := range t.stops {
 		if i < t.fixed || i >= head {

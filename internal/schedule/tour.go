@@ -64,10 +64,10 @@ func (t *Tour) Clone() *Tour {
 }
 
 func (t *Tour) copy(from *Tour) {
-	stops := append(t.stops[:0], from.stops...)
-	*t = *from
-	t.stops = stops
-	t.world.Work += len(stops)
+	room := t.stops[:0]
+	*t, t.stops = *from, room
+	t.stops = append(t.stops, from.stops...)
+	t.world.Work += len(t.stops)
 }
 
 // EndAt has an empty tour end at a place, by a time.
@@ -174,29 +174,6 @@ func (t *Tour) reckon(careful bool) {
 	}
 }
 
-// Slack returns how much later the robot could set off, with all still on time.
-func (t *Tour) Slack() float64 {
-	if len(t.stops) == 0 {
-		return Never
-	}
-	t.reckon(false)
-	return t.stops[0].latest - t.stops[0].Leg.Time - t.world.Now
-}
-
-// AtRisk returns the most worth of any job that a delay would make late.
-func (t *Tour) AtRisk(delay float64) (worth float64) {
-	leaving := t.world.Now
-	for i := range t.stops {
-		s := &t.stops[i]
-		delay -= max(0, s.Start-leaving-s.Leg.Time) // idle time takes it up
-		if leaving = s.End(); s.Start+delay > s.closes {
-			worth = max(worth, s.job.Worth)
-		}
-	}
-	t.world.Work += len(t.stops)
-	return worth
-}
-
 // Jobs returns those that are in the tour.
 func (t *Tour) Jobs() (jobs []*Job) {
 	mark := t.world.mark()
@@ -207,40 +184,6 @@ func (t *Tour) Jobs() (jobs []*Job) {
 	}
 	return jobs
 }
-
-// Appraise says how good the tour is.
-func (t *Tour) Appraise() (a Appraisal) {
-	w := t.world
-	w.Work += 2 * len(t.stops)
-
-	mark := w.mark()
-	for i := range t.stops {
-		s := &t.stops[i]
-		j := s.job
-		if j.mark != mark {
-			j.mark, j.quality, j.chance, j.finish = mark, 1, 1, 0
-		} else {
-			a.Value -= j.Worth * j.quality * j.chance
-		}
-
-		finish := s.End() + s.worse - w.Now
-		a.Delay += j.Worth * (finish - j.finish)
-		j.quality, j.chance, j.finish = min(j.quality, s.Quality), min(j.chance, s.chance()), finish
-		a.Value += j.Worth * j.quality * j.chance
-	}
-
-	if w.weight > 0 {
-		a.Delay /= w.weight
-	}
-	felt := a.Delay
-	if w.Held != nil && (len(t.stops) == 0 || !w.Holds(t.stops[0].Visit)) {
-		felt += w.Loyalty
-	}
-	a.Score = a.Value - w.regret(felt)
-	return a
-}
-
-func (s *Stop) chance() float64 { return chance(max(0, s.closes-s.Start), s.variance) }
 
 // Finish returns when a job ends, if it is in the tour.
 func (t *Tour) Finish(j *Job) (float64, bool) {

@@ -1,9 +1,6 @@
 package schedule
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Leg is a journey.
 type Leg struct {
@@ -116,36 +113,3 @@ func (w *World) reach(from int, v *Visit, at float64) Leg {
 	}
 	return leg
 }
-
-// sureDeviations of slack make a visit as good as certain to be on time.
-const sureDeviations = 2.5
-
-func margin(variance float64) float64 { return sureDeviations * math.Sqrt(variance) }
-
-// chance is near the normal distribution's chance of being on time.
-func chance(slack, variance float64) float64 {
-	if slack*slack >= sureDeviations*sureDeviations*variance {
-		return 1
-	}
-	short := 1 - slack/margin(variance)
-	return 1 - short*short/2
-}
-
-// Appraisal is how good a tour is.
-type Appraisal struct {
-	Value float64 // the worth that is expected, given quality and the chance of being late
-	Delay float64 // the mean time to finish, weighted by worth and worsened by poor ways
-
-	// Score joins the two. No gain in Delay makes up for a job.
-	Score float64
-}
-
-const (
-	// stake is the share of the least worth that an endless delay costs.
-	stake = 0.2
-
-	// halfDelay costs half of that.
-	halfDelay = 1000.0
-)
-
-func (w *World) regret(delay float64) float64 { return stake * w.least * delay / (delay + halfDelay) }

@@ -85,9 +85,10 @@ func BenchmarkBacklog(b *testing.B) {
 					if m.Time > time.Second {
 						cycles = append(cycles, 1000*time.Since(cycleAt).Seconds())
 					}
-					if m.Time == 0 {
+					switch m.Time {
+					case 0:
 						before = heap()
-					} else if m.Time == s.Limit {
+					case s.Limit:
 						after = heap()
 					}
 					cycleAt = time.Now()
@@ -95,7 +96,8 @@ func BenchmarkBacklog(b *testing.B) {
 			}
 
 			for b.Loop() {
-				if _, err := stack.Run(s, stack.Options{State: b.TempDir(), Onlookers: []func(local.Message){watch}}); err != nil {
+				_, err := stack.Run(s, stack.Options{State: b.TempDir(), Onlookers: []func(local.Message){watch}})
+				if err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -15,6 +15,10 @@ import (
 const powered = yard +
 	"maintain: {battery: {driving: 10m, standing: 40m, charging: 5m, dock: F, do: dock, undo: undock}}\n"
 
+func roadsOf(s *scenario.Scenario) *sim.Roads {
+	return sim.NewRoads(navigator.NewAtlas(s.Site, s.Robot.Model), s.Site)
+}
+
 // playCoarse returns the result, and the steps that were taken up.
 func playCoarse(t *testing.T, text string) (*stack.Result, string) {
 	t.Helper()
@@ -23,7 +27,7 @@ func playCoarse(t *testing.T, text string) (*stack.Result, string) {
 		t.Fatal(err)
 	}
 	s := file.Scenario
-	result, err := stack.Run(s, stack.Options{Roads: sim.NewRoads(navigator.NewAtlas(s.Site, s.Robot.Model), s.Site)})
+	result, err := stack.Run(s, stack.Options{Roads: roadsOf(s)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,9 +50,11 @@ func TestTheReserveIsKeptWhateverGoesWrong(t *testing.T) {
 		"a battery that lasts half as long as is said": {
 			patrol + "world: {battery: {driving: 5m, standing: 20m}}", "do dock"},
 		"docking that fails at first": {
-			"missions: [task: {goto: C}]\nworld: {battery: {charge: 27%}, skills: {dock: {hangs: [1]}}}", "do undock, goto C"},
+			"missions: [task: {goto: C}]\nworld: {battery: {charge: 27%}, skills: {dock: {hangs: [1]}}}",
+			"do undock, goto C"},
 		"a service that drains too fast": {
-			"missions: [task: {goto: C, service: 14m}]\nworld: {battery: {standing: 15m}}", "goto C, goto F, do dock"},
+			"missions: [task: {goto: C, service: 14m}]\nworld: {battery: {standing: 15m}}",
+			"goto C, goto F, do dock"},
 		"a wait that is resumed from the dock": {`missions:
   - task: {sequence: [goto: C, wait: 20m]}
   - {release: 2m, deadline: 15m, task: {goto: A, service: 12m}}`, "do undock, wait 20m"},
@@ -62,7 +68,8 @@ func TestTheReserveIsKeptWhateverGoesWrong(t *testing.T) {
 
 func TestAMissionBeyondTheBatteryFailsAndSaysSo(t *testing.T) {
 	result, steps := playCoarse(t, powered+"missions: [task: {goto: C, service: 1h}]")
-	if m := result.Missions[0]; m.Status != "failed" || !strings.Contains(m.Reason, "more charge") || steps != "" {
+	m := result.Missions[0]
+	if m.Status != "failed" || !strings.Contains(m.Reason, "more charge") || steps != "" {
 		t.Errorf("%+v, by %s", m, steps)
 	}
 }
@@ -70,7 +77,8 @@ func TestAMissionBeyondTheBatteryFailsAndSaysSo(t *testing.T) {
 func TestTheSimulatorTellsOfAReserveThatIsBroken(t *testing.T) {
 	result, _ := playCoarse(t, powered+"missions: [task: {sequence: [goto: C, {do: scan, takes: 5m}]}]\n"+
 		"world: {battery: {charge: 60%, driving: 8m, standing: 8m}}")
-	if result.Succeeded() || len(result.Breaches) == 0 || !strings.Contains(result.Breaches[0], "reserve of 20%") {
+	if result.Succeeded() || len(result.Breaches) == 0 ||
+		!strings.Contains(result.Breaches[0], "reserve of 20%") {
 		t.Errorf("%+v", result)
 	}
 }
@@ -84,7 +92,8 @@ func TestTheHospitalsMorningIsDrivenInFull(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if last := result.Decisions[len(result.Decisions)-1]; result.Achieved() != 3 || result.Missions[0].Rounds != 1 ||
+	last := result.Decisions[len(result.Decisions)-1]
+	if result.Achieved() != 3 || result.Missions[0].Rounds != 1 ||
 		result.Collisions+len(result.Breaches) > 0 || last.Step != "do dock" {
 		t.Errorf("%+v, %v, and last %+v", result.Missions, result.Breaches, last)
 	}

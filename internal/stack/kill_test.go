@@ -18,8 +18,6 @@ import (
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/state"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
-	"github.com/milou-robot/milou/sim"
 )
 
 const kills, perLife = 200, 2
@@ -47,7 +45,7 @@ func TestOneLife(t *testing.T) {
 
 	names := map[uint64]string{}
 	_, err = stack.Run(file.Scenario, stack.Options{
-		State: folder, Roads: sim.NewRoads(navigator.NewAtlas(file.Scenario.Site, file.Model()), file.Scenario.Site),
+		State: folder, Roads: roadsOf(file.Scenario),
 		Onlookers: []func(local.Message){func(message local.Message) {
 			switch body := message.Body.(type) {
 			case msgs.MissionGoal:

@@ -126,7 +126,8 @@ func (r *run) close(cut string) {
 		switch {
 		case r.result.Missions[index].Status != "":
 		case r.State != "":
-			r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "first; it stays in the journal"})
+			r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled,
+				Reason: "first; it stays in the journal"})
 		default:
 			u.amend(msgs.AmendRequest{Mission: r.id(index), Cancel: true, Force: true}, func(msgs.AmendResponse) {})
 		}

@@ -14,14 +14,14 @@ import (
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
 )
 
 const yard = `
 site:
   bounds: [0, 0, 16, 10]
-  places: {A: {at: [1, 1]}, B: {at: [15, 1]}, C: {at: [15, 9]}, D: {at: [1, 9]}, E: {at: [8, 5]}, F: {at: [6, 2]}}
+  places: {A: {at: [1, 1]}, B: {at: [15, 1]}, C: {at: [15, 9]}, D: {at: [1, 9]},
+    E: {at: [8, 5]}, F: {at: [6, 2]}}
 robots: [{model: nomad200, start: [8, 1, 0]}]
 skills: {scan: {takes: 15s}, grip: {takes: 5s, timeout: 20s}, dock: {takes: 4s}, undock: {takes: 2s}}
 limit: 12h
@@ -40,7 +40,8 @@ func (w whim) sometimes(times int, format string, args ...any) string {
 
 func (w whim) task(depth int) string {
 	opens := w.IntN(200)
-	extras := w.sometimes(12, ", window: [%d, %d]", opens, opens+20+w.IntN(400)) + w.sometimes(8, ", quality: 0.5")
+	extras := w.sometimes(12, ", window: [%d, %d]", opens, opens+20+w.IntN(400)) +
+		w.sometimes(8, ", quality: 0.5")
 	if depth > 0 {
 		parts := make([]string, 1+w.IntN(3))
 		for i := range parts {
@@ -65,7 +66,8 @@ func (w whim) task(depth int) string {
 func (w whim) scenario() string {
 	text, world := yard, "skills: {grip: {fails: [2, 3, 7], hangs: [5]}, scan: {takes: [10, 22]}}"
 	if w.IntN(3) == 0 {
-		text += "maintain: {battery: {driving: 15m, standing: 1h, charging: 5m, dock: F, do: dock, undo: undock}}\n"
+		text += "maintain: {battery: {driving: 15m, standing: 1h, charging: 5m," +
+			" dock: F, do: dock, undo: undock}}\n"
 		world += fmt.Sprintf(", battery: {charge: %d%%}", 30+w.IntN(70))
 	}
 	text += "world: {" + world + "}\nmissions:\n"
@@ -75,13 +77,15 @@ func (w whim) scenario() string {
 		release += w.IntN(2) * w.IntN(90)
 		rest := w.sometimes(6, ", every: %d, times: 3", 210+w.IntN(300))
 		if rest == "" && len(linkable) > 0 {
-			rest = w.sometimes(3, ", %s: m%d", []string{"needs", "after"}[w.IntN(2)], linkable[w.IntN(len(linkable))])
+			rest = w.sometimes(3, ", %s: m%d", []string{"needs", "after"}[w.IntN(2)],
+				linkable[w.IntN(len(linkable))])
 		}
 		if !strings.Contains(rest, "every") {
 			linkable = append(linkable, i)
 		}
 		change := []string{"cancel: true", "importance: 9", "deadline: 100"}[w.IntN(3)]
-		text += fmt.Sprintf("  - {name: m%d, importance: %d, release: %d%s%s%s, task: %s}\n", i, w.IntN(5), release,
+		text += fmt.Sprintf("  - {name: m%d, importance: %d, release: %d%s%s%s, task: %s}\n", i, w.IntN(5),
+			release,
 			w.sometimes(2, ", deadline: %d", 40+w.IntN(400)), rest,
 			w.sometimes(5, ", changes: [{at: %d, %s}]", release+w.IntN(150), change), w.task(w.IntN(4)))
 	}
@@ -126,7 +130,8 @@ func (s *scrutineer) checkPlace(id string, done []int32) {
 	last := int(done[len(done)-1])
 
 	for _, step := range slices.Backward(done) {
-		if node := tree.Nodes[step]; node.Kind == msgs.TaskGoto && (int(step) == last || tree.Precedes(int(step), last)) {
+		node := tree.Nodes[step]
+		if node.Kind == msgs.TaskGoto && (int(step) == last || tree.Precedes(int(step), last)) {
 			if dx, dy := s.pose.Position.X-node.Place.X, s.pose.Position.Y-node.Place.Y; dx*dx+dy*dy > 0.1 {
 				s.faults = append(s.faults, fmt.Sprintf("%s did step %d away from %s", id, last, node.Place))
 			}
@@ -168,11 +173,13 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 			continue
 		}
 		if roads == nil {
-			roads = sim.NewRoads(navigator.NewAtlas(file.Scenario.Site, file.Model()), file.Scenario.Site)
+			roads = roadsOf(file.Scenario)
 		}
 
-		s := &scrutineer{Scenario: file.Scenario, progress: map[string]msgs.Progress{}, firstAt: map[string]float64{}}
-		result, err := stack.Run(s.Scenario, stack.Options{Seed: seed, Roads: roads, Onlookers: []func(local.Message){s.see}})
+		s := &scrutineer{Scenario: file.Scenario, progress: map[string]msgs.Progress{},
+			firstAt: map[string]float64{}}
+		result, err := stack.Run(s.Scenario, stack.Options{Seed: seed, Roads: roads,
+			Onlookers: []func(local.Message){s.see}})
 		if err != nil {
 			t.Fatal(err)
 		}

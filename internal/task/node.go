@@ -94,7 +94,8 @@ func resolveSkill(node *msgs.TaskNode, s *site.Site) error {
 
 	node.Arguments = cmp.Or(node.Arguments, skill.Arguments)
 	if len(node.Arguments) > MaxArguments {
-		return fmt.Errorf("the arguments of skill %s are over %d KiB, which is the limit", skill.Name, MaxArguments>>10)
+		return fmt.Errorf("the arguments of skill %s are over %d KiB, which is the limit", skill.Name,
+			MaxArguments>>10)
 	}
 	if node.Arguments != "" && json.Unmarshal([]byte(node.Arguments), new(map[string]any)) != nil {
 		return fmt.Errorf("the arguments of skill %s are not a JSON object", skill.Name)

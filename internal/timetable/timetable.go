@@ -88,7 +88,8 @@ func (t *Timetable) see(message local.Message) {
 	now := float64(message.Time.Milliseconds()) / 1000
 	switch body := message.Body.(type) {
 	case msgs.Agenda:
-		t.note(Activity{Start: now, Kind: body.Activity, Mission: body.Mission, Step: body.Step, Reason: body.Reason})
+		t.note(Activity{Start: now, Kind: body.Activity, Mission: body.Mission, Step: body.Step,
+			Reason: body.Reason})
 	case msgs.BatteryState:
 		t.Battery = append(t.Battery, [2]float64{now, float64(body.Percentage)})
 	}

@@ -169,7 +169,8 @@ func (b *builder) build(from ast.Node) *node {
 	case *ast.NullNode, *ast.CommentGroupNode:
 	default:
 		n.shape, n.text = scalar, from.GetToken().Value
-		n.bare = !slices.Contains([]token.Type{token.SingleQuoteType, token.DoubleQuoteType}, from.GetToken().Type)
+		n.bare = !slices.Contains([]token.Type{token.SingleQuoteType, token.DoubleQuoteType},
+			from.GetToken().Type)
 	}
 	return n
 }

@@ -169,3 +169,25 @@ func (d *Node) lose(s step, what string) {
 	d.decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: "a call was cut off", Reason: reason}, s)
 	d.endRound(s.mission, msgs.MissionFailed, reason)
 }
+
+// spare keeps off the skills that the present step does without, and lends the
+// wheels to a skill that drives. It leaves the first as they are for a moment
+// between steps.
+func (d *Node) spare() {
+	var message msgs.SkillSwitch
+	switch i := d.intention; {
+	case i != nil:
+		message.Off = i.task().Without
+		message.LendWheels = i.call.cancel != nil && !i.call.timedOut && !i.call.halted && d.skill(i.step).Drives
+	case len(d.events) > 0 || d.review != nil:
+		message.Off = d.spared.Off
+	}
+
+	if len(message.Off) > 0 || message.LendWheels || len(d.spared.Off) > 0 || d.spared.LendWheels {
+		if message.Lease = silence; message.LendWheels {
+			message.Lease = lease
+		}
+		d.switchSkills(message)
+	}
+	d.spared = message
+}

@@ -32,7 +32,8 @@ func TestAnotherMethodIsTriedWhenTheBestFails(t *testing.T) {
 	s := newStage(t, "{name: m, task: {sequence: [goto: A, any: [{do: glance, quality: 0.5}, {do: scan}]]}}")
 	s.answers["scan"] = []*msgs.SkillResult{jammed}
 
-	s.expect(t, "0s adopt goto A", "10s adopt do scan", "70s give up do scan", "70s adopt do glance", "75s m achieved")
+	s.expect(t, "0s adopt goto A", "10s adopt do scan", "70s give up do scan", "70s adopt do glance",
+		"75s m achieved")
 	if quality := s.results["m"].Quality; quality != 0.5 {
 		t.Errorf("the quality is %g", quality)
 	}
@@ -42,15 +43,18 @@ func TestACheaperMethodMakesRoomForAnotherMission(t *testing.T) {
 	s := newStage(t,
 		"{name: m, deadline: 80s, task: {sequence: [goto: A, any: [{do: scan}, {do: glance, quality: 0.5}]]}}",
 		"{name: other, deadline: 48s, task: {goto: C}}")
-	s.expect(t, "0s adopt goto A", "10s adopt do glance", "15s m achieved", "15s adopt goto C", "35s other achieved")
+	s.expect(t, "0s adopt goto A", "10s adopt do glance", "15s m achieved", "15s adopt goto C",
+		"35s other achieved")
 	mentions(t, s.decisions[1].Reason, "method of quality 0.5")
 }
 
 func TestAnEmergencyTaskServesOnceTheWholeNoLongerFits(t *testing.T) {
-	s := newStage(t, "{name: m, deadline: 100s, task: {sequence: [goto: A, goto: C, do: scan], emergency: {do: ring}}}",
+	s := newStage(t, "{name: m, deadline: 100s, task: {sequence: [goto: A, goto: C, do: scan],"+
+		" emergency: {do: ring}}}",
 		"{name: urgent, importance: 9, release: 12s, deadline: 40s, task: {goto: B}}")
 	s.RunUntil(time.Hour)
-	if result := s.results["m"]; !result.Succeeded() || result.Quality != 0.2 || !s.results["urgent"].Succeeded() {
+	result := s.results["m"]
+	if !result.Succeeded() || result.Quality != 0.2 || !s.results["urgent"].Succeeded() {
 		t.Errorf("%+v: %v", result, s.story)
 	}
 	s.expectCalls(t, "ring")
@@ -103,7 +107,8 @@ func TestNeitherAGreaterMissionNorAnEmergencyTaskTakesALoadsPlace(t *testing.T) 
 }
 
 func TestAMissionThatLeavesItsLoadAboardIsNotAchieved(t *testing.T) {
-	s := newStage(t, "{name: m, task: {any: [sequence: [{goto: A, loads: true}, {do: grip, unloads: true}], goto: Lab]}}")
+	s := newStage(t, "{name: m, task: {any: [sequence: [{goto: A, loads: true}, {do: grip, unloads: true}],"+
+		" goto: Lab]}}")
 	s.answers["grip"] = []*msgs.SkillResult{jammed}
 	s.RunUntil(time.Hour)
 	mentions(t, s.results["m"].Status+s.results["m"].Reason, msgs.MissionFailed, "still carries its load")

@@ -83,7 +83,8 @@ func (d *Node) goOn(now time.Duration) {
 		next = opening(stops[0].Visit)
 	}
 
-	d.takeUp(now, msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: d.doneText, Reason: d.explainNext(next)}, next)
+	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: d.doneText, Reason: d.explainNext(next)}
+	d.takeUp(now, decision, next)
 	for i, e := range d.events {
 		d.events[i].routine = e.routine || e.text == d.doneText
 	}

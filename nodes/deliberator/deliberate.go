@@ -186,14 +186,16 @@ func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
 	s, leave := opening(first.Visit), d.departure(first)
 	switch c := first.Charging; {
 	case c != nil && !d.power.charging():
-		return d.goCharge(now, fmt.Sprintf("the battery is at %s and its reserve is %s; it is to charge to %s before %s",
+		return d.goCharge(now, fmt.Sprintf("the battery is at %s and its reserve is %s;"+
+			" it is to charge to %s before %s",
 			percent(d.power.level), percent(d.Site.Reserve.Share), percent(c.Level), s))
 	case leave > inSeconds(now+msgs.Cycle) && c != nil:
 		d.wake(travel.Span(leave), "the battery has enough charge")
 		return step{}, fmt.Sprintf("it charges to %s before %s", percent(c.Level), s), false
 	case leave > inSeconds(now+msgs.Cycle) && (i == nil || i.step != s):
 		d.wake(travel.Span(leave), "it is time for "+s.String())
-		return step{}, fmt.Sprintf("%s is not due to start for %s", s, words.Seconds(first.Start-inSeconds(now))), false
+		wait := words.Seconds(first.Start - inSeconds(now))
+		return step{}, fmt.Sprintf("%s is not due to start for %s", s, wait), false
 	}
 
 	if d.power.docked && d.dockFailed(now) {

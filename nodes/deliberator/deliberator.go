@@ -221,28 +221,6 @@ func (d *Node) tick() {
 	d.flush()
 }
 
-// spare keeps off the skills that the present step does without, and lends the
-// wheels to a skill that drives. It leaves the first as they are for a moment
-// between steps.
-func (d *Node) spare() {
-	var message msgs.SkillSwitch
-	switch i := d.intention; {
-	case i != nil:
-		message.Off = i.task().Without
-		message.LendWheels = i.call.cancel != nil && !i.call.timedOut && !i.call.halted && d.skill(i.step).Drives
-	case len(d.events) > 0 || d.review != nil:
-		message.Off = d.spared.Off
-	}
-
-	if len(message.Off) > 0 || message.LendWheels || len(d.spared.Off) > 0 || d.spared.LendWheels {
-		if message.Lease = silence; message.LendWheels {
-			message.Lease = lease
-		}
-		d.switchSkills(message)
-	}
-	d.spared = message
-}
-
 // believe takes in the navigator's word on the present intention.
 func (d *Node) believe(status msgs.NavigatorStatus) {
 	i, now := d.intention, d.clock.now()

@@ -25,7 +25,8 @@ func (d *Node) takes(skill string) float64 {
 
 // chore returns a mission of the deliberator's own, with some steps in sequence.
 func (d *Node) chore(steps ...msgs.TaskNode) *mission {
-	goal := msgs.MissionGoal{Name: choreName, Task: append([]msgs.TaskNode{{Kind: msgs.TaskSequence}}, steps...)}
+	root := []msgs.TaskNode{{Kind: msgs.TaskSequence}}
+	goal := msgs.MissionGoal{Name: choreName, Task: append(root, steps...)}
 	tree, _ := task.New(goal.Task, d.Site) // the site has been checked
 	m := newMission(goal, tree, standing{Released: d.clock.now(), Due: never})
 	m.chore = true

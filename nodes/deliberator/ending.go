@@ -65,7 +65,8 @@ func (d *Node) conclude(m *mission) {
 	case m.state.Over(0) && m.stranded():
 		d.endRound(m, msgs.MissionFailed, "it was finished by another branch than that which took on a load")
 	case m.state.Over(0) && late:
-		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+words.Span(d.clock.now()-m.Due)+" late")
+		by := words.Span(d.clock.now() - m.Due)
+		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+by+" late")
 	case m.state.Over(0) && m.Tardy:
 		d.endRound(m, msgs.MissionExpired, "a window closed while it carried a load; it was finished late")
 	case m.state.Over(0):

@@ -21,8 +21,8 @@ type event struct {
 type events []event
 
 // post keeps the events in order: any that are not routine first, and of those the most important.
-func (e *events) post(new event) {
-	*e = append(*e, new)
+func (e *events) post(latest event) {
+	*e = append(*e, latest)
 	rank := func(of event) float64 {
 		if of.routine {
 			return -1

@@ -57,7 +57,9 @@ func (d *Node) explainNext(s step) string {
 	}
 
 	reason := "the next step of " + m.name
-	better := func(node int) bool { return m.tree.Nodes[node].Quality > quality && !m.tree.Precedes(s.node, node) }
+	better := func(node int) bool {
+		return m.tree.Nodes[node].Quality > quality && !m.tree.Precedes(s.node, node)
+	}
 	if quality < m.Quality && slices.ContainsFunc(m.tree.Next(m.state), better) {
 		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
 			words.Degree(quality))

@@ -74,7 +74,8 @@ func (s *Saved) Knows(id string) bool { return s != nil && (s.goals[id] != nil |
 
 // Read decodes a journal's entries.
 func Read(entries map[string][]byte) (*Saved, error) {
-	s := &Saved{goals: map[string]*msgs.MissionGoal{}, standings: map[string]*standing{}, pasts: map[string]*past{}}
+	s := &Saved{goals: map[string]*msgs.MissionGoal{}, standings: map[string]*standing{},
+		pasts: map[string]*past{}}
 	for key, value := range entries {
 		var into any = &s.head
 		switch _, id, _ := strings.Cut(key, "/"); strings.TrimSuffix(key, id) {

@@ -159,7 +159,8 @@ func (d *Node) identify(mentions []string) (ids []string, _ error) {
 		if d.byID[id] == nil && d.history.byID[id] == nil {
 			named, ok := d.history.lastNamed[id]
 			if !ok {
-				return nil, fmt.Errorf("it is linked to %q, which is no mission's id or name; send that one first", id)
+				return nil, fmt.Errorf("it is linked to %q, which is no mission's id or name; send that one first",
+					id)
 			}
 			id = named
 		}

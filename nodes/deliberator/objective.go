@@ -34,8 +34,9 @@ func (o *objective) comesAfter(other *objective) {
 func (o *objective) unlink() {
 	isThis := func(other *objective) bool { return other == o }
 	for _, other := range slices.Concat(o.need, o.neededFor, o.before, o.after) {
-		other.need, other.neededFor = slices.DeleteFunc(other.need, isThis), slices.DeleteFunc(other.neededFor, isThis)
-		other.before, other.after = slices.DeleteFunc(other.before, isThis), slices.DeleteFunc(other.after, isThis)
+		for _, links := range []*[]*objective{&other.need, &other.neededFor, &other.before, &other.after} {
+			*links = slices.DeleteFunc(*links, isThis)
+		}
 	}
 	o.need, o.neededFor, o.before, o.after = nil, nil, nil, nil
 }

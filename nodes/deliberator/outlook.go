@@ -79,11 +79,12 @@ func (d *Node) tell() {
 func (d *Node) misfit(m *mission, rough bool) outlook {
 	for _, need := range m.root().need {
 		if !d.tour.Has(&need.mission.job) {
-			return outlook{misfit: fmt.Sprintf("it needs mission %s, which does not fit", need.mission.name), rough: rough}
+			return outlook{misfit: fmt.Sprintf("it needs mission %s, which does not fit", need.mission.name),
+				rough: rough}
 		}
 	}
 	if alone := d.world.Alone(&m.job); alone != nil {
-		return outlook{misfit: d.explainCrowding(m, alone), crowded: true, rough: rough}
+		return outlook{misfit: d.explainCrowding(alone), crowded: true, rough: rough}
 	}
 	if d.beyondBattery(m) {
 		return outlook{forEver: true, rough: rough,
@@ -130,7 +131,8 @@ func (d *Node) explainHopeless(m *mission) string {
 	if alone := d.world.Quickest(&m.job); alone != nil {
 		finish, _ := alone.Finish(&m.job)
 		now := inSeconds(d.clock.now())
-		reason := fmt.Sprintf("it needs %s, and has %s", words.Seconds(finish-now), words.Seconds(max(0, due-now)))
+		reason := fmt.Sprintf("it needs %s, and has %s", words.Seconds(finish-now),
+			words.Seconds(max(0, due-now)))
 		if slices.ContainsFunc(alone.Stops(), func(s schedule.Stop) bool { return s.Charging != nil }) {
 			reason += "; that counts the time to charge"
 		}
@@ -141,7 +143,7 @@ func (d *Node) explainHopeless(m *mission) string {
 }
 
 // explainCrowding names the missions that take the time which one would need.
-func (d *Node) explainCrowding(m *mission, alone *schedule.Tour) string {
+func (d *Node) explainCrowding(alone *schedule.Tour) string {
 	const mostNamed = 3
 
 	own := alone.Stops()

@@ -117,7 +117,8 @@ func (d *Node) levelOff(now time.Duration) {
 func (d *Node) mustGoHome(now time.Duration) bool {
 	b := d.battery(now, now)
 	home := d.travel.Leg(travel.Robot, b.Dock, inSeconds(now)).Time + b.Docking
-	return b.Level-b.Driving*home < b.Reserve+noticeable/2 && b.Standing*(d.intention.until-now).Seconds() > noticeable/2
+	return b.Level-b.Driving*home < b.Reserve+noticeable/2 &&
+		b.Standing*(d.intention.until-now).Seconds() > noticeable/2
 }
 
 func (d *Node) learnDrain(level float64, span time.Duration) {

@@ -93,7 +93,8 @@ func (d *Node) activity() string {
 	switch i := d.intention; {
 	case i != nil:
 		return [...]string{
-			driving: msgs.ActivityDrive, early: msgs.ActivityIdle, staying: msgs.ActivityStay, calling: msgs.ActivityCall,
+			driving: msgs.ActivityDrive, early: msgs.ActivityIdle, staying: msgs.ActivityStay,
+			calling: msgs.ActivityCall,
 		}[i.phase]
 	case d.power.docked:
 		return msgs.ActivityCharge
@@ -131,7 +132,8 @@ func (d *Node) feedBack(m *mission) {
 		ExpectedFinish: m.expectedFinish(now), Misfit: m.outlook.misfit, Rough: m.outlook.rough,
 		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
-	feedback.Progress.Done, feedback.Progress.Failed = slices.Clip(m.Progress.Done), slices.Clip(m.Progress.Failed)
+	feedback.Progress.Done = slices.Clip(m.Progress.Done)
+	feedback.Progress.Failed = slices.Clip(m.Progress.Failed)
 	inHand := i != nil && i.mission == m
 	if inHand {
 		feedback.Step, feedback.Reason = i.String(), i.reason

@@ -15,14 +15,16 @@ import (
 )
 
 func TestAMissionIsAnsweredAtOnceAndThenFirmly(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C, service: 20s}}", "{name: hopeless, deadline: 10s, task: {goto: B}}")
+	s := newStage(t, "{name: m, task: {goto: C, service: 20s}}",
+		"{name: hopeless, deadline: 10s, task: {goto: B}}")
 	s.RunUntil(0)
 	if first := s.feedback[0]; !first.Rough || math.Abs(first.ExpectedFinish-50) > 2 {
 		t.Errorf("at once: %+v", first)
 	}
 
 	s.RunUntil(time.Second)
-	if firm := s.told("m"); firm.Rough || math.Abs(firm.ExpectedFinish-50) > 1 || !math.IsInf(s.told("hopeless").ExpectedFinish, 1) {
+	firm := s.told("m")
+	if firm.Rough || math.Abs(firm.ExpectedFinish-50) > 1 || !math.IsInf(s.told("hopeless").ExpectedFinish, 1) {
 		t.Errorf("then: %+v", firm)
 	}
 	mentions(t, s.told("hopeless").Misfit, "it needs 20 s, and has 10 s")
@@ -31,10 +33,12 @@ func TestAMissionIsAnsweredAtOnceAndThenFirmly(t *testing.T) {
 
 func TestADisplacedMissionReturnsWhenRoomAppears(t *testing.T) {
 	s := newStage(t, "{name: small, deadline: 30s, task: {goto: A}}",
-		"{name: great, importance: 5, release: 1s, deadline: 30s, changes: [{at: 6s, cancel: true}], task: {goto: Lab}}")
+		"{name: great, importance: 5, release: 1s, deadline: 30s,"+
+			" changes: [{at: 6s, cancel: true}], task: {goto: Lab}}")
 	s.RunUntil(3 * time.Second)
 	mentions(t, s.told("small").Misfit, "the time goes to great")
-	s.expect(t, "0s adopt goto A", "1s switch goto Lab", "6s great cancelled", "6s adopt goto A", "20s small achieved")
+	s.expect(t, "0s adopt goto A", "1s switch goto Lab", "6s great cancelled", "6s adopt goto A",
+		"20s small achieved")
 }
 
 func TestAnIdleRobotTriesALongShot(t *testing.T) {
@@ -114,7 +118,8 @@ func TestLinksOrderMissionsAndANeedThatFailsTakesItsDependant(t *testing.T) {
 	s.RunUntil(500 * time.Millisecond)
 	mentions(t, s.told("sequel").Misfit, "it needs mission doomed, which does not fit")
 
-	s.expect(t, "0s adopt goto C", "1s doomed expired", "1s sequel failed", "30s far achieved", "30s adopt goto A",
+	s.expect(t, "0s adopt goto C", "1s doomed expired", "1s sequel failed", "30s far achieved",
+		"30s adopt goto A",
 		"50s near achieved")
 	mentions(t, s.results["sequel"].Reason, "doomed, which ended as expired")
 }
@@ -124,7 +129,8 @@ func TestANewImportanceChangesWhatIsServed(t *testing.T) {
 		"{name: b, deadline: 35s, changes: [{at: 3s, importance: 7}], task: {goto: B}}")
 	s.expect(t, "0s adopt goto C", "3s switch goto B", "26s b achieved", "35s a expired")
 
-	for want, name := range map[string]string{"has ended already, as expired": "a", "no mission has the id or name": "z"} {
+	for want, name := range map[string]string{"has ended already, as expired": "a",
+		"no mission has the id or name": "z"} {
 		mentions(t, s.amend(msgs.AmendRequest{Mission: name, Cancel: true}).Message, want)
 	}
 }
@@ -145,12 +151,15 @@ func TestALongTaskIsPlannedOnlyAsItDrawsNear(t *testing.T) {
 	for _, activity := range timetable.Activities {
 		kinds[activity.Kind] = true
 	}
-	if !kinds[msgs.ActivityControl] || !kinds[msgs.ActivityPlan] || !kinds[msgs.ActivityDrive] || !kinds[msgs.ActivityStay] {
+	if !kinds[msgs.ActivityControl] || !kinds[msgs.ActivityPlan] || !kinds[msgs.ActivityDrive] ||
+		!kinds[msgs.ActivityStay] {
 		t.Errorf("the timetable has only %v", kinds)
 	}
 
-	second := board.Objectives[slices.IndexFunc(board.Objectives, func(o msgs.Objective) bool { return o.Name == "m/4" })]
-	if !second.Expanded || second.Father != "m/0" || !cmp.Equal(second.Need, []string{"m/1"}) || board.Objectives[99].Expanded {
+	second := board.Objectives[slices.IndexFunc(board.Objectives,
+		func(o msgs.Objective) bool { return o.Name == "m/4" })]
+	if !second.Expanded || second.Father != "m/0" || !cmp.Equal(second.Need, []string{"m/1"}) ||
+		board.Objectives[99].Expanded {
 		t.Errorf("%+v, and then %+v", second, board.Objectives[99])
 	}
 	if s.RunUntil(time.Hour); !s.results["m"].Succeeded() {

@@ -153,7 +153,7 @@ func (d *Node) join(a, b *schedule.Visit) *schedule.Visit {
 	v.Opens, v.Closes = max(a.Opens, b.Opens-lead-idle), min(a.Closes, b.Closes-lead)
 	v.Service, v.Driven = lead+idle+b.Service, a.Driven+leg.Time+b.Driven
 	v.Doubt += b.Doubt + d.travel.Doubt()*leg.Time
-	v.Quality, v.Steps = min(a.Quality, b.Quality), append(a.Steps, b.Steps...)
+	v.Quality, v.Steps = min(a.Quality, b.Quality), append(v.Steps, b.Steps...)
 	if b.Exit != schedule.Here {
 		v.Exit = b.Exit
 	}

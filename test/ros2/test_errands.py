@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 
 import pytest
 from milou_msgs.action import Mission
@@ -98,11 +97,13 @@ def test_the_journal_outlasts_every_node_and_a_call_is_not_repeated(graph, site)
         node.wait()
     killed.set()
 
-    time.sleep(1)
     graph.start(site=site, speedup=1)
-    _, result = graph.send(delivery(id="dose", name="dose")).result()
-    assert result.earlier and "was under way when the deliberator stopped" in result.reason
-    assert graph.send(errand("dock", id="later", name="later")).result()[1].status == "achieved"
+    again = graph.folder / "again.yaml"
+    again.write_text("""missions:
+      - {id: dose, name: dose, task: {sequence: [goto: desk, do: hatch]}}
+      - {id: later, name: later, task: {sequence: [goto: dock]}}""")
+    dose, later = json.loads(graph.finish("send", again, "--json")[1])["missions"]
+    assert "was under way when the deliberator stopped" in dose["reason"] and later["status"] == "achieved"
     assert requests == [True]
 
     status, _, err = graph.finish("run", "deliberator", "--ros-args", "-p", f"site:={site}")

@@ -32,7 +32,9 @@ type amendCommand struct {
 }
 
 func (c *amendCommand) Run(ros rosArgs) error {
-	request := msgs.AmendRequest{SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline)}
+	request := msgs.AmendRequest{
+		SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
+	}
 	if request.SetImportance = c.Importance != nil; request.SetImportance {
 		request.Importance = *c.Importance
 	}

@@ -19,7 +19,7 @@ type benchCommand struct {
 	Errands  errandsCommand  `cmd:"" help:"Drive random errands on ROS maps. Exits 1 after a collision."`
 	Missions missionsCommand `cmd:"" help:"Compare strategies under more missions than a robot can serve."`
 	Overload overloadCommand `cmd:"" help:"Compare the whole stack with the best order, found by brute force."`
-	OPTW     optwCommand     `cmd:"" name:"optw" help:"Give the scheduler instances of orienteering with time windows."`
+	OPTW     optwCommand     `cmd:"" name:"optw" help:"Run the scheduler on orienteering with time windows."`
 }
 
 // report is the result of a benchmark.
@@ -38,7 +38,7 @@ func (o output) print(r report, err error) error {
 
 type missionsCommand struct {
 	output
-	Full       bool     `help:"Drive with the whole stack, and not in the coarse world. It takes about an hour."`
+	Full       bool     `help:"Drive with the whole stack, which takes most of an hour."`
 	Strategies []string `name:"strategy" default:"amsia,imp,edf,fifo" enum:"amsia,imp,edf,fifo" help:"${enum}"`
 	Samples    int      `default:"5" help:"Samples of each condition."`
 	Length     span     `default:"15000s" placeholder:"TIME" help:"Of a sample, after its warm-up."`

@@ -51,7 +51,8 @@ func (c *driveCommand) Run(known drivers.Set, own []skill.Skill) error {
 		}
 		return devices, err
 	}
-	return c.play(filepath.Base(c.Scenario), file, stack.Options{World: floor, Skills: own, Interrupt: ctx.Done()})
+	return c.play(filepath.Base(c.Scenario), file,
+		stack.Options{World: floor, Skills: own, Interrupt: ctx.Done()})
 }
 
 type doctorCommand struct {
