@@ -44,7 +44,7 @@ func readText(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: cannot read it: %w", path, yamlfile.Cause(err))
 	}
-	return string(text), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
 
 // readInstance reads two lines of header, and then one for each node.
@@ -123,20 +123,29 @@ func readBestKnown(path string) (map[string]float64, error) {
 		return nil, err
 	}
 
-	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	table := csv.NewReader(strings.NewReader(text))
+	table.FieldsPerRecord = -1
 
 	bests := map[string]float64{}
-	for i, row := range rows {
-		score, err := strconv.ParseFloat(strings.TrimSpace(row[len(row)-1]), 64)
-		if err != nil && i > 0 {
-			return nil, &yamlfile.Problem{
-				File: path, Line: i + 1, Column: 1, Message: `a row is "instance,score", with a comma between`,
-			}
+	for first := true; ; first = false {
+		row, err := table.Read()
+		if errors.Is(err, io.EOF) {
+			return bests, nil
 		}
-		bests[strings.TrimSpace(row[0])] = score
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if strings.TrimSpace(strings.Join(row, "")) == "" {
+			continue
+		}
+
+		written := strings.TrimSpace(append(row, "")[1])
+		score, err := strconv.ParseFloat(written, 64)
+		if err == nil && geom.Finite(score) {
+			bests[strings.TrimSpace(row[0])] = score
+		} else if line, _ := table.FieldPos(0); !first {
+			return nil, &yamlfile.Problem{File: path, Line: line, Column: 1, Message: fmt.Sprintf(
+				`the score %.30q is not a number; a row is "instance,score"`, written)}
+		}
 	}
-	return bests, nil
 }

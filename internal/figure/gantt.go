@@ -25,7 +25,10 @@ const (
 	longestLabel = 28
 )
 
-var pale = color.RGBA{0xe4, 0xe4, 0xe4, 0xff}
+var (
+	pale = color.RGBA{0xe8, 0xe8, 0xe8, 0xff}
+	dim  = color.RGBA{0xbc, 0xbc, 0xbc, 0xff}
+)
 
 // legend gives each kind of activity its colour.
 var legend = []struct {
@@ -37,7 +40,8 @@ var legend = []struct {
 	{msgs.ActivityStay, "service or wait", legColours[3]},
 	{msgs.ActivityIdle, "early", legColours[4]},
 	{msgs.ActivityCharge, "charging", legColours[2]},
-	{"", "from release to deadline", pale},
+	{"", "release to deadline", pale},
+	{"", "window", dim},
 }
 
 // gantt is a timetable with a lane for each mission, and one for the battery.
@@ -68,7 +72,7 @@ func Gantt(t *timetable.Timetable, path string, out io.Writer) error {
 	p.Add(layer(g.draw))
 
 	page, whole := newPage(path, laneHeight*vg.Length(max(g.lanes, 1))+axisBand+keyBand+2*pageMargin)
-	p.Draw(draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin, -pageMargin-keyBand))
+	p.Draw(draw.Crop(whole, 2*pageMargin, -2*pageMargin, pageMargin, -pageMargin-keyBand))
 	drawLegend(whole)
 
 	_, err := page.WriteTo(out)
@@ -79,14 +83,14 @@ func (g gantt) labels() (ticks plot.ConstantTicks) {
 	for i, m := range g.missions {
 		name := []rune(m.Name)
 		if len(name) > longestLabel {
-			name = append(name[:longestLabel-1], '…')
+			name = slices.Concat(name[:longestLabel/2], []rune("…"), name[len(name)-longestLabel/2:])
 		}
 		ticks = append(ticks, plot.Tick{Value: -float64(i),
 			Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
 	}
 	if first := float64(len(g.missions)); len(g.Battery) > 0 {
 		ticks = append(ticks, plot.Tick{Value: -first, Label: "dock "},
-			plot.Tick{Value: -first - 1.5, Label: "charge level "})
+			plot.Tick{Value: -first - 1.5, Label: "charge, 0 to 100% "})
 	}
 	return ticks
 }
@@ -94,7 +98,7 @@ func (g gantt) labels() (ticks plot.ConstantTicks) {
 func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	bar := func(colour color.Color, lane int, from, to float64, half vg.Length) {
-		left, middle := x(from), y(-float64(lane))
+		left, middle := min(x(from), c.Max.X), y(-float64(lane))
 		right := min(max(x(to), left+0.5), c.Max.X)
 		c.FillPolygon(colour, []vg.Point{
 			{X: left, Y: middle - half}, {X: right, Y: middle - half},
@@ -103,10 +107,15 @@ func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
 	}
 
 	for lane, m := range g.missions {
-		if m.Due > 0 {
-			bar(pale, lane, m.Release, m.Due, laneHeight/2-1.5)
+		for _, span := range m.Spans {
+			bar(pale, lane, span[0], span[1], laneHeight/2-1.5)
 		}
-		bar(faint, lane, m.Release, m.Release, laneHeight/2-1.5)
+		for _, window := range m.Windows {
+			bar(dim, lane, window[0], window[1], laneHeight/2-1.5)
+		}
+		for _, span := range m.Spans {
+			bar(ink, lane, span[0], span[0], laneHeight/2-1.5)
+		}
 	}
 
 	for _, a := range g.Activities {
@@ -154,10 +163,12 @@ func (g gantt) drawLevel(c draw.Canvas, x, y func(float64) vg.Length) {
 }
 
 func drawLegend(c draw.Canvas) {
-	const side, gap = 9, 14
+	const side, gap = 9, 10
 
 	style := lettering(9, ink, text.XLeft, text.YCenter)
-	at := vg.Point{X: 12 * pageMargin, Y: c.Max.Y - pageMargin - side}
+	at := vg.Point{X: pageMargin, Y: c.Max.Y - pageMargin - side}
+	c.FillText(style, at.Add(vg.Point{Y: 1}), "mission (importance)")
+	at.X += 12 * pageMargin
 	for _, entry := range legend {
 		c.DrawGlyphNoClip(draw.GlyphStyle{Color: entry.colour, Radius: side / 2.0, Shape: draw.BoxGlyph{}}, at)
 		c.FillText(style, at.Add(vg.Point{X: side, Y: 1}), entry.label)

@@ -73,7 +73,8 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 }
 
 func readMission(v yamlfile.Value, name string, s *site.Site) scenario.Mission {
-	v.Only("name", "id", "importance", "robot", "release", "deadline", "window", "every", "times",
+	misplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "window",
+		"every", "times",
 		"needs", "after", "changes", "task")
 
 	m := scenario.Mission{Release: v.Key("release").DurationOr(0), MissionGoal: msgs.MissionGoal{
@@ -100,7 +101,7 @@ func readMission(v yamlfile.Value, name string, s *site.Site) scenario.Mission {
 	m.Task = tree.nodes
 	for i, node := range m.Task {
 		if allowed := cmp.Or(m.Deadline, m.Every); allowed > 0 && node.Opens > allowed {
-			tree.values[i].Failf("this window opens after the mission's deadline of %s;"+
+			tree.values[i].Failf("this window opens after the mission or its round is due, at %s;"+
 				" both count from the release",
 				words.Span(allowed))
 		}

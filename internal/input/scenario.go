@@ -37,7 +37,7 @@ func defaultLimit(s *scenario.Scenario) time.Duration {
 }
 
 func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
-	top.Only(scenarioKeys...)
+	misplaced(top, scenarioHints).Only(scenarioKeys...)
 	if !top.Key("site").Given() {
 		top.Failf(`"site" is missing; give it a map or bounds, or the path of a site file`)
 	}

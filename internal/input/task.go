@@ -62,6 +62,7 @@ func (r *taskReader) read(v yamlfile.Value, parent int) {
 
 func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	stepKeys := slices.Concat(taskKeys[msgs.TaskGoto][:1], taskKeys[msgs.TaskDo])
+	misplaced(v, taskHints)
 	kind, value := v.Only(slices.Concat(task.Kinds, taskKeys[""], stepKeys)...).OneOf(task.Kinds...)
 	for _, key := range stepKeys {
 		if v.Has(key) && !slices.Contains(taskKeys[kind], key) {
@@ -168,10 +169,28 @@ func (r *taskReader) check() {
 	if r.site == elsewhere || r.values[0].Failed() {
 		return
 	}
-	_, err := task.New(r.nodes, r.site)
+	tree, err := task.New(r.nodes, r.site)
 	if flaw, ok := errors.AsType[*task.Flaw](err); ok {
 		r.values[flaw.Node].Failf("%v", err)
 	}
+
+	for step := 0; err == nil && step < len(r.nodes); step++ {
+		loaded := !r.nodes[step].Unloads
+		for other := 0; other < step && !loaded; other++ {
+			loaded = r.nodes[other].Loads && !r.underAll(tree, other, step)
+		}
+		if !loaded {
+			r.values[step].Warnf("this step unloads, and none that loads must come first; put both in a sequence")
+		}
+	}
+}
+
+// underAll reports whether it is an all that two steps part at.
+func (r *taskReader) underAll(tree *task.Tree, first, second int) bool {
+	for !tree.Within(second, first) {
+		first = int(r.nodes[first].Parent)
+	}
+	return r.nodes[first].Kind == msgs.TaskAll
 }
 
 func readSkills(v yamlfile.Value) (skills []string) {
@@ -192,6 +211,9 @@ func oneOrMore(v yamlfile.Value, most int) []yamlfile.Value {
 }
 
 func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
+	if v.IsList() {
+		v.Failf(`a goto has one place; write a position as in {at: [3, 4]}, and several gotos under "sequence"`)
+	}
 	if v.Given() && !v.IsScalar() {
 		place := readPlace(v, s)
 		return msgs.Place{X: place.At.X, Y: place.At.Y, Radius: place.Radius}

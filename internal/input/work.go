@@ -27,26 +27,24 @@ var (
 
 // readWork reads skills and maintenance goals, which stand in a site or beside it.
 func readWork(s *site.Site, inSite, beside yamlfile.Value) {
-	either := func(key string) yamlfile.Value {
-		if !beside.Has(key) {
-			return inSite.Key(key)
+	for _, v := range []yamlfile.Value{inSite, beside} {
+		for _, entry := range v.Key("skills").Entries(maxNamed) {
+			s.Skills = append(s.Skills, readSkill(entry, s))
 		}
-		if inSite.Has(key) {
-			beside.Key(key).Failf("%q is in the site too; keep one", key)
-		}
-		return beside.Key(key)
 	}
 
-	for _, entry := range either("skills").Entries(maxNamed) {
-		s.Skills = append(s.Skills, readSkill(entry, s))
+	maintain := inSite.Key("maintain")
+	if beside.Has("maintain") {
+		if maintain = beside.Key("maintain"); inSite.Has("maintain") {
+			maintain.Failf(`"maintain" is in the site too; keep one`)
+		}
 	}
-
-	maintain := either("maintain").Only("battery", "keep_out")
-	if maintain.Has("battery") {
-		s.Reserve = readReserve(maintain.Key("battery"), s)
-	}
+	maintain.Only("battery", "keep_out")
 	for _, item := range oneOrMore(maintain.Key("keep_out"), maxNamed) {
 		keepOut(item, s)
+	}
+	if maintain.Has("battery") {
+		s.Reserve = readReserve(maintain.Key("battery"), s)
 	}
 }
 
@@ -93,8 +91,14 @@ func readReserve(v yamlfile.Value, s *site.Site) *site.Reserve {
 	if r.Share > mostReserve {
 		v.Key("reserve").Failf("a reserve over %.0f%% leaves too little to work with", 100*mostReserve)
 	}
-	if _, ok := s.Place(r.Dock); !ok && !v.Failed() {
+	dock, ok := s.Place(r.Dock)
+	if !ok {
 		v.Key("dock").Failf("%s", words.Unknown("place", r.Dock, s.PlaceNames()))
+	}
+	for _, zone := range s.Zones {
+		if zone.Traversability == 0 && zone.Polygon.Contains(dock.At) {
+			v.Key("dock").Failf("the dock lies in zone %s, which the robot keeps out of; move one", zone.Name)
+		}
 	}
 
 	if !v.Key("driving").Given() || !v.Key("charging").Given() {
@@ -170,6 +174,9 @@ func readConduct(v yamlfile.Value) (c scenario.Conduct) {
 	calls := func(list yamlfile.Value) (numbers []int) {
 		if list.IsScalar() && list.Name() == "always" {
 			return []int{scenario.EveryCall}
+		}
+		if list.IsScalar() {
+			list.Failf(`list the calls by number, as in [1, 3], or write "always"`)
 		}
 		for _, item := range list.List(maxEvents) {
 			numbers = append(numbers, item.Whole(1, maxEvents))

@@ -31,8 +31,12 @@ func (w *World) Alone(j *Job) *Tour {
 	return nil
 }
 
-// Quickest is Alone, by the quickest methods whatever their quality.
-func (w *World) Quickest(j *Job) *Tour {
+// Unbounded is Alone, by the quickest methods and as if the job had no deadline
+// and its windows never closed. It is for saying why a job does not fit.
+func (w *World) Unbounded(j *Job) *Tour {
+	defer func(due float64, overdue bool) { j.Due, j.overdue = due, overdue }(j.Due, j.overdue)
+	j.Due, j.overdue = Never, true
+
 	if t := New(w); t.try(j, manner{careless: true}) {
 		return t
 	}

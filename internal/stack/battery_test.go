@@ -49,6 +49,9 @@ func TestTheReserveIsKeptWhateverGoesWrong(t *testing.T) {
 		"a long patrol": {patrol, "goto F, do dock, do undock, goto"},
 		"a battery that lasts half as long as is said": {
 			patrol + "world: {battery: {driving: 5m, standing: 20m}}", "do dock"},
+		"one that drains fast only in driving": {
+			"missions: [task: {sequence: [goto: C, {goto: B, service: 15m}]}]\nworld: {battery: {driving: 4m}}",
+			"goto B"},
 		"docking that fails at first": {
 			"missions: [task: {goto: C}]\nworld: {battery: {charge: 27%}, skills: {dock: {hangs: [1]}}}",
 			"do undock, goto C"},
@@ -96,5 +99,19 @@ func TestTheHospitalsMorningIsDrivenInFull(t *testing.T) {
 	if result.Achieved() != 3 || result.Missions[0].Rounds != 1 ||
 		result.Collisions+len(result.Breaches) > 0 || last.Step != "do dock" {
 		t.Errorf("%+v, %v, and last %+v", result.Missions, result.Breaches, last)
+	}
+}
+
+func TestADockThatFailsIsGivenAsTheReason(t *testing.T) {
+	result, _ := playCoarse(t, powered+"missions: [{deadline: 10m, task: {goto: C, service: 10s}}]\n"+
+		"world: {battery: {charge: 22%}, skills: {dock: {takes: 0.1s, fails: always}}}")
+	if m := result.Missions[0]; !result.Succeeded() || m.Finished < 60 {
+		t.Errorf("a robot that charges though docking fails is to go on: %+v", m)
+	}
+
+	result, _ = playCoarse(t, powered+"missions: [{release: 15m, deadline: 3m, task: {goto: C}}]\n"+
+		"world: {battery: {charge: 50%}, skills: {undock: {fails: always}}}")
+	if m := result.Missions[0]; !strings.Contains(m.Reason, "cannot use its dock: gave up do undock") {
+		t.Errorf("%+v", m)
 	}
 }

@@ -213,7 +213,7 @@ func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 	for reason, change := range map[string][2]string{
 		"no way to far that is wide enough":  {"[4, 0, 4, 2.125]", "[4, 0, 4, 2.5]"},
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
-		"zones whose traversability is 0":    {"  places:", keepOut + "  places:"},
+		"a zone that it keeps out of":        {"  places:", keepOut + "  places:"},
 		"far lies in zone out":               {"  places:", wideKeepOut + "  places:"},
 	} {
 		r := play(

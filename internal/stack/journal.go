@@ -1,9 +1,12 @@
 package stack
 
 import (
+	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
@@ -19,11 +22,31 @@ func (r *run) openJournal(config *deliberator.Config) error {
 	}
 
 	r.store, config.Journal, config.Saved = store, store, store.Saved
+	r.adoptStrays()
 	r.stops = append(r.stops, store.Close)
 	if r.onFloor() {
 		r.bus.Port("journal").Every(journalPoll, func() { r.takeWrite() })
 	}
 	return nil
+}
+
+// adoptStrays adds to the run the missions that the journal holds and the scenario
+// does not, since the robot will work on them.
+func (r *run) adoptStrays() {
+	own := map[string]bool{}
+	for i := range r.scenario.Missions {
+		own[r.id(i)] = true
+	}
+
+	s := *r.scenario
+	s.Missions = slices.Clip(s.Missions)
+	for _, goal := range r.store.Saved.Pending() {
+		if _, err := task.New(goal.Task, s.Site); err == nil && !own[goal.ID] {
+			s.Missions = append(s.Missions, scenario.Mission{MissionGoal: goal})
+			r.result.Missions = append(r.result.Missions, Mission{Name: goal.Name})
+		}
+	}
+	r.scenario = &s
 }
 
 func (r *run) takeWrite() (some bool) {

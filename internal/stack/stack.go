@@ -65,9 +65,10 @@ type Options struct {
 // run is a run in progress.
 type run struct {
 	Options
-	scenario *scenario.Scenario
-	bus      *local.Bus
-	user     user
+	scenario    *scenario.Scenario
+	bus         *local.Bus
+	user        user
+	deliberator *deliberator.Node
 
 	atRest func() bool
 	stops  []func() error // to be called at the end, the last first
@@ -144,7 +145,7 @@ func (r *run) start() error {
 		}
 	}
 
-	r.user = newUser(r.bus.Port("scenario"), s, config.Saved)
+	r.user = newUser(r.bus.Port("scenario"), r.scenario, config.Saved)
 	if err := r.startSkills(); err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (r *run) start() error {
 		return err
 	}
 
-	deliberator.Start(r.bus.Port("deliberator"), config)
+	r.deliberator = deliberator.Start(r.bus.Port("deliberator"), config)
 	return nil
 }
 

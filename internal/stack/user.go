@@ -133,6 +133,7 @@ func (r *run) close(cut string) {
 		}
 	}
 	r.bus.RunUntil(r.bus.Now())
+	r.deliberator.Stop()
 
 	for _, index := range u.queue {
 		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before its release"})

@@ -23,6 +23,7 @@ type Teller struct {
 	now      time.Duration
 	lastPlan string
 	ready    bool // the wheels have been free
+	closing  bool // the run is over, and withdraws its missions
 	skills   msgs.SkillsStatus
 	missions map[uint64]*errand.News // by exchange
 
@@ -53,8 +54,12 @@ func (t *Teller) See(message local.Message) {
 		}
 	case msgs.MissionResult:
 		delete(t.missions, message.Exchange)
+	case msgs.AmendRequest:
+		t.closing = body.Force
 	case msgs.AmendResponse:
-		t.tell("mission", body.Message)
+		if !t.closing {
+			t.tell("mission", body.Message)
+		}
 	case msgs.BPlan:
 		t.tellPlan(body)
 	case msgs.SkillsStatus:

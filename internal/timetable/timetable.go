@@ -5,16 +5,11 @@ package timetable
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"math"
-	"strings"
-	"text/tabwriter"
+	"time"
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
@@ -44,6 +39,9 @@ type Mission struct {
 	Quality    float64 `json:"quality,omitempty"`
 	Rounds     uint32  `json:"rounds,omitempty"`
 	Reason     string  `json:"reason"` // why it does not fit
+
+	// Spans run from each release to its deadline.
+	Spans, Windows [][2]float64 `json:"-"`
 
 	status string
 }
@@ -119,21 +117,57 @@ func (t *Timetable) add(m scenario.Mission, end stack.Mission) {
 	if m.Deadline > 0 && m.Every == 0 {
 		planned.Due = (m.Release + m.Deadline).Seconds()
 	}
+	planned.amend(m, end.Finished)
+	planned.lay(m)
 	if end.Status == msgs.MissionCancelled {
 		planned.Reason = "it is cancelled " + end.Reason
 	}
-	if planned.status = end.Status; end.Status == msgs.MissionExpired && end.Misfit != "" {
+	planned.status = end.Status
+	if end.Status == msgs.MissionExpired && end.Misfit != "" && len(m.Changes) == 0 {
 		planned.Reason = end.Misfit
 	}
 
-	worth := (m.Importance + 1) * float64(max(1, end.Rounds))
+	worth := (planned.Importance + 1) * float64(max(1, end.Rounds))
 	if t.Offered += worth; planned.Fits {
 		planned.Finish, planned.Quality = end.Finished, cmp.Or(end.Quality, 1)
 		t.Value += worth * planned.Quality
 	} else if end.Rounds > 0 {
-		t.Value += (m.Importance + 1) * float64(end.Rounds-end.Missed)
+		t.Value += (planned.Importance + 1) * float64(end.Rounds-end.Missed)
 	}
 	t.Missions = append(t.Missions, planned)
+}
+
+// amend takes in the changes that came before the mission ended.
+func (m *Mission) amend(given scenario.Mission, ended float64) {
+	for _, change := range scenario.Changes([]scenario.Mission{given}) {
+		if change.SetImportance && change.At.Seconds() <= ended {
+			m.Importance = change.Importance
+		}
+		if change.SetDeadline && change.At.Seconds() <= ended && given.Every == 0 {
+			m.Due = (change.At + change.Deadline).Seconds()
+		}
+	}
+}
+
+// lay lists the spans and windows of the mission's first rounds, for a picture.
+func (m *Mission) lay(given scenario.Mission) {
+	const mostRounds = 200
+
+	for round := range min(max(1, m.Rounds), mostRounds) {
+		release := (given.Release + time.Duration(round)*given.Every).Seconds()
+		span := [2]float64{release, max(release, m.Due)}
+		if given.Every > 0 {
+			span[1] += cmp.Or(given.Deadline, given.Every).Seconds()
+		}
+		m.Spans = append(m.Spans, span)
+
+		for _, node := range given.Task {
+			if node.Closes > 0 {
+				m.Windows = append(m.Windows, [2]float64{release + node.Opens.Seconds(),
+					release + node.Closes.Seconds()})
+			}
+		}
+	}
 }
 
 // Fitting counts the missions that fit.
@@ -144,60 +178,4 @@ func (t *Timetable) Fitting() (count int) {
 		}
 	}
 	return count
-}
-
-// Print writes the activities, and then the missions.
-func (t *Timetable) Print(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "from\tto\tmission\tactivity")
-	for _, a := range t.Activities {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", words.Clock(a.Start), words.Clock(a.End), a.Mission, a.text())
-	}
-
-	fmt.Fprintln(table, "\nmission\timportance\trelease\tdue\tfinish")
-	for _, m := range t.Missions {
-		due := ""
-		if m.Due > 0 {
-			due = words.Clock(m.Due)
-		}
-		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, words.Clock(m.Release), due, m.outcome())
-	}
-
-	for _, breach := range t.Breaches {
-		fmt.Fprintln(table, "\nA maintenance goal is broken:", breach)
-	}
-	fmt.Fprintf(table, "\n%d of %s fit, and earn %.10g of a possible %.10g.\n",
-		t.Fitting(), words.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
-	return table.Flush()
-}
-
-func (a Activity) text() string {
-	switch place, isGoto := strings.CutPrefix(a.Step, msgs.TaskGoto); {
-	case a.Kind == msgs.ActivityCharge:
-		return "charge"
-	case a.Kind == msgs.ActivityIdle:
-		return "stand by, early for " + a.Step
-	case a.Kind == msgs.ActivityStay && isGoto:
-		return "serve at" + place
-	case a.Kind == msgs.ActivityDrive && !isGoto:
-		return "drive back for " + a.Step
-	default:
-		return a.Step
-	}
-}
-
-func (m Mission) outcome() string {
-	text := words.Clock(m.Finish)
-	switch {
-	case m.status == stack.Unfinished || m.status == msgs.MissionCancelled:
-		return m.Reason
-	case !m.Fits:
-		return "does not fit: " + m.Reason
-	case m.Rounds > 0:
-		text += ", after " + words.Count(int(m.Rounds), "round")
-	}
-	if m.Quality < 1 {
-		text += ", at quality " + words.Degree(m.Quality)
-	}
-	return text
 }

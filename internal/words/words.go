@@ -13,7 +13,7 @@ import (
 )
 
 // mostListed is how many items a sentence can carry.
-const mostListed = 12
+const mostListed = 20
 
 // List joins items as in "A, B and C", with the given last link.
 func List(items []string, link string) string {

@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -114,9 +115,12 @@ func (v Value) BoolOr(otherwise bool) bool {
 
 // Duration returns a span such as 90s or 10m. A bare number is seconds.
 func (v Value) Duration() time.Duration {
-	const want = "a duration such as 90s, 10m or 1h30m"
+	const want = "a duration such as 90s, 10m, 1h30m or 24h (not a time of day)"
 
 	text := v.Text(want)
+	if clockTime.MatchString(text) {
+		v.reject(want)
+	}
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
 		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 	}
@@ -133,6 +137,9 @@ func (v Value) Duration() time.Duration {
 	}
 	return 0
 }
+
+// clockTime is a bare number that reads as hours and minutes.
+var clockTime = regexp.MustCompile(`^0\d{3}$`)
 
 // unitSpellings lets "10 min" mean 10m.
 var unitSpellings = strings.NewReplacer(

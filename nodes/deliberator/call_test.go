@@ -107,9 +107,14 @@ func TestNeitherAGreaterMissionNorAnEmergencyTaskTakesALoadsPlace(t *testing.T) 
 }
 
 func TestAMissionThatLeavesItsLoadAboardIsNotAchieved(t *testing.T) {
-	s := newStage(t, "{name: m, task: {any: [sequence: [{goto: A, loads: true}, {do: grip, unloads: true}],"+
-		" goto: Lab]}}")
-	s.answers["grip"] = []*msgs.SkillResult{jammed}
-	s.RunUntil(time.Hour)
-	mentions(t, s.results["m"].Status+s.results["m"].Reason, msgs.MissionFailed, "still carries its load")
+	for _, task := range []string{
+		"any: [sequence: [{goto: A, loads: true}, {do: grip, unloads: true}], goto: Lab]",
+		"sequence: [{goto: A, loads: true}, any: [{do: grip, unloads: true}, {wait: 0}]]",
+	} {
+		s := newStage(t, "{name: m, task: {"+task+"}}")
+		s.answers["grip"] = []*msgs.SkillResult{jammed}
+		s.RunUntil(time.Hour)
+		result := s.results["m"]
+		mentions(t, result.Status+result.Reason, msgs.MissionFailed, "it is jammed", "still carries its load")
+	}
 }

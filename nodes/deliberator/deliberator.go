@@ -191,12 +191,15 @@ func (d *Node) Fault() string {
 
 func (d *Node) silent(now time.Duration) bool { return now-d.statusAt > silence }
 
-// Stop stops the robot and any skill, for a deliberator that is about to end.
+// Stop stops the robot and any skill, and starts a last write to the journal, for a
+// deliberator that is about to end.
 func (d *Node) Stop() {
-	if d.intention != nil {
+	if i := d.intention; i != nil {
 		d.drop()
+		d.ledger.note(i.mission)
 	}
 	d.spare()
+	d.flush()
 }
 
 func (d *Node) tick() {

@@ -63,7 +63,7 @@ func (d *Node) conclude(m *mission) {
 	case m.state[0] == task.Failed:
 		d.endRound(m, msgs.MissionFailed, "a step was given up before a restart")
 	case m.state.Over(0) && m.stranded():
-		d.endRound(m, msgs.MissionFailed, "it was finished by another branch than that which took on a load")
+		d.endRound(m, msgs.MissionFailed, m.whyStranded())
 	case m.state.Over(0) && late:
 		by := words.Span(d.clock.now() - m.Due)
 		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+by+" late")
@@ -72,7 +72,7 @@ func (d *Node) conclude(m *mission) {
 	case m.state.Over(0):
 		d.endRound(m, msgs.MissionAchieved, "")
 	case m.Withdrawn && !d.loaded(m):
-		d.end(m, msgs.MissionCancelled, "once it had no load")
+		d.end(m, msgs.MissionCancelled, "after its load was off")
 	}
 }
 

@@ -115,6 +115,7 @@ func (d *Node) trouble(s step) string {
 
 // contrast says why one future beats another.
 func (d *Node) contrast(winner, loser future) string {
+	alike := winner.first().name() == loser.first().name()
 	if winner.Value > loser.Value+d.sameValue() {
 		var saved []string
 		for _, job := range loser.Outsiders(winner.Jobs()) {
@@ -124,11 +125,11 @@ func (d *Node) contrast(winner, loser future) string {
 			return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), words.List(saved, "and"))
 		}
 		return fmt.Sprintf("%s is expected to earn %.1f, against %.1f for %s, which has less slack or quality",
-			winner.itinerary(), winner.Value, loser.Value, loser.itinerary())
+			winner.itinerary(alike), winner.Value, loser.Value, loser.itinerary(alike))
 	}
 
 	reason := fmt.Sprintf("%s costs %s, against %s for %s",
-		winner.itinerary(), words.Seconds(winner.Delay), words.Seconds(loser.Delay), loser.itinerary())
+		winner.itinerary(alike), words.Seconds(winner.Delay), words.Seconds(loser.Delay), loser.itinerary(alike))
 	if winner.Delay > loser.Delay+sameSeconds {
 		reason += ", but leaves more slack"
 	}
@@ -138,14 +139,17 @@ func (d *Node) contrast(winner, loser future) string {
 	return reason
 }
 
-// itinerary names the first few visits of a future.
-func (f future) itinerary() string {
+// itinerary names the first few visits of a future, with their missions if asked.
+func (f future) itinerary(withMissions bool) string {
 	const shown = 4
 
 	var names []string
 	stops := f.Stops()
 	for i := range stops[:min(len(stops), shown)] {
-		names = append(names, opening(stops[i].Visit).name())
+		s := opening(stops[i].Visit)
+		if names = append(names, s.name()); withMissions {
+			names[i] += " (" + s.mission.name + ")"
+		}
 	}
 	if len(stops) > shown {
 		names = append(names, "…")

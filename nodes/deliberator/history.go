@@ -69,6 +69,17 @@ type Saved struct {
 	pasts     map[string]*past
 }
 
+// Pending returns the goals of the missions that had not ended, in the order of arrival.
+func (s *Saved) Pending() (goals []msgs.MissionGoal) {
+	for _, goal := range s.goals {
+		goals = append(goals, *goal)
+	}
+	slices.SortFunc(goals, func(a, b msgs.MissionGoal) int {
+		return cmp.Compare(s.standings[a.ID].Order, s.standings[b.ID].Order)
+	})
+	return goals
+}
+
 // Knows reports whether it holds a mission, pending or not.
 func (s *Saved) Knows(id string) bool { return s != nil && (s.goals[id] != nil || s.pasts[id] != nil) }
 
@@ -121,16 +132,14 @@ func (d *Node) resume(s *Saved) {
 		h.lastNamed[s.pasts[id].Name], d.order = id, s.pasts[id].Order
 	}
 
-	ids := slices.SortedFunc(maps.Keys(s.goals), func(a, b string) int {
-		return cmp.Compare(s.standings[a].Order, s.standings[b].Order)
-	})
-	if len(ids) > 0 {
-		d.order = max(d.order, s.standings[ids[len(ids)-1]].Order)
-		d.port.Log().Info("resuming from the journal", zap.Int("missions", len(ids)))
+	pending := s.Pending()
+	if len(pending) > 0 {
+		d.order = max(d.order, s.standings[pending[len(pending)-1].ID].Order)
+		d.port.Log().Info("resuming from the journal", zap.Int("missions", len(pending)))
 	}
 
-	for _, id := range ids {
-		m, err := d.revive(*s.goals[id], *s.standings[id])
+	for _, goal := range pending {
+		m, err := d.revive(goal, *s.standings[goal.ID])
 		if err == nil && s.head.Site != d.SiteName {
 			err = fmt.Errorf("it was accepted for the site %s, and this is %s", s.head.Site, d.SiteName)
 		}
@@ -141,7 +150,7 @@ func (d *Node) resume(s *Saved) {
 
 		reason := "it cannot be resumed: " + err.Error()
 		d.port.Log().Warn(msgs.MissionFailed, zap.String("mission", m.name), zap.String("reason", reason))
-		h.lastNamed[m.name] = id
+		h.lastNamed[m.name] = goal.ID
 		d.remember(m, msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason})
 	}
 }

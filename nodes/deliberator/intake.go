@@ -62,7 +62,8 @@ func (d *Node) find(goal msgs.MissionGoal, finish func(msgs.MissionResult)) (*mi
 	case m == nil && past == nil:
 		return d.create(goal)
 	case m != nil && fingerprint(m.goal) != fingerprint(goal), past != nil && past.Print != fingerprint(goal):
-		return nil, fmt.Errorf("the id %q belongs to another mission; give this one its own", goal.ID)
+		return nil, fmt.Errorf("the id %q belongs to another mission; give this one its own,"+
+			" or use another journal", goal.ID)
 	case m == nil:
 		result := past.Result
 		result.Earlier = true

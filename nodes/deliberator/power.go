@@ -45,10 +45,8 @@ type power struct {
 	status uint8
 
 	reviewed float64 // the level when it last called for a review
-	thirst   float64 // the drain, for each unit of that which the site states
 
-	// The lesson in hand: the level that it began at, and the drain to expect since.
-	from, expected float64
+	driving, standing drain
 
 	docked   bool
 	stalled  bool          // it is docked, and gains no charge
@@ -58,6 +56,25 @@ type power struct {
 	failedAt time.Duration
 	trouble  string // why it cannot charge
 }
+
+// drain is what is learned of one way of using the battery.
+type drain struct {
+	excess float64 // beyond what the site states, as a share of that
+
+	used, expected float64 // in the lesson in hand
+}
+
+func (r *drain) learn(used, expected float64) {
+	const least, most = 0.5, 10
+
+	r.used, r.expected = r.used+used, r.expected+expected
+	if r.expected >= lesson || r.used >= lesson && r.expected >= lesson/most {
+		*r = drain{excess: (r.excess + geom.Clamp(r.used/r.expected, least, most) - 1) / 2}
+	}
+}
+
+// rate returns the share that is to be allowed for each second.
+func (r *drain) rate(lasts time.Duration) float64 { return drainMargin * (1 + r.excess) * rate(lasts) }
 
 func rate(span time.Duration) float64 { return 1 / span.Seconds() }
 
@@ -73,7 +90,7 @@ func (d *Node) gauge(state msgs.BatteryState) {
 
 	if p.status = state.PowerSupplyStatus; !p.read {
 		p.docked = p.onCharger() || p.docked && p.status != msgs.BatteryDischarging
-		p.reviewed, p.thirst, p.from, p.readAt, p.roseAt, p.peak = -1, 1, level, now, now, level
+		p.level, p.reviewed, p.readAt, p.roseAt, p.peak = level, -1, now, now, level
 	}
 	d.learnDrain(level, now-p.readAt)
 	p.level, p.readAt, p.read = level, now, true
@@ -122,22 +139,14 @@ func (d *Node) mustGoHome(now time.Duration) bool {
 }
 
 func (d *Node) learnDrain(level float64, span time.Duration) {
-	const least, most = 0.5, 10
-
-	p, battery := &d.power, d.Site.Reserve.Battery
-	lasts := battery.Standing
-	if d.intention != nil && d.intention.phase == driving {
-		lasts = battery.Driving
-	}
-
-	switch p.expected += span.Seconds() * rate(lasts); {
-	case p.docked || level > p.from:
-	case p.expected >= lesson || p.from-level >= lesson && p.expected >= lesson/most:
-		p.thirst = (p.thirst + geom.Clamp((p.from-level)/p.expected, least, most)) / 2
+	p, battery, i := &d.power, d.Site.Reserve.Battery, d.intention
+	switch used := p.level - level; {
+	case p.docked || p.onCharger():
+	case i != nil && (i.phase == driving || d.skill(i.step).Drives):
+		p.driving.learn(used, span.Seconds()*rate(battery.Driving))
 	default:
-		return
+		p.standing.learn(used, span.Seconds()*rate(battery.Standing))
 	}
-	p.from, p.expected = level, 0
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
@@ -149,10 +158,9 @@ func (d *Node) battery(now, free time.Duration) *schedule.Battery {
 		return nil
 	}
 
-	drain := drainMargin * p.thirst
 	b := &schedule.Battery{
 		Level: p.level, Reserve: r.Share, Worn: p.worn, Dock: d.travel.Number(d.dock()),
-		Driving: drain * rate(r.Driving), Standing: drain * rate(r.Standing), Charging: rate(r.Charging),
+		Driving: p.driving.rate(r.Driving), Standing: p.standing.rate(r.Standing), Charging: rate(r.Charging),
 		Docking: d.takes(r.Docking), Undocking: d.takes(r.Undocking),
 		Docked: p.charging() || d.intention.engrossed() && d.intention.mission.chore,
 	}

@@ -142,7 +142,11 @@ func (d *Node) admitArrivals(now time.Duration) {
 		}
 		d.review.interrupted(nil)
 		d.admit(m)
-		d.notice(m, "new mission "+m.name)
+		if m.acknowledged {
+			d.notice(m, "mission "+m.name+" is resumed from the journal")
+		} else {
+			d.notice(m, "new mission "+m.name)
+		}
 		d.feedBack(m)
 	}
 }

@@ -85,7 +85,7 @@ func TestTheRobotSetsOffInTimeForAWindowAndFillsTheGap(t *testing.T) {
 func TestAWindowThatClosesEndsItsMission(t *testing.T) {
 	s := newStage(t, "{name: m, task: {goto: C, window: {closes: 10s}}}")
 	s.expect(t, "10s give up goto C", "10s m expired")
-	mentions(t, s.results["m"].Reason, "window closed at 10 s")
+	mentions(t, s.results["m"].Reason, "window closed at 10 s", "goto C would start 20 s after its window")
 }
 
 func TestAWaitGivesWayToADeadlineAndIsFinishedInItsPlace(t *testing.T) {

@@ -63,8 +63,8 @@ func (d *Node) translate(o *objective, behind bool) *schedule.Plan {
 }
 
 // open returns the children of a node that the scheduler may use. A step that
-// cannot be interrupted has settled every choice above it, and a branch that has
-// taken on a load is left only for one that unloads.
+// cannot be interrupted has settled every choice above it, and a load rules out
+// the alternatives that would leave it aboard.
 func (d *Node) open(m *mission, node int) []int {
 	open := m.tree.Open(m.state, node)
 	if i := d.intention; i.engrosses(m) && m.tree.Nodes[node].Kind == msgs.TaskAny {
@@ -72,9 +72,8 @@ func (d *Node) open(m *mission, node int) []int {
 			return open[at : at+1]
 		}
 	}
-	if at := slices.IndexFunc(open, m.carriesFrom); at >= 0 && m.tree.Nodes[node].Kind == msgs.TaskAny {
-		laden := open[at]
-		return slices.DeleteFunc(open, func(child int) bool { return child != laden && !m.unloadsIn(child) })
+	if m.tree.Nodes[node].Kind == msgs.TaskAny {
+		return m.deliverers(open)
 	}
 	return open
 }

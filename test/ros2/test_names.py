@@ -27,7 +27,7 @@ def test_parameters_are_served(graph):
         return call(srv.GetParameters, "get_parameters", names=["give_up_after"]).values[0].double_value
 
     names = call(srv.ListParameters, "list_parameters").result.names
-    assert set(names) == {"use_sim_time", "site", "robot", "start", "recall_time", "give_up_after"}
+    assert set(names) == {"use_sim_time", "site", "robot", "start", "recall_time", "give_up_after", "state"}
     assert list(call(srv.GetParameterTypes, "get_parameter_types", names=["site", "nope"]).types) == [4, 0]
     described = call(srv.DescribeParameters, "describe_parameters", names=names).descriptors
     assert all(d.description and d.read_only == (d.name != "give_up_after") for d in described)

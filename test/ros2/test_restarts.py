@@ -52,8 +52,9 @@ def test_a_killed_node_stops_the_robot_and_its_return_resumes_the_errand(graph, 
 
 
 def test_with_no_journal_a_restart_keeps_the_deadline_and_a_changed_site_starts_afresh(graph):
+    graph.start(["skills"], speedup=1)
     graph.ros_args += ("-p", "state:=none")
-    nodes = graph.start(["skills", "deliberator"], speedup=1)
+    nodes = graph.start(["deliberator"], speedup=1)
     goal = errand("A", name="kept")
     goal.deadline.sec = 600
     graph.send(goal)

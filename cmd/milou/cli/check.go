@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -166,21 +167,30 @@ func describeScenario(s *scenario.Scenario) findings {
 func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Problem, err error) {
 	atlas := navigator.NewAtlas(s.Site, s.Robot.Model)
 	tried := map[msgs.Place]bool{}
+	try := func(whose string, place msgs.Place) {
+		if !tried[place] && !atlas.Reaches(s.Robot.Start.Point, place) {
+			ways, _ := atlas.Ways(s.Robot.Start.Point, []msgs.Place{place})
+			why := cmp.Or(ways[0].RuledOut, "the map has no way from the robot's start to "+place.String())
+			warnings = append(warnings, &yamlfile.Problem{File: path, Message: whose + ": " + why})
+		}
+		tried[place] = true
+	}
 
+	if reserve := s.Site.Reserve; reserve != nil {
+		dock := msgs.Place{Name: reserve.Dock}
+		err = task.Resolve(&dock, s.Site)
+		try("the dock", dock)
+	}
 	for _, mission := range s.Missions {
 		tree, err := task.New(mission.Task, s.Site)
 		if err != nil {
 			return nil, err
 		}
-
 		for _, node := range tree.Nodes {
-			if node.Kind == msgs.TaskGoto && !tried[node.Place] && !atlas.Reaches(s.Robot.Start.Point, node.Place) {
-				warnings = append(warnings, &yamlfile.Problem{File: path, Message: fmt.Sprintf(
-					"mission %s: the map has no way for a %s from its start to %s",
-					mission.Name, s.Robot.Model.Name, node.Place)})
+			if node.Kind == msgs.TaskGoto {
+				try("mission "+mission.Name, node.Place)
 			}
-			tried[node.Place] = true
 		}
 	}
-	return warnings, nil
+	return warnings, err
 }

@@ -85,14 +85,14 @@ func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 
 	switch zone := l.chart.Zone(grid.CellAt(goal.Centre())); {
 	case !goal.Fits && zone != nil && keepOut(*zone):
-		return fmt.Sprintf("%s lies in zone %s, whose traversability is 0", goal, zone.Name)
+		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
 	case !goal.Fits:
 		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
 	case l.Aground(from) || l.Connects(from, goal):
 		return ""
 	case slices.ContainsFunc(l.chart.Site.Zones, keepOut):
 		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
-			" and keeps out of the zones whose traversability is 0", goal)
+			" but through a zone that it keeps out of", goal)
 	default:
 		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot", goal)
 	}

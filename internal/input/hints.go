@@ -1,0 +1,38 @@
+package input
+
+import (
+	"strings"
+
+	"github.com/milou-robot/milou/internal/yamlfile"
+)
+
+// hint is the remedy for some keys that users put where they do not go.
+type hint struct{ keys, remedy string }
+
+var (
+	scenarioHints = []hint{{"battery keep_out", `it goes under "maintain"`}}
+
+	missionHints = []hint{
+		{"goto wait do sequence all any", `it goes under the mission's "task"`},
+		{"service emergency quality loads unloads with takes timeout retries without",
+			`it goes within the mission's "task", beside the task that it is about`},
+		{"priority", `it is called "importance"`},
+	}
+
+	taskHints = []hint{
+		{"name id importance release deadline every times needs after changes",
+			`it belongs to the mission, beside "task"; for a step's own times, give it a "window"`},
+	}
+)
+
+// misplaced refuses a key that has a hint, and returns the value.
+func misplaced(v yamlfile.Value, hints []hint) yamlfile.Value {
+	for _, h := range hints {
+		for key := range strings.FieldsSeq(h.keys) {
+			if v.Has(key) {
+				v.Key(key).Failf("%q does not go here; %s", key, h.remedy)
+			}
+		}
+	}
+	return v
+}

@@ -1,0 +1,69 @@
+package timetable
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Print writes the activities, and then the missions.
+func (t *Timetable) Print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "from\tto\tmission\tactivity")
+	for _, a := range t.Activities {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", words.Clock(a.Start), words.Clock(a.End), a.Mission, a.text())
+	}
+
+	fmt.Fprintln(table, "\nmission\timportance\trelease\tdue\tfinish")
+	for _, m := range t.Missions {
+		due := ""
+		if m.Due > 0 {
+			due = words.Clock(m.Due)
+		}
+		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, words.Clock(m.Release), due, m.outcome())
+	}
+
+	for _, breach := range t.Breaches {
+		fmt.Fprintln(table, "\nA maintenance goal is broken:", breach)
+	}
+	fmt.Fprintf(table, "\n%d of %s fit, and earn %.10g of a possible %.10g.\n",
+		t.Fitting(), words.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
+	return table.Flush()
+}
+
+func (a Activity) text() string {
+	switch place, isGoto := strings.CutPrefix(a.Step, msgs.TaskGoto); {
+	case a.Kind == msgs.ActivityCharge:
+		return "charge"
+	case a.Kind == msgs.ActivityIdle:
+		return "stand by, early for " + a.Step
+	case a.Kind == msgs.ActivityStay && isGoto:
+		return "serve at" + place
+	case a.Kind == msgs.ActivityDrive && !isGoto:
+		return "drive back for " + a.Step
+	default:
+		return a.Step
+	}
+}
+
+func (m Mission) outcome() string {
+	text := words.Clock(m.Finish)
+	switch {
+	case m.status == stack.Unfinished || m.status == msgs.MissionCancelled:
+		return m.Reason
+	case !m.Fits:
+		return "does not fit: " + m.Reason
+	case m.Rounds > 0:
+		text += ", after " + words.Count(int(m.Rounds), "round")
+	}
+	if m.Quality < 1 {
+		text += ", at quality " + words.Degree(m.Quality)
+	}
+	return text
+}
