@@ -178,7 +178,7 @@ func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 		e.result.Expected = math.Round(10*(s.elapsed().Seconds()+feedback.ExpectedFinish)) / 10
 	}
 	if !e.heard {
-		e.heardAt = s.elapsed()
+		e.heardAt, e.result.Reason = s.elapsed(), "it had not ended, as when it has a load to deliver"
 	}
 	e.told, e.heard = feedback, true
 }

@@ -27,9 +27,6 @@ const (
 	// noReturn is how long a step that was left is not gone back to, unless that
 	// saves a deadline or nothing else is left.
 	noReturn = time.Minute
-
-	// mostLongShots are tried when nothing fits.
-	mostLongShots = 8
 )
 
 // commit ends a review. It settles on a timetable, and does what that starts with.
@@ -40,9 +37,7 @@ func (d *Node) commit(now time.Duration, r *review) {
 
 	decision := msgs.Decision{Trigger: r.trigger(), Options: summary(r.futures)}
 	switch {
-	case d.intention.engrossed():
-	case len(r.futures) == 0:
-		decision.Reason = d.takeLongShot()
+	case d.intention.engrossed() || len(r.futures) == 0:
 	case d.world.Held == nil:
 		best := d.nearestOfTheBest(r.futures)
 		d.tour, decision.Reason = best.Tour, d.explainChoice(now, r.futures, best)
@@ -63,26 +58,6 @@ func (d *Node) commit(now time.Duration, r *review) {
 	}
 	d.watchTheClock()
 	d.abandon()
-}
-
-// takeLongShot fills an empty timetable with a mission that fits only if all goes well.
-func (d *Node) takeLongShot() (reason string) {
-	outsiders := d.tour.Outsiders(d.jobs)
-	if i := slices.Index(outsiders, d.world.Held); i > 0 {
-		outsiders[0], outsiders[i] = outsiders[i], outsiders[0]
-	}
-
-	d.travel.Hopeful, d.world.Pause, d.stale = true, 0, true
-	d.world.Reconsider()
-	for _, job := range outsiders[:min(len(outsiders), mostLongShots)] {
-		if alone := d.world.Alone(job); alone != nil {
-			d.tour = alone
-			return "it looks set to miss its deadline, but may not, and nothing else fits"
-		}
-	}
-	d.travel.Hopeful, d.world.Pause = false, brief.time
-	d.world.Reconsider()
-	return ""
 }
 
 func (d *Node) sameValue() float64 { return sameShare * d.world.LeastWorth() }
@@ -173,6 +148,10 @@ func (d *Node) takeUp(now time.Duration, decision msgs.Decision, s step) {
 // next returns the step to take now, if there is one. The reason is empty if that
 // is the timetable's first.
 func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
+	if s, some := d.longShot(now); some {
+		return s, "it looks set to miss its deadline, but may not, and trying makes nothing else late", true
+	}
+
 	stops, i := d.tour.Stops(), d.intention
 	if len(stops) == 0 {
 		reason = "there is nothing to do"

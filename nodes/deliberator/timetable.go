@@ -73,7 +73,6 @@ func (d *Node) refresh(now time.Duration) {
 // situate tells the scheduler when and where the robot is next free, and with what charge.
 func (d *Node) situate(now time.Duration) {
 	w, i, free := &d.world, d.intention, now
-	d.travel.Hopeful = false
 	w.Reconsider()
 	d.travel.Locate(geom.NewPose(d.status.Pose.Planar()).Point, d.at)
 	w.Held = nil

@@ -49,6 +49,18 @@ func TestAnIdleRobotTriesALongShot(t *testing.T) {
 	mentions(t, s.decisions[0].Reason, "looks set to miss its deadline")
 }
 
+func TestALongShotGoesFirstOnlyIfItMakesNothingElseLate(t *testing.T) {
+	for deadline, want := range map[string]string{"10m": "goto C", "50s": "goto B"} {
+		s := newStage(t, "{name: m, deadline: 31s, task: {goto: C}}",
+			"{name: other, deadline: "+deadline+", task: {goto: B}}")
+		s.ways["C"] = func(e *msgs.LegEstimate) { e.Direct.Time *= 1.1 }
+		s.RunUntil(10 * time.Minute)
+		if s.decisions[0].Step != want || !s.results["other"].Succeeded() {
+			t.Errorf("with %s for the other: %v", deadline, s.story)
+		}
+	}
+}
+
 func TestExperienceCorrectsTheEstimates(t *testing.T) {
 	s := newStage(t, "{name: round, every: 200s, times: 8, task: {sequence: [goto: C, goto: A]}}",
 		"{name: m, release: 1600s, task: {goto: C}}")

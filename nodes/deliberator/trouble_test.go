@@ -65,8 +65,8 @@ func TestItGivesUpOnANavigatorThatStaysHalted(t *testing.T) {
 
 func TestAClockThatJumpsBackLeavesWaitsAndDeadlinesTheirTime(t *testing.T) {
 	s := newStage(t, "{name: m, task: {wait: 100s}}",
-		"{name: late, release: 1s, deadline: 89s, task: {goto: {at: [100, 0]}}}")
+		"{name: late, release: 1s, deadline: 83s, task: {goto: {at: [100, 0]}}}")
 	s.RunUntil(80 * time.Second)
 	s.jumpedBack = 70 * time.Second
-	s.expect(t, "0s adopt wait 1m40s", "1s keep wait 1m40s", "90s late expired", "100s m achieved")
+	s.expect(t, "0s adopt wait 1m40s", "1s keep wait 1m40s", "84s late expired", "100s m achieved")
 }

@@ -16,14 +16,13 @@ func (t *Table) Leg(from, to int, at float64) schedule.Leg {
 	if l != nil && l.pace.count > 0 {
 		pace = (pace + l.pace.count*l.pace.mean) / (1 + l.pace.count)
 	}
-	if t.Hopeful {
-		pace = hope * min(pace, 1)
-	}
 
-	obstructed := l != nil && l.Obstruction != "" && !t.Hopeful
+	obstructed := l != nil && l.Obstruction != ""
 	switch {
-	case from == Robot && to == t.heading && t.Hopeful:
-		return timed(t.way, pace)
+	case t.Hopeful && from == Robot && to == t.heading:
+		return t.atBest(t.way, to)
+	case t.Hopeful && l != nil && l.Direct.Possible:
+		return t.atBest(l.Direct, to)
 	case from == Robot && to == t.heading && !obstructed:
 		return timed(t.way, pace*t.stretch)
 	case l == nil || !l.Direct.Possible: // the navigator may yet find a way, or will say why not
@@ -33,6 +32,15 @@ func (t *Table) Leg(from, to int, at float64) schedule.Leg {
 	default:
 		return timed(l.Direct, pace)
 	}
+}
+
+// atBest is a journey at top speed, to the edge of its place.
+func (t *Table) atBest(way msgs.WaySummary, to int) schedule.Leg {
+	time := hope * min(t.pace.mean, 1) * way.Time
+	if way.Distance > 0 {
+		time = min(time, max(0, way.Distance-t.places[to].Radius)/t.speed)
+	}
+	return schedule.Leg{Time: time}
 }
 
 func timed(way msgs.WaySummary, pace float64) schedule.Leg {

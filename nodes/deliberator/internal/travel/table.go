@@ -23,7 +23,7 @@ const (
 	// be, until the navigator has described some.
 	firstWinding = 1.4
 
-	// hope is the share of its estimate that a journey takes, if all goes well.
+	// hope is the most of its estimate that a journey takes, if all goes well.
 	hope = 0.85
 )
 
@@ -37,6 +37,7 @@ type Table struct {
 	numbers map[msgs.Place]int
 	places  []place
 	rows    int
+	speed   float64
 	winding average // seconds for each metre of straight line
 
 	at      int // the place that the robot is known to be at, or Robot
@@ -60,7 +61,7 @@ type leg struct {
 
 // New returns a table for a robot with a top speed in m/s.
 func New(speed float64) *Table {
-	t := &Table{Experience: newExperience(), winding: average{firstWinding / speed, 1}}
+	t := &Table{Experience: newExperience(), speed: speed, winding: average{firstWinding / speed, 1}}
 	t.Forget()
 	return t
 }
@@ -106,7 +107,8 @@ func (t *Table) Drive(to int, status msgs.NavigatorStatus) {
 
 	if geom.Finite(status.TimeToGo) && status.Goodness > 0 {
 		t.heading = to
-		t.way = msgs.WaySummary{Possible: true, Time: status.TimeToGo + stopping, Goodness: status.Goodness}
+		t.way = msgs.WaySummary{Possible: true, Time: status.TimeToGo + stopping, Goodness: status.Goodness,
+			Distance: status.DistanceToGo}
 		t.stretch = 2 - min(1, status.Adequacy/status.Goodness)
 	}
 }

@@ -1,0 +1,54 @@
+package state_test
+
+import (
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/journal"
+	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/state"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestAJournalOfVersion1Resumes(t *testing.T) {
+	folder, packed := t.TempDir(), must(os.Open("testdata/version-1.db.gz"))
+	defer packed.Close()
+	unpacked := must(io.ReadAll(must(gzip.NewReader(packed))))
+	if err := os.WriteFile(filepath.Join(folder, "journal.db"), unpacked, 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	s := must(input.Read("testdata/version-1.yaml")).Scenario
+	s.Limit = time.Hour
+	result := must(stack.Run(s, stack.Options{State: folder}))
+
+	over, laden, rounds := result.Missions[0], result.Missions[1], result.Missions[2]
+	if !result.Succeeded() || !over.Earlier || laden.Finished > 50 || rounds.Rounds != 2 ||
+		rounds.Finished > 125 {
+		t.Errorf("%+v", result.Missions)
+	}
+}
+
+func TestAJournalWithAStrangeEntryIsRefused(t *testing.T) {
+	folder := t.TempDir()
+	j, _, err := journal.Open(folder)
+	if err != nil || j.Write(map[string][]byte{"goal/m": {0xff}}) != nil || j.Close() != nil {
+		t.Fatal("cannot make the journal", err)
+	}
+
+	if _, err := state.Open(folder, nil); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Error(err)
+	}
+}
