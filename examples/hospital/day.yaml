@@ -1,5 +1,5 @@
 # An eight-hour shift on the ward. "milou plan" gives its timetable at once, and
-# "milou sim" drives it in a few minutes.
+# "milou sim" drives it in about a minute.
 site: ward.yaml
 
 robots:

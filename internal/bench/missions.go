@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
@@ -53,6 +55,7 @@ type MissionsReport struct {
 	Rows       []Row   `json:"rows"`
 	Tests      []TTest `json:"tests"`
 	Collisions int     `json:"collisions"`
+	Sudden     int     `json:"sudden"` // of those, with an obstacle that appeared too near to stop for
 }
 
 // trial is one run, and what it scored.
@@ -61,7 +64,8 @@ type trial struct {
 	scenario            *scenario.Scenario
 	seed                uint64
 	scores              [3]float64
-	collisions          int
+	collisions, sudden  int
+	at                  geom.Point
 }
 
 // Run runs the benchmark on all cores. Every strategy gets the same samples.
@@ -104,9 +108,27 @@ func (b Missions) Run() (*MissionsReport, error) {
 	return report, nil
 }
 
+// see counts the collisions with an obstacle that had only just appeared.
+func (t *trial) see(message local.Message) {
+	switch body := message.Body.(type) {
+	case sim.Truth:
+		t.at = geom.NewPose(body.Pose.Planar()).Point
+	case msgs.WorldEvent:
+		model := t.scenario.Robot.Model
+		sudden := func(o scenario.Obstacle) bool {
+			age, gap := (message.Time - o.Appears).Seconds(), o.Circle.Centre.Distance(t.at)-o.Circle.Radius
+			return age >= 0 && age <= model.StoppingTime() && gap < 2*model.Body.Reach()
+		}
+		if body.Collision && slices.ContainsFunc(t.scenario.World.Obstacles, sudden) {
+			t.sudden++
+		}
+	}
+}
+
 // run scores the missions whose deadlines fall within the sample.
 func (t *trial) run(options stack.Options) error {
 	options.Seed, options.Strategy = t.seed, strategies[t.strategy]
+	options.Onlookers = []func(local.Message){t.see}
 	result, err := stack.Run(t.scenario, options)
 	if err != nil {
 		return err
@@ -141,7 +163,7 @@ func (t *trial) run(options stack.Options) error {
 func (r *MissionsReport) sum(trials []*trial, names []string) {
 	r.Tests = []TTest{}
 	for _, t := range trials {
-		r.Collisions += t.collisions
+		r.Collisions, r.Sudden = r.Collisions+t.collisions, r.Sudden+t.sudden
 	}
 
 	for _, c := range conditions {
@@ -197,7 +219,8 @@ func (r *MissionsReport) Print(out io.Writer) error {
 	}
 
 	if r.World == "full" {
-		fmt.Fprintf(table, "\nCollisions: %d.\n", r.Collisions)
+		fmt.Fprintf(table, "\nCollisions: %d, of which %d were with an obstacle that appeared too near to stop for.\n",
+			r.Collisions, r.Sudden)
 	}
 	return table.Flush()
 }

@@ -133,3 +133,20 @@ func (b Box) Contains(p Point) bool {
 func (b Box) Outline() Polygon {
 	return Polygon{b.Min, {b.Max.X, b.Min.Y}, b.Max, {b.Min.X, b.Max.Y}}
 }
+
+// Clip returns the part of a segment that is within the box, if any is.
+func (b Box) Clip(s Segment) (_ Segment, some bool) {
+	first, last := 0.0, 1.0
+	within := func(from, to, low, high float64) {
+		if from != to {
+			enters, leaves := (low-from)/(to-from), (high-from)/(to-from)
+			first, last = max(first, min(enters, leaves)), min(last, max(enters, leaves))
+		} else if from < low || from > high {
+			last = -1
+		}
+	}
+
+	within(s.From.X, s.To.X, b.Min.X, b.Max.X)
+	within(s.From.Y, s.To.Y, b.Min.Y, b.Max.Y)
+	return Segment{s.From.Towards(s.To, first), s.From.Towards(s.To, last)}, first <= last
+}

@@ -4,6 +4,7 @@
 package site
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -101,6 +102,18 @@ func (s *Site) Edges() []geom.Point {
 	for _, wall := range s.Walls {
 		for p := range wall.Points(grid.Pitch) {
 			points = append(points, p)
+		}
+	}
+	return points
+}
+
+// Fences returns points along the border of each zone that is never entered.
+func (s *Site) Fences() (points []geom.Point) {
+	for _, zone := range s.Zones {
+		for i := 0; zone.Traversability == 0 && i < len(zone.Polygon); i++ {
+			if border, some := s.Bounds.Grow(apron).Clip(zone.Polygon.Edge(i)); some {
+				points = slices.AppendSeq(points, border.Points(grid.Pitch))
+			}
 		}
 	}
 	return points

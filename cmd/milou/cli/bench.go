@@ -38,7 +38,7 @@ func (o output) print(r report, err error) error {
 
 type missionsCommand struct {
 	output
-	Full       bool     `help:"Drive with the whole stack, which takes most of an hour."`
+	Full       bool     `help:"Drive with the whole stack, which takes 40 minutes of CPU."`
 	Strategies []string `name:"strategy" default:"amsia,imp,edf,fifo" enum:"amsia,imp,edf,fifo" help:"${enum}"`
 	Samples    int      `default:"5" help:"Samples of each condition."`
 	Length     span     `default:"15000s" placeholder:"TIME" help:"Of a sample, after its warm-up."`

@@ -22,6 +22,9 @@ type Chart struct {
 	Solids    scene.Scene
 	Clearance *grid.Clearance
 
+	// Unfenced is Clearance without the zones to keep out of, which no sensor sees.
+	Unfenced *grid.Clearance
+
 	edges map[tile][]geom.Point
 	zones []uint16 // by cell of Clearance: 1 + the index of its worst zone, or 0
 }
@@ -48,6 +51,12 @@ func New(s *site.Site, model *robot.Model) *Chart {
 		edges:     map[tile][]geom.Point{},
 	}
 
+	c.Unfenced = c.Clearance
+	if fences := s.Fences(); len(fences) > 0 {
+		edges = append(edges, fences...)
+		c.Clearance = s.Clearance(edges)
+	}
+
 	for _, p := range edges {
 		c.edges[tileAt(p)] = append(c.edges[tileAt(p)], p)
 	}
@@ -63,7 +72,7 @@ func New(s *site.Site, model *robot.Model) *Chart {
 // Blank reports whether there is nothing on the chart to localise by.
 func (c *Chart) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) == 0 }
 
-// AppendEdges adds the points along walls and unknown space within a box.
+// AppendEdges adds the points along walls, fences and unknown space within a box.
 func (c *Chart) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
 	first, last := tileAt(box.Min), tileAt(box.Max)
 	for y := first.y; y <= last.y; y++ {

@@ -129,8 +129,8 @@ func (p *Perception) newGlance(sensor int, stamp time.Duration) *glance {
 
 // offMap returns how far a point is from anything on the map.
 func (p *Perception) offMap(point geom.Point) float64 {
-	if _, _, _, charted := p.chart.Clearance.Straddle(point); !charted {
+	if _, _, _, charted := p.chart.Unfenced.Straddle(point); !charted {
 		return grid.Far
 	}
-	return p.chart.Clearance.At(point)
+	return p.chart.Unfenced.At(point)
 }
