@@ -3,6 +3,9 @@
 package ros2
 
 import (
+	"bytes"
+	"compress/flate"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -55,7 +58,12 @@ func (n *Node) SaveGoals() ([]byte, error) {
 			})
 		}
 	}
-	return cbor.Marshal(saved)
+
+	// Goals are much alike, and a thousand of them would otherwise hold up the nodes that take them.
+	var packed bytes.Buffer
+	packer, _ := flate.NewWriter(&packed, flate.BestSpeed) // it fails only for a bad level
+	err := errors.Join(cbor.NewEncoder(packer).Encode(saved), packer.Close())
+	return packed.Bytes(), err
 }
 
 // ResumeGoals takes up the goals that an earlier run of the node saved, under
@@ -63,7 +71,7 @@ func (n *Node) SaveGoals() ([]byte, error) {
 // cancelled, and returns how many there were in all.
 func (n *Node) ResumeGoals(state []byte) (int, error) {
 	var saved []savedGoal
-	if err := cbor.Unmarshal(state, &saved); err != nil {
+	if err := cbor.NewDecoder(flate.NewReader(bytes.NewReader(state))).Decode(&saved); err != nil {
 		return 0, err
 	}
 

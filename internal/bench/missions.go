@@ -219,7 +219,8 @@ func (r *MissionsReport) Print(out io.Writer) error {
 	}
 
 	if r.World == "full" {
-		fmt.Fprintf(table, "\nCollisions: %d, of which %d were with an obstacle that appeared too near to stop for.\n",
+		fmt.Fprintf(table, "\nCollisions: %d, of which %d were with an obstacle"+
+			" that appeared too near to stop for.\n",
 			r.Collisions, r.Sudden)
 	}
 	return table.Flush()

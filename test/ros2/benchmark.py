@@ -6,8 +6,10 @@ import statistics
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
+from milou_msgs.action import Mission
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Float32
 
@@ -102,21 +104,40 @@ def backlog(graph):
     file.write_text("missions:\n" + "".join(lines))
     graph.finish("send", file, "--detach")
 
-    graph.send(errand("Lab"))  # which finds the server
-    statuses.clear()
-    delays = []
-    for _ in range(100):
-        time.sleep(random.uniform(0.2, 0.4))
-        answers, sent_at = [], time.monotonic()
-        goal = errand(random.choice(ROUND), importance=float(random.randrange(6)))
-        graph.actions["mission"].send_goal_async(goal, lambda _, a=answers: a.append(time.monotonic()))
-        delays.append(1000 * (until(lambda a=answers: a)[0] - sent_at))
+    def measure(client, send):
+        time.sleep(2)
+        statuses.clear()
+        delays = []
+        for _ in range(100):
+            time.sleep(random.uniform(0.2, 0.4))
+            goal = errand(random.choice(ROUND), importance=float(random.randrange(6)), id=uuid.uuid4().hex)
+            sent_at = time.monotonic()
+            send(goal)
+            delays.append(1000 * (until(lambda key=goal.id: answered.get(key)) - sent_at))
 
-    gap = max(b - a for a, b in itertools.pairwise(statuses))
-    print(
-        f"with {BACKLOG} pending: answered in {statistics.median(delays):.0f} ms,"
-        f" at worst {max(delays):.0f} ms; the longest cycle is {1000 * gap:.0f} ms"
-    )
+        gap = max(b - a for a, b in itertools.pairwise(statuses))
+        print(
+            f"with {BACKLOG} pending, {client} is answered in {statistics.median(delays):.0f} ms,"
+            f" at worst {max(delays):.0f} ms; the longest gap between cycles is {1000 * gap:.0f} ms"
+        )
+
+    def note(message):
+        answered.setdefault(message.feedback.id, time.monotonic())
+
+    # An ActionClient also unpacks the status of every pending goal, each time that one comes.
+    answered, parts = {}, Mission.Impl
+    graph.node.create_subscription(parts.FeedbackMessage, "mission/_action/feedback", note, 100)
+    bare = graph.node.create_client(parts.SendGoalService, "mission/_action/send_goal")
+    until(bare.service_is_ready)
+
+    def send_bare(goal):
+        request = parts.SendGoalService.Request(goal=goal)
+        request.goal_id.uuid = list(uuid.UUID(goal.id).bytes)
+        bare.call_async(request)
+
+    measure("a bare client", send_bare)
+    graph.send(errand("Lab"))
+    measure("rclpy's ActionClient", graph.actions["mission"].send_goal_async)
 
 
 if __name__ == "__main__":
