@@ -36,10 +36,11 @@ func (caller) specify(d *Node, s step) (r resources) {
 	return r
 }
 
-// perform puts the call in the journal before it makes it.
+// perform puts the call in the journal before it makes it. It makes none while the
+// emergency stop is latched.
 func (a caller) perform(d *Node, i *intention, now time.Duration) {
 	i.enter(calling, now, now+travel.Span(a.specify(d, i.step).time))
-	if d.barred(i) {
+	if d.stopped {
 		i.call = call{tries: i.call.tries, retryAt: now + retryPause}
 		return
 	}
@@ -66,9 +67,6 @@ func (a caller) perform(d *Node, i *intention, now time.Duration) {
 	})
 }
 
-// barred reports whether the emergency stop forbids a call, because its skill drives.
-func (d *Node) barred(i *intention) bool { return d.stopped && d.skill(i.step).Drives }
-
 // tend watches over a call.
 func (d *Node) tend(i *intention, now time.Duration) {
 	c, timeout := &i.call, i.task().Timeout
@@ -77,7 +75,7 @@ func (d *Node) tend(i *intention, now time.Duration) {
 		caller{}.perform(d, i, now)
 	case running && now > i.since+timeout+stopping:
 		d.lose(i.step, fmt.Sprintf("gave no answer within %s, nor when it was cancelled", words.Span(timeout)))
-	case running && d.barred(i) && !c.halted:
+	case running && d.stopped && d.skill(i.step).Drives && !c.halted:
 		c.halted = true
 		c.cancel()
 	case running && now > i.since+timeout && !c.timedOut:

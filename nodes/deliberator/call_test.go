@@ -118,3 +118,21 @@ func TestAMissionThatLeavesItsLoadAboardIsNotAchieved(t *testing.T) {
 		mentions(t, result.Status+result.Reason, msgs.MissionFailed, "it is jammed", "still carries its load")
 	}
 }
+
+func TestTheEmergencyStopCancelsASkillThatDrivesUntilItIsReleased(t *testing.T) {
+	s := newStage(t, "{name: m, task: {do: berth}}")
+	var lent bool
+	msgs.SkillSwitchTopic.Subscribe(s.Port("skills"), func(m msgs.SkillSwitch) { lent = m.LendWheels })
+	status := msgs.SkillsStatusTopic.Publisher(s.Port("skills"))
+
+	if s.RunUntil(3 * time.Second); !lent {
+		t.Error("the wheels were not lent")
+	}
+	status(msgs.SkillsStatus{EmergencyStop: true})
+	if s.RunUntil(time.Minute); lent || len(s.calls) != 1 {
+		t.Errorf("lent: %v; calls: %v", lent, s.calls)
+	}
+
+	status(msgs.SkillsStatus{})
+	s.expect(t, "0s adopt do berth", "3s retry do berth", "70s m achieved")
+}

@@ -98,12 +98,14 @@ func (d *Node) choose(now time.Duration, pending events) (_ reviewer, actBy time
 		return thorough, now + longestIdle
 	}
 
+	// A review may use up slack for the time that it should take. Beyond that, margins are kept.
 	room := d.tour.Slack() + d.world.Pause
+	wait := max(thorough.time, room-stops[0].Margin())
 	if missionOf(stops[0].Job()).outlook.rough || pending.worth() > d.tour.AtRisk(longestIdle.Seconds()) {
-		room = longestIdle.Seconds()
+		room, wait = longestIdle.Seconds(), longestIdle.Seconds()
 	}
 
-	actBy = now + travel.Span(min(room, longestIdle.Seconds()))
+	actBy = now + travel.Span(min(room, wait, longestIdle.Seconds()))
 	if d.intention != nil || room >= thorough.time {
 		return thorough, actBy
 	}

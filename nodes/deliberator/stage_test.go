@@ -23,7 +23,8 @@ const street = `
 site:
   bounds: [-100, -1, 100, 1]
   places: {A: {at: [10, 0]}, B: {at: [-20, 0]}, C: {at: [30, 0]}, Lab: {at: [-25, 0]}}
-  skills: {scan: {takes: 60s}, glance: {takes: 5s}, grip: {takes: 2s, timeout: 10s}, ring: {repeatable: true}}
+  skills: {scan: {takes: 60s}, glance: {takes: 5s}, grip: {takes: 2s, timeout: 10s},
+    ring: {repeatable: true}, berth: {drives: true, repeatable: true}}
 robots: [{model: nomad200, start: [0, 0, 0]}]
 missions:
 `

@@ -179,6 +179,17 @@ func TestALongTaskIsPlannedOnlyAsItDrawsNear(t *testing.T) {
 	}
 }
 
+func TestAReviewIsWaitedForOnlyAsLongAsTheSlackAllows(t *testing.T) {
+	for deadline, want := range map[string]string{"10m": "14s adopt goto C", "32s": "11s adopt goto C"} {
+		s := newStage(t, "{name: m, deadline: "+deadline+", task: {sequence: [goto: A, goto: C]}}")
+		s.RunUntil(time.Second)
+		s.deaf = true
+		if s.RunUntil(time.Minute); s.story[1] != want || !s.results["m"].Succeeded() {
+			t.Errorf("with a deadline of %s: %v", deadline, s.story)
+		}
+	}
+}
+
 func TestTheStrategiesForComparisonFollowTheirRules(t *testing.T) {
 	for strategy, want := range map[deliberator.Strategy]string{
 		deliberator.Importance: "goto C", deliberator.Deadline: "goto B", deliberator.Arrival: "goto Lab",
