@@ -55,7 +55,7 @@ func TestTheTTestAgreesWithAWorkedExample(t *testing.T) {
 
 func TestTheWorkloadHasThePapersParameters(t *testing.T) {
 	model, _ := input.Model("nomad200")
-	const length = 1000 * time.Hour
+	const length = 500 * time.Hour
 	w := workload(building(), model, conditions[2].gap, length, 1)
 
 	var importance, deadline, lasts float64

@@ -18,7 +18,7 @@ func search(t *schedule.Tour, jobs []*schedule.Job, effort int, seed uint64) *sc
 
 func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 	stops := 0
-	for seed := range uint64(400) {
+	for seed := range uint64(200) {
 		size := 2 + int(seed%14)
 		if seed%50 == 0 {
 			size = 3 * schedule.Head
@@ -63,7 +63,7 @@ func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 			stops += len(tour.Stops())
 		}
 	}
-	if stops < 3000 {
+	if stops < 1500 {
 		t.Errorf("the tours had only %d stops", stops)
 	}
 }

@@ -50,11 +50,13 @@ func TestOneLife(t *testing.T) {
 			switch body := message.Body.(type) {
 			case msgs.MissionGoal:
 				names[message.Exchange] = body.ID
-				fmt.Println("sent", body.ID)
 			case msgs.MissionFeedback:
 				fmt.Println("told", body.ID, len(body.Progress.Done))
 			case msgs.SkillGoal:
 				fmt.Println("called", strings.Trim(strings.TrimPrefix(body.Arguments, `{"for":`), `"}`))
+				if os.Getenv("LIFE_HANGS") == "true" {
+					time.Sleep(time.Hour)
+				}
 			case msgs.MissionResult:
 				fmt.Println("ended", names[message.Exchange], body.Earlier, body.Status, body.Reason)
 			}
@@ -73,7 +75,8 @@ type chronicle struct {
 	endings map[string]string
 }
 
-func (c *chronicle) take(line string) {
+// take reports whether a line is news.
+func (c *chronicle) take(line string) (news bool) {
 	fields := strings.SplitN(line, " ", 4)
 	switch fields[0] {
 	case "told":
@@ -81,7 +84,9 @@ func (c *chronicle) take(line string) {
 		if steps < c.steps[fields[1]] || c.endings[fields[1]] != "" {
 			c.Errorf("%s has gone back to %d steps", fields[1], steps)
 		}
+		before, known := c.steps[fields[1]]
 		c.steps[fields[1]] = steps
+		return !known || steps > before
 	case "called":
 		c.calls[fields[1]]++
 	case "ended":
@@ -90,20 +95,26 @@ func (c *chronicle) take(line string) {
 		}
 		c.endings[fields[1]] = fields[3]
 	}
+	return true
 }
 
-// live runs a life, and kills it a moment after so many lines. It reports whether that was in time.
-func (c *chronicle) live(folder string, first, last, lines int, moment time.Duration) (killed bool) {
+// live runs a life, and kills it a moment after so many pieces of news. It reports
+// whether that was in time. One life in twenty hangs in its first call, to be killed there.
+func (c *chronicle) live(folder string, first, last, news int, moment time.Duration) (killed bool) {
+	hangs := first > 0 && first%(20*perLife) == 0
 	child := exec.Command(os.Args[0], "-test.run=^TestOneLife$")
-	child.Env = append(os.Environ(),
-		"LIFE_STATE="+folder, fmt.Sprint("LIFE_FIRST=", first), fmt.Sprint("LIFE_LAST=", last))
+	child.Env = append(os.Environ(), "LIFE_STATE="+folder,
+		fmt.Sprint("LIFE_FIRST=", first), fmt.Sprint("LIFE_LAST=", last), fmt.Sprint("LIFE_HANGS=", hangs))
 	out, _ := child.StdoutPipe()
 	if err := child.Start(); err != nil {
 		c.Fatal(err)
 	}
 
-	for scanner := bufio.NewScanner(out); scanner.Scan(); lines-- {
-		if c.take(scanner.Text()); lines == 0 {
+	for scanner := bufio.NewScanner(out); scanner.Scan(); {
+		if !c.take(scanner.Text()) {
+			continue
+		}
+		if news--; news == 0 && !hangs || hangs && strings.HasPrefix(scanner.Text(), "called") {
 			time.Sleep(moment)
 			_ = child.Process.Kill()
 		}
@@ -121,7 +132,8 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 
 	sent := 0
 	for killed := 0; killed < kills; sent += perLife {
-		if c.live(folder, sent, sent+perLife, random.IntN(30), time.Duration(random.IntN(500))*time.Microsecond) {
+		if c.live(folder, sent, sent+perLife, 1+random.IntN(16),
+			time.Duration(random.IntN(500))*time.Microsecond) {
 			killed++
 		}
 

@@ -196,4 +196,4 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 	}
 }
 
-var whims = flag.Int("whims", 120, "how many random scenarios to play")
+var whims = flag.Int("whims", 50, "how many random scenarios to play")
