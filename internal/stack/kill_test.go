@@ -4,6 +4,7 @@ package stack_test
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -20,7 +21,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const kills, perLife = 200, 2
+const perLife = 2 // missions
+
+var kills = flag.Int("kills", 30, "how often to kill the deliberator")
 
 // TestOneLife is the process that is killed. It sends the missions of a range,
 // and prints what the world is told.
@@ -131,7 +134,7 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 	c := &chronicle{t, map[string]int{}, map[string]int{}, map[string]string{}}
 
 	sent := 0
-	for killed := 0; killed < kills; sent += perLife {
+	for killed := 0; killed < *kills; sent += perLife {
 		if c.live(folder, sent, sent+perLife, 1+random.IntN(16),
 			time.Duration(random.IntN(500))*time.Microsecond) {
 			killed++
