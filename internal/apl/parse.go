@@ -31,8 +31,8 @@ type statement struct {
 }
 
 // Parse reads a rule file. An error is a *Problem, as is each warning.
-func Parse(text string) (_ *Program, warnings []*Problem, _ error) {
-	p := &parser{reader: reader{scanner: newScanner(text)}, declared: map[string]int{}}
+func Parse(name string) (_ *Program, warnings []*Problem, _ error) {
+	p := &parser{reader: reader{scanner: newScanner(name)}, declared: map[string]int{}}
 	for p.text != "" {
 		p.declaration()
 	}
@@ -169,15 +169,15 @@ func (p *parser) wait(a *Action) {
 	const want = "a duration such as 10s or 5m"
 
 	at := p.Position
-	text := p.takeName(want)
+	name := p.takeName(want)
 	if slices.Contains([]string{"s", "m", "min", "h"}, p.text) && p.Line == at.Line {
-		text += p.takeName(want)
+		name += p.takeName(want)
 	}
-	span, err := words.ParseSpan(text)
+	span, err := words.ParseSpan(name)
 	if err != nil || span <= 0 || span > words.LongestSpan {
-		p.fail(at, "expected %s, up to a year, and found %.40q", want, text)
+		p.fail(at, "expected %s, up to a year, and found %.40q", want, name)
 	}
-	a.Name, a.Step = "wait "+text, msgs.TaskNode{Kind: msgs.TaskWait, Wait: span}
+	a.Name, a.Step = "wait "+name, msgs.TaskNode{Kind: msgs.TaskWait, Wait: span}
 }
 
 func (p *parser) rule(at Position) {

@@ -118,8 +118,8 @@ func (p *Program) Under(s Strategy, r Resolution) *Program {
 }
 
 // Find returns the index of an atom, or None.
-func (p *Program) Find(text string) int {
-	return slices.IndexFunc(p.Atoms, func(a Atom) bool { return a.Text == text })
+func (p *Program) Find(source string) int {
+	return slices.IndexFunc(p.Atoms, func(a Atom) bool { return a.Text == source })
 }
 
 // Reads reports whether the program tests any belief of a name.
@@ -137,8 +137,8 @@ func (p *Program) Aims(texts []string) (goals uint64, _ error) {
 	}
 
 	known := p.GoalNames(^uint64(0))
-	for _, text := range texts {
-		name, err := canonical(text)
+	for _, source := range texts {
+		name, err := canonical(source)
 		if err != nil {
 			return 0, err
 		}

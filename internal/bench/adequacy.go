@@ -64,7 +64,7 @@ type alarm struct{ at, height float64 }
 
 // Adequacy runs errands of which half have trouble on the way, and finds how well adequacy
 // foretells which go badly. It draws that to a file, if one is named.
-func (b Driving) Adequacy(plot string) (*Report, error) {
+func (b Driving) Adequacy(picture string) (*Report, error) {
 	report := newReport(fmt.Sprintf("Warning is the mean time from an alarm to %g times the estimate, over bad"+
 		" errands, and 0 for one\nthat is missed. The alarm is set to sound in at most %g%% of good errands.",
 		badly, 100*falseAlarms),
@@ -92,11 +92,11 @@ func (b Driving) Adequacy(plot string) (*Report, error) {
 	}
 
 	curves := report.foretell(allMaps, all)
-	if plot == "" {
+	if picture == "" {
 		return report, nil
 	}
-	return report, save(plot, func(out io.Writer) error {
-		return figure.Foresight(out, plot, curves, falseAlarms)
+	return report, save(picture, func(out io.Writer) error {
+		return figure.Foresight(out, picture, curves, falseAlarms)
 	})
 }
 

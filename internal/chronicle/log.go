@@ -173,10 +173,10 @@ func otherWay(ways []msgs.WaySummary) string {
 	if len(ways) == 0 {
 		return "it has no other way for now"
 	}
-	text := fmt.Sprintf("it plans another way, of %.1f m and goodness %s", ways[0].Distance,
+	line := fmt.Sprintf("it plans another way, of %.1f m and goodness %s", ways[0].Distance,
 		words.Degree(ways[0].Goodness))
 	if len(ways[0].Via) > 0 {
-		text += ", by " + words.List(ways[0].Via, "and")
+		line += ", by " + words.List(ways[0].Via, "and")
 	}
-	return text
+	return line
 }

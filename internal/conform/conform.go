@@ -70,9 +70,9 @@ var bodies = []record.Body{
 }
 
 // Check reads a recording of a scenario.
-func Check(s *scenario.Scenario, recording io.Reader) (*Report, error) {
+func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
 	c := New(s)
-	contents, err := record.Read(recording, func(e record.Entry) {
+	contents, err := record.Read(in, func(e record.Entry) {
 		m, err := e.Message(bodies)
 		c.err = cmp.Or(c.err, err)
 		c.See(m)
@@ -154,9 +154,9 @@ func (c *Checker) robot(space string) *robot {
 	return c.robots[space]
 }
 
-func (c *Checker) note(text string) {
-	if !slices.Contains(c.report.Unassumed, text) {
-		c.report.Unassumed = append(c.report.Unassumed, text)
+func (c *Checker) note(page string) {
+	if !slices.Contains(c.report.Unassumed, page) {
+		c.report.Unassumed = append(c.report.Unassumed, page)
 	}
 }
 
@@ -206,21 +206,21 @@ func describe(move *msgs.Move) string {
 
 // Print writes the report for people.
 func (r *Report) Print(out io.Writer) error {
-	var text strings.Builder
+	var page strings.Builder
 	if f := r.Fault; f != nil {
-		fmt.Fprintf(&text, "The run does not conform. After %s that the architecture allows,\nat %.1f s on %s,"+
+		fmt.Fprintf(&page, "The run does not conform. After %s that the architecture allows,\nat %.1f s on %s,"+
 			" %s.\n",
 			words.Count(r.Steps, "step"), f.Time, f.Robot, f.Step)
-		fmt.Fprintf(&text, "But %s.\nIts navigator then believes: %s.\n", f.Reason, words.List(f.Beliefs, "and"))
+		fmt.Fprintf(&page, "But %s.\nIts navigator then believes: %s.\n", f.Reason, words.List(f.Beliefs, "and"))
 	} else {
-		fmt.Fprintf(&text, "The run conforms: the architecture allows each of its %s.\n",
+		fmt.Fprintf(&page, "The run conforms: the architecture allows each of its %s.\n",
 			words.Count(r.Steps, "step"))
 	}
 	if r.CutOff {
-		text.WriteString("The recording's end is cut off.\n")
+		page.WriteString("The recording's end is cut off.\n")
 	}
-	words.Bullets(&text, `No proof covers this run, since "assume" does not let this happen`, r.Unassumed)
+	words.Bullets(&page, `No proof covers this run, since "assume" does not let this happen`, r.Unassumed)
 
-	_, err := io.WriteString(out, text.String())
+	_, err := io.WriteString(out, page.String())
 	return err
 }

@@ -30,10 +30,10 @@ type Colour struct{ R, G, B, A float32 }
 
 // The types and actions of a marker.
 const (
-	cylinder  = 3
-	lineList  = 5
-	text      = 9
-	deleteAll = 3
+	cylinder       = 3
+	lineList       = 5
+	textViewFacing = 9
+	deleteAll      = 3
 )
 
 // They show against RViz's dark ground and a map's light floor alike.
@@ -89,5 +89,5 @@ func (d *drawing) disc(group string, colour Colour, circle geom.Circle) {
 func (d *drawing) label(group string, colour Colour, at geom.Point, words string) {
 	const size = 0.35 // m
 	d.add(group, at.Add(geom.Point{Y: 2 * size}), 0.5,
-		Marker{Type: text, Color: colour, Scale: msgs.Vector3{Z: size}, Text: words})
+		Marker{Type: textViewFacing, Color: colour, Scale: msgs.Vector3{Z: size}, Text: words})
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/text"
+	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -57,7 +57,7 @@ func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 func (f *Figure) labelDecisions(c draw.Canvas, x func(float64) vg.Length) {
 	const rowHeight, indent = 14, 9
 
-	style := lettering(10, ink, text.XLeft, text.YCenter)
+	style := lettering(10, ink, plottext.XLeft, plottext.YCenter)
 	var taken [2]vg.Length
 
 	for i, d := range f.decisions {

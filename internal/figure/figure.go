@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
+	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -224,8 +224,8 @@ type layer func(draw.Canvas, *plot.Plot)
 
 func (l layer) Plot(c draw.Canvas, p *plot.Plot) { l(c, p) }
 
-func lettering(size vg.Length, colour color.Color, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{
+func lettering(size vg.Length, colour color.Color, x plottext.XAlignment, y plottext.YAlignment) plottext.Style {
+	return plottext.Style{
 		Color:   colour,
 		Font:    font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
 		XAlign:  x,
@@ -248,7 +248,7 @@ func newPlot() *plot.Plot {
 func badge(c draw.Canvas, at vg.Point, number int, colour color.Color) {
 	c.DrawGlyphNoClip(draw.GlyphStyle{Color: colour, Radius: 6.5, Shape: draw.CircleGlyph{}}, at)
 	c.FillText(
-		lettering(9, color.White, text.XCenter, text.YCenter),
+		lettering(9, color.White, plottext.XCenter, plottext.YCenter),
 		at.Add(vg.Point{Y: 1}),
 		fmt.Sprint(number),
 	)

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
+	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -171,7 +171,7 @@ func (p pen) fill(colour color.Color, outline []geom.Point) {
 	p.FillPolygon(colour, p.ClipPolygonXY(p.points(outline)))
 }
 
-func (p pen) write(style text.Style, at geom.Point, offset vg.Point, label string) {
+func (p pen) write(style plottext.Style, at geom.Point, offset vg.Point, label string) {
 	if spot := p.place(at); p.Contains(spot) {
 		p.FillText(style, spot.Add(offset), label)
 	}
@@ -229,7 +229,7 @@ func (p pen) drawRun(f *Figure) {
 		}
 	}
 	for _, at := range f.collisions {
-		p.write(lettering(20, danger, text.XCenter, text.YCenter), at, vg.Point{}, "×")
+		p.write(lettering(20, danger, plottext.XCenter, plottext.YCenter), at, vg.Point{}, "×")
 	}
 }
 
@@ -238,7 +238,7 @@ func (p pen) drawRobots(f *Figure) {
 	for i, r := range f.scenario.Robots() {
 		t, reach := f.tracks[i], r.Model.Body.Reach()
 		p.line(draw.LineStyle{Color: t.colour, Width: 2}, ring(t.at, reach)...)
-		style := lettering(12, t.colour, text.XCenter, text.YTop)
+		style := lettering(12, t.colour, plottext.XCenter, plottext.YTop)
 		p.write(style, t.at.Sub(geom.Point{Y: reach}), vg.Point{Y: -3}, t.name)
 	}
 }
@@ -247,21 +247,21 @@ func (p pen) drawNames(s *scenario.Scenario) {
 	grey := color.Gray{0x55}
 
 	for _, place := range destinations(s) {
-		p.write(lettering(12, ink, text.XLeft, text.YBottom), place.At, vg.Point{X: 9, Y: 4}, place.Name)
+		p.write(lettering(12, ink, plottext.XLeft, plottext.YBottom), place.At, vg.Point{X: 9, Y: 4}, place.Name)
 	}
 	for _, door := range s.Site.Doors {
 		upper := door.To
 		if door.From.Y > door.To.Y {
 			upper = door.From
 		}
-		style := lettering(9, grey, text.XLeft, text.YBottom)
+		style := lettering(9, grey, plottext.XLeft, plottext.YBottom)
 		p.write(style, upper, vg.Point{X: 3, Y: 1}, door.Name)
 	}
 	for _, zone := range s.Site.Zones {
 		label := zone.Name + " (" + words.Degree(zone.Traversability) + ")"
 		box := geom.BoxAround(zone.Polygon...)
 		corner := geom.Point{X: box.Max.X, Y: box.Min.Y}
-		p.write(lettering(9, grey, text.XRight, text.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
+		p.write(lettering(9, grey, plottext.XRight, plottext.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/text"
+	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -135,9 +135,9 @@ func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
 
 	for lane, m := range g.missions {
 		if !m.Fits {
-			style, at := lettering(9, danger, text.XLeft, text.YCenter), x(max(m.Release, m.Due))+4
+			style, at := lettering(9, danger, plottext.XLeft, plottext.YCenter), x(max(m.Release, m.Due))+4
 			if at+style.Width("does not fit") > c.Max.X {
-				style.XAlign, at = text.XRight, min(at-8, c.Max.X)
+				style.XAlign, at = plottext.XRight, min(at-8, c.Max.X)
 			}
 			c.FillText(style, vg.Point{X: at, Y: y(-float64(lane)) + 1}, "does not fit")
 		}
@@ -165,7 +165,7 @@ func (g gantt) drawLevel(c draw.Canvas, x, y func(float64) vg.Length) {
 func drawLegend(c draw.Canvas) {
 	const side, gap = 9, 10
 
-	style := lettering(9, ink, text.XLeft, text.YCenter)
+	style := lettering(9, ink, plottext.XLeft, plottext.YCenter)
 	at := vg.Point{X: pageMargin, Y: c.Max.Y - pageMargin - side}
 	c.FillText(style, at.Add(vg.Point{Y: 1}), "mission (importance)")
 	at.X += 12 * pageMargin

@@ -48,11 +48,11 @@ func Model(name string) (*robot.Model, error) {
 }
 
 func builtIn(name string) (File, error) {
-	text, err := modelFiles.ReadFile(path.Join("models", name+".yaml"))
+	content, err := modelFiles.ReadFile(path.Join("models", name+".yaml"))
 	if err != nil {
 		return File{}, errors.New(words.Unknown("model", name, ModelNames))
 	}
-	return Parse(name, text)
+	return Parse(name, content)
 }
 
 func looksLikePath(name string) bool { return strings.ContainsAny(name, `./\`) }

@@ -19,8 +19,8 @@ const (
 	leastOccupied = 65
 )
 
-// Message returns the message for a map.
-func Message(m *grid.Occupancy) msgs.OccupancyGrid {
+// MapMessage returns the message for a map.
+func MapMessage(m *grid.Occupancy) msgs.OccupancyGrid {
 	message := msgs.OccupancyGrid{Header: msgs.Header{FrameID: msgs.MapFrame}, Data: make([]int8, len(m.Cells))}
 	message.Info.Resolution = float32(m.Resolution)
 	message.Info.Width, message.Info.Height = uint32(m.Width), uint32(m.Height)

@@ -24,7 +24,7 @@ func TestCellsAreFreeOrOccupiedOnlyAtTheEnds(t *testing.T) {
 	if err != nil || m.At(2, 1) != grid.Occupied {
 		t.Fatal(m, err)
 	}
-	if diff := cmp.Diff([]int8{-1, 0, 0, -1, -1, 100}, maptopic.Message(m).Data); diff != "" {
+	if diff := cmp.Diff([]int8{-1, 0, 0, -1, -1, 100}, maptopic.MapMessage(m).Data); diff != "" {
 		t.Error(diff)
 	}
 }

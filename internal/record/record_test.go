@@ -30,7 +30,7 @@ func reading(i int) msgs.Range {
 	}
 }
 
-func recording(t *testing.T) []byte {
+func recorded(t *testing.T) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	w := record.NewWriter(&out, "café.yaml", 7)
@@ -69,7 +69,7 @@ func TestARecordingOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	for version, data := range map[string][]byte{"this version": recording(t), "version 1": first} {
+	for version, data := range map[string][]byte{"this version": recorded(t), "version 1": first} {
 		got, err := read(t, data)
 		if err != nil || got.Messages != messages || got.CutOff || got.Scenario != "café.yaml" || got.Seed != 7 {
 			t.Errorf("%s: got %+v, %v", version, got, err)
@@ -80,7 +80,7 @@ func TestARecordingOpensWhole(t *testing.T) {
 // unindexed returns a recording up to its end mark.
 func unindexed(t *testing.T) []byte {
 	t.Helper()
-	whole := recording(t)
+	whole := recorded(t)
 	return whole[:binary.BigEndian.Uint64(whole[len(whole)-8:])]
 }
 
@@ -146,7 +146,7 @@ func TestWhereverItIsCutOnlyTheLastSecondIsLost(t *testing.T) {
 func TestDamageANewerVersionAndAnotherKindOfFileAreRefused(t *testing.T) {
 	damaged := unindexed(t)
 	damaged[len(damaged)-30] ^= 0xff
-	newer := bytes.Replace(recording(t), []byte("version\x01"), []byte("version\x02"), 1)
+	newer := bytes.Replace(recorded(t), []byte("version\x01"), []byte("version\x02"), 1)
 
 	for want, data := range map[string][]byte{
 		"damaged after 2.9s": damaged, "of version 2": newer,

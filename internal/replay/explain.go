@@ -82,15 +82,15 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 func (x *Explanation) Print(out io.Writer) error {
 	const margin = "           "
 
-	var text strings.Builder
+	var page strings.Builder
 	say := func(label, what string) {
 		if what != "" {
-			fmt.Fprintf(&text, "%s%-10s %s\n", margin, label, what)
+			fmt.Fprintf(&page, "%s%-10s %s\n", margin, label, what)
 		}
 	}
 
 	for _, e := range x.Entries {
-		fmt.Fprintf(&text, "%7.1f s  %s\n", e.Time, x.title(&e))
+		fmt.Fprintf(&page, "%7.1f s  %s\n", e.Time, x.title(&e))
 		if say("trigger", e.Trigger); e.Trouble != "" {
 			say("adequacy", words.Degree(float64(e.Adequacy))+": "+e.Trouble)
 		}
@@ -117,16 +117,16 @@ func (x *Explanation) Print(out io.Writer) error {
 				label = ""
 			}
 		}
-		text.WriteString("\n")
+		page.WriteString("\n")
 	}
 
 	if len(x.Entries) == 0 {
-		text.WriteString("The recording has no such decision or missed mission.\n")
+		page.WriteString("The recording has no such decision or missed mission.\n")
 	}
 	if x.Flaw != "" {
-		text.WriteString("This is not the whole run: " + x.Flaw + ".\n")
+		page.WriteString("This is not the whole run: " + x.Flaw + ".\n")
 	}
-	_, err := io.WriteString(out, text.String())
+	_, err := io.WriteString(out, page.String())
 	return err
 }
 
@@ -142,8 +142,8 @@ func optionLines(options []chronicle.Option) []string {
 		return nil
 	}
 
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var page strings.Builder
+	table := tabwriter.NewWriter(&page, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "  first step\tworth\tcost\tthen")
 	for _, o := range options {
 		mark, cost := map[bool]string{true: ">", false: " "}[o.Chosen], "-"
@@ -154,5 +154,5 @@ func optionLines(options []chronicle.Option) []string {
 			strings.Join(o.Order[min(1, len(o.Order)):], ", "))
 	}
 	_ = table.Flush() // to memory
-	return strings.Split(text.String(), "\n")
+	return strings.Split(page.String(), "\n")
 }

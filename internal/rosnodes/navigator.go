@@ -43,7 +43,7 @@ func (p *process) navigator() error {
 		config.Start = &n.Robot.Start
 	}
 	if n.Site.Map != nil {
-		msgs.MapTopic.Publisher(n)(maptopic.Message(n.Site.Map))
+		msgs.MapTopic.Publisher(n)(maptopic.MapMessage(n.Site.Map))
 	}
 	display.Site(n, n.Site)
 	display.Behaviours(n, navigator.Behaviours(p.own.Behaviours))

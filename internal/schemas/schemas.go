@@ -8,9 +8,9 @@ import (
 )
 
 //go:embed scenario.schema.json
-var scenario []byte
+var scenarioSchema []byte
 
-// For returns the schema of a scenario, a site, a robot or missions. Each is whole in itself.
-func For(kind string) []byte {
-	return bytes.Replace(scenario, []byte(`"#/$defs/scenario"`), []byte(`"#/$defs/`+kind+`"`), 1)
+// Schema returns the schema of a scenario, a site, a robot or missions. Each is whole in itself.
+func Schema(kind string) []byte {
+	return bytes.Replace(scenarioSchema, []byte(`"#/$defs/scenario"`), []byte(`"#/$defs/`+kind+`"`), 1)
 }

@@ -17,7 +17,7 @@ import (
 
 func validate(t *testing.T, kind string, text []byte) error {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schemas.For(kind)))
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schemas.Schema(kind)))
 	compiler := jsonschema.NewCompiler()
 	if err != nil || compiler.AddResource("schema.json", document) != nil {
 		t.Fatal(err)
@@ -69,7 +69,7 @@ func TestMistakesDoNot(t *testing.T) {
 
 func TestEveryKeyThatIsReadIsInTheSchema(t *testing.T) {
 	sources, _ := filepath.Glob("../input/*.go")
-	schema, keys := string(schemas.For("scenario")), 0
+	schema, keys := string(schemas.Schema("scenario")), 0
 
 	for _, path := range sources {
 		source, _ := os.ReadFile(path)

@@ -129,7 +129,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		return "", err
 	}
 
-	spots := survey.New(saved.Site).Spots(model.Body, 1+mostVisited)
+	spots := survey.NewSurvey(saved.Site).Spots(model.Body, 1+mostVisited)
 	if len(spots) == 0 {
 		return "", problem(mapPath, "a "+model.Name+" has room nowhere on this map;"+
 			" check its resolution and thresholds, or name a smaller robot with --model")

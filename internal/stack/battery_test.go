@@ -88,7 +88,7 @@ func TestTheSimulatorTellsOfAReserveThatIsBroken(t *testing.T) {
 
 func TestTheHospitalsMorningIsDrivenInFull(t *testing.T) {
 	t.Parallel()
-	s := load(t, "hospital/day.yaml")
+	s := readExample(t, "hospital/day.yaml")
 	s.Limit, s.Missions = 35*time.Minute, scenario.ByRelease(s.Missions)[:4]
 
 	result, err := stack.Run(s, stack.Options{Seed: 1})

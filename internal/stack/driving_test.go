@@ -41,7 +41,9 @@ limit: 5m
 
 func succeeds(t *testing.T, s *scenario.Scenario) { play(t, s, 1).expectSuccess(t) }
 
-func (r run) ever(test func(trace.Sample) bool) bool { return slices.ContainsFunc(r.samples, test) }
+func (r runExample) ever(test func(trace.Sample) bool) bool {
+	return slices.ContainsFunc(r.samples, test)
+}
 
 func TestANarrowDoorIsCrossedFromTheSide(t *testing.T) { eachModel(t, twoRooms, succeeds) }
 
@@ -260,7 +262,7 @@ func TestDeadlinesAndTheLimitEndMissionsWithAReason(t *testing.T) {
 
 func TestARotatedMapIsDrivenLikeAnyOther(t *testing.T) {
 	t.Parallel()
-	s := load(t, "flat/errands.yaml")
+	s := readExample(t, "flat/errands.yaml")
 	turn := geom.NewPose(30, -7, math.Pi/5)
 
 	occupancy := *s.Site.Map

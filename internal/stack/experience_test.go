@@ -16,7 +16,7 @@ import (
 
 // relive plays a scenario with the experience in a folder, and no journal. It returns the first
 // and the last that the navigator says it has learned.
-func relive(t *testing.T, s *scenario.Scenario, folder string) (r run, before, after msgs.Experience) {
+func relive(t *testing.T, s *scenario.Scenario, folder string) (r runExample, before, after msgs.Experience) {
 	t.Helper()
 	var told []msgs.Experience
 	listen := func(m local.Message) {
@@ -71,7 +71,7 @@ func TestHowLongADoorStaysShutIsLearnedAcrossRestarts(t *testing.T) {
 
 func TestAFailingPlanSaysWhyAndWhatWouldMendItAndWhatElseThereIs(t *testing.T) {
 	t.Parallel()
-	r := play(t, load(t, "factory.yaml"), 1).under(1)
+	r := play(t, readExample(t, "factory.yaml"), 1).under(1)
 
 	if !r.ever(func(s trace.Sample) bool {
 		others := s.Status.Alternatives

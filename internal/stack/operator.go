@@ -23,7 +23,7 @@ type Operator interface {
 }
 
 // seat has any operator join the run.
-func (r *run) seat() {
+func (r *runExample) seat() {
 	if r.Operator == nil {
 		return
 	}
@@ -38,14 +38,14 @@ func (r *run) seat() {
 	r.Operator.Join(ports, func(goal msgs.MissionGoal, answer func(error)) { answer(r.add(goal)) }, r.amend)
 }
 
-func (r *run) attend(now time.Duration) {
+func (r *runExample) attend(now time.Duration) {
 	for r.Operator != nil && !r.Operator.Attend(now) && !r.interrupted() {
 		r.runUntil(now)
 	}
 }
 
 // add releases a mission that the scenario did not have.
-func (r *run) add(goal msgs.MissionGoal) error {
+func (r *runExample) add(goal msgs.MissionGoal) error {
 	if !slices.ContainsFunc(r.members, func(m *member) bool { return !m.dead }) {
 		return errors.New("no robot is alive")
 	}

@@ -108,7 +108,7 @@ func TestAnAgentGoesOnFromTheJournal(t *testing.T) {
 }
 
 func TestAgentsOfATeamHearEachOtherOverABadRadio(t *testing.T) {
-	s := load(t, "rules/handshake.yaml")
+	s := readExample(t, "rules/handshake.yaml")
 	s.World.Radio.Loss, s.Missions[1].Robot = 0.3, ""
 	if result := conforming(t, s, stack.Coarse(s.Site, s.Robot.Model), ""); !result.Succeeded() ||
 		result.Missions[1].Finished < result.Missions[0].Finished {

@@ -35,7 +35,7 @@ type followed struct {
 
 // hand gives a mission to the robot that it is for, or else to each living robot in turn. Linked
 // missions all go to the first, which is then sure to know what each mentions.
-func (r *run) hand(f *followed) {
+func (r *runExample) hand(f *followed) {
 	living := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.dead })
 	if len(living) == 0 {
 		return
@@ -56,7 +56,7 @@ func (r *run) hand(f *followed) {
 	})
 }
 
-func (r *run) member(name string) *member {
+func (r *runExample) member(name string) *member {
 	if i := slices.IndexFunc(r.members, func(m *member) bool { return m.Robot.Name == name }); i >= 0 {
 		return r.members[i]
 	}
@@ -64,7 +64,7 @@ func (r *run) member(name string) *member {
 }
 
 // kill ends a robot's nodes. Only the missions that it has not acknowledged are sent again.
-func (r *run) kill(m *member) {
+func (r *runExample) kill(m *member) {
 	m.dead = true
 	r.bus.Kill(m.space, "deliberator", "navigator", "skills", "coarse")
 	m.brake()
@@ -78,7 +78,7 @@ func (r *run) kill(m *member) {
 }
 
 // overhear takes in what a robot says of its own missions.
-func (r *run) overhear(message local.Message) {
+func (r *runExample) overhear(message local.Message) {
 	g, is := message.Body.(msgs.Gossip)
 	if !is {
 		return
@@ -116,7 +116,7 @@ func (f *followed) noteWork(work []msgs.TeamWork) {
 }
 
 // followHelp starts to follow one robot's part in another's mission. It returns nil for anything else.
-func (r *run) followHelp(said *msgs.TeamMission) *followed {
+func (r *runExample) followHelp(said *msgs.TeamMission) *followed {
 	var order struct {
 		Goal msgs.MissionGoal
 		Help *struct {
@@ -138,7 +138,7 @@ func (r *run) followHelp(said *msgs.TeamMission) *followed {
 	return r.followed[said.ID]
 }
 
-func (r *run) judgeClaim(f *followed, said *msgs.TeamMission) {
+func (r *runExample) judgeClaim(f *followed, said *msgs.TeamMission) {
 	m, report := r.member(said.Owner), said.Report
 	afresh := said.Epoch > f.epochs[m] && len(report.Progress.Done) == 0 // it has come back from another robot
 	if f.judges[m] == nil || afresh {
@@ -167,7 +167,7 @@ func (r *run) judgeClaim(f *followed, said *msgs.TeamMission) {
 	r.result.Missions[f.index].follow(r.bus.Now(), feedback)
 }
 
-func (r *run) judgeResult(f *followed, said msgs.TeamResult, owner string) {
+func (r *runExample) judgeResult(f *followed, said msgs.TeamResult, owner string) {
 	mission := &r.result.Missions[f.index]
 	if f.goal.ID != r.id(f.index) || mission.Status == msgs.MissionAchieved ||
 		mission.Status == sim.MissionMissed {
@@ -193,7 +193,7 @@ func (r *run) judgeResult(f *followed, said msgs.TeamResult, owner string) {
 }
 
 // closeTeam ends the missions that a run has cut short.
-func (r *run) closeTeam() {
+func (r *runExample) closeTeam() {
 	for _, index := range r.user.released {
 		f := r.followed[r.id(index)]
 		reason := "before any robot had taken it"
@@ -215,7 +215,7 @@ func (r *run) closeTeam() {
 }
 
 // cueTeam plays the deaths and partitions that are due.
-func (r *run) cueTeam(now time.Duration) {
+func (r *runExample) cueTeam(now time.Duration) {
 	u := &r.user
 	for ; len(u.kills) > 0 && u.kills[0].At <= now; u.kills = u.kills[1:] {
 		if m := r.member(u.kills[0].Robot); !m.dead {
@@ -224,10 +224,10 @@ func (r *run) cueTeam(now time.Duration) {
 	}
 
 	for ; len(u.partitions) > 0 && u.partitions[0].At <= now; u.partitions = u.partitions[1:] {
-		text := "the robots can all hear each other again"
+		line := "the robots can all hear each other again"
 		if apart := u.partitions[0].Apart; len(apart) > 0 {
-			text = "a partition cuts " + words.List(apart, "and") + " off from the rest"
+			line = "a partition cuts " + words.List(apart, "and") + " off from the rest"
 		}
-		u.tell(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: text})
+		u.tell(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: line})
 	}
 }

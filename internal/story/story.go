@@ -180,49 +180,49 @@ func (t *Teller) tellSkills(status msgs.SkillsStatus) {
 
 // tellPlan leaves out a plan that says just what the last one did.
 func (t *Teller) tellPlan(plan msgs.BPlan) {
-	text := "no way: " + plan.Cause
+	phrase := "no way: " + plan.Cause
 	if len(plan.Ways) > 0 {
-		text = "plans " + way(plan.Ways[0])
+		phrase = "plans " + way(plan.Ways[0])
 		if plan.Failed {
-			text = plan.Cause + ", so its plan fails; " + text
+			phrase = plan.Cause + ", so its plan fails; " + phrase
 		} else if plan.Cause != "" {
-			text = plan.Cause + "; " + text
+			phrase = plan.Cause + "; " + phrase
 		}
 		if len(plan.Ways) > 1 {
-			text += ", rather than " + way(plan.Ways[1])
+			phrase += ", rather than " + way(plan.Ways[1])
 		}
 	}
 
-	if told := fmt.Sprint(plan.IntentionID, text); told != t.lastPlan {
+	if told := fmt.Sprint(plan.IntentionID, phrase); told != t.lastPlan {
 		t.lastPlan = told
-		t.tell("navigator", text)
+		t.tell("navigator", phrase)
 	}
 }
 
 func way(w msgs.WaySummary) string {
-	text := fmt.Sprintf("%.1f m", w.Distance)
+	phrase := fmt.Sprintf("%.1f m", w.Distance)
 	if len(w.Via) > 0 {
-		text += " by " + words.List(w.Via, "and")
+		phrase += " by " + words.List(w.Via, "and")
 	}
-	return fmt.Sprintf("%s (goodness %s)", text, words.Degree(w.Goodness))
+	return fmt.Sprintf("%s (goodness %s)", phrase, words.Degree(w.Goodness))
 }
 
 // Ended tells of a mission's end.
 func (t *Teller) Ended(mission stack.Mission) {
-	text := mission.Name + " " + mission.Status
+	phrase := mission.Name + " " + mission.Status
 	if t.robot = new(robot); mission.Robot != "" && mission.Status == msgs.MissionAchieved {
-		text += " by " + mission.Robot
+		phrase += " by " + mission.Robot
 	}
 	if mission.Quality > 0 && mission.Quality < 1 {
-		text += " at quality " + words.Degree(mission.Quality)
+		phrase += " at quality " + words.Degree(mission.Quality)
 	}
 	if mission.Earlier {
-		text += " in an earlier run"
+		phrase += " in an earlier run"
 	}
 	if mission.Reason != "" {
-		text += ": " + mission.Reason
+		phrase += ": " + mission.Reason
 	}
-	t.tell("mission", text)
+	t.tell("mission", phrase)
 }
 
 // Close sums the run up.
@@ -261,14 +261,14 @@ func (t *Teller) tell(who string, paragraphs ...string) {
 		paragraphs[0] = t.name + ": " + paragraphs[0]
 	}
 
-	var text strings.Builder
+	var phrase strings.Builder
 	for _, paragraph := range paragraphs {
 		for _, line := range fold(paragraph, width-len(margin)) {
-			text.WriteString(margin + line + "\n")
+			phrase.WriteString(margin + line + "\n")
 			margin = strings.Repeat(" ", len(margin))
 		}
 	}
-	t.say(text.String())
+	t.say(phrase.String())
 }
 
 func fold(paragraph string, width int) (lines []string) {

@@ -24,8 +24,8 @@ type Survey struct {
 	clearance *grid.Clearance
 }
 
-// New measures a site.
-func New(s *site.Site) *Survey { return &Survey{s, s.Clearance(s.Edges())} }
+// NewSurvey measures a site.
+func NewSurvey(s *site.Site) *Survey { return &Survey{s, s.Clearance(s.Edges())} }
 
 // flood returns the cells that a body can get to from one, nearest first, and marks them as seen.
 func (s *Survey) flood(from int, body robot.Body, seen []bool) (cells []int) {

@@ -80,32 +80,32 @@ func (w *world) shortfall(number int, endless bool) string {
 func (r *Report) Print(out io.Writer) error {
 	const mostShown = 40
 
-	var text strings.Builder
+	var page strings.Builder
 	list := func(lines []string) {
 		for i, line := range lines[:min(len(lines), mostShown)] {
-			fmt.Fprintf(&text, "%5d. %s\n", i+1, line)
+			fmt.Fprintf(&page, "%5d. %s\n", i+1, line)
 		}
 		if len(lines) > mostShown {
-			fmt.Fprintf(&text, "       and %d more\n", len(lines)-mostShown)
+			fmt.Fprintf(&page, "       and %d more\n", len(lines)-mostShown)
 		}
 	}
 
-	text.WriteString(r.headline() + "\n")
+	page.WriteString(r.headline() + "\n")
 	if list(r.States); r.Verdict == MayFail {
-		text.WriteString("\nIt fails on this run:\n")
+		page.WriteString("\nIt fails on this run:\n")
 	}
 	list(r.Run)
 
 	if r.Chance != nil && r.Utility != nil {
-		fmt.Fprintf(&text, "\nIts chance of success is %.4g%%, and its expected utility %.3f.\n", 100**r.Chance,
+		fmt.Fprintf(&page, "\nIts chance of success is %.4g%%, and its expected utility %.3f.\n", 100**r.Chance,
 			*r.Utility)
 	} else if r.Chance != nil {
-		fmt.Fprintf(&text, "\nIts chance of success is %.4g%%, and it may never end.\n", 100**r.Chance)
+		fmt.Fprintf(&page, "\nIts chance of success is %.4g%%, and it may never end.\n", 100**r.Chance)
 	}
-	words.Bullets(&text, "Assumed", r.Assumed)
-	words.Bullets(&text, "Not checked", r.Unchecked)
+	words.Bullets(&page, "Assumed", r.Assumed)
+	words.Bullets(&page, "Not checked", r.Unchecked)
 
-	_, err := io.WriteString(out, text.String())
+	_, err := io.WriteString(out, page.String())
 	return err
 }
 

@@ -64,17 +64,17 @@ func (a Activity) text() string {
 }
 
 func (m Mission) outcome() string {
-	text := words.Clock(m.Finish)
+	cell := words.Clock(m.Finish)
 	switch {
 	case m.status == stack.Unfinished || m.status == msgs.MissionCancelled:
 		return m.Reason
 	case !m.Fits:
 		return "does not fit: " + m.Reason
 	case m.Rounds > 0:
-		text += ", after " + words.Count(int(m.Rounds), "round")
+		cell += ", after " + words.Count(int(m.Rounds), "round")
 	}
 	if m.Quality < 1 {
-		text += ", at quality " + words.Degree(m.Quality)
+		cell += ", at quality " + words.Degree(m.Quality)
 	}
-	return text
+	return cell
 }

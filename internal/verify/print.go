@@ -12,36 +12,36 @@ import (
 
 // Print writes the report for people.
 func (r *Report) Print(out io.Writer) error {
-	var text strings.Builder
+	var page strings.Builder
 	for _, f := range r.Properties {
-		f.write(&text, f.Verdict == Fails)
+		f.write(&page, f.Verdict == Fails)
 	}
 
 	if r.Architecture != nil {
-		fmt.Fprintf(&text, "\nOf the rules, under %s execution and %s resolution:\n", r.Strategy, r.Resolution)
+		fmt.Fprintf(&page, "\nOf the rules, under %s execution and %s resolution:\n", r.Strategy, r.Resolution)
 		for _, f := range r.Architecture {
-			f.write(&text, !r.shows(&f))
+			f.write(&page, !r.shows(&f))
 		}
 	}
 	if u := r.Resources; u != nil && r.Architecture != nil {
-		fmt.Fprintf(&text, "\nAt worst: reasoning cycles %s; beliefs held %d, of which %d not sensed; messages"+
+		fmt.Fprintf(&page, "\nAt worst: reasoning cycles %s; beliefs held %d, of which %d not sensed; messages"+
 			" %s.\n",
 			count(u.Cycles), u.Beliefs, u.Own, count(u.Messages))
 	} else if u != nil {
-		fmt.Fprintf(&text, "\nAt worst: steps %s.\n", count(u.Cycles))
+		fmt.Fprintf(&page, "\nAt worst: steps %s.\n", count(u.Cycles))
 	}
-	r.writeStrategies(&text)
-	r.writeMemory(&text)
+	r.writeStrategies(&page)
+	r.writeMemory(&page)
 
-	words.Bullets(&text, "Assumed", r.Assumed)
-	words.Bullets(&text, "Fairness", r.Fairness)
-	words.Bullets(&text, "Not checked", r.Unchecked)
-	text.WriteString("\n" + r.summary() + "\n")
+	words.Bullets(&page, "Assumed", r.Assumed)
+	words.Bullets(&page, "Fairness", r.Fairness)
+	words.Bullets(&page, "Not checked", r.Unchecked)
+	page.WriteString("\n" + r.summary() + "\n")
 	if c := r.Counterexample; c != nil {
-		text.WriteString("Play the counterexample with: milou sim " + c.File + "\n" + c.Remark + "\n")
+		page.WriteString("Play the counterexample with: milou sim " + c.File + "\n" + c.Remark + "\n")
 	}
 
-	_, err := io.WriteString(out, text.String())
+	_, err := io.WriteString(out, page.String())
 	return err
 }
 
@@ -55,26 +55,26 @@ func (r *Report) shows(f *Finding) bool {
 	return false
 }
 
-func (f *Finding) write(text *strings.Builder, withRun bool) {
-	fmt.Fprintf(text, "%-8s %s", f.Verdict, f.Property)
+func (f *Finding) write(page *strings.Builder, withRun bool) {
+	fmt.Fprintf(page, "%-8s %s", f.Verdict, f.Property)
 	if f.Steps != nil {
-		fmt.Fprintf(text, " (after at most %s)", words.Count(*f.Steps, "step"))
+		fmt.Fprintf(page, " (after at most %s)", words.Count(*f.Steps, "step"))
 	}
-	if text.WriteString("\n"); f.Remark != "" {
-		fmt.Fprintf(text, "%8s %s\n", "", f.Remark)
+	if page.WriteString("\n"); f.Remark != "" {
+		fmt.Fprintf(page, "%8s %s\n", "", f.Remark)
 	}
 	if !withRun {
 		return
 	}
 
 	for i, line := range f.Run {
-		fmt.Fprintf(text, "%11d. %s\n", i+1, line)
+		fmt.Fprintf(page, "%11d. %s\n", i+1, line)
 	}
 	if len(f.loop) > 0 {
-		text.WriteString("         Then this goes on for ever:\n")
+		page.WriteString("         Then this goes on for ever:\n")
 	}
 	for i, line := range f.Loop {
-		fmt.Fprintf(text, "%11d. %s\n", len(f.Run)+i+1, line)
+		fmt.Fprintf(page, "%11d. %s\n", len(f.Run)+i+1, line)
 	}
 }
 
@@ -100,11 +100,11 @@ func (r *Report) summary() string {
 	}
 }
 
-func (r *Report) writeStrategies(text *strings.Builder) {
+func (r *Report) writeStrategies(page *strings.Builder) {
 	if r.Strategies == nil {
 		return
 	}
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(page, 0, 0, 2, ' ', 0)
 	row := func(heading string, cell func(*Outcome) string) {
 		for i := range r.Strategies {
 			heading += "\t" + cell(&r.Strategies[i])
@@ -120,7 +120,7 @@ func (r *Report) writeStrategies(text *strings.Builder) {
 		})
 	}
 
-	text.WriteString("\n")
+	page.WriteString("\n")
 	row("strategy", func(o *Outcome) string { return string(o.Strategy) })
 	row("resolution", func(o *Outcome) string { return string(o.Resolution) })
 	for i, f := range r.Properties {
@@ -140,14 +140,14 @@ func (r *Report) writeStrategies(text *strings.Builder) {
 	_ = table.Flush()
 }
 
-func (r *Report) writeMemory(text *strings.Builder) {
+func (r *Report) writeMemory(page *strings.Builder) {
 	if r.Memory != nil {
-		text.WriteString("\nown beliefs  fewest cycles to achieve every mission\n")
+		page.WriteString("\nown beliefs  fewest cycles to achieve every mission\n")
 	}
 	for _, t := range r.Memory {
 		cycles := map[Verdict]string{
 			Holds: strconv.Itoa(t.Cycles), Fails: "it cannot be done", Unknown: "unknown",
 		}
-		fmt.Fprintf(text, "%11d  %s\n", t.Beliefs, cycles[t.Verdict])
+		fmt.Fprintf(page, "%11d  %s\n", t.Beliefs, cycles[t.Verdict])
 	}
 }

@@ -28,8 +28,8 @@ robots: [{name: milou, model: turtlebot4, start: [1, 1, 0]}]
 give_up_after: 40s
 `
 
-// load reads a scenario that may name the rule file r.rules.
-func load(t *testing.T, scenario, rules string) input.File {
+// read reads a scenario that may name the rule file r.rules.
+func read(t *testing.T, scenario, rules string) input.File {
 	t.Helper()
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "r.rules"), []byte(rules), 0o600); err != nil {

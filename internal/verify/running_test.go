@@ -24,7 +24,7 @@ func TestRandomProgramsRunAsTheVerifierSaysThatTheyCan(t *testing.T) {
 	for seed := range *runs {
 		text, rules := program(seed)
 		text, _, _ = strings.Cut(text, "properties:")
-		s := load(t, text+"properties: [missions, {after_some: achieved(m)}]\nlimit: 4m", rules).Scenario
+		s := read(t, text+"properties: [missions, {after_some: achieved(m)}]\nlimit: 4m", rules).Scenario
 		s.World.Skills = map[string]scenario.Conduct{}
 		for skill := range s.Assume.MayFail {
 			s.World.Skills[skill] = scenario.Conduct{Fails: []int{1 + seed%2, 3}}

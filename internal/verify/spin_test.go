@@ -54,7 +54,7 @@ func TestVerdictsOnRandomProgramsAgreeWithSpin(t *testing.T) {
 	tally := map[string]int{}
 	for seed := range *programs {
 		text, rules := program(seed)
-		s := load(t, text, rules).Scenario
+		s := read(t, text, rules).Scenario
 		folder, model := export(t, s)
 
 		// The Tiny C Compiler takes a twentieth of the time that GCC does.

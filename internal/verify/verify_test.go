@@ -70,12 +70,12 @@ func replay(t *testing.T, r *verify.Report, file input.File) *stack.Result {
 
 func TestTheFactoryIsProvedWithOneDoorInDoubtAndRefutedWithTwo(t *testing.T) {
 	t.Parallel()
-	if r := check(t, load(t, examples.Factory, "").Scenario); r.Verdict != verify.Holds ||
+	if r := check(t, read(t, examples.Factory, "").Scenario); r.Verdict != verify.Holds ||
 		r.Unchecked[0] != "the deadline of 10 min of mission samples" {
 		t.Errorf("%+v", r)
 	}
 
-	file := load(t, strings.Replace(examples.Factory, "[a-main]", "[a-main, a-back]", 1), "")
+	file := read(t, strings.Replace(examples.Factory, "[a-main]", "[a-main, a-back]", 1), "")
 	r := check(t, file.Scenario)
 	want := []string{
 		"The robot sets off for A for samples.", "Door a-main shuts for good.", "Door a-back shuts for good.",
@@ -201,7 +201,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			r := check(t, load(t, flat+c.scenario, c.rules).Scenario)
+			r := check(t, read(t, flat+c.scenario, c.rules).Scenario)
 			run := strings.Join(append(r.Properties[0].Run, r.Properties[0].Loop...), " ")
 			if (r.Verdict == verify.Holds) != (c.want == "") || !strings.Contains(run, c.want) {
 				t.Errorf("%s: %s", r.Verdict, run)
@@ -227,7 +227,7 @@ func TestCounterexamplesFailInTheSimulator(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			file := load(t, flat+c.scenario, c.rules)
+			file := read(t, flat+c.scenario, c.rules)
 			if result := replay(t, check(t, file.Scenario),
 				file); !strings.Contains(fmt.Sprint(result.Missions, result.Breaches), c.want) {
 				t.Error(result.Missions, result.Breaches)
@@ -249,7 +249,7 @@ func TestALimitGivesUnknownAndNeverHolds(t *testing.T) {
 
 func TestWhatTurnsOnTimeIsNotProved(t *testing.T) {
 	const brief = "missions: [{task: {goto: Closet}}]\nassume: {may_close_briefly: c}"
-	r := check(t, load(t, flat+battery+brief, "").Scenario)
+	r := check(t, read(t, flat+battery+brief, "").Scenario)
 	if f := r.Properties[1]; r.Verdict != verify.Unknown || !strings.Contains(f.Remark, "a matter of time") {
 		t.Errorf("%+v", r)
 	}

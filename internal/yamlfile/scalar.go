@@ -39,8 +39,8 @@ func (v Value) Name() string {
 
 // Number returns a finite number from low to high.
 func (v Value) Number(low, high float64) float64 {
-	text := v.Text("a number")
-	number, err := strconv.ParseFloat(text, 64)
+	typed := v.Text("a number")
+	number, err := strconv.ParseFloat(typed, 64)
 	switch {
 	case v.Failed():
 	case err != nil || !geom.Finite(number):
@@ -115,11 +115,11 @@ func (v Value) BoolOr(otherwise bool) bool {
 func (v Value) Duration() time.Duration {
 	const want = "a duration such as 90s, 10m, 1h30m or 24h (not a time of day)"
 
-	text := v.Text(want)
-	if clockTime.MatchString(text) {
+	typed := v.Text(want)
+	if clockTime.MatchString(typed) {
 		v.reject(want)
 	}
-	span, err := words.ParseSpan(text)
+	span, err := words.ParseSpan(typed)
 
 	switch {
 	case v.Failed():

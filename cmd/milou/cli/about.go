@@ -49,6 +49,6 @@ func (*schemaCommand) Help() string {
 }
 
 func (c *schemaCommand) Run() error {
-	_, err := os.Stdout.Write(schemas.For(c.Kind))
+	_, err := os.Stdout.Write(schemas.Schema(c.Kind))
 	return err
 }

@@ -20,8 +20,8 @@ type cancelCommand struct {
 	Force bool `help:"End it at once, even if the robot carries a load for it."`
 }
 
-func (c *cancelCommand) Run(ros rosArgs) error {
-	return c.ask(msgs.AmendRequest{Cancel: true, Force: c.Force}, ros)
+func (c *cancelCommand) Run(rosFlags rosArgs) error {
+	return c.ask(msgs.AmendRequest{Cancel: true, Force: c.Force}, rosFlags)
 }
 
 type amendCommand struct {
@@ -31,7 +31,7 @@ type amendCommand struct {
 	NoDeadline bool     `xor:"deadline" help:"Take its deadline away."`
 }
 
-func (c *amendCommand) Run(ros rosArgs) error {
+func (c *amendCommand) Run(rosFlags rosArgs) error {
 	request := msgs.AmendRequest{
 		SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
 	}
@@ -41,12 +41,12 @@ func (c *amendCommand) Run(ros rosArgs) error {
 	if !request.SetImportance && !request.SetDeadline {
 		return c.refuse(errors.New("give --importance, --deadline or --no-deadline"))
 	}
-	return c.ask(request, ros)
+	return c.ask(request, rosFlags)
 }
 
-func (a *amendment) ask(request msgs.AmendRequest, ros rosArgs) error {
+func (a *amendment) ask(request msgs.AmendRequest, rosFlags rosArgs) error {
 	request.Mission = a.Mission
-	response, err := rosnodes.Amend(untilSignalled(), request, time.Duration(a.Wait), ros)
+	response, err := rosnodes.Amend(untilSignalled(), request, time.Duration(a.Wait), rosFlags)
 	if err == nil && !response.Success {
 		err = errors.New(response.Message)
 	}

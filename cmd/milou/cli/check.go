@@ -70,12 +70,12 @@ func checkRecording(path string) (findings, error) {
 		return findings{}, fmt.Errorf("%s: %w", path, err)
 	}
 
-	text := fmt.Sprintf("%s over %s of %s, with seed %d", words.Count(contents.Messages, "message"),
+	line := fmt.Sprintf("%s over %s of %s, with seed %d", words.Count(contents.Messages, "message"),
 		words.Span(contents.Length), contents.Scenario, contents.Seed)
 	if contents.CutOff {
-		text += "; its end is cut off"
+		line += "; its end is cut off"
 	}
-	return findings{text, map[string]any{
+	return findings{line, map[string]any{
 		"kind": "recording", "version": contents.Version, "scenario": contents.Scenario,
 		"seed": contents.Seed, "time": contents.Length.Seconds(), "messages": contents.Messages,
 		"names": counts, "cut_off": contents.CutOff,
@@ -96,22 +96,22 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 	case file.Site != nil:
 		return describeSite(file.Site), file.Warnings, nil
 	case file.Missions != nil:
-		text := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
+		line := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
 		facts := map[string]any{"kind": "mission list", "missions": len(file.Missions)}
-		return findings{text, facts}, file.Warnings, nil
+		return findings{line, facts}, file.Warnings, nil
 	case file.Policy != nil:
-		text := fmt.Sprintf("a policy of %s", words.Count(len(file.Policy), "rule"))
-		return findings{text, map[string]any{"kind": "policy", "rules": len(file.Policy)}}, file.Warnings, nil
+		line := fmt.Sprintf("a policy of %s", words.Count(len(file.Policy), "rule"))
+		return findings{line, map[string]any{"kind": "policy", "rules": len(file.Policy)}}, file.Warnings, nil
 	case file.Agent != nil:
-		text := fmt.Sprintf("%s, for %s", words.Count(len(file.Agent.States), "state"),
+		line := fmt.Sprintf("%s, for %s", words.Count(len(file.Agent.States), "state"),
 			words.Count(len(file.Agent.Missions), "mission"))
 		facts := map[string]any{"kind": "synthesised policy", "states": len(file.Agent.States)}
-		return findings{text, facts}, file.Warnings, nil
+		return findings{line, facts}, file.Warnings, nil
 	case file.Rules != nil:
 		rules, goals := len(file.Rules.Rules), file.Rules.GoalNames(^uint64(0))
-		text := fmt.Sprintf("%s, for %s; check a scenario that names it for its places, doors and skills",
+		line := fmt.Sprintf("%s, for %s; check a scenario that names it for its places, doors and skills",
 			words.Count(rules, "rule"), words.List(goals, "and"))
-		return findings{text, map[string]any{"kind": "rule file", "rules": rules, "goals": goals}}, file.Warnings,
+		return findings{line, map[string]any{"kind": "rule file", "rules": rules, "goals": goals}}, file.Warnings,
 			nil
 	case file.Robot != nil:
 		return describeRobot(file.Robot), file.Warnings, nil
@@ -125,11 +125,11 @@ func describeMap(m *input.Map) findings {
 	free, occupied, unknown := m.Count(grid.Free), m.Count(grid.Occupied), m.Count(grid.Unknown)
 	extent := m.Extent()
 
-	text := fmt.Sprintf("%d x %d cells of %g m, with %d free, %d occupied and %d unknown;"+
+	line := fmt.Sprintf("%d x %d cells of %g m, with %d free, %d occupied and %d unknown;"+
 		" x runs from %.2f to %.2f, and y from %.2f to %.2f",
 		m.Width, m.Height, m.Resolution, free, occupied, unknown,
 		extent.Min.X, extent.Max.X, extent.Min.Y, extent.Max.Y)
-	return findings{text, map[string]any{
+	return findings{line, map[string]any{
 		"kind": "map", "width": m.Width, "height": m.Height, "resolution": m.Resolution, "mode": m.Mode,
 		"origin": []float64{m.Origin.X, m.Origin.Y, m.Origin.Yaw},
 		"free":   free, "occupied": occupied, "unknown": unknown,
@@ -142,9 +142,9 @@ func describeSite(s *site.Site) findings {
 	if s.AwaitsMap {
 		extent = "a map from the map topic"
 	}
-	text := fmt.Sprintf("%s, with %s, %s and %s", extent,
+	line := fmt.Sprintf("%s, with %s, %s and %s", extent,
 		words.Count(len(s.Places), "place"), words.Count(len(s.Doors), "door"), words.Count(len(s.Zones), "zone"))
-	return findings{text, map[string]any{
+	return findings{line, map[string]any{
 		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
 		"walls": len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
 	}}
@@ -162,8 +162,8 @@ func describeRobot(m *robot.Model) findings {
 		sensors = append(sensors, "a lidar of "+words.Count(rays, "ray"))
 	}
 
-	text := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), words.List(sensors, "and"))
-	return findings{text, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
+	line := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), words.List(sensors, "and"))
+	return findings{line, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
 }
 
 func describeScenario(s *scenario.Scenario) findings {

@@ -88,7 +88,7 @@ type Program struct {
 // Main runs the program, and exits.
 func (p Program) Main() {
 	known := slices.Concat(p.Drivers, drivers.Set{pioneer.Driver, arduino.Driver, gazebo.Driver})
-	os.Exit(run(os.Args[1:], known, p))
+	os.Exit(dispatch(os.Args[1:], known, p))
 }
 
 func (p Program) check() error {
@@ -105,7 +105,7 @@ func (p Program) check() error {
 // Main runs a program that adds only drivers, or nothing.
 func Main(own ...hardware.Driver) { Program{Drivers: own}.Main() }
 
-func run(args []string, known drivers.Set, own Program) int {
+func dispatch(args []string, known drivers.Set, own Program) int {
 	if err := own.check(); err != nil {
 		fmt.Fprintln(os.Stderr, "milou:", err)
 		return exitBadInput
@@ -132,10 +132,10 @@ func run(args []string, known drivers.Set, own Program) int {
 			"synthesis_states": strconv.Itoa(synthesis.DefaultLimit),
 		})
 
-	args, ros := splitROS(args)
+	args, rosFlags := splitROS(args)
 	command, err := parser.Parse(args)
 	onROS := []string{"run", "send", "amend", "cancel"}
-	if err == nil && ros != nil && !slices.Contains(onROS, command.Selected().Name) {
+	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) {
 		err = errors.New("--ros-args goes with " + words.List(onROS, "and"))
 	}
 	if err != nil && args != nil && args[0] == "run" && slices.ContainsFunc(args, isROSFlag) {
@@ -147,7 +147,7 @@ func run(args []string, known drivers.Set, own Program) int {
 		return exitBadInput
 	}
 
-	switch err := command.Run(ros, known, own); {
+	switch err := command.Run(rosFlags, known, own); {
 	case err == nil:
 		return exitSuccess
 	case errors.Is(err, errShortfall):

@@ -26,16 +26,16 @@ import (
 type rosArgs []string
 
 // splitROS takes out each run of arguments from "--ros-args" to "--" or the end.
-func splitROS(args []string) (own []string, ros rosArgs) {
+func splitROS(args []string) (own []string, rosFlags rosArgs) {
 	inside := false
 	for _, arg := range args {
 		if inside = inside || arg == "--ros-args"; inside {
-			ros, inside = append(ros, arg), arg != "--"
+			rosFlags, inside = append(rosFlags, arg), arg != "--"
 		} else {
 			own = append(own, arg)
 		}
 	}
-	return own, ros
+	return own, rosFlags
 }
 
 func isROSFlag(arg string) bool { return arg == "-p" || arg == "-r" || arg == "--params-file" }
@@ -50,7 +50,7 @@ func (*runCommand) Help() string {
     milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
 }
 
-func (c *runCommand) Run(ros rosArgs, known drivers.Set, own Program) error {
+func (c *runCommand) Run(rosFlags rosArgs, known drivers.Set, own Program) error {
 	names := slices.DeleteFunc(slices.Clone(rosnodes.Names), func(name string) bool {
 		return !slices.Contains(c.Nodes, name) && !slices.Contains(c.Nodes, "all")
 	})
@@ -60,7 +60,7 @@ func (c *runCommand) Run(ros rosArgs, known drivers.Set, own Program) error {
 		}
 	}
 	return rosnodes.Run(untilSignalled(), names,
-		rosnodes.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours}, ros)
+		rosnodes.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours}, rosFlags)
 }
 
 type sendCommand struct {
@@ -90,10 +90,10 @@ func (p *places) Decode(ctx *kong.DecodeContext) error {
 // span is a duration as files write it: a bare number is seconds.
 type span time.Duration
 
-func (s *span) UnmarshalText(text []byte) error {
-	parsed, err := words.ParseSpan(string(text))
+func (s *span) UnmarshalText(typed []byte) error {
+	parsed, err := words.ParseSpan(string(typed))
 	if *s = span(parsed); err != nil || parsed <= 0 {
-		return fmt.Errorf("%q is not a time above 0, as in 90s or 10m", text)
+		return fmt.Errorf("%q is not a time above 0, as in 90s or 10m", typed)
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (*sendCommand) Help() string {
 	return "Ctrl-C cancels the missions. For a robot under a namespace, add --ros-args -r __ns:=/NAME."
 }
 
-func (c *sendCommand) Run(ros rosArgs) error {
+func (c *sendCommand) Run(rosFlags rosArgs) error {
 	missions, err := c.missions()
 	if err != nil {
 		return c.refuse(err)
@@ -110,7 +110,7 @@ func (c *sendCommand) Run(ros rosArgs) error {
 
 	sender := errand.New(missions, c.say)
 	sender.Detach = c.Detach
-	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), ros); err != nil {
+	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), rosFlags); err != nil {
 		return c.refuse(err)
 	}
 

@@ -76,9 +76,9 @@ type pinch struct {
 }
 
 // NewMemory returns a memory of nothing shut.
-func NewMemory(l *Lattice, experience *learn.Experience) *Memory {
+func NewMemory(l *Lattice, learned *learn.Experience) *Memory {
 	m := &Memory{
-		lattice: l, experience: experience, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
+		lattice: l, experience: learned, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
 	}
 	for _, door := range l.chart.Site.Doors {
 		m.doorNames = append(m.doorNames, "door "+door.Name)
