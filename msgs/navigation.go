@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // String returns the name, or else the position.
@@ -12,7 +12,7 @@ func (p Place) String() string {
 	if p.Name != "" {
 		return p.Name
 	}
-	return words.Position(p.X, p.Y)
+	return text.Position(p.X, p.Y)
 }
 
 // Cost is the measure by which ways are compared: the time in seconds,

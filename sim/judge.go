@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -163,7 +163,7 @@ func (j *Judge) check(step int) (fault string) {
 	case j.Resumed:
 		return ""
 	case took < stay:
-		return fmt.Sprintf("the robot cut a stay of %s short", words.Span(stay))
+		return fmt.Sprintf("the robot cut a stay of %s short", text.Span(stay))
 	case j.now()-stay < j.released+node.Opens:
 		return fmt.Sprintf("the robot began %s before its window opened", j.tree.Describe(step))
 	case node.Kind == msgs.TaskGoto && node.Closes > 0 && j.now()-stay > j.released+node.Closes+2*msgs.Cycle:
@@ -209,7 +209,7 @@ func (j *Judge) review() msgs.MissionResult {
 	case j.tree != nil && j.progress[0] != task.Done:
 		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}
 	case j.due > 0 && late > 0 && !j.Resumed:
-		return msgs.MissionResult{Status: msgs.MissionExpired, Reason: words.Span(late) + " late"}
+		return msgs.MissionResult{Status: msgs.MissionExpired, Reason: text.Span(late) + " late"}
 	default:
 		return msgs.MissionResult{}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -35,7 +35,7 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 
 	switch door := slices.Index(w.site.DoorNames(), request.Door); {
 	case request.Door != "" && door < 0:
-		return "", errors.New(words.Unknown("door", request.Door, w.site.DoorNames()))
+		return "", errors.New(text.Unknown("door", request.Door, w.site.DoorNames()))
 	case request.Door != "":
 		w.closing[door] = request.Shut
 		return "door " + request.Door + either(request.Shut, " shuts, once no robot is in it", " opens"), nil
@@ -48,14 +48,14 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 	case !request.DropBox:
 		return "", errors.New("nothing is asked; set door, drop_box or clear_boxes")
 	case !w.site.Bounds.Contains(at):
-		return "", fmt.Errorf("%s is outside the site", words.Position(at.X, at.Y))
+		return "", fmt.Errorf("%s is outside the site", text.Position(at.X, at.Y))
 	case len(w.obstacles)-w.given == mostBoxes:
 		return "", fmt.Errorf("there are %d boxes, which is the limit; clear them", mostBoxes)
 	default:
 		box := geom.BoxAround(at).Grow(boxSide / 2).Outline()
 		w.obstacles = append(w.obstacles, scenario.Obstacle{Polygon: box, Vanishes: scenario.Never})
 		w.present = append(w.present, false)
-		return "a box is put down at " + words.Position(at.X, at.Y) + ", once no robot is there", nil
+		return "a box is put down at " + text.Position(at.X, at.Y) + ", once no robot is there", nil
 	}
 }
 

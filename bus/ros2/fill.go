@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // filled returns a message with the fields of a JSON object, and defaults for the rest.
@@ -61,9 +61,9 @@ func fillFields(part reflect.Value, shape rcl.Shape, fields map[string]json.RawM
 		i := slices.Index(shape.Names, name)
 		switch {
 		case i < 0 && path == "":
-			return errors.New(words.Unknown("field", name, shape.Names))
+			return errors.New(text.Unknown("field", name, shape.Names))
 		case i < 0:
-			return fmt.Errorf("in %s: %s", path, words.Unknown("field", name, shape.Names))
+			return fmt.Errorf("in %s: %s", path, text.Unknown("field", name, shape.Names))
 		}
 
 		inner := strings.TrimPrefix(path+"."+name, ".")
@@ -91,7 +91,7 @@ func fillItems(list reflect.Value, element rcl.Shape, items []json.RawMessage, p
 func wanted(shape rcl.Shape) string {
 	switch part := shape.Default; {
 	case part.Kind() == reflect.Struct:
-		return "an object with " + cmp.Or(words.List(shape.Names, "or"), "no field")
+		return "an object with " + cmp.Or(text.List(shape.Names, "or"), "no field")
 	case part.Kind() == reflect.Array:
 		return fmt.Sprint("a list of ", part.Len())
 	case part.Kind() == reflect.Slice && shape.Most > 0:

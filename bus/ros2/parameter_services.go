@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // parameterValue is that of rcl_interfaces. Type is the index of the field in use.
@@ -160,7 +160,7 @@ func (n *Node) change(changes []namedValue) (names []string, err error) {
 	for _, change := range changes {
 		p := n.parameter(change.Name)
 		if p == nil {
-			return nil, errors.New(words.Unknown("parameter", change.Name, n.parameterNames()))
+			return nil, errors.New(text.Unknown("parameter", change.Name, n.parameterNames()))
 		}
 		if !p.Live {
 			return nil, fmt.Errorf("%s is read at the start; restart the node to change it", p.Name)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // setting is a value for a parameter, from the command line or a file.
@@ -117,13 +117,13 @@ func (b *Bus) CheckSettings(otherNodes, foreign []string) error {
 			return fmt.Errorf("parameter %s is set for %s, which is no node of this process", s.Name, s.Nodes)
 		case s.Name != "use_sim_time" && b.nodes[0].parameter(s.Name) != nil &&
 			!strings.Contains(section, "*") && !slices.Contains(otherNodes, section):
-			b.nodes[0].log.Warn(s.blame(errors.New(words.Unknown("node", section, otherNodes))).Error())
+			b.nodes[0].log.Warn(s.blame(errors.New(text.Unknown("node", section, otherNodes))).Error())
 		}
 
 		shared := s.file != "" && strings.HasSuffix(s.Nodes, "*") && slices.Contains(foreign, s.Name)
 		if len(known) > 0 && !shared && !slices.Contains(known, s.Name) {
 			slices.Sort(known)
-			return s.blame(errors.New(words.Unknown("parameter", s.Name, slices.Compact(known))))
+			return s.blame(errors.New(text.Unknown("parameter", s.Name, slices.Compact(known))))
 		}
 	}
 	return nil

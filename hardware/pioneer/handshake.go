@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/p2os"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 const (
@@ -101,7 +101,7 @@ func (r *robot) takeReply(payload []byte) {
 	names := append(strings.Split(string(payload[1:]), "\x00"), "", "") // name, type and subtype
 	subtype := strings.ToLower(names[2])
 	if r.units, r.open = subtypes[subtype]; !r.open {
-		r.refusal = errors.New(words.Unknown("subtype of Pioneer", subtype, slices.Sorted(maps.Keys(subtypes))))
+		r.refusal = errors.New(text.Unknown("subtype of Pioneer", subtype, slices.Sorted(maps.Keys(subtypes))))
 		r.ask(p2os.Frame(p2os.Close))
 		return
 	}

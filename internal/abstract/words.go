@@ -7,7 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
 	"github.com/milou-robot/milou/internal/rooms"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -162,7 +162,7 @@ func (s *System) cutOff(e *Event) string {
 	if len(names) == 1 {
 		return "door " + names[0] + " leaves no way to " + place
 	}
-	return "doors " + words.List(names, "and") + " leave no way to " + place
+	return "doors " + text.List(names, "and") + " leave no way to " + place
 }
 
 // room names an area by a place in it, or else by its doors.
@@ -180,7 +180,7 @@ func (s *System) room(robot, area int) string {
 	for door := range doors.All {
 		names = append(names, s.Door(door).Name)
 	}
-	return "the area between " + words.List(names, "and")
+	return "the area between " + text.List(names, "and")
 }
 
 func (s *System) thought(e *Event) string {
@@ -191,7 +191,7 @@ func (s *System) thought(e *Event) string {
 	case e.Kind == Begins && errand.Robot == None:
 		return "Mission " + errand.Name + " falls to " + s.Names()[e.Robot] + "."
 	case e.Kind == Begins && errand.Tree == nil:
-		return "Mission " + errand.Name + " begins, to achieve " + words.List(p.GoalNames(errand.Goals), "and") +
+		return "Mission " + errand.Name + " begins, to achieve " + text.List(p.GoalNames(errand.Goals), "and") +
 			"."
 	case e.Kind == LacksNeed:
 		return "Mission " + s.Errands[e.Detail].Name + " was needed."
@@ -207,7 +207,7 @@ func (s *System) thought(e *Event) string {
 		return agent + " hears " + p.Atoms[e.Detail].Argument + "."
 	case e.Kind == Concludes && mind.Goals != 0 && mind.Broken:
 		return agent + " has no way to recover from that, and drops " +
-			words.List(p.GoalNames(mind.Goals), "and") + "."
+			text.List(p.GoalNames(mind.Goals), "and") + "."
 	case e.Kind == Concludes && mind.Goals != 0:
 		return agent + " is stuck: " + p.Obstacle(mind) + "."
 	default:
@@ -225,5 +225,5 @@ func (s *System) changes(before, after *apl.Mind) string {
 	if len(literals) == 0 {
 		return ""
 	}
-	return " It now believes " + words.List(literals, "and") + "."
+	return " It now believes " + text.List(literals, "and") + "."
 }

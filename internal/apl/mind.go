@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Mind is the state of an agent. It is a value: no step changes its lists in place.
@@ -218,7 +218,7 @@ func (p *Program) Describe(m *Mind, choice Choice) string {
 // Obstacle says why an agent has no choice.
 func (p *Program) Obstacle(m *Mind) string {
 	if len(m.Plans) == 0 {
-		return "no rule for " + words.List(p.GoalNames(m.Goals), "or") + " applies"
+		return "no rule for " + text.List(p.GoalNames(m.Goals), "or") + " applies"
 	}
 
 	var reasons []string
@@ -233,7 +233,7 @@ func (p *Program) Obstacle(m *Mind) string {
 		}
 		reasons = append(reasons, action.Name+" needs "+needs.text(p.Atoms))
 	}
-	return words.List(reasons, "and")
+	return text.List(reasons, "and")
 }
 
 // Clash returns beliefs that should exclude each other, if there are any.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -173,8 +173,8 @@ func (p *parser) wait(a *Action) {
 	if slices.Contains([]string{"s", "m", "min", "h"}, p.text) && p.Line == at.Line {
 		name += p.takeName(want)
 	}
-	span, err := words.ParseSpan(name)
-	if err != nil || span <= 0 || span > words.LongestSpan {
+	span, err := text.ParseSpan(name)
+	if err != nil || span <= 0 || span > text.LongestSpan {
 		p.fail(at, "expected %s, up to a year, and found %.40q", want, name)
 	}
 	a.Name, a.Step = "wait "+name, msgs.TaskNode{Kind: msgs.TaskWait, Wait: span}
@@ -286,7 +286,7 @@ func (p *parser) lookUp(s statement) int {
 			names = append(names, name)
 		}
 		slices.Sort(names)
-		p.fail(s.Position, "%s", words.Unknown("action", s.named, names))
+		p.fail(s.Position, "%s", text.Unknown("action", s.named, names))
 	}
 	return index
 }

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -144,7 +144,7 @@ func (p *Program) Aims(texts []string) (goals uint64, _ error) {
 		}
 		index := slices.Index(known, name)
 		if index < 0 {
-			return 0, errors.New("no rule is for this goal: " + words.Unknown("goal", name, known))
+			return 0, errors.New("no rule is for this goal: " + text.Unknown("goal", name, known))
 		}
 		goals |= 1 << index
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/trace"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim/gazebo"
 )
@@ -139,8 +139,8 @@ func newBarnRun(w barnWorld, model *robot.Model, random *rand.Rand) *barnRun {
 
 		r.took = (s.Time - began).Seconds()
 		if s.Time-began > limit {
-			r.failure = fmt.Sprintf("after %s it is %s at %s", words.Span(limit), s.Status.State,
-				words.Position(s.Pose.X, s.Pose.Y))
+			r.failure = fmt.Sprintf("after %s it is %s at %s", text.Span(limit), s.Status.State,
+				text.Position(s.Pose.X, s.Pose.Y))
 		}
 		r.arrived = !touched && r.failure == "" && s.Pose.Distance(barnGoal) <= barnRadius
 		return r.arrived || r.failure != ""

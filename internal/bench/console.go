@@ -21,7 +21,7 @@ import (
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -65,7 +65,7 @@ func (c Console) Watch() (*Report, error) {
 
 	for watched, times := range cycles {
 		p99 := quantile(times, 0.99)
-		report.state(words.Count(watched*c.Viewers, "viewer"), "console", len(times),
+		report.state(text.Count(watched*c.Viewers, "viewer"), "console", len(times),
 			quantile(times, 0.5), p99, 100*(p99/quantile(cycles[0], 0.99)-1))
 	}
 	return report, nil
@@ -193,7 +193,7 @@ func (c Console) Reopen() (_ *Report, err error) {
 		metric{name: "entries", heading: "entries of its log", print: asMean("%.0f")},
 		metric{name: "opening", heading: "opens in", print: asMean("%.2f s")},
 		metric{name: "worst_seek", heading: "worst seek", print: asMean("%.3f s")})
-	report.state(words.Span(run.Length), "replay", 1,
+	report.state(text.Span(run.Length), "replay", 1,
 		float64(size)/1e6, float64(len(run.History.Entries)), opening.Seconds(), worst.Seconds())
 	return report, err
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/trace"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -128,7 +128,7 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 		}
 	}), func(message local.Message) {
 		if event, is := message.Body.(msgs.WorldEvent); is && event.Collision && j.failure == "" {
-			j.failure = "after " + words.Span(message.Time) + ", " + event.Text
+			j.failure = "after " + text.Span(message.Time) + ", " + event.Text
 		}
 	})
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -159,7 +159,7 @@ func (c *Chronicle) logRule(e Entry, move *msgs.Move) {
 
 	e.Kind, e.Mission, e.Trigger = Decision, move.Mission, "that goal is not yet achieved"
 	e.Reason = "the rule's condition holds, since it believes " +
-		cmp.Or(words.List(move.Progress.Mind.Beliefs, "and"), "nothing yet")
+		cmp.Or(text.List(move.Progress.Mind.Beliefs, "and"), "nothing yet")
 	c.pending[key{e.Robot, move.ID}].relate(c.add(e))
 }
 
@@ -174,9 +174,9 @@ func otherWay(ways []msgs.WaySummary) string {
 		return "it has no other way for now"
 	}
 	line := fmt.Sprintf("it plans another way, of %.1f m and goodness %s", ways[0].Distance,
-		words.Degree(ways[0].Goodness))
+		text.Degree(ways[0].Goodness))
 	if len(ways[0].Via) > 0 {
-		line += ", by " + words.List(ways[0].Via, "and")
+		line += ", by " + text.List(ways[0].Via, "and")
 	}
 	return line
 }

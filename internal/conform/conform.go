@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -167,7 +167,7 @@ func (c *Checker) noteCall(skill string, succeeded bool) {
 	if allowed := c.Assume.MayFail[skill]; allowed == 0 && !succeeded {
 		c.note("skill " + skill + " failed")
 	} else if c.streaks[skill] > allowed {
-		c.note("skill " + skill + " failed more than " + words.Count(allowed, "time") + " in a row")
+		c.note("skill " + skill + " failed more than " + text.Count(allowed, "time") + " in a row")
 	}
 }
 
@@ -210,16 +210,16 @@ func (r *Report) Print(out io.Writer) error {
 	if f := r.Fault; f != nil {
 		fmt.Fprintf(&page, "The run does not conform. After %s that the architecture allows,\nat %.1f s on %s,"+
 			" %s.\n",
-			words.Count(r.Steps, "step"), f.Time, f.Robot, f.Step)
-		fmt.Fprintf(&page, "But %s.\nIts navigator then believes: %s.\n", f.Reason, words.List(f.Beliefs, "and"))
+			text.Count(r.Steps, "step"), f.Time, f.Robot, f.Step)
+		fmt.Fprintf(&page, "But %s.\nIts navigator then believes: %s.\n", f.Reason, text.List(f.Beliefs, "and"))
 	} else {
 		fmt.Fprintf(&page, "The run conforms: the architecture allows each of its %s.\n",
-			words.Count(r.Steps, "step"))
+			text.Count(r.Steps, "step"))
 	}
 	if r.CutOff {
 		page.WriteString("The recording's end is cut off.\n")
 	}
-	words.Bullets(&page, `No proof covers this run, since "assume" does not let this happen`, r.Unassumed)
+	text.Bullets(&page, `No proof covers this run, since "assume" does not let this happen`, r.Unassumed)
 
 	_, err := io.WriteString(out, page.String())
 	return err

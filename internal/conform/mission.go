@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/policy"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -292,9 +292,9 @@ func differences(rules *apl.Program, want, got *apl.Mind) string {
 	unfounded, lacking := got.Beliefs.Without(want.Beliefs), want.Beliefs.Without(got.Beliefs)
 	switch {
 	case unfounded.Count() > 0:
-		return "it then believes " + words.List(rules.Names(unfounded), "and") + ", for which it has no ground"
+		return "it then believes " + text.List(rules.Names(unfounded), "and") + ", for which it has no ground"
 	case lacking.Count() > 0:
-		return "it then fails to believe " + words.List(rules.Names(lacking), "and")
+		return "it then fails to believe " + text.List(rules.Names(lacking), "and")
 	case got.Goals != want.Goals || got.Doing != want.Doing || !slices.Equal(got.Plans, want.Plans) ||
 		!slices.Equal(got.Agenda, want.Agenda):
 		return fmt.Sprintf("its goals, plans or agenda are then not as %s execution and %s resolution have them",

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/siteedit"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // editing is what the page asks of a site that is being marked up.
@@ -68,7 +68,7 @@ func (e *editing) check(t *trial) (any, error) {
 	defer e.turn.Unlock()
 
 	if e.models[t.Model] == nil {
-		return nil, errors.New(words.Unknown("model", t.Model, slices.Sorted(maps.Keys(e.models))))
+		return nil, errors.New(text.Unknown("model", t.Model, slices.Sorted(maps.Keys(e.models))))
 	}
 	return e.editor.Check(&t.Draft, e.models[t.Model])
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -189,8 +189,8 @@ func (l *Live) direct(o *order) {
 	}
 	if change.SetDeadline && strings.TrimSpace(*o.Deadline) != "" {
 		var err error
-		change.Deadline, err = words.ParseSpan(strings.TrimSpace(*o.Deadline))
-		if err != nil || change.Deadline <= 0 || change.Deadline > words.LongestSpan {
+		change.Deadline, err = text.ParseSpan(strings.TrimSpace(*o.Deadline))
+		if err != nil || change.Deadline <= 0 || change.Deadline > text.LongestSpan {
 			o.tell("", fmt.Errorf("%.40q is not a deadline; write it as in 90s or 10m, or leave it empty",
 				*o.Deadline))
 			return
@@ -217,7 +217,7 @@ func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
 	}
 	switch x, y := chronicle.Number(o.X), chronicle.Number(o.Y); {
 	case o.Robot != "" && !slices.Contains(l.scene.Names(), o.Robot):
-		return msgs.MissionGoal{}, errors.New(words.Unknown("robot", o.Robot, l.scene.Names()))
+		return msgs.MissionGoal{}, errors.New(text.Unknown("robot", o.Robot, l.scene.Names()))
 	case o.Place == "" && (x < bounds[0][0] || y < bounds[0][1] || x > bounds[1][0] || y > bounds[1][1]):
 		return msgs.MissionGoal{}, fmt.Errorf("%s is outside the site", place)
 	}

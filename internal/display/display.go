@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -84,7 +84,7 @@ func drawSite(s *site.Site, shut []string) MarkerArray {
 func drawState(status msgs.NavigatorStatus) MarkerArray {
 	adequacy := float32(status.Adequacy)
 	colour := Colour{R: 1 - adequacy, G: 0.7 * adequacy, B: 0.1, A: 1}
-	line := fmt.Sprintf("%s, adequacy %s\n%s", status.State, words.Degree(status.Adequacy), status.Reason)
+	line := fmt.Sprintf("%s, adequacy %s\n%s", status.State, text.Degree(status.Adequacy), status.Reason)
 
 	var d drawing
 	d.label("state", colour, geom.NewPose(status.Pose.Planar()).Point, strings.TrimSpace(line))

@@ -12,7 +12,7 @@ import (
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // ROS names the driver of a base that has a ROS 2 driver of its own. It is the
@@ -63,7 +63,7 @@ func (s Set) Check(model *robot.Model) (hardware.Driver, hardware.Config, error)
 		for _, driver := range all {
 			known = append(known, driver.Name)
 		}
-		return hardware.Driver{}, config, choice.Blame("", words.Unknown("driver", choice.Name, known))
+		return hardware.Driver{}, config, choice.Blame("", text.Unknown("driver", choice.Name, known))
 	}
 
 	var known []string
@@ -72,7 +72,7 @@ func (s Set) Check(model *robot.Model) (hardware.Driver, hardware.Config, error)
 	}
 	for _, name := range slices.Sorted(maps.Keys(choice.Options)) {
 		if !slices.Contains(known, name) {
-			return all[i], config, choice.Blame(name, words.Unknown("option", name, known))
+			return all[i], config, choice.Blame(name, text.Unknown("option", name, known))
 		}
 	}
 
@@ -100,7 +100,7 @@ func check(option hardware.Option, values []string, sonars int) error {
 	switch {
 	case len(values) == 0 && option.Optional:
 	case option.PerSonar && len(values) != sonars:
-		return fmt.Errorf("has %s for %s", words.Count(len(values), "value"), words.Count(sonars, "sonar"))
+		return fmt.Errorf("has %s for %s", text.Count(len(values), "value"), text.Count(sonars, "sonar"))
 	case option.PerSonar:
 	case len(values) == 0 || values[0] == "":
 		return errors.New("is missing")
@@ -110,7 +110,7 @@ func check(option hardware.Option, values []string, sonars int) error {
 
 	for _, value := range values {
 		if option.Choices != nil && !slices.Contains(option.Choices, value) {
-			return fmt.Errorf("must be %s, and not %q", words.List(option.Choices, "or"), value)
+			return fmt.Errorf("must be %s, and not %q", text.List(option.Choices, "or"), value)
 		}
 		number, err := strconv.ParseFloat(value, 64)
 		if option.Most > option.Least && (err != nil || !(number >= option.Least && number <= option.Most)) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -179,7 +179,7 @@ func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
 		s.say(e, feedback.Step+": "+feedback.Reason)
 	}
 	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {
-		s.say(e, fmt.Sprintf("adequacy is %s: %s", words.Degree(feedback.Adequacy), feedback.Trouble))
+		s.say(e, fmt.Sprintf("adequacy is %s: %s", text.Degree(feedback.Adequacy), feedback.Trouble))
 	}
 
 	if e.result.ID, e.result.Expected = feedback.ID, 0; !math.IsInf(feedback.ExpectedFinish, 1) {

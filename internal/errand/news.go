@@ -3,7 +3,7 @@ package errand
 import (
 	"fmt"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -39,10 +39,10 @@ func (n *News) Take(feedback msgs.MissionFeedback) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s does not fit: %s", n.Name, feedback.Misfit))
 	case n.answered:
 		lines = append(lines, fmt.Sprintf("%s fits again, and is expected to finish in %s",
-			n.Name, words.Seconds(feedback.ExpectedFinish)))
+			n.Name, text.Seconds(feedback.ExpectedFinish)))
 	default:
 		lines = append(lines,
-			fmt.Sprintf("%s is expected to finish in %s", n.Name, words.Seconds(feedback.ExpectedFinish)))
+			fmt.Sprintf("%s is expected to finish in %s", n.Name, text.Seconds(feedback.ExpectedFinish)))
 	}
 	n.answered, n.fits = true, fits
 	return lines

@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -258,7 +258,7 @@ func (p pen) drawNames(s *scenario.Scenario) {
 		p.write(style, upper, vg.Point{X: 3, Y: 1}, door.Name)
 	}
 	for _, zone := range s.Site.Zones {
-		label := zone.Name + " (" + words.Degree(zone.Traversability) + ")"
+		label := zone.Name + " (" + text.Degree(zone.Traversability) + ")"
 		box := geom.BoxAround(zone.Polygon...)
 		corner := geom.Point{X: box.Max.X, Y: box.Min.Y}
 		p.write(lettering(9, grey, plottext.XRight, plottext.YBottom), corner, vg.Point{X: -4, Y: 2}, label)

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/timetable"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -193,7 +193,7 @@ func (clockTicks) Ticks(_, high float64) (ticks []plot.Tick) {
 	}
 
 	for at := 0.0; at <= high; at += step {
-		ticks = append(ticks, plot.Tick{Value: at, Label: words.Clock(at)})
+		ticks = append(ticks, plot.Tick{Value: at, Label: text.Clock(at)})
 	}
 	return ticks
 }

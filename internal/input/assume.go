@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -88,7 +88,7 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 	for _, v := range list.List(maxProperties) {
 		if v.IsScalar() {
 			if v.Name() != scenario.Missions && v.Name() != scenario.Maintenance {
-				v.Failf(`a property is "missions", "maintenance", or a condition under %s`, words.List(kinds, "or"))
+				v.Failf(`a property is "missions", "maintenance", or a condition under %s`, text.List(kinds, "or"))
 			}
 			properties = append(properties, scenario.Property{Kind: v.Name()})
 			continue
@@ -138,7 +138,7 @@ func readCondition(v yamlfile.Value, s *scenario.Scenario) apl.Condition {
 				complaint = err.Error()
 			}
 		default:
-			complaint = words.Unknown("belief", a.Text, append(beliefs, "at(PLACE)", "shut(DOOR)", "battery(low)",
+			complaint = text.Unknown("belief", a.Text, append(beliefs, "at(PLACE)", "shut(DOOR)", "battery(low)",
 				"achieved(MISSION)", "failed(MISSION)", "goal(LITERAL)", scenario.Stranded))
 		}
 		if complaint != "" {

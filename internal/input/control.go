@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/meta"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -18,7 +18,7 @@ func choice[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
 	}
 	word := Word(strings.ToLower(v.Name()))
 	if !slices.Contains(known, word) {
-		v.Failf("%s", words.Unknown(kind, string(word), words.Plain(known)))
+		v.Failf("%s", text.Unknown(kind, string(word), text.Plain(known)))
 	}
 	return word
 }
@@ -31,7 +31,7 @@ func (r *reader) control(v yamlfile.Value) meta.Settings {
 		Unit:       v.Key("unit").DurationOr(0),
 	}
 	if s.Unit > meta.LongestUnit {
-		v.Key("unit").Failf("a unit of thinking is at most %s", words.Span(meta.LongestUnit))
+		v.Key("unit").Failf("a unit of thinking is at most %s", text.Span(meta.LongestUnit))
 	}
 
 	switch policy := v.Key("policy"); {
@@ -83,7 +83,7 @@ func readRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
 
 	required := func(key string) yamlfile.Value {
 		if !v.Key(key).Given() {
-			v.Failf("this rule lacks %q; a rule for %s has %s", key, q, words.List(append(keys[3:], "do"), "and"))
+			v.Failf("this rule lacks %q; a rule for %s has %s", key, q, text.List(append(keys[3:], "do"), "and"))
 		}
 		return v.Key(key)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/grid"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -47,7 +47,7 @@ func (r *reader) speedMask(v yamlfile.Value, s *site.Site) *site.SpeedMask {
 		name = v.Only("mask", "type", "base", "multiplier").Key("mask")
 		if kind := v.Key("type"); kind.Given() && !slices.Contains(percentTypes, kind.Name()) {
 			if m.Percent = false; !slices.Contains(absoluteTypes, kind.Name()) {
-				kind.Failf("%s", words.Unknown("type", kind.Name(), []string{percentTypes[0], absoluteTypes[0]}))
+				kind.Failf("%s", text.Unknown("type", kind.Name(), []string{percentTypes[0], absoluteTypes[0]}))
 			}
 			if !v.Has("base") || !v.Has("multiplier") {
 				kind.Failf("an absolute mask needs a base and a multiplier, in m/s")

@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -108,7 +108,7 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 		if allowed := cmp.Or(m.Deadline, m.Every); allowed > 0 && node.Opens > allowed {
 			tree.values[i].Failf("this window opens after the mission or its round is due, at %s;"+
 				" both count from the release",
-				words.Span(allowed))
+				text.Span(allowed))
 		}
 	}
 	return m

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -70,7 +70,7 @@ func (r *taskReader) link() {
 			target, known := labelled[item.Name()]
 			if !known {
 				item.Failf(`%s (a task gets one with "label: NAME")`,
-					words.Unknown("label", item.Name(), slices.Sorted(maps.Keys(labelled))))
+					text.Unknown("label", item.Name(), slices.Sorted(maps.Keys(labelled))))
 			}
 			r.nodes[node].Enables = append(r.nodes[node].Enables, int32(target))
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -50,7 +50,7 @@ func Model(name string) (*robot.Model, error) {
 func builtIn(name string) (File, error) {
 	content, err := modelFiles.ReadFile(path.Join("models", name+".yaml"))
 	if err != nil {
-		return File{}, errors.New(words.Unknown("model", name, ModelNames))
+		return File{}, errors.New(text.Unknown("model", name, ModelNames))
 	}
 	return Parse(name, content)
 }

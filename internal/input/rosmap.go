@@ -20,7 +20,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
 	_ "github.com/milou-robot/milou/internal/pgm" // map_saver's default
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -85,7 +85,7 @@ func readShading(top yamlfile.Value) shading {
 	if mode := top.Key("mode"); mode.Given() {
 		rules.mode = strings.ToLower(mode.Name())
 		if !slices.Contains(mapModes, rules.mode) {
-			mode.Failf("%s", words.Unknown("mode", rules.mode, mapModes))
+			mode.Failf("%s", text.Unknown("mode", rules.mode, mapModes))
 		}
 	}
 	if rules.free > rules.occupied && rules.mode != "raw" {

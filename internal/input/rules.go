@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -98,7 +98,7 @@ func lacking(kind, name string, known []string) (complaint string) {
 	if slices.Contains(known, name) {
 		return ""
 	}
-	return words.Unknown(kind, name, known)
+	return text.Unknown(kind, name, known)
 }
 
 // unsensed says why a robot on a site cannot sense an atom, if that is one for the senses.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -71,7 +71,7 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 			kinds := slices.DeleteFunc(slices.Clone(task.Kinds), func(k string) bool {
 				return !slices.Contains(taskKeys[k], key)
 			})
-			v.Key(key).Failf("%q goes with %s, and not with %s; move it", key, words.List(kinds, "or"), kind)
+			v.Key(key).Failf("%q goes with %s, and not with %s; move it", key, text.List(kinds, "or"), kind)
 		}
 	}
 
@@ -152,7 +152,7 @@ func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
 func checkSkill(v yamlfile.Value, s *site.Site) {
 	if _, ok := s.Skill(v.Name()); !ok {
 		v.Failf(`%s; skills are listed under "skills", as in {%s: {takes: 10s}}`,
-			strings.TrimSuffix(words.Unknown("skill", v.Name(), s.SkillNames()), "?"), v.Name())
+			strings.TrimSuffix(text.Unknown("skill", v.Name(), s.SkillNames()), "?"), v.Name())
 	}
 }
 
@@ -215,7 +215,7 @@ func (r *taskReader) underAll(tree *task.Tree, first, second int) bool {
 func readSkills(v yamlfile.Value) (skills []string) {
 	for _, item := range oneOrMore(v, len(msgs.Skills())) {
 		if skills = append(skills, item.Name()); !slices.Contains(msgs.Skills(), item.Name()) {
-			item.Failf("%s", words.Unknown("skill", item.Name(), msgs.Skills()))
+			item.Failf("%s", text.Unknown("skill", item.Name(), msgs.Skills()))
 		}
 	}
 	return skills
@@ -239,7 +239,7 @@ func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
 
 	name := v.Name()
 	if _, ok := s.Place(name); !ok && !v.Failed() && s != elsewhere {
-		v.Failf("%s", words.Unknown("place", name, s.PlaceNames()))
+		v.Failf("%s", text.Unknown("place", name, s.PlaceNames()))
 	}
 	return msgs.Place{Name: name}
 }

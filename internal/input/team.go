@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -70,7 +70,7 @@ func robotName(v yamlfile.Value, known []string) string {
 		return ""
 	}
 	if len(known) > 0 && !slices.Contains(known, v.Name()) {
-		v.Failf("%s", words.Unknown("robot", v.Name(), known))
+		v.Failf("%s", text.Unknown("robot", v.Name(), known))
 	}
 	return v.Name()
 }
@@ -85,7 +85,7 @@ func readTeamWorld(v yamlfile.Value, s *scenario.Scenario) {
 		Delay: radio.Key("delay").DurationOr(0),
 	}
 	if w.Radio.Delay > longestDelay {
-		radio.Key("delay").Failf("the delay is at most %s; for longer, use a partition", words.Span(longestDelay))
+		radio.Key("delay").Failf("the delay is at most %s; for longer, use a partition", text.Span(longestDelay))
 	}
 	if radio.Given() && len(s.Mates) == 0 {
 		radio.Warnf("the radio is between robots, and there is only one")

@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -122,7 +122,7 @@ func readReserve(v yamlfile.Value, s *site.Site) *site.Reserve {
 func checkDock(v yamlfile.Value, s *site.Site) {
 	dock, ok := s.Place(v.Name())
 	if !ok {
-		v.Failf("%s", words.Unknown("place", v.Name(), s.PlaceNames()))
+		v.Failf("%s", text.Unknown("place", v.Name(), s.PlaceNames()))
 	}
 	for _, zone := range s.Zones {
 		if zone.Traversability == 0 && zone.Polygon.Contains(dock.At) {
@@ -151,7 +151,7 @@ func keepOut(v yamlfile.Value, s *site.Site) {
 			return
 		}
 	}
-	v.Failf("%s", words.Unknown("zone", v.Name(), names))
+	v.Failf("%s", text.Unknown("zone", v.Name(), names))
 }
 
 // readTrueWork reads what the simulated battery and skills really do.

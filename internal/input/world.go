@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -134,7 +134,7 @@ func readObstacle(v yamlfile.Value) (obstacle scenario.Obstacle) {
 func doorIndex(v yamlfile.Value, s *site.Site) int {
 	index := slices.Index(s.DoorNames(), v.Name())
 	if index < 0 {
-		v.Failf("%s", words.Unknown("door", v.Name(), s.DoorNames()))
+		v.Failf("%s", text.Unknown("door", v.Name(), s.DoorNames()))
 	}
 	return index
 }

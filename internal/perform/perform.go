@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -28,7 +28,7 @@ func Serve(port bus.Port, calls map[string]Call) {
 	) func() {
 		call, known := calls[goal.Skill]
 		if !known {
-			finish(msgs.SkillResult{Reason: words.Unknown("skill", goal.Skill, names)})
+			finish(msgs.SkillResult{Reason: text.Unknown("skill", goal.Skill, names)})
 			return func() {}
 		}
 

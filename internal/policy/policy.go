@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Version is that of the file which is written, and the newest that is read.
@@ -73,7 +73,7 @@ func (a Action) String() string {
 	case GiveUp:
 		return "give up " + a.Name + " for " + a.Mission
 	case Pass:
-		return "pass door " + a.Name + " to " + words.Position(a.To.X, a.To.Y)
+		return "pass door " + a.Name + " to " + text.Position(a.To.X, a.To.Y)
 	default:
 		return strings.TrimSpace(a.Kind + " " + a.Name)
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Question picks what to explain. With nothing set, that is every decision, setback and missed mission.
@@ -61,7 +61,7 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 		}
 	}
 	if slices.Sort(missions); q.Mission != "" && !slices.Contains(missions, q.Mission) {
-		return nil, errors.New(words.Unknown("mission", q.Mission, slices.Compact(missions)))
+		return nil, errors.New(text.Unknown("mission", q.Mission, slices.Compact(missions)))
 	}
 
 	related := map[int]bool{}
@@ -92,7 +92,7 @@ func (x *Explanation) Print(out io.Writer) error {
 	for _, e := range x.Entries {
 		fmt.Fprintf(&page, "%7.1f s  %s\n", e.Time, x.title(&e))
 		if say("trigger", e.Trigger); e.Trouble != "" {
-			say("adequacy", words.Degree(float64(e.Adequacy))+": "+e.Trouble)
+			say("adequacy", text.Degree(float64(e.Adequacy))+": "+e.Trouble)
 		}
 		if e.Kind == chronicle.Decision || e.Kind == chronicle.Missed {
 			say("because", e.Reason)
@@ -148,7 +148,7 @@ func optionLines(options []chronicle.Option) []string {
 	for _, o := range options {
 		mark, cost := map[bool]string{true: ">", false: " "}[o.Chosen], "-"
 		if !math.IsInf(float64(o.Cost), 0) {
-			cost = words.Seconds(float64(o.Cost))
+			cost = text.Seconds(float64(o.Cost))
 		}
 		fmt.Fprintf(table, "\n%s %s for %s\t%.2f\t%s\t%s", mark, o.Step, o.Mission, o.Value, cost,
 			strings.Join(o.Order[min(1, len(o.Order)):], ", "))

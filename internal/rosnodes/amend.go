@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -56,5 +56,5 @@ func asClient(command string, rosArgs []string, use func(*ros2.Bus, *ros2.Node) 
 
 func noDeliberator(n *ros2.Node, patience time.Duration) error {
 	return fmt.Errorf("found no deliberator in namespace %s within %s; start one, or name its namespace"+
-		" with --ros-args -r __ns:=/NAME", path.Dir(n.Name()), words.Span(patience))
+		" with --ros-args -r __ns:=/NAME", path.Dir(n.Name()), text.Span(patience))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/meta"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Control holds the deliberator's parameters of meta-level control.
@@ -19,9 +19,9 @@ func (c Control) Over(s meta.Settings) (meta.Settings, error) {
 	strategy, commitment := meta.Strategy(c.Strategy), meta.Commitment(c.Reconsider)
 	switch {
 	case strategy != "" && !slices.Contains(meta.Strategies, strategy):
-		return s, errors.New(words.Unknown("strategy", c.Strategy, words.Plain(meta.Strategies)))
+		return s, errors.New(text.Unknown("strategy", c.Strategy, text.Plain(meta.Strategies)))
 	case commitment != "" && !slices.Contains(meta.Commitments, commitment):
-		return s, errors.New(words.Unknown("way to reconsider", c.Reconsider, words.Plain(meta.Commitments)))
+		return s, errors.New(text.Unknown("way to reconsider", c.Reconsider, text.Plain(meta.Commitments)))
 	case c.Policy != "" && strategy != "" && strategy != meta.RL:
 		return s, errors.New("only the strategy rl follows a policy; leave out one of the two parameters")
 	case c.Policy != "":

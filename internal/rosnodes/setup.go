@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -115,7 +115,7 @@ func (c Choices) enrol(s *Setup) error {
 	index := slices.Index(s.Names(), s.Member)
 	if index < 0 {
 		return fmt.Errorf("%s: the namespace picks one of the team: %s", c.Site,
-			words.Unknown("robot", s.Member, s.Names()))
+			text.Unknown("robot", s.Member, s.Names()))
 	}
 	if s.Scenario = *s.View(index); index > 0 {
 		s.Missions = nil

@@ -16,7 +16,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/state"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -146,7 +146,7 @@ func (r *runExample) play() (cut string, err error) {
 		}
 		r.bus.Skip(ahead.Truncate(msgs.Cycle))
 	}
-	return "the run's limit of " + words.Span(r.scenario.Limit), nil
+	return "the run's limit of " + text.Span(r.scenario.Limit), nil
 }
 
 func (r *runExample) interrupted() bool {

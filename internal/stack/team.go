@@ -10,7 +10,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -226,7 +226,7 @@ func (r *runExample) cueTeam(now time.Duration) {
 	for ; len(u.partitions) > 0 && u.partitions[0].At <= now; u.partitions = u.partitions[1:] {
 		line := "the robots can all hear each other again"
 		if apart := u.partitions[0].Apart; len(apart) > 0 {
-			line = "a partition cuts " + words.List(apart, "and") + " off from the rest"
+			line = "a partition cuts " + text.List(apart, "and") + " off from the rest"
 		}
 		u.tell(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: line})
 	}

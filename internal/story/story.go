@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -127,7 +127,7 @@ func (t *Teller) tellHalt(status msgs.NavigatorStatus) {
 	case t.halt != "":
 		t.tell("navigator", "stops: "+status.Reason, "to mend that, "+status.Remedy)
 	case t.lost:
-		t.tell("navigator", "finds itself at "+words.Position(status.Pose.Position.X, status.Pose.Position.Y))
+		t.tell("navigator", "finds itself at "+text.Position(status.Pose.Position.X, status.Pose.Position.Y))
 	}
 	t.lost = status.Cause == msgs.CauseLost
 }
@@ -174,7 +174,7 @@ func (t *Teller) tellSkills(status msgs.SkillsStatus) {
 		t.tell("skills", status.Warning)
 	}
 	if len(status.Off) > 0 && !slices.Equal(status.Off, before.Off) {
-		t.tell("skills", "doing without "+words.List(status.Off, "and"))
+		t.tell("skills", "doing without "+text.List(status.Off, "and"))
 	}
 }
 
@@ -202,9 +202,9 @@ func (t *Teller) tellPlan(plan msgs.BPlan) {
 func way(w msgs.WaySummary) string {
 	phrase := fmt.Sprintf("%.1f m", w.Distance)
 	if len(w.Via) > 0 {
-		phrase += " by " + words.List(w.Via, "and")
+		phrase += " by " + text.List(w.Via, "and")
 	}
-	return fmt.Sprintf("%s (goodness %s)", phrase, words.Degree(w.Goodness))
+	return fmt.Sprintf("%s (goodness %s)", phrase, text.Degree(w.Goodness))
 }
 
 // Ended tells of a mission's end.
@@ -214,7 +214,7 @@ func (t *Teller) Ended(mission stack.Mission) {
 		phrase += " by " + mission.Robot
 	}
 	if mission.Quality > 0 && mission.Quality < 1 {
-		phrase += " at quality " + words.Degree(mission.Quality)
+		phrase += " at quality " + text.Degree(mission.Quality)
 	}
 	if mission.Earlier {
 		phrase += " in an earlier run"
@@ -229,23 +229,23 @@ func (t *Teller) Ended(mission stack.Mission) {
 func (t *Teller) Close(result *stack.Result) {
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
-			words.Count(len(result.Missions), "mission"), words.Seconds(result.Time), result.Distance))
+			text.Count(len(result.Missions), "mission"), text.Seconds(result.Time), result.Distance))
 		return
 	}
 
 	collisions := "no collision"
 	if result.Collisions > 0 {
-		collisions = words.Count(result.Collisions, "collision")
+		collisions = text.Count(result.Collisions, "collision")
 	}
 	if result.Bumps > 0 {
-		collisions += ", though people walked into the robot " + words.Count(result.Bumps, "time")
+		collisions += ", though people walked into the robot " + text.Count(result.Bumps, "time")
 	}
 	if len(result.Breaches) > 0 {
-		collisions += ", and a maintenance goal was broken " + words.Count(len(result.Breaches), "time")
+		collisions += ", and a maintenance goal was broken " + text.Count(len(result.Breaches), "time")
 	}
 	t.say(fmt.Sprintf("\n%d of %s achieved in %s of simulated time, over %.0f m, with %s.\n",
-		result.Achieved(), words.Count(len(result.Missions), "mission"),
-		words.Seconds(result.Time), result.Distance, collisions))
+		result.Achieved(), text.Count(len(result.Missions), "mission"),
+		text.Seconds(result.Time), result.Distance, collisions))
 
 	for _, mission := range result.Missions {
 		if mission.Duplicate != "" {

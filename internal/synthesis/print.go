@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/agents"
 	"github.com/milou-robot/milou/internal/policy"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // describe returns a line for each state of a policy.
@@ -72,7 +72,7 @@ func (w *world) shortfall(number int, endless bool) string {
 	case !s.stopped:
 		return "The policy has no action for that."
 	default:
-		return "It stops, with " + words.List(left, "and") + " not achieved."
+		return "It stops, with " + text.List(left, "and") + " not achieved."
 	}
 }
 
@@ -102,8 +102,8 @@ func (r *Report) Print(out io.Writer) error {
 	} else if r.Chance != nil {
 		fmt.Fprintf(&page, "\nIts chance of success is %.4g%%, and it may never end.\n", 100**r.Chance)
 	}
-	words.Bullets(&page, "Assumed", r.Assumed)
-	words.Bullets(&page, "Not checked", r.Unchecked)
+	text.Bullets(&page, "Assumed", r.Assumed)
+	text.Bullets(&page, "Not checked", r.Unchecked)
 
 	_, err := io.WriteString(out, page.String())
 	return err
@@ -114,7 +114,7 @@ func (r *Report) headline() string {
 	if r.options.Reactive {
 		kind = "reactive policy"
 	} else if r.options.Memory > 0 {
-		kind = "policy of at most " + words.Count(r.options.Memory, "state")
+		kind = "policy of at most " + text.Count(r.options.Memory, "state")
 	}
 
 	switch {
@@ -131,7 +131,7 @@ func (r *Report) headline() string {
 	case r.Mishaps == nil:
 		return "No policy succeeds, even if nothing goes wrong:"
 	default:
-		return "No policy is sure to succeed. The world wins by means of " + words.List(r.Mishaps, "and") +
+		return "No policy is sure to succeed. The world wins by means of " + text.List(r.Mishaps, "and") +
 			".\nAgainst the likeliest, it does so like this:"
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/milou-robot/milou/internal/policy"
 	"github.com/milou-robot/milou/internal/rooms"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/verify"
-	"github.com/milou-robot/milou/internal/words"
 )
 
 // DefaultLimit of states takes some ten seconds, and half a gigabyte.
@@ -116,7 +116,7 @@ func Derive(s *scenario.Scenario, o Options) (*Report, error) {
 	if r.options = o; o.Best && len(g.unrated()) > 0 {
 		return nil, fmt.Errorf(`the best policy depends on how likely each mishap is;`+
 			` under "assume", give "chances" for %s, as in {%s: 10%%}`,
-			words.List(g.unrated(), "and"), g.unrated()[0])
+			text.List(g.unrated(), "and"), g.unrated()[0])
 	}
 
 	if r.cutOff(g, o) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -46,7 +46,7 @@ func (t *Tree) complete(i int, s *site.Site) error {
 	switch {
 	case node.Closes > 0 && node.Closes < node.Opens:
 		return fmt.Errorf("the window of %s closes at %s, before it opens at %s",
-			t.Describe(i), words.Span(node.Closes), words.Span(node.Opens))
+			t.Describe(i), text.Span(node.Closes), text.Span(node.Opens))
 	case node.Kind == msgs.TaskGoto:
 		return Resolve(&node.Place, s)
 	case node.Kind == msgs.TaskDo:
@@ -66,14 +66,14 @@ func (t *Tree) complete(i int, s *site.Site) error {
 func check(node *msgs.TaskNode) error {
 	for _, skill := range node.Without {
 		if !slices.Contains(msgs.Skills(), skill) {
-			return errors.New(words.Unknown("skill", skill, msgs.Skills()))
+			return errors.New(text.Unknown("skill", skill, msgs.Skills()))
 		}
 	}
 
 	spans := []time.Duration{node.Wait, node.Service, node.Takes, node.Timeout, node.Opens, node.Closes}
 	switch {
 	case !slices.Contains(Kinds, node.Kind):
-		return errors.New(words.Unknown("kind of task", node.Kind, Kinds))
+		return errors.New(text.Unknown("kind of task", node.Kind, Kinds))
 	case slices.Min(spans) < 0 || slices.Max(spans) > Longest:
 		return errors.New("a wait or any other time of a task cannot be negative, or over a year")
 	case !(node.Quality >= 0 && node.Quality <= 1):
@@ -98,7 +98,7 @@ func inherit(node, parent *msgs.TaskNode) {
 func resolveSkill(node *msgs.TaskNode, s *site.Site) error {
 	skill, ok := s.Skill(node.Skill)
 	if !ok {
-		return errors.New(words.Unknown("skill", node.Skill, s.SkillNames()))
+		return errors.New(text.Unknown("skill", node.Skill, s.SkillNames()))
 	}
 
 	node.Arguments = cmp.Or(node.Arguments, skill.Arguments)
@@ -117,7 +117,7 @@ func resolveSkill(node *msgs.TaskNode, s *site.Site) error {
 
 	if node.Timeout < node.Takes {
 		return fmt.Errorf("skill %s takes %s, which is over its time-out of %s; give it a longer one",
-			skill.Name, words.Span(node.Takes), words.Span(node.Timeout))
+			skill.Name, text.Span(node.Takes), text.Span(node.Timeout))
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -147,7 +147,7 @@ func (t *Tree) Allows(p Progress, step int) bool {
 
 // Missed says which of its rounds a mission has missed.
 func Missed(p msgs.Progress) string {
-	return fmt.Sprintf("it missed %d of %s; %s", p.Missed, words.Count(int(p.Rounds), "round"), p.LastMiss)
+	return fmt.Sprintf("it missed %d of %s; %s", p.Missed, text.Count(int(p.Rounds), "round"), p.LastMiss)
 }
 
 // Duplicate says which robots have worked on one round of a mission, if several have.
@@ -156,8 +156,8 @@ func Duplicate(work []msgs.TeamWork) string {
 	for _, w := range work {
 		rival := func(other msgs.TeamWork) bool { return other.Round == w.Round && other.Robot != w.Robot }
 		if slices.ContainsFunc(work, rival) {
-			shares = append(shares, w.Robot+" did "+words.Count(int(w.Steps), "step"))
+			shares = append(shares, w.Robot+" did "+text.Count(int(w.Steps), "step"))
 		}
 	}
-	return words.List(shares, "and")
+	return text.List(shares, "and")
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -91,7 +91,7 @@ func Resolve(place *msgs.Place, s *site.Site) error {
 	if place.Name != "" {
 		known, ok := s.Place(place.Name)
 		if !ok {
-			return errors.New(words.Unknown("place", place.Name, s.PlaceNames()))
+			return errors.New(text.Unknown("place", place.Name, s.PlaceNames()))
 		}
 		place.X, place.Y, radius = known.At.X, known.At.Y, known.Radius
 		if place.YawTolerance == 0 {

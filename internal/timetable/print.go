@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -24,23 +24,23 @@ func (t *Timetable) Print(out io.Writer) error {
 	fmt.Fprintln(table, whose("robot")+"from\tto\tmission\tactivity")
 	for _, a := range t.Activities {
 		fmt.Fprintf(table, "%s%s\t%s\t%s\t%s\n",
-			whose(a.Robot), words.Clock(a.Start), words.Clock(a.End), a.Mission, a.text())
+			whose(a.Robot), text.Clock(a.Start), text.Clock(a.End), a.Mission, a.text())
 	}
 
 	fmt.Fprintln(table, "\nmission\timportance\trelease\tdue\tfinish")
 	for _, m := range t.Missions {
 		due := ""
 		if m.Due > 0 {
-			due = words.Clock(m.Due)
+			due = text.Clock(m.Due)
 		}
-		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, words.Clock(m.Release), due, m.outcome())
+		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, text.Clock(m.Release), due, m.outcome())
 	}
 
 	for _, breach := range t.Breaches {
 		fmt.Fprintln(table, "\nA maintenance goal is broken:", breach)
 	}
 	fmt.Fprintf(table, "\n%d of %s fit, and earn %.10g of a possible %.10g.\n",
-		t.Fitting(), words.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
+		t.Fitting(), text.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
 	return table.Flush()
 }
 
@@ -64,17 +64,17 @@ func (a Activity) text() string {
 }
 
 func (m Mission) outcome() string {
-	cell := words.Clock(m.Finish)
+	cell := text.Clock(m.Finish)
 	switch {
 	case m.status == stack.Unfinished || m.status == msgs.MissionCancelled:
 		return m.Reason
 	case !m.Fits:
 		return "does not fit: " + m.Reason
 	case m.Rounds > 0:
-		cell += ", after " + words.Count(int(m.Rounds), "round")
+		cell += ", after " + text.Count(int(m.Rounds), "round")
 	}
 	if m.Quality < 1 {
-		cell += ", at quality " + words.Degree(m.Quality)
+		cell += ", at quality " + text.Degree(m.Quality)
 	}
 	return cell
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // checker asks questions of as much of a system's graph as has been found. A run that it finds
@@ -170,7 +170,7 @@ func (c *checker) architecture(inconsistent, dropped *fact) []Finding {
 	if last := len(consistent.lead) - 1; last >= 0 {
 		for _, m := range consistent.lead[last].After.Missions {
 			if clash, some := c.system.Rules.Clash(&m.Mind); some {
-				consistent.Run = append(consistent.Run, "But "+words.List(c.system.Rules.Names(clash), "and")+
+				consistent.Run = append(consistent.Run, "But "+text.List(c.system.Rules.Names(clash), "and")+
 					" exclude each other.")
 			}
 		}

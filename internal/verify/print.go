@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Print writes the report for people.
@@ -33,9 +33,9 @@ func (r *Report) Print(out io.Writer) error {
 	r.writeStrategies(&page)
 	r.writeMemory(&page)
 
-	words.Bullets(&page, "Assumed", r.Assumed)
-	words.Bullets(&page, "Fairness", r.Fairness)
-	words.Bullets(&page, "Not checked", r.Unchecked)
+	text.Bullets(&page, "Assumed", r.Assumed)
+	text.Bullets(&page, "Fairness", r.Fairness)
+	text.Bullets(&page, "Not checked", r.Unchecked)
 	page.WriteString("\n" + r.summary() + "\n")
 	if c := r.Counterexample; c != nil {
 		page.WriteString("Play the counterexample with: milou sim " + c.File + "\n" + c.Remark + "\n")
@@ -58,7 +58,7 @@ func (r *Report) shows(f *Finding) bool {
 func (f *Finding) write(page *strings.Builder, withRun bool) {
 	fmt.Fprintf(page, "%-8s %s", f.Verdict, f.Property)
 	if f.Steps != nil {
-		fmt.Fprintf(page, " (after at most %s)", words.Count(*f.Steps, "step"))
+		fmt.Fprintf(page, " (after at most %s)", text.Count(*f.Steps, "step"))
 	}
 	if page.WriteString("\n"); f.Remark != "" {
 		fmt.Fprintf(page, "%8s %s\n", "", f.Remark)
@@ -86,7 +86,7 @@ func count(n *int) string {
 }
 
 func (r *Report) summary() string {
-	states := words.Count(r.States, "state")
+	states := text.Count(r.States, "state")
 	switch r.Verdict {
 	case Holds:
 		return "Proved, over " + states + "."

@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -27,7 +27,7 @@ func plural(noun string, names []string) string {
 	if len(names) > 1 {
 		noun += "s"
 	}
-	return noun + " " + words.List(names, "and")
+	return noun + " " + text.List(names, "and")
 }
 
 // Assumed says what the world may do.
@@ -42,11 +42,11 @@ func Assumed(l *abstract.Layout) []string {
 	if len(a.MayCloseBriefly) > 0 {
 		lines = append(lines, fmt.Sprintf("%s may shut, and so hold one journey up"+
 			" for less than give_up_after (%s) in all",
-			doors(l, a.MayCloseBriefly), words.Span(l.GiveUpAfter)))
+			doors(l, a.MayCloseBriefly), text.Span(l.GiveUpAfter)))
 	}
 	for _, skill := range slices.Sorted(maps.Keys(a.MayFail)) {
 		if lines = append(lines, "skill "+skill+" may fail"); a.MayFail[skill] != scenario.AnyNumber {
-			lines[len(lines)-1] += ", up to " + words.Count(a.MayFail[skill], "time") + " in a row"
+			lines[len(lines)-1] += ", up to " + text.Count(a.MayFail[skill], "time") + " in a row"
 		}
 	}
 	if l.Floors[0].Dock != abstract.None {
@@ -74,9 +74,9 @@ func Deadlines(l *abstract.Layout) (lines []string) {
 	for _, m := range l.Missions {
 		var limits []string
 		if m.Deadline > 0 {
-			limits = append(limits, "the deadline of "+words.Span(m.Deadline))
+			limits = append(limits, "the deadline of "+text.Span(m.Deadline))
 		} else if m.Every > 0 {
-			limits = append(limits, "the deadline of each round, "+words.Span(m.Every)+",")
+			limits = append(limits, "the deadline of each round, "+text.Span(m.Every)+",")
 		}
 		if slices.ContainsFunc(m.Task, func(node msgs.TaskNode) bool { return node.Closes > 0 }) {
 			limits = append(limits, "the windows")
@@ -85,7 +85,7 @@ func Deadlines(l *abstract.Layout) (lines []string) {
 			limits = append(limits, "the changes")
 		}
 		if len(limits) > 0 {
-			lines = append(lines, words.List(limits, "and")+" of mission "+m.Name)
+			lines = append(lines, text.List(limits, "and")+" of mission "+m.Name)
 		}
 	}
 	return lines
@@ -94,7 +94,7 @@ func Deadlines(l *abstract.Layout) (lines []string) {
 func unchecked(l *abstract.Layout) []string {
 	lines := append(Deadlines(l), "geometry: obstacles, people, and getting lost")
 	if l.Limit < time.Hour {
-		lines = append(lines, "the run's limit of "+words.Span(l.Limit))
+		lines = append(lines, "the run's limit of "+text.Span(l.Limit))
 	}
 	if l.Site.Reserve != nil {
 		lines = append(lines, "whether a charge lasts through detours, and waits at doors")

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 const maxNameLength = 100
@@ -119,13 +119,13 @@ func (v Value) Duration() time.Duration {
 	if clockTime.MatchString(typed) {
 		v.reject(want)
 	}
-	span, err := words.ParseSpan(typed)
+	span, err := text.ParseSpan(typed)
 
 	switch {
 	case v.Failed():
 	case err != nil:
 		v.Failf("%s should be %s, not %.60q", v.label, want, v.node.text)
-	case span < 0 || span > words.LongestSpan:
+	case span < 0 || span > text.LongestSpan:
 		v.reject("from 0s to a year")
 	default:
 		return span

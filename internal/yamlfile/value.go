@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // Value is a value in a file, or the place where one is missing.
@@ -142,7 +142,7 @@ func (v Value) Only(known ...string) Value {
 func (v Value) EachUnknown(known []string, visit func(key Value, complaint string)) {
 	for _, entry := range v.Entries(maxValues) {
 		if key := entry.Key.node.text; !slices.Contains(known, key) {
-			visit(entry.Key, words.Unknown("key", fmt.Sprintf("%.60s", key), known))
+			visit(entry.Key, text.Unknown("key", fmt.Sprintf("%.60s", key), known))
 		}
 	}
 }
@@ -168,11 +168,11 @@ func (v Value) OneOf(keys ...string) (string, Value) {
 	present := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !v.Has(key) })
 	switch len(present) {
 	case 0:
-		v.Failf("%s needs one of %s", v.label, words.List(keys, "or"))
+		v.Failf("%s needs one of %s", v.label, text.List(keys, "or"))
 	case 1:
 		return present[0], v.Key(present[0])
 	default:
-		v.Key(present[1]).Failf("%s has %s; give just one", v.label, words.List(present, "and"))
+		v.Key(present[1]).Failf("%s has %s; give just one", v.label, text.List(present, "and"))
 	}
 	return "", v.child(nil, v.label)
 }

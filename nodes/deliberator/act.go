@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
@@ -221,7 +221,7 @@ func (d *Node) follow(now time.Duration, i *intention, status msgs.NavigatorStat
 	case status.State == msgs.StateUnreachable:
 		d.giveUp(i.step, "adequacy is 0", "it is unreachable: "+status.Reason, msgs.MissionFailed)
 	case stuck:
-		why := fmt.Sprintf("it stayed unreachable for %s: %s", words.Span(*d.GiveUpAfter), status.Reason)
+		why := fmt.Sprintf("it stayed unreachable for %s: %s", text.Span(*d.GiveUpAfter), status.Reason)
 		d.giveUp(i.step, "adequacy is 0", why, msgs.MissionFailed)
 	default:
 		if trigger := i.watch.observe(now, status); trigger != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
@@ -82,7 +82,7 @@ func (d *Node) tend(i *intention, now time.Duration) {
 	case c.retryAt > 0 && now >= c.retryAt:
 		caller{}.perform(d, i, now)
 	case running && now > i.since+timeout+stopping:
-		d.lose(i.step, fmt.Sprintf("gave no answer within %s, nor when it was cancelled", words.Span(timeout)))
+		d.lose(i.step, fmt.Sprintf("gave no answer within %s, nor when it was cancelled", text.Span(timeout)))
 	case running && d.stopped && d.skill(i.step).Drives && !c.halted:
 		c.halted = true
 		c.cancel()
@@ -116,7 +116,7 @@ func (d *Node) answered(i *intention, result msgs.SkillResult) {
 	cause := cmp.Or(result.Reason, "the skills node did not answer")
 	failure := "it failed: " + cause
 	if i.call.timedOut {
-		failure = fmt.Sprintf("it timed out after %s (%s)", words.Span(t.Timeout), cause)
+		failure = fmt.Sprintf("it timed out after %s (%s)", text.Span(t.Timeout), cause)
 	}
 
 	switch {

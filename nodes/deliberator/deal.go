@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 )
@@ -118,7 +118,7 @@ func (d *Node) negotiate(k *deal, now time.Duration) {
 		k.overdue, k.promisedOnce = 0, false
 		d.fallThrough(k, "the timetable no longer has room for what it enables")
 	case k.stage == agreed && inSeconds(now) > k.overdue && k.ready == 0:
-		d.fallThrough(k, fmt.Sprintf("%s is %s behind its commitment", k.helper(), words.Span(*d.GiveUpAfter)))
+		d.fallThrough(k, fmt.Sprintf("%s is %s behind its commitment", k.helper(), text.Span(*d.GiveUpAfter)))
 	case k.stage == agreed:
 		d.keepTo(k)
 	}
@@ -197,7 +197,7 @@ func (d *Node) hearHelper(k *deal, f msgs.MissionFeedback) {
 		}
 		d.decide(msgs.Decision{
 			Outcome: msgs.DecisionAgree, Trigger: k.helper() + " has committed",
-			Reason: fmt.Sprintf("it expects to have done its part in %s", words.Seconds(k.promised-inSeconds(now))),
+			Reason: fmt.Sprintf("it expects to have done its part in %s", text.Seconds(k.promised-inSeconds(now))),
 		}, k.step)
 		if i := d.intention; i != nil && i.step == k.step {
 			d.drop()
@@ -276,7 +276,7 @@ func (d *Node) fallThrough(k *deal, why string) {
 	k.since = now + pause
 	d.decide(msgs.Decision{
 		Outcome: msgs.DecisionRetry, Trigger: why,
-		Reason: fmt.Sprintf("%s is asked again in %s", k.helper(), words.Span(pause)),
+		Reason: fmt.Sprintf("%s is asked again in %s", k.helper(), text.Span(pause)),
 	}, k.step)
 	if i := d.intention; i != nil && i.mission == m && i.phase == poised {
 		d.drop()

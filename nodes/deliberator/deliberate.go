@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
@@ -186,7 +186,7 @@ func (d *Node) next(now time.Duration) (_ step, reason string, some bool) {
 	s, leave := opening(first.Visit), d.departure(first)
 	if leave > inSeconds(now+msgs.Cycle) && (i == nil || i.step != s) {
 		d.wake(travel.Span(leave), "it is time for "+s.String())
-		wait := words.Seconds(first.Start - inSeconds(now))
+		wait := text.Seconds(first.Start - inSeconds(now))
 		return step{}, fmt.Sprintf("%s is not due to start for %s", s, wait), false
 	}
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -78,7 +78,7 @@ func (d *Node) conclude(m *mission) {
 	case m.state.Over(0) && m.stranded():
 		d.endRound(m, msgs.MissionFailed, m.whyStranded())
 	case m.state.Over(0) && late:
-		by := words.Span(d.clock.now() - m.Due)
+		by := text.Span(d.clock.now() - m.Due)
 		d.endRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+by+" late")
 	case m.state.Over(0) && m.Tardy:
 		d.endRound(m, msgs.MissionExpired, "a window closed while it carried a load; it was finished late")
@@ -108,7 +108,7 @@ func (d *Node) expire(now time.Duration) {
 	for _, m := range d.desires {
 		for now > d.lapseOf(m) {
 			if _, closing := m.lapse(); closing != nil {
-				why := fmt.Sprintf("its window closed at %s %s", words.Span(closing.task().Closes), d.whereabouts(m))
+				why := fmt.Sprintf("its window closed at %s %s", text.Span(closing.task().Closes), d.whereabouts(m))
 				d.giveUp(*closing, "a window closed", why, msgs.MissionExpired)
 			} else {
 				d.endRound(m, msgs.MissionExpired, m.lateness()+" "+d.whereabouts(m))

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -42,9 +42,9 @@ func (d *Node) explainChoice(now time.Duration, futures []future, best future) s
 		reason += fmt.Sprintf(", though %s is closed", way.Obstruction)
 	case way.Obstruction != "":
 		reason += fmt.Sprintf("; %s was closed %s ago, and may be open now",
-			way.Obstruction, words.Span(now-way.SeenAt))
+			way.Obstruction, text.Span(now-way.SeenAt))
 	default:
-		reason += ", about " + words.Seconds(best.stop().Leg.Time) + " away"
+		reason += ", about " + text.Seconds(best.stop().Leg.Time) + " away"
 	}
 	return reason
 }
@@ -62,14 +62,14 @@ func (d *Node) explainNext(s step) string {
 	}
 	if s.closes() {
 		return fmt.Sprintf("the %s has quality %s, and no more of it would pay", s.task().Kind,
-			words.Degree(m.secured(s.node)))
+			text.Degree(m.secured(s.node)))
 	}
 	if m.help != nil {
 		reason += ", for " + m.help.Lead
 	}
 	if m.tree.Plain && quality < m.Quality && slices.ContainsFunc(m.tree.Next(m.state), better) {
 		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
-			words.Degree(quality))
+			text.Degree(quality))
 	}
 	return reason
 }
@@ -114,7 +114,7 @@ func (d *Node) trouble(s step) string {
 		return ""
 	case way.Detour.Possible:
 		return fmt.Sprintf("%s is closed, and the other way to %s has goodness %s; ",
-			way.Obstruction, s.name(), words.Degree(way.Detour.Goodness))
+			way.Obstruction, s.name(), text.Degree(way.Detour.Goodness))
 	default:
 		return fmt.Sprintf("%s is closed, and %s has no other way open; ", way.Obstruction, s.name())
 	}
@@ -129,14 +129,14 @@ func (d *Node) contrast(winner, loser future) string {
 			saved = append(saved, missionOf(job).name)
 		}
 		if len(saved) > 0 {
-			return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), words.List(saved, "and"))
+			return fmt.Sprintf("with %s first, %s would be late", loser.first().name(), text.List(saved, "and"))
 		}
 		return fmt.Sprintf("%s is expected to earn %.1f, against %.1f for %s, which has less slack or quality",
 			winner.itinerary(alike), winner.Value, loser.Value, loser.itinerary(alike))
 	}
 
 	reason := fmt.Sprintf("%s costs %s, against %s for %s",
-		winner.itinerary(alike), words.Seconds(winner.Delay), words.Seconds(loser.Delay), loser.itinerary(alike))
+		winner.itinerary(alike), text.Seconds(winner.Delay), text.Seconds(loser.Delay), loser.itinerary(alike))
 	if winner.Delay > loser.Delay+sameSeconds {
 		reason += ", but leaves more slack"
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/policy"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -84,7 +84,7 @@ func (d *Node) strayed() string {
 	passing := d.intention != nil && d.intention.step == g.step && g.step.mission.chore
 	switch {
 	case !d.moved && at.Distance(g.Start) > nearStart:
-		return "the robot is not at " + words.Position(g.Start.X, g.Start.Y) + ", where the policy starts"
+		return "the robot is not at " + text.Position(g.Start.X, g.Start.Y) + ", where the policy starts"
 	case len(stops) > 0 && stops[0].Charging != nil && (!g.States[g.state].Docks || passing):
 		return "the battery will not last without a charge"
 	case g.step.mission != nil && g.step.mission.ended:

@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
@@ -114,7 +114,7 @@ func (d *Node) hold(i *intention, now time.Duration) {
 		i.until = max(i.until, now)
 	case now > m.Due || now-i.since > *d.GiveUpAfter:
 		d.end(m, msgs.MissionFailed, fmt.Sprintf("%s did not come within %s", m.help.Lead,
-			words.Span(now-i.since)))
+			text.Span(now-i.since)))
 	default:
 		i.until, d.meta.slip = now+i.task().Wait, d.meta.slip+msgs.Cycle.Seconds()
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -69,7 +69,7 @@ func (d *Node) explainHopeless(m *mission) string {
 	now, stops := inSeconds(d.clock.now()), alone.Stops()
 	finish, _ := alone.Finish(&m.job)
 	reason := fmt.Sprintf("it needs %s, and has %s",
-		words.Seconds(finish-now), words.Seconds(max(0, m.job.Due-now)))
+		text.Seconds(finish-now), text.Seconds(max(0, m.job.Due-now)))
 
 	late := slices.IndexFunc(stops, func(s schedule.Stop) bool { return s.Start > s.Closes })
 	switch {
@@ -85,7 +85,7 @@ func (d *Node) explainHopeless(m *mission) string {
 
 	if i := d.intention; i.engrossed() && i.mission != m {
 		reason += fmt.Sprintf("; the robot is busy with %s for the first %s",
-			i.mission.name, words.Seconds(d.world.Now-now))
+			i.mission.name, text.Seconds(d.world.Now-now))
 	}
 	if slices.ContainsFunc(stops, func(s schedule.Stop) bool {
 		return s.Charging != nil && s.Charging.Enough > s.Charging.Arrive
@@ -104,7 +104,7 @@ func explainWindow(stop *schedule.Stop) string {
 		return cmp.Or(cmp.Compare(first, second), b.node-a.node)
 	})
 	return fmt.Sprintf("%s would start %s after its window closes at %s",
-		closing, words.Seconds(stop.Start-stop.Closes), words.Span(closing.task().Closes))
+		closing, text.Seconds(stop.Start-stop.Closes), text.Span(closing.task().Closes))
 }
 
 // explainCrowding names the missions that take the time which one would need.
@@ -136,5 +136,5 @@ func (d *Node) explainCrowding(alone *schedule.Tour) string {
 		names = append(names, fmt.Sprintf("%d more", len(rivals)-mostNamed))
 	}
 	return fmt.Sprintf("the time goes to %s; room for it would cost more worth than it adds",
-		words.List(names, "and"))
+		text.List(names, "and"))
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/schedule"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -218,5 +218,5 @@ func (m *mission) lapse() (at time.Duration, closing *step) {
 }
 
 func (m *mission) lateness() string {
-	return fmt.Sprintf("its deadline of %s passed", words.Span(m.Due-m.release()))
+	return fmt.Sprintf("its deadline of %s passed", text.Span(m.Due-m.release()))
 }

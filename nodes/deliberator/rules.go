@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -215,7 +215,7 @@ func (d *Node) stall(m *mission, now time.Duration) {
 	case mind.Broken:
 		d.endRound(m, msgs.MissionFailed, r.setback)
 	case !r.stuck:
-		d.endRound(m, msgs.MissionFailed, "its rules ran for "+words.Span(*d.GiveUpAfter)+" without an action")
+		d.endRound(m, msgs.MissionFailed, "its rules ran for "+text.Span(*d.GiveUpAfter)+" without an action")
 	default:
 		d.endRound(m, msgs.MissionFailed, "its rules are stuck: "+r.agent.Obstacle(mind))
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -52,7 +52,7 @@ func (w *watch) observe(now time.Duration, status msgs.NavigatorStatus) (trigger
 
 	switch {
 	case w.dropped && now-w.droppedAt >= grace:
-		trigger = fmt.Sprintf("adequacy dropped to %s (%s)", words.Degree(adequacy), status.Reason)
+		trigger = fmt.Sprintf("adequacy dropped to %s (%s)", text.Degree(adequacy), status.Reason)
 	case !w.dropped && status.State == msgs.StateBlocked && now >= w.rethinkAt:
 		trigger = "adequacy is still 0"
 		w.rethink *= 2

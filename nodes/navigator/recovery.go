@@ -7,7 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
@@ -92,7 +92,7 @@ func (w *whereabouts) take(finding locate.Finding, pose geom.Pose, now time.Dura
 
 	switch wasLost := w.lost; {
 	case finding == locate.Elsewhere || finding == locate.Here && max(off.Length(), math.Abs(off.Yaw)) > slight:
-		w.port.Log().Warn("relocalised", zap.String("at", words.Position(pose.X, pose.Y)))
+		w.port.Log().Warn("relocalised", zap.String("at", text.Position(pose.X, pose.Y)))
 		w.trust(locate.New(&w.chart.Solids, pose))
 		w.leapt, w.movedAt = true, now
 		if finding == locate.Elsewhere && w.chart.Model.Lidar == nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -136,7 +136,7 @@ func (n *Node) takeSwitch(message msgs.SkillSwitch) {
 	if !slices.Equal(message.Off, n.switched.Off) {
 		for _, name := range message.Off {
 			if !slices.Contains(msgs.Skills(), name) {
-				n.port.Log().Warn(words.Unknown("skill", name, msgs.Skills()))
+				n.port.Log().Warn(text.Unknown("skill", name, msgs.Skills()))
 			}
 		}
 		n.switchOff(message.Off)

@@ -18,7 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/task"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -70,8 +70,8 @@ func checkRecording(path string) (findings, error) {
 		return findings{}, fmt.Errorf("%s: %w", path, err)
 	}
 
-	line := fmt.Sprintf("%s over %s of %s, with seed %d", words.Count(contents.Messages, "message"),
-		words.Span(contents.Length), contents.Scenario, contents.Seed)
+	line := fmt.Sprintf("%s over %s of %s, with seed %d", text.Count(contents.Messages, "message"),
+		text.Span(contents.Length), contents.Scenario, contents.Seed)
 	if contents.CutOff {
 		line += "; its end is cut off"
 	}
@@ -96,21 +96,21 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 	case file.Site != nil:
 		return describeSite(file.Site), file.Warnings, nil
 	case file.Missions != nil:
-		line := words.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
+		line := text.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
 		facts := map[string]any{"kind": "mission list", "missions": len(file.Missions)}
 		return findings{line, facts}, file.Warnings, nil
 	case file.Policy != nil:
-		line := fmt.Sprintf("a policy of %s", words.Count(len(file.Policy), "rule"))
+		line := fmt.Sprintf("a policy of %s", text.Count(len(file.Policy), "rule"))
 		return findings{line, map[string]any{"kind": "policy", "rules": len(file.Policy)}}, file.Warnings, nil
 	case file.Agent != nil:
-		line := fmt.Sprintf("%s, for %s", words.Count(len(file.Agent.States), "state"),
-			words.Count(len(file.Agent.Missions), "mission"))
+		line := fmt.Sprintf("%s, for %s", text.Count(len(file.Agent.States), "state"),
+			text.Count(len(file.Agent.Missions), "mission"))
 		facts := map[string]any{"kind": "synthesised policy", "states": len(file.Agent.States)}
 		return findings{line, facts}, file.Warnings, nil
 	case file.Rules != nil:
 		rules, goals := len(file.Rules.Rules), file.Rules.GoalNames(^uint64(0))
 		line := fmt.Sprintf("%s, for %s; check a scenario that names it for its places, doors and skills",
-			words.Count(rules, "rule"), words.List(goals, "and"))
+			text.Count(rules, "rule"), text.List(goals, "and"))
 		return findings{line, map[string]any{"kind": "rule file", "rules": rules, "goals": goals}}, file.Warnings,
 			nil
 	case file.Robot != nil:
@@ -143,7 +143,7 @@ func describeSite(s *site.Site) findings {
 		extent = "a map from the map topic"
 	}
 	line := fmt.Sprintf("%s, with %s, %s and %s", extent,
-		words.Count(len(s.Places), "place"), words.Count(len(s.Doors), "door"), words.Count(len(s.Zones), "zone"))
+		text.Count(len(s.Places), "place"), text.Count(len(s.Doors), "door"), text.Count(len(s.Zones), "zone"))
 	return findings{line, map[string]any{
 		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
 		"walls": len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
@@ -155,14 +155,14 @@ func describeRobot(m *robot.Model) findings {
 	sonars, rays := 0, 0
 	if m.Sonar != nil {
 		sonars = len(m.Sonar.Mounts)
-		sensors = append(sensors, words.Count(sonars, "sonar"))
+		sensors = append(sensors, text.Count(sonars, "sonar"))
 	}
 	if m.Lidar != nil {
 		rays = m.Lidar.Rays
-		sensors = append(sensors, "a lidar of "+words.Count(rays, "ray"))
+		sensors = append(sensors, "a lidar of "+text.Count(rays, "ray"))
 	}
 
-	line := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), words.List(sensors, "and"))
+	line := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), text.List(sensors, "and"))
 	return findings{line, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
 }
 
@@ -170,9 +170,9 @@ func describeScenario(s *scenario.Scenario) findings {
 	found := describeSite(s.Site)
 	robots := "a " + s.Robot.Model.Name
 	if len(s.Mates) > 0 {
-		robots = "the team of " + words.List(s.Names(), "and")
+		robots = "the team of " + text.List(s.Names(), "and")
 	}
-	found.text = fmt.Sprintf("%s for %s, on a site of %s", words.Count(len(s.Missions), "mission"), robots,
+	found.text = fmt.Sprintf("%s for %s, on a site of %s", text.Count(len(s.Missions), "mission"), robots,
 		found.text)
 	found.facts["robots"] = s.Names()
 	maps.Copy(

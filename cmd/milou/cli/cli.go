@@ -22,8 +22,8 @@ import (
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/synthesis"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/verify"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/skill"
@@ -136,7 +136,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 	command, err := parser.Parse(args)
 	onROS := []string{"run", "send", "amend", "cancel"}
 	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) {
-		err = errors.New("--ros-args goes with " + words.List(onROS, "and"))
+		err = errors.New("--ros-args goes with " + text.List(onROS, "and"))
 	}
 	if err != nil && args != nil && args[0] == "run" && slices.ContainsFunc(args, isROSFlag) {
 		err = errors.New("put --ros-args before -p, -r and --params-file")

@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/siteedit"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 // accessFlags say where the console is served.
@@ -146,7 +146,7 @@ func (c *replayCommand) Run() error {
 		fmt.Fprintf(os.Stderr, "warning: %s: %s\n", c.File, run.Flaw)
 	}
 	if c.Export == "" {
-		return c.serve(console.Replay(run), "replay "+words.Span(run.Length)+" of "+run.Scene.Title)
+		return c.serve(console.Replay(run), "replay "+text.Span(run.Length)+" of "+run.Scene.Title)
 	}
 
 	if err := replaceable(c.Export, console.ReportHeading); err != nil {

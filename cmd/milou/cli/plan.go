@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/figure"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/timetable"
-	"github.com/milou-robot/milou/internal/words"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -31,7 +31,7 @@ func (c *planCommand) Run() error {
 
 	bar := newProgress()
 	t, err := timetable.Plan(file.Scenario, everySecond(func(now time.Duration) {
-		bar.show(float64(now)/float64(file.Scenario.Limit), words.Span(now)+" planned")
+		bar.show(float64(now)/float64(file.Scenario.Limit), text.Span(now)+" planned")
 	}))
 	bar.finish()
 

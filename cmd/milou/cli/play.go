@@ -19,7 +19,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/story"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 func (f *runFlags) play(name string, file input.File, options stack.Options) error {
@@ -123,7 +123,7 @@ func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *stack.Op
 	if !f.Console {
 		options.Onlookers = append(options.Onlookers, everySecond(func(now time.Duration) {
 			done := max(float64(now)/float64(s.Limit), float64(ended)/float64(max(len(s.Missions), 1)))
-			n.write(func() { n.bar.show(done, words.Span(now)+" into the run") })
+			n.write(func() { n.bar.show(done, text.Span(now)+" into the run") })
 		}))
 	}
 	if f.Verbose {

@@ -18,7 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -91,7 +91,7 @@ func (p *places) Decode(ctx *kong.DecodeContext) error {
 type span time.Duration
 
 func (s *span) UnmarshalText(typed []byte) error {
-	parsed, err := words.ParseSpan(string(typed))
+	parsed, err := text.ParseSpan(string(typed))
 	if *s = span(parsed); err != nil || parsed <= 0 {
 		return fmt.Errorf("%q is not a time above 0, as in 90s or 10m", typed)
 	}

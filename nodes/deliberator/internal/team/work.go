@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -205,7 +205,7 @@ func (t *Member) fate(e *entry, unattended bool) (status, reason string) {
 			unmet.Name, unmet.Result.Status)
 	case hasDeadline && now > due:
 		return msgs.MissionExpired, fmt.Sprintf("its deadline of %s passed while %s",
-			words.Span(due-e.released), t.delay(e))
+			text.Span(due-e.released), t.delay(e))
 	case t.awaits(e) != nil:
 		return "", ""
 	case e.order.Help != nil && e.Owner != t.Name,
@@ -230,7 +230,7 @@ func (t *Member) delay(e *entry) string {
 		return ""
 	case known:
 		return fmt.Sprintf("%s has been silent for %s", e.Owner,
-			words.Span(t.silence(e.Owner).Truncate(time.Second)))
+			text.Span(t.silence(e.Owner).Truncate(time.Second)))
 	default:
 		return "no robot named " + e.Owner + " has been heard"
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/grid"
-	"github.com/milou-robot/milou/internal/words"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/learn"
 )
@@ -278,5 +278,5 @@ func (m *Memory) Describe(since time.Duration, goal Goal) (reason, remedy string
 		}
 		facts, remedies = append(facts, fact), append(remedies, "clear "+Passage(last.Point))
 	}
-	return words.List(facts, "and"), words.List(remedies, "or"), doorsAlone
+	return text.List(facts, "and"), text.List(remedies, "or"), doorsAlone
 }

@@ -1,5 +1,5 @@
-// Package words phrases lists, amounts and suggestions for people to read.
-package words
+// Package text phrases lists, amounts and suggestions for people to read.
+package text
 
 import (
 	"fmt"
