@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
@@ -112,7 +111,7 @@ func mapOf(sweeps []sweep) (*grid.Occupancy, error) {
 	}
 
 	box := geom.BoxAround(ends...).Grow(1)
-	if err := input.CheckExtent(box); err != nil {
+	if err := grid.CheckExtent(box); err != nil {
 		return nil, err
 	}
 	window := grid.Covering(box)

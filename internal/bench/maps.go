@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/yamlfile"
@@ -43,7 +44,7 @@ func findMaps(root string, report *Report) ([]floor, error) {
 		case file.Map == nil:
 		case file.Map.Mode != "trinary":
 			report.skip(name, "a map in "+file.Map.Mode+" mode is a mask, not a floor")
-		case input.CheckExtent(file.Map.Explored()) != nil:
+		case grid.CheckExtent(file.Map.Explored()) != nil:
 			report.skip(name, "it is too large to hold")
 		default:
 			floors = append(floors, floor{name, &site.Site{Map: file.Map.Occupancy, Bounds: file.Map.Explored()}})

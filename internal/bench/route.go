@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/reading"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/policy"
 	"github.com/milou-robot/milou/internal/robot"

@@ -18,7 +18,7 @@ import (
 	_ "golang.org/x/image/bmp" // map_saver writes these too
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	_ "github.com/milou-robot/milou/internal/pgm" // map_saver's default
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
 )
 

@@ -1,12 +1,11 @@
 package input
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/yamlfile"
@@ -22,8 +21,6 @@ const MapTopic = "topic"
 var imageTypes = []string{".pgm", ".png", ".bmp", ".jpg"}
 
 const (
-	maxArea  = 160_000 // m²; about 1 GB while the site is prepared
-	maxSide  = 5000    // m
 	maxWalls = 20_000
 	maxNamed = 5000 // places, doors or zones
 
@@ -104,7 +101,7 @@ func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	if size.X <= 0 || size.Y <= 0 {
 		extent.Failf("bounds are [xmin, ymin, xmax, ymax]; each max must be above its min")
 	}
-	if err := CheckExtent(s.Bounds); err != nil {
+	if err := grid.CheckExtent(s.Bounds); err != nil {
 		extent.Failf("%v", err)
 	}
 }
@@ -115,16 +112,6 @@ func (r *reader) followMap(v yamlfile.Value, kind string) yamlfile.Value {
 		v.Failf("%s is a %s's image; name the YAML file that goes with it", name, kind)
 	}
 	return r.follow(v, kind)
-}
-
-// CheckExtent refuses bounds that are too large to hold.
-func CheckExtent(bounds geom.Box) error {
-	if size := bounds.Size(); size.X*size.Y > maxArea || max(size.X, size.Y) > maxSide {
-		return fmt.Errorf("bounds of %.0f m x %.0f m are too large to hold;"+
-			" the limit is %d m² and %d m a side, and the unit is metres",
-			size.X, size.Y, maxArea, maxSide)
-	}
-	return nil
 }
 
 func readWalls(v yamlfile.Value) []geom.Segment {

@@ -8,8 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -62,6 +61,6 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 	case m.Count(grid.Free) == 0:
 		return nil, errors.New("it has no free cell")
 	default:
-		return m, input.CheckExtent(m.Explored())
+		return m, grid.CheckExtent(m.Explored())
 	}
 }

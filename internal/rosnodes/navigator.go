@@ -11,7 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/display"
 	"github.com/milou-robot/milou/internal/experience"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/maptopic"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"

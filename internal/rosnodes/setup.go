@@ -12,7 +12,7 @@ import (
 
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -80,7 +80,7 @@ func (c Choices) Read() (*Setup, error) {
 		if s.Site.Map.Count(grid.Free) == 0 {
 			err = errors.New("the map has no free cell; check its negate and free_thresh")
 		}
-		if err = cmp.Or(err, input.CheckExtent(s.Site.Bounds)); err != nil {
+		if err = cmp.Or(err, grid.CheckExtent(s.Site.Bounds)); err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Site, err)
 		}
 	default:

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/scene"
 )

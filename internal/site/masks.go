@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
 // KeepOutZone is the name of all that the keep-out mask covers.

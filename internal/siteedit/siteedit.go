@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/atomicfile"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/yamlfile"

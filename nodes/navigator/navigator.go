@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/behaviour"
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/behave"

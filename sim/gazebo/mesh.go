@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
 // triangle is as in a binary STL file.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/robot"

@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 	"github.com/milou-robot/milou/nodes/navigator/internal/field"

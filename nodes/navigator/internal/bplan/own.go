@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 )
 

@@ -2,7 +2,7 @@ package field
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/nodes/navigator/internal/route"
 )
 

@@ -2,7 +2,7 @@ package field
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
 // Spacing is the distance between the points of a descent, in metres.

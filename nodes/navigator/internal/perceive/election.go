@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
 // An echo came from one point of its arc. If all of each arc counted as an obstacle,

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/grid"
+	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
 func TestClearanceAgreesWithBruteForce(t *testing.T) {
