@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/scene"
 )
 
 const (
@@ -50,7 +50,7 @@ func newWalkers(people []scenario.Person) []walker {
 
 // walk takes one step among fixed things, and reports whether the person has walked
 // into the robot. Like an obstacle, nobody appears in the robot's place.
-func (w *walker) walk(now time.Duration, fixed *scene.Scene, body robot.Body, pose geom.Pose) (bumped bool) {
+func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, pose geom.Pose) (bumped bool) {
 	gap := func(p geom.Point) float64 { return body.Gap(pose.Inner(p)) - w.Radius }
 	if w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > berth); !w.present {
 		return false

@@ -6,8 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 // The faults of sonar.
@@ -35,7 +35,7 @@ type sensors struct {
 	odometry hardware.Odometry
 	echoes   []hardware.Echo
 	scan     hardware.Scan
-	hits     []scene.Hit
+	hits     []raycast.Hit
 }
 
 func newSensors(model *robot.Model, n noise) *sensors {
@@ -44,7 +44,7 @@ func newSensors(model *robot.Model, n noise) *sensors {
 		s.echoes = make([]hardware.Echo, len(model.Sonar.Mounts))
 	}
 	if model.Lidar != nil {
-		s.hits = make([]scene.Hit, model.Lidar.Rays)
+		s.hits = make([]raycast.Hit, model.Lidar.Rays)
 	}
 	return s
 }
@@ -60,7 +60,7 @@ func (s *sensors) count(now time.Duration, v robot.Motion) {
 	}
 }
 
-func (s *sensors) measure(now time.Duration, solids *scene.Scene, pose geom.Pose, v robot.Motion) {
+func (s *sensors) measure(now time.Duration, solids *raycast.Scene, pose geom.Pose, v robot.Motion) {
 	s.count(now, v)
 	for i := range s.echoes {
 		heard := s.ping(solids, pose.Then(s.model.Sonar.Mounts[i]))
@@ -73,13 +73,13 @@ func (s *sensors) measure(now time.Duration, solids *scene.Scene, pose geom.Pose
 }
 
 // ping returns the range to the nearest thing in the cone that sends an echo back.
-func (s *sensors) ping(solids *scene.Scene, sensor geom.Pose) float64 {
+func (s *sensors) ping(solids *raycast.Scene, sensor geom.Pose) float64 {
 	sonar := s.model.Sonar
-	cone := scene.Cone(sensor, sonar.Cone, sonar.MaxRange)
+	cone := raycast.Cone(sensor, sonar.Cone, sonar.MaxRange)
 	if !s.noise.off {
 		cone.Audible = math.Cos(s.noise.uniform(surestEcho, lastEcho))
 	}
-	var hits [scene.ConeRays]scene.Hit
+	var hits [raycast.ConeRays]raycast.Hit
 	solids.Cast(cone, hits[:])
 
 	heard := math.Inf(1)
@@ -100,12 +100,12 @@ func (s *sensors) ping(solids *scene.Scene, sensor geom.Pose) float64 {
 	return withinRange(heard, sonar.MinRange, sonar.MaxRange)
 }
 
-func (s *sensors) sweep(solids *scene.Scene, sensor geom.Pose) hardware.Scan {
+func (s *sensors) sweep(solids *raycast.Scene, sensor geom.Pose) hardware.Scan {
 	lidar := s.model.Lidar
 	scan := hardware.Scan{
 		FirstAngle: -lidar.Span / 2, Step: lidar.Step(), Ranges: make([]float32, lidar.Rays),
 	}
-	solids.Cast(scene.Fan{
+	solids.Cast(raycast.Fan{
 		From: sensor.Point, First: sensor.Yaw + scan.FirstAngle, Step: scan.Step, Range: lidar.MaxRange,
 	}, s.hits)
 

@@ -13,9 +13,9 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/scene"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -44,7 +44,7 @@ type Simulator struct {
 	world   *world
 	sensors *sensors
 	*occupant
-	room scene.Scene
+	room raycast.Scene
 
 	carries  []scenario.Carry // those still to come
 	velocity robot.Motion
@@ -114,7 +114,7 @@ func (s *Simulator) AtRest() bool { return s.velocity == robot.Motion{} }
 // Brake has the wheels stop, as a base does when its computer dies.
 func (s *Simulator) Brake() { s.command = robot.Motion{} }
 
-func (s *Simulator) solids() *scene.Scene { return s.world.around(s.occupant, &s.room) }
+func (s *Simulator) solids() *raycast.Scene { return s.world.around(s.occupant, &s.room) }
 
 // advance moves the robot on by a step, to the given time of its scenario. The first
 // robot of a world moves that on too.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/scene"
-	"github.com/milou-robot/milou/internal/site"
 )
 
 // world is all that is solid, as it changes with time.
@@ -25,10 +25,10 @@ type world struct {
 	closing []bool // by door: an event has shut it, or is waiting to
 	shut    []bool // by door
 	present []bool // by obstacle
-	fixed   scene.Scene
+	fixed   raycast.Scene
 
 	walkers []walker
-	solids  scene.Scene // with the people
+	solids  raycast.Scene // with the people
 	robots  []*occupant
 	bumps   []bump // of the last step
 }
@@ -48,7 +48,7 @@ func (w *world) enter(r scenario.Robot) *occupant {
 }
 
 // around returns all that is solid to one robot. It may use the room of a scene.
-func (w *world) around(self *occupant, room *scene.Scene) *scene.Scene {
+func (w *world) around(self *occupant, room *raycast.Scene) *raycast.Scene {
 	if len(w.robots) == 1 {
 		return &w.solids
 	}

@@ -3,9 +3,9 @@ package abstract
 import (
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 )
 

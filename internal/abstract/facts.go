@@ -3,7 +3,7 @@ package abstract
 import (
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/scenario"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -26,7 +26,7 @@ func (s *System) attempt(robot int, j Journey) {
 	switch {
 	case r.Phase != Idle:
 	case r.Stranded || !floor.Affords(s.stay(j), j.Place) ||
-		j.Place != None && floor.Area[j.Place] == rooms.Nowhere:
+		j.Place != None && floor.Area[j.Place] == regions.Nowhere:
 		s.fork()
 		move.Kind = IsBeyond
 		s.finish(move)
@@ -92,7 +92,7 @@ func (s *System) setOff(robot int, j Journey) {
 		r.Area, r.At, r.Phase, r.Journey = area, None, phase, j
 	}
 
-	if to == rooms.Nowhere {
+	if to == regions.Nowhere {
 		leave(from, Doomed)
 		s.emit(move)
 		return
@@ -147,7 +147,7 @@ func (s *System) drive(robot int) {
 }
 
 // learn returns the doors that a robot must have seen shut, before it knows that it is cut off.
-func (s *System) learn(robot int) rooms.Doors {
+func (s *System) learn(robot int) regions.Doors {
 	r, floor, shut := &s.now.Robots[robot], s.Floors[robot], s.now.Shut
 	seen := r.Seen
 	for s.Watched&shut&^seen != 0 {
@@ -187,7 +187,7 @@ func (s *System) look(robot int) {
 	r := &s.now.Robots[robot]
 	for door := range s.Watched.All {
 		move := Move{Label: explore.Optional, Robot: robot, Journey: Journey{Mission: None}, Detail: door}
-		see := func(kind Kind, shut rooms.Doors) {
+		see := func(kind Kind, shut regions.Doors) {
 			next := s.fork()
 			next.Shut, next.Robots[robot].Seen, move.Kind = next.Shut|shut, r.Seen^1<<door, kind
 			s.emit(move)

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -28,8 +28,8 @@ type Layout struct {
 	Doors    []int
 	Dividing int
 
-	Closed, MayClose, Brief rooms.Doors
-	Watched                 rooms.Doors // those that a rule or a property mentions
+	Closed, MayClose, Brief regions.Doors
+	Watched                 regions.Doors // those that a rule or a property mentions
 
 	Places  []msgs.Place
 	Floors  []*Floor  // by robot
@@ -38,7 +38,7 @@ type Layout struct {
 
 // Floor is the site for one robot.
 type Floor struct {
-	*rooms.Plan
+	*regions.Plan
 	Atlas *navigator.Atlas
 	Area  []int // by place
 	Dock  int   // a place, or None
@@ -52,11 +52,11 @@ type Floor struct {
 
 type trip struct {
 	from, to int
-	shut     rooms.Doors
+	shut     regions.Doors
 }
 
 type way struct {
-	doors    rooms.Doors
+	doors    regions.Doors
 	possible bool
 }
 
@@ -83,8 +83,8 @@ func NewLayout(s *scenario.Scenario) (*Layout, error) {
 			l.Brief |= 1 << i
 		}
 	}
-	if len(l.Doors) > rooms.MostDoors {
-		return nil, fmt.Errorf("%d doors may be shut, and the limit is %d", len(l.Doors), rooms.MostDoors)
+	if len(l.Doors) > regions.MostDoors {
+		return nil, fmt.Errorf("%d doors may be shut, and the limit is %d", len(l.Doors), regions.MostDoors)
 	}
 
 	for i := range s.Missions {
@@ -108,7 +108,7 @@ func (l *Layout) mentioned() (atoms []apl.Atom) {
 	return atoms
 }
 
-func (l *Layout) numberDoors(doors []int) (set rooms.Doors) {
+func (l *Layout) numberDoors(doors []int) (set regions.Doors) {
 	for _, door := range doors {
 		if !slices.Contains(l.Doors, door) {
 			l.Doors = append(l.Doors, door)
@@ -185,7 +185,7 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 }
 
 // way returns the doors on a way between two areas, if the shut ones leave any.
-func (f *Floor) way(from, to int, shut rooms.Doors) way {
+func (f *Floor) way(from, to int, shut regions.Doors) way {
 	const mostKept = 1 << 16
 
 	if from == to {
@@ -206,7 +206,7 @@ func (f *Floor) way(from, to int, shut rooms.Doors) way {
 }
 
 // Joins reports whether the shut doors leave a way between two areas.
-func (f *Floor) Joins(from, to int, shut rooms.Doors) bool { return f.way(from, to, shut).possible }
+func (f *Floor) Joins(from, to int, shut regions.Doors) bool { return f.way(from, to, shut).possible }
 
 // Stops returns the areas in which a journey might end early: its first, and any room on the way.
 func (f *Floor) Stops(from, to int) []int {
@@ -238,7 +238,7 @@ func (l *Layout) MayDelayCharging() bool {
 		if f.Dock == None || len(l.Assume.MayCloseBriefly) == 0 {
 			continue
 		}
-		if len(doors) > rooms.MostDoors {
+		if len(doors) > regions.MostDoors {
 			return true
 		}
 		plan := f.Atlas.Divide(l.Robots()[i].Start.Point, doors)

@@ -5,14 +5,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/rooms"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/task"
 )
 
 // State is one of the system's.
 type State struct {
-	Shut     rooms.Doors        // for good
+	Shut     regions.Doors      // for good
 	Streaks  [mostLimited]uint8 // the calls of each limited skill that have just failed in a row
 	Robots   []Robot
 	Missions []Mission
@@ -24,8 +24,8 @@ const mostLimited = 8
 // Robot is where one is, and what it knows.
 type Robot struct {
 	Area int
-	At   int         // a place, or None
-	Seen rooms.Doors // shut when last seen; only those that are watched
+	At   int           // a place, or None
+	Seen regions.Doors // shut when last seen; only those that are watched
 
 	Low, Stranded bool
 
@@ -148,7 +148,7 @@ func (c *coder) list(items []int32, longest, bound int) []int32 {
 }
 
 func (s *System) pass(c *coder, state *State) {
-	state.Shut = rooms.Doors(c.mask(uint64(state.Shut), s.Dividing))
+	state.Shut = regions.Doors(c.mask(uint64(state.Shut), s.Dividing))
 	for i := range s.limited {
 		state.Streaks[i] = uint8(c.word(uint64(state.Streaks[i]), 8))
 	}
@@ -174,7 +174,7 @@ func (s *System) passRobot(c *coder, r *Robot, floor *Floor) {
 		r.At = c.number(r.At, len(s.Places))
 	}
 	if s.Watched != 0 {
-		r.Seen = rooms.Doors(c.mask(uint64(r.Seen), len(s.Doors)))
+		r.Seen = regions.Doors(c.mask(uint64(r.Seen), len(s.Doors)))
 	}
 	if floor.Dock != None {
 		r.Low, r.Stranded = c.flag(r.Low), c.flag(r.Stranded)

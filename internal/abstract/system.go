@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -121,8 +121,8 @@ func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 
 // divided reports whether a door could come between a robot and any place that it may need.
 func (s *System) divided(f *Floor) bool {
-	return f.Dock != None && f.Area[f.Dock] == rooms.Nowhere ||
-		slices.ContainsFunc(f.Area, func(area int) bool { return area != 0 && area != rooms.Nowhere })
+	return f.Dock != None && f.Area[f.Dock] == regions.Nowhere ||
+		slices.ContainsFunc(f.Area, func(area int) bool { return area != 0 && area != regions.Nowhere })
 }
 
 func (s *System) bind(rules *apl.Program) {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -130,7 +130,7 @@ func (s *System) outcome(e *Event, place, purpose string) string {
 		return fmt.Sprintf("calls skill %s %s, which fails", step.Skill, purpose)
 	case e.Kind == IsBeyond && e.Before.Robots[e.Robot].Stranded:
 		return "has no charge left " + purpose
-	case e.Kind == IsBeyond && e.Place != None && s.Floors[e.Robot].Area[e.Place] == rooms.Nowhere:
+	case e.Kind == IsBeyond && e.Place != None && s.Floors[e.Robot].Area[e.Place] == regions.Nowhere:
 		return "has no way to " + place + " on the map, even with every door open"
 	case e.Kind == IsBeyond:
 		return "cannot " + deed + ", with all that it does there, and get back to its dock on one charge"
@@ -149,7 +149,7 @@ func (s *System) outcome(e *Event, place, purpose string) string {
 func (s *System) cutOff(e *Event) string {
 	floor, from := s.Floors[e.Robot], e.Before.Robots[e.Robot].Area
 	place, to := s.Places[e.Place].String(), floor.Area[e.Place]
-	if to == rooms.Nowhere {
+	if to == regions.Nowhere {
 		return "the map has no way to " + place
 	}
 
@@ -172,7 +172,7 @@ func (s *System) room(robot, area int) string {
 		return "the area round " + s.Places[place].String()
 	}
 
-	var doors rooms.Doors
+	var doors regions.Doors
 	for _, next := range floor.Areas[area].Next {
 		doors |= floor.Areas[next].Doors
 	}

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/trace"
 	"github.com/milou-robot/milou/msgs"
 )

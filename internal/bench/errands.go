@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 // Errands drives random errands on the ROS maps at a path, with a piece of unmapped

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 )
 
 func TestErrandsPassOnlyThroughGapsWithRoomOnEachSide(t *testing.T) {

@@ -2,8 +2,8 @@ package bench
 
 import (
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/stack"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
 )
 
 // offices returns a floor with two corridors that are joined at their ends, and rooms on

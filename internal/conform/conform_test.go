@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"

@@ -6,10 +6,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/policy"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/reading"
-	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/msgs"
 )
 

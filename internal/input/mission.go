@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"

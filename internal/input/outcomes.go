@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/milou-robot/milou/internal/policy"
-	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 

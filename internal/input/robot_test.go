@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 const robotYAML = `body: {radius: 0.2}

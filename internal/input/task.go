@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/skill"
 )
 

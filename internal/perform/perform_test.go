@@ -12,8 +12,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/perform"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/skill"
 )

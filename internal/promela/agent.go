@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/apl"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/scenario"
 )
 

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/regions"
 )
 
 // passable returns the condition that none of some doors is shut, where another says so of one.
-func passable(doors rooms.Doors, shut func(door int) string) string {
+func passable(doors regions.Doors, shut func(door int) string) string {
 	parts := []string{"true"}
 	for door := range doors.All {
 		parts = append(parts, "!("+shut(door)+")")
@@ -54,7 +54,7 @@ func (w *writer) world() {
 func (w *writer) journey(place int) {
 	floor, to := w.Floors[0], w.Floors[0].Area[place]
 	w.line("inline go%d() { /* %s */", place+1, comment(w.Places[place].String()))
-	if to == rooms.Nowhere {
+	if to == regions.Nowhere {
 		w.line("  ok = false\n}")
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
 )
 

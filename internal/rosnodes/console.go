@@ -16,8 +16,8 @@ import (
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/maptopic"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 )
 

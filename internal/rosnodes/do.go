@@ -3,8 +3,8 @@
 package rosnodes
 
 import (
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/perform"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/sim"
 )
 

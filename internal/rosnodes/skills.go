@@ -11,7 +11,7 @@ import (
 	"github.com/milou-robot/milou/hardware/rosbase"
 	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
 )

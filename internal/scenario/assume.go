@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
+	"github.com/milou-robot/milou/internal/model/apl"
 )
 
 // Assumptions say what the world may do. Doors are indices into the site's.

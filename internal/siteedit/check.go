@@ -7,10 +7,10 @@ import (
 
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/survey"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )

@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/internal/atomicfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )
 

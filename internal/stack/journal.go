@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/state"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
 )

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/policy"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -91,7 +91,7 @@ func (g *ground) addPasses(door int) {
 	if near == abstract.None || far == abstract.None {
 		return
 	}
-	if a, b := g.spots[near].area, g.spots[far].area; a != b && !g.floor.Joins(a, b, ^rooms.Doors(1<<door)) {
+	if a, b := g.spots[near].area, g.spots[far].area; a != b && !g.floor.Joins(a, b, ^regions.Doors(1<<door)) {
 		return
 	}
 
@@ -112,7 +112,7 @@ func (g *ground) beside(door int, side float64) int {
 		p = geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100}
 		place := msgs.Place{X: p.X, Y: p.Y, Radius: site.DefaultRadius}
 
-		if _, area := g.floor.Berth(place); area != rooms.Nowhere && g.floor.Areas[area].Doors == 0 &&
+		if _, area := g.floor.Berth(place); area != regions.Nowhere && g.floor.Areas[area].Doors == 0 &&
 			g.floor.Sees(d.Middle(), p) {
 			return g.addSpot(place)
 		}
@@ -142,11 +142,11 @@ func (g *ground) travel(from, to int) float64 {
 
 // within reports whether the robot can get from one spot to another through no door that may shut.
 func (g *ground) within(from, to int) bool {
-	return g.floor.Joins(g.spots[from].area, g.spots[to].area, ^rooms.Doors(0))
+	return g.floor.Joins(g.spots[from].area, g.spots[to].area, ^regions.Doors(0))
 }
 
 // dooms reports whether a mission fails for want of the places that some doors cut off from the start.
-func (g *ground) dooms(e *abstract.Errand, shut rooms.Doors) bool {
+func (g *ground) dooms(e *abstract.Errand, shut regions.Doors) bool {
 	work := abstract.Work{Progress: e.Tree.Start()}
 	for node, place := range e.Place {
 		if place != abstract.None && !g.floor.Joins(0, g.spots[place].area, shut) &&

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/abstract"
 	"github.com/milou-robot/milou/internal/agents"
-	"github.com/milou-robot/milou/internal/policy"
+	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 )

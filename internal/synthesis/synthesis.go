@@ -11,8 +11,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/abstract"
 	"github.com/milou-robot/milou/internal/agents"
-	"github.com/milou-robot/milou/internal/policy"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/verify"
@@ -165,7 +165,7 @@ func (g *ground) search(o Options) (*world, *agents.Agent, error) {
 // cutOff reports whether the world wins by shutting doors at the start, in a scenario that is too large
 // to find that out by search. It then says how.
 func (r *Report) cutOff(g *ground, o Options) bool {
-	loses := func(shut rooms.Doors) int {
+	loses := func(shut regions.Doors) int {
 		return slices.IndexFunc(g.Errands, func(e *abstract.Errand) bool { return g.dooms(e, shut|g.Closed) })
 	}
 	shut := g.MayClose &^ g.Closed

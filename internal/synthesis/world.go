@@ -6,11 +6,11 @@ import (
 
 	"github.com/milou-robot/milou/internal/abstract"
 	"github.com/milou-robot/milou/internal/agents"
-	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/policy"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -38,7 +38,7 @@ type variant struct {
 
 type state struct {
 	spot    int
-	shut    rooms.Doors
+	shut    regions.Doors
 	works   []abstract.Work
 	owed    uint64 // the properties that are yet to hold
 	percept int

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/explore"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 )

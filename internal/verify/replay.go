@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )

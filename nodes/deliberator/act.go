@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )

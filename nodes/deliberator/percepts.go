@@ -3,8 +3,8 @@ package deliberator
 import (
 	"slices"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 

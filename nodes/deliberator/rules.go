@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/apl"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )

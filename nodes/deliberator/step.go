@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/schedule"
-	"github.com/milou-robot/milou/internal/task"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -2,9 +2,9 @@ package navigator
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/rooms"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 	"github.com/milou-robot/milou/nodes/navigator/internal/field"
@@ -31,7 +31,7 @@ func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
 }
 
 // Divide returns the floor that can be reached from a point, as some of the site's doors divide it.
-func (a *Atlas) Divide(from geom.Point, doors []int) *rooms.Plan {
+func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
 	return a.lattice.Divide(from, doors)
 }
 

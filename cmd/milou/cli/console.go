@@ -11,8 +11,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/replay"
-	"github.com/milou-robot/milou/internal/robot"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/text"
 )

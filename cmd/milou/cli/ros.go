@@ -15,9 +15,9 @@ import (
 	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/site"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/policy"
+	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/synthesis"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/scene"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 )
 
 // Chart is a site that is prepared for a robot.
@@ -19,7 +19,7 @@ type Chart struct {
 	Site      *site.Site
 	Model     *robot.Model // no faster than its sensors allow
 	Room      Room
-	Solids    scene.Scene
+	Solids    raycast.Scene
 	Clearance *grid.Clearance
 
 	// Unfenced is Clearance without the zones to keep out of, which no sensor sees.

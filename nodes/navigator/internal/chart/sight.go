@@ -3,7 +3,7 @@ package chart
 import (
 	"math"
 
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 // The furthest readings that mark an obstacle, in metres. Beyond the first a

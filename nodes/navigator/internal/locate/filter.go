@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
 // The parts of the state.
@@ -37,7 +37,7 @@ var (
 
 // Filter is a belief about the robot's pose in the map frame.
 type Filter struct {
-	solids     *scene.Scene
+	solids     *raycast.Scene
 	state      vector
 	covariance [states]vector
 
@@ -53,12 +53,12 @@ type Filter struct {
 	floor  float64
 
 	// Scratch space.
-	hits  []scene.Hit
+	hits  []raycast.Hit
 	beams []beam
 }
 
 // New returns a filter that starts from a known pose.
-func New(solids *scene.Scene, start geom.Pose) *Filter {
+func New(solids *raycast.Scene, start geom.Pose) *Filter {
 	f := &Filter{solids: solids, wear: 1, state: vector{start.X, start.Y, start.Yaw, 1, 1, 0}}
 	for i, sigma := range firstDoubt {
 		f.covariance[i][i] = sigma * sigma
@@ -67,7 +67,7 @@ func New(solids *scene.Scene, start geom.Pose) *Filter {
 }
 
 // Near returns a filter that starts from a pose which was pointed at on a map.
-func Near(solids *scene.Scene, guess geom.Pose) *Filter {
+func Near(solids *raycast.Scene, guess geom.Pose) *Filter {
 	const off, askew = 0.2, 0.12 // m and rad
 
 	f := New(solids, guess)
@@ -87,7 +87,7 @@ func (f *Filter) Slip(distance, turn float64) {
 }
 
 // Remap changes to a newer map in the same frame.
-func (f *Filter) Remap(solids *scene.Scene) { f.solids, f.sketch, f.floor = solids, nil, 0 }
+func (f *Filter) Remap(solids *raycast.Scene) { f.solids, f.sketch, f.floor = solids, nil, 0 }
 
 // Pose returns the likeliest pose.
 func (f *Filter) Pose() geom.Pose {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -36,12 +36,12 @@ func rangeOf(scan msgs.LaserScan, ray int) (_ float64, valid bool) {
 
 // castScan returns what the map expects of every so many rays. It reuses the memory of hits.
 func castScan(
-	solids *scene.Scene, sensor geom.Pose, scan msgs.LaserScan, stride int, hits []scene.Hit,
-) []scene.Hit {
+	solids *raycast.Scene, sensor geom.Pose, scan msgs.LaserScan, stride int, hits []raycast.Hit,
+) []raycast.Hit {
 	beams := (len(scan.Ranges) + stride - 1) / stride
 	hits = slices.Grow(hits[:0], beams)[:beams]
 
-	solids.Cast(scene.Fan{
+	solids.Cast(raycast.Fan{
 		From:  sensor.Point,
 		First: sensor.Yaw + float64(scan.AngleMin),
 		Step:  float64(scan.AngleIncrement) * float64(stride),
@@ -93,7 +93,7 @@ func (t *thinning) takes(end geom.Point) bool {
 
 // beam is a return of a scan, with what the map may have made it.
 type beam struct {
-	scene.Hit
+	raycast.Hit
 	measured float64
 	end      geom.Point
 	off      float64 // m from the map
@@ -148,7 +148,7 @@ func (f *Filter) match(sensor geom.Pose, scan msgs.LaserScan, stride int, correc
 	return tally
 }
 
-func (f *Filter) pair(sensor geom.Point, hit scene.Hit, measured float64) beam {
+func (f *Filter) pair(sensor geom.Point, hit raycast.Hit, measured float64) beam {
 	past := measured - hit.Range
 	b := beam{Hit: hit, measured: measured, end: sensor.Add(hit.Ray.Scale(measured)), paired: true}
 	b.off = math.Abs(past) * hit.Squareness()

@@ -6,14 +6,14 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
 )
 
-func scanOf(solids *scene.Scene, from geom.Pose) msgs.LaserScan {
-	hits := make([]scene.Hit, 360)
-	solids.Cast(scene.Fan{From: from.Point, First: from.Yaw - math.Pi, Step: math.Pi / 180, Range: 6}, hits)
+func scanOf(solids *raycast.Scene, from geom.Pose) msgs.LaserScan {
+	hits := make([]raycast.Hit, 360)
+	solids.Cast(raycast.Fan{From: from.Point, First: from.Yaw - math.Pi, Step: math.Pi / 180, Range: 6}, hits)
 
 	scan := msgs.LaserScan{AngleMin: -math.Pi, AngleIncrement: math.Pi / 180, RangeMax: 6}
 	for _, hit := range hits {
@@ -23,7 +23,7 @@ func scanOf(solids *scene.Scene, from geom.Pose) msgs.LaserScan {
 }
 
 // drive takes a robot so far along x, on wheels that count 3% too much and veer.
-func drive(solids *scene.Scene, metres float64) (*locate.Filter, float64) {
+func drive(solids *raycast.Scene, metres float64) (*locate.Filter, float64) {
 	truth := geom.NewPose(1, 1, 0)
 	filter := locate.New(solids, truth)
 
@@ -37,7 +37,7 @@ func drive(solids *scene.Scene, metres float64) (*locate.Filter, float64) {
 
 func TestItLearnsItsWheelsAndSoCrossesABareCorridor(t *testing.T) {
 	corridor := geom.Box{Max: geom.Point{X: 100, Y: 2}}.Outline()
-	solids := scene.New(nil, []geom.Segment{corridor.Edge(0), corridor.Edge(2), corridor.Edge(3)})
+	solids := raycast.New(nil, []geom.Segment{corridor.Edge(0), corridor.Edge(2), corridor.Edge(3)})
 
 	// Uncorrected, the 25 m beyond sight of the end wall would put it 0.75 m out.
 	if filter, off := drive(&solids, 30); off > 0.25 || off > 3*filter.Uncertainty() {
@@ -51,14 +51,14 @@ func TestScatteredPostsAreEnough(t *testing.T) {
 		m.Cells[(50+x%25)*m.Width+x] = grid.Occupied
 	}
 
-	solids := scene.New(m, nil)
+	solids := raycast.New(m, nil)
 	if _, off := drive(&solids, 20); off > 0.05 {
 		t.Errorf("it is %.2f m out", off)
 	}
 }
 
 func TestAnEchoFromSomethingUnmappedIsIgnored(t *testing.T) {
-	solids := scene.New(nil, []geom.Segment{{From: geom.Point{X: 2, Y: -3}, To: geom.Point{X: 2, Y: 3}}})
+	solids := raycast.New(nil, []geom.Segment{{From: geom.Point{X: 2, Y: -3}, To: geom.Point{X: 2, Y: 3}}})
 	for reading, moves := range map[float32]bool{1.95: true, 1.2: false} {
 		filter := locate.New(&solids, geom.Pose{})
 		filter.Echo(0, geom.Pose{}, msgs.Range{FieldOfView: 0.4, MinRange: 0.1, MaxRange: 5, Range: reading},
@@ -71,7 +71,7 @@ func TestAnEchoFromSomethingUnmappedIsIgnored(t *testing.T) {
 }
 
 func TestWithNoMapEarlierScansMakeUpForWheelsThatSkid(t *testing.T) {
-	world := scene.New(nil,
+	world := raycast.New(nil,
 		geom.Box{Min: geom.Point{X: -2, Y: -2}, Max: geom.Point{X: 12, Y: 3}}.Outline().Edges())
 	for x := range 10 {
 		world.Circles = append(world.Circles,
@@ -79,7 +79,7 @@ func TestWithNoMapEarlierScansMakeUpForWheelsThatSkid(t *testing.T) {
 	}
 
 	var truth, counted geom.Pose
-	filter := locate.New(&scene.Scene{}, truth)
+	filter := locate.New(&raycast.Scene{}, truth)
 	for step := range 100 {
 		turn := 0.1 * math.Cos(float64(step)/4)
 		move := geom.Pose{}.Roll(0.105, turn+0.3*math.Abs(turn))

@@ -2,7 +2,7 @@ package locate
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
 const (
@@ -27,7 +27,7 @@ func (f *Filter) tolerance(measured float64) float64 {
 
 // compare corrects the state by how far a reading ends beyond the surface that
 // its ray was expected to hit, when the robot was thought to be at castFrom.
-func (f *Filter) compare(castFrom geom.Pose, sensor geom.Point, hit scene.Hit, measured, sigma float64) {
+func (f *Filter) compare(castFrom geom.Pose, sensor geom.Point, hit raycast.Hit, measured, sigma float64) {
 	if !geom.Finite(measured, hit.Range) || hit.Squareness() < leastSquareness {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
 const (
@@ -36,7 +36,7 @@ const (
 
 // Search looks for the pose that a view was taken from. It is resumable.
 type Search struct {
-	solids    *scene.Scene
+	solids    *raycast.Scene
 	clearance *grid.Clearance
 	room      float64 // m of clearance that the robot's centre must have
 	view      *View
@@ -50,7 +50,7 @@ type Search struct {
 
 // NewSearch starts a search.
 func NewSearch(
-	solids *scene.Scene, clearance *grid.Clearance, room float64, view *View, believed geom.Pose,
+	solids *raycast.Scene, clearance *grid.Clearance, room float64, view *View, believed geom.Pose,
 ) *Search {
 	s := &Search{solids: solids, clearance: clearance, room: room, view: view, profile: view.profile()}
 
@@ -96,8 +96,8 @@ func (s *Search) try(at geom.Point) {
 		slack, slackShare = 0.15, 0.05 // m, and of the range; the tries are coarse
 	)
 
-	var hits [bearings]scene.Hit
-	s.solids.Cast(scene.Fan{From: at, Step: 2 * math.Pi / bearings, Range: furthest, Edges: true}, hits[:])
+	var hits [bearings]raycast.Hit
+	s.solids.Cast(raycast.Fan{From: at, Step: 2 * math.Pi / bearings, Range: furthest, Edges: true}, hits[:])
 
 	var expected [2 * bearings]float32
 	for i, spread := 0, s.view.spread(); i < bearings; i++ {

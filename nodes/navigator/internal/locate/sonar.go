@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // echoMisfit returns how far an echo is from the nearest range that the map may have
 // answered at, and how far beyond the nearest that it must have.
-func echoMisfit(reading msgs.Range, hits []scene.Hit) (off, past float64) {
+func echoMisfit(reading msgs.Range, hits []raycast.Hit) (off, past float64) {
 	const surelyHeard = 0.92 // the cosine of 23°
 
 	surest, least := math.Inf(1), float64(reading.MinRange)
@@ -52,9 +52,9 @@ func echoMisfit(reading msgs.Range, hits []scene.Hit) (off, past float64) {
 
 // missesEdge reports whether the map has a post or a corner that should have answered sooner,
 // by more than some metres.
-func missesEdge(reading msgs.Range, hits []scene.Hit, by float64) bool {
+func missesEdge(reading msgs.Range, hits []raycast.Hit, by float64) bool {
 	within := min(float64(reading.Range)-by, surestShare*float64(reading.MaxRange))
-	return slices.ContainsFunc(hits[edgeRays:len(hits)-edgeRays], func(hit scene.Hit) bool {
+	return slices.ContainsFunc(hits[edgeRays:len(hits)-edgeRays], func(hit raycast.Hit) bool {
 		return hit.Normal == geom.Point{} && hit.Range < within
 	})
 }
@@ -70,8 +70,8 @@ func (f *Filter) Echo(index int, sensor geom.Pose, reading msgs.Range, correct b
 	if heard {
 		reach = min(measured+max(tolerance, mostShortfall), float64(reading.MaxRange))
 	}
-	var hits [scene.ConeRays]scene.Hit
-	f.solids.Cast(scene.Cone(sensor, float64(reading.FieldOfView), reach), hits[:])
+	var hits [raycast.ConeRays]raycast.Hit
+	f.solids.Cast(raycast.Cone(sensor, float64(reading.FieldOfView), reach), hits[:])
 
 	switch off, past := echoMisfit(reading, hits[:]); {
 	case past > 0 && !(heard && off < tolerance):
@@ -118,7 +118,7 @@ func (f *Filter) foreign(index int, reading msgs.Range, expected float64) bool {
 }
 
 // hear corrects the pose by an echo from a hit, which may be on the edge of the cone.
-func (f *Filter) hear(sensor geom.Pose, reading msgs.Range, hit scene.Hit, onEdge bool) {
+func (f *Filter) hear(sensor geom.Pose, reading msgs.Range, hit raycast.Hit, onEdge bool) {
 	measured := float64(reading.Range)
 
 	// "Too close" says something only if the map expected otherwise.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -21,7 +21,7 @@ type View struct {
 	scan   msgs.LaserScan
 	sonars []sonarView
 
-	hits []scene.Hit
+	hits []raycast.Hit
 }
 
 type sonarView struct {
@@ -84,7 +84,7 @@ func (f *fit) judge(measured, off, past, sigma float64) {
 }
 
 // fitAt compares the view with the map at a pose. Blur widens each reading, in metres.
-func (v *View) fitAt(solids *scene.Scene, pose geom.Pose, blur float64) fit {
+func (v *View) fitAt(solids *raycast.Scene, pose geom.Pose, blur float64) fit {
 	const tellingEchoes, tellingBeams = 6, 15
 
 	f := fit{pose: pose, telling: tellingEchoes}
@@ -102,9 +102,9 @@ func (v *View) fitAt(solids *scene.Scene, pose geom.Pose, blur float64) fit {
 		return f
 	}
 
-	var hits [scene.ConeRays]scene.Hit
+	var hits [raycast.ConeRays]raycast.Hit
 	for _, s := range v.sonars {
-		solids.Cast(scene.Cone(pose.Then(s.mount), float64(s.FieldOfView), float64(s.MaxRange)), hits[:])
+		solids.Cast(raycast.Cone(pose.Then(s.mount), float64(s.FieldOfView), float64(s.MaxRange)), hits[:])
 		measured := max(float64(s.Range.Range), float64(s.MinRange))
 		off, past := echoMisfit(s.Range, hits[:])
 		sigma := blur + sonarSigma + sonarSigmaShare*min(measured, float64(s.MaxRange))

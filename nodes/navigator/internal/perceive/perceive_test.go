@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
@@ -60,9 +60,9 @@ func (e *eye) hear(sonar int, reading float64, cycles int) {
 
 // scan gives the lidar a few clean scans of the site, with some things added.
 func (e *eye) scan(added ...geom.Segment) {
-	solids := scene.New(nil, append(added, e.chart.Site.Walls...))
-	hits := make([]scene.Hit, 360)
-	solids.Cast(scene.Fan{First: -math.Pi, Step: math.Pi / 180, Range: 12}, hits)
+	solids := raycast.New(nil, append(added, e.chart.Site.Walls...))
+	hits := make([]raycast.Hit, 360)
+	solids.Cast(raycast.Fan{First: -math.Pi, Step: math.Pi / 180, Range: 12}, hits)
 
 	scan := msgs.LaserScan{AngleMin: -math.Pi, AngleIncrement: math.Pi / 180, RangeMin: 0.15, RangeMax: 12}
 	for _, hit := range hits {

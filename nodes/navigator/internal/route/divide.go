@@ -4,17 +4,17 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/rooms"
+	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/msgs"
 )
 
 // Divide cuts the floor that can be reached from a point into areas, by some of the site's doors.
-func (l *Lattice) Divide(from geom.Point, doors []int) *rooms.Plan {
-	plan := &rooms.Plan{Sees: l.chart.Clearance.Sees}
-	areas := slices.Repeat([]int32{rooms.Nowhere}, len(l.nodes))
+func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
+	plan := &regions.Plan{Sees: l.chart.Clearance.Sees}
+	areas := slices.Repeat([]int32{regions.Nowhere}, len(l.nodes))
 	areaOf := func(node int) int {
 		if node == nowhere {
-			return rooms.Nowhere
+			return regions.Nowhere
 		}
 		return int(areas[node])
 	}
@@ -27,12 +27,12 @@ func (l *Lattice) Divide(from geom.Point, doors []int) *rooms.Plan {
 
 	start := l.start(from, &Closures{})
 	if start == nowhere {
-		plan.Areas = []rooms.Area{{}}
+		plan.Areas = []regions.Area{{}}
 		return plan
 	}
 
 	for seeds := []int{start}; len(seeds) > 0; seeds = seeds[1:] {
-		if areas[seeds[0]] == rooms.Nowhere {
+		if areas[seeds[0]] == regions.Nowhere {
 			seeds = append(seeds, l.flood(plan, areas, seeds[0], doors)...)
 		}
 	}
@@ -40,8 +40,8 @@ func (l *Lattice) Divide(from geom.Point, doors []int) *rooms.Plan {
 }
 
 // flood adds the area of a node to a plan, and returns the nodes beyond its border that have none yet.
-func (l *Lattice) flood(plan *rooms.Plan, areas []int32, seed int, doors []int) (beyond []int) {
-	self, area := len(plan.Areas), rooms.Area{Doors: l.blockers(seed, doors)}
+func (l *Lattice) flood(plan *regions.Plan, areas []int32, seed int, doors []int) (beyond []int) {
+	self, area := len(plan.Areas), regions.Area{Doors: l.blockers(seed, doors)}
 	areas[seed] = int32(self)
 
 	for stack := []int{seed}; len(stack) > 0; {
@@ -53,9 +53,9 @@ func (l *Lattice) flood(plan *rooms.Plan, areas []int32, seed int, doors []int) 
 				continue
 			}
 			switch j, other := i+offset, int(areas[i+offset]); {
-			case other == rooms.Nowhere && l.blockers(j, doors) == area.Doors:
+			case other == regions.Nowhere && l.blockers(j, doors) == area.Doors:
 				areas[j], stack = int32(self), append(stack, j)
-			case other == rooms.Nowhere:
+			case other == regions.Nowhere:
 				beyond = append(beyond, j)
 			case other != self && !slices.Contains(area.Next, other):
 				area.Next, plan.Areas[other].Next = append(area.Next, other), append(plan.Areas[other].Next, self)
@@ -68,7 +68,7 @@ func (l *Lattice) flood(plan *rooms.Plan, areas []int32, seed int, doors []int) 
 
 // blockers returns those of some doors that would leave the robot no room at a node. No link
 // steps over all that one blocks.
-func (l *Lattice) blockers(node int, doors []int) (blockers rooms.Doors) {
+func (l *Lattice) blockers(node int, doors []int) (blockers regions.Doors) {
 	if !l.nodes[node].nearDoor {
 		return 0
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 )
 

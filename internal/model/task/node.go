@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/site"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/milou-robot/milou/internal/apl"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/policy"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
 // DefaultRadius is how near a place counts as there, in metres.
@@ -41,7 +41,7 @@ type Site struct {
 	AwaitsMap bool
 
 	prepare sync.Once
-	solids  scene.Scene
+	solids  raycast.Scene
 }
 
 // WithMap returns the site on a map. With nil it has no extent, and awaits one.
@@ -65,8 +65,8 @@ func (s *Site) WithDock(dock string) *Site {
 
 // Solids returns the walls and the map's occupied cells. They are prepared on
 // the first call, after which the site must not change.
-func (s *Site) Solids() scene.Scene {
-	s.prepare.Do(func() { s.solids = scene.New(s.Map, s.Walls) })
+func (s *Site) Solids() raycast.Scene {
+	s.prepare.Do(func() { s.solids = raycast.New(s.Map, s.Walls) })
 	return s.solids
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/milou-robot/milou/internal/apl"
+	"github.com/milou-robot/milou/internal/model/apl"
 )
 
 func parse(t *testing.T, text string) *apl.Program {
@@ -148,7 +148,7 @@ func TestASavedAgentIsRestoredUnlessTheRulesHaveChanged(t *testing.T) {
 
 // FuzzParse has any text give a position in it, or else a program that runs.
 func FuzzParse(f *testing.F) {
-	paths, _ := filepath.Glob("../../examples/rules/*.rules")
+	paths, _ := filepath.Glob("../../../examples/rules/*.rules")
 	for _, path := range paths {
 		text, _ := os.ReadFile(path)
 		f.Add(string(text))

@@ -1,4 +1,4 @@
-package scene_test
+package raycast_test
 
 import (
 	"math"
@@ -7,8 +7,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/robot"
-	"github.com/milou-robot/milou/internal/scene"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 func speckledMap(random *rand.Rand) *grid.Occupancy {
@@ -49,7 +49,7 @@ func TestCellsAndWallsOfTheSameShapeAreAlike(t *testing.T) {
 
 	for range 200 {
 		m := speckledMap(random)
-		cells, walls := scene.New(m, nil), scene.New(nil, asWalls(m))
+		cells, walls := raycast.New(m, nil), raycast.New(nil, asWalls(m))
 		pose := m.Origin.Then(geom.NewPose(8*random.Float64()-1, 7*random.Float64()-1, 6*random.Float64()))
 
 		for _, body := range bodies {
@@ -61,8 +61,8 @@ func TestCellsAndWallsOfTheSameShapeAreAlike(t *testing.T) {
 			continue
 		}
 
-		fan := scene.Fan{From: pose.Point, First: pose.Yaw, Step: 2 * math.Pi / 90, Range: 4}
-		var byCells, byWalls [90]scene.Hit
+		fan := raycast.Fan{From: pose.Point, First: pose.Yaw, Step: 2 * math.Pi / 90, Range: 4}
+		var byCells, byWalls [90]raycast.Hit
 		cells.Cast(fan, byCells[:])
 		walls.Cast(fan, byWalls[:])
 		for i := range byCells {
@@ -83,9 +83,9 @@ func TestAStaircaseOfCellsFacesAsItsWallDoes(t *testing.T) {
 		}
 	}
 
-	solids := scene.New(m, nil)
-	var hits [20]scene.Hit
-	solids.Cast(scene.Fan{From: geom.Point{X: 1, Y: 1.5}, First: 0.2, Step: 0.03, Range: 9}, hits[:])
+	solids := raycast.New(m, nil)
+	var hits [20]raycast.Hit
+	solids.Cast(raycast.Fan{From: geom.Point{X: 1, Y: 1.5}, First: 0.2, Step: 0.03, Range: 9}, hits[:])
 	for _, hit := range hits {
 		if math.Abs(hit.Normal.Dot(normal)) < math.Cos(0.2) {
 			t.Errorf("the surface faces %v, want %v", hit.Normal, normal)
@@ -94,14 +94,14 @@ func TestAStaircaseOfCellsFacesAsItsWallDoes(t *testing.T) {
 }
 
 func TestAConeHearsWhatFallsBetweenItsRays(t *testing.T) {
-	for name, solids := range map[string]scene.Scene{
+	for name, solids := range map[string]raycast.Scene{
 		"a wall, end on": {
 			Segments: []geom.Segment{{From: geom.Point{X: 2, Y: 0.04}, To: geom.Point{X: 4, Y: 0.08}}}},
 		"a thin pole": {Circles: []geom.Circle{{Centre: geom.Point{X: 2.005, Y: 0.04}, Radius: 0.005}}},
 	} {
-		var hits [scene.ConeRays]scene.Hit
-		solids.Cast(scene.Cone(geom.Pose{}, 0.44, 6), hits[:])
-		if got := hits[scene.ConeRays/2].Range; math.Abs(got-2) > 0.01 {
+		var hits [raycast.ConeRays]raycast.Hit
+		solids.Cast(raycast.Cone(geom.Pose{}, 0.44, 6), hits[:])
+		if got := hits[raycast.ConeRays/2].Range; math.Abs(got-2) > 0.01 {
 			t.Errorf("%s is heard at %g, want 2", name, got)
 		}
 	}

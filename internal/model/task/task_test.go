@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/site"
-	"github.com/milou-robot/milou/internal/task"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 )
 

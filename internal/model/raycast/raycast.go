@@ -1,13 +1,13 @@
-// Package scene answers two questions about a set of solid things: what a fan
+// Package raycast answers two questions about a set of solid things: what a fan
 // of rays hits, and whether a body touches anything. The simulator asks them
 // of the true world and the navigator of its map; a scene does not know which
 // it is.
-package scene
+package raycast
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/robot"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 // Scene is a set of solid things. Its methods change nothing.

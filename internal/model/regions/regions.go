@@ -1,6 +1,6 @@
-// Package rooms is a site's connectivity: the areas into which some doors divide its floor.
+// Package regions is a site's connectivity: the areas into which some doors divide its floor.
 // It knows no distance and no time.
-package rooms
+package regions
 
 import (
 	"math/bits"
