@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/train"

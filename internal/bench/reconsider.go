@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"

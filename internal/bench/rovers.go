@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/yamlfile"
 )

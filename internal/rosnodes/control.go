@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/text"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"

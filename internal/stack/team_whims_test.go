@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"

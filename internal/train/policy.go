@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/atomicfile"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 )
 
 const heading = `# A meta-level policy, as "milou train" wrote it. docs/meta.md explains the features.

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 )
 
 // Report says what was learned, and how that does against the default on fresh seeds.

@@ -3,7 +3,7 @@ package deliberator
 import (
 	"slices"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 

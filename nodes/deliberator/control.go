@@ -3,7 +3,7 @@ package deliberator
 import (
 	"time"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"

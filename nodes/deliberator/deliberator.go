@@ -21,10 +21,10 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/milou-robot/milou/internal/meta"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 // subject is what a meta-level question is about. Any of it may be lacking.

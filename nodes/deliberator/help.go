@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/milou-robot/milou/internal/meta"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"

@@ -12,8 +12,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/meta"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/meta"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 )
 

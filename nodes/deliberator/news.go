@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/meta"
+	"github.com/milou-robot/milou/internal/planning/meta"
 )
 
 // The kinds of news that may wait until the step in hand is over.

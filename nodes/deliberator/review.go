@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 // rivals returns the visits to compare with the timetable's first: that which is

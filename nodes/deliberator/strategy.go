@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 // Strategy is how missions are ordered. All but the first are for comparison.

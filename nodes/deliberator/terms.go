@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"

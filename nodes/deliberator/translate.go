@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 )
 

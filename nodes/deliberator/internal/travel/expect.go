@@ -3,7 +3,7 @@ package travel
 import (
 	"cmp"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 )
 

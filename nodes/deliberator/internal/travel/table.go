@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 )
 

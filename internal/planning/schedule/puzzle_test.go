@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 // puzzle is a random problem, with all that it takes to check a tour of it afresh.

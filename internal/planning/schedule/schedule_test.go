@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/milou-robot/milou/internal/schedule"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
 func search(t *schedule.Tour, jobs []*schedule.Job, effort int, seed uint64) *schedule.Tour {
