@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -139,7 +139,7 @@ func (b *Base) step() {
 	b.cues.Advance(step, !b.AtRest())
 
 	b.sensors.count(stamp, b.velocity)
-	b.publishOdometry(reading.Odometry(b.sensors.odometry))
+	b.publishOdometry(rosmsg.Odometry(b.sensors.odometry))
 	if b.clock%msgs.Cycle == 0 {
 		b.sense(stamp)
 	}
@@ -149,9 +149,9 @@ func (b *Base) step() {
 func (b *Base) sense(stamp time.Duration) {
 	b.measure(stamp)
 	for i, publish := range b.publishRanges {
-		publish(reading.Range(b.model.Sonar, i, b.sensors.echoes[i]))
+		publish(rosmsg.Range(b.model.Sonar, i, b.sensors.echoes[i]))
 	}
 	if b.publishScan != nil {
-		b.publishScan(reading.Scan(b.model.Lidar, b.sensors.scan))
+		b.publishScan(rosmsg.Scan(b.model.Lidar, b.sensors.scan))
 	}
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/frames"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -32,7 +32,7 @@ type Config struct {
 type Base struct {
 	Config
 	port, wall bus.Port
-	tree       *frames.Tree
+	tree       *tf.Tree
 	publish    func(msgs.Twist)
 	drivenAt   time.Duration // by the wall clock
 
@@ -49,7 +49,7 @@ type Base struct {
 func Start(port, wall bus.Port, config Config) *Base {
 	b := &Base{
 		Config: config, port: port, wall: wall, drivenAt: wall.Now(), baseFrame: msgs.BaseFrame,
-		tree:   frames.Listen(port),
+		tree:   tf.Listen(port),
 		echoes: make([]hardware.Echo, len(config.SonarTopics)), heard: make([]bool, len(config.SonarTopics)),
 	}
 
@@ -193,7 +193,7 @@ func (b *Base) Echoes() ([]hardware.Echo, error) {
 // mount returns where tf has a sensor's frame, or nil.
 func (b *Base) mount(frame string) (_ *hardware.Mount, upsideDown bool) {
 	at, connected := b.tree.Find(frame, b.baseFrame)
-	if !connected || frames.Name(frame) == frames.Name(b.baseFrame) {
+	if !connected || tf.Name(frame) == tf.Name(b.baseFrame) {
 		return nil, false
 	}
 	return &hardware.Mount{X: at.X, Y: at.Y, Yaw: at.Yaw}, at.UpsideDown
@@ -222,7 +222,7 @@ func (b *Base) Scan() (hardware.Scan, error) {
 // publish another driver's.
 func (b *Base) LidarFrame() string {
 	if !b.Lidar {
-		return reading.LidarFrame
+		return rosmsg.LidarFrame
 	}
 	return b.lidarFrame
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -96,7 +96,7 @@ func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d
 
 	counted := truth
 	count := func() {
-		publishOdometry(reading.Odometry(hardware.Odometry{
+		publishOdometry(rosmsg.Odometry(hardware.Odometry{
 			Stamp: bus.Now(), X: counted.X, Y: counted.Y, Yaw: counted.Yaw,
 		}))
 	}
@@ -122,7 +122,7 @@ func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d
 		}
 
 		if i%2 == 1 {
-			publishScan(reading.Scan(model.Lidar, hardware.Scan{
+			publishScan(rosmsg.Scan(model.Lidar, hardware.Scan{
 				Stamp: bus.Now(), FirstAngle: -math.Pi / 2, Step: sweeps[i].step(), Ranges: sweeps[i].ranges,
 			}))
 			bus.RunUntil(bus.Now() + msgs.Cycle)

@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -115,7 +115,7 @@ func timeRoute(
 	bus := local.New(zap.NewNop())
 	port, watch := bus.Port("bench"), &stopwatch{Port: bus.Port("navigator"), cycles: &cycles}
 	publishOdometry := msgs.OdometryTopic.Publisher(port)
-	port.Every(msgs.Cycle, func() { publishOdometry(reading.Odometry(hardware.Odometry{Stamp: port.Now()})) })
+	port.Every(msgs.Cycle, func() { publishOdometry(rosmsg.Odometry(hardware.Odometry{Stamp: port.Now()})) })
 	node := navigator.Start(watch, navigator.Config{Atlas: atlas, Start: &start})
 
 	done := false

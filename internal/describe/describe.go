@@ -10,10 +10,10 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -30,7 +30,7 @@ type describer struct {
 	wall    bus.Port
 	model   *robot.Model
 	sensors Sensors
-	claim   *frames.Claim
+	claim   *tf.Claim
 
 	publishMounts func(msgs.TFMessage)
 	publishURDF   func(msgs.String)
@@ -50,7 +50,7 @@ type describer struct {
 func Start(wall bus.Port, model *robot.Model, sensors Sensors) {
 	d := &describer{
 		wall: wall, model: model, sensors: sensors,
-		claim:         frames.Listen(wall).Claim(wall),
+		claim:         tf.Listen(wall).Claim(wall),
 		publishMounts: msgs.StaticFramesTopic.Publisher(wall),
 		publishURDF:   msgs.DescriptionTopic.Publisher(wall),
 		own:           map[msgs.TransformStamped]bool{},
@@ -68,7 +68,7 @@ func (d *describer) takeOdometry(odometry msgs.Odometry) {
 	if d.base == "" {
 		d.heardAt = d.wall.Now()
 	}
-	d.base = frames.Name(cmp.Or(odometry.ChildFrameID, msgs.BaseFrame))
+	d.base = tf.Name(cmp.Or(odometry.ChildFrameID, msgs.BaseFrame))
 	d.claim.Watch(d.base)
 
 	pose := geom.NewPose(odometry.Pose.Pose.Planar())
@@ -81,8 +81,8 @@ func (d *describer) takeOdometry(odometry msgs.Odometry) {
 func (d *describer) takeStatic(message msgs.TFMessage) {
 	for _, t := range message.Transforms {
 		if !d.own[t] {
-			d.foreignFrames[frames.Name(t.Header.FrameID)] = true
-			d.foreignFrames[frames.Name(t.ChildFrameID)] = true
+			d.foreignFrames[tf.Name(t.Header.FrameID)] = true
+			d.foreignFrames[tf.Name(t.ChildFrameID)] = true
 		}
 	}
 }
@@ -130,8 +130,8 @@ func (d *describer) update() {
 // filedMounts returns the robot file's mounts, once every sensor has been heard.
 func (d *describer) filedMounts() (mounts []msgs.TransformStamped) {
 	add := func(frame string, pose geom.Pose) {
-		if frame = frames.Name(frame); frame != d.base {
-			mounts = append(mounts, frames.Transform(msgs.Header{FrameID: d.base}, frame, pose))
+		if frame = tf.Name(frame); frame != d.base {
+			mounts = append(mounts, tf.Transform(msgs.Header{FrameID: d.base}, frame, pose))
 		}
 	}
 
@@ -141,7 +141,7 @@ func (d *describer) filedMounts() (mounts []msgs.TransformStamped) {
 			return nil
 		}
 		for i, echo := range echoes {
-			add(cmp.Or(echo.Frame, reading.SonarFrame(i)), d.model.Sonar.Mounts[i])
+			add(cmp.Or(echo.Frame, rosmsg.SonarFrame(i)), d.model.Sonar.Mounts[i])
 		}
 	}
 	if d.model.Lidar != nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/describe"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -33,9 +33,9 @@ func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 	msgs.OdometryTopic.Publisher(b.Port("base"))(msgs.Odometry{})
 
 	// join returns what a node learns that starts a while from now.
-	join := func() (tree *frames.Tree, urdfs []string) {
+	join := func() (tree *tf.Tree, urdfs []string) {
 		b.RunUntil(b.Now() + 3*time.Second)
-		tree = frames.Listen(b.Port("late"))
+		tree = tf.Listen(b.Port("late"))
 		msgs.DescriptionTopic.Subscribe(b.Port("late"), func(m msgs.String) { urdfs = append(urdfs, m.Data) })
 		b.RunUntil(b.Now())
 		return tree, urdfs
@@ -56,7 +56,7 @@ func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 
 	msgs.DescriptionTopic.Publisher(b.Port("base"))(msgs.String{Data: "its own"})
 	msgs.StaticFramesTopic.Publisher(b.Port("base"))(msgs.TFMessage{Transforms: []msgs.TransformStamped{
-		frames.Transform(msgs.Header{FrameID: "base_link"}, "wheel", geom.Pose{}),
+		tf.Transform(msgs.Header{FrameID: "base_link"}, "wheel", geom.Pose{}),
 	}})
 	if tree, urdfs = join(); tree.Describes("sonar_0") || urdfs[0] != "its own" || urdfs[1] != "its own" {
 		t.Errorf("it did not give way: %q", urdfs)

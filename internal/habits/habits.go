@@ -12,8 +12,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -55,14 +55,14 @@ var NavigateAction = bus.Action[Goal, Feedback, Result]{
 
 type habits struct {
 	port bus.Port
-	tree *frames.Tree
+	tree *tf.Tree
 	send bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
 	pose msgs.PoseStamped
 }
 
 // Start serves goal_pose, and with nav2 the action too.
 func Start(port bus.Port, nav2 bool) {
-	h := &habits{port: port, tree: frames.Listen(port), send: msgs.MissionAction.Client(port)}
+	h := &habits{port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
 	msgs.GoalPoseTopic.Subscribe(port, func(pose msgs.PoseStamped) {
 		h.navigate(Goal{pose}, func(Feedback) {}, func(Result) {})
 	})

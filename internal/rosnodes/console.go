@@ -15,8 +15,8 @@ import (
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/maptopic"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -81,7 +81,7 @@ func (p *process) console() error {
 		go func() { // drawing one would hold up any other node of the process
 			var shown *grid.Occupancy
 			for message := range maps {
-				if m, err := maptopic.Grid(message); err == nil && !reflect.DeepEqual(m, shown) {
+				if m, err := rosmsg.Grid(message); err == nil && !reflect.DeepEqual(m, shown) {
 					drawn := describe(n.Site.WithMap(m))
 					p.bus.Post(func() { scene = drawn; live.SetScene(drawn) })
 					shown = m

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/display"
 	"github.com/milou-robot/milou/internal/experience"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/maptopic"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -43,7 +43,7 @@ func (p *process) navigator() error {
 		config.Start = &n.Robot.Start
 	}
 	if n.Site.Map != nil {
-		msgs.MapTopic.Publisher(n)(maptopic.MapMessage(n.Site.Map))
+		msgs.MapTopic.Publisher(n)(rosmsg.MapMessage(n.Site.Map))
 	}
 	display.Site(n, n.Site)
 	display.Behaviours(n, navigator.Behaviours(p.own.Behaviours))
@@ -106,7 +106,7 @@ func (f *mapFollower) prepare() {
 
 	go func() {
 		var atlas *navigator.Atlas
-		m, err := maptopic.Grid(message)
+		m, err := rosmsg.Grid(message)
 		if err == nil && !reflect.DeepEqual(m, current) {
 			atlas = navigator.NewAtlas(f.Site.WithMap(m), f.Robot.Model)
 		}

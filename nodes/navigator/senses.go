@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
 )
@@ -84,10 +84,10 @@ func (s *senses) pose() geom.Pose {
 
 // mount returns where a sensor is on the robot: where tf has its frame, or for
 // a robot that tf does not describe, where the robot file says.
-func (s *senses) mount(frame string, filed geom.Pose) (mount frames.Placement, trouble string) {
+func (s *senses) mount(frame string, filed geom.Pose) (mount tf.Placement, trouble string) {
 	mount, connected := s.tree.Find(frame, s.baseFrame)
 	switch {
-	case connected && frames.Name(frame) != frames.Name(s.baseFrame):
+	case connected && tf.Name(frame) != tf.Name(s.baseFrame):
 		return mount, ""
 	case connected || frame == "":
 	case s.tree.Describes(s.baseFrame):
@@ -96,7 +96,7 @@ func (s *senses) mount(frame string, filed geom.Pose) (mount frames.Placement, t
 	case s.awaitFrames > 0:
 		trouble = "waiting for tf_static to say where the sensors are"
 	}
-	return frames.Placement{Pose: filed}, trouble
+	return tf.Placement{Pose: filed}, trouble
 }
 
 func (s *senses) takeEcho(index int, reading msgs.Range) {

@@ -8,9 +8,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
 	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
@@ -36,8 +36,8 @@ const (
 type whereabouts struct {
 	port   bus.Port
 	chart  *chart.Chart
-	tree   *frames.Tree
-	claim  *frames.Claim
+	tree   *tf.Tree
+	claim  *tf.Claim
 	filter *locate.Filter
 	recovery
 
@@ -61,7 +61,7 @@ type count struct {
 
 func newWhereabouts(port bus.Port, c *chart.Chart, start *geom.Pose) *whereabouts {
 	w := &whereabouts{
-		port: port, chart: c, tree: frames.Listen(port), placed: start != nil,
+		port: port, chart: c, tree: tf.Listen(port), placed: start != nil,
 		odomFrame: msgs.OdomFrame, baseFrame: msgs.BaseFrame,
 	}
 	w.trust(locate.New(&c.Solids, *cmp.Or(start, &geom.Pose{})))

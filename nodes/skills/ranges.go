@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -53,7 +53,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		channel := &s.channels[i]
 		if echo.Stamp != channel.published {
 			channel.published = echo.Stamp
-			channel.publish(reading.Range(s.spec, i, echo))
+			channel.publish(rosmsg.Range(s.spec, i, echo))
 			s.guard.hear(i, echo)
 		}
 
@@ -91,7 +91,7 @@ func (l *lidarSkill) poll(now time.Duration) error {
 	isNumber := func(ray float32) bool { return !math.IsNaN(float64(ray)) }
 	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
 		l.published = scan.Stamp
-		l.publish(reading.Scan(l.spec, scan))
+		l.publish(rosmsg.Scan(l.spec, scan))
 		l.guard.see(scan)
 	}
 

@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -57,7 +57,7 @@ func (w *wheelSkill) poll(now time.Duration) error {
 		return errBadOdometry
 	case read.Stamp != w.guard.odometry.Stamp:
 		w.guard.odometry = read
-		w.publish(reading.Odometry(read))
+		w.publish(rosmsg.Odometry(read))
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	driver "github.com/milou-robot/milou/hardware/gazebo"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/reading"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -127,7 +127,7 @@ func hull(body robot.Body) []box {
 func sensors(model *robot.Model) (all []lidar) {
 	if spec := model.Lidar; spec != nil {
 		l := fan("scan", spec.Rays, spec.Step(), spec.MinRange, spec.MaxRange)
-		l.Frame, l.Mount, l.Noise = reading.LidarFrame, spec.Mount, 0.01
+		l.Frame, l.Mount, l.Noise = rosmsg.LidarFrame, spec.Mount, 0.01
 		l.ROSTopic, l.ROSType = msgs.ScanTopic.Name, msgs.ScanTopic.Type
 		all = append(all, l)
 	}
@@ -136,7 +136,7 @@ func sensors(model *robot.Model) (all []lidar) {
 		all = append(all, fan("sonar", ringRays, 2*math.Pi/ringRays, 0, spec.MaxRange+model.Body.Reach()))
 		for i, mount := range spec.Mounts {
 			l := fan("sonar_"+strconv.Itoa(i), coneRays, spec.Cone/(coneRays-1), spec.MinRange, spec.MaxRange)
-			l.Frame, l.Mount = reading.SonarFrame(i), mount
+			l.Frame, l.Mount = rosmsg.SonarFrame(i), mount
 			l.ROSTopic, l.ROSType = msgs.BaseSonarName(i), msgs.SonarTopic(i).Type
 			all = append(all, l)
 		}

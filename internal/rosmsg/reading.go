@@ -1,6 +1,6 @@
-// Package reading turns what devices read into messages. The skills and the
+// Package rosmsg turns what devices read into messages. The skills and the
 // simulated base share it. It knows no device and no bus.
-package reading
+package rosmsg
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package frames_test
+package tf_test
 
 import (
 	"math"
@@ -7,18 +7,18 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
 func link(parent, child string, x, y, yaw float64) msgs.TransformStamped {
-	return frames.Transform(msgs.Header{FrameID: parent}, child, geom.NewPose(x, y, yaw))
+	return tf.Transform(msgs.Header{FrameID: parent}, child, geom.NewPose(x, y, yaw))
 }
 
 func TestAFrameIsFoundInAnyThatItIsConnectedTo(t *testing.T) {
 	b := local.New(zap.NewNop())
-	tree := frames.Listen(b.Port("listener"))
+	tree := tf.Listen(b.Port("listener"))
 
 	hung := link("/base", "hung", 0.5, 0, 0)
 	hung.Transform.Rotation = msgs.Quaternion{X: 2} // rolled over, and not normalised
@@ -32,11 +32,11 @@ func TestAFrameIsFoundInAnyThatItIsConnectedTo(t *testing.T) {
 
 	for _, c := range []struct {
 		frame, in string
-		want      frames.Placement
+		want      tf.Placement
 	}{
-		{"map", "map", frames.Placement{}},
-		{"eye", "base", frames.Placement{Pose: geom.NewPose(0.5, -1, -0.5), UpsideDown: true}},
-		{"dock", "/base", frames.Placement{Pose: geom.NewPose(-2, 0, -math.Pi/2)}},
+		{"map", "map", tf.Placement{}},
+		{"eye", "base", tf.Placement{Pose: geom.NewPose(0.5, -1, -0.5), UpsideDown: true}},
+		{"dock", "/base", tf.Placement{Pose: geom.NewPose(-2, 0, -math.Pi/2)}},
 	} {
 		got, ok := tree.Find(c.frame, c.in)
 		if off := got.MoveTo(c.want.Pose); !ok || off.Length()+math.Abs(off.Yaw) > 1e-9 ||
@@ -53,7 +53,7 @@ func TestAFrameIsFoundInAnyThatItIsConnectedTo(t *testing.T) {
 
 func TestAClaimYieldsToAnotherNodeButNotToItself(t *testing.T) {
 	b := local.New(zap.NewNop())
-	claim := frames.Listen(b.Port("a")).Claim(b.Port("a"))
+	claim := tf.Listen(b.Port("a")).Claim(b.Port("a"))
 	claim.Watch("odom")
 	rival := msgs.FramesTopic.Publisher(b.Port("b"))
 

@@ -1,14 +1,12 @@
-// Package maptopic converts between occupancy grids and the messages of the map
-// topic. It knows no bus and no robot.
-package maptopic
+package rosmsg
 
 import (
 	"errors"
 	"fmt"
 
-	"github.com/milou-robot/milou/internal/frames"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -48,7 +46,7 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 		}
 	}
 
-	switch frame := frames.Name(message.Header.FrameID); {
+	switch frame := tf.Name(message.Header.FrameID); {
 	case frame != msgs.MapFrame && frame != "":
 		return nil, fmt.Errorf("it is in frame %q, and must be in map", frame)
 	case uint64(info.Width)*uint64(info.Height) != uint64(len(m.Cells)):

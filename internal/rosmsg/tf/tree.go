@@ -1,7 +1,7 @@
-// Package frames is the little that Milou needs of tf: where one frame is in
+// Package tf is the little that Milou needs of tf: where one frame is in
 // another on the floor, by the latest transforms, and publishing a transform
 // that no other node does. It knows no particular frame.
-package frames
+package tf
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package maptopic_test
+package rosmsg_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/maptopic"
+	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -20,11 +20,11 @@ func strip() msgs.OccupancyGrid {
 }
 
 func TestCellsAreFreeOrOccupiedOnlyAtTheEnds(t *testing.T) {
-	m, err := maptopic.Grid(strip())
+	m, err := rosmsg.Grid(strip())
 	if err != nil || m.At(2, 1) != grid.Occupied {
 		t.Fatal(m, err)
 	}
-	if diff := cmp.Diff([]int8{-1, 0, 0, -1, -1, 100}, maptopic.MapMessage(m).Data); diff != "" {
+	if diff := cmp.Diff([]int8{-1, 0, 0, -1, -1, 100}, rosmsg.MapMessage(m).Data); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -39,7 +39,7 @@ func TestABadMapIsRefusedWithItsCause(t *testing.T) {
 	} {
 		message := strip()
 		spoil(&message)
-		if _, err := maptopic.Grid(message); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := rosmsg.Grid(message); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
