@@ -13,8 +13,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -32,7 +32,7 @@ type rig struct {
 // newRig starts a robot at the origin, in a site with the given keys.
 func newRig(t *testing.T, model, site, world string, seed uint64) *rig {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte("site: {bounds: [-20, -20, 20, 20], "+site+"}\n"+
+	file, err := load.Parse("s.yaml", []byte("site: {bounds: [-20, -20, 20, 20], "+site+"}\n"+
 		"robots: [{model: "+model+", start: [0, 0, 0]}]\nworld: {"+world+"}"))
 	if err != nil {
 		t.Fatal(err)

@@ -13,9 +13,9 @@ import (
 
 	"codeberg.org/sbinet/npyio"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // mostBarnBytes is far above the 0.8 MB of the largest world.

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
@@ -14,7 +14,7 @@ import (
 
 func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 	t.Parallel()
-	model, _ := input.Model("nomad200")
+	model, _ := load.Model("nomad200")
 	base := workload(building(), model, time.Hour, 0, 0)
 	base.Limit = time.Hour
 	atlas := navigator.NewAtlas(base.Site, model)
@@ -55,7 +55,7 @@ func TestTheTTestAgreesWithAWorkedExample(t *testing.T) {
 }
 
 func TestTheWorkloadHasThePapersParameters(t *testing.T) {
-	model, _ := input.Model("nomad200")
+	model, _ := load.Model("nomad200")
 	const length = 500 * time.Hour
 	w := workload(building(), model, conditions[2].gap, length, 1)
 

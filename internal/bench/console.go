@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
@@ -38,7 +38,7 @@ const roundLength, roundSpeed = 5 * time.Minute, 20
 
 // busyDay returns a day of repairs, about as many as the robot can do.
 func busyDay(length time.Duration) (*scenario.Scenario, *chronicle.Scene, error) {
-	model, err := input.Model("nomad200")
+	model, err := load.Model("nomad200")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // floor is a map to run errands on.
@@ -37,7 +37,7 @@ func findMaps(root string, report *Report) ([]floor, error) {
 		}
 		name = strings.ToLower(strings.TrimSuffix(name, ending))
 
-		file, err := input.Read(path)
+		file, err := load.Read(path)
 		switch {
 		case err != nil:
 			report.skip(name, err.Error())

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/bench"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 )
 
 var data = flag.String("data", "", "the folder that holds maps, barn and logs")
@@ -20,7 +20,7 @@ func driving(t *testing.T, count int, models ...string) bench.Driving {
 	t.Helper()
 	b := bench.Driving{Count: count, Seed: 1, Progress: quiet}
 	for _, name := range models {
-		model, err := input.Model(name)
+		model, err := load.Model(name)
 		if err != nil {
 			t.Fatal(err)
 		}

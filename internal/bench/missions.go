@@ -10,8 +10,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
@@ -67,7 +67,7 @@ type trial struct {
 
 // Run runs the benchmark on all cores. Every strategy gets the same samples.
 func (b Missions) Run() (*MissionsReport, error) {
-	model, err := input.Model("nomad200")
+	model, err := load.Model("nomad200")
 	if err != nil {
 		return nil, err
 	}

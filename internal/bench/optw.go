@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/planning/schedule"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // Orienteering is how the scheduler did on one instance of orienteering with

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
@@ -45,7 +45,7 @@ type OverloadReport struct {
 
 // Run first drives every leg of the building, for brute force to have true times.
 func (b Overload) Run() (*OverloadReport, error) {
-	model, err := input.Model("nomad200")
+	model, err := load.Model("nomad200")
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 package bench
 
 import (
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/stack"
@@ -25,7 +25,7 @@ type ground struct {
 }
 
 func newGround(s *site.Site) (ground, error) {
-	model, err := input.Model("nomad200")
+	model, err := load.Model("nomad200")
 	if err != nil {
 		return ground{}, err
 	}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
 func decoded(in io.Reader) io.Reader {

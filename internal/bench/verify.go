@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/verify"
 )
@@ -108,7 +108,7 @@ func Verify(progress func(done, total int)) (*Report, error) {
 
 func (c wardCase) measure(report *Report) error {
 	began := time.Now()
-	file, err := input.Parse("ward.yaml", []byte(c.scenario()))
+	file, err := load.Parse("ward.yaml", []byte(c.scenario()))
 	if s := file.Scenario; err == nil && c.rules != "" {
 		s.Missions[0].Task, s.Missions[0].Goals = nil, []string{"done"}
 		s.Site.Rules, _, err = apl.Parse(c.rules)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/conform"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -18,7 +18,7 @@ import (
 
 func example(t *testing.T, name string) *scenario.Scenario {
 	t.Helper()
-	file, err := input.Read(filepath.Join("../../examples", name))
+	file, err := load.Read(filepath.Join("../../examples", name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -129,7 +129,7 @@ type operator struct {
 
 func operate(t *testing.T, text string) operator {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(text))
+	file, err := load.Parse("s.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/text"
@@ -28,8 +28,8 @@ type editing struct {
 // Next is the command to suggest once the site is saved.
 func Edit(editor *siteedit.Editor, own *robot.Model, next string) http.Handler {
 	e := &editing{editor: editor, models: map[string]*robot.Model{}, model: siteedit.UsualModel, next: next}
-	for _, name := range input.ModelNames {
-		e.models[name], _ = input.Model(name) // it is built in
+	for _, name := range load.ModelNames {
+		e.models[name], _ = load.Model(name) // it is built in
 	}
 	if own != nil {
 		e.model, e.models[own.Name] = own.Name, own

@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/describe"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -22,7 +22,7 @@ func (sonars) Echoes() ([]hardware.Echo, error) { return make([]hardware.Echo, 1
 func (sonars) LidarFrame() string               { return "" }
 
 func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
-	model, err := input.Model("p3dx")
+	model, err := load.Model("p3dx")
 	if err != nil {
 		t.Fatal(err)
 	}

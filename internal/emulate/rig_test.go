@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/hardware/pioneer"
 	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/emulate"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/trace"
@@ -104,7 +104,7 @@ func newRig(t *testing.T, kind, text string) *rig {
 			t.Fatal(err)
 		}
 	}
-	file, err := input.Parse(path, []byte(strings.Replace(text, "nomad200", "robot.yaml", 1)))
+	file, err := load.Parse(path, []byte(strings.Replace(text, "nomad200", "robot.yaml", 1)))
 	if err != nil {
 		t.Fatal(err)
 	}

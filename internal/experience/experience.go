@@ -15,7 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/atomicfile"
+	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"

@@ -16,8 +16,8 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/record"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
 

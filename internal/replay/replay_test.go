@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/stack"
 )
@@ -31,7 +31,7 @@ world: {people: [{path: [[1, 3.5], [8, 3.5]]}]}
 // record returns a recording, and each second's frame as a live console had it.
 func record(t *testing.T) (recording []byte, frames []string) {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(crowded))
+	file, err := load.Parse("s.yaml", []byte(crowded))
 	if err != nil {
 		t.Fatal(err)
 	}

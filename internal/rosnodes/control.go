@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/text"
 )
@@ -25,7 +25,7 @@ func (c Control) Over(s meta.Settings) (meta.Settings, error) {
 	case c.Policy != "" && strategy != "" && strategy != meta.RL:
 		return s, errors.New("only the strategy rl follows a policy; leave out one of the two parameters")
 	case c.Policy != "":
-		file, err := input.Read(resolve(c.Policy))
+		file, err := load.Read(resolve(c.Policy))
 		if err == nil && file.Policy == nil {
 			err = fmt.Errorf(`%s: parameter policy takes a file that "milou train" has written`, c.Policy)
 		}

@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/examples"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // Choices are the parameters that every node has.
@@ -91,7 +91,7 @@ func (c Choices) Read() (*Setup, error) {
 		return nil, err
 	}
 	if c.Robot != "" {
-		if s.Robot.Model, err = input.Model(c.Robot); err != nil {
+		if s.Robot.Model, err = load.Model(c.Robot); err != nil {
 			return nil, err
 		}
 	}
@@ -123,14 +123,14 @@ func (c Choices) enrol(s *Setup) error {
 	return nil
 }
 
-func (c Choices) siteFile() (input.File, error) {
+func (c Choices) siteFile() (load.File, error) {
 	switch c.Site {
 	case "":
-		return input.Parse("factory.yaml", []byte(examples.Factory))
-	case input.MapTopic:
-		return input.File{Site: new(site.Site).WithMap(nil)}, nil
+		return load.Parse("factory.yaml", []byte(examples.Factory))
+	case load.MapTopic:
+		return load.File{Site: new(site.Site).WithMap(nil)}, nil
 	default:
-		return input.Read(c.Site)
+		return load.Read(c.Site)
 	}
 }
 

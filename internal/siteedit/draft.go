@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/milou-robot/milou/internal/chronicle"
+	"github.com/milou-robot/milou/internal/files/yamledit"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/yamledit"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // mostMarks is the limit that a site's file has for all three kinds.

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/atomicfile"
+	"github.com/milou-robot/milou/internal/files/atomicfile"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // ErrChanged refuses a draft that is of an earlier state of the files.
@@ -39,7 +39,7 @@ type Editor struct {
 // Open returns the editor of a site, of a scenario's site, or of the site for a map. That is in the file out,
 // or by default in the working folder.
 func Open(path, out string) (*Editor, error) {
-	file, err := input.Read(path)
+	file, err := load.Read(path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -65,7 +65,7 @@ func Open(path, out string) (*Editor, error) {
 
 // Saved is the site as its files have it.
 type Saved struct {
-	File     input.File
+	File     load.File
 	Site     *site.Site
 	Revision string
 
@@ -124,8 +124,8 @@ func (s *Saved) read(path string) error {
 	return nil
 }
 
-func readSite(path string, texts map[string]string) (input.File, *site.Site, error) {
-	file, err := input.ReadDrafts(path, texts)
+func readSite(path string, texts map[string]string) (load.File, *site.Site, error) {
+	file, err := load.ReadDrafts(path, texts)
 	s := file.Site
 	if file.Scenario != nil {
 		s = file.Scenario.Site

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/stack"
 )
@@ -126,7 +126,7 @@ func TestADockIsChangedInTheScenarioIfItStandsThere(t *testing.T) {
 
 	d = must(editor.Load()).Draft()
 	d.Dock = ""
-	found := must(editor.Check(d, must(input.Model("p3dx"))))
+	found := must(editor.Check(d, must(load.Model("p3dx"))))
 	if !strings.Contains(fmt.Sprint(found), "removes all") {
 		t.Error(found)
 	}
@@ -136,7 +136,7 @@ func TestAPlaceIsFlaggedForTheRobotThatCannotReachIt(t *testing.T) {
 	editor, d := open(t, "site.yaml", rooms)
 	d.Marks = append(d.Marks, place("C", 8, 2))
 	for model, want := range map[string]int{"turtlebot4": 0, "nomad200": 1} {
-		found := must(editor.Check(d, must(input.Model(model))))
+		found := must(editor.Check(d, must(load.Model(model))))
 		if len(found.Unreachable) != want || want > 0 && found.Unreachable["C"] == "" {
 			t.Errorf("%s: %+v", model, found)
 		}
@@ -158,7 +158,7 @@ func TestTheFlatsThreeDoorwaysAreSuggestedAndNoGapBetweenItsFurniture(t *testing
 func TestTheScenarioForAMapWorksAndNoneIsReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "first.yaml")
 	must(siteedit.Init(flat, "../../examples/flat/robot.yaml", path))
-	file := must(input.Read(path))
+	file := must(load.Read(path))
 	result := must(stack.Run(file.Scenario, stack.Options{Seed: 1}))
 	if !result.Succeeded() || result.Distance < 10 {
 		t.Errorf("%+v", result)

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/chronicle"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/survey"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -94,7 +94,7 @@ func Init(mapPath, model, out string) (*Start, error) {
 		return nil, problem(st.Scenario, "that name is taken; choose another with --out")
 	}
 
-	file, err := input.Read(mapPath)
+	file, err := load.Read(mapPath)
 	if err == nil && file.Map == nil {
 		err = problem(mapPath, `this is not a ROS map, which has "image" and "resolution"`)
 	}
@@ -116,7 +116,7 @@ func Init(mapPath, model, out string) (*Start, error) {
 }
 
 func (st *Start) compose(mapPath, modelName string) (string, error) {
-	model, err := input.Model(modelName)
+	model, err := load.Model(modelName)
 	if err != nil {
 		return "", err
 	}
@@ -166,7 +166,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 
 	const slack = 2 // times the way out to each place and back
 	folder := filepath.Dir(st.Scenario)
-	if !slices.Contains(input.ModelNames, modelName) {
+	if !slices.Contains(load.ModelNames, modelName) {
 		modelName = yamlfile.Relative(modelName, folder)
 	}
 	pair := func(p geom.Point) string { return strings.Trim(plain(rounded(p)), "[]") }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
@@ -24,7 +24,7 @@ const (
 // and then probes at a second apart. Three in four have a deadline, and there is
 // time for about half of those.
 func backlog(b *testing.B, pending int) *scenario.Scenario {
-	file, err := input.Parse("hall.yaml", []byte("site: {bounds: [0, 0, 30, 20], walls: [[15, 0, 15, 8]]}\n"+
+	file, err := load.Parse("hall.yaml", []byte("site: {bounds: [0, 0, 30, 20], walls: [[15, 0, 15, 8]]}\n"+
 		"robots: [{model: nomad200, start: [2, 2, 0]}]\nlimit: 170s"))
 	if err != nil {
 		b.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -22,7 +22,7 @@ func roadsOf(s *scenario.Scenario) *sim.Roads {
 // playCoarse returns the result, and the steps that were taken up.
 func playCoarse(t *testing.T, text string) (*stack.Result, string) {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(text))
+	file, err := load.Parse("s.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/state"
 	"github.com/milou-robot/milou/msgs"
@@ -41,7 +41,7 @@ func TestOneLife(t *testing.T) {
 		text += fmt.Sprintf("- {name: m%d, release: %d, task: {sequence: [{goto: {at: [%g, 0.5]}},"+
 			" {do: dispense, with: {for: m%[1]d}}, {wait: 1s}]}}\n", i, i%perLife*3, 0.5+float64(i%2))
 	}
-	file, err := input.Parse("life.yaml", []byte(text))
+	file, err := load.Parse("life.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/trace"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -27,7 +27,7 @@ func masked(t *testing.T, masks, mode string) runExample {
 		}
 	}
 
-	file, err := input.Read(filepath.Join(folder, "s.yaml"))
+	file, err := load.Read(filepath.Join(folder, "s.yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}

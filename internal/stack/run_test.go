@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
@@ -24,7 +24,7 @@ type runExample struct {
 
 func readExample(t *testing.T, path string) *scenario.Scenario {
 	t.Helper()
-	file, err := input.Read("../../examples/" + path)
+	file, err := load.Read("../../examples/" + path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func readExample(t *testing.T, path string) *scenario.Scenario {
 
 func parse(t *testing.T, text string) *scenario.Scenario {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(text))
+	file, err := load.Parse("s.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

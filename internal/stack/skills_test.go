@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 )
 
 func TestTasksSwitchSkillsOffAndOn(t *testing.T) {
-	file, err := input.Parse("../../examples/flat/s.yaml", []byte(`
+	file, err := load.Parse("../../examples/flat/s.yaml", []byte(`
 site: {map: map.yaml}
 robots: [{model: robot.yaml, start: [5.3, 3.5, 0]}]
 missions:

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
@@ -82,7 +82,7 @@ func TestRandomMissionsOfATeamAllEndAsTheJudgeSeesThem(t *testing.T) {
 
 	for seed := range uint64(*whims / 2) {
 		text := whim{rand.New(rand.NewPCG(seed, 3))}.team()
-		file, err := input.Parse("whim.yaml", []byte(text))
+		file, err := load.Parse("whim.yaml", []byte(text))
 		if err != nil {
 			statuses["refused"]++
 			continue

@@ -10,7 +10,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/conform"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
@@ -183,7 +183,7 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 
 	for seed := range uint64(*whims) {
 		text := whim{rand.New(rand.NewPCG(seed, 2))}.scenario()
-		file, err := input.Parse("whim.yaml", []byte(text))
+		file, err := load.Parse("whim.yaml", []byte(text))
 		if err != nil { // a window may miss the deadline, or the window that it is within
 			statuses["refused"]++
 			continue

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/journal"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/state"
@@ -30,7 +30,7 @@ func TestAJournalOfVersion1Resumes(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	s := must(input.Read("testdata/version-1.yaml")).Scenario
+	s := must(load.Read("testdata/version-1.yaml")).Scenario
 	s.Limit = time.Hour
 	result := must(stack.Run(s, stack.Options{State: folder}))
 

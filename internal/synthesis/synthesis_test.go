@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/conform"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/synthesis"
@@ -31,7 +31,7 @@ robots: [{name: milou, model: turtlebot4, start: [2, 1.6, 0]}]
 
 func parse(t *testing.T, text string) *scenario.Scenario {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(vestibule+text))
+	file, err := load.Parse("s.yaml", []byte(vestibule+text))
 	if err != nil {
 		t.Fatal(err)
 	}

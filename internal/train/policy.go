@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/atomicfile"
+	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/planning/meta"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 )
 
 // flat has a hall, with two rooms in a ring and a closet behind one of them.
@@ -29,13 +29,13 @@ give_up_after: 40s
 `
 
 // read reads a scenario that may name the rule file r.rules.
-func read(t *testing.T, scenario, rules string) input.File {
+func read(t *testing.T, scenario, rules string) load.File {
 	t.Helper()
 	folder := t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "r.rules"), []byte(rules), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := input.Parse(filepath.Join(folder, "s.yaml"), []byte(scenario))
+	file, err := load.Parse(filepath.Join(folder, "s.yaml"), []byte(scenario))
 	if err != nil {
 		t.Fatalf("%v\n%s\n%s", err, scenario, rules)
 	}

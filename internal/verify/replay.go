@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/abstract"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // Heading starts the text of a counterexample.
@@ -115,7 +115,7 @@ func (s *script) judged() bool {
 
 // scenario returns the script as it reads back.
 func (s *script) scenario() (*scenario.Scenario, error) {
-	file, err := input.Parse(s.path, s.text())
+	file, err := load.Parse(s.path, s.text())
 	return file.Scenario, err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/milou-robot/milou/examples"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/verify"
@@ -31,33 +31,33 @@ func check(t *testing.T, s *scenario.Scenario) *verify.Report {
 }
 
 // example reads one of the rules' examples, with some of its text replaced.
-func example(t *testing.T, name string, changes ...string) input.File {
+func example(t *testing.T, name string, changes ...string) load.File {
 	t.Helper()
 	path := filepath.Join("../../examples/rules", name)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := input.Parse(path, []byte(strings.NewReplacer(changes...).Replace(string(text))))
+	file, err := load.Parse(path, []byte(strings.NewReplacer(changes...).Replace(string(text))))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return file
 }
 
-func deliveries(t *testing.T, strategy string) input.File {
+func deliveries(t *testing.T, strategy string) load.File {
 	t.Helper()
 	return example(t, "deliveries.yaml", "atomic", strategy)
 }
 
 // replay plays a report's counterexample from its text, as a user would.
-func replay(t *testing.T, r *verify.Report, file input.File) *stack.Result {
+func replay(t *testing.T, r *verify.Report, file load.File) *stack.Result {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "counterexample.yaml")
 	if err := r.Stage(file.Top, path); err != nil || !r.Counterexample.Fails {
 		t.Fatalf("%v: %s\n%s", err, r.Counterexample.Remark, r.Counterexample.Text)
 	}
-	written, err := input.Parse(path, r.Counterexample.Text)
+	written, err := load.Parse(path, r.Counterexample.Text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -72,7 +72,7 @@ func newStage(t *testing.T, missions ...string) *stage {
 
 func newStageWith(t *testing.T, config deliberator.Config, missions ...string) *stage {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(street+"  - "+strings.Join(missions, "\n  - ")))
+	file, err := load.Parse("s.yaml", []byte(street+"  - "+strings.Join(missions, "\n  - ")))
 	if err != nil {
 		t.Fatal(err)
 	}

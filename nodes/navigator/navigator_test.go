@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/examples"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/nodes/skills"
@@ -87,7 +87,7 @@ var (
 
 func newCab(t *testing.T, edits ...string) *cab {
 	t.Helper()
-	file, err := input.Parse("factory.yaml", []byte(strings.NewReplacer(edits...).Replace(examples.Factory)))
+	file, err := load.Parse("factory.yaml", []byte(strings.NewReplacer(edits...).Replace(examples.Factory)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
 	"github.com/milou-robot/milou/sim"
@@ -39,7 +39,7 @@ func (y *yard) Contact() (hardware.Contact, error) {
 
 func newYard(t *testing.T, model string, yaw float64) *yard {
 	t.Helper()
-	file, err := input.Parse("../../examples/s.yaml", fmt.Appendf(nil, `
+	file, err := load.Parse("../../examples/s.yaml", fmt.Appendf(nil, `
 site: {bounds: [-6, -6, 6, 6], walls: [[-5, -5, 5, -5], [5, -5, 5, 5], [5, 5, -5, 5], [-5, 5, -5, -5]]}
 robots: [{model: %s, start: [0, 0, %g]}]`, model, yaw))
 	if err != nil {

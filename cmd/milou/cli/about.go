@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/schemas"
+	"github.com/milou-robot/milou/internal/files/load"
 )
 
 // version is set for a release, by the linker.
@@ -49,6 +49,6 @@ func (*schemaCommand) Help() string {
 }
 
 func (c *schemaCommand) Run() error {
-	_, err := os.Stdout.Write(schemas.Schema(c.Kind))
+	_, err := os.Stdout.Write(load.Schema(c.Kind))
 	return err
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/figure"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 )
 
 // modelFlags are shared by the navigator's benchmarks. A command can set other defaults.
@@ -32,7 +32,7 @@ func (f drivingFlags) run(benchmark func(bench.Driving) (*bench.Report, error)) 
 	bar := newProgress()
 	driving := bench.Driving{Count: f.Count, Seed: f.Seed, Plots: f.Plots, Progress: counting(bar, "runs")}
 	for _, name := range f.Models {
-		model, err := input.Model(name)
+		model, err := load.Model(name)
 		if err != nil {
 			return f.refuse(err)
 		}

@@ -10,8 +10,9 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
@@ -19,7 +20,6 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -83,7 +83,7 @@ func checkRecording(path string) (findings, error) {
 }
 
 func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, error) {
-	file, err := input.Read(path)
+	file, err := load.Read(path)
 	if model := file.Model(); model != nil {
 		_, _, err = known.Check(model)
 	}
@@ -121,7 +121,7 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 	return describeScenario(file.Scenario), slices.Concat(file.Warnings, unreachable), err
 }
 
-func describeMap(m *input.Map) findings {
+func describeMap(m *load.Map) findings {
 	free, occupied, unknown := m.Count(grid.Free), m.Count(grid.Occupied), m.Count(grid.Unknown)
 	extent := m.Extent()
 

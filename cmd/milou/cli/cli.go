@@ -19,12 +19,12 @@ import (
 	"github.com/milou-robot/milou/hardware/gazebo"
 	"github.com/milou-robot/milou/hardware/pioneer"
 	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/synthesis"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/verify"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/skill"
 )

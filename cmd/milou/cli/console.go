@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/milou-robot/milou/internal/console"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/siteedit"
@@ -101,7 +101,7 @@ func (c *editCommand) Run() error {
 
 	var model *robot.Model
 	if model = saved.File.Model(); c.Model != "" {
-		if model, err = input.Model(c.Model); err != nil {
+		if model, err = load.Model(c.Model); err != nil {
 			return err
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/figure"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/trace"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // outputs are the files that a run writes.
@@ -28,7 +28,7 @@ type outputs struct {
 // openOutputs opens the files that the flags ask for. It empties none of them
 // until all have opened, so a slip in one name costs no earlier result.
 func (f *runFlags) openOutputs(
-	file input.File, scene func() *chronicle.Scene, seed uint64,
+	file load.File, scene func() *chronicle.Scene, seed uint64,
 ) (_ *outputs, err error) {
 	var picture *figure.Figure
 	if f.Plot != "" {

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/figure"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/timetable"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 type planCommand struct {

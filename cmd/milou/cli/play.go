@@ -15,14 +15,14 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/story"
 	"github.com/milou-robot/milou/internal/text"
 )
 
-func (f *runFlags) play(name string, file input.File, options stack.Options) error {
+func (f *runFlags) play(name string, file load.File, options stack.Options) error {
 	s := file.Scenario
 	scene := sync.OnceValue(func() *chronicle.Scene { return chronicle.NewScene(name, s.Site, s.Robots()) })
 	_, onFloor := options.World.(*stack.Floor)

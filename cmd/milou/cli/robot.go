@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/doctor"
 	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/realtime"
 	"github.com/milou-robot/milou/internal/stack"
 )
@@ -63,7 +63,7 @@ type doctorCommand struct {
 }
 
 func (c *doctorCommand) Run(known drivers.Set) error {
-	file, err := input.Read(c.Robot)
+	file, err := load.Read(c.Robot)
 	if err == nil && file.Model() == nil {
 		err = fmt.Errorf("%s is not a robot file or a scenario", c.Robot)
 	}

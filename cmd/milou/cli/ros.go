@@ -14,7 +14,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/errand"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -143,7 +143,7 @@ func (c *sendCommand) missions() ([]scenario.Mission, error) {
 		return nil, errors.New("--name, --id, --importance and --deadline go with --goto; a file gives its own")
 	}
 
-	file, err := input.Read(c.File)
+	file, err := load.Read(c.File)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/milou-robot/milou/examples"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/sim/gazebo"
 )
 
@@ -42,7 +42,7 @@ and bring both to the lab. It sees by sonar alone, and does not know that A's ma
 func (c *demoCommand) Run(own Program) error {
 	const name = "factory.yaml"
 
-	file, err := input.Parse(name, []byte(examples.Factory))
+	file, err := load.Parse(name, []byte(examples.Factory))
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,8 @@ func (c *simCommand) Run(own Program) error {
 }
 
 // readScenario reads a file that must be a scenario, and prints its warnings.
-func readScenario(path string) (input.File, error) {
-	file, err := input.Read(path)
+func readScenario(path string) (load.File, error) {
+	file, err := load.Read(path)
 	if err == nil && file.Scenario == nil {
 		return file, &yamlfile.Problem{File: path, Line: 1, Column: 1, Message: notAScenario(file, path)}
 	}
@@ -97,7 +97,7 @@ func readScenario(path string) (input.File, error) {
 }
 
 // readSolo is readScenario for the commands that work with one robot.
-func readSolo(path string) (input.File, error) {
+func readSolo(path string) (load.File, error) {
 	file, err := readScenario(path)
 	if err == nil && len(file.Scenario.Mates) > 0 {
 		err = &yamlfile.Problem{File: path, Message: `this works with one robot, and the scenario has a team;` +
@@ -106,7 +106,7 @@ func readSolo(path string) (input.File, error) {
 	return file, err
 }
 
-func notAScenario(file input.File, path string) string {
+func notAScenario(file load.File, path string) string {
 	if file.Missions != nil {
 		return `"site" is missing; give it a map or bounds, or the path of a site file, and list a robot under` +
 			` "robots". Missions alone are for "milou send"`

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/synthesis"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 type synthesizeCommand struct {
@@ -68,14 +68,14 @@ func (c *synthesizeCommand) check() error {
 	}
 }
 
-func (c *synthesizeCommand) work(file input.File) (report *synthesis.Report, err error) {
+func (c *synthesizeCommand) work(file load.File) (report *synthesis.Report, err error) {
 	if c.Evaluate == "" {
 		options := synthesis.Options{Best: c.Best, Reactive: c.Reactive, Limit: c.States}
 		if c.Memory != nil {
 			options.Memory = *c.Memory
 		}
 		report, err = synthesis.Derive(file.Scenario, options)
-	} else if p, unread := input.ReadPolicy(c.Evaluate, file.Scenario.Site); unread != nil {
+	} else if p, unread := load.ReadPolicy(c.Evaluate, file.Scenario.Site); unread != nil {
 		return nil, unread
 	} else {
 		report, err = synthesis.Evaluate(file.Scenario, p)

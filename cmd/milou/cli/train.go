@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/figure"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/train"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const mostEpisodes = 1_000_000
@@ -69,7 +69,7 @@ func (c *trainCommand) check() error {
 	}
 
 	if _, err := os.Stat(c.Out); err == nil {
-		if older, _ := input.Read(c.Out); older.Policy == nil {
+		if older, _ := load.Read(c.Out); older.Policy == nil {
 			return fmt.Errorf("%s: that is not a policy, so it is not replaced; choose another --out", c.Out)
 		}
 	}

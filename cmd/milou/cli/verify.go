@@ -8,10 +8,10 @@ import (
 
 	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/explore"
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/promela"
 	"github.com/milou-robot/milou/internal/verify"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 type verifyCommand struct {
@@ -43,7 +43,7 @@ func (c *verifyCommand) Run() error {
 	}
 }
 
-func (c *verifyCommand) check(file input.File) error {
+func (c *verifyCommand) check(file load.File) error {
 	proving := c.Counterexample != "" || c.Compare || c.Memory
 	switch {
 	case c.States < 1 || c.States > explore.MostStates:
@@ -57,7 +57,7 @@ func (c *verifyCommand) check(file input.File) error {
 	}
 }
 
-func (c *verifyCommand) verify(file input.File) error {
+func (c *verifyCommand) verify(file load.File) error {
 	bar := newProgress()
 	report, err := verify.Check(file.Scenario, verify.Options{
 		Limit: c.States, Compare: c.Compare, Memory: c.Memory, Progress: counting(bar, "states"),
@@ -84,7 +84,7 @@ func (c *verifyCommand) verify(file input.File) error {
 	return map[verify.Verdict]error{verify.Fails: errShortfall, verify.Unknown: errUnknown}[report.Verdict]
 }
 
-func (c *verifyCommand) conform(file input.File) error {
+func (c *verifyCommand) conform(file load.File) error {
 	var report *conform.Report
 	recording, err := os.Open(c.Recording)
 	if err == nil {
@@ -104,7 +104,7 @@ func (c *verifyCommand) conform(file input.File) error {
 	return err
 }
 
-func (c *verifyCommand) export(file input.File) error {
+func (c *verifyCommand) export(file load.File) error {
 	model, err := promela.Export(file.Scenario)
 	if err != nil {
 		return c.refuse(&yamlfile.Problem{File: c.Scenario, Message: err.Error()})

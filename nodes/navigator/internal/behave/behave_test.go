@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
@@ -35,7 +35,7 @@ func among(bearing float64, walls ...geom.Segment) *behave.Situation {
 
 func choose(t *testing.T, name string, s *behave.Situation, behaviours ...behave.Behaviour) behave.Choice {
 	t.Helper()
-	model, err := input.Model(name)
+	model, err := load.Model(name)
 	if err != nil {
 		t.Fatal(err)
 	}

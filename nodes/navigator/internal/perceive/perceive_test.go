@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
@@ -26,7 +26,7 @@ type eye struct {
 
 func newEye(t *testing.T, model string) *eye {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(`
+	file, err := load.Parse("s.yaml", []byte(`
 site:
   bounds: [-5, -5, 5, 5]
   walls: [[1.5, -4, 1.5, -0.5], [1.5, 0.5, 1.5, 4]]

@@ -1,4 +1,4 @@
-package input_test
+package load_test
 
 import (
 	"image"
@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/input"
 )
 
 const mapYAML = `image: m.pgm
@@ -20,7 +20,7 @@ free_thresh: 0.196
 `
 
 // sketch draws a map's cells in the order in which they are stored.
-func sketch(m *input.Map) (drawn string) {
+func sketch(m *load.Map) (drawn string) {
 	for _, state := range m.Cells {
 		drawn += map[grid.State]string{grid.Free: ".", grid.Occupied: "#", grid.Unknown: "?"}[state]
 	}
@@ -60,7 +60,7 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 		"an extra key":           {"negate: 0", "height: 1", greys, "##????.", `unknown key "height"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file, err := input.Read(
+			file, err := load.Read(
 				write(t, "m.yaml", edited(t, mapYAML, c.old, c.replacement), "m.pgm", c.picture),
 			)
 			if err != nil {
@@ -99,7 +99,7 @@ func TestABadMapNamesTheCause(t *testing.T) {
 		{"negate: 0", "mode: binary", good, ":4:", `did you mean "trinary"?`},
 		{"0.196", "0.9", good, ":6:", "swap them"},
 	} {
-		_, err := input.Read(write(t, "m.yaml", edited(t, mapYAML, c.old, c.replacement), "m.pgm", c.picture))
+		_, err := load.Read(write(t, "m.yaml", edited(t, mapYAML, c.old, c.replacement), "m.pgm", c.picture))
 		expectError(t, err, "m.yaml"+c.line, c.cause)
 	}
 }
@@ -108,7 +108,7 @@ func TestAStartOnAMapMustBeOnFreeFloor(t *testing.T) {
 	for start, cause := range map[string]string{
 		"0.9": "in a wall", "2.5": "unknown space", "4.5": "out of bounds",
 	} {
-		_, err := input.Read(write(t,
+		_, err := load.Read(write(t,
 			"s.yaml", "site: {map: m.yaml}\nrobots: [{model: turtlebot4, start: ["+start+", 0.5, 0]}]",
 			"m.yaml", mapYAML, "m.pgm", "P2 4 1 255  254 0 205 254"))
 		expectError(t, err, "s.yaml:2:", cause)

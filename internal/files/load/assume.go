@@ -1,15 +1,15 @@
-package input
+package load
 
 import (
 	"errors"
 	"slices"
 	"strconv"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const (

@@ -1,4 +1,4 @@
-package input_test
+package load_test
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -18,7 +18,7 @@ skills: {scan: {takes: 20s}}
 `
 
 func TestAMissionWithEveryKeyIsRead(t *testing.T) {
-	file, err := input.Parse("s.yaml", []byte(ward+`maintain:
+	file, err := load.Parse("s.yaml", []byte(ward+`maintain:
   keep_out: wet
   battery: {reserve: 25 %, driving: 1h, charging: 2h, dock: A}
 missions:
@@ -81,7 +81,7 @@ func TestAFaultyMissionIsRefusedAtItsLineWithARemedy(t *testing.T) {
 		"world: {battery: {charge: 50%}}":                                `under "maintain"`,
 		"world: {skills: {scan: {fails: [0]}}}":                          "from 1 to",
 	} {
-		_, err := input.Parse("s.yaml", []byte(ward+text))
+		_, err := load.Parse("s.yaml", []byte(ward+text))
 		if err == nil || !strings.HasPrefix(err.Error(), "s.yaml:4:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}

@@ -1,9 +1,9 @@
-package input
+package load
 
 import (
 	"strings"
 
-	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
 // hint is the remedy for some keys that users put where they do not go.

@@ -1,14 +1,14 @@
-package input
+package load
 
 import (
 	"path/filepath"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 var siteKeys = []string{

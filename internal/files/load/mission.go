@@ -1,4 +1,4 @@
-package input
+package load
 
 import (
 	"cmp"
@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/yamledit"
-	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/internal/files/yamledit"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
 func TestOnlyWhatIsAskedChanges(t *testing.T) {

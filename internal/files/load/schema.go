@@ -1,6 +1,4 @@
-// Package schemas holds the JSON Schemas of the files that users write, for their editors. Milou itself
-// checks files by package input, which knows more.
-package schemas
+package load
 
 import (
 	"bytes"

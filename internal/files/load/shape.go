@@ -1,12 +1,12 @@
-package input
+package load
 
 import (
 	"math"
 	"strconv"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const (

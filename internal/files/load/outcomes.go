@@ -1,12 +1,12 @@
-package input
+package load
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -1,13 +1,13 @@
-package input
+package load
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 var agentKeys = []string{"agent", "start", "uncertain", "for", "last_release", "states"}

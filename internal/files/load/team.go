@@ -1,13 +1,13 @@
-package input
+package load
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
 

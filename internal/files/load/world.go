@@ -1,16 +1,16 @@
-package input
+package load
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 const (

@@ -1,4 +1,4 @@
-package input
+package load
 
 import (
 	"bufio"
@@ -17,11 +17,11 @@ import (
 
 	_ "golang.org/x/image/bmp" // map_saver writes these too
 
+	_ "github.com/milou-robot/milou/internal/files/pgm" // map_saver's default
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	_ "github.com/milou-robot/milou/internal/pgm" // map_saver's default
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 var (

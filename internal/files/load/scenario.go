@@ -1,15 +1,15 @@
-package input
+package load
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 var scenarioKeys = []string{

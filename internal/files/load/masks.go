@@ -1,12 +1,12 @@
-package input
+package load
 
 import (
 	"slices"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // The values of "type" in Nav2's costmap_filter_info_server, and our words for them.

@@ -1,14 +1,14 @@
-package input
+package load
 
 import (
 	"errors"
 	"os"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 	"github.com/milou-robot/milou/msgs"
 )
 

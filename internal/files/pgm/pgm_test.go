@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/milou-robot/milou/internal/pgm"
+	_ "github.com/milou-robot/milou/internal/files/pgm"
 )
 
 var samples = map[string]string{

@@ -1,4 +1,4 @@
-package schemas_test
+package load_test
 
 import (
 	"bytes"
@@ -10,14 +10,13 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/milou-robot/milou/internal/input"
-	"github.com/milou-robot/milou/internal/schemas"
-	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
 func validate(t *testing.T, kind string, text []byte) error {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schemas.Schema(kind)))
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(load.Schema(kind)))
 	compiler := jsonschema.NewCompiler()
 	if err != nil || compiler.AddResource("schema.json", document) != nil {
 		t.Fatal(err)
@@ -27,12 +26,12 @@ func validate(t *testing.T, kind string, text []byte) error {
 }
 
 func TestEveryExampleFitsItsSchema(t *testing.T) {
-	paths, _ := filepath.Glob("../../examples/*/*.yaml")
-	models, _ := filepath.Glob("../input/models/*.yaml")
+	paths, _ := filepath.Glob("../../../examples/*/*.yaml")
+	models, _ := filepath.Glob("models/*.yaml")
 	counts := map[string]int{}
 
-	for _, path := range append(append(paths, models...), "../../examples/factory.yaml") {
-		file, _ := input.Read(path)
+	for _, path := range append(append(paths, models...), "../../../examples/factory.yaml") {
+		file, _ := load.Read(path)
 		text, _ := os.ReadFile(path)
 		kind := ""
 		switch {
@@ -68,8 +67,8 @@ func TestMistakesDoNot(t *testing.T) {
 }
 
 func TestEveryKeyThatIsReadIsInTheSchema(t *testing.T) {
-	sources, _ := filepath.Glob("../input/*.go")
-	schema, keys := string(schemas.Schema("scenario")), 0
+	sources, _ := filepath.Glob("*.go")
+	schema, keys := string(load.Schema("scenario")), 0
 
 	for _, path := range sources {
 		source, _ := os.ReadFile(path)

@@ -1,11 +1,11 @@
-package input_test
+package load_test
 
 import (
 	"fmt"
 	"math"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/input"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 )
 
@@ -45,7 +45,7 @@ func TestTheBuiltInModels(t *testing.T) {
 		"turtlebot4": "0.340 wide, reach 0.170, {0.3 1.9} {0.9 3}, 360 rays over 360°, 0.15-12, rear: true",
 		"jackal":     "0.430 wide, reach 0.333, {2 4} {3 6}, 720 rays over 270°, 0.1-30, rear: false",
 	} {
-		model, err := input.Model(name)
+		model, err := load.Model(name)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -56,7 +56,7 @@ func TestTheBuiltInModels(t *testing.T) {
 }
 
 func TestARobotFileIsNamedAfterItself(t *testing.T) {
-	model, err := input.Model(write(t, "rover.yaml", robotYAML))
+	model, err := load.Model(write(t, "rover.yaml", robotYAML))
 	if err != nil || model.Name != "rover" {
 		t.Errorf("got %+v, %v", model, err)
 	}
@@ -75,7 +75,7 @@ func TestABadRobotNamesTheCause(t *testing.T) {
 		{"[0.2, 0, 0]", "[-0.2, 0, 180deg]", ":1:", "no sensor looks ahead"},
 		{"mounts: [[0.2, 0, 0]]", "ring: 7.5", ":4:", "a whole number"},
 	} {
-		_, err := input.Parse("r.yaml", []byte(edited(t, robotYAML, c.old, c.replacement)))
+		_, err := load.Parse("r.yaml", []byte(edited(t, robotYAML, c.old, c.replacement)))
 		expectError(t, err, "r.yaml"+c.line, c.cause)
 	}
 }

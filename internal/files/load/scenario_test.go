@@ -1,4 +1,4 @@
-package input_test
+package load_test
 
 import (
 	"fmt"
@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/input"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -61,7 +61,7 @@ limit: 15m
 
 func parse(t *testing.T, text string) *scenario.Scenario {
 	t.Helper()
-	file, err := input.Parse("s.yaml", []byte(text))
+	file, err := load.Parse("s.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -234,7 +234,7 @@ func TestBadInputNamesTheLineAndTheCause(t *testing.T) {
 		t.Run(c.cause, func(t *testing.T) {
 			text := edited(t, clean, c.old, c.replacement)
 			for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
-				_, err := input.Parse("s.yaml", []byte(saved))
+				_, err := load.Parse("s.yaml", []byte(saved))
 				expectError(t, err, fmt.Sprintf("s.yaml:%d:", c.line), c.cause)
 			}
 		})
@@ -248,7 +248,7 @@ func TestWhatIsLegalButSurelyASlipGetsAWarning(t *testing.T) {
 		"s.yaml:21:5: the deadline is empty":      {"deadline: 10m", "deadline:"},
 		"s.yaml:32:7: this obstacle lies outside": {"[9, 1, 0.2]", "[90, 1, 0.2]"},
 	} {
-		file, err := input.Parse("s.yaml", []byte(edited(t, clean, change[0], change[1])))
+		file, err := load.Parse("s.yaml", []byte(edited(t, clean, change[0], change[1])))
 		if err != nil || len(file.Warnings) != 1 {
 			t.Fatalf("got %v and %v, want %s", file.Warnings, err, want)
 		}
@@ -264,7 +264,7 @@ func TestTheDefaultLimitLeavesTimeForWaits(t *testing.T) {
 }
 
 func TestAMapInPlaceOfASiteIsNamedAsSuch(t *testing.T) {
-	_, err := input.Read(write(t, "run.yaml", "site: m.yaml\nrobots: []\n", "m.yaml", mapYAML))
+	_, err := load.Read(write(t, "run.yaml", "site: m.yaml\nrobots: []\n", "m.yaml", mapYAML))
 	expectError(t, err, "run.yaml:1:", "write site: {map: m.yaml}")
 }
 
@@ -283,7 +283,7 @@ func TestFilesPastTheLimitsAreRefused(t *testing.T) {
 		"more than 2000 nodes": edited(t, clean, "- wait: 1.5",
 			strings.Repeat("- all: [{wait: 1}]\n        ", 1500)),
 	} {
-		_, err := input.Parse("s.yaml", []byte(text))
+		_, err := load.Parse("s.yaml", []byte(text))
 		expectError(t, err, cause)
 	}
 }
@@ -295,7 +295,7 @@ func TestPathsAreRelativeToTheFileThatHoldsThem(t *testing.T) {
 		"plans/maps/m.yaml", mapYAML,
 		"plans/maps/m.pgm", "P2 2 1 255 254 254")
 
-	file, err := input.Read(path)
+	file, err := load.Read(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -309,7 +309,7 @@ func FuzzAnyTextGivesAFileOrAProblem(f *testing.F) {
 	f.Add(mapYAML)
 	f.Add(robotYAML)
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := input.Parse(filepath.Join("nowhere", "s.yaml"), []byte(text))
+		file, err := load.Parse(filepath.Join("nowhere", "s.yaml"), []byte(text))
 		read := file.Scenario != nil || file.Site != nil || file.Robot != nil || file.Map != nil
 		if read == (err != nil) {
 			t.Errorf("got %+v and %v", file, err)

@@ -1,12 +1,12 @@
-package input
+package load
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 var policyKeys = []string{"policy", "trained_on", "episodes", "rules"}

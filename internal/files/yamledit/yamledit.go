@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/yamlfile"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
 const indentation = "  "

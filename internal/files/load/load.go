@@ -1,6 +1,6 @@
-// Package input reads the files that users write: scenarios, missions, sites,
+// Package load reads the files that users write: scenarios, missions, sites,
 // robots, rules, policies and ROS maps. Whatever it returns has been checked. It runs nothing.
-package input
+package load
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/policy"
@@ -15,7 +16,6 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/yamlfile"
 )
 
 // File is what a file held. Exactly one of its first eight fields is set.
