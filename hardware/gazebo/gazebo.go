@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/device/gz"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/gz"
 )
 
 // Model is the name that an exported robot has in Gazebo.

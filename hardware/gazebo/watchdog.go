@@ -9,8 +9,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/child"
-	"github.com/milou-robot/milou/internal/gz"
+	"github.com/milou-robot/milou/internal/device/gz"
 )
 
 const (
@@ -70,7 +69,7 @@ func startWatchdog(partition, model string) (*watchdog, error) {
 	}
 	command := exec.Command(program, "gazebo", "watchdog", "--attached", "--model="+model,
 		"--partition="+partition)
-	child.Detach(command)
+	gz.Detach(command)
 
 	leash, err := command.StdinPipe()
 	if err == nil {

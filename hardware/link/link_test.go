@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware/link"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/emulator"
 )
 
 func eventually(t *testing.T, what string, holds func() bool) {
@@ -35,7 +35,7 @@ func TestACableCanBePulledAndPluggedInAgain(t *testing.T) {
 	eventually(t, "it says that there is no port", says(line, "no such file"))
 
 	for range 2 {
-		terminal, err := emulate.OpenTerminal()
+		terminal, err := emulator.OpenTerminal()
 		if err != nil {
 			t.Fatal(err)
 		}

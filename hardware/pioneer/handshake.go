@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/p2os"
+	"github.com/milou-robot/milou/internal/device/p2os"
 	"github.com/milou-robot/milou/internal/text"
 )
 

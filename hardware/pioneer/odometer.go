@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/device/p2os"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/p2os"
 )
 
 // units are what one count is worth on a subtype.

@@ -11,7 +11,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/hardware/internal/upkeep"
 	"github.com/milou-robot/milou/hardware/link"
-	"github.com/milou-robot/milou/internal/p2os"
+	"github.com/milou-robot/milou/internal/device/p2os"
 )
 
 // Driver is the driver that robot files call "pioneer".

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/hardware/pioneer"
-	"github.com/milou-robot/milou/internal/p2os"
+	"github.com/milou-robot/milou/internal/device/p2os"
 )
 
 // script is a line on which a test speaks for the robot.

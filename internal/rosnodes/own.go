@@ -2,7 +2,7 @@ package rosnodes
 
 import (
 	"github.com/milou-robot/milou/behaviour"
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/skill"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/display"
-	"github.com/milou-robot/milou/internal/drivers"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"

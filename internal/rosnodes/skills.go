@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/hardware/rosbase"
 	"github.com/milou-robot/milou/internal/describe"
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/realtime"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )

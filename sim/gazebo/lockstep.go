@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	driver "github.com/milou-robot/milou/hardware/gazebo"
-	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/gz"
-	"github.com/milou-robot/milou/internal/realtime"
+	"github.com/milou-robot/milou/internal/device/drivers"
+	"github.com/milou-robot/milou/internal/device/gz"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )

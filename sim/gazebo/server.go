@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/child"
+	"github.com/milou-robot/milou/internal/device/gz"
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
@@ -81,7 +81,7 @@ func (g *server) start(partition string, args ...string) error {
 	if partition != "" {
 		p.Env = append(os.Environ(), "GZ_PARTITION="+partition)
 	}
-	child.Bind(p.Cmd)
+	gz.Bind(p.Cmd)
 
 	started := make(chan error)
 	go func() {

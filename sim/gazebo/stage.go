@@ -8,8 +8,8 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	driver "github.com/milou-robot/milou/hardware/gazebo"
+	"github.com/milou-robot/milou/internal/device/gz"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/gz"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"

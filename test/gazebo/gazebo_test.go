@@ -20,7 +20,7 @@ import (
 
 	"github.com/milou-robot/milou/cmd/milou/cli"
 	"github.com/milou-robot/milou/internal/bench"
-	"github.com/milou-robot/milou/internal/gz"
+	"github.com/milou-robot/milou/internal/device/gz"
 	"github.com/milou-robot/milou/internal/stack"
 )
 

@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"

@@ -18,7 +18,7 @@ import (
 	"github.com/milou-robot/milou/hardware/arduino"
 	"github.com/milou-robot/milou/hardware/gazebo"
 	"github.com/milou-robot/milou/hardware/pioneer"
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/rosnodes"
 	"github.com/milou-robot/milou/internal/siteedit"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/drivers"
+	"github.com/milou-robot/milou/internal/device/emulator"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/realtime"
 	"github.com/milou-robot/milou/internal/story"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -40,7 +40,7 @@ func (c *emulateCommand) Run(known drivers.Set) (err error) {
 	}
 
 	ctx := untilSignalled()
-	terminal, err := emulate.OpenTerminal()
+	terminal, err := emulator.OpenTerminal()
 	if err != nil {
 		return err
 	}
@@ -55,9 +55,9 @@ func (c *emulateCommand) Run(known drivers.Set) (err error) {
 	lead := realtime.Pace(port)
 	chassis := sim.StartChassis(port, file.Scenario, c.Seed)
 
-	var firmware emulate.Firmware = emulate.NewPioneer(chassis, config)
+	var firmware emulator.Firmware = emulator.NewPioneer(chassis, config)
 	if c.Firmware == "arduino" {
-		firmware = emulate.NewArduino(chassis, config)
+		firmware = emulator.NewArduino(chassis, config)
 	}
 	port.Every(realtime.Step, func() { terminal.Write(firmware.Step(port.Now(), terminal.Read())) })
 

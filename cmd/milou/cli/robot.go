@@ -12,10 +12,10 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/doctor"
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/doctor"
+	"github.com/milou-robot/milou/internal/device/drivers"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/realtime"
 	"github.com/milou-robot/milou/internal/stack"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/milou-robot/milou/internal/drivers"
+	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/site"

@@ -1,4 +1,4 @@
-package emulate_test
+package emulator_test
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/emulator"
 )
 
 // A fault lasts from onset to repair, while the robot drives across a room.
@@ -142,7 +142,7 @@ func TestThePioneersButtonLatchesAndItsBatteryWarns(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "pioneer", room)
 	r.each = func(now time.Duration) {
-		firmware := r.firmware.(*emulate.Pioneer)
+		firmware := r.firmware.(*emulator.Pioneer)
 		firmware.Pressed, firmware.Volts = now >= onset && now < onset+time.Second, 11.1
 
 		if now == repair {

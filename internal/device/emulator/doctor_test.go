@@ -1,4 +1,4 @@
-package emulate_test
+package emulator_test
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/doctor"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/doctor"
+	"github.com/milou-robot/milou/internal/device/emulator"
 )
 
 const surgery = `
@@ -24,7 +24,7 @@ func TestTheDoctorFindsFaultsOfWiring(t *testing.T) {
 	straight, crossed := signs{{1, 0}, {0, 1}}, signs{{0, 1}, {1, 0}}
 	wire := func(motors, encoders signs) func(*rig) {
 		return func(r *rig) {
-			board := r.firmware.(*emulate.Arduino)
+			board := r.firmware.(*emulator.Arduino)
 			board.Wiring, board.Counting = motors, encoders
 		}
 	}

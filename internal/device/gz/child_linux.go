@@ -1,5 +1,4 @@
-// Package child sets how a child process relates to the life of this one.
-package child
+package gz
 
 import (
 	"os/exec"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/p2os"
+	"github.com/milou-robot/milou/internal/device/p2os"
 )
 
 func TestCommandsAreThoseSeenInOtherDrivers(t *testing.T) {

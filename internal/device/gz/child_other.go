@@ -1,7 +1,6 @@
 //go:build !linux
 
-// Package child sets how a child process relates to the life of this one.
-package child
+package gz
 
 import "os/exec"
 

@@ -1,12 +1,12 @@
-package emulate
+package emulator
 
 import (
 	"math"
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
+	"github.com/milou-robot/milou/internal/device/p2os"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/p2os"
 )
 
 const (

@@ -1,6 +1,6 @@
 //go:build unix
 
-package emulate
+package emulator
 
 import (
 	"os"

@@ -1,6 +1,6 @@
-// Package emulate stands in for a robot's firmware: it speaks its bytes, and works
+// Package emulator stands in for a robot's firmware: it speaks its bytes, and works
 // a simulated chassis. It knows no node, and no driver but by its protocol.
-package emulate
+package emulator
 
 import (
 	"time"

@@ -1,4 +1,4 @@
-package emulate_test
+package emulator_test
 
 import (
 	"errors"
@@ -13,8 +13,8 @@ import (
 	"github.com/milou-robot/milou/hardware/arduino"
 	"github.com/milou-robot/milou/hardware/link"
 	"github.com/milou-robot/milou/hardware/pioneer"
-	"github.com/milou-robot/milou/internal/drivers"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/drivers"
+	"github.com/milou-robot/milou/internal/device/emulator"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
@@ -78,7 +78,7 @@ type rig struct {
 	kind     string
 	scenario *scenario.Scenario
 	seed     uint64
-	firmware emulate.Firmware
+	firmware emulator.Firmware
 
 	// line and carry are those of the cable, unless a test sets them.
 	line  link.Line
@@ -97,7 +97,7 @@ type rig struct {
 // newRig has the example robot of a kind in a scenario, or with none in its own.
 func newRig(t *testing.T, kind, text string) *rig {
 	t.Helper()
-	path := "../../examples/" + kind + "/errand.yaml"
+	path := "../../../examples/" + kind + "/errand.yaml"
 	if text == "" {
 		own, err := os.ReadFile(path)
 		if text = string(own); err != nil {
@@ -121,9 +121,9 @@ func (r *rig) Start(port bus.Port) (hardware.Devices, error) {
 	_, config, err := drivers.Set{pioneer.Driver, arduino.Driver}.Check(r.scenario.Robot.Model)
 	config.Now, r.Chassis = port.Now, sim.StartChassis(port, r.scenario, r.seed)
 	if r.kind == "pioneer" {
-		r.firmware, r.devices = emulate.NewPioneer(&r.body, config), pioneer.Over(r.line, config)
+		r.firmware, r.devices = emulator.NewPioneer(&r.body, config), pioneer.Over(r.line, config)
 	} else {
-		r.firmware, r.devices = emulate.NewArduino(&r.body, config), arduino.Over(r.line, config)
+		r.firmware, r.devices = emulator.NewArduino(&r.body, config), arduino.Over(r.line, config)
 	}
 
 	port.Every(20*time.Millisecond, func() {

@@ -1,4 +1,4 @@
-package emulate_test
+package emulator_test
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/hardware/link"
-	"github.com/milou-robot/milou/internal/emulate"
+	"github.com/milou-robot/milou/internal/device/emulator"
 )
 
 // steppedLine waits for the bytes that are on their way, so that a real terminal
@@ -39,7 +39,7 @@ func (s *steppedLine) Write(bytes []byte) {
 
 // plug puts a pseudo-terminal between the driver and the emulator.
 func (r *rig) plug() *rig {
-	terminal, err := emulate.OpenTerminal()
+	terminal, err := emulator.OpenTerminal()
 	if err != nil {
 		r.t.Fatal(err)
 	}
