@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -109,12 +109,12 @@ func (s *State) See(m local.Message) {
 // Source is a topic that a chronicle follows.
 type Source struct {
 	Name      string
-	Body      record.Body
+	Body      recording.Body
 	Subscribe func(port bus.Port, see func(local.Message))
 }
 
 func source[M any](topic bus.Topic[M]) Source {
-	return Source{topic.Name, record.On(topic), func(port bus.Port, see func(local.Message)) {
+	return Source{topic.Name, recording.On(topic), func(port bus.Port, see func(local.Message)) {
 		topic.Subscribe(port, func(body M) {
 			see(local.Message{Time: port.Now(), Endpoint: bus.Endpoint(topic), Kind: local.Publication, Body: body})
 		})

@@ -13,8 +13,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/planning/meta"
-	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -60,19 +60,19 @@ func New(s *scenario.Scenario) *Checker {
 	}
 }
 
-var bodies = []record.Body{
-	record.On(msgs.StatusTopic), record.On(msgs.BatteryTopic), record.On(msgs.IntentionTopic),
-	record.On(msgs.MoveTopic), record.On(msgs.ControlTopic),
-	record.Of[msgs.EstimateRequest](msgs.EstimateService.Type, local.Request),
-	record.Of[msgs.EstimateResponse](msgs.EstimateService.Type, local.Response),
-	record.Of[msgs.SkillGoal](msgs.SkillAction.Type, local.Goal),
-	record.Of[msgs.SkillResult](msgs.SkillAction.Type, local.Result),
+var bodies = []recording.Body{
+	recording.On(msgs.StatusTopic), recording.On(msgs.BatteryTopic), recording.On(msgs.IntentionTopic),
+	recording.On(msgs.MoveTopic), recording.On(msgs.ControlTopic),
+	recording.Of[msgs.EstimateRequest](msgs.EstimateService.Type, local.Request),
+	recording.Of[msgs.EstimateResponse](msgs.EstimateService.Type, local.Response),
+	recording.Of[msgs.SkillGoal](msgs.SkillAction.Type, local.Goal),
+	recording.Of[msgs.SkillResult](msgs.SkillAction.Type, local.Result),
 }
 
 // Check reads a recording of a scenario.
 func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
 	c := New(s)
-	contents, err := record.Read(in, func(e record.Entry) {
+	contents, err := recording.Read(in, func(e recording.Entry) {
 		m, err := e.Message(bodies)
 		c.err = cmp.Or(c.err, err)
 		c.See(m)

@@ -10,9 +10,9 @@ import (
 	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/apl"
-	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -128,7 +128,7 @@ func TestAnAgentOfAnotherArchitectureIsCaught(t *testing.T) {
 func recorded(t *testing.T, s *scenario.Scenario) *conform.Report {
 	t.Helper()
 	var file bytes.Buffer
-	writer := record.NewWriter(&file, "s.yaml", 1)
+	writer := recording.NewWriter(&file, "s.yaml", 1)
 	_, err := stack.Run(s, stack.Options{Seed: 1, Onlookers: []func(local.Message){writer.See}})
 	if err != nil || writer.Close(nil) != nil {
 		t.Fatal(err)

@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -32,14 +32,14 @@ type summary struct {
 
 // Recorder writes a recording, which starts with its scene and ends with a summary.
 type Recorder struct {
-	writer    *record.Writer
+	writer    *recording.Writer
 	scene     *chronicle.Scene
 	chronicle *chronicle.Chronicle
 }
 
 // NewRecorder starts on one.
 func NewRecorder(out io.Writer, scene *chronicle.Scene, seed uint64) *Recorder {
-	r := &Recorder{record.NewWriter(out, scene.Title, seed), scene, chronicle.New(scene.Names(), 0)}
+	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, chronicle.New(scene.Names(), 0)}
 	r.writer.See(local.Message{
 		From: "scenario", Endpoint: bus.Endpoint(chronicle.SceneTopic), Kind: local.Publication, Body: scene,
 	})
@@ -68,7 +68,7 @@ type Run struct {
 	Flaw string
 
 	file    *os.File
-	archive *record.Archive
+	archive *recording.Archive
 }
 
 // Open opens a recording. One with no summary is read through, with progress told as a share.
@@ -79,7 +79,7 @@ func Open(path string, progress func(done float64)) (*Run, error) {
 	}
 
 	r := &Run{file: file}
-	if err = r.open(progress); errors.Is(err, record.ErrNotRecording) {
+	if err = r.open(progress); errors.Is(err, recording.ErrNotRecording) {
 		err = fmt.Errorf(`this is %w; make one with "milou sim SCENARIO --record FILE"`, err)
 	}
 	if err != nil {
@@ -93,12 +93,12 @@ func (r *Run) open(progress func(float64)) error {
 	if err != nil {
 		return err
 	}
-	if r.archive, err = record.Open(io.NewSectionReader(r.file, 0, info.Size())); err != nil {
+	if r.archive, err = recording.Open(io.NewSectionReader(r.file, 0, info.Size())); err != nil {
 		return err
 	}
 
 	var kept summary
-	if record.Long.Unmarshal(r.archive.Summary, &kept) == nil && kept.Version == summaryVersion {
+	if recording.Long.Unmarshal(r.archive.Summary, &kept) == nil && kept.Version == summaryVersion {
 		r.Scene, r.History = kept.Scene, kept.History
 	} else {
 		r.scan(progress)
@@ -111,9 +111,9 @@ func (r *Run) open(progress func(float64)) error {
 
 // scan makes the summary from the messages.
 func (r *Run) scan(progress func(float64)) {
-	known := []record.Body{
-		record.On(chronicle.SceneTopic), record.On(chronicle.VerdictTopic),
-		record.Of[msgs.AmendRequest](msgs.AmendService.Type, local.Request),
+	known := []recording.Body{
+		recording.On(chronicle.SceneTopic), recording.On(chronicle.VerdictTopic),
+		recording.Of[msgs.AmendRequest](msgs.AmendService.Type, local.Request),
 	}
 	for _, source := range chronicle.Sources(0) {
 		if !slices.Contains([]string{msgs.ScanTopic.Name, msgs.PreferenceTopic.Name}, source.Name) {
@@ -123,7 +123,7 @@ func (r *Run) scan(progress func(float64)) {
 
 	var c *chronicle.Chronicle
 	var told float64
-	err := r.archive.Scan(func(e record.Entry, done float64) {
+	err := r.archive.Scan(func(e recording.Entry, done float64) {
 		m, _ := e.Message(known) // the checksum has held, so it is as whole as it was written
 		if scene, is := m.Body.(chronicle.Scene); is && c == nil && len(scene.Robots) > 0 {
 			r.Scene, c = &scene, chronicle.New(scene.Names(), 0)
@@ -152,17 +152,17 @@ func (r *Run) Frame(t time.Duration) (chronicle.Frame, error) {
 	for _, robot := range r.Scene.Robots {
 		sonars = max(sonars, len(robot.Sonars))
 	}
-	bodies := map[string][]record.Body{}
+	bodies := map[string][]recording.Body{}
 	for _, source := range chronicle.StateSources(sonars) {
-		bodies[source.Name] = []record.Body{source.Body}
+		bodies[source.Name] = []recording.Body{source.Body}
 	}
 
 	t = min(max(t, 0), r.Length)
-	last := map[[2]string]record.Entry{}
+	last := map[[2]string]recording.Entry{}
 	err := r.archive.At(t, func(topic string) bool { return bodies[topic] != nil },
-		func(e record.Entry) { last[[2]string{e.From, e.Name}] = e })
+		func(e recording.Entry) { last[[2]string{e.From, e.Name}] = e })
 
-	entries := slices.SortedFunc(maps.Values(last), func(a, b record.Entry) int {
+	entries := slices.SortedFunc(maps.Values(last), func(a, b recording.Entry) int {
 		return cmp.Compare(a.Time, b.Time)
 	})
 	state := chronicle.NewState(r.Scene.Names(), 0)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/habits"
-	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
@@ -76,12 +76,12 @@ func (p *process) deliberator() error {
 }
 
 // openJournal returns nil if there is to be none. It stays open until the process ends.
-func (n *node) openJournal(folder string) (*state.Store, error) {
+func (n *node) openJournal(folder string) (*missions.Store, error) {
 	if folder = n.stateFolder(folder); folder == "" {
 		return nil, nil
 	}
 	n.Log().Info("keeping a journal", zap.String("folder", folder))
-	return state.Open(folder, n.process.bus.Post)
+	return missions.Open(folder, n.process.bus.Post)
 }
 
 // keepGoals resumes the saved goals, if there are any, and saves them from then on.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/display"
-	"github.com/milou-robot/milou/internal/experience"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
@@ -17,7 +17,7 @@ const journalPoll = 20 * time.Millisecond
 // openJournal gives the deliberator the journal in the folder State.
 func (r *runExample) openJournal(config *deliberator.Config) error {
 	r.written = make(chan func(), 1) // one write is made at a time
-	store, err := state.Open(r.State, func(done func()) { r.written <- done })
+	store, err := missions.Open(r.State, func(done func()) { r.written <- done })
 	if err != nil {
 		return err
 	}

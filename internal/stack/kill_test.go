@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -140,7 +140,7 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 			killed++
 		}
 
-		store, err := state.Open(folder, nil)
+		store, err := missions.Open(folder, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/experience"
 	"github.com/milou-robot/milou/internal/perform"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"

@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -92,7 +92,7 @@ type runExample struct {
 	stops  []func() error // to be called at the end, the last first
 	result *Result
 
-	store   *state.Store // nil with no journal
+	store   *missions.Store // nil with no journal
 	written chan func()
 }
 

@@ -16,9 +16,9 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/record"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/siteedit"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -38,7 +38,7 @@ type findings struct {
 func (c *checkCommand) Run(known drivers.Set) error {
 	var warnings []*yamlfile.Problem
 	found, err := checkRecording(c.File)
-	if errors.Is(err, record.ErrNotRecording) {
+	if errors.Is(err, recording.ErrNotRecording) {
 		found, warnings, err = checkYAML(c.File, known)
 	}
 	if err != nil {
@@ -56,16 +56,16 @@ func (c *checkCommand) Run(known drivers.Set) error {
 
 func checkRecording(path string) (findings, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return findings{}, record.ErrNotRecording
+		return findings{}, recording.ErrNotRecording
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return findings{}, record.ErrNotRecording
+		return findings{}, recording.ErrNotRecording
 	}
 	defer file.Close()
 
 	counts := map[string]int{}
-	contents, err := record.Read(bufio.NewReader(file), func(entry record.Entry) { counts[entry.Name]++ })
+	contents, err := recording.Read(bufio.NewReader(file), func(entry recording.Entry) { counts[entry.Name]++ })
 	if err != nil {
 		return findings{}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -13,7 +13,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/milou-robot/milou/internal/journal"
+	"github.com/milou-robot/milou/internal/store/journal"
 )
 
 func contents(t *testing.T, path string) []byte {

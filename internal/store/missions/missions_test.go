@@ -1,4 +1,4 @@
-package state_test
+package missions_test
 
 import (
 	"compress/gzip"
@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/journal"
 	"github.com/milou-robot/milou/internal/stack"
-	"github.com/milou-robot/milou/internal/state"
+	"github.com/milou-robot/milou/internal/store/journal"
+	"github.com/milou-robot/milou/internal/store/missions"
 )
 
 func must[T any](value T, err error) T {
@@ -48,7 +48,7 @@ func TestAJournalWithAStrangeEntryIsRefused(t *testing.T) {
 		t.Fatal("cannot make the journal", err)
 	}
 
-	if _, err := state.Open(folder, nil); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := missions.Open(folder, nil); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Error(err)
 	}
 }

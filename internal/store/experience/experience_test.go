@@ -10,9 +10,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/experience"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -1,13 +1,13 @@
-// Package state gives a deliberator its journal. It does the writing that a node
+// Package missions gives a deliberator its journal. It does the writing that a node
 // may not, and knows no bus.
-package state
+package missions
 
 import (
 	"errors"
 	"fmt"
 	"sync"
 
-	"github.com/milou-robot/milou/internal/journal"
+	"github.com/milou-robot/milou/internal/store/journal"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 

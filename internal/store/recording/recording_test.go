@@ -1,4 +1,4 @@
-package record_test
+package recording_test
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/record"
+	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -33,7 +33,7 @@ func reading(i int) msgs.Range {
 func recorded(t *testing.T) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	w := record.NewWriter(&out, "café.yaml", 7)
+	w := recording.NewWriter(&out, "café.yaml", 7)
 	for i := range messages {
 		w.See(local.Message{
 			Time: time.Duration(i) * msgs.Cycle, From: "skills", Endpoint: bus.Endpoint(msgs.SonarTopic(0)),
@@ -48,10 +48,10 @@ func recorded(t *testing.T) []byte {
 }
 
 // read checks each message against what was recorded.
-func read(t *testing.T, data []byte) (record.Contents, error) {
+func read(t *testing.T, data []byte) (recording.Contents, error) {
 	t.Helper()
 	i := 0
-	return record.Read(bytes.NewReader(data), func(entry record.Entry) {
+	return recording.Read(bytes.NewReader(data), func(entry recording.Entry) {
 		var body msgs.Range
 		err := cbor.Unmarshal(entry.Body, &body)
 		if err != nil || body != reading(i) || entry.Name != "sonar/s0" ||
@@ -86,7 +86,7 @@ func unindexed(t *testing.T) []byte {
 
 func TestTheLastOfEachTopicIsFoundWithAnIndexAndWithout(t *testing.T) {
 	var out bytes.Buffer
-	w := record.NewWriter(&out, "", 0)
+	w := recording.NewWriter(&out, "", 0)
 	periods := map[string]int{"often": 1, "seldom": 37, "once": 1000, "unwanted": 3}
 	for i := range 200 {
 		for name, period := range periods {
@@ -105,18 +105,18 @@ func TestTheLastOfEachTopicIsFoundWithAnIndexAndWithout(t *testing.T) {
 	spoilt := bytes.Clone(whole)
 	spoilt[len(spoilt)-20] ^= 0xff
 	for i, data := range [][]byte{whole, whole[:len(whole)-3], spoilt} {
-		archive, err := record.Open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+		archive, err := recording.Open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 		if err != nil || (string(archive.Summary) == "in short") != (i == 0) {
 			t.Fatalf("case %d: %+v, %v", i, archive, err)
 		}
 		if i > 0 {
-			err = archive.Scan(func(record.Entry, float64) {})
+			err = archive.Scan(func(recording.Entry, float64) {})
 		}
 
 		for now := 0; now < 200 && err == nil; now++ {
 			last := map[string]int{}
 			err = archive.At(time.Duration(now)*msgs.Cycle, func(name string) bool { return name != "unwanted" },
-				func(e record.Entry) { last[e.Name] = int(e.Time / msgs.Cycle) })
+				func(e recording.Entry) { last[e.Name] = int(e.Time / msgs.Cycle) })
 			if want := map[string]int{"often": now, "seldom": now - now%37, "once": 0}; !maps.Equal(last, want) {
 				t.Fatalf("case %d, at %d: %v", i, now, last)
 			}
@@ -163,7 +163,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrPermission }
 
 func TestAFailedWriteIsReported(t *testing.T) {
-	if err := record.NewWriter(fullDisk{}, "", 0).Close(nil); !errors.Is(err, os.ErrPermission) {
+	if err := recording.NewWriter(fullDisk{}, "", 0).Close(nil); !errors.Is(err, os.ErrPermission) {
 		t.Errorf("got %v", err)
 	}
 }

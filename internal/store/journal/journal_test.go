@@ -18,7 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/milou-robot/milou/internal/journal"
+	"github.com/milou-robot/milou/internal/store/journal"
 )
 
 type entries = map[string][]byte

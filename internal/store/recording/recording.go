@@ -1,11 +1,11 @@
-// Package record keeps every message of a run in a file, and reads it back.
+// Package recording keeps every message of a run in a file, and reads it back.
 //
 // A recording is a sequence of CBOR items: a Header, and then chunks. Each
 // chunk holds a second of messages, compressed with a checksum. So a file that
 // is cut off loses only its last second, and a reader can skip by time without
 // unpacking. After the end mark comes an index, by which a reader can go straight to any time.
 // The package knows no message type.
-package record
+package recording
 
 import (
 	"bytes"
