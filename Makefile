@@ -40,7 +40,7 @@ test-navigator:
 # The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER
 test-scheduler:
 	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/bench -args -optw "$(abspath $(OPTW))"
-	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/stack -args -seeds 50 -kills 200 -whims 300 -jams 60
+	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/run -args -seeds 50 -kills 200 -whims 300 -jams 60
 
 # The verifier against Spin, and every example against the architecture. It needs spin, tcc and a C compiler.
 test-proofs:
@@ -73,7 +73,7 @@ test-dist:
 	test/dist
 
 bench:
-	go test -run '^$$' -bench Backlog -benchtime 1x -cpu 1 ./internal/stack
+	go test -run '^$$' -bench Backlog -benchtime 1x -cpu 1 ./internal/run
 
 picture:
 	go run ./cmd/milou demo --plot docs/demo.png

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
 )
@@ -23,16 +23,16 @@ func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 	var coarse, full float64
 	for from := range 12 {
 		s := leg(*base, from, (5*from+1)%12)
-		takes := func(options stack.Options) float64 {
-			result, err := stack.Run(s, options)
+		takes := func(options run.Options) float64 {
+			result, err := run.Run(s, options)
 			if err != nil || !result.Succeeded() {
 				t.Fatal(result, err)
 			}
 			return result.Missions[0].Finished
 		}
 
-		c := takes(stack.Options{Seed: uint64(from), Roads: roads})
-		f := takes(stack.Options{Seed: uint64(from), Atlas: atlas})
+		c := takes(run.Options{Seed: uint64(from), Roads: roads})
+		f := takes(run.Options{Seed: uint64(from), Atlas: atlas})
 		if coarse, full = coarse+c, full+f; math.Abs(c/f-1) > 0.15 {
 			t.Errorf("from room %d it takes %.1f s, and %.1f s in full", from+1, c, f)
 		}

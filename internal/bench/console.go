@@ -19,8 +19,8 @@ import (
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/replay"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -103,7 +103,7 @@ func watch(viewers int, cycles *[]float64) error {
 		return response.Body.Close()
 	})
 
-	_, err = stack.Run(s, stack.Options{
+	_, err = run.Run(s, run.Options{
 		Seed: 1, Watched: true, Operator: live, Interrupt: ctx.Done(),
 		Wrap: func(port bus.Port) bus.Port { return &stopwatch{Port: port, cycles: cycles} },
 		Onlookers: []func(local.Message){live.See, func(m local.Message) {
@@ -205,7 +205,7 @@ func (c Console) record(out io.Writer) error {
 	}
 
 	minutes, recorder := 0, replay.NewRecorder(out, scene, 1)
-	_, err = stack.Run(s, stack.Options{
+	_, err = run.Run(s, run.Options{
 		Seed: 1, Watched: true, Until: c.Length,
 		Onlookers: []func(local.Message){recorder.See, func(m local.Message) {
 			if int(m.Time.Minutes()) > minutes {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -53,7 +53,7 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 		options.Seed, options.Onlookers = b.seed(i), []func(local.Message){calls.see}
 		options.Until = troubledTime + span(2*mostApart) // for the two sides to compare notes
 
-		result, err := stack.Run(s, options)
+		result, err := run.Run(s, options)
 		if err == nil {
 			figures[i] = calls.judge(s, result, func(mission, reason string) {
 				failures[i] = append(failures[i],
@@ -120,7 +120,7 @@ func (l *callLog) see(message local.Message) {
 }
 
 // judge returns a run's figures, and tells of each mission that is lost or whose duplicate is hidden.
-func (l *callLog) judge(s *scenario.Scenario, r *stack.Result, fail func(mission, reason string)) []float64 {
+func (l *callLog) judge(s *scenario.Scenario, r *run.Result, fail func(mission, reason string)) []float64 {
 	var pinned, lost, twice, unheard, unreported float64
 	for i, m := range r.Missions {
 		switch {

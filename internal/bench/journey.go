@@ -18,8 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/trace"
 	"github.com/milou-robot/milou/msgs"
@@ -57,14 +57,14 @@ func between(random *rand.Rand, low, high float64) float64 { return low + (high-
 type journey struct {
 	*scenario.Scenario
 	label   string // tells it from the others of its condition
-	options stack.Options
+	options run.Options
 
 	// watch sees each cycle, and may end the run. It may be nil. If strict is set, it alone
 	// judges arrival.
 	watch  func(trace.Sample) (over bool)
 	strict bool
 
-	result     *stack.Result
+	result     *run.Result
 	arrived    bool
 	excused    bool    // it need not have
 	failure    string  // why it did not arrive, or what it touched
@@ -76,7 +76,7 @@ type journey struct {
 func newJourney(
 	s *site.Site, model *robot.Model, start geom.Pose, goal geom.Point, length float64, random *rand.Rand,
 ) *journey {
-	j := &journey{options: stack.Options{Seed: uint64(random.Uint32())}, Scenario: &scenario.Scenario{
+	j := &journey{options: run.Options{Seed: uint64(random.Uint32())}, Scenario: &scenario.Scenario{
 		Site:  s,
 		Robot: scenario.Robot{Name: model.Name, Model: model, Start: start},
 		Missions: []scenario.Mission{{MissionGoal: msgs.MissionGoal{
@@ -141,7 +141,7 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	}
 
 	began := time.Now()
-	if j.result, err = stack.Run(j.Scenario, options); err != nil {
+	if j.result, err = run.Run(j.Scenario, options); err != nil {
 		return err
 	}
 	j.elapsed, j.options.Atlas = cmp.Or(time.Since(began), time.Nanosecond), nil

@@ -6,8 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/train"
 )
 
@@ -23,7 +23,7 @@ var controlMetrics = []metric{
 	{name: "delayed", heading: "delayed", print: asMean("%.1f%%")},
 }
 
-func measureControl(s *scenario.Scenario, r *stack.Result) []float64 {
+func measureControl(s *scenario.Scenario, r *run.Result) []float64 {
 	ofTasks := func(count int) float64 { return 100 * float64(count) / float64(max(1, len(s.Missions))) }
 	return []float64{
 		r.Utility(s), 100 * r.Control.Spent / roverRun.Seconds() / float64(len(s.Robots())),

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -72,7 +72,7 @@ func (b Missions) Run() (*MissionsReport, error) {
 		return nil, err
 	}
 	floor := building()
-	options, report := stack.Options{Atlas: navigator.NewAtlas(floor, model)}, &MissionsReport{World: "full"}
+	options, report := run.Options{Atlas: navigator.NewAtlas(floor, model)}, &MissionsReport{World: "full"}
 	if !b.Full {
 		options.Roads, report.World = sim.NewRoads(options.Atlas, floor), "coarse"
 	}
@@ -115,10 +115,10 @@ func (t *trial) see(message local.Message) {
 }
 
 // run scores the missions whose deadlines fall within the sample.
-func (t *trial) run(options stack.Options) error {
+func (t *trial) run(options run.Options) error {
 	options.Seed, options.Strategy = t.seed, strategies[t.strategy]
 	options.Onlookers = []func(local.Message){t.see}
-	result, err := stack.Run(t.scenario, options)
+	result, err := run.Run(t.scenario, options)
 	if err != nil {
 		return err
 	}

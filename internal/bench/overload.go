@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -64,9 +64,9 @@ func (b Overload) Run() (*OverloadReport, error) {
 		runs = append(runs, overload(*base, rand.New(rand.NewPCG(b.Seed, uint64(i)))))
 	}
 
-	results := make([]*stack.Result, len(runs))
+	results := make([]*run.Result, len(runs))
 	if err := experiment.InParallel(len(runs), 0, b.Progress, func(i int) (err error) {
-		results[i], err = stack.Run(runs[i], stack.Options{Seed: b.Seed + uint64(i), Atlas: atlas})
+		results[i], err = run.Run(runs[i], run.Options{Seed: b.Seed + uint64(i), Atlas: atlas})
 		return err
 	}); err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func bestOrder(
 }
 
 func compareOrders(
-	runs []*scenario.Scenario, results []*stack.Result, takes map[[2]string]float64,
+	runs []*scenario.Scenario, results []*run.Result, takes map[[2]string]float64,
 ) *OverloadReport {
 	report := &OverloadReport{Least: math.Inf(1)}
 	earned, best, offered := make([]float64, len(runs)), make([]float64, len(runs)), make([]float64, len(runs))

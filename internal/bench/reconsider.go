@@ -9,8 +9,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -90,11 +90,11 @@ func (b Repeated) Reconsider() (*Report, error) {
 func (g ground) reconsidered(s *scenario.Scenario, seed uint64) ([]float64, error) {
 	options := g.options
 	options.Seed = seed
-	result, err := stack.Run(s, options)
+	result, err := run.Run(s, options)
 
 	audited := result
 	if options.Audit = true; err == nil && s.Control.Commitment != meta.Cautious {
-		audited, err = stack.Run(s, options)
+		audited, err = run.Run(s, options)
 	}
 	if err != nil {
 		return nil, err

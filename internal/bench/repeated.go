@@ -4,7 +4,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 )
 
 // Repeated holds the choices of the benchmarks that repeat seeded runs in the coarse world. Its
@@ -21,7 +21,7 @@ func (b Repeated) seed(number int) uint64 { return b.Seed<<24 + uint64(number) }
 type ground struct {
 	site    *site.Site
 	model   *robot.Model
-	options stack.Options
+	options run.Options
 }
 
 func newGround(s *site.Site) (ground, error) {
@@ -29,5 +29,5 @@ func newGround(s *site.Site) (ground, error) {
 	if err != nil {
 		return ground{}, err
 	}
-	return ground{s, model, stack.Coarse(s, model)}, nil
+	return ground{s, model, run.Coarse(s, model)}, nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -59,13 +59,13 @@ func (g ground) scaled(size int, seed uint64) ([]float64, error) {
 			bytes += len(encoded)
 		}
 	}}
-	if _, err := stack.Run(s, options); err != nil {
+	if _, err := run.Run(s, options); err != nil {
 		return nil, err
 	}
 
 	options.Onlookers = nil
 	began := time.Now()
-	result, err := stack.Run(s, options)
+	result, err := run.Run(s, options)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -28,9 +28,9 @@ func example(t *testing.T, name string) *scenario.Scenario {
 // messages returns those of a coarse run.
 func messages(t *testing.T, s *scenario.Scenario) (all []local.Message) {
 	t.Helper()
-	options := stack.Coarse(s.Site, s.Robot.Model)
+	options := run.Coarse(s.Site, s.Robot.Model)
 	options.Onlookers = []func(local.Message){func(m local.Message) { all = append(all, m) }}
-	if _, err := stack.Run(s, options); err != nil {
+	if _, err := run.Run(s, options); err != nil {
 		t.Fatal(err)
 	}
 	return all
@@ -129,7 +129,7 @@ func recorded(t *testing.T, s *scenario.Scenario) *conform.Report {
 	t.Helper()
 	var file bytes.Buffer
 	writer := recording.NewWriter(&file, "s.yaml", 1)
-	_, err := stack.Run(s, stack.Options{Seed: 1, Onlookers: []func(local.Message){writer.See}})
+	_, err := run.Run(s, run.Options{Seed: 1, Onlookers: []func(local.Message){writer.See}})
 	if err != nil || writer.Close(nil) != nil {
 		t.Fatal(err)
 	}

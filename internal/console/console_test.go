@@ -20,7 +20,7 @@ import (
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -124,7 +124,7 @@ robots: [{model: turtlebot4, start: [1, 2, 0]}]
 type operator struct {
 	*testing.T
 	root string
-	end  func() *stack.Result
+	end  func() *run.Result
 }
 
 func operate(t *testing.T, text string) operator {
@@ -136,16 +136,16 @@ func operate(t *testing.T, text string) operator {
 	s := file.Scenario
 	live := console.NewLive(chronicle.NewScene("s.yaml", s.Site, s.Robots()), true)
 
-	interrupt, results := make(chan struct{}), make(chan *stack.Result)
+	interrupt, results := make(chan struct{}), make(chan *run.Result)
 	go func() {
-		result, _ := stack.Run(s, stack.Options{
+		result, _ := run.Run(s, run.Options{
 			Seed: 1, Watched: true, Operator: live, Interrupt: interrupt,
 			Onlookers: []func(local.Message){live.See},
 		})
 		results <- result
 	}()
 	o := operator{t, listen(t, console.Access{Address: "0"}, live.Routes()),
-		sync.OnceValue(func() *stack.Result { close(interrupt); return <-results })}
+		sync.OnceValue(func() *run.Result { close(interrupt); return <-results })}
 	t.Cleanup(func() { o.end() })
 	o.order(`"do": "speed", "speed": 100`, "")
 	return o

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/milou-robot/milou/internal/run/dryrun"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/timetable"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -46,13 +46,13 @@ var legend = []struct {
 
 // gantt is a timetable with a lane for each mission, and one for the battery.
 type gantt struct {
-	*timetable.Timetable
-	missions []timetable.Mission
+	*dryrun.Timetable
+	missions []dryrun.Mission
 	lanes    int
 }
 
 // Gantt draws a timetable, in the format that a file's name asks for.
-func Gantt(t *timetable.Timetable, path string, out io.Writer) error {
+func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 	g := gantt{Timetable: t, missions: t.Missions[:min(len(t.Missions), mostLanes)]}
 	if g.lanes = len(g.missions); len(t.Battery) > 0 {
 		g.lanes += 3
@@ -119,7 +119,7 @@ func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
 	}
 
 	for _, a := range g.Activities {
-		lane := slices.IndexFunc(g.Missions, func(m timetable.Mission) bool { return m.Name == a.Mission })
+		lane := slices.IndexFunc(g.Missions, func(m dryrun.Mission) bool { return m.Name == a.Mission })
 		if lane >= mostLanes || lane < 0 && len(g.Battery) == 0 {
 			continue
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/replay"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 )
 
 const crowded = `
@@ -39,7 +39,7 @@ func record(t *testing.T) (recording []byte, frames []string) {
 	var out bytes.Buffer
 	scene := chronicle.NewScene("s.yaml", file.Scenario.Site, file.Scenario.Robots())
 	recorder, live := replay.NewRecorder(&out, scene, 1), chronicle.NewState(scene.Names(), 0)
-	_, err = stack.Run(file.Scenario, stack.Options{Seed: 1, Watched: true, Onlookers: []func(local.Message){
+	_, err = run.Run(file.Scenario, run.Options{Seed: 1, Watched: true, Onlookers: []func(local.Message){
 		recorder.See, func(m local.Message) {
 			if m.Time > time.Duration(len(frames))*time.Second {
 				frames = append(frames, encode(live.Frame(scene)))

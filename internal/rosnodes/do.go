@@ -4,7 +4,7 @@ package rosnodes
 
 import (
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/perform"
+	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/sim"
 )
 
@@ -14,11 +14,11 @@ func (n *node) bindSkills(simulate bool) (serve, stop func(), err error) {
 	if simulate {
 		return func() { sim.Skills(n, n.World, 1, nil) }, func() {}, nil
 	}
-	calls, stop, err := perform.Bind(n.Wall(), n.Site, n.process.own.Skills, n.remoteSkill)
-	return func() { perform.Serve(n, calls) }, stop, err
+	calls, stop, err := skillserver.Bind(n.Wall(), n.Site, n.process.own.Skills, n.remoteSkill)
+	return func() { skillserver.Serve(n, calls) }, stop, err
 }
 
-func (n *node) remoteSkill(listed site.Skill) (perform.Call, error) {
+func (n *node) remoteSkill(listed site.Skill) (skillserver.Call, error) {
 	connect, name := n.RemoteAction, listed.Action
 	if name == "" {
 		connect, name = n.RemoteService, listed.Service

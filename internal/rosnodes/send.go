@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/errand"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -17,14 +17,14 @@ const withdrawal = 3 * time.Second
 
 // Send sends missions to a deliberator and follows them, until they have all
 // ended. If the context is done before that, it cancels them.
-func Send(ctx context.Context, sender *errand.Sender, patience time.Duration, rosArgs []string) error {
+func Send(ctx context.Context, sender *missionclient.Sender, patience time.Duration, rosArgs []string) error {
 	return asClient("send", rosArgs, func(b *ros2.Bus, n *ros2.Node) error {
 		return send(ctx, b, n, sender, patience)
 	})
 }
 
 func send(
-	ctx context.Context, b *ros2.Bus, n *ros2.Node, sender *errand.Sender, patience time.Duration,
+	ctx context.Context, b *ros2.Bus, n *ros2.Node, sender *missionclient.Sender, patience time.Duration,
 ) error {
 	over, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/milou-robot/milou/internal/errand"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -18,7 +18,7 @@ var errWithout = errors.New(`this milou was built without ROS 2. To get one with
 func Run(context.Context, []string, Own, []string) error { return errWithout }
 
 // Send says how to get a program that can.
-func Send(context.Context, *errand.Sender, time.Duration, []string) error { return errWithout }
+func Send(context.Context, *missionclient.Sender, time.Duration, []string) error { return errWithout }
 
 // Amend says how to get a program that can.
 func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.AmendResponse, error) {

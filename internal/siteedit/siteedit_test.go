@@ -11,8 +11,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/siteedit"
-	"github.com/milou-robot/milou/internal/stack"
 )
 
 const flat = "../../examples/flat/map.yaml"
@@ -159,7 +159,7 @@ func TestTheScenarioForAMapWorksAndNoneIsReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "first.yaml")
 	must(siteedit.Init(flat, "../../examples/flat/robot.yaml", path))
 	file := must(load.Read(path))
-	result := must(stack.Run(file.Scenario, stack.Options{Seed: 1}))
+	result := must(run.Run(file.Scenario, run.Options{Seed: 1}))
 	if !result.Succeeded() || result.Distance < 10 {
 		t.Errorf("%+v", result)
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/planning/meta"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -23,8 +23,8 @@ const width = 100
 type Teller struct {
 	say      func(lines string)
 	now      time.Duration
-	closing  bool                    // the run is over, and withdraws its missions
-	missions map[uint64]*errand.News // by exchange
+	closing  bool                           // the run is over, and withdraws its missions
+	missions map[uint64]*missionclient.News // by exchange
 	robots   map[string]*robot
 	*robot   // whose message is in hand
 
@@ -47,7 +47,7 @@ type robot struct {
 
 // New returns a teller that passes each entry, with its final newline, to say.
 func New(say func(lines string)) *Teller {
-	return &Teller{say: say, missions: map[uint64]*errand.News{}, robots: map[string]*robot{}, robot: &robot{}}
+	return &Teller{say: say, missions: map[uint64]*missionclient.News{}, robots: map[string]*robot{}, robot: &robot{}}
 }
 
 // See takes in a message.
@@ -65,7 +65,7 @@ func (t *Teller) See(message local.Message) {
 	case msgs.Move:
 		t.tellCycle(body)
 	case msgs.MissionGoal:
-		t.missions[message.Exchange] = &errand.News{Name: body.Name}
+		t.missions[message.Exchange] = &missionclient.News{Name: body.Name}
 	case msgs.MissionFeedback:
 		for _, line := range t.missions[message.Exchange].Take(body) {
 			t.tell("mission", line)
@@ -208,7 +208,7 @@ func way(w msgs.WaySummary) string {
 }
 
 // Ended tells of a mission's end.
-func (t *Teller) Ended(mission stack.Mission) {
+func (t *Teller) Ended(mission run.Mission) {
 	phrase := mission.Name + " " + mission.Status
 	if t.robot = new(robot); mission.Robot != "" && mission.Status == msgs.MissionAchieved {
 		phrase += " by " + mission.Robot
@@ -226,7 +226,7 @@ func (t *Teller) Ended(mission stack.Mission) {
 }
 
 // Close sums the run up.
-func (t *Teller) Close(result *stack.Result) {
+func (t *Teller) Close(result *run.Result) {
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
 			text.Count(len(result.Missions), "mission"), text.Seconds(result.Time), result.Distance))

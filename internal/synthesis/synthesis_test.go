@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/synthesis"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -128,7 +128,7 @@ func TestTheBestPolicyTakesARiskOnlyIfThatPays(t *testing.T) {
 }
 
 // follow plays a scenario with a policy that was made for another, by way of its file.
-func follow(t *testing.T, madeFor, played string) (r *stack.Result, goals, handBack string) {
+func follow(t *testing.T, madeFor, played string) (r *run.Result, goals, handBack string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "agent.yaml")
 	if err := os.WriteFile(path, derive(t, parse(t, madeFor), synthesis.Options{}).Policy.Text(),
@@ -138,7 +138,7 @@ func follow(t *testing.T, madeFor, played string) (r *stack.Result, goals, handB
 
 	s := parse(t, played+"\nfollow: "+path)
 	checker := conform.New(s)
-	r, err := stack.Run(s, stack.Options{Seed: 1, Onlookers: []func(local.Message){checker.See}})
+	r, err := run.Run(s, run.Options{Seed: 1, Onlookers: []func(local.Message){checker.See}})
 	if conformance, _ := checker.Report(); err != nil || !r.Succeeded() || !conformance.Conforms {
 		t.Fatalf("%+v, %v, %+v", r, err, conformance.Fault)
 	}
@@ -146,7 +146,7 @@ func follow(t *testing.T, madeFor, played string) (r *stack.Result, goals, handB
 		goals += i.Goal + " "
 	}
 	if at := slices.IndexFunc(r.Decisions,
-		func(d stack.Decision) bool { return d.Outcome == msgs.DecisionHandBack }); at >= 0 {
+		func(d run.Decision) bool { return d.Outcome == msgs.DecisionHandBack }); at >= 0 {
 		handBack = r.Decisions[at].Trigger
 	}
 	return r, goals, handBack

@@ -11,8 +11,8 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 )
 
 const (
@@ -47,7 +47,7 @@ type Course struct {
 	Workload func(seed uint64) *scenario.Scenario
 
 	// World holds the atlas and the roads of the workload's site.
-	World stack.Options
+	World run.Options
 
 	Episodes int
 	Watched  int // seeds for each point of the curve; with 0 there is none
@@ -64,14 +64,14 @@ type Point struct {
 // Play runs one episode under a strategy. All strategies get the same for a purpose and a number.
 func (c Course) Play(
 	p Purpose, number int, control meta.Settings, onlookers ...func(local.Message),
-) (*scenario.Scenario, *stack.Result, error) {
+) (*scenario.Scenario, *run.Result, error) {
 	options := c.World
 	options.Seed, options.Onlookers = c.Seed<<24+uint64(p)<<20+uint64(number), onlookers
 
 	s := c.Workload(options.Seed)
 	control.Unit, control.Commitment = s.Control.Unit, s.Control.Commitment
 	s.Control = control
-	result, err := stack.Run(s, options)
+	result, err := run.Run(s, options)
 	return s, result, err
 }
 

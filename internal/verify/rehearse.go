@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/abstract"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -106,7 +106,7 @@ func (s *script) play(enough func(local.Message) bool) error {
 	}
 
 	interrupt, over := make(chan struct{}), false
-	_, err = stack.Run(played, stack.Options{
+	_, err = run.Run(played, run.Options{
 		Seed: 1, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
 		Onlookers: []func(local.Message){func(m local.Message) {
 			if !over && enough(m) {

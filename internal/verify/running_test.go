@@ -8,8 +8,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/conform"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/verify"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -18,7 +18,7 @@ var runs = flag.Int("runs", 60, "how many random programs to run")
 
 func TestRandomProgramsRunAsTheVerifierSaysThatTheyCan(t *testing.T) {
 	t.Parallel()
-	var options stack.Options
+	var options run.Options
 	statuses := map[string]int{}
 
 	for seed := range *runs {
@@ -30,7 +30,7 @@ func TestRandomProgramsRunAsTheVerifierSaysThatTheyCan(t *testing.T) {
 			s.World.Skills[skill] = scenario.Conduct{Fails: []int{1 + seed%2, 3}}
 		}
 		if options.Roads == nil {
-			options = stack.Coarse(s.Site, s.Robot.Model)
+			options = run.Coarse(s.Site, s.Robot.Model)
 		}
 
 		checker, cycles := conform.New(s), 0
@@ -40,7 +40,7 @@ func TestRandomProgramsRunAsTheVerifierSaysThatTheyCan(t *testing.T) {
 			}
 		}}
 		s.GiveUpAfter = 3 * time.Second
-		result, err := stack.Run(s, options)
+		result, err := run.Run(s, options)
 		conformance, unread := checker.Report()
 		if err != nil || unread != nil || !conformance.Conforms {
 			t.Fatalf("program %d: %v, %v, %+v\n%s%s", seed, err, unread, conformance.Fault, text, rules)

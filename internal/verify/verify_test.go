@@ -11,8 +11,8 @@ import (
 
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/verify"
 )
 
@@ -51,7 +51,7 @@ func deliveries(t *testing.T, strategy string) load.File {
 }
 
 // replay plays a report's counterexample from its text, as a user would.
-func replay(t *testing.T, r *verify.Report, file load.File) *stack.Result {
+func replay(t *testing.T, r *verify.Report, file load.File) *run.Result {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "counterexample.yaml")
 	if err := r.Stage(file.Top, path); err != nil || !r.Counterexample.Fails {
@@ -61,7 +61,7 @@ func replay(t *testing.T, r *verify.Report, file load.File) *stack.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := stack.Run(written.Scenario, stack.Options{Seed: 1})
+	result, err := run.Run(written.Scenario, run.Options{Seed: 1})
 	if err != nil || result.Succeeded() || result.Collisions > 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/milou-robot/milou/cmd/milou/cli"
 	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/device/gz"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 )
 
 var (
@@ -40,7 +40,7 @@ func write(t *testing.T, folder, name, text string) string {
 	return path
 }
 
-func simulate(t *testing.T, args ...string) (result stack.Result) {
+func simulate(t *testing.T, args ...string) (result run.Result) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "milou",
 		append([]string{"sim", "--gazebo", "--json"}, args...)...)

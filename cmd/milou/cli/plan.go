@@ -6,8 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
+	"github.com/milou-robot/milou/internal/run/dryrun"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/timetable"
 )
 
 type planCommand struct {
@@ -30,7 +30,7 @@ func (c *planCommand) Run() error {
 	}
 
 	bar := newProgress()
-	t, err := timetable.Plan(file.Scenario, everySecond(func(now time.Duration) {
+	t, err := dryrun.Plan(file.Scenario, everySecond(func(now time.Duration) {
 		bar.show(float64(now)/float64(file.Scenario.Limit), text.Span(now)+" planned")
 	}))
 	bar.finish()

@@ -16,16 +16,16 @@ import (
 	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/story"
 	"github.com/milou-robot/milou/internal/text"
 )
 
-func (f *runFlags) play(name string, file load.File, options stack.Options) error {
+func (f *runFlags) play(name string, file load.File, options run.Options) error {
 	s := file.Scenario
 	scene := sync.OnceValue(func() *chronicle.Scene { return chronicle.NewScene(name, s.Site, s.Robots()) })
-	_, onFloor := options.World.(*stack.Floor)
+	_, onFloor := options.World.(*run.Floor)
 
 	var server *console.Server
 	var err error
@@ -51,7 +51,7 @@ func (f *runFlags) play(name string, file load.File, options stack.Options) erro
 	}
 
 	n := f.narrate(s, onFloor, &options)
-	result, err := stack.Run(s, options)
+	result, err := run.Run(s, options)
 	n.finish()
 	if errors.Is(err, context.Canceled) {
 		return errors.Join(errShortfall, files.close())
@@ -72,14 +72,14 @@ func (f *runFlags) play(name string, file load.File, options stack.Options) erro
 }
 
 // operate puts a run in the hands of a console.
-func operate(server *console.Server, live *console.Live, options *stack.Options) {
+func operate(server *console.Server, live *console.Live, options *run.Options) {
 	options.Onlookers, options.Operator = append(options.Onlookers, live.See), live
 	if options.Interrupt == nil {
 		options.Interrupt = untilSignalled().Done()
 	}
 
 	server.Serve(live.Routes())
-	if _, onFloor := options.World.(*stack.Floor); onFloor {
+	if _, onFloor := options.World.(*run.Floor); onFloor {
 		fmt.Fprintf(os.Stderr, "Open %s for the console.\n", server.URL)
 	} else {
 		fmt.Fprintf(os.Stderr, "Open %s to start the run. Ctrl-C ends it.\n", server.URL)
@@ -95,7 +95,7 @@ type narration struct {
 }
 
 // narrate has a run tell its story, show its progress, and pass the judge's verdicts to its onlookers.
-func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *stack.Options) *narration {
+func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *run.Options) *narration {
 	n := &narration{bar: newProgress(), spool: newSpool(mostLines), write: func(now func()) { now() }}
 	if onFloor {
 		n.write = func(later func()) { n.spool.do(later) }
@@ -107,7 +107,7 @@ func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *stack.Op
 
 	var now time.Duration
 	ended, onlookers := 0, options.Onlookers
-	options.Ended = func(mission stack.Mission) {
+	options.Ended = func(mission run.Mission) {
 		for _, see := range onlookers {
 			see(local.Message{
 				Time: now, From: "scenario", Endpoint: bus.Endpoint(chronicle.VerdictTopic), Kind: local.Publication,

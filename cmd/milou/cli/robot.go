@@ -16,7 +16,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 )
 
 type driveCommand struct {
@@ -42,7 +42,7 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		}
 	}()
 
-	floor := &stack.Floor{Pose: robot.Start, Typed: typed}
+	floor := &run.Floor{Pose: robot.Start, Typed: typed}
 	floor.Open = func(now func() time.Duration) (hardware.Devices, error) {
 		devices, err := known.Open(robot.Model, now)
 		if err == nil {
@@ -51,7 +51,7 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		return devices, err
 	}
 	return c.play(filepath.Base(c.Scenario), file,
-		stack.Options{World: floor, Skills: own.Skills, Behaviours: own.Behaviours, Interrupt: ctx.Done()})
+		run.Options{World: floor, Skills: own.Skills, Behaviours: own.Behaviours, Interrupt: ctx.Done()})
 }
 
 type doctorCommand struct {

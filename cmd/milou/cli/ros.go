@@ -13,10 +13,10 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/milou-robot/milou/internal/device/drivers"
-	"github.com/milou-robot/milou/internal/errand"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -108,7 +108,7 @@ func (c *sendCommand) Run(rosFlags rosArgs) error {
 		return c.refuse(err)
 	}
 
-	sender := errand.New(missions, c.say)
+	sender := missionclient.New(missions, c.say)
 	sender.Detach = c.Detach
 	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), rosFlags); err != nil {
 		return c.refuse(err)
@@ -120,10 +120,10 @@ func (c *sendCommand) Run(rosFlags rosArgs) error {
 	}
 	for _, result := range results {
 		switch result.Status {
-		case msgs.MissionAchieved, errand.Scheduled:
+		case msgs.MissionAchieved, missionclient.Scheduled:
 		case msgs.MissionRejected:
 			return fmt.Errorf("mission %s was rejected", result.Name)
-		case errand.Lost:
+		case missionclient.Lost:
 			fmt.Fprintf(os.Stderr, "mission %s is lost: %s\n", result.Name, result.Reason)
 			fallthrough
 		default:

@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/sim/gazebo"
 )
 
@@ -49,7 +49,7 @@ func (c *demoCommand) Run(own Program) error {
 	if !c.JSON {
 		fmt.Print(prologue)
 	}
-	return c.play(name, file, stack.Options{Seed: c.Seed, Behaviours: own.Behaviours})
+	return c.play(name, file, run.Options{Seed: c.Seed, Behaviours: own.Behaviours})
 }
 
 type simCommand struct {
@@ -74,7 +74,7 @@ func (c *simCommand) Run(own Program) error {
 		return c.refuse(err)
 	}
 
-	options := stack.Options{
+	options := run.Options{
 		Seed: c.Seed, Skills: own.Skills, Behaviours: own.Behaviours, CallSkills: c.CallSkills,
 	}
 	if c.Gazebo {

@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/train"
 )
 
@@ -41,7 +41,7 @@ func (c *trainCommand) Run() error {
 
 	s, bar := file.Scenario, newProgress()
 	report, err := train.Course{
-		Workload: train.Vary(s), World: stack.Coarse(s.Site, s.Robot.Model), Episodes: c.Episodes,
+		Workload: train.Vary(s), World: run.Coarse(s.Site, s.Robot.Model), Episodes: c.Episodes,
 		Watched: (c.Trials + 3) / 4, Seed: c.Seed, Progress: counting(bar, "episodes"),
 	}.Run(c.Trials)
 	if bar.finish(); err != nil {

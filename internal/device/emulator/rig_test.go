@@ -16,8 +16,8 @@ import (
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/device/emulator"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/stack"
 	"github.com/milou-robot/milou/internal/trace"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -152,7 +152,7 @@ func (w watchedWheels) Drive(v hardware.Velocity) error {
 }
 
 // play runs the scenario, which must succeed.
-func (r *rig) play() *stack.Result {
+func (r *rig) play() *run.Result {
 	r.t.Helper()
 	listen := func(message local.Message) {
 		if status, ok := message.Body.(msgs.SkillsStatus); ok {
@@ -161,7 +161,7 @@ func (r *rig) play() *stack.Result {
 	}
 	sample := trace.Sampler(func(s trace.Sample) { r.samples = append(r.samples, s) })
 
-	result, err := stack.Run(r.scenario, stack.Options{
+	result, err := run.Run(r.scenario, run.Options{
 		World: r, Onlookers: []func(local.Message){listen, sample},
 	})
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/stack"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/store/journal"
 	"github.com/milou-robot/milou/internal/store/missions"
 )
@@ -32,7 +32,7 @@ func TestAJournalOfVersion1Resumes(t *testing.T) {
 
 	s := must(load.Read("testdata/version-1.yaml")).Scenario
 	s.Limit = time.Hour
-	result := must(stack.Run(s, stack.Options{State: folder}))
+	result := must(run.Run(s, run.Options{State: folder}))
 
 	over, laden, rounds := result.Missions[0], result.Missions[1], result.Missions[2]
 	if !result.Succeeded() || !over.Earlier || laden.Finished > 50 || rounds.Rounds != 2 ||

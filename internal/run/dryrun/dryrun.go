@@ -1,0 +1,191 @@
+// Package dryrun says what a scenario's robot would do and when, without
+// driving. It runs the deliberator against the navigator's estimates, in a world
+// where nothing goes wrong. It decides nothing.
+package dryrun
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Timetable is the plan of a scenario. Times are in seconds from its start.
+type Timetable struct {
+	Time       float64    `json:"time"`
+	Value      float64    `json:"value"`   // the worth that is earned
+	Offered    float64    `json:"offered"` // and that of all missions
+	Missions   []Mission  `json:"missions"`
+	Activities []Activity `json:"activities"`
+	Breaches   []string   `json:"breaches"`
+
+	Battery [][2]float64 `json:"-"` // times and levels
+	Reserve float64      `json:"-"`
+
+	team bool
+	open map[string]Activity // each robot's latest
+}
+
+// Mission is what is expected of one.
+type Mission struct {
+	Name       string  `json:"name"`
+	Importance float64 `json:"importance"`
+	Release    float64 `json:"release"`
+	Due        float64 `json:"due,omitempty"`
+	Fits       bool    `json:"fits"`
+	Finish     float64 `json:"finish,omitempty"`
+	Quality    float64 `json:"quality,omitempty"`
+	Rounds     uint32  `json:"rounds,omitempty"`
+	Reason     string  `json:"reason"` // why it does not fit
+
+	// Spans run from each release to its deadline.
+	Spans, Windows [][2]float64 `json:"-"`
+
+	status string
+}
+
+// Activity is one thing that the robot does.
+type Activity struct {
+	Robot   string  `json:"robot,omitempty"` // in a team
+	Start   float64 `json:"start"`
+	End     float64 `json:"end"`
+	Kind    string  `json:"kind"`
+	Mission string  `json:"mission"`
+	Step    string  `json:"step"`
+	Reason  string  `json:"reason"`
+}
+
+// Plan makes the timetable. Of the scenario's world it takes only the battery's
+// first charge. The onlooker sees every message.
+func Plan(s *scenario.Scenario, onlooker func(local.Message)) (*Timetable, error) {
+	ideal := *s
+	ideal.World = scenario.World{Noiseless: true, Spent: s.World.Spent}
+	t := &Timetable{Missions: []Mission{}, Activities: []Activity{}, open: map[string]Activity{}}
+	t.team = len(s.Mates) > 0
+	if reserve := s.Site.Reserve; reserve != nil {
+		ideal.World.Battery, t.Reserve = reserve.Battery, reserve.Share
+	}
+
+	options := run.Coarse(s.Site, s.Robot.Model)
+	options.Onlookers = []func(local.Message){t.see, onlooker}
+	result, err := run.Run(&ideal, options)
+	if err != nil {
+		return nil, err
+	}
+
+	t.Time, t.Breaches = result.Time, result.Breaches
+	for _, robot := range slices.Sorted(maps.Keys(t.open)) {
+		t.note(Activity{Robot: robot, Start: t.Time})
+	}
+	slices.SortStableFunc(t.Activities, func(a, b Activity) int {
+		return cmp.Or(cmp.Compare(a.Robot, b.Robot), cmp.Compare(a.Start, b.Start))
+	})
+	for i, m := range s.Missions {
+		t.add(m, result.Missions[i])
+	}
+	return t, nil
+}
+
+func (t *Timetable) see(message local.Message) {
+	now := float64(message.Time.Milliseconds()) / 1000
+	switch body := message.Body.(type) {
+	case msgs.Agenda:
+		t.note(Activity{
+			Robot: message.Space, Start: now, Kind: body.Activity, Mission: body.Mission, Step: body.Step,
+			Reason: body.Reason,
+		})
+	case msgs.BatteryState:
+		if !t.team {
+			t.Battery = append(t.Battery, [2]float64{now, float64(body.Percentage)})
+		}
+	}
+}
+
+// note ends a robot's last activity if this is another. Thinking and rest are not listed.
+func (t *Timetable) note(a Activity) {
+	last := t.open[a.Robot]
+	if last.Kind == a.Kind && last.Mission == a.Mission && last.Step == a.Step {
+		return
+	}
+
+	t.open[a.Robot], last.End = a, a.Start
+	if last.Mission != "" && last.End > 0 || last.Kind == msgs.ActivityCharge && last.End-last.Start >= 1 {
+		t.Activities = append(t.Activities, last)
+	}
+}
+
+func (t *Timetable) add(m scenario.Mission, end run.Mission) {
+	planned := Mission{
+		Name: m.Name, Importance: m.Importance, Release: m.Release.Seconds(),
+		Fits: end.Status == msgs.MissionAchieved, Rounds: end.Rounds, Reason: end.Reason,
+	}
+	if m.Deadline > 0 && m.Every == 0 {
+		planned.Due = (m.Release + m.Deadline).Seconds()
+	}
+	planned.amend(m, end.Finished)
+	planned.lay(m)
+	if end.Status == msgs.MissionCancelled {
+		planned.Reason = "it is cancelled " + end.Reason
+	}
+	planned.status = end.Status
+	if end.Status == msgs.MissionExpired && end.Misfit != "" && len(m.Changes) == 0 {
+		planned.Reason = end.Misfit
+	}
+
+	worth := (planned.Importance + 1) * float64(max(1, end.Rounds))
+	if t.Offered += worth; planned.Fits {
+		planned.Finish, planned.Quality = end.Finished, cmp.Or(end.Quality, 1)
+		t.Value += worth * planned.Quality
+	} else if end.Rounds > 0 {
+		t.Value += (planned.Importance + 1) * float64(end.Rounds-end.Missed)
+	}
+	t.Missions = append(t.Missions, planned)
+}
+
+// amend takes in the changes that came before the mission ended.
+func (m *Mission) amend(given scenario.Mission, ended float64) {
+	for _, change := range scenario.Changes([]scenario.Mission{given}) {
+		if change.SetImportance && change.At.Seconds() <= ended {
+			m.Importance = change.Importance
+		}
+		if change.SetDeadline && change.At.Seconds() <= ended && given.Every == 0 {
+			m.Due = (change.At + change.Deadline).Seconds()
+		}
+	}
+}
+
+// lay lists the spans and windows of the mission's first rounds, for a picture.
+func (m *Mission) lay(given scenario.Mission) {
+	const mostRounds = 200
+
+	for round := range min(max(1, m.Rounds), mostRounds) {
+		release := (given.Release + time.Duration(round)*given.Every).Seconds()
+		span := [2]float64{release, max(release, m.Due)}
+		if given.Every > 0 {
+			span[1] += cmp.Or(given.Deadline, given.Every).Seconds()
+		}
+		m.Spans = append(m.Spans, span)
+
+		for _, node := range given.Task {
+			if node.Closes > 0 {
+				m.Windows = append(m.Windows, [2]float64{release + node.Opens.Seconds(),
+					release + node.Closes.Seconds()})
+			}
+		}
+	}
+}
+
+// Fitting counts the missions that fit.
+func (t *Timetable) Fitting() (count int) {
+	for _, m := range t.Missions {
+		if m.Fits {
+			count++
+		}
+	}
+	return count
+}

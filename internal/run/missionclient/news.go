@@ -1,0 +1,49 @@
+package missionclient
+
+import (
+	"fmt"
+
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// News picks out of a mission's feedback what its sender would want to be told:
+// the first firm answer, each loss or gain of a place, and each round's end.
+type News struct {
+	Name string
+
+	answered, fits bool
+	robot          string
+	progress       msgs.Progress
+}
+
+// Take returns the lines that some feedback is worth.
+func (n *News) Take(feedback msgs.MissionFeedback) (lines []string) {
+	switch p := feedback.Progress; {
+	case p.Missed > n.progress.Missed:
+		lines = append(lines, fmt.Sprintf("%s missed %s", n.Name, p.LastMiss))
+	case p.Rounds > n.progress.Rounds:
+		lines = append(lines, fmt.Sprintf("%s has achieved round %d", n.Name, p.Rounds))
+	}
+	n.progress = feedback.Progress
+
+	if feedback.Robot != n.robot && feedback.Robot != "" {
+		lines, n.robot = append(lines, fmt.Sprintf("%s goes to %s", n.Name, feedback.Robot)), feedback.Robot
+	}
+
+	fits := feedback.Misfit == ""
+	switch {
+	case feedback.Rough || n.answered && fits == n.fits:
+		return lines
+	case !fits:
+		lines = append(lines, fmt.Sprintf("%s does not fit: %s", n.Name, feedback.Misfit))
+	case n.answered:
+		lines = append(lines, fmt.Sprintf("%s fits again, and is expected to finish in %s",
+			n.Name, text.Seconds(feedback.ExpectedFinish)))
+	default:
+		lines = append(lines,
+			fmt.Sprintf("%s is expected to finish in %s", n.Name, text.Seconds(feedback.ExpectedFinish)))
+	}
+	n.answered, n.fits = true, fits
+	return lines
+}

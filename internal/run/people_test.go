@@ -1,0 +1,43 @@
+package run_test
+
+import (
+	"testing"
+
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const corridor = `
+site: {bounds: [0, 0, 12, 2.2], walls: [[0, 0, 12, 0], [12, 0, 12, 2.2], [12, 2.2, 0, 2.2], [0, 2.2, 0, 0]]}
+robots: [{model: MODEL, start: [1, 1.1, 0]}]
+missions: [{task: {goto: {at: [11, 1.1]}}}]
+limit: 3m
+`
+
+func TestTheRobotIsStandingWhenSomeoneWalksIntoIt(t *testing.T) {
+	const person = `world:
+  people: [{path: [[11, 1.1], [0.4, 1.1]], speed: 1.2, distracted: true, vanishes: 12s}]`
+
+	eachModel(t, corridor+person, func(t *testing.T, s *scenario.Scenario) {
+		r := play(t, s, 1)
+		if r.expectSuccess(t); !r.uses("give way") {
+			t.Error("it never gives way")
+		}
+	})
+}
+
+func TestACrowdIsGivenAsTheCauseOfDelay(t *testing.T) {
+	const crowd = `world:
+  people: [{path: [[4, 0.4], [4, 1.8]], speed: 0.6, vanishes: 30s},
+    {path: [[5, 1.8], [6, 0.4]], vanishes: 30s},
+    {path: [[3, 1.8], [7, 1.5]], vanishes: 30s}, {path: [[7, 0.4], [3, 0.6]], vanishes: 30s}]`
+
+	eachModel(t, corridor+crowd, func(t *testing.T, s *scenario.Scenario) {
+		r := play(t, s, 1)
+		r.expectSuccess(t)
+		if !r.ever(func(s trace.Sample) bool { return s.Status.Cause == msgs.CausePeople }) {
+			t.Error("it never blames the people")
+		}
+	})
+}

@@ -1,0 +1,43 @@
+// Package skillserver calls the user's skills for the deliberator, each once for each
+// goal. It keeps no time-out and makes no retry, and knows no mission. It is not a
+// node, since a skill in Go needs a goroutine.
+package skillserver
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Call starts a skill, with a JSON object or nothing for its arguments. Once the
+// work has stopped, and not before, it calls done on the bus's goroutine, with nil
+// for a success. Calling cancel asks the work to stop early.
+type Call func(arguments string, done func(error)) (cancel func())
+
+// Serve answers msgs.SkillAction with the calls, which are by the names of their
+// skills. A failure always has a reason, which tells it from the zero result.
+func Serve(port bus.Port, calls map[string]Call) {
+	names := slices.Sorted(maps.Keys(calls))
+
+	msgs.SkillAction.Serve(port, func(
+		goal msgs.SkillGoal, _ func(msgs.SkillFeedback), finish func(msgs.SkillResult),
+	) func() {
+		call, known := calls[goal.Skill]
+		if !known {
+			finish(msgs.SkillResult{Reason: text.Unknown("skill", goal.Skill, names)})
+			return func() {}
+		}
+
+		return call(goal.Arguments, func(err error) {
+			if err != nil {
+				finish(msgs.SkillResult{Reason: cmp.Or(err.Error(), "it failed")})
+			} else {
+				finish(msgs.SkillResult{Success: true})
+			}
+		})
+	})
+}

@@ -1,0 +1,212 @@
+package run_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/conform"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+const yard = `
+site:
+  bounds: [0, 0, 16, 10]
+  places: {A: {at: [1, 1]}, B: {at: [15, 1]}, C: {at: [15, 9]}, D: {at: [1, 9]},
+    E: {at: [8, 5]}, F: {at: [6, 2]}}
+robots: [{model: nomad200, start: [8, 1, 0]}]
+skills: {scan: {takes: 15s}, grip: {takes: 5s, timeout: 20s}, dock: {takes: 4s}, undock: {takes: 2s}}
+limit: 12h
+`
+
+// whim writes random missions with every feature.
+type whim struct{ *rand.Rand }
+
+// sometimes returns a formatted text one time in so many.
+func (w whim) sometimes(times int, format string, args ...any) string {
+	if w.IntN(times) > 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+func (w whim) task(depth int) string {
+	opens := w.IntN(200)
+	extras := w.sometimes(12, ", window: [%d, %d]", opens, opens+20+w.IntN(400)) +
+		w.sometimes(8, ", quality: 0.5")
+	if depth > 0 {
+		parts := make([]string, 1+w.IntN(3))
+		for i := range parts {
+			parts[i] = w.task(w.IntN(depth))
+		}
+		kind := []string{"sequence", "sequence", "all", "any"}[w.IntN(4)]
+		return fmt.Sprintf("{%s: [%s]%s%s}", kind, strings.Join(parts, ", "), extras,
+			w.sometimes(8, ", emergency: %s", w.task(0)))
+	}
+
+	extras += w.sometimes(12, ", loads: true") + w.sometimes(12, ", unloads: true")
+	switch w.IntN(6) {
+	case 0:
+		return fmt.Sprintf("{wait: %d%s}", w.IntN(60), extras)
+	case 1, 2:
+		return fmt.Sprintf("{do: %s, retries: %d%s}", []string{"scan", "grip"}[w.IntN(2)], w.IntN(2), extras)
+	default:
+		return fmt.Sprintf("{goto: %c%s%s}", 'A'+w.IntN(6), w.sometimes(4, ", service: %d", w.IntN(30)), extras)
+	}
+}
+
+func (w whim) scenario() string {
+	text, world := yard, "skills: {grip: {fails: [2, 3, 7], hangs: [5]}, scan: {takes: [10, 22]}}"
+	if w.IntN(3) == 0 {
+		text += "maintain: {battery: {driving: 15m, standing: 1h, charging: 5m," +
+			" dock: F, do: dock, undo: undock}}\n"
+		world += fmt.Sprintf(", battery: {charge: %d%%}", 30+w.IntN(70))
+	}
+	text += "world: {" + world + "}\nmissions:\n"
+
+	release, linkable := 0, []int(nil)
+	for i := range 1 + w.IntN(12) {
+		release += w.IntN(2) * w.IntN(90)
+		rest := w.sometimes(6, ", every: %d, times: 3", 210+w.IntN(300))
+		if rest == "" && len(linkable) > 0 {
+			rest = w.sometimes(3, ", %s: m%d", []string{"needs", "after"}[w.IntN(2)],
+				linkable[w.IntN(len(linkable))])
+		}
+		if !strings.Contains(rest, "every") {
+			linkable = append(linkable, i)
+		}
+		change := []string{"cancel: true", "importance: 9", "deadline: 100"}[w.IntN(3)]
+		text += fmt.Sprintf("  - {name: m%d, importance: %d, release: %d%s%s%s, task: %s}\n", i, w.IntN(5),
+			release,
+			w.sometimes(2, ", deadline: %d", 40+w.IntN(400)), rest,
+			w.sometimes(5, ", changes: [{at: %d, %s}]", release+w.IntN(150), change), w.task(w.IntN(4)))
+	}
+	return text
+}
+
+// scrutineer holds a run to what the manual promises, from its messages alone.
+type scrutineer struct {
+	*scenario.Scenario
+	pose     msgs.Pose
+	progress map[string]msgs.Progress
+	firstAt  map[string]float64 // when each mission first had a step done
+	faults   []string
+}
+
+func (s *scrutineer) see(message local.Message) {
+	switch body := message.Body.(type) {
+	case sim.Truth:
+		s.pose = body.Pose
+	case msgs.Timetable:
+		for i, a := range body.Activities {
+			if a.End < a.Start || i > 0 && a.Start < body.Activities[i-1].End || body.Slack < -1e-3 {
+				s.faults = append(s.faults, fmt.Sprintf("the timetable is not feasible: %+v", body))
+			}
+		}
+	case msgs.MissionFeedback:
+		done := body.Progress.Done
+		if len(done) > len(s.progress[body.ID].Done) {
+			s.checkPlace(body.ID, done)
+			if s.firstAt[body.ID] == 0 {
+				s.firstAt[body.ID] = message.Time.Seconds()
+			}
+		}
+		s.progress[body.ID] = body.Progress
+	}
+}
+
+// checkPlace has a wait or a do be where the goto before it ended.
+func (s *scrutineer) checkPlace(id string, done []int32) {
+	m := s.Missions[slices.IndexFunc(s.Missions, func(m scenario.Mission) bool { return m.Name == id })]
+	tree, _ := task.New(m.Task, s.Site)
+	last := int(done[len(done)-1])
+
+	for _, step := range slices.Backward(done) {
+		node := tree.Nodes[step]
+		if node.Kind == msgs.TaskGoto && (int(step) == last || tree.Precedes(int(step), last)) {
+			if dx, dy := s.pose.Position.X-node.Place.X, s.pose.Position.Y-node.Place.Y; dx*dx+dy*dy > 0.1 {
+				s.faults = append(s.faults, fmt.Sprintf("%s did step %d away from %s", id, last, node.Place))
+			}
+			return
+		}
+	}
+}
+
+func (s *scrutineer) conclude(result *run.Result) {
+	ends := map[string]run.Mission{}
+	for i, end := range result.Missions {
+		m, first := s.Missions[i], s.firstAt[end.Name]
+		ends[end.Name] = end
+		if end.Status == run.Unfinished || end.Status == sim.MissionMissed ||
+			(end.Status == msgs.MissionAchieved) != (end.Reason == "") {
+			s.faults = append(s.faults, fmt.Sprintf("%+v", end))
+		}
+
+		for _, other := range slices.Concat(m.Needs, m.ComesAfter) {
+			needed := len(m.Needs) > 0 && ends[other].Status != msgs.MissionAchieved
+			if first > 0 && (ends[other].Finished > first || needed) {
+				s.faults = append(s.faults, fmt.Sprintf("%s began at %g, and %+v", m.Name, first, ends[other]))
+			}
+		}
+	}
+	s.faults = append(s.faults, result.Breaches...)
+}
+
+// conforming plays a scenario, whose run must be one that the architecture allows.
+func conforming(t *testing.T, s *scenario.Scenario, options run.Options, text string) *run.Result {
+	t.Helper()
+	checker := conform.New(s)
+	options.Onlookers = append(options.Onlookers, checker.See)
+	result, err := run.Run(s, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if report, err := checker.Report(); err != nil || !report.Conforms {
+		t.Fatalf("seed %d: %v, %+v\n%s", options.Seed, err, report.Fault, text)
+	}
+	return result
+}
+
+func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
+	t.Parallel()
+	var roads *sim.Roads
+	statuses := map[string]int{}
+
+	for seed := range uint64(*whims) {
+		text := whim{rand.New(rand.NewPCG(seed, 2))}.scenario()
+		file, err := load.Parse("whim.yaml", []byte(text))
+		if err != nil { // a window may miss the deadline, or the window that it is within
+			statuses["refused"]++
+			continue
+		}
+		if roads == nil {
+			roads = roadsOf(file.Scenario)
+		}
+
+		s := &scrutineer{Scenario: file.Scenario, progress: map[string]msgs.Progress{},
+			firstAt: map[string]float64{}}
+		result := conforming(t, s.Scenario, run.Options{Seed: seed, Roads: roads,
+			Onlookers: []func(local.Message){s.see}}, text)
+		if s.conclude(result); len(s.faults) > 0 {
+			t.Fatalf("seed %d: %s\n%s", seed, s.faults[0], text)
+		}
+		for _, m := range result.Missions {
+			statuses[m.Status]++
+		}
+	}
+
+	if t.Log(statuses); len(statuses) < 4 || statuses[msgs.MissionAchieved] < 2**whims {
+		t.Errorf("the missions were too alike: %v", statuses)
+	}
+}
+
+var whims = flag.Int("whims", 50, "how many random scenarios to play")
