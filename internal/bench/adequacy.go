@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/plot"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -96,7 +96,7 @@ func (b Driving) Adequacy(picture string) (*Report, error) {
 		return report, nil
 	}
 	return report, save(picture, func(out io.Writer) error {
-		return figure.Foresight(out, picture, curves, falseAlarms)
+		return plot.Foresight(out, picture, curves, falseAlarms)
 	})
 }
 

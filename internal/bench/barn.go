@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim/gazebo"
 )

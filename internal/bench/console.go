@@ -15,13 +15,13 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/replay"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -37,13 +37,13 @@ type Console struct {
 const roundLength, roundSpeed = 5 * time.Minute, 20
 
 // busyDay returns a day of repairs, about as many as the robot can do.
-func busyDay(length time.Duration) (*scenario.Scenario, *chronicle.Scene, error) {
+func busyDay(length time.Duration) (*scenario.Scenario, *telemetry.Scene, error) {
 	model, err := load.Model("nomad200")
 	if err != nil {
 		return nil, nil, err
 	}
 	s := workload(buildingWithDoors(), model, time.Minute, length, 1)
-	return s, chronicle.NewScene("repairs", s.Site, s.Robots()), nil
+	return s, telemetry.NewScene("repairs", s.Site, s.Robots()), nil
 }
 
 // Watch times the navigator's cycle in the same run, by turns with no browser and with some.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 )
 

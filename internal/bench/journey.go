@@ -14,14 +14,14 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/experiment"
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/plot"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -132,11 +132,11 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 		}
 	})
 
-	var picture *figure.Figure
+	var picture *plot.Figure
 	name := fmt.Sprintf("%s-%s-%d", j.Robot.Model.Name, condition, index+1)
 	path := filepath.Join(b.Plots, unfit.ReplaceAllString(name, "_")+".png")
 	if b.Plots != "" {
-		picture, _ = figure.New(j.Scenario, path) // it fails only for another ending
+		picture, _ = plot.New(j.Scenario, path) // it fails only for another ending
 		options.Onlookers = append(options.Onlookers, picture.See)
 	}
 

@@ -6,12 +6,12 @@ import (
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/milou-robot/milou/internal/figure"
+	"github.com/milou-robot/milou/internal/view/plot"
 )
 
 // foretell adds a line for each detector, and returns their curves. It needs errands that
 // went well and errands that did not.
-func (r *Report) foretell(condition string, omens []*omen) (curves []figure.Curve) {
+func (r *Report) foretell(condition string, omens []*omen) (curves []plot.Curve) {
 	bad := 0.0
 	for _, o := range omens {
 		bad += oneIf(o.bad)
@@ -31,7 +31,7 @@ func (r *Report) foretell(condition string, omens []*omen) (curves []figure.Curv
 		// The thresholds fall, and an alarm sounds at or above its own.
 		caught, alarmed, thresholds := stat.ROC(nil, heights, outcomes, nil)
 		last := slices.IndexFunc(alarmed, func(share float64) bool { return share > falseAlarms }) - 1
-		curve := figure.Curve{
+		curve := plot.Curve{
 			Name: d.name, Caught: caught, Alarmed: alarmed, Area: integrate.Trapezoidal(alarmed, caught),
 		}
 

@@ -17,10 +17,10 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -134,7 +134,7 @@ func operate(t *testing.T, text string) operator {
 		t.Fatal(err)
 	}
 	s := file.Scenario
-	live := console.NewLive(chronicle.NewScene("s.yaml", s.Site, s.Robots()), true)
+	live := console.NewLive(telemetry.NewScene("s.yaml", s.Site, s.Robots()), true)
 
 	interrupt, results := make(chan struct{}), make(chan *run.Result)
 	go func() {
@@ -160,11 +160,11 @@ func (o operator) order(fields, want string) {
 }
 
 // until returns the first frame for which something holds.
-func (o operator) until(holds func(*chronicle.Frame, *chronicle.RobotFrame) bool) *chronicle.RobotFrame {
+func (o operator) until(holds func(*telemetry.Frame, *telemetry.RobotFrame) bool) *telemetry.RobotFrame {
 	o.Helper()
 	var text string
 	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(5 * time.Millisecond) {
-		var f chronicle.Frame
+		var f telemetry.Frame
 		_, text, _ = ask(o.T, o.root+"api/frame", "")
 		if json.Unmarshal([]byte(text), &f) == nil && holds(&f, &f.Robots[0]) {
 			return &f.Robots[0]
@@ -177,8 +177,8 @@ func (o operator) until(holds func(*chronicle.Frame, *chronicle.RobotFrame) bool
 func TestAnOperatorSendsChangesStopsAndMeddles(t *testing.T) {
 	o := operate(t, hall)
 	type (
-		frame = chronicle.Frame
-		robot = chronicle.RobotFrame
+		frame = telemetry.Frame
+		robot = telemetry.RobotFrame
 	)
 	o.until(func(f *frame, _ *robot) bool { return f.World != nil })
 
@@ -220,7 +220,7 @@ func TestAStopOutlastsAnEarlierReleaseAndIsSentUntilItIsLatched(t *testing.T) {
 
 func pressBoth(t *testing.T) {
 	b := local.New(zap.NewNop())
-	live := console.NewLive(&chronicle.Scene{Robots: make([]chronicle.Robot, 1)}, false)
+	live := console.NewLive(&telemetry.Scene{Robots: make([]telemetry.Robot, 1)}, false)
 	b.Tap(live.See)
 	live.Join([]bus.Port{b.Port("console")}, nil, nil)
 
@@ -257,7 +257,7 @@ func pressBoth(t *testing.T) {
 
 func TestBadOrdersAreRefusedWithAReason(t *testing.T) {
 	o := operate(t, hall)
-	o.until(func(f *chronicle.Frame, _ *chronicle.RobotFrame) bool { return f.World != nil })
+	o.until(func(f *telemetry.Frame, _ *telemetry.RobotFrame) bool { return f.World != nil })
 	for fields, want := range map[string]string{
 		`"do": "send", "place": "Farr"`:                    "did you mean",
 		`"do": "send", "x": 99`:                            "outside the site",
@@ -293,7 +293,7 @@ func TestBrowsersThatReadNothingDoNotHoldUpTheRobot(t *testing.T) {
 		go fmt.Fprint(dead, strings.Repeat("GET /api/frame HTTP/1.1\r\nHost: localhost\r\n\r\n", 5000))
 	}
 
-	o.until(func(f *chronicle.Frame, r *chronicle.RobotFrame) bool { return f.Time > 1 && r.Pending == 0 })
+	o.until(func(f *telemetry.Frame, r *telemetry.RobotFrame) bool { return f.Time > 1 && r.Pending == 0 })
 	if result := o.end(); !result.Succeeded() {
 		t.Errorf("%+v", result)
 	}

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 // editing is what the page asks of a site that is being marked up.
@@ -52,7 +52,7 @@ func (e *editing) open(*http.Request) (any, error) {
 		return nil, err
 	}
 	return map[string]any{
-		"mode": "edit", "scene": chronicle.NewScene(filepath.Base(saved.SitePath()), saved.Site, nil),
+		"mode": "edit", "scene": telemetry.NewScene(filepath.Base(saved.SitePath()), saved.Site, nil),
 		"draft": saved.Draft(), "doorways": siteedit.Doorways(saved.Site),
 		"models": slices.Sorted(maps.Keys(e.models)), "model": e.model,
 	}, nil

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 const (
@@ -27,19 +27,19 @@ const (
 type opening struct {
 	Mode  string           `json:"mode"`
 	Run   string           `json:"run"` // changes when the page must load all again
-	Scene *chronicle.Scene `json:"scene"`
+	Scene *telemetry.Scene `json:"scene"`
 
 	Maps   int              `json:"maps"` // changes with the scene's map
 	Paced  bool             `json:"paced,omitempty"`
-	Length chronicle.Number `json:"length,omitempty"`
+	Length telemetry.Number `json:"length,omitempty"`
 	Flaw   string           `json:"flaw,omitempty"`
 }
 
 // Live is the console of a robot that is running. All its methods but Routes are for the bus's goroutine.
 // That shares with the browsers' goroutines only views that never change, and takes no lock.
 type Live struct {
-	scene     *chronicle.Scene
-	chronicle *chronicle.Chronicle
+	scene     *telemetry.Scene
+	chronicle *telemetry.Chronicle
 	run       string
 	maps      int // so far
 	desk      desk
@@ -55,7 +55,7 @@ type Live struct {
 // view is one moment, for all browsers.
 type view struct {
 	opening
-	history chronicle.History
+	history telemetry.History
 	frame   func() []byte
 }
 
@@ -70,7 +70,7 @@ type pace struct {
 
 // NewLive returns the console of a scene. If it is paced, it sets the speed of the run, which waits for
 // a first browser.
-func NewLive(scene *chronicle.Scene, paced bool) *Live {
+func NewLive(scene *telemetry.Scene, paced bool) *Live {
 	const mostOrders = 64
 
 	l := &Live{orders: make(chan *order, mostOrders)}
@@ -82,13 +82,13 @@ func NewLive(scene *chronicle.Scene, paced bool) *Live {
 }
 
 // Restart forgets the run so far. Times then count from an origin on the bus's clock.
-func (l *Live) Restart(scene *chronicle.Scene, origin time.Duration) {
-	l.chronicle, l.run = chronicle.New(scene.Names(), origin), rand.Text()
+func (l *Live) Restart(scene *telemetry.Scene, origin time.Duration) {
+	l.chronicle, l.run = telemetry.New(scene.Names(), origin), rand.Text()
 	l.SetScene(scene)
 }
 
 // SetScene changes the map.
-func (l *Live) SetScene(scene *chronicle.Scene) {
+func (l *Live) SetScene(scene *telemetry.Scene) {
 	l.scene, l.maps = scene, l.maps+1
 	l.show()
 }
@@ -127,7 +127,7 @@ func (l *Live) show() {
 	l.chronicle.Forget(mostEntries, mostSamples)
 	state, history, scene := l.chronicle.State(), l.chronicle.History, l.scene
 	moment := struct {
-		chronicle.Frame
+		telemetry.Frame
 		pace
 		Run     string `json:"run"`
 		Maps    int    `json:"maps"`

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -215,7 +215,7 @@ func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
 	if o.Place == "" {
 		place.X, place.Y = o.X, o.Y
 	}
-	switch x, y := chronicle.Number(o.X), chronicle.Number(o.Y); {
+	switch x, y := telemetry.Number(o.X), telemetry.Number(o.Y); {
 	case o.Robot != "" && !slices.Contains(l.scene.Names(), o.Robot):
 		return msgs.MissionGoal{}, errors.New(text.Unknown("robot", o.Robot, l.scene.Names()))
 	case o.Place == "" && (x < bounds[0][0] || y < bounds[0][1] || x > bounds[1][0] || y > bounds[1][1]):

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/replay"
+	"github.com/milou-robot/milou/internal/view/replay"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 // A report has so many frames evenly spread, at most two a second, and as many at the entries of its log.
@@ -23,7 +23,7 @@ const mostFrames = 1500
 
 func openingOf(run *replay.Run) opening {
 	return opening{
-		Mode: "replay", Scene: run.Scene, Length: chronicle.Number(run.Length.Seconds()), Flaw: run.Flaw,
+		Mode: "replay", Scene: run.Scene, Length: telemetry.Number(run.Length.Seconds()), Flaw: run.Flaw,
 	}
 }
 
@@ -40,7 +40,7 @@ func Replay(run *replay.Run) http.Handler {
 	routes.Handle("GET /api/frame", answer(func(r *http.Request) (any, error) {
 		frame, err := run.Frame(duration(number(r, "t")))
 		return struct {
-			chronicle.Frame
+			telemetry.Frame
 			Run string `json:"run"`
 		}{frame, first.Run}, err
 	}))
@@ -93,7 +93,7 @@ func pack(run *replay.Run) (string, error) {
 	}
 	slices.Sort(times)
 
-	var frames []chronicle.Frame
+	var frames []telemetry.Frame
 	first := openingOf(run)
 	for _, t := range slices.Compact(times) {
 		if frame, err := run.Frame(t); err == nil {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -40,8 +40,8 @@ func (p *process) console() error {
 
 	title, robot := filepath.Base(cmp.Or(n.choices.Site, "factory.yaml")), n.Robot
 	robot.Name = cmp.Or(robot.Name, "milou")
-	describe := func(s *site.Site) *chronicle.Scene {
-		return chronicle.NewScene(title, s, []scenario.Robot{robot})
+	describe := func(s *site.Site) *telemetry.Scene {
+		return telemetry.NewScene(title, s, []scenario.Robot{robot})
 	}
 	scene := describe(n.Site)
 	live := console.NewLive(scene, false)
@@ -57,7 +57,7 @@ func (p *process) console() error {
 		}
 	}
 	restart()
-	for _, source := range chronicle.Sources(len(scene.Robots[0].Sonars)) {
+	for _, source := range telemetry.Sources(len(scene.Robots[0].Sonars)) {
 		if source.Name == msgs.ScanTopic.Name && robot.Model != nil && robot.Model.Lidar == nil {
 			continue // or its silence would be reported as a fault
 		}

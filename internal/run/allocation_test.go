@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/run"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 )
 
 // allocators counts all that the navigator has allocated so far, by the function that did.

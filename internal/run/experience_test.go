@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 )
 

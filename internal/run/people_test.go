@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 )
 
 // fallsToZeroThenAFifth reports whether adequacy starts well, falls to 0 at a

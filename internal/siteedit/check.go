@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/survey"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -21,7 +21,7 @@ type Findings struct {
 
 	// Unreachable says why, by the name of each place that the robot could not get to from Start.
 	Unreachable map[string]string `json:"unreachable"`
-	Start       chronicle.Point   `json:"start"`
+	Start       telemetry.Point   `json:"start"`
 	From        string            `json:"from"` // that point in words
 }
 
@@ -61,7 +61,7 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 	case len(r.middle) > 0:
 		start, f.From = r.middle[0], "the main part of the floor"
 	}
-	if f.Start = chronicle.PointOf(start); f.From == "" {
+	if f.Start = telemetry.PointOf(start); f.From == "" {
 		f.Warnings = append(f.Warnings, "a "+model.Name+" has room nowhere on this map")
 	}
 
@@ -83,15 +83,15 @@ func Unreachable(atlas *navigator.Atlas, start geom.Point, place msgs.Place, fro
 }
 
 // Doorways returns where a site may have doors, each from post to post.
-func Doorways(s *site.Site) [][2]chronicle.Point {
-	all := [][2]chronicle.Point{}
+func Doorways(s *site.Site) [][2]telemetry.Point {
+	all := [][2]telemetry.Point{}
 	for _, gap := range survey.NewSurvey(s).Doorways() {
-		all = append(all, [2]chronicle.Point{rounded(gap.From), rounded(gap.To)})
+		all = append(all, [2]telemetry.Point{rounded(gap.From), rounded(gap.To)})
 	}
 	return all
 }
 
 // rounded is to the centimetre.
-func rounded(p geom.Point) chronicle.Point {
-	return chronicle.PointOf(geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100})
+func rounded(p geom.Point) telemetry.Point {
+	return telemetry.PointOf(geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100})
 }

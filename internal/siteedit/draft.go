@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/yamledit"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 // mostMarks is the limit that a site's file has for all three kinds.
@@ -38,8 +38,8 @@ type Draft struct {
 
 	// The dock is a place's name, or empty. The minutes are those of a full battery.
 	Dock     string           `json:"dock"`
-	Driving  chronicle.Number `json:"driving"`
-	Charging chronicle.Number `json:"charging"`
+	Driving  telemetry.Number `json:"driving"`
+	Charging telemetry.Number `json:"charging"`
 }
 
 // Mark is a place, a door or a zone.
@@ -47,29 +47,29 @@ type Mark struct {
 	Kind   string            `json:"kind"`
 	Name   string            `json:"name"`
 	Was    string            `json:"was"` // its name in the file; empty for a new one
-	Points []chronicle.Point `json:"points"`
-	Amount chronicle.Number  `json:"amount"` // a place's radius, or a zone's traversability
+	Points []telemetry.Point `json:"points"`
+	Amount telemetry.Number  `json:"amount"` // a place's radius, or a zone's traversability
 }
 
 // Draft returns one with no change.
 func (s *Saved) Draft() *Draft {
 	const usualDriving, usualCharging = 120, 60 // minutes
 
-	marks := chronicle.MarksOf(s.Site)
+	marks := telemetry.MarksOf(s.Site)
 	d := &Draft{
 		Revision: s.Revision, Marks: []Mark{}, Dock: marks.Dock, Driving: usualDriving, Charging: usualCharging,
 	}
 	for _, p := range marks.Places {
-		d.Marks = append(d.Marks, Mark{places, p.Name, p.Name, []chronicle.Point{p.At}, p.Radius})
+		d.Marks = append(d.Marks, Mark{places, p.Name, p.Name, []telemetry.Point{p.At}, p.Radius})
 	}
 	for _, door := range marks.Doors {
-		d.Marks = append(d.Marks, Mark{doors, door.Name, door.Name, []chronicle.Point{door.From, door.To}, 0})
+		d.Marks = append(d.Marks, Mark{doors, door.Name, door.Name, []telemetry.Point{door.From, door.To}, 0})
 	}
 	for _, z := range marks.Zones {
 		d.Marks = append(d.Marks, Mark{zones, z.Name, z.Name, z.Polygon, z.Traversability})
 	}
 	if r := s.Site.Reserve; r != nil {
-		d.Driving, d.Charging = chronicle.Number(r.Driving.Minutes()), chronicle.Number(r.Charging.Minutes())
+		d.Driving, d.Charging = telemetry.Number(r.Driving.Minutes()), telemetry.Number(r.Charging.Minutes())
 	}
 	return d
 }

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/siteedit"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 const flat = "../../examples/flat/map.yaml"
@@ -46,15 +46,15 @@ func open(t *testing.T, files ...string) (*siteedit.Editor, *siteedit.Draft) {
 	return editor, must(editor.Load()).Draft()
 }
 
-func place(name string, x, y chronicle.Number) siteedit.Mark {
-	return siteedit.Mark{Kind: "places", Name: name, Points: []chronicle.Point{{x, y}}, Amount: 0.3}
+func place(name string, x, y telemetry.Number) siteedit.Mark {
+	return siteedit.Mark{Kind: "places", Name: name, Points: []telemetry.Point{{x, y}}, Amount: 0.3}
 }
 
 func TestSavingKeepsCommentsLineEndsPermissionsAndAllThatWasNotChanged(t *testing.T) {
 	editor, d := open(t, "site.yaml", strings.ReplaceAll(rooms, "\n", "\r\n"))
 	d.Marks[0].Name, d.Marks[1].Name, d.Marks[1].Points[0][1] = "B", "A", 3
 	d.Marks, d.Dock = append(d.Marks, place("x: {y}", 2, 1),
-		siteedit.Mark{Kind: "doors", Name: "d", Points: []chronicle.Point{{3, 1.5}, {3, 2.5}}}), "x: {y}"
+		siteedit.Mark{Kind: "doors", Name: "d", Points: []telemetry.Point{{3, 1.5}, {3, 2.5}}}), "x: {y}"
 	if err := editor.Save(d); err != nil {
 		t.Fatal(err)
 	}

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/survey"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -143,7 +143,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		for i, spot := range spots {
 			name := []string{"home", "A", "B", "C"}[i]
 			draft.Marks = append(draft.Marks,
-				Mark{places, name, "", []chronicle.Point{rounded(spot)}, site.DefaultRadius})
+				Mark{places, name, "", []telemetry.Point{rounded(spot)}, site.DefaultRadius})
 		}
 		if err := editor.Save(draft); err != nil {
 			return "", err

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/milou-robot/milou/internal/bench"
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/view/plot"
 )
 
 // modelFlags are shared by the navigator's benchmarks. A command can set other defaults.
@@ -127,7 +127,7 @@ type adequacyCommand struct {
 }
 
 func (c *adequacyCommand) Run() error {
-	if err := figure.CheckName(cmp.Or(c.Plot, ".svg")); err != nil {
+	if err := plot.CheckName(cmp.Or(c.Plot, ".svg")); err != nil {
 		return c.refuse(err)
 	}
 	return c.run(func(b bench.Driving) (*bench.Report, error) { return b.Adequacy(c.Plot) })

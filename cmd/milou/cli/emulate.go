@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/emulator"
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/story"
+	"github.com/milou-robot/milou/internal/view/narrate"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -62,7 +62,7 @@ func (c *emulateCommand) Run(known drivers.Set) (err error) {
 	port.Every(realtime.Step, func() { terminal.Write(firmware.Step(port.Now(), terminal.Read())) })
 
 	collided := false
-	b.Tap(story.New(func(lines string) { fmt.Print(lines) }).See)
+	b.Tap(narrate.New(func(lines string) { fmt.Print(lines) }).See)
 	sim.EventTopic.Subscribe(port, func(event msgs.WorldEvent) { collided = collided || event.Collision })
 	runUntil(ctx, b, lead, func() bool { return false })
 

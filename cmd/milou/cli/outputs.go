@@ -7,12 +7,12 @@ import (
 	"os"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/replay"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/plot"
+	"github.com/milou-robot/milou/internal/view/replay"
+	"github.com/milou-robot/milou/internal/view/telemetry"
+	"github.com/milou-robot/milou/internal/view/trace"
 )
 
 // outputs are the files that a run writes.
@@ -28,11 +28,11 @@ type outputs struct {
 // openOutputs opens the files that the flags ask for. It empties none of them
 // until all have opened, so a slip in one name costs no earlier result.
 func (f *runFlags) openOutputs(
-	file load.File, scene func() *chronicle.Scene, seed uint64,
+	file load.File, scene func() *telemetry.Scene, seed uint64,
 ) (_ *outputs, err error) {
-	var picture *figure.Figure
+	var picture *plot.Figure
 	if f.Plot != "" {
-		if picture, err = figure.New(file.Scenario, f.Plot); err != nil {
+		if picture, err = plot.New(file.Scenario, f.Plot); err != nil {
 			return nil, err
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/run/dryrun"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/plot"
 )
 
 type planCommand struct {
@@ -19,7 +19,7 @@ type planCommand struct {
 func (c *planCommand) Run() error {
 	file, err := readScenario(c.Scenario)
 	if err == nil && c.Plot != "" {
-		err = figure.CheckName(c.Plot)
+		err = plot.CheckName(c.Plot)
 	}
 	if err != nil {
 		return c.refuse(err)
@@ -36,7 +36,7 @@ func (c *planCommand) Run() error {
 	bar.finish()
 
 	if out := opened[c.Plot]; out != nil && err == nil {
-		if err = errors.Join(figure.Gantt(t, c.Plot, out), out.Close()); err != nil {
+		if err = errors.Join(plot.Gantt(t, c.Plot, out), out.Close()); err != nil {
 			err = yamlfile.CannotWrite(c.Plot, err)
 		}
 	}

@@ -13,18 +13,18 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/story"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/narrate"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 func (f *runFlags) play(name string, file load.File, options run.Options) error {
 	s := file.Scenario
-	scene := sync.OnceValue(func() *chronicle.Scene { return chronicle.NewScene(name, s.Site, s.Robots()) })
+	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewScene(name, s.Site, s.Robots()) })
 	_, onFloor := options.World.(*run.Floor)
 
 	var server *console.Server
@@ -88,7 +88,7 @@ func operate(server *console.Server, live *console.Live, options *run.Options) {
 
 // narration is what a run prints as it goes.
 type narration struct {
-	teller *story.Teller
+	teller *narrate.Teller
 	bar    *progress
 	spool  spool
 	write  func(func())
@@ -100,7 +100,7 @@ func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *run.Opti
 	if onFloor {
 		n.write = func(later func()) { n.spool.do(later) }
 	}
-	n.teller = story.New(func(lines string) { n.write(func() { n.bar.print(lines) }) })
+	n.teller = narrate.New(func(lines string) { n.write(func() { n.bar.print(lines) }) })
 	if n.teller.Real = onFloor; !f.JSON {
 		options.Onlookers = append(options.Onlookers, n.teller.See)
 	}
@@ -110,8 +110,8 @@ func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *run.Opti
 	options.Ended = func(mission run.Mission) {
 		for _, see := range onlookers {
 			see(local.Message{
-				Time: now, From: "scenario", Endpoint: bus.Endpoint(chronicle.VerdictTopic), Kind: local.Publication,
-				Body: chronicle.Verdict{Name: mission.Name, Status: mission.Status, Reason: mission.Reason},
+				Time: now, From: "scenario", Endpoint: bus.Endpoint(telemetry.VerdictTopic), Kind: local.Publication,
+				Body: telemetry.Verdict{Name: mission.Name, Status: mission.Status, Reason: mission.Reason},
 			})
 		}
 		if ended++; !f.JSON {

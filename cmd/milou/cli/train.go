@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/figure"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/train"
+	"github.com/milou-robot/milou/internal/view/plot"
 )
 
 const mostEpisodes = 1_000_000
@@ -80,7 +80,7 @@ func (c *trainCommand) check() error {
 	if err := errors.Join(trial.Close(), os.Remove(trial.Name())); err != nil || c.Plot == "" {
 		return err
 	}
-	return figure.CheckName(c.Plot)
+	return plot.CheckName(c.Plot)
 }
 
 func drawLearning(out *os.File, curve []train.Point) error {
@@ -88,7 +88,7 @@ func drawLearning(out *os.File, curve []train.Point) error {
 	for _, p := range curve {
 		episodes, utilities = append(episodes, float64(p.Episodes)), append(utilities, p.Utility)
 	}
-	if err := errors.Join(figure.Learning(out, out.Name(), episodes, utilities), out.Close()); err != nil {
+	if err := errors.Join(plot.Learning(out, out.Name(), episodes, utilities), out.Close()); err != nil {
 		return yamlfile.CannotWrite(out.Name(), err)
 	}
 	return nil

@@ -15,9 +15,9 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/store/recording"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -26,22 +26,22 @@ const summaryVersion = 1
 
 type summary struct {
 	Version int
-	Scene   *chronicle.Scene
-	History chronicle.History
+	Scene   *telemetry.Scene
+	History telemetry.History
 }
 
 // Recorder writes a recording, which starts with its scene and ends with a summary.
 type Recorder struct {
 	writer    *recording.Writer
-	scene     *chronicle.Scene
-	chronicle *chronicle.Chronicle
+	scene     *telemetry.Scene
+	chronicle *telemetry.Chronicle
 }
 
 // NewRecorder starts on one.
-func NewRecorder(out io.Writer, scene *chronicle.Scene, seed uint64) *Recorder {
-	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, chronicle.New(scene.Names(), 0)}
+func NewRecorder(out io.Writer, scene *telemetry.Scene, seed uint64) *Recorder {
+	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, telemetry.New(scene.Names(), 0)}
 	r.writer.See(local.Message{
-		From: "scenario", Endpoint: bus.Endpoint(chronicle.SceneTopic), Kind: local.Publication, Body: scene,
+		From: "scenario", Endpoint: bus.Endpoint(telemetry.SceneTopic), Kind: local.Publication, Body: scene,
 	})
 	return r
 }
@@ -60,8 +60,8 @@ func (r *Recorder) Close() error {
 
 // Run is a recording that is open.
 type Run struct {
-	Scene   *chronicle.Scene
-	History chronicle.History
+	Scene   *telemetry.Scene
+	History telemetry.History
 	Length  time.Duration
 
 	// Flaw says why the recording stops short, if it does.
@@ -112,21 +112,21 @@ func (r *Run) open(progress func(float64)) error {
 // scan makes the summary from the messages.
 func (r *Run) scan(progress func(float64)) {
 	known := []recording.Body{
-		recording.On(chronicle.SceneTopic), recording.On(chronicle.VerdictTopic),
+		recording.On(telemetry.SceneTopic), recording.On(telemetry.VerdictTopic),
 		recording.Of[msgs.AmendRequest](msgs.AmendService.Type, local.Request),
 	}
-	for _, source := range chronicle.Sources(0) {
+	for _, source := range telemetry.Sources(0) {
 		if !slices.Contains([]string{msgs.ScanTopic.Name, msgs.PreferenceTopic.Name}, source.Name) {
 			known = append(known, source.Body)
 		}
 	}
 
-	var c *chronicle.Chronicle
+	var c *telemetry.Chronicle
 	var told float64
 	err := r.archive.Scan(func(e recording.Entry, done float64) {
 		m, _ := e.Message(known) // the checksum has held, so it is as whole as it was written
-		if scene, is := m.Body.(chronicle.Scene); is && c == nil && len(scene.Robots) > 0 {
-			r.Scene, c = &scene, chronicle.New(scene.Names(), 0)
+		if scene, is := m.Body.(telemetry.Scene); is && c == nil && len(scene.Robots) > 0 {
+			r.Scene, c = &scene, telemetry.New(scene.Names(), 0)
 		} else if c != nil {
 			c.See(m)
 		}
@@ -147,13 +147,13 @@ func (r *Run) scan(progress func(float64)) {
 }
 
 // Frame returns the run as it was at a time.
-func (r *Run) Frame(t time.Duration) (chronicle.Frame, error) {
+func (r *Run) Frame(t time.Duration) (telemetry.Frame, error) {
 	sonars := 0
 	for _, robot := range r.Scene.Robots {
 		sonars = max(sonars, len(robot.Sonars))
 	}
 	bodies := map[string][]recording.Body{}
-	for _, source := range chronicle.StateSources(sonars) {
+	for _, source := range telemetry.StateSources(sonars) {
 		bodies[source.Name] = []recording.Body{source.Body}
 	}
 
@@ -165,7 +165,7 @@ func (r *Run) Frame(t time.Duration) (chronicle.Frame, error) {
 	entries := slices.SortedFunc(maps.Values(last), func(a, b recording.Entry) int {
 		return cmp.Compare(a.Time, b.Time)
 	})
-	state := chronicle.NewState(r.Scene.Names(), 0)
+	state := telemetry.NewState(r.Scene.Names(), 0)
 	for _, e := range entries {
 		m, flaw := e.Message(bodies[e.Name])
 		state.See(m)

@@ -1,4 +1,4 @@
-package figure
+package plot
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"gonum.org/v1/plot"
+	gonum "gonum.org/v1/plot"
 	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -79,23 +79,23 @@ func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 	return err
 }
 
-func (g gantt) labels() (ticks plot.ConstantTicks) {
+func (g gantt) labels() (ticks gonum.ConstantTicks) {
 	for i, m := range g.missions {
 		name := []rune(m.Name)
 		if len(name) > longestLabel {
 			name = slices.Concat(name[:longestLabel/2], []rune("…"), name[len(name)-longestLabel/2:])
 		}
-		ticks = append(ticks, plot.Tick{Value: -float64(i),
+		ticks = append(ticks, gonum.Tick{Value: -float64(i),
 			Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
 	}
 	if first := float64(len(g.missions)); len(g.Battery) > 0 {
-		ticks = append(ticks, plot.Tick{Value: -first, Label: "dock "},
-			plot.Tick{Value: -first - 1.5, Label: "charge, 0 to 100% "})
+		ticks = append(ticks, gonum.Tick{Value: -first, Label: "dock "},
+			gonum.Tick{Value: -first - 1.5, Label: "charge, 0 to 100% "})
 	}
 	return ticks
 }
 
-func (g gantt) draw(c draw.Canvas, p *plot.Plot) {
+func (g gantt) draw(c draw.Canvas, p *gonum.Plot) {
 	x, y := p.Transforms(&c)
 	bar := func(colour color.Color, lane int, from, to float64, half vg.Length) {
 		left, middle := min(x(from), c.Max.X), y(-float64(lane))
@@ -179,7 +179,7 @@ func drawLegend(c draw.Canvas) {
 // clockTicks marks a time axis at about eight round times.
 type clockTicks struct{}
 
-func (clockTicks) Ticks(_, high float64) (ticks []plot.Tick) {
+func (clockTicks) Ticks(_, high float64) (ticks []gonum.Tick) {
 	const most = 9
 
 	step := 1.0
@@ -193,7 +193,7 @@ func (clockTicks) Ticks(_, high float64) (ticks []plot.Tick) {
 	}
 
 	for at := 0.0; at <= high; at += step {
-		ticks = append(ticks, plot.Tick{Value: at, Label: text.Clock(at)})
+		ticks = append(ticks, gonum.Tick{Value: at, Label: text.Clock(at)})
 	}
 	return ticks
 }

@@ -1,5 +1,5 @@
-// Package story tells a run in plain words as it goes. It only watches.
-package story
+// Package narrate tells a run in plain words as it goes. It only watches.
+package narrate
 
 import (
 	"fmt"
@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -99,7 +99,7 @@ func (t *Teller) tellDecision(d msgs.Decision) {
 	if d.Outcome == msgs.DecisionHandBack {
 		t.tell("deliberator", d.Trigger+", so: "+d.Reason)
 	} else {
-		t.tell("deliberator", fmt.Sprintf("%s, so: %s for %s", d.Trigger, chronicle.Phrase(&d), d.Mission),
+		t.tell("deliberator", fmt.Sprintf("%s, so: %s for %s", d.Trigger, telemetry.Phrase(&d), d.Mission),
 			"because "+d.Reason)
 	}
 }

@@ -1,7 +1,7 @@
-// Package figure draws a run: the map and the path, and beneath them adequacy
+// Package plot draws a run: the map and the path, and beneath them adequacy
 // and satisfaction over time, with the points of deliberation. It also draws a
 // timetable. It only watches.
-package figure
+package plot
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot"
+	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	plottext "gonum.org/v1/plot/text"
@@ -24,7 +24,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/trace"
+	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -220,9 +220,9 @@ func (f *Figure) Write(out io.Writer) error {
 }
 
 // layer lets a function draw on a plot.
-type layer func(draw.Canvas, *plot.Plot)
+type layer func(draw.Canvas, *gonum.Plot)
 
-func (l layer) Plot(c draw.Canvas, p *plot.Plot) { l(c, p) }
+func (l layer) Plot(c draw.Canvas, p *gonum.Plot) { l(c, p) }
 
 func lettering(size vg.Length, colour color.Color, x plottext.XAlignment, y plottext.YAlignment) plottext.Style {
 	return plottext.Style{
@@ -230,13 +230,13 @@ func lettering(size vg.Length, colour color.Color, x plottext.XAlignment, y plot
 		Font:    font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
 		XAlign:  x,
 		YAlign:  y,
-		Handler: plot.DefaultTextHandler,
+		Handler: gonum.DefaultTextHandler,
 	}
 }
 
-func newPlot() *plot.Plot {
-	p := plot.New()
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+func newPlot() *gonum.Plot {
+	p := gonum.New()
+	for _, axis := range []*gonum.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font = lettering(11, ink, 0, 0).Font
 		axis.Tick.Label.Font = lettering(9, ink, 0, 0).Font
 		axis.Padding = 2

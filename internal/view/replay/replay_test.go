@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/replay"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/view/replay"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 const crowded = `
@@ -37,8 +37,8 @@ func record(t *testing.T) (recording []byte, frames []string) {
 	}
 
 	var out bytes.Buffer
-	scene := chronicle.NewScene("s.yaml", file.Scenario.Site, file.Scenario.Robots())
-	recorder, live := replay.NewRecorder(&out, scene, 1), chronicle.NewState(scene.Names(), 0)
+	scene := telemetry.NewScene("s.yaml", file.Scenario.Site, file.Scenario.Robots())
+	recorder, live := replay.NewRecorder(&out, scene, 1), telemetry.NewState(scene.Names(), 0)
 	_, err = run.Run(file.Scenario, run.Options{Seed: 1, Watched: true, Onlookers: []func(local.Message){
 		recorder.See, func(m local.Message) {
 			if m.Time > time.Duration(len(frames))*time.Second {

@@ -1,4 +1,4 @@
-package chronicle_test
+package telemetry_test
 
 import (
 	"math"
@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/chronicle"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
 func titles(bodies ...any) string {
-	c := chronicle.New([]string{"milou"}, 0)
+	c := telemetry.New([]string{"milou"}, 0)
 	for _, body := range bodies {
 		c.See(local.Message{Body: body})
 	}
@@ -32,8 +32,8 @@ func TestTheLog(t *testing.T) {
 		{titles(twins, twins, twins), "mission m does not fit the timetable"},
 		{titles(rule, rule, msgs.Move{Kind: msgs.MoveDone}, rule),
 			"decision m applies a rule; decision m applies a rule"},
-		{titles(end, chronicle.Verdict{Name: "m", Status: msgs.MissionAchieved}), "mission m: achieved"},
-		{titles(end, chronicle.Verdict{Name: "m", Status: "missed"}), "mission m: achieved; missed m: missed"},
+		{titles(end, telemetry.Verdict{Name: "m", Status: msgs.MissionAchieved}), "mission m: achieved"},
+		{titles(end, telemetry.Verdict{Name: "m", Status: "missed"}), "mission m: achieved; missed m: missed"},
 		{titles(msgs.Move{Kind: msgs.MoveEnd, Mission: "m", Lead: "fred", Text: msgs.MissionRejected}),
 			"mission its part in fred's m: rejected"},
 	} {
@@ -44,7 +44,7 @@ func TestTheLog(t *testing.T) {
 }
 
 func TestADipOrAnArrivalOfOneCycleIsKeptAndForgettingKeepsTheCount(t *testing.T) {
-	c := chronicle.New([]string{"milou"}, time.Hour)
+	c := telemetry.New([]string{"milou"}, time.Hour)
 	for cycle := range 21 {
 		status := msgs.NavigatorStatus{Adequacy: 1, TimeToGo: math.Inf(1)}
 		switch cycle {
@@ -58,7 +58,7 @@ func TestADipOrAnArrivalOfOneCycleIsKeptAndForgettingKeepsTheCount(t *testing.T)
 
 	c.Forget(0, 3)
 	if rest := c.Since(0, 2); rest.FirstSample != 2 || len(rest.Samples) != 2 ||
-		rest.Samples[0] != (chronicle.Sample{12, 0, 100, 20}) {
+		rest.Samples[0] != (telemetry.Sample{12, 0, 100, 20}) {
 		t.Errorf("%+v", rest)
 	}
 }

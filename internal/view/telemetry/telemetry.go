@@ -1,7 +1,7 @@
-// Package chronicle follows a run's messages for people who watch it or look back on it. It keeps
+// Package telemetry follows a run's messages for people who watch it or look back on it. It keeps
 // what is so now, the degrees over time, and a log of what was decided and why. It only watches,
 // and knows no page and no file.
-package chronicle
+package telemetry
 
 import (
 	"math"

@@ -1,11 +1,11 @@
-package figure
+package plot
 
 import (
 	"fmt"
 	"io"
 	"slices"
 
-	"gonum.org/v1/plot"
+	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -54,7 +54,7 @@ func Foresight(out io.Writer, path string, curves []Curve, falseAlarms float64) 
 	}
 
 	page, whole := newPage(path, height)
-	for i, p := range []*plot.Plot{roc, warning} {
+	for i, p := range []*gonum.Plot{roc, warning} {
 		p.X.Min, p.Y.Min, p.Y.Max, p.Legend.TextStyle.Font = 0, 0, 1, lettering(11, ink, 0, 0).Font
 		left := vg.Length(i) * pageWidth / 2
 		p.Draw(draw.Crop(whole, left+pageMargin, left-pageWidth/2-2*pageMargin, pageMargin, -pageMargin))

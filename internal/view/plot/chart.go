@@ -1,9 +1,9 @@
-package figure
+package plot
 
 import (
 	"fmt"
 
-	"gonum.org/v1/plot"
+	gonum "gonum.org/v1/plot"
 	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -14,7 +14,7 @@ import (
 func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 	p := newPlot()
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(f.now, 1), -0.03, 1.03
-	p.Y.Tick.Marker = plot.ConstantTicks{{Value: 0, Label: "0"}, {Value: 0.2, Label: "0.2"},
+	p.Y.Tick.Marker = gonum.ConstantTicks{{Value: 0, Label: "0"}, {Value: 0.2, Label: "0.2"},
 		{Value: 0.4}, {Value: 0.6, Label: "0.6"}, {Value: 0.8}, {Value: 1, Label: "1"}}
 	p.X.Tick.Marker = roundTicks{}
 
@@ -23,7 +23,7 @@ func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 		p.Y.Label.Text, p.X.Label.Text = "adequacy", ""
 	}
 
-	p.Add(layer(func(c draw.Canvas, p *plot.Plot) {
+	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
 		for _, d := range f.decisions {
 			if f.team() && len(f.decisions) > mostNumbered {
@@ -81,7 +81,7 @@ func (f *Figure) labelDecisions(c draw.Canvas, x func(float64) vg.Length) {
 // roundTicks marks an axis at about ten round numbers.
 type roundTicks struct{}
 
-func (roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
+func (roundTicks) Ticks(low, high float64) (ticks []gonum.Tick) {
 	const most = 12
 
 	step := 1.0
@@ -90,7 +90,7 @@ func (roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
 	}
 	for n := int(low / step); float64(n)*step <= high; n++ {
 		if value := float64(n) * step; value >= low {
-			ticks = append(ticks, plot.Tick{Value: value, Label: fmt.Sprintf("%.0f", value)})
+			ticks = append(ticks, gonum.Tick{Value: value, Label: fmt.Sprintf("%.0f", value)})
 		}
 	}
 	return ticks

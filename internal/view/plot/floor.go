@@ -1,4 +1,4 @@
-package figure
+package plot
 
 import (
 	"image"
@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot"
+	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	plottext "gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -103,7 +103,7 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	if s := f.scenario.Site; s.Map != nil || s.Masks != (site.Masks{}) {
 		p.Add(plotter.NewImage(shade(s, view, scale), view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
 	}
-	p.Add(layer(func(c draw.Canvas, p *plot.Plot) {
+	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
 		pen := pen{c, func(p geom.Point) vg.Point { return vg.Point{X: x(p.X), Y: y(p.Y)} }}
 		pen.drawFloor(f.scenario)

@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/milou-robot/milou/internal/chronicle"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
 // Question picks what to explain. With nothing set, that is every decision, setback and missed mission.
@@ -23,15 +23,15 @@ type Question struct {
 
 // asksOf reports whether a kind of entry is wanted. One mission's story has all its news.
 func (q Question) asksOf(kind string) bool {
-	return kind == chronicle.Missed || !q.Missed &&
-		(kind == chronicle.Decision || q.At == nil && (kind == chronicle.Setback || q.Mission != ""))
+	return kind == telemetry.Missed || !q.Missed &&
+		(kind == telemetry.Decision || q.At == nil && (kind == telemetry.Setback || q.Mission != ""))
 }
 
 // Explanation answers one.
 type Explanation struct {
 	Robots  []string          `json:"robots"`
-	Entries []chronicle.Entry `json:"entries"`
-	Related []chronicle.Entry `json:"related"` // those that the entries refer to
+	Entries []telemetry.Entry `json:"entries"`
+	Related []telemetry.Entry `json:"related"` // those that the entries refer to
 	Flaw    string            `json:"flaw,omitempty"`
 }
 
@@ -40,12 +40,12 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 	const rounding = 0.05 // s; times are printed to a tenth
 
 	x := &Explanation{
-		Robots: r.Scene.Names(), Entries: []chronicle.Entry{}, Related: []chronicle.Entry{}, Flaw: r.Flaw,
+		Robots: r.Scene.Names(), Entries: []telemetry.Entry{}, Related: []telemetry.Entry{}, Flaw: r.Flaw,
 	}
 	var missions []string
 	for _, e := range r.History.Entries {
 		concerns := q.Mission == "" || e.Mission == q.Mission ||
-			slices.ContainsFunc(e.Options, func(o chronicle.Option) bool { return o.Mission == q.Mission })
+			slices.ContainsFunc(e.Options, func(o telemetry.Option) bool { return o.Mission == q.Mission })
 		if e.Mission != "" {
 			missions = append(missions, e.Mission)
 		}
@@ -56,7 +56,7 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 		if q.At == nil {
 			x.Entries = append(x.Entries, e)
 		} else if float64(e.Time) <= q.At.Seconds()+rounding {
-			earlier := func(other chronicle.Entry) bool { return other.Time < e.Time }
+			earlier := func(other telemetry.Entry) bool { return other.Time < e.Time }
 			x.Entries = append(slices.DeleteFunc(x.Entries, earlier), e)
 		}
 	}
@@ -94,14 +94,14 @@ func (x *Explanation) Print(out io.Writer) error {
 		if say("trigger", e.Trigger); e.Trouble != "" {
 			say("adequacy", text.Degree(float64(e.Adequacy))+": "+e.Trouble)
 		}
-		if e.Kind == chronicle.Decision || e.Kind == chronicle.Missed {
+		if e.Kind == telemetry.Decision || e.Kind == telemetry.Missed {
 			say("because", e.Reason)
 		} else {
 			say("", e.Reason)
 		}
 
 		label := "afterwards" // as when it goes to charge first
-		if slices.ContainsFunc(e.Options, func(o chronicle.Option) bool { return o.Chosen }) {
+		if slices.ContainsFunc(e.Options, func(o telemetry.Option) bool { return o.Chosen }) {
 			label = "options"
 		}
 		for _, line := range optionLines(e.Options) {
@@ -130,14 +130,14 @@ func (x *Explanation) Print(out io.Writer) error {
 	return err
 }
 
-func (x *Explanation) title(e *chronicle.Entry) string {
+func (x *Explanation) title(e *telemetry.Entry) string {
 	if len(x.Robots) > 1 && e.Robot >= 0 && e.Robot < len(x.Robots) {
 		return x.Robots[e.Robot] + ": " + e.Title
 	}
 	return e.Title
 }
 
-func optionLines(options []chronicle.Option) []string {
+func optionLines(options []telemetry.Option) []string {
 	if len(options) == 0 {
 		return nil
 	}
