@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )

@@ -1,6 +1,4 @@
-// Package survey looks over a site's floor for someone who is marking it up: for roomy spots, and for
-// doorways. The robot does not use it.
-package survey
+package siteedit
 
 import (
 	"cmp"

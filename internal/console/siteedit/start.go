@@ -14,7 +14,6 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/survey"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -129,7 +128,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		return "", err
 	}
 
-	spots := survey.NewSurvey(saved.Site).Spots(model.Body, 1+mostVisited)
+	spots := NewSurvey(saved.Site).Spots(model.Body, 1+mostVisited)
 	if len(spots) == 0 {
 		return "", problem(mapPath, "a "+model.Name+" has room nowhere on this map;"+
 			" check its resolution and thresholds, or name a smaller robot with --model")

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
-	"github.com/milou-robot/milou/internal/siteedit"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-const flat = "../../examples/flat/map.yaml"
+const flat = "../../../examples/flat/map.yaml"
 
 const rooms = `# Second floor.
 bounds: [0, 0, 9, 4]
@@ -157,7 +157,7 @@ func TestTheFlatsThreeDoorwaysAreSuggestedAndNoGapBetweenItsFurniture(t *testing
 
 func TestTheScenarioForAMapWorksAndNoneIsReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "first.yaml")
-	must(siteedit.Init(flat, "../../examples/flat/robot.yaml", path))
+	must(siteedit.Init(flat, "../../../examples/flat/robot.yaml", path))
 	file := must(load.Read(path))
 	result := must(run.Run(file.Scenario, run.Options{Seed: 1}))
 	if !result.Succeeded() || result.Distance < 10 {

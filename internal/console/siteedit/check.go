@@ -9,7 +9,6 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/survey"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -41,7 +40,7 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 
 	s, r := after.Site, &e.reach
 	if key := fmt.Sprint(saved.Revision, model.Name, model.Body, s.Zones); key != r.key {
-		*r = reach{key, navigator.NewAtlas(s, model), survey.NewSurvey(s).Spots(model.Body, 1)}
+		*r = reach{key, navigator.NewAtlas(s, model), NewSurvey(s).Spots(model.Body, 1)}
 	}
 
 	f := &Findings{Warnings: []string{}, Unreachable: map[string]string{}}
@@ -85,7 +84,7 @@ func Unreachable(atlas *navigator.Atlas, start geom.Point, place msgs.Place, fro
 // Doorways returns where a site may have doors, each from post to post.
 func Doorways(s *site.Site) [][2]telemetry.Point {
 	all := [][2]telemetry.Point{}
-	for _, gap := range survey.NewSurvey(s).Doorways() {
+	for _, gap := range NewSurvey(s).Doorways() {
 		all = append(all, [2]telemetry.Point{rounded(gap.From), rounded(gap.To)})
 	}
 	return all
