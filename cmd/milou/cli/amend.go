@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -46,7 +46,7 @@ func (c *amendCommand) Run(rosFlags rosArgs) error {
 
 func (a *amendment) ask(request msgs.AmendRequest, rosFlags rosArgs) error {
 	request.Mission = a.Mission
-	response, err := rosnodes.Amend(untilSignalled(), request, time.Duration(a.Wait), rosFlags)
+	response, err := ros.Amend(untilSignalled(), request, time.Duration(a.Wait), rosFlags)
 	if err == nil && !response.Success {
 		err = errors.New(response.Message)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/synthesis"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/verify"
@@ -126,7 +126,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 			" 2 for bad input, 3 if the verifier cannot tell."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{
-			"nodes":            strings.Join(slices.Concat(rosnodes.Names, rosnodes.Optional), ","),
+			"nodes":            strings.Join(slices.Concat(ros.Names, ros.Optional), ","),
 			"usual_model":      siteedit.UsualModel,
 			"verify_states":    strconv.Itoa(verify.DefaultLimit),
 			"synthesis_states": strconv.Itoa(synthesis.DefaultLimit),

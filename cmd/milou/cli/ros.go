@@ -15,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/rosnodes"
+	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
@@ -51,16 +51,16 @@ func (*runCommand) Help() string {
 }
 
 func (c *runCommand) Run(rosFlags rosArgs, known drivers.Set, own Program) error {
-	names := slices.DeleteFunc(slices.Clone(rosnodes.Names), func(name string) bool {
+	names := slices.DeleteFunc(slices.Clone(ros.Names), func(name string) bool {
 		return !slices.Contains(c.Nodes, name) && !slices.Contains(c.Nodes, "all")
 	})
-	for _, name := range rosnodes.Optional {
+	for _, name := range ros.Optional {
 		if slices.Contains(c.Nodes, name) {
 			names = append(names, name)
 		}
 	}
-	return rosnodes.Run(untilSignalled(), names,
-		rosnodes.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours}, rosFlags)
+	return ros.Run(untilSignalled(), names,
+		ros.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours}, rosFlags)
 }
 
 type sendCommand struct {
@@ -110,7 +110,7 @@ func (c *sendCommand) Run(rosFlags rosArgs) error {
 
 	sender := missionclient.New(missions, c.say)
 	sender.Detach = c.Detach
-	if err := rosnodes.Send(untilSignalled(), sender, time.Duration(c.Wait), rosFlags); err != nil {
+	if err := ros.Send(untilSignalled(), sender, time.Duration(c.Wait), rosFlags); err != nil {
 		return c.refuse(err)
 	}
 

@@ -1,8 +1,8 @@
-// Package habits serves what users of Nav2 and RViz are used to: the goal_pose
+// Package nav2goal serves what users of Nav2 and RViz are used to: the goal_pose
 // topic and the navigate_to_pose action. It makes missions of their goals, so the
 // deliberator still decides. As in Nav2, such a goal replaces the one before.
 // The package knows no particular site.
-package habits
+package nav2goal
 
 import (
 	"cmp"

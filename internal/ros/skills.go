@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/hardware/rosbase"
-	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
 )
@@ -92,7 +92,7 @@ func (n *node) startSkills(model *robot.Model, config *rosbase.Config) (_ *skill
 		}
 	})
 
-	describe.Start(n.Wall(), model, sensors{devices.Sonar, base})
+	statepublisher.Start(n.Wall(), model, sensors{devices.Sonar, base})
 	n.examineSkills(running, devices.Link)
 	return running, nil
 }

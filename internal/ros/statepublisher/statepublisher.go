@@ -1,7 +1,7 @@
-// Package describe publishes what a robot's own drivers do not: odom → base on
+// Package statepublisher publishes what a robot's own drivers do not: odom → base on
 // tf, the sensors' mounts on tf_static, and a URDF. It gives way to any node
 // that publishes them. It knows the robot file, and no site.
-package describe
+package statepublisher
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package rosnodes
+package ros
 
 import (
 	"github.com/milou-robot/milou/behaviour"

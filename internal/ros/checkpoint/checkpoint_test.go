@@ -1,4 +1,4 @@
-package recall_test
+package checkpoint_test
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/recall"
+	"github.com/milou-robot/milou/internal/ros/checkpoint"
 )
 
 // mortal is the port of a node that can be killed.
@@ -30,7 +30,7 @@ func (m *mortal) Advertise(topic bus.Endpoint) func(any) {
 func start(t *testing.T, b *local.Bus, node, key string, patience time.Duration, want string) *mortal {
 	t.Helper()
 	port, got := &mortal{Port: b.Port(node)}, "it never began"
-	keeper := recall.Start(port, node)
+	keeper := checkpoint.Start(port, node)
 	keeper.Recall(key, patience, func(state []byte) {
 		got = string(state)
 		keeper.Keep(func() []byte { return []byte(node + " at " + key) })

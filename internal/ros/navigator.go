@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"reflect"
@@ -8,9 +8,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/milou-robot/milou/internal/describe"
-	"github.com/milou-robot/milou/internal/display"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/ros/rviz"
+	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
@@ -29,7 +29,7 @@ func (p *process) navigator() error {
 	}
 
 	config := navigator.Config{
-		Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: describe.Patience + time.Second,
+		Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: statepublisher.Patience + time.Second,
 		Behaviours: p.own.Behaviours, Name: n.Member, Watched: true,
 	}
 	var kept *experience.Store
@@ -45,8 +45,8 @@ func (p *process) navigator() error {
 	if n.Site.Map != nil {
 		msgs.MapTopic.Publisher(n)(rosmsg.MapMessage(n.Site.Map))
 	}
-	display.Site(n, n.Site)
-	display.Behaviours(n, navigator.Behaviours(p.own.Behaviours))
+	rviz.Site(n, n.Site)
+	rviz.Behaviours(n, navigator.Behaviours(p.own.Behaviours))
 
 	n.NeedSubscriber(msgs.CommandTopic.Name, "run the skills between the navigator and a base that takes Twist")
 	resume(n, n.WhenClocked, func(saved *navigator.Checkpoint) func() navigator.Checkpoint {

@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"github.com/milou-robot/milou/internal/model/site"

@@ -1,4 +1,4 @@
-package describe_test
+package statepublisher_test
 
 import (
 	"encoding/xml"
@@ -9,9 +9,9 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/describe"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -29,7 +29,7 @@ func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 	model.Name = `R&D "<1>"`
 
 	b := local.New(zap.NewNop())
-	describe.Start(b.Port("skills"), model, sonars{})
+	statepublisher.Start(b.Port("skills"), model, sonars{})
 	msgs.OdometryTopic.Publisher(b.Port("base"))(msgs.Odometry{})
 
 	// join returns what a node learns that starts a while from now.

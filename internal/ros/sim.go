@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/device/drivers"
-	"github.com/milou-robot/milou/internal/display"
+	"github.com/milou-robot/milou/internal/ros/rviz"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -100,7 +100,7 @@ func (p *process) sim() error {
 		config.Saved = saved
 		base := sim.Serve(n.Wall(), world, config)
 		base.Meet(world.Mates, path.Dir(n.choices.Namespace))
-		display.World(n.Wall(), base.Unmapped)
+		rviz.World(n.Wall(), base.Unmapped)
 		return base.Save
 	})
 	return nil

@@ -1,7 +1,7 @@
-// Package rosnodes runs Milou's nodes on ROS 2. It declares their parameters, and
+// Package ros runs Milou's nodes on ROS 2. It declares their parameters, and
 // connects each to its files, its checkpoint and its diagnostics. It decides
 // nothing for the robot. All but the reading of a setup needs the build tag "ros2".
-package rosnodes
+package ros
 
 // Names lists the nodes, in the order in which each cycle's data flows.
 var Names = []string{"sim", "skills", "navigator", "deliberator"}

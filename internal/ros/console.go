@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package rosnodes
+package ros
 
 import (
 	"cmp"

@@ -1,8 +1,8 @@
-// Package recall lets a node carry on after a restart, with no file. Each node
+// Package checkpoint lets a node carry on after a restart, with no file. Each node
 // publishes a checkpoint when its state changes, the others hold on to the last,
 // and a node that starts asks for its own. So state lasts for as long as any
 // node runs. The package knows nothing of what a checkpoint holds.
-package recall
+package checkpoint
 
 import (
 	"bytes"

@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/recall"
+	"github.com/milou-robot/milou/internal/ros/checkpoint"
 )
 
 // defaultRecallTime is longer than DDS takes to find the other nodes.
@@ -43,7 +43,7 @@ type node struct {
 
 	choices    Choices
 	key        string
-	keeper     *recall.Keeper
+	keeper     *checkpoint.Keeper
 	recallTime time.Duration
 }
 
@@ -136,7 +136,7 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 		n.Log().Info("no site or robot is set, so this is the demo factory")
 	}
 
-	n.keeper = recall.Start(n.Wall(), name)
+	n.keeper = checkpoint.Start(n.Wall(), name)
 	return n, nil
 }
 

@@ -1,7 +1,7 @@
-// Package display publishes what onlookers want in forms that the usual tools
+// Package rviz publishes what onlookers want in forms that the usual tools
 // can show: each behaviour's activation as a plain float, and markers for RViz.
 // Nothing depends on it, and it decides nothing.
-package display
+package rviz
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
 //go:build ros2
 
-package rosnodes
+package ros
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/habits"
+	"github.com/milou-robot/milou/internal/ros/nav2goal"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
@@ -63,7 +63,7 @@ func (p *process) deliberator() error {
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
 			running := deliberator.Start(n, config)
-			habits.Start(n, ros2.Installed(habits.NavigateAction.Type+"_Goal"))
+			nav2goal.Start(n, ros2.Installed(nav2goal.NavigateAction.Type+"_Goal"))
 			p.stops = append(p.stops, running.Stop)
 			if store != nil {
 				p.stops = append(p.stops, store.Wait)
