@@ -44,8 +44,8 @@ test-scheduler:
 
 # The verifier against Spin, and every example against the architecture. It needs spin, tcc and a C compiler.
 test-proofs:
-	go test -vet=off -tags proofs -count 1 -run "Spin|RandomPrograms" ./internal/verify -args -runs 500
-	go test -vet=off -tags proofs -count 1 -run EveryExample ./internal/conform
+	go test -vet=off -tags proofs -count 1 -run "Spin|RandomPrograms" ./internal/proof/verify -args -runs 500
+	go test -vet=off -tags proofs -count 1 -run EveryExample ./internal/proof/conformance
 
 # The console in headless Chromium, which is installed from Debian if it is missing.
 BROWSER := test/browser/environment go test -vet=off -tags browser -count 1 -exec "$(CURDIR)/test/isolated" ./test/browser

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/milou-robot/milou/internal/abstract"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/apl"
-	"github.com/milou-robot/milou/internal/verify"
+	"github.com/milou-robot/milou/internal/proof/transition"
+	"github.com/milou-robot/milou/internal/proof/verify"
 )
 
 // The ward has so many rooms in a row, each with two places, and a door to a corridor on either side.
@@ -116,7 +116,7 @@ func (c wardCase) measure(report *Report) error {
 	if err != nil {
 		return err
 	}
-	layout, err := abstract.NewLayout(file.Scenario)
+	layout, err := transition.NewLayout(file.Scenario)
 	if err != nil {
 		return err
 	}

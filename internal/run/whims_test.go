@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/conform"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/conformance"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -164,7 +164,7 @@ func (s *scrutineer) conclude(result *run.Result) {
 // conforming plays a scenario, whose run must be one that the architecture allows.
 func conforming(t *testing.T, s *scenario.Scenario, options run.Options, text string) *run.Result {
 	t.Helper()
-	checker := conform.New(s)
+	checker := conformance.New(s)
 	options.Onlookers = append(options.Onlookers, checker.See)
 	result, err := run.Run(s, options)
 	if err != nil {

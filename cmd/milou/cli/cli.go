@@ -21,10 +21,10 @@ import (
 	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
+	"github.com/milou-robot/milou/internal/proof/synthesis"
+	"github.com/milou-robot/milou/internal/proof/verify"
 	"github.com/milou-robot/milou/internal/ros"
-	"github.com/milou-robot/milou/internal/synthesis"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/verify"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/skill"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/policy"
-	"github.com/milou-robot/milou/internal/synthesis"
+	"github.com/milou-robot/milou/internal/proof/synthesis"
 )
 
 type synthesizeCommand struct {

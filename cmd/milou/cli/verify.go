@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/milou-robot/milou/internal/conform"
-	"github.com/milou-robot/milou/internal/explore"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/promela"
-	"github.com/milou-robot/milou/internal/verify"
+	"github.com/milou-robot/milou/internal/proof/conformance"
+	"github.com/milou-robot/milou/internal/proof/modelcheck"
+	"github.com/milou-robot/milou/internal/proof/promela"
+	"github.com/milou-robot/milou/internal/proof/verify"
 )
 
 type verifyCommand struct {
@@ -46,8 +46,8 @@ func (c *verifyCommand) Run() error {
 func (c *verifyCommand) check(file load.File) error {
 	proving := c.Counterexample != "" || c.Compare || c.Memory
 	switch {
-	case c.States < 1 || c.States > explore.MostStates:
-		return fmt.Errorf("milou: --states is from 1 to %d", explore.MostStates)
+	case c.States < 1 || c.States > modelcheck.MostStates:
+		return fmt.Errorf("milou: --states is from 1 to %d", modelcheck.MostStates)
 	case c.Recording != "" && (proving || c.Promela != "") || c.Promela != "" && proving:
 		return errors.New("milou: --run and --promela each go alone; leave the other flags out")
 	case (c.Compare || c.Memory) && !file.Scenario.HasGoals():
@@ -85,11 +85,11 @@ func (c *verifyCommand) verify(file load.File) error {
 }
 
 func (c *verifyCommand) conform(file load.File) error {
-	var report *conform.Report
+	var report *conformance.Report
 	recording, err := os.Open(c.Recording)
 	if err == nil {
 		defer recording.Close()
-		report, err = conform.Check(file.Scenario, bufio.NewReader(recording))
+		report, err = conformance.Check(file.Scenario, bufio.NewReader(recording))
 	}
 	if err != nil {
 		err = &yamlfile.Problem{

@@ -1,0 +1,118 @@
+package conformance
+
+import (
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// robot is one robot's part of a run. Its navigator has degrees and no beliefs, so it is ascribed
+// some. They are literals alone, which is what the paper shows to be safe.
+type robot struct {
+	*scenario.Scenario
+	missions map[string]*mission // by id
+
+	intention msgs.Intention
+	goal      msgs.Place // of the last that had one
+	arrived   bool       // for that
+	moved     bool
+	pose      geom.Point
+
+	at       *msgs.Place  // satisfaction has reached 1 for it, and the robot has not set off since
+	blocked  bool         // adequacy is 0 for the intention
+	ruledOut []msgs.Place // the map has no way to them
+	shut     []string
+	low      bool
+
+	asked map[uint64][]msgs.Leg // by exchange
+
+	dropped  string // the last mission that meta-level control has
+	call     string // the skill that was called last
+	answered *msgs.SkillResult
+}
+
+func newRobot(view *scenario.Scenario) *robot {
+	return &robot{Scenario: view, missions: map[string]*mission{}, asked: map[uint64][]msgs.Leg{}}
+}
+
+func (r *robot) intend(i *msgs.Intention) {
+	if i.ID != r.intention.ID && !i.Stay {
+		r.goal, r.at, r.arrived, r.blocked, r.moved = i.Goal, nil, false, false, true
+	}
+	r.intention = *i
+}
+
+func (r *robot) ascribe(status *msgs.NavigatorStatus) {
+	r.shut, r.pose = status.ShutDoors, geom.NewPose(status.Pose.Planar()).Point
+	if status.IntentionID != r.intention.ID || r.intention.Stay {
+		return
+	}
+	if r.blocked = status.Adequacy == 0; status.Satisfaction >= 1 && !r.arrived {
+		r.at, r.arrived = new(r.goal), true
+	}
+}
+
+func (r *robot) ruleOut(exchange uint64, response *msgs.EstimateResponse) {
+	for i, leg := range r.asked[exchange] {
+		if i < len(response.Estimates) && response.Estimates[i].RuledOut != "" &&
+			!slices.Contains(r.ruledOut, leg.End) {
+			r.ruledOut = append(r.ruledOut, leg.End)
+		}
+	}
+	delete(r.asked, exchange)
+}
+
+func (r *robot) gauge(state *msgs.BatteryState) {
+	r.low = r.Site.Reserve != nil && r.Site.Reserve.Low(float64(state.Percentage))
+}
+
+func (r *robot) ring(name string) {
+	r.call, r.answered = name, nil
+	if skill, _ := r.Site.Skill(name); skill.Drives && !r.docks(name) {
+		r.at, r.moved = nil, true
+	}
+}
+
+func (r *robot) docks(skill string) bool {
+	return r.Site.Reserve != nil && (skill == r.Site.Reserve.Docking || skill == r.Site.Reserve.Undocking)
+}
+
+func (r *robot) isAt(place msgs.Place) bool { return r.at != nil && *r.at == place }
+
+// location names the place that the robot is at, if it has a name.
+func (r *robot) location() string {
+	if r.at != nil {
+		return r.at.Name
+	}
+	if here, is := r.Site.PlaceAt(r.pose); is && !r.moved {
+		return here.Name
+	}
+	return ""
+}
+
+// believes reports whether an atom about the robot's surroundings is ascribed to it.
+func (r *robot) believes(a apl.Atom) bool {
+	return a.Name == apl.At && a.Argument == r.location() || a.Name == apl.Battery && r.low ||
+		a.Name == apl.Shut && slices.Contains(r.shut, a.Argument)
+}
+
+// literals lists what is ascribed to the navigator.
+func (r *robot) literals() (literals []string) {
+	if r.at != nil {
+		literals = append(literals, "at("+r.at.String()+")")
+	} else if r.moved {
+		literals = append(literals, "not at("+r.goal.String()+")")
+	}
+	if r.blocked {
+		literals = append(literals, "blocked")
+	} else {
+		literals = append(literals, "not blocked")
+	}
+	for _, door := range r.shut {
+		literals = append(literals, "shut("+door+")")
+	}
+	return literals
+}

@@ -1,0 +1,226 @@
+// Package conformance checks the implementation relation: that a recorded run of the real stack is a run
+// of the abstract architecture. It follows each mission with the step functions that the verifier uses, and
+// holds what the deliberator claims against what the navigator and the skills have reported.
+package conformance
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/store/recording"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Report says whether a run conforms.
+type Report struct {
+	Conforms bool `json:"conforms"`
+
+	// Steps counts those that the architecture allows, up to any fault.
+	Steps int    `json:"steps"`
+	Fault *Fault `json:"fault,omitempty"`
+
+	// Unassumed is what the world did that "assume" does not let it, so that no proof covers the run.
+	Unassumed []string `json:"unassumed"`
+	CutOff    bool     `json:"cut_off,omitempty"`
+}
+
+// Fault is the first step that the architecture does not allow.
+type Fault struct {
+	Time    float64  `json:"t"`
+	Robot   string   `json:"robot"`
+	Step    string   `json:"step"`
+	Reason  string   `json:"reason"`
+	Beliefs []string `json:"navigator_beliefs"`
+}
+
+// Checker follows a run.
+type Checker struct {
+	*scenario.Scenario
+	report Report
+	robots map[string]*robot
+	told   []string
+
+	streaks map[string]int // of failures, by skill
+	err     error          // the run is not of the scenario
+}
+
+// New returns a checker for a run of a scenario.
+func New(s *scenario.Scenario) *Checker {
+	return &Checker{
+		Scenario: s, report: Report{Unassumed: []string{}}, robots: map[string]*robot{},
+		streaks: map[string]int{},
+	}
+}
+
+var bodies = []recording.Body{
+	recording.On(msgs.StatusTopic), recording.On(msgs.BatteryTopic), recording.On(msgs.IntentionTopic),
+	recording.On(msgs.MoveTopic), recording.On(msgs.ControlTopic),
+	recording.Of[msgs.EstimateRequest](msgs.EstimateService.Type, local.Request),
+	recording.Of[msgs.EstimateResponse](msgs.EstimateService.Type, local.Response),
+	recording.Of[msgs.SkillGoal](msgs.SkillAction.Type, local.Goal),
+	recording.Of[msgs.SkillResult](msgs.SkillAction.Type, local.Result),
+}
+
+// Check reads a recording of a scenario.
+func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
+	c := New(s)
+	contents, err := recording.Read(in, func(e recording.Entry) {
+		m, err := e.Message(bodies)
+		c.err = cmp.Or(c.err, err)
+		c.See(m)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	c.report.CutOff = contents.CutOff
+	report, err := c.Report()
+	if err != nil {
+		return nil, fmt.Errorf("%w; the recording says that it is of %s", err, contents.Scenario)
+	}
+	return report, nil
+}
+
+// Report returns the verdict on all that has been seen.
+func (c *Checker) Report() (*Report, error) {
+	if c.report.Conforms = c.report.Fault == nil; c.err == nil && c.report.Conforms && c.report.Steps == 0 {
+		return nil, errors.New("there is no step of any mission")
+	}
+	return &c.report, c.err
+}
+
+// See takes in a message.
+func (c *Checker) See(m local.Message) {
+	if c.report.Fault != nil || c.err != nil || m.Space == "" && len(c.Mates) > 0 {
+		return
+	}
+	r := c.robot(m.Space)
+	judge := func(step, objection string) {
+		if objection == "" {
+			c.report.Steps++
+		} else {
+			c.report.Fault = &Fault{m.Time.Seconds(), r.Robot.Name, step, objection, r.literals()}
+		}
+	}
+
+	switch body := m.Body.(type) {
+	case msgs.NavigatorStatus:
+		r.ascribe(&body)
+		c.noteDoors(body.ShutDoors)
+	case msgs.BatteryState:
+		r.gauge(&body)
+	case msgs.Control:
+		if body.Action == string(meta.Drop) {
+			r.dropped = body.Mission
+			c.note("meta-level control dropped mission " + body.Mission)
+		}
+	case msgs.EstimateRequest:
+		r.asked[m.Exchange] = body.Legs
+	case msgs.EstimateResponse:
+		r.ruleOut(m.Exchange, &body)
+	case msgs.SkillResult:
+		r.answered = &body
+		c.noteCall(r.call, body.Success)
+	case msgs.Intention:
+		if body.ID != r.intention.ID && !body.Stay {
+			judge("it intends (goto "+body.Goal.String()+")", r.mayDrive(body.Goal))
+		}
+		r.intend(&body)
+	case msgs.SkillGoal:
+		judge("it calls skill "+body.Skill, r.mayCall(body.Skill))
+		r.ring(body.Skill)
+	case msgs.Move:
+		judge(describe(&body), c.move(r, &body))
+	}
+}
+
+// robot returns the one of a namespace.
+func (c *Checker) robot(space string) *robot {
+	if c.robots[space] == nil {
+		index := slices.Index(c.Names(), space)
+		if space != "" && (index < 0 || len(c.Mates) == 0) {
+			c.err = fmt.Errorf("the scenario has no team with a robot named %s", space)
+		}
+		c.robots[space] = newRobot(c.View(max(index, 0)))
+	}
+	return c.robots[space]
+}
+
+func (c *Checker) note(page string) {
+	if !slices.Contains(c.report.Unassumed, page) {
+		c.report.Unassumed = append(c.report.Unassumed, page)
+	}
+}
+
+func (c *Checker) noteCall(skill string, succeeded bool) {
+	if c.streaks[skill]++; succeeded {
+		c.streaks[skill] = 0
+	}
+	if allowed := c.Assume.MayFail[skill]; allowed == 0 && !succeeded {
+		c.note("skill " + skill + " failed")
+	} else if c.streaks[skill] > allowed {
+		c.note("skill " + skill + " failed more than " + text.Count(allowed, "time") + " in a row")
+	}
+}
+
+// shutForGood reports whether any of some doors is assumed to be able to stay shut.
+func (c *Checker) shutForGood(doors []string) bool {
+	return slices.ContainsFunc(slices.Concat(c.Assume.Closed, c.Assume.MayClose), func(door int) bool {
+		return slices.Contains(doors, c.Site.Doors[door].Name)
+	})
+}
+
+func (c *Checker) noteDoors(shut []string) {
+	for _, name := range shut {
+		assumed := slices.Concat(c.Assume.Closed, c.Assume.MayClose, c.Assume.MayCloseBriefly)
+		if !slices.Contains(assumed, slices.Index(c.Site.DoorNames(), name)) {
+			c.note("door " + name + " was shut")
+		}
+	}
+}
+
+func describe(move *msgs.Move) string {
+	switch move.Kind {
+	case msgs.MoveTake:
+		return "it takes on mission " + move.Mission
+	case msgs.MoveDone:
+		return "it has " + move.Text + " done, for " + move.Mission
+	case msgs.MoveFailed:
+		return "it gives up " + move.Text + ", for " + move.Mission
+	case msgs.MoveSense:
+		return "the agent of " + move.Mission + " senses"
+	case msgs.MoveCycle:
+		return "the agent of " + move.Mission + " " + move.Text
+	default:
+		return "it ends mission " + move.Mission + " as " + move.Text
+	}
+}
+
+// Print writes the report for people.
+func (r *Report) Print(out io.Writer) error {
+	var page strings.Builder
+	if f := r.Fault; f != nil {
+		fmt.Fprintf(&page, "The run does not conform. After %s that the architecture allows,\nat %.1f s on %s,"+
+			" %s.\n",
+			text.Count(r.Steps, "step"), f.Time, f.Robot, f.Step)
+		fmt.Fprintf(&page, "But %s.\nIts navigator then believes: %s.\n", f.Reason, text.List(f.Beliefs, "and"))
+	} else {
+		fmt.Fprintf(&page, "The run conforms: the architecture allows each of its %s.\n",
+			text.Count(r.Steps, "step"))
+	}
+	if r.CutOff {
+		page.WriteString("The recording's end is cut off.\n")
+	}
+	text.Bullets(&page, `No proof covers this run, since "assume" does not let this happen`, r.Unassumed)
+
+	_, err := io.WriteString(out, page.String())
+	return err
+}

@@ -1,0 +1,217 @@
+// Package modelcheck is an explicit-state model checker. It lays out the states of any
+// transition system, and answers questions about its runs. It knows no robot.
+//
+// A run is fair if it takes only finitely many Optional moves, and if each other class
+// of move that is open to it again and again is taken again and again. It may end in any state
+// that has only Optional moves.
+package modelcheck
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+	"sort"
+)
+
+// Label is what the checker knows of a move: its class, and what it counts as.
+type Label uint8
+
+// What a move may count as.
+const (
+	Step Label = 1 << iota
+	Message
+
+	classShift = iota
+)
+
+// The first classes. All moves that can be made only finitely often between two Optional ones may
+// share Due, since no fair loop has any.
+const (
+	Optional Label = iota << classShift
+	Due
+
+	firstOwn
+)
+
+// MostOwn classes can be had besides those.
+const MostOwn = 14
+
+// Own returns one of them.
+func Own(index int) Label { return firstOwn + Label(index)<<classShift }
+
+func (l Label) class() Label { return l >> classShift << classShift }
+
+// edge is a move: its label, and above that the state that it leads to.
+type edge uint32
+
+const labelBits = 6
+
+func (e edge) to() int { return int(e >> labelBits) }
+
+func (e edge) label() Label { return Label(e % (1 << labelBits)) }
+
+const (
+	// MostStates is the highest limit, which leaves an edge room for the last state's successors.
+	MostStates = 60_000_000
+
+	// mostBytes ends a search whose states are so large, or have so many moves, that its limit is no guard.
+	mostBytes = 4 << 30
+)
+
+// System is a transition system whose states are strings of at least one byte.
+type System interface {
+	Initial() []byte
+
+	// Successors visits those of a state, always in one order. It may reuse the bytes.
+	Successors(state []byte, visit func(next []byte, label Label))
+}
+
+// Graph holds the states that have been found, numbered breadth first from 0.
+type Graph struct {
+	system System
+
+	keys   []byte
+	starts []uint32 // of each state's key, and of the next's
+
+	seed  maphash.Seed
+	table []uint32 // a state's number + 1, by open addressing
+
+	edges []edge
+	first []uint32 // the first edge of each state that is expanded, and of the next
+
+	turnsBack bool // some edge leads to no later state; if none does, there is no loop
+
+	touched uint32
+	via     []uint32 // for searches, which leave it clear
+}
+
+// New returns a graph of the initial state alone.
+func New(system System) *Graph {
+	g := &Graph{
+		system: system, starts: []uint32{0}, first: []uint32{0}, seed: maphash.MakeSeed(),
+		table: make([]uint32, 64),
+	}
+	g.number(system.Initial(), maphash.Bytes(g.seed, system.Initial()))
+	return g
+}
+
+// States returns how many have been found.
+func (g *Graph) States() int { return len(g.starts) - 1 }
+
+// Moves returns how many have been found.
+func (g *Graph) Moves() int { return len(g.edges) }
+
+func (g *Graph) expanded() int { return len(g.first) - 1 }
+
+// Complete reports whether every state has been found.
+func (g *Graph) Complete() bool { return g.expanded() == g.States() }
+
+// State returns the bytes of one.
+func (g *Graph) State(state int) []byte { return g.keys[g.starts[state]:g.starts[state+1]] }
+
+// Grow goes on until the graph is complete, or has more than so many states. It reports whether
+// it could grow further.
+func (g *Graph) Grow(limit int) (more bool) {
+	const batchSize = 128 // moves
+
+	var b batch
+	visit := func(next []byte, label Label) {
+		b.keys = append(b.keys, next...)
+		b.moves = append(b.moves, pending{maphash.Bytes(g.seed, next), len(b.keys), label})
+	}
+	for !g.Complete() && g.States() <= min(limit, MostStates) {
+		if len(g.keys)+4*len(g.edges) > mostBytes/2 {
+			return false
+		}
+
+		b.keys, b.moves = b.keys[:0], b.moves[:0]
+		for room := min(batchSize, limit-g.States()); !g.Complete() && len(b.moves) <= room; {
+			g.system.Successors(g.State(g.expanded()), visit)
+			g.first = append(g.first, uint32(len(g.edges)+len(b.moves)))
+		}
+		g.enter(&b)
+	}
+	return !g.Complete()
+}
+
+// batch holds moves whose states have yet to be looked up.
+type batch struct {
+	keys  []byte
+	moves []pending
+}
+
+type pending struct {
+	hash  uint64
+	end   int // of its key
+	label Label
+}
+
+// enter adds the moves of a batch. A look-up waits for memory three times over, so it first touches what
+// all of them will read, for the processor to fetch side by side.
+func (g *Graph) enter(b *batch) {
+	for _, m := range b.moves {
+		g.touched += g.table[m.hash&uint64(len(g.table)-1)]
+	}
+	for _, m := range b.moves {
+		g.touched += uint32(g.keys[g.starts[max(g.table[m.hash&uint64(len(g.table)-1)], 1)-1]])
+	}
+
+	start, from := 0, g.source(uint32(len(g.edges)))
+	for _, m := range b.moves {
+		for int(g.first[from+1]) <= len(g.edges) {
+			from++
+		}
+		to := g.number(b.keys[start:m.end], m.hash)
+		g.edges, start = append(g.edges, edge(to)<<labelBits|edge(m.label)), m.end
+		g.turnsBack = g.turnsBack || to <= from
+	}
+}
+
+// source returns the state that an edge is from.
+func (g *Graph) source(index uint32) int {
+	return sort.Search(g.expanded(), func(state int) bool { return g.first[state+1] > index })
+}
+
+func (g *Graph) number(key []byte, hash uint64) int {
+	i, mask := hash, uint64(len(g.table)-1)
+	for ; g.table[i&mask] != 0; i++ {
+		if state := int(g.table[i&mask] - 1); bytes.Equal(g.State(state), key) {
+			return state
+		}
+	}
+
+	g.keys = append(g.keys, key...)
+	g.starts = append(g.starts, uint32(len(g.keys)))
+	if g.table[i&mask] = uint32(g.States()); 2*g.States() > len(g.table) {
+		g.rehash()
+	}
+	return g.States() - 1
+}
+
+func (g *Graph) rehash() {
+	g.table = make([]uint32, 2*len(g.table))
+	for state := range g.States() {
+		i, mask := maphash.Bytes(g.seed, g.State(state)), uint64(len(g.table)-1)
+		for g.table[i&mask] != 0 {
+			i++
+		}
+		g.table[i&mask] = uint32(state + 1)
+	}
+}
+
+// out returns the moves from a state. One that is not expanded has none.
+func (g *Graph) out(state int) []edge {
+	if state >= g.expanded() {
+		return nil
+	}
+	return g.edges[g.first[state]:g.first[state+1]]
+}
+
+// Ends reports whether a run may end in a state.
+func (g *Graph) Ends(state int) bool {
+	return state < g.expanded() &&
+		!slices.ContainsFunc(g.out(state), func(e edge) bool { return e.label().class() != Optional })
+}
+
+// Set says of each state whether it is a member.
+type Set []bool

@@ -1,0 +1,322 @@
+package synthesis
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/policy"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/agents"
+	"github.com/milou-robot/milou/internal/proof/transition"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// usualChance is that of a mishap whose own is not stated. It only chooses among policies that all succeed.
+const usualChance = 0.1
+
+// world is a scenario as an environment. The robot perceives only its last action, and whether that
+// succeeded. Since a door is learned of only by going there, the world can leave it until then to shut it.
+type world struct {
+	*ground
+	variant
+
+	states  []state
+	numbers map[string]int
+	system  *transition.System // for the properties
+}
+
+// variant is a way to depart from the scenario.
+type variant struct {
+	spared []string // doors and skills that never go wrong
+	bold   bool     // nothing counts but success
+	narrow bool     // steps are taken in one order, and doors passed only where some place needs it
+	timely bool     // no mission goes before one that is released earlier
+}
+
+type state struct {
+	spot    int
+	shut    regions.Doors
+	works   []transition.Work
+	owed    uint64 // the properties that are yet to hold
+	percept int
+	stopped bool
+}
+
+func newWorld(g *ground, v variant) *world {
+	w := &world{ground: g, variant: v, numbers: map[string]int{}}
+	w.system, _ = transition.New(g.Layout, nil, transition.None) // no mission has goals
+
+	first := state{spot: g.start, shut: g.Closed, percept: agents.None}
+	for _, e := range g.Errands {
+		first.works = append(first.works, transition.Work{Progress: e.Tree.Start()})
+	}
+	for i, p := range g.Properties {
+		if p.Kind == scenario.Eventually {
+			first.owed |= 1 << i
+		}
+	}
+	w.number(first)
+	return w
+}
+
+func (w *world) number(s state) int {
+	for i, p := range w.Properties {
+		if s.owed&(1<<i) != 0 && w.meets(p.Condition, &s) {
+			s.owed &^= 1 << i
+		}
+	}
+
+	key := binary.AppendUvarint(nil, s.owed)
+	for _, n := range []int{s.spot, int(s.shut), s.percept} {
+		key = binary.AppendVarint(key, int64(n))
+	}
+	for _, work := range s.works {
+		for _, n := range []int{work.Anchor, work.Cargo.Loads, work.Cargo.Last} {
+			key = binary.AppendVarint(key, int64(n))
+		}
+		for _, node := range work.Progress {
+			key = append(key, byte(node))
+		}
+	}
+
+	if _, known := w.numbers[string(key)]; !known {
+		w.numbers[string(key)], w.states = len(w.states), append(w.states, s)
+	}
+	return w.numbers[string(key)]
+}
+
+func percept(action int, succeeded bool) int {
+	if succeeded {
+		return 2 * action
+	}
+	return 2*action + 1
+}
+
+func (w *world) See(state int) int { return w.states[state].percept }
+
+// status returns how a mission stands, with its links.
+func (w *world) status(s *state, mission int) transition.Status {
+	e, status := w.Errands[mission], transition.Running
+	for i, other := range slices.Concat(e.Needs, e.After) {
+		switch theirs := w.status(s, other); {
+		case theirs == transition.Failed && i < len(e.Needs):
+			return transition.Failed
+		case theirs < transition.Achieved:
+			status = transition.Waiting
+		}
+	}
+	if status == transition.Waiting {
+		return status
+	}
+	return e.Status(&s.works[mission])
+}
+
+func (w *world) Actions(number int) []int {
+	s := &w.states[number]
+	if s.stopped || w.breaks(number) {
+		return nil
+	}
+
+	actions := []int{stop}
+	for i := range w.Errands {
+		if w.status(s, i) == transition.Running && (!w.timely || w.isFirst(s, i)) {
+			if actions = append(actions, w.stepsOf(s, i)...); w.narrow {
+				break
+			}
+		}
+	}
+
+	divided := slices.ContainsFunc(w.floor.Area, func(area int) bool { return area > 0 })
+	for i, a := range w.actions {
+		if a.Kind == policy.Goto && s.spot != a.to && w.within(s.spot, a.to) ||
+			a.Kind == policy.Pass && !s.shut.Has(a.door) && w.within(s.spot, a.from) && (divided || !w.narrow) {
+			actions = append(actions, i)
+		}
+	}
+	return actions
+}
+
+// isFirst reports whether no mission that could go on is released before another.
+func (w *world) isFirst(s *state, mission int) bool {
+	for i, e := range w.Errands {
+		if e.Release < w.Errands[mission].Release && w.status(s, i) == transition.Running {
+			return false
+		}
+	}
+	return true
+}
+
+// stepsOf returns the actions on a mission's next steps. One can be given up if its place is cut off.
+func (w *world) stepsOf(s *state, mission int) (actions []int) {
+	e, work := w.Errands[mission], &s.works[mission]
+	next := e.Tree.NextWith(work.Progress, work.Cargo)
+	if w.narrow {
+		next = e.OneOrder(next)
+	}
+
+	for _, node := range next {
+		place, take := e.Where(work, node), w.steps[mission][node]
+		switch {
+		case place != transition.None && !w.floor.Joins(w.spots[s.spot].area, w.spots[place].area, s.shut):
+			actions = append(actions, take+1)
+		case !w.floor.Affords(e.Stay(node), place) || !e.Pays(work):
+		case place == transition.None || w.within(s.spot, place):
+			actions = append(actions, take)
+		}
+	}
+	return actions
+}
+
+func (w *world) Next(number, index int) (outcomes []agents.Outcome) {
+	if !slices.Contains(w.Actions(number), index) {
+		return nil
+	}
+
+	before, a := w.states[number], &w.actions[index]
+	outcome := func(succeeded bool, chance float64, to int, change func(*state) (seconds, gain float64)) {
+		s := before
+		s.spot, s.percept = to, percept(index, succeeded)
+		seconds, gain := change(&s)
+		next := w.number(s)
+		outcomes = append(outcomes, agents.Outcome{
+			State: next, Chance: chance, Utility: w.utility(next, seconds+w.travel(before.spot, to), gain),
+		})
+	}
+	nothing := func(*state) (_, _ float64) { return 0, 0 }
+
+	switch a.Kind {
+	case policy.Stop:
+		outcome(true, 1, before.spot, func(s *state) (_, _ float64) { s.stopped = true; return 0, 0 })
+	case policy.Goto:
+		outcome(true, 1, a.to, nothing)
+	case policy.GiveUp:
+		outcome(true, 1, before.spot, func(s *state) (_, _ float64) { return 0, w.finish(s, a, false) })
+	case policy.Pass:
+		possible, chance := w.shuts(a.Name)
+		outcome(true, 1-chance, a.from, func(s *state) (_, _ float64) {
+			s.spot = a.to
+			return w.spots[a.from].at.Distance(w.spots[a.to].at) / w.Robot.Model.Speed.Linear, 0
+		})
+		if possible {
+			outcome(false, chance, a.from, func(s *state) (_, _ float64) { s.shut |= 1 << a.door; return 0, 0 })
+		}
+	default:
+		e := w.Errands[a.mission]
+		step, to := &e.Tree.Nodes[a.Node], e.Where(&before.works[a.mission], a.Node)
+		if to == transition.None {
+			to = before.spot
+		}
+		possible, chance := w.fails(step)
+		for _, succeeded := range []bool{true, false} {
+			if chance = 1 - chance; succeeded || possible {
+				outcome(succeeded, chance, to, func(s *state) (_, _ float64) {
+					return (step.Wait + step.Service + step.Takes).Seconds(),
+						w.finish(s, a, succeeded) - task.Mean(step.Costs)
+				})
+			}
+		}
+	}
+	return outcomes
+}
+
+func (w *world) shuts(door string) (possible bool, chance float64) {
+	if slices.Contains(w.spared, door) {
+		return false, 0
+	}
+	if chance, stated := w.Assume.Chances[door]; stated && !w.bold {
+		return true, chance
+	}
+	return true, usualChance
+}
+
+func (w *world) fails(step *msgs.TaskNode) (possible bool, chance float64) {
+	if possible, chance = w.Risk(step, usualChance); !possible || slices.Contains(w.spared, step.Skill) {
+		return false, 0
+	}
+	if w.bold {
+		chance = usualChance
+	}
+	return true, chance
+}
+
+// finish ends a step, and returns the worth that this earns.
+func (w *world) finish(s *state, a *action, succeeded bool) float64 {
+	s.works = slices.Clone(s.works)
+	e, work := w.Errands[a.mission], &s.works[a.mission]
+	work.Progress = slices.Clone(work.Progress)
+	e.Finish(work, a.Node, succeeded)
+
+	status, worth := e.Status(work), 0.0
+	if status == transition.Running {
+		return 0
+	}
+	ended := transition.Work{Progress: e.Tree.Start()}
+	if ended.Progress[0] = task.Failed; status == transition.Achieved {
+		ended.Progress[0], worth = task.Done, (e.Importance+1)*e.Tree.Secured(work.Progress, nil, 0)
+	}
+	*work = ended
+	return worth
+}
+
+// utility returns that of coming to a state.
+func (w *world) utility(state int, seconds, gain float64) float64 {
+	const leastCost = 1e-7 // of a minute, so that of two policies that earn alike the quicker is better
+
+	minutes := seconds / 60
+	switch {
+	case w.bold && w.fulfils(state) && !w.breaks(state):
+		return 1
+	case w.bold:
+		return -leastCost * minutes
+	case w.breaks(state):
+		gain -= w.Assume.BreachCost
+	}
+	return gain - max(w.Assume.MinuteCost, leastCost)*minutes
+}
+
+func (w *world) task() agents.Task { return agents.Task{Good: w.fulfils, Bad: w.breaks} }
+
+// holds reports whether a state meets all the properties of a kind.
+func (w *world) holds(kind string, s *state) bool {
+	return !slices.ContainsFunc(w.Properties, func(p scenario.Property) bool {
+		return p.Kind == kind && !w.meets(p.Condition, s)
+	})
+}
+
+func (w *world) meets(c apl.Condition, s *state) bool {
+	robot := transition.Robot{At: transition.None, Seen: s.shut &^ w.Closed, Stranded: w.stranded(s)}
+	if s.spot == w.start {
+		robot.At = w.Start(0)
+	} else if s.spot < w.start {
+		robot.At = s.spot
+	}
+
+	view := &transition.State{Robots: []transition.Robot{robot}}
+	for i := range w.Errands {
+		view.Missions = append(view.Missions, transition.Mission{Status: w.status(s, i)})
+	}
+	return w.system.Test(c)(view)
+}
+
+// stranded reports whether the robot has stopped where a door could cut it off from its dock.
+func (w *world) stranded(s *state) bool {
+	return s.stopped && w.floor.Dock != transition.None && !w.within(s.spot, w.floor.Dock)
+}
+
+func (w *world) fulfils(state int) bool {
+	s := &w.states[state]
+	for i := 0; s.stopped && w.Checks(scenario.Missions) && i < len(w.Errands); i++ {
+		if w.status(s, i) != transition.Achieved {
+			return false
+		}
+	}
+	return s.stopped && s.owed == 0 && w.holds(scenario.AfterEvery, s)
+}
+
+func (w *world) breaks(state int) bool {
+	s := &w.states[state]
+	return w.stranded(s) && w.Checks(scenario.Maintenance) || !w.holds(scenario.Always, s)
+}

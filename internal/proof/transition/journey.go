@@ -1,0 +1,226 @@
+package transition
+
+import (
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/proof/modelcheck"
+	"github.com/milou-robot/milou/msgs"
+)
+
+func (s *System) class(j Journey) modelcheck.Label {
+	if j.Mission == None {
+		return modelcheck.Due
+	}
+	return s.classes[j.Mission]
+}
+
+// attempt has a robot start on a step, if it is free.
+func (s *System) attempt(robot int, j Journey) {
+	r, floor, step := &s.now.Robots[robot], s.Floors[robot], s.step(s.now, j)
+	move := Move{Label: s.class(j), Robot: robot, Journey: j}
+
+	away := j.Place != None && (r.Area != floor.Area[j.Place] || s.watching && r.At != j.Place)
+	switch {
+	case r.Phase != Idle:
+	case r.Stranded || !floor.Affords(s.stay(j), j.Place) ||
+		j.Place != None && floor.Area[j.Place] == regions.Nowhere:
+		s.fork()
+		move.Kind = IsBeyond
+		s.finish(move)
+	case step.Kind == msgs.TaskGoto || away:
+		s.setOff(robot, j)
+	default:
+		s.perform(move, step)
+	}
+}
+
+// stay returns how long the robot is to be at the place of a step. For an agent that is until the next goto
+// that it expects.
+func (s *System) stay(j Journey) (sum time.Duration) {
+	if e := s.Errands[j.Mission]; e.Tree != nil {
+		return e.Stay(j.Node)
+	}
+	if !s.lingers {
+		return 0
+	}
+
+	agent := apl.Agent{Program: s.Rules, Mind: s.now.Missions[j.Mission].Mind}
+	for i, step := range agent.Forecast(apl.Foresight) {
+		if i > 0 && step.Kind == msgs.TaskGoto {
+			break
+		}
+		skill, _ := s.Site.Skill(step.Skill)
+		sum += step.Wait + skill.Takes
+	}
+	return sum
+}
+
+// perform does a step for which the robot is in place.
+func (s *System) perform(move Move, step *msgs.TaskNode) {
+	skill, _ := s.Site.Skill(step.Skill)
+	limited := slices.Index(s.limited, step.Skill)
+	outcome := func(kind Kind, label modelcheck.Label, streak int) {
+		if r := &s.fork().Robots[move.Robot]; skill.Drives {
+			r.At = None
+		}
+		if limited != None {
+			s.next.Streaks[limited] = uint8(streak)
+		}
+		move.Kind, move.Label = kind, label
+		s.finish(move)
+	}
+	outcome(Succeeds, move.Label, 0)
+
+	streak := int(step.Retries) + 1
+	if limited != None {
+		streak += int(s.now.Streaks[limited])
+	}
+	if possible, _ := s.Risk(step, 0); possible && (limited == None || streak <= s.Assume.MayFail[step.Skill]) {
+		outcome(SkillFails, modelcheck.Optional, streak)
+	}
+}
+
+// setOff has a robot get through, if it can, and be cut off in each area where it could be.
+func (s *System) setOff(robot int, j Journey) {
+	floor, from, shut := s.Floors[robot], s.now.Robots[robot].Area, s.now.Shut
+	to, move := floor.Area[j.Place], Move{Kind: SetsOff, Label: s.class(j), Robot: robot, Journey: j}
+	leave := func(area int, phase Phase) {
+		r := &s.fork().Robots[robot]
+		r.Area, r.At, r.Phase, r.Journey = area, None, phase, j
+	}
+
+	if to == regions.Nowhere {
+		leave(from, Doomed)
+		s.emit(move)
+		return
+	}
+	if floor.Joins(from, to, shut) {
+		if leave(to, Nearing); s.watching {
+			s.emit(move)
+		} else {
+			s.arrive(robot)
+		}
+		move.Label = modelcheck.Optional
+	}
+
+	for i := 0; from != to && i < len(floor.Stops(from, to)); i++ {
+		if area := floor.Stops(from, to)[i]; floor.Joins(from, area, shut) &&
+			!floor.Joins(area, to, shut|s.MayClose) {
+			leave(area, Doomed)
+			s.emit(move)
+		}
+	}
+}
+
+// drive goes on with a robot's journey, if it has one.
+func (s *System) drive(robot int) {
+	r, floor := &s.now.Robots[robot], s.Floors[robot]
+	if r.Phase == Idle {
+		return
+	}
+	if s.fork(); r.Phase == Nearing {
+		s.arrive(robot)
+		return
+	}
+
+	// Whatever doors cut the robot off, one of them is on any way that it still has.
+	move := Move{Kind: Shuts, Label: s.class(r.Journey), Robot: robot, Journey: r.Journey}
+	if w := floor.way(r.Area, floor.Area[r.Place], s.now.Shut); w.possible {
+		for door := range (w.doors & s.MayClose).All {
+			s.fork().Shut |= 1 << door
+			move.Detail = door
+			s.emit(move)
+		}
+		return
+	}
+
+	next := &s.next.Robots[robot]
+	if next.Phase, next.Seen, move.Kind = Idle, s.learn(robot), IsCutOff; r.Mission != None {
+		s.finish(move)
+	} else {
+		next.Stranded = true
+		s.emit(move)
+	}
+}
+
+// learn returns the doors that a robot must have seen shut, before it knows that it is cut off.
+func (s *System) learn(robot int) regions.Doors {
+	r, floor, shut := &s.now.Robots[robot], s.Floors[robot], s.now.Shut
+	seen := r.Seen
+	for s.Watched&shut&^seen != 0 {
+		way := floor.Way(r.Area, floor.Area[r.Place], shut&(seen|^s.Watched))
+		if way == nil {
+			break
+		}
+		for _, area := range way[1:] {
+			if found := floor.Areas[area].Doors & shut; found != 0 {
+				seen |= found
+				break
+			}
+		}
+	}
+	return seen
+}
+
+// arrive ends the journey that a robot has in the successor.
+func (s *System) arrive(robot int) {
+	r := &s.next.Robots[robot]
+	r.Phase, r.At = Idle, r.Place
+
+	switch move := (Move{Kind: Succeeds, Label: s.class(r.Journey), Robot: robot, Journey: r.Journey}); {
+	case r.Mission == None:
+		r.Low = false
+		s.emit(move)
+	case s.step(s.now, r.Journey).Kind == msgs.TaskGoto:
+		s.finish(move)
+	default:
+		move.Kind = Returns
+		s.emit(move)
+	}
+}
+
+// look has a robot see that a door which is watched has changed.
+func (s *System) look(robot int) {
+	r := &s.now.Robots[robot]
+	for door := range s.Watched.All {
+		move := Move{Label: modelcheck.Optional, Robot: robot, Journey: Journey{Mission: None}, Detail: door}
+		see := func(kind Kind, shut regions.Doors) {
+			next := s.fork()
+			next.Shut, next.Robots[robot].Seen, move.Kind = next.Shut|shut, r.Seen^1<<door, kind
+			s.emit(move)
+		}
+
+		switch shut := s.now.Shut.Has(door); {
+		case r.Seen.Has(door) && !shut:
+			if s.overlooks(r.At, door) {
+				move.Label = modelcheck.Due
+			}
+			see(SeesOpen, 0)
+		case r.Seen.Has(door):
+		case shut:
+			see(SeesShut, 0)
+		default:
+			if s.MayClose.Has(door) {
+				see(SeesShut, 1<<door)
+			}
+			if s.Brief.Has(door) {
+				see(SeesBrief, 0)
+			}
+		}
+	}
+}
+
+// drain has a robot's battery run low, and the robot then go to charge.
+func (s *System) drain(robot int) {
+	switch r, dock := &s.now.Robots[robot], s.Floors[robot].Dock; {
+	case dock == None || r.Stranded:
+	case !r.Low:
+		s.fork().Robots[robot].Low = true
+		s.emit(Move{Kind: RunsLow, Label: modelcheck.Optional, Robot: robot, Journey: Journey{Mission: None}})
+	case r.Phase == Idle && s.eager() == None:
+		s.setOff(robot, Journey{Mission: None, Place: dock})
+	}
+}

@@ -1,0 +1,261 @@
+package transition
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator"
+)
+
+// inSight is how near a door a robot must stand, in metres, to be sure to see it open.
+const inSight = 2.0
+
+// Layout is what the abstraction keeps of a scenario's geometry. Its doors and places have numbers of
+// its own.
+type Layout struct {
+	*scenario.Scenario
+
+	// Doors holds indices into the site's. The first Dividing of them can be shut for good.
+	Doors    []int
+	Dividing int
+
+	Closed, MayClose, Brief regions.Doors
+	Watched                 regions.Doors // those that a rule or a property mentions
+
+	Places  []msgs.Place
+	Floors  []*Floor  // by robot
+	Errands []*Errand // by mission
+}
+
+// Floor is the site for one robot.
+type Floor struct {
+	*regions.Plan
+	Atlas *navigator.Atlas
+	Area  []int // by place
+	Dock  int   // a place, or None
+
+	reserve  *site.Reserve
+	fromDock []float64 // s, by place
+
+	ways    map[trip]way
+	between map[trip][]int
+}
+
+type trip struct {
+	from, to int
+	shut     regions.Doors
+}
+
+type way struct {
+	doors    regions.Doors
+	possible bool
+}
+
+// None stands for no place, mission or robot.
+const None = -1
+
+// NewLayout returns that of a scenario. An error says what is beyond the verifier's limits.
+func NewLayout(s *scenario.Scenario) (*Layout, error) {
+	l := &Layout{Scenario: s}
+	l.Closed, l.MayClose = l.numberDoors(s.Assume.Closed), l.numberDoors(s.Assume.MayClose)
+	l.Dividing = len(l.Doors)
+
+	var watched []int
+	for _, a := range l.mentioned() {
+		door := slices.Index(s.Site.DoorNames(), a.Argument)
+		if a.Name == apl.Shut && (slices.Contains(l.Doors, door) ||
+			slices.Contains(s.Assume.MayCloseBriefly, door)) {
+			watched = append(watched, door)
+		}
+	}
+	l.Watched = l.numberDoors(watched)
+	for i, door := range l.Doors {
+		if slices.Contains(s.Assume.MayCloseBriefly, door) {
+			l.Brief |= 1 << i
+		}
+	}
+	if len(l.Doors) > regions.MostDoors {
+		return nil, fmt.Errorf("%d doors may be shut, and the limit is %d", len(l.Doors), regions.MostDoors)
+	}
+
+	for i := range s.Missions {
+		l.Errands = append(l.Errands, l.newErrand(i))
+	}
+	l.numberPlaces()
+	for i := range s.Robots() {
+		l.Floors = append(l.Floors, l.newFloor(s.View(i)))
+	}
+	return l, nil
+}
+
+// mentioned returns the atoms of the properties, and of any rules that a mission uses.
+func (l *Layout) mentioned() (atoms []apl.Atom) {
+	if l.HasGoals() {
+		atoms = slices.Clone(l.Site.Rules.Atoms)
+	}
+	for _, p := range l.Properties {
+		atoms = append(atoms, p.Condition.Atoms...)
+	}
+	return atoms
+}
+
+func (l *Layout) numberDoors(doors []int) (set regions.Doors) {
+	for _, door := range doors {
+		if !slices.Contains(l.Doors, door) {
+			l.Doors = append(l.Doors, door)
+		}
+		set |= 1 << slices.Index(l.Doors, door)
+	}
+	return set
+}
+
+// Door returns one of the layout's.
+func (l *Layout) Door(door int) site.Door { return l.Site.Doors[l.Doors[door]] }
+
+func (l *Layout) numberPlaces() {
+	for i := 0; l.HasGoals() && i < len(l.Site.Rules.Actions); i++ {
+		if step := l.Site.Rules.Actions[i].Step; step.Kind == msgs.TaskGoto {
+			l.Named(step.Place.Name)
+		}
+	}
+	for _, a := range l.mentioned() {
+		if a.Name == apl.At {
+			l.Named(a.Argument)
+		}
+	}
+	for i := 0; l.Site.Reserve != nil && i <= len(l.Mates); i++ {
+		l.Named(l.View(i).Site.Reserve.Dock)
+	}
+}
+
+// Named returns the number of one of the site's places.
+func (l *Layout) Named(name string) int {
+	place, _ := l.Site.Place(name)
+	return l.number(task.Goal(place))
+}
+
+func (l *Layout) number(place msgs.Place) int {
+	if !slices.Contains(l.Places, place) {
+		l.Places = append(l.Places, place)
+	}
+	return slices.Index(l.Places, place)
+}
+
+// Start returns the place that a robot starts in, if that is one of the layout's, or else None.
+func (l *Layout) Start(robot int) int {
+	place, _ := l.Site.PlaceAt(l.Robots()[robot].Start.Point)
+	return slices.Index(l.Places, task.Goal(place))
+}
+
+func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
+	f := &Floor{Dock: None, reserve: view.Site.Reserve, ways: map[trip]way{}, between: map[trip][]int{}}
+	for i, other := range l.Floors {
+		if reflect.DeepEqual(l.Robots()[i].Model, view.Robot.Model) {
+			f.Atlas = other.Atlas
+		}
+	}
+	if f.Atlas == nil {
+		f.Atlas = navigator.NewAtlas(l.Site, view.Robot.Model)
+	}
+
+	f.Plan = f.Atlas.Divide(view.Robot.Start.Point, l.Doors[:l.Dividing])
+	for _, place := range l.Places {
+		_, area := f.Berth(place)
+		f.Area = append(f.Area, area)
+	}
+
+	if f.reserve != nil && !l.Assume.SteadyBattery {
+		f.Dock = l.Named(f.reserve.Dock)
+		berth, _ := f.Berth(l.Places[f.Dock])
+		estimates, _ := f.Atlas.Ways(berth, l.Places)
+		for _, e := range estimates {
+			f.fromDock = append(f.fromDock, e.Direct.Time)
+		}
+	}
+	return f
+}
+
+// way returns the doors on a way between two areas, if the shut ones leave any.
+func (f *Floor) way(from, to int, shut regions.Doors) way {
+	const mostKept = 1 << 16
+
+	if from == to {
+		return way{possible: true}
+	}
+	w, known := f.ways[trip{from, to, shut}]
+	if !known {
+		areas := f.Way(from, to, shut)
+		for i := 1; i < len(areas); i++ {
+			w.doors |= f.Areas[areas[i]].Doors
+		}
+		if w.possible = areas != nil; len(f.ways) == mostKept {
+			clear(f.ways)
+		}
+		f.ways[trip{from, to, shut}] = w
+	}
+	return w
+}
+
+// Joins reports whether the shut doors leave a way between two areas.
+func (f *Floor) Joins(from, to int, shut regions.Doors) bool { return f.way(from, to, shut).possible }
+
+// Stops returns the areas in which a journey might end early: its first, and any room on the way.
+func (f *Floor) Stops(from, to int) []int {
+	key := trip{from: from, to: to}
+	if f.between[key] == nil {
+		f.between[key] = slices.DeleteFunc(f.Between(from, to), func(area int) bool {
+			return area != from && f.Areas[area].Doors != 0
+		})
+	}
+	return f.between[key]
+}
+
+// Affords reports whether a full battery lasts for a stay at a place, from the dock and back.
+func (f *Floor) Affords(stay time.Duration, place int) bool {
+	if f.Dock == None {
+		return true
+	}
+	share := stay.Seconds() / f.reserve.Standing.Seconds()
+	if place != None {
+		share += 2 * f.fromDock[place] / f.reserve.Driving.Seconds()
+	}
+	return site.DrainMargin*share <= 1-f.reserve.Share
+}
+
+// MayDelayCharging reports whether a door that shuts briefly could keep a robot from its dock.
+func (l *Layout) MayDelayCharging() bool {
+	doors := slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Doors, l.Assume.MayCloseBriefly))))
+	for i, f := range l.Floors {
+		if f.Dock == None || len(l.Assume.MayCloseBriefly) == 0 {
+			continue
+		}
+		if len(doors) > regions.MostDoors {
+			return true
+		}
+		plan := f.Atlas.Divide(l.Robots()[i].Start.Point, doors)
+		for _, place := range l.Places {
+			if _, area := plan.Berth(place); area > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// overlooks reports whether a robot that stands at a place is sure to see a door.
+func (l *Layout) overlooks(place, door int) bool {
+	if place == None {
+		return false
+	}
+	at, middle := geom.Point{X: l.Places[place].X, Y: l.Places[place].Y}, l.Door(door).Middle()
+	return at.Distance(middle) <= inSight && l.Floors[0].Sees(at, middle)
+}

@@ -1,0 +1,236 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/yamlfile"
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/proof/transition"
+	"github.com/milou-robot/milou/internal/scenario"
+)
+
+// Heading starts the text of a counterexample.
+const Heading = "# A counterexample to: "
+
+// Counterexample is a failed property's run, as a scenario.
+type Counterexample struct {
+	File string `json:"file"`
+	Text []byte `json:"-"`
+
+	// Fails is set if the simulator has been seen to fail as the run does. It is not sought for
+	// a property of the user's own, which the simulator does not judge.
+	Fails  bool   `json:"fails_in_simulator"`
+	Remark string `json:"remark"`
+}
+
+// script is what the world does to bring a run about.
+type script struct {
+	finding *Finding
+	system  *transition.System
+	source  yamlfile.Value
+	path    string // that it is to be written to
+
+	cues   []cue
+	charge float64 // at the start, or 0 for a full battery
+}
+
+// cue shuts or opens a door, once a robot has ended so many steps and is in an area.
+type cue struct {
+	door        int
+	opens       bool
+	steps       int
+	robot, area int
+	at          time.Duration
+}
+
+// Stage gives the report the counterexample of the first property that a run refutes, if any, for a file
+// at a path. It has the simulator play it, to find when each door must shut.
+func (r *Report) Stage(source yamlfile.Value, path string) error {
+	at := slices.IndexFunc(r.Properties, func(f Finding) bool {
+		return f.Verdict == Fails && f.kind != scenario.AfterSome
+	})
+	if at < 0 {
+		return nil
+	}
+
+	for _, s := range r.scripts(&r.Properties[at], source, path) {
+		c, err := s.rehearse()
+		if err != nil {
+			return err
+		}
+		if c.File = path; r.Counterexample == nil || c.Fails {
+			r.Counterexample = c
+		}
+		if c.Fails || !s.judged() {
+			break
+		}
+	}
+	return nil
+}
+
+// scripts returns those that might bring a run about, the likeliest first.
+func (r *Report) scripts(f *Finding, source yamlfile.Value, path string) (scripts []*script) {
+	s, steps, charges := script{finding: f, system: r.system, source: source, path: path}, 0, []float64{0}
+	for _, e := range f.lead {
+		switch e.Kind {
+		case transition.Shuts, transition.SeesShut, transition.SeesBrief, transition.SeesOpen:
+			c := cue{e.Detail, e.Kind == transition.SeesOpen, steps, e.Robot, e.Before.Robots[e.Robot].Area, 0}
+			s.cues = append(s.cues, c)
+		case transition.RunsLow:
+			share := r.system.Site.Reserve.Share
+			charges = []float64{share + 0.03, share + 0.08, min(1, share+0.2), min(1, share+0.5)}
+		case transition.Succeeds, transition.IsCutOff, transition.SkillFails, transition.IsBeyond:
+			if e.Mission != transition.None {
+				steps++
+			}
+		default:
+		}
+	}
+
+	for _, s.charge = range charges {
+		scripts = append(scripts, new(s))
+	}
+	if slices.ContainsFunc(s.cues, func(c cue) bool { return !c.immediate() }) {
+		atOnce := s
+		atOnce.cues = slices.Clone(s.cues)
+		for i := range atOnce.cues {
+			atOnce.cues[i].steps, atOnce.cues[i].area = 0, 0
+		}
+		scripts = append(scripts, &atOnce)
+	}
+	return scripts
+}
+
+func (c cue) immediate() bool { return c.steps == 0 && c.area == 0 && !c.opens }
+
+func (s *script) judged() bool {
+	return s.finding.kind == scenario.Missions || s.finding.kind == scenario.Maintenance
+}
+
+// scenario returns the script as it reads back.
+func (s *script) scenario() (*scenario.Scenario, error) {
+	file, err := load.Parse(s.path, s.text())
+	return file.Scenario, err
+}
+
+// text returns the user's scenario with another world.
+func (s *script) text() []byte {
+	const longestLoop = 30 * time.Minute
+
+	text := []byte(Heading + s.finding.Property + "\n")
+	for i, line := range slices.Concat(s.finding.Run, s.finding.Loop) {
+		if i == len(s.finding.Run) {
+			text = append(text, "#   Then, for ever:\n"...)
+		}
+		text = fmt.Appendf(text, "#   %s\n", line)
+	}
+
+	limit, folder, vigil := s.system.Limit, filepath.Dir(s.path), s.vigil()
+	if len(s.finding.loop) > 0 {
+		limit = min(limit, longestLoop)
+	}
+	for _, entry := range s.source.Entries(yamlfile.MaxBytes) {
+		if key := entry.Key.Name(); !slices.Contains([]string{"world", "follow", "limit", "missions"}, key) {
+			text = fmt.Appendf(text, "\n%s:%s\n", key, entry.Value.Block(folder))
+		}
+	}
+
+	text = append(text, "\nmissions:"...)
+	for _, mission := range s.source.Key("missions").List(yamlfile.MaxBytes) {
+		text = fmt.Appendf(text, "\n  - %s",
+			strings.ReplaceAll(strings.TrimSpace(mission.Block(folder)), "\n", "\n  "))
+	}
+	if vigil > 0 {
+		text = fmt.Appendf(text, "\n  - {name: the night is over, release: %s, task: {wait: 1s}}", vigil)
+	}
+	return fmt.Appendf(text, "\n\nworld:%s\n\nlimit: %s\n", s.world(), max(limit, vigil+time.Minute))
+}
+
+// vigil returns how long a run must go on for a stranded robot's battery to fall below its reserve, or 0.
+func (s *script) vigil() time.Duration {
+	if s.finding.kind != scenario.Maintenance {
+		return 0
+	}
+	reserve := s.system.Site.Reserve
+	return (time.Duration((s.charge-reserve.Share)*float64(reserve.Standing)) +
+		2*time.Minute).Round(time.Minute)
+}
+
+func (s *script) world() string {
+	var text strings.Builder
+	text.WriteString("\n  events:")
+	event := func(at time.Duration, action string, door int) {
+		fmt.Fprintf(&text, "\n    - {at: %s, %s: %s}", at, action, yamlfile.Quote(s.system.Site.Doors[door].Name))
+	}
+	for _, door := range s.system.Assume.MayCloseBriefly { // in case the site has it closed
+		if !slices.Contains(s.system.Assume.Closed, door) {
+			event(0, "open", door)
+		}
+	}
+	for _, c := range s.cues {
+		event(c.at, map[bool]string{true: "open", false: "close"}[c.opens], s.system.Doors[c.door])
+	}
+
+	if s.charge > 0 {
+		fmt.Fprintf(&text, "\n  battery: {charge: %.0f%%}", 100*s.charge)
+	}
+	section := func(key string, lines map[string]string) {
+		for i, name := range slices.Sorted(maps.Keys(lines)) {
+			if i == 0 {
+				text.WriteString("\n  " + key + ":")
+			}
+			fmt.Fprintf(&text, "\n    %s: %s", yamlfile.Quote(name), lines[name])
+		}
+	}
+	section("skills", s.failures())
+	section("turns", s.turns())
+	return text.String()
+}
+
+func numbers(list []int) string { return strings.ReplaceAll(fmt.Sprint(list), " ", ", ") }
+
+// failures returns the calls of each skill that are to fail.
+func (s *script) failures() map[string]string {
+	calls, failing, lines := map[string]int{}, map[string][]int{}, map[string]string{}
+	for i := range s.finding.lead {
+		switch e := &s.finding.lead[i]; {
+		case e.Kind == transition.Succeeds && e.Mission != transition.None:
+			calls[s.system.Step(e).Skill]++
+		case e.Kind == transition.SkillFails:
+			step := s.system.Step(e)
+			for range step.Retries + 1 {
+				calls[step.Skill]++
+				failing[step.Skill] = append(failing[step.Skill], calls[step.Skill])
+			}
+			lines[step.Skill] = "{fails: " + numbers(failing[step.Skill]) + "}"
+		}
+	}
+	return lines
+}
+
+// turns returns the choices of each agent that has any.
+func (s *script) turns() map[string]string {
+	turns, lines := map[int]apl.Turns{}, map[string]string{}
+	for i, e := range slices.Concat(s.finding.lead, s.finding.loop) {
+		if e.Kind != transition.Reasons ||
+			len(s.system.Rules.Choices(nil, &e.Before.Missions[e.Mission].Mind)) < 2 {
+			continue
+		}
+		t := turns[e.Mission]
+		if i < len(s.finding.lead) {
+			t.First = append(t.First, e.Detail)
+		} else {
+			t.Again = append(t.Again, e.Detail)
+		}
+		turns[e.Mission] = t
+		lines[s.system.Errands[e.Mission].Name] = "{first: " + numbers(t.First) + ", again: " + numbers(t.Again) +
+			"}"
+	}
+	return lines
+}

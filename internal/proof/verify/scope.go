@@ -1,0 +1,130 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/proof/transition"
+	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
+
+func doors(l *transition.Layout, indices []int) string {
+	var names []string
+	for _, door := range slices.Compact(slices.Sorted(slices.Values(indices))) {
+		names = append(names, l.Site.Doors[door].Name)
+	}
+	return plural("door", names)
+}
+
+// plural gives a list after its noun, as in "doors a and b".
+func plural(noun string, names []string) string {
+	if len(names) > 1 {
+		noun += "s"
+	}
+	return noun + " " + text.List(names, "and")
+}
+
+// Assumed says what the world may do.
+func Assumed(l *transition.Layout) []string {
+	a, lines := &l.Assume, []string{}
+	if len(a.Closed) > 0 {
+		lines = append(lines, doors(l, a.Closed)+" will stay shut")
+	}
+	if len(a.MayClose) > 0 {
+		lines = append(lines, doors(l, a.MayClose)+" may shut at any time, for good")
+	}
+	if len(a.MayCloseBriefly) > 0 {
+		lines = append(lines, fmt.Sprintf("%s may shut, and so hold one journey up"+
+			" for less than give_up_after (%s) in all",
+			doors(l, a.MayCloseBriefly), text.Span(l.GiveUpAfter)))
+	}
+	for _, skill := range slices.Sorted(maps.Keys(a.MayFail)) {
+		if lines = append(lines, "skill "+skill+" may fail"); a.MayFail[skill] != scenario.AnyNumber {
+			lines[len(lines)-1] += ", up to " + text.Count(a.MayFail[skill], "time") + " in a row"
+		}
+	}
+	if l.Floors[0].Dock != transition.None {
+		lines = append(lines, "the battery may run low at any time")
+	}
+	return append(lines, "nothing else goes wrong, so any other door is open")
+}
+
+func fairness(l *transition.Layout) []string {
+	lines := []string{
+		"the world may do those things any number of times, but does not go on for ever",
+		"a mission that can go on gets its turn in the end, and a journey with an open way arrives",
+	}
+	if l.HasGoals() && l.Site.Rules.Strategy == apl.Interleaved {
+		lines = append(lines, "none among an agent's plans: any may be put off for ever")
+	}
+	if l.HasGoals() && l.Site.Rules.Patient() {
+		lines = append(lines, "what an agent waits for comes before it gives up, if it is sure to come")
+	}
+	return lines
+}
+
+// Deadlines names all that must be done by a time.
+func Deadlines(l *transition.Layout) (lines []string) {
+	for _, m := range l.Missions {
+		var limits []string
+		if m.Deadline > 0 {
+			limits = append(limits, "the deadline of "+text.Span(m.Deadline))
+		} else if m.Every > 0 {
+			limits = append(limits, "the deadline of each round, "+text.Span(m.Every)+",")
+		}
+		if slices.ContainsFunc(m.Task, func(node msgs.TaskNode) bool { return node.Closes > 0 }) {
+			limits = append(limits, "the windows")
+		}
+		if len(m.Changes) > 0 {
+			limits = append(limits, "the changes")
+		}
+		if len(limits) > 0 {
+			lines = append(lines, text.List(limits, "and")+" of mission "+m.Name)
+		}
+	}
+	return lines
+}
+
+func unchecked(l *transition.Layout) []string {
+	lines := append(Deadlines(l), "geometry: obstacles, people, and getting lost")
+	if l.Limit < time.Hour {
+		lines = append(lines, "the run's limit of "+text.Span(l.Limit))
+	}
+	if l.Site.Reserve != nil {
+		lines = append(lines, "whether a charge lasts through detours, and waits at doors")
+	}
+	if len(l.Mates) > 0 {
+		lines = append(lines, "the team's radio, robots that die, and robots in each other's way")
+	}
+	if s := l.Control.Strategy; s == meta.Random || s == meta.RL || l.Control.Unit > 0 {
+		lines = append(lines, "that meta-level control may drop a mission, as not worth the thought")
+	}
+	if l.Site.Policy != nil {
+		lines = append(lines, `the policy under "follow"; "milou synthesize --evaluate" checks that`)
+	}
+
+	for _, kind := range []string{scenario.Missions, scenario.Maintenance} {
+		if !l.Checks(kind) && (kind == scenario.Missions || l.Site.Reserve != nil) {
+			lines = append(lines, fmt.Sprintf(`that %s; add "- %s" to the properties`,
+				scenario.Property{Kind: kind}, kind))
+		}
+	}
+
+	var unassumed []int
+	for _, e := range l.World.Events {
+		if e.Shut && !slices.Contains(slices.Concat(l.Assume.Closed, l.Assume.MayClose, l.Assume.MayCloseBriefly),
+			e.Door) {
+			unassumed = append(unassumed, e.Door)
+		}
+	}
+	if len(unassumed) > 0 {
+		lines = append(lines, `that "world" shuts `+doors(l, unassumed)+`; only "assume" counts here`)
+	}
+	return lines
+}
