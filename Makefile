@@ -35,11 +35,11 @@ $(LINT):
 
 # The navigator's targets, on samples. The data is not part of Milou: make test-navigator DATA=FOLDER
 test-navigator:
-	go test -vet=off -tags maps -count 1 -v -run TheNavigator ./internal/bench -args -data "$(abspath $(DATA))"
+	go test -vet=off -tags maps -count 1 -v -run TheNavigator ./internal/lab/bench -args -data "$(abspath $(DATA))"
 
 # The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER
 test-scheduler:
-	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/bench -args -optw "$(abspath $(OPTW))"
+	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/lab/bench -args -optw "$(abspath $(OPTW))"
 	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/run -args -seeds 50 -kills 200 -whims 300 -jams 60
 
 # The verifier against Spin, and every example against the architecture. It needs spin, tcc and a C compiler.

@@ -19,8 +19,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/milou-robot/milou/cmd/milou/cli"
-	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/device/gz"
+	"github.com/milou-robot/milou/internal/lab/bench"
 	"github.com/milou-robot/milou/internal/run"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/milou-robot/milou/internal/bench"
+	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
 const mostErrands = 10_000

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/milou-robot/milou/internal/bench"
+	"github.com/milou-robot/milou/internal/lab/bench"
 	"github.com/milou-robot/milou/msgs"
 )
 

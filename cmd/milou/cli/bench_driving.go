@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/lab/bench"
 	"github.com/milou-robot/milou/internal/view/plot"
 )
 

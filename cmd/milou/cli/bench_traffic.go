@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/milou-robot/milou/internal/bench"
+	"github.com/milou-robot/milou/internal/lab/bench"
 	"github.com/milou-robot/milou/internal/scenario"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
+	"github.com/milou-robot/milou/internal/lab/train"
 	"github.com/milou-robot/milou/internal/run"
-	"github.com/milou-robot/milou/internal/train"
 	"github.com/milou-robot/milou/internal/view/plot"
 )
 

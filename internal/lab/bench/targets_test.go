@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/milou-robot/milou/internal/bench"
+	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
 var instances = flag.String("optw", "", "a folder of instances of orienteering")

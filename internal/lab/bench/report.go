@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 )
 
 // allMaps is the condition of the rows that sum a model up.

@@ -3,7 +3,7 @@ package bench
 import (
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 )
 
 // Row is one metric of one strategy under one condition.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/milou-robot/milou/internal/bench"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
 var data = flag.String("data", "", "the folder that holds maps, barn and logs")

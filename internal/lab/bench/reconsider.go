@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"

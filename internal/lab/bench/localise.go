@@ -9,8 +9,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosmsg"

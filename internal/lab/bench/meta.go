@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/experiment"
+	"github.com/milou-robot/milou/internal/lab/experiment"
+	"github.com/milou-robot/milou/internal/lab/train"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/train"
 )
 
 // ranking is the paper's order of the strategies, the best first.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/experiment"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/lab/experiment"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
