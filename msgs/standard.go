@@ -7,7 +7,7 @@
 // The package knows no node.
 package msgs
 
-//go:generate go run ../internal/msggen
+//go:generate go run ./internal/msggen
 
 import (
 	"cmp"

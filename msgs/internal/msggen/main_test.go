@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheGoTypesHaveNotDriftedFromTheInterfaces(t *testing.T) {
-	const folder = "../../msgs"
+	const folder = "../.."
 
 	want, err := generate(folder)
 	if err != nil {
