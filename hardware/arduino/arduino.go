@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/hardware/internal/upkeep"
+	"github.com/milou-robot/milou/hardware/internal/linkhealth"
 	"github.com/milou-robot/milou/hardware/link"
 )
 
@@ -67,7 +67,7 @@ const (
 // robot is the devices of one board. It talks in rounds: it sends some requests
 // together, and waits for all their replies.
 type robot struct {
-	upkeep.Troubles
+	linkhealth.Troubles
 	config hardware.Config
 	line   link.Line
 	down   error // of the line
@@ -78,7 +78,7 @@ type robot struct {
 	everHeard bool
 
 	odometer odometer
-	sonars   *upkeep.Sonars
+	sonars   *linkhealth.Sonars
 	sonarOff bool
 	nextPing int
 
@@ -93,8 +93,8 @@ type robot struct {
 // Over returns the devices of the board at the end of a line.
 func Over(line link.Line, config hardware.Config) hardware.Devices {
 	r := &robot{
-		Troubles: upkeep.Troubles{Now: config.Now}, config: config, line: line,
-		askedAt: -time.Hour, answered: -time.Hour, sonars: upkeep.NewSonars(config),
+		Troubles: linkhealth.Troubles{Now: config.Now}, config: config, line: line,
+		askedAt: -time.Hour, answered: -time.Hour, sonars: linkhealth.NewSonars(config),
 		odometer: odometer{
 			metresPerTick: 2 * math.Pi * config.Number("wheel_radius") / config.Number("ticks_per_turn"),
 			separation:    config.Number("wheel_separation"),

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
-	"github.com/milou-robot/milou/hardware/internal/upkeep"
+	"github.com/milou-robot/milou/hardware/internal/linkhealth"
 	"github.com/milou-robot/milou/hardware/link"
 	"github.com/milou-robot/milou/internal/device/p2os"
 )
@@ -50,7 +50,7 @@ const (
 
 // robot is the devices of one Pioneer.
 type robot struct {
-	upkeep.Troubles
+	linkhealth.Troubles
 	config  hardware.Config
 	line    link.Line
 	decoder p2os.Decoder
@@ -58,7 +58,7 @@ type robot struct {
 
 	handshake
 	odometer
-	sonars   *upkeep.Sonars
+	sonars   *linkhealth.Sonars
 	sonarOff bool
 
 	status   p2os.Fixed // the latest
@@ -74,9 +74,9 @@ func Over(line link.Line, config hardware.Config) hardware.Devices {
 	const never = -time.Hour
 
 	r := &robot{
-		Troubles: upkeep.Troubles{Now: config.Now}, config: config, line: line,
+		Troubles: linkhealth.Troubles{Now: config.Now}, config: config, line: line,
 		handshake: handshake{rates: rates(config), askedAt: never},
-		sonars:    upkeep.NewSonars(config), statusAt: never, sentAt: never, enabledAt: never,
+		sonars:    linkhealth.NewSonars(config), statusAt: never, sentAt: never, enabledAt: never,
 	}
 	return hardware.Devices{Wheels: r, Sonar: r, Battery: r, Bumpers: r, Link: r}
 }

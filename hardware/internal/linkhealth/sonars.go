@@ -1,6 +1,6 @@
-// Package upkeep is what the serial drivers share: the record of their sonars'
+// Package linkhealth is what the serial drivers share: the record of their sonars'
 // readings, and of the faults that they ride through. It knows no protocol.
-package upkeep
+package linkhealth
 
 import (
 	"fmt"
