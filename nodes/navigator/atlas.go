@@ -6,23 +6,23 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Atlas is a site that is prepared for one model of robot. It takes a while to
 // make and never changes, so navigators can share one.
 type Atlas struct {
-	chart   *chart.Chart
-	lattice *route.Lattice
+	chart   *staticmap.Chart
+	lattice *planner.Lattice
 }
 
 // NewAtlas prepares a site.
 func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
-	c := chart.New(s, model)
-	return &Atlas{c, route.NewLattice(c)}
+	c := staticmap.New(s, model)
+	return &Atlas{c, planner.NewLattice(c)}
 }
 
 // Reaches reports whether the map has a way from a point to a place.
@@ -53,12 +53,12 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 
 // open makes all that plans on an atlas.
 func (n *Node) open(atlas *Atlas) {
-	n.chart, n.lattice, n.memory = atlas.chart, atlas.lattice, route.NewMemory(atlas.lattice, n.experience)
-	n.planner = route.NewPlanner(atlas.lattice)
-	n.field, n.nextField = field.New(atlas.chart), field.New(atlas.chart)
-	n.estimates.estimator, n.estimates.begun = route.NewEstimator(n.memory), false
+	n.chart, n.lattice, n.memory = atlas.chart, atlas.lattice, planner.NewMemory(atlas.lattice, n.experience)
+	n.planner = planner.NewPlanner(atlas.lattice)
+	n.field, n.nextField = navfield.New(atlas.chart), navfield.New(atlas.chart)
+	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
 	if t := n.team; t != nil {
 		t.standFast()
-		t.Chart, t.scout = atlas.chart, route.NewScout(atlas.lattice)
+		t.Chart, t.scout = atlas.chart, planner.NewScout(atlas.lattice)
 	}
 }

@@ -3,7 +3,7 @@ package navigator
 import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 )
 
 // Checkpoint is what a navigator needs to carry on after a restart.
@@ -31,7 +31,7 @@ func (n *Node) Save() Checkpoint {
 func (n *Node) Restore(saved Checkpoint) {
 	s := n.senses
 	s.placed, s.odometry = saved.Placed, saved.Odometry
-	s.trust(locate.New(&n.chart.Solids, saved.Pose))
+	s.trust(localise.New(&n.chart.Solids, saved.Pose))
 	s.forget(n.port.Now())
 	if saved.Intention != nil {
 		n.pursue(*saved.Intention)

@@ -9,12 +9,12 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
-	"github.com/milou-robot/milou/nodes/navigator/internal/learn"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 
 // drive fills in the situation, and returns the rules for it. If the plan is no longer
 // adequate it starts on another instead.
-func (n *Node) drive(p *pursuit, s *behave.Situation) []behave.Rule {
+func (n *Node) drive(p *pursuit, s *controller.Situation) []controller.Rule {
 	switch {
 	case p.state != msgs.StateDriving:
 	case p.finish.begun && p.finish.turn != 0:
@@ -43,7 +43,7 @@ func (n *Node) drive(p *pursuit, s *behave.Situation) []behave.Rule {
 }
 
 // lookOut completes the situation of a robot that has a way, and returns the rules for it.
-func (n *Node) lookOut(p *pursuit, s *behave.Situation) []behave.Rule {
+func (n *Node) lookOut(p *pursuit, s *controller.Situation) []controller.Rule {
 	n.surround(s)
 	if s.Turn = n.senses.perception.Glance(s.Course); s.Turn != 0 && !s.Stuck {
 		return bplan.Looking
@@ -52,7 +52,7 @@ func (n *Node) lookOut(p *pursuit, s *behave.Situation) []behave.Rule {
 }
 
 // follow puts the way into a situation, and reports whether the plan still holds.
-func (n *Node) follow(p *pursuit, s *behave.Situation) bool {
+func (n *Node) follow(p *pursuit, s *controller.Situation) bool {
 	index, inSight := p.route.Nearest(s.Pose.Point)
 	if !inSight {
 		n.plan(p, monitor.Strayed)
@@ -84,7 +84,7 @@ func (n *Node) follow(p *pursuit, s *behave.Situation) bool {
 }
 
 // observe has the monitor take in a cycle. Waiting for another robot is not being stuck or blocked.
-func (n *Node) observe(p *pursuit, at geom.Point, descent field.Descent) {
+func (n *Node) observe(p *pursuit, at geom.Point, descent navfield.Descent) {
 	if n.team.holds() {
 		p.progress.Pause()
 		return
@@ -94,7 +94,7 @@ func (n *Node) observe(p *pursuit, at geom.Point, descent field.Descent) {
 }
 
 // situate puts a descent, and what goes with it, into a situation.
-func (n *Node) situate(p *pursuit, s *behave.Situation, descent field.Descent) {
+func (n *Node) situate(p *pursuit, s *controller.Situation, descent navfield.Descent) {
 	s.Clearance, s.Walls, s.Limit = &n.field.Clearance, p.walls, n.speedLimit(s, descent)
 	s.Descent, s.ToGo = descent, p.toGo(s.Pose.Point)
 	s.Course, s.Stuck = p.route.Heading(p.index), p.progress.Escaping()
@@ -105,7 +105,7 @@ func (n *Node) situate(p *pursuit, s *behave.Situation, descent field.Descent) {
 }
 
 // surround puts into a situation all that the robot could touch.
-func (n *Node) surround(s *behave.Situation) {
+func (n *Node) surround(s *controller.Situation) {
 	perception := n.senses.perception
 	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
 	n.points = n.chart.AppendEdges(n.points[:0], near)
@@ -115,7 +115,7 @@ func (n *Node) surround(s *behave.Situation) {
 	n.people = n.people[:0]
 	for _, mover := range perception.Movers() {
 		if n.chart.Unfenced.Sees(s.Pose.Point, s.Pose.Towards(mover.At, 0.8)) {
-			n.people = append(n.people, behave.Person(mover))
+			n.people = append(n.people, controller.Person(mover))
 		}
 	}
 	s.Obstacles, s.TooClose, s.People = n.points, n.tooClose, n.people
@@ -123,7 +123,7 @@ func (n *Node) surround(s *behave.Situation) {
 
 // speedLimit returns the speed from which the robot can slow in time for the speed mask,
 // both down the way and straight on. It is 0 if the site has none.
-func (n *Node) speedLimit(s *behave.Situation, descent field.Descent) float64 {
+func (n *Node) speedLimit(s *controller.Situation, descent navfield.Descent) float64 {
 	const lead = 0.3 // s before a limit by which the robot is down to it
 
 	if n.chart.Site.Speed == nil {
@@ -131,9 +131,9 @@ func (n *Node) speedLimit(s *behave.Situation, descent field.Descent) float64 {
 	}
 	limit, speed, heading := n.chart.Model.Speed.Linear, math.Abs(s.Velocity.Linear), s.Pose.Heading()
 	for i, point := range descent.Points {
-		along := float64(i) * field.Spacing
+		along := float64(i) * navfield.Spacing
 		allowed := min(n.chart.SpeedLimit(point), n.chart.SpeedLimit(s.Pose.Add(heading.Scale(along))))
-		room := max(0, along-lead*speed-2*field.Spacing)
+		room := max(0, along-lead*speed-2*navfield.Spacing)
 		limit = min(limit, math.Sqrt(allowed*allowed+n.chart.Model.Acceleration.Linear*room))
 	}
 	return min(limit, n.chart.SpeedLimit(s.Pose.Point))
@@ -141,7 +141,7 @@ func (n *Node) speedLimit(s *behave.Situation, descent field.Descent) float64 {
 
 // cornered reports whether the robot must back out: the way lies behind it, a sensor looks
 // there, and it has no room to turn. It then backs until it has that and some to spare.
-func (n *Node) cornered(p *pursuit, s *behave.Situation) bool {
+func (n *Node) cornered(p *pursuit, s *controller.Situation) bool {
 	const (
 		spare  = 0.04 // m
 		behind = -0.3 // the cosine of 107°
@@ -159,7 +159,7 @@ func (n *Node) cornered(p *pursuit, s *behave.Situation) bool {
 }
 
 // review takes in what a cycle's choice says of the journey.
-func (n *Node) review(p *pursuit, choice behave.Choice) {
+func (n *Node) review(p *pursuit, choice controller.Choice) {
 	if p.state != msgs.StateDriving && p.state != msgs.StatePlanning {
 		return
 	}
@@ -196,7 +196,7 @@ func (l *leg) toGo(at geom.Point) float64 {
 
 // outgrown reports whether the way round unmapped obstacles is too long to be
 // left to the field, which sees only so far. The planner is then told of them.
-func (n *Node) outgrown(p *pursuit, descent field.Descent) bool {
+func (n *Node) outgrown(p *pursuit, descent navfield.Descent) bool {
 	planned := p.route.Points[p.index].Distance - p.route.Points[n.field.Exit].Distance
 	if p.detour = 0; !descent.Pinched && len(n.known) > 0 {
 		p.detour = max(0, descent.Length()-planned)
@@ -207,7 +207,7 @@ func (n *Node) outgrown(p *pursuit, descent field.Descent) bool {
 
 	// The field found no way through where the route is tightest.
 	covered := p.route.Points[p.index : max(n.field.Exit, p.index)+1]
-	tightest := slices.MinFunc(covered, func(a, b route.Waypoint) int {
+	tightest := slices.MinFunc(covered, func(a, b planner.Waypoint) int {
 		return cmp.Compare(n.field.Clearance.At(a.Point), n.field.Clearance.At(b.Point))
 	})
 	if n.field.Clearance.At(tightest.Point) >= n.chart.Room.Need() || n.peerAt(tightest.Point) != nil {
@@ -228,7 +228,7 @@ func (n *Node) learn(p *pursuit, pinch geom.Point) bool {
 }
 
 // block remembers that the way ahead is blocked, and plans another.
-func (n *Node) block(p *pursuit, descent field.Descent) {
+func (n *Node) block(p *pursuit, descent navfield.Descent) {
 	where := p.route.Points[min(p.index+3, len(p.route.Points)-1)].Point
 	switch {
 	case descent.Pinched:
@@ -238,13 +238,13 @@ func (n *Node) block(p *pursuit, descent field.Descent) {
 		p.plugs = append(p.plugs, where)
 	}
 
-	same := func(b geom.Point) bool { return b.Distance(where) < learn.SpotRadius }
+	same := func(b geom.Point) bool { return b.Distance(where) < experience.SpotRadius }
 	if !slices.ContainsFunc(p.blockages, same) {
 		p.blockages = append(p.blockages, where)
 		n.experience.Blocked(where)
 	}
 	if n.learn(p, where) {
-		n.plan(p, monitor.Blockage(route.Passage(where)))
+		n.plan(p, monitor.Blockage(planner.Passage(where)))
 	} else {
 		n.adopt(p, nil)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // Beyond these limits a request gets an empty response.
@@ -20,7 +20,7 @@ const (
 // estimates answers requests in turn, with the thought that driving leaves over.
 type estimates struct {
 	site      *site.Site
-	estimator *route.Estimator
+	estimator *planner.Estimator
 	waiting   []question
 	begun     bool // on the first that is waiting
 }
@@ -51,7 +51,7 @@ func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.Estimat
 	e.waiting = append(e.waiting, q)
 }
 
-func (e *estimates) work(now time.Duration, robot geom.Point, budget *route.Budget) {
+func (e *estimates) work(now time.Duration, robot geom.Point, budget *planner.Budget) {
 	for len(e.waiting) > 0 {
 		if !e.begun {
 			e.estimator.Begin(now, robot, e.waiting[0].legs)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (
@@ -49,9 +49,9 @@ func (n *Node) remember(now time.Duration) {
 	n.memory.Forget(now, keepFrom)
 
 	for _, pinch := range n.memory.Reopen(now, n.senses.perception.SeesClear) {
-		n.offer(now, route.Passage(pinch), " is clear again")
+		n.offer(now, planner.Passage(pinch), " is clear again")
 		if p := n.pursuit; p != nil {
-			p.cleared = route.Passage(pinch) + " is clear again"
+			p.cleared = planner.Passage(pinch) + " is clear again"
 		}
 	}
 	n.share(now)

@@ -18,20 +18,20 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
-	"github.com/milou-robot/milou/nodes/navigator/internal/learn"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // thought is the steps of planning and estimating in a cycle: about half a millisecond's
 // worth. A robot that is kept standing by them gets more, up to mostThought.
 const (
-	thought     route.Budget = 10_000
-	mostThought              = 6 * thought
+	thought     planner.Budget = 10_000
+	mostThought                = 6 * thought
 )
 
 // usualPoints is room for the obstacles round a robot among clutter. There may be more.
@@ -65,26 +65,26 @@ type Config struct {
 
 // Node is the running navigator.
 type Node struct {
-	chart   *chart.Chart
-	lattice *route.Lattice
+	chart   *staticmap.Chart
+	lattice *planner.Lattice
 	port    bus.Port
 	out     outlets
 
 	senses     *senses
-	memory     *route.Memory
-	planner    *route.Planner
+	memory     *planner.Memory
+	planner    *planner.Planner
 	estimates  estimates
-	field      *field.Field
-	nextField  *field.Field
+	field      *navfield.Field
+	nextField  *navfield.Field
 	known      []geom.Point // the unmapped obstacles, as the latest field has them
-	controller *behave.Controller
+	controller *controller.Controller
 	own        *bplan.Own
-	experience *learn.Experience
+	experience *experience.Experience
 	lessons
 	team *team // nil if the robot is alone
 
 	lastTick time.Duration
-	budget   route.Budget    // for the next cycle
+	budget   planner.Budget  // for the next cycle
 	braking  time.Duration   // how much longer a jump of the clock holds the robot
 	pursuit  *pursuit        // nil if there is no goal
 	idleID   uint64          // of the intention that left it without a goal
@@ -94,8 +94,8 @@ type Node struct {
 	points    []geom.Point
 	tooClose  []geom.Pose
 	sensed    grid.Clearance
-	people    []behave.Person
-	situation behave.Situation
+	people    []controller.Person
+	situation controller.Situation
 	lists     lists
 	doubts    map[string]monitor.Trouble // of each door that may still be shut
 }
@@ -127,9 +127,9 @@ func Start(port bus.Port, config Config) *Node {
 		},
 		senses:     newSenses(port, config),
 		estimates:  estimates{site: atlas.chart.Site},
-		controller: behave.NewController(atlas.chart.Model, atlas.chart.Room),
+		controller: controller.NewController(atlas.chart.Model, atlas.chart.Room),
 		own:        bplan.NewOwn(config.Behaviours),
-		experience: learn.New(atlas.chart.Site, atlas.chart.Model.Speed.Linear, config.Experience),
+		experience: experience.New(atlas.chart.Site, atlas.chart.Model.Speed.Linear, config.Experience),
 		doubts:     map[string]monitor.Trouble{},
 		lastTick:   port.Now(),
 		points:     make([]geom.Point, 0, usualPoints),
@@ -164,7 +164,7 @@ func (n *Node) Stop() { n.command(robot.Motion{}) }
 
 // Behaviours returns the names that a status can hold, with those of the user's own.
 func Behaviours(own []behaviour.Behaviour) []string {
-	names := behave.Names()
+	names := controller.Names()
 	for _, b := range own {
 		names = append(names, b.Name)
 	}
@@ -218,7 +218,7 @@ func (n *Node) tick() {
 	n.remember(now)
 
 	situation := &n.situation
-	*situation = behave.Situation{Pose: n.senses.pose(), Velocity: n.senses.velocity}
+	*situation = controller.Situation{Pose: n.senses.pose(), Velocity: n.senses.velocity}
 	p, rules := n.pursuit, bplan.Still
 	if p != nil && n.halt.Reason == "" {
 		n.advance(p, &budget)

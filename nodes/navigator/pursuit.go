@@ -12,10 +12,10 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 type pursuit struct {
 	intention msgs.Intention
 	renewed   time.Duration
-	goal      route.Goal
+	goal      planner.Goal
 	state     string
 	malformed bool
 
@@ -71,8 +71,8 @@ type pursuit struct {
 
 // leg is the following of one route.
 type leg struct {
-	route *route.Route
-	rules []behave.Rule
+	route *planner.Route
+	rules []controller.Rule
 	index int // of the route's point that the robot is at
 
 	others    []alternative
@@ -88,7 +88,7 @@ type leg struct {
 }
 
 type alternative struct {
-	route *route.Route
+	route *planner.Route
 	way   msgs.WaySummary
 }
 
@@ -103,7 +103,7 @@ func same(a, b *msgs.Intention) bool {
 }
 
 // closures returns what a pursuit's routes keep away from.
-func (n *Node) closures(p *pursuit) *route.Closures {
+func (n *Node) closures(p *pursuit) *planner.Closures {
 	closures := n.memory.Closures(n.port.Now(), p.since)
 	for i, door := range n.chart.Site.Doors {
 		if slices.Contains(p.intention.Avoid, door.Name) {
@@ -154,7 +154,7 @@ func (n *Node) plan(p *pursuit, setback monitor.Trouble) {
 }
 
 // advance does a cycle's work on the pursuit, short of driving.
-func (n *Node) advance(p *pursuit, budget *route.Budget) {
+func (n *Node) advance(p *pursuit, budget *planner.Budget) {
 	now := n.port.Now()
 	if p.state == msgs.StateArrived || p.malformed || n.conclude(p) {
 		return
@@ -209,7 +209,7 @@ func (n *Node) worthRetrying(p *pursuit, now time.Duration) bool {
 }
 
 // adopt takes the planner's answer.
-func (n *Node) adopt(p *pursuit, routes []*route.Route) {
+func (n *Node) adopt(p *pursuit, routes []*planner.Route) {
 	message := msgs.BPlan{
 		Header:      n.header(),
 		IntentionID: p.intention.ID,

@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // lookAgain is how long a lost robot waits between searches.
@@ -32,12 +32,12 @@ var (
 
 // recovery is the work of a robot that doubts its pose. It stands still meanwhile.
 type recovery struct {
-	vigil  locate.Vigil
-	tally  locate.Tally // of this cycle
-	driven float64      // m in this cycle
+	vigil  localise.Vigil
+	tally  localise.Tally // of this cycle
+	driven float64        // m in this cycle
 
-	view       *locate.View // nil while the pose is trusted
-	search     *locate.Search
+	view       *localise.View // nil while the pose is trusted
+	search     *localise.Search
 	viewedFrom geom.Pose     // as the filter had it
 	searchAt   time.Duration // the soonest
 	lost       bool          // a search has failed
@@ -48,20 +48,20 @@ type recovery struct {
 func (w *whereabouts) watches() bool { return w.placed && !w.claim.Yielded && !w.chart.Blank() }
 
 // trust starts afresh from a pose.
-func (w *whereabouts) trust(filter *locate.Filter) {
-	w.filter, w.recovery = filter, recovery{vigil: locate.NewVigil()}
+func (w *whereabouts) trust(filter *localise.Filter) {
+	w.filter, w.recovery = filter, recovery{vigil: localise.NewVigil()}
 }
 
 // keepWatch does a cycle's work of checking the pose, and of finding it again.
-func (w *whereabouts) keepWatch(now time.Duration, budget *route.Budget) {
+func (w *whereabouts) keepWatch(now time.Duration, budget *planner.Budget) {
 	const standing = 0.01 // m/s and rad/s
 
 	if !w.watches() {
-		w.recovery = recovery{vigil: locate.NewVigil()}
+		w.recovery = recovery{vigil: localise.NewVigil()}
 		return
 	}
 	w.vigil.Observe(w.tally, w.driven)
-	w.tally, w.driven = locate.Tally{}, 0
+	w.tally, w.driven = localise.Tally{}, 0
 
 	// Sonar needs several readings from one spot, and someone may be driving the robot.
 	blurred := w.chart.Model.Lidar == nil &&
@@ -73,10 +73,10 @@ func (w *whereabouts) keepWatch(now time.Duration, budget *route.Budget) {
 		}
 	case w.view == nil && !w.vigil.Alarmed():
 	case w.view == nil || blurred || now < w.searchAt:
-		w.view = &locate.View{}
+		w.view = &localise.View{}
 	case w.view.Complete():
 		w.viewedFrom, _ = w.poseAt(w.view.Stamp)
-		w.search = locate.NewSearch(&w.chart.Solids, w.chart.Unfenced, w.chart.Room.HalfWidth, w.view,
+		w.search = localise.NewSearch(&w.chart.Solids, w.chart.Unfenced, w.chart.Room.HalfWidth, w.view,
 			w.viewedFrom)
 	}
 }
@@ -84,27 +84,27 @@ func (w *whereabouts) keepWatch(now time.Duration, budget *route.Budget) {
 // gathers reports whether readings are wanted for a search.
 func (w *whereabouts) gathers() bool { return w.view != nil && w.search == nil }
 
-func (w *whereabouts) take(finding locate.Finding, pose geom.Pose, now time.Duration) {
+func (w *whereabouts) take(finding localise.Finding, pose geom.Pose, now time.Duration) {
 	const slight = 0.1 // m and rad; the filter mends that much itself
 
 	off := w.filter.Pose().MoveTo(pose)
 	w.view, w.search = nil, nil
 
 	switch wasLost := w.lost; {
-	case finding == locate.Elsewhere || finding == locate.Here && max(off.Length(), math.Abs(off.Yaw)) > slight:
+	case finding == localise.Elsewhere || finding == localise.Here && max(off.Length(), math.Abs(off.Yaw)) > slight:
 		w.port.Log().Warn("relocalised", zap.String("at", text.Position(pose.X, pose.Y)))
-		w.trust(locate.New(&w.chart.Solids, pose))
+		w.trust(localise.New(&w.chart.Solids, pose))
 		w.leapt, w.movedAt = true, now
-		if finding == locate.Elsewhere && w.chart.Model.Lidar == nil {
+		if finding == localise.Elsewhere && w.chart.Model.Lidar == nil {
 			w.vigil.Excuse(false) // a few echoes can fit by chance
 		}
 
-	case finding == locate.Here || w.told || finding == locate.Unproven && !wasLost && !w.vigil.Refuted():
-		w.vigil.Excuse(finding == locate.Here || w.told)
+	case finding == localise.Here || w.told || finding == localise.Unproven && !wasLost && !w.vigil.Refuted():
+		w.vigil.Excuse(finding == localise.Here || w.told)
 		w.lost, w.told, w.leapt = false, false, wasLost
 
 	default:
-		w.view, w.searchAt, w.lost = &locate.View{}, now+lookAgain, true
+		w.view, w.searchAt, w.lost = &localise.View{}, now+lookAgain, true
 	}
 }
 

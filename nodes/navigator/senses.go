@@ -11,7 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
+	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
 )
 
 // never is a stamp that is stale at any time.
@@ -23,7 +23,7 @@ const transit = 40 * time.Millisecond
 // senses feeds each reading to localisation and to perception as it comes.
 type senses struct {
 	*whereabouts
-	perception *perceive.Perception
+	perception *perception.Perception
 	now        time.Duration // of the cycle
 
 	sonars []sensor
@@ -70,7 +70,7 @@ func newSenses(port bus.Port, config Config) *senses {
 
 // forget drops all readings, and keeps the pose.
 func (s *senses) forget(now time.Duration) {
-	s.perception = perceive.New(s.chart, now, s.filter.Pose())
+	s.perception = perception.New(s.chart, now, s.filter.Pose())
 	s.odometryAt, s.lidar.heardAt, s.movedAt = never, never, now
 	for i := range s.sonars {
 		s.sonars[i].heardAt = never

@@ -6,10 +6,10 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 
@@ -71,7 +71,7 @@ func (n *Node) seekRefuge(p *pursuit) {
 }
 
 // makeWay does a cycle's work on the siding, and returns the rules to drive by.
-func (n *Node) makeWay(p *pursuit, s *behave.Situation, budget *route.Budget) []behave.Rule {
+func (n *Node) makeWay(p *pursuit, s *controller.Situation, budget *planner.Budget) []controller.Rule {
 	const moment = 500 * time.Millisecond // for which a peer's claim may lapse as it plans again
 
 	t, side := n.team, n.team.siding
@@ -101,7 +101,7 @@ func (n *Node) makeWay(p *pursuit, s *behave.Situation, budget *route.Budget) []
 
 // takeRefuge takes the scout's answer. A robot that finds none is cornered, and the others
 // must make way for it instead.
-func (n *Node) takeRefuge(p *pursuit, r *route.Route) {
+func (n *Node) takeRefuge(p *pursuit, r *planner.Route) {
 	t, side, now := n.team, n.team.siding, n.port.Now()
 	side.searching, side.trip = false, nil
 
@@ -126,7 +126,7 @@ func (n *Node) takeRefuge(p *pursuit, r *route.Route) {
 }
 
 // driveAside follows the way to the refuge.
-func (n *Node) driveAside(p *pursuit, s *behave.Situation) []behave.Rule {
+func (n *Node) driveAside(p *pursuit, s *controller.Situation) []controller.Rule {
 	t, side, trip, at := n.team, n.team.siding, n.team.siding.trip, s.Pose.Point
 	refuge := trip.route.Goal.Berth
 

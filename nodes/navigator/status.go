@@ -7,9 +7,9 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // unknown is the distance and time to go without a plan.
@@ -42,7 +42,7 @@ type lists struct {
 }
 
 // status reports on the cycle.
-func (n *Node) status(choice behave.Choice) msgs.NavigatorStatus {
+func (n *Node) status(choice controller.Choice) msgs.NavigatorStatus {
 	pose := n.senses.pose()
 	status := msgs.NavigatorStatus{
 		Header:        n.header(),
@@ -134,7 +134,7 @@ func (n *Node) report(p *pursuit, status *msgs.NavigatorStatus) {
 }
 
 // flaw says what limits the goodness of the rest of a route.
-func (p *pursuit) flaw(here route.Waypoint) monitor.Trouble {
+func (p *pursuit) flaw(here planner.Waypoint) monitor.Trouble {
 	zone := here.Flaw()
 	if zone == nil {
 		return monitor.Trouble{Cause: msgs.CauseMap, Reason: "the way is narrow", Remedy: "open a wider way"}
@@ -168,7 +168,7 @@ func (n *Node) localised() monitor.Degree {
 }
 
 // doorsOpen is the truth that the doors of a route will be open, for a robot at one of its points.
-func (n *Node) doorsOpen(r *route.Route, index int) monitor.Degree {
+func (n *Node) doorsOpen(r *planner.Route, index int) monitor.Degree {
 	degree := monitor.Full
 	for found := range n.memory.ShutDoors(r, index) {
 		travel := r.Points[index].Time - r.Points[found.Index].Time

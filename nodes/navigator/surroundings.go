@@ -6,8 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 )
 
 // descend returns the way down the field. The robot keeps to that field while the next is made.
-func (n *Node) descend(p *pursuit, at geom.Point) (descent field.Descent) {
+func (n *Node) descend(p *pursuit, at geom.Point) (descent navfield.Descent) {
 	due := p.fieldAge%fieldCycles == 0
 	if due {
 		p.walls = n.senses.perception.Walls.Find()
@@ -59,7 +59,7 @@ func (n *Node) beginField(p *pursuit, at geom.Point) {
 
 // outdated reports whether what is sensed differs from what the field has. A change that is
 // well off an open way can wait a while.
-func (n *Node) outdated(p *pursuit, descent field.Descent) bool {
+func (n *Node) outdated(p *pursuit, descent navfield.Descent) bool {
 	const patience, same = 3 * fieldCycles, grid.Pitch / 2 // cycles, m
 
 	points := n.unmapped(p, n.field.Clearance.Box())
@@ -67,7 +67,7 @@ func (n *Node) outdated(p *pursuit, descent field.Descent) bool {
 		return false
 	}
 
-	near := n.chart.Room.Reach + chart.ComfortableGap/2
+	near := n.chart.Room.Reach + staticmap.ComfortableGap/2
 	return p.fieldAge > patience || descent.Pinched || len(points) < len(n.known)*3/4 ||
 		slices.ContainsFunc(points, func(point geom.Point) bool {
 			return n.field.Clearance.At(point) > same && descent.Passes(point, near)

@@ -7,10 +7,10 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/perceive"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 
@@ -20,7 +20,7 @@ const tellEvery = 2
 // team is what a navigator keeps in order to share the floor. A robot that is alone has none.
 type team struct {
 	*traffic.Traffic
-	scout *route.Scout
+	scout *planner.Scout
 	tell  func(msgs.Traffic)
 
 	stance, told string
@@ -40,7 +40,7 @@ type team struct {
 	refuge    geom.Point
 
 	// Scratch space.
-	expected []perceive.Peer
+	expected []perception.Peer
 	sensed   grid.Clearance
 }
 
@@ -48,7 +48,7 @@ type team struct {
 func (n *Node) join(name string) {
 	n.team = &team{
 		Traffic: traffic.New(name, n.chart),
-		scout:   route.NewScout(n.lattice),
+		scout:   planner.NewScout(n.lattice),
 		tell:    msgs.TrafficTopic.Publisher(n.port),
 	}
 	msgs.TrafficTopic.Subscribe(n.port, n.team.Hear)
@@ -77,7 +77,7 @@ func (n *Node) listen() {
 	for _, peer := range t.Peers {
 		body := peer.Body()
 		body.Centre = body.Centre.Add(peer.Velocity.Scale(msgs.Cycle.Seconds())) // by the next readings
-		t.expected = append(t.expected, perceive.Peer{Body: body, Doubt: peer.Doubt()})
+		t.expected = append(t.expected, perception.Peer{Body: body, Doubt: peer.Doubt()})
 	}
 	n.senses.perception.Expect(t.expected)
 }
@@ -129,7 +129,7 @@ func (n *Node) peerAt(point geom.Point) *traffic.Peer {
 }
 
 // pincher returns the peer at which a descent gets too tight, or nil.
-func (n *Node) pincher(descent field.Descent) *traffic.Peer {
+func (n *Node) pincher(descent navfield.Descent) *traffic.Peer {
 	if !descent.Pinched {
 		return nil
 	}

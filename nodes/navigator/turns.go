@@ -8,11 +8,11 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 
@@ -31,7 +31,7 @@ const (
 )
 
 // takeTurns does for a robot of a team what drive does for one that is alone.
-func (n *Node) takeTurns(p *pursuit, s *behave.Situation, budget *route.Budget) []behave.Rule {
+func (n *Node) takeTurns(p *pursuit, s *controller.Situation, budget *planner.Budget) []controller.Rule {
 	t, rules := n.team, bplan.Still
 	switch {
 	case n.fixed(p):
@@ -82,7 +82,7 @@ func (n *Node) fixed(p *pursuit) bool {
 }
 
 // pathAhead yields the way down the field, and then the rest of the route.
-func (n *Node) pathAhead(p *pursuit, s *behave.Situation) iter.Seq[geom.Point] {
+func (n *Node) pathAhead(p *pursuit, s *controller.Situation) iter.Seq[geom.Point] {
 	return func(yield func(geom.Point) bool) {
 		if !yield(s.Pose.Point) {
 			return
@@ -106,7 +106,7 @@ func (n *Node) pathAhead(p *pursuit, s *behave.Situation) iter.Seq[geom.Point] {
 }
 
 // judge says how far the robot may drive towards its goal.
-func (n *Node) judge(s *behave.Situation) traffic.Verdict {
+func (n *Node) judge(s *controller.Situation) traffic.Verdict {
 	t, at := n.team, s.Pose.Point
 
 	// Behind one who will not move it claims nothing, so that others can get by.
@@ -129,18 +129,18 @@ func (n *Node) judge(s *behave.Situation) traffic.Verdict {
 }
 
 // bodies holds the robot short of the peers that are on its way, or that leave it no gap.
-func (n *Node) bodies(s *behave.Situation) traffic.Verdict {
+func (n *Node) bodies(s *controller.Situation) traffic.Verdict {
 	verdict := n.team.Bodies()
 	if peer := n.pincher(s.Descent); peer != nil {
-		verdict = verdict.And(traffic.ShortOf(peer, float64(s.Descent.Pinch)*field.Spacing))
+		verdict = verdict.And(traffic.ShortOf(peer, float64(s.Descent.Pinch)*navfield.Spacing))
 	}
 	return verdict
 }
 
 // obey slows the robot in time for where it must stop, and returns the rules to drive by.
 func (t *team) obey(
-	v traffic.Verdict, s *behave.Situation, braking float64, rules []behave.Rule,
-) []behave.Rule {
+	v traffic.Verdict, s *controller.Situation, braking float64, rules []controller.Rule,
+) []controller.Rule {
 	t.stopped = v.Free < stopWithin || t.stopped && v.Free < startFrom
 	if t.heldBy = ""; v.Free < heldWithin {
 		t.heldBy = v.For.Name
@@ -159,7 +159,7 @@ func (t *team) obey(
 
 // seekDetour looks for a way round the robots that stand, while one of them holds this one
 // up. It takes one that costs less than twice what waiting has so far.
-func (n *Node) seekDetour(p *pursuit, budget *route.Budget) {
+func (n *Node) seekDetour(p *pursuit, budget *planner.Budget) {
 	t, at := n.team, n.senses.pose().Point
 	if peer := t.Peer(t.heldBy); !t.stopped || peer == nil || !peer.Settled() || p == nil || p.route == nil {
 		t.detouring = false
@@ -180,6 +180,6 @@ func (n *Node) seekDetour(p *pursuit, budget *route.Budget) {
 	if r != nil && r.Points[0].Time-p.route.Points[p.index].Time < 2*t.waited.Seconds() {
 		p.setback, p.timeliness = monitor.Trouble{}, monitor.Timeliness{}
 		p.chance = "robot " + t.heldBy + " stands in the way"
-		n.adopt(p, []*route.Route{r})
+		n.adopt(p, []*planner.Route{r})
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/locate"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (
@@ -35,10 +35,10 @@ const (
 // takes the pose from there instead.
 type whereabouts struct {
 	port   bus.Port
-	chart  *chart.Chart
+	chart  *staticmap.Chart
 	tree   *tf.Tree
 	claim  *tf.Claim
-	filter *locate.Filter
+	filter *localise.Filter
 	recovery
 
 	placed bool // the pose is known
@@ -59,12 +59,12 @@ type count struct {
 	Stamp time.Duration
 }
 
-func newWhereabouts(port bus.Port, c *chart.Chart, start *geom.Pose) *whereabouts {
+func newWhereabouts(port bus.Port, c *staticmap.Chart, start *geom.Pose) *whereabouts {
 	w := &whereabouts{
 		port: port, chart: c, tree: tf.Listen(port), placed: start != nil,
 		odomFrame: msgs.OdomFrame, baseFrame: msgs.BaseFrame,
 	}
-	w.trust(locate.New(&c.Solids, *cmp.Or(start, &geom.Pose{})))
+	w.trust(localise.New(&c.Solids, *cmp.Or(start, &geom.Pose{})))
 	w.claim = w.tree.Claim(port)
 	w.claim.Watch(w.odomFrame)
 
@@ -148,10 +148,10 @@ func (w *whereabouts) takeInitialPose(message msgs.PoseWithCovarianceStamped) {
 	case w.claim.Yielded && !w.localiserLost(now): // it is for the other node
 	default:
 		wasLost := w.lost || !w.vigil.Vouches()
-		w.trust(locate.Near(&w.chart.Solids, pose))
+		w.trust(localise.Near(&w.chart.Solids, pose))
 		w.told = wasLost
 		if w.chart.Blank() {
-			w.filter = locate.New(&w.chart.Solids, pose)
+			w.filter = localise.New(&w.chart.Solids, pose)
 		}
 		w.placed, w.leapt, w.movedAt, w.claim.Yielded = true, true, now, false
 	}
@@ -176,7 +176,7 @@ func (w *whereabouts) exchange(now time.Duration) {
 	if w.placed = connected && pose.Length() < farthest; w.placed {
 		change := w.filter.Pose().MoveTo(pose)
 		w.leapt = w.leapt || change.Length() > leapDistance || math.Abs(change.Yaw) > leapTurn
-		*w.filter = *locate.New(&w.chart.Solids, pose)
+		*w.filter = *localise.New(&w.chart.Solids, pose)
 	}
 }
 

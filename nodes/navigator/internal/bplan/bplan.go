@@ -10,41 +10,41 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Still is the B-plan of a robot that has nowhere to go.
-var Still = []behave.Rule{{
+var Still = []controller.Rule{{
 	When:      "there is nowhere to go",
 	Context:   always,
-	Behaviour: behave.StayStill,
+	Behaviour: controller.StayStill,
 }}
 
 // Waiting is that of one whose turn it is not.
-var Waiting = []behave.Rule{{When: "another robot goes first", Context: always, Behaviour: behave.StayStill}}
+var Waiting = []controller.Rule{{When: "another robot goes first", Context: always, Behaviour: controller.StayStill}}
 
 // Turning is the B-plan of one that is at its goal, but for the heading.
-var Turning = []behave.Rule{{When: "at the goal", Context: always, Behaviour: behave.TakeHeading}}
+var Turning = []controller.Rule{{When: "at the goal", Context: always, Behaviour: controller.TakeHeading}}
 
 // Looking is that of one that has yet to see what is between its sonars.
-var Looking = []behave.Rule{
-	{When: "setting out for the first time", Context: always, Behaviour: behave.TakeHeading},
+var Looking = []controller.Rule{
+	{When: "setting out for the first time", Context: always, Behaviour: controller.TakeHeading},
 }
 
-func always(*behave.Situation) float64 { return 1 }
+func always(*controller.Situation) float64 { return 1 }
 
 // Derive returns the B-plan for a route.
-func Derive(c *chart.Chart, r *route.Route) []behave.Rule {
-	rules := []behave.Rule{
-		{When: "there is a way to " + r.Goal.String(), Context: underWay, Behaviour: behave.GoTo},
-		{When: "an obstacle is near", Context: obstacleNear, Behaviour: behave.Avoid},
-		{When: "the way lies to one side", Context: wayAside, Behaviour: behave.Face},
-		{When: "someone is near", Context: peopleNear, Behaviour: behave.GiveWay},
-		{When: "the way lies behind, with no room to turn", Context: cornered, Behaviour: behave.BackOut},
-		{When: "stuck", Context: stuck, Behaviour: behave.Escape},
-		{When: "there is no way", Context: noWay, Behaviour: behave.StayStill},
+func Derive(c *staticmap.Chart, r *planner.Route) []controller.Rule {
+	rules := []controller.Rule{
+		{When: "there is a way to " + r.Goal.String(), Context: underWay, Behaviour: controller.GoTo},
+		{When: "an obstacle is near", Context: obstacleNear, Behaviour: controller.Avoid},
+		{When: "the way lies to one side", Context: wayAside, Behaviour: controller.Face},
+		{When: "someone is near", Context: peopleNear, Behaviour: controller.GiveWay},
+		{When: "the way lies behind, with no room to turn", Context: cornered, Behaviour: controller.BackOut},
+		{When: "stuck", Context: stuck, Behaviour: controller.Escape},
+		{When: "there is no way", Context: noWay, Behaviour: controller.StayStill},
 	}
 
 	for _, d := range doorways(c, r) {
@@ -56,32 +56,34 @@ func Derive(c *chart.Chart, r *route.Route) []behave.Rule {
 	return rules
 }
 
-func stuck(s *behave.Situation) float64 { return fuzzy.Crisp(s.Stuck) }
+func stuck(s *controller.Situation) float64 { return fuzzy.Crisp(s.Stuck) }
 
-func noWay(s *behave.Situation) float64 { return fuzzy.Crisp(len(s.Descent.Points) == 0 && !s.Stuck) }
+func noWay(s *controller.Situation) float64 {
+	return fuzzy.Crisp(len(s.Descent.Points) == 0 && !s.Stuck)
+}
 
-func cornered(s *behave.Situation) float64 { return fuzzy.Crisp(s.Cornered && !s.Stuck) }
+func cornered(s *controller.Situation) float64 { return fuzzy.Crisp(s.Cornered && !s.Stuck) }
 
-func underWay(s *behave.Situation) float64 {
+func underWay(s *controller.Situation) float64 {
 	return fuzzy.Crisp(len(s.Descent.Points) > 0 && !s.Stuck && !s.Cornered)
 }
 
-func peopleNear(s *behave.Situation) float64 {
+func peopleNear(s *controller.Situation) float64 {
 	return fuzzy.And(underWay(s), fuzzy.Crisp(len(s.People) > 0))
 }
 
-func obstacleNear(s *behave.Situation) float64 {
-	return fuzzy.Falling(s.Gap, s.Sight(), s.Sight()+chart.ComfortableGap)
+func obstacleNear(s *controller.Situation) float64 {
+	return fuzzy.Falling(s.Gap, s.Sight(), s.Sight()+staticmap.ComfortableGap)
 }
 
-func wayAside(s *behave.Situation) float64 {
+func wayAside(s *controller.Situation) float64 {
 	const ahead, aside = 0.7, 1.3 // rad
 	return fuzzy.And(underWay(s), fuzzy.Rising(math.Abs(s.Bearing), ahead, aside))
 }
 
 // runsAlong is the truth that the way ahead keeps to a direction. It fails at
 // bends, and where something is in the way.
-func runsAlong(s *behave.Situation, direction geom.Point) float64 {
+func runsAlong(s *controller.Situation, direction geom.Point) float64 {
 	const straight, bent = 0.2, 0.5 // rad
 
 	if underWay(s) == 0 {
@@ -96,12 +98,12 @@ func runsAlong(s *behave.Situation, direction geom.Point) float64 {
 // fade is the distance over which a context comes and goes, in metres.
 const fade = 0.5
 
-func (t stretch) rule(r *route.Route) behave.Rule {
+func (t stretch) rule(r *planner.Route) controller.Rule {
 	first, last := r.Points[t.first], r.Points[t.last]
 	where := fmt.Sprintf("from (%.1f, %.1f) to (%.1f, %.1f)", first.X, first.Y, last.X, last.Y)
 
-	context := func(sides ...float64) func(*behave.Situation) float64 {
-		return func(s *behave.Situation) float64 {
+	context := func(sides ...float64) func(*controller.Situation) float64 {
+		return func(s *controller.Situation) float64 {
 			within := fuzzy.Rising(min(first.Distance-s.ToGo, s.ToGo-last.Distance), 0, fade)
 			for _, side := range sides {
 				if within == 0 || !s.SeesWall(side) {
@@ -113,8 +115,8 @@ func (t stretch) rule(r *route.Route) behave.Rule {
 	}
 
 	if t.kind == corridor {
-		return behave.Rule{
-			When: "in the corridor " + where, Context: context(+1, -1), Behaviour: behave.FollowCorridor,
+		return controller.Rule{
+			When: "in the corridor " + where, Context: context(+1, -1), Behaviour: controller.FollowCorridor,
 		}
 	}
 
@@ -122,15 +124,15 @@ func (t stretch) rule(r *route.Route) behave.Rule {
 	if t.kind == wallOnRight {
 		side = -1
 	}
-	return behave.Rule{When: "by the wall " + where, Context: context(side), Behaviour: behave.FollowWall(side)}
+	return controller.Rule{When: "by the wall " + where, Context: context(side), Behaviour: controller.FollowWall(side)}
 }
 
-func (d doorway) rule() behave.Rule {
+func (d doorway) rule() controller.Rule {
 	const before, after = 0.5, 0.1 // m of route in which the robot is fully at the door
 
-	return behave.Rule{
+	return controller.Rule{
 		When: "at " + d.name,
-		Context: func(s *behave.Situation) float64 {
+		Context: func(s *controller.Situation) float64 {
 			toDoor := s.ToGo - d.toGo
 			at := fuzzy.And(
 				fuzzy.Falling(toDoor, before, before+fade),
@@ -140,6 +142,6 @@ func (d doorway) rule() behave.Rule {
 			}
 			return fuzzy.And(at, underWay(s), fuzzy.Crisp(!s.Descent.Pinched))
 		},
-		Behaviour: behave.CrossDoor(d.through, d.direction),
+		Behaviour: controller.CrossDoor(d.through, d.direction),
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // What the parts of a building measure, in metres. Gaps are beyond the robot's
@@ -27,7 +27,7 @@ type side struct{ left, right float64 }
 
 func (s side) width() float64 { return s.left + s.right }
 
-func measureSides(c *chart.Chart, r *route.Route) []side {
+func measureSides(c *staticmap.Chart, r *planner.Route) []side {
 	limit := corridorGap + 2*c.Room.HalfWidth
 	sides := make([]side, len(r.Points))
 	for i, w := range r.Points {
@@ -69,7 +69,7 @@ type stretch struct {
 }
 
 // stretches returns the long runs of the route that are not open space.
-func stretches(c *chart.Chart, r *route.Route) (found []stretch) {
+func stretches(c *staticmap.Chart, r *planner.Route) (found []stretch) {
 	sides := measureSides(c, r)
 	for first, next := 0, 0; first < len(sides); first = next {
 		k := sides[first].kind(c.Room.HalfWidth)
@@ -93,7 +93,7 @@ type doorway struct {
 
 // doorways returns the named doors on the route, and the other places where it
 // narrows as a door does.
-func doorways(c *chart.Chart, r *route.Route) (found []doorway) {
+func doorways(c *staticmap.Chart, r *planner.Route) (found []doorway) {
 	for _, crossing := range r.Doors {
 		door := c.Site.Doors[crossing.Door]
 		found = append(found, through(r, crossing.Index, "door "+door.Name, door.Segment))
@@ -119,14 +119,14 @@ func doorways(c *chart.Chart, r *route.Route) (found []doorway) {
 
 // opensOut reports whether there is more room before and behind two posts than
 // between them, as there is not in a corridor.
-func opensOut(c *chart.Chart, posts geom.Segment) bool {
+func opensOut(c *staticmap.Chart, posts geom.Segment) bool {
 	step := posts.Along().Left().Scale(doorwayDepth)
 	room := min(c.Clearance.At(posts.Middle().Add(step)), c.Clearance.At(posts.Middle().Sub(step)))
-	return room > posts.Length()/2+chart.DoorwayFlare
+	return room > posts.Length()/2+staticmap.DoorwayFlare
 }
 
 // through returns the doorway between two posts at a point of the route.
-func through(r *route.Route, index int, name string, posts geom.Segment) doorway {
+func through(r *planner.Route, index int, name string, posts geom.Segment) doorway {
 	direction := posts.Along().Left()
 	if direction.Dot(r.Heading(index)) < 0 {
 		direction = direction.Scale(-1)
@@ -135,10 +135,10 @@ func through(r *route.Route, index int, name string, posts geom.Segment) doorway
 	return doorway{name, w.Distance, posts.Nearest(w.Point), direction}
 }
 
-func widestDoorway(c *chart.Chart) float64 { return chart.DoorwayGap + 2*c.Room.HalfWidth }
+func widestDoorway(c *staticmap.Chart) float64 { return staticmap.DoorwayGap + 2*c.Room.HalfWidth }
 
 // narrows reports whether a point of a route has hardly more clearance than those beside it.
-func narrows(c *chart.Chart, r *route.Route, i int, clearance float64) bool {
+func narrows(c *staticmap.Chart, r *planner.Route, i int, clearance float64) bool {
 	const level = 0.02 // m
 
 	before, after := r.Points[max(i-1, 0)], r.Points[min(i+1, len(r.Points)-1)]

@@ -7,12 +7,12 @@ import (
 	"github.com/milou-robot/milou/behaviour"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/behave"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 )
 
 // Own makes rules of the user's behaviours, and contains their faults.
 type Own struct {
-	Rules []behave.Rule
+	Rules []controller.Rule
 
 	// Fault says which behaviour has failed, and how. It stands until it is cleared.
 	Fault string
@@ -27,7 +27,7 @@ func NewOwn(behaviours []behaviour.Behaviour) *Own {
 	o.view.Clearance = func(x, y float64) float64 { return o.clearance.At(geom.Point{X: x, Y: y}) }
 
 	for _, b := range behaviours {
-		context := func(s *behave.Situation) float64 {
+		context := func(s *controller.Situation) float64 {
 			if underWay(s) == 0 {
 				return 0
 			}
@@ -36,14 +36,14 @@ func NewOwn(behaviours []behaviour.Behaviour) *Own {
 			return truthOf(b.Context(&o.view))
 		}
 
-		grade := func(_ *behave.Situation, arcs []*behave.Arc) {
+		grade := func(_ *controller.Situation, arcs []*controller.Arc) {
 			defer o.contain(b.Name)
 			for _, arc := range arcs {
 				arc.Grade = truthOf(b.Grade(&o.view, arcOf(arc)))
 			}
 		}
-		o.Rules = append(o.Rules, behave.Rule{
-			When: b.When, Context: context, Behaviour: behave.Behaviour{Name: b.Name, Grade: grade},
+		o.Rules = append(o.Rules, controller.Rule{
+			When: b.When, Context: context, Behaviour: controller.Behaviour{Name: b.Name, Grade: grade},
 		})
 	}
 	return o
@@ -62,7 +62,7 @@ func truthOf(answer float64) float64 {
 	return geom.Clamp(answer, 0, 1)
 }
 
-func (o *Own) show(s *behave.Situation) {
+func (o *Own) show(s *controller.Situation) {
 	const furthest = 2.5 // m
 
 	v, left := &o.view, s.Course.Left()
@@ -80,8 +80,8 @@ func (o *Own) show(s *behave.Situation) {
 	}
 }
 
-func arcOf(arc *behave.Arc) behaviour.Arc {
-	pose := func(m *behave.Moment) behaviour.Pose {
+func arcOf(arc *controller.Arc) behaviour.Arc {
+	pose := func(m *controller.Moment) behaviour.Pose {
 		return behaviour.Pose{X: m.At.X, Y: m.At.Y, Yaw: m.Heading.Angle()}
 	}
 	return behaviour.Arc{

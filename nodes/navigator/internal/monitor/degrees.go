@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (
@@ -25,21 +25,21 @@ const (
 )
 
 // aim returns the distance from a goal's centre at which the robot has arrived.
-func aim(goal route.Goal, uncertainty float64) float64 {
+func aim(goal planner.Goal, uncertainty float64) float64 {
 	return max(min(goal.Radius/3, closest), goal.Radius-max(aimMargin, 3*uncertainty))
 }
 
 // Arrived reports whether the robot, at the given distance from a goal's
 // centre, is there: well inside the radius, or surely inside it and as near as
 // it can get.
-func Arrived(goal route.Goal, distance, uncertainty float64, stalled time.Duration) bool {
+func Arrived(goal planner.Goal, distance, uncertainty float64, stalled time.Duration) bool {
 	sure := goal.Radius - min(max(2*uncertainty, closest), goal.Leeway()/3)
 	return distance <= aim(goal, uncertainty) || stalled >= settling && distance <= sure
 }
 
 // Satisfaction is the truth of "the robot is at the goal" before it has
 // arrived. The distance is that to travel, so a wall between counts.
-func Satisfaction(goal route.Goal, distance, uncertainty float64) float64 {
+func Satisfaction(goal planner.Goal, distance, uncertainty float64) float64 {
 	return fuzzy.And(unlatched, fuzzy.Falling(distance, aim(goal, uncertainty), goal.Radius+fringe))
 }
 

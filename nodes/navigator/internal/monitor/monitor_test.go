@@ -7,15 +7,15 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/route"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 var model = &robot.Model{Speed: robot.Motion{Linear: 0.5, Angular: 1}}
 
 // watch feeds a monitor until it calls the plan hopeless, or a minute is up.
-func watch(cycle func(t float64) (geom.Point, float64, field.Descent)) (escapes int, hopeless time.Duration) {
+func watch(cycle func(t float64) (geom.Point, float64, navfield.Descent)) (escapes int, hopeless time.Duration) {
 	p := monitor.NewProgress(model, 0)
 	for now := msgs.Cycle; now < time.Minute; now += msgs.Cycle {
 		escaping := p.Escaping()
@@ -34,21 +34,21 @@ func watch(cycle func(t float64) (geom.Point, float64, field.Descent)) (escapes 
 
 func TestTheMonitorKnowsWhenAPlanIsHopeless(t *testing.T) {
 	for name, c := range map[string]struct {
-		cycle    func(float64) (geom.Point, float64, field.Descent)
+		cycle    func(float64) (geom.Point, float64, navfield.Descent)
 		escapes  int
 		hopeless time.Duration
 	}{
-		"getting on": {func(t float64) (geom.Point, float64, field.Descent) {
-			return geom.Point{X: t / 5}, 100 - t/5, field.Descent{Pinched: true, Pinch: 40} // far off, for sonar
+		"getting on": {func(t float64) (geom.Point, float64, navfield.Descent) {
+			return geom.Point{X: t / 5}, 100 - t/5, navfield.Descent{Pinched: true, Pinch: 40} // far off, for sonar
 		}, 0, 0},
-		"standing still": {func(float64) (geom.Point, float64, field.Descent) {
-			return geom.Point{}, 5, field.Descent{}
+		"standing still": {func(float64) (geom.Point, float64, navfield.Descent) {
+			return geom.Point{}, 5, navfield.Descent{}
 		}, 2, 23 * time.Second},
-		"going in circles": {func(t float64) (geom.Point, float64, field.Descent) {
-			return geom.Direction(t / 2), 5, field.Descent{}
+		"going in circles": {func(t float64) (geom.Point, float64, navfield.Descent) {
+			return geom.Direction(t / 2), 5, navfield.Descent{}
 		}, 0, 42 * time.Second},
-		"up against a pinch": {func(float64) (geom.Point, float64, field.Descent) {
-			return geom.Point{}, 5, field.Descent{Pinched: true, Pinch: 2}
+		"up against a pinch": {func(float64) (geom.Point, float64, navfield.Descent) {
+			return geom.Point{}, 5, navfield.Descent{Pinched: true, Pinch: 2}
 		}, 0, 3 * time.Second},
 	} {
 		if escapes, hopeless := watch(c.cycle); escapes != c.escapes || hopeless != c.hopeless {
@@ -58,7 +58,7 @@ func TestTheMonitorKnowsWhenAPlanIsHopeless(t *testing.T) {
 }
 
 func TestArrivalIsWellInsideTheRadiusUnlessTheRobotCanGetNoNearer(t *testing.T) {
-	goal := route.Goal{Place: msgs.Place{Radius: 1}}
+	goal := planner.Goal{Place: msgs.Place{Radius: 1}}
 	for _, c := range []struct {
 		distance, uncertainty float64
 		stalled               time.Duration

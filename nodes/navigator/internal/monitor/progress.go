@@ -11,7 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/field"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 )
 
 const (
@@ -75,7 +75,7 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 
 // Observe takes in one cycle. If the descent is pinched, sensed says whether
 // the sensors have what pinches it in view.
-func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent, sensed bool) {
+func (p *Progress) Observe(at geom.Point, toGo float64, descent navfield.Descent, sensed bool) {
 	p.now += msgs.Cycle
 
 	if at.Distance(p.spot) > stuckRadius {
@@ -90,7 +90,7 @@ func (p *Progress) Observe(at geom.Point, toGo float64, descent field.Descent, s
 		p.movedAt = p.escapeEnd
 	}
 
-	if descent.Pinched && (sensed && p.hasLidar || float64(descent.Pinch)*field.Spacing < closeLook) {
+	if descent.Pinched && (sensed && p.hasLidar || float64(descent.Pinch)*navfield.Spacing < closeLook) {
 		p.pinched += msgs.Cycle
 	} else {
 		p.pinched = max(0, p.pinched-msgs.Cycle)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/chart"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (
@@ -65,7 +65,7 @@ func (p *Peer) Settled() bool {
 
 // Traffic is one robot's part in the team's traffic.
 type Traffic struct {
-	Chart *chart.Chart
+	Chart *staticmap.Chart
 	Peers []*Peer // by name
 
 	// Way is the robot's own. Its first point is the robot.
@@ -76,7 +76,7 @@ type Traffic struct {
 }
 
 // New returns the traffic of a robot that has heard nobody.
-func New(name string, c *chart.Chart) *Traffic { return &Traffic{Chart: c, rank: Rank{Name: name}} }
+func New(name string, c *staticmap.Chart) *Traffic { return &Traffic{Chart: c, rank: Rank{Name: name}} }
 
 // Hear takes in a message, unless it is the robot's own, malformed, or older than one that it has.
 func (t *Traffic) Hear(m msgs.Traffic) {

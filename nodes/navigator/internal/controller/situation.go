@@ -1,0 +1,150 @@
+// Package controller holds the fuzzy behaviours and blends them. A behaviour grades
+// every candidate control in [0, 1]; each is weighed by the truth of its
+// context; and the blend is defuzzified once. The package knows no map and no
+// sensor, only the situation that it is given.
+package controller
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+)
+
+// Situation is what the behaviours and their contexts know in one cycle.
+// Positions are in the map frame.
+type Situation struct {
+	Pose     geom.Pose
+	Velocity robot.Motion
+
+	Descent   navfield.Descent // the way to go; it has no points if there is none
+	Clearance *grid.Clearance  // nil if there is nowhere to go
+	Walls     []geom.Segment   // as sensed
+	Obstacles []geom.Point     // all within Controller.Horizon
+	TooClose  []geom.Pose      // sensors, on the robot, facing what they cannot measure
+
+	People []Person
+
+	ToGo   float64    // m of route left
+	Course geom.Point // the route's direction here
+	Zone   string     // the poor one that the robot is in, if any
+	Limit  float64    // m/s that a speed mask allows; 0 is no limit
+
+	Stuck    bool // the monitor calls for an escape
+	Cornered bool // the way lies behind, and there is no room to turn
+
+	// Turn is how far the robot has yet to turn on the spot, in radians, anticlockwise.
+	Turn float64
+
+	// The controller works out the rest.
+	Gap     float64 // m from the body to the nearest obstacle
+	Bearing float64 // rad from the heading to the way to go
+	Pace    float64 // m/s that the way ahead allows
+
+	model *robot.Model
+	room  staticmap.Room
+}
+
+// lead is how many points down the way the robot looks to steer: 0.3 m.
+const lead = 6
+
+// usable returns the index of the last point of the descent that the robot fits.
+func (s *Situation) usable() int {
+	if s.Descent.Pinched {
+		return s.Descent.Pinch
+	}
+	return len(s.Descent.Points) - 1
+}
+
+// left returns the length of the way that the robot fits, in metres. Its first
+// step is measured, since at the very end that is all there is.
+func (s *Situation) left() float64 {
+	last := s.usable()
+	return s.Pose.Distance(s.Descent.Points[min(last, 1)]) + float64(max(last-1, 0))*navfield.Spacing
+}
+
+// Sight returns how far the robot looks ahead at top speed, in metres.
+func (s *Situation) Sight() float64 { return s.model.Speed.Linear * s.room.Lookahead }
+
+// bearingFrom returns the angle from a heading to the way, as seen from a point
+// that is level with the given index. At the very end there is no way to face.
+func (s *Situation) bearingFrom(p, heading geom.Point, index int) float64 {
+	points := s.Descent.Points
+	towards := points[min(index+lead, len(points)-1)].Sub(p)
+	if towards.Length() < navfield.Spacing/5 {
+		return 0
+	}
+	return towards.Unturn(heading).Angle()
+}
+
+// track returns how far along the way a point is, how far off it, and the index
+// that it is level with.
+func (s *Situation) track(p geom.Point) (along, off float64, index int) {
+	points := s.Descent.Points
+	last := min(s.usable(), int(s.Sight()/navfield.Spacing)+lead)
+
+	// The way bends little within a few points, so they are tried coarsely first.
+	least := points[0].Distance2(p)
+	try := func(i int) {
+		if d := points[min(max(i, 0), last)].Distance2(p); d < least {
+			index, least = min(max(i, 0), last), d
+		}
+	}
+	for i := 4; i < last+4; i += 4 {
+		try(i)
+	}
+	for step := 2; step > 0; step-- {
+		from := index
+		try(from - step)
+		try(from + step)
+	}
+
+	piece := geom.Segment{From: points[max(index-1, 0)], To: points[min(index+1, last)]}
+	foot := piece.Nearest(p)
+	return float64(max(index-1, 0))*navfield.Spacing + foot.Distance(piece.From), foot.Distance(p), index
+}
+
+// pace returns the speed from which the robot can slow in time for each narrow
+// spot ahead, and for the end of the way.
+func (s *Situation) pace() float64 {
+	pace := s.model.Speed.Linear
+	for i, point := range s.Descent.Points[:s.usable()+1] {
+		allowed := s.room.Pace(s.Clearance.At(point))
+		braking := s.model.Acceleration.Linear * float64(i) * navfield.Spacing
+		pace = min(pace, math.Sqrt(allowed*allowed+braking))
+	}
+	return pace
+}
+
+// wallBeside returns the line of the nearest sensed wall that runs beside the
+// robot along its course, on the left (+1) or the right (-1).
+func (s *Situation) wallBeside(side float64) (wall geom.Segment, found bool) {
+	const (
+		parallel = 0.94 // the cosine of 20°
+		overrun  = 0.5  // m that the robot may be past a wall's end
+	)
+
+	least := math.Inf(1)
+	for _, segment := range s.Walls {
+		if segment.Along().Dot(s.Course) < 0 {
+			segment.From, segment.To = segment.To, segment.From
+		}
+
+		toWall := segment.Nearest(s.Pose.Point).Sub(s.Pose.Point).Unturn(segment.Along())
+		distance := side * toWall.Y
+		if segment.Along().Dot(s.Course) > parallel && math.Abs(toWall.X) < overrun &&
+			distance > 0 && distance < least {
+			wall, least, found = segment, distance, true
+		}
+	}
+	return wall, found
+}
+
+// SeesWall reports whether a wall is sensed on the left (+1) or the right (-1).
+func (s *Situation) SeesWall(side float64) bool {
+	_, found := s.wallBeside(side)
+	return found
+}

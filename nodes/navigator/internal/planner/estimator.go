@@ -1,0 +1,155 @@
+package planner
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// mostKept bounds the routes between places that are kept, in points.
+const mostKept = 100_000
+
+// Estimator says what journeys would be like. Legs that share a start and
+// follow each other in a request share a search.
+type Estimator struct {
+	memory         *Memory
+	direct, detour errand
+
+	kept       map[msgs.Leg]*Route // between places, with every door open
+	keptPoints int
+	paintings  int // of the slow spots, when those were found
+
+	legs      []msgs.Leg
+	robot     geom.Point
+	now       time.Duration
+	closures  *Closures
+	estimates []msgs.LegEstimate
+	route     *Route // the direct route of the leg in hand, if it is obstructed
+}
+
+// errand is a search, with the index of the leg that it was begun for.
+type errand struct {
+	search
+	leg int
+}
+
+// NewEstimator returns an idle estimator.
+func NewEstimator(memory *Memory) *Estimator {
+	return &Estimator{
+		memory: memory,
+		direct: errand{search: search{lattice: memory.lattice}},
+		detour: errand{search: search{lattice: memory.lattice}},
+		kept:   map[msgs.Leg]*Route{},
+	}
+}
+
+// Begin starts on a request.
+func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg) {
+	e.legs, e.robot, e.now, e.closures = legs, robot, now, e.memory.believed(now)
+	e.estimates, e.route = make([]msgs.LegEstimate, 0, len(legs)), nil
+	e.direct.closures, e.detour.closures = nil, nil
+
+	if e.paintings != e.memory.paintings {
+		clear(e.kept)
+		e.keptPoints, e.paintings = 0, e.memory.paintings
+	}
+}
+
+// Work estimates within a budget. Once done, it returns an estimate for each leg.
+func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done bool) {
+	for len(e.estimates) < len(e.legs) {
+		if *budget <= 0 {
+			return nil, false
+		}
+		estimate, done := e.estimate(e.legs[len(e.estimates)], budget)
+		if !done {
+			return nil, false
+		}
+		e.estimates, e.route = append(e.estimates, estimate), nil
+	}
+	return e.estimates, true
+}
+
+func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
+	if e.route == nil {
+		if e.route, done = e.directRoute(leg, budget); e.route == nil {
+			if l := e.memory.lattice; done && leg.FromRobot {
+				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.End))
+			}
+			return estimate, done
+		}
+	}
+
+	*budget -= Budget(len(e.route.Points))
+	estimate.Direct = e.route.Summary()
+	found, obstructed := e.memory.latest(e.route, e.now)
+	if !obstructed {
+		return estimate, true
+	}
+	estimate.Obstruction, estimate.SeenAt, estimate.StaysShut = found.What, found.Seen, found.StaysShut
+	estimate.TimeToReach = e.route.Points[0].Time - e.route.Points[found.Index].Time
+
+	detour, done := e.travel(&e.detour, leg, e.closures, budget)
+	estimate.Detour = detour.Summary()
+	return estimate, done
+}
+
+func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
+	if route, ok := e.kept[leg]; ok {
+		return route, true
+	}
+
+	route, done := e.travel(&e.direct, leg, &Closures{delays: e.memory.delays}, budget)
+	if route != nil && !leg.FromRobot {
+		if e.keptPoints += len(route.Points); e.keptPoints > mostKept {
+			clear(e.kept)
+			e.keptPoints = len(route.Points)
+		}
+		e.kept[leg] = route
+	}
+	return route, done
+}
+
+// travel goes on with a search if it has the leg's start, and else begins anew.
+func (e *Estimator) travel(s *errand, leg msgs.Leg, closures *Closures, budget *Budget) (*Route, bool) {
+	from := e.robot
+	if !leg.FromRobot {
+		start := s.lattice.Goal(leg.Start)
+		if !start.Fits {
+			return nil, true
+		}
+		from = start.Berth
+	}
+
+	if index := len(e.estimates); s.closures == nil || s.from != from || s.aimed && s.leg != index {
+		s.begin(from, !e.shares(index), closures)
+		s.leg = index
+	}
+	return s.reach(s.lattice.Goal(leg.End), budget)
+}
+
+// shares reports whether so many legs have the start of one that a search for all is quicker.
+func (e *Estimator) shares(index int) bool {
+	const several = 4
+
+	first, last := e.legs[index], e.legs[min(index+several, len(e.legs))-1]
+	return index+several <= len(e.legs) && first.FromRobot == last.FromRobot && first.Start == last.Start
+}
+
+// Routes returns the way from a point to each of some places, or nil, through any door
+// but those to avoid. It takes as long as that takes.
+func (l *Lattice) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Route {
+	s, budget, closures := search{lattice: l}, Budget(math.MaxInt), &Closures{doors: map[int]float32{}}
+	for _, door := range avoid {
+		closures.Bar(door)
+	}
+	s.begin(from, false, closures)
+
+	routes := make([]*Route, len(places))
+	for i, place := range places {
+		routes[i], _ = s.reach(l.Goal(place), &budget)
+	}
+	return routes
+}

@@ -1,0 +1,129 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// snapReach is how far from a node the robot may stand, in metres.
+	snapReach = 0.6
+
+	// widestBerthSearch bounds the work of finding a berth, in metres.
+	widestBerthSearch = 3.0
+
+	// outOfSight makes a berth behind a wall the last resort, in metres.
+	outOfSight = 100
+)
+
+// Goal is a place, with the spot in it that the robot makes for.
+type Goal struct {
+	msgs.Place
+
+	// Berth is the place's centre if the robot fits there, and else the
+	// nearest spot within its radius where it does.
+	Berth geom.Point
+
+	// Fits is false if there is no such spot.
+	Fits bool
+}
+
+// Centre returns the middle of the place.
+func (g Goal) Centre() geom.Point { return geom.Point{X: g.X, Y: g.Y} }
+
+// Leeway returns how far from the berth the robot is still within the radius.
+func (g Goal) Leeway() float64 { return g.Radius - g.Berth.Distance(g.Centre()) }
+
+// Goal finds the berth of a place.
+func (l *Lattice) Goal(place msgs.Place) Goal {
+	goal := Goal{Place: place}
+	centre, c := goal.Centre(), l.chart
+	if !geom.Finite(place.X, place.Y, place.Radius) || place.Radius <= 0 ||
+		!c.Site.Bounds.Grow(place.Radius).Contains(centre) {
+		return goal
+	}
+
+	if c.Clearance.At(centre) >= l.need() && c.Traversability(grid.CellAt(centre)) > 0 {
+		goal.Berth, goal.Fits = centre, true
+		return goal
+	}
+
+	least := math.Inf(1)
+	for _, cell := range grid.Around(centre, min(place.Radius, widestBerthSearch)).Cells {
+		spot := cell.Centre()
+		cost := spot.Distance(centre)
+		if cost >= min(least, place.Radius) || c.Clearance.Of(cell) < l.need() || c.Traversability(cell) == 0 {
+			continue
+		}
+
+		if !c.Clearance.Sees(spot, centre) {
+			cost += outOfSight
+		}
+		if cost < least {
+			least, goal.Berth, goal.Fits = cost, spot, true
+		}
+	}
+	return goal
+}
+
+// Connects reports whether the map has a way to a goal, with every door open.
+func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
+	start, end := l.ends(from, goal, &Closures{})
+	return start != nowhere && end != nowhere
+}
+
+// RuledOut says why the map has no way to a goal, with every door open. It is
+// empty if there is one, or if the robot is aground and so cannot tell.
+func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
+	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
+
+	switch zone := l.chart.Zone(grid.CellAt(goal.Centre())); {
+	case !goal.Fits && zone != nil && keepOut(*zone):
+		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
+	case !goal.Fits:
+		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
+	case l.Aground(from) || l.Connects(from, goal):
+		return ""
+	case slices.ContainsFunc(l.chart.Site.Zones, keepOut) || l.chart.Site.KeepOut != nil:
+		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
+			" but through a zone that it keeps out of", goal)
+	default:
+		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot", goal)
+	}
+}
+
+// Aground reports whether the robot has no room to be at a point, or near it.
+func (l *Lattice) Aground(p geom.Point) bool { return l.start(p, &Closures{}) == nowhere }
+
+func (l *Lattice) start(from geom.Point, closures *Closures) int {
+	return l.nearest(from, snapReach, func(i int) bool { return l.joins(from, i, closures) })
+}
+
+// ends returns the nodes at which a way begins and ends, or nowhere.
+func (l *Lattice) ends(from geom.Point, goal Goal, closures *Closures) (start, end int) {
+	start = l.start(from, closures)
+	if start == nowhere || !goal.Fits {
+		return start, nowhere
+	}
+
+	reach := geom.Clamp(goal.Leeway(), longestLink, 2*snapReach)
+	return start, l.nearest(goal.Berth, reach, func(i int) bool {
+		return l.nodes[i].region == l.nodes[start].region && l.joins(goal.Berth, i, closures)
+	})
+}
+
+// joins reports whether nothing shut is on a node, or between it and a point.
+func (l *Lattice) joins(p geom.Point, i int, closures *Closures) bool {
+	for door, penalty := range closures.doors {
+		if penalty == barred && l.chart.Site.Doors[door].Crosses(geom.Segment{From: p, To: l.point(i)}) {
+			return false
+		}
+	}
+	return closures.nodes[i] != barred
+}

@@ -1,0 +1,223 @@
+// Package planner finds ways across a chart, and says how long and how good each
+// is. Its searches are resumable and count their steps. It is told what has
+// been found shut, and knows no sensor and no behaviour.
+package planner
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+)
+
+const (
+	// stride is the side of a node's block, in cells.
+	stride = 3
+	pitch  = stride * grid.Pitch
+
+	// longestLink joins the far corners of two blocks, in metres.
+	longestLink = 2 * pitch * math.Sqrt2
+
+	// allowance is kept beyond what the robot needs, in metres, so that a
+	// route is still open when the robot gets there and measures for itself.
+	allowance = 0.005
+
+	nowhere = -1
+)
+
+var neighbours = [8][2]int{{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {-1, 0}, {0, -1}, {-1, -1}, {1, -1}}
+
+// Lattice is the graph that is searched. Each node stands for a block of
+// cells, at the one with most clearance. So it is coarse, yet finds the middle
+// of a narrow door. A lattice never changes.
+type Lattice struct {
+	chart         *staticmap.Chart
+	width, height int
+	nodes         []node
+	offsets       [len(neighbours)]int
+	doorsNear     map[int][]int // by node
+	unit          float32       // of bearings, in metres of open floor
+}
+
+type node struct {
+	effort   float32 // per metre; 0 if the robot cannot be here
+	bearings bearings
+	region   int32 // nodes that are connected share it
+	dx, dy   uint8 // its cell within the block
+	links    uint8 // a bit for each of neighbours
+	nearDoor bool
+}
+
+// NewLattice prepares the graph of a chart.
+func NewLattice(c *staticmap.Chart) *Lattice {
+	l := &Lattice{
+		chart:     c,
+		width:     c.Clearance.Width / stride,
+		height:    c.Clearance.Height / stride,
+		doorsNear: map[int][]int{},
+	}
+	l.nodes = make([]node, l.width*l.height)
+	for i, d := range neighbours {
+		l.offsets[i] = d[1]*l.width + d[0]
+	}
+
+	for i := range l.nodes {
+		l.place(i)
+	}
+	for i := range l.nodes {
+		l.link(i)
+	}
+	if seed := l.labelRegions(); seed != nowhere {
+		l.takeBearings(seed)
+	}
+
+	near := longestLink + l.need()
+	for index, door := range c.Site.Doors {
+		for i := range l.within(geom.BoxAround(door.From, door.To).Grow(near)) {
+			if door.Distance(l.point(i)) <= near {
+				l.nodes[i].nearDoor = true
+				l.doorsNear[i] = append(l.doorsNear[i], index)
+			}
+		}
+	}
+	return l
+}
+
+func (l *Lattice) need() float64 { return l.chart.Room.Need() + allowance }
+
+func (l *Lattice) block(i int) grid.Window {
+	x, y := uint32(i)%uint32(l.width), uint32(i)/uint32(l.width)
+	first := l.chart.Clearance.First.Shift(int(x)*stride, int(y)*stride)
+	return grid.Window{First: first, Width: stride, Height: stride}
+}
+
+func (l *Lattice) cell(i int) grid.Cell {
+	return l.block(i).First.Shift(int(l.nodes[i].dx), int(l.nodes[i].dy))
+}
+
+func (l *Lattice) point(i int) geom.Point { return l.cell(i).Centre() }
+
+// at returns the node whose block holds a point.
+func (l *Lattice) at(p geom.Point) int {
+	x, y := l.blockAt(p)
+	return y*l.width + x
+}
+
+func (l *Lattice) blockAt(p geom.Point) (x, y int) {
+	cell, first := grid.CellAt(p), l.chart.Clearance.First
+	return min(max((cell.X-first.X)/stride, 0), l.width-1),
+		min(max((cell.Y-first.Y)/stride, 0), l.height-1)
+}
+
+// within yields the usable nodes whose blocks meet a box.
+func (l *Lattice) within(box geom.Box) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		left, bottom := l.blockAt(box.Min)
+		right, top := l.blockAt(box.Max)
+		for y := bottom; y <= top; y++ {
+			for x := left; x <= right; x++ {
+				if i := y*l.width + x; l.nodes[i].effort > 0 && !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// place puts a node at the best cell of its block. Where there is room to
+// spare that is the middle one, which keeps routes straight.
+func (l *Lattice) place(i int) {
+	block, n := l.block(i), &l.nodes[i]
+	plenty := l.chart.Room.Reach + staticmap.ComfortableGap
+
+	n.dx, n.dy = stride/2, stride/2
+	best, traversability := l.chart.Clearance.Of(l.cell(i)), 1.0
+	for _, cell := range block.Cells {
+		traversability = min(traversability, l.chart.Traversability(cell))
+		if clearance := l.chart.Clearance.Of(cell); clearance > best && best < plenty {
+			best, n.dx, n.dy = clearance, uint8(cell.X-block.First.X), uint8(cell.Y-block.First.Y)
+		}
+	}
+
+	if best >= l.need() && traversability > 0 {
+		n.effort = float32(l.chart.Room.Effort(best) / traversability)
+	}
+}
+
+// link joins a node to half of its neighbours, and them to it. Blocks on the
+// border are out of bounds, so a usable node has all eight.
+func (l *Lattice) link(i int) {
+	if l.nodes[i].effort == 0 {
+		return
+	}
+
+	const half = len(neighbours) / 2
+	for direction, offset := range l.offsets[:half] {
+		if j := i + offset; l.nodes[j].effort > 0 && l.passable(l.point(i), l.point(j)) {
+			l.nodes[i].links |= 1 << direction
+			l.nodes[j].links |= 1 << (direction + half)
+		}
+	}
+}
+
+func (l *Lattice) passable(from, to geom.Point) bool {
+	length := from.Distance(to)
+	return l.chart.Clearance.Run(from, to.Sub(from).Unit(), l.chart.Room.Need(), length) >= length
+}
+
+// labelRegions returns a node of the largest, or nowhere.
+func (l *Lattice) labelRegions() (largest int) {
+	var stack []int
+	largest, most := nowhere, 0
+	for first := range l.nodes {
+		if l.nodes[first].effort == 0 || l.nodes[first].region != 0 {
+			continue
+		}
+
+		region, size := int32(first+1), 0
+		l.nodes[first].region = region
+		for stack = append(stack, first); len(stack) > 0; size++ {
+			i := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+
+			for direction, offset := range l.offsets {
+				if j := i + offset; l.nodes[i].links&(1<<direction) != 0 && l.nodes[j].region == 0 {
+					l.nodes[j].region = region
+					stack = append(stack, j)
+				}
+			}
+		}
+		if size > most {
+			largest, most = first, size
+		}
+	}
+	return largest
+}
+
+// nearest returns the nearest node within reach of a point and in sight of it
+// that passes a test, or nowhere.
+func (l *Lattice) nearest(p geom.Point, reach float64, accept func(int) bool) int {
+	found := nowhere
+	for i := range l.within(geom.BoxAround(p).Grow(reach)) {
+		distance := l.point(i).Distance(p)
+		if distance < reach && l.nodes[i].links != 0 && accept(i) && l.chart.Clearance.Sees(p, l.point(i)) {
+			found, reach = i, distance
+		}
+	}
+	return found
+}
+
+// brushes reports whether a move brings the robot too near an end of a barred
+// door. That end may stand free, as it does between the leaves of a double door.
+func (l *Lattice) brushes(move geom.Segment, closures *Closures) bool {
+	for _, index := range l.doorsNear[l.at(move.From)] {
+		door := l.chart.Site.Doors[index]
+		for _, end := range [...]geom.Point{door.From, door.To} {
+			if closures.doors[index] == barred && end.Distance(move.To) < min(l.need(), end.Distance(move.From)) {
+				return true
+			}
+		}
+	}
+	return false
+}

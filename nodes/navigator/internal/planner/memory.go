@@ -1,0 +1,282 @@
+package planner
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
+)
+
+// barred is the penalty of what may not be crossed.
+const barred = math.MaxFloat32
+
+// Closures says what a search is to avoid. A penalty is in metres of open floor.
+type Closures struct {
+	doors map[int]float32
+	nodes map[int]float32
+
+	// poorest bars all floor that is no more traversable than this.
+	poorest float64
+
+	plug geom.Circle // barred too, unless it has no radius
+
+	toll func(geom.Point) float64 // for other robots; it may be nil
+
+	// delays are the seconds that experience adds to each metre, by node. They are nil if it adds none.
+	delays []float32
+}
+
+// Bar has a door not be crossed.
+func (c *Closures) Bar(door int) { c.doors[door] = barred }
+
+func (c *Closures) delay(node int) float32 {
+	if c.delays == nil {
+		return 0
+	}
+	return max(c.delays[node], 0) // repainting leaves rounding errors
+}
+
+// A closure has all but surely opened again after forgetShare times its mean. For one
+// of which there is no experience, that is forgetAfter.
+const (
+	forgetShare = 3
+	forgetAfter = forgetShare * msgs.MeanReopening
+)
+
+// mostPinches are watched for being clear again.
+const mostPinches = 16
+
+// Memory is what the robot has found shut, and when it last saw it so.
+type Memory struct {
+	lattice    *Lattice
+	experience *experience.Experience
+	doorNames  []string
+
+	Doors   map[int]time.Duration
+	nodes   map[int]time.Duration
+	pinches []pinch // the latest last
+
+	delays    []float32
+	painted   []msgs.SlowSpot // as delays has them
+	paintings int
+}
+
+// pinch is a point at which there was no way through.
+type pinch struct {
+	geom.Point
+	seen time.Duration
+}
+
+// NewMemory returns a memory of nothing shut.
+func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
+	m := &Memory{
+		lattice: l, experience: learned, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
+	}
+	for _, door := range l.chart.Site.Doors {
+		m.doorNames = append(m.doorNames, "door "+door.Name)
+	}
+	m.Repaint()
+	return m
+}
+
+// Clear forgets all that was found shut.
+func (m *Memory) Clear() {
+	clear(m.Doors)
+	clear(m.nodes)
+	m.pinches = nil
+}
+
+// Repaint brings the costs of the floor up to date with experience.
+func (m *Memory) Repaint() {
+	paint := func(spot msgs.SlowSpot, sign float64) {
+		centre := geom.Point{X: spot.X, Y: spot.Y}
+		for i := range m.lattice.within(geom.BoxAround(centre).Grow(experience.SpotRadius)) {
+			if m.lattice.point(i).Distance(centre) < experience.SpotRadius {
+				m.delays[i] += float32(sign * spot.Delay / (2 * experience.SpotRadius))
+			}
+		}
+	}
+
+	for i, spot := range m.experience.Spots() {
+		if m.delays == nil {
+			m.delays = make([]float32, len(m.lattice.nodes))
+		}
+		if i == len(m.painted) {
+			m.painted = append(m.painted, msgs.SlowSpot{})
+		}
+		if spot != m.painted[i] {
+			paint(m.painted[i], -1)
+			paint(spot, +1)
+			m.painted[i] = spot
+			m.paintings++
+		}
+	}
+}
+
+// plugRadius is the size of the plug that is put in a gap, in metres: too
+// wide for a link to step over.
+const plugRadius = 0.25
+
+// Learn remembers that there is no way through at a pinch, nor where a clearance
+// shows no room for the robot. It reports whether any of that is news since the
+// given time.
+func (m *Memory) Learn(now, since time.Duration, at geom.Point, around *grid.Clearance) (news bool) {
+	l := m.lattice
+	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return p.Distance(at) < 2*plugRadius })
+	m.pinches = append(m.pinches[max(0, len(m.pinches)+1-mostPinches):], pinch{at, now})
+
+	for i := range l.within(around.Box().Grow(-pitch)) {
+		widest := 0.0
+		for _, cell := range l.block(i).Cells {
+			widest = max(widest, around.Of(cell))
+		}
+
+		if widest < l.chart.Room.Need() || l.point(i).Distance(at) < plugRadius {
+			seen, known := m.nodes[i]
+			news = news || !known || seen < since
+			m.nodes[i] = now
+		}
+	}
+	return news
+}
+
+// Forget drops the blockages that are stale and from before the given time.
+func (m *Memory) Forget(now, before time.Duration) {
+	stale := func(seen time.Duration) bool { return seen < before && now-seen > forgetAfter }
+	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return stale(p.seen) })
+	if now%time.Second < msgs.Cycle {
+		maps.DeleteFunc(m.nodes, func(_ int, seen time.Duration) bool { return stale(seen) })
+	}
+}
+
+// Reopen drops the blockages at the pinches that are seen to be clear, and returns those.
+func (m *Memory) Reopen(now time.Duration, seenClear func(geom.Point) bool) (cleared []geom.Point) {
+	const (
+		settled = 3 * time.Second // after a sighting, in which it is not doubted
+		around  = 1.0             // m
+	)
+
+	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool {
+		if now-p.seen < settled || !seenClear(p.Point) {
+			return false
+		}
+		for i := range m.lattice.within(geom.BoxAround(p.Point).Grow(around)) {
+			delete(m.nodes, i)
+		}
+		cleared = append(cleared, p.Point)
+		return true
+	})
+	return cleared
+}
+
+// Closures bars all that has been seen shut since the given time. For what was
+// seen before, it charges the wait that is to be expected if it is still shut.
+func (m *Memory) Closures(now, since time.Duration) *Closures {
+	penalties := func(sightings map[int]time.Duration, staysShut func(int) float64) map[int]float32 {
+		charged := map[int]float32{}
+		for index, seen := range sightings {
+			if mean := staysShut(index); seen >= since {
+				charged[index] = barred
+			} else if (now - seen).Seconds() < forgetShare*mean {
+				charged[index] = float32(msgs.StillShut(now-seen, mean) * mean * m.lattice.chart.Model.Speed.Linear)
+			}
+		}
+		return charged
+	}
+
+	return &Closures{
+		doors:  penalties(m.Doors, m.experience.StaysShut),
+		nodes:  penalties(m.nodes, func(int) float64 { return msgs.MeanReopening.Seconds() }),
+		delays: m.delays,
+	}
+}
+
+// believed bars all that may well be shut still.
+func (m *Memory) believed(now time.Duration) *Closures {
+	closures := m.Closures(now, now-forgetAfter)
+	for door, seen := range m.Doors {
+		if delete(closures.doors, door); (now - seen).Seconds() < forgetShare*m.experience.StaysShut(door) {
+			closures.doors[door] = barred
+		}
+	}
+	return closures
+}
+
+// Obstruction is something on a route that was found shut.
+type Obstruction struct {
+	What      string // as in "door a-main"
+	Seen      time.Duration
+	StaysShut float64 // s, on average
+	Index     int     // the point of the route that is at it
+}
+
+// ShutDoors yields the doors on a route, from a point of it onwards, that were
+// shut when last seen.
+func (m *Memory) ShutDoors(r *Route, from int) iter.Seq[Obstruction] {
+	return func(yield func(Obstruction) bool) {
+		for _, crossing := range r.Doors {
+			if seen, shut := m.Doors[crossing.Door]; shut && crossing.Index >= from {
+				name, staysShut := m.doorNames[crossing.Door], m.experience.StaysShut(crossing.Door)
+				if !yield(Obstruction{name, seen, staysShut, crossing.Index}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// DoorName returns a name as in "door a-main".
+func (m *Memory) DoorName(door int) string { return m.doorNames[door] }
+
+// latest returns what was last seen shut on a route, if it may well be so still.
+func (m *Memory) latest(r *Route, now time.Duration) (last Obstruction, found bool) {
+	take := func(o Obstruction) {
+		if (now-o.Seen).Seconds() < forgetShare*o.StaysShut && (!found || o.Seen > last.Seen) {
+			last, found = o, true
+		}
+	}
+
+	for door := range m.ShutDoors(r, 0) {
+		take(door)
+	}
+	for i, w := range r.Points {
+		if seen, shut := m.nodes[w.node]; shut && (!found || seen > last.Seen) {
+			take(Obstruction{Passage(w.Point), seen, msgs.MeanReopening.Seconds(), i})
+		}
+	}
+	return last, found
+}
+
+// Describe says what has been found shut since the given time, on the way to a goal, and what
+// would open a way. It also reports whether all of that is doors.
+func (m *Memory) Describe(since time.Duration, goal Goal) (reason, remedy string, doorsAlone bool) {
+	var facts, remedies []string
+	for _, door := range slices.Sorted(maps.Keys(m.Doors)) {
+		if m.Doors[door] >= since {
+			facts = append(facts, m.doorNames[door]+" is shut")
+			remedies =
+				append(remedies, "open "+m.doorNames[door])
+		}
+	}
+
+	last := pinch{goal.Centre(), since}
+	if len(m.pinches) > 0 {
+		last = m.pinches[len(m.pinches)-1]
+	}
+	if doorsAlone = len(facts) > 0 && (len(m.pinches) == 0 || last.seen < since); !doorsAlone {
+		fact := Passage(last.Point) + " is blocked"
+		if last.Distance(goal.Centre()) < goal.Radius+2*m.lattice.need() {
+			fact += fmt.Sprintf(", as if something stood on %s", goal)
+		}
+		facts, remedies = append(facts, fact), append(remedies, "clear "+Passage(last.Point))
+	}
+	return text.List(facts, "and"), text.List(remedies, "or"), doorsAlone
+}

@@ -1,0 +1,204 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/milou-robot/milou/behaviour/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+)
+
+const (
+	// smoothings take the lattice's corners out of a route.
+	smoothings = 8
+
+	// stepsPerPoint is what making a route costs.
+	stepsPerPoint = 4
+
+	// A passage is narrow with less than roomyGap on a side, and wholly so at
+	// narrowGap. Halving metres of that halve a route's goodness.
+	narrowGap, roomyGap = 0.05, 0.25
+	halving             = 4.0
+)
+
+// Route is one way to a goal.
+type Route struct {
+	Goal   Goal
+	Points []Waypoint // about a lattice's pitch apart
+	Doors  []Crossing // in order
+
+	chart    *staticmap.Chart
+	starting float64 // s that are lost in getting up to speed
+}
+
+// Waypoint is a point of a route, with what the map says of the rest.
+type Waypoint struct {
+	geom.Point
+	Distance  float64    // m to go
+	Time      float64    // s to go
+	ClearTime float64    // the same without the delays that experience expects
+	Poorest   *site.Zone // the least traversable zone to come, or nil
+
+	narrowness float64 // m of narrow passage to come
+	node       int
+}
+
+// Crossing is a named door on a route.
+type Crossing struct {
+	Door  int
+	Index int // the first point beyond it
+}
+
+// Goodness is what the map expects of the rest of the route: the lesser of its
+// poorest zone's traversability, and how free it is of long narrow passages.
+func (w Waypoint) Goodness() float64 {
+	goodness := 1 / (1 + w.narrowness/halving)
+	if w.Poorest != nil {
+		return fuzzy.And(goodness, w.Poorest.Traversability)
+	}
+	return goodness
+}
+
+// Flaw returns the zone that limits Goodness, or nil if narrowness does.
+func (w Waypoint) Flaw() *site.Zone {
+	if w.Poorest != nil && w.Poorest.Traversability <= w.Goodness() {
+		return w.Poorest
+	}
+	return nil
+}
+
+// Passage names the way at a point.
+func Passage(p geom.Point) string { return fmt.Sprintf("the way at (%.1f, %.1f)", p.X, p.Y) }
+
+func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal, closures *Closures) *Route {
+	r := &Route{Goal: goal, Points: make([]Waypoint, 0, len(trail)+2), chart: l.chart}
+	r.Points = append(r.Points, Waypoint{Point: from, node: trail[0]})
+	for _, i := range trail {
+		r.Points = append(r.Points, Waypoint{Point: l.point(i), node: i})
+	}
+	r.Points = append(r.Points, Waypoint{Point: goal.Berth, node: trail[len(trail)-1]})
+
+	for range smoothings {
+		l.smooth(r, closures)
+	}
+	r.appraise()
+	r.time(closures)
+
+	for i := 1; i < len(r.Points); i++ {
+		link := geom.Segment{From: r.Points[i-1].Point, To: r.Points[i].Point}
+		for _, door := range l.doorsNear[l.at(link.From)] {
+			if l.chart.Site.Doors[door].Crosses(link) {
+				r.Doors = append(r.Doors, Crossing{door, i})
+			}
+		}
+	}
+	return r
+}
+
+// smooth moves each point to between its neighbours, unless that is a worse spot.
+func (l *Lattice) smooth(r *Route, closures *Closures) {
+	const tolerance = 0.005 // m
+
+	c := r.chart
+	for i := 1; i < len(r.Points)-1; i++ {
+		at, between := r.Points[i].Point, r.Points[i-1].Towards(r.Points[i+1].Point, 0.5)
+		wanted := min(c.Clearance.At(at)-tolerance, c.Room.Reach+staticmap.ComfortableGap/2)
+
+		if c.Clearance.At(between) >= max(wanted, c.Room.Need()) &&
+			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) &&
+			!l.brushes(geom.Segment{From: at, To: between}, closures) {
+			r.Points[i].Point = between
+		}
+	}
+}
+
+// appraise works back from the goal.
+func (r *Route) appraise() {
+	var rest Waypoint
+	rest.Point = r.Goal.Berth
+
+	for i := len(r.Points) - 1; i >= 0; i-- {
+		w := &r.Points[i]
+		length, clearance := w.Point.Distance(rest.Point), r.chart.Clearance.At(w.Point)
+		narrow := fuzzy.Falling(clearance-r.chart.Room.HalfWidth, narrowGap, roomyGap)
+
+		w.Distance = rest.Distance + length
+		w.narrowness = rest.narrowness + length*narrow
+
+		w.Poorest = rest.Poorest
+		zone := r.chart.Zone(grid.CellAt(w.Point))
+		if zone != nil && (w.Poorest == nil || zone.Traversability < w.Poorest.Traversability) {
+			w.Poorest = zone
+		}
+		rest = *w
+	}
+}
+
+// Summary describes the whole route. A nil route is impossible.
+func (r *Route) Summary() msgs.WaySummary {
+	if r == nil {
+		return msgs.WaySummary{}
+	}
+
+	var via []string
+	doors := r.Doors
+	for i, w := range r.Points {
+		for ; len(doors) > 0 && doors[0].Index == i; doors = doors[1:] {
+			via = append(via, r.chart.Site.Doors[doors[0].Door].Name)
+		}
+		if zone := r.chart.Zone(grid.CellAt(w.Point)); zone != nil && !slices.Contains(via, zone.Name) {
+			via = append(via, zone.Name)
+		}
+	}
+
+	first := r.Points[0]
+	return msgs.WaySummary{
+		Possible: true,
+		Distance: first.Distance,
+		Time:     r.TimeFrom(math.Pi / 2), // a quarter turn is the mean
+		Goodness: first.Goodness(),
+		Via:      via,
+	}
+}
+
+// Nearest returns the index of the nearest point that is in sight. It needs no
+// memory of where the robot was, so a robot that is pushed aside carries on
+// from where it is.
+func (r *Route) Nearest(p geom.Point) (index int, inSight bool) {
+	const furthest = 4.0 // m
+
+	for i, w := range r.Points {
+		if w.Distance2(p) <= r.Points[index].Distance2(p) {
+			index = i
+		}
+	}
+	if distance := r.Points[index].Point.Distance(p); distance < r.chart.Room.HalfWidth {
+		return index, true
+	}
+
+	least := furthest * furthest
+	for i, w := range r.Points {
+		if d := w.Distance2(p); d < least && r.chart.Clearance.Sees(w.Point, p) {
+			index, least, inSight = i, d, true
+		}
+	}
+	return index, inSight
+}
+
+// Crosses reports whether the route leads through a door. A nil route does not.
+func (r *Route) Crosses(door int) bool {
+	return r != nil && slices.ContainsFunc(r.Doors, func(c Crossing) bool { return c.Door == door })
+}
+
+// Heading returns the direction of travel at a point.
+func (r *Route) Heading(index int) geom.Point {
+	const span = 2 // points either way
+
+	before, after := max(index-span, 0), min(index+span, len(r.Points)-1)
+	return r.Points[after].Sub(r.Points[before].Point).Unit()
+}

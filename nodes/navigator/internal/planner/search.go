@@ -1,0 +1,190 @@
+package planner
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+)
+
+// Budget is the steps of thought that are left in this control cycle. A step
+// is the expansion of one node, or work that takes about as long.
+type Budget int
+
+// greed overrates what is left of a way, which spares A* the many that are about as good. Its way
+// may then take that much more effort than the best, though on average it takes about 1% more.
+const greed = 1.08
+
+// search finds the ways of least effort from one point: by A* to one goal, or
+// by Dijkstra's method to several in turn.
+type search struct {
+	lattice  *Lattice
+	closures *Closures
+	from     geom.Point
+	aimed    bool    // at one goal
+	end      int     // the node of the goal in hand
+	furthest float32 // the effort at which it gives up
+
+	visits []visit
+	round  uint16
+	queue  grid.Queue
+}
+
+type visit struct {
+	cost    float32
+	round   uint16 // the rest is from an earlier search unless this is current
+	via     int8   // the direction by which it was reached, or nowhere
+	settled bool
+}
+
+func (s *search) begin(from geom.Point, aimed bool, closures *Closures) {
+	s.from = from
+	s.beginAt(s.lattice.start(from, closures), aimed, closures)
+}
+
+func (s *search) beginAt(start int, aimed bool, closures *Closures) {
+	if s.visits == nil {
+		s.visits = make([]visit, len(s.lattice.nodes))
+	}
+	s.aimed, s.closures, s.furthest = aimed, closures, barred
+	if s.round++; s.round == 0 {
+		clear(s.visits)
+		s.round++
+	}
+	s.queue.Clear()
+
+	if start != nowhere {
+		s.visits[start] = visit{round: s.round, via: nowhere}
+		s.queue.Push(start, 0)
+	}
+}
+
+// reach goes on searching for a goal. If the budget runs out first, done is
+// false. If there is no way, the route is nil.
+func (s *search) reach(goal Goal, budget *Budget) (route *Route, done bool) {
+	const stepsToSnap = 50
+
+	*budget -= stepsToSnap
+	_, end := s.lattice.ends(s.from, goal, s.closures)
+	if s.end = end; end == nowhere {
+		return nil, true
+	}
+
+	for s.visits[end].round != s.round || !s.visits[end].settled {
+		if s.queue.Len() == 0 {
+			return nil, true
+		}
+		if *budget <= 0 {
+			return nil, false
+		}
+		if i, least := s.queue.Pop(); least > s.furthest {
+			return nil, true
+		} else if !s.visits[i].settled {
+			*budget--
+			s.expand(i)
+		}
+	}
+
+	route = s.lattice.newRoute(s.from, s.trail(end), goal, s.closures)
+	*budget -= Budget(stepsPerPoint * len(route.Points))
+	if slices.ContainsFunc(route.Doors, func(c Crossing) bool { return s.closures.doors[c.Door] == barred }) {
+		return nil, true
+	}
+	return route, true
+}
+
+// linkLengths holds the length of a link by how many cells it spans each way.
+var linkLengths = func() (lengths [2 * stride][2 * stride]float32) {
+	for x := range lengths {
+		for y := range lengths[x] {
+			lengths[x][y] = float32(math.Hypot(float64(x), float64(y)) * grid.Pitch)
+		}
+	}
+	return lengths
+}()
+
+func (s *search) expand(i int) {
+	l, closures := s.lattice, s.closures
+	s.visits[i].settled = true
+	here, sofar := &l.nodes[i], s.visits[i].cost
+	plain := closures.poorest == 0 && closures.plug.Radius == 0 && len(closures.nodes) == 0 &&
+		closures.toll == nil && !here.nearDoor
+
+	var toAim geom.Point
+	if s.aimed {
+		toAim = l.point(s.end).Sub(l.point(i))
+	}
+
+	for links := here.links; links != 0; links &= links - 1 {
+		direction := bits.TrailingZeros8(links) % len(neighbours)
+		j := i + l.offsets[direction]
+		next := &s.visits[j]
+		if next.round == s.round && next.settled {
+			continue
+		}
+
+		there := &l.nodes[j]
+		x := neighbours[direction][0]*stride + int(there.dx) - int(here.dx)
+		y := neighbours[direction][1]*stride + int(there.dy) - int(here.dy)
+		effort := (here.effort+there.effort)/2 + closures.delay(j)*float32(l.chart.Model.Speed.Linear)
+		cost := sofar + linkLengths[max(x, -x)][max(y, -y)]*effort
+		if !plain {
+			cost += s.penalty(i, j)
+		}
+		if cost >= barred || next.round == s.round && next.cost <= cost {
+			continue
+		}
+
+		*next = visit{round: s.round, cost: cost, via: int8(direction)}
+		if s.aimed {
+			straight := toAim.Distance(geom.Point{X: float64(x), Y: float64(y)}.Scale(grid.Pitch))
+			cost += greed * max(float32(straight), l.unit*float32(there.bearings.apart(l.nodes[s.end].bearings)))
+		}
+		s.queue.Push(j, cost)
+	}
+}
+
+// penalty returns what the closures charge for a link.
+func (s *search) penalty(i, j int) (penalty float32) {
+	l, closures := s.lattice, s.closures
+
+	if closures.poorest > 0 && l.chart.Traversability(l.cell(j)) <= closures.poorest {
+		return barred
+	}
+	if plug := closures.plug; plug.Radius > 0 && l.point(j).Distance(plug.Centre) < plug.Radius {
+		return barred
+	}
+	if len(closures.nodes) > 0 {
+		if charge := closures.nodes[j]; charge == barred || closures.nodes[i] == 0 {
+			penalty = charge
+		}
+	}
+	if closures.toll != nil {
+		penalty = max(penalty, closures.tollAt(l.point(j)))
+	}
+	if l.nodes[i].nearDoor && len(closures.doors) > 0 {
+		link := geom.Segment{From: l.point(i), To: l.point(j)}
+		if l.brushes(link, closures) {
+			return barred
+		}
+		for _, door := range l.doorsNear[i] {
+			if l.chart.Site.Doors[door].Crosses(link) {
+				penalty = max(penalty, closures.doors[door])
+			}
+		}
+	}
+	return penalty
+}
+
+// trail returns the nodes from the start to a settled node.
+func (s *search) trail(end int) []int {
+	trail := []int{end}
+	for i := end; s.visits[i].via != nowhere; {
+		i -= s.lattice.offsets[s.visits[i].via]
+		trail = append(trail, i)
+	}
+	slices.Reverse(trail)
+	return trail
+}

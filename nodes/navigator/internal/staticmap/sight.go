@@ -1,0 +1,40 @@
+package staticmap
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/model/robot"
+)
+
+// The furthest readings that mark an obstacle, in metres. Beyond the first a
+// sonar's cone is too wide to say where; the second is all that the local grid holds.
+const (
+	SonarTrust = 2.2
+	LidarTrust = 6.0
+)
+
+// reaction is the time from first sensing an obstacle to braking for it, in
+// seconds: a few readings to believe it, a cycle, and the skills' delay.
+const reaction = 0.6
+
+// withinSight returns the model with a top speed from which it can stop short
+// of something that has only just come into range.
+func withinSight(model *robot.Model) *robot.Model {
+	sight := 0.0 // m ahead of the centre
+	if model.Sonar != nil {
+		for _, mount := range model.Sonar.Mounts {
+			sight = max(sight, mount.X+math.Cos(mount.Yaw)*min(model.Sonar.MaxRange, SonarTrust))
+		}
+	}
+	if lidar := model.Lidar; lidar != nil && math.Abs(lidar.Mount.Yaw) <= lidar.Span/2 {
+		sight = max(sight, lidar.Mount.X+min(lidar.MaxRange, LidarTrust))
+	}
+
+	// The speed v at which v·reaction + v²/2a uses up the room.
+	room, a := max(0, sight-model.Body.Reach()-sonarMargin), model.Acceleration.Linear
+	safe := a * (math.Sqrt(reaction*reaction+2*room/a) - reaction)
+
+	limited := *model
+	limited.Speed.Linear = min(model.Speed.Linear, max(safe, creep))
+	return &limited
+}

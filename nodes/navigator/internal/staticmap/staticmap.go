@@ -1,0 +1,172 @@
+// Package staticmap is a site as one robot needs it: clearance, solids to expect
+// echoes from, and zones by cell. A chart never changes, and knows nothing
+// that the sensors say.
+package staticmap
+
+import (
+	"math"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
+)
+
+// Chart is a site that is prepared for a robot.
+type Chart struct {
+	Site      *site.Site
+	Model     *robot.Model // no faster than its sensors allow
+	Room      Room
+	Solids    raycast.Scene
+	Clearance *grid.Clearance
+
+	// Unfenced is Clearance without the zones to keep out of, which no sensor sees.
+	Unfenced *grid.Clearance
+
+	edges map[tile][]geom.Point
+	zones []uint16    // by cell of Clearance: 1 + the index of its worst zone, or 0
+	all   []site.Zone // the site's zones, and then one for each value of its keep-out mask
+
+	topSpeed float64 // of the robot itself
+}
+
+// tile names a square of floor.
+type tile struct{ x, y int }
+
+const tileSide = 1.0 // m
+
+func tileAt(p geom.Point) tile {
+	return tile{int(math.Floor(p.X / tileSide)), int(math.Floor(p.Y / tileSide))}
+}
+
+// New prepares a chart.
+func New(s *site.Site, model *robot.Model) *Chart {
+	topSpeed, model := model.Speed.Linear, withinSight(model)
+	edges := s.Edges()
+	c := &Chart{
+		Site:      s,
+		Model:     model,
+		Room:      roomFor(model),
+		Solids:    s.Solids(),
+		Clearance: s.Clearance(edges),
+		edges:     map[tile][]geom.Point{},
+		all:       slices.Clip(s.Zones),
+		topSpeed:  topSpeed,
+	}
+
+	c.Unfenced = c.Clearance
+	if fences := s.Fences(); len(fences) > 0 {
+		edges = append(edges, fences...)
+		c.Clearance = s.Clearance(edges)
+	}
+
+	for _, p := range edges {
+		c.edges[tileAt(p)] = append(c.edges[tileAt(p)], p)
+	}
+	if len(s.Zones) > 0 || s.KeepOut != nil {
+		c.zones = make([]uint16, c.Clearance.Len())
+		for i := range s.Zones {
+			c.paintZone(i)
+		}
+		c.paintMask()
+	}
+	return c
+}
+
+// Blank reports whether there is nothing on the chart to localise by.
+func (c *Chart) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) == 0 }
+
+// AppendEdges adds the points along walls, fences and unknown space within a box.
+func (c *Chart) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
+	first, last := tileAt(box.Min), tileAt(box.Max)
+	for y := first.y; y <= last.y; y++ {
+		for x := first.x; x <= last.x; x++ {
+			for _, p := range c.edges[tile{x, y}] {
+				if box.Contains(p) {
+					points = append(points, p)
+				}
+			}
+		}
+	}
+	return points
+}
+
+// Zone returns the least traversable zone over a cell, or nil.
+func (c *Chart) Zone(cell grid.Cell) *site.Zone {
+	if i, ok := c.Clearance.Index(cell); c.zones != nil && ok && c.zones[i] > 0 {
+		return &c.all[c.zones[i]-1]
+	}
+	return nil
+}
+
+// Traversability is 1 on ordinary floor, less in a poor zone, and 0 where the
+// robot's centre may not go.
+func (c *Chart) Traversability(cell grid.Cell) float64 {
+	if !c.Site.Bounds.Contains(cell.Centre()) {
+		return 0
+	}
+	if zone := c.Zone(cell); zone != nil {
+		return zone.Traversability
+	}
+	return 1
+}
+
+// SpeedLimit returns how fast the robot may go at a point, in m/s.
+func (c *Chart) SpeedLimit(p geom.Point) float64 {
+	return min(c.Model.Speed.Linear, c.Site.SpeedLimit(p, c.topSpeed))
+}
+
+func (c *Chart) paintMask() {
+	if c.Site.KeepOut == nil {
+		return
+	}
+	for value := 1; value <= grid.Full; value++ {
+		c.all = append(c.all,
+			site.Zone{Name: site.KeepOutZone, Traversability: float64(grid.Full-value) / grid.Full})
+	}
+
+	for i, cell := range c.Clearance.Cells {
+		if value := c.Site.KeepOut.ValueAt(cell.Centre()); value > 0 {
+			if zone := len(c.Site.Zones) + value; c.all[zone-1].Traversability < c.Traversability(cell) {
+				c.zones[i] = uint16(zone)
+			}
+		}
+	}
+}
+
+// paintZone fills a zone's polygon, row by row.
+func (c *Chart) paintZone(index int) {
+	zone, window := c.Site.Zones[index], c.Clearance.Window
+	rows := grid.Covering(geom.BoxAround(zone.Polygon...))
+	top := min(rows.First.Y+rows.Height, window.First.Y+window.Height)
+
+	for y := max(rows.First.Y, window.First.Y); y < top; y++ {
+		borders := crossings(zone.Polygon, grid.Cell{Y: y}.Centre().Y)
+		for pair := range slices.Chunk(borders, 2) {
+			first := max(int(math.Round(pair[0]/grid.Pitch)), window.First.X)
+			end := min(int(math.Round(pair[1]/grid.Pitch)), window.First.X+window.Width)
+
+			for x := first; x < end; x++ {
+				cell := grid.Cell{X: x, Y: y}
+				if zone.Traversability < c.Traversability(cell) {
+					i, _ := window.Index(cell)
+					c.zones[i] = uint16(index + 1)
+				}
+			}
+		}
+	}
+}
+
+// crossings returns, in order, the x at which a polygon's edges cross a row.
+func crossings(polygon geom.Polygon, y float64) []float64 {
+	var xs []float64
+	for i := range polygon {
+		if edge := polygon.Edge(i); (edge.From.Y > y) != (edge.To.Y > y) {
+			xs = append(xs, edge.From.Towards(edge.To, (y-edge.From.Y)/(edge.To.Y-edge.From.Y)).X)
+		}
+	}
+	slices.Sort(xs)
+	return xs
+}
