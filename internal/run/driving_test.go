@@ -41,7 +41,7 @@ limit: 5m
 
 func succeeds(t *testing.T, s *scenario.Scenario) { play(t, s, 1).expectSuccess(t) }
 
-func (r runExample) ever(test func(trace.Sample) bool) bool {
+func (r played) ever(test func(trace.Sample) bool) bool {
 	return slices.ContainsFunc(r.samples, test)
 }
 

@@ -16,7 +16,7 @@ import (
 
 // relive plays a scenario with the experience in a folder, and no journal. It returns the first
 // and the last that the navigator says it has learned.
-func relive(t *testing.T, s *scenario.Scenario, folder string) (r runExample, before, after msgs.Experience) {
+func relive(t *testing.T, s *scenario.Scenario, folder string) (r played, before, after msgs.Experience) {
 	t.Helper()
 	var told []msgs.Experience
 	listen := func(m local.Message) {

@@ -15,7 +15,7 @@ import (
 const journalPoll = 20 * time.Millisecond
 
 // openJournal gives the deliberator the journal in the folder State.
-func (r *runExample) openJournal(config *deliberator.Config) error {
+func (r *runner) openJournal(config *deliberator.Config) error {
 	r.written = make(chan func(), 1) // one write is made at a time
 	store, err := missions.Open(r.State, func(done func()) { r.written <- done })
 	if err != nil {
@@ -33,7 +33,7 @@ func (r *runExample) openJournal(config *deliberator.Config) error {
 
 // holdResumed latches the emergency stop of a real robot that has missions from an earlier run. It is taken
 // to stand at its start, and may well be where that run left it.
-func (r *runExample) holdResumed() {
+func (r *runner) holdResumed() {
 	if r.store == nil || !r.onFloor() || len(r.store.Saved.Pending()) == 0 {
 		return
 	}
@@ -44,7 +44,7 @@ func (r *runExample) holdResumed() {
 
 // adoptStrays adds to the run the missions that the journal holds and the scenario
 // does not, since the robot will work on them.
-func (r *runExample) adoptStrays() {
+func (r *runner) adoptStrays() {
 	own := map[string]bool{}
 	for i := range r.scenario.Missions {
 		own[r.id(i)] = true
@@ -61,7 +61,7 @@ func (r *runExample) adoptStrays() {
 	r.scenario = &s
 }
 
-func (r *runExample) takeWrite() (some bool) {
+func (r *runner) takeWrite() (some bool) {
 	select {
 	case done := <-r.written:
 		done()
@@ -73,7 +73,7 @@ func (r *runExample) takeWrite() (some bool) {
 
 // runUntil runs the bus. In simulation a write takes no time, so that a seed
 // gives one run with a journal too.
-func (r *runExample) runUntil(now time.Duration) {
+func (r *runner) runUntil(now time.Duration) {
 	for r.bus.RunUntil(now); r.store != nil && !r.onFloor(); r.bus.RunUntil(now) {
 		if r.store.Wait(); !r.takeWrite() {
 			return

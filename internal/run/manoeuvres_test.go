@@ -55,7 +55,7 @@ func TestARobotBacksOutOfADeadEndOnlyIfItSeesBehind(t *testing.T) {
 func TestNoBehaviourOfAUsersCanDriveIntoAnythingAndOneThatFailsStopsTheRobot(t *testing.T) {
 	t.Parallel()
 	s := parse(t, strings.NewReplacer("MODEL", "jackal", "limit: 5m", "limit: 10s").Replace(twoRooms))
-	with := func(grade func(*behaviour.Situation, behaviour.Arc) float64) runExample {
+	with := func(grade func(*behaviour.Situation, behaviour.Arc) float64) played {
 		always := func(*behaviour.Situation) float64 { return 1 }
 		return playWith(t, s,
 			run.Options{Behaviours: []behaviour.Behaviour{{Name: "mine", Context: always, Grade: grade}}})

@@ -13,7 +13,7 @@ import (
 
 // masked reads the ring with some masks. The one mask has cells of 2.5 m, and a value of 40,
 // or else of 100, in the two over the middle of the ring's lower side.
-func masked(t *testing.T, masks, mode string) runExample {
+func masked(t *testing.T, masks, mode string) played {
 	t.Helper()
 	folder := t.TempDir()
 	for name, text := range map[string]string{

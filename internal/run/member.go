@@ -39,12 +39,12 @@ type member struct {
 	tell    func(msgs.WorldEvent)
 }
 
-func (r *runExample) inTeam() bool { return len(r.scenario.Mates) > 0 }
+func (r *runner) inTeam() bool { return len(r.scenario.Mates) > 0 }
 
-func (r *runExample) port(m *member, node string) bus.Port { return r.bus.PortIn(m.space, node) }
+func (r *runner) port(m *member, node string) bus.Port { return r.bus.PortIn(m.space, node) }
 
 // radio returns the port of a node that hears other robots.
-func (r *runExample) radio(m *member, node string) bus.Port {
+func (r *runner) radio(m *member, node string) bus.Port {
 	if !r.inTeam() {
 		return r.port(m, node)
 	}
@@ -52,7 +52,7 @@ func (r *runExample) radio(m *member, node string) bus.Port {
 }
 
 // enlist starts a robot's nodes, in the order in which each cycle's data flows.
-func (r *runExample) enlist(index int, config deliberator.Config) error {
+func (r *runner) enlist(index int, config deliberator.Config) error {
 	const seedStride = 1 << 40
 
 	m := &member{Scenario: r.scenario.View(index), seed: r.Seed + uint64(index)*seedStride, brake: func() {}}
@@ -83,7 +83,7 @@ func (r *runExample) enlist(index int, config deliberator.Config) error {
 
 // equip gives a robot its atlas or its roads. Those of the options are for the first, and
 // robots of one model share them.
-func (r *runExample) equip(m *member) {
+func (r *runner) equip(m *member) {
 	twin := func(other *member) bool { return reflect.DeepEqual(other.Robot.Model, m.Robot.Model) }
 	if i := slices.IndexFunc(r.members, twin); i >= 0 {
 		m.atlas, m.roads = r.members[i].atlas, r.members[i].roads
@@ -101,7 +101,7 @@ func (r *runExample) equip(m *member) {
 	}
 }
 
-func (r *runExample) startRobot(m *member) error {
+func (r *runner) startRobot(m *member) error {
 	world := r.World
 	if world == nil {
 		own := &simulated{scenario: m.Scenario, seed: m.seed, first: r.first}
@@ -128,7 +128,7 @@ func (r *runExample) startRobot(m *member) error {
 	return r.startNavigator(m)
 }
 
-func (r *runExample) startNavigator(m *member) (err error) {
+func (r *runner) startNavigator(m *member) (err error) {
 	port := r.radio(m, "navigator")
 	config := navigator.Config{
 		Atlas: m.atlas, Start: &m.Robot.Start, Behaviours: r.Behaviours, Name: m.space, Watched: r.Watched,
@@ -154,7 +154,7 @@ func (r *runExample) startNavigator(m *member) (err error) {
 
 // startSkills serves the site's skills: the real ones on the floor, and elsewhere
 // simulated ones, with a simulated battery.
-func (r *runExample) startSkills(m *member) error {
+func (r *runner) startSkills(m *member) error {
 	port := r.port(m, "skills")
 	if r.onFloor() {
 		calls, stop, err := skillserver.Bind(port, m.Site, r.Skills, nil)
@@ -172,13 +172,13 @@ func (r *runExample) startSkills(m *member) error {
 	return nil
 }
 
-func (r *runExample) onFloor() bool {
+func (r *runner) onFloor() bool {
 	_, is := r.World.(*Floor)
 	return is
 }
 
 // trySkill calls a Go skill in a simulated run, whose clock stands meanwhile.
-func (r *runExample) trySkill(goal msgs.SkillGoal) error {
+func (r *runner) trySkill(goal msgs.SkillGoal) error {
 	i := slices.IndexFunc(r.Skills, func(s skill.Skill) bool { return s.Name == goal.Skill })
 	if i < 0 || !r.CallSkills {
 		return nil

@@ -23,7 +23,7 @@ type Operator interface {
 }
 
 // seat has any operator join the run.
-func (r *runExample) seat() {
+func (r *runner) seat() {
 	if r.Operator == nil {
 		return
 	}
@@ -38,14 +38,14 @@ func (r *runExample) seat() {
 	r.Operator.Join(ports, func(goal msgs.MissionGoal, answer func(error)) { answer(r.add(goal)) }, r.amend)
 }
 
-func (r *runExample) attend(now time.Duration) {
+func (r *runner) attend(now time.Duration) {
 	for r.Operator != nil && !r.Operator.Attend(now) && !r.interrupted() {
 		r.runUntil(now)
 	}
 }
 
 // add releases a mission that the scenario did not have.
-func (r *runExample) add(goal msgs.MissionGoal) error {
+func (r *runner) add(goal msgs.MissionGoal) error {
 	if !slices.ContainsFunc(r.members, func(m *member) bool { return !m.dead }) {
 		return errors.New("no robot is alive")
 	}

@@ -78,8 +78,8 @@ type Options struct {
 	Operator Operator
 }
 
-// runExample is a run in progress.
-type runExample struct {
+// runner is a run in progress.
+type runner struct {
 	Options
 	scenario *scenario.Scenario
 	bus      *local.Bus
@@ -99,7 +99,7 @@ type runExample struct {
 // Run plays a scenario until every mission has ended and the robot is at rest,
 // or until its limit.
 func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
-	r := &runExample{Options: options, scenario: s, result: newResult(s, options.Seed)}
+	r := &runner{Options: options, scenario: s, result: newResult(s, options.Seed)}
 	r.bus = local.New(cmp.Or(options.Log, zap.NewNop()))
 
 	witness := &witness{result: r.result, robot: s.Robot.Name, robots: map[string]*witnessed{}}
@@ -126,7 +126,7 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 }
 
 // play runs cycle by cycle, and returns what would have cut the run short.
-func (r *runExample) play() (cut string, err error) {
+func (r *runner) play() (cut string, err error) {
 	for now := time.Duration(0); now <= r.scenario.Limit || r.Operator != nil; now = r.bus.Now() + msgs.Cycle {
 		r.runUntil(now)
 		if err := r.cue(now); err != nil {
@@ -149,7 +149,7 @@ func (r *runExample) play() (cut string, err error) {
 	return "the run's limit of " + text.Span(r.scenario.Limit), nil
 }
 
-func (r *runExample) interrupted() bool {
+func (r *runner) interrupted() bool {
 	select {
 	case <-r.Interrupt:
 		return true
@@ -158,7 +158,7 @@ func (r *runExample) interrupted() bool {
 	}
 }
 
-func (r *runExample) start() error {
+func (r *runner) start() error {
 	if r.inTeam() && (r.World != nil || r.State != "") {
 		return errors.New("a team runs in the built-in simulator with nothing kept, or on ROS 2;" +
 			" see docs/teams.md, or keep one robot")
@@ -187,7 +187,7 @@ func (r *runExample) start() error {
 }
 
 // over reports whether every mission has ended and every robot is at rest.
-func (r *runExample) over() bool {
+func (r *runner) over() bool {
 	moving := func(m *member) bool { return !m.dead && !m.atRest() }
 	return r.user.open == 0 && !slices.ContainsFunc(r.members, moving) && r.bus.Now() >= r.Until
 }

@@ -16,8 +16,8 @@ import (
 
 var models = []string{"nomad200", "p3dx", "turtlebot4", "jackal"}
 
-// runExample is a finished run, with every cycle of it.
-type runExample struct {
+// played is a finished run, with every cycle of it.
+type played struct {
 	*run.Result
 	samples []trace.Sample
 }
@@ -41,15 +41,15 @@ func parse(t *testing.T, text string) *scenario.Scenario {
 }
 
 // play runs a scenario, and checks what must hold of every run.
-func play(t *testing.T, s *scenario.Scenario, seed uint64) runExample {
+func play(t *testing.T, s *scenario.Scenario, seed uint64) played {
 	t.Helper()
 	return playWith(t, s, run.Options{Seed: seed})
 }
 
-func playWith(t *testing.T, s *scenario.Scenario, options run.Options) runExample {
+func playWith(t *testing.T, s *scenario.Scenario, options run.Options) played {
 	t.Helper()
 	seed := options.Seed
-	var r runExample
+	var r played
 	keep := trace.Sampler(func(sample trace.Sample) { r.samples = append(r.samples, sample) })
 
 	var err error
@@ -86,7 +86,7 @@ func sound(s msgs.NavigatorStatus) bool {
 		arrived == (s.Satisfaction == 1) && arrived == (s.TimeToGo == 0) && arrived == (s.DistanceToGo == 0)
 }
 
-func (r runExample) goals() string {
+func (r played) goals() string {
 	var goals []string
 	for _, intention := range r.Intentions {
 		goals = append(goals, intention.Goal)
@@ -94,14 +94,14 @@ func (r runExample) goals() string {
 	return strings.Join(goals, " ")
 }
 
-func (r runExample) expectSuccess(t *testing.T) {
+func (r played) expectSuccess(t *testing.T) {
 	t.Helper()
 	if !r.Succeeded() {
 		t.Errorf("seed %d: %+v", r.Seed, r.Missions)
 	}
 }
 
-func (r runExample) expectFailure(t *testing.T, reasons ...string) {
+func (r played) expectFailure(t *testing.T, reasons ...string) {
 	t.Helper()
 	mission := r.Missions[0]
 	for _, reason := range reasons {
@@ -112,21 +112,21 @@ func (r runExample) expectFailure(t *testing.T, reasons ...string) {
 }
 
 // under returns the part of the run under one intention, counted from 1.
-func (r runExample) under(intention uint64) runExample {
+func (r played) under(intention uint64) played {
 	r.samples = slices.DeleteFunc(slices.Clone(r.samples), func(s trace.Sample) bool {
 		return s.Status.IntentionID != intention
 	})
 	return r
 }
 
-func (r runExample) enters(zone site.Zone) bool {
+func (r played) enters(zone site.Zone) bool {
 	return slices.ContainsFunc(
 		r.samples,
 		func(s trace.Sample) bool { return zone.Polygon.Contains(s.Pose.Point) },
 	)
 }
 
-func (r runExample) crosses(door site.Door) bool {
+func (r played) crosses(door site.Door) bool {
 	for i := 1; i < len(r.samples); i++ {
 		if door.Crosses(geom.Segment{From: r.samples[i-1].Pose.Point, To: r.samples[i].Pose.Point}) {
 			return true
@@ -136,7 +136,7 @@ func (r runExample) crosses(door site.Door) bool {
 }
 
 // uses reports whether a behaviour was ever wholly active.
-func (r runExample) uses(behaviour string) bool {
+func (r played) uses(behaviour string) bool {
 	return slices.ContainsFunc(r.samples, func(s trace.Sample) bool {
 		return slices.Contains(s.Status.Behaviours, msgs.Activation{Behaviour: behaviour, Degree: 1})
 	})

@@ -14,7 +14,7 @@ import (
 
 // fallsToZeroThenAFifth reports whether adequacy starts well, falls to 0 at a
 // shut door, and is about 0.2 a second later.
-func (r runExample) fallsToZeroThenAFifth() bool {
+func (r played) fallsToZeroThenAFifth() bool {
 	i := slices.IndexFunc(r.samples, func(s trace.Sample) bool { return s.Status.Adequacy < 0.3 })
 	return i > 0 && i+10 < len(r.samples) && r.samples[i].Status.Adequacy == 0 &&
 		r.samples[i].Status.Reason == "door a-main is shut" &&
@@ -22,7 +22,7 @@ func (r runExample) fallsToZeroThenAFifth() bool {
 }
 
 // strayFromThePaper says how a run of the factory departs from the paper's story.
-func (r runExample) strayFromThePaper(s *scenario.Scenario) string {
+func (r played) strayFromThePaper(s *scenario.Scenario) string {
 	mainDoor, corridor := s.Site.Doors[0], s.Site.Zones[0]
 	var outcomes []string
 	for _, decision := range r.Decisions {
@@ -85,7 +85,7 @@ func TestTheFactoryNeedsTheWholeThinkingCap(t *testing.T) {
 }
 
 // eachSeed plays a scenario a few times.
-func eachSeed(t *testing.T, s *scenario.Scenario, check func(runExample)) {
+func eachSeed(t *testing.T, s *scenario.Scenario, check func(played)) {
 	t.Helper()
 	t.Parallel()
 	for seed := range uint64(3) {
@@ -94,7 +94,7 @@ func eachSeed(t *testing.T, s *scenario.Scenario, check func(runExample)) {
 }
 
 func TestWithTheDoorOpenTheOrderIsAThenBThenLab(t *testing.T) {
-	eachSeed(t, readExample(t, "office/open.yaml"), func(r runExample) {
+	eachSeed(t, readExample(t, "office/open.yaml"), func(r played) {
 		r.expectSuccess(t)
 		if r.goals() != "A B Lab" || !r.uses("follow corridor") {
 			t.Errorf("the order is %s; follows the corridor: %v", r.goals(), r.uses("follow corridor"))
@@ -104,7 +104,7 @@ func TestWithTheDoorOpenTheOrderIsAThenBThenLab(t *testing.T) {
 
 func TestIfTheDoorReopensInTimeTheStoreIsNeverUsed(t *testing.T) {
 	s := readExample(t, "office/reopens.yaml")
-	eachSeed(t, s, func(r runExample) {
+	eachSeed(t, s, func(r played) {
 		r.expectSuccess(t)
 		if r.goals() != "A B A Lab" || r.enters(s.Site.Zones[0]) {
 			t.Errorf("the order is %s; enters the store: %v", r.goals(), r.enters(s.Site.Zones[0]))
@@ -117,7 +117,7 @@ func TestWithAGoodDetourTheRobotTakesIt(t *testing.T) {
 	s.World.Events = s.World.Events[:1] // A's door stays shut
 	s.Site.Zones = nil                  // the store has been cleared
 
-	eachSeed(t, s, func(r runExample) {
+	eachSeed(t, s, func(r played) {
 		r.expectSuccess(t)
 		if r.goals() != "A B Lab" || len(r.Decisions) > 4 || !r.under(1).crosses(s.Site.Doors[1]) {
 			t.Errorf("it decides %+v", r.Decisions)
@@ -129,7 +129,7 @@ func TestWithAGoodDetourTheRobotTakesIt(t *testing.T) {
 }
 
 func TestWithBothDoorsShutTheMissionFailsWithAReason(t *testing.T) {
-	eachSeed(t, readExample(t, "office/shut.yaml"), func(r runExample) {
+	eachSeed(t, readExample(t, "office/shut.yaml"), func(r played) {
 		r.expectFailure(t, "goto A", "unreachable for 5 min", "a-door is shut", "a-store is shut")
 		if r.goals() != "A B A" {
 			t.Errorf("the order is %s", r.goals())
@@ -138,7 +138,7 @@ func TestWithBothDoorsShutTheMissionFailsWithAReason(t *testing.T) {
 }
 
 func TestAnUrgentMissionInTheFlat(t *testing.T) {
-	eachSeed(t, readExample(t, "flat/errands.yaml"), func(r runExample) {
+	eachSeed(t, readExample(t, "flat/errands.yaml"), func(r played) {
 		r.expectSuccess(t)
 		if r.goals() != "bedroom study kitchen sofa study" {
 			t.Errorf("the order is %s", r.goals())

@@ -35,7 +35,7 @@ type followed struct {
 
 // hand gives a mission to the robot that it is for, or else to each living robot in turn. Linked
 // missions all go to the first, which is then sure to know what each mentions.
-func (r *runExample) hand(f *followed) {
+func (r *runner) hand(f *followed) {
 	living := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.dead })
 	if len(living) == 0 {
 		return
@@ -56,7 +56,7 @@ func (r *runExample) hand(f *followed) {
 	})
 }
 
-func (r *runExample) member(name string) *member {
+func (r *runner) member(name string) *member {
 	if i := slices.IndexFunc(r.members, func(m *member) bool { return m.Robot.Name == name }); i >= 0 {
 		return r.members[i]
 	}
@@ -64,7 +64,7 @@ func (r *runExample) member(name string) *member {
 }
 
 // kill ends a robot's nodes. Only the missions that it has not acknowledged are sent again.
-func (r *runExample) kill(m *member) {
+func (r *runner) kill(m *member) {
 	m.dead = true
 	r.bus.Kill(m.space, "deliberator", "navigator", "skills", "coarse")
 	m.brake()
@@ -78,7 +78,7 @@ func (r *runExample) kill(m *member) {
 }
 
 // overhear takes in what a robot says of its own missions.
-func (r *runExample) overhear(message local.Message) {
+func (r *runner) overhear(message local.Message) {
 	g, is := message.Body.(msgs.Gossip)
 	if !is {
 		return
@@ -116,7 +116,7 @@ func (f *followed) noteWork(work []msgs.TeamWork) {
 }
 
 // followHelp starts to follow one robot's part in another's mission. It returns nil for anything else.
-func (r *runExample) followHelp(said *msgs.TeamMission) *followed {
+func (r *runner) followHelp(said *msgs.TeamMission) *followed {
 	var order struct {
 		Goal msgs.MissionGoal
 		Help *struct {
@@ -138,7 +138,7 @@ func (r *runExample) followHelp(said *msgs.TeamMission) *followed {
 	return r.followed[said.ID]
 }
 
-func (r *runExample) judgeClaim(f *followed, said *msgs.TeamMission) {
+func (r *runner) judgeClaim(f *followed, said *msgs.TeamMission) {
 	m, report := r.member(said.Owner), said.Report
 	afresh := said.Epoch > f.epochs[m] && len(report.Progress.Done) == 0 // it has come back from another robot
 	if f.judges[m] == nil || afresh {
@@ -167,7 +167,7 @@ func (r *runExample) judgeClaim(f *followed, said *msgs.TeamMission) {
 	r.result.Missions[f.index].follow(r.bus.Now(), feedback)
 }
 
-func (r *runExample) judgeResult(f *followed, said msgs.TeamResult, owner string) {
+func (r *runner) judgeResult(f *followed, said msgs.TeamResult, owner string) {
 	mission := &r.result.Missions[f.index]
 	if f.goal.ID != r.id(f.index) || mission.Status == msgs.MissionAchieved ||
 		mission.Status == sim.MissionMissed {
@@ -193,7 +193,7 @@ func (r *runExample) judgeResult(f *followed, said msgs.TeamResult, owner string
 }
 
 // closeTeam ends the missions that a run has cut short.
-func (r *runExample) closeTeam() {
+func (r *runner) closeTeam() {
 	for _, index := range r.user.released {
 		f := r.followed[r.id(index)]
 		reason := "before any robot had taken it"
@@ -215,7 +215,7 @@ func (r *runExample) closeTeam() {
 }
 
 // cueTeam plays the deaths and partitions that are due.
-func (r *runExample) cueTeam(now time.Duration) {
+func (r *runner) cueTeam(now time.Duration) {
 	u := &r.user
 	for ; len(u.kills) > 0 && u.kills[0].At <= now; u.kills = u.kills[1:] {
 		if m := r.member(u.kills[0].Robot); !m.dead {

@@ -43,12 +43,12 @@ func newUser(port bus.Port, s *scenario.Scenario, saved *deliberator.Saved) user
 	return u
 }
 
-func (r *runExample) id(index int) string {
+func (r *runner) id(index int) string {
 	return cmp.Or(r.scenario.Missions[index].ID, r.scenario.Missions[index].Name)
 }
 
 // cue makes the releases and the changes that are due.
-func (r *runExample) cue(now time.Duration) error {
+func (r *runner) cue(now time.Duration) error {
 	u := &r.user
 	r.cueTeam(now)
 	for ; len(u.queue) > 0 && r.scenario.Missions[u.queue[0]].Release <= now; u.queue = u.queue[1:] {
@@ -64,7 +64,7 @@ func (r *runExample) cue(now time.Duration) error {
 }
 
 // amend asks a living robot for a change: if it can, the one that was given the mission.
-func (r *runExample) amend(change msgs.AmendRequest, reply func(msgs.AmendResponse)) {
+func (r *runner) amend(change msgs.AmendRequest, reply func(msgs.AmendResponse)) {
 	if judge := r.user.judges[change.Mission]; judge != nil {
 		judge.Amend(change)
 	}
@@ -81,7 +81,7 @@ func (r *runExample) amend(change msgs.AmendRequest, reply func(msgs.AmendRespon
 	}
 }
 
-func (r *runExample) release(index int) error {
+func (r *runner) release(index int) error {
 	u, mission := &r.user, r.scenario.Missions[index]
 	goal := mission.MissionGoal
 	goal.ID, goal.Age = r.id(index), r.bus.Now()-mission.Release // which may lie between cycles
@@ -118,7 +118,7 @@ func (m *Mission) follow(now time.Duration, feedback msgs.MissionFeedback) {
 	}
 }
 
-func (r *runExample) end(index int, verdict msgs.MissionResult) {
+func (r *runner) end(index int, verdict msgs.MissionResult) {
 	u, mission := &r.user, &r.result.Missions[index]
 	if mission.Status != "" {
 		return
@@ -146,7 +146,7 @@ func (r *runExample) end(index int, verdict msgs.MissionResult) {
 // close ends the missions that have been cut short. With a journal they stay
 // there. Otherwise they are withdrawn, the last first, so that each can still say
 // what held it up.
-func (r *runExample) close(cut string) {
+func (r *runner) close(cut string) {
 	u := &r.user
 	if u.cut = cut; r.inTeam() {
 		r.closeTeam()
