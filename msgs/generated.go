@@ -8,10 +8,10 @@ import "time"
 //
 // How much one behaviour counts in a control cycle.
 type Activation struct {
-	Behaviour string
+	Behaviour string `cbor:"Behaviour"`
 
 	// The truth of its context, from 0 to 1.
-	Degree float64
+	Degree float64 `cbor:"Degree"`
 }
 
 // Activity is milou_msgs/msg/Activity.
@@ -19,14 +19,14 @@ type Activation struct {
 // One entry of the timetable.
 type Activity struct {
 	// One of the kinds above.
-	Kind string
+	Kind string `cbor:"Kind"`
 
-	Mission string
-	Step    string
+	Mission string `cbor:"Mission"`
+	Step    string `cbor:"Step"`
 
 	// In seconds from the timetable's stamp.
-	Start float64
-	End   float64
+	Start float64 `cbor:"Start"`
+	End   float64 `cbor:"End"`
 }
 
 // The constants of Activity.
@@ -53,105 +53,105 @@ const (
 //
 // What the deliberator intends, and what else it desires.
 type Agenda struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// The intention, and why it was chosen; empty between steps.
-	Mission string
-	Step    string
-	Reason  string
+	Mission string `cbor:"Mission"`
+	Step    string `cbor:"Step"`
+	Reason  string `cbor:"Reason"`
 
 	// What the robot is doing: a kind of Activity.
-	Activity string
+	Activity string `cbor:"Activity"`
 
 	// The steps that are expected to follow it.
-	Then []string
+	Then []string `cbor:"Then"`
 
 	// How many missions are pending, and the first 100 to arrive.
-	Pending uint32
-	Desires []Desire
+	Pending uint32   `cbor:"Pending"`
+	Desires []Desire `cbor:"Desires"`
 }
 
 // Alternative is milou_msgs/msg/Alternative.
 //
 // Another way to the goal, from where the present plan was made.
 type Alternative struct {
-	Way WaySummary
+	Way WaySummary `cbor:"Way"`
 
 	// What adequacy would be on it: its goodness, or less if a door on it may be shut.
-	Adequacy float64
+	Adequacy float64 `cbor:"Adequacy"`
 }
 
 // BPlan is milou_msgs/msg/BPlan.
 //
 // Describes the navigator's plan, or its lack of one, when that changes.
 type BPlan struct {
-	Header      Header
-	IntentionID uint64
+	Header      Header `cbor:"Header"`
+	IntentionID uint64 `cbor:"IntentionID"`
 
 	// Why it planned again, or has no way; empty for a first plan.
-	Cause string
+	Cause string `cbor:"Cause"`
 
 	// The cause made the last plan fail.
-	Failed bool
+	Failed bool `cbor:"Failed"`
 
 	// Empty if there is no way.
-	Rules []Rule
+	Rules []Rule `cbor:"Rules"`
 
 	// Best first; the rules follow the first.
-	Ways []WaySummary
+	Ways []WaySummary `cbor:"Ways"`
 }
 
 // Beliefs is milou_msgs/msg/Beliefs.
 //
 // What the deliberator takes to be true.
 type Beliefs struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// The navigator has reported within the last second.
-	NavigatorHeard bool
+	NavigatorHeard bool `cbor:"NavigatorHeard"`
 
-	Pose Pose
+	Pose Pose `cbor:"Pose"`
 
 	// The named places that the robot is within.
-	At []string
+	At []string `cbor:"At"`
 
 	// The doors that were shut when last seen.
-	ShutDoors []string
+	ShutDoors []string `cbor:"ShutDoors"`
 
 	// The goals to which every way has been found shut, for now.
-	ShutOut []string
+	ShutOut []string `cbor:"ShutOut"`
 }
 
 // Bid is milou_msgs/msg/Bid.
 //
 // A robot's answer to a call for bids.
 type Bid struct {
-	Auctioneer string
-	Auction    uint64
+	Auctioneer string `cbor:"Auctioneer"`
+	Auction    uint64 `cbor:"Auction"`
 
 	// What each of the lots would add to its timetable; minus infinity if it cannot do it.
-	Scores []float64
+	Scores []float64 `cbor:"Scores"`
 }
 
 // Blackboard is milou_msgs/msg/Blackboard.
 //
 // The events and objectives, after each deliberation and each step.
 type Blackboard struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// Those that the deliberation dealt with, the most important first; at most 20.
-	Events []string
+	Events []string `cbor:"Events"`
 
 	// The first 100 that are not over, each after its father.
-	Objectives []Objective
+	Objectives []Objective `cbor:"Objectives"`
 }
 
 // Chance is milou_msgs/msg/Chance.
 //
 // One outcome of a distribution. The probabilities of all add up to 1.
 type Chance struct {
-	Value       float64
-	Probability float64
+	Value       float64 `cbor:"Value"`
+	Probability float64 `cbor:"Probability"`
 }
 
 // Checkpoint is milou_msgs/msg/Checkpoint.
@@ -160,74 +160,74 @@ type Chance struct {
 // so it lasts as long as any of them runs. It is not for other programs.
 type Checkpoint struct {
 	// The node that it belongs to.
-	Node string
+	Node string `cbor:"Node"`
 
 	// The node has just started, and asks for its last checkpoint.
-	Wanted bool
+	Wanted bool `cbor:"Wanted"`
 
 	// It is another node's answer to that.
-	Returned bool
+	Returned bool `cbor:"Returned"`
 
 	// The node's settings. A node with other settings starts afresh.
-	Key string
+	Key string `cbor:"Key"`
 
-	State []uint8
+	State []uint8 `cbor:"State"`
 }
 
 // Contact is milou_msgs/msg/Contact.
 //
 // What the robot feels, when that changes.
 type Contact struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// A bumper is pressed.
-	Front bool
-	Rear  bool
+	Front bool `cbor:"Front"`
+	Rear  bool `cbor:"Rear"`
 
 	// A wheel is driven, and does not turn.
-	Stalled bool
+	Stalled bool `cbor:"Stalled"`
 }
 
 // Control is milou_msgs/msg/Control.
 //
 // Records one choice of the meta-level controller.
 type Control struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// What was asked, and of which mission if any.
-	Question string
-	Mission  string
+	Question string `cbor:"Question"`
+	Mission  string `cbor:"Mission"`
 
 	// The features that it went by, as in "fit high, load low".
-	State string
+	State string `cbor:"State"`
 
 	// What was chosen, and by which strategy.
-	Action   string
-	Strategy string
+	Action   string `cbor:"Action"`
+	Strategy string `cbor:"Strategy"`
 }
 
 // Decision is milou_msgs/msg/Decision.
 //
 // Records one point of deliberation.
 type Decision struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// One of the outcomes above.
-	Outcome string
+	Outcome string `cbor:"Outcome"`
 
-	Mission string
+	Mission string `cbor:"Mission"`
 
 	// As in "goto Lab" or "wait 5s".
-	Step string
+	Step string `cbor:"Step"`
 
 	// What made the deliberator think.
-	Trigger string
+	Trigger string `cbor:"Trigger"`
 
 	// Why it came out so.
-	Reason string
+	Reason string `cbor:"Reason"`
 
 	// What was compared, best first.
-	Options []Option
+	Options []Option `cbor:"Options"`
 }
 
 // The constants of Decision.
@@ -254,46 +254,46 @@ const (
 //
 // A pending mission.
 type Desire struct {
-	ID   string
-	Name string
+	ID   string `cbor:"ID"`
+	Name string `cbor:"Name"`
 
 	// If it is this robot's part in another's mission, that robot.
-	Lead string
+	Lead string `cbor:"Lead"`
 
-	Importance float64
+	Importance float64 `cbor:"Importance"`
 
 	// The seconds to its deadline; infinite if it has none.
-	TimeLeft float64
+	TimeLeft float64 `cbor:"TimeLeft"`
 
 	// The seconds until it is expected to finish, or why it does not fit.
-	ExpectedFinish float64
-	Misfit         string
+	ExpectedFinish float64 `cbor:"ExpectedFinish"`
+	Misfit         string  `cbor:"Misfit"`
 
 	// The first few of the steps that may come next.
-	Next []string
+	Next []string `cbor:"Next"`
 }
 
 // DoorHabit is milou_msgs/msg/DoorHabit.
 //
 // How long a door stays shut.
 type DoorHabit struct {
-	Name string
+	Name string `cbor:"Name"`
 
 	// The seconds for which it has been known shut, and how often it has opened
 	// again. Old sightings count for less.
-	ShutFor    float64
-	Reopenings float64
+	ShutFor    float64 `cbor:"ShutFor"`
+	Reopenings float64 `cbor:"Reopenings"`
 
 	// The seconds that it is therefore expected to stay shut.
-	StaysShut float64
+	StaysShut float64 `cbor:"StaysShut"`
 }
 
 // Experience is milou_msgs/msg/Experience.
 //
 // What the navigator has learned of its site.
 type Experience struct {
-	Doors     []DoorHabit
-	SlowSpots []SlowSpot
+	Doors     []DoorHabit `cbor:"Doors"`
+	SlowSpots []SlowSpot  `cbor:"SlowSpots"`
 }
 
 // Gossip is milou_msgs/msg/Gossip.
@@ -301,30 +301,30 @@ type Experience struct {
 // What one deliberator of a team tells the others. It may be lost, late or repeated.
 // It is not for other programs.
 type Gossip struct {
-	Robot string
+	Robot string `cbor:"Robot"`
 
 	// Differs with each start of the robot, and rises with each message.
-	Life   uint64
-	Number uint64
+	Life   uint64 `cbor:"Life"`
+	Number uint64 `cbor:"Number"`
 
 	// The seconds of work in its timetable.
-	Load float64
+	Load float64 `cbor:"Load"`
 
 	// It stands at a step that has an end, so it is worth waiting for.
-	Working bool
+	Working bool `cbor:"Working"`
 
 	// A checksum of each part of its table of missions, and the parts that are here in full.
-	Digest []uint32
-	Whole  []uint32
+	Digest []uint32 `cbor:"Digest"`
+	Whole  []uint32 `cbor:"Whole"`
 
-	Missions []TeamMission
+	Missions []TeamMission `cbor:"Missions"`
 
 	// Its call for bids, if it has one open: the ids on offer, and those who have yet to answer.
-	Auction uint64
-	Lots    []string
-	Awaited []string
+	Auction uint64   `cbor:"Auction"`
+	Lots    []string `cbor:"Lots"`
+	Awaited []string `cbor:"Awaited"`
 
-	Bids []Bid
+	Bids []Bid `cbor:"Bids"`
 }
 
 // Intention is milou_msgs/msg/Intention.
@@ -332,24 +332,24 @@ type Gossip struct {
 // Tells the navigator what to achieve. By hand, "{goal: {name: Lab}}" is enough.
 type Intention struct {
 	// Tells intentions apart. Sending the same intention again renews it.
-	ID uint64
+	ID uint64 `cbor:"ID"`
 
 	// Asks the robot to stand still. The goal is then ignored.
-	Stay bool
+	Stay bool `cbor:"Stay"`
 
 	// With stay, lets it step aside for another robot, for as long as the lease holds.
-	MakeWay bool
+	MakeWay bool `cbor:"MakeWay"`
 
-	Goal Place
+	Goal Place `cbor:"Goal"`
 
 	// Doors that the robot is not to go through, even if they are open.
-	Avoid []string
+	Avoid []string `cbor:"Avoid"`
 
 	// How long the intention holds without renewal; 0 is for ever.
-	Lease time.Duration
+	Lease time.Duration `cbor:"Lease"`
 
 	// Why it was chosen, for people to read.
-	Reason string
+	Reason string `cbor:"Reason"`
 }
 
 // Leg is milou_msgs/msg/Leg.
@@ -357,10 +357,10 @@ type Intention struct {
 // A journey to estimate.
 type Leg struct {
 	// Start where the robot is, and ignore start.
-	FromRobot bool
+	FromRobot bool `cbor:"FromRobot"`
 
-	Start Place
-	End   Place
+	Start Place `cbor:"Start"`
+	End   Place `cbor:"End"`
 }
 
 // LegEstimate is milou_msgs/msg/LegEstimate.
@@ -368,26 +368,26 @@ type Leg struct {
 // Says what a journey would be like.
 type LegEstimate struct {
 	// The best way if all that was found shut has opened again.
-	Direct WaySummary
+	Direct WaySummary `cbor:"Direct"`
 
 	// Why there is no way with every door open; for a leg between places, only if
 	// one of them is malformed.
-	RuledOut string
+	RuledOut string `cbor:"RuledOut"`
 
 	// What was found shut on the direct way. If it is empty, the rest has no meaning.
-	Obstruction string
+	Obstruction string `cbor:"Obstruction"`
 
 	// When that was last seen shut.
-	SeenAt time.Duration
+	SeenAt time.Duration `cbor:"SeenAt"`
 
 	// The seconds that it is expected to stay shut, from any moment at which it is.
-	StaysShut float64
+	StaysShut float64 `cbor:"StaysShut"`
 
 	// The seconds to get to it.
-	TimeToReach float64
+	TimeToReach float64 `cbor:"TimeToReach"`
 
 	// The best way if it is all still shut.
-	Detour WaySummary
+	Detour WaySummary `cbor:"Detour"`
 }
 
 // Mind is milou_msgs/msg/Mind.
@@ -395,66 +395,66 @@ type LegEstimate struct {
 // The state of the agent that follows the rules for one mission.
 type Mind struct {
 	// A checksum of the rules; 0 until the agent has begun.
-	Rules uint64
+	Rules uint64 `cbor:"Rules"`
 
 	// What it believes, and the goals that it has yet to achieve.
-	Beliefs []string
-	Goals   []string
+	Beliefs []string `cbor:"Beliefs"`
+	Goals   []string `cbor:"Goals"`
 
 	// What it has told the other agents, and has heard from them, as in "told(ready)".
-	Told  []string
-	Heard []string
+	Told  []string `cbor:"Told"`
+	Heard []string `cbor:"Heard"`
 
 	// The next instruction of each plan, and the rules that apply, the next first.
-	Plans  []int32
-	Agenda []int32
+	Plans  []int32 `cbor:"Plans"`
+	Agenda []int32 `cbor:"Agenda"`
 
 	// The instruction whose action is in hand, or -1.
-	Doing int32
+	Doing int32 `cbor:"Doing"`
 
 	// An action has failed, with no way to recover.
-	Broken bool
+	Broken bool `cbor:"Broken"`
 
 	// Where its last goto ended.
-	Place string
+	Place string `cbor:"Place"`
 
 	// Its reasoning cycles so far, and how many of them had a choice of plans.
-	Cycles uint32
-	Turn   uint32
+	Cycles uint32 `cbor:"Cycles"`
+	Turn   uint32 `cbor:"Turn"`
 }
 
 // Move is milou_msgs/msg/Move.
 //
 // One change in the state of a mission. "milou verify --run" holds these against the architecture.
 type Move struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// One of the kinds above.
-	Kind string
+	Kind string `cbor:"Kind"`
 
 	// The mission's id and name.
-	ID      string
-	Mission string
+	ID      string `cbor:"ID"`
+	Mission string `cbor:"Mission"`
 
 	// If it is this robot's part in another's mission, that robot.
-	Lead string
+	Lead string `cbor:"Lead"`
 
 	// In words; of an end, the status.
-	Text string
+	Text string `cbor:"Text"`
 
 	// Of an end: why it was not achieved, and the number of the round, or 0 for the whole mission.
-	Reason string
-	Round  uint32
+	Reason string `cbor:"Reason"`
+	Round  uint32 `cbor:"Round"`
 
 	// Of a take: the mission's task, or its goals. Of a step: that alone.
-	Task  []TaskNode
-	Goals []string
+	Task  []TaskNode `cbor:"Task"`
+	Goals []string   `cbor:"Goals"`
 
 	// Of a step: its index in the task. Of a cycle: the plan that took a step, or -1 for a rule.
-	Index int32
+	Index int32 `cbor:"Index"`
 
 	// As it is afterwards.
-	Progress Progress
+	Progress Progress `cbor:"Progress"`
 }
 
 // The constants of Move.
@@ -477,63 +477,63 @@ const (
 //
 // Says how the current intention is going. Degrees are from 0 to 1.
 type NavigatorStatus struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// That of the intention which this is about.
-	IntentionID uint64
+	IntentionID uint64 `cbor:"IntentionID"`
 
 	// One of the states above.
-	State string
+	State string `cbor:"State"`
 
 	// The truth of the fuzzy goal.
-	Satisfaction float64
+	Satisfaction float64 `cbor:"Satisfaction"`
 
 	// The least of goodness, competence and 1 - conflict.
-	Adequacy float64
+	Adequacy float64 `cbor:"Adequacy"`
 
 	// What the map expects of the rest of the B-plan.
-	Goodness float64
+	Goodness float64 `cbor:"Goodness"`
 
 	// How true the B-plan's preconditions are now.
-	Competence float64
+	Competence float64 `cbor:"Competence"`
 
 	// How far the active behaviours disagree.
-	Conflict float64
+	Conflict float64 `cbor:"Conflict"`
 
 	// What holds adequacy down: in words, and as one of the causes above; and what would
 	// mend it. All are empty when nothing does.
-	Reason string
-	Cause  string
-	Remedy string
+	Reason string `cbor:"Reason"`
+	Cause  string `cbor:"Cause"`
+	Remedy string `cbor:"Remedy"`
 
 	// The robot of its team that it has stopped for, if any.
-	Awaits string
+	Awaits string `cbor:"Awaits"`
 
 	// The other ways to the goal, best first.
-	Alternatives []Alternative
+	Alternatives []Alternative `cbor:"Alternatives"`
 
 	// Those of the last 10 s, oldest first.
-	Opportunities []Opportunity
+	Opportunities []Opportunity `cbor:"Opportunities"`
 
 	// Those with a context above 0.
-	Behaviours []Activation
+	Behaviours []Activation `cbor:"Behaviours"`
 
 	// In metres and seconds. They are 0 only on arrival, and infinite without a B-plan.
-	DistanceToGo float64
-	TimeToGo     float64
+	DistanceToGo float64 `cbor:"DistanceToGo"`
+	TimeToGo     float64 `cbor:"TimeToGo"`
 
 	// Where the robot believes that it is.
-	Pose Pose
+	Pose Pose `cbor:"Pose"`
 
 	// The position's standard deviation along its worst axis, in metres. It is
 	// infinite until the robot is told where it is, and while it is lost.
-	Uncertainty float64
+	Uncertainty float64 `cbor:"Uncertainty"`
 
 	// The same for its heading, in radians.
-	YawUncertainty float64
+	YawUncertainty float64 `cbor:"YawUncertainty"`
 
 	// The doors that were shut when last seen.
-	ShutDoors []string
+	ShutDoors []string `cbor:"ShutDoors"`
 }
 
 // The constants of NavigatorStatus.
@@ -579,25 +579,25 @@ const (
 // One objective of the blackboard. Links hold the names of others.
 type Objective struct {
 	// As in "samples/2": the mission, and the index of a node of its task.
-	Name string
+	Name string `cbor:"Name"`
 
 	// The kind of task, and its parameters, as in "goto Lab".
-	Kind       string
-	Parameters string
+	Kind       string `cbor:"Kind"`
+	Parameters string `cbor:"Parameters"`
 
 	// Why it cannot be achieved; empty if it may be.
-	Unreachable string
+	Unreachable string `cbor:"Unreachable"`
 
 	// It is in this objective's sub-plan of this number. Sub-plans are alternatives.
-	Father  string
-	SubPlan uint32
+	Father  string `cbor:"Father"`
+	SubPlan uint32 `cbor:"SubPlan"`
 
 	// These must be achieved first, and these come later if they are done at all.
-	Need   []string
-	Before []string
+	Need   []string `cbor:"Need"`
+	Before []string `cbor:"Before"`
 
 	// It is a step, or has been given its sub-plans.
-	Expanded bool
+	Expanded bool `cbor:"Expanded"`
 }
 
 // Obstacle is milou_msgs/msg/Obstacle.
@@ -605,42 +605,42 @@ type Objective struct {
 // Something solid in the simulator that is on no map.
 type Obstacle struct {
 	// The x and y of each corner in turn, in metres. With none, it is a disc.
-	Outline []float64
-	X       float64
-	Y       float64
-	Radius  float64
+	Outline []float64 `cbor:"Outline"`
+	X       float64   `cbor:"X"`
+	Y       float64   `cbor:"Y"`
+	Radius  float64   `cbor:"Radius"`
 
-	Person bool
+	Person bool `cbor:"Person"`
 }
 
 // Opportunity is milou_msgs/msg/Opportunity.
 //
 // Something that the navigator has seen, which may make a better way to some place.
 type Opportunity struct {
-	SeenAt time.Duration
+	SeenAt time.Duration `cbor:"SeenAt"`
 
 	// As in "door a-main", the way that LegEstimate names an obstruction.
-	What string
+	What string `cbor:"What"`
 
 	// As in "door a-main is open again".
-	Text string
+	Text string `cbor:"Text"`
 }
 
 // Option is milou_msgs/msg/Option.
 //
 // One step that could come next, with the best future found after it.
 type Option struct {
-	Mission string
-	Step    string
+	Mission string `cbor:"Mission"`
+	Step    string `cbor:"Step"`
 
 	// The first few steps, starting with this one.
-	Order []string
+	Order []string `cbor:"Order"`
 
 	// The worth that is expected to be earned.
-	Value float64
+	Value float64 `cbor:"Value"`
 
 	// The mean seconds to finish, worsened by low goodness.
-	Cost float64
+	Cost float64 `cbor:"Cost"`
 }
 
 // Place is milou_msgs/msg/Place.
@@ -648,38 +648,38 @@ type Option struct {
 // A fuzzy location in the map frame: a named place of the site, or a position.
 type Place struct {
 	// With a name, x and y are looked up in the site.
-	Name string
+	Name string `cbor:"Name"`
 
 	// In metres.
-	X float64
-	Y float64
+	X float64 `cbor:"X"`
+	Y float64 `cbor:"Y"`
 
 	// Within this many metres the robot is there. 0 means the named place's own
 	// radius, or else 0.3.
-	Radius float64
+	Radius float64 `cbor:"Radius"`
 
 	// The robot is to end facing yaw, to within yaw_tolerance, in radians. With a
 	// tolerance of 0 it is the named place's own heading, or else any.
-	Yaw          float64
-	YawTolerance float64
+	Yaw          float64 `cbor:"Yaw"`
+	YawTolerance float64 `cbor:"YawTolerance"`
 }
 
 // Preference is milou_msgs/msg/Preference.
 //
 // The blended preference of one control cycle, over the controls that were judged.
 type Preference struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// The candidates are each of these speeds with each of these rates of turn, in m/s and rad/s.
-	Speeds []float32
-	Turns  []float32
+	Speeds []float32 `cbor:"Speeds"`
+	Turns  []float32 `cbor:"Turns"`
 
 	// A row for each speed. A grade is from 0 to 100, or 255 for a control that is not allowed.
-	Grades []uint8
+	Grades []uint8 `cbor:"Grades"`
 
 	// The control that was chosen.
-	Speed float64
-	Turn  float64
+	Speed float64 `cbor:"Speed"`
+	Turn  float64 `cbor:"Turn"`
 }
 
 // Progress is milou_msgs/msg/Progress.
@@ -687,32 +687,32 @@ type Preference struct {
 // How far a mission has come. Steps are indices into its task.
 type Progress struct {
 	// The steps of this round that are done, in order, and those that were given up.
-	Done   []int32
-	Failed []int32
+	Done   []int32 `cbor:"Done"`
+	Failed []int32 `cbor:"Failed"`
 
 	// The quality that each of those that are done came to, where 0 or none is as expected;
 	// and the worth that all calls have used up.
-	Qualities []float64
-	Cost      float64
+	Qualities []float64 `cbor:"Qualities"`
+	Cost      float64   `cbor:"Cost"`
 
 	// A do that has been called, and has not answered.
-	Begun []int32
+	Begun []int32 `cbor:"Begun"`
 
 	// The rounds that are over, how many of them were missed, and why the last was.
-	Rounds   uint32
-	Missed   uint32
-	LastMiss string
+	Rounds   uint32 `cbor:"Rounds"`
+	Missed   uint32 `cbor:"Missed"`
+	LastMiss string `cbor:"LastMiss"`
 
 	// For a mission of goals. Its steps are then those of the action in hand.
-	Mind Mind
+	Mind Mind `cbor:"Mind"`
 }
 
 // Rule is milou_msgs/msg/Rule.
 //
 // One rule of a B-plan: in this context, use this behaviour.
 type Rule struct {
-	Context   string
-	Behaviour string
+	Context   string `cbor:"Context"`
+	Behaviour string `cbor:"Behaviour"`
 }
 
 // SkillSwitch is milou_msgs/msg/SkillSwitch.
@@ -720,52 +720,52 @@ type Rule struct {
 // Switches skills off, and all others on.
 type SkillSwitch struct {
 	// Any of sonar, lidar, bumper and battery.
-	Off []string
+	Off []string `cbor:"Off"`
 
 	// Leave the wheels to one of the user's skills, such as the robot's own docking.
 	// It needs a lease.
-	LendWheels bool
+	LendWheels bool `cbor:"LendWheels"`
 
 	// How long that holds without renewal; 0 is for ever.
-	Lease time.Duration
+	Lease time.Duration `cbor:"Lease"`
 }
 
 // SkillsStatus is milou_msgs/msg/SkillsStatus.
 //
 // Says what the skills are doing, when that changes.
 type SkillsStatus struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// The skills that are running, and those that are switched off.
-	On  []string
-	Off []string
+	On  []string `cbor:"On"`
+	Off []string `cbor:"Off"`
 
 	// Why the navigator's commands are not driven; empty if they are.
-	Hold string
+	Hold string `cbor:"Hold"`
 
 	// The emergency stop is latched.
-	EmergencyStop bool
+	EmergencyStop bool `cbor:"EmergencyStop"`
 
 	// Why the wheel guard has cut the speed within the last second, if it has.
-	Guard string
+	Guard string `cbor:"Guard"`
 
 	// A fault that is being ridden through, if there is one.
-	Warning string
+	Warning string `cbor:"Warning"`
 }
 
 // SlowSpot is milou_msgs/msg/SlowSpot.
 //
 // A patch of floor, 2.4 m across, where the robot has lost time to what is on no map.
 type SlowSpot struct {
-	X float64
-	Y float64
+	X float64 `cbor:"X"`
+	Y float64 `cbor:"Y"`
 
 	// The seconds that a passage is expected to lose, and how many passages that rests on.
-	Delay    float64
-	Passages float64
+	Delay    float64 `cbor:"Delay"`
+	Passages float64 `cbor:"Passages"`
 
 	// The share of a passage's time that clear floor would take.
-	Traversability float64
+	Traversability float64 `cbor:"Traversability"`
 }
 
 // TaskNode is milou_msgs/msg/TaskNode.
@@ -774,60 +774,60 @@ type SlowSpot struct {
 // each node comes after its parent. Siblings keep their order.
 type TaskNode struct {
 	// One of the kinds above.
-	Kind string
+	Kind string `cbor:"Kind"`
 
 	// An index into the list; ignored for the root.
-	Parent int32
+	Parent int32 `cbor:"Parent"`
 
 	// Where a goto leads, and how long the robot then stays, undisturbed.
-	Place   Place
-	Service time.Duration
+	Place   Place         `cbor:"Place"`
+	Service time.Duration `cbor:"Service"`
 
 	// How long a wait lasts.
-	Wait time.Duration
+	Wait time.Duration `cbor:"Wait"`
 
 	// The skill that a do calls, and its arguments as a JSON object.
-	Skill     string
-	Arguments string
+	Skill     string `cbor:"Skill"`
+	Arguments string `cbor:"Arguments"`
 
 	// How long a call is expected to take, and how long it may. 0 is as the site says.
-	Takes   time.Duration
-	Timeout time.Duration
+	Takes   time.Duration `cbor:"Takes"`
+	Timeout time.Duration `cbor:"Timeout"`
 
 	// How often a call that fails or times out is made again. 0 is as the site says,
 	// and below 0 is never.
-	Retries int32
+	Retries int32 `cbor:"Retries"`
 
 	// The window in which each step of this task starts, counted from the mission's
 	// release. A goto starts on arrival. A window that closes at 0 never closes.
-	Opens  time.Duration
-	Closes time.Duration
+	Opens  time.Duration `cbor:"Opens"`
+	Closes time.Duration `cbor:"Closes"`
 
 	// The share of the mission's worth that is left if this task is used, up to 1.
 	// 0 means 1.
-	Quality float64
+	Quality float64 `cbor:"Quality"`
 
 	// What a do may come to: in place of quality and of takes, which is in seconds here,
 	// and the worth that it uses up. A quality of 0 is a failure.
-	Qualities []Chance
-	Durations []Chance
-	Costs     []Chance
+	Qualities []Chance `cbor:"Qualities"`
+	Durations []Chance `cbor:"Durations"`
+	Costs     []Chance `cbor:"Costs"`
 
 	// The tasks that may start only once this one is done.
-	Enables []int32
+	Enables []int32 `cbor:"Enables"`
 
 	// The other robot of the team that is to do this task; empty for the mission's own.
-	Robot string
+	Robot string `cbor:"Robot"`
 
 	// A child of an any that stays open after a sibling has been begun.
-	Emergency bool
+	Emergency bool `cbor:"Emergency"`
 
 	// After this step the robot carries a load; after this one, one less.
-	Loads   bool
-	Unloads bool
+	Loads   bool `cbor:"Loads"`
+	Unloads bool `cbor:"Unloads"`
 
 	// The skills to switch off during this task: any of sonar, lidar, bumper and battery.
-	Without []string
+	Without []string `cbor:"Without"`
 }
 
 // The constants of TaskNode.
@@ -856,18 +856,18 @@ const (
 //
 // The team, as one of its robots knows it.
 type Team struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// Those that it hears, itself included, and those that have fallen silent.
-	Robots []string
-	Silent []string
+	Robots []string `cbor:"Robots"`
+	Silent []string `cbor:"Silent"`
 
 	// How many missions are pending, and how many of them no robot has yet.
-	Pending    uint32
-	Unassigned uint32
+	Pending    uint32 `cbor:"Pending"`
+	Unassigned uint32 `cbor:"Unassigned"`
 
 	// The latest cases of work that was done twice, in words.
-	Duplicates []string
+	Duplicates []string `cbor:"Duplicates"`
 }
 
 // TeamAmendment is milou_msgs/msg/TeamAmendment.
@@ -875,49 +875,49 @@ type Team struct {
 // All that a team's mission has been asked to change.
 type TeamAmendment struct {
 	// The higher revision holds, and then the higher name.
-	Revision uint32
-	By       string
+	Revision uint32 `cbor:"Revision"`
+	By       string `cbor:"By"`
 
-	Cancel bool
-	Force  bool
+	Cancel bool `cbor:"Cancel"`
+	Force  bool `cbor:"Force"`
 
-	SetImportance bool
-	Importance    float64
+	SetImportance bool    `cbor:"SetImportance"`
+	Importance    float64 `cbor:"Importance"`
 
 	// Counted from the release; 0 is no deadline.
-	SetDue bool
-	Due    time.Duration
+	SetDue bool          `cbor:"SetDue"`
+	Due    time.Duration `cbor:"Due"`
 
 	// For help with another mission: that it may start, and that what it enables has begun.
-	Cleared bool
-	Engaged bool
+	Cleared bool `cbor:"Cleared"`
+	Engaged bool `cbor:"Engaged"`
 }
 
 // TeamMission is milou_msgs/msg/TeamMission.
 //
 // One mission, as every robot of a team holds it. Its times count from the release.
 type TeamMission struct {
-	ID   string
-	Name string
+	ID   string `cbor:"ID"`
+	Name string `cbor:"Name"`
 
 	// The goal in CBOR, until the mission has ended; and a checksum of what makes it this one.
-	Order []uint8
-	Print uint64
+	Order []uint8 `cbor:"Order"`
+	Print uint64  `cbor:"Print"`
 
 	// How long ago it was released, and ended.
-	Age   time.Duration
-	Ended time.Duration
+	Age   time.Duration `cbor:"Age"`
+	Ended time.Duration `cbor:"Ended"`
 
 	// The robot that has it, if any. A higher epoch overrides a lower.
-	Owner string
-	Epoch uint32
+	Owner string `cbor:"Owner"`
+	Epoch uint32 `cbor:"Epoch"`
 
-	Amendment TeamAmendment
-	Report    TeamReport
-	Result    TeamResult
+	Amendment TeamAmendment `cbor:"Amendment"`
+	Report    TeamReport    `cbor:"Report"`
+	Result    TeamResult    `cbor:"Result"`
 
 	// Each robot that has done any of it.
-	Work []TeamWork
+	Work []TeamWork `cbor:"Work"`
 }
 
 // TeamReport is milou_msgs/msg/TeamReport.
@@ -925,87 +925,87 @@ type TeamMission struct {
 // The latest word of the robot that has a team's mission. The fields are as in the
 // feedback of a mission, but that the finish counts from the release.
 type TeamReport struct {
-	Number uint64
+	Number uint64 `cbor:"Number"`
 
-	Progress Progress
-	Finish   float64
-	Misfit   string
-	Rough    bool
-	Step     string
-	Reason   string
-	Trouble  string
+	Progress Progress `cbor:"Progress"`
+	Finish   float64  `cbor:"Finish"`
+	Misfit   string   `cbor:"Misfit"`
+	Rough    bool     `cbor:"Rough"`
+	Step     string   `cbor:"Step"`
+	Reason   string   `cbor:"Reason"`
+	Trouble  string   `cbor:"Trouble"`
 }
 
 // TeamResult is milou_msgs/msg/TeamResult.
 //
 // How a team's mission ended. The status is empty until then.
 type TeamResult struct {
-	Status  string
-	Reason  string
-	Robot   string
-	Quality float64
-	Cost    float64
+	Status  string  `cbor:"Status"`
+	Reason  string  `cbor:"Reason"`
+	Robot   string  `cbor:"Robot"`
+	Quality float64 `cbor:"Quality"`
+	Cost    float64 `cbor:"Cost"`
 
 	// For help that was refused: when it could be done instead, or 0.
-	Counter time.Duration
+	Counter time.Duration `cbor:"Counter"`
 }
 
 // TeamWork is milou_msgs/msg/TeamWork.
 //
 // How many steps of a mission one robot has done or called, in its latest round.
 type TeamWork struct {
-	Robot string
-	Round uint32
-	Steps uint32
+	Robot string `cbor:"Robot"`
+	Round uint32 `cbor:"Round"`
+	Steps uint32 `cbor:"Steps"`
 }
 
 // Timetable is milou_msgs/msg/Timetable.
 //
 // The schedule of all activity, after each deliberation.
 type Timetable struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// Those of the first 50 visits, in order.
-	Activities []Activity
+	Activities []Activity `cbor:"Activities"`
 
 	// By how many seconds it could all be delayed, and still be on time.
-	Slack float64
+	Slack float64 `cbor:"Slack"`
 
 	// The worth that is expected to be earned.
-	Value float64
+	Value float64 `cbor:"Value"`
 }
 
 // Traffic is milou_msgs/msg/Traffic.
 //
 // Where a robot of a team is and means to go, for the others to take turns by.
 type Traffic struct {
-	Robot string
+	Robot string `cbor:"Robot"`
 
 	// The team's logical clock, in control cycles. Each robot counts, and keeps up with the
 	// highest count that it hears. So a message's age is known without synchronised clocks.
-	Clock uint64
+	Clock uint64 `cbor:"Clock"`
 
 	// Its centre in the map frame, its velocity, and the radius that holds its body.
-	X      float64
-	Y      float64
-	Vx     float64
-	Vy     float64
-	Radius float64
+	X      float64 `cbor:"X"`
+	Y      float64 `cbor:"Y"`
+	Vx     float64 `cbor:"Vx"`
+	Vy     float64 `cbor:"Vy"`
+	Radius float64 `cbor:"Radius"`
 
-	TopSpeed float64
+	TopSpeed float64 `cbor:"TopSpeed"`
 
 	// One of the stances above, and the robot that it has stopped for, if any.
-	Stance string
-	Awaits string
+	Stance string `cbor:"Stance"`
+	Awaits string `cbor:"Awaits"`
 
 	// The way ahead, as x and y of points 0.2 m apart, and how many of those it claims.
-	Way     []float32
-	Claimed uint32
+	Way     []float32 `cbor:"Way"`
+	Claimed uint32    `cbor:"Claimed"`
 
 	// The higher urgency goes first, then the lower ticket, and then the lower name.
 	// A ticket is the clock at which the robot began to need its turn.
-	Urgency uint32
-	Ticket  uint64
+	Urgency uint32 `cbor:"Urgency"`
+	Ticket  uint64 `cbor:"Ticket"`
 }
 
 // The constants of Traffic.
@@ -1025,44 +1025,44 @@ const (
 // Describes one way to a goal.
 type WaySummary struct {
 	// If false, there is no such way, and the rest has no meaning.
-	Possible bool
+	Possible bool `cbor:"Possible"`
 
 	// In metres and seconds.
-	Distance float64
-	Time     float64
+	Distance float64 `cbor:"Distance"`
+	Time     float64 `cbor:"Time"`
 
 	// What the map expects of it, from 0 to 1.
-	Goodness float64
+	Goodness float64 `cbor:"Goodness"`
 
 	// The named doors and poor zones on the way.
-	Via []string
+	Via []string `cbor:"Via"`
 }
 
 // World is milou_msgs/msg/World.
 //
 // The truth about the simulator's world, when that changes.
 type World struct {
-	Header    Header
-	ShutDoors []string
-	Obstacles []Obstacle
+	Header    Header     `cbor:"Header"`
+	ShutDoors []string   `cbor:"ShutDoors"`
+	Obstacles []Obstacle `cbor:"Obstacles"`
 }
 
 // WorldEvent is milou_msgs/msg/WorldEvent.
 //
 // Something that happens in the simulator.
 type WorldEvent struct {
-	Header Header
+	Header Header `cbor:"Header"`
 
 	// The robot has touched something.
-	Collision bool
+	Collision bool `cbor:"Collision"`
 
 	// A person has walked into the robot while it was not moving towards them.
-	Bump bool
+	Bump bool `cbor:"Bump"`
 
 	// A maintenance goal has been broken.
-	Breach bool
+	Breach bool `cbor:"Breach"`
 
-	Text string
+	Text string `cbor:"Text"`
 }
 
 // AmendRequest is the request of milou_msgs/srv/Amend.
@@ -1070,29 +1070,29 @@ type WorldEvent struct {
 // Cancels or changes a pending mission.
 type AmendRequest struct {
 	// Its id, or else its name. A name stands for every pending mission that has it.
-	Mission string
+	Mission string `cbor:"Mission"`
 
 	// Withdraw it. One that carries a load delivers that first, unless force is set.
-	Cancel bool
-	Force  bool
+	Cancel bool `cbor:"Cancel"`
+	Force  bool `cbor:"Force"`
 
 	// Give it this importance.
-	SetImportance bool
-	Importance    float64
+	SetImportance bool    `cbor:"SetImportance"`
+	Importance    float64 `cbor:"Importance"`
 
 	// Give it this deadline, counted from now; 0 is none.
-	SetDeadline bool
-	Deadline    time.Duration
+	SetDeadline bool          `cbor:"SetDeadline"`
+	Deadline    time.Duration `cbor:"Deadline"`
 }
 
 // AmendResponse is the response of milou_msgs/srv/Amend.
 //
 // The deliberator's answer, once the change is durable.
 type AmendResponse struct {
-	Success bool
+	Success bool `cbor:"Success"`
 
 	// What follows from the change, or why it was refused.
-	Message string
+	Message string `cbor:"Message"`
 }
 
 // EstimateRequest is the request of milou_msgs/srv/Estimate.
@@ -1100,7 +1100,7 @@ type AmendResponse struct {
 // Asks the navigator for the time and goodness of many routes at once.
 type EstimateRequest struct {
 	// At most 10,000. Legs that share a start are quicker next to each other.
-	Legs []Leg
+	Legs []Leg `cbor:"Legs"`
 }
 
 // EstimateResponse is the response of milou_msgs/srv/Estimate.
@@ -1108,7 +1108,7 @@ type EstimateRequest struct {
 // The navigator's answer.
 type EstimateResponse struct {
 	// One for each leg, in order; none if there were too many legs or requests.
-	Estimates []LegEstimate
+	Estimates []LegEstimate `cbor:"Estimates"`
 }
 
 // MeddleRequest is the request of milou_msgs/srv/Meddle.
@@ -1116,24 +1116,24 @@ type EstimateResponse struct {
 // Changes the simulator's world. The robot is not told.
 type MeddleRequest struct {
 	// Shut or open this door. It waits for a robot that is in it.
-	Door string
-	Shut bool
+	Door string `cbor:"Door"`
+	Shut bool   `cbor:"Shut"`
 
 	// Put a box of half a metre a side down at x, y.
-	DropBox bool
-	X       float64
-	Y       float64
+	DropBox bool    `cbor:"DropBox"`
+	X       float64 `cbor:"X"`
+	Y       float64 `cbor:"Y"`
 
 	// Take away all the boxes that were put down.
-	ClearBoxes bool
+	ClearBoxes bool `cbor:"ClearBoxes"`
 }
 
 // MeddleResponse is the response of milou_msgs/srv/Meddle.
 //
 // The simulator's answer.
 type MeddleResponse struct {
-	Success bool
-	Message string
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
 }
 
 // MissionGoal is the goal of milou_msgs/action/Mission.
@@ -1142,45 +1142,45 @@ type MeddleResponse struct {
 // "{task: [{kind: goto, place: {name: Lab}}]}".
 type MissionGoal struct {
 	// Goals with one id are one mission. If it is empty, that of the ROS 2 goal is used.
-	ID string
+	ID string `cbor:"ID"`
 
 	// What reasons call it. It is "unnamed" if empty.
-	Name string
+	Name string `cbor:"Name"`
 
 	// The robot of the team that is to do it; empty for any.
-	Robot string
+	Robot string `cbor:"Robot"`
 
 	// 0 or more. On time, the mission is worth this + 1.
-	Importance float64
+	Importance float64 `cbor:"Importance"`
 
 	// Counted from the release; 0 is none.
-	Deadline time.Duration
+	Deadline time.Duration `cbor:"Deadline"`
 
 	// At most 2,000 nodes.
-	Task []TaskNode
+	Task []TaskNode `cbor:"Task"`
 
 	// In place of a task: literals, such as "delivered", for the site's rules to achieve.
-	Goals []string
+	Goals []string `cbor:"Goals"`
 
 	// Release a round of the task this often, so many times; 0 times is without end.
 	// A round with no deadline has until the next.
-	Every time.Duration
-	Times uint32
+	Every time.Duration `cbor:"Every"`
+	Times uint32        `cbor:"Times"`
 
 	// Earlier missions, by id or name, that must be achieved before this one begins.
-	Needs []string
+	Needs []string `cbor:"Needs"`
 
 	// Earlier missions that come before this one, if they are done at all.
-	ComesAfter []string
+	ComesAfter []string `cbor:"ComesAfter"`
 
 	// Cancel any pending mission of the same name.
-	Replace bool
+	Replace bool `cbor:"Replace"`
 
 	// How long ago it was released. The release is otherwise the receipt.
-	Age time.Duration
+	Age time.Duration `cbor:"Age"`
 
 	// How far it has come already, as feedback gave it, to resume a mission.
-	Progress Progress
+	Progress Progress `cbor:"Progress"`
 }
 
 // MissionResult is the result of milou_msgs/action/Mission.
@@ -1189,21 +1189,21 @@ type MissionGoal struct {
 // goal, so a malformed one is accepted, and at once aborted as rejected.
 type MissionResult struct {
 	// One of the statuses above.
-	Status string
+	Status string `cbor:"Status"`
 
 	// Empty only if it was achieved.
-	Reason string
+	Reason string `cbor:"Reason"`
 
 	// The share of its worth that it earned, and the worth that its calls used up.
-	Quality float64
-	Cost    float64
+	Quality float64 `cbor:"Quality"`
+	Cost    float64 `cbor:"Cost"`
 
 	// In a team: the robot that ended it, and any work that is known to have been done twice.
-	Robot     string
-	Duplicate string
+	Robot     string `cbor:"Robot"`
+	Duplicate string `cbor:"Duplicate"`
 
 	// The mission had ended before this goal came, and was not done again.
-	Earlier bool
+	Earlier bool `cbor:"Earlier"`
 }
 
 // The constants of MissionResult.
@@ -1225,34 +1225,34 @@ const (
 // Says how a mission is going: once it is durable, at each change, and every
 // second while the robot works on it.
 type MissionFeedback struct {
-	ID       string
-	Progress Progress
+	ID       string   `cbor:"ID"`
+	Progress Progress `cbor:"Progress"`
 
 	// In a team, the robot that has it; empty while none has.
-	Robot string
+	Robot string `cbor:"Robot"`
 
 	// The seconds until it is expected to finish; infinite if it does not fit.
-	ExpectedFinish float64
+	ExpectedFinish float64 `cbor:"ExpectedFinish"`
 
 	// Why it is not in the timetable; empty if it is. It returns if room appears.
-	Misfit string
+	Misfit string `cbor:"Misfit"`
 
 	// Those two rest on straight lines, since the navigator has yet to answer.
-	Rough bool
+	Rough bool `cbor:"Rough"`
 
 	// The step in hand, as in "goto Lab"; empty while the mission waits its turn.
-	Step string
+	Step string `cbor:"Step"`
 
 	// Why the step was chosen.
-	Reason string
+	Reason string `cbor:"Reason"`
 
 	// The navigator's word on a goto, in metres and seconds; infinite without a plan.
-	DistanceToGo float64
-	TimeToGo     float64
+	DistanceToGo float64 `cbor:"DistanceToGo"`
+	TimeToGo     float64 `cbor:"TimeToGo"`
 
 	// From 0 to 1, and what holds it down.
-	Adequacy float64
-	Trouble  string
+	Adequacy float64 `cbor:"Adequacy"`
+	Trouble  string  `cbor:"Trouble"`
 }
 
 // SkillGoal is the goal of milou_msgs/action/Skill.
@@ -1260,43 +1260,43 @@ type MissionFeedback struct {
 // Asks for one of the user's skills to be run, once.
 type SkillGoal struct {
 	// Its name, as the site lists it.
-	Skill string
+	Skill string `cbor:"Skill"`
 
 	// A JSON object, or empty for none.
-	Arguments string
+	Arguments string `cbor:"Arguments"`
 
 	// How long it is expected to take. A simulated skill takes that long.
-	Takes time.Duration
+	Takes time.Duration `cbor:"Takes"`
 
 	// When the caller will cancel it; 0 if it does not say.
-	Timeout time.Duration
+	Timeout time.Duration `cbor:"Timeout"`
 
 	// The mission that it is for.
-	Mission string
+	Mission string `cbor:"Mission"`
 
 	// What the task says that it may come to. A simulated skill draws from these.
-	Qualities []Chance
-	Durations []Chance
-	Costs     []Chance
+	Qualities []Chance `cbor:"Qualities"`
+	Durations []Chance `cbor:"Durations"`
+	Costs     []Chance `cbor:"Costs"`
 }
 
 // SkillResult is the result of milou_msgs/action/Skill.
 //
 // Says how a skill ended.
 type SkillResult struct {
-	Success bool
+	Success bool `cbor:"Success"`
 
 	// Why it failed.
-	Reason string
+	Reason string `cbor:"Reason"`
 
 	// What it came to. 0 is as was expected.
-	Quality float64
-	Cost    float64
+	Quality float64 `cbor:"Quality"`
+	Cost    float64 `cbor:"Cost"`
 }
 
 // SkillFeedback is the feedback of milou_msgs/action/Skill.
 //
 // Is not sent.
 type SkillFeedback struct {
-	Note string
+	Note string `cbor:"Note"`
 }

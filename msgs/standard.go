@@ -25,23 +25,34 @@ const (
 
 // Header is std_msgs/Header.
 type Header struct {
-	Stamp   time.Duration
-	FrameID string
+	Stamp   time.Duration `cbor:"Stamp"`
+	FrameID string        `cbor:"FrameID"`
 }
 
 // Float32 is std_msgs/Float32.
-type Float32 struct{ Data float32 }
+type Float32 struct {
+	Data float32 `cbor:"Data"`
+}
 
 // Vector3 is geometry_msgs/Vector3, and geometry_msgs/Point.
-type Vector3 struct{ X, Y, Z float64 }
+type Vector3 struct {
+	X float64 `cbor:"X"`
+	Y float64 `cbor:"Y"`
+	Z float64 `cbor:"Z"`
+}
 
 // Quaternion is geometry_msgs/Quaternion.
-type Quaternion struct{ X, Y, Z, W float64 }
+type Quaternion struct {
+	X float64 `cbor:"X"`
+	Y float64 `cbor:"Y"`
+	Z float64 `cbor:"Z"`
+	W float64 `cbor:"W"`
+}
 
 // Pose is geometry_msgs/Pose.
 type Pose struct {
-	Position    Vector3
-	Orientation Quaternion
+	Position    Vector3    `cbor:"Position"`
+	Orientation Quaternion `cbor:"Orientation"`
 }
 
 // PlanarPose returns the pose on the floor at (x, y), facing yaw.
@@ -59,12 +70,15 @@ func (p Pose) Planar() (x, y, yaw float64) {
 
 // PoseStamped is geometry_msgs/PoseStamped.
 type PoseStamped struct {
-	Header Header
-	Pose   Pose
+	Header Header `cbor:"Header"`
+	Pose   Pose   `cbor:"Pose"`
 }
 
 // Twist is geometry_msgs/Twist.
-type Twist struct{ Linear, Angular Vector3 }
+type Twist struct {
+	Linear  Vector3 `cbor:"Linear"`
+	Angular Vector3 `cbor:"Angular"`
+}
 
 // PlanarTwist returns the twist of a robot that drives and turns on the floor.
 func PlanarTwist(linear, angular float64) Twist {
@@ -73,39 +87,48 @@ func PlanarTwist(linear, angular float64) Twist {
 
 // TwistStamped is geometry_msgs/TwistStamped.
 type TwistStamped struct {
-	Header Header
-	Twist  Twist
+	Header Header `cbor:"Header"`
+	Twist  Twist  `cbor:"Twist"`
 }
 
 // Odometry is nav_msgs/Odometry, without the covariances.
 type Odometry struct {
-	Header       Header
-	ChildFrameID string
-	Pose         struct{ Pose Pose }
-	Twist        struct{ Twist Twist }
+	Header       Header `cbor:"Header"`
+	ChildFrameID string `cbor:"ChildFrameID"`
+	Pose         struct {
+		Pose Pose `cbor:"Pose"`
+	} `cbor:"Pose"`
+	Twist struct {
+		Twist Twist `cbor:"Twist"`
+	} `cbor:"Twist"`
 }
 
 // Path is nav_msgs/Path.
 type Path struct {
-	Header Header
-	Poses  []PoseStamped
+	Header Header        `cbor:"Header"`
+	Poses  []PoseStamped `cbor:"Poses"`
 }
 
 // Range is sensor_msgs/Range, from a sonar. Its reading follows REP 117.
 type Range struct {
-	Header             Header
-	FieldOfView        float32
-	MinRange, MaxRange float32
-	Range              float32
+	Header      Header  `cbor:"Header"`
+	FieldOfView float32 `cbor:"FieldOfView"`
+	MinRange    float32 `cbor:"MinRange"`
+	MaxRange    float32 `cbor:"MaxRange"`
+	Range       float32 `cbor:"Range"`
 }
 
 // LaserScan is sensor_msgs/LaserScan. Its readings follow REP 117.
 type LaserScan struct {
-	Header                             Header
-	AngleMin, AngleMax, AngleIncrement float32
-	TimeIncrement, ScanTime            float32
-	RangeMin, RangeMax                 float32
-	Ranges                             []float32
+	Header         Header    `cbor:"Header"`
+	AngleMin       float32   `cbor:"AngleMin"`
+	AngleMax       float32   `cbor:"AngleMax"`
+	AngleIncrement float32   `cbor:"AngleIncrement"`
+	TimeIncrement  float32   `cbor:"TimeIncrement"`
+	ScanTime       float32   `cbor:"ScanTime"`
+	RangeMin       float32   `cbor:"RangeMin"`
+	RangeMax       float32   `cbor:"RangeMax"`
+	Ranges         []float32 `cbor:"Ranges"`
 }
 
 // End returns the time of the last ray, given that of the scan's arrival. The
@@ -141,60 +164,76 @@ func (s LaserScan) Sees() bool {
 
 // PoseWithCovarianceStamped is that of geometry_msgs, without the covariance.
 type PoseWithCovarianceStamped struct {
-	Header Header
-	Pose   struct{ Pose Pose }
+	Header Header `cbor:"Header"`
+	Pose   struct {
+		Pose Pose `cbor:"Pose"`
+	} `cbor:"Pose"`
 }
 
 // Transform is geometry_msgs/Transform.
 type Transform struct {
-	Translation Vector3
-	Rotation    Quaternion
+	Translation Vector3    `cbor:"Translation"`
+	Rotation    Quaternion `cbor:"Rotation"`
 }
 
 // TransformStamped is geometry_msgs/TransformStamped: the pose of a child frame
 // in the header's.
 type TransformStamped struct {
-	Header       Header
-	ChildFrameID string
-	Transform    Transform
+	Header       Header    `cbor:"Header"`
+	ChildFrameID string    `cbor:"ChildFrameID"`
+	Transform    Transform `cbor:"Transform"`
 }
 
 // TFMessage is tf2_msgs/TFMessage.
-type TFMessage struct{ Transforms []TransformStamped }
+type TFMessage struct {
+	Transforms []TransformStamped `cbor:"Transforms"`
+}
 
 // OccupancyGrid is nav_msgs/OccupancyGrid.
 type OccupancyGrid struct {
-	Header Header
+	Header Header `cbor:"Header"`
 	Info   struct {
-		Resolution    float32
-		Width, Height uint32
-		Origin        Pose
-	}
-	Data []int8
+		Resolution float32 `cbor:"Resolution"`
+		Width      uint32  `cbor:"Width"`
+		Height     uint32  `cbor:"Height"`
+		Origin     Pose    `cbor:"Origin"`
+	} `cbor:"Info"`
+	Data []int8 `cbor:"Data"`
 }
 
 // Clock is rosgraph_msgs/Clock.
-type Clock struct{ Clock time.Duration }
+type Clock struct {
+	Clock time.Duration `cbor:"Clock"`
+}
 
 // String is std_msgs/String.
-type String struct{ Data string }
+type String struct {
+	Data string `cbor:"Data"`
+}
 
 // Bool is std_msgs/Bool.
-type Bool struct{ Data bool }
+type Bool struct {
+	Data bool `cbor:"Data"`
+}
 
 // TriggerResponse is that of std_srvs/Trigger.
 type TriggerResponse struct {
-	Success bool
-	Message string
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
 }
 
 // BatteryState is sensor_msgs/BatteryState. What is not measured is NaN.
 type BatteryState struct {
-	Header                                                 Header
-	Voltage, Percentage                                    float32
-	Temperature, Current, Charge, Capacity, DesignCapacity float32
-	PowerSupplyStatus                                      uint8
-	Present                                                bool
+	Header            Header  `cbor:"Header"`
+	Voltage           float32 `cbor:"Voltage"`
+	Percentage        float32 `cbor:"Percentage"`
+	Temperature       float32 `cbor:"Temperature"`
+	Current           float32 `cbor:"Current"`
+	Charge            float32 `cbor:"Charge"`
+	Capacity          float32 `cbor:"Capacity"`
+	DesignCapacity    float32 `cbor:"DesignCapacity"`
+	PowerSupplyStatus uint8   `cbor:"PowerSupplyStatus"`
+	Present           bool    `cbor:"Present"`
 }
 
 // The statuses of a battery. 0 is unknown.

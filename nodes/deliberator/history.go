@@ -19,10 +19,10 @@ const mostRemembered = 20_000
 
 // past is a mission that has ended.
 type past struct {
-	Order  uint64 // of ending
-	Name   string
-	Print  [8]byte
-	Result msgs.MissionResult
+	Order  uint64             `cbor:"Order"` // of ending
+	Name   string             `cbor:"Name"`
+	Print  [8]byte            `cbor:"Print"`
+	Result msgs.MissionResult `cbor:"Result"`
 }
 
 type history struct {

@@ -28,9 +28,10 @@ const (
 
 // head is the entry that is about the deliberator as a whole. It goes with every write.
 type head struct {
-	Site        string
-	Clock, Gain time.Duration // the bus's clock, and how far the deliberator's is ahead
-	Docked      bool
+	Site   string        `cbor:"Site"`
+	Clock  time.Duration `cbor:"Clock"`
+	Gain   time.Duration `cbor:"Gain"` // the bus's clock, and how far the deliberator's is ahead
+	Docked bool          `cbor:"Docked"`
 }
 
 // rewrite is how long to wait after a write has failed.

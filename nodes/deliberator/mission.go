@@ -19,23 +19,24 @@ const never = time.Duration(math.MaxInt64)
 // standing is all of a mission that changes, and must outlast a restart. Its
 // times are on the deliberator's clock.
 type standing struct {
-	Order      uint64        // of arrival
-	Released   time.Duration // the first round
-	Due        time.Duration // this round
-	Importance float64
+	Order      uint64        `cbor:"Order"`    // of arrival
+	Released   time.Duration `cbor:"Released"` // the first round
+	Due        time.Duration `cbor:"Due"`      // this round
+	Importance float64       `cbor:"Importance"`
 
-	Progress msgs.Progress
-	Served   map[int]time.Duration // of a wait or a service that is not over
-	Quality  float64               // the least so far
+	Progress msgs.Progress         `cbor:"Progress"`
+	Served   map[int]time.Duration `cbor:"Served"`  // of a wait or a service that is not over
+	Quality  float64               `cbor:"Quality"` // the least so far
 
 	// Needs and ComesAfter hold the ids of missions.
-	Needs, ComesAfter []string
+	Needs      []string `cbor:"Needs"`
+	ComesAfter []string `cbor:"ComesAfter"`
 
 	// Withdrawn is set if it is to end as soon as it has delivered its load.
-	Withdrawn bool
+	Withdrawn bool `cbor:"Withdrawn"`
 
 	// Tardy is set if a step of this round has been begun after its window closed.
-	Tardy bool
+	Tardy bool `cbor:"Tardy"`
 }
 
 // mission is a desire.

@@ -25,9 +25,9 @@ import (
 const summaryVersion = 1
 
 type summary struct {
-	Version int
-	Scene   *telemetry.Scene
-	History telemetry.History
+	Version int               `cbor:"Version"`
+	Scene   *telemetry.Scene  `cbor:"Scene"`
+	History telemetry.History `cbor:"History"`
 }
 
 // Recorder writes a recording, which starts with its scene and ends with a summary.

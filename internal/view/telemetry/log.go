@@ -22,40 +22,44 @@ const (
 )
 
 // Verdict is the simulator's on a mission.
-type Verdict struct{ Name, Status, Reason string }
+type Verdict struct {
+	Name   string `cbor:"Name"`
+	Status string `cbor:"Status"`
+	Reason string `cbor:"Reason"`
+}
 
 // VerdictTopic has each one.
 var VerdictTopic = bus.Topic[Verdict]{Name: "scenario/verdict", Type: "verdict"}
 
 // Entry is something that has happened, with what explains it.
 type Entry struct {
-	ID      int    `json:"id"`
-	Time    Number `json:"t"`
-	Robot   int    `json:"robot"` // an index, or -1 for the judge
-	Kind    string `json:"kind"`
-	Mission string `json:"mission,omitempty"`
-	Title   string `json:"title"`
-	Reason  string `json:"reason,omitempty"`
+	ID      int    `json:"id" cbor:"id"`
+	Time    Number `json:"t" cbor:"t"`
+	Robot   int    `json:"robot" cbor:"robot"` // an index, or -1 for the judge
+	Kind    string `json:"kind" cbor:"kind"`
+	Mission string `json:"mission,omitempty" cbor:"mission,omitempty"`
+	Title   string `json:"title" cbor:"title"`
+	Reason  string `json:"reason,omitempty" cbor:"reason,omitempty"`
 
 	// Of a decision. The options are what was compared, if anything was.
-	Outcome  string   `json:"outcome,omitempty"`
-	Trigger  string   `json:"trigger,omitempty"`
-	Options  []Option `json:"options,omitempty"`
-	Adequacy Number   `json:"adequacy"`
-	Trouble  string   `json:"trouble,omitempty"`
+	Outcome  string   `json:"outcome,omitempty" cbor:"outcome,omitempty"`
+	Trigger  string   `json:"trigger,omitempty" cbor:"trigger,omitempty"`
+	Options  []Option `json:"options,omitempty" cbor:"options,omitempty"`
+	Adequacy Number   `json:"adequacy" cbor:"adequacy"`
+	Trouble  string   `json:"trouble,omitempty" cbor:"trouble,omitempty"`
 
 	// Of a mission that was missed: the IDs of what led to that.
-	Related []int `json:"related,omitempty"`
+	Related []int `json:"related,omitempty" cbor:"related,omitempty"`
 }
 
 // Option is a step that could have come next, with the best future that was found after it.
 type Option struct {
-	Mission string   `json:"mission"`
-	Step    string   `json:"step"`
-	Order   []string `json:"order,omitempty"`
-	Value   Number   `json:"value"`
-	Cost    Number   `json:"cost"`
-	Chosen  bool     `json:"chosen"`
+	Mission string   `json:"mission" cbor:"mission"`
+	Step    string   `json:"step" cbor:"step"`
+	Order   []string `json:"order,omitempty" cbor:"order,omitempty"`
+	Value   Number   `json:"value" cbor:"value"`
+	Cost    Number   `json:"cost" cbor:"cost"`
+	Chosen  bool     `json:"chosen" cbor:"chosen"`
 }
 
 // Phrase says what a decision comes to, as in "switch to goto B".

@@ -38,60 +38,60 @@ func pointsOf(corners []geom.Point) (points []Point) {
 
 // Scene is all of a run that does not change.
 type Scene struct {
-	Title  string     `json:"title"`
-	Bounds [2]Point   `json:"bounds"`
-	Layers []Layer    `json:"layers,omitempty"`
-	Walls  [][2]Point `json:"walls,omitempty"`
+	Title  string     `json:"title" cbor:"title"`
+	Bounds [2]Point   `json:"bounds" cbor:"bounds"`
+	Layers []Layer    `json:"layers,omitempty" cbor:"layers,omitempty"`
+	Walls  [][2]Point `json:"walls,omitempty" cbor:"walls,omitempty"`
 	Marks
-	Robots []Robot `json:"robots,omitempty"`
+	Robots []Robot `json:"robots,omitempty" cbor:"robots,omitempty"`
 }
 
 // Marks are the parts of a site that users name.
 type Marks struct {
-	Places []Place `json:"places,omitempty"`
-	Doors  []Door  `json:"doors,omitempty"`
-	Zones  []Zone  `json:"zones,omitempty"`
-	Dock   string  `json:"dock"`
+	Places []Place `json:"places,omitempty" cbor:"places,omitempty"`
+	Doors  []Door  `json:"doors,omitempty" cbor:"doors,omitempty"`
+	Zones  []Zone  `json:"zones,omitempty" cbor:"zones,omitempty"`
+	Dock   string  `json:"dock" cbor:"dock"`
 }
 
 // Layer is a picture of a map, whose first row is the lowest.
 type Layer struct {
-	PNG    []byte     `json:"png"`
-	Origin [3]float64 `json:"origin"`
-	Size   [2]float64 `json:"size"` // m
+	PNG    []byte     `json:"png" cbor:"png"`
+	Origin [3]float64 `json:"origin" cbor:"origin"`
+	Size   [2]float64 `json:"size" cbor:"size"` // m
 }
 
 // Place is one of a site's.
 type Place struct {
-	Name   string `json:"name"`
-	At     Point  `json:"at"`
-	Radius Number `json:"radius"`
+	Name   string `json:"name" cbor:"name"`
+	At     Point  `json:"at" cbor:"at"`
+	Radius Number `json:"radius" cbor:"radius"`
 }
 
 // Door is one of a site's.
 type Door struct {
-	Name string `json:"name"`
-	From Point  `json:"from"`
-	To   Point  `json:"to"`
+	Name string `json:"name" cbor:"name"`
+	From Point  `json:"from" cbor:"from"`
+	To   Point  `json:"to" cbor:"to"`
 }
 
 // Zone is one of a site's.
 type Zone struct {
-	Name           string  `json:"name"`
-	Polygon        []Point `json:"polygon"`
-	Traversability Number  `json:"traversability"`
+	Name           string  `json:"name" cbor:"name"`
+	Polygon        []Point `json:"polygon" cbor:"polygon"`
+	Traversability Number  `json:"traversability" cbor:"traversability"`
 }
 
 // Robot is how one looks.
 type Robot struct {
-	Name    string  `json:"name"`
-	Model   string  `json:"model"`
-	Radius  Number  `json:"radius"`
-	Outline []Point `json:"outline,omitempty"`
-	Sonars  []Pose  `json:"sonars,omitempty"`
-	Cone    Number  `json:"cone"`
-	Range   Number  `json:"range"` // of the sonars
-	Lidar   Pose    `json:"lidar"`
+	Name    string  `json:"name" cbor:"name"`
+	Model   string  `json:"model" cbor:"model"`
+	Radius  Number  `json:"radius" cbor:"radius"`
+	Outline []Point `json:"outline,omitempty" cbor:"outline,omitempty"`
+	Sonars  []Pose  `json:"sonars,omitempty" cbor:"sonars,omitempty"`
+	Cone    Number  `json:"cone" cbor:"cone"`
+	Range   Number  `json:"range" cbor:"range"` // of the sonars
+	Lidar   Pose    `json:"lidar" cbor:"lidar"`
 }
 
 // NewScene describes a site and some robots, whose models may be nil.

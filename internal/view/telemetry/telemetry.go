@@ -34,12 +34,12 @@ type Sample [7]int32
 
 // History only grows at its end, so a copy of it never changes.
 type History struct {
-	Entries []Entry  `json:"entries"`
-	Samples []Sample `json:"samples"`
+	Entries []Entry  `json:"entries" cbor:"entries"`
+	Samples []Sample `json:"samples" cbor:"samples"`
 
 	// So many of each have been forgotten from the start.
-	FirstEntry  int `json:"first_entry"`
-	FirstSample int `json:"first_sample"`
+	FirstEntry  int `json:"first_entry" cbor:"first_entry"`
+	FirstSample int `json:"first_sample" cbor:"first_sample"`
 }
 
 // Since returns the part that comes after so many entries and samples.

@@ -114,7 +114,8 @@ func translate(source *strings.Builder, name, section string) error {
 		case constant != nil:
 			constants += fmt.Sprintf("%s%s = %q\n", comment, goName(constant[1]), constant[2])
 		case field != nil:
-			fields += fmt.Sprintf("%s%s %s%s\n", comment, goName(field[3]), field[2], goType(field[1]))
+			// The tag is the field's key in journals and recordings.
+			fields += fmt.Sprintf("%s%s %s%s `cbor:%[2]q`\n", comment, goName(field[3]), field[2], goType(field[1]))
 		default:
 			return fmt.Errorf("%q is neither a plain field nor a string constant", line)
 		}

@@ -16,23 +16,23 @@ import (
 
 // Order is a mission as it is given to a robot.
 type Order struct {
-	Goal msgs.MissionGoal
-	Help *Help // nil unless it is help with another robot's mission
+	Goal msgs.MissionGoal `cbor:"Goal"`
+	Help *Help            `cbor:"Help"` // nil unless it is help with another robot's mission
 
 	// Barred are the robots that have a part in it, and so cannot lead it.
-	Barred []string
+	Barred []string `cbor:"Barred"`
 }
 
 // Help makes an order an offer, which its robot commits to or refuses.
 type Help struct {
-	Lead    string
-	Mission string // the id of that
+	Lead    string `cbor:"Lead"`
+	Mission string `cbor:"Mission"` // the id of that
 
-	Insists bool // it may take the place of work of less worth
-	Gated   bool // it may not start until it is cleared
+	Insists bool `cbor:"Insists"` // it may take the place of work of less worth
+	Gated   bool `cbor:"Gated"`   // it may not start until it is cleared
 
 	// Holds is set if the task ends with a wait, for which the helper stays where it is.
-	Holds bool
+	Holds bool `cbor:"Holds"`
 }
 
 // Result is how a mission ended.

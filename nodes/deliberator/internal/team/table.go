@@ -47,8 +47,9 @@ type table struct {
 
 // Kept is a mission as a journal has it.
 type Kept struct {
-	Mission           msgs.TeamMission
-	Released, EndedAt time.Duration
+	Mission  msgs.TeamMission `cbor:"Mission"`
+	Released time.Duration    `cbor:"Released"`
+	EndedAt  time.Duration    `cbor:"EndedAt"`
 }
 
 func (t *Member) restore(kept []Kept) {
