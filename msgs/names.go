@@ -19,8 +19,8 @@ const ReadingLife = 350 * time.Millisecond
 // takes up to 0.4 s.
 const EchoLife = 450 * time.Millisecond
 
-// MostRobots is the limit of a team. Any more are not heard.
-const MostRobots = 200
+// MaxRobots is the limit of a team. Any more are not heard.
+const MaxRobots = 200
 
 // The skills that can be switched off.
 const (

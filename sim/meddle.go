@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	boxSide   = 0.5 // m
-	mostBoxes = 200
+	boxSide  = 0.5 // m
+	maxBoxes = 200
 )
 
 // meddle makes a change that an onlooker asks for. It shows at once, also while the clock stands.
@@ -49,8 +49,8 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 		return "", errors.New("nothing is asked; set door, drop_box or clear_boxes")
 	case !w.site.Bounds.Contains(at):
 		return "", fmt.Errorf("%s is outside the site", text.Position(at.X, at.Y))
-	case len(w.obstacles)-w.given == mostBoxes:
-		return "", fmt.Errorf("there are %d boxes, which is the limit; clear them", mostBoxes)
+	case len(w.obstacles)-w.given == maxBoxes:
+		return "", fmt.Errorf("there are %d boxes, which is the limit; clear them", maxBoxes)
 	default:
 		box := geom.BoxAround(at).Grow(boxSide / 2).Outline()
 		w.obstacles = append(w.obstacles, scenario.Obstacle{Polygon: box, Vanishes: scenario.Never})

@@ -55,11 +55,11 @@ func (p *pace) follower(allowed time.Duration) (heard func()) {
 }
 
 func (p *pace) catchUp() {
-	const mostOwed = 3*step + beat/2
+	const maxOwed = 3*step + beat/2
 
 	now := p.wall.Now()
 	p.owed += time.Duration(float64(max(now-p.lookedAt, 0)) * *p.speedup)
-	p.owed, p.lookedAt = min(p.owed, max(mostOwed, time.Duration(*p.speedup)*beat)), now
+	p.owed, p.lookedAt = min(p.owed, max(maxOwed, time.Duration(*p.speedup)*beat)), now
 
 	behind := func(f *follower) bool { return now-f.wallAt < gone && p.steps-f.heard >= f.allowed }
 	for p.owed >= step {

@@ -14,8 +14,8 @@ const (
 	// roadPitch is how finely the start of a way is told from another, in metres.
 	roadPitch = 0.4
 
-	// mostRoads are kept. One more clears them all.
-	mostRoads = 50_000
+	// maxRoads are kept. One more clears them all.
+	maxRoads = 50_000
 
 	// Up to fewPlaces of a site, the ways to all are found along with any one.
 	fewPlaces = 32
@@ -67,7 +67,7 @@ func NewRoads(planner Planner, s *site.Site) *Roads {
 func (r *Roads) from(start geom.Point, places []msgs.Place) []road {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if len(r.kept) > mostRoads {
+	if len(r.kept) > maxRoads {
 		clear(r.kept)
 	}
 

@@ -16,8 +16,8 @@ const (
 	// are lost while a server is being discovered, and when it restarts.
 	askAgain = time.Second
 
-	// mostAsked requests are made at a time, so as not to overflow the server's queue.
-	mostAsked = 32
+	// maxAsked requests are made at a time, so as not to overflow the server's queue.
+	maxAsked = 32
 
 	// acceptance is how long a server may take over a goal that cannot be sent
 	// again. It is then asked for the result, which shows whether it has the goal.
@@ -83,7 +83,7 @@ func (c *actionClient) pursue(goal any, report func(any), finish func(resultResp
 	g := &sentGoal{goalRequest: goalRequest{Goal: goal}, report: report, finish: finish}
 	_, _ = rand.Read(g.GoalID.UUID[:]) // it never fails
 	c.goals, c.byID[g.GoalID] = append(c.goals, g), g
-	if len(c.goals) <= mostAsked {
+	if len(c.goals) <= maxAsked {
 		c.node.bus.Post(c.proceed)
 	}
 
@@ -143,7 +143,7 @@ func (c *actionClient) proceed() {
 		case g.known && g.state != unknownGoal && !g.state.over() && (!g.unwanted || g.state == cancelling):
 		case now-g.askedAt < askAgain, c.once && g.sent && !g.known && now-g.sentAt < acceptance:
 			asked++
-		case served && asked < mostAsked:
+		case served && asked < maxAsked:
 			g.askedAt = now
 			asked++
 			c.ask(g)

@@ -12,10 +12,10 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// A result can be fetched for keepResult, while it is among the last mostResults.
+// A result can be fetched for keepResult, while it is among the last maxResults.
 const (
-	keepResult  = 15 * time.Minute
-	mostResults = 1000
+	keepResult = 15 * time.Minute
+	maxResults = 1000
 )
 
 type actionServer struct {
@@ -232,7 +232,7 @@ func (s *actionServer) publish() {
 	s.answers = nil
 
 	now := s.node.bus.wall.steady()
-	for len(s.ended) > mostResults || len(s.ended) > 0 && now-s.ended[0].endedAt > keepResult {
+	for len(s.ended) > maxResults || len(s.ended) > 0 && now-s.ended[0].endedAt > keepResult {
 		delete(s.goals, s.ended[0].GoalID)
 		s.ended = s.ended[1:]
 	}

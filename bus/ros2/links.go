@@ -17,8 +17,8 @@ const (
 	// quiet is how long a live topic may have no message. Discovery takes less.
 	quiet = 3 * time.Second
 
-	// mostSkew is how far a live message's stamp may be from the node's clock.
-	mostSkew = 300 * time.Millisecond
+	// maxSkew is how far a live message's stamp may be from the node's clock.
+	maxSkew = 300 * time.Millisecond
 
 	// otherClock is a skew that no two computers have. It tells wall time from
 	// simulated time, which counts from 0.
@@ -169,7 +169,7 @@ func (l *link) silence(n *Node, publishers int) string {
 
 func (l *link) wrongTime(n *Node) string {
 	switch {
-	case !l.stamped || l.skew.Abs() <= mostSkew:
+	case !l.stamped || l.skew.Abs() <= maxSkew:
 		return ""
 	case l.skew > otherClock && n.Simulated():
 		return "stamped with wall-clock time, but this node uses simulated time;" +
@@ -181,6 +181,6 @@ func (l *link) wrongTime(n *Node) string {
 	case l.skew > 0:
 		return "stamped ahead of this node's clock; synchronise the computers' clocks"
 	default:
-		return fmt.Sprintf("stamped over %s ago; synchronise the computers' clocks, or find the delay", mostSkew)
+		return fmt.Sprintf("stamped over %s ago; synchronise the computers' clocks, or find the delay", maxSkew)
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// mostTaken bounds what one endpoint delivers in a turn, so that a flood cannot
+// maxTaken bounds what one endpoint delivers in a turn, so that a flood cannot
 // starve the timers.
-const mostTaken = 20
+const maxTaken = 20
 
 // Node is a ROS 2 node, and a bus.Port.
 type Node struct {
@@ -104,7 +104,7 @@ func (p wallPort) Every(period time.Duration, tick func()) { p.bus.wall.every(pe
 // turn delivers what has come, the time first, and fires the timers.
 func (n *Node) turn() {
 	for _, s := range n.sources {
-		for i := 0; *s.ready && i < mostTaken && n.bus.err == nil; i++ {
+		for i := 0; *s.ready && i < maxTaken && n.bus.err == nil; i++ {
 			var err error
 			if *s.ready, err = s.take(); err != nil {
 				n.health.mishap("cannot read a message on " + s.name + ": " + err.Error())

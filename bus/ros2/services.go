@@ -14,8 +14,8 @@ const (
 	// lookAgain is how often a client looks for a server that it lacks.
 	lookAgain = 100 * time.Millisecond
 
-	// mostUnsent requests wait for a server. The oldest makes way for another.
-	mostUnsent = 100
+	// maxUnsent requests wait for a server. The oldest makes way for another.
+	maxUnsent = 100
 
 	// forgetCall is when a call is given up for lost.
 	forgetCall = 15 * time.Minute
@@ -98,7 +98,7 @@ func (n *Node) connect(endpoint bus.Endpoint) *caller {
 func (c *caller) available() bool { return c.client != nil && c.client.Available() }
 
 func (c *caller) call(request any, reply func(any)) {
-	c.unsent = append(c.unsent[max(0, len(c.unsent)+1-mostUnsent):], call{request: request, reply: reply})
+	c.unsent = append(c.unsent[max(0, len(c.unsent)+1-maxUnsent):], call{request: request, reply: reply})
 	c.flush()
 }
 

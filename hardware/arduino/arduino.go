@@ -34,8 +34,8 @@ var Driver = hardware.Driver{
 
 func check(config hardware.Config) error {
 	pins := config.Options["sonar_pins"]
-	if len(pins) > mostSonars {
-		return fmt.Errorf("an Arduino can ping %d sonars often enough, and not %d", mostSonars, len(pins))
+	if len(pins) > maxSonars {
+		return fmt.Errorf("an Arduino can ping %d sonars often enough, and not %d", maxSonars, len(pins))
 	}
 	for i, pin := range pins {
 		if number, err := strconv.Atoi(pin); err != nil || strconv.Itoa(number) != pin ||
@@ -53,7 +53,7 @@ const (
 	// The sonars are shared out over roundsPerSweep rounds, of which each has a
 	// command and a count too. A ping takes up to 30 ms.
 	roundsPerSweep = 3
-	mostSonars     = 6
+	maxSonars      = 6
 
 	// patience is how long a round's replies may take, and silence how long the
 	// board may give no sound round.

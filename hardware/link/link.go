@@ -37,8 +37,8 @@ const (
 
 	// A line is taken for broken with more than so much waiting in either
 	// direction. Old commands must not be obeyed late.
-	mostWrites = 16
-	mostUnread = 1 << 16
+	maxWrites = 16
+	maxUnread = 1 << 16
 )
 
 var errClogged = errors.New("it takes no more bytes")
@@ -115,7 +115,7 @@ func (l *line) dial() (io.ReadWriteCloser, error) {
 
 // carry moves bytes until the device fails or the line is closed.
 func (l *line) carry(device io.ReadWriteCloser) error {
-	writes, failed := make(chan []byte, mostWrites), make(chan error, 2)
+	writes, failed := make(chan []byte, maxWrites), make(chan error, 2)
 	l.mutex.Lock()
 	l.device, l.writes = device, writes
 	l.mutex.Unlock()
@@ -151,7 +151,7 @@ func (l *line) receive(device io.Reader) error {
 
 		l.mutex.Lock()
 		l.unread = append(l.unread, buffer[:count]...)
-		flooded := len(l.unread) > mostUnread
+		flooded := len(l.unread) > maxUnread
 		l.mutex.Unlock()
 		if flooded {
 			return errors.New("it sends more than any robot does")

@@ -27,7 +27,7 @@ type editing struct {
 // Edit returns the routes of an editor. Places are checked for a built-in robot, or for any own one.
 // Next is the command to suggest once the site is saved.
 func Edit(editor *siteedit.Editor, own *robot.Model, next string) http.Handler {
-	e := &editing{editor: editor, models: map[string]*robot.Model{}, model: siteedit.UsualModel, next: next}
+	e := &editing{editor: editor, models: map[string]*robot.Model{}, model: siteedit.DefaultModel, next: next}
 	for _, name := range load.ModelNames {
 		e.models[name], _ = load.Model(name) // it is built in
 	}

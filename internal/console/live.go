@@ -18,7 +18,7 @@ const (
 	showPeriod = 40 * time.Millisecond
 
 	// A console remembers so many entries and samples: of one robot, about 14 hours.
-	mostEntries, mostSamples = 20_000, 100_000
+	maxEntries, maxSamples = 20_000, 100_000
 
 	slowest, fastest = 0.1, 100.0
 )
@@ -71,9 +71,9 @@ type pace struct {
 // NewLive returns the console of a scene. If it is paced, it sets the speed of the run, which waits for
 // a first browser.
 func NewLive(scene *telemetry.Scene, paced bool) *Live {
-	const mostOrders = 64
+	const maxOrders = 64
 
-	l := &Live{orders: make(chan *order, mostOrders)}
+	l := &Live{orders: make(chan *order, maxOrders)}
 	if paced {
 		l.pace = &pace{Speed: 1}
 	}
@@ -124,7 +124,7 @@ func (l *Live) Attend(now time.Duration) (goOn bool) {
 }
 
 func (l *Live) show() {
-	l.chronicle.Forget(mostEntries, mostSamples)
+	l.chronicle.Forget(maxEntries, maxSamples)
 	state, history, scene := l.chronicle.State(), l.chronicle.History, l.scene
 	moment := struct {
 		telemetry.Frame

@@ -182,7 +182,7 @@ func (l *Live) direct(o *order) {
 		SetImportance: o.Importance != nil, SetDeadline: o.Deadline != nil,
 	}
 	if change.SetImportance {
-		if change.Importance = *o.Importance; change.Importance < 0 || change.Importance > task.MostImportance {
+		if change.Importance = *o.Importance; change.Importance < 0 || change.Importance > task.MaxImportance {
 			o.tell("", errors.New("importance is from 0 to a million"))
 			return
 		}

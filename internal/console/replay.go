@@ -19,7 +19,7 @@ import (
 )
 
 // A report has so many frames evenly spread, at most two a second, and as many at the entries of its log.
-const mostFrames = 1500
+const maxFrames = 1500
 
 func openingOf(run *replay.Run) opening {
 	return opening{
@@ -85,10 +85,10 @@ func Report(run *replay.Run) ([]byte, error) {
 // pack returns a run as JSON, compressed and in base64, where no name can be taken for markup.
 func pack(run *replay.Run) (string, error) {
 	times := []time.Duration{run.Length}
-	for t := time.Duration(0); t < run.Length; t += max(run.Length/mostFrames, time.Second/2) {
+	for t := time.Duration(0); t < run.Length; t += max(run.Length/maxFrames, time.Second/2) {
 		times = append(times, t.Truncate(time.Second/10))
 	}
-	for i := 0; i < len(run.History.Entries); i += len(run.History.Entries)/mostFrames + 1 {
+	for i := 0; i < len(run.History.Entries); i += len(run.History.Entries)/maxFrames + 1 {
 		times = append(times, duration(float64(run.History.Entries[i].Time)))
 	}
 	slices.Sort(times)

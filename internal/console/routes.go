@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// mostRequest bytes hold the largest site.
-const mostRequest = 8 << 20
+// maxRequest bytes hold the largest site.
+const maxRequest = 8 << 20
 
 // answer returns a route that replies with JSON. An error is for people to read.
 func answer(reply func(*http.Request) (any, error)) http.HandlerFunc {
@@ -38,7 +38,7 @@ func take[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
 		}
 
 		var request Request
-		decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, mostRequest))
+		decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxRequest))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&request); err != nil {
 			return nil, fmt.Errorf("the request cannot be read: %w", err)

@@ -30,7 +30,7 @@ const (
 	// With no address given, the first that is free of so many ports from firstPort is taken.
 	firstPort, spare = 7878, 10
 
-	leastToken = 12
+	minToken   = 12
 	cookieName = "milou_token"
 
 	policy = "default-src 'self'; img-src 'self' data:; base-uri 'none';" +
@@ -66,9 +66,9 @@ func Listen(a Access) (*Server, error) {
 	case !address.IP.IsLoopback() && a.Token == "":
 		return nil, fmt.Errorf("others can reach %s, and the console moves a robot; set %s to a secret of"+
 			" at least %d characters, or listen on 127.0.0.1",
-			a.Address, TokenVariable, leastToken)
-	case a.Token != "" && len(a.Token) < leastToken:
-		return nil, fmt.Errorf("the token is too easy to guess; give at least %d characters", leastToken)
+			a.Address, TokenVariable, minToken)
+	case a.Token != "" && len(a.Token) < minToken:
+		return nil, fmt.Errorf("the token is too easy to guess; give at least %d characters", minToken)
 	}
 
 	s := &Server{token: a.Token, hosts: []string{"localhost"}}

@@ -12,8 +12,8 @@ import (
 
 // The percentages at which a cell is free or occupied, as Nav2's map saver has them.
 const (
-	mostFree      = 25
-	leastOccupied = 65
+	maxFree     = 25
+	minOccupied = 65
 )
 
 // MapMessage returns the message for a map.
@@ -39,9 +39,9 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 		Origin: geom.NewPose(info.Origin.Planar()), Cells: make([]grid.State, len(message.Data)),
 	}
 	for i, percent := range message.Data {
-		if percent >= leastOccupied {
+		if percent >= minOccupied {
 			m.Cells[i] = grid.Occupied
-		} else if percent >= 0 && percent <= mostFree {
+		} else if percent >= 0 && percent <= maxFree {
 			m.Cells[i] = grid.Free
 		}
 	}

@@ -13,14 +13,14 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// mostListed is how many items a sentence can carry.
-const mostListed = 20
+// maxListed is how many items a sentence can carry.
+const maxListed = 20
 
 // List joins items as in "A, B and C", with the given last link.
 func List(items []string, link string) string {
-	if len(items) > mostListed {
-		more := fmt.Sprintf("%d more", len(items)-mostListed+1)
-		items = append(items[:mostListed-1:mostListed-1], more)
+	if len(items) > maxListed {
+		more := fmt.Sprintf("%d more", len(items)-maxListed+1)
+		items = append(items[:maxListed-1:maxListed-1], more)
 	}
 	if len(items) < 2 {
 		return strings.Join(items, "")

@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostListed visits of the timetable are published.
-const mostListed = 50
+// maxListed visits of the timetable are published.
+const maxListed = 50
 
 // activities lays stops out as all that the robot does, thinking included.
 type activities struct {
@@ -33,7 +33,7 @@ func (d *Node) showTimetable(now time.Duration) {
 	}
 
 	stops := d.tour.Stops()
-	for i := range stops[:min(len(stops), mostListed)] {
+	for i := range stops[:min(len(stops), maxListed)] {
 		d.layOut(a, &stops[i])
 	}
 	d.listTimes(msgs.Timetable{

@@ -48,7 +48,7 @@ func (d *Node) scout(missions []*mission, then func()) {
 	f := &focus{}
 	for _, m := range missions {
 		for _, s := range stepsOf(m, m.tree.Remaining(m.state)) {
-			if s.isGoto() && len(f.places) < mostPaired {
+			if s.isGoto() && len(f.places) < maxPaired {
 				f.add(d.travel.Number(s.task().Place))
 			}
 		}
@@ -129,7 +129,7 @@ func (d *Node) loose(m *mission) bool {
 func (h host) Spare() (ids []string) {
 	d := h.d
 	add := func(job *schedule.Job) {
-		if m := missionOf(job); len(ids) < mostOffered*crowd && d.loose(m) && !slices.Contains(ids, m.id) {
+		if m := missionOf(job); len(ids) < maxOffered*crowd && d.loose(m) && !slices.Contains(ids, m.id) {
 			ids = append(ids, m.id)
 		}
 	}

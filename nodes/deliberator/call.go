@@ -151,7 +151,7 @@ func (d *Node) account(i *intention, result msgs.SkillResult) {
 	m, t := i.mission, i.task()
 	d.meta.slip += (d.clock.now() - i.until).Seconds()
 	if result.Cost > 0 {
-		m.Progress.Cost += min(result.Cost, task.MostCost)
+		m.Progress.Cost += min(result.Cost, task.MaxCost)
 	} else {
 		m.Progress.Cost += task.Mean(t.Costs)
 	}

@@ -27,8 +27,8 @@ func (d *Node) keepTo(k *deal) {
 	}
 
 	latest := d.termsFor(k)
-	behind := t.gated && latest.opens > t.opens+mostSlip ||
-		t.hold > 0 && latest.meets > max(t.meets, k.promised)+mostSlip
+	behind := t.gated && latest.opens > t.opens+maxSlip ||
+		t.hold > 0 && latest.meets > max(t.meets, k.promised)+maxSlip
 	if behind {
 		k.overdue, k.promisedOnce = 0, false // the helper is not to blame
 		d.fallThrough(k, "this robot will be later than was agreed")

@@ -25,9 +25,9 @@ const (
 	firstPause, longestPause = 2 * time.Second, 32 * time.Second
 
 	// A commitment is withdrawn from once the timetable has had no use for it for unwanted, and
-	// made afresh once this robot is mostSlip seconds behind it.
+	// made afresh once this robot is maxSlip seconds behind it.
 	unwanted = 2 * time.Second
-	mostSlip = 30
+	maxSlip  = 30
 )
 
 // stage is how far a negotiation has come.

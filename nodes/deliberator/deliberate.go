@@ -55,7 +55,7 @@ func (d *Node) commit(now time.Duration, r *review) {
 
 	d.report(now)
 	d.showBlackboard(r.events)
-	d.unsurveyed, d.showAt = len(r.focus.places) > mostPaired, 0
+	d.unsurveyed, d.showAt = len(r.focus.places) > maxPaired, 0
 
 	switch {
 	case d.intention.engrossed():
@@ -68,7 +68,7 @@ func (d *Node) commit(now time.Duration, r *review) {
 	d.abandon()
 }
 
-func (d *Node) sameValue() float64 { return sameShare * d.world.LeastWorth() }
+func (d *Node) sameValue() float64 { return sameShare * d.world.MinWorth() }
 
 // nearestOfTheBest returns the future with the nearest first step among those
 // that are as good as the best, as far as estimates can tell. What is done
@@ -230,10 +230,10 @@ func (d *Node) wake(at time.Duration, why string) { d.wakeAt, d.wakeFor = at, wh
 
 // watchTheClock notes when the step in hand would start to make others late.
 func (d *Node) watchTheClock() {
-	const leastSlip = 5 // s
+	const minSlip = 5 // s
 
 	d.arriveBy = schedule.Never
 	if stops := d.tour.Stops(); len(stops) > 0 && d.intention != nil && !d.intention.mission.chore {
-		d.arriveBy = d.world.Now + stops[0].Leg.Time + max(leastSlip, d.tour.Slack())
+		d.arriveBy = d.world.Now + stops[0].Leg.Time + max(minSlip, d.tour.Slack())
 	}
 }

@@ -37,8 +37,8 @@ const lease = 250 * time.Millisecond
 // silence is how long the navigator may say nothing before it counts as gone.
 const silence = time.Second
 
-// usualSpeed is that of a robot that is not described, in m/s.
-const usualSpeed = 0.5
+// defaultSpeed is that of a robot that is not described, in m/s.
+const defaultSpeed = 0.5
 
 // Config is what a deliberator is told.
 type Config struct {
@@ -178,7 +178,7 @@ func Start(port bus.Port, config Config) *Node {
 		port:    port,
 		clock:   clock{source: port.Now},
 		ledger:  ledger{journal: config.Journal},
-		travel:  travel.New(cmp.Or(config.Speed, usualSpeed)),
+		travel:  travel.New(cmp.Or(config.Speed, defaultSpeed)),
 		byID:    map[string]*mission{},
 		history: history{byID: map[string]*past{}, lastNamed: map[string]string{}},
 		sent:    msgs.Intention{Stay: true},

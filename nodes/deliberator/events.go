@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// mostEvents are kept apart. After that, one makes way for a more important one.
-const mostEvents = 20
+// maxEvents are kept apart. After that, one makes way for a more important one.
+const maxEvents = 20
 
 // event is something that may call for a change of the timetable.
 type event struct {
@@ -34,7 +34,7 @@ func (e *events) post(latest event) {
 		return of.worth
 	}
 	slices.SortStableFunc(*e, func(a, b event) int { return cmp.Compare(rank(b), rank(a)) })
-	*e = (*e)[:min(len(*e), mostEvents)]
+	*e = (*e)[:min(len(*e), maxEvents)]
 }
 
 // take clears the blackboard, and returns what was on it.

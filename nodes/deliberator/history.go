@@ -14,8 +14,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 )
 
-// mostRemembered missions that have ended are known by their ids.
-const mostRemembered = 20_000
+// maxRemembered missions that have ended are known by their ids.
+const maxRemembered = 20_000
 
 // past is a mission that has ended.
 type past struct {
@@ -46,7 +46,7 @@ func (d *Node) remember(m *mission, result msgs.MissionResult) {
 	h.byID[m.id], h.ids = &past{d.order, m.name, fingerprint(m.goal), result}, append(h.ids, m.id)
 	d.ledger.put(pastKey+m.id, h.byID[m.id])
 
-	if len(h.ids) > mostRemembered {
+	if len(h.ids) > maxRemembered {
 		oldest := h.ids[0]
 		h.unname(h.byID[oldest].Name, oldest)
 		delete(h.byID, oldest)

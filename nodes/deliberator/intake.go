@@ -15,10 +15,10 @@ import (
 
 // The limits of what is taken on.
 const (
-	mostMissions   = 10_000  // pending at once
-	mostNodes      = 200_000 // in all their tasks
-	mostFollowers  = 100     // goals for one mission
-	mostLinks      = 100     // of one mission
+	maxMissions    = 10_000  // pending at once
+	maxNodes       = 200_000 // in all their tasks
+	maxFollowers   = 100     // goals for one mission
+	maxLinks       = 100     // of one mission
 	longestName    = 400     // bytes, of an id too
 	shortestPeriod = time.Second
 )
@@ -91,8 +91,8 @@ func (d *Node) find(goal msgs.MissionGoal, finish func(msgs.MissionResult)) (*mi
 		result.Earlier = true
 		d.ledger.after(func() { finish(result) })
 		return nil, nil
-	case len(m.followers) >= mostFollowers:
-		return nil, fmt.Errorf("%d goals follow this mission, which is the limit", mostFollowers)
+	case len(m.followers) >= maxFollowers:
+		return nil, fmt.Errorf("%d goals follow this mission, which is the limit", maxFollowers)
 	default:
 		return m, nil
 	}
@@ -164,12 +164,12 @@ func (d *Node) checkRoom(goal msgs.MissionGoal) error {
 	switch {
 	case d.ledger.fault != nil:
 		return fmt.Errorf("it cannot be made durable: %w", d.ledger.fault)
-	case len(d.byID) >= mostMissions:
+	case len(d.byID) >= maxMissions:
 		return fmt.Errorf("%d missions are pending, which is the limit; send it again when some have ended",
-			mostMissions)
-	case d.nodes+len(goal.Task) > mostNodes:
+			maxMissions)
+	case d.nodes+len(goal.Task) > maxNodes:
 		return fmt.Errorf("the pending missions would have over %d tasks, which is the limit;"+
-			" send it again when some have ended", mostNodes)
+			" send it again when some have ended", maxNodes)
 	}
 	return nil
 }
@@ -188,8 +188,8 @@ func checkGoal(goal msgs.MissionGoal) error {
 		return errors.New("times needs every, the period of the rounds")
 	case goal.Every > 0 && time.Duration(goal.Progress.Rounds) > longestSeries/goal.Every:
 		return errors.New("it is given as having had more rounds than it can have")
-	case len(goal.Needs)+len(goal.ComesAfter) > mostLinks:
-		return fmt.Errorf("a mission has at most %d links to others", mostLinks)
+	case len(goal.Needs)+len(goal.ComesAfter) > maxLinks:
+		return fmt.Errorf("a mission has at most %d links to others", maxLinks)
 	case goal.Every > 0 && len(goal.Needs)+len(goal.ComesAfter) > 0:
 		return errors.New("a mission that repeats cannot be linked to another")
 	}
@@ -197,7 +197,7 @@ func checkGoal(goal msgs.MissionGoal) error {
 }
 
 func checkImportance(importance float64) error {
-	if !(importance >= 0 && importance <= task.MostImportance) {
+	if !(importance >= 0 && importance <= task.MaxImportance) {
 		return errors.New("importance must be a number, from 0 to a million")
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
-// mostLongShots are looked at in a review.
-const mostLongShots = 8
+// maxLongShots are looked at in a review.
+const maxLongShots = 8
 
 // longShot returns the next step of a mission that is not in the timetable, but
 // would be on time if all went well. The timetable must have the slack for the
@@ -38,7 +38,7 @@ func (d *Node) longShot(now time.Duration) (_ step, some bool) {
 	defer d.hope(false)
 	d.hope(true)
 
-	for _, job := range outsiders[:min(len(outsiders), mostLongShots)] {
+	for _, job := range outsiders[:min(len(outsiders), maxLongShots)] {
 		alone := d.world.Alone(job)
 		if alone == nil {
 			continue

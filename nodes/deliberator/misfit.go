@@ -109,7 +109,7 @@ func explainWindow(stop *schedule.Stop) string {
 
 // explainCrowding names the missions that take the time which one would need.
 func (d *Node) explainCrowding(alone *schedule.Tour) string {
-	const mostNamed = 3
+	const maxNamed = 3
 
 	own := alone.Stops()
 	from, until := own[0].Start-own[0].Leg.Time, own[len(own)-1].End()+alone.Slack()
@@ -129,11 +129,11 @@ func (d *Node) explainCrowding(alone *schedule.Tour) string {
 
 	slices.SortStableFunc(rivals, schedule.ByWorth)
 	var names []string
-	for _, job := range rivals[:min(len(rivals), mostNamed)] {
+	for _, job := range rivals[:min(len(rivals), maxNamed)] {
 		names = append(names, missionOf(job).name)
 	}
-	if len(rivals) > mostNamed {
-		names = append(names, fmt.Sprintf("%d more", len(rivals)-mostNamed))
+	if len(rivals) > maxNamed {
+		names = append(names, fmt.Sprintf("%d more", len(rivals)-maxNamed))
 	}
 	return fmt.Sprintf("the time goes to %s; room for it would cost more worth than it adds",
 		text.List(names, "and"))

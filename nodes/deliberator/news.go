@@ -106,9 +106,9 @@ func (d *Node) audit(r *review) {
 
 // deviation grades how far things have gone from the timetable. It is unknown if they have not.
 func (d *Node) deviation() meta.Level {
-	const leastSlip, slipShare = 2, 0.1 // s, and of the usual mission
+	const minSlip, slipShare = 2, 0.1 // s, and of the usual mission
 
-	switch c, enough := &d.meta, max(leastSlip, slipShare*d.meta.forecast.time); {
+	switch c, enough := &d.meta, max(minSlip, slipShare*d.meta.forecast.time); {
 	case c.upset:
 		return meta.High
 	case c.slip > enough:

@@ -12,8 +12,8 @@ const (
 	newsSeconds = 5
 	newsShare   = 0.1
 
-	// mostTold senders are told of a change in a cycle.
-	mostTold = 50
+	// maxTold senders are told of a change in a cycle.
+	maxTold = 50
 )
 
 // report gives each mission its outlook from the timetable.
@@ -78,7 +78,7 @@ func (m *mission) hasNews(now time.Duration) bool {
 
 // tell gives some senders their news.
 func (d *Node) tell() {
-	count := min(len(d.untold), mostTold)
+	count := min(len(d.untold), maxTold)
 	for _, m := range d.untold[:count] {
 		d.feedBack(m)
 	}

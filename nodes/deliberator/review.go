@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// A review offers a place to the mostOffered outsiders of most worth, besides
-	// those that have just lost theirs, and to mostRotated others in turn.
-	mostOffered = 3
-	mostRotated = 16
+	// A review offers a place to the maxOffered outsiders of most worth, besides
+	// those that have just lost theirs, and to maxRotated others in turn.
+	maxOffered = 3
+	maxRotated = 16
 
-	// mostInterruptions of a review are borne. After that it makes do with what it has.
-	mostInterruptions = 3
+	// maxInterruptions of a review are borne. After that it makes do with what it has.
+	maxInterruptions = 3
 )
 
 // review is one deliberation. It asks the navigator about the places in view,
@@ -117,7 +117,7 @@ func (d *Node) advance(r *review, now time.Duration) (done bool) {
 	if r.reviewer == mender {
 		return true
 	}
-	hurried := r.interruptions > mostInterruptions
+	hurried := r.interruptions > maxInterruptions
 	return d.readmit(r) && d.improve(r) && d.compare(r) || hurried && d.makeDo(r)
 }
 
@@ -137,18 +137,18 @@ func (d *Node) contenders(t *schedule.Tour) []*schedule.Job {
 }
 
 // inTurn reports whether one of some outsiders is among those that this review looks at again.
-func (d *Node) inTurn(index, count int) bool { return (index+d.rotation)%count < mostRotated }
+func (d *Node) inTurn(index, count int) bool { return (index+d.rotation)%count < maxRotated }
 
 // offers returns the missions that a review tries to find a place for. A search
 // tries the others, unless there are too many.
 func (d *Node) offers() (missions []*mission) {
 	outsiders := d.contenders(d.tour)
-	many := len(outsiders) > schedule.MostOutsiders || len(d.tour.Stops()) > schedule.Head
-	d.rotation += mostRotated
+	many := len(outsiders) > schedule.MaxOutsiders || len(d.tour.Stops()) > schedule.Head
+	d.rotation += maxRotated
 
 	for i, job := range outsiders {
 		m := missionOf(job)
-		if m.recheck && len(missions) < crowd || i < mostOffered || many && d.inTurn(i, len(outsiders)) {
+		if m.recheck && len(missions) < crowd || i < maxOffered || many && d.inTurn(i, len(outsiders)) {
 			missions, m.recheck = append(missions, m), false
 		}
 	}

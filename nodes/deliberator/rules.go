@@ -19,8 +19,8 @@ const (
 	inHand   = 2
 )
 
-// mostCycles of reasoning are made for a mission in a control cycle.
-const mostCycles = 20
+// maxCycles of reasoning are made for a mission in a control cycle.
+const maxCycles = 20
 
 // reasoner is the knowledge source that follows the user's rules, for one mission.
 type reasoner struct {
@@ -42,8 +42,8 @@ func (m *mission) ponders() bool {
 
 // plant returns a mission of goals, new or with the mind that its progress has.
 func (d *Node) plant(goal msgs.MissionGoal, s standing) (*mission, error) {
-	if len(goal.Task) > 0 || len(goal.Goals) > apl.MostGoals {
-		return nil, fmt.Errorf("a mission has a task or up to %d goals, and not both", apl.MostGoals)
+	if len(goal.Task) > 0 || len(goal.Goals) > apl.MaxGoals {
+		return nil, fmt.Errorf("a mission has a task or up to %d goals, and not both", apl.MaxGoals)
 	}
 	goals, err := d.Site.Rules.Aims(goal.Goals)
 	r := &reasoner{goals: goals, idleSince: d.clock.now()}
@@ -130,7 +130,7 @@ func (d *Node) ponder(m *mission, now time.Duration) {
 	}
 
 	sensed := d.sense(m, now)
-	for r.agent.Cycles-before < mostCycles {
+	for r.agent.Cycles-before < maxCycles {
 		choice, some := r.agent.Choose()
 		if r.stuck = !some && r.agent.Doing == apl.None; !some {
 			break

@@ -15,8 +15,8 @@ const (
 	// each change of mind.
 	showPeriod = time.Second
 
-	// mostShown missions are listed in the agenda.
-	mostShown = 100
+	// maxShown missions are listed in the agenda.
+	maxShown = 100
 )
 
 // show publishes what the deliberator believes, desires and intends.
@@ -69,7 +69,7 @@ func (d *Node) beliefs(now time.Duration) msgs.Beliefs {
 }
 
 func (d *Node) agenda(now time.Duration) msgs.Agenda {
-	const mostNext = 8
+	const maxNext = 8
 
 	agenda := msgs.Agenda{Pending: uint32(len(d.byID)), Activity: d.activity(), Reason: d.resting}
 	then := slices.DeleteFunc(firstSteps(d.tour), func(s step) bool {
@@ -81,14 +81,14 @@ func (d *Node) agenda(now time.Duration) msgs.Agenda {
 	}
 
 	for _, m := range d.desires {
-		if len(agenda.Desires) == mostShown {
+		if len(agenda.Desires) == maxShown {
 			break
 		}
 		if next := m.tree.Next(m.state); !m.ended {
 			agenda.Desires = append(agenda.Desires, msgs.Desire{
 				ID: m.id, Name: m.name, Lead: m.lead(), Importance: m.Importance,
 				TimeLeft: until(inSeconds(m.Due), now), ExpectedFinish: m.expectedFinish(now),
-				Misfit: m.outlook.misfit, Next: describe(stepsOf(m, next[:min(len(next), mostNext)])),
+				Misfit: m.outlook.misfit, Next: describe(stepsOf(m, next[:min(len(next), maxNext)])),
 			})
 		}
 	}
@@ -174,8 +174,8 @@ func (d *Node) showBlackboard(dealtWith events) {
 	for _, e := range dealtWith {
 		board.Events = append(board.Events, e.text)
 	}
-	for _, m := range d.desires[:min(len(d.desires), mostShown)] {
-		board.Objectives = m.root().list(board.Objectives, 0, mostShown)
+	for _, m := range d.desires[:min(len(d.desires), maxShown)] {
+		board.Objectives = m.root().list(board.Objectives, 0, maxShown)
 	}
 	d.listBoard(board)
 	d.boardOld = false

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// A review asks for the way to mostSighted places, and for the ways between
-	// the first mostPaired of them.
-	mostSighted = 64
-	mostPaired  = 24
+	// A review asks for the way to maxSighted places, and for the ways between
+	// the first maxPaired of them.
+	maxSighted = 64
+	maxPaired  = 24
 
 	// patience is how long to wait for estimates before asking again. It doubles
 	// each time, since a large site takes long.
@@ -63,7 +63,7 @@ type focus struct {
 }
 
 func (f *focus) add(place int) {
-	if place != schedule.Here && len(f.places) < mostSighted && !slices.Contains(f.places, place) {
+	if place != schedule.Here && len(f.places) < maxSighted && !slices.Contains(f.places, place) {
 		f.places = append(f.places, place)
 	}
 }
@@ -75,7 +75,7 @@ func (d *Node) focus() *focus {
 
 	f, stops := &focus{}, d.tour.Stops()
 	include := func(m *mission, most int) {
-		if len(f.missions) >= mostSighted || slices.Contains(f.missions, m) {
+		if len(f.missions) >= maxSighted || slices.Contains(f.missions, m) {
 			return
 		}
 		f.missions = append(f.missions, m)
@@ -98,22 +98,22 @@ func (d *Node) focus() *focus {
 	}
 	for _, m := range slices.Backward(d.desires) {
 		if m.admitted && m.recheck && len(f.missions) < firstOutsiders {
-			include(m, mostPaired)
+			include(m, maxPaired)
 		}
 	}
 
-	for i := range stops[:min(len(stops), mostSighted)] {
+	for i := range stops[:min(len(stops), maxSighted)] {
 		f.add(stops[i].Place)
-		include(missionOf(stops[i].Job()), mostPaired)
+		include(missionOf(stops[i].Job()), maxPaired)
 	}
 	for _, job := range d.contenders(d.tour) {
-		include(missionOf(job), mostPaired)
+		include(missionOf(job), maxPaired)
 	}
 	return f
 }
 
 func (d *Node) questionFor(f *focus) *question {
-	q, paired := &question{}, f.places[:min(len(f.places), mostPaired)]
+	q, paired := &question{}, f.places[:min(len(f.places), maxPaired)]
 	for _, to := range f.places {
 		q.legs = append(q.legs, d.travel.Question(travel.Robot, to))
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostVariants of one visit are offered to the scheduler, as when each of two
+// maxVariants of one visit are offered to the scheduler, as when each of two
 // calls at a place has several methods.
-const mostVariants = 16
+const maxVariants = 16
 
 // inSeconds gives a time as the scheduler has it.
 func inSeconds(t time.Duration) float64 {
@@ -216,7 +216,7 @@ func (d *Node) join(a, b *schedule.Visit) *schedule.Visit {
 func (d *Node) merge(first, second *schedule.Plan) *schedule.Plan {
 	heads, tails := variants(first), variants(second)
 	loose := slices.ContainsFunc(tails, func(v *schedule.Visit) bool { return !v.Tied })
-	if loose || len(heads)*len(tails) > mostVariants {
+	if loose || len(heads)*len(tails) > maxVariants {
 		return nil
 	}
 

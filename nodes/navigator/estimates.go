@@ -13,8 +13,8 @@ import (
 
 // Beyond these limits a request gets an empty response.
 const (
-	mostLegs    = 10_000
-	mostWaiting = 16
+	maxLegs    = 10_000
+	maxWaiting = 16
 )
 
 // estimates answers requests in turn, with the thought that driving leaves over.
@@ -32,7 +32,7 @@ type question struct {
 }
 
 func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
-	if len(request.Legs) > mostLegs || len(e.waiting) >= mostWaiting {
+	if len(request.Legs) > maxLegs || len(e.waiting) >= maxWaiting {
 		reply(msgs.EstimateResponse{})
 		return
 	}

@@ -94,11 +94,11 @@ func (f *finish) face(goal msgs.Place, yaw, rate float64) bool {
 // sure reports whether the pose is good enough to claim an arrival by. With nothing to
 // localise by, a goal is where the odometry says, unless that has drifted far.
 func (n *Node) sure(p *pursuit) bool {
-	const mostDrift = 1.0 // m
+	const maxDrift = 1.0 // m
 
 	uncertainty, _ := n.senses.uncertainty()
 	if n.chart.Blank() {
-		return uncertainty <= max(p.goal.Radius, mostDrift)
+		return uncertainty <= max(p.goal.Radius, maxDrift)
 	}
 	return uncertainty <= max(p.goal.Radius, 2*grid.Pitch) && n.senses.vigil.Vouches()
 }

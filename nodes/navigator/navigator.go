@@ -28,14 +28,14 @@ import (
 )
 
 // thought is the steps of planning and estimating in a cycle: about half a millisecond's
-// worth. A robot that is kept standing by them gets more, up to mostThought.
+// worth. A robot that is kept standing by them gets more, up to maxThought.
 const (
-	thought     planner.Budget = 10_000
-	mostThought                = 6 * thought
+	thought    planner.Budget = 10_000
+	maxThought                = 6 * thought
 )
 
-// usualPoints is room for the obstacles round a robot among clutter. There may be more.
-const usualPoints = 4096
+// defaultPoints is room for the obstacles round a robot among clutter. There may be more.
+const defaultPoints = 4096
 
 const jumpedBack = "the clock jumped back"
 
@@ -132,8 +132,8 @@ func Start(port bus.Port, config Config) *Node {
 		experience: experience.New(atlas.chart.Site, atlas.chart.Model.Speed.Linear, config.Experience),
 		doubts:     map[string]monitor.Trouble{},
 		lastTick:   port.Now(),
-		points:     make([]geom.Point, 0, usualPoints),
-		known:      make([]geom.Point, 0, usualPoints),
+		points:     make([]geom.Point, 0, defaultPoints),
+		known:      make([]geom.Point, 0, defaultPoints),
 		budget:     thought,
 	}
 	n.open(atlas)
@@ -236,7 +236,7 @@ func (n *Node) tick() {
 	if budget > 0 || p != nil && p.state == msgs.StateDriving && n.halt.Reason == "" {
 		n.budget = thought
 	} else {
-		n.budget = min(n.budget+thought/2, mostThought)
+		n.budget = min(n.budget+thought/2, maxThought)
 	}
 
 	choice := n.controller.Choose(situation, rules)

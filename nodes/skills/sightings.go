@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// An echo stands through mostMissed pulses that hear nothing, since many are lost.
-const mostMissed = 3
+// An echo stands through maxMissed pulses that hear nothing, since many are lost.
+const maxMissed = 3
 
 // sighting is what one reading tells the guard.
 type sighting struct {
@@ -33,7 +33,7 @@ func mounted(known *hardware.Mount, filed geom.Pose) geom.Pose {
 // hear takes in an echo, which may have come from anywhere on its arc.
 func (g *guard) hear(index int, echo hardware.Echo) {
 	s, spec := &g.sightings[index], g.model.Sonar
-	if s.missed++; math.IsNaN(echo.Range) || echo.Range >= spec.MaxRange && s.missed <= mostMissed {
+	if s.missed++; math.IsNaN(echo.Range) || echo.Range >= spec.MaxRange && s.missed <= maxMissed {
 		return
 	}
 	g.renew(index)

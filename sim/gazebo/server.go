@@ -122,9 +122,9 @@ func (g *server) alive() error {
 
 // blame returns an error with Gazebo's first complaints.
 func (g *server) blame(what string) error {
-	const mostRead, mostLines = 1 << 20, 8
+	const maxRead, maxLines = 1 << 20, 8
 
-	text, _ := io.ReadAll(io.NewSectionReader(g.log, 0, mostRead))
+	text, _ := io.ReadAll(io.NewSectionReader(g.log, 0, maxRead))
 	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool {
 		return strings.Contains(line, "gz_frame_id") ||
 			len(strings.TrimSpace(line)) < 10 // as its colour codes are
@@ -133,7 +133,7 @@ func (g *server) blame(what string) error {
 		return errors.New(what)
 	}
 	return fmt.Errorf("%s. If it lacks OpenGL, install Mesa. It said:\n%s",
-		what, strings.Join(lines[:min(len(lines), mostLines)], "\n"))
+		what, strings.Join(lines[:min(len(lines), maxLines)], "\n"))
 }
 
 func (g *server) close() {

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
-const mostErrands = 10_000
+const maxErrands = 10_000
 
 type benchCommand struct {
 	Errands   errandsCommand   `cmd:"" help:"Drive random errands on ROS maps, among unmapped clutter."`
@@ -68,9 +68,9 @@ type missionsCommand struct {
 }
 
 func (c *missionsCommand) Run() error {
-	const mostSamples, longest = 1000, 48 * time.Hour
-	if c.Samples < 2 || c.Samples > mostSamples || time.Duration(c.Length) > longest {
-		return c.refuse(fmt.Errorf("milou: --samples is from 2 to %d, and --length at most 48h", mostSamples))
+	const maxSamples, longest = 1000, 48 * time.Hour
+	if c.Samples < 2 || c.Samples > maxSamples || time.Duration(c.Length) > longest {
+		return c.refuse(fmt.Errorf("milou: --samples is from 2 to %d, and --length at most 48h", maxSamples))
 	}
 
 	bar := newProgress()
@@ -102,8 +102,8 @@ type overloadCommand struct {
 }
 
 func (c *overloadCommand) Run() error {
-	if c.Count < 1 || c.Count > mostErrands {
-		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", mostErrands))
+	if c.Count < 1 || c.Count > maxErrands {
+		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxErrands))
 	}
 
 	bar := newProgress()

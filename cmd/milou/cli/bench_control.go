@@ -17,8 +17,8 @@ type runsFlags struct {
 }
 
 func (f runsFlags) run(benchmark func(bench.Repeated) (*bench.Report, error)) error {
-	if f.Runs < 2 || f.Runs > mostErrands {
-		return f.refuse(fmt.Errorf("milou: --runs is from 2 to %d", mostErrands))
+	if f.Runs < 2 || f.Runs > maxErrands {
+		return f.refuse(fmt.Errorf("milou: --runs is from 2 to %d", maxErrands))
 	}
 
 	bar := newProgress()
@@ -37,8 +37,8 @@ type metaCommand struct {
 }
 
 func (c *metaCommand) Run() error {
-	if c.Episodes < 0 || c.Episodes > mostEpisodes || len(c.Conditions) == 0 {
-		return c.refuse(fmt.Errorf("milou: name a --condition, and give --episodes up to %d", mostEpisodes))
+	if c.Episodes < 0 || c.Episodes > maxEpisodes || len(c.Conditions) == 0 {
+		return c.refuse(fmt.Errorf("milou: name a --condition, and give --episodes up to %d", maxEpisodes))
 	}
 	for i, name := range c.Conditions {
 		c.Conditions[i] = strings.ToLower(name)
@@ -72,8 +72,8 @@ type scaleCommand struct {
 }
 
 func (c *scaleCommand) Run() error {
-	if len(c.Robots) == 0 || slices.Min(c.Robots) < 2 || slices.Max(c.Robots) > msgs.MostRobots {
-		return c.refuse(fmt.Errorf("milou: --robots lists sizes from 2 to %d", msgs.MostRobots))
+	if len(c.Robots) == 0 || slices.Min(c.Robots) < 2 || slices.Max(c.Robots) > msgs.MaxRobots {
+		return c.refuse(fmt.Errorf("milou: --robots lists sizes from 2 to %d", msgs.MaxRobots))
 	}
 	return c.run(func(b bench.Repeated) (*bench.Report, error) { return b.Scale(c.Robots) })
 }

@@ -25,8 +25,8 @@ type drivingFlags struct {
 
 // run runs a benchmark and prints its report.
 func (f drivingFlags) run(benchmark func(bench.Driving) (*bench.Report, error)) error {
-	if f.Count < 1 || f.Count > mostErrands {
-		return f.refuse(fmt.Errorf("milou: --count must be from 1 to %d", mostErrands))
+	if f.Count < 1 || f.Count > maxErrands {
+		return f.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxErrands))
 	}
 
 	bar := newProgress()

@@ -45,11 +45,11 @@ type shareCommand struct {
 }
 
 func (c *shareCommand) Run() error {
-	const mostRobots, mostMissions = 16, 1000
+	const maxRobots, maxMissions = 16, 1000
 
 	radio, err := c.radio()
-	if c.Robots < 2 || c.Robots > mostRobots || c.Missions < 1 || c.Missions > mostMissions {
-		err = fmt.Errorf("milou: --robots is from 2 to %d, and --missions from 1 to %d", mostRobots, mostMissions)
+	if c.Robots < 2 || c.Robots > maxRobots || c.Missions < 1 || c.Missions > maxMissions {
+		err = fmt.Errorf("milou: --robots is from 2 to %d, and --missions from 1 to %d", maxRobots, maxMissions)
 	}
 	if err != nil {
 		return c.refuse(err)

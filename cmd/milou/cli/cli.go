@@ -127,7 +127,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{
 			"nodes":            strings.Join(slices.Concat(ros.Names, ros.Optional), ","),
-			"usual_model":      siteedit.UsualModel,
+			"usual_model":      siteedit.DefaultModel,
 			"verify_states":    strconv.Itoa(verify.DefaultLimit),
 			"synthesis_states": strconv.Itoa(synthesis.DefaultLimit),
 		})

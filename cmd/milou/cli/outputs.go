@@ -124,9 +124,9 @@ func (o *outputs) add(file *os.File, onlooker func(local.Message), finish func()
 
 // detach has the files written on a goroutine of their own, so that no disk can hold up a robot.
 func (o *outputs) detach() {
-	const mostWaiting = 1 << 16 // messages: some minutes' worth
+	const maxWaiting = 1 << 16 // messages: some minutes' worth
 
-	onlookers, writer := o.onlookers, newSpool(mostWaiting)
+	onlookers, writer := o.onlookers, newSpool(maxWaiting)
 	o.spool, o.onlookers = &writer, []func(local.Message){func(m local.Message) {
 		taken := writer.do(func() {
 			for _, see := range onlookers {

@@ -96,7 +96,7 @@ type narration struct {
 
 // narrate has a run tell its story, show its progress, and pass the judge's verdicts to its onlookers.
 func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *run.Options) *narration {
-	n := &narration{bar: newProgress(), spool: newSpool(mostLines), write: func(now func()) { now() }}
+	n := &narration{bar: newProgress(), spool: newSpool(maxLines), write: func(now func()) { now() }}
 	if onFloor {
 		n.write = func(later func()) { n.spool.do(later) }
 	}

@@ -79,7 +79,7 @@ func (c *doctorCommand) Run(known drivers.Set) error {
 		return c.refuse(err)
 	}
 
-	spool := newSpool(mostLines)
+	spool := newSpool(maxLines)
 	examination := doctor.Start(port, file.Model(), devices, doctor.Options{
 		Watch: max(time.Duration(c.Watch), time.Second), Move: c.Move, Clear: c.Clear,
 		Say: func(line string) { spool.do(func() { c.say(line) }) },

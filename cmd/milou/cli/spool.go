@@ -1,7 +1,7 @@
 package cli
 
-// mostLines may wait for a terminal that has been paused.
-const mostLines = 4096
+// maxLines may wait for a terminal that has been paused.
+const maxLines = 4096
 
 // spool writes on a goroutine of its own, so that no terminal, pipe or disk can hold
 // up a robot. It drops what it has no room for.

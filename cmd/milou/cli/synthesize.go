@@ -54,11 +54,11 @@ func (c *synthesizeCommand) Run() error {
 }
 
 func (c *synthesizeCommand) check() error {
-	const mostStates = 50_000_000
+	const maxStates = 50_000_000
 
 	switch {
-	case c.States < 1 || c.States > mostStates || c.Memory != nil && *c.Memory < 1:
-		return fmt.Errorf("milou: --states is from 1 to %d, and --memory at least 1", mostStates)
+	case c.States < 1 || c.States > maxStates || c.Memory != nil && *c.Memory < 1:
+		return fmt.Errorf("milou: --states is from 1 to %d, and --memory at least 1", maxStates)
 	case c.Memory != nil && c.Reactive:
 		return errors.New("milou: give --memory or --reactive, and not both")
 	case c.Evaluate != "" && (c.Out != "" || c.Best || c.Memory != nil || c.Reactive):

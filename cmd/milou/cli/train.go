@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/view/plot"
 )
 
-const mostEpisodes = 1_000_000
+const maxEpisodes = 1_000_000
 
 type trainCommand struct {
 	Scenario string `arg:"" help:"A scenario with the site, and a usual day's missions."`
@@ -60,9 +60,9 @@ func (c *trainCommand) Run() error {
 
 // check refuses before the training what would fail after it.
 func (c *trainCommand) check() error {
-	if c.Episodes < 1 || c.Episodes > mostEpisodes || c.Trials < 2 || c.Trials > mostErrands {
-		return fmt.Errorf("milou: --episodes is from 1 to %d, and --trials from 2 to %d", mostEpisodes,
-			mostErrands)
+	if c.Episodes < 1 || c.Episodes > maxEpisodes || c.Trials < 2 || c.Trials > maxErrands {
+		return fmt.Errorf("milou: --episodes is from 1 to %d, and --trials from 2 to %d", maxEpisodes,
+			maxErrands)
 	}
 	if c.Out == "" {
 		c.Out = strings.TrimSuffix(c.Scenario, filepath.Ext(c.Scenario)) + ".policy.yaml"

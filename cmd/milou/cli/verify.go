@@ -46,8 +46,8 @@ func (c *verifyCommand) Run() error {
 func (c *verifyCommand) check(file load.File) error {
 	proving := c.Counterexample != "" || c.Compare || c.Memory
 	switch {
-	case c.States < 1 || c.States > modelcheck.MostStates:
-		return fmt.Errorf("milou: --states is from 1 to %d", modelcheck.MostStates)
+	case c.States < 1 || c.States > modelcheck.MaxStates:
+		return fmt.Errorf("milou: --states is from 1 to %d", modelcheck.MaxStates)
 	case c.Recording != "" && (proving || c.Promela != "") || c.Promela != "" && proving:
 		return errors.New("milou: --run and --promela each go alone; leave the other flags out")
 	case (c.Compare || c.Memory) && !file.Scenario.HasGoals():

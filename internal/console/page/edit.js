@@ -7,7 +7,7 @@ import { drawMark, singular } from "./marks.js";
 import { Refusal, ask, describe, pause } from "./source.js";
 import { sentence } from "./words.js";
 
-const usualRadius = 0.3; // m
+const defaultRadius = 0.3; // m
 
 /** @param {EditOpening} opening */
 export async function edit(opening) {
@@ -114,9 +114,9 @@ class Editor {
     if (tool === "Select" || (tool === "Place" && mark?.kind === "places")) {
       this.#select(mark);
     } else if (tool === "Place") {
-      this.#add("places", "place", [at], usualRadius);
+      this.#add("places", "place", [at], defaultRadius);
     } else if (tool === "Dock") {
-      const place = mark?.kind === "places" ? mark : this.#add("places", "dock", [at], usualRadius);
+      const place = mark?.kind === "places" ? mark : this.#add("places", "dock", [at], defaultRadius);
       if (place === mark) this.#remember();
       this.#draft.dock = place.name;
       this.#select(place);

@@ -9,7 +9,7 @@ import { span } from "./words.js";
 const [period, patience] = [100, 2000];
 
 /** The page keeps so many entries and samples, as Milou does. */
-const [mostEntries, mostSamples] = [20_000, 100_000];
+const [maxEntries, maxSamples] = [20_000, 100_000];
 
 let orders = 0;
 
@@ -85,8 +85,8 @@ async function catchUp(past, frame) {
 
   /** @type {Past} */
   const news = await ask(`history?entries=${entries}&samples=${samples}`, undefined, 10 * patience);
-  past.entries = past.entries.concat(news.entries).slice(-mostEntries);
-  past.samples = past.samples.concat(news.samples).slice(-mostSamples);
+  past.entries = past.entries.concat(news.entries).slice(-maxEntries);
+  past.samples = past.samples.concat(news.samples).slice(-maxSamples);
   past.first_entry = news.first_entry + news.entries.length - past.entries.length;
   past.first_sample = news.first_sample + news.samples.length - past.samples.length;
 }

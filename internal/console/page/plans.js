@@ -4,7 +4,7 @@ import { html, part, refresh } from "./dom.js";
 import { clock, sentence, tickStep } from "./words.js";
 
 /** The timeline has at most so many missions. */
-const mostRows = 12;
+const maxRows = 12;
 
 /** @type {Map<string, string>} */
 const kinds = new Map([
@@ -78,7 +78,7 @@ export function drawSchedule({ activities = [], desires = [], pending }, t) {
       return element;
     };
 
-    const rows = names.slice(0, mostRows).flatMap((name) => {
+    const rows = names.slice(0, maxRows).flatMap((name) => {
       const due = dues.get(name);
       const bars = ahead
         .filter((a) => a.mission === name)
@@ -118,7 +118,7 @@ export function drawSchedule({ activities = [], desires = [], pending }, t) {
     }
     return [
       ...rows,
-      html("small", { class: "quiet" }, pending > mostRows && `and ${pending - mostRows} more`),
+      html("small", { class: "quiet" }, pending > maxRows && `and ${pending - maxRows} more`),
       ticks,
     ];
   });

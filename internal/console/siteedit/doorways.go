@@ -23,8 +23,8 @@ const (
 	touching = 0.06
 )
 
-// mostDoorways are suggested.
-const mostDoorways = 500
+// maxDoorways are suggested.
+const maxDoorways = 500
 
 // Doorways returns the gaps in walls where the floor narrows and widens again, each from post to post.
 func (s *Survey) Doorways() (doorways []geom.Segment) {
@@ -46,7 +46,7 @@ func (s *Survey) Doorways() (doorways []geom.Segment) {
 				return other.Distance(gap.Middle()) < apart
 			})
 		}
-		if len(doorways) == mostDoorways || near(tried, narrowest/2) || near(doorways, depth) {
+		if len(doorways) == maxDoorways || near(tried, narrowest/2) || near(doorways, depth) {
 			continue
 		}
 		if tried = append(tried, gap); s.opensOnRoom(gap, 1) && s.opensOnRoom(gap, -1) {
@@ -73,10 +73,10 @@ func centred(gap geom.Segment, found []geom.Segment) geom.Segment {
 // leads round to the other. A gap between pieces of furniture has one.
 func (s *Survey) opensOnRoom(gap geom.Segment, side float64) bool {
 	const (
-		stride    = 2    // cells
-		passable  = 0.22 // m of clearance
-		radius    = 4.0  // m, within which a way round is short
-		leastRoom = 2.5  // m²
+		stride   = 2    // cells
+		passable = 0.22 // m of clearance
+		radius   = 4.0  // m, within which a way round is short
+		minRoom  = 2.5  // m²
 	)
 
 	beside := func(side float64) grid.Cell {
@@ -96,7 +96,7 @@ func (s *Survey) opensOnRoom(gap geom.Segment, side float64) bool {
 	}
 
 	area := float64(len(queue)) * (stride * grid.Pitch) * (stride * grid.Pitch)
-	return !seen[beside(-side)] && area >= leastRoom && roomiest > gap.Length()/2+widening
+	return !seen[beside(-side)] && area >= minRoom && roomiest > gap.Length()/2+widening
 }
 
 // onRidge reports whether a cell is further from the walls than its neighbours on two opposite sides.

@@ -16,8 +16,8 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// mostMarks is the limit that a site's file has for all three kinds.
-const mostMarks = 15_000
+// maxMarks is the limit that a site's file has for all three kinds.
+const maxMarks = 15_000
 
 // The keys of a site that marks stand under.
 const (
@@ -53,11 +53,11 @@ type Mark struct {
 
 // Draft returns one with no change.
 func (s *Saved) Draft() *Draft {
-	const usualDriving, usualCharging = 120, 60 // minutes
+	const defaultDriving, defaultCharging = 120, 60 // minutes
 
 	marks := telemetry.MarksOf(s.Site)
 	d := &Draft{
-		Revision: s.Revision, Marks: []Mark{}, Dock: marks.Dock, Driving: usualDriving, Charging: usualCharging,
+		Revision: s.Revision, Marks: []Mark{}, Dock: marks.Dock, Driving: defaultDriving, Charging: defaultCharging,
 	}
 	for _, p := range marks.Places {
 		d.Marks = append(d.Marks, Mark{places, p.Name, p.Name, []telemetry.Point{p.At}, p.Radius})
@@ -76,8 +76,8 @@ func (s *Saved) Draft() *Draft {
 
 // tidy puts the names as a file's are read, and refuses what could not be written.
 func (d *Draft) tidy() error {
-	if len(d.Marks) > mostMarks {
-		return fmt.Errorf("a site has at most %d places, doors and zones", mostMarks)
+	if len(d.Marks) > maxMarks {
+		return fmt.Errorf("a site has at most %d places, doors and zones", maxMarks)
 	}
 
 	d.Dock = strings.TrimSpace(norm.NFC.String(d.Dock))

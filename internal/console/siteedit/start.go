@@ -19,11 +19,11 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// UsualModel is taken if no robot is named.
-const UsualModel = "turtlebot4"
+// DefaultModel is taken if no robot is named.
+const DefaultModel = "turtlebot4"
 
-// mostVisited places are in the first mission.
-const mostVisited = 3
+// maxVisited places are in the first mission.
+const maxVisited = 3
 
 const scenarioText = `# A scenario: a site, a robot, and what it is to do. It is in metres and radians.
 #
@@ -128,7 +128,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		return "", err
 	}
 
-	spots := NewSurvey(saved.Site).Spots(model.Body, 1+mostVisited)
+	spots := NewSurvey(saved.Site).Spots(model.Body, 1+maxVisited)
 	if len(spots) == 0 {
 		return "", problem(mapPath, "a "+model.Name+" has room nowhere on this map;"+
 			" check its resolution and thresholds, or name a smaller robot with --model")
@@ -154,7 +154,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 
 	atlas, steps, seconds := navigator.NewAtlas(saved.Site, model), []string(nil), 0.0
 	for _, place := range slices.Backward(saved.Site.Places) {
-		if goal := task.Goal(place); len(steps) < mostVisited && atlas.Reaches(spots[0], goal) {
+		if goal := task.Goal(place); len(steps) < maxVisited && atlas.Reaches(spots[0], goal) {
 			ways, _ := atlas.Ways(spots[0], []msgs.Place{goal})
 			steps, seconds = slices.Insert(steps, 0, yamlfile.Quote(place.Name)), seconds+2*ways[0].Direct.Time
 		}

@@ -52,9 +52,9 @@ func (s *Survey) flood(from int, body robot.Body, seen []bool) (cells []int) {
 // The first is near the middle of that.
 func (s *Survey) Spots(body robot.Body, count int) (spots []geom.Point) {
 	const (
-		ample      = 0.35 // m more than the body needs
-		landmarks  = 2.5  // m within which a wall is near enough to localise by
-		leastApart = 1.0  // m
+		ample     = 0.35 // m more than the body needs
+		landmarks = 2.5  // m within which a wall is near enough to localise by
+		minApart  = 1.0  // m
 	)
 
 	// The main part has the most floor beside walls. Unexplored space that a map calls free has little.
@@ -99,7 +99,7 @@ func (s *Survey) Spots(body robot.Body, count int) (spots []geom.Point) {
 	}
 	for len(roomy) > 0 && len(spots) < count {
 		best := slices.MaxFunc(roomy, func(a, b geom.Point) int { return cmp.Compare(score(a), score(b)) })
-		if len(spots) > 0 && score(best) < leastApart {
+		if len(spots) > 0 && score(best) < minApart {
 			break
 		}
 		spots = append(spots, best)

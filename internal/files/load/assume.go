@@ -75,14 +75,14 @@ func readFailures(v yamlfile.Value, s *scenario.Scenario) map[string]int {
 	for _, entry := range v.Entries(maxNamed) {
 		checkSkill(entry.Key, s.Site)
 		if failures[entry.Key.Name()] = scenario.AnyNumber; entry.Value.Given() {
-			failures[entry.Key.Name()] = entry.Value.Whole(1, task.MostRetries+1)
+			failures[entry.Key.Name()] = entry.Value.Whole(1, task.MaxRetries+1)
 		}
 	}
 	return failures
 }
 
 func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []scenario.Property) {
-	const mostSteps = 1_000_000
+	const maxSteps = 1_000_000
 	kinds := []string{scenario.AfterEvery, scenario.AfterSome, scenario.Always, scenario.Eventually}
 
 	for _, v := range list.List(maxProperties) {
@@ -100,7 +100,7 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 			if _, err := strconv.Atoi(within.Text("a number of steps")); err != nil {
 				within.Failf(`"within" counts steps, and not time; give a whole number`)
 			}
-			if p.Within = within.Whole(1, mostSteps); kind != scenario.Eventually {
+			if p.Within = within.Whole(1, maxSteps); kind != scenario.Eventually {
 				within.Failf(`"within" goes with "eventually", as in {eventually: at(Lab), within: 12}`)
 			}
 		}

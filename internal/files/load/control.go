@@ -73,7 +73,7 @@ func readPolicy(top yamlfile.Value) meta.Policy {
 }
 
 func readRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
-	const mostSeen, mostGain = 1 << 40, 1e12
+	const maxSeen, maxGain = 1 << 40, 1e12
 
 	keys := []string{"do", "seen", "gain"}
 	for _, f := range q.Features() {
@@ -92,6 +92,6 @@ func readRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
 	})
 	return state, meta.Rule{
 		Action: choice(required("do"), "action", q.Actions()),
-		Seen:   int(v.Key("seen").NumberOr(0, 0, mostSeen)), Gain: v.Key("gain").NumberOr(0, -mostGain, mostGain),
+		Seen:   int(v.Key("seen").NumberOr(0, 0, maxSeen)), Gain: v.Key("gain").NumberOr(0, -maxGain, maxGain),
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	maxMissions   = 10_000
-	maxImportance = task.MostImportance
+	maxImportance = task.MaxImportance
 	maxLinks      = 50
 )
 
@@ -142,13 +142,13 @@ func readLinks(
 }
 
 func readRounds(v yamlfile.Value, m *scenario.Mission) {
-	const mostRounds = 1_000_000
+	const maxRounds = 1_000_000
 
 	if m.Every = positive(v.Key("every"), 0); m.Every > 0 && m.Every < time.Second {
 		v.Key("every").Failf("rounds are at least 1s apart")
 	}
 	if times := v.Key("times"); times.Given() {
-		if m.Times = uint32(times.Whole(1, mostRounds)); m.Every == 0 {
+		if m.Times = uint32(times.Whole(1, maxRounds)); m.Every == 0 {
 			times.Failf(`"times" needs "every", the period of the rounds`)
 		}
 	}

@@ -17,10 +17,10 @@ func isDistribution(v yamlfile.Value) bool { return v.Given() && !v.IsScalar() }
 func readDistribution(
 	v yamlfile.Value, example string, value func(yamlfile.Value) float64,
 ) (all []msgs.Chance) {
-	if v.IsList() || len(v.Entries(task.MostOutcomes)) == 0 {
+	if v.IsList() || len(v.Entries(task.MaxOutcomes)) == 0 {
 		v.Failf("give one value, or each outcome with its chance, as in %s", example)
 	}
-	for _, entry := range v.Entries(task.MostOutcomes) {
+	for _, entry := range v.Entries(task.MaxOutcomes) {
 		if !entry.Value.Given() {
 			entry.Key.Failf("this outcome lacks its chance; write them as in %s", example)
 		}
@@ -45,7 +45,7 @@ func readOutcomes(node *msgs.TaskNode, v yamlfile.Value) {
 		node.Takes = positive(takes, 0)
 	}
 
-	amount := func(key yamlfile.Value) float64 { return key.Number(0, task.MostCost) }
+	amount := func(key yamlfile.Value) float64 { return key.Number(0, task.MaxCost) }
 	if cost := v.Key("cost"); isDistribution(cost) {
 		node.Costs = readDistribution(cost, "{0.1: 90%, 1: 10%}", amount)
 	} else if cost.Given() {
@@ -66,7 +66,7 @@ func (r *taskReader) link() {
 	}
 
 	for _, node := range r.own {
-		for _, item := range oneOrMore(r.values[node].Key("enables"), task.MostLinks) {
+		for _, item := range oneOrMore(r.values[node].Key("enables"), task.MaxLinks) {
 			target, known := labelled[item.Name()]
 			if !known {
 				item.Failf(`%s (a task gets one with "label: NAME")`,

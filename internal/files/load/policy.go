@@ -47,7 +47,7 @@ func readAgent(top yamlfile.Value, s *site.Site) *policy.Policy {
 
 	p.LastRelease = positive(top.Key("last_release"), 0)
 
-	entries := top.Key("states").Entries(policy.MostStates)
+	entries := top.Key("states").Entries(policy.MaxStates)
 	if len(entries) == 0 {
 		top.Key("states").Failf("a policy has at least one state")
 	}

@@ -116,7 +116,7 @@ func readModel(v yamlfile.Value) *robot.Model {
 }
 
 func readDriver(v yamlfile.Value) *robot.Driver {
-	const mostOptions = 100
+	const maxOptions = 100
 
 	driver := &robot.Driver{Options: map[string][]string{}}
 	keys := map[string]yamlfile.Value{}
@@ -136,7 +136,7 @@ func readDriver(v yamlfile.Value) *robot.Driver {
 	}
 	driver.Name = v.Key("name").Name()
 
-	for _, entry := range v.Entries(mostOptions) {
+	for _, entry := range v.Entries(maxOptions) {
 		if option := entry.Key.Name(); option != "name" {
 			keys[option], driver.Options[option] = entry.Key, nil
 			for _, item := range oneOrMore(entry.Value, maxSonars) {

@@ -128,7 +128,7 @@ func readTurns(v yamlfile.Value, s *site.Site) {
 
 	numbers := func(list yamlfile.Value) (choices []int) {
 		for _, item := range list.List(maxEvents) {
-			choices = append(choices, item.Whole(0, apl.MostRules))
+			choices = append(choices, item.Whole(0, apl.MaxRules))
 		}
 		return choices
 	}
@@ -151,7 +151,7 @@ func readGoals(mission yamlfile.Value, s *site.Site) (goals []string) {
 		}
 	}
 
-	for _, item := range oneOrMore(mission.Key("goal"), apl.MostGoals) {
+	for _, item := range oneOrMore(mission.Key("goal"), apl.MaxGoals) {
 		goals = append(goals, item.Text("a literal, such as delivered or not dirty(hall)"))
 		if _, err := s.Rules.Aims(goals[len(goals)-1:]); err != nil && s != elsewhere {
 			item.Failf("%v", err)

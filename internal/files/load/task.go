@@ -140,7 +140,7 @@ func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
 	readOutcomes(node, v)
 
 	if v.Key("retries").Given() {
-		if node.Retries = int32(v.Key("retries").Whole(0, task.MostRetries)); node.Retries == 0 {
+		if node.Retries = int32(v.Key("retries").Whole(0, task.MaxRetries)); node.Retries == 0 {
 			node.Retries = -1
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
-	items := list.List(msgs.MostRobots)
+	items := list.List(msgs.MaxRobots)
 	if len(items) == 0 {
 		list.Failf(`"robots" is missing; list one, with its model and start`)
 	}
@@ -120,7 +120,7 @@ func readPartition(v yamlfile.Value, s *scenario.Scenario) scenario.Partition {
 		return p
 	}
 
-	for _, item := range oneOrMore(v.Key("partition"), msgs.MostRobots) {
+	for _, item := range oneOrMore(v.Key("partition"), msgs.MaxRobots) {
 		p.Apart = append(p.Apart, robotName(item, s.Names()))
 	}
 	if len(p.Apart) == 0 || len(p.Apart) > len(s.Mates) {

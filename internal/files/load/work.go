@@ -14,7 +14,7 @@ import (
 
 const (
 	defaultReserve = 0.2
-	mostReserve    = 0.8
+	maxReserve     = 0.8
 
 	// A robot that stands is taken to last standingFactor times as long as one that drives.
 	standingFactor = 4
@@ -62,7 +62,7 @@ func readSkill(entry yamlfile.Entry, s *site.Site) site.Skill {
 		Repeatable: v.Key("repeatable").BoolOr(false), Drives: v.Key("drives").BoolOr(false),
 	}
 	if v.Key("retries").Given() {
-		skill.Retries = v.Key("retries").Whole(0, task.MostRetries)
+		skill.Retries = v.Key("retries").Whole(0, task.MaxRetries)
 	}
 	if skill.Timeout > 0 && skill.Timeout < skill.Takes {
 		v.Key("timeout").Failf("the time-out is less than the skill takes; give a longer one")
@@ -93,8 +93,8 @@ func readSkill(entry yamlfile.Entry, s *site.Site) site.Skill {
 func readReserve(v yamlfile.Value, s *site.Site) *site.Reserve {
 	v.Only("reserve", "driving", "standing", "charging", "dock", "do", "undo")
 	r := &site.Reserve{Share: v.Key("reserve").ShareOr(defaultReserve), Dock: v.Key("dock").Name()}
-	if r.Share > mostReserve {
-		v.Key("reserve").Failf("a reserve over %.0f%% leaves too little to work with", 100*mostReserve)
+	if r.Share > maxReserve {
+		v.Key("reserve").Failf("a reserve over %.0f%% leaves too little to work with", 100*maxReserve)
 	}
 	checkDock(v.Key("dock"), s)
 

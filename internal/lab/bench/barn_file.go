@@ -18,8 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// mostBarnBytes is far above the 0.8 MB of the largest world.
-const mostBarnBytes = 32 << 20
+// maxBarnBytes is far above the 0.8 MB of the largest world.
+const maxBarnBytes = 32 << 20
 
 var barnName = regexp.MustCompile(`^world_(\d+)\.world$`)
 
@@ -72,7 +72,7 @@ func readBarn(path string) (worlds []barnWorld, err error) {
 }
 
 func readCylinders(path string) (cylinders []scenario.Obstacle, err error) {
-	text, err := readText(path, mostBarnBytes)
+	text, err := readText(path, maxBarnBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func readCylinders(path string) (cylinders []scenario.Obstacle, err error) {
 
 // readReference returns the length of a path of cells, from the start to the goal.
 func readReference(path string) (float64, error) {
-	const cell, mostNumbers = 0.15, 100_000 // m; and a path has about 100
+	const cell, maxNumbers = 0.15, 100_000 // m; and a path has about 100
 	corner := geom.Point{X: -4.575, Y: 5.075}
 
 	file, err := os.Open(path)
@@ -122,7 +122,7 @@ func readReference(path string) (float64, error) {
 	array, err := npyio.NewReader(file)
 	if err == nil {
 		shape := array.Header.Descr.Shape
-		if len(shape) != 2 || shape[1] != 2 || shape[0] < 0 || shape[0] > mostNumbers ||
+		if len(shape) != 2 || shape[1] != 2 || shape[0] < 0 || shape[0] > maxNumbers ||
 			array.Header.Descr.Fortran {
 			err = fmt.Errorf("its shape is %v", shape)
 		} else {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	mostSweeps, mostRays = 200_000, 10_000
+	maxSweeps, maxRays = 200_000, 10_000
 
 	// A reading of lidarReach metres or more is no return.
 	lidarReach = 30.0
@@ -49,12 +49,12 @@ func readCarmen(path string) (sweeps []sweep, _ error) {
 	}
 
 	lines := bufio.NewScanner(decoded(in))
-	lines.Buffer(nil, 32*mostRays)
+	lines.Buffer(nil, 32*maxRays)
 	for line := 1; lines.Scan(); line++ {
 		if fields := strings.Fields(lines.Text()); len(fields) > 0 && fields[0] == "FLASER" {
 			s, err := parseSweep(fields[1:])
-			if sweeps = append(sweeps, s); err == nil && len(sweeps) > mostSweeps {
-				err = fmt.Errorf("there are over %d scans, which is the limit; split the log", mostSweeps)
+			if sweeps = append(sweeps, s); err == nil && len(sweeps) > maxSweeps {
+				err = fmt.Errorf("there are over %d scans, which is the limit; split the log", maxSweeps)
 			}
 			if err != nil {
 				return nil, &yamlfile.Problem{File: path, Line: line, Column: 1, Message: err.Error()}
@@ -76,7 +76,7 @@ func parseSweep(fields []string) (s sweep, _ error) {
 	form := errors.New(`this line is not "FLASER count range... x y yaw"; mend it or remove it`)
 
 	count, err := strconv.Atoi(append(fields, "")[0])
-	if err != nil || count < 2 || count > mostRays || len(fields) < 1+count+3 {
+	if err != nil || count < 2 || count > maxRays || len(fields) < 1+count+3 {
 		return s, form
 	}
 

@@ -20,7 +20,7 @@ const (
 
 	// Missions, the partition and the death all come within troubledTime.
 	troubledTime               = 2 * time.Minute
-	leastPartition, mostApart  = 5.0, 90.0 // s
+	minPartition, maxApart     = 5.0, 90.0 // s
 	pinnedShare                = 0.2
 	repeatedShare, longestLate = 0.1, 500 * time.Millisecond
 )
@@ -51,7 +51,7 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 			victim: s.World.Kills[0].Robot, callers: map[string]map[string]bool{}, known: map[string]bool{},
 		}
 		options.Seed, options.Onlookers = b.seed(i), []func(local.Message){calls.see}
-		options.Until = troubledTime + span(2*mostApart) // for the two sides to compare notes
+		options.Until = troubledTime + span(2*maxApart) // for the two sides to compare notes
 
 		result, err := run.Run(s, options)
 		if err == nil {
@@ -92,7 +92,7 @@ func (g ground) faulty(loss float64, seed uint64) *scenario.Scenario {
 	cut := scenario.Partition{At: sometime(), Apart: names[:1+random.IntN(len(names)/2)]}
 	s.World.Radio = scenario.Radio{
 		Loss: loss, Repeat: repeatedShare, Delay: longestLate,
-		Partitions: []scenario.Partition{cut, {At: cut.At + span(between(random, leastPartition, mostApart))}},
+		Partitions: []scenario.Partition{cut, {At: cut.At + span(between(random, minPartition, maxApart))}},
 	}
 	return s
 }

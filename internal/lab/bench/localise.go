@@ -84,7 +84,7 @@ type pass struct {
 }
 
 func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d drift, random *rand.Rand) {
-	const mostSteps = 10_000 // between two scans
+	const maxSteps = 10_000 // between two scans
 
 	bus, truth := local.New(zap.NewNop()), sweeps[0].pose
 	port := bus.Port("log")
@@ -109,7 +109,7 @@ func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d
 		turn := geom.Wrap(to.Yaw - from.Yaw)
 		seconds := max(from.Distance(to.Point)/model.Speed.Linear, math.Abs(turn)/model.Speed.Angular)
 
-		steps := geom.Clamp(math.Ceil(seconds/msgs.Cycle.Seconds()), 1, mostSteps)
+		steps := geom.Clamp(math.Ceil(seconds/msgs.Cycle.Seconds()), 1, maxSteps)
 		for step := 1.0; step <= steps; step++ {
 			next := geom.Pose{Point: from.Towards(to.Point, step/steps), Yaw: from.Yaw + turn*step/steps}
 			move := truth.MoveTo(next)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	mostNodes = 2000
-	mostBytes = 1 << 20
+	maxNodes = 2000
+	maxBytes = 1 << 20
 )
 
 // node is a line of an instance.
@@ -29,7 +29,7 @@ type node struct {
 func readInstance(path string) (nodes []node, _ error) {
 	const headerLines = 2
 
-	text, err := readText(path, mostBytes)
+	text, err := readText(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,8 @@ func readInstance(path string) (nodes []node, _ error) {
 			err = errors.New("the first node is not 0; two lines of header come first, and then the depot")
 		case ids[n.id]:
 			err = fmt.Errorf("node %d is listed twice; remove one", n.id)
-		case len(nodes) == mostNodes:
-			err = fmt.Errorf("there are more than %d nodes, which is the limit", mostNodes)
+		case len(nodes) == maxNodes:
+			err = fmt.Errorf("there are more than %d nodes, which is the limit", maxNodes)
 		}
 		if err != nil {
 			return nil, &yamlfile.Problem{File: path, Line: i + 1, Column: 1, Message: err.Error()}
@@ -93,7 +93,7 @@ func parseNode(fields []string) (node, error) {
 
 // readBestKnown reads the scores by instance, if there is such a file.
 func readBestKnown(path string) (map[string]float64, error) {
-	text, err := readText(path, mostBytes)
+	text, err := readText(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

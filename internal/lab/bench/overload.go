@@ -16,11 +16,11 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// An overload has so many missions, each a service of up to mostService in a room
+// An overload has so many missions, each a service of up to maxService in a room
 // of its own. Their deadlines leave time for about half.
 const (
 	overloadSize = 7
-	mostService  = 30 * time.Second
+	maxService   = 30 * time.Second
 	soonestDue   = 40 * time.Second
 	latestDue    = 300 * time.Second
 )
@@ -103,7 +103,7 @@ func overload(s scenario.Scenario, random *rand.Rand) *scenario.Scenario {
 			Name: name, Importance: float64(random.IntN(topImportance + 1)),
 			Deadline: soonestDue + upTo(latestDue-soonestDue),
 			Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: msgs.Place{Name: name},
-				Service: upTo(mostService)}},
+				Service: upTo(maxService)}},
 		}})
 	}
 	return &s

@@ -18,8 +18,8 @@ const (
 	reconsiderRun = 30 * time.Minute
 	meanShut      = time.Minute // for which a door stays so
 
-	// A mission has leastAllowed, and on average meanAllowed more. Half are amended meanwhile.
-	leastAllowed, meanAllowed = time.Minute, 2 * time.Minute
+	// A mission has minAllowed, and on average meanAllowed more. Half are amended meanwhile.
+	minAllowed, meanAllowed = time.Minute, 2 * time.Minute
 )
 
 // pace is how fast one thing changes: the mean time between changes, or 0 for never.
@@ -113,7 +113,7 @@ func (g ground) changing(doorGap, missionGap time.Duration, seed uint64) *scenar
 
 	for at := exponential(random, missionGap); at < s.Limit; at += exponential(random, missionGap) {
 		m := repair(g.site, len(s.Missions)+1, at, random)
-		if m.Deadline = leastAllowed + exponential(random, meanAllowed); random.IntN(2) == 0 {
+		if m.Deadline = minAllowed + exponential(random, meanAllowed); random.IntN(2) == 0 {
 			m.Changes = []scenario.Change{{
 				At: at + span(random.Float64()*m.Deadline.Seconds()),
 				AmendRequest: msgs.AmendRequest{

@@ -104,9 +104,9 @@ func (r *Report) tallyFaults(condition, strategy string, sonars [][]float64) {
 // readSonars reads a table with a header, a column for each sonar and a row for each moment.
 // The sonars' columns are the first, and are named S1, S2 and so on.
 func readSonars(path string) (sonars [][]float64, _ error) {
-	const mostBytes = 64 << 20
+	const maxBytes = 64 << 20
 
-	text, err := readText(path, mostBytes)
+	text, err := readText(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// usualSpacing is the metres of route to each piece of clutter.
-const usualSpacing = 4
+// defaultSpacing is the metres of route to each piece of clutter.
+const defaultSpacing = 4
 
 // Speed times the navigator's cycle and the whole simulation on one core, over errands with
 // clutter on the ROS maps at a path.
@@ -26,7 +26,7 @@ func (b Driving) Speed(path string) (*Report, error) {
 		var cycles []float64
 		var simulated, elapsed float64
 		for i, f := range floors {
-			journeys := b.errandsOn(f, model, usualSpacing)
+			journeys := b.errandsOn(f, model, defaultSpacing)
 			for _, j := range journeys {
 				j.options.Wrap = func(port bus.Port) bus.Port { return &stopwatch{Port: port, cycles: &cycles} }
 			}

@@ -15,12 +15,12 @@ import (
 // The experiment of Soto, Garijo, Iglesias and Ramos. All means are of exponential distributions.
 const (
 	topImportance  = 5
-	leastDeadline  = 300 * time.Second
+	minDeadline    = 300 * time.Second
 	meanExtension  = 1000 * time.Second
 	meanObstacles  = 100 * time.Second // between one and the next
 	meanObstacle   = 10 * time.Second  // that one lasts
-	leastRepair    = 20 * time.Second
-	mostRepair     = 40 * time.Second
+	minRepair      = 20 * time.Second
+	maxRepair      = 40 * time.Second
 	obstacleRadius = 0.25 // m
 )
 
@@ -44,7 +44,7 @@ func buildingWithDoors() *site.Site {
 
 	s := &site.Site{
 		Bounds: geom.Box{Max: geom.Point{X: length, Y: width}},
-		Skills: []site.Skill{{Name: "repair", Takes: (leastRepair + mostRepair) / 2}},
+		Skills: []site.Skill{{Name: "repair", Takes: (minRepair + maxRepair) / 2}},
 	}
 	wall := func(x1, y1, x2, y2 float64) {
 		s.Walls = append(s.Walls, geom.Segment{From: geom.Point{X: x1, Y: y1}, To: geom.Point{X: x2, Y: y2}})
@@ -85,8 +85,8 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 	w := &scenario.Scenario{
 		Site: s, Limit: length, GiveUpAfter: scenario.DefaultGiveUpAfter,
 		Robot: scenario.Robot{Name: "milou", Model: model, Start: geom.Pose{Point: size.Scale(0.5)}},
-		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: leastRepair,
-			Most: mostRepair}}},
+		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: minRepair,
+			Most: maxRepair}}},
 	}
 
 	for at := draw(gap); at < length; at += draw(gap) {
@@ -112,7 +112,7 @@ func repair(s *site.Site, number int, release time.Duration, random *rand.Rand) 
 	return scenario.Mission{Release: release, MissionGoal: msgs.MissionGoal{
 		Name:       fmt.Sprint("repair-", number),
 		Importance: float64(random.IntN(topImportance + 1)),
-		Deadline:   leastDeadline + exponential(random, meanExtension),
+		Deadline:   minDeadline + exponential(random, meanExtension),
 		Task: []msgs.TaskNode{
 			{Kind: msgs.TaskSequence},
 			{Kind: msgs.TaskGoto, Place: msgs.Place{Name: s.Places[random.IntN(len(s.Places))].Name}},

@@ -33,8 +33,8 @@ func Compare(a, b []float64) TTest {
 }
 
 func significance(difference, variance, freedom float64) (t, p float64) {
-	const leastVariance = 1e-18 // samples that are all alike still give a number
+	const minVariance = 1e-18 // samples that are all alike still give a number
 
-	t = difference / math.Sqrt(max(variance, leastVariance))
+	t = difference / math.Sqrt(max(variance, minVariance))
 	return t, 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(t))
 }

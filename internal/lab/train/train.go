@@ -102,7 +102,7 @@ func (c Course) Learn() (policy meta.Policy, curve []Point, err error) {
 // confirm takes a policy's departures from SHS out again, unless they earn more on other seeds. Among
 // the many states, some look better by luck.
 func (c Course) confirm(policy meta.Policy) (err error) {
-	const leastSeeds, likely = 10, 0.3 // a p of about one standard error
+	const minSeeds, likely = 10, 0.3 // a p of about one standard error
 
 	departs := func(_ meta.State, rule meta.Rule) bool { return rule.Gain > 0 }
 	plain := maps.Clone(policy)
@@ -112,7 +112,7 @@ func (c Course) confirm(policy meta.Policy) (err error) {
 
 	var utilities [2][]float64
 	for i, p := range []meta.Policy{policy, plain} {
-		utilities[i], err = c.utilities(Confirming, max(leastSeeds, c.Episodes/rounds), p, func(int, int) {})
+		utilities[i], err = c.utilities(Confirming, max(minSeeds, c.Episodes/rounds), p, func(int, int) {})
 		if err != nil {
 			return err
 		}

@@ -64,9 +64,9 @@ const Foresight = 32
 // Forecast returns the step in hand and those that would follow, up to a number, if all succeeded
 // and the robot sensed nothing new but where it is.
 func (a Agent) Forecast(most int) (steps []msgs.TaskNode) {
-	const mostCycles = 1000
+	const maxCycles = 1000
 
-	for limit := a.Cycles + mostCycles; len(steps) < most && a.Cycles < limit; {
+	for limit := a.Cycles + maxCycles; len(steps) < most && a.Cycles < limit; {
 		if action := a.Action(&a.Mind); action != nil {
 			steps = append(steps, action.Step)
 			sensed := a.Mind.Beliefs.Among(a.Sensed)

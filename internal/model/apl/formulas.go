@@ -88,8 +88,8 @@ func (r *reader) number(a Atom) int {
 	switch {
 	case index >= 0:
 		return index
-	case len(r.atoms) == MostAtoms:
-		r.fail(a.Position, "there are more than %d different beliefs, which is the limit", MostAtoms)
+	case len(r.atoms) == MaxAtoms:
+		r.fail(a.Position, "there are more than %d different beliefs, which is the limit", MaxAtoms)
 		return 0
 	default:
 		r.atoms = append(r.atoms, a)

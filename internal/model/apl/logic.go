@@ -32,7 +32,7 @@ func (a Atom) Inner() string {
 }
 
 // Set holds atoms by their indices. What is not in a set of beliefs is believed false.
-type Set [MostAtoms / 64]uint64
+type Set [MaxAtoms / 64]uint64
 
 // Has reports whether an atom is in the set.
 func (s *Set) Has(atom int) bool { return s[atom/64]&(1<<(atom%64)) != 0 }

@@ -186,8 +186,8 @@ func (p *parser) rule(at Position) {
 	if !slices.Contains(p.program.Goals, goal) {
 		p.program.Goals = append(p.program.Goals, goal)
 	}
-	if len(p.program.Goals) > MostGoals || len(p.plans) == MostRules {
-		p.fail(at, "there are more than %d rules or %d goals, which are the limits", MostRules, MostGoals)
+	if len(p.program.Goals) > MaxGoals || len(p.plans) == MaxRules {
+		p.fail(at, "there are more than %d rules or %d goals, which are the limits", MaxRules, MaxGoals)
 	}
 
 	rule := Rule{Position: at, Goal: slices.Index(p.program.Goals, goal)}
@@ -216,8 +216,8 @@ func (p *parser) plan(ended func() bool) (plan []statement) {
 func (p *parser) statement() statement {
 	defer p.nest()()
 	s, a := statement{Position: p.Position, loops: p.text == "while"}, Action{Tells: None}
-	if p.steps++; p.steps > MostSteps {
-		p.fail(p.Position, "the plans have more than %d steps, which is the limit", MostSteps)
+	if p.steps++; p.steps > MaxSteps {
+		p.fail(p.Position, "the plans have more than %d steps, which is the limit", MaxSteps)
 	}
 
 	switch {

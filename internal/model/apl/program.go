@@ -13,12 +13,12 @@ import (
 
 // The limits of a rule file.
 const (
-	MaxBytes  = 256 << 10
-	MostAtoms = 256
-	MostRules = 200
-	MostGoals = 64
-	MostSteps = 4000 // in all plans
-	deepest   = 32   // brackets and nots
+	MaxBytes = 256 << 10
+	MaxAtoms = 256
+	MaxRules = 200
+	MaxGoals = 64
+	MaxSteps = 4000 // in all plans
+	deepest  = 32   // brackets and nots
 )
 
 // Strategy says how plans are executed.

@@ -14,8 +14,8 @@ import (
 // Version is that of the file which is written, and the newest that is read.
 const Version = 1
 
-// MostStates is the limit of a policy.
-const MostStates = 20_000
+// MaxStates is the limit of a policy.
+const MaxStates = 20_000
 
 // The kinds of action.
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// MostDoors can divide a plan.
-const MostDoors = 64
+// MaxDoors can divide a plan.
+const MaxDoors = 64
 
 // Doors is a set of the doors that divide a plan.
 type Doors uint64

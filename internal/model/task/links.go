@@ -9,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// MostLinks is the limit of a tree.
-const MostLinks = 200
+// MaxLinks is the limit of a tree.
+const MaxLinks = 200
 
 // links are what enables what.
 type links struct {
@@ -54,8 +54,8 @@ func (t *Tree) link() *Flaw {
 
 func (t *Tree) newLink(from, to int) (link, error) {
 	switch {
-	case len(t.all) == MostLinks:
-		return link{}, fmt.Errorf("a task has at most %d links", MostLinks)
+	case len(t.all) == MaxLinks:
+		return link{}, fmt.Errorf("a task has at most %d links", MaxLinks)
 	case to < 0 || to >= len(t.Nodes):
 		return link{}, fmt.Errorf("it enables node %d, and there is none", to)
 	case t.Within(from, to) || t.Within(to, from):

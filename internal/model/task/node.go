@@ -16,7 +16,7 @@ import (
 // The limits of a node.
 const (
 	Longest      = 366 * 24 * time.Hour
-	MostRetries  = 100
+	MaxRetries   = 100
 	MaxArguments = 16 << 10 // bytes
 )
 
@@ -80,8 +80,8 @@ func check(node *msgs.TaskNode) error {
 		return errors.New("quality is from 0 to 1")
 	case node.Service > 0 && node.Kind != msgs.TaskGoto:
 		return fmt.Errorf("only a goto has a service time, and not %q", node.Kind)
-	case node.Retries > MostRetries:
-		return fmt.Errorf("retries is at most %d", MostRetries)
+	case node.Retries > MaxRetries:
+		return fmt.Errorf("retries is at most %d", MaxRetries)
 	}
 	return nil
 }

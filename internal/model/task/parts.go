@@ -13,8 +13,8 @@ import (
 // beneath it are then no longer its children.
 const Part = "part"
 
-// MostParts is the limit of a tree.
-const MostParts = 16
+// MaxParts is the limit of a tree.
+const MaxParts = 16
 
 // split makes a step of each task that names a robot.
 func (t *Tree) split() *Flaw {
@@ -26,8 +26,8 @@ func (t *Tree) split() *Flaw {
 		case t.inPart(node):
 			return &Flaw{node, errors.New("a task of another robot's cannot name a robot within it;" +
 				" put the two side by side")}
-		case len(t.parts) == MostParts:
-			return &Flaw{node, fmt.Errorf("a mission has at most %d tasks for other robots", MostParts)}
+		case len(t.parts) == MaxParts:
+			return &Flaw{node, fmt.Errorf("a mission has at most %d tasks for other robots", MaxParts)}
 		default:
 			if t.parts == nil {
 				t.parts = map[int][]msgs.TaskNode{}

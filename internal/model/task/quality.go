@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// MostTerms is the limit of a sum, since the scheduler weighs every choice of them.
-	MostTerms = 6
+	// MaxTerms is the limit of a sum, since the scheduler weighs every choice of them.
+	MaxTerms = 6
 
-	// MostOutcomes is the limit of a distribution.
-	MostOutcomes = 100
+	// MaxOutcomes is the limit of a distribution.
+	MaxOutcomes = 100
 
-	// MostCost is that of a call.
-	MostCost = 1e6
+	// MaxCost is that of a call.
+	MaxCost = 1e6
 )
 
 // accumulates reports whether a kind of task may go on after one of its children is done.
@@ -54,7 +54,7 @@ func expect(node *msgs.TaskNode) error {
 		return fmt.Errorf("only a do has a cost or a distribution, and not %q", node.Kind)
 	}
 	err := errors.Join(checkOutcomes("quality", node.Qualities, 1),
-		checkOutcomes("duration", node.Durations, Longest.Seconds()), checkOutcomes("cost", node.Costs, MostCost))
+		checkOutcomes("duration", node.Durations, Longest.Seconds()), checkOutcomes("cost", node.Costs, MaxCost))
 	if err != nil {
 		return err
 	}
@@ -83,8 +83,8 @@ func checkOutcomes(of string, outcomes []msgs.Chance, most float64) error {
 	}
 
 	switch {
-	case len(outcomes) > MostOutcomes:
-		return fmt.Errorf("a %s has at most %d outcomes", of, MostOutcomes)
+	case len(outcomes) > MaxOutcomes:
+		return fmt.Errorf("a %s has at most %d outcomes", of, MaxOutcomes)
 	case len(outcomes) > 0 && math.Abs(total-1) > rounding:
 		return fmt.Errorf("the chances of the %s add up to %.4g%%; make that 100%%", of, 100*total)
 	}
@@ -97,8 +97,8 @@ func (t *Tree) share(node int) error {
 	if t.Nodes[node].Kind == msgs.TaskMax {
 		return nil
 	}
-	if len(t.children[node]) > MostTerms {
-		return fmt.Errorf("a sum has at most %d tasks; make the others missions of their own", MostTerms)
+	if len(t.children[node]) > MaxTerms {
+		return fmt.Errorf("a sum has at most %d tasks; make the others missions of their own", MaxTerms)
 	}
 	for above := node; above != 0; {
 		if above = int(t.Nodes[above].Parent); t.Nodes[above].Kind == msgs.TaskSum {
@@ -193,5 +193,5 @@ func (t *Tree) Endable(p Progress, node int) bool {
 		slices.ContainsFunc(t.children[node], func(child int) bool { return p[child] == Done })
 }
 
-// MostImportance is the limit of a mission's.
-const MostImportance = 1e6
+// MaxImportance is the limit of a mission's.
+const MaxImportance = 1e6

@@ -27,8 +27,8 @@ type Choice struct {
 }
 
 const (
-	// An action counts once it has been tried leastTrials times in a state.
-	leastTrials = 20
+	// An action counts once it has been tried minTrials times in a state.
+	minTrials = 20
 
 	// It takes the place of that of SHS if it is better by sureness standard errors.
 	sureness = 2
@@ -104,9 +104,9 @@ func (t *tried) leadTo(state int) {
 
 // Solve finds the best policy of the model, by value iteration on Q.
 func (m *Model) Solve() Policy {
-	const settled, mostSweeps = 1e-4, 2000
+	const settled, maxSweeps = 1e-4, 2000
 
-	for range mostSweeps {
+	for range maxSweeps {
 		if m.sweep() < settled {
 			break
 		}
@@ -116,7 +116,7 @@ func (m *Model) Solve() Policy {
 	for i := range m.states {
 		s := &m.states[i]
 		best, usual := m.choose(s)
-		if s.actions[best].count < leastTrials {
+		if s.actions[best].count < minTrials {
 			continue
 		}
 
@@ -157,7 +157,7 @@ func (m *Model) choose(s *modelled) (best, usual int) {
 
 	for a := range s.actions {
 		t := &s.actions[a]
-		if min(t.count, base.count) >= leastTrials && t.q > s.actions[best].q &&
+		if min(t.count, base.count) >= minTrials && t.q > s.actions[best].q &&
 			t.q-base.q > sureness*math.Sqrt(t.doubt()+base.doubt()) {
 			best = a
 		}

@@ -91,7 +91,7 @@ func TestValueIterationGivesUpALittleNowForMoreLater(t *testing.T) {
 
 func TestLuckInAFewEpisodesDoesNotOverruleSHS(t *testing.T) {
 	s, model := State{Question: Arrival}, NewModel(10)
-	for i := range 2 * leastTrials {
+	for i := range 2 * minTrials {
 		swing := float64(i%2) * 10
 		model.Observe([]Choice{{s, Accept, 0, swing}})
 		model.Observe([]Choice{{s, Drop, 0, swing + 1}})

@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// mostReturned of the jobs that one admission displaces are at once tried again.
-const mostReturned = 24
+// maxReturned of the jobs that one admission displaces are at once tried again.
+const maxReturned = 24
 
 // try adds a job in some manner.
 func (t *Tour) try(j *Job, m manner) bool {
 	if m.hurryAt == 0 {
-		m.hurryAt = t.world.Work + mostPlacing
+		m.hurryAt = t.world.Work + maxPlacing
 	}
 	t.manner = m
 	return t.add(j)
@@ -88,7 +88,7 @@ func (t *Tour) displace(j *Job) bool {
 
 		if t.Add(j) || len(lesser) == 0 && t.try(j, manner{}) {
 			slices.SortStableFunc(gone, ByWorth)
-			for _, other := range gone[:min(len(gone), mostReturned)] {
+			for _, other := range gone[:min(len(gone), maxReturned)] {
 				_ = t.Has(other) || t.Add(other)
 			}
 			return true
@@ -122,7 +122,7 @@ func (t *Tour) lesser(j *Job) (jobs []*Job) {
 // Insist puts in a required job. If it can no longer be on time, it is given
 // just enough time to be done at once. It fails only if the job cannot be done at all.
 func (t *Tour) Insist(j *Job) bool {
-	const mostDoublings = 12
+	const maxDoublings = 12
 
 	if t.Admit(j) {
 		return true
@@ -136,7 +136,7 @@ func (t *Tour) Insist(j *Job) bool {
 
 	last := &alone.stops[len(alone.stops)-1]
 	allowed := last.End() - t.world.Now + 2*last.Margin() + 1
-	for range mostDoublings {
+	for range maxDoublings {
 		j.Due, allowed = t.world.Now+allowed, 2*allowed
 		if t.Admit(j) {
 			return true
@@ -153,7 +153,7 @@ func (t *Tour) Starting(v *Visit) *Tour {
 		return nil
 	}
 	c := t.Clone()
-	c.manner = manner{hurryAt: t.world.Work + mostPlacing, opener: v}
+	c.manner = manner{hurryAt: t.world.Work + maxPlacing, opener: v}
 
 	loose := []*Plan{v.job.plan}
 	if i := slices.IndexFunc(c.stops, func(s Stop) bool { return s.Visit == v }); i >= 0 {

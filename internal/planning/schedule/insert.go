@@ -7,16 +7,16 @@ import (
 )
 
 const (
-	// mostPlacing is the work after which the rest of a job goes in where it is
+	// maxPlacing is the work after which the rest of a job goes in where it is
 	// quickest to put: as late as its links allow.
-	mostPlacing = 200_000
+	maxPlacing = 200_000
 
-	// mostTried positions are timed in full for a visit. Only charging and legs
+	// maxTried positions are timed in full for a visit. Only charging and legs
 	// that vary make the first fail.
-	mostTried = 3
+	maxTried = 3
 
-	// mostBrought jobs are put in along with one that needs them.
-	mostBrought = 32
+	// maxBrought jobs are put in along with one that needs them.
+	maxBrought = 32
 )
 
 // manner is how visits are placed.
@@ -40,7 +40,7 @@ func (t *Tour) add(j *Job) bool {
 	for _, need := range j.needs {
 		if ok && !t.Has(need) {
 			t.manner.brought++
-			ok, brought = t.manner.brought <= mostBrought && t.add(need), append(brought, need)
+			ok, brought = t.manner.brought <= maxBrought && t.add(need), append(brought, need)
 		}
 	}
 
@@ -147,8 +147,8 @@ func (t *Tour) strike(unwanted func(*Visit) bool) (broken int) {
 }
 
 func (t *Tour) insert(v *Visit) bool {
-	var barred [mostTried]int
-	for tried := range mostTried {
+	var barred [maxTried]int
+	for tried := range maxTried {
 		o, ok := t.probe(v, barred[:tried])
 		if !ok {
 			return false

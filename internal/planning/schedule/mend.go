@@ -2,8 +2,8 @@ package schedule
 
 import "slices"
 
-// mostWeighed jobs are dropped with care. After that, each that is late goes.
-const mostWeighed = 8
+// maxWeighed jobs are dropped with care. After that, each that is late goes.
+const maxWeighed = 8
 
 // Mend times the tour afresh, and drops jobs until it is feasible: any that
 // cannot be on time at all, and otherwise those of least worth. It returns them.
@@ -24,7 +24,7 @@ func (t *Tour) settle() (dropped []*Job) {
 		}
 
 		victims := []*Job{t.victim(broken)}
-		if round >= mostWeighed {
+		if round >= maxWeighed {
 			victims = append(victims, t.stragglers()...)
 		}
 		dropped = append(dropped, t.remove(victims)...)

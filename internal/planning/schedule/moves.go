@@ -6,18 +6,18 @@ import (
 )
 
 const (
-	// mostRuined stops are taken out in a move, or a share of a long tour.
-	mostRuined  = 10
+	// maxRuined stops are taken out in a move, or a share of a long tour.
+	maxRuined   = 10
 	ruinedShare = 0.25
 
 	// Besides the jobs that it took out, a move tries triedShare of the others, or
-	// leastTried if that is more. Of those, mostComplex may have several visits.
-	triedShare  = 0.35
-	leastTried  = 8
-	mostComplex = 4
+	// minTried if that is more. Of those, maxComplex may have several visits.
+	triedShare = 0.35
+	minTried   = 8
+	maxComplex = 4
 
-	// A job of more than mostWhole visits is seldom taken out whole.
-	mostWhole = 8
+	// A job of more than maxWhole visits is seldom taken out whole.
+	maxWhole = 8
 )
 
 // candidate is a job that a move may put in.
@@ -39,7 +39,7 @@ func (s *Search) ruin() bool {
 		return true
 	}
 
-	most := min(count, max(mostRuined, int(ruinedShare*float64(count))))
+	most := min(count, max(maxRuined, int(ruinedShare*float64(count))))
 	left := 1 + s.random.IntN(1+s.random.IntN(most))
 	runs := [...]int{1, 1, 2, left}[s.random.IntN(4)]
 
@@ -80,7 +80,7 @@ func (s *Search) leavesWhole(j *Job) bool {
 	case visits == 1:
 		return true
 	default:
-		return s.random.IntN(2*max(visits, mostWhole)) < mostWhole
+		return s.random.IntN(2*max(visits, maxWhole)) < maxWhole
 	}
 }
 
@@ -139,8 +139,8 @@ func (s *Search) gather() {
 	}
 
 	s.wanting = s.wanting[:0]
-	share := max(triedShare, leastTried/float64(max(1, len(s.jobs)-len(s.current.stops))))
-	others, first := mostComplex, s.random.IntN(len(s.jobs)+1)
+	share := max(triedShare, minTried/float64(max(1, len(s.jobs)-len(s.current.stops))))
+	others, first := maxComplex, s.random.IntN(len(s.jobs)+1)
 	for _, part := range [][]*Job{s.jobs[first:], s.jobs[:first]} {
 		for _, j := range part {
 			switch {
@@ -183,8 +183,8 @@ func (s *Search) assess(c *candidate) bool {
 		return c.fresh
 	}
 
-	const usualLeg = 30 // s; only the order of trying rests on it
-	c.opening.shift, c.fresh = p.busy+usualLeg*float64(p.last+1), true
+	const defaultLeg = 30 // s; only the order of trying rests on it
+	c.opening.shift, c.fresh = p.busy+defaultLeg*float64(p.last+1), true
 	return true
 }
 

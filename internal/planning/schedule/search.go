@@ -11,8 +11,8 @@ const (
 	// they come within it.
 	Head = 128
 
-	// MostOutsiders are offered to a search.
-	MostOutsiders = 256
+	// MaxOutsiders are offered to a search.
+	MaxOutsiders = 256
 
 	// gainShare of a search goes to value, if any is lacking, and the rest to delay.
 	gainShare = 0.9
@@ -22,7 +22,7 @@ const (
 	freshStarts  = 6
 	exploreShare = 0.65
 	reheat       = 0.3
-	leastStart   = 2_000_000 // steps
+	minStart     = 2_000_000 // steps
 
 	// moveOverhead is the work of a move that is not counted as it goes.
 	moveOverhead = 400
@@ -64,7 +64,7 @@ type Search struct {
 // Search starts to improve the tour, with some jobs that are not in it.
 func (t *Tour) Search(outsiders []*Job, effort int, seed uint64) *Search {
 	s := &Search{origin: t, effort: effort, random: rand.New(rand.NewPCG(seed, 0))}
-	s.starts = min(freshStarts, effort/leastStart)
+	s.starts = min(freshStarts, effort/minStart)
 	s.cut()
 
 	mark := t.world.mark()
@@ -77,7 +77,7 @@ func (t *Tour) Search(outsiders []*Job, effort int, seed uint64) *Search {
 	for i := range s.current.stops[:s.current.open()] {
 		offer(s.current.stops[i].job)
 	}
-	for _, j := range outsiders[:min(len(outsiders), MostOutsiders)] {
+	for _, j := range outsiders[:min(len(outsiders), MaxOutsiders)] {
 		if !j.Required {
 			offer(j)
 		}
@@ -184,7 +184,7 @@ func (s *Search) move() {
 	s.trial.copy(&s.current)
 	s.trial.manner = manner{
 		careful: s.trial.world.Doubt > 0 && s.random.IntN(4) > 0, thrifty: s.gaining,
-		random: s.random, hurryAt: s.trial.world.Work + mostPlacing,
+		random: s.random, hurryAt: s.trial.world.Work + maxPlacing,
 	}
 	if !s.ruin() || !s.recreate() {
 		return

@@ -66,8 +66,8 @@ func (w *World) Count(j *Job) {
 	}
 }
 
-// LeastWorth returns that of any job.
-func (w *World) LeastWorth() float64 { return w.least }
+// MinWorth returns that of any job.
+func (w *World) MinWorth() float64 { return w.least }
 
 // Lead returns how early to set off on a journey, when waiting costs nothing.
 func (w *World) Lead(journey float64) float64 {

@@ -59,14 +59,14 @@ const (
 	// Values are alike within precision.
 	precision = 1e-10
 
-	// mostSweeps are made over values that may never settle.
-	mostSweeps = 20_000
+	// maxSweeps are made over values that may never settle.
+	maxSweeps = 20_000
 )
 
 // sweep updates items from the last to the first, again and again until none changes. It reports whether
 // that came about.
 func sweep(count int, update func(int) (changed bool)) (settled bool) {
-	for range mostSweeps + count {
+	for range maxSweeps + count {
 		settled = true
 		for i := count - 1; i >= 0; i-- {
 			settled = !update(i) && settled

@@ -33,8 +33,8 @@ const (
 	firstOwn
 )
 
-// MostOwn classes can be had besides those.
-const MostOwn = 14
+// MaxOwn classes can be had besides those.
+const MaxOwn = 14
 
 // Own returns one of them.
 func Own(index int) Label { return firstOwn + Label(index)<<classShift }
@@ -51,11 +51,11 @@ func (e edge) to() int { return int(e >> labelBits) }
 func (e edge) label() Label { return Label(e % (1 << labelBits)) }
 
 const (
-	// MostStates is the highest limit, which leaves an edge room for the last state's successors.
-	MostStates = 60_000_000
+	// MaxStates is the highest limit, which leaves an edge room for the last state's successors.
+	MaxStates = 60_000_000
 
-	// mostBytes ends a search whose states are so large, or have so many moves, that its limit is no guard.
-	mostBytes = 4 << 30
+	// maxBytes ends a search whose states are so large, or have so many moves, that its limit is no guard.
+	maxBytes = 4 << 30
 )
 
 // System is a transition system whose states are strings of at least one byte.
@@ -119,8 +119,8 @@ func (g *Graph) Grow(limit int) (more bool) {
 		b.keys = append(b.keys, next...)
 		b.moves = append(b.moves, pending{maphash.Bytes(g.seed, next), len(b.keys), label})
 	}
-	for !g.Complete() && g.States() <= min(limit, MostStates) {
-		if len(g.keys)+4*len(g.edges) > mostBytes/2 {
+	for !g.Complete() && g.States() <= min(limit, MaxStates) {
+		if len(g.keys)+4*len(g.edges) > maxBytes/2 {
 			return false
 		}
 

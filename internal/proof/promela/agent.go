@@ -45,11 +45,11 @@ func (w *writer) settle() {
 }
 
 func (w *writer) process() {
-	p, mostSteps := w.rules, 0
+	p, maxSteps := w.rules, 0
 	for _, property := range w.Properties {
-		mostSteps = max(mostSteps, property.Within)
+		maxSteps = max(maxSteps, property.Within)
 	}
-	w.line("#define COUNT steps = (steps > %d -> steps : steps + %d)", mostSteps, min(1, mostSteps))
+	w.line("#define COUNT steps = (steps > %d -> steps : steps + %d)", maxSteps, min(1, maxSteps))
 
 	w.line("active proctype robot() {\n  d_step {")
 	for atom := range p.Beliefs.All {

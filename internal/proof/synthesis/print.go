@@ -78,15 +78,15 @@ func (w *world) shortfall(number int, endless bool) string {
 
 // Print writes the report for people.
 func (r *Report) Print(out io.Writer) error {
-	const mostShown = 40
+	const maxShown = 40
 
 	var page strings.Builder
 	list := func(lines []string) {
-		for i, line := range lines[:min(len(lines), mostShown)] {
+		for i, line := range lines[:min(len(lines), maxShown)] {
 			fmt.Fprintf(&page, "%5d. %s\n", i+1, line)
 		}
-		if len(lines) > mostShown {
-			fmt.Fprintf(&page, "       and %d more\n", len(lines)-mostShown)
+		if len(lines) > maxShown {
+			fmt.Fprintf(&page, "       and %d more\n", len(lines)-maxShown)
 		}
 	}
 

@@ -125,7 +125,7 @@ func Derive(s *scenario.Scenario, o Options) (*Report, error) {
 
 	w, agent, err := g.search(o)
 	switch {
-	case err != nil || agent != nil && len(agent.Action) > policy.MostStates:
+	case err != nil || agent != nil && len(agent.Action) > policy.MaxStates:
 		r.Verdict = Unknown
 	case agent == nil:
 		r.Verdict = NoPolicy

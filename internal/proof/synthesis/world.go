@@ -14,8 +14,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// usualChance is that of a mishap whose own is not stated. It only chooses among policies that all succeed.
-const usualChance = 0.1
+// defaultChance is that of a mishap whose own is not stated. It only chooses among policies that all succeed.
+const defaultChance = 0.1
 
 // world is a scenario as an environment. The robot perceives only its last action, and whether that
 // succeeded. Since a door is learned of only by going there, the world can leave it until then to shut it.
@@ -229,15 +229,15 @@ func (w *world) shuts(door string) (possible bool, chance float64) {
 	if chance, stated := w.Assume.Chances[door]; stated && !w.bold {
 		return true, chance
 	}
-	return true, usualChance
+	return true, defaultChance
 }
 
 func (w *world) fails(step *msgs.TaskNode) (possible bool, chance float64) {
-	if possible, chance = w.Risk(step, usualChance); !possible || slices.Contains(w.spared, step.Skill) {
+	if possible, chance = w.Risk(step, defaultChance); !possible || slices.Contains(w.spared, step.Skill) {
 		return false, 0
 	}
 	if w.bold {
-		chance = usualChance
+		chance = defaultChance
 	}
 	return true, chance
 }
@@ -263,18 +263,18 @@ func (w *world) finish(s *state, a *action, succeeded bool) float64 {
 
 // utility returns that of coming to a state.
 func (w *world) utility(state int, seconds, gain float64) float64 {
-	const leastCost = 1e-7 // of a minute, so that of two policies that earn alike the quicker is better
+	const minCost = 1e-7 // of a minute, so that of two policies that earn alike the quicker is better
 
 	minutes := seconds / 60
 	switch {
 	case w.bold && w.fulfils(state) && !w.breaks(state):
 		return 1
 	case w.bold:
-		return -leastCost * minutes
+		return -minCost * minutes
 	case w.breaks(state):
 		gain -= w.Assume.BreachCost
 	}
-	return gain - max(w.Assume.MinuteCost, leastCost)*minutes
+	return gain - max(w.Assume.MinuteCost, minCost)*minutes
 }
 
 func (w *world) task() agents.Task { return agents.Task{Good: w.fulfils, Bad: w.breaks} }

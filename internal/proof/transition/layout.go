@@ -83,8 +83,8 @@ func NewLayout(s *scenario.Scenario) (*Layout, error) {
 			l.Brief |= 1 << i
 		}
 	}
-	if len(l.Doors) > regions.MostDoors {
-		return nil, fmt.Errorf("%d doors may be shut, and the limit is %d", len(l.Doors), regions.MostDoors)
+	if len(l.Doors) > regions.MaxDoors {
+		return nil, fmt.Errorf("%d doors may be shut, and the limit is %d", len(l.Doors), regions.MaxDoors)
 	}
 
 	for i := range s.Missions {
@@ -186,7 +186,7 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 
 // way returns the doors on a way between two areas, if the shut ones leave any.
 func (f *Floor) way(from, to int, shut regions.Doors) way {
-	const mostKept = 1 << 16
+	const maxKept = 1 << 16
 
 	if from == to {
 		return way{possible: true}
@@ -197,7 +197,7 @@ func (f *Floor) way(from, to int, shut regions.Doors) way {
 		for i := 1; i < len(areas); i++ {
 			w.doors |= f.Areas[areas[i]].Doors
 		}
-		if w.possible = areas != nil; len(f.ways) == mostKept {
+		if w.possible = areas != nil; len(f.ways) == maxKept {
 			clear(f.ways)
 		}
 		f.ways[trip{from, to, shut}] = w
@@ -238,7 +238,7 @@ func (l *Layout) MayDelayCharging() bool {
 		if f.Dock == None || len(l.Assume.MayCloseBriefly) == 0 {
 			continue
 		}
-		if len(doors) > regions.MostDoors {
+		if len(doors) > regions.MaxDoors {
 			return true
 		}
 		plan := f.Atlas.Divide(l.Robots()[i].Start.Point, doors)

@@ -12,14 +12,14 @@ import (
 
 // State is one of the system's.
 type State struct {
-	Shut     regions.Doors      // for good
-	Streaks  [mostLimited]uint8 // the calls of each limited skill that have just failed in a row
+	Shut     regions.Doors     // for good
+	Streaks  [maxLimited]uint8 // the calls of each limited skill that have just failed in a row
 	Robots   []Robot
 	Missions []Mission
 }
 
-// mostLimited skills have their failures counted. Any more may fail as often as a step can try.
-const mostLimited = 8
+// maxLimited skills have their failures counted. Any more may fail as often as a step can try.
+const maxLimited = 8
 
 // Robot is where one is, and what it knows.
 type Robot struct {

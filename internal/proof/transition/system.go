@@ -99,8 +99,8 @@ func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 			s.classes[len(s.classes)-1], agents = modelcheck.Own(agents), agents+1
 		}
 	}
-	if agents > modelcheck.MostOwn {
-		return nil, fmt.Errorf("%d missions have goals, and the limit is %d", agents, modelcheck.MostOwn)
+	if agents > modelcheck.MaxOwn {
+		return nil, fmt.Errorf("%d missions have goals, and the limit is %d", agents, modelcheck.MaxOwn)
 	}
 	if agents > 0 {
 		s.bind(rules)
@@ -137,7 +137,7 @@ func (s *System) bind(rules *apl.Program) {
 			bound.place = s.Named(a.Step.Place.Name)
 		}
 		if count := s.Assume.MayFail[a.Step.Skill]; count > 0 && count != scenario.AnyNumber &&
-			!slices.Contains(s.limited, a.Step.Skill) && len(s.limited) < mostLimited {
+			!slices.Contains(s.limited, a.Step.Skill) && len(s.limited) < maxLimited {
 			s.limited = append(s.limited, a.Step.Skill)
 		}
 		for place := None; bound.step != nil && place < len(s.Places); place++ {

@@ -22,8 +22,8 @@ const period = 100 * time.Millisecond
 // repeat is how often an unchanged checkpoint goes out, for a node that missed it.
 const repeat = time.Second
 
-// mostHeld checkpoints are kept, which is more than there are nodes.
-const mostHeld = 16
+// maxHeld checkpoints are kept, which is more than there are nodes.
+const maxHeld = 16
 
 var topic = bus.Topic[msgs.Checkpoint]{Name: "checkpoint", Type: "milou_msgs/msg/Checkpoint"}
 
@@ -106,7 +106,7 @@ func (k *Keeper) take(message msgs.Checkpoint) {
 	case own:
 	case message.Wanted:
 		k.brief()
-	case holds && !message.Returned, !holds && len(k.held) < mostHeld:
+	case holds && !message.Returned, !holds && len(k.held) < maxHeld:
 		k.held[message.Node] = message
 	}
 }

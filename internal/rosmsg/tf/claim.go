@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostUnheard of a node's own transforms can be on their way back to it. That
+// maxUnheard of a node's own transforms can be on their way back to it. That
 // is above the depth of the subscription.
-const mostUnheard = 256
+const maxUnheard = 256
 
 // Claim publishes where a frame is, until another node does. A frame can have
 // only one publisher.
@@ -51,7 +51,7 @@ func (c *Claim) Publish(header msgs.Header, pose geom.Pose) {
 		return
 	}
 	transform := Transform(header, c.frame, pose)
-	c.unheard = append(slices.Delete(c.unheard, 0, max(0, len(c.unheard)+1-mostUnheard)), transform)
+	c.unheard = append(slices.Delete(c.unheard, 0, max(0, len(c.unheard)+1-maxUnheard)), transform)
 	c.publish(msgs.TFMessage{Transforms: []msgs.TransformStamped{transform}})
 }
 

@@ -17,8 +17,8 @@ import (
 
 // Frames beyond these limits are ignored.
 const (
-	mostFrames = 10_000
-	deepest    = 100
+	maxFrames = 10_000
+	deepest   = 100
 )
 
 // Tree holds the latest transform of each frame.
@@ -48,7 +48,7 @@ func (t *Tree) take(message msgs.TFMessage, static bool) {
 	for _, transform := range message.Transforms {
 		parent, child := Name(transform.Header.FrameID), Name(transform.ChildFrameID)
 		motion, valid := rigidOf(transform.Transform)
-		if _, known := t.links[child]; !valid || !known && len(t.links) >= mostFrames {
+		if _, known := t.links[child]; !valid || !known && len(t.links) >= maxFrames {
 			continue
 		}
 

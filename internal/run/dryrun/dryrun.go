@@ -161,9 +161,9 @@ func (m *Mission) amend(given scenario.Mission, ended float64) {
 
 // lay lists the spans and windows of the mission's first rounds, for a picture.
 func (m *Mission) lay(given scenario.Mission) {
-	const mostRounds = 200
+	const maxRounds = 200
 
-	for round := range min(max(1, m.Rounds), mostRounds) {
+	for round := range min(max(1, m.Rounds), maxRounds) {
 		release := (given.Release + time.Duration(round)*given.Every).Seconds()
 		span := [2]float64{release, max(release, m.Due)}
 		if given.Every > 0 {

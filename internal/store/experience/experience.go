@@ -24,8 +24,8 @@ import (
 const (
 	version = 1
 
-	// mostBytes is some ten times what the most doors and spots take.
-	mostBytes = 16 << 20
+	// maxBytes is some ten times what the most doors and spots take.
+	maxBytes = 16 << 20
 )
 
 // file is the stored form. Its keys are a promise, which the messages' fields are not.
@@ -84,7 +84,7 @@ func read(in io.Reader) (e msgs.Experience, _ error) {
 	const most = 1e7 // of any number
 
 	var f file
-	if err := json.NewDecoder(io.LimitReader(in, mostBytes)).Decode(&f); err != nil {
+	if err := json.NewDecoder(io.LimitReader(in, maxBytes)).Decode(&f); err != nil {
 		return e, fmt.Errorf("it is damaged: %w", err)
 	}
 	if f.Version != version {

@@ -19,8 +19,8 @@ const (
 	// A recording ends with the index's offset, as a CBOR integer of eight bytes.
 	pointerMark, pointerSize = 0x1b, 9
 
-	// mostIndex bytes hold weeks of a run.
-	mostIndex = 1 << 30
+	// maxIndex bytes hold weeks of a run.
+	maxIndex = 1 << 30
 )
 
 // Long decodes the lists of a long run, which the library's default would refuse.
@@ -86,7 +86,7 @@ func Open(file *io.SectionReader) (*Archive, error) {
 	pointer, packed := make([]byte, pointerSize), []byte(nil)
 	if _, err := file.ReadAt(pointer, file.Size()-pointerSize); err == nil && pointer[0] == pointerMark &&
 		cbor.NewDecoder(a.from(int64(binary.BigEndian.Uint64(pointer[1:])))).Decode(&packed) == nil {
-		if index, err := unpack(packed, mostIndex); err != nil || Long.Unmarshal(index, &a.Index) != nil {
+		if index, err := unpack(packed, maxIndex); err != nil || Long.Unmarshal(index, &a.Index) != nil {
 			a.Index = Index{}
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // ErrNotRecording is the error for a file of some other kind.
 var ErrNotRecording = errors.New("not a Milou recording")
 
-// mostUnpacked bounds a chunk, far above what a writer makes.
-const mostUnpacked = 64 * chunkBytes
+// maxUnpacked bounds a chunk, far above what a writer makes.
+const maxUnpacked = 64 * chunkBytes
 
 // Contents sums a recording up.
 type Contents struct {
@@ -87,7 +87,7 @@ func unpack(data []byte, most int64) ([]byte, error) {
 }
 
 func (c chunk) unpack(visit func(Entry)) error {
-	entries, err := unpack(c.Data, mostUnpacked)
+	entries, err := unpack(c.Data, maxUnpacked)
 	for err == nil && len(entries) > 0 {
 		var entry Entry
 		if entries, err = cbor.UnmarshalFirst(entries, &entry); err == nil {

@@ -26,7 +26,7 @@ func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
 		for _, d := range f.decisions {
-			if f.team() && len(f.decisions) > mostNumbered {
+			if f.team() && len(f.decisions) > maxNumbered {
 				break // they would hide the curves
 			}
 			dashed := draw.LineStyle{Color: faint, Width: 0.7, Dashes: []vg.Length{3, 2}}
@@ -45,7 +45,7 @@ func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 			c.StrokeLines(draw.LineStyle{Color: l.colour, Width: 1.5}, points)
 		}
 
-		if adequacy && len(f.decisions) <= mostNumbered {
+		if adequacy && len(f.decisions) <= maxNumbered {
 			f.labelDecisions(c, x)
 		}
 	}))

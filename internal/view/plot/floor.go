@@ -62,7 +62,7 @@ func (f *Figure) caption() string {
 		needed bool
 		text   string
 	}{
-		{len(f.decisions) <= mostNumbered, "Numbers mark deliberations."},
+		{len(f.decisions) <= maxNumbered, "Numbers mark deliberations."},
 		{len(f.scenario.World.Obstacles) > 0, "Brown obstacles are not on the robot's map."},
 		{len(f.scenario.World.Events) > 0, "Red doors are shut at times."},
 		{len(f.scenario.World.People) > 0, "People walk the purple lines."},
@@ -224,7 +224,7 @@ func (p pen) drawRun(f *Figure) {
 		p.line(draw.LineStyle{Color: l.colour, Width: 1.8}, l.path...)
 	}
 	for i, d := range f.decisions {
-		if len(f.decisions) <= mostNumbered {
+		if len(f.decisions) <= maxNumbered {
 			badge(p.Canvas, p.place(d.at), i+1, d.colour)
 		}
 	}

@@ -20,8 +20,8 @@ const (
 	laneHeight vg.Length = 16
 	keyBand    vg.Length = 22
 
-	// mostLanes missions are drawn, and names are cut to longestLabel letters.
-	mostLanes    = 60
+	// maxLanes missions are drawn, and names are cut to longestLabel letters.
+	maxLanes     = 60
 	longestLabel = 28
 )
 
@@ -53,7 +53,7 @@ type gantt struct {
 
 // Gantt draws a timetable, in the format that a file's name asks for.
 func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
-	g := gantt{Timetable: t, missions: t.Missions[:min(len(t.Missions), mostLanes)]}
+	g := gantt{Timetable: t, missions: t.Missions[:min(len(t.Missions), maxLanes)]}
 	if g.lanes = len(g.missions); len(t.Battery) > 0 {
 		g.lanes += 3
 	}
@@ -66,8 +66,8 @@ func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 	p.X.Max *= 1.01
 	p.X.Tick.Marker, p.X.Label.Text = clockTicks{}, "time (h:mm:ss)"
 	p.Y.Tick.Marker, p.Y.Tick.Length = g.labels(), 0
-	if len(t.Missions) > mostLanes {
-		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", mostLanes, len(t.Missions))
+	if len(t.Missions) > maxLanes {
+		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", maxLanes, len(t.Missions))
 	}
 	p.Add(layer(g.draw))
 
@@ -120,7 +120,7 @@ func (g gantt) draw(c draw.Canvas, p *gonum.Plot) {
 
 	for _, a := range g.Activities {
 		lane := slices.IndexFunc(g.Missions, func(m dryrun.Mission) bool { return m.Name == a.Mission })
-		if lane >= mostLanes || lane < 0 && len(g.Battery) == 0 {
+		if lane >= maxLanes || lane < 0 && len(g.Battery) == 0 {
 			continue
 		}
 		if lane < 0 {
@@ -146,10 +146,10 @@ func (g gantt) draw(c draw.Canvas, p *gonum.Plot) {
 }
 
 func (g gantt) drawLevel(c draw.Canvas, x, y func(float64) vg.Length) {
-	const mostPoints = 1000
+	const maxPoints = 1000
 
 	var curve []vg.Point
-	for i := 0; i < len(g.Battery); i += 1 + len(g.Battery)/mostPoints {
+	for i := 0; i < len(g.Battery); i += 1 + len(g.Battery)/maxPoints {
 		curve = append(curve, vg.Point{X: x(g.Battery[i][0]), Y: y(g.Battery[i][1])})
 	}
 	if len(curve) == 0 {

@@ -38,8 +38,8 @@ const (
 	pageMargin  vg.Length = 10
 	dotsPerInch           = 144
 
-	// mostNumbered points of deliberation get a number and a label.
-	mostNumbered = 20
+	// maxNumbered points of deliberation get a number and a label.
+	maxNumbered = 20
 )
 
 var (

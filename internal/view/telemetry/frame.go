@@ -10,7 +10,7 @@ import (
 )
 
 // A frame has at most so many rays of a scan, and points of a route.
-const mostRays, mostWaypoints = 240, 300
+const maxRays, maxWaypoints = 240, 300
 
 // Frame is one moment of a run, as the page draws it. Times are seconds from the start.
 type Frame struct {
@@ -143,7 +143,7 @@ func (s *State) robot(r *latest, sonars int) RobotFrame {
 		Trouble:  status.Reason, Remedy: status.Remedy, ShutDoors: status.ShutDoors,
 		ToGo: Number(status.DistanceToGo), Uncertainty: Number(status.Uncertainty),
 
-		Route: route(r.path.Poses), Echoes: numbers(r.sonars[:min(sonars, mostSonars)]), Hits: hits(&r.scan),
+		Route: route(r.path.Poses), Echoes: numbers(r.sonars[:min(sonars, maxSonars)]), Hits: hits(&r.scan),
 		Behaviours: map[string]Number{},
 		Preference: Preference{
 			Speeds: numbers(p.Speeds), Turns: numbers(p.Turns), Chosen: Point{Number(p.Speed), Number(p.Turn)},
@@ -174,7 +174,7 @@ func numbers(values []float32) (all []Number) {
 }
 
 func route(poses []msgs.PoseStamped) (points []Point) {
-	for i, stride := 0, len(poses)/mostWaypoints+1; i < len(poses)+stride-1; i += stride {
+	for i, stride := 0, len(poses)/maxWaypoints+1; i < len(poses)+stride-1; i += stride {
 		at := poses[min(i, len(poses)-1)].Pose.Position
 		points = append(points, Point{Number(at.X), Number(at.Y)})
 	}
@@ -182,7 +182,7 @@ func route(poses []msgs.PoseStamped) (points []Point) {
 }
 
 func hits(scan *msgs.LaserScan) (points []Point) {
-	for i := 0; i < len(scan.Ranges); i += (len(scan.Ranges) + mostRays - 1) / mostRays {
+	for i := 0; i < len(scan.Ranges); i += (len(scan.Ranges) + maxRays - 1) / maxRays {
 		if r := scan.Ranges[i]; r >= scan.RangeMin && r <= scan.RangeMax && !math.IsInf(float64(r), 0) {
 			angle := float64(scan.AngleMin + scan.AngleIncrement*float32(i))
 			points = append(points, PointOf(geom.Direction(angle).Scale(float64(r))))

@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// mostRelated entries explain a mission that was missed.
-	mostRelated = 12
+	// maxRelated entries explain a mission that was missed.
+	maxRelated = 12
 
-	// mostEnded missions are remembered.
-	mostEnded = 100_000
+	// maxEnded missions are remembered.
+	maxEnded = 100_000
 )
 
 // key is a mission on one robot.
@@ -36,7 +36,7 @@ func (s *story) relate(id int) {
 	if s == nil || slices.Contains(s.related, id) {
 		return
 	}
-	if s.related = append(s.related, id); len(s.related) > mostRelated {
+	if s.related = append(s.related, id); len(s.related) > maxRelated {
 		s.related = slices.Delete(s.related, 1, 2)
 	}
 }
@@ -127,7 +127,7 @@ func (c *Chronicle) logEnd(e Entry, s *story, subject, status, reason string) {
 	}
 	c.add(e)
 
-	if len(c.ended) == mostEnded {
+	if len(c.ended) == maxEnded {
 		clear(c.ended)
 	}
 	if s.status = status; !s.part {

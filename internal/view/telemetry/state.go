@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	mostSonars  = 64
+	maxSonars   = 64
 	sonarPrefix = "sonar/s"
 )
 
@@ -36,7 +36,7 @@ type latest struct {
 	path       msgs.Path
 	truth      *sim.Truth
 
-	sonars  [mostSonars]float32
+	sonars  [maxSonars]float32
 	scan    msgs.LaserScan
 	skills  msgs.SkillsStatus
 	battery *float32
@@ -87,7 +87,7 @@ func (s *State) See(m local.Message) {
 
 	case msgs.Range:
 		i, err := strconv.Atoi(strings.TrimPrefix(m.Endpoint.Name, sonarPrefix))
-		if err == nil && uint(i) < mostSonars {
+		if err == nil && uint(i) < maxSonars {
 			r.sonars[i] = body.Range
 		}
 	case msgs.LaserScan:

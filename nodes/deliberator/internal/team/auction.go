@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// mostLots are on offer at once.
-	mostLots = 8
+	// maxLots are on offer at once.
+	maxLots = 8
 
 	// A call for bids is repeated after recall, and closes after closing. If the host
 	// chooses to wait, that is after lastOrders.
@@ -22,9 +22,9 @@ const (
 	lastOrders = 5 * time.Second
 
 	// A robot looks for missions to pass at every beat. It offers each again after sparing,
-	// then after twice as long as the time before, and none that has changed hands mostMoves times.
-	sparing   = 5 * time.Second
-	mostMoves = 6
+	// then after twice as long as the time before, and none that has changed hands maxMoves times.
+	sparing  = 5 * time.Second
+	maxMoves = 6
 )
 
 // auction is a call for bids. Each lot goes to the robot whose timetable it adds most to.
@@ -79,7 +79,7 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 		for _, e := range t.pending {
 			if e.order.Goal.Robot == "" && t.orphaned(e) && t.awaits(e) == nil && !e.Amendment.Cancel &&
 				now >= e.offerAt {
-				if lots = append(lots, e); len(lots) == mostLots {
+				if lots = append(lots, e); len(lots) == maxLots {
 					return lots
 				}
 			}
@@ -95,7 +95,7 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 	}
 	for _, id := range t.host.Spare() {
 		e := t.byID[id]
-		if e != nil && e.Owner == t.Name && e.Epoch <= mostMoves && now >= e.offerAt && len(lots) < mostLots {
+		if e != nil && e.Owner == t.Name && e.Epoch <= maxMoves && now >= e.offerAt && len(lots) < maxLots {
 			e.offerAt, e.offers = now+sparing<<min(e.offers, 5), e.offers+1
 			lots = append(lots, e)
 		}
@@ -155,7 +155,7 @@ func (t *Member) quote(entries []*entry, answer func([]float64)) {
 }
 
 func (t *Member) hearCall(g *msgs.Gossip) {
-	if len(g.Lots) == 0 || len(g.Lots) > mostLots || !slices.Contains(g.Awaited, t.Name) {
+	if len(g.Lots) == 0 || len(g.Lots) > maxLots || !slices.Contains(g.Awaited, t.Name) {
 		return
 	}
 	send := func(b *bid) {

@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostFollowers is the limit of the goals at one robot for one mission.
-const mostFollowers = 100
+// maxFollowers is the limit of the goals at one robot for one mission.
+const maxFollowers = 100
 
 // follower is a sender of a mission, at this robot.
 type follower struct {
@@ -49,8 +49,8 @@ func (t *Member) Submit(
 		result.Earlier = true
 		finish(result)
 		return nil
-	case len(e.followers) >= mostFollowers:
-		return fmt.Errorf("%d goals follow this mission, which is the limit", mostFollowers)
+	case len(e.followers) >= maxFollowers:
+		return fmt.Errorf("%d goals follow this mission, which is the limit", maxFollowers)
 	}
 
 	e.followers = append(e.followers, &follower{report: report, finish: finish})
@@ -60,9 +60,9 @@ func (t *Member) Submit(
 
 func (t *Member) create(order Order, fingerprint uint64) (_ *entry, err error) {
 	g := &order.Goal
-	if len(t.pending) >= MostPending {
+	if len(t.pending) >= MaxPending {
 		return nil, fmt.Errorf("the team has %d missions pending, which is the limit; send it again when some"+
-			" have ended", MostPending)
+			" have ended", MaxPending)
 	}
 	if g.Needs, err = t.identify(g.Needs); err != nil {
 		return nil, err

@@ -133,7 +133,7 @@ func (e *entry) credit(w msgs.TeamWork) {
 		return strings.Compare(w.Robot, robot)
 	})
 	switch {
-	case w.Steps == 0 || len(e.Work) >= msgs.MostRobots:
+	case w.Steps == 0 || len(e.Work) >= msgs.MaxRobots:
 	case !listed:
 		e.Work = slices.Insert(slices.Clone(e.Work), i, w)
 	case cmp.Or(cmp.Compare(w.Round, e.Work[i].Round), cmp.Compare(w.Steps, e.Work[i].Steps)) > 0:

@@ -9,9 +9,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A message has missions of about mostBytes, so that it fits one datagram. Each has
+// A message has missions of about maxBytes, so that it fits one datagram. Each has
 // overhead bytes besides its order.
-const mostBytes, overhead = 48 << 10, 400
+const maxBytes, overhead = 48 << 10, 400
 
 // speak sends what is new. At a beat it also sends the buckets that a mate has otherwise.
 func (t *Member) speak(now time.Duration, due bool) {
@@ -31,7 +31,7 @@ func (t *Member) speak(now time.Duration, due bool) {
 	}
 	t.call(&g, now)
 
-	for size := 0; len(t.news) > 0 && size < mostBytes; t.news = t.news[1:] {
+	for size := 0; len(t.news) > 0 && size < maxBytes; t.news = t.news[1:] {
 		e := t.news[0]
 		m := e.TeamMission
 		m.Age, m.Ended = now-e.released, now-e.endedAt
@@ -45,7 +45,7 @@ func (t *Member) speak(now time.Duration, due bool) {
 
 func (t *Member) repair(g *msgs.Gossip) {
 	for b := range t.differs {
-		if t.differs[b] && len(t.news) < mostBytes/overhead {
+		if t.differs[b] && len(t.news) < maxBytes/overhead {
 			t.differs[b], g.Whole = false, append(g.Whole, uint32(b))
 			for _, e := range t.compared[b] {
 				t.announce(e)
@@ -90,7 +90,7 @@ func (t *Member) meet(name string) *mate {
 		return t.mates[i]
 	case known:
 		t.mates[i].mourned = false
-	case len(t.mates)+1 >= msgs.MostRobots || name == "":
+	case len(t.mates)+1 >= msgs.MaxRobots || name == "":
 		return nil
 	default:
 		t.mates, t.urgent = slices.Insert(t.mates, i, &mate{name: name}), true

@@ -15,15 +15,15 @@ const (
 	// The table is compared in so many buckets.
 	buckets = 32
 
-	// A mission that has ended is compared for remembrance, and known until mostEnded more have.
+	// A mission that has ended is compared for remembrance, and known until maxEnded more have.
 	remembrance = time.Hour
-	mostEnded   = 20_000
+	maxEnded    = 20_000
 
-	// MostPending is the limit of a team's missions.
-	MostPending = 10_000
+	// MaxPending is the limit of a team's missions.
+	MaxPending = 10_000
 
-	// mostDuplicates are listed in the status.
-	mostDuplicates = 20
+	// maxDuplicates are listed in the status.
+	maxDuplicates = 20
 )
 
 // table holds the missions.
@@ -119,7 +119,7 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 
 	if text := task.Duplicate(e.Work); text != "" && !e.doubled {
 		e.doubled = true
-		t.duplicates = append(slices.Clone(t.duplicates[max(0, len(t.duplicates)+1-mostDuplicates):]),
+		t.duplicates = append(slices.Clone(t.duplicates[max(0, len(t.duplicates)+1-maxDuplicates):]),
 			"of mission "+e.Name+", "+text)
 		t.host.Log().Warn("work was done twice", zap.String("mission", e.Name), zap.String("by", text))
 	}
@@ -145,7 +145,7 @@ func (t *Member) age(now time.Duration) {
 
 	for ; t.stale < len(t.ended); t.stale++ {
 		e := t.ended[t.stale]
-		if now-e.endedAt < remembrance && len(t.ended)-t.stale <= mostEnded {
+		if now-e.endedAt < remembrance && len(t.ended)-t.stale <= maxEnded {
 			break
 		}
 		t.digest[e.bucket] ^= e.sum
@@ -155,7 +155,7 @@ func (t *Member) age(now time.Duration) {
 		e.bucket, e.order = -1, Order{}
 	}
 
-	for ; len(t.ended) > mostEnded; t.ended, t.stale = t.ended[1:], t.stale-1 {
+	for ; len(t.ended) > maxEnded; t.ended, t.stale = t.ended[1:], t.stale-1 {
 		e := t.ended[0]
 		if delete(t.byID, e.ID); t.named[e.Name] == e {
 			delete(t.named, e.Name)

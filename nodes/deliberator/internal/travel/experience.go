@@ -10,7 +10,7 @@ const (
 	// firstDoubt is the variance of travel until there is experience, in s² for
 	// each second: a journey of 40 s is then out by 3 s.
 	firstDoubt = 0.225
-	leastDoubt = 0.05
+	minDoubt   = 0.05
 
 	// A skill is taken to be out by firstSpread of its time, until there is experience.
 	firstSpread = 0.15
@@ -54,7 +54,7 @@ func newExperience() Experience {
 }
 
 // Doubt returns the variance of travel, in s² for each second of it.
-func (e *Experience) Doubt() float64 { return max(e.doubt.mean, leastDoubt) }
+func (e *Experience) Doubt() float64 { return max(e.doubt.mean, minDoubt) }
 
 // Drove takes in a journey from a place or from Robot: the navigator's estimate,
 // and the seconds that it took. A mishap adds to doubt alone.

@@ -16,8 +16,8 @@ import (
 const Robot = 0
 
 const (
-	// mostRows places have their estimates kept. One more clears them all.
-	mostRows = 512
+	// maxRows places have their estimates kept. One more clears them all.
+	maxRows = 512
 
 	// firstWinding is how much longer than the straight line a way is taken to
 	// be, until the navigator has described some.
@@ -164,7 +164,7 @@ func (t *Table) find(from, to int) *leg {
 
 func (t *Table) make(from, to int) *leg {
 	if t.places[from].legs == nil && from != Robot {
-		if t.rows++; t.rows > mostRows {
+		if t.rows++; t.rows > maxRows {
 			for i := Robot + 1; i < len(t.places); i++ {
 				t.places[i].legs = nil
 			}

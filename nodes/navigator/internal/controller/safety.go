@@ -16,8 +16,8 @@ const (
 	// brakingStep is the furthest that the body moves between checks, in metres.
 	brakingStep = 0.03
 
-	// leastGap is not given up even where something else is nearer, in metres.
-	leastGap = 0.02
+	// minGap is not given up even where something else is nearer, in metres.
+	minGap = 0.02
 
 	// phantomDepth is how far inside the body a point cannot be real, in
 	// metres. It is a speck of unknown space that the robot was started on.
@@ -82,7 +82,7 @@ func (y *safety) prepare(s *Situation) {
 
 	const rounding = 1e-6 // m
 	for i := range y.hazards {
-		y.hazards[i].keep = min(y.hazards[i].gap, max(keep, leastGap)) - rounding
+		y.hazards[i].keep = min(y.hazards[i].gap, max(keep, minGap)) - rounding
 	}
 }
 

@@ -58,10 +58,10 @@ func (e *Experience) StaysShut(door int) float64 {
 // StillShut takes in that a door is shut, as it was so long ago. After a long absence
 // it may have opened and shut again, so only so much of that counts.
 func (e *Experience) StillShut(door int, since time.Duration) {
-	const mostMeans = 3
+	const maxMeans = 3
 
 	h := &e.doors[door]
-	h.ShutFor = min(h.ShutFor+min(since.Seconds(), mostMeans*e.StaysShut(door)), (memory+priorCount)*longest)
+	h.ShutFor = min(h.ShutFor+min(since.Seconds(), maxMeans*e.StaysShut(door)), (memory+priorCount)*longest)
 	e.Revision++
 }
 

@@ -14,8 +14,8 @@ const (
 	// within a corridor.
 	SpotRadius = 1.2
 
-	// MostSpots are kept. One more replaces the least.
-	MostSpots = 1000
+	// MaxSpots are kept. One more replaces the least.
+	MaxSpots = 1000
 
 	// A loss of noteworthy seconds makes a spot, and a delay of negligible is dropped.
 	noteworthy = 3.0
@@ -110,7 +110,7 @@ func (f *floor) spotFor(p geom.Point) int {
 	spot := msgs.SlowSpot{X: p.X, Y: p.Y, Delay: negligible}
 	if len(f.spots) > 0 {
 		least := slices.MinFunc(f.spots, func(a, b msgs.SlowSpot) int { return cmp.Compare(a.Delay, b.Delay) })
-		if i := slices.Index(f.spots, least); least.Delay < negligible || len(f.spots) >= MostSpots {
+		if i := slices.Index(f.spots, least); least.Delay < negligible || len(f.spots) >= MaxSpots {
 			f.spots[i] = spot
 			return i
 		}

@@ -132,13 +132,13 @@ func (f *Filter) Move(counted geom.Pose) {
 // heading is on average the variance that it took away.
 func (f *Filter) adapt(before *Filter) {
 	const (
-		mostWear = 25
+		maxWear  = 25
 		quickest = 0.15 // of the way to what one scan says
 	)
 
 	turned, prior := geom.Wrap(f.state[yaw]-before.state[yaw]), before.covariance[yaw][yaw]
 	surprise := (turned*turned - (prior - f.covariance[yaw][yaw])) / prior
-	f.wear = geom.Clamp(f.wear*(1+quickest*min(surprise, 4)), 1, mostWear)
+	f.wear = geom.Clamp(f.wear*(1+quickest*min(surprise, 4)), 1, maxWear)
 }
 
 // timesTransposed returns a times the transpose of b.
@@ -161,8 +161,8 @@ func (v *vector) dot(w *vector) (sum float64) {
 const (
 	// One reading moves the pose by at most so many metres and radians, however
 	// unsure the robot is. A large correction takes many readings that agree.
-	mostShift = 0.02
-	mostTwist = 0.005
+	maxShift = 0.02
+	maxTwist = 0.005
 )
 
 // correct takes in one measurement: how much more it was than expected, how
@@ -181,8 +181,8 @@ func (f *Filter) correct(surprise float64, slope vector, sigma, gate float64) {
 	}
 	variance = max(
 		variance+sigma*sigma*off2,
-		math.Abs(surprise)*math.Hypot(spread[x], spread[y])/mostShift,
-		math.Abs(surprise*spread[yaw])/mostTwist)
+		math.Abs(surprise)*math.Hypot(spread[x], spread[y])/maxShift,
+		math.Abs(surprise*spread[yaw])/maxTwist)
 
 	for i := range states {
 		f.state[i] += spread[i] * surprise / variance

@@ -14,9 +14,9 @@ import (
 const lidarSigma, lidarSigmaShare = 0.05, 0.005
 
 const (
-	// mostBeams of a scan are used, and none that ends within beamSpacing metres of the last.
+	// maxBeams of a scan are used, and none that ends within beamSpacing metres of the last.
 	// More would only repeat them.
-	mostBeams   = 72
+	maxBeams    = 72
 	beamSpacing = 0.08
 
 	// postReach is how far a beam may end from what it is matched with, in metres.
@@ -62,7 +62,7 @@ func (f *Filter) Scan(sensor geom.Pose, scan msgs.LaserScan, correct bool) (tall
 		}
 	}
 
-	stride, before := returns/mostBeams+1, *f
+	stride, before := returns/maxBeams+1, *f
 	tally = f.match(sensor, scan, stride, correct)
 
 	// After a large correction the rays meet other things, so they are matched again.

@@ -13,22 +13,22 @@ const (
 	// something that is not on the map, which can only make a reading short.
 	gate, shortGate = 3, 1.5
 
-	// leastSquareness leaves out rays that graze a surface (at over 70°).
-	leastSquareness = 0.35
+	// minSquareness leaves out rays that graze a surface (at over 70°).
+	minSquareness = 0.35
 )
 
 // A reading agrees with the map to within fitSlack metres and fitShare of its range, and
-// up to mostDoubt more for the robot's uncertainty.
-const fitSlack, fitShare, mostDoubt = 0.12, 0.03, 0.4
+// up to maxDoubt more for the robot's uncertainty.
+const fitSlack, fitShare, maxDoubt = 0.12, 0.03, 0.4
 
 func (f *Filter) tolerance(measured float64) float64 {
-	return fitSlack + fitShare*measured + min(2*(f.Uncertainty()+measured*f.YawUncertainty()), mostDoubt)
+	return fitSlack + fitShare*measured + min(2*(f.Uncertainty()+measured*f.YawUncertainty()), maxDoubt)
 }
 
 // compare corrects the state by how far a reading ends beyond the surface that
 // its ray was expected to hit, when the robot was thought to be at castFrom.
 func (f *Filter) compare(castFrom geom.Pose, sensor geom.Point, hit raycast.Hit, measured, sigma float64) {
-	if !geom.Finite(measured, hit.Range) || hit.Squareness() < leastSquareness {
+	if !geom.Finite(measured, hit.Range) || hit.Squareness() < minSquareness {
 		return
 	}
 

@@ -158,12 +158,12 @@ func (s *Search) offer(f fit) {
 func (s *Search) refine(pose geom.Pose) fit {
 	const (
 		firstStep, lastStep = 0.12, 0.015 // m
-		mostMoves           = 3           // at each size
+		maxMoves            = 3           // at each size
 	)
 
 	for step := firstStep; step >= lastStep; step /= 2 {
 		best := s.view.fitAt(s.solids, pose, step)
-		for range mostMoves {
+		for range maxMoves {
 			for _, sign := range [...]float64{-step, step} {
 				moves := [...]geom.Pose{geom.NewPose(sign, 0, 0), geom.NewPose(0, sign, 0), {Yaw: sign / lever}}
 				for _, move := range moves {

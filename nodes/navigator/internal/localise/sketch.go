@@ -107,7 +107,7 @@ func (f *Filter) Track(ahead, mount geom.Pose, scan msgs.LaserScan) {
 func (f *Filter) fitSketch() {
 	s, from := f.sketch, f.Pose()
 	heading := from.Heading()
-	for i := 0; i < len(s.facets); i += len(s.facets)/mostBeams + 1 {
+	for i := 0; i < len(s.facets); i += len(s.facets)/maxBeams + 1 {
 		at := from.Add(s.facets[i].at.Turn(heading))
 		if known, found := s.nearest(at, matchCells); found {
 			f.align(from, at, known, s.facets[i].normal.Turn(heading), lidarSigma, gate)

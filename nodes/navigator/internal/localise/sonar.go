@@ -18,9 +18,9 @@ const (
 )
 
 const (
-	// mostShortfall is how much sooner than expected an echo may come, in metres.
+	// maxShortfall is how much sooner than expected an echo may come, in metres.
 	// Anything can stand before a wall, but nothing is heard from behind one.
-	mostShortfall = 0.4
+	maxShortfall = 0.4
 
 	// edgeRays at each side of a cone may be outside it, by a small error of heading.
 	edgeRays = 2
@@ -68,7 +68,7 @@ func (f *Filter) Echo(index int, sensor geom.Pose, reading msgs.Range, correct b
 	// What lies far beyond the echo does not matter, and its rays cost the most.
 	reach := surestShare * float64(reading.MaxRange)
 	if heard {
-		reach = min(measured+max(tolerance, mostShortfall), float64(reading.MaxRange))
+		reach = min(measured+max(tolerance, maxShortfall), float64(reading.MaxRange))
 	}
 	var hits [raycast.ConeRays]raycast.Hit
 	f.solids.Cast(raycast.Cone(sensor, float64(reading.FieldOfView), reach), hits[:])
@@ -105,7 +105,7 @@ func (f *Filter) foreign(index int, reading msgs.Range, expected float64) bool {
 	f.strangers = append(f.strangers, make([]float64, max(0, index+1-len(f.strangers)))...)
 	measured, count := float64(max(reading.Range, reading.MinRange)), len(f.strangers)
 
-	foreign := measured < expected-mostShortfall
+	foreign := measured < expected-maxShortfall
 	for i := index - 1; i <= index+1 && measured < expected-sonarSigma-sonarSigmaShare*measured; i++ {
 		last := f.strangers[(i+count)%count]
 		foreign = foreign || last > 0 && math.Abs(last-measured) < sameRange

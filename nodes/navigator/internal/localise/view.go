@@ -90,7 +90,7 @@ func (v *View) fitAt(solids *raycast.Scene, pose geom.Pose, blur float64) fit {
 	f := fit{pose: pose, telling: tellingEchoes}
 	if len(v.scan.Ranges) > 0 {
 		f.telling = tellingBeams
-		stride := len(v.scan.Ranges)/mostBeams + 1
+		stride := len(v.scan.Ranges)/maxBeams + 1
 		v.hits = castScan(solids, pose.Then(v.lidar), v.scan, stride, v.hits)
 		var kept thinning
 		for i, hit := range v.hits {

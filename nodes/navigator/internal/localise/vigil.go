@@ -9,7 +9,7 @@ const (
 	jolt, poor   = 0.35, 0.3
 
 	// What a cycle adds to the recent tally, and to the usual agreement.
-	recentWeight, usualWeight = 0.25, 0.03
+	recentWeight, defaultWeight = 0.25, 0.03
 
 	// Where the map has little, few readings can contradict it. So the pose is in doubt too if,
 	// over about the last trailLength metres, a share of wanting of what the map has was not there.
@@ -46,7 +46,7 @@ func (v *Vigil) Observe(cycle Tally, driven float64) {
 		return
 	}
 	v.latest, v.recent = cycle, v.recent.scale(1-recentWeight).Add(cycle.scale(recentWeight))
-	v.usual += usualWeight * (v.recent.agreement() - v.usual)
+	v.usual += defaultWeight * (v.recent.agreement() - v.usual)
 
 	kept := max(0, 1-driven/excuseLength)
 	v.contradiction, v.absence = kept*v.contradiction, kept*v.absence

@@ -20,8 +20,8 @@ const (
 	stuckRadius = 0.15
 	stuckTime   = 3 * time.Second
 
-	escapeTime  = 2 * time.Second
-	mostEscapes = 2 // without headway in between
+	escapeTime = 2 * time.Second
+	maxEscapes = 2 // without headway in between
 
 	// headway is the least gain on the route that counts, in metres. With none
 	// for as long as detourLength metres take, the robot is going in circles.
@@ -130,6 +130,6 @@ func (p *Progress) Passable() float64 {
 // brought no headway lowers it, and so does time without any.
 func (p *Progress) Advancing() float64 {
 	return fuzzy.And(
-		fuzzy.Falling(float64(p.escapes), 0, mostEscapes+1),
+		fuzzy.Falling(float64(p.escapes), 0, maxEscapes+1),
 		fuzzy.Falling(p.Delay().Seconds(), p.circlingAfter.Seconds()/3, p.circlingAfter.Seconds()))
 }

@@ -13,7 +13,7 @@ const (
 	inTurn = 0.9
 
 	// It falls from when the wait is longer than a turn at a door, to 0 when the robot counts as blocked.
-	usualWait, longestWait = 15 * time.Second, 90 * time.Second
+	defaultWait, longestWait = 15 * time.Second, 90 * time.Second
 )
 
 // WaitingFor is the degree of a robot that has stood so long for another.
@@ -28,7 +28,7 @@ func MakingWay(robot string, waited time.Duration) Degree {
 
 func turn(doing, robot string, waited time.Duration) Degree {
 	return Degree{
-		inTurn * fuzzy.Falling(waited.Seconds(), usualWait.Seconds(), longestWait.Seconds()),
+		inTurn * fuzzy.Falling(waited.Seconds(), defaultWait.Seconds(), longestWait.Seconds()),
 		Trouble{msgs.CauseRobot, doing + robot, "let robot " + robot + " pass, or send it elsewhere"},
 	}
 }

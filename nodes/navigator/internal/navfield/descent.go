@@ -8,8 +8,8 @@ import (
 // Spacing is the distance between the points of a descent, in metres.
 const Spacing = grid.Pitch
 
-// mostPoints bounds a descent.
-const mostPoints = 160
+// maxPoints bounds a descent.
+const maxPoints = 160
 
 // Descent is the way down the field from the robot.
 type Descent struct {
@@ -64,7 +64,7 @@ func (f *Field) Descend(from geom.Point) Descent {
 		at = centre
 	}
 
-	for len(f.path) < mostPoints {
+	for len(f.path) < maxPoints {
 		if at, i, ok = f.stepDown(at, i); !ok {
 			break
 		}

@@ -22,9 +22,9 @@ const (
 )
 
 const (
-	// leastReach and reachTime size the field, in metres and in seconds at top speed.
-	leastReach = 2.75
-	reachTime  = 2.0
+	// minReach and reachTime size the field, in metres and in seconds at top speed.
+	minReach  = 2.75
+	reachTime = 2.0
 
 	// beyond is how far the field is grown past the robot, in metres of cost.
 	beyond = 0.7
@@ -77,7 +77,7 @@ func New(c *staticmap.Chart) *Field { return &Field{chart: c} }
 
 // Window returns the cells that a field around a point covers.
 func (f *Field) Window(robot geom.Point) grid.Window {
-	return grid.Around(robot, max(leastReach+f.chart.Room.Reach, reachTime*f.chart.Model.Speed.Linear))
+	return grid.Around(robot, max(minReach+f.chart.Room.Reach, reachTime*f.chart.Model.Speed.Linear))
 }
 
 // Centre returns where the robot was when the field was made.

@@ -19,9 +19,9 @@ const (
 	// holds a cell, whichever way the door lies.
 	spotWidth = 1.5 * grid.Pitch
 
-	// leastMarked is the share of a door that must be marked for it to be shut,
+	// minMarked is the share of a door that must be marked for it to be shut,
 	// rather than narrowed by something beside a post.
-	leastMarked = 0.3
+	minMarked = 0.3
 
 	// A shut door is open again after so many votes of seeing through it. An
 	// echo from the door takes away twice its vote.
@@ -162,7 +162,7 @@ func (d *Doors) bars(marked []bool) bool {
 		}
 		widest = max(widest, gap)
 	}
-	return float64(count) >= leastMarked*float64(len(marked)) &&
+	return float64(count) >= minMarked*float64(len(marked)) &&
 		float64(widest)*spotWidth < 2*d.chart.Room.Need()
 }
 

@@ -17,16 +17,16 @@ const (
 	gridDrift = 0.9
 
 	// Evidence is counted in sonar hits.
-	believed    = 1.5 // so one false echo is no obstacle, and two are
-	mostFor     = 5
-	mostAgainst = -3
+	believed   = 1.5 // so one false echo is no obstacle, and two are
+	maxFor     = 5
+	maxAgainst = -3
 
 	// fading is how much evidence is lost in a second. The firmest mark is
 	// forgotten in 70 s, time enough to drive round what made it.
 	fading = 0.05
 
-	// usualMarks is room for the marks of a cluttered floor. There may be more.
-	usualMarks = 4096
+	// defaultMarks is room for the marks of a cluttered floor. There may be more.
+	defaultMarks = 4096
 )
 
 // evidence is the local grid: what the sensors say that the map does not.
@@ -68,7 +68,7 @@ func newEvidence(now time.Duration, centre geom.Point) *evidence {
 	return &evidence{
 		Window:  window,
 		cells:   make([]cell, window.Len()),
-		marks:   make([]mark, 0, usualMarks),
+		marks:   make([]mark, 0, defaultMarks),
 		now:     now,
 		fadedAt: now,
 	}
@@ -189,7 +189,7 @@ func (e *evidence) raise(p, from geom.Point, by, floor float32) *mark {
 	if c == nil {
 		return nil
 	}
-	if c.weight = min(max(c.weight, floor)+by, mostFor); c.weight <= 0 {
+	if c.weight = min(max(c.weight, floor)+by, maxFor); c.weight <= 0 {
 		return nil
 	}
 
@@ -212,7 +212,7 @@ func (e *evidence) raise(p, from geom.Point, by, floor float32) *mark {
 func (e *evidence) lower(from grid.Cell, length int, sensor geom.Point, by, floor float32) {
 	const (
 		alike, aside = 0.95, 0.8 // the cosines of 18° and 37°
-		leastShare   = 0.01
+		minShare     = 0.01
 	)
 
 	_, cells := e.row(from, length)
@@ -224,7 +224,7 @@ func (e *evidence) lower(from grid.Cell, length int, sensor geom.Point, by, floo
 		if c.weight > 0 {
 			m := &e.marks[c.mark-1]
 			look := m.at.Sub(sensor)
-			drop *= float32(max(leastShare,
+			drop *= float32(max(minShare,
 				fuzzy.Rising(math.Abs(m.looking.Dot(look.Unit())), aside, alike),
 				fuzzy.Falling(look.Length(), m.nearest/2, m.nearest)))
 			m.votes *= max(1-drop/c.weight, 0)

@@ -27,8 +27,8 @@ const (
 	// girth is how far apart two sightings of one person may be, in metres.
 	girth = 0.45
 
-	// mostSightings are kept. Any more are taken for fixed things.
-	mostSightings = 1024
+	// maxSightings are kept. Any more are taken for fixed things.
+	maxSightings = 1024
 )
 
 // Mover is something that has been seen to move, such as a person.
@@ -73,7 +73,7 @@ func (p *Perception) sight(s *sighting, moving bool, near func(*sighting) bool) 
 		}
 		s.restlessUntil = s.stamp + restless
 	}
-	if len(p.sightings) < mostSightings {
+	if len(p.sightings) < maxSightings {
 		p.sightings = append(p.sightings, *s)
 	}
 }

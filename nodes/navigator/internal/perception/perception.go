@@ -62,7 +62,7 @@ func New(c *staticmap.Chart, now time.Duration, robot geom.Pose) *Perception {
 	e, sonars := newEvidence(now, robot.Point), c.Model.Sonars()
 	p := &Perception{
 		Doors: newDoors(c, e), chart: c, evidence: e, latest: make([]glance, sonars+1),
-		sightings: make([]sighting, 0, mostSightings), sonars: make([]transducer, sonars),
+		sightings: make([]sighting, 0, maxSightings), sonars: make([]transducer, sonars),
 		firstYaw: robot.Yaw, blinkered: c.Model.Lidar == nil && c.Model.Body.Round(),
 	}
 	for i := range sonars {
@@ -89,9 +89,9 @@ func (p *Perception) Glance(course geom.Point) float64 {
 	return math.Copysign(1.5*glanceAside, geom.Wrap(course.Angle()-p.firstYaw))
 }
 
-// mostDoubt caps the allowance for error in the pose, in metres. More would
+// maxDoubt caps the allowance for error in the pose, in metres. More would
 // have real obstacles taken for nearby walls.
-const mostDoubt = 0.06
+const maxDoubt = 0.06
 
 // Update ends a cycle of readings.
 func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float64) {
@@ -99,7 +99,7 @@ func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float
 	p.evidence.follow(pose.Point)
 	p.evidence.age(p.cycle)
 	p.blinkered = p.blinkered && math.Abs(geom.Wrap(pose.Yaw-p.firstYaw)) < glanceAside
-	p.doubt = min(2*uncertainty, mostDoubt)
+	p.doubt = min(2*uncertainty, maxDoubt)
 
 	// Nothing stands where the robot does.
 	body, heading := p.chart.Model.Body, pose.Heading()
@@ -159,7 +159,7 @@ func (p *Perception) SeesClear(spot geom.Point) bool {
 	const margin = 0.15 // m beyond what the robot needs
 
 	room := p.chart.Room.Need() + margin
-	seen := p.evidence.weight(grid.CellAt(spot)) <= mostAgainst+1 ||
+	seen := p.evidence.weight(grid.CellAt(spot)) <= maxAgainst+1 ||
 		p.evidence.now-p.glimpses[0].Header.Stamp < msgs.ReadingLife &&
 			spot.Distance(p.glimpses[0].from) < staticmap.LidarTrust-room && p.glimpses[0].sawPast(spot, room/2, room)
 	if !seen {

@@ -52,7 +52,7 @@ func (p *Perception) Echo(index int, pose, mount geom.Pose, reading msgs.Range) 
 		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceGaze)
 	default:
 		slack := sonarSlack + sonarSlackShare*measured
-		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, staticmap.SonarTrust), echoClearing, mostAgainst)
+		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, staticmap.SonarTrust), echoClearing, maxAgainst)
 		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoGaze)
 		if measured < staticmap.SonarTrust {
 			p.hear(g, sensor, newArc(sensor, cone, measured), slack)
@@ -121,7 +121,7 @@ func (p *Perception) markArc(echo arc, looking geom.Point, vote float32) {
 	for _, point := range p.spots {
 		by, floor := float32(1), float32(0)
 		if hasSuspect && p.evidence.weight(grid.CellAt(point)) < 0 {
-			by, floor = unlikelyHit, mostAgainst
+			by, floor = unlikelyHit, maxAgainst
 		}
 		if m := p.evidence.raise(point, echo.from, by, floor); m != nil {
 			m.vote(point, vote/float32(echo.points))

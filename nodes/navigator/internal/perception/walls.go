@@ -14,10 +14,10 @@ const (
 	longestBreak     = 0.5  // m without a point that a wall may have
 	shortestWall     = 0.7  // m; anything less is furniture
 
-	wallPoints  = 160
-	leastOnWall = 6
-	mostWalls   = 4
-	guesses     = 24
+	wallPoints = 160
+	minOnWall  = 6
+	maxWalls   = 4
+	guesses    = 24
 )
 
 // Walls finds straight walls among the latest points.
@@ -43,9 +43,9 @@ func (w *Walls) Find() []geom.Segment {
 	w.left = append(w.left[:0], w.points[:min(w.added, wallPoints)]...)
 	w.segments = w.segments[:0]
 
-	for range mostWalls {
+	for range maxWalls {
 		line, support := w.bestLine()
-		if support < leastOnWall {
+		if support < minOnWall {
 			break
 		}
 

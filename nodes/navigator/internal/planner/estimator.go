@@ -8,8 +8,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mostKept bounds the routes between places that are kept, in points.
-const mostKept = 100_000
+// maxKept bounds the routes between places that are kept, in points.
+const maxKept = 100_000
 
 // Estimator says what journeys would be like. Legs that share a start and
 // follow each other in a request share a search.
@@ -103,7 +103,7 @@ func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
 
 	route, done := e.travel(&e.direct, leg, &Closures{delays: e.memory.delays}, budget)
 	if route != nil && !leg.FromRobot {
-		if e.keptPoints += len(route.Points); e.keptPoints > mostKept {
+		if e.keptPoints += len(route.Points); e.keptPoints > maxKept {
 			clear(e.kept)
 			e.keptPoints = len(route.Points)
 		}

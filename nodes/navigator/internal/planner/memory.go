@@ -51,8 +51,8 @@ const (
 	forgetAfter = forgetShare * msgs.MeanReopening
 )
 
-// mostPinches are watched for being clear again.
-const mostPinches = 16
+// maxPinches are watched for being clear again.
+const maxPinches = 16
 
 // Memory is what the robot has found shut, and when it last saw it so.
 type Memory struct {
@@ -131,7 +131,7 @@ const plugRadius = 0.25
 func (m *Memory) Learn(now, since time.Duration, at geom.Point, around *grid.Clearance) (news bool) {
 	l := m.lattice
 	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return p.Distance(at) < 2*plugRadius })
-	m.pinches = append(m.pinches[max(0, len(m.pinches)+1-mostPinches):], pinch{at, now})
+	m.pinches = append(m.pinches[max(0, len(m.pinches)+1-maxPinches):], pinch{at, now})
 
 	for i := range l.within(around.Box().Grow(-pitch)) {
 		widest := 0.0

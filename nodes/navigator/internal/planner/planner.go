@@ -8,8 +8,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// mostDoorsVaried bounds the alternatives that are sought.
-const mostDoorsVaried = 2
+// maxDoorsVaried bounds the alternatives that are sought.
+const maxDoorsVaried = 2
 
 // Planner finds the way of least effort to a goal, and then its alternatives:
 // one that keeps out of its poorest zone, and one without each of its last doors.
@@ -64,7 +64,7 @@ func variations(r *Route, base *Closures) []*Closures {
 		varied = append(varied, &closures)
 	}
 
-	for _, crossing := range r.Doors[max(0, len(r.Doors)-mostDoorsVaried):] {
+	for _, crossing := range r.Doors[max(0, len(r.Doors)-maxDoorsVaried):] {
 		closures := *base
 		closures.doors = maps.Clone(base.doors)
 		closures.doors[crossing.Door] = barred

@@ -26,7 +26,7 @@ const (
 	standing = 0.05
 
 	// What is beyond these is no robot's message. They bound the work of a cycle.
-	mostPeers     = 256
+	maxPeers      = 256
 	largestRadius = 5.0 // m
 	fastestPeer   = 20  // m/s
 	latestClock   = 1 << 62
@@ -89,7 +89,7 @@ func (t *Traffic) Hear(m msgs.Traffic) {
 		return strings.Compare(p.Name, name)
 	})
 	switch {
-	case known && m.Clock <= t.Peers[i].clock, !known && len(t.Peers) == mostPeers:
+	case known && m.Clock <= t.Peers[i].clock, !known && len(t.Peers) == maxPeers:
 		return
 	case !known:
 		t.Peers = slices.Insert(t.Peers, i, &Peer{})
@@ -112,7 +112,7 @@ func sound(m msgs.Traffic) bool {
 	return m.Robot != "" && m.Clock < latestClock &&
 		geom.Finite(m.X, m.Y) && math.Hypot(m.Vx, m.Vy) < fastestPeer &&
 		m.Radius > 0 && m.Radius < largestRadius && m.TopSpeed > 0 && m.TopSpeed < fastestPeer &&
-		len(m.Way)%2 == 0 && len(m.Way) <= 2*mostPoints && int64(m.Claimed) <= int64(len(m.Way)/2) &&
+		len(m.Way)%2 == 0 && len(m.Way) <= 2*maxPoints && int64(m.Claimed) <= int64(len(m.Way)/2) &&
 		!slices.ContainsFunc(m.Way, func(x float32) bool { return !geom.Finite(float64(x)) })
 }
 

@@ -103,7 +103,7 @@ func (r *Refuges) Toll(at geom.Point) float64 {
 	room := r.traffic.Chart.Room
 	nears := func(body geom.Circle) bool {
 		distance := at.Distance(body.Centre)
-		return distance < body.Radius+room.Reach+leastGap && distance < r.from.Distance(body.Centre)
+		return distance < body.Radius+room.Reach+minGap && distance < r.from.Distance(body.Centre)
 	}
 
 	switch {

@@ -9,8 +9,8 @@ import (
 
 const (
 	// A robot stops with ampleGap metres between its body and another's lane, and may
-	// stay as long as it has leastGap.
-	ampleGap, leastGap = 0.3, 0.1
+	// stay as long as it has minGap.
+	ampleGap, minGap = 0.3, 0.1
 
 	// standOff is how much short of touching another's body a robot stops, in metres. It
 	// leaves the other room to turn.
@@ -63,7 +63,7 @@ func (t *Traffic) meets(p *Peer) (index int, meets bool) {
 		return 0, false
 	}
 	room, sweep := t.Chart.Room, geom.Segment{From: p.At, To: p.At.Add(p.Velocity.Scale(coasting))}
-	keep := room.Reach + p.Radius + leastGap
+	keep := room.Reach + p.Radius + minGap
 	if p.Settled() {
 		keep = room.HalfWidth + p.Radius // the way leads round it if there is room
 	}
@@ -91,7 +91,7 @@ func (t *Traffic) Claims(at geom.Point, inRefuge bool) Verdict {
 		switch {
 		case t.Way.Claimed > 0:
 			one = t.against(p)
-		case off < t.lane(p, leastGap):
+		case off < t.lane(p, minGap):
 			one = Verdict{For: p, Aside: true}
 		}
 
@@ -109,7 +109,7 @@ func (t *Traffic) lane(p *Peer, gap float64) float64 { return t.Chart.Room.Reach
 // alongside reports whether a peer has yet to squeeze past a point.
 func (t *Traffic) alongside(p *Peer, at geom.Point) bool {
 	k, off := nearest(p.Way.claim(), at)
-	return k > 0 && off < t.lane(p, leastGap)
+	return k > 0 && off < t.lane(p, minGap)
 }
 
 // overlap is a run of points of the robot's way that lie in a peer's lane.
@@ -159,7 +159,7 @@ func (t *Traffic) overlap(p *Peer, from int) (o overlap, found bool) {
 
 	// A robot that is near the lane already may keep its distance.
 	_, now := nearest(p.Way.Points, t.Way.Points[0])
-	width := geom.Clamp(now-nearer, t.lane(p, leastGap), t.lane(p, ampleGap))
+	width := geom.Clamp(now-nearer, t.lane(p, minGap), t.lane(p, ampleGap))
 
 	furthest := 0
 	for i := from; i < len(t.Way.Points); i++ {

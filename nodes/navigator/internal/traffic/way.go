@@ -12,9 +12,9 @@ import (
 const Spacing = 0.2
 
 const (
-	// A robot claims leastClaim metres, or what it drives in claimTime seconds if that is more:
+	// A robot claims minClaim metres, or what it drives in claimTime seconds if that is more:
 	// time for another to step aside.
-	leastClaim, claimTime = 2.6, 3.0
+	minClaim, claimTime = 2.6, 3.0
 
 	// A claim ends only after so many points in a row with room for two.
 	passingPlace = 6
@@ -22,8 +22,8 @@ const (
 	// preview points are told beyond the claim, so that others wait where they can stay.
 	preview = 20
 
-	// mostPoints bounds a way, at 50 m.
-	mostPoints = 250
+	// maxPoints bounds a way, at 50 m.
+	maxPoints = 250
 
 	// passingRoom is what two robots need beyond their bodies to pass, in metres.
 	passingRoom = 0.5
@@ -59,7 +59,7 @@ func nearest(points []geom.Point, to geom.Point) (index int, distance float64) {
 		if d := points[i].Distance(to); d < distance {
 			index, distance = i, d
 		} else {
-			i += int(min((d-distance)/Spacing, mostPoints)) // none of those can be nearer
+			i += int(min((d-distance)/Spacing, maxPoints)) // none of those can be nearer
 		}
 	}
 	return index, distance
@@ -70,12 +70,12 @@ func nearest(points []geom.Point, to geom.Point) (index int, distance float64) {
 func (t *Traffic) Lay(path iter.Seq[geom.Point]) {
 	w := &t.Way
 	w.Clear()
-	least := int(max(leastClaim, claimTime*t.Chart.Model.Speed.Linear) / Spacing)
+	least := int(max(minClaim, claimTime*t.Chart.Model.Speed.Linear) / Spacing)
 	width, wide := 2*t.abreast()+passingRoom, 0
 
 	for point := range evenly(path) {
 		w.Points = append(w.Points, point)
-		if count := len(w.Points); count == mostPoints || w.Claimed > 0 && count == w.Claimed+preview {
+		if count := len(w.Points); count == maxPoints || w.Claimed > 0 && count == w.Claimed+preview {
 			break
 		}
 		if len(w.Points) < 2 || w.Claimed > 0 {
