@@ -25,7 +25,7 @@ func (r *runner) openJournal(config *deliberator.Config) error {
 	r.store, config.Journal, config.Saved = store, store, store.Saved
 	r.adoptStrays()
 	r.stops = append(r.stops, store.Close)
-	if r.onFloor() {
+	if r.onHardware() {
 		r.bus.Port("journal").Every(journalPoll, func() { r.takeWrite() })
 	}
 	return nil
@@ -34,7 +34,7 @@ func (r *runner) openJournal(config *deliberator.Config) error {
 // holdResumed latches the emergency stop of a real robot that has missions from an earlier run. It is taken
 // to stand at its start, and may well be where that run left it.
 func (r *runner) holdResumed() {
-	if r.store == nil || !r.onFloor() || len(r.store.Saved.Pending()) == 0 {
+	if r.store == nil || !r.onHardware() || len(r.store.Saved.Pending()) == 0 {
 		return
 	}
 	msgs.EmergencyStopTopic.Publisher(r.bus.Port("scenario"))(msgs.Bool{Data: true})
@@ -74,7 +74,7 @@ func (r *runner) takeWrite() (some bool) {
 // runUntil runs the bus. In simulation a write takes no time, so that a seed
 // gives one run with a journal too.
 func (r *runner) runUntil(now time.Duration) {
-	for r.bus.RunUntil(now); r.store != nil && !r.onFloor(); r.bus.RunUntil(now) {
+	for r.bus.RunUntil(now); r.store != nil && !r.onHardware(); r.bus.RunUntil(now) {
 		if r.store.Wait(); !r.takeWrite() {
 			return
 		}

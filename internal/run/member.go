@@ -156,7 +156,7 @@ func (r *runner) startNavigator(m *member) (err error) {
 // simulated ones, with a simulated battery.
 func (r *runner) startSkills(m *member) error {
 	port := r.port(m, "skills")
-	if r.onFloor() {
+	if r.onHardware() {
 		calls, stop, err := skillserver.Bind(port, m.Site, r.Skills, nil)
 		if err == nil {
 			skillserver.Serve(port, calls)
@@ -172,8 +172,8 @@ func (r *runner) startSkills(m *member) error {
 	return nil
 }
 
-func (r *runner) onFloor() bool {
-	_, is := r.World.(*Floor)
+func (r *runner) onHardware() bool {
+	_, is := r.World.(*Hardware)
 	return is
 }
 

@@ -25,7 +25,7 @@ import (
 func (f *runFlags) play(name string, file load.File, options run.Options) error {
 	s := file.Scenario
 	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewScene(name, s.Site, s.Robots()) })
-	_, onFloor := options.World.(*run.Floor)
+	_, onHardware := options.World.(*run.Hardware)
 
 	var server *console.Server
 	var err error
@@ -42,15 +42,15 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	if err != nil {
 		return f.refuse(err)
 	}
-	if onFloor && len(files.files) > 0 {
+	if onHardware && len(files.files) > 0 {
 		files.detach()
 	}
 	options.Onlookers, options.State, options.Watched = files.onlookers, f.State, f.Console || f.Record != ""
 	if f.Console {
-		operate(server, console.NewLive(scene(), !onFloor), &options)
+		operate(server, console.NewLive(scene(), !onHardware), &options)
 	}
 
-	n := f.narrate(s, onFloor, &options)
+	n := f.narrate(s, onHardware, &options)
 	result, err := run.Run(s, options)
 	n.finish()
 	if errors.Is(err, context.Canceled) {
@@ -79,7 +79,7 @@ func operate(server *console.Server, live *console.Live, options *run.Options) {
 	}
 
 	server.Serve(live.Routes())
-	if _, onFloor := options.World.(*run.Floor); onFloor {
+	if _, onHardware := options.World.(*run.Hardware); onHardware {
 		fmt.Fprintf(os.Stderr, "Open %s for the console.\n", server.URL)
 	} else {
 		fmt.Fprintf(os.Stderr, "Open %s to start the run. Ctrl-C ends it.\n", server.URL)
@@ -95,13 +95,13 @@ type narration struct {
 }
 
 // narrate has a run tell its story, show its progress, and pass the judge's verdicts to its onlookers.
-func (f *runFlags) narrate(s *scenario.Scenario, onFloor bool, options *run.Options) *narration {
+func (f *runFlags) narrate(s *scenario.Scenario, onHardware bool, options *run.Options) *narration {
 	n := &narration{bar: newProgress(), spool: newSpool(maxLines), write: func(now func()) { now() }}
-	if onFloor {
+	if onHardware {
 		n.write = func(later func()) { n.spool.do(later) }
 	}
 	n.teller = narrate.New(func(lines string) { n.write(func() { n.bar.print(lines) }) })
-	if n.teller.Real = onFloor; !f.JSON {
+	if n.teller.Real = onHardware; !f.JSON {
 		options.Onlookers = append(options.Onlookers, n.teller.See)
 	}
 

@@ -42,7 +42,7 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		}
 	}()
 
-	floor := &run.Floor{Pose: robot.Start, Typed: typed}
+	floor := &run.Hardware{Pose: robot.Start, Typed: typed}
 	floor.Open = func(now func() time.Duration) (hardware.Devices, error) {
 		devices, err := known.Open(robot.Model, now)
 		if err == nil {

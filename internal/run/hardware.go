@@ -18,9 +18,9 @@ import (
 // is searched for, and an Arduino restarts when its port is opened.
 const connecting = 10 * time.Second
 
-// Floor is the real world, in real time. No one there knows the truth, so the
+// Hardware is the real world, in real time. No one there knows the truth, so the
 // robot's belief stands for it.
-type Floor struct {
+type Hardware struct {
 	// Open opens the robot's devices.
 	Open func(now func() time.Duration) (hardware.Devices, error)
 
@@ -39,7 +39,7 @@ type Floor struct {
 }
 
 // Start is that of a World.
-func (f *Floor) Start(port bus.Port) (hardware.Devices, error) {
+func (f *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 	f.port, f.lead = port, realtime.Pace(port)
 	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) { f.hold = status.Hold })
 	msgs.OdometryTopic.Subscribe(port, func(m msgs.Odometry) { f.answered, f.velocity = true, m.Twist.Twist })
@@ -67,7 +67,7 @@ func (f *Floor) Start(port bus.Port) (hardware.Devices, error) {
 }
 
 // Lead is that of a World.
-func (f *Floor) Lead() (time.Duration, error) {
+func (f *Hardware) Lead() (time.Duration, error) {
 	if !f.answered && f.port.Now() > connecting {
 		return 0, errors.New("cannot reach the robot: " + f.hold)
 	}
@@ -75,7 +75,7 @@ func (f *Floor) Lead() (time.Duration, error) {
 }
 
 // AtRest is that of a World. A robot that cannot be heard has been told to stop.
-func (f *Floor) AtRest() bool {
+func (f *Hardware) AtRest() bool {
 	const creeping = 0.02 // m/s and rad/s
 	speed := max(math.Abs(f.velocity.Linear.X), math.Abs(f.velocity.Angular.Z))
 	return f.answered && (f.hold != "" || speed < creeping)
