@@ -7,29 +7,32 @@ import (
 	"github.com/milou-robot/milou/internal/model/apl"
 )
 
-// Assumptions say what the world may do. Doors are indices into the site's.
+// Assumptions say what the world may do, for the verifier and for synthesis. Each door is an index
+// into the site's doors.
 type Assumptions struct {
-	Closed          []int // from the start, for good
-	MayClose        []int // at any time, for good
-	MayCloseBriefly []int
+	Closed          []int // doors that are shut from the start, for good
+	MayClose        []int // doors that may shut at any time, for good
+	MayCloseBriefly []int // doors that may shut at any time, and open again
 
-	// MayFail has how many calls of a skill may fail in a row, or AnyNumber.
+	// MayFail holds, by skill, how many calls may fail in a row, or AnyNumber.
 	MayFail map[string]int
 
-	// SteadyBattery is set if a battery is taken never to run low.
+	// SteadyBattery is set if the battery is assumed never to run low.
 	SteadyBattery bool
 
-	// Chances are that a door is shut when the robot comes to it, and that a call fails, by name.
+	// Chances holds probabilities by the name of a door or a skill: that the door is shut when the
+	// robot comes to it, or that a call of the skill fails.
 	Chances map[string]float64
 
-	// The worth that is lost by a minute of work, and by breaking a maintenance goal.
+	// MinuteCost is the worth lost by a minute of work, and BreachCost the worth lost by breaking a
+	// maintenance goal.
 	MinuteCost, BreachCost float64
 }
 
 // AnyNumber stands for no bound on failures.
 const AnyNumber = 1 << 30
 
-// The kinds of property. The first two are the default ones, and have no condition.
+// The kinds of property. Missions and Maintenance are checked by default, and have no condition.
 const (
 	Missions    = "missions"
 	Maintenance = "maintenance"
@@ -39,20 +42,20 @@ const (
 	Eventually  = "eventually"
 )
 
-// The names of what a property can say beyond a robot's beliefs.
+// The atoms that a property's condition can use besides a robot's beliefs.
 const (
-	Goal     = "goal"     // a literal: some agent has it as a goal
-	Achieved = "achieved" // a mission
-	Failed   = "failed"   // a mission
+	Goal     = "goal"     // goal(LITERAL): some agent has the literal as a goal
+	Achieved = "achieved" // achieved(MISSION)
+	Failed   = "failed"   // failed(MISSION)
 	Stranded = "stranded" // a robot needs its dock, and cannot get there
 )
 
-// Property is something to be verified.
+// Property is a claim about a scenario, which the verifier proves or refutes.
 type Property struct {
 	Kind      string
 	Condition apl.Condition
 
-	// Within bounds the steps until an Eventually; it is 0 if nothing does.
+	// Within is the most steps that an Eventually property may take, or 0 for no bound.
 	Within int
 }
 
@@ -73,7 +76,7 @@ func (p Property) String() string {
 	}
 }
 
-// Checked returns the scenario's properties, or else the default ones.
+// Checked returns the properties to verify: the scenario's own, or else the default ones.
 func (s *Scenario) Checked() []Property {
 	if len(s.Properties) > 0 {
 		return s.Properties
@@ -81,7 +84,7 @@ func (s *Scenario) Checked() []Property {
 	return []Property{{Kind: Missions}, {Kind: Maintenance}}
 }
 
-// Checks reports whether any of those is of a kind.
+// Checks reports whether a property of the given kind is to be verified.
 func (s *Scenario) Checks(kind string) bool {
 	return slices.ContainsFunc(s.Checked(), func(p Property) bool { return p.Kind == kind })
 }

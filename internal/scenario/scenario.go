@@ -1,5 +1,5 @@
-// Package scenario describes a run: a site, its robots, their missions, and the
-// truth about the world. Because it holds the truth, no node may import it.
+// Package scenario describes a run: a site, its robots, their missions, and the ground truth about
+// the world. Because it holds the ground truth, no node may import it.
 package scenario
 
 import (
@@ -15,20 +15,20 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Scenario is everything that a simulated run depends on, but for its seed.
+// Scenario is everything that a simulated run depends on, except its seed.
 type Scenario struct {
 	Site     *site.Site
-	Robot    Robot
-	Mates    []Robot // the rest of a team
+	Robot    Robot   // the only robot, or the first of a team
+	Mates    []Robot // the other robots of a team
 	Control  meta.Settings
 	Missions []Mission
 	World    World
-	Limit    time.Duration // of simulated time
+	Limit    time.Duration // the simulated time at which the run ends
 
 	// GiveUpAfter is how long a goal may stay unreachable.
 	GiveUpAfter time.Duration
 
-	// For the verifier and synthesis.
+	// Assume and Properties are read only by the verifier and by synthesis.
 	Assume     Assumptions
 	Properties []Property
 }
@@ -41,13 +41,13 @@ type Robot struct {
 	Name  string
 	Model *robot.Model
 	Start geom.Pose
-	Dock  string // empty for the site's
+	Dock  string // the place where it charges; empty for the site's dock
 }
 
-// Robots returns them all.
+// Robots returns every robot of the scenario.
 func (s *Scenario) Robots() []Robot { return append([]Robot{s.Robot}, s.Mates...) }
 
-// Names returns those of the robots.
+// Names returns the name of every robot.
 func (s *Scenario) Names() (names []string) {
 	for _, r := range s.Robots() {
 		names = append(names, r.Name)
@@ -55,12 +55,13 @@ func (s *Scenario) Names() (names []string) {
 	return names
 }
 
-// HasGoals reports whether any mission is for the rules.
+// HasGoals reports whether any mission has goals for the site's rules, in place of a task.
 func (s *Scenario) HasGoals() bool {
 	return slices.ContainsFunc(s.Missions, func(m Mission) bool { return len(m.Goals) > 0 })
 }
 
-// View returns the scenario with one of its robots first, and with that one's dock and carries.
+// View returns the scenario as one robot has it: that robot comes first, the site has its dock, and
+// the world has only the carries that move it.
 func (s *Scenario) View(index int) *Scenario {
 	view, robots := *s, s.Robots()
 	view.Robot = robots[index]
@@ -75,10 +76,10 @@ func (s *Scenario) View(index int) *Scenario {
 	return &view
 }
 
-// Mission is a goal, and when the robot is told of it.
+// Mission is a mission's goal, with the times at which the robot is sent it and its amendments.
 type Mission struct {
 	msgs.MissionGoal
-	Release time.Duration
+	Release time.Duration // since the start of the run
 	Changes []Change
 }
 
@@ -88,7 +89,7 @@ type Change struct {
 	msgs.AmendRequest
 }
 
-// Changes returns those of some missions, in order of time.
+// Changes returns all the amendments of the given missions, in order of time.
 func Changes(missions []Mission) (changes []Change) {
 	for _, mission := range missions {
 		changes = append(changes, mission.Changes...)
@@ -97,7 +98,7 @@ func Changes(missions []Mission) (changes []Change) {
 	return changes
 }
 
-// Linked returns the names of the missions that have links, either way.
+// Linked returns the names of the missions at either end of a "needs" or "after" link.
 func Linked(missions []Mission) map[string]bool {
 	names := map[string]bool{}
 	for _, m := range missions {
@@ -115,7 +116,7 @@ func ByRelease(missions []Mission) []Mission {
 	})
 }
 
-// World is what the robot can learn only through its sensors.
+// World is the ground truth, which the robot can learn only through its sensors.
 type World struct {
 	Obstacles []Obstacle
 	People    []Person
@@ -123,39 +124,39 @@ type World struct {
 	Carries   []Carry // in order of time
 	Noiseless bool
 
-	// The battery matters if the site has a reserve. Spent is the share that is gone at the start.
+	// Battery is the simulated battery. It is used only if the site has a reserve.
 	Battery site.Battery
-	Spent   float64
+	Spent   float64 // the share of a full charge that is gone at the start
 
-	Skills map[string]Conduct
+	Skills map[string]Conduct // by the skill's name
 
 	Radio Radio
 	Kills []Kill // in order of time
 }
 
-// Radio is what becomes of the messages between robots.
+// Radio is the fault model of the messages between robots.
 type Radio struct {
-	Loss, Repeat float64       // shares of them
-	Delay        time.Duration // the most
+	Loss, Repeat float64       // the shares of messages that are lost, and that are delivered twice
+	Delay        time.Duration // the longest that a message is delayed
 	Partitions   []Partition   // in order of time
 }
 
-// Partition cuts some robots off from the rest, until the next. One of none heals the team.
+// Partition is a network partition. It cuts some robots off from the rest, until the next partition.
 type Partition struct {
 	At    time.Duration
-	Apart []string
+	Apart []string // the robots that are cut off; with none, the network is whole again
 }
 
-// Kill ends a robot's nodes. Its body stays where it stops.
+// Kill is the crash of a robot's nodes. The robot's body stays where it stops.
 type Kill struct {
 	At    time.Duration
 	Robot string
 }
 
-// Conduct is what a simulated skill does.
+// Conduct is how a simulated skill behaves: how long a call takes, and which calls go wrong.
 type Conduct struct {
-	Least, Most  time.Duration // that it takes; 0 is as the robot expects
-	Fails, Hangs []int         // the calls that do so, counted from 1
+	Least, Most  time.Duration // the range of a call's duration; 0 for as long as the robot expects
+	Fails, Hangs []int         // the calls that fail, and those that never end, counted from 1
 }
 
 // EveryCall stands for all the calls of a skill.
@@ -171,7 +172,7 @@ type Obstacle struct {
 	Appears, Vanishes time.Duration
 }
 
-// Overlaps reports whether a body at a pose meets the obstacle.
+// Overlaps reports whether a robot's body at a pose touches the obstacle.
 func (o Obstacle) Overlaps(body robot.Body, pose geom.Pose) bool {
 	if o.Polygon == nil {
 		return body.Gap(pose.Inner(o.Circle.Centre)) <= o.Circle.Radius
@@ -187,25 +188,25 @@ func (o Obstacle) Overlaps(body robot.Body, pose geom.Pose) bool {
 // Person is a disc that walks a path to and fro.
 type Person struct {
 	Path              []geom.Point
-	Speed, Radius     float64
+	Speed, Radius     float64 // m/s and m
 	Appears, Vanishes time.Duration
 
 	// Distracted people do not step round the robot until they have walked into it.
 	Distracted bool
 }
 
-// The usual person.
+// The default speed and radius of a person.
 const (
 	PersonSpeed  = 1.0  // m/s
 	PersonRadius = 0.25 // m
 )
 
-// Carry has someone set the robot down elsewhere, which its wheels do not count.
+// Carry is a kidnapping: someone sets the robot down elsewhere, and its odometry does not show it.
 type Carry struct {
 	At time.Duration
 	To geom.Pose
 
-	Robot string // may be empty if there is only one
+	Robot string // may be empty if the scenario has one robot
 }
 
 // Event opens or shuts a door.

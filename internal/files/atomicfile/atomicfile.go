@@ -1,4 +1,4 @@
-// Package atomicfile replaces a file whole, so that a crash leaves the old one or the new.
+// Package atomicfile replaces a file atomically, so that a crash leaves either the old contents or the new.
 package atomicfile
 
 import (
@@ -8,7 +8,8 @@ import (
 	"path/filepath"
 )
 
-// Write gives a file its contents. It keeps the file's permissions, and any link that leads to it.
+// Write replaces a file's contents, by renaming a temporary file over it. It keeps the file's
+// permissions, and any symbolic link that leads to it.
 func Write(path string, contents []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -26,7 +27,7 @@ func Write(path string, contents []byte) error {
 		err = os.Rename(out.Name(), path)
 	}
 	if err != nil {
-		_ = os.Remove(out.Name()) // the first error says more
+		_ = os.Remove(out.Name()) // the first error is the one to report
 	}
 	return err
 }

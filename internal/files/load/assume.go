@@ -15,12 +15,14 @@ import (
 const (
 	maxProperties = 64
 
-	// By default an hour's work costs 0.6 of the least mission's worth, and a breach ten such missions.
+	// By default an hour's work costs 0.6 of the worth of the least important mission, and breaking a
+	// maintenance goal costs ten such missions.
 	defaultMinuteCost, defaultBreachCost = 0.01, 10
 )
 
-// readAssumptions takes the events that shut the doors which the site marks as closed. One that
-// an event opens in time is closed only briefly.
+// readAssumptions reads "assume". The events in closed shut the doors that the site marks as
+// closed. If the world opens such a door before the robot gives up, it counts as closed only
+// briefly.
 func readAssumptions(
 	v yamlfile.Value, s *scenario.Scenario, closed []scenario.Event,
 ) (a scenario.Assumptions) {
@@ -42,7 +44,8 @@ func readAssumptions(
 
 	a.MayFail = readFailures(v.Key("may_fail"), s)
 	drains := v.Key("may_drain")
-	if a.SteadyBattery = !drains.BoolOr(true); drains.BoolOr(false) && s.Site.Reserve == nil {
+	a.SteadyBattery = !drains.BoolOr(true)
+	if drains.BoolOr(false) && s.Site.Reserve == nil {
 		drains.Failf(`the robot has no battery to drain; describe it under "maintain" first`)
 	}
 
@@ -50,7 +53,8 @@ func readAssumptions(
 	for _, entry := range v.Key("chances").Entries(maxNamed) {
 		name := entry.Key.Name()
 		door := slices.Index(s.Site.DoorNames(), name)
-		if a.Chances[name] = entry.Value.ShareOr(0); !slices.Contains(a.MayClose, door) && a.MayFail[name] == 0 {
+		a.Chances[name] = entry.Value.ShareOr(0)
+		if !slices.Contains(a.MayClose, door) && a.MayFail[name] == 0 {
 			entry.Key.Failf(`%s is under neither "may_close" nor "may_fail"; list it there too`, name)
 		}
 	}
@@ -61,7 +65,8 @@ func readAssumptions(
 	return a
 }
 
-// readFailures reads a list of skills, or a mapping of each to a number.
+// readFailures reads "may_fail": a list of skills, or a mapping from each skill to its most
+// failures in a row.
 func readFailures(v yamlfile.Value, s *scenario.Scenario) map[string]int {
 	failures := map[string]int{}
 	if v.IsList() || v.IsScalar() {
@@ -74,7 +79,8 @@ func readFailures(v yamlfile.Value, s *scenario.Scenario) map[string]int {
 
 	for _, entry := range v.Entries(maxNamed) {
 		checkSkill(entry.Key, s.Site)
-		if failures[entry.Key.Name()] = scenario.AnyNumber; entry.Value.Given() {
+		failures[entry.Key.Name()] = scenario.AnyNumber
+		if entry.Value.Given() {
 			failures[entry.Key.Name()] = entry.Value.Whole(1, task.MaxRetries+1)
 		}
 	}
@@ -100,7 +106,8 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 			if _, err := strconv.Atoi(within.Text("a number of steps")); err != nil {
 				within.Failf(`"within" counts steps, and not time; give a whole number`)
 			}
-			if p.Within = within.Whole(1, maxSteps); kind != scenario.Eventually {
+			p.Within = within.Whole(1, maxSteps)
+			if kind != scenario.Eventually {
 				within.Failf(`"within" goes with "eventually", as in {eventually: at(Lab), within: 12}`)
 			}
 		}
@@ -109,6 +116,7 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 	return properties
 }
 
+// readCondition parses a property's condition, and checks that the scenario has all that it names.
 func readCondition(v yamlfile.Value, s *scenario.Scenario) apl.Condition {
 	c, err := apl.ParseCondition(v.Text("a condition, such as not at(Lab)"))
 	if problem, is := errors.AsType[*apl.Problem](err); is {
@@ -130,9 +138,9 @@ func readCondition(v yamlfile.Value, s *scenario.Scenario) apl.Condition {
 		switch {
 		case slices.Contains(beliefs, a.Text) || a.Text == scenario.Stranded:
 		case a.Name == apl.At || a.Name == apl.Shut || a.Name == apl.Battery:
-			complaint = unsensed(a, s.Site)
+			complaint = complainOfPercept(a, s.Site)
 		case a.Name == scenario.Achieved || a.Name == scenario.Failed:
-			complaint = lacking("mission", a.Argument, missions)
+			complaint = complainIfUnknown("mission", a.Argument, missions)
 		case a.Name == scenario.Goal:
 			if _, err := s.Site.Rules.Aims([]string{a.Inner()}); err != nil {
 				complaint = err.Error()

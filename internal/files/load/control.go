@@ -9,10 +9,10 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-var policyKeys = []string{"policy", "trained_on", "episodes", "rules"}
+var metaPolicyKeys = []string{"policy", "trained_on", "episodes", "rules"}
 
-// choice reads one of some words, in any case. A missing one is empty.
-func choice[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
+// readChoice reads one of the known words, in upper or lower case. It returns "" for a missing value.
+func readChoice[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
 	if !v.Given() {
 		return ""
 	}
@@ -23,11 +23,12 @@ func choice[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
 	return word
 }
 
+// control reads the settings of meta-level control.
 func (r *reader) control(v yamlfile.Value) meta.Settings {
 	v.Only("strategy", "policy", "reconsider", "unit")
 	s := meta.Settings{
-		Strategy:   choice(v.Key("strategy"), "strategy", meta.Strategies),
-		Commitment: choice(v.Key("reconsider"), "way to reconsider", meta.Commitments),
+		Strategy:   readChoice(v.Key("strategy"), "strategy", meta.Strategies),
+		Commitment: readChoice(v.Key("reconsider"), "way to reconsider", meta.Commitments),
 		Unit:       v.Key("unit").DurationOr(0),
 	}
 	if s.Unit > meta.LongestUnit {
@@ -38,14 +39,15 @@ func (r *reader) control(v yamlfile.Value) meta.Settings {
 	case policy.Given() && s.Strategy != "" && s.Strategy != meta.RL:
 		policy.Failf("only the strategy rl follows a policy; remove this key, or the strategy")
 	case policy.Given():
-		s.Strategy, s.Policy = meta.RL, readPolicy(r.follow(policy, "policy"))
+		s.Strategy, s.Policy = meta.RL, readMetaPolicy(r.openNamed(policy, "policy"))
 	case s.Strategy == meta.RL:
 		v.Key("strategy").Failf(`rl needs a "policy": the path of a file that "milou train" has written`)
 	}
 	return s
 }
 
-func readPolicy(top yamlfile.Value) meta.Policy {
+// readMetaPolicy reads a meta-level policy, as "milou train" writes it.
+func readMetaPolicy(top yamlfile.Value) meta.Policy {
 	if version := top.Key("policy"); !version.Given() {
 		top.Failf(`this is not a policy, which starts with "policy: %d"; "milou train" writes one`,
 			meta.PolicyVersion)
@@ -59,10 +61,10 @@ func readPolicy(top yamlfile.Value) meta.Policy {
 	for _, q := range meta.Questions {
 		names = append(names, q.String())
 	}
-	policy, rules := meta.Policy{}, top.Only(policyKeys...).Key("rules").Only(names...)
+	policy, rules := meta.Policy{}, top.Only(metaPolicyKeys...).Key("rules").Only(names...)
 	for _, q := range meta.Questions {
 		for _, v := range rules.Key(q.String()).List(maxEvents) {
-			state, rule := readRule(v, q)
+			state, rule := readMetaRule(v, q)
 			if _, twice := policy[state]; twice {
 				v.Failf("an earlier rule is for the same state; remove one")
 			}
@@ -72,7 +74,7 @@ func readPolicy(top yamlfile.Value) meta.Policy {
 	return policy
 }
 
-func readRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
+func readMetaRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
 	const maxSeen, maxGain = 1 << 40, 1e12
 
 	keys := []string{"do", "seen", "gain"}
@@ -88,10 +90,11 @@ func readRule(v yamlfile.Value, q meta.Question) (meta.State, meta.Rule) {
 		return v.Key(key)
 	}
 	state := meta.Observe(q, func(f meta.Feature) meta.Level {
-		return meta.Level(max(0, slices.Index(meta.Levels, choice(required(f.String()), "level", meta.Levels))))
+		level := readChoice(required(f.String()), "level", meta.Levels)
+		return meta.Level(max(0, slices.Index(meta.Levels, level)))
 	})
 	return state, meta.Rule{
-		Action: choice(required("do"), "action", q.Actions()),
+		Action: readChoice(required("do"), "action", q.Actions()),
 		Seen:   int(v.Key("seen").NumberOr(0, 0, maxSeen)), Gain: v.Key("gain").NumberOr(0, -maxGain, maxGain),
 	}
 }

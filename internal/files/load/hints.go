@@ -6,7 +6,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 )
 
-// hint is the remedy for some keys that users put where they do not go.
+// hint is the remedy for keys that users often put in the wrong place. Spaces separate the keys.
 type hint struct{ keys, remedy string }
 
 var (
@@ -32,8 +32,8 @@ var (
 	}
 )
 
-// misplaced refuses a key that has a hint, and returns the value.
-func misplaced(v yamlfile.Value, hints []hint) yamlfile.Value {
+// refuseMisplaced fails on any key of v that has a hint. It returns v.
+func refuseMisplaced(v yamlfile.Value, hints []hint) yamlfile.Value {
 	for _, h := range hints {
 		for key := range strings.FieldsSeq(h.keys) {
 			if v.Has(key) {

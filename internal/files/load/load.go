@@ -1,5 +1,8 @@
-// Package load reads the files that users write: scenarios, missions, sites,
-// robots, rules, policies and ROS maps. Whatever it returns has been checked. It runs nothing.
+// Package load reads the files that users write: scenarios, missions, sites, robots, rules,
+// policies and ROS maps. Whatever it returns has been checked. It runs nothing.
+//
+// The package also holds the JSON Schema that editors check those files against. A key that is
+// added to a reader here must be added to scenario.schema.json too.
 package load
 
 import (
@@ -18,23 +21,23 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// File is what a file held. Exactly one of its first eight fields is set.
+// File is the contents of a file of any kind. Exactly one field of the first group is set.
 type File struct {
 	Scenario *scenario.Scenario
 	Site     *site.Site
 	Robot    *robot.Model
 	Map      *Map
-	Missions []scenario.Mission // of a file that has nothing else
-	Policy   meta.Policy
-	Agent    *policy.Policy // a synthesised one
+	Missions []scenario.Mission // a file that holds only missions, for "milou send"
+	Policy   meta.Policy        // a meta-level policy, from "milou train"
+	Agent    *policy.Policy     // a policy from "milou synthesize"
 	Rules    *apl.Program
 
 	// Shut holds the events that shut the doors which a site marks as closed.
 	Shut []scenario.Event
 
-	Top      yamlfile.Value // of a YAML file
+	Top      yamlfile.Value // the top value, if the file is YAML
 	Warnings []*yamlfile.Problem
-	Sources  []string // the file, and those that it refers to
+	Sources  []string // the paths of the file and of every file that it refers to
 }
 
 // Model returns the robot of a robot file or a scenario, or else nil.
@@ -45,24 +48,24 @@ func (f File) Model() *robot.Model {
 	return f.Robot
 }
 
-// Map is a ROS map.
+// Map is an occupancy grid in the format of ROS's map_server.
 type Map struct {
 	grid.Mask
 	Mode string // trinary, scale or raw
 }
 
-// reader reads one file and those that it refers to.
+// reader reads one file and every file that it refers to.
 type reader struct {
 	report  yamlfile.Report
-	sources []string
-	drafts  map[string]string
+	sources []string          // the paths that have been opened
+	drafts  map[string]string // by path, texts to read in place of the saved files
 }
 
-// Read reads a file of any of those kinds, which it tells by the keys.
+// Read reads a file of any kind that File can hold. It tells the kind of a YAML file by its keys.
 // An error is a *yamlfile.Problem.
 func Read(path string) (File, error) { return ReadDrafts(path, nil) }
 
-// ReadDrafts is Read, with some YAML files' texts given by path, in place of what is saved.
+// ReadDrafts is like Read, but takes the text of a YAML file from drafts if its path is there.
 func ReadDrafts(path string, drafts map[string]string) (File, error) {
 	r := &reader{drafts: drafts}
 	if filepath.Ext(path) == RulesSuffix {
@@ -70,7 +73,7 @@ func ReadDrafts(path string, drafts map[string]string) (File, error) {
 		if err != nil {
 			return File{}, cannotOpen(path, err)
 		}
-		return r.complete(File{Rules: program})
+		return r.finish(File{Rules: program})
 	}
 
 	top, err := r.open(path)
@@ -84,7 +87,7 @@ func cannotOpen(path string, err error) error {
 	return &yamlfile.Problem{File: path, Message: "cannot open it: " + err.Error()}
 }
 
-// Parse is Read for a file that is already in memory.
+// Parse is like Read, for a YAML file that is already in memory.
 func Parse(path string, text []byte) (File, error) {
 	r := &reader{}
 	return r.file(r.report.Read(path, bytes.NewReader(text)))
@@ -95,23 +98,24 @@ func (r *reader) file(top yamlfile.Value) (File, error) {
 	switch kind := likeliestKind(top); {
 	case kind == &mapKeys:
 		file.Map = r.rosMap(top)
-	case kind == &policyKeys:
-		file.Policy = readPolicy(top)
-	case kind == &agentKeys:
-		file.Agent = readAgent(top, nil)
+	case kind == &metaPolicyKeys:
+		file.Policy = readMetaPolicy(top)
+	case kind == &synthesisedKeys:
+		file.Agent = readSynthesisedPolicy(top, nil)
 	case kind == &siteKeys:
 		file.Site, file.Shut = r.site(top, top.Key("site"))
 	case kind == &robotKeys:
 		file.Robot = readModel(top)
 	case top.Has("missions") && !top.Has("site") && !top.Has("robots") && !top.Has("world"):
-		file.Missions = readMissionsAlone(top)
+		file.Missions = readMissionList(top)
 	default:
 		file.Scenario = r.scenario(top)
 	}
-	return r.complete(file)
+	return r.finish(file)
 }
 
-func (r *reader) complete(file File) (File, error) {
+// finish returns the first error, or else the file with its warnings and sources.
+func (r *reader) finish(file File) (File, error) {
 	if r.report.Err != nil {
 		return File{}, r.report.Err
 	}
@@ -122,19 +126,20 @@ func (r *reader) complete(file File) (File, error) {
 // likeliestKind returns the list of keys that the file has most of, so that a
 // misspelt key does not change what the file is taken for.
 func likeliestKind(top yamlfile.Value) *[]string {
-	likeliest, most := &scenarioKeys, 0
-	for _, keys := range []*[]string{&scenarioKeys, &siteKeys, &robotKeys, &mapKeys, &policyKeys, &agentKeys} {
+	kinds := []*[]string{&scenarioKeys, &siteKeys, &robotKeys, &mapKeys, &metaPolicyKeys, &synthesisedKeys}
+	best, bestCount := &scenarioKeys, 0
+	for _, keys := range kinds {
 		count := 0
 		for _, key := range *keys {
 			if top.Has(key) {
 				count++
 			}
 		}
-		if count > most {
-			likeliest, most = keys, count
+		if count > bestCount {
+			best, bestCount = keys, count
 		}
 	}
-	return likeliest
+	return best
 }
 
 func (r *reader) open(path string) (yamlfile.Value, error) {
@@ -152,9 +157,9 @@ func (r *reader) open(path string) (yamlfile.Value, error) {
 	return r.report.Read(path, file), nil
 }
 
-// follow opens the YAML file that a value names. On failure it returns the
-// value itself, which by then reads as empty.
-func (r *reader) follow(name yamlfile.Value, kind string) yamlfile.Value {
+// openNamed opens the YAML file that a value names. On failure it returns the value itself, which
+// by then reads as empty.
+func (r *reader) openNamed(name yamlfile.Value, kind string) yamlfile.Value {
 	path := name.Locate("the path of a " + kind + " file")
 	if name.Failed() {
 		return name

@@ -9,12 +9,14 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// The values of "type" in Nav2's costmap_filter_info_server, and our words for them.
+// The spellings of a speed mask's "type": Milou's word, and the number in Nav2's
+// costmap_filter_info_server.
 var (
 	percentTypes  = []string{"percent", "1"}
 	absoluteTypes = []string{"absolute", "2"}
 )
 
+// masks reads a site's keep-out and speed masks, which are those of Nav2's costmap filters.
 func (r *reader) masks(v yamlfile.Value, s *site.Site) {
 	if keepOut := v.Only("keepout", "speed").Key("keepout"); v.Has("keepout") {
 		s.KeepOut = r.mask(keepOut, s)
@@ -25,7 +27,7 @@ func (r *reader) masks(v yamlfile.Value, s *site.Site) {
 }
 
 func (r *reader) mask(name yamlfile.Value, s *site.Site) *grid.Mask {
-	mask := r.rosMap(r.followMap(name, "mask")).Mask
+	mask := r.rosMap(r.openNamedMap(name, "mask")).Mask
 	if name.Failed() {
 		return nil
 	}
@@ -40,31 +42,33 @@ func (r *reader) mask(name yamlfile.Value, s *site.Site) *grid.Mask {
 }
 
 func (r *reader) speedMask(v yamlfile.Value, s *site.Site) *site.SpeedMask {
-	const widest = 1000
+	const maxMagnitude = 1000
 
 	m, name := &site.SpeedMask{Base: 100, Multiplier: -1, Percent: true}, v
 	if v.Given() && !v.IsScalar() {
 		name = v.Only("mask", "type", "base", "multiplier").Key("mask")
 		if kind := v.Key("type"); kind.Given() && !slices.Contains(percentTypes, kind.Name()) {
-			if m.Percent = false; !slices.Contains(absoluteTypes, kind.Name()) {
+			m.Percent = false
+			if !slices.Contains(absoluteTypes, kind.Name()) {
 				kind.Failf("%s", text.Unknown("type", kind.Name(), []string{percentTypes[0], absoluteTypes[0]}))
 			}
 			if !v.Has("base") || !v.Has("multiplier") {
 				kind.Failf("an absolute mask needs a base and a multiplier, in m/s")
 			}
 		}
-		m.Base = v.Key("base").NumberOr(m.Base, -widest, widest)
-		m.Multiplier = v.Key("multiplier").NumberOr(m.Multiplier, -widest, widest)
+		m.Base = v.Key("base").NumberOr(m.Base, -maxMagnitude, maxMagnitude)
+		m.Multiplier = v.Key("multiplier").NumberOr(m.Multiplier, -maxMagnitude, maxMagnitude)
 	}
 
 	if m.Mask = r.mask(name, s); m.Mask != nil {
-		checkLimits(v, m)
+		checkSpeedLimits(v, m)
 	}
 	return m
 }
 
-// checkLimits refuses what Nav2 would take for no limit, only to warn of it on the way.
-func checkLimits(v yamlfile.Value, m *site.SpeedMask) {
+// checkSpeedLimits refuses a mask that gives a speed limit out of range. Nav2 would take that for
+// no limit, and warn only once the robot is there.
+func checkSpeedLimits(v yamlfile.Value, m *site.SpeedMask) {
 	const rounding = 1e-9
 
 	var used [grid.Full + 1]bool

@@ -21,14 +21,14 @@ const (
 	maxLinks      = 50
 )
 
-// elsewhere stands for the site of a running robot, whose places and skills are
-// for its deliberator to check.
-var elsewhere = &site.Site{AwaitsMap: true}
+// remoteSite stands in for the site of a robot that is already running. Places and skills are not
+// checked against it: that robot's deliberator checks them.
+var remoteSite = &site.Site{AwaitsMap: true}
 
-// readMissionsAlone reads missions for such a robot.
-func readMissionsAlone(top yamlfile.Value) []scenario.Mission {
+// readMissionList reads a file that holds only missions, for a robot that is already running.
+func readMissionList(top yamlfile.Value) []scenario.Mission {
 	list := top.Only("missions").Key("missions")
-	missions := readMissions(list, &scenario.Scenario{Site: elsewhere})
+	missions := readMissions(list, &scenario.Scenario{Site: remoteSite})
 	if len(missions) == 0 {
 		list.Failf("there are no missions; list at least one")
 	}
@@ -41,8 +41,8 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 
 	for i, v := range list.List(maxMissions) {
 		mission := readMission(v, fmt.Sprintf("errand-%d", i+1), s)
-		mission.Needs = readLinks(v.Key("needs"), &mission, earlier, s.Site == elsewhere)
-		mission.ComesAfter = readLinks(v.Key("after"), &mission, earlier, s.Site == elsewhere)
+		mission.Needs = readLinks(v.Key("needs"), &mission, earlier, s.Site == remoteSite)
+		mission.ComesAfter = readLinks(v.Key("after"), &mission, earlier, s.Site == remoteSite)
 
 		if model := s.Robot.Model; model != nil && !v.Failed() && drivesBlind(mission.Task, model, s.Site) {
 			v.Key("task").Warnf("a goto of mission %d is without every sensor that looks ahead, so it will fail",
@@ -70,12 +70,12 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 }
 
 func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.Mission {
-	misplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "window",
+	refuseMisplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "window",
 		"every", "times", "needs", "after", "changes", "task", "goal")
 
 	m := scenario.Mission{Release: v.Key("release").DurationOr(0), MissionGoal: msgs.MissionGoal{
 		Name: name, Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
-		Deadline: positive(v.Key("deadline"), 0),
+		Deadline: positiveDuration(v.Key("deadline"), 0),
 	}}
 	if v.Has("name") {
 		m.Name = v.Key("name").Name()
@@ -87,10 +87,11 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	readChanges(v.Key("changes"), &m)
 
 	tree := &taskReader{site: s.Site}
-	if s.Site != elsewhere {
+	if s.Site != remoteSite {
 		tree.robots = s.Names()
 	}
-	if m.Robot = robotName(v.Key("robot"), tree.robots); v.Has("goal") {
+	m.Robot = robotName(v.Key("robot"), tree.robots)
+	if v.Has("goal") {
 		m.Goals = readGoals(v, s.Site)
 		return m
 	}
@@ -100,7 +101,7 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 		tree.add(msgs.TaskNode{Kind: msgs.TaskSequence, Opens: opens, Closes: closes}, window)
 	}
 	tree.read(v.Key("task"), 0)
-	tree.link()
+	tree.resolveEnables()
 	tree.check(m.Robot)
 
 	m.Task = tree.nodes
@@ -114,6 +115,7 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	return m
 }
 
+// drivesBlind reports whether any goto of a task switches off every sensor that looks ahead.
 func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
 	tree, err := task.New(nodes, s)
 	return err == nil && slices.ContainsFunc(tree.Nodes, func(node msgs.TaskNode) bool {
@@ -122,15 +124,16 @@ func drivesBlind(nodes []msgs.TaskNode, model *robot.Model, s *site.Site) bool {
 	})
 }
 
-// readLinks reads the names of missions that this one comes after.
+// readLinks reads the names under a mission's "needs" or "after". Each must be an earlier mission
+// of the file, unless the robot is remote and so may have it already.
 func readLinks(
-	v yamlfile.Value, m *scenario.Mission, earlier map[string]scenario.Mission, alone bool,
+	v yamlfile.Value, m *scenario.Mission, earlier map[string]scenario.Mission, remote bool,
 ) []string {
 	var names []string
 	for _, item := range oneOrMore(v, maxLinks) {
 		names = append(names, item.Name())
 		switch other, listed := earlier[item.Name()]; {
-		case !listed && !alone:
+		case !listed && !remote:
 			item.Failf("no mission named %q comes before this one in the file; list that first", item.Name())
 		case other.Release > m.Release:
 			item.Failf("mission %s is released after this one; release it no later", other.Name)
@@ -144,11 +147,12 @@ func readLinks(
 func readRounds(v yamlfile.Value, m *scenario.Mission) {
 	const maxRounds = 1_000_000
 
-	if m.Every = positive(v.Key("every"), 0); m.Every > 0 && m.Every < time.Second {
+	if m.Every = positiveDuration(v.Key("every"), 0); m.Every > 0 && m.Every < time.Second {
 		v.Key("every").Failf("rounds are at least 1s apart")
 	}
 	if times := v.Key("times"); times.Given() {
-		if m.Times = uint32(times.Whole(1, maxRounds)); m.Every == 0 {
+		m.Times = uint32(times.Whole(1, maxRounds))
+		if m.Every == 0 {
 			times.Failf(`"times" needs "every", the period of the rounds`)
 		}
 	}
@@ -161,7 +165,7 @@ func readChanges(list yamlfile.Value, m *scenario.Mission) {
 			Mission: cmp.Or(m.ID, m.Name), Cancel: v.Key("cancel").BoolOr(false),
 			SetImportance: v.Key("importance").Given(),
 			Importance:    v.Key("importance").NumberOr(0, 0, maxImportance),
-			SetDeadline:   v.Key("deadline").Given(), Deadline: positive(v.Key("deadline"), 0),
+			SetDeadline:   v.Key("deadline").Given(), Deadline: positiveDuration(v.Key("deadline"), 0),
 		}}
 
 		if change.At < m.Release {

@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/task"
 )
 
-var agentKeys = []string{"agent", "start", "uncertain", "for", "last_release", "states"}
+var synthesisedKeys = []string{"agent", "start", "uncertain", "for", "last_release", "states"}
 
 // ReadPolicy reads a file that "milou synthesize" has written, for a site.
 func ReadPolicy(path string, s *site.Site) (*policy.Policy, error) {
@@ -19,14 +19,15 @@ func ReadPolicy(path string, s *site.Site) (*policy.Policy, error) {
 	if err != nil {
 		return nil, cannotOpen(path, err)
 	}
-	if p := readAgent(top, s); r.report.Err == nil {
+	if p := readSynthesisedPolicy(top, s); r.report.Err == nil {
 		return p, nil
 	}
 	return nil, r.report.Err
 }
 
-// readAgent reads a synthesised policy. The site may be nil.
-func readAgent(top yamlfile.Value, s *site.Site) *policy.Policy {
+// readSynthesisedPolicy reads a policy of "milou synthesize". It checks the names of doors and
+// places against the site, unless that is nil.
+func readSynthesisedPolicy(top yamlfile.Value, s *site.Site) *policy.Policy {
 	if version := top.Key("agent"); !version.Given() {
 		top.Failf(`this is not a policy of "milou synthesize", which starts with "agent: %d"`,
 			policy.Version)
@@ -35,9 +36,10 @@ func readAgent(top yamlfile.Value, s *site.Site) *policy.Policy {
 			" synthesise it again", n, policy.Version)
 	}
 
-	p := &policy.Policy{Start: point(top.Only(agentKeys...).Key("start"))}
+	p := &policy.Policy{Start: point(top.Only(synthesisedKeys...).Key("start"))}
 	for _, door := range top.Key("uncertain").List(maxNamed) {
-		if p.Doors = append(p.Doors, door.Name()); s != nil {
+		p.Doors = append(p.Doors, door.Name())
+		if s != nil {
 			doorIndex(door, s)
 		}
 	}
@@ -45,7 +47,7 @@ func readAgent(top yamlfile.Value, s *site.Site) *policy.Policy {
 		p.Missions = append(p.Missions, mission.Name())
 	}
 
-	p.LastRelease = positive(top.Key("last_release"), 0)
+	p.LastRelease = positiveDuration(top.Key("last_release"), 0)
 
 	entries := top.Key("states").Entries(policy.MaxStates)
 	if len(entries) == 0 {
@@ -55,12 +57,12 @@ func readAgent(top yamlfile.Value, s *site.Site) *policy.Policy {
 		if entry.Key.Name() != strconv.Itoa(i+1) {
 			entry.Key.Failf("states are numbered in order from 1, so this one is %d", i+1)
 		}
-		p.States = append(p.States, readState(entry.Value, p, len(entries), s))
+		p.States = append(p.States, readPolicyState(entry.Value, p, len(entries), s))
 	}
 	return p
 }
 
-func readState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site) policy.State {
+func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site) policy.State {
 	next := func(key string) int {
 		if !v.Has(key) {
 			return policy.None
@@ -68,7 +70,7 @@ func readState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site) poli
 		return v.Key(key).Whole(1, count) - 1
 	}
 	among := func(name yamlfile.Value, kind string, known []string) string {
-		if complaint := lacking(kind, name.Name(), known); complaint != "" {
+		if complaint := complainIfUnknown(kind, name.Name(), known); complaint != "" {
 			name.Failf("%s", complaint)
 		}
 		return name.Name()

@@ -27,17 +27,17 @@ const (
 	minHalfWidth = 0.08 // m; a smaller body is lost among 5 cm cells
 	maxReach     = 1.5  // m
 	maxSpeed     = 3.0  // m/s
-	maxOutline   = 32
+	maxOutline   = 32   // corners
 	maxSonars    = 64
 	maxRays      = 4096
 	maxRange     = 200 // m
 )
 
-// Model returns a built-in model, or else reads a robot file.
+// Model returns the built-in model of a name, or reads a robot file if the name looks like a path.
 func Model(name string) (*robot.Model, error) {
 	read := Read
 	if !looksLikePath(name) {
-		read = builtIn
+		read = readBuiltIn
 	}
 
 	file, err := read(name)
@@ -47,7 +47,7 @@ func Model(name string) (*robot.Model, error) {
 	return file.Robot, err
 }
 
-func builtIn(name string) (File, error) {
+func readBuiltIn(name string) (File, error) {
 	content, err := modelFiles.ReadFile(path.Join("models", name+".yaml"))
 	if err != nil {
 		return File{}, errors.New(text.Unknown("model", name, ModelNames))
@@ -60,7 +60,7 @@ func looksLikePath(name string) bool { return strings.ContainsAny(name, `./\`) }
 func (r *reader) model(v yamlfile.Value) *robot.Model {
 	name := v.Text("a built-in model or the path of a robot file")
 	if looksLikePath(name) {
-		return readModel(r.follow(v, "robot"))
+		return readModel(r.openNamed(v, "robot"))
 	}
 
 	model, err := Model(name)
@@ -70,27 +70,28 @@ func (r *reader) model(v yamlfile.Value) *robot.Model {
 	return model
 }
 
+// readModel reads a robot file. If that names a built-in "model", its other keys override the model's.
 func readModel(v yamlfile.Value) *robot.Model {
 	v.Only(robotKeys...)
-	model, whole := &robot.Model{}, !v.Has("model")
-	if !whole {
-		if file, err := builtIn(v.Key("model").Name()); err != nil {
+	model, fromScratch := &robot.Model{}, !v.Has("model")
+	if !fromScratch {
+		if file, err := readBuiltIn(v.Key("model").Name()); err != nil {
 			v.Key("model").Failf("%v", err)
 		} else {
 			model = file.Robot
 		}
 	}
 
-	if whole {
+	if fromScratch {
 		model.Name = strings.TrimSuffix(filepath.Base(v.Path()), filepath.Ext(v.Path()))
 	}
-	if whole || v.Has("body") {
+	if fromScratch || v.Has("body") {
 		model.Body = readBody(v.Key("body"))
 	}
-	if whole || v.Has("speed") {
+	if fromScratch || v.Has("speed") {
 		model.Speed = readMotion(v, "speed", robot.Motion{Linear: maxSpeed, Angular: 10})
 	}
-	if whole || v.Has("acceleration") {
+	if fromScratch || v.Has("acceleration") {
 		model.Acceleration = readMotion(v, "acceleration", robot.Motion{Linear: 20, Angular: 50})
 	}
 	if v.Has("driver") {
@@ -138,7 +139,8 @@ func readDriver(v yamlfile.Value) *robot.Driver {
 
 	for _, entry := range v.Entries(maxOptions) {
 		if option := entry.Key.Name(); option != "name" {
-			keys[option], driver.Options[option] = entry.Key, nil
+			keys[option] = entry.Key
+			driver.Options[option] = nil
 			for _, item := range oneOrMore(entry.Value, maxSonars) {
 				driver.Options[option] = append(driver.Options[option], item.Text("a number or a word"))
 			}
@@ -187,16 +189,16 @@ func readSkid(v yamlfile.Value, body robot.Body) *robot.Skid {
 	}
 }
 
-func readMotion(parent yamlfile.Value, key string, most robot.Motion) robot.Motion {
-	const least = 0.05
+func readMotion(parent yamlfile.Value, key string, limit robot.Motion) robot.Motion {
+	const minimum = 0.05
 
 	v := parent.Key(key).Only("linear", "angular")
 	if !v.Given() {
 		v.Failf("%q is missing; it should be {linear: ..., angular: ...}", key)
 	}
 	return robot.Motion{
-		Linear:  v.Key("linear").Number(least, most.Linear),
-		Angular: v.Key("angular").Number(least, most.Angular),
+		Linear:  v.Key("linear").Number(minimum, limit.Linear),
+		Angular: v.Key("angular").Number(minimum, limit.Angular),
 	}
 }
 
@@ -258,11 +260,11 @@ func readMount(v yamlfile.Value, body robot.Body) geom.Pose {
 	return mount
 }
 
-func readRange(v yamlfile.Value) (least, most float64) {
+func readRange(v yamlfile.Value) (low, high float64) {
 	items := v.Tuple("min", "max")
-	least, most = items[0].Number(0, 1), items[1].Number(0.5, maxRange)
-	if least >= most {
+	low, high = items[0].Number(0, 1), items[1].Number(0.5, maxRange)
+	if low >= high {
 		v.Failf("range is [min, max]; max must be above min")
 	}
-	return least, most
+	return low, high
 }

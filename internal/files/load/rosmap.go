@@ -39,13 +39,15 @@ const (
 	unknownGrey = 205
 )
 
-// shading turns pixels into states, as Nav2's map_server does from Jazzy on.
-type shading struct {
+// pixelRules turn an image's pixels into occupancy values, as Nav2's map_server does from Jazzy on.
+type pixelRules struct {
 	mode           string
 	negate         bool
-	occupied, free float64
+	occupied, free float64 // occupied_thresh and free_thresh
 }
 
+// rosMap reads a map_server YAML file and its image. An unknown key is only a warning, unless a
+// required key is missing and so may be misspelt.
 func (r *reader) rosMap(top yamlfile.Value) *Map {
 	top.EachUnknown(mapKeys, func(key yamlfile.Value, complaint string) {
 		for _, needed := range mapKeys[:5] {
@@ -61,10 +63,10 @@ func (r *reader) rosMap(top yamlfile.Value) *Map {
 		Resolution: top.Key("resolution").Number(0.001, 10),
 		Origin:     geom.Pose{Point: pointOf(origin[0], origin[1]), Yaw: coordinate(origin[2])},
 	}}
-	rules := readShading(top)
+	rules := readPixelRules(top)
 
-	if picture := r.picture(top.Key("image")); picture != nil {
-		greyIsFree := rules.paint(&mask, picture)
+	if picture := r.image(top.Key("image")); picture != nil {
+		greyIsFree := rules.fill(&mask, picture)
 		if greyIsFree && rules.mode == "trinary" {
 			top.Key("free_thresh").Warnf(
 				"free_thresh %g makes unexplored grey (%d) free, so the robot may plan through it;"+
@@ -74,8 +76,8 @@ func (r *reader) rosMap(top yamlfile.Value) *Map {
 	return &Map{mask, rules.mode}
 }
 
-func readShading(top yamlfile.Value) shading {
-	rules := shading{
+func readPixelRules(top yamlfile.Value) pixelRules {
+	rules := pixelRules{
 		mode:     mapModes[0],
 		negate:   top.Key("negate").BoolOr(false),
 		occupied: top.Key("occupied_thresh").Number(0, 1),
@@ -94,8 +96,8 @@ func readShading(top yamlfile.Value) shading {
 	return rules
 }
 
-// paint fills in the cells, and reports whether unexplored grey came out free.
-func (s shading) paint(m *grid.Mask, picture image.Image) (greyIsFree bool) {
+// fill sets the cells of a mask from an image, and reports whether unexplored grey came out free.
+func (s pixelRules) fill(m *grid.Mask, picture image.Image) (greyIsFree bool) {
 	frame := picture.Bounds()
 	m.Width, m.Height = frame.Dx(), frame.Dy()
 	m.Cells, m.Values = make([]grid.State, 0, m.Width*m.Height), make([]uint8, 0, m.Width*m.Height)
@@ -121,12 +123,13 @@ func (s shading) paint(m *grid.Mask, picture image.Image) (greyIsFree bool) {
 
 func greyOf(pixel color.Color) (grey int, opaque bool) {
 	plain := color.NRGBAModel.Convert(pixel).(color.NRGBA)
-	opaque, plain.A = plain.A == math.MaxUint8, math.MaxUint8
+	opaque = plain.A == math.MaxUint8
+	plain.A = math.MaxUint8
 	return int(color.GrayModel.Convert(plain).(color.Gray).Y), opaque
 }
 
-// value returns what map_server would publish: 0 to 100, or -1 for unknown.
-func (s shading) value(grey int) int {
+// value returns the occupancy that map_server would publish for a grey: 0 to 100, or -1 for unknown.
+func (s pixelRules) value(grey int) int {
 	if s.mode == "raw" {
 		return grey
 	}
@@ -148,8 +151,8 @@ func (s shading) value(grey int) int {
 	}
 }
 
-// stateOf takes a cell that is only partly occupied for unknown: the robot
-// neither drives through it nor expects an echo from it.
+// stateOf returns the state of a cell from its occupancy. A partly occupied cell is unknown: the
+// robot neither drives through it nor expects an echo from it.
 func stateOf(value int) grid.State {
 	switch value {
 	case 0:
@@ -161,7 +164,7 @@ func stateOf(value int) grid.State {
 	}
 }
 
-func (r *reader) picture(name yamlfile.Value) image.Image {
+func (r *reader) image(name yamlfile.Value) image.Image {
 	path := name.Locate("the path of an image")
 	if name.Failed() {
 		return nil
@@ -175,7 +178,7 @@ func (r *reader) picture(name yamlfile.Value) image.Image {
 	defer file.Close()
 	r.sources = append(r.sources, path)
 
-	picture, err := decodePicture(file)
+	picture, err := decodeImage(file)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		name.Failf("the image %s is truncated or damaged; copy or save it again", path)
@@ -189,7 +192,7 @@ func (r *reader) picture(name yamlfile.Value) image.Image {
 	return nil
 }
 
-func decodePicture(file io.ReadSeeker) (image.Image, error) {
+func decodeImage(file io.ReadSeeker) (image.Image, error) {
 	size, _, err := image.DecodeConfig(file)
 	if err != nil {
 		return nil, err
@@ -203,7 +206,7 @@ func decodePicture(file io.ReadSeeker) (image.Image, error) {
 		return nil, err
 	}
 
-	// Each decoder has its own word for running out of bytes.
+	// Each decoder has its own error for a truncated file, so look for the end of the input instead.
 	in := bufio.NewReader(file)
 	picture, _, err := image.Decode(in)
 	if _, end := in.Peek(1); err != nil && end != nil {
@@ -212,7 +215,7 @@ func decodePicture(file io.ReadSeeker) (image.Image, error) {
 	return picture, err
 }
 
-// imageRemedy helps with a map that was copied from another computer.
+// imageRemedy suggests what to do about a missing image. Often the map was copied from another computer.
 func imageRemedy(name yamlfile.Value) string {
 	written := strings.ReplaceAll(name.Text(""), `\`, "/")
 	base := filepath.Base(written)

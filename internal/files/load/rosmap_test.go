@@ -19,8 +19,8 @@ occupied_thresh: 0.65
 free_thresh: 0.196
 `
 
-// sketch draws a map's cells in the order in which they are stored.
-func sketch(m *load.Map) (drawn string) {
+// cellsAsText draws a map's cells in the order in which they are stored.
+func cellsAsText(m *load.Map) (drawn string) {
 	for _, state := range m.Cells {
 		drawn += map[grid.State]string{grid.Free: ".", grid.Occupied: "#", grid.Unknown: "?"}[state]
 	}
@@ -66,7 +66,7 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := sketch(file.Map); got != c.want {
+			if got := cellsAsText(file.Map); got != c.want {
 				t.Errorf("cells are %s, want %s", got, c.want)
 			}
 
@@ -83,14 +83,14 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 
 func TestABadMapNamesTheCause(t *testing.T) {
 	const good = "P2 1 1 255 0"
-	whole := asPNG(t, make([]color.NRGBA, 500)...)
+	fromScratch := asPNG(t, make([]color.NRGBA, 500)...)
 
 	for _, c := range []struct{ old, replacement, picture, line, cause string }{
 		{"m.pgm", "lost.pgm", good, ":1:", "cannot open the image"},
 		{"m.pgm", "/home/kim/maps/m.pgm", good, ":1:", `another computer; m.pgm is beside this file`},
 		{"m.pgm", `C:\maps\m.pgm`, good, ":1:", `write "image: m.pgm"`},
 		{"", "", "P5 4 4 255\nabc", ":1:", "is truncated"},
-		{"", "", whole[:len(whole)-20], ":1:", "is truncated"},
+		{"", "", fromScratch[:len(fromScratch)-20], ":1:", "is truncated"},
 		{"", "", "<html>", ":1:", "not a PGM, PNG"},
 		{"", "", "P5 90000 90000 255\n", ":1:", "too large"},
 		{"resolution: 1", "resolution: 0", good, ":2:", "from 0.001"},

@@ -12,16 +12,16 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// RulesSuffix marks a rule file that is read by itself.
+// RulesSuffix is the extension by which Read knows a rule file.
 const RulesSuffix = ".rules"
 
-// rules reads a path, or a mapping with the path and how the rules are run.
+// rules reads "rules": the path of a rule file, or a mapping with the path and how the rules are run.
 func (r *reader) rules(v yamlfile.Value, s *site.Site) *apl.Program {
 	name, strategy, resolution := v, apl.Strategies[0], apl.Resolutions[0]
 	if !v.IsScalar() {
 		name = v.Only("file", "strategy", "resolution").Key("file")
-		strategy = choiceOr(v.Key("strategy"), "strategy", apl.Strategies)
-		resolution = choiceOr(v.Key("resolution"), "conflict resolution", apl.Resolutions)
+		strategy = readChoiceOrFirst(v.Key("strategy"), "strategy", apl.Strategies)
+		resolution = readChoiceOrFirst(v.Key("resolution"), "conflict resolution", apl.Resolutions)
 	}
 
 	path := name.Locate("the path of a rule file")
@@ -36,20 +36,22 @@ func (r *reader) rules(v yamlfile.Value, s *site.Site) *apl.Program {
 		return nil
 	}
 
-	if problem := misnamed(program, s); problem != nil {
-		r.report.Err = located(path, problem)
+	if problem := firstUnknownName(program, s); problem != nil {
+		r.report.Err = problemIn(path, problem)
 	}
 	return program.Under(strategy, resolution)
 }
 
-func choiceOr[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
+// readChoiceOrFirst is like readChoice, with the first known word as the default.
+func readChoiceOrFirst[Word ~string](v yamlfile.Value, kind string, known []Word) Word {
 	if !v.Given() {
 		return known[0]
 	}
-	return choice(v, kind, known)
+	return readChoice(v, kind, known)
 }
 
-// program reads a rule file. The error is that of opening it; any other goes into the report.
+// program reads a rule file. It returns an error only if it cannot open the file. Any other problem
+// goes into the report.
 func (r *reader) program(path string) (*apl.Program, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -60,63 +62,66 @@ func (r *reader) program(path string) (*apl.Program, error) {
 	r.sources = append(r.sources, path)
 	program, warnings, err := apl.Parse(r.report.Text(path, file))
 	if problem, is := errors.AsType[*apl.Problem](err); is && r.report.Err == nil {
-		r.report.Err = located(path, problem)
+		r.report.Err = problemIn(path, problem)
 	}
 	for _, warning := range warnings {
-		r.report.Warnings = append(r.report.Warnings, located(path, warning))
+		r.report.Warnings = append(r.report.Warnings, problemIn(path, warning))
 	}
 	return program, nil
 }
 
-func located(path string, p *apl.Problem) *yamlfile.Problem {
+func problemIn(path string, p *apl.Problem) *yamlfile.Problem {
 	return &yamlfile.Problem{File: path, Line: p.Line, Column: p.Column, Message: p.Message}
 }
 
-// misnamed returns the first name in some rules that the site lacks, or nil.
-func misnamed(p *apl.Program, s *site.Site) *apl.Problem {
+// firstUnknownName returns a problem at the first name in the rules that the site lacks, or nil.
+func firstUnknownName(p *apl.Program, s *site.Site) *apl.Problem {
 	for _, a := range p.Actions {
 		complaint := ""
 		switch a.Step.Kind {
 		case msgs.TaskGoto:
-			complaint = lacking("place", a.Step.Place.Name, s.PlaceNames())
+			complaint = complainIfUnknown("place", a.Step.Place.Name, s.PlaceNames())
 		case msgs.TaskDo:
-			complaint = lacking("skill", a.Step.Skill, s.SkillNames())
+			complaint = complainIfUnknown("skill", a.Step.Skill, s.SkillNames())
 		}
 		if complaint != "" {
 			return &apl.Problem{Position: a.Position, Message: complaint}
 		}
 	}
 	for _, a := range p.Atoms {
-		if complaint := unsensed(a, s); complaint != "" {
+		if complaint := complainOfPercept(a, s); complaint != "" {
 			return &apl.Problem{Position: a.Position, Message: complaint}
 		}
 	}
 	return nil
 }
 
-func lacking(kind, name string, known []string) (complaint string) {
+// complainIfUnknown returns a complaint about a name that is not among the known ones, or else "".
+func complainIfUnknown(kind, name string, known []string) (complaint string) {
 	if slices.Contains(known, name) {
 		return ""
 	}
 	return text.Unknown(kind, name, known)
 }
 
-// unsensed says why a robot on a site cannot sense an atom, if that is one for the senses.
-func unsensed(a apl.Atom, s *site.Site) (complaint string) {
+// complainOfPercept says why a robot on a site cannot sense an atom. It returns "" if the robot
+// can, or if the atom is not a percept.
+func complainOfPercept(a apl.Atom, s *site.Site) (complaint string) {
 	switch {
 	case a.Name == apl.At:
-		return lacking("place", a.Argument, s.PlaceNames())
+		return complainIfUnknown("place", a.Argument, s.PlaceNames())
 	case a.Name == apl.Shut:
-		return lacking("door", a.Argument, s.DoorNames())
+		return complainIfUnknown("door", a.Argument, s.DoorNames())
 	case a.Name == apl.Battery && s.Reserve == nil:
 		return `the site has no battery; describe it under "maintain"`
 	case a.Name == apl.Battery:
-		return lacking("state of the battery", a.Argument, []string{apl.Low})
+		return complainIfUnknown("state of the battery", a.Argument, []string{apl.Low})
 	default:
 		return ""
 	}
 }
 
+// readTurns reads, by mission, the script of choices by which an interleaved agent plays a counterexample.
 func readTurns(v yamlfile.Value, s *site.Site) {
 	if !v.Given() {
 		return
@@ -142,7 +147,7 @@ func readTurns(v yamlfile.Value, s *site.Site) {
 	}
 }
 
-// readGoals reads those of a mission.
+// readGoals reads the literals under a mission's "goal".
 func readGoals(mission yamlfile.Value, s *site.Site) (goals []string) {
 	for _, key := range []string{"task", "window"} {
 		if mission.Has(key) {
@@ -153,7 +158,7 @@ func readGoals(mission yamlfile.Value, s *site.Site) (goals []string) {
 
 	for _, item := range oneOrMore(mission.Key("goal"), apl.MaxGoals) {
 		goals = append(goals, item.Text("a literal, such as delivered or not dirty(hall)"))
-		if _, err := s.Rules.Aims(goals[len(goals)-1:]); err != nil && s != elsewhere {
+		if _, err := s.Rules.Aims(goals[len(goals)-1:]); err != nil && s != remoteSite {
 			item.Failf("%v", err)
 		}
 	}

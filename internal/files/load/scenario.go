@@ -17,10 +17,14 @@ var scenarioKeys = []string{
 	"rules", "follow", "properties",
 }
 
-// defaultLimit leaves an hour after the last release, deadline or opening of a
-// window, and time for every wait and call. Endless rounds count as three.
+// defaultLimit returns the limit of a run that states none. It leaves an hour after the last
+// release, deadline or opening of a window, and time for every wait and call. Endless rounds count
+// as three.
 func defaultLimit(s *scenario.Scenario) time.Duration {
-	const longest, endless = 100 * 366 * 24 * time.Hour, 3 // the first keeps the sums from overflowing
+	const (
+		longest = 100 * 366 * 24 * time.Hour // keeps the sums from overflowing
+		endless = 3
+	)
 
 	var last, waits time.Duration
 	for _, mission := range s.Missions {
@@ -42,7 +46,7 @@ func defaultLimit(s *scenario.Scenario) time.Duration {
 }
 
 func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
-	misplaced(top, scenarioHints).Only(scenarioKeys...)
+	refuseMisplaced(top, scenarioHints).Only(scenarioKeys...)
 	if !top.Key("site").Given() {
 		top.Failf(`"site" is missing; give it a map or bounds, or the path of a site file`)
 	}
@@ -55,17 +59,17 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	}
 	readWorld(top.Key("world"), s)
 	r.robots(top.Key("robots"), s)
-	readTeamWorld(top.Key("world"), s)
+	readTeamFaults(top.Key("world"), s)
 	s.Control = r.control(top.Key("control"))
 	readCarries(top.Key("world").Key("events"), s)
-	s.Limit = positive(top.Key("limit"), 0)
+	s.Limit = positiveDuration(top.Key("limit"), 0)
 	if s.Missions = readMissions(top.Key("missions"), s); len(s.Missions) == 0 {
 		top.Key("missions").Warnf("there are no missions, so a run with no console ends at once")
 	}
 
-	s.GiveUpAfter = positive(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
-	s.Assume, s.Properties = readAssumptions(top.Key("assume"), s, closed),
-		readProperties(top.Key("properties"), s)
+	s.GiveUpAfter = positiveDuration(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
+	s.Assume = readAssumptions(top.Key("assume"), s, closed)
+	s.Properties = readProperties(top.Key("properties"), s)
 	if s.Site.Policy != nil && len(s.Mates) > 0 {
 		top.Key("follow").Failf("a policy is for one robot; remove it, or the others")
 	}
@@ -74,8 +78,8 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	return s
 }
 
-// positive reads a duration that would be senseless at 0.
-func positive(v yamlfile.Value, otherwise time.Duration) time.Duration {
+// positiveDuration reads a duration that must be above 0 if it is given.
+func positiveDuration(v yamlfile.Value, otherwise time.Duration) time.Duration {
 	span := v.DurationOr(otherwise)
 	if v.Given() && span == 0 {
 		v.Failf("this leaves no time at all; give more than 0s, or remove the key")
@@ -83,8 +87,9 @@ func positive(v yamlfile.Value, otherwise time.Duration) time.Duration {
 	return span
 }
 
-// checkStand refuses a pose that the site has no room for. The verb says how the robot comes there.
-func checkStand(
+// checkFreePose refuses a pose at which the robot's body is not on free floor. The verb says how
+// the robot comes there, for the message. It returns the function that refuses, for further checks.
+func checkFreePose(
 	v yamlfile.Value, verb string, at geom.Pose, s *scenario.Scenario,
 ) (refuse func(where string)) {
 	refuse = func(where string) {
@@ -107,7 +112,7 @@ func checkStand(
 
 func checkStart(v yamlfile.Value, s *scenario.Scenario) {
 	body, start := s.Robot.Model.Body, s.Robot.Start
-	refuse := checkStand(v, "starts", start, s)
+	refuse := checkFreePose(v, "starts", start, s)
 
 	for _, obstacle := range s.World.Obstacles {
 		if obstacle.Appears == 0 && obstacle.Overlaps(body, start) {

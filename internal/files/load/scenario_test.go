@@ -269,9 +269,9 @@ func TestAMapInPlaceOfASiteIsNamedAsSuch(t *testing.T) {
 }
 
 func TestFilesPastTheLimitsAreRefused(t *testing.T) {
-	laughs := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
 	for i := range 12 {
-		laughs += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)+"x")
+		aliases += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)+"x")
 	}
 
 	for cause, text := range map[string]string{
@@ -279,7 +279,7 @@ func TestFilesPastTheLimitsAreRefused(t *testing.T) {
 		"larger than 4 MiB":        strings.Repeat("# padding\n", 500_000),
 		"nested more than 64 deep": "site: " + strings.Repeat("[", 100_000),
 		"which is the limit; flat": strings.Repeat("- ", 10_000) + "x",
-		"aliases make this":        laughs,
+		"aliases make this":        aliases,
 		"more than 2000 nodes": edited(t, clean, "- wait: 1.5",
 			strings.Repeat("- all: [{wait: 1}]\n        ", 1500)),
 	} {

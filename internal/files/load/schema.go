@@ -8,7 +8,8 @@ import (
 //go:embed scenario.schema.json
 var scenarioSchema []byte
 
-// Schema returns the schema of a scenario, a site, a robot or missions. Each is whole in itself.
+// Schema returns the JSON Schema of a kind of file: "scenario", "site", "robot" or "missions". Each
+// schema is self-contained.
 func Schema(kind string) []byte {
 	return bytes.Replace(scenarioSchema, []byte(`"#/$defs/scenario"`), []byte(`"#/$defs/`+kind+`"`), 1)
 }

@@ -42,7 +42,8 @@ func TestEveryExampleFitsItsSchema(t *testing.T) {
 		case file.Robot != nil:
 			kind = "robot"
 		}
-		if counts[kind]++; kind != "" {
+		counts[kind]++
+		if kind != "" {
 			if err := validate(t, kind, text); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
@@ -53,7 +54,7 @@ func TestEveryExampleFitsItsSchema(t *testing.T) {
 	}
 }
 
-func TestMistakesDoNot(t *testing.T) {
+func TestMistakesDoNotFitTheSchema(t *testing.T) {
 	for text, good := range map[string]bool{
 		"missions: [{deadline: 5m, task: {goto: A}}]": true, "missions: [{dedline: 5m, task: {goto: A}}]": false,
 		"missions: [{task: {goto: A, wait: 5s}}]":         false,
@@ -75,7 +76,8 @@ func TestEveryKeyThatIsReadIsInTheSchema(t *testing.T) {
 		lists := regexp.MustCompile(`(?s)(Only\("|(scenario|site|robot|task)Keys += ).*?(\)|}\n)`)
 		for _, list := range lists.FindAll(source, -1) {
 			for _, key := range regexp.MustCompile(`"[a-z_]+"`).FindAll(list, -1) {
-				if keys++; !strings.Contains(schema, string(key)+":") {
+				keys++
+				if !strings.Contains(schema, string(key)+":") {
 					t.Errorf("%s reads %s", path, key)
 				}
 			}

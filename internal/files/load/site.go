@@ -15,7 +15,7 @@ var siteKeys = []string{
 	"map", "bounds", "walls", "places", "doors", "zones", "masks", "skills", "maintain", "rules", "follow",
 }
 
-// MapTopic stands for a map that comes on the ROS 2 topic "map".
+// MapTopic is the value of a site's "map" that takes the map from the ROS 2 topic "map".
 const MapTopic = "topic"
 
 var imageTypes = []string{".pgm", ".png", ".bmp", ".jpg"}
@@ -24,19 +24,20 @@ const (
 	maxWalls = 20_000
 	maxNamed = 5000 // places, doors or zones
 
-	// maxWallLength, for all walls together, is in metres.
+	// maxWallLength limits the total length of the walls, in metres.
 	maxWallLength = 200_000
 
-	// The tightest goal, in metres and radians.
+	// The smallest tolerances of a goal, in metres and radians.
 	minRadius, minYawTolerance = 0.02, 0.03
 )
 
-// site reads a site, and what stands beside it in a scenario. It also returns the
-// events that shut the doors which are marked closed, because the robot has to find those out for itself.
+// site reads a site. Some of its keys may also stand beside it, in the scenario. Doors that are
+// marked closed are returned as events and not stored in the site, because the robot has to find
+// them out for itself.
 func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.Event) {
 	if v.IsScalar() {
 		name := v
-		if v = r.follow(name, "site"); likeliestKind(v) == &mapKeys {
+		if v = r.openNamed(name, "site"); likeliestKind(v) == &mapKeys {
 			name.Failf("this is a map, not a site; write site: {map: %s}", name.Text("a path"))
 		}
 	}
@@ -69,16 +70,17 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.Event) {
 		})
 	}
 	r.masks(v.Key("masks"), s)
-	readWork(s, v, beside)
-	if rules := either("rules", v, beside); rules.Given() {
+	readSkillsAndMaintenance(s, v, beside)
+	if rules := inSiteOrBeside("rules", v, beside); rules.Given() {
 		s.Rules = r.rules(rules, s)
 	}
-	if name := either("follow", v, beside); name.Given() {
-		s.Policy = readAgent(r.follow(name, "policy"), s)
+	if name := inSiteOrBeside("follow", v, beside); name.Given() {
+		s.Policy = readSynthesisedPolicy(r.openNamed(name, "policy"), s)
 	}
 	return s, closings
 }
 
+// extent reads a site's "map" or "bounds".
 func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	key, extent := v.OneOf("map", "bounds")
 	if key == "map" && extent.IsScalar() && extent.Text("a path") == MapTopic {
@@ -87,7 +89,7 @@ func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	}
 
 	if key == "map" {
-		s.Map = r.rosMap(r.followMap(extent, "map")).Occupancy
+		s.Map = r.rosMap(r.openNamedMap(extent, "map")).Occupancy
 		if s.Map.Count(grid.Free) == 0 {
 			extent.Failf("the map has no free cell; check its negate and free_thresh")
 		}
@@ -106,12 +108,12 @@ func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	}
 }
 
-// followMap opens the map_server file that a value names.
-func (r *reader) followMap(v yamlfile.Value, kind string) yamlfile.Value {
+// openNamedMap opens the map_server YAML file that a value names.
+func (r *reader) openNamedMap(v yamlfile.Value, kind string) yamlfile.Value {
 	if name := v.Text("the path of a " + kind + " file"); slices.Contains(imageTypes, filepath.Ext(name)) {
 		v.Failf("%s is a %s's image; name the YAML file that goes with it", name, kind)
 	}
-	return r.follow(v, kind)
+	return r.openNamed(v, kind)
 }
 
 func readWalls(v yamlfile.Value) []geom.Segment {
@@ -144,7 +146,8 @@ func readPlace(v yamlfile.Value, s *site.Site) site.Place {
 		place.Yaw, place.YawTolerance = geom.Wrap(angle(v.Key("yaw"))), site.DefaultYawTolerance
 	}
 	if tolerance := v.Key("yaw_tolerance"); v.Has("yaw_tolerance") {
-		if place.YawTolerance = angle(tolerance); !v.Has("yaw") {
+		place.YawTolerance = angle(tolerance)
+		if !v.Has("yaw") {
 			tolerance.Failf(`there is no heading to keep to; add "yaw", or remove this`)
 		} else if place.YawTolerance < minYawTolerance {
 			tolerance.Failf("the least tolerance is %g radians", minYawTolerance)
@@ -193,4 +196,32 @@ func checkWithin(v yamlfile.Value, p geom.Point, s *site.Site) {
 		v.Failf("(%g, %g) is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
 			p.X, p.Y, bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
 	}
+}
+
+// readSkillsAndMaintenance reads "skills" and "maintain", which stand in a site or beside it.
+func readSkillsAndMaintenance(s *site.Site, inSite, beside yamlfile.Value) {
+	for _, v := range []yamlfile.Value{inSite, beside} {
+		for _, entry := range v.Key("skills").Entries(maxNamed) {
+			s.Skills = append(s.Skills, readSkill(entry, s))
+		}
+	}
+
+	maintain := inSiteOrBeside("maintain", inSite, beside).Only("battery", "keep_out")
+	for _, item := range oneOrMore(maintain.Key("keep_out"), maxNamed) {
+		forbidZone(item, s)
+	}
+	if maintain.Has("battery") {
+		s.Reserve = readReserve(maintain.Key("battery"), s)
+	}
+}
+
+// inSiteOrBeside returns the value of a key that may stand in a site or beside it, but not in both.
+func inSiteOrBeside(key string, inSite, beside yamlfile.Value) yamlfile.Value {
+	if !beside.Has(key) {
+		return inSite.Key(key)
+	}
+	if inSite.Has(key) {
+		beside.Key(key).Failf("%q is in the site too; keep one", key)
+	}
+	return beside.Key(key)
 }

@@ -1,10 +1,9 @@
 package load
 
 import (
-	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -14,10 +13,11 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// emergencyQuality is that of an emergency task that states none.
+// emergencyQuality is the default quality of an emergency task.
 const emergencyQuality = 0.2
 
-// taskKeys go beside the key that names a task's kind: any task's, and each step's.
+// taskKeys lists, by kind of step, the other keys that the step may have. Any task may have the
+// keys under "".
 var taskKeys = map[string][]string{
 	"":            {"window", "quality", "emergency", "without", "label", "enables", "robot"},
 	msgs.TaskGoto: {"service", "loads", "unloads"},
@@ -25,24 +25,25 @@ var taskKeys = map[string][]string{
 	msgs.TaskDo:   {"with", "takes", "cost", "timeout", "retries", "loads", "unloads"},
 }
 
-// taskReader builds the tree of one mission.
+// taskReader builds the task tree of one mission.
 type taskReader struct {
-	site   *site.Site
-	robots []string // nil if they are not known
-	nodes  []msgs.TaskNode
-	values []yamlfile.Value // by node
-	own    []int            // the nodes that the user has written, and not those that the reader adds
+	site    *site.Site
+	robots  []string // the robots' names; nil if they are not known
+	nodes   []msgs.TaskNode
+	values  []yamlfile.Value // where each node was written
+	written []int            // the nodes that the user wrote, without those that the reader adds
 }
 
 func (r *taskReader) add(node msgs.TaskNode, v yamlfile.Value) int {
 	if len(r.nodes) >= task.MaxNodes {
 		v.Failf("the task has more than %d nodes, which is the limit; split the mission", task.MaxNodes)
 	}
-	r.nodes, r.values = append(r.nodes, node), append(r.values, v)
+	r.nodes = append(r.nodes, node)
+	r.values = append(r.values, v)
 	return len(r.nodes) - 1
 }
 
-// read adds a task and all beneath it. One with an emergency task becomes an any of the two.
+// read adds a task and its subtasks. A task with an emergency task becomes an "any" of the two.
 func (r *taskReader) read(v yamlfile.Value, parent int) {
 	if v.IsList() {
 		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
@@ -57,14 +58,15 @@ func (r *taskReader) read(v yamlfile.Value, parent int) {
 
 	first := len(r.nodes)
 	r.read(v.Key("emergency"), choice)
-	if r.nodes[first].Emergency = true; r.nodes[first].Quality == 0 && !v.Key("emergency").Has("quality") {
+	r.nodes[first].Emergency = true
+	if r.nodes[first].Quality == 0 && !v.Key("emergency").Has("quality") {
 		r.nodes[first].Quality = emergencyQuality
 	}
 }
 
 func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	stepKeys := slices.Concat(taskKeys[msgs.TaskGoto][:1], taskKeys[msgs.TaskDo])
-	misplaced(v, taskHints)
+	refuseMisplaced(v, taskHints)
 	kind, value := v.Only(slices.Concat(task.Kinds, taskKeys[""], stepKeys)...).OneOf(task.Kinds...)
 	for _, key := range stepKeys {
 		if v.Has(key) && !slices.Contains(taskKeys[kind], key) {
@@ -76,7 +78,7 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	}
 
 	node := msgs.TaskNode{
-		Kind: kind, Parent: int32(parent), Without: readSkills(v.Key("without")),
+		Kind: kind, Parent: int32(parent), Without: readWithout(v.Key("without")),
 		Robot: robotName(v.Key("robot"), r.robots), Service: v.Key("service").DurationOr(0),
 		Loads: v.Key("loads").BoolOr(false), Unloads: v.Key("unloads").BoolOr(false),
 	}
@@ -104,7 +106,7 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	}
 
 	self := r.add(node, v)
-	r.own = append(r.own, self)
+	r.written = append(r.written, self)
 	for _, child := range children {
 		r.read(child, self)
 	}
@@ -124,7 +126,7 @@ func readWindow(v yamlfile.Value) (opens, closes time.Duration) {
 		from, to = v.Only("opens", "closes").Key("opens"), v.Key("closes")
 	}
 
-	if opens, closes = from.DurationOr(0), positive(to, 0); closes > 0 && closes < opens {
+	if opens, closes = from.DurationOr(0), positiveDuration(to, 0); closes > 0 && closes < opens {
 		v.Failf("the window closes before it opens; it is [opens, closes], each counted from the release")
 	}
 	return opens, closes
@@ -136,7 +138,7 @@ func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
 		name.Failf(`"do" takes a skill's name, with any settings beside it, as in {do: scan, timeout: 1m}`)
 	}
 	node.Skill, node.Arguments = name.Name(), readArguments(v.Key("with"))
-	node.Timeout = positive(v.Key("timeout"), 0)
+	node.Timeout = positiveDuration(v.Key("timeout"), 0)
 	readOutcomes(node, v)
 
 	if v.Key("retries").Given() {
@@ -144,37 +146,14 @@ func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
 			node.Retries = -1
 		}
 	}
-	if s != elsewhere {
+	if s != remoteSite {
 		checkSkill(name, s)
 	}
 }
 
-func checkSkill(v yamlfile.Value, s *site.Site) {
-	if _, ok := s.Skill(v.Name()); !ok {
-		v.Failf(`%s; skills are listed under "skills", as in {%s: {takes: 10s}}`,
-			strings.TrimSuffix(text.Unknown("skill", v.Name(), s.SkillNames()), "?"), v.Name())
-	}
-}
-
-// readArguments returns a JSON object, or nothing.
-func readArguments(v yamlfile.Value) string {
-	if !v.Given() {
-		return ""
-	}
-	if v.IsScalar() || v.IsList() {
-		v.Failf("arguments have names, as in {floor: 2}")
-	}
-
-	text, _ := json.Marshal(v.Data(task.MaxArguments)) // it holds only what JSON can
-	if len(text) > task.MaxArguments {
-		v.Failf("the arguments are over %d KiB, which is the limit", task.MaxArguments>>10)
-	}
-	return string(text)
-}
-
-// check reports what is wrong with the tree as a whole, at the node that it is about.
+// check reports any flaw of the tree as a whole, at the node that has it.
 func (r *taskReader) check(robot string) {
-	if r.site == elsewhere || r.values[0].Failed() {
+	if r.site == remoteSite || r.values[0].Failed() {
 		return
 	}
 	if len(r.robots) == 1 {
@@ -196,7 +175,7 @@ func (r *taskReader) check(robot string) {
 	for step := 0; err == nil && step < len(r.nodes); step++ {
 		loaded := !r.nodes[step].Unloads
 		for other := 0; other < step && !loaded; other++ {
-			loaded = r.nodes[other].Loads && !r.underAll(tree, other, step)
+			loaded = r.nodes[other].Loads && !r.divergeAtAll(tree, other, step)
 		}
 		if !loaded {
 			r.values[step].Warnf("this step unloads, and none that loads must come first; put both in a sequence")
@@ -204,29 +183,32 @@ func (r *taskReader) check(robot string) {
 	}
 }
 
-// underAll reports whether it is an all that two steps part at.
-func (r *taskReader) underAll(tree *task.Tree, first, second int) bool {
+// divergeAtAll reports whether the lowest common ancestor of two steps is an "all", which leaves
+// their order open.
+func (r *taskReader) divergeAtAll(tree *task.Tree, first, second int) bool {
 	for !tree.Within(second, first) {
 		first = int(r.nodes[first].Parent)
 	}
 	return r.nodes[first].Kind == msgs.TaskAll
 }
 
-func readSkills(v yamlfile.Value) (skills []string) {
+// readWithout reads the built-in skills that a task does without.
+func readWithout(v yamlfile.Value) (skills []string) {
 	for _, item := range oneOrMore(v, len(msgs.Skills())) {
-		if skills = append(skills, item.Name()); !slices.Contains(msgs.Skills(), item.Name()) {
+		skills = append(skills, item.Name())
+		if !slices.Contains(msgs.Skills(), item.Name()) {
 			item.Failf("%s", text.Unknown("skill", item.Name(), msgs.Skills()))
 		}
 	}
 	return skills
 }
 
-// oneOrMore takes a scalar for a list of one.
-func oneOrMore(v yamlfile.Value, most int) []yamlfile.Value {
+// oneOrMore returns the items of a list, or a scalar as a list of one.
+func oneOrMore(v yamlfile.Value, limit int) []yamlfile.Value {
 	if v.IsScalar() {
 		return []yamlfile.Value{v}
 	}
-	return v.List(most)
+	return v.List(limit)
 }
 
 func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
@@ -238,8 +220,32 @@ func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
 	}
 
 	name := v.Name()
-	if _, ok := s.Place(name); !ok && !v.Failed() && s != elsewhere {
+	if _, ok := s.Place(name); !ok && !v.Failed() && s != remoteSite {
 		v.Failf("%s", text.Unknown("place", name, s.PlaceNames()))
 	}
 	return msgs.Place{Name: name}
+}
+
+// resolveEnables turns the labels under each task's "enables" into the indices of nodes.
+func (r *taskReader) resolveEnables() {
+	labelled := map[string]int{}
+	for _, node := range r.written {
+		if label := r.values[node].Key("label"); label.Given() {
+			if _, taken := labelled[label.Name()]; taken {
+				label.Failf("two tasks of this mission have the label %q; change one", label.Name())
+			}
+			labelled[label.Name()] = node
+		}
+	}
+
+	for _, node := range r.written {
+		for _, item := range oneOrMore(r.values[node].Key("enables"), task.MaxLinks) {
+			target, known := labelled[item.Name()]
+			if !known {
+				item.Failf(`%s (a task gets one with "label: NAME")`,
+					text.Unknown("label", item.Name(), slices.Sorted(maps.Keys(labelled))))
+			}
+			r.nodes[node].Enables = append(r.nodes[node].Enables, int32(target))
+		}
+	}
 }

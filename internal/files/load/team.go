@@ -26,14 +26,15 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 		} else if len(items) > 1 {
 			v.Failf(`each robot of a team needs a "name"`)
 		}
-		if robot.Dock = readDock(v.Key("dock"), s); v.Failed() {
+		robot.Dock = readDock(v.Key("dock"), s)
+		if v.Failed() {
 			return
 		}
 
 		s.Robot = robot
 		checkStart(v.Key("start"), s)
 		for _, other := range robots {
-			checkMates(v, robot, other, s)
+			checkRobotPair(v, robot, other, s)
 		}
 		robots = append(robots, robot)
 	}
@@ -53,7 +54,8 @@ func readDock(v yamlfile.Value, s *scenario.Scenario) string {
 	return v.Name()
 }
 
-func checkMates(v yamlfile.Value, a, b scenario.Robot, s *scenario.Scenario) {
+// checkRobotPair refuses two robots that share a name or a dock, or that start too near each other.
+func checkRobotPair(v yamlfile.Value, a, b scenario.Robot, s *scenario.Scenario) {
 	switch reserve, apart := s.Site.Reserve, a.Model.Body.Reach()+b.Model.Body.Reach(); {
 	case a.Name == b.Name:
 		v.Key("name").Failf("two robots are named %q; rename one", a.Name)
@@ -64,7 +66,7 @@ func checkMates(v yamlfile.Value, a, b scenario.Robot, s *scenario.Scenario) {
 	}
 }
 
-// robotName reads the name of a robot, which any that are known must include.
+// robotName reads a robot's name, and checks it against the known names if there are any.
 func robotName(v yamlfile.Value, known []string) string {
 	if !v.Given() {
 		return ""
@@ -75,17 +77,17 @@ func robotName(v yamlfile.Value, known []string) string {
 	return v.Name()
 }
 
-// readTeamWorld reads what befalls the robots and their messages.
-func readTeamWorld(v yamlfile.Value, s *scenario.Scenario) {
-	const longestDelay = time.Minute
+// readTeamFaults reads the faults that the world injects into a team: the radio, kills and partitions.
+func readTeamFaults(v yamlfile.Value, s *scenario.Scenario) {
+	const maxDelay = time.Minute
 
 	w, radio := &s.World, v.Key("radio").Only("loss", "repeat", "delay")
 	w.Radio = scenario.Radio{
 		Loss: radio.Key("loss").ShareOr(0), Repeat: radio.Key("repeat").ShareOr(0),
 		Delay: radio.Key("delay").DurationOr(0),
 	}
-	if w.Radio.Delay > longestDelay {
-		radio.Key("delay").Failf("the delay is at most %s; for longer, use a partition", text.Span(longestDelay))
+	if w.Radio.Delay > maxDelay {
+		radio.Key("delay").Failf("the delay is at most %s; for longer, use a partition", text.Span(maxDelay))
 	}
 	if radio.Given() && len(s.Mates) == 0 {
 		radio.Warnf("the radio is between robots, and there is only one")
@@ -97,7 +99,7 @@ func readTeamWorld(v yamlfile.Value, s *scenario.Scenario) {
 			if len(s.Mates) == 0 {
 				value.Failf("only a robot of a team can be killed; list another, or remove this event")
 			}
-			value.Name()
+			value.Name() // refuses an empty name, which robotName allows
 			w.Kills = append(w.Kills, scenario.Kill{
 				At: item.Key("at").Duration(), Robot: robotName(value, s.Names()),
 			})

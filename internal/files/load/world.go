@@ -21,8 +21,11 @@ const (
 
 var eventKinds = []string{"close", "open", "carry", "kill", "partition", "heal"}
 
+// readWorld reads the part of "world" that does not depend on the robots. readCarries and
+// readTeamFaults read the rest, once the robots are known.
 func readWorld(v yamlfile.Value, s *scenario.Scenario) {
-	readTrueWork(v.Only("obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns"), s)
+	v.Only("obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns")
+	readBatteryAndSkills(v, s)
 	readTurns(v.Key("turns"), s.Site)
 	world := &s.World
 	world.Noiseless = !v.Key("noise").BoolOr(true)
@@ -50,7 +53,7 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 			item.Key("robot").Failf(`"robot" goes with carry, and not with %s; remove it`, action)
 		}
 		if action != "close" && action != "open" {
-			continue // the others need the robots
+			continue // other kinds of event are read once the robots are known
 		}
 		world.Events = append(world.Events, scenario.Event{
 			At:   item.Key("at").Duration(),
@@ -63,7 +66,7 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 	})
 }
 
-// readCarries reads the events that need the robot's body.
+// readCarries reads the "carry" events, each of which is checked against its robot's body.
 func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 	for _, item := range events.List(maxEvents) {
 		if to := item.Key("carry"); item.Has("carry") {
@@ -74,7 +77,7 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 			if item.Failed() {
 				return
 			}
-			checkStand(to, "is set down", carry.To, s.View(max(0, slices.Index(s.Names(), carry.Robot))))
+			checkFreePose(to, "is set down", carry.To, s.View(max(0, slices.Index(s.Names(), carry.Robot))))
 			s.World.Carries = append(s.World.Carries, carry)
 		}
 	}
@@ -82,12 +85,12 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 }
 
 func readPerson(v yamlfile.Value, s *site.Site) scenario.Person {
-	const fastest, widest = 3, 1 // m/s and m
+	const maxPersonSpeed, maxPersonRadius = 3, 1 // m/s and m
 
 	v.Only("path", "speed", "radius", "distracted", "appears", "vanishes")
 	person := scenario.Person{
-		Speed:      v.Key("speed").NumberOr(scenario.PersonSpeed, 0.01, fastest),
-		Radius:     v.Key("radius").NumberOr(scenario.PersonRadius, 0.05, widest),
+		Speed:      v.Key("speed").NumberOr(scenario.PersonSpeed, 0.01, maxPersonSpeed),
+		Radius:     v.Key("radius").NumberOr(scenario.PersonRadius, 0.05, maxPersonRadius),
 		Distracted: v.Key("distracted").BoolOr(false),
 	}
 	person.Appears, person.Vanishes = readPresence(v, "a person")
@@ -137,4 +140,48 @@ func doorIndex(v yamlfile.Value, s *site.Site) int {
 		v.Failf("%s", text.Unknown("door", v.Name(), s.DoorNames()))
 	}
 	return index
+}
+
+// readBatteryAndSkills reads the ground truth about the simulated battery and skills.
+func readBatteryAndSkills(v yamlfile.Value, s *scenario.Scenario) {
+	battery := v.Key("battery").Only("charge", "driving", "standing", "charging")
+	if reserve := s.Site.Reserve; reserve != nil {
+		s.World.Battery = readBattery(battery, reserve.Battery)
+		s.World.Spent = 1 - battery.Key("charge").ShareOr(1)
+	} else if battery.Given() {
+		battery.Failf(`the robot has no battery to look after; describe it under "maintain" first`)
+	}
+
+	if v.Key("skills").Given() {
+		s.World.Skills = map[string]scenario.Conduct{}
+	}
+	for _, entry := range v.Key("skills").Entries(maxNamed) {
+		checkSkill(entry.Key, s.Site)
+		s.World.Skills[entry.Key.Name()] = readSimulatedSkill(entry.Value)
+	}
+}
+
+func readSimulatedSkill(v yamlfile.Value) (c scenario.Conduct) {
+	takes := oneOrMore(v.Only("takes", "fails", "hangs").Key("takes"), 2)
+	if len(takes) > 0 {
+		c.Least, c.Most = positiveDuration(takes[0], 0), positiveDuration(takes[len(takes)-1], 0)
+		if c.Most < c.Least {
+			v.Key("takes").Failf("a range is [least, most]")
+		}
+	}
+
+	calls := func(list yamlfile.Value) (numbers []int) {
+		if list.IsScalar() && list.Name() == "always" {
+			return []int{scenario.EveryCall}
+		}
+		if list.IsScalar() {
+			list.Failf(`list the calls by number, as in [1, 3], or write "always"`)
+		}
+		for _, item := range list.List(maxEvents) {
+			numbers = append(numbers, item.Whole(1, maxEvents))
+		}
+		return numbers
+	}
+	c.Fails, c.Hangs = calls(v.Key("fails")), calls(v.Key("hangs"))
+	return c
 }

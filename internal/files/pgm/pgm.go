@@ -19,8 +19,8 @@ func init() {
 }
 
 type header struct {
-	plain                bool
-	width, height, white int
+	plain                bool // the samples are in decimal (P2)
+	width, height, white int  // white is the greatest sample
 }
 
 func decodeConfig(r io.Reader) (image.Config, error) {

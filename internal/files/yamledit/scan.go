@@ -8,28 +8,31 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// document is a text, and beside it the same with nothing that could be taken for structure: comments,
-// anchors and marks of a document are spaces there, and what is in quotes is letters.
+// document is a YAML text with a masked copy of the same length, in which all punctuation is
+// structure. In the copy, comments, anchors and document markers are spaces, and quoted text is
+// letters.
 type document struct {
-	text, code string
-	comments   []span
+	text, masked string
+	comments     []span
 }
 
+// span is a range of byte offsets in a document.
 type span struct{ start, end int }
 
+// entry is one key of a mapping, with its value.
 type entry struct {
 	span      // from the key to the end of the value
-	colon int // just after it
+	colon int // the offset just after the key's colon
 	key   string
 }
 
-// mapping is the value in a span.
+// mapping is a YAML mapping, with the span of text that it takes up.
 type mapping struct {
 	span
 	entries []entry
-	flow    bool
-	nested  bool // within brackets
-	parent  int  // where its key is
+	flow    bool // it is written in braces
+	nested  bool // its parent is written in braces
+	parent  int  // the offset of its key
 }
 
 var (
@@ -45,7 +48,7 @@ func scan(text string) *document {
 		}
 	}
 
-	opening, brackets := true, 0 // a value or a key may start here
+	opening, brackets := true, 0 // opening: a value or a key may start here
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '#' && (i == 0 || isSpace(text[i-1])):
@@ -73,7 +76,7 @@ func scan(text string) *document {
 			opening = c == '\n' || c == ',' || opening && c == '-'
 		}
 	}
-	d.code = string(code)
+	d.masked = string(code)
 	return d
 }
 
@@ -88,7 +91,7 @@ func (d *document) lineEnd(at int) int {
 	return len(d.text)
 }
 
-// margin returns the indentation of a line.
+// margin returns the indentation of the line that holds an offset.
 func (d *document) margin(at int) string {
 	line := d.text[d.lineStart(at):]
 	return line[:len(line)-len(strings.TrimLeft(line, " "))]
@@ -96,12 +99,12 @@ func (d *document) margin(at int) string {
 
 // trim takes the spaces off both ends of a span.
 func (d *document) trim(s span) span {
-	s.end = s.start + len(strings.TrimRight(d.code[s.start:s.end], " \t\n"))
-	s.start = s.end - len(strings.TrimLeft(d.code[s.start:s.end], " \t\n"))
+	s.end = s.start + len(strings.TrimRight(d.masked[s.start:s.end], " \t\n"))
+	s.start = s.end - len(strings.TrimLeft(d.masked[s.start:s.end], " \t\n"))
 	return s
 }
 
-// find follows a path as far as it goes. It returns the last mapping, and how many keys were found.
+// find follows a path of keys as far as it exists. It returns the last mapping, and how many keys it found.
 func (d *document) find(path []string) (m mapping, depth int) {
 	m = d.mapping(span{0, len(d.text)})
 	for ; m.entry(path[depth]).colon > 0; depth++ {
@@ -115,7 +118,7 @@ func (d *document) find(path []string) (m mapping, depth int) {
 	return m, depth
 }
 
-// entry returns a zero one if there is none.
+// entry returns the entry of a key, or the zero entry if the mapping has none.
 func (m *mapping) entry(key string) entry {
 	for _, e := range m.entries {
 		if e.key == key {
@@ -127,13 +130,13 @@ func (m *mapping) entry(key string) entry {
 
 func (d *document) mapping(whole span) mapping {
 	m, inner := mapping{span: whole}, d.trim(whole)
-	if m.flow = strings.HasPrefix(d.code[inner.start:inner.end], "{"); m.flow {
+	if m.flow = strings.HasPrefix(d.masked[inner.start:inner.end], "{"); m.flow {
 		inner = span{inner.start + 1, max(inner.end-1, inner.start+1)}
 	}
 
 	column, start, brackets := inner.start-d.lineStart(inner.start), inner.start, 0
 	for i := inner.start; i < inner.end; i++ {
-		switch c := d.code[i]; {
+		switch c := d.masked[i]; {
 		case c == '[' || c == '{':
 			brackets++
 		case c == ']' || c == '}':
@@ -149,7 +152,7 @@ func (d *document) mapping(whole span) mapping {
 
 // hasKeyAt reports whether a line starts in a column, and not with an item of a list.
 func (d *document) hasKeyAt(line, column int) bool {
-	code := d.code[line:d.lineEnd(line)]
+	code := d.masked[line:d.lineEnd(line)]
 	rest := strings.TrimLeft(code, " ")
 	return strings.TrimSpace(rest) != "" && len(code)-len(rest) == column && !strings.HasPrefix(rest+" ", "- ")
 }
@@ -157,14 +160,14 @@ func (d *document) hasKeyAt(line, column int) bool {
 func (m *mapping) add(d *document, s span) {
 	s = d.trim(s)
 	for i := s.start; i < s.end; i++ {
-		inQuotes := d.code[s.start] != d.text[s.start]
-		if d.code[i] != ':' || i+1 < s.end && !isSpace(d.code[i+1]) && !inQuotes {
+		inQuotes := d.masked[s.start] != d.text[s.start]
+		if d.masked[i] != ':' || i+1 < s.end && !isSpace(d.masked[i+1]) && !inQuotes {
 			continue
 		}
 
 		key := d.text[s.start:i]
 		if inQuotes {
-			_ = yaml.Unmarshal([]byte(key), &key) // it has been read before
+			_ = yaml.Unmarshal([]byte(key), &key) // the caller has given valid YAML
 		}
 		m.entries = append(m.entries, entry{s, i + 1, strings.TrimSpace(norm.NFC.String(key))})
 		return

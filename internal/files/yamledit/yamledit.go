@@ -1,5 +1,6 @@
-// Package yamledit changes keys in the text of a YAML file, and leaves all else as it is, comments
-// included. It expects valid YAML and follows no alias, so a caller reads the result before trusting it.
+// Package yamledit changes keys in the text of a YAML file, and leaves the rest as it is, comments
+// included. It expects valid YAML and follows no alias, so a caller should parse the result before
+// trusting it.
 package yamledit
 
 import (
@@ -12,7 +13,7 @@ import (
 
 const indentation = "  "
 
-// Set gives the key at a path a value, which is written on one line. It adds any keys that are missing.
+// Set sets the key at a path to a value, which is written on one line. It adds any keys that are missing.
 func Set(text, value string, path ...string) string {
 	d := scan(text)
 	m, depth := d.find(path)
@@ -21,14 +22,14 @@ func Set(text, value string, path ...string) string {
 	}
 
 	e := m.entry(path[depth-1])
-	old := d.code[e.colon:e.end]
+	old := d.masked[e.colon:e.end]
 	if gap := len(old) - len(strings.TrimLeft(old, " ")); gap > 0 && gap < len(old) && old[gap] != '\n' {
 		return d.replace(e.colon+gap, e.end, value, e.start)
 	}
 	return d.replace(e.colon, e.end, " "+value, e.start)
 }
 
-// Rename gives the key at a path another name, if it is there.
+// Rename renames the key at a path, if it exists.
 func Rename(text, name string, path ...string) string {
 	d := scan(text)
 	if m, depth := d.find(path); depth == len(path) {
@@ -42,7 +43,7 @@ func Rename(text, name string, path ...string) string {
 	return text
 }
 
-// Delete takes out the key at a path, if it is there. Its comments stay.
+// Delete removes the key at a path, if it exists. Its comments stay.
 func Delete(text string, path ...string) string {
 	d := scan(text)
 	m, depth := d.find(path)
@@ -52,20 +53,20 @@ func Delete(text string, path ...string) string {
 
 	e := m.entry(path[depth-1])
 	end := e.end
-	if rest := strings.TrimLeft(d.code[end:], " \t\n"); m.flow && strings.HasPrefix(rest, ",") {
-		end = len(d.code) - len(strings.TrimPrefix(rest[1:], " "))
-	} else if before := strings.TrimRight(d.code[:e.start], " "); m.flow && strings.HasSuffix(before, ",") {
+	if rest := strings.TrimLeft(d.masked[end:], " \t\n"); m.flow && strings.HasPrefix(rest, ",") {
+		end = len(d.masked) - len(strings.TrimPrefix(rest[1:], " "))
+	} else if before := strings.TrimRight(d.masked[:e.start], " "); m.flow && strings.HasSuffix(before, ",") {
 		e.start = len(before) - 1
 	}
 
 	first, last := d.lineStart(e.start), d.lineEnd(end)
-	if strings.TrimSpace(d.code[first:e.start]+d.code[end:last]) == "" {
+	if strings.TrimSpace(d.masked[first:e.start]+d.masked[end:last]) == "" {
 		return d.replace(first, min(last+1, len(text)), "", e.start)
 	}
 	return d.replace(e.start, end, "", e.start)
 }
 
-// replace changes a span of the text. The comments in it go above the line of a key.
+// replace replaces a span of the text. Comments within the span move above the line of the given key.
 func (d *document) replace(from, to int, with string, key int) string {
 	line := d.lineStart(key)
 	kept := ""
@@ -77,11 +78,12 @@ func (d *document) replace(from, to int, with string, key int) string {
 	return d.text[:line] + kept + d.text[line:from] + with + d.text[max(to, from):]
 }
 
-// insert adds some nested keys to a mapping.
+// insert adds a value to a mapping, under a path of keys that it lacks.
 func (d *document) insert(m mapping, keys []string, value string) string {
 	flow := value
 	for i, key := range slices.Backward(keys) {
-		if flow = yamlfile.Quote(key) + ": " + flow; i > 0 {
+		flow = yamlfile.Quote(key) + ": " + flow
+		if i > 0 {
 			flow = "{" + flow + "}"
 		}
 	}
@@ -89,7 +91,7 @@ func (d *document) insert(m mapping, keys []string, value string) string {
 	if len(m.entries) > 0 {
 		last := m.entries[len(m.entries)-1]
 		eol := d.lineEnd(last.end)
-		switch rest := strings.TrimSpace(d.code[last.end:eol]); {
+		switch rest := strings.TrimSpace(d.masked[last.end:eol]); {
 		case !m.flow:
 			return d.text[:eol] + block(d.margin(last.start), keys, value) + d.text[eol:]
 		case rest == "" || rest == ",":

@@ -46,7 +46,7 @@ func TestOnlyWhatIsAskedChanges(t *testing.T) {
 
 var names = []string{"A", "room 2", "Bob's", "café", "a: b", "#3", "<i>", `"q"`, "x,y", "101", "[z]", "会议室"}
 
-// write gives a tree in a mixture of styles, with comments.
+// write returns a tree as YAML, in a random mixture of styles and with comments.
 func write(random *rand.Rand, tree map[string]any, margin string, flow bool) string {
 	comment := func() string {
 		return []string{"", fmt.Sprintf("  # it's {%d: [", random.Uint32())}[random.IntN(2)]
@@ -76,19 +76,19 @@ func write(random *rand.Rand, tree map[string]any, margin string, flow bool) str
 	return strings.Join(parts, []string{"\n", "\n\n"}[random.IntN(2)])
 }
 
-func grow(random *rand.Rand, depth int) map[string]any {
+func randomTree(random *rand.Rand, depth int) map[string]any {
 	tree := map[string]any{}
 	for range random.IntN(4) {
 		if name := names[random.IntN(len(names))]; depth == 1 {
 			tree[name] = []any{"v", "w"}
 		} else {
-			tree[name] = grow(random, depth-1)
+			tree[name] = randomTree(random, depth-1)
 		}
 	}
 	return tree
 }
 
-// pruned has nothing that is empty, since that may be written as null or as {}.
+// pruned returns a tree without its empty mappings, since each may be written as null or as {}.
 func pruned(value any) any {
 	tree, is := value.(map[string]any)
 	if !is {
@@ -110,7 +110,7 @@ func TestRandomChangesAreReadBackWithEveryComment(t *testing.T) {
 	comments := regexp.MustCompile(`# it's.*`)
 	for seed := range uint64(400) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		tree := grow(random, 3)
+		tree := randomTree(random, 3)
 		text := "---\nkeep: k\n" + write(random, tree, "", false) + "\n"
 		first := text
 		tree["keep"] = "k"
@@ -122,7 +122,8 @@ func TestRandomChangesAreReadBackWithEveryComment(t *testing.T) {
 				for tries := 0; parent[name] == nil && tries < 12; tries++ {
 					name = names[random.IntN(len(names))]
 				}
-				if path = append(path, name); parent[name] == nil {
+				path = append(path, name)
+				if parent[name] == nil {
 					parent[name] = map[string]any{}
 				}
 				parent = parent[name].(map[string]any)
@@ -137,7 +138,8 @@ func TestRandomChangesAreReadBackWithEveryComment(t *testing.T) {
 				text = yamledit.Delete(text, path...)
 				delete(tree[path[0]].(map[string]any), path[1])
 			default:
-				text, parent[name] = yamledit.Set(text, "[y, z]", append(path, name)...), []any{"y", "z"}
+				text = yamledit.Set(text, "[y, z]", append(path, name)...)
+				parent[name] = []any{"y", "z"}
 			}
 
 			var report yamlfile.Report

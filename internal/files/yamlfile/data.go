@@ -7,36 +7,37 @@ import (
 	"strings"
 )
 
-// decimal is a number that JSON would not take as it stands, such as +1 or .5.
+// decimal matches decimal numbers, including forms that JSON does not allow, such as +1 or .5.
 var decimal = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)\.?|(0|[1-9]\d*)?\.\d+)$`)
 
-// Data returns the value in a form that encoding/json writes. A number, true or
-// false is that unless it is in quotes. All else is text, 007 and yes included.
-func (v Value) Data(most int) any {
+// Data returns the value in a form that encoding/json can write. An unquoted number, true or false
+// keeps its type. Any other scalar is a string, 007 and yes included. No list or mapping may have
+// more than limit items.
+func (v Value) Data(limit int) any {
 	switch v.shape() {
 	case empty:
 		return nil
 	case scalar:
-		return v.node.datum()
+		return v.node.scalarData()
 	case list:
 		items := []any{}
-		for _, item := range v.List(most) {
-			items = append(items, item.Data(most))
+		for _, item := range v.List(limit) {
+			items = append(items, item.Data(limit))
 		}
 		return items
 	default:
 		fields := map[string]any{}
-		for _, entry := range v.Entries(most) {
-			fields[entry.Key.Text("a key")] = entry.Value.Data(most)
+		for _, entry := range v.Entries(limit) {
+			fields[entry.Key.Text("a key")] = entry.Value.Data(limit)
 		}
 		return fields
 	}
 }
 
-func (n *node) datum() any {
+func (n *node) scalarData() any {
 	number, err := strconv.ParseFloat(n.text, 64)
 	switch lower := strings.ToLower(n.text); {
-	case !n.bare:
+	case !n.unquoted:
 		return n.text
 	case lower == "true" || lower == "false":
 		return lower == "true"

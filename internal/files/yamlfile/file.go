@@ -1,8 +1,8 @@
-// Package yamlfile reads YAML files so that every complaint can name the file,
-// the line and a remedy. It knows none of Milou's formats.
+// Package yamlfile reads YAML files so that every error can name the file, the line and a remedy.
+// It knows none of Milou's formats.
 //
-// A file keeps its first error. After one, reading goes on harmlessly with
-// zero values, so that callers check once, at the end.
+// A Report keeps only the first error. After an error, reading goes on harmlessly with zero values,
+// so that callers need check only once, at the end.
 package yamlfile
 
 import (
@@ -17,14 +17,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxBytes is the size of the largest file: room for 20,000 missions.
+// MaxBytes is the size of the largest file that is read. It leaves room for 20,000 missions.
 const MaxBytes = 4 << 20
 
-// plainSpace undoes other systems' line ends, and the no-break spaces that come with
-// text from a web page.
-var plainSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+// spaceNormaliser replaces other systems' line ends, and the no-break spaces that come with text
+// from a web page.
+var spaceNormaliser = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
-// Problem is something wrong at a place in a file.
+// Problem is an error or a warning at a position in a file.
 type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line,omitempty"`
@@ -40,7 +40,7 @@ func (p *Problem) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
 }
 
-// Report gathers the problems of a file and of those that it refers to.
+// Report gathers the problems of a file and of the files that it refers to.
 type Report struct {
 	Err      *Problem // the first error
 	Warnings []*Problem
@@ -49,13 +49,14 @@ type Report struct {
 // Read parses a file, and returns its top value.
 func (r *Report) Read(path string, in io.Reader) Value {
 	top := Value{report: r, path: path, label: "the file"}
-	if text := r.Text(path, in); !top.Failed() {
+	text := r.Text(path, in)
+	if !top.Failed() {
 		return top.parse(text)
 	}
 	return top
 }
 
-// Text reads a file of any language as text.
+// Text reads a text file, which need not be YAML. It decodes UTF-8 or UTF-16, and normalises line ends.
 func (r *Report) Text(path string, in io.Reader) string {
 	top := Value{report: r, path: path}
 
@@ -74,7 +75,7 @@ func (r *Report) Text(path string, in io.Reader) string {
 		top.Failf("cannot read it as text: %v", err)
 		return ""
 	}
-	text := plainSpace.Replace(string(decoded))
+	text := spaceNormaliser.Replace(string(decoded))
 
 	if at := strings.IndexAny(text, "\x00"+string(utf8.RuneError)); at >= 0 {
 		top.position = position{1 + strings.Count(text[:at], "\n"), 1}

@@ -17,7 +17,7 @@ const (
 	// maxDepth allows a task that is nested 30 deep.
 	maxDepth = 64
 
-	// maxValues bounds a file once its aliases are written out.
+	// maxValues limits the values in a file once its aliases are expanded.
 	maxValues = 2_000_000
 )
 
@@ -42,21 +42,21 @@ const (
 // node is a YAML value with its aliases and merges resolved.
 type node struct {
 	position
-	shape shape
-	text  string
-	bare  bool    // the text is not in quotes
-	path  bool    // the text has been read as one
-	keys  []*node // of a mapping
-	items []*node // of a list, or a mapping's values
-	size  int     // the values in it, itself included
-	depth int
+	shape    shape
+	text     string
+	unquoted bool    // the scalar was written without quotes
+	isPath   bool    // the scalar has been read as the path of a file
+	keys     []*node // a mapping's keys
+	items    []*node // a list's items, or a mapping's values
+	size     int     // the number of values in the node, itself included
+	depth    int     // the levels of nesting beneath the node
 }
 
 func (v Value) parse(text string) Value {
 	b := builder{top: v, anchors: map[string]*node{}}
 
 	tokens := lexer.Tokenize(text)
-	if !b.shallow(tokens) {
+	if !b.checkDepth(tokens) {
 		return v
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -82,6 +82,7 @@ func (v Value) parse(text string) Value {
 	return v
 }
 
+// builder turns the parser's syntax tree into nodes.
 type builder struct {
 	top     Value
 	anchors map[string]*node
@@ -111,8 +112,9 @@ func (b *builder) failSyntax(err error, text string) {
 	b.fail(at, "not valid YAML: %s; %s", syntax.GetMessage(), remedy)
 }
 
-// shallow refuses deep nesting before the parser spends time and stack on it.
-func (b *builder) shallow(tokens token.Tokens) bool {
+// checkDepth refuses deep nesting before the parser spends time and stack on it. It reports whether
+// the tokens may be parsed.
+func (b *builder) checkDepth(tokens token.Tokens) bool {
 	brackets := 0
 	var indents []int
 	for _, t := range tokens {
@@ -170,7 +172,7 @@ func (b *builder) build(from ast.Node) *node {
 	case *ast.NullNode, *ast.CommentGroupNode:
 	default:
 		n.shape, n.text = scalar, from.GetToken().Value
-		n.bare = !slices.Contains([]token.Type{token.SingleQuoteType, token.DoubleQuoteType},
+		n.unquoted = !slices.Contains([]token.Type{token.SingleQuoteType, token.DoubleQuoteType},
 			from.GetToken().Type)
 	}
 	return n

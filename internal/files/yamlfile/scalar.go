@@ -18,7 +18,7 @@ import (
 
 const maxNameLength = 100
 
-// Text returns a scalar as it was written.
+// Text returns a scalar as it was written. For any other value it fails, saying that it should be want.
 func (v Value) Text(want string) string {
 	if !v.expect(scalar, want) {
 		return ""
@@ -26,8 +26,7 @@ func (v Value) Text(want string) string {
 	return v.node.text
 }
 
-// Name returns a name, in the composed form of Unicode, so that an accent
-// matches however it was typed.
+// Name returns a name in Unicode's composed form (NFC), so that an accent matches however it was typed.
 func (v Value) Name() string {
 	name := strings.TrimSpace(norm.NFC.String(v.Text("a name")))
 	length := utf8.RuneCountInString(name)
@@ -46,18 +45,18 @@ func (v Value) Number(low, high float64) float64 {
 	case err != nil || !geom.Finite(number):
 		v.reject("a finite number")
 	case number < low || number > high:
-		v.reject(fmt.Sprintf("from %s to %s", plain(low), plain(high)))
+		v.reject(fmt.Sprintf("from %s to %s", formatLimit(low), formatLimit(high)))
 	default:
 		return number
 	}
 	return 0
 }
 
-func plain(number float64) string {
+func formatLimit(number float64) string {
 	return strconv.FormatFloat(math.Round(number*1e4)/1e4, 'f', -1, 64)
 }
 
-// NumberOr is Number with a default.
+// NumberOr is like Number, but returns a default for a missing value.
 func (v Value) NumberOr(otherwise, low, high float64) float64 {
 	if !v.Given() {
 		return otherwise
@@ -65,7 +64,7 @@ func (v Value) NumberOr(otherwise, low, high float64) float64 {
 	return v.Number(low, high)
 }
 
-// Whole returns a whole number from low to high.
+// Whole returns an integer from low to high.
 func (v Value) Whole(low, high int) int {
 	number := v.Number(float64(low), float64(high))
 	if number != math.Trunc(number) {
@@ -74,8 +73,8 @@ func (v Value) Whole(low, high int) int {
 	return int(number)
 }
 
-// Tuple returns the items of a list that has one for each of the given names.
-// It always returns that many.
+// Tuple returns the items of a list that must have one item for each of the given names. It returns
+// that many values even after an error.
 func (v Value) Tuple(names ...string) []Value {
 	want := "[" + strings.Join(names, ", ") + "]"
 	if v.expect(list, want) && len(v.node.items) != len(names) {
@@ -93,7 +92,7 @@ func (v Value) Tuple(names ...string) []Value {
 	return items
 }
 
-// BoolOr returns a truth value, or a default.
+// BoolOr returns a boolean, or a default for a missing value.
 func (v Value) BoolOr(otherwise bool) bool {
 	if !v.Given() {
 		return otherwise
@@ -111,7 +110,7 @@ func (v Value) BoolOr(otherwise bool) bool {
 	return false
 }
 
-// Duration returns a span such as 90s or 10m. A bare number is seconds.
+// Duration returns a duration such as 90s or 10m. A bare number is seconds.
 func (v Value) Duration() time.Duration {
 	const want = "a duration such as 90s, 10m, 1h30m or 24h (not a time of day)"
 
@@ -133,10 +132,10 @@ func (v Value) Duration() time.Duration {
 	return 0
 }
 
-// clockTime is a bare number that reads as hours and minutes.
+// clockTime matches a bare number that looks like a time of day, such as 0900.
 var clockTime = regexp.MustCompile(`^0\d{3}$`)
 
-// DurationOr is Duration with a default.
+// DurationOr is like Duration, but returns a default for a missing value.
 func (v Value) DurationOr(otherwise time.Duration) time.Duration {
 	if !v.Given() {
 		return otherwise

@@ -13,17 +13,17 @@ type Value struct {
 	position
 	report *Report
 	path   string
-	label  string // what to call it in a complaint
-	node   *node  // nil if it is missing
+	label  string // what an error message calls the value
+	node   *node  // nil if the value is missing
 }
 
 // Path returns the path of the file that holds the value.
 func (v Value) Path() string { return v.path }
 
-// Failed reports whether there has been an error, here or elsewhere.
+// Failed reports whether the report holds an error, at this value or at any other.
 func (v Value) Failed() bool { return v.report.Err != nil }
 
-// Failf records an error at the value, unless there has been one.
+// Failf records an error at the value, unless the report already holds one.
 func (v Value) Failf(format string, args ...any) {
 	if !v.Failed() {
 		v.report.Err = v.problem(format, args)
@@ -35,7 +35,7 @@ func (v Value) Warnf(format string, args ...any) {
 	v.report.Warnings = append(v.report.Warnings, v.problem(format, args))
 }
 
-// Blame returns an error about the value, for a check that comes after the reading.
+// Blame returns an error at the value's position, for a check that is made after the file has been read.
 func (v Value) Blame(complaint string) error { return v.problem("%s", []any{complaint}) }
 
 func (v Value) problem(format string, args []any) *Problem {
@@ -75,7 +75,7 @@ func (v Value) expect(shape shape, want string) bool {
 	return false
 }
 
-// reject fails on a scalar, with a hint at the usual slips of typing.
+// reject fails because a scalar is not what is wanted, with a hint at common typing mistakes.
 func (v Value) reject(want string) {
 	hint := ""
 	switch text := v.node.text; {
@@ -95,9 +95,9 @@ func (v Value) child(n *node, label string) Value {
 	return v
 }
 
-// List returns the items of a list. A missing list is empty.
-func (v Value) List(most int) []Value {
-	if !v.Given() || !v.expect(list, `a list, with "- " before each item`) || !v.fits(most) {
+// List returns the items of a list, which may have at most limit. A missing list is empty.
+func (v Value) List(limit int) []Value {
+	if !v.Given() || !v.expect(list, `a list, with "- " before each item`) || !v.fits(limit) {
 		return nil
 	}
 
@@ -108,9 +108,9 @@ func (v Value) List(most int) []Value {
 	return items
 }
 
-func (v Value) fits(most int) bool {
-	if len(v.node.items) > most {
-		v.Failf("%s has %d items; the limit is %d", v.label, len(v.node.items), most)
+func (v Value) fits(limit int) bool {
+	if len(v.node.items) > limit {
+		v.Failf("%s has %d items; the limit is %d", v.label, len(v.node.items), limit)
 	}
 	return !v.Failed()
 }
@@ -118,9 +118,10 @@ func (v Value) fits(most int) bool {
 // Entry is one key of a mapping with its value.
 type Entry struct{ Key, Value Value }
 
-// Entries returns a mapping in the order of the file. A missing one is empty.
-func (v Value) Entries(most int) []Entry {
-	if !v.Given() || !v.expect(mapping, `keys with values, as in "key: value"`) || !v.fits(most) {
+// Entries returns the entries of a mapping in the order of the file. It may have at most limit. A
+// missing mapping is empty.
+func (v Value) Entries(limit int) []Entry {
+	if !v.Given() || !v.expect(mapping, `keys with values, as in "key: value"`) || !v.fits(limit) {
 		return nil
 	}
 
@@ -163,7 +164,8 @@ func (v Value) Key(key string) Value {
 	return v.child(nil, label)
 }
 
-// OneOf returns the one of the given keys that a mapping has.
+// OneOf returns the key and value of whichever of the given keys a mapping has. It fails unless the
+// mapping has exactly one.
 func (v Value) OneOf(keys ...string) (string, Value) {
 	present := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !v.Has(key) })
 	switch len(present) {

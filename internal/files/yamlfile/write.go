@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// Locate returns a path, resolved against the folder of the file that holds it.
+// Locate reads the value as a path, and resolves it against the folder of the file that holds it.
 func (v Value) Locate(want string) string {
 	path := v.Text(want)
 	if v.IsScalar() {
-		v.node.path = true
+		v.node.isPath = true
 	}
 	if filepath.IsAbs(path) {
 		return path
@@ -19,10 +19,10 @@ func (v Value) Locate(want string) string {
 	return filepath.Join(filepath.Dir(v.path), path)
 }
 
-// plainText means the same to YAML with no quotes, wherever it stands.
+// plainText matches text that needs no quotes anywhere in YAML.
 var plainText = regexp.MustCompile(`^(-?[\pL\pN_.])([\pL\pN_./%()+-]| [\pL\pN(])*$`)
 
-// Quote returns a text as a YAML scalar that is read as just that.
+// Quote returns a text as a YAML scalar, in quotes if it needs them.
 func Quote(text string) string {
 	if plainText.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
@@ -30,8 +30,8 @@ func Quote(text string) string {
 	return strconv.Quote(text)
 }
 
-// Block writes a value again as YAML, to follow a key and its colon, for a file in another folder.
-// Each path that has been located still leads to its file.
+// Block returns the value as YAML, to follow a key and its colon in a file in another folder. Each
+// relative path that has been resolved is rewritten to lead to the same file from there.
 func (v Value) Block(folder string) string { return v.block(folder, "\n  ") }
 
 func (v Value) block(folder, margin string) string {
@@ -63,7 +63,8 @@ func (v Value) flow(folder string) string {
 
 	items := make([]string, len(v.node.items))
 	for i, n := range v.node.items {
-		if items[i] = v.child(n, "").flow(folder); !v.IsList() {
+		items[i] = v.child(n, "").flow(folder)
+		if !v.IsList() {
 			items[i] = Quote(v.node.keys[i].text) + ": " + items[i]
 		}
 	}
@@ -75,16 +76,16 @@ func (v Value) flow(folder string) string {
 
 func (v Value) scalar(folder string) string {
 	switch text := v.node.text; {
-	case v.node.path && !filepath.IsAbs(text):
+	case v.node.isPath && !filepath.IsAbs(text):
 		return Quote(Relative(v.Locate(""), folder))
-	case v.node.bare:
+	case v.node.unquoted:
 		return Quote(text)
 	default:
 		return strconv.Quote(text)
 	}
 }
 
-// Relative returns the path of a file as it is written in a folder.
+// Relative returns the path by which a file in the given folder should refer to another file.
 func Relative(path, folder string) string {
 	actual := func(folder string) string {
 		folder, _ = filepath.Abs(folder) // with no working folder, no file has been read

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// maxCoordinate allows UTM positions, in metres.
+	// maxCoordinate is large enough for UTM positions, in metres.
 	maxCoordinate = 1e7
 
-	// maxRadius is that of the largest place or obstacle, in metres.
+	// maxRadius is the radius of the largest place or obstacle, in metres.
 	maxRadius = 1000
 
 	maxCorners = 1000
