@@ -33,8 +33,8 @@ var keepRight = behaviour.Behaviour{
 
 	Grade: func(s *behaviour.Situation, arc behaviour.Arc) float64 {
 		const (
-			merging = 0.6 // m ahead at which to join the lane
-			leeway  = 0.2 // rad off that heading that is half as good
+			merging = 0.6 // m; how far ahead to join the lane
+			leeway  = 0.2 // rad; a heading this far off is half as good
 		)
 
 		offLane := s.Right - (s.Left+s.Right)/4
@@ -43,4 +43,5 @@ var keepRight = behaviour.Behaviour{
 	},
 }
 
+// apart returns the absolute difference between two headings, in radians.
 func apart(a, b float64) float64 { return math.Abs(math.Remainder(a-b, 2*math.Pi)) }

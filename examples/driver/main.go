@@ -35,7 +35,8 @@ func (t *toy) Exchange() {
 	dt := (now - s.Stamp).Seconds()
 	s.X += s.Velocity.Linear * dt * math.Cos(s.Yaw)
 	s.Y += s.Velocity.Linear * dt * math.Sin(s.Yaw)
-	s.Yaw, s.Stamp = s.Yaw+s.Velocity.Angular*dt, now
+	s.Yaw += s.Velocity.Angular * dt
+	s.Stamp = now
 }
 
 func (t *toy) Drive(v hardware.Velocity) error {

@@ -18,7 +18,7 @@ func main() {
 	cli.Program{Skills: []skill.Skill{{Name: "say", Run: say}}}.Main()
 }
 
-// say may block. If it did, it would return once its context is done.
+// say prints its text. A skill may block, but must then return once its context is done.
 func say(_ context.Context, arguments map[string]any) error {
 	text, ok := arguments["text"].(string)
 	if !ok {

@@ -27,7 +27,8 @@ func (c *versionCommand) Run() error {
 		}
 	}
 
-	built, platform := cmp.Or(built, "devel"), runtime.GOOS+"/"+runtime.GOARCH
+	built = cmp.Or(built, "devel")
+	platform := runtime.GOOS + "/" + runtime.GOARCH
 	if c.JSON {
 		return printJSON(map[string]any{
 			"version": built, "platform": platform, "go": runtime.Version(), "with": with,

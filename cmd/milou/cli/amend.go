@@ -8,24 +8,24 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// amendment is what cancel and amend have in common.
-type amendment struct {
+// amendFlags are the arguments that cancel and amend share.
+type amendFlags struct {
 	Mission string `arg:"" help:"A pending mission's id or name."`
 	Wait    span   `placeholder:"TIME" default:"10s" help:"How long to wait for a deliberator: ${default}."`
 	output
 }
 
 type cancelCommand struct {
-	amendment
+	amendFlags
 	Force bool `help:"End it at once, even if the robot carries a load for it."`
 }
 
 func (c *cancelCommand) Run(rosFlags rosArgs) error {
-	return c.ask(msgs.AmendRequest{Cancel: true, Force: c.Force}, rosFlags)
+	return c.send(msgs.AmendRequest{Cancel: true, Force: c.Force}, rosFlags)
 }
 
 type amendCommand struct {
-	amendment
+	amendFlags
 	Importance *float64 `help:"Its new importance, 0 or more."`
 	Deadline   span     `placeholder:"TIME" xor:"deadline" help:"Its new deadline, counted from now."`
 	NoDeadline bool     `xor:"deadline" help:"Take its deadline away."`
@@ -35,16 +35,16 @@ func (c *amendCommand) Run(rosFlags rosArgs) error {
 	request := msgs.AmendRequest{
 		SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
 	}
-	if request.SetImportance = c.Importance != nil; request.SetImportance {
-		request.Importance = *c.Importance
+	if c.Importance != nil {
+		request.SetImportance, request.Importance = true, *c.Importance
 	}
 	if !request.SetImportance && !request.SetDeadline {
 		return c.refuse(errors.New("give --importance, --deadline or --no-deadline"))
 	}
-	return c.ask(request, rosFlags)
+	return c.send(request, rosFlags)
 }
 
-func (a *amendment) ask(request msgs.AmendRequest, rosFlags rosArgs) error {
+func (a *amendFlags) send(request msgs.AmendRequest, rosFlags rosArgs) error {
 	request.Mission = a.Mission
 	response, err := ros.Amend(untilSignalled(), request, time.Duration(a.Wait), rosFlags)
 	if err == nil && !response.Success {
@@ -54,7 +54,8 @@ func (a *amendment) ask(request msgs.AmendRequest, rosFlags rosArgs) error {
 		return a.refuse(err)
 	}
 
-	if a.say(response.Message); a.JSON {
+	a.say(response.Message)
+	if a.JSON {
 		return printJSON(map[string]string{"message": response.Message})
 	}
 	return nil

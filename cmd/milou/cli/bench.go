@@ -3,16 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
-const maxErrands = 10_000
+// maxRuns limits each flag that counts seeded runs.
+const maxRuns = 10_000
 
 type benchCommand struct {
 	Errands   errandsCommand   `cmd:"" help:"Drive random errands on ROS maps, among unmapped clutter."`
@@ -38,24 +36,10 @@ type benchCommand struct {
 	Faults     faultsCommand     `cmd:"" set:"runs=1000" help:"Try a team with losses and a death."`
 	Scale      scaleCommand      `cmd:"" set:"runs=3" help:"Give messages and CPU by a team's size."`
 
-	Verify verifierCommand `cmd:"" help:"Time the verifier, and weigh its states."`
+	Verify benchVerifyCommand `cmd:"" help:"Time the verifier, and weigh its states."`
 
 	Viewers   viewersCommand   `cmd:"" help:"Time the control cycle while browsers watch the console."`
 	Recording recordingCommand `cmd:"" help:"Record a long run, and time the opening of that."`
-}
-
-// report is the result of a benchmark.
-type report interface{ Print(io.Writer) error }
-
-func (o output) print(r report, err error) error {
-	switch {
-	case err != nil:
-		return o.refuse(err)
-	case o.JSON:
-		return printJSON(r)
-	default:
-		return r.Print(os.Stdout)
-	}
 }
 
 type missionsCommand struct {
@@ -68,15 +52,15 @@ type missionsCommand struct {
 }
 
 func (c *missionsCommand) Run() error {
-	const maxSamples, longest = 1000, 48 * time.Hour
-	if c.Samples < 2 || c.Samples > maxSamples || time.Duration(c.Length) > longest {
+	const maxSamples, maxLength = 1000, 48 * time.Hour
+	if c.Samples < 2 || c.Samples > maxSamples || time.Duration(c.Length) > maxLength {
 		return c.refuse(fmt.Errorf("milou: --samples is from 2 to %d, and --length at most 48h", maxSamples))
 	}
 
 	bar := newProgress()
 	benchmark := bench.Missions{
 		Samples: c.Samples, Length: time.Duration(c.Length), Seed: c.Seed, Full: c.Full,
-		Progress: counting(bar, "runs"),
+		Progress: bar.counter("runs"),
 	}
 	for _, name := range c.Strategies {
 		if !slices.Contains(benchmark.Strategies, name) {
@@ -90,7 +74,7 @@ func (c *missionsCommand) Run() error {
 	report, err := benchmark.Run()
 	bar.finish()
 	if err = c.print(report, err); err == nil && report.Collisions > 0 {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }
@@ -102,27 +86,17 @@ type overloadCommand struct {
 }
 
 func (c *overloadCommand) Run() error {
-	if c.Count < 1 || c.Count > maxErrands {
-		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxErrands))
+	if c.Count < 1 || c.Count > maxRuns {
+		return c.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxRuns))
 	}
 
 	bar := newProgress()
-	report, err := bench.Overload{Count: c.Count, Seed: c.Seed, Progress: counting(bar, "runs")}.Run()
+	report, err := bench.Overload{Count: c.Count, Seed: c.Seed, Progress: bar.counter("runs")}.Run()
 	bar.finish()
 	if err = c.print(report, err); err == nil && report.Collisions > 0 {
-		return errShortfall
+		return errFailure
 	}
 	return err
-}
-
-// counting returns a function that shows progress, for any goroutine to call.
-func counting(bar *progress, things string) func(done, total int) {
-	var turn sync.Mutex
-	return func(done, total int) {
-		turn.Lock()
-		defer turn.Unlock()
-		bar.show(float64(done)/float64(total), fmt.Sprintf("%d of %d %s", done, total, things))
-	}
 }
 
 type optwCommand struct {
@@ -133,16 +107,16 @@ type optwCommand struct {
 
 func (c *optwCommand) Run() error {
 	bar := newProgress()
-	report, err := bench.Orienteer(c.Path, c.Seed, counting(bar, "instances"))
+	report, err := bench.Orienteer(c.Path, c.Seed, bar.counter("instances"))
 	bar.finish()
 	return c.print(report, err)
 }
 
-type verifierCommand struct{ output }
+type benchVerifyCommand struct{ output }
 
-func (c *verifierCommand) Run() error {
+func (c *benchVerifyCommand) Run() error {
 	bar := newProgress()
-	report, err := bench.Verify(counting(bar, "cases"))
+	report, err := bench.Verify(bar.counter("cases"))
 	bar.finish()
 	return c.print(report, err)
 }
@@ -154,13 +128,13 @@ type viewersCommand struct {
 }
 
 func (c *viewersCommand) Run() error {
-	const most = 1000
-	if min(c.Count, c.Rounds) < 1 || max(c.Count, c.Rounds) > most {
-		return c.refuse(fmt.Errorf("milou: --count and --rounds are from 1 to %d", most))
+	const limit = 1000
+	if min(c.Count, c.Rounds) < 1 || max(c.Count, c.Rounds) > limit {
+		return c.refuse(fmt.Errorf("milou: --count and --rounds are from 1 to %d", limit))
 	}
 
 	bar := newProgress()
-	report, err := bench.Console{Viewers: c.Count, Rounds: c.Rounds, Progress: counting(bar, "rounds")}.Watch()
+	report, err := bench.Console{Viewers: c.Count, Rounds: c.Rounds, Progress: bar.counter("rounds")}.Watch()
 	bar.finish()
 	return c.print(report, err)
 }
@@ -176,7 +150,7 @@ func (c *recordingCommand) Run() error {
 	}
 
 	bar := newProgress()
-	report, err := bench.Console{Length: time.Duration(c.Length), Progress: counting(bar, "minutes")}.Reopen()
+	report, err := bench.Console{Length: time.Duration(c.Length), Progress: bar.counter("minutes")}.Reopen()
 	bar.finish()
 	return c.print(report, err)
 }

@@ -9,29 +9,29 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// runsFlags are those of the benchmarks that repeat seeded runs in the coarse world.
-type runsFlags struct {
+// repeatedFlags are shared by the benchmarks that repeat seeded runs in the coarse world.
+type repeatedFlags struct {
 	output
 	Runs int    `default:"${runs}" help:"Of each case."`
 	Seed uint64 `default:"1" help:"Seed of the workloads and their noise."`
 }
 
-func (f runsFlags) run(benchmark func(bench.Repeated) (*bench.Report, error)) error {
-	if f.Runs < 2 || f.Runs > maxErrands {
-		return f.refuse(fmt.Errorf("milou: --runs is from 2 to %d", maxErrands))
+func (f repeatedFlags) run(benchmark func(bench.Repeated) (*bench.Report, error)) error {
+	if f.Runs < 2 || f.Runs > maxRuns {
+		return f.refuse(fmt.Errorf("milou: --runs is from 2 to %d", maxRuns))
 	}
 
 	bar := newProgress()
-	report, err := benchmark(bench.Repeated{Runs: f.Runs, Seed: f.Seed, Progress: counting(bar, "steps")})
+	report, err := benchmark(bench.Repeated{Runs: f.Runs, Seed: f.Seed, Progress: bar.counter("steps")})
 	bar.finish()
 	if err = f.print(report, err); err == nil && len(report.Failures) > 0 {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }
 
 type metaCommand struct {
-	runsFlags
+	repeatedFlags
 	Conditions []string `name:"condition" default:"amm,aht,sml,cmm" help:"Tasks, frequency and deadlines."`
 	Episodes   int      `default:"1000" help:"That rl learns from, in each condition."`
 }
@@ -50,12 +50,12 @@ func (c *metaCommand) Run() error {
 	return c.run(func(b bench.Repeated) (*bench.Report, error) { return b.Meta(c.Conditions, c.Episodes) })
 }
 
-type reconsiderCommand struct{ runsFlags }
+type reconsiderCommand struct{ repeatedFlags }
 
 func (c *reconsiderCommand) Run() error { return c.run(bench.Repeated.Reconsider) }
 
 type faultsCommand struct {
-	runsFlags
+	repeatedFlags
 	Loss float64 `default:"0.3" help:"The share of the messages between robots that are lost."`
 }
 
@@ -67,7 +67,7 @@ func (c *faultsCommand) Run() error {
 }
 
 type scaleCommand struct {
-	runsFlags
+	repeatedFlags
 	Robots []int `default:"2,10,50" help:"The sizes of the teams."`
 }
 

@@ -25,12 +25,12 @@ type drivingFlags struct {
 
 // run runs a benchmark and prints its report.
 func (f drivingFlags) run(benchmark func(bench.Driving) (*bench.Report, error)) error {
-	if f.Count < 1 || f.Count > maxErrands {
-		return f.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxErrands))
+	if f.Count < 1 || f.Count > maxRuns {
+		return f.refuse(fmt.Errorf("milou: --count must be from 1 to %d", maxRuns))
 	}
 
 	bar := newProgress()
-	driving := bench.Driving{Count: f.Count, Seed: f.Seed, Plots: f.Plots, Progress: counting(bar, "runs")}
+	driving := bench.Driving{Count: f.Count, Seed: f.Seed, Plots: f.Plots, Progress: bar.counter("runs")}
 	for _, name := range f.Models {
 		model, err := load.Model(name)
 		if err != nil {
@@ -42,7 +42,7 @@ func (f drivingFlags) run(benchmark func(bench.Driving) (*bench.Report, error)) 
 	report, err := benchmark(driving)
 	bar.finish()
 	if err = f.print(report, err); err == nil && report.Collisions > 0 {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }
@@ -112,9 +112,9 @@ type enduranceCommand struct {
 }
 
 func (c *enduranceCommand) Run() error {
-	const longest = 100_000
-	if !(c.Distance >= 1 && c.Distance <= longest) {
-		return c.refuse(fmt.Errorf("milou: --distance is from 1 to %d m", longest))
+	const maxDistance = 100_000 // m
+	if !(c.Distance >= 1 && c.Distance <= maxDistance) {
+		return c.refuse(fmt.Errorf("milou: --distance is from 1 to %d m", maxDistance))
 	}
 	return drivingFlags{c.modelFlags, 1}.run(func(b bench.Driving) (*bench.Report, error) {
 		return b.Endurance(c.Path, c.Distance)

@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// radioFlags spoil the messages between robots.
+// radioFlags inject faults into the messages between robots.
 type radioFlags struct {
 	Loss  float64       `placeholder:"SHARE" help:"Of the messages between robots that are lost, as in 0.3."`
 	Delay time.Duration `placeholder:"TIME" help:"The most that one is late by, as in 500ms."`

@@ -29,8 +29,8 @@ type checkCommand struct {
 	output
 }
 
-// findings describe a good file, for people and for programs.
-type findings struct {
+// summary describes a valid file: as text for people, and as facts for --json.
+type summary struct {
 	text  string
 	facts map[string]any
 }
@@ -54,20 +54,20 @@ func (c *checkCommand) Run(known drivers.Set) error {
 	return err
 }
 
-func checkRecording(path string) (findings, error) {
+func checkRecording(path string) (summary, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return findings{}, recording.ErrNotRecording
+		return summary{}, recording.ErrNotRecording
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return findings{}, recording.ErrNotRecording
+		return summary{}, recording.ErrNotRecording
 	}
 	defer file.Close()
 
 	counts := map[string]int{}
 	contents, err := recording.Read(bufio.NewReader(file), func(entry recording.Entry) { counts[entry.Name]++ })
 	if err != nil {
-		return findings{}, fmt.Errorf("%s: %w", path, err)
+		return summary{}, fmt.Errorf("%s: %w", path, err)
 	}
 
 	line := fmt.Sprintf("%s over %s of %s, with seed %d", text.Count(contents.Messages, "message"),
@@ -75,14 +75,14 @@ func checkRecording(path string) (findings, error) {
 	if contents.CutOff {
 		line += "; its end is cut off"
 	}
-	return findings{line, map[string]any{
+	return summary{line, map[string]any{
 		"kind": "recording", "version": contents.Version, "scenario": contents.Scenario,
 		"seed": contents.Seed, "time": contents.Length.Seconds(), "messages": contents.Messages,
 		"names": counts, "cut_off": contents.CutOff,
 	}}, nil
 }
 
-func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, error) {
+func checkYAML(path string, known drivers.Set) (summary, []*yamlfile.Problem, error) {
 	file, err := load.Read(path)
 	if model := file.Model(); model != nil {
 		_, _, err = known.Check(model)
@@ -90,7 +90,7 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 
 	switch {
 	case err != nil:
-		return findings{}, nil, err
+		return summary{}, nil, err
 	case file.Map != nil:
 		return describeMap(file.Map), file.Warnings, nil
 	case file.Site != nil:
@@ -98,20 +98,20 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 	case file.Missions != nil:
 		line := text.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
 		facts := map[string]any{"kind": "mission list", "missions": len(file.Missions)}
-		return findings{line, facts}, file.Warnings, nil
+		return summary{line, facts}, file.Warnings, nil
 	case file.Policy != nil:
 		line := fmt.Sprintf("a policy of %s", text.Count(len(file.Policy), "rule"))
-		return findings{line, map[string]any{"kind": "policy", "rules": len(file.Policy)}}, file.Warnings, nil
+		return summary{line, map[string]any{"kind": "policy", "rules": len(file.Policy)}}, file.Warnings, nil
 	case file.Agent != nil:
 		line := fmt.Sprintf("%s, for %s", text.Count(len(file.Agent.States), "state"),
 			text.Count(len(file.Agent.Missions), "mission"))
 		facts := map[string]any{"kind": "synthesised policy", "states": len(file.Agent.States)}
-		return findings{line, facts}, file.Warnings, nil
+		return summary{line, facts}, file.Warnings, nil
 	case file.Rules != nil:
 		rules, goals := len(file.Rules.Rules), file.Rules.GoalNames(^uint64(0))
 		line := fmt.Sprintf("%s, for %s; check a scenario that names it for its places, doors and skills",
 			text.Count(rules, "rule"), text.List(goals, "and"))
-		return findings{line, map[string]any{"kind": "rule file", "rules": rules, "goals": goals}}, file.Warnings,
+		return summary{line, map[string]any{"kind": "rule file", "rules": rules, "goals": goals}}, file.Warnings,
 			nil
 	case file.Robot != nil:
 		return describeRobot(file.Robot), file.Warnings, nil
@@ -121,7 +121,7 @@ func checkYAML(path string, known drivers.Set) (findings, []*yamlfile.Problem, e
 	return describeScenario(file.Scenario), slices.Concat(file.Warnings, unreachable), err
 }
 
-func describeMap(m *load.Map) findings {
+func describeMap(m *load.Map) summary {
 	free, occupied, unknown := m.Count(grid.Free), m.Count(grid.Occupied), m.Count(grid.Unknown)
 	extent := m.Extent()
 
@@ -129,14 +129,14 @@ func describeMap(m *load.Map) findings {
 		" x runs from %.2f to %.2f, and y from %.2f to %.2f",
 		m.Width, m.Height, m.Resolution, free, occupied, unknown,
 		extent.Min.X, extent.Max.X, extent.Min.Y, extent.Max.Y)
-	return findings{line, map[string]any{
+	return summary{line, map[string]any{
 		"kind": "map", "width": m.Width, "height": m.Height, "resolution": m.Resolution, "mode": m.Mode,
 		"origin": []float64{m.Origin.X, m.Origin.Y, m.Origin.Yaw},
 		"free":   free, "occupied": occupied, "unknown": unknown,
 	}}
 }
 
-func describeSite(s *site.Site) findings {
+func describeSite(s *site.Site) summary {
 	size := s.Bounds.Size()
 	extent := fmt.Sprintf("%.1f m x %.1f m", size.X, size.Y)
 	if s.AwaitsMap {
@@ -144,13 +144,13 @@ func describeSite(s *site.Site) findings {
 	}
 	line := fmt.Sprintf("%s, with %s, %s and %s", extent,
 		text.Count(len(s.Places), "place"), text.Count(len(s.Doors), "door"), text.Count(len(s.Zones), "zone"))
-	return findings{line, map[string]any{
+	return summary{line, map[string]any{
 		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
 		"walls": len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
 	}}
 }
 
-func describeRobot(m *robot.Model) findings {
+func describeRobot(m *robot.Model) summary {
 	var sensors []string
 	sonars, rays := 0, 0
 	if m.Sonar != nil {
@@ -163,10 +163,10 @@ func describeRobot(m *robot.Model) findings {
 	}
 
 	line := fmt.Sprintf("%s, %.3g m wide, with %s", m.Name, 2*m.Body.HalfWidth(), text.List(sensors, "and"))
-	return findings{line, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
+	return summary{line, map[string]any{"kind": "robot", "model": m.Name, "sonars": sonars, "rays": rays}}
 }
 
-func describeScenario(s *scenario.Scenario) findings {
+func describeScenario(s *scenario.Scenario) summary {
 	found := describeSite(s.Site)
 	robots := "a " + s.Robot.Model.Name
 	if len(s.Mates) > 0 {
@@ -182,11 +182,11 @@ func describeScenario(s *scenario.Scenario) findings {
 	return found
 }
 
-// unreachablePlaces warns of each dock and place in a mission that no robot which it may fall to
-// could reach, even with every door open.
+// unreachablePlaces warns of each dock, and each place in a mission, that no eligible robot could
+// reach even with every door open.
 func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Problem, err error) {
 	type trip struct {
-		robot string // empty for any
+		robot string // empty if any robot may make the trip
 		place msgs.Place
 	}
 	atlases, tried := map[string]*navigator.Atlas{}, map[trip]bool{}
@@ -204,7 +204,8 @@ func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.
 				break
 			}
 		}
-		if tried[t] = true; why != "" {
+		tried[t] = true
+		if why != "" {
 			warnings = append(warnings, &yamlfile.Problem{File: path, Message: whose + ": " + why})
 		}
 	}
@@ -218,7 +219,8 @@ func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.
 	for _, mission := range s.Missions {
 		robots := make([]string, len(mission.Task))
 		for i, node := range mission.Task {
-			if robots[i] = cmp.Or(node.Robot, robots[node.Parent], mission.Robot); node.Kind == msgs.TaskGoto {
+			robots[i] = cmp.Or(node.Robot, robots[node.Parent], mission.Robot)
+			if node.Kind == msgs.TaskGoto {
 				err = cmp.Or(err, task.Resolve(&node.Place, s.Site))
 				try("mission "+mission.Name, trip{robots[i], node.Place})
 			}

@@ -1,11 +1,12 @@
-// Package cli is the milou program, for a main function to call with any drivers,
-// skills and behaviours of its own. It holds only flags and wiring.
+// Package cli is the milou program, for a main function to call with any drivers, skills and
+// behaviours of its own. It holds only flags and wiring.
 package cli
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -37,12 +38,13 @@ const (
 	exitUnknown  = 3 // the verifier cannot tell
 )
 
-// errShortfall ends a command whose output has already said what fell short.
-var errShortfall = errors.New("not all went well")
+// errFailure ends a command with exitFailure. The command's output has already said what went wrong.
+var errFailure = errors.New("not all went well")
 
-// errUnknown is the same for one that has reached a limit.
+// errUnknown ends a command with exitUnknown. The command has reached a limit, and has already said so.
 var errUnknown = errors.New("it cannot be told")
 
+// commands is the grammar of the command line, for kong. Each field is a command with a Run method.
 type commands struct {
 	Demo    demoCommand    `cmd:"" group:"Start" help:"Watch the robot change its mind at a shut door."`
 	Init    initCommand    `cmd:"" group:"Start" help:"Write a working scenario for a ROS map."`
@@ -73,16 +75,16 @@ type commands struct {
 	Bench benchCommand `cmd:"" group:"Measure" help:"Run a benchmark."`
 }
 
-// output holds the flag that most commands have.
+// output holds the --json flag that most commands have, and prints accordingly.
 type output struct {
 	JSON bool `help:"Print one JSON document, and all else to standard error."`
 }
 
 // Program is milou with additions of your own.
 type Program struct {
-	Drivers    []hardware.Driver     // that robot files can name, besides the built-in ones
-	Skills     []skill.Skill         // that sites can list, and do steps call
-	Behaviours []behaviour.Behaviour // that the navigator adds to every B-plan
+	Drivers    []hardware.Driver     // drivers that robot files can name, besides the built-in ones
+	Skills     []skill.Skill         // skills that sites can list, and that "do" steps call
+	Behaviours []behaviour.Behaviour // behaviours that the navigator adds to every B-plan
 }
 
 // Main runs the program, and exits.
@@ -105,6 +107,7 @@ func (p Program) check() error {
 // Main runs a program that adds only drivers, or nothing.
 func Main(own ...hardware.Driver) { Program{Drivers: own}.Main() }
 
+// dispatch parses the command line, runs the command and returns the exit status.
 func dispatch(args []string, known drivers.Set, own Program) int {
 	if err := own.check(); err != nil {
 		fmt.Fprintln(os.Stderr, "milou:", err)
@@ -127,7 +130,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{
 			"nodes":            strings.Join(slices.Concat(ros.Names, ros.Optional), ","),
-			"usual_model":      siteedit.DefaultModel,
+			"default_model":    siteedit.DefaultModel,
 			"verify_states":    strconv.Itoa(verify.DefaultLimit),
 			"synthesis_states": strconv.Itoa(synthesis.DefaultLimit),
 		})
@@ -150,7 +153,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 	switch err := command.Run(rosFlags, known, own); {
 	case err == nil:
 		return exitSuccess
-	case errors.Is(err, errShortfall):
+	case errors.Is(err, errFailure):
 		return exitFailure
 	case errors.Is(err, errUnknown):
 		return exitUnknown
@@ -160,8 +163,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 	}
 }
 
-// refuse returns an error about the input, and with --json prints it as the
-// one document.
+// refuse returns an error about the input. With --json it also prints the error as the one JSON document.
 func (o output) refuse(err error) error {
 	if !o.JSON {
 		return err
@@ -172,7 +174,7 @@ func (o output) refuse(err error) error {
 	return errors.Join(err, printJSON(map[string]any{"error": problem}))
 }
 
-// say prints a line for people, where it does not spoil the JSON.
+// say prints a line for people: to standard output, or with --json to standard error.
 func (o output) say(line string) {
 	if o.JSON {
 		fmt.Fprintln(os.Stderr, line)
@@ -191,5 +193,20 @@ func printJSON(document any) error {
 func warn(warnings []*yamlfile.Problem) {
 	for _, warning := range warnings {
 		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+}
+
+// report is a command's result, which prints itself for people and is encoded as JSON for programs.
+type report interface{ Print(io.Writer) error }
+
+// print prints a report in the form that the flags ask for, or returns the error of making it.
+func (o output) print(r report, err error) error {
+	switch {
+	case err != nil:
+		return o.refuse(err)
+	case o.JSON:
+		return printJSON(r)
+	default:
+		return r.Print(os.Stdout)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -12,12 +11,11 @@ import (
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/view/replay"
 )
 
-// accessFlags say where the console is served.
+// accessFlags say where the console is served, and with which secret.
 type accessFlags struct {
 	Listen string `placeholder:"HOST:PORT" help:"The console's address. Default: 127.0.0.1:7878."`
 	Token  string `env:"MILOU_TOKEN" help:"The console's secret, which any address but loopback needs."`
@@ -42,8 +40,8 @@ func (f accessFlags) serve(routes http.Handler, what string) error {
 	return nil
 }
 
-// shellWord returns a path as it is typed in a command.
-func shellWord(path string) string {
+// shellQuote returns a path as it must be typed in a shell command.
+func shellQuote(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
@@ -56,7 +54,7 @@ func shellWord(path string) string {
 
 type initCommand struct {
 	Map   string `arg:"" help:"A ROS map's YAML file, as a map saver writes it."`
-	Model string `default:"${usual_model}" help:"A built-in model or a robot file."`
+	Model string `default:"${default_model}" help:"A built-in model or a robot file."`
 	Out   string `short:"o" placeholder:"FILE" help:"The scenario to write. Default: NAME.scenario.yaml, here."`
 	output
 }
@@ -78,7 +76,7 @@ func (c *initCommand) Run() error {
 		site = ", and its site " + start.Site + " with a few places"
 	}
 	_, err = fmt.Printf("Wrote %s%s. Next:\n\n  milou edit %[3]s\n  milou sim %[3]s --console\n",
-		start.Scenario, site, shellWord(start.Scenario))
+		start.Scenario, site, shellQuote(start.Scenario))
 	return err
 }
 
@@ -99,22 +97,22 @@ func (c *editCommand) Run() error {
 		return err
 	}
 
-	var model *robot.Model
-	if model = saved.File.Model(); c.Model != "" {
+	model := saved.File.Model()
+	if c.Model != "" {
 		if model, err = load.Model(c.Model); err != nil {
 			return err
 		}
 	}
 
 	next := ""
-	switch usual := siteedit.ScenarioFor(c.File); {
+	switch scenarioPath := siteedit.ScenarioFor(c.File); {
 	case saved.File.Scenario != nil:
-		next = "milou sim " + shellWord(c.File) + " --console"
+		next = "milou sim " + shellQuote(c.File) + " --console"
 	case editor.Path != siteedit.SiteFor(c.File):
-	case exists(usual):
-		next = "milou sim " + shellWord(usual) + " --console"
+	case exists(scenarioPath):
+		next = "milou sim " + shellQuote(scenarioPath) + " --console"
 	default:
-		next = "milou init " + shellWord(c.File)
+		next = "milou init " + shellQuote(c.File)
 	}
 	return c.serve(console.Edit(editor, model, next), "edit "+saved.SitePath())
 }
@@ -149,7 +147,7 @@ func (c *replayCommand) Run() error {
 		return c.serve(console.Replay(run), "replay "+text.Span(run.Length)+" of "+run.Scene.Title)
 	}
 
-	if err := replaceable(c.Export, console.ReportHeading); err != nil {
+	if err := checkReplaceable(c.Export, console.ReportHeading); err != nil {
 		return err
 	}
 	report, err := console.Report(run)
@@ -162,21 +160,11 @@ func (c *replayCommand) Run() error {
 	return err
 }
 
-// moment is a time of a run, which may be written as the console shows it.
-type moment time.Duration
-
-var onTheClock = regexp.MustCompile(`^(?:(\d+):)?(\d+):(\d\d)$`)
-
-func (m *moment) UnmarshalText(text []byte) error {
-	// The console leaves out the tenths, so this stands for the end of that second.
-	return (*span)(m).UnmarshalText(onTheClock.ReplaceAll(text, []byte("0${1}h${2}m${3}.9s")))
-}
-
 type explainCommand struct {
-	File    string `arg:"" help:"A recording, from --record."`
-	Mission string `help:"Only what concerns this mission."`
-	Missed  bool   `help:"Only the missions that were not achieved."`
-	At      moment `placeholder:"TIME" help:"Only the last by this time, as in 42.5, 10m or 1:05."`
+	File    string  `arg:"" help:"A recording, from --record."`
+	Mission string  `help:"Only what concerns this mission."`
+	Missed  bool    `help:"Only the missions that were not achieved."`
+	At      runTime `placeholder:"TIME" help:"Only the last by this time, as in 42.5, 10m or 1:05."`
 	output
 }
 

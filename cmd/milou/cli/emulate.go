@@ -30,7 +30,7 @@ func (*emulateCommand) Help() string {
 }
 
 func (c *emulateCommand) Run(known drivers.Set) (err error) {
-	file, err := readSolo(c.Scenario)
+	file, err := readSoloScenario(c.Scenario)
 	if err != nil {
 		return err
 	}
@@ -69,13 +69,13 @@ func (c *emulateCommand) Run(known drivers.Set) (err error) {
 	at := chassis.Pose()
 	fmt.Printf("The robot ended at (%.2f, %.2f).\n", at.X, at.Y)
 	if collided {
-		return errShortfall
+		return errFailure
 	}
 	return nil
 }
 
-// configure returns the robot file's options if it names this driver, and else
-// those of a likely robot.
+// configure returns the robot file's driver options if it names this firmware's driver. Otherwise
+// it returns plausible options for the robot's body.
 func (c *emulateCommand) configure(model *robot.Model, known drivers.Set) (hardware.Config, error) {
 	if drivers.Name(model) == c.Firmware {
 		_, config, err := known.Check(model)
@@ -95,7 +95,7 @@ func (c *emulateCommand) configure(model *robot.Model, known drivers.Set) (hardw
 	return config, nil
 }
 
-// wiring returns an Arduino's options as a robot file has them.
+// wiring returns an Arduino's options as they are written in a robot file.
 func wiring(config hardware.Config) (text string) {
 	for _, option := range []string{"wheel_radius", "wheel_separation", "ticks_per_turn"} {
 		if value := config.Text(option); value != "" {

@@ -22,7 +22,7 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run() error {
-	file, err := readSolo(c.Scenario)
+	file, err := readSoloScenario(c.Scenario)
 	if err != nil {
 		return err
 	}

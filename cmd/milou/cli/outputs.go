@@ -17,16 +17,15 @@ import (
 
 // outputs are the files that a run writes.
 type outputs struct {
-	onlookers []func(local.Message)
+	observers []func(local.Message)
 	files     []*os.File
-	finishers []func() error // one for each file
+	finishers []func() error // each completes the file of the same index
 
-	spool *spool // nil unless they are detached
-	gaps  bool
+	spool   *spool // nil unless detach has been called
+	dropped bool   // the spool has been full, and has dropped messages
 }
 
-// openOutputs opens the files that the flags ask for. It empties none of them
-// until all have opened, so a slip in one name costs no earlier result.
+// openOutputs opens the files that the flags ask for.
 func (f *runFlags) openOutputs(
 	file load.File, scene func() *telemetry.Scene, seed uint64,
 ) (_ *outputs, err error) {
@@ -57,6 +56,8 @@ func (f *runFlags) openOutputs(
 	return o, nil
 }
 
+// openAll opens files for writing, skipping empty paths and refusing any file that is an input. It
+// truncates none until all have opened, so that a mistake in one name costs no earlier result.
 func openAll(paths, inputs []string) (map[string]*os.File, error) {
 	opened := map[string]*os.File{}
 	var regular []*os.File
@@ -77,7 +78,8 @@ func openAll(paths, inputs []string) (map[string]*os.File, error) {
 					return nil, fmt.Errorf("%s: this run already uses that file; choose another name", path)
 				}
 			}
-			regular, inputs = append(regular, out), append(inputs, path)
+			regular = append(regular, out)
+			inputs = append(inputs, path)
 		}
 	}
 
@@ -89,8 +91,9 @@ func openAll(paths, inputs []string) (map[string]*os.File, error) {
 	return opened, nil
 }
 
-// replaceable refuses a path that holds anything but a file which starts as the one to be written will.
-func replaceable(path, heading string) error {
+// checkReplaceable refuses to overwrite a file of another kind: one that is not empty, and does not
+// start with the heading.
+func checkReplaceable(path, heading string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil // writing it will say what is wrong
@@ -104,7 +107,7 @@ func replaceable(path, heading string) error {
 	return nil
 }
 
-// save writes a whole file, unless it is one of some inputs.
+// save writes a whole file, unless the path leads to one of the inputs.
 func save(path string, contents []byte, inputs []string) error {
 	opened, err := openAll([]string{path}, inputs)
 	if err != nil {
@@ -117,23 +120,25 @@ func save(path string, contents []byte, inputs []string) error {
 	return nil
 }
 
-func (o *outputs) add(file *os.File, onlooker func(local.Message), finish func() error) {
-	o.files, o.finishers = append(o.files, file), append(o.finishers, finish)
-	o.onlookers = append(o.onlookers, onlooker)
+func (o *outputs) add(file *os.File, observer func(local.Message), finish func() error) {
+	o.files = append(o.files, file)
+	o.finishers = append(o.finishers, finish)
+	o.observers = append(o.observers, observer)
 }
 
-// detach has the files written on a goroutine of their own, so that no disk can hold up a robot.
+// detach moves the writing of the files to a goroutine of its own, so that no disk can hold up a robot.
 func (o *outputs) detach() {
 	const maxWaiting = 1 << 16 // messages: some minutes' worth
 
-	onlookers, writer := o.onlookers, newSpool(maxWaiting)
-	o.spool, o.onlookers = &writer, []func(local.Message){func(m local.Message) {
+	observers, writer := o.observers, newSpool(maxWaiting)
+	o.spool = &writer
+	o.observers = []func(local.Message){func(m local.Message) {
 		taken := writer.do(func() {
-			for _, see := range onlookers {
+			for _, see := range observers {
 				see(m)
 			}
 		})
-		o.gaps = o.gaps || !taken
+		o.dropped = o.dropped || !taken
 	}}
 }
 
@@ -141,7 +146,7 @@ func (o *outputs) close() (failures error) {
 	if o.spool != nil {
 		o.spool.drain()
 	}
-	if o.gaps {
+	if o.dropped {
 		failures = errors.New("the files could not be written fast enough, and lack part of the run")
 	}
 

@@ -41,7 +41,7 @@ func (c *planCommand) Run() error {
 		}
 	}
 	if err = c.print(t, err); err == nil && (t.Fitting() < len(t.Missions) || len(t.Breaches) > 0) {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }

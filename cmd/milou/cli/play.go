@@ -22,6 +22,8 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
+// play runs a scenario, with the console, files and narration that the flags ask for. The commands
+// demo, sim and drive all end here.
 func (f *runFlags) play(name string, file load.File, options run.Options) error {
 	s := file.Scenario
 	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewScene(name, s.Site, s.Robots()) })
@@ -45,16 +47,18 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	if onHardware && len(files.files) > 0 {
 		files.detach()
 	}
-	options.Onlookers, options.State, options.Watched = files.onlookers, f.State, f.Console || f.Record != ""
+	options.Onlookers = files.observers
+	options.State = f.State
+	options.Watched = f.Console || f.Record != ""
 	if f.Console {
-		operate(server, console.NewLive(scene(), !onHardware), &options)
+		attachConsole(server, console.NewLive(scene(), !onHardware), &options)
 	}
 
 	n := f.narrate(s, onHardware, &options)
 	result, err := run.Run(s, options)
 	n.finish()
 	if errors.Is(err, context.Canceled) {
-		return errors.Join(errShortfall, files.close())
+		return errors.Join(errFailure, files.close())
 	}
 	if err := errors.Join(err, files.close()); err != nil {
 		return f.refuse(err)
@@ -66,14 +70,15 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 		n.teller.Close(result)
 	}
 	if err == nil && !result.Succeeded() {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }
 
-// operate puts a run in the hands of a console.
-func operate(server *console.Server, live *console.Live, options *run.Options) {
-	options.Onlookers, options.Operator = append(options.Onlookers, live.See), live
+// attachConsole has a console watch and operate a run, and starts to serve it.
+func attachConsole(server *console.Server, live *console.Live, options *run.Options) {
+	options.Onlookers = append(options.Onlookers, live.See)
+	options.Operator = live
 	if options.Interrupt == nil {
 		options.Interrupt = untilSignalled().Done()
 	}
@@ -91,30 +96,33 @@ type narration struct {
 	teller *narrate.Teller
 	bar    *progress
 	spool  spool
-	write  func(func())
+	write  func(func()) // runs a write at once, or through the spool while hardware is driven
 }
 
-// narrate has a run tell its story, show its progress, and pass the judge's verdicts to its onlookers.
+// narrate has a run print its events and show its progress. It also passes the verdict on each
+// mission to the run's observers.
 func (f *runFlags) narrate(s *scenario.Scenario, onHardware bool, options *run.Options) *narration {
 	n := &narration{bar: newProgress(), spool: newSpool(maxLines), write: func(now func()) { now() }}
 	if onHardware {
 		n.write = func(later func()) { n.spool.do(later) }
 	}
 	n.teller = narrate.New(func(lines string) { n.write(func() { n.bar.print(lines) }) })
-	if n.teller.Real = onHardware; !f.JSON {
+	n.teller.Real = onHardware
+	if !f.JSON {
 		options.Onlookers = append(options.Onlookers, n.teller.See)
 	}
 
 	var now time.Duration
-	ended, onlookers := 0, options.Onlookers
+	ended, observers := 0, options.Onlookers
 	options.Ended = func(mission run.Mission) {
-		for _, see := range onlookers {
+		for _, see := range observers {
 			see(local.Message{
 				Time: now, From: "scenario", Endpoint: bus.Endpoint(telemetry.VerdictTopic), Kind: local.Publication,
 				Body: telemetry.Verdict{Name: mission.Name, Status: mission.Status, Reason: mission.Reason},
 			})
 		}
-		if ended++; !f.JSON {
+		ended++
+		if !f.JSON {
 			n.teller.Ended(mission)
 		}
 	}
@@ -138,7 +146,7 @@ func (n *narration) finish() {
 	n.bar.finish()
 }
 
-// everySecond returns an onlooker that calls tick once a simulated second.
+// everySecond returns an observer of the bus that calls tick once per simulated second.
 func everySecond(tick func(now time.Duration)) func(local.Message) {
 	var next time.Duration
 	return func(message local.Message) {
@@ -149,7 +157,7 @@ func everySecond(tick func(now time.Duration)) func(local.Message) {
 	}
 }
 
-// lineWriter passes on each write as a text.
+// lineWriter is an io.Writer that passes each write to a function.
 type lineWriter func(string)
 
 func (w lineWriter) Write(bytes []byte) (int, error) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -16,7 +17,7 @@ const (
 	barSteps = 1000
 )
 
-// progress is a bar on standard error, for a terminal and a long run only. A
+// progress is a progress bar on standard error, shown only on a terminal and for a long run. A
 // failure to draw it is no reason to stop the run, so its errors are dropped.
 type progress struct {
 	began    time.Time
@@ -28,7 +29,7 @@ func newProgress() *progress {
 	return &progress{began: time.Now(), terminal: term.IsTerminal(int(os.Stderr.Fd()))}
 }
 
-// show takes the share of the work that is done.
+// show updates the bar. done is the share of the work that is done, from 0 to 1.
 func (p *progress) show(done float64, description string) {
 	if !p.terminal || time.Since(p.began) < longRun {
 		return
@@ -45,7 +46,7 @@ func (p *progress) show(done float64, description string) {
 	_ = p.bar.Set(min(int(done*barSteps), barSteps-1))
 }
 
-// print writes to standard output, clear of the bar.
+// print clears the bar, and writes to standard output.
 func (p *progress) print(text string) {
 	if p.bar != nil {
 		_ = p.bar.Clear()
@@ -57,5 +58,15 @@ func (p *progress) finish() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
 		p.bar = nil
+	}
+}
+
+// counter returns a function that shows "N of M things" on the bar. Any goroutine may call it.
+func (p *progress) counter(things string) func(done, total int) {
+	var mutex sync.Mutex
+	return func(done, total int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		p.show(float64(done)/float64(total), fmt.Sprintf("%d of %d %s", done, total, things))
 	}
 }

@@ -18,19 +18,20 @@ import (
 	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
 // rosArgs is the command line from "--ros-args" on.
 type rosArgs []string
 
-// splitROS takes out each run of arguments from "--ros-args" to "--" or the end.
+// splitROS separates ROS's arguments from Milou's. They run from each "--ros-args" to "--" or the end.
 func splitROS(args []string) (own []string, rosFlags rosArgs) {
 	inside := false
 	for _, arg := range args {
-		if inside = inside || arg == "--ros-args"; inside {
-			rosFlags, inside = append(rosFlags, arg), arg != "--"
+		inside = inside || arg == "--ros-args"
+		if inside {
+			rosFlags = append(rosFlags, arg)
+			inside = arg != "--"
 		} else {
 			own = append(own, arg)
 		}
@@ -75,7 +76,7 @@ type sendCommand struct {
 	output
 }
 
-// places takes any word after its flag, since X may be negative.
+// places is a repeated flag of places. Its value may start with "-", since X may be negative.
 type places []string
 
 func (p *places) Decode(ctx *kong.DecodeContext) error {
@@ -84,17 +85,6 @@ func (p *places) Decode(ctx *kong.DecodeContext) error {
 		return errors.New("give a place, or X,Y")
 	}
 	*p = append(*p, word.String())
-	return nil
-}
-
-// span is a duration as files write it: a bare number is seconds.
-type span time.Duration
-
-func (s *span) UnmarshalText(typed []byte) error {
-	parsed, err := text.ParseSpan(string(typed))
-	if *s = span(parsed); err != nil || parsed <= 0 {
-		return fmt.Errorf("%q is not a time above 0, as in 90s or 10m", typed)
-	}
 	return nil
 }
 
@@ -127,7 +117,7 @@ func (c *sendCommand) Run(rosFlags rosArgs) error {
 			fmt.Fprintf(os.Stderr, "mission %s is lost: %s\n", result.Name, result.Reason)
 			fallthrough
 		default:
-			err = errShortfall
+			err = errFailure
 		}
 	}
 	return err

@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// untilSignalled returns a context that a signal to stop ends. Later signals are
-// caught too, so that they cannot cut short the stopping of the wheels.
+// untilSignalled returns a context that is cancelled by a signal to stop, such as Ctrl-C. Later
+// signals are caught too, so that they cannot cut short the stopping of the wheels.
 func untilSignalled() context.Context {
 	signals := append([]os.Signal{os.Interrupt, syscall.SIGTERM}, jobSignals()...)
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup

@@ -8,8 +8,9 @@ import (
 	"syscall"
 )
 
-// jobSignals keeps a shell from leaving a robot driving. It returns Ctrl-Z's
-// signal, and ignores those for a closed pipe and for reading in the background.
+// jobSignals keeps a shell's job control from leaving a robot driving. It returns Ctrl-Z's signal,
+// for the caller to stop on, and ignores the signals for a closed pipe and for reading in the
+// background.
 func jobSignals() []os.Signal {
 	signal.Ignore(syscall.SIGTTIN, syscall.SIGPIPE)
 	return []os.Signal{syscall.SIGTSTP}

@@ -12,12 +12,12 @@ import (
 	"github.com/milou-robot/milou/sim/gazebo"
 )
 
-// seedFlag is for all that is simulated.
+// seedFlag is the --seed of the commands that simulate.
 type seedFlag struct {
 	Seed uint64 `default:"1" help:"Seed of the noise. One seed gives one run."`
 }
 
-// runFlags are the flags of a run.
+// runFlags are shared by the commands that run a scenario: demo, sim and drive.
 type runFlags struct {
 	output
 	Trace   string `placeholder:"FILE" help:"Write each cycle's pose and degrees as CSV."`
@@ -64,7 +64,7 @@ type simCommand struct {
 func (c *simCommand) Run(own Program) error {
 	read := readScenario
 	if c.Gazebo || c.State != "" {
-		read = readSolo
+		read = readSoloScenario
 	}
 	file, err := read(c.Scenario)
 	if err == nil && c.Window && !c.Gazebo {
@@ -81,7 +81,8 @@ func (c *simCommand) Run(own Program) error {
 		ctx := untilSignalled()
 		world := gazebo.NewLockStep(ctx, file.Scenario, gazebo.Options{Seed: c.Seed, Window: c.Window})
 		defer world.Close()
-		options.World, options.Interrupt = world, ctx.Done()
+		options.World = world
+		options.Interrupt = ctx.Done()
 	}
 	return c.play(filepath.Base(c.Scenario), file, options)
 }
@@ -96,8 +97,8 @@ func readScenario(path string) (load.File, error) {
 	return file, err
 }
 
-// readSolo is readScenario for the commands that work with one robot.
-func readSolo(path string) (load.File, error) {
+// readSoloScenario is like readScenario, but refuses a scenario with more than one robot.
+func readSoloScenario(path string) (load.File, error) {
 	file, err := readScenario(path)
 	if err == nil && len(file.Scenario.Mates) > 0 {
 		err = &yamlfile.Problem{File: path, Message: `this works with one robot, and the scenario has a team;` +
@@ -106,6 +107,7 @@ func readSolo(path string) (load.File, error) {
 	return file, err
 }
 
+// notAScenario says what kind of file was given in place of a scenario, and how to use it.
 func notAScenario(file load.File, path string) string {
 	if file.Missions != nil {
 		return `"site" is missing; give it a map or bounds, or the path of a site file, and list a robot under` +

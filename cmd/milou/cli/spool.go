@@ -1,10 +1,10 @@
 package cli
 
-// maxLines may wait for a terminal that has been paused.
+// maxLines is how many lines a spool holds while the terminal is paused.
 const maxLines = 4096
 
-// spool writes on a goroutine of its own, so that no terminal, pipe or disk can hold
-// up a robot. It drops what it has no room for.
+// spool is a queue of writes that run on a goroutine of their own, so that no terminal, pipe or
+// disk can hold up a robot. It drops a write when it is full.
 type spool struct {
 	writes  chan func()
 	drained chan struct{}
@@ -21,6 +21,7 @@ func newSpool(backlog int) spool {
 	return c
 }
 
+// do queues a write, and reports whether there was room for it.
 func (c spool) do(write func()) (taken bool) {
 	select {
 	case c.writes <- write:
@@ -30,7 +31,7 @@ func (c spool) do(write func()) (taken bool) {
 	}
 }
 
-// drain ends the spool, once all has been written.
+// drain closes the spool, and waits until every queued write has run.
 func (c spool) drain() {
 	close(c.writes)
 	<-c.drained

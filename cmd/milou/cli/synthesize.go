@@ -24,16 +24,17 @@ type synthesizeCommand struct {
 }
 
 func (c *synthesizeCommand) Run() error {
-	file, err := readSolo(c.Scenario)
+	file, err := readSoloScenario(c.Scenario)
 	if err == nil {
 		err = c.check()
 	}
 	var report *synthesis.Report
 	if err == nil {
-		report, err = c.work(file)
+		report, err = c.deriveOrEvaluate(file)
 	}
 	if err == nil && report.Policy != nil && c.Out != "" {
-		report.File, err = c.Out, save(c.Out, report.Policy.Text(), nil)
+		report.File = c.Out
+		err = save(c.Out, report.Policy.Text(), nil)
 	}
 	if err = c.print(report, err); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (c *synthesizeCommand) Run() error {
 	case report.Verdict == synthesis.Unknown:
 		return errUnknown
 	case report.Verdict == synthesis.NoPolicy || report.Verdict == synthesis.MayFail && !c.Best:
-		return errShortfall
+		return errFailure
 	case report.File != "":
 		c.say("\nTo have the robot follow it, add to the scenario: follow: " +
 			yamlfile.Quote(yamlfile.Relative(c.Out, filepath.Dir(c.Scenario))))
@@ -64,19 +65,19 @@ func (c *synthesizeCommand) check() error {
 	case c.Evaluate != "" && (c.Out != "" || c.Best || c.Memory != nil || c.Reactive):
 		return errors.New("milou: --evaluate goes alone; leave the other flags out")
 	default:
-		return replaceable(c.Out, policy.Heading)
+		return checkReplaceable(c.Out, policy.Heading)
 	}
 }
 
-func (c *synthesizeCommand) work(file load.File) (report *synthesis.Report, err error) {
+func (c *synthesizeCommand) deriveOrEvaluate(file load.File) (report *synthesis.Report, err error) {
 	if c.Evaluate == "" {
 		options := synthesis.Options{Best: c.Best, Reactive: c.Reactive, Limit: c.States}
 		if c.Memory != nil {
 			options.Memory = *c.Memory
 		}
 		report, err = synthesis.Derive(file.Scenario, options)
-	} else if p, unread := load.ReadPolicy(c.Evaluate, file.Scenario.Site); unread != nil {
-		return nil, unread
+	} else if p, readErr := load.ReadPolicy(c.Evaluate, file.Scenario.Site); readErr != nil {
+		return nil, readErr
 	} else {
 		report, err = synthesis.Evaluate(file.Scenario, p)
 	}

@@ -42,9 +42,10 @@ func (c *trainCommand) Run() error {
 	s, bar := file.Scenario, newProgress()
 	report, err := train.Course{
 		Workload: train.Vary(s), World: run.Coarse(s.Site, s.Robot.Model), Episodes: c.Episodes,
-		Watched: (c.Trials + 3) / 4, Seed: c.Seed, Progress: counting(bar, "episodes"),
+		Watched: (c.Trials + 3) / 4, Seed: c.Seed, Progress: bar.counter("episodes"),
 	}.Run(c.Trials)
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return c.refuse(err)
 	}
 
@@ -58,11 +59,11 @@ func (c *trainCommand) Run() error {
 	return c.print(report, err)
 }
 
-// check refuses before the training what would fail after it.
+// check fills in the default output, and refuses before the training whatever would fail after it.
 func (c *trainCommand) check() error {
-	if c.Episodes < 1 || c.Episodes > maxEpisodes || c.Trials < 2 || c.Trials > maxErrands {
+	if c.Episodes < 1 || c.Episodes > maxEpisodes || c.Trials < 2 || c.Trials > maxRuns {
 		return fmt.Errorf("milou: --episodes is from 1 to %d, and --trials from 2 to %d", maxEpisodes,
-			maxErrands)
+			maxRuns)
 	}
 	if c.Out == "" {
 		c.Out = strings.TrimSuffix(c.Scenario, filepath.Ext(c.Scenario)) + ".policy.yaml"
@@ -73,11 +74,11 @@ func (c *trainCommand) check() error {
 			return fmt.Errorf("%s: that is not a policy, so it is not replaced; choose another --out", c.Out)
 		}
 	}
-	trial, err := os.CreateTemp(filepath.Dir(c.Out), ".policy")
+	probe, err := os.CreateTemp(filepath.Dir(c.Out), ".policy")
 	if err != nil {
 		return yamlfile.CannotWrite(c.Out, err)
 	}
-	if err := errors.Join(trial.Close(), os.Remove(trial.Name())); err != nil || c.Plot == "" {
+	if err := errors.Join(probe.Close(), os.Remove(probe.Name())); err != nil || c.Plot == "" {
 		return err
 	}
 	return plot.CheckName(c.Plot)

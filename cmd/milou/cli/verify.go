@@ -35,7 +35,7 @@ func (c *verifyCommand) Run() error {
 	case err != nil:
 		return c.refuse(err)
 	case c.Recording != "":
-		return c.conform(file)
+		return c.checkConformance(file)
 	case c.Promela != "":
 		return c.export(file)
 	default:
@@ -53,17 +53,20 @@ func (c *verifyCommand) check(file load.File) error {
 	case (c.Compare || c.Memory) && !file.Scenario.HasGoals():
 		return errors.New(`milou: --compare and --memory are about rules, and no mission has a "goal"`)
 	default:
-		return errors.Join(replaceable(c.Counterexample, verify.Heading), replaceable(c.Promela, promela.Heading))
+		return errors.Join(checkReplaceable(c.Counterexample, verify.Heading),
+			checkReplaceable(c.Promela, promela.Heading))
 	}
 }
 
 func (c *verifyCommand) verify(file load.File) error {
 	bar := newProgress()
 	report, err := verify.Check(file.Scenario, verify.Options{
-		Limit: c.States, Compare: c.Compare, Memory: c.Memory, Progress: counting(bar, "states"),
+		Limit: c.States, Compare: c.Compare, Memory: c.Memory, Progress: bar.counter("states"),
 	})
-	if bar.finish(); err != nil {
-		if c.say("Unknown: " + err.Error() + "."); c.JSON {
+	bar.finish()
+	if err != nil {
+		c.say("Unknown: " + err.Error() + ".")
+		if c.JSON {
 			return errors.Join(errUnknown,
 				printJSON(map[string]any{"verdict": verify.Unknown, "reason": err.Error()}))
 		}
@@ -81,10 +84,10 @@ func (c *verifyCommand) verify(file load.File) error {
 	if c.Counterexample != "" && report.Counterexample == nil {
 		c.say("There is no counterexample, so " + c.Counterexample + " is not written.")
 	}
-	return map[verify.Verdict]error{verify.Fails: errShortfall, verify.Unknown: errUnknown}[report.Verdict]
+	return map[verify.Verdict]error{verify.Fails: errFailure, verify.Unknown: errUnknown}[report.Verdict]
 }
 
-func (c *verifyCommand) conform(file load.File) error {
+func (c *verifyCommand) checkConformance(file load.File) error {
 	var report *conformance.Report
 	recording, err := os.Open(c.Recording)
 	if err == nil {
@@ -99,7 +102,7 @@ func (c *verifyCommand) conform(file load.File) error {
 	}
 
 	if err = c.print(report, err); err == nil && !report.Conforms {
-		return errShortfall
+		return errFailure
 	}
 	return err
 }

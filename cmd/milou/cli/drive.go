@@ -29,11 +29,12 @@ func (*driveCommand) Help() string {
 }
 
 func (c *driveCommand) Run(known drivers.Set, own Program) error {
-	file, err := readSolo(c.Scenario)
+	file, err := readSoloScenario(c.Scenario)
 	if err != nil {
 		return c.refuse(err)
 	}
-	ctx, robot := untilSignalled(), file.Scenario.Robot
+	ctx := untilSignalled()
+	robot := file.Scenario.Robot
 
 	typed := make(chan string)
 	go func() {
@@ -42,8 +43,8 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		}
 	}()
 
-	floor := &run.Hardware{Pose: robot.Start, Typed: typed}
-	floor.Open = func(now func() time.Duration) (hardware.Devices, error) {
+	world := &run.Hardware{Pose: robot.Start, Typed: typed}
+	world.Open = func(now func() time.Duration) (hardware.Devices, error) {
 		devices, err := known.Open(robot.Model, now)
 		if err == nil {
 			fmt.Fprintln(os.Stderr, c.Help())
@@ -51,7 +52,7 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		return devices, err
 	}
 	return c.play(filepath.Base(c.Scenario), file,
-		run.Options{World: floor, Skills: own.Skills, Behaviours: own.Behaviours, Interrupt: ctx.Done()})
+		run.Options{World: world, Skills: own.Skills, Behaviours: own.Behaviours, Interrupt: ctx.Done()})
 }
 
 type doctorCommand struct {
@@ -71,7 +72,8 @@ func (c *doctorCommand) Run(known drivers.Set) error {
 		return c.refuse(err)
 	}
 
-	ctx, b := untilSignalled(), local.New(zap.NewNop())
+	ctx := untilSignalled()
+	b := local.New(zap.NewNop())
 	port := b.Port("doctor")
 	lead := realtime.Pace(port)
 	devices, err := known.Open(file.Model(), port.Now)
@@ -93,10 +95,10 @@ func (c *doctorCommand) Run(known drivers.Set) error {
 	if !examination.Done() && (c.Move || !report.Connected) {
 		report.Faults = append(report.Faults, "the examination was interrupted")
 	}
-	return c.conclude(report)
+	return c.printReport(report)
 }
 
-func (c *doctorCommand) conclude(report doctor.Report) (err error) {
+func (c *doctorCommand) printReport(report doctor.Report) (err error) {
 	for _, remark := range report.Remarks {
 		c.say("note: " + remark)
 	}
@@ -109,7 +111,7 @@ func (c *doctorCommand) conclude(report doctor.Report) (err error) {
 
 	switch {
 	case len(report.Faults) > 0:
-		return errShortfall
+		return errFailure
 	case report.Moved:
 		c.say("No fault found.")
 	default:
@@ -118,7 +120,8 @@ func (c *doctorCommand) conclude(report doctor.Report) (err error) {
 	return err
 }
 
-// runUntil runs a bus that keeps real time.
+// runUntil runs a bus in real time, until done or until the context ends. lead returns how far the
+// wall clock is ahead of the bus's clock.
 func runUntil(ctx context.Context, b *local.Bus, lead func() time.Duration, done func() bool) {
 	for ctx.Err() == nil && !done() {
 		b.RunUntil(b.Now() + realtime.Step)
