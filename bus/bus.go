@@ -19,34 +19,35 @@ type Endpoint struct {
 	Name string // relative, as in "navigator/status"
 	Type string // the ROS 2 type, as in "std_msgs/msg/Float32"
 
-	Delivery Delivery // for a topic
+	Delivery Delivery // used only by a topic
 
-	// Zero values of the Go types of the message, request or goal; of the
-	// feedback; and of the response or result. Topic, Service and Action set them.
+	// Body is a zero value of the Go type of the message, request or goal. Report is a zero
+	// feedback, and Reply is a zero response or result. Topic, Service and Action set all three.
 	Body, Report, Reply any
 }
 
-// Delivery is a topic's quality of service.
+// Delivery is a topic's quality of service: its QoS profile, in ROS 2.
 type Delivery int
 
-// The qualities of service.
+// The QoS profiles.
 const (
-	// Reliable gives subscribers each message from when they join.
+	// Reliable gives a subscriber every message that is sent after it joins: reliable and volatile QoS.
 	Reliable Delivery = iota
 
 	// Live is for readings and commands, which must keep coming and are of no
 	// use late. Subscribers take them as best effort, from any publisher.
 	Live
 
-	// Latched also gives a late subscriber each publisher's last message.
+	// Latched is Reliable, and also gives a late subscriber each publisher's last message: transient
+	// local QoS.
 	Latched
 
-	// Kept is Reliable between nodes, which must not act on an old message.
-	// The last is kept for a ROS 2 tool that asks for it.
+	// Kept is Reliable between nodes, which must not act on an old message. Only the publisher is
+	// transient local, so a ROS 2 tool can still ask for the last message.
 	Kept
 
-	// Lossy is for many publishers that mend their own losses. Nothing is sent twice,
-	// and no subscriber that is out of reach holds a publisher up.
+	// Lossy is best effort at both ends, for many publishers that mend their own losses. Nothing is
+	// sent twice, and a subscriber that is out of reach holds no publisher up.
 	Lossy
 )
 
@@ -75,15 +76,14 @@ type Port interface {
 	// ConnectService returns the function that calls a service.
 	ConnectService(service Endpoint) Responder
 
-	// ServeAction pursues the goals that are sent to an action.
+	// ServeAction has serve execute each goal that is sent to an action.
 	ServeAction(action Endpoint, serve Pursuer)
 
 	// ConnectAction returns the function that sends a goal to an action.
 	ConnectAction(action Endpoint) Pursuer
 }
 
-// Outcome is a result that can tell whether its goal was met. One that cannot
-// is taken for a success.
+// Outcome is a result that can tell whether its goal was met. Any other result is taken for a success.
 type Outcome interface{ Succeeded() bool }
 
 // Resumable is a goal that can be taken up part way, by a server that has been
@@ -92,22 +92,22 @@ type Resumable interface {
 	// Given returns what is left of the goal after some feedback.
 	Given(feedback any) any
 
-	// After returns the goal as it would be put so much later.
+	// After returns the goal as it should be sent once the given time has elapsed.
 	After(elapsed time.Duration) any
 }
 
-// Durable is a goal that its server must record before the client is told that it
-// is accepted. The server shows that it has by its first feedback, or its result.
-// Such a goal may be sent again after a restart, so the server knows it by an ID.
-// Any other goal is sent at most once.
+// Durable is a goal that its server must record before the client is told that it is accepted. The
+// server shows that the goal is recorded by sending its first feedback, or its result. Such a goal
+// may be sent again after a restart, so the server knows it by an ID. Any other goal is sent at
+// most once.
 type Durable interface {
 	// Identified returns the goal with an ID, unless it has one of its own.
 	Identified(id string) any
 }
 
-// Responder takes a request, and calls reply at most once, then or later.
+// Responder handles or sends a service's request. It calls reply at most once, at once or later.
 type Responder func(request any, reply func(response any))
 
-// Pursuer takes a goal, reports on it any number of times, and finishes it at
-// most once. Calling cancel asks it to finish early.
+// Pursuer executes or sends an action's goal. It calls report with feedback any number of times,
+// and finish with the result at most once. Calling cancel asks it to finish early.
 type Pursuer func(goal any, report, finish func(any)) (cancel func())

@@ -14,9 +14,9 @@ func (t Topic[M]) Publisher(port Port) func(M) { return narrow[M](port.Advertise
 // Subscribe has each message on the topic passed to receive.
 func (t Topic[M]) Subscribe(port Port, receive func(M)) { port.Subscribe(t.endpoint(), widen(receive)) }
 
-// Service is a question with an answer. Nothing blocks: a request waits for
-// there to be a server, and the answer comes as a later call. It never comes if
-// the server dies, so a client keeps its own time-out.
+// Service is a request with a response. Nothing blocks: a request waits for there to be a server,
+// and the response comes as a later call. No response comes if the server dies, so a client keeps
+// its own time-out.
 type Service[Request, Response any] Endpoint
 
 func (s Service[Request, Response]) endpoint() Endpoint {
@@ -37,9 +37,9 @@ func (s Service[Request, Response]) Client(port Port) func(Request, func(Respons
 	return func(request Request, reply func(Response)) { call(request, widen(reply)) }
 }
 
-// Action is a long job with feedback, which can be cancelled. A goal waits for
-// there to be a server. If the server refuses or forgets it, or it is cancelled
-// before there is one, it ends with the zero Result.
+// Action is a long job with feedback, which can be cancelled. A goal waits for there to be a
+// server. If the server refuses or forgets it, or it is cancelled before there is a server, the
+// goal ends with the zero Result.
 type Action[Goal, Feedback, Result any] Endpoint
 
 func (a Action[Goal, Feedback, Result]) endpoint() Endpoint {
@@ -47,13 +47,14 @@ func (a Action[Goal, Feedback, Result]) endpoint() Endpoint {
 	return Endpoint(a)
 }
 
-// Pursuit starts on a goal, reports on it any number of times, and finishes
-// it at most once. Calling cancel asks it to finish early.
+// Pursuit is the function that sends, or executes, an action's goal. It calls report with feedback
+// any number of times, and finish with the result at most once. Calling cancel asks it to finish
+// early.
 type Pursuit[Goal, Feedback, Result any] func(
 	goal Goal, report func(Feedback), finish func(Result),
 ) (cancel func())
 
-// Serve pursues the action's goals.
+// Serve has pursue execute each of the action's goals.
 func (a Action[Goal, Feedback, Result]) Serve(port Port, pursue Pursuit[Goal, Feedback, Result]) {
 	port.ServeAction(a.endpoint(), func(goal any, report, finish func(any)) func() {
 		return pursue(goal.(Goal), narrow[Feedback](report), narrow[Result](finish))

@@ -31,10 +31,10 @@ const (
 type Message struct {
 	Time     time.Duration
 	From     string // the sending node
-	Space    string // its namespace
+	Space    string // the sending node's namespace
 	Endpoint bus.Endpoint
 	Kind     Kind
-	Exchange uint64 // shared by the messages of one call or goal; else 0
+	Exchange uint64 // shared by the messages of one call or goal; 0 for a publication
 	Body     any
 }
 
@@ -48,8 +48,8 @@ type Bus struct {
 	timers    []*timer
 	topics    map[string]*topic
 	servers   map[string]server
-	unserved  map[string][]delivery // the openings that wait for a server
-	exchanges uint64
+	unserved  map[string][]delivery // the goals and requests that wait for a server, by its name
+	exchanges uint64                // how many calls and goals there have been
 	queue     []delivery
 	taps      []func(Message)
 }
@@ -62,7 +62,7 @@ type timer struct {
 
 type topic struct {
 	subscribers []func(any)
-	latched     []any // the last of each publisher
+	latched     []any // each publisher's last message
 }
 
 type server struct {
@@ -100,7 +100,7 @@ func (b *Bus) PortIn(space, node string) bus.Port {
 	return p
 }
 
-// Kill ends some nodes of a namespace at once. They are never called again.
+// Kill ends the named nodes of a namespace at once. The bus never calls them again.
 func (b *Bus) Kill(space string, nodes ...string) {
 	for _, p := range b.ports {
 		p.dead = p.dead || p.space == space && slices.Contains(nodes, p.node)
@@ -116,7 +116,8 @@ func (b *Bus) Now() time.Duration { return b.now }
 // RunUntil delivers all messages and fires all timers up to and including the
 // given time.
 func (b *Bus) RunUntil(end time.Duration) {
-	for b.deliver(); ; {
+	b.deliver()
+	for {
 		next := end + 1
 		for _, t := range b.timers {
 			next = min(next, t.due)
@@ -129,7 +130,8 @@ func (b *Bus) RunUntil(end time.Duration) {
 		b.now = next
 		for i := 0; i < len(b.timers); i++ {
 			if t := b.timers[i]; t.due == next {
-				if t.due += t.period; !t.port.dead {
+				t.due += t.period
+				if !t.port.dead {
 					t.tick()
 					b.deliver()
 				}

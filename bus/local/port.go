@@ -17,6 +17,7 @@ type port struct {
 	dead        bool
 }
 
+// resolve returns the key of an endpoint among the bus's topics or servers.
 func (p *port) resolve(endpoint bus.Endpoint) string {
 	if strings.HasPrefix(endpoint.Name, "/") {
 		return endpoint.Name
@@ -24,8 +25,8 @@ func (p *port) resolve(endpoint bus.Endpoint) string {
 	return p.space + "\n" + endpoint.Name
 }
 
-// mortal returns a callback that does nothing once the node is dead.
-func (p *port) mortal(receive func(any)) func(any) {
+// whileAlive returns a callback that calls receive, but does nothing once the node is dead.
+func (p *port) whileAlive(receive func(any)) func(any) {
 	return func(body any) {
 		if !p.dead {
 			receive(body)
@@ -57,7 +58,7 @@ func (p *port) Advertise(endpoint bus.Endpoint) func(any) {
 
 func (p *port) Subscribe(endpoint bus.Endpoint, receive func(any)) {
 	topic := p.bus.topic(p.resolve(endpoint))
-	receive = p.mortal(receive)
+	receive = p.whileAlive(receive)
 	topic.subscribers = append(topic.subscribers, receive)
 	for _, body := range topic.latched {
 		if body != nil {
@@ -96,9 +97,10 @@ func (p *port) ConnectAction(endpoint bus.Endpoint) bus.Pursuer {
 func (p *port) connect(endpoint bus.Endpoint, opening, closing Kind) bus.Pursuer {
 	name := p.resolve(endpoint)
 	return func(goal any, report, finish func(any)) func() {
-		report, finish = p.mortal(report), p.mortal(finish)
+		report, finish = p.whileAlive(report), p.whileAlive(finish)
 		p.bus.exchanges++
-		exchange, closed := p.bus.exchanges, false
+		exchange := p.bus.exchanges
+		closed := false
 		send := func(from string, kind Kind, body any, to func(any)) {
 			if !closed {
 				closed = kind == closing
@@ -117,7 +119,7 @@ func (p *port) connect(endpoint bus.Endpoint, opening, closing Kind) bus.Pursuer
 				stop := server.pursue(goal,
 					func(body any) { send(server.port.node, Feedback, body, report) },
 					func(body any) { send(server.port.node, closing, body, finish) })
-				cancel = server.port.mortal(func(any) { stop() })
+				cancel = server.port.whileAlive(func(any) { stop() })
 			}
 		}
 		send(p.node, opening, goal, open)

@@ -51,7 +51,7 @@ type (
 	}
 )
 
-// goalState is as in action_msgs/GoalStatus.
+// goalState is the status field of action_msgs/GoalStatus.
 type goalState int8
 
 const (
@@ -74,10 +74,11 @@ const (
 	cancelTooLate
 )
 
-// actionParts are the endpoints of an action.
+// actionParts are the three services and two topics of an action.
 type actionParts struct{ goal, result, cancel, feedback, status bus.Endpoint }
 
-// partsOf remaps the action's name as a whole, which rcl does only from Kilted on.
+// partsOf returns the endpoints of an action. It remaps the action's name as a whole, which rcl
+// does only from Kilted on.
 func (n *Node) partsOf(action bus.Endpoint) actionParts {
 	name, err := n.rcl.Resolve(action.Name)
 	n.bus.Fail(err)

@@ -12,19 +12,20 @@ import (
 )
 
 const (
-	// askAgain is how long a request about a goal may go unanswered. Requests
+	// retryAfter is how long a request about a goal may go unanswered. Requests
 	// are lost while a server is being discovered, and when it restarts.
-	askAgain = time.Second
+	retryAfter = time.Second
 
-	// maxAsked requests are made at a time, so as not to overflow the server's queue.
-	maxAsked = 32
+	// maxInFlight is how many requests may await an answer at once. More would overflow the server's
+	// queue.
+	maxInFlight = 32
 
-	// acceptance is how long a server may take over a goal that cannot be sent
-	// again. It is then asked for the result, which shows whether it has the goal.
-	acceptance = 5 * time.Second
+	// acceptTimeout is how long a server may take to accept a goal that cannot be sent again. The
+	// client then asks for the result, which shows whether the server has the goal.
+	acceptTimeout = 5 * time.Second
 )
 
-// Why a call ended with no answer.
+// The reasons for which a call can end with no answer.
 var (
 	errUnsent    = errors.New("it was cancelled before it was sent")
 	errUnserved  = errors.New("nothing serves it; start its server, or check its name and type")
@@ -33,19 +34,19 @@ var (
 	errGone      = errors.New("its server has gone; the call may have been carried out")
 )
 
-// actionClient asks for a result only once the status shows that there is one,
-// or lacks the goal. So no answer depends on a server's staying up.
+// actionClient is the client of one action. It asks for a result only once the status topic shows
+// that the goal has ended, or no longer lists it. So no answer depends on a server's staying up.
 type actionClient struct {
-	node                 *Node
-	endpoint             bus.Endpoint
-	send, fetch, abandon *caller
-	goals                []*sentGoal // in order
-	byID                 map[goalID]*sentGoal
+	node                            *Node
+	endpoint                        bus.Endpoint
+	sendGoal, getResult, cancelGoal *serviceClient
+	goals                           []*sentGoal // in the order of sending
+	byID                            map[goalID]*sentGoal
 
-	// Unless goals are bus.Durable, each is sent only once. A restarted server
+	// atMostOnce is set unless goals are bus.Durable. No goal is then sent twice: a restarted server
 	// would carry it out again, and rclcpp throws at an ID that it has already.
-	once   bool
-	server presence
+	atMostOnce bool
+	server     presence
 }
 
 type sentGoal struct {
@@ -53,45 +54,50 @@ type sentGoal struct {
 	report func(any)
 	finish func(resultResponse, error)
 
-	sent, known bool      // to the server
-	state       goalState // in the latest status
-	unwanted    bool
-	sentAt      time.Duration
-	askedAt     time.Duration // 0 if no request is out
+	sent     bool
+	known    bool      // the server has answered the goal, or listed it
+	state    goalState // as in the latest status message
+	unwanted bool      // the caller has cancelled the goal
+	sentAt   time.Duration
+	askedAt  time.Duration // when the last request about the goal was sent; 0 if none is out
 }
 
 // ConnectAction returns the function that sends a goal to an action.
 func (n *Node) ConnectAction(action bus.Endpoint) bus.Pursuer {
 	c := n.connectAction(action)
 	return func(goal any, report, finish func(any)) func() {
-		return c.pursue(goal, report, func(response resultResponse, _ error) { finish(response.Result) })
+		return c.submit(goal, report, func(response resultResponse, _ error) { finish(response.Result) })
 	}
 }
 
 func (n *Node) connectAction(action bus.Endpoint) *actionClient {
 	parts := n.partsOf(action)
 	_, durable := action.Body.(bus.Durable)
-	c := &actionClient{node: n, endpoint: action, byID: map[goalID]*sentGoal{}, once: !durable}
-	n.Subscribe(parts.feedback, c.takeFeedback)
-	n.Subscribe(parts.status, c.takeStatus)
-	c.send, c.fetch, c.abandon = n.connect(parts.goal), n.connect(parts.result), n.connect(parts.cancel)
-	n.bus.wall.every(lookAgain, c.proceed)
+	c := &actionClient{node: n, endpoint: action, byID: map[goalID]*sentGoal{}, atMostOnce: !durable}
+	n.Subscribe(parts.feedback, c.onFeedback)
+	n.Subscribe(parts.status, c.onStatus)
+	c.sendGoal = n.connect(parts.goal)
+	c.getResult = n.connect(parts.result)
+	c.cancelGoal = n.connect(parts.cancel)
+	n.bus.wall.every(serverPollPeriod, c.advance)
 	return c
 }
 
-func (c *actionClient) pursue(goal any, report func(any), finish func(resultResponse, error)) func() {
+func (c *actionClient) submit(goal any, report func(any), finish func(resultResponse, error)) func() {
 	g := &sentGoal{goalRequest: goalRequest{Goal: goal}, report: report, finish: finish}
 	_, _ = rand.Read(g.GoalID.UUID[:]) // it never fails
-	c.goals, c.byID[g.GoalID] = append(c.goals, g), g
-	if len(c.goals) <= maxAsked {
-		c.node.bus.Post(c.proceed)
+	c.goals = append(c.goals, g)
+	c.byID[g.GoalID] = g
+	if len(c.goals) <= maxInFlight {
+		c.node.bus.Post(c.advance)
 	}
 
 	return func() {
-		if c.once && g.sent && !g.unwanted && c.byID[g.GoalID] != nil {
+		if c.atMostOnce && g.sent && !g.unwanted && c.byID[g.GoalID] != nil {
 			c.cancel(g) // now, since a node that is shutting down has no later turn
 		}
-		g.unwanted, g.askedAt = true, 0
+		g.unwanted = true
+		g.askedAt = 0
 	}
 }
 
@@ -102,14 +108,14 @@ func (n *Node) Serves(action string) bool {
 	return len(publishers) > 0
 }
 
-func (c *actionClient) takeFeedback(message any) {
+func (c *actionClient) onFeedback(message any) {
 	feedback := message.(feedbackMessage)
 	if g := c.byID[feedback.GoalID]; g != nil {
 		g.report(feedback.Feedback)
 	}
 }
 
-func (c *actionClient) takeStatus(message any) {
+func (c *actionClient) onStatus(message any) {
 	states := map[goalID]goalState{}
 	for _, status := range message.(statusMessage).StatusList {
 		states[status.GoalInfo.GoalID] = status.Status
@@ -117,23 +123,26 @@ func (c *actionClient) takeStatus(message any) {
 
 	for _, g := range c.goals {
 		if state := states[g.GoalID]; state != g.state {
-			g.state, g.known, g.askedAt = state, true, 0
+			g.state, g.known = state, true
+			g.askedAt = 0
 		}
 	}
-	c.proceed()
+	c.advance()
 }
 
-// proceed makes the request that each goal needs next.
-func (c *actionClient) proceed() {
-	if len(c.goals) == 0 && !c.once {
+// advance makes the request that each goal needs next.
+func (c *actionClient) advance() {
+	if len(c.goals) == 0 && !c.atMostOnce {
 		return
 	}
-	now, asked := c.node.bus.wall.steady(), 0
-	served, gone := c.send.available() && c.fetch.available() && c.abandon.available(), false
-	if c.once {
-		served, gone = c.server.look(now, served)
+	now := c.node.bus.wall.steady()
+	served := c.sendGoal.available() && c.getResult.available() && c.cancelGoal.available()
+	gone := false
+	if c.atMostOnce {
+		served, gone = c.server.observe(now, served)
 	}
 
+	inFlight := 0
 	for _, g := range slices.Clone(c.goals) {
 		switch {
 		case g.unwanted && !g.sent:
@@ -141,43 +150,47 @@ func (c *actionClient) proceed() {
 		case g.unwanted && gone:
 			c.fail(g, errGone)
 		case g.known && g.state != unknownGoal && !g.state.over() && (!g.unwanted || g.state == cancelling):
-		case now-g.askedAt < askAgain, c.once && g.sent && !g.known && now-g.sentAt < acceptance:
-			asked++
-		case served && asked < maxAsked:
+			// The server is at work on the goal, and its status will say when that is over.
+		case now-g.askedAt < retryAfter,
+			c.atMostOnce && g.sent && !g.known && now-g.sentAt < acceptTimeout:
+			inFlight++
+		case served && inFlight < maxInFlight:
 			g.askedAt = now
-			asked++
-			c.ask(g)
+			inFlight++
+			c.sendNextRequest(g)
 		}
 	}
 }
 
-func (c *actionClient) ask(g *sentGoal) {
+func (c *actionClient) sendNextRequest(g *sentGoal) {
 	switch {
-	case !g.known && (!g.sent || !c.once):
+	case !g.known && (!g.sent || !c.atMostOnce):
 		g.sent, g.sentAt = true, g.askedAt
-		c.send.send(g.goalRequest, func(response any) { c.takeAcceptance(g, response.(goalResponse)) })
+		c.sendGoal.send(g.goalRequest, func(response any) { c.onAcceptance(g, response.(goalResponse)) })
 	case g.state == unknownGoal || g.state.over():
-		c.fetch.call(resultRequest{g.GoalID}, func(response any) { c.takeResult(g, response.(resultResponse)) })
+		c.getResult.call(resultRequest{g.GoalID},
+			func(response any) { c.onResult(g, response.(resultResponse)) })
 	default:
 		c.cancel(g)
 	}
 }
 
 func (c *actionClient) cancel(g *sentGoal) {
-	c.abandon.call(cancelRequest{goalInfo{GoalID: g.GoalID}}, func(any) {})
+	c.cancelGoal.call(cancelRequest{goalInfo{GoalID: g.GoalID}}, func(any) {})
 }
 
-func (c *actionClient) takeAcceptance(g *sentGoal, response goalResponse) {
-	switch g.known = true; {
-	case !c.once: // a refusal may be of a repeat, so only the result can tell
+func (c *actionClient) onAcceptance(g *sentGoal, response goalResponse) {
+	g.known = true
+	switch {
+	case !c.atMostOnce: // a refusal may be of a repeat, so only the result can tell
 	case !response.Accepted:
 		c.fail(g, errRefused)
 	case c.byID[g.GoalID] == nil:
-		c.cancel(g) // it was given up for lost
+		c.cancel(g) // the client has already given the goal up for lost
 	}
 }
 
-func (c *actionClient) takeResult(g *sentGoal, response resultResponse) {
+func (c *actionClient) onResult(g *sentGoal, response resultResponse) {
 	if response.Status == unknownGoal {
 		c.fail(g, errForgotten)
 	} else {

@@ -12,12 +12,13 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// A result can be fetched for keepResult, while it is among the last maxResults.
+// A result can be fetched for resultLife after its goal ends, while it is among the last maxResults.
 const (
-	keepResult = 15 * time.Minute
+	resultLife = 15 * time.Minute
 	maxResults = 1000
 )
 
+// actionServer is the server of one action.
 type actionServer struct {
 	node     *Node
 	endpoint bus.Endpoint
@@ -29,9 +30,9 @@ type actionServer struct {
 	goals    map[goalID]*servedGoal
 	live     []*servedGoal // in the order of arrival
 	ended    []*servedGoal // in the order of ending
-	answers  []func()      // wait for the goals to be saved
+	answers  []func()      // replies and feedback to send once the goals have been saved
 	stale    bool          // the status is yet to be published
-	revision uint64        // of what SaveGoals returns
+	revision uint64        // rises whenever what SaveGoals returns may have changed
 }
 
 type servedGoal struct {
@@ -39,34 +40,34 @@ type servedGoal struct {
 	state  goalState
 	cancel func()
 
-	held     bool            // it is durable, and the node has yet to speak of it
-	senders  []rcl.RequestID // wait for it to be accepted
-	answered bool            // they have been told, so feedback can go straight out
+	held     bool            // the goal is bus.Durable, and the node has yet to report on it
+	senders  []rcl.RequestID // the send_goal requests that await the acceptance
+	answered bool            // the acceptance has been sent, so feedback can go straight out
 
-	body    any           // what is left of the goal
-	encoded []byte        // the same, once it has been saved
-	since   time.Duration // when it was put so, in steady time
-	waiting []rcl.RequestID
+	body    any             // what is left of the goal
+	encoded []byte          // body in CBOR; nil until it has been saved
+	since   time.Duration   // when this server started on the goal, in steady time
+	waiting []rcl.RequestID // the get_result requests that await the result
 
 	result  any
 	endedAt time.Duration
 }
 
-// ServeAction pursues the goals that are sent to an action. It accepts them all,
-// but a bus.Durable one only once the node has reported on it or finished it.
+// ServeAction executes the goals that are sent to an action. It accepts them all, but a
+// bus.Durable one only once the node has reported on it or finished it.
 func (n *Node) ServeAction(action bus.Endpoint, pursue bus.Pursuer) {
 	parts := n.partsOf(action)
 	s := &actionServer{node: n, endpoint: action, pursue: pursue, goals: map[goalID]*servedGoal{}}
 	s.publishFeedback, s.publishStatus = n.Advertise(parts.feedback), n.Advertise(parts.status)
-	s.answerGoal = n.serve(parts.goal, s.takeGoal)
-	s.answerCancel = n.serve(parts.cancel, s.takeCancel)
-	s.answerResult = n.serve(parts.result, s.takeResultRequest)
+	s.answerGoal = n.serve(parts.goal, s.onGoal)
+	s.answerCancel = n.serve(parts.cancel, s.onCancel)
+	s.answerResult = n.serve(parts.result, s.onResultRequest)
 
 	n.servers = append(n.servers, s)
 	n.bus.wall.every(time.Minute, s.changed)
 }
 
-func (s *actionServer) takeGoal(message any, from rcl.RequestID) {
+func (s *actionServer) onGoal(message any, from rcl.RequestID) {
 	request := message.(goalRequest)
 
 	switch g := s.goals[request.GoalID]; {
@@ -77,17 +78,19 @@ func (s *actionServer) takeGoal(message any, from rcl.RequestID) {
 	case g.held:
 		g.senders = append(g.senders, from)
 	default:
-		s.later(s.answerGoal, from, goalResponse{Stamp: s.node.Now()})
+		s.answerOnceSaved(s.answerGoal, from, goalResponse{Stamp: s.node.Now()})
 	}
 }
 
-// start pursues a goal. One that is resumed has no sender, since it was accepted before.
+// start executes a goal. A resumed goal has no sender, since it was accepted before the restart.
 func (s *actionServer) start(g *servedGoal) {
 	g.state, g.since = executing, s.node.clock.steady()
-	s.goals[g.GoalID], s.live = g, append(s.live, g)
+	s.goals[g.GoalID] = g
+	s.live = append(s.live, g)
 
 	if durable, ok := g.body.(bus.Durable); ok {
-		g.body, g.held = durable.Identified(hex.EncodeToString(g.GoalID.UUID[:])), len(g.senders) > 0
+		g.body = durable.Identified(hex.EncodeToString(g.GoalID.UUID[:]))
+		g.held = len(g.senders) > 0
 	}
 	if !g.held {
 		s.accept(g)
@@ -100,7 +103,7 @@ func (s *actionServer) start(g *servedGoal) {
 
 func (s *actionServer) accept(g *servedGoal) {
 	for _, sender := range g.senders {
-		s.later(s.answerGoal, sender, goalResponse{Accepted: true, Stamp: g.Stamp})
+		s.answerOnceSaved(s.answerGoal, sender, goalResponse{Accepted: true, Stamp: g.Stamp})
 	}
 	g.held, g.senders = false, nil
 	s.answers = append(s.answers, func() { g.answered = true })
@@ -116,7 +119,8 @@ func (s *actionServer) report(g *servedGoal, feedback any) {
 	}
 
 	// rclcpp drops feedback that comes before the acceptance.
-	if message := (feedbackMessage{g.GoalID, feedback}); g.answered {
+	message := feedbackMessage{g.GoalID, feedback}
+	if g.answered {
 		s.publishFeedback(message)
 	} else {
 		s.answers = append(s.answers, func() { s.publishFeedback(message) })
@@ -131,14 +135,14 @@ func (s *actionServer) report(g *servedGoal, feedback any) {
 }
 
 func (s *actionServer) finish(g *servedGoal, result any) {
-	switch outcome, tells := result.(bus.Outcome); {
+	switch outcome, isOutcome := result.(bus.Outcome); {
 	case g.state.over():
 		return
-	case tells && outcome.Succeeded():
+	case isOutcome && outcome.Succeeded():
 		g.state = succeeded
 	case g.state == cancelling:
 		g.state = cancelled
-	case tells:
+	case isOutcome:
 		g.state = aborted
 	default:
 		g.state = succeeded
@@ -148,15 +152,16 @@ func (s *actionServer) finish(g *servedGoal, result any) {
 		s.accept(g)
 	}
 	for _, asker := range g.waiting {
-		s.later(s.answerResult, asker, resultResponse{g.state, result})
+		s.answerOnceSaved(s.answerResult, asker, resultResponse{g.state, result})
 	}
-	g.result, g.endedAt, g.body, g.encoded, g.waiting = result, s.node.bus.wall.steady(), nil, nil, nil
+	g.result, g.endedAt = result, s.node.bus.wall.steady()
+	g.body, g.encoded, g.waiting = nil, nil, nil
 	s.live = slices.DeleteFunc(s.live, func(other *servedGoal) bool { return other == g })
 	s.ended = append(s.ended, g)
 	s.changed()
 }
 
-func (s *actionServer) takeResultRequest(message any, from rcl.RequestID) {
+func (s *actionServer) onResultRequest(message any, from rcl.RequestID) {
 	switch g := s.goals[message.(resultRequest).GoalID]; {
 	case g == nil:
 		s.answerResult(from, resultResponse{unknownGoal, s.endpoint.Reply})
@@ -168,16 +173,17 @@ func (s *actionServer) takeResultRequest(message any, from rcl.RequestID) {
 	}
 }
 
-// takeCancel cancels the goal with the ID and those up to the stamp, or with
-// neither all goals.
-func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
+// onCancel cancels the goal that has the request's ID, and every goal accepted up to the request's
+// stamp. A request with neither cancels all goals.
+func (s *actionServer) onCancel(message any, from rcl.RequestID) {
 	asked := message.(cancelRequest).GoalInfo
 
 	var response cancelResponse
 	var chosen []*servedGoal
 	for _, g := range s.live {
 		if asked == (goalInfo{}) || g.GoalID == asked.GoalID || asked.Stamp > 0 && g.Stamp <= asked.Stamp {
-			chosen, response.GoalsCanceling = append(chosen, g), append(response.GoalsCanceling, g.goalInfo)
+			chosen = append(chosen, g)
+			response.GoalsCanceling = append(response.GoalsCanceling, g.goalInfo)
 		}
 	}
 
@@ -191,7 +197,7 @@ func (s *actionServer) takeCancel(message any, from rcl.RequestID) {
 	default:
 		response.ReturnCode = cancelTooLate
 	}
-	s.later(s.answerCancel, from, response)
+	s.answerOnceSaved(s.answerCancel, from, response)
 
 	for _, g := range chosen {
 		s.cancel(g)
@@ -206,14 +212,14 @@ func (s *actionServer) cancel(g *servedGoal) {
 	}
 }
 
-// later answers once the goals have been saved, so that no restart undoes what a
+// answerOnceSaved answers once the goals have been saved, so that no restart undoes what a
 // client has been told.
-func (s *actionServer) later(answer func(rcl.RequestID, any), to rcl.RequestID, response any) {
+func (s *actionServer) answerOnceSaved(answer func(rcl.RequestID, any), to rcl.RequestID, response any) {
 	s.answers = append(s.answers, func() { answer(to, response) })
 	s.changed()
 }
 
-// changed has the status published once the calls in hand are over.
+// changed has publish run once the callbacks in hand are over.
 func (s *actionServer) changed() {
 	s.revision++
 	if !s.stale {
@@ -222,6 +228,8 @@ func (s *actionServer) changed() {
 	}
 }
 
+// publish saves the goals, sends the answers that waited for that, forgets old results, and
+// publishes the status.
 func (s *actionServer) publish() {
 	if s.node.keepGoals != nil {
 		s.node.keepGoals()
@@ -232,7 +240,7 @@ func (s *actionServer) publish() {
 	s.answers = nil
 
 	now := s.node.bus.wall.steady()
-	for len(s.ended) > maxResults || len(s.ended) > 0 && now-s.ended[0].endedAt > keepResult {
+	for len(s.ended) > maxResults || len(s.ended) > 0 && now-s.ended[0].endedAt > resultLife {
 		delete(s.goals, s.ended[0].GoalID)
 		s.ended = s.ended[1:]
 	}

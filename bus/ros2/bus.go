@@ -11,8 +11,8 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// parting is how long Close waits for the last messages to be acknowledged.
-const parting = 300 * time.Millisecond
+// flushTimeout is how long Close waits for the last messages to be acknowledged.
+const flushTimeout = 300 * time.Millisecond
 
 // Bus is a process's connection to ROS 2.
 type Bus struct {
@@ -20,7 +20,7 @@ type Bus struct {
 	settings []setting
 	nodes    []*Node
 	wall     clock
-	err      error // the first
+	err      error // the first failure, which ends Spin
 
 	mutex  sync.Mutex
 	posted []func()
@@ -42,8 +42,8 @@ func Open(args []string) (*Bus, error) {
 // Installed reports whether ROS 2 has a message type, as in "std_msgs/msg/String".
 func Installed(messageType string) bool { return rcl.Installed(messageType) }
 
-// Fail makes Spin return an error, unless that is nil. The bus calls it for what
-// goes wrong in a method of a port, which has no error to return.
+// Fail makes Spin return an error, unless err is nil. The bus calls it for what goes wrong in a
+// method of a port, which has no error to return.
 func (b *Bus) Fail(err error) {
 	if b.err == nil {
 		b.err = err
@@ -70,7 +70,7 @@ func (b *Bus) Spin(ctx context.Context) error {
 		b.Fail(b.context.Wait(pause))
 
 		for _, n := range b.nodes {
-			n.turn()
+			n.spinOnce()
 		}
 		b.wall.fire()
 		b.runPosted()
@@ -91,7 +91,7 @@ func (b *Bus) runPosted() {
 
 // Close lets the last messages out, and leaves the graph.
 func (b *Bus) Close() error {
-	b.context.Flush(parting)
+	b.context.Flush(flushTimeout)
 	b.Fail(errors.New("the bus is closed"))
 	return b.context.Close()
 }

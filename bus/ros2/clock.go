@@ -5,11 +5,12 @@ package ros2
 import "time"
 
 const (
-	// longestPause bounds each wait, so that a jump of the wall clock is noticed.
-	longestPause = 100 * time.Millisecond
+	// maxWait bounds each wait, so that a jump of the wall clock is noticed.
+	maxWait = 100 * time.Millisecond
 
-	// tolerated is how late a timer may be, if its period is shorter than that.
-	tolerated = 100 * time.Millisecond
+	// minOverrun is the lateness above which a timer counts as overrun. A timer with a longer period
+	// may be one period late.
+	minOverrun = 100 * time.Millisecond
 )
 
 // clock is the wall clock, or else simulated time, with the timers that run by it.
@@ -20,7 +21,7 @@ type clock struct {
 	rewound   time.Duration // the sum of the jumps back
 
 	timers  []*timer
-	overrun time.Duration // the worst lateness since it was last reset
+	overrun time.Duration // the worst lateness of a timer since the last diagnostics report
 }
 
 type timer struct {
@@ -56,7 +57,7 @@ func (c *clock) every(period time.Duration, tick func()) {
 
 // untilDue returns the wall time to the next tick.
 func (c *clock) untilDue() time.Duration {
-	pause, now := longestPause, c.now()
+	pause, now := maxWait, c.now()
 	for _, t := range c.timers {
 		if !c.simulated || t.due <= now {
 			pause = min(pause, t.due-now)
@@ -72,7 +73,7 @@ func (c *clock) fire() {
 		if late < 0 {
 			continue
 		}
-		if late > max(t.period, tolerated) {
+		if late > max(t.period, minOverrun) {
 			c.overrun = max(c.overrun, late)
 		}
 		t.due += late.Truncate(t.period) + t.period

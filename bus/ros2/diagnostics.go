@@ -34,8 +34,8 @@ const (
 	reportPeriod = time.Second
 	checkPeriod  = 100 * time.Millisecond
 
-	// lingers is how many reports tell of something that happened once.
-	lingers = 5
+	// incidentReports is how many reports tell of an incident: a fault that happened once.
+	incidentReports = 5
 )
 
 type (
@@ -57,25 +57,25 @@ var diagnosticsTopic = bus.Topic[diagnostics]{
 
 // health is what a node knows of its own state.
 type health struct {
-	checks   []func() Finding
-	links    []*link
-	listened map[string]string // see NeedSubscriber
+	checks []func() Finding
+	links  []*link
+	needed map[string]string // the advice given to NeedSubscriber, by topic
 
-	ofGraph   []Finding
-	published []Finding
+	graphFindings []Finding // made by examineGraph
+	published     []Finding // the findings in the last report
 
-	lastMishap string
-	mishapLeft int // reports
+	lastIncident string
+	reportsLeft  int // how many more reports will tell of lastIncident
 }
 
-func (h *health) mishap(text string) { h.lastMishap, h.mishapLeft = text, lingers }
+func (h *health) noteIncident(text string) { h.lastIncident, h.reportsLeft = text, incidentReports }
 
-// Examine adds what check finds to /diagnostics, unless its text is empty.
+// Examine adds the finding that check returns to /diagnostics, unless its text is empty.
 func (n *Node) Examine(check func() Finding) { n.health.checks = append(n.health.checks, check) }
 
-// NeedSubscriber makes it an error in /diagnostics if a topic has no subscriber
-// that fits it. The advice is for when the subscriber's type is another.
-func (n *Node) NeedSubscriber(topic, advice string) { n.health.listened[topic] = advice }
+// NeedSubscriber makes it an error in /diagnostics if a topic has no subscriber that fits it. The
+// advice is shown when a subscriber has the wrong message type.
+func (n *Node) NeedSubscriber(topic, advice string) { n.health.needed[topic] = advice }
 
 func (n *Node) startDiagnostics() {
 	h, publish := &n.health, diagnosticsTopic.Publisher(n)
@@ -100,9 +100,9 @@ func (n *Node) startDiagnostics() {
 // examineGraph renews the findings that only the bus can make, and logs new errors.
 func (n *Node) examineGraph() {
 	h := &n.health
-	before := h.ofGraph
-	h.ofGraph = n.examineLinks()
-	for _, finding := range h.ofGraph {
+	before := h.graphFindings
+	h.graphFindings = n.examineLinks()
+	for _, finding := range h.graphFindings {
 		if finding.Level == Error && !slices.Contains(before, finding) {
 			n.log.Warn(finding.Text)
 		}
@@ -110,18 +110,18 @@ func (n *Node) examineGraph() {
 
 	if late := n.clock.overrun; late > 0 {
 		n.clock.overrun = 0
-		h.mishap(fmt.Sprintf("a cycle ran %d ms late; the computer is overloaded, or the clock jumped",
+		h.noteIncident(fmt.Sprintf("a cycle ran %d ms late; the computer is overloaded, or the clock jumped",
 			late.Milliseconds()))
 	}
-	if h.mishapLeft > 0 {
-		h.mishapLeft--
-		h.ofGraph = append(h.ofGraph, Finding{Warning, h.lastMishap})
+	if h.reportsLeft > 0 {
+		h.reportsLeft--
+		h.graphFindings = append(h.graphFindings, Finding{Warning, h.lastIncident})
 	}
 }
 
-// findings returns the worst first, and among equals causes before effects.
+// findings returns all the node's findings: the worst first, and among equals causes before effects.
 func (n *Node) findings() []Finding {
-	findings := slices.Clone(n.health.ofGraph)
+	findings := slices.Clone(n.health.graphFindings)
 	for _, check := range n.health.checks {
 		if finding := check(); finding.Text != "" {
 			findings = append(findings, finding)
@@ -135,7 +135,8 @@ func summarise(node string, findings []Finding) diagnosticStatus {
 	status := diagnosticStatus{Name: node, HardwareID: node, Message: "OK"}
 	var worst []string
 	for _, finding := range findings {
-		if status.Level = findings[0].Level; finding.Level == status.Level {
+		status.Level = findings[0].Level
+		if finding.Level == status.Level {
 			worst = append(worst, finding.Text)
 			status.Message = strings.Join(worst, ". ")
 		}

@@ -21,17 +21,17 @@ type (
 		GoalID goalID
 		Goal   msgs.MissionGoal
 	}
-	goalResponse struct{ Accepted bool }
-	goalStatus   struct{ Status int8 }
-	statusList   struct{ StatusList []goalStatus }
-	cancelling   struct{ GoalInfo goalInfo }
+	goalResponse  struct{ Accepted bool }
+	goalStatus    struct{ Status int8 }
+	statusList    struct{ StatusList []goalStatus }
+	cancelRequest struct{ GoalInfo goalInfo }
 )
 
 var (
 	sendGoal = bus.Service[goalRequest, goalResponse]{
 		Name: "mission/_action/send_goal", Type: "milou_msgs/action/Mission_SendGoal",
 	}
-	cancelGoal = bus.Service[cancelling, struct{}]{
+	cancelGoal = bus.Service[cancelRequest, struct{}]{
 		Name: "mission/_action/cancel_goal", Type: "action_msgs/srv/CancelGoal",
 	}
 	feedbackTopic = bus.Topic[goalInfo]{
@@ -42,8 +42,8 @@ var (
 	}
 )
 
-// settle is longer than discovery takes, and than anything that should not come.
-const settle = 500 * time.Millisecond
+// settleTime is longer than discovery takes, and than any unwanted message would take to arrive.
+const settleTime = 500 * time.Millisecond
 
 func (r rig) node(name string) *ros2.Node { return r.Port(name).(*ros2.Node) }
 
@@ -56,8 +56,8 @@ func (r rig) until(what string, done func() bool) {
 	}
 }
 
-// desk is a server of missions that does only what a test tells it, and a bare client.
-type desk struct {
+// missionRig is a mission server that does only what a test tells it, and a bare client.
+type missionRig struct {
 	rig
 	server   *ros2.Node
 	missions []*mission
@@ -73,14 +73,15 @@ type mission struct {
 	cancelled bool
 }
 
-func newDesk(t *testing.T) *desk {
-	d := &desk{rig: newRig(t)}
+func newMissionRig(t *testing.T) *missionRig {
+	d := &missionRig{rig: newRig(t)}
 	d.server = d.node("server")
 	msgs.MissionAction.Serve(d.server, func(
 		goal msgs.MissionGoal, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
 	) func() {
 		m := &mission{MissionGoal: goal, report: report, finish: finish}
-		if d.missions = append(d.missions, m); goal.Name == "prompt" {
+		d.missions = append(d.missions, m)
+		if goal.Name == "prompt" {
 			report(msgs.MissionFeedback{})
 		}
 		return func() { m.cancelled = true }
@@ -90,26 +91,27 @@ func newDesk(t *testing.T) *desk {
 	d.send = sendGoal.Client(client)
 	feedbackTopic.Subscribe(client, func(goalInfo) { d.heard = append(d.heard, "feedback") })
 	statusTopic.Subscribe(client, func(list statusList) { d.status = list.StatusList })
-	d.Advance(settle)
+	d.Advance(settleTime)
 	return d
 }
 
-func (d *desk) submit(id int, name string) {
+func (d *missionRig) submit(id int, name string) {
 	d.send(goalRequest{goalID{[16]uint8{uint8(id), uint8(id >> 8)}}, msgs.MissionGoal{Name: name}},
 		func(response goalResponse) { d.heard = append(d.heard, fmt.Sprint("accepted ", response.Accepted)) })
 }
 
-func (d *desk) expect(listed int, heard ...string) {
+func (d *missionRig) expect(listed int, heard ...string) {
 	d.t.Helper()
 	d.until(fmt.Sprint(heard), func() bool { return len(d.heard) >= len(heard) && len(d.status) >= listed })
-	if d.Advance(settle); !slices.Equal(d.heard, heard) || len(d.status) != listed {
+	d.Advance(settleTime)
+	if !slices.Equal(d.heard, heard) || len(d.status) != listed {
 		d.t.Errorf("the client heard %q, and the status is %v", d.heard, d.status)
 	}
 	d.heard = nil
 }
 
 func TestADurableGoalIsNotAcknowledgedUntilTheNodeSpeaksOfIt(t *testing.T) {
-	d := newDesk(t)
+	d := newMissionRig(t)
 	d.submit(0xab, "tea")
 	d.submit(0xab, "tea")
 	d.submit(2, "post")
@@ -120,7 +122,7 @@ func TestADurableGoalIsNotAcknowledgedUntilTheNodeSpeaksOfIt(t *testing.T) {
 	}
 
 	d.missions[0].report(msgs.MissionFeedback{})
-	time.Sleep(50 * time.Millisecond) // in which feedback that did not wait would arrive first
+	time.Sleep(50 * time.Millisecond) // feedback that did not wait for the acceptance would arrive now
 	d.expect(1, "accepted true", "accepted true", "feedback")
 	d.missions[1].finish(msgs.MissionResult{Status: msgs.MissionRejected})
 	d.expect(2, "accepted true")
@@ -129,7 +131,7 @@ func TestADurableGoalIsNotAcknowledgedUntilTheNodeSpeaksOfIt(t *testing.T) {
 }
 
 func TestAGoalIsAnsweredPromptlyWithAThousandPending(t *testing.T) {
-	d := newDesk(t)
+	d := newMissionRig(t)
 	d.server.BeforeAnswering(func() { _, _ = d.server.SaveGoals() })
 
 	sent := 0
@@ -151,7 +153,8 @@ func TestAGoalIsAnsweredPromptlyWithAThousandPending(t *testing.T) {
 		waits[i] = submit(1)
 	}
 	slices.Sort(waits)
-	if t.Log(waits); waits[len(waits)/2] > 50*time.Millisecond {
+	t.Log(waits)
+	if waits[len(waits)/2] > 50*time.Millisecond {
 		t.Error("the median is too long")
 	}
 }
@@ -159,17 +162,17 @@ func TestAGoalIsAnsweredPromptlyWithAThousandPending(t *testing.T) {
 func TestAGoalThatIsBeingCancelledIsResumedAndCancelledAgain(t *testing.T) {
 	var saved []byte
 	t.Run("before", func(t *testing.T) {
-		d := newDesk(t)
+		d := newMissionRig(t)
 		d.submit(1, "prompt")
 		d.submit(2, "prompt")
 		d.submit(3, "not acknowledged")
 		d.until("the goals", func() bool { return len(d.missions) == 3 })
-		cancelGoal.Client(d.node("other"))(cancelling{goalInfo{goalID{[16]uint8{2}}}}, func(struct{}) {})
+		cancelGoal.Client(d.node("other"))(cancelRequest{goalInfo{goalID{[16]uint8{2}}}}, func(struct{}) {})
 		d.until("the cancel", func() bool { return d.missions[1].cancelled })
 		saved, _ = d.server.SaveGoals()
 	})
 
-	d := newDesk(t)
+	d := newMissionRig(t)
 	if count, err := d.server.ResumeGoals(saved); count != 2 || err != nil {
 		t.Fatalf("resumed %d goals, with %v", count, err)
 	}

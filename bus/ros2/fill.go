@@ -17,21 +17,21 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// filled returns a message with the fields of a JSON object, and defaults for the rest.
-func filled(shape rcl.Shape, arguments string) (any, error) {
-	text := json.RawMessage(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	if !json.Valid(text) || text[0] != '{' {
-		return nil, fmt.Errorf("the arguments must be a JSON object, not %.40s", text)
+// messageFromJSON returns a message with the fields of a JSON object, and defaults for the rest.
+func messageFromJSON(shape rcl.Shape, arguments string) (any, error) {
+	raw := json.RawMessage(cmp.Or(strings.TrimSpace(arguments), "{}"))
+	if !json.Valid(raw) || raw[0] != '{' {
+		return nil, fmt.Errorf("the arguments must be a JSON object, not %.40s", raw)
 	}
 
 	message := reflect.New(shape.Default.Type()).Elem()
 	message.Set(shape.Default)
-	err := fill(message, shape, text, "")
+	err := fill(message, shape, raw, "")
 	return message.Interface(), err
 }
 
 // fill sets the part of a message that is at a path, such as "poses[2].position".
-func fill(part reflect.Value, shape rcl.Shape, text json.RawMessage, path string) error {
+func fill(part reflect.Value, shape rcl.Shape, raw json.RawMessage, path string) error {
 	var fields map[string]json.RawMessage
 	var items []json.RawMessage
 
@@ -42,18 +42,18 @@ func fill(part reflect.Value, shape rcl.Shape, text json.RawMessage, path string
 		into = &fields
 	}
 
-	switch err := json.Unmarshal(text, into); {
-	case err != nil, string(text) == "null":
+	switch err := json.Unmarshal(raw, into); {
+	case err != nil, string(raw) == "null":
 	case part.Kind() == reflect.Struct:
 		return fillFields(part, shape, fields, path)
 	case part.Kind() == reflect.Array && len(items) != part.Len():
-	case shape.Most > 0 && len(items) > shape.Most:
+	case shape.MaxLength > 0 && len(items) > shape.MaxLength:
 	case shape.Element != nil:
 		return fillItems(part, *shape.Element, items, path)
-	case shape.Most == 0 || part.Len() <= shape.Most:
+	case shape.MaxLength == 0 || part.Len() <= shape.MaxLength:
 		return nil
 	}
-	return fmt.Errorf("field %s takes %s, not %.40s", path, wanted(shape), text)
+	return fmt.Errorf("field %s takes %s, not %.40s", path, describeShape(shape), raw)
 }
 
 func fillFields(part reflect.Value, shape rcl.Shape, fields map[string]json.RawMessage, path string) error {
@@ -87,26 +87,26 @@ func fillItems(list reflect.Value, element rcl.Shape, items []json.RawMessage, p
 	return nil
 }
 
-// wanted says what a part of a message takes.
-func wanted(shape rcl.Shape) string {
+// describeShape says in words what JSON a part of a message takes.
+func describeShape(shape rcl.Shape) string {
 	switch part := shape.Default; {
 	case part.Kind() == reflect.Struct:
 		return "an object with " + cmp.Or(text.List(shape.Names, "or"), "no field")
 	case part.Kind() == reflect.Array:
 		return fmt.Sprint("a list of ", part.Len())
-	case part.Kind() == reflect.Slice && shape.Most > 0:
-		return fmt.Sprint("a list of at most ", shape.Most)
+	case part.Kind() == reflect.Slice && shape.MaxLength > 0:
+		return fmt.Sprint("a list of at most ", shape.MaxLength)
 	case part.Kind() == reflect.Slice:
 		return "a list"
-	case part.Kind() == reflect.String && shape.Most > 0:
-		return fmt.Sprintf("a string of at most %d bytes", shape.Most)
+	case part.Kind() == reflect.String && shape.MaxLength > 0:
+		return fmt.Sprintf("a string of at most %d bytes", shape.MaxLength)
 	case part.Kind() == reflect.String:
 		return "a string"
 	case part.Kind() == reflect.Bool:
 		return "true or false"
 	case part.CanInt():
-		most := int64(math.MaxInt64) >> (64 - part.Type().Bits())
-		return fmt.Sprintf("a whole number from %d to %d", -most-1, most)
+		largest := int64(math.MaxInt64) >> (64 - part.Type().Bits())
+		return fmt.Sprintf("a whole number from %d to %d", -largest-1, largest)
 	case part.CanUint():
 		return fmt.Sprint("a whole number from 0 to ", uint64(math.MaxUint64)>>(64-part.Type().Bits()))
 	default:

@@ -14,15 +14,15 @@ import (
 )
 
 const (
-	// quiet is how long a live topic may have no message. Discovery takes less.
-	quiet = 3 * time.Second
+	// maxSilence is how long a bus.Live topic may have no message. Discovery takes less.
+	maxSilence = 3 * time.Second
 
 	// maxSkew is how far a live message's stamp may be from the node's clock.
 	maxSkew = 300 * time.Millisecond
 
-	// otherClock is a skew that no two computers have. It tells wall time from
+	// clockMismatch is a skew too large to be between two computers' clocks. It tells wall time from
 	// simulated time, which counts from 0.
-	otherClock = 365 * 24 * time.Hour
+	clockMismatch = 365 * 24 * time.Hour
 )
 
 // link is a publisher or subscription, as it is examined for the faults with
@@ -33,15 +33,17 @@ type link struct {
 	qos      rcl.QoS
 	outgoing bool
 
-	heardAt time.Duration // in steady wall time
-	alone   int           // reports for which it has had no peer
+	heardAt  time.Duration // when the last message came, in steady wall time
+	peerless int           // for how many reports in a row the link has had no peer
 
-	// Of the message that was nearest to the clock, since the last report.
+	// If stamped is set, stamp and skew belong to the message since the last report whose stamp was
+	// nearest to the node's clock.
 	stamped     bool
 	stamp, skew time.Duration
 }
 
-func (l *link) hear(n *Node, message any) {
+// noteMessage records when a message of a bus.Live topic came, and how far its stamp was from the clock.
+func (l *link) noteMessage(n *Node, message any) {
 	if l.Delivery != bus.Live {
 		return
 	}
@@ -94,12 +96,13 @@ func (l *link) examine(n *Node) (faults []Finding) {
 	if err != nil {
 		return []Finding{{Warning, "cannot read the graph: " + err.Error()}}
 	}
-	if l.alone++; len(peers) > 0 {
-		l.alone = 0
+	l.peerless++
+	if len(peers) > 0 {
+		l.peerless = 0
 	}
 
-	// An onlooker's mistake is no fault of the node, unless the node depends on it.
-	advice, needed := n.health.listened[l.Name]
+	// A subscriber's mistake is no fault of this node, unless the node depends on that subscriber.
+	advice, needed := n.health.needed[l.Name]
 	level := Error
 	if l.outgoing && !needed {
 		level = Warning
@@ -116,7 +119,7 @@ func (l *link) examine(n *Node) (faults []Finding) {
 		faults = append(faults, Finding{Warning, "it has several publishers; if more than one runs, remap it"})
 	}
 
-	if needed && time.Duration(l.alone)*reportPeriod > quiet {
+	if needed && time.Duration(l.peerless)*reportPeriod > maxSilence {
 		faults = append(faults,
 			Finding{Error, "nothing subscribes; start the node that should, or remap the topic"})
 	}
@@ -130,6 +133,7 @@ func (l *link) examine(n *Node) (faults []Finding) {
 	return faults
 }
 
+// mismatch says why a peer's type or QoS keeps it from the link, or returns "".
 func (l *link) mismatch(peer rcl.Peer) string {
 	does, offered, asked := "publishes", peer.QoS, l.qos
 	if l.outgoing {
@@ -154,9 +158,10 @@ func (l *link) mismatch(peer rcl.Peer) string {
 	}
 }
 
+// silence says why a bus.Live subscription has had no messages, or returns "" if it has had some.
 func (l *link) silence(n *Node, publishers int) string {
 	switch {
-	case l.outgoing || l.Delivery != bus.Live || n.bus.wall.steady()-l.heardAt < quiet:
+	case l.outgoing || l.Delivery != bus.Live || n.bus.wall.steady()-l.heardAt < maxSilence:
 		return ""
 	case l.Name == clockTopic.Name && publishers == 0:
 		return "nothing publishes it, and use_sim_time is true; start the simulator, or set that to false"
@@ -167,16 +172,17 @@ func (l *link) silence(n *Node, publishers int) string {
 	}
 }
 
+// wrongTime says what is wrong with the stamps of the messages, or returns "".
 func (l *link) wrongTime(n *Node) string {
 	switch {
 	case !l.stamped || l.skew.Abs() <= maxSkew:
 		return ""
-	case l.skew > otherClock && n.Simulated():
+	case l.skew > clockMismatch && n.Simulated():
 		return "stamped with wall-clock time, but this node uses simulated time;" +
 			" give both the same use_sim_time"
 	case l.stamp == 0:
 		return "not stamped; set header.stamp to the time of measurement"
-	case l.skew < -otherClock && !n.Simulated():
+	case l.skew < -clockMismatch && !n.Simulated():
 		return "stamped with simulated time, but this node uses the wall clock; give both the same use_sim_time"
 	case l.skew > 0:
 		return "stamped ahead of this node's clock; synchronise the computers' clocks"

@@ -13,8 +13,7 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// maxTaken bounds what one endpoint delivers in a turn, so that a flood cannot
-// starve the timers.
+// maxTaken bounds what one endpoint delivers in one spinOnce, so that a flood cannot starve the timers.
 const maxTaken = 20
 
 // Node is a ROS 2 node, and a bus.Port.
@@ -24,12 +23,12 @@ type Node struct {
 	log   *zap.Logger
 	clock clock
 
-	clocked    []func() // wait for the clock
-	sources    []source
-	servers    []*actionServer
-	keepGoals  func() // may be nil
-	parameters []Parameter
-	health     health
+	awaitingClock []func() // to call once the node knows the time
+	sources       []source
+	servers       []*actionServer
+	keepGoals     func() // saves the goals before a client is answered; may be nil
+	parameters    []Parameter
+	health        health
 }
 
 // source is a subscription, service or client.
@@ -47,8 +46,8 @@ var clockTopic = bus.Endpoint{
 
 type clockMessage struct{ Clock time.Duration }
 
-// Node starts a node, and fills in its parameters. If simulated is set, that is
-// the default of use_sim_time.
+// Node starts a node, and fills in its parameters. The argument simulated is the default of
+// use_sim_time.
 func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node, error) {
 	handle, err := b.context.NewNode(name)
 	if err != nil {
@@ -56,7 +55,8 @@ func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node,
 	}
 
 	n := &Node{bus: b, rcl: handle, log: zap.New(newLogCore(handle.Logger))}
-	n.clock.simulated, n.health.listened = simulated, map[string]string{}
+	n.clock.simulated = simulated
+	n.health.needed = map[string]string{}
 	b.nodes = append(b.nodes, n)
 
 	n.parameters = append([]Parameter{{
@@ -80,7 +80,7 @@ func (n *Node) Name() string { return n.rcl.Name }
 // Simulated reports whether the node takes its time from /clock.
 func (n *Node) Simulated() bool { return n.clock.simulated }
 
-// Now returns the time since the Unix epoch, or that on /clock.
+// Now returns the time since the Unix epoch, or the time on /clock.
 func (n *Node) Now() time.Duration { return n.clock.now() }
 
 // Every calls tick once a period.
@@ -90,7 +90,7 @@ func (n *Node) Every(period time.Duration, tick func()) { n.clock.every(period, 
 func (n *Node) Log() *zap.Logger { return n.log }
 
 // WhenClocked has Spin call start once the node knows the time.
-func (n *Node) WhenClocked(start func()) { n.clocked = append(n.clocked, start) }
+func (n *Node) WhenClocked(start func()) { n.awaitingClock = append(n.awaitingClock, start) }
 
 // Wall returns the node as a port that keeps wall time, whatever use_sim_time says.
 func (n *Node) Wall() bus.Port { return wallPort{n} }
@@ -101,13 +101,13 @@ func (p wallPort) Now() time.Duration { return p.bus.wall.now() }
 
 func (p wallPort) Every(period time.Duration, tick func()) { p.bus.wall.every(period, tick) }
 
-// turn delivers what has come, the time first, and fires the timers.
-func (n *Node) turn() {
+// spinOnce delivers the messages that have come, /clock first, and then fires the timers.
+func (n *Node) spinOnce() {
 	for _, s := range n.sources {
 		for i := 0; *s.ready && i < maxTaken && n.bus.err == nil; i++ {
 			var err error
 			if *s.ready, err = s.take(); err != nil {
-				n.health.mishap("cannot read a message on " + s.name + ": " + err.Error())
+				n.health.noteIncident("cannot read a message on " + s.name + ": " + err.Error())
 			}
 		}
 	}
@@ -115,9 +115,10 @@ func (n *Node) turn() {
 		return
 	}
 
-	if n.clock.now(); n.clock.heard {
-		waiting := n.clocked
-		n.clocked = nil
+	n.clock.now() // reading the wall clock sets heard
+	if n.clock.heard {
+		waiting := n.awaitingClock
+		n.awaitingClock = nil
 		for _, start := range waiting {
 			start()
 		}

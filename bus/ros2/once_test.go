@@ -33,8 +33,9 @@ func newWorker(port bus.Port) *worker {
 	return w
 }
 
-// separateWorker is on a bus of its own, which runs only within the returned function.
-// That serves one call and then leaves the graph, with or without having answered.
+// separateWorker starts a worker on a bus of its own, which spins only within the returned
+// function. That function serves one call and then leaves the graph, with or without having
+// answered.
 func separateWorker(t *testing.T, client rig, answers bool) (takeCallAndDie func()) {
 	t.Helper()
 	b, err := ros2.Open(nil)
@@ -58,7 +59,7 @@ func separateWorker(t *testing.T, client rig, answers bool) (takeCallAndDie func
 			}
 		}()
 		client.until("the call", func() bool { server.Advance(2 * time.Millisecond); return w.calls > 0 })
-		client.Advance(settle)
+		client.Advance(settleTime)
 	}
 }
 
@@ -73,7 +74,8 @@ func TestAGoalIsNotSentAgainToARestartedServer(t *testing.T) {
 
 			restarted := newWorker(r.node("restarted"))
 			r.until("the result", func() bool { return len(results) > 0 })
-			if r.Advance(settle); restarted.calls > 0 || len(results) != 1 || results[0] != (msgs.SkillResult{}) {
+			r.Advance(settleTime)
+			if restarted.calls > 0 || len(results) != 1 || results[0] != (msgs.SkillResult{}) {
 				t.Errorf("the results are %v, after %d more calls", results, restarted.calls)
 			}
 		})
@@ -93,12 +95,13 @@ func eachKind(t *testing.T, test func(t *testing.T, r *remote, name string)) {
 func TestACallThatIsCancelledWithoutAServerSaysSoAndIsNeverSent(t *testing.T) {
 	eachKind(t, func(t *testing.T, r *remote, name string) {
 		cancel := r.call("")
-		r.Advance(settle)
+		r.Advance(settleTime)
 		cancel()
 		r.expect(name + ": nothing serves it")
 
 		w := newWorker(r.node("late"))
-		if r.Advance(2 * settle); w.calls > 0 {
+		r.Advance(2 * settleTime)
+		if w.calls > 0 {
 			t.Error("it was sent")
 		}
 	})
@@ -119,7 +122,8 @@ func TestACancelledCallEndsOnlyWhenItsServerSaysSo(t *testing.T) {
 		cancel := r.call("")
 		r.until("the call", func() bool { return w.calls > 0 })
 		cancel()
-		if r.Advance(3 * settle); len(r.outcomes) > 0 || w.calls != 1 {
+		r.Advance(3 * settleTime)
+		if len(r.outcomes) > 0 || w.calls != 1 {
 			t.Fatalf("it ended with %v, after %d calls", r.outcomes, w.calls)
 		}
 
@@ -138,7 +142,7 @@ func TestARefusedGoalFails(t *testing.T) {
 	r := newRig(t).connect(action, "mission", "milou_msgs/Mission")
 	server := r.node("server")
 	sendGoal.Serve(server, func(_ goalRequest, reply func(goalResponse)) { reply(goalResponse{}) })
-	cancelGoal.Serve(server, func(cancelling, func(struct{})) {})
+	cancelGoal.Serve(server, func(cancelRequest, func(struct{})) {})
 	bus.Service[struct{}, struct{}]{
 		Name: "mission/_action/get_result", Type: "milou_msgs/action/Mission_GetResult",
 	}.Serve(server, func(struct{}, func(struct{})) {})

@@ -16,9 +16,9 @@ import (
 type Parameter struct {
 	Name, Description string
 
-	// Value points to the variable, which holds the default. That is a bool,
-	// int64, float64, string, []float64, []string or time.Duration. A duration
-	// is a number of seconds to ROS 2, and may be given as in "90s".
+	// Value points to the variable, which holds the default. The variable is a bool, int64, float64,
+	// string, []float64, []string or time.Duration. A duration is a number of seconds to ROS 2, and
+	// may be given as in "90s".
 	Value any
 
 	// Check says what is wrong with the variable. It may be nil.
@@ -45,7 +45,7 @@ func (n *Node) parameterNames() []string {
 
 func (p *Parameter) variable() reflect.Value { return reflect.ValueOf(p.Value).Elem() }
 
-// assign sets the variable, or leaves it and says why.
+// assign sets the parameter's variable, or leaves it as it was and says why.
 func (p *Parameter) assign(given any) error {
 	old := p.variable().Interface()
 	value, want, ok := convert(given, old)
@@ -64,9 +64,9 @@ func (p *Parameter) assign(given any) error {
 	return nil
 }
 
-// convert gives a value the type of another, wherever its meaning is plain. The
-// type that YAML finds depends on how a number is written, and launch files pass
-// lists as text.
+// convert returns given as a value of the same type as like, wherever its meaning is plain; want
+// describes that type. The type that YAML finds depends on how a number is written, and launch
+// files pass lists as text.
 func convert(given, like any) (value any, want string, ok bool) {
 	text := fmt.Sprint(given)
 	items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(`[], '"`, r) })
@@ -90,7 +90,8 @@ func convert(given, like any) (value any, want string, ok bool) {
 	case []float64:
 		numbers := make([]float64, len(items))
 		for i, item := range items {
-			if numbers[i], ok = finite(item); !ok {
+			numbers[i], ok = finite(item)
+			if !ok {
 				return nil, "a list of numbers", false
 			}
 		}

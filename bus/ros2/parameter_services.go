@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// parameterValue is that of rcl_interfaces. Type is the index of the field in use.
+// parameterValue is rcl_interfaces/ParameterValue. Type is the index of the field in use.
 type parameterValue struct {
 	Type              uint8
 	BoolValue         bool
@@ -39,7 +39,7 @@ type (
 		Description string
 		ReadOnly    bool
 	}
-	verdict struct {
+	setResult struct {
 		Successful bool
 		Reason     string
 	}
@@ -58,7 +58,7 @@ var parameterEvents = bus.Topic[parameterEvent]{
 	Name: "/parameter_events", Type: "rcl_interfaces/msg/ParameterEvent",
 }
 
-// wire returns the value as ROS 2 has it. Without a parameter it is "not set".
+// wire returns the parameter's value as ROS 2 has it. For a nil parameter that is "not set".
 func (p *Parameter) wire() (value parameterValue) {
 	if p == nil {
 		return value
@@ -85,6 +85,7 @@ func (v parameterValue) plain() any {
 	return fields.Field(int(v.Type)).Interface()
 }
 
+// answer serves one of the services of rcl_interfaces under the node's name.
 func answer[Request, Response any](n *Node, name, typeName string, respond func(Request) Response) {
 	service := bus.Service[Request, Response]{Name: "~/" + name, Type: "rcl_interfaces/srv/" + typeName}
 	service.Serve(n, func(request Request, reply func(Response)) { reply(respond(request)) })
@@ -128,23 +129,25 @@ func (n *Node) serveChanges() {
 	announce := parameterEvents.Publisher(n)
 	announce(parameterEvent{Stamp: n.Now(), Node: n.Name(), NewParameters: n.values(n.parameterNames())})
 
-	set := func(changes ...namedValue) verdict {
+	set := func(changes ...namedValue) setResult {
 		names, err := n.change(changes)
 		if err != nil {
-			return verdict{Reason: err.Error()}
+			return setResult{Reason: err.Error()}
 		}
 		announce(parameterEvent{Stamp: n.Now(), Node: n.Name(), ChangedParameters: n.values(names)})
-		return verdict{Successful: true}
+		return setResult{Successful: true}
 	}
 
-	answer(n, "set_parameters", "SetParameters", func(r assignments) (done struct{ Results []verdict }) {
+	answer(n, "set_parameters", "SetParameters", func(r assignments) (done struct{ Results []setResult }) {
 		for _, change := range r.Parameters {
 			done.Results = append(done.Results, set(change))
 		}
 		return done
 	})
 	answer(n, "set_parameters_atomically", "SetParametersAtomically",
-		func(r assignments) struct{ Result verdict } { return struct{ Result verdict }{set(r.Parameters...)} })
+		func(r assignments) struct{ Result setResult } {
+			return struct{ Result setResult }{set(r.Parameters...)}
+		})
 }
 
 func (n *Node) values(names []string) []namedValue {
@@ -155,7 +158,7 @@ func (n *Node) values(names []string) []namedValue {
 	return values
 }
 
-// change sets all the parameters and returns their names, or else sets none.
+// change makes all the changes and returns the parameters' names, or else makes none.
 func (n *Node) change(changes []namedValue) (names []string, err error) {
 	for _, change := range changes {
 		p := n.parameter(change.Name)

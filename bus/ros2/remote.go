@@ -31,9 +31,9 @@ func (n *Node) RemoteAction(name, typeName string) (*Remote, error) {
 
 	client := n.connectAction(r.endpoint)
 	r.send = func(goal any, done func(error)) func() {
-		return client.pursue(goal, func(any) {}, func(response resultResponse, err error) {
+		return client.submit(goal, func(any) {}, func(response resultResponse, err error) {
 			if err == nil {
-				err = r.judge(response.Status, response.Result)
+				err = r.failure(response.Status, response.Result)
 			}
 			done(err)
 		})
@@ -53,7 +53,7 @@ func (n *Node) RemoteService(name, typeName string) (*Remote, error) {
 	r.send = func(request any, done func(error)) func() {
 		return client.ask(request, func(response any, err error) {
 			if err == nil {
-				err = r.judge(succeeded, response)
+				err = r.failure(succeeded, response)
 			}
 			done(err)
 		})
@@ -61,7 +61,8 @@ func (n *Node) RemoteService(name, typeName string) (*Remote, error) {
 	return r, nil
 }
 
-// remote checks the name and the type, a fault in which would fail the bus.
+// remote returns a Remote that cannot send yet. It checks the name and the type first, since a
+// fault in either would fail the whole bus.
 func (n *Node) remote(name, typeName, kind, request, answer string) (_ *Remote, err error) {
 	parts := strings.Split(typeName, "/")
 	if len(parts) == 2 {
@@ -96,34 +97,35 @@ func (n *Node) remote(name, typeName, kind, request, answer string) (_ *Remote, 
 
 // Check says what is wrong with the arguments for a call, if anything.
 func (r *Remote) Check(arguments string) error {
-	_, err := filled(r.request, arguments)
-	return r.blame(err)
+	_, err := messageFromJSON(r.request, arguments)
+	return r.withName(err)
 }
 
-// Call waits for there to be a server, and sends it one request or goal, never
-// two. The arguments are a JSON object with the names of its fields, or empty.
-// Later done is called once, with nil for a success.
+// Call waits for there to be a server, and sends it one request or goal, never two. The arguments
+// are a JSON object keyed by the message's field names, or empty. Later done is called once, with
+// nil for a success.
 //
-// After cancel, a call that has not been sent never is. One that has been ends
-// when its server says so, or has gone.
+// After cancel, a call that has not been sent never is. A call that has been sent ends when its
+// server says so, or has gone.
 func (r *Remote) Call(arguments string, done func(error)) (cancel func()) {
-	request, err := filled(r.request, arguments)
+	request, err := messageFromJSON(r.request, arguments)
 	if err != nil {
-		r.node.bus.Post(func() { done(r.blame(err)) })
+		r.node.bus.Post(func() { done(r.withName(err)) })
 		return func() {}
 	}
-	return r.send(request, func(err error) { done(r.blame(err)) })
+	return r.send(request, func(err error) { done(r.withName(err)) })
 }
 
-func (r *Remote) blame(err error) error {
+func (r *Remote) withName(err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", r.endpoint.Name, err)
 }
 
-// judge reads an answer by the names that are customary for its fields.
-func (r *Remote) judge(state goalState, answer any) error {
+// failure returns the error that a result or response reports, or nil for a success. It goes by
+// the customary field names: success, message, reason and error_msg.
+func (r *Remote) failure(state goalState, answer any) error {
 	field := func(name string) any {
 		if i := slices.Index(r.answer.Names, name); i >= 0 {
 			return reflect.ValueOf(answer).Field(i).Interface()
@@ -131,22 +133,22 @@ func (r *Remote) judge(state goalState, answer any) error {
 		return nil
 	}
 
-	var failure string
-	switch success, tells := field("success").(bool); {
+	var why string
+	switch success, hasSuccess := field("success").(bool); {
 	case state == cancelled:
-		failure = "it was cancelled"
+		why = "it was cancelled"
 	case state != succeeded:
-		failure = "it was aborted"
-	case tells && !success:
-		failure = "it failed"
+		why = "it was aborted"
+	case hasSuccess && !success:
+		why = "it failed"
 	default:
 		return nil
 	}
 
 	for _, name := range []string{"message", "reason", "error_msg"} {
 		if text, _ := field(name).(string); text != "" {
-			failure += ": " + text
+			why += ": " + text
 		}
 	}
-	return errors.New(failure)
+	return errors.New(why)
 }

@@ -87,7 +87,7 @@ func TestAGoalHasItsArgumentsAndTheDefaultsOfItsType(t *testing.T) {
 }
 
 func TestListsOfMessagesAreFilled(t *testing.T) {
-	d := newDesk(t)
+	d := newMissionRig(t)
 	r := d.connect(action, "mission", "milou_msgs/Mission")
 	r.call(`{"needs": ["a", "b"], "task": [{"kind": "sequence"}, {"place": {"name": "A"}}]}`)
 	d.until("the goal", func() bool { return len(d.missions) > 0 })

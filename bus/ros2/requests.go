@@ -10,15 +10,15 @@ import (
 	"github.com/milou-robot/milou/bus"
 )
 
-// lastChance is how long a request is still awaited once it is unwanted. A service
-// cannot be told to stop, and never says that it has lost a request.
-const lastChance = 10 * time.Second
+// cancelTimeout is how long a cancelled request is still awaited. A service cannot be told to
+// stop, and never says that it has lost a request.
+const cancelTimeout = 10 * time.Second
 
 var errUnanswered = errors.New("its server has not answered; the call may yet be carried out")
 
 // requestClient calls a service with requests that can be withdrawn.
 type requestClient struct {
-	*caller
+	*serviceClient
 	server   presence
 	requests []*openRequest
 }
@@ -27,19 +27,19 @@ type openRequest struct {
 	body       any
 	finish     func(response any, err error)
 	sent       bool
-	unwantedAt time.Duration // 0 while it is wanted
+	unwantedAt time.Duration // when the caller cancelled the request; 0 until then
 }
 
 func (n *Node) connectRequests(service bus.Endpoint) *requestClient {
-	c := &requestClient{caller: n.connect(service)}
-	n.bus.wall.every(lookAgain, c.proceed)
+	c := &requestClient{serviceClient: n.connect(service)}
+	n.bus.wall.every(serverPollPeriod, c.advance)
 	return c
 }
 
 func (c *requestClient) ask(body any, finish func(any, error)) (cancel func()) {
 	r := &openRequest{body: body, finish: finish}
 	c.requests = append(c.requests, r)
-	c.node.bus.Post(c.proceed)
+	c.node.bus.Post(c.advance)
 
 	return func() {
 		if r.unwantedAt == 0 {
@@ -48,9 +48,9 @@ func (c *requestClient) ask(body any, finish func(any, error)) (cancel func()) {
 	}
 }
 
-func (c *requestClient) proceed() {
+func (c *requestClient) advance() {
 	now := c.node.bus.wall.steady()
-	ready, gone := c.server.look(now, c.available())
+	ready, gone := c.server.observe(now, c.available())
 
 	for _, r := range slices.Clone(c.requests) {
 		switch unwanted := r.unwantedAt != 0; {
@@ -58,7 +58,7 @@ func (c *requestClient) proceed() {
 			c.end(r, nil, c.server.whyUnsent())
 		case unwanted && gone:
 			c.end(r, nil, errGone)
-		case unwanted && now-r.unwantedAt > lastChance:
+		case unwanted && now-r.unwantedAt > cancelTimeout:
 			c.end(r, nil, errUnanswered)
 		case ready && !r.sent:
 			r.sent = true

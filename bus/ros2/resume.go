@@ -16,7 +16,8 @@ import (
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
 )
 
-// savedGoal is a goal that is in hand, with the clients that await its result.
+// savedGoal is an unfinished goal, with the clients that await its result. Its field names are
+// CBOR keys in checkpoints.
 type savedGoal struct {
 	Action  string
 	Info    goalInfo
@@ -39,7 +40,7 @@ func (n *Node) GoalsRevision() uint64 {
 	return revision
 }
 
-// SaveGoals returns the goals that the node's actions have in hand.
+// SaveGoals returns the unfinished goals of the node's actions, as compressed CBOR.
 func (n *Node) SaveGoals() ([]byte, error) {
 	var saved []savedGoal
 	for _, s := range n.servers {
@@ -66,9 +67,9 @@ func (n *Node) SaveGoals() ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// ResumeGoals takes up the goals that an earlier run of the node saved, under
-// the IDs that their clients know. It cancels again those that were being
-// cancelled, and returns how many there were in all.
+// ResumeGoals takes up the goals that an earlier run of the node saved, under the IDs that their
+// clients know. It cancels again any goal that was being cancelled, and returns how many goals
+// were saved.
 func (n *Node) ResumeGoals(state []byte) (int, error) {
 	var saved []savedGoal
 	if err := cbor.NewDecoder(flate.NewReader(bytes.NewReader(state))).Decode(&saved); err != nil {
@@ -90,7 +91,8 @@ func (n *Node) ResumeGoals(state []byte) (int, error) {
 				body = resumable.After(max(0, n.Now()-goal.Since))
 			}
 			g := &servedGoal{goalInfo: goal.Info, body: body, waiting: goal.Waiting}
-			if s.start(g); goal.Cancelling {
+			s.start(g)
+			if goal.Cancelling {
 				s.cancel(g)
 			}
 		}

@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	// lookAgain is how often a client looks for a server that it lacks.
-	lookAgain = 100 * time.Millisecond
+	// serverPollPeriod is how often a client looks for a server that it lacks.
+	serverPollPeriod = 100 * time.Millisecond
 
-	// maxUnsent requests wait for a server. The oldest makes way for another.
+	// maxUnsent is how many requests may wait for a server. Beyond that, the oldest is dropped.
 	maxUnsent = 100
 
-	// forgetCall is when a call is given up for lost.
-	forgetCall = 15 * time.Minute
+	// callLife is how long a call may go unanswered before it is given up for lost.
+	callLife = 15 * time.Minute
 
-	// settling is how long a server must have been there, or gone, for that to be
+	// discoveryTime is how long a server must have been there, or gone, for that to be
 	// relied on. The two ends of a service do not find each other at the same moment.
-	settling = 300 * time.Millisecond
+	discoveryTime = 300 * time.Millisecond
 )
 
 // ServeService answers the requests to a service.
@@ -56,7 +56,7 @@ func (n *Node) serve(endpoint bus.Endpoint, receive func(any, rcl.RequestID)) fu
 	}})
 	return func(to rcl.RequestID, response any) {
 		if err := service.Respond(to, response); err != nil {
-			n.health.mishap("cannot answer a request to " + endpoint.Name + ": " + err.Error())
+			n.health.noteIncident("cannot answer a request to " + endpoint.Name + ": " + err.Error())
 		}
 	}
 }
@@ -64,8 +64,8 @@ func (n *Node) serve(endpoint bus.Endpoint, receive func(any, rcl.RequestID)) fu
 // ConnectService returns the function that calls a service.
 func (n *Node) ConnectService(service bus.Endpoint) bus.Responder { return n.connect(service).call }
 
-// caller is the client's end of a service.
-type caller struct {
+// serviceClient is the client's end of a service.
+type serviceClient struct {
 	node   *Node
 	client *rcl.Client // nil if the bus has failed
 	unsent []call
@@ -78,31 +78,31 @@ type call struct {
 	at      time.Duration
 }
 
-func (n *Node) connect(endpoint bus.Endpoint) *caller {
+func (n *Node) connect(endpoint bus.Endpoint) *serviceClient {
 	client, err := n.rcl.NewClient(endpoint.Name, endpoint.Type, endpoint.Body, endpoint.Reply)
-	c := &caller{node: n, client: client, sent: map[int64]call{}}
+	c := &serviceClient{node: n, client: client, sent: map[int64]call{}}
 	if err != nil {
 		n.bus.Fail(err)
 		return c
 	}
 
 	n.sources = append(n.sources, source{endpoint.Name, &client.Ready, c.take})
-	n.bus.wall.every(lookAgain, func() {
+	n.bus.wall.every(serverPollPeriod, func() {
 		now := n.bus.wall.steady()
-		maps.DeleteFunc(c.sent, func(_ int64, old call) bool { return now-old.at > forgetCall })
+		maps.DeleteFunc(c.sent, func(_ int64, old call) bool { return now-old.at > callLife })
 		c.flush()
 	})
 	return c
 }
 
-func (c *caller) available() bool { return c.client != nil && c.client.Available() }
+func (c *serviceClient) available() bool { return c.client != nil && c.client.Available() }
 
-func (c *caller) call(request any, reply func(any)) {
+func (c *serviceClient) call(request any, reply func(any)) {
 	c.unsent = append(c.unsent[max(0, len(c.unsent)+1-maxUnsent):], call{request: request, reply: reply})
 	c.flush()
 }
 
-func (c *caller) flush() {
+func (c *serviceClient) flush() {
 	if len(c.unsent) == 0 || !c.available() {
 		return
 	}
@@ -114,16 +114,16 @@ func (c *caller) flush() {
 }
 
 // send sends a request now or never.
-func (c *caller) send(request any, reply func(any)) {
+func (c *serviceClient) send(request any, reply func(any)) {
 	number, err := c.client.Send(request)
 	if err != nil {
-		c.node.health.mishap("cannot call " + c.client.Service + ": " + err.Error())
+		c.node.health.noteIncident("cannot call " + c.client.Service + ": " + err.Error())
 		return
 	}
 	c.sent[number] = call{reply: reply, at: c.node.bus.wall.steady()}
 }
 
-func (c *caller) take() (bool, error) {
+func (c *serviceClient) take() (bool, error) {
 	response, number, err := c.client.Take()
 	if answered, ok := c.sent[number]; ok && response != nil {
 		delete(c.sent, number)
@@ -138,12 +138,13 @@ type presence struct {
 	since time.Duration
 }
 
-// look notes whether the server is there now. Just after a change, it is neither ready nor gone.
-func (p *presence) look(now time.Duration, there bool) (ready, gone bool) {
+// observe records whether the server is there now. Just after a change, the server is neither
+// ready nor gone.
+func (p *presence) observe(now time.Duration, there bool) (ready, gone bool) {
 	if there != p.there {
 		p.there, p.since = there, now
 	}
-	settled := now-p.since >= settling
+	settled := now-p.since >= discoveryTime
 	return settled && there, settled && !there
 }
 

@@ -21,13 +21,14 @@ type setting struct {
 	file string // empty for the command line
 }
 
-// parseSettings returns the settings in rising order of precedence: each file's
-// wildcards and then its other sections, and last the command line. rcl would
-// merge them, and let a file override the command line.
+// parseSettings returns the settings in rising order of precedence: each file's wildcards and then
+// its other sections, and last the command line. Left to itself, rcl would merge them, and let a
+// file override the command line.
 func parseSettings(args []string) ([]setting, error) {
-	var filed, direct []setting
+	var fromFiles, fromCommandLine []setting
 	for i := 1; i < len(args); i++ {
-		flag, file := args[i-1], ""
+		flag := args[i-1]
+		var file string
 		if flag == "--params-file" {
 			file = args[i]
 		} else if flag != "-p" && flag != "--param" {
@@ -43,23 +44,23 @@ func parseSettings(args []string) ([]setting, error) {
 		})
 		for _, s := range parsed {
 			if file == "" {
-				direct = append(direct, setting{s, ""})
+				fromCommandLine = append(fromCommandLine, setting{s, ""})
 			} else {
-				filed = append(filed, setting{s, file})
+				fromFiles = append(fromFiles, setting{s, file})
 			}
 		}
 	}
 
 	_, err := rcl.Parse(args)
-	return append(filed, direct...), err
+	return append(fromFiles, fromCommandLine...), err
 }
 
 // explain adds the remedy to rcl's commoner complaints.
 func explain(err error) error {
-	switch text := err.Error(); {
-	case strings.Contains(text, "same type"):
+	switch message := err.Error(); {
+	case strings.Contains(message, "same type"):
 		return fmt.Errorf("%w; ROS 2 needs a decimal point in every number of a list, or in none", err)
-	case strings.Contains(text, "ros__parameters"):
+	case strings.Contains(message, "ros__parameters"):
 		return fmt.Errorf(`%w; put parameters under a node's name or "/**", and then "ros__parameters"`, err)
 	default:
 		return err
@@ -75,7 +76,7 @@ func (s setting) matches(node string) bool {
 	return matched
 }
 
-func (s setting) blame(err error) error {
+func (s setting) withSource(err error) error {
 	if s.file == "" {
 		return err
 	}
@@ -89,7 +90,7 @@ func (n *Node) applySettings() error {
 		case s.Value == nil: // an empty list
 		case s.matches(n.Name()) && p != nil:
 			if err := p.assign(s.Value); err != nil {
-				return s.blame(err)
+				return s.withSource(err)
 			}
 		case !s.matches(n.Name()) && path.Base(s.Nodes) == path.Base(n.Name()):
 			n.log.Sugar().Warnf("%s is set for %s, which is not this node; write /**/%s for every namespace",
@@ -99,9 +100,9 @@ func (n *Node) applySettings() error {
 	return nil
 }
 
-// CheckSettings refuses a setting for the nodes that none of them has a
-// parameter for. A file may also be for the given nodes of other processes, and
-// its wildcards may set the given parameters of theirs.
+// CheckSettings refuses a setting that is addressed to this process's nodes, if none of them has
+// that parameter. A file may be shared with other processes: it may have sections for otherNodes,
+// and its wildcard sections may set the foreign parameters of those nodes.
 func (b *Bus) CheckSettings(otherNodes, foreign []string) error {
 	for _, s := range b.settings {
 		var known []string
@@ -117,13 +118,13 @@ func (b *Bus) CheckSettings(otherNodes, foreign []string) error {
 			return fmt.Errorf("parameter %s is set for %s, which is no node of this process", s.Name, s.Nodes)
 		case s.Name != "use_sim_time" && b.nodes[0].parameter(s.Name) != nil &&
 			!strings.Contains(section, "*") && !slices.Contains(otherNodes, section):
-			b.nodes[0].log.Warn(s.blame(errors.New(text.Unknown("node", section, otherNodes))).Error())
+			b.nodes[0].log.Warn(s.withSource(errors.New(text.Unknown("node", section, otherNodes))).Error())
 		}
 
 		shared := s.file != "" && strings.HasSuffix(s.Nodes, "*") && slices.Contains(foreign, s.Name)
 		if len(known) > 0 && !shared && !slices.Contains(known, s.Name) {
 			slices.Sort(known)
-			return s.blame(errors.New(text.Unknown("parameter", s.Name, slices.Compact(known))))
+			return s.withSource(errors.New(text.Unknown("parameter", s.Name, slices.Compact(known))))
 		}
 	}
 	return nil

@@ -60,7 +60,7 @@ func (n *Node) Subscribe(topic bus.Endpoint, receive func(any)) {
 	n.sources = append(n.sources, source{l.fullName, &subscription.Ready, func() (bool, error) {
 		message, err := subscription.Take()
 		if message != nil {
-			l.hear(n, message)
+			l.noteMessage(n, message)
 			receive(message)
 		}
 		return message != nil, err

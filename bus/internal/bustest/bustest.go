@@ -22,7 +22,7 @@ type Rig interface {
 
 // Conform runs each test on a new bus.
 func Conform(t *testing.T, newRig func(*testing.T) Rig) {
-	for name, test := range map[string]func(*stage){
+	for name, test := range map[string]func(*fixture){
 		"every subscriber gets every message in order":   inOrder,
 		"a message arrives whole":                        whole,
 		"only a latched topic remembers":                 latched,
@@ -32,44 +32,44 @@ func Conform(t *testing.T, newRig func(*testing.T) Rig) {
 		"a goal reports until it is cancelled":           cancelled,
 		"a goal can be cancelled before it has a server": unserved,
 	} {
-		t.Run(name, func(t *testing.T) { test(&stage{T: t, Rig: newRig(t)}) })
+		t.Run(name, func(t *testing.T) { test(&fixture{T: t, Rig: newRig(t)}) })
 	}
 }
 
-// stage keeps a transcript.
-type stage struct {
+// fixture is one test's bus, with a transcript of what its nodes have seen.
+type fixture struct {
 	*testing.T
 	Rig
 	lines []string
 }
 
 const (
-	beat     = 20 * time.Millisecond
-	settling = 500 * time.Millisecond // for discovery, and for what should not come
-	patience = 20 * time.Second
+	pollPeriod = 20 * time.Millisecond  // how often a condition is checked
+	settleTime = 500 * time.Millisecond // time for discovery, and for any unwanted message to arrive
+	timeout    = 20 * time.Second
 )
 
-func (s *stage) note(line string) { s.lines = append(s.lines, line) }
+func (s *fixture) note(line string) { s.lines = append(s.lines, line) }
 
-func (s *stage) until(done func() bool) {
-	for waited := time.Duration(0); waited < patience && !done(); waited += beat {
-		s.Advance(beat)
+func (s *fixture) until(done func() bool) {
+	for waited := time.Duration(0); waited < timeout && !done(); waited += pollPeriod {
+		s.Advance(pollPeriod)
 	}
 }
 
 // expect runs until the transcript is long enough, checks it, and clears it.
-func (s *stage) expect(want ...string) {
+func (s *fixture) expect(want ...string) {
 	s.Helper()
 	s.until(func() bool { return len(s.lines) >= len(want) })
-	s.Advance(settling)
+	s.Advance(settleTime)
 	if diff := cmp.Diff(want, s.lines); diff != "" {
 		s.Error(diff)
 	}
 	s.lines = nil
 }
 
-func text(name string, delivery bus.Delivery) bus.Topic[msgs.String] {
+func stringTopic(name string, delivery bus.Delivery) bus.Topic[msgs.String] {
 	return bus.Topic[msgs.String]{Name: name, Type: "std_msgs/msg/String", Delivery: delivery}
 }
 
-func (s *stage) noteText(message msgs.String) { s.note(message.Data) }
+func (s *fixture) noteText(message msgs.String) { s.note(message.Data) }

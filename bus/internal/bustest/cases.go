@@ -11,13 +11,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-func inOrder(s *stage) {
-	news := text("news", bus.Reliable)
+func inOrder(s *fixture) {
+	news := stringTopic("news", bus.Reliable)
 	publish := news.Publisher(s.Port("a"))
 	news.Subscribe(s.Port("b"), s.noteText)
 	others := 0
 	news.Subscribe(s.Port("c"), func(msgs.String) { others++ })
-	s.Advance(settling)
+	s.Advance(settleTime)
 
 	for _, word := range []string{"one", "two", "three"} {
 		publish(msgs.String{Data: word})
@@ -29,7 +29,7 @@ func inOrder(s *stage) {
 	}
 }
 
-func whole(s *stage) {
+func whole(s *fixture) {
 	publish := msgs.BPlanTopic.Publisher(s.Port("a"))
 	var got *msgs.BPlan
 	msgs.BPlanTopic.Subscribe(s.Port("b"), func(plan msgs.BPlan) { got = &plan })
@@ -48,10 +48,10 @@ func whole(s *stage) {
 	}
 }
 
-func latched(s *stage) {
+func latched(s *fixture) {
 	early, late := s.Port("early"), s.Port("late")
 	for _, delivery := range []bus.Delivery{bus.Reliable, bus.Live, bus.Latched, bus.Kept} {
-		topic := text(fmt.Sprint("topic", delivery), delivery)
+		topic := stringTopic(fmt.Sprint("topic", delivery), delivery)
 		for range 2 {
 			publish := topic.Publisher(early)
 			publish(msgs.String{Data: "old"})
@@ -62,7 +62,7 @@ func latched(s *stage) {
 	s.expect("topic2", "topic2")
 }
 
-func periodic(s *stage) {
+func periodic(s *fixture) {
 	const period = 50 * time.Millisecond
 
 	port, ticks := s.Port("a"), 0
@@ -71,14 +71,15 @@ func periodic(s *stage) {
 		if early := time.Duration(ticks)*period - (port.Now() - start); early > 0 {
 			s.Errorf("tick %d is %s early", ticks, early)
 		}
-		if ticks++; ticks == 5 {
+		ticks++
+		if ticks == 5 {
 			s.note("five")
 		}
 	})
 	s.expect("five")
 }
 
-func request(s *stage) {
+func request(s *fixture) {
 	ask := msgs.EstimateService.Client(s.Port("client"))
 	ask(msgs.EstimateRequest{Legs: make([]msgs.Leg, 3)}, func(response msgs.EstimateResponse) {
 		s.note(fmt.Sprint(len(response.Estimates), " estimates"))
@@ -99,63 +100,63 @@ func request(s *stage) {
 }
 
 // send sends a mission, and notes what comes of it.
-func (s *stage) send(name string) (cancel func()) {
+func (s *fixture) send(name string) (cancel func()) {
 	return msgs.MissionAction.Client(s.Port(name))(msgs.MissionGoal{Name: name},
 		func(feedback msgs.MissionFeedback) { s.note(name + " hears " + feedback.Step) },
 		func(result msgs.MissionResult) { s.note(name + " ends " + result.Status) })
 }
 
-// job is a mission as its server holds it.
-type job struct {
+// servedMission is a mission as its server holds it.
+type servedMission struct {
 	report func(msgs.MissionFeedback)
 	finish func(msgs.MissionResult)
 }
 
-func (s *stage) serve() map[string]job {
-	jobs := map[string]job{}
+func (s *fixture) serve() map[string]servedMission {
+	missions := map[string]servedMission{}
 	msgs.MissionAction.Serve(s.Port("server"), func(
 		goal msgs.MissionGoal, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
 	) func() {
-		jobs[goal.Name] = job{report, finish}
+		missions[goal.Name] = servedMission{report, finish}
 		s.note("got " + goal.Name)
 		return func() { finish(msgs.MissionResult{Status: msgs.MissionCancelled}) }
 	})
-	return jobs
+	return missions
 }
 
-func goals(s *stage) {
+func goals(s *fixture) {
 	s.send("tea")
 	s.expect()
-	jobs := s.serve()
+	missions := s.serve()
 	s.expect("got tea")
 	s.send("post")
 	s.expect("got post")
 
-	jobs["post"].report(msgs.MissionFeedback{Step: "walk"})
+	missions["post"].report(msgs.MissionFeedback{Step: "walk"})
 	s.expect("post hears walk")
-	jobs["tea"].finish(msgs.MissionResult{Status: msgs.MissionFailed})
-	jobs["tea"].finish(msgs.MissionResult{Status: msgs.MissionAchieved})
+	missions["tea"].finish(msgs.MissionResult{Status: msgs.MissionFailed})
+	missions["tea"].finish(msgs.MissionResult{Status: msgs.MissionAchieved})
 	s.expect("tea ends failed")
-	jobs["post"].finish(msgs.MissionResult{Status: msgs.MissionAchieved})
+	missions["post"].finish(msgs.MissionResult{Status: msgs.MissionAchieved})
 	s.expect("post ends achieved")
 }
 
-func cancelled(s *stage) {
-	jobs := s.serve()
+func cancelled(s *fixture) {
+	missions := s.serve()
 	cancel := s.send("tea")
 	s.expect("got tea")
 
-	jobs["tea"].report(msgs.MissionFeedback{Step: "boil"})
+	missions["tea"].report(msgs.MissionFeedback{Step: "boil"})
 	s.expect("tea hears boil")
 	cancel()
 	s.expect("tea ends cancelled")
 
-	jobs["tea"].report(msgs.MissionFeedback{Step: "too late"})
+	missions["tea"].report(msgs.MissionFeedback{Step: "too late"})
 	cancel()
 	s.expect()
 }
 
-func unserved(s *stage) {
+func unserved(s *fixture) {
 	s.send("tea")()
 	s.note("withdrawn")
 	s.expect("withdrawn", "tea ends ")

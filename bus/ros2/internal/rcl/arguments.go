@@ -22,11 +22,11 @@ type Setting struct {
 	Value any
 }
 
-// Parse checks a command line from "--ros-args" on, and returns the parameters
-// that it sets. Those of "-p" come in the section "/**", unless they name a node.
+// Parse checks a command line from "--ros-args" on, and returns the parameters that it sets.
+// Parameters set by "-p" come in the section "/**", unless they name a node.
 func Parse(args []string) ([]Setting, error) {
-	argv := texts(append([]string{"milou"}, args...))
-	defer freeTexts(argv)
+	argv := cStrings(append([]string{"milou"}, args...))
+	defer freeCStrings(argv)
 
 	var parsed C.rcl_arguments_t
 	allocator := C.rcutils_get_default_allocator()

@@ -30,12 +30,12 @@ import (
 
 // codec converts between a Go value and its C form.
 //
-// A struct's fields are matched by a name tag, or else by name without case or
-// underscores. It may leave out fields of the message. One that only some
-// distributions have is tagged `ros:"optional"`. A field of type any has the type
-// that it has in the example. A time.Duration is a Time or a Duration.
+// A struct's fields are matched by a name tag, or else by name without case or underscores. The
+// struct may leave out fields of the message. A field that only some ROS 2 distributions have is
+// tagged `ros:"optional"`. A field of type any has the type that it has in the example. A
+// time.Duration is a Time or a Duration.
 type codec struct {
-	size  uintptr // in C
+	size  uintptr // in bytes, of the C form
 	read  func(from unsafe.Pointer, to reflect.Value)
 	write func(from reflect.Value, to unsafe.Pointer) error
 }
@@ -121,7 +121,8 @@ func structCodec(members *C.members_t, example reflect.Value) (codec, error) {
 }
 
 func memberCodec(member *C.member_t, example reflect.Value) (codec, error) {
-	goType, fixed := example.Type(), member.array_size_ > 0 && !member.is_upper_bound_
+	goType := example.Type()
+	fixed := member.array_size_ > 0 && !member.is_upper_bound_
 	switch {
 	case !bool(member.is_array_):
 		return elementCodec(member, example)
@@ -151,7 +152,7 @@ func elementCodec(member *C.member_t, example reflect.Value) (codec, error) {
 	}
 }
 
-// plainCodec is for what has the same bytes in Go and C.
+// plainCodec returns the codec for a type that has the same bytes in Go and C.
 func plainCodec(goType reflect.Type) codec {
 	return codec{
 		size: goType.Size(),
@@ -163,7 +164,7 @@ func plainCodec(goType reflect.Type) codec {
 	}
 }
 
-// boxed is for a field of type any that holds the given type.
+// boxed returns the codec for a field of type any that holds the given type.
 func boxed(inner codec, goType reflect.Type) codec {
 	return codec{
 		read: func(from unsafe.Pointer, to reflect.Value) {
@@ -204,8 +205,8 @@ var timeCodec = codec{
 		to.SetInt(int64(s.seconds)*1e9 + int64(s.nanoseconds))
 	},
 	write: func(from reflect.Value, to unsafe.Pointer) error {
-		sinceLeast := min(max(from.Int(), math.MinInt32*1e9), math.MaxInt32*1e9) - math.MinInt32*1e9
-		*(*stamp)(to) = stamp{int32(sinceLeast/1e9 + math.MinInt32), uint32(sinceLeast % 1e9)}
+		sinceMin := min(max(from.Int(), math.MinInt32*1e9), math.MaxInt32*1e9) - math.MinInt32*1e9
+		*(*stamp)(to) = stamp{int32(sinceMin/1e9 + math.MinInt32), uint32(sinceMin % 1e9)}
 		return nil
 	},
 }

@@ -28,29 +28,30 @@ import (
 
 // Context is a process's membership of the ROS 2 graph.
 type Context struct {
-	handle *C.rcl_context_t
-	alarm  *C.rcl_guard_condition_t
-	waits  *C.rcl_wait_set_t
+	handle         *C.rcl_context_t
+	guardCondition *C.rcl_guard_condition_t // what Wake triggers
+	waitSet        *C.rcl_wait_set_t
 
 	publishers    []*Publisher
 	subscriptions []*Subscription
 	services      []*Service
 	clients       []*Client
 
-	undo []func() C.rcl_ret_t // in the order of making
+	finis []func() C.rcl_ret_t // the fini calls, in the order of their inits
 }
 
 // Init joins the graph. The arguments are the command line from "--ros-args" on.
 func Init(args []string) (*Context, error) {
 	c := &Context{
-		handle: alloc[C.rcl_context_t](),
-		alarm:  alloc[C.rcl_guard_condition_t](),
-		waits:  alloc[C.rcl_wait_set_t](),
+		handle:         alloc[C.rcl_context_t](),
+		guardCondition: alloc[C.rcl_guard_condition_t](),
+		waitSet:        alloc[C.rcl_wait_set_t](),
 	}
-	argv := texts(append([]string{"milou"}, args...))
-	defer freeTexts(argv)
+	argv := cStrings(append([]string{"milou"}, args...))
+	defer freeCStrings(argv)
 
-	allocator, options := C.rcutils_get_default_allocator(), alloc[C.rcl_init_options_t]()
+	allocator := C.rcutils_get_default_allocator()
+	options := alloc[C.rcl_init_options_t]()
 	if err := call(func() C.rcl_ret_t { return C.rcl_init_options_init(options, allocator) }); err != nil {
 		return nil, err
 	}
@@ -69,26 +70,27 @@ func Init(args []string) (*Context, error) {
 			func() C.rcl_ret_t { return C.rcl_logging_fini() }),
 		c.open(
 			func() C.rcl_ret_t {
-				return C.rcl_guard_condition_init(c.alarm, c.handle, C.rcl_guard_condition_get_default_options())
+				defaults := C.rcl_guard_condition_get_default_options()
+				return C.rcl_guard_condition_init(c.guardCondition, c.handle, defaults)
 			},
-			func() C.rcl_ret_t { return C.rcl_guard_condition_fini(c.alarm) }),
+			func() C.rcl_ret_t { return C.rcl_guard_condition_fini(c.guardCondition) }),
 		c.open(
-			func() C.rcl_ret_t { return C.rcl_wait_set_init(c.waits, 0, 1, 0, 0, 0, 0, c.handle, allocator) },
-			func() C.rcl_ret_t { return C.rcl_wait_set_fini(c.waits) }))
+			func() C.rcl_ret_t { return C.rcl_wait_set_init(c.waitSet, 0, 1, 0, 0, 0, 0, c.handle, allocator) },
+			func() C.rcl_ret_t { return C.rcl_wait_set_fini(c.waitSet) }))
 }
 
-// open makes something, and has Close finish it.
+// open calls one of rcl's init functions, and has Close call the matching fini.
 func (c *Context) open(init, fini func() C.rcl_ret_t) error {
 	err := call(init)
 	if err == nil {
-		c.undo = append(c.undo, fini)
+		c.finis = append(c.finis, fini)
 	}
 	return err
 }
 
-// Flush waits up to a time for subscribers to acknowledge what was published.
-func (c *Context) Flush(patience time.Duration) {
-	deadline := time.Now().Add(patience)
+// Flush waits, until the timeout at most, for subscribers to acknowledge what was published.
+func (c *Context) Flush(timeout time.Duration) {
+	deadline := time.Now().Add(timeout)
 	for _, p := range c.publishers {
 		left := C.rcl_duration_value_t(max(time.Until(deadline), 0))
 		_ = call(func() C.rcl_ret_t { return C.rcl_publisher_wait_for_all_acked(p.handle, left) })
@@ -97,30 +99,30 @@ func (c *Context) Flush(patience time.Duration) {
 
 // Close finishes all that was made, and leaves the graph.
 func (c *Context) Close() (err error) {
-	logging.Lock()
-	defer logging.Unlock()
+	sharedMutex.Lock()
+	defer sharedMutex.Unlock()
 
-	for _, fini := range slices.Backward(c.undo) {
+	for _, fini := range slices.Backward(c.finis) {
 		err = errors.Join(err, call(fini))
 	}
-	c.undo = nil
+	c.finis = nil
 	return err
 }
 
 // Wake ends a Wait early, from any goroutine.
 func (c *Context) Wake() {
-	logging.Lock()
-	defer logging.Unlock()
+	sharedMutex.Lock()
+	defer sharedMutex.Unlock()
 
-	if c.undo != nil {
-		C.rcl_trigger_guard_condition(c.alarm)
+	if c.finis != nil {
+		C.rcl_trigger_guard_condition(c.guardCondition)
 	}
 }
 
-// Wait blocks until there is something to take, or for so long. It sets Ready
-// on each subscription, service and client.
-func (c *Context) Wait(longest time.Duration) error {
-	w := c.waits
+// Wait blocks until there is something to take, or until the timeout. It sets Ready on each
+// subscription, service and client.
+func (c *Context) Wait(timeout time.Duration) error {
+	w := c.waitSet
 	err := call(func() C.rcl_ret_t {
 		subscriptions := C.size_t(len(c.subscriptions))
 		clients, services := C.size_t(len(c.clients)), C.size_t(len(c.services))
@@ -131,7 +133,7 @@ func (c *Context) Wait(longest time.Duration) error {
 			status = max(status, C.rcl_wait_set_resize(w, subscriptions, 1, 0, clients, services, 0))
 		}
 
-		status = max(status, C.rcl_wait_set_add_guard_condition(w, c.alarm, nil))
+		status = max(status, C.rcl_wait_set_add_guard_condition(w, c.guardCondition, nil))
 		for _, s := range c.subscriptions {
 			status = max(status, C.rcl_wait_set_add_subscription(w, s.handle, nil))
 		}
@@ -144,7 +146,7 @@ func (c *Context) Wait(longest time.Duration) error {
 		if status != C.RCL_RET_OK {
 			return status
 		}
-		return except(C.RCL_RET_TIMEOUT, C.rcl_wait(w, C.int64_t(max(longest, 0))))
+		return except(C.RCL_RET_TIMEOUT, C.rcl_wait(w, C.int64_t(max(timeout, 0))))
 	})
 	if err != nil {
 		return err
@@ -162,24 +164,25 @@ func (c *Context) Wait(longest time.Duration) error {
 	return nil
 }
 
-// logging guards what other goroutines may use: rcl's log, and the alarm.
-var logging sync.Mutex
+// sharedMutex guards what other goroutines may use: rcl's log, and the guard condition.
+var sharedMutex sync.Mutex
 
 // Log writes to the console, the log file and /rosout. Severities run from 10
 // for debug to 50 for fatal.
 func Log(logger string, severity int, text string) {
-	both := texts([]string{logger, text})
-	defer freeTexts(both)
+	both := cStrings([]string{logger, text})
+	defer freeCStrings(both)
 
-	logging.Lock()
-	defer logging.Unlock()
+	sharedMutex.Lock()
+	defer sharedMutex.Unlock()
 	C.milou_log(both[0], C.int(severity), both[1])
 }
 
 // whereInC matches the file and line that rcl adds to its errors.
 var whereInC = regexp.MustCompile(`,? at \S+\.(c|cpp|hpp):\d+`)
 
-// call turns rcl's status into an error. The text is local to the thread.
+// call runs f, and turns the status that it returns into an error. It locks the thread, since rcl
+// keeps the text of an error in thread-local storage.
 func call(f func() C.rcl_ret_t) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -192,7 +195,7 @@ func call(f func() C.rcl_ret_t) error {
 	return errors.New(whereInC.ReplaceAllString(C.GoString(&text.str[0]), ""))
 }
 
-// except lets one status pass for a success.
+// except returns status, but with the harmless one turned into a success.
 func except(harmless, status C.rcl_ret_t) C.rcl_ret_t {
 	if status == harmless {
 		return C.RCL_RET_OK
@@ -203,7 +206,7 @@ func except(harmless, status C.rcl_ret_t) C.rcl_ret_t {
 // alloc returns a zeroed handle in C's memory, since rcl keeps pointers to them.
 func alloc[T any]() *T { return (*T)(C.calloc(1, C.size_t(unsafe.Sizeof(*new(T))))) }
 
-func texts(all []string) []*C.char {
+func cStrings(all []string) []*C.char {
 	pointers := make([]*C.char, len(all))
 	for i, text := range all {
 		pointers[i] = C.CString(text)
@@ -211,7 +214,7 @@ func texts(all []string) []*C.char {
 	return pointers
 }
 
-func freeTexts(pointers []*C.char) {
+func freeCStrings(pointers []*C.char) {
 	for _, p := range pointers {
 		C.free(unsafe.Pointer(p))
 	}

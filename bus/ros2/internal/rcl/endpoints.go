@@ -20,7 +20,7 @@ const requestDepth = 100
 
 // Publisher sends messages of one Go type.
 type Publisher struct {
-	Topic string // its full name
+	Topic string // the full name, after remapping
 
 	handle  *C.rcl_publisher_t
 	message *buffer
@@ -59,8 +59,8 @@ func (p *Publisher) Publish(message any) error {
 
 // Subscription receives messages of one Go type.
 type Subscription struct {
-	Topic string // its full name
-	Ready bool
+	Topic string // the full name, after remapping
+	Ready bool   // set by Context.Wait when there is something to take
 
 	handle  *C.rcl_subscription_t
 	message *buffer
@@ -98,13 +98,13 @@ func (s *Subscription) Take() (any, error) {
 
 // Service is the serving end of a service.
 type Service struct {
-	Ready bool
+	Ready bool // set by Context.Wait when there is something to take
 
 	handle            *C.rcl_service_t
 	request, response *buffer
 }
 
-// RequestID says whose request a response is to.
+// RequestID identifies a request and its client, so that the response can be addressed.
 type RequestID [C.sizeof_rmw_request_id_t / 8]uint64
 
 func (r *RequestID) inC() *C.rmw_request_id_t { return (*C.rmw_request_id_t)(unsafe.Pointer(r)) }
@@ -151,8 +151,8 @@ func (s *Service) Respond(to RequestID, response any) error {
 
 // Client is the asking end of a service.
 type Client struct {
-	Service string // its full name
-	Ready   bool
+	Service string // the full name, after remapping
+	Ready   bool   // set by Context.Wait when there is something to take
 
 	node              *Node
 	handle            *C.rcl_client_t
@@ -211,7 +211,8 @@ func (c *Client) Take() (response any, number int64, err error) {
 	return response, int64(to.sequence_number), err
 }
 
-// take fills the buffer, and converts what it got unless the status is empty.
+// take calls one of rcl's take functions on the buffer, and returns the message as a Go value. It
+// returns nil if the status is empty, which means that nothing was there to take.
 func (b *buffer) take(empty C.rcl_ret_t, fill func(unsafe.Pointer) C.rcl_ret_t) (any, error) {
 	var status C.rcl_ret_t
 	err := call(func() C.rcl_ret_t {
@@ -224,5 +225,5 @@ func (b *buffer) take(empty C.rcl_ret_t, fill func(unsafe.Pointer) C.rcl_ret_t) 
 	return b.read(), nil
 }
 
-// ErrNotInstalled is for an interface that ROS 2 does not have.
+// ErrNotInstalled is wrapped in the error for an interface type that ROS 2 does not have.
 var ErrNotInstalled = errors.New("is not installed, or its workspace is not sourced")

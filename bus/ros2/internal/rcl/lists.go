@@ -20,7 +20,7 @@ import (
 	"unsafe"
 )
 
-// arrayCodec is for elements that lie side by side, as many as the Go value has.
+// arrayCodec returns the codec for elements that lie side by side, as many as the Go value has.
 func arrayCodec(element codec) codec {
 	return codec{
 		read: func(from unsafe.Pointer, to reflect.Value) {

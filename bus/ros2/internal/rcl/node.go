@@ -36,8 +36,8 @@ type Node struct {
 
 // NewNode makes a node.
 func (c *Context) NewNode(name string) (*Node, error) {
-	names := texts([]string{name, ""})
-	defer freeTexts(names)
+	names := cStrings([]string{name, ""})
+	defer freeCStrings(names)
 
 	handle, options := alloc[C.rcl_node_t](), C.rcl_node_get_default_options()
 	err := c.open(
@@ -79,7 +79,8 @@ type QoS struct {
 	BestEffort     bool
 	TransientLocal bool
 
-	// Demands are only read from the graph. Milou makes none, and meets none.
+	// Deadline and Liveliness are set if a peer demands those policies. They are only read from the
+	// graph: Milou makes no such demand, and meets none.
 	Deadline, Liveliness bool
 }
 
@@ -99,10 +100,10 @@ type Peer struct {
 	QoS        QoS
 }
 
-// Publishers returns those of a topic, which is given by its full name.
+// Publishers returns the publishers of a topic, which is given by its full name.
 func (n *Node) Publishers(topic string) ([]Peer, error) { return n.peers(topic, true) }
 
-// Subscribers returns those of a topic, which is given by its full name.
+// Subscribers returns the subscribers of a topic, which is given by its full name.
 func (n *Node) Subscribers(topic string) ([]Peer, error) { return n.peers(topic, false) }
 
 func (n *Node) peers(topic string, publishers bool) ([]Peer, error) {

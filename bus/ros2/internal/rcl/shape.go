@@ -26,12 +26,12 @@ import (
 
 // Shape is the Go form of a message whose type is known only at run time, or of a part of one.
 type Shape struct {
-	Default reflect.Value // never to be changed
+	Default reflect.Value // the value with ROS 2's defaults; never to be changed
 
-	Names   []string // of a struct's fields, as in ROS 2
-	Fields  []Shape
-	Element *Shape // of an array or slice
-	Most    int    // the bound on the length of a slice or string, or 0
+	Names     []string // the ROS 2 names of a struct's fields
+	Fields    []Shape  // the shapes of a struct's fields
+	Element   *Shape   // the shape of an array's or slice's elements
+	MaxLength int      // the bound on the length of a slice or string, or 0
 }
 
 // filler is the field that ROS 2 gives to a message with none.
@@ -43,10 +43,10 @@ var numberTypes = map[reflect.Kind]any{
 	reflect.Uint8: uint8(0), reflect.Uint16: uint16(0), reflect.Uint32: uint32(0), reflect.Uint64: uint64(0),
 }
 
-// Describe returns the shape of a message type. It leaves out the fields that Go
-// has no form for, such as wide strings, which so keep their defaults.
+// Describe returns the shape of a message type. It leaves out the fields that Go has no form for,
+// such as wide strings, and they keep their defaults.
 func Describe(typeName string) (Shape, error) {
-	handle, err := support(forLooking, "message", typeName)
+	handle, err := support(introspectionSupport, "message", typeName)
 	if err != nil {
 		return Shape{}, err
 	}
@@ -66,7 +66,8 @@ func messageShape(members *C.members_t) (shape Shape, err error) {
 			continue
 		}
 
-		shape.Names, shape.Fields = append(shape.Names, name), append(shape.Fields, field)
+		shape.Names = append(shape.Names, name)
+		shape.Fields = append(shape.Fields, field)
 		fields = append(fields, reflect.StructField{
 			Name: "F" + name, Type: field.Default.Type(), Tag: reflect.StructTag(fmt.Sprintf("name:%q", name)),
 		})
@@ -96,7 +97,7 @@ func memberShape(member *C.member_t) (Shape, error) {
 	if size > 0 && !bool(member.is_upper_bound_) {
 		return Shape{Default: reflect.Zero(reflect.ArrayOf(size, goType)), Element: &element}, nil
 	}
-	return Shape{Default: reflect.Zero(reflect.SliceOf(goType)), Element: &element, Most: size}, nil
+	return Shape{Default: reflect.Zero(reflect.SliceOf(goType)), Element: &element, MaxLength: size}, nil
 }
 
 func elementShape(member *C.member_t) (Shape, error) {
@@ -104,7 +105,7 @@ func elementShape(member *C.member_t) (Shape, error) {
 	case C.rosidl_typesupport_introspection_c__ROS_TYPE_MESSAGE:
 		return messageShape((*C.members_t)(member.members_.data))
 	case C.rosidl_typesupport_introspection_c__ROS_TYPE_STRING:
-		return Shape{Default: reflect.ValueOf(""), Most: int(member.string_upper_bound_)}, nil
+		return Shape{Default: reflect.ValueOf(""), MaxLength: int(member.string_upper_bound_)}, nil
 	default:
 		return Shape{Default: reflect.ValueOf(numberTypes[numberKinds[member.type_id_]])}, nil
 	}

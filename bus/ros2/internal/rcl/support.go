@@ -31,21 +31,21 @@ import (
 	"unsafe"
 )
 
-// The two kinds of type support: for the RMW, and for the converter.
+// The two kinds of type support: for the RMW, and for the codec.
 const (
-	forWire    = "rosidl_typesupport_c"
-	forLooking = "rosidl_typesupport_introspection_c"
+	rmwSupport           = "rosidl_typesupport_c"
+	introspectionSupport = "rosidl_typesupport_introspection_c"
 )
 
 // support loads the type support of a message or service, which is named as in
 // "std_msgs/msg/String".
 func support(flavour, kind, typeName string) (unsafe.Pointer, error) {
 	pack, _, _ := strings.Cut(typeName, "/")
-	names := texts([]string{
+	names := cStrings([]string{
 		fmt.Sprintf("lib%s__%s.so", pack, flavour),
 		fmt.Sprintf("%s__get_%s_type_support_handle__%s", flavour, kind, strings.ReplaceAll(typeName, "/", "__")),
 	})
-	defer freeTexts(names)
+	defer freeCStrings(names)
 
 	if found := C.milou_support(names[0], names[1]); found != nil {
 		return found, nil
@@ -55,12 +55,12 @@ func support(flavour, kind, typeName string) (unsafe.Pointer, error) {
 
 // Installed reports whether ROS 2 has a message type.
 func Installed(typeName string) bool {
-	_, err := support(forWire, "message", typeName)
+	_, err := support(rmwSupport, "message", typeName)
 	return err == nil
 }
 
 func loadMessage(typeName string, example any) (*C.rosidl_message_type_support_t, *buffer, error) {
-	handle, err := support(forWire, "message", typeName)
+	handle, err := support(rmwSupport, "message", typeName)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,7 +71,7 @@ func loadMessage(typeName string, example any) (*C.rosidl_message_type_support_t
 func loadService(
 	typeName string, request, response any,
 ) (_ *C.rosidl_service_type_support_t, requests, responses *buffer, err error) {
-	handle, err := support(forWire, "service", typeName)
+	handle, err := support(rmwSupport, "service", typeName)
 	if err == nil {
 		requests, err = newBuffer(typeName+"_Request", request)
 	}
@@ -89,7 +89,7 @@ type buffer struct {
 }
 
 func newBuffer(typeName string, example any) (*buffer, error) {
-	handle, err := support(forLooking, "message", typeName)
+	handle, err := support(introspectionSupport, "message", typeName)
 	if err != nil {
 		return nil, err
 	}
