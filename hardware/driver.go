@@ -13,7 +13,8 @@ type Driver struct {
 	Name    string
 	Options []Option
 
-	// Check finds what Options cannot say, and touches no device. It may be nil.
+	// Check finds the faults in a configuration that Options cannot express, and touches no device.
+	// It may be nil.
 	Check func(Config) error
 
 	// Open returns at once. Until the robot answers, the devices return errors.
@@ -25,18 +26,18 @@ type Option struct {
 	Name string
 	Help string // completes "it is ..."
 
-	// Default is its value if the file gives none. If it is empty the file must,
-	// unless the option is Optional.
+	// Default is the option's value if the robot file gives none. With an empty Default the file
+	// must give a value, unless the option is Optional.
 	Default  string
 	Optional bool
 
-	// If Most is above Least, it is a number in that range.
+	// Least and Most are the range of a numeric option. They apply only if Most is above Least.
 	Least, Most float64
 
-	// Choices are its only values, if there are any.
+	// Choices, if there are any, are the only values that the option may have.
 	Choices []string
 
-	// PerSonar makes it a list, with one value for each sonar.
+	// PerSonar makes the option a list, with one value for each sonar.
 	PerSonar bool
 }
 
@@ -47,12 +48,12 @@ type Config struct {
 	// Now returns the time for stamps. It may be called only within a device's method.
 	Now func() time.Duration
 
-	// From the robot file.
-	Speed, Acceleration Velocity
+	// The remaining fields come from the robot file.
+	Speed, Acceleration Velocity // the robot's limits
 	Sonars              []Mount
-	Cone                float64 // the full width of each sonar's beam
-	MinRange, MaxRange  float64 // of the sonars
-	Lidar               bool
+	Cone                float64 // the full width of each sonar's beam, in radians
+	MinRange, MaxRange  float64 // the limits of each sonar, in metres
+	Lidar               bool    // the robot has a lidar
 }
 
 // Text returns the value of an option, which is empty if it has none.

@@ -1,13 +1,12 @@
-// Package hardware is what the skills need of a robot's devices. A driver
-// implements the interfaces for the devices that it has.
+// Package hardware is what the skills need of a robot's devices. A driver implements the
+// interfaces for the devices that it has.
 //
-// No method blocks, and all are called on one goroutine. A driver hands over
-// the latest that it has, stamped with the time of measurement on the
-// bus's clock. The skills judge staleness from the stamps. Units are metres,
-// radians and seconds, with axes as in REP 103.
+// No method blocks, and all are called on one goroutine. A driver hands over the latest reading
+// that it has, stamped with the time of measurement on the bus's clock. The skills judge staleness
+// from the stamps. Units are metres, radians and seconds, with axes as in REP 103.
 //
-// Ranges follow REP 117: -Inf is too close to measure, +Inf is nothing seen,
-// and NaN is no valid reading.
+// Ranges follow REP 117: -Inf is too close to measure, +Inf is nothing seen, and NaN is no valid
+// reading.
 //
 // The package knows no node, no bus and no particular device.
 package hardware
@@ -33,19 +32,19 @@ type Odometry struct {
 
 // Wheels is a differential drive.
 type Wheels interface {
-	// Drive sets the velocity to hold. The zero velocity stops the robot as
-	// fast as it safely can. An error has the skills hold the wheels.
+	// Drive sets the velocity to hold. The zero velocity stops the robot as fast as it safely can.
+	// After an error the skills keep the wheels stopped.
 	Drive(Velocity) error
 
 	// Odometry returns the latest odometry.
 	Odometry() (Odometry, error)
 }
 
-// Lendable is wheels that need to know when they are lent to one of the user's
-// skills, such as docking. Drive is not called then, on any wheels.
+// Lendable is wheels that need to know when they are lent to one of the user's skills, such as
+// docking. While wheels are lent, Drive is not called, whether they are Lendable or not.
 type Lendable interface {
-	// Lend is called in place of each Drive, and the first follows a stop. An error
-	// is as from Drive, and takes the wheels back.
+	// Lend is called in place of each Drive, and the first call follows a stop. An error means the
+	// same as an error from Drive, and ends the loan.
 	Lend() error
 }
 
@@ -74,8 +73,8 @@ type Sonar interface {
 // Scan is one sweep of a lidar, anticlockwise.
 type Scan struct {
 	Stamp      time.Duration
-	FirstAngle float64
-	Step       float64
+	FirstAngle float64   // the direction of the first ray, in the lidar's frame
+	Step       float64   // the angle between one ray and the next
 	Ranges     []float32 // the driver never changes these again
 	Mount      *Mount    // nil, unless the device knows better than the robot file
 }
@@ -91,7 +90,7 @@ type Switch interface {
 	Switch(on bool)
 }
 
-// Charge is the state of a battery. What is not known is NaN.
+// Charge is the state of a battery. A number that is not known is NaN.
 type Charge struct {
 	Stamp time.Duration
 	Volts float64
@@ -106,14 +105,14 @@ type Battery interface {
 	Charge() (Charge, error)
 }
 
-// Contact is what the robot feels.
+// Contact is the state of the bumpers, and of the wheels' stall detection.
 type Contact struct {
 	Stamp       time.Duration
 	Front, Rear bool // a bumper is pressed
 	Stalled     bool // a wheel is driven, and does not turn
 }
 
-// Bumpers are the robot's sense of touch.
+// Bumpers are the robot's contact sensors.
 type Bumpers interface {
 	// Contact returns the latest state.
 	Contact() (Contact, error)
@@ -125,8 +124,8 @@ type Link interface {
 	// called every 20 ms, before the devices are read.
 	Exchange()
 
-	// Health describes what the link is riding through, in a warning if that is
-	// a fault and else in a note. Either may be empty.
+	// Health describes any trouble that the link is working through: a warning for a fault, and a
+	// note for anything harmless. Either may be empty.
 	Health() (warning, note string)
 
 	// Close lets go of the robot, which has just been told to stop. It may block

@@ -1,5 +1,5 @@
-// Package arduino drives a robot whose Arduino runs the ROSArduinoBridge firmware:
-// two wheels with encoders, and ping sonars. It has run against an emulator alone.
+// Package arduino drives a robot whose Arduino runs the ROSArduinoBridge firmware: two wheels with
+// encoders, and ping sonars. It has been run only against an emulator.
 package arduino
 
 import (
@@ -47,18 +47,19 @@ func check(config hardware.Config) error {
 }
 
 const (
-	// frameRate is that of the firmware's speed loop, in Hz. A speed is whole ticks in a frame.
+	// frameRate is the rate of the firmware's speed loop, in Hz. A speed is whole ticks in a frame.
 	frameRate = 30
 
-	// The sonars are shared out over roundsPerSweep rounds, of which each has a
-	// command and a count too. A ping takes up to 30 ms.
+	// The sonars are shared out over roundsPerSweep rounds. Each round also has a motor command and
+	// a request for the encoders' counts. A ping takes up to 30 ms.
 	roundsPerSweep = 3
 	maxSonars      = 6
 
-	// patience is how long a round's replies may take, and silence how long the
-	// board may give no sound round.
-	patience = 150 * time.Millisecond
-	silence  = 350 * time.Millisecond
+	// roundTimeout is how long a round's replies may take.
+	roundTimeout = 150 * time.Millisecond
+
+	// maxSilence is how long the board may go without completing a valid round.
+	maxSilence = 350 * time.Millisecond
 
 	// commandLife is how long a velocity holds without a call to Drive.
 	commandLife = 250 * time.Millisecond
@@ -67,47 +68,48 @@ const (
 // robot is the devices of one board. It talks in rounds: it sends some requests
 // together, and waits for all their replies.
 type robot struct {
-	linkhealth.Troubles
-	config hardware.Config
-	line   link.Line
-	down   error // of the line
+	linkhealth.Monitor
+	config  hardware.Config
+	line    link.Line
+	lineErr error // why the line is down; nil while it is up
 
-	round     round
-	askedAt   time.Duration
-	answered  time.Duration // the last sound round
-	everHeard bool
+	round      round
+	askedAt    time.Duration // when the present round was sent
+	answeredAt time.Duration // when the last valid round was completed
+	everHeard  bool
 
 	odometer odometer
 	sonars   *linkhealth.Sonars
 	sonarOff bool
-	nextPing int
+	nextPing int // the index of the sonar to ping next
 
-	deadSonar   error
+	deadSonar   error // names the last sonar that did not answer
 	suspectedAt time.Duration
 
-	wanted   hardware.Velocity
-	wantedAt time.Duration
-	owed     [2]float64 // the fractions of a tick that rounding has left over
+	wanted    hardware.Velocity // the velocity last given to Drive
+	wantedAt  time.Duration
+	remainder [2]float64 // by wheel: the fraction of a tick that rounding has left over
 }
 
 // Over returns the devices of the board at the end of a line.
 func Over(line link.Line, config hardware.Config) hardware.Devices {
 	r := &robot{
-		Troubles: linkhealth.Troubles{Now: config.Now}, config: config, line: line,
-		askedAt: -time.Hour, answered: -time.Hour, sonars: linkhealth.NewSonars(config),
+		Monitor: linkhealth.Monitor{Now: config.Now}, config: config, line: line,
+		askedAt: -time.Hour, answeredAt: -time.Hour, sonars: linkhealth.NewSonars(config),
 		odometer: odometer{
 			metresPerTick: 2 * math.Pi * config.Number("wheel_radius") / config.Number("ticks_per_turn"),
 			separation:    config.Number("wheel_separation"),
-			top:           config.Speed,
+			maxSpeed:      config.Speed,
 		},
 	}
 	return hardware.Devices{Wheels: r, Sonar: r, Link: r}
 }
 
-// Exchange is that of a hardware.Link.
+// Exchange implements hardware.Link.
 func (r *robot) Exchange() {
 	bytes, err := r.line.Read()
-	if r.down = err; err != nil {
+	r.lineErr = err
+	if err != nil {
 		r.round = round{}
 		return
 	}
@@ -117,45 +119,46 @@ func (r *robot) Exchange() {
 	switch {
 	case state == complete:
 		r.Reassembled = r.Reassembled || split
-		r.take(answer)
+		r.onAnswer(answer)
 	case state == garbled && r.everHeard:
 		r.Warn("corrupt replies from the board were dropped; check the cable")
 	}
 
 	// After a bad round, the rest of its replies are let pass before the next.
-	if state == complete || (r.Now()-r.askedAt).Abs() >= patience {
-		if sonar, hung := r.round.hungOn(); hung && r.Now()-r.askedAt < silence { // or else Milou stalled
+	if state == complete || (r.Now()-r.askedAt).Abs() >= roundTimeout {
+		if sonar, hung := r.round.hungOn(); hung && r.Now()-r.askedAt < maxSilence { // or else Milou stalled
 			r.suspect(sonar)
 		}
-		r.ask()
+		r.startRound()
 	}
 }
 
-func (r *robot) take(a answer) {
-	r.answered, r.everHeard = r.Now(), true
-	distance, trouble := r.odometer.count(r.Now(), a.counts)
-	if trouble != "" {
-		r.Warn(trouble)
+func (r *robot) onAnswer(a answer) {
+	r.answeredAt = r.Now()
+	r.everHeard = true
+	distance, warning := r.odometer.count(r.Now(), a.counts)
+	if warning != "" {
+		r.Warn(warning)
 	}
 
-	r.sonars.Roll(distance)
+	r.sonars.Advance(distance)
 	for i, centimetres := range a.pings {
 		if centimetres > 0 { // 0 is for a sonar that did not answer at all
-			r.sonars.Hear(r.round.pinged[i], (float64(centimetres)+0.5)/100)
+			r.sonars.Record(r.round.pinged[i], (float64(centimetres)+0.5)/100)
 		} else {
 			r.suspect(r.round.pinged[i])
 		}
 	}
 }
 
-// suspect notes a sonar that has not answered. The firmware waits a second for it,
-// and does nothing else meanwhile.
+// suspect records that a sonar has not answered. The firmware waits a second for such a sonar, and
+// does nothing else meanwhile.
 func (r *robot) suspect(sonar int) {
 	r.deadSonar = fmt.Errorf("sonar %d is dead: its ping hangs the board; check its wiring and pin", sonar)
 	r.suspectedAt = r.Now()
 }
 
-func (r *robot) ask() {
+func (r *robot) startRound() {
 	requests := r.motorRequest() + "e\r"
 	r.round = round{open: true}
 
@@ -172,33 +175,34 @@ func (r *robot) ask() {
 	r.line.Write([]byte(requests))
 }
 
-// motorRequest carries each rounding error into the next request, so that a slow
-// speed is right on average.
+// motorRequest returns the command for the motors. It carries each rounding error into the next
+// request, so that a slow speed is right on average.
 func (r *robot) motorRequest() string {
 	v := r.wanted
 	if v == (hardware.Velocity{}) || (r.Now()-r.wantedAt).Abs() > commandLife || r.silent() {
-		r.owed = [2]float64{}
+		r.remainder = [2]float64{}
 		return stopRequest
 	}
 
 	var ticks [2]int
 	for wheel, side := range []float64{-1, 1} {
 		speed := v.Linear + side*v.Angular*r.odometer.separation/2
-		exact := speed/r.odometer.metresPerTick/frameRate + r.owed[wheel]
+		exact := speed/r.odometer.metresPerTick/frameRate + r.remainder[wheel]
 		ticks[wheel] = int(math.Round(exact))
-		r.owed[wheel] = exact - float64(ticks[wheel])
+		r.remainder[wheel] = exact - float64(ticks[wheel])
 	}
 	return fmt.Sprintf("m %d %d\r", ticks[0], ticks[1])
 }
 
 const stopRequest = "m 0 0\r"
 
-func (r *robot) silent() bool { return (r.Now() - r.answered).Abs() > silence }
+func (r *robot) silent() bool { return (r.Now() - r.answeredAt).Abs() > maxSilence }
 
+// fault says why there are no readings, or returns nil.
 func (r *robot) fault() error {
 	switch {
-	case r.down != nil:
-		return r.down
+	case r.lineErr != nil:
+		return r.lineErr
 	case !r.silent():
 		return nil
 	case r.deadSonar != nil && r.Now()-r.suspectedAt < 2*time.Second:
@@ -210,16 +214,16 @@ func (r *robot) fault() error {
 	}
 }
 
-// Drive is that of hardware.Wheels. The velocity goes out with the next round.
+// Drive implements hardware.Wheels. The velocity goes out with the next round.
 func (r *robot) Drive(v hardware.Velocity) error {
 	r.wanted, r.wantedAt = v, r.Now()
 	return r.fault()
 }
 
-// Odometry is that of hardware.Wheels.
+// Odometry implements hardware.Wheels.
 func (r *robot) Odometry() (hardware.Odometry, error) { return r.odometer.odometry, r.fault() }
 
-// Echoes is that of a hardware.Sonar.
+// Echoes implements hardware.Sonar.
 func (r *robot) Echoes() ([]hardware.Echo, error) {
 	if err := r.fault(); err != nil {
 		return nil, err
@@ -227,10 +231,10 @@ func (r *robot) Echoes() ([]hardware.Echo, error) {
 	return r.sonars.Echoes()
 }
 
-// Switch is that of a hardware.Switch, for the sonars.
+// Switch implements hardware.Switch, for the sonars.
 func (r *robot) Switch(on bool) { r.sonarOff = !on }
 
-// Close is that of a hardware.Link.
+// Close implements hardware.Link.
 func (r *robot) Close() error {
 	r.line.Write([]byte(stopRequest))
 	return r.line.Close()

@@ -11,30 +11,30 @@ import (
 	"github.com/milou-robot/milou/hardware/arduino"
 )
 
-// script is a line on which a test speaks for a board, whose tick is a millimetre.
-type script struct {
+// fakeBoard is a line on which a test speaks for a board, whose tick is a millimetre.
+type fakeBoard struct {
 	hardware.Devices
 	now    time.Duration
 	unread []byte
 	heard  string
 }
 
-func (s *script) Read() ([]byte, error) { return s.unread, nil }
-func (s *script) Write(bytes []byte)    { s.heard = string(bytes) }
-func (*script) SetBaud(int)             {}
-func (*script) Close() error            { return nil }
+func (s *fakeBoard) Read() ([]byte, error) { return s.unread, nil }
+func (s *fakeBoard) Write(bytes []byte)    { s.heard = string(bytes) }
+func (*fakeBoard) SetBaud(int)             {}
+func (*fakeBoard) Close() error            { return nil }
 
-func (s *script) say(bytes []byte) {
+func (s *fakeBoard) say(bytes []byte) {
 	s.now, s.unread = s.now+20*time.Millisecond, bytes
 	s.Link.Exchange()
 }
 
-func (s *script) count(left, right int) {
+func (s *fakeBoard) count(left, right int) {
 	s.say(fmt.Appendf(nil, "OK\r\n%d %d\r\n", left, right))
 }
 
-func connect(pins ...string) *script {
-	s := &script{}
+func connect(pins ...string) *fakeBoard {
+	s := &fakeBoard{}
 	s.Devices = arduino.Over(s, hardware.Config{
 		Now: func() time.Duration { return s.now }, Speed: hardware.Velocity{Linear: 0.5, Angular: 1},
 		Sonars: make([]hardware.Mount, len(pins)), MaxRange: 3, Options: map[string][]string{

@@ -5,18 +5,18 @@ import (
 	"strings"
 )
 
-// longestReplies is more than those of any round, in bytes.
-const longestReplies = 128
+// maxReplyBytes is more than the replies of any round add up to.
+const maxReplyBytes = 128
 
 // round collects the replies to a command, a count and some pings. Replies have
 // no checksum and do not name their request, so a round stands or falls whole.
 type round struct {
-	open     bool
-	pinged   []int // the sonars
+	open     bool  // replies are still awaited
+	pinged   []int // the indices of the sonars that were pinged
 	received []byte
 }
 
-// answer is what a sound round says.
+// answer is what a valid round says.
 type answer struct {
 	counts [2]int32
 	pings  []int // in centimetres
@@ -38,7 +38,7 @@ func (r *round) feed(bytes []byte) (answer, roundState) {
 	r.received = append(r.received, bytes...)
 	lines := strings.Split(string(r.received), "\r\n")
 	expected := 2 + len(r.pinged)
-	if len(lines) <= expected && len(r.received) <= longestReplies {
+	if len(lines) <= expected && len(r.received) <= maxReplyBytes {
 		return answer{}, waiting
 	}
 
@@ -49,7 +49,7 @@ func (r *round) feed(bytes []byte) (answer, roundState) {
 	return parse(lines[1], lines[2:expected])
 }
 
-// hungOn returns the sonar whose reply is awaited, if all before it have come.
+// hungOn returns the sonar whose reply is awaited, if all the replies before it have come.
 func (r *round) hungOn() (sonar int, hung bool) {
 	lines := strings.Split(string(r.received), "\r\n")
 	if next := len(lines) - 3; r.open && next >= 0 && next < len(r.pinged) && lines[len(lines)-1] == "" {
@@ -62,16 +62,18 @@ func parse(counts string, pings []string) (a answer, _ roundState) {
 	left, right, _ := strings.Cut(counts, " ")
 	for wheel, text := range []string{left, right} {
 		count, err := strconv.ParseInt(text, 10, 32)
-		if a.counts[wheel] = int32(count); err != nil {
+		if err != nil {
 			return answer{}, garbled
 		}
+		a.counts[wheel] = int32(count)
 	}
 
 	for _, text := range pings {
 		centimetres, err := strconv.ParseUint(text, 10, 16)
-		if a.pings = append(a.pings, int(centimetres)); err != nil {
+		if err != nil {
 			return answer{}, garbled
 		}
+		a.pings = append(a.pings, int(centimetres))
 	}
 	return a, complete
 }

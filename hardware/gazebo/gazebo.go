@@ -48,13 +48,13 @@ type Robot struct {
 	publish  func(gz.Message) error
 	watchdog *watchdog // nil if the caller holds Gazebo's clock
 
-	counts, ring, sweep gz.Latest
+	latestOdometry, latestSonar, latestScan gz.Latest
 
-	countedAt time.Duration // by Gazebo's clock
-	wasReset  bool
-	odometry  *hardware.Odometry
-	echoes    []hardware.Echo
-	scan      *hardware.Scan
+	odometryAt time.Duration // the stamp of the last odometry, by Gazebo's clock
+	wasReset   bool          // Gazebo's clock has jumped back
+	odometry   *hardware.Odometry
+	echoes     []hardware.Echo
+	scan       *hardware.Scan
 }
 
 // Connect returns a model's devices with no watchdog. That is safe only if
@@ -78,12 +78,12 @@ func Connect(partition, model string, config hardware.Config) (*Robot, error) {
 }
 
 func (r *Robot) sources() map[string]*gz.Latest {
-	sources := map[string]*gz.Latest{"odometry": &r.counts}
+	sources := map[string]*gz.Latest{"odometry": &r.latestOdometry}
 	if len(r.config.Sonars) > 0 {
-		sources["sonar"] = &r.ring
+		sources["sonar"] = &r.latestSonar
 	}
 	if r.config.Lidar {
-		sources["scan"] = &r.sweep
+		sources["scan"] = &r.latestScan
 	}
 	return sources
 }
@@ -102,26 +102,27 @@ func (r *Robot) Reported() time.Duration {
 	return oldest
 }
 
-// Exchange is that of a hardware.Link.
+// Exchange implements hardware.Link.
 func (r *Robot) Exchange() {
 	now := r.config.Now()
-	if message, fresh := r.counts.Take(); fresh {
-		r.wasReset, r.countedAt = r.wasReset || message.Stamp() < r.countedAt, message.Stamp()
+	if message, fresh := r.latestOdometry.Take(); fresh {
+		r.wasReset = r.wasReset || message.Stamp() < r.odometryAt
+		r.odometryAt = message.Stamp()
 		r.odometry = new(message.Odometry())
 		r.odometry.Stamp = now
 	}
-	if message, fresh := r.sweep.Take(); fresh {
+	if message, fresh := r.latestScan.Take(); fresh {
 		r.scan = new(message.Scan())
 		r.scan.Stamp = now
 	}
-	if message, fresh := r.ring.Take(); fresh {
-		r.echoes = cones(message.Scan(), r.config)
+	if message, fresh := r.latestSonar.Take(); fresh {
+		r.echoes = sonarEchoes(message.Scan(), r.config)
 	}
 }
 
-// cones cuts a scan from the robot's centre into the sonars' cones, since Gazebo
-// has no sonar. Each hears the nearest point in its cone.
-func cones(ring hardware.Scan, config hardware.Config) []hardware.Echo {
+// sonarEchoes cuts a scan from the robot's centre into the sonars' cones, since Gazebo has no sonar.
+// Each sonar reads the nearest point in its cone.
+func sonarEchoes(ring hardware.Scan, config hardware.Config) []hardware.Echo {
 	var points []geom.Point
 	for i, reading := range ring.Ranges {
 		if reading < float32(math.Inf(1)) {
@@ -130,13 +131,15 @@ func cones(ring hardware.Scan, config hardware.Config) []hardware.Echo {
 		}
 	}
 
-	echoes, edge := make([]hardware.Echo, len(config.Sonars)), math.Cos(config.Cone/2)
+	echoes := make([]hardware.Echo, len(config.Sonars))
+	cosHalfCone := math.Cos(config.Cone / 2)
 	for i, mount := range config.Sonars {
-		nearest, sensor, facing := math.Inf(1), geom.Point{X: mount.X, Y: mount.Y}, geom.Direction(mount.Yaw)
+		sensor, facing := geom.Point{X: mount.X, Y: mount.Y}, geom.Direction(mount.Yaw)
+		nearest := math.Inf(1)
 		for _, point := range points {
-			spoke := point.Sub(sensor)
-			if along := spoke.Dot(facing); along > 0 && along < nearest && along >= edge*spoke.Length() {
-				nearest = min(nearest, spoke.Length())
+			offset := point.Sub(sensor)
+			if along := offset.Dot(facing); along > 0 && along < nearest && along >= cosHalfCone*offset.Length() {
+				nearest = min(nearest, offset.Length())
 			}
 		}
 
@@ -154,7 +157,7 @@ func (r *Robot) missing(part string) error {
 	return fmt.Errorf("nothing has come on Gazebo's %s; start Gazebo, and unpause it", gz.Topic(r.model, part))
 }
 
-// Drive is that of hardware.Wheels.
+// Drive implements hardware.Wheels.
 func (r *Robot) Drive(v hardware.Velocity) error {
 	if r.watchdog != nil && r.watchdog.dead() {
 		return errors.Join(errors.New("the watchdog has died; restart the driver"),
@@ -163,7 +166,7 @@ func (r *Robot) Drive(v hardware.Velocity) error {
 	return r.publish(gz.Twist(v))
 }
 
-// Odometry is that of hardware.Wheels.
+// Odometry implements hardware.Wheels.
 func (r *Robot) Odometry() (hardware.Odometry, error) {
 	if r.wasReset {
 		return hardware.Odometry{}, errors.New("the world in Gazebo was reset, which moved the robot;" +
@@ -175,7 +178,7 @@ func (r *Robot) Odometry() (hardware.Odometry, error) {
 	return *r.odometry, nil
 }
 
-// Echoes is that of a hardware.Sonar.
+// Echoes implements hardware.Sonar.
 func (r *Robot) Echoes() ([]hardware.Echo, error) {
 	if r.echoes == nil {
 		return nil, r.missing("sonar")
@@ -183,7 +186,7 @@ func (r *Robot) Echoes() ([]hardware.Echo, error) {
 	return r.echoes, nil
 }
 
-// Scan is that of a hardware.Lidar.
+// Scan implements hardware.Lidar.
 func (r *Robot) Scan() (hardware.Scan, error) {
 	if r.scan == nil {
 		return hardware.Scan{}, r.missing("scan")
@@ -191,10 +194,10 @@ func (r *Robot) Scan() (hardware.Scan, error) {
 	return *r.scan, nil
 }
 
-// Health is that of a hardware.Link.
+// Health implements hardware.Link.
 func (*Robot) Health() (warning, note string) { return "", "" }
 
-// Close is that of a hardware.Link.
+// Close implements hardware.Link.
 func (r *Robot) Close() error {
 	if r.watchdog != nil {
 		r.watchdog.end()

@@ -18,8 +18,8 @@ const (
 
 	watchPeriod = 25 * time.Millisecond
 
-	// lastWord is how long a watchdog that ends goes on telling the robot to stop.
-	lastWord = 300 * time.Millisecond
+	// finalStopTime is how long a watchdog that ends goes on telling the robot to stop.
+	finalStopTime = 300 * time.Millisecond
 )
 
 // Watch stops a model whenever its commands cease, whoever sends them, and at the
@@ -32,7 +32,8 @@ func Watch(ctx context.Context, partition, model string) error {
 	defer node.Close()
 
 	var commands gz.Latest
-	topic, still := gz.Topic(model, "cmd_vel"), hardware.Velocity{}
+	var still hardware.Velocity
+	topic := gz.Topic(model, "cmd_vel")
 	publish, err := node.Advertise(topic, gz.TwistType)
 	if err == nil {
 		err = commands.Follow(node, topic)
@@ -50,15 +51,15 @@ func Watch(ctx context.Context, partition, model string) error {
 		}
 	}
 
-	for end := time.Now().Add(lastWord); err == nil && time.Now().Before(end); time.Sleep(watchPeriod) {
+	for end := time.Now().Add(finalStopTime); err == nil && time.Now().Before(end); time.Sleep(watchPeriod) {
 		err = publish(gz.Twist(still))
 	}
 	return err
 }
 
-// watchdog is Watch in a process of its own, which outlives the driver's.
+// watchdog is Watch in a process of its own, which outlives the driver's process.
 type watchdog struct {
-	leash io.Closer
+	stdin io.Closer // the watchdog ends when this pipe closes
 	ended chan struct{}
 }
 
@@ -71,7 +72,7 @@ func startWatchdog(partition, model string) (*watchdog, error) {
 		"--partition="+partition)
 	gz.Detach(command)
 
-	leash, err := command.StdinPipe()
+	stdin, err := command.StdinPipe()
 	if err == nil {
 		err = command.Start()
 	}
@@ -79,7 +80,7 @@ func startWatchdog(partition, model string) (*watchdog, error) {
 		return nil, fmt.Errorf("cannot start the watchdog: %w", err)
 	}
 
-	w := &watchdog{leash, make(chan struct{})}
+	w := &watchdog{stdin, make(chan struct{})}
 	go func() {
 		_ = command.Wait() // any end but ours is a fault, which Drive reports
 		close(w.ended)
@@ -97,7 +98,7 @@ func (w *watchdog) dead() bool {
 }
 
 func (w *watchdog) end() {
-	_ = w.leash.Close() // it is closed already if the watchdog has died
+	_ = w.stdin.Close() // it is closed already if the watchdog has died
 	select {
 	case <-w.ended:
 	case <-time.After(time.Second):

@@ -32,11 +32,11 @@ type Line interface {
 }
 
 const (
-	redial  = 200 * time.Millisecond
-	parting = 300 * time.Millisecond
+	redialPause  = 200 * time.Millisecond // between attempts to connect
+	closeTimeout = 300 * time.Millisecond // how long Close waits for the last writes
 
-	// A line is taken for broken with more than so much waiting in either
-	// direction. Old commands must not be obeyed late.
+	// A line counts as broken when more than maxWrites writes, or maxUnread bytes, are waiting. Old
+	// commands must not be obeyed late.
 	maxWrites = 16
 	maxUnread = 1 << 16
 )
@@ -53,8 +53,8 @@ type line struct {
 	device io.ReadWriteCloser // nil while the line is down
 	writes chan []byte
 	unread []byte
-	err    error // why it is down, or last was
-	broke  bool  // since the last Read
+	err    error // why the line is down, or last was
+	broke  bool  // the line has been down since the last Read
 }
 
 // Check refuses an address that is a bare number.
@@ -85,13 +85,14 @@ func (l *line) run() {
 		}
 
 		l.mutex.Lock()
-		l.device, l.unread, l.err, l.broke = nil, nil, err, true
+		l.device, l.unread = nil, nil
+		l.err, l.broke = err, true
 		l.mutex.Unlock()
 
 		select {
 		case <-l.closing:
 			return
-		case <-time.After(redial):
+		case <-time.After(redialPause):
 		}
 	}
 }
@@ -115,7 +116,8 @@ func (l *line) dial() (io.ReadWriteCloser, error) {
 
 // carry moves bytes until the device fails or the line is closed.
 func (l *line) carry(device io.ReadWriteCloser) error {
-	writes, failed := make(chan []byte, maxWrites), make(chan error, 2)
+	writes := make(chan []byte, maxWrites)
+	failed := make(chan error, 2)
 	l.mutex.Lock()
 	l.device, l.writes = device, writes
 	l.mutex.Unlock()
@@ -184,7 +186,7 @@ func (l *line) Write(bytes []byte) {
 	default:
 		device := l.device
 		l.device, l.err = nil, errClogged
-		go device.Close() //nolint:errcheck // it fails the carrying, which reports
+		go device.Close() //nolint:errcheck // carry then fails, and reports the break
 	}
 }
 
@@ -203,7 +205,7 @@ func (l *line) Close() error {
 	select {
 	case <-l.closed:
 		return nil
-	case <-time.After(parting):
+	case <-time.After(closeTimeout):
 	}
 
 	l.mutex.Lock()

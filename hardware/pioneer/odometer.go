@@ -40,14 +40,16 @@ var subtypes = map[string]units{
 // odometer adds up the firmware's position, which wraps round and starts again
 // with each connection, into one that never jumps.
 type odometer struct {
-	counting bool // last is of this connection
+	counting bool // last was read on the present connection
 	last     p2os.Fixed
 	odometry hardware.Odometry
 }
 
 // count takes in a status, and returns how far the robot has driven. It leaves
 // out a step that the robot cannot have made, and then returns false.
-func (o *odometer) count(now time.Duration, next p2os.Fixed, u units, top hardware.Velocity) (float64, bool) {
+func (o *odometer) count(
+	now time.Duration, next p2os.Fixed, u units, maxSpeed hardware.Velocity,
+) (float64, bool) {
 	const (
 		statusPeriod = 100 * time.Millisecond
 		slack        = 3 // statuses bunch up, and the robot may be pushed
@@ -58,12 +60,13 @@ func (o *odometer) count(now time.Duration, next p2os.Fixed, u units, top hardwa
 	}
 
 	var move geom.Pose
-	if last := o.last; o.counting {
+	if o.counting {
+		last := o.last
 		move = geom.Pose{Yaw: float64(last.Heading) * radians}.
 			MoveTo(geom.NewPose(step(last.X, next.X), step(last.Y, next.Y), float64(next.Heading)*radians))
 	}
 	span := slack * max(now-o.odometry.Stamp, statusPeriod).Seconds()
-	plausible := move.Length() <= top.Linear*span && math.Abs(move.Yaw) <= top.Angular*span
+	plausible := move.Length() <= maxSpeed.Linear*span && math.Abs(move.Yaw) <= maxSpeed.Angular*span
 	if !plausible {
 		move = geom.Pose{}
 	}

@@ -1,5 +1,5 @@
-// Package pioneer drives a Pioneer robot, with P2OS or ARCOS firmware, over a
-// serial port or TCP. It has run against emulators alone.
+// Package pioneer drives a Pioneer robot, with P2OS or ARCOS firmware, over a serial port or TCP.
+// It has been run only against emulators.
 package pioneer
 
 import (
@@ -33,40 +33,40 @@ var Driver = hardware.Driver{
 }
 
 const (
-	// silence is how long the robot may send no status: three are lost by then.
-	silence = 350 * time.Millisecond
+	// maxSilence is how long the robot may send no status: three are lost by then.
+	maxSilence = 350 * time.Millisecond
 
-	// A new velocity goes out at most every resend, which 9600 baud can carry. An
-	// old one goes out every repeat, which feeds the firmware's watchdog.
-	resend = 40 * time.Millisecond
-	repeat = 200 * time.Millisecond
+	// A new velocity goes out at most once in minCommandGap, which 9600 baud can carry. An unchanged
+	// velocity goes out every repeatPeriod, which feeds the firmware's watchdog.
+	minCommandGap = 40 * time.Millisecond
+	repeatPeriod  = 200 * time.Millisecond
 
 	// commandLife is how long a velocity holds without a call to Drive.
 	commandLife = 250 * time.Millisecond
 
-	// The volts of the lead-acid battery.
+	// The voltages of the lead-acid battery when it is empty and full.
 	emptyVolts, fullVolts = 11.0, 12.7
 )
 
 // robot is the devices of one Pioneer.
 type robot struct {
-	linkhealth.Troubles
+	linkhealth.Monitor
 	config  hardware.Config
 	line    link.Line
 	decoder p2os.Decoder
-	down    error // of the line
+	lineErr error // why the line is down; nil while it is up
 
 	handshake
 	odometer
 	sonars   *linkhealth.Sonars
 	sonarOff bool
 
-	status   p2os.Fixed // the latest
+	status   p2os.Fixed // the latest status packet
 	statusAt time.Duration
 
-	wanted, sent     hardware.Velocity
+	wanted, sent     hardware.Velocity // the velocity last given to Drive, and the last sent
 	wantedAt, sentAt time.Duration
-	enabledAt        time.Duration
+	enabledAt        time.Duration // when the motors were last told to switch on
 }
 
 // Over returns the devices of the Pioneer at the end of a line.
@@ -74,17 +74,18 @@ func Over(line link.Line, config hardware.Config) hardware.Devices {
 	const never = -time.Hour
 
 	r := &robot{
-		Troubles: linkhealth.Troubles{Now: config.Now}, config: config, line: line,
+		Monitor: linkhealth.Monitor{Now: config.Now}, config: config, line: line,
 		handshake: handshake{rates: rates(config), askedAt: never},
 		sonars:    linkhealth.NewSonars(config), statusAt: never, sentAt: never, enabledAt: never,
 	}
 	return hardware.Devices{Wheels: r, Sonar: r, Battery: r, Bumpers: r, Link: r}
 }
 
-// Exchange is that of a hardware.Link.
+// Exchange implements hardware.Link.
 func (r *robot) Exchange() {
 	bytes, err := r.line.Read()
-	if r.down = err; err != nil {
+	r.lineErr = err
+	if err != nil {
 		r.decoder = p2os.Decoder{}
 		return
 	}
@@ -98,36 +99,37 @@ func (r *robot) Exchange() {
 
 	for _, payload := range payloads {
 		if status, ok := p2os.ParseStatus(payload); !ok {
-			r.takeReply(payload)
+			r.onReply(payload)
 		} else if r.open {
-			r.takeStatus(status)
+			r.onStatus(status)
 		} else {
-			r.takeStrayStatus()
+			r.onStrayStatus()
 		}
 	}
 
 	if r.silent() {
-		r.call()
+		r.tryHandshake()
 	} else {
-		r.command()
+		r.sendVelocity()
 	}
 }
 
-func (r *robot) silent() bool { return (r.Now() - r.statusAt).Abs() > silence }
+func (r *robot) silent() bool { return (r.Now() - r.statusAt).Abs() > maxSilence }
 
-func (r *robot) takeStatus(status p2os.Status) {
+func (r *robot) onStatus(status p2os.Status) {
 	distance, ok := r.count(r.Now(), status.Fixed, r.units, r.config.Speed)
 	if !ok {
 		r.Warn("the robot's odometry leapt, and that step was ignored")
 	}
-	r.status, r.statusAt, r.unfinished = status.Fixed, r.Now(), false
+	r.status, r.statusAt = status.Fixed, r.Now()
+	r.unfinished = false
 
-	r.sonars.Roll(distance)
+	r.sonars.Advance(distance)
 	for _, reading := range status.Readings {
 		if measured := float64(reading.Range) * r.units.echo; measured < p2os.NoEcho-1 {
-			r.sonars.Hear(int(reading.Sonar), measured/1000)
+			r.sonars.Record(int(reading.Sonar), measured/1000)
 		} else {
-			r.sonars.Hear(int(reading.Sonar), math.Inf(1))
+			r.sonars.Record(int(reading.Sonar), math.Inf(1))
 		}
 	}
 
@@ -144,15 +146,16 @@ func bit(set bool) int {
 	return 0
 }
 
-// command sends the velocity, if that is due. A stop is always due.
-func (r *robot) command() {
-	now, still := r.Now(), hardware.Velocity{}
+// sendVelocity sends the velocity, if that is due. A stop is always due.
+func (r *robot) sendVelocity() {
+	var still hardware.Velocity
+	now := r.Now()
 	if (now - r.wantedAt).Abs() > commandLife {
 		r.wanted = still
 	}
 
 	since := (now - r.sentAt).Abs()
-	if since < repeat && (r.wanted == r.sent || since < resend && r.wanted != still) {
+	if since < repeatPeriod && (r.wanted == r.sent || since < minCommandGap && r.wanted != still) {
 		return
 	}
 	r.sent, r.sentAt = r.wanted, now
@@ -171,8 +174,8 @@ func degrees(radians float64) int { return int(math.Round(radians * 180 / math.P
 // fault says why there are no readings.
 func (r *robot) fault() error {
 	switch {
-	case r.down != nil:
-		return r.down
+	case r.lineErr != nil:
+		return r.lineErr
 	case r.refusal != nil:
 		return r.refusal
 	case !r.silent():
@@ -184,45 +187,45 @@ func (r *robot) fault() error {
 	}
 }
 
-// Drive is that of hardware.Wheels.
+// Drive implements hardware.Wheels.
 func (r *robot) Drive(v hardware.Velocity) error {
 	r.wanted, r.wantedAt = hardware.Velocity{}, r.Now()
 	if err := r.fault(); err != nil {
 		return err
 	}
 
-	err := r.readiness(v)
+	err := r.checkMotors(v)
 	if err == nil {
 		r.wanted = v
 	}
-	r.command()
+	r.sendVelocity()
 	return err
 }
 
-// Lend is that of a hardware.Lendable. No one else has the port, and the button must be watched.
+// Lend implements hardware.Lendable. It holds the robot still: no one else can use the port, and
+// the stop button must still be watched.
 func (r *robot) Lend() error { return r.Drive(hardware.Velocity{}) }
 
-// readiness says why the motors cannot drive, and switches them on if they are
-// off and wanted.
-func (r *robot) readiness(v hardware.Velocity) error {
-	const patience = time.Second
+// checkMotors says why the motors cannot drive, and switches them on if they are off and v needs them.
+func (r *robot) checkMotors(v hardware.Velocity) error {
+	const enableRetry = time.Second
 
 	switch since := (r.Now() - r.enabledAt).Abs(); {
 	case r.status.Flags&p2os.ButtonPressed != 0:
 		return hardware.ErrEmergencyStop
 	case r.status.Flags&p2os.MotorsOn != 0 || v == hardware.Velocity{}:
 		return nil
-	case since > patience:
+	case since > enableRetry:
 		r.enabledAt = r.Now()
 		r.line.Write(p2os.Command(p2os.Enable, 1))
 	}
 	return errors.New("the motors are off; press the robot's MOTORS button if they stay so")
 }
 
-// Odometry is that of hardware.Wheels.
+// Odometry implements hardware.Wheels.
 func (r *robot) Odometry() (hardware.Odometry, error) { return r.odometry, r.fault() }
 
-// Echoes is that of a hardware.Sonar.
+// Echoes implements hardware.Sonar.
 func (r *robot) Echoes() ([]hardware.Echo, error) {
 	if err := r.fault(); err != nil {
 		return nil, err
@@ -230,20 +233,20 @@ func (r *robot) Echoes() ([]hardware.Echo, error) {
 	return r.sonars.Echoes()
 }
 
-// Switch is that of a hardware.Switch, for the sonars.
+// Switch implements hardware.Switch, for the sonars.
 func (r *robot) Switch(on bool) { r.sonarOff = !on }
 
-// Charge is that of a hardware.Battery. The share is a rough guess from the voltage.
+// Charge implements hardware.Battery. The share is a rough guess from the voltage.
 func (r *robot) Charge() (hardware.Charge, error) {
 	volts := float64(r.status.Battery) / 10
 	share := min(max((volts-emptyVolts)/(fullVolts-emptyVolts), 0), 1)
 	return hardware.Charge{Stamp: r.statusAt, Volts: volts, Share: share}, r.fault()
 }
 
-// Contact is that of hardware.Bumpers.
+// Contact implements hardware.Bumpers.
 func (r *robot) Contact() (hardware.Contact, error) {
 	left, right := r.status.Left, r.status.Right
-	fitted := r.config.Text("bumpers") // the bits of others mean nothing
+	fitted := r.config.Text("bumpers") // the bits of a bumper that is not fitted mean nothing
 	return hardware.Contact{
 		Stamp:   r.statusAt,
 		Front:   right&^p2os.Stall != 0 && (fitted == "both" || fitted == "front"),
@@ -252,7 +255,7 @@ func (r *robot) Contact() (hardware.Contact, error) {
 	}, r.fault()
 }
 
-// Close is that of a hardware.Link.
+// Close implements hardware.Link.
 func (r *robot) Close() error {
 	r.line.Write(slices.Concat(p2os.Frame(p2os.Stop), p2os.Frame(p2os.Close)))
 	return r.line.Close()

@@ -12,25 +12,25 @@ import (
 	"github.com/milou-robot/milou/internal/device/p2os"
 )
 
-// script is a line on which a test speaks for the robot.
-type script struct {
+// fakeRobot is a line on which a test speaks for the robot.
+type fakeRobot struct {
 	hardware.Devices
 	now           time.Duration
 	unread, heard []byte
 }
 
-func (s *script) Read() ([]byte, error) { return s.unread, nil }
-func (s *script) Write(bytes []byte)    { s.heard = append(s.heard, bytes...) }
-func (*script) SetBaud(int)             {}
-func (*script) Close() error            { return nil }
+func (s *fakeRobot) Read() ([]byte, error) { return s.unread, nil }
+func (s *fakeRobot) Write(bytes []byte)    { s.heard = append(s.heard, bytes...) }
+func (*fakeRobot) SetBaud(int)             {}
+func (*fakeRobot) Close() error            { return nil }
 
-func (s *script) say(payload ...byte) {
+func (s *fakeRobot) say(payload ...byte) {
 	s.now, s.unread = s.now+100*time.Millisecond, p2os.Frame(payload...)
 	s.Link.Exchange()
 }
 
-func connect(subtype string) *script {
-	s := &script{}
+func connect(subtype string) *fakeRobot {
+	s := &fakeRobot{}
 	s.Devices = pioneer.Over(s, hardware.Config{
 		Now: func() time.Duration { return s.now }, Speed: hardware.Velocity{Linear: 1, Angular: 1},
 		Sonars: make([]hardware.Mount, 1), MaxRange: 6, Options: map[string][]string{"bumpers": {"front"}},
@@ -41,7 +41,7 @@ func connect(subtype string) *script {
 	return s
 }
 
-func (s *script) report(fixed p2os.Fixed, readings ...p2os.Reading) {
+func (s *fakeRobot) report(fixed p2os.Fixed, readings ...p2os.Reading) {
 	fixed.Type, fixed.Flags = p2os.Moving, p2os.MotorsOn
 	s.say(p2os.Status{Fixed: fixed, Readings: readings}.Payload()...)
 }
@@ -78,8 +78,8 @@ func TestAnUnknownSubtypeIsNeverOpened(t *testing.T) {
 func TestOnlyFittedBumpersCount(t *testing.T) {
 	s := connect("p3dx-sh")
 	s.report(p2os.Fixed{Left: 0b111, Right: 0b10})
-	if felt, _ := s.Bumpers.Contact(); !felt.Front || felt.Rear || !felt.Stalled {
-		t.Errorf("got %+v", felt)
+	if contact, _ := s.Bumpers.Contact(); !contact.Front || contact.Rear || !contact.Stalled {
+		t.Errorf("got %+v", contact)
 	}
 }
 

@@ -17,13 +17,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// stall is how long the skills' clock may stand still before the base is told to stop.
-const stall = 300 * time.Millisecond
+// maxStall is how long the skills' clock may stand still before the base is told to stop.
+const maxStall = 300 * time.Millisecond
 
 // Config says what the base has.
 type Config struct {
-	Wheels      bool     // it has odom and cmd_vel; if not, another driver has the wheels
-	Stamped     bool     // it takes TwistStamped, and not Twist
+	Wheels      bool     // the base has odom and cmd_vel; if not, another driver has the wheels
+	Stamped     bool     // the base takes TwistStamped, and not Twist
 	SonarTopics []string // in the order of the robot file's mounts
 	Lidar       bool
 }
@@ -34,18 +34,17 @@ type Base struct {
 	port, wall bus.Port
 	tree       *tf.Tree
 	publish    func(msgs.Twist)
-	drivenAt   time.Duration // by the wall clock
+	drivenAt   time.Duration // when Drive or Lend was last called, by the wall clock
 
 	odometry   *hardware.Odometry
 	echoes     []hardware.Echo
-	heard      []bool // by sonar
+	heard      []bool // by sonar: a reading has come
 	scan       *hardware.Scan
 	baseFrame  string
 	lidarFrame string
 }
 
-// Start connects to a base. The two ports are of the skills' node, and the
-// second keeps wall time.
+// Start connects to a base. Both ports belong to the skills' node, and wall keeps wall time.
 func Start(port, wall bus.Port, config Config) *Base {
 	b := &Base{
 		Config: config, port: port, wall: wall, drivenAt: wall.Now(), baseFrame: msgs.BaseFrame,
@@ -54,10 +53,10 @@ func Start(port, wall bus.Port, config Config) *Base {
 	}
 
 	for i, topic := range config.SonarTopics {
-		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.takeEcho(i, reading) })
+		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.onRange(i, reading) })
 	}
 	if config.Lidar {
-		msgs.ScanTopic.Subscribe(port, b.takeScan)
+		msgs.ScanTopic.Subscribe(port, b.onScan)
 	}
 	if config.Wheels {
 		b.connectWheels(port, wall)
@@ -75,15 +74,15 @@ func (b *Base) connectWheels(port, wall bus.Port) {
 		b.publish = msgs.VelocityTopic.Publisher(port)
 	}
 
-	msgs.OdometryTopic.Subscribe(port, b.takeOdometry)
-	wall.Every(stall/3, func() {
-		if (wall.Now() - b.drivenAt).Abs() > stall {
+	msgs.OdometryTopic.Subscribe(port, b.onOdometry)
+	wall.Every(maxStall/3, func() {
+		if (wall.Now() - b.drivenAt).Abs() > maxStall {
 			b.publish(msgs.Twist{})
 		}
 	})
 }
 
-// Complete adds the base's wheels and sensors to those of another driver, if any.
+// Complete adds the base's wheels and sensors to the devices of another driver, if there is one.
 func (b *Base) Complete(devices hardware.Devices) hardware.Devices {
 	if b.Wheels {
 		devices.Wheels = b
@@ -97,8 +96,8 @@ func (b *Base) Complete(devices hardware.Devices) hardware.Devices {
 	return devices
 }
 
-// Port returns the port for the skills. On it they do not publish the topics
-// that the base does, so that the navigator has those at first hand.
+// Port returns the port for the skills. On it they do not publish the topics that the base does,
+// so that the navigator gets those topics straight from the base.
 func (b *Base) Port() bus.Port {
 	muted := slices.Clone(b.SonarTopics)
 	if b.Wheels {
@@ -135,7 +134,7 @@ func (b *Base) Lend() error {
 	return nil
 }
 
-func (b *Base) takeOdometry(message msgs.Odometry) {
+func (b *Base) onOdometry(message msgs.Odometry) {
 	x, y, yaw := message.Pose.Pose.Planar()
 	twist := message.Twist.Twist
 	b.odometry = &hardware.Odometry{
@@ -147,7 +146,7 @@ func (b *Base) takeOdometry(message msgs.Odometry) {
 	}
 }
 
-// Odometry returns the latest on odom.
+// Odometry returns the latest message on odom.
 func (b *Base) Odometry() (hardware.Odometry, error) {
 	if b.odometry == nil {
 		return hardware.Odometry{}, errors.New("nothing has come on odom")
@@ -155,8 +154,8 @@ func (b *Base) Odometry() (hardware.Odometry, error) {
 	return *b.odometry, nil
 }
 
-// takeEcho codes a reading as REP 117 asks, which not every driver does.
-func (b *Base) takeEcho(index int, reading msgs.Range) {
+// onRange stores a sonar's reading, coded as REP 117 asks, which not every driver does.
+func (b *Base) onRange(index int, reading msgs.Range) {
 	echo := hardware.Echo{
 		Stamp: reading.Header.Stamp, Range: float64(reading.Range), Frame: reading.Header.FrameID,
 	}
@@ -170,8 +169,8 @@ func (b *Base) takeEcho(index int, reading msgs.Range) {
 	b.echoes[index], b.heard[index] = echo, true
 }
 
-// Echoes returns the latest on each sonar's topic. A frame that several sonars
-// share cannot say where each is, so it is left out.
+// Echoes returns the latest reading on each sonar's topic. A frame that several sonars share
+// cannot say where each is, so it is left out.
 func (b *Base) Echoes() ([]hardware.Echo, error) {
 	if silent := slices.Index(b.heard, false); silent >= 0 {
 		return nil, fmt.Errorf("nothing has come on %s", b.SonarTopics[silent])
@@ -199,8 +198,9 @@ func (b *Base) mount(frame string) (_ *hardware.Mount, upsideDown bool) {
 	return &hardware.Mount{X: at.X, Y: at.Y, Yaw: at.Yaw}, at.UpsideDown
 }
 
-func (b *Base) takeScan(message msgs.LaserScan) {
-	if b.lidarFrame = message.Header.FrameID; message.Sees() {
+func (b *Base) onScan(message msgs.LaserScan) {
+	b.lidarFrame = message.Header.FrameID
+	if message.Sees() {
 		mount, upsideDown := b.mount(b.lidarFrame)
 		message = message.Anticlockwise(upsideDown)
 		b.scan = &hardware.Scan{
@@ -210,7 +210,7 @@ func (b *Base) takeScan(message msgs.LaserScan) {
 	}
 }
 
-// Scan returns the latest on scan that had a valid range.
+// Scan returns the latest message on scan that had a valid range.
 func (b *Base) Scan() (hardware.Scan, error) {
 	if b.scan == nil {
 		return hardware.Scan{}, errors.New("no valid range has come on scan")
@@ -218,8 +218,8 @@ func (b *Base) Scan() (hardware.Scan, error) {
 	return *b.scan, nil
 }
 
-// LidarFrame returns the frame of the latest scan, or that in which the skills
-// publish another driver's.
+// LidarFrame returns the frame of the latest scan. If the lidar belongs to another driver, it
+// returns the frame in which the skills publish the scans.
 func (b *Base) LidarFrame() string {
 	if !b.Lidar {
 		return rosmsg.LidarFrame

@@ -50,7 +50,8 @@ func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
 	}
 	for _, want := range []float64{1, 0} {
 		wall.RunUntil(wall.Now() + 250*time.Millisecond)
-		if stalled.RunUntil(0); last.Linear.X != want {
+		stalled.RunUntil(0)
+		if last.Linear.X != want {
 			t.Errorf("after %s it is told %v", wall.Now(), last)
 		}
 	}
@@ -63,11 +64,13 @@ func TestALentBaseIsToldNothingUnlessTheSkillsClockStalls(t *testing.T) {
 
 	for range 100 {
 		err := base.Lend()
-		if b.RunUntil(b.Now() + 20*time.Millisecond); err != nil || told > 0 {
+		b.RunUntil(b.Now() + 20*time.Millisecond)
+		if err != nil || told > 0 {
 			t.Fatalf("after %s it has had %d commands, and %v", b.Now(), told, err)
 		}
 	}
-	if b.RunUntil(b.Now() + 450*time.Millisecond); told == 0 {
+	b.RunUntil(b.Now() + 450*time.Millisecond)
+	if told == 0 {
 		t.Error("it was not stopped")
 	}
 }

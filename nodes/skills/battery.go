@@ -12,8 +12,8 @@ import (
 const (
 	batteryPeriod = time.Second
 
-	// A battery is low from lowShare until it is back at fairShare. The gap is
-	// because its voltage sags while the robot drives.
+	// A battery counts as low from when its charge falls to lowShare until it is back at fairShare.
+	// The hysteresis is needed because its voltage sags while the robot drives.
 	lowShare, fairShare = 0.15, 0.3
 )
 

@@ -11,7 +11,7 @@ import (
 
 var errStaleBumpers = errors.New("the bumpers are stale")
 
-// bumperSkill publishes each change in what the robot feels, and tells the guard.
+// bumperSkill publishes each change in the bumpers' state, and tells the guard.
 type bumperSkill struct {
 	device    hardware.Bumpers
 	guard     *guard
@@ -24,19 +24,19 @@ func newBumperSkill(port bus.Port, device hardware.Bumpers, guard *guard) *bumpe
 }
 
 func (b *bumperSkill) poll(now time.Duration) error {
-	felt, err := b.device.Contact()
+	read, err := b.device.Contact()
 	if err != nil {
 		return err
 	}
-	if stale(now, felt.Stamp, msgs.ReadingLife) {
+	if stale(now, read.Stamp, msgs.ReadingLife) {
 		return errStaleBumpers
 	}
-	b.guard.feel(now, felt)
+	b.guard.addContact(now, read)
 
-	contact := msgs.Contact{Front: felt.Front, Rear: felt.Rear, Stalled: felt.Stalled}
+	contact := msgs.Contact{Front: read.Front, Rear: read.Rear, Stalled: read.Stalled}
 	if b.published == nil || contact != *b.published {
 		b.published = new(contact)
-		contact.Header = msgs.Header{Stamp: felt.Stamp, FrameID: msgs.BaseFrame}
+		contact.Header = msgs.Header{Stamp: read.Stamp, FrameID: msgs.BaseFrame}
 		b.publish(contact)
 	}
 	return nil

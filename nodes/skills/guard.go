@@ -10,44 +10,44 @@ import (
 )
 
 const (
-	// reaction is how long a velocity acts before braking can begin, in seconds:
+	// reactionTime is how long a velocity acts before braking can begin, in seconds:
 	// a period, the link, and the base's own loop.
-	reaction = 0.1
+	reactionTime = 0.1
 
-	// guardGap is kept to all that is sensed, in metres. It is less than the
-	// navigator keeps, so the guard acts only when that has gone wrong.
+	// guardGap is the clearance that the guard keeps to all that is sensed, in metres. It is less
+	// than the navigator keeps, so the guard acts only when the navigator has gone wrong.
 	guardGap = 0.015
 
-	// grain is the spacing of sensed points, and of the poses checked, in metres.
-	grain = 0.025
+	// resolution is the spacing of sensed points, and of the poses checked, in metres.
+	resolution = 0.025
 
-	// towards is the cosine of the widest angle that counts as moving towards
+	// minApproachCosine is the cosine of the widest angle that counts as moving towards
 	// something whose range is not known.
-	towards = 0.5
+	minApproachCosine = 0.5
 
-	// A bump bars its direction until the robot is backOff metres away, or has
-	// felt nothing for bumpLife.
+	// A bump bars its direction until the robot is backOff metres away, or has had no contact for
+	// bumpLife.
 	backOff  = 0.1
 	bumpLife = 10 * time.Second
 )
 
-// guard refuses any velocity from which the robot could not stop short of what
-// its sensors report. It goes by each sensor's latest reading and by odometry
-// alone, and shares nothing with the navigator.
+// guard is the wheel guard, a collision monitor. It refuses any velocity from which the robot
+// could not stop short of what its sensors report. It goes by each sensor's latest reading and by
+// odometry alone, and shares nothing with the navigator.
 type guard struct {
-	model     *robot.Model
-	reach     float64 // of the body
-	sight     float64 // beyond which nothing can matter, from a sensor
-	odometry  hardware.Odometry
-	sightings []sighting // by sonar, and then the lidar's
+	model            *robot.Model
+	reach            float64 // how far the body reaches from the robot's centre, in metres
+	maxRelevantRange float64 // the range from a sensor beyond which nothing can matter, in metres
+	odometry         hardware.Odometry
+	observations     []observation // one for each sonar, and last one for the lidar
 
-	blindBehind bool // the only sensor that looks there is switched off
-	bumps       [2]bump
-	heading     int // of the last motion that was allowed
+	blindBehind bool    // the only sensor that looks behind is switched off
+	bumps       [2]bump // by direction of travel
+	direction   int     // the direction of travel of the last motion that was allowed
 
-	refusal   string
+	refusal   string // why a velocity was last refused
 	refusedAt time.Duration
-	near      []hazard
+	near      []nearPoint // scratch space for stopsShort
 }
 
 // The directions of travel.
@@ -56,89 +56,90 @@ const (
 	backwards
 )
 
+// bump is a bumper's contact, or a wheel's stall.
 type bump struct {
-	cause string // empty if there is none
-	at    geom.Point
-	felt  time.Duration
+	cause string     // empty if there is none
+	at    geom.Point // where the robot was, in the odometry frame
+	when  time.Duration
 }
 
-// hazard is a sensed point in the robot's frame, and the gap to keep to it.
-type hazard struct {
+// nearPoint is a sensed point in the robot's frame, and the gap to keep to it.
+type nearPoint struct {
 	at   geom.Point
 	keep float64
 }
 
 func newGuard(model *robot.Model) *guard {
-	g := &guard{model: model, reach: model.Body.Reach(), sightings: make([]sighting, 1), refusedAt: never}
+	g := &guard{model: model, reach: model.Body.Reach(), refusedAt: never}
+	g.observations = make([]observation, model.Sonars()+1)
 	g.odometry.Stamp = never
-	g.sight = g.stoppingDistance(model.Speed.Linear) + model.Speed.Linear/2 + 2*g.reach
-	if model.Sonar != nil {
-		g.sightings = make([]sighting, len(model.Sonar.Mounts)+1)
-	}
+	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear) + model.Speed.Linear/2 + 2*g.reach
 	return g
 }
 
-// rely says which of the robot's sensors are on.
-func (g *guard) rely(seeing *robot.Model) {
-	g.blindBehind = g.model.Sees(math.Pi) && !seeing.Sees(math.Pi)
-	lidar := len(g.sightings) - 1
-	if seeing.Sonar == nil {
-		clear(g.sightings[:lidar])
+// setSensors tells the guard which sensors are on: active is the robot with only those sensors.
+func (g *guard) setSensors(active *robot.Model) {
+	g.blindBehind = g.model.Sees(math.Pi) && !active.Sees(math.Pi)
+	lidar := len(g.observations) - 1
+	if active.Sonar == nil {
+		clear(g.observations[:lidar])
 	}
-	if seeing.Lidar == nil {
-		clear(g.sightings[lidar:])
+	if active.Lidar == nil {
+		clear(g.observations[lidar:])
 	}
 }
 
 func (g *guard) stoppingDistance(speed float64) float64 {
-	return math.Abs(speed)*reaction + speed*speed/(2*g.model.Acceleration.Linear)
+	return math.Abs(speed)*reactionTime + speed*speed/(2*g.model.Acceleration.Linear)
 }
 
+// poseAt extrapolates the latest odometry to a time, by one second at most.
 func (g *guard) poseAt(stamp time.Duration) geom.Pose {
 	o := g.odometry
 	lag := geom.Clamp((stamp - o.Stamp).Seconds(), -1, 1)
 	return geom.NewPose(o.X, o.Y, o.Yaw).Roll(o.Velocity.Linear*lag, o.Velocity.Angular*lag)
 }
 
-// feel takes in the bumpers. A stall counts as a bump in the direction of travel.
-func (g *guard) feel(now time.Duration, felt hardware.Contact) {
+// addContact takes in the bumpers. A stall counts as a bump in the direction of travel.
+func (g *guard) addContact(now time.Duration, contact hardware.Contact) {
 	here := g.poseAt(now).Point
-	if felt.Stalled && !felt.Front && !felt.Rear {
-		g.bumps[g.heading] = bump{"a wheel has stalled", here, now}
+	if contact.Stalled && !contact.Front && !contact.Rear {
+		g.bumps[g.direction] = bump{"a wheel has stalled", here, now}
 	}
-	if felt.Front {
+	if contact.Front {
 		g.bumps[forwards] = bump{"the front bumper was hit", here, now}
 	}
-	if felt.Rear {
+	if contact.Rear {
 		g.bumps[backwards] = bump{"the rear bumper was hit", here, now}
 	}
 }
 
-// refuses judges a velocity. To stand still is never refused.
+// refuses reports whether a velocity is unsafe, and records why. To stand still is never refused.
 func (g *guard) refuses(now time.Duration, velocity robot.Motion) bool {
 	if velocity == (robot.Motion{}) {
 		return false
 	}
 
-	pose, heading := g.poseAt(now), forwards
+	pose := g.poseAt(now)
+	direction := forwards
 	if velocity.Linear < 0 {
-		heading = backwards
+		direction = backwards
 	}
-	b := g.bumps[heading]
-	bumped := b.cause != "" && !stale(now, b.felt, bumpLife) && pose.Distance(b.at) < backOff
+	b := g.bumps[direction]
+	bumped := b.cause != "" && !stale(now, b.when, bumpLife) && pose.Distance(b.at) < backOff
 
 	switch {
 	case bumped && (velocity.Linear != 0 || !g.model.Body.Round()):
 		g.refusal = b.cause
-	case heading == backwards && g.blindBehind:
+	case direction == backwards && g.blindBehind:
 		g.refusal = "the skill that looks behind is switched off"
-	case g.nearsTooClose(velocity):
+	case g.approachesUnmeasurable(velocity):
 		g.refusal = "something is too close to measure"
 	case !g.stopsShort(pose, velocity):
 		g.refusal = "the robot could not stop short of an obstacle"
 	default:
 		if velocity.Linear != 0 {
-			g.heading = heading
+			g.direction = direction
 		}
 		return false
 	}
@@ -146,19 +147,21 @@ func (g *guard) refuses(now time.Duration, velocity robot.Motion) bool {
 	return true
 }
 
-// lately says why a velocity was refused within the last second, if one was.
-func (g *guard) lately(now time.Duration) string {
+// recentRefusal says why a velocity was refused within the last second, if one was.
+func (g *guard) recentRefusal(now time.Duration) string {
 	if stale(now, g.refusedAt, time.Second) {
 		return ""
 	}
 	return g.refusal
 }
 
-func (g *guard) nearsTooClose(velocity robot.Motion) bool {
-	for _, s := range g.sightings {
+// approachesUnmeasurable reports whether a velocity moves any sensor towards something that is too
+// close for it to measure.
+func (g *guard) approachesUnmeasurable(velocity robot.Motion) bool {
+	for _, s := range g.observations {
 		for _, sensor := range s.tooClose {
 			motion := sensor.Left().Scale(velocity.Angular).Add(geom.Point{X: velocity.Linear})
-			if motion.Unit().Dot(sensor.Heading()) > towards {
+			if motion.Unit().Dot(sensor.Heading()) > minApproachCosine {
 				return true
 			}
 		}
@@ -166,30 +169,31 @@ func (g *guard) nearsTooClose(velocity robot.Motion) bool {
 	return false
 }
 
-// stopsShort follows the robot as it holds a velocity and then brakes. Where it
-// is within its gap already, it may do what brings it no nearer. A point inside
-// the body is part of the robot.
+// stopsShort simulates the robot as it holds a velocity for reactionTime and then brakes, and
+// reports whether it keeps its gap to every sensed point. Where it is within the gap already, it
+// may do what brings it no nearer. A point inside the body is part of the robot.
 func (g *guard) stopsShort(pose geom.Pose, velocity robot.Motion) bool {
 	const rounding = 1e-6 // m
 
-	body, horizon := g.model.Body, g.stoppingDistance(velocity.Linear)+g.reach+guardGap
+	body := g.model.Body
+	horizon := g.stoppingDistance(velocity.Linear) + g.reach + guardGap
 	facing := pose.Heading()
 	g.near = g.near[:0]
-	for _, s := range g.sightings {
+	for _, s := range g.observations {
 		for _, point := range s.points {
 			if point.Distance2(pose.Point) > horizon*horizon {
 				continue
 			}
 			at := point.Sub(pose.Point).Unturn(facing)
 			if gap := body.Gap(at); gap > 0 {
-				g.near = append(g.near, hazard{at, min(gap, guardGap) - rounding})
+				g.near = append(g.near, nearPoint{at, min(gap, guardGap) - rounding})
 			}
 		}
 	}
 
 	var ahead geom.Pose
-	for held := reaction; len(g.near) > 0 && velocity != (robot.Motion{}); {
-		dt := min(grain/(math.Abs(velocity.Linear)+math.Abs(velocity.Angular)*g.reach), reaction)
+	for held := reactionTime; len(g.near) > 0 && velocity != (robot.Motion{}); {
+		dt := min(resolution/(math.Abs(velocity.Linear)+math.Abs(velocity.Angular)*g.reach), reactionTime)
 		next := velocity
 		if held > 0 {
 			dt = min(dt, held)
@@ -199,18 +203,21 @@ func (g *guard) stopsShort(pose geom.Pose, velocity robot.Motion) bool {
 		}
 
 		ahead = ahead.Roll((velocity.Linear+next.Linear)/2*dt, (velocity.Angular+next.Angular)/2*dt)
-		if velocity = next; g.grazes(ahead) {
+		velocity = next
+		if g.breachesGap(ahead) {
 			return false
 		}
 	}
 	return true
 }
 
-func (g *guard) grazes(pose geom.Pose) bool {
-	facing, within := pose.Heading(), g.reach+guardGap
+// breachesGap reports whether the body, at a pose, is closer to any near point than it may be.
+func (g *guard) breachesGap(pose geom.Pose) bool {
+	facing := pose.Heading()
+	within := g.reach + guardGap
 	for _, h := range g.near {
-		spoke := h.at.Sub(pose.Point)
-		if spoke.Dot(spoke) < within*within && g.model.Body.Gap(spoke.Unturn(facing)) < h.keep {
+		offset := h.at.Sub(pose.Point)
+		if offset.Dot(offset) < within*within && g.model.Body.Gap(offset.Unturn(facing)) < h.keep {
 			return true
 		}
 	}

@@ -19,25 +19,25 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// yard is a simulated robot in a box, with a navigator that looks at nothing.
-type yard struct {
+// simRig is a simulated robot in a box, with a navigator that looks at nothing.
+type simRig struct {
 	*local.Bus
 	*sim.Simulator
 	node *skills.Node
 	user bus.Port
 
 	command    msgs.Twist
-	felt       hardware.Contact
+	contact    hardware.Contact
 	pose       geom.Pose
 	collisions int
 }
 
-func (y *yard) Contact() (hardware.Contact, error) {
-	y.felt.Stamp = y.Now()
-	return y.felt, nil
+func (r *simRig) Contact() (hardware.Contact, error) {
+	r.contact.Stamp = r.Now()
+	return r.contact, nil
 }
 
-func newYard(t *testing.T, model string, yaw float64) *yard {
+func newSimRig(t *testing.T, model string, yaw float64) *simRig {
 	t.Helper()
 	file, err := load.Parse("../../examples/s.yaml", fmt.Appendf(nil, `
 site: {bounds: [-6, -6, 6, 6], walls: [[-5, -5, 5, -5], [5, -5, 5, 5], [5, 5, -5, 5], [-5, 5, -5, -5]]}
@@ -46,124 +46,124 @@ robots: [{model: %s, start: [0, 0, %g]}]`, model, yaw))
 		t.Fatal(err)
 	}
 
-	y := &yard{Bus: local.New(zap.NewNop())}
-	y.Simulator, y.user = sim.Start(y.Port("sim"), file.Scenario, 1), y.Port("user")
-	devices := y.Devices()
-	devices.Bumpers = y
-	if y.node, err = skills.Start(y.Port("skills"), file.Scenario.Robot.Model, devices); err != nil {
+	r := &simRig{Bus: local.New(zap.NewNop())}
+	r.Simulator, r.user = sim.Start(r.Port("sim"), file.Scenario, 1), r.Port("user")
+	devices := r.Devices()
+	devices.Bumpers = r
+	if r.node, err = skills.Start(r.Port("skills"), file.Scenario.Robot.Model, devices); err != nil {
 		t.Fatal(err)
 	}
 
-	publish := msgs.CommandTopic.Publisher(y.user)
-	y.user.Every(msgs.Cycle,
-		func() { publish(msgs.TwistStamped{Header: msgs.Header{Stamp: y.Now()}, Twist: y.command}) })
-	sim.PoseTopic.Subscribe(y.user, func(m sim.Truth) { y.pose = geom.NewPose(m.Pose.Planar()) })
-	sim.EventTopic.Subscribe(y.user, func(msgs.WorldEvent) { y.collisions++ })
-	return y
+	publish := msgs.CommandTopic.Publisher(r.user)
+	r.user.Every(msgs.Cycle,
+		func() { publish(msgs.TwistStamped{Header: msgs.Header{Stamp: r.Now()}, Twist: r.command}) })
+	sim.PoseTopic.Subscribe(r.user, func(m sim.Truth) { r.pose = geom.NewPose(m.Pose.Planar()) })
+	sim.EventTopic.Subscribe(r.user, func(msgs.WorldEvent) { r.collisions++ })
+	return r
 }
 
 // drive returns how far along x the robot goes in a time.
-func (y *yard) drive(linear float64, span time.Duration) float64 {
-	from := y.pose.X
-	y.command = msgs.PlanarTwist(linear, 0)
-	y.RunUntil(y.Now() + span)
-	return y.pose.X - from
+func (r *simRig) drive(linear float64, span time.Duration) float64 {
+	from := r.pose.X
+	r.command = msgs.PlanarTwist(linear, 0)
+	r.RunUntil(r.Now() + span)
+	return r.pose.X - from
 }
 
 // stays checks that the robot comes to rest whatever it is told, and why.
-func (y *yard) stays(t *testing.T, linear float64, why string) {
+func (r *simRig) stays(t *testing.T, linear float64, why string) {
 	t.Helper()
-	y.drive(linear, time.Second)
-	moved, status := y.drive(linear, time.Second), y.node.Status()
+	r.drive(linear, time.Second)
+	moved, status := r.drive(linear, time.Second), r.node.Status()
 	if moved != 0 || !strings.Contains(status.Hold+status.Guard, why) {
 		t.Errorf("it moved %g m, and its status is %+v; want %q", moved, status, why)
 	}
 }
 
-func (y *yard) goes(t *testing.T, linear float64) {
+func (r *simRig) goes(t *testing.T, linear float64) {
 	t.Helper()
-	if moved := y.drive(linear, 2*time.Second); moved/linear < 1 {
-		t.Errorf("it moved %g m, and its status is %+v", moved, y.node.Status())
+	if moved := r.drive(linear, 2*time.Second); moved/linear < 1 {
+		t.Errorf("it moved %g m, and its status is %+v", moved, r.node.Status())
 	}
 }
 
 func TestTheGuardStopsANavigatorThatDrivesAtAWall(t *testing.T) {
 	for _, model := range []string{"nomad200", "p3dx", "turtlebot4", "jackal"} {
 		for _, yaw := range []float64{0, 0.3} {
-			y := newYard(t, model, yaw)
-			if moved := y.drive(9, 25*time.Second); y.collisions > 0 || moved < 4.4 || y.node.Status().Guard == "" {
-				t.Errorf("%s at %g: %d collisions after %.2f m, with %+v", model, yaw, y.collisions, moved,
-					y.node.Status())
+			r := newSimRig(t, model, yaw)
+			if moved := r.drive(9, 25*time.Second); r.collisions > 0 || moved < 4.4 || r.node.Status().Guard == "" {
+				t.Errorf("%s at %g: %d collisions after %.2f m, with %+v", model, yaw, r.collisions, moved,
+					r.node.Status())
 			}
-			y.goes(t, -0.2)
+			r.goes(t, -0.2)
 		}
 	}
 }
 
 func TestTheEmergencyStopHoldsUntilItIsReleased(t *testing.T) {
-	y := newYard(t, "turtlebot4", 0)
-	stop, teleop := msgs.EmergencyStopTopic.Publisher(y.user), msgs.TeleopTopic.Publisher(y.user)
-	y.goes(t, 0.2)
+	r := newSimRig(t, "turtlebot4", 0)
+	stop, teleop := msgs.EmergencyStopTopic.Publisher(r.user), msgs.TeleopTopic.Publisher(r.user)
+	r.goes(t, 0.2)
 
 	stop(msgs.Bool{Data: true})
 	stop(msgs.Bool{})
-	y.stays(t, 0.2, "emergency stop")
+	r.stays(t, 0.2, "emergency stop")
 	teleop(msgs.PlanarTwist(0.2, 0))
-	if y.drive(0, 4*time.Second) != 0 {
+	if r.drive(0, 4*time.Second) != 0 {
 		t.Error("a teleoperator overrode it")
 	}
 
-	msgs.ReleaseService.Client(y.user)(struct{}{}, func(msgs.TriggerResponse) {})
-	y.goes(t, 0.2)
+	msgs.ReleaseService.Client(r.user)(struct{}{}, func(msgs.TriggerResponse) {})
+	r.goes(t, 0.2)
 }
 
 func TestATeleoperatorTakesOverAndIsGuardedToo(t *testing.T) {
-	y, steering := newYard(t, "turtlebot4", 0), true
-	teleop := msgs.TeleopTopic.Publisher(y.user)
-	y.user.Every(msgs.Cycle, func() {
+	r, steering := newSimRig(t, "turtlebot4", 0), true
+	teleop := msgs.TeleopTopic.Publisher(r.user)
+	r.user.Every(msgs.Cycle, func() {
 		if steering {
 			teleop(msgs.PlanarTwist(-0.3, 0))
 		}
 	})
 
-	if moved := y.drive(0.3, 30*time.Second); moved > -4.7 || y.collisions > 0 {
-		t.Errorf("it moved %g m, with %d collisions", moved, y.collisions)
+	if moved := r.drive(0.3, 30*time.Second); moved > -4.7 || r.collisions > 0 {
+		t.Errorf("it moved %g m, with %d collisions", moved, r.collisions)
 	}
 	steering = false
-	y.stays(t, 0.3, "teleoperation")
-	y.drive(0.3, time.Second)
-	y.goes(t, 0.3)
+	r.stays(t, 0.3, "teleoperation")
+	r.drive(0.3, time.Second)
+	r.goes(t, 0.3)
 }
 
 func TestABumpOrAStallBarsOnlyItsDirection(t *testing.T) {
-	for why, felt := range map[string]hardware.Contact{"front bumper": {Front: true},
+	for why, contact := range map[string]hardware.Contact{"front bumper": {Front: true},
 		"stalled": {Stalled: true}} {
-		y := newYard(t, "turtlebot4", 0)
-		y.goes(t, 0.2)
+		r := newSimRig(t, "turtlebot4", 0)
+		r.goes(t, 0.2)
 
-		y.felt = felt
-		y.drive(0.2, time.Second)
-		y.felt = hardware.Contact{}
-		y.stays(t, 0.2, why)
-		y.goes(t, -0.2)
+		r.contact = contact
+		r.drive(0.2, time.Second)
+		r.contact = hardware.Contact{}
+		r.stays(t, 0.2, why)
+		r.goes(t, -0.2)
 	}
 }
 
 func TestTheRobotDoesNotDriveWhereASwitchedOffSkillWouldLook(t *testing.T) {
-	y := newYard(t, "flat/robot.yaml", 0) // its lidar looks ahead, and its sonars behind
-	switchOff := msgs.SkillSwitchTopic.Publisher(y.user)
+	r := newSimRig(t, "flat/robot.yaml", 0) // its lidar looks ahead, and its sonars behind
+	switchOff := msgs.SkillSwitchTopic.Publisher(r.user)
 	echoes := 0
-	msgs.SonarTopic(0).Subscribe(y.user, func(msgs.Range) { echoes++ })
+	msgs.SonarTopic(0).Subscribe(r.user, func(msgs.Range) { echoes++ })
 
 	switchOff(msgs.SkillSwitch{Off: []string{"sonar"}})
-	y.RunUntil(0)
-	y.goes(t, 0.2)
-	y.stays(t, -0.2, "looks behind")
-	if echoes > 1 || !slices.Equal(y.node.Status().Off, []string{"sonar"}) {
-		t.Errorf("%d echoes, with %+v", echoes, y.node.Status())
+	r.RunUntil(0)
+	r.goes(t, 0.2)
+	r.stays(t, -0.2, "looks behind")
+	if echoes > 1 || !slices.Equal(r.node.Status().Off, []string{"sonar"}) {
+		t.Errorf("%d echoes, with %+v", echoes, r.node.Status())
 	}
 
 	switchOff(msgs.SkillSwitch{Off: []string{"lidar"}, Lease: 2100 * time.Millisecond})
-	y.stays(t, 0.2, "looks ahead")
-	y.goes(t, 0.2)
+	r.stays(t, 0.2, "looks ahead")
+	r.goes(t, 0.2)
 }

@@ -24,12 +24,14 @@ func lend(t *testing.T) *bench {
 	b.RunUntil(time.Second)
 	msgs.SkillSwitchTopic.Publisher(b.Port("test"))(msgs.SkillSwitch{LendWheels: true, Lease: 2 * time.Second})
 
-	if b.RunUntil(b.Now() + skills.Period); b.driven != (hardware.Velocity{}) {
+	b.RunUntil(b.Now() + skills.Period)
+	if b.driven != (hardware.Velocity{}) {
 		t.Fatalf("the wheels were lent at %v", b.driven)
 	}
 	b.RunUntil(1200 * time.Millisecond)
 	b.driven = docking
-	if b.RunUntil(2 * time.Second); b.driven != docking || b.node.Status().Hold != "" {
+	b.RunUntil(2 * time.Second)
+	if b.driven != docking || b.node.Status().Hold != "" {
 		t.Fatalf("lent wheels are driven at %v, with the status %+v", b.driven, b.node.Status())
 	}
 	return b
@@ -50,12 +52,14 @@ func TestLentWheelsAreTakenBackAndStoppedAtOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := lend(t)
 			interrupt(b)
-			if b.RunUntil(b.Now() + skills.Period); b.driven != (hardware.Velocity{}) {
+			b.RunUntil(b.Now() + skills.Period)
+			if b.driven != (hardware.Velocity{}) {
 				t.Errorf("the wheels are at %v", b.driven)
 			}
 
 			b.driven = docking
-			if b.RunUntil(b.Now() + skills.Period); b.driven == docking {
+			b.RunUntil(b.Now() + skills.Period)
+			if b.driven == docking {
 				t.Error("the wheels are still lent")
 			}
 		})
@@ -65,12 +69,14 @@ func TestLentWheelsAreTakenBackAndStoppedAtOnce(t *testing.T) {
 func TestALoanOutlastsAFailedLidarAndThenTheNavigatorDrivesAgain(t *testing.T) {
 	b := lend(t)
 	b.spoil = func(b *bench) { b.err = errors.New("it is off") }
-	if b.RunUntil(2900 * time.Millisecond); b.driven != docking || b.node.Status().Hold != "" {
+	b.RunUntil(2900 * time.Millisecond)
+	if b.driven != docking || b.node.Status().Hold != "" {
 		t.Errorf("the wheels are at %v, with the status %+v", b.driven, b.node.Status())
 	}
 
 	b.spoil = func(*bench) {}
-	if b.RunUntil(4 * time.Second); b.driven != topSpeed {
+	b.RunUntil(4 * time.Second)
+	if b.driven != topSpeed {
 		t.Errorf("after the loan the wheels are at %v", b.driven)
 	}
 }
@@ -78,7 +84,8 @@ func TestALoanOutlastsAFailedLidarAndThenTheNavigatorDrivesAgain(t *testing.T) {
 func TestTheWheelsAreNotLentWithoutALease(t *testing.T) {
 	b := newBench(t)
 	msgs.SkillSwitchTopic.Publisher(b.Port("test"))(msgs.SkillSwitch{LendWheels: true})
-	if b.RunUntil(time.Second); b.driven != topSpeed {
+	b.RunUntil(time.Second)
+	if b.driven != topSpeed {
 		t.Errorf("the wheels are at %v", b.driven)
 	}
 }
@@ -115,7 +122,8 @@ func TestTheRobotsOwnButtonLatchesWhileTheWheelsAreLent(t *testing.T) {
 	d.RunUntil(time.Second / 2)
 
 	d.driven = docking
-	if d.RunUntil(time.Second); !d.node.Latched() || d.driven != (hardware.Velocity{}) {
+	d.RunUntil(time.Second)
+	if !d.node.Latched() || d.driven != (hardware.Velocity{}) {
 		t.Errorf("the wheels are at %v, with the status %+v", d.driven, d.node.Status())
 	}
 }
@@ -126,7 +134,8 @@ func TestABatteryIsSaidToChargeOnlyIfItsDriverSaysSo(t *testing.T) {
 	msgs.BatteryTopic.Subscribe(d.Port("test"), func(state msgs.BatteryState) {
 		statuses = append(statuses, state.PowerSupplyStatus)
 	})
-	if d.RunUntil(1500 * time.Millisecond); !slices.Equal(statuses, []uint8{0, msgs.BatteryCharging}) {
+	d.RunUntil(1500 * time.Millisecond)
+	if !slices.Equal(statuses, []uint8{0, msgs.BatteryCharging}) {
 		t.Errorf("got %v", statuses)
 	}
 }

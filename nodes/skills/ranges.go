@@ -54,7 +54,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		if echo.Stamp != channel.published {
 			channel.published = echo.Stamp
 			channel.publish(rosmsg.Range(s.spec, i, echo))
-			s.guard.hear(i, echo)
+			s.guard.addEcho(i, echo)
 		}
 
 		if !math.IsNaN(echo.Range) {
@@ -92,7 +92,7 @@ func (l *lidarSkill) poll(now time.Duration) error {
 	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
 		l.published = scan.Stamp
 		l.publish(rosmsg.Scan(l.spec, scan))
-		l.guard.see(scan)
+		l.guard.addScan(scan)
 	}
 
 	if stale(now, l.published, msgs.ReadingLife) {

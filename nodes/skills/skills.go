@@ -1,9 +1,8 @@
-// Package skills is the node that works the robot's devices: the reactive layer.
-// The sonar, lidar, bumper and battery skills run side by side and publish what
-// they sense, and tasks switch them off and on. The wheel skill publishes
-// odometry, and drives the commands that its guard allows for as long as all is
-// fresh, unless it has lent the wheels to one of the user's skills. The package
-// knows no map, no goal and no other node.
+// Package skills is the node that works the robot's devices: the reactive layer. The sonar, lidar,
+// bumper and battery skills run side by side and publish what they sense, and tasks switch them
+// off and on. The wheel skill publishes odometry, and drives the commands that its guard allows
+// for as long as every reading is fresh, unless it has lent the wheels to one of the user's
+// skills. The package knows no map, no goal and no other node.
 package skills
 
 import (
@@ -26,10 +25,10 @@ import (
 // or a command.
 const period = 20 * time.Millisecond
 
-// sense is a skill that publishes what one device reads.
-type sense struct {
+// sensorSkill is a skill that publishes what one device reads.
+type sensorSkill struct {
 	name   string
-	device any
+	device any // switched with the skill, if it is a hardware.Switch
 	off    bool
 
 	// poll publishes any new readings. An error says why the device cannot be
@@ -42,16 +41,16 @@ type Node struct {
 	port    bus.Port
 	model   *robot.Model
 	link    hardware.Link // may be nil
-	senses  []*sense
+	sensors []*sensorSkill
 	battery batterySkill
 	wheels  *wheelSkill
 
-	switched   msgs.SkillSwitch
+	lastSwitch msgs.SkillSwitch
 	switchedAt time.Duration
 	blind      error // set while no skill that is on looks ahead
 
-	on, off []string
-	status  msgs.SkillsStatus // the last that was published
+	on, off []string          // the names of the skills that are on, and off
+	status  msgs.SkillsStatus // the status that was last published
 	publish func(msgs.SkillsStatus)
 }
 
@@ -70,7 +69,7 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, 
 	n := &Node{port: port, model: model, link: devices.Link, publish: msgs.SkillsStatusTopic.Publisher(port)}
 	n.wheels = newWheelSkill(port, model, devices.Wheels)
 	add := func(name string, device any, poll func(time.Duration) error) {
-		n.senses = append(n.senses, &sense{name: name, device: device, poll: poll})
+		n.sensors = append(n.sensors, &sensorSkill{name: name, device: device, poll: poll})
 	}
 
 	guard := n.wheels.guard
@@ -89,7 +88,7 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, 
 	}
 
 	n.switchOff(nil)
-	msgs.SkillSwitchTopic.Subscribe(port, n.takeSwitch)
+	msgs.SkillSwitchTopic.Subscribe(port, n.onSwitch)
 	port.Every(period, n.tick)
 	return n, nil
 }
@@ -107,33 +106,33 @@ func (n *Node) Stop() error {
 func (n *Node) Status() msgs.SkillsStatus { return n.status }
 
 // Latch engages the emergency stop.
-func (n *Node) Latch() { n.wheels.pilot.latched = true }
+func (n *Node) Latch() { n.wheels.mux.latched = true }
 
 // Latched reports whether the emergency stop is engaged.
-func (n *Node) Latched() bool { return n.wheels.pilot.latched }
+func (n *Node) Latched() bool { return n.wheels.mux.latched }
 
 func (n *Node) tick() {
 	now := n.port.Now()
-	if lease := n.switched.Lease; lease != 0 && stale(now, n.switchedAt, lease) {
-		n.takeSwitch(msgs.SkillSwitch{})
+	if lease := n.lastSwitch.Lease; lease != 0 && stale(now, n.switchedAt, lease) {
+		n.onSwitch(msgs.SkillSwitch{})
 	}
 	if n.link != nil {
 		n.link.Exchange()
 	}
 
-	doubts := []error{n.wheels.poll(now), n.blind}
-	for _, s := range n.senses {
+	faults := []error{n.wheels.poll(now), n.blind}
+	for _, s := range n.sensors {
 		if !s.off {
-			doubts = append(doubts, s.poll(now))
+			faults = append(faults, s.poll(now))
 		}
 	}
 
-	lend := n.switched.LendWheels && n.switched.Lease != 0
-	n.report(now, n.wheels.drive(now, errors.Join(doubts...), lend))
+	lend := n.lastSwitch.LendWheels && n.lastSwitch.Lease != 0
+	n.report(now, n.wheels.drive(now, errors.Join(faults...), lend))
 }
 
-func (n *Node) takeSwitch(message msgs.SkillSwitch) {
-	if !slices.Equal(message.Off, n.switched.Off) {
+func (n *Node) onSwitch(message msgs.SkillSwitch) {
+	if !slices.Equal(message.Off, n.lastSwitch.Off) {
 		for _, name := range message.Off {
 			if !slices.Contains(msgs.Skills(), name) {
 				n.port.Log().Warn(text.Unknown("skill", name, msgs.Skills()))
@@ -141,30 +140,32 @@ func (n *Node) takeSwitch(message msgs.SkillSwitch) {
 		}
 		n.switchOff(message.Off)
 	}
-	if message.LendWheels && message.Lease == 0 && !n.switched.LendWheels {
+	if message.LendWheels && message.Lease == 0 && !n.lastSwitch.LendWheels {
 		n.port.Log().Warn("the wheels are not lent, since the switch has no lease; give it one")
 	}
-	n.switched, n.switchedAt = message, n.port.Now()
+	n.lastSwitch, n.switchedAt = message, n.port.Now()
 }
 
 // switchOff switches the named skills off, and the others on.
 func (n *Node) switchOff(names []string) {
 	n.on, n.off = []string{"wheels"}, nil
-	for _, s := range n.senses {
+	for _, s := range n.sensors {
 		off := slices.Contains(names, s.name)
 		if device, ok := s.device.(hardware.Switch); ok && off != s.off {
 			device.Switch(!off)
 		}
-		if s.off = off; off {
+		s.off = off
+		if off {
 			n.off = append(n.off, s.name)
 		} else {
 			n.on = append(n.on, s.name)
 		}
 	}
 
-	seeing := n.model.Without(slices.Contains(n.off, msgs.SonarSkill), slices.Contains(n.off, msgs.LidarSkill))
-	n.wheels.guard.rely(seeing)
-	if n.blind = nil; !seeing.Sees(0) {
+	active := n.model.Without(slices.Contains(n.off, msgs.SonarSkill), slices.Contains(n.off, msgs.LidarSkill))
+	n.wheels.guard.setSensors(active)
+	n.blind = nil
+	if !active.Sees(0) {
 		n.blind = errors.New("every skill that looks ahead is switched off")
 	}
 }
@@ -174,7 +175,8 @@ func (n *Node) report(now time.Duration, hold error) {
 	before := n.status
 	status := msgs.SkillsStatus{
 		Header: before.Header, On: n.on, Off: n.off,
-		Hold: causes(hold), EmergencyStop: n.wheels.pilot.latched, Guard: n.wheels.guard.lately(now),
+		Hold: distinctCauses(hold), EmergencyStop: n.wheels.mux.latched,
+		Guard: n.wheels.guard.recentRefusal(now),
 	}
 	if n.link != nil {
 		status.Warning, _ = n.link.Health()
@@ -188,14 +190,15 @@ func (n *Node) report(now time.Duration, hold error) {
 		return
 	}
 
-	switch log := n.port.Log(); {
+	log := n.port.Log()
+	switch {
 	case status.Hold == "" && before.Hold != "":
 		log.Info("wheels released")
 	case status.Hold != before.Hold:
 		log.Warn("wheels held", zap.String("reason", status.Hold))
 	}
 	if status.Warning != "" && status.Warning != before.Warning {
-		n.port.Log().Warn(status.Warning)
+		log.Warn(status.Warning)
 	}
 
 	status.Header.Stamp = now
@@ -203,8 +206,9 @@ func (n *Node) report(now time.Duration, hold error) {
 	n.publish(status)
 }
 
-// causes gives each cause once, since one broken link fails every device on it.
-func causes(err error) string {
+// distinctCauses joins the lines of an error, each only once, since one broken link fails every
+// device on it.
+func distinctCauses(err error) string {
 	if err == nil {
 		return ""
 	}

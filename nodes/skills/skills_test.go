@@ -87,7 +87,7 @@ func TestSpeedAndAccelerationAreLimited(t *testing.T) {
 	}
 }
 
-func TestOnAnyDoubtTheWheelsStopWithinHalfASecond(t *testing.T) {
+func TestOnAnyFaultTheWheelsStopWithinHalfASecond(t *testing.T) {
 	const onset = time.Second
 	nan := math.NaN()
 
@@ -129,7 +129,8 @@ func TestAfterShutdownTheWheelsStayStopped(t *testing.T) {
 	if err := b.node.Stop(); err != nil || b.driven != (hardware.Velocity{}) {
 		t.Fatalf("stopping gave %v, with the wheels at %v", err, b.driven)
 	}
-	if b.RunUntil(2 * time.Second); b.driven != (hardware.Velocity{}) {
+	b.RunUntil(2 * time.Second)
+	if b.driven != (hardware.Velocity{}) {
 		t.Errorf("later the wheels are at %v", b.driven)
 	}
 }

@@ -2,29 +2,29 @@ package linkhealth
 
 import "time"
 
-// lingers is how long a fault that is over is still told of.
-const lingers = 5 * time.Second
+// warningLife is how long a fault that is over is still reported.
+const warningLife = 5 * time.Second
 
-// Troubles holds what a link has lately ridden through.
-type Troubles struct {
+// Monitor holds the faults that a link has lately recovered from.
+type Monitor struct {
 	Now func() time.Duration
 
 	// Reassembled is set once a message has come split, or joined to another.
 	Reassembled bool
 
-	warning string
-	at      time.Duration
+	warning  string
+	warnedAt time.Duration
 }
 
-// Warn notes a fault.
-func (t *Troubles) Warn(text string) { t.warning, t.at = text, t.Now() }
+// Warn records a fault.
+func (m *Monitor) Warn(text string) { m.warning, m.warnedAt = text, m.Now() }
 
-// Health is that of a hardware.Link.
-func (t *Troubles) Health() (warning, note string) {
-	if (t.Now() - t.at).Abs() < lingers {
-		warning = t.warning
+// Health implements hardware.Link.
+func (m *Monitor) Health() (warning, note string) {
+	if (m.Now() - m.warnedAt).Abs() < warningLife {
+		warning = m.warning
 	}
-	if t.Reassembled {
+	if m.Reassembled {
 		note = "packets come split or joined, and are put together"
 	}
 	return warning, note

@@ -1,5 +1,5 @@
-// Package linkhealth is what the serial drivers share: the record of their sonars'
-// readings, and of the faults that they ride through. It knows no protocol.
+// Package linkhealth is what the serial drivers share: the record of their sonars' readings, and
+// of the faults that they recover from. It knows no protocol.
 package linkhealth
 
 import (
@@ -11,31 +11,33 @@ import (
 )
 
 const (
-	// A sonar is stuck if it repeats a range exactly, though the robot has moved
-	// stuckTravel metres along its beam. Only one that looks the way that the robot
-	// drives can tell: any other may keep its range to a wall that it passes.
+	// A sonar is stuck if it repeats a range exactly, though the robot has moved stuckTravel metres
+	// along its beam. Only a sonar that looks along the direction of travel is checked, since any
+	// other may keep its range to a wall that it passes.
 	stuckTravel = 0.06
 
-	// acquittal is how long a sonar is taken for stuck the first time. One that
-	// looks ahead can keep its range too, by a wall that is exactly parallel.
-	acquittal = 3 * time.Second
+	// firstStuckTime is how long a sonar counts as stuck when it is first found so. It then gets
+	// another chance, since a sound sonar that looks ahead can keep its range too, beside a wall
+	// that is exactly parallel.
+	firstStuckTime = 3 * time.Second
 )
 
 // Sonars holds the latest readings of an array.
 type Sonars struct {
-	config   hardware.Config
-	echoes   []hardware.Echo
-	closed   []float64 // by sonar: how far it has moved along its beam since its range last changed
-	strikes  []int     // by sonar: how often it has been found stuck at its range
-	struckAt []time.Duration
+	config     hardware.Config
+	echoes     []hardware.Echo
+	travelled  []float64       // by sonar: how far it has moved along its beam since its range last changed
+	stuckCount []int           // by sonar: how often it has been found stuck at its range
+	stuckAt    []time.Duration // by sonar: when it was last found stuck
 }
 
-// NewSonars returns an array that has not been heard.
+// NewSonars returns an array with no readings yet.
 func NewSonars(config hardware.Config) *Sonars {
 	count := len(config.Sonars)
 	s := &Sonars{
 		config: config, echoes: make([]hardware.Echo, count),
-		closed: make([]float64, count), strikes: make([]int, count), struckAt: make([]time.Duration, count),
+		travelled: make([]float64, count), stuckCount: make([]int, count),
+		stuckAt: make([]time.Duration, count),
 	}
 	for i := range s.echoes {
 		s.echoes[i] = hardware.Echo{Stamp: -time.Hour, Range: math.NaN()}
@@ -43,17 +45,17 @@ func NewSonars(config hardware.Config) *Sonars {
 	return s
 }
 
-// Roll says that the robot has driven so far.
-func (s *Sonars) Roll(distance float64) {
+// Advance records that the robot has driven a distance, in metres.
+func (s *Sonars) Advance(distance float64) {
 	for i, mount := range s.config.Sonars {
 		if math.Abs(math.Cos(mount.Yaw)) >= math.Cos(s.config.Cone/2) {
-			s.closed[i] += distance
+			s.travelled[i] += distance
 		}
 	}
 }
 
-// Hear takes in a range in metres. It ignores a sonar that the robot file lacks.
-func (s *Sonars) Hear(index int, measured float64) {
+// Record takes in a sonar's range, in metres. It ignores a sonar that the robot file lacks.
+func (s *Sonars) Record(index int, measured float64) {
 	switch {
 	case index >= len(s.echoes):
 		return
@@ -64,31 +66,32 @@ func (s *Sonars) Hear(index int, measured float64) {
 	}
 
 	if measured != s.echoes[index].Range || math.IsInf(measured, 0) || s.alongWall(index) {
-		s.closed[index], s.strikes[index] = 0, 0
+		s.travelled[index], s.stuckCount[index] = 0, 0
 	}
-	if math.Abs(s.closed[index]) >= stuckTravel && !s.stuck(index) {
-		s.strikes[index]++
-		s.struckAt[index] = s.config.Now()
+	if math.Abs(s.travelled[index]) >= stuckTravel && !s.stuck(index) {
+		s.stuckCount[index]++
+		s.stuckAt[index] = s.config.Now()
 	}
 	if s.stuck(index) {
-		s.closed[index] = 0 // the braking does not count again
+		s.travelled[index] = 0 // the braking does not count again
 	}
 	s.echoes[index] = hardware.Echo{Stamp: s.config.Now(), Range: measured}
 }
 
-// alongWall reports whether the edge of a sonar's cone ends as far to one side as another
-// sonar hears something, as it does on a wall that the robot drives along.
+// alongWall reports whether a sonar's echo, taken to come from the edge of its cone, lies as far
+// to one side as another sonar's echo. Both then come from a wall that the robot drives along.
 func (s *Sonars) alongWall(index int) bool {
-	const alike = 0.03 // m
+	const tolerance = 0.03 // m
 
-	aside := func(i int, side float64) float64 {
+	lateral := func(i int, side float64) float64 {
 		mount := s.config.Sonars[i]
 		turn := max(0, math.Abs(math.Remainder(side*math.Pi/2-mount.Yaw, 2*math.Pi))-s.config.Cone/2)
 		return side*mount.Y + s.echoes[i].Range*math.Cos(turn)
 	}
 	for other := range s.echoes {
 		for _, side := range [...]float64{-1, 1} {
-			if other != index && aside(other, side) > 0 && math.Abs(aside(other, side)-aside(index, side)) < alike {
+			if other != index && lateral(other, side) > 0 &&
+				math.Abs(lateral(other, side)-lateral(index, side)) < tolerance {
 				return true
 			}
 		}
@@ -97,7 +100,8 @@ func (s *Sonars) alongWall(index int) bool {
 }
 
 func (s *Sonars) stuck(index int) bool {
-	return s.strikes[index] > 1 || s.strikes[index] == 1 && s.config.Now()-s.struckAt[index] < acquittal
+	count := s.stuckCount[index]
+	return count > 1 || count == 1 && s.config.Now()-s.stuckAt[index] < firstStuckTime
 }
 
 // Echoes returns the latest readings, or an error if a sonar is stuck.

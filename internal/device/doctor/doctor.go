@@ -21,16 +21,16 @@ const (
 	period     = 20 * time.Millisecond
 	showPeriod = time.Second
 
-	// connecting is how long the robot may take to answer.
-	connecting = 10 * time.Second
+	// connectTimeout is how long the robot may take to answer.
+	connectTimeout = 10 * time.Second
 )
 
 // Options say what the doctor is to do.
 type Options struct {
-	Watch time.Duration // how long to show readings
-	Move  bool
-	Clear bool // the user vouches for room to move, where the doctor cannot see
-	Say   func(line string)
+	Watch time.Duration     // how long to show readings
+	Move  bool              // make the trial motion
+	Clear bool              // the user vouches for room to move, where the doctor cannot see
+	Say   func(line string) // shows a line to the user
 }
 
 // Report is what the doctor has found.
@@ -41,7 +41,7 @@ type Report struct {
 	Remarks   []string `json:"remarks"`
 }
 
-// Doctor is an examination.
+// Doctor is one examination of a robot.
 type Doctor struct {
 	Options
 	port    bus.Port
@@ -49,7 +49,7 @@ type Doctor struct {
 	devices hardware.Devices
 	report  Report
 	done    bool
-	blind   bool // to a sensor that the robot has
+	blind   bool // the driver lacks a sensor that the robot has
 
 	connectedAt, shownAt time.Duration
 	odometry             hardware.Odometry
@@ -58,13 +58,13 @@ type Doctor struct {
 	trial                *trial // nil until the motion begins
 }
 
-// sonar is what one has said.
+// sonar is the record of one sonar's readings.
 type sonar struct {
 	heard  bool
 	stamp  time.Duration
 	recent []float64 // the last few readings
-	first  float64
-	varied bool
+	first  float64   // the first reading
+	varied bool      // some reading has differed from the first
 }
 
 // Start begins an examination.
@@ -102,15 +102,16 @@ func add(list *[]string, format string, args []any) {
 }
 
 func (d *Doctor) tick() {
-	now, velocity := d.port.Now(), hardware.Velocity{}
+	var velocity hardware.Velocity
+	now := d.port.Now()
 	switch err := d.read(now); {
 	case d.done:
-	case err != nil && !d.report.Connected && now < connecting:
+	case err != nil && !d.report.Connected && now < connectTimeout:
 	case err != nil:
 		d.fault("%v", err)
 		d.done = d.trial != nil || !d.report.Connected || now-d.connectedAt >= d.Watch
 	default:
-		velocity = d.proceed(now)
+		velocity = d.step(now)
 	}
 
 	if err := d.devices.Wheels.Drive(velocity); err != nil && d.report.Connected {
@@ -119,9 +120,11 @@ func (d *Doctor) tick() {
 	}
 }
 
-func (d *Doctor) proceed(now time.Duration) hardware.Velocity {
+// step takes the examination one period further, and returns the velocity to drive.
+func (d *Doctor) step(now time.Duration) hardware.Velocity {
 	if !d.report.Connected {
-		d.report.Connected, d.connectedAt, d.shownAt = true, now, now-showPeriod/2
+		d.report.Connected, d.connectedAt = true, now
+		d.shownAt = now - showPeriod/2
 	}
 	if now-d.shownAt >= showPeriod {
 		d.shownAt = now
@@ -132,7 +135,7 @@ func (d *Doctor) proceed(now time.Duration) hardware.Velocity {
 	case d.trial != nil:
 		return d.move(now)
 	case now-d.connectedAt >= d.Watch:
-		d.checkSonars(now)
+		d.checkSonarsAlive(now)
 		d.done = !d.Move || !d.beginTrial(now)
 	}
 	return hardware.Velocity{}
@@ -166,14 +169,14 @@ func (d *Doctor) read(now time.Duration) error {
 
 	echoes, err := d.devices.Sonar.Echoes()
 	for i, echo := range echoes[:min(len(echoes), len(d.sonars))] {
-		d.sonars[i].hear(echo)
+		d.sonars[i].record(echo)
 	}
 	return err
 }
 
 var errStaleOdometry = fmt.Errorf("odometry is stale; it must come at least every %s", msgs.ReadingLife)
 
-func (s *sonar) hear(echo hardware.Echo) {
+func (s *sonar) record(echo hardware.Echo) {
 	const kept = 3
 	if math.IsNaN(echo.Range) || s.heard && echo.Stamp == s.stamp {
 		return
@@ -181,19 +184,20 @@ func (s *sonar) hear(echo hardware.Echo) {
 	if !s.heard {
 		s.first = echo.Range
 	}
-	s.heard, s.stamp, s.varied = true, echo.Stamp, s.varied || echo.Range != s.first
+	s.heard, s.stamp = true, echo.Stamp
+	s.varied = s.varied || echo.Range != s.first
 	s.recent = append(s.recent[max(0, len(s.recent)+1-kept):], echo.Range)
 }
 
-// settled returns the middle of the last few readings, which leaves out a stray one.
-func (s *sonar) settled() float64 {
+// median returns the median of the last few readings, which leaves out a stray one.
+func (s *sonar) median() float64 {
 	if !s.heard {
 		return math.NaN()
 	}
 	return slices.Sorted(slices.Values(s.recent))[len(s.recent)/2]
 }
 
-func (d *Doctor) checkSonars(now time.Duration) {
+func (d *Doctor) checkSonarsAlive(now time.Duration) {
 	for i, s := range d.sonars {
 		if !s.heard || now-s.stamp > showPeriod {
 			d.fault("sonar %d is dead: it gives no reading; check its wiring, and its place in the robot file", i)
@@ -208,7 +212,7 @@ func (d *Doctor) show() {
 	if len(d.sonars) > 0 {
 		text := "sonars"
 		for _, s := range d.sonars {
-			text += " " + describe(s.settled())
+			text += " " + describe(s.median())
 		}
 		parts = append(parts, text)
 	}
@@ -237,8 +241,8 @@ func (d *Doctor) touching() bool {
 	if d.devices.Bumpers == nil {
 		return false
 	}
-	felt, _ := d.devices.Bumpers.Contact()
-	return felt.Front || felt.Rear || felt.Stalled
+	contact, _ := d.devices.Bumpers.Contact()
+	return contact.Front || contact.Rear || contact.Stalled
 }
 
 func describe(reading float64) string {

@@ -10,35 +10,36 @@ import (
 )
 
 const (
-	// The trial drives so far ahead, and turns to the left, and undoes both.
+	// The trial drives trialDistance ahead and back, and then turns to the left and back.
 	trialDistance = 0.15 // m
 	trialSpeed    = 0.1  // m/s
 	trialRate     = 0.4  // rad/s
 
-	// room is what it needs round the body, in metres, whichever way it goes.
-	room = 0.3
+	// clearance is the free space that the trial needs all round the body, in metres.
+	clearance = 0.3
 
-	// pause lets the robot stop, and each sonar give a few readings.
-	pause = 1500 * time.Millisecond
+	// settleTime lets the robot stop, and each sonar give a few readings.
+	settleTime = 1500 * time.Millisecond
 
-	// astray is how far the robot may go the wrong way before it is stopped, in
+	// maxWrongWay is how far the robot may go the wrong way before it is stopped, in
 	// metres of a wheel's travel. A reversed encoder makes a speed loop run away.
-	astray = 0.03
+	maxWrongWay = 0.03
 )
 
-// trial is a small motion, in legs of a set time. It does not go by the odometry
+// trial is a small motion, in legs of a set time. It is open loop, and does not go by the odometry
 // that it tests.
 type trial struct {
 	legs    []leg
-	beganAt time.Duration // the present leg
-	from    geom.Pose
-	before  []geom.Point // what was sensed then
+	beganAt time.Duration // when the present leg began
+	from    geom.Pose     // the odometry's pose when the leg began
+	before  []geom.Point  // what the sensors saw when the leg began
 }
 
+// leg is one part of a trial. Its check is given the move that the odometry counted.
 type leg struct {
 	velocity hardware.Velocity
 	span     time.Duration
-	judge    func(counted geom.Pose, before, after []geom.Point) // nil for a way back
+	check    func(counted geom.Pose, before, after []geom.Point) // nil for a leg that only returns
 }
 
 func (d *Doctor) beginTrial(now time.Duration) bool {
@@ -48,13 +49,13 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 	}
 	if d.blind && !d.Clear {
 		d.fault("the robot was not moved: the doctor cannot see whether it has %g m all round;"+
-			" make sure of that, and add --clear", room)
+			" make sure of that, and add --clear", clearance)
 		return false
 	}
 	for _, point := range d.sensed() {
-		if gap := d.model.Body.Gap(point); gap < room {
+		if gap := d.model.Body.Gap(point); gap < clearance {
 			d.fault("the robot was not moved: something is within %.2f m, at %.0f°; it needs %g m all round."+
-				" If nothing is there, that sensor is faulty", max(gap, 0), point.Angle()*180/math.Pi, room)
+				" If nothing is there, that sensor is faulty", max(gap, 0), point.Angle()*180/math.Pi, clearance)
 			return false
 		}
 	}
@@ -62,9 +63,9 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 	speed, rate := min(trialSpeed, d.model.Speed.Linear), min(trialRate, d.model.Speed.Angular)
 	driving, turning := seconds(trialDistance/speed), seconds(d.trialTurn()/rate)
 	d.trial = &trial{beganAt: now, from: d.pose(), before: d.sensed(), legs: []leg{
-		{hardware.Velocity{Linear: speed}, driving, d.judgeDrive},
+		{hardware.Velocity{Linear: speed}, driving, d.checkDrive},
 		{hardware.Velocity{Linear: -speed}, driving, nil},
-		{hardware.Velocity{Angular: rate}, turning, d.judgeTurn},
+		{hardware.Velocity{Angular: rate}, turning, d.checkTurn},
 		{hardware.Velocity{Angular: -rate}, turning, nil},
 	}}
 	d.report.Moved = true
@@ -75,11 +76,13 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 // trialTurn returns the turn, of up to a right angle, after which the most sonars
 // look where others did before.
 func (d *Doctor) trialTurn() float64 {
-	const least, step = 45, 5 // degrees
+	const minTurn, step = 45, 5 // degrees
 
-	best, most := least*math.Pi/180, 0
-	for degrees := float64(least); degrees <= 90 && len(d.sonars) > 0; degrees += step {
-		turn, pairs := degrees*math.Pi/180, 0
+	best := minTurn * math.Pi / 180
+	maxPairs := 0
+	for degrees := float64(minTurn); degrees <= 90 && len(d.sonars) > 0; degrees += step {
+		turn := degrees * math.Pi / 180
+		pairs := 0
 		for _, one := range d.model.Sonar.Mounts {
 			for _, other := range d.model.Sonar.Mounts {
 				if math.Abs(geom.Wrap(one.Yaw+turn-other.Yaw)) < 0.05 {
@@ -87,8 +90,8 @@ func (d *Doctor) trialTurn() float64 {
 				}
 			}
 		}
-		if pairs > most {
-			best, most = turn, pairs
+		if pairs > maxPairs {
+			best, maxPairs = turn, pairs
 		}
 	}
 	return best
@@ -98,15 +101,16 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 
 func (d *Doctor) pose() geom.Pose { return geom.NewPose(d.odometry.X, d.odometry.Y, d.odometry.Yaw) }
 
-// move returns the velocity for now.
+// move carries the trial on, and returns the velocity to drive now.
 func (d *Doctor) move(now time.Duration) hardware.Velocity {
 	t := d.trial
-	present, counted := t.legs[0], t.from.MoveTo(d.pose())
+	present := t.legs[0]
+	counted := t.from.MoveTo(d.pose())
 
 	if d.touching() {
 		d.fault("the robot bumped into something, or a wheel stalled")
 	}
-	if present.judge != nil {
+	if present.check != nil {
 		d.checkCounting(present.velocity, counted)
 	}
 	for i, s := range d.sonars {
@@ -119,16 +123,17 @@ func (d *Doctor) move(now time.Duration) hardware.Velocity {
 	case len(d.report.Faults) > 0:
 	case elapsed < present.span:
 		return present.velocity
-	case elapsed >= present.span+pause:
+	case elapsed >= present.span+settleTime:
 		after := d.sensed()
-		if present.judge != nil {
-			present.judge(counted, t.before, after)
+		if present.check != nil {
+			present.check(counted, t.before, after)
 		}
-		t.legs, t.beganAt, t.from, t.before = t.legs[1:], now, d.pose(), after
+		t.legs = t.legs[1:]
+		t.beganAt, t.from, t.before = now, d.pose(), after
 	}
 
 	if len(t.legs) == 0 {
-		d.judgeSonars()
+		d.checkSonarsVaried()
 	}
 	d.done = len(t.legs) == 0 || len(d.report.Faults) > 0
 	return hardware.Velocity{}
@@ -136,9 +141,9 @@ func (d *Doctor) move(now time.Duration) hardware.Velocity {
 
 // checkCounting finds a wheel that counts against its command.
 func (d *Doctor) checkCounting(asked hardware.Velocity, counted geom.Pose) {
-	swing := counted.Yaw * d.model.Body.HalfWidth()
+	turnTravel := counted.Yaw * d.model.Body.HalfWidth()
 	if asked.Linear == 0 {
-		if swing < -astray {
+		if turnTravel < -maxWrongWay {
 			d.fault("the wheels are swapped: told to turn left, the robot counted a turn to the right;" +
 				" exchange the left and right motors or encoders")
 		}
@@ -147,22 +152,22 @@ func (d *Doctor) checkCounting(asked hardware.Velocity, counted geom.Pose) {
 
 	const remedy = "; swap that encoder's two signal wires, or if the wheel did run backwards, its motor's"
 	switch {
-	case counted.X < -astray:
+	case counted.X < -maxWrongWay:
 		d.fault("both encoders are reversed: told to go forwards, they counted backwards" + remedy)
-	case math.Abs(swing) < astray || counted.X > math.Abs(swing)/3:
-	case swing > 0:
+	case math.Abs(turnTravel) < maxWrongWay || counted.X > math.Abs(turnTravel)/3:
+	case turnTravel > 0:
 		d.fault("the left encoder is reversed: told to go forwards, it counted backwards" + remedy)
 	default:
 		d.fault("the right encoder is reversed: told to go forwards, it counted backwards" + remedy)
 	}
 }
 
-func (d *Doctor) judgeDrive(counted geom.Pose, before, after []geom.Point) {
-	switch swing := counted.Yaw * d.model.Body.HalfWidth(); {
-	case counted.X < trialDistance/5 && math.Abs(swing) < astray:
+func (d *Doctor) checkDrive(counted geom.Pose, before, after []geom.Point) {
+	switch turnTravel := counted.Yaw * d.model.Body.HalfWidth(); {
+	case counted.X < trialDistance/5 && math.Abs(turnTravel) < maxWrongWay:
 		d.fault("the wheels did not turn, or neither encoder counts; check the motors' power and the encoders")
-	case math.Abs(swing) > counted.X/2:
-		side := map[bool]string{true: "left", false: "right"}[swing > 0]
+	case math.Abs(turnTravel) > counted.X/2:
+		side := map[bool]string{true: "left", false: "right"}[turnTravel > 0]
 		d.fault("the %s wheel did not turn, or its encoder does not count", side)
 	case math.Abs(counted.X-trialDistance) > trialDistance/2:
 		d.fault("told to go %g m, the robot counted %.2f m; check the driver's options", trialDistance, counted.X)
@@ -171,7 +176,7 @@ func (d *Doctor) judgeDrive(counted geom.Pose, before, after []geom.Point) {
 	}
 }
 
-func (d *Doctor) judgeTurn(counted geom.Pose, before, after []geom.Point) {
+func (d *Doctor) checkTurn(counted geom.Pose, before, after []geom.Point) {
 	if asked := d.trialTurn(); math.Abs(counted.Yaw-asked) > asked/2 {
 		d.fault("told to turn %.0f°, the robot counted %.0f°; check the driver's options",
 			asked*180/math.Pi, counted.Yaw*180/math.Pi)
@@ -181,8 +186,8 @@ func (d *Doctor) judgeTurn(counted geom.Pose, before, after []geom.Point) {
 	switch d.compare(before, after, geom.Pose{Yaw: counted.Yaw}) {
 	case contradicted:
 		d.fault("the wheels are swapped: the robot counted a turn to the left," +
-			" and the ranges say that it turned" +
-			" right; exchange the left and right motors and encoders, or correct the sensors' mounts")
+			" and the ranges say that it turned right;" +
+			" exchange the left and right motors and encoders, or correct the sensors' mounts")
 	case unclear:
 		d.remark("the ranges cannot show which way the robot turned; if that was right first," +
 			" its wheels are swapped")
@@ -190,7 +195,7 @@ func (d *Doctor) judgeTurn(counted geom.Pose, before, after []geom.Point) {
 	}
 }
 
-func (d *Doctor) judgeSonars() {
+func (d *Doctor) checkSonarsVaried() {
 	for i, s := range d.sonars {
 		switch {
 		case s.varied:
@@ -211,7 +216,7 @@ func (d *Doctor) sensed() (points []geom.Point) {
 		}
 	}
 	for i := range d.sonars {
-		put(d.model.Sonar.Mounts[i], d.sonars[i].settled())
+		put(d.model.Sonar.Mounts[i], d.sonars[i].median())
 	}
 	for i, ray := range d.scan.Ranges {
 		put(d.model.Lidar.Mount.Then(geom.Pose{Yaw: d.scan.FirstAngle + float64(i)*d.scan.Step}), float64(ray))
@@ -229,21 +234,21 @@ const (
 
 // compare says whether what was sensed fits a move, or rather its opposite.
 func (d *Doctor) compare(before, after []geom.Point, move geom.Pose) verdict {
-	const clearly = 2 // times as many
+	const minRatio = 2 // how many times as many points one move must fit as the other
 
 	fitting, opposite := matches(before, after, move), matches(before, after, move.MoveTo(geom.Pose{}))
 	switch {
-	case fitting >= max(clearly*opposite, opposite+2):
+	case fitting >= max(minRatio*opposite, opposite+2):
 		return confirmed
-	case opposite >= max(clearly*fitting, fitting+2):
+	case opposite >= max(minRatio*fitting, fitting+2):
 		return contradicted
 	default:
 		return unclear
 	}
 }
 
-// matches counts the points after a move that were there before it. A sonar's
-// bearing is vague, and its range is not.
+// matches counts the points sensed after a move that were also sensed before it. The tolerances
+// differ since a sonar's bearing is vague, and its range is not.
 func matches(before, after []geom.Point, move geom.Pose) (count int) {
 	const bearingSlack, rangeSlack, rangeShare = 0.2, 0.04, 0.02 // rad, m, and of the range
 

@@ -22,7 +22,7 @@ const ROS = "ros"
 // Set is the drivers that a program has.
 type Set []hardware.Driver
 
-// Name returns that of a robot's driver.
+// Name returns the name of a robot's driver.
 func Name(model *robot.Model) string {
 	if model.Driver == nil {
 		return ROS
@@ -49,7 +49,7 @@ func (s Set) Open(model *robot.Model, now func() time.Duration) (hardware.Device
 	return devices, nil
 }
 
-// Check returns a robot's driver, and all that it is to be told but the clock.
+// Check returns a robot's driver, and its checked configuration, which lacks only the clock.
 func (s Set) Check(model *robot.Model) (hardware.Driver, hardware.Config, error) {
 	config, choice := Describe(model), model.Driver
 	all := append(Set{{Name: ROS}}, s...)

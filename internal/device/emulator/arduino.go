@@ -16,11 +16,11 @@ import (
 const (
 	frameRate = 30 // Hz
 
-	// The board holds so many bytes that it has not read, and loses the rest.
+	// bufferSize is how many unread bytes the board holds. It loses the rest.
 	bufferSize = 64
 
-	// booting is how long its loader takes after a reset.
-	booting = 1500 * time.Millisecond
+	// bootTime is how long the board's loader takes after a reset.
+	bootTime = 1500 * time.Millisecond
 
 	// A ping blocks for the sound's flight, which a sensor cuts off at silentRange
 	// metres. With no sensor on the pin it blocks for deadPing.
@@ -31,21 +31,22 @@ const (
 
 // Arduino is the ROSArduinoBridge firmware, with a speed loop that is perfect.
 type Arduino struct {
-	// Wiring gives, for the left and right wheel, the signs by which it follows
-	// the firmware's two motors. Counting gives the same for the encoders.
+	// Wiring gives, for the left and right wheel, the signs by which it follows the firmware's two
+	// motors. Counting gives, for the left and right encoder, the signs by which it follows the two
+	// wheels.
 	Wiring, Counting [2][2]float64
 
 	chassis                   Chassis
 	pins                      []string
 	metresPerTick, separation float64
 
-	counted  geom.Pose
-	travel   [2]float64 // of each wheel, in metres
-	speeds   [2]float64 // in m/s
-	movedAt  time.Duration
+	counted  geom.Pose     // the chassis's odometry when travel was last updated
+	travel   [2]float64    // how far each wheel has rolled, in metres
+	speeds   [2]float64    // each motor's commanded speed, in m/s
+	movedAt  time.Duration // when the last motor command came
 	unread   []byte
 	busyTill time.Duration
-	reply    string // that is sent once the board is no longer busy
+	reply    string // the reply to send once the board is no longer busy
 }
 
 // NewArduino returns the firmware for a robot, whose options are the driver's.
@@ -58,15 +59,17 @@ func NewArduino(chassis Chassis, robot hardware.Config) *Arduino {
 	}
 }
 
-// Reset is that of a Firmware.
+// Reset implements Firmware.
 func (a *Arduino) Reset(now time.Duration) {
-	a.speeds, a.unread, a.busyTill, a.reply = [2]float64{}, nil, now+booting, rebooted
+	a.speeds = [2]float64{}
+	a.unread = nil
+	a.busyTill, a.reply = now+bootTime, rebooted
 }
 
 // rebooted stands for a reply while the board starts.
 const rebooted = "\x00"
 
-// Step is that of a Firmware.
+// Step implements Firmware.
 func (a *Arduino) Step(now time.Duration, received []byte) (sent []byte) {
 	a.count()
 	a.unread = append(a.unread, received[:min(len(received), bufferSize-len(a.unread))]...)
@@ -79,11 +82,13 @@ func (a *Arduino) Step(now time.Duration, received []byte) (sent []byte) {
 		}
 
 		request, rest, whole := bytes.Cut(a.unread, []byte("\r"))
-		if a.reply = ""; !whole {
+		a.reply = ""
+		if !whole {
 			a.unread = a.unread[:len(a.unread)%bufferSize]
 			break
 		}
-		a.unread, a.reply = rest, a.obey(now, append(strings.Fields(string(request)), "", "", ""))
+		a.reply = a.execute(now, append(strings.Fields(string(request)), "", "", ""))
+		a.unread = rest
 	}
 
 	if now-a.movedAt > watchdog {
@@ -104,11 +109,12 @@ func (a *Arduino) count() {
 	odometry := a.chassis.Odometry()
 	pose := geom.NewPose(odometry.X, odometry.Y, odometry.Yaw)
 	move := a.counted.MoveTo(pose)
-	distance, swing := math.Copysign(move.Length(), move.X), move.Yaw*a.separation/2
-	a.counted, a.travel = pose, [2]float64{a.travel[0] + distance - swing, a.travel[1] + distance + swing}
+	distance, turnTravel := math.Copysign(move.Length(), move.X), move.Yaw*a.separation/2
+	a.counted = pose
+	a.travel = [2]float64{a.travel[0] + distance - turnTravel, a.travel[1] + distance + turnTravel}
 }
 
-func (a *Arduino) obey(now time.Duration, words []string) (reply string) {
+func (a *Arduino) execute(now time.Duration, words []string) (reply string) {
 	switch words[0] {
 	case "e":
 		counts := mix(a.Counting, a.travel)

@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/emulator"
 )
 
-const surgery = `
+const examinationRoom = `
 site: {bounds: [0, 0, 3, 4], walls: [[0, 0, 3, 0], [3, 0, 3, 4], [3, 4, 0, 4], [0, 4, 0, 0]]}
 robots: [{model: robot.yaml, start: [1.9, 0.9, 0]}]
 `
@@ -49,7 +49,7 @@ func TestTheDoctorFindsFaultsOfWiring(t *testing.T) {
 		{"pioneer", "false [the robot was not moved", func(r *rig) { r.sonars[3] = 0.2 }},
 		{"pioneer", "false [no Pioneer answers", func(r *rig) { r.robotBaud = 300 }},
 	} {
-		r, b := newRig(t, c.kind, surgery), local.New(zap.NewNop())
+		r, b := newRig(t, c.kind, examinationRoom), local.New(zap.NewNop())
 		devices, err := r.Start(b.Port("rig"))
 		if err != nil {
 			t.Fatal(err)

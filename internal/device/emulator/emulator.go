@@ -1,4 +1,4 @@
-// Package emulator stands in for a robot's firmware: it speaks its bytes, and works
+// Package emulator stands in for a robot's firmware: it speaks the firmware's protocol, and works
 // a simulated chassis. It knows no node, and no driver but by its protocol.
 package emulator
 
@@ -8,7 +8,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 )
 
-// watchdog is how long both firmwares drive on without a word.
+// watchdog is how long both firmwares drive on without a command.
 const watchdog = 2 * time.Second
 
 // Firmware is a robot's controller.
@@ -17,11 +17,11 @@ type Firmware interface {
 	// It is called at least every 20 ms.
 	Step(now time.Duration, received []byte) (sent []byte)
 
-	// Reset starts it again, as its button does.
+	// Reset restarts the firmware, as its reset button does.
 	Reset(now time.Duration)
 }
 
-// Chassis is the motors and sensors.
+// Chassis is the motors and sensors that a firmware works.
 type Chassis interface {
 	Drive(hardware.Velocity)
 	Odometry() hardware.Odometry

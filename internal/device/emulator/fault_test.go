@@ -152,7 +152,8 @@ func TestThePioneersButtonLatchesAndItsBatteryWarns(t *testing.T) {
 			r.release()
 		}
 	}
-	if r.play(); !slices.Contains(r.said, "the battery is low; charge it") {
+	r.play()
+	if !slices.Contains(r.said, "the battery is low; charge it") {
 		t.Errorf("the skills said %q", r.said)
 	}
 }
@@ -162,7 +163,8 @@ func TestAHandshakeThatLosesAnyPacketIsTriedAgain(t *testing.T) {
 		r, packets := newRig(t, "pioneer", room), 0
 		lose := func(bytes []byte) []byte {
 			if len(bytes) > 0 {
-				if packets++; packets == lost+1 {
+				packets++
+				if packets == lost+1 {
 					return nil
 				}
 			}

@@ -22,7 +22,7 @@ const (
 
 // Pioneer is the firmware of a "p3dx-sh", whose units are millimetres.
 type Pioneer struct {
-	// Volts is the battery's. Pressed is the emergency stop button.
+	// Volts is the battery's voltage. Pressed is set while the emergency stop button is pressed.
 	Volts   float64
 	Pressed bool
 
@@ -34,12 +34,12 @@ type Pioneer struct {
 
 // session is all that a reset loses.
 type session struct {
-	synced             byte // the steps of the handshake that are done
-	open, motors, mute bool
-	origin             geom.Pose
-	velocity           hardware.Velocity
-	readings           []p2os.Reading
-	firing             int
+	synced                    byte // the steps of the handshake that are done
+	open, motorsOn, sonarsOff bool
+	origin                    geom.Pose
+	velocity                  hardware.Velocity
+	readings                  []p2os.Reading
+	firing                    int // the index, within each array, of the sonar that fires next
 
 	heardAt, firedAt, reportedAt time.Duration
 }
@@ -49,21 +49,23 @@ func NewPioneer(chassis Chassis, robot hardware.Config) *Pioneer {
 	return &Pioneer{Volts: 12.6, chassis: chassis, robot: robot}
 }
 
-// Reset is that of a Firmware.
+// Reset implements Firmware.
 func (p *Pioneer) Reset(time.Duration) { p.session = session{} }
 
-// Step is that of a Firmware.
+// Step implements Firmware.
 func (p *Pioneer) Step(now time.Duration, received []byte) (sent []byte) {
 	payloads, _ := p.decoder.Feed(received)
 	for _, payload := range payloads {
-		if p.heardAt = now; p.synced <= p2os.Close {
+		p.heardAt = now
+		if p.synced <= p2os.Close {
 			sent = append(sent, p.shakeHands(payload[0])...)
 		} else {
-			p.obey(now, payload[0], p2os.Argument(payload))
+			p.execute(now, payload[0], p2os.Argument(payload))
 		}
 	}
 
-	if p.motors = p.motors && !p.Pressed; !p.motors || now-p.heardAt > watchdog {
+	p.motorsOn = p.motorsOn && !p.Pressed
+	if !p.motorsOn || now-p.heardAt > watchdog {
 		p.velocity = hardware.Velocity{}
 	}
 	p.chassis.Drive(p.velocity)
@@ -71,7 +73,7 @@ func (p *Pioneer) Step(now time.Duration, received []byte) (sent []byte) {
 		return sent
 	}
 
-	if now-p.firedAt >= firingPeriod && !p.mute {
+	if now-p.firedAt >= firingPeriod && !p.sonarsOff {
 		p.firedAt = now - (now-p.firedAt)%firingPeriod
 		p.fire()
 	}
@@ -87,22 +89,23 @@ func (p *Pioneer) shakeHands(step byte) []byte {
 		p.synced = 0
 		return nil
 	}
-	if p.synced = step + 1; step == p2os.Close {
+	p.synced = step + 1
+	if step == p2os.Close {
 		return p2os.Frame(append([]byte{step}, "emulator\x00Pioneer\x00p3dx-sh\x00"...)...)
 	}
 	return p2os.Frame(step)
 }
 
-func (p *Pioneer) obey(now time.Duration, command byte, argument int) {
+func (p *Pioneer) execute(now time.Duration, command byte, argument int) {
 	switch command {
 	case p2os.Open:
 		p.open, p.origin, p.firedAt, p.reportedAt = true, p.pose(), now, now
 	case p2os.Close:
 		p.Reset(now)
 	case p2os.Enable:
-		p.motors = argument != 0
+		p.motorsOn = argument != 0
 	case p2os.Sonar:
-		p.mute = argument == 0
+		p.sonarsOff = argument == 0
 	case p2os.Vel:
 		p.velocity.Linear = float64(argument) / 1000
 	case p2os.RVel:
@@ -128,7 +131,9 @@ func (p *Pioneer) fire() {
 }
 
 func (p *Pioneer) status() p2os.Status {
-	at, v, felt := p.origin.MoveTo(p.pose()), p.chassis.Odometry().Velocity, p.chassis.Contact()
+	at := p.origin.MoveTo(p.pose())
+	v := p.chassis.Odometry().Velocity
+	contact := p.chassis.Contact()
 	flag := func(set bool, bits uint8) uint8 {
 		if set {
 			return bits
@@ -145,9 +150,9 @@ func (p *Pioneer) status() p2os.Status {
 		LeftSpeed:  int16(math.Round(1000 * (v.Linear - v.Angular*halfTrack))),
 		RightSpeed: int16(math.Round(1000 * (v.Linear + v.Angular*halfTrack))),
 		Battery:    uint8(math.Round(10 * p.Volts)),
-		Left:       flag(felt.Stalled, p2os.Stall) | flag(felt.Rear, middleBumper),
-		Right:      flag(felt.Stalled, p2os.Stall) | flag(felt.Front, middleBumper),
-		Flags:      uint16(flag(p.motors, p2os.MotorsOn) | flag(p.Pressed, p2os.ButtonPressed)),
+		Left:       flag(contact.Stalled, p2os.Stall) | flag(contact.Rear, middleBumper),
+		Right:      flag(contact.Stalled, p2os.Stall) | flag(contact.Front, middleBumper),
+		Flags:      uint16(flag(p.motorsOn, p2os.MotorsOn) | flag(p.Pressed, p2os.ButtonPressed)),
 	}}
 	p.readings = nil
 	return status

@@ -34,7 +34,8 @@ type cable struct {
 }
 
 func (c *cable) Read() (bytes []byte, err error) {
-	if bytes, c.toDriver = c.toDriver, nil; c.pulled {
+	bytes, c.toDriver = c.toDriver, nil
+	if c.pulled {
 		return nil, errors.New("no link on the cable")
 	}
 	return bytes, nil
@@ -51,7 +52,8 @@ func (c *cable) Close() error     { return nil }
 
 func (c *cable) carry(step func([]byte) []byte) {
 	sent := step(c.toRobot)
-	if c.toRobot = nil; c.spoil != nil {
+	c.toRobot = nil
+	if c.spoil != nil {
 		sent = c.spoil(sent)
 	}
 	c.toDriver = append(c.toDriver, sent...)
@@ -70,7 +72,7 @@ func (b *body) Ping(sonar int) float64 {
 	return b.Chassis.Ping(sonar)
 }
 
-// rig is a stack.World in which the real driver works an emulator, in virtual time.
+// rig is a run.World in which the real driver works an emulator, in virtual time.
 type rig struct {
 	cable
 	body
@@ -80,29 +82,31 @@ type rig struct {
 	seed     uint64
 	firmware emulator.Firmware
 
-	// line and carry are those of the cable, unless a test sets them.
+	// line and carry belong to the cable, unless a test sets them.
 	line  link.Line
 	carry func(step func([]byte) []byte)
 
 	// each is called every 20 ms. It may be nil.
 	each func(now time.Duration)
 
-	release func() // the emergency stop
+	release func() // releases the emergency stop
 	devices hardware.Devices
-	asked   hardware.Velocity // of the driver
-	said    []string          // by the skills
+	asked   hardware.Velocity // the velocity last asked of the driver
+	said    []string          // the reasons and warnings in the skills' statuses
 	samples []trace.Sample
 }
 
-// newRig has the example robot of a kind in a scenario, or with none in its own.
+// newRig puts the example robot of a kind in the scenario with the given text, or in its own
+// example if that is empty.
 func newRig(t *testing.T, kind, text string) *rig {
 	t.Helper()
 	path := "../../../examples/" + kind + "/errand.yaml"
 	if text == "" {
 		own, err := os.ReadFile(path)
-		if text = string(own); err != nil {
+		if err != nil {
 			t.Fatal(err)
 		}
+		text = string(own)
 	}
 	file, err := load.Parse(path, []byte(strings.Replace(text, "nomad200", "robot.yaml", 1)))
 	if err != nil {

@@ -20,7 +20,8 @@ type steppedLine struct {
 
 func await(t *testing.T, count *int, read func() []byte) (bytes []byte) {
 	for deadline := time.Now().Add(time.Minute); len(bytes) < *count; time.Sleep(10 * time.Microsecond) {
-		if bytes = append(bytes, read()...); time.Now().After(deadline) {
+		bytes = append(bytes, read()...)
+		if time.Now().After(deadline) {
 			t.Fatal("bytes were lost on the terminal")
 		}
 	}

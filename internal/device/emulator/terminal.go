@@ -18,9 +18,9 @@ type Terminal struct {
 	// Port is the path of the driver's end.
 	Port string
 
-	near, far *os.File
-	link      string
-	writes    chan []byte
+	robotEnd, driverEnd *os.File
+	link                string
+	writes              chan []byte
 
 	mutex  sync.Mutex
 	unread []byte
@@ -28,28 +28,30 @@ type Terminal struct {
 
 // OpenTerminal makes a pseudo-terminal.
 func OpenTerminal() (*Terminal, error) {
-	near, far, err := pty.Open()
+	robotEnd, driverEnd, err := pty.Open()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a pseudo-terminal: %w", err)
 	}
 
-	// The far end stays open, so that drivers can come and go.
-	t := &Terminal{Port: far.Name(), near: near, far: far, writes: make(chan []byte, 64)}
-	if _, err := term.MakeRaw(int(far.Fd())); err != nil {
+	// The driver's end stays open, so that drivers can come and go.
+	t := &Terminal{
+		Port: driverEnd.Name(), robotEnd: robotEnd, driverEnd: driverEnd, writes: make(chan []byte, 64),
+	}
+	if _, err := term.MakeRaw(int(driverEnd.Fd())); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
 
 	go t.receive()
 	go func() {
 		for bytes := range t.writes {
-			_, _ = near.Write(bytes) // as on a cable, no one need be listening
+			_, _ = robotEnd.Write(bytes) // as on a cable, no one need be listening
 		}
 	}()
 	return t, nil
 }
 
-// LinkFrom makes a path lead to the terminal, if that is no device's and nothing
-// is there but the link of an emulator that has gone.
+// LinkFrom makes a symbolic link from a path to the terminal. It does nothing if the path is under
+// /dev, or if anything is there but the link of an emulator that has gone.
 func (t *Terminal) LinkFrom(path string) {
 	if !filepath.IsAbs(path) || strings.HasPrefix(path, "/dev/") {
 		return
@@ -67,7 +69,7 @@ func (t *Terminal) LinkFrom(path string) {
 func (t *Terminal) receive() {
 	buffer := make([]byte, 4096)
 	for {
-		count, err := t.near.Read(buffer)
+		count, err := t.robotEnd.Read(buffer)
 		if err != nil {
 			return
 		}
@@ -79,7 +81,7 @@ func (t *Terminal) receive() {
 
 // Read returns the bytes that have come since the last call.
 func (t *Terminal) Read() []byte {
-	share(t.far)
+	unlock(t.driverEnd)
 
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -99,13 +101,13 @@ func (t *Terminal) Write(bytes []byte) {
 	}
 }
 
-// Close pulls the cable.
+// Close ends the terminal, which a driver sees as a pulled cable.
 func (t *Terminal) Close() (err error) {
 	close(t.writes)
 	if t.link != "" {
 		err = os.Remove(t.link)
 	}
-	err = errors.Join(err, t.near.Close())
-	_, _ = t.far.Write([]byte{0}) // the near end stays open until its reader wakes
-	return errors.Join(err, t.far.Close())
+	err = errors.Join(err, t.robotEnd.Close())
+	_, _ = t.driverEnd.Write([]byte{0}) // the robot's end stays open until its reader wakes
+	return errors.Join(err, t.driverEnd.Close())
 }

@@ -1,5 +1,6 @@
-// Package gz speaks to Gazebo Harmonic over gz-transport. It knows the few
-// messages that Milou needs, and no robot. Open needs the build tag "gazebo".
+// Package gz speaks to Gazebo Harmonic over gz-transport. It also starts the child processes that
+// Gazebo needs: its server, and the driver's watchdog. It knows the few messages that Milou needs,
+// and no robot. Open needs the build tag "gazebo".
 package gz
 
 import "time"
@@ -13,12 +14,12 @@ type Node interface {
 	Advertise(topic, messageType string) (publish func(Message) error, err error)
 
 	// Request calls a service that answers with a gz.msgs.Boolean.
-	Request(service, messageType string, request Message, patience time.Duration) error
+	Request(service, messageType string, request Message, timeout time.Duration) error
 
 	// Close ends the subscriptions.
 	Close()
 }
 
-// Topic returns that of a part of a model: "cmd_vel", "odometry", "scan", "sonar",
-// "pose" or "contacts".
+// Topic returns the topic of a part of a model: "cmd_vel", "odometry", "scan", "sonar", "pose" or
+// "contacts".
 func Topic(model, part string) string { return "/model/" + model + "/" + part }

@@ -21,7 +21,7 @@ func (l *Latest) Peek() Message {
 	return nil
 }
 
-// Take returns the last message, unless it has done so before.
+// Take returns the last message, unless an earlier call has returned it.
 func (l *Latest) Take() (_ Message, fresh bool) {
 	m := l.message.Load()
 	if m == l.taken {

@@ -11,8 +11,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Message is one of gz-msgs 10, as it travels. The numbers in this file are those
-// of its fields. One that is missing or malformed reads as zero.
+// Message is a message of gz-msgs 10, in protobuf's wire format. The numbers in this file are
+// protobuf field numbers. A field that is missing or malformed reads as zero.
 type Message []byte
 
 // The types that Milou sends.
@@ -57,7 +57,7 @@ func (m Message) with(number protowire.Number, inner []byte) Message {
 	return protowire.AppendBytes(protowire.AppendTag(m, number, protowire.BytesType), inner)
 }
 
-func (m Message) withWhole(number protowire.Number, whole uint64) Message {
+func (m Message) withVarint(number protowire.Number, whole uint64) Message {
 	return protowire.AppendVarint(protowire.AppendTag(m, number, protowire.VarintType), whole)
 }
 
@@ -106,7 +106,7 @@ func (m Message) Scan() hardware.Scan {
 	return scan
 }
 
-// Touching reads the names of the two collisions in the first of some Contacts.
+// Touching reads the names of the two collisions in the first contact of a Contacts.
 func (m Message) Touching() (first, second string) {
 	contact := m.inner(2)
 	return string(contact.inner(2).inner(3)), string(contact.inner(3).inner(3))
@@ -122,5 +122,5 @@ func Lift(model string, height float64) Message {
 	return Message{}.with(2, []byte(model)).with(4, vector(0, 0, height)).with(5, vector(0, 0, 0, 1))
 }
 
-// Steps returns the WorldControl that takes so many steps, and pauses.
-func Steps(count int) Message { return Message{}.withWhole(2, 1).withWhole(4, uint64(count)) }
+// Steps returns the WorldControl that takes count steps of the simulation, and pauses.
+func Steps(count int) Message { return Message{}.withVarint(2, 1).withVarint(4, uint64(count)) }

@@ -25,7 +25,7 @@ type node struct {
 	handle *C.milou_gz_node // nil once it is closed
 }
 
-// Open joins a partition. The empty one is that of GZ_PARTITION, or else the default.
+// Open joins a partition. An empty name means GZ_PARTITION, or else Gazebo's default.
 func Open(partition string) (Node, error) {
 	name := C.CString(partition)
 	defer C.free(unsafe.Pointer(name))
@@ -73,10 +73,10 @@ func (n *node) Advertise(topic, messageType string) (func(Message) error, error)
 	})
 }
 
-func (n *node) Request(service, messageType string, m Message, patience time.Duration) error {
+func (n *node) Request(service, messageType string, m Message, timeout time.Duration) error {
 	data, size := unsafe.Pointer(unsafe.SliceData(m)), C.size_t(len(m))
 	return n.call("get an answer from", service, messageType, func(service, kind *C.char) C.bool {
-		return C.milou_gz_request(n.handle, service, kind, data, size, C.uint(patience.Milliseconds()))
+		return C.milou_gz_request(n.handle, service, kind, data, size, C.uint(timeout.Milliseconds()))
 	})
 }
 

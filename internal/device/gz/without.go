@@ -4,7 +4,7 @@ package gz
 
 import "errors"
 
-// Open says how to get a program that can.
+// Open returns an error that says how to build Milou with Gazebo.
 func Open(string) (Node, error) {
 	return nil, errors.New(`this milou was built without Gazebo. Install Gazebo Harmonic, and run` +
 		` "make build-gazebo" in the repository; see docs/gazebo.md`)

@@ -25,10 +25,10 @@ const (
 )
 
 const (
-	positive, negative = 0x3B, 0x1B
+	positive, negative = 0x3B, 0x1B // the type bytes of a command's argument
 
-	// longest is the most that a packet's count can be.
-	longest = 204
+	// maxCount is the largest byte count that a packet can declare.
+	maxCount = 204
 )
 
 var header = []byte{0xFA, 0xFB}
@@ -58,7 +58,7 @@ func Command(number byte, argument int) []byte {
 	return Frame(binary.LittleEndian.AppendUint16([]byte{number, sign}, uint16(min(argument, 0x7FFF)))...)
 }
 
-// Argument returns that of a command's payload, or 0 if it has none.
+// Argument returns the argument in a command's payload, or 0 if it has none.
 func Argument(payload []byte) int {
 	if len(payload) < 4 {
 		return 0
@@ -73,11 +73,11 @@ func Argument(payload []byte) int {
 // Decoder finds the packets in a stream.
 type Decoder struct{ pending []byte }
 
-// Pending reports whether it holds the start of a packet.
+// Pending reports whether the decoder holds the start of a packet.
 func (d *Decoder) Pending() bool { return len(d.pending) > 0 }
 
-// Feed takes in bytes. It returns the payloads that they complete, none of which
-// is empty, and how many bytes were not part of a sound packet.
+// Feed takes in bytes. It returns the payloads that they complete, none of which is empty, and how
+// many bytes were not part of a valid packet.
 func (d *Decoder) Feed(more []byte) (payloads [][]byte, dropped int) {
 	stream := append(d.pending, more...) //nolint:gocritic // pending is replaced below
 	for len(stream) > 0 {
@@ -97,7 +97,8 @@ func (d *Decoder) Feed(more []byte) (payloads [][]byte, dropped int) {
 	return payloads, dropped
 }
 
-// holdsPacket keeps a corrupt count from swallowing the packets behind it.
+// holdsPacket reports whether a valid packet starts anywhere in a stream. That keeps a corrupt
+// count from swallowing the packets behind it.
 func holdsPacket(stream []byte) bool {
 	for i := range stream {
 		if payload, _, _ := unframe(stream[i:]); payload != nil {
@@ -107,16 +108,17 @@ func holdsPacket(stream []byte) bool {
 	return false
 }
 
-// unframe reads the packet that a stream starts with. Without one, it says
-// whether more bytes could make one.
+// unframe reads the packet that a stream starts with. If there is none, possible says whether more
+// bytes could make one.
 func unframe(stream []byte) (payload []byte, length int, possible bool) {
 	if len(stream) <= len(header) {
 		return nil, 0, bytes.HasPrefix(header, stream)
 	}
 
 	count := int(stream[2])
-	switch length = count + 3; {
-	case !bytes.HasPrefix(stream, header) || count < 3 || count > longest:
+	length = count + 3
+	switch {
+	case !bytes.HasPrefix(stream, header) || count < 3 || count > maxCount:
 		return nil, 0, false
 	case len(stream) < length:
 		return nil, 0, true

@@ -17,7 +17,7 @@ const (
 // Stall is the bit of Status.Left and Right for a stalled wheel. The others are bumpers.
 const Stall = 1
 
-// Wrap is the period of X and Y, and Turn that of Heading.
+// X and Y wrap round at Wrap counts, and a full turn of Heading is Turn counts.
 const (
 	Wrap = 1 << 15
 	Turn = 1 << 12
@@ -26,19 +26,19 @@ const (
 // NoEcho is the range, in millimetres, from which a sonar has heard nothing.
 const NoEcho = 5000
 
-// Fixed is the part of a status packet that has one layout.
+// Fixed is the part of a status packet whose layout is the same in every firmware.
 type Fixed struct {
 	Type                  uint8
 	X, Y                  uint16
 	Heading               int16
 	LeftSpeed, RightSpeed int16
 	Battery               uint8 // in tenths of a volt
-	Left                  uint8 // that wheel's stall, and the rear bumpers
-	Right                 uint8 // that wheel's stall, and the front bumpers
+	Left                  uint8 // the left wheel's stall, and the rear bumpers
+	Right                 uint8 // the right wheel's stall, and the front bumpers
 	_                     int16
 	Flags                 uint16
 	_                     uint8
-	Count                 uint8 // of the readings that follow
+	Count                 uint8 // how many sonar readings follow
 }
 
 // Reading is one sonar's new range.
@@ -65,7 +65,7 @@ func ParseStatus(payload []byte) (status Status, ok bool) {
 	return status, err == nil
 }
 
-// Payload undoes ParseStatus.
+// Payload encodes the status. It is the inverse of ParseStatus.
 func (s Status) Payload() []byte {
 	s.Count = uint8(len(s.Readings))
 	payload, _ := binary.Append(nil, binary.LittleEndian, s.Fixed) // fixed sizes cannot fail

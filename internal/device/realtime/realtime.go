@@ -10,8 +10,9 @@ import (
 // Step is how often the bus waits for the wall clock.
 const Step = 20 * time.Millisecond
 
-// Pace must come before the port's bus has any other timer. It returns a function
-// that says how far the wall clock is ahead, which it is only after a stall.
+// Pace adds a timer that makes the port's bus wait for the wall clock. Call it before the bus has
+// any other timer. It returns a function that says how far the wall clock is ahead of the bus's
+// clock, which happens only after a stall.
 func Pace(port bus.Port) (lead func() time.Duration) {
 	began := time.Now().Add(-port.Now())
 	port.Every(Step, func() { time.Sleep(time.Until(began.Add(port.Now()))) })

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// commandLife rides through one lost command of the navigator.
+	// commandLife is how long the navigator's command is driven. It bridges one lost command.
 	commandLife = 250 * time.Millisecond
 
 	// A teleoperator's command is driven for teleopLife, and keeps the navigator
@@ -27,49 +27,51 @@ var (
 	errBadCommand   = errors.New("the last command is not a number")
 )
 
-// pilot decides who commands the wheels: the emergency stop, a teleoperator, or
-// else the navigator.
-type pilot struct {
-	latched  bool
-	pressed  bool // the robot's own button
-	command  msgs.TwistStamped
-	teleop   msgs.Twist
+// commandMux decides who commands the wheels, as twist_mux does: the emergency stop, a
+// teleoperator, or else the navigator.
+type commandMux struct {
+	latched  bool              // the emergency stop is engaged
+	pressed  bool              // the robot's own stop button is pressed
+	command  msgs.TwistStamped // the navigator's latest command
+	teleop   msgs.Twist        // the teleoperator's latest command
 	teleopAt time.Duration
 }
 
-func newPilot(port bus.Port) *pilot {
-	p := &pilot{teleopAt: never}
-	msgs.CommandTopic.Subscribe(port, func(command msgs.TwistStamped) { p.command = command })
-	msgs.TeleopTopic.Subscribe(port, func(twist msgs.Twist) { p.teleop, p.teleopAt = twist, port.Now() })
-	msgs.EmergencyStopTopic.Subscribe(port, func(stop msgs.Bool) { p.latched = p.latched || stop.Data })
+func newCommandMux(port bus.Port) *commandMux {
+	m := &commandMux{teleopAt: never}
+	msgs.CommandTopic.Subscribe(port, func(command msgs.TwistStamped) { m.command = command })
+	msgs.TeleopTopic.Subscribe(port, func(twist msgs.Twist) { m.teleop, m.teleopAt = twist, port.Now() })
+	msgs.EmergencyStopTopic.Subscribe(port, func(stop msgs.Bool) { m.latched = m.latched || stop.Data })
 
 	msgs.ReleaseService.Serve(port, func(_ struct{}, reply func(msgs.TriggerResponse)) {
-		if p.latched = p.pressed; p.pressed {
+		m.latched = m.pressed
+		if m.pressed {
 			reply(msgs.TriggerResponse{Message: "the robot's own button is still pressed"})
 		} else {
 			reply(msgs.TriggerResponse{Success: true, Message: "released"})
 		}
 	})
-	return p
+	return m
 }
 
-func (p *pilot) teleoperated(now time.Duration) bool { return !stale(now, p.teleopAt, teleopHold) }
+func (m *commandMux) teleoperated(now time.Duration) bool { return !stale(now, m.teleopAt, teleopHold) }
 
 // target returns the velocity that is asked for, or why the wheels must stop.
-func (p *pilot) target(now time.Duration) (robot.Motion, error) {
-	twist, teleoperated := p.command.Twist, p.teleoperated(now)
+func (m *commandMux) target(now time.Duration) (robot.Motion, error) {
+	teleoperated := m.teleoperated(now)
+	twist := m.command.Twist
 	if teleoperated {
-		twist = p.teleop
+		twist = m.teleop
 	}
 
 	switch target := (robot.Motion{Linear: twist.Linear.X, Angular: twist.Angular.Z}); {
-	case p.latched:
+	case m.latched:
 		return robot.Motion{}, errLatched
-	case teleoperated && stale(now, p.teleopAt, teleopLife):
+	case teleoperated && stale(now, m.teleopAt, teleopLife):
 		return robot.Motion{}, errTeleoperated
 	case !geom.Finite(target.Linear, target.Angular):
 		return robot.Motion{}, errBadCommand
-	case !teleoperated && target != robot.Motion{} && stale(now, p.command.Header.Stamp, commandLife):
+	case !teleoperated && target != robot.Motion{} && stale(now, m.command.Header.Stamp, commandLife):
 		return robot.Motion{}, errStaleCommand
 	default:
 		return target, nil

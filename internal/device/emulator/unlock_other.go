@@ -4,4 +4,4 @@ package emulator
 
 import "os"
 
-func share(*os.File) {}
+func unlock(*os.File) {}

@@ -4,8 +4,8 @@ package gz
 
 import "os/exec"
 
-// Detach works only on Linux.
+// Detach does nothing, except on Linux.
 func Detach(*exec.Cmd) {}
 
-// Bind works only on Linux.
+// Bind does nothing, except on Linux.
 func Bind(*exec.Cmd) {}
