@@ -17,10 +17,10 @@ import (
 
 // Amend asks a deliberator to change a mission, and returns its answer.
 func Amend(
-	ctx context.Context, request msgs.AmendRequest, patience time.Duration, rosArgs []string,
+	ctx context.Context, request msgs.AmendRequest, timeout time.Duration, rosArgs []string,
 ) (response msgs.AmendResponse, err error) {
 	err = asClient("amend", rosArgs, func(b *ros2.Bus, n *ros2.Node) error {
-		waiting, end := context.WithTimeout(ctx, patience)
+		waiting, end := context.WithTimeout(ctx, timeout)
 		defer end()
 
 		answered := false
@@ -31,12 +31,12 @@ func Amend(
 		if err := b.Spin(waiting); err != nil || answered {
 			return err
 		}
-		return noDeliberator(n, patience)
+		return noDeliberator(n, timeout)
 	})
 	return response, err
 }
 
-// asClient gives a node to a command that talks to a deliberator.
+// asClient opens the bus and a node for a command that talks to a deliberator, and calls use with them.
 func asClient(command string, rosArgs []string, use func(*ros2.Bus, *ros2.Node) error) (err error) {
 	b, err := ros2.Open(rosArgs)
 	if err != nil {
@@ -54,7 +54,7 @@ func asClient(command string, rosArgs []string, use func(*ros2.Bus, *ros2.Node) 
 	return use(b, n)
 }
 
-func noDeliberator(n *ros2.Node, patience time.Duration) error {
+func noDeliberator(n *ros2.Node, timeout time.Duration) error {
 	return fmt.Errorf("found no deliberator in namespace %s within %s; start one, or name its namespace"+
-		" with --ros-args -r __ns:=/NAME", path.Dir(n.Name()), text.Span(patience))
+		" with --ros-args -r __ns:=/NAME", path.Dir(n.Name()), text.Span(timeout))
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// attendPeriod is the most that an operator's order waits.
+// attendPeriod is how often the operator's orders are carried out, and so the most that one waits.
 const attendPeriod = 20 * time.Millisecond
 
 func (p *process) console() error {
@@ -38,7 +38,8 @@ func (p *process) console() error {
 		return err
 	}
 
-	title, robot := filepath.Base(cmp.Or(n.choices.Site, "factory.yaml")), n.Robot
+	title := filepath.Base(cmp.Or(n.common.Site, "factory.yaml"))
+	robot := n.Robot
 	robot.Name = cmp.Or(robot.Name, "milou")
 	describe := func(s *site.Site) *telemetry.Scene {
 		return telemetry.NewScene(title, s, []scenario.Robot{robot})
@@ -47,10 +48,12 @@ func (p *process) console() error {
 	live := console.NewLive(scene, false)
 	live.Connect(n.Wall(), n.Serves)
 
-	// Simulated time counts from 0, and the wall clock's from now. Either starts again if it jumps back.
+	// The console counts simulated time from 0, and wall time from now. It starts again if the clock
+	// jumps back.
 	var last time.Duration
 	restart := func() {
-		if last = n.Now(); n.Simulated() {
+		last = n.Now()
+		if n.Simulated() {
 			live.Restart(scene, 0)
 		} else {
 			live.Restart(scene, last)
@@ -70,7 +73,7 @@ func (p *process) console() error {
 		})
 	}
 	if n.Site.AwaitsMap {
-		maps := make(chan msgs.OccupancyGrid, 1) // the latest that is yet to be drawn
+		maps := make(chan msgs.OccupancyGrid, 1) // the latest map that is yet to be drawn
 		msgs.MapTopic.Subscribe(n, func(message msgs.OccupancyGrid) {
 			select {
 			case <-maps:
@@ -78,12 +81,15 @@ func (p *process) console() error {
 			}
 			maps <- message
 		})
-		go func() { // drawing one would hold up any other node of the process
+		go func() { // drawing a map would hold up any other node of the process
 			var shown *grid.Occupancy
 			for message := range maps {
 				if m, err := rosmsg.Grid(message); err == nil && !reflect.DeepEqual(m, shown) {
 					drawn := describe(n.Site.WithMap(m))
-					p.bus.Post(func() { scene = drawn; live.SetScene(drawn) })
+					p.bus.Post(func() {
+						scene = drawn
+						live.SetScene(drawn)
+					})
 					shown = m
 				}
 			}

@@ -14,8 +14,9 @@ import (
 // Control holds the deliberator's parameters of meta-level control.
 type Control struct{ Strategy, Policy, Reconsider string }
 
-// Over returns a scenario's settings with those that are given in their place.
-func (c Control) Over(s meta.Settings) (meta.Settings, error) {
+// Override returns a scenario's settings, with each parameter that is given taking the place of
+// the scenario's.
+func (c Control) Override(s meta.Settings) (meta.Settings, error) {
 	strategy, commitment := meta.Strategy(c.Strategy), meta.Commitment(c.Reconsider)
 	switch {
 	case strategy != "" && !slices.Contains(meta.Strategies, strategy):
@@ -25,13 +26,14 @@ func (c Control) Over(s meta.Settings) (meta.Settings, error) {
 	case c.Policy != "" && strategy != "" && strategy != meta.RL:
 		return s, errors.New("only the strategy rl follows a policy; leave out one of the two parameters")
 	case c.Policy != "":
-		file, err := load.Read(resolve(c.Policy))
+		file, err := load.Read(resolvePath(c.Policy))
 		if err == nil && file.Policy == nil {
 			err = fmt.Errorf(`%s: parameter policy takes a file that "milou train" has written`, c.Policy)
 		}
-		if s.Policy, strategy = file.Policy, meta.RL; err != nil {
+		if err != nil {
 			return s, err
 		}
+		s.Policy, strategy = file.Policy, meta.RL
 	case strategy == meta.RL && s.Policy == nil:
 		return s, errors.New(`the strategy rl needs parameter policy: a file that "milou train" has written`)
 	}

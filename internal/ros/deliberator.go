@@ -42,14 +42,16 @@ func (p *process) deliberator() error {
 	}
 	giveUpAfter = cmp.Or(giveUpAfter, n.GiveUpAfter)
 
-	config := deliberator.Config{Site: n.Site, SiteName: n.choices.Site, GiveUpAfter: &giveUpAfter}
+	config := deliberator.Config{Site: n.Site, SiteName: n.common.Site, GiveUpAfter: &giveUpAfter}
 	if model := n.Robot.Model; model != nil {
 		config.Speed = model.Speed.Linear
 	}
-	if config.Control, err = control.Over(n.Control); err != nil {
+	if config.Control, err = control.Override(n.Control); err != nil {
 		return err
 	}
-	if config.Name, config.Seed = n.Robot.Name, uint64(n.Wall().Now()); n.Member != "" {
+	config.Name = n.Robot.Name
+	config.Seed = uint64(n.Wall().Now())
+	if n.Member != "" {
 		config.Team = &deliberator.Team{Life: config.Seed, Mates: n.Names()[1:]}
 	}
 	store, err := n.openJournal(folder)
@@ -75,7 +77,8 @@ func (p *process) deliberator() error {
 	return nil
 }
 
-// openJournal returns nil if there is to be none. It stays open until the process ends.
+// openJournal opens the journal of missions, or returns nil if there is to be none. The journal
+// stays open until the process ends.
 func (n *node) openJournal(folder string) (*missions.Store, error) {
 	if folder = n.stateFolder(folder); folder == "" {
 		return nil, nil

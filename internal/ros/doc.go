@@ -6,5 +6,5 @@ package ros
 // Names lists the nodes, in the order in which each cycle's data flows.
 var Names = []string{"sim", "skills", "navigator", "deliberator"}
 
-// Optional lists the nodes that "all" leaves out.
+// Optional lists the nodes that "milou run all" leaves out.
 var Optional = []string{"gazebo", "console"}

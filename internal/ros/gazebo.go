@@ -11,7 +11,9 @@ import (
 )
 
 func (p *process) gazebo() error {
-	seed, missions, options := int64(1), true, gazebo.Options{Speedup: 1}
+	seed := int64(1)
+	missions := true
+	options := gazebo.Options{Speedup: 1}
 	n, err := p.node("gazebo", missionsParameter(&missions), seedParameter(&seed), ros2.Parameter{
 		Name: "window", Value: &options.Window, Description: "Show Gazebo's window.",
 	}, ros2.Parameter{
@@ -33,7 +35,7 @@ func (p *process) gazebo() error {
 	if err != nil {
 		return err
 	}
-	_, config, err := p.own.Drivers.Check(world.Robot.Model)
+	_, config, err := p.extensions.Drivers.Check(world.Robot.Model)
 	if err != nil {
 		return err
 	}
@@ -41,7 +43,8 @@ func (p *process) gazebo() error {
 	options.Seed = uint64(seed)
 	p.bus.Post(func() {
 		stop, err := gazebo.Serve(n.Wall(), world, options, config.Text("partition"), p.bus.Fail)
-		if p.bus.Fail(err); err == nil {
+		p.bus.Fail(err)
+		if err == nil {
 			p.stops = append(p.stops, stop)
 		}
 	})

@@ -30,7 +30,7 @@ func (p *process) navigator() error {
 
 	config := navigator.Config{
 		Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: statepublisher.Patience + time.Second,
-		Behaviours: p.own.Behaviours, Name: n.Member, Watched: true,
+		Behaviours: p.extensions.Behaviours, Name: n.Member, Watched: true,
 	}
 	var kept *experience.Store
 	if folder = n.stateFolder(folder); folder != "" {
@@ -39,14 +39,14 @@ func (p *process) navigator() error {
 		}
 		config.Experience = kept.Before
 	}
-	if n.Placed {
+	if n.StartKnown {
 		config.Start = &n.Robot.Start
 	}
 	if n.Site.Map != nil {
 		msgs.MapTopic.Publisher(n)(rosmsg.MapMessage(n.Site.Map))
 	}
 	rviz.Site(n, n.Site)
-	rviz.Behaviours(n, navigator.Behaviours(p.own.Behaviours))
+	rviz.Behaviours(n, navigator.Behaviours(p.extensions.Behaviours))
 
 	n.NeedSubscriber(msgs.CommandTopic.Name, "run the skills between the navigator and a base that takes Twist")
 	resume(n, n.WhenClocked, func(saved *navigator.Checkpoint) func() navigator.Checkpoint {
@@ -76,16 +76,16 @@ func (p *process) navigator() error {
 	return nil
 }
 
-// mapFollower hands the navigator each new map on the topic. It prepares them off
-// the nodes' goroutine, one at a time, and skips those that come meanwhile.
+// mapFollower hands the navigator each new map on the topic. It prepares them off the nodes'
+// goroutine, one at a time, and of the maps that come meanwhile it keeps only the last.
 type mapFollower struct {
 	*node
 	navigator *navigator.Node
 
-	next    *msgs.OccupancyGrid
-	busy    bool
-	current *grid.Occupancy
-	fault   string
+	next    *msgs.OccupancyGrid // the map that waits to be prepared
+	busy    bool                // a map is being prepared
+	current *grid.Occupancy     // the map that the navigator has
+	fault   string              // why the latest map is not used
 }
 
 func followMap(n *node, running *navigator.Node) {
@@ -112,7 +112,8 @@ func (f *mapFollower) prepare() {
 		}
 
 		f.process.bus.Post(func() {
-			if f.busy, f.fault = false, ""; err != nil {
+			f.busy, f.fault = false, ""
+			if err != nil {
 				f.fault = "the latest map is not used, because " + err.Error()
 				f.Log().Warn(f.fault)
 			} else if atlas != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/milou-robot/milou/skill"
 )
 
-// Own is what the program gives its nodes.
+// Own is what a program adds to Milou's nodes: its drivers, skills and behaviours.
 type Own struct {
 	Drivers    drivers.Set
 	Skills     []skill.Skill

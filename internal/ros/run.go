@@ -17,22 +17,25 @@ import (
 	"github.com/milou-robot/milou/internal/ros/checkpoint"
 )
 
-// defaultRecallTime is longer than DDS takes to find the other nodes.
+// defaultRecallTime is how long a node waits at the start for its checkpoint. It is longer than
+// DDS takes to find the other nodes.
 const defaultRecallTime = 2 * time.Second
 
-// anyParameter lists those that only some nodes have. One file can set them for all.
-var anyParameter = []string{"cmd_vel_stamped", "give_up_after", "listen", "missions", "policy", "reconsider",
-	"seed", "simulate_skills", "sonar_topics", "speedup", "state", "strategy", "window"}
+// nodeParameters lists the parameters that only some nodes have. One file can set them for all nodes.
+var nodeParameters = []string{
+	"cmd_vel_stamped", "give_up_after", "listen", "missions", "policy", "reconsider",
+	"seed", "simulate_skills", "sonar_topics", "speedup", "state", "strategy", "window",
+}
 
 // process is the nodes that run together.
 type process struct {
-	bus       *ros2.Bus
-	own       Own
-	hasWorld  bool // it runs sim or gazebo
-	simulated bool // the default of use_sim_time
-	whole     bool // it has every node
-	setups    map[string]*Setup
-	stops     []func() // each stops the wheels by one node's means
+	bus         *ros2.Bus
+	extensions  Own
+	hasWorld    bool              // the process runs sim or gazebo
+	simulated   bool              // the default of use_sim_time
+	hasAllNodes bool              // the process runs every node, so no other holds a checkpoint
+	setups      map[string]*Setup // the files that have been read, by node.key
+	stops       []func()          // called in order at the end; each node adds its own, which stop the wheels
 }
 
 // node is what each of Milou's nodes has on ROS 2.
@@ -41,8 +44,8 @@ type node struct {
 	*Setup
 	process *process
 
-	choices    Choices
-	key        string
+	common     CommonParameters
+	key        string // the common parameters as text; a checkpoint with another key is not used
 	keeper     *checkpoint.Keeper
 	recallTime time.Duration
 }
@@ -53,11 +56,11 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	if err != nil {
 		return err
 	}
-	robotic := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "console" })
+	robotNodes := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "console" })
 	p := &process{
-		bus: b, own: own, setups: map[string]*Setup{},
-		hasWorld: slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
-		whole:    len(robotic) >= len(Names),
+		bus: b, extensions: own, setups: map[string]*Setup{},
+		hasWorld:    slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
+		hasAllNodes: len(robotNodes) >= len(Names),
 	}
 	defer func() {
 		for _, stop := range p.stops {
@@ -79,32 +82,32 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 			return err
 		}
 	}
-	if err := b.CheckSettings(slices.Concat(Names, Optional), anyParameter); err != nil {
+	if err := b.CheckSettings(slices.Concat(Names, Optional), nodeParameters); err != nil {
 		return err
 	}
 	return b.Spin(ctx)
 }
 
-// node makes a node with the common parameters and its own, and reads its files.
+// node makes a node with the common parameters and the given ones, and reads the files that they name.
 func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
-	var choices Choices
+	var common CommonParameters
 	n := &node{process: p, recallTime: defaultRecallTime}
-	if p.whole {
+	if p.hasAllNodes {
 		n.recallTime = 0
 	}
 
 	var err error
 	n.Node, err = p.bus.Node(name, p.simulated, append([]ros2.Parameter{{
-		Name: "site", Value: &choices.Site,
+		Name: "site", Value: &common.Site,
 		Description: `A scenario, site or ROS map file, or "topic" for the map topic. Empty is the demo factory.`,
 	}, {
-		Name: "robot", Value: &choices.Robot,
+		Name: "robot", Value: &common.Robot,
 		Description: "A built-in model or a robot file. Empty is the scenario's.",
 	}, {
-		Name: "start", Value: &choices.Start,
+		Name: "start", Value: &common.Start,
 		Description: "The robot's x, y and yaw at the start. Empty is the scenario's, or else unknown.",
 	}, {
-		Name: "team", Value: &choices.Team,
+		Name: "team", Value: &common.Team,
 		Description: "Work with other robots, under the name of the namespace. A scenario of several implies it.",
 	}, {
 		Name: "recall_time", Value: &n.recallTime,
@@ -120,11 +123,11 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 		return nil, err
 	}
 
-	choices.Namespace = path.Dir(n.Name())
-	choices = choices.Resolved()
-	n.choices, n.key = choices, fmt.Sprint(choices)
+	common.Namespace = path.Dir(n.Name())
+	common = common.Resolved()
+	n.common, n.key = common, fmt.Sprint(common)
 	if n.Setup = p.setups[n.key]; n.Setup == nil {
-		if n.Setup, err = choices.Read(); err != nil {
+		if n.Setup, err = common.Read(); err != nil {
 			return nil, err
 		}
 		p.setups[n.key] = n.Setup
@@ -132,7 +135,7 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 			n.Log().Warn(warning.Error())
 		}
 	}
-	if choices.Site == "" && choices.Robot == "" {
+	if common.Site == "" && common.Robot == "" {
 		n.Log().Info("no site or robot is set, so this is the demo factory")
 	}
 
@@ -140,19 +143,20 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	return n, nil
 }
 
-// examine makes an error in /diagnostics of what fault returns, unless that is empty.
+// examine reports what fault returns as an error in /diagnostics, unless that is empty.
 func (n *node) examine(fault func() string) {
 	n.Examine(func() ros2.Finding { return ros2.Finding{Level: ros2.Error, Text: fault()} })
 }
 
-// keep has a node's state kept, up to its last moment.
+// keep has the node's state checkpointed whenever it changes, and once more as the process ends.
 func (n *node) keep(save func() []byte) {
 	n.keeper.Keep(save)
 	n.process.stops = append(n.process.stops, n.keeper.Flush)
 }
 
-// resume calls begin with the state that the node had before a restart, or with
-// nil. The node's state from then on is what the returned function gives.
+// resume recalls the node's checkpoint, and hands when a function that calls begin. So when
+// decides the moment at which the node starts. The state that begin is given is nil if there was
+// no checkpoint. The function that begin returns gives the state for later checkpoints.
 func resume[State any](n *node, when func(func()), begin func(saved *State) (save func() State)) {
 	n.keeper.Recall(n.key, n.recallTime, func(encoded []byte) {
 		var saved *State

@@ -11,26 +11,27 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// withdrawal is how long an interrupted sender waits for the next of its missions
+// cancelTimeout is how long an interrupted sender waits for the next of its missions
 // to be cancelled.
-const withdrawal = 3 * time.Second
+const cancelTimeout = 3 * time.Second
 
 // Send sends missions to a deliberator and follows them, until they have all
 // ended. If the context is done before that, it cancels them.
-func Send(ctx context.Context, sender *missionclient.Sender, patience time.Duration, rosArgs []string) error {
+func Send(ctx context.Context, sender *missionclient.Sender, timeout time.Duration, rosArgs []string) error {
 	return asClient("send", rosArgs, func(b *ros2.Bus, n *ros2.Node) error {
-		return send(ctx, b, n, sender, patience)
+		return send(ctx, b, n, sender, timeout)
 	})
 }
 
 func send(
-	ctx context.Context, b *ros2.Bus, n *ros2.Node, sender *missionclient.Sender, patience time.Duration,
+	ctx context.Context, b *ros2.Bus, n *ros2.Node, sender *missionclient.Sender, timeout time.Duration,
 ) error {
 	over, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	defer context.AfterFunc(ctx, func() { b.Post(sender.Withdraw) })()
 
-	began, progressAt, open := time.Now(), time.Now(), sender.Open()
+	began, progressAt := time.Now(), time.Now()
+	open := sender.Open()
 	started, served := false, false
 	n.Wall().Every(msgs.Cycle, func() {
 		if ctx.Err() == nil || sender.Open() < open {
@@ -40,7 +41,7 @@ func send(
 		served = n.Serves(msgs.MissionAction.Name)
 
 		switch {
-		case open == 0 || time.Since(progressAt) > withdrawal:
+		case open == 0 || time.Since(progressAt) > cancelTimeout:
 			end()
 		case started && wasServed && !served:
 			sender.Say("the deliberator has gone; waiting for it to return")
@@ -48,8 +49,8 @@ func send(
 		case served:
 			started = true
 			n.WhenClocked(func() { sender.Start(n) })
-		case time.Since(began) > patience:
-			b.Fail(noDeliberator(n, patience))
+		case time.Since(began) > timeout:
+			b.Fail(noDeliberator(n, timeout))
 		}
 	})
 	return b.Spin(over)

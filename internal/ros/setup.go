@@ -21,35 +21,36 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// Choices are the parameters that every node has.
-type Choices struct {
-	Site  string // a scenario, site or map file; "topic"; or empty for the built-in factory
-	Robot string // a built-in model or a robot file; or empty for the scenario's
-	Start []float64
-	Team  bool
+// CommonParameters are the parameters that every node has.
+type CommonParameters struct {
+	Site  string    // a scenario, site or map file; "topic"; or empty for the built-in factory
+	Robot string    // a built-in model or a robot file; or empty for the scenario's
+	Start []float64 // x, y and yaw; or empty for the scenario's
+	Team  bool      // the robot works with others
 
-	// Namespace is the node's. Its last part is the robot's name in a team.
+	// Namespace is the node's namespace. Its last part is the robot's name in a team.
 	Namespace string
 }
 
 // Setup is a scenario of which parts may be unknown.
 type Setup struct {
-	scenario.Scenario // whose robot's model may be nil
-	Placed            bool
+	scenario.Scenario      // its robot's model may be nil
+	StartKnown        bool // the robot's start pose is known
 	Warnings          []*yamlfile.Problem
 
 	// Member is the robot's name in its team, and is empty if it has none.
 	Member string
 }
 
-// Resolved returns the choices with each path in one form, however it was written.
-func (c Choices) Resolved() Choices {
-	c.Site, c.Robot = resolve(c.Site), resolve(c.Robot)
+// Resolved returns the parameters with each path in one form, however it was written.
+func (c CommonParameters) Resolved() CommonParameters {
+	c.Site, c.Robot = resolvePath(c.Site), resolvePath(c.Robot)
 	return c
 }
 
-// resolve also expands "~", which a shell leaves as it is in a parameter.
-func resolve(name string) string {
+// resolvePath makes a file's path absolute, and leaves a built-in name alone. It also expands "~",
+// which a shell leaves as it is in a parameter.
+func resolvePath(name string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
 		name = home + name[1:]
 	}
@@ -59,20 +60,22 @@ func resolve(name string) string {
 	return name
 }
 
-// Read reads the files that the choices name.
-func (c Choices) Read() (*Setup, error) {
+// Read reads the files that the parameters name.
+func (c CommonParameters) Read() (*Setup, error) {
 	file, err := c.siteFile()
 	if err != nil {
 		return nil, err
 	}
 
 	s := &Setup{Warnings: file.Warnings}
-	s.GiveUpAfter, s.World.Events = scenario.DefaultGiveUpAfter, file.Shut
+	s.GiveUpAfter = scenario.DefaultGiveUpAfter
+	s.World.Events = file.Shut
 	switch {
 	case file.Scenario != nil:
-		s.Scenario, s.Placed = *file.Scenario, true
+		s.Scenario, s.StartKnown = *file.Scenario, true
 	case file.Site != nil:
-		if s.Site = file.Site; s.Site.Reserve != nil {
+		s.Site = file.Site
+		if s.Site.Reserve != nil {
 			s.World.Battery = s.Site.Reserve.Battery
 		}
 	case file.Map != nil:
@@ -87,7 +90,7 @@ func (c Choices) Read() (*Setup, error) {
 		return nil, fmt.Errorf("%s: parameter site takes a scenario, a site or a map, and this is none", c.Site)
 	}
 
-	if err := c.enrol(s); err != nil {
+	if err := c.joinTeam(s); err != nil {
 		return nil, err
 	}
 	if c.Robot != "" {
@@ -95,12 +98,12 @@ func (c Choices) Read() (*Setup, error) {
 			return nil, err
 		}
 	}
-	return s, c.place(s)
+	return s, c.placeRobot(s)
 }
 
-// enrol names a robot of a team, and picks it from a scenario that has several. Only the
-// first of those keeps the missions, so that they are sent once.
-func (c Choices) enrol(s *Setup) error {
+// joinTeam names a robot of a team, and picks it from a scenario that has several. Only the
+// scenario's first robot keeps the missions, so that they are sent once.
+func (c CommonParameters) joinTeam(s *Setup) error {
 	if !c.Team && len(s.Mates) == 0 {
 		return nil
 	}
@@ -117,13 +120,14 @@ func (c Choices) enrol(s *Setup) error {
 		return fmt.Errorf("%s: the namespace picks one of the team: %s", c.Site,
 			text.Unknown("robot", s.Member, s.Names()))
 	}
-	if s.Scenario = *s.View(index); index > 0 {
+	s.Scenario = *s.View(index)
+	if index > 0 {
 		s.Missions = nil
 	}
 	return nil
 }
 
-func (c Choices) siteFile() (load.File, error) {
+func (c CommonParameters) siteFile() (load.File, error) {
 	switch c.Site {
 	case "":
 		return load.Parse("factory.yaml", []byte(examples.Factory))
@@ -134,17 +138,17 @@ func (c Choices) siteFile() (load.File, error) {
 	}
 }
 
-func (c Choices) place(s *Setup) error {
+func (c CommonParameters) placeRobot(s *Setup) error {
 	switch {
 	case len(c.Start) == 0:
 		// With nothing to localise by, the map frame starts where the robot does.
-		s.Placed = s.Placed || s.Site.Map == nil && len(s.Site.Walls) == 0 && !s.Site.AwaitsMap
+		s.StartKnown = s.StartKnown || s.Site.Map == nil && len(s.Site.Walls) == 0 && !s.Site.AwaitsMap
 		return nil
 	case len(c.Start) != 3:
 		return fmt.Errorf("parameter start takes x, y and yaw, not %v", c.Start)
 	}
 
-	s.Robot.Start, s.Placed = geom.NewPose(c.Start[0], c.Start[1], geom.Wrap(c.Start[2])), true
+	s.Robot.Start, s.StartKnown = geom.NewPose(c.Start[0], c.Start[1], geom.Wrap(c.Start[2])), true
 	if bounds := s.Site.Bounds; !s.Site.AwaitsMap && !bounds.Contains(s.Robot.Start.Point) {
 		return fmt.Errorf("parameter start is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
 			bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
@@ -160,15 +164,16 @@ func (s *Setup) Model() (*robot.Model, error) {
 	return s.Robot.Model, nil
 }
 
-// Whole returns the scenario, if it is whole enough to simulate.
-func (s *Setup) Whole() (*scenario.Scenario, error) {
+// Simulatable returns the scenario, if enough of it is known to simulate it.
+func (s *Setup) Simulatable() (*scenario.Scenario, error) {
 	model, err := s.Model()
-	switch walls := s.Site.Solids(); {
+	walls := s.Site.Solids()
+	switch {
 	case err != nil:
 		return nil, err
 	case s.Site.AwaitsMap:
 		return nil, errors.New("the simulator cannot take its map from a topic; name a file in parameter site")
-	case !s.Placed:
+	case !s.StartKnown:
 		return nil, errors.New("parameter start is missing; give the robot's x, y and yaw")
 	case walls.Touches(model.Body, s.Robot.Start):
 		return nil, errors.New("the robot starts in a wall;" +

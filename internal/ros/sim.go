@@ -32,10 +32,10 @@ func seedParameter(value *int64) ros2.Parameter {
 	return ros2.Parameter{Name: "seed", Value: value, Description: "Seed of the noise."}
 }
 
-// world returns the scenario for a simulator that the given driver reaches, plays
-// its battery, and logs what happens in it.
+// world returns the scenario for a simulator that the given driver reaches, starts the simulated
+// battery, and logs the world's events.
 func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
-	whole, err := n.Whole()
+	whole, err := n.Simulatable()
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +61,16 @@ func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
 }
 
 func (p *process) sim() error {
-	const slowest, fastest = 0.1, 1e6
+	const minSpeedup, maxSpeedup = 0.1, 1e6
 
 	var n *node
-	seed, speedup, missions := int64(1), 1.0, true
+	seed := int64(1)
+	speedup := 1.0
+	missions := true
 	config := sim.BaseConfig{Speedup: &speedup}
 	checkSpeedup := func() error {
 		switch {
-		case speedup < slowest || speedup > fastest:
+		case speedup < minSpeedup || speedup > maxSpeedup:
 			return errors.New("it must be from 0.1 to 1000000")
 		case n != nil && !n.Simulated() && speedup != 1:
 			return errors.New("a speed-up needs use_sim_time to be true from the start")
@@ -99,7 +101,7 @@ func (p *process) sim() error {
 	resume(n, p.bus.Post, func(saved *sim.Checkpoint) func() sim.Checkpoint {
 		config.Saved = saved
 		base := sim.Serve(n.Wall(), world, config)
-		base.Meet(world.Mates, path.Dir(n.choices.Namespace))
+		base.Meet(world.Mates, path.Dir(n.common.Namespace))
 		rviz.World(n.Wall(), base.Unmapped)
 		return base.Save
 	})

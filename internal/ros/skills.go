@@ -36,7 +36,7 @@ func (p *process) skills() error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := p.own.Drivers.Check(model); err != nil {
+	if _, _, err := p.extensions.Drivers.Check(model); err != nil {
 		return err
 	}
 	if given := len(config.SonarTopics); given > 0 && given != model.Sonars() {
@@ -49,10 +49,11 @@ func (p *process) skills() error {
 		return err
 	}
 
-	n.key = "" // whatever the parameters
+	n.key = "" // the emergency stop outlasts a restart, even with other parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
 		running, err := n.startSkills(model, &config)
-		if p.bus.Fail(err); err != nil {
+		p.bus.Fail(err)
+		if err != nil {
 			return func() skillsCheckpoint { return skillsCheckpoint{} }
 		}
 		if saved != nil && saved.Latched {
@@ -60,18 +61,19 @@ func (p *process) skills() error {
 		}
 
 		serveCalls()
-		p.stops = append(p.stops, stopCalls) // after the wheels, since it may wait
+		p.stops = append(p.stops, stopCalls) // after the wheels, since cancelling the calls may block
 		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
 	return nil
 }
 
-// startSkills opens the robot's driver, and takes from topics whatever that lacks.
+// startSkills opens the robot's driver, and takes from topics whatever devices the driver lacks.
 func (n *node) startSkills(model *robot.Model, config *rosbase.Config) (_ *skills.Node, err error) {
 	var devices hardware.Devices
-	if config.Wheels = drivers.Name(model) == drivers.ROS; config.Wheels {
+	config.Wheels = drivers.Name(model) == drivers.ROS
+	if config.Wheels {
 		n.NeedSubscriber(msgs.VelocityTopic.Name, fmt.Sprint("set cmd_vel_stamped to ", !config.Stamped))
-	} else if devices, err = n.process.own.Drivers.Open(model, n.Now); err != nil {
+	} else if devices, err = n.process.extensions.Drivers.Open(model, n.Now); err != nil {
 		return nil, err
 	}
 

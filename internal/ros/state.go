@@ -22,6 +22,6 @@ func (n *node) stateFolder(asked string) string {
 	if asked == "none" || asked == "" && (n.Simulated() || n.process.hasWorld) {
 		return ""
 	}
-	return resolve(cmp.Or(asked, filepath.Join(cmp.Or(os.Getenv("ROS_HOME"), "~/.ros"), "milou",
-		"domain-"+cmp.Or(os.Getenv("ROS_DOMAIN_ID"), "0"), n.choices.Namespace)))
+	return resolvePath(cmp.Or(asked, filepath.Join(cmp.Or(os.Getenv("ROS_HOME"), "~/.ros"), "milou",
+		"domain-"+cmp.Or(os.Getenv("ROS_DOMAIN_ID"), "0"), n.common.Namespace)))
 }

@@ -11,16 +11,16 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-var errWithout = errors.New(`this milou was built without ROS 2. To get one with it, put the repository` +
+var errNoROS = errors.New(`this milou was built without ROS 2. To get one with it, put the repository` +
 	` in a workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
 
-// Run says how to get a program that can.
-func Run(context.Context, []string, Own, []string) error { return errWithout }
+// Run returns an error that says how to build Milou with ROS 2.
+func Run(context.Context, []string, Own, []string) error { return errNoROS }
 
-// Send says how to get a program that can.
-func Send(context.Context, *missionclient.Sender, time.Duration, []string) error { return errWithout }
+// Send returns an error that says how to build Milou with ROS 2.
+func Send(context.Context, *missionclient.Sender, time.Duration, []string) error { return errNoROS }
 
-// Amend says how to get a program that can.
+// Amend returns an error that says how to build Milou with ROS 2.
 func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.AmendResponse, error) {
-	return msgs.AmendResponse{}, errWithout
+	return msgs.AmendResponse{}, errNoROS
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The percentages at which a cell is free or occupied, as Nav2's map saver has them.
+// A cell is free up to maxFree per cent of occupancy, and occupied from minOccupied, as in Nav2's
+// map saver.
 const (
 	maxFree     = 25
 	minOccupied = 65
@@ -31,7 +32,7 @@ func MapMessage(m *grid.Occupancy) msgs.OccupancyGrid {
 
 // Grid returns the map in a message, if the robot can use it.
 func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
-	const finest, coarsest, farthest = 0.001, 1.0, 1e7 // m
+	const minResolution, maxResolution, maxOrigin = 0.001, 1.0, 1e7 // m
 
 	info := message.Info
 	m := &grid.Occupancy{
@@ -51,10 +52,10 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 		return nil, fmt.Errorf("it is in frame %q, and must be in map", frame)
 	case uint64(info.Width)*uint64(info.Height) != uint64(len(m.Cells)):
 		return nil, fmt.Errorf("it has %d cells, and not %d x %d", len(m.Cells), m.Width, m.Height)
-	case !(m.Resolution >= finest && m.Resolution <= coarsest):
-		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g", m.Resolution, finest,
-			coarsest)
-	case !(m.Origin.Length() < farthest) || !geom.Finite(m.Origin.Yaw):
+	case !(m.Resolution >= minResolution && m.Resolution <= maxResolution):
+		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g",
+			m.Resolution, minResolution, maxResolution)
+	case !(m.Origin.Length() < maxOrigin) || !geom.Finite(m.Origin.Yaw):
 		return nil, errors.New("its origin is not a position")
 	case m.Count(grid.Free) == 0:
 		return nil, errors.New("it has no free cell")

@@ -1,5 +1,3 @@
-// Package rosmsg turns what devices read into messages. The skills and the
-// simulated base share it. It knows no device and no bus.
 package rosmsg
 
 import (
@@ -11,13 +9,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// LidarFrame is that of a lidar whose driver names none.
+// LidarFrame is the tf frame of a lidar whose driver names none.
 const LidarFrame = "lidar"
 
-// SonarFrame returns that of a sonar whose driver names none.
+// SonarFrame returns the tf frame of a sonar whose driver names none.
 func SonarFrame(index int) string { return "sonar_" + strconv.Itoa(index) }
 
-// Odometry returns the message for the wheels' count.
+// Odometry returns the message for the wheels' odometry.
 func Odometry(read hardware.Odometry) msgs.Odometry {
 	message := msgs.Odometry{
 		Header:       msgs.Header{Stamp: read.Stamp, FrameID: msgs.OdomFrame},

@@ -79,11 +79,13 @@ func TestTheFactoryStoryOnSonarAlone(t *testing.T) {
 		for _, intention := range result.Intentions {
 			order += intention.Goal + " "
 		}
-		if t.Log(seed, order, result.Missions, result.Collisions); result.Succeeded() && order == "A B A Lab " {
+		t.Log(seed, order, result.Missions, result.Collisions)
+		if result.Succeeded() && order == "A B A Lab " {
 			told++
 		}
 	}
-	if t.Logf("the story holds in %d of %d runs", told, *runs); 10*told < 9**runs {
+	t.Logf("the story holds in %d of %d runs", told, *runs)
+	if 10*told < 9**runs {
 		t.Fail()
 	}
 }

@@ -4,7 +4,7 @@ import pytest
 
 from harness import Graph
 
-# A domain for each test keeps it from the ghosts of nodes that another has killed.
+# A domain for each test keeps it from discovering the nodes that an earlier test has killed.
 domains = itertools.cycle(range(1, 100))
 
 

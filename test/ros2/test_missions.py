@@ -121,7 +121,7 @@ def test_a_malformed_goal_is_rejected_with_a_reason(graph):
         until(lambda reason=reason: any(reason in log.msg for log in logs), reason)
 
 
-def test_the_habits_of_nav2_become_missions(graph):
+def test_the_goals_of_nav2_and_rviz_become_missions(graph):
     truth = graph.watch(PoseStamped, "sim/pose")
     graph.start()
 

@@ -84,8 +84,9 @@ def test_no_mission_is_lost_to_a_bad_network_a_partition_and_a_death(network, tm
 
     assert 0.25 < network.lost / (network.lost + network.passed) < 0.35
 
-    # Barney comes back with work in its journal, and learns that it is done, though not at once.
-    # No more is lost, since chance could then keep DDS from finding the others for any time.
+    # Barney comes back with work in its journal, and learns that it is done, though not at
+    # once. From here on no packets are lost, since chance could then keep DDS from finding
+    # the others for any time.
     network.loss, network.apart = 0, {"barney"}
     threading.Timer(6, network.apart.clear).start()
     teams["barney"]["robots"] = []

@@ -16,28 +16,28 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// period is how often a node asks, and looks whether its state has changed.
+// period is how often a node asks for its checkpoint, or looks whether its state has changed.
 const period = 100 * time.Millisecond
 
-// repeat is how often an unchanged checkpoint goes out, for a node that missed it.
-const repeat = time.Second
+// repeatPeriod is how often an unchanged checkpoint goes out, for a node that missed it.
+const repeatPeriod = time.Second
 
-// maxHeld checkpoints are kept, which is more than there are nodes.
+// maxHeld is how many other nodes' checkpoints are kept. It is more than there are nodes.
 const maxHeld = 16
 
 var topic = bus.Topic[msgs.Checkpoint]{Name: "checkpoint", Type: "milou_msgs/msg/Checkpoint"}
 
-// Keeper is one node's part.
+// Keeper publishes one node's checkpoints, and holds the checkpoints of the other nodes.
 type Keeper struct {
 	publish func(msgs.Checkpoint)
 	log     *zap.Logger
-	held    map[string]msgs.Checkpoint
+	held    map[string]msgs.Checkpoint // the other nodes' checkpoints, by node
 
-	own   msgs.Checkpoint // as last published
-	begin func([]byte)    // nil unless the node is waiting
-	asks  time.Duration   // how much longer it waits
-	quiet time.Duration   // since own was last repeated
-	save  func() []byte
+	own         msgs.Checkpoint // this node's checkpoint, as last published
+	begin       func([]byte)    // receives the recalled state; nil unless the node is waiting for it
+	waitLeft    time.Duration   // how much longer the node waits for its checkpoint
+	sinceRepeat time.Duration   // the time since own was last repeated
+	save        func() []byte   // returns the node's state; nil until Keep is called
 }
 
 // Start has a node hold the checkpoints of the others. The port keeps wall time.
@@ -47,18 +47,19 @@ func Start(port bus.Port, node string) *Keeper {
 		publish: topic.Publisher(port), log: port.Log(),
 		held: map[string]msgs.Checkpoint{}, own: msgs.Checkpoint{Node: node},
 	}
-	topic.Subscribe(port, k.take)
+	topic.Subscribe(port, k.onCheckpoint)
 	port.Every(period, k.tick)
 	return k
 }
 
 // Recall asks for the node's checkpoint, and later calls begin once. The state
 // is nil if none came in time, or if it was saved under another key.
-func (k *Keeper) Recall(key string, patience time.Duration, begin func(state []byte)) {
-	k.own.Key, k.asks, k.begin = key, patience, begin
+func (k *Keeper) Recall(key string, timeout time.Duration, begin func(state []byte)) {
+	k.own.Key = key
+	k.waitLeft, k.begin = timeout, begin
 }
 
-// Keep has the node's state published whenever it differs from the last.
+// Keep has the node's state published whenever it differs from the last checkpoint.
 func (k *Keeper) Keep(save func() []byte) { k.save = save }
 
 // Flush publishes the node's state now, if it has changed.
@@ -76,14 +77,15 @@ func (k *Keeper) tick() {
 	switch {
 	case k.begin == nil:
 		k.Flush()
-		if k.quiet += period; k.quiet >= repeat && k.own.State != nil {
-			k.quiet = 0
+		k.sinceRepeat += period
+		if k.sinceRepeat >= repeatPeriod && k.own.State != nil {
+			k.sinceRepeat = 0
 			k.publish(k.own)
 		}
-	case k.asks <= 0:
+	case k.waitLeft <= 0:
 		k.resume(nil)
 	default:
-		k.asks -= period
+		k.waitLeft -= period
 		k.publish(msgs.Checkpoint{Node: k.own.Node, Wanted: true})
 	}
 }
@@ -94,7 +96,7 @@ func (k *Keeper) resume(state []byte) {
 	begin(state)
 }
 
-func (k *Keeper) take(message msgs.Checkpoint) {
+func (k *Keeper) onCheckpoint(message msgs.Checkpoint) {
 	_, holds := k.held[message.Node]
 	switch own := message.Node == k.own.Node; {
 	case own && message.Returned && k.begin != nil && message.Key == k.own.Key:
@@ -105,14 +107,15 @@ func (k *Keeper) take(message msgs.Checkpoint) {
 		k.resume(nil)
 	case own:
 	case message.Wanted:
-		k.brief()
+		k.publishAll()
 	case holds && !message.Returned, !holds && len(k.held) < maxHeld:
 		k.held[message.Node] = message
 	}
 }
 
-// brief gives a newcomer every checkpoint: its own, and those that it is to hold.
-func (k *Keeper) brief() {
+// publishAll gives a node that has just started every checkpoint: its own, and those of the other
+// nodes, which it is to hold.
+func (k *Keeper) publishAll() {
 	if k.own.State != nil {
 		k.publish(k.own)
 	}

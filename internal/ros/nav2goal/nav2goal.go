@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// missionName is that of every mission that comes from a pose.
+// missionName is the name of every mission that comes from a pose.
 const missionName = "pose goal"
 
 // The parts of nav2_msgs/action/NavigateToPose that have a meaning here.
@@ -48,40 +48,42 @@ const (
 // Succeeded reports whether the robot arrived.
 func (r Result) Succeeded() bool { return r.ErrorCode == 0 }
 
-// NavigateAction is Nav2's.
+// NavigateAction is Nav2's action navigate_to_pose.
 var NavigateAction = bus.Action[Goal, Feedback, Result]{
 	Name: "navigate_to_pose", Type: "nav2_msgs/action/NavigateToPose",
 }
 
-type habits struct {
+// server turns pose goals into missions.
+type server struct {
 	port bus.Port
 	tree *tf.Tree
 	send bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
-	pose msgs.PoseStamped
+	pose msgs.PoseStamped // the robot's pose, from the navigator's latest status
 }
 
-// Start serves goal_pose, and with nav2 the action too.
+// Start serves goal_pose. If nav2 is set, it also serves navigate_to_pose, whose type must be installed.
 func Start(port bus.Port, nav2 bool) {
-	h := &habits{port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
+	s := &server{port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
 	msgs.GoalPoseTopic.Subscribe(port, func(pose msgs.PoseStamped) {
-		h.navigate(Goal{pose}, func(Feedback) {}, func(Result) {})
+		s.navigate(Goal{pose}, func(Feedback) {}, func(Result) {})
 	})
 
 	if nav2 {
-		NavigateAction.Serve(port, h.navigate)
+		NavigateAction.Serve(port, s.navigate)
 		msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-			h.pose = msgs.PoseStamped{Header: status.Header, Pose: status.Pose}
+			s.pose = msgs.PoseStamped{Header: status.Header, Pose: status.Pose}
 		})
 	}
 }
 
-// navigate ignores the goal's stamp, which RViz may take from the wall clock.
-func (h *habits) navigate(goal Goal, report func(Feedback), finish func(Result)) (cancel func()) {
+// navigate sends the mission for a goal. It ignores the goal's stamp, which RViz may take from the
+// wall clock.
+func (s *server) navigate(goal Goal, report func(Feedback), finish func(Result)) (cancel func()) {
 	frame := cmp.Or(goal.Pose.Header.FrameID, msgs.MapFrame)
-	target, connected := h.tree.Place(goal.Pose.Pose, frame, msgs.MapFrame)
+	target, connected := s.tree.Place(goal.Pose.Pose, frame, msgs.MapFrame)
 	if !connected {
 		reason := fmt.Sprintf("unknown frame %q: tf does not connect it to map", frame)
-		h.port.Log().Warn(msgs.MissionRejected, zap.String("mission", missionName), zap.String("error", reason))
+		s.port.Log().Warn(msgs.MissionRejected, zap.String("mission", missionName), zap.String("error", reason))
 		finish(Result{frameError, msgs.MissionRejected + ": " + reason})
 		return func() {}
 	}
@@ -92,17 +94,17 @@ func (h *habits) navigate(goal Goal, report func(Feedback), finish func(Result))
 			X: target.X, Y: target.Y, Yaw: target.Yaw, YawTolerance: site.DefaultYawTolerance,
 		}}},
 	}
-	began := h.port.Now()
+	began := s.port.Now()
 
-	return h.send(mission, func(feedback msgs.MissionFeedback) {
-		const longest = 1e9 // s
+	return s.send(mission, func(feedback msgs.MissionFeedback) {
+		const maxTimeToGo = 1e9 // s
 		if len(feedback.Progress.Done) > 0 {
 			feedback.TimeToGo, feedback.DistanceToGo = 0, 0
 		}
 		report(Feedback{
-			CurrentPose:            h.pose,
-			NavigationTime:         max(h.port.Now()-began, 0),
-			EstimatedTimeRemaining: time.Duration(min(feedback.TimeToGo, longest) * float64(time.Second)),
+			CurrentPose:            s.pose,
+			NavigationTime:         max(s.port.Now()-began, 0),
+			EstimatedTimeRemaining: time.Duration(min(feedback.TimeToGo, maxTimeToGo) * float64(time.Second)),
 			DistanceRemaining:      float32(feedback.DistanceToGo),
 		})
 	}, func(result msgs.MissionResult) {

@@ -8,10 +8,10 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// MarkerArray is that of visualization_msgs.
+// MarkerArray is visualization_msgs/MarkerArray.
 type MarkerArray struct{ Markers []Marker }
 
-// Marker is that of visualization_msgs.
+// Marker is visualization_msgs/Marker.
 type Marker struct {
 	Header msgs.Header
 	NS     string
@@ -36,7 +36,7 @@ const (
 	deleteAll      = 3
 )
 
-// They show against RViz's dark ground and a map's light floor alike.
+// These colours show against RViz's dark ground and a map's light floor alike.
 var (
 	grey   = Colour{0.6, 0.6, 0.6, 1}
 	green  = Colour{0.1, 0.65, 0.3, 1}
@@ -52,8 +52,8 @@ func markerTopic(name string) bus.Topic[MarkerArray] {
 // drawing is markers in the map frame.
 type drawing MarkerArray
 
-// afresh returns a drawing that wipes out the one before.
-func afresh() *drawing {
+// newDrawing returns a drawing that first deletes the markers of the last.
+func newDrawing() *drawing {
 	return &drawing{[]Marker{{Header: msgs.Header{FrameID: msgs.MapFrame}, Action: deleteAll}}}
 }
 

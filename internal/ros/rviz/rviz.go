@@ -1,6 +1,6 @@
-// Package rviz publishes what onlookers want in forms that the usual tools
-// can show: each behaviour's activation as a plain float, and markers for RViz.
-// Nothing depends on it, and it decides nothing.
+// Package rviz publishes the robot's state in forms that the usual tools can show: each
+// behaviour's activation as a plain float, and markers for RViz. Nothing depends on it, and it
+// decides nothing.
 package rviz
 
 import (
@@ -55,7 +55,7 @@ func Site(port bus.Port, s *site.Site) {
 }
 
 func drawSite(s *site.Site, shut []string) MarkerArray {
-	d := afresh()
+	d := newDrawing()
 	d.lines("walls", grey, s.Walls...)
 
 	for _, place := range s.Places {
@@ -104,7 +104,7 @@ func World(port bus.Port, unmapped func() ([]geom.Segment, []geom.Circle)) {
 		}
 		drawnSegments, drawnCircles = segments, circles
 
-		d := afresh()
+		d := newDrawing()
 		d.lines("truth", red, segments...)
 		for _, circle := range circles {
 			d.disc("truth", red, circle)

@@ -17,7 +17,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Patience is how long the robot is given to describe itself, from its first odometry.
+// Patience is how long the robot's own nodes are given to publish its frames, from its first odometry.
 const Patience = 2 * time.Second
 
 // Sensors knows the frames that the sensors' readings come in.
@@ -26,7 +26,8 @@ type Sensors interface {
 	LidarFrame() string
 }
 
-type describer struct {
+// publisher does the job of robot_state_publisher, for a robot that has none.
+type publisher struct {
 	wall    bus.Port
 	model   *robot.Model
 	sensors Sensors
@@ -35,20 +36,20 @@ type describer struct {
 	publishMounts func(msgs.TFMessage)
 	publishURDF   func(msgs.String)
 
-	base    string // the robot's frame; empty until there is odometry
-	heardAt time.Duration
+	base            string        // the robot's frame; empty until there is odometry
+	firstOdometryAt time.Duration // when the first odometry came
 
-	mounts []msgs.TransformStamped // as published
-	urdf   string                  // as published
-	own    map[msgs.TransformStamped]bool
+	mounts []msgs.TransformStamped        // the static transforms as last published
+	urdf   string                         // the URDF as published; empty until then
+	own    map[msgs.TransformStamped]bool // every static transform that has been published here
 
-	foreignFrames map[string]bool // that another node's static transforms name
-	foreignURDF   bool
+	foreignFrames map[string]bool // the frames that another node's static transforms name
+	foreignURDF   bool            // another node has published a URDF
 }
 
 // Start describes a robot. The port keeps wall time.
 func Start(wall bus.Port, model *robot.Model, sensors Sensors) {
-	d := &describer{
+	p := &publisher{
 		wall: wall, model: model, sensors: sensors,
 		claim:         tf.Listen(wall).Claim(wall),
 		publishMounts: msgs.StaticFramesTopic.Publisher(wall),
@@ -56,99 +57,101 @@ func Start(wall bus.Port, model *robot.Model, sensors Sensors) {
 		own:           map[msgs.TransformStamped]bool{},
 		foreignFrames: map[string]bool{},
 	}
-	msgs.OdometryTopic.Subscribe(wall, d.takeOdometry)
-	msgs.StaticFramesTopic.Subscribe(wall, d.takeStatic)
-	msgs.DescriptionTopic.Subscribe(wall, d.takeURDF)
-	wall.Every(msgs.Cycle, d.update)
+	msgs.OdometryTopic.Subscribe(wall, p.onOdometry)
+	msgs.StaticFramesTopic.Subscribe(wall, p.onStatic)
+	msgs.DescriptionTopic.Subscribe(wall, p.onURDF)
+	wall.Every(msgs.Cycle, p.update)
 }
 
-func (d *describer) waiting() bool { return d.base == "" || (d.wall.Now()-d.heardAt).Abs() < Patience }
+func (p *publisher) waiting() bool {
+	return p.base == "" || (p.wall.Now()-p.firstOdometryAt).Abs() < Patience
+}
 
-func (d *describer) takeOdometry(odometry msgs.Odometry) {
-	if d.base == "" {
-		d.heardAt = d.wall.Now()
+func (p *publisher) onOdometry(odometry msgs.Odometry) {
+	if p.base == "" {
+		p.firstOdometryAt = p.wall.Now()
 	}
-	d.base = tf.Name(cmp.Or(odometry.ChildFrameID, msgs.BaseFrame))
-	d.claim.Watch(d.base)
+	p.base = tf.Name(cmp.Or(odometry.ChildFrameID, msgs.BaseFrame))
+	p.claim.Watch(p.base)
 
 	pose := geom.NewPose(odometry.Pose.Pose.Planar())
-	if !d.waiting() && geom.Finite(pose.X, pose.Y, pose.Yaw) {
+	if !p.waiting() && geom.Finite(pose.X, pose.Y, pose.Yaw) {
 		odometry.Header.FrameID = cmp.Or(odometry.Header.FrameID, msgs.OdomFrame)
-		d.claim.Publish(odometry.Header, pose)
+		p.claim.Publish(odometry.Header, pose)
 	}
 }
 
-func (d *describer) takeStatic(message msgs.TFMessage) {
+func (p *publisher) onStatic(message msgs.TFMessage) {
 	for _, t := range message.Transforms {
-		if !d.own[t] {
-			d.foreignFrames[tf.Name(t.Header.FrameID)] = true
-			d.foreignFrames[tf.Name(t.ChildFrameID)] = true
+		if !p.own[t] {
+			p.foreignFrames[tf.Name(t.Header.FrameID)] = true
+			p.foreignFrames[tf.Name(t.ChildFrameID)] = true
 		}
 	}
 }
 
-// takeURDF makes another node's URDF its own, if it has published one already,
-// since that cannot be taken back.
-func (d *describer) takeURDF(message msgs.String) {
-	if message.Data == d.urdf {
+// onURDF gives way to another node's URDF. If a URDF has been published here already, it publishes
+// the other node's in its place, since a latched message cannot be taken back.
+func (p *publisher) onURDF(message msgs.String) {
+	if message.Data == p.urdf {
 		return
 	}
-	if d.urdf != "" && !d.foreignURDF {
-		d.publishURDF(message)
+	if p.urdf != "" && !p.foreignURDF {
+		p.publishURDF(message)
 	}
-	d.foreignURDF = true
+	p.foreignURDF = true
 }
 
-func (d *describer) update() {
-	if d.waiting() {
+func (p *publisher) update() {
+	if p.waiting() {
 		return
 	}
 
 	var mounts []msgs.TransformStamped
-	if !d.foreignFrames[d.base] {
-		mounts = d.filedMounts()
+	if !p.foreignFrames[p.base] {
+		mounts = p.robotFileMounts()
 	}
-	if slices.Equal(mounts, d.mounts) {
+	if slices.Equal(mounts, p.mounts) {
 		return
 	}
 
-	d.mounts = mounts
+	p.mounts = mounts
 	for _, mount := range mounts {
-		d.own[mount] = true
+		p.own[mount] = true
 	}
-	d.publishMounts(msgs.TFMessage{Transforms: mounts})
+	p.publishMounts(msgs.TFMessage{Transforms: mounts})
 
 	if len(mounts) > 0 {
-		d.wall.Log().Info("tf_static does not describe the robot, so the mounts in its robot file are published")
+		p.wall.Log().Info("tf_static does not describe the robot, so the mounts in its robot file are published")
 	}
-	if len(mounts) > 0 && !d.foreignURDF && d.urdf == "" {
-		d.urdf = urdf(d.model, d.base, mounts)
-		d.publishURDF(msgs.String{Data: d.urdf})
+	if len(mounts) > 0 && !p.foreignURDF && p.urdf == "" {
+		p.urdf = urdf(p.model, p.base, mounts)
+		p.publishURDF(msgs.String{Data: p.urdf})
 	}
 }
 
-// filedMounts returns the robot file's mounts, once every sensor has been heard.
-func (d *describer) filedMounts() (mounts []msgs.TransformStamped) {
+// robotFileMounts returns the robot file's mounts, once every sensor has been heard.
+func (p *publisher) robotFileMounts() (mounts []msgs.TransformStamped) {
 	add := func(frame string, pose geom.Pose) {
-		if frame = tf.Name(frame); frame != d.base {
-			mounts = append(mounts, tf.Transform(msgs.Header{FrameID: d.base}, frame, pose))
+		if frame = tf.Name(frame); frame != p.base {
+			mounts = append(mounts, tf.Transform(msgs.Header{FrameID: p.base}, frame, pose))
 		}
 	}
 
-	if d.model.Sonar != nil {
-		echoes, err := d.sensors.Echoes()
+	if p.model.Sonar != nil {
+		echoes, err := p.sensors.Echoes()
 		if err != nil {
 			return nil
 		}
 		for i, echo := range echoes {
-			add(cmp.Or(echo.Frame, rosmsg.SonarFrame(i)), d.model.Sonar.Mounts[i])
+			add(cmp.Or(echo.Frame, rosmsg.SonarFrame(i)), p.model.Sonar.Mounts[i])
 		}
 	}
-	if d.model.Lidar != nil {
-		if d.sensors.LidarFrame() == "" {
+	if p.model.Lidar != nil {
+		if p.sensors.LidarFrame() == "" {
 			return nil
 		}
-		add(d.sensors.LidarFrame(), d.model.Lidar.Mount)
+		add(p.sensors.LidarFrame(), p.model.Lidar.Mount)
 	}
 	return mounts
 }

@@ -58,7 +58,8 @@ func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 	msgs.StaticFramesTopic.Publisher(b.Port("base"))(msgs.TFMessage{Transforms: []msgs.TransformStamped{
 		tf.Transform(msgs.Header{FrameID: "base_link"}, "wheel", geom.Pose{}),
 	}})
-	if tree, urdfs = join(); tree.Describes("sonar_0") || urdfs[0] != "its own" || urdfs[1] != "its own" {
+	tree, urdfs = join()
+	if tree.Describes("sonar_0") || urdfs[0] != "its own" || urdfs[1] != "its own" {
 		t.Errorf("it did not give way: %q", urdfs)
 	}
 }

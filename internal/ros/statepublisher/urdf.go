@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// height is that at which the body is drawn, in metres. A robot file gives none.
+// height is how tall the body is drawn, in metres. A robot file gives none.
 const height = 0.2
 
 // urdf draws the body as a cylinder, or as the box round its outline.

@@ -9,12 +9,12 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// maxUnheard of a node's own transforms can be on their way back to it. That
-// is above the depth of the subscription.
+// maxUnheard is how many of a node's own transforms can be on their way back to it. It is above
+// the depth of the subscription.
 const maxUnheard = 256
 
-// Claim publishes where a frame is, until another node does. A frame can have
-// only one publisher.
+// Claim is a tf broadcaster for one frame, which stops once another node publishes that frame. A
+// frame can have only one publisher.
 type Claim struct {
 	// Yielded is set once another node has published the frame, last at RivalAt.
 	// Fixed is set if that was on tf_static, where it never grows stale.
@@ -23,13 +23,13 @@ type Claim struct {
 
 	frame   string
 	publish func(msgs.TFMessage)
-	unheard []msgs.TransformStamped
+	unheard []msgs.TransformStamped // transforms that were published here, and have yet to come back on tf
 }
 
-// Claim returns a claim that is for no frame yet.
+// Claim returns a claim that has no frame until Watch gives it one.
 func (t *Tree) Claim(port bus.Port) *Claim {
 	c := &Claim{publish: msgs.FramesTopic.Publisher(port)}
-	t.onlooks = append(t.onlooks, func(heard msgs.TransformStamped, static bool) {
+	t.observers = append(t.observers, func(heard msgs.TransformStamped, static bool) {
 		if Name(heard.ChildFrameID) != c.frame {
 			return
 		}
@@ -42,10 +42,10 @@ func (t *Tree) Claim(port bus.Port) *Claim {
 	return c
 }
 
-// Watch names the frame.
+// Watch sets the frame that the claim publishes, and watches for from other nodes.
 func (c *Claim) Watch(frame string) { c.frame = Name(frame) }
 
-// Publish gives the frame's pose in the header's, unless the claim has yielded.
+// Publish gives the frame's pose in the header's frame, unless the claim has yielded.
 func (c *Claim) Publish(header msgs.Header, pose geom.Pose) {
 	if c.Yielded {
 		return
@@ -55,7 +55,7 @@ func (c *Claim) Publish(header msgs.Header, pose geom.Pose) {
 	c.publish(msgs.TFMessage{Transforms: []msgs.TransformStamped{transform}})
 }
 
-// Transform returns the message that puts a frame at a pose in the header's.
+// Transform returns the message that puts a frame at a pose in the header's frame.
 func Transform(header msgs.Header, frame string, pose geom.Pose) msgs.TransformStamped {
 	at := msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)
 	return msgs.TransformStamped{

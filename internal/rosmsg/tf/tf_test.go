@@ -61,12 +61,14 @@ func TestAClaimYieldsToAnotherNodeButNotToItself(t *testing.T) {
 		claim.Publish(msgs.Header{FrameID: "map"}, geom.Pose{})
 	}
 	rival(msgs.TFMessage{Transforms: []msgs.TransformStamped{link("odom", "base", 0, 0, 0)}})
-	if b.RunUntil(0); claim.Yielded {
+	b.RunUntil(0)
+	if claim.Yielded {
 		t.Fatal("it yielded to no one")
 	}
 
 	rival(msgs.TFMessage{Transforms: []msgs.TransformStamped{link("map", "odom", 0, 0, 0)}})
-	if b.RunUntil(0); !claim.Yielded {
+	b.RunUntil(0)
+	if !claim.Yielded {
 		t.Error("it did not yield")
 	}
 }

@@ -1,6 +1,6 @@
-// Package tf is the little that Milou needs of tf: where one frame is in
-// another on the floor, by the latest transforms, and publishing a transform
-// that no other node does. It knows no particular frame.
+// Package tf is the little that Milou needs of tf. A Tree is a listener: it says where one frame
+// is in another on the floor, by the latest transforms. A Claim is a broadcaster that gives way to
+// other nodes. The package knows no particular frame.
 package tf
 
 import (
@@ -18,36 +18,36 @@ import (
 // Frames beyond these limits are ignored.
 const (
 	maxFrames = 10_000
-	deepest   = 100
+	maxDepth  = 100
 )
 
 // Tree holds the latest transform of each frame.
 type Tree struct {
-	links   map[string]link // by child
-	fixed   map[string]bool // the frames that a static transform names
-	onlooks []func(_ msgs.TransformStamped, static bool)
+	links     map[string]link // by child
+	fixed     map[string]bool // the frames that a static transform names
+	observers []func(_ msgs.TransformStamped, static bool)
 }
 
 type link struct {
 	parent string
-	rigid
+	transform3D
 }
 
 // Listen returns a tree that follows tf and tf_static.
 func Listen(port bus.Port) *Tree {
 	t := &Tree{links: map[string]link{}, fixed: map[string]bool{}}
-	msgs.FramesTopic.Subscribe(port, func(message msgs.TFMessage) { t.take(message, false) })
-	msgs.StaticFramesTopic.Subscribe(port, func(message msgs.TFMessage) { t.take(message, true) })
+	msgs.FramesTopic.Subscribe(port, func(message msgs.TFMessage) { t.onTransforms(message, false) })
+	msgs.StaticFramesTopic.Subscribe(port, func(message msgs.TFMessage) { t.onTransforms(message, true) })
 	return t
 }
 
 // Name returns a frame's name without the leading slash of ROS 1.
 func Name(frame string) string { return strings.TrimPrefix(frame, "/") }
 
-func (t *Tree) take(message msgs.TFMessage, static bool) {
+func (t *Tree) onTransforms(message msgs.TFMessage, static bool) {
 	for _, transform := range message.Transforms {
 		parent, child := Name(transform.Header.FrameID), Name(transform.ChildFrameID)
-		motion, valid := rigidOf(transform.Transform)
+		motion, valid := newTransform3D(transform.Transform)
 		if _, known := t.links[child]; !valid || !known && len(t.links) >= maxFrames {
 			continue
 		}
@@ -56,8 +56,8 @@ func (t *Tree) take(message msgs.TFMessage, static bool) {
 		if static {
 			t.fixed[parent], t.fixed[child] = true, true
 		}
-		for _, see := range t.onlooks {
-			see(transform, static)
+		for _, observe := range t.observers {
+			observe(transform, static)
 		}
 	}
 }
@@ -75,12 +75,12 @@ type Placement struct {
 func (t *Tree) Find(frame, in string) (Placement, bool) {
 	root, inner := t.fromRoot(frame)
 	otherRoot, outer := t.fromRoot(in)
-	return outer.inverse().then(inner).flat(), root == otherRoot
+	return outer.inverse().then(inner).planar(), root == otherRoot
 }
 
-func (t *Tree) fromRoot(frame string) (root string, place rigid) {
-	root, place = Name(frame), rigid{turn: r3.Rotation{Real: 1}}
-	for range deepest {
+func (t *Tree) fromRoot(frame string) (root string, place transform3D) {
+	root, place = Name(frame), transform3D{rotation: r3.Rotation{Real: 1}}
+	for range maxDepth {
 		l, ok := t.links[root]
 		if !ok {
 			break
@@ -100,29 +100,30 @@ func (t *Tree) Place(pose msgs.Pose, frame, in string) (geom.Pose, bool) {
 	return placement.Then(flat), ok
 }
 
-// rigid is a turn and then a shift, in three dimensions.
-type rigid struct {
-	turn  r3.Rotation
-	shift r3.Vec
+// transform3D is a rigid transform in three dimensions: a rotation, and then a translation.
+type transform3D struct {
+	rotation    r3.Rotation
+	translation r3.Vec
 }
 
-func rigidOf(t msgs.Transform) (rigid, bool) {
+func newTransform3D(t msgs.Transform) (transform3D, bool) {
 	q := quat.Number{Real: t.Rotation.W, Imag: t.Rotation.X, Jmag: t.Rotation.Y, Kmag: t.Rotation.Z}
-	r := rigid{r3.Rotation(quat.Scale(1/quat.Abs(q), q)), r3.Vec(t.Translation)}
-	return r, geom.Finite(r.turn.Real, r.turn.Imag, r.turn.Jmag, r.turn.Kmag, r.shift.X, r.shift.Y, r.shift.Z)
+	r := transform3D{r3.Rotation(quat.Scale(1/quat.Abs(q), q)), r3.Vec(t.Translation)}
+	return r, geom.Finite(r.rotation.Real, r.rotation.Imag, r.rotation.Jmag, r.rotation.Kmag,
+		r.translation.X, r.translation.Y, r.translation.Z)
 }
 
-func (r rigid) then(inner rigid) rigid {
-	turn := quat.Mul(quat.Number(r.turn), quat.Number(inner.turn))
-	return rigid{r3.Rotation(turn), r3.Add(r.shift, r.turn.Rotate(inner.shift))}
+func (r transform3D) then(inner transform3D) transform3D {
+	rotation := quat.Mul(quat.Number(r.rotation), quat.Number(inner.rotation))
+	return transform3D{r3.Rotation(rotation), r3.Add(r.translation, r.rotation.Rotate(inner.translation))}
 }
 
-func (r rigid) inverse() rigid {
-	back := r3.Rotation(quat.Conj(quat.Number(r.turn)))
-	return rigid{back, r3.Scale(-1, back.Rotate(r.shift))}
+func (r transform3D) inverse() transform3D {
+	back := r3.Rotation(quat.Conj(quat.Number(r.rotation)))
+	return transform3D{back, r3.Scale(-1, back.Rotate(r.translation))}
 }
 
-func (r rigid) flat() Placement {
-	ahead, up := r.turn.Rotate(r3.Vec{X: 1}), r.turn.Rotate(r3.Vec{Z: 1})
-	return Placement{geom.NewPose(r.shift.X, r.shift.Y, math.Atan2(ahead.Y, ahead.X)), up.Z < 0}
+func (r transform3D) planar() Placement {
+	ahead, up := r.rotation.Rotate(r3.Vec{X: 1}), r.rotation.Rotate(r3.Vec{Z: 1})
+	return Placement{geom.NewPose(r.translation.X, r.translation.Y, math.Atan2(ahead.Y, ahead.X)), up.Z < 0}
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// bindSkills returns the function that serves the site's skills, and that which
-// cancels those in hand.
+// bindSkills connects the site's skills to their implementations. It returns a function that
+// starts to serve them, and a function that cancels the calls in progress.
 func (n *node) bindSkills(simulate bool) (serve, stop func(), err error) {
 	if simulate {
 		return func() { sim.Skills(n, n.World, 1, nil) }, func() {}, nil
 	}
-	calls, stop, err := skillserver.Bind(n.Wall(), n.Site, n.process.own.Skills, n.remoteSkill)
+	calls, stop, err := skillserver.Bind(n.Wall(), n.Site, n.process.extensions.Skills, n.remoteSkill)
 	return func() { skillserver.Serve(n, calls) }, stop, err
 }
 
