@@ -10,7 +10,7 @@ import "time"
 type Activation struct {
 	Behaviour string `cbor:"Behaviour"`
 
-	// The truth of its context, from 0 to 1.
+	// The truth of the behaviour's context, from 0 to 1.
 	Degree float64 `cbor:"Degree"`
 }
 
@@ -18,13 +18,13 @@ type Activation struct {
 //
 // One entry of the timetable.
 type Activity struct {
-	// One of the kinds above.
+	// One of the ACTIVITY_ constants.
 	Kind string `cbor:"Kind"`
 
 	Mission string `cbor:"Mission"`
 	Step    string `cbor:"Step"`
 
-	// In seconds from the timetable's stamp.
+	// When the activity starts and ends, in seconds from the timetable's stamp.
 	Start float64 `cbor:"Start"`
 	End   float64 `cbor:"End"`
 }
@@ -33,19 +33,19 @@ type Activity struct {
 const (
 	// The robot drives to a place.
 	ActivityDrive = "drive"
-	// It stays for a goto's service, or for a wait.
+	// The robot stays for a goto's service, or for a wait.
 	ActivityStay = "stay"
-	// It calls a skill.
+	// The robot calls a skill.
 	ActivityCall = "call"
-	// It stands until a window opens.
+	// The robot stands until a window opens.
 	ActivityIdle = "idle"
-	// It is at its dock.
+	// The robot is at its dock.
 	ActivityCharge = "charge"
-	// It reviews the timetable.
+	// The deliberator reviews the timetable.
 	ActivityControl = "control"
-	// It expands an objective into steps.
+	// The deliberator expands an objective into steps.
 	ActivityPlan = "plan"
-	// It achieves an objective that is yet to be expanded; the step is the first of it.
+	// The robot achieves an objective that is yet to be expanded; step is the objective's first.
 	ActivityOutline = "outline"
 )
 
@@ -63,7 +63,7 @@ type Agenda struct {
 	// What the robot is doing: a kind of Activity.
 	Activity string `cbor:"Activity"`
 
-	// The steps that are expected to follow it.
+	// The steps that are expected to follow the intention.
 	Then []string `cbor:"Then"`
 
 	// How many missions are pending, and the first 100 to arrive.
@@ -77,7 +77,7 @@ type Agenda struct {
 type Alternative struct {
 	Way WaySummary `cbor:"Way"`
 
-	// What adequacy would be on it: its goodness, or less if a door on it may be shut.
+	// What adequacy would be on this way: its goodness, or less if a door on it may be shut.
 	Adequacy float64 `cbor:"Adequacy"`
 }
 
@@ -88,16 +88,16 @@ type BPlan struct {
 	Header      Header `cbor:"Header"`
 	IntentionID uint64 `cbor:"IntentionID"`
 
-	// Why it planned again, or has no way; empty for a first plan.
+	// Why the navigator planned again, or has no way; empty for a first plan.
 	Cause string `cbor:"Cause"`
 
 	// The cause made the last plan fail.
 	Failed bool `cbor:"Failed"`
 
-	// Empty if there is no way.
+	// The plan's rules; empty if there is no way.
 	Rules []Rule `cbor:"Rules"`
 
-	// Best first; the rules follow the first.
+	// The ways to the goal, best first. The rules follow the first way.
 	Ways []WaySummary `cbor:"Ways"`
 }
 
@@ -124,12 +124,13 @@ type Beliefs struct {
 
 // Bid is milou_msgs/msg/Bid.
 //
-// A robot's answer to a call for bids.
+// A robot's answer to a call for bids, in an auction of the contract net kind.
 type Bid struct {
 	Auctioneer string `cbor:"Auctioneer"`
 	Auction    uint64 `cbor:"Auction"`
 
-	// What each of the lots would add to its timetable; minus infinity if it cannot do it.
+	// What each mission on offer would add to the robot's timetable; minus infinity if the robot
+	// cannot do it.
 	Scores []float64 `cbor:"Scores"`
 }
 
@@ -139,10 +140,10 @@ type Bid struct {
 type Blackboard struct {
 	Header Header `cbor:"Header"`
 
-	// Those that the deliberation dealt with, the most important first; at most 20.
+	// The events that the deliberation dealt with, the most important first; at most 20.
 	Events []string `cbor:"Events"`
 
-	// The first 100 that are not over, each after its father.
+	// The first 100 objectives that are not over, each after its parent.
 	Objectives []Objective `cbor:"Objectives"`
 }
 
@@ -159,13 +160,13 @@ type Chance struct {
 // What a node needs to carry on after a restart. The other nodes hold on to it,
 // so it lasts as long as any of them runs. It is not for other programs.
 type Checkpoint struct {
-	// The node that it belongs to.
+	// The node that the checkpoint belongs to.
 	Node string `cbor:"Node"`
 
 	// The node has just started, and asks for its last checkpoint.
 	Wanted bool `cbor:"Wanted"`
 
-	// It is another node's answer to that.
+	// The checkpoint comes from another node that held it, in answer to wanted.
 	Returned bool `cbor:"Returned"`
 
 	// The node's settings. A node with other settings starts afresh.
@@ -176,7 +177,7 @@ type Checkpoint struct {
 
 // Contact is milou_msgs/msg/Contact.
 //
-// What the robot feels, when that changes.
+// The state of the bumpers and of the wheels' stall detection, when that changes.
 type Contact struct {
 	Header Header `cbor:"Header"`
 
@@ -198,7 +199,7 @@ type Control struct {
 	Question string `cbor:"Question"`
 	Mission  string `cbor:"Mission"`
 
-	// The features that it went by, as in "fit high, load low".
+	// The features that the controller went by, as in "fit high, load low".
 	State string `cbor:"State"`
 
 	// What was chosen, and by which strategy.
@@ -212,18 +213,18 @@ type Control struct {
 type Decision struct {
 	Header Header `cbor:"Header"`
 
-	// One of the outcomes above.
+	// One of the DECISION_ constants.
 	Outcome string `cbor:"Outcome"`
 
 	Mission string `cbor:"Mission"`
 
-	// As in "goto Lab" or "wait 5s".
+	// The step, as in "goto Lab" or "wait 5s".
 	Step string `cbor:"Step"`
 
 	// What made the deliberator think.
 	Trigger string `cbor:"Trigger"`
 
-	// Why it came out so.
+	// Why the decision came out as it did.
 	Reason string `cbor:"Reason"`
 
 	// What was compared, best first.
@@ -232,21 +233,21 @@ type Decision struct {
 
 // The constants of Decision.
 const (
-	// It took up a step.
+	// The deliberator took up a step.
 	DecisionAdopt = "adopt"
-	// It left an unfinished step for another.
+	// The deliberator left an unfinished step for another.
 	DecisionSwitch = "switch"
-	// It thought again, and changed nothing.
+	// The deliberator thought again, and changed nothing.
 	DecisionKeep = "keep"
-	// It dropped a step that cannot be done.
+	// The deliberator dropped a step that cannot be done.
 	DecisionGiveUp = "give up"
-	// It called a skill again.
+	// The deliberator called a skill again.
 	DecisionRetry = "retry"
-	// It left an unfinished step, and has no other to take up now.
+	// The deliberator left an unfinished step, and has no other to take up now.
 	DecisionPutOff = "put off"
 	// Another robot has committed to its part.
 	DecisionAgree = "agree"
-	// It has left its policy, and deliberates as usual.
+	// The deliberator has left its policy, and deliberates as usual.
 	DecisionHandBack = "hand back"
 )
 
@@ -257,15 +258,15 @@ type Desire struct {
 	ID   string `cbor:"ID"`
 	Name string `cbor:"Name"`
 
-	// If it is this robot's part in another's mission, that robot.
+	// If the mission is this robot's part in another robot's mission, the name of that robot.
 	Lead string `cbor:"Lead"`
 
 	Importance float64 `cbor:"Importance"`
 
-	// The seconds to its deadline; infinite if it has none.
+	// The seconds to the mission's deadline; infinite if it has none.
 	TimeLeft float64 `cbor:"TimeLeft"`
 
-	// The seconds until it is expected to finish, or why it does not fit.
+	// The seconds until the mission is expected to finish, or else why it is not in the timetable.
 	ExpectedFinish float64 `cbor:"ExpectedFinish"`
 	Misfit         string  `cbor:"Misfit"`
 
@@ -275,16 +276,16 @@ type Desire struct {
 
 // DoorHabit is milou_msgs/msg/DoorHabit.
 //
-// How long a door stays shut.
+// The statistics of one door: how long it stays shut.
 type DoorHabit struct {
 	Name string `cbor:"Name"`
 
-	// The seconds for which it has been known shut, and how often it has opened
-	// again. Old sightings count for less.
+	// The seconds for which the door has been known shut, and how often it has opened again. Old
+	// sightings count for less.
 	ShutFor    float64 `cbor:"ShutFor"`
 	Reopenings float64 `cbor:"Reopenings"`
 
-	// The seconds that it is therefore expected to stay shut.
+	// The seconds that the door is therefore expected to stay shut.
 	StaysShut float64 `cbor:"StaysShut"`
 }
 
@@ -303,23 +304,25 @@ type Experience struct {
 type Gossip struct {
 	Robot string `cbor:"Robot"`
 
-	// Differs with each start of the robot, and rises with each message.
+	// life differs with each start of the robot, and number rises with each message.
 	Life   uint64 `cbor:"Life"`
 	Number uint64 `cbor:"Number"`
 
-	// The seconds of work in its timetable.
+	// The seconds of work in the robot's timetable.
 	Load float64 `cbor:"Load"`
 
-	// It stands at a step that has an end, so it is worth waiting for.
+	// The robot stands at a step that has an end, so it is worth waiting for.
 	Working bool `cbor:"Working"`
 
-	// A checksum of each part of its table of missions, and the parts that are here in full.
+	// A checksum of each part of the robot's table of missions, and which of the parts this message
+	// holds in full.
 	Digest []uint32 `cbor:"Digest"`
 	Whole  []uint32 `cbor:"Whole"`
 
 	Missions []TeamMission `cbor:"Missions"`
 
-	// Its call for bids, if it has one open: the ids on offer, and those who have yet to answer.
+	// The robot's call for bids, if it has one open: the ids of the missions on offer, and the robots
+	// that have yet to answer.
 	Auction uint64   `cbor:"Auction"`
 	Lots    []string `cbor:"Lots"`
 	Awaited []string `cbor:"Awaited"`
@@ -337,7 +340,7 @@ type Intention struct {
 	// Asks the robot to stand still. The goal is then ignored.
 	Stay bool `cbor:"Stay"`
 
-	// With stay, lets it step aside for another robot, for as long as the lease holds.
+	// With stay, lets the robot step aside for another robot, for as long as the lease holds.
 	MakeWay bool `cbor:"MakeWay"`
 
 	Goal Place `cbor:"Goal"`
@@ -348,7 +351,7 @@ type Intention struct {
 	// How long the intention holds without renewal; 0 is for ever.
 	Lease time.Duration `cbor:"Lease"`
 
-	// Why it was chosen, for people to read.
+	// Why the intention was chosen, for people to read.
 	Reason string `cbor:"Reason"`
 }
 
@@ -374,19 +377,19 @@ type LegEstimate struct {
 	// one of them is malformed.
 	RuledOut string `cbor:"RuledOut"`
 
-	// What was found shut on the direct way. If it is empty, the rest has no meaning.
+	// What was found shut on the direct way. If it is empty, the fields below have no meaning.
 	Obstruction string `cbor:"Obstruction"`
 
-	// When that was last seen shut.
+	// When the obstruction was last seen shut.
 	SeenAt time.Duration `cbor:"SeenAt"`
 
-	// The seconds that it is expected to stay shut, from any moment at which it is.
+	// The seconds that the obstruction is expected to stay shut, from any moment at which it is.
 	StaysShut float64 `cbor:"StaysShut"`
 
-	// The seconds to get to it.
+	// The seconds to get to the obstruction.
 	TimeToReach float64 `cbor:"TimeToReach"`
 
-	// The best way if it is all still shut.
+	// The best way if all that was found shut is still shut.
 	Detour WaySummary `cbor:"Detour"`
 }
 
@@ -397,11 +400,11 @@ type Mind struct {
 	// A checksum of the rules; 0 until the agent has begun.
 	Rules uint64 `cbor:"Rules"`
 
-	// What it believes, and the goals that it has yet to achieve.
+	// What the agent believes, and the goals that it has yet to achieve.
 	Beliefs []string `cbor:"Beliefs"`
 	Goals   []string `cbor:"Goals"`
 
-	// What it has told the other agents, and has heard from them, as in "told(ready)".
+	// What the agent has told the other agents, and has heard from them, as in "told(ready)".
 	Told  []string `cbor:"Told"`
 	Heard []string `cbor:"Heard"`
 
@@ -415,45 +418,47 @@ type Mind struct {
 	// An action has failed, with no way to recover.
 	Broken bool `cbor:"Broken"`
 
-	// Where its last goto ended.
+	// Where the agent's last goto ended.
 	Place string `cbor:"Place"`
 
-	// Its reasoning cycles so far, and how many of them had a choice of plans.
+	// The agent's reasoning cycles so far, and how many of them had a choice of plans.
 	Cycles uint32 `cbor:"Cycles"`
 	Turn   uint32 `cbor:"Turn"`
 }
 
 // Move is milou_msgs/msg/Move.
 //
-// One change in the state of a mission. "milou verify --run" holds these against the architecture.
+// A mission event: one change in the state of a mission. "milou verify --run" checks these events
+// against the architecture.
 type Move struct {
 	Header Header `cbor:"Header"`
 
-	// One of the kinds above.
+	// One of the MOVE_ constants.
 	Kind string `cbor:"Kind"`
 
 	// The mission's id and name.
 	ID      string `cbor:"ID"`
 	Mission string `cbor:"Mission"`
 
-	// If it is this robot's part in another's mission, that robot.
+	// If the mission is this robot's part in another robot's mission, the name of that robot.
 	Lead string `cbor:"Lead"`
 
-	// In words; of an end, the status.
+	// The event in words. For MOVE_END, the mission's status.
 	Text string `cbor:"Text"`
 
-	// Of an end: why it was not achieved, and the number of the round, or 0 for the whole mission.
+	// For MOVE_END: why the mission was not achieved, and the number of the round, or 0 for the whole
+	// mission.
 	Reason string `cbor:"Reason"`
 	Round  uint32 `cbor:"Round"`
 
-	// Of a take: the mission's task, or its goals. Of a step: that alone.
+	// For MOVE_TAKE: the mission's task, or its goals. For a step that is done or given up: that step alone.
 	Task  []TaskNode `cbor:"Task"`
 	Goals []string   `cbor:"Goals"`
 
-	// Of a step: its index in the task. Of a cycle: the plan that took a step, or -1 for a rule.
+	// For a step: its index in the task. For MOVE_CYCLE: the plan that took a step, or -1 for a rule.
 	Index int32 `cbor:"Index"`
 
-	// As it is afterwards.
+	// The mission's progress after the event.
 	Progress Progress `cbor:"Progress"`
 }
 
@@ -467,7 +472,7 @@ const (
 	MoveFailed = "failed"
 	// The mission's agent has taken in what the robot senses.
 	MoveSense = "sense"
-	// It has made a reasoning cycle.
+	// The mission's agent has made a reasoning cycle.
 	MoveCycle = "cycle"
 	// The mission has ended, or a round of it.
 	MoveEnd = "end"
@@ -479,10 +484,10 @@ const (
 type NavigatorStatus struct {
 	Header Header `cbor:"Header"`
 
-	// That of the intention which this is about.
+	// The id of the intention that this status is about.
 	IntentionID uint64 `cbor:"IntentionID"`
 
-	// One of the states above.
+	// One of the STATE_ constants.
 	State string `cbor:"State"`
 
 	// The truth of the fuzzy goal.
@@ -500,25 +505,26 @@ type NavigatorStatus struct {
 	// How far the active behaviours disagree.
 	Conflict float64 `cbor:"Conflict"`
 
-	// What holds adequacy down: in words, and as one of the causes above; and what would
-	// mend it. All are empty when nothing does.
+	// What holds adequacy down: in words, and as one of the CAUSE_ constants; and what would mend it.
+	// All are empty when nothing does.
 	Reason string `cbor:"Reason"`
 	Cause  string `cbor:"Cause"`
 	Remedy string `cbor:"Remedy"`
 
-	// The robot of its team that it has stopped for, if any.
+	// The robot of the team that this robot has stopped for, if any.
 	Awaits string `cbor:"Awaits"`
 
 	// The other ways to the goal, best first.
 	Alternatives []Alternative `cbor:"Alternatives"`
 
-	// Those of the last 10 s, oldest first.
+	// The opportunities seen in the last 10 s, oldest first.
 	Opportunities []Opportunity `cbor:"Opportunities"`
 
-	// Those with a context above 0.
+	// The behaviours whose context is above 0.
 	Behaviours []Activation `cbor:"Behaviours"`
 
-	// In metres and seconds. They are 0 only on arrival, and infinite without a B-plan.
+	// What is left of the way, in metres and seconds. They are 0 only on arrival, and infinite without
+	// a B-plan.
 	DistanceToGo float64 `cbor:"DistanceToGo"`
 	TimeToGo     float64 `cbor:"TimeToGo"`
 
@@ -529,7 +535,7 @@ type NavigatorStatus struct {
 	// infinite until the robot is told where it is, and while it is lost.
 	Uncertainty float64 `cbor:"Uncertainty"`
 
-	// The same for its heading, in radians.
+	// The heading's standard deviation, in radians. It is infinite whenever uncertainty is.
 	YawUncertainty float64 `cbor:"YawUncertainty"`
 
 	// The doors that were shut when last seen.
@@ -538,15 +544,15 @@ type NavigatorStatus struct {
 
 // The constants of NavigatorStatus.
 const (
-	// It has no goal.
+	// The navigator has no goal.
 	StateIdle = "idle"
-	// It has a goal, and no B-plan yet.
+	// The navigator has a goal, and no B-plan yet.
 	StatePlanning = "planning"
-	// It is following a B-plan.
+	// The robot is following a B-plan.
 	StateDriving = "driving"
 	// The goal is satisfied.
 	StateArrived = "arrived"
-	// Every way is shut for now; it will try again.
+	// Every way is shut for now; the navigator will try again.
 	StateBlocked = "blocked"
 	// The goal is malformed, or the map has no way even with all doors open.
 	StateUnreachable = "unreachable"
@@ -558,13 +564,13 @@ const (
 	CauseObstacle = "obstacle"
 	// The robot is stuck, or going in circles.
 	CauseStuck = "stuck"
-	// People are holding it up.
+	// People are holding the robot up.
 	CausePeople = "people"
-	// It is waiting for another robot, or making way for one.
+	// The robot is waiting for another robot, or making way for one.
 	CauseRobot = "robot"
-	// It has fallen behind its plan for another reason.
+	// The robot has fallen behind its plan for another reason.
 	CauseLate = "late"
-	// It is unsure where it is.
+	// The robot is unsure where it is.
 	CauseLost = "lost"
 	// The map has only a poor way, or none.
 	CauseMap = "map"
@@ -576,7 +582,7 @@ const (
 
 // Objective is milou_msgs/msg/Objective.
 //
-// One objective of the blackboard. Links hold the names of others.
+// One objective of the blackboard. Links hold the names of other objectives.
 type Objective struct {
 	// As in "samples/2": the mission, and the index of a node of its task.
 	Name string `cbor:"Name"`
@@ -585,18 +591,20 @@ type Objective struct {
 	Kind       string `cbor:"Kind"`
 	Parameters string `cbor:"Parameters"`
 
-	// Why it cannot be achieved; empty if it may be.
+	// Why the objective cannot be achieved; empty if it may be.
 	Unreachable string `cbor:"Unreachable"`
 
-	// It is in this objective's sub-plan of this number. Sub-plans are alternatives.
+	// The parent objective, and the number of the parent's sub-plan that this objective is in.
+	// Sub-plans are alternatives.
 	Father  string `cbor:"Father"`
 	SubPlan uint32 `cbor:"SubPlan"`
 
-	// These must be achieved first, and these come later if they are done at all.
+	// The objectives in need must be achieved before this one. The objectives in before come after
+	// this one, if they are done at all.
 	Need   []string `cbor:"Need"`
 	Before []string `cbor:"Before"`
 
-	// It is a step, or has been given its sub-plans.
+	// The objective is a step, or has been given its sub-plans.
 	Expanded bool `cbor:"Expanded"`
 }
 
@@ -604,7 +612,7 @@ type Objective struct {
 //
 // Something solid in the simulator that is on no map.
 type Obstacle struct {
-	// The x and y of each corner in turn, in metres. With none, it is a disc.
+	// The x and y of each corner in turn, in metres. With no corners, the obstacle is the disc at x, y.
 	Outline []float64 `cbor:"Outline"`
 	X       float64   `cbor:"X"`
 	Y       float64   `cbor:"Y"`
@@ -619,16 +627,16 @@ type Obstacle struct {
 type Opportunity struct {
 	SeenAt time.Duration `cbor:"SeenAt"`
 
-	// As in "door a-main", the way that LegEstimate names an obstruction.
+	// What was seen, as in "door a-main", in the way that LegEstimate names an obstruction.
 	What string `cbor:"What"`
 
-	// As in "door a-main is open again".
+	// The opportunity in words, as in "door a-main is open again".
 	Text string `cbor:"Text"`
 }
 
 // Option is milou_msgs/msg/Option.
 //
-// One step that could come next, with the best future found after it.
+// One step that could come next, with the best timetable that was found to start with it.
 type Option struct {
 	Mission string `cbor:"Mission"`
 	Step    string `cbor:"Step"`
@@ -650,7 +658,7 @@ type Place struct {
 	// With a name, x and y are looked up in the site.
 	Name string `cbor:"Name"`
 
-	// In metres.
+	// The position, in metres.
 	X float64 `cbor:"X"`
 	Y float64 `cbor:"Y"`
 
@@ -690,12 +698,12 @@ type Progress struct {
 	Done   []int32 `cbor:"Done"`
 	Failed []int32 `cbor:"Failed"`
 
-	// The quality that each of those that are done came to, where 0 or none is as expected;
-	// and the worth that all calls have used up.
+	// The quality that each step in done came to, where 0 or no entry means as expected; and the worth
+	// that all calls have used up.
 	Qualities []float64 `cbor:"Qualities"`
 	Cost      float64   `cbor:"Cost"`
 
-	// A do that has been called, and has not answered.
+	// Any do step whose skill has been called, and has not answered.
 	Begun []int32 `cbor:"Begun"`
 
 	// The rounds that are over, how many of them were missed, and why the last was.
@@ -703,7 +711,7 @@ type Progress struct {
 	Missed   uint32 `cbor:"Missed"`
 	LastMiss string `cbor:"LastMiss"`
 
-	// For a mission of goals. Its steps are then those of the action in hand.
+	// For a mission of goals, the state of its agent. The steps above then belong to the action in hand.
 	Mind Mind `cbor:"Mind"`
 }
 
@@ -719,14 +727,14 @@ type Rule struct {
 //
 // Switches skills off, and all others on.
 type SkillSwitch struct {
-	// Any of sonar, lidar, bumper and battery.
+	// The skills to switch off: any of sonar, lidar, bumper and battery.
 	Off []string `cbor:"Off"`
 
 	// Leave the wheels to one of the user's skills, such as the robot's own docking.
 	// It needs a lease.
 	LendWheels bool `cbor:"LendWheels"`
 
-	// How long that holds without renewal; 0 is for ever.
+	// How long the switch holds without renewal; 0 is for ever.
 	Lease time.Duration `cbor:"Lease"`
 }
 
@@ -746,10 +754,10 @@ type SkillsStatus struct {
 	// The emergency stop is latched.
 	EmergencyStop bool `cbor:"EmergencyStop"`
 
-	// Why the wheel guard has cut the speed within the last second, if it has.
+	// Why the wheel guard, a collision monitor, has cut the speed within the last second, if it has.
 	Guard string `cbor:"Guard"`
 
-	// A fault that is being ridden through, if there is one.
+	// A fault that does not stop the robot, if there is one.
 	Warning string `cbor:"Warning"`
 }
 
@@ -773,10 +781,10 @@ type SlowSpot struct {
 // One node of a task tree. A tree is a list in which the root comes first, and
 // each node comes after its parent. Siblings keep their order.
 type TaskNode struct {
-	// One of the kinds above.
+	// One of the TASK_ constants.
 	Kind string `cbor:"Kind"`
 
-	// An index into the list; ignored for the root.
+	// The parent's index in the list; ignored for the root.
 	Parent int32 `cbor:"Parent"`
 
 	// Where a goto leads, and how long the robot then stays, undisturbed.
@@ -807,8 +815,9 @@ type TaskNode struct {
 	// 0 means 1.
 	Quality float64 `cbor:"Quality"`
 
-	// What a do may come to: in place of quality and of takes, which is in seconds here,
-	// and the worth that it uses up. A quality of 0 is a failure.
+	// The distributions of a do step's outcome. qualities takes the place of quality, and a quality of
+	// 0 is a failure. durations takes the place of takes, in seconds. costs is the worth that the call
+	// uses up.
 	Qualities []Chance `cbor:"Qualities"`
 	Durations []Chance `cbor:"Durations"`
 	Costs     []Chance `cbor:"Costs"`
@@ -822,7 +831,7 @@ type TaskNode struct {
 	// A child of an any that stays open after a sibling has been begun.
 	Emergency bool `cbor:"Emergency"`
 
-	// After this step the robot carries a load; after this one, one less.
+	// With loads, the robot carries one more load after this step. With unloads, one less.
 	Loads   bool `cbor:"Loads"`
 	Unloads bool `cbor:"Unloads"`
 
@@ -842,7 +851,7 @@ const (
 	TaskSum = "sum"
 	// Do one or more of the children, of which the best counts.
 	TaskMax = "max"
-	// The same as all, of whose children the poorest counts.
+	// Do the children, in any order. The lowest of their qualities counts.
 	TaskMin = "min"
 	// Go to the place.
 	TaskGoto = "goto"
@@ -858,7 +867,7 @@ const (
 type Team struct {
 	Header Header `cbor:"Header"`
 
-	// Those that it hears, itself included, and those that have fallen silent.
+	// The robots that this robot hears, itself included, and the robots that have fallen silent.
 	Robots []string `cbor:"Robots"`
 	Silent []string `cbor:"Silent"`
 
@@ -874,7 +883,7 @@ type Team struct {
 //
 // All that a team's mission has been asked to change.
 type TeamAmendment struct {
-	// The higher revision holds, and then the higher name.
+	// Of two amendments, the higher revision holds, and then the higher robot name in by.
 	Revision uint32 `cbor:"Revision"`
 	By       string `cbor:"By"`
 
@@ -884,11 +893,12 @@ type TeamAmendment struct {
 	SetImportance bool    `cbor:"SetImportance"`
 	Importance    float64 `cbor:"Importance"`
 
-	// Counted from the release; 0 is no deadline.
+	// The new deadline, counted from the mission's release; 0 is no deadline.
 	SetDue bool          `cbor:"SetDue"`
 	Due    time.Duration `cbor:"Due"`
 
-	// For help with another mission: that it may start, and that what it enables has begun.
+	// For help with another mission: cleared means that the help may start, and engaged that what it
+	// enables has begun.
 	Cleared bool `cbor:"Cleared"`
 	Engaged bool `cbor:"Engaged"`
 }
@@ -900,15 +910,15 @@ type TeamMission struct {
 	ID   string `cbor:"ID"`
 	Name string `cbor:"Name"`
 
-	// The goal in CBOR, until the mission has ended; and a checksum of what makes it this one.
+	// The goal in CBOR, until the mission has ended; and a checksum of what identifies the mission.
 	Order []uint8 `cbor:"Order"`
 	Print uint64  `cbor:"Print"`
 
-	// How long ago it was released, and ended.
+	// How long ago the mission was released, and how long ago it ended.
 	Age   time.Duration `cbor:"Age"`
 	Ended time.Duration `cbor:"Ended"`
 
-	// The robot that has it, if any. A higher epoch overrides a lower.
+	// The robot that has the mission, if any. A higher epoch overrides a lower.
 	Owner string `cbor:"Owner"`
 	Epoch uint32 `cbor:"Epoch"`
 
@@ -916,14 +926,14 @@ type TeamMission struct {
 	Report    TeamReport    `cbor:"Report"`
 	Result    TeamResult    `cbor:"Result"`
 
-	// Each robot that has done any of it.
+	// Each robot that has done any of the mission.
 	Work []TeamWork `cbor:"Work"`
 }
 
 // TeamReport is milou_msgs/msg/TeamReport.
 //
-// The latest word of the robot that has a team's mission. The fields are as in the
-// feedback of a mission, but that the finish counts from the release.
+// The latest report from the robot that has a team's mission. The fields are as in the feedback of
+// a mission, except that finish counts from the release.
 type TeamReport struct {
 	Number uint64 `cbor:"Number"`
 
@@ -965,10 +975,10 @@ type TeamWork struct {
 type Timetable struct {
 	Header Header `cbor:"Header"`
 
-	// Those of the first 50 visits, in order.
+	// The activities of the first 50 visits, in order.
 	Activities []Activity `cbor:"Activities"`
 
-	// By how many seconds it could all be delayed, and still be on time.
+	// By how many seconds the whole timetable could be delayed, and still be on time.
 	Slack float64 `cbor:"Slack"`
 
 	// The worth that is expected to be earned.
@@ -985,7 +995,7 @@ type Traffic struct {
 	// highest count that it hears. So a message's age is known without synchronised clocks.
 	Clock uint64 `cbor:"Clock"`
 
-	// Its centre in the map frame, its velocity, and the radius that holds its body.
+	// The robot's centre in the map frame, its velocity, and the radius that holds its body.
 	X      float64 `cbor:"X"`
 	Y      float64 `cbor:"Y"`
 	Vx     float64 `cbor:"Vx"`
@@ -994,11 +1004,11 @@ type Traffic struct {
 
 	TopSpeed float64 `cbor:"TopSpeed"`
 
-	// One of the stances above, and the robot that it has stopped for, if any.
+	// One of the STANCE_ constants, and the robot that this robot has stopped for, if any.
 	Stance string `cbor:"Stance"`
 	Awaits string `cbor:"Awaits"`
 
-	// The way ahead, as x and y of points 0.2 m apart, and how many of those it claims.
+	// The way ahead, as x and y of points 0.2 m apart, and how many of the points the robot claims.
 	Way     []float32 `cbor:"Way"`
 	Claimed uint32    `cbor:"Claimed"`
 
@@ -1010,13 +1020,13 @@ type Traffic struct {
 
 // The constants of Traffic.
 const (
-	// It will not make way: it is at work, docked or halted.
+	// The robot will not make way: it is at work, docked or halted.
 	StanceFixed = "fixed"
-	// It stands, and will make way if it has to.
+	// The robot stands, and will make way if it has to.
 	StanceWaiting = "waiting"
-	// It is on its way to its goal.
+	// The robot is on its way to its goal.
 	StanceGoing = "going"
-	// It is making way for another robot.
+	// The robot is making way for another robot.
 	StanceAside = "aside"
 )
 
@@ -1024,14 +1034,14 @@ const (
 //
 // Describes one way to a goal.
 type WaySummary struct {
-	// If false, there is no such way, and the rest has no meaning.
+	// If false, there is no such way, and the other fields have no meaning.
 	Possible bool `cbor:"Possible"`
 
-	// In metres and seconds.
+	// The way's length in metres, and its time in seconds.
 	Distance float64 `cbor:"Distance"`
 	Time     float64 `cbor:"Time"`
 
-	// What the map expects of it, from 0 to 1.
+	// What the map expects of the way, from 0 to 1.
 	Goodness float64 `cbor:"Goodness"`
 
 	// The named doors and poor zones on the way.
@@ -1069,18 +1079,18 @@ type WorldEvent struct {
 //
 // Cancels or changes a pending mission.
 type AmendRequest struct {
-	// Its id, or else its name. A name stands for every pending mission that has it.
+	// The mission's id, or else its name. A name stands for every pending mission that has it.
 	Mission string `cbor:"Mission"`
 
-	// Withdraw it. One that carries a load delivers that first, unless force is set.
+	// Withdraw the mission. A mission that carries a load delivers that first, unless force is set.
 	Cancel bool `cbor:"Cancel"`
 	Force  bool `cbor:"Force"`
 
-	// Give it this importance.
+	// Give the mission this importance.
 	SetImportance bool    `cbor:"SetImportance"`
 	Importance    float64 `cbor:"Importance"`
 
-	// Give it this deadline, counted from now; 0 is none.
+	// Give the mission this deadline, counted from now; 0 is none.
 	SetDeadline bool          `cbor:"SetDeadline"`
 	Deadline    time.Duration `cbor:"Deadline"`
 }
@@ -1099,7 +1109,7 @@ type AmendResponse struct {
 //
 // Asks the navigator for the time and goodness of many routes at once.
 type EstimateRequest struct {
-	// At most 10,000. Legs that share a start are quicker next to each other.
+	// At most 10,000 legs. Legs that share a start are quicker next to each other.
 	Legs []Leg `cbor:"Legs"`
 }
 
@@ -1107,15 +1117,15 @@ type EstimateRequest struct {
 //
 // The navigator's answer.
 type EstimateResponse struct {
-	// One for each leg, in order; none if there were too many legs or requests.
+	// One estimate for each leg, in order; none if there were too many legs or requests.
 	Estimates []LegEstimate `cbor:"Estimates"`
 }
 
 // MeddleRequest is the request of milou_msgs/srv/Meddle.
 //
-// Changes the simulator's world. The robot is not told.
+// Changes the simulated world, for fault injection. The robot is not told.
 type MeddleRequest struct {
-	// Shut or open this door. It waits for a robot that is in it.
+	// Shut or open this door. A door does not shut until the robot is out of it.
 	Door string `cbor:"Door"`
 	Shut bool   `cbor:"Shut"`
 
@@ -1141,29 +1151,29 @@ type MeddleResponse struct {
 // Asks for a task to be done. The simplest is
 // "{task: [{kind: goto, place: {name: Lab}}]}".
 type MissionGoal struct {
-	// Goals with one id are one mission. If it is empty, that of the ROS 2 goal is used.
+	// Goals with the same id are one mission. An empty id is replaced by the ROS 2 goal's id.
 	ID string `cbor:"ID"`
 
-	// What reasons call it. It is "unnamed" if empty.
+	// The name by which reasons refer to the mission; "unnamed" if empty.
 	Name string `cbor:"Name"`
 
-	// The robot of the team that is to do it; empty for any.
+	// The robot of the team that is to do the mission; empty for any.
 	Robot string `cbor:"Robot"`
 
-	// 0 or more. On time, the mission is worth this + 1.
+	// The mission's importance, 0 or more. Done on time, the mission is worth importance + 1.
 	Importance float64 `cbor:"Importance"`
 
-	// Counted from the release; 0 is none.
+	// The deadline, counted from the mission's release; 0 is none.
 	Deadline time.Duration `cbor:"Deadline"`
 
-	// At most 2,000 nodes.
+	// The task tree, of at most 2,000 nodes.
 	Task []TaskNode `cbor:"Task"`
 
 	// In place of a task: literals, such as "delivered", for the site's rules to achieve.
 	Goals []string `cbor:"Goals"`
 
-	// Release a round of the task this often, so many times; 0 times is without end.
-	// A round with no deadline has until the next.
+	// For a recurring mission: the period between rounds of the task, and the number of rounds; 0
+	// times is without end. A round with no deadline has until the next round.
 	Every time.Duration `cbor:"Every"`
 	Times uint32        `cbor:"Times"`
 
@@ -1176,10 +1186,10 @@ type MissionGoal struct {
 	// Cancel any pending mission of the same name.
 	Replace bool `cbor:"Replace"`
 
-	// How long ago it was released. The release is otherwise the receipt.
+	// How long ago the mission was released. With 0, it is released on receipt.
 	Age time.Duration `cbor:"Age"`
 
-	// How far it has come already, as feedback gave it, to resume a mission.
+	// To resume a mission: how far it has come already, as its feedback gave it.
 	Progress Progress `cbor:"Progress"`
 }
 
@@ -1188,17 +1198,17 @@ type MissionGoal struct {
 // Says how a mission ended. ROS 2 has no place for a reason when it refuses a
 // goal, so a malformed one is accepted, and at once aborted as rejected.
 type MissionResult struct {
-	// One of the statuses above.
+	// One of the MISSION_ constants.
 	Status string `cbor:"Status"`
 
-	// Empty only if it was achieved.
+	// Why the mission ended so; empty only if it was achieved.
 	Reason string `cbor:"Reason"`
 
-	// The share of its worth that it earned, and the worth that its calls used up.
+	// The share of its worth that the mission earned, and the worth that its calls used up.
 	Quality float64 `cbor:"Quality"`
 	Cost    float64 `cbor:"Cost"`
 
-	// In a team: the robot that ended it, and any work that is known to have been done twice.
+	// In a team: the robot that ended the mission, and any work that is known to have been done twice.
 	Robot     string `cbor:"Robot"`
 	Duplicate string `cbor:"Duplicate"`
 
@@ -1208,15 +1218,15 @@ type MissionResult struct {
 
 // The constants of MissionResult.
 const (
-	// It is done, and on time.
+	// The mission is done, and on time.
 	MissionAchieved = "achieved"
 	// A step could not be done, or a round was missed.
 	MissionFailed = "failed"
 	// The deadline passed, or a window closed.
 	MissionExpired = "expired"
-	// It was withdrawn or replaced.
+	// The mission was withdrawn or replaced.
 	MissionCancelled = "cancelled"
-	// It was malformed, or one too many, or could not be made durable.
+	// The mission was malformed, or one too many, or could not be made durable.
 	MissionRejected = "rejected"
 )
 
@@ -1228,16 +1238,17 @@ type MissionFeedback struct {
 	ID       string   `cbor:"ID"`
 	Progress Progress `cbor:"Progress"`
 
-	// In a team, the robot that has it; empty while none has.
+	// In a team, the robot that has the mission; empty while none has.
 	Robot string `cbor:"Robot"`
 
-	// The seconds until it is expected to finish; infinite if it does not fit.
+	// The seconds until the mission is expected to finish; infinite if it is not in the timetable.
 	ExpectedFinish float64 `cbor:"ExpectedFinish"`
 
-	// Why it is not in the timetable; empty if it is. It returns if room appears.
+	// Why the mission is not in the timetable; empty if it is. It is scheduled again if room appears.
 	Misfit string `cbor:"Misfit"`
 
-	// Those two rest on straight lines, since the navigator has yet to answer.
+	// expected_finish and misfit are based on straight-line distances, since the navigator has yet to
+	// answer with its estimates.
 	Rough bool `cbor:"Rough"`
 
 	// The step in hand, as in "goto Lab"; empty while the mission waits its turn.
@@ -1246,11 +1257,11 @@ type MissionFeedback struct {
 	// Why the step was chosen.
 	Reason string `cbor:"Reason"`
 
-	// The navigator's word on a goto, in metres and seconds; infinite without a plan.
+	// What is left of a goto, by the navigator, in metres and seconds; infinite without a plan.
 	DistanceToGo float64 `cbor:"DistanceToGo"`
 	TimeToGo     float64 `cbor:"TimeToGo"`
 
-	// From 0 to 1, and what holds it down.
+	// The navigator's adequacy, from 0 to 1, and what holds it down.
 	Adequacy float64 `cbor:"Adequacy"`
 	Trouble  string  `cbor:"Trouble"`
 }
@@ -1259,22 +1270,23 @@ type MissionFeedback struct {
 //
 // Asks for one of the user's skills to be run, once.
 type SkillGoal struct {
-	// Its name, as the site lists it.
+	// The skill's name, as the site lists it.
 	Skill string `cbor:"Skill"`
 
 	// A JSON object, or empty for none.
 	Arguments string `cbor:"Arguments"`
 
-	// How long it is expected to take. A simulated skill takes that long.
+	// How long the call is expected to take. A simulated skill takes that long.
 	Takes time.Duration `cbor:"Takes"`
 
-	// When the caller will cancel it; 0 if it does not say.
+	// When the caller will cancel the call; 0 if it does not say.
 	Timeout time.Duration `cbor:"Timeout"`
 
-	// The mission that it is for.
+	// The mission that the call is for.
 	Mission string `cbor:"Mission"`
 
-	// What the task says that it may come to. A simulated skill draws from these.
+	// The distributions of the call's quality, duration and cost, as the task gives them. A simulated
+	// skill draws from these.
 	Qualities []Chance `cbor:"Qualities"`
 	Durations []Chance `cbor:"Durations"`
 	Costs     []Chance `cbor:"Costs"`
@@ -1286,17 +1298,17 @@ type SkillGoal struct {
 type SkillResult struct {
 	Success bool `cbor:"Success"`
 
-	// Why it failed.
+	// Why the skill failed.
 	Reason string `cbor:"Reason"`
 
-	// What it came to. 0 is as was expected.
+	// The quality and cost that the call came to. 0 means as was expected.
 	Quality float64 `cbor:"Quality"`
 	Cost    float64 `cbor:"Cost"`
 }
 
 // SkillFeedback is the feedback of milou_msgs/action/Skill.
 //
-// Is not sent.
+// A skill sends no feedback, so this is never used.
 type SkillFeedback struct {
 	Note string `cbor:"Note"`
 }

@@ -23,7 +23,8 @@ func (g MissionGoal) Given(feedback any) any {
 	return g
 }
 
-// After returns the goal with the same release, for a receipt so much later.
+// After returns the goal as it should be sent once the given time has elapsed. Its release stays
+// the same.
 func (g MissionGoal) After(elapsed time.Duration) any {
 	g.Age += elapsed
 	return g

@@ -11,15 +11,15 @@ import (
 // reports.
 const Cycle = 100 * time.Millisecond
 
-// ReadingLife is how long a sensor's reading stays fresh. It rides through two
-// lost readings at 10 Hz, and has the robot braking within half a second.
+// ReadingLife is how long a sensor's reading stays fresh. It bridges two lost readings at 10 Hz,
+// and has the robot braking within half a second.
 const ReadingLife = 350 * time.Millisecond
 
-// EchoLife is the same for one sonar. A real array fires each in turn, which
-// takes up to 0.4 s.
+// EchoLife is how long one sonar's reading stays fresh. A real array fires each sonar in turn,
+// which takes up to 0.4 s.
 const EchoLife = 450 * time.Millisecond
 
-// MaxRobots is the limit of a team. Any more are not heard.
+// MaxRobots is the most robots that a team can have. Any more are not heard.
 const MaxRobots = 200
 
 // The skills that can be switched off.
@@ -30,7 +30,7 @@ const (
 	BatterySkill = "battery"
 )
 
-// Skills lists them.
+// Skills lists the skills that can be switched off.
 func Skills() []string { return []string{SonarSkill, LidarSkill, BumperSkill, BatterySkill} }
 
 // Between the outside world and the deliberator.
@@ -144,7 +144,7 @@ func RangeTopic(name string) bus.Topic[Range] {
 // unless the skills are told another.
 func BaseSonarName(index int) string { return "base/" + SonarTopic(index).Name }
 
-// From the skills to a base, which takes one or the other.
+// From the skills to a base, which takes either Twist or TwistStamped.
 var (
 	VelocityTopic = bus.Topic[Twist]{Name: "cmd_vel", Type: "geometry_msgs/msg/Twist", Delivery: bus.Live}
 
@@ -153,7 +153,7 @@ var (
 	}
 )
 
-// As everywhere in ROS 2. The frames are under the robot's namespace, as in Nav2.
+// The standard topics of ROS 2. The tf topics are under the robot's namespace, as in Nav2.
 var (
 	FramesTopic       = bus.Topic[TFMessage]{Name: "tf", Type: "tf2_msgs/msg/TFMessage"}
 	StaticFramesTopic = bus.Topic[TFMessage]{

@@ -23,8 +23,9 @@ func (w WaySummary) Cost() float64 { return w.Time / w.Goodness }
 // so, until there is experience of it. In a building that is in use, that is not long.
 const MeanReopening = time.Minute
 
-// StillShut returns the chance that what was seen shut so long ago still is, if it
-// stays shut for so many seconds on average.
+// StillShut returns the probability that a door or passage is still shut, at an age since it was
+// seen shut. The time until it opens is exponentially distributed, with a mean of staysShut
+// seconds.
 func StillShut(age time.Duration, staysShut float64) float64 {
 	return math.Exp(-max(age, 0).Seconds() / staysShut)
 }

@@ -61,7 +61,7 @@ func PlanarPose(x, y, yaw float64) Pose {
 	return Pose{Vector3{X: x, Y: y}, Quaternion{Z: sin, W: cos}}
 }
 
-// Planar undoes PlanarPose.
+// Planar returns the pose's position and heading on the floor. It is the inverse of PlanarPose.
 func (p Pose) Planar() (x, y, yaw float64) {
 	q := p.Orientation
 	yaw = math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)
@@ -131,8 +131,8 @@ type LaserScan struct {
 	Ranges         []float32 `cbor:"Ranges"`
 }
 
-// End returns the time of the last ray, given that of the scan's arrival. The
-// stamp is meant to be that of the first, but some drivers stamp the last.
+// End returns the time of the scan's last ray, given the time at which the scan arrived. The stamp
+// is meant to be the time of the first ray, but some drivers stamp the last.
 func (s LaserScan) End(arrival time.Duration) time.Duration {
 	sweep := math.Abs(cmp.Or(float64(s.TimeIncrement)*float64(len(s.Ranges)), float64(s.ScanTime)))
 	if !(sweep < 1) {
@@ -155,14 +155,14 @@ func (s LaserScan) Anticlockwise(upsideDown bool) LaserScan {
 	return s
 }
 
-// Sees reports whether any ray has a valid reading. Many drivers write 0, or
-// something else below the least range, for one that has none.
+// Sees reports whether any ray has a valid reading. Many drivers write 0, or something else below
+// the minimum range, for a ray that has no reading.
 func (s LaserScan) Sees() bool {
 	return slices.ContainsFunc(s.Ranges,
 		func(r float32) bool { return r >= s.RangeMin && r > 0 || math.IsInf(float64(r), -1) })
 }
 
-// PoseWithCovarianceStamped is that of geometry_msgs, without the covariance.
+// PoseWithCovarianceStamped is geometry_msgs/PoseWithCovarianceStamped, without the covariance.
 type PoseWithCovarianceStamped struct {
 	Header Header `cbor:"Header"`
 	Pose   struct {
@@ -176,8 +176,7 @@ type Transform struct {
 	Rotation    Quaternion `cbor:"Rotation"`
 }
 
-// TransformStamped is geometry_msgs/TransformStamped: the pose of a child frame
-// in the header's.
+// TransformStamped is geometry_msgs/TransformStamped: the pose of a child frame in the header's frame.
 type TransformStamped struct {
 	Header       Header    `cbor:"Header"`
 	ChildFrameID string    `cbor:"ChildFrameID"`
@@ -216,7 +215,7 @@ type Bool struct {
 	Data bool `cbor:"Data"`
 }
 
-// TriggerResponse is that of std_srvs/Trigger.
+// TriggerResponse is the response of std_srvs/Trigger.
 type TriggerResponse struct {
 	Success bool   `cbor:"Success"`
 	Message string `cbor:"Message"`

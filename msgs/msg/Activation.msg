@@ -2,5 +2,5 @@
 
 string behaviour
 
-# The truth of its context, from 0 to 1.
+# The truth of the behaviour's context, from 0 to 1.
 float64 degree

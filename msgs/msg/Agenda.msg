@@ -10,7 +10,7 @@ string reason
 # What the robot is doing: a kind of Activity.
 string activity
 
-# The steps that are expected to follow it.
+# The steps that are expected to follow the intention.
 string[] then
 
 # How many missions are pending, and the first 100 to arrive.

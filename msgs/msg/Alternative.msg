@@ -2,5 +2,5 @@
 
 WaySummary way
 
-# What adequacy would be on it: its goodness, or less if a door on it may be shut.
+# What adequacy would be on this way: its goodness, or less if a door on it may be shut.
 float64 adequacy

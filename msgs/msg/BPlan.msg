@@ -3,14 +3,14 @@
 std_msgs/Header header
 uint64 intention_id
 
-# Why it planned again, or has no way; empty for a first plan.
+# Why the navigator planned again, or has no way; empty for a first plan.
 string cause
 
 # The cause made the last plan fail.
 bool failed
 
-# Empty if there is no way.
+# The plan's rules; empty if there is no way.
 Rule[] rules
 
-# Best first; the rules follow the first.
+# The ways to the goal, best first. The rules follow the first way.
 WaySummary[] ways

@@ -2,8 +2,8 @@
 
 std_msgs/Header header
 
-# Those that the deliberation dealt with, the most important first; at most 20.
+# The events that the deliberation dealt with, the most important first; at most 20.
 string[] events
 
-# The first 100 that are not over, each after its father.
+# The first 100 objectives that are not over, each after its parent.
 Objective[] objectives

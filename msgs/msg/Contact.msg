@@ -1,4 +1,4 @@
-# What the robot feels, when that changes.
+# The state of the bumpers and of the wheels' stall detection, when that changes.
 
 std_msgs/Header header
 

@@ -6,7 +6,7 @@ std_msgs/Header header
 string question
 string mission
 
-# The features that it went by, as in "fit high, load low".
+# The features that the controller went by, as in "fit high, load low".
 string state
 
 # What was chosen, and by which strategy.

@@ -1,36 +1,36 @@
 # Records one point of deliberation.
 
-# It took up a step.
+# The deliberator took up a step.
 string DECISION_ADOPT=adopt
-# It left an unfinished step for another.
+# The deliberator left an unfinished step for another.
 string DECISION_SWITCH=switch
-# It thought again, and changed nothing.
+# The deliberator thought again, and changed nothing.
 string DECISION_KEEP=keep
-# It dropped a step that cannot be done.
+# The deliberator dropped a step that cannot be done.
 string DECISION_GIVE_UP="give up"
-# It called a skill again.
+# The deliberator called a skill again.
 string DECISION_RETRY=retry
-# It left an unfinished step, and has no other to take up now.
+# The deliberator left an unfinished step, and has no other to take up now.
 string DECISION_PUT_OFF="put off"
 # Another robot has committed to its part.
 string DECISION_AGREE=agree
-# It has left its policy, and deliberates as usual.
+# The deliberator has left its policy, and deliberates as usual.
 string DECISION_HAND_BACK="hand back"
 
 std_msgs/Header header
 
-# One of the outcomes above.
+# One of the DECISION_ constants.
 string outcome
 
 string mission
 
-# As in "goto Lab" or "wait 5s".
+# The step, as in "goto Lab" or "wait 5s".
 string step
 
 # What made the deliberator think.
 string trigger
 
-# Why it came out so.
+# Why the decision came out as it did.
 string reason
 
 # What was compared, best first.

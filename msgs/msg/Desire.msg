@@ -3,15 +3,15 @@
 string id
 string name
 
-# If it is this robot's part in another's mission, that robot.
+# If the mission is this robot's part in another robot's mission, the name of that robot.
 string lead
 
 float64 importance
 
-# The seconds to its deadline; infinite if it has none.
+# The seconds to the mission's deadline; infinite if it has none.
 float64 time_left
 
-# The seconds until it is expected to finish, or why it does not fit.
+# The seconds until the mission is expected to finish, or else why it is not in the timetable.
 float64 expected_finish
 string misfit
 

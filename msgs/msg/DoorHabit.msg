@@ -1,11 +1,11 @@
-# How long a door stays shut.
+# The statistics of one door: how long it stays shut.
 
 string name
 
-# The seconds for which it has been known shut, and how often it has opened
-# again. Old sightings count for less.
+# The seconds for which the door has been known shut, and how often it has opened again. Old
+# sightings count for less.
 float64 shut_for
 float64 reopenings
 
-# The seconds that it is therefore expected to stay shut.
+# The seconds that the door is therefore expected to stay shut.
 float64 stays_shut

@@ -3,23 +3,25 @@
 
 string robot
 
-# Differs with each start of the robot, and rises with each message.
+# life differs with each start of the robot, and number rises with each message.
 uint64 life
 uint64 number
 
-# The seconds of work in its timetable.
+# The seconds of work in the robot's timetable.
 float64 load
 
-# It stands at a step that has an end, so it is worth waiting for.
+# The robot stands at a step that has an end, so it is worth waiting for.
 bool working
 
-# A checksum of each part of its table of missions, and the parts that are here in full.
+# A checksum of each part of the robot's table of missions, and which of the parts this message
+# holds in full.
 uint32[] digest
 uint32[] whole
 
 TeamMission[] missions
 
-# Its call for bids, if it has one open: the ids on offer, and those who have yet to answer.
+# The robot's call for bids, if it has one open: the ids of the missions on offer, and the robots
+# that have yet to answer.
 uint64 auction
 string[] lots
 string[] awaited

@@ -6,7 +6,7 @@ uint64 id
 # Asks the robot to stand still. The goal is then ignored.
 bool stay
 
-# With stay, lets it step aside for another robot, for as long as the lease holds.
+# With stay, lets the robot step aside for another robot, for as long as the lease holds.
 bool make_way
 
 Place goal
@@ -17,5 +17,5 @@ string[] avoid
 # How long the intention holds without renewal; 0 is for ever.
 builtin_interfaces/Duration lease
 
-# Why it was chosen, for people to read.
+# Why the intention was chosen, for people to read.
 string reason

@@ -7,17 +7,17 @@ WaySummary direct
 # one of them is malformed.
 string ruled_out
 
-# What was found shut on the direct way. If it is empty, the rest has no meaning.
+# What was found shut on the direct way. If it is empty, the fields below have no meaning.
 string obstruction
 
-# When that was last seen shut.
+# When the obstruction was last seen shut.
 builtin_interfaces/Time seen_at
 
-# The seconds that it is expected to stay shut, from any moment at which it is.
+# The seconds that the obstruction is expected to stay shut, from any moment at which it is.
 float64 stays_shut
 
-# The seconds to get to it.
+# The seconds to get to the obstruction.
 float64 time_to_reach
 
-# The best way if it is all still shut.
+# The best way if all that was found shut is still shut.
 WaySummary detour

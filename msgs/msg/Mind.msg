@@ -3,11 +3,11 @@
 # A checksum of the rules; 0 until the agent has begun.
 uint64 rules
 
-# What it believes, and the goals that it has yet to achieve.
+# What the agent believes, and the goals that it has yet to achieve.
 string[] beliefs
 string[] goals
 
-# What it has told the other agents, and has heard from them, as in "told(ready)".
+# What the agent has told the other agents, and has heard from them, as in "told(ready)".
 string[] told
 string[] heard
 
@@ -21,9 +21,9 @@ int32 doing
 # An action has failed, with no way to recover.
 bool broken
 
-# Where its last goto ended.
+# Where the agent's last goto ended.
 string place
 
-# Its reasoning cycles so far, and how many of them had a choice of plans.
+# The agent's reasoning cycles so far, and how many of them had a choice of plans.
 uint32 cycles
 uint32 turn

@@ -1,4 +1,5 @@
-# One change in the state of a mission. "milou verify --run" holds these against the architecture.
+# A mission event: one change in the state of a mission. "milou verify --run" checks these events
+# against the architecture.
 
 # The deliberator has taken on a mission, or begun a round of it.
 string MOVE_TAKE=take
@@ -8,36 +9,37 @@ string MOVE_DONE=done
 string MOVE_FAILED=failed
 # The mission's agent has taken in what the robot senses.
 string MOVE_SENSE=sense
-# It has made a reasoning cycle.
+# The mission's agent has made a reasoning cycle.
 string MOVE_CYCLE=cycle
 # The mission has ended, or a round of it.
 string MOVE_END=end
 
 std_msgs/Header header
 
-# One of the kinds above.
+# One of the MOVE_ constants.
 string kind
 
 # The mission's id and name.
 string id
 string mission
 
-# If it is this robot's part in another's mission, that robot.
+# If the mission is this robot's part in another robot's mission, the name of that robot.
 string lead
 
-# In words; of an end, the status.
+# The event in words. For MOVE_END, the mission's status.
 string text
 
-# Of an end: why it was not achieved, and the number of the round, or 0 for the whole mission.
+# For MOVE_END: why the mission was not achieved, and the number of the round, or 0 for the whole
+# mission.
 string reason
 uint32 round
 
-# Of a take: the mission's task, or its goals. Of a step: that alone.
+# For MOVE_TAKE: the mission's task, or its goals. For a step that is done or given up: that step alone.
 TaskNode[] task
 string[] goals
 
-# Of a step: its index in the task. Of a cycle: the plan that took a step, or -1 for a rule.
+# For a step: its index in the task. For MOVE_CYCLE: the plan that took a step, or -1 for a rule.
 int32 index
 
-# As it is afterwards.
+# The mission's progress after the event.
 Progress progress

@@ -1,14 +1,14 @@
 # Says how the current intention is going. Degrees are from 0 to 1.
 
-# It has no goal.
+# The navigator has no goal.
 string STATE_IDLE=idle
-# It has a goal, and no B-plan yet.
+# The navigator has a goal, and no B-plan yet.
 string STATE_PLANNING=planning
-# It is following a B-plan.
+# The robot is following a B-plan.
 string STATE_DRIVING=driving
 # The goal is satisfied.
 string STATE_ARRIVED=arrived
-# Every way is shut for now; it will try again.
+# Every way is shut for now; the navigator will try again.
 string STATE_BLOCKED=blocked
 # The goal is malformed, or the map has no way even with all doors open.
 string STATE_UNREACHABLE=unreachable
@@ -21,13 +21,13 @@ string CAUSE_DOOR=door
 string CAUSE_OBSTACLE=obstacle
 # The robot is stuck, or going in circles.
 string CAUSE_STUCK=stuck
-# People are holding it up.
+# People are holding the robot up.
 string CAUSE_PEOPLE=people
-# It is waiting for another robot, or making way for one.
+# The robot is waiting for another robot, or making way for one.
 string CAUSE_ROBOT=robot
-# It has fallen behind its plan for another reason.
+# The robot has fallen behind its plan for another reason.
 string CAUSE_LATE=late
-# It is unsure where it is.
+# The robot is unsure where it is.
 string CAUSE_LOST=lost
 # The map has only a poor way, or none.
 string CAUSE_MAP=map
@@ -38,10 +38,10 @@ string CAUSE_INPUT=input
 
 std_msgs/Header header
 
-# That of the intention which this is about.
+# The id of the intention that this status is about.
 uint64 intention_id
 
-# One of the states above.
+# One of the STATE_ constants.
 string state
 
 # The truth of the fuzzy goal.
@@ -59,25 +59,26 @@ float64 competence
 # How far the active behaviours disagree.
 float64 conflict
 
-# What holds adequacy down: in words, and as one of the causes above; and what would
-# mend it. All are empty when nothing does.
+# What holds adequacy down: in words, and as one of the CAUSE_ constants; and what would mend it.
+# All are empty when nothing does.
 string reason
 string cause
 string remedy
 
-# The robot of its team that it has stopped for, if any.
+# The robot of the team that this robot has stopped for, if any.
 string awaits
 
 # The other ways to the goal, best first.
 Alternative[] alternatives
 
-# Those of the last 10 s, oldest first.
+# The opportunities seen in the last 10 s, oldest first.
 Opportunity[] opportunities
 
-# Those with a context above 0.
+# The behaviours whose context is above 0.
 Activation[] behaviours
 
-# In metres and seconds. They are 0 only on arrival, and infinite without a B-plan.
+# What is left of the way, in metres and seconds. They are 0 only on arrival, and infinite without
+# a B-plan.
 float64 distance_to_go
 float64 time_to_go
 
@@ -88,7 +89,7 @@ geometry_msgs/Pose pose
 # infinite until the robot is told where it is, and while it is lost.
 float64 uncertainty
 
-# The same for its heading, in radians.
+# The heading's standard deviation, in radians. It is infinite whenever uncertainty is.
 float64 yaw_uncertainty
 
 # The doors that were shut when last seen.

@@ -1,4 +1,4 @@
-# One objective of the blackboard. Links hold the names of others.
+# One objective of the blackboard. Links hold the names of other objectives.
 
 # As in "samples/2": the mission, and the index of a node of its task.
 string name
@@ -7,16 +7,18 @@ string name
 string kind
 string parameters
 
-# Why it cannot be achieved; empty if it may be.
+# Why the objective cannot be achieved; empty if it may be.
 string unreachable
 
-# It is in this objective's sub-plan of this number. Sub-plans are alternatives.
+# The parent objective, and the number of the parent's sub-plan that this objective is in.
+# Sub-plans are alternatives.
 string father
 uint32 sub_plan
 
-# These must be achieved first, and these come later if they are done at all.
+# The objectives in need must be achieved before this one. The objectives in before come after
+# this one, if they are done at all.
 string[] need
 string[] before
 
-# It is a step, or has been given its sub-plans.
+# The objective is a step, or has been given its sub-plans.
 bool expanded

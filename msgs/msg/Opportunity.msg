@@ -2,8 +2,8 @@
 
 builtin_interfaces/Time seen_at
 
-# As in "door a-main", the way that LegEstimate names an obstruction.
+# What was seen, as in "door a-main", in the way that LegEstimate names an obstruction.
 string what
 
-# As in "door a-main is open again".
+# The opportunity in words, as in "door a-main is open again".
 string text

@@ -1,4 +1,4 @@
-# One step that could come next, with the best future found after it.
+# One step that could come next, with the best timetable that was found to start with it.
 
 string mission
 string step

@@ -3,7 +3,7 @@
 # With a name, x and y are looked up in the site.
 string name
 
-# In metres.
+# The position, in metres.
 float64 x
 float64 y
 

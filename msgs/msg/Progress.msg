@@ -4,12 +4,12 @@
 int32[] done
 int32[] failed
 
-# The quality that each of those that are done came to, where 0 or none is as expected;
-# and the worth that all calls have used up.
+# The quality that each step in done came to, where 0 or no entry means as expected; and the worth
+# that all calls have used up.
 float64[] qualities
 float64 cost
 
-# A do that has been called, and has not answered.
+# Any do step whose skill has been called, and has not answered.
 int32[] begun
 
 # The rounds that are over, how many of them were missed, and why the last was.
@@ -17,5 +17,5 @@ uint32 rounds
 uint32 missed
 string last_miss
 
-# For a mission of goals. Its steps are then those of the action in hand.
+# For a mission of goals, the state of its agent. The steps above then belong to the action in hand.
 Mind mind

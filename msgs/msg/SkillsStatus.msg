@@ -12,8 +12,8 @@ string hold
 # The emergency stop is latched.
 bool emergency_stop
 
-# Why the wheel guard has cut the speed within the last second, if it has.
+# Why the wheel guard, a collision monitor, has cut the speed within the last second, if it has.
 string guard
 
-# A fault that is being ridden through, if there is one.
+# A fault that does not stop the robot, if there is one.
 string warning

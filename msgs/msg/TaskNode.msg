@@ -11,7 +11,7 @@ string TASK_ANY=any
 string TASK_SUM=sum
 # Do one or more of the children, of which the best counts.
 string TASK_MAX=max
-# The same as all, of whose children the poorest counts.
+# Do the children, in any order. The lowest of their qualities counts.
 string TASK_MIN=min
 # Go to the place.
 string TASK_GOTO=goto
@@ -20,10 +20,10 @@ string TASK_WAIT=wait
 # Call one of the user's skills.
 string TASK_DO=do
 
-# One of the kinds above.
+# One of the TASK_ constants.
 string kind
 
-# An index into the list; ignored for the root.
+# The parent's index in the list; ignored for the root.
 int32 parent
 
 # Where a goto leads, and how long the robot then stays, undisturbed.
@@ -54,8 +54,9 @@ builtin_interfaces/Duration closes
 # 0 means 1.
 float64 quality
 
-# What a do may come to: in place of quality and of takes, which is in seconds here,
-# and the worth that it uses up. A quality of 0 is a failure.
+# The distributions of a do step's outcome. qualities takes the place of quality, and a quality of
+# 0 is a failure. durations takes the place of takes, in seconds. costs is the worth that the call
+# uses up.
 Chance[] qualities
 Chance[] durations
 Chance[] costs
@@ -69,7 +70,7 @@ string robot
 # A child of an any that stays open after a sibling has been begun.
 bool emergency
 
-# After this step the robot carries a load; after this one, one less.
+# With loads, the robot carries one more load after this step. With unloads, one less.
 bool loads
 bool unloads
 

@@ -2,7 +2,7 @@
 
 std_msgs/Header header
 
-# Those that it hears, itself included, and those that have fallen silent.
+# The robots that this robot hears, itself included, and the robots that have fallen silent.
 string[] robots
 string[] silent
 

@@ -1,6 +1,6 @@
 # All that a team's mission has been asked to change.
 
-# The higher revision holds, and then the higher name.
+# Of two amendments, the higher revision holds, and then the higher robot name in by.
 uint32 revision
 string by
 
@@ -10,10 +10,11 @@ bool force
 bool set_importance
 float64 importance
 
-# Counted from the release; 0 is no deadline.
+# The new deadline, counted from the mission's release; 0 is no deadline.
 bool set_due
 builtin_interfaces/Duration due
 
-# For help with another mission: that it may start, and that what it enables has begun.
+# For help with another mission: cleared means that the help may start, and engaged that what it
+# enables has begun.
 bool cleared
 bool engaged

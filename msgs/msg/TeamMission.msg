@@ -3,15 +3,15 @@
 string id
 string name
 
-# The goal in CBOR, until the mission has ended; and a checksum of what makes it this one.
+# The goal in CBOR, until the mission has ended; and a checksum of what identifies the mission.
 uint8[] order
 uint64 print
 
-# How long ago it was released, and ended.
+# How long ago the mission was released, and how long ago it ended.
 builtin_interfaces/Duration age
 builtin_interfaces/Duration ended
 
-# The robot that has it, if any. A higher epoch overrides a lower.
+# The robot that has the mission, if any. A higher epoch overrides a lower.
 string owner
 uint32 epoch
 
@@ -19,5 +19,5 @@ TeamAmendment amendment
 TeamReport report
 TeamResult result
 
-# Each robot that has done any of it.
+# Each robot that has done any of the mission.
 TeamWork[] work

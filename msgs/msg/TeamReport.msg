@@ -1,5 +1,5 @@
-# The latest word of the robot that has a team's mission. The fields are as in the
-# feedback of a mission, but that the finish counts from the release.
+# The latest report from the robot that has a team's mission. The fields are as in the feedback of
+# a mission, except that finish counts from the release.
 
 uint64 number
 

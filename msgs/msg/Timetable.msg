@@ -2,10 +2,10 @@
 
 std_msgs/Header header
 
-# Those of the first 50 visits, in order.
+# The activities of the first 50 visits, in order.
 Activity[] activities
 
-# By how many seconds it could all be delayed, and still be on time.
+# By how many seconds the whole timetable could be delayed, and still be on time.
 float64 slack
 
 # The worth that is expected to be earned.

@@ -1,12 +1,12 @@
 # Where a robot of a team is and means to go, for the others to take turns by.
 
-# It will not make way: it is at work, docked or halted.
+# The robot will not make way: it is at work, docked or halted.
 string STANCE_FIXED=fixed
-# It stands, and will make way if it has to.
+# The robot stands, and will make way if it has to.
 string STANCE_WAITING=waiting
-# It is on its way to its goal.
+# The robot is on its way to its goal.
 string STANCE_GOING=going
-# It is making way for another robot.
+# The robot is making way for another robot.
 string STANCE_ASIDE=aside
 
 string robot
@@ -15,7 +15,7 @@ string robot
 # highest count that it hears. So a message's age is known without synchronised clocks.
 uint64 clock
 
-# Its centre in the map frame, its velocity, and the radius that holds its body.
+# The robot's centre in the map frame, its velocity, and the radius that holds its body.
 float64 x
 float64 y
 float64 vx
@@ -24,11 +24,11 @@ float64 radius
 
 float64 top_speed
 
-# One of the stances above, and the robot that it has stopped for, if any.
+# One of the STANCE_ constants, and the robot that this robot has stopped for, if any.
 string stance
 string awaits
 
-# The way ahead, as x and y of points 0.2 m apart, and how many of those it claims.
+# The way ahead, as x and y of points 0.2 m apart, and how many of the points the robot claims.
 float32[] way
 uint32 claimed
 
