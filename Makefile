@@ -40,7 +40,7 @@ test-navigator:
 # The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER
 test-scheduler:
 	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/lab/bench -args -optw "$(abspath $(OPTW))"
-	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/run -args -seeds 50 -kills 200 -whims 300 -jams 60
+	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/run -args -seeds 50 -kills 200 -scenarios 300 -narrow-teams 60
 
 # The verifier against Spin, and every example against the architecture. It needs spin, tcc and a C compiler.
 test-proofs:

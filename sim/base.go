@@ -17,33 +17,32 @@ const (
 	// watchdog is how long the base drives on without a command.
 	watchdog = 250 * time.Millisecond
 
-	// downtime is how far the clock goes on over a restart, which makes up for
-	// the age of the checkpoint.
+	// downtime is how far the clock jumps on at a restart, to make up for the age of the checkpoint.
 	downtime = time.Second
 )
 
-// BaseConfig is what a simulated base is told.
+// BaseConfig configures a simulated base.
 type BaseConfig struct {
 	Seed    uint64
-	Stamped bool // it takes TwistStamped, and not Twist
+	Stamped bool // cmd_vel carries TwistStamped, and not Twist
 
-	// Simulated has time count from 0, at Speedup times the wall clock's rate.
-	// Otherwise it is the wall clock's. Speedup may change between calls.
+	// Simulated makes time count from 0, at Speedup times the rate of the wall clock. Otherwise messages
+	// are stamped with wall time. The value behind Speedup may change while the base runs.
 	Simulated bool
 	Speedup   *float64
 
-	// Missions are sent, each at its release.
+	// Missions are sent to the deliberator, each at its release time.
 	Missions []scenario.Mission
 
-	// Saved is where to carry on from. It may be nil.
+	// Saved is the checkpoint to resume from. It may be nil.
 	Saved *Checkpoint
 }
 
 // Checkpoint is what a base needs to carry on after a restart.
 type Checkpoint struct {
-	Pose, Counted geom.Pose
-	Clock, Age    time.Duration
-	Released      int
+	Pose, Counted geom.Pose     // the true pose, and the pose by odometry
+	Clock, Age    time.Duration // the simulated clock, and the scenario's time
+	Released      int           // how many missions have been sent
 }
 
 // Base is the simulator as a robot with a ROS 2 driver of its own. It publishes
@@ -51,10 +50,10 @@ type Checkpoint struct {
 type Base struct {
 	*Simulator
 	config BaseConfig
-	pace   *pace
+	pacer  *pacer
 	cues   *Cues
 
-	clock       time.Duration // simulated
+	clock       time.Duration // simulated time
 	commandedAt time.Duration
 
 	publishClock    func(msgs.Clock)
@@ -63,7 +62,7 @@ type Base struct {
 	publishRanges   []func(msgs.Range)
 }
 
-// Serve runs a base. The port keeps wall time.
+// Serve runs a simulated base. The port must keep wall time.
 func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 	b := &Base{
 		Simulator: newSimulator(wall, s, newWorld(s), config.Seed), config: config,
@@ -82,19 +81,23 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 		b.carries = slices.DeleteFunc(slices.Clone(b.carries), func(c scenario.Carry) bool {
 			return c.At < saved.Age
 		})
-		b.clock, b.cues.Age, b.cues.Released = saved.Clock+downtime, saved.Age, saved.Released
+		b.clock = saved.Clock + downtime
+		b.cues.Age, b.cues.Released = saved.Age, saved.Released
 	}
 
-	b.pace = newPace(wall, config.Speedup, b.step)
+	b.pacer = newPacer(wall, config.Speedup, b.step)
 	b.listen(wall)
 	return b
 }
 
-// Meet puts other robots in the world. Each has a base of its own, under its name in a namespace.
+// Meet adds the team's other robots to the world. Each is simulated by its own Base, which publishes
+// its true pose under namespace/name.
 func (b *Base) Meet(mates []scenario.Robot, namespace string) {
 	for _, mate := range mates {
-		body, topic := b.world.enter(mate), PoseTopic
-		topic.Name, topic.Delivery = path.Join(namespace, mate.Name, topic.Name), bus.Lossy
+		body := b.world.enter(mate)
+		topic := PoseTopic
+		topic.Name = path.Join(namespace, mate.Name, topic.Name)
+		topic.Delivery = bus.Lossy
 		topic.Subscribe(b.port, func(t Truth) { body.pose = geom.NewPose(t.Pose.Planar()) })
 	}
 }
@@ -104,12 +107,15 @@ func (b *Base) Save() Checkpoint {
 	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.cues.Age, b.cues.Released}
 }
 
+// listen subscribes to cmd_vel, and to the topics that show whether each node keeps up with the clock.
 func (b *Base) listen(port bus.Port) {
-	skills, navigator := b.pace.follower(3*step), b.pace.follower(msgs.Cycle+step)
-	deliberator := b.pace.follower(msgs.Cycle + step)
+	skills := b.pacer.addFollower(3 * step)
+	navigator := b.pacer.addFollower(msgs.Cycle + step)
+	deliberator := b.pacer.addFollower(msgs.Cycle + step)
 
 	obey := func(twist msgs.Twist) {
-		b.command, b.commandedAt = robot.Motion{Linear: twist.Linear.X, Angular: twist.Angular.Z}, b.clock
+		b.command = robot.Motion{Linear: twist.Linear.X, Angular: twist.Angular.Z}
+		b.commandedAt = b.clock
 		if !geom.Finite(b.command.Linear, b.command.Angular) {
 			b.command = robot.Motion{}
 		}

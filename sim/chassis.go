@@ -16,10 +16,10 @@ import (
 // The scenario's time begins when the robot first moves.
 type Chassis struct {
 	*Simulator
-	begun     bool
-	age       time.Duration
-	touchedAt time.Duration
-	touch     robot.Motion
+	begun     bool          // the robot has moved
+	age       time.Duration // the scenario's time
+	touchedAt time.Duration // when the robot last pushed against something
+	touch     robot.Motion  // the robot's velocity at touchedAt
 }
 
 // StartChassis runs a chassis by the port's clock.
@@ -28,14 +28,16 @@ func StartChassis(port bus.Port, s *scenario.Scenario, seed uint64) *Chassis {
 	port.Every(step, func() {
 		now := port.Now()
 		c.advance(now, c.age)
-		if c.begun = c.begun || !c.AtRest(); c.begun {
+		c.begun = c.begun || !c.AtRest()
+		if c.begun {
 			c.age += step
 		}
 		if c.pushing != (robot.Motion{}) {
 			c.touch, c.touchedAt = c.pushing, now
 		}
 
-		if c.sensors.count(now, c.velocity); now%msgs.Cycle == 0 {
+		c.sensors.count(now, c.velocity)
+		if now%msgs.Cycle == 0 {
 			c.measure(now)
 		}
 	})
@@ -48,7 +50,7 @@ func (c *Chassis) Drive(v hardware.Velocity) { c.command = robot.Motion(v) }
 // Odometry returns what the wheels have counted by now.
 func (c *Chassis) Odometry() hardware.Odometry { return c.sensors.odometry }
 
-// Ping fires one sonar now. One that the robot lacks gives NaN.
+// Ping fires one sonar now, and returns the range in metres. It returns NaN for a sonar that the robot lacks.
 func (c *Chassis) Ping(index int) float64 {
 	if index < 0 || index >= len(c.sensors.echoes) {
 		return math.NaN()
@@ -56,7 +58,7 @@ func (c *Chassis) Ping(index int) float64 {
 	return c.sensors.ping(&c.world.solids, c.pose.Then(c.model.Sonar.Mounts[index]))
 }
 
-// Contact says whether the robot has pushed against something within a cycle.
+// Contact reports whether the robot has pushed against something within the last cycle.
 func (c *Chassis) Contact() hardware.Contact {
 	now := c.port.Now()
 	if c.touch == (robot.Motion{}) || now-c.touchedAt > msgs.Cycle {

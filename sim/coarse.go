@@ -12,16 +12,17 @@ import (
 )
 
 const (
-	// A journey takes its estimate times a factor with this spread.
+	// journeySpread is the sigma of the log-normal factor by which a journey differs from its estimate.
 	journeySpread = 0.02
 
+	// coarseStream keeps the coarse world's random draws apart from others with the same seed.
 	coarseStream = 0xc0a25e
 )
 
-// Coarse stands in for the navigator, the skills and the simulator, for runs that
-// are too long for those. The robot slides along the navigator's route in the
-// time of its estimate, give or take some noise. It waits for any shut door or
-// obstacle that is in its way, and seeks no way round. Robots pass through each other.
+// Coarse is a kinematic stand-in for the navigator, the skills node and the simulator, for runs that
+// would take too long in full. The robot slides along the navigator's route in the estimated time, give
+// or take some noise. It waits at any shut door or obstacle in its way, and seeks no way round. Robots
+// pass through each other.
 type Coarse struct {
 	port     bus.Port
 	scenario *scenario.Scenario
@@ -32,11 +33,11 @@ type Coarse struct {
 	random   *rand.Rand
 
 	at        geom.Point
-	yaw       float64 // that of the last goal which was reached
+	yaw       float64 // the heading of the last goal that was reached
 	intention msgs.Intention
-	road      road
-	done      float64 // the share of the road
-	rate      float64 // of that, in a cycle
+	route     route
+	done      float64 // the share of the route that has been covered
+	rate      float64 // the share of the route that is covered in a cycle
 
 	publishStatus func(msgs.NavigatorStatus)
 	publishPose   func(Truth)
@@ -50,7 +51,8 @@ func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64)
 		at:     s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
 		publishStatus: msgs.StatusTopic.Publisher(port), publishPose: PoseTopic.Publisher(port),
 	}
-	c.self, c.doors = c.world.enter(s.Robot), newCoarseDoors(c.world)
+	c.self = c.world.enter(s.Robot)
+	c.doors = newCoarseDoors(c.world)
 	msgs.IntentionTopic.Subscribe(port, c.intend)
 	msgs.EstimateService.Serve(port, c.estimate)
 	port.Every(msgs.Cycle, c.tick)
@@ -63,12 +65,14 @@ func (c *Coarse) intend(intention msgs.Intention) {
 	if intention.ID == c.intention.ID {
 		return
 	}
-	if c.intention = intention; intention.Stay {
+	c.intention = intention
+	if intention.Stay {
 		return
 	}
 
-	c.road, c.done = c.roads.from(c.here(), []msgs.Place{intention.Goal})[0], 0
-	takes := c.road.Direct.Time
+	c.route = c.roads.from(c.here(), []msgs.Place{intention.Goal})[0]
+	c.done = 0
+	takes := c.route.Direct.Time
 	if !c.scenario.World.Noiseless {
 		takes *= math.Exp(journeySpread * c.random.NormFloat64())
 	}
@@ -78,7 +82,8 @@ func (c *Coarse) intend(intention msgs.Intention) {
 func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	var response msgs.EstimateResponse
 	for legs := request.Legs; len(legs) > 0; {
-		first, ends := legs[0], []msgs.Place(nil)
+		first := legs[0]
+		ends := []msgs.Place(nil)
 		for len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start {
 			ends, legs = append(ends, legs[0].End), legs[1:]
 		}
@@ -106,7 +111,8 @@ func (c *Coarse) tick() {
 		State:    msgs.StateIdle,
 		Adequacy: 1, Goodness: 1, Competence: 1, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1),
 	}
-	status.Opportunities, status.ShutDoors = c.doors.look(now, c.at), c.doors.names()
+	status.Opportunities = c.doors.look(now, c.at)
+	status.ShutDoors = c.doors.shutNames()
 	if !c.intention.Stay {
 		c.drive(&status)
 	}
@@ -117,23 +123,25 @@ func (c *Coarse) tick() {
 }
 
 func (c *Coarse) drive(status *msgs.NavigatorStatus) {
-	way := c.road.Direct
+	way := c.route.Direct
 	if !way.Possible {
-		status.State, status.Adequacy, status.Reason = msgs.StateUnreachable, 0, c.road.RuledOut
+		status.State, status.Adequacy, status.Reason = msgs.StateUnreachable, 0, c.route.RuledOut
 		return
 	}
 
 	done := min(1, c.done+c.rate)
 	next := c.along(done)
-	if door := c.doors.ahead(c.road, c.done); c.done < 1 && (door != "" || c.barred(next)) {
+	if door := c.doors.shutAhead(c.route, c.done); c.done < 1 && (door != "" || c.blockedAt(next)) {
 		status.State, status.Adequacy, status.Competence = msgs.StateBlocked, 0, 0
-		if status.Reason = "the way is blocked"; door != "" {
+		status.Reason = "the way is blocked"
+		if door != "" {
 			status.Reason, status.Cause = door+" is closed", msgs.CauseDoor
 		}
 		return
 	}
 
-	c.at, c.done = next, done
+	c.at = next
+	c.done = done
 	status.State, status.Goodness, status.Adequacy = msgs.StateDriving, way.Goodness, way.Goodness
 	status.DistanceToGo, status.TimeToGo = (1-done)*way.Distance, (1-done)*way.Time
 	if done == 1 {
@@ -142,14 +150,15 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 	}
 }
 
+// along returns the point that lies a share of the way along the route.
 func (c *Coarse) along(share float64) geom.Point {
-	path := c.road.path
+	path := c.route.path
 	index, between := math.Modf(share * float64(len(path)-1))
 	return path[int(index)].Towards(path[min(int(index)+1, len(path)-1)], between)
 }
 
-// barred reports whether the robot would touch an obstacle at a point.
-func (c *Coarse) barred(p geom.Point) bool {
+// blockedAt reports whether the robot would touch an obstacle at a point.
+func (c *Coarse) blockedAt(p geom.Point) bool {
 	for i, obstacle := range c.world.obstacles {
 		if c.world.present[i] && obstacle.Overlaps(c.self.body, geom.Pose{Point: p}) {
 			return true

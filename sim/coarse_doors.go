@@ -9,18 +9,18 @@ import (
 )
 
 const (
-	// In the coarse world a robot sees a door from doorSight, and stops doorStop short of a shut one.
-	doorSight, doorStop = 1.5, 1.0 // m
+	doorSight = 1.5 // m from which a robot of the coarse world sees a door
+	doorStop  = 1.0 // m before a shut door at which that robot stops
 
-	// opportunityLife is how long a door that has opened is told of.
+	// opportunityLife is how long a door that has opened is reported as an opportunity.
 	opportunityLife = 10 * time.Second
 )
 
 // coarseDoors is what a robot of the coarse world has seen of the doors.
 type coarseDoors struct {
 	world  *world
-	shut   []bool
-	seenAt []time.Duration
+	shut   []bool          // by door: it was shut when last seen
+	seenAt []time.Duration // by door: when it was last seen shut, or seen to have opened
 	news   []msgs.Opportunity
 }
 
@@ -30,7 +30,7 @@ func newCoarseDoors(w *world) coarseDoors {
 
 func (d *coarseDoors) name(door int) string { return "door " + d.world.site.Doors[door].Name }
 
-// look takes in the doors that are in sight, and returns those that were lately seen to have opened.
+// look observes the doors that are in sight, and returns the recent sightings of doors that have opened.
 func (d *coarseDoors) look(now time.Duration, from geom.Point) []msgs.Opportunity {
 	for len(d.news) > 0 && now-d.news[0].SeenAt > opportunityLife {
 		d.news = d.news[1:]
@@ -40,7 +40,8 @@ func (d *coarseDoors) look(now time.Duration, from geom.Point) []msgs.Opportunit
 		if !shut && !d.shut[i] || d.world.site.Doors[i].Distance(from) > doorSight {
 			continue
 		}
-		if d.shut[i], d.seenAt[i] = shut, now; !shut {
+		d.shut[i], d.seenAt[i] = shut, now
+		if !shut {
 			opened := msgs.Opportunity{SeenAt: now, What: d.name(i), Text: d.name(i) + " is open again"}
 			d.news = append(slices.Clip(d.news), opened)
 		}
@@ -48,8 +49,8 @@ func (d *coarseDoors) look(now time.Duration, from geom.Point) []msgs.Opportunit
 	return d.news
 }
 
-// names returns those of the doors that were shut when last seen.
-func (d *coarseDoors) names() (shut []string) {
+// shutNames returns the names of the doors that were shut when last seen.
+func (d *coarseDoors) shutNames() (shut []string) {
 	for i, is := range d.shut {
 		if is {
 			shut = append(shut, d.world.site.Doors[i].Name)
@@ -58,22 +59,24 @@ func (d *coarseDoors) names() (shut []string) {
 	return shut
 }
 
-// ahead names a shut door that the robot is at, so far along a road.
-func (d *coarseDoors) ahead(r road, done float64) string {
-	for _, g := range r.gates {
-		if d.world.shut[g.door] && g.share > done && (g.share-done)*r.Direct.Distance <= doorStop {
-			return d.name(g.door)
+// shutAhead names the shut door that stops a robot which has covered the share done of a route, if
+// there is one.
+func (d *coarseDoors) shutAhead(r route, done float64) string {
+	for _, c := range r.crossings {
+		if d.world.shut[c.door] && c.share > done && (c.share-done)*r.Direct.Distance <= doorStop {
+			return d.name(c.door)
 		}
 	}
 	return ""
 }
 
-// estimate returns that of a road, with the first door on it that was last seen shut.
-func (d *coarseDoors) estimate(r road) msgs.LegEstimate {
+// estimate returns a route's estimate. Its obstruction is the first door on the route that was last
+// seen shut.
+func (d *coarseDoors) estimate(r route) msgs.LegEstimate {
 	e := r.LegEstimate
-	if i := slices.IndexFunc(r.gates, func(g gate) bool { return d.shut[g.door] }); i >= 0 {
-		g := r.gates[i]
-		e.Obstruction, e.SeenAt, e.TimeToReach = d.name(g.door), d.seenAt[g.door], g.share*e.Direct.Time
+	if i := slices.IndexFunc(r.crossings, func(c doorCrossing) bool { return d.shut[c.door] }); i >= 0 {
+		c := r.crossings[i]
+		e.Obstruction, e.SeenAt, e.TimeToReach = d.name(c.door), d.seenAt[c.door], c.share*e.Direct.Time
 	}
 	return e
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Cues keeps a scenario's time for nodes that run on their own, and sends its
-// missions. The time begins when the navigator is ready or the robot moves, so
-// that a slow start does not count.
+// Cues keeps a scenario's time for nodes that run in other processes, and sends its missions and their
+// changes when they are due. The time begins when the navigator is ready or the robot moves, so that a
+// slow start does not count.
 type Cues struct {
-	Age      time.Duration
-	Released int
+	Age      time.Duration // the scenario's time
+	Released int           // how many missions have been sent
 
 	begun    bool
 	log      *zap.Logger
@@ -25,13 +25,14 @@ type Cues struct {
 	send     bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
 }
 
-// NewCues returns cues for some missions, or for none.
+// NewCues returns the cues for a list of missions, which may be empty.
 func NewCues(port bus.Port, missions []scenario.Mission) *Cues {
 	c := &Cues{log: port.Log(), missions: scenario.ByRelease(missions)}
 	if len(missions) > 0 {
 		c.send = msgs.MissionAction.Client(port)
 	}
-	if c.changes = scenario.Changes(missions); len(c.changes) > 0 {
+	c.changes = scenario.Changes(missions)
+	if len(c.changes) > 0 {
 		c.amend = msgs.AmendService.Client(port)
 	}
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
@@ -40,9 +41,10 @@ func NewCues(port bus.Port, missions []scenario.Mission) *Cues {
 	return c
 }
 
-// Advance says that the world's time has gone on.
+// Advance sends what is due, and moves the scenario's time on by span.
 func (c *Cues) Advance(span time.Duration, moving bool) {
-	if c.begun = c.begun || moving; !c.begun {
+	c.begun = c.begun || moving
+	if !c.begun {
 		return
 	}
 
@@ -55,7 +57,7 @@ func (c *Cues) Advance(span time.Duration, moving bool) {
 
 	// A change comes a little late, so that it cannot overtake its mission.
 	for ; len(c.changes) > 0 && c.changes[0].At+msgs.Cycle < c.Age; c.changes = c.changes[1:] {
-		if c.changes[0].At+msgs.Cycle+time.Second > c.Age { // and not again after a restart
+		if c.changes[0].At+msgs.Cycle+time.Second > c.Age { // an older change was sent before a restart
 			c.amend(c.changes[0].AmendRequest, func(msgs.AmendResponse) {})
 		}
 	}

@@ -18,32 +18,32 @@ import (
 // achieved, and has not.
 const MissionMissed = "missed"
 
-// Judge holds what the robot says of one mission against the truth.
+// Judge is the ground-truth check of one mission: it compares what the robot claims with what happened.
 type Judge struct {
 	now   func() time.Duration
 	truth func() geom.Pose
 	goal  msgs.MissionGoal
-	tree  *task.Tree // nil for a mission of goals, whose gotos the referee checks
-	wrong func() string
+	tree  *task.Tree    // nil for a mission of goals, whose gotos the referee checks
+	wrong func() string // returns the referee's first false arrival in a mission of goals
 
-	// Of the round in hand:
+	// The state of the current round.
 	progress task.Progress
 	released time.Duration
 	due      time.Duration // 0 if there is no deadline
-	claims   int
+	claims   int           // how many of the claimed steps have been checked
 
-	claimed   msgs.Progress // as last told
-	waited    time.Duration // in this round
+	claimed   msgs.Progress // the robot's latest claim
+	waited    time.Duration // the sum of this round's wait steps
 	claimedAt time.Duration // the end of the last step, or the release
 	fault     string        // the first false claim
 
 	// Resumed is set for a mission from an earlier run. Its first progress is
 	// taken on trust, and its times are not judged.
 	Resumed bool
-	heard   bool
+	heard   bool // a claim has come
 }
 
-// Referee follows the true pose that any world publishes.
+// Referee follows the true pose that any world publishes, and makes a Judge for each mission.
 type Referee struct {
 	port bus.Port
 	site *site.Site
@@ -52,7 +52,7 @@ type Referee struct {
 	wrong map[string]string // the first false arrival of each mission of goals, by id
 }
 
-// NewReferee returns one for a site.
+// NewReferee returns a referee for a site.
 func NewReferee(port bus.Port, s *site.Site) *Referee {
 	r := &Referee{port: port, site: s, wrong: map[string]string{}}
 	msgs.MoveTopic.Subscribe(port, func(m msgs.Move) {
@@ -78,8 +78,8 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	return j, nil
 }
 
-// Again returns a judge of the same mission for a robot that takes it up with some progress,
-// and so with no step done.
+// Again returns a new judge of j's mission, for a robot that takes the mission over. The rounds in p
+// count as over, and no step of the current round as done.
 func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error) {
 	goal := j.goal
 	goal.Robot = robot
@@ -89,7 +89,8 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 	}
 
 	again.startRound(j.released + time.Duration(p.Rounds)*goal.Every)
-	again.claimed, again.claimedAt = msgs.Progress{Rounds: p.Rounds, Missed: p.Missed}, again.released
+	again.claimed = msgs.Progress{Rounds: p.Rounds, Missed: p.Missed}
+	again.claimedAt = again.released
 	if p.Rounds == 0 {
 		again.due = j.due
 	}
@@ -97,7 +98,9 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 }
 
 func (j *Judge) startRound(release time.Duration) {
-	if j.claims, j.waited, j.released, j.due = 0, 0, release, 0; j.tree != nil {
+	j.claims, j.waited, j.due = 0, 0, 0
+	j.released = release
+	if j.tree != nil {
 		j.progress = j.tree.Start()
 	}
 	if allowed := cmp.Or(j.goal.Deadline, j.goal.Every); allowed > 0 {
@@ -105,7 +108,7 @@ func (j *Judge) startRound(release time.Duration) {
 	}
 }
 
-// Amend takes in a change that the user has asked for.
+// Amend applies a change of deadline that the user has asked for.
 func (j *Judge) Amend(change msgs.AmendRequest) {
 	if change.SetDeadline && change.Deadline == 0 {
 		j.due = 0
@@ -114,17 +117,20 @@ func (j *Judge) Amend(change msgs.AmendRequest) {
 	}
 }
 
-// Claim checks the robot's word on the steps and rounds that it has just done.
+// Claim checks the steps and rounds that the robot says it has just done.
 func (j *Judge) Claim(feedback msgs.MissionFeedback) {
-	p, trusted := feedback.Progress, j.Resumed && !j.heard
+	p := feedback.Progress
+	trusted := j.Resumed && !j.heard
 	if rounds := p.Rounds - j.claimed.Rounds; rounds > 0 {
 		if p.Missed-j.claimed.Missed < rounds && !trusted && j.fault == "" {
-			j.fault = j.review().Reason
+			j.fault = j.judgeRound().Reason
 		}
 		j.startRound(j.released + time.Duration(rounds)*j.goal.Every)
 	}
 
-	if j.claimed, j.heard = p, true; j.tree == nil {
+	j.claimed = p
+	j.heard = true
+	if j.tree == nil {
 		j.fault = cmp.Or(j.fault, j.wrong())
 		return
 	}
@@ -137,24 +143,27 @@ func (j *Judge) Claim(feedback msgs.MissionFeedback) {
 		j.tree.Finish(j.progress, step, task.Done)
 	}
 	for _, step := range p.Failed {
-		if !j.tree.Plain && j.tree.Live(j.progress, int(step)) { // which may end a sum
+		if !j.tree.Plain && j.tree.Live(j.progress, int(step)) { // a failure may end a sum
 			j.tree.Finish(j.progress, int(step), task.Failed)
 		}
 	}
 }
 
+// check returns what is false in the claim that a step has just been done, or "" if the claim is true.
 func (j *Judge) check(step int) (fault string) {
 	if !j.tree.Allows(j.progress, step) {
 		return "the robot did a step out of order"
 	}
 
-	node, took := j.tree.Nodes[step], j.now()-j.claimedAt
-	if node.Kind != task.Part { // another robot's work overlaps this one's
+	node := j.tree.Nodes[step]
+	took := j.now() - j.claimedAt
+	if node.Kind != task.Part { // a part is another robot's work, which overlaps this robot's
 		j.claimedAt += took
 	}
 	stay := node.Wait + node.Service
-	if j.waited += node.Wait; node.Kind == msgs.TaskWait && j.interleaves(step) {
-		took = j.now() - j.released - j.waited + stay // the rest of it may be served after other steps
+	j.waited += node.Wait
+	if node.Kind == msgs.TaskWait && j.interleaves(step) {
+		took = j.now() - j.released - j.waited + stay // a wait may be split round other steps
 	}
 
 	switch wrong := misplaced(j.truth(), &node); {
@@ -173,7 +182,8 @@ func (j *Judge) check(step int) (fault string) {
 	}
 }
 
-// misplaced says how a pose falls short of a step, if that is a goto.
+// misplaced says how a pose misses the place or heading of a goto. It returns "" if the pose is good,
+// or if the step is no goto.
 func misplaced(truth geom.Pose, node *msgs.TaskNode) string {
 	off := truth.Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
 	askew := math.Abs(geom.Wrap(truth.Yaw - node.Place.Yaw))
@@ -190,10 +200,11 @@ func misplaced(truth geom.Pose, node *msgs.TaskNode) string {
 	}
 }
 
-// interleaves reports whether other steps of the mission may come in the middle of one.
+// interleaves reports whether other steps of the mission may come in the middle of this step.
 func (j *Judge) interleaves(step int) bool {
 	for step != 0 {
-		if step = int(j.tree.Nodes[step].Parent); j.tree.Nodes[step].Kind != msgs.TaskSequence {
+		step = int(j.tree.Nodes[step].Parent)
+		if j.tree.Nodes[step].Kind != msgs.TaskSequence {
 			return true
 		}
 	}
@@ -203,8 +214,9 @@ func (j *Judge) interleaves(step int) bool {
 // Fault returns the first false claim, if there has been one.
 func (j *Judge) Fault() string { return j.fault }
 
-// review judges a round that the robot takes to be achieved.
-func (j *Judge) review() msgs.MissionResult {
+// judgeRound judges a round that the robot claims to have achieved. The zero result means that the
+// claim is true.
+func (j *Judge) judgeRound() msgs.MissionResult {
 	switch late := j.now() - j.due; {
 	case j.tree != nil && j.progress[0] != task.Done:
 		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}
@@ -225,12 +237,12 @@ func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
 	case j.goal.Every > 0 && j.claims == 0:
 		return claimed
 	default:
-		return cmp.Or(j.review(), claimed)
+		return cmp.Or(j.judgeRound(), claimed)
 	}
 }
 
-// CutShort returns the verdict on a mission that repeats without end, when the run
-// ends. It is false if no round is over.
+// CutShort returns the verdict on a mission that repeats without end, when the run ends. It returns
+// false for any other mission, or if no round is over.
 func (j *Judge) CutShort() (msgs.MissionResult, bool) {
 	p := j.claimed
 	switch {

@@ -13,10 +13,11 @@ import (
 
 const (
 	boxSide  = 0.5 // m
-	maxBoxes = 200
+	maxBoxes = 200 // the most that may be dropped
 )
 
-// meddle makes a change that an onlooker asks for. It shows at once, also while the clock stands.
+// meddle serves sim/meddle, which changes the simulated world for fault injection. The change is
+// published at once, even while the clock is paused.
 func (s *Simulator) meddle(request msgs.MeddleRequest, reply func(msgs.MeddleResponse)) {
 	outcome, err := s.world.meddle(request)
 	if err != nil {
@@ -25,7 +26,7 @@ func (s *Simulator) meddle(request msgs.MeddleRequest, reply func(msgs.MeddleRes
 	}
 
 	header := msgs.Header{Stamp: s.port.Now(), FrameID: msgs.MapFrame}
-	s.change(header, s.world.age)
+	s.advanceWorld(header, s.world.age)
 	s.showWorld(header)
 	reply(msgs.MeddleResponse{Success: true, Message: outcome})
 }
@@ -41,7 +42,8 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 		return "door " + request.Door + either(request.Shut, " shuts, once no robot is in it", " opens"), nil
 
 	case request.ClearBoxes:
-		w.obstacles, w.present, w.shown = w.obstacles[:w.given], w.present[:w.given], false
+		w.obstacles, w.present = w.obstacles[:w.given], w.present[:w.given]
+		w.shown = false
 		w.gatherSolids()
 		return "the boxes are gone", nil
 
@@ -59,7 +61,8 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 	}
 }
 
-// showWorld publishes the world, if it has changed since it was last shown.
+// showWorld publishes the doors, obstacles and people, if they may have changed since they were last
+// published.
 func (s *Simulator) showWorld(header msgs.Header) {
 	w := s.world
 	if w.shown && len(w.walkers) == 0 {

@@ -10,7 +10,7 @@ import (
 // noiseStream keeps the simulator's draws apart from others with the same seed.
 const noiseStream = 1
 
-// noise is the source of all that is random in a run.
+// noise is the source of a simulated robot's sensor and odometry errors.
 type noise struct {
 	source *rand.Rand
 	off    bool
@@ -30,15 +30,14 @@ func (n noise) uniform(low, high float64) float64 { return low + (high-low)*n.so
 
 // The errors of odometry, as standard deviations.
 const (
-	// scaleError is that of the wheels' size and of their spacing. Each is
-	// drawn once a run, and makes a drift in proportion to distance or turn.
+	// scaleError is the relative error in the wheels' size, and in their spacing. Each is drawn once a
+	// run, and causes a drift in proportion to the distance or the turn.
 	scaleError = 0.02
 
-	// veerError, in rad/m, comes from wheels of unequal size. It too is drawn
-	// once a run.
+	// veerError is the drift of heading, in rad/m, from wheels of unequal size. It is drawn once a run.
 	veerError = 0.002
 
-	// slip is random error, in m or rad after a metre or radian of motion.
+	// slip is the random-walk error, in m or rad after a metre or a radian of motion.
 	slip = 0.005
 )
 

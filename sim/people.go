@@ -11,55 +11,55 @@ import (
 )
 
 const (
-	// A person looks stride metres ahead, and one who heeds the robot keeps berth
-	// metres from it.
-	stride = 0.5
-	berth  = 0.1
+	lookAhead     = 0.5 // m ahead that a person checks the way
+	personalSpace = 0.1 // m that an attentive person keeps from the robot
 
-	// A person steps aside by up to swerves times swerve radians.
+	// A person steps aside in turns of swerve radians, and tries up to swerves of them to each side.
 	swerve  = 0.3
 	swerves = 6
 
-	// A distracted person who has walked into the robot heeds it for startled.
-	// One who gets no nearer to the next point for thwarted goes on to the one after.
-	startled = 4 * time.Second
-	thwarted = 3 * time.Second
+	// attentionSpan is how long a distracted person pays attention after walking into the robot.
+	attentionSpan = 4 * time.Second
+
+	// stuckTimeout is how long a person may get no nearer to a waypoint before skipping it.
+	stuckTimeout = 3 * time.Second
 )
 
 // walker is a person who walks a path to and fro. People pass through each other.
 type walker struct {
 	scenario.Person
-	present bool
-	at      geom.Point
-	next    int     // the point of the path that they make for
-	onward  int     // +1 or -1 along the path
-	side    float64 // +1 or -1: to which they last stepped aside
+	present   bool
+	at        geom.Point
+	next      int     // the index of the waypoint that the person is heading for
+	direction int     // +1 or -1 along the path
+	side      float64 // +1 or -1: the side to which the person last stepped
 
-	nearest    float64 // m that they have come to the next point
-	gainedAt   time.Duration
-	heedsUntil time.Duration
+	nearest        float64       // the least distance to the waypoint so far, in m
+	progressAt     time.Duration // when the person last got nearer to the waypoint
+	attentiveUntil time.Duration
 }
 
 func newWalkers(people []scenario.Person) []walker {
 	walkers := make([]walker, len(people))
 	for i, p := range people {
-		walkers[i] = walker{Person: p, at: p.Path[0], onward: 1, side: -1}
+		walkers[i] = walker{Person: p, at: p.Path[0], direction: 1, side: -1}
 	}
 	return walkers
 }
 
 // walk takes one step among fixed things, and reports whether the person has walked
 // into the robot. Like an obstacle, nobody appears in the robot's place.
-func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, pose geom.Pose) (bumped bool) {
+func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, pose geom.Pose) bool {
 	gap := func(p geom.Point) float64 { return body.Gap(pose.Inner(p)) - w.Radius }
-	if w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > berth); !w.present {
+	w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > personalSpace)
+	if !w.present {
 		return false
 	}
 
-	heeds := !w.Distracted || now < w.heedsUntil
+	attentive := !w.Distracted || now < w.attentiveUntil
 	ahead, left := w.aim(now)
 	clears := func(p geom.Point) bool {
-		return (!heeds || gap(p) >= min(berth, gap(w.at))) &&
+		return (!attentive || gap(p) >= min(personalSpace, gap(w.at))) &&
 			!fixed.Touches(robot.Body{Radius: w.Radius}, geom.Pose{Point: p})
 	}
 
@@ -70,12 +70,12 @@ func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, 
 		}
 		way := ahead.Turn(geom.Direction(side * swerve * float64(turn)))
 		next := w.at.Add(way.Scale(min(w.Speed*step.Seconds(), left)))
-		if !clears(next) || !clears(w.at.Add(way.Scale(min(stride, left)))) {
+		if !clears(next) || !clears(w.at.Add(way.Scale(min(lookAhead, left)))) {
 			continue
 		}
 
 		if gap(next) <= 0 {
-			w.heedsUntil = now + startled
+			w.attentiveUntil = now + attentionSpan
 			return true
 		}
 		w.at, w.side = next, side
@@ -84,33 +84,35 @@ func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, 
 	return false
 }
 
-// aim returns the direction and the distance to the point to make for.
+// aim returns the direction and the distance to the person's waypoint. It first moves on to the next
+// waypoint if the person has arrived or is stuck.
 func (w *walker) aim(now time.Duration) (geom.Point, float64) {
-	const there, gain = 0.2, 0.1 // m
+	const arrived, minProgress = 0.2, 0.1 // m
 
 	left := w.at.Distance(w.Path[w.next])
-	if left < w.nearest-gain {
-		w.nearest, w.gainedAt = left, now
+	if left < w.nearest-minProgress {
+		w.nearest, w.progressAt = left, now
 	}
 
-	if left < there || now-w.gainedAt > thwarted {
-		if after := w.next + w.onward; after < 0 || after == len(w.Path) {
-			w.onward = -w.onward
+	if left < arrived || now-w.progressAt > stuckTimeout {
+		if after := w.next + w.direction; after < 0 || after == len(w.Path) {
+			w.direction = -w.direction
 		}
-		w.next, w.nearest, w.gainedAt = w.next+w.onward, math.Inf(1), now
+		w.next += w.direction
+		w.nearest, w.progressAt = math.Inf(1), now
 	}
 
 	to := w.Path[w.next].Sub(w.at)
 	return to.Unit(), to.Length()
 }
 
-// closesOn reports whether the part of a moving body that is nearest to a point,
-// in its own frame, is moving towards that point.
+// closesOn reports whether the nearest part of a moving body is approaching a point, which is given in
+// the body's frame.
 func closesOn(body robot.Body, velocity robot.Motion, p geom.Point) bool {
 	const (
-		moment  = 0.001 // s
-		stirred = 0.01  // m/s; any slower is standing
+		dt       = 0.001 // s
+		minSpeed = 0.01  // m/s; any slower is standing
 	)
-	later := geom.Pose{}.Roll(velocity.Linear*moment, velocity.Angular*moment)
-	return body.Gap(p)-body.Gap(later.Inner(p)) > stirred*moment
+	later := geom.Pose{}.Roll(velocity.Linear*dt, velocity.Angular*dt)
+	return body.Gap(p)-body.Gap(later.Inner(p)) > minSpeed*dt
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
+// radioStream keeps the radio's random draws apart from others with the same seed.
 const radioStream = 0x4ad10
 
 // receiver is a node's port, behind a radio.
@@ -27,7 +28,7 @@ type lateMessage struct {
 	receive func(any)
 }
 
-// Radio returns a port on which what a robot hears from other robots is lost, late and repeated.
+// Radio wraps a port in a simulated radio, which loses, delays and repeats the messages from other robots.
 func Radio(port bus.Port, radio scenario.Radio, robot string, seed uint64) bus.Port {
 	r := &receiver{Port: port, radio: radio, robot: robot, random: rand.New(rand.NewPCG(seed, radioStream))}
 	if radio.Delay > 0 {
@@ -46,7 +47,8 @@ func (r *receiver) Subscribe(topic bus.Endpoint, receive func(any)) {
 		if r.cutOff(sender(message)) || r.random.Float64() < r.radio.Loss {
 			return
 		}
-		if r.pass(message, receive); r.random.Float64() < r.radio.Repeat {
+		r.pass(message, receive)
+		if r.random.Float64() < r.radio.Repeat {
 			r.pass(message, receive)
 		}
 	})
@@ -59,6 +61,7 @@ func sender(message any) string {
 	return message.(msgs.Traffic).Robot
 }
 
+// cutOff reports whether a partition separates this robot from the sender.
 func (r *receiver) cutOff(from string) bool {
 	for _, p := range slices.Backward(r.radio.Partitions) {
 		if p.At <= r.Now() {

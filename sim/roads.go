@@ -11,30 +11,30 @@ import (
 )
 
 const (
-	// roadPitch is how finely the start of a way is told from another, in metres.
+	// roadPitch is the spacing, in metres, of the grid to which the start of a route is rounded.
 	roadPitch = 0.4
 
-	// maxRoads are kept. One more clears them all.
+	// maxRoads is how many routes the cache holds. It is cleared when it has more.
 	maxRoads = 50_000
 
-	// Up to fewPlaces of a site, the ways to all are found along with any one.
+	// fewPlaces is the most places that a site may have for each search to find the routes to all of them.
 	fewPlaces = 32
 )
 
-// Planner finds ways on the map, as a navigator would.
+// Planner finds routes on the map, as a navigator would.
 type Planner interface {
 	Ways(from geom.Point, places []msgs.Place) ([]msgs.LegEstimate, [][]geom.Point)
 	Round(p geom.Point, pitch float64) geom.Point
 }
 
-// Roads keeps the ways of a site for coarse worlds, which may share it.
+// Roads is a cache of the routes on a site. Coarse worlds may share it, across goroutines.
 type Roads struct {
 	planner Planner
 	places  []msgs.Place
 	doors   []site.Door
 
 	mutex sync.Mutex
-	kept  map[trip]road
+	cache map[trip]route
 }
 
 type trip struct {
@@ -42,41 +42,43 @@ type trip struct {
 	to   msgs.Place
 }
 
-type road struct {
+// route is a planned path, with its estimate.
+type route struct {
 	msgs.LegEstimate
-	path  []geom.Point
-	gates []gate // in order
+	path      []geom.Point
+	crossings []doorCrossing // in order along the path
 }
 
-// gate is a door on a road, so far along it.
-type gate struct {
-	door  int
-	share float64
+// doorCrossing is a door on a route.
+type doorCrossing struct {
+	door  int     // the door's index in the site
+	share float64 // how far along the route the door is, from 0 to 1
 }
 
-// NewRoads returns roads of which none has been found yet.
+// NewRoads returns an empty cache.
 func NewRoads(planner Planner, s *site.Site) *Roads {
-	r := &Roads{planner: planner, doors: s.Doors, kept: map[trip]road{}}
+	r := &Roads{planner: planner, doors: s.Doors, cache: map[trip]route{}}
 	for i := 0; i < len(s.Places) && len(s.Places) <= fewPlaces; i++ {
 		r.places = append(r.places, task.Goal(s.Places[i]))
 	}
 	return r
 }
 
-// from returns the roads from a point to some places.
-func (r *Roads) from(start geom.Point, places []msgs.Place) []road {
+// from returns the route from a point to each of the places.
+func (r *Roads) from(start geom.Point, places []msgs.Place) []route {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if len(r.kept) > maxRoads {
-		clear(r.kept)
+	if len(r.cache) > maxRoads {
+		clear(r.cache)
 	}
 
-	roads := make([]road, len(places))
+	roads := make([]route, len(places))
 	for i, place := range places {
 		var known bool
-		if roads[i], known = r.kept[trip{start, place}]; !known {
+		roads[i], known = r.cache[trip{start, place}]
+		if !known {
 			r.find(start, slices.Concat(places[i:], r.places))
-			roads[i] = r.kept[trip{start, place}]
+			roads[i] = r.cache[trip{start, place}]
 		}
 	}
 	return roads
@@ -84,22 +86,22 @@ func (r *Roads) from(start geom.Point, places []msgs.Place) []road {
 
 func (r *Roads) find(start geom.Point, places []msgs.Place) {
 	places = slices.DeleteFunc(places, func(p msgs.Place) bool {
-		_, known := r.kept[trip{start, p}]
+		_, known := r.cache[trip{start, p}]
 		return known
 	})
 	estimates, paths := r.planner.Ways(start, places)
 	for i, place := range places {
-		r.kept[trip{start, place}] = road{estimates[i], paths[i], r.gates(paths[i])}
+		r.cache[trip{start, place}] = route{estimates[i], paths[i], r.crossings(paths[i])}
 	}
 }
 
-func (r *Roads) gates(path []geom.Point) (gates []gate) {
+func (r *Roads) crossings(path []geom.Point) (crossings []doorCrossing) {
 	for i := 1; i < len(path); i++ {
 		for door := range r.doors {
 			if r.doors[door].Gap(geom.Segment{From: path[i-1], To: path[i]}) == 0 {
-				gates = append(gates, gate{door, float64(i) / float64(len(path)-1)})
+				crossings = append(crossings, doorCrossing{door, float64(i) / float64(len(path)-1)})
 			}
 		}
 	}
-	return gates
+	return crossings
 }

@@ -12,21 +12,21 @@ import (
 
 // The faults of sonar.
 const (
-	sonarNoise      = 0.01 // m, the standard deviation at no range
-	sonarNoiseShare = 0.01 // and what each metre of range adds
+	sonarNoise      = 0.01 // m, the standard deviation at zero range
+	sonarNoiseShare = 0.01 // what each metre of range adds to the standard deviation
 
-	// A smooth surface sends the pulse away when it is met at more than a
-	// critical angle, which is drawn for each pulse from between these.
-	surestEcho, lastEcho = 25 * math.Pi / 180, 60 * math.Pi / 180
+	// A smooth surface reflects the pulse away (specular reflection) when the angle of incidence is above
+	// a critical angle. That angle is drawn for each pulse from this range, in radians.
+	minCriticalAngle, maxCriticalAngle = 25 * math.Pi / 180, 60 * math.Pi / 180
 
-	dropoutChance   = 0.01 // of hearing nothing, whatever is there
-	falseEchoChance = 0.01 // of hearing another sonar's pulse first
+	dropoutChance   = 0.01 // the chance of hearing nothing, whatever is there
+	falseEchoChance = 0.01 // the chance of hearing another sonar's pulse first (crosstalk)
 )
 
 // lidarNoise is the standard deviation of a range, in metres.
 const lidarNoise = 0.01
 
-// sensors holds the latest readings. It is the simulated sonar and lidar.
+// sensors is the simulated sonar, lidar and odometry. It holds their latest readings.
 type sensors struct {
 	model    *robot.Model
 	noise    noise
@@ -77,7 +77,7 @@ func (s *sensors) ping(solids *raycast.Scene, sensor geom.Pose) float64 {
 	sonar := s.model.Sonar
 	cone := raycast.Cone(sensor, sonar.Cone, sonar.MaxRange)
 	if !s.noise.off {
-		cone.Audible = math.Cos(s.noise.uniform(surestEcho, lastEcho))
+		cone.Audible = math.Cos(s.noise.uniform(minCriticalAngle, maxCriticalAngle))
 	}
 	var hits [raycast.ConeRays]raycast.Hit
 	solids.Cast(cone, hits[:])
@@ -117,11 +117,11 @@ func (s *sensors) sweep(solids *raycast.Scene, sensor geom.Pose) hardware.Scan {
 }
 
 // withinRange codes a reading that is out of range as REP 117 asks.
-func withinRange(reading, least, most float64) float64 {
+func withinRange(reading, minRange, maxRange float64) float64 {
 	switch {
-	case reading < least:
+	case reading < minRange:
 		return math.Inf(-1)
-	case reading > most:
+	case reading > maxRange:
 		return math.Inf(1)
 	default:
 		return reading

@@ -26,7 +26,7 @@ const step = 20 * time.Millisecond
 // Truth is where the robot really is.
 type Truth msgs.PoseStamped
 
-// The simulator's own names. They are for onlookers, never for the nodes.
+// The simulator's topics and service. They are for observers, never for the nodes.
 var (
 	PoseTopic  = bus.Topic[Truth]{Name: "sim/pose", Type: "geometry_msgs/msg/PoseStamped"}
 	EventTopic = bus.Topic[msgs.WorldEvent]{Name: "sim/event", Type: "milou_msgs/msg/WorldEvent"}
@@ -44,12 +44,12 @@ type Simulator struct {
 	world   *world
 	sensors *sensors
 	*occupant
-	room raycast.Scene
+	scratch raycast.Scene // storage that solids reuses
 
-	carries  []scenario.Carry // those still to come
+	carries  []scenario.Carry // the times at which the robot is yet to be picked up and moved (kidnapped)
 	velocity robot.Motion
 	command  robot.Motion
-	touching bool
+	touching bool         // a contact has begun, and is not over
 	pushing  robot.Motion // the last velocity, if something was in its way
 
 	publishPose  func(Truth)
@@ -63,7 +63,7 @@ func Start(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
 	return newSimulator(port, s, newWorld(s), seed).run()
 }
 
-// Join is Start for another robot in the same world.
+// Join is like Start, but puts another robot in the world of s.
 func (s *Simulator) Join(port bus.Port, view *scenario.Scenario, seed uint64) *Simulator {
 	return newSimulator(port, view, s.world, seed).run()
 }
@@ -111,19 +111,19 @@ func (s *Simulator) Devices() hardware.Devices {
 // AtRest reports whether the robot is standing still.
 func (s *Simulator) AtRest() bool { return s.velocity == robot.Motion{} }
 
-// Brake has the wheels stop, as a base does when its computer dies.
+// Brake stops the wheels, as a base does when its computer dies.
 func (s *Simulator) Brake() { s.command = robot.Motion{} }
 
-func (s *Simulator) solids() *raycast.Scene { return s.world.around(s.occupant, &s.room) }
+func (s *Simulator) solids() *raycast.Scene { return s.world.solidsFor(s.occupant, &s.scratch) }
 
-// advance moves the robot on by a step, to the given time of its scenario. The first
-// robot of a world moves that on too.
+// advance moves the robot on by a step, to the given age of its scenario. The first robot of a world
+// also moves the doors, obstacles and people on.
 func (s *Simulator) advance(stamp, age time.Duration) {
 	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
 
 	first := s.occupant == s.world.robots[0]
 	if first {
-		s.change(header, age)
+		s.advanceWorld(header, age)
 	}
 	for ; len(s.carries) > 0 && s.carries[0].At <= age; s.carries = s.carries[1:] {
 		if s.solids().Touches(s.model.Body, s.carries[0].To) {
@@ -146,13 +146,15 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 	}
 }
 
-// change moves the doors and obstacles on, and tells of them.
-func (s *Simulator) change(header msgs.Header, age time.Duration) {
+// advanceWorld moves the doors and obstacles on, and publishes an event for each change.
+func (s *Simulator) advanceWorld(header msgs.Header, age time.Duration) {
 	for _, change := range s.world.advance(age) {
 		s.publishEvent(msgs.WorldEvent{Header: header, Text: change})
 	}
 }
 
+// bumped returns the event for a person who has walked into the robot. It counts as a collision only if
+// the robot was moving towards the person.
 func (s *Simulator) bumped(header msgs.Header, person int) msgs.WorldEvent {
 	text := fmt.Sprintf("person %d walks into the robot at %s", person+1, s.where())
 	if !closesOn(s.model.Body, s.velocity, s.pose.Inner(s.world.walkers[person].at)) {
@@ -186,7 +188,8 @@ func (s *Simulator) Unmapped() ([]geom.Segment, []geom.Circle) {
 func (s *Simulator) move() (collided bool) {
 	dt := step.Seconds()
 	before := s.velocity
-	s.velocity, s.pushing = s.model.Approach(before, s.command, dt), robot.Motion{}
+	s.velocity = s.model.Approach(before, s.command, dt)
+	s.pushing = robot.Motion{}
 	if before == (robot.Motion{}) && s.velocity == before {
 		return false
 	}
@@ -197,7 +200,8 @@ func (s *Simulator) move() (collided bool) {
 
 	if s.solids().Touches(s.model.Body, next) {
 		collided = !s.touching
-		s.touching, s.pushing, s.velocity = true, s.velocity, robot.Motion{}
+		s.touching = true
+		s.pushing, s.velocity = s.velocity, robot.Motion{}
 		return collided
 	}
 

@@ -140,7 +140,8 @@ func TestACornerThatSwingsIntoAWallIsOneCollision(t *testing.T) {
 	const wall = "walls: [[-2, 0.28, 2, 0.28]]"
 
 	r := newRig(t, "jackal", wall, "", 1)
-	if r.drive(0.5, 0, time.Second); len(r.events) != 0 {
+	r.drive(0.5, 0, time.Second)
+	if len(r.events) != 0 {
 		t.Errorf("driving along the wall: %v", r.events)
 	}
 
@@ -152,7 +153,7 @@ func TestACornerThatSwingsIntoAWallIsOneCollision(t *testing.T) {
 }
 
 func TestAContactWithAPersonIsTheRobotsOnlyIfItMovesTowardsThem(t *testing.T) {
-	const walker = "people: [{path: [[3, 0], [-9, 0]], speed: 1.2, distracted: %v}]"
+	const person = "people: [{path: [[3, 0], [-9, 0]], speed: 1.2, distracted: %v}]"
 
 	for _, c := range []struct {
 		distracted bool
@@ -164,7 +165,7 @@ func TestAContactWithAPersonIsTheRobotsOnlyIfItMovesTowardsThem(t *testing.T) {
 		{true, -0.2, "person 1 walks"},
 		{true, 0.2, "collision: person 1"},
 	} {
-		r := newRig(t, "nomad200", "", fmt.Sprintf(walker, c.distracted), 1)
+		r := newRig(t, "nomad200", "", fmt.Sprintf(person, c.distracted), 1)
 		r.drive(c.speed, 0, 5*time.Second)
 		if first := append(r.events, "")[0]; !strings.HasPrefix(first, c.want) || c.want == "" && first != "" {
 			t.Errorf("%+v: got %q", c, r.events)

@@ -13,53 +13,55 @@ import (
 )
 
 const (
-	gaugePeriod = time.Second
+	batteryPeriod = time.Second
 
-	// A robot that moves less than creep in a second, in metres and radians, is standing.
-	creep = 0.01
+	// restMotion is the most that a robot moves in a second, in metres and radians, while it counts as
+	// standing.
+	restMotion = 0.01
 
 	// dockReach is how far beyond the dock's radius the robot still charges, in metres.
 	dockReach = 0.1
 )
 
-// upkeep follows the true pose in any world. It plays the battery, and tells of
-// each maintenance goal that is broken.
+// upkeep follows the true pose in any world. It simulates the battery, and reports each maintenance
+// goal that is broken.
 type upkeep struct {
 	site    *site.Site
 	battery site.Battery
-	level   float64
-	inside  string // the forbidden area that the robot is in
-	last    Truth  // at the last reading of the battery
+	level   float64 // the charge, from 0 to 1
+	inside  string  // the forbidden area that the robot is in
+	last    Truth   // the pose at the last reading of the battery
 
-	report func(msgs.WorldEvent)
-	gauge  func(msgs.BatteryState)
-	stop   func(msgs.Bool)
+	publishEvent   func(msgs.WorldEvent)
+	publishBattery func(msgs.BatteryState)
+	publishStop    func(msgs.Bool)
 }
 
-// Upkeep gives a scenario's robot its battery, and holds it to its maintenance goals.
+// Upkeep simulates the battery of a scenario's robot, and checks its maintenance goals.
 func Upkeep(port bus.Port, s *scenario.Scenario) {
 	u := &upkeep{
 		site: s.Site, battery: s.World.Battery, level: 1 - s.World.Spent,
-		last:   Truth{Header: msgs.Header{Stamp: -time.Hour}},
-		report: EventTopic.Publisher(port),
+		last:         Truth{Header: msgs.Header{Stamp: -time.Hour}},
+		publishEvent: EventTopic.Publisher(port),
 	}
 	if s.Site.Reserve != nil {
-		u.gauge, u.stop = msgs.BatteryTopic.Publisher(port), msgs.EmergencyStopTopic.Publisher(port)
+		u.publishBattery = msgs.BatteryTopic.Publisher(port)
+		u.publishStop = msgs.EmergencyStopTopic.Publisher(port)
 	}
 
 	PoseTopic.Subscribe(port, func(truth Truth) {
-		u.trespass(truth)
-		if u.gauge != nil && (truth.Header.Stamp-u.last.Header.Stamp).Abs() >= gaugePeriod {
-			u.drain(truth)
+		u.checkKeepOut(truth)
+		if u.publishBattery != nil && (truth.Header.Stamp-u.last.Header.Stamp).Abs() >= batteryPeriod {
+			u.updateBattery(truth)
 		}
 	})
 }
 
 func (u *upkeep) breach(truth Truth, text string) {
-	u.report(msgs.WorldEvent{Header: truth.Header, Breach: true, Text: text})
+	u.publishEvent(msgs.WorldEvent{Header: truth.Header, Breach: true, Text: text})
 }
 
-func (u *upkeep) trespass(truth Truth) {
+func (u *upkeep) checkKeepOut(truth Truth) {
 	name, forbidden := u.site.Forbids(geom.NewPose(truth.Pose.Planar()).Point)
 	if forbidden && name != u.inside {
 		u.breach(truth, "the robot enters "+name+", which it is to keep out of")
@@ -67,24 +69,27 @@ func (u *upkeep) trespass(truth Truth) {
 	u.inside = name
 }
 
-// drain moves the battery on. It charges while the robot stands at its dock.
-func (u *upkeep) drain(truth Truth) {
+// updateBattery drains the battery, or charges it while the robot stands at its dock, and publishes its
+// state.
+func (u *upkeep) updateBattery(truth Truth) {
 	pose, before := geom.NewPose(truth.Pose.Planar()), geom.NewPose(u.last.Pose.Planar())
 	span := (truth.Header.Stamp - u.last.Header.Stamp).Seconds()
-	if span < 0 || span > 10*gaugePeriod.Seconds() { // the first reading, or a jump of the clock
+	if span < 0 || span > 10*batteryPeriod.Seconds() { // the first reading, or a jump of the clock
 		span, before = 0, pose
 	}
 	u.last = truth
 
 	reserve := u.site.Reserve
 	dock, _ := u.site.Place(reserve.Dock)
-	was, status := u.level, uint8(msgs.BatteryDischarging)
+	was := u.level
+	status := uint8(msgs.BatteryDischarging)
 
 	switch {
-	case pose.Distance(before.Point) > creep || math.Abs(geom.Wrap(pose.Yaw-before.Yaw)) > creep:
+	case pose.Distance(before.Point) > restMotion || math.Abs(geom.Wrap(pose.Yaw-before.Yaw)) > restMotion:
 		u.level -= span / u.battery.Driving.Seconds()
 	case pose.Distance(dock.At) <= dock.Radius+dockReach:
-		u.level, status = u.level+span/u.battery.Charging.Seconds(), msgs.BatteryCharging
+		u.level += span / u.battery.Charging.Seconds()
+		status = msgs.BatteryCharging
 	default:
 		u.level -= span / u.battery.Standing.Seconds()
 	}
@@ -97,11 +102,11 @@ func (u *upkeep) drain(truth Truth) {
 		u.breach(truth, "the battery is flat")
 	}
 	if u.level == 0 && status != msgs.BatteryCharging {
-		u.stop(msgs.Bool{Data: true})
+		u.publishStop(msgs.Bool{Data: true})
 	}
 
 	unmeasured := float32(math.NaN())
-	u.gauge(msgs.BatteryState{
+	u.publishBattery(msgs.BatteryState{
 		Header: truth.Header, Percentage: float32(u.level), PowerSupplyStatus: status, Present: true,
 		Voltage: unmeasured, Temperature: unmeasured, Current: unmeasured,
 		Charge: unmeasured, Capacity: unmeasured, DesignCapacity: unmeasured,

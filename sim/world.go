@@ -17,23 +17,23 @@ import (
 type world struct {
 	site      *site.Site
 	obstacles []scenario.Obstacle
-	given     int              // of those, by the scenario; the rest were put down later
-	events    []scenario.Event // those still to come
+	given     int              // how many obstacles the scenario gave; the rest are dropped boxes
+	events    []scenario.Event // the door events that are still to come
 	age       time.Duration
-	shown     bool // as it is now
+	shown     bool // the world has not changed since it was last published
 
-	closing []bool // by door: an event has shut it, or is waiting to
-	shut    []bool // by door
-	present []bool // by obstacle
-	fixed   raycast.Scene
+	closing []bool        // by door: an event has shut it, or is waiting to
+	shut    []bool        // by door
+	present []bool        // by obstacle
+	fixed   raycast.Scene // the walls, shut doors and obstacles
 
 	walkers []walker
-	solids  raycast.Scene // with the people
+	solids  raycast.Scene // all that is fixed, and the people
 	robots  []*occupant
-	bumps   []bump // of the last step
+	bumps   []bump // the bumps in the last step
 }
 
-// occupant is a robot, as the world has it.
+// occupant is a robot's body and true pose in the world.
 type occupant struct {
 	name string
 	body robot.Body
@@ -47,27 +47,29 @@ func (w *world) enter(r scenario.Robot) *occupant {
 	return o
 }
 
-// around returns all that is solid to one robot. It may use the room of a scene.
-func (w *world) around(self *occupant, room *raycast.Scene) *raycast.Scene {
+// solidsFor returns all that is solid to one robot, which includes the other robots. It may build the
+// result in scratch.
+func (w *world) solidsFor(self *occupant, scratch *raycast.Scene) *raycast.Scene {
 	if len(w.robots) == 1 {
 		return &w.solids
 	}
 
-	segments, circles := room.Segments[:0], room.Circles[:0]
-	*room = w.solids
-	room.Segments, room.Circles = append(segments, room.Segments...), append(circles, room.Circles...)
+	segments, circles := scratch.Segments[:0], scratch.Circles[:0]
+	*scratch = w.solids
+	scratch.Segments = append(segments, scratch.Segments...)
+	scratch.Circles = append(circles, scratch.Circles...)
 	for _, o := range w.robots {
 		if o != self && o.body.Round() {
-			room.Circles = append(room.Circles, geom.Circle{Centre: o.pose.Point, Radius: o.body.Radius})
+			scratch.Circles = append(scratch.Circles, geom.Circle{Centre: o.pose.Point, Radius: o.body.Radius})
 		}
 		for i := 0; o != self && i < len(o.body.Outline); i++ {
 			edge := o.body.Outline.Edge(i)
-			room.Segments = append(room.Segments, geom.Segment{
+			scratch.Segments = append(scratch.Segments, geom.Segment{
 				From: o.pose.Outer(edge.From), To: o.pose.Outer(edge.To),
 			})
 		}
 	}
-	return room
+	return scratch
 }
 
 func newWorld(s *scenario.Scenario) *world {
@@ -88,7 +90,8 @@ func newWorld(s *scenario.Scenario) *world {
 // advance makes the changes that are due, and describes them. Nothing comes
 // into being inside a robot: a door or an obstacle waits until it has left.
 func (w *world) advance(now time.Duration) (changes []string) {
-	for w.age = now; len(w.events) > 0 && w.events[0].At <= now; w.events = w.events[1:] {
+	w.age = now
+	for ; len(w.events) > 0 && w.events[0].At <= now; w.events = w.events[1:] {
 		w.closing[w.events[0].Door] = w.events[0].Shut
 	}
 
@@ -98,7 +101,8 @@ func (w *world) advance(now time.Duration) (changes []string) {
 		if w.shut[i] == w.closing[i] || w.closing[i] && slices.ContainsFunc(w.robots, inDoor) {
 			continue
 		}
-		w.shut[i], changed = w.closing[i], true
+		w.shut[i] = w.closing[i]
+		changed = true
 		changes = append(changes, "door "+door.Name+either(w.shut[i], " shuts", " opens"))
 	}
 
@@ -108,7 +112,8 @@ func (w *world) advance(now time.Duration) (changes []string) {
 		if w.present[i] == due || due && slices.ContainsFunc(w.robots, inPlace) {
 			continue
 		}
-		w.present[i], changed = due, true
+		w.present[i] = due
+		changed = true
 		if now > 0 {
 			changes = append(changes, fmt.Sprint("obstacle ", i+1, either(due, " appears", " vanishes")))
 		}
@@ -154,7 +159,7 @@ type bump struct {
 	robot  *occupant
 }
 
-// walk has the people take a step. Each looks out for the robot that is nearest.
+// walk moves each person by a step. A person avoids only the nearest robot.
 func (w *world) walk(now time.Duration) (bumps []bump) {
 	w.solids.Circles = w.solids.Circles[:len(w.fixed.Circles)]
 	for i := range w.walkers {
@@ -178,7 +183,7 @@ type Timeline struct {
 	robot *occupant
 }
 
-// NewTimeline returns one that has not begun.
+// NewTimeline returns a scenario's timeline, before its first event.
 func NewTimeline(s *scenario.Scenario) Timeline {
 	w := newWorld(s)
 	return Timeline{w, w.enter(s.Robot)}
@@ -190,5 +195,5 @@ func (t Timeline) Advance(now time.Duration, robot geom.Pose) []string {
 	return t.advance(now)
 }
 
-// Solid says whether each door is shut, and after them whether each obstacle is there.
+// Solid reports whether each door is shut, followed by whether each obstacle is present.
 func (t Timeline) Solid() []bool { return slices.Concat(t.shut, t.present) }

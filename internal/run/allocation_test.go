@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/internal/view/trace"
 )
 
-// allocators counts all that the navigator has allocated so far, by the function that did.
-// It leaves out the lists in messages, which those who get them may keep.
+// allocators counts the objects that the navigator has allocated so far, by function. It leaves out the
+// slices in messages, which subscribers may keep.
 func allocators() map[string]int64 {
 	runtime.GC()
 	runtime.GC() // the profile is a collection behind
@@ -26,9 +26,11 @@ func allocators() map[string]int64 {
 		for frames, more := runtime.CallersFrames(record.Stack()), true; more; {
 			var frame runtime.Frame
 			frame, more = frames.Next()
-			if name := frame.Function; strings.Contains(name, "Publish") || strings.HasSuffix(name, ").send") {
+			name := frame.Function
+			if strings.Contains(name, "Publish") || strings.HasSuffix(name, ").send") {
 				break
-			} else if strings.Contains(name, "/nodes/navigator") {
+			}
+			if strings.Contains(name, "/nodes/navigator") {
 				counts[name] += record.AllocObjects
 				break
 			}
@@ -59,7 +61,8 @@ world:
 				cycles++
 			}
 			if len(tallies) < 2 && sample.Pose.X > 15+5*float64(len(tallies)) {
-				if tallies = append(tallies, allocators()); len(tallies) == 2 {
+				tallies = append(tallies, allocators())
+				if len(tallies) == 2 {
 					close(over)
 				}
 			}

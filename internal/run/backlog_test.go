@@ -20,9 +20,9 @@ const (
 	probesAt = 60 * time.Second
 )
 
-// backlog has missions at points of their own in a hall, all released at once,
-// and then probes at a second apart. Three in four have a deadline, and there is
-// time for about half of those.
+// backlog returns a scenario in a hall. The pending missions are all released at once, each to a point
+// of its own. Then come the probes, a second apart. Three missions in four have a deadline, and there
+// is time to meet about half of the deadlines.
 func backlog(b *testing.B, pending int) *scenario.Scenario {
 	file, err := load.Parse("hall.yaml", []byte("site: {bounds: [0, 0, 30, 20], walls: [[15, 0, 15, 8]]}\n"+
 		"robots: [{model: nomad200, start: [2, 2, 0]}]\nlimit: 170s"))
@@ -30,7 +30,8 @@ func backlog(b *testing.B, pending int) *scenario.Scenario {
 		b.Fatal(err)
 	}
 
-	s, random := file.Scenario, rand.New(rand.NewPCG(1, 1))
+	s := file.Scenario
+	random := rand.New(rand.NewPCG(1, 1))
 	for i := range min(pending+probes, 10_000) {
 		place := msgs.Place{X: 1 + 13*random.Float64() + float64(15*random.IntN(2)), Y: 1 + 18*random.Float64()}
 		m := scenario.Mission{MissionGoal: msgs.MissionGoal{
@@ -48,7 +49,7 @@ func backlog(b *testing.B, pending int) *scenario.Scenario {
 	return s
 }
 
-func heap() float64 {
+func heapMegabytes() float64 {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
@@ -70,7 +71,8 @@ func BenchmarkBacklog(b *testing.B) {
 			watch := func(m local.Message) {
 				switch m.Body.(type) {
 				case msgs.MissionGoal:
-					if unanswered[m.Exchange] = true; m.Time >= probesAt {
+					unanswered[m.Exchange] = true
+					if m.Time >= probesAt {
 						asked[m.Exchange] = time.Now()
 					}
 				case msgs.MissionFeedback:
@@ -87,9 +89,9 @@ func BenchmarkBacklog(b *testing.B) {
 					}
 					switch m.Time {
 					case 0:
-						before = heap()
+						before = heapMegabytes()
 					case s.Limit:
-						after = heap()
+						after = heapMegabytes()
 					}
 					cycleAt = time.Now()
 				}

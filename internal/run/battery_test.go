@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -19,14 +18,11 @@ func roadsOf(s *scenario.Scenario) *sim.Roads {
 	return sim.NewRoads(navigator.NewAtlas(s.Site, s.Robot.Model), s.Site)
 }
 
-// playCoarse returns the result, and the steps that were taken up.
+// playCoarse runs a scenario in the coarse world. It returns the result, and the steps that the robot
+// adopted.
 func playCoarse(t *testing.T, text string) (*run.Result, string) {
 	t.Helper()
-	file, err := load.Parse("s.yaml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := file.Scenario
+	s := parse(t, text)
 	result, err := run.Run(s, run.Options{Roads: roadsOf(s)})
 	if err != nil {
 		t.Fatal(err)
@@ -89,7 +85,8 @@ func TestTheSimulatorTellsOfAReserveThatIsBroken(t *testing.T) {
 func TestTheHospitalsMorningIsDrivenInFull(t *testing.T) {
 	t.Parallel()
 	s := readExample(t, "hospital/day.yaml")
-	s.Limit, s.Missions = 35*time.Minute, scenario.ByRelease(s.Missions)[:4]
+	s.Limit = 35 * time.Minute
+	s.Missions = scenario.ByRelease(s.Missions)[:4]
 
 	result, err := run.Run(s, run.Options{Seed: 1})
 	if err != nil {

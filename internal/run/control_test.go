@@ -35,7 +35,8 @@ func TestQualitiesAccumulateByMinSumAndMax(t *testing.T) {
 func TestAnEnablingTaskComesFirstThoughItIsFurther(t *testing.T) {
 	t.Parallel()
 	r := playTeam(t, alone+"missions: [{task: {all: [{goto: W, label: near}, {goto: M, enables: near}]}}]")
-	if r.expect(t, "achieved"); r.Intentions[0].Goal != "M" {
+	r.expect(t, "achieved")
+	if r.Intentions[0].Goal != "M" {
 		t.Error(r.Intentions)
 	}
 }
@@ -48,7 +49,8 @@ func TestCallsComeOutByTheirDistributions(t *testing.T) {
 
 	var quality, cost float64
 	for _, m := range r.Missions {
-		quality, cost = quality+m.Quality/200, cost+m.Cost/200
+		quality += m.Quality / 200
+		cost += m.Cost / 200
 	}
 	if math.Abs(quality-0.65) > 0.08 || math.Abs(cost-0.1) > 0.02 || math.Abs(r.Time/200-3) > 1 {
 		t.Errorf("a call has a quality of %.2f and a cost of %.2f, and takes %.1f s", quality, cost, r.Time/200)

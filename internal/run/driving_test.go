@@ -211,13 +211,11 @@ func TestATightGoalAndOneAgainstAWallAreReached(t *testing.T) {
 }
 
 func TestAGoalUnderAnObstacleIsGivenUp(t *testing.T) {
-	eachModel(
-		t,
-		twoRooms+"world: {obstacles: [{circle: [6.5, 1, 0.3]}]}",
-		func(t *testing.T, s *scenario.Scenario) {
-			play(t, s, 1).expectFailure(t, "is blocked, as if something stood on far")
-		},
-	)
+	const obstacle = "world: {obstacles: [{circle: [6.5, 1, 0.3]}]}"
+
+	eachModel(t, twoRooms+obstacle, func(t *testing.T, s *scenario.Scenario) {
+		play(t, s, 1).expectFailure(t, "is blocked, as if something stood on far")
+	})
 }
 
 func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
@@ -231,11 +229,8 @@ func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 		"a zone that it keeps out of":        {"  places:", keepOut + "  places:"},
 		"far lies in zone out":               {"  places:", wideKeepOut + "  places:"},
 	} {
-		r := play(
-			t,
-			parse(t, strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)),
-			1,
-		)
+		text := strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)
+		r := play(t, parse(t, text), 1)
 		r.expectFailure(t, reason)
 		if r.Time > 1 {
 			t.Errorf("it took %g s to say: %s", r.Time, reason)
@@ -271,7 +266,9 @@ func TestARotatedMapIsDrivenLikeAnyOther(t *testing.T) {
 	for i, place := range rotated.Places {
 		rotated.Places[i].At = turn.Outer(place.At)
 	}
-	s.Site, s.Robot.Start, s.World = rotated, turn.Then(s.Robot.Start), scenario.World{}
+	s.Site = rotated
+	s.Robot.Start = turn.Then(s.Robot.Start)
+	s.World = scenario.World{}
 
 	succeeds(t, s)
 }

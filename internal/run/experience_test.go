@@ -14,9 +14,11 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// relive plays a scenario with the experience in a folder, and no journal. It returns the first
-// and the last that the navigator says it has learned.
-func relive(t *testing.T, s *scenario.Scenario, folder string) (r played, before, after msgs.Experience) {
+// playWithExperience plays a scenario with the experience that a folder holds, and then removes the
+// journal. It returns the first and the last experience that the navigator publishes.
+func playWithExperience(
+	t *testing.T, s *scenario.Scenario, folder string,
+) (r played, before, after msgs.Experience) {
 	t.Helper()
 	var told []msgs.Experience
 	listen := func(m local.Message) {
@@ -43,10 +45,11 @@ func TestAWayThatKeepsBeingBlockedIsAvoidedAfterARestart(t *testing.T) {
 
 	var tries []bool
 	for range 4 {
-		r, _, _ := relive(t, s, folder)
+		r, _, _ := playWithExperience(t, s, folder)
 		tries = append(tries, r.ever(func(s trace.Sample) bool { return s.Status.Cause == msgs.CauseObstacle }))
 	}
-	if _, before, _ := relive(t, s, folder); !tries[0] || tries[3] || before.SlowSpots[0].Traversability > 0.3 {
+	_, before, _ := playWithExperience(t, s, folder)
+	if !tries[0] || tries[3] || before.SlowSpots[0].Traversability > 0.3 {
 		t.Errorf("it tries the short way: %v, and knows %+v", tries, before)
 	}
 }
@@ -55,10 +58,11 @@ func TestHowLongADoorStaysShutIsLearnedAcrossRestarts(t *testing.T) {
 	t.Parallel()
 	s := parse(t, strings.Replace(twoRooms, "MODEL", "turtlebot4", 1)+
 		"world: {events: [{at: 0, close: only}, {at: 12s, open: only}]}")
-	folder, expected := t.TempDir(), msgs.MeanReopening.Seconds()
+	folder := t.TempDir()
+	expected := msgs.MeanReopening.Seconds()
 
 	for i := range 6 {
-		_, before, after := relive(t, s, folder)
+		_, before, after := playWithExperience(t, s, folder)
 		if i > 0 && before.Doors[0].StaysShut != expected || after.Doors[0].StaysShut >= expected {
 			t.Fatalf("from %.1f s it goes to %+v, and then %+v", expected, before, after)
 		}

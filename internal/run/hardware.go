@@ -14,12 +14,12 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// connecting is how long a robot may take to answer at first. A Pioneer's rate
-// is searched for, and an Arduino restarts when its port is opened.
-const connecting = 10 * time.Second
+// connectTimeout is how long a robot may take to send its first odometry. A Pioneer's baud rate is
+// searched for, and an Arduino restarts when its port is opened.
+const connectTimeout = 10 * time.Second
 
-// Hardware is the real world, in real time. No one there knows the truth, so the
-// robot's belief stands for it.
+// Hardware is the World of a real robot, in real time. It has no ground truth, so it publishes the
+// navigator's pose estimate as the truth.
 type Hardware struct {
 	// Open opens the robot's devices.
 	Open func(now func() time.Duration) (hardware.Devices, error)
@@ -27,34 +27,36 @@ type Hardware struct {
 	// Pose is where the robot starts.
 	Pose geom.Pose
 
-	// Typed has the operator's lines. "go" releases the emergency stop, and any
-	// other latches it.
+	// Typed carries the lines that the operator types. "go" releases the emergency stop, and any other
+	// line latches it.
 	Typed <-chan string
 
 	port     bus.Port
 	lead     func() time.Duration
-	answered bool
-	hold     string
+	answered bool   // odometry has arrived
+	hold     string // why the skills node holds the wheels still, if it does
 	velocity msgs.Twist
 }
 
-// Start is that of a World.
-func (f *Hardware) Start(port bus.Port) (hardware.Devices, error) {
-	f.port, f.lead = port, realtime.Pace(port)
-	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) { f.hold = status.Hold })
-	msgs.OdometryTopic.Subscribe(port, func(m msgs.Odometry) { f.answered, f.velocity = true, m.Twist.Twist })
+// Start implements World.
+func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
+	h.port = port
+	h.lead = realtime.Pace(port)
+	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) { h.hold = status.Hold })
+	msgs.OdometryTopic.Subscribe(port, func(m msgs.Odometry) { h.answered, h.velocity = true, m.Twist.Twist })
 
 	publish := sim.PoseTopic.Publisher(port)
-	belief := msgs.PlanarPose(f.Pose.X, f.Pose.Y, f.Pose.Yaw)
+	belief := msgs.PlanarPose(h.Pose.X, h.Pose.Y, h.Pose.Yaw)
 	publish(sim.Truth{Pose: belief})
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
 		publish(sim.Truth{Header: status.Header, Pose: status.Pose})
 	})
 
-	stop, release := msgs.EmergencyStopTopic.Publisher(port), msgs.ReleaseService.Client(port)
+	stop := msgs.EmergencyStopTopic.Publisher(port)
+	release := msgs.ReleaseService.Client(port)
 	port.Every(realtime.Step, func() {
 		select {
-		case line := <-f.Typed:
+		case line := <-h.Typed:
 			if strings.EqualFold(strings.TrimSpace(line), "go") {
 				release(struct{}{}, func(msgs.TriggerResponse) {})
 			} else {
@@ -63,20 +65,21 @@ func (f *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 		default:
 		}
 	})
-	return f.Open(port.Now)
+	return h.Open(port.Now)
 }
 
-// Lead is that of a World.
-func (f *Hardware) Lead() (time.Duration, error) {
-	if !f.answered && f.port.Now() > connecting {
-		return 0, errors.New("cannot reach the robot: " + f.hold)
+// Lead implements World. It returns how far the wall clock is ahead of the bus's clock.
+func (h *Hardware) Lead() (time.Duration, error) {
+	if !h.answered && h.port.Now() > connectTimeout {
+		return 0, errors.New("cannot reach the robot: " + h.hold)
 	}
-	return f.lead(), nil
+	return h.lead(), nil
 }
 
-// AtRest is that of a World. A robot that cannot be heard has been told to stop.
-func (f *Hardware) AtRest() bool {
-	const creeping = 0.02 // m/s and rad/s
-	speed := max(math.Abs(f.velocity.Linear.X), math.Abs(f.velocity.Angular.Z))
-	return f.answered && (f.hold != "" || speed < creeping)
+// AtRest implements World. A robot whose wheels are held, as when its link is down, counts as at rest
+// because it has been told to stop.
+func (h *Hardware) AtRest() bool {
+	const restSpeed = 0.02 // m/s and rad/s
+	speed := max(math.Abs(h.velocity.Linear.X), math.Abs(h.velocity.Angular.Z))
+	return h.answered && (h.hold != "" || speed < restSpeed)
 }

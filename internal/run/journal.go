@@ -11,10 +11,10 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
-// journalPoll is the most that the outcome of a write is delayed on the floor.
+// journalPoll is the longest that the deliberator waits to hear of a finished write, on real hardware.
 const journalPoll = 20 * time.Millisecond
 
-// openJournal gives the deliberator the journal in the folder State.
+// openJournal opens the journal in the folder Options.State, and puts it in the deliberator's config.
 func (r *runner) openJournal(config *deliberator.Config) error {
 	r.written = make(chan func(), 1) // one write is made at a time
 	store, err := missions.Open(r.State, func(done func()) { r.written <- done })
@@ -22,29 +22,31 @@ func (r *runner) openJournal(config *deliberator.Config) error {
 		return err
 	}
 
-	r.store, config.Journal, config.Saved = store, store, store.Saved
-	r.adoptStrays()
+	r.store = store
+	config.Journal = store
+	config.Saved = store.Saved
+	r.addJournalMissions()
 	r.stops = append(r.stops, store.Close)
 	if r.onHardware() {
-		r.bus.Port("journal").Every(journalPoll, func() { r.takeWrite() })
+		r.bus.Port("journal").Every(journalPoll, func() { r.deliverWrite() })
 	}
 	return nil
 }
 
-// holdResumed latches the emergency stop of a real robot that has missions from an earlier run. It is taken
-// to stand at its start, and may well be where that run left it.
+// holdResumed latches the emergency stop of a real robot that has missions from an earlier run. The
+// navigator assumes that the robot is at its start pose, but it may still be where that run left it.
 func (r *runner) holdResumed() {
 	if r.store == nil || !r.onHardware() || len(r.store.Saved.Pending()) == 0 {
 		return
 	}
 	msgs.EmergencyStopTopic.Publisher(r.bus.Port("scenario"))(msgs.Bool{Data: true})
-	r.user.tell(msgs.WorldEvent{Text: `the journal has missions to resume; put the robot at its start,` +
-		` and then release the stop with "go"`})
+	r.user.publishEvent(msgs.WorldEvent{Text: `the journal has missions to resume;` +
+		` put the robot at its start, and then release the stop with "go"`})
 }
 
-// adoptStrays adds to the run the missions that the journal holds and the scenario
-// does not, since the robot will work on them.
-func (r *runner) adoptStrays() {
+// addJournalMissions adds to the run the pending missions that the journal holds and the scenario does
+// not, since the robot will work on them.
+func (r *runner) addJournalMissions() {
 	own := map[string]bool{}
 	for i := range r.scenario.Missions {
 		own[r.id(i)] = true
@@ -61,7 +63,8 @@ func (r *runner) adoptStrays() {
 	r.scenario = &s
 }
 
-func (r *runner) takeWrite() (some bool) {
+// deliverWrite tells the deliberator of a finished write, and reports whether there was one.
+func (r *runner) deliverWrite() bool {
 	select {
 	case done := <-r.written:
 		done()
@@ -71,11 +74,12 @@ func (r *runner) takeWrite() (some bool) {
 	}
 }
 
-// runUntil runs the bus. In simulation a write takes no time, so that a seed
-// gives one run with a journal too.
+// runUntil runs the bus up to a time. In simulation it waits for each write to the journal, so that a
+// write takes no simulated time and the seed alone decides the run.
 func (r *runner) runUntil(now time.Duration) {
 	for r.bus.RunUntil(now); r.store != nil && !r.onHardware(); r.bus.RunUntil(now) {
-		if r.store.Wait(); !r.takeWrite() {
+		r.store.Wait()
+		if !r.deliverWrite() {
 			return
 		}
 	}

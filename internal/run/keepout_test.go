@@ -18,7 +18,8 @@ robots: [{model: %s, start: [2.4, 1, 0]}]
 missions: [task: {sequence: [goto: {at: [6.6, 1]}, goto: {at: [2.4, 1]}]}]
 world: {obstacles: [circle: [7, 3, 0.2]]}`, model))
 
-		r, zone := play(t, s, 1), s.Site.Zones[0].Polygon
+		r := play(t, s, 1)
+		zone := s.Site.Zones[0].Polygon
 		r.expectSuccess(t)
 		for _, sample := range r.samples {
 			for i := range zone {

@@ -21,27 +21,28 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const perLife = 2 // missions
+// perProcess is how many missions each child process sends.
+const perProcess = 2
 
 var kills = flag.Int("kills", 30, "how often to kill the deliberator")
 
-// TestOneLife is the process that is killed. It sends the missions of a range,
-// and prints what the world is told.
-func TestOneLife(t *testing.T) {
-	folder := os.Getenv("LIFE_STATE")
+// TestChildProcess is the process that is killed. It sends the missions whose numbers lie in a range,
+// and prints each feedback, skill call and result.
+func TestChildProcess(t *testing.T) {
+	folder := os.Getenv("CHILD_STATE")
 	if folder == "" {
 		t.Skip("it is run by TestKilledAtRandomItLosesNothingAndRepeatsNothing")
 	}
-	first, _ := strconv.Atoi(os.Getenv("LIFE_FIRST"))
-	last, _ := strconv.Atoi(os.Getenv("LIFE_LAST"))
+	first, _ := strconv.Atoi(os.Getenv("CHILD_FIRST"))
+	last, _ := strconv.Atoi(os.Getenv("CHILD_LAST"))
 
 	text := "site: {bounds: [0, 0, 2, 1]}\nrobots: [{model: nomad200, start: [1, 0.5, 0]}]\n" +
 		"skills: {dispense: {takes: 1s}}\nmissions:\n"
 	for i := first; i < last; i++ {
 		text += fmt.Sprintf("- {name: m%d, release: %d, task: {sequence: [{goto: {at: [%g, 0.5]}},"+
-			" {do: dispense, with: {for: m%[1]d}}, {wait: 1s}]}}\n", i, i%perLife*3, 0.5+float64(i%2))
+			" {do: dispense, with: {for: m%[1]d}}, {wait: 1s}]}}\n", i, i%perProcess*3, 0.5+float64(i%2))
 	}
-	file, err := load.Parse("life.yaml", []byte(text))
+	file, err := load.Parse("child.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +58,7 @@ func TestOneLife(t *testing.T) {
 				fmt.Println("told", body.ID, len(body.Progress.Done))
 			case msgs.SkillGoal:
 				fmt.Println("called", strings.Trim(strings.TrimPrefix(body.Arguments, `{"for":`), `"}`))
-				if os.Getenv("LIFE_HANGS") == "true" {
+				if os.Getenv("CHILD_HANGS") == "true" {
 					time.Sleep(time.Hour)
 				}
 			case msgs.MissionResult:
@@ -70,16 +71,16 @@ func TestOneLife(t *testing.T) {
 	}
 }
 
-// chronicle is all that the lives have told the world.
-type chronicle struct {
+// childLog is all that the child processes have printed.
+type childLog struct {
 	*testing.T
-	steps   map[string]int // by acknowledged mission
+	steps   map[string]int // how many steps are done, for each mission that has been acknowledged
 	calls   map[string]int
 	endings map[string]string
 }
 
-// take reports whether a line is news.
-func (c *chronicle) take(line string) (news bool) {
+// take checks a line that a child has printed, and reports whether it says anything new.
+func (c *childLog) take(line string) (news bool) {
 	fields := strings.SplitN(line, " ", 4)
 	switch fields[0] {
 	case "told":
@@ -101,13 +102,14 @@ func (c *chronicle) take(line string) (news bool) {
 	return true
 }
 
-// live runs a life, and kills it a moment after so many pieces of news. It reports
-// whether that was in time. One life in twenty hangs in its first call, to be killed there.
-func (c *chronicle) live(folder string, first, last, news int, moment time.Duration) (killed bool) {
-	hangs := first > 0 && first%(20*perLife) == 0
-	child := exec.Command(os.Args[0], "-test.run=^TestOneLife$")
-	child.Env = append(os.Environ(), "LIFE_STATE="+folder,
-		fmt.Sprint("LIFE_FIRST=", first), fmt.Sprint("LIFE_LAST=", last), fmt.Sprint("LIFE_HANGS=", hangs))
+// runChild runs a child process, and kills it a delay after it has printed the given number of new
+// lines. It reports whether the kill came before the child's end. One child in twenty hangs in its
+// first skill call, and is killed there.
+func (c *childLog) runChild(folder string, first, last, news int, delay time.Duration) (killed bool) {
+	hangs := first > 0 && first%(20*perProcess) == 0
+	child := exec.Command(os.Args[0], "-test.run=^TestChildProcess$")
+	child.Env = append(os.Environ(), "CHILD_STATE="+folder,
+		fmt.Sprint("CHILD_FIRST=", first), fmt.Sprint("CHILD_LAST=", last), fmt.Sprint("CHILD_HANGS=", hangs))
 	out, _ := child.StdoutPipe()
 	if err := child.Start(); err != nil {
 		c.Fatal(err)
@@ -117,8 +119,9 @@ func (c *chronicle) live(folder string, first, last, news int, moment time.Durat
 		if !c.take(scanner.Text()) {
 			continue
 		}
-		if news--; news == 0 && !hangs || hangs && strings.HasPrefix(scanner.Text(), "called") {
-			time.Sleep(moment)
+		news--
+		if news == 0 && !hangs || hangs && strings.HasPrefix(scanner.Text(), "called") {
+			time.Sleep(delay)
 			_ = child.Process.Kill()
 		}
 	}
@@ -130,12 +133,13 @@ func (c *chronicle) live(folder string, first, last, news int, moment time.Durat
 
 func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
-	folder, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
-	c := &chronicle{t, map[string]int{}, map[string]int{}, map[string]string{}}
+	folder := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 1))
+	c := &childLog{t, map[string]int{}, map[string]int{}, map[string]string{}}
 
 	sent := 0
-	for killed := 0; killed < *kills; sent += perLife {
-		if c.live(folder, sent, sent+perLife, 1+random.IntN(16),
+	for killed := 0; killed < *kills; sent += perProcess {
+		if c.runChild(folder, sent, sent+perProcess, 1+random.IntN(16),
 			time.Duration(random.IntN(500))*time.Microsecond) {
 			killed++
 		}
@@ -154,7 +158,7 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 		}
 	}
 
-	c.live(folder, 0, sent, -1, 0)
+	c.runChild(folder, 0, sent, -1, 0)
 	reported := 0
 	for i := range sent {
 		id := fmt.Sprint("m", i)
@@ -166,7 +170,8 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 			t.Errorf("%s was called %d times, and ended as %q", id, c.calls[id], ending)
 		}
 	}
-	if t.Logf("%d missions; %d were caught in their call", sent, reported); reported == 0 {
+	t.Logf("%d missions; %d were caught in their call", sent, reported)
+	if reported == 0 {
 		t.Error("no kill came during a call")
 	}
 }

@@ -70,7 +70,8 @@ robots: [{model: MODEL, start: [2.6, 2.9, 3]}]
 missions: [{task: {goto: {at: [1, 0.8]}}}]
 world: {obstacles: [{circle: [1.4, 2.1, 0.25]}]}`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
-		if r.expectSuccess(t); r.ever(func(s trace.Sample) bool { return s.Error() > 0.15 }) {
+		r.expectSuccess(t)
+		if r.ever(func(s trace.Sample) bool { return s.Error() > 0.15 }) {
 			t.Error("its pose is dragged")
 		}
 	})

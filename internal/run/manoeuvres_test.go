@@ -39,7 +39,8 @@ limit: 3m
 func TestARobotBacksOutOfADeadEndOnlyIfItSeesBehind(t *testing.T) {
 	t.Parallel()
 	p3dx := play(t, parse(t, strings.Replace(deadEnd, "MODEL", "p3dx", 1)), 1)
-	if p3dx.expectSuccess(t); !p3dx.uses("back out") {
+	p3dx.expectSuccess(t)
+	if !p3dx.uses("back out") {
 		t.Error("it got out some other way")
 	}
 

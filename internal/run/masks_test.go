@@ -11,9 +11,10 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// masked reads the ring with some masks. The one mask has cells of 2.5 m, and a value of 40,
-// or else of 100, in the two over the middle of the ring's lower side.
-func masked(t *testing.T, masks, mode string) played {
+// playMasked plays the ring with the given masks, which all use one image. Its cells are 2.5 m wide.
+// The two cells over the middle of the ring's lower side have the value 40, or 100 if the mode makes
+// them occupied.
+func playMasked(t *testing.T, masks, mode string) played {
 	t.Helper()
 	folder := t.TempDir()
 	for name, text := range map[string]string{
@@ -40,7 +41,7 @@ func underMask(s trace.Sample) bool { return s.Pose.X > 2.5 && s.Pose.X < 7.5 &&
 
 func TestAKeepOutMaskIsKeptOutOf(t *testing.T) {
 	t.Parallel()
-	if r := masked(t, "{keepout: m.yaml}", "occupied_thresh: 0.3"); r.ever(underMask) {
+	if r := playMasked(t, "{keepout: m.yaml}", "occupied_thresh: 0.3"); r.ever(underMask) {
 		t.Error("it drives through")
 	}
 }
@@ -51,7 +52,7 @@ func TestASpeedMaskHoldsFromItsVeryEdge(t *testing.T) {
 		"{speed: m.yaml}": 0.6 * 0.7,
 		"{speed: {mask: m.yaml, type: absolute, base: 0.1, multiplier: 0.005}}": 0.3,
 	} {
-		r := masked(t, masks, "occupied_thresh: 1, mode: scale")
+		r := playMasked(t, masks, "occupied_thresh: 1, mode: scale")
 		fastest := map[bool]float64{}
 		for i, s := range r.samples[1:] {
 			speed := s.Pose.Distance(r.samples[i].Pose.Point) / msgs.Cycle.Seconds()

@@ -22,49 +22,53 @@ import (
 // member is one robot of a run, with its view of the scenario.
 type member struct {
 	*scenario.Scenario
-	space string // its name, in a team
+	space string // the robot's namespace on the bus: its name in a team, and otherwise empty
 	seed  uint64
-	dead  bool
+	dead  bool // the scenario has killed the robot's nodes
 
 	atlas       *navigator.Atlas
-	roads       *sim.Roads
+	roads       *sim.Roads // nil unless the run is in the coarse world
 	deliberator *deliberator.Node
 	atRest      func() bool
 	brake       func()
 
-	// The user's ends of its connections.
-	referee *sim.Referee
-	send    bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
-	amend   func(msgs.AmendRequest, func(msgs.AmendResponse))
-	tell    func(msgs.WorldEvent)
+	// The connections by which the user judges the robot, commands it and reports events.
+	referee      *sim.Referee
+	send         bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
+	amend        func(msgs.AmendRequest, func(msgs.AmendResponse))
+	publishEvent func(msgs.WorldEvent)
 }
 
 func (r *runner) inTeam() bool { return len(r.scenario.Mates) > 0 }
 
 func (r *runner) port(m *member, node string) bus.Port { return r.bus.PortIn(m.space, node) }
 
-// radio returns the port of a node that hears other robots.
-func (r *runner) radio(m *member, node string) bus.Port {
+// radioPort returns the port of a node that hears other robots. In a team, the port is behind a
+// simulated radio.
+func (r *runner) radioPort(m *member, node string) bus.Port {
 	if !r.inTeam() {
 		return r.port(m, node)
 	}
 	return sim.Radio(r.port(m, node), m.World.Radio, m.space, m.seed+uint64(len(node)))
 }
 
-// enlist starts a robot's nodes, in the order in which each cycle's data flows.
-func (r *runner) enlist(index int, config deliberator.Config) error {
+// startMember starts a robot's nodes, in the order in which each cycle's data flows.
+func (r *runner) startMember(index int, config deliberator.Config) error {
 	const seedStride = 1 << 40
 
 	m := &member{Scenario: r.scenario.View(index), seed: r.Seed + uint64(index)*seedStride, brake: func() {}}
 	if r.inTeam() {
-		m.space, config.Team = m.Robot.Name, &deliberator.Team{Life: 1, Mates: m.Names()[1:]}
+		m.space = m.Robot.Name
+		config.Team = &deliberator.Team{Life: 1, Mates: m.Names()[1:]}
 	}
-	r.equip(m)
+	r.assignMaps(m)
 	r.members = append(r.members, m)
 
 	user := r.port(m, "scenario")
-	m.referee, m.tell = sim.NewReferee(user, m.Site), sim.EventTopic.Publisher(user)
-	m.send, m.amend = msgs.MissionAction.Client(user), msgs.AmendService.Client(user)
+	m.referee = sim.NewReferee(user, m.Site)
+	m.publishEvent = sim.EventTopic.Publisher(user)
+	m.send = msgs.MissionAction.Client(user)
+	m.amend = msgs.AmendService.Client(user)
 
 	if err := r.startSkills(m); err != nil {
 		return err
@@ -75,17 +79,21 @@ func (r *runner) enlist(index int, config deliberator.Config) error {
 		return err
 	}
 
-	config.Site, config.Speed, config.GiveUpAfter = m.Site, m.Robot.Model.Speed.Linear, &m.GiveUpAfter
-	config.Name, config.Control, config.Seed = m.Robot.Name, m.Control, m.seed
-	m.deliberator = deliberator.Start(r.radio(m, "deliberator"), config)
+	config.Site = m.Site
+	config.Speed = m.Robot.Model.Speed.Linear
+	config.GiveUpAfter = &m.GiveUpAfter
+	config.Name = m.Robot.Name
+	config.Control = m.Control
+	config.Seed = m.seed
+	m.deliberator = deliberator.Start(r.radioPort(m, "deliberator"), config)
 	return nil
 }
 
-// equip gives a robot its atlas or its roads. Those of the options are for the first, and
-// robots of one model share them.
-func (r *runner) equip(m *member) {
-	twin := func(other *member) bool { return reflect.DeepEqual(other.Robot.Model, m.Robot.Model) }
-	if i := slices.IndexFunc(r.members, twin); i >= 0 {
+// assignMaps gives a robot its atlas and, in the coarse world, its roads. The first robot gets
+// Options.Atlas and Options.Roads. Robots of the same model share theirs.
+func (r *runner) assignMaps(m *member) {
+	sameModel := func(other *member) bool { return reflect.DeepEqual(other.Robot.Model, m.Robot.Model) }
+	if i := slices.IndexFunc(r.members, sameModel); i >= 0 {
 		m.atlas, m.roads = r.members[i].atlas, r.members[i].roads
 		return
 	}
@@ -101,11 +109,14 @@ func (r *runner) equip(m *member) {
 	}
 }
 
+// startRobot starts a robot's world, its skills node and its navigator.
 func (r *runner) startRobot(m *member) error {
 	world := r.World
 	if world == nil {
 		own := &simulated{scenario: m.Scenario, seed: m.seed, first: r.first}
-		if world, m.brake = own, func() { own.Brake() }; r.first == nil {
+		world = own
+		m.brake = func() { own.Brake() }
+		if r.first == nil {
 			r.first = own
 		}
 	}
@@ -119,9 +130,10 @@ func (r *runner) startRobot(m *member) error {
 		return errors.Join(err, devices.Close())
 	}
 
-	m.atRest, r.stops = world.AtRest, append(r.stops, func() error {
-		if unheard := node.Stop(); unheard != nil {
-			return fmt.Errorf("the robot may not have heard the last stop: %w", unheard)
+	m.atRest = world.AtRest
+	r.stops = append(r.stops, func() error {
+		if err := node.Stop(); err != nil {
+			return fmt.Errorf("the robot may not have heard the last stop: %w", err)
 		}
 		return nil
 	})
@@ -129,7 +141,7 @@ func (r *runner) startRobot(m *member) error {
 }
 
 func (r *runner) startNavigator(m *member) (err error) {
-	port := r.radio(m, "navigator")
+	port := r.radioPort(m, "navigator")
 	config := navigator.Config{
 		Atlas: m.atlas, Start: &m.Robot.Start, Behaviours: r.Behaviours, Name: m.space, Watched: r.Watched,
 	}
@@ -152,8 +164,8 @@ func (r *runner) startNavigator(m *member) (err error) {
 	return nil
 }
 
-// startSkills serves the site's skills: the real ones on the floor, and elsewhere
-// simulated ones, with a simulated battery.
+// startSkills serves the site's skills. Real hardware gets the user's Go skills. Any other world gets
+// simulated skills and a simulated battery.
 func (r *runner) startSkills(m *member) error {
 	port := r.port(m, "skills")
 	if r.onHardware() {
@@ -177,7 +189,8 @@ func (r *runner) onHardware() bool {
 	return is
 }
 
-// trySkill calls a Go skill in a simulated run, whose clock stands meanwhile.
+// trySkill calls the user's Go skill in a simulated run, if Options.CallSkills is set. The simulated
+// clock stands still during the call.
 func (r *runner) trySkill(goal msgs.SkillGoal) error {
 	i := slices.IndexFunc(r.Skills, func(s skill.Skill) bool { return s.Name == goal.Skill })
 	if i < 0 || !r.CallSkills {

@@ -10,42 +10,49 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Operator is someone who gives orders during a run. All calls, both ways, are on the run's goroutine.
+// Operator gives orders during a run, as the console does. Its methods, and the functions that it is
+// given, are called only on the run's goroutine.
 type Operator interface {
-	// Join gives it a port to each robot, and ways to send and change missions, which are then judged.
+	// Join gives the operator a port to each robot, and functions that send and change missions. The run
+	// judges those missions like the scenario's.
 	Join(
 		ports []bus.Port, send func(msgs.MissionGoal, func(error)),
 		amend func(msgs.AmendRequest, func(msgs.AmendResponse)),
 	)
 
-	// Attend is called between cycles, again and again until it lets the clock go on. It returns soon.
+	// Attend is called between cycles, repeatedly until it returns true to let the clock go on. It must
+	// not block for long.
 	Attend(now time.Duration) (goOn bool)
 }
 
-// seat has any operator join the run.
-func (r *runner) seat() {
+// joinOperator connects Options.Operator, if there is one. The scenario is copied, because the
+// operator's missions are appended to it.
+func (r *runner) joinOperator() {
 	if r.Operator == nil {
 		return
 	}
 
 	own := *r.scenario
-	own.Missions, r.scenario = slices.Clip(own.Missions), &own
+	own.Missions = slices.Clip(own.Missions)
+	r.scenario = &own
 
 	var ports []bus.Port
 	for _, m := range r.members {
 		ports = append(ports, r.port(m, "console"))
 	}
-	r.Operator.Join(ports, func(goal msgs.MissionGoal, answer func(error)) { answer(r.add(goal)) }, r.amend)
+	send := func(goal msgs.MissionGoal, answer func(error)) { answer(r.addMission(goal)) }
+	r.Operator.Join(ports, send, r.amend)
 }
 
-func (r *runner) attend(now time.Duration) {
+// waitForOperator holds the clock, and delivers messages, for as long as the operator pauses the run.
+func (r *runner) waitForOperator(now time.Duration) {
 	for r.Operator != nil && !r.Operator.Attend(now) && !r.interrupted() {
 		r.runUntil(now)
 	}
 }
 
-// add releases a mission that the scenario did not have.
-func (r *runner) add(goal msgs.MissionGoal) error {
+// addMission releases a mission that the scenario did not have.
+func (r *runner) addMission(goal msgs.MissionGoal) error {
 	if !slices.ContainsFunc(r.members, func(m *member) bool { return !m.dead }) {
 		return errors.New("no robot is alive")
 	}
@@ -56,6 +63,7 @@ func (r *runner) add(goal msgs.MissionGoal) error {
 		r.scenario.Missions = r.scenario.Missions[:index]
 		return err
 	}
-	r.result.Missions, r.user.open = append(r.result.Missions, Mission{Name: goal.Name}), r.user.open+1
+	r.result.Missions = append(r.result.Missions, Mission{Name: goal.Name})
+	r.user.open++
 	return nil
 }

@@ -21,7 +21,8 @@ func TestTheRobotIsStandingWhenSomeoneWalksIntoIt(t *testing.T) {
 
 	eachModel(t, corridor+person, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
-		if r.expectSuccess(t); !r.uses("give way") {
+		r.expectSuccess(t)
+		if !r.uses("give way") {
 			t.Error("it never gives way")
 		}
 	})

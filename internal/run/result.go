@@ -22,15 +22,15 @@ type Result struct {
 	Time       float64     `json:"time"`
 	Seed       uint64      `json:"seed"`
 	Collisions int         `json:"collisions"`
-	Bumps      int         `json:"bumps,omitempty"` // by people, into a robot that was not moving towards them
-	Breaches   []string    `json:"breaches"`        // of maintenance goals
-	Distance   float64     `json:"distance"`
+	Bumps      int         `json:"bumps,omitempty"` // contacts that a person caused, and not the robot
+	Breaches   []string    `json:"breaches"`        // the broken maintenance goals
+	Distance   float64     `json:"distance"`        // m driven, by all robots
 	Missions   []Mission   `json:"missions"`
 	Intentions []Intention `json:"intentions"`
 	Decisions  []Decision  `json:"decisions"`
 
 	Control  meta.Tally `json:"control"`
-	Messages int        `json:"messages,omitempty"` // between the deliberators of a team
+	Messages int        `json:"messages,omitempty"` // how many the deliberators of a team sent each other
 }
 
 // Mission is the judged result of one mission.
@@ -40,7 +40,8 @@ type Mission struct {
 	Finished float64 `json:"finished"`
 	Reason   string  `json:"reason"`
 
-	// The deliberator's first firm answer: when it expected to finish, or why that did not fit.
+	// Expected and Misfit hold the deliberator's first firm answer: when it expected the mission to
+	// finish, or why the mission did not fit.
 	Expected float64 `json:"expected,omitempty"`
 	Misfit   string  `json:"misfit,omitempty"`
 
@@ -48,9 +49,9 @@ type Mission struct {
 	Cost    float64 `json:"cost,omitempty"`
 	Rounds  uint32  `json:"rounds,omitempty"`
 	Missed  uint32  `json:"missed,omitempty"`
-	Earlier bool    `json:"earlier,omitempty"` // it ended in an earlier run
+	Earlier bool    `json:"earlier,omitempty"` // the mission ended in an earlier run
 
-	// In a team: the robot that ended it, and any work that was done twice.
+	// In a team, Robot names the robot that ended the mission, and Duplicate any work that was done twice.
 	Robot     string `json:"robot,omitempty"`
 	Duplicate string `json:"duplicate,omitempty"`
 }
@@ -74,7 +75,7 @@ type Decision struct {
 	Reason  string  `json:"reason"`
 }
 
-// seconds gives a time that prints without a long tail of digits.
+// seconds converts a time to whole milliseconds, so that it prints without a long tail of digits.
 func seconds(t time.Duration) float64 { return float64(t.Milliseconds()) / 1000 }
 
 func newResult(s *scenario.Scenario, seed uint64) *Result {
@@ -96,7 +97,7 @@ func (r *Result) Achieved() (count int) {
 	return count
 }
 
-// Utility returns the worth that a scenario's missions have earned, less what their calls have used up.
+// Utility returns the worth that a scenario's missions have earned, less the cost of their skill calls.
 func (r *Result) Utility(s *scenario.Scenario) (utility float64) {
 	for i, given := range s.Missions {
 		utility += r.Missions[i].Utility(given)
@@ -104,7 +105,7 @@ func (r *Result) Utility(s *scenario.Scenario) (utility float64) {
 	return utility
 }
 
-// Utility is the same for one mission, as it was given.
+// Utility returns the worth that one mission has earned, less the cost of its skill calls.
 func (m Mission) Utility(given scenario.Mission) float64 {
 	worth := given.Importance + 1
 	for _, change := range scenario.Changes([]scenario.Mission{given}) {
@@ -128,43 +129,46 @@ func (r *Result) Succeeded() bool {
 	return r.Collisions == 0 && len(r.Breaches) == 0 && r.Achieved() == len(r.Missions)
 }
 
-// witness fills in a result from the messages that go by.
-type witness struct {
+// collector fills in a result from the messages on the bus.
+type collector struct {
 	result *Result
-	robot  string // if there is no team
-	robots map[string]*witnessed
-	driven float64
+	robot  string                 // the robot's name, if there is no team
+	robots map[string]*robotState // by namespace
+	driven float64                // m, unrounded
 }
 
-type witnessed struct {
+// robotState is what a collector remembers of one robot.
+type robotState struct {
 	intentionID uint64
 	at          geom.Point
-	placed      bool
+	placed      bool // a pose has been seen
 }
 
-func (w *witness) of(message local.Message) *witnessed {
-	if w.robots[message.Space] == nil {
-		w.robots[message.Space] = &witnessed{}
+func (c *collector) stateOf(message local.Message) *robotState {
+	if c.robots[message.Space] == nil {
+		c.robots[message.Space] = &robotState{}
 	}
-	return w.robots[message.Space]
+	return c.robots[message.Space]
 }
 
-func whose(space string) string {
+func robotSuffix(space string) string {
 	if space == "" {
 		return ""
 	}
 	return " (" + space + ")"
 }
 
-func (w *witness) see(message local.Message) {
-	r, now, robot := w.result, seconds(message.Time), cmp.Or(message.Space, w.robot)
+func (c *collector) see(message local.Message) {
+	r := c.result
+	now := seconds(message.Time)
+	robot := cmp.Or(message.Space, c.robot)
 
 	switch body := message.Body.(type) {
 	case msgs.Intention:
-		if body.ID != w.of(message).intentionID && !body.Stay {
+		if body.ID != c.stateOf(message).intentionID && !body.Stay {
 			r.Intentions = append(r.Intentions, Intention{now, robot, body.Goal.String(), body.Reason})
 		}
-		w.of(message).intentionID = body.ID
+		c.stateOf(message).intentionID = body.ID
 
 	case msgs.Decision:
 		r.Decisions = append(r.Decisions,
@@ -178,14 +182,16 @@ func (w *witness) see(message local.Message) {
 			r.Bumps++
 		}
 		if body.Breach {
-			r.Breaches = append(r.Breaches, fmt.Sprintf("at %.0f s %s", now, body.Text)+whose(message.Space))
+			r.Breaches = append(r.Breaches, fmt.Sprintf("at %.0f s %s", now, body.Text)+robotSuffix(message.Space))
 		}
 
 	case sim.Truth:
-		at, last := geom.NewPose(body.Pose.Planar()).Point, w.of(message)
+		at := geom.NewPose(body.Pose.Planar()).Point
+		last := c.stateOf(message)
 		if last.placed {
-			w.driven += at.Distance(last.at)
+			c.driven += at.Distance(last.at)
 		}
-		last.at, last.placed, r.Distance = at, true, math.Round(100*w.driven)/100
+		last.at, last.placed = at, true
+		r.Distance = math.Round(100*c.driven) / 100
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const chores = `
+const yardRules = `
 action look = do scan pre at(A) post seen
 action fetch = do grip pre at(C) post got
 action stray = goto Void failure lost
@@ -27,11 +27,11 @@ rule ready <- true | goto C; tell go; believe ready
 rule follows <- told(go) | goto D; believe follows
 `
 
-// ruled returns a scenario in the yard with those rules.
-func ruled(t *testing.T, text string) string {
+// withRules returns the text of a scenario in the yard, with yardRules.
+func withRules(t *testing.T, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "chores.rules")
-	if err := os.WriteFile(path, []byte(chores), 0o600); err != nil {
+	path := filepath.Join(t.TempDir(), "yard.rules")
+	if err := os.WriteFile(path, []byte(yardRules), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	site := strings.Replace(yard, "places: {",
@@ -43,7 +43,7 @@ func playRules(t *testing.T, text string, options run.Options) (_ *run.Result, s
 	t.Helper()
 	s := parse(t, text)
 	options.Roads = roadsOf(s)
-	result := conforming(t, s, options, text)
+	result := playConforming(t, s, options, text)
 	for _, i := range result.Intentions {
 		story += i.Goal + " "
 	}
@@ -71,10 +71,10 @@ func TestMissionsOfGoals(t *testing.T) {
 			" because it failed",
 		"missions: [{goal: got, changes: [{at: 25s, cancel: true}]}]": "B ; cancelled during wait 20s",
 
-		// It waits for as long as one that could tell it is at work.
+		// An agent waits for as long as another that could tell it something is at work.
 		"missions: [{goal: follows}, {goal: [got, ready]}]\ngive_up_after: 10s": "B C C D ; achieved ; achieved",
 
-		// It is called away from its wait, and goes back to finish that.
+		// The robot is called away from its wait, and goes back to finish that.
 		"missions: [{goal: got}, {release: 25s, importance: 9, deadline: 30s, task: {goto: E}}]": "B E B C ;" +
 			" achieved ; achieved",
 
@@ -83,7 +83,7 @@ func TestMissionsOfGoals(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			if _, story := playRules(t, ruled(t, text), run.Options{}); !strings.HasPrefix(story, want) {
+			if _, story := playRules(t, withRules(t, text), run.Options{}); !strings.HasPrefix(story, want) {
 				t.Errorf("%s: %s", text, story)
 			}
 		})
@@ -91,7 +91,8 @@ func TestMissionsOfGoals(t *testing.T) {
 }
 
 func TestAnAgentGoesOnFromTheJournal(t *testing.T) {
-	text, options := ruled(t, "missions: [{goal: [seen, got]}]"), run.Options{State: t.TempDir()}
+	text := withRules(t, "missions: [{goal: [seen, got]}]")
+	options := run.Options{State: t.TempDir()}
 	calls := ""
 	options.Onlookers = []func(local.Message){func(m local.Message) {
 		if goal, is := m.Body.(msgs.SkillGoal); is {
@@ -109,8 +110,9 @@ func TestAnAgentGoesOnFromTheJournal(t *testing.T) {
 
 func TestAgentsOfATeamHearEachOtherOverABadRadio(t *testing.T) {
 	s := readExample(t, "rules/handshake.yaml")
-	s.World.Radio.Loss, s.Missions[1].Robot = 0.3, ""
-	if result := conforming(t, s, run.Coarse(s.Site, s.Robot.Model), ""); !result.Succeeded() ||
+	s.World.Radio.Loss = 0.3
+	s.Missions[1].Robot = ""
+	if result := playConforming(t, s, run.Coarse(s.Site, s.Robot.Model), ""); !result.Succeeded() ||
 		result.Missions[1].Finished < result.Missions[0].Finished {
 		t.Error(result.Missions)
 	}

@@ -1,6 +1,6 @@
-// Package run runs the three nodes of each robot on the in-process bus, against the simulator
-// or another world. It plays the user: it hands over each mission at its release, and
-// collects the judged results. It decides nothing for the robot.
+// Package run runs the three nodes of each robot on the in-process bus, against the simulator or
+// another World. It plays the user: it sends each mission at its release time, and collects the results
+// as the simulator's judge sees them. It decides nothing for the robot.
 package run
 
 import (
@@ -28,21 +28,20 @@ import (
 type Options struct {
 	Seed uint64
 
-	// World is where the robot is. If it is nil, that is the built-in simulator.
+	// World is where the robot is. Nil means the built-in simulator.
 	World World
 
-	// Roads puts the coarse world in the place of that, the skills and the navigator.
-	// It may be nil.
+	// Roads, if not nil, replaces the world, the skills node and the navigator with sim.Coarse.
 	Roads *sim.Roads
 
-	// Skills are the user's own. A simulated run calls none unless CallSkills is set.
+	// Skills are the user's Go skills. A simulated run calls them only if CallSkills is set.
 	Skills     []skill.Skill
 	CallSkills bool
 
-	// Behaviours are the user's own.
+	// Behaviours are the user's behaviours, which the navigator adds to its own.
 	Behaviours []behaviour.Behaviour
 
-	// Wrap may put something between the navigator and its port. It may be nil.
+	// Wrap, if not nil, wraps the navigator's port, so that its messages can be intercepted.
 	Wrap func(bus.Port) bus.Port
 
 	// State is the folder of the journal and of the navigator's experience. If it is empty, nothing is kept.
@@ -53,25 +52,25 @@ type Options struct {
 	// Audit has the deliberators count the changes of mind that they miss.
 	Audit bool
 
-	// Until keeps the run going at least so long.
+	// Until is the earliest time at which the run may end.
 	Until time.Duration
 
 	// Interrupt ends the run early once it is closed. It may be nil.
 	Interrupt <-chan struct{}
 
-	// Atlas saves preparing the site again, for the first robot. It may be nil.
+	// Atlas is the first robot's static costmap, to save computing it again. It may be nil.
 	Atlas *navigator.Atlas
 
 	// Log takes the nodes' logs. It may be nil.
 	Log *zap.Logger
 
-	// Onlookers see every message.
+	// Onlookers are called with every message on the bus.
 	Onlookers []func(local.Message)
 
-	// Ended is told of each mission as it ends. It may be nil.
+	// Ended is called with each mission as it ends. It may be nil.
 	Ended func(Mission)
 
-	// Watched has the navigators publish what only onlookers need.
+	// Watched makes the navigators publish the topics that only displays need.
 	Watched bool
 
 	// Operator takes part in the run, which then lasts until it is interrupted. It may be nil.
@@ -81,19 +80,19 @@ type Options struct {
 // runner is a run in progress.
 type runner struct {
 	Options
-	scenario *scenario.Scenario
-	bus      *local.Bus
-	user     user
-	members  []*member
-	first    *simulated           // the robot that the others of the built-in simulator join
-	followed map[string]*followed // by id, in a team
-	linked   map[string]bool
+	scenario     *scenario.Scenario
+	bus          *local.Bus
+	user         user
+	members      []*member
+	first        *simulated              // the first robot's simulator, whose world the other robots join
+	teamMissions map[string]*teamMission // a team's missions, by id
+	linked       map[string]bool         // the names of the missions at either end of a dependency
 
-	stops  []func() error // to be called at the end, the last first
+	stops  []func() error // called at the end of the run, in reverse order
 	result *Result
 
-	store   *missions.Store // nil with no journal
-	written chan func()
+	store   *missions.Store // nil if there is no journal
+	written chan func()     // the callbacks of finished writes, to be run on the bus's goroutine
 }
 
 // Run plays a scenario until every mission has ended and the robot is at rest,
@@ -102,10 +101,10 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 	r := &runner{Options: options, scenario: s, result: newResult(s, options.Seed)}
 	r.bus = local.New(cmp.Or(options.Log, zap.NewNop()))
 
-	witness := &witness{result: r.result, robot: s.Robot.Name, robots: map[string]*witnessed{}}
-	r.bus.Tap(witness.see)
-	for _, onlooker := range options.Onlookers {
-		r.bus.Tap(onlooker)
+	results := &collector{result: r.result, robot: s.Robot.Name, robots: map[string]*robotState{}}
+	r.bus.Tap(results.see)
+	for _, observer := range options.Onlookers {
+		r.bus.Tap(observer)
 	}
 
 	defer func() {
@@ -117,19 +116,19 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 		return nil, err
 	}
 
-	cut, err := r.play()
+	cutBy, err := r.play()
 	if err != nil {
 		return nil, err
 	}
-	r.close(cut)
+	r.finish(cutBy)
 	return r.result, nil
 }
 
-// play runs cycle by cycle, and returns what would have cut the run short.
-func (r *runner) play() (cut string, err error) {
+// play runs cycle by cycle until the run is over. If the run is cut short, cutBy says by what.
+func (r *runner) play() (cutBy string, err error) {
 	for now := time.Duration(0); now <= r.scenario.Limit || r.Operator != nil; now = r.bus.Now() + msgs.Cycle {
 		r.runUntil(now)
-		if err := r.cue(now); err != nil {
+		if err := r.playDue(now); err != nil {
 			return "", err
 		}
 		r.runUntil(now)
@@ -138,7 +137,8 @@ func (r *runner) play() (cut string, err error) {
 		if r.World != nil {
 			ahead, err = r.World.Lead()
 		}
-		if r.attend(now); r.interrupted() {
+		r.waitForOperator(now)
+		if r.interrupted() {
 			return "an interruption", nil
 		}
 		if err != nil || r.Operator == nil && r.over() {
@@ -172,16 +172,17 @@ func (r *runner) start() error {
 	}
 	r.user = newUser(r.bus.Port("scenario"), r.scenario, config.Saved)
 	if r.inTeam() {
-		r.followed, r.linked = map[string]*followed{}, scenario.Linked(r.scenario.Missions)
-		r.bus.Tap(r.overhear)
+		r.teamMissions = map[string]*teamMission{}
+		r.linked = scenario.Linked(r.scenario.Missions)
+		r.bus.Tap(r.onGossip)
 	}
 
 	for index := range len(r.scenario.Mates) + 1 {
-		if err := r.enlist(index, config); err != nil {
+		if err := r.startMember(index, config); err != nil {
 			return err
 		}
 	}
-	r.seat()
+	r.joinOperator()
 	r.holdResumed()
 	return nil
 }

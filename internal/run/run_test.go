@@ -66,15 +66,15 @@ func playWith(t *testing.T, s *scenario.Scenario, options run.Options) played {
 			t.Errorf("seed %d: a mission ends as %+v", seed, mission)
 		}
 	}
-	if i := slices.IndexFunc(r.samples, func(s trace.Sample) bool { return !sound(s.Status) }); i >= 0 {
-		t.Errorf("seed %d: a status is unsound: %+v", seed, r.samples[i].Status)
+	if i := slices.IndexFunc(r.samples, func(s trace.Sample) bool { return !consistent(s.Status) }); i >= 0 {
+		t.Errorf("seed %d: a status is inconsistent: %+v", seed, r.samples[i].Status)
 	}
 	return r
 }
 
-// sound holds a status to its promises: among them, that a stuck robot never
-// looks as if it has arrived.
-func sound(s msgs.NavigatorStatus) bool {
+// consistent checks the invariants of a status. Among them is that a stuck robot never looks as if it
+// has arrived.
+func consistent(s msgs.NavigatorStatus) bool {
 	for _, degree := range []float64{s.Satisfaction, s.Adequacy, s.Goodness, s.Competence, s.Conflict} {
 		if !(degree >= 0 && degree <= 1) {
 			return false
@@ -120,10 +120,7 @@ func (r played) under(intention uint64) played {
 }
 
 func (r played) enters(zone site.Zone) bool {
-	return slices.ContainsFunc(
-		r.samples,
-		func(s trace.Sample) bool { return zone.Polygon.Contains(s.Pose.Point) },
-	)
+	return r.ever(func(s trace.Sample) bool { return zone.Polygon.Contains(s.Pose.Point) })
 }
 
 func (r played) crosses(door site.Door) bool {
@@ -137,7 +134,7 @@ func (r played) crosses(door site.Door) bool {
 
 // uses reports whether a behaviour was ever wholly active.
 func (r played) uses(behaviour string) bool {
-	return slices.ContainsFunc(r.samples, func(s trace.Sample) bool {
+	return r.ever(func(s trace.Sample) bool {
 		return slices.Contains(s.Status.Behaviours, msgs.Activation{Behaviour: behaviour, Degree: 1})
 	})
 }

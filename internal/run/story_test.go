@@ -21,8 +21,8 @@ func (r played) fallsToZeroThenAFifth() bool {
 		math.Abs(r.samples[i+10].Status.Adequacy-0.2) < 0.02
 }
 
-// strayFromThePaper says how a run of the factory departs from the paper's story.
-func (r played) strayFromThePaper(s *scenario.Scenario) string {
+// departureFromThePaper says how a run of the factory departs from the paper's story.
+func (r played) departureFromThePaper(s *scenario.Scenario) string {
 	mainDoor, corridor := s.Site.Doors[0], s.Site.Zones[0]
 	var outcomes []string
 	for _, decision := range r.Decisions {
@@ -47,30 +47,30 @@ func (r played) strayFromThePaper(s *scenario.Scenario) string {
 	}
 }
 
-var seeds = flag.Uint64("seeds", 12, "on how many to play the factory story")
+var seeds = flag.Uint64("seeds", 12, "on how many seeds to play the factory story")
 
 func TestTheFactoryTellsThePapersStory(t *testing.T) {
 	s := readExample(t, "factory.yaml")
-	var told sync.Map
+	var bySeed sync.Map
 
 	t.Run("seeds", func(t *testing.T) {
 		for seed := uint64(1); seed <= *seeds; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				told.Store(seed, play(t, s, seed).strayFromThePaper(s))
+				bySeed.Store(seed, play(t, s, seed).departureFromThePaper(s))
 			})
 		}
 	})
 
-	var strays []string
-	for seed, stray := range told.Range {
-		if stray != "" {
-			strays = append(strays, fmt.Sprint("seed ", seed, ": ", stray))
+	var departures []string
+	for seed, departure := range bySeed.Range {
+		if departure != "" {
+			departures = append(departures, fmt.Sprint("seed ", seed, ": ", departure))
 		}
 	}
-	t.Logf("the story holds for %d of %d seeds %v", int(*seeds)-len(strays), *seeds, strays)
-	if len(strays) > 1 {
-		t.Error(strays)
+	t.Logf("the story holds for %d of %d seeds %v", int(*seeds)-len(departures), *seeds, departures)
+	if len(departures) > 1 {
+		t.Error(departures)
 	}
 }
 

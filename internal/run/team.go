@@ -15,43 +15,45 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// followed is a mission of a team. The user overhears what becomes of it, and so learns that
-// even if the robot which it was given to dies.
-type followed struct {
-	index int // in the scenario; that of the mission which it helps, if it is help
+// teamMission is a mission of a team. The user follows it in the robots' gossip, and so learns its
+// outcome even if the robot that it was sent to dies.
+type teamMission struct {
+	index int // the mission's place in the scenario; for help, the place of the mission that is helped
 	goal  msgs.MissionGoal
 
-	desk         *member // that it was given to
-	acknowledged bool
+	recipient    *member // the robot that the mission was sent to
+	acknowledged bool    // the recipient has sent feedback
 
-	judge  *sim.Judge // as it was given
-	judges map[*member]*sim.Judge
-	epochs map[*member]uint32
-	last   msgs.TeamReport
+	judge  *sim.Judge             // made at the release; each owner's judge is derived from it
+	judges map[*member]*sim.Judge // a judge for each robot that has owned the mission
+	epochs map[*member]uint32     // the epoch of ownership in each robot's latest report
+	last   msgs.TeamReport        // the owner's latest report
 	owner  string
-	work   []msgs.TeamWork
-	fault  string // a false claim of a helper's
+	work   []msgs.TeamWork // how many steps each robot has done in each round
+	fault  string          // the first false claim by a helper
 }
 
-// hand gives a mission to the robot that it is for, or else to each living robot in turn. Linked
-// missions all go to the first, which is then sure to know what each mentions.
-func (r *runner) hand(f *followed) {
+// dispatch sends a mission to the robot that it names. Missions that name none are dealt round the
+// living robots. Linked missions all go to the first living robot, so that it knows every mission that
+// they refer to.
+func (r *runner) dispatch(t *teamMission) {
 	living := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.dead })
 	if len(living) == 0 {
 		return
 	}
-	f.desk = living[f.index%len(living)]
-	if r.linked[f.goal.Name] {
-		f.desk = living[0]
-	} else if own := r.member(f.goal.Robot); own != nil && !own.dead {
-		f.desk = own
+	t.recipient = living[t.index%len(living)]
+	if r.linked[t.goal.Name] {
+		t.recipient = living[0]
+	} else if own := r.member(t.goal.Robot); own != nil && !own.dead {
+		t.recipient = own
 	}
 
-	goal := f.goal
-	goal.Age = r.bus.Now() - r.scenario.Missions[f.index].Release
-	f.desk.send(goal, func(msgs.MissionFeedback) { f.acknowledged = true }, func(result msgs.MissionResult) {
+	goal := t.goal
+	goal.Age = r.bus.Now() - r.scenario.Missions[t.index].Release
+	acknowledge := func(msgs.MissionFeedback) { t.acknowledged = true }
+	t.recipient.send(goal, acknowledge, func(result msgs.MissionResult) {
 		if result.Status == msgs.MissionRejected {
-			r.end(f.index, result)
+			r.end(t.index, result)
 		}
 	})
 }
@@ -63,22 +65,23 @@ func (r *runner) member(name string) *member {
 	return nil
 }
 
-// kill ends a robot's nodes. Only the missions that it has not acknowledged are sent again.
+// kill stops a robot's nodes. The missions that it has not acknowledged are sent to another robot.
 func (r *runner) kill(m *member) {
 	m.dead = true
 	r.bus.Kill(m.space, "deliberator", "navigator", "skills", "coarse")
 	m.brake()
-	m.tell(msgs.WorldEvent{Header: msgs.Header{Stamp: r.bus.Now()}, Text: "the robot dies"})
+	m.publishEvent(msgs.WorldEvent{Header: msgs.Header{Stamp: r.bus.Now()}, Text: "the robot dies"})
 
 	for _, index := range r.user.released {
-		if f := r.followed[r.id(index)]; f.desk == m && !f.acknowledged && r.result.Missions[index].Status == "" {
-			r.hand(f)
+		t := r.teamMissions[r.id(index)]
+		if t.recipient == m && !t.acknowledged && r.result.Missions[index].Status == "" {
+			r.dispatch(t)
 		}
 	}
 }
 
-// overhear takes in what a robot says of its own missions.
-func (r *runner) overhear(message local.Message) {
+// onGossip judges what a robot tells its team about the missions that it owns.
+func (r *runner) onGossip(message local.Message) {
 	g, is := message.Body.(msgs.Gossip)
 	if !is {
 		return
@@ -87,36 +90,37 @@ func (r *runner) overhear(message local.Message) {
 	r.result.Messages++
 	for i := range g.Missions {
 		said := &g.Missions[i]
-		f := cmp.Or(r.followed[said.ID], r.followHelp(said))
-		if f == nil {
+		t := cmp.Or(r.teamMissions[said.ID], r.followHelp(said))
+		if t == nil {
 			continue
 		}
-		f.noteWork(said.Work)
+		t.noteWork(said.Work)
 		if said.Owner == g.Robot {
-			r.judgeClaim(f, said)
+			r.judgeClaim(t, said)
 		}
 		if said.Result.Robot == g.Robot {
-			r.judgeResult(f, said.Result, said.Owner)
+			r.judgeResult(t, said.Result, said.Owner)
 		}
-		if f.goal.ID == r.id(f.index) {
-			r.result.Missions[f.index].Duplicate = task.Duplicate(f.work)
+		if t.goal.ID == r.id(t.index) {
+			r.result.Missions[t.index].Duplicate = task.Duplicate(t.work)
 		}
 	}
 }
 
-func (f *followed) noteWork(work []msgs.TeamWork) {
+func (t *teamMission) noteWork(work []msgs.TeamWork) {
 	for _, w := range work {
 		same := func(other msgs.TeamWork) bool { return other.Robot == w.Robot && other.Round == w.Round }
-		if i := slices.IndexFunc(f.work, same); i >= 0 {
-			f.work[i].Steps = max(f.work[i].Steps, w.Steps)
+		if i := slices.IndexFunc(t.work, same); i >= 0 {
+			t.work[i].Steps = max(t.work[i].Steps, w.Steps)
 		} else {
-			f.work = append(f.work, w)
+			t.work = append(t.work, w)
 		}
 	}
 }
 
-// followHelp starts to follow one robot's part in another's mission. It returns nil for anything else.
-func (r *runner) followHelp(said *msgs.TeamMission) *followed {
+// followHelp starts to follow one robot's part in another robot's mission. It returns nil if said is
+// not such a part, or is followed already.
+func (r *runner) followHelp(said *msgs.TeamMission) *teamMission {
 	var order struct {
 		Goal msgs.MissionGoal
 		Help *struct {
@@ -124,52 +128,59 @@ func (r *runner) followHelp(said *msgs.TeamMission) *followed {
 			Holds   bool
 		}
 	}
-	if r.followed[said.ID] != nil || cbor.Unmarshal(said.Order, &order) != nil || order.Help == nil {
+	if r.teamMissions[said.ID] != nil || cbor.Unmarshal(said.Order, &order) != nil || order.Help == nil {
 		return nil
 	}
 
-	if steps := order.Goal.Task; order.Help.Holds { // for as long as the lead's call really takes
+	if order.Help.Holds { // the helper waits only for as long as the lead's call really takes
+		steps := order.Goal.Task
 		steps[len(steps)-1].Wait, steps[len(steps)-1].Opens = time.Nanosecond, 0
 	}
 	judge, err := r.members[0].referee.Judge(order.Goal)
-	if helped := r.followed[order.Help.Mission]; helped != nil && err == nil {
-		r.followed[said.ID] = &followed{index: helped.index, goal: order.Goal, judge: judge}
+	if helped := r.teamMissions[order.Help.Mission]; helped != nil && err == nil {
+		r.teamMissions[said.ID] = &teamMission{index: helped.index, goal: order.Goal, judge: judge}
 	}
-	return r.followed[said.ID]
+	return r.teamMissions[said.ID]
 }
 
-func (r *runner) judgeClaim(f *followed, said *msgs.TeamMission) {
-	m, report := r.member(said.Owner), said.Report
-	afresh := said.Epoch > f.epochs[m] && len(report.Progress.Done) == 0 // it has come back from another robot
-	if f.judges[m] == nil || afresh {
-		judge, err := m.referee.Again(f.judge, said.Owner, report.Progress)
+// judgeClaim checks the progress that a mission's owner reports.
+func (r *runner) judgeClaim(t *teamMission, said *msgs.TeamMission) {
+	m := r.member(said.Owner)
+	report := said.Report
+	// A mission that has come back from another robot starts again, with a new judge.
+	afresh := said.Epoch > t.epochs[m] && len(report.Progress.Done) == 0
+	if t.judges[m] == nil || afresh {
+		judge, err := m.referee.Again(t.judge, said.Owner, report.Progress)
 		if err != nil {
 			return
 		}
-		if f.judges == nil {
-			f.judges, f.epochs = map[*member]*sim.Judge{}, map[*member]uint32{}
+		if t.judges == nil {
+			t.judges, t.epochs = map[*member]*sim.Judge{}, map[*member]uint32{}
 		}
-		f.judges[m] = judge
+		t.judges[m] = judge
 	}
 
-	f.epochs[m] = said.Epoch
-	judge, whole := f.judges[m], r.followed[r.id(f.index)]
+	t.epochs[m] = said.Epoch
+	judge := t.judges[m]
+	whole := r.teamMissions[r.id(t.index)]
 	feedback := msgs.MissionFeedback{
-		Progress: report.Progress, Misfit: report.Misfit, Rough: report.Rough || math.IsInf(report.Finish, 1) &&
-			report.Misfit == "",
+		Progress: report.Progress, Misfit: report.Misfit,
+		Rough:          report.Rough || math.IsInf(report.Finish, 1) && report.Misfit == "",
 		ExpectedFinish: report.Finish - said.Age.Seconds(),
 	}
-	if judge.Claim(feedback); f != whole {
+	judge.Claim(feedback)
+	if t != whole {
 		whole.fault = cmp.Or(whole.fault, judge.Fault())
 		return
 	}
-	f.last, f.owner = report, said.Owner
-	r.result.Missions[f.index].follow(r.bus.Now(), feedback)
+	t.last, t.owner = report, said.Owner
+	r.result.Missions[t.index].noteFeedback(r.bus.Now(), feedback)
 }
 
-func (r *runner) judgeResult(f *followed, said msgs.TeamResult, owner string) {
-	mission := &r.result.Missions[f.index]
-	if f.goal.ID != r.id(f.index) || mission.Status == msgs.MissionAchieved ||
+// judgeResult checks the result that a robot reports, and ends the mission with the verdict.
+func (r *runner) judgeResult(t *teamMission, said msgs.TeamResult, owner string) {
+	mission := &r.result.Missions[t.index]
+	if t.goal.ID != r.id(t.index) || mission.Status == msgs.MissionAchieved ||
 		mission.Status == sim.MissionMissed {
 		return
 	}
@@ -177,45 +188,47 @@ func (r *runner) judgeResult(f *followed, said msgs.TeamResult, owner string) {
 	verdict := msgs.MissionResult{
 		Status: said.Status, Reason: said.Reason, Quality: said.Quality, Cost: said.Cost, Robot: said.Robot,
 	}
-	if judge := f.judges[r.member(said.Robot)]; judge != nil && verdict.Succeeded() {
-		if owner == said.Robot || judge.Fault() != "" { // one that has just lost it does not list its last step
+	if judge := t.judges[r.member(said.Robot)]; judge != nil && verdict.Succeeded() {
+		// A robot that has just lost the mission to another does not list its last step.
+		if owner == said.Robot || judge.Fault() != "" {
 			verdict = judge.Verdict(verdict)
 		}
-		if f.fault != "" {
-			verdict = msgs.MissionResult{Status: sim.MissionMissed, Reason: "of another robot's part, " + f.fault}
+		if t.fault != "" {
+			verdict = msgs.MissionResult{Status: sim.MissionMissed, Reason: "of another robot's part, " + t.fault}
 		}
 		verdict.Robot = said.Robot
 	}
-	if mission.Status != "" && verdict.Succeeded() { // on the other side of a partition
-		mission.Status, r.user.open = "", r.user.open+1
+	if mission.Status != "" && verdict.Succeeded() { // it was achieved on the other side of a partition
+		mission.Status = ""
+		r.user.open++
 	}
-	r.end(f.index, verdict)
+	r.end(t.index, verdict)
 }
 
-// closeTeam ends the missions that a run has cut short.
-func (r *runner) closeTeam() {
+// finishTeam ends the team's missions that the end of the run has cut short.
+func (r *runner) finishTeam() {
 	for _, index := range r.user.released {
-		f := r.followed[r.id(index)]
+		t := r.teamMissions[r.id(index)]
 		reason := "before any robot had taken it"
-		switch owner := r.member(f.owner); {
+		switch owner := r.member(t.owner); {
 		case owner != nil && owner.dead:
-			reason = "while it waited for " + f.owner + ", which is dead"
-		case f.last.Step != "":
-			reason = "during " + f.last.Step + ", by " + f.owner
-		case f.last.Misfit != "":
-			reason = "with no place in the timetable of " + f.owner + ": " + f.last.Misfit
-		case f.owner != "":
-			reason = "while it waited its turn with " + f.owner
+			reason = "while it waited for " + t.owner + ", which is dead"
+		case t.last.Step != "":
+			reason = "during " + t.last.Step + ", by " + t.owner
+		case t.last.Misfit != "":
+			reason = "with no place in the timetable of " + t.owner + ": " + t.last.Misfit
+		case t.owner != "":
+			reason = "while it waited its turn with " + t.owner
 		}
-		if m := r.member(f.owner); f.judges[m] != nil {
-			r.user.judges[f.goal.ID] = f.judges[m]
+		if m := r.member(t.owner); t.judges[m] != nil {
+			r.user.judges[t.goal.ID] = t.judges[m]
 		}
 		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: reason})
 	}
 }
 
-// cueTeam plays the deaths and partitions that are due.
-func (r *runner) cueTeam(now time.Duration) {
+// playTeamFaults kills the robots, and announces the radio partitions, that are due.
+func (r *runner) playTeamFaults(now time.Duration) {
 	u := &r.user
 	for ; len(u.kills) > 0 && u.kills[0].At <= now; u.kills = u.kills[1:] {
 		if m := r.member(u.kills[0].Robot); !m.dead {
@@ -228,6 +241,6 @@ func (r *runner) cueTeam(now time.Duration) {
 		if apart := u.partitions[0].Apart; len(apart) > 0 {
 			line = "a partition cuts " + text.List(apart, "and") + " off from the rest"
 		}
-		u.tell(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: line})
+		u.publishEvent(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: line})
 	}
 }

@@ -45,7 +45,8 @@ func playTeam(t *testing.T, text string) (r teamRun) {
 	t.Helper()
 	s := parse(t, text)
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Seed, options.Onlookers = 1, []func(local.Message){func(m local.Message) {
+	options.Seed = 1
+	options.Onlookers = []func(local.Message){func(m local.Message) {
 		switch body := m.Body.(type) {
 		case msgs.SkillGoal:
 			r.calls = append(r.calls, m)
@@ -108,7 +109,8 @@ func TestAHelperWhoseWayIsShutWithdrawsAndIsAskedAgain(t *testing.T) {
 	t.Parallel()
 	mission := "missions:" + strings.Replace(handOver, "goto: N", "goto: Room", 1)
 	r := playTeam(t, hall+mission+"world: {events: [{at: 5s, close: gate}]}")
-	if r.expect(t, "expired: for want of help from bob"); len(r.calls) > 0 ||
+	r.expect(t, "expired: for want of help from bob")
+	if len(r.calls) > 0 ||
 		!r.decided(msgs.DecisionRetry, "bob has withdrawn") {
 		t.Errorf("%+v\n%+v", r.Missions, r.Decisions)
 	}
@@ -123,7 +125,8 @@ func TestAMultiStepProtocolGetsHelpFromARobotThatIsBusyWithLess(t *testing.T) {
   - {robot: bob, deadline: 140s, task: {sequence: [goto: E, wait: 120s]}}` +
 		strings.Replace(handOver, "robot: ann", "robot: ann\n    release: 3s", 1)
 	r := playTeam(t, text)
-	if r.expect(t, "expired", "achieved by ann"); !slices.Contains(r.choices, "negotiate multi-step") {
+	r.expect(t, "expired", "achieved by ann")
+	if !slices.Contains(r.choices, "negotiate multi-step") {
 		t.Error(r.choices)
 	}
 }
@@ -135,7 +138,8 @@ func TestHelpThatMustWaitItsTurnDoesNotHoldUpWhatComesBeforeIt(t *testing.T) {
     task: {sequence: [{robot: bob, do: scan}, goto: M, {robot: bob, do: load, takes: 1s}, goto: W]}
   - {robot: ann, importance: 9, task: {goto: W, service: 60s}}
   - {robot: bob, release: 20s, task: {goto: E, service: 20s}}`)
-	if r.expect(t, "achieved", "achieved", "achieved"); r.Missions[2].Finished > 70 || r.Time > 150 {
+	r.expect(t, "achieved", "achieved", "achieved")
+	if r.Missions[2].Finished > 70 || r.Time > 150 {
 		t.Errorf("%+v", r.Missions)
 	}
 }
@@ -160,7 +164,8 @@ world: {events: [{at: 3s, partition: bob}, {at: HEAL, heal: true}]}`
 
 	for heal, calls := range map[string]int{"13s": 1, "80s": 2} {
 		r := playTeam(t, strings.Replace(text, "HEAL", heal, 1))
-		if r.expect(t, "achieved"); len(r.calls) != calls || (r.Missions[0].Duplicate != "") != (calls > 1) {
+		r.expect(t, "achieved")
+		if len(r.calls) != calls || (r.Missions[0].Duplicate != "") != (calls > 1) {
 			t.Errorf("healed at %s, there were %d calls, and it says %+v", heal, len(r.calls), r.Missions[0])
 		}
 	}
@@ -171,7 +176,8 @@ func TestAMissionIsAcknowledgedOnlyOnceTwoRobotsHoldIt(t *testing.T) {
 	s := parse(t, hall+`missions: [{release: 5s, task: {goto: M, service: 1m}}]
 world: {events: [{at: 2s, partition: bob}, {at: 12s, heal: true}]}`)
 
-	first, options := 0.0, run.Coarse(s.Site, s.Robot.Model)
+	first := 0.0
+	options := run.Coarse(s.Site, s.Robot.Model)
 	options.Onlookers = []func(local.Message){func(m local.Message) {
 		if _, is := m.Body.(msgs.MissionFeedback); is && first == 0 {
 			first = m.Time.Seconds()
@@ -193,7 +199,8 @@ func TestAHelperThatIsShutOutIsGivenUpOnInTime(t *testing.T) {
 	r := playTeam(t, hall+`missions: [{robot: ann, task: {sequence: [{robot: bob, goto: Room}, goto: W]}}]
 world: {events: [{at: 0s, close: gate}]}
 give_up_after: 1m`)
-	if r.expect(t, "failed: bob"); r.Time > 110 {
+	r.expect(t, "failed: bob")
+	if r.Time > 110 {
 		t.Errorf("it took %g s", r.Time)
 	}
 }

@@ -89,8 +89,8 @@ missions:
         - sequence: [{goto: {at: [2, 3]}}, {do: load, label: it}]`)
 }
 
-// straits are sites with little room to pass, and spots on each.
-var straits = []struct {
+// narrowSites are sites with little room to pass, each with the spots where a robot may start or stop.
+var narrowSites = []struct {
 	site  string
 	spots []string
 }{{passage, []string{"1, 1", "3, 1", "2, 2.5", "1, 4", "5, 2.5", "7, 2.5", "9, 1", "10, 2.5", "11, 4"}}, {`
@@ -105,23 +105,24 @@ site: # a crossing, with no room for two anywhere
     [5, 5, 5, 9], [0, 4, 0, 5], [9, 4, 9, 5], [4, 0, 5, 0], [4, 9, 5, 9]]
 `, []string{"1, 4.5", "8, 4.5", "4.5, 1", "4.5, 8"}}}
 
-var jams = flag.Int("jams", 3, "how many random teams to play on narrow sites")
+var narrowTeams = flag.Int("narrow-teams", 3, "how many random teams to play on narrow sites")
 
 func TestRandomTeamsOnNarrowSitesNeverJam(t *testing.T) {
 	t.Parallel()
-	for seed := range *jams {
-		w, strait := whim{rand.New(rand.NewPCG(uint64(seed), 4))}, straits[seed%len(straits)]
+	for seed := range *narrowTeams {
+		g := missionGenerator{rand.New(rand.NewPCG(uint64(seed), 4))}
+		narrow := narrowSites[seed%len(narrowSites)]
 		robots, missions := "robots:\n", "missions:\n"
-		for i, start := range w.Perm(len(strait.spots))[:2+w.IntN(len(strait.spots)/2)] {
+		for i, start := range g.Perm(len(narrow.spots))[:2+g.IntN(len(narrow.spots)/2)] {
 			robots += fmt.Sprintf("  - {name: r%d, model: %s, start: [%s, 0]}\n",
-				i, models[w.IntN(len(models))], strait.spots[start])
-			for range 1 + w.IntN(2) {
-				goal := strait.spots[w.IntN(len(strait.spots))]
+				i, models[g.IntN(len(models))], narrow.spots[start])
+			for range 1 + g.IntN(2) {
+				goal := narrow.spots[g.IntN(len(narrow.spots))]
 				missions += fmt.Sprintf("  - {robot: r%d, task: {goto: {at: [%s]}}}\n", i, goal)
 			}
 		}
 
-		text := strait.site + robots + missions + w.sometimes(2, "world: {radio: {loss: 30%%, delay: 500ms}}")
+		text := narrow.site + robots + missions + g.sometimes(2, "world: {radio: {loss: 30%%, delay: 500ms}}")
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { playTraffic(t, text) })
 	}
 }

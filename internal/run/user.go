@@ -13,24 +13,24 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// user is the one who hands over the missions, and changes them.
+// user is the state of the simulated user, who sends the missions and changes them.
 type user struct {
-	saved *deliberator.Saved // may be nil
-	tell  func(msgs.WorldEvent)
+	saved        *deliberator.Saved // what the journal held at the start; nil if there is no journal
+	publishEvent func(msgs.WorldEvent)
 
-	queue      []int // the missions that are yet to be released, in order
-	released   []int
+	queue      []int // the indices of the missions that are yet to be released, in order
+	released   []int // the indices of the missions that have been released
 	changes    []scenario.Change
 	kills      []scenario.Kill
 	partitions []scenario.Partition
-	judges     map[string]*sim.Judge // by id
-	open       int                   // missions that have not ended
-	cut        string                // what has cut the run short
+	judges     map[string]*sim.Judge // by mission id
+	open       int                   // how many missions have not ended
+	cutBy      string                // what has cut the run short, if anything has
 }
 
 func newUser(port bus.Port, s *scenario.Scenario, saved *deliberator.Saved) user {
 	u := user{
-		saved: saved, tell: sim.EventTopic.Publisher(port), kills: s.World.Kills,
+		saved: saved, publishEvent: sim.EventTopic.Publisher(port), kills: s.World.Kills,
 		partitions: s.World.Radio.Partitions,
 		changes:    scenario.Changes(s.Missions), judges: map[string]*sim.Judge{}, open: len(s.Missions),
 	}
@@ -47,10 +47,10 @@ func (r *runner) id(index int) string {
 	return cmp.Or(r.scenario.Missions[index].ID, r.scenario.Missions[index].Name)
 }
 
-// cue makes the releases and the changes that are due.
-func (r *runner) cue(now time.Duration) error {
+// playDue plays the faults, releases and changes that are due.
+func (r *runner) playDue(now time.Duration) error {
 	u := &r.user
-	r.cueTeam(now)
+	r.playTeamFaults(now)
 	for ; len(u.queue) > 0 && r.scenario.Missions[u.queue[0]].Release <= now; u.queue = u.queue[1:] {
 		if err := r.release(u.queue[0]); err != nil {
 			return err
@@ -63,28 +63,30 @@ func (r *runner) cue(now time.Duration) error {
 	return nil
 }
 
-// amend asks a living robot for a change: if it can, the one that was given the mission.
+// amend sends a change to a living robot, preferably to the robot that the mission was sent to.
 func (r *runner) amend(change msgs.AmendRequest, reply func(msgs.AmendResponse)) {
 	if judge := r.user.judges[change.Mission]; judge != nil {
 		judge.Amend(change)
 	}
 
-	desks := r.members
-	if f := r.followed[change.Mission]; f != nil && f.desk != nil {
-		desks = append([]*member{f.desk}, desks...)
-		for _, judge := range f.judges {
+	candidates := r.members
+	if t := r.teamMissions[change.Mission]; t != nil && t.recipient != nil {
+		candidates = append([]*member{t.recipient}, candidates...)
+		for _, judge := range t.judges {
 			judge.Amend(change)
 		}
 	}
-	if i := slices.IndexFunc(desks, func(m *member) bool { return !m.dead }); i >= 0 {
-		desks[i].amend(change, reply)
+	if i := slices.IndexFunc(candidates, func(m *member) bool { return !m.dead }); i >= 0 {
+		candidates[i].amend(change, reply)
 	}
 }
 
 func (r *runner) release(index int) error {
-	u, mission := &r.user, r.scenario.Missions[index]
+	u := &r.user
+	mission := r.scenario.Missions[index]
 	goal := mission.MissionGoal
-	goal.ID, goal.Age = r.id(index), r.bus.Now()-mission.Release // which may lie between cycles
+	goal.ID = r.id(index)
+	goal.Age = r.bus.Now() - mission.Release // the release may lie between two cycles
 	if !r.inTeam() {
 		goal.Robot = r.scenario.Robot.Name
 	}
@@ -94,62 +96,70 @@ func (r *runner) release(index int) error {
 		return err
 	}
 	judge.Resumed = u.saved.Knows(goal.ID)
-	u.judges[goal.ID], u.released = judge, append(u.released, index)
+	u.judges[goal.ID] = judge
+	u.released = append(u.released, index)
 
 	if r.inTeam() {
-		r.followed[goal.ID] = &followed{index: index, goal: goal, judge: judge}
-		r.hand(r.followed[goal.ID])
+		r.teamMissions[goal.ID] = &teamMission{index: index, goal: goal, judge: judge}
+		r.dispatch(r.teamMissions[goal.ID])
 		return nil
 	}
 	r.members[0].send(goal, func(feedback msgs.MissionFeedback) {
 		judge.Claim(feedback)
-		r.result.Missions[index].follow(r.bus.Now(), feedback)
+		r.result.Missions[index].noteFeedback(r.bus.Now(), feedback)
 	}, func(claimed msgs.MissionResult) { r.end(index, judge.Verdict(claimed)) })
 	return nil
 }
 
-func (m *Mission) follow(now time.Duration, feedback msgs.MissionFeedback) {
+// noteFeedback records a mission's rounds, and the first firm forecast.
+func (m *Mission) noteFeedback(now time.Duration, feedback msgs.MissionFeedback) {
 	m.Rounds, m.Missed = feedback.Progress.Rounds, feedback.Progress.Missed
 	if feedback.Rough || m.Expected > 0 || m.Misfit != "" {
 		return
 	}
-	if m.Misfit = feedback.Misfit; m.Misfit == "" {
+	m.Misfit = feedback.Misfit
+	if m.Misfit == "" {
 		m.Expected = math.Round(10*(now.Seconds()+feedback.ExpectedFinish)) / 10
 	}
 }
 
+// end records the verdict on a mission, unless it has one already.
 func (r *runner) end(index int, verdict msgs.MissionResult) {
-	u, mission := &r.user, &r.result.Missions[index]
+	u := &r.user
+	mission := &r.result.Missions[index]
 	if mission.Status != "" {
 		return
 	}
 
-	if verdict.Status == msgs.MissionCancelled && u.cut != "" {
+	if verdict.Status == msgs.MissionCancelled && u.cutBy != "" {
 		verdict = msgs.MissionResult{
-			Status: Unfinished, Reason: u.cut + " came " + verdict.Reason, Cost: verdict.Cost,
+			Status: Unfinished, Reason: u.cutBy + " came " + verdict.Reason, Cost: verdict.Cost,
 		}
 		if judge := u.judges[r.id(index)]; judge != nil {
-			if rounds, some := judge.CutShort(); some {
+			if rounds, judged := judge.CutShort(); judged {
 				verdict = rounds
 			}
 		}
 	}
-	mission.Status, mission.Reason, mission.Finished = verdict.Status, verdict.Reason, seconds(r.bus.Now())
+	mission.Status, mission.Reason = verdict.Status, verdict.Reason
+	mission.Finished = seconds(r.bus.Now())
 	mission.Earlier, mission.Robot = verdict.Earlier, verdict.Robot
 	mission.Quality, mission.Cost = math.Round(1e9*verdict.Quality)/1e9, math.Round(1e9*verdict.Cost)/1e9
 
-	if u.open--; r.Ended != nil {
+	u.open--
+	if r.Ended != nil {
 		r.Ended(*mission)
 	}
 }
 
-// close ends the missions that have been cut short. With a journal they stay
-// there. Otherwise they are withdrawn, the last first, so that each can still say
-// what held it up.
-func (r *runner) close(cut string) {
+// finish ends the missions that the end of the run has cut short. With a journal, they stay in it for
+// the next run. Otherwise they are cancelled, the last first, so that each can still say what held it
+// up.
+func (r *runner) finish(cutBy string) {
 	u := &r.user
-	if u.cut = cut; r.inTeam() {
-		r.closeTeam()
+	u.cutBy = cutBy
+	if r.inTeam() {
+		r.finishTeam()
 	}
 
 	for _, index := range slices.Backward(u.released) {
@@ -164,7 +174,8 @@ func (r *runner) close(cut string) {
 	}
 	r.bus.RunUntil(r.bus.Now())
 	for _, m := range r.members {
-		if r.result.Control.Add(m.deliberator.Tally()); !m.dead {
+		r.result.Control.Add(m.deliberator.Tally())
+		if !m.dead {
 			m.deliberator.Stop()
 		}
 	}

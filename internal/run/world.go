@@ -26,12 +26,12 @@ type World interface {
 	AtRest() bool
 }
 
-// simulated is the built-in simulator.
+// simulated is the World of the built-in simulator.
 type simulated struct {
 	*sim.Simulator
 	scenario *scenario.Scenario
 	seed     uint64
-	first    *simulated // nil for the first robot
+	first    *simulated // the simulator whose world this robot joins; nil for the first robot
 }
 
 func (s *simulated) Start(port bus.Port) (hardware.Devices, error) {
@@ -45,7 +45,8 @@ func (s *simulated) Start(port bus.Port) (hardware.Devices, error) {
 
 func (*simulated) Lead() (time.Duration, error) { return 0, nil }
 
-// Coarse returns the options for runs of a robot on a site, in the coarse world.
+// Coarse returns the options for runs of a robot on a site in the coarse world, where sim.Coarse stands
+// in for the navigator.
 func Coarse(s *site.Site, model *robot.Model) Options {
 	atlas := navigator.NewAtlas(s, model)
 	return Options{Atlas: atlas, Roads: sim.NewRoads(atlas, s)}

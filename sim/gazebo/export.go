@@ -34,8 +34,8 @@ const (
 	wallHeight    = 1.0  // m
 	wallThickness = 0.02 // m
 
-	// stowed is the height of an open door or an absent obstacle, in metres.
-	stowed = -10.0
+	// hiddenHeight is the height of an open door or an absent obstacle, in metres: under the floor.
+	hiddenHeight = -10.0
 )
 
 // The templates are given only numbers and names of Milou's own, because Gazebo
@@ -49,18 +49,19 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"n":     func(number float64) string { return fmt.Sprintf("%.12g", math.Round(number*1e9)/1e9+0) },
 }).ParseFS(templateFiles, "templates/*"))
 
-// world is what the templates are told.
+// world is the data for the templates.
 type world struct {
 	Name          string
 	Step, Speedup float64
-	Map           string // the mesh, if there is one
+	Map           string // the file of the map's mesh, if there is one
 	Floor         box
-	Things        []thing
+	Models        []staticModel
 	Robot         robotModel
 }
 
-// thing is a static model, whose shapes are in the world's frame.
-type thing struct {
+// staticModel is a door, an obstacle, the walls or the robot's body. Its shapes are in the world's
+// frame, except for the body's.
+type staticModel struct {
 	Name, Colour string
 	Height       float64
 	Boxes        []box
@@ -86,26 +87,29 @@ func Export(s *scenario.Scenario, folder string, speedup float64) (names []strin
 	}
 
 	size := s.Site.Bounds.Grow(1).Size()
+	centre := s.Site.Bounds.Min.Towards(s.Site.Bounds.Max, 0.5)
 	w := world{
 		Name: worldName, Step: physicsStep.Seconds(), Speedup: speedup,
-		Floor: box{Pose: geom.Pose{Point: s.Site.Bounds.Min.Towards(s.Site.Bounds.Max, 0.5)}, Length: size.X,
-			Width: size.Y},
-		Things: movables(s), Robot: describeRobot(s.Robot),
+		Floor:  box{Pose: geom.Pose{Point: centre}, Length: size.X, Width: size.Y},
+		Models: movableModels(s), Robot: describeRobot(s.Robot),
 	}
 
 	timeline := sim.NewTimeline(s)
 	timeline.Advance(0, s.Robot.Start)
 	for i, solid := range timeline.Solid() {
-		w.Things[i].Height = heightOf(solid)
+		w.Models[i].Height = heightOf(solid)
 	}
 	if len(s.Site.Walls) > 0 {
-		w.Things = append(w.Things, thing{Name: "walls", Colour: "0.75 0.75 0.72", Boxes: slabs(s.Site.Walls...)})
+		walls := staticModel{Name: "walls", Colour: "0.75 0.75 0.72", Boxes: wallBoxes(s.Site.Walls...)}
+		w.Models = append(w.Models, walls)
 	}
 
 	contents := map[string][]byte{}
 	if s.Site.Map != nil {
 		if mesh := extrude(s.Site.Map); mesh != nil {
-			w.Map, contents[mapFile], names = mapFile, mesh, []string{mapFile}
+			w.Map = mapFile
+			contents[mapFile] = mesh
+			names = []string{mapFile}
 		}
 	}
 	for _, name := range []string{worldFile, bridgeFile} {
@@ -113,7 +117,8 @@ func Export(s *scenario.Scenario, folder string, speedup float64) (names []strin
 		if err := templates.ExecuteTemplate(&text, name, w); err != nil {
 			return nil, err
 		}
-		contents[name], names = text.Bytes(), append(names, name)
+		contents[name] = text.Bytes()
+		names = append(names, name)
 	}
 
 	err = os.MkdirAll(folder, 0o777)
@@ -129,30 +134,33 @@ func heightOf(solid bool) float64 {
 	if solid {
 		return 0
 	}
-	return stowed
+	return hiddenHeight
 }
 
-// movables returns the doors and obstacles, in the order of a timeline.
-func movables(s *scenario.Scenario) (things []thing) {
+// movableModels returns the doors and obstacles, in the order of sim.Timeline.Solid.
+func movableModels(s *scenario.Scenario) (models []staticModel) {
 	for i, door := range s.Site.Doors {
-		things = append(things, thing{
-			Name: fmt.Sprint("door_", i+1), Colour: "0.75 0.2 0.15", Boxes: slabs(door.Segment),
+		models = append(models, staticModel{
+			Name: fmt.Sprint("door_", i+1), Colour: "0.75 0.2 0.15", Boxes: wallBoxes(door.Segment),
 		})
 	}
 
 	for i, obstacle := range s.World.Obstacles {
-		t := thing{
-			Name: fmt.Sprint("obstacle_", i+1), Colour: "0.8 0.55 0.2", Boxes: slabs(obstacle.Polygon.Edges()...),
+		model := staticModel{
+			Name: fmt.Sprint("obstacle_", i+1), Colour: "0.8 0.55 0.2",
+			Boxes: wallBoxes(obstacle.Polygon.Edges()...),
 		}
-		if circle := obstacle.Circle; obstacle.Polygon == nil {
-			t.Cylinders = []cylinder{{circle.Centre, wallHeight / 2, circle.Radius, wallHeight}}
+		if obstacle.Polygon == nil {
+			circle := obstacle.Circle
+			model.Cylinders = []cylinder{{circle.Centre, wallHeight / 2, circle.Radius, wallHeight}}
 		}
-		things = append(things, t)
+		models = append(models, model)
 	}
-	return things
+	return models
 }
 
-func slabs(segments ...geom.Segment) (boxes []box) {
+// wallBoxes returns a thin upright box along each segment.
+func wallBoxes(segments ...geom.Segment) (boxes []box) {
 	for _, s := range segments {
 		boxes = append(boxes, box{
 			Pose: geom.Pose{Point: s.From.Towards(s.To, 0.5), Yaw: s.To.Sub(s.From).Angle()},

@@ -15,11 +15,12 @@ import (
 // publishes /clock, plays the scenario, and keeps a watchdog on the robot. Since
 // Gazebo dies with this process, nothing can leave the robot driving.
 //
-// The port keeps wall time. Its bus calls fail with what goes wrong, or with nil.
+// The port must keep wall time. The function fail is called repeatedly on the bus's goroutine, with
+// nil as long as nothing has gone wrong.
 func Serve(
 	wall bus.Port, s *scenario.Scenario, options Options, partition string, fail func(error),
 ) (stop func(), err error) {
-	g, err := newStage(wall, s, options, partition, false)
+	g, err := newSimulation(wall, s, options, partition, false)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +29,8 @@ func Serve(
 	watched := make(chan error, 1)
 	go func() { watched <- driver.Watch(ctx, partition, driver.Model) }()
 
-	cues, publishClock := sim.NewCues(wall, s.Missions), msgs.ClockTopic.Publisher(wall)
+	cues := sim.NewCues(wall, s.Missions)
+	publishClock := msgs.ClockTopic.Publisher(wall)
 	var published, played time.Duration
 	wall.Every(physicsStep/2, func() {
 		select {

@@ -17,33 +17,34 @@ import (
 )
 
 const (
-	// starting is how long Gazebo may take to load a world and render its first
-	// scan, and stepping how long it may take over a cycle.
-	starting = 3 * time.Minute
-	stepping = 30 * time.Second
+	// startTimeout is how long Gazebo may take to load a world and render its first scan.
+	startTimeout = 3 * time.Minute
 
-	// unbounded is a speed-up that no computer reaches. With 0, a paused Gazebo spins.
-	unbounded = 100
+	// stepTimeout is how long Gazebo may take over a cycle.
+	stepTimeout = 30 * time.Second
+
+	// maxSpeedup is a speed-up that no computer reaches. Gazebo's own value for no limit is 0, with which
+	// a paused Gazebo spins.
+	maxSpeedup = 100
 )
 
-// LockStep is a Gazebo of its own for nodes on the in-process bus. Gazebo stays
-// paused but for a cycle at a time, so a slow computer changes nothing, and the
-// robot cannot drive on without the nodes.
+// LockStep is a private Gazebo for nodes on the in-process bus. Gazebo stays paused, and is stepped one
+// cycle at a time. So a slow computer changes nothing, and the robot cannot drive on without the nodes.
 type LockStep struct {
 	ctx      context.Context
 	scenario *scenario.Scenario
 	options  Options
 
-	stage *stage // nil until it has started
-	robot *driver.Robot
-	time  time.Duration // Gazebo's
-	err   error
+	simulation *simulation // nil until Start
+	robot      *driver.Robot
+	time       time.Duration // Gazebo's simulated time
+	err        error
 }
 
 // NewLockStep returns a world that has not started. It gives up any waiting once
 // the context is done.
 func NewLockStep(ctx context.Context, s *scenario.Scenario, options Options) *LockStep {
-	options.Speedup = unbounded
+	options.Speedup = maxSpeedup
 	return &LockStep{ctx: ctx, scenario: s, options: options}
 }
 
@@ -54,7 +55,7 @@ func (l *LockStep) Start(port bus.Port) (_ hardware.Devices, err error) {
 	if err := os.Setenv("GZ_IP", "127.0.0.1"); err != nil {
 		return hardware.Devices{}, err
 	}
-	if l.stage, err = newStage(port, l.scenario, l.options, partition, true); err != nil {
+	if l.simulation, err = newSimulation(port, l.scenario, l.options, partition, true); err != nil {
 		return hardware.Devices{}, err
 	}
 
@@ -83,17 +84,17 @@ func (l *LockStep) Start(port bus.Port) (_ hardware.Devices, err error) {
 func (l *LockStep) warmUp() error {
 	const pause = 50 * time.Millisecond
 
-	if err := l.await(starting, func() bool { return l.stage.clock.Peek() != nil }); err != nil {
+	if err := l.await(startTimeout, func() bool { return l.simulation.clock.Peek() != nil }); err != nil {
 		return err
 	}
 	var err error
-	waited := l.await(starting, func() bool {
+	waited := l.await(startTimeout, func() bool {
 		if err = l.step(); err == nil {
 			time.Sleep(pause)
 		}
 		return err != nil || l.reported()
 	})
-	l.stage.loaded()
+	l.simulation.removeFilesEarly()
 
 	if waited != nil {
 		return waited
@@ -103,53 +104,55 @@ func (l *LockStep) warmUp() error {
 
 func (l *LockStep) step() error {
 	l.time += msgs.Cycle
-	if err := l.stage.request("control", gz.ControlType, gz.Steps(int(msgs.Cycle/physicsStep))); err != nil {
-		return l.stage.blame(err.Error())
+	steps := gz.Steps(int(msgs.Cycle / physicsStep))
+	if err := l.simulation.request("control", gz.ControlType, steps); err != nil {
+		return l.simulation.errorWithLog(err.Error())
 	}
-	return l.await(starting, func() bool { return l.stage.clock.Peek().Clock() >= l.time })
+	return l.await(startTimeout, func() bool { return l.simulation.clock.Peek().Clock() >= l.time })
 }
 
-// reported says whether the readings of the last cycle have come.
+// reported reports whether the readings of the last cycle have arrived.
 func (l *LockStep) reported() bool {
-	return l.robot.Reported() > l.time-msgs.Cycle/4 && l.stage.pose.Peek().Stamp() >= l.time
+	return l.robot.Reported() > l.time-msgs.Cycle/4 && l.simulation.pose.Peek().Stamp() >= l.time
 }
 
 func (l *LockStep) cycle(now time.Duration) error {
 	if err := l.step(); err != nil {
 		return err
 	}
-	if err := l.await(stepping, l.reported); err != nil {
+	if err := l.await(stepTimeout, l.reported); err != nil {
 		return err
 	}
-	return l.stage.play(now, now)
+	return l.simulation.play(now, now)
 }
 
-func (l *LockStep) await(patience time.Duration, done func() bool) error {
+func (l *LockStep) await(timeout time.Duration, done func() bool) error {
 	const poll = 200 * time.Microsecond
 
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(poll) {
-		if err := l.stage.alive(); err != nil {
+	for deadline := time.Now().Add(timeout); !done(); time.Sleep(poll) {
+		if err := l.simulation.alive(); err != nil {
 			return err
 		}
 		if l.ctx.Err() != nil {
 			return l.ctx.Err()
 		}
 		if time.Now().After(deadline) {
-			return l.stage.blame("Gazebo has stopped answering")
+			return l.simulation.errorWithLog("Gazebo has stopped answering")
 		}
 	}
 	return nil
 }
 
-// Lead returns what has gone wrong, if anything has. Gazebo is never ahead.
+// Lead implements run.World. Gazebo is never ahead of the bus's clock, so it returns 0 and any error
+// that has occurred.
 func (l *LockStep) Lead() (time.Duration, error) { return 0, l.err }
 
 // AtRest reports whether the robot is standing still.
-func (l *LockStep) AtRest() bool { return !l.stage.moving }
+func (l *LockStep) AtRest() bool { return !l.simulation.moving }
 
 // Close ends Gazebo, and removes its files.
 func (l *LockStep) Close() {
-	if l.stage != nil {
-		l.stage.close()
+	if l.simulation != nil {
+		l.simulation.close()
 	}
 }

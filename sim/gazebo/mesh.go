@@ -7,7 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
-// triangle is as in a binary STL file.
+// triangle has the layout of a facet in a binary STL file.
 type triangle struct {
 	Normal  [3]float32
 	Corners [3][3]float32
@@ -50,7 +50,7 @@ func extrude(m *grid.Occupancy) []byte {
 	return file
 }
 
-// runs calls take with the ends of each stretch over which a test holds.
+// runs calls take with the ends of each run of consecutive indices for which holds is true.
 func runs(length int, holds func(int) bool, take func(from, to int)) {
 	for from := 0; from < length; from++ {
 		to := from

@@ -22,37 +22,39 @@ const (
 )
 
 const (
-	// ringRays stand in for all the sonars, which is far faster than a lidar each.
+	// ringRays is the number of rays in the one lidar that stands in for all the sonars. That is far
+	// faster than a lidar for each sonar.
 	ringRays = 720
 
-	// coneRays stand in for one sonar, for the bridge. Gazebo renders a sensor only
-	// while it has a subscriber.
+	// coneRays is the number of rays in the lidar that stands in for one sonar, for ros_gz_bridge. Gazebo
+	// renders a sensor only while it has a subscriber.
 	coneRays = 9
 
 	// nearestRay is the least range that Gazebo's renderer can measure, in metres.
 	nearestRay = 0.03
 )
 
-// robotModel is what the templates are told of the robot.
+// robotModel is the robot's data for the templates.
 type robotModel struct {
 	Name                string
 	Start               geom.Pose
 	Speed, Acceleration robot.Motion
-	Body                thing
+	Body                staticModel
 	Sensors             []lidar
 
-	Mass, Inertia, Height float64 // kg, kg m² and m, of the body
+	Mass, Inertia, Height float64 // kg, kg m² and m; Height is to the centre of mass
 	WheelRadius, Friction float64
-	Track                 float64 // m, as the drive takes it
+	Track                 float64 // m, the wheel separation that the DiffDrive plugin is given
 	Wheels, Casters       []part
 }
 
+// part is a wheel or a caster.
 type part struct {
 	Name string
 	geom.Point
 }
 
-// Side returns that of a wheel.
+// Side returns the side of the robot that a wheel is on.
 func (p part) Side() string {
 	if p.Y > 0 {
 		return "left"
@@ -62,14 +64,14 @@ func (p part) Side() string {
 
 // lidar is a gpu_lidar, and the ROS 2 topic that it is bridged to, if any.
 type lidar struct {
-	Name, Frame       string
-	Mount             geom.Pose
-	Z                 float64
-	Rays              int
-	First, Last       float64
-	Least, Most       float64
-	Noise             float64
-	ROSTopic, ROSType string
+	Name, Frame        string
+	Mount              geom.Pose
+	Z                  float64
+	Rays               int
+	First, Last        float64 // the angles of the first and the last ray, in rad
+	MinRange, MaxRange float64
+	Noise              float64
+	ROSTopic, ROSType  string
 }
 
 func describeRobot(r scenario.Robot) robotModel {
@@ -77,12 +79,13 @@ func describeRobot(r scenario.Robot) robotModel {
 	track := 1.6 * min(body.HalfWidth(), -body.Gap(geom.Point{})+wheelRadius)
 	front, back := body.Radius, -body.Radius
 
-	shape := thing{Colour: "0.2 0.45 0.75"}
+	shape := staticModel{Colour: "0.2 0.45 0.75"}
 	if body.Round() {
 		shape.Cylinders = []cylinder{{Z: clearance + bodyHeight/2, Radius: body.Radius, Height: bodyHeight}}
 	} else {
 		extent := geom.BoxAround(body.Outline...)
-		front, back, shape.Boxes = extent.Max.X, extent.Min.X, hull(body)
+		front, back = extent.Max.X, extent.Min.X
+		shape.Boxes = hull(body)
 	}
 
 	described := robotModel{
@@ -98,11 +101,14 @@ func describeRobot(r scenario.Robot) robotModel {
 	return described
 }
 
-// skid puts the robot on four wheels. Its mass and grip are those that Clearpath gives a Jackal.
+// skid puts the robot on four wheels, for skid steering. It takes the mass and friction that Clearpath
+// gives a Jackal.
 func (r *robotModel) skid(s robot.Skid) {
 	x, y := s.Wheelbase/2, s.Track/2
-	r.Mass, r.Inertia, r.Height, r.WheelRadius, r.Friction = 16.5, 0.45, 1.3*s.Radius, s.Radius, 0.5
-	r.Casters, r.Wheels = nil, []part{
+	r.Mass, r.Inertia, r.Height = 16.5, 0.45, 1.3*s.Radius
+	r.WheelRadius, r.Friction = s.Radius, 0.5
+	r.Casters = nil
+	r.Wheels = []part{
 		{"front_left", geom.Point{X: x, Y: y}}, {"front_right", geom.Point{X: x, Y: -y}},
 		{"back_left", geom.Point{X: -x, Y: y}}, {"back_right", geom.Point{X: -x, Y: -y}},
 	}
@@ -111,9 +117,9 @@ func (r *robotModel) skid(s robot.Skid) {
 	r.Track = s.Track + s.Wheelbase*s.Wheelbase/s.Track
 }
 
-// hull returns slabs that line an outline from within.
+// hull returns thin boxes that line the body's outline from within.
 func hull(body robot.Body) []box {
-	boxes := slabs(body.Outline.Edges()...)
+	boxes := wallBoxes(body.Outline.Edges()...)
 	for i, b := range boxes {
 		inwards := b.Heading().Left().Scale(wallThickness / 2)
 		if body.Gap(b.Add(inwards)) > 0 {
@@ -144,9 +150,9 @@ func sensors(model *robot.Model) (all []lidar) {
 	return all
 }
 
-// fan centres some rays, and turns them a little if one is on a diagonal. There
-// Gazebo can return the range from a right angle away.
-func fan(name string, rays int, step, least, most float64) lidar {
+// fan returns a lidar whose rays are centred on straight ahead. It turns them a little if a ray lies on
+// a diagonal, where Gazebo can return the range from a right angle away.
+func fan(name string, rays int, step, minRange, maxRange float64) lidar {
 	first := -step * float64(rays-1) / 2
 	for i := range rays {
 		if math.Abs(math.Remainder(first+float64(i)*step-math.Pi/4, math.Pi/2)) < step/8 {
@@ -155,8 +161,8 @@ func fan(name string, rays int, step, least, most float64) lidar {
 		}
 	}
 	return lidar{
-		Name: name, Frame: msgs.BaseFrame, Z: sensorHeight, Rays: rays, First: first, Last: first +
-			step*float64(rays-1),
-		Least: max(least, nearestRay), Most: most, Noise: 0.003,
+		Name: name, Frame: msgs.BaseFrame, Z: sensorHeight, Rays: rays,
+		First: first, Last: first + step*float64(rays-1),
+		MinRange: max(minRange, nearestRay), MaxRange: maxRange, Noise: 0.003,
 	}
 }

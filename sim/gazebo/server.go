@@ -19,13 +19,13 @@ import (
 // Options say how to run Gazebo.
 type Options struct {
 	Seed   uint64
-	Window bool
+	Window bool // show Gazebo's GUI
 
-	// Speedup is the most simulated seconds in a real one, for a world that runs by itself.
+	// Speedup is the greatest real-time factor, for a world that keeps its own time.
 	Speedup float64
 }
 
-// server is Gazebo's processes. They die with this one, however it ends.
+// server is Gazebo's processes. They die with this process, however it ends.
 type server struct {
 	folder    string
 	log       *os.File
@@ -88,7 +88,8 @@ func (g *server) start(partition string, args ...string) error {
 		runtime.LockOSThread() // the child lives as long as this thread
 		defer close(p.ended)
 		err := p.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = p.Wait() // the log says more than the status
 		}
 	}()
@@ -100,9 +101,9 @@ func (g *server) start(partition string, args ...string) error {
 	return err
 }
 
-// loaded says that the server has read the world. Unless a window has yet to, the
-// files go now, so that nothing is left even if this process is killed.
-func (g *server) loaded() {
+// removeFilesEarly removes the exported files once the server has read them, so that nothing is left
+// even if this process is killed. It keeps them if there is a window, which may not have read them yet.
+func (g *server) removeFilesEarly() {
 	if len(g.processes) == 1 {
 		_ = os.RemoveAll(g.folder) // close tries again
 	}
@@ -113,21 +114,21 @@ func (g *server) alive() error {
 	for i, p := range g.processes {
 		select {
 		case <-p.ended:
-			return g.blame([]string{"Gazebo has ended", "Gazebo's window has closed"}[i])
+			return g.errorWithLog([]string{"Gazebo has ended", "Gazebo's window has closed"}[i])
 		default:
 		}
 	}
 	return nil
 }
 
-// blame returns an error with Gazebo's first complaints.
-func (g *server) blame(what string) error {
+// errorWithLog returns an error that quotes the first lines of Gazebo's log.
+func (g *server) errorWithLog(what string) error {
 	const maxRead, maxLines = 1 << 20, 8
 
 	text, _ := io.ReadAll(io.NewSectionReader(g.log, 0, maxRead))
 	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool {
 		return strings.Contains(line, "gz_frame_id") ||
-			len(strings.TrimSpace(line)) < 10 // as its colour codes are
+			len(strings.TrimSpace(line)) < 10 // a line of colour codes alone
 	})
 	if len(lines) == 0 {
 		return errors.New(what)

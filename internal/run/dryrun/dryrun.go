@@ -1,6 +1,6 @@
-// Package dryrun says what a scenario's robot would do and when, without
-// driving. It runs the deliberator against the navigator's estimates, in a world
-// where nothing goes wrong. It decides nothing.
+// Package dryrun predicts what a scenario's robot would do and when, without driving. It runs the
+// deliberator against the navigator's estimates, in a world where nothing goes wrong. It makes no
+// decision for the robot.
 package dryrun
 
 import (
@@ -18,20 +18,20 @@ import (
 // Timetable is the plan of a scenario. Times are in seconds from its start.
 type Timetable struct {
 	Time       float64    `json:"time"`
-	Value      float64    `json:"value"`   // the worth that is earned
-	Offered    float64    `json:"offered"` // and that of all missions
+	Value      float64    `json:"value"`   // the worth that the plan earns
+	Offered    float64    `json:"offered"` // the worth of all the missions together
 	Missions   []Mission  `json:"missions"`
 	Activities []Activity `json:"activities"`
 	Breaches   []string   `json:"breaches"`
 
-	Battery [][2]float64 `json:"-"` // times and levels
-	Reserve float64      `json:"-"`
+	Battery [][2]float64 `json:"-"` // pairs of a time and the charge, from 0 to 1
+	Reserve float64      `json:"-"` // the share of the charge that must be kept
 
-	team bool
-	open map[string]Activity // each robot's latest
+	team bool                // the scenario has several robots
+	open map[string]Activity // each robot's latest activity, which has not ended
 }
 
-// Mission is what is expected of one.
+// Mission is the forecast for one mission.
 type Mission struct {
 	Name       string  `json:"name"`
 	Importance float64 `json:"importance"`
@@ -41,17 +41,17 @@ type Mission struct {
 	Finish     float64 `json:"finish,omitempty"`
 	Quality    float64 `json:"quality,omitempty"`
 	Rounds     uint32  `json:"rounds,omitempty"`
-	Reason     string  `json:"reason"` // why it does not fit
+	Reason     string  `json:"reason"` // why the mission does not fit
 
-	// Spans run from each release to its deadline.
-	Spans, Windows [][2]float64 `json:"-"`
+	Spans   [][2]float64 `json:"-"` // from each round's release to its deadline
+	Windows [][2]float64 `json:"-"` // the time windows of the steps, in each round
 
 	status string
 }
 
 // Activity is one thing that the robot does.
 type Activity struct {
-	Robot   string  `json:"robot,omitempty"` // in a team
+	Robot   string  `json:"robot,omitempty"` // set only in a team
 	Start   float64 `json:"start"`
 	End     float64 `json:"end"`
 	Kind    string  `json:"kind"`
@@ -60,19 +60,20 @@ type Activity struct {
 	Reason  string  `json:"reason"`
 }
 
-// Plan makes the timetable. Of the scenario's world it takes only the battery's
-// first charge. The onlooker sees every message.
-func Plan(s *scenario.Scenario, onlooker func(local.Message)) (*Timetable, error) {
+// Plan makes the timetable of a scenario. It ignores the scenario's world, except for the battery's
+// initial charge. The observer is called with every message.
+func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error) {
 	ideal := *s
 	ideal.World = scenario.World{Noiseless: true, Spent: s.World.Spent}
 	t := &Timetable{Missions: []Mission{}, Activities: []Activity{}, open: map[string]Activity{}}
 	t.team = len(s.Mates) > 0
 	if reserve := s.Site.Reserve; reserve != nil {
-		ideal.World.Battery, t.Reserve = reserve.Battery, reserve.Share
+		ideal.World.Battery = reserve.Battery
+		t.Reserve = reserve.Share
 	}
 
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Onlookers = []func(local.Message){t.see, onlooker}
+	options.Onlookers = []func(local.Message){t.see, observer}
 	result, err := run.Run(&ideal, options)
 	if err != nil {
 		return nil, err
@@ -80,13 +81,13 @@ func Plan(s *scenario.Scenario, onlooker func(local.Message)) (*Timetable, error
 
 	t.Time, t.Breaches = result.Time, result.Breaches
 	for _, robot := range slices.Sorted(maps.Keys(t.open)) {
-		t.note(Activity{Robot: robot, Start: t.Time})
+		t.beginActivity(Activity{Robot: robot, Start: t.Time})
 	}
 	slices.SortStableFunc(t.Activities, func(a, b Activity) int {
 		return cmp.Or(cmp.Compare(a.Robot, b.Robot), cmp.Compare(a.Start, b.Start))
 	})
 	for i, m := range s.Missions {
-		t.add(m, result.Missions[i])
+		t.addMission(m, result.Missions[i])
 	}
 	return t, nil
 }
@@ -95,7 +96,7 @@ func (t *Timetable) see(message local.Message) {
 	now := float64(message.Time.Milliseconds()) / 1000
 	switch body := message.Body.(type) {
 	case msgs.Agenda:
-		t.note(Activity{
+		t.beginActivity(Activity{
 			Robot: message.Space, Start: now, Kind: body.Activity, Mission: body.Mission, Step: body.Step,
 			Reason: body.Reason,
 		})
@@ -106,20 +107,22 @@ func (t *Timetable) see(message local.Message) {
 	}
 }
 
-// note ends a robot's last activity if this is another. Thinking and rest are not listed.
-func (t *Timetable) note(a Activity) {
+// beginActivity ends a robot's current activity and begins a, unless the two are the same. Time that is
+// spent on no mission is not listed, except for charging.
+func (t *Timetable) beginActivity(a Activity) {
 	last := t.open[a.Robot]
 	if last.Kind == a.Kind && last.Mission == a.Mission && last.Step == a.Step {
 		return
 	}
 
-	t.open[a.Robot], last.End = a, a.Start
+	t.open[a.Robot] = a
+	last.End = a.Start
 	if last.Mission != "" && last.End > 0 || last.Kind == msgs.ActivityCharge && last.End-last.Start >= 1 {
 		t.Activities = append(t.Activities, last)
 	}
 }
 
-func (t *Timetable) add(m scenario.Mission, end run.Mission) {
+func (t *Timetable) addMission(m scenario.Mission, end run.Mission) {
 	planned := Mission{
 		Name: m.Name, Importance: m.Importance, Release: m.Release.Seconds(),
 		Fits: end.Status == msgs.MissionAchieved, Rounds: end.Rounds, Reason: end.Reason,
@@ -127,8 +130,8 @@ func (t *Timetable) add(m scenario.Mission, end run.Mission) {
 	if m.Deadline > 0 && m.Every == 0 {
 		planned.Due = (m.Release + m.Deadline).Seconds()
 	}
-	planned.amend(m, end.Finished)
-	planned.lay(m)
+	planned.applyChanges(m, end.Finished)
+	planned.listSpans(m)
 	if end.Status == msgs.MissionCancelled {
 		planned.Reason = "it is cancelled " + end.Reason
 	}
@@ -138,7 +141,8 @@ func (t *Timetable) add(m scenario.Mission, end run.Mission) {
 	}
 
 	worth := (planned.Importance + 1) * float64(max(1, end.Rounds))
-	if t.Offered += worth; planned.Fits {
+	t.Offered += worth
+	if planned.Fits {
 		planned.Finish, planned.Quality = end.Finished, cmp.Or(end.Quality, 1)
 		t.Value += worth * planned.Quality
 	} else if end.Rounds > 0 {
@@ -147,8 +151,8 @@ func (t *Timetable) add(m scenario.Mission, end run.Mission) {
 	t.Missions = append(t.Missions, planned)
 }
 
-// amend takes in the changes that came before the mission ended.
-func (m *Mission) amend(given scenario.Mission, ended float64) {
+// applyChanges updates the importance and the deadline by the changes that came before the mission ended.
+func (m *Mission) applyChanges(given scenario.Mission, ended float64) {
 	for _, change := range scenario.Changes([]scenario.Mission{given}) {
 		if change.SetImportance && change.At.Seconds() <= ended {
 			m.Importance = change.Importance
@@ -159,8 +163,8 @@ func (m *Mission) amend(given scenario.Mission, ended float64) {
 	}
 }
 
-// lay lists the spans and windows of the mission's first rounds, for a picture.
-func (m *Mission) lay(given scenario.Mission) {
+// listSpans fills in the spans and windows of the mission's first rounds, for a Gantt chart.
+func (m *Mission) listSpans(given scenario.Mission) {
 	const maxRounds = 200
 
 	for round := range min(max(1, m.Rounds), maxRounds) {

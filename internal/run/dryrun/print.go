@@ -15,16 +15,16 @@ import (
 // Print writes the activities, and then the missions.
 func (t *Timetable) Print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	whose := func(robot string) string {
+	robotCell := func(robot string) string {
 		if t.team {
 			return robot + "\t"
 		}
 		return ""
 	}
-	fmt.Fprintln(table, whose("robot")+"from\tto\tmission\tactivity")
+	fmt.Fprintln(table, robotCell("robot")+"from\tto\tmission\tactivity")
 	for _, a := range t.Activities {
 		fmt.Fprintf(table, "%s%s\t%s\t%s\t%s\n",
-			whose(a.Robot), text.Clock(a.Start), text.Clock(a.End), a.Mission, a.text())
+			robotCell(a.Robot), text.Clock(a.Start), text.Clock(a.End), a.Mission, a.text())
 	}
 
 	fmt.Fprintln(table, "\nmission\timportance\trelease\tdue\tfinish")

@@ -1,5 +1,5 @@
-// Package missionclient plays the user of a running robot: it sends missions, each at
-// its release, and tells how they go. It knows no site and no particular bus.
+// Package missionclient is the client of a running robot's mission action. It sends each mission at its
+// release time, and reports its progress in words. It knows no site and no particular bus.
 package missionclient
 
 import (
@@ -19,17 +19,22 @@ import (
 const (
 	Lost = "lost"
 
-	// These are for a sender that detaches.
+	// Scheduled and Misfit are the statuses with Sender.Detach: the mission has a place in the timetable,
+	// or it has none.
 	Scheduled = "scheduled"
 	Misfit    = "misfit"
 )
 
-// firmWithin is how long a sender that detaches waits for an answer that is not rough, and
-// takenWithin for a robot of a team to give any.
-const firmWithin, takenWithin = 3 * time.Second, 15 * time.Second
+const (
+	// firmWithin is how long a sender that detaches waits for a forecast that is not rough.
+	firmWithin = 3 * time.Second
 
-// poor is the adequacy below which trouble is told of.
-const poor = 0.5
+	// takenWithin is how long a sender that detaches waits for some robot of a team to take a mission.
+	takenWithin = 15 * time.Second
+)
+
+// poorAdequacy is the adequacy below which a mission's trouble is reported.
+const poorAdequacy = 0.5
 
 // Result is how a mission ended.
 type Result struct {
@@ -39,42 +44,43 @@ type Result struct {
 	Reason   string  `json:"reason"`
 
 	ID       string  `json:"id"`
-	Expected float64 `json:"expected,omitempty"` // the finish, as last told
+	Expected float64 `json:"expected,omitempty"` // the latest forecast of the finish, in seconds from the start
 
-	Robot     string `json:"robot,omitempty"`
-	Duplicate string `json:"duplicate,omitempty"`
+	Robot     string `json:"robot,omitempty"`     // in a team, the robot that ended the mission
+	Duplicate string `json:"duplicate,omitempty"` // in a team, any work that was done twice
 }
 
-// Sender sends some missions.
+// Sender sends a list of missions and their changes, and collects the results.
 type Sender struct {
-	// Detach has a mission count as ended once it has its answer.
+	// Detach makes a mission count as ended once the deliberator has said whether it fits.
 	Detach bool
 
-	changes []scenario.Change
-	tell    func(line string)
-	errands []*errand // in the order of release
-	sent    int
-	open    int
-	elapsed func() time.Duration
+	changes  []scenario.Change // not yet sent, in order of time
+	emit     func(line string)
+	requests []*request // in the order of release
+	sent     int        // how many of the requests have been sent
+	open     int        // how many of the requests have not ended
+	elapsed  func() time.Duration
 }
 
-type errand struct {
+// request is one mission, and what has been heard of it.
+type request struct {
 	scenario.Mission
-	cancel  func()
-	ended   bool
-	result  Result
-	told    msgs.MissionFeedback
-	heard   bool
-	heardAt time.Duration
-	news    News
+	cancel   func() // nil until the mission is sent
+	ended    bool
+	result   Result
+	feedback msgs.MissionFeedback // the latest feedback
+	heard    bool                 // some feedback has come
+	heardAt  time.Duration        // when the first feedback came
+	news     News
 }
 
-// New returns a sender that tells the story line by line.
-func New(missions []scenario.Mission, tell func(line string)) *Sender {
-	s := &Sender{tell: tell, open: len(missions), elapsed: func() time.Duration { return 0 }}
+// New returns a sender that passes each line of its report to emit.
+func New(missions []scenario.Mission, emit func(line string)) *Sender {
+	s := &Sender{emit: emit, open: len(missions), elapsed: func() time.Duration { return 0 }}
 	s.changes = scenario.Changes(missions)
 	for _, mission := range scenario.ByRelease(missions) {
-		s.errands = append(s.errands, &errand{Mission: mission, news: News{Name: mission.Name}, result: Result{
+		s.requests = append(s.requests, &request{Mission: mission, news: News{Name: mission.Name}, result: Result{
 			Name: mission.Name, Status: Lost, Reason: "the deliberator did not answer," +
 				" so the robot may still work on it",
 		}})
@@ -82,135 +88,146 @@ func New(missions []scenario.Mission, tell func(line string)) *Sender {
 	return s
 }
 
-// Start begins to send. Releases count from now.
+// Start begins to send the missions. Their release times count from now.
 func (s *Sender) Start(port bus.Port) {
-	began, send := port.Now(), msgs.MissionAction.Client(port)
+	began := port.Now()
+	send := msgs.MissionAction.Client(port)
 	amend := msgs.AmendService.Client(port)
 	s.elapsed = func() time.Duration { return max(port.Now()-began, 0) }
 
 	port.Every(msgs.Cycle, func() {
-		for ; s.sent < len(s.errands) && s.errands[s.sent].Release <= s.elapsed(); s.sent++ {
-			e := s.errands[s.sent]
-			e.cancel = send(e.MissionGoal,
-				func(feedback msgs.MissionFeedback) { s.follow(e, feedback) },
-				func(result msgs.MissionResult) { s.end(e, result) })
+		for ; s.sent < len(s.requests) && s.requests[s.sent].Release <= s.elapsed(); s.sent++ {
+			r := s.requests[s.sent]
+			r.cancel = send(r.MissionGoal,
+				func(feedback msgs.MissionFeedback) { s.onFeedback(r, feedback) },
+				func(result msgs.MissionResult) { s.onResult(r, result) })
 		}
 
 		for ; len(s.changes) > 0 && s.changes[0].At <= s.elapsed() && s.allHeard(); s.changes = s.changes[1:] {
 			amend(s.changes[0].AmendRequest, func(response msgs.AmendResponse) { s.Say(response.Message) })
 		}
 		for i := 0; s.Detach && len(s.changes) == 0 && i < s.sent; i++ {
-			s.detach(s.errands[i])
+			s.detach(s.requests[i])
 		}
 	})
 }
 
 // allHeard reports whether each mission that has been sent is known to the deliberator.
 func (s *Sender) allHeard() bool {
-	return !slices.ContainsFunc(s.errands[:s.sent], func(e *errand) bool { return !e.heard && !e.ended })
+	return !slices.ContainsFunc(s.requests[:s.sent], func(r *request) bool { return !r.heard && !r.ended })
 }
 
-func (s *Sender) detach(e *errand) {
-	patience, untaken := firmWithin, e.told.Misfit == "" && math.IsInf(e.told.ExpectedFinish, 1)
+// detach ends a request whose forecast is firm, or has been awaited long enough.
+func (s *Sender) detach(r *request) {
+	timeout := firmWithin
+	untaken := r.feedback.Misfit == "" && math.IsInf(r.feedback.ExpectedFinish, 1)
 	if untaken {
-		patience = takenWithin
+		timeout = takenWithin
 	}
-	if e.ended || !e.heard || e.told.Rough && s.elapsed()-e.heardAt < patience {
+	if r.ended || !r.heard || r.feedback.Rough && s.elapsed()-r.heardAt < timeout {
 		return
 	}
 
-	e.told.Rough = untaken
-	for _, line := range e.news.Take(e.told) {
+	r.feedback.Rough = untaken
+	for _, line := range r.news.Take(r.feedback) {
 		s.Say(line)
 	}
-	e.ended, s.open = true, s.open-1
-	if e.result.Status, e.result.Reason = Scheduled, e.told.Misfit; e.told.Misfit != "" {
-		e.result.Status = Misfit
+	r.ended = true
+	s.open--
+	r.result.Status, r.result.Reason = Scheduled, r.feedback.Misfit
+	if r.feedback.Misfit != "" {
+		r.result.Status = Misfit
 	}
 }
 
 // Withdraw cancels the missions that have not ended.
 func (s *Sender) Withdraw() {
-	for _, e := range slices.Backward(s.errands) {
-		if e.cancel == nil {
-			s.end(e, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before it was sent"})
-		} else if !e.ended {
-			e.cancel()
+	for _, r := range slices.Backward(s.requests) {
+		if r.cancel == nil {
+			s.onResult(r, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before it was sent"})
+		} else if !r.ended {
+			r.cancel()
 		}
 	}
-	s.sent = len(s.errands)
+	s.sent = len(s.requests)
 }
 
 // Open returns how many missions have not ended.
 func (s *Sender) Open() int { return s.open }
 
-// Results returns one for each mission, in the order of release.
+// Results returns the result of each mission, in the order of release.
 func (s *Sender) Results() []Result {
-	results := make([]Result, len(s.errands))
-	for i, e := range s.errands {
-		results[i] = e.result
+	results := make([]Result, len(s.requests))
+	for i, r := range s.requests {
+		results[i] = r.result
 	}
 	return results
 }
 
-// Say adds a line to the story.
-func (s *Sender) Say(text string) { s.tell(fmt.Sprintf("%7.1f s  %s", s.elapsed().Seconds(), text)) }
+// Say adds a line to the report, stamped with the time since Start.
+func (s *Sender) Say(text string) { s.emit(fmt.Sprintf("%7.1f s  %s", s.elapsed().Seconds(), text)) }
 
-func (s *Sender) say(e *errand, text string) { s.Say(e.Name + ": " + text) }
+func (s *Sender) sayOf(r *request, text string) { s.Say(r.Name + ": " + text) }
 
-func (s *Sender) follow(e *errand, feedback msgs.MissionFeedback) {
-	if feedback.Adequacy >= poor {
+func (s *Sender) onFeedback(r *request, feedback msgs.MissionFeedback) {
+	if feedback.Adequacy >= poorAdequacy {
 		feedback.Trouble = ""
 	}
 
 	switch {
-	case !e.heard && feedback.Step == "":
-		s.say(e, "accepted")
-	case len(feedback.Progress.Done) > len(e.told.Progress.Done) && e.told.Step != "":
-		s.say(e, "done with "+e.told.Step)
-	case feedback.Step == "" && e.told.Step != "":
-		s.say(e, "waiting its turn")
+	case !r.heard && feedback.Step == "":
+		s.sayOf(r, "accepted")
+	case len(feedback.Progress.Done) > len(r.feedback.Progress.Done) && r.feedback.Step != "":
+		s.sayOf(r, "done with "+r.feedback.Step)
+	case feedback.Step == "" && r.feedback.Step != "":
+		s.sayOf(r, "waiting its turn")
 	}
-	for _, line := range e.news.Take(feedback) {
+	for _, line := range r.news.Take(feedback) {
 		s.Say(line)
 	}
-	if feedback.Step != "" && (feedback.Step != e.told.Step ||
-		len(feedback.Progress.Done) > len(e.told.Progress.Done)) {
-		s.say(e, feedback.Step+": "+feedback.Reason)
+	if feedback.Step != "" && (feedback.Step != r.feedback.Step ||
+		len(feedback.Progress.Done) > len(r.feedback.Progress.Done)) {
+		s.sayOf(r, feedback.Step+": "+feedback.Reason)
 	}
-	if feedback.Trouble != "" && feedback.Trouble != e.told.Trouble {
-		s.say(e, fmt.Sprintf("adequacy is %s: %s", text.Degree(feedback.Adequacy), feedback.Trouble))
+	if feedback.Trouble != "" && feedback.Trouble != r.feedback.Trouble {
+		s.sayOf(r, fmt.Sprintf("adequacy is %s: %s", text.Degree(feedback.Adequacy), feedback.Trouble))
 	}
 
-	if e.result.ID, e.result.Expected = feedback.ID, 0; !math.IsInf(feedback.ExpectedFinish, 1) {
-		e.result.Expected = math.Round(10*(s.elapsed().Seconds()+feedback.ExpectedFinish)) / 10
+	r.result.ID = feedback.ID
+	r.result.Expected = 0
+	if !math.IsInf(feedback.ExpectedFinish, 1) {
+		r.result.Expected = math.Round(10*(s.elapsed().Seconds()+feedback.ExpectedFinish)) / 10
 	}
-	if !e.heard {
-		e.heardAt, e.result.Reason = s.elapsed(), "it had not ended, as when it has a load to deliver"
+	if !r.heard {
+		r.heardAt = s.elapsed()
+		r.result.Reason = "it had not ended, as when it has a load to deliver"
 	}
-	e.told, e.heard = feedback, true
+	r.feedback, r.heard = feedback, true
 }
 
-func (s *Sender) end(e *errand, result msgs.MissionResult) {
-	if e.ended {
+func (s *Sender) onResult(r *request, result msgs.MissionResult) {
+	if r.ended {
 		return
 	}
 	if result.Status == "" {
 		result.Reason = "the deliberator does not know it; it has started afresh"
 	}
 
-	e.ended, s.open = true, s.open-1
+	r.ended = true
+	s.open--
 	finished := s.elapsed().Round(time.Millisecond).Seconds()
-	e.result.Status, e.result.Finished, e.result.Reason = cmp.Or(result.Status, Lost), finished, result.Reason
+	r.result.Status, r.result.Finished, r.result.Reason = cmp.Or(result.Status, Lost), finished, result.Reason
 	if result.Earlier {
-		s.say(e, "it had ended already, and is not done again")
+		s.sayOf(r, "it had ended already, and is not done again")
 	}
-	if e.result.Robot, e.result.Duplicate = result.Robot, result.Duplicate; result.Duplicate != "" {
-		s.say(e, "work was done twice: "+result.Duplicate)
+	r.result.Robot = result.Robot
+	r.result.Duplicate = result.Duplicate
+	if result.Duplicate != "" {
+		s.sayOf(r, "work was done twice: "+result.Duplicate)
 	}
 	if result.Reason == "" {
-		s.say(e, e.result.Status)
+		s.sayOf(r, r.result.Status)
 	} else {
-		s.say(e, e.result.Status+": "+result.Reason)
+		s.sayOf(r, r.result.Status+": "+result.Reason)
 	}
 }

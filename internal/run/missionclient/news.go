@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// News picks out of a mission's feedback what its sender would want to be told:
-// the first firm answer, each loss or gain of a place, and each round's end.
+// News picks out of a mission's feedback what its sender wants to know: the first firm forecast, each
+// loss or gain of a place in the timetable, the robot that takes it, and the end of each round.
 type News struct {
 	Name string
 
@@ -17,7 +17,7 @@ type News struct {
 	progress       msgs.Progress
 }
 
-// Take returns the lines that some feedback is worth.
+// Take returns a line for each thing that is new in the feedback.
 func (n *News) Take(feedback msgs.MissionFeedback) (lines []string) {
 	switch p := feedback.Progress; {
 	case p.Missed > n.progress.Missed:
@@ -28,7 +28,8 @@ func (n *News) Take(feedback msgs.MissionFeedback) (lines []string) {
 	n.progress = feedback.Progress
 
 	if feedback.Robot != n.robot && feedback.Robot != "" {
-		lines, n.robot = append(lines, fmt.Sprintf("%s goes to %s", n.Name, feedback.Robot)), feedback.Robot
+		lines = append(lines, fmt.Sprintf("%s goes to %s", n.Name, feedback.Robot))
+		n.robot = feedback.Robot
 	}
 
 	fits := feedback.Misfit == ""

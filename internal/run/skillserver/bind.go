@@ -11,11 +11,11 @@ import (
 	"github.com/milou-robot/milou/skill"
 )
 
-// Bind returns a call for each skill that the site lists. One with an action or
-// service is bound by ros, which is nil where there is no ROS 2. Any other is bound
-// to the Go skill of its name. A call with no arguments gets the site's.
+// Bind returns a call for each skill that the site lists. A skill with an action or a service is bound
+// by ros, which is nil where there is no ROS 2. Any other skill is bound to the Go skill of its name. A
+// call with no arguments gets the site's default arguments.
 //
-// Calling stop cancels the calls in hand, and waits a little for those in Go.
+// Calling stop cancels the calls in progress, and waits briefly for the Go skills to return.
 func Bind(
 	port bus.Port, s *site.Site, own []skill.Skill, ros func(site.Skill) (Call, error),
 ) (calls map[string]Call, stop func(), err error) {
@@ -23,8 +23,8 @@ func Bind(
 	calls = map[string]Call{}
 
 	for _, listed := range s.Skills {
-		if call, fault := b.bind(listed); fault != nil {
-			err = errors.Join(err, fmt.Errorf("skill %s: %w", listed.Name, fault))
+		if call, bindErr := b.bind(listed); bindErr != nil {
+			err = errors.Join(err, fmt.Errorf("skill %s: %w", listed.Name, bindErr))
 		} else {
 			calls[listed.Name] = b.tracked(call, listed.Arguments)
 		}
@@ -41,10 +41,10 @@ type binder struct {
 	own    []skill.Skill
 	ros    func(site.Skill) (Call, error)
 	runner runner
-	inHand []*openCall
+	active []*activeCall
 }
 
-type openCall struct{ cancel func() }
+type activeCall struct{ cancel func() }
 
 func (b *binder) bind(listed site.Skill) (Call, error) {
 	if remote := cmp.Or(listed.Action, listed.Service); remote != "" {
@@ -70,13 +70,13 @@ func (b *binder) bind(listed site.Skill) (Call, error) {
 	}
 }
 
-// tracked gives a call its usual arguments, and keeps it in hand until it is done.
-func (b *binder) tracked(call Call, usual string) Call {
+// tracked wraps a call so that it gets the default arguments, and is listed as active until it is done.
+func (b *binder) tracked(call Call, defaults string) Call {
 	return func(arguments string, done func(error)) func() {
-		open := new(openCall)
-		b.inHand = append(b.inHand, open)
-		open.cancel = call(cmp.Or(arguments, usual), func(err error) {
-			b.inHand = slices.DeleteFunc(b.inHand, func(other *openCall) bool { return other == open })
+		open := new(activeCall)
+		b.active = append(b.active, open)
+		open.cancel = call(cmp.Or(arguments, defaults), func(err error) {
+			b.active = slices.DeleteFunc(b.active, func(other *activeCall) bool { return other == open })
 			done(err)
 		})
 		return open.cancel
@@ -84,7 +84,7 @@ func (b *binder) tracked(call Call, usual string) Call {
 }
 
 func (b *binder) stop() {
-	for _, open := range slices.Clone(b.inHand) {
+	for _, open := range slices.Clone(b.active) {
 		open.cancel()
 	}
 	b.runner.wait()

@@ -17,12 +17,12 @@ import (
 )
 
 const (
-	// pollPeriod is the most that the outcome of a Go skill is delayed.
+	// pollPeriod is the longest that the outcome of a Go skill waits to be reported.
 	pollPeriod = 20 * time.Millisecond
 
-	// parting is how long Go skills have to return at shutdown. A launch file
-	// allows 5 s for all of it.
-	parting = 2 * time.Second
+	// shutdownGrace is how long Go skills have to return at shutdown. A ROS 2 launch file allows 5 s for
+	// the whole shutdown.
+	shutdownGrace = 2 * time.Second
 )
 
 type panicError struct {
@@ -32,8 +32,8 @@ type panicError struct {
 
 func (e panicError) Error() string { return fmt.Sprint("it panicked: ", e.value) }
 
-// Run calls a Go skill, and blocks until that returns. The arguments are a JSON
-// object, or empty. A panic becomes an error.
+// Run calls a Go skill, and blocks until it returns. The arguments are a JSON object, or empty. A panic
+// becomes an error.
 func Run(ctx context.Context, s skill.Skill, arguments string) (err error) {
 	values := map[string]any{}
 	if strings.TrimSpace(arguments) != "" {
@@ -53,17 +53,18 @@ func Run(ctx context.Context, s skill.Skill, arguments string) (err error) {
 	return s.Run(ctx, values)
 }
 
-// runner runs Go skills on goroutines, and brings their outcomes back to the bus's.
+// runner runs each Go skill on its own goroutine, and reports the outcomes on the bus's goroutine.
 type runner struct {
 	port bus.Port
 	runs []*run
 }
 
+// run is one call of a Go skill.
 type run struct {
 	name  string
 	done  func(error)
 	ended chan struct{}
-	err   error // may be read once it has ended
+	err   error // may be read only once ended is closed
 }
 
 func (r *runner) start(s skill.Skill, arguments string, done func(error)) (cancel func()) {
@@ -97,15 +98,15 @@ func (r *runner) finish(ended *run) {
 	ended.done(ended.err)
 }
 
-// wait gives the runs a little time to end.
+// wait waits up to shutdownGrace for the skills to return.
 func (r *runner) wait() {
-	patience, cancel := context.WithTimeout(context.Background(), parting)
+	grace, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 	defer cancel()
 
 	for _, each := range r.runs {
 		select {
 		case <-each.ended:
-		case <-patience.Done():
+		case <-grace.Done():
 			r.port.Log().Warn("stopping without a skill that has not returned", zap.String("skill", each.name))
 			return
 		}

@@ -1,6 +1,6 @@
-// Package skillserver calls the user's skills for the deliberator, each once for each
-// goal. It keeps no time-out and makes no retry, and knows no mission. It is not a
-// node, since a skill in Go needs a goroutine.
+// Package skillserver serves the skill action: it calls the user's skill once for each goal that the
+// deliberator sends. It has no time-out and no retries, and knows no mission. It is not a node, since a
+// Go skill needs a goroutine.
 package skillserver
 
 import (
@@ -18,8 +18,8 @@ import (
 // for a success. Calling cancel asks the work to stop early.
 type Call func(arguments string, done func(error)) (cancel func())
 
-// Serve answers msgs.SkillAction with the calls, which are by the names of their
-// skills. A failure always has a reason, which tells it from the zero result.
+// Serve answers msgs.SkillAction with the calls, which are keyed by skill name. A failure always has a
+// reason, which distinguishes it from the zero result.
 func Serve(port bus.Port, calls map[string]Call) {
 	names := slices.Sorted(maps.Keys(calls))
 

@@ -118,7 +118,8 @@ func TestACancelledSkillEndsOnlyOnceItsWorkHasStopped(t *testing.T) {
 	cancel()
 	r.advance()
 	<-told
-	if r.advance(); len(r.results) > 0 {
+	r.advance()
+	if len(r.results) > 0 {
 		t.Errorf("it ended with %v while still at work", r.results)
 	}
 
@@ -137,10 +138,12 @@ func TestShutdownCancelsEveryCallAndWaitsForThoseInGo(t *testing.T) {
 
 	r.send(msgs.SkillGoal{Skill: "wave"})
 	r.send(msgs.SkillGoal{Skill: "dock"})
-	if <-began; !r.docking {
+	<-began
+	if !r.docking {
 		t.Fatal("it is not docking")
 	}
-	if r.stop(); r.docking || !returned {
+	r.stop()
+	if r.docking || !returned {
 		t.Errorf("docking is %v, and returned is %v", r.docking, returned)
 	}
 }

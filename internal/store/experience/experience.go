@@ -1,5 +1,5 @@
-// Package experience keeps on disk what a navigator has learned of its site. It does the
-// writing that a node may not.
+// Package experience keeps on disk what a navigator has learned about its site: how long doors stay
+// shut, and where the robot is slow. It does the file I/O that a node may not do.
 package experience
 
 import (
@@ -24,11 +24,13 @@ import (
 const (
 	version = 1
 
-	// maxBytes is some ten times what the most doors and spots take.
+	// maxBytes limits the file's size. It is about ten times what the most doors and spots that a
+	// navigator keeps would take.
 	maxBytes = 16 << 20
 )
 
-// file is the stored form. Its keys are a promise, which the messages' fields are not.
+// file is the stored form of msgs.Experience. Its keys must stay the same in every release, whereas the
+// message's fields may change.
 type file struct {
 	Version int    `json:"version"`
 	Doors   []door `json:"doors"`
@@ -48,18 +50,18 @@ type spot struct {
 	Passages float64 `json:"passages"`
 }
 
-// Store is one site's file.
+// Store is the experience file of one site.
 type Store struct {
-	// Before is what the file held.
+	// Before is what the file held when it was opened.
 	Before msgs.Experience
 
 	path    string
-	pending chan msgs.Experience // the latest that has not been written
-	done    chan struct{}
+	pending chan msgs.Experience // the latest experience that has not been written
+	done    chan struct{}        // closed when the writing goroutine has ended
 }
 
-// Open reads the experience of a site in a folder, if there is any. A folder can hold that
-// of several sites, which are told apart by their extent.
+// Open reads a site's experience from a folder, if there is any. A folder can hold the files of several
+// sites, which are told apart by a hash of their bounds.
 func Open(folder string, s *site.Site) (*Store, error) {
 	digest := fnv.New32a()
 	fmt.Fprintf(digest, "%.2f %.2f %.2f %.2f", s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y)
@@ -81,7 +83,7 @@ func Open(folder string, s *site.Site) (*Store, error) {
 }
 
 func read(in io.Reader) (e msgs.Experience, _ error) {
-	const most = 1e7 // of any number
+	const maxFigure = 1e7 // no number in the file may be larger
 
 	var f file
 	if err := json.NewDecoder(io.LimitReader(in, maxBytes)).Decode(&f); err != nil {
@@ -92,13 +94,14 @@ func read(in io.Reader) (e msgs.Experience, _ error) {
 	}
 
 	for _, d := range f.Doors {
-		if min(d.ShutFor, d.Reopenings) < 0 || max(d.ShutFor, d.Reopenings) > most {
+		if min(d.ShutFor, d.Reopenings) < 0 || max(d.ShutFor, d.Reopenings) > maxFigure {
 			return e, fmt.Errorf("the figures of door %q are out of range", d.Name)
 		}
 		e.Doors = append(e.Doors, msgs.DoorHabit{Name: d.Name, ShutFor: d.ShutFor, Reopenings: d.Reopenings})
 	}
 	for i, s := range f.Spots {
-		if min(s.Delay, s.Passages) < 0 || max(s.Delay, s.Passages, geom.Point{X: s.X, Y: s.Y}.Length()) > most {
+		fromOrigin := geom.Point{X: s.X, Y: s.Y}.Length()
+		if min(s.Delay, s.Passages) < 0 || max(s.Delay, s.Passages, fromOrigin) > maxFigure {
 			return e, fmt.Errorf("the figures of slow spot %d are out of range", i+1)
 		}
 		e.SlowSpots = append(e.SlowSpots, msgs.SlowSpot{X: s.X, Y: s.Y, Delay: s.Delay, Passages: s.Passages})
@@ -124,14 +127,14 @@ func (s *Store) Follow(port bus.Port) {
 			return
 		}
 		select {
-		case <-s.pending: // it is out of date
+		case <-s.pending: // drop the older experience
 		default:
 		}
 		s.pending <- latest
 	})
 }
 
-// Close writes the last word, after Follow and on the bus's goroutine.
+// Close stops following, and writes the final experience. Call it after Follow, on the bus's goroutine.
 func (s *Store) Close(last msgs.Experience) error {
 	close(s.pending)
 	<-s.done

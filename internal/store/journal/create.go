@@ -13,7 +13,8 @@ import (
 // draftPrefix begins the name of a journal that is being made.
 const draftPrefix = fileName + ".draft-"
 
-// create makes an empty journal, which gets its name only once it is whole.
+// create makes an empty journal. It is written under a temporary name, and gets its path only once it
+// is complete.
 func create(path string) error {
 	folder := filepath.Dir(path)
 	if err := makeFolder(folder); err != nil {
@@ -23,7 +24,7 @@ func create(path string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }() // or else the next Open does
+	defer func() { _ = os.Remove(draft.Name()) }() // if this fails, the next Open removes it
 
 	if err := draft.Close(); err != nil {
 		return err
@@ -36,14 +37,14 @@ func create(path string) error {
 		return err
 	}
 
-	if err := name(draft.Name(), path); err != nil {
+	if err := publishDraft(draft.Name(), path); err != nil {
 		return err
 	}
 	return syncFolder(folder)
 }
 
-// name gives a draft its path, unless another process has been quicker.
-func name(draft, path string) error {
+// publishDraft gives a draft the journal's path, unless another process has created the journal first.
+func publishDraft(draft, path string) error {
 	if os.Link(draft, path) == nil {
 		return nil
 	}
@@ -53,7 +54,7 @@ func name(draft, path string) error {
 	return os.Rename(draft, path) // FAT has no links
 }
 
-// makeFolder is os.MkdirAll, with each new name put on the disk.
+// makeFolder is like os.MkdirAll, but syncs each new folder's entry to the disk.
 func makeFolder(folder string) error {
 	parent := filepath.Dir(folder)
 	if _, err := os.Stat(folder); err == nil || parent == folder {
@@ -71,7 +72,7 @@ func makeFolder(folder string) error {
 
 func syncFolder(folder string) error {
 	if runtime.GOOS == "windows" {
-		return nil // it cannot
+		return nil // Windows cannot sync a folder
 	}
 	file, err := os.Open(folder)
 	if err != nil {

@@ -75,7 +75,8 @@ func TestAJournalThatCannotBeTrustedIsRefusedAndLeftAsItIs(t *testing.T) {
 
 func TestDamageToEitherMetaPageLosesNoEntry(t *testing.T) {
 	for page := range 2 {
-		folder, want := t.TempDir(), entries{"last": []byte("acknowledged")}
+		folder := t.TempDir()
+		want := entries{"last": []byte("acknowledged")}
 		j, _ := open(t, folder)
 		must(t, j.Write(want))
 		must(t, j.Close())
@@ -87,7 +88,7 @@ func TestDamageToEitherMetaPageLosesNoEntry(t *testing.T) {
 	}
 }
 
-// damage does one of the things that disks and people do.
+// damage returns the file with a random fault, of a kind that disks and people cause.
 func damage(file []byte, random *rand.Rand) []byte {
 	size := os.Getpagesize()
 	page := func() []byte { return file[random.IntN(len(file)/size)*size:][:size] }
@@ -110,12 +111,14 @@ func damage(file []byte, random *rand.Rand) []byte {
 }
 
 func TestRandomDamageGivesARefusalOrEveryEntry(t *testing.T) {
-	folder, refusals := t.TempDir(), 0
+	folder := t.TempDir()
+	refusals := 0
 	path := filepath.Join(folder, "journal.db")
 	const journals, trials = 5, 150
 
 	for seed := range journals {
-		random, written := rand.New(rand.NewPCG(uint64(seed), 2)), entries{}
+		random := rand.New(rand.NewPCG(uint64(seed), 2))
+		written := entries{}
 		j, _ := open(t, t.TempDir())
 		for range 3 {
 			churn(t, j, random, 4<<seed, written)
@@ -128,7 +131,8 @@ func TestRandomDamageGivesARefusalOrEveryEntry(t *testing.T) {
 
 			j, found, err := journal.Open(folder)
 			if err != nil {
-				if refusals++; !bytes.Equal(contents(t, path), damaged) || !strings.Contains(err.Error(), "move") {
+				refusals++
+				if !bytes.Equal(contents(t, path), damaged) || !strings.Contains(err.Error(), "move") {
 					t.Fatalf("seed %d, trial %d: the file was changed, or there is no remedy in: %v", seed, trial, err)
 				}
 				continue

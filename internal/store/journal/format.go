@@ -15,7 +15,8 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// A journal has two buckets. Every version must keep the first, with its version key.
+// A journal is a bbolt database with two buckets. Every format version must keep aboutBucket and its
+// versionKey.
 var (
 	aboutBucket   = []byte("milou journal")
 	versionKey    = []byte("version") // in decimal
@@ -36,11 +37,11 @@ func (e damageError) Error() string { return string(e) }
 
 func (e newerError) Error() string { return fmt.Sprint("it has version ", int(e)) }
 
-// checksum is the exclusive or of the entries' hashes, so a change to it costs
-// the same however many there are.
+// checksum is the exclusive or of the entries' SHA-256 hashes, so updating it costs the same however
+// many entries there are.
 type checksum [sha256.Size]byte
 
-// toggle adds an entry, or takes it out again. A nil value is no entry.
+// toggle adds an entry to the checksum, or takes it out again. A nil value stands for no entry.
 func (c *checksum) toggle(key, value []byte) {
 	if value != nil {
 		hash := sha256.New()
@@ -62,13 +63,13 @@ func initialise(tx *bolt.Tx) error {
 		about.Put(versionKey, []byte(strconv.Itoa(Version))), about.Put(checksumKey, new(checksum)[:]))
 }
 
-// stamp ties the checksum to the transaction. Or else an old page, which has both
-// entries and their checksum, could pass for the latest.
+// stamp stores the transaction's id beside the checksum. Without it a stale page, whose entries match
+// its own checksum, could pass for the latest.
 func stamp(tx *bolt.Tx) error {
 	return tx.Bucket(aboutBucket).Put(stampKey, []byte(strconv.Itoa(tx.ID())))
 }
 
-// inspect says why a file cannot be used, and opens it only for reading.
+// inspect opens a file read-only, and returns an error if it cannot be trusted as a journal.
 func inspect(path string) error {
 	switch file, err := os.Stat(path); {
 	case err != nil:
@@ -80,7 +81,7 @@ func inspect(path string) error {
 	}
 
 	var system *fs.PathError
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: patience})
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockTimeout})
 	if errors.Is(err, bolterrors.ErrTimeout) || errors.As(err, &system) {
 		return err
 	}
@@ -101,7 +102,7 @@ func inspect(path string) error {
 	return errors.Join(err, db.Close())
 }
 
-// read returns the entries, if they are those that were written.
+// read returns the entries, after checking the version, the checksum and the stamp.
 func read(tx *bolt.Tx) (map[string][]byte, error) {
 	about, bucket := tx.Bucket(aboutBucket), tx.Bucket(entriesBucket)
 	if about == nil {

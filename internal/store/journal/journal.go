@@ -1,6 +1,6 @@
-// Package journal keeps keys and values in a file, so that they outlast a crash or
-// a power cut. It refuses a file that it cannot trust, and leaves that as it is.
-// The package knows nothing of what the values hold.
+// Package journal is a key-value store in one file, whose writes outlast a crash or a power cut. It
+// refuses a file that it cannot trust, and leaves the file as it is. It knows nothing of what the
+// values hold.
 package journal
 
 import (
@@ -17,14 +17,14 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Version is that of the format which this program writes, and the newest that it reads.
+// Version is the format version that this program writes, and the newest that it reads.
 const Version = 1
 
 const (
 	fileName = "journal.db"
 
-	// patience is how long Open waits for a process that is ending to let go.
-	patience = time.Second
+	// lockTimeout is how long Open waits for another process, which may be ending, to release the file.
+	lockTimeout = time.Second
 )
 
 // Journal is an open journal, which no other process can open. One goroutine at
@@ -32,7 +32,7 @@ const (
 type Journal struct {
 	path string
 	db   *bolt.DB
-	file fs.FileInfo // as of the last write
+	file fs.FileInfo // the file's identity and size after the last write
 }
 
 // Open returns the journal in a folder, with all its entries. It makes the folder
@@ -57,11 +57,11 @@ func (j *Journal) open() (entries map[string][]byte, err error) {
 		return nil, err
 	}
 
-	if j.db, err = bolt.Open(j.path, 0o600, &bolt.Options{Timeout: patience}); err != nil {
+	if j.db, err = bolt.Open(j.path, 0o600, &bolt.Options{Timeout: lockTimeout}); err != nil {
 		return nil, err
 	}
 	err = j.db.View(func(tx *bolt.Tx) (err error) {
-		entries, err = read(tx) // again, since another process may have had a turn
+		entries, err = read(tx) // another process may have written since inspect
 		return err
 	})
 	if err == nil {
@@ -75,10 +75,10 @@ func (j *Journal) open() (entries map[string][]byte, err error) {
 	return entries, nil
 }
 
-// explain gives the reason for a refusal its path and its remedy.
+// explain adds the journal's path and a remedy to an error from open.
 func (j *Journal) explain(err error) error {
 	var version newerError
-	var harm damageError
+	var damage damageError
 
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
@@ -89,15 +89,15 @@ func (j *Journal) explain(err error) error {
 	case errors.As(err, &version):
 		return fmt.Errorf("journal %s has format version %d, and this milou reads up to %d;"+
 			" run a newer milou, or move the file away to start afresh", j.path, int(version), Version)
-	case errors.As(err, &harm):
+	case errors.As(err, &damage):
 		return fmt.Errorf("journal %s is damaged: %w; restore a copy, or move the file away to start afresh",
-			j.path, harm)
+			j.path, damage)
 	default:
 		return fmt.Errorf("cannot open journal %s: %w; use a folder that can be written to", j.path, err)
 	}
 }
 
-// Path returns that of the journal's file.
+// Path returns the path of the journal's file.
 func (j *Journal) Path() string { return j.path }
 
 // Write makes all the changes or none, and blocks until they are on the disk. A
@@ -107,13 +107,13 @@ func (j *Journal) Write(changes map[string][]byte) error {
 		return nil
 	}
 
-	// bbolt would write on to a file that has no name, and crash on one that has shrunk.
+	// bbolt would go on writing to a file that has been removed, and crash on a file that has shrunk.
 	if now, err := os.Stat(j.path); err != nil || !os.SameFile(now, j.file) || now.Size() < j.file.Size() {
 		return fmt.Errorf("journal %s was removed, replaced or cut short while in use; put it back, and restart",
 			j.path)
 	}
 
-	err := j.db.Update(func(tx *bolt.Tx) error { return change(tx, changes) })
+	err := j.db.Update(func(tx *bolt.Tx) error { return applyChanges(tx, changes) })
 	if err == nil {
 		err = j.seal()
 	}
@@ -124,11 +124,11 @@ func (j *Journal) Write(changes map[string][]byte) error {
 	return nil
 }
 
-func change(tx *bolt.Tx, changes map[string][]byte) error {
+func applyChanges(tx *bolt.Tx, changes map[string][]byte) error {
 	about, entries := tx.Bucket(aboutBucket), tx.Bucket(entriesBucket)
 	sum := checksum(about.Get(checksumKey))
 
-	// In any other order, bbolt takes quadratic time over a large batch.
+	// Unless the keys are sorted, bbolt takes quadratic time over a large batch.
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		key, value := []byte(name), changes[name]
 		sum.toggle(key, entries.Get(key))
@@ -147,8 +147,8 @@ func change(tx *bolt.Tx, changes map[string][]byte) error {
 	return errors.Join(about.Put(checksumKey, sum[:]), stamp(tx))
 }
 
-// seal commits once more. bbolt has two meta pages, and silently takes the older
-// if the newer is damaged. After this both lead to the same entries.
+// seal commits an extra transaction. bbolt has two meta pages, and silently falls back on the older if
+// the newer is damaged. After seal, both pages lead to the same entries.
 func (j *Journal) seal() error {
 	if err := j.db.Update(stamp); err != nil {
 		return err
@@ -161,5 +161,5 @@ func (j *Journal) seal() error {
 	return err
 }
 
-// Close lets another process have the journal.
+// Close closes the file, so that another process can open it.
 func (j *Journal) Close() error { return j.db.Close() }

@@ -63,10 +63,11 @@ func TestChangesOutlastTheJournalsClosing(t *testing.T) {
 	expect(t, folder, entries{"kept": []byte("1"), "changed": []byte("4"), "empty": {}})
 }
 
-// churn makes random changes, and makes them to want too.
+// churn writes random changes to the journal, and applies the same changes to want.
 func churn(t *testing.T, j *journal.Journal, random *rand.Rand, keys int, want entries) {
 	t.Helper()
-	changes, deleting := entries{}, random.Float64()
+	changes := entries{}
+	deleting := random.Float64()
 	for range 1 + random.IntN(keys) {
 		key := fmt.Sprint("mission/", random.IntN(keys))
 		if random.Float64() < deleting {
@@ -81,7 +82,9 @@ func churn(t *testing.T, j *journal.Journal, random *rand.Rand, keys int, want e
 }
 
 func TestASoundJournalIsNeverRefused(t *testing.T) {
-	folder, random, want := t.TempDir(), rand.New(rand.NewPCG(1, 1)), entries{}
+	folder := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 1))
+	want := entries{}
 	for range 40 {
 		j, _ := open(t, folder)
 		churn(t, j, random, 2000, want)
@@ -142,9 +145,10 @@ func TestAKilledWriterLosesNothingThatItWasToldIsWritten(t *testing.T) {
 		must(t, err)
 		must(t, writer.Start())
 
-		lines, written := bufio.NewScanner(out), 0
+		lines := bufio.NewScanner(out)
+		written := 0
 		lines.Scan()
-		time.Sleep(time.Duration(round*round) * 40 * time.Microsecond) // the first fall within its making
+		time.Sleep(time.Duration(round*round) * 40 * time.Microsecond) // the first kills come during create
 		must(t, writer.Process.Kill())
 		for lines.Scan() {
 			written++

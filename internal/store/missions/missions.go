@@ -1,5 +1,5 @@
-// Package missions gives a deliberator its journal. It does the writing that a node
-// may not, and knows no bus.
+// Package missions makes a deliberator's missions durable, by writing them to a journal on disk. It
+// does the file I/O that a node may not do, and knows no bus.
 package missions
 
 import (
@@ -11,17 +11,17 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
-// Store is a deliberator.Journal, with what it held at the start.
+// Store implements deliberator.Journal.
 type Store struct {
-	Saved *deliberator.Saved
+	Saved *deliberator.Saved // what the journal held when it was opened
 
 	journal *journal.Journal
 	post    func(func())
 	writes  sync.WaitGroup
 }
 
-// Open opens the journal in a folder. Writes are made on another goroutine, which
-// passes each outcome to post, for that to call on the bus's.
+// Open opens the journal in a folder. Each write is made on another goroutine, which then passes a
+// callback to post. Post must arrange for the callback to run on the bus's goroutine.
 func Open(folder string, post func(func())) (*Store, error) {
 	j, entries, err := journal.Open(folder)
 	if err != nil {
@@ -36,7 +36,7 @@ func Open(folder string, post func(func())) (*Store, error) {
 	return &Store{Saved: saved, journal: j, post: post}, nil
 }
 
-// Write is that of a deliberator.Journal.
+// Write implements deliberator.Journal.
 func (s *Store) Write(changes map[string][]byte, done func(error)) {
 	s.writes.Go(func() {
 		err := s.journal.Write(changes)
@@ -47,7 +47,7 @@ func (s *Store) Write(changes map[string][]byte, done func(error)) {
 // Wait returns once any write has been made and posted.
 func (s *Store) Wait() { s.writes.Wait() }
 
-// Close lets go of the journal, after any write.
+// Close waits for any write, and closes the journal.
 func (s *Store) Close() error {
 	s.Wait()
 	return s.journal.Close()

@@ -23,7 +23,8 @@ func must[T any](value T, err error) T {
 }
 
 func TestAJournalOfVersion1Resumes(t *testing.T) {
-	folder, packed := t.TempDir(), must(os.Open("testdata/version-1.db.gz"))
+	folder := t.TempDir()
+	packed := must(os.Open("testdata/version-1.db.gz"))
 	defer packed.Close()
 	unpacked := must(io.ReadAll(must(gzip.NewReader(packed))))
 	if err := os.WriteFile(filepath.Join(folder, "journal.db"), unpacked, 0o600); err != nil {

@@ -10,14 +10,14 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 )
 
-// Body says which Go type the recorded messages of a ROS type and a kind have.
+// Body is the decoder for the recorded messages of one ROS type and kind.
 type Body struct {
 	rosType string
 	kind    local.Kind
 	decode  func([]byte) (any, error)
 }
 
-// Of returns one.
+// Of returns the Body that decodes messages of a ROS type and kind as the Go type Message.
 func Of[Message any](rosType string, kind local.Kind) Body {
 	return Body{rosType, kind, func(data []byte) (any, error) {
 		var m Message
@@ -26,12 +26,12 @@ func Of[Message any](rosType string, kind local.Kind) Body {
 	}}
 }
 
-// On returns that of a topic.
+// On returns the Body that decodes a topic's publications.
 func On[Message any](topic bus.Topic[Message]) Body {
 	return Of[Message](topic.Type, local.Publication)
 }
 
-// Message returns an entry as it crossed the bus. It has no body unless it has one of those given.
+// Message returns an entry as it crossed the bus. The message's body is nil unless one of bodies decodes it.
 func (e *Entry) Message(bodies []Body) (m local.Message, err error) {
 	space, node := path.Split(e.From)
 	m = local.Message{

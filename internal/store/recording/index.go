@@ -19,26 +19,27 @@ const (
 	// A recording ends with the index's offset, as a CBOR integer of eight bytes.
 	pointerMark, pointerSize = 0x1b, 9
 
-	// maxIndex bytes hold weeks of a run.
+	// maxIndex limits the unpacked index, in bytes. It is enough for weeks of a run.
 	maxIndex = 1 << 30
 )
 
-// Long decodes the lists of a long run, which the library's default would refuse.
+// Long is a CBOR decoder that accepts the long arrays of a long run, which the library's default refuses.
 var Long, _ = cbor.DecOptions{MaxArrayElements: 1 << 27}.DecMode()
 
-// sorted encodes maps in order, so that one run always gives the same bytes.
+// sorted encodes maps in the order of their keys, so that the same run always gives the same bytes.
 var sorted, _ = cbor.EncOptions{Sort: cbor.SortBytewiseLexical}.EncMode()
 
 // Index says where in a recording each time and each topic is.
 type Index struct {
-	Offsets []int64         `cbor:"offsets"` // of each chunk
-	Starts  []time.Duration `cbor:"starts"`
-	Length  time.Duration   `cbor:"length"`
+	Offsets []int64         `cbor:"offsets"` // where each chunk begins in the file
+	Starts  []time.Duration `cbor:"starts"`  // the time of each chunk's first message
+	Length  time.Duration   `cbor:"length"`  // the time of the last message
 
-	// Topics holds, by sender and name, the first and the last of each run of chunks that has the topic.
+	// Topics lists the chunks that hold each topic, by sender and topic name. Each pair is the first and
+	// the last of some consecutive chunks.
 	Topics map[string]map[string][][2]int `cbor:"topics"`
 
-	// Summary is whatever the writer was given, to save a reader from going through it all.
+	// Summary is what was passed to Writer.Close. It saves a reader from scanning the whole file.
 	Summary []byte `cbor:"summary"`
 }
 
@@ -47,7 +48,8 @@ func (x *Index) begin(offset int64, at time.Duration) {
 }
 
 func (x *Index) add(e *Entry) {
-	if x.Length = e.Time; e.Kind != local.Publication {
+	x.Length = e.Time
+	if e.Kind != local.Publication {
 		return
 	}
 	if x.Topics == nil {
@@ -57,7 +59,8 @@ func (x *Index) add(e *Entry) {
 		x.Topics[e.From] = map[string][][2]int{}
 	}
 
-	runs, chunk := x.Topics[e.From][e.Name], len(x.Offsets)-1
+	runs := x.Topics[e.From][e.Name]
+	chunk := len(x.Offsets) - 1
 	if len(runs) > 0 && runs[len(runs)-1][1] >= chunk-1 {
 		runs[len(runs)-1][1] = chunk
 	} else {
@@ -65,7 +68,7 @@ func (x *Index) add(e *Entry) {
 	}
 }
 
-// Archive is a recording that can be read at any time, by several goroutines.
+// Archive is a recording that is open for random access by time. Several goroutines may read it.
 type Archive struct {
 	Header
 	Index
@@ -74,16 +77,18 @@ type Archive struct {
 	file *io.SectionReader
 }
 
-// Open reads a recording's header and index. If it has none, or that is damaged, the archive
-// is empty until it has been scanned.
+// Open reads a recording's header and index. If the index is missing or damaged, the archive is empty
+// until Scan has been called.
 func Open(file *io.SectionReader) (*Archive, error) {
 	a := &Archive{file: file}
 	header, _, err := readHeader(a.from(0))
-	if a.Header = header; err != nil {
+	a.Header = header
+	if err != nil {
 		return nil, err
 	}
 
-	pointer, packed := make([]byte, pointerSize), []byte(nil)
+	pointer := make([]byte, pointerSize)
+	packed := []byte(nil)
 	if _, err := file.ReadAt(pointer, file.Size()-pointerSize); err == nil && pointer[0] == pointerMark &&
 		cbor.NewDecoder(a.from(int64(binary.BigEndian.Uint64(pointer[1:])))).Decode(&packed) == nil {
 		if index, err := unpack(packed, maxIndex); err != nil || Long.Unmarshal(index, &a.Index) != nil {
@@ -97,8 +102,8 @@ func (a *Archive) from(offset int64) io.Reader {
 	return io.NewSectionReader(a.file, offset, a.file.Size()-offset)
 }
 
-// Scan passes each message to visit, with the share of the file that has been read, and makes the index anew.
-// After an error the archive holds what came before it.
+// Scan passes each message to visit, with the share of the file that has been read, and rebuilds the
+// index. After an error the archive holds what came before the error.
 func (a *Archive) Scan(visit func(_ Entry, done float64)) error {
 	a.Index = Index{}
 	contents, err := read(bufio.NewReader(a.from(0)), &a.Index, func(e Entry) {
@@ -108,8 +113,8 @@ func (a *Archive) Scan(visit func(_ Entry, done float64)) error {
 	return err
 }
 
-// At passes on, in order, some messages up to a time. Among them is the last from each sender on each topic
-// that is wanted.
+// At passes to visit, in order, enough messages to rebuild the state at time t. They include the last
+// message up to t from each sender on each wanted topic.
 func (a *Archive) At(t time.Duration, wanted func(topic string) bool, visit func(Entry)) error {
 	last := sort.Search(len(a.Starts), func(i int) bool { return a.Starts[i] > t }) - 1
 	chunks := map[int]bool{last: true}

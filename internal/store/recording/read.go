@@ -14,22 +14,22 @@ import (
 // ErrNotRecording is the error for a file of some other kind.
 var ErrNotRecording = errors.New("not a Milou recording")
 
-// maxUnpacked bounds a chunk, far above what a writer makes.
+// maxUnpacked limits the size of an unpacked chunk, in bytes. It is far above what a writer makes.
 const maxUnpacked = 64 * chunkBytes
 
-// Contents sums a recording up.
+// Contents summarises a recording.
 type Contents struct {
 	Header
 	Messages int
 	Length   time.Duration
-	CutOff   bool // it stops short of its end mark
+	CutOff   bool // the file stops before its end mark
 }
 
 // Read passes each message of a recording to visit. A cut-off end is no error:
 // all that came before it is read.
 func Read(in io.Reader, visit func(Entry)) (Contents, error) { return read(in, &Index{}, visit) }
 
-// readHeader returns the decoder of what follows the header.
+// readHeader reads the magic text and the header. It also returns a decoder of the items that follow.
 func readHeader(in io.Reader) (header Header, _ *cbor.Decoder, _ error) {
 	opening := make([]byte, len(magic))
 	if _, err := io.ReadFull(in, opening); err != nil || string(opening) != magic {
@@ -47,7 +47,7 @@ func readHeader(in io.Reader) (header Header, _ *cbor.Decoder, _ error) {
 	return header, items, nil
 }
 
-// read is Read, and makes an index as it goes.
+// read does the work of Read, and fills in an index as it goes.
 func read(in io.Reader, index *Index, visit func(Entry)) (Contents, error) {
 	header, items, err := readHeader(in)
 	contents := Contents{Header: header}
@@ -68,7 +68,8 @@ func read(in io.Reader, index *Index, visit func(Entry)) (Contents, error) {
 			index.begin(offset, c.First)
 			err = c.unpack(func(entry Entry) {
 				index.add(&entry)
-				contents.Messages, contents.Length = contents.Messages+1, entry.Time
+				contents.Messages++
+				contents.Length = entry.Time
 				visit(entry)
 			})
 		}
@@ -78,12 +79,12 @@ func read(in io.Reader, index *Index, visit func(Entry)) (Contents, error) {
 	}
 }
 
-func unpack(data []byte, most int64) ([]byte, error) {
+func unpack(data []byte, maxBytes int64) ([]byte, error) {
 	unpacker, err := zlib.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.LimitReader(unpacker, most))
+	return io.ReadAll(io.LimitReader(unpacker, maxBytes))
 }
 
 func (c chunk) unpack(visit func(Entry)) error {

@@ -21,7 +21,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 )
 
-// Version is that of the format that is written, and the newest that is read.
+// Version is the format version that this program writes, and the newest that it reads.
 const Version = 1
 
 // magic opens a recording: the CBOR text "milou recording".
@@ -29,17 +29,17 @@ const magic = "\x6fmilou recording"
 
 const (
 	chunkSpan  = time.Second
-	chunkBytes = 1 << 20 // before compression; a chunk ends once it has so many
+	chunkBytes = 1 << 20 // a chunk ends early once it holds this much, before compression
 )
 
-// Header says what a recording is of.
+// Header identifies the run that was recorded.
 type Header struct {
 	Version  int    `cbor:"version"`
 	Scenario string `cbor:"scenario"`
 	Seed     uint64 `cbor:"seed"`
 }
 
-// chunk is a span of messages. One with no data ends a whole recording.
+// chunk holds the compressed messages of a span of time. A chunk with no data is the recording's end mark.
 type chunk struct {
 	_           struct{} `cbor:",toarray"`
 	First, Last time.Duration
@@ -51,7 +51,7 @@ type chunk struct {
 type Entry struct {
 	_        struct{} `cbor:",toarray"`
 	Time     time.Duration
-	From     string // the node; in a team, after its robot and a slash
+	From     string // the sending node; in a team, "robot/node"
 	Name     string
 	Type     string
 	Kind     local.Kind
@@ -66,10 +66,10 @@ type Writer struct {
 	chunk   chunk
 	entries bytes.Buffer
 	packer  *zlib.Writer
-	err     error // the first
+	err     error // the first error
 }
 
-// counter knows how much has been written.
+// counter is a writer that counts the bytes written.
 type counter struct {
 	io.Writer
 	written int64
@@ -87,12 +87,12 @@ func NewWriter(out io.Writer, scenario string, seed uint64) *Writer {
 	w.packer, w.err = zlib.NewWriterLevel(nil, zlib.BestSpeed)
 
 	_, err := io.WriteString(w.out, magic)
-	w.note(err)
-	w.note(cbor.NewEncoder(w.out).Encode(Header{Version, scenario, seed}))
+	w.keepError(err)
+	w.keepError(cbor.NewEncoder(w.out).Encode(Header{Version, scenario, seed}))
 	return w
 }
 
-func (w *Writer) note(err error) {
+func (w *Writer) keepError(err error) {
 	if w.err == nil {
 		w.err = err
 	}
@@ -110,13 +110,13 @@ func (w *Writer) See(m local.Message) {
 	w.chunk.Last = m.Time
 
 	body, err := cbor.Marshal(m.Body)
-	w.note(err)
+	w.keepError(err)
 	entry := Entry{
 		Time: m.Time, From: path.Join(m.Space, m.From), Name: m.Endpoint.Name, Type: m.Endpoint.Type,
 		Kind: m.Kind, Exchange: m.Exchange, Body: body,
 	}
 	w.index.add(&entry)
-	w.note(cbor.MarshalToBuffer(entry, &w.entries))
+	w.keepError(cbor.MarshalToBuffer(entry, &w.entries))
 }
 
 func (w *Writer) flush() {
@@ -126,33 +126,34 @@ func (w *Writer) flush() {
 	}
 
 	w.chunk.Data = w.pack(w.entries.Bytes())
-	w.note(cbor.NewEncoder(w.out).Encode(w.chunk))
+	w.keepError(cbor.NewEncoder(w.out).Encode(w.chunk))
 }
 
 func (w *Writer) pack(data []byte) []byte {
 	var packed bytes.Buffer
 	w.packer.Reset(&packed)
 	_, err := w.packer.Write(data)
-	w.note(errors.Join(err, w.packer.Close()))
+	w.keepError(errors.Join(err, w.packer.Close()))
 	return packed.Bytes()
 }
 
 // Close ends the recording, and returns its first error. The summary is kept with the index,
 // and may be nil.
 func (w *Writer) Close(summary []byte) error {
-	if w.flush(); w.err != nil {
+	w.flush()
+	if w.err != nil {
 		return w.err
 	}
 	items := cbor.NewEncoder(w.out)
-	w.note(items.Encode(chunk{First: w.chunk.Last, Last: w.chunk.Last, Data: []byte{}}))
+	w.keepError(items.Encode(chunk{First: w.chunk.Last, Last: w.chunk.Last, Data: []byte{}}))
 
 	w.index.Summary = summary
 	index, err := sorted.Marshal(w.index)
-	w.note(err)
+	w.keepError(err)
 
 	pointer := binary.BigEndian.AppendUint64([]byte{pointerMark}, uint64(w.out.written))
-	w.note(items.Encode(w.pack(index)))
+	w.keepError(items.Encode(w.pack(index)))
 	_, err = w.out.Write(pointer)
-	w.note(err)
+	w.keepError(err)
 	return w.err
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const messages = 35 // one a cycle, so four chunks
+const messages = 35 // one message a cycle, which makes four chunks
 
 func reading(i int) msgs.Range {
 	return msgs.Range{

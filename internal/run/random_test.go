@@ -28,73 +28,73 @@ skills: {scan: {takes: 15s}, grip: {takes: 5s, timeout: 20s}, dock: {takes: 4s},
 limit: 12h
 `
 
-// whim writes random missions with every feature.
-type whim struct{ *rand.Rand }
+// missionGenerator writes random missions, in YAML, that use every feature.
+type missionGenerator struct{ *rand.Rand }
 
-// sometimes returns a formatted text one time in so many.
-func (w whim) sometimes(times int, format string, args ...any) string {
-	if w.IntN(times) > 0 {
+// sometimes returns the formatted text with a chance of one in times, and otherwise nothing.
+func (g missionGenerator) sometimes(times int, format string, args ...any) string {
+	if g.IntN(times) > 0 {
 		return ""
 	}
 	return fmt.Sprintf(format, args...)
 }
 
-func (w whim) task(depth int) string {
-	opens := w.IntN(200)
-	extras := w.sometimes(12, ", window: [%d, %d]", opens, opens+20+w.IntN(400)) +
-		w.sometimes(8, ", quality: 0.5")
+func (g missionGenerator) task(depth int) string {
+	opens := g.IntN(200)
+	extras := g.sometimes(12, ", window: [%d, %d]", opens, opens+20+g.IntN(400)) +
+		g.sometimes(8, ", quality: 0.5")
 	if depth > 0 {
-		parts := make([]string, 1+w.IntN(3))
+		parts := make([]string, 1+g.IntN(3))
 		for i := range parts {
-			parts[i] = w.task(w.IntN(depth))
+			parts[i] = g.task(g.IntN(depth))
 		}
-		kind := []string{"sequence", "sequence", "all", "any"}[w.IntN(4)]
+		kind := []string{"sequence", "sequence", "all", "any"}[g.IntN(4)]
 		return fmt.Sprintf("{%s: [%s]%s%s}", kind, strings.Join(parts, ", "), extras,
-			w.sometimes(8, ", emergency: %s", w.task(0)))
+			g.sometimes(8, ", emergency: %s", g.task(0)))
 	}
 
-	extras += w.sometimes(12, ", loads: true") + w.sometimes(12, ", unloads: true")
-	switch w.IntN(6) {
+	extras += g.sometimes(12, ", loads: true") + g.sometimes(12, ", unloads: true")
+	switch g.IntN(6) {
 	case 0:
-		return fmt.Sprintf("{wait: %d%s}", w.IntN(60), extras)
+		return fmt.Sprintf("{wait: %d%s}", g.IntN(60), extras)
 	case 1, 2:
-		return fmt.Sprintf("{do: %s, retries: %d%s}", []string{"scan", "grip"}[w.IntN(2)], w.IntN(2), extras)
+		return fmt.Sprintf("{do: %s, retries: %d%s}", []string{"scan", "grip"}[g.IntN(2)], g.IntN(2), extras)
 	default:
-		return fmt.Sprintf("{goto: %c%s%s}", 'A'+w.IntN(6), w.sometimes(4, ", service: %d", w.IntN(30)), extras)
+		return fmt.Sprintf("{goto: %c%s%s}", 'A'+g.IntN(6), g.sometimes(4, ", service: %d", g.IntN(30)), extras)
 	}
 }
 
-func (w whim) scenario() string {
+func (g missionGenerator) scenario() string {
 	text, world := yard, "skills: {grip: {fails: [2, 3, 7], hangs: [5]}, scan: {takes: [10, 22]}}"
-	if w.IntN(3) == 0 {
+	if g.IntN(3) == 0 {
 		text += "maintain: {battery: {driving: 15m, standing: 1h, charging: 5m," +
 			" dock: F, do: dock, undo: undock}}\n"
-		world += fmt.Sprintf(", battery: {charge: %d%%}", 30+w.IntN(70))
+		world += fmt.Sprintf(", battery: {charge: %d%%}", 30+g.IntN(70))
 	}
 	text += "world: {" + world + "}\nmissions:\n"
 
 	release, linkable := 0, []int(nil)
-	for i := range 1 + w.IntN(12) {
-		release += w.IntN(2) * w.IntN(90)
-		rest := w.sometimes(6, ", every: %d, times: 3", 210+w.IntN(300))
+	for i := range 1 + g.IntN(12) {
+		release += g.IntN(2) * g.IntN(90)
+		rest := g.sometimes(6, ", every: %d, times: 3", 210+g.IntN(300))
 		if rest == "" && len(linkable) > 0 {
-			rest = w.sometimes(3, ", %s: m%d", []string{"needs", "after"}[w.IntN(2)],
-				linkable[w.IntN(len(linkable))])
+			rest = g.sometimes(3, ", %s: m%d", []string{"needs", "after"}[g.IntN(2)],
+				linkable[g.IntN(len(linkable))])
 		}
 		if !strings.Contains(rest, "every") {
 			linkable = append(linkable, i)
 		}
-		change := []string{"cancel: true", "importance: 9", "deadline: 100"}[w.IntN(3)]
-		text += fmt.Sprintf("  - {name: m%d, importance: %d, release: %d%s%s%s, task: %s}\n", i, w.IntN(5),
+		change := []string{"cancel: true", "importance: 9", "deadline: 100"}[g.IntN(3)]
+		text += fmt.Sprintf("  - {name: m%d, importance: %d, release: %d%s%s%s, task: %s}\n", i, g.IntN(5),
 			release,
-			w.sometimes(2, ", deadline: %d", 40+w.IntN(400)), rest,
-			w.sometimes(5, ", changes: [{at: %d, %s}]", release+w.IntN(150), change), w.task(w.IntN(4)))
+			g.sometimes(2, ", deadline: %d", 40+g.IntN(400)), rest,
+			g.sometimes(5, ", changes: [{at: %d, %s}]", release+g.IntN(150), change), g.task(g.IntN(4)))
 	}
 	return text
 }
 
-// scrutineer holds a run to what the manual promises, from its messages alone.
-type scrutineer struct {
+// invariantChecker checks a run against what the manual promises, from its messages alone.
+type invariantChecker struct {
 	*scenario.Scenario
 	pose     msgs.Pose
 	progress map[string]msgs.Progress
@@ -102,7 +102,7 @@ type scrutineer struct {
 	faults   []string
 }
 
-func (s *scrutineer) see(message local.Message) {
+func (s *invariantChecker) see(message local.Message) {
 	switch body := message.Body.(type) {
 	case sim.Truth:
 		s.pose = body.Pose
@@ -124,8 +124,8 @@ func (s *scrutineer) see(message local.Message) {
 	}
 }
 
-// checkPlace has a wait or a do be where the goto before it ended.
-func (s *scrutineer) checkPlace(id string, done []int32) {
+// checkPlace checks that a wait or a do took place where the goto before it ended.
+func (s *invariantChecker) checkPlace(id string, done []int32) {
 	m := s.Missions[slices.IndexFunc(s.Missions, func(m scenario.Mission) bool { return m.Name == id })]
 	tree, _ := task.New(m.Task, s.Site)
 	last := int(done[len(done)-1])
@@ -141,7 +141,7 @@ func (s *scrutineer) checkPlace(id string, done []int32) {
 	}
 }
 
-func (s *scrutineer) conclude(result *run.Result) {
+func (s *invariantChecker) conclude(result *run.Result) {
 	ends := map[string]run.Mission{}
 	for i, end := range result.Missions {
 		m, first := s.Missions[i], s.firstAt[end.Name]
@@ -161,8 +161,8 @@ func (s *scrutineer) conclude(result *run.Result) {
 	s.faults = append(s.faults, result.Breaches...)
 }
 
-// conforming plays a scenario, whose run must be one that the architecture allows.
-func conforming(t *testing.T, s *scenario.Scenario, options run.Options, text string) *run.Result {
+// playConforming plays a scenario, and checks that the run conforms to the model of the architecture.
+func playConforming(t *testing.T, s *scenario.Scenario, options run.Options, text string) *run.Result {
 	t.Helper()
 	checker := conformance.New(s)
 	options.Onlookers = append(options.Onlookers, checker.See)
@@ -181,9 +181,9 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 	var roads *sim.Roads
 	statuses := map[string]int{}
 
-	for seed := range uint64(*whims) {
-		text := whim{rand.New(rand.NewPCG(seed, 2))}.scenario()
-		file, err := load.Parse("whim.yaml", []byte(text))
+	for seed := range uint64(*scenarios) {
+		text := missionGenerator{rand.New(rand.NewPCG(seed, 2))}.scenario()
+		file, err := load.Parse("random.yaml", []byte(text))
 		if err != nil { // a window may miss the deadline, or the window that it is within
 			statuses["refused"]++
 			continue
@@ -192,11 +192,12 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 			roads = roadsOf(file.Scenario)
 		}
 
-		s := &scrutineer{Scenario: file.Scenario, progress: map[string]msgs.Progress{},
+		s := &invariantChecker{Scenario: file.Scenario, progress: map[string]msgs.Progress{},
 			firstAt: map[string]float64{}}
-		result := conforming(t, s.Scenario, run.Options{Seed: seed, Roads: roads,
+		result := playConforming(t, s.Scenario, run.Options{Seed: seed, Roads: roads,
 			Onlookers: []func(local.Message){s.see}}, text)
-		if s.conclude(result); len(s.faults) > 0 {
+		s.conclude(result)
+		if len(s.faults) > 0 {
 			t.Fatalf("seed %d: %s\n%s", seed, s.faults[0], text)
 		}
 		for _, m := range result.Missions {
@@ -204,9 +205,10 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 		}
 	}
 
-	if t.Log(statuses); len(statuses) < 4 || statuses[msgs.MissionAchieved] < 2**whims {
+	t.Log(statuses)
+	if len(statuses) < 4 || statuses[msgs.MissionAchieved] < 2**scenarios {
 		t.Errorf("the missions were too alike: %v", statuses)
 	}
 }
 
-var whims = flag.Int("whims", 50, "how many random scenarios to play")
+var scenarios = flag.Int("scenarios", 50, "how many random scenarios to play")

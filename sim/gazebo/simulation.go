@@ -3,6 +3,7 @@ package gazebo
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -16,23 +17,23 @@ import (
 )
 
 const (
-	// answering is how long Gazebo may take over a request.
-	answering = 5 * time.Second
+	// requestTimeout is how long Gazebo may take to answer a request.
+	requestTimeout = 5 * time.Second
 
-	// sameCollision is how long the robot must be clear for a contact to be a new one.
+	// sameCollision is how long the robot must be clear of contact before the next counts as a new collision.
 	sameCollision = time.Second
 )
 
-// stage is a scenario in a running Gazebo: it moves the doors and obstacles, and
-// publishes Gazebo's word on the robot's pose and contacts.
-type stage struct {
+// simulation is a scenario in a running Gazebo. It moves the doors and obstacles, and publishes the
+// robot's true pose and contacts.
+type simulation struct {
 	*server
 	node                  gz.Node
 	clock, pose, contacts gz.Latest
 
 	timeline sim.Timeline
-	things   []thing
-	solid    []bool // as Gazebo has them
+	models   []staticModel
+	solid    []bool // for each of the models, whether it is above the floor in Gazebo
 
 	at        geom.Pose
 	moving    bool
@@ -42,8 +43,9 @@ type stage struct {
 	publishEvent func(msgs.WorldEvent)
 }
 
-func newStage(port bus.Port, s *scenario.Scenario, options Options, partition string, paused bool) (*stage,
-	error) {
+func newSimulation(
+	port bus.Port, s *scenario.Scenario, options Options, partition string, paused bool,
+) (*simulation, error) {
 	node, err := gz.Open(partition)
 	if err != nil {
 		return nil, err
@@ -51,8 +53,8 @@ func newStage(port bus.Port, s *scenario.Scenario, options Options, partition st
 
 	atStart := sim.NewTimeline(s)
 	atStart.Advance(0, s.Robot.Start)
-	g := &stage{
-		node: node, timeline: sim.NewTimeline(s), things: movables(s), solid: atStart.Solid(),
+	g := &simulation{
+		node: node, timeline: sim.NewTimeline(s), models: movableModels(s), solid: atStart.Solid(),
 		at: s.Robot.Start, touchedAt: -2 * sameCollision,
 		publishPose: sim.PoseTopic.Publisher(port), publishEvent: sim.EventTopic.Publisher(port),
 	}
@@ -71,24 +73,26 @@ func newStage(port bus.Port, s *scenario.Scenario, options Options, partition st
 	return g, nil
 }
 
-func (g *stage) request(service, messageType string, message gz.Message) error {
-	return g.node.Request("/world/"+worldName+"/"+service, messageType, message, answering)
+func (g *simulation) request(service, messageType string, message gz.Message) error {
+	return g.node.Request("/world/"+worldName+"/"+service, messageType, message, requestTimeout)
 }
 
 // play publishes the truth, and makes the changes that are due at an age of the scenario.
-func (g *stage) play(stamp, age time.Duration) error {
-	const still = 0.001 // m and rad in a cycle
+func (g *simulation) play(stamp, age time.Duration) error {
+	const restMotion = 0.001 // m and rad in a cycle
 
 	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
 	if message, fresh := g.pose.Take(); fresh {
 		move := g.at.MoveTo(message.Pose())
-		g.at, g.moving = message.Pose(), move.Length() > still || move.Yaw > still || move.Yaw < -still
+		g.at = message.Pose()
+		g.moving = move.Length() > restMotion || math.Abs(move.Yaw) > restMotion
 	}
 	g.publishPose(sim.Truth{Header: header, Pose: msgs.PlanarPose(g.at.X, g.at.Y, g.at.Yaw)})
 
 	if message, fresh := g.contacts.Take(); fresh {
 		if stamp-g.touchedAt > sameCollision {
-			text := fmt.Sprintf("collision with %s at (%.2f, %.2f)", other(message.Touching()), g.at.X, g.at.Y)
+			model := otherModel(message.Touching())
+			text := fmt.Sprintf("collision with %s at (%.2f, %.2f)", model, g.at.X, g.at.Y)
 			g.publishEvent(msgs.WorldEvent{Header: header, Collision: true, Text: text})
 		}
 		g.touchedAt = stamp
@@ -100,7 +104,7 @@ func (g *stage) play(stamp, age time.Duration) error {
 	for i, solid := range g.timeline.Solid() {
 		if solid != g.solid[i] {
 			g.solid[i] = solid
-			if err := g.request("set_pose", gz.PoseType, gz.Lift(g.things[i].Name, heightOf(solid))); err != nil {
+			if err := g.request("set_pose", gz.PoseType, gz.Lift(g.models[i].Name, heightOf(solid))); err != nil {
 				return err
 			}
 		}
@@ -108,8 +112,9 @@ func (g *stage) play(stamp, age time.Duration) error {
 	return nil
 }
 
-// other returns the model that is not the robot, of two collisions' full names.
-func other(first, second string) string {
+// otherModel returns the name of the model that the robot touches, given the full names of the two
+// collision shapes.
+func otherModel(first, second string) string {
 	model, _, _ := strings.Cut(first, "::")
 	if model == driver.Model {
 		model, _, _ = strings.Cut(second, "::")
@@ -117,7 +122,7 @@ func other(first, second string) string {
 	return model
 }
 
-func (g *stage) close() {
+func (g *simulation) close() {
 	g.server.close()
 	g.node.Close()
 }
