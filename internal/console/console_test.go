@@ -38,10 +38,14 @@ func listen(t *testing.T, access console.Access, routes http.Handler) (root stri
 	return root
 }
 
-// ask makes a request with headers as name and value in turn.
+// ask makes a request: a GET, or a POST if there is a body. Headers are given as alternating names and
+// values.
 func ask(t *testing.T, url, body string, headers ...string) (status int, text, cookie string) {
 	t.Helper()
-	method := map[bool]string{true: "GET", false: "POST"}[body == ""]
+	method := http.MethodPost
+	if body == "" {
+		method = http.MethodGet
+	}
 	request, _ := http.NewRequest(method, url, strings.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	for i := 0; i < len(headers); i += 2 {
@@ -159,7 +163,7 @@ func (o operator) order(fields, want string) {
 	}
 }
 
-// until returns the first frame for which something holds.
+// until returns the first robot's part of the first frame for which holds is true.
 func (o operator) until(holds func(*telemetry.Frame, *telemetry.RobotFrame) bool) *telemetry.RobotFrame {
 	o.Helper()
 	var text string
@@ -224,7 +228,8 @@ func pressBoth(t *testing.T) {
 	b.Tap(live.See)
 	live.Join([]bus.Port{b.Port("console")}, nil, nil)
 
-	skills, heard := b.Port("skills"), ""
+	skills := b.Port("skills")
+	heard := ""
 	status := msgs.SkillsStatusTopic.Publisher(skills)
 	msgs.ReleaseService.Serve(skills, func(struct{}, func(msgs.TriggerResponse)) { heard += "release " })
 	msgs.EmergencyStopTopic.Subscribe(skills, func(msgs.Bool) {

@@ -15,37 +15,40 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// editing is what the page asks of a site that is being marked up.
-type editing struct {
-	turn   sync.Mutex
+// editHandler serves the page's requests while a site is being edited.
+type editHandler struct {
+	mutex  sync.Mutex
 	editor *siteedit.Editor
 	models map[string]*robot.Model
-	model  string // the one that is chosen at first
-	next   string
+	model  string // the robot model that is selected at first
+	next   string // the command to suggest once the site is saved
 }
 
-// Edit returns the routes of an editor. Places are checked for a built-in robot, or for any own one.
-// Next is the command to suggest once the site is saved.
+// Edit returns the API routes of the site editor. Places are checked for a built-in robot model, or for
+// own, which may be nil. Next is the command to suggest once the site is saved.
 func Edit(editor *siteedit.Editor, own *robot.Model, next string) http.Handler {
-	e := &editing{editor: editor, models: map[string]*robot.Model{}, model: siteedit.DefaultModel, next: next}
+	e := &editHandler{
+		editor: editor, models: map[string]*robot.Model{}, model: siteedit.DefaultModel, next: next,
+	}
 	for _, name := range load.ModelNames {
-		e.models[name], _ = load.Model(name) // it is built in
+		e.models[name], _ = load.Model(name) // a built-in model always loads
 	}
 	if own != nil {
-		e.model, e.models[own.Name] = own.Name, own
+		e.model = own.Name
+		e.models[own.Name] = own
 	}
 
 	routes := http.NewServeMux()
-	routes.Handle("GET /api/scene", answer(e.open))
-	routes.Handle("GET /api/frame", answer(func(*http.Request) (any, error) { return struct{}{}, nil }))
-	routes.Handle("POST /api/check", take(e.check))
-	routes.Handle("POST /api/save", take(e.save))
+	routes.Handle("GET /api/scene", jsonRoute(e.open))
+	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) { return struct{}{}, nil }))
+	routes.Handle("POST /api/check", jsonPost(e.check))
+	routes.Handle("POST /api/save", jsonPost(e.save))
 	return routes
 }
 
-func (e *editing) open(*http.Request) (any, error) {
-	e.turn.Lock()
-	defer e.turn.Unlock()
+func (e *editHandler) open(*http.Request) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
 
 	saved, err := e.editor.Load()
 	if err != nil {
@@ -58,14 +61,14 @@ func (e *editing) open(*http.Request) (any, error) {
 	}, nil
 }
 
-type trial struct {
+type checkRequest struct {
 	Draft siteedit.Draft `json:"draft"`
 	Model string         `json:"model"`
 }
 
-func (e *editing) check(t *trial) (any, error) {
-	e.turn.Lock()
-	defer e.turn.Unlock()
+func (e *editHandler) check(t *checkRequest) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
 
 	if e.models[t.Model] == nil {
 		return nil, errors.New(text.Unknown("model", t.Model, slices.Sorted(maps.Keys(e.models))))
@@ -73,9 +76,9 @@ func (e *editing) check(t *trial) (any, error) {
 	return e.editor.Check(&t.Draft, e.models[t.Model])
 }
 
-func (e *editing) save(d *siteedit.Draft) (any, error) {
-	e.turn.Lock()
-	defer e.turn.Unlock()
+func (e *editHandler) save(d *siteedit.Draft) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
 
 	if err := e.editor.Save(d); err != nil {
 		return nil, err

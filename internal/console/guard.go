@@ -10,11 +10,15 @@ import (
 	"strings"
 )
 
+// guard sets the security headers, and refuses a request with the wrong host, origin or token.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
-			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store",
-			"Referrer-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin",
+			"Content-Security-Policy":      contentSecurityPolicy,
+			"X-Content-Type-Options":       "nosniff",
+			"Cache-Control":                "no-store",
+			"Referrer-Policy":              "same-origin",
+			"Cross-Origin-Resource-Policy": "same-origin",
 		} {
 			w.Header().Set(name, value)
 		}
@@ -25,7 +29,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 				http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "The console answers only its own page.", http.StatusForbidden)
-		case !s.admits(w, r):
+		case !s.checkToken(w, r):
 			http.Error(w, "The console needs its token. Open the whole address that Milou printed.",
 				http.StatusUnauthorized)
 		default:
@@ -34,7 +38,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
-// isOwnHost keeps out a page whose name has been made to lead here. Any port will do, for tunnels.
+// isOwnHost checks the Host header, against DNS rebinding. It accepts any port, so that tunnels work.
 func (s *Server) isOwnHost(r *http.Request) bool {
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
 	ip, err := netip.ParseAddr(host)
@@ -45,7 +49,8 @@ func (s *Server) isOwnHost(r *http.Request) bool {
 	return ip.IsLoopback() || local != nil && local.AddrPort().Addr().Unmap() == ip
 }
 
-// isForeign reports whether a request comes from another origin. A link from there may open the page.
+// isForeign reports whether a request comes from another origin, as in cross-site request forgery. A
+// link from another origin may still open the page.
 func isForeign(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	if origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host {
@@ -55,15 +60,16 @@ func isForeign(r *http.Request) bool {
 	return !opens && !slices.Contains([]string{"", "same-origin", "none"}, r.Header.Get("Sec-Fetch-Site"))
 }
 
-// admits checks the token. One that comes in the page's address is kept by the browser, as a cookie.
-func (s *Server) admits(w http.ResponseWriter, r *http.Request) bool {
-	right := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) == 1 }
-	if s.token == "" || right(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
+// checkToken reports whether a request has the token. A token in the page's URL is returned as a
+// cookie, for the browser to keep.
+func (s *Server) checkToken(w http.ResponseWriter, r *http.Request) bool {
+	valid := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) == 1 }
+	if s.token == "" || valid(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 		return true
 	}
 
 	_, port, _ := net.SplitHostPort(r.Host) // browsers share a host's cookies between its ports
-	if right(r.URL.Query().Get("token")) {
+	if valid(r.URL.Query().Get("token")) {
 		http.SetCookie(w, &http.Cookie{
 			Name: cookieName + port, Value: url.QueryEscape(s.token), Path: "/",
 			HttpOnly: true, SameSite: http.SameSiteStrictMode,
@@ -75,5 +81,5 @@ func (s *Server) admits(w http.ResponseWriter, r *http.Request) bool {
 		return false
 	}
 	given, _ := url.QueryUnescape(cookie.Value)
-	return right(given)
+	return valid(given)
 }

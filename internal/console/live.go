@@ -14,46 +14,47 @@ import (
 )
 
 const (
-	// Browsers are shown a new moment at most once in showPeriod.
+	// showPeriod is the shortest time between two snapshots for the browsers.
 	showPeriod = 40 * time.Millisecond
 
-	// A console remembers so many entries and samples: of one robot, about 14 hours.
+	// A console keeps this many log entries and samples. The samples last about 14 hours for one robot.
 	maxEntries, maxSamples = 20_000, 100_000
 
-	slowest, fastest = 0.1, 100.0
+	// The limits on a simulation's speed, as multiples of real time.
+	minSpeed, maxSpeed = 0.1, 100.0
 )
 
 // opening is what a page loads first.
 type opening struct {
 	Mode  string           `json:"mode"`
-	Run   string           `json:"run"` // changes when the page must load all again
+	Run   string           `json:"run"` // changes when the page must reload
 	Scene *telemetry.Scene `json:"scene"`
 
-	Maps   int              `json:"maps"` // changes with the scene's map
+	Maps   int              `json:"maps"` // changes whenever the scene's map does
 	Paced  bool             `json:"paced,omitempty"`
-	Length telemetry.Number `json:"length,omitempty"`
+	Length telemetry.Number `json:"length,omitempty"` // a recording's length, in s
 	Flaw   string           `json:"flaw,omitempty"`
 }
 
-// Live is the console of a robot that is running. All its methods but Routes are for the bus's goroutine.
-// That shares with the browsers' goroutines only views that never change, and takes no lock.
+// Live is the console of a running robot. All its methods but Routes must be called on the bus's
+// goroutine. That goroutine shares only immutable snapshots with the HTTP handlers, and takes no lock.
 type Live struct {
 	scene     *telemetry.Scene
-	chronicle *telemetry.Chronicle
+	telemetry *telemetry.Collector
 	run       string
-	maps      int // so far
-	desk      desk
-	pace      *pace // nil if the clock is not the console's to set
+	maps      int // how many times the scene has been set
+	clients   clients
+	pace      *pace // nil if the console does not control the clock
 
 	shownAt time.Time
-	shown   atomic.Pointer[view]
-	watched atomic.Bool
-	brake   brake
+	shown   atomic.Pointer[snapshot]
+	watched atomic.Bool // a browser has asked for a frame
+	estop   emergencyStop
 	orders  chan *order
 }
 
-// view is one moment, for all browsers.
-type view struct {
+// snapshot is an immutable copy of the telemetry, which all browsers share.
+type snapshot struct {
 	opening
 	history telemetry.History
 	frame   func() []byte
@@ -64,12 +65,13 @@ type pace struct {
 	Paused bool    `json:"paused"`
 	Speed  float64 `json:"speed"`
 
-	since time.Time     // when the clock read
-	from  time.Duration // this
+	// The simulation's clock read simStart at the wall time wallStart.
+	wallStart time.Time
+	simStart  time.Duration
 }
 
-// NewLive returns the console of a scene. If it is paced, it sets the speed of the run, which waits for
-// a first browser.
+// NewLive returns the console of a scene. If paced is set, the console sets the speed of the run, and
+// holds the run until the first browser has connected.
 func NewLive(scene *telemetry.Scene, paced bool) *Live {
 	const maxOrders = 64
 
@@ -81,29 +83,31 @@ func NewLive(scene *telemetry.Scene, paced bool) *Live {
 	return l
 }
 
-// Restart forgets the run so far. Times then count from an origin on the bus's clock.
+// Restart forgets the run so far. Times then count from origin, on the bus's clock.
 func (l *Live) Restart(scene *telemetry.Scene, origin time.Duration) {
-	l.chronicle, l.run = telemetry.New(scene.Names(), origin), rand.Text()
+	l.telemetry = telemetry.New(scene.Names(), origin)
+	l.run = rand.Text()
 	l.SetScene(scene)
 }
 
 // SetScene changes the map.
 func (l *Live) SetScene(scene *telemetry.Scene) {
-	l.scene, l.maps = scene, l.maps+1
+	l.scene = scene
+	l.maps++
 	l.show()
 }
 
-// See takes in a message.
-func (l *Live) See(m local.Message) { l.chronicle.See(m) }
+// See passes a message to the telemetry.
+func (l *Live) See(m local.Message) { l.telemetry.See(m) }
 
-// Attend carries out any orders, and shows the present. It reports whether the clock may go on.
-// If not, it has waited a moment.
+// Attend implements run.Operator. It carries out the waiting orders, and takes a snapshot if one is
+// due. It reports whether the clock may go on, and sleeps briefly before it says no.
 func (l *Live) Attend(now time.Duration) (goOn bool) {
-	ordered := l.brake.attend(l.chronicle.Stopped)
+	ordered := l.estop.publish(l.telemetry.Stopped)
 	for range len(l.orders) {
 		o := <-l.orders
-		l.obey(o)
-		ordered = ordered || slices.Contains(ofTheRobot, o.Do)
+		l.execute(o)
+		ordered = ordered || slices.Contains(robotOrders, o.Do)
 	}
 	if time.Since(l.shownAt) >= showPeriod {
 		l.show()
@@ -113,9 +117,11 @@ func (l *Live) Attend(now time.Duration) (goOn bool) {
 	if p == nil || ordered { // a paused robot gets one cycle, to show that it has heard
 		return true
 	}
-	wait := time.Until(p.since.Add(time.Duration(float64(now-p.from) / p.Speed)))
-	if held := p.Paused || !l.watched.Load(); held || wait < -showPeriod { // lost time is not made up
-		if p.since, p.from = time.Now(), now; held {
+	wait := time.Until(p.wallStart.Add(time.Duration(float64(now-p.simStart) / p.Speed)))
+	held := p.Paused || !l.watched.Load()
+	if held || wait < -showPeriod { // lost time is not made up
+		p.wallStart, p.simStart = time.Now(), now
+		if held {
 			wait = 2 * showPeriod
 		}
 	}
@@ -124,9 +130,9 @@ func (l *Live) Attend(now time.Duration) (goOn bool) {
 }
 
 func (l *Live) show() {
-	l.chronicle.Forget(maxEntries, maxSamples)
-	state, history, scene := l.chronicle.State(), l.chronicle.History, l.scene
-	moment := struct {
+	l.telemetry.Forget(maxEntries, maxSamples)
+	state, history, scene := l.telemetry.State(), l.telemetry.History, l.scene
+	frame := struct {
 		telemetry.Frame
 		pace
 		Run     string `json:"run"`
@@ -138,34 +144,35 @@ func (l *Live) show() {
 		Samples: history.FirstSample + len(history.Samples),
 	}
 	if l.pace != nil {
-		moment.pace = *l.pace
+		frame.pace = *l.pace
 	}
 
 	l.shownAt = time.Now()
-	l.shown.Store(&view{
+	l.shown.Store(&snapshot{
 		opening: opening{Mode: "live", Run: l.run, Scene: scene, Maps: l.maps, Paced: l.pace != nil},
 		history: history,
 		frame: sync.OnceValue(func() []byte {
-			moment.Frame = state.Frame(scene)
-			encoded, _ := json.Marshal(moment) // every number in it can be written
+			frame.Frame = state.Frame(scene)
+			encoded, _ := json.Marshal(frame) // telemetry.Number encodes even NaN
 			return encoded
 		}),
 	})
 }
 
-// Routes returns what the page asks of a running robot.
+// Routes returns the API routes of a running robot.
 func (l *Live) Routes() http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("GET /api/scene", answer(func(*http.Request) (any, error) {
+	routes.Handle("GET /api/scene", jsonRoute(func(*http.Request) (any, error) {
 		return l.shown.Load().opening, nil
 	}))
-	routes.Handle("GET /api/frame", answer(func(*http.Request) (any, error) {
+	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) {
 		l.watched.Store(true)
 		return l.shown.Load().frame(), nil
 	}))
-	routes.Handle("GET /api/history", answer(func(r *http.Request) (any, error) {
-		return l.shown.Load().history.Since(int(number(r, "entries")), int(number(r, "samples"))), nil
+	routes.Handle("GET /api/history", jsonRoute(func(r *http.Request) (any, error) {
+		entries, samples := int(queryNumber(r, "entries")), int(queryNumber(r, "samples"))
+		return l.shown.Load().history.Since(entries, samples), nil
 	}))
-	routes.Handle("POST /api/order", take(l.submit))
+	routes.Handle("POST /api/order", jsonPost(l.submit))
 	return routes
 }

@@ -18,20 +18,20 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// answerTime is how long the sender of an order waits for its outcome.
-const answerTime = 5 * time.Second
+// orderTimeout is how long the sender of an order waits for its outcome.
+const orderTimeout = 5 * time.Second
 
-// ofTheRobot lists the orders that a robot gets, besides the stop.
-var ofTheRobot = []string{"send", "amend", "cancel", "release"}
+// robotOrders lists the orders that go to a robot, other than the stop.
+var robotOrders = []string{"send", "amend", "cancel", "release"}
 
 // order is what an operator asks for. Each kind reads only its own fields.
 type order struct {
 	Do    string `json:"do"`
-	Robot string `json:"robot"` // for a mission, in a team; empty for any
+	Robot string `json:"robot"` // the robot of a team that is to do a mission; empty for any
 
-	Place   string `json:"place"` // or else the position
+	Place   string `json:"place"` // the goal; if empty, X and Y give it
 	X, Y    float64
-	Mission string `json:"mission"` // an id
+	Mission string `json:"mission"` // the id of the mission to change
 
 	Importance *float64 `json:"importance"`
 	Deadline   *string  `json:"deadline"` // as in 90s; empty for none
@@ -39,9 +39,9 @@ type order struct {
 	Door  string  `json:"door"`
 	Speed float64 `json:"speed"`
 
-	stops   int64 // that were asked for before it
+	stops   int64 // how many stops had been asked for before this order
 	outcome chan outcome
-	claimed atomic.Bool // by the bus, to carry it out; or by its sender, who has given up
+	claimed atomic.Bool // set by the bus to carry the order out, or by the sender to give it up
 }
 
 type outcome struct {
@@ -49,53 +49,53 @@ type outcome struct {
 	err  error
 }
 
-func (o *order) tell(text string, err error) {
+func (o *order) reply(text string, err error) {
 	select {
 	case o.outcome <- outcome{text, err}:
-	default: // it has been answered
+	default: // the order has had its reply
 	}
 }
 
-// relay tells of a service's response.
+// relay replies with a service's response.
 func (o *order) relay(success bool, message string) {
 	if success {
-		o.tell(message, nil)
+		o.reply(message, nil)
 	} else {
-		o.tell("", errors.New(message))
+		o.reply("", errors.New(message))
 	}
 }
 
-// desk is the console's connections to the robots.
-type desk struct {
+// clients holds the console's connections to the robots.
+type clients struct {
 	send     func(msgs.MissionGoal, func(error))
 	amend    func(msgs.AmendRequest, func(msgs.AmendResponse))
 	meddle   func(msgs.MeddleRequest, func(msgs.MeddleResponse))
 	releases []func(struct{}, func(msgs.TriggerResponse))
 
-	serves func(action string) bool // nil if all are sure to be served
-	named  map[string]bool          // the missions so far
+	serves func(action string) bool // whether an action has a server; nil if all do
+	named  map[string]bool          // the names of the missions that have been sent
 }
 
-// Join gives the console a port to each robot, and ways to send and change missions.
+// Join implements run.Operator.
 func (l *Live) Join(
 	ports []bus.Port, send func(msgs.MissionGoal, func(error)),
 	amend func(msgs.AmendRequest, func(msgs.AmendResponse)),
 ) {
-	l.desk = desk{
+	l.clients = clients{
 		send: send, amend: amend, meddle: sim.MeddleService.Client(ports[0]), named: map[string]bool{},
 	}
 	for _, port := range ports {
-		l.brake.stops = append(l.brake.stops, msgs.EmergencyStopTopic.Publisher(port))
-		l.desk.releases = append(l.desk.releases, msgs.ReleaseService.Client(port))
+		l.estop.publishers = append(l.estop.publishers, msgs.EmergencyStopTopic.Publisher(port))
+		l.clients.releases = append(l.clients.releases, msgs.ReleaseService.Client(port))
 	}
 }
 
-// Connect is Join for a robot whose nodes run by themselves. An order for one that is not there is
-// refused, so that it cannot take effect long after it was given.
+// Connect is like Join, for a robot whose nodes run in other processes. An order for a node that is not
+// running is refused, so that it cannot take effect long after it was given.
 func (l *Live) Connect(port bus.Port, serves func(action string) bool) {
-	pursue := msgs.MissionAction.Client(port)
+	sendGoal := msgs.MissionAction.Client(port)
 	l.Join([]bus.Port{port}, func(goal msgs.MissionGoal, answer func(error)) {
-		pursue(goal, func(msgs.MissionFeedback) { answer(nil) }, func(result msgs.MissionResult) {
+		sendGoal(goal, func(msgs.MissionFeedback) { answer(nil) }, func(result msgs.MissionResult) {
 			if result.Succeeded() {
 				answer(nil)
 			} else {
@@ -103,17 +103,18 @@ func (l *Live) Connect(port bus.Port, serves func(action string) bool) {
 			}
 		})
 	}, msgs.AmendService.Client(port))
-	l.desk.serves = serves
+	l.clients.serves = serves
 }
 
 // submit hands an order to the bus's goroutine, and waits for its outcome.
 func (l *Live) submit(o *order) (any, error) {
 	say := func(text string) any { return map[string]string{"message": text} }
 	if o.Do == "stop" {
-		return say("the stop is latched"), l.brake.ask()
+		return say("the stop is latched"), l.estop.request()
 	}
 
-	o.outcome, o.stops = make(chan outcome, 1), l.brake.asked.Load()
+	o.outcome = make(chan outcome, 1)
+	o.stops = l.estop.asked.Load()
 	select {
 	case l.orders <- o:
 	default:
@@ -123,7 +124,7 @@ func (l *Live) submit(o *order) (any, error) {
 	select {
 	case result := <-o.outcome:
 		return say(result.text), result.err
-	case <-time.After(answerTime):
+	case <-time.After(orderTimeout):
 		if o.claimed.CompareAndSwap(false, true) {
 			return nil, errors.New("the robot is not answering, so this was not done")
 		}
@@ -131,16 +132,17 @@ func (l *Live) submit(o *order) (any, error) {
 	}
 }
 
-func (l *Live) obey(o *order) {
+// execute carries out an order, unless its sender has given it up.
+func (l *Live) execute(o *order) {
 	if !o.claimed.CompareAndSwap(false, true) {
 		return
 	}
 
-	d := &l.desk
+	c := &l.clients
 	missing := func(action, node string) bool {
-		absent := d.serves != nil && !d.serves(action)
+		absent := c.serves != nil && !c.serves(action)
 		if absent {
-			o.tell("", fmt.Errorf("no %s node is running in the console's namespace; start it", node))
+			o.reply("", fmt.Errorf("no %s node is running in the console's namespace; start it", node))
 		}
 		return absent
 	}
@@ -148,7 +150,7 @@ func (l *Live) obey(o *order) {
 	switch o.Do {
 	case "send", "amend", "cancel":
 		if !missing(msgs.MissionAction.Name, "deliberator") {
-			l.direct(o)
+			l.orderMission(o)
 		}
 	case "release":
 		if !missing(msgs.SkillAction.Name, "skills") {
@@ -157,33 +159,34 @@ func (l *Live) obey(o *order) {
 	case "shut", "open", "box", "clear":
 		l.meddle(o)
 	case "pause", "resume", "speed":
-		o.tell("", l.setPace(o))
+		o.reply("", l.setPace(o))
 	default:
-		o.tell("", fmt.Errorf("there is no order %q", o.Do))
+		o.reply("", fmt.Errorf("there is no order %q", o.Do))
 	}
 }
 
 func (l *Live) release(o *order) {
-	if !l.brake.yields(o.stops) {
-		o.tell("", errors.New("the stop has been pressed again, so it stays"))
+	if !l.estop.allowRelease(o.stops) {
+		o.reply("", errors.New("the stop has been pressed again, so it stays"))
 		return
 	}
-	for _, release := range l.desk.releases {
+	for _, release := range l.clients.releases {
 		release(struct{}{}, func(r msgs.TriggerResponse) {
 			o.relay(r.Success, cmp.Or(r.Message, "the stop is released"))
 		})
 	}
 }
 
-// direct sends or changes a mission.
-func (l *Live) direct(o *order) {
+// orderMission sends, changes or cancels a mission.
+func (l *Live) orderMission(o *order) {
 	change := msgs.AmendRequest{
 		Mission: o.Mission, Cancel: o.Do == "cancel",
 		SetImportance: o.Importance != nil, SetDeadline: o.Deadline != nil,
 	}
 	if change.SetImportance {
-		if change.Importance = *o.Importance; change.Importance < 0 || change.Importance > task.MaxImportance {
-			o.tell("", errors.New("importance is from 0 to a million"))
+		change.Importance = *o.Importance
+		if change.Importance < 0 || change.Importance > task.MaxImportance {
+			o.reply("", errors.New("importance is from 0 to a million"))
 			return
 		}
 	}
@@ -191,27 +194,29 @@ func (l *Live) direct(o *order) {
 		var err error
 		change.Deadline, err = text.ParseSpan(strings.TrimSpace(*o.Deadline))
 		if err != nil || change.Deadline <= 0 || change.Deadline > text.LongestSpan {
-			o.tell("", fmt.Errorf("%.40q is not a deadline; write it as in 90s or 10m, or leave it empty",
+			o.reply("", fmt.Errorf("%.40q is not a deadline; write it as in 90s or 10m, or leave it empty",
 				*o.Deadline))
 			return
 		}
 	}
 
 	if o.Do != "send" {
-		l.desk.amend(change, func(r msgs.AmendResponse) { o.relay(r.Success, r.Message) })
+		l.clients.amend(change, func(r msgs.AmendResponse) { o.relay(r.Success, r.Message) })
 		return
 	}
 	goal, err := l.goal(o)
 	if err != nil {
-		o.tell("", err)
+		o.reply("", err)
 		return
 	}
 	goal.Importance, goal.Deadline = change.Importance, change.Deadline
-	l.desk.send(goal, func(err error) { o.tell("mission "+goal.Name+" is sent", err) })
+	l.clients.send(goal, func(err error) { o.reply("mission "+goal.Name+" is sent", err) })
 }
 
+// goal returns the mission for a "send" order, under a name that no other mission has.
 func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
-	place, bounds := msgs.Place{Name: o.Place}, l.scene.Bounds
+	place := msgs.Place{Name: o.Place}
+	bounds := l.scene.Bounds
 	if o.Place == "" {
 		place.X, place.Y = o.X, o.Y
 	}
@@ -223,19 +228,20 @@ func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
 	}
 
 	name := place.String() + " trip"
-	for n := 2; l.desk.named[name] || l.chronicle.Knows(name); n++ {
+	for n := 2; l.clients.named[name] || l.telemetry.Knows(name); n++ {
 		name = fmt.Sprint(place, " trip ", n)
 	}
-	l.desk.named[name] = true
+	l.clients.named[name] = true
 	return msgs.MissionGoal{
 		ID: "console-" + rand.Text(), Name: name, Robot: o.Robot,
 		Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: place}},
 	}, nil
 }
 
+// meddle changes the simulated world, by a door or a box.
 func (l *Live) meddle(o *order) {
-	if state := l.chronicle.State(); !state.Simulated() {
-		o.tell("", errors.New("only the built-in simulator's world can be changed"))
+	if state := l.telemetry.State(); !state.Simulated() {
+		o.reply("", errors.New("only the built-in simulator's world can be changed"))
 		return
 	}
 
@@ -243,7 +249,7 @@ func (l *Live) meddle(o *order) {
 	if o.Do == "shut" || o.Do == "open" {
 		request.Door, request.Shut = o.Door, o.Do == "shut"
 	}
-	l.desk.meddle(request, func(r msgs.MeddleResponse) { o.relay(r.Success, r.Message) })
+	l.clients.meddle(request, func(r msgs.MeddleResponse) { o.relay(r.Success, r.Message) })
 }
 
 func (l *Live) setPace(o *order) error {
@@ -254,10 +260,10 @@ func (l *Live) setPace(o *order) error {
 	case o.Do != "speed":
 		p.Paused = o.Do == "pause"
 		return nil
-	case o.Speed < slowest || o.Speed > fastest:
-		return fmt.Errorf("the speed is from %g to %g times real time", slowest, fastest)
+	case o.Speed < minSpeed || o.Speed > maxSpeed:
+		return fmt.Errorf("the speed is from %g to %g times real time", minSpeed, maxSpeed)
 	default:
-		p.Speed, p.since = o.Speed, time.Time{}
+		p.Speed, p.wallStart = o.Speed, time.Time{}
 		return nil
 	}
 }

@@ -18,7 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// A report has so many frames evenly spread, at most two a second, and as many at the entries of its log.
+// maxFrames limits a report's frames. It has up to this many at even intervals, at most two a second,
+// and up to as many again at the entries of its log.
 const maxFrames = 1500
 
 func openingOf(run *replay.Run) opening {
@@ -31,14 +32,15 @@ func duration(seconds float64) time.Duration {
 	return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond)
 }
 
-// Replay returns what the page asks of a recording.
+// Replay returns the API routes of a recording.
 func Replay(run *replay.Run) http.Handler {
-	routes, first := http.NewServeMux(), openingOf(run)
+	routes := http.NewServeMux()
+	first := openingOf(run)
 	first.Run = rand.Text()
-	routes.Handle("GET /api/scene", answer(func(*http.Request) (any, error) { return first, nil }))
-	routes.Handle("GET /api/history", answer(func(*http.Request) (any, error) { return run.History, nil }))
-	routes.Handle("GET /api/frame", answer(func(r *http.Request) (any, error) {
-		frame, err := run.Frame(duration(number(r, "t")))
+	routes.Handle("GET /api/scene", jsonRoute(func(*http.Request) (any, error) { return first, nil }))
+	routes.Handle("GET /api/history", jsonRoute(func(*http.Request) (any, error) { return run.History, nil }))
+	routes.Handle("GET /api/frame", jsonRoute(func(r *http.Request) (any, error) {
+		frame, err := run.Frame(duration(queryNumber(r, "t")))
 		return struct {
 			telemetry.Frame
 			Run string `json:"run"`
@@ -47,7 +49,7 @@ func Replay(run *replay.Run) http.Handler {
 	return routes
 }
 
-// ReportHeading starts a report.
+// ReportHeading is the text with which every report begins.
 const ReportHeading = "<!doctype html>\n<!-- A report of Milou's. -->\n"
 
 // Report returns the page with a run in it, as one file that needs nothing else.
@@ -57,7 +59,7 @@ func Report(run *replay.Run) ([]byte, error) {
 		return nil, err
 	}
 	text := func(name string) string {
-		contents, _ := fs.ReadFile(page, name) // it is embedded
+		contents, _ := fs.ReadFile(page, name) // an embedded file can always be read
 		return string(contents)
 	}
 
@@ -82,7 +84,7 @@ func Report(run *replay.Run) ([]byte, error) {
 	).Replace(text("index.html"))), err
 }
 
-// pack returns a run as JSON, compressed and in base64, where no name can be taken for markup.
+// pack returns a run as compressed JSON in base64, so that no name in it can be taken for markup.
 func pack(run *replay.Run) (string, error) {
 	times := []time.Duration{run.Length}
 	for t := time.Duration(0); t < run.Length; t += max(run.Length/maxFrames, time.Second/2) {

@@ -9,11 +9,11 @@ import (
 	"strconv"
 )
 
-// maxRequest bytes hold the largest site.
+// maxRequest limits a request's body, in bytes. It is enough for the largest site.
 const maxRequest = 8 << 20
 
-// answer returns a route that replies with JSON. An error is for people to read.
-func answer(reply func(*http.Request) (any, error)) http.HandlerFunc {
+// jsonRoute returns a handler that replies with JSON. The text of an error is shown to the user.
+func jsonRoute(reply func(*http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		document, err := reply(r)
@@ -23,16 +23,16 @@ func answer(reply func(*http.Request) (any, error)) http.HandlerFunc {
 		}
 
 		if encoded, ready := document.([]byte); ready {
-			_, _ = w.Write(encoded) // the browser has gone
+			_, _ = w.Write(encoded) // it fails only if the browser has gone
 		} else {
 			_ = json.NewEncoder(w).Encode(document)
 		}
 	}
 }
 
-// take is answer for a route that is sent JSON.
-func take[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
-	return answer(func(r *http.Request) (any, error) {
+// jsonPost is like jsonRoute, for a request whose body is JSON.
+func jsonPost[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
+	return jsonRoute(func(r *http.Request) (any, error) {
 		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
 			return nil, errors.New("send application/json")
 		}
@@ -47,11 +47,11 @@ func take[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
 	})
 }
 
-// number returns one from a request's query, or 0.
-func number(r *http.Request, name string) float64 {
-	const most = 1e9
+// queryNumber returns a positive number from a request's query, or else 0.
+func queryNumber(r *http.Request, name string) float64 {
+	const maxValue = 1e9
 	if value, err := strconv.ParseFloat(r.URL.Query().Get(name), 64); err == nil && value > 0 {
-		return min(value, most)
+		return min(value, maxValue)
 	}
 	return 0
 }

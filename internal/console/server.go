@@ -1,5 +1,6 @@
-// Package console is the web page on which people watch and operate a robot, mark up a site and look
-// back on a run. Browsers ask for what they show, so none can hold up a robot. It decides nothing.
+// Package console serves the web page on which people watch and operate a robot, edit a site and replay
+// a run. Browsers poll for what they show, so no browser can hold up a robot. The console decides
+// nothing for the robot.
 package console
 
 import (
@@ -23,17 +24,17 @@ var embedded embed.FS
 
 var page, _ = fs.Sub(embedded, "page")
 
-// TokenVariable names the token in the environment.
+// TokenVariable is the environment variable that holds the token.
 const TokenVariable = "MILOU_TOKEN"
 
 const (
-	// With no address given, the first that is free of so many ports from firstPort is taken.
-	firstPort, spare = 7878, 10
+	// If no address is given, the console takes the first free port of portCount, from firstPort up.
+	firstPort, portCount = 7878, 10
 
-	minToken   = 12
+	minToken   = 12 // characters
 	cookieName = "milou_token"
 
-	policy = "default-src 'self'; img-src 'self' data:; base-uri 'none';" +
+	contentSecurityPolicy = "default-src 'self'; img-src 'self' data:; base-uri 'none';" +
 		" form-action 'none'; frame-ancestors 'none'"
 )
 
@@ -43,18 +44,18 @@ type Access struct {
 	Token   string
 }
 
-// Server is a console that has its address.
+// Server is the console's HTTP server.
 type Server struct {
-	// URL is for people to open. It has any token.
+	// URL is the address for people to open. It includes the token, if there is one.
 	URL string
 
 	token    string
-	hosts    []string // the names that it answers to, besides its addresses
+	hosts    []string // the host names that the server answers to, besides its IP addresses
 	listener net.Listener
 	http     *http.Server
 }
 
-// Listen takes an address. Any but a loopback one needs a token.
+// Listen binds the console's address. Any address but loopback needs a token.
 func Listen(a Access) (*Server, error) {
 	if _, err := strconv.Atoi(a.Address); err == nil {
 		a.Address = "127.0.0.1:" + a.Address
@@ -73,7 +74,7 @@ func Listen(a Access) (*Server, error) {
 
 	s := &Server{token: a.Token, hosts: []string{"localhost"}}
 	s.listener, err = net.ListenTCP("tcp", address)
-	for err != nil && a.Address == "" && address.Port < firstPort+spare-1 {
+	for err != nil && a.Address == "" && address.Port < firstPort+portCount-1 {
 		address.Port++
 		s.listener, err = net.ListenTCP("tcp", address)
 	}
@@ -99,23 +100,24 @@ func Listen(a Access) (*Server, error) {
 	return s, nil
 }
 
-// Serve starts to answer with the page, and with some routes under /api/.
+// Serve starts to serve the page, and api under /api/. It does not block.
 func (s *Server) Serve(api http.Handler) {
-	const patience = 30 * time.Second
+	const timeout = 30 * time.Second
 
 	routes := http.NewServeMux()
 	routes.Handle("/api/", api)
 	routes.Handle("/", http.FileServerFS(page))
 	s.http = &http.Server{
 		Handler: s.guard(routes), ErrorLog: log.New(io.Discard, "", 0), MaxHeaderBytes: 64 << 10,
-		ReadTimeout: patience, WriteTimeout: 4 * patience, IdleTimeout: patience,
+		ReadTimeout: timeout, WriteTimeout: 4 * timeout, IdleTimeout: timeout,
 	}
 	go func() { _ = s.http.Serve(s.listener) }() // it ends only when it is closed
 }
 
-// Close drops every browser.
+// Close closes the listener and every connection.
 func (s *Server) Close() {
-	if _ = s.listener.Close(); s.http != nil { // nothing is lost if either fails
+	_ = s.listener.Close() // nothing is lost if closing fails
+	if s.http != nil {
 		_ = s.http.Close()
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// marked is a name that would run a script, if it were taken for markup.
-const marked = `<img src=x onerror="window.hacked=1">`
+// htmlName is a name that would run a script, if it were taken for markup.
+const htmlName = `<img src=x onerror="window.hacked=1">`
 
 func (b browser) pause() {
 	b.Helper()
@@ -26,25 +26,26 @@ func (b browser) pause() {
 
 func (b browser) keepsNamesAsText() {
 	b.Helper()
-	b.sees("#map text", marked)
+	b.sees("#map text", htmlName)
 	if value[bool](b, `Boolean(window.hacked || document.querySelector("img"))`) {
 		b.Error("a name has been taken for markup")
 	}
 }
 
 func TestFromARealMapToAnExplanation(t *testing.T) {
-	folder, house := t.TempDir(), filepath.Join(*data, "maps/aws_small_house/map.yaml")
+	folder := t.TempDir()
+	house := filepath.Join(*data, "maps/aws_small_house/map.yaml")
 	house, _ = filepath.Abs(house)
-	b := markUp(t, folder, house)
+	b := editSite(t, folder, house)
 
 	if said := run(folder, "init", house); !strings.Contains(said, "uses your site") {
 		t.Fatal(said)
 	}
 	operate(b, folder)
-	lookBack(b, folder)
+	replayRun(b, folder)
 }
 
-func markUp(t *testing.T, folder, house string) browser {
+func editSite(t *testing.T, folder, house string) browser {
 	url, end := serve(t, folder, "edit", house, "--listen", "0")
 	defer end()
 	b := open(t, url)
@@ -53,9 +54,9 @@ func markUp(t *testing.T, folder, house string) browser {
 	b.clickMap(4, -2.5)
 	b.press("kitchen")
 	b.clickMap(-5, -4)
-	b.press(marked)
+	b.press(htmlName)
 
-	// One in the bed is out of reach, and is taken back.
+	// A place in the bed is out of reach, and is undone.
 	b.clickMap(-6.1, 2)
 	b.sees("#faults .bad", "cannot reach place-1")
 	b.click("#tools button", "Door")
@@ -87,11 +88,11 @@ func operate(b browser, folder string) {
 	b.enter("#importance", "4")
 	b.enter("#deadline", "20m")
 	b.press("\r")
-	b.sees("#notice", marked+" trip is sent")
+	b.sees("#notice", htmlName+" trip is sent")
 	b.click("#pause", "Resume")
 	b.sees("#desires li", "Importance 4, due in")
-	b.sees("#tree .intended", "goto "+marked)
-	b.sees("#timeline .drive", "goto "+marked)
+	b.sees("#tree .intended", "goto "+htmlName)
+	b.sees("#timeline .drive", "goto "+htmlName)
 	b.await(`document.querySelector(".route") && document.querySelector(".hits") && adequacy.textContent > 0.5`)
 
 	b.pause()
@@ -112,13 +113,13 @@ func operate(b browser, folder string) {
 	b.await(`document.getElementById("latched").hidden`)
 	b.clickMap(-3.15, -2.18)
 	b.enter("#speed", "50")
-	b.sees("#log", marked+" trip: achieved")
+	b.sees("#log", htmlName+" trip: achieved")
 
 	end()
 	b.sees("#stale", "Milou cannot be reached")
 }
 
-func lookBack(b browser, folder string) {
+func replayRun(b browser, folder string) {
 	url, end := serve(b.T, folder, "replay", "run.milou", "--listen", "0")
 	defer end()
 	run(folder, "replay", "run.milou", "--export", "report.html")

@@ -28,11 +28,11 @@ var (
 	data     = flag.String("data", "../../../shared/data", "the folder that has the real maps")
 	pictures = flag.String("pictures", "", "a folder for a picture of each view")
 
-	milou string // the program
+	milou string // the path of the built program
 )
 
-// patience is how long anything is waited for. It is no measure of speed.
-const patience = 90 * time.Second
+// timeout is how long anything is waited for. It is not a measure of speed.
+const timeout = 90 * time.Second
 
 func TestMain(m *testing.M) {
 	folder, err := os.MkdirTemp("", "milou")
@@ -58,7 +58,8 @@ func run(folder string, args ...string) string {
 	return string(out)
 }
 
-// serve starts a command that has a console. It returns the address, and a function that does as Ctrl-C does.
+// serve starts a command that has a console. It returns the address, and a function that interrupts the
+// command as Ctrl-C does.
 func serve(t *testing.T, folder string, args ...string) (url string, end func()) {
 	t.Helper()
 	command := exec.Command(milou, args...)
@@ -76,7 +77,8 @@ func serve(t *testing.T, folder string, args ...string) (url string, end func())
 
 	said := ""
 	for lines := bufio.NewScanner(messages); lines.Scan(); said += lines.Text() {
-		if url = regexp.MustCompile(`http://\S+`).FindString(lines.Text()); url != "" {
+		url = regexp.MustCompile(`http://\S+`).FindString(lines.Text())
+		if url != "" {
 			return url, end
 		}
 	}
@@ -89,7 +91,7 @@ type browser struct {
 	ctx context.Context
 }
 
-// open starts Chromium at the size of a desktop. Any error of a script's fails the test.
+// open starts Chromium at the size of a desktop. Any error in a script fails the test.
 func open(t *testing.T, url string) browser {
 	t.Helper()
 	ctx, closeAll := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()),
@@ -130,7 +132,7 @@ func (b browser) wideTablet() {
 	b.do(chromedp.EmulateViewport(1180, 820, chromedp.EmulateMobile, chromedp.EmulateTouch))
 }
 
-// script fills the %s of a script with values.
+// script formats a script, with each value encoded as JSON.
 func script(format string, values ...any) string {
 	var encoded []any
 	for _, value := range values {
@@ -152,7 +154,7 @@ func value[T any](b browser, script string) T {
 // await waits for a script to be true, through any reload of the page.
 func (b browser) await(script string) {
 	b.Helper()
-	for began := time.Now(); time.Since(began) < patience; time.Sleep(20 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < timeout; time.Sleep(20 * time.Millisecond) {
 		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+script+")")); holds {
 			return
 		}
@@ -160,7 +162,8 @@ func (b browser) await(script string) {
 	b.Fatalf("never %s; the page says:\n%s", script, value[string](b, "document.body.innerText"))
 }
 
-// sees waits for an element that is shown and has a text, and returns a script for it.
+// sees waits for a visible element that matches the selector and contains the text. It returns a script
+// that finds the element.
 func (b browser) sees(selector, text string) string {
 	b.Helper()
 	element := script(`[...document.querySelectorAll(%s)]
@@ -170,7 +173,7 @@ func (b browser) sees(selector, text string) string {
 	return element
 }
 
-// click presses the middle of such an element with the mouse.
+// click waits for an element as sees does, and clicks its middle.
 func (b browser) click(selector, text string) {
 	b.Helper()
 	at := value[[2]float64](b, `((e) => { e.scrollIntoView({block: "nearest"});
@@ -197,7 +200,8 @@ func (b browser) clickMap(x, y float64) {
 
 func (b browser) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
 
-// pressEnter sends one event as a keyboard does, where press would send the key and its letter apart.
+// pressEnter sends one event, as a keyboard does. The method press would send the key and its character
+// separately.
 func (b browser) pressEnter() {
 	b.Helper()
 	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
@@ -216,7 +220,8 @@ func (b browser) enter(selector, text string) {
 		e.dispatchEvent(new Event(kind))); })(`+b.sees(selector, "")+`, %s)`, text))
 }
 
-// picture checks that the page fits across a desktop and a tablet, and can keep how it looks.
+// picture checks that the page fits a desktop and a tablet. With -pictures, it also saves a screenshot
+// of each.
 func (b browser) picture(name string) {
 	b.Helper()
 	for _, size := range []struct {

@@ -1,6 +1,6 @@
 //go:build tutorials
 
-// Package tutorials_test does as the tutorials say, block by block:
+// Package tutorials_test runs the tutorials, treating each code block by its language:
 //
 //	yaml, rules   is saved under the name in its first line
 //	sh            is run, line by line. A line may end in "&", or in "# exits 1"
@@ -84,7 +84,8 @@ func squeeze(text string) string { return strings.Join(strings.Fields(text), " "
 func run(t *testing.T, folder, line string) (printed string) {
 	line, background := strings.CutSuffix(line, " &")
 	command := exec.Command("bash", "-c", "exec "+line)
-	if command.Dir = folder; background || serving.MatchString(line) {
+	command.Dir = folder
+	if background || serving.MatchString(line) {
 		start(t, command, background)
 		return ""
 	}
@@ -100,17 +101,20 @@ func run(t *testing.T, folder, line string) (printed string) {
 	return string(out)
 }
 
-// start waits for a command's first words, or for its console, which must answer. Then it presses Ctrl-C:
-// at once, or for one in the background when the tutorial is over.
+// start runs a command that does not end by itself. It waits for the command's console to answer, or
+// for its first line if it has no console. Then it interrupts the command as Ctrl-C does: at once, or
+// at the end of the tutorial if the command is in the background.
 func start(t *testing.T, command *exec.Cmd, background bool) {
 	out, err := command.StdoutPipe()
-	if command.Stderr = command.Stdout; err != nil || command.Start() != nil {
+	command.Stderr = command.Stdout
+	if err != nil || command.Start() != nil {
 		t.Fatal("cannot start", command)
 	}
 	end := func() {
 		_ = command.Process.Signal(os.Interrupt)
 		_, _ = io.Copy(io.Discard, out)
-		if _ = command.Wait(); command.ProcessState.ExitCode()>>1 != 0 { // a run that is cut short exits 1
+		_ = command.Wait()
+		if code := command.ProcessState.ExitCode(); code != 0 && code != 1 { // a run that is cut short exits 1
 			t.Errorf("%s: %s", command, command.ProcessState)
 		}
 	}
@@ -120,7 +124,8 @@ func start(t *testing.T, command *exec.Cmd, background bool) {
 		defer end()
 	}
 
-	said, hasConsole := "", !background || strings.Contains(command.String(), "console")
+	said := ""
+	hasConsole := !background || strings.Contains(command.String(), "console")
 	for lines := bufio.NewScanner(out); lines.Scan(); said += lines.Text() + "\n" {
 		url := regexp.MustCompile(`http://\S+`).FindString(lines.Text())
 		if !hasConsole {

@@ -1,9 +1,9 @@
-// Shows how much each behaviour counts, and what they prefer together.
+// Shows each behaviour's activation, and the blended preference over speed and turn rate.
 
-import { html, part, refresh, svg } from "./dom.js";
-import { rounded } from "./words.js";
+import { byId, html, refresh, svg } from "./dom.js";
+import { rounded } from "./format.js";
 
-/** The side of a cell of the preference, and where its grid starts. */
+/** The side of a cell of the preference grid, and the grid's top left corner, in SVG units. */
 const [side, left, top] = [10, 32, 14];
 
 /** @type {Set<string>} A behaviour keeps its row once it has been active. */
@@ -14,7 +14,7 @@ export function drawBehaviours({ behaviours, preference }) {
   const degrees = new Map(Object.entries(behaviours));
   for (const name of degrees.keys()) known.add(name);
 
-  refresh(part("activations"), behaviours, () =>
+  refresh(byId("activations"), behaviours, () =>
     [...known]
       .sort()
       .flatMap((name) => [
@@ -22,22 +22,22 @@ export function drawBehaviours({ behaviours, preference }) {
         html("meter", { value: degrees.get(name) ?? 0, "aria-label": name }),
       ]),
   );
-  refresh(part("preference"), preference, () => grid(preference));
+  refresh(byId("preference"), preference, () => grid(preference));
 }
 
 /**
- * Returns where a value lies among some that rise, as an index with a fraction.
+ * Returns where a value lies in an ascending list, as a fractional index.
  * @param {number[]} values
  * @param {number} value
  */
-function among(values, value) {
+function fractionalIndex(values, value) {
   const above = values.findIndex((other) => other >= value);
   if (above <= 0) return above === 0 ? 0 : values.length - 1;
   return above - (values[above] - value) / (values[above] - values[above - 1]);
 }
 
 /**
- * It is seen from above: forwards is up, and a turn to the left is on the left.
+ * Draws the preference grid as seen from above: forwards is up, and a turn to the left is on the left.
  * @param {RobotFrame["preference"]} preference
  */
 function grid({ speeds, turns, grades, chosen }) {
@@ -60,14 +60,14 @@ function grid({ speeds, turns, grades, chosen }) {
       }),
     ),
     svg("circle", {
-      cx: x(among(turns, chosen[1])) + side / 2,
-      cy: y(among(speeds, chosen[0])) + side / 2,
+      cx: x(fractionalIndex(turns, chosen[1])) + side / 2,
+      cy: y(fractionalIndex(speeds, chosen[0])) + side / 2,
       r: 3.5,
     }),
     svg("text", { x: left, y: 9, class: "first" }, "preference; grey is ruled out"),
     svg("text", { x: left - 3, y: top + 8, class: "last" }, String(rounded(speeds[speeds.length - 1]))),
     svg("text", { x: left - 3, y: top + 20, class: "last" }, "m/s"),
-    svg("text", { x: left - 3, y: y(among(speeds, 0)) + 8, class: "last" }, "v 0"),
+    svg("text", { x: left - 3, y: y(fractionalIndex(speeds, 0)) + 8, class: "last" }, "v 0"),
     svg("text", { x: left, y: bottom + 12, class: "first" }, "left"),
     svg("text", { x: (left + right) / 2, y: bottom + 12 }, `ω ±${rounded(turns[turns.length - 1])} rad/s`),
     svg("text", { x: right, y: bottom + 12, class: "last" }, "right"),

@@ -1,7 +1,7 @@
 // Charts satisfaction and adequacy over time, with adequacy's parts and the points of deliberation.
 
-import { field, html, part, refresh, svg } from "./dom.js";
-import { clock, rounded, tickStep } from "./words.js";
+import { byId, field, html, refresh, svg } from "./dom.js";
+import { clock, rounded, tickStep } from "./format.js";
 
 /** The top and the height of the two strips, in pixels. */
 const [upper, lower] = [
@@ -20,7 +20,7 @@ const lines = [
 ];
 
 export class Degrees {
-  #chart = part("chart");
+  #chart = byId("chart");
   #cursor = svg("line", { class: "cursor", y1: 12, y2: 132 });
   #from = 0;
   #perSecond = 1;
@@ -43,11 +43,11 @@ export class Degrees {
    * @param {Past} past
    * @param {Frame} frame
    * @param {number} robot
-   * @param {number | undefined} length That of a recording.
+   * @param {number | undefined} length The recording's length in seconds; undefined for a live run.
    */
   draw(past, frame, robot, length) {
     const values = lines.map((line) => rounded(line.now(frame.robots[robot])));
-    refresh(part("legend"), values, () =>
+    refresh(byId("legend"), values, () =>
       lines.flatMap(({ name }, i) => [
         html("dt", { class: name }, name),
         html("dd", { id: name }, values[i].toFixed(2)),
@@ -100,7 +100,7 @@ export class Degrees {
   }
 
   /**
-   * Each pixel shows the worst of its samples, but for satisfaction, whose peaks are arrivals.
+   * Each pixel shows the worst of its samples. Satisfaction shows the best, since its peaks are arrivals.
    * @param {Past} past
    * @param {number} robot
    * @param {number} shown
@@ -128,7 +128,7 @@ export class Degrees {
    * @param {number} shown
    */
   #decisions(past, robot, shown) {
-    /** @type {Map<number, Entry>} One for each few pixels. */
+    /** @type {Map<number, Entry>} At most one decision for each 6 pixels. */
     const picked = new Map();
     for (const entry of past.entries) {
       const slot = Math.round(this.#x(entry.t) / 6);

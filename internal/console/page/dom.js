@@ -3,7 +3,7 @@
 /**
  * @template {Element} E
  * @param {E} element
- * @param {Attributes} attributes A function listens for the event of its name.
+ * @param {Attributes} attributes A function is added as the listener for the event of its name.
  */
 export function set(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -45,13 +45,13 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /** @param {string} id */
-export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @param {string} id That of an input or a select. */
-export const field = (id) => /** @type {HTMLInputElement} */ (part(id));
+/** @param {string} id The id of an input or a select. */
+export const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
- * Gives an element its children, and moves none that is in place, so that none loses the focus.
+ * Sets an element's children. A child that is already in place is not moved, so that it keeps the focus.
  * @param {Element} parent
  * @param {Element[]} children
  */
@@ -85,22 +85,22 @@ let noticeTimer = 0;
  * @param {string} text
  */
 export function notify(text, failed = false) {
-  const notice = set(fill(part("notice"), text), { class: failed && "failed", hidden: !text });
+  const notice = set(fill(byId("notice"), text), { class: failed && "failed", hidden: !text });
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => (notice.hidden = true), failed ? 10_000 : 4000);
 }
 
 /**
- * Says why the page is out of date, or with an empty text that it is not.
+ * Shows why the page is out of date. An empty text removes the notice.
  * @param {string} why
  */
 export function stale(why) {
-  refresh(set(part("stale"), { hidden: !why }), why, () => [why]);
+  refresh(set(byId("stale"), { hidden: !why }), why, () => [why]);
   document.body.classList.toggle("stale", why !== "");
 }
 
 /**
- * Has a letter do something, unless it is typed into a field of text.
+ * Binds a letter key to an action, except while the user types in a text field.
  * @param {string} letter
  * @param {() => void} act
  */

@@ -1,11 +1,11 @@
-// Marks up a site, has each change checked, and saves it.
+// The site editor. It sends each change to Milou to be checked, and saves the site.
 
-import { field, fill, html, notify, part, refresh, set, stale, svg } from "./dom.js";
-import { Floor, outline, pinned } from "./floor.js";
+import { byId, field, fill, html, notify, refresh, set, stale, svg } from "./dom.js";
+import { sentence } from "./format.js";
 import { inspect } from "./inspector.js";
+import { MapView, outline, pinned } from "./map.js";
 import { drawMark, singular } from "./marks.js";
 import { Refusal, ask, describe, pause } from "./source.js";
-import { sentence } from "./words.js";
 
 const defaultRadius = 0.3; // m
 
@@ -27,7 +27,7 @@ class Editor {
   /** @type {Mark | undefined} */
   #selected;
 
-  /** @type {Point[]} Of a door or a zone that is being drawn. */
+  /** @type {Point[]} The corners so far of the door or zone that is being drawn. */
   #corners = [];
 
   /** @type {Draft[]} */
@@ -40,7 +40,7 @@ class Editor {
   #draft;
   #saved;
   #doorways;
-  #floor;
+  #map;
   #checks = 0;
 
   /** @param {EditOpening} opening */
@@ -48,10 +48,10 @@ class Editor {
     this.#draft = draft;
     this.#saved = JSON.stringify(draft);
     this.#doorways = doorways;
-    this.#floor = new Floor(scene);
-    this.#floor.onClick = (at, hit) => this.#click(at, hit);
-    this.#floor.onDrag = (at, hit, first) => this.#drag(at, hit, first);
-    this.#floor.offer(
+    this.#map = new MapView(scene);
+    this.#map.onClick = (at, hit) => this.#click(at, hit);
+    this.#map.onDrag = (at, hit, first) => this.#drag(at, hit, first);
+    this.#map.setTools(
       [
         { name: "Select", hint: "Click a mark to change it, or drag its dots." },
         { name: "Place", hint: "Click where the robot is to stop." },
@@ -59,17 +59,17 @@ class Editor {
         { name: "Zone", hint: "Click each corner, and then the first again." },
         { name: "Dock", hint: "Click where the robot charges." },
       ],
-      () => this.#drop(),
+      () => this.#cancelDrawing(),
     );
 
     fill(
-      part("model"),
+      byId("model"),
       ...models.map((name) => html("option", { value: name, selected: name === model }, name)),
     );
-    set(part("model"), { change: () => this.#check() });
-    set(part("fields"), { submit: (event) => event.preventDefault() });
-    set(part("save"), { click: () => this.#save() });
-    set(part("undo"), { click: () => this.#undo() });
+    set(byId("model"), { change: () => this.#check() });
+    set(byId("fields"), { submit: (event) => event.preventDefault() });
+    set(byId("save"), { click: () => this.#save() });
+    set(byId("undo"), { click: () => this.#undo() });
     addEventListener("beforeunload", (event) => this.changed && event.preventDefault());
     addEventListener("keydown", (event) => this.#key(event));
 
@@ -87,15 +87,15 @@ class Editor {
     const command = (event.ctrlKey || event.metaKey) && event.key;
     if (command === "s") this.#save();
     else if (command === "z" && !typing) this.#undo();
-    else if (event.key === "Escape") this.#drop();
-    else if (event.key === "Enter" && typing) part("map").focus();
-    else if (event.key === "Delete" && !typing) part("delete")?.click();
+    else if (event.key === "Escape") this.#cancelDrawing();
+    else if (event.key === "Enter" && typing) byId("map").focus();
+    else if (event.key === "Delete" && !typing) byId("delete")?.click();
     else return;
     event.preventDefault();
   }
 
-  /** Lets go of what is half drawn. */
-  #drop() {
+  /** Discards the door or zone that is being drawn. */
+  #cancelDrawing() {
     this.#corners = [];
     this.#draw();
   }
@@ -109,7 +109,7 @@ class Editor {
       hit?.kind === "places" || hit?.kind === "doors" || hit?.kind === "zones"
         ? this.#draft.marks[hit.index]
         : undefined;
-    const tool = this.#floor.tool;
+    const tool = this.#map.tool;
 
     if (tool === "Select" || (tool === "Place" && mark?.kind === "places")) {
       this.#select(mark);
@@ -117,7 +117,7 @@ class Editor {
       this.#add("places", "place", [at], defaultRadius);
     } else if (tool === "Dock") {
       const place = mark?.kind === "places" ? mark : this.#add("places", "dock", [at], defaultRadius);
-      if (place === mark) this.#remember();
+      if (place === mark) this.#saveUndo();
       this.#draft.dock = place.name;
       this.#select(place);
       this.#check();
@@ -161,22 +161,25 @@ class Editor {
    */
   #drag(at, { index, corner = 0 }, first) {
     const mark = this.#draft.marks[index];
-    if (first) this.#remember();
+    if (first) this.#saveUndo();
     mark.points[corner] = at;
     this.#select(mark);
     this.#check();
   }
 
-  #remember() {
-    const most = 200;
-    this.#undos = [...this.#undos.slice(-most), structuredClone(this.#draft)];
+  #saveUndo() {
+    const maxUndos = 200;
+    this.#undos = [...this.#undos.slice(-maxUndos), structuredClone(this.#draft)];
   }
 
-  /** @param {() => void} make */
-  #change(make, again = false) {
-    this.#remember();
+  /**
+   * Makes a change that can be undone. With rebuildForm, the inspector's form is rebuilt.
+   * @param {() => void} make
+   */
+  #change(make, rebuildForm = false) {
+    this.#saveUndo();
     make();
-    if (again)
+    if (rebuildForm)
       this.#select(this.#selected && this.#draft.marks.includes(this.#selected) ? this.#selected : undefined);
     this.#draw();
     this.#check();
@@ -191,14 +194,14 @@ class Editor {
   /** @param {Mark | undefined} mark */
   #select(mark) {
     this.#selected = mark;
-    inspect(this.#draft, mark, (make, again) => this.#change(make, again));
+    inspect(this.#draft, mark, (make, rebuildForm) => this.#change(make, rebuildForm));
     this.#draw();
   }
 
   async #check() {
     const number = ++this.#checks;
-    set(part("faults"), { "aria-busy": "true" });
-    await pause(250); // for the typing or dragging to end
+    set(byId("faults"), { "aria-busy": "true" });
+    await pause(250); // debounce typing and dragging
     if (number !== this.#checks) return;
 
     /** @type {Findings | Error} */
@@ -212,7 +215,7 @@ class Editor {
     this.#findings = result instanceof Error ? undefined : result;
     if (result instanceof Error) {
       fill(
-        part("faults"),
+        byId("faults"),
         line("bad")(result instanceof Refusal ? `it cannot be saved: ${result.message}` : describe(result)),
       );
     } else {
@@ -223,18 +226,18 @@ class Editor {
         ? `it can reach every place from ${result.from}`
         : "there is no place yet";
       fill(
-        part("faults"),
+        byId("faults"),
         ...faults.map(line("bad")),
         faults.length === 0 && line("good")(fine),
         ...result.warnings.map(line("warning")),
       );
     }
-    set(part("faults"), { "aria-busy": false });
+    set(byId("faults"), { "aria-busy": false });
     this.#draw();
   }
 
   async #save() {
-    document.body.inert = true; // a change meanwhile would be lost
+    document.body.inert = true; // a change during the save would be lost
     const focused = document.activeElement;
     try {
       /** @type {{draft: Draft, file: string, next: string}} */
@@ -266,13 +269,13 @@ class Editor {
       return group;
     });
     fill(
-      this.#floor.marks,
+      this.#map.marks,
       ...drawn.toSorted((a, b) => Number(b.matches(".zones")) - Number(a.matches(".zones"))),
     );
-    fill(this.#floor.overlay, ...this.#suggestions(), ...this.#sketch());
+    fill(this.#map.overlay, ...this.#suggestions(), ...this.#unfinished());
 
     refresh(
-      part("list"),
+      byId("list"),
       [marks.map((mark) => [mark.kind, mark.name, flagged(mark), mark === this.#selected]), dock],
       () =>
         marks.map((mark, i) =>
@@ -293,8 +296,8 @@ class Editor {
         ),
     );
 
-    fill(part("saved"), this.changed ? "Not saved" : "");
-    set(part("undo"), { disabled: this.#undos.length === 0 });
+    fill(byId("saved"), this.changed ? "Not saved" : "");
+    set(byId("undo"), { disabled: this.#undos.length === 0 });
   }
 
   /** Returns the doorways that have no door yet. */
@@ -307,7 +310,7 @@ class Editor {
     return this.#doorways.map((posts, i) => {
       const [x, y] = middle(posts);
       return (
-        this.#floor.tool === "Door" &&
+        this.#map.tool === "Door" &&
         doors.every((door) => Math.hypot(door[0] - x, door[1] - y) > 0.4) &&
         svg(
           "g",
@@ -325,8 +328,8 @@ class Editor {
     });
   }
 
-  /** Returns what is half drawn, and where the check starts from. */
-  #sketch() {
+  /** Returns the door or zone that is being drawn, and the point that the check starts from. */
+  #unfinished() {
     const start = this.#findings?.from && this.#findings.start;
     return [
       start &&

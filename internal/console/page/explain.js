@@ -1,18 +1,18 @@
 // The log, and the explanation of one of its entries.
 
-import { arrange, field, html, part, refresh, set } from "./dom.js";
-import { clock, rounded, span } from "./words.js";
+import { arrange, byId, field, html, refresh, set } from "./dom.js";
+import { clock, rounded, span } from "./format.js";
 
-/** The log shows so many entries at first, and so many more each time it is asked. */
-const page = 150;
+/** How many entries the log shows at first, and adds at each "Show earlier". */
+const pageSize = 150;
 
 export class Explanations {
-  /** @type {Entry | undefined} With none, the latest decision or missed mission is explained. */
+  /** @type {Entry | undefined} If none is picked, the latest decision or missed mission is explained. */
   picked;
 
   /** @type {WeakMap<Entry, HTMLElement>} */
   #rows = new WeakMap();
-  #shown = page;
+  #shown = pageSize;
   #revealed = "";
   #robots;
   #pick;
@@ -24,10 +24,10 @@ export class Explanations {
   constructor(robots, pick) {
     this.#robots = robots;
     this.#pick = pick;
-    set(part("follow"), { click: () => pick() });
-    set(part("earlier"), {
+    set(byId("follow"), { click: () => pick() });
+    set(byId("earlier"), {
       click: () => {
-        this.#shown += page;
+        this.#shown += pageSize;
         pick(this.picked);
       },
     });
@@ -44,22 +44,22 @@ export class Explanations {
       entries.findLast(
         (e) => e.t <= t && [robot, -1].includes(e.robot) && ["decision", "missed"].includes(e.kind),
       );
-    part("follow").hidden = !this.picked;
-    refresh(part("explanation"), entry?.id ?? -1, () =>
+    byId("follow").hidden = !this.picked;
+    refresh(byId("explanation"), entry?.id ?? -1, () =>
       entry
         ? this.#explain(entry, entries)
         : [html("p", { class: "quiet" }, "Nothing has been decided yet.")],
     );
 
-    // In a recording, some of what is yet to come is listed too.
+    // In a recording, some entries after the current time are listed too.
     const kind = field("filter").value;
     const listed = kind ? entries.filter((e) => e.kind === kind) : entries;
-    const end = Math.min(listed.length, listed.findLastIndex((e) => e.t <= t) + 1 + page / 3);
+    const end = Math.min(listed.length, listed.findLastIndex((e) => e.t <= t) + 1 + pageSize / 3);
     const start = Math.max(0, end - this.#shown);
-    part("earlier").hidden = start === 0;
+    byId("earlier").hidden = start === 0;
 
     arrange(
-      part("log"),
+      byId("log"),
       listed
         .slice(start, end)
         .toReversed()
@@ -104,7 +104,7 @@ export class Explanations {
       body ? [html("h4", {}, heading), typeof body === "string" ? html("p", {}, body) : body] : [];
     const related = entries.filter((e) => entry.related?.includes(e.id));
     const decided = entry.kind === "decision";
-    const later = entry.options?.every((option) => !option.chosen); // as when it goes to charge first
+    const later = entry.options?.every((option) => !option.chosen); // as when the robot charges first
 
     return [
       html("h3", { class: entry.kind }, html("time", {}, clock(entry.t)), this.#title(entry)),
@@ -150,7 +150,7 @@ function options(all) {
 }
 
 /**
- * Scrolls the log to a row, and not the page, unless someone is reading there.
+ * Scrolls the log, and not the page, to a row. It does nothing while the mouse is over the log.
  * @param {HTMLElement} row
  */
 function reveal(row) {

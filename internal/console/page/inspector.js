@@ -1,17 +1,17 @@
 // The form for the mark that is selected in the editor.
 
-import { fill, html, part } from "./dom.js";
+import { byId, fill, html } from "./dom.js";
 import { singular } from "./marks.js";
 
 /**
  * @param {Draft} draft
  * @param {Mark | undefined} mark
- * @param {(change: () => void, again?: boolean) => void} change Makes one; with again, the form is made anew.
+ * @param {(change: () => void, rebuildForm?: boolean) => void} change Applies a change to the draft.
  */
 export function inspect(draft, mark, change) {
   if (!mark) {
     fill(
-      part("fields"),
+      byId("fields"),
       html(
         "p",
         { class: "quiet wide" },
@@ -52,7 +52,7 @@ export function inspect(draft, mark, change) {
     }, true);
 
   fill(
-    part("fields"),
+    byId("fields"),
     html("label", { class: "wide" }, `Name of the ${singular[mark.kind]}`, name),
     ...corners,
     mark.kind === "places" &&

@@ -1,20 +1,23 @@
 // Follows a robot that is running, and passes on the operator's orders.
 
-import { field, fill, html, notify, part, set, shortcut, stale } from "./dom.js";
+import { byId, field, fill, html, notify, set, shortcut, stale } from "./dom.js";
+import { span } from "./format.js";
 import { ask, describe, pause } from "./source.js";
 import { View } from "./view.js";
-import { span } from "./words.js";
 
-/** In milliseconds: between frames, and without news before the page is out of date. */
-const [period, patience] = [100, 2000];
+/** The time between two requests for a frame, in milliseconds. */
+const period = 100;
 
-/** The page keeps so many entries and samples, as Milou does. */
+/** How long the page may go without news before it is out of date, in milliseconds. */
+const staleAfter = 2000;
+
+/** The most log entries and samples that the page keeps. The server has the same limits. */
 const [maxEntries, maxSamples] = [20_000, 100_000];
 
 let orders = 0;
 
-/** @type {import("./desires.js").Give} */
-async function give(order) {
+/** @type {import("./desires.js").SendOrder} */
+async function sendOrder(order) {
   const number = ++orders;
   try {
     const { message } = await ask("order", order, 8000);
@@ -30,20 +33,22 @@ async function give(order) {
 export async function live(opening) {
   /** @type {Past} */
   const past = { entries: [], samples: [], first_entry: 0, first_sample: 0 };
-  const view = new View(opening, past, give);
+  const view = new View(opening, past, sendOrder);
   const controls = new Controls(opening, view);
 
-  let [heardAt, movedAt, trouble] = [performance.now(), performance.now(), ""];
+  let heardAt = performance.now(); // when the server last answered
+  let movedAt = heardAt; // when the server last had news of the robot
+  let trouble = "";
   setInterval(() => {
     const [silence, standstill] = [performance.now() - heardAt, performance.now() - movedAt];
     const frame = view.frame;
     const robot = frame?.robots[Number(field("robot").value)];
-    if (silence > patience)
+    if (silence > staleAfter)
       stale(
         `${trouble || "Milou is not answering"}. What is shown is ${span(silence / 1000)} old. Trying again.`,
       );
     else if (robot && robot.heard < 0) stale("The navigator has not been heard yet.");
-    else if (standstill > patience)
+    else if (standstill > staleAfter)
       stale(`The robot has not been heard for ${span(standstill / 1000)}. What is shown is that old.`);
     else stale("");
   }, 250);
@@ -51,17 +56,18 @@ export async function live(opening) {
   for (; ; await pause(period)) {
     try {
       /** @type {LiveFrame} */
-      const frame = await ask("frame", undefined, 2 * patience);
+      const frame = await ask("frame", undefined, 2 * staleAfter);
       if (frame.run !== opening.run) return location.reload();
       if (frame.maps !== opening.maps) {
         const { scene, maps } = await ask("scene");
-        view.floor.lay(scene);
+        view.map.drawScene(scene);
         opening.maps = maps;
       }
       await catchUp(past, frame);
 
       const index = Number(field("robot").value);
-      [heardAt, trouble] = [performance.now(), ""];
+      heardAt = performance.now();
+      trouble = "";
       if (frame.paused || frame.robots[index].heard !== view.frame?.robots[index].heard) movedAt = heardAt;
       view.draw(frame);
       controls.show(frame);
@@ -84,7 +90,7 @@ async function catchUp(past, frame) {
   if (frame.entries <= entries && frame.samples <= samples) return;
 
   /** @type {Past} */
-  const news = await ask(`history?entries=${entries}&samples=${samples}`, undefined, 10 * patience);
+  const news = await ask(`history?entries=${entries}&samples=${samples}`, undefined, 10 * staleAfter);
   past.entries = past.entries.concat(news.entries).slice(-maxEntries);
   past.samples = past.samples.concat(news.samples).slice(-maxSamples);
   past.first_entry = news.first_entry + news.entries.length - past.entries.length;
@@ -108,56 +114,56 @@ class Controls {
    */
   constructor({ scene, paced }, view) {
     this.#view = view;
-    view.floor.onClick = (at, hit) => this.#click(at, hit);
-    view.floor.offer([
+    view.map.onClick = (at, hit) => this.#click(at, hit);
+    view.map.setTools([
       { name: "Send", hint: "Click a place, or anywhere on the floor, to send the robot there." },
     ]);
 
     for (const { name } of scene.places ?? []) this.#goals.set(html("option", {}, name), { place: name });
-    fill(part("goal"), ...this.#goals.keys());
-    part("by").append(...scene.robots.map(({ name }) => html("option", { value: name }, name)));
-    part("sender").hidden = scene.robots.length < 2;
-    set(part("send"), {
+    fill(byId("goal"), ...this.#goals.keys());
+    byId("by").append(...scene.robots.map(({ name }) => html("option", { value: name }, name)));
+    byId("sender").hidden = scene.robots.length < 2;
+    set(byId("send"), {
       submit: (event) => {
         event.preventDefault();
         this.#send();
       },
     });
 
-    part("send").addEventListener(
+    byId("send").addEventListener(
       "keydown",
       (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
     );
 
-    const stop = () => give({ do: "stop" });
-    set(part("stop"), { click: stop });
-    set(part("release"), { click: () => give({ do: "release" }) });
+    const stop = () => sendOrder({ do: "stop" });
+    set(byId("stop"), { click: stop });
+    set(byId("release"), { click: () => sendOrder({ do: "release" }) });
     shortcut("s", stop);
     addEventListener("keydown", (event) => event.key === "Escape" && stop());
 
     if (paced) {
-      const toggle = () => give({ do: this.#paused ? "resume" : "pause" });
-      part("pace").hidden = false;
-      set(part("pause"), { click: toggle });
-      set(part("speed"), { change: () => give({ do: "speed", speed: Number(field("speed").value) }) });
+      const toggle = () => sendOrder({ do: this.#paused ? "resume" : "pause" });
+      byId("pace").hidden = false;
+      set(byId("pause"), { click: toggle });
+      set(byId("speed"), { change: () => sendOrder({ do: "speed", speed: Number(field("speed").value) }) });
       shortcut("p", toggle);
     }
   }
 
   /** @param {LiveFrame} frame */
   show(frame) {
-    if (this.#paused !== frame.paused) fill(part("pause"), frame.paused ? "Resume" : "Pause");
+    if (this.#paused !== frame.paused) fill(byId("pause"), frame.paused ? "Resume" : "Pause");
     this.#paused = frame.paused;
-    if (document.activeElement !== part("speed")) field("speed").value = String(frame.speed);
-    part("latched").hidden = !frame.robots.some((robot) => robot.stopped);
+    if (document.activeElement !== byId("speed")) field("speed").value = String(frame.speed);
+    byId("latched").hidden = !frame.robots.some((robot) => robot.stopped);
 
     if (frame.world && !this.#simulated) {
       this.#simulated = true;
-      this.#view.floor.offer([
+      this.#view.map.setTools([
         { name: "Send", hint: "Click a place to send the robot, or a door to shut it." },
         { name: "Drop a box", hint: "Click the floor. The robot is not told." },
       ]);
-      part("tools").append(html("button", { click: () => give({ do: "clear" }) }, "Clear boxes"));
+      byId("tools").append(html("button", { click: () => sendOrder({ do: "clear" }) }, "Clear boxes"));
     }
   }
 
@@ -166,30 +172,30 @@ class Controls {
    * @param {Hit} [hit]
    */
   #click([x, y], hit) {
-    const { floor, marks, frame } = this.#view;
+    const { map, marks, frame } = this.#view;
     const mark = hit && marks[hit.index];
 
-    if (floor.tool === "Drop a box") {
-      give({ do: "box", x, y });
+    if (map.tool === "Drop a box") {
+      sendOrder({ do: "box", x, y });
     } else if (mark?.kind === "doors" && this.#simulated) {
-      give({ do: frame?.world?.shut_doors?.includes(mark.name) ? "open" : "shut", door: mark.name });
+      sendOrder({ do: frame?.world?.shut_doors?.includes(mark.name) ? "open" : "shut", door: mark.name });
     } else {
       const option =
         [...this.#goals.keys()].find((o) => mark?.kind === "places" && o.textContent === mark.name) ??
         this.#spot;
       if (option === this.#spot) {
         this.#goals.set(fill(this.#spot, `(${x}, ${y})`), { x, y });
-        part("goal").append(this.#spot);
+        byId("goal").append(this.#spot);
       }
       /** @type {HTMLOptionElement} */ (option).selected = true;
-      part("go").focus();
+      byId("go").focus();
       notify(`Press Send to go to ${option.textContent}.`);
     }
   }
 
   #send() {
-    const option = part("goal").querySelector(":checked");
-    give({
+    const option = byId("goal").querySelector(":checked");
+    sendOrder({
       do: "send",
       robot: field("by").value,
       ...(option && this.#goals.get(option)),

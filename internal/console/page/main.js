@@ -1,6 +1,6 @@
 // Starts the page in the mode that Milou serves.
 
-import { fill, part, stale } from "./dom.js";
+import { byId, fill, stale } from "./dom.js";
 import { edit } from "./edit.js";
 import { live } from "./live.js";
 import { replay } from "./replay.js";
@@ -23,7 +23,7 @@ if (location.search) history.replaceState(null, "", location.pathname); // the t
 const opened = await open();
 stale("");
 document.title = `${opened.scene.title} · Milou`;
-fill(part("title"), opened.scene.title);
+fill(byId("title"), opened.scene.title);
 
 for (const element of document.querySelectorAll("[data-in]")) {
   if (!element.matches(`[data-in~=${opened.mode}]`)) element.remove();

@@ -1,9 +1,9 @@
 // Draws a site's places, doors and zones.
 
 import { svg } from "./dom.js";
-import { outline, pinned } from "./floor.js";
+import { outline, pinned } from "./map.js";
 
-/** What one of each kind is called. */
+/** The singular of each kind of mark. */
 export const singular = { places: "place", doors: "door", zones: "zone" };
 
 /**

@@ -1,13 +1,13 @@
 // Draws what changes on the map: robots, what they sense, their routes, and the simulator's truth.
 
 import { fill, svg } from "./dom.js";
-import { outline, pinned, placed } from "./floor.js";
+import { outline, pinned, placed } from "./map.js";
 
 /**
  * @param {Element} layer
  * @param {Scene} scene
  * @param {Frame} frame
- * @param {number} chosen The robot whose senses are shown.
+ * @param {number} chosen The index of the robot whose sensor readings are shown.
  */
 export function drawOverlay(layer, scene, frame, chosen) {
   const obstacles = (frame.world?.obstacles ?? []).map((o) =>
@@ -30,7 +30,7 @@ export function drawOverlay(layer, scene, frame, chosen) {
       svg(
         "g",
         { class: "robot", transform: placed(robot.pose) },
-        i === chosen && senses(model, robot),
+        i === chosen && readings(model, robot),
         ...body(model),
       ),
       pinned([robot.pose[0], robot.pose[1]], svg("circle", { class: "beacon", r: 10 })),
@@ -58,7 +58,7 @@ function body({ outline: corners, radius }) {
  * @param {Robot} model
  * @param {RobotFrame} robot
  */
-function senses(model, robot) {
+function readings(model, robot) {
   const cones = (model.sonars ?? []).map((mount, i) => {
     const range = robot.echoes?.[i] ?? 0;
     const [x, y] = [range * Math.cos(model.cone / 2), range * Math.sin(model.cone / 2)];

@@ -1,9 +1,9 @@
 // Shows what the deliberator intends: its tree of objectives, and its timetable.
 
-import { html, part, refresh } from "./dom.js";
-import { clock, sentence, tickStep } from "./words.js";
+import { byId, html, refresh } from "./dom.js";
+import { clock, sentence, tickStep } from "./format.js";
 
-/** The timeline has at most so many missions. */
+/** The most missions that the timeline shows. */
 const maxRows = 12;
 
 /** @type {Map<string, string>} */
@@ -18,7 +18,7 @@ const kinds = new Map([
 
 /** @param {RobotFrame} robot */
 export function drawTree({ objectives = [], mission, step, reason }) {
-  refresh(part("tree"), [objectives, mission, step, reason], () => {
+  refresh(byId("tree"), [objectives, mission, step, reason], () => {
     const roots = html("ul");
     /** @type {Map<string, HTMLElement>} */
     const lists = new Map();
@@ -62,11 +62,11 @@ export function drawSchedule({ activities = [], desires = [], pending }, t) {
   const ahead = activities.filter((a) => a.end > now);
   const dues = new Map(desires.map((desire) => [desire.name, desire.due && Math.round(desire.due)]));
 
-  refresh(part("timeline"), [now, ahead, [...dues]], () => {
+  refresh(byId("timeline"), [now, ahead, [...dues]], () => {
     const names = [...new Set([...ahead.map((a) => a.mission), ...dues.keys()])].filter((name) => name);
     if (names.length === 0) return [html("p", { class: "quiet" }, "Nothing is scheduled.")];
 
-    // A deadline far beyond the work would squeeze that to nothing.
+    // A deadline far beyond the work would squeeze the work's bars to nothing.
     const work = Math.max(30, ...ahead.map((a) => a.end - now));
     const shown =
       1.05 *

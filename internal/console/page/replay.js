@@ -1,34 +1,36 @@
 // Scrubs through a recorded run.
 
-import { field, fill, notify, part, set, shortcut, stale } from "./dom.js";
+import { byId, field, fill, notify, set, shortcut, stale } from "./dom.js";
+import { clock, sentence } from "./format.js";
 import { Refusal, describe, frameAt, pause, wholePast } from "./source.js";
 import { View } from "./view.js";
-import { clock, sentence } from "./words.js";
 
 /** @param {Opening} opening */
 export async function replay(opening) {
   const length = (opening.length ??= 0);
   const view = new View(opening, await wholePast());
   const scrub = set(field("scrub"), { max: length });
-  let [t, shown, playing] = [0, -1, false];
+  let t = 0;
+  let shown = -1; // the time of the frame that is drawn
+  let playing = false;
 
   const play = (/** @type {boolean} */ on) => {
     playing = on;
     if (on) view.follow();
     if (on && t >= length) t = 0;
-    fill(part("pause"), on ? "Pause" : "Play");
+    fill(byId("pause"), on ? "Pause" : "Play");
   };
   view.seek = (to) => {
     t = Math.min(Math.max(to, 0), length);
     view.follow();
   };
 
-  view.floor.offer([
+  view.map.setTools([
     { name: "Look", hint: sentence(opening.flaw ?? "drag the slider, or pick a line of the log") + "." },
   ]);
   field("window").value = "0";
-  part("pace").hidden = false;
-  set(part("pause"), { click: () => play(!playing) });
+  byId("pace").hidden = false;
+  set(byId("pause"), { click: () => play(!playing) });
   set(scrub, { input: () => view.seek(scrub.valueAsNumber) });
   scrub.addEventListener("keydown", (event) => {
     const way = ["ArrowLeft", "", "ArrowRight"].indexOf(event.key) - 1;

@@ -1,6 +1,6 @@
 // Asks Milou for data, or finds it in the page of a report.
 
-/** An answer from Milou that says no. Any other error is a lost connection. */
+/** An error reply from Milou. Any other error means a lost connection. */
 export class Refusal extends Error {}
 
 /** @type {{opening: Opening, history: Past, frames: Frame[]} | undefined} */
@@ -15,13 +15,13 @@ async function unpack(packed) {
 
 /**
  * @param {string} route
- * @param {object} [body] With one, the request is a POST.
- * @param {number} patience In milliseconds.
+ * @param {object} [body] With a body, the request is a POST.
+ * @param {number} timeout In milliseconds.
  * @returns {Promise<any>}
  */
-export async function ask(route, body, patience = 120_000) {
+export async function ask(route, body, timeout = 120_000) {
   const response = await fetch(`api/${route}`, {
-    signal: AbortSignal.timeout(patience),
+    signal: AbortSignal.timeout(timeout),
     ...(body && {
       method: "POST",
       headers: { "Content-Type": "application/json" },

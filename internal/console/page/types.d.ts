@@ -1,4 +1,5 @@
-// What the page is sent. Packages chronicle and siteedit define it. A number that is not finite comes as null.
+// The JSON that the page is sent, as the Go packages console, telemetry and siteedit define it.
+// A number that is not finite comes as null.
 
 type Point = [x: number, y: number];
 type Pose = [x: number, y: number, yaw: number];
@@ -167,7 +168,7 @@ interface Findings {
   from: string;
 }
 
-/** What a click on the map has met. */
+/** What a click on the map has hit. */
 interface Hit {
   kind: string;
   index: number;

@@ -3,13 +3,13 @@
 import { drawBehaviours } from "./behaviours.js";
 import { Degrees } from "./degrees.js";
 import { Desires } from "./desires.js";
-import { field, fill, html, part, refresh, set } from "./dom.js";
+import { byId, field, fill, html, refresh, set } from "./dom.js";
 import { Explanations } from "./explain.js";
-import { Floor } from "./floor.js";
+import { clock, sentence } from "./format.js";
+import { MapView } from "./map.js";
 import { drawMark, marksOf } from "./marks.js";
 import { drawOverlay } from "./overlay.js";
 import { drawSchedule, drawTree } from "./plans.js";
-import { clock, sentence } from "./words.js";
 
 export class View {
   /** @type {Frame | undefined} */
@@ -28,9 +28,9 @@ export class View {
   /**
    * @param {Opening} opening
    * @param {Past} past
-   * @param {import("./desires.js").Give} [give]
+   * @param {import("./desires.js").SendOrder} [sendOrder]
    */
-  constructor(opening, past, give) {
+  constructor(opening, past, sendOrder) {
     const { scene } = (this.#opening = opening);
     const pick = (/** @type {Entry | undefined} */ entry) => {
       if (entry && entry !== this.#explanations.picked) this.seek(entry.t);
@@ -41,26 +41,26 @@ export class View {
 
     this.#past = past;
     this.#degrees = new Degrees(pick, (t) => this.seek(t));
-    this.#desires = new Desires(give);
+    this.#desires = new Desires(sendOrder);
     this.#explanations = new Explanations(scene.robots, pick);
 
-    this.floor = new Floor(scene);
+    this.map = new MapView(scene);
     this.marks = marksOf(scene);
     this.#drawn = this.marks.map((mark, i) =>
       set(
         drawMark(mark, i, scene.dock),
-        give && mark.kind !== "zones" ? { tabindex: 0, role: "button" } : {},
+        sendOrder && mark.kind !== "zones" ? { tabindex: 0, role: "button" } : {},
       ),
     );
-    fill(this.floor.marks, ...this.#drawn);
+    fill(this.map.marks, ...this.#drawn);
 
-    fill(part("robot"), ...scene.robots.map(({ name }, i) => html("option", { value: i }, name)));
-    part("robots").hidden = scene.robots.length < 2;
-    for (const id of ["robot", "window", "filter"]) set(part(id), { change: () => this.draw() });
+    fill(byId("robot"), ...scene.robots.map(({ name }, i) => html("option", { value: i }, name)));
+    byId("robots").hidden = scene.robots.length < 2;
+    for (const id of ["robot", "window", "filter"]) set(byId(id), { change: () => this.draw() });
     addEventListener("resize", () => this.draw());
   }
 
-  /** Has the explanation go with the time again. */
+  /** Makes the explanation follow the current time again. */
   follow() {
     this.#explanations.picked = undefined;
   }
@@ -72,9 +72,9 @@ export class View {
     const index = Number(field("robot").value);
     const robot = frame.robots[index];
 
-    fill(part("clock"), clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`));
+    fill(byId("clock"), clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`));
     this.#drawDoors(frame, robot);
-    drawOverlay(this.floor.overlay, scene, frame, index);
+    drawOverlay(this.map.overlay, scene, frame, index);
     drawState(robot);
 
     this.#degrees.draw(this.#past, frame, index, length);
@@ -129,7 +129,7 @@ function drawState(robot) {
     ? `the wheels are held: ${robot.hold}`
     : robot.trouble && robot.trouble + (robot.remedy && `; to mend that, ${robot.remedy}`);
 
-  refresh(part("state"), [doing, facts, trouble], () => [
+  refresh(byId("state"), [doing, facts, trouble], () => [
     html("b", {}, sentence(doing || "not heard")),
     facts ? `: ${facts}. ` : " ",
     trouble &&

@@ -14,33 +14,35 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// Findings are what is amiss with a draft that can be saved.
+// Findings are the warnings about a draft that can be saved.
 type Findings struct {
 	Warnings []string `json:"warnings"`
 
-	// Unreachable says why, by the name of each place that the robot could not get to from Start.
+	// Unreachable gives the reason, by name, for each place that the robot cannot reach from Start.
 	Unreachable map[string]string `json:"unreachable"`
 	Start       telemetry.Point   `json:"start"`
-	From        string            `json:"from"` // that point in words
+	From        string            `json:"from"` // Start, in words
 }
 
-// reach keeps what takes long to prepare, for as long as the floor and the robot stay the same.
-type reach struct {
+// reachCache keeps what is slow to compute, for as long as the floor and the robot stay the same.
+type reachCache struct {
 	key    string
 	atlas  *navigator.Atlas
-	middle []geom.Point
+	middle []geom.Point // a spot in the main part of the floor; empty if the robot has room nowhere
 }
 
-// Check says what a draft comes to for a robot. An error is why it could not be saved.
+// Check finds the places of a draft that a robot cannot reach, and any other warnings. It returns an
+// error if the draft could not be saved.
 func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
-	saved, _, after, err := e.try(d)
+	saved, _, after, err := e.preview(d)
 	if err != nil {
 		return nil, err
 	}
 
-	s, r := after.Site, &e.reach
+	s := after.Site
+	r := &e.reach
 	if key := fmt.Sprint(saved.Revision, model.Name, model.Body, s.Zones); key != r.key {
-		*r = reach{key, navigator.NewAtlas(s, model), NewSurvey(s).Spots(model.Body, 1)}
+		*r = reachCache{key, navigator.NewAtlas(s, model), newSurvey(s).spots(model.Body, 1)}
 	}
 
 	f := &Findings{Warnings: []string{}, Unreachable: map[string]string{}}
@@ -56,11 +58,14 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 	start := geom.Point{}
 	switch {
 	case after.File.Scenario != nil:
-		start, f.From = after.File.Scenario.Robot.Start.Point, "the robot's start"
+		start = after.File.Scenario.Robot.Start.Point
+		f.From = "the robot's start"
 	case len(r.middle) > 0:
-		start, f.From = r.middle[0], "the main part of the floor"
+		start = r.middle[0]
+		f.From = "the main part of the floor"
 	}
-	if f.Start = telemetry.PointOf(start); f.From == "" {
+	f.Start = telemetry.PointOf(start)
+	if f.From == "" {
 		f.Warnings = append(f.Warnings, "a "+model.Name+" has room nowhere on this map")
 	}
 
@@ -72,7 +77,8 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 	return f, nil
 }
 
-// Unreachable says why the map has no way to a place with every door open, if it has none.
+// Unreachable says why the map has no way from start to a place, even with every door open. It returns
+// "" if there is a way. The text from names the start.
 func Unreachable(atlas *navigator.Atlas, start geom.Point, place msgs.Place, from string) string {
 	if atlas.Reaches(start, place) {
 		return ""
@@ -84,13 +90,13 @@ func Unreachable(atlas *navigator.Atlas, start geom.Point, place msgs.Place, fro
 // Doorways returns where a site may have doors, each from post to post.
 func Doorways(s *site.Site) [][2]telemetry.Point {
 	all := [][2]telemetry.Point{}
-	for _, gap := range NewSurvey(s).Doorways() {
+	for _, gap := range newSurvey(s).doorways() {
 		all = append(all, [2]telemetry.Point{rounded(gap.From), rounded(gap.To)})
 	}
 	return all
 }
 
-// rounded is to the centimetre.
+// rounded rounds a point to the centimetre.
 func rounded(p geom.Point) telemetry.Point {
 	return telemetry.PointOf(geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100})
 }

@@ -16,27 +16,28 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// maxMarks is the limit that a site's file has for all three kinds.
+// maxMarks is the most places, doors and zones that a site's file may have in all.
 const maxMarks = 15_000
 
-// The keys of a site that marks stand under.
+// The kinds of mark. Each is also its key in a site's file.
 const (
 	places = "places"
 	doors  = "doors"
 	zones  = "zones"
 )
 
-// fields lists those that each kind of mark has, in the order in which they are written.
+// fields lists the keys of each kind of mark, in the order in which they are written.
 var fields = map[string][]string{
 	places: {"at", "radius"}, doors: {"from", "to"}, zones: {"polygon", "traversability"},
 }
 
-// Draft is a site's marks as someone wants them.
+// Draft is a site's marks as the user has edited them.
 type Draft struct {
-	Revision string `json:"revision"` // that it was made from
+	Revision string `json:"revision"` // the revision of the files that the draft was made from
 	Marks    []Mark `json:"marks"`
 
-	// The dock is a place's name, or empty. The minutes are those of a full battery.
+	// Dock is the name of a place, or empty. Driving is how many minutes a full battery drives for, and
+	// Charging how many it takes to fill.
 	Dock     string           `json:"dock"`
 	Driving  telemetry.Number `json:"driving"`
 	Charging telemetry.Number `json:"charging"`
@@ -46,18 +47,19 @@ type Draft struct {
 type Mark struct {
 	Kind   string            `json:"kind"`
 	Name   string            `json:"name"`
-	Was    string            `json:"was"` // its name in the file; empty for a new one
+	Was    string            `json:"was"` // the mark's name in the file; empty for a new mark
 	Points []telemetry.Point `json:"points"`
 	Amount telemetry.Number  `json:"amount"` // a place's radius, or a zone's traversability
 }
 
-// Draft returns one with no change.
+// Draft returns a draft with no changes.
 func (s *Saved) Draft() *Draft {
 	const defaultDriving, defaultCharging = 120, 60 // minutes
 
 	marks := telemetry.MarksOf(s.Site)
 	d := &Draft{
-		Revision: s.Revision, Marks: []Mark{}, Dock: marks.Dock, Driving: defaultDriving, Charging: defaultCharging,
+		Revision: s.Revision, Marks: []Mark{}, Dock: marks.Dock,
+		Driving: defaultDriving, Charging: defaultCharging,
 	}
 	for _, p := range marks.Places {
 		d.Marks = append(d.Marks, Mark{places, p.Name, p.Name, []telemetry.Point{p.At}, p.Radius})
@@ -74,8 +76,9 @@ func (s *Saved) Draft() *Draft {
 	return d
 }
 
-// tidy puts the names as a file's are read, and refuses what could not be written.
-func (d *Draft) tidy() error {
+// normalise trims the names and puts them in Unicode NFC, as the file's reader does. It refuses a draft
+// that could not be written.
+func (d *Draft) normalise() error {
 	if len(d.Marks) > maxMarks {
 		return fmt.Errorf("a site has at most %d places, doors and zones", maxMarks)
 	}
@@ -99,26 +102,26 @@ func (d *Draft) tidy() error {
 	return nil
 }
 
-// plain writes numbers, or lists of them.
-func plain(value any) string {
+// flowYAML formats a number, or nested lists of numbers, in YAML's flow style.
+func flowYAML(value any) string {
 	text, _ := json.Marshal(value) // it holds only numbers
 	return strings.ReplaceAll(string(text), ",", ", ")
 }
 
-// values returns a mark's fields as they are written.
+// values returns a mark's values as YAML, in the order of fields.
 func (m *Mark) values() []string {
 	switch m.Kind {
 	case places:
-		return []string{plain(m.Points[0]), plain(m.Amount)}
+		return []string{flowYAML(m.Points[0]), flowYAML(m.Amount)}
 	case doors:
-		return []string{plain(m.Points[0]), plain(m.Points[len(m.Points)-1])}
+		return []string{flowYAML(m.Points[0]), flowYAML(m.Points[len(m.Points)-1])}
 	default:
-		return []string{plain(m.Points), plain(m.Amount)}
+		return []string{flowYAML(m.Points), flowYAML(m.Amount)}
 	}
 }
 
-// whole returns a new mark as it is written.
-func (m *Mark) whole() string {
+// mapping returns a new mark as a YAML mapping.
+func (m *Mark) mapping() string {
 	var parts []string
 	for i, value := range m.values() {
 		if key := fields[m.Kind][i]; key != "radius" || m.Amount != site.DefaultRadius {
@@ -128,7 +131,7 @@ func (m *Mark) whole() string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// matches reports whether a site is as the draft has it.
+// matches reports whether a site has exactly the draft's marks and dock.
 func (d *Draft) matches(s *site.Site) bool {
 	describe := func(d *Draft) map[string]string {
 		all := map[string]string{"": d.Dock}
@@ -140,9 +143,10 @@ func (d *Draft) matches(s *site.Site) bool {
 	return maps.Equal(describe(d), describe((&Saved{Site: s}).Draft()))
 }
 
-// rewrite returns the files' texts with a draft's changes, and no other.
+// rewrite returns the files' texts with a draft's changes, and with nothing else changed.
 func (s *Saved) rewrite(d *Draft) map[string]string {
-	texts, before := maps.Clone(s.texts), s.Draft()
+	texts := maps.Clone(s.texts)
+	before := s.Draft()
 	text := texts[s.marks.path]
 	at := func(keys ...string) []string { return slices.Concat(s.marks.keys, keys) }
 
@@ -151,11 +155,12 @@ func (s *Saved) rewrite(d *Draft) map[string]string {
 		kept[[2]string{m.Kind, m.Was}] = &d.Marks[i]
 	}
 
-	// A mark that is renamed has a name of no other's meanwhile, since two may swap theirs.
+	// A renamed mark first gets a random interim name, since two marks may swap names.
 	interim, old := map[*Mark]string{}, map[*Mark]bool{}
 	for _, was := range before.Marks {
 		m := kept[[2]string{was.Kind, was.Name}]
-		if old[m] = true; m == nil {
+		old[m] = true
+		if m == nil {
 			text = yamledit.Delete(text, at(was.Kind, was.Name)...)
 			continue
 		}
@@ -172,7 +177,7 @@ func (s *Saved) rewrite(d *Draft) map[string]string {
 
 	for i := range d.Marks {
 		if m := &d.Marks[i]; !old[m] {
-			text = yamledit.Set(text, m.whole(), at(m.Kind, m.Name)...)
+			text = yamledit.Set(text, m.mapping(), at(m.Kind, m.Name)...)
 		} else if interim[m] != "" {
 			text = yamledit.Rename(text, m.Name, at(m.Kind, interim[m])...)
 		}
@@ -190,7 +195,7 @@ func rewriteDock(text string, under []string, before, after *Draft) string {
 	}
 
 	values := func(d *Draft) []string {
-		return []string{yamlfile.Quote(d.Dock), plain(d.Driving) + "m", plain(d.Charging) + "m"}
+		return []string{yamlfile.Quote(d.Dock), flowYAML(d.Driving) + "m", flowYAML(d.Charging) + "m"}
 	}
 	for i, key := range []string{"dock", "driving", "charging"} {
 		if value := values(after)[i]; before.Dock == "" || value != values(before)[i] {

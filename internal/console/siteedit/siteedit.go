@@ -1,5 +1,6 @@
-// Package siteedit starts a site and a scenario from a map, and changes a site's file as someone marks
-// it up. It knows no page.
+// Package siteedit writes and edits site files. Init makes a first site and scenario from a ROS map. An
+// Editor applies the user's marks to a site's YAML and keeps its comments. A survey of the floor
+// suggests places and doorways. The package knows nothing of the web page.
 package siteedit
 
 import (
@@ -21,23 +22,23 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 )
 
-// ErrChanged refuses a draft that is of an earlier state of the files.
+// ErrChanged is the error for a draft that was made from an earlier revision of the files.
 var ErrChanged = errors.New("the file has been changed by something else;" +
 	" load the page again, which drops the changes here")
 
 func problem(path, message string) error { return &yamlfile.Problem{File: path, Message: message} }
 
-// Editor works on one site. It is for one goroutine at a time.
+// Editor edits one site. It is not safe for concurrent use.
 type Editor struct {
-	// Path is that of the site or the scenario.
+	// Path is the path of the site's file, or of the scenario's.
 	Path string
 
-	blank string // stands for that file until it is there
-	reach reach
+	blank string // the text to use for the file at Path until that file exists
+	reach reachCache
 }
 
-// Open returns the editor of a site, of a scenario's site, or of the site for a map. That is in the file out,
-// or by default in the working folder.
+// Open returns an editor for a site, for a scenario's site, or for the site of a map. A map's site is
+// the file out, or by default a file in the working folder.
 func Open(path, out string) (*Editor, error) {
 	file, err := load.Read(path)
 	switch {
@@ -70,11 +71,11 @@ type Saved struct {
 	Revision string
 
 	texts          map[string]string // by path
-	windows        map[string]bool   // it has such line ends
-	marks, battery location
+	crlf           map[string]bool   // by path: the file's lines end in carriage returns
+	marks, battery location          // where the marks are, and where "maintain" is
 }
 
-// location is where some keys stand.
+// location is a place in a YAML file: the file's path, and the keys that lead there.
 type location struct {
 	path string
 	keys []string
@@ -82,7 +83,7 @@ type location struct {
 
 // Load reads the files.
 func (e *Editor) Load() (*Saved, error) {
-	s := &Saved{texts: map[string]string{}, windows: map[string]bool{}, marks: location{path: e.Path}}
+	s := &Saved{texts: map[string]string{}, crlf: map[string]bool{}, marks: location{path: e.Path}}
 	if err := s.read(e.Path); errors.Is(err, fs.ErrNotExist) && e.blank != "" {
 		s.texts[e.Path] = e.blank
 	} else if err != nil {
@@ -99,7 +100,8 @@ func (e *Editor) Load() (*Saved, error) {
 	} else if s.File.Scenario != nil {
 		s.marks.keys = []string{"site"}
 	}
-	if s.battery = s.marks; s.File.Scenario != nil && s.File.Top.Has("maintain") {
+	s.battery = s.marks
+	if s.File.Scenario != nil && s.File.Top.Has("maintain") {
 		s.battery = location{path: e.Path}
 	}
 
@@ -107,7 +109,7 @@ func (e *Editor) Load() (*Saved, error) {
 	return s, err
 }
 
-// SitePath returns that of the file which holds the places.
+// SitePath returns the path of the file that holds the places.
 func (s *Saved) SitePath() string { return s.marks.path }
 
 func (s *Saved) read(path string) error {
@@ -117,7 +119,7 @@ func (s *Saved) read(path string) error {
 	}
 	var report yamlfile.Report
 	s.texts[path] = report.Text(path, bytes.NewReader(data))
-	s.windows[path] = bytes.Contains(data, []byte("\r"))
+	s.crlf[path] = bytes.Contains(data, []byte("\r"))
 	if report.Err != nil {
 		return report.Err
 	}
@@ -141,9 +143,9 @@ func readSite(path string, texts map[string]string) (load.File, *site.Site, erro
 	return file, s, err
 }
 
-// Save writes a draft into the files, unless they would then be refused.
+// Save writes a draft into the files, unless Milou would then refuse to load them.
 func (e *Editor) Save(d *Draft) error {
-	saved, texts, _, err := e.try(d)
+	saved, texts, _, err := e.preview(d)
 	if err != nil {
 		return err
 	}
@@ -162,7 +164,7 @@ func (e *Editor) Save(d *Draft) error {
 
 	for _, path := range changed {
 		text := texts[path]
-		if saved.windows[path] {
+		if saved.crlf[path] {
 			text = strings.ReplaceAll(text, "\n", "\r\n")
 		}
 		if err := atomicfile.Write(path, []byte(text)); err != nil {
@@ -172,35 +174,38 @@ func (e *Editor) Save(d *Draft) error {
 	return nil
 }
 
-// try returns the texts that a draft would give, and what they would be read as.
-func (e *Editor) try(d *Draft) (saved *Saved, texts map[string]string, after *Saved, err error) {
+// preview returns the files as they are saved, the texts that a draft would give, and the site that
+// those texts would be read as.
+func (e *Editor) preview(d *Draft) (saved *Saved, texts map[string]string, after *Saved, err error) {
 	if saved, err = e.Load(); err != nil {
 		return nil, nil, nil, err
 	}
 	if d.Revision != saved.Revision {
 		return nil, nil, nil, ErrChanged
 	}
-	if err := d.tidy(); err != nil {
+	if err := d.normalise(); err != nil {
 		return nil, nil, nil, err
 	}
 
-	texts, after = saved.rewrite(d), &Saved{}
+	texts = saved.rewrite(d)
+	after = &Saved{}
 	if after.File, after.Site, err = readSite(e.Path, texts); err != nil {
 		return nil, nil, nil, err
 	}
-	if !d.matches(after.Site) || !saved.keptIn(texts) {
+	if !d.matches(after.Site) || !saved.unchangedElsewhere(texts) {
 		err = problem(saved.marks.path, "this change would not come out as it is drawn,"+
 			` for an anchor or a "keep_out" in the file; undo it here, and make it by hand`)
 	}
 	return saved, texts, after, err
 }
 
-// keptIn reports whether some texts say the same as those that are saved, but for what a draft holds.
-func (s *Saved) keptIn(texts map[string]string) bool {
-	const most = 1 << 30
+// unchangedElsewhere reports whether the texts say the same as the saved files, apart from the keys
+// that a draft may change.
+func (s *Saved) unchangedElsewhere(texts map[string]string) bool {
+	const maxSize = 1 << 30
 
 	rest := func(path, text string) any {
-		top, _ := new(yamlfile.Report).Read(path, strings.NewReader(text)).Data(most).(map[string]any)
+		top, _ := new(yamlfile.Report).Read(path, strings.NewReader(text)).Data(maxSize).(map[string]any)
 		inner, _ := top["site"].(map[string]any)
 		for _, key := range []string{"places", "doors", "zones", "maintain"} {
 			delete(top, key)

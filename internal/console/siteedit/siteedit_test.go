@@ -33,7 +33,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// open writes files, and returns an editor of the first, with a draft.
+// open writes files, which are given as alternating names and texts. It returns an editor of the first
+// file, and a draft.
 func open(t *testing.T, files ...string) (*siteedit.Editor, *siteedit.Draft) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -52,9 +53,11 @@ func place(name string, x, y telemetry.Number) siteedit.Mark {
 
 func TestSavingKeepsCommentsLineEndsPermissionsAndAllThatWasNotChanged(t *testing.T) {
 	editor, d := open(t, "site.yaml", strings.ReplaceAll(rooms, "\n", "\r\n"))
-	d.Marks[0].Name, d.Marks[1].Name, d.Marks[1].Points[0][1] = "B", "A", 3
-	d.Marks, d.Dock = append(d.Marks, place("x: {y}", 2, 1),
-		siteedit.Mark{Kind: "doors", Name: "d", Points: []telemetry.Point{{3, 1.5}, {3, 2.5}}}), "x: {y}"
+	d.Marks[0].Name, d.Marks[1].Name = "B", "A"
+	d.Marks[1].Points[0][1] = 3
+	d.Dock = "x: {y}"
+	d.Marks = append(d.Marks, place("x: {y}", 2, 1),
+		siteedit.Mark{Kind: "doors", Name: "d", Points: []telemetry.Point{{3, 1.5}, {3, 2.5}}})
 	if err := editor.Save(d); err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +103,8 @@ func TestWhatWouldSpoilTheFilesIsRefused(t *testing.T) {
 		"out of bounds":            func(d *siteedit.Draft) { d.Marks[0].Points[0][0] = 50 },
 		"on one line":              func(d *siteedit.Draft) { d.Marks[0].Name = "A\nmap: x" },
 		"read-only": func(d *siteedit.Draft) {
-			d.Marks[0].Name, _ = "Z", os.Chmod("site.yaml", 0o444)
+			d.Marks[0].Name = "Z"
+			_ = os.Chmod("site.yaml", 0o444)
 		},
 		"an anchor": func(d *siteedit.Draft) { d.Marks[2].Points[0][0] = 7 },
 	} {
@@ -118,7 +122,8 @@ func TestADockIsChangedInTheScenarioIfItStandsThere(t *testing.T) {
 		"maintain: {battery: {dock: A, driving: 2h, charging: 1h}}\n"
 
 	editor, d := open(t, "s.yaml", scenario, "site.yaml", rooms)
-	d.Marks, d.Dock = append(d.Marks, place("C", 2, 1)), "C"
+	d.Marks = append(d.Marks, place("C", 2, 1))
+	d.Dock = "C"
 	if err := editor.Save(d); err != nil ||
 		string(must(os.ReadFile("s.yaml"))) != strings.Replace(scenario, "k: A", "k: C", 1) {
 		t.Error(err, string(must(os.ReadFile("s.yaml"))))
@@ -150,7 +155,8 @@ func TestTheFlatsThreeDoorwaysAreSuggestedAndNoGapBetweenItsFurniture(t *testing
 		x, y := (posts[0][0]+posts[1][0])/2, (posts[0][1]+posts[1][1])/2
 		middles = append(middles, fmt.Sprintf("%.1f %.1f", x, y))
 	}
-	if slices.Sort(middles); strings.Join(middles, ", ") != "4.0 1.6, 4.0 5.8, 6.8 5.0" {
+	slices.Sort(middles)
+	if strings.Join(middles, ", ") != "4.0 1.6, 4.0 5.8, 6.8 5.0" {
 		t.Error(middles)
 	}
 }

@@ -11,22 +11,22 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 )
 
-// margin is the room that a robot is to have on each side, in metres.
+// margin is the clearance that a robot must have on each side, in metres.
 const margin = 0.12
 
 var neighbours = [][2]int{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
 
-// Survey is a site's floor, measured.
-type Survey struct {
+// survey finds open spots and doorways on a site, from each cell's distance to the nearest wall.
+type survey struct {
 	site      *site.Site
 	clearance *grid.Clearance
 }
 
-// NewSurvey measures a site.
-func NewSurvey(s *site.Site) *Survey { return &Survey{s, s.Clearance(s.Edges())} }
+// newSurvey computes the distances for a site.
+func newSurvey(s *site.Site) *survey { return &survey{s, s.Clearance(s.Edges())} }
 
-// flood returns the cells that a body can get to from one, nearest first, and marks them as seen.
-func (s *Survey) flood(from int, body robot.Body, seen []bool) (cells []int) {
+// flood returns the cells that a body can reach from a cell, by breadth-first search, and marks them as seen.
+func (s *survey) flood(from int, body robot.Body, seen []bool) (cells []int) {
 	visit := func(i int) {
 		if !seen[i] && float64(s.clearance.Metres[i]) >= body.HalfWidth()+margin &&
 			s.site.Bounds.Contains(s.clearance.Cell(i).Centre()) {
@@ -48,18 +48,19 @@ func (s *Survey) flood(from int, body robot.Body, seen []bool) (cells []int) {
 	return cells
 }
 
-// Spots returns up to so many points with room for a body to turn, far apart on the main part of the floor.
-// The first is near the middle of that.
-func (s *Survey) Spots(body robot.Body, count int) (spots []geom.Point) {
+// spots returns up to count points where a body has room to turn, far apart on the main part of the
+// floor. The first is near the middle of that part.
+func (s *survey) spots(body robot.Body, count int) (spots []geom.Point) {
 	const (
 		ample     = 0.35 // m more than the body needs
-		landmarks = 2.5  // m within which a wall is near enough to localise by
+		wallSight = 2.5  // m within which a wall is near enough to localise by
 		minApart  = 1.0  // m
 	)
 
 	// The main part has the most floor beside walls. Unexplored space that a map calls free has little.
 	var floor []int
-	seen, open := make([]bool, s.clearance.Len()), func(i int) bool { return s.clearance.Metres[i] > landmarks }
+	seen := make([]bool, s.clearance.Len())
+	open := func(i int) bool { return s.clearance.Metres[i] > wallSight }
 	for i := range seen {
 		if seen[i] || s.clearance.Metres[i] == 0 {
 			continue
@@ -72,21 +73,22 @@ func (s *Survey) Spots(body robot.Body, count int) (spots []geom.Point) {
 		}
 	}
 
-	most := 0.0
+	widest := 0.0
 	for _, i := range floor {
-		most = max(most, float64(s.clearance.Metres[i]))
+		widest = max(widest, float64(s.clearance.Metres[i]))
 	}
 	var roomy []geom.Point
 	var middle geom.Point
 	for _, i := range floor {
-		if float64(s.clearance.Metres[i]) >= max(min(body.Reach()+ample, 0.9*most), body.Reach()+margin) {
+		if float64(s.clearance.Metres[i]) >= max(min(body.Reach()+ample, 0.9*widest), body.Reach()+margin) {
 			roomy = append(roomy, s.clearance.Cell(i).Centre())
 			middle = middle.Add(roomy[len(roomy)-1].Sub(middle).Scale(1 / float64(len(roomy))))
 		}
 	}
 
-	// The others are each as far as can be from those before, within a short errand.
-	const longestErrand = 12.0 // m
+	// Farthest-point sampling: each further spot is as far as can be from the earlier ones, within
+	// maxErrand of the first.
+	const maxErrand = 12.0 // m
 	score := func(p geom.Point) float64 {
 		if len(spots) == 0 {
 			return -p.Distance(middle)
@@ -95,7 +97,7 @@ func (s *Survey) Spots(body robot.Body, count int) (spots []geom.Point) {
 		for _, other := range spots {
 			apart = min(apart, p.Distance(other))
 		}
-		return apart - 10*max(0, p.Distance(spots[0])-longestErrand)
+		return apart - 10*max(0, p.Distance(spots[0])-maxErrand)
 	}
 	for len(roomy) > 0 && len(spots) < count {
 		best := slices.MaxFunc(roomy, func(a, b geom.Point) int { return cmp.Compare(score(a), score(b)) })

@@ -1,4 +1,4 @@
-// Package narrate tells a run in plain words as it goes. It only watches.
+// Package narrate describes a run in plain words as it goes, for the terminal. It only watches the bus.
 package narrate
 
 import (
@@ -16,46 +16,49 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// width is where lines are folded.
+// width is the column at which lines are wrapped.
 const width = 100
 
 // Teller turns messages into lines of text.
 type Teller struct {
 	say      func(lines string)
 	now      time.Duration
-	closing  bool                           // the run is over, and withdraws its missions
-	missions map[uint64]*missionclient.News // by exchange
+	closing  bool                           // the run is over, and is cancelling its missions
+	missions map[uint64]*missionclient.News // by the exchange of the mission's goal
 	robots   map[string]*robot
-	*robot   // whose message is in hand
+	*robot   // the robot whose message is being handled
 
-	// Real is set for a robot that is not simulated.
+	// Real must be set for a robot that is not simulated. The summary then leaves out collisions.
 	Real bool
 }
 
-// robot is what has been told of one.
+// robot is what has been said about one robot, so that it is not said twice.
 type robot struct {
-	name     string // empty unless it is in a team
+	name     string // empty unless the robot is in a team
 	lastPlan string
-	halt     string // the navigator's reason
+	halt     string // why the navigator has halted, if it has
 	lost     bool
-	yielding string // why it waits for another robot
-	ready    bool   // the wheels have been free
+	yielding string // why the robot waits for another
+	ready    bool   // the wheels have been free at some time
 	skills   msgs.SkillsStatus
-	silent   []string
-	reasoned []string
+	silent   []string // the other robots that this robot takes for dead
+	reasoned []string // the reasoning cycles that have been told since the robot last acted
 }
 
 // New returns a teller that passes each entry, with its final newline, to say.
 func New(say func(lines string)) *Teller {
-	return &Teller{say: say, missions: map[uint64]*missionclient.News{}, robots: map[string]*robot{}, robot: &robot{}}
+	return &Teller{
+		say: say, missions: map[uint64]*missionclient.News{}, robots: map[string]*robot{}, robot: &robot{},
+	}
 }
 
-// See takes in a message.
+// See describes a message, if it is worth a line.
 func (t *Teller) See(message local.Message) {
 	if t.robots[message.Space] == nil {
 		t.robots[message.Space] = &robot{name: message.Space}
 	}
-	t.now, t.robot = message.Time, t.robots[message.Space]
+	t.now = message.Time
+	t.robot = t.robots[message.Space]
 
 	switch body := message.Body.(type) {
 	case msgs.WorldEvent:
@@ -104,7 +107,8 @@ func (t *Teller) tellDecision(d msgs.Decision) {
 	}
 }
 
-// tellCycle tells of an agent's reasoning, but not of the same again before the robot has acted.
+// tellCycle describes a reasoning cycle of an agent. The same cycle is not repeated until the robot has
+// acted.
 func (t *Teller) tellCycle(move msgs.Move) {
 	switch line := move.Mission + " " + move.Text; {
 	case move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed || move.Kind == msgs.MoveEnd:
@@ -115,10 +119,12 @@ func (t *Teller) tellCycle(move msgs.Move) {
 	}
 }
 
-// tellHalt tells of the halts that the skills do not, and of where a robot that was lost finds itself.
+// tellHalt describes the navigator's halts, except for those that tellSkills explains. It also says
+// where a robot that was lost has relocalised.
 func (t *Teller) tellHalt(status msgs.NavigatorStatus) {
 	before := t.halt
-	if t.halt = ""; status.State == msgs.StateHalted && status.Cause != msgs.CauseInput {
+	t.halt = ""
+	if status.State == msgs.StateHalted && status.Cause != msgs.CauseInput {
 		t.halt = status.Reason
 	}
 
@@ -178,18 +184,18 @@ func (t *Teller) tellSkills(status msgs.SkillsStatus) {
 	}
 }
 
-// tellPlan leaves out a plan that says just what the last one did.
+// tellPlan describes a B-plan, unless that would repeat the last description.
 func (t *Teller) tellPlan(plan msgs.BPlan) {
 	phrase := "no way: " + plan.Cause
 	if len(plan.Ways) > 0 {
-		phrase = "plans " + way(plan.Ways[0])
+		phrase = "plans " + describeWay(plan.Ways[0])
 		if plan.Failed {
 			phrase = plan.Cause + ", so its plan fails; " + phrase
 		} else if plan.Cause != "" {
 			phrase = plan.Cause + "; " + phrase
 		}
 		if len(plan.Ways) > 1 {
-			phrase += ", rather than " + way(plan.Ways[1])
+			phrase += ", rather than " + describeWay(plan.Ways[1])
 		}
 	}
 
@@ -199,7 +205,7 @@ func (t *Teller) tellPlan(plan msgs.BPlan) {
 	}
 }
 
-func way(w msgs.WaySummary) string {
+func describeWay(w msgs.WaySummary) string {
 	phrase := fmt.Sprintf("%.1f m", w.Distance)
 	if len(w.Via) > 0 {
 		phrase += " by " + text.List(w.Via, "and")
@@ -207,10 +213,11 @@ func way(w msgs.WaySummary) string {
 	return fmt.Sprintf("%s (goodness %s)", phrase, text.Degree(w.Goodness))
 }
 
-// Ended tells of a mission's end.
+// Ended describes a mission's end.
 func (t *Teller) Ended(mission run.Mission) {
 	phrase := mission.Name + " " + mission.Status
-	if t.robot = new(robot); mission.Robot != "" && mission.Status == msgs.MissionAchieved {
+	t.robot = new(robot)
+	if mission.Robot != "" && mission.Status == msgs.MissionAchieved {
 		phrase += " by " + mission.Robot
 	}
 	if mission.Quality > 0 && mission.Quality < 1 {
@@ -225,7 +232,7 @@ func (t *Teller) Ended(mission run.Mission) {
 	t.tell("mission", phrase)
 }
 
-// Close sums the run up.
+// Close prints the summary of the run.
 func (t *Teller) Close(result *run.Result) {
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
@@ -261,17 +268,17 @@ func (t *Teller) tell(who string, paragraphs ...string) {
 		paragraphs[0] = t.name + ": " + paragraphs[0]
 	}
 
-	var phrase strings.Builder
+	var entry strings.Builder
 	for _, paragraph := range paragraphs {
-		for _, line := range fold(paragraph, width-len(margin)) {
-			phrase.WriteString(margin + line + "\n")
+		for _, line := range wrap(paragraph, width-len(margin)) {
+			entry.WriteString(margin + line + "\n")
 			margin = strings.Repeat(" ", len(margin))
 		}
 	}
-	t.say(phrase.String())
+	t.say(entry.String())
 }
 
-func fold(paragraph string, width int) (lines []string) {
+func wrap(paragraph string, width int) (lines []string) {
 	for _, word := range strings.Split(paragraph, " ") {
 		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < width {
 			lines[last] += " " + word

@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// drawChart draws adequacy with the decisions' labels, or satisfaction with the
-// time axis.
+// drawChart draws a chart over time: adequacy, with the decisions' labels, or else satisfaction, with
+// the label of the time axis.
 func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 	p := newPlot()
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(f.now, 1), -0.03, 1.03
+	p.X.Min, p.X.Max = 0, max(f.now, 1)
+	p.Y.Min, p.Y.Max = -0.03, 1.03
 	p.Y.Tick.Marker = gonum.ConstantTicks{{Value: 0, Label: "0"}, {Value: 0.2, Label: "0.2"},
 		{Value: 0.4}, {Value: 0.6, Label: "0.6"}, {Value: 0.8}, {Value: 1, Label: "1"}}
 	p.X.Tick.Marker = roundTicks{}
@@ -52,16 +53,17 @@ func (f *Figure) drawChart(area draw.Canvas, adequacy bool) {
 	p.Draw(area)
 }
 
-// labelDecisions puts each label in the lower of two rows that has room for it.
-// A number with no room for its words stands alone.
+// labelDecisions puts each decision's label in the lower of two rows that has room for it. If there is
+// no room for the words, only the number is drawn.
 func (f *Figure) labelDecisions(c draw.Canvas, x func(float64) vg.Length) {
 	const rowHeight, indent = 14, 9
 
-	style := lettering(10, ink, plottext.XLeft, plottext.YCenter)
+	style := textStyle(10, ink, plottext.XLeft, plottext.YCenter)
 	var taken [2]vg.Length
 
 	for i, d := range f.decisions {
-		at, row := x(d.time), 0
+		at := x(d.time)
+		row := 0
 		if taken[0] > at-indent && taken[1] < taken[0] {
 			row = 1
 		}
@@ -82,10 +84,10 @@ func (f *Figure) labelDecisions(c draw.Canvas, x func(float64) vg.Length) {
 type roundTicks struct{}
 
 func (roundTicks) Ticks(low, high float64) (ticks []gonum.Tick) {
-	const most = 12
+	const maxTicks = 12
 
 	step := 1.0
-	for i := 0; (high-low)/step > most; i++ {
+	for i := 0; (high-low)/step > maxTicks; i++ {
 		step *= [3]float64{2, 2.5, 2}[i%3]
 	}
 	for n := int(low / step); float64(n)*step <= high; n++ {

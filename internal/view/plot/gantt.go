@@ -20,9 +20,8 @@ const (
 	laneHeight vg.Length = 16
 	keyBand    vg.Length = 22
 
-	// maxLanes missions are drawn, and names are cut to longestLabel letters.
-	maxLanes     = 60
-	longestLabel = 28
+	maxLanes = 60 // the most missions that are drawn
+	maxLabel = 28 // the most letters of a mission's name that are shown
 )
 
 var (
@@ -51,20 +50,23 @@ type gantt struct {
 	lanes    int
 }
 
-// Gantt draws a timetable, in the format that a file's name asks for.
+// Gantt draws a timetable as a Gantt chart. The path only chooses the format.
 func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 	g := gantt{Timetable: t, missions: t.Missions[:min(len(t.Missions), maxLanes)]}
-	if g.lanes = len(g.missions); len(t.Battery) > 0 {
+	g.lanes = len(g.missions)
+	if len(t.Battery) > 0 {
 		g.lanes += 3
 	}
 
 	p := newPlot()
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, max(t.Time, 1), -float64(max(g.lanes, 1))+0.4, 0.6
+	p.X.Min, p.X.Max = 0, max(t.Time, 1)
+	p.Y.Min, p.Y.Max = -float64(max(g.lanes, 1))+0.4, 0.6
 	for _, m := range g.missions {
 		p.X.Max = max(p.X.Max, min(m.Due, 1.5*t.Time))
 	}
 	p.X.Max *= 1.01
-	p.X.Tick.Marker, p.X.Label.Text = clockTicks{}, "time (h:mm:ss)"
+	p.X.Tick.Marker = clockTicks{}
+	p.X.Label.Text = "time (h:mm:ss)"
 	p.Y.Tick.Marker, p.Y.Tick.Length = g.labels(), 0
 	if len(t.Missions) > maxLanes {
 		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", maxLanes, len(t.Missions))
@@ -82,13 +84,14 @@ func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 func (g gantt) labels() (ticks gonum.ConstantTicks) {
 	for i, m := range g.missions {
 		name := []rune(m.Name)
-		if len(name) > longestLabel {
-			name = slices.Concat(name[:longestLabel/2], []rune("…"), name[len(name)-longestLabel/2:])
+		if len(name) > maxLabel {
+			name = slices.Concat(name[:maxLabel/2], []rune("…"), name[len(name)-maxLabel/2:])
 		}
 		ticks = append(ticks, gonum.Tick{Value: -float64(i),
 			Label: fmt.Sprintf("%s (%g) ", string(name), m.Importance)})
 	}
-	if first := float64(len(g.missions)); len(g.Battery) > 0 {
+	if len(g.Battery) > 0 {
+		first := float64(len(g.missions))
 		ticks = append(ticks, gonum.Tick{Value: -first, Label: "dock "},
 			gonum.Tick{Value: -first - 1.5, Label: "charge, 0 to 100% "})
 	}
@@ -135,9 +138,11 @@ func (g gantt) draw(c draw.Canvas, p *gonum.Plot) {
 
 	for lane, m := range g.missions {
 		if !m.Fits {
-			style, at := lettering(9, danger, plottext.XLeft, plottext.YCenter), x(max(m.Release, m.Due))+4
+			style := textStyle(9, danger, plottext.XLeft, plottext.YCenter)
+			at := x(max(m.Release, m.Due)) + 4
 			if at+style.Width("does not fit") > c.Max.X {
-				style.XAlign, at = plottext.XRight, min(at-8, c.Max.X)
+				style.XAlign = plottext.XRight
+				at = min(at-8, c.Max.X)
 			}
 			c.FillText(style, vg.Point{X: at, Y: y(-float64(lane)) + 1}, "does not fit")
 		}
@@ -165,7 +170,7 @@ func (g gantt) drawLevel(c draw.Canvas, x, y func(float64) vg.Length) {
 func drawLegend(c draw.Canvas) {
 	const side, gap = 9, 10
 
-	style := lettering(9, ink, plottext.XLeft, plottext.YCenter)
+	style := textStyle(9, ink, plottext.XLeft, plottext.YCenter)
 	at := vg.Point{X: pageMargin, Y: c.Max.Y - pageMargin - side}
 	c.FillText(style, at.Add(vg.Point{Y: 1}), "mission (importance)")
 	at.X += 12 * pageMargin
@@ -180,15 +185,15 @@ func drawLegend(c draw.Canvas) {
 type clockTicks struct{}
 
 func (clockTicks) Ticks(_, high float64) (ticks []gonum.Tick) {
-	const most = 9
+	const maxTicks = 9
 
 	step := 1.0
 	for _, step = range []float64{1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600} {
-		if high/step <= most {
+		if high/step <= maxTicks {
 			break
 		}
 	}
-	for high/step > most {
+	for high/step > maxTicks {
 		step *= 2
 	}
 

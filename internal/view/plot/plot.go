@@ -1,6 +1,6 @@
-// Package plot draws a run: the map and the path, and beneath them adequacy
-// and satisfaction over time, with the points of deliberation. It also draws a
-// timetable. It only watches.
+// Package plot draws figures as SVG or PNG. The figure of a run has the map and the path, and beneath
+// them adequacy and satisfaction over time, with the points of deliberation. The other figures are a
+// timetable's Gantt chart, a learning curve and ROC curves. The package only watches the bus.
 package plot
 
 import (
@@ -30,15 +30,15 @@ import (
 
 // Sizes on the page.
 const (
-	pageWidth   vg.Length = 720
-	tallestMap  vg.Length = 620
-	chartHeight vg.Length = 100
-	labelBand   vg.Length = 30 // above the upper chart
-	axisBand    vg.Length = 30 // below the lower one
-	pageMargin  vg.Length = 10
-	dotsPerInch           = 144
+	pageWidth    vg.Length = 720
+	maxMapHeight vg.Length = 620
+	chartHeight  vg.Length = 100
+	labelBand    vg.Length = 30 // above the upper chart
+	axisBand     vg.Length = 30 // below the lower chart
+	pageMargin   vg.Length = 10
+	dotsPerInch            = 144
 
-	// maxNumbered points of deliberation get a number and a label.
+	// maxNumbered is the most points of deliberation that are numbered and labelled.
 	maxNumbered = 20
 )
 
@@ -74,7 +74,7 @@ type Figure struct {
 // track is the run of one robot.
 type track struct {
 	name   string
-	colour color.RGBA // in a team
+	colour color.RGBA // used only in a team
 	at     geom.Point
 	legs   []leg
 }
@@ -94,7 +94,7 @@ type decision struct {
 	colour color.RGBA
 }
 
-// New returns an empty figure, in the format that a file's name asks for.
+// New returns an empty figure. The path only chooses the format.
 func New(s *scenario.Scenario, path string) (*Figure, error) {
 	f := &Figure{scenario: s, path: path}
 	for i, r := range s.Robots() {
@@ -102,11 +102,11 @@ func New(s *scenario.Scenario, path string) (*Figure, error) {
 			name: r.Name, colour: robotColours[i%len(robotColours)], at: r.Start.Point,
 		})
 	}
-	f.sample = trace.Sampler(f.take)
+	f.sample = trace.Sampler(f.addSample)
 	return f, CheckName(path)
 }
 
-// CheckName refuses a file's name that asks for no format that can be drawn.
+// CheckName returns an error unless a path ends in .svg or .png.
 func CheckName(path string) error {
 	if format := strings.ToLower(filepath.Ext(path)); format != ".svg" && format != ".png" {
 		return fmt.Errorf("%s: a plot is SVG or PNG; end its name in .svg or .png", path)
@@ -114,7 +114,7 @@ func CheckName(path string) error {
 	return nil
 }
 
-// newPage returns a white page, and all of it to draw on.
+// newPage returns a white page, and a canvas that covers it.
 func newPage(path string, height vg.Length) (vg.CanvasWriterTo, draw.Canvas) {
 	var page vg.CanvasWriterTo = vgsvg.New(pageWidth, height)
 	if strings.EqualFold(filepath.Ext(path), ".png") {
@@ -128,12 +128,12 @@ func newPage(path string, height vg.Length) (vg.CanvasWriterTo, draw.Canvas) {
 
 func (f *Figure) team() bool { return len(f.tracks) > 1 }
 
-// track returns that of the robot with a name, or else the first.
+// track returns the named robot's track, or else the first robot's.
 func (f *Figure) track(name string) *track {
 	return &f.tracks[max(0, slices.IndexFunc(f.tracks, func(t track) bool { return t.name == name }))]
 }
 
-// legs returns those of all the robots.
+// legs returns the legs of all the robots.
 func (f *Figure) legs() (all []leg) {
 	for _, t := range f.tracks {
 		all = append(all, t.legs...)
@@ -141,7 +141,7 @@ func (f *Figure) legs() (all []leg) {
 	return all
 }
 
-// See takes in a message.
+// See adds what a message shows to the figure.
 func (f *Figure) See(message local.Message) {
 	f.sample(message)
 
@@ -155,7 +155,8 @@ func (f *Figure) See(message local.Message) {
 		if body.Outcome != msgs.DecisionAdopt && body.Outcome != msgs.DecisionSwitch {
 			label = body.Outcome
 		}
-		t, colour := f.track(message.Space), ink
+		t := f.track(message.Space)
+		colour := ink
 		if f.team() {
 			colour = t.colour
 		}
@@ -163,7 +164,7 @@ func (f *Figure) See(message local.Message) {
 	}
 }
 
-func (f *Figure) take(s trace.Sample) {
+func (f *Figure) addSample(s trace.Sample) {
 	const visibleMove = 0.03 // m
 
 	t := f.track(s.Robot)
@@ -180,7 +181,8 @@ func (f *Figure) take(s trace.Sample) {
 		}
 		t.legs = append(t.legs, next)
 	}
-	f.now, t.at = s.Time.Seconds(), s.Pose.Point
+	f.now = s.Time.Seconds()
+	t.at = s.Pose.Point
 
 	l := &t.legs[len(t.legs)-1]
 	if t.at.Distance(l.path[len(l.path)-1]) > visibleMove {
@@ -203,7 +205,8 @@ func extend(curve plotter.XYs, time, degree float64) plotter.XYs {
 func (f *Figure) Write(out io.Writer) error {
 	view := f.view()
 	size := view.Size()
-	mapHeight := min(tallestMap, max(chartHeight, (pageWidth-6*pageMargin)*vg.Length(size.Y/size.X))+2*axisBand)
+	toScale := (pageWidth - 6*pageMargin) * vg.Length(size.Y/size.X)
+	mapHeight := min(maxMapHeight, max(chartHeight, toScale)+2*axisBand)
 	chartsHeight := 2*chartHeight + labelBand + axisBand
 	height := mapHeight + chartsHeight + 2*pageMargin
 
@@ -224,9 +227,9 @@ type layer func(draw.Canvas, *gonum.Plot)
 
 func (l layer) Plot(c draw.Canvas, p *gonum.Plot) { l(c, p) }
 
-func lettering(size vg.Length, colour color.Color, x plottext.XAlignment, y plottext.YAlignment) plottext.Style {
+func textStyle(size vg.Length, ink color.Color, x plottext.XAlignment, y plottext.YAlignment) plottext.Style {
 	return plottext.Style{
-		Color:   colour,
+		Color:   ink,
 		Font:    font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
 		XAlign:  x,
 		YAlign:  y,
@@ -237,8 +240,8 @@ func lettering(size vg.Length, colour color.Color, x plottext.XAlignment, y plot
 func newPlot() *gonum.Plot {
 	p := gonum.New()
 	for _, axis := range []*gonum.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font = lettering(11, ink, 0, 0).Font
-		axis.Tick.Label.Font = lettering(9, ink, 0, 0).Font
+		axis.Label.TextStyle.Font = textStyle(11, ink, 0, 0).Font
+		axis.Tick.Label.Font = textStyle(9, ink, 0, 0).Font
 		axis.Padding = 2
 	}
 	return p
@@ -247,9 +250,6 @@ func newPlot() *gonum.Plot {
 // badge draws a number in a disc.
 func badge(c draw.Canvas, at vg.Point, number int, colour color.Color) {
 	c.DrawGlyphNoClip(draw.GlyphStyle{Color: colour, Radius: 6.5, Shape: draw.CircleGlyph{}}, at)
-	c.FillText(
-		lettering(9, color.White, plottext.XCenter, plottext.YCenter),
-		at.Add(vg.Point{Y: 1}),
-		fmt.Sprint(number),
-	)
+	style := textStyle(9, color.White, plottext.XCenter, plottext.YCenter)
+	c.FillText(style, at.Add(vg.Point{Y: 1}), fmt.Sprint(number))
 }

@@ -14,25 +14,26 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// Question picks what to explain. With nothing set, that is every decision, setback and missed mission.
+// Question selects what to explain. The zero value selects every decision, setback and missed mission.
 type Question struct {
-	Mission string
+	Mission string         // only what concerns this mission
 	Missed  bool           // only missions that were not achieved
-	At      *time.Duration // only the last of those by this time
+	At      *time.Duration // only the last decision or missed mission up to this time
 }
 
-// asksOf reports whether a kind of entry is wanted. One mission's story has all its news.
-func (q Question) asksOf(kind string) bool {
+// wants reports whether the question asks for entries of a kind. A question about one mission, at no
+// particular time, wants every kind.
+func (q Question) wants(kind string) bool {
 	return kind == telemetry.Missed || !q.Missed &&
 		(kind == telemetry.Decision || q.At == nil && (kind == telemetry.Setback || q.Mission != ""))
 }
 
-// Explanation answers one.
+// Explanation is the answer to a Question.
 type Explanation struct {
 	Robots  []string          `json:"robots"`
 	Entries []telemetry.Entry `json:"entries"`
-	Related []telemetry.Entry `json:"related"` // those that the entries refer to
-	Flaw    string            `json:"flaw,omitempty"`
+	Related []telemetry.Entry `json:"related"`        // the entries that Entries refer to
+	Flaw    string            `json:"flaw,omitempty"` // why the recording stops short, if it does
 }
 
 // Explain answers a question about the run.
@@ -49,7 +50,7 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 		if e.Mission != "" {
 			missions = append(missions, e.Mission)
 		}
-		if !concerns || !q.asksOf(e.Kind) {
+		if !concerns || !q.wants(e.Kind) {
 			continue
 		}
 
@@ -60,7 +61,8 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 			x.Entries = append(slices.DeleteFunc(x.Entries, earlier), e)
 		}
 	}
-	if slices.Sort(missions); q.Mission != "" && !slices.Contains(missions, q.Mission) {
+	slices.Sort(missions)
+	if q.Mission != "" && !slices.Contains(missions, q.Mission) {
 		return nil, errors.New(text.Unknown("mission", q.Mission, slices.Compact(missions)))
 	}
 
@@ -91,7 +93,8 @@ func (x *Explanation) Print(out io.Writer) error {
 
 	for _, e := range x.Entries {
 		fmt.Fprintf(&page, "%7.1f s  %s\n", e.Time, x.title(&e))
-		if say("trigger", e.Trigger); e.Trouble != "" {
+		say("trigger", e.Trigger)
+		if e.Trouble != "" {
 			say("adequacy", text.Degree(float64(e.Adequacy))+": "+e.Trouble)
 		}
 		if e.Kind == telemetry.Decision || e.Kind == telemetry.Missed {
@@ -100,7 +103,7 @@ func (x *Explanation) Print(out io.Writer) error {
 			say("", e.Reason)
 		}
 
-		label := "afterwards" // as when it goes to charge first
+		label := "afterwards" // no option was chosen, as when the robot goes to charge first
 		if slices.ContainsFunc(e.Options, func(o telemetry.Option) bool { return o.Chosen }) {
 			label = "options"
 		}
@@ -146,13 +149,16 @@ func optionLines(options []telemetry.Option) []string {
 	table := tabwriter.NewWriter(&page, 0, 0, 2, ' ', 0)
 	fmt.Fprint(table, "  first step\tworth\tcost\tthen")
 	for _, o := range options {
-		mark, cost := map[bool]string{true: ">", false: " "}[o.Chosen], "-"
+		mark, cost := " ", "-"
+		if o.Chosen {
+			mark = ">"
+		}
 		if !math.IsInf(float64(o.Cost), 0) {
 			cost = text.Seconds(float64(o.Cost))
 		}
 		fmt.Fprintf(table, "\n%s %s for %s\t%.2f\t%s\t%s", mark, o.Step, o.Mission, o.Value, cost,
 			strings.Join(o.Order[min(1, len(o.Order)):], ", "))
 	}
-	_ = table.Flush() // to memory
+	_ = table.Flush() // a strings.Builder cannot fail
 	return strings.Split(page.String(), "\n")
 }

@@ -1,4 +1,5 @@
-// Package replay records a run so that it can be looked back on, and opens such a recording.
+// Package replay records a run together with its scene and telemetry, and opens such a recording to
+// replay or explain it. It only watches the bus, and knows no page.
 package replay
 
 import (
@@ -21,9 +22,11 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// summaryVersion changes with what a chronicle makes of the messages. A summary of any other is made again.
+// summaryVersion must change whenever the telemetry that is made from the same messages changes. A
+// summary of any other version is rebuilt from the messages.
 const summaryVersion = 1
 
+// summary is stored in the recording's index, so that a replay opens without reading every message.
 type summary struct {
 	Version int               `cbor:"Version"`
 	Scene   *telemetry.Scene  `cbor:"Scene"`
@@ -34,10 +37,10 @@ type summary struct {
 type Recorder struct {
 	writer    *recording.Writer
 	scene     *telemetry.Scene
-	chronicle *telemetry.Chronicle
+	telemetry *telemetry.Collector
 }
 
-// NewRecorder starts on one.
+// NewRecorder starts a recording.
 func NewRecorder(out io.Writer, scene *telemetry.Scene, seed uint64) *Recorder {
 	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, telemetry.New(scene.Names(), 0)}
 	r.writer.See(local.Message{
@@ -49,16 +52,16 @@ func NewRecorder(out io.Writer, scene *telemetry.Scene, seed uint64) *Recorder {
 // See records a message.
 func (r *Recorder) See(m local.Message) {
 	r.writer.See(m)
-	r.chronicle.See(m)
+	r.telemetry.See(m)
 }
 
 // Close ends the recording.
 func (r *Recorder) Close() error {
-	encoded, err := cbor.Marshal(summary{summaryVersion, r.scene, r.chronicle.History})
+	encoded, err := cbor.Marshal(summary{summaryVersion, r.scene, r.telemetry.History})
 	return errors.Join(err, r.writer.Close(encoded))
 }
 
-// Run is a recording that is open.
+// Run is an open recording.
 type Run struct {
 	Scene   *telemetry.Scene
 	History telemetry.History
@@ -71,7 +74,8 @@ type Run struct {
 	archive *recording.Archive
 }
 
-// Open opens a recording. One with no summary is read through, with progress told as a share.
+// Open opens a recording. If it has no usable summary, every message is read, and progress is called
+// with the share that is done.
 func Open(path string, progress func(done float64)) (*Run, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -103,13 +107,14 @@ func (r *Run) open(progress func(float64)) error {
 	} else {
 		r.scan(progress)
 	}
-	if r.Length = r.archive.Length; r.Scene == nil || len(r.Scene.Robots) == 0 {
+	r.Length = r.archive.Length
+	if r.Scene == nil || len(r.Scene.Robots) == 0 {
 		return errors.New(cmp.Or(r.Flaw, "the recording does not start with its site") + "; record the run again")
 	}
 	return nil
 }
 
-// scan makes the summary from the messages.
+// scan rebuilds the scene and the history from the messages.
 func (r *Run) scan(progress func(float64)) {
 	known := []recording.Body{
 		recording.On(telemetry.SceneTopic), recording.On(telemetry.VerdictTopic),
@@ -121,17 +126,18 @@ func (r *Run) scan(progress func(float64)) {
 		}
 	}
 
-	var c *telemetry.Chronicle
-	var told float64
+	var c *telemetry.Collector
+	var reported float64
 	err := r.archive.Scan(func(e recording.Entry, done float64) {
-		m, _ := e.Message(known) // the checksum has held, so it is as whole as it was written
+		m, _ := e.Message(known) // the chunk's checksum has held, so the entry is as it was written
 		if scene, is := m.Body.(telemetry.Scene); is && c == nil && len(scene.Robots) > 0 {
-			r.Scene, c = &scene, telemetry.New(scene.Names(), 0)
+			r.Scene = &scene
+			c = telemetry.New(scene.Names(), 0)
 		} else if c != nil {
 			c.See(m)
 		}
-		if done > told {
-			told = done
+		if done > reported {
+			reported = done
 			progress(done)
 		}
 	})
@@ -167,9 +173,9 @@ func (r *Run) Frame(t time.Duration) (telemetry.Frame, error) {
 	})
 	state := telemetry.NewState(r.Scene.Names(), 0)
 	for _, e := range entries {
-		m, flaw := e.Message(bodies[e.Name])
+		m, decodeErr := e.Message(bodies[e.Name])
 		state.See(m)
-		err = cmp.Or(err, flaw)
+		err = cmp.Or(err, decodeErr)
 	}
 	state.Now = t
 	return state.Frame(r.Scene), err

@@ -28,7 +28,7 @@ missions:
 world: {people: [{path: [[1, 3.5], [8, 3.5]]}]}
 `
 
-// record returns a recording, and each second's frame as a live console had it.
+// record returns a recording, and the frame that a live console showed at each second.
 func record(t *testing.T) (recording []byte, frames []string) {
 	t.Helper()
 	file, err := load.Parse("s.yaml", []byte(crowded))
@@ -38,7 +38,8 @@ func record(t *testing.T) (recording []byte, frames []string) {
 
 	var out bytes.Buffer
 	scene := telemetry.NewScene("s.yaml", file.Scenario.Site, file.Scenario.Robots())
-	recorder, live := replay.NewRecorder(&out, scene, 1), telemetry.NewState(scene.Names(), 0)
+	recorder := replay.NewRecorder(&out, scene, 1)
+	live := telemetry.NewState(scene.Names(), 0)
 	_, err = run.Run(file.Scenario, run.Options{Seed: 1, Watched: true, Onlookers: []func(local.Message){
 		recorder.See, func(m local.Message) {
 			if m.Time > time.Duration(len(frames))*time.Second {

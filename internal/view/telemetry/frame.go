@@ -9,23 +9,26 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A frame has at most so many rays of a scan, and points of a route.
-const maxRays, maxWaypoints = 240, 300
+// The limits on a frame's size.
+const (
+	maxRays      = 240 // rays of a scan
+	maxWaypoints = 300 // points of a route
+)
 
 // Frame is one moment of a run, as the page draws it. Times are seconds from the start.
 type Frame struct {
 	Time   Number       `json:"t"`
 	Robots []RobotFrame `json:"robots"`
-	World  *WorldFrame  `json:"world,omitempty"` // only the built-in simulator tells
+	World  *WorldFrame  `json:"world,omitempty"` // only from the built-in simulator
 }
 
-// WorldFrame is the truth about what is on no map.
+// WorldFrame is the ground truth about what no map shows.
 type WorldFrame struct {
 	ShutDoors []string   `json:"shut_doors,omitempty"`
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 }
 
-// Obstacle has an outline, or else is a disc.
+// Obstacle is a polygon if it has an outline, and otherwise a disc.
 type Obstacle struct {
 	Outline []Point `json:"outline,omitempty"`
 	At      Point   `json:"at"`
@@ -35,7 +38,7 @@ type Obstacle struct {
 
 // RobotFrame is one robot's part of a frame.
 type RobotFrame struct {
-	Heard Number `json:"heard"` // when its navigator last was; below 0 if never
+	Heard Number `json:"heard"` // the time of the navigator's last status; negative if there is none
 	Pose  Pose   `json:"pose"`
 	Truth *Pose  `json:"truth,omitempty"`
 
@@ -64,12 +67,12 @@ type RobotFrame struct {
 	Mind
 }
 
-// Preference is the navigator's.
+// Preference is the navigator's grade for each candidate arc, as in msgs.Preference.
 type Preference struct {
 	Speeds []Number `json:"speeds,omitempty"`
 	Turns  []Number `json:"turns,omitempty"`
 	Grades []int    `json:"grades,omitempty"`
-	Chosen Point    `json:"chosen"` // speed and turn
+	Chosen Point    `json:"chosen"` // the chosen speed and turn rate
 }
 
 // Mind is the deliberator's part of a frame.
@@ -89,17 +92,17 @@ type Mind struct {
 type Desire struct {
 	ID         string `json:"id"`
 	Name       string `json:"name"`
-	Lead       string `json:"lead"` // the robot whose mission it is a part of, if any
+	Lead       string `json:"lead"` // if this is help, the robot whose mission it is part of
 	Importance Number `json:"importance"`
 	Due        Number `json:"due"`
 	Finish     Number `json:"finish"`
 	Misfit     string `json:"misfit"`
 }
 
-// Objective is a node of the intention tree, which comes after its father.
+// Objective is a node of the intention tree. It is listed after its parent.
 type Objective struct {
 	Name        string `json:"name"`
-	Father      string `json:"father"`
+	Parent      string `json:"father"`
 	Text        string `json:"text"`
 	Unreachable string `json:"unreachable"`
 }
@@ -113,7 +116,7 @@ type Activity struct {
 	End     Number `json:"end"`
 }
 
-// Frame describes a state of a scene's robots.
+// Frame converts the state to the form that the page draws.
 func (s *State) Frame(scene *Scene) Frame {
 	frame := Frame{Time: Number(s.Now.Seconds())}
 	for i := range s.robots {
@@ -133,8 +136,9 @@ func (s *State) Frame(scene *Scene) Frame {
 	return frame
 }
 
-func (s *State) robot(r *latest, sonars int) RobotFrame {
-	status, p := &r.status, &r.preference
+func (s *State) robot(r *robotState, sonars int) RobotFrame {
+	status := &r.status
+	p := &r.preference
 	f := RobotFrame{
 		Heard: Number(r.heard.Seconds()), Pose: PoseOf(geom.NewPose(status.Pose.Planar())), State: status.State,
 		Satisfaction: Number(status.Satisfaction), Adequacy: Number(status.Adequacy),
@@ -191,7 +195,7 @@ func hits(scan *msgs.LaserScan) (points []Point) {
 	return points
 }
 
-func (s *State) mind(r *latest) Mind {
+func (s *State) mind(r *robotState) Mind {
 	after := func(stamp time.Duration, seconds float64) Number {
 		return Number((stamp - s.origin).Seconds() + seconds)
 	}
@@ -209,7 +213,8 @@ func (s *State) mind(r *latest) Mind {
 	}
 
 	// The timetable is as old as the last deliberation, so it may have missions that have ended.
-	stamp, whole := r.timetable.Header.Stamp, int(a.Pending) == len(a.Desires)
+	stamp := r.timetable.Header.Stamp
+	whole := int(a.Pending) == len(a.Desires)
 	for _, entry := range r.timetable.Activities {
 		pending := slices.ContainsFunc(a.Desires, func(d msgs.Desire) bool { return d.Name == entry.Mission })
 		if pending || !whole || a.Pending > 0 && entry.Kind == msgs.ActivityCharge {

@@ -16,43 +16,43 @@ import (
 const (
 	Decision = "decision"
 	Missed   = "missed"  // a mission or a round has ended, and is not achieved
-	Mission  = "mission" // any other news of one
-	Setback  = "robot"   // of the navigator or the wheels
+	Mission  = "mission" // any other news of a mission
+	Setback  = "robot"   // trouble in the navigator or the wheels
 	World    = "world"
 )
 
-// Verdict is the simulator's on a mission.
+// Verdict is the simulator's ground-truth verdict on a mission.
 type Verdict struct {
 	Name   string `cbor:"Name"`
 	Status string `cbor:"Status"`
 	Reason string `cbor:"Reason"`
 }
 
-// VerdictTopic has each one.
+// VerdictTopic carries the verdict on each mission that ends.
 var VerdictTopic = bus.Topic[Verdict]{Name: "scenario/verdict", Type: "verdict"}
 
-// Entry is something that has happened, with what explains it.
+// Entry is an item of the log: something that has happened, with its explanation.
 type Entry struct {
 	ID      int    `json:"id" cbor:"id"`
 	Time    Number `json:"t" cbor:"t"`
-	Robot   int    `json:"robot" cbor:"robot"` // an index, or -1 for the judge
+	Robot   int    `json:"robot" cbor:"robot"` // the robot's index, or -1 for a verdict
 	Kind    string `json:"kind" cbor:"kind"`
 	Mission string `json:"mission,omitempty" cbor:"mission,omitempty"`
 	Title   string `json:"title" cbor:"title"`
 	Reason  string `json:"reason,omitempty" cbor:"reason,omitempty"`
 
-	// Of a decision. The options are what was compared, if anything was.
+	// These fields are set for a decision. Options lists the steps that were compared, if any were.
 	Outcome  string   `json:"outcome,omitempty" cbor:"outcome,omitempty"`
 	Trigger  string   `json:"trigger,omitempty" cbor:"trigger,omitempty"`
 	Options  []Option `json:"options,omitempty" cbor:"options,omitempty"`
 	Adequacy Number   `json:"adequacy" cbor:"adequacy"`
 	Trouble  string   `json:"trouble,omitempty" cbor:"trouble,omitempty"`
 
-	// Of a mission that was missed: the IDs of what led to that.
+	// Related is set for a missed mission. It lists the IDs of the entries that led to the miss.
 	Related []int `json:"related,omitempty" cbor:"related,omitempty"`
 }
 
-// Option is a step that could have come next, with the best future that was found after it.
+// Option is a step that could have come next, with the best timetable that was found to start with it.
 type Option struct {
 	Mission string   `json:"mission" cbor:"mission"`
 	Step    string   `json:"step" cbor:"step"`
@@ -62,7 +62,7 @@ type Option struct {
 	Chosen  bool     `json:"chosen" cbor:"chosen"`
 }
 
-// Phrase says what a decision comes to, as in "switch to goto B".
+// Phrase puts a decision in words, as in "switch to goto B".
 func Phrase(d *msgs.Decision) string {
 	switch d.Outcome {
 	case msgs.DecisionSwitch:
@@ -78,7 +78,8 @@ func Phrase(d *msgs.Decision) string {
 	}
 }
 
-func (c *Chronicle) log(robot int, m *local.Message) {
+// log adds any entries that a message calls for. The state must not have seen the message yet.
+func (c *Collector) log(robot int, m *local.Message) {
 	before := &c.state.robots[robot]
 	e := Entry{Time: Number((m.Time - c.state.origin).Seconds()), Robot: robot}
 
@@ -98,10 +99,10 @@ func (c *Chronicle) log(robot int, m *local.Message) {
 		e.Kind, e.Title = World, body.Text
 		c.add(e)
 	case msgs.BPlan:
-		if body.Failed && body.Cause != c.diaries[robot].setback {
+		if body.Failed && body.Cause != c.robotLogs[robot].setback {
 			c.logSetback(e, "its plan fails: "+body.Cause, otherWay(body.Ways))
 		}
-		c.diaries[robot].setback = body.Cause
+		c.robotLogs[robot].setback = body.Cause
 	case msgs.NavigatorStatus:
 		halts := body.State == msgs.StateHalted && before.status.State != body.State
 		if halts && before.heard >= 0 && !before.skills.EmergencyStop {
@@ -116,16 +117,17 @@ func (c *Chronicle) log(robot int, m *local.Message) {
 	}
 }
 
-func (c *Chronicle) add(e Entry) (id int) {
+func (c *Collector) add(e Entry) (id int) {
 	e.ID = c.FirstEntry + len(c.Entries)
 	c.Entries = append(c.Entries, e)
 	return e.ID
 }
 
-func (c *Chronicle) logDecision(e Entry, d *msgs.Decision, status *msgs.NavigatorStatus) {
+func (c *Collector) logDecision(e Entry, d *msgs.Decision, status *msgs.NavigatorStatus) {
 	e.Kind, e.Mission, e.Title = Decision, d.Mission, Phrase(d)+" for "+d.Mission
 	e.Outcome, e.Trigger, e.Reason = d.Outcome, d.Trigger, d.Reason
-	if e.Adequacy = Number(status.Adequacy); !strings.Contains(d.Trigger, status.Reason) {
+	e.Adequacy = Number(status.Adequacy)
+	if !strings.Contains(d.Trigger, status.Reason) {
 		e.Trouble = status.Reason
 	}
 	if d.Outcome == msgs.DecisionHandBack {
@@ -148,15 +150,16 @@ func (c *Chronicle) logDecision(e Entry, d *msgs.Decision, status *msgs.Navigato
 	}
 	for _, desire := range c.state.robots[e.Robot].agenda.Desires {
 		if d.Outcome != msgs.DecisionKeep {
-			c.pending[key{e.Robot, desire.ID}].relate(id)
+			c.pending[missionKey{e.Robot, desire.ID}].relate(id)
 		}
 	}
 }
 
-// logRule tells of a rule that an agent applies, but not of the same again before the robot has acted.
-func (c *Chronicle) logRule(e Entry, move *msgs.Move) {
-	d := &c.diaries[e.Robot]
-	if e.Title = move.Mission + " " + move.Text; slices.Contains(d.applied, e.Title) {
+// logRule logs a rule that an agent applies. The same rule is not logged again until the robot has acted.
+func (c *Collector) logRule(e Entry, move *msgs.Move) {
+	d := &c.robotLogs[e.Robot]
+	e.Title = move.Mission + " " + move.Text
+	if slices.Contains(d.applied, e.Title) {
 		return
 	}
 	d.applied = append(d.applied, e.Title)
@@ -164,12 +167,13 @@ func (c *Chronicle) logRule(e Entry, move *msgs.Move) {
 	e.Kind, e.Mission, e.Trigger = Decision, move.Mission, "that goal is not yet achieved"
 	e.Reason = "the rule's condition holds, since it believes " +
 		cmp.Or(text.List(move.Progress.Mind.Beliefs, "and"), "nothing yet")
-	c.pending[key{e.Robot, move.ID}].relate(c.add(e))
+	c.pending[missionKey{e.Robot, move.ID}].relate(c.add(e))
 }
 
-// logSetback tells of what holds a robot up, and of what follows from that.
-func (c *Chronicle) logSetback(e Entry, title, sequel string) {
-	e.Kind, e.Title, e.Reason, e.Mission = Setback, title, sequel, c.state.robots[e.Robot].agenda.Mission
+// logSetback logs something that holds a robot up, and its consequence.
+func (c *Collector) logSetback(e Entry, title, consequence string) {
+	e.Kind, e.Title, e.Reason = Setback, title, consequence
+	e.Mission = c.state.robots[e.Robot].agenda.Mission
 	c.relate(e.Robot, e.Mission, c.add(e))
 }
 

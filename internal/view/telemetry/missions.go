@@ -9,40 +9,41 @@ import (
 )
 
 const (
-	// maxRelated entries explain a mission that was missed.
+	// maxRelated is the most entries that are kept to explain a missed mission.
 	maxRelated = 12
 
-	// maxEnded missions are remembered.
+	// maxEnded is the most ended missions that are remembered.
 	maxEnded = 100_000
 )
 
-// key is a mission on one robot.
-type key struct {
+// missionKey identifies a mission on one robot.
+type missionKey struct {
 	robot int
 	id    string
 }
 
-// story is what is known of a mission.
-type story struct {
+// missionLog is what the log knows of a mission.
+type missionLog struct {
 	name    string
-	part    bool // in another robot's mission
-	related []int
-	misfit  bool
-	status  string // once it has ended
+	part    bool   // this is help with another robot's mission
+	related []int  // the IDs of the entries that bear on the mission
+	misfit  bool   // the mission has no place in the timetable
+	status  string // empty until the mission has ended
 }
 
-// relate has an entry count towards the mission's fate. Its first entry and its latest are kept.
-func (s *story) relate(id int) {
+// relate notes that an entry bears on the mission. The first such entry and the latest ones are kept.
+func (s *missionLog) relate(id int) {
 	if s == nil || slices.Contains(s.related, id) {
 		return
 	}
-	if s.related = append(s.related, id); len(s.related) > maxRelated {
+	s.related = append(s.related, id)
+	if len(s.related) > maxRelated {
 		s.related = slices.Delete(s.related, 1, 2)
 	}
 }
 
-// relate does so for a robot's pending missions of a name.
-func (c *Chronicle) relate(robot int, name string, id int) {
+// relate notes that an entry bears on each of a robot's pending missions that has the name.
+func (c *Collector) relate(robot int, name string, id int) {
 	for key, s := range c.pending {
 		if key.robot == robot && s.name == name {
 			s.relate(id)
@@ -50,8 +51,8 @@ func (c *Chronicle) relate(robot int, name string, id int) {
 	}
 }
 
-// own returns the story of a pending mission, or nil. If there are several of the name, it is the oldest.
-func (c *Chronicle) own(name string) (found *story) {
+// oldestPending returns the oldest pending mission that has the name and is not help, or nil.
+func (c *Collector) oldestPending(name string) (found *missionLog) {
 	for _, s := range c.pending {
 		if s.name == name && !s.part && (found == nil || slices.Compare(s.related, found.related) < 0) {
 			found = s
@@ -60,10 +61,12 @@ func (c *Chronicle) own(name string) (found *story) {
 	return found
 }
 
-// Knows reports whether a mission has had a name.
-func (c *Chronicle) Knows(name string) bool { return c.ended[name] != nil || c.own(name) != nil }
+// Knows reports whether any pending or ended mission has the name.
+func (c *Collector) Knows(name string) bool {
+	return c.ended[name] != nil || c.oldestPending(name) != nil
+}
 
-// subject is what the log calls a mission.
+// subject returns what the log calls a mission, a round of it, or a robot's part in it.
 func subject(name, lead string, round uint32) string {
 	switch {
 	case lead != "":
@@ -75,25 +78,26 @@ func subject(name, lead string, round uint32) string {
 	}
 }
 
-func (c *Chronicle) logMove(e Entry, move *msgs.Move) {
-	const rule = -1 // the index of a cycle that applies one
+func (c *Collector) logMove(e Entry, move *msgs.Move) {
+	const rule = -1 // Move.Index of a reasoning cycle that applies a rule
 
-	switch key := (key{e.Robot, move.ID}); {
+	k := missionKey{e.Robot, move.ID}
+	switch {
 	case move.Kind == msgs.MoveCycle && move.Index == rule:
 		c.logRule(e, move)
 	case move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed:
-		c.diaries[e.Robot].applied = nil
+		c.robotLogs[e.Robot].applied = nil
 	case move.Kind == msgs.MoveTake:
 		c.logTake(e, move)
 	case move.Kind == msgs.MoveEnd && !c.closing:
-		s := cmp.Or(c.pending[key], &story{name: move.Mission, part: move.Lead != ""})
-		delete(c.pending, key)
-		c.diaries[e.Robot].applied = nil
+		s := cmp.Or(c.pending[k], &missionLog{name: move.Mission, part: move.Lead != ""})
+		delete(c.pending, k)
+		c.robotLogs[e.Robot].applied = nil
 		c.logEnd(e, s, subject(move.Mission, move.Lead, move.Round), move.Text, move.Reason)
 	}
 }
 
-func (c *Chronicle) logTake(e Entry, move *msgs.Move) {
+func (c *Collector) logTake(e Entry, move *msgs.Move) {
 	round := move.Progress.Rounds
 	if round > 0 {
 		round++
@@ -105,20 +109,21 @@ func (c *Chronicle) logTake(e Entry, move *msgs.Move) {
 		e.Reason = "the robot is then at work on " + a.Step + " for " + a.Mission +
 			", and a service or a call is not interrupted"
 	}
-	s := &story{name: move.Mission, part: move.Lead != "", related: []int{c.add(e)}}
-	c.pending[key{e.Robot, move.ID}] = s
+	s := &missionLog{name: move.Mission, part: move.Lead != "", related: []int{c.add(e)}}
+	c.pending[missionKey{e.Robot, move.ID}] = s
 }
 
-// logVerdict tells of the judge's word on a mission, unless the robot has said the same.
-func (c *Chronicle) logVerdict(e Entry, v Verdict) {
+// logVerdict logs the verdict on a mission, unless the robot has reported the same status.
+func (c *Collector) logVerdict(e Entry, v Verdict) {
 	if last := c.ended[v.Name]; last == nil || last.status != v.Status {
 		e.Robot = -1
-		c.logEnd(e, cmp.Or(c.own(v.Name), last, &story{name: v.Name}), v.Name, v.Status, v.Reason)
+		c.logEnd(e, cmp.Or(c.oldestPending(v.Name), last, &missionLog{name: v.Name}), v.Name, v.Status, v.Reason)
 	}
 }
 
-func (c *Chronicle) logEnd(e Entry, s *story, subject, status, reason string) {
-	e.Kind, e.Mission, e.Title, e.Reason = Mission, s.name, subject+": "+status, reason
+func (c *Collector) logEnd(e Entry, s *missionLog, subject, status, reason string) {
+	e.Kind, e.Mission = Mission, s.name
+	e.Title, e.Reason = subject+": "+status, reason
 	if status == msgs.MissionCancelled {
 		e.Reason = "it was withdrawn, " + reason
 	}
@@ -130,17 +135,19 @@ func (c *Chronicle) logEnd(e Entry, s *story, subject, status, reason string) {
 	if len(c.ended) == maxEnded {
 		clear(c.ended)
 	}
-	if s.status = status; !s.part {
+	s.status = status
+	if !s.part {
 		c.ended[s.name] = s
 	}
 }
 
-// logMisfits tells of each mission that has lost its place in the timetable, or has one again.
-func (c *Chronicle) logMisfits(e Entry, desires []msgs.Desire) {
+// logMisfits logs each mission that has lost its place in the timetable, or has regained it.
+func (c *Collector) logMisfits(e Entry, desires []msgs.Desire) {
 	for i := range desires {
-		d, key := &desires[i], key{e.Robot, desires[i].ID}
-		if c.pending[key] == nil { // it was taken on before anyone watched
-			c.pending[key] = &story{name: d.Name, part: d.Lead != ""}
+		d := &desires[i]
+		key := missionKey{e.Robot, desires[i].ID}
+		if c.pending[key] == nil { // it was accepted before the collector began to listen
+			c.pending[key] = &missionLog{name: d.Name, part: d.Lead != ""}
 		}
 		s := c.pending[key]
 		if s.misfit == (d.Misfit != "") {
@@ -148,7 +155,8 @@ func (c *Chronicle) logMisfits(e Entry, desires []msgs.Desire) {
 		}
 
 		e.Kind, e.Mission, e.Reason = Mission, d.Name, d.Misfit
-		if s.misfit = !s.misfit; s.misfit {
+		s.misfit = !s.misfit
+		if s.misfit {
 			e.Title = subject(d.Name, d.Lead, 0) + " does not fit the timetable"
 		} else {
 			e.Title = subject(d.Name, d.Lead, 0) + " fits the timetable again"

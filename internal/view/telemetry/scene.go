@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// SceneTopic opens a recording, so that it can be replayed with no other file.
+// SceneTopic is the first message of a recording, so that a replay needs no other file.
 var SceneTopic = bus.Topic[Scene]{Name: "scenario/scene", Type: "scene"}
 
 // Point is x and y.
@@ -36,7 +36,7 @@ func pointsOf(corners []geom.Point) (points []Point) {
 	return points
 }
 
-// Scene is all of a run that does not change.
+// Scene is what does not change during a run: the site, and the robots' shapes.
 type Scene struct {
 	Title  string     `json:"title" cbor:"title"`
 	Bounds [2]Point   `json:"bounds" cbor:"bounds"`
@@ -54,35 +54,35 @@ type Marks struct {
 	Dock   string  `json:"dock" cbor:"dock"`
 }
 
-// Layer is a picture of a map, whose first row is the lowest.
+// Layer is a picture of a map or a mask. The picture's first row has the least y.
 type Layer struct {
 	PNG    []byte     `json:"png" cbor:"png"`
 	Origin [3]float64 `json:"origin" cbor:"origin"`
 	Size   [2]float64 `json:"size" cbor:"size"` // m
 }
 
-// Place is one of a site's.
+// Place is a named place of a site.
 type Place struct {
 	Name   string `json:"name" cbor:"name"`
 	At     Point  `json:"at" cbor:"at"`
 	Radius Number `json:"radius" cbor:"radius"`
 }
 
-// Door is one of a site's.
+// Door is a door of a site.
 type Door struct {
 	Name string `json:"name" cbor:"name"`
 	From Point  `json:"from" cbor:"from"`
 	To   Point  `json:"to" cbor:"to"`
 }
 
-// Zone is one of a site's.
+// Zone is a zone of a site.
 type Zone struct {
 	Name           string  `json:"name" cbor:"name"`
 	Polygon        []Point `json:"polygon" cbor:"polygon"`
 	Traversability Number  `json:"traversability" cbor:"traversability"`
 }
 
-// Robot is how one looks.
+// Robot is a robot's shape and the layout of its sensors.
 type Robot struct {
 	Name    string  `json:"name" cbor:"name"`
 	Model   string  `json:"model" cbor:"model"`
@@ -90,7 +90,7 @@ type Robot struct {
 	Outline []Point `json:"outline,omitempty" cbor:"outline,omitempty"`
 	Sonars  []Pose  `json:"sonars,omitempty" cbor:"sonars,omitempty"`
 	Cone    Number  `json:"cone" cbor:"cone"`
-	Range   Number  `json:"range" cbor:"range"` // of the sonars
+	Range   Number  `json:"range" cbor:"range"` // the sonars' greatest range, in m
 	Lidar   Pose    `json:"lidar" cbor:"lidar"`
 }
 
@@ -119,7 +119,7 @@ func NewScene(title string, s *site.Site, robots []scenario.Robot) *Scene {
 	return scene
 }
 
-// MarksOf returns those of a site.
+// MarksOf returns a site's places, doors, zones and dock.
 func MarksOf(s *site.Site) (marks Marks) {
 	for _, p := range s.Places {
 		marks.Places = append(marks.Places, Place{p.Name, PointOf(p.At), Number(p.Radius)})
@@ -136,7 +136,7 @@ func MarksOf(s *site.Site) (marks Marks) {
 	return marks
 }
 
-// Names lists the robots.
+// Names returns the robots' names.
 func (s *Scene) Names() (names []string) {
 	for _, r := range s.Robots {
 		names = append(names, r.Name)
@@ -149,7 +149,8 @@ func layer(m *grid.Occupancy, colours color.Palette) Layer {
 	explored := image.Rectangle{Min: image.Pt(math.MaxInt, math.MaxInt)}
 	whole := image.NewPaletted(image.Rect(0, 0, m.Width, m.Height), colours)
 	for i, state := range m.Cells {
-		if whole.Pix[i] = uint8(state); state != grid.Unknown {
+		whole.Pix[i] = uint8(state)
+		if state != grid.Unknown {
 			x, y := i%m.Width, i/m.Width
 			explored.Min = image.Pt(min(explored.Min.X, x), min(explored.Min.Y, y))
 			explored.Max = image.Pt(max(explored.Max.X, x+1), max(explored.Max.Y, y+1))

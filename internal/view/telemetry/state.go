@@ -18,18 +18,18 @@ const (
 	sonarPrefix = "sonar/s"
 )
 
-// State is the last word on each topic that a frame shows.
+// State holds the latest message on each topic that a frame shows.
 type State struct {
-	Now    time.Duration // from the origin
+	Now    time.Duration // the time since origin
 	origin time.Duration
-	robots []latest
+	robots []robotState
 	world  *msgs.World
 }
 
-// latest is one robot's part of that. Messages never change, so it shares their lists.
-type latest struct {
+// robotState is one robot's part of a State. It shares the messages' slices, which never change.
+type robotState struct {
 	name  string
-	heard time.Duration // of the status; below 0 if there is none
+	heard time.Duration // the time of the last status; negative if there is none
 
 	status     msgs.NavigatorStatus
 	preference msgs.Preference
@@ -46,19 +46,19 @@ type latest struct {
 	timetable msgs.Timetable
 }
 
-// NewState returns one in which nothing has been heard.
+// NewState returns an empty state. Times count from origin, on the bus's clock.
 func NewState(robots []string, origin time.Duration) State {
 	s := State{origin: origin}
 	for _, name := range robots {
-		s.robots = append(s.robots, latest{name: name, heard: -1})
+		s.robots = append(s.robots, robotState{name: name, heard: -1})
 	}
 	return s
 }
 
-// Simulated reports whether the built-in simulator has told of its world.
+// Simulated reports whether the built-in simulator has published its world.
 func (s *State) Simulated() bool { return s.world != nil }
 
-// index returns that of a namespace's robot. A lone one has no namespace.
+// index returns the index of the robot in a namespace. A robot that is not in a team has no namespace.
 func (s *State) index(space string) int {
 	for i := 1; i < len(s.robots); i++ {
 		if s.robots[i].name == space {
@@ -68,7 +68,7 @@ func (s *State) index(space string) int {
 	return 0
 }
 
-// See takes in a message.
+// See keeps a message, if a frame shows it.
 func (s *State) See(m local.Message) {
 	r := &s.robots[s.index(m.Space)]
 	s.Now = m.Time - s.origin
@@ -106,7 +106,7 @@ func (s *State) See(m local.Message) {
 	}
 }
 
-// Source is a topic that a chronicle follows.
+// Source is a topic that a Collector follows.
 type Source struct {
 	Name      string
 	Body      recording.Body
@@ -121,7 +121,7 @@ func source[M any](topic bus.Topic[M]) Source {
 	}}
 }
 
-// StateSources returns the topics that make up a state, for a robot with so many sonars.
+// StateSources returns the topics that make up a State, for a robot with the given number of sonars.
 func StateSources(sonars int) []Source {
 	sources := []Source{
 		source(msgs.StatusTopic), source(msgs.PreferenceTopic), source(msgs.PlanTopic), source(sim.PoseTopic),
@@ -134,7 +134,7 @@ func StateSources(sonars int) []Source {
 	return sources
 }
 
-// Sources returns those, and the ones that only the log needs.
+// Sources returns the topics of StateSources, and the topics that only the log needs.
 func Sources(sonars int) []Source {
 	return slices.Concat(StateSources(sonars), []Source{
 		source(msgs.DecisionTopic), source(msgs.MoveTopic), source(msgs.BPlanTopic), source(sim.EventTopic),

@@ -1,5 +1,5 @@
-// Package trace follows a run cycle by cycle: where the robot truly is, and how
-// it thinks that things are going. It only watches.
+// Package trace samples a run cycle by cycle, and writes the samples as CSV. A sample has the robot's
+// true pose and its navigator's status. The package only watches the bus.
 package trace
 
 import (
@@ -20,17 +20,17 @@ import (
 // Sample is one control cycle.
 type Sample struct {
 	Time   time.Duration
-	Robot  string    // empty unless it is one of a team
-	Pose   geom.Pose // the true one
+	Robot  string    // empty unless the robot is in a team
+	Pose   geom.Pose // the true pose
 	Status msgs.NavigatorStatus
 }
 
-// Error returns how far the robot is from where it believes that it is.
+// Error returns the localisation error in metres: the distance from the true position to the estimate.
 func (s Sample) Error() float64 {
 	return s.Pose.Distance(geom.NewPose(s.Status.Pose.Planar()).Point)
 }
 
-// Sampler returns an onlooker that calls take once a cycle for each robot.
+// Sampler returns an observer of the bus that calls take once a cycle for each robot.
 func Sampler(take func(Sample)) func(local.Message) {
 	poses := map[string]geom.Pose{}
 	return func(message local.Message) {
@@ -55,7 +55,7 @@ type CSV struct {
 	robot string
 }
 
-// NewCSV starts a table. The robot is that of the samples which name none.
+// NewCSV starts a table. Samples that name no robot are listed under the given name.
 func NewCSV(out io.Writer, robot string) *CSV {
 	c := &CSV{csv.NewWriter(out), robot}
 	_ = c.out.Write(columns) // Close reports any error

@@ -1,9 +1,9 @@
 // The map, which is moved and zoomed by mouse, touch or keyboard. Its layers are drawn in metres.
 
-import { fill, html, part, set, svg } from "./dom.js";
+import { byId, fill, html, set, svg } from "./dom.js";
 
-/** A press that moves further is a drag. In pixels. */
-const tremor = 6;
+/** How many pixels a press must move to become a drag. */
+const dragThreshold = 6;
 
 /** @param {Point[]} points */
 export const outline = (points) => points.map((p) => p.join(",")).join(" ");
@@ -12,14 +12,14 @@ export const outline = (points) => points.map((p) => p.join(",")).join(" ");
 export const placed = ([x, y, yaw]) => `translate(${x} ${y}) rotate(${(yaw * 180) / Math.PI})`;
 
 /**
- * Puts some things at a point, drawn in pixels and upright.
+ * Pins elements to a point of the map. They are drawn upright and in pixels, whatever the zoom.
  * @param {Point} at
  * @param {Child[]} children
  */
 export const pinned = ([x, y], ...children) =>
   svg("g", { transform: `translate(${x} ${y})` }, svg("g", { class: "pinned" }, ...children));
 
-export class Floor {
+export class MapView {
   marks = svg("g");
   overlay = svg("g");
   tool = "";
@@ -27,10 +27,10 @@ export class Floor {
   /** @type {(at: Point, hit?: Hit) => void} */
   onClick = () => {};
 
-  /** @type {((at: Point, hit: Hit, first: boolean) => void) | undefined} A corner is dragged. */
+  /** @type {((at: Point, hit: Hit, first: boolean) => void) | undefined} Called as a corner is dragged. */
   onDrag;
 
-  #frame = part("map");
+  #frame = byId("map");
   #world = svg("g");
   #ground = svg("g");
   #pointer = svg("path", { class: "pointer", d: "M-12 0h24M0 -12v24" });
@@ -38,7 +38,7 @@ export class Floor {
   #scale = 1;
   #fitted = true;
 
-  /** @type {Point} In metres. */
+  /** @type {Point} The point of the site at the middle of the view, in metres. */
   #centre = [0, 0];
 
   /** @type {Point} The keyboard's pointer, in pixels from the middle. */
@@ -54,7 +54,7 @@ export class Floor {
   constructor(scene) {
     this.#bounds = scene.bounds;
     fill(this.#frame, fill(this.#world, this.#ground, this.marks, this.overlay), this.#pointer);
-    this.lay(scene);
+    this.drawScene(scene);
     this.#listen();
     new ResizeObserver(() => (this.#fitted ? this.fit() : this.#show())).observe(this.#frame);
   }
@@ -63,7 +63,7 @@ export class Floor {
    * Draws the floor and the walls.
    * @param {Scene} scene
    */
-  lay({ bounds, layers, walls = [] }) {
+  drawScene({ bounds, layers, walls = [] }) {
     const [[left, bottom], [right, top]] = (this.#bounds = bounds);
     const pictures = layers?.map(({ png, origin, size: [width, height] }) =>
       svg("image", { href: `data:image/png;base64,${png}`, width, height, transform: placed(origin) }),
@@ -85,21 +85,21 @@ export class Floor {
   }
 
   /**
-   * Offers a choice of what a click does. The first is chosen.
+   * Shows the tools, which decide what a click does, and selects the first.
    * @param {Tool[]} tools
    * @param {() => void} onChange
    */
-  offer(tools, onChange = () => {}) {
+  setTools(tools, onChange = () => {}) {
     const choose = (/** @type {Tool} */ tool) => {
       this.tool = this.#frame.dataset.tool = tool.name;
       buttons.forEach((button, i) => set(button, { "aria-pressed": String(tools[i] === tool) }));
-      fill(part("hint"), tool.hint);
+      fill(byId("hint"), tool.hint);
       onChange();
     };
     const buttons = tools.map((tool) =>
       html("button", { "data-tool": tool.name, click: () => choose(tool) }, tool.name),
     );
-    fill(part("tools"), ...(tools.length > 1 ? buttons : []));
+    fill(byId("tools"), ...(tools.length > 1 ? buttons : []));
     choose(tools[0]);
   }
 
@@ -126,8 +126,8 @@ export class Floor {
   }
 
   /**
-   * @param {Point} pixels From the middle.
-   * @returns {Point} To the centimetre.
+   * @param {Point} pixels An offset from the middle of the view.
+   * @returns {Point} The point of the site, to the centimetre.
    */
   #metres([x, y]) {
     const near = (/** @type {number} */ value) => Math.round(100 * value) / 100;
@@ -162,9 +162,9 @@ export class Floor {
 
   #listen() {
     const frame = this.#frame;
-    set(part("in"), { click: () => this.#zoom(1.5) });
-    set(part("out"), { click: () => this.#zoom(1 / 1.5) });
-    set(part("fit"), { click: () => this.fit() });
+    set(byId("in"), { click: () => this.#zoom(1.5) });
+    set(byId("out"), { click: () => this.#zoom(1 / 1.5) });
+    set(byId("fit"), { click: () => this.fit() });
 
     frame.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -195,7 +195,7 @@ export class Floor {
     const now = this.#pixels(event);
     const press = this.#press;
     const apart = (/** @type {Point} */ a, /** @type {Point} */ b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-    if (!before || (press && !press.moved && apart(now, press.at) < tremor)) return;
+    if (!before || (press && !press.moved && apart(now, press.at) < dragThreshold)) return;
 
     const other = [...this.#touches].find(([id]) => id !== event.pointerId)?.[1];
     if (other) this.#zoom((apart(now, other) + 1) / (apart(before, other) + 1), other);
@@ -209,7 +209,7 @@ export class Floor {
 
   /**
    * @param {KeyboardEvent} event
-   * @returns {boolean} Whether the key is the map's.
+   * @returns {boolean} Whether the map has handled the key.
    */
   #key(event) {
     /** @type {Record<string, Point | undefined>} */

@@ -1,6 +1,9 @@
-// Phrases amounts as the terminal does.
+// Formats times and numbers as the terminal does.
 
-/** @param {number} seconds From the start, as in 1:02:05. */
+/**
+ * Formats a time since the start, as in 1:02:05.
+ * @param {number} seconds
+ */
 export function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   const two = (/** @type {number} */ n) => String(Math.floor(n) % 60).padStart(2, "0");
@@ -9,7 +12,10 @@ export function clock(seconds) {
     : `${Math.floor(whole / 3600)}:${two(whole / 60)}:${two(whole)}`;
 }
 
-/** @param {number} seconds As in 2 min 5 s, which stays on one line. */
+/**
+ * Formats a duration, as in 2 min 5 s, with non-breaking spaces.
+ * @param {number} seconds
+ */
 export const span = (seconds) => spaced(seconds).replaceAll(" ", "\u00a0");
 
 /** @param {number} seconds */
@@ -20,14 +26,17 @@ function spaced(seconds) {
   return `${Math.floor(whole / 60)} min` + (whole % 60 ? ` ${whole % 60} s` : "");
 }
 
-/** @param {number} value To two places at most. */
+/**
+ * Rounds to two decimal places.
+ * @param {number} value
+ */
 export const rounded = (value) => Math.round(100 * value) / 100;
 
 /** @param {string} text */
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /**
- * Returns a round step of time that gives about so many ticks.
+ * Returns a round step, in seconds, that divides a duration into at most the given number of ticks.
  * @param {number} seconds
  * @param {number} ticks
  */

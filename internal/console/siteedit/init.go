@@ -19,10 +19,10 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// DefaultModel is taken if no robot is named.
+// DefaultModel is the robot model to use if none is named.
 const DefaultModel = "turtlebot4"
 
-// maxVisited places are in the first mission.
+// maxVisited is the most places that the first mission visits.
 const maxVisited = 3
 
 const scenarioText = `# A scenario: a site, a robot, and what it is to do. It is in metres and radians.
@@ -61,22 +61,22 @@ missions:
 #   may_close: [DOOR]
 `
 
-func named(mapPath, kind string) string {
+func derivedName(mapPath, kind string) string {
 	return strings.TrimSuffix(filepath.Base(mapPath), filepath.Ext(mapPath)) + "." + kind + ".yaml"
 }
 
-// SiteFor returns the usual name of the site on a map.
-func SiteFor(mapPath string) string { return named(mapPath, "site") }
+// SiteFor returns the default file name of a map's site.
+func SiteFor(mapPath string) string { return derivedName(mapPath, "site") }
 
-// ScenarioFor returns that of its scenario.
-func ScenarioFor(mapPath string) string { return named(mapPath, "scenario") }
+// ScenarioFor returns the default file name of a map's scenario.
+func ScenarioFor(mapPath string) string { return derivedName(mapPath, "scenario") }
 
 func blankSite(mapPath, path string) string {
 	return `# A site: a map, and names for its parts. "milou edit" keeps any comments that you add.` +
 		"\nmap: " + yamlfile.Quote(yamlfile.Relative(mapPath, filepath.Dir(path))) + "\n"
 }
 
-// Start is what Init has written.
+// Start describes the files that Init has written.
 type Start struct {
 	Scenario string   `json:"scenario"`
 	Site     string   `json:"site"`
@@ -84,8 +84,8 @@ type Start struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Init writes a scenario for a map and a model of robot, and beside it a site, unless that is there.
-// It replaces no scenario.
+// Init writes a scenario for a map and a robot model. It also writes a site beside the scenario, unless
+// one is there. It never replaces a scenario.
 func Init(mapPath, model, out string) (*Start, error) {
 	st := &Start{Scenario: cmp.Or(out, ScenarioFor(mapPath)), Warnings: []string{}}
 	st.Site = filepath.Join(filepath.Dir(st.Scenario), SiteFor(mapPath))
@@ -114,6 +114,7 @@ func Init(mapPath, model, out string) (*Start, error) {
 	return st, nil
 }
 
+// compose returns the text of the scenario. If the site has no places, it first saves some.
 func (st *Start) compose(mapPath, modelName string) (string, error) {
 	model, err := load.Model(modelName)
 	if err != nil {
@@ -128,7 +129,7 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		return "", err
 	}
 
-	spots := NewSurvey(saved.Site).Spots(model.Body, 1+maxVisited)
+	spots := newSurvey(saved.Site).spots(model.Body, 1+maxVisited)
 	if len(spots) == 0 {
 		return "", problem(mapPath, "a "+model.Name+" has room nowhere on this map;"+
 			" check its resolution and thresholds, or name a smaller robot with --model")
@@ -137,7 +138,8 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		st.Warnings = append(st.Warnings, "a "+model.Name+" has room in only one spot of this map, so it has"+
 			" nowhere to go; name a smaller robot with --model")
 	}
-	if st.Marked = len(saved.Site.Places) == 0; st.Marked {
+	st.Marked = len(saved.Site.Places) == 0
+	if st.Marked {
 		draft := saved.Draft()
 		for i, spot := range spots {
 			name := []string{"home", "A", "B", "C"}[i]
@@ -152,23 +154,26 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 		}
 	}
 
-	atlas, steps, seconds := navigator.NewAtlas(saved.Site, model), []string(nil), 0.0
+	atlas := navigator.NewAtlas(saved.Site, model)
+	var steps []string
+	var seconds float64
 	for _, place := range slices.Backward(saved.Site.Places) {
 		if goal := task.Goal(place); len(steps) < maxVisited && atlas.Reaches(spots[0], goal) {
 			ways, _ := atlas.Ways(spots[0], []msgs.Place{goal})
-			steps, seconds = slices.Insert(steps, 0, yamlfile.Quote(place.Name)), seconds+2*ways[0].Direct.Time
+			steps = slices.Insert(steps, 0, yamlfile.Quote(place.Name))
+			seconds += 2 * ways[0].Direct.Time
 		}
 	}
 	if len(steps) == 0 {
 		return "", problem(st.Site, "a "+model.Name+` can reach none; move them with "milou edit"`)
 	}
 
-	const slack = 2 // times the way out to each place and back
+	const slack = 2 // the deadline allows this many times the trip to each place and back
 	folder := filepath.Dir(st.Scenario)
 	if !slices.Contains(load.ModelNames, modelName) {
 		modelName = yamlfile.Relative(modelName, folder)
 	}
-	pair := func(p geom.Point) string { return strings.Trim(plain(rounded(p)), "[]") }
+	pair := func(p geom.Point) string { return strings.Trim(flowYAML(rounded(p)), "[]") }
 	const item = "        - goto: "
 	return fmt.Sprintf(scenarioText, yamlfile.Quote(yamlfile.Relative(st.Site, folder)),
 		yamlfile.Quote(modelName), pair(spots[0]), math.Ceil(1+slack*seconds/60),

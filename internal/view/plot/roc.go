@@ -11,25 +11,25 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Curve is how well one detector foretells errands that go badly.
+// Curve shows how well one detector predicts the errands that go badly.
 type Curve struct {
 	Name            string
-	Alarmed, Caught []float64 // the ROC curve: shares of the good errands, and of the bad
-	Area            float64
-	Warnings        []float64 // s, for each bad errand
+	Alarmed, Caught []float64 // the ROC curve: false positive and true positive rates
+	Area            float64   // the area under the ROC curve
+	Warnings        []float64 // how early the detector warned of each bad errand, in s
 }
 
-// Foresight draws some detectors' ROC curves, and beside them the warning that each gives
-// at a rate of false alarms. The path only chooses the format.
+// Foresight draws the detectors' ROC curves, and beside them how early each warns at a given rate of
+// false alarms. The path only chooses the format.
 func Foresight(out io.Writer, path string, curves []Curve, falseAlarms float64) error {
 	const height vg.Length = 340
 
 	roc, warning := newPlot(), newPlot()
 	roc.X.Label.Text = "false alarms, as a share of good errands"
-	roc.Y.Label.Text =
-		"share of bad errands caught"
+	roc.Y.Label.Text = "share of bad errands caught"
 	warning.X.Label.Text = fmt.Sprintf("warning at %g%% false alarms (s)", 100*falseAlarms)
-	warning.Y.Label.Text, warning.X.Tick.Marker = "share of bad errands with at least that", roundTicks{}
+	warning.Y.Label.Text = "share of bad errands with at least that"
+	warning.X.Tick.Marker = roundTicks{}
 	warning.Legend.Top = true
 
 	chance := &plotter.Line{XYs: plotter.XYs{{}, {X: 1, Y: 1}}}
@@ -55,7 +55,8 @@ func Foresight(out io.Writer, path string, curves []Curve, falseAlarms float64) 
 
 	page, whole := newPage(path, height)
 	for i, p := range []*gonum.Plot{roc, warning} {
-		p.X.Min, p.Y.Min, p.Y.Max, p.Legend.TextStyle.Font = 0, 0, 1, lettering(11, ink, 0, 0).Font
+		p.X.Min, p.Y.Min, p.Y.Max = 0, 0, 1
+		p.Legend.TextStyle.Font = textStyle(11, ink, 0, 0).Font
 		left := vg.Length(i) * pageWidth / 2
 		p.Draw(draw.Crop(whole, left+pageMargin, left-pageWidth/2-2*pageMargin, pageMargin, -pageMargin))
 	}

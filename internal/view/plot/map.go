@@ -30,8 +30,7 @@ var (
 	walkColour   = color.RGBA{0x8e, 0x6c, 0xc4, 0xff}
 )
 
-// view returns the part of the world to show: the whole site, unless the run
-// would be lost in it.
+// view returns the part of the world to show: the whole site, unless the run covers only a small part of it.
 func (f *Figure) view() geom.Box {
 	const margin, surroundings = 0.5, 8 // m
 
@@ -42,7 +41,8 @@ func (f *Figure) view() geom.Box {
 	for _, l := range f.legs() {
 		points = append(points, l.path...)
 	}
-	run, site := geom.BoxAround(points...), f.scenario.Site.Bounds
+	run := geom.BoxAround(points...)
+	site := f.scenario.Site.Bounds
 
 	if near := run.Grow(surroundings); near.Size().Length() < site.Size().Length()/2 {
 		return near
@@ -50,9 +50,9 @@ func (f *Figure) view() geom.Box {
 	return geom.BoxAround(site.Min, site.Max, run.Min, run.Max).Grow(margin)
 }
 
-// caption is the key to what this figure has in it.
+// caption returns the key to the colours and marks that this figure has.
 func (f *Figure) caption() string {
-	const longestLine = 145 // letters
+	const maxLine = 145 // letters
 
 	caption := "Each intention has its own colour."
 	if f.team() {
@@ -72,7 +72,7 @@ func (f *Figure) caption() string {
 	} {
 		switch line := caption[strings.LastIndex(caption, "\n")+1:]; {
 		case !key.needed:
-		case len(line+key.text) < longestLine:
+		case len(line+key.text) < maxLine:
 			caption += " " + key.text
 		default:
 			caption += "\n" + key.text
@@ -87,7 +87,7 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{}, roundTicks{}
 	p.Title.Text = f.caption()
 	p.Title.Padding = 4
-	p.Title.TextStyle.Font = lettering(10, ink, 0, 0).Font
+	p.Title.TextStyle.Font = textStyle(10, ink, 0, 0).Font
 
 	frame := func(box geom.Box) {
 		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = box.Min.X, box.Max.X, box.Min.Y, box.Max.Y
@@ -101,7 +101,7 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	view = geom.Box{Min: view.Min.Sub(spare), Max: view.Max.Add(spare)}
 
 	if s := f.scenario.Site; s.Map != nil || s.Masks != (site.Masks{}) {
-		p.Add(plotter.NewImage(shade(s, view, scale), view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
+		p.Add(plotter.NewImage(rasterise(s, view, scale), view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
 	}
 	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
@@ -118,8 +118,8 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	p.Draw(area)
 }
 
-// shade resamples a site's map and masks, which may be rotated, at twice the page's resolution.
-func shade(s *site.Site, view geom.Box, pointsPerMetre float64) image.Image {
+// rasterise resamples a site's map and masks, which may be rotated, at twice the page's resolution.
+func rasterise(s *site.Site, view geom.Box, pointsPerMetre float64) image.Image {
 	pitch := 0.5 / pointsPerMetre
 	size := view.Size().Scale(1 / pitch)
 	picture := image.NewRGBA(image.Rect(0, 0, int(size.X), int(size.Y)))
@@ -177,7 +177,7 @@ func (p pen) write(style plottext.Style, at geom.Point, offset vg.Point, label s
 	}
 }
 
-func ring(centre geom.Point, radius float64) (outline []geom.Point) {
+func circle(centre geom.Point, radius float64) (outline []geom.Point) {
 	const corners = 32
 	for i := range corners + 1 {
 		outline = append(outline, centre.Add(geom.Direction(2*math.Pi*float64(i)/corners).Scale(radius)))
@@ -191,7 +191,7 @@ func (p pen) drawFloor(s *scenario.Scenario) {
 	}
 	for _, obstacle := range s.World.Obstacles {
 		if obstacle.Polygon == nil {
-			obstacle.Polygon = ring(obstacle.Circle.Centre, obstacle.Circle.Radius)
+			obstacle.Polygon = circle(obstacle.Circle.Centre, obstacle.Circle.Radius)
 		}
 		p.fill(obstacleFill, obstacle.Polygon)
 	}
@@ -211,7 +211,7 @@ func (p pen) drawFloor(s *scenario.Scenario) {
 	}
 
 	for _, place := range destinations(s) {
-		p.line(draw.LineStyle{Color: ink, Width: 0.8}, ring(place.At, place.Radius)...)
+		p.line(draw.LineStyle{Color: ink, Width: 0.8}, circle(place.At, place.Radius)...)
 		if place.YawTolerance > 0 {
 			p.line(draw.LineStyle{Color: ink, Width: 0.8}, place.At,
 				place.At.Add(geom.Direction(place.Yaw).Scale(2*place.Radius)))
@@ -229,16 +229,17 @@ func (p pen) drawRun(f *Figure) {
 		}
 	}
 	for _, at := range f.collisions {
-		p.write(lettering(20, danger, plottext.XCenter, plottext.YCenter), at, vg.Point{}, "×")
+		p.write(textStyle(20, danger, plottext.XCenter, plottext.YCenter), at, vg.Point{}, "×")
 	}
 }
 
-// drawRobots draws the discs that hold the robots of a team, with their names beneath.
+// drawRobots draws each robot of a team as its circumscribed circle, with its name beneath.
 func (p pen) drawRobots(f *Figure) {
 	for i, r := range f.scenario.Robots() {
-		t, reach := f.tracks[i], r.Model.Body.Reach()
-		p.line(draw.LineStyle{Color: t.colour, Width: 2}, ring(t.at, reach)...)
-		style := lettering(12, t.colour, plottext.XCenter, plottext.YTop)
+		t := f.tracks[i]
+		reach := r.Model.Body.Reach()
+		p.line(draw.LineStyle{Color: t.colour, Width: 2}, circle(t.at, reach)...)
+		style := textStyle(12, t.colour, plottext.XCenter, plottext.YTop)
 		p.write(style, t.at.Sub(geom.Point{Y: reach}), vg.Point{Y: -3}, t.name)
 	}
 }
@@ -247,25 +248,25 @@ func (p pen) drawNames(s *scenario.Scenario) {
 	grey := color.Gray{0x55}
 
 	for _, place := range destinations(s) {
-		p.write(lettering(12, ink, plottext.XLeft, plottext.YBottom), place.At, vg.Point{X: 9, Y: 4}, place.Name)
+		p.write(textStyle(12, ink, plottext.XLeft, plottext.YBottom), place.At, vg.Point{X: 9, Y: 4}, place.Name)
 	}
 	for _, door := range s.Site.Doors {
 		upper := door.To
 		if door.From.Y > door.To.Y {
 			upper = door.From
 		}
-		style := lettering(9, grey, plottext.XLeft, plottext.YBottom)
+		style := textStyle(9, grey, plottext.XLeft, plottext.YBottom)
 		p.write(style, upper, vg.Point{X: 3, Y: 1}, door.Name)
 	}
 	for _, zone := range s.Site.Zones {
 		label := zone.Name + " (" + text.Degree(zone.Traversability) + ")"
 		box := geom.BoxAround(zone.Polygon...)
 		corner := geom.Point{X: box.Max.X, Y: box.Min.Y}
-		p.write(lettering(9, grey, plottext.XRight, plottext.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
+		p.write(textStyle(9, grey, plottext.XRight, plottext.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
 	}
 }
 
-// destinations returns the named places, and those that missions give by position.
+// destinations returns the site's places, and the unnamed positions that missions go to.
 func destinations(s *scenario.Scenario) []site.Place {
 	places := slices.Clone(s.Site.Places)
 	for _, mission := range s.Missions {
