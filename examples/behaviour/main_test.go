@@ -26,7 +26,8 @@ func TestTheRobotKeepsToItsRightBothWays(t *testing.T) {
 	var midway []float64
 	for _, row := range rows {
 		x, _ := strconv.ParseFloat(row[2], 64)
-		if y, _ := strconv.ParseFloat(row[3], 64); x > 7.9 && x < 8.1 {
+		y, _ := strconv.ParseFloat(row[3], 64)
+		if x > 7.9 && x < 8.1 {
 			midway = append(midway, y)
 		}
 	}

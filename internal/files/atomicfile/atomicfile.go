@@ -20,7 +20,7 @@ func Write(path string, contents []byte) error {
 	}
 
 	_, err = out.Write(contents)
-	if old, missing := os.Stat(path); missing == nil {
+	if old, statErr := os.Stat(path); statErr == nil {
 		err = errors.Join(err, out.Chmod(old.Mode().Perm()))
 	}
 	if err = errors.Join(err, out.Sync(), out.Close()); err == nil {

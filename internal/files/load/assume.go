@@ -102,7 +102,8 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 
 		kind, condition := v.Only(append([]string{"within"}, kinds...)...).OneOf(kinds...)
 		p := scenario.Property{Kind: kind, Condition: readCondition(condition, s)}
-		if within := v.Key("within"); v.Has("within") {
+		if v.Has("within") {
+			within := v.Key("within")
 			if _, err := strconv.Atoi(within.Text("a number of steps")); err != nil {
 				within.Failf(`"within" counts steps, and not time; give a whole number`)
 			}

@@ -18,8 +18,9 @@ var (
 
 // masks reads a site's keep-out and speed masks, which are those of Nav2's costmap filters.
 func (r *reader) masks(v yamlfile.Value, s *site.Site) {
-	if keepOut := v.Only("keepout", "speed").Key("keepout"); v.Has("keepout") {
-		s.KeepOut = r.mask(keepOut, s)
+	v.Only("keepout", "speed")
+	if v.Has("keepout") {
+		s.KeepOut = r.mask(v.Key("keepout"), s)
 	}
 	if v.Has("speed") {
 		s.Speed = r.speedMask(v.Key("speed"), s)

@@ -19,7 +19,8 @@ func ReadPolicy(path string, s *site.Site) (*policy.Policy, error) {
 	if err != nil {
 		return nil, cannotOpen(path, err)
 	}
-	if p := readSynthesisedPolicy(top, s); r.report.Err == nil {
+	p := readSynthesisedPolicy(top, s)
+	if r.report.Err == nil {
 		return p, nil
 	}
 	return nil, r.report.Err

@@ -145,7 +145,8 @@ func readPlace(v yamlfile.Value, s *site.Site) site.Place {
 	if v.Has("yaw") {
 		place.Yaw, place.YawTolerance = geom.Wrap(angle(v.Key("yaw"))), site.DefaultYawTolerance
 	}
-	if tolerance := v.Key("yaw_tolerance"); v.Has("yaw_tolerance") {
+	if v.Has("yaw_tolerance") {
+		tolerance := v.Key("yaw_tolerance")
 		place.YawTolerance = angle(tolerance)
 		if !v.Has("yaw") {
 			tolerance.Failf(`there is no heading to keep to; add "yaw", or remove this`)

@@ -69,7 +69,8 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 // readCarries reads the "carry" events, each of which is checked against its robot's body.
 func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 	for _, item := range events.List(maxEvents) {
-		if to := item.Key("carry"); item.Has("carry") {
+		if item.Has("carry") {
+			to := item.Key("carry")
 			carry := scenario.Carry{At: item.Key("at").Duration(), To: pose(to)}
 			if carry.Robot = robotName(item.Key("robot"), s.Names()); carry.Robot == "" && len(s.Mates) > 0 {
 				item.Failf(`say which robot is carried, as in "robot: %s"`, s.Robot.Name)

@@ -79,7 +79,8 @@ func write(random *rand.Rand, tree map[string]any, margin string, flow bool) str
 func randomTree(random *rand.Rand, depth int) map[string]any {
 	tree := map[string]any{}
 	for range random.IntN(4) {
-		if name := names[random.IntN(len(names))]; depth == 1 {
+		name := names[random.IntN(len(names))]
+		if depth == 1 {
 			tree[name] = []any{"v", "w"}
 		} else {
 			tree[name] = randomTree(random, depth-1)

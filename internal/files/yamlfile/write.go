@@ -44,7 +44,8 @@ func (v Value) block(folder, margin string) string {
 
 	var text strings.Builder
 	for i, n := range v.node.items {
-		if item := v.child(n, ""); v.IsList() {
+		item := v.child(n, "")
+		if v.IsList() {
 			text.WriteString(margin + "- " + strings.TrimSpace(item.block(folder, margin+"  ")))
 		} else {
 			text.WriteString(margin + Quote(v.node.keys[i].text) + ":" + item.block(folder, margin+"  "))
