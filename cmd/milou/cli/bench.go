@@ -134,7 +134,8 @@ func (c *viewersCommand) Run() error {
 	}
 
 	bar := newProgress()
-	report, err := bench.Console{Viewers: c.Count, Rounds: c.Rounds, Progress: bar.counter("rounds")}.Watch()
+	benchmark := bench.Console{Viewers: c.Count, Rounds: c.Rounds, Progress: bar.counter("rounds")}
+	report, err := benchmark.TimeCycles()
 	bar.finish()
 	return c.print(report, err)
 }
@@ -150,7 +151,8 @@ func (c *recordingCommand) Run() error {
 	}
 
 	bar := newProgress()
-	report, err := bench.Console{Length: time.Duration(c.Length), Progress: bar.counter("minutes")}.Reopen()
+	benchmark := bench.Console{Length: time.Duration(c.Length), Progress: bar.counter("minutes")}
+	report, err := benchmark.TimeReplay()
 	bar.finish()
 	return c.print(report, err)
 }

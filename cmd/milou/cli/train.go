@@ -40,9 +40,9 @@ func (c *trainCommand) Run() error {
 	}
 
 	s, bar := file.Scenario, newProgress()
-	report, err := train.Course{
-		Workload: train.Vary(s), World: run.Coarse(s.Site, s.Robot.Model), Episodes: c.Episodes,
-		Watched: (c.Trials + 3) / 4, Seed: c.Seed, Progress: bar.counter("episodes"),
+	report, err := train.Trainer{
+		Workload: train.ShuffleReleases(s), World: run.Coarse(s.Site, s.Robot.Model), Episodes: c.Episodes,
+		CurveSeeds: (c.Trials + 3) / 4, Seed: c.Seed, Progress: bar.counter("episodes"),
 	}.Run(c.Trials)
 	bar.finish()
 	if err != nil {
@@ -84,7 +84,7 @@ func (c *trainCommand) check() error {
 	return plot.CheckName(c.Plot)
 }
 
-func drawLearning(out *os.File, curve []train.Point) error {
+func drawLearning(out *os.File, curve []train.CurvePoint) error {
 	var episodes, utilities []float64
 	for _, p := range curve {
 		episodes, utilities = append(episodes, float64(p.Episodes)), append(utilities, p.Utility)

@@ -18,21 +18,21 @@ import (
 )
 
 const (
-	// An errand goes badly if it fails, or takes badly times its first estimate.
-	badly = 1.5
+	// An errand goes badly if it fails, or takes lateFactor times its first estimate.
+	lateFactor = 1.5
 
-	// falseAlarms is the share of good errands at which warnings are compared.
-	falseAlarms = 0.05
+	// falseAlarmRate is the false positive rate at which the detectors' warnings are compared.
+	falseAlarmRate = 0.05
 
-	// headway is the gain that resets the detector of stalls, in metres. Nav2's progress
-	// checker has that by default.
-	headway = 0.5
+	// minProgress is the progress that resets the stall detector, in metres. It is the default of
+	// Nav2's progress checker.
+	minProgress = 0.5
 )
 
-// detector gives a number in each cycle, which is higher the worse things look.
+// detector scores each cycle of an errand. The higher the score, the worse things look.
 type detector struct {
 	name  string
-	start func() func(trace.Sample) float64
+	start func() func(trace.Sample) float64 // returns the scoring function for one errand
 }
 
 var detectors = []detector{
@@ -40,45 +40,49 @@ var detectors = []detector{
 		return func(s trace.Sample) float64 { return 1 - s.Status.Adequacy }
 	}},
 
-	// The seconds since the distance to go last fell by headway below its least.
+	// The baseline scores the seconds since the distance to go last fell minProgress below its minimum.
 	{"stall", func() func(trace.Sample) float64 {
-		least, since := math.Inf(1), time.Duration(0)
+		nearest, since := math.Inf(1), time.Duration(0)
 		return func(s trace.Sample) float64 {
-			if s.Status.DistanceToGo < least-headway {
-				least, since = s.Status.DistanceToGo, s.Time
+			if s.Status.DistanceToGo < nearest-minProgress {
+				nearest, since = s.Status.DistanceToGo, s.Time
 			}
 			return (s.Time - since).Seconds()
 		}
 	}},
 }
 
-// omen is what the detectors made of one errand.
-type omen struct {
-	trouble  string
-	estimate float64 // s; the navigator's first
-	bad      bool
-	alarms   [][]alarm // by detector: each new height that it reached before the estimate ran out
+// detectorTrial records the detectors' scores during one errand, and how the errand went.
+type detectorTrial struct {
+	trouble  string   // what was put in the robot's way
+	estimate float64  // s; the navigator's first estimate of the errand's time
+	bad      bool     // the errand went badly
+	peaks    [][]peak // by detector, each new highest score until the estimated time ran out
 }
 
-type alarm struct{ at, height float64 }
+// peak is a detector's highest score so far, at a time in seconds since the errand's first B-plan.
+type peak struct{ at, score float64 }
 
-// Adequacy runs errands of which half have trouble on the way, and finds how well adequacy
-// foretells which go badly. It draws that to a file, if one is named.
+// Adequacy measures how well adequacy predicts which errands go badly, by its ROC curve. Half of
+// the errands meet trouble on the way. It draws the curves to a file, if one is named.
 func (b Driving) Adequacy(picture string) (*Report, error) {
 	report := newReport(fmt.Sprintf("Warning is the mean time from an alarm to %g times the estimate, over bad"+
 		" errands, and 0 for one\nthat is missed. The alarm is set to sound in at most %g%% of good errands.",
-		badly, 100*falseAlarms),
+		lateFactor, 100*falseAlarmRate),
 		metric{"bad", "go badly", asShare, nil}, metric{"auc", "ROC area", asMean("%.3f"), nil},
 		metric{"caught", "caught", asPercent, nil}, metric{"warning", "warning", asMean("%.1f s"), nil})
 
-	var all []*omen
+	var all []*detectorTrial
 	for m, model := range b.Models {
-		f, random := floor{"offices", offices()}, b.stream("adequacy "+model.Name)
-		v, atlas := newSurvey(f.site, model.Body), navigator.NewAtlas(f.site, model)
+		f := floor{"offices", offices()}
+		random := b.stream("adequacy " + model.Name)
+		space := newFreeSpace(f.site, model.Body)
+		atlas := navigator.NewAtlas(f.site, model)
 
-		journeys, omens := make([]*journey, b.Count), make([]*omen, b.Count)
+		journeys, trials := make([]*journey, b.Count), make([]*detectorTrial, b.Count)
 		for i := range journeys {
-			if journeys[i], omens[i] = f.stageOmen(i%2 == 1, v, atlas, model, random); journeys[i] == nil {
+			journeys[i], trials[i] = f.newDetectorTrial(i%2 == 1, space, atlas, model, random)
+			if journeys[i] == nil {
 				return nil, fmt.Errorf("the benchmark's building has no room for an errand of %s", model.Name)
 			}
 		}
@@ -87,45 +91,47 @@ func (b Driving) Adequacy(picture string) (*Report, error) {
 		}
 
 		report.noteFailures(f.name, model.Name, journeys)
-		report.foretell(model.Name, omens)
-		all = append(all, omens...)
+		report.addROC(model.Name, trials)
+		all = append(all, trials...)
 	}
 
-	curves := report.foretell(allMaps, all)
+	curves := report.addROC(allMaps, all)
 	if picture == "" {
 		return report, nil
 	}
 	return report, save(picture, func(out io.Writer) error {
-		return plot.Foresight(out, picture, curves, falseAlarms)
+		return plot.Foresight(out, picture, curves, falseAlarmRate)
 	})
 }
 
-// stageOmen puts any trouble at a point that is drawn evenly along the robot's own route.
-func (f floor) stageOmen(
-	troubled bool, v *survey, atlas *navigator.Atlas, model *robot.Model, random *rand.Rand,
-) (*journey, *omen) {
-	way := v.errand(random)
+// newDetectorTrial returns a random errand and its trial, or nil if the floor has no room. Any
+// trouble lies at a uniformly random point of the navigator's own route.
+func (f floor) newDetectorTrial(
+	troubled bool, space *freeSpace, atlas *navigator.Atlas, model *robot.Model, random *rand.Rand,
+) (*journey, *detectorTrial) {
+	way := space.randomRoute(random)
 	if way == nil {
 		return nil, nil
 	}
 	j := f.journeyAlong(way, model, random)
-	o := &omen{trouble: "no trouble", alarms: make([][]alarm, len(detectors))}
+	t := &detectorTrial{trouble: "no trouble", peaks: make([][]peak, len(detectors))}
 	j.options.Atlas = atlas
 
-	if _, paths := atlas.Ways(way[0], []msgs.Place{j.Missions[0].Task[0].Place}); troubled && paths[0] != nil {
-		o.trouble = stageTrouble(j, v, paths[0], random)
+	_, paths := atlas.Ways(way[0], []msgs.Place{j.Missions[0].Task[0].Place})
+	if troubled && paths[0] != nil {
+		t.trouble = addTrouble(j, space, paths[0], random)
 	}
-	j.label = o.trouble + ", " + j.label
-	o.follow(j)
-	return j, o
+	j.label = t.trouble + ", " + j.label
+	t.follow(j)
+	return j, t
 }
 
-// follow has the detectors watch a journey, which ends once it is known how it went.
-func (o *omen) follow(j *journey) {
+// follow has the detectors score a journey, and ends the journey once its outcome is known.
+func (t *detectorTrial) follow(j *journey) {
 	var began time.Duration
 	j.options.Onlookers = append(j.options.Onlookers, func(message local.Message) {
-		if plan, is := message.Body.(msgs.BPlan); is && o.estimate == 0 && len(plan.Ways) > 0 {
-			o.estimate, began = plan.Ways[0].Time, message.Time
+		if plan, is := message.Body.(msgs.BPlan); is && t.estimate == 0 && len(plan.Ways) > 0 {
+			t.estimate, began = plan.Ways[0].Time, message.Time
 		}
 	})
 
@@ -134,20 +140,21 @@ func (o *omen) follow(j *journey) {
 		watchers = append(watchers, d.start())
 	}
 
-	o.bad, j.excused = true, true
+	t.bad = true
+	j.excused = true
 	j.watch = func(s trace.Sample) bool {
-		if o.estimate == 0 {
+		if t.estimate == 0 {
 			return false
 		}
 
 		age := (s.Time - began).Seconds()
 		for i, watch := range watchers {
-			if height := watch(s); age <= o.estimate && height > o.highest(i) {
-				o.alarms[i] = append(o.alarms[i], alarm{age, height})
+			if score := watch(s); age <= t.estimate && score > t.highest(i) {
+				t.peaks[i] = append(t.peaks[i], peak{age, score})
 			}
 		}
-		o.bad = s.Status.State != msgs.StateArrived || s.Pose.Distance(goalOf(j)) > site.DefaultRadius
-		return s.Status.State == msgs.StateArrived || age >= badly*o.estimate
+		t.bad = s.Status.State != msgs.StateArrived || s.Pose.Distance(goalOf(j)) > site.DefaultRadius
+		return s.Status.State == msgs.StateArrived || age >= lateFactor*t.estimate
 	}
 }
 
@@ -156,9 +163,9 @@ func goalOf(j *journey) geom.Point {
 	return geom.Point{X: place.X, Y: place.Y}
 }
 
-func (o *omen) highest(detector int) float64 {
-	if alarms := o.alarms[detector]; len(alarms) > 0 {
-		return alarms[len(alarms)-1].height
+func (t *detectorTrial) highest(detector int) float64 {
+	if peaks := t.peaks[detector]; len(peaks) > 0 {
+		return peaks[len(peaks)-1].score
 	}
 	return 0
 }

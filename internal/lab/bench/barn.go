@@ -18,37 +18,37 @@ import (
 	"github.com/milou-robot/milou/sim/gazebo"
 )
 
-// The rules of the BARN challenge.
+// The start and goal of the BARN challenge (Benchmark for Autonomous Robot Navigation).
 var (
 	barnStart = geom.NewPose(-2.25, 3, math.Pi/2)
 	barnGoal  = geom.Point{X: -2.25, Y: 13}
 )
 
 const (
-	barnRadius = 1.0 // m from the goal
-	barnOff    = 0.1 // m from the start, where the clock starts
-	barnSpeed  = 2.0 // m/s along the reference path, which gives the optimal time
+	barnRadius      = 1.0 // m; the robot has arrived within this of the goal
+	barnStartRadius = 0.1 // m; the clock starts once the robot is this far from the start
+	barnSpeed       = 2.0 // m/s along the reference path, which gives the optimal time
 
-	// A robot without a lidar is allowed longer than the challenge's own.
+	// barnLimit is the challenge's time limit. A robot without a lidar is allowed barnSonarLimit.
 	barnLimit, barnSonarLimit = 100 * time.Second, 300 * time.Second
 
 	// barnSurroundings is how far from start and goal the robot may go, in metres.
 	barnSurroundings = 5.0
 )
 
-// Barn holds the choices for BARN's worlds.
+// Barn holds the settings of the BARN benchmark.
 type Barn struct {
 	Path   string
-	Worlds int // so many, spread evenly over those there are; 0 for all
+	Worlds int // how many worlds to run, spread evenly over the folder; 0 for all
 
-	// Gazebo runs them there, one at a time, until it is done. It may be nil.
+	// Gazebo, unless it is nil, has the worlds run in Gazebo, one at a time, until the context ends.
 	Gazebo context.Context
 }
 
-// barnRun is a journey by the challenge's rules.
+// barnRun is a journey that is timed and scored by the challenge's rules.
 type barnRun struct {
 	*journey
-	optimal float64 // s
+	optimal float64 // s; the challenge's optimal time for the world
 	took    float64 // s
 }
 
@@ -58,7 +58,7 @@ func (b Driving) Barn(choice Barn) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	worlds = spread(worlds, choice.Worlds)
+	worlds = evenlySpaced(worlds, choice.Worlds)
 
 	runs := map[*journey]*barnRun{}
 	report := newReport("The best score is 0.5. Time runs until arrival, a touch or the end.",
@@ -72,11 +72,13 @@ func (b Driving) Barn(choice Barn) (*Report, error) {
 			random := b.stream(fmt.Sprint("world ", w.number))
 			for range b.Count {
 				run := newBarnRun(w, model, random)
-				runs[run.journey], journeys = run, append(journeys, run.journey)
+				runs[run.journey] = run
+				journeys = append(journeys, run.journey)
 			}
 		}
 
-		condition, progress := "sim", b.Progress.Part(m, len(b.Models))
+		condition := "sim"
+		progress := b.Progress.Part(m, len(b.Models))
 		if choice.Gazebo != nil {
 			condition = "gazebo"
 			err = experiment.InParallel(len(journeys), 1, progress, func(i int) error {
@@ -93,14 +95,14 @@ func (b Driving) Barn(choice Barn) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		report.add(condition, model.Name, journeys)
+		report.addJourneys(condition, model.Name, journeys)
 		report.noteFailures(condition, model.Name, journeys)
 	}
 	return report, nil
 }
 
-// spread returns so many of a list, evenly spaced, or all for 0.
-func spread[T any](all []T, count int) (some []T) {
+// evenlySpaced returns count items that are spread evenly over a list, or all of them for 0.
+func evenlySpaced[T any](all []T, count int) (some []T) {
 	if count == 0 || count >= len(all) {
 		return all
 	}
@@ -116,7 +118,8 @@ func newBarnRun(w barnWorld, model *robot.Model, random *rand.Rand) *barnRun {
 		journey: newJourney(blank, model, barnStart, barnGoal, 0, random), optimal: w.reference / barnSpeed,
 	}
 	r.label = fmt.Sprintf("world %d with seed %d", w.number, r.options.Seed)
-	r.World.Obstacles, r.strict = w.cylinders, true
+	r.World.Obstacles = w.cylinders
+	r.strict = true
 
 	limit := barnLimit
 	if model.Lidar == nil {
@@ -133,7 +136,8 @@ func newBarnRun(w barnWorld, model *robot.Model, random *rand.Rand) *barnRun {
 	var began time.Duration
 	moved := false
 	r.watch = func(s trace.Sample) bool {
-		if moved = moved || s.Pose.Distance(barnStart.Point) >= barnOff; !moved {
+		moved = moved || s.Pose.Distance(barnStart.Point) >= barnStartRadius
+		if !moved {
 			began = s.Time
 		}
 
@@ -148,6 +152,7 @@ func newBarnRun(w barnWorld, model *robot.Model, random *rand.Rand) *barnRun {
 	return r
 }
 
+// score returns the challenge's metric, from 0 for a failure to 0.5 at best.
 func (r *barnRun) score() float64 {
 	return oneIf(r.arrived) * r.optimal / geom.Clamp(r.took, 2*r.optimal, 8*r.optimal)
 }

@@ -52,7 +52,7 @@ func readBarn(path string) (worlds []barnWorld, err error) {
 		}
 
 		w := barnWorld{}
-		w.number, _ = strconv.Atoi(match[1]) // it only orders and labels
+		w.number, _ = strconv.Atoi(match[1]) // the number only orders and labels the worlds
 		if w.cylinders, err = readCylinders(filepath.Join(folder, name)); err != nil {
 			return nil, err
 		}
@@ -105,9 +105,12 @@ func readCylinders(path string) (cylinders []scenario.Obstacle, err error) {
 	return cylinders, nil
 }
 
-// readReference returns the length of a path of cells, from the start to the goal.
+// readReference returns the length in metres of a world's reference path, which is a NumPy array of cells.
 func readReference(path string) (float64, error) {
-	const cell, maxNumbers = 0.15, 100_000 // m; and a path has about 100
+	const (
+		cell       = 0.15    // m
+		maxNumbers = 100_000 // a path has about 100
+	)
 	corner := geom.Point{X: -4.575, Y: 5.075}
 
 	file, err := os.Open(path)
@@ -133,7 +136,7 @@ func readReference(path string) (float64, error) {
 		return 0, fmt.Errorf("%s: it is not a NumPy list of cells (%w); copy it again", path, err)
 	}
 
-	way := trail{barnStart.Point}
+	way := polyline{barnStart.Point}
 	for ij := range slices.Chunk(cells, 2) {
 		way = append(way, corner.Add(geom.Point{X: float64(ij[0]), Y: float64(ij[1])}.Scale(cell)))
 	}

@@ -18,23 +18,24 @@ import (
 )
 
 const (
-	maxSweeps, maxRays = 200_000, 10_000
+	maxScans, maxRays = 200_000, 10_000
 
-	// A reading of lidarReach metres or more is no return.
+	// A reading of lidarReach metres or more means that the ray met nothing.
 	lidarReach = 30.0
 )
 
-// sweep is a scan over the half turn ahead, with the true pose that it was made from.
-type sweep struct {
+// laserScan is a scan of the 180° ahead, with the true pose that it was made from.
+type laserScan struct {
 	pose   geom.Pose
 	ranges []float32
 }
 
-// step returns the angle between rays. With an even count, the last is a step short of the left.
-func (s sweep) step() float64 { return math.Pi / float64(len(s.ranges)/2*2) }
+// step returns the angle between rays, in radians. With an even count of rays, the last is one step
+// short of 90° to the left.
+func (s laserScan) step() float64 { return math.Pi / float64(len(s.ranges)/2*2) }
 
-// readCarmen reads the FLASER lines of a CARMEN log, which is packed if its name ends in .gz.
-func readCarmen(path string) (sweeps []sweep, _ error) {
+// readCarmen reads the FLASER lines of a CARMEN log, which is gzipped if its name ends in .gz.
+func readCarmen(path string) (scans []laserScan, _ error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot open it: %w", path, yamlfile.Cause(err))
@@ -52,9 +53,10 @@ func readCarmen(path string) (sweeps []sweep, _ error) {
 	lines.Buffer(nil, 32*maxRays)
 	for line := 1; lines.Scan(); line++ {
 		if fields := strings.Fields(lines.Text()); len(fields) > 0 && fields[0] == "FLASER" {
-			s, err := parseSweep(fields[1:])
-			if sweeps = append(sweeps, s); err == nil && len(sweeps) > maxSweeps {
-				err = fmt.Errorf("there are over %d scans, which is the limit; split the log", maxSweeps)
+			s, err := parseScan(fields[1:])
+			scans = append(scans, s)
+			if err == nil && len(scans) > maxScans {
+				err = fmt.Errorf("there are over %d scans, which is the limit; split the log", maxScans)
 			}
 			if err != nil {
 				return nil, &yamlfile.Problem{File: path, Line: line, Column: 1, Message: err.Error()}
@@ -65,14 +67,14 @@ func readCarmen(path string) (sweeps []sweep, _ error) {
 	if err := lines.Err(); err != nil {
 		return nil, fmt.Errorf("%s: cannot read it: %w", path, yamlfile.Cause(err))
 	}
-	if len(sweeps) < 2 {
+	if len(scans) < 2 {
 		return nil, fmt.Errorf("%s: it has fewer than 2 FLASER lines; give a CARMEN log with corrected poses",
 			path)
 	}
-	return sweeps, nil
+	return scans, nil
 }
 
-func parseSweep(fields []string) (s sweep, _ error) {
+func parseScan(fields []string) (s laserScan, _ error) {
 	form := errors.New(`this line is not "FLASER count range... x y yaw"; mend it or remove it`)
 
 	count, err := strconv.Atoi(append(fields, "")[0])
@@ -93,19 +95,20 @@ func parseSweep(fields []string) (s sweep, _ error) {
 	return s, nil
 }
 
-// mapOf makes a map from some scans by counting, as gmapping does: a cell is occupied if
-// a quarter of the rays that reach it end in it.
-func mapOf(sweeps []sweep) (*grid.Occupancy, error) {
+// buildMap makes an occupancy grid from scans by counting hits and visits, as gmapping does: a cell
+// is occupied if over a quarter of the rays that reach it end in it.
+func buildMap(scans []laserScan) (*grid.Occupancy, error) {
 	const occupied = 0.25
 
 	var rays []geom.Segment
 	var ends []geom.Point
-	for _, s := range sweeps {
+	for _, s := range scans {
 		ends = append(ends, s.pose.Point)
 		for i, reading := range s.ranges {
 			if reading > 0 && reading < lidarReach {
 				end := s.pose.Outer(geom.Direction(float64(i)*s.step() - math.Pi/2).Scale(float64(reading)))
-				rays, ends = append(rays, geom.Segment{From: s.pose.Point, To: end}), append(ends, end)
+				rays = append(rays, geom.Segment{From: s.pose.Point, To: end})
+				ends = append(ends, end)
 			}
 		}
 	}
@@ -120,7 +123,8 @@ func mapOf(sweeps []sweep) (*grid.Occupancy, error) {
 		last := -1
 		for p := range ray.Points(grid.Pitch / 2) {
 			if i, _ := window.Index(grid.CellAt(p)); i != last {
-				reached[i], last = reached[i]+1, i
+				reached[i]++
+				last = i
 			}
 		}
 		ended[last]++

@@ -22,7 +22,7 @@ func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 
 	var coarse, full float64
 	for from := range 12 {
-		s := leg(*base, from, (5*from+1)%12)
+		s := legScenario(*base, from, (5*from+1)%12)
 		takes := func(options run.Options) float64 {
 			result, err := run.Run(s, options)
 			if err != nil || !result.Succeeded() {
@@ -33,11 +33,13 @@ func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 
 		c := takes(run.Options{Seed: uint64(from), Roads: roads})
 		f := takes(run.Options{Seed: uint64(from), Atlas: atlas})
-		if coarse, full = coarse+c, full+f; math.Abs(c/f-1) > 0.15 {
+		coarse, full = coarse+c, full+f
+		if math.Abs(c/f-1) > 0.15 {
 			t.Errorf("from room %d it takes %.1f s, and %.1f s in full", from+1, c, f)
 		}
 	}
-	if t.Logf("the coarse world takes %.3f of the time", coarse/full); math.Abs(coarse/full-1) > 0.03 {
+	t.Logf("the coarse world takes %.3f of the time", coarse/full)
+	if math.Abs(coarse/full-1) > 0.03 {
 		t.Error("that is too far off")
 	}
 }

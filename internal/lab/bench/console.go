@@ -25,18 +25,19 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Console measures what browsers cost a robot, and how long a recording takes to open.
+// Console holds the settings of the console's benchmarks: what browsers cost a robot, and how long
+// a recording takes to open.
 type Console struct {
 	Viewers, Rounds int
-	Length          time.Duration // of the recording
+	Length          time.Duration // the length of the recorded run
 	Progress        Progress
 }
 
-// A round is so much of a run, played so many times faster than real time. Browsers ask at their real rate,
-// so a cycle is as likely to meet one as on a robot.
+// A round is roundLength of a run, played roundSpeed times faster than real time. Browsers poll at
+// their real rate, so a cycle is as likely to meet a request as it is on a robot.
 const roundLength, roundSpeed = 5 * time.Minute, 20
 
-// busyDay returns a day of repairs, about as many as the robot can do.
+// busyDay returns a scenario with about as many repairs as the robot can do.
 func busyDay(length time.Duration) (*scenario.Scenario, *telemetry.Scene, error) {
 	model, err := load.Model("nomad200")
 	if err != nil {
@@ -46,8 +47,8 @@ func busyDay(length time.Duration) (*scenario.Scenario, *telemetry.Scene, error)
 	return s, telemetry.NewScene("repairs", s.Site, s.Robots()), nil
 }
 
-// Watch times the navigator's cycle in the same run, by turns with no browser and with some.
-func (c Console) Watch() (*Report, error) {
+// TimeCycles times the navigator's cycle in rounds of the same run, alternately with and without browsers.
+func (c Console) TimeCycles() (*Report, error) {
 	inMS := asMean("%.3f ms")
 	report := newReport("Each round is the same five minutes of driving, at 20 times real time.",
 		metric{name: "median_cycle", heading: "median cycle", print: inMS},
@@ -57,21 +58,22 @@ func (c Console) Watch() (*Report, error) {
 	var cycles [2][]float64
 	for round := range 2 * c.Rounds {
 		c.Progress(round, 2*c.Rounds)
-		watched := (round + round/2) % 2 // each goes first as often
-		if err := watch(watched*c.Viewers, &cycles[watched]); err != nil {
+		watched := (round + round/2) % 2 // 0, 1, 1, 0: each case goes first equally often
+		if err := timeRound(watched*c.Viewers, &cycles[watched]); err != nil {
 			return nil, err
 		}
 	}
 
 	for watched, times := range cycles {
 		p99 := quantile(times, 0.99)
-		report.state(text.Count(watched*c.Viewers, "viewer"), "console", len(times),
+		report.addFigures(text.Count(watched*c.Viewers, "viewer"), "console", len(times),
 			quantile(times, 0.5), p99, 100*(p99/quantile(cycles[0], 0.99)-1))
 	}
 	return report, nil
 }
 
-func watch(viewers int, cycles *[]float64) error {
+// timeRound plays one round while some browsers watch, and appends the time of each cycle in ms.
+func timeRound(viewers int, cycles *[]float64) error {
 	s, scene, err := busyDay(roundLength)
 	if err != nil {
 		return err
@@ -90,11 +92,12 @@ func watch(viewers int, cycles *[]float64) error {
 	for i := range viewers {
 		browsers.Go(func() error {
 			time.Sleep(msgs.Cycle * time.Duration(i) / time.Duration(viewers))
-			return view(ctx, server.URL)
+			return pollAsBrowser(ctx, server.URL)
 		})
 	}
 	browsers.Go(func() error {
-		defer func() { _ = fetch(http.DefaultClient, server.URL+"api/frame", nil) }() // which starts the run
+		// The first request for a frame starts the run.
+		defer func() { _ = fetch(http.DefaultClient, server.URL+"api/frame", nil) }()
 		response, err := http.Post(server.URL+"api/order", "application/json",
 			strings.NewReader(fmt.Sprintf(`{"do": "speed", "speed": %d}`, roundSpeed)))
 		if err != nil {
@@ -116,8 +119,8 @@ func watch(viewers int, cycles *[]float64) error {
 	return errors.Join(err, browsers.Wait())
 }
 
-// view asks for what a page does, on a connection of its own.
-func view(ctx context.Context, url string) error {
+// pollAsBrowser makes the requests that the console's page does, on a connection of its own.
+func pollAsBrowser(ctx context.Context, url string) error {
 	client := &http.Client{Transport: &http.Transport{}}
 	defer client.CloseIdleConnections()
 
@@ -133,14 +136,15 @@ func view(ctx context.Context, url string) error {
 	return err
 }
 
-// fetch reads all of an answer, and decodes it unless into is nil.
+// fetch reads the whole response to a GET, and decodes its JSON unless into is nil.
 func fetch(client *http.Client, url string, into any) error {
 	response, err := client.Get(url)
 	if err != nil {
 		return err
 	}
 	body, err := io.ReadAll(response.Body)
-	switch err = errors.Join(err, response.Body.Close()); {
+	err = errors.Join(err, response.Body.Close())
+	switch {
 	case err == nil && response.StatusCode != http.StatusOK:
 		return fmt.Errorf("the console answers %s", body)
 	case err == nil && into != nil:
@@ -150,8 +154,9 @@ func fetch(client *http.Client, url string, into any) error {
 	}
 }
 
-// Reopen records a long run of the whole stack, and times all that the page asks for when it opens that.
-func (c Console) Reopen() (_ *Report, err error) {
+// TimeReplay records a long run of the whole stack. It then times the requests by which the replay
+// page opens the recording and seeks in it.
+func (c Console) TimeReplay() (_ *Report, err error) {
 	file, err := os.CreateTemp("", "*.milou")
 	if err != nil {
 		return nil, err
@@ -177,9 +182,10 @@ func (c Console) Reopen() (_ *Report, err error) {
 	for _, route := range []string{"scene", "history", "frame?t=0"} {
 		err = errors.Join(err, fetch(http.DefaultClient, server.URL+"api/"+route, nil))
 	}
-	opening, worst := time.Since(began), time.Duration(0)
+	opening := time.Since(began)
 
 	const seeks = 200
+	var worst time.Duration
 	for i := range seeks {
 		began = time.Now()
 		t := run.Length.Seconds() * float64(i) / seeks
@@ -187,13 +193,13 @@ func (c Console) Reopen() (_ *Report, err error) {
 		worst = max(worst, time.Since(began))
 	}
 
-	size, _ := file.Seek(0, io.SeekEnd) // it has been written
+	size, _ := file.Seek(0, io.SeekEnd) // an error would have shown in writing the file
 	report := newReport("Opening is up to the page's first frame, without the browser's own work.",
 		metric{name: "megabytes", heading: "size", print: asMean("%.0f MB")},
 		metric{name: "entries", heading: "entries of its log", print: asMean("%.0f")},
 		metric{name: "opening", heading: "opens in", print: asMean("%.2f s")},
 		metric{name: "worst_seek", heading: "worst seek", print: asMean("%.3f s")})
-	report.state(text.Span(run.Length), "replay", 1,
+	report.addFigures(text.Span(run.Length), "replay", 1,
 		float64(size)/1e6, float64(len(run.History.Entries)), opening.Seconds(), worst.Seconds())
 	return report, err
 }

@@ -1,5 +1,3 @@
-// Package bench holds the benchmarks. Each is an adapter that feeds the code
-// that robots run; none has a solver of its own.
 package bench
 
 import (
@@ -11,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 )
 
-// Errands drives random errands on the ROS maps at a path, with a piece of unmapped
-// clutter to so many metres of route, or none for 0.
+// Errands drives random errands on the ROS maps at a path. It puts one unmapped obstacle on every
+// spacing metres of route, or none if spacing is 0.
 func (b Driving) Errands(path string, spacing float64) (*Report, error) {
 	speedups := metric{"speedup", "speed-up", asMean("%.0fx"),
 		func(j *journey) float64 { return j.result.Time / j.elapsed.Seconds() }}
@@ -32,16 +30,16 @@ func (b Driving) Errands(path string, spacing float64) (*Report, error) {
 			if err := b.drive(f.name, journeys, progress.Part(i, len(floors))); err != nil {
 				return err
 			}
-			report.add(f.name, model.Name, journeys)
+			report.addJourneys(f.name, model.Name, journeys)
 			report.noteFailures(f.name, model.Name, journeys)
 			all = append(all, journeys...)
 		}
-		report.add(allMaps, model.Name, all)
+		report.addJourneys(allMaps, model.Name, all)
 		return nil
 	})
 }
 
-// onEachMap reads the maps at a path, and has each model try them.
+// onEachMap reads the maps at a path, and calls try with them for each model.
 func (b Driving) onEachMap(
 	path string, report *Report, try func(*robot.Model, []floor, Progress) error,
 ) error {
@@ -60,11 +58,11 @@ func (b Driving) onEachMap(
 	return err
 }
 
-// errandsOn returns none if the map has no room for an errand.
+// errandsOn returns Count random errands with clutter, or none if the map has no room for an errand.
 func (b Driving) errandsOn(f floor, model *robot.Model, spacing float64) (journeys []*journey) {
-	v, random := newSurvey(f.site, model.Body), b.stream(f.name)
+	space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
 	for range b.Count {
-		way := v.errand(random)
+		way := space.randomRoute(random)
 		if way == nil {
 			break
 		}
@@ -73,15 +71,16 @@ func (b Driving) errandsOn(f floor, model *robot.Model, spacing float64) (journe
 		if spacing > 0 {
 			pieces = int(math.Ceil(way.length() / spacing))
 		}
-		way, clutter := v.clutter(way, pieces, random)
+		way, clutter := space.addClutter(way, pieces, random)
 		j := f.journeyAlong(way, model, random)
-		j.World.Obstacles, journeys = clutter, append(journeys, j)
+		j.World.Obstacles = clutter
+		journeys = append(journeys, j)
 	}
 	shareAtlas(journeys)
 	return journeys
 }
 
-func (f floor) journeyAlong(way trail, model *robot.Model, random *rand.Rand) *journey {
-	start := geom.Pose{Point: way[0], Yaw: between(random, -math.Pi, math.Pi)}
+func (f floor) journeyAlong(way polyline, model *robot.Model, random *rand.Rand) *journey {
+	start := geom.Pose{Point: way[0], Yaw: uniform(random, -math.Pi, math.Pi)}
 	return newJourney(f.site, model, start, way[len(way)-1], way.length(), random)
 }

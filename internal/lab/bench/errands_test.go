@@ -23,9 +23,9 @@ func TestErrandsPassOnlyThroughGapsWithRoomOnEachSide(t *testing.T) {
 		}
 
 		draw := func() (ends [][2]geom.Point) {
-			v, random := newSurvey(s, body), Driving{Seed: 1}.stream("room")
+			space, random := newFreeSpace(s, body), Driving{Seed: 1}.stream("room")
 			for range 30 {
-				way := v.errand(random)
+				way := space.randomRoute(random)
 				ends = append(ends, [2]geom.Point{way[0], way[len(way)-1]})
 			}
 			return ends

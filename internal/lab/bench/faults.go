@@ -18,16 +18,18 @@ import (
 const (
 	faultyRobots, faultyMissions = 4, 12
 
-	// Missions, the partition and the death all come within troubledTime.
-	troubledTime               = 2 * time.Minute
-	minPartition, maxApart     = 5.0, 90.0 // s
-	pinnedShare                = 0.2
-	repeatedShare, longestLate = 0.1, 500 * time.Millisecond
+	// The missions, the partition and the robot's death all come within faultWindow of the start.
+	faultWindow = 2 * time.Minute
+
+	minPartition, maxPartition = 5.0, 90.0              // s that a partition lasts
+	pinnedShare                = 0.2                    // the share of missions that name their robot
+	repeatedShare              = 0.1                    // the share of messages that are delivered twice
+	maxDelay                   = 500 * time.Millisecond // the longest delay of a message
 )
 
-// Faults runs teams whose messages are lost, late and repeated, with a partition and a death in
-// each run. A mission is lost unless it is achieved, or was pinned to the dead robot and waits or
-// has failed with a reason that names it.
+// Faults injects faults into teams: messages are lost, delayed and repeated, and each run has a
+// partition and a robot's death. A mission counts as lost unless it is achieved, or it was pinned
+// to the dead robot and waits or has failed with a reason that names that robot.
 func (b Repeated) Faults(loss float64) (*Report, error) {
 	total := func(name, heading string) metric { return metric{name: name, heading: heading, print: asTotal} }
 	report := newReport(fmt.Sprintf("Totals of %d runs in the coarse world, each with %d robots, a partition"+
@@ -46,12 +48,13 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 	figures, failures := make([][]float64, b.Runs), make([][]Failure, b.Runs)
 	condition := fmt.Sprintf("%.3g%% lost", 100*loss)
 	err = experiment.InParallel(b.Runs, 0, b.Progress, func(i int) error {
-		s, options := g.faulty(loss, b.seed(i)), g.options
+		s, options := g.faultScenario(loss, b.seed(i)), g.options
 		calls := &callLog{
 			victim: s.World.Kills[0].Robot, callers: map[string]map[string]bool{}, known: map[string]bool{},
 		}
-		options.Seed, options.Onlookers = b.seed(i), []func(local.Message){calls.see}
-		options.Until = troubledTime + span(2*maxApart) // for the two sides to compare notes
+		options.Seed = b.seed(i)
+		options.Onlookers = []func(local.Message){calls.see}
+		options.Until = faultWindow + span(2*maxPartition) // leaves time to reconcile after the partition
 
 		result, err := run.Run(s, options)
 		if err == nil {
@@ -71,17 +74,19 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 	return report, nil
 }
 
-// faulty draws a run. Its missions have no deadline, so that none has an excuse.
-func (g ground) faulty(loss float64, seed uint64) *scenario.Scenario {
+// faultScenario returns a random run with faults. Its missions have no deadline, so that none can
+// be dropped for being late.
+func (g ground) faultScenario(loss float64, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, faultyRobots))
-	sometime := func() time.Duration { return span(random.Float64() * troubledTime.Seconds()) }
+	sometime := func() time.Duration { return span(random.Float64() * faultWindow.Seconds()) }
 	s := crew(g.site, g.model, faultyRobots)
 	s.Limit = 20 * time.Minute
 
 	names := s.Names()
 	for i := range faultyMissions {
 		m := repair(g.site, i+1, sometime(), random)
-		if m.Deadline = 0; random.Float64() < pinnedShare {
+		m.Deadline = 0
+		if random.Float64() < pinnedShare {
 			m.Robot = names[random.IntN(len(names))]
 		}
 		s.Missions = append(s.Missions, m)
@@ -91,17 +96,17 @@ func (g ground) faulty(loss float64, seed uint64) *scenario.Scenario {
 	random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 	cut := scenario.Partition{At: sometime(), Apart: names[:1+random.IntN(len(names)/2)]}
 	s.World.Radio = scenario.Radio{
-		Loss: loss, Repeat: repeatedShare, Delay: longestLate,
-		Partitions: []scenario.Partition{cut, {At: cut.At + span(between(random, minPartition, maxApart))}},
+		Loss: loss, Repeat: repeatedShare, Delay: maxDelay,
+		Partitions: []scenario.Partition{cut, {At: cut.At + span(uniform(random, minPartition, maxPartition))}},
 	}
 	return s
 }
 
-// callLog is the truth about who has worked on each mission, by its name.
+// callLog is the ground truth about which robots have worked on each mission.
 type callLog struct {
-	victim  string
-	callers map[string]map[string]bool
-	known   map[string]bool // another robot has spoken of the victim's work on it
+	victim  string                     // the robot that dies
+	callers map[string]map[string]bool // by mission, the robots that called its skill
+	known   map[string]bool            // by mission, whether another robot has told of the victim's work
 }
 
 func (l *callLog) see(message local.Message) {
@@ -119,7 +124,8 @@ func (l *callLog) see(message local.Message) {
 	}
 }
 
-// judge returns a run's figures, and tells of each mission that is lost or whose duplicate is hidden.
+// judge returns a run's figures. It calls fail for each mission that is lost, or was done twice
+// with no report of that.
 func (l *callLog) judge(s *scenario.Scenario, r *run.Result, fail func(mission, reason string)) []float64 {
 	var pinned, lost, twice, unheard, unreported float64
 	for i, m := range r.Missions {
@@ -133,7 +139,8 @@ func (l *callLog) judge(s *scenario.Scenario, r *run.Result, fail func(mission, 
 		}
 
 		callers := l.callers[m.Name]
-		switch twice += oneIf(len(callers) > 1); {
+		twice += oneIf(len(callers) > 1)
+		switch {
 		case len(callers) < 2 || m.Duplicate != "":
 		case len(callers) == 2 && callers[l.victim] && !l.known[m.Name]:
 			unheard++

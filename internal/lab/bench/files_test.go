@@ -75,14 +75,14 @@ func TestBadDataIsRefusedByName(t *testing.T) {
 }
 
 func TestTheROCAgreesWithAWorkedExample(t *testing.T) {
-	// Of the four pairs of a bad errand and a good one, the bad has the higher alarm in three.
-	var omens []*omen
-	for height, bad := range map[float64]bool{0.9: true, 0.6: false, 0.5: true, 0.1: false} {
-		alarms := []alarm{{at: 4, height: height}}
-		omens = append(omens, &omen{estimate: 10, bad: bad, alarms: [][]alarm{alarms, alarms}})
+	// Of the four pairs of a bad errand and a good one, the bad one has the higher score in three.
+	var trials []*detectorTrial
+	for score, bad := range map[float64]bool{0.9: true, 0.6: false, 0.5: true, 0.1: false} {
+		peaks := []peak{{at: 4, score: score}}
+		trials = append(trials, &detectorTrial{estimate: 10, bad: bad, peaks: [][]peak{peaks, peaks}})
 	}
 
-	curve := (&Report{}).foretell("", omens)[0]
+	curve := (&Report{}).addROC("", trials)[0]
 	if curve.Area != 0.75 || curve.Warnings[0]+curve.Warnings[1] != 11 {
 		t.Errorf("got %+v", curve)
 	}

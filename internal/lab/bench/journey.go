@@ -26,16 +26,16 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// A journey is allowed spareTime, and slowness times what its shortest route would
-// take at top speed, or at fairSpeed if that is less.
+// A journey is allowed spareTime, plus slowness times what its shortest route would take at the
+// robot's top speed, or at fairSpeed if that is less.
 const (
 	spareTime = time.Minute
 	slowness  = 3
 	fairSpeed = 0.5 // m/s
 )
 
-// Driving holds the choices that the navigator's benchmarks share. Its methods are
-// those benchmarks. They use all cores, and only their timings vary between runs.
+// Driving holds the settings that the navigator's benchmarks share. Its exported methods are those
+// benchmarks. Only their timings vary between runs with one seed.
 type Driving struct {
 	Models   []*robot.Model
 	Count    int // journeys for each condition and model
@@ -44,35 +44,34 @@ type Driving struct {
 	Progress Progress
 }
 
-// stream returns the random numbers for one part of a benchmark.
+// stream returns the random numbers for one named part of a benchmark.
 func (b Driving) stream(name string) *rand.Rand {
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
 	return rand.New(rand.NewPCG(b.Seed, hash.Sum64()))
 }
 
-func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
+func uniform(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
 
-// journey is one run of the whole stack, and then how it went.
+// journey is one run of the whole stack: first its scenario, and after the run its outcome.
 type journey struct {
 	*scenario.Scenario
-	label   string // tells it from the others of its condition
+	label   string // tells the journey from others of the same condition
 	options run.Options
 
-	// watch sees each cycle, and may end the run. It may be nil. If strict is set, it alone
-	// judges arrival.
+	// watch sees each cycle, and ends the run by returning true. It may be nil.
 	watch  func(trace.Sample) (over bool)
-	strict bool
+	strict bool // only watch judges arrival, and not the mission's result
 
 	result     *run.Result
 	arrived    bool
-	excused    bool    // it need not have
-	failure    string  // why it did not arrive, or what it touched
-	worstError float64 // m, of localisation
-	elapsed    time.Duration
+	excused    bool          // failing to arrive does not count as a failure
+	failure    string        // why the robot did not arrive, or what it touched
+	worstError float64       // m; the largest localisation error
+	elapsed    time.Duration // on the wall clock
 }
 
-// newJourney returns one to a goal, by a shortest route of the given length.
+// newJourney returns a journey to a goal. Its time limit follows from the length of the shortest route.
 func newJourney(
 	s *site.Site, model *robot.Model, start geom.Pose, goal geom.Point, length float64, random *rand.Rand,
 ) *journey {
@@ -82,7 +81,7 @@ func newJourney(
 		Missions: []scenario.Mission{{MissionGoal: msgs.MissionGoal{
 			Name: "errand", Task: []msgs.TaskNode{goTo(goal)},
 		}}},
-		Limit:       allowedFor(model, length),
+		Limit:       timeLimit(model, length),
 		GiveUpAfter: scenario.DefaultGiveUpAfter,
 	}}
 	j.label = fmt.Sprintf("from [%.3f, %.3f, %.3f] to [%.3f, %.3f] with seed %d",
@@ -94,11 +93,11 @@ func goTo(p geom.Point) msgs.TaskNode {
 	return msgs.TaskNode{Kind: msgs.TaskGoto, Place: msgs.Place{X: p.X, Y: p.Y, Radius: site.DefaultRadius}}
 }
 
-func allowedFor(model *robot.Model, length float64) time.Duration {
+func timeLimit(model *robot.Model, length float64) time.Duration {
 	return spareTime + time.Duration(slowness*length/min(model.Speed.Linear, fairSpeed))*time.Second
 }
 
-// shareAtlas prepares once the site that some journeys have in common.
+// shareAtlas builds the navigator's static map once, for journeys that have the same site and model.
 func shareAtlas(journeys []*journey) {
 	var atlas *navigator.Atlas
 	for _, j := range journeys {
@@ -109,13 +108,14 @@ func shareAtlas(journeys []*journey) {
 	}
 }
 
-// drive runs the journeys of one condition.
+// drive runs the journeys of one condition, in parallel.
 func (b Driving) drive(condition string, journeys []*journey, progress Progress) error {
 	return experiment.InParallel(len(journeys), 0, progress, func(i int) error {
 		return b.run(condition, i, journeys[i])
 	})
 }
 
+// run runs one journey and records its outcome. It plots a failure if Plots is set.
 func (b Driving) run(condition string, index int, j *journey) (err error) {
 	over, ended := make(chan struct{}), false
 	options := j.options
@@ -134,9 +134,9 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 
 	var picture *plot.Figure
 	name := fmt.Sprintf("%s-%s-%d", j.Robot.Model.Name, condition, index+1)
-	path := filepath.Join(b.Plots, unfit.ReplaceAllString(name, "_")+".png")
+	path := filepath.Join(b.Plots, unsafeInName.ReplaceAllString(name, "_")+".png")
 	if b.Plots != "" {
-		picture, _ = plot.New(j.Scenario, path) // it fails only for another ending
+		picture, _ = plot.New(j.Scenario, path) // it fails only for an unknown extension
 		options.Onlookers = append(options.Onlookers, picture.See)
 	}
 
@@ -144,9 +144,11 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	if j.result, err = run.Run(j.Scenario, options); err != nil {
 		return err
 	}
-	j.elapsed, j.options.Atlas = cmp.Or(time.Since(began), time.Nanosecond), nil
+	j.elapsed = cmp.Or(time.Since(began), time.Nanosecond)
+	j.options.Atlas = nil
 
-	if j.arrived = j.arrived || j.result.Achieved() > 0 && !j.strict; !j.arrived && !j.excused {
+	j.arrived = j.arrived || j.result.Achieved() > 0 && !j.strict
+	if !j.arrived && !j.excused {
 		j.failure = cmp.Or(j.failure, j.result.Missions[0].Reason, "it stopped short")
 	}
 	if j.failure != "" && picture != nil {
@@ -155,8 +157,8 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	return nil
 }
 
-// unfit matches what is kept out of a file's name.
-var unfit = regexp.MustCompile(`[^\pL\pN_-]+`)
+// unsafeInName matches the characters that are kept out of a file's name.
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 func save(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -169,22 +171,22 @@ func save(path string, write func(io.Writer) error) error {
 	return errors.Join(write(file), file.Close())
 }
 
-// staged runs a benchmark that makes its own sites, for each model and condition.
-func (b Driving) staged(
-	report *Report, conditions []string, stage func(condition string, _ *robot.Model, _ *rand.Rand) *journey,
+// runGenerated runs a benchmark that generates its own sites, for each model and condition.
+func (b Driving) runGenerated(
+	report *Report, conditions []string, generate func(condition string, _ *robot.Model, _ *rand.Rand) *journey,
 ) (*Report, error) {
 	for m, model := range b.Models {
 		for c, condition := range conditions {
 			random, journeys := b.stream(condition), make([]*journey, b.Count)
 			for i := range journeys {
-				journeys[i] = stage(condition, model, random)
+				journeys[i] = generate(condition, model, random)
 			}
 
 			progress := b.Progress.Part(m, len(b.Models))
 			if err := b.drive(condition, journeys, progress.Part(c, len(conditions))); err != nil {
 				return nil, err
 			}
-			report.add(condition, model.Name, journeys)
+			report.addJourneys(condition, model.Name, journeys)
 			report.noteFailures(condition, model.Name, journeys)
 		}
 	}

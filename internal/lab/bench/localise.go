@@ -18,28 +18,29 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// drift is how wheels err, as standard deviations: their scale in distance and in turn, a
-// veer in rad/m, and slip in m or rad after a metre or radian.
+// drift is a model of odometry's errors. Each number is a standard deviation.
 type drift struct {
-	name              string
-	scale, veer, slip float64
+	name  string
+	scale float64 // the relative error in distance, and in turn
+	veer  float64 // rad/m; a steady turn to one side
+	slip  float64 // m after one metre, or rad after one radian; a random walk
 }
 
 var drifts = []drift{{"as simulated", 0.02, 0.002, 0.005}, {"worn wheels", 0.05, 0.02, 0.03}}
 
-// Localise makes a map from every other scan of a log, and has a navigator follow the rest on
-// odometry that drifts. It does that Count times for each drift.
+// Localise makes a map from every other scan of a real lidar's log, and has a navigator localise on
+// the remaining scans with odometry that drifts. It makes Count passes for each model of drift.
 func (b Driving) Localise(path string) (*Report, error) {
-	sweeps, err := readCarmen(path)
+	scans, err := readCarmen(path)
 	if err != nil {
 		return nil, err
 	}
 
-	var mapping []sweep
-	for i := 0; i < len(sweeps); i += 2 {
-		mapping = append(mapping, sweeps[i])
+	var mapping []laserScan
+	for i := 0; i < len(scans); i += 2 {
+		mapping = append(mapping, scans[i])
 	}
-	occupancy, err := mapOf(mapping)
+	occupancy, err := buildMap(mapping)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -47,7 +48,7 @@ func (b Driving) Localise(path string) (*Report, error) {
 	model := &robot.Model{
 		Name: "lidar", Body: robot.Body{Radius: 0.2},
 		Speed: robot.Motion{Linear: 0.5, Angular: 1}, Acceleration: robot.Motion{Linear: 1, Angular: 2},
-		Lidar: &robot.Lidar{Rays: len(sweeps[0].ranges), Span: math.Pi, MinRange: 0.05, MaxRange: lidarReach},
+		Lidar: &robot.Lidar{Rays: len(scans[0].ranges), Span: math.Pi, MinRange: 0.05, MaxRange: lidarReach},
 	}
 	atlas := navigator.NewAtlas(&site.Site{Map: occupancy, Bounds: occupancy.Explored()}, model)
 
@@ -61,51 +62,56 @@ func (b Driving) Localise(path string) (*Report, error) {
 	for d, drift := range drifts {
 		passes := make([]pass, b.Count)
 		_ = experiment.InParallel(b.Count, 0, b.Progress.Part(d, len(drifts)), func(i int) error { // none fails
-			passes[i].run(sweeps, atlas, model, drift, b.stream(fmt.Sprint(drift.name, i)))
+			passes[i].run(scans, atlas, model, drift, b.stream(fmt.Sprint(drift.name, i)))
 			return nil
 		})
 
 		var all pass
 		for _, r := range passes {
-			all = pass{append(all.errors, r.errors...), append(all.counted, r.counted...), all.lost + r.lost}
+			all.errors = append(all.errors, r.errors...)
+			all.odometryErrors = append(all.odometryErrors, r.odometryErrors...)
+			all.lost += r.lost
 		}
-		report.state(drift.name, model.Name, len(all.errors),
+		report.addFigures(drift.name, model.Name, len(all.errors),
 			quantile(all.errors, 0.5), quantile(all.errors, 0.95), quantile(all.errors, 1),
-			quantile(all.counted, 0.95), all.lost/float64(len(all.errors)))
+			quantile(all.odometryErrors, 0.95), all.lost/float64(len(all.errors)))
 	}
 	return report, nil
 }
 
-// pass is one through a log: the errors of the navigator and of the odometry at each
-// scan, and at how many the navigator said that it was lost.
+// pass holds the results of one pass through a log.
 type pass struct {
-	errors, counted []float64
-	lost            float64
+	errors         []float64 // m; the navigator's error at each scan
+	odometryErrors []float64 // m; the error of odometry alone at each scan
+	lost           float64   // the scans at which the navigator said that it was lost
 }
 
-func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d drift, random *rand.Rand) {
+func (r *pass) run(
+	scans []laserScan, atlas *navigator.Atlas, model *robot.Model, d drift, random *rand.Rand,
+) {
 	const maxSteps = 10_000 // between two scans
 
-	bus, truth := local.New(zap.NewNop()), sweeps[0].pose
+	truth := scans[0].pose
+	bus := local.New(zap.NewNop())
 	port := bus.Port("log")
-	navigator.Start(bus.Port("navigator"), navigator.Config{Atlas: atlas, Start: &sweeps[0].pose})
+	navigator.Start(bus.Port("navigator"), navigator.Config{Atlas: atlas, Start: &scans[0].pose})
 
 	var status msgs.NavigatorStatus
 	msgs.StatusTopic.Subscribe(port, func(latest msgs.NavigatorStatus) { status = latest })
 	publishOdometry, publishScan := msgs.OdometryTopic.Publisher(port), msgs.ScanTopic.Publisher(port)
 
-	counted := truth
+	odometry := truth
 	count := func() {
 		publishOdometry(rosmsg.Odometry(hardware.Odometry{
-			Stamp: bus.Now(), X: counted.X, Y: counted.Y, Yaw: counted.Yaw,
+			Stamp: bus.Now(), X: odometry.X, Y: odometry.Y, Yaw: odometry.Yaw,
 		}))
 	}
 	count()
 	normal := func(sigma float64) float64 { return sigma * random.NormFloat64() }
 	distanceScale, turnScale, veer := 1+normal(d.scale), 1+normal(d.scale), normal(d.veer)
 
-	for i := 1; i < len(sweeps); i++ {
-		from, to := truth, sweeps[i].pose
+	for i := 1; i < len(scans); i++ {
+		from, to := truth, scans[i].pose
 		turn := geom.Wrap(to.Yaw - from.Yaw)
 		seconds := max(from.Distance(to.Point)/model.Speed.Linear, math.Abs(turn)/model.Speed.Angular)
 
@@ -115,7 +121,7 @@ func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d
 			move := truth.MoveTo(next)
 			move.Yaw = move.Yaw*turnScale + move.X*veer + normal(d.slip*math.Sqrt(move.Length()+math.Abs(move.Yaw)))
 			move.X = move.X*distanceScale + normal(d.slip*math.Sqrt(move.Length()))
-			truth, counted = next, counted.Then(move)
+			truth, odometry = next, odometry.Then(move)
 
 			bus.RunUntil(bus.Now() + msgs.Cycle)
 			count()
@@ -123,13 +129,13 @@ func (r *pass) run(sweeps []sweep, atlas *navigator.Atlas, model *robot.Model, d
 
 		if i%2 == 1 {
 			publishScan(rosmsg.Scan(model.Lidar, hardware.Scan{
-				Stamp: bus.Now(), FirstAngle: -math.Pi / 2, Step: sweeps[i].step(), Ranges: sweeps[i].ranges,
+				Stamp: bus.Now(), FirstAngle: -math.Pi / 2, Step: scans[i].step(), Ranges: scans[i].ranges,
 			}))
 			bus.RunUntil(bus.Now() + msgs.Cycle)
 			count()
 
 			r.errors = append(r.errors, geom.NewPose(status.Pose.Planar()).Distance(truth.Point))
-			r.counted = append(r.counted, counted.Distance(truth.Point))
+			r.odometryErrors = append(r.odometryErrors, odometry.Distance(truth.Point))
 			r.lost += oneIf(math.IsInf(status.Uncertainty, 1))
 		}
 	}

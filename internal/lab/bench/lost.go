@@ -13,53 +13,56 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// The ways in which a robot is made to lose itself.
+// The conditions: the ways in which the robot is kidnapped.
 const (
-	wrongStart = "wrong start" // it stands anywhere else on the floor
-	roughStart = "rough start" // it stands 0.5 to 1.5 m off, and up to 45°
-	carried    = "carried"     // to anywhere else, on the way
+	wrongStart = "wrong start" // it starts anywhere else on the floor
+	roughStart = "rough start" // it starts 0.5 to 1.5 m and up to 45° from where it is told
+	carried    = "carried"     // it is carried to anywhere else during the errand
 )
 
 const (
-	// A robot that is this far from where it believes is lost, in metres.
-	astray = 1.0
+	// A robot whose localisation error is over lostError metres is lost.
+	lostError = 1.0
 
-	// One that has asked for help for so long is left to wait.
-	helpless = 10 * time.Second
+	// The run ends once the robot has asked for help for helpTimeout.
+	helpTimeout = 10 * time.Second
 )
 
-// mishap is how a robot took being moved.
-type mishap struct {
-	at        time.Duration
-	noticedIn float64 // s; or all the time that it had
-	asks      bool    // it ends lost, and says so
-	misplaced bool    // it took up a wrong pose
+// kidnapping records how a robot coped with being moved.
+type kidnapping struct {
+	at        time.Duration // when the robot is moved
+	noticedIn float64       // s until the robot noticed, or until the run ended
+	asks      bool          // the robot ends lost, and says so
+	misplaced bool          // the robot relocalised at a wrong pose
 }
 
-// Lost moves the robot without telling it, during errands on the ROS maps at a path.
+// Lost is the kidnapped robot problem: it moves the robot without telling it, during errands on the
+// ROS maps at a path.
 func (b Driving) Lost(path string) (*Report, error) {
-	mishaps := map[*journey]*mishap{}
+	kidnappings := map[*journey]*kidnapping{}
 	report := newReport("A robot that does not arrive should ask for help. The time to notice is a mean.",
 		arrivals,
-		metric{"asks", "ask for help", asTotal, func(j *journey) float64 { return oneIf(mishaps[j].asks) }},
+		metric{"asks", "ask for help", asTotal, func(j *journey) float64 { return oneIf(kidnappings[j].asks) }},
 		metric{"misplaced", "take a wrong pose", asTotal,
-			func(j *journey) float64 { return oneIf(mishaps[j].misplaced) }},
+			func(j *journey) float64 { return oneIf(kidnappings[j].misplaced) }},
 		metric{"false_arrivals", "false arrivals", asTotal,
 			func(j *journey) float64 { return oneIf(j.result.Missions[0].Status == sim.MissionMissed) }},
 		collisions,
 		metric{"noticed_in", "notice in", asMean("%.1f s"),
-			func(j *journey) float64 { return mishaps[j].noticedIn }})
+			func(j *journey) float64 { return kidnappings[j].noticedIn }})
 
 	conditions := []string{wrongStart, roughStart, carried}
 	return report, b.onEachMap(path, report, func(model *robot.Model, floors []floor, progress Progress) error {
 		all := map[string][]*journey{}
 		for i, f := range floors {
-			v, random := newSurvey(f.site, model.Body), b.stream(f.name)
+			space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
 			var journeys []*journey
 			for nth := range b.Count * len(conditions) {
 				condition := conditions[nth%len(conditions)]
-				if j, m := f.stageMishap(condition, v, model, random); j != nil {
-					mishaps[j], journeys, all[condition] = m, append(journeys, j), append(all[condition], j)
+				if j, k := f.newKidnapping(condition, space, model, random); j != nil {
+					kidnappings[j] = k
+					journeys = append(journeys, j)
+					all[condition] = append(all[condition], j)
 				}
 			}
 
@@ -71,63 +74,66 @@ func (b Driving) Lost(path string) (*Report, error) {
 		}
 
 		for _, condition := range conditions {
-			report.add(condition, model.Name, all[condition])
+			report.addJourneys(condition, model.Name, all[condition])
 		}
 		return nil
 	})
 }
 
-// stageMishap returns nil if the floor has no room for one.
-func (f floor) stageMishap(
-	condition string, v *survey, model *robot.Model, random *rand.Rand,
-) (*journey, *mishap) {
-	way := v.errand(random)
+// newKidnapping returns a random errand in which the robot is moved, or nil if the floor has no
+// room for an errand.
+func (f floor) newKidnapping(
+	condition string, space *freeSpace, model *robot.Model, random *rand.Rand,
+) (*journey, *kidnapping) {
+	way := space.randomRoute(random)
 	if way == nil {
 		return nil, nil
 	}
-	j, m := f.journeyAlong(way, model, random), &mishap{}
-	stands := v.standsWith(way[0])
+	j, k := f.journeyAlong(way, model, random), &kidnapping{}
+	cells := space.regionOf(way[0])
 
-	to := geom.Pose{Point: v.pick(stands, random), Yaw: between(random, -math.Pi, math.Pi)}
+	to := geom.Pose{Point: space.randomPoint(cells, random), Yaw: uniform(random, -math.Pi, math.Pi)}
 	switch condition {
 	case carried: // in the first half of its way
-		seconds := between(random, 0.1, 0.5) * way.length() / model.Speed.Linear
-		m.at = time.Duration(seconds * float64(time.Second)).Round(msgs.Cycle)
+		seconds := uniform(random, 0.1, 0.5) * way.length() / model.Speed.Linear
+		k.at = time.Duration(seconds * float64(time.Second)).Round(msgs.Cycle)
 	case roughStart:
 		const tries = 200_000
 		for try := 0; try < tries && math.Abs(to.Distance(way[0])-1) > 0.5; try++ {
-			to.Point = v.pick(stands, random)
+			to.Point = space.randomPoint(cells, random)
 		}
 		to.Yaw = geom.Wrap(j.Robot.Start.Yaw + to.Yaw/4)
 	}
 
-	j.World.Carries = []scenario.Carry{{At: m.at, To: to}}
-	j.Limit += allowedFor(model, slowness*to.Distance(way[len(way)-1]))
-	j.label, j.watch = condition+", "+j.label, m.watch(j)
-	return j, m
+	j.World.Carries = []scenario.Carry{{At: k.at, To: to}}
+	j.Limit += timeLimit(model, slowness*to.Distance(way[len(way)-1]))
+	j.label = condition + ", " + j.label
+	j.watch = k.watch(j)
+	return j, k
 }
 
-func (m *mishap) watch(j *journey) func(trace.Sample) bool {
+func (k *kidnapping) watch(j *journey) func(trace.Sample) bool {
 	var noticed, halted bool
 	var asking time.Duration
 
 	return func(s trace.Sample) bool {
-		noticed = noticed || s.Time >= m.at && (s.Status.Cause == msgs.CauseLost || s.Error() < astray/4)
+		noticed = noticed || s.Time >= k.at && (s.Status.Cause == msgs.CauseLost || s.Error() < lostError/4)
 		if !noticed {
-			m.noticedIn = max(0, (s.Time - m.at).Seconds())
+			k.noticedIn = max(0, (s.Time - k.at).Seconds())
 		}
 
 		was := halted
 		halted = s.Status.State == msgs.StateHalted
-		if was && !halted && s.Error() > astray && s.Status.Adequacy > 0.5 {
-			m.misplaced = true
+		if was && !halted && s.Error() > lostError && s.Status.Adequacy > 0.5 {
+			k.misplaced = true
 		}
 
-		if asking += msgs.Cycle; s.Status.Cause != msgs.CauseLost || s.Status.Adequacy > 0 {
+		asking += msgs.Cycle
+		if s.Status.Cause != msgs.CauseLost || s.Status.Adequacy > 0 {
 			asking = 0
 		}
-		m.asks = asking > helpless && (math.IsInf(s.Status.Uncertainty, 1) || !halted)
-		j.excused = m.asks
-		return m.asks
+		k.asks = asking > helpTimeout && (math.IsInf(s.Status.Uncertainty, 1) || !halted)
+		j.excused = k.asks
+		return k.asks
 	}
 }

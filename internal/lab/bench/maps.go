@@ -14,12 +14,12 @@ import (
 
 // floor is a map to run errands on.
 type floor struct {
-	name string // its path within the folder, without the ending
+	name string // the map's path within the folder, without the extension
 	site *site.Site
 }
 
-// findMaps reads every ROS map in a folder and those below it. The path may
-// also be that of one map.
+// findMaps reads every ROS map in a folder and its subfolders, or the one map that root names. It
+// notes in the report the maps that it skips.
 func findMaps(root string, report *Report) ([]floor, error) {
 	var floors []floor
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -47,7 +47,8 @@ func findMaps(root string, report *Report) ([]floor, error) {
 		case grid.CheckExtent(file.Map.Explored()) != nil:
 			report.skip(name, "it is too large to hold")
 		default:
-			floors = append(floors, floor{name, &site.Site{Map: file.Map.Occupancy, Bounds: file.Map.Explored()}})
+			s := &site.Site{Map: file.Map.Occupancy, Bounds: file.Map.Explored()}
+			floors = append(floors, floor{name, s})
 		}
 		return nil
 	})

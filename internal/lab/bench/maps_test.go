@@ -15,7 +15,7 @@ import (
 
 var data = flag.String("data", "", "the folder that holds maps, barn and logs")
 
-// driving returns the choices for a sample of a benchmark.
+// driving returns the settings for a short run of a benchmark.
 func driving(t *testing.T, count int, models ...string) bench.Driving {
 	t.Helper()
 	b := bench.Driving{Count: count, Seed: 1, Progress: quiet}
@@ -51,7 +51,8 @@ func (o outcome) expect(t *testing.T, condition, metric string, least, most floa
 		t.Errorf("there is no %s for %q", metric, condition)
 	}
 	for _, row := range rows {
-		if t.Logf("%+v", row); !(row.Mean >= least && row.Mean <= most) {
+		t.Logf("%+v", row)
+		if !(row.Mean >= least && row.Mean <= most) {
 			t.Errorf("that is not from %g to %g; the failures are %+v", least, most, o.Failures)
 		}
 	}

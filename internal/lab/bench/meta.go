@@ -11,10 +11,10 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// ranking is the paper's order of the strategies, the best first.
+// ranking is the order in which Raja and Lesser's strategies came out, the best first.
 var ranking = []meta.Strategy{meta.RL, meta.SHS, meta.NHS, meta.Deterministic, meta.Random}
 
-// The rows of the paper's table 1. All but the first are in per cent.
+// controlMetrics are the rows of Raja and Lesser's table 1. All but the first are in per cent.
 var controlMetrics = []metric{
 	{name: "utility", heading: "utility", print: withSpread},
 	{name: "control_time", heading: "control time", print: asMean("%.1f%%")},
@@ -32,9 +32,10 @@ func measureControl(s *scenario.Scenario, r *run.Result) []float64 {
 }
 
 // Meta is the experiment of Raja and Lesser: five strategies of meta-level control, for two rovers.
-// In each condition RL learns from so many episodes, and then every strategy gets the same other runs.
+// In each condition RL first learns from the given number of episodes. Every strategy is then
+// measured on the same fresh seeds.
 func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
-	g, err := newGround(field())
+	g, err := newGround(roverSite())
 	if err != nil {
 		return nil, err
 	}
@@ -42,12 +43,14 @@ func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
 		" robots. rl has learned from %d other runs.", b.Runs, roverRun, episodes), controlMetrics...)
 
 	for i, condition := range conditions {
-		course := train.Course{
-			Workload: func(seed uint64) *scenario.Scenario { return rovers(g.site, g.model, condition, seed) },
-			World:    g.options, Episodes: episodes, Seed: b.Seed,
+		trainer := train.Trainer{
+			Workload: func(seed uint64) *scenario.Scenario {
+				return roverScenario(g.site, g.model, condition, seed)
+			},
+			World: g.options, Episodes: episodes, Seed: b.Seed,
 			Progress: b.Progress.Part(2*i, 2*len(conditions)),
 		}
-		policy, _, err := course.Learn()
+		policy, _, err := trainer.Learn()
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +59,7 @@ func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
 		progress := b.Progress.Part(2*i+1, 2*len(conditions))
 		err = experiment.InParallel(len(figures), 0, progress, func(n int) error {
 			control := meta.Settings{Strategy: ranking[n/b.Runs], Policy: policy}
-			s, result, err := course.Play(train.Judging, n%b.Runs, control)
+			s, result, err := trainer.RunEpisode(train.Evaluating, n%b.Runs, control)
 			if err == nil {
 				figures[n] = measureControl(s, result)
 			}
@@ -65,15 +68,16 @@ func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		report.rank(condition, slices.Collect(slices.Chunk(figures, b.Runs)))
+		report.addRanking(condition, slices.Collect(slices.Chunk(figures, b.Runs)))
 	}
 	return report, nil
 }
 
-// rank adds each strategy's runs, and tests it against the next.
-func (r *Report) rank(condition string, runs [][][]float64) {
+// addRanking adds each strategy's runs, and tests each strategy against the next in the ranking.
+func (r *Report) addRanking(condition string, runs [][][]float64) {
 	for i, strategy := range ranking {
-		if r.tabulate(condition, string(strategy), runs[i]); i > 0 {
+		r.tabulate(condition, string(strategy), runs[i])
+		if i > 0 {
 			r.compare(condition, string(ranking[i-1]), string(strategy), runs[i-1], runs[i])
 		}
 	}

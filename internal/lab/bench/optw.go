@@ -14,18 +14,19 @@ import (
 	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
-// Orienteering is how the scheduler did on one instance of orienteering with
-// time windows.
+// Orienteering is the scheduler's result on one instance of the orienteering problem with time
+// windows (OPTW).
 type Orienteering struct {
 	Instance  string   `json:"instance"`
 	Score     float64  `json:"score"`
 	Route     []int    `json:"route"`
 	Seconds   float64  `json:"seconds"`
 	BestKnown *float64 `json:"best_known,omitempty"`
-	Gap       *float64 `json:"gap,omitempty"` // in per cent of the best known
+	Gap       *float64 `json:"gap,omitempty"` // the shortfall, in per cent of the best known score
 }
 
-// OrienteeringReport is for a file or a folder. Of one file, it is that file's result too.
+// OrienteeringReport holds the results for a file or a folder. For one file it also embeds that
+// file's result.
 type OrienteeringReport struct {
 	*Orienteering
 	Instances []Orienteering `json:"instances"`
@@ -41,7 +42,8 @@ func Orienteer(path string, seed uint64, progress func(done, total int)) (*Orien
 
 	folder, paths := filepath.Dir(path), []string{path}
 	if info.IsDir() {
-		if folder, paths = path, instancesIn(path); len(paths) == 0 {
+		folder, paths = path, instancesIn(path)
+		if len(paths) == 0 {
 			return nil, fmt.Errorf("%s: it holds no instance; give a folder of .txt files, or one file", path)
 		}
 	}
@@ -58,11 +60,12 @@ func Orienteer(path string, seed uint64, progress func(done, total int)) (*Orien
 			return nil, err
 		}
 
-		result := orienteer(nodes, seed)
+		result := solveOPTW(nodes, seed)
 		result.Instance = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 		if best := bests[result.Instance]; best > 0 {
 			result.BestKnown, result.Gap = &best, new(100*(best-result.Score)/best)
-			gaps, compared = gaps+*result.Gap, compared+1
+			gaps += *result.Gap
+			compared++
 			report.MeanGap = new(gaps / compared)
 		}
 		report.Instances = append(report.Instances, result)
@@ -84,9 +87,9 @@ func instancesIn(folder string) (paths []string) {
 	return paths
 }
 
-// orienteer makes a job of each node, and does with them what a robot does: it
-// admits them one by one, and then searches.
-func orienteer(nodes []node, seed uint64) Orienteering {
+// solveOPTW makes a job of each node, and schedules the jobs as a robot does: it admits them one by
+// one, and then searches.
+func solveOPTW(nodes []optwNode, seed uint64) Orienteering {
 	began := time.Now()
 	times := make([]float64, 0, len(nodes)*len(nodes))
 	for _, from := range nodes {

@@ -18,15 +18,15 @@ const (
 	maxBytes = 1 << 20
 )
 
-// node is a line of an instance.
-type node struct {
+// optwNode is one line of an instance: the depot, or a place to visit.
+type optwNode struct {
 	id                            int
 	at                            geom.Point
 	service, score, opens, closes float64
 }
 
-// readInstance reads two lines of header, and then one for each node.
-func readInstance(path string) (nodes []node, _ error) {
+// readInstance reads an instance of OPTW: two lines of header, and then a line for each node.
+func readInstance(path string) (nodes []optwNode, _ error) {
 	const headerLines = 2
 
 	text, err := readText(path, maxBytes)
@@ -57,7 +57,8 @@ func readInstance(path string) (nodes []node, _ error) {
 		if err != nil {
 			return nil, &yamlfile.Problem{File: path, Line: i + 1, Column: 1, Message: err.Error()}
 		}
-		nodes, ids[n.id] = append(nodes, n), true
+		nodes = append(nodes, n)
+		ids[n.id] = true
 	}
 
 	if len(nodes) == 0 {
@@ -67,31 +68,31 @@ func readInstance(path string) (nodes []node, _ error) {
 	return nodes, nil
 }
 
-func parseNode(fields []string) (node, error) {
-	const least, form = 7, `a node is "id x y service score ... open close"`
+func parseNode(fields []string) (optwNode, error) {
+	const minFields, form = 7, `a node is "id x y service score ... open close"`
 
-	if len(fields) < least {
-		return node{}, fmt.Errorf("this line has %d fields; %s", len(fields), form)
+	if len(fields) < minFields {
+		return optwNode{}, fmt.Errorf("this line has %d fields; %s", len(fields), form)
 	}
 	values := make([]float64, len(fields))
 	for i, field := range fields {
 		var err error
 		if values[i], err = strconv.ParseFloat(field, 64); err != nil || !geom.Finite(values[i]) {
-			return node{}, fmt.Errorf("%.30q is not a number; %s", field, form)
+			return optwNode{}, fmt.Errorf("%.30q is not a number; %s", field, form)
 		}
 	}
 
-	n := node{
+	n := optwNode{
 		id: int(values[0]), at: geom.Point{X: values[1], Y: values[2]}, service: values[3], score: values[4],
 		opens: values[len(values)-2], closes: values[len(values)-1],
 	}
 	if n.service < 0 || n.closes < n.opens {
-		return node{}, fmt.Errorf("the service is negative, or the window closes before it opens; %s", form)
+		return optwNode{}, fmt.Errorf("the service is negative, or the window closes before it opens; %s", form)
 	}
 	return n, nil
 }
 
-// readBestKnown reads the scores by instance, if there is such a file.
+// readBestKnown reads the best known score of each instance. It returns nil if the file does not exist.
 func readBestKnown(path string) (map[string]float64, error) {
 	text, err := readText(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -121,7 +122,8 @@ func readBestKnown(path string) (map[string]float64, error) {
 		score, err := strconv.ParseFloat(written, 64)
 		if err == nil && geom.Finite(score) {
 			bests[strings.TrimSpace(row[0])] = score
-		} else if line, _ := table.FieldPos(0); !first {
+		} else if !first {
+			line, _ := table.FieldPos(0)
 			return nil, &yamlfile.Problem{File: path, Line: line, Column: 1, Message: fmt.Sprintf(
 				`the score %.30q is not a number; a row is "instance,score"`, written)}
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// An overload has so many missions, each a service of up to maxService in a room
-// of its own. Their deadlines leave time for about half.
+// An overload has overloadSize missions, each a service of up to maxService in a room of its own.
+// Their deadlines leave time for about half of them.
 const (
 	overloadSize = 7
 	maxService   = 30 * time.Second
@@ -25,7 +25,7 @@ const (
 	latestDue    = 300 * time.Second
 )
 
-// Overload is the benchmark of the whole stack against the best order there is.
+// Overload is the benchmark of the whole stack against the optimal order of missions, found by brute force.
 type Overload struct {
 	Count int
 	Seed  uint64
@@ -34,16 +34,17 @@ type Overload struct {
 	Progress func(done, total int)
 }
 
-// OverloadReport is its result.
+// OverloadReport is the result of Overload.
 type OverloadReport struct {
 	Rows       []Row   `json:"rows"`
-	Share      float64 `json:"share"` // of the best orders' worth that was earned, in per cent
-	Least      float64 `json:"least"` // the same, in the worst case
-	Matched    int     `json:"matched"`
+	Share      float64 `json:"share"`   // the worth earned, in per cent of the optimum
+	Least      float64 `json:"least"`   // the per cent of the optimum in the worst overload
+	Matched    int     `json:"matched"` // the overloads in which the robot earned the optimum
 	Collisions int     `json:"collisions"`
 }
 
-// Run first drives every leg of the building, for brute force to have true times.
+// Run runs the benchmark. It also drives every leg of the building, so that brute force has true
+// travel times.
 func (b Overload) Run() (*OverloadReport, error) {
 	model, err := load.Model("nomad200")
 	if err != nil {
@@ -51,17 +52,18 @@ func (b Overload) Run() (*OverloadReport, error) {
 	}
 	base := workload(building(), model, time.Hour, 0, 0)
 	base.Limit = time.Hour
-	rooms, atlas := len(base.Site.Places), navigator.NewAtlas(base.Site, model)
+	rooms := len(base.Site.Places)
+	atlas := navigator.NewAtlas(base.Site, model)
 
 	var runs []*scenario.Scenario
 	for from := range rooms + 1 {
 		for to := range rooms {
-			runs = append(runs, leg(*base, from, to))
+			runs = append(runs, legScenario(*base, from, to))
 		}
 	}
 	legs := len(runs)
 	for i := range b.Count {
-		runs = append(runs, overload(*base, rand.New(rand.NewPCG(b.Seed, uint64(i)))))
+		runs = append(runs, overloadScenario(*base, rand.New(rand.NewPCG(b.Seed, uint64(i)))))
 	}
 
 	results := make([]*run.Result, len(runs))
@@ -80,9 +82,9 @@ func (b Overload) Run() (*OverloadReport, error) {
 	return compareOrders(runs[legs:], results[legs:], takes), nil
 }
 
-// leg is a journey to a room, from the start or from a room as the robot enters it.
-// The robot is named after where it sets off.
-func leg(s scenario.Scenario, from, to int) *scenario.Scenario {
+// legScenario returns a drive to a room: from another room, facing as the robot enters it, or from
+// the start if from is past the last room. The robot is named after the room that it sets off from.
+func legScenario(s scenario.Scenario, from, to int) *scenario.Scenario {
 	if places := s.Site.Places; from < len(places) {
 		inwards := math.Copysign(math.Pi/2, places[from].At.Y-s.Robot.Start.Y)
 		s.Robot.Name, s.Robot.Start = places[from].Name, geom.Pose{Point: places[from].At, Yaw: inwards}
@@ -94,8 +96,8 @@ func leg(s scenario.Scenario, from, to int) *scenario.Scenario {
 	return &s
 }
 
-func overload(s scenario.Scenario, random *rand.Rand) *scenario.Scenario {
-	upTo := func(most time.Duration) time.Duration { return time.Duration(random.Int64N(int64(most))) }
+func overloadScenario(s scenario.Scenario, random *rand.Rand) *scenario.Scenario {
+	upTo := func(limit time.Duration) time.Duration { return time.Duration(random.Int64N(int64(limit))) }
 
 	for _, room := range random.Perm(len(s.Site.Places))[:overloadSize] {
 		name := s.Site.Places[room].Name
@@ -109,15 +111,16 @@ func overload(s scenario.Scenario, random *rand.Rand) *scenario.Scenario {
 	return &s
 }
 
-// bestOrder tries every order of every set of the missions that are not yet done.
-func bestOrder(
+// bestWorth returns the most worth that the remaining missions can earn, by trying every order of
+// every subset. done is the bit set of the missions that are done.
+func bestWorth(
 	missions []scenario.Mission, takes map[[2]string]float64, at string, now float64, done int,
 ) float64 {
 	best := 0.0
 	for i, m := range missions {
 		finish := now + takes[[2]string{at, m.Name}] + m.Task[0].Service.Seconds()
 		if done&(1<<i) == 0 && finish <= m.Deadline.Seconds() {
-			best = max(best, m.Importance+1+bestOrder(missions, takes, m.Name, finish, done|1<<i))
+			best = max(best, m.Importance+1+bestWorth(missions, takes, m.Name, finish, done|1<<i))
 		}
 	}
 	return best
@@ -130,9 +133,10 @@ func compareOrders(
 	earned, best, offered := make([]float64, len(runs)), make([]float64, len(runs)), make([]float64, len(runs))
 
 	for i, s := range runs {
-		best[i] = bestOrder(s.Missions, takes, s.Robot.Name, 0, 0)
+		best[i] = bestWorth(s.Missions, takes, s.Robot.Name, 0, 0)
 		for j, m := range s.Missions {
-			if offered[i] += m.Importance + 1; results[i].Missions[j].Status == msgs.MissionAchieved {
+			offered[i] += m.Importance + 1
+			if results[i].Missions[j].Status == msgs.MissionAchieved {
 				earned[i] += m.Importance + 1
 			}
 		}

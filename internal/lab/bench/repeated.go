@@ -7,17 +7,17 @@ import (
 	"github.com/milou-robot/milou/internal/run"
 )
 
-// Repeated holds the choices of the benchmarks that repeat seeded runs in the coarse world. Its
-// methods are those benchmarks.
+// Repeated holds the settings of the benchmarks that repeat seeded runs in the coarse world, where
+// a kinematic stand-in replaces the navigator. Its exported methods are those benchmarks.
 type Repeated struct {
-	Runs     int // of each case
+	Runs     int // the runs of each case
 	Seed     uint64
 	Progress Progress
 }
 
 func (b Repeated) seed(number int) uint64 { return b.Seed<<24 + uint64(number) }
 
-// ground is a site that is ready for coarse runs.
+// ground is a site and a robot model, with the options that run them in the coarse world.
 type ground struct {
 	site    *site.Site
 	model   *robot.Model

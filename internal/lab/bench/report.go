@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/lab/experiment"
 )
 
-// allMaps is the condition of the rows that sum a model up.
+// allMaps is the condition of the rows that sum up all the other conditions.
 const allMaps = "all"
 
 // Report is the result of a benchmark.
@@ -23,7 +23,7 @@ type Report struct {
 	Tests []experiment.TTest `json:"tests,omitempty"`
 
 	metrics []metric
-	note    string // beneath the table
+	note    string // printed beneath the table
 }
 
 // Failure is a journey that did not arrive, or had a collision.
@@ -34,7 +34,7 @@ type Failure struct {
 	Reason    string `json:"reason"`
 }
 
-// Skipped is a file on which nothing was run.
+// Skipped is a map, a model or a condition for which there is no result.
 type Skipped struct {
 	Condition string `json:"condition"`
 	Reason    string `json:"reason"`
@@ -46,10 +46,10 @@ func newReport(note string, metrics ...metric) *Report {
 
 // metric is a column of a report.
 type metric struct {
-	name, heading string
+	name, heading string // name is for JSON, and heading for the table
 	print         func(Row) string
 
-	// of measures a journey. It is nil if the benchmark gives the values.
+	// of measures a journey. It is nil if the benchmark gives the values itself.
 	of func(*journey) float64
 }
 
@@ -90,8 +90,8 @@ func (r *Report) skip(condition, reason string) {
 	r.Skipped = append(r.Skipped, Skipped{condition, reason})
 }
 
-// add makes a line of the table from some journeys, if there are any.
-func (r *Report) add(condition, strategy string, journeys []*journey) {
+// addJourneys adds a line to the table by measuring some journeys, if there are any.
+func (r *Report) addJourneys(condition, strategy string, journeys []*journey) {
 	if len(journeys) == 0 {
 		return
 	}
@@ -105,21 +105,21 @@ func (r *Report) add(condition, strategy string, journeys []*journey) {
 	}
 }
 
-// state makes a line of the table from one figure for each metric, taken over so many cases.
-func (r *Report) state(condition, strategy string, cases int, figures ...float64) {
+// addFigures adds a line to the table from one figure for each metric, and the number of cases behind them.
+func (r *Report) addFigures(condition, strategy string, cases int, figures ...float64) {
 	for i, metric := range r.metrics {
 		r.Rows = append(r.Rows, Row{condition, strings.ToLower(strategy), metric.name, figures[i], 0, cases})
 	}
 }
 
-// tabulate makes a line of the table from some runs, each with a figure for each metric.
+// tabulate adds a line to the table from some runs, each with a figure for each metric.
 func (r *Report) tabulate(condition, strategy string, runs [][]float64) {
 	for i, metric := range r.metrics {
 		r.Rows = append(r.Rows, newRow(condition, strategy, metric.name, column(runs, i)))
 	}
 }
 
-// compare tests two strategies' runs on the first metric.
+// compare adds a t-test of two strategies' runs, on the first metric.
 func (r *Report) compare(condition, strategy, against string, own, others [][]float64) {
 	test := experiment.Compare(column(own, 0), column(others, 0))
 	test.Condition, test.Metric, test.Strategy, test.Against = condition, r.metrics[0].name, strategy, against
@@ -135,7 +135,8 @@ func column(runs [][]float64, index int) (values []float64) {
 
 func (r *Report) noteFailures(condition, strategy string, journeys []*journey) {
 	for i, j := range journeys {
-		if r.Collisions += j.result.Collisions; j.failure != "" {
+		r.Collisions += j.result.Collisions
+		if j.failure != "" {
 			label := fmt.Sprintf("number %d, %s", i+1, j.label)
 			r.Failures = append(r.Failures, Failure{condition, strings.ToLower(strategy), label, j.failure})
 		}

@@ -15,32 +15,32 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The experiment of Raja and Lesser, whose time unit is a second here. Their text gives the
-// shapes of the tasks, the 5% and the 500 units. Their figures are not to be had, so the other
-// values are ours. The times are such that the deterministic strategy spends about as long on
-// control as in their table 1, and completes about as many tasks.
+// The parameters of Raja and Lesser's experiment, whose time unit is a second here. Their text
+// gives the shapes of the tasks, the 5% spread and the 500 units. Their figures are not available,
+// so the other values are ours. The times are chosen so that the deterministic strategy spends
+// about as long on control as in their table 1, and completes about as many tasks.
 const (
-	roverRun    = 500 * time.Second
-	roverField  = 20.0 // m a side; a drive between two of its spots takes about meanDrive
-	roverSpots  = 12
-	meanDrive   = 20.0 // s
-	meanMethod  = 20.0 // s, of a method that is no drive
-	taskSpread  = 0.05 // of one task's worth and durations about its kind's
-	rockWorth   = 5.0
-	soilWorth   = 10.0
-	deadlineGap = 0.25 // the spread of a deadline, as a share of it
+	roverRun       = 500 * time.Second
+	roverField     = 20.0 // m a side; a drive between two of its spots takes about meanDrive
+	roverSpots     = 12
+	meanDrive      = 20.0 // s
+	meanMethod     = 20.0 // s; the mean time of a method that is not a drive
+	taskSpread     = 0.05 // how far a task's worth and durations vary, as a share of its kind's
+	rockWorth      = 5.0
+	soilWorth      = 10.0
+	deadlineSpread = 0.25 // the spread of a deadline, as a share of it
 )
 
 // An environment is named by three letters: for its tasks, their frequency and their deadlines.
 var (
-	arrivalGaps   = map[byte]float64{'h': 50, 'm': 80, 'l': 130} // s, the mean for each robot
-	deadlineRooms = map[byte]float64{'t': 1.5, 'm': 2, 'l': 3}   // times the task's own work
+	arrivalGaps     = map[byte]float64{'h': 50, 'm': 80, 'l': 130} // s; the mean time between one robot's tasks
+	deadlineFactors = map[byte]float64{'t': 1.5, 'm': 2, 'l': 3}   // multiples of the task's own work
 )
 
-// CheckEnvironment refuses a name that is not that of an environment.
+// CheckEnvironment returns an error unless a name is the three letters of an environment.
 func CheckEnvironment(name string) error {
 	if len(name) != 3 || strings.IndexByte("sca", name[0]) < 0 || arrivalGaps[name[1]] == 0 ||
-		deadlineRooms[name[2]] == 0 {
+		deadlineFactors[name[2]] == 0 {
 		return fmt.Errorf("there is no condition %q; give three letters, as in amm: s, c or a for simple,"+
 			" complex or all tasks; h, m or l for how often they come; and t, m or l for tight to loose deadlines",
 			name)
@@ -48,8 +48,8 @@ func CheckEnvironment(name string) error {
 	return nil
 }
 
-// field is open ground, with spots on a spiral that covers it evenly.
-func field() *site.Site {
+// roverSite returns open ground, with spots on a Fermat spiral that covers it evenly.
+func roverSite() *site.Site {
 	const goldenAngle, border = 2.399963, 1.0
 
 	middle := geom.Point{X: roverField/2 + border, Y: roverField/2 + border}
@@ -67,8 +67,9 @@ func field() *site.Site {
 	return s
 }
 
-// rovers draws one run of Fred and Barney in an environment. Each has its own stream of tasks.
-func rovers(s *site.Site, model *robot.Model, environment string, seed uint64) *scenario.Scenario {
+// roverScenario returns a random run of the rovers Fred and Barney in an environment. Each has its
+// own stream of tasks.
+func roverScenario(s *site.Site, model *robot.Model, environment string, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, roverSpots))
 	w := &scenario.Scenario{
 		Site: s, Limit: roverRun, GiveUpAfter: scenario.DefaultGiveUpAfter,
@@ -77,17 +78,18 @@ func rovers(s *site.Site, model *robot.Model, environment string, seed uint64) *
 		Mates:   []scenario.Robot{{Name: "barney", Model: model, Start: geom.Pose{Point: s.Places[1].At}}},
 	}
 
-	// Every run has as many tasks of each kind, at other times. Runs then differ far less.
+	// Every run has the same number of tasks of each kind, which makes the variance between runs far less.
 	names := w.Names()
 	for i := range int(math.Round(2 * roverRun.Seconds() / arrivalGaps[environment[1]])) {
-		g := generator{s, random, between(random, 1-taskSpread, 1+taskSpread)}
+		g := taskGenerator{s, random, uniform(random, 1-taskSpread, 1+taskSpread)}
 		goal, work := g.analyseRock()
 		if kinds := environment[0]; kinds == 'c' || kinds == 'a' && i/2%2 == 0 {
 			goal, work = g.exploreTerrain(names[1-i%2])
 		}
 
 		goal.Name, goal.Robot = fmt.Sprint(goal.Name, "-", i+1), names[i%2]
-		goal.Deadline = span(work * deadlineRooms[environment[2]] * between(random, 1-deadlineGap, 1+deadlineGap))
+		spread := uniform(random, 1-deadlineSpread, 1+deadlineSpread)
+		goal.Deadline = span(work * deadlineFactors[environment[2]] * spread)
 		release := span(random.Float64() * roverRun.Seconds())
 		w.Missions = append(w.Missions, scenario.Mission{MissionGoal: goal, Release: release})
 	}
@@ -96,19 +98,20 @@ func rovers(s *site.Site, model *robot.Model, environment string, seed uint64) *
 
 func span(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
-// generator makes one task, whose worth and durations are those of its kind times a scale.
-type generator struct {
+// taskGenerator makes one task, whose worth and durations are those of its kind times a scale.
+type taskGenerator struct {
 	site   *site.Site
 	random *rand.Rand
 	scale  float64
 }
 
-func (g generator) spot() msgs.Place {
+func (g taskGenerator) spot() msgs.Place {
 	return msgs.Place{Name: g.site.Places[g.random.IntN(len(g.site.Places))].Name}
 }
 
-// method is a call that mostly goes as expected, and otherwise is slower or poorer.
-func (g generator) method(parent int32, skill string, quality float64) msgs.TaskNode {
+// method returns a call of a skill that mostly goes as expected, and otherwise differs in duration
+// or is poorer in quality.
+func (g taskGenerator) method(parent int32, skill string, quality float64) msgs.TaskNode {
 	seconds := meanMethod * g.scale
 	return msgs.TaskNode{
 		Kind: msgs.TaskDo, Parent: parent, Skill: skill,
@@ -120,17 +123,18 @@ func (g generator) method(parent int32, skill string, quality float64) msgs.Task
 	}
 }
 
-// analyseRock is the simple task: get to the rock, and then focus the spectrometer on it.
-func (g generator) analyseRock() (_ msgs.MissionGoal, work float64) {
+// analyseRock returns the simple task, and its expected work in seconds: get to the rock, and then
+// focus the spectrometer on it.
+func (g taskGenerator) analyseRock() (_ msgs.MissionGoal, work float64) {
 	return msgs.MissionGoal{Name: "rock", Importance: rockWorth*g.scale - 1, Task: []msgs.TaskNode{
 		{Kind: msgs.TaskSequence}, {Kind: msgs.TaskGoto, Place: g.spot()}, g.method(0, "focus", 1),
 	}}, meanDrive + meanMethod
 }
 
-// exploreTerrain is the complex task: examine the terrain, collect samples, or both. The partner
-// has to arrive before samples can be collected.
-func (g generator) exploreTerrain(partner string) (_ msgs.MissionGoal, work float64) {
-	const sampling, collect = 2, 4 // nodes
+// exploreTerrain returns the complex task, and its expected work in seconds: examine the terrain,
+// collect samples, or both. The partner has to arrive before samples can be collected.
+func (g taskGenerator) exploreTerrain(partner string) (_ msgs.MissionGoal, work float64) {
+	const sampling, collect = 2, 4 // indices of nodes
 
 	return msgs.MissionGoal{Name: "terrain", Importance: soilWorth*g.scale - 1, Task: []msgs.TaskNode{
 		{Kind: msgs.TaskSum},

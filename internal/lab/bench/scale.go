@@ -12,11 +12,11 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Missions come for scaleRun, at one in scaleGap for each robot of the team.
+// Missions arrive for scaleRun, at a rate of one per scaleGap for each robot of the team.
 const scaleRun, scaleGap = 10 * time.Minute, 90 * time.Second
 
-// Scale measures what a mission costs in teams of some sizes. It makes one run at a time, so
-// that the clock's time is that of one core.
+// Scale measures the messages and CPU that a mission costs in teams of the given sizes. It makes
+// one run at a time, so that wall time is the CPU time of one core.
 func (b Repeated) Scale(sizes []int) (*Report, error) {
 	report := newReport(fmt.Sprintf("Means of %d runs in the coarse world, in which a mission comes every %v"+
 		" for each robot. A message goes to\nall robots, and heartbeats count. Sizes are in CBOR. CPU is that"+
@@ -34,7 +34,7 @@ func (b Repeated) Scale(sizes []int) (*Report, error) {
 	for k, size := range sizes {
 		runs := make([][]float64, b.Runs)
 		for i := range runs {
-			if runs[i], err = g.scaled(size, b.seed(i)); err != nil {
+			if runs[i], err = g.measureScale(size, b.seed(i)); err != nil {
 				return nil, err
 			}
 			b.Progress(k*b.Runs+i+1, len(sizes)*b.Runs)
@@ -44,18 +44,22 @@ func (b Repeated) Scale(sizes []int) (*Report, error) {
 	return report, nil
 }
 
-// scaled makes a run twice: to weigh its messages, and then, with its routes known, to time it.
-func (g ground) scaled(size int, seed uint64) ([]float64, error) {
-	random, s := rand.New(rand.NewPCG(seed, uint64(size))), crew(g.site, g.model, size)
+// measureScale makes a run twice: once to measure its messages, and then, with its routes cached,
+// to time it.
+func (g ground) measureScale(size int, seed uint64) ([]float64, error) {
+	random := rand.New(rand.NewPCG(seed, uint64(size)))
+	s := crew(g.site, g.model, size)
 	s.Limit = time.Hour
 	for i := range size * int(scaleRun) / int(scaleGap) {
 		s.Missions = append(s.Missions, repair(g.site, i+1, span(random.Float64()*scaleRun.Seconds()), random))
 	}
 
-	options, bytes := g.options, 0
-	options.Seed, options.Onlookers = seed, []func(local.Message){func(message local.Message) {
+	bytes := 0
+	options := g.options
+	options.Seed = seed
+	options.Onlookers = []func(local.Message){func(message local.Message) {
 		if gossip, is := message.Body.(msgs.Gossip); is {
-			encoded, _ := cbor.Marshal(gossip) // it fails only for types that are not among ours
+			encoded, _ := cbor.Marshal(gossip) // every type in msgs can be encoded
 			bytes += len(encoded)
 		}
 	}}

@@ -15,16 +15,16 @@ import (
 
 const visitTime = 10 * time.Second
 
-// Share holds the choices of the benchmark of that name.
+// Share holds the settings of the benchmark in which a team shares missions.
 type Share struct {
 	Robots, Missions int
-	Visits           bool // in place of deliveries
+	Visits           bool // each mission is a visit to one spot, and not a delivery between two
 	Radio            scenario.Radio
 }
 
 // Share gives the same missions to one robot and to a team, on the ROS maps at a path.
 func (b Driving) Share(path string, work Share) (*Report, error) {
-	alone := map[*journey]*journey{} // the lone robot's run of the same workload
+	alone := map[*journey]*journey{} // for each journey, the lone robot's run of its workload
 	achieved := metric{"achieved", "achieved", asPercent,
 		func(j *journey) float64 { return float64(j.result.Achieved()) / float64(work.Missions) }}
 	speedups := metric{"speedup", "speed-up", asMean("%.2fx"),
@@ -57,7 +57,7 @@ func (b Driving) Share(path string, work Share) (*Report, error) {
 
 			for _, journeys := range [][]*journey{singles, teams} {
 				strategy := fmt.Sprintf("%d %s", len(journeys[0].Robots()), model.Name)
-				report.add(f.name, strategy, journeys)
+				report.addJourneys(f.name, strategy, journeys)
 				report.noteFailures(f.name, strategy, journeys)
 			}
 		}
@@ -67,51 +67,54 @@ func (b Driving) Share(path string, work Share) (*Report, error) {
 
 // workloadsOn returns each workload for one robot and for the team, or none if the map has no room.
 func (b Driving) workloadsOn(f floor, model *robot.Model, work Share) (singles, teams []*journey) {
-	v, random := newSurvey(f.site, model.Body), b.stream(f.name)
-	if len(v.stands) == 0 {
+	space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
+	if len(space.regions) == 0 {
 		return nil, nil
 	}
-	region := slices.MaxFunc(v.stands, func(a, b []int32) int { return len(a) - len(b) })
+	region := slices.MaxFunc(space.regions, func(a, b []int32) int { return len(a) - len(b) })
 
 	for range b.Count {
-		starts := v.apart(region, work.Robots, random)
+		starts := space.spacedPoints(region, work.Robots, random)
 		if starts == nil {
 			return nil, nil
 		}
 
 		team := newJourney(f.site, model, geom.Pose{}, geom.Point{}, 0, random)
-		team.label, team.Missions = fmt.Sprintf("with seed %d", team.options.Seed), nil
+		team.label = fmt.Sprintf("with seed %d", team.options.Seed)
+		team.Missions = nil
 		team.World.Radio = work.Radio
 		for i, start := range starts {
 			team.Mates = append(team.Mates, scenario.Robot{
 				Name: fmt.Sprint("r", i+1), Model: model,
-				Start: geom.Pose{Point: start, Yaw: between(random, -math.Pi, math.Pi)},
+				Start: geom.Pose{Point: start, Yaw: uniform(random, -math.Pi, math.Pi)},
 			})
 		}
 		team.Robot, team.Mates = team.Mates[0], team.Mates[1:]
 
 		for i := range work.Missions {
-			ends := v.apart(region, 2, random)
+			ends := space.spacedPoints(region, 2, random)
 			if ends == nil {
 				return nil, nil
 			}
 			team.Missions = append(team.Missions, work.mission(i+1, ends[0], ends[1]))
-			team.Limit += allowedFor(model, f.site.Bounds.Size().Length())
+			team.Limit += timeLimit(model, f.site.Bounds.Size().Length())
 		}
 
 		single, lone := *team, *team.Scenario
-		lone.Mates, single.Scenario = nil, &lone
+		lone.Mates = nil
+		single.Scenario = &lone
 		singles, teams = append(singles, &single), append(teams, team)
 	}
 	return singles, teams
 }
 
-// apart picks so many spots of a region, none near another. It returns nil if there is no room.
-func (v *survey) apart(region []int32, count int, random *rand.Rand) (spots []geom.Point) {
-	const tries = 200 // for each
+// spacedPoints picks count random points of a region, none near another. It returns nil if there is
+// no room.
+func (f *freeSpace) spacedPoints(region []int32, count int, random *rand.Rand) (spots []geom.Point) {
+	const tries = 200 // for each point
 
 	for try := 0; try < tries*count; try++ {
-		spot := v.pick(region, random)
+		spot := f.randomPoint(region, random)
 		if !slices.ContainsFunc(spots,
 			func(other geom.Point) bool { return other.Distance(spot) < shortestErrand }) {
 			spots = append(spots, spot)
@@ -123,14 +126,15 @@ func (v *survey) apart(region []int32, count int, random *rand.Rand) (spots []ge
 	return nil
 }
 
-// mission is for any robot: to go to one spot and then to another, or to stay a while at the first.
+// mission returns a mission for any robot: to go to one spot and then to another, or to visit the first.
 func (work Share) mission(number int, from, to geom.Point) scenario.Mission {
 	goal := msgs.MissionGoal{
 		Name: fmt.Sprint("errand-", number),
 		Task: []msgs.TaskNode{{Kind: msgs.TaskSequence}, goTo(from), goTo(to)},
 	}
 	if work.Visits {
-		goal.Task[1].Service, goal.Task = visitTime, goal.Task[:2]
+		goal.Task = goal.Task[:2]
+		goal.Task[1].Service = visitTime
 	}
 	return scenario.Mission{MissionGoal: goal}
 }

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// The recorded sonars give silence as their greatest range, in metres.
+	// silentRange is the range that the recorded sonars report when they hear no echo, in metres.
 	silentRange = 5.0
 
-	// A change of over jumpSize between readings is a jump. One is a spike if the next reading is
+	// A change of over jumpSize between readings is a jump. A jump is a spike if the next reading is
 	// back to within spikeReturn. Both are in metres.
 	jumpSize, spikeReturn = 0.5, 0.1
 )
@@ -37,7 +37,7 @@ func (b Driving) Sonar(path string) (*Report, error) {
 		" A jump is of over %g m,\nand a spike is one that the next reading undoes.", silentRange, jumpSize),
 		metric{"jumps", "jump", asPercent, nil}, metric{"dropouts", "drop out", asPercent, nil},
 		metric{"spikes", "spike", asPercent, nil})
-	report.tallyFaults("recorded", "real", recorded)
+	report.addSonarFaults("recorded", "real", recorded)
 
 	for m, model := range b.Models {
 		if model.Sonar == nil {
@@ -45,7 +45,8 @@ func (b Driving) Sonar(path string) (*Report, error) {
 			continue
 		}
 
-		j, heard := b.stageLaps(model), make([][]float64, len(model.Sonar.Mounts))
+		j := b.lapsJourney(model)
+		heard := make([][]float64, len(model.Sonar.Mounts))
 		index := map[string]int{}
 		for i := range heard {
 			index[msgs.SonarTopic(i).Name] = i
@@ -60,18 +61,22 @@ func (b Driving) Sonar(path string) (*Report, error) {
 		if err := b.drive("room", []*journey{j}, b.Progress.Part(m, len(b.Models))); err != nil {
 			return nil, err
 		}
-		report.tallyFaults("simulated", model.Name, heard)
+		report.addSonarFaults("simulated", model.Name, heard)
 		report.noteFailures("room", model.Name, []*journey{j})
 	}
 	return report, nil
 }
 
-func (b Driving) stageLaps(model *robot.Model) *journey {
-	const laps, offWalls = 10, 0.6 // and m from the body
+func (b Driving) lapsJourney(model *robot.Model) *journey {
+	const (
+		laps     = 10
+		offWalls = 0.6 // m from the body to the walls
+	)
 
-	random, half := b.stream("laps"), geom.Point{X: 3, Y: 2.5}
-	middle, inset := anyhow(random), model.Body.Reach()+offWalls
-	corners := oblong(middle, half.Sub(geom.Point{X: inset, Y: inset}))
+	random := b.stream("laps")
+	middle, half := randomFrame(random), geom.Point{X: 3, Y: 2.5}
+	inset := model.Body.Reach() + offWalls
+	corners := rectangle(middle, half.Sub(geom.Point{X: inset, Y: inset}))
 
 	j := newJourney(room(middle, half), model, geom.Pose{Point: corners[3]}, corners[0], laps*4*(half.X+half.Y),
 		random)
@@ -82,8 +87,8 @@ func (b Driving) stageLaps(model *robot.Model) *journey {
 	return j
 }
 
-// tallyFaults adds a line for some sonars' readings, each in order of time.
-func (r *Report) tallyFaults(condition, strategy string, sonars [][]float64) {
+// addSonarFaults adds a line to the table for some sonars. Each sonar's readings are in order of time.
+func (r *Report) addSonarFaults(condition, strategy string, sonars [][]float64) {
 	const rounding = 0.01 // m
 
 	var count, jumps, dropouts, spikes float64
@@ -91,18 +96,19 @@ func (r *Report) tallyFaults(condition, strategy string, sonars [][]float64) {
 		for i := 1; i+1 < len(readings); i++ {
 			if before := readings[i-1]; before < silentRange-rounding {
 				jumped := math.Abs(readings[i]-before) > jumpSize
-				count, jumps = count+1, jumps+oneIf(jumped)
+				count++
+				jumps += oneIf(jumped)
 				dropouts += oneIf(readings[i] >= silentRange-rounding)
 				spikes += oneIf(jumped && math.Abs(readings[i+1]-before) < spikeReturn)
 			}
 		}
 	}
 	cases := max(count, 1)
-	r.state(condition, strategy, int(count), jumps/cases, dropouts/cases, spikes/cases)
+	r.addFigures(condition, strategy, int(count), jumps/cases, dropouts/cases, spikes/cases)
 }
 
-// readSonars reads a table with a header, a column for each sonar and a row for each moment.
-// The sonars' columns are the first, and are named S1, S2 and so on.
+// readSonars reads a CSV file with a header, a column for each sonar and a row for each moment. The
+// sonars' columns come first, and are named S1, S2 and so on.
 func readSonars(path string) (sonars [][]float64, _ error) {
 	const maxBytes = 64 << 20
 

@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// defaultSpacing is the metres of route to each piece of clutter.
+// defaultSpacing is the length of route for each piece of clutter, in metres.
 const defaultSpacing = 4
 
 // Speed times the navigator's cycle and the whole simulation on one core, over errands with
@@ -31,7 +31,7 @@ func (b Driving) Speed(path string) (*Report, error) {
 				j.options.Wrap = func(port bus.Port) bus.Port { return &stopwatch{Port: port, cycles: &cycles} }
 			}
 
-			runtime.GC() // of preparing the map
+			runtime.GC() // so that the garbage of preparing the map is not timed
 			if err := b.drive(f.name, journeys, progress.Part(i, len(floors))); err != nil {
 				return err
 			}
@@ -42,19 +42,19 @@ func (b Driving) Speed(path string) (*Report, error) {
 		}
 
 		if len(cycles) > 0 {
-			report.state(allMaps, model.Name, len(cycles),
+			report.addFigures(allMaps, model.Name, len(cycles),
 				quantile(cycles, 0.5), quantile(cycles, 0.99), quantile(cycles, 1), simulated/elapsed)
 		}
 		return nil
 	})
 }
 
-// stopwatch is a port that adds up the time which its node takes over the messages and the
-// tick of each cycle.
+// stopwatch is a port that times its node: it adds up the time spent on the messages and the tick
+// of each cycle.
 type stopwatch struct {
 	bus.Port
-	spent  time.Duration
-	cycles *[]float64 // ms
+	spent  time.Duration // in the present cycle
+	cycles *[]float64    // ms; the time of each finished cycle
 }
 
 func (w *stopwatch) Subscribe(topic bus.Endpoint, receive func(any)) {
@@ -69,8 +69,10 @@ func (w *stopwatch) Every(period time.Duration, tick func()) {
 	w.Port.Every(period, func() {
 		began := time.Now()
 		tick()
-		if w.spent += time.Since(began); period == msgs.Cycle {
-			*w.cycles, w.spent = append(*w.cycles, 1000*w.spent.Seconds()), 0
+		w.spent += time.Since(began)
+		if period == msgs.Cycle {
+			*w.cycles = append(*w.cycles, 1000*w.spent.Seconds())
+			w.spent = 0
 		}
 	})
 }

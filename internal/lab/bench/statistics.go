@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/milou-robot/milou/internal/lab/experiment"
@@ -26,3 +28,13 @@ func newRow(condition, strategy, metric string, values []float64) Row {
 
 // Progress is told how much of a benchmark is done.
 type Progress = experiment.Progress
+
+// quantile returns the empirical quantile of some values at a share from 0 to 1. It sorts the
+// values in place.
+func quantile(values []float64, share float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return stat.Quantile(share, stat.Empirical, values, nil)
+}

@@ -16,16 +16,17 @@ import (
 // swapDoor is the width of the door, in metres.
 const swapDoor = 1.0
 
-// mixedModels is the strategy in which each robot's model is drawn from all.
+// mixedModels is the strategy in which each robot's model is picked at random.
 const mixedModels = "mixed"
 
-// Swap has two robots swap rooms through one door, over a radio. Both are of each model
-// in turn, and then of any two.
+// Swap has two robots swap rooms through one door, over a radio with faults. The robots are both of
+// each model in turn, and then of any two models.
 func (b Driving) Swap(radio scenario.Radio) (*Report, error) {
 	swapped := arrivals
 	swapped.name, swapped.heading = "swapped", "swapped"
 	note := fmt.Sprintf("The door is %g m wide. The time is that until both robots have arrived.", swapDoor)
-	report, condition := newReport(note, swapped, collisions, times), radioCondition(radio)
+	report := newReport(note, swapped, collisions, times)
+	condition := radioCondition(radio)
 
 	var fleets [][]*robot.Model
 	for _, model := range b.Models {
@@ -38,7 +39,7 @@ func (b Driving) Swap(radio scenario.Radio) (*Report, error) {
 	for f, fleet := range fleets {
 		random, journeys := b.stream("swap"), make([]*journey, b.Count)
 		for i := range journeys {
-			journeys[i] = stageSwap(fleet, random)
+			journeys[i] = swapJourney(fleet, random)
 			journeys[i].World.Radio = radio
 		}
 
@@ -50,7 +51,7 @@ func (b Driving) Swap(radio scenario.Radio) (*Report, error) {
 			return nil, err
 		}
 		judgeTeams(journeys)
-		report.add(condition, strategy, journeys)
+		report.addJourneys(condition, strategy, journeys)
 		report.noteFailures(condition, strategy, journeys)
 	}
 	return report, nil
@@ -76,20 +77,19 @@ func judgeTeams(journeys []*journey) {
 	}
 }
 
-// stageSwap sends each robot to where the other starts. Half of the time they are released together.
-func stageSwap(fleet []*robot.Model, random *rand.Rand) *journey {
+// swapJourney sends each robot to where the other starts. Half of the time they are released together.
+func swapJourney(fleet []*robot.Model, random *rand.Rand) *journey {
 	const (
 		depth, breadth = 4.0, 2.5 // m from the door to the outer walls
-		thickest       = 0.3      // m, of its wall
-		offWalls       = 0.7      // m, of the starts
-		latest         = 4.0      // s, of a release
+		thickest       = 0.3      // m; the most for the door's wall
+		offWalls       = 0.7      // m from the walls to the starts
+		latest         = 4.0      // s; the latest release
 	)
 
-	door := anyhow(random)
-	s, thickness := room(door, geom.Point{X: depth, Y: breadth}), between(random, 0.02, thickest)
-	for _, side := range []float64{-1, 1} {
-		middle := door.Then(geom.NewPose(0, side*(breadth+swapDoor/2)/2, 0))
-		wall := oblong(middle, geom.Point{X: thickness / 2, Y: (breadth - swapDoor/2) / 2})
+	door := randomFrame(random)
+	s := room(door, geom.Point{X: depth, Y: breadth})
+	thickness := uniform(random, 0.02, thickest)
+	for _, wall := range wallsBesideDoor(door, swapDoor/2, breadth, thickness) {
 		s.Walls = append(s.Walls, wall.Edges()...)
 	}
 	post := geom.Point{Y: swapDoor / 2}
@@ -98,21 +98,22 @@ func stageSwap(fleet []*robot.Model, random *rand.Rand) *journey {
 
 	var robots [2]scenario.Robot
 	for i, name := range []string{"fred", "barney"} {
-		start := geom.NewPose(float64(2*i-1)*between(random, offWalls, depth-offWalls),
-			between(random, offWalls-breadth, breadth-offWalls), between(random, -math.Pi, math.Pi))
+		start := geom.NewPose(float64(2*i-1)*uniform(random, offWalls, depth-offWalls),
+			uniform(random, offWalls-breadth, breadth-offWalls), uniform(random, -math.Pi, math.Pi))
 		robots[i] = scenario.Robot{Name: name, Model: fleet[random.IntN(len(fleet))], Start: door.Then(start)}
 	}
 
 	fred, barney := robots[0], robots[1]
 	j := newJourney(s, fred.Model, fred.Start, barney.Start.Point, 0, random)
-	j.Robot, j.Mates, j.Missions, j.Limit = fred, robots[1:], nil, 0
+	j.Robot, j.Mates = fred, robots[1:]
+	j.Missions, j.Limit = nil, 0
 	stagger := latest * float64(random.IntN(2))
 	for i, r := range robots {
 		goal := robots[1-i].Start.Point
-		j.Limit += allowedFor(r.Model, door.Distance(r.Start.Point)+door.Distance(goal))
+		j.Limit += timeLimit(r.Model, door.Distance(r.Start.Point)+door.Distance(goal))
 		j.Missions = append(j.Missions, scenario.Mission{
 			MissionGoal: msgs.MissionGoal{Name: r.Name, Robot: r.Name, Task: []msgs.TaskNode{goTo(goal)}},
-			Release:     time.Duration(between(random, 0, stagger) * float64(time.Second)),
+			Release:     time.Duration(uniform(random, 0, stagger) * float64(time.Second)),
 		})
 	}
 	return j

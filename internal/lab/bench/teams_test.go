@@ -9,7 +9,7 @@ import (
 
 func quietly(runs int) Repeated { return Repeated{Runs: runs, Seed: 1, Progress: func(int, int) {}} }
 
-// meanOf returns that of the last row of a strategy and a metric.
+// meanOf returns the mean in the last row of a strategy and a metric.
 func (r *Report) meanOf(strategy, metric string) (mean float64) {
 	for _, row := range r.Rows {
 		if row.Strategy == strategy && row.Metric == metric {
@@ -20,15 +20,16 @@ func (r *Report) meanOf(strategy, metric string) (mean float64) {
 }
 
 func TestTheRoversTasksHaveThePapersShapes(t *testing.T) {
-	g, _ := newGround(field())
+	g, _ := newGround(roverSite())
 	for environment, want := range map[string][2]int{"smm": {13, 0}, "cht": {0, 20}, "all": {4, 4}} {
 		var got [2]int
-		for _, m := range rovers(g.site, g.model, environment, 1).Missions {
+		for _, m := range roverScenario(g.site, g.model, environment, 1).Missions {
 			kind, worth := 0, rockWorth
 			if m.Task[0].Kind == msgs.TaskSum {
 				kind, worth = 1, soilWorth
 			}
-			if got[kind]++; math.Abs((m.Importance+1)/worth-1) > taskSpread {
+			got[kind]++
+			if math.Abs((m.Importance+1)/worth-1) > taskSpread {
 				t.Errorf("%s is worth %g", m.Name, m.Importance+1)
 			}
 		}

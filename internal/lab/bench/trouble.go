@@ -12,7 +12,8 @@ import (
 // offices returns a floor with two corridors that are joined at their ends, and rooms on
 // and between them. Some doors have a short way round, some a long one and some none.
 func offices() *site.Site {
-	const room, depth, corridor, door, rooms = 5.0, 4.0, 2.0, 1.0, 5 // m, and across
+	const room, depth, corridor, door = 5.0, 4.0, 2.0, 1.0 // m
+	const rooms = 5                                        // in each row
 
 	s := &site.Site{Bounds: geom.Box{Max: geom.Point{X: rooms*room + 2*corridor, Y: 3*depth + 2*corridor}}}
 	s.Walls = s.Bounds.Outline().Edges()
@@ -44,9 +45,13 @@ func offices() *site.Site {
 	return s
 }
 
-// stageTrouble shuts a door, or drops a heap of clutter, or starts a crowd.
-func stageTrouble(j *journey, v *survey, route trail, random *rand.Rand) (kind string) {
-	const heap, crowd, milling = 3, 5, 2.0 // pieces, people, and the metres that those stray
+// addTrouble shuts a door on a route, or puts a crowd or a heap of clutter on it. It returns which.
+func addTrouble(j *journey, space *freeSpace, route polyline, random *rand.Rand) (kind string) {
+	const (
+		heap    = 3   // obstacles
+		crowd   = 5   // people
+		milling = 2.0 // m that the people stray from the route
+	)
 
 	var doors []int
 	for i, door := range j.Site.Doors {
@@ -57,23 +62,24 @@ func stageTrouble(j *journey, v *survey, route trail, random *rand.Rand) (kind s
 		}
 	}
 
-	switch at, kind := random.IntN(len(route)), random.IntN(3); {
-	case kind == 0 && len(doors) > 0:
+	at, choice := random.IntN(len(route)), random.IntN(3)
+	switch {
+	case choice == 0 && len(doors) > 0:
 		j.World.Events = []scenario.Event{{Door: doors[random.IntN(len(doors))], Shut: true}}
 		return "a shut door"
 
-	case kind == 1:
+	case choice == 1:
 		for try := 0; try < 100*crowd && len(j.World.People) < crowd; try++ {
 			var path []geom.Point
 			for range 12 {
-				off := geom.Point{X: between(random, -milling, milling), Y: between(random, -milling, milling)}
+				off := geom.Point{X: uniform(random, -milling, milling), Y: uniform(random, -milling, milling)}
 				p := route[at].Add(off)
-				if v.At(p) > 2*scenario.PersonRadius && v.Sees(route[at], p) {
+				if space.At(p) > 2*scenario.PersonRadius && space.Sees(route[at], p) {
 					path = append(path, p)
 				}
 			}
 			if len(path) > 1 {
-				j.World.People = append(j.World.People, drawPerson(path, random))
+				j.World.People = append(j.World.People, randomPerson(path, random))
 			}
 		}
 		return "a crowd"
@@ -81,7 +87,7 @@ func stageTrouble(j *journey, v *survey, route trail, random *rand.Rand) (kind s
 	default:
 		for range heap {
 			near := min(max(at+random.IntN(9)-4, 0), len(route)-1)
-			if piece := drawPiece(route, near, random); v.roomAtEnds(route, piece) {
+			if piece := randomClutter(route, near, random); space.leavesRoomAtEnds(route, piece) {
 				j.World.Obstacles = append(j.World.Obstacles, piece)
 			}
 		}

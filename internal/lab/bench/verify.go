@@ -13,15 +13,16 @@ import (
 	"github.com/milou-robot/milou/internal/proof/verify"
 )
 
-// The ward has so many rooms in a row, each with two places, and a door to a corridor on either side.
+// wardRooms is the number of rooms of the ward. They lie in a row, and each has two places, and a
+// door to a corridor on either side.
 const wardRooms = 10
 
-// wardCase is something to verify on the ward, where ten doors may shut.
+// wardCase is a scenario to verify on the ward, in which ten doors may shut.
 type wardCase struct {
 	name      string
-	bothSides bool // of five rooms; or else one side of each
-	missions  string
-	rules     string // whose goal takes the place of the first mission's task
+	bothSides bool   // both doors of five rooms may shut, and not one door of every room
+	missions  string // as YAML
+	rules     string // if there are any, their goal replaces the first mission's task
 }
 
 func eachPlace(format, link string) string {
@@ -78,7 +79,7 @@ missions: %s`, 4*wardRooms+4, list(walls), list(places), list(doors), list(mayCl
 
 // Verify times the verifier, on one core.
 func Verify(progress func(done, total int)) (*Report, error) {
-	const enough = 10_000 // states, to say anything of each
+	const enough = 10_000 // with fewer states, a figure per state means nothing
 
 	perState := func(r Row) string {
 		if r.N < enough {
@@ -109,7 +110,8 @@ func Verify(progress func(done, total int)) (*Report, error) {
 func (c wardCase) measure(report *Report) error {
 	began := time.Now()
 	file, err := load.Parse("ward.yaml", []byte(c.scenario()))
-	if s := file.Scenario; err == nil && c.rules != "" {
+	if err == nil && c.rules != "" {
+		s := file.Scenario
 		s.Missions[0].Task, s.Missions[0].Goals = nil, []string{"done"}
 		s.Site.Rules, _, err = apl.Parse(c.rules)
 	}
@@ -121,20 +123,13 @@ func (c wardCase) measure(report *Report) error {
 		return err
 	}
 
-	before := liveHeap()
+	before := heapBytes()
 	outcome, graph, err := verify.Explore(layout, layout.Site.Rules, verify.Options{Limit: verify.DefaultLimit})
 	seconds, states := time.Since(began).Seconds(), float64(outcome.States)
-	bytes := liveHeap() - before
+	bytes := heapBytes() - before
 	runtime.KeepAlive(graph)
 
-	report.state(c.name, "verify", outcome.States, oneIf(outcome.Verdict == verify.Holds), states,
+	report.addFigures(c.name, "verify", outcome.States, oneIf(outcome.Verdict == verify.Holds), states,
 		float64(outcome.Moves), seconds, states/seconds, float64(outcome.Moves)/seconds, bytes/states)
 	return err
-}
-
-func liveHeap() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
 }

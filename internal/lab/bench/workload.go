@@ -12,32 +12,33 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The experiment of Soto, Garijo, Iglesias and Ramos. All means are of exponential distributions.
+// The parameters of the experiment of Soto, Garijo, Iglesias and Ramos. Every mean is that of an
+// exponential distribution.
 const (
-	topImportance  = 5
-	minDeadline    = 300 * time.Second
-	meanExtension  = 1000 * time.Second
-	meanObstacles  = 100 * time.Second // between one and the next
-	meanObstacle   = 10 * time.Second  // that one lasts
-	minRepair      = 20 * time.Second
-	maxRepair      = 40 * time.Second
-	obstacleRadius = 0.25 // m
+	topImportance    = 5
+	minDeadline      = 300 * time.Second
+	meanExtension    = 1000 * time.Second // of a deadline beyond minDeadline
+	meanObstacleGap  = 100 * time.Second  // between one obstacle and the next
+	meanObstacleLife = 10 * time.Second   // for which an obstacle lasts
+	minRepair        = 20 * time.Second
+	maxRepair        = 40 * time.Second
+	obstacleRadius   = 0.25 // m
 )
 
-// conditions are the mean times between missions.
+// conditions are the rates at which missions arrive, as the mean time between them.
 var conditions = []struct {
 	name string
 	gap  time.Duration
 }{{"low", 92500 * time.Millisecond}, {"medium", 60 * time.Second}, {"high", 27500 * time.Millisecond}}
 
-// building has twelve equal rooms, each with a doorway onto a central corridor.
+// building returns a site of twelve equal rooms, each with an open doorway onto a central corridor.
 func building() *site.Site {
 	s := buildingWithDoors()
 	s.Doors = nil
 	return s
 }
 
-// buildingWithDoors is the same with doors, which may shut.
+// buildingWithDoors returns the site of building, with a door in each doorway.
 func buildingWithDoors() *site.Site {
 	const length, width, corridor, door, roomsASide = 30.0, 20.0, 2.0, 1.2, 6
 	const room = length / roomsASide
@@ -75,8 +76,8 @@ func buildingWithDoors() *site.Site {
 	return s
 }
 
-// workload draws the missions and obstacles of one sample. The robot knows how
-// long a repair takes only on average.
+// workload returns a scenario of random repairs and obstacles, which arrive as Poisson processes.
+// gap is the mean time between repairs. The robot knows how long a repair takes only on average.
 func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, uint64(gap)))
 	draw := func(mean time.Duration) time.Duration { return exponential(random, mean) }
@@ -93,11 +94,11 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 		w.Missions = append(w.Missions, repair(s, len(w.Missions)+1, at, random))
 	}
 
-	for at := draw(meanObstacles); at < length; at += draw(meanObstacles) {
+	for at := draw(meanObstacleGap); at < length; at += draw(meanObstacleGap) {
 		centre := geom.Point{X: size.X * random.Float64(), Y: size.Y * random.Float64()}
 		w.World.Obstacles = append(w.World.Obstacles, scenario.Obstacle{
 			Circle: geom.Circle{Centre: centre, Radius: obstacleRadius}, Appears: at,
-			Vanishes: at + draw(meanObstacle),
+			Vanishes: at + draw(meanObstacleLife),
 		})
 	}
 	return w
@@ -107,7 +108,7 @@ func exponential(random *rand.Rand, mean time.Duration) time.Duration {
 	return time.Duration(random.ExpFloat64() * float64(mean))
 }
 
-// repair draws a mission to go to a room and repair something there.
+// repair returns a random mission to go to a room and repair something there.
 func repair(s *site.Site, number int, release time.Duration, random *rand.Rand) scenario.Mission {
 	return scenario.Mission{Release: release, MissionGoal: msgs.MissionGoal{
 		Name:       fmt.Sprint("repair-", number),
@@ -121,7 +122,7 @@ func repair(s *site.Site, number int, release time.Duration, random *rand.Rand) 
 	}}
 }
 
-// crew returns a scenario with so many robots along the building's corridor, and no mission.
+// crew returns a scenario with count robots along the building's corridor, and no mission.
 func crew(s *site.Site, model *robot.Model, count int) *scenario.Scenario {
 	size, robots := s.Bounds.Size(), make([]scenario.Robot, count)
 	for i := range robots {

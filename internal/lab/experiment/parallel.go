@@ -1,5 +1,5 @@
-// Package experiment runs many seeded trials on all cores, and tests their differences. It
-// knows nothing of what a trial is.
+// Package experiment runs many seeded trials on all cores, and tests whether their results differ
+// significantly. It knows nothing of what a trial is.
 package experiment
 
 import (
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Progress is told how much is done, of how much. It is called from several goroutines.
+// Progress is told how much of the work is done. It is called from several goroutines.
 type Progress func(done, total int)
 
 // Part returns the progress of one of several equal parts of the work.
@@ -17,8 +17,8 @@ func (p Progress) Part(index, parts int) Progress {
 	return func(done, total int) { p(index*total+done, parts*total) }
 }
 
-// InParallel does some jobs, starting them in order, with as many at once as there are
-// workers. With 0 it uses all cores.
+// InParallel runs the jobs numbered from 0, starting them in order, with as many at once as there
+// are workers. With 0 workers it uses all cores. It stops starting jobs after an error.
 func InParallel(jobs, workers int, progress Progress, do func(job int) error) error {
 	if workers == 0 {
 		workers = runtime.GOMAXPROCS(0)

@@ -16,7 +16,7 @@ const heading = `# A meta-level policy, as "milou train" wrote it. docs/meta.md 
 # expected to add to the choice of shs, each time. A state with no rule goes by shs.
 `
 
-// Save writes the policy to its file, which it replaces whole or not at all.
+// Save writes the policy to its file, which it replaces atomically.
 func (r *Report) Save(trainedOn string) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%spolicy: %d\ntrained_on: %q\nepisodes: %d\nrules:\n",
@@ -28,7 +28,7 @@ func (r *Report) Save(trainedOn string) error {
 	return atomicfile.Write(r.File, []byte(text.String()))
 }
 
-// writeRules lists those of a question, the ones that have mattered most first.
+// writeRules writes the rules of one question, in falling order of their total gain.
 func writeRules(text *strings.Builder, q meta.Question, policy meta.Policy) {
 	states := slices.DeleteFunc(slices.Collect(maps.Keys(policy)), func(s meta.State) bool {
 		return s.Question != q

@@ -20,7 +20,7 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
-// roomSide is that of the rooms of a warren, in metres.
+// roomSide is the side of each room of a maze, in metres.
 const roomSide = 5
 
 // Routes times the navigator's planning across two large maps, on one core.
@@ -34,56 +34,63 @@ func (b Driving) Routes() (*Report, error) {
 		metric{"preparing", "preparing the map", asMean("%.1f s"), nil},
 		metric{"memory", "memory", asMean("%.0f MB"), nil})
 
-	sides := []int{20, 63} // rooms; the second is ten times the area
+	sides := []int{20, 63} // in rooms; the second maze has ten times the area
 	for m, model := range b.Models {
 		for i, rooms := range sides {
-			before, began := heap(), time.Now()
-			s := warren(rooms, b.stream("warren"))
+			before := heapBytes()
+			began := time.Now()
+			s := maze(rooms, b.stream("warren"))
 			atlas := navigator.NewAtlas(s, model)
 			preparing := time.Since(began).Seconds()
 
 			var times, cycles []float64
 			var length, memory float64
-			for k, random := 0, b.stream("corners"); k < b.Count; k++ {
-				metres, spent := timeRoute(atlas, s, k, random, func() { memory = max(memory, heap()-before) })
+			random := b.stream("corners")
+			for k := range b.Count {
+				metres, spent := timeRoute(atlas, s, k, random, func() { memory = max(memory, heapBytes()-before) })
 				if metres == 0 {
 					return nil, fmt.Errorf("%s does not fit the benchmark's doors", model.Name)
 				}
-				length, times, cycles = length+metres, append(times, floats.Sum(spent)), append(cycles, spent...)
+				length += metres
+				times = append(times, floats.Sum(spent))
+				cycles = append(cycles, spent...)
 				b.Progress.Part(m, len(b.Models)).Part(i, len(sides))(k+1, b.Count)
 			}
 
-			report.state(fmt.Sprintf("%d m x %[1]d m", rooms*roomSide), model.Name, b.Count,
+			report.addFigures(fmt.Sprintf("%d m x %[1]d m", rooms*roomSide), model.Name, b.Count,
 				length/float64(b.Count), floats.Sum(times)/float64(b.Count),
-				quantile(times, 1), quantile(cycles, 1), preparing, memory)
+				quantile(times, 1), quantile(cycles, 1), preparing, memory/1e6)
 		}
 	}
 	return report, nil
 }
 
-// heap returns what is in use, in MB.
-func heap() float64 {
+// heapBytes collects the garbage, and returns the size of the live heap.
+func heapBytes() float64 {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc) / 1e6
+	return float64(stats.HeapAlloc)
 }
 
-// warren returns a map at 5 cm of so many rooms each way. Each has a door to the south or the
-// west, and some have both, so that all are joined and no way is straight.
-func warren(rooms int, random *rand.Rand) *site.Site {
+// maze returns a square map at 5 cm, with the given number of rooms on each side. Each room has a
+// door to the south or the west, and some have both, so that all rooms are connected and no route
+// is straight.
+func maze(rooms int, random *rand.Rand) *site.Site {
 	const side, door, wall = int(roomSide / grid.Pitch), 20, 2 // cells
 
 	m := &grid.Occupancy{Width: rooms*side + wall, Height: rooms*side + wall, Resolution: grid.Pitch}
 	m.Cells = make([]grid.State, m.Width*m.Height)
 	for i := range m.Cells {
-		if m.Cells[i] = grid.Free; i%m.Width%side < wall || i/m.Width%side < wall {
+		m.Cells[i] = grid.Free
+		if i%m.Width%side < wall || i/m.Width%side < wall {
 			m.Cells[i] = grid.Occupied
 		}
 	}
 
 	for i := range rooms * rooms {
-		x, y, kind := i%rooms*side, i/rooms*side, random.IntN(3)
+		x, y := i%rooms*side, i/rooms*side
+		kind := random.IntN(3)
 		for _, opens := range []struct {
 			is         bool
 			along, out int
@@ -97,14 +104,14 @@ func warren(rooms int, random *rand.Rand) *site.Site {
 	return &site.Site{Map: m, Bounds: m.Explored()}
 }
 
-// timeRoute has a standing navigator plan between opposite corners, or on odd turns between any
-// rooms on opposite sides. It returns the route's
-// length, or 0, and the ms of each cycle. It calls planned while the navigator still lives.
+// timeRoute has a standing navigator plan a route between opposite corners, or on odd turns between
+// random rooms on opposite sides. It returns the route's length in metres, or 0 if there is none,
+// and the time of each cycle in ms. It calls planned while the navigator is still in memory.
 func timeRoute(
 	atlas *navigator.Atlas, s *site.Site, turn int, random *rand.Rand, planned func(),
 ) (length float64, cycles []float64) {
 	corners := s.Bounds.Grow(-roomSide / 2.0).Outline()
-	jitter := func() geom.Point { return geom.Direction(between(random, -math.Pi, math.Pi)) }
+	jitter := func() geom.Point { return geom.Direction(uniform(random, -math.Pi, math.Pi)) }
 	room := func(corner int) geom.Point {
 		side := corners.Edge(corner % len(corners))
 		along := roomSide * float64(turn%2*random.IntN(int(side.Length()/roomSide)+1))
@@ -113,14 +120,16 @@ func timeRoute(
 	start, goal := geom.Pose{Point: room(turn / 2)}, room(turn/2+2)
 
 	bus := local.New(zap.NewNop())
-	port, watch := bus.Port("bench"), &stopwatch{Port: bus.Port("navigator"), cycles: &cycles}
+	port := bus.Port("bench")
+	watch := &stopwatch{Port: bus.Port("navigator"), cycles: &cycles}
 	publishOdometry := msgs.OdometryTopic.Publisher(port)
 	port.Every(msgs.Cycle, func() { publishOdometry(rosmsg.Odometry(hardware.Odometry{Stamp: port.Now()})) })
 	node := navigator.Start(watch, navigator.Config{Atlas: atlas, Start: &start})
 
 	done := false
 	msgs.BPlanTopic.Subscribe(port, func(plan msgs.BPlan) {
-		if done = true; len(plan.Ways) > 0 {
+		done = true
+		if len(plan.Ways) > 0 {
 			length = plan.Ways[0].Distance
 		}
 	})
