@@ -35,7 +35,7 @@ func Crisp(fact bool) float64 {
 // Not is negation.
 func Not(a float64) float64 { return 1 - a }
 
-// And is the conjunction of facts: the weakest decides.
+// And is the conjunction of facts, by the minimum t-norm: the weakest decides.
 func And(truths ...float64) float64 {
 	least := 1.0
 	for _, truth := range truths {
@@ -44,8 +44,8 @@ func And(truths ...float64) float64 {
 	return least
 }
 
-// Both is the conjunction of preferences. Unlike And it trades one off
-// against the other, while a 0 still vetoes.
+// Both is the conjunction of preferences, by the product t-norm. Unlike And it trades one
+// off against the other, while a 0 still vetoes.
 func Both(a, b float64) float64 { return a * b }
 
 // If is the rule "if context then preference": it asks for nothing when the

@@ -1,6 +1,8 @@
 package navigator
 
 import (
+	"math"
+
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -12,14 +14,14 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
-// Atlas is a site that is prepared for one model of robot. It takes a while to
-// make and never changes, so navigators can share one.
+// Atlas is the static costmap and planner graph of a site, for one model of robot. It takes
+// a while to build and never changes, so navigators can share one.
 type Atlas struct {
-	chart   *staticmap.Chart
+	costmap *staticmap.Costmap
 	lattice *planner.Lattice
 }
 
-// NewAtlas prepares a site.
+// NewAtlas builds the atlas of a site for a model of robot.
 func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
 	c := staticmap.New(s, model)
 	return &Atlas{c, planner.NewLattice(c)}
@@ -30,35 +32,73 @@ func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
 	return a.lattice.Connects(from, a.lattice.Goal(place))
 }
 
-// Divide returns the floor that can be reached from a point, as some of the site's doors divide it.
+// Divide cuts the floor that can be reached from a point into areas, at some of the site's doors.
 func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
 	return a.lattice.Divide(from, doors)
+}
+
+// Ways returns what a navigator would estimate for going from a point to some places with
+// every door open, and the points of each route.
+func (a *Atlas) Ways(from geom.Point, places []msgs.Place) ([]msgs.LegEstimate, [][]geom.Point) {
+	estimates, paths := make([]msgs.LegEstimate, len(places)), make([][]geom.Point, len(places))
+	for i, r := range a.lattice.Routes(from, places, nil) {
+		estimates[i].Direct = r.Summary()
+		if r == nil {
+			estimates[i].RuledOut = a.lattice.RuledOut(from, a.lattice.Goal(places[i]))
+			continue
+		}
+		for _, w := range r.Points {
+			paths[i] = append(paths[i], w.Point)
+		}
+	}
+	return estimates, paths
+}
+
+// Detours returns the way from a point to each place that passes none of the doors to avoid.
+func (a *Atlas) Detours(from geom.Point, places []msgs.Place, avoid []int) (ways []msgs.WaySummary) {
+	for _, r := range a.lattice.Routes(from, places, avoid) {
+		ways = append(ways, r.Summary())
+	}
+	return ways
+}
+
+// Round snaps a point to a grid whose pitch is in metres. It returns the point unchanged if
+// the robot could not drive straight to the snapped point.
+func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
+	rounded := geom.Point{X: pitch * math.Round(point.X/pitch), Y: pitch * math.Round(point.Y/pitch)}
+	c := a.costmap
+	if c.Clearance.Sees(point, rounded) && c.Clearance.At(rounded) >= c.Margins.MinClearance() &&
+		!a.lattice.NoRoomAt(rounded) {
+		return rounded
+	}
+	return point
 }
 
 // SetAtlas changes to a newer map of the same site, in the same frame. The robot
 // keeps its pose, its goal and what it has sensed.
 func (n *Node) SetAtlas(atlas *Atlas) {
-	n.open(atlas)
-	n.senses.chart = atlas.chart
-	n.senses.filter.Remap(&atlas.chart.Solids)
-	n.senses.search = nil
-	n.senses.perception.Rechart(atlas.chart)
+	n.useAtlas(atlas)
+	n.sensors.costmap = atlas.costmap
+	n.sensors.filter.SetMap(&atlas.costmap.Solids)
+	n.sensors.search = nil
+	n.sensors.perception.SetCostmap(atlas.costmap)
 
-	if p := n.pursuit; p != nil && p.state != msgs.StateArrived && !p.malformed {
-		p.goal = n.lattice.Goal(p.goal.Place)
-		n.plan(p, monitor.Trouble{})
-		p.chance = "the map has changed"
+	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
+		g.goal = n.lattice.Goal(g.goal.Place)
+		n.plan(g, monitor.Trouble{})
+		g.replanReason = "the map has changed"
 	}
 }
 
-// open makes all that plans on an atlas.
-func (n *Node) open(atlas *Atlas) {
-	n.chart, n.lattice, n.memory = atlas.chart, atlas.lattice, planner.NewMemory(atlas.lattice, n.experience)
+// useAtlas builds everything that plans on an atlas.
+func (n *Node) useAtlas(atlas *Atlas) {
+	n.costmap, n.lattice = atlas.costmap, atlas.lattice
+	n.memory = planner.NewMemory(atlas.lattice, n.experience)
 	n.planner = planner.NewPlanner(atlas.lattice)
-	n.field, n.nextField = navfield.New(atlas.chart), navfield.New(atlas.chart)
+	n.field, n.nextField = navfield.New(atlas.costmap), navfield.New(atlas.costmap)
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
 	if t := n.team; t != nil {
-		t.standFast()
-		t.Chart, t.scout = atlas.chart, planner.NewScout(atlas.lattice)
+		t.holdPosition()
+		t.Costmap, t.planner = atlas.costmap, planner.NewTrafficPlanner(atlas.lattice)
 	}
 }

@@ -6,34 +6,35 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 )
 
-// Checkpoint is what a navigator needs to carry on after a restart.
+// Checkpoint is what a navigator needs to carry on after a restart. It is sent as CBOR,
+// keyed by the names of its fields.
 type Checkpoint struct {
-	// The robot was at Pose when its wheels had counted Odometry.
+	// If Placed is set, the robot was at Pose on the map when its wheels had counted Odometry.
 	Placed   bool
 	Pose     geom.Pose
-	Odometry count
+	Odometry odometryReading
 
-	// Intention is the one in hand, if it has no lease and so will not come again.
+	// Intention is the active intention, if it has no lease and so will not be sent again.
 	Intention *msgs.Intention
 }
 
 // Save returns a checkpoint.
 func (n *Node) Save() Checkpoint {
-	s := n.senses
+	s := n.sensors
 	saved := Checkpoint{Placed: s.placed, Pose: s.filter.Pose(), Odometry: s.odometry}
-	if p := n.pursuit; p != nil && p.intention.Lease == 0 && p.state != msgs.StateArrived {
-		saved.Intention = &p.intention
+	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {
+		saved.Intention = &g.intention
 	}
 	return saved
 }
 
-// Restore takes up a checkpoint, straight after Start.
+// Restore resumes from a checkpoint. Call it straight after Start.
 func (n *Node) Restore(saved Checkpoint) {
-	s := n.senses
+	s := n.sensors
 	s.placed, s.odometry = saved.Placed, saved.Odometry
-	s.trust(localise.New(&n.chart.Solids, saved.Pose))
-	s.forget(n.port.Now())
+	s.reset(localise.New(&n.costmap.Solids, saved.Pose))
+	s.clearReadings(n.port.Now())
 	if saved.Intention != nil {
-		n.pursue(*saved.Intention)
+		n.startGoal(*saved.Intention)
 	}
 }

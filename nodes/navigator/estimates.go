@@ -17,27 +17,29 @@ const (
 	maxWaiting = 16
 )
 
-// estimates answers requests in turn, with the thought that driving leaves over.
-type estimates struct {
+// estimateServer serves the estimate service. It answers requests in order, with the part of
+// each cycle's budget that driving leaves over.
+type estimateServer struct {
 	site      *site.Site
 	estimator *planner.Estimator
-	waiting   []question
-	begun     bool // on the first that is waiting
+	waiting   []estimateRequest
+	begun     bool // the estimator is working on waiting[0]
 }
 
-type question struct {
-	legs  []msgs.Leg
-	flaws map[int]string // by leg
-	reply func(msgs.EstimateResponse)
+// estimateRequest is a request that has yet to be answered.
+type estimateRequest struct {
+	legs    []msgs.Leg
+	invalid map[int]string // why a leg is invalid, by its index
+	reply   func(msgs.EstimateResponse)
 }
 
-func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+func (e *estimateServer) accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	if len(request.Legs) > maxLegs || len(e.waiting) >= maxWaiting {
 		reply(msgs.EstimateResponse{})
 		return
 	}
 
-	q := question{slices.Clone(request.Legs), map[int]string{}, reply}
+	q := estimateRequest{slices.Clone(request.Legs), map[int]string{}, reply}
 	for i := range q.legs {
 		leg := &q.legs[i]
 		err := task.Resolve(&leg.End, e.site)
@@ -45,13 +47,14 @@ func (e *estimates) accept(request msgs.EstimateRequest, reply func(msgs.Estimat
 			err = task.Resolve(&leg.Start, e.site)
 		}
 		if err != nil {
-			*leg, q.flaws[i] = msgs.Leg{}, err.Error()
+			*leg = msgs.Leg{}
+			q.invalid[i] = err.Error()
 		}
 	}
 	e.waiting = append(e.waiting, q)
 }
 
-func (e *estimates) work(now time.Duration, robot geom.Point, budget *planner.Budget) {
+func (e *estimateServer) work(now time.Duration, robot geom.Point, budget *planner.Budget) {
 	for len(e.waiting) > 0 {
 		if !e.begun {
 			e.estimator.Begin(now, robot, e.waiting[0].legs)
@@ -62,8 +65,8 @@ func (e *estimates) work(now time.Duration, robot geom.Point, budget *planner.Bu
 		if !done {
 			return
 		}
-		for i, flaw := range e.waiting[0].flaws {
-			answers[i] = msgs.LegEstimate{RuledOut: flaw}
+		for i, reason := range e.waiting[0].invalid {
+			answers[i] = msgs.LegEstimate{RuledOut: reason}
 		}
 		e.waiting[0].reply(msgs.EstimateResponse{Estimates: answers})
 		e.waiting, e.begun = e.waiting[1:], false

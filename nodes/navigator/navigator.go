@@ -1,10 +1,41 @@
-// Package navigator is the node that gets the robot to a place: the Thinking
-// Cap of Saffiotti and others. In every control cycle it blends fuzzy behaviours
-// as a B-plan directs, and reports how satisfied its goal is and how adequate
-// the plan.
+// Package navigator is the node that gets the robot to a place: the Thinking Cap of
+// Saffiotti and others. In every control cycle it blends fuzzy behaviours as a B-plan
+// directs, and reports how satisfied its goal is and how adequate the plan.
 //
-// It knows the site, the robot and what the sensors say. It may not know the
-// missions, or the truth about the world.
+// It knows the site, the robot and what the sensors say. It may not know the missions, or
+// the truth about the world.
+//
+// Start reading at Node.tick, which is the control cycle. The files are:
+//
+//	navigator.go     the node, its topics and its cycle
+//	sensors.go       sonar and lidar input, and the check for stale input
+//	localiser.go     the pose: odometry, initialpose and map → odom
+//	lost.go          the decision that the robot is lost or kidnapped, and relocalisation
+//	goal.go          the active goal, and planning routes to it
+//	drive.go         following a route, and noticing that it is blocked
+//	field.go         when to rebuild the navigation field round the robot
+//	arrival.go       the last turn at a goal, and the claim to have arrived
+//	status.go        the status: satisfaction, adequacy and their reasons
+//	learning.go      what is remembered of doors and blockages
+//	estimates.go     the service that estimates journeys
+//	team.go          messages to and from other robots
+//	right_of_way.go  stopping for other robots
+//	yielding.go      driving to a passing place to let one by
+//	atlas.go         the static costmap and planner graph, which navigators can share
+//	checkpoint.go    what outlasts a restart
+//
+// The algorithms are in the packages under internal, which know no topic:
+//
+//	staticmap   the static costmap, and the robot's margins
+//	localise    the extended Kalman filter, the kidnap detector and global relocalisation
+//	perception  the local obstacle grid, doors, walls and tracks of people
+//	planner     the global planner: A* on a lattice
+//	navfield    the local navigation function, by fast marching
+//	bplan       the rules of a B-plan, from a route
+//	controller  the fuzzy behaviours, their blending, and the braking check
+//	monitor     satisfaction, adequacy and progress
+//	traffic     right of way between robots
+//	experience  statistics of doors and slow spots
 package navigator
 
 import (
@@ -27,15 +58,15 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
-// thought is the steps of planning and estimating in a cycle: about half a millisecond's
-// worth. A robot that is kept standing by them gets more, up to maxThought.
+// cycleBudget is the steps of search for planning and estimating in one cycle: about half a
+// millisecond's worth. A robot that stands waiting for a search gets more, up to maxCycleBudget.
 const (
-	thought    planner.Budget = 10_000
-	maxThought                = 6 * thought
+	cycleBudget    planner.Budget = 10_000
+	maxCycleBudget                = 6 * cycleBudget
 )
 
-// defaultPoints is room for the obstacles round a robot among clutter. There may be more.
-const defaultPoints = 4096
+// pointsCapacity is the initial capacity of a list of obstacle points: enough for a cluttered floor.
+const pointsCapacity = 4096
 
 const jumpedBack = "the clock jumped back"
 
@@ -43,11 +74,11 @@ const jumpedBack = "the clock jumped back"
 type Config struct {
 	Atlas *Atlas
 
-	// Start is where the robot stands. If it is nil, the robot waits to be told.
+	// Start is where the robot stands. If it is nil, the robot waits for initialpose or another localiser.
 	Start *geom.Pose
 
-	// AwaitFrames is how long tf_static is given to say where the sensors are,
-	// before the robot file is believed.
+	// AwaitFrames is how long to wait for tf_static to say where the sensors are. After that,
+	// the mounts in the robot file are used.
 	AwaitFrames time.Duration
 
 	// Behaviours are the user's own, to add to every B-plan.
@@ -56,51 +87,51 @@ type Config struct {
 	// Experience is what an earlier run learned of the site.
 	Experience msgs.Experience
 
-	// Name is the robot's in its team. If it is empty, the robot is alone.
+	// Name is the robot's name in its team. If it is empty, the robot is alone.
 	Name string
 
-	// Watched has it publish its preference in each cycle, which only onlookers need.
+	// Watched makes the navigator publish its preference in each cycle, which only displays need.
 	Watched bool
 }
 
 // Node is the running navigator.
 type Node struct {
-	chart   *staticmap.Chart
+	costmap *staticmap.Costmap
 	lattice *planner.Lattice
 	port    bus.Port
-	out     outlets
+	out     publishers
 
-	senses     *senses
-	memory     *planner.Memory
-	planner    *planner.Planner
-	estimates  estimates
-	field      *navfield.Field
-	nextField  *navfield.Field
-	known      []geom.Point // the unmapped obstacles, as the latest field has them
-	controller *controller.Controller
-	own        *bplan.Own
-	experience *experience.Experience
-	lessons
+	sensors        *sensors
+	memory         *planner.Memory
+	planner        *planner.Planner
+	estimates      estimateServer
+	field          *navfield.Field // the field that the robot is descending
+	nextField      *navfield.Field // the field that is being built to replace it
+	fieldObstacles []geom.Point    // the unmapped obstacles, as the latest field has them
+	controller     *controller.Controller
+	user           *bplan.UserBehaviours
+	experience     *experience.Experience
+	announced
 	team *team // nil if the robot is alone
 
 	lastTick time.Duration
-	budget   planner.Budget  // for the next cycle
-	braking  time.Duration   // how much longer a jump of the clock holds the robot
-	pursuit  *pursuit        // nil if there is no goal
-	idleID   uint64          // of the intention that left it without a goal
+	budget   planner.Budget  // the steps of search for the next cycle
+	braking  time.Duration   // how much longer the robot is held after a jump of the clock
+	active   *activeGoal     // nil if there is no goal
+	idleID   uint64          // the ID of the last intention to stay
 	halt     monitor.Trouble // why the robot is held still, if it is
 
 	// Scratch space, to spare the cycle allocations.
-	points    []geom.Point
-	tooClose  []geom.Pose
-	sensed    grid.Clearance
-	people    []controller.Person
-	situation controller.Situation
-	lists     lists
-	doubts    map[string]monitor.Trouble // of each door that may still be shut
+	points       []geom.Point
+	tooClose     []geom.Pose
+	sensed       grid.Clearance
+	people       []controller.Person
+	situation    controller.Situation
+	lists        lists
+	doorTroubles map[string]monitor.Trouble // the "may still be shut" trouble, by door
 }
 
-type outlets struct {
+type publishers struct {
 	command      func(msgs.TwistStamped)
 	status       func(msgs.NavigatorStatus)
 	satisfaction func(msgs.Float32)
@@ -108,7 +139,7 @@ type outlets struct {
 	path         func(msgs.Path)
 	bplan        func(msgs.BPlan)
 	experience   func(msgs.Experience)
-	preference   func(msgs.Preference) // nil unless it is watched
+	preference   func(msgs.Preference) // nil unless Config.Watched is set
 }
 
 // Start runs a navigator.
@@ -116,7 +147,7 @@ func Start(port bus.Port, config Config) *Node {
 	atlas := config.Atlas
 	n := &Node{
 		port: port,
-		out: outlets{
+		out: publishers{
 			command:      msgs.CommandTopic.Publisher(port),
 			status:       msgs.StatusTopic.Publisher(port),
 			satisfaction: msgs.SatisfactionTopic.Publisher(port),
@@ -125,33 +156,33 @@ func Start(port bus.Port, config Config) *Node {
 			bplan:        msgs.BPlanTopic.Publisher(port),
 			experience:   msgs.ExperienceTopic.Publisher(port),
 		},
-		senses:     newSenses(port, config),
-		estimates:  estimates{site: atlas.chart.Site},
-		controller: controller.NewController(atlas.chart.Model, atlas.chart.Room),
-		own:        bplan.NewOwn(config.Behaviours),
-		experience: experience.New(atlas.chart.Site, atlas.chart.Model.Speed.Linear, config.Experience),
-		doubts:     map[string]monitor.Trouble{},
-		lastTick:   port.Now(),
-		points:     make([]geom.Point, 0, defaultPoints),
-		known:      make([]geom.Point, 0, defaultPoints),
-		budget:     thought,
+		sensors:        newSensors(port, config),
+		estimates:      estimateServer{site: atlas.costmap.Site},
+		controller:     controller.New(atlas.costmap.Model, atlas.costmap.Margins),
+		user:           bplan.NewUserBehaviours(config.Behaviours),
+		experience:     experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
+		doorTroubles:   map[string]monitor.Trouble{},
+		lastTick:       port.Now(),
+		points:         make([]geom.Point, 0, pointsCapacity),
+		fieldObstacles: make([]geom.Point, 0, pointsCapacity),
+		budget:         cycleBudget,
 	}
-	n.open(atlas)
+	n.useAtlas(atlas)
 	if config.Name != "" {
-		n.join(config.Name)
+		n.joinTeam(config.Name)
 	}
 	if config.Watched {
 		n.out.preference = msgs.PreferenceTopic.Publisher(port)
 	}
 	n.out.experience(n.experience.Message())
 
-	msgs.IntentionTopic.Subscribe(port, n.intend)
+	msgs.IntentionTopic.Subscribe(port, n.onIntention)
 	msgs.EstimateService.Serve(port, n.estimates.accept)
 	port.Every(msgs.Cycle, n.tick)
 	return n
 }
 
-// Fault says why the robot is held still. It is empty if it is not.
+// Fault says why the robot is held still. It is empty if the robot is free to drive.
 func (n *Node) Fault() string {
 	if n.halt.Cause == msgs.CauseLost {
 		return n.halt.Reason + "; " + n.halt.Remedy
@@ -162,7 +193,7 @@ func (n *Node) Fault() string {
 // Stop stops the robot, for a navigator that is about to end.
 func (n *Node) Stop() { n.command(robot.Motion{}) }
 
-// Behaviours returns the names that a status can hold, with those of the user's own.
+// Behaviours returns the names of all behaviours that a status can list: the built-in and the user's own.
 func Behaviours(own []behaviour.Behaviour) []string {
 	names := controller.Names()
 	for _, b := range own {
@@ -175,77 +206,80 @@ func (n *Node) header() msgs.Header {
 	return msgs.Header{Stamp: n.port.Now(), FrameID: msgs.MapFrame}
 }
 
-// intend takes up an intention, or renews the one that is held.
-func (n *Node) intend(intention msgs.Intention) {
-	switch p := n.pursuit; {
+// onIntention starts on a new intention, or renews the lease of the active one.
+func (n *Node) onIntention(intention msgs.Intention) {
+	switch g := n.active; {
 	case intention.Stay:
-		n.pursuit, n.idleID = nil, intention.ID
+		n.active = nil
+		n.idleID = intention.ID
 		n.out.path(msgs.Path{Header: n.header()})
 		if n.team != nil {
-			n.team.leave, n.team.leaveAt = intention, n.port.Now()
+			n.team.stay, n.team.stayAt = intention, n.port.Now()
 		}
-	case p != nil && same(&p.intention, &intention):
-		p.renewed = n.port.Now()
+	case g != nil && sameIntention(&g.intention, &intention):
+		g.renewed = n.port.Now()
 	default:
-		n.own.Fault = ""
-		n.pursue(intention)
+		n.user.Fault = ""
+		n.startGoal(intention)
 	}
 }
 
 // tick is the control cycle.
 func (n *Node) tick() {
 	now := n.port.Now()
-	if n.braking -= msgs.Cycle; now < n.lastTick {
+	n.braking -= msgs.Cycle
+	if now < n.lastTick {
 		n.port.Log().Warn(jumpedBack)
-		n.braking = time.Duration(n.chart.Model.StoppingTime()*float64(time.Second)) + msgs.ReadingLife
-		n.senses.claim.RivalAt = min(n.senses.claim.RivalAt, now)
+		n.braking = time.Duration(n.costmap.Model.StoppingTime()*float64(time.Second)) + msgs.ReadingLife
+		n.sensors.claim.RivalAt = min(n.sensors.claim.RivalAt, now)
 		n.startAfresh(now)
 	}
 	n.lastTick = now
 
 	budget := n.budget
-	n.senses.keepWatch(now, &budget)
-	if n.senses.exchange(now); n.senses.leapt {
-		n.senses.leapt = false
+	n.sensors.checkPose(now, &budget)
+	n.sensors.syncTransform(now)
+	if n.sensors.jumped {
+		n.sensors.jumped = false
 		n.startAfresh(now)
 	}
 
 	if n.team != nil {
-		n.listen()
+		n.team.beginCycle(n.sensors.perception)
 	}
-	n.senses.endCycle(now)
-	n.noteHalt(now)
-	n.remember(now)
+	n.sensors.endCycle(now)
+	n.updateHalt(now)
+	n.updateMemory(now)
 
 	situation := &n.situation
-	*situation = controller.Situation{Pose: n.senses.pose(), Velocity: n.senses.velocity}
-	p, rules := n.pursuit, bplan.Still
-	if p != nil && n.halt.Reason == "" {
-		n.advance(p, &budget)
+	*situation = controller.Situation{Pose: n.sensors.pose(), Velocity: n.sensors.velocity}
+	g, rules := n.active, bplan.Still
+	if g != nil && n.halt.Reason == "" {
+		n.advance(g, &budget)
 	}
 	if n.team != nil {
-		rules = n.takeTurns(p, situation, &budget)
-		n.speak()
-	} else if p != nil && n.halt.Reason == "" {
-		rules = n.drive(p, situation)
+		rules = n.driveInTeam(g, situation, &budget)
+		n.team.broadcast(n.sensors)
+	} else if g != nil && n.halt.Reason == "" {
+		rules = n.drive(g, situation)
 	}
-	if n.senses.placed && !n.chart.Site.AwaitsMap {
+	if n.sensors.placed && !n.costmap.Site.AwaitsMap {
 		n.estimates.work(now, situation.Pose.Point, &budget)
 	}
 
-	if budget > 0 || p != nil && p.state == msgs.StateDriving && n.halt.Reason == "" {
-		n.budget = thought
+	if budget > 0 || g != nil && g.state == msgs.StateDriving && n.halt.Reason == "" {
+		n.budget = cycleBudget
 	} else {
-		n.budget = min(n.budget+thought/2, maxThought)
+		n.budget = min(n.budget+cycleBudget/2, maxCycleBudget)
 	}
 
 	choice := n.controller.Choose(situation, rules)
-	if n.own.Fault != "" {
+	if n.user.Fault != "" {
 		choice.Control = robot.Motion{}
 	}
 	n.command(choice.Control)
-	if p != nil && n.halt.Reason == "" {
-		n.review(p, choice)
+	if g != nil && n.halt.Reason == "" {
+		n.reviewChoice(g, choice)
 	}
 
 	status := n.status(choice)
@@ -259,31 +293,33 @@ func (n *Node) tick() {
 
 func (n *Node) command(control robot.Motion) {
 	n.out.command(msgs.TwistStamped{
-		Header: msgs.Header{Stamp: n.port.Now(), FrameID: n.senses.baseFrame},
+		Header: msgs.Header{Stamp: n.port.Now(), FrameID: n.sensors.baseFrame},
 		Twist:  msgs.PlanarTwist(control.Linear, control.Angular),
 	})
 }
 
-// noteHalt finds whether stale input or any other doubt must hold the robot still.
-func (n *Node) noteHalt(now time.Duration) {
-	fault := n.senses.fault(now)
-	switch p := n.pursuit; {
+// updateHalt decides whether the robot must stand still: for stale input, a faulty
+// behaviour, or being lost.
+func (n *Node) updateHalt(now time.Duration) {
+	fault := n.sensors.fault(now)
+	switch g := n.active; {
 	case n.braking > 0:
 		fault = jumpedBack
-	case n.chart.Site.AwaitsMap:
+	case n.costmap.Site.AwaitsMap:
 		fault = "no map has come on the map topic; start a map server, or name a map file in the site"
-	case fault == "" && p != nil && p.lapsed(now):
+	case fault == "" && g != nil && g.leaseExpired(now):
 		fault = "the intention's lease has run out"
 	}
 
-	halt := n.senses.bewilderment()
+	halt := n.sensors.lostReason()
 	switch {
 	case fault != "":
-		if halt = monitor.Input(fault); n.senses.skills.EmergencyStop {
+		halt = monitor.Input(fault)
+		if n.sensors.skills.EmergencyStop {
 			halt.Remedy = "release the emergency stop"
 		}
-	case n.own.Fault != "":
-		halt = monitor.Trouble{Cause: msgs.CauseConflict, Reason: n.own.Fault, Remedy: "correct the behaviour"}
+	case n.user.Fault != "":
+		halt = monitor.Trouble{Cause: msgs.CauseConflict, Reason: n.user.Fault, Remedy: "correct the behaviour"}
 	}
 
 	if halt != n.halt && halt.Reason != "" {
@@ -292,15 +328,15 @@ func (n *Node) noteHalt(now time.Duration) {
 	n.halt = halt
 }
 
-// startAfresh drops all that was sensed, after the clock or the pose has leapt.
-// It keeps the pose and the goal.
+// startAfresh drops all that was sensed, after the clock or the pose has jumped. It keeps
+// the pose and the goal.
 func (n *Node) startAfresh(now time.Duration) {
-	n.senses.forget(now)
+	n.sensors.clearReadings(now)
 	n.memory.Clear()
 	if n.team != nil {
-		n.team.standFast()
+		n.team.holdPosition()
 	}
-	if p := n.pursuit; p != nil && p.state != msgs.StateArrived {
-		n.pursue(p.intention)
+	if g := n.active; g != nil && g.state != msgs.StateArrived {
+		n.startGoal(g.intention)
 	}
 }

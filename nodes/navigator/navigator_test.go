@@ -26,7 +26,7 @@ type faultyPort struct {
 	bus.Port
 	dropped string
 	setBack time.Duration
-	cutRays int                       // from each end of a scan
+	cutRays int                       // how many rays to cut from each end of a scan
 	recount func(geom.Pose) geom.Pose // changes the odometry
 }
 
@@ -67,8 +67,8 @@ func (p *faultyPort) Subscribe(topic bus.Endpoint, receive func(any)) {
 	})
 }
 
-// cab is the factory's robot with no deliberator: a test gives the intentions.
-type cab struct {
+// rig is the factory's robot with no deliberator: a test gives the intentions.
+type rig struct {
 	*local.Bus
 	port     *faultyPort
 	intend   func(msgs.Intention)
@@ -85,7 +85,7 @@ var (
 	hall  = msgs.Place{X: 7, Y: 4, Radius: 0.3}
 )
 
-func newCab(t *testing.T, edits ...string) *cab {
+func newRig(t *testing.T, edits ...string) *rig {
 	t.Helper()
 	file, err := load.Parse("factory.yaml", []byte(strings.NewReplacer(edits...).Replace(examples.Factory)))
 	if err != nil {
@@ -93,116 +93,114 @@ func newCab(t *testing.T, edits ...string) *cab {
 	}
 	s := file.Scenario
 
-	c := &cab{Bus: local.New(zap.NewNop())}
-	if _, err := skills.Start(
-		c.Port("skills"),
-		s.Robot.Model,
-		sim.Start(c.Port("sim"), s, 1).Devices(),
-	); err != nil {
+	r := &rig{Bus: local.New(zap.NewNop())}
+	devices := sim.Start(r.Port("sim"), s, 1).Devices()
+	if _, err := skills.Start(r.Port("skills"), s.Robot.Model, devices); err != nil {
 		t.Fatal(err)
 	}
-	c.port = &faultyPort{Port: c.Port("navigator")}
-	navigator.Start(c.port, navigator.Config{
+	r.port = &faultyPort{Port: r.Port("navigator")}
+	navigator.Start(r.port, navigator.Config{
 		Atlas: navigator.NewAtlas(s.Site, s.Robot.Model), Start: &s.Robot.Start,
 	})
 
-	user := c.Port("test")
-	c.intend, c.estimate = msgs.IntentionTopic.Publisher(user), msgs.EstimateService.Client(user)
-	msgs.StatusTopic.Subscribe(user, func(m msgs.NavigatorStatus) { c.status = m })
-	msgs.CommandTopic.Subscribe(user, func(m msgs.TwistStamped) { c.command = m.Twist })
-	msgs.BPlanTopic.Subscribe(user, func(m msgs.BPlan) { c.plans = append(c.plans, m) })
-	return c
+	user := r.Port("test")
+	r.intend, r.estimate = msgs.IntentionTopic.Publisher(user), msgs.EstimateService.Client(user)
+	msgs.StatusTopic.Subscribe(user, func(m msgs.NavigatorStatus) { r.status = m })
+	msgs.CommandTopic.Subscribe(user, func(m msgs.TwistStamped) { r.command = m.Twist })
+	msgs.BPlanTopic.Subscribe(user, func(m msgs.BPlan) { r.plans = append(r.plans, m) })
+	return r
 }
 
-func (c *cab) wait(span time.Duration) { c.RunUntil(c.Now() + span) }
+func (r *rig) wait(span time.Duration) { r.RunUntil(r.Now() + span) }
 
-func (c *cab) ask(legs ...msgs.Leg) (estimates []msgs.LegEstimate) {
-	c.estimate(msgs.EstimateRequest{Legs: legs}, func(r msgs.EstimateResponse) { estimates = r.Estimates })
-	c.wait(time.Second)
+func (r *rig) ask(legs ...msgs.Leg) (estimates []msgs.LegEstimate) {
+	r.estimate(msgs.EstimateRequest{Legs: legs}, func(m msgs.EstimateResponse) { estimates = m.Estimates })
+	r.wait(time.Second)
 	return estimates
 }
 
-func (c *cab) expect(t *testing.T, state, reason string) {
+func (r *rig) expect(t *testing.T, state, reason string) {
 	t.Helper()
-	stopped := c.command == msgs.Twist{}
-	if c.status.State != state || c.status.Reason != reason || stopped == (state == msgs.StateDriving) {
+	stopped := r.command == msgs.Twist{}
+	if r.status.State != state || r.status.Reason != reason || stopped == (state == msgs.StateDriving) {
 		t.Errorf("at %v it is %s (%q) and commands %v; want %s (%q)",
-			c.Now(), c.status.State, c.status.Reason, c.command, state, reason)
+			r.Now(), r.status.State, r.status.Reason, r.command, state, reason)
 	}
 }
 
 func TestAnIntentionWithNoLeaseHoldsUntilArrival(t *testing.T) {
-	c := newCab(t)
-	c.wait(time.Second)
-	c.expect(t, msgs.StateIdle, "")
+	r := newRig(t)
+	r.wait(time.Second)
+	r.expect(t, msgs.StateIdle, "")
 
-	c.intend(msgs.Intention{Goal: hall})
-	c.wait(20 * time.Second)
-	c.expect(t, msgs.StateArrived, "")
+	r.intend(msgs.Intention{Goal: hall})
+	r.wait(20 * time.Second)
+	r.expect(t, msgs.StateArrived, "")
 }
 
 func TestWhenALeaseRunsOutTheRobotStopsUntilItIsRenewed(t *testing.T) {
-	c := newCab(t)
+	r := newRig(t)
 	intention := msgs.Intention{ID: 7, Goal: roomB, Lease: 2 * time.Second}
-	c.intend(intention)
-	c.wait(2100 * time.Millisecond)
-	c.expect(t, msgs.StateHalted, "the intention's lease has run out")
+	r.intend(intention)
+	r.wait(2100 * time.Millisecond)
+	r.expect(t, msgs.StateHalted, "the intention's lease has run out")
 
-	c.intend(intention)
-	c.wait(time.Second)
-	c.expect(t, msgs.StateDriving, "")
-	if len(c.plans) != 1 {
-		t.Errorf("it planned %d times", len(c.plans))
+	r.intend(intention)
+	r.wait(time.Second)
+	r.expect(t, msgs.StateDriving, "")
+	if len(r.plans) != 1 {
+		t.Errorf("it planned %d times", len(r.plans))
 	}
 }
 
 func TestAStaleSensorHaltsTheRobotAndIsNamed(t *testing.T) {
 	for topic, reason := range map[string]string{"sonar/s3": "sonar/s3 is stale", "odom": "odometry is stale"} {
-		c := newCab(t)
-		c.intend(msgs.Intention{Goal: hall})
-		c.wait(2 * time.Second)
+		r := newRig(t)
+		r.intend(msgs.Intention{Goal: hall})
+		r.wait(2 * time.Second)
 
-		c.port.dropped = topic
-		c.wait(500 * time.Millisecond)
-		c.expect(t, msgs.StateHalted, reason)
+		r.port.dropped = topic
+		r.wait(500 * time.Millisecond)
+		r.expect(t, msgs.StateHalted, reason)
 
-		c.port.dropped = ""
-		c.wait(20 * time.Second)
-		c.expect(t, msgs.StateArrived, "")
+		r.port.dropped = ""
+		r.wait(20 * time.Second)
+		r.expect(t, msgs.StateArrived, "")
 	}
 }
 
 func TestAClockThatJumpsBackStopsTheRobotAndKeepsTheGoal(t *testing.T) {
-	c := newCab(t)
-	c.intend(msgs.Intention{Goal: hall})
-	c.wait(3 * time.Second)
+	r := newRig(t)
+	r.intend(msgs.Intention{Goal: hall})
+	r.wait(3 * time.Second)
 
-	c.port.setBack = time.Hour
-	c.wait(time.Second)
-	c.expect(t, msgs.StateHalted, "the clock jumped back")
+	r.port.setBack = time.Hour
+	r.wait(time.Second)
+	r.expect(t, msgs.StateHalted, "the clock jumped back")
 
-	c.wait(20 * time.Second)
-	c.expect(t, msgs.StateArrived, "")
+	r.wait(20 * time.Second)
+	r.expect(t, msgs.StateArrived, "")
 }
 
 func TestAMalformedGoalIsUnreachable(t *testing.T) {
 	for _, goal := range []msgs.Place{
 		{X: math.NaN(), Radius: 1}, {X: 1e12, Radius: 1}, {X: 5, Y: 3, Radius: -1},
 	} {
-		c := newCab(t)
-		c.intend(msgs.Intention{Goal: goal})
-		if c.wait(time.Second); c.status.State != msgs.StateUnreachable || c.status.Satisfaction != 0 {
-			t.Errorf("for %v it is %+v", goal, c.status)
+		r := newRig(t)
+		r.intend(msgs.Intention{Goal: goal})
+		r.wait(time.Second)
+		if r.status.State != msgs.StateUnreachable || r.status.Satisfaction != 0 {
+			t.Errorf("for %v it is %+v", goal, r.status)
 		}
 	}
 }
 
 func TestABPlanHasRulesForTheDoorsAndCorridorsOfItsBestWay(t *testing.T) {
-	c := newCab(t)
-	c.intend(msgs.Intention{Goal: roomA})
-	c.wait(25 * time.Second)
+	r := newRig(t)
+	r.intend(msgs.Intention{Goal: roomA})
+	r.wait(25 * time.Second)
 
-	first, second := c.plans[0], c.plans[1]
+	first, second := r.plans[0], r.plans[1]
 	if ways := first.Ways; len(ways) != 2 || !slices.Equal(ways[0].Via, []string{"a-main"}) ||
 		ways[1].Goodness != 0.2 {
 		t.Errorf("at first the ways are %+v", ways)
@@ -213,8 +211,8 @@ func TestABPlanHasRulesForTheDoorsAndCorridorsOfItsBestWay(t *testing.T) {
 
 	for _, want := range []msgs.Rule{{Context: "at door a-back", Behaviour: "cross door"},
 		{Context: "in the corridor", Behaviour: "follow corridor"}, {Context: "stuck", Behaviour: "escape"}} {
-		if !slices.ContainsFunc(second.Rules, func(r msgs.Rule) bool {
-			return strings.HasPrefix(r.Context, want.Context) && r.Behaviour == want.Behaviour
+		if !slices.ContainsFunc(second.Rules, func(rule msgs.Rule) bool {
+			return strings.HasPrefix(rule.Context, want.Context) && rule.Behaviour == want.Behaviour
 		}) {
 			t.Errorf("no rule %v in %v", want, second.Rules)
 		}
@@ -222,30 +220,30 @@ func TestABPlanHasRulesForTheDoorsAndCorridorsOfItsBestWay(t *testing.T) {
 }
 
 func TestADoorwayIsFoundWithoutBeingNamed(t *testing.T) {
-	c := newCab(t, "    b-door: {from: [5.6, 8], to: [6.8, 8]}\n", "")
-	c.intend(msgs.Intention{Goal: roomB})
-	c.wait(time.Second)
+	r := newRig(t, "    b-door: {from: [5.6, 8], to: [6.8, 8]}\n", "")
+	r.intend(msgs.Intention{Goal: roomB})
+	r.wait(time.Second)
 
-	if rules := c.plans[0].Rules; !slices.ContainsFunc(rules, func(r msgs.Rule) bool {
-		return strings.HasPrefix(r.Context, "at the doorway at (6.") && r.Behaviour == "cross door"
+	if rules := r.plans[0].Rules; !slices.ContainsFunc(rules, func(rule msgs.Rule) bool {
+		return strings.HasPrefix(rule.Context, "at the doorway at (6.") && rule.Behaviour == "cross door"
 	}) {
 		t.Errorf("the rules are %v", rules)
 	}
 }
 
 func TestAShorterWayLosesToABetterOne(t *testing.T) {
-	c := newCab(t, "[4, 1, 0]", "[7, 1, 0]", "traversability: 0.2", "traversability: 0.5")
-	c.intend(msgs.Intention{Goal: msgs.Place{X: 18.2, Y: 3, Radius: 0.3}})
-	c.wait(time.Second)
+	r := newRig(t, "[4, 1, 0]", "[7, 1, 0]", "traversability: 0.2", "traversability: 0.5")
+	r.intend(msgs.Intention{Goal: msgs.Place{X: 18.2, Y: 3, Radius: 0.3}})
+	r.wait(time.Second)
 
-	if ways := c.plans[0].Ways; len(ways) < 2 || ways[0].Goodness < 0.9 || ways[0].Distance < ways[1].Distance {
+	if ways := r.plans[0].Ways; len(ways) < 2 || ways[0].Goodness < 0.9 || ways[0].Distance < ways[1].Distance {
 		t.Errorf("the ways are %+v", ways)
 	}
 }
 
 func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
-	c := newCab(t)
-	estimates := c.ask(
+	r := newRig(t)
+	estimates := r.ask(
 		msgs.Leg{FromRobot: true, End: roomB},
 		msgs.Leg{Start: roomB, End: msgs.Place{X: 99, Radius: 1}},
 	)
@@ -253,50 +251,51 @@ func TestAnEstimateIsNearTheTimeThatAJourneyTakes(t *testing.T) {
 		t.Fatalf("the estimates are %+v", estimates)
 	}
 
-	began := c.Now()
-	for c.intend(msgs.Intention{Goal: roomB}); c.status.Satisfaction < 1 && c.Now() < time.Minute; {
-		c.wait(msgs.Cycle)
+	began := r.Now()
+	r.intend(msgs.Intention{Goal: roomB})
+	for r.status.Satisfaction < 1 && r.Now() < time.Minute {
+		r.wait(msgs.Cycle)
 	}
-	if took, expected := (c.Now() - began).Seconds(), estimates[0].Direct.Time; math.Abs(
-		took/expected-1,
-	) > 0.15 {
+	took, expected := (r.Now() - began).Seconds(), estimates[0].Direct.Time
+	if math.Abs(took/expected-1) > 0.15 {
 		t.Errorf("it took %.1f s, not %.1f s", took, expected)
 	}
 }
 
 func TestWhatItLearnsOfADoorIsTransient(t *testing.T) {
-	c := newCab(t, "100s", "1h")
-	c.intend(msgs.Intention{Goal: roomA})
-	c.wait(25 * time.Second)
-	c.intend(msgs.Intention{Goal: hall})
+	r := newRig(t, "100s", "1h")
+	r.intend(msgs.Intention{Goal: roomA})
+	r.wait(25 * time.Second)
+	r.intend(msgs.Intention{Goal: hall})
 
 	toA := msgs.Leg{Start: hall, End: roomA}
-	if e := c.ask(toA)[0]; e.Obstruction != "door a-main" || e.Direct.Goodness < 0.9 ||
+	if e := r.ask(toA)[0]; e.Obstruction != "door a-main" || e.Direct.Goodness < 0.9 ||
 		e.Detour.Goodness != 0.2 {
 		t.Errorf("just after seeing the door: %+v", e)
 	}
-	if c.wait(4 * time.Minute); c.ask(toA)[0].Obstruction != "" {
+	r.wait(4 * time.Minute)
+	if r.ask(toA)[0].Obstruction != "" {
 		t.Error("minutes later it still holds the door shut")
 	}
 }
 
 func TestNoCycleWaitsForALongSearch(t *testing.T) {
-	c := newCab(t, "bounds: [0, 0, 20, 12]", "bounds: [0, 0, 90, 60]", "[20, 12, 0, 12]", "[20, 12, 2, 12]",
+	r := newRig(t, "bounds: [0, 0, 20, 12]", "bounds: [0, 0, 90, 60]", "[20, 12, 0, 12]", "[20, 12, 2, 12]",
 		"  zones:\n",
 		"  zones:\n    moat: {polygon: [[80, 0], [90, 0], [90, 9], [80, 9]], traversability: 0.05}\n")
-	c.intend(msgs.Intention{Goal: msgs.Place{X: 89, Y: 1, Radius: 0.3}})
+	r.intend(msgs.Intention{Goal: msgs.Place{X: 89, Y: 1, Radius: 0.3}})
 
-	c.wait(msgs.Cycle)
-	c.expect(t, msgs.StatePlanning, "")
-	c.wait(5 * time.Second)
-	c.expect(t, msgs.StateDriving, "the way leads through moat")
+	r.wait(msgs.Cycle)
+	r.expect(t, msgs.StatePlanning, "")
+	r.wait(5 * time.Second)
+	r.expect(t, msgs.StateDriving, "the way leads through moat")
 }
 
 func TestALidarThatSeesLessThanItsFileSaysHaltsTheRobot(t *testing.T) {
-	c := newCab(t, "model: nomad200", "model: turtlebot4")
-	c.port.cutRays = 90
-	c.intend(msgs.Intention{Goal: hall})
-	c.wait(time.Second)
-	c.expect(t, msgs.StateHalted,
+	r := newRig(t, "model: nomad200", "model: turtlebot4")
+	r.port.cutRays = 90
+	r.intend(msgs.Intention{Goal: hall})
+	r.wait(time.Second)
+	r.expect(t, msgs.StateHalted,
 		"the robot file has the lidar look behind, and the scan does not; correct its span or mount")
 }

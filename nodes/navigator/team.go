@@ -14,79 +14,79 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 
-// tellEvery is how many cycles pass between two messages to the team, if the stance is the same.
-const tellEvery = 2
+// broadcastCycles is the number of cycles between two messages to the team, while the stance is unchanged.
+const broadcastCycles = 2
 
-// team is what a navigator keeps in order to share the floor. A robot that is alone has none.
+// team is a navigator's state for sharing the floor with other robots. It is nil for a robot that is alone.
 type team struct {
 	*traffic.Traffic
-	scout *planner.Scout
-	tell  func(msgs.Traffic)
+	planner *planner.TrafficPlanner
+	publish func(msgs.Traffic)
 
-	stance, told string
-	quiet        int // cycles since it spoke
+	stance      string // one of the stances of msgs.Traffic
+	lastStance  string // the stance in the last message
+	quietCycles int    // cycles since the last message
 
-	leave   msgs.Intention // the latest one to stay, which may let it make way
-	leaveAt time.Duration
+	stay   msgs.Intention // the latest intention to stay, which may allow the robot to yield
+	stayAt time.Duration  // when that intention came
 
-	heldBy    string        // the peer that it is about to stop for, or has
-	stopped   bool          // for that one
-	waited    time.Duration // since it did
-	awaited   time.Duration // for which one that outranks it has stood waiting for it
-	detouring bool          // the scout is seeking a way round
+	heldBy    string        // the peer that the robot has stopped for, or is about to
+	stopped   bool          // the robot has stopped for a peer
+	waited    time.Duration // how long the robot has been stopped
+	awaited   time.Duration // how long a peer of higher rank has stood waiting for this robot
+	detouring bool          // a search for a way round standing peers is under way
 
-	siding    *siding // nil unless it is making way
-	sheltered bool    // it is still in its last refuge
-	refuge    geom.Point
+	yielding       *yielding // nil unless the robot is making way
+	inPassingPlace bool      // the robot is still in its last passing place
+	passingPlace   geom.Point
 
 	// Scratch space.
 	expected []perception.Peer
 	sensed   grid.Clearance
 }
 
-// join has the navigator take part in a team's traffic.
-func (n *Node) join(name string) {
+// joinTeam makes the navigator take part in a team's traffic.
+func (n *Node) joinTeam(name string) {
 	n.team = &team{
-		Traffic: traffic.New(name, n.chart),
-		scout:   planner.NewScout(n.lattice),
-		tell:    msgs.TrafficTopic.Publisher(n.port),
+		Traffic: traffic.New(name, n.costmap),
+		planner: planner.NewTrafficPlanner(n.lattice),
+		publish: msgs.TrafficTopic.Publisher(n.port),
 	}
-	msgs.TrafficTopic.Subscribe(n.port, n.team.Hear)
+	msgs.TrafficTopic.Subscribe(n.port, n.team.Receive)
 }
 
-// standFast drops all claims, for a robot that may not move for others.
-func (t *team) standFast() {
-	t.stance, t.siding, t.sheltered = msgs.StanceFixed, nil, false
+// holdPosition drops all claims, for a robot that may not move for others.
+func (t *team) holdPosition() {
+	t.stance, t.yielding, t.inPassingPlace = msgs.StanceFixed, nil, false
 	t.heldBy, t.stopped, t.waited = "", false, 0
 	t.Way.Clear()
-	t.Queue(false)
+	t.UpdateRank(false)
 }
 
-// holds reports whether other robots are why this one is not getting on.
-func (t *team) holds() bool { return t != nil && t.heldBy != "" }
+// heldUp reports whether the robot is stopping for another.
+func (t *team) heldUp() bool { return t != nil && t.heldBy != "" }
 
-// makesWay reports whether the robot has left its own way for another's sake.
-func (t *team) makesWay() bool { return t != nil && t.siding != nil }
+// isYielding reports whether the robot has left its own route to let another by.
+func (t *team) isYielding() bool { return t != nil && t.yielding != nil }
 
-// listen starts a cycle of traffic, and tells perception where the others are.
-func (n *Node) listen() {
-	t := n.team
+// beginCycle starts a cycle of traffic, and tells perception where the other robots are.
+func (t *team) beginCycle(sensed *perception.Perception) {
 	t.Tick()
 
 	t.expected = t.expected[:0]
 	for _, peer := range t.Peers {
 		body := peer.Body()
 		body.Centre = body.Centre.Add(peer.Velocity.Scale(msgs.Cycle.Seconds())) // by the next readings
-		t.expected = append(t.expected, perception.Peer{Body: body, Doubt: peer.Doubt()})
+		t.expected = append(t.expected, perception.Peer{Body: body, Slack: peer.Slack()})
 	}
-	n.senses.perception.Expect(t.expected)
+	sensed.SetPeers(t.expected)
 }
 
-// speak ends a cycle of traffic. A robot that does not know where it is says nothing, so
-// that the others go by their sensors.
-func (n *Node) speak() {
-	t, pose := n.team, n.senses.pose()
-	if t.quiet++; t.quiet < tellEvery && t.stance == t.told || !n.senses.placed || n.senses.lost {
+// broadcast ends a cycle of traffic. A robot that does not know where it is sends nothing,
+// so that the others go by their sensors.
+func (t *team) broadcast(s *sensors) {
+	t.quietCycles++
+	if t.quietCycles < broadcastCycles && t.stance == t.lastStance || !s.placed || s.lost {
 		return
 	}
 
@@ -94,12 +94,13 @@ func (n *Node) speak() {
 	if t.stopped {
 		awaits = t.heldBy
 	}
-	t.quiet, t.told = 0, t.stance
-	t.tell(t.Message(pose.Point, pose.Heading().Scale(n.senses.velocity.Linear), t.stance, awaits))
+	t.quietCycles, t.lastStance = 0, t.stance
+	pose := s.pose()
+	t.publish(t.Message(pose.Point, pose.Heading().Scale(s.velocity.Linear), t.stance, awaits))
 }
 
-// appendPeers adds the outlines of the peers that a field is to lead round. Those that are about
-// to move are left out, or the robot would swerve to the side that they are making for.
+// appendPeers adds the outlines of the peers that a field must lead round. Peers that are
+// about to move are left out, or the robot would swerve to the side that they are making for.
 func (t *team) appendPeers(points []geom.Point, box geom.Box) []geom.Point {
 	if t == nil {
 		return points
@@ -109,7 +110,7 @@ func (t *team) appendPeers(points []geom.Point, box geom.Box) []geom.Point {
 		if !peer.Settled() || !box.Grow(peer.Radius).Contains(peer.At) {
 			continue
 		}
-		// On the grid, so that a standing peer's jitter does not outdate the field.
+		// The centre is snapped to the grid, so that a standing peer's jitter does not outdate the field.
 		centre := grid.CellAt(peer.At).Centre()
 		for _, radius := range [...]float64{peer.Radius, peer.Radius / 2} {
 			for angle := 0.0; angle < 2*math.Pi; angle += grid.Pitch / radius {
@@ -121,28 +122,28 @@ func (t *team) appendPeers(points []geom.Point, box geom.Box) []geom.Point {
 }
 
 // peerAt returns the peer that leaves the robot no room at a point, or nil.
-func (n *Node) peerAt(point geom.Point) *traffic.Peer {
-	if n.team == nil {
+func (t *team) peerAt(point geom.Point) *traffic.Peer {
+	if t == nil {
 		return nil
 	}
-	return n.team.Near(point, n.chart.Room.Need()+3*grid.Pitch)
+	return t.Near(point, t.Costmap.Margins.MinClearance()+3*grid.Pitch)
 }
 
-// pincher returns the peer at which a descent gets too tight, or nil.
-func (n *Node) pincher(descent navfield.Descent) *traffic.Peer {
+// peerAtPinch returns the peer that makes a descent too tight, or nil.
+func (t *team) peerAtPinch(descent navfield.Descent) *traffic.Peer {
 	if !descent.Pinched {
 		return nil
 	}
-	return n.peerAt(descent.Points[descent.Pinch])
+	return t.peerAt(descent.Points[descent.Pinch])
 }
 
-// turn is the truth that the other robots let this one get on.
-func (t *team) turn() monitor.Degree {
+// waitDegree is the truth that the other robots let this one make progress.
+func (t *team) waitDegree() monitor.Degree {
 	switch {
 	case t == nil:
 		return monitor.Full
-	case t.siding != nil:
-		return monitor.MakingWay(t.siding.peer, t.waited)
+	case t.yielding != nil:
+		return monitor.MakingWay(t.yielding.peer, t.waited)
 	case t.stopped:
 		return monitor.WaitingFor(t.heldBy, t.waited)
 	default:

@@ -22,21 +22,23 @@ var Still = []controller.Rule{{
 	Behaviour: controller.StayStill,
 }}
 
-// Waiting is that of one whose turn it is not.
-var Waiting = []controller.Rule{{When: "another robot goes first", Context: always, Behaviour: controller.StayStill}}
+// Waiting is the B-plan of a robot that must let another go first.
+var Waiting = []controller.Rule{
+	{When: "another robot goes first", Context: always, Behaviour: controller.StayStill},
+}
 
-// Turning is the B-plan of one that is at its goal, but for the heading.
+// Turning is the B-plan of a robot that is at its goal, but for the heading.
 var Turning = []controller.Rule{{When: "at the goal", Context: always, Behaviour: controller.TakeHeading}}
 
-// Looking is that of one that has yet to see what is between its sonars.
-var Looking = []controller.Rule{
+// Sweeping is the B-plan of a robot that has yet to see what is between the cones of its sonars.
+var Sweeping = []controller.Rule{
 	{When: "setting out for the first time", Context: always, Behaviour: controller.TakeHeading},
 }
 
 func always(*controller.Situation) float64 { return 1 }
 
 // Derive returns the B-plan for a route.
-func Derive(c *staticmap.Chart, r *planner.Route) []controller.Rule {
+func Derive(c *staticmap.Costmap, r *planner.Route) []controller.Rule {
 	rules := []controller.Rule{
 		{When: "there is a way to " + r.Goal.String(), Context: underWay, Behaviour: controller.GoTo},
 		{When: "an obstacle is near", Context: obstacleNear, Behaviour: controller.Avoid},
@@ -73,7 +75,7 @@ func peopleNear(s *controller.Situation) float64 {
 }
 
 func obstacleNear(s *controller.Situation) float64 {
-	return fuzzy.Falling(s.Gap, s.Sight(), s.Sight()+staticmap.ComfortableGap)
+	return fuzzy.Falling(s.Gap, s.LookaheadDistance(), s.LookaheadDistance()+staticmap.ComfortableGap)
 }
 
 func wayAside(s *controller.Situation) float64 {
@@ -92,7 +94,7 @@ func runsAlong(s *controller.Situation, direction geom.Point) float64 {
 	bend := func(metres float64) float64 {
 		return math.Abs(s.Descent.Ahead(metres).Sub(s.Pose.Point).Unturn(direction).Angle())
 	}
-	return fuzzy.Falling(max(bend(s.Sight()/2), bend(1.5*s.Sight())), straight, bent)
+	return fuzzy.Falling(max(bend(s.LookaheadDistance()/2), bend(1.5*s.LookaheadDistance())), straight, bent)
 }
 
 // fade is the distance over which a context comes and goes, in metres.
@@ -124,7 +126,9 @@ func (t stretch) rule(r *planner.Route) controller.Rule {
 	if t.kind == wallOnRight {
 		side = -1
 	}
-	return controller.Rule{When: "by the wall " + where, Context: context(side), Behaviour: controller.FollowWall(side)}
+	return controller.Rule{
+		When: "by the wall " + where, Context: context(side), Behaviour: controller.FollowWall(side),
+	}
 }
 
 func (d doorway) rule() controller.Rule {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// The candidates are a lattice of speeds by rates of turn. Besides its
+	// The candidate controls are a grid of speeds (rows) by rates of turn (columns). Besides its
 	// forward speeds it has a standstill and two slow reverse speeds.
 	forwardSpeeds = 7
 	reverseSpeeds = 2
@@ -18,58 +18,61 @@ const (
 	columns       = 2*turnsEachWay + 1
 	candidates    = rows * columns
 
-	// crowding puts more candidates near 0, where fine control matters.
-	crowding = 1.6
+	// samplingExponent puts more candidates near 0, where fine control matters.
+	samplingExponent = 1.6
 
 	fastestReverse = 0.2 // m/s
 
-	// moments is how many points of an arc are judged.
-	moments = 8
+	// arcPoints is how many points of an arc's trajectory are judged.
+	arcPoints = 8
 
-	// The probes round a body that is not a circle are so many metres apart: closely where it
-	// is within snug metres of touching as it turns.
-	closeProbes, looseProbes, snug = 0.09, 0.22, 0.05
+	// A footprint that is not a circle is sampled every coarseSpacing metres. It is sampled
+	// every fineSpacing metres where it is within fineWithin metres of touching as it turns.
+	fineSpacing, coarseSpacing, fineWithin = 0.09, 0.22, 0.05
 )
 
-// Arc is what would happen if a control were held.
+// Arc is a candidate control, with the trajectory that the robot would follow if the control
+// were held, as in the dynamic window approach.
 type Arc struct {
-	Control robot.Motion
-	Moments [moments]Moment
+	Control    robot.Motion
+	Trajectory [arcPoints]TrajectoryPoint
 
 	// Grade is for a behaviour to fill in, from 0 to 1.
 	Grade float64
 
-	allowed             bool
-	preference, overlap float64
+	allowed    bool    // the robot could still stop clear after the control
+	preference float64 // the blend of all behaviours' grades
+	overlap    float64 // the least that any behaviour gets of its best grade
 }
 
-// Moment is one point of an arc.
-type Moment struct {
+// TrajectoryPoint is one point of an arc.
+type TrajectoryPoint struct {
 	At      geom.Point
 	Heading geom.Point
 	Speed   float64 // m/s of the fastest part of the body
 
-	// Gap is from the body to the nearest obstacle, in metres. Where that is ample for the
-	// speed, it may be less than the truth.
+	// Gap is the distance from the body to the nearest obstacle, in metres. Where that is ample
+	// for the speed, Gap may be an underestimate.
 	Gap float64
 }
 
-// Middle returns the moment half way along.
-func (a *Arc) Middle() *Moment { return &a.Moments[moments/2-1] }
+// Middle returns the point half way along the trajectory.
+func (a *Arc) Middle() *TrajectoryPoint { return &a.Trajectory[arcPoints/2-1] }
 
-// End returns the last moment.
-func (a *Arc) End() *Moment { return &a.Moments[moments-1] }
+// End returns the last point of the trajectory.
+func (a *Arc) End() *TrajectoryPoint { return &a.Trajectory[arcPoints-1] }
 
-// spread returns so many speeds each way, from -1 to 1, crowded towards 0.
+// spread returns the share of the top speed, from -1 to 1, of one of the steps each way. The
+// shares crowd towards 0.
 func spread(step, steps int) float64 {
 	share := float64(step) / float64(steps)
-	return math.Copysign(math.Pow(math.Abs(share), crowding), share)
+	return math.Copysign(math.Pow(math.Abs(share), samplingExponent), share)
 }
 
-// lay sets the candidates' controls, up to the given speeds.
-func (c *Controller) lay(limits caution) {
+// sampleControls sets the candidates' controls, up to the given limits.
+func (c *Controller) sampleControls(limits speedLimits) {
 	limits.backwards = min(limits.backwards, fastestReverse)
-	limits.turning = min(limits.turning, c.room.Turning)
+	limits.turning = min(limits.turning, c.margins.MaxTurnRate)
 	if limits == c.limits {
 		return
 	}
@@ -90,22 +93,22 @@ func (c *Controller) lay(limits caution) {
 	}
 }
 
-// newSkin returns probes round a body.
-func newSkin(body robot.Body, spacing float64) (probes []geom.Point) {
+// footprintSamples returns points round a body's outline, spacing metres apart.
+func footprintSamples(body robot.Body, spacing float64) (samples []geom.Point) {
 	for i := range body.Outline {
-		probes = slices.AppendSeq(probes, body.Outline.Edge(i).Points(spacing))
-		probes = probes[:len(probes)-1] // the next edge starts there
+		samples = slices.AppendSeq(samples, body.Outline.Edge(i).Points(spacing))
+		samples = samples[:len(samples)-1] // the next edge starts there
 	}
-	return probes
+	return samples
 }
 
-// roll follows every allowed arc from the present motion, within the robot's limits.
-// The arcs of a column turn alike, so their headings are worked out once.
-func (c *Controller) roll(s *Situation) {
-	dt := s.room.Lookahead / moments
-	swing, facing := c.room.Reach-c.room.HalfWidth, s.Pose.Heading()
+// simulateArcs rolls every allowed arc forward from the present motion, within the robot's
+// limits. The arcs of a column turn alike, so their headings are worked out once.
+func (c *Controller) simulateArcs(s *Situation) {
+	dt := s.margins.Lookahead / arcPoints
+	swing, facing := c.margins.Reach-c.margins.HalfWidth, s.Pose.Heading()
 
-	var speeds [rows][moments + 1]float64
+	var speeds [rows][arcPoints + 1]float64
 	for row := range rows {
 		motion := s.Velocity
 		for m := range speeds[row] {
@@ -115,12 +118,12 @@ func (c *Controller) roll(s *Situation) {
 	}
 
 	for column := range columns {
-		var chords, headings [moments]geom.Point
-		var turning [moments]float64
+		var chords, headings [arcPoints]geom.Point
+		var turning [arcPoints]float64
 
 		motion, heading := s.Velocity, facing
 		turn, half := 0.0, geom.Point{X: 1}
-		for m := range moments {
+		for m := range arcPoints {
 			next := c.model.Approach(motion, c.arcs[column].Control, dt)
 			if now := (motion.Angular + next.Angular) / 2 * dt; now != turn {
 				turn, half = now, geom.Direction(now/2)
@@ -132,38 +135,39 @@ func (c *Controller) roll(s *Situation) {
 
 		for row := range rows {
 			arc, at := &c.arcs[row*columns+column], s.Pose.Point
-			for m := 0; m < moments && arc.allowed; m++ {
+			for m := 0; m < arcPoints && arc.allowed; m++ {
 				at = at.Add(chords[m].Scale((speeds[row][m] + speeds[row][m+1]) / 2 * dt))
 				speed := math.Abs(speeds[row][m+1]) + turning[m]*swing
 
-				// The first moments of many arcs are the same, as the robot cannot change speed faster.
+				// The first points of many arcs are the same, as the robot cannot change speed faster.
 				if row > 0 && c.arcs[(row-1)*columns+column].allowed && speeds[row][m+1] == speeds[row-1][m+1] {
-					arc.Moments[m] = c.arcs[(row-1)*columns+column].Moments[m]
+					arc.Trajectory[m] = c.arcs[(row-1)*columns+column].Trajectory[m]
 					continue
 				}
-				arc.Moments[m] = Moment{at, headings[m], speed, c.gap(s, at, headings[m], c.room.GapFor(speed))}
+				gap := c.gap(s, at, headings[m], c.margins.GapFor(speed))
+				arc.Trajectory[m] = TrajectoryPoint{at, headings[m], speed, gap}
 			}
 		}
 	}
 }
 
-// gap estimates the distance from the body to the nearest obstacle. It takes no more trouble
-// once it knows that to be ample.
+// gap estimates the distance from the body to the nearest obstacle. It stops refining the
+// estimate once it knows the gap to be ample.
 func (c *Controller) gap(s *Situation, at, heading geom.Point, ample float64) float64 {
 	// Beyond this the body's shape matters little, and a circle stands for it.
 	const roomy = 0.3 // m
 
 	centre := s.Clearance.At(at)
-	switch least := centre - c.room.Reach; {
+	switch least := centre - c.margins.Reach; {
 	case least > roomy || c.model.Body.Round():
-		return centre - (c.room.Reach+c.room.HalfWidth)/2
+		return centre - (c.margins.Reach+c.margins.HalfWidth)/2
 	case least > ample:
 		return least
-	case centre < c.core:
-		return centre - c.core
-	case least > snug:
-		return min(centre-c.core, s.Clearance.Least(at, heading, c.looseSkin))
+	case centre < c.inscribed:
+		return centre - c.inscribed
+	case least > fineWithin:
+		return min(centre-c.inscribed, s.Clearance.Least(at, heading, c.coarseSamples))
 	default:
-		return min(centre-c.core, s.Clearance.Least(at, heading, c.closeSkin))
+		return min(centre-c.inscribed, s.Clearance.Least(at, heading, c.fineSamples))
 	}
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
-// How strongly a rule insists: the share of its grade that an arc loses by
-// breaking it outright.
+// These say how strongly a rule insists: the share of its grade that an arc loses by
+// breaking the rule outright.
 const (
 	mildly   = 0.35
 	firmly   = 0.85
 	strictly = 0.98
 )
 
-// The angles, in radians, at which a heading is half as good as the ideal.
+// These are the errors of heading, in radians, at which a heading is half as good as the ideal.
 const (
 	roughly = 0.7
 	closely = 0.35
@@ -30,20 +30,20 @@ const (
 //	if the way leads left or right, turn that way.
 var GoTo = Behaviour{"go to place", func(s *Situation, arcs []*Arc) {
 	// Near the end of the way less of each arc counts, or the robot would crawl in.
-	reach := min(s.Pace*s.room.Lookahead, s.left())
-	counted := max(int(math.Round(moments*reach/(s.Pace*s.room.Lookahead))), moments/2)
-	leeway := geom.Clamp(s.Gap, 0.08, 0.2) + 0.05*s.Sight()
+	reach := min(s.Pace*s.margins.Lookahead, s.remaining())
+	counted := max(int(math.Round(arcPoints*reach/(s.Pace*s.margins.Lookahead))), arcPoints/2)
+	leeway := geom.Clamp(s.Gap, 0.08, 0.2) + 0.05*s.LookaheadDistance()
 
-	follows := func(m *Moment) (along, grade float64) {
-		along, off, index := s.track(m.At)
+	follows := func(m *TrajectoryPoint) (along, grade float64) {
+		along, off, index := s.project(m.At)
 		onTheWay := fuzzy.About(off, 0, leeway)
 		facing := fuzzy.About(s.bearingFrom(m.At, m.Heading, index), 0, roughly)
 		return along, fuzzy.Both(onTheWay, facing)
 	}
 
 	for _, arc := range arcs {
-		_, midway := follows(&arc.Moments[counted/2-1])
-		along, finally := follows(&arc.Moments[counted-1])
+		_, midway := follows(&arc.Trajectory[counted/2-1])
+		along, finally := follows(&arc.Trajectory[counted-1])
 		advances := fuzzy.If(firmly, fuzzy.Rising(along, 0, reach))
 		arc.Grade = fuzzy.Both(advances, math.Sqrt(midway*finally))
 	}
@@ -56,17 +56,17 @@ var GoTo = Behaviour{"go to place", func(s *Situation, arcs []*Arc) {
 var Avoid = Behaviour{"avoid obstacles", func(s *Situation, arcs []*Arc) {
 	const reckless = 2 // times the prudent speed
 
-	contact := min(s.room.Margin, s.Gap) / 2
+	contact := min(s.margins.Margin, s.Gap) / 2
 	for _, arc := range arcs {
 		arc.Grade = 1
-		for i := range arc.Moments {
-			m := &arc.Moments[i]
-			soon := strictly - (strictly-mildly)*float64(i)/moments
+		for i := range arc.Trajectory {
+			m := &arc.Trajectory[i]
+			soon := strictly - (strictly-mildly)*float64(i)/arcPoints
 			if m.Gap < contact {
 				arc.Grade = min(arc.Grade, fuzzy.Not(soon))
 				break
 			}
-			prudent := fuzzy.Falling(m.Speed/s.room.Speed(m.Gap), 1, reckless)
+			prudent := fuzzy.Falling(m.Speed/s.margins.Speed(m.Gap), 1, reckless)
 			arc.Grade = min(arc.Grade, fuzzy.If(soon, prudent))
 		}
 	}
@@ -113,7 +113,7 @@ func FollowWall(side float64) Behaviour {
 
 		for _, arc := range arcs {
 			end := arc.End()
-			gap := -side*beside(wall, end.At) - s.room.HalfWidth
+			gap := -side*beside(wall, end.At) - s.margins.HalfWidth
 			comfortable := fuzzy.Rising(gap, -staticmap.ComfortableGap, staticmap.ComfortableGap)
 			arc.Grade = fuzzy.If(mildly, fuzzy.Both(comfortable, parallel(end, wall.Along())))
 		}
@@ -134,7 +134,7 @@ func CrossDoor(through, direction geom.Point) Behaviour {
 		for _, arc := range arcs {
 			m := arc.Middle()
 			square := fuzzy.Both(fuzzy.About(beside(line, m.At), 0, leeway), parallel(m, direction))
-			unhurried := fuzzy.Falling(arc.Control.Linear, staticmap.Walk, 3*staticmap.Walk)
+			unhurried := fuzzy.Falling(arc.Control.Linear, staticmap.DoorwaySpeed, 3*staticmap.DoorwaySpeed)
 			arc.Grade = fuzzy.Both(fuzzy.If(mildly, square), fuzzy.If(firmly, unhurried))
 		}
 	}}
@@ -163,10 +163,11 @@ var Escape = Behaviour{"escape", func(s *Situation, arcs []*Arc) {
 var BackOut = Behaviour{"back out", func(s *Situation, arcs []*Arc) {
 	for _, arc := range arcs {
 		end := arc.End()
-		along, off, index := s.track(end.At)
-		advances := fuzzy.If(strictly, fuzzy.Rising(along, 0, min(fastestReverse*s.room.Lookahead, s.left())))
+		along, off, index := s.project(end.At)
+		reach := min(fastestReverse*s.margins.Lookahead, s.remaining())
+		advances := fuzzy.If(strictly, fuzzy.Rising(along, 0, reach))
 		square := fuzzy.About(s.bearingFrom(end.At, end.Heading.Scale(-1), index), 0, closely)
-		arc.Grade = fuzzy.Both(advances, fuzzy.Both(fuzzy.About(off, 0, 2*s.room.Margin), square))
+		arc.Grade = fuzzy.Both(advances, fuzzy.Both(fuzzy.About(off, 0, 2*s.margins.Margin), square))
 	}
 }}
 
@@ -195,11 +196,11 @@ var StayStill = Behaviour{"stay still", func(_ *Situation, arcs []*Arc) {
 // beside returns how far a point is to the left of a segment's line.
 func beside(line geom.Segment, p geom.Point) float64 { return line.Along().Cross(p.Sub(line.From)) }
 
-func parallel(m *Moment, direction geom.Point) float64 {
+func parallel(m *TrajectoryPoint, direction geom.Point) float64 {
 	return fuzzy.About(m.Heading.Distance(direction), 0, closely)
 }
 
-// Names lists the behaviours.
+// Names returns the names of the built-in behaviours.
 func Names() []string {
 	return []string{
 		GoTo.Name, Avoid.Name, Face.Name, FollowCorridor.Name, FollowWall(0).Name,

@@ -29,55 +29,55 @@ type Rule struct {
 // Choice is the outcome of one cycle.
 type Choice struct {
 	Control     robot.Motion
-	Conflict    float64
+	Conflict    float64           // how far the behaviours disagree, from 0 to 1
 	Activations []msgs.Activation // valid until the next choice
 
-	// Wary is set if people keep the robot below the pace that the way allows.
-	Wary bool
+	// SlowedByPeople is set if people keep the robot below the pace that the way allows.
+	SlowedByPeople bool
 }
 
 const (
-	// peakShare of the best preference is where its peak ends.
+	// The best peak ends where the preference falls to peakShare of the best.
 	peakShare = 0.85
 
-	// The behaviours agree if some control gets agreement of what each could
-	// have had alone. They are in full conflict if none gets discord.
-	discord, agreement = 0.05, 0.4
+	// The behaviours agree if some control gives each the share noConflict of its best grade.
+	// They are in full conflict if no control gives each the share fullConflict.
+	fullConflict, noConflict = 0.05, 0.4
 )
 
 // Controller blends behaviours for one robot.
 type Controller struct {
-	model  *robot.Model
-	room   staticmap.Room
-	core   float64 // m; the radius of the largest circle within the body
-	safety safety
+	model     *robot.Model
+	margins   staticmap.Margins
+	inscribed float64 // m; the radius of the largest circle within the body
+	safety    brakingCheck
 
-	closeSkin, looseSkin []geom.Point
+	fineSamples, coarseSamples []geom.Point
 
-	limits      caution // that the arcs are laid for
+	limits      speedLimits // the limits that the arcs' controls were sampled for
 	arcs        [candidates]Arc
 	allowed     []*Arc
 	activations []msgs.Activation
 }
 
-// NewController returns a controller.
-func NewController(model *robot.Model, room staticmap.Room) *Controller {
+// New returns a controller for a robot.
+func New(model *robot.Model, margins staticmap.Margins) *Controller {
 	return &Controller{
-		model:     model,
-		room:      room,
-		closeSkin: newSkin(model.Body, closeProbes),
-		looseSkin: newSkin(model.Body, looseProbes),
-		core:      -model.Body.Gap(geom.Point{}),
-		safety:    safety{model: model, room: room, seesBehind: model.Sees(math.Pi)},
+		model:         model,
+		margins:       margins,
+		fineSamples:   footprintSamples(model.Body, fineSpacing),
+		coarseSamples: footprintSamples(model.Body, coarseSpacing),
+		inscribed:     -model.Body.Gap(geom.Point{}),
+		safety:        brakingCheck{model: model, margins: margins, seesBehind: model.Sees(math.Pi)},
 	}
 }
 
 // Horizon returns how far from the robot's centre Situation.Obstacles must reach.
 func (c *Controller) Horizon(velocity robot.Motion) float64 { return c.safety.horizon(velocity) }
 
-// Choose applies rules to a situation.
+// Choose blends the rules' behaviours by their contexts, and returns the control to command.
 func (c *Controller) Choose(s *Situation, rules []Rule) Choice {
-	choice := Choice{Wary: c.prepare(s), Activations: c.activations[:0]}
+	choice := Choice{SlowedByPeople: c.prepare(s), Activations: c.activations[:0]}
 	for _, rule := range rules {
 		if context := rule.Context(s); context > 0 {
 			rule.Behaviour.Grade(s, c.allowed)
@@ -91,24 +91,25 @@ func (c *Controller) Choose(s *Situation, rules []Rule) Choice {
 	for _, arc := range c.allowed {
 		overlap = max(overlap, arc.overlap)
 	}
-	choice.Control, choice.Conflict = c.defuzzify(), fuzzy.Falling(overlap, discord, agreement)
+	choice.Control, choice.Conflict = c.defuzzify(), fuzzy.Falling(overlap, fullConflict, noConflict)
 	return choice
 }
 
 // prepare completes a situation, and finds the arcs that are safe in it.
-func (c *Controller) prepare(s *Situation) (wary bool) {
-	s.model, s.room = c.model, c.room
-	limits, top := cautionAmong(s), min(cmp.Or(s.Limit, math.Inf(1)), c.model.Speed.Linear)
+func (c *Controller) prepare(s *Situation) (slowed bool) {
+	s.model, s.margins = c.model, c.margins
+	limits, top := limitsAmongPeople(s), min(cmp.Or(s.Limit, math.Inf(1)), c.model.Speed.Linear)
 	limits.forwards, limits.backwards = min(limits.forwards, top), min(limits.backwards, top)
-	c.lay(limits)
+	c.sampleControls(limits)
 
 	if s.Clearance != nil {
 		s.Gap = c.gap(s, s.Pose.Point, s.Pose.Heading(), math.Inf(1))
 	}
 	if len(s.Descent.Points) > 0 {
 		pace := min(s.pace(), top)
-		s.Bearing, wary = s.bearingFrom(s.Pose.Point, s.Pose.Heading(), 0), limits.forwards < pace
-		s.Pace = max(min(pace, limits.forwards), c.room.Speed(0))
+		s.Bearing = s.bearingFrom(s.Pose.Point, s.Pose.Heading(), 0)
+		slowed = limits.forwards < pace
+		s.Pace = max(min(pace, limits.forwards), c.margins.Speed(0))
 	}
 
 	c.safety.prepare(s)
@@ -116,14 +117,16 @@ func (c *Controller) prepare(s *Situation) (wary bool) {
 	for i := range c.arcs {
 		arc := &c.arcs[i]
 		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered) && c.safety.allows(arc.Control)
-		if arc.preference, arc.overlap = 0, 0; arc.allowed {
-			arc.preference, arc.overlap, c.allowed = 1, 1, append(c.allowed, arc)
+		arc.preference, arc.overlap = 0, 0
+		if arc.allowed {
+			arc.preference, arc.overlap = 1, 1
+			c.allowed = append(c.allowed, arc)
 		}
 	}
 	if s.Clearance != nil {
-		c.roll(s)
+		c.simulateArcs(s)
 	}
-	return wary
+	return slowed
 }
 
 // weigh adds one behaviour's grades to the blend.
@@ -207,7 +210,8 @@ func (c *Controller) Preference(header msgs.Header, chosen robot.Motion) msgs.Pr
 	for i := range c.arcs {
 		arc := &c.arcs[i]
 		p.Speeds[i/columns], p.Turns[i%columns] = float32(arc.Control.Linear), float32(arc.Control.Angular)
-		if p.Grades[i] = notAllowed; arc.allowed {
+		p.Grades[i] = notAllowed
+		if arc.allowed {
 			p.Grades[i] = uint8(math.Round(100 * arc.preference))
 		}
 	}

@@ -33,18 +33,21 @@ func among(bearing float64, walls ...geom.Segment) *controller.Situation {
 	return s
 }
 
-func choose(t *testing.T, name string, s *controller.Situation, behaviours ...controller.Behaviour) controller.Choice {
+func choose(
+	t *testing.T, name string, s *controller.Situation, behaviours ...controller.Behaviour,
+) controller.Choice {
 	t.Helper()
 	model, err := load.Model(name)
 	if err != nil {
 		t.Fatal(err)
 	}
 
+	always := func(*controller.Situation) float64 { return 1 }
 	var rules []controller.Rule
 	for _, b := range behaviours {
-		rules = append(rules, controller.Rule{Context: func(*controller.Situation) float64 { return 1 }, Behaviour: b})
+		rules = append(rules, controller.Rule{Context: always, Behaviour: b})
 	}
-	return controller.NewController(model, staticmap.New(&site.Site{}, model).Room).Choose(s, rules)
+	return controller.New(model, staticmap.New(&site.Site{}, model).Margins).Choose(s, rules)
 }
 
 func liking(grade func(robot.Motion) float64) controller.Behaviour {
@@ -77,7 +80,8 @@ func TestEachBehaviourSteersAsItsRulesSay(t *testing.T) {
 			among(0, wall(-2, 0.45, 3, 0.35)), []controller.Behaviour{onward, controller.FollowWall(+1)}, -1},
 		"right of a door's line": {
 			among(0),
-			[]controller.Behaviour{onward, controller.CrossDoor(geom.Point{X: 1, Y: 0.2}, geom.Direction(0.3))}, +1},
+			[]controller.Behaviour{onward, controller.CrossDoor(geom.Point{X: 1, Y: 0.2}, geom.Direction(0.3))},
+			+1},
 	} {
 		if got := choose(t, "nomad200", c.situation, c.behaviours...).Control; got.Angular*c.turn < 0.02 {
 			t.Errorf("when %s it commands %+v", name, got)
@@ -98,14 +102,8 @@ func TestConflictIsHighOnlyWhenNoControlSuitsAll(t *testing.T) {
 	if choice := choose(t, "nomad200", among(0), leftward, onward); choice.Conflict != 0 {
 		t.Errorf("left and onward conflict by %g", choice.Conflict)
 	}
-	if choice := choose(
-		t,
-		"nomad200",
-		among(0),
-		leftward,
-		rightward,
-	); choice.Conflict != 1 ||
-		choice.Control != (robot.Motion{}) {
+	choice := choose(t, "nomad200", among(0), leftward, rightward)
+	if choice.Conflict != 1 || choice.Control != (robot.Motion{}) {
 		t.Errorf("left and right give %+v", choice)
 	}
 }

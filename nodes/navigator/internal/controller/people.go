@@ -12,51 +12,52 @@ const (
 	// Anyone may walk at the robot at walkingPace, in m/s, from any moment.
 	walkingPace = 1.2
 
-	// strolling is the least speed, in m/s, that shows where someone is going.
-	strolling = 0.3
+	// minWalkingSpeed is the least speed, in m/s, that shows where someone is going.
+	minWalkingSpeed = 0.3
 
-	// lateness is the age of what is known of a person when braking begins, in seconds.
-	lateness = commitment + 0.1
+	// personLatency is the age of what is known of a person when braking begins, in seconds.
+	personLatency = controlLatency + 0.1
 
-	// shoulder is how far a person reaches to each side of their nearest point, in metres.
-	shoulder = 0.25
+	// personHalfWidth is how far a person reaches to each side of their nearest point, in metres.
+	personHalfWidth = 0.25
 )
 
 // Person is the nearest point of something that moves, and its velocity.
 type Person struct{ At, Velocity geom.Point }
 
-// caution is how fast the robot may go among people, so that it is standing by the
-// time that any of them could reach it.
-type caution struct{ forwards, backwards, turning float64 }
+// speedLimits holds the fastest that the robot may drive, in m/s, and turn, in rad/s.
+type speedLimits struct{ forwards, backwards, turning float64 }
 
-func cautionAmong(s *Situation) caution {
-	c := caution{math.Inf(1), math.Inf(1), math.Inf(1)}
+// limitsAmongPeople returns the speeds from which the robot can stop before any person could reach it.
+func limitsAmongPeople(s *Situation) speedLimits {
+	c := speedLimits{math.Inf(1), math.Inf(1), math.Inf(1)}
 	for _, person := range s.People {
 		at, pace := s.Pose.Inner(person.At), max(walkingPace, person.Velocity.Length())
-		gap := s.model.Body.Gap(at) - s.room.Margin
+		gap := s.model.Body.Gap(at) - s.margins.Margin
 
-		// One who is behind has to come alongside before driving on can matter, and one
-		// who is walking away has to turn round first.
-		flank := geom.Point{Y: math.Copysign(s.room.HalfWidth, at.Y)}
+		// A person who is behind has to come alongside before driving on can matter. A person who is
+		// walking away has to turn round first.
+		flank := geom.Point{Y: math.Copysign(s.margins.HalfWidth, at.Y)}
 		switch along := person.Velocity.Unturn(s.Pose.Heading()).X; {
 		case at.X >= 0:
 			c.forwards = min(c.forwards, speedToStopFor(s.model, gap, pace))
-		case at.X > -s.room.HalfWidth/2 || along > -strolling:
-			c.forwards = min(c.forwards, speedToStopFor(s.model, max(gap, at.Distance(flank)-s.room.Margin), pace))
+		case at.X > -s.margins.HalfWidth/2 || along > -minWalkingSpeed:
+			toFlank := max(gap, at.Distance(flank)-s.margins.Margin)
+			c.forwards = min(c.forwards, speedToStopFor(s.model, toFlank, pace))
 		}
 
 		c.backwards = min(c.backwards, speedToStopFor(s.model, gap, pace))
 		if !s.model.Body.Round() {
-			c.turning = min(c.turning, s.model.Acceleration.Angular*max(0, gap/pace-lateness))
+			c.turning = min(c.turning, s.model.Acceleration.Angular*max(0, gap/pace-personLatency))
 		}
 	}
 	return c
 }
 
-// speedToStopFor solves (v + pace)·lateness + pace·v/a + v²/2a = gap for v.
+// speedToStopFor solves (v + pace)·personLatency + pace·v/a + v²/2a = gap for v.
 func speedToStopFor(model *robot.Model, gap, pace float64) float64 {
 	a := model.Acceleration.Linear
-	b, spare := a*lateness+pace, max(0, gap-pace*lateness)
+	b, spare := a*personLatency+pace, max(0, gap-pace*personLatency)
 	return math.Sqrt(b*b+2*a*spare) - b
 }
 
@@ -68,11 +69,11 @@ var GiveWay = Behaviour{"give way", func(s *Situation, arcs []*Arc) {
 
 	for _, arc := range arcs {
 		arc.Grade = 1
-		for i := range arc.Moments {
-			m, share := &arc.Moments[i], float64(i+1)/moments
+		for i := range arc.Trajectory {
+			m, share := &arc.Trajectory[i], float64(i+1)/arcPoints
 			for _, person := range s.People {
-				then := person.At.Add(person.Velocity.Scale(share * s.room.Lookahead))
-				apart := fuzzy.Rising(m.At.Distance(then)-s.room.HalfWidth, 0, shoulder+politeGap)
+				then := person.At.Add(person.Velocity.Scale(share * s.margins.Lookahead))
+				apart := fuzzy.Rising(m.At.Distance(then)-s.margins.HalfWidth, 0, personHalfWidth+politeGap)
 				arc.Grade = min(arc.Grade, fuzzy.If(firmly-(firmly-mildly)*share, apart))
 			}
 		}

@@ -1,7 +1,6 @@
-// Package controller holds the fuzzy behaviours and blends them. A behaviour grades
-// every candidate control in [0, 1]; each is weighed by the truth of its
-// context; and the blend is defuzzified once. The package knows no map and no
-// sensor, only the situation that it is given.
+// Package controller is the local controller: it holds the fuzzy behaviours and blends them. A behaviour
+// grades every candidate control in [0, 1]; each is weighed by the truth of its context; and the blend
+// is defuzzified once. The package knows no map and no sensor, only the situation that it is given.
 package controller
 
 import (
@@ -22,15 +21,15 @@ type Situation struct {
 
 	Descent   navfield.Descent // the way to go; it has no points if there is none
 	Clearance *grid.Clearance  // nil if there is nowhere to go
-	Walls     []geom.Segment   // as sensed
-	Obstacles []geom.Point     // all within Controller.Horizon
-	TooClose  []geom.Pose      // sensors, on the robot, facing what they cannot measure
+	Walls     []geom.Segment   // the walls that are sensed
+	Obstacles []geom.Point     // every obstacle point within Controller.Horizon
+	TooClose  []geom.Pose      // the poses on the robot of sensors with something too close to measure
 
 	People []Person
 
 	ToGo   float64    // m of route left
 	Course geom.Point // the route's direction here
-	Zone   string     // the poor one that the robot is in, if any
+	Zone   string     // the name of the poor zone that the robot is in, if any
 	Limit  float64    // m/s that a speed mask allows; 0 is no limit
 
 	Stuck    bool // the monitor calls for an escape
@@ -44,8 +43,8 @@ type Situation struct {
 	Bearing float64 // rad from the heading to the way to go
 	Pace    float64 // m/s that the way ahead allows
 
-	model *robot.Model
-	room  staticmap.Room
+	model   *robot.Model
+	margins staticmap.Margins
 }
 
 // lead is how many points down the way the robot looks to steer: 0.3 m.
@@ -59,15 +58,15 @@ func (s *Situation) usable() int {
 	return len(s.Descent.Points) - 1
 }
 
-// left returns the length of the way that the robot fits, in metres. Its first
-// step is measured, since at the very end that is all there is.
-func (s *Situation) left() float64 {
+// remaining returns the length of the way that the robot fits, in metres. Its first step is
+// measured, since at the very end that is all there is.
+func (s *Situation) remaining() float64 {
 	last := s.usable()
 	return s.Pose.Distance(s.Descent.Points[min(last, 1)]) + float64(max(last-1, 0))*navfield.Spacing
 }
 
-// Sight returns how far the robot looks ahead at top speed, in metres.
-func (s *Situation) Sight() float64 { return s.model.Speed.Linear * s.room.Lookahead }
+// LookaheadDistance returns how far the robot looks ahead at top speed, in metres.
+func (s *Situation) LookaheadDistance() float64 { return s.model.Speed.Linear * s.margins.Lookahead }
 
 // bearingFrom returns the angle from a heading to the way, as seen from a point
 // that is level with the given index. At the very end there is no way to face.
@@ -80,11 +79,10 @@ func (s *Situation) bearingFrom(p, heading geom.Point, index int) float64 {
 	return towards.Unturn(heading).Angle()
 }
 
-// track returns how far along the way a point is, how far off it, and the index
-// that it is level with.
-func (s *Situation) track(p geom.Point) (along, off float64, index int) {
+// project returns how far along the way a point is, how far off it, and the index that it is level with.
+func (s *Situation) project(p geom.Point) (along, off float64, index int) {
 	points := s.Descent.Points
-	last := min(s.usable(), int(s.Sight()/navfield.Spacing)+lead)
+	last := min(s.usable(), int(s.LookaheadDistance()/navfield.Spacing)+lead)
 
 	// The way bends little within a few points, so they are tried coarsely first.
 	least := points[0].Distance2(p)
@@ -112,7 +110,7 @@ func (s *Situation) track(p geom.Point) (along, off float64, index int) {
 func (s *Situation) pace() float64 {
 	pace := s.model.Speed.Linear
 	for i, point := range s.Descent.Points[:s.usable()+1] {
-		allowed := s.room.Pace(s.Clearance.At(point))
+		allowed := s.margins.Pace(s.Clearance.At(point))
 		braking := s.model.Acceleration.Linear * float64(i) * navfield.Spacing
 		pace = min(pace, math.Sqrt(allowed*allowed+braking))
 	}

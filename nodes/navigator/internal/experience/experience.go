@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// What is assumed of a door counts as so many reopenings, and of the floor as so
-	// many clear passages. Memory goes back about memory of either.
-	priorCount = 2
-	memory     = 10
+	// The prior counts as priorCount reopenings of a door, or clear passages through a spot. The
+	// averages go back about historyLength reopenings or passages.
+	priorCount    = 2
+	historyLength = 10
 
-	// A door is expected to stay shut for between so many seconds.
-	briefest, longest = 5, 4 * 3600
+	// A door is expected to stay shut for between minShut and maxShut seconds.
+	minShut, maxShut = 5, 4 * 3600
 )
 
 // Experience is all that has been learned.
@@ -27,13 +27,15 @@ type Experience struct {
 	// Revision changes whenever anything is learned.
 	Revision int
 
-	doors []msgs.DoorHabit // by the site's index, and then any that it no longer has
-	floor
+	doors []msgs.DoorHabit // by the site's index, and then any doors that the site no longer has
+	slowSpots
 }
 
-// New returns what was learned before, for a robot with a top speed.
+// New returns an experience that starts from what was learned before. The robot's top speed is in m/s.
 func New(s *site.Site, speed float64, before msgs.Experience) *Experience {
-	e := &Experience{floor: floor{speed: speed, spots: slices.Clone(before.SlowSpots), within: outside}}
+	e := &Experience{
+		slowSpots: slowSpots{speed: speed, spots: slices.Clone(before.SlowSpots), current: outside},
+	}
 	for _, door := range s.Doors {
 		e.doors = append(e.doors, msgs.DoorHabit{Name: door.Name})
 	}
@@ -52,42 +54,44 @@ func New(s *site.Site, speed float64, before msgs.Experience) *Experience {
 func (e *Experience) StaysShut(door int) float64 {
 	h := e.doors[door]
 	mean := (h.ShutFor + priorCount*msgs.MeanReopening.Seconds()) / (h.Reopenings + priorCount)
-	return geom.Clamp(mean, briefest, longest)
+	return geom.Clamp(mean, minShut, maxShut)
 }
 
-// StillShut takes in that a door is shut, as it was so long ago. After a long absence
-// it may have opened and shut again, so only so much of that counts.
+// StillShut records that a door is shut, as it was when last seen the given time ago. After
+// a long absence it may have opened and shut again, so only part of a long absence counts.
 func (e *Experience) StillShut(door int, since time.Duration) {
 	const maxMeans = 3
 
 	h := &e.doors[door]
-	h.ShutFor = min(h.ShutFor+min(since.Seconds(), maxMeans*e.StaysShut(door)), (memory+priorCount)*longest)
+	counted := min(since.Seconds(), maxMeans*e.StaysShut(door))
+	h.ShutFor = min(h.ShutFor+counted, (historyLength+priorCount)*maxShut)
 	e.Revision++
 }
 
-// Reopened takes in that a door is open, which was shut so long ago.
+// Reopened records that a door is open, which was last seen shut the given time ago.
 func (e *Experience) Reopened(door int, since time.Duration) {
-	// It opened at some time in between. This is that time's expectation.
+	// The door opened at some time in between. It is taken to have been shut for the expected time.
 	gap, mean := max(since, msgs.Cycle).Seconds(), e.StaysShut(door)
 	shut := mean - gap/math.Expm1(gap/mean)
 
 	h := &e.doors[door]
 	h.ShutFor, h.Reopenings = h.ShutFor+shut, h.Reopenings+1
-	if h.Reopenings > memory {
-		h.ShutFor, h.Reopenings = h.ShutFor*memory/h.Reopenings, memory
+	if h.Reopenings > historyLength {
+		h.ShutFor, h.Reopenings = h.ShutFor*historyLength/h.Reopenings, historyLength
 	}
 	e.Revision++
 }
 
-// Message returns it all, to publish and to keep.
+// Message returns all that has been learned, to publish and to store.
 func (e *Experience) Message() (m msgs.Experience) {
 	for i, habit := range e.doors {
-		if habit.StaysShut = e.StaysShut(i); habit.ShutFor > 0 {
+		habit.StaysShut = e.StaysShut(i)
+		if habit.ShutFor > 0 {
 			m.Doors = append(m.Doors, habit)
 		}
 	}
 	for _, spot := range e.spots {
-		if spot.Delay >= negligible {
+		if spot.Delay >= minDelay {
 			crossing := 2 * SpotRadius / e.speed
 			spot.Traversability = crossing / (crossing + spot.Delay)
 			m.SlowSpots = append(m.SlowSpots, spot)

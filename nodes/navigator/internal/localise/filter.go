@@ -1,8 +1,11 @@
-// Package localise tracks the robot's pose on its map with an extended Kalman
-// filter. Besides the pose it learns how the odometry errs, which carries it
-// along corridors that offer nothing to measure. With no map it has only odometry and
-// earlier scans, and its uncertainty grows. It also watches for a pose that has gone wrong, and
-// searches the map for the right one. It knows no goal and no unmapped obstacle.
+// Package localise estimates the robot's pose on its map. It knows no goal and no unmapped obstacle.
+//
+// Filter is an extended Kalman filter that tracks the pose. It also learns how the odometry
+// errs, which carries it along corridors that offer nothing to measure. With no map it has
+// only odometry and earlier scans, and its uncertainty grows.
+//
+// KidnapDetector notices that the readings have ceased to fit the pose, and Search then looks
+// for the right pose on the whole map. The navigator's lost.go ties the three together.
 package localise
 
 import (
@@ -12,45 +15,45 @@ import (
 	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
-// The parts of the state.
+// The indices of the filter's state. The pose is in metres and radians.
 const (
 	x = iota
 	y
 	yaw
 	distanceScale // true distance over counted distance
 	turnScale     // true turn over counted turn
-	veer          // rad/m of turn that is not counted
+	yawDrift      // rad/m of turn that is not counted
 	states
 )
 
 type vector [states]float64
 
 var (
-	// firstDoubt is the standard deviation of each state at the start: a robot
-	// that is placed by hand, with wheels as they come from the factory.
-	firstDoubt = vector{0.05, 0.05, 0.03, 0.03, 0.03, 0.004}
+	// initialSigma is the standard deviation of each state at the start: a robot that is placed
+	// by hand, with wheels as they come from the factory.
+	initialSigma = vector{0.05, 0.05, 0.03, 0.03, 0.03, 0.004}
 
-	// doubtPerMetre and doubtPerRadian are what a unit of motion adds.
-	doubtPerMetre  = vector{0.015, 0.015, 0.01, 0.001, 0, 0.0002}
-	doubtPerRadian = vector{0.005, 0.005, 0.015, 0, 0.001, 0}
+	// The process noise is the standard deviation that a metre of driving, and a radian of turning, add.
+	sigmaPerMetre  = vector{0.015, 0.015, 0.01, 0.001, 0, 0.0002}
+	sigmaPerRadian = vector{0.005, 0.005, 0.015, 0, 0.001, 0}
 )
 
-// Filter is a belief about the robot's pose in the map frame.
+// Filter is an extended Kalman filter (EKF) of the robot's pose in the map frame.
 type Filter struct {
 	solids     *raycast.Scene
 	state      vector
 	covariance [states]vector
 
-	// wear is how many times the usual variance the wheels have been found to add.
-	wear float64
+	// noiseScale multiplies the variance of the process noise. It rises for wheels that slip.
+	noiseScale float64
 
-	// strangers holds the range at which each sonar last heard what is not on the map, or 0.
-	strangers []float64
+	// outliers holds the range at which each sonar last heard something unmapped, in metres, or 0.
+	outliers []float64
 
-	// With no map, the pose is kept by a sketch. That is no surer than the robot was as it drew
-	// it, so the uncertainty has a floor, in metres.
-	sketch *sketch
-	floor  float64
+	// With no map, scans are matched with a local map. That is no more accurate than the poses
+	// it was built from, so the uncertainty cannot fall below minUncertainty metres.
+	localMap       *localMap
+	minUncertainty float64
 
 	// Scratch space.
 	hits  []raycast.Hit
@@ -59,15 +62,15 @@ type Filter struct {
 
 // New returns a filter that starts from a known pose.
 func New(solids *raycast.Scene, start geom.Pose) *Filter {
-	f := &Filter{solids: solids, wear: 1, state: vector{start.X, start.Y, start.Yaw, 1, 1, 0}}
-	for i, sigma := range firstDoubt {
+	f := &Filter{solids: solids, noiseScale: 1, state: vector{start.X, start.Y, start.Yaw, 1, 1, 0}}
+	for i, sigma := range initialSigma {
 		f.covariance[i][i] = sigma * sigma
 	}
 	return f
 }
 
-// Near returns a filter that starts from a pose which was pointed at on a map.
-func Near(solids *raycast.Scene, guess geom.Pose) *Filter {
+// NewRough returns a filter that starts from a rough guess, such as a pose clicked on a map.
+func NewRough(solids *raycast.Scene, guess geom.Pose) *Filter {
 	const off, askew = 0.2, 0.12 // m and rad
 
 	f := New(solids, guess)
@@ -75,8 +78,8 @@ func Near(solids *raycast.Scene, guess geom.Pose) *Filter {
 	return f
 }
 
-// Slip allows for motion that the odometry may have missed: up to so far along
-// the heading, and so much turn.
+// Slip adds uncertainty for motion that the odometry may have missed: up to a distance along
+// the heading, in metres, and a turn, in radians.
 func (f *Filter) Slip(distance, turn float64) {
 	along := geom.Direction(f.state[yaw]).Scale(distance / 2)
 	f.covariance[x][x] += along.X * along.X
@@ -86,8 +89,11 @@ func (f *Filter) Slip(distance, turn float64) {
 	f.covariance[yaw][yaw] += turn * turn / 4
 }
 
-// Remap changes to a newer map in the same frame.
-func (f *Filter) Remap(solids *raycast.Scene) { f.solids, f.sketch, f.floor = solids, nil, 0 }
+// SetMap changes to a newer map in the same frame.
+func (f *Filter) SetMap(solids *raycast.Scene) {
+	f.solids = solids
+	f.localMap, f.minUncertainty = nil, 0
+}
 
 // Pose returns the likeliest pose.
 func (f *Filter) Pose() geom.Pose {
@@ -98,14 +104,15 @@ func (f *Filter) Pose() geom.Pose {
 // axis, in metres.
 func (f *Filter) Uncertainty() float64 {
 	xx, yy, xy := f.covariance[x][x], f.covariance[y][y], f.covariance[x][y]
-	return max(f.floor, math.Sqrt((xx+yy+math.Hypot(xx-yy, 2*xy))/2))
+	return max(f.minUncertainty, math.Sqrt((xx+yy+math.Hypot(xx-yy, 2*xy))/2))
 }
 
 // YawUncertainty returns the standard deviation of the heading, in radians.
 func (f *Filter) YawUncertainty() float64 { return math.Sqrt(f.covariance[yaw][yaw]) }
 
-// Move takes in a move that the odometry counted, in the robot's frame.
-func (f *Filter) Move(counted geom.Pose) {
+// Predict is the filter's prediction step. It applies a move that the odometry counted, in
+// the robot's frame.
+func (f *Filter) Predict(counted geom.Pose) {
 	step := counted.Turn(geom.Direction(f.state[yaw]))
 	scale := f.state[distanceScale]
 
@@ -115,30 +122,30 @@ func (f *Filter) Move(counted geom.Pose) {
 	}
 	jacobian[x][yaw], jacobian[x][distanceScale] = -scale*step.Y, step.X
 	jacobian[y][yaw], jacobian[y][distanceScale] = scale*step.X, step.Y
-	jacobian[yaw][turnScale], jacobian[yaw][veer] = counted.Yaw, counted.X
+	jacobian[yaw][turnScale], jacobian[yaw][yawDrift] = counted.Yaw, counted.X
 
 	f.state[x] += scale * step.X
 	f.state[y] += scale * step.Y
-	f.state[yaw] += f.state[turnScale]*counted.Yaw + f.state[veer]*counted.X
+	f.state[yaw] += f.state[turnScale]*counted.Yaw + f.state[yawDrift]*counted.X
 
 	f.covariance = timesTransposed(&jacobian, timesTransposed(&jacobian, f.covariance))
 	for i := range states {
-		f.covariance[i][i] += f.wear * (doubtPerMetre[i]*doubtPerMetre[i]*step.Length() +
-			doubtPerRadian[i]*doubtPerRadian[i]*math.Abs(counted.Yaw))
+		f.covariance[i][i] += f.noiseScale * (sigmaPerMetre[i]*sigmaPerMetre[i]*step.Length() +
+			sigmaPerRadian[i]*sigmaPerRadian[i]*math.Abs(counted.Yaw))
 	}
 }
 
-// adapt learns the wear from a scan. If that is right, the square of what the scan did to the
-// heading is on average the variance that it took away.
-func (f *Filter) adapt(before *Filter) {
+// adaptNoise learns noiseScale from a scan's correction. If the scale is right, the square
+// of the change of heading equals, on average, the variance that the scan took away.
+func (f *Filter) adaptNoise(before *Filter) {
 	const (
-		maxWear  = 25
-		quickest = 0.15 // of the way to what one scan says
+		maxNoiseScale = 25
+		quickest      = 0.15 // the share of the way that the scale moves towards what one scan says
 	)
 
 	turned, prior := geom.Wrap(f.state[yaw]-before.state[yaw]), before.covariance[yaw][yaw]
-	surprise := (turned*turned - (prior - f.covariance[yaw][yaw])) / prior
-	f.wear = geom.Clamp(f.wear*(1+quickest*min(surprise, 4)), 1, maxWear)
+	excess := (turned*turned - (prior - f.covariance[yaw][yaw])) / prior
+	f.noiseScale = geom.Clamp(f.noiseScale*(1+quickest*min(excess, 4)), 1, maxNoiseScale)
 }
 
 // timesTransposed returns a times the transpose of b.
@@ -159,35 +166,38 @@ func (v *vector) dot(w *vector) (sum float64) {
 }
 
 const (
-	// One reading moves the pose by at most so many metres and radians, however
-	// unsure the robot is. A large correction takes many readings that agree.
+	// One reading moves the pose by at most maxShift metres and maxTwist radians, however unsure
+	// the robot is. A large correction takes many readings that agree.
 	maxShift = 0.02
 	maxTwist = 0.005
 )
 
-// correct takes in one measurement: how much more it was than expected, how
-// the expectation changes with the pose, and its noise. The further off a
-// reading is, the less it counts.
-func (f *Filter) correct(surprise float64, slope vector, sigma, gate float64) {
-	var spread vector
+// correct is the filter's update step, for one scalar measurement. The innovation is the
+// measurement less its expected value, the Jacobian is how that value changes with the
+// state, and sigma is the measurement's noise.
+//
+// An innovation of more than gate standard deviations is rejected as an outlier. Within the
+// gate, the further off a reading is, the less it counts.
+func (f *Filter) correct(innovation float64, jacobian vector, sigma, gate float64) {
+	var cross vector // the covariance of the state with the measurement
 	for i := range states {
-		spread[i] = f.covariance[i].dot(&slope)
+		cross[i] = f.covariance[i].dot(&jacobian)
 	}
 
-	variance := spread.dot(&slope) + sigma*sigma
-	off2 := surprise * surprise / variance
-	if !(off2 < gate*gate) {
+	variance := cross.dot(&jacobian) + sigma*sigma
+	mahalanobis2 := innovation * innovation / variance
+	if !(mahalanobis2 < gate*gate) {
 		return
 	}
 	variance = max(
-		variance+sigma*sigma*off2,
-		math.Abs(surprise)*math.Hypot(spread[x], spread[y])/maxShift,
-		math.Abs(surprise*spread[yaw])/maxTwist)
+		variance+sigma*sigma*mahalanobis2,
+		math.Abs(innovation)*math.Hypot(cross[x], cross[y])/maxShift,
+		math.Abs(innovation*cross[yaw])/maxTwist)
 
 	for i := range states {
-		f.state[i] += spread[i] * surprise / variance
+		f.state[i] += cross[i] * innovation / variance
 		for j := range states {
-			f.covariance[i][j] -= spread[i] * spread[j] / variance
+			f.covariance[i][j] -= cross[i] * cross[j] / variance
 		}
 	}
 }

@@ -10,20 +10,21 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The noise to assume, in metres and as a share of the range. It covers the map's errors too.
+// A lidar's noise is taken as lidarSigma metres and lidarSigmaShare of the range. That
+// covers the map's errors too.
 const lidarSigma, lidarSigmaShare = 0.05, 0.005
 
 const (
-	// maxBeams of a scan are used, and none that ends within beamSpacing metres of the last.
-	// More would only repeat them.
+	// At most maxBeams beams of a scan are used, and none that ends within beamSpacing metres of
+	// the last. More would only repeat them.
 	maxBeams    = 72
 	beamSpacing = 0.08
 
 	// postReach is how far a beam may end from what it is matched with, in metres.
 	postReach = 0.3
 
-	// lever is the range at which a turn is taken to move a reading, in metres.
-	lever = 2.5
+	// leverArm is the typical range of a reading, in metres. It converts a turn into a distance.
+	leverArm = 2.5
 )
 
 // rangeOf returns one reading of a scan, which is +Inf if the ray met nothing.
@@ -34,7 +35,7 @@ func rangeOf(scan msgs.LaserScan, ray int) (_ float64, valid bool) {
 	return float64(scan.Ranges[ray]), scan.Ranges[ray] >= scan.RangeMin
 }
 
-// castScan returns what the map expects of every so many rays. It reuses the memory of hits.
+// castScan returns what the map expects of every stride-th ray of a scan. It reuses the memory of hits.
 func castScan(
 	solids *raycast.Scene, sensor geom.Pose, scan msgs.LaserScan, stride int, hits []raycast.Hit,
 ) []raycast.Hit {
@@ -50,8 +51,8 @@ func castScan(
 	return hits
 }
 
-// Scan takes in a lidar scan from a sensor at the given pose on the map, and says how it
-// fits. It corrects the pose only if asked.
+// Scan compares a lidar scan with the map, for a sensor at the given pose on the map, and
+// returns how well it fits. It corrects the pose only if correct is set.
 func (f *Filter) Scan(sensor geom.Pose, scan msgs.LaserScan, correct bool) (tally Tally) {
 	const rematches = 2
 
@@ -68,22 +69,22 @@ func (f *Filter) Scan(sensor geom.Pose, scan msgs.LaserScan, correct bool) (tall
 	// After a large correction the rays meet other things, so they are matched again.
 	for range rematches {
 		moved := before.Pose().MoveTo(f.Pose())
-		if moved.Length()+lever*math.Abs(moved.Yaw) < lidarSigma {
+		if moved.Length()+leverArm*math.Abs(moved.Yaw) < lidarSigma {
 			break
 		}
 		f.covariance = before.covariance
 		tally = f.match(f.Pose().Then(before.Pose().MoveTo(sensor)), scan, stride, correct)
 	}
 	if correct {
-		f.adapt(&before)
+		f.adaptNoise(&before)
 	}
 	return tally
 }
 
-// thinning drops the beams that end by the last one that it took.
-type thinning struct{ last geom.Point }
+// beamThinner drops each beam that ends close to the last beam that it took.
+type beamThinner struct{ last geom.Point }
 
-func (t *thinning) takes(end geom.Point) bool {
+func (t *beamThinner) takes(end geom.Point) bool {
 	if end.Distance(t.last) < beamSpacing {
 		return false
 	}
@@ -91,23 +92,24 @@ func (t *thinning) takes(end geom.Point) bool {
 	return true
 }
 
-// beam is a return of a scan, with what the map may have made it.
+// beam is one return of a scan, with the thing on the map that may have made it.
 type beam struct {
 	raycast.Hit
-	measured float64
+	measured float64 // m
 	end      geom.Point
 	off      float64 // m from the map
 
-	// It is paired with the surface that its ray hits, or else with the face of a post.
+	// A paired beam is matched with the surface that its ray hits or, if onPost is set, with the
+	// face of a post: an occupied cell near its end.
 	paired, onPost bool
 	face           geom.Point
 
-	foreign bool // it ends on something that is not on the map
+	outlier bool // the beam ends on something that is not on the map
 }
 
 // match compares a scan with the map from the present pose.
 func (f *Filter) match(sensor geom.Pose, scan msgs.LaserScan, stride int, correct bool) (tally Tally) {
-	castFrom, kept := f.Pose(), thinning{}
+	castFrom, kept := f.Pose(), beamThinner{}
 	f.hits, f.beams = castScan(f.solids, sensor, scan, stride, f.hits), f.beams[:0]
 	for i, hit := range f.hits {
 		switch measured, valid := rangeOf(scan, i*stride); {
@@ -120,24 +122,24 @@ func (f *Filter) match(sensor geom.Pose, scan msgs.LaserScan, stride int, correc
 	}
 
 	for i := 1; i < len(f.beams); i++ {
-		f.beams[i].join(&f.beams[i-1])
+		f.beams[i].spreadOutlier(&f.beams[i-1])
 	}
 	for i := len(f.beams) - 2; i >= 0; i-- {
-		f.beams[i].join(&f.beams[i+1])
+		f.beams[i].spreadOutlier(&f.beams[i+1])
 	}
 
 	for _, b := range f.beams {
 		switch sigma := lidarSigma + lidarSigmaShare*b.measured; {
-		case b.foreign || !correct || !b.paired:
+		case b.outlier || !correct || !b.paired:
 		case b.onPost:
-			f.align(castFrom, b.end, b.face, b.Ray, 2*sigma, gate)
-			f.align(castFrom, b.end, b.face, b.Ray.Left(), 2*sigma, gate)
+			f.correctByPoint(castFrom, b.end, b.face, b.Ray, 2*sigma, gate)
+			f.correctByPoint(castFrom, b.end, b.face, b.Ray.Left(), 2*sigma, gate)
 		default:
-			f.compare(castFrom, sensor.Point, b.Hit, b.measured, sigma)
+			f.correctByRay(castFrom, sensor.Point, b.Hit, b.measured, sigma)
 		}
 
 		switch {
-		case b.off < f.tolerance(b.measured) && !b.foreign:
+		case b.off < f.tolerance(b.measured) && !b.outlier:
 			tally.Agree++
 		case b.measured > b.Range:
 			tally.Beyond++
@@ -148,6 +150,7 @@ func (f *Filter) match(sensor geom.Pose, scan msgs.LaserScan, stride int, correc
 	return tally
 }
 
+// pair does the data association of one beam: it finds the surface or post that made it, if any.
 func (f *Filter) pair(sensor geom.Point, hit raycast.Hit, measured float64) beam {
 	past := measured - hit.Range
 	b := beam{Hit: hit, measured: measured, end: sensor.Add(hit.Ray.Scale(measured)), paired: true}
@@ -156,26 +159,28 @@ func (f *Filter) pair(sensor geom.Point, hit raycast.Hit, measured float64) beam
 	if hit.Normal == (geom.Point{}) || !(math.Abs(past) < postReach) {
 		// Whether a ray hits a post turns on a hair, so its end is matched instead.
 		post, size, ok := f.solids.Post(b.end, postReach)
-		if b.onPost, b.face = ok, post.Sub(hit.Ray.Scale(size/2)); ok {
+		b.onPost, b.face = ok, post.Sub(hit.Ray.Scale(size/2))
+		if ok {
 			b.off = min(b.off, b.face.Distance(b.end))
 		}
-		b.foreign = !ok && past < 0 && b.off > max(postReach, f.tolerance(measured))
+		b.outlier = !ok && past < 0 && b.off > max(postReach, f.tolerance(measured))
 		b.paired = ok
 	}
 	return b
 }
 
-// join takes a beam that is a little short for foreign, if it ends on the same thing as one that is.
-func (b *beam) join(next *beam) {
+// spreadOutlier makes a slightly short beam an outlier, if it ends on the same thing as a
+// neighbouring outlier.
+func (b *beam) spreadOutlier(next *beam) {
 	const sameThing = 0.2 // m
 
-	b.foreign = b.foreign ||
-		next.foreign && b.measured < b.Range && b.off > lidarSigma && b.end.Distance(next.end) < sameThing
+	b.outlier = b.outlier ||
+		next.outlier && b.measured < b.Range && b.off > lidarSigma && b.end.Distance(next.end) < sameThing
 }
 
-// missesAround reports whether no ray near one ends as soon as the map expects of that.
+// missesAround reports whether a ray and its neighbours all pass the range at which the map expects a hit.
 func (f *Filter) missesAround(scan msgs.LaserScan, ray int, expected float64) bool {
-	if expected > surestShare*float64(scan.RangeMax) {
+	if expected > reliableShare*float64(scan.RangeMax) {
 		return false
 	}
 	slack := f.tolerance(expected)

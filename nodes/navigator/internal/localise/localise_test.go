@@ -29,7 +29,7 @@ func drive(solids *raycast.Scene, metres float64) (*localise.Filter, float64) {
 
 	for range int(metres / 0.05) {
 		truth = truth.Roll(0.05, 0)
-		filter.Move(geom.Pose{}.Roll(0.0515, 0.0002))
+		filter.Predict(geom.Pose{}.Roll(0.0515, 0.0002))
 		filter.Scan(filter.Pose(), scanOf(solids, truth), true)
 	}
 	return filter, filter.Pose().Distance(truth.Point)
@@ -84,8 +84,8 @@ func TestWithNoMapEarlierScansMakeUpForWheelsThatSkid(t *testing.T) {
 		turn := 0.1 * math.Cos(float64(step)/4)
 		move := geom.Pose{}.Roll(0.105, turn+0.3*math.Abs(turn))
 		truth, counted = truth.Roll(0.1, turn), counted.Then(move)
-		filter.Move(move)
-		filter.Track(geom.Pose{}, geom.Pose{}, scanOf(&world, truth))
+		filter.Predict(move)
+		filter.MatchLocalMap(geom.Pose{}, geom.Pose{}, scanOf(&world, truth))
 	}
 	if off := filter.Pose().Distance(truth.Point); off > 0.4 || counted.Distance(truth.Point) < 3 {
 		t.Errorf("it is %.2f m out, and its wheels %.2f m", off, counted.Distance(truth.Point))

@@ -9,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The noise to assume, as standard deviations. It is above that of the sensors
-// because it covers the map's errors too, which repeat from reading to reading.
+// A sonar's noise is taken as these standard deviations. They are above the sensor's own
+// because they cover the map's errors too, which repeat from reading to reading.
 const (
 	sonarSigma      = 0.03 // m
 	sonarSigmaShare = 0.02 // of the range
@@ -22,12 +22,12 @@ const (
 	// Anything can stand before a wall, but nothing is heard from behind one.
 	maxShortfall = 0.4
 
-	// edgeRays at each side of a cone may be outside it, by a small error of heading.
+	// The outer edgeRays rays on each side of a cone may be outside it, by a small error of heading.
 	edgeRays = 2
 )
 
-// echoMisfit returns how far an echo is from the nearest range that the map may have
-// answered at, and how far beyond the nearest that it must have.
+// echoMisfit compares an echo with the map's hits in its cone. It returns the metres from the echo to
+// the nearest hit that may have made it, and the metres past the nearest hit that must have answered.
 func echoMisfit(reading msgs.Range, hits []raycast.Hit) (off, past float64) {
 	const surelyHeard = 0.92 // the cosine of 23°
 
@@ -44,29 +44,29 @@ func echoMisfit(reading msgs.Range, hits []raycast.Hit) (off, past float64) {
 			off = min(off, math.Abs(measured-max(hit.Range, least)))
 		}
 	}
-	if surest > surestShare*float64(reading.MaxRange) {
+	if surest > reliableShare*float64(reading.MaxRange) {
 		return off, 0
 	}
 	return off, measured - surest
 }
 
-// missesEdge reports whether the map has a post or a corner that should have answered sooner,
-// by more than some metres.
+// missesEdge reports whether the map has a post or a corner that should have answered sooner
+// than the echo, by more than the given metres.
 func missesEdge(reading msgs.Range, hits []raycast.Hit, by float64) bool {
-	within := min(float64(reading.Range)-by, surestShare*float64(reading.MaxRange))
+	within := min(float64(reading.Range)-by, reliableShare*float64(reading.MaxRange))
 	return slices.ContainsFunc(hits[edgeRays:len(hits)-edgeRays], func(hit raycast.Hit) bool {
 		return hit.Normal == geom.Point{} && hit.Range < within
 	})
 }
 
-// Echo takes in a valid reading of a sonar at the given pose on the map, and says how it
-// fits. It corrects the pose only if asked.
+// Echo compares a valid sonar reading with the map, for a sensor at the given pose on the
+// map, and returns how well it fits. It corrects the pose only if correct is set.
 func (f *Filter) Echo(index int, sensor geom.Pose, reading msgs.Range, correct bool) (tally Tally) {
 	measured := float64(min(max(reading.Range, reading.MinRange), reading.MaxRange))
 	heard, tolerance := reading.Range < reading.MaxRange, f.tolerance(measured)
 
 	// What lies far beyond the echo does not matter, and its rays cost the most.
-	reach := surestShare * float64(reading.MaxRange)
+	reach := reliableShare * float64(reading.MaxRange)
 	if heard {
 		reach = min(measured+max(tolerance, maxShortfall), float64(reading.MaxRange))
 	}
@@ -90,35 +90,36 @@ func (f *Filter) Echo(index int, sensor geom.Pose, reading msgs.Range, correct b
 			nearest = i
 		}
 	}
-	if !f.foreign(index, reading, hits[nearest].Range) && correct && heard {
-		f.hear(sensor, reading, hits[nearest], nearest == 0 || nearest == len(hits)-1)
+	if !f.isOutlier(index, reading, hits[nearest].Range) && correct && heard {
+		f.correctByEcho(sensor, reading, hits[nearest], nearest == 0 || nearest == len(hits)-1)
 	}
 	return tally
 }
 
-// foreign reports whether an echo is from something that is not on the map. It is if it comes far
-// too soon. It is too if it comes a little too soon, from the range at which this sonar or its
-// neighbour has just heard such a thing: a box looks like the wall behind it only from some sides.
-func (f *Filter) foreign(index int, reading msgs.Range, expected float64) bool {
+// isOutlier reports whether an echo is from something that is not on the map. An echo that comes far
+// too soon is an outlier. So is one that comes a little too soon, from the range at which this sonar or
+// its neighbour has just heard an outlier: a box looks like the wall behind it only from some sides.
+func (f *Filter) isOutlier(index int, reading msgs.Range, expected float64) bool {
 	const sameRange = 0.2 // m
 
-	f.strangers = append(f.strangers, make([]float64, max(0, index+1-len(f.strangers)))...)
-	measured, count := float64(max(reading.Range, reading.MinRange)), len(f.strangers)
+	f.outliers = append(f.outliers, make([]float64, max(0, index+1-len(f.outliers)))...)
+	measured, count := float64(max(reading.Range, reading.MinRange)), len(f.outliers)
 
-	foreign := measured < expected-maxShortfall
+	outlier := measured < expected-maxShortfall
 	for i := index - 1; i <= index+1 && measured < expected-sonarSigma-sonarSigmaShare*measured; i++ {
-		last := f.strangers[(i+count)%count]
-		foreign = foreign || last > 0 && math.Abs(last-measured) < sameRange
+		last := f.outliers[(i+count)%count]
+		outlier = outlier || last > 0 && math.Abs(last-measured) < sameRange
 	}
 
-	if f.strangers[index] = 0; foreign && reading.Range < reading.MaxRange {
-		f.strangers[index] = measured
+	f.outliers[index] = 0
+	if outlier && reading.Range < reading.MaxRange {
+		f.outliers[index] = measured
 	}
-	return foreign
+	return outlier
 }
 
-// hear corrects the pose by an echo from a hit, which may be on the edge of the cone.
-func (f *Filter) hear(sensor geom.Pose, reading msgs.Range, hit raycast.Hit, onEdge bool) {
+// correctByEcho corrects the pose by an echo from a hit, which may be on the edge of the cone.
+func (f *Filter) correctByEcho(sensor geom.Pose, reading msgs.Range, hit raycast.Hit, onEdge bool) {
 	measured := float64(reading.Range)
 
 	// "Too close" says something only if the map expected otherwise.
@@ -138,5 +139,5 @@ func (f *Filter) hear(sensor geom.Pose, reading msgs.Range, hit raycast.Hit, onE
 	} else {
 		hit.Normal = hit.Ray // within the cone, turning changes nothing
 	}
-	f.compare(f.Pose(), sensor.Point, hit, measured, sigma)
+	f.correctByRay(f.Pose(), sensor.Point, hit, measured, sigma)
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// The robot aims to be inside a goal's radius by aimMargin metres, or by
-	// three times its uncertainty, but need not come within closest.
+	// The robot aims to be inside a goal's radius by aimMargin metres, or by three times its
+	// uncertainty. It need not come nearer to the centre than closest metres.
 	aimMargin = 0.2
 	closest   = 0.05
 
@@ -20,12 +20,12 @@ const (
 	// settling is how long the robot tries for the last few centimetres.
 	settling = stuckTime
 
-	// unlatched is the most satisfaction short of arrival.
-	unlatched = 0.99
+	// maxBeforeArrival is the highest satisfaction of a goal that has not been reached.
+	maxBeforeArrival = 0.99
 )
 
-// aim returns the distance from a goal's centre at which the robot has arrived.
-func aim(goal planner.Goal, uncertainty float64) float64 {
+// arrivalDistance returns the distance from a goal's centre at which the robot has arrived.
+func arrivalDistance(goal planner.Goal, uncertainty float64) float64 {
 	return max(min(goal.Radius/3, closest), goal.Radius-max(aimMargin, 3*uncertainty))
 }
 
@@ -34,13 +34,14 @@ func aim(goal planner.Goal, uncertainty float64) float64 {
 // it can get.
 func Arrived(goal planner.Goal, distance, uncertainty float64, stalled time.Duration) bool {
 	sure := goal.Radius - min(max(2*uncertainty, closest), goal.Leeway()/3)
-	return distance <= aim(goal, uncertainty) || stalled >= settling && distance <= sure
+	return distance <= arrivalDistance(goal, uncertainty) || stalled >= settling && distance <= sure
 }
 
 // Satisfaction is the truth of "the robot is at the goal" before it has
-// arrived. The distance is that to travel, so a wall between counts.
+// arrived. The distance is measured along the route, so a wall in between counts.
 func Satisfaction(goal planner.Goal, distance, uncertainty float64) float64 {
-	return fuzzy.And(unlatched, fuzzy.Falling(distance, aim(goal, uncertainty), goal.Radius+fringe))
+	near := fuzzy.Falling(distance, arrivalDistance(goal, uncertainty), goal.Radius+fringe)
+	return fuzzy.And(maxBeforeArrival, near)
 }
 
 // Localised is the truth that the robot knows well enough where it is.
@@ -49,7 +50,7 @@ func Localised(uncertainty float64) float64 {
 	return fuzzy.Falling(uncertainty, sure, lost)
 }
 
-// Degree is a truth, with why it falls short of 1.
+// Degree is a fuzzy truth, with the reason why it falls short of 1.
 type Degree struct {
 	Truth float64
 	Trouble
@@ -66,18 +67,18 @@ func (d Degree) And(truth float64, trouble Trouble) Degree {
 	return d
 }
 
-// Conflict smooths the disagreement of behaviours, so that a moment's tug
+// Conflict is a moving average of the disagreement of behaviours, so that a moment's tug
 // between them does not count against the plan.
 type Conflict float64
 
-// Observe takes in one cycle's conflict.
+// Observe adds one cycle's conflict.
 func (c *Conflict) Observe(conflict float64) {
 	const memory = 2 * time.Second
 	*c += (Conflict(conflict) - *c) * Conflict(msgs.Cycle) / Conflict(memory)
 }
 
-// unremarkable is the adequacy above which no reason is given.
-const unremarkable = 0.95
+// explainBelow is the adequacy below which a status gives a reason.
+const explainBelow = 0.95
 
 // Assess puts adequacy, its three parts and its trouble into a status.
 func Assess(status *msgs.NavigatorStatus, goodness, competence Degree, conflict Conflict) {
@@ -87,7 +88,7 @@ func Assess(status *msgs.NavigatorStatus, goodness, competence Degree, conflict 
 
 	status.Goodness, status.Competence = goodness.Truth, competence.Truth
 	status.Conflict, status.Adequacy = float64(conflict), adequacy.Truth
-	if adequacy.Truth < unremarkable {
+	if adequacy.Truth < explainBelow {
 		status.Cause, status.Reason, status.Remedy = adequacy.Cause, adequacy.Reason, adequacy.Remedy
 	}
 }

@@ -15,7 +15,9 @@ import (
 var model = &robot.Model{Speed: robot.Motion{Linear: 0.5, Angular: 1}}
 
 // watch feeds a monitor until it calls the plan hopeless, or a minute is up.
-func watch(cycle func(t float64) (geom.Point, float64, navfield.Descent)) (escapes int, hopeless time.Duration) {
+func watch(
+	cycle func(t float64) (geom.Point, float64, navfield.Descent),
+) (escapes int, hopeless time.Duration) {
 	p := monitor.NewProgress(model, 0)
 	for now := msgs.Cycle; now < time.Minute; now += msgs.Cycle {
 		escaping := p.Escaping()
@@ -79,12 +81,8 @@ func TestAdequacyIsItsWeakestPartAndGivesThatPartsReason(t *testing.T) {
 		0.1: narrow, 0.75: {Truth: 0.25, Trouble: monitor.Disagree},
 	} {
 		var status msgs.NavigatorStatus
-		if monitor.Assess(
-			&status,
-			narrow,
-			shut,
-			conflict,
-		); status.Adequacy != want.Truth ||
+		monitor.Assess(&status, narrow, shut, conflict)
+		if status.Adequacy != want.Truth ||
 			status.Reason != want.Reason || status.Cause != want.Cause || status.Remedy != want.Remedy {
 			t.Errorf("with conflict %g: %+v", conflict, status)
 		}

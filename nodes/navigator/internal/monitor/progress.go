@@ -21,37 +21,37 @@ const (
 	stuckTime   = 3 * time.Second
 
 	escapeTime = 2 * time.Second
-	maxEscapes = 2 // without headway in between
+	maxEscapes = 2 // escapes in a row, with no headway in between
 
-	// headway is the least gain on the route that counts, in metres. With none
-	// for as long as detourLength metres take, the robot is going in circles.
+	// headway is the least gain on the route that counts, in metres. A robot that makes none in
+	// the time that detourLength metres take is going in circles.
 	headway      = 0.5
 	detourLength = 15.0
 
-	// A pinch is believed after so long in sight. Sonar needs longer, and a look
-	// from within closeLook metres, because from afar its cones close every gap.
+	// A pinch point is believed once it has been in sight for these times. Sonar needs longer,
+	// and a look from within closeLook metres, because from afar its cones close every gap.
 	lidarPinchTime = time.Second
 	sonarPinchTime = 3 * time.Second
 	closeLook      = 0.3
 )
 
-// Progress watches for a robot that is not getting on along one route.
+// Progress is the progress checker: it watches for a robot that is stuck, circling or blocked on a route.
 type Progress struct {
 	stuckAfter, circlingAfter, pinchAfter time.Duration
 	hasLidar                              bool
 
 	now       time.Duration
-	spot      geom.Point
+	spot      geom.Point // where the robot was at movedAt
 	movedAt   time.Duration
-	best      float64 // m to go
+	best      float64 // m; the least distance to go so far, reached at gainedAt
 	gainedAt  time.Duration
-	escapes   int
+	escapes   int // escapes since the last headway
 	escapeEnd time.Duration
-	waitedAt  time.Duration
-	pinched   time.Duration // grows with a pinch in sight, and shrinks without
+	waitedAt  time.Duration // when the robot last waited for people
+	pinched   time.Duration // grows while a pinch point is in sight, and shrinks while none is
 }
 
-// NewProgress starts to watch.
+// NewProgress returns a checker that starts now.
 func NewProgress(model *robot.Model, now time.Duration) Progress {
 	p := Progress{
 		stuckAfter:    stuckTime + seconds(math.Pi/model.Speed.Angular),
@@ -67,14 +67,13 @@ func NewProgress(model *robot.Model, now time.Duration) Progress {
 	return p
 }
 
-// Rerouted carries on watching along a new route. The robot is no less stuck
-// for that.
+// Rerouted carries on checking along a new route. A new route makes the robot no less stuck.
 func (p *Progress) Rerouted(now time.Duration) { p.now, p.best, p.pinched = now, math.Inf(1), 0 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// Observe takes in one cycle. If the descent is pinched, sensed says whether
-// the sensors have what pinches it in view.
+// Observe adds one cycle. If the descent is pinched, sensed says whether the sensors have
+// the obstacle in view.
 func (p *Progress) Observe(at geom.Point, toGo float64, descent navfield.Descent, sensed bool) {
 	p.now += msgs.Cycle
 
@@ -97,13 +96,13 @@ func (p *Progress) Observe(at geom.Point, toGo float64, descent navfield.Descent
 	}
 }
 
-// Wait has the last cycle count as spent waiting for people, which is not being stuck.
+// Wait counts the last cycle as spent waiting for people, which is not being stuck.
 func (p *Progress) Wait() {
 	p.waitedAt, p.movedAt = p.now, min(p.movedAt+msgs.Cycle, max(p.now, p.movedAt))
 	p.pinched = max(0, p.pinched-msgs.Cycle/2)
 }
 
-// Pause takes in a cycle that does not count, as the robot is waiting its turn.
+// Pause adds a cycle that does not count, because the robot is waiting for another.
 func (p *Progress) Pause() {
 	p.now, p.pinched = p.now+msgs.Cycle, 0
 	p.movedAt, p.gainedAt = p.movedAt+msgs.Cycle, p.gainedAt+msgs.Cycle
@@ -126,8 +125,8 @@ func (p *Progress) Passable() float64 {
 	return fuzzy.Falling(p.pinched.Seconds(), 0, p.pinchAfter.Seconds())
 }
 
-// Advancing is the truth that the robot is getting on. Each escape that has
-// brought no headway lowers it, and so does time without any.
+// Advancing is the truth that the robot is making progress. It falls with each escape that
+// has brought no headway, and with the time since any headway.
 func (p *Progress) Advancing() float64 {
 	return fuzzy.And(
 		fuzzy.Falling(float64(p.escapes), 0, maxEscapes+1),

@@ -4,7 +4,7 @@ import "github.com/milou-robot/milou/msgs"
 
 // Trouble is why a degree falls short of 1, and what would mend it.
 type Trouble struct {
-	Cause  string // one of those of a status
+	Cause  string // one of the causes of msgs.NavigatorStatus
 	Reason string
 	Remedy string
 }
@@ -29,7 +29,7 @@ var (
 	}
 )
 
-// TellPose is the remedy for a robot that does not know where it is.
+// TellPose is the remedy for a robot that is lost.
 const TellPose = "give the robot's pose on initialpose"
 
 // ShutDoor is the trouble with a door, as in "door a-main", that is or may be shut.
@@ -42,7 +42,7 @@ func Blockage(passage string) Trouble {
 	return Trouble{msgs.CauseObstacle, passage + " is blocked", "clear " + passage}
 }
 
-// Input is the trouble with an input.
+// Input is the trouble with an input that is stale or missing.
 func Input(reason string) Trouble {
 	return Trouble{msgs.CauseInput, reason, "restore that input, and the robot drives on"}
 }

@@ -11,14 +11,14 @@ const Spacing = grid.Pitch
 // maxPoints bounds a descent.
 const maxPoints = 160
 
-// Descent is the way down the field from the robot.
+// Descent is the path down the field from the robot, by gradient descent.
 type Descent struct {
 	// Points start at the robot. They are valid until the next descent. There
 	// are none if the field does not reach the robot.
 	Points []geom.Point
 
-	// Pinched reports that the robot fits no way down. The points then lead to
-	// the best hope, and Pinch is the index at which it gets too tight.
+	// Pinched is set if the robot fits no path down. The points then lead through the least
+	// blocked spot, and Pinch is the index at which the path gets too tight.
 	Pinched bool
 	Pinch   int
 }
@@ -26,7 +26,7 @@ type Descent struct {
 // Length returns about how long the way is, in metres.
 func (d Descent) Length() float64 { return float64(len(d.Points)) * Spacing }
 
-// Ahead returns the point so many metres down the way, or its end.
+// Ahead returns the point at a distance down the path, or the path's end.
 func (d Descent) Ahead(metres float64) geom.Point {
 	return d.Points[min(int(metres/Spacing), len(d.Points)-1)]
 }
@@ -45,14 +45,14 @@ func (d Descent) Passes(p geom.Point, within float64) bool {
 
 // Descend follows the field downhill from a point.
 func (f *Field) Descend(from geom.Point) Descent {
-	start, ok := f.nearest(from, func(i int) bool { return f.cells[i].standing != 0 && !f.cells[i].tight })
+	start, ok := f.nearest(from, func(i int) bool { return f.cells[i].access != 0 && !f.cells[i].tight })
 	if !ok {
-		if start, ok = f.nearest(from, func(i int) bool { return f.cells[i].standing != 0 }); !ok {
+		if start, ok = f.nearest(from, func(i int) bool { return f.cells[i].access != 0 }); !ok {
 			return Descent{}
 		}
 	}
 
-	d := Descent{Pinched: f.cells[start].standing == squeezed}
+	d := Descent{Pinched: f.cells[start].access == squeezed}
 	f.path = append(f.path[:0], from)
 	at, i := from, start
 
@@ -74,9 +74,9 @@ func (f *Field) Descend(from geom.Point) Descent {
 		f.path = append(f.path, at)
 	}
 
-	// The cells end near the berth, and a tight goal needs the spot itself.
-	if last := len(f.path) - 1; f.berth != nil && f.path[last].Distance(*f.berth) < 2*Spacing {
-		f.path = append(f.path[:max(last, 1)], *f.berth)
+	// The cells end near the target, and a tight goal needs the target itself.
+	if last := len(f.path) - 1; f.target != nil && f.path[last].Distance(*f.target) < 2*Spacing {
+		f.path = append(f.path[:max(last, 1)], *f.target)
 	}
 
 	if d.Pinch == 0 || d.Pinch >= len(f.path) {
@@ -91,9 +91,9 @@ func (f *Field) Descend(from geom.Point) Descent {
 func (f *Field) stepDown(at geom.Point, i int) (geom.Point, int, bool) {
 	here := f.cells[i]
 
-	next := at.Add(f.slope(at, here.standing).Scale(Spacing))
+	next := at.Add(f.slope(at, here.access).Scale(Spacing))
 	j, ok := f.Clearance.Index(grid.CellAt(next))
-	if ok && f.settled(j, here.standing) < here.cost {
+	if ok && f.settled(j, here.access) < here.cost {
 		return next, j, true
 	}
 
@@ -101,7 +101,7 @@ func (f *Field) stepDown(at geom.Point, i int) (geom.Point, int, bool) {
 	for _, k := range [8]int{
 		i - 1, i + 1, i - width, i + width, i - width - 1, i - width + 1, i + width - 1, i + width + 1,
 	} {
-		if f.settled(k, here.standing) < f.cells[lowest].cost {
+		if f.settled(k, here.access) < f.cells[lowest].cost {
 			lowest = k
 		}
 	}
@@ -111,8 +111,8 @@ func (f *Field) stepDown(at geom.Point, i int) (geom.Point, int, bool) {
 	return f.Clearance.Cell(lowest).Centre(), lowest, lowest != i
 }
 
-// slope interpolates the unit direction downhill.
-func (f *Field) slope(p geom.Point, worst standing) geom.Point {
+// slope interpolates the unit direction downhill at a point.
+func (f *Field) slope(p geom.Point, worst access) geom.Point {
 	i, x, y, ok := f.Clearance.Straddle(p)
 	if !ok {
 		return geom.Point{}
@@ -125,7 +125,7 @@ func (f *Field) slope(p geom.Point, worst standing) geom.Point {
 }
 
 // downhill returns the direction from which the cost reached a cell.
-func (f *Field) downhill(i int, worst standing) geom.Point {
+func (f *Field) downhill(i int, worst access) geom.Point {
 	cost := f.settled(i, worst)
 	if cost == infinity {
 		return geom.Point{}

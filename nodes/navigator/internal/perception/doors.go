@@ -15,7 +15,7 @@ const (
 	// doorDepth is how far from a door's line a mark still belongs to it, in metres.
 	doorDepth = 0.12
 
-	// spotWidth is that of the pieces in which a door is judged, in metres. Each
+	// spotWidth is the width of the pieces in which a door is judged, in metres. Each piece
 	// holds a cell, whichever way the door lies.
 	spotWidth = 1.5 * grid.Pitch
 
@@ -23,47 +23,47 @@ const (
 	// rather than narrowed by something beside a post.
 	minMarked = 0.3
 
-	// A shut door is open again after so many votes of seeing through it. An
+	// A shut door is open again after votesToOpen votes from readings that pass through it. An
 	// echo from the door takes away twice its vote.
 	votesToOpen = 4
 
-	// markLife is how long the marks of a door outlast the sight of it. After
-	// that the door is a belief, which is transient, and no longer an obstacle.
+	// markLife is how long the marks of a door outlast the sight of it. After that the shut door
+	// is a belief, which is transient, and no longer an obstacle.
 	markLife = 5 * time.Second
 )
 
-// gaze says when a kind of reading can show that a door is open.
-type gaze struct {
-	vote       float64
+// doorVisibility says when one kind of reading can show that a door is open.
+type doorVisibility struct {
+	vote       float64 // what one reading counts for
 	reach      float64 // m
 	squareness float64 // the cosine of the widest angle at which a shut door surely answers
 }
 
 var (
-	echoGaze    = gaze{1, staticmap.SonarTrust, 0.85}
-	silenceGaze = gaze{0.5, staticmap.SonarTrust, 0.85}
-	rayGaze     = gaze{0.2, staticmap.LidarTrust, 0.3}
+	echoVisibility    = doorVisibility{1, staticmap.SonarMarkRange, 0.85}
+	silenceVisibility = doorVisibility{0.5, staticmap.SonarMarkRange, 0.85}
+	rayVisibility     = doorVisibility{0.2, staticmap.LidarMarkRange, 0.3}
 )
 
 // Doors holds what has been seen of the site's doors.
 type Doors struct {
-	chart    *staticmap.Chart
-	evidence *evidence
-	shut     []shutDoor // in the order of finding
-	opened   []int
-	marked   []bool // scratch space
+	costmap   *staticmap.Costmap
+	obstacles *obstacleGrid
+	shut      []shutDoor // in the order in which they were found
+	opened    []int
+	marked    []bool // scratch space
 }
 
 // shutDoor is a door that was shut when last seen.
 type shutDoor struct {
 	index  int
 	seen   time.Duration
-	marked []bool // by spot, when last seen
-	votes  float64
-	onGrid bool // its marks are still in the local grid
+	marked []bool  // which pieces of the door were marked when it was last seen
+	votes  float64 // the evidence that the door has opened
+	onGrid bool    // its marks are still in the local grid
 }
 
-func newDoors(c *staticmap.Chart, e *evidence) *Doors { return &Doors{chart: c, evidence: e} }
+func newDoors(c *staticmap.Costmap, o *obstacleGrid) *Doors { return &Doors{costmap: c, obstacles: o} }
 
 // Shut yields each door that was shut when last seen, and when that was.
 func (d *Doors) Shut(yield func(door int, seen time.Duration) bool) {
@@ -77,16 +77,17 @@ func (d *Doors) Shut(yield func(door int, seen time.Duration) bool) {
 // Opened returns the doors that were shut, and were seen open in this cycle.
 func (d *Doors) Opened() []int { return d.opened }
 
-// look takes in a ray that went so far before it met anything.
-func (d *Doors) look(from, ray geom.Point, reach float64, g gaze) {
+// observeRay lets a ray vote on the shut doors that it crosses. It went reach metres before
+// it met anything.
+func (d *Doors) observeRay(from, ray geom.Point, reach float64, v doorVisibility) {
 	for i := range d.shut {
 		door := &d.shut[i]
-		leaf := d.chart.Site.Doors[door.index].Segment
+		leaf := d.costmap.Site.Doors[door.index].Segment
 		along := leaf.Along()
 
 		squareness := ray.Cross(along)
 		distance := leaf.From.Sub(from).Cross(along) / squareness
-		if math.Abs(squareness) < g.squareness || distance < 0 || distance > g.reach {
+		if math.Abs(squareness) < v.squareness || distance < 0 || distance > v.reach {
 			continue
 		}
 
@@ -94,19 +95,18 @@ func (d *Doors) look(from, ray geom.Point, reach float64, g gaze) {
 		switch {
 		case spot < 0 || spot >= len(door.marked) || !door.marked[spot]:
 		case reach > distance+3*doorDepth:
-			door.votes += g.vote
+			door.votes += v.vote
 		default:
-			door.votes = max(0, door.votes-2*g.vote)
+			door.votes = max(0, door.votes-2*v.vote)
 		}
 	}
 }
 
-// inspect ends a cycle of readings. A door is open if the robot has seen
-// through it, or stands in it.
-func (d *Doors) inspect(now time.Duration, robot geom.Point) {
+// update ends a cycle of readings. A door is open if the robot has seen through it, or stands in it.
+func (d *Doors) update(now time.Duration, robot geom.Point) {
 	d.opened = d.opened[:0]
 	d.shut = slices.DeleteFunc(d.shut, func(door shutDoor) bool {
-		within := d.chart.Site.Doors[door.index].Distance(robot) < d.chart.Room.HalfWidth/2
+		within := d.costmap.Site.Doors[door.index].Distance(robot) < d.costmap.Margins.HalfWidth/2
 		if door.votes < votesToOpen && !within {
 			return false
 		}
@@ -115,9 +115,9 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 		return true
 	})
 
-	for index, door := range d.chart.Site.Doors {
-		if door.Distance(robot) < staticmap.LidarTrust {
-			d.inspectDoor(now, index)
+	for index, door := range d.costmap.Site.Doors {
+		if door.Distance(robot) < staticmap.LidarMarkRange {
+			d.detectShut(now, index)
 		}
 	}
 
@@ -130,19 +130,20 @@ func (d *Doors) inspect(now time.Duration, robot geom.Point) {
 }
 
 func (d *Doors) erase(index int) {
-	for _, m := range d.marks(index, trace) {
-		d.evidence.erase(m)
+	for _, m := range d.marks(index, anyEvidence) {
+		d.obstacles.erase(m)
 	}
 }
 
-// inspectDoor finds a door shut if fresh marks leave no gap that the robot fits.
-func (d *Doors) inspectDoor(now time.Duration, index int) {
-	spots, fresh := int(math.Ceil(d.chart.Site.Doors[index].Length()/spotWidth)), false
+// detectShut finds a door shut if fresh marks leave no gap that the robot fits.
+func (d *Doors) detectShut(now time.Duration, index int) {
+	spots, fresh := int(math.Ceil(d.costmap.Site.Doors[index].Length()/spotWidth)), false
 	d.marked = append(d.marked[:0], make([]bool, spots)...)
-	for spot, m := range d.marks(index, believed) {
-		d.marked[spot], fresh = true, fresh || d.evidence.justHit(m)
+	for spot, m := range d.marks(index, obstacleEvidence) {
+		d.marked[spot] = true
+		fresh = fresh || d.obstacles.justHit(m)
 	}
-	if !fresh || !d.bars(d.marked) {
+	if !fresh || !d.blocks(d.marked) {
 		return
 	}
 
@@ -154,26 +155,28 @@ func (d *Doors) inspectDoor(now time.Duration, index int) {
 	door.seen, door.marked, door.onGrid = now, append(door.marked[:0], d.marked...), true
 }
 
-func (d *Doors) bars(marked []bool) bool {
+// blocks reports whether the marked pieces of a door leave no gap that the robot fits.
+func (d *Doors) blocks(marked []bool) bool {
 	count, gap, widest := 0, 0, 0
 	for _, isMarked := range marked {
-		if gap++; isMarked {
+		gap++
+		if isMarked {
 			count, gap = count+1, 0
 		}
 		widest = max(widest, gap)
 	}
 	return float64(count) >= minMarked*float64(len(marked)) &&
-		float64(widest)*spotWidth < 2*d.chart.Room.Need()
+		float64(widest)*spotWidth < 2*d.costmap.Margins.MinClearance()
 }
 
 // marks yields the marks of a door that have at least the given evidence, by their
 // spot along it.
 func (d *Doors) marks(index int, least float32) iter.Seq2[int, *mark] {
 	return func(yield func(int, *mark) bool) {
-		leaf := d.chart.Site.Doors[index].Segment
+		leaf := d.costmap.Site.Doors[index].Segment
 		along, length := leaf.Along(), leaf.Length()
 
-		for m := range d.evidence.within(geom.BoxAround(leaf.From, leaf.To).Grow(doorDepth), least) {
+		for m := range d.obstacles.within(geom.BoxAround(leaf.From, leaf.To).Grow(doorDepth), least) {
 			at := m.at.Sub(leaf.From).Unturn(along)
 			if at.X >= 0 && at.X < length && math.Abs(at.Y) <= doorDepth && !yield(int(at.X/spotWidth), m) {
 				return

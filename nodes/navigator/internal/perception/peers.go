@@ -6,20 +6,20 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// Peer is another robot that has said where it is. What is sensed of it is kept clear of,
-// but leaves no mark, shuts no door, and is not taken for a person.
+// Peer is another robot that has said where it is. The robot keeps clear of what it senses
+// of a peer, but such readings leave no mark, shut no door, and are not taken for a person.
 type Peer struct {
 	Body  geom.Circle
-	Doubt float64 // m that it may be from there
+	Slack float64 // m by which the peer's position may be wrong
 }
 
-// Expect says which peers the next readings may be of. It takes back the marks where they stand.
-func (p *Perception) Expect(peers []Peer) {
+// SetPeers says where the peers are for the next readings. It erases the marks where they stand.
+func (p *Perception) SetPeers(peers []Peer) {
 	p.peers = peers
 	for _, peer := range peers {
-		for m := range p.evidence.within(geom.BoxAround(peer.Body.Centre).Grow(peer.Body.Radius), trace) {
+		for m := range p.obstacles.within(geom.BoxAround(peer.Body.Centre).Grow(peer.Body.Radius), anyEvidence) {
 			if m.at.Distance(peer.Body.Centre) < peer.Body.Radius {
-				p.evidence.erase(m)
+				p.obstacles.erase(m)
 			}
 		}
 	}
@@ -27,7 +27,7 @@ func (p *Perception) Expect(peers []Peer) {
 
 func (p *Perception) onPeer(point geom.Point) bool {
 	return slices.ContainsFunc(p.peers, func(peer Peer) bool {
-		return point.Distance(peer.Body.Centre) < peer.Body.Radius+peer.Doubt
+		return point.Distance(peer.Body.Centre) < peer.Body.Radius+peer.Slack
 	})
 }
 

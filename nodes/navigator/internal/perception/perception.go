@@ -1,6 +1,6 @@
-// Package perception makes sense of sonar and lidar. It keeps a local grid of the
-// obstacles that are not on the map, finds wall segments, watches doors, and follows
-// what moves. It takes the robot's pose as given, and knows no goal.
+// Package perception makes sense of sonar and lidar. It keeps a local grid of the obstacles
+// that are not on the map, finds wall segments, watches doors, and tracks what moves. It
+// takes the robot's pose as given, and knows no goal.
 package perception
 
 import (
@@ -18,110 +18,110 @@ type Perception struct {
 	Doors *Doors
 	Walls Walls
 
-	// blinkered is set until a ring of sonars has turned a little. Close by there are wedges
-	// between its cones, in which a pole could have stood from the start.
-	blinkered bool
-	firstYaw  float64
+	// unswept is set until a ring of sonars has turned a little from firstYaw. Close by there
+	// are blind wedges between its cones, in which a pole could have stood from the start.
+	unswept  bool
+	firstYaw float64
 
-	chart    *staticmap.Chart
-	evidence *evidence
-	latest   []glance // by sonar, and then the lidar's
+	costmap   *staticmap.Costmap
+	obstacles *obstacleGrid
+	latest    []observation // one for each sonar, and then one for the lidar
 
-	sightings []sighting // the oldest first
-	movers    []Mover
-	busyUntil time.Duration
-	sonars    []transducer
-	glimpses  [glimpses]glimpse // the latest first
+	detections []detection // the oldest first
+	tracks     []Track
+	busyUntil  time.Duration // the floor counts as busy with people until then
+	sonars     []transducer
+	pastScans  [keptScans]pastScan // the latest first
 
 	peers []Peer
 
-	// doubt is how far the robot may be from where it believes, in metres.
-	doubt float64
-	cycle int
+	// poseSlack is how far the robot may be from its estimated position, in metres.
+	poseSlack float64
+	cycle     int
 
 	// Scratch space.
 	spots []geom.Point
 }
 
-// glance is what the latest reading of one sensor adds to the local grid.
-type glance struct {
-	// points are where the sensor found mapped things, which keep the robot clear of
-	// those even if its pose is a little off; or the arc of an unmapped echo; or
-	// something that moves.
+// observation holds the points of one sensor's latest reading.
+type observation struct {
+	// points are hits that the local grid does not hold. They are mapped things, which keep the robot
+	// clear even if its pose is a little off; the arc of an unmapped echo; and things that move.
 	points []geom.Point
 
 	// tooClose holds the sensor's pose on the robot, facing each reading that
 	// was too close to measure.
 	tooClose []geom.Pose
 
-	wallPoint geom.Point // the last that a sonar gave to Walls
+	wallPoint geom.Point // the last point that this sensor gave to Walls
 }
 
 // New returns a perception that has sensed nothing.
-func New(c *staticmap.Chart, now time.Duration, robot geom.Pose) *Perception {
-	e, sonars := newEvidence(now, robot.Point), c.Model.Sonars()
+func New(c *staticmap.Costmap, now time.Duration, robot geom.Pose) *Perception {
+	o, sonars := newObstacleGrid(now, robot.Point), c.Model.Sonars()
 	p := &Perception{
-		Doors: newDoors(c, e), chart: c, evidence: e, latest: make([]glance, sonars+1),
-		sightings: make([]sighting, 0, maxSightings), sonars: make([]transducer, sonars),
-		firstYaw: robot.Yaw, blinkered: c.Model.Lidar == nil && c.Model.Body.Round(),
+		Doors: newDoors(c, o), costmap: c, obstacles: o, latest: make([]observation, sonars+1),
+		detections: make([]detection, 0, maxDetections), sonars: make([]transducer, sonars),
+		firstYaw: robot.Yaw, unswept: c.Model.Lidar == nil && c.Model.Body.Round(),
 	}
 	for i := range sonars {
 		p.latest[i].points = make([]geom.Point, 0,
-			newArc(geom.Pose{}, c.Model.Sonar.Cone, staticmap.SonarTrust).points)
+			newArc(geom.Pose{}, c.Model.Sonar.Cone, staticmap.SonarMarkRange).points)
 	}
 	return p
 }
 
-// Rechart changes to a newer chart of the same site.
-func (p *Perception) Rechart(c *staticmap.Chart) { p.chart, p.Doors.chart = c, c }
+// SetCostmap changes to a newer costmap of the same site.
+func (p *Perception) SetCostmap(c *staticmap.Costmap) { p.costmap, p.Doors.costmap = c, c }
 
 // ForgetLatest drops the latest readings, for when some will not be replaced.
 func (p *Perception) ForgetLatest() { clear(p.latest) }
 
-// glanceAside is the turn that sweeps those wedges, in radians.
-const glanceAside = 0.22
+// sweepAngle is the turn that sweeps the blind wedges between sonars, in radians.
+const sweepAngle = 0.22
 
-// Glance returns the turn to make before setting out on a course, or 0 if there is none.
-func (p *Perception) Glance(course geom.Point) float64 {
-	if !p.blinkered {
+// SweepTurn returns the turn, in radians, that sweeps the blind wedges before the robot
+// first sets out on a course. It returns 0 if no sweep is needed.
+func (p *Perception) SweepTurn(course geom.Point) float64 {
+	if !p.unswept {
 		return 0
 	}
-	return math.Copysign(1.5*glanceAside, geom.Wrap(course.Angle()-p.firstYaw))
+	return math.Copysign(1.5*sweepAngle, geom.Wrap(course.Angle()-p.firstYaw))
 }
 
-// maxDoubt caps the allowance for error in the pose, in metres. More would
-// have real obstacles taken for nearby walls.
-const maxDoubt = 0.06
+// maxPoseSlack caps the allowance for error in the pose, in metres. With more, real
+// obstacles would be taken for nearby walls.
+const maxPoseSlack = 0.06
 
 // Update ends a cycle of readings.
 func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float64) {
-	p.evidence.now = now
-	p.evidence.follow(pose.Point)
-	p.evidence.age(p.cycle)
-	p.blinkered = p.blinkered && math.Abs(geom.Wrap(pose.Yaw-p.firstYaw)) < glanceAside
-	p.doubt = min(2*uncertainty, maxDoubt)
+	p.obstacles.now = now
+	p.obstacles.recentre(pose.Point)
+	p.obstacles.decay(p.cycle)
+	p.unswept = p.unswept && math.Abs(geom.Wrap(pose.Yaw-p.firstYaw)) < sweepAngle
+	p.poseSlack = min(2*uncertainty, maxPoseSlack)
 
 	// Nothing stands where the robot does.
-	body, heading := p.chart.Model.Body, pose.Heading()
-	for m := range p.evidence.within(geom.BoxAround(pose.Point).Grow(p.chart.Room.Reach), trace) {
+	body, heading := p.costmap.Model.Body, pose.Heading()
+	for m := range p.obstacles.within(geom.BoxAround(pose.Point).Grow(p.costmap.Margins.Reach), anyEvidence) {
 		if body.Gap(m.at.Sub(pose.Point).Unturn(heading)) < 0 {
-			p.evidence.erase(m)
+			p.obstacles.erase(m)
 		}
 	}
 
-	p.sightEchoes()
-	p.gatherMovers(now, pose)
+	p.detectEchoes()
+	p.updateTracks(now, pose)
 
 	p.cycle++
-	p.evidence.recount(p.cycle)
-	p.evidence.prune()
-	p.Doors.inspect(now, pose.Point)
+	p.obstacles.recountArcVotes(p.cycle)
+	p.obstacles.prune()
+	p.Doors.update(now, pose.Point)
 }
 
 // AppendUnmapped adds the obstacles in a box that are not on the map.
 func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Point {
-	for m := range p.evidence.within(box, believed) {
-		if m.stands() {
+	for m := range p.obstacles.within(box, obstacleEvidence) {
+		if m.isObstacle() {
 			points = append(points, m.at)
 		}
 	}
@@ -129,44 +129,45 @@ func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Po
 }
 
 // Extent returns the box that the local grid covers.
-func (p *Perception) Extent() geom.Box { return p.evidence.Box() }
+func (p *Perception) Extent() geom.Box { return p.obstacles.Box() }
 
-// Senses reports whether an unmapped obstacle near a point is being sensed now,
-// and not just remembered.
-func (p *Perception) Senses(near geom.Point) bool {
-	for m := range p.evidence.within(geom.BoxAround(near).Grow(p.chart.Room.Need()+2*grid.Pitch), believed) {
-		if p.evidence.justHit(m) {
+// SensesObstacle reports whether an unmapped obstacle near a point is being sensed now, and
+// not just remembered.
+func (p *Perception) SensesObstacle(near geom.Point) bool {
+	box := geom.BoxAround(near).Grow(p.costmap.Margins.MinClearance() + 2*grid.Pitch)
+	for m := range p.obstacles.within(box, obstacleEvidence) {
+		if p.obstacles.justHit(m) {
 			return true
 		}
 	}
 	return false
 }
 
-// Crowds reports whether any unmapped obstacle is near enough to a point to slow the robot.
-func (p *Perception) Crowds(at geom.Point) bool {
-	near := geom.BoxAround(at).Grow(p.chart.Room.Reach + staticmap.ComfortableGap)
-	for m := range p.evidence.within(near, believed) {
-		if m.stands() {
+// ObstacleNear reports whether any unmapped obstacle is near enough to a point to slow the robot.
+func (p *Perception) ObstacleNear(at geom.Point) bool {
+	near := geom.BoxAround(at).Grow(p.costmap.Margins.Reach + staticmap.ComfortableGap)
+	for m := range p.obstacles.within(near, obstacleEvidence) {
+		if m.isObstacle() {
 			return true
 		}
 	}
 	return false
 }
 
-// SeesClear reports whether the robot is seeing the floor round a point, and has no
-// obstacle on it.
+// SeesClear reports whether the robot sees the floor round a point, with no obstacle on it.
 func (p *Perception) SeesClear(spot geom.Point) bool {
 	const margin = 0.15 // m beyond what the robot needs
 
-	room := p.chart.Room.Need() + margin
-	seen := p.evidence.weight(grid.CellAt(spot)) <= maxAgainst+1 ||
-		p.evidence.now-p.glimpses[0].Header.Stamp < msgs.ReadingLife &&
-			spot.Distance(p.glimpses[0].from) < staticmap.LidarTrust-room && p.glimpses[0].sawPast(spot, room/2, room)
+	room := p.costmap.Margins.MinClearance() + margin
+	seen := p.obstacles.weight(grid.CellAt(spot)) <= minEvidence+1 ||
+		p.obstacles.now-p.pastScans[0].Header.Stamp < msgs.ReadingLife &&
+			spot.Distance(p.pastScans[0].from) < staticmap.LidarMarkRange-room &&
+			p.pastScans[0].sawPast(spot, room/2, room)
 	if !seen {
 		return false
 	}
 
-	for range p.evidence.within(geom.BoxAround(spot).Grow(room), believed) {
+	for range p.obstacles.within(geom.BoxAround(spot).Grow(room), obstacleEvidence) {
 		return false
 	}
 	return true
@@ -175,8 +176,8 @@ func (p *Perception) SeesClear(spot geom.Point) bool {
 // AppendLatest adds the points in a box at which something was just sensed, and which the
 // local grid may not hold.
 func (p *Perception) AppendLatest(points []geom.Point, box geom.Box) []geom.Point {
-	for _, g := range p.latest {
-		for _, point := range g.points {
+	for _, obs := range p.latest {
+		for _, point := range obs.points {
 			if box.Contains(point) {
 				points = append(points, point)
 			}
@@ -188,23 +189,23 @@ func (p *Perception) AppendLatest(points []geom.Point, box geom.Box) []geom.Poin
 // AppendTooClose adds the pose on the robot of each sensor that has something
 // too close to measure, facing it.
 func (p *Perception) AppendTooClose(poses []geom.Pose) []geom.Pose {
-	for _, g := range p.latest {
-		poses = append(poses, g.tooClose...)
+	for _, obs := range p.latest {
+		poses = append(poses, obs.tooClose...)
 	}
 	return poses
 }
 
-func (p *Perception) newGlance(sensor int, stamp time.Duration) *glance {
-	p.evidence.now = stamp
-	g := &p.latest[sensor]
-	g.points, g.tooClose = g.points[:0], g.tooClose[:0]
-	return g
+func (p *Perception) newObservation(sensor int, stamp time.Duration) *observation {
+	p.obstacles.now = stamp
+	obs := &p.latest[sensor]
+	obs.points, obs.tooClose = obs.points[:0], obs.tooClose[:0]
+	return obs
 }
 
 // offMap returns how far a point is from anything on the map.
 func (p *Perception) offMap(point geom.Point) float64 {
-	if _, _, _, charted := p.chart.Unfenced.Straddle(point); !charted {
+	if _, _, _, covered := p.costmap.SolidClearance.Straddle(point); !covered {
 		return grid.Far
 	}
-	return p.chart.Unfenced.At(point)
+	return p.costmap.SolidClearance.At(point)
 }

@@ -17,72 +17,72 @@ const (
 	// echoClearing is the evidence that the cone before an echo is free.
 	echoClearing = 1
 
-	// silenceClearing is the same for no echo, within silenceTrust metres. It
-	// is weak, because a pulse that glances off is not heard either, and it
-	// never shows a cell to be free.
+	// silenceClearing is the evidence that a cone with no echo is free, within silenceRange metres. It is
+	// weak, because a pulse that glances off is not heard either, and it never shows a cell to be free.
 	silenceClearing = 0.1
-	silenceTrust    = 1.5
+	silenceRange    = 1.5
 
-	// unlikelyHit is the evidence against a cell that was seen free, when
-	// another on the same arc could have made the echo.
+	// unlikelyHit is the evidence of an obstacle in a cell that was seen free, when another cell
+	// on the same arc could have made the echo.
 	unlikelyHit = 0.35
 
-	// tooCloseShare is where, within its blind range, a sonar's obstacle is put. As
+	// An obstacle too close to measure is put at tooCloseShare of the sonar's blind range. As
 	// that is a guess, it has only tooCloseVote of a vote.
 	tooCloseShare = 0.7
 	tooCloseVote  = 0.1
 )
 
-// Echo takes in a valid reading of one sonar on its mount, made with the robot at the given pose.
+// Echo adds a valid reading of one sonar on its mount, made with the robot at the given pose.
 func (p *Perception) Echo(index int, pose, mount geom.Pose, reading msgs.Range) {
 	sensor, cone := pose.Then(mount), float64(reading.FieldOfView)
 	measured := float64(reading.Range)
-	g := p.newGlance(index, reading.Header.Stamp)
+	obs := p.newObservation(index, reading.Header.Stamp)
 	p.sonars[index].take(ping{sensor, cone, measured, reading.Header.Stamp})
 	heard := &p.sonars[index].pings[0]
 
 	switch {
 	case reading.Range < reading.MinRange:
 		heard.distance = tooCloseShare * float64(reading.MinRange)
-		g.tooClose = append(g.tooClose, mount)
-		p.hearTooClose(sensor, cone, float64(reading.MinRange))
+		obs.tooClose = append(obs.tooClose, mount)
+		p.placeTooClose(sensor, cone, float64(reading.MinRange))
 	case reading.Range >= reading.MaxRange:
 		heard.distance = math.Inf(1)
-		p.clearCone(sensor, cone, silenceTrust, silenceClearing, 0)
-		p.Doors.look(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceGaze)
+		p.clearCone(sensor, cone, silenceRange, silenceClearing, 0)
+		p.Doors.observeRay(sensor.Point, sensor.Heading(), float64(reading.MaxRange), silenceVisibility)
 	default:
 		slack := sonarSlack + sonarSlackShare*measured
-		p.clearCone(sensor, cone, min(measured-slack-grid.Pitch/2, staticmap.SonarTrust), echoClearing, maxAgainst)
-		p.Doors.look(sensor.Point, sensor.Heading(), measured, echoGaze)
-		if measured < staticmap.SonarTrust {
-			p.hear(g, sensor, newArc(sensor, cone, measured), slack)
+		free := min(measured-slack-grid.Pitch/2, staticmap.SonarMarkRange)
+		p.clearCone(sensor, cone, free, echoClearing, minEvidence)
+		p.Doors.observeRay(sensor.Point, sensor.Heading(), measured, echoVisibility)
+		if measured < staticmap.SonarMarkRange {
+			p.placeEcho(obs, sensor, newArc(sensor, cone, measured), slack)
 		}
 	}
 }
 
-// hear places an echo. If the map has something on its arc, that was it. If not,
-// the robot keeps off the whole arc until the next reading.
-func (p *Perception) hear(g *glance, sensor geom.Pose, echo arc, slack float64) {
+// placeEcho finds the source of an echo. If the map has something on its arc, that is the
+// source. If not, the robot keeps off the whole arc until the next reading.
+func (p *Perception) placeEcho(obs *observation, sensor geom.Pose, echo arc, slack float64) {
 	source, off := p.nearestToMap(echo)
-	if off <= slack+p.doubt {
-		g.points = append(g.points, source)
+	if off <= slack+p.poseSlack {
+		obs.points = append(obs.points, source)
 	} else {
 		for _, ray := range echo.rays {
-			g.points = append(g.points, echo.along(ray, 0))
+			obs.points = append(obs.points, echo.along(ray, 0))
 		}
 		p.markArc(echo, sensor.Heading(), 1)
 		source = echo.along(sensor.Heading(), 0)
 	}
 
-	if source.Distance(g.wallPoint) > wallPointSpacing {
-		g.wallPoint = source
+	if source.Distance(obs.wallPoint) > wallPointSpacing {
+		obs.wallPoint = source
 		p.Walls.add(source)
 	}
 }
 
-func (p *Perception) hearTooClose(sensor geom.Pose, cone, blind float64) {
+func (p *Perception) placeTooClose(sensor geom.Pose, cone, blind float64) {
 	echo := newArc(sensor, cone, tooCloseShare*blind)
-	if _, off := p.nearestToMap(echo); off > blind/2+p.doubt {
+	if _, off := p.nearestToMap(echo); off > blind/2+p.poseSlack {
 		p.markArc(echo, sensor.Heading(), tooCloseVote)
 	}
 }
@@ -103,7 +103,7 @@ func (p *Perception) nearestToMap(echo arc) (geom.Point, float64) {
 // markArc raises the evidence along an arc, and casts its vote. It leaves out an end
 // whose cell lies mostly outside the cone, which the same sonar could never clear.
 func (p *Perception) markArc(echo arc, looking geom.Point, vote float32) {
-	if p.fromMover(echo) || p.fromPeer(echo) {
+	if p.fromTrack(echo) || p.fromPeer(echo) {
 		return
 	}
 
@@ -114,20 +114,21 @@ func (p *Perception) markArc(echo arc, looking geom.Point, vote float32) {
 		cell := grid.CellAt(point)
 		within := i == echo.points/2 || cell.Centre().Sub(echo.from).Unit().Dot(looking) >= widest
 		if within && (len(p.spots) == 0 || cell != grid.CellAt(p.spots[len(p.spots)-1])) {
-			p.spots, hasSuspect = append(p.spots, point), hasSuspect || p.evidence.weight(cell) >= 0
+			p.spots = append(p.spots, point)
+			hasSuspect = hasSuspect || p.obstacles.weight(cell) >= 0
 		}
 	}
 
 	for _, point := range p.spots {
 		by, floor := float32(1), float32(0)
-		if hasSuspect && p.evidence.weight(grid.CellAt(point)) < 0 {
-			by, floor = unlikelyHit, maxAgainst
+		if hasSuspect && p.obstacles.weight(grid.CellAt(point)) < 0 {
+			by, floor = unlikelyHit, minEvidence
 		}
-		if m := p.evidence.raise(point, echo.from, by, floor); m != nil {
+		if m := p.obstacles.raise(point, echo.from, by, floor); m != nil {
 			m.vote(point, vote/float32(echo.points))
 		}
 	}
-	p.evidence.elect(echo)
+	p.obstacles.resolveArcVote(echo)
 }
 
 // clearCone lowers the evidence in a cone, out to the given radius.
@@ -167,7 +168,7 @@ func (p *Perception) clearCone(sensor geom.Pose, cone, radius float64, by, floor
 
 		if from < to {
 			cell.X = column(from)
-			p.evidence.lower(cell, column(to)-cell.X, sensor.Point, by, floor)
+			p.obstacles.lower(cell, column(to)-cell.X, sensor.Point, by, floor)
 		}
 	}
 }

@@ -8,24 +8,24 @@ import (
 )
 
 const (
-	wallTrust        = 2.5  // m; a wall further off does not guide the robot
+	wallRange        = 2.5  // m; a wall further off does not guide the robot
 	wallPointSpacing = 0.1  // m between the points that are kept
 	wallThickness    = 0.05 // m that a point may lie off its wall
 	longestBreak     = 0.5  // m without a point that a wall may have
 	shortestWall     = 0.7  // m; anything less is furniture
 
-	wallPoints = 160
-	minOnWall  = 6
-	maxWalls   = 4
-	guesses    = 24
+	wallPoints   = 160 // how many of the latest points are kept
+	minOnWall    = 6   // the fewest points that make a wall
+	maxWalls     = 4
+	ransacTrials = 24 // lines that are tried for each wall
 )
 
 // Walls finds straight walls among the latest points.
 type Walls struct {
-	points [wallPoints]geom.Point // a ring
+	points [wallPoints]geom.Point // a ring buffer
 	added  int
 
-	left     []geom.Point // not yet on any wall
+	left     []geom.Point // the points that are not yet on any wall
 	along    []float64
 	segments []geom.Segment
 }
@@ -69,8 +69,8 @@ func (l line) holds(p geom.Point) bool {
 // pairs by fixed strides, since a node has no random source.
 func (w *Walls) bestLine() (best line, support int) {
 	n := len(w.left)
-	for guess := range min(guesses, n) {
-		first := guess * n / min(guesses, n)
+	for guess := range min(ransacTrials, n) {
+		first := guess * n / min(ransacTrials, n)
 		a, b := w.left[first], w.left[(first+3+guess%7)%n]
 		if a.Distance(b) < 2*wallPointSpacing {
 			continue

@@ -10,7 +10,7 @@ import (
 
 // Divide cuts the floor that can be reached from a point into areas, by some of the site's doors.
 func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
-	plan := &regions.Plan{Sees: l.chart.Clearance.Sees}
+	plan := &regions.Plan{Sees: l.costmap.Clearance.Sees}
 	areas := slices.Repeat([]int32{regions.Nowhere}, len(l.nodes))
 	areaOf := func(node int) int {
 		if node == nowhere {
@@ -22,7 +22,7 @@ func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
 	plan.Berth = func(place msgs.Place) (geom.Point, int) {
 		goal := l.Goal(place)
 		_, end := l.ends(from, goal, &Closures{})
-		return goal.Berth, areaOf(end)
+		return goal.Target, areaOf(end)
 	}
 
 	start := l.start(from, &Closures{})
@@ -39,7 +39,8 @@ func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
 	return plan
 }
 
-// flood adds the area of a node to a plan, and returns the nodes beyond its border that have none yet.
+// flood adds a node's area to a plan by flood fill. It returns the nodes beyond the border
+// that have no area yet.
 func (l *Lattice) flood(plan *regions.Plan, areas []int32, seed int, doors []int) (beyond []int) {
 	self, area := len(plan.Areas), regions.Area{Doors: l.blockers(seed, doors)}
 	areas[seed] = int32(self)
@@ -54,7 +55,8 @@ func (l *Lattice) flood(plan *regions.Plan, areas []int32, seed int, doors []int
 			}
 			switch j, other := i+offset, int(areas[i+offset]); {
 			case other == regions.Nowhere && l.blockers(j, doors) == area.Doors:
-				areas[j], stack = int32(self), append(stack, j)
+				areas[j] = int32(self)
+				stack = append(stack, j)
 			case other == regions.Nowhere:
 				beyond = append(beyond, j)
 			case other != self && !slices.Contains(area.Next, other):
@@ -66,15 +68,15 @@ func (l *Lattice) flood(plan *regions.Plan, areas []int32, seed int, doors []int
 	return beyond
 }
 
-// blockers returns those of some doors that would leave the robot no room at a node. No link
-// steps over all that one blocks.
+// blockers returns which of the given doors, if shut, would leave the robot no room at a
+// node. A door blocks a band too wide for any link to step over.
 func (l *Lattice) blockers(node int, doors []int) (blockers regions.Doors) {
 	if !l.nodes[node].nearDoor {
 		return 0
 	}
 	for _, door := range l.doorsNear[node] {
 		i := slices.Index(doors, door)
-		if i >= 0 && l.chart.Site.Doors[door].Distance(l.point(node)) <= max(l.need(), longestLink/2) {
+		if i >= 0 && l.costmap.Site.Doors[door].Distance(l.point(node)) <= max(l.need(), longestLink/2) {
 			blockers |= 1 << i
 		}
 	}

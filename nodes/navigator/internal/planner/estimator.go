@@ -8,29 +8,29 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// maxKept bounds the routes between places that are kept, in points.
-const maxKept = 100_000
+// maxCachedPoints bounds the cache of routes between places.
+const maxCachedPoints = 100_000
 
 // Estimator says what journeys would be like. Legs that share a start and
 // follow each other in a request share a search.
 type Estimator struct {
 	memory         *Memory
-	direct, detour errand
+	direct, detour legSearch
 
-	kept       map[msgs.Leg]*Route // between places, with every door open
-	keptPoints int
-	paintings  int // of the slow spots, when those were found
+	cache         map[msgs.Leg]*Route // the routes between places, with every door open
+	cachedPoints  int
+	delayRevision int // the memory's delayRevision when the cached routes were found
 
 	legs      []msgs.Leg
 	robot     geom.Point
 	now       time.Duration
 	closures  *Closures
 	estimates []msgs.LegEstimate
-	route     *Route // the direct route of the leg in hand, if it is obstructed
+	route     *Route // the direct route of the current leg, while its detour is sought
 }
 
-// errand is a search, with the index of the leg that it was begun for.
-type errand struct {
+// legSearch is a search, with the index of the leg that it was begun for.
+type legSearch struct {
 	search
 	leg int
 }
@@ -39,21 +39,22 @@ type errand struct {
 func NewEstimator(memory *Memory) *Estimator {
 	return &Estimator{
 		memory: memory,
-		direct: errand{search: search{lattice: memory.lattice}},
-		detour: errand{search: search{lattice: memory.lattice}},
-		kept:   map[msgs.Leg]*Route{},
+		direct: legSearch{search: search{lattice: memory.lattice}},
+		detour: legSearch{search: search{lattice: memory.lattice}},
+		cache:  map[msgs.Leg]*Route{},
 	}
 }
 
 // Begin starts on a request.
 func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg) {
-	e.legs, e.robot, e.now, e.closures = legs, robot, now, e.memory.believed(now)
+	e.legs, e.robot, e.now = legs, robot, now
+	e.closures = e.memory.likelyClosures(now)
 	e.estimates, e.route = make([]msgs.LegEstimate, 0, len(legs)), nil
 	e.direct.closures, e.detour.closures = nil, nil
 
-	if e.paintings != e.memory.paintings {
-		clear(e.kept)
-		e.keptPoints, e.paintings = 0, e.memory.paintings
+	if e.delayRevision != e.memory.delayRevision {
+		clear(e.cache)
+		e.cachedPoints, e.delayRevision = 0, e.memory.delayRevision
 	}
 }
 
@@ -97,49 +98,49 @@ func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEst
 }
 
 func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
-	if route, ok := e.kept[leg]; ok {
+	if route, ok := e.cache[leg]; ok {
 		return route, true
 	}
 
 	route, done := e.travel(&e.direct, leg, &Closures{delays: e.memory.delays}, budget)
 	if route != nil && !leg.FromRobot {
-		if e.keptPoints += len(route.Points); e.keptPoints > maxKept {
-			clear(e.kept)
-			e.keptPoints = len(route.Points)
+		if e.cachedPoints += len(route.Points); e.cachedPoints > maxCachedPoints {
+			clear(e.cache)
+			e.cachedPoints = len(route.Points)
 		}
-		e.kept[leg] = route
+		e.cache[leg] = route
 	}
 	return route, done
 }
 
-// travel goes on with a search if it has the leg's start, and else begins anew.
-func (e *Estimator) travel(s *errand, leg msgs.Leg, closures *Closures, budget *Budget) (*Route, bool) {
+// travel searches for a leg's route. It continues the last search if that has the same start.
+func (e *Estimator) travel(s *legSearch, leg msgs.Leg, closures *Closures, budget *Budget) (*Route, bool) {
 	from := e.robot
 	if !leg.FromRobot {
 		start := s.lattice.Goal(leg.Start)
 		if !start.Fits {
 			return nil, true
 		}
-		from = start.Berth
+		from = start.Target
 	}
 
-	if index := len(e.estimates); s.closures == nil || s.from != from || s.aimed && s.leg != index {
-		s.begin(from, !e.shares(index), closures)
+	if index := len(e.estimates); s.closures == nil || s.from != from || s.aStar && s.leg != index {
+		s.begin(from, !e.sharesStart(index), closures)
 		s.leg = index
 	}
 	return s.reach(s.lattice.Goal(leg.End), budget)
 }
 
-// shares reports whether so many legs have the start of one that a search for all is quicker.
-func (e *Estimator) shares(index int) bool {
+// sharesStart reports whether enough legs share a leg's start that one Dijkstra search beats A* for each.
+func (e *Estimator) sharesStart(index int) bool {
 	const several = 4
 
 	first, last := e.legs[index], e.legs[min(index+several, len(e.legs))-1]
 	return index+several <= len(e.legs) && first.FromRobot == last.FromRobot && first.Start == last.Start
 }
 
-// Routes returns the way from a point to each of some places, or nil, through any door
-// but those to avoid. It takes as long as that takes.
+// Routes returns the route from a point to each place, or nil where there is none. The routes
+// pass any door but those to avoid. The search has no budget, so it is not for a control cycle.
 func (l *Lattice) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Route {
 	s, budget, closures := search{lattice: l}, Budget(math.MaxInt), &Closures{doors: map[int]float32{}}
 	for _, door := range avoid {

@@ -15,10 +15,10 @@ const (
 	// snapReach is how far from a node the robot may stand, in metres.
 	snapReach = 0.6
 
-	// widestBerthSearch bounds the work of finding a berth, in metres.
-	widestBerthSearch = 3.0
+	// maxTargetSearch is how far from a place's centre a target is sought, in metres.
+	maxTargetSearch = 3.0
 
-	// outOfSight makes a berth behind a wall the last resort, in metres.
+	// outOfSight is a penalty, in metres, that makes a target behind a wall the last resort.
 	outOfSight = 100
 )
 
@@ -26,9 +26,9 @@ const (
 type Goal struct {
 	msgs.Place
 
-	// Berth is the place's centre if the robot fits there, and else the
-	// nearest spot within its radius where it does.
-	Berth geom.Point
+	// Target is the place's centre if the robot fits there, and else the nearest spot within its
+	// radius where it does.
+	Target geom.Point
 
 	// Fits is false if there is no such spot.
 	Fits bool
@@ -37,25 +37,25 @@ type Goal struct {
 // Centre returns the middle of the place.
 func (g Goal) Centre() geom.Point { return geom.Point{X: g.X, Y: g.Y} }
 
-// Leeway returns how far from the berth the robot is still within the radius.
-func (g Goal) Leeway() float64 { return g.Radius - g.Berth.Distance(g.Centre()) }
+// Leeway returns how far from the target the robot is still within the radius, in metres.
+func (g Goal) Leeway() float64 { return g.Radius - g.Target.Distance(g.Centre()) }
 
-// Goal finds the berth of a place.
+// Goal returns a place with its target.
 func (l *Lattice) Goal(place msgs.Place) Goal {
 	goal := Goal{Place: place}
-	centre, c := goal.Centre(), l.chart
+	centre, c := goal.Centre(), l.costmap
 	if !geom.Finite(place.X, place.Y, place.Radius) || place.Radius <= 0 ||
 		!c.Site.Bounds.Grow(place.Radius).Contains(centre) {
 		return goal
 	}
 
 	if c.Clearance.At(centre) >= l.need() && c.Traversability(grid.CellAt(centre)) > 0 {
-		goal.Berth, goal.Fits = centre, true
+		goal.Target, goal.Fits = centre, true
 		return goal
 	}
 
 	least := math.Inf(1)
-	for _, cell := range grid.Around(centre, min(place.Radius, widestBerthSearch)).Cells {
+	for _, cell := range grid.Around(centre, min(place.Radius, maxTargetSearch)).Cells {
 		spot := cell.Centre()
 		cost := spot.Distance(centre)
 		if cost >= min(least, place.Radius) || c.Clearance.Of(cell) < l.need() || c.Traversability(cell) == 0 {
@@ -66,7 +66,7 @@ func (l *Lattice) Goal(place msgs.Place) Goal {
 			cost += outOfSight
 		}
 		if cost < least {
-			least, goal.Berth, goal.Fits = cost, spot, true
+			least, goal.Target, goal.Fits = cost, spot, true
 		}
 	}
 	return goal
@@ -78,19 +78,19 @@ func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
 	return start != nowhere && end != nowhere
 }
 
-// RuledOut says why the map has no way to a goal, with every door open. It is
-// empty if there is one, or if the robot is aground and so cannot tell.
+// RuledOut says why the map has no way to a goal, with every door open. It is empty if there
+// is a way, or if the robot has no room where it is and so cannot tell.
 func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
 
-	switch zone := l.chart.Zone(grid.CellAt(goal.Centre())); {
+	switch zone := l.costmap.Zone(grid.CellAt(goal.Centre())); {
 	case !goal.Fits && zone != nil && keepOut(*zone):
 		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
 	case !goal.Fits:
 		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
-	case l.Aground(from) || l.Connects(from, goal):
+	case l.NoRoomAt(from) || l.Connects(from, goal):
 		return ""
-	case slices.ContainsFunc(l.chart.Site.Zones, keepOut) || l.chart.Site.KeepOut != nil:
+	case slices.ContainsFunc(l.costmap.Site.Zones, keepOut) || l.costmap.Site.KeepOut != nil:
 		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
 			" but through a zone that it keeps out of", goal)
 	default:
@@ -98,8 +98,8 @@ func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 	}
 }
 
-// Aground reports whether the robot has no room to be at a point, or near it.
-func (l *Lattice) Aground(p geom.Point) bool { return l.start(p, &Closures{}) == nowhere }
+// NoRoomAt reports whether the robot has no room to be at a point, or near it.
+func (l *Lattice) NoRoomAt(p geom.Point) bool { return l.start(p, &Closures{}) == nowhere }
 
 func (l *Lattice) start(from geom.Point, closures *Closures) int {
 	return l.nearest(from, snapReach, func(i int) bool { return l.joins(from, i, closures) })
@@ -113,15 +113,15 @@ func (l *Lattice) ends(from geom.Point, goal Goal, closures *Closures) (start, e
 	}
 
 	reach := geom.Clamp(goal.Leeway(), longestLink, 2*snapReach)
-	return start, l.nearest(goal.Berth, reach, func(i int) bool {
-		return l.nodes[i].region == l.nodes[start].region && l.joins(goal.Berth, i, closures)
+	return start, l.nearest(goal.Target, reach, func(i int) bool {
+		return l.nodes[i].region == l.nodes[start].region && l.joins(goal.Target, i, closures)
 	})
 }
 
 // joins reports whether nothing shut is on a node, or between it and a point.
 func (l *Lattice) joins(p geom.Point, i int, closures *Closures) bool {
 	for door, penalty := range closures.doors {
-		if penalty == barred && l.chart.Site.Doors[door].Crosses(geom.Segment{From: p, To: l.point(i)}) {
+		if penalty == barred && l.costmap.Site.Doors[door].Crosses(geom.Segment{From: p, To: l.point(i)}) {
 			return false
 		}
 	}

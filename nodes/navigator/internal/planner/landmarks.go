@@ -2,13 +2,14 @@ package planner
 
 import "math"
 
-// bearings holds the efforts from a few far-flung nodes to one, in units of Lattice.unit. No way
-// between two nodes is easier than any of theirs differ, and in a building that is a far better
-// guess than the straight line (Goldberg and Harrelson's ALT).
-type bearings [4]uint16
+// landmarkCosts holds the efforts from a few far-flung landmark nodes to one node, in units
+// of Lattice.unit. By the triangle inequality, the effort between two nodes is at least the
+// difference of their costs. In a building that is a far better heuristic for A* than the
+// straight line (Goldberg and Harrelson's ALT).
+type landmarkCosts [4]uint16
 
-// apart returns the most that two nodes' bearings differ.
-func (b bearings) apart(other bearings) (most int32) {
+// lowerBound returns the most that two nodes' landmark costs differ.
+func (b landmarkCosts) lowerBound(other landmarkCosts) (most int32) {
 	for k := range b {
 		d := int32(b[k]) - int32(other[k])
 		most = max(most, d, -d)
@@ -16,24 +17,24 @@ func (b bearings) apart(other bearings) (most int32) {
 	return most
 }
 
-// takeBearings puts each landmark of a region as far as it can be from the others.
-func (l *Lattice) takeBearings(seed int) {
+// placeLandmarks puts each landmark of a region as far as it can be from the others.
+func (l *Lattice) placeLandmarks(seed int) {
 	s := search{lattice: l}
 	s.spreadFrom(seed)
 	landmark := l.remotest(seed, func(i int) float32 { return s.visits[i].cost })
 	l.unit = max(2*s.visits[landmark].cost, 1) / math.MaxUint16
 
-	for k := range len(bearings{}) {
+	for k := range len(landmarkCosts{}) {
 		s.spreadFrom(landmark)
 		for i, v := range s.visits {
 			if v.round == s.round {
-				l.nodes[i].bearings[k] = uint16(min(v.cost/l.unit, math.MaxUint16))
+				l.nodes[i].landmarkCosts[k] = uint16(min(v.cost/l.unit, math.MaxUint16))
 			}
 		}
 
 		landmark = l.remotest(seed, func(i int) float32 {
-			nearest := l.nodes[i].bearings[0]
-			for _, b := range l.nodes[i].bearings[:k+1] {
+			nearest := l.nodes[i].landmarkCosts[0]
+			for _, b := range l.nodes[i].landmarkCosts[:k+1] {
 				nearest = min(nearest, b)
 			}
 			return float32(nearest)
@@ -52,7 +53,7 @@ func (l *Lattice) remotest(seed int, measure func(int) float32) int {
 	return best
 }
 
-// spreadFrom finds the least effort from a node to all others.
+// spreadFrom finds the least effort from a node to all others, by Dijkstra's algorithm.
 func (s *search) spreadFrom(first int) {
 	s.beginAt(first, false, &Closures{})
 	for s.queue.Len() > 0 {

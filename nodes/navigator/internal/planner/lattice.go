@@ -1,6 +1,6 @@
-// Package planner finds ways across a chart, and says how long and how good each
-// is. Its searches are resumable and count their steps. It is told what has
-// been found shut, and knows no sensor and no behaviour.
+// Package planner is the global planner. It finds routes across the costmap by A* and Dijkstra's
+// algorithm, and says how long and how good each is. Its searches count their steps, and can be
+// spread over many cycles. It is told what has been found shut, and knows no sensor and no behaviour.
 package planner
 
 import (
@@ -28,31 +28,30 @@ const (
 
 var neighbours = [8][2]int{{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {-1, 0}, {0, -1}, {-1, -1}, {1, -1}}
 
-// Lattice is the graph that is searched. Each node stands for a block of
-// cells, at the one with most clearance. So it is coarse, yet finds the middle
-// of a narrow door. A lattice never changes.
+// Lattice is the graph that is searched. Each node stands for a block of cells, and sits at the cell with
+// most clearance. So the graph is coarse, yet finds the middle of a narrow door. A lattice never changes.
 type Lattice struct {
-	chart         *staticmap.Chart
+	costmap       *staticmap.Costmap
 	width, height int
 	nodes         []node
 	offsets       [len(neighbours)]int
 	doorsNear     map[int][]int // by node
-	unit          float32       // of bearings, in metres of open floor
+	unit          float32       // the unit of landmarkCosts, in metres of open floor
 }
 
 type node struct {
-	effort   float32 // per metre; 0 if the robot cannot be here
-	bearings bearings
-	region   int32 // nodes that are connected share it
-	dx, dy   uint8 // its cell within the block
-	links    uint8 // a bit for each of neighbours
-	nearDoor bool
+	effort        float32 // per metre; 0 if the robot cannot be here
+	landmarkCosts landmarkCosts
+	region        int32 // the connected component
+	dx, dy        uint8 // its cell within the block
+	links         uint8 // a bit for each of neighbours
+	nearDoor      bool
 }
 
-// NewLattice prepares the graph of a chart.
-func NewLattice(c *staticmap.Chart) *Lattice {
+// NewLattice builds the graph of a costmap.
+func NewLattice(c *staticmap.Costmap) *Lattice {
 	l := &Lattice{
-		chart:     c,
+		costmap:   c,
 		width:     c.Clearance.Width / stride,
 		height:    c.Clearance.Height / stride,
 		doorsNear: map[int][]int{},
@@ -69,7 +68,7 @@ func NewLattice(c *staticmap.Chart) *Lattice {
 		l.link(i)
 	}
 	if seed := l.labelRegions(); seed != nowhere {
-		l.takeBearings(seed)
+		l.placeLandmarks(seed)
 	}
 
 	near := longestLink + l.need()
@@ -84,11 +83,11 @@ func NewLattice(c *staticmap.Chart) *Lattice {
 	return l
 }
 
-func (l *Lattice) need() float64 { return l.chart.Room.Need() + allowance }
+func (l *Lattice) need() float64 { return l.costmap.Margins.MinClearance() + allowance }
 
 func (l *Lattice) block(i int) grid.Window {
 	x, y := uint32(i)%uint32(l.width), uint32(i)/uint32(l.width)
-	first := l.chart.Clearance.First.Shift(int(x)*stride, int(y)*stride)
+	first := l.costmap.Clearance.First.Shift(int(x)*stride, int(y)*stride)
 	return grid.Window{First: first, Width: stride, Height: stride}
 }
 
@@ -105,7 +104,7 @@ func (l *Lattice) at(p geom.Point) int {
 }
 
 func (l *Lattice) blockAt(p geom.Point) (x, y int) {
-	cell, first := grid.CellAt(p), l.chart.Clearance.First
+	cell, first := grid.CellAt(p), l.costmap.Clearance.First
 	return min(max((cell.X-first.X)/stride, 0), l.width-1),
 		min(max((cell.Y-first.Y)/stride, 0), l.height-1)
 }
@@ -129,19 +128,19 @@ func (l *Lattice) within(box geom.Box) func(yield func(int) bool) {
 // spare that is the middle one, which keeps routes straight.
 func (l *Lattice) place(i int) {
 	block, n := l.block(i), &l.nodes[i]
-	plenty := l.chart.Room.Reach + staticmap.ComfortableGap
+	plenty := l.costmap.Margins.Reach + staticmap.ComfortableGap
 
 	n.dx, n.dy = stride/2, stride/2
-	best, traversability := l.chart.Clearance.Of(l.cell(i)), 1.0
+	best, traversability := l.costmap.Clearance.Of(l.cell(i)), 1.0
 	for _, cell := range block.Cells {
-		traversability = min(traversability, l.chart.Traversability(cell))
-		if clearance := l.chart.Clearance.Of(cell); clearance > best && best < plenty {
+		traversability = min(traversability, l.costmap.Traversability(cell))
+		if clearance := l.costmap.Clearance.Of(cell); clearance > best && best < plenty {
 			best, n.dx, n.dy = clearance, uint8(cell.X-block.First.X), uint8(cell.Y-block.First.Y)
 		}
 	}
 
 	if best >= l.need() && traversability > 0 {
-		n.effort = float32(l.chart.Room.Effort(best) / traversability)
+		n.effort = float32(l.costmap.Margins.Effort(best) / traversability)
 	}
 }
 
@@ -163,10 +162,11 @@ func (l *Lattice) link(i int) {
 
 func (l *Lattice) passable(from, to geom.Point) bool {
 	length := from.Distance(to)
-	return l.chart.Clearance.Run(from, to.Sub(from).Unit(), l.chart.Room.Need(), length) >= length
+	need := l.costmap.Margins.MinClearance()
+	return l.costmap.Clearance.Run(from, to.Sub(from).Unit(), need, length) >= length
 }
 
-// labelRegions returns a node of the largest, or nowhere.
+// labelRegions labels the connected components. It returns a node of the largest, or nowhere.
 func (l *Lattice) labelRegions() (largest int) {
 	var stack []int
 	largest, most := nowhere, 0
@@ -201,18 +201,18 @@ func (l *Lattice) nearest(p geom.Point, reach float64, accept func(int) bool) in
 	found := nowhere
 	for i := range l.within(geom.BoxAround(p).Grow(reach)) {
 		distance := l.point(i).Distance(p)
-		if distance < reach && l.nodes[i].links != 0 && accept(i) && l.chart.Clearance.Sees(p, l.point(i)) {
+		if distance < reach && l.nodes[i].links != 0 && accept(i) && l.costmap.Clearance.Sees(p, l.point(i)) {
 			found, reach = i, distance
 		}
 	}
 	return found
 }
 
-// brushes reports whether a move brings the robot too near an end of a barred
-// door. That end may stand free, as it does between the leaves of a double door.
-func (l *Lattice) brushes(move geom.Segment, closures *Closures) bool {
+// grazesDoor reports whether a move brings the robot too near an end of a barred door. That
+// end may stand free, as it does between the leaves of a double door.
+func (l *Lattice) grazesDoor(move geom.Segment, closures *Closures) bool {
 	for _, index := range l.doorsNear[l.at(move.From)] {
-		door := l.chart.Site.Doors[index]
+		door := l.costmap.Site.Doors[index]
 		for _, end := range [...]geom.Point{door.From, door.To} {
 			if closures.doors[index] == barred && end.Distance(move.To) < min(l.need(), end.Distance(move.From)) {
 				return true

@@ -20,38 +20,38 @@ const barred = math.MaxFloat32
 
 // Closures says what a search is to avoid. A penalty is in metres of open floor.
 type Closures struct {
-	doors map[int]float32
-	nodes map[int]float32
+	doors map[int]float32 // penalties by door
+	nodes map[int]float32 // penalties by node
 
 	// poorest bars all floor that is no more traversable than this.
 	poorest float64
 
-	plug geom.Circle // barred too, unless it has no radius
+	disc geom.Circle // a disc that is barred, unless it has no radius
 
-	toll func(geom.Point) float64 // for other robots; it may be nil
+	toll func(geom.Point) float64 // the cost that other robots add to a metre at a point; it may be nil
 
 	// delays are the seconds that experience adds to each metre, by node. They are nil if it adds none.
 	delays []float32
 }
 
-// Bar has a door not be crossed.
+// Bar forbids crossing a door.
 func (c *Closures) Bar(door int) { c.doors[door] = barred }
 
 func (c *Closures) delay(node int) float32 {
 	if c.delays == nil {
 		return 0
 	}
-	return max(c.delays[node], 0) // repainting leaves rounding errors
+	return max(c.delays[node], 0) // UpdateDelays leaves rounding errors
 }
 
-// A closure has all but surely opened again after forgetShare times its mean. For one
-// of which there is no experience, that is forgetAfter.
+// A closure has all but surely opened again after forgetShare times its mean duration. For a
+// closure of which there is no experience, that time is forgetAfter.
 const (
 	forgetShare = 3
 	forgetAfter = forgetShare * msgs.MeanReopening
 )
 
-// maxPinches are watched for being clear again.
+// maxPinches is how many pinch points are watched for being clear again.
 const maxPinches = 16
 
 // Memory is what the robot has found shut, and when it last saw it so.
@@ -60,13 +60,13 @@ type Memory struct {
 	experience *experience.Experience
 	doorNames  []string
 
-	Doors   map[int]time.Duration
-	nodes   map[int]time.Duration
-	pinches []pinch // the latest last
+	Doors   map[int]time.Duration // when each shut door was last seen shut
+	nodes   map[int]time.Duration // when each blocked node was last seen blocked
+	pinches []pinch               // the latest last
 
-	delays    []float32
-	painted   []msgs.SlowSpot // as delays has them
-	paintings int
+	delays        []float32       // s that the slow spots add to each metre, by node
+	applied       []msgs.SlowSpot // the slow spots as they are counted in delays
+	delayRevision int             // changes whenever delays does
 }
 
 // pinch is a point at which there was no way through.
@@ -80,10 +80,10 @@ func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
 	m := &Memory{
 		lattice: l, experience: learned, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
 	}
-	for _, door := range l.chart.Site.Doors {
+	for _, door := range l.costmap.Site.Doors {
 		m.doorNames = append(m.doorNames, "door "+door.Name)
 	}
-	m.Repaint()
+	m.UpdateDelays()
 	return m
 }
 
@@ -94,9 +94,9 @@ func (m *Memory) Clear() {
 	m.pinches = nil
 }
 
-// Repaint brings the costs of the floor up to date with experience.
-func (m *Memory) Repaint() {
-	paint := func(spot msgs.SlowSpot, sign float64) {
+// UpdateDelays brings the delays of the nodes up to date with the experience's slow spots.
+func (m *Memory) UpdateDelays() {
+	apply := func(spot msgs.SlowSpot, sign float64) {
 		centre := geom.Point{X: spot.X, Y: spot.Y}
 		for i := range m.lattice.within(geom.BoxAround(centre).Grow(experience.SpotRadius)) {
 			if m.lattice.point(i).Distance(centre) < experience.SpotRadius {
@@ -109,28 +109,27 @@ func (m *Memory) Repaint() {
 		if m.delays == nil {
 			m.delays = make([]float32, len(m.lattice.nodes))
 		}
-		if i == len(m.painted) {
-			m.painted = append(m.painted, msgs.SlowSpot{})
+		if i == len(m.applied) {
+			m.applied = append(m.applied, msgs.SlowSpot{})
 		}
-		if spot != m.painted[i] {
-			paint(m.painted[i], -1)
-			paint(spot, +1)
-			m.painted[i] = spot
-			m.paintings++
+		if spot != m.applied[i] {
+			apply(m.applied[i], -1)
+			apply(spot, +1)
+			m.applied[i] = spot
+			m.delayRevision++
 		}
 	}
 }
 
-// plugRadius is the size of the plug that is put in a gap, in metres: too
-// wide for a link to step over.
-const plugRadius = 0.25
+// blockageRadius is the radius that is barred round a pinch point, in metres: too wide for a
+// link to step over.
+const blockageRadius = 0.25
 
-// Learn remembers that there is no way through at a pinch, nor where a clearance
-// shows no room for the robot. It reports whether any of that is news since the
-// given time.
-func (m *Memory) Learn(now, since time.Duration, at geom.Point, around *grid.Clearance) (news bool) {
+// RecordBlockage remembers that there is no way through at a pinch point, nor wherever a clearance shows
+// no room for the robot. It reports whether any of that was not already known since the given time.
+func (m *Memory) RecordBlockage(now, since time.Duration, at geom.Point, around *grid.Clearance) (news bool) {
 	l := m.lattice
-	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return p.Distance(at) < 2*plugRadius })
+	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return p.Distance(at) < 2*blockageRadius })
 	m.pinches = append(m.pinches[max(0, len(m.pinches)+1-maxPinches):], pinch{at, now})
 
 	for i := range l.within(around.Box().Grow(-pitch)) {
@@ -139,7 +138,7 @@ func (m *Memory) Learn(now, since time.Duration, at geom.Point, around *grid.Cle
 			widest = max(widest, around.Of(cell))
 		}
 
-		if widest < l.chart.Room.Need() || l.point(i).Distance(at) < plugRadius {
+		if widest < l.costmap.Margins.MinClearance() || l.point(i).Distance(at) < blockageRadius {
 			seen, known := m.nodes[i]
 			news = news || !known || seen < since
 			m.nodes[i] = now
@@ -157,10 +156,10 @@ func (m *Memory) Forget(now, before time.Duration) {
 	}
 }
 
-// Reopen drops the blockages at the pinches that are seen to be clear, and returns those.
+// Reopen drops the blockages at the pinch points that are seen to be clear, and returns those points.
 func (m *Memory) Reopen(now time.Duration, seenClear func(geom.Point) bool) (cleared []geom.Point) {
 	const (
-		settled = 3 * time.Second // after a sighting, in which it is not doubted
+		settled = 3 * time.Second // how long after a sighting it is not doubted
 		around  = 1.0             // m
 	)
 
@@ -186,7 +185,7 @@ func (m *Memory) Closures(now, since time.Duration) *Closures {
 			if mean := staysShut(index); seen >= since {
 				charged[index] = barred
 			} else if (now - seen).Seconds() < forgetShare*mean {
-				charged[index] = float32(msgs.StillShut(now-seen, mean) * mean * m.lattice.chart.Model.Speed.Linear)
+				charged[index] = float32(msgs.StillShut(now-seen, mean) * mean * m.lattice.costmap.Model.Speed.Linear)
 			}
 		}
 		return charged
@@ -199,11 +198,12 @@ func (m *Memory) Closures(now, since time.Duration) *Closures {
 	}
 }
 
-// believed bars all that may well be shut still.
-func (m *Memory) believed(now time.Duration) *Closures {
+// likelyClosures bars all that may well be shut still.
+func (m *Memory) likelyClosures(now time.Duration) *Closures {
 	closures := m.Closures(now, now-forgetAfter)
 	for door, seen := range m.Doors {
-		if delete(closures.doors, door); (now - seen).Seconds() < forgetShare*m.experience.StaysShut(door) {
+		delete(closures.doors, door)
+		if (now - seen).Seconds() < forgetShare*m.experience.StaysShut(door) {
 			closures.doors[door] = barred
 		}
 	}
@@ -262,8 +262,7 @@ func (m *Memory) Describe(since time.Duration, goal Goal) (reason, remedy string
 	for _, door := range slices.Sorted(maps.Keys(m.Doors)) {
 		if m.Doors[door] >= since {
 			facts = append(facts, m.doorNames[door]+" is shut")
-			remedies =
-				append(remedies, "open "+m.doorNames[door])
+			remedies = append(remedies, "open "+m.doorNames[door])
 		}
 	}
 

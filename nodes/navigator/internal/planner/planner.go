@@ -8,16 +8,16 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// maxDoorsVaried bounds the alternatives that are sought.
+// maxDoorsVaried is how many of a route's last doors get an alternative that avoids them.
 const maxDoorsVaried = 2
 
-// Planner finds the way of least effort to a goal, and then its alternatives:
-// one that keeps out of its poorest zone, and one without each of its last doors.
+// Planner finds the route of least effort to a goal, and then its alternatives: a route that
+// keeps out of the poorest zone, and a route without each of the last doors.
 type Planner struct {
 	search  search
 	goal    Goal
 	base    *Closures
-	pending []*Closures // the first is being searched
+	pending []*Closures // the closures of each search to come; the first is under way
 	found   []*Route
 }
 
@@ -82,7 +82,7 @@ func (r *Route) resembles(other *Route) bool {
 func (r *Route) cost(closures *Closures) float64 {
 	cost := r.Summary().Cost()
 	for _, crossing := range r.Doors {
-		cost += float64(closures.doors[crossing.Door]) / r.chart.Model.Speed.Linear
+		cost += float64(closures.doors[crossing.Door]) / r.costmap.Model.Speed.Linear
 	}
 	return cost
 }

@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// smoothings take the lattice's corners out of a route.
+	// smoothings is how many passes take the lattice's corners out of a route.
 	smoothings = 8
 
-	// stepsPerPoint is what making a route costs.
+	// stepsPerPoint is what each point of a new route costs, in steps of the budget.
 	stepsPerPoint = 4
 
-	// A passage is narrow with less than roomyGap on a side, and wholly so at
-	// narrowGap. Halving metres of that halve a route's goodness.
+	// A passage is narrow with less than roomyGap metres on a side, and wholly so at narrowGap.
+	// A route with halvingLength metres of wholly narrow passage has a goodness of a half.
 	narrowGap, roomyGap = 0.05, 0.25
-	halving             = 4.0
+	halvingLength       = 4.0
 )
 
 // Route is one way to a goal.
@@ -32,7 +32,7 @@ type Route struct {
 	Points []Waypoint // about a lattice's pitch apart
 	Doors  []Crossing // in order
 
-	chart    *staticmap.Chart
+	costmap  *staticmap.Costmap
 	starting float64 // s that are lost in getting up to speed
 }
 
@@ -41,7 +41,7 @@ type Waypoint struct {
 	geom.Point
 	Distance  float64    // m to go
 	Time      float64    // s to go
-	ClearTime float64    // the same without the delays that experience expects
+	ClearTime float64    // s to go, without the delays that experience expects
 	Poorest   *site.Zone // the least traversable zone to come, or nil
 
 	narrowness float64 // m of narrow passage to come
@@ -57,15 +57,15 @@ type Crossing struct {
 // Goodness is what the map expects of the rest of the route: the lesser of its
 // poorest zone's traversability, and how free it is of long narrow passages.
 func (w Waypoint) Goodness() float64 {
-	goodness := 1 / (1 + w.narrowness/halving)
+	goodness := 1 / (1 + w.narrowness/halvingLength)
 	if w.Poorest != nil {
 		return fuzzy.And(goodness, w.Poorest.Traversability)
 	}
 	return goodness
 }
 
-// Flaw returns the zone that limits Goodness, or nil if narrowness does.
-func (w Waypoint) Flaw() *site.Zone {
+// LimitingZone returns the zone that limits Goodness, or nil if narrowness does.
+func (w Waypoint) LimitingZone() *site.Zone {
 	if w.Poorest != nil && w.Poorest.Traversability <= w.Goodness() {
 		return w.Poorest
 	}
@@ -76,23 +76,23 @@ func (w Waypoint) Flaw() *site.Zone {
 func Passage(p geom.Point) string { return fmt.Sprintf("the way at (%.1f, %.1f)", p.X, p.Y) }
 
 func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal, closures *Closures) *Route {
-	r := &Route{Goal: goal, Points: make([]Waypoint, 0, len(trail)+2), chart: l.chart}
+	r := &Route{Goal: goal, Points: make([]Waypoint, 0, len(trail)+2), costmap: l.costmap}
 	r.Points = append(r.Points, Waypoint{Point: from, node: trail[0]})
 	for _, i := range trail {
 		r.Points = append(r.Points, Waypoint{Point: l.point(i), node: i})
 	}
-	r.Points = append(r.Points, Waypoint{Point: goal.Berth, node: trail[len(trail)-1]})
+	r.Points = append(r.Points, Waypoint{Point: goal.Target, node: trail[len(trail)-1]})
 
 	for range smoothings {
 		l.smooth(r, closures)
 	}
-	r.appraise()
-	r.time(closures)
+	r.measure()
+	r.setTimes(closures)
 
 	for i := 1; i < len(r.Points); i++ {
 		link := geom.Segment{From: r.Points[i-1].Point, To: r.Points[i].Point}
 		for _, door := range l.doorsNear[l.at(link.From)] {
-			if l.chart.Site.Doors[door].Crosses(link) {
+			if l.costmap.Site.Doors[door].Crosses(link) {
 				r.Doors = append(r.Doors, Crossing{door, i})
 			}
 		}
@@ -104,34 +104,34 @@ func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal, closures *Cl
 func (l *Lattice) smooth(r *Route, closures *Closures) {
 	const tolerance = 0.005 // m
 
-	c := r.chart
+	c := r.costmap
 	for i := 1; i < len(r.Points)-1; i++ {
 		at, between := r.Points[i].Point, r.Points[i-1].Towards(r.Points[i+1].Point, 0.5)
-		wanted := min(c.Clearance.At(at)-tolerance, c.Room.Reach+staticmap.ComfortableGap/2)
+		wanted := min(c.Clearance.At(at)-tolerance, c.Margins.Reach+staticmap.ComfortableGap/2)
 
-		if c.Clearance.At(between) >= max(wanted, c.Room.Need()) &&
+		if c.Clearance.At(between) >= max(wanted, c.Margins.MinClearance()) &&
 			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) &&
-			!l.brushes(geom.Segment{From: at, To: between}, closures) {
+			!l.grazesDoor(geom.Segment{From: at, To: between}, closures) {
 			r.Points[i].Point = between
 		}
 	}
 }
 
-// appraise works back from the goal.
-func (r *Route) appraise() {
+// measure fills in each point's distance, narrowness and poorest zone, working back from the goal.
+func (r *Route) measure() {
 	var rest Waypoint
-	rest.Point = r.Goal.Berth
+	rest.Point = r.Goal.Target
 
 	for i := len(r.Points) - 1; i >= 0; i-- {
 		w := &r.Points[i]
-		length, clearance := w.Point.Distance(rest.Point), r.chart.Clearance.At(w.Point)
-		narrow := fuzzy.Falling(clearance-r.chart.Room.HalfWidth, narrowGap, roomyGap)
+		length, clearance := w.Point.Distance(rest.Point), r.costmap.Clearance.At(w.Point)
+		narrow := fuzzy.Falling(clearance-r.costmap.Margins.HalfWidth, narrowGap, roomyGap)
 
 		w.Distance = rest.Distance + length
 		w.narrowness = rest.narrowness + length*narrow
 
 		w.Poorest = rest.Poorest
-		zone := r.chart.Zone(grid.CellAt(w.Point))
+		zone := r.costmap.Zone(grid.CellAt(w.Point))
 		if zone != nil && (w.Poorest == nil || zone.Traversability < w.Poorest.Traversability) {
 			w.Poorest = zone
 		}
@@ -149,9 +149,9 @@ func (r *Route) Summary() msgs.WaySummary {
 	doors := r.Doors
 	for i, w := range r.Points {
 		for ; len(doors) > 0 && doors[0].Index == i; doors = doors[1:] {
-			via = append(via, r.chart.Site.Doors[doors[0].Door].Name)
+			via = append(via, r.costmap.Site.Doors[doors[0].Door].Name)
 		}
-		if zone := r.chart.Zone(grid.CellAt(w.Point)); zone != nil && !slices.Contains(via, zone.Name) {
+		if zone := r.costmap.Zone(grid.CellAt(w.Point)); zone != nil && !slices.Contains(via, zone.Name) {
 			via = append(via, zone.Name)
 		}
 	}
@@ -177,13 +177,13 @@ func (r *Route) Nearest(p geom.Point) (index int, inSight bool) {
 			index = i
 		}
 	}
-	if distance := r.Points[index].Point.Distance(p); distance < r.chart.Room.HalfWidth {
+	if distance := r.Points[index].Point.Distance(p); distance < r.costmap.Margins.HalfWidth {
 		return index, true
 	}
 
 	least := furthest * furthest
 	for i, w := range r.Points {
-		if d := w.Distance2(p); d < least && r.chart.Clearance.Sees(w.Point, p) {
+		if d := w.Distance2(p); d < least && r.costmap.Clearance.Sees(w.Point, p) {
 			index, least, inSight = i, d, true
 		}
 	}

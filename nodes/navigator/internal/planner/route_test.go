@@ -31,15 +31,15 @@ func TestAnAimedSearchFindsNearlyTheBestWayWithFarLessWork(t *testing.T) {
 	for range 40 {
 		from, to := anywhere(), anywhere()
 		var effort [2]float64
-		for i, aimed := range []bool{false, true} {
+		for i, aStar := range []bool{false, true} {
 			search, budget := search{lattice: l}, Budget(math.MaxInt32)
-			search.begin(from, aimed, &Closures{})
+			search.begin(from, aStar, &Closures{})
 			if r, _ := search.reach(l.Goal(msgs.Place{X: to.X, Y: to.Y, Radius: 0.3}), &budget); r != nil {
 				effort[i] = float64(search.visits[search.end].cost)
 			}
 			efforts[i], steps[i] = efforts[i]+effort[i], steps[i]+float64(math.MaxInt32-budget)
 		}
-		if effort[1] > greed*effort[0] || effort[1] < 0.999*effort[0] {
+		if effort[1] > heuristicWeight*effort[0] || effort[1] < 0.999*effort[0] {
 			t.Errorf("from %v to %v the efforts are %v", from, to, effort)
 		}
 	}

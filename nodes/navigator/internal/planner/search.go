@@ -9,23 +9,23 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
-// Budget is the steps of thought that are left in this control cycle. A step
-// is the expansion of one node, or work that takes about as long.
+// Budget is the steps of search that are left in this control cycle. A step is the expansion
+// of one node, or work that takes about as long.
 type Budget int
 
-// greed overrates what is left of a way, which spares A* the many that are about as good. Its way
-// may then take that much more effort than the best, though on average it takes about 1% more.
-const greed = 1.08
+// heuristicWeight makes the search a weighted A*, which spares it the many routes that are about as good.
+// A route may then take this many times the least effort, though on average it takes about 1% more.
+const heuristicWeight = 1.08
 
-// search finds the ways of least effort from one point: by A* to one goal, or
-// by Dijkstra's method to several in turn.
+// search finds the routes of least effort from one point: by A* to one goal, or by
+// Dijkstra's algorithm to several in turn.
 type search struct {
 	lattice  *Lattice
 	closures *Closures
 	from     geom.Point
-	aimed    bool    // at one goal
-	end      int     // the node of the goal in hand
-	furthest float32 // the effort at which it gives up
+	aStar    bool    // the search is an A* for one goal
+	end      int     // the node of the current goal
+	furthest float32 // the effort at which the search gives up
 
 	visits []visit
 	round  uint16
@@ -34,21 +34,21 @@ type search struct {
 
 type visit struct {
 	cost    float32
-	round   uint16 // the rest is from an earlier search unless this is current
+	round   uint16 // the visit is from an earlier search unless this equals search.round
 	via     int8   // the direction by which it was reached, or nowhere
 	settled bool
 }
 
-func (s *search) begin(from geom.Point, aimed bool, closures *Closures) {
+func (s *search) begin(from geom.Point, aStar bool, closures *Closures) {
 	s.from = from
-	s.beginAt(s.lattice.start(from, closures), aimed, closures)
+	s.beginAt(s.lattice.start(from, closures), aStar, closures)
 }
 
-func (s *search) beginAt(start int, aimed bool, closures *Closures) {
+func (s *search) beginAt(start int, aStar bool, closures *Closures) {
 	if s.visits == nil {
 		s.visits = make([]visit, len(s.lattice.nodes))
 	}
-	s.aimed, s.closures, s.furthest = aimed, closures, barred
+	s.aStar, s.closures, s.furthest = aStar, closures, barred
 	if s.round++; s.round == 0 {
 		clear(s.visits)
 		s.round++
@@ -61,14 +61,15 @@ func (s *search) beginAt(start int, aimed bool, closures *Closures) {
 	}
 }
 
-// reach goes on searching for a goal. If the budget runs out first, done is
-// false. If there is no way, the route is nil.
+// reach continues the search for a goal. If the budget runs out first, done is false. If
+// there is no way, the route is nil.
 func (s *search) reach(goal Goal, budget *Budget) (route *Route, done bool) {
 	const stepsToSnap = 50
 
 	*budget -= stepsToSnap
 	_, end := s.lattice.ends(s.from, goal, s.closures)
-	if s.end = end; end == nowhere {
+	s.end = end
+	if end == nowhere {
 		return nil, true
 	}
 
@@ -109,12 +110,12 @@ func (s *search) expand(i int) {
 	l, closures := s.lattice, s.closures
 	s.visits[i].settled = true
 	here, sofar := &l.nodes[i], s.visits[i].cost
-	plain := closures.poorest == 0 && closures.plug.Radius == 0 && len(closures.nodes) == 0 &&
+	plain := closures.poorest == 0 && closures.disc.Radius == 0 && len(closures.nodes) == 0 &&
 		closures.toll == nil && !here.nearDoor
 
-	var toAim geom.Point
-	if s.aimed {
-		toAim = l.point(s.end).Sub(l.point(i))
+	var toGoal geom.Point
+	if s.aStar {
+		toGoal = l.point(s.end).Sub(l.point(i))
 	}
 
 	for links := here.links; links != 0; links &= links - 1 {
@@ -128,7 +129,7 @@ func (s *search) expand(i int) {
 		there := &l.nodes[j]
 		x := neighbours[direction][0]*stride + int(there.dx) - int(here.dx)
 		y := neighbours[direction][1]*stride + int(there.dy) - int(here.dy)
-		effort := (here.effort+there.effort)/2 + closures.delay(j)*float32(l.chart.Model.Speed.Linear)
+		effort := (here.effort+there.effort)/2 + closures.delay(j)*float32(l.costmap.Model.Speed.Linear)
 		cost := sofar + linkLengths[max(x, -x)][max(y, -y)]*effort
 		if !plain {
 			cost += s.penalty(i, j)
@@ -138,9 +139,10 @@ func (s *search) expand(i int) {
 		}
 
 		*next = visit{round: s.round, cost: cost, via: int8(direction)}
-		if s.aimed {
-			straight := toAim.Distance(geom.Point{X: float64(x), Y: float64(y)}.Scale(grid.Pitch))
-			cost += greed * max(float32(straight), l.unit*float32(there.bearings.apart(l.nodes[s.end].bearings)))
+		if s.aStar {
+			straight := toGoal.Distance(geom.Point{X: float64(x), Y: float64(y)}.Scale(grid.Pitch))
+			byLandmarks := there.landmarkCosts.lowerBound(l.nodes[s.end].landmarkCosts)
+			cost += heuristicWeight * max(float32(straight), l.unit*float32(byLandmarks))
 		}
 		s.queue.Push(j, cost)
 	}
@@ -150,10 +152,10 @@ func (s *search) expand(i int) {
 func (s *search) penalty(i, j int) (penalty float32) {
 	l, closures := s.lattice, s.closures
 
-	if closures.poorest > 0 && l.chart.Traversability(l.cell(j)) <= closures.poorest {
+	if closures.poorest > 0 && l.costmap.Traversability(l.cell(j)) <= closures.poorest {
 		return barred
 	}
-	if plug := closures.plug; plug.Radius > 0 && l.point(j).Distance(plug.Centre) < plug.Radius {
+	if disc := closures.disc; disc.Radius > 0 && l.point(j).Distance(disc.Centre) < disc.Radius {
 		return barred
 	}
 	if len(closures.nodes) > 0 {
@@ -166,11 +168,11 @@ func (s *search) penalty(i, j int) (penalty float32) {
 	}
 	if l.nodes[i].nearDoor && len(closures.doors) > 0 {
 		link := geom.Segment{From: l.point(i), To: l.point(j)}
-		if l.brushes(link, closures) {
+		if l.grazesDoor(link, closures) {
 			return barred
 		}
 		for _, door := range l.doorsNear[i] {
-			if l.chart.Site.Doors[door].Crosses(link) {
+			if l.costmap.Site.Doors[door].Crosses(link) {
 				penalty = max(penalty, closures.doors[door])
 			}
 		}

@@ -11,43 +11,44 @@ import (
 // The times of a route come from a model of how the behaviours drive. Its shares are
 // fitted to simulated journeys of the built-in robots.
 const (
-	// In a bend the robot turns at about bendRate rad/s, and bendShare of its fastest arc more.
+	// In a bend the robot turns at about bendRate rad/s, plus bendShare of its fastest turn.
 	bendRate, bendShare = 0.22, 0.25
 
-	// It slows at half its limit, and takes the last of the way in about easing of an arc's time.
+	// The robot changes speed at brakeShare of its limit, and takes the last of the route in
+	// about easing of an arc's time.
 	brakeShare = 0.5
 	easing     = 0.5
 
-	// doorPace is what it keeps to in a doorway, in m/s: a little over a walk.
-	doorPace = 1.3 * staticmap.Walk
+	// doorPace is the robot's speed in a doorway, in m/s: a little over the speed that it aims for.
+	doorPace = 1.3 * staticmap.DoorwaySpeed
 
-	// latency is from the plan to the first motion, and from the last to arrival, in seconds.
+	// latency is the seconds from the plan to the first motion, plus those from the last motion to arrival.
 	latency = 0.4
 
-	// It drives off once it faces within swing radians of the way.
-	swing = 0.6
+	// The robot drives off once it faces within driveOffAngle radians of the route.
+	driveOffAngle = 0.6
 )
 
 // speeds returns how fast the robot is expected to pass each point.
 func (r *Route) speeds() []float64 {
 	const span = 3 // points either way, over which bends and doorways are measured
 
-	c, last := r.chart, len(r.Points)-1
+	c, last := r.costmap, len(r.Points)-1
 	speeds := make([]float64, len(r.Points))
 	for i, w := range r.Points {
 		before, after := r.Points[max(i-span, 0)], r.Points[min(i+span, last)]
 		clearance := c.Clearance.At(w.Point)
-		speed := min(c.Room.Pace(clearance-(c.Room.Reach-c.Room.HalfWidth)/2), c.SpeedLimit(w.Point),
-			c.Room.Speed(0)+w.Distance/(easing*c.Room.Lookahead))
+		speed := min(c.Margins.Pace(clearance-(c.Margins.Reach-c.Margins.HalfWidth)/2), c.SpeedLimit(w.Point),
+			c.Margins.Speed(0)+w.Distance/(easing*c.Margins.Lookahead))
 
 		if i >= span && i <= last-span {
 			bend := math.Abs(after.Sub(w.Point).Unturn(w.Sub(before.Point).Unit()).Angle())
-			rate := bendRate + bendShare*c.Room.Turning
+			rate := bendRate + bendShare*c.Margins.MaxTurnRate
 			speed = min(speed, rate*(before.Distance-after.Distance)/2/max(bend, 1e-9))
 		}
-		speeds[i] = max(speed, min(c.Room.Speed(0), c.SpeedLimit(w.Point)))
+		speeds[i] = max(speed, min(c.Margins.Speed(0), c.SpeedLimit(w.Point)))
 
-		if 2*(clearance-c.Room.HalfWidth) < staticmap.DoorwayGap &&
+		if 2*(clearance-c.Margins.HalfWidth) < staticmap.DoorwayGap &&
 			min(c.Clearance.At(before.Point), c.Clearance.At(after.Point)) > clearance+staticmap.DoorwayFlare/2 {
 			for j := max(i-span, 0); j <= i; j++ {
 				speeds[j] = min(speeds[j], doorPace)
@@ -69,8 +70,9 @@ func (r *Route) speeds() []float64 {
 	return speeds
 }
 
-// time works back from the goal. A robot has arrived some way short of a berth.
-func (r *Route) time(closures *Closures) {
+// setTimes fills in each point's time to go, working back from the goal. A robot has arrived
+// some way short of the target.
+func (r *Route) setTimes(closures *Closures) {
 	const short = site.DefaultRadius / 3 // m, for a goal of the usual size
 
 	last := len(r.Points) - 1
@@ -85,12 +87,12 @@ func (r *Route) time(closures *Closures) {
 		takes := 2 * length / (speeds[i] + speeds[i+1])
 		w.ClearTime, w.Time = next.ClearTime+takes, next.Time+takes+length*float64(closures.delay(w.node))
 	}
-	r.starting = latency + speeds[0]/(2*r.chart.Model.Acceleration.Linear)
+	r.starting = latency + speeds[0]/(2*r.costmap.Model.Acceleration.Linear)
 }
 
-// turnTime is that of a turn on the spot, in seconds.
+// turnTime returns the seconds that a turn on the spot takes.
 func (r *Route) turnTime(angle float64) float64 {
-	top, acceleration := r.chart.Room.Turning, r.chart.Model.Acceleration.Angular
+	top, acceleration := r.costmap.Margins.MaxTurnRate, r.costmap.Model.Acceleration.Angular
 	angle = math.Abs(angle)
 	return min(angle/top+top/acceleration, 2*math.Sqrt(angle/acceleration)+angle/top/2)
 }
@@ -101,5 +103,5 @@ func (r *Route) TimeFrom(angle float64) float64 {
 	if first.ClearTime == 0 {
 		return first.Time
 	}
-	return first.Time + r.starting + max(0, math.Abs(angle)-swing)/r.chart.Room.Turning
+	return first.Time + r.starting + max(0, math.Abs(angle)-driveOffAngle)/r.costmap.Margins.MaxTurnRate
 }

@@ -1,6 +1,6 @@
-// Package staticmap is a site as one robot needs it: clearance, solids to expect
-// echoes from, and zones by cell. A chart never changes, and knows nothing
-// that the sensors say.
+// Package staticmap is the static costmap: a site as one robot needs it. It holds the
+// clearance and the zone of each cell, and the solids to expect readings from. A costmap
+// never changes, and knows nothing that the sensors say.
 package staticmap
 
 import (
@@ -14,22 +14,22 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 )
 
-// Chart is a site that is prepared for a robot.
-type Chart struct {
+// Costmap is a site that is prepared for one model of robot.
+type Costmap struct {
 	Site      *site.Site
-	Model     *robot.Model // no faster than its sensors allow
-	Room      Room
-	Solids    raycast.Scene
-	Clearance *grid.Clearance
+	Model     *robot.Model // the robot, limited to the speed that its sensors allow
+	Margins   Margins
+	Solids    raycast.Scene   // what rays can hit
+	Clearance *grid.Clearance // the distance to anything solid or to be kept out of
 
-	// Unfenced is Clearance without the zones to keep out of, which no sensor sees.
-	Unfenced *grid.Clearance
+	// SolidClearance is Clearance without the keep-out zones, which no sensor sees.
+	SolidClearance *grid.Clearance
 
 	edges map[tile][]geom.Point
 	zones []uint16    // by cell of Clearance: 1 + the index of its worst zone, or 0
 	all   []site.Zone // the site's zones, and then one for each value of its keep-out mask
 
-	topSpeed float64 // of the robot itself
+	topSpeed float64 // m/s; the robot's top speed before it is limited to its sensors
 }
 
 // tile names a square of floor.
@@ -41,14 +41,15 @@ func tileAt(p geom.Point) tile {
 	return tile{int(math.Floor(p.X / tileSide)), int(math.Floor(p.Y / tileSide))}
 }
 
-// New prepares a chart.
-func New(s *site.Site, model *robot.Model) *Chart {
-	topSpeed, model := model.Speed.Linear, withinSight(model)
+// New builds the costmap of a site for a robot.
+func New(s *site.Site, model *robot.Model) *Costmap {
+	topSpeed := model.Speed.Linear
+	model = limitToSensorRange(model)
 	edges := s.Edges()
-	c := &Chart{
+	c := &Costmap{
 		Site:      s,
 		Model:     model,
-		Room:      roomFor(model),
+		Margins:   marginsFor(model),
 		Solids:    s.Solids(),
 		Clearance: s.Clearance(edges),
 		edges:     map[tile][]geom.Point{},
@@ -56,7 +57,7 @@ func New(s *site.Site, model *robot.Model) *Chart {
 		topSpeed:  topSpeed,
 	}
 
-	c.Unfenced = c.Clearance
+	c.SolidClearance = c.Clearance
 	if fences := s.Fences(); len(fences) > 0 {
 		edges = append(edges, fences...)
 		c.Clearance = s.Clearance(edges)
@@ -75,11 +76,11 @@ func New(s *site.Site, model *robot.Model) *Chart {
 	return c
 }
 
-// Blank reports whether there is nothing on the chart to localise by.
-func (c *Chart) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) == 0 }
+// Blank reports whether the site has no map and no walls, and so nothing to localise by.
+func (c *Costmap) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) == 0 }
 
 // AppendEdges adds the points along walls, fences and unknown space within a box.
-func (c *Chart) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
+func (c *Costmap) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
 	first, last := tileAt(box.Min), tileAt(box.Max)
 	for y := first.y; y <= last.y; y++ {
 		for x := first.x; x <= last.x; x++ {
@@ -94,7 +95,7 @@ func (c *Chart) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
 }
 
 // Zone returns the least traversable zone over a cell, or nil.
-func (c *Chart) Zone(cell grid.Cell) *site.Zone {
+func (c *Costmap) Zone(cell grid.Cell) *site.Zone {
 	if i, ok := c.Clearance.Index(cell); c.zones != nil && ok && c.zones[i] > 0 {
 		return &c.all[c.zones[i]-1]
 	}
@@ -103,7 +104,7 @@ func (c *Chart) Zone(cell grid.Cell) *site.Zone {
 
 // Traversability is 1 on ordinary floor, less in a poor zone, and 0 where the
 // robot's centre may not go.
-func (c *Chart) Traversability(cell grid.Cell) float64 {
+func (c *Costmap) Traversability(cell grid.Cell) float64 {
 	if !c.Site.Bounds.Contains(cell.Centre()) {
 		return 0
 	}
@@ -114,11 +115,11 @@ func (c *Chart) Traversability(cell grid.Cell) float64 {
 }
 
 // SpeedLimit returns how fast the robot may go at a point, in m/s.
-func (c *Chart) SpeedLimit(p geom.Point) float64 {
+func (c *Costmap) SpeedLimit(p geom.Point) float64 {
 	return min(c.Model.Speed.Linear, c.Site.SpeedLimit(p, c.topSpeed))
 }
 
-func (c *Chart) paintMask() {
+func (c *Costmap) paintMask() {
 	if c.Site.KeepOut == nil {
 		return
 	}
@@ -137,7 +138,7 @@ func (c *Chart) paintMask() {
 }
 
 // paintZone fills a zone's polygon, row by row.
-func (c *Chart) paintZone(index int) {
+func (c *Costmap) paintZone(index int) {
 	zone, window := c.Site.Zones[index], c.Clearance.Window
 	rows := grid.Covering(geom.BoxAround(zone.Polygon...))
 	top := min(rows.First.Y+rows.Height, window.First.Y+window.Height)

@@ -1,7 +1,7 @@
-// Package traffic has the robots of a team take turns, with no server. Each tells the others
-// the way that it claims and its rank. It keeps off the claims of those that rank higher,
-// and short of the bodies of all. The package knows the chart and what it is told. It knows
-// no sensor and no goal, and moves nothing.
+// Package traffic settles right of way among the robots of a team, with no server. Each
+// robot tells the others its rank and the way that it claims. It keeps off the claims of
+// robots that rank higher, and short of the bodies of all. The package knows the costmap and
+// what it is told. It knows no sensor and no goal, and moves nothing.
 package traffic
 
 import (
@@ -19,13 +19,13 @@ const (
 	// lost before a peer is just something that the sensors find.
 	peerLife = 25
 
-	// A peer is taken to keep its velocity for at most reckoning seconds.
-	reckoning = 0.8
+	// maxExtrapolation is the longest that a peer is taken to keep its velocity, in seconds.
+	maxExtrapolation = 0.8
 
-	// standing is the speed below which a peer is not going anywhere, in m/s.
-	standing = 0.05
+	// standingSpeed is the speed below which a peer is not going anywhere, in m/s.
+	standingSpeed = 0.05
 
-	// What is beyond these is no robot's message. They bound the work of a cycle.
+	// A message beyond these limits is no robot's, and is dropped. The limits bound the work of a cycle.
 	maxPeers      = 256
 	largestRadius = 5.0 // m
 	fastestPeer   = 20  // m/s
@@ -35,52 +35,57 @@ const (
 // Peer is another robot, as last heard.
 type Peer struct {
 	Rank
-	Stance string
-	Awaits string
+	Stance string // one of the stances of msgs.Traffic
+	Awaits string // the robot that the peer has stopped for, if any
 	Way    Way
 
-	At, Velocity     geom.Point // as reckoned for now
+	At, Velocity     geom.Point // extrapolated to now
 	Radius, TopSpeed float64
 
-	told  geom.Point // where it said that it was
-	clock uint64
-	age   float64 // s
+	reportedAt geom.Point // where the peer said that it was
+	clock      uint64     // the logical clock of its last message
+	age        float64    // s since its last message
 }
 
 // Body returns the disc that holds the peer.
 func (p *Peer) Body() geom.Circle { return geom.Circle{Centre: p.At, Radius: p.Radius} }
 
-// Doubt returns how far the peer may be from where it is reckoned, in metres: two robots'
-// errors of pose, and what it may have done since it spoke.
-func (p *Peer) Doubt() float64 {
+// Slack returns how far the peer may be from At, in metres. It covers both robots' errors of
+// pose, and what the peer may have done since its last message.
+func (p *Peer) Slack() float64 {
 	const poses, starting = 0.15, 0.15 // m; m/s
 
-	return poses + min(p.age, 2*reckoning)*(starting+p.Velocity.Length()/2)
+	return poses + min(p.age, 2*maxExtrapolation)*(starting+p.Velocity.Length()/2)
 }
 
 // Settled reports whether the peer stands and means to, so that the way must lead round it.
 func (p *Peer) Settled() bool {
-	return p.Velocity.Length() < standing && (p.Stance == msgs.StanceFixed || p.Stance == msgs.StanceWaiting)
+	return p.Velocity.Length() < standingSpeed &&
+		(p.Stance == msgs.StanceFixed || p.Stance == msgs.StanceWaiting)
 }
 
 // Traffic is one robot's part in the team's traffic.
 type Traffic struct {
-	Chart *staticmap.Chart
-	Peers []*Peer // by name
+	Costmap *staticmap.Costmap
+	Peers   []*Peer // by name
 
-	// Way is the robot's own. Its first point is the robot.
+	// Way is this robot's way. Its first point is the robot.
 	Way Way
 
-	rank         Rank
-	clock, heard uint64
+	rank  Rank
+	clock uint64 // a Lamport clock, in cycles
+	heard uint64 // the highest clock of any peer
 }
 
-// New returns the traffic of a robot that has heard nobody.
-func New(name string, c *staticmap.Chart) *Traffic { return &Traffic{Chart: c, rank: Rank{Name: name}} }
+// New returns the traffic state of a robot that knows no peers yet.
+func New(name string, c *staticmap.Costmap) *Traffic {
+	return &Traffic{Costmap: c, rank: Rank{Name: name}}
+}
 
-// Hear takes in a message, unless it is the robot's own, malformed, or older than one that it has.
-func (t *Traffic) Hear(m msgs.Traffic) {
-	if m.Robot == t.rank.Name || !sound(m) {
+// Receive stores a peer's message. It drops the robot's own messages, and any that are
+// malformed or out of order.
+func (t *Traffic) Receive(m msgs.Traffic) {
+	if m.Robot == t.rank.Name || !valid(m) {
 		return
 	}
 	t.heard = max(t.heard, m.Clock)
@@ -104,11 +109,11 @@ func (t *Traffic) Hear(m msgs.Traffic) {
 		Rank: Rank{m.Urgency, m.Ticket, m.Robot}, Stance: m.Stance, Awaits: m.Awaits,
 		Way: Way{Points: points, Claimed: int(m.Claimed)},
 		At:  at, Velocity: geom.Point{X: m.Vx, Y: m.Vy}, Radius: m.Radius, TopSpeed: m.TopSpeed,
-		told: at, clock: m.Clock,
+		reportedAt: at, clock: m.Clock,
 	}
 }
 
-func sound(m msgs.Traffic) bool {
+func valid(m msgs.Traffic) bool {
 	return m.Robot != "" && m.Clock < latestClock &&
 		geom.Finite(m.X, m.Y) && math.Hypot(m.Vx, m.Vy) < fastestPeer &&
 		m.Radius > 0 && m.Radius < largestRadius && m.TopSpeed > 0 && m.TopSpeed < fastestPeer &&
@@ -116,18 +121,19 @@ func sound(m msgs.Traffic) bool {
 		!slices.ContainsFunc(m.Way, func(x float32) bool { return !geom.Finite(float64(x)) })
 }
 
-// Tick starts a cycle. It forgets the peers that have gone quiet, and reckons where the rest are.
+// Tick starts a cycle. It forgets the peers that have gone quiet, and extrapolates the
+// positions of the rest.
 func (t *Traffic) Tick() {
 	t.clock = max(t.clock+1, t.heard)
 	t.Peers = slices.DeleteFunc(t.Peers, func(p *Peer) bool { return t.clock-p.clock > peerLife })
 
 	for _, p := range t.Peers {
 		p.age = float64(t.clock-p.clock) * msgs.Cycle.Seconds()
-		p.At = p.told.Add(p.Velocity.Scale(min(p.age, reckoning)))
+		p.At = p.reportedAt.Add(p.Velocity.Scale(min(p.age, maxExtrapolation)))
 	}
 }
 
-// Peer returns the one with a name, or nil.
+// Peer returns the peer with a name, or nil.
 func (t *Traffic) Peer(name string) *Peer {
 	for _, p := range t.Peers {
 		if p.Name == name {
@@ -147,7 +153,7 @@ func (t *Traffic) Near(point geom.Point, within float64) *Peer {
 	return nil
 }
 
-// Message returns what to tell the others.
+// Message returns the message to send to the other robots.
 func (t *Traffic) Message(at, velocity geom.Point, stance, awaits string) msgs.Traffic {
 	way := make([]float32, 0, 2*len(t.Way.Points))
 	for _, p := range t.Way.Points {
@@ -156,7 +162,7 @@ func (t *Traffic) Message(at, velocity geom.Point, stance, awaits string) msgs.T
 	return msgs.Traffic{
 		Robot: t.rank.Name, Clock: t.clock,
 		X: at.X, Y: at.Y, Vx: velocity.X, Vy: velocity.Y,
-		Radius: t.Chart.Room.Reach, TopSpeed: t.Chart.Model.Speed.Linear,
+		Radius: t.Costmap.Margins.Reach, TopSpeed: t.Costmap.Model.Speed.Linear,
 		Stance: stance, Awaits: awaits, Way: way, Claimed: uint32(t.Way.Claimed),
 		Urgency: t.rank.Urgency, Ticket: t.rank.Ticket,
 	}

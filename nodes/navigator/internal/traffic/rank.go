@@ -7,14 +7,14 @@ import (
 )
 
 // underWay is the urgency of a robot that has entered a narrow stretch in its turn. It goes before
-// those outside, who have less far to go back. Any higher urgency is a cornered robot's.
+// the robots outside, which have less far to go back. Only a cornered robot has a higher urgency.
 const underWay = 1
 
-// Rank orders all the robots of a team. As it is one order, nobody waits in a circle.
+// Rank is a robot's priority. It orders all the robots of a team, so none wait for each other in a circle.
 type Rank struct {
-	Urgency uint32
-	Ticket  uint64
-	Name    string
+	Urgency uint32 // the higher goes first
+	Ticket  uint64 // the clock when the robot began to need a turn; the lower goes first
+	Name    string // breaks ties
 }
 
 // Before reports whether a rank goes before another.
@@ -25,16 +25,16 @@ func (r Rank) Before(other Rank) bool {
 	) < 0
 }
 
-// Outranks reports whether the robot must keep off a peer's claim. One that claims
-// nothing comes after all who do.
-func (t *Traffic) Outranks(p *Peer) bool {
+// OutrankedBy reports whether the robot must keep off a peer's claim. A robot that claims
+// nothing comes after all that do.
+func (t *Traffic) OutrankedBy(p *Peer) bool {
 	return p.Way.Claimed > 0 && (t.Way.Claimed == 0 || p.Before(t.rank))
 }
 
-// Queue keeps the robot's rank for a cycle. Its ticket grows older only while it needs a
-// turn, so those who have waited longest go first. While its claim meets another's the order
-// between them stands, unless the robot is free to drive into a narrow stretch.
-func (t *Traffic) Queue(free bool) {
+// UpdateRank updates the robot's rank for a cycle. Its ticket grows older only while it needs
+// a turn, so the robots that have waited longest go first. While its claim meets another's,
+// the order between them stands, unless the robot is free to drive into a narrow stretch.
+func (t *Traffic) UpdateRank(free bool) {
 	const entering = 3 // points
 
 	w := &t.Way
@@ -44,7 +44,8 @@ func (t *Traffic) Queue(free bool) {
 	}
 
 	if !slices.ContainsFunc(t.Peers, t.contests) {
-		if t.rank.Urgency = 0; !slices.Contains(w.narrow, true) {
+		t.rank.Urgency = 0
+		if !slices.Contains(w.narrow, true) {
 			t.rank.Ticket = t.clock
 		}
 	}
@@ -55,7 +56,7 @@ func (t *Traffic) Queue(free bool) {
 
 // contests reports whether the robot's claim comes near a peer or its way.
 func (t *Traffic) contests(p *Peer) bool {
-	near := t.Chart.Room.Reach + p.Radius + 2*ampleGap
+	near := t.Costmap.Margins.Reach + p.Radius + 2*ampleGap
 	for _, point := range t.Way.claim() {
 		if _, off := nearest(p.Way.Points, point); min(off, point.Distance(p.At)) < near {
 			return true
@@ -64,11 +65,11 @@ func (t *Traffic) contests(p *Peer) bool {
 	return false
 }
 
-// Concede gives up any urgency, for a robot that makes way.
-func (t *Traffic) Concede() { t.rank.Urgency = 0 }
+// DropUrgency gives up any urgency, for a robot that yields.
+func (t *Traffic) DropUrgency() { t.rank.Urgency = 0 }
 
-// Insist puts a cornered robot before all that it hears.
-func (t *Traffic) Insist() {
+// RaiseUrgency ranks a cornered robot above all its peers.
+func (t *Traffic) RaiseUrgency() {
 	most := uint32(underWay)
 	for _, p := range t.Peers {
 		most = max(most, p.Urgency)

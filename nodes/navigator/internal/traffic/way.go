@@ -16,10 +16,10 @@ const (
 	// time for another to step aside.
 	minClaim, claimTime = 2.6, 3.0
 
-	// A claim ends only after so many points in a row with room for two.
-	passingPlace = 6
+	// A claim ends only after passingPoints points in a row with room for two.
+	passingPoints = 6
 
-	// preview points are told beyond the claim, so that others wait where they can stay.
+	// preview is how many points beyond the claim are sent, so that others wait where they can stay.
 	preview = 20
 
 	// maxPoints bounds a way, at 50 m.
@@ -32,15 +32,15 @@ const (
 // Way is where a robot means to drive.
 type Way struct {
 	Points  []geom.Point
-	Claimed int // so many of the first; 0 if the robot is going nowhere
+	Claimed int // how many of the first points are claimed; 0 if the robot is going nowhere
 
 	narrow []bool // by point: two robots cannot pass there. It is known only of the robot's own way.
 }
 
-// Clear leaves no way.
+// Clear empties the way.
 func (w *Way) Clear() { *w = Way{Points: w.Points[:0], narrow: w.narrow[:0]} }
 
-// Ahead returns the point so many metres along a way that has any, or its end.
+// Ahead returns the point at a distance along the way, or its end. The way must not be empty.
 func (w *Way) Ahead(metres float64) geom.Point {
 	return w.Points[min(int(metres/Spacing), len(w.Points)-1)]
 }
@@ -59,21 +59,21 @@ func nearest(points []geom.Point, to geom.Point) (index int, distance float64) {
 		if d := points[i].Distance(to); d < distance {
 			index, distance = i, d
 		} else {
-			i += int(min((d-distance)/Spacing, maxPoints)) // none of those can be nearer
+			i += int(min((d-distance)/Spacing, maxPoints)) // none of the skipped points can be nearer
 		}
 	}
 	return index, distance
 }
 
-// Lay makes the robot's way from a path that starts where it is. It claims what lies just
+// SetWay makes the robot's way from a path that starts where it is. It claims what lies just
 // ahead, and on through any stretch that is too narrow for two.
-func (t *Traffic) Lay(path iter.Seq[geom.Point]) {
+func (t *Traffic) SetWay(path iter.Seq[geom.Point]) {
 	w := &t.Way
 	w.Clear()
-	least := int(max(minClaim, claimTime*t.Chart.Model.Speed.Linear) / Spacing)
-	width, wide := 2*t.abreast()+passingRoom, 0
+	least := int(max(minClaim, claimTime*t.Costmap.Model.Speed.Linear) / Spacing)
+	width, wide := 2*t.pairRadius()+passingRoom, 0
 
-	for point := range evenly(path) {
+	for point := range resample(path) {
 		w.Points = append(w.Points, point)
 		if count := len(w.Points); count == maxPoints || w.Claimed > 0 && count == w.Claimed+preview {
 			break
@@ -85,10 +85,11 @@ func (t *Traffic) Lay(path iter.Seq[geom.Point]) {
 		// A point's heading is known once it has one after it.
 		i := len(w.Points) - 2
 		w.narrow = append(w.narrow, t.narrower(w.Points[i], w.heading(i), width))
-		if wide++; w.narrow[i] {
+		wide++
+		if w.narrow[i] {
 			wide = 0
 		}
-		if i >= least && wide >= passingPlace {
+		if i >= least && wide >= passingPoints {
 			w.Claimed = i + 1
 		}
 	}
@@ -98,19 +99,21 @@ func (t *Traffic) Lay(path iter.Seq[geom.Point]) {
 	}
 }
 
-// evenly yields points along a path at the spacing of a way, and its end.
-func evenly(path iter.Seq[geom.Point]) iter.Seq[geom.Point] {
+// resample yields points along a path at the spacing of a way, and then the path's end.
+func resample(path iter.Seq[geom.Point]) iter.Seq[geom.Point] {
 	return func(yield func(geom.Point) bool) {
 		var last, end geom.Point
 		begun := false
 		for end = range path {
 			if !begun {
-				if last, begun = end, true; !yield(last) {
+				last, begun = end, true
+				if !yield(last) {
 					return
 				}
 			}
 			for last.Distance(end) >= Spacing {
-				if last = last.Add(end.Sub(last).Unit().Scale(Spacing)); !yield(last) {
+				last = last.Add(end.Sub(last).Unit().Scale(Spacing))
+				if !yield(last) {
 					return
 				}
 			}
@@ -121,21 +124,21 @@ func evenly(path iter.Seq[geom.Point]) iter.Seq[geom.Point] {
 	}
 }
 
-// abreast returns the sum of the robot's radius and that of the largest in the team.
-func (t *Traffic) abreast() float64 {
-	largest := t.Chart.Room.Reach
+// pairRadius returns the sum of the robot's radius and the largest radius in the team.
+func (t *Traffic) pairRadius() float64 {
+	largest := t.Costmap.Margins.Reach
 	for _, p := range t.Peers {
 		largest = max(largest, p.Radius)
 	}
-	return t.Chart.Room.Reach + largest
+	return t.Costmap.Margins.Reach + largest
 }
 
-// narrower reports whether the floor across a heading is less than so many metres wide.
+// narrower reports whether the floor across a heading is less than width metres wide.
 func (t *Traffic) narrower(at, heading geom.Point, width float64) bool {
 	// The points of a way must not step over a thin wall, so what lies near the line counts.
 	const brush = Spacing/2 + grid.Pitch/2
 
-	clearance := t.Chart.Clearance
+	clearance := t.Costmap.Clearance
 	if 2*clearance.At(at) >= width {
 		return false
 	}

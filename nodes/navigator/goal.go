@@ -1,0 +1,293 @@
+package navigator
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/behaviour/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+)
+
+const (
+	// sightingLife is how long a sighting of something shut is taken as fact by a new goal. An
+	// older sighting is only a risk.
+	sightingLife = 15 * time.Second
+
+	// retryAfter is how long the robot waits when every way is shut, before it goes to look
+	// again at the ways that it cannot see.
+	retryAfter = 20 * time.Second
+
+	// outOfSight is how long a shut door must go unsensed to be in doubt.
+	outOfSight = 2 * time.Second
+)
+
+// activeGoal is the state of the work on one intention.
+type activeGoal struct {
+	intention msgs.Intention
+	renewed   time.Duration // when the intention last came
+	goal      planner.Goal
+	state     string // one of the states of msgs.NavigatorStatus
+	malformed bool   // the goal names no place, or has no valid position
+
+	// Whatever is found shut after barredSince stays barred, so that the robot does not swing
+	// between two ways.
+	barredSince time.Duration
+
+	// setback is why there is no plan, or why there had to be a new one.
+	setback           monitor.Trouble
+	interimCompetence float64 // the competence to report while there is no plan
+	blockedAt         time.Duration
+	replanReason      string        // why there is a new plan, if the last one did not fail
+	recordedAt        time.Duration // when the planner was last told of a blockage
+	opened            []int         // doors that were seen to open, and are yet to be acted on
+	cleared           string        // the news that a passage is clear again, if that is yet to be acted on
+
+	routeState
+	arrival              arrival
+	progress             monitor.Progress
+	timeliness           monitor.Timeliness
+	goodness, competence monitor.Degree
+	conflict             monitor.Conflict
+
+	poorZone    *site.Zone      // the last zone that limited goodness
+	zoneTrouble monitor.Trouble // the trouble that names poorZone
+
+	// virtualObstacles are points where the robot could not get through, whatever the sensors say.
+	virtualObstacles []geom.Point
+
+	// blockages are the blocked points that the experience has been told of.
+	blockages []geom.Point
+}
+
+// routeState is the state of following one route. It is reset with each new route.
+type routeState struct {
+	route *planner.Route
+	rules []controller.Rule // the B-plan
+	index int               // the point of the route that the robot is at
+
+	alternatives []alternative
+	bypassing    bool // the planner is seeking an alternative round the narrowest passage
+
+	cornered bool    // the robot is backing out
+	detour   float64 // m that unmapped obstacles add, as far as the field sees
+	timeLeft float64 // s to go on a clear floor, as of the last cycle; 0 before the first
+
+	walls    []geom.Segment // the walls that were last sensed
+	growing  bool           // the next field is being built
+	fieldAge int            // cycles since the latest field was begun
+}
+
+type alternative struct {
+	route *planner.Route
+	way   msgs.WaySummary
+}
+
+func (g *activeGoal) leaseExpired(now time.Duration) bool {
+	return g.state != msgs.StateArrived && g.intention.Lease != 0 && now-g.renewed > g.intention.Lease
+}
+
+// block makes the goal wait, with no competence, until it is worth retrying.
+func (g *activeGoal) block(now time.Duration) {
+	g.state, g.blockedAt = msgs.StateBlocked, now
+	g.interimCompetence = 0
+}
+
+// sameIntention reports whether one intention only renews the other.
+func sameIntention(a, b *msgs.Intention) bool {
+	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason &&
+		slices.Equal(a.Avoid, b.Avoid)
+}
+
+// closures returns the doors and passages that a goal's routes must avoid.
+func (n *Node) closures(g *activeGoal) *planner.Closures {
+	closures := n.memory.Closures(n.port.Now(), g.barredSince)
+	for i, door := range n.costmap.Site.Doors {
+		if slices.Contains(g.intention.Avoid, door.Name) {
+			closures.Bar(i)
+		}
+	}
+	return closures
+}
+
+// startGoal makes an intention the active goal, and starts planning for it.
+func (n *Node) startGoal(intention msgs.Intention) {
+	now, place := n.port.Now(), intention.Goal
+	err := task.Resolve(&place, n.costmap.Site)
+	n.active = &activeGoal{
+		intention:   intention,
+		recordedAt:  now - recordPause,
+		renewed:     now,
+		goal:        n.lattice.Goal(place),
+		progress:    monitor.NewProgress(n.costmap.Model, now),
+		barredSince: now - sightingLife,
+		goodness:    monitor.Full,
+		competence:  monitor.Full,
+	}
+
+	if g := n.active; err != nil {
+		n.port.Log().Warn("refused an intention", zap.Error(err))
+		g.state, g.malformed = msgs.StateUnreachable, true
+		g.setback = monitor.Trouble{Cause: msgs.CauseInput, Reason: err.Error(), Remedy: "correct the goal"}
+		n.out.bplan(msgs.BPlan{Header: n.header(), IntentionID: intention.ID, Cause: err.Error(), Failed: true})
+	} else {
+		n.plan(g, monitor.Trouble{})
+	}
+}
+
+// plan drops the present route, and starts the search for another. Some competence remains
+// meanwhile, unless the alternatives are known to be poor or there was no route.
+func (n *Node) plan(g *activeGoal, setback monitor.Trouble) {
+	const fair = 0.5 // goodness
+
+	isFair := func(a alternative) bool { return a.way.Goodness >= fair }
+	hopeful := g.route != nil && (len(g.alternatives) == 0 || slices.ContainsFunc(g.alternatives, isFair))
+	g.interimCompetence = monitor.ReplanCompetence * fuzzy.Crisp(hopeful)
+	g.state, g.setback, g.replanReason = msgs.StatePlanning, setback, ""
+	g.routeState, g.arrival = routeState{}, arrival{}
+	if setback.Reason != "" {
+		g.progress = monitor.NewProgress(n.costmap.Model, n.port.Now())
+	}
+	n.planner.Begin(n.sensors.pose().Point, g.goal, n.closures(g))
+}
+
+// advance does a cycle's work on the goal apart from driving: arriving, reacting to news, and planning.
+func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
+	now := n.port.Now()
+	if g.state == msgs.StateArrived || g.malformed || n.finishAtGoal(g) {
+		return
+	}
+
+	for _, door := range g.opened {
+		if g.state != msgs.StateUnreachable && !g.route.Crosses(door) {
+			n.plan(g, monitor.Trouble{})
+			g.replanReason = "door " + n.costmap.Site.Doors[door].Name + " is open again"
+		}
+	}
+	if g.cleared != "" && g.state != msgs.StateUnreachable {
+		g.virtualObstacles = nil
+		n.plan(g, monitor.Trouble{})
+		g.replanReason = g.cleared
+	}
+	g.opened, g.cleared = nil, ""
+	if g.state == msgs.StateBlocked && n.worthRetrying(g, now) {
+		g.barredSince, g.virtualObstacles = now-outOfSight, nil
+		n.plan(g, g.setback)
+		g.replanReason = "what was shut may have opened"
+	}
+
+	if g.state == msgs.StatePlanning {
+		if routes, done := n.planner.Work(budget); done {
+			n.adoptRoutes(g, routes)
+		}
+	} else if g.bypassing {
+		n.seekBypass(g)
+	}
+}
+
+// seekBypass searches for an alternative route. It uses a small budget, since nothing waits for it.
+func (n *Node) seekBypass(g *activeGoal) {
+	budget := cycleBudget / 10
+	if r, done := n.planner.WorkOnBypass(&budget); done {
+		g.bypassing = false
+		if r != nil {
+			g.alternatives = append(g.alternatives, alternative{r, r.Summary()})
+		}
+	}
+}
+
+// worthRetrying reports whether a blocked robot has waited long enough, or no longer senses
+// a shut door that it was watching.
+func (n *Node) worthRetrying(g *activeGoal, now time.Duration) bool {
+	for _, seen := range n.sensors.perception.Doors.Shut {
+		if seen > g.blockedAt-outOfSight && seen < now-outOfSight {
+			return true
+		}
+	}
+	return now >= g.blockedAt+retryAfter
+}
+
+// adoptRoutes takes the planner's answer, best route first, and publishes the B-plan and the path.
+func (n *Node) adoptRoutes(g *activeGoal, routes []*planner.Route) {
+	message := msgs.BPlan{
+		Header:      n.header(),
+		IntentionID: g.intention.ID,
+		Cause:       cmp.Or(g.replanReason, g.setback.Reason),
+		Failed:      g.replanReason == "" && g.setback.Reason != "",
+	}
+	path := msgs.Path{Header: message.Header}
+
+	if len(routes) == 0 {
+		n.stopWithoutRoute(g)
+		message.Cause, message.Failed = g.setback.Reason, true
+	} else {
+		g.state = msgs.StateDriving
+		g.routeState = routeState{
+			route:     routes[0],
+			rules:     append(bplan.Derive(n.costmap, routes[0]), n.user.Rules...),
+			bypassing: len(routes) == 1 && n.planner.BeginBypass(routes[0]),
+		}
+		for _, r := range routes[1:] {
+			g.alternatives = append(g.alternatives, alternative{r, r.Summary()})
+		}
+		g.progress.Rerouted(n.port.Now())
+		aside := g.route.Heading(0).Unturn(n.sensors.pose().Heading()).Angle()
+		if g.setback.Reason != "" && g.interimCompetence == 0 { // the setback has been reported in full
+			g.timeliness = monitor.Timeliness{}
+		}
+		g.timeliness.Promise(g.route.TimeFrom(aside), g.setback)
+		for i, w := range g.route.Points {
+			pose := msgs.PlanarPose(w.X, w.Y, g.route.Heading(i).Angle())
+			path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})
+		}
+	}
+
+	for _, r := range routes {
+		message.Ways = append(message.Ways, r.Summary())
+	}
+	for _, rule := range g.rules {
+		message.Rules = append(message.Rules, msgs.Rule{Context: rule.When, Behaviour: rule.Behaviour.Name})
+	}
+	n.out.bplan(message)
+	n.out.path(path)
+}
+
+// stopWithoutRoute stops the robot for want of a route, and works out why there is none.
+func (n *Node) stopWithoutRoute(g *activeGoal) {
+	at := n.sensors.pose().Point
+	g.block(n.port.Now())
+	g.routeState = routeState{}
+
+	switch ruledOut := n.lattice.RuledOut(at, g.goal); {
+	case ruledOut != "":
+		g.state = msgs.StateUnreachable
+		g.setback = monitor.Trouble{
+			Cause: msgs.CauseMap, Reason: ruledOut, Remedy: "move the goal, or correct the site",
+		}
+	case n.lattice.NoRoomAt(at):
+		g.setback = monitor.Trouble{
+			Cause: msgs.CauseMap, Reason: "the map leaves the robot no room to move from where it is",
+			Remedy: "move the robot onto free floor, or " + monitor.TellPose,
+		}
+	case n.sensors.kidnap.Unproven():
+		g.setback = monitor.Trouble{
+			Cause: msgs.CauseLost, Reason: "there seems to be no way, but " + monitor.Misfit.Reason,
+			Remedy: monitor.Misfit.Remedy,
+		}
+	default:
+		reason, remedy, doorsAlone := n.memory.Describe(g.barredSince, g.goal)
+		g.setback = monitor.Trouble{Cause: msgs.CauseObstacle, Reason: reason, Remedy: remedy}
+		if doorsAlone {
+			g.setback.Cause = msgs.CauseDoor
+		}
+	}
+}

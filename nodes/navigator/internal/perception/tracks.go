@@ -1,0 +1,118 @@
+package perception
+
+import (
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+// Tracks have no identity, since people merge, part and hide each other. Each detection is
+// compared with those just before it to see whether it shows motion. If it does not, it
+// still counts as a track while a detection that did was near it lately.
+
+const (
+	// trackRange is how far off motion is looked for, in metres. From there a walker needs 2 s
+	// to reach a robot that is driving at them.
+	trackRange = 4.0
+
+	// Only speeds from minTrackSpeed to maxTrackSpeed count as motion, in m/s.
+	minTrackSpeed, maxTrackSpeed = 0.3, 2.0
+
+	// A thing that has moved stays a track for motionMemory. It is dropped when it has not been
+	// sensed for trackTimeout, or for blindTimeout where no sensor looks.
+	motionMemory               = 2500 * time.Millisecond
+	trackTimeout, blindTimeout = 350 * time.Millisecond, 1500 * time.Millisecond
+
+	// personWidth is how far apart two detections of one person may be, in metres.
+	personWidth = 0.45
+
+	// maxDetections is how many detections are kept. Any more are taken for fixed things.
+	maxDetections = 1024
+)
+
+// Track is something that has been seen to move, such as a person.
+type Track struct {
+	At       geom.Point // its nearest point
+	Velocity geom.Point // m/s; from sonar, only the part along the line of sight
+}
+
+// detection is one small thing in a scan, or an echo from something that may move.
+type detection struct {
+	Track
+	middle geom.Point
+	stamp  time.Duration
+	expiry time.Duration // when the detection is too old to show motion
+
+	movingUntil time.Duration // when it ceases to count as moving; 0 for a fixed thing
+	superseded  bool          // there is a later detection of the same thing
+
+	sonar   bool
+	suspect bool // it may be a person, though it has not been seen to move
+}
+
+func (d *detection) mayMove(now time.Duration) bool { return d.suspect || d.movingUntil > now }
+
+// movedWithin reports whether motion was seen within a span before the detection.
+func (d *detection) movedWithin(span time.Duration) bool {
+	return d.movingUntil != 0 && d.stamp-(d.movingUntil-motionMemory) < span
+}
+
+// addDetection keeps a detection. It inherits the motion of the earlier detections for which near holds.
+func (p *Perception) addDetection(d *detection, moving bool, near func(*detection) bool) {
+	for i := range p.detections {
+		if before := &p.detections[i]; before.mayMove(d.stamp) && before.stamp < d.stamp && near(before) {
+			d.movingUntil, before.superseded = max(d.movingUntil, before.movingUntil), true
+		}
+	}
+
+	if moving {
+		if !d.movedWithin(trackTimeout) {
+			p.unmarkTrail(d)
+		}
+		d.movingUntil = d.stamp + motionMemory
+	}
+	if len(p.detections) < maxDetections {
+		p.detections = append(p.detections, *d)
+	}
+}
+
+// unmarkTrail takes back the marks that a thing made before it was seen to move.
+func (p *Perception) unmarkTrail(d *detection) {
+	const noticing = 2 * time.Second
+
+	trail := geom.BoxAround(d.middle, d.middle.Sub(d.Velocity.Scale(trackTimeout.Seconds()))).Grow(personWidth)
+	for m := range p.obstacles.within(trail, anyEvidence) {
+		if d.stamp-m.firstHit < noticing {
+			p.obstacles.erase(m)
+		}
+	}
+}
+
+// current reports whether a detection is the latest of something that may move.
+func (p *Perception) current(d *detection, now time.Duration, pose geom.Pose) bool {
+	age := now - d.stamp
+	return d.mayMove(now) && !d.superseded && age < blindTimeout &&
+		(age < trackTimeout || now < d.expiry || !p.costmap.Model.Sees(pose.Inner(d.At).Angle()))
+}
+
+// updateTracks ends a cycle: it makes tracks of the current detections, and drops the expired ones.
+func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
+	p.tracks = p.tracks[:0]
+	p.detections = slices.DeleteFunc(p.detections, func(d detection) bool {
+		if !p.current(&d, now, pose) {
+			return now > d.expiry
+		}
+
+		// A person who is out of sight may have stopped or walked on. The nearer position is assumed.
+		at := d.At.Add(d.Velocity.Scale(min(now-d.stamp, trackTimeout).Seconds()))
+		if at.Distance2(pose.Point) > d.At.Distance2(pose.Point) {
+			at = d.At
+		}
+		p.tracks = append(p.tracks, Track{at, d.Velocity})
+		return false
+	})
+}
+
+// Tracks returns what is moving, or has moved lately. The result is valid until the next update.
+func (p *Perception) Tracks() []Track { return p.tracks }

@@ -1,0 +1,228 @@
+package navigator
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+)
+
+const (
+	// settleTime is how long readings go on correcting the pose of a robot that
+	// has stopped. After that they only repeat the same errors.
+	settleTime = 2 * time.Second
+
+	// externalLife is how long an external localiser's map → odom stays fresh. AMCL publishes it
+	// with each scan.
+	externalLife = 2 * time.Second
+
+	// The pose has jumped if it changes by jumpDistance metres or jumpTurn radians more than the
+	// robot can have driven.
+	jumpDistance, jumpTurn = 0.4, 0.5
+)
+
+// localiser keeps the robot's pose on the map. It runs the Kalman filter from a pose that it
+// was given, and publishes map → odom. If an external localiser such as AMCL publishes that
+// transform, the pose is taken from there instead. lost.go checks that the pose is still right.
+type localiser struct {
+	port    bus.Port
+	costmap *staticmap.Costmap
+	tree    *tf.Tree
+	claim   *tf.Claim // the right to publish map → odom; it yields to an external localiser
+	filter  *localise.Filter
+	relocalisation
+
+	placed bool // the pose is known
+	jumped bool // the pose has changed other than by driving
+
+	odometry   odometryReading
+	odometryAt time.Duration // the stamp of the last odometry, or never if it is not to be used
+	velocity   robot.Motion
+	movedAt    time.Duration // when the pose last changed
+
+	odomFrame, baseFrame string
+}
+
+// odometryReading is the last pose that the wheels counted. It is part of a Checkpoint.
+type odometryReading struct {
+	Given bool
+	Pose  geom.Pose
+	Stamp time.Duration
+}
+
+func newLocaliser(port bus.Port, c *staticmap.Costmap, start *geom.Pose) *localiser {
+	l := &localiser{
+		port: port, costmap: c, tree: tf.Listen(port), placed: start != nil,
+		odomFrame: msgs.OdomFrame, baseFrame: msgs.BaseFrame,
+	}
+	l.reset(localise.New(&c.Solids, *cmp.Or(start, &geom.Pose{})))
+	l.claim = l.tree.Claim(port)
+	l.claim.Watch(l.odomFrame)
+
+	msgs.OdometryTopic.Subscribe(port, l.onOdometry)
+	msgs.InitialPoseTopic.Subscribe(port, l.onInitialPose)
+	return l
+}
+
+func (l *localiser) onOdometry(message msgs.Odometry) {
+	counted := odometryReading{true, geom.NewPose(message.Pose.Pose.Planar()), message.Header.Stamp}
+	velocity := robot.Motion{Linear: message.Twist.Twist.Linear.X, Angular: message.Twist.Twist.Angular.Z}
+	if !geom.Finite(counted.Pose.X, counted.Pose.Y, counted.Pose.Yaw, velocity.Linear, velocity.Angular) {
+		return
+	}
+
+	if l.odometry.Given {
+		l.applyOdometry(counted)
+	}
+	l.odometry, l.velocity, l.odometryAt = counted, velocity, counted.Stamp
+
+	l.odomFrame = cmp.Or(message.Header.FrameID, msgs.OdomFrame)
+	l.baseFrame = cmp.Or(message.ChildFrameID, msgs.BaseFrame)
+	l.claim.Watch(l.odomFrame)
+}
+
+// applyOdometry moves the pose as far as the odometry has counted. After a silence the count may have
+// missed some motion, so the robot is taken to have gone at least as far as poseAt extrapolated.
+func (l *localiser) applyOdometry(counted odometryReading) {
+	move := l.odometry.Pose.MoveTo(counted.Pose)
+	if counted.Pose != l.odometry.Pose && l.wasReset(counted) {
+		l.port.Log().Warn("odometry leapt, and that step was ignored")
+		move = geom.Pose{}
+	}
+
+	if gap := counted.Stamp - l.odometry.Stamp; gap > msgs.ReadingLife {
+		v, assumed := l.velocity, msgs.ReadingLife.Seconds()
+		if move.Length() < math.Abs(v.Linear)*assumed/2 && math.Abs(move.Yaw) <= math.Abs(v.Angular)*assumed/2 {
+			move = geom.Pose{}.Roll(v.Linear*assumed, v.Angular*assumed)
+		}
+		unseen := min(gap.Seconds(), l.costmap.Model.StoppingTime())
+		l.filter.Slip(v.Linear*unseen, v.Angular*unseen)
+	}
+
+	if move != (geom.Pose{}) {
+		l.filter.Predict(move)
+		l.movedAt = counted.Stamp
+		l.driven += move.Length()
+	}
+}
+
+// wasReset reports whether odometry has changed by more than the robot could
+// have driven, or is back at zero after a silence, as when a base restarts.
+func (l *localiser) wasReset(next odometryReading) bool {
+	const (
+		atZero = 0.001 // m and rad
+		slack  = 3     // the robot may be pushed, or driven faster by another
+	)
+
+	gap := next.Stamp - l.odometry.Stamp
+	if gap < 0 {
+		gap = time.Second // the clock jumped back
+	}
+	if gap > msgs.ReadingLife && max(next.Pose.Length(), math.Abs(next.Pose.Yaw)) < atZero {
+		return true
+	}
+
+	move, top, span := l.odometry.Pose.MoveTo(next.Pose), l.costmap.Model.Speed, slack*gap.Seconds()
+	return move.Length() > top.Linear*span+jumpDistance || math.Abs(move.Yaw) > top.Angular*span+jumpTurn
+}
+
+func (l *localiser) onInitialPose(message msgs.PoseWithCovarianceStamped) {
+	frame := cmp.Or(message.Header.FrameID, msgs.MapFrame)
+	pose, connected := l.tree.Place(message.Pose.Pose, frame, msgs.MapFrame)
+
+	switch now := l.port.Now(); {
+	case !connected:
+		l.port.Log().Warn("ignored an initial pose: tf does not connect its frame to map",
+			zap.String("frame", frame))
+	case !geom.Finite(pose.X, pose.Y, pose.Yaw) || pose.Length() > maxFromOrigin:
+		l.port.Log().Warn("ignored an initial pose: it is not a position on any map")
+	case l.claim.Yielded && !l.externalStale(now): // the pose is meant for the external localiser
+	default:
+		wasLost := l.lost || !l.kidnap.Confirms()
+		l.reset(localise.NewRough(&l.costmap.Solids, pose))
+		l.poseGiven = wasLost
+		if l.costmap.Blank() {
+			l.filter = localise.New(&l.costmap.Solids, pose)
+		}
+		l.placed, l.jumped = true, true
+		l.movedAt = now
+		l.claim.Yielded = false
+	}
+}
+
+// maxFromOrigin is how far from the map's origin the robot can be, in metres. It allows for
+// maps in UTM coordinates.
+const maxFromOrigin = 1e7
+
+// syncTransform takes map → odom from an external localiser if there is one, and else publishes it.
+func (l *localiser) syncTransform(now time.Duration) {
+	if !l.claim.Yielded {
+		if l.placed && l.odometry.Given {
+			origin := l.filter.Pose().Then(l.odometry.Pose.MoveTo(geom.Pose{}))
+			l.claim.Publish(msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, origin)
+		}
+		return
+	}
+
+	origin, connected := l.tree.Find(l.odomFrame, msgs.MapFrame)
+	pose := origin.Then(l.odometry.Pose)
+	if l.placed = connected && pose.Length() < maxFromOrigin; l.placed {
+		change := l.filter.Pose().MoveTo(pose)
+		l.jumped = l.jumped || change.Length() > jumpDistance || math.Abs(change.Yaw) > jumpTurn
+		*l.filter = *localise.New(&l.costmap.Solids, pose)
+	}
+}
+
+// poseAt extrapolates the pose to a time, and reports whether the odometry is recent enough for that.
+func (l *localiser) poseAt(stamp time.Duration) (geom.Pose, bool) {
+	lag := stamp - l.odometryAt
+	if l.odometryAt == never {
+		return l.filter.Pose(), false
+	}
+	dt := min(max(lag, -msgs.ReadingLife), msgs.ReadingLife).Seconds()
+	return l.filter.Pose().Roll(l.velocity.Linear*dt, l.velocity.Angular*dt), lag.Abs() <= msgs.ReadingLife
+}
+
+// uncertainty returns the standard deviations of the position and the heading, in metres and
+// radians. They are infinite for a robot that is lost.
+func (l *localiser) uncertainty() (position, yaw float64) {
+	if !l.placed || l.lost {
+		return unknown, unknown
+	}
+	return l.filter.Uncertainty(), l.filter.YawUncertainty()
+}
+
+// corrects reports whether a reading should move the pose.
+func (l *localiser) corrects(stamp time.Duration) bool {
+	return l.snapshot == nil && stamp-l.movedAt < settleTime
+}
+
+// externalStale reports whether an external localiser has stopped publishing map → odom.
+func (l *localiser) externalStale(now time.Duration) bool {
+	return l.claim.Yielded && !l.claim.Fixed && (now-l.claim.RivalAt).Abs() > externalLife
+}
+
+// poseFault says why there is no pose to drive by. It is empty if there is one.
+func (l *localiser) poseFault(now time.Duration) string {
+	switch {
+	case l.externalStale(now):
+		return "map → " + l.odomFrame + " is stale; restart the localiser that published it," +
+			" or publish initialpose to have Milou take over"
+	case l.placed:
+		return ""
+	case l.claim.Yielded:
+		return "tf does not connect frame " + l.odomFrame + " to map"
+	default:
+		return "the robot does not know where it is; publish initialpose, set the start parameter," +
+			" or run a localiser that publishes map → " + l.odomFrame
+	}
+}

@@ -1,0 +1,189 @@
+package navigator
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
+)
+
+const (
+	// A robot stops with less than stopWithin metres free, and sets off again with startFrom metres.
+	stopWithin, startFrom = 0.1, 0.3
+
+	// Within heldWithin metres of where it must stop, a robot is not expected to make progress.
+	heldWithin = 1.0
+
+	// A robot that another has waited awaitedLong for is in its way, whatever the map says.
+	awaitedLong = 3 * time.Second
+
+	// detourPause is the time between searches for a way round a peer that does not move.
+	detourPause = 5 * time.Second
+)
+
+// driveInTeam is drive for a robot of a team: it also stops for other robots, and yields to them.
+func (n *Node) driveInTeam(g *activeGoal, s *controller.Situation, budget *planner.Budget) []controller.Rule {
+	t, rules := n.team, bplan.Still
+	switch {
+	case n.mayNotYield(g):
+		t.holdPosition()
+		if g != nil && n.halt.Reason == "" {
+			rules = n.drive(g, s)
+		}
+		return rules
+	case t.yielding != nil:
+		return n.continueYielding(g, s, budget)
+	case g != nil:
+		rules = n.drive(g, s)
+	}
+
+	switch {
+	case g != nil && g.state == msgs.StatePlanning: // its claim stands meanwhile
+		return rules
+	case g != nil && g.state == msgs.StateDriving:
+		t.SetWay(n.pathAhead(g, s))
+	default:
+		t.Way.Clear()
+	}
+
+	verdict := t.rightOfWay(s)
+	t.UpdateRank(verdict.For == nil || !t.OutrankedBy(verdict.For))
+	if verdict.Aside {
+		n.beginYielding(g, verdict.For)
+		return n.continueYielding(g, s, budget)
+	}
+
+	rules = t.obey(verdict, s, n.costmap.Model.Acceleration.Linear, rules)
+	if t.Way.Claimed == 0 && !t.stopped {
+		t.stance = msgs.StanceWaiting
+	}
+	n.seekDetour(g, budget)
+	return rules
+}
+
+// mayNotYield reports whether the robot must stay where it is, even if it is in another's way.
+func (n *Node) mayNotYield(g *activeGoal) bool {
+	switch t := n.team; {
+	case n.halt.Reason != "":
+		return true
+	case g == nil:
+		return !t.stay.MakeWay || t.stay.Lease != 0 && (n.port.Now()-t.stayAt).Abs() > t.stay.Lease
+	default:
+		return g.state == msgs.StateArrived || g.arrival.begun || g.malformed
+	}
+}
+
+// pathAhead returns the points down the field, and then those of the rest of the route.
+func (n *Node) pathAhead(g *activeGoal, s *controller.Situation) iter.Seq[geom.Point] {
+	return func(yield func(geom.Point) bool) {
+		if !yield(s.Pose.Point) {
+			return
+		}
+		for _, point := range s.Descent.Points {
+			if !yield(point) {
+				return
+			}
+		}
+
+		rest := g.route.Points[g.index+1:]
+		if len(s.Descent.Points) > 0 {
+			rest = g.route.Points[min(n.field.Exit+1, len(g.route.Points)):]
+		}
+		for _, w := range rest {
+			if !yield(w.Point) {
+				return
+			}
+		}
+	}
+}
+
+// rightOfWay says how far the other robots let this one drive towards its goal.
+func (t *team) rightOfWay(s *controller.Situation) traffic.Verdict {
+	at := s.Pose.Point
+
+	// Behind a peer that will not move the robot claims nothing, so that others can get by.
+	verdict := t.shortOfPeers(s)
+	if verdict.Free < startFrom && verdict.For.Stance == msgs.StanceFixed {
+		t.Way.Clear()
+	}
+
+	t.inPassingPlace = t.inPassingPlace && at.Distance(t.passingPlace) < t.Costmap.Margins.Reach
+	verdict = verdict.And(t.CheckClaims(at, t.inPassingPlace))
+
+	waiter := t.WaitingPeer()
+	t.awaited += msgs.Cycle
+	if waiter == nil || t.stance != msgs.StanceWaiting {
+		t.awaited = 0
+	}
+	if t.awaited > awaitedLong {
+		return traffic.Verdict{For: waiter, Aside: true}
+	}
+	return verdict
+}
+
+// shortOfPeers holds the robot short of the peers that are on its way, or that leave it no gap.
+func (t *team) shortOfPeers(s *controller.Situation) traffic.Verdict {
+	verdict := t.CheckBodies()
+	if peer := t.peerAtPinch(s.Descent); peer != nil {
+		verdict = verdict.And(traffic.ShortOf(peer, float64(s.Descent.Pinch)*navfield.Spacing))
+	}
+	return verdict
+}
+
+// obey slows the robot in time for where it must stop, and returns the B-plan to drive by.
+// Braking is in m/s².
+func (t *team) obey(
+	v traffic.Verdict, s *controller.Situation, braking float64, rules []controller.Rule,
+) []controller.Rule {
+	t.stopped = v.Free < stopWithin || t.stopped && v.Free < startFrom
+	t.heldBy = ""
+	if v.Free < heldWithin {
+		t.heldBy = v.For.Name
+	}
+
+	if t.stopped {
+		t.stance, t.waited = msgs.StanceWaiting, t.waited+msgs.Cycle
+		return bplan.Waiting
+	}
+	t.stance, t.waited = msgs.StanceGoing, 0
+	if v.For != nil {
+		s.Limit = min(cmp.Or(s.Limit, math.Inf(1)), math.Sqrt(braking*v.Free))
+	}
+	return rules
+}
+
+// seekDetour looks for a way round the standing robots, while one of them holds this robot
+// up. It takes a detour that adds less than twice the time waited so far.
+func (n *Node) seekDetour(g *activeGoal, budget *planner.Budget) {
+	t, at := n.team, n.sensors.pose().Point
+	if peer := t.Peer(t.heldBy); !t.stopped || peer == nil || !peer.Settled() || g == nil || g.route == nil {
+		t.detouring = false
+		return
+	}
+
+	if t.waited%detourPause == 0 && !t.detouring {
+		closures := n.closures(g).WithToll(t.DetourToll(at))
+		t.planner.BeginDetour(at, g.goal, closures)
+		t.detouring = true
+	}
+	if !t.detouring {
+		return
+	}
+
+	r, done := t.planner.Work(budget)
+	t.detouring = !done
+	if r != nil && r.Points[0].Time-g.route.Points[g.index].Time < 2*t.waited.Seconds() {
+		g.setback, g.timeliness = monitor.Trouble{}, monitor.Timeliness{}
+		g.replanReason = "robot " + t.heldBy + " stands in the way"
+		n.adoptRoutes(g, []*planner.Route{r})
+	}
+}

@@ -1,0 +1,216 @@
+package navigator
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/tf"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
+)
+
+// never is a stamp that is stale at any time.
+const never = time.Duration(math.MinInt64 / 2)
+
+// echoLatency is the time allowed for an echo to come from the skills node, which is the
+// first to check its age.
+const echoLatency = 40 * time.Millisecond
+
+// sensors feeds each reading to the localiser and to perception as it comes.
+type sensors struct {
+	*localiser
+	perception *perception.Perception
+	now        time.Duration // the time of the current cycle
+
+	sonars []sensor
+	lidar  sensor
+
+	skills msgs.SkillsStatus // the latest status of the skills node
+
+	// awaitFrames is how much longer tf_static is waited for.
+	awaitFrames time.Duration
+}
+
+// sensor is what is known of one source of readings.
+type sensor struct {
+	heardAt time.Duration // the stamp of its last usable reading
+	trouble string        // why its readings cannot be used
+}
+
+func newSensors(port bus.Port, config Config) *sensors {
+	model := config.Atlas.costmap.Model
+	s := &sensors{
+		localiser:   newLocaliser(port, config.Atlas.costmap, config.Start),
+		awaitFrames: config.AwaitFrames,
+	}
+
+	if model.Sonar != nil {
+		s.sonars = make([]sensor, len(model.Sonar.Mounts))
+		for i := range s.sonars {
+			msgs.SonarTopic(i).Subscribe(port, func(reading msgs.Range) { s.onEcho(i, reading) })
+		}
+	}
+	if model.Lidar != nil {
+		msgs.ScanTopic.Subscribe(port, s.onScan)
+	}
+	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) {
+		s.skills = status
+		if slices.Contains(status.Off, msgs.SonarSkill) || slices.Contains(status.Off, msgs.LidarSkill) {
+			s.perception.ForgetLatest()
+		}
+	})
+
+	s.clearReadings(port.Now())
+	return s
+}
+
+// clearReadings drops all readings, and keeps the pose.
+func (s *sensors) clearReadings(now time.Duration) {
+	s.perception = perception.New(s.costmap, now, s.filter.Pose())
+	s.movedAt = now
+	s.odometryAt, s.lidar.heardAt = never, never
+	for i := range s.sonars {
+		s.sonars[i].heardAt = never
+	}
+}
+
+func (s *sensors) pose() geom.Pose {
+	pose, _ := s.poseAt(s.now)
+	return pose
+}
+
+// mount returns where a sensor is on the robot. It asks tf, and falls back on the mount in
+// the robot file if tf does not describe the robot.
+func (s *sensors) mount(frame string, configured geom.Pose) (mount tf.Placement, trouble string) {
+	mount, connected := s.tree.Find(frame, s.baseFrame)
+	switch {
+	case connected && tf.Name(frame) != tf.Name(s.baseFrame):
+		return mount, ""
+	case connected || frame == "":
+	case s.tree.Describes(s.baseFrame):
+		trouble = fmt.Sprintf("tf does not connect frame %q to %s; add it to the robot's URDF,"+
+			" or correct the driver's frame_id", frame, s.baseFrame)
+	case s.awaitFrames > 0:
+		trouble = "waiting for tf_static to say where the sensors are"
+	}
+	return tf.Placement{Pose: configured}, trouble
+}
+
+func (s *sensors) onEcho(index int, reading msgs.Range) {
+	sonar, stamp := &s.sonars[index], reading.Header.Stamp
+	mount, trouble := s.mount(reading.Header.FrameID, s.costmap.Model.Sonar.Mounts[index])
+	if !(reading.FieldOfView > 0 && reading.FieldOfView < math.Pi) ||
+		!validRange(reading.MinRange, reading.MaxRange) {
+		trouble = msgs.SonarTopic(index).Name + " lacks a field_of_view, min_range or max_range"
+	}
+
+	pose, ok := s.poseAt(stamp)
+	sonar.trouble = trouble
+	if !ok || trouble != "" || math.IsNaN(float64(reading.Range)) {
+		return
+	}
+
+	sonar.heardAt = stamp
+	s.perception.Echo(index, pose, mount.Pose, reading)
+	if s.comparesWithMap() {
+		s.tally = s.tally.Add(s.filter.Echo(index, pose.Then(mount.Pose), reading, s.corrects(stamp)))
+	}
+	if s.wantsSnapshot() {
+		s.snapshot.Echo(index, mount.Pose, reading)
+	}
+}
+
+func (s *sensors) onScan(scan msgs.LaserScan) {
+	mount, trouble := s.mount(scan.Header.FrameID, s.costmap.Model.Lidar.Mount)
+	switch {
+	case scan.AngleIncrement == 0 || !geom.Finite(float64(scan.AngleMin), float64(scan.AngleIncrement)) ||
+		!validRange(scan.RangeMin, scan.RangeMax):
+		trouble = "the scan lacks its angles, range_min or range_max"
+	case !scan.Sees():
+		trouble = "the scan has no valid range"
+	case trouble == "":
+		scan = scan.Anticlockwise(mount.UpsideDown)
+		trouble = s.blindSide(scan, mount.Yaw)
+	}
+
+	end := scan.End(s.port.Now())
+	middle := scan.Header.Stamp + (end-scan.Header.Stamp)/2
+	pose, ok := s.poseAt(middle)
+	s.lidar.trouble = trouble
+	if !ok || trouble != "" {
+		return
+	}
+
+	s.lidar.heardAt = end
+	if s.comparesWithMap() {
+		s.tally = s.tally.Add(s.filter.Scan(pose.Then(mount.Pose), scan, s.corrects(middle)))
+	} else if s.costmap.Blank() && !s.claim.Yielded {
+		s.filter.MatchLocalMap(s.filter.Pose().MoveTo(pose), mount.Pose, scan)
+	}
+	pose, _ = s.poseAt(middle)
+	if s.wantsSnapshot() {
+		s.snapshot.Scan(mount.Pose, scan)
+	}
+	s.perception.Scan(pose, mount.Pose, scan)
+}
+
+// blindSide returns a fault if the robot file has the lidar look ahead or behind and the
+// scan does not. The robot would drive blind in that direction.
+func (s *sensors) blindSide(scan msgs.LaserScan, yaw float64) string {
+	span := float64(scan.AngleIncrement) * float64(len(scan.Ranges))
+	lidar := robot.Lidar{Mount: geom.Pose{Yaw: yaw + float64(scan.AngleMin) + span/2}, Span: span}
+	actual := robot.Model{Sonar: s.costmap.Model.Sonar, Lidar: &lidar}
+
+	for i, side := range []string{"ahead", "behind"} {
+		if bearing := float64(i) * math.Pi; s.costmap.Model.Sees(bearing) && !actual.Sees(bearing) {
+			return "the robot file has the lidar look " + side +
+				", and the scan does not; correct its span or mount"
+		}
+	}
+	return ""
+}
+
+// validRange reports whether a sensor's range limits make sense.
+func validRange(least, most float32) bool {
+	return least >= 0 && most > least && geom.Finite(float64(most))
+}
+
+func (s *sensors) endCycle(now time.Duration) {
+	s.now = now
+	s.awaitFrames = max(0, s.awaitFrames-msgs.Cycle)
+	s.perception.Update(now, s.pose(), s.filter.Uncertainty())
+}
+
+// fault names the input that is stale or missing. It is empty if there is none.
+func (s *sensors) fault(now time.Duration) string {
+	stale := func(stamp time.Duration) bool { return (now - stamp).Abs() > msgs.ReadingLife }
+	blame := func(source sensor, name string) string {
+		if source.trouble != "" {
+			return source.trouble
+		}
+		return name + " is stale"
+	}
+
+	if s.skills.Hold != "" {
+		return s.skills.Hold
+	}
+	if stale(s.odometryAt) {
+		return "odometry is stale"
+	}
+	if s.costmap.Model.Lidar != nil && stale(s.lidar.heardAt) &&
+		!slices.Contains(s.skills.Off, msgs.LidarSkill) {
+		return blame(s.lidar, "the scan")
+	}
+	for i, sonar := range s.sonars {
+		if (now-sonar.heardAt).Abs() > msgs.EchoLife+echoLatency &&
+			!slices.Contains(s.skills.Off, msgs.SonarSkill) {
+			return blame(sonar, msgs.SonarTopic(i).Name)
+		}
+	}
+	return s.poseFault(now)
+}
