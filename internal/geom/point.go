@@ -25,7 +25,7 @@ func (p Point) Scale(k float64) Point { return Point{p.X * k, p.Y * k} }
 // Dot returns the scalar product.
 func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
 
-// Cross is positive when q lies to the left of p.
+// Cross returns the 2D cross product, which is positive when q lies to the left of p.
 func (p Point) Cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
 
 // Length returns the distance from the origin.
@@ -54,7 +54,7 @@ func (p Point) Unit() Point {
 	return p
 }
 
-// Turn rotates p by the angle of the unit vector by.
+// Turn rotates p anticlockwise by an angle, which is given as the unit vector by.
 func (p Point) Turn(by Point) Point {
 	return Point{p.X*by.X - p.Y*by.Y, p.X*by.Y + p.Y*by.X}
 }
@@ -62,12 +62,12 @@ func (p Point) Turn(by Point) Point {
 // Unturn undoes Turn.
 func (p Point) Unturn(by Point) Point { return Point{p.Dot(by), by.Cross(p)} }
 
-// Towards returns the point that lies the given share of the way to q.
+// Towards interpolates linearly: it returns the point that lies the given share of the way from p to q.
 func (p Point) Towards(q Point, share float64) Point {
 	return p.Add(q.Sub(p).Scale(share))
 }
 
-// Wrap brings an angle into [-π, π].
+// Wrap normalises an angle into [-π, π].
 func Wrap(angle float64) float64 {
 	return angle - 2*math.Pi*math.Round(angle/(2*math.Pi))
 }

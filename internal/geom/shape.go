@@ -147,7 +147,7 @@ func (b Box) Outline() Polygon {
 	return Polygon{b.Min, {b.Max.X, b.Min.Y}, b.Max, {b.Min.X, b.Max.Y}}
 }
 
-// Clip returns the part of a segment that is within the box, if any is.
+// Clip returns the part of a segment that is within the box, if any part is (Liang-Barsky clipping).
 func (b Box) Clip(s Segment) (_ Segment, some bool) {
 	first, last := 0.0, 1.0
 	within := func(from, to, low, high float64) {

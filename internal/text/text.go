@@ -1,4 +1,5 @@
-// Package text phrases lists, amounts and suggestions for people to read.
+// Package text phrases lists, amounts and suggestions for people to read, and parses the durations that
+// they write. It knows no robot.
 package text
 
 import (
@@ -16,7 +17,7 @@ import (
 // maxListed is how many items a sentence can carry.
 const maxListed = 20
 
-// List joins items as in "A, B and C", with the given last link.
+// List joins items as in "A, B and C". The link is the word before the last item.
 func List(items []string, link string) string {
 	if len(items) > maxListed {
 		more := fmt.Sprintf("%d more", len(items)-maxListed+1)
@@ -29,7 +30,7 @@ func List(items []string, link string) string {
 	return strings.Join(items[:last], ", ") + " " + link + " " + items[last]
 }
 
-// Bullets adds a list under a heading to a text, unless it is empty.
+// Bullets appends a heading and a bulleted list to a text. It appends nothing if the list is empty.
 func Bullets(text *strings.Builder, heading string, items []string) {
 	if len(items) > 0 {
 		text.WriteString("\n" + heading + ":\n  - " + strings.Join(items, "\n  - ") + "\n")
@@ -76,10 +77,10 @@ func Position(x, y float64) string {
 // Degree gives a truth value to two places at most, as in "0.2".
 func Degree(truth float64) string { return fmt.Sprint(math.Round(100*truth) / 100) }
 
-// Span is Seconds for a duration.
+// Span gives a duration in the same words as Seconds.
 func Span(d time.Duration) string { return Seconds(d.Seconds()) }
 
-// LongestSpan is the limit of a duration that a user writes.
+// LongestSpan is the longest duration that a user may write.
 const LongestSpan = 366 * 24 * time.Hour
 
 // unitSpaces lets "1 min 30 s" mean 1m30s.
@@ -94,7 +95,8 @@ func ParseSpan(text string) (time.Duration, error) {
 	return time.ParseDuration(unitSpaces.ReplaceAllString(text, "$1"))
 }
 
-// Unknown says that a word is none of the known ones, and suggests the nearest.
+// Unknown says that a word is not among the known words. It suggests the nearest by Levenshtein distance,
+// or lists them all if none is near.
 func Unknown(kind, word string, known []string) string {
 	complaint := fmt.Sprintf("unknown %s %q", kind, word)
 	if len(known) == 0 {
@@ -118,7 +120,7 @@ func Unknown(kind, word string, known []string) string {
 	return fmt.Sprintf("%s; use %s", complaint, List(known, "or"))
 }
 
-// Plain returns words of a type of their own as strings.
+// Plain converts the values of a named string type to plain strings.
 func Plain[Word ~string](words []Word) (plain []string) {
 	for _, word := range words {
 		plain = append(plain, string(word))

@@ -10,16 +10,16 @@ import (
 // Far is the clearance of a cell with no obstacle anywhere near, in metres.
 const Far = 1000
 
-// Clearance holds the distance from each cell's centre to the nearest of a set
-// of points. The points keep their exact positions, so a gap is measured much
-// more finely than Pitch.
+// Clearance is a Euclidean distance transform: it holds the distance from each cell's centre to the
+// nearest obstacle point. The points keep their exact positions, so a gap is measured much more finely
+// than Pitch.
 type Clearance struct {
 	Window
-	Metres []float32
+	Metres []float32 // the distance of each cell, by its index in the window
 
 	// Scratch space, kept for the next Measure.
-	nearest []source
-	won     []span // by row: the cells that have a source lie within it
+	nearest []source // the nearest obstacle point of each cell
+	sourced []span   // for each row, the columns outside which no cell has a source
 }
 
 // source is an obstacle point, in metres from the centre of the window's first cell.
@@ -33,16 +33,16 @@ func (c *Clearance) Measure(window Window, points []geom.Point) {
 	c.Overlay(&Clearance{}, window, points)
 }
 
-// Overlay is Measure with the obstacles of another clearance as well. Its work is in
-// proportion to the floor that is nearer to the points than to those.
+// Overlay is like Measure, but also counts the obstacles of a base clearance. Its work is in proportion
+// to the area that is nearer to the new points than to the base's obstacles.
 func (c *Clearance) Overlay(base *Clearance, window Window, points []geom.Point) {
 	c.Window = window
 	c.Metres = slices.Grow(c.Metres[:0], window.Len())[:window.Len()]
 	c.nearest = slices.Grow(c.nearest[:0], window.Len())[:window.Len()]
-	c.won = slices.Grow(c.won[:0], window.Height)[:window.Height]
+	c.sourced = slices.Grow(c.sourced[:0], window.Height)[:window.Height]
 	Fill(c.Metres, Far)
 	Fill(c.nearest, source{-2 * Far, -2 * Far})
-	Fill(c.won, span{first: window.Width})
+	Fill(c.sourced, span{first: window.Width})
 
 	left := max(window.First.X, base.First.X)
 	shared := min(window.First.X+window.Width, base.First.X+base.Width) - left
@@ -55,17 +55,17 @@ func (c *Clearance) Overlay(base *Clearance, window Window, points []geom.Point)
 	}
 
 	for _, p := range points {
-		c.plant(p)
+		c.seed(p)
 	}
 	for y := range c.Height {
-		c.spread(y, max(y-1, 0))
+		c.propagate(y, max(y-1, 0))
 	}
 	for y := c.Height - 2; y >= 0; y-- {
-		c.spread(y, y+1)
+		c.propagate(y, y+1)
 	}
 }
 
-// Fill sets all of a slice, by copying, which is several times quicker than a loop.
+// Fill sets every element of a slice to a value. It copies, which is several times quicker than a loop.
 func Fill[T any](all []T, value T) {
 	for done := copy(all, []T{value}); done < len(all); done *= 2 {
 		copy(all[done:], all[:done])
@@ -73,7 +73,7 @@ func Fill[T any](all []T, value T) {
 }
 
 // Trim frees the scratch space of a clearance that is not measured again.
-func (c *Clearance) Trim() { c.nearest, c.won = nil, nil }
+func (c *Clearance) Trim() { c.nearest, c.sourced = nil, nil }
 
 // row is one row of a clearance that is being measured.
 type row struct {
@@ -86,53 +86,58 @@ func (c *Clearance) row(y int) row {
 	return row{c.Metres[y*c.Width:][:c.Width], c.nearest[y*c.Width:][:c.Width], float32(y) * Pitch}
 }
 
-// offer gives a cell a source, if that is nearer than all else.
-func (r *row) offer(x int, s source) (taken bool) {
+// relax gives cell x a source, if the source is nearer than any obstacle that the cell has so far.
+func (r *row) relax(x int, s source) (taken bool) {
 	dx, dy := s.x-float32(x)*Pitch, s.y-r.y
 	distance := float32(math.Sqrt(float64(dx*dx + dy*dy)))
-	if taken = distance < r.metres[x]; taken {
+	taken = distance < r.metres[x]
+	if taken {
 		r.metres[x], r.nearest[x] = distance, s
 	}
 	return taken
 }
 
-// plant offers a point to the four cells around it.
-func (c *Clearance) plant(p geom.Point) {
+// seed gives an obstacle point to the four cells around it, where it is their nearest.
+func (c *Clearance) seed(p geom.Point) {
 	i, _, _, ok := c.Straddle(p)
 	if !ok {
 		return
 	}
 
-	x, from := i%c.Width, p.Sub(c.First.Centre())
+	x := i % c.Width
+	from := p.Sub(c.First.Centre())
 	for y := i / c.Width; y <= i/c.Width+1; y++ {
-		r, s := c.row(y), source{float32(from.X), float32(from.Y)}
-		r.offer(x, s)
-		r.offer(x+1, s)
-		c.won[y] = span{min(c.won[y].first, x), max(c.won[y].end, x+2)}
+		r := c.row(y)
+		s := source{float32(from.X), float32(from.Y)}
+		r.relax(x, s)
+		r.relax(x+1, s)
+		c.sourced[y] = span{min(c.sourced[y].first, x), max(c.sourced[y].end, x+2)}
 	}
 }
 
-// spread passes sources into row y from another, and then along the row both ways
-// (Danielsson's method).
-func (c *Clearance) spread(y, from int) {
-	r, won, other := c.row(y), c.won[y], c.row(from).nearest
-	for x := c.won[from].first; x < c.won[from].end; x++ {
-		if r.offer(x, other[x]) {
-			won = span{min(won.first, x), max(won.end, x+1)}
+// propagate passes sources into row y from the row next to it, and then along row y both ways
+// (Danielsson's distance transform).
+func (c *Clearance) propagate(y, from int) {
+	r := c.row(y)
+	sourced := c.sourced[y]
+	other := c.row(from).nearest
+	for x := c.sourced[from].first; x < c.sourced[from].end; x++ {
+		if r.relax(x, other[x]) {
+			sourced = span{min(sourced.first, x), max(sourced.end, x+1)}
 		}
 	}
 
-	for x := won.first + 1; x <= won.end && x < c.Width; x++ {
-		if s := r.nearest[x-1]; s != r.nearest[x] && r.offer(x, s) {
-			won.end = max(won.end, x+1)
+	for x := sourced.first + 1; x <= sourced.end && x < c.Width; x++ {
+		if s := r.nearest[x-1]; s != r.nearest[x] && r.relax(x, s) {
+			sourced.end = max(sourced.end, x+1)
 		}
 	}
-	for x := won.end - 2; x >= won.first-1 && x >= 0; x-- {
-		if s := r.nearest[x+1]; s != r.nearest[x] && r.offer(x, s) {
-			won.first = min(won.first, x)
+	for x := sourced.end - 2; x >= sourced.first-1 && x >= 0; x-- {
+		if s := r.nearest[x+1]; s != r.nearest[x] && r.relax(x, s) {
+			sourced.first = min(sourced.first, x)
 		}
 	}
-	c.won[y] = won
+	c.sourced[y] = sourced
 }
 
 // Of returns the clearance of a cell, which is 0 outside the window.
@@ -143,7 +148,7 @@ func (c *Clearance) Of(cell Cell) float64 {
 	return 0
 }
 
-// At interpolates the clearance at a point. It is 0 outside the window.
+// At returns the clearance at a point, by bilinear interpolation. It is 0 outside the window.
 func (c *Clearance) At(p geom.Point) float64 {
 	i, x, y, ok := c.Straddle(p)
 	if !ok {
@@ -155,8 +160,8 @@ func (c *Clearance) At(p geom.Point) float64 {
 	return float64(lower + (upper-lower)*float32(y))
 }
 
-// Least returns the least of At over some points of a body that is at a point, with a heading.
-// It is the control cycle's innermost loop.
+// Least returns the minimum of At over the points of a footprint, when the robot is at a position and
+// faces along a unit vector. It is the control cycle's innermost loop.
 func (c *Clearance) Least(at, heading geom.Point, points []geom.Point) float64 {
 	at, heading = at.Sub(c.First.Centre()).Scale(perMetre), heading.Scale(perMetre)
 	least, metres, width := float32(Far), c.Metres, c.Width
@@ -175,8 +180,8 @@ func (c *Clearance) Least(at, heading geom.Point, points []geom.Point) float64 {
 	return float64(least)
 }
 
-// Run returns how far one can go from a point in a direction, up to limit,
-// while keeping the given clearance.
+// Run returns how many metres are free from a point along a unit vector, up to limit. The way is free
+// while its clearance is at least keep. Run advances by sphere tracing.
 func (c *Clearance) Run(from, direction geom.Point, keep, limit float64) float64 {
 	for gone := 0.0; gone < limit; {
 		spare := c.At(from.Add(direction.Scale(gone))) - keep

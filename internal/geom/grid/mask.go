@@ -9,10 +9,10 @@ import (
 // Full is the highest value of a mask.
 const Full = 100
 
-// Mask is a map with the value of each cell, from 0 to Full.
+// Mask is a map in which each cell has a value from 0 to Full, as in a mask for Nav2's costmap filters.
 type Mask struct {
 	*Occupancy
-	Values []uint8 // 0 where the map says "unknown"
+	Values []uint8 // the value of each cell; 0 where the map says "unknown"
 }
 
 // ValueAt returns the value under a point in the world. Beyond the edge it is 0.

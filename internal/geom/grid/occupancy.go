@@ -19,8 +19,8 @@ const (
 	Occupied
 )
 
-// Occupancy is a map as ROS lays it out: rows from the bottom up, with the
-// outer corner of the first cell at Origin, which may be rotated.
+// Occupancy is an occupancy grid, laid out as nav_msgs/OccupancyGrid is: rows from the bottom up, with
+// the outer corner of the first cell at Origin, which may be rotated.
 type Occupancy struct {
 	Width, Height int
 	Resolution    float64 // m, the side of a cell
@@ -87,7 +87,7 @@ func (o *Occupancy) Count(state State) int {
 	return count
 }
 
-// Shore returns points along the edge of the cells in a state, at most spacing apart.
+// Shore returns points along the boundary of the cells that are in a state, at most spacing metres apart.
 func (o *Occupancy) Shore(of State, spacing float64) []geom.Point {
 	var points []geom.Point
 	addBetween := func(from, to geom.Point) {

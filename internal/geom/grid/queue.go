@@ -2,14 +2,14 @@ package grid
 
 import "math"
 
-// Queue is the frontier of a search over cells. It hands out the index with about the least
-// priority first, in constant time: priorities share a bucket if they differ by under 4 mm,
-// or by a 4,000th of themselves. They are in metres, from 0 to a million.
+// Queue is a bucket priority queue, for the frontier of a search over cells. It pops an index of nearly
+// the lowest priority in constant time: priorities share a bucket if they differ by under 4 mm, or by a
+// 4,000th of themselves. Priorities are in metres, from 0 to a million.
 type Queue struct {
-	buckets []int32 // the latest entry of each, counted from 1
+	buckets []int32 // the head of each bucket's linked list: an index into entries, plus 1
 	entries []entry
-	spare   int32 // the first entry that is not in use
-	lowest  int   // no bucket before it holds any
+	free    int32 // the head of the list of unused entries, counted from 1
+	lowest  int   // a bucket below which all buckets are empty
 	length  int
 }
 
@@ -18,11 +18,12 @@ type entry struct {
 	index, next int32
 }
 
-// bucketOf takes the exponent and the leading bits of a float, which rise with it.
+// bucketOf returns the bucket of a priority. It takes the exponent and the leading bits of the float,
+// which rise with its value.
 func bucketOf(priority float32) int {
 	const (
 		least, most = 16, 1e6
-		dropped     = 11 // of 23 bits
+		dropped     = 11 // low bits of the 23 in the mantissa
 	)
 
 	if !(priority < most) {
@@ -43,17 +44,18 @@ func (q *Queue) Push(index int, priority float32) {
 	if bucket >= len(q.buckets) {
 		q.buckets = append(q.buckets, make([]int32, bucket+1-len(q.buckets))...)
 	}
-	if q.spare == 0 {
+	if q.free == 0 {
 		q.entries = append(q.entries, entry{})
-		q.spare = int32(len(q.entries))
+		q.free = int32(len(q.entries))
 	}
 	if bucket < q.lowest || q.length == 0 {
 		q.lowest = bucket
 	}
 
-	taken := q.spare
-	q.spare = q.entries[taken-1].next
-	q.entries[taken-1], q.buckets[bucket] = entry{priority, int32(index), q.buckets[bucket]}, taken
+	taken := q.free
+	q.free = q.entries[taken-1].next
+	q.entries[taken-1] = entry{priority, int32(index), q.buckets[bucket]}
+	q.buckets[bucket] = taken
 	q.length++
 }
 
@@ -65,7 +67,9 @@ func (q *Queue) Pop() (index int, priority float32) {
 
 	taken := q.buckets[q.lowest]
 	e := &q.entries[taken-1]
-	q.buckets[q.lowest], e.next, q.spare = e.next, q.spare, taken
+	q.buckets[q.lowest] = e.next
+	e.next = q.free
+	q.free = taken
 	q.length--
 	return int(e.index), e.priority
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// Pitch is the side of a window's cell in metres: fine enough for a doorway
-// with a hand's width to spare, and what most maps are saved at.
+// Pitch is the resolution of every window: the side of a cell, in metres. It is fine enough for a doorway
+// with a hand's width to spare, and most maps are saved at it.
 const Pitch = 0.05
 
-// perMetre spares a division.
+// perMetre is the number of cells in a metre. Multiplying by it saves a division.
 const perMetre = 1 / Pitch
 
 // Cell names one square of the endless lattice that all windows share.
@@ -41,8 +41,8 @@ func Covering(box geom.Box) Window {
 	return Window{first, last.X - first.X + 1, last.Y - first.Y + 1}
 }
 
-// Around returns the square window that reaches so far from a point. Its size
-// depends on the reach alone.
+// Around returns the square window that extends reach metres each way from a point. Its size depends on
+// the reach alone.
 func Around(centre geom.Point, reach float64) Window {
 	half := int(math.Ceil(reach / Pitch))
 	return Window{CellAt(centre).Shift(-half, -half), 2*half + 1, 2*half + 1}
@@ -57,7 +57,7 @@ func (w Window) Index(c Cell) (int, bool) {
 	return y*w.Width + x, x >= 0 && y >= 0 && x < w.Width && y < w.Height
 }
 
-// Cell undoes Index.
+// Cell returns the cell that has an index.
 func (w Window) Cell(index int) Cell { return w.First.Shift(index%w.Width, index/w.Width) }
 
 // Cells yields every cell in the order of its index.
@@ -76,8 +76,8 @@ func (w Window) Box() geom.Box {
 	return geom.Box{Min: w.First.Centre(), Max: w.First.Shift(w.Width-1, w.Height-1).Centre()}
 }
 
-// Straddle finds the four cell centres around a point. It returns the index
-// of the lowest, and the shares of the way to the next in x and y.
+// Straddle finds the four cell centres around a point, for bilinear interpolation. It returns the index
+// of the lower left cell, and the shares of the way from there to the next centre in x and in y.
 func (w *Window) Straddle(p geom.Point) (index int, shareX, shareY float64, ok bool) {
 	x := p.X*perMetre - 0.5 - float64(w.First.X)
 	y := p.Y*perMetre - 0.5 - float64(w.First.Y)

@@ -7,19 +7,21 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Turns scripts an interleaved agent, so that it plays a counterexample. Whenever it has several
-// choices it takes the one so numbered, from 0: by First, and then by Again for ever.
+// Turns scripts an interleaved agent, so that it plays a counterexample. Whenever the agent has several
+// choices, the next number of the script picks one, counting from 0. The script is First, and then Again
+// repeated for ever.
 type Turns struct{ First, Again []int }
 
-// Agent is a mind as it runs, where the verifier would try every choice.
+// Agent runs a program for one mission. It makes one choice in each cycle, whereas the verifier tries
+// them all.
 type Agent struct {
 	*Program
 	Mind
 	Mission string
 
-	Place  string // where its last goto ended, which is where its waits and calls belong
-	Cycles uint32
-	turn   uint32
+	Place  string // where the last goto ended, and so where waits and calls are done
+	Cycles uint32 // the number of reasoning cycles so far
+	turn   uint32 // the number of cycles so far that had several choices
 }
 
 // Choose returns what the next cycle does, if it can do anything. Unless it is scripted, the agent
@@ -33,8 +35,10 @@ func (a *Agent) Choose() (_ Choice, some bool) {
 		return choices[0], true
 	}
 
-	turn, script := int(a.turn), a.Turns[a.Mission]
-	switch a.turn++; {
+	turn := int(a.turn)
+	script := a.Turns[a.Mission]
+	a.turn++
+	switch {
 	case turn < len(script.First):
 		turn = script.First[turn]
 	case len(script.Again) > 0:
@@ -45,10 +49,13 @@ func (a *Agent) Choose() (_ Choice, some bool) {
 	return choices[turn%len(choices)], true
 }
 
-// Take makes a choice.
-func (a *Agent) Take(choice Choice) { a.Mind, a.Cycles = a.Step(a.Mind, choice), a.Cycles+1 }
+// Take runs one reasoning cycle with a choice.
+func (a *Agent) Take(choice Choice) {
+	a.Mind = a.Step(a.Mind, choice)
+	a.Cycles++
+}
 
-// Report ends the action in hand.
+// Report ends the current action with its outcome, and with what the robot then senses.
 func (a *Agent) Report(succeeded bool, sensed Set) {
 	if step := &a.Action(&a.Mind).Step; step.Kind == msgs.TaskGoto && succeeded {
 		a.Place = step.Place.Name
@@ -61,8 +68,8 @@ func (a *Agent) Report(succeeded bool, sensed Set) {
 // Foresight is how many steps are forecast for a timetable.
 const Foresight = 32
 
-// Forecast returns the step in hand and those that would follow, up to a number, if all succeeded
-// and the robot sensed nothing new but where it is.
+// Forecast returns the current step and the steps that would follow, no more than most in all. It assumes
+// that every step succeeds, and that the robot senses nothing new but where it is.
 func (a Agent) Forecast(most int) (steps []msgs.TaskNode) {
 	const maxCycles = 1000
 
@@ -95,17 +102,18 @@ func (a *Agent) Save() msgs.Mind {
 	}
 }
 
-// Restore returns the agent that was saved.
+// Restore rebuilds an agent from the message that Save returned.
 func (p *Program) Restore(mission string, saved *msgs.Mind) (*Agent, error) {
 	if saved.Rules != p.checksum {
 		return nil, errors.New("it was begun under other rules")
 	}
 
-	sound := true
+	valid := true
 	set := func(names []string) (s Set) {
 		for _, name := range names {
 			atom := p.Find(name)
-			if sound = sound && atom != None; sound {
+			valid = valid && atom != None
+			if valid {
 				s.Put(atom, true)
 			}
 		}
@@ -116,13 +124,15 @@ func (p *Program) Restore(mission string, saved *msgs.Mind) (*Agent, error) {
 		Beliefs: set(saved.Beliefs), Told: set(saved.Told), Goals: goals,
 		Plans: saved.Plans, Agenda: saved.Agenda, Doing: saved.Doing, Broken: saved.Broken,
 	}
-	if err != nil || !sound || !p.possible(&m) {
+	if err != nil || !valid || !p.validMind(&m) {
 		return nil, errors.New("its progress has a mind that the rules cannot have")
 	}
 	return &Agent{p, m, mission, saved.Place, saved.Cycles, saved.Turn}, nil
 }
 
-func (p *Program) possible(m *Mind) bool {
+// validMind reports whether a restored mind refers only to rules, instructions and actions that the
+// program has.
+func (p *Program) validMind(m *Mind) bool {
 	last := None
 	for _, at := range m.Plans {
 		if at < 0 || int(at) >= len(p.Code) || p.Code[at].Rule <= last {

@@ -26,8 +26,8 @@ func start(p *apl.Program) *apl.Agent {
 	return &apl.Agent{Program: p, Mind: p.Start(1<<len(p.Goals)-1, apl.Set{}), Mission: "m"}
 }
 
-// deeds returns the actions that an agent takes, of which those that are named fail.
-func deeds(a *apl.Agent, failing string) (taken []string) {
+// actionsTaken runs an agent and returns the actions that it takes. The action named by failing fails.
+func actionsTaken(a *apl.Agent, failing string) (taken []string) {
 	for a.Cycles < 40 {
 		choice, some := a.Choose()
 		if !some {
@@ -36,7 +36,8 @@ func deeds(a *apl.Agent, failing string) (taken []string) {
 		if name, is := strings.CutPrefix(a.Describe(&a.Mind, choice), "takes the action "); is {
 			taken = append(taken, name)
 		}
-		if a.Take(choice); a.Doing != apl.None {
+		a.Take(choice)
+		if a.Doing != apl.None {
 			a.Report(a.Action(&a.Mind).Name != failing, apl.Set{})
 		}
 	}
@@ -67,7 +68,7 @@ func TestPlans(t *testing.T) {
 			`goto "Room 1", wait 1min, goto "post", believe g`},
 	} {
 		a := start(parse(t, c.rules).Under(c.strategy, apl.Depth))
-		if got := strings.Join(deeds(a, "bad"), ", "); got != c.want {
+		if got := strings.Join(actionsTaken(a, "bad"), ", "); got != c.want {
 			t.Errorf("%s, %s: got %s", c.rules, c.strategy, got)
 		}
 	}
@@ -146,7 +147,7 @@ func TestASavedAgentIsRestoredUnlessTheRulesHaveChanged(t *testing.T) {
 	}
 }
 
-// FuzzParse has any text give a position in it, or else a program that runs.
+// FuzzParse checks that any text gives either an error at a position within it, or a program that runs.
 func FuzzParse(f *testing.F) {
 	paths, _ := filepath.Glob("../../../examples/rules/*.rules")
 	for _, path := range paths {
@@ -169,7 +170,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		a := start(p.Under(apl.Interleaved, apl.Breadth))
-		deeds(a, "")
+		actionsTaken(a, "")
 		if _, err := p.Restore("m", new(a.Save())); err != nil {
 			t.Error(err)
 		}

@@ -12,7 +12,7 @@ type reader struct {
 	atoms []Atom
 }
 
-// ParseCondition reads a formula alone. An error is a *Problem.
+// ParseCondition parses a text that is a single formula. An error is a *Problem.
 func ParseCondition(text string) (Condition, error) {
 	r := &reader{scanner: newScanner(text)}
 	f := r.formula()
@@ -25,7 +25,7 @@ func ParseCondition(text string) (Condition, error) {
 	return Condition{f, r.atoms}, nil
 }
 
-// canonical returns the one spelling of a literal.
+// canonical returns the canonical spelling of a literal.
 func canonical(text string) (string, error) {
 	r := &reader{scanner: newScanner(text)}
 	literal := r.literal()
@@ -50,7 +50,8 @@ func (r *reader) term() Atom {
 func (r *reader) argument() Atom {
 	a := Atom{Position: r.Position}
 	a.Name = r.takeWord("a name")
-	if a.Text = spell(a.Name); word.MatchString(a.Name) && a.Name != "not" {
+	a.Text = spell(a.Name)
+	if word.MatchString(a.Name) && a.Name != "not" {
 		a.Text = a.Name
 	}
 	return r.arguments(a)
@@ -69,7 +70,8 @@ func (r *reader) arguments(a Atom) Atom {
 			negation = "not "
 		}
 		argument := r.argument()
-		if a.Argument = argument.Name; argument.Argument != "" || negation != "" {
+		a.Argument = argument.Name
+		if argument.Argument != "" || negation != "" {
 			a.Argument = negation + argument.Text
 		}
 		arguments = append(arguments, negation+argument.Text)
@@ -77,12 +79,14 @@ func (r *reader) arguments(a Atom) Atom {
 	r.expect(")", "to close the arguments")
 
 	list := strings.Join(arguments, ", ")
-	if a.Text += "(" + list + ")"; len(arguments) > 1 {
+	a.Text += "(" + list + ")"
+	if len(arguments) > 1 {
 		a.Argument = list
 	}
 	return a
 }
 
+// number returns the index of an atom, and adds the atom if it is new.
 func (r *reader) number(a Atom) int {
 	index := slices.IndexFunc(r.atoms, func(other Atom) bool { return other.Text == a.Text })
 	switch {
@@ -102,11 +106,12 @@ func (r *reader) literal() Literal {
 	return Literal{r.number(r.term()), negated}
 }
 
-// formula reads one in which "not" binds most tightly, and "or" least.
+// formula reads a formula by recursive descent. "not" binds most tightly, and "or" least.
 func (r *reader) formula() *Formula {
 	return r.chain(Or, "or", func() *Formula { return r.chain(And, "and", r.operand) })
 }
 
+// chain reads one or more parts that are joined by the word link.
 func (r *reader) chain(operator Operator, link string, part func() *Formula) *Formula {
 	f := &Formula{Operator: operator}
 	for more := true; more; more = r.accept(link) {

@@ -8,22 +8,22 @@ import (
 
 // The names of the beliefs that the robot's senses set.
 const (
-	At      = "at"      // a place: it has arrived there, and not left
-	Shut    = "shut"    // a door: it was shut when last seen
-	Battery = "battery" // with Low
-	Told    = "told"    // a fact: another agent has told it
+	At      = "at"      // at(PLACE): the robot has arrived at the place, and not left
+	Shut    = "shut"    // shut(DOOR): the door was shut when last seen
+	Battery = "battery" // battery(low): the charge is near the reserve, or below it
+	Told    = "told"    // told(FACT): another agent has told the fact
 
-	Low = "low"
+	Low = "low" // the only argument of battery
 )
 
-var senses = []string{At, Shut, Battery, Told}
+var sensedNames = []string{At, Shut, Battery, Told}
 
 // Atom is a ground fact, such as clean(hall).
 type Atom struct {
-	Position              // of its first mention
-	Text           string // in the one spelling that all ways of writing it share
-	Name, Argument string // with several arguments, the list of them
-	Tested         bool
+	Position              // where the atom is first mentioned
+	Text           string // the canonical spelling
+	Name, Argument string // with several arguments, Argument is the list of them
+	Tested         bool   // a formula, a goal or an "exclusive" reads the atom
 }
 
 // Inner returns the arguments as they are written.
@@ -31,7 +31,7 @@ func (a Atom) Inner() string {
 	return strings.TrimSuffix(strings.TrimPrefix(a.Text, spell(a.Name)+"("), ")")
 }
 
-// Set holds atoms by their indices. What is not in a set of beliefs is believed false.
+// Set is a bit set of atoms, by their indices. An atom that is not in a set of beliefs is believed false.
 type Set [MaxAtoms / 64]uint64
 
 // Has reports whether an atom is in the set.
@@ -39,7 +39,8 @@ func (s *Set) Has(atom int) bool { return s[atom/64]&(1<<(atom%64)) != 0 }
 
 // Put adds an atom, or takes it out.
 func (s *Set) Put(atom int, in bool) {
-	if s[atom/64] &^= 1 << (atom % 64); in {
+	s[atom/64] &^= 1 << (atom % 64)
+	if in {
 		s[atom/64] |= 1 << (atom % 64)
 	}
 }
@@ -55,7 +56,7 @@ func (s Set) All(yield func(int) bool) {
 	}
 }
 
-// Count returns how many atoms there are.
+// Count returns the number of atoms in the set.
 func (s Set) Count() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)
@@ -71,7 +72,7 @@ func (s Set) With(other Set) Set {
 	return s
 }
 
-// Without returns the atoms that are not in another set.
+// Without returns the difference of two sets.
 func (s Set) Without(other Set) Set {
 	for i := range s {
 		s[i] &^= other[i]
@@ -79,10 +80,10 @@ func (s Set) Without(other Set) Set {
 	return s
 }
 
-// Among returns the atoms that are in another set too.
+// Among returns the intersection of two sets.
 func (s Set) Among(other Set) Set { return s.Without(s.Without(other)) }
 
-// Literal is an atom, or that it is false.
+// Literal is an atom or its negation.
 type Literal struct {
 	Atom    int
 	Negated bool
@@ -98,7 +99,7 @@ func (l Literal) text(atoms []Atom) string {
 // Operator is the kind of a formula.
 type Operator uint8
 
-// An And of no parts is true, and an Or of none is false.
+// The operators. Is tests one atom. An And of no parts is true, and an Or of no parts is false.
 const (
 	Is Operator = iota
 	Not
@@ -113,7 +114,7 @@ type Formula struct {
 	Parts []*Formula
 }
 
-// Holds evaluates the formula.
+// Holds reports whether the formula is true of a set of beliefs.
 func (f *Formula) Holds(s *Set) bool {
 	switch f.Operator {
 	case Is:
@@ -127,7 +128,7 @@ func (f *Formula) Holds(s *Set) bool {
 	}
 }
 
-// Mentions reports whether the formula has an atom.
+// Mentions reports whether an atom occurs in the formula.
 func (f *Formula) Mentions(atom int) bool {
 	return f.Operator == Is && f.Atom == atom ||
 		slices.ContainsFunc(f.Parts, func(part *Formula) bool { return part.Mentions(atom) })

@@ -9,14 +9,14 @@ import (
 
 // Mind is the state of an agent. It is a value: no step changes its lists in place.
 type Mind struct {
-	Beliefs Set    // its own, and those that it last sensed
-	Told    Set    // what it has told the others
-	Goals   uint64 // that are not yet achieved
+	Beliefs Set    // the agent's own beliefs, and the beliefs that it last sensed
+	Told    Set    // the facts that the agent has told other agents
+	Goals   uint64 // a bit for each goal of the program that is still to be achieved
 
-	Plans  []int32 // the next instruction of each, in the order of their rules
-	Agenda []int32 // the rules that apply, the next first
+	Plans  []int32 // the next instruction of each running plan, in the order of the rules
+	Agenda []int32 // the applicable rules, in the order in which they will be applied
 
-	Doing  int32 // the instruction whose action the robot has in hand, or None
+	Doing  int32 // the instruction whose action the robot is carrying out, or None
 	Broken bool  // an action has failed, with no way to recover
 }
 
@@ -34,17 +34,17 @@ func (p *Program) Start(goals uint64, sensed Set) Mind {
 // Sense replaces the beliefs that come from the senses.
 func (p *Program) Sense(m Mind, sensed Set) Mind {
 	m.Beliefs = m.Beliefs.Without(p.Sensed).With(sensed)
-	return p.settle(m)
+	return p.update(m)
 }
 
-// Forget drops a belief, as an agent that is short of memory must. That is no news, so any rule that it
-// makes applicable goes last.
+// Forget drops a belief, as an agent that is short of memory must. Forgetting is not news, so any rule
+// that it makes applicable goes last in the agenda.
 func (p *Program) Forget(m Mind, atom int) Mind {
 	m.Beliefs.Put(atom, false)
-	return p.settleBy(Breadth, m)
+	return p.updateWith(Breadth, m)
 }
 
-// Choices adds to a list what the next cycle may do. There is nothing while the robot acts.
+// Choices appends what the next cycle may do to a list. There is no choice while the robot acts.
 func (p *Program) Choices(choices []Choice, m *Mind) []Choice {
 	if m.Doing != None || m.Broken {
 		return choices
@@ -60,6 +60,7 @@ func (p *Program) Choices(choices []Choice, m *Mind) []Choice {
 	return choices
 }
 
+// caseFor returns the action's first case whose precondition is believed, or nil.
 func (a *Action) caseFor(beliefs *Set) *Case {
 	for i := range a.Cases {
 		if a.Cases[i].Pre.Holds(beliefs) {
@@ -69,14 +70,14 @@ func (a *Action) caseFor(beliefs *Set) *Case {
 	return nil
 }
 
-// Step is one reasoning cycle, by one of the Choices. It applies a rule, makes a test, or
-// starts an action. One that the robot must carry out stays in hand until Finish.
+// Step runs one reasoning cycle, with one of the Choices. It applies a rule, makes a test, or starts an
+// action. An action that the robot must carry out stays current until Finish.
 func (p *Program) Step(m Mind, choice Choice) Mind {
 	if choice == Apply {
 		rule := int(m.Agenda[0])
 		at, _ := p.planOf(&m, rule)
 		m.Plans = slices.Concat(m.Plans[:at], []int32{int32(p.Rules[rule].Entry)}, m.Plans[at:])
-		return p.settle(m)
+		return p.update(m)
 	}
 
 	switch in := &p.Code[m.Plans[choice]]; {
@@ -90,10 +91,10 @@ func (p *Program) Step(m Mind, choice Choice) Mind {
 		m.Doing = m.Plans[choice]
 		return m
 	}
-	return p.settle(m)
+	return p.update(m)
 }
 
-// Action returns the one in hand, or nil.
+// Action returns the action that the robot is carrying out, or nil.
 func (p *Program) Action(m *Mind) *Action {
 	if m.Doing == None {
 		return nil
@@ -101,7 +102,7 @@ func (p *Program) Action(m *Mind) *Action {
 	return &p.Actions[p.Code[m.Doing].Action]
 }
 
-// Tells returns what a choice would tell the other agents, or None.
+// Tells returns the atom that a choice would tell the other agents, or None.
 func (p *Program) Tells(m *Mind, choice Choice) int {
 	if choice == Apply || p.Code[m.Plans[choice]].Test != nil {
 		return None
@@ -109,7 +110,7 @@ func (p *Program) Tells(m *Mind, choice Choice) int {
 	return p.Actions[p.Code[m.Plans[choice]].Action].Tells
 }
 
-// Finish ends the action in hand, and takes in what the robot then senses.
+// Finish ends the current action, and takes in what the robot then senses.
 func (p *Program) Finish(m Mind, succeeded bool, sensed Set) Mind {
 	switch plan, action := slices.Index(m.Plans, m.Doing), p.Action(&m); {
 	case succeeded:
@@ -127,7 +128,8 @@ func (p *Program) Finish(m Mind, succeeded bool, sensed Set) Mind {
 func (p *Program) succeed(m *Mind, plan int) {
 	in := &p.Code[m.Plans[plan]]
 	action := &p.Actions[in.Action]
-	if m.believe(action.caseFor(&m.Beliefs).Post); action.Tells != None {
+	m.believe(action.caseFor(&m.Beliefs).Post)
+	if action.Tells != None {
 		m.Told.Put(action.Tells, true)
 	}
 	m.advance(plan, in.Next)
@@ -140,24 +142,26 @@ func (m *Mind) believe(literals []Literal) {
 }
 
 func (m *Mind) advance(plan, next int) {
-	if m.Plans = slices.Clone(m.Plans); next == None {
+	m.Plans = slices.Clone(m.Plans)
+	if next == None {
 		m.Plans = slices.Delete(m.Plans, plan, plan+1)
 	} else {
 		m.Plans[plan] = int32(next)
 	}
 }
 
+// planOf returns where a rule's plan is in Mind.Plans, or would go if it is not running.
 func (p *Program) planOf(m *Mind, rule int) (index int, running bool) {
 	return slices.BinarySearchFunc(m.Plans, rule, func(at int32, rule int) int {
 		return p.Code[at].Rule - rule
 	})
 }
 
-func (p *Program) settle(m Mind) Mind { return p.settleBy(p.Resolution, m) }
+func (p *Program) update(m Mind) Mind { return p.updateWith(p.Resolution, m) }
 
-// settleBy drops the goals that are believed, and brings the agenda up to date. A rule
-// does not apply again while its plan runs.
-func (p *Program) settleBy(resolution Resolution, m Mind) Mind {
+// updateWith drops the goals that are believed, and brings the agenda up to date with a way of resolving
+// conflicts. A rule does not apply again while its plan runs.
+func (p *Program) updateWith(resolution Resolution, m Mind) Mind {
 	for i, goal := range p.Goals {
 		if m.Beliefs.Has(goal.Atom) != goal.Negated {
 			m.Goals &^= 1 << i
@@ -191,14 +195,15 @@ func (p *Program) settleBy(resolution Resolution, m Mind) Mind {
 		at = 0
 	}
 	for rule := range applies.Without(listed).All {
-		agenda, at = slices.Insert(agenda, at, int32(rule)), at+1
+		agenda = slices.Insert(agenda, at, int32(rule))
+		at++
 	}
 	m.Agenda = agenda
 	return m
 }
 
-// Waits reports whether an agent with no choice and no action in hand is to wait for news. If not,
-// it is at its end, and has succeeded if it has no goal left.
+// Waits reports whether an agent that has no choice and no current action should wait for news. If it
+// should not, it has ended, and has succeeded if it has no goal left.
 func (p *Program) Waits(m *Mind) bool { return m.Goals != 0 && !m.Broken && p.Patient() }
 
 // Describe says what a choice does, as in "applies the rule of line 7, for tidy".
@@ -236,7 +241,7 @@ func (p *Program) Obstacle(m *Mind) string {
 	return text.List(reasons, "and")
 }
 
-// Clash returns beliefs that should exclude each other, if there are any.
+// Clash returns beliefs that the mind holds together although they are declared exclusive, if it has any.
 func (p *Program) Clash(m *Mind) (_ Set, some bool) {
 	for _, exclusive := range p.Exclusive {
 		if held := m.Beliefs.Among(exclusive); held.Count() > 1 {

@@ -13,26 +13,26 @@ import (
 type parser struct {
 	reader
 	program  Program
-	declared map[string]int // actions by name
-	plans    [][]statement  // by rule
-	steps    int
-	asserted Set // the atoms that something makes true
+	declared map[string]int // the index of each declared action, by name
+	plans    [][]statement  // the plan of each rule
+	steps    int            // the number of statements so far
+	asserted Set            // the atoms that something makes true
 }
 
 // statement is a step of a plan as it is written: an action, or else an if or a while.
 type statement struct {
 	Position
 	action int
-	named  string // if it is not written in place
+	named  string // the name of a declared action; empty if the action is written in place
 
 	test            *Formula
 	loops           bool
 	then, otherwise []statement
 }
 
-// Parse reads a rule file. An error is a *Problem, as is each warning.
-func Parse(name string) (_ *Program, warnings []*Problem, _ error) {
-	p := &parser{reader: reader{scanner: newScanner(name)}, declared: map[string]int{}}
+// Parse parses the text of a rule file. An error is a *Problem, as is each warning.
+func Parse(source string) (_ *Program, warnings []*Problem, _ error) {
+	p := &parser{reader: reader{scanner: newScanner(source)}, declared: map[string]int{}}
 	for p.text != "" {
 		p.declaration()
 	}
@@ -42,13 +42,15 @@ func Parse(name string) (_ *Program, warnings []*Problem, _ error) {
 	for i := 0; i < len(p.plans) && p.problem == nil; i++ {
 		p.program.Rules[i].Entry = p.compile(i, p.plans[i], None)
 	}
-	if p.checkSenses(); p.problem != nil {
+	p.checkSenses()
+	if p.problem != nil {
 		return nil, nil, p.problem
 	}
 
 	sum := fnv.New64a()
 	_, _ = sum.Write([]byte(strings.Join(p.read, "\n"))) // it cannot fail
-	p.program.Atoms, p.program.checksum = p.atoms, sum.Sum64()|1
+	p.program.Atoms = p.atoms
+	p.program.checksum = sum.Sum64() | 1
 	return p.program.Under(Strategies[0], Resolutions[0]), p.warnings(), nil
 }
 
@@ -65,7 +67,8 @@ func (p *parser) declaration() {
 			exclusive.Put(atom, true)
 			p.atoms[atom].Tested = true
 		}
-		if p.program.Exclusive = append(p.program.Exclusive, exclusive); exclusive.Count() < 2 {
+		p.program.Exclusive = append(p.program.Exclusive, exclusive)
+		if exclusive.Count() < 2 {
 			p.fail(at, "list at least two beliefs that exclude each other, with commas between")
 		}
 	case p.accept("action"):
@@ -82,12 +85,13 @@ func (p *parser) effects() (literals []Literal) {
 	for more := true; more; more = p.accept(",") || p.accept("and") {
 		at := p.Position
 		l := p.literal()
-		if atom := p.atoms[l.Atom]; slices.Contains(senses, atom.Name) {
+		if atom := p.atoms[l.Atom]; slices.Contains(sensedNames, atom.Name) {
 			p.fail(at, "the robot senses %s for itself, so no rule can set it; remove it here", atom.Text)
 		} else if slices.Contains(literals, Literal{l.Atom, !l.Negated}) {
 			p.fail(at, "this has %s both true and false; keep one", atom.Text)
 		}
-		if literals = append(literals, l); !l.Negated {
+		literals = append(literals, l)
+		if !l.Negated {
 			p.asserted.Put(l.Atom, true)
 		}
 	}
@@ -116,8 +120,11 @@ func (p *parser) action() {
 		a.Cases = append(a.Cases, c)
 	}
 
-	if failure := p.Position; p.accept("failure") {
-		if a.Recovers, a.Failure = true, p.effects(); a.Step.Kind == "" {
+	failure := p.Position
+	if p.accept("failure") {
+		a.Recovers = true
+		a.Failure = p.effects()
+		if a.Step.Kind == "" {
 			p.fail(failure, "only an action that is bound to goto, wait or do can fail; remove this")
 		}
 	}
@@ -140,7 +147,7 @@ func (p *parser) add(a Action) int {
 	return len(p.program.Actions) - 1
 }
 
-// binding reads what an action has the robot do, if that comes next.
+// binding reads a goto, wait, do or tell into an action, if one comes next.
 func (p *parser) binding(a *Action) (found bool) {
 	switch kind := p.text; {
 	case p.accept(msgs.TaskGoto):
@@ -169,15 +176,16 @@ func (p *parser) wait(a *Action) {
 	const want = "a duration such as 10s or 5m"
 
 	at := p.Position
-	name := p.takeName(want)
+	written := p.takeName(want)
 	if slices.Contains([]string{"s", "m", "min", "h"}, p.text) && p.Line == at.Line {
-		name += p.takeName(want)
+		written += p.takeName(want)
 	}
-	span, err := text.ParseSpan(name)
+	span, err := text.ParseSpan(written)
 	if err != nil || span <= 0 || span > text.LongestSpan {
-		p.fail(at, "expected %s, up to a year, and found %.40q", want, name)
+		p.fail(at, "expected %s, up to a year, and found %.40q", want, written)
 	}
-	a.Name, a.Step = "wait "+name, msgs.TaskNode{Kind: msgs.TaskWait, Wait: span}
+	a.Name = "wait " + written
+	a.Step = msgs.TaskNode{Kind: msgs.TaskWait, Wait: span}
 }
 
 func (p *parser) rule(at Position) {
@@ -199,14 +207,16 @@ func (p *parser) rule(at Position) {
 	if len(plan) == 0 {
 		p.expected("a plan")
 	}
-	p.program.Rules, p.plans = append(p.program.Rules, rule), append(p.plans, plan)
+	p.program.Rules = append(p.program.Rules, rule)
+	p.plans = append(p.plans, plan)
 }
 
-// plan reads steps until an end. A line break or a closing brace will do for a semicolon.
+// plan reads steps until ended reports true. A line break or a closing brace will do for a semicolon.
 func (p *parser) plan(ended func() bool) (plan []statement) {
 	for !ended() && p.text != "" {
 		s := p.statement()
-		if plan = append(plan, s); !p.accept(";") && !ended() && s.test == nil && p.Line == p.last.Line {
+		plan = append(plan, s)
+		if !p.accept(";") && !ended() && s.test == nil && p.Line == p.last.Line {
 			p.expected(`";" or a new line after the step`)
 		}
 	}
@@ -215,15 +225,18 @@ func (p *parser) plan(ended func() bool) (plan []statement) {
 
 func (p *parser) statement() statement {
 	defer p.nest()()
-	s, a := statement{Position: p.Position, loops: p.text == "while"}, Action{Tells: None}
-	if p.steps++; p.steps > MaxSteps {
+	s := statement{Position: p.Position, loops: p.text == "while"}
+	a := Action{Tells: None}
+	p.steps++
+	if p.steps > MaxSteps {
 		p.fail(p.Position, "the plans have more than %d steps, which is the limit", MaxSteps)
 	}
 
 	switch {
 	case p.accept("if") || p.accept("while"):
 		s.test = p.formula()
-		if s.then = p.block(); s.loops || !p.accept("else") {
+		s.then = p.block()
+		if s.loops || !p.accept("else") {
 			break
 		}
 		if p.text == "if" {
@@ -245,7 +258,8 @@ func (p *parser) statement() statement {
 		if _, is := p.name(); !is {
 			p.expected(`a step: an action's name, "goto", "wait", "do", "believe", "tell", "if" or "while"`)
 		}
-		if s.named = p.takeName("a step"); p.text == "<-" {
+		s.named = p.takeName("a step")
+		if p.text == "<-" {
 			p.fail(s.Position, `expected "rule" before this rule`)
 		}
 	}
@@ -259,10 +273,11 @@ func (p *parser) block() []statement {
 	return plan
 }
 
-// compile turns a plan into instructions that go on at next, and returns the first.
+// compile turns a plan into instructions that continue at next, and returns the index of the first.
 func (p *parser) compile(rule int, plan []statement, next int) int {
 	for _, s := range slices.Backward(plan) {
-		in, self := Instruction{Rule: rule, Action: s.action, Test: s.test, Next: next}, len(p.program.Code)
+		in := Instruction{Rule: rule, Action: s.action, Test: s.test, Next: next}
+		self := len(p.program.Code)
 		p.program.Code = append(p.program.Code, in)
 
 		switch {
@@ -273,7 +288,8 @@ func (p *parser) compile(rule int, plan []statement, next int) int {
 		case s.named != "":
 			in.Action = p.lookUp(s)
 		}
-		p.program.Code[self], next = in, self
+		p.program.Code[self] = in
+		next = self
 	}
 	return next
 }
@@ -293,15 +309,16 @@ func (p *parser) lookUp(s statement) int {
 
 func (p *parser) checkSenses() {
 	for i, a := range p.atoms {
-		sensed := slices.Contains(senses, a.Name)
-		if p.program.Sensed.Put(i, sensed); sensed && a.Argument == "" || a.Name == Battery && a.Argument != Low {
+		sensed := slices.Contains(sensedNames, a.Name)
+		p.program.Sensed.Put(i, sensed)
+		if sensed && a.Argument == "" || a.Name == Battery && a.Argument != Low {
 			p.fail(a.Position, "the robot senses at(PLACE), shut(DOOR), battery(low) and told(FACT), and not %s",
 				a.Text)
 		}
 	}
 }
 
-// warnings are of beliefs that can never be true, which are most often misspelt.
+// warnings returns a warning for each belief that can never be true. Most such beliefs are misspelt.
 func (p *parser) warnings() (warnings []*Problem) {
 	for i, a := range p.atoms {
 		if !p.asserted.Has(i) && (!p.program.Sensed.Has(i) || a.Name == Told) {

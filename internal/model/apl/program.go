@@ -1,6 +1,7 @@
-// Package apl is the language of users' rules, after SimpleAPL. It reads a rule file, and defines
-// the one step of reasoning that the running agent takes and the verifier explores.
-// It knows places, doors and skills by name alone.
+// Package apl is the agent programming language of users' rules, after SimpleAPL: a
+// belief-desire-intention (BDI) language. It parses a rule file, and defines the one step of reasoning
+// that the running agent takes and the verifier explores. It knows places, doors and skills by name
+// alone.
 package apl
 
 import (
@@ -17,8 +18,8 @@ const (
 	MaxAtoms = 256
 	MaxRules = 200
 	MaxGoals = 64
-	MaxSteps = 4000 // in all plans
-	deepest  = 32   // brackets and nots
+	MaxSteps = 4000 // statements, in all plans together
+	maxDepth = 32   // levels of nesting
 )
 
 // Strategy says how plans are executed.
@@ -31,47 +32,47 @@ const (
 	Interleaved Strategy = "interleaved"
 )
 
-// Resolution says which rule is applied when several could be.
+// Resolution is the conflict resolution strategy: it says which rule is applied when several could be.
 type Resolution string
 
-// Depth takes the rule that became applicable last, and Breadth the one that has been so longest.
-// Among equals, both take the first in the file.
+// Depth takes the rule that became applicable last, and Breadth the rule that has been applicable
+// longest. Among equals, both take the first in the file.
 const (
 	Depth   Resolution = "depth"
 	Breadth Resolution = "breadth"
 )
 
-// The choices, with the default first.
+// Every strategy and every resolution, each with the default first.
 var (
 	Strategies  = []Strategy{Atomic, Interleaved}
 	Resolutions = []Resolution{Depth, Breadth}
 )
 
-// Program is a rule file, and how it is run. It never changes.
+// Program is a compiled rule file, with the way in which it is run. It never changes.
 type Program struct {
 	Strategy   Strategy
 	Resolution Resolution
-	Turns      map[string]Turns // by mission; it may be nil
+	Turns      map[string]Turns // the script of each mission's agent; may be nil
 
 	Atoms     []Atom
-	Beliefs   Set   // at the start
+	Beliefs   Set   // the initial beliefs
 	Sensed    Set   // the atoms that the robot's senses set
-	Exclusive []Set // of each, at most one should be believed
+	Exclusive []Set // sets of atoms of which at most one should be believed
 
 	Goals   []Literal
 	Rules   []Rule
 	Actions []Action
 	Code    []Instruction
 
-	checksum uint64
+	checksum uint64 // a hash of the file's tokens, by which a saved mind is matched to its rules
 }
 
 // Rule gives a plan for a goal, when its guard is believed.
 type Rule struct {
 	Position
-	Goal  int
+	Goal  int // an index into Program.Goals
 	Guard *Formula
-	Entry int // its plan's first instruction
+	Entry int // the first instruction of the rule's plan
 }
 
 // Action is a basic action.
@@ -79,7 +80,8 @@ type Action struct {
 	Position
 	Name string
 
-	// Step is the goto, wait or do that it is bound to. It has no kind if the action only changes beliefs.
+	// Step is the goto, wait or do that the action is bound to. It has no kind if the action only changes
+	// beliefs.
 	Step msgs.TaskNode
 
 	// Tells is the atom that the other agents come to believe, or None.
@@ -88,7 +90,8 @@ type Action struct {
 	// The first case whose precondition is believed gives the postconditions.
 	Cases []Case
 
-	// If it Recovers, a failure makes these literals believed, and ends its plan alone.
+	// Recovers says that a failure ends only the action's own plan, and makes the literals of Failure
+	// believed.
 	Recovers bool
 	Failure  []Literal
 }
@@ -107,30 +110,30 @@ type Instruction struct {
 	Rule       int
 	Action     int
 	Test       *Formula
-	Next, Else int
+	Next, Else int // the instructions that follow; Else is for a test that is false
 }
 
-// Under returns the program with another way of running it.
+// Under returns a copy of the program with another strategy and resolution.
 func (p *Program) Under(s Strategy, r Resolution) *Program {
 	other := *p
 	other.Strategy, other.Resolution = s, r
 	return &other
 }
 
-// Find returns the index of an atom, or None.
+// Find returns the index of the atom that has a canonical spelling, or None.
 func (p *Program) Find(source string) int {
 	return slices.IndexFunc(p.Atoms, func(a Atom) bool { return a.Text == source })
 }
 
-// Reads reports whether the program tests any belief of a name.
+// Reads reports whether the program tests any belief that has a name, such as "shut".
 func (p *Program) Reads(name string) bool {
 	return slices.ContainsFunc(p.Atoms, func(a Atom) bool { return a.Name == name && a.Tested })
 }
 
-// Patient reports whether an agent that is stuck could be freed while the robot stands.
+// Patient reports whether news could free a stuck agent while the robot stands still.
 func (p *Program) Patient() bool { return p.Reads(Told) || p.Reads(Shut) || p.Reads(Battery) }
 
-// Aims returns the set of some goals, each of which must be that of a rule.
+// Aims parses goals, and returns them as a bit set. Each must be the goal of some rule.
 func (p *Program) Aims(texts []string) (goals uint64, _ error) {
 	if p == nil {
 		return 0, errors.New(`a goal needs rules; name a rule file under "rules" in the site or scenario`)
@@ -151,7 +154,7 @@ func (p *Program) Aims(texts []string) (goals uint64, _ error) {
 	return goals, nil
 }
 
-// GoalNames returns those of a set of goals.
+// GoalNames returns the text of each goal in a bit set.
 func (p *Program) GoalNames(goals uint64) (names []string) {
 	for i, goal := range p.Goals {
 		if goals&(1<<i) != 0 {
@@ -161,7 +164,7 @@ func (p *Program) GoalNames(goals uint64) (names []string) {
 	return names
 }
 
-// Names returns those of a set of atoms.
+// Names returns the text of each atom in a set.
 func (p *Program) Names(s Set) (names []string) {
 	for atom := range s.All {
 		names = append(names, p.Atoms[atom].Text)

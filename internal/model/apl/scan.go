@@ -32,7 +32,7 @@ var (
 	lexemes = regexp.MustCompile(`^(?:\s+|#.*|` + wordPattern + `|"(?:[^"\\\n]|\\.)*"|<-|.)`)
 )
 
-// spell returns a name as it is written in rules.
+// spell returns a name as it is written in rules: in quotes, unless it is a plain word.
 func spell(name string) string {
 	if word.MatchString(name) && !slices.Contains(keywords, name) {
 		return name
@@ -40,7 +40,7 @@ func spell(name string) string {
 	return strconv.Quote(name)
 }
 
-// token is a word, a quoted name or a sign. At the end it has no text.
+// token is a word, a quoted name or a sign. The token at the end of the file has no text.
 type token struct {
 	Position
 	text string
@@ -55,20 +55,22 @@ func (t token) name() (_ string, is bool) {
 	return t.text, spell(t.text) == t.text
 }
 
-// scanner reads tokens, and keeps the first problem. After one it is at the end.
+// scanner splits a text into tokens, and keeps the first problem. After a problem it acts as if the text
+// had ended.
 type scanner struct {
-	token            // in hand
-	last    Position // of the one before
-	rest    string
-	at      Position // of that
+	token            // the current token
+	last    Position // the position of the previous token
+	rest    string   // the text after the current token
+	at      Position // the position at which the unread text starts
 	problem *Problem
-	depth   int
+	depth   int      // the current level of nesting
 	read    []string // all tokens so far
 }
 
 func newScanner(text string) scanner {
 	s := scanner{rest: norm.NFC.String(text), at: Position{1, 1}}
-	if s.next(); len(text) > MaxBytes {
+	s.next()
+	if len(text) > MaxBytes {
 		s.fail(Position{1, 1}, "it is larger than %d KiB, which is the limit", MaxBytes>>10)
 	}
 	return s
@@ -78,12 +80,15 @@ func (s *scanner) next() {
 	s.last = s.Position
 	for s.text = ""; s.text == "" && s.rest != ""; {
 		lexeme := lexemes.FindString(s.rest)
-		if s.rest = s.rest[len(lexeme):]; lexeme[0] != '#' && strings.Trim(lexeme, " \t\r\n\f") != "" {
-			s.token, s.read = token{s.at, lexeme}, append(s.read, lexeme)
+		s.rest = s.rest[len(lexeme):]
+		if lexeme[0] != '#' && strings.Trim(lexeme, " \t\r\n\f") != "" {
+			s.token = token{s.at, lexeme}
+			s.read = append(s.read, lexeme)
 		}
 
 		if breaks := strings.Count(lexeme, "\n"); breaks > 0 {
-			s.at, lexeme = Position{s.at.Line + breaks, 1}, lexeme[strings.LastIndex(lexeme, "\n")+1:]
+			s.at = Position{s.at.Line + breaks, 1}
+			lexeme = lexeme[strings.LastIndex(lexeme, "\n")+1:]
 		}
 		s.at.Column += utf8.RuneCountInString(lexeme)
 	}
@@ -96,12 +101,14 @@ func (s *scanner) next() {
 
 func (s *scanner) fail(at Position, format string, args ...any) {
 	if s.problem == nil {
-		s.problem, s.text, s.rest = &Problem{at, fmt.Sprintf(format, args...)}, "", ""
+		s.problem = &Problem{at, fmt.Sprintf(format, args...)}
+		s.text = ""
+		s.rest = ""
 	}
 }
 
-// slips are what users of other languages write, with what goes in their place.
-var slips = map[string]string{
+// hints maps what users of other languages write to advice on what goes in its place.
+var hints = map[string]string{
 	"&": `write "and"`, "!": `write "not"`, "¬": `write "not"`, "-": `a literal is negated with "not"`,
 	"/": "a comment starts with #", "%": "a comment starts with #", "←": `write "<-"`,
 	"then": `the plan of an "if" goes in braces, with no "then"`,
@@ -109,18 +116,18 @@ var slips = map[string]string{
 	"“": `a name is quoted with "`,
 }
 
-// expected fails at the token in hand.
+// expected reports a problem at the current token.
 func (s *scanner) expected(what string) {
 	found := fmt.Sprintf("%.40q", s.text)
 	if s.text == "" {
 		found = "the end"
-	} else if remedy, known := slips[s.text]; known {
+	} else if remedy, known := hints[s.text]; known {
 		found += "; " + remedy
 	}
 	s.fail(s.Position, "expected %s, and found %s", what, found)
 }
 
-// accept takes the token in hand if it is the given one.
+// accept consumes the current token if it has the given text.
 func (s *scanner) accept(text string) bool {
 	is := s.text == text
 	if is {
@@ -147,7 +154,8 @@ func (s *scanner) takeName(what string) string {
 	return name
 }
 
-// takeWord is takeName where a keyword could mean nothing else.
+// takeWord is like takeName, but also takes a keyword as a name if it is on the same line as the token
+// before.
 func (s *scanner) takeWord(what string) string {
 	if text := s.text; word.MatchString(text) && (s.Line == s.last.Line || !slices.Contains(keywords, text)) {
 		s.next()
@@ -158,8 +166,9 @@ func (s *scanner) takeWord(what string) string {
 
 // nest goes a level deeper, until the function that it returns is called.
 func (s *scanner) nest() (back func()) {
-	if s.depth++; s.depth > deepest {
-		s.fail(s.Position, "this is nested more than %d deep, which is the limit", deepest)
+	s.depth++
+	if s.depth > maxDepth {
+		s.fail(s.Position, "this is nested more than %d deep, which is the limit", maxDepth)
 	}
 	return func() { s.depth-- }
 }

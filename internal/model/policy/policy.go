@@ -1,5 +1,5 @@
-// Package policy is an agent that has been synthesised for some missions: a machine whose
-// states each have one action. It knows missions, doors and places by name alone.
+// Package policy is an agent that has been synthesised for some missions: a finite-state controller (a
+// Moore machine) whose states each have one action. It knows missions, doors and places by name alone.
 package policy
 
 import (
@@ -11,45 +11,47 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// Version is that of the file which is written, and the newest that is read.
+// Version is the version of the file format that is written, and the newest that is read.
 const Version = 1
 
-// MaxStates is the limit of a policy.
+// MaxStates is the most states that a policy may have.
 const MaxStates = 20_000
 
 // The kinds of action.
 const (
 	Step   = "step"    // take a step of a mission
-	GiveUp = "give_up" // one whose place is cut off
+	GiveUp = "give_up" // give up a step whose place is cut off
 	Pass   = "pass"    // drive through a door, unless it turns out to be shut
 	Goto   = "goto"    // drive to a place, for no mission
 	Stop   = "stop"    // hand back to deliberation
 )
 
-// Kinds lists them.
+// Kinds lists the kinds of action.
 var Kinds = []string{Step, GiveUp, Pass, Goto, Stop}
 
 // None is the state after an outcome that the policy does not allow for.
 const None = -1
 
-// Policy starts in its first state.
+// Policy is a finite-state controller. It starts in its first state.
 type Policy struct {
-	Start geom.Point // where the robot then is
+	Start geom.Point // where the robot is in the first state
 
-	// Doors are those that may be shut. The robot goes through one only by a Pass.
+	// Doors are the doors that may be shut. The robot goes through one only by a Pass.
 	Doors []string
 
-	Missions    []string
-	LastRelease time.Duration // of any of them
+	Missions    []string      // the names of the missions that the policy is for
+	LastRelease time.Duration // the latest release time among the missions
 	States      []State
 }
 
-// State has an action. The robot then perceives whether it succeeded, and goes on to Then or Else.
+// State is one state of a policy. The robot takes the action, and goes on to the state Then if it
+// succeeded, or to the state Else if it failed.
 type State struct {
 	Action
 	Then, Else int
 
-	// Docks says that no door which may shut is between the robot and its dock, so that it may pause to charge.
+	// Docks says that the robot may pause to charge, since no door that may shut is between it and its
+	// dock.
 	Docks bool
 }
 
@@ -57,13 +59,13 @@ type State struct {
 type Action struct {
 	Kind string
 
-	// Name is that of the step, as in "goto Lab", or of the door or the place.
+	// Name names the door, the place, or the step, as in "goto Lab".
 	Name string
 
 	Mission string
-	Node    int // the step's, in that mission's task
+	Node    int // the index of the step in the mission's task tree
 
-	To geom.Point // beyond the door
+	To geom.Point // where a Pass ends, beyond the door
 }
 
 func (a Action) String() string {
@@ -87,7 +89,7 @@ const heading = Heading + ` docs/synthesis.md explains it.
 # or to that under "else" if the door was shut or the step failed.
 `
 
-// Text returns the policy as its file has it.
+// Text returns the contents of the policy's YAML file.
 func (p *Policy) Text() []byte {
 	point := func(at geom.Point) string { return fmt.Sprintf("[%.2f, %.2f]", at.X, at.Y) }
 	list := func(names []string) string {
@@ -106,7 +108,8 @@ func (p *Policy) Text() []byte {
 
 	text = append(text, "states:\n"...)
 	for i, s := range p.States {
-		switch text = fmt.Appendf(text, "  %d: {%s: ", i+1, s.Kind); s.Kind {
+		text = fmt.Appendf(text, "  %d: {%s: ", i+1, s.Kind)
+		switch s.Kind {
 		case Step, GiveUp:
 			text = fmt.Appendf(text, "%q, mission: %q, node: %d", s.Name, s.Mission, s.Node)
 		case Pass:

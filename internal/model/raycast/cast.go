@@ -9,16 +9,16 @@ import (
 // Fan is a spread of rays from one point, anticlockwise from the first.
 type Fan struct {
 	From  geom.Point
-	First float64 // rad
-	Step  float64 // rad, above 0
+	First float64 // rad, the bearing of the first ray
+	Step  float64 // rad between rays, above 0
 	Range float64 // m
 
-	// Edges makes the ends of segments answer the nearest ray, as they do for
-	// sound, which fills the space between the rays.
+	// Edges makes the end of a segment a hit for the nearest ray. A sonar needs this, since sound fills the
+	// space between the rays.
 	Edges bool
 
-	// Audible, if above 0, is the squareness from which a surface is heard. Only the nearest such
-	// hit is then wanted, and rays may fail to meet what lies further off.
+	// Audible, if above 0, is the least Hit.Squareness at which a surface returns an echo. Only the nearest
+	// echo is then wanted, so rays may miss what lies further off.
 	Audible float64
 }
 
@@ -26,7 +26,7 @@ type Fan struct {
 type Hit struct {
 	Ray    geom.Point // the ray's direction
 	Range  float64    // m; +Inf if it met nothing
-	Normal geom.Point // of the surface, either way; zero on an edge or a rough spot
+	Normal geom.Point // the surface's unit normal, of either sign; zero on an edge or a rough spot
 }
 
 // Squareness returns the cosine of the angle of incidence. Edges and rough
@@ -132,17 +132,18 @@ func (f Fan) misses(a, b geom.Point, hits []Hit) bool {
 	return first.Cross(a) < 0 && first.Cross(b) < 0 || last.Cross(a) > 0 && last.Cross(b) > 0
 }
 
-// past returns how far anticlockwise of the first ray a bearing is, in [0, 2π].
-func (f Fan) past(bearing float64) float64 {
+// offset returns how far anticlockwise of the first ray a bearing is, in [0, 2π].
+func (f Fan) offset(bearing float64) float64 {
 	return geom.Wrap(bearing-f.First-math.Pi) + math.Pi
 }
 
-// between returns the rays that lie within an arc of bearings, which may be at both ends of the fan.
+// between returns the rays that lie within an arc of bearings. They come as two runs, since the arc may
+// cover both ends of the fan.
 func (f Fan) between(start, width float64, hits []Hit) (runs [2][]Hit) {
 	const seam = 1e-9 // rad; lets no ray slip between two joined segments
 
-	past := f.past(start)
-	for i, from := range [2]float64{past, past - 2*math.Pi} {
+	offset := f.offset(start)
+	for i, from := range [2]float64{offset, offset - 2*math.Pi} {
 		first := max(0, int(math.Ceil((from-seam)/f.Step)))
 		if last := min(len(hits)-1, int(math.Floor((from+width+seam)/f.Step))); first <= last {
 			runs[i] = hits[first : last+1]
@@ -152,11 +153,12 @@ func (f Fan) between(start, width float64, hits []Hit) (runs [2][]Hit) {
 }
 
 func (f Fan) offerEdge(bearing, reach float64, hits []Hit) {
-	if i := f.past(bearing) / f.Step; i <= float64(len(hits)-1) {
+	if i := f.offset(bearing) / f.Step; i <= float64(len(hits)-1) {
 		f.offer(&hits[int(math.Round(i))], reach, geom.Point{})
 	}
 }
 
+// offer records a surface for a ray, if it is in range and nearer than the ray's hit so far.
 func (f Fan) offer(hit *Hit, reach float64, normal geom.Point) {
 	if reach >= 0 && reach <= f.Range && reach < hit.Range {
 		hit.Range, hit.Normal = reach, normal

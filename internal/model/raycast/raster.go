@@ -12,17 +12,15 @@ import (
 type raster struct {
 	*grid.Occupancy
 
-	// room is the number of king's moves from each cell to an occupied one.
-	// A ray leaps that far at once.
-	room []uint8
+	// freeCells is the Chebyshev distance, in cells, from each cell to the nearest occupied cell. A ray can
+	// skip that far at once.
+	freeCells []uint8
 
-	// facing is the direction of the surface at each occupied cell, as an
-	// index into normals.
+	// facing is the surface normal at each occupied cell, as an index into normals.
 	facing []uint8
 }
 
-// normals holds rough, which is the zero vector, and then half a turn of
-// directions.
+// normals holds the zero vector at the index rough, and then unit vectors over half a turn.
 var normals = func() (table [256]geom.Point) {
 	for i := range facings {
 		table[i+1] = geom.Direction(float64(i) * math.Pi / facings)
@@ -34,8 +32,8 @@ const (
 	rough   = 0
 	facings = 180
 
-	// smoothCoherence is how well the slopes around a cell must agree for it
-	// to be part of a flat surface rather than a corner or a post.
+	// smoothCoherence is how well the gradients around a cell must agree for it to be part of a flat
+	// surface rather than a corner or a post.
 	smoothCoherence = 0.5
 )
 
@@ -43,15 +41,15 @@ func newRaster(o *grid.Occupancy) *raster {
 	r := &raster{o, make([]uint8, len(o.Cells)), make([]uint8, len(o.Cells))}
 	for i, state := range o.Cells {
 		if state != grid.Occupied {
-			r.room[i] = math.MaxUint8 - 1
+			r.freeCells[i] = math.MaxUint8 - 1
 		}
 	}
 
 	for y := range o.Height {
-		r.shrinkRoom(y, y-1)
+		r.propagate(y, y-1)
 	}
 	for y := o.Height - 1; y >= 0; y-- {
-		r.shrinkRoom(y, y+1)
+		r.propagate(y, y+1)
 	}
 
 	for i, state := range o.Cells {
@@ -62,12 +60,12 @@ func newRaster(o *grid.Occupancy) *raster {
 	return r
 }
 
-// shrinkRoom limits the room in row y by the row next to it, and then along
-// the row both ways.
-func (r *raster) shrinkRoom(y, from int) {
-	row := r.room[y*r.Width:][:r.Width]
+// propagate is one row of the two-pass distance transform. It lowers freeCells in row y from the row next
+// to it, and then along row y both ways.
+func (r *raster) propagate(y, from int) {
+	row := r.freeCells[y*r.Width:][:r.Width]
 	if from >= 0 && from < r.Height {
-		other := r.room[from*r.Width:][:r.Width]
+		other := r.freeCells[from*r.Width:][:r.Width]
 		for x := range row {
 			row[x] = min(row[x], 1+min(other[max(x-1, 0)], other[x], other[min(x+1, len(row)-1)]))
 		}
@@ -91,8 +89,8 @@ func (r *raster) onSurface(x, y int) bool {
 	return r.solid(x-1, y)+r.solid(x+1, y)+r.solid(x, y-1)+r.solid(x, y+1) < 4
 }
 
-// facingAt sees through the staircase of cells to the surface that they stand
-// for. It uses the structure tensor, which works for thin walls as for thick.
+// facingAt estimates the normal of the smooth surface that a staircase of cells stands for. It uses the
+// structure tensor of Sobel gradients, which works for thin walls and for thick.
 func (r *raster) facingAt(x, y int) uint8 {
 	var xx, yy, xy float64
 	for v := y - 2; v <= y+2; v++ {
@@ -113,9 +111,10 @@ func (r *raster) facingAt(x, y int) uint8 {
 }
 
 func (r *raster) cast(fan Fan, hits []Hit) {
-	from, turn := r.Locate(fan.From), r.Origin.Heading()
+	from := r.Locate(fan.From)
+	turn := r.Origin.Heading()
 
-	// The sides come first: one of them is often the nearest, and cuts the others short.
+	// The outer rays are cast first: one of them often has the nearest echo, which shortens the others.
 	for turns := range hits {
 		hit := &hits[turns/2]
 		if turns%2 == 1 {
@@ -132,8 +131,8 @@ func (r *raster) cast(fan Fan, hits []Hit) {
 	}
 }
 
-// trace follows a ray, in units of cells, to the first occupied cell. The
-// index is negative if there is none.
+// trace marches a ray, in units of cells, to the first occupied cell. The index is negative if there is
+// none.
 func (r *raster) trace(from, ray geom.Point, limit float64) (gone float64, index int) {
 	const nudge = 1e-7 // cells; carries a ray over the border that it has reached
 
@@ -145,7 +144,8 @@ func (r *raster) trace(from, ray geom.Point, limit float64) (gone float64, index
 		room := 1.0
 		if x >= 0 && y >= 0 && x < float64(r.Width) && y < float64(r.Height) {
 			index = int(y)*r.Width + int(x)
-			if room = float64(r.room[index]); room == 0 {
+			room = float64(r.freeCells[index])
+			if room == 0 {
 				return gone, index
 			}
 		} else if leaving(x, ray.X, r.Width) || leaving(y, ray.Y, r.Height) {
@@ -179,7 +179,7 @@ func (r *raster) occupiedNear(centre geom.Point, reach float64) iter.Seq2[int, i
 	return func(yield func(int, int) bool) {
 		at, cells := r.Locate(centre), reach/r.Resolution+1
 		x, y, span := int(math.Floor(at.X)), int(math.Floor(at.Y)), int(cells)
-		if r.At(x, y) == grid.Free && int(r.room[y*r.Width+x]) > span {
+		if r.At(x, y) == grid.Free && int(r.freeCells[y*r.Width+x]) > span {
 			return
 		}
 

@@ -1,7 +1,6 @@
-// Package raycast answers two questions about a set of solid things: what a fan
-// of rays hits, and whether a body touches anything. The simulator asks them
-// of the true world and the navigator of its map; a scene does not know which
-// it is.
+// Package raycast does ray casting and collision checking in a set of solid things: it says what a fan of
+// rays hits, and whether a footprint touches anything. The simulator asks about the true world, and the
+// navigator about its map; a scene does not know which it is.
 package raycast
 
 import (
@@ -27,8 +26,8 @@ func New(occupancy *grid.Occupancy, walls []geom.Segment) Scene {
 	return scene
 }
 
-// Post returns the centre of the occupied cell on a surface that is nearest to a point, if
-// there is one within reach, and the cell's size.
+// Post returns the centre of the nearest occupied cell that is on a surface, if there is one within reach
+// metres of a point. It also returns the side of a cell, in metres.
 func (s *Scene) Post(near geom.Point, reach float64) (centre geom.Point, size float64, found bool) {
 	if s.raster == nil {
 		return centre, 0, false

@@ -30,7 +30,8 @@ func speckledMap(random *rand.Rand) *grid.Occupancy {
 // asWalls draws each occupied cell as four walls.
 func asWalls(m *grid.Occupancy) (walls []geom.Segment) {
 	for i, state := range m.Cells {
-		if x, y := i%m.Width, i/m.Width; state == grid.Occupied {
+		x, y := i%m.Width, i/m.Width
+		if state == grid.Occupied {
 			cell := geom.Polygon{m.Corner(x, y), m.Corner(x+1, y), m.Corner(x+1, y+1), m.Corner(x, y+1)}
 			for side := range cell {
 				walls = append(walls, cell.Edge(side))

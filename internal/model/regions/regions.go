@@ -1,5 +1,5 @@
-// Package regions is a site's connectivity: the areas into which some doors divide its floor.
-// It knows no distance and no time.
+// Package regions is a site's topological map: the graph of the areas into which some doors divide its
+// floor. It knows no distance and no time.
 package regions
 
 import (
@@ -10,10 +10,10 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// MaxDoors can divide a plan.
+// MaxDoors is the most doors that can divide a plan.
 const MaxDoors = 64
 
-// Doors is a set of the doors that divide a plan.
+// Doors is a bit set of the doors that divide a plan.
 type Doors uint64
 
 // Has reports whether a door is in the set.
@@ -29,17 +29,17 @@ func (d Doors) All(yield func(int) bool) {
 // Nowhere is the area of a place that the robot cannot get to, even with every door open.
 const Nowhere = -1
 
-// Area is floor all over which one robot can drive. A doorway is an area of its own.
+// Area is a connected piece of floor, all of which one robot can reach. A doorway is an area of its own.
 type Area struct {
-	Doors Doors // that must be open to enter it; none for a room
-	Next  []int
+	Doors Doors // the doors that must be open to enter the area; none for a room
+	Next  []int // the adjacent areas
 }
 
-// Plan is the floor that one robot can reach from its start, which is in area 0.
+// Plan is a floor plan: the areas that one robot can reach from its start, which is in area 0.
 type Plan struct {
 	Areas []Area
 
-	// Berth returns where the robot stops for a place, and the area of that.
+	// Berth returns the point at which the robot stops for a place, and the area of that point.
 	Berth func(msgs.Place) (_ geom.Point, area int)
 
 	// AreaAt returns the area that a robot stands in.
@@ -49,12 +49,12 @@ type Plan struct {
 	Sees func(from, to geom.Point) bool
 }
 
-// Way returns the areas of a way with the fewest of them, or nil if the shut doors leave none.
+// Way returns a path through the fewest areas, or nil if the shut doors leave no path.
 func (p *Plan) Way(from, to int, shut Doors) []int {
 	if to == Nowhere {
 		return nil
 	}
-	towards := p.spread(from, shut, Nowhere)
+	towards := p.search(from, shut, Nowhere)
 	if towards[to] == Nowhere {
 		return nil
 	}
@@ -67,26 +67,28 @@ func (p *Plan) Way(from, to int, shut Doors) []int {
 	return way
 }
 
-// spread returns the area from which each is first reached, or Nowhere. It keeps out of one.
-func (p *Plan) spread(from int, shut Doors, without int) []int {
+// search is a breadth-first search that never enters the area without. It returns the area from which
+// each area is first reached, or Nowhere.
+func (p *Plan) search(from int, shut Doors, without int) []int {
 	towards := slices.Repeat([]int{Nowhere}, len(p.Areas))
 	towards[from] = from
 	for queue := []int{from}; len(queue) > 0; queue = queue[1:] {
 		for _, next := range p.Areas[queue[0]].Next {
 			if towards[next] == Nowhere && next != without && p.Areas[next].Doors&shut == 0 {
-				towards[next], queue = queue[0], append(queue, next)
+				towards[next] = queue[0]
+				queue = append(queue, next)
 			}
 		}
 	}
 	return towards
 }
 
-// Between returns the areas that a journey might lead through, with the first first: those
-// on any way that visits no area twice.
+// Between returns the areas that a journey might lead through: all that are on some path which visits no
+// area twice. The area from comes first.
 func (p *Plan) Between(from, to int) []int {
 	aside := make([]bool, len(p.Areas))
 	for cut := range p.Areas {
-		near, far := p.spread(from, 0, cut), p.spread(to, 0, cut)
+		near, far := p.search(from, 0, cut), p.search(to, 0, cut)
 		for area := range p.Areas {
 			reached := cut != from && near[area] != Nowhere || cut != to && far[area] != Nowhere
 			aside[area] = aside[area] || area != cut && !reached

@@ -8,14 +8,14 @@ import (
 
 // Body is a footprint: an outline, or else a circle about the origin.
 type Body struct {
-	Radius  float64
+	Radius  float64 // m; 0 if there is an outline
 	Outline geom.Polygon
 }
 
 // Round reports whether the body is a circle.
 func (b Body) Round() bool { return len(b.Outline) == 0 }
 
-// HalfWidth returns the clearance that the body needs to drive straight on.
+// HalfWidth returns the clearance that the body needs to drive straight on, in metres.
 func (b Body) HalfWidth() float64 {
 	half := b.Radius
 	for _, corner := range b.Outline {
@@ -24,7 +24,8 @@ func (b Body) HalfWidth() float64 {
 	return half
 }
 
-// Reach returns the clearance that the body needs to turn on the spot.
+// Reach returns the circumscribed radius, in metres: the clearance that the body needs to turn on the
+// spot.
 func (b Body) Reach() float64 {
 	reach := b.Radius
 	for _, corner := range b.Outline {
@@ -33,7 +34,7 @@ func (b Body) Reach() float64 {
 	return reach
 }
 
-// Gap returns how far a point is from the body; it is negative inside.
+// Gap returns the signed distance from a point in the robot's frame to the body. It is negative inside.
 func (b Body) Gap(p geom.Point) float64 {
 	if b.Round() {
 		return p.Length() - b.Radius

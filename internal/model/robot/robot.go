@@ -10,21 +10,21 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// Model is one kind of robot. Positions are in its own frame, whose origin is
-// midway between the wheels.
+// Model is one kind of robot. Positions are in the robot's own frame (base_link), whose origin is midway
+// between the wheels.
 type Model struct {
 	Name         string
 	Body         Body
-	Speed        Motion  // m/s and rad/s, at most
-	Acceleration Motion  // m/s² and rad/s², at most, speeding up or braking
-	Sonar        *Sonar  // nil if it has none
-	Lidar        *Lidar  // nil if it has none
-	Driver       *Driver // nil if its file names none
-	Skid         *Skid   // nil if it has two wheels and casters
+	Speed        Motion  // the top speed, in m/s and rad/s
+	Acceleration Motion  // the limit for speeding up and for braking, in m/s² and rad/s²
+	Sonar        *Sonar  // nil if the robot has no sonar
+	Lidar        *Lidar  // nil if the robot has no lidar
+	Driver       *Driver // nil if the robot's file names no driver
+	Skid         *Skid   // nil if the robot has two wheels and casters
 }
 
-// Skid is four fixed wheels, which slide as the robot turns. Only Gazebo needs to know. Its
-// measures are in metres.
+// Skid describes a skid-steer base: four fixed wheels, which slide as the robot turns. Only Gazebo uses
+// it. Its measures are in metres.
 type Skid struct{ Wheelbase, Track, Radius float64 }
 
 // Driver is a robot file's choice of driver. Only the driver can check it.
@@ -32,35 +32,35 @@ type Driver struct {
 	Name    string
 	Options map[string][]string
 
-	// Blame returns an error that points to an option in the file, or else to the choice.
+	// Blame returns an error that points to an option in the file, or else to the choice of driver.
 	Blame func(option, complaint string) error
 }
 
-// Motion is a rate along the heading with a rate of turn.
+// Motion is a linear rate along the heading with an angular rate: a planar twist, or its derivative.
 type Motion struct{ Linear, Angular float64 }
 
-// Sonar is an array of like transducers.
+// Sonar is an array of identical transducers.
 type Sonar struct {
 	Mounts             []geom.Pose
 	Cone               float64 // rad, the full width
-	MinRange, MaxRange float64
+	MinRange, MaxRange float64 // m
 }
 
 // Lidar is a scanner whose fan is centred on its mount's heading.
 type Lidar struct {
 	Mount              geom.Pose
 	Rays               int
-	Span               float64 // rad
-	MinRange, MaxRange float64
+	Span               float64 // rad, the field of view
+	MinRange, MaxRange float64 // m
 }
 
-// Step returns the angle between rays. All round, the last ray stops one step
-// short of the first.
+// Step returns the angle between rays, in radians. If the lidar sees all round, its last ray stops one
+// step short of its first.
 func (l *Lidar) Step() float64 {
 	return min(l.Span/float64(l.Rays-1), 2*math.Pi/float64(l.Rays))
 }
 
-// Sonars returns how many it has.
+// Sonars returns the number of sonar transducers.
 func (m *Model) Sonars() int {
 	if m.Sonar == nil {
 		return 0
@@ -68,7 +68,7 @@ func (m *Model) Sonars() int {
 	return len(m.Sonar.Mounts)
 }
 
-// Without returns the robot less some of its sensors.
+// Without returns a copy of the model with its sonar, its lidar or both removed.
 func (m *Model) Without(sonar, lidar bool) *Model {
 	less := *m
 	if sonar {
@@ -80,8 +80,8 @@ func (m *Model) Without(sonar, lidar bool) *Model {
 	return &less
 }
 
-// Approach returns the velocity after dt seconds of heading for a target
-// within the robot's limits.
+// Approach returns the velocity after dt seconds of accelerating towards a target velocity, within the
+// robot's limits.
 func (m *Model) Approach(from, target Motion, dt float64) Motion {
 	return Motion{
 		approach(from.Linear, target.Linear, m.Speed.Linear, m.Acceleration.Linear*dt),
@@ -98,8 +98,8 @@ func approach(from, target, top, change float64) float64 {
 	return geom.Clamp(geom.Clamp(target, -top, top), from-change, from+change)
 }
 
-// Sees reports whether a sensor covers a bearing, or comes within 10° of it, as
-// a pair of sonars does that looks to either side.
+// Sees reports whether a sensor covers a bearing, or comes within 10° of it. The slack lets a pair of
+// sonars that look to either side of a bearing count as covering it.
 func (m *Model) Sees(bearing float64) bool {
 	const slack = 10 * math.Pi / 180
 

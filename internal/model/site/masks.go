@@ -7,13 +7,14 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 )
 
-// KeepOutZone is the name of all that the keep-out mask covers.
+// KeepOutZone is the zone name that stands for everything that the keep-out mask covers.
 const KeepOutZone = "keepout"
 
-// Masks are pictures of where the robot may go and how fast, with the meanings
-// that Nav2's costmap filters give them. Either may be nil.
+// Masks are grids that say where the robot may go and how fast, with the meanings that Nav2's costmap
+// filters give them. Either may be nil.
 type Masks struct {
-	// KeepOut is never entered where it is full. A lesser value is that much less traversable.
+	// KeepOut forbids the cells whose value is grid.Full. A lower value makes a cell less traversable in
+	// proportion.
 	KeepOut *grid.Mask
 
 	Speed *SpeedMask
@@ -23,7 +24,7 @@ type Masks struct {
 type SpeedMask struct {
 	*grid.Mask
 	Base, Multiplier float64
-	Percent          bool // of the robot's top speed; or else the limit is in m/s
+	Percent          bool // the limit is a percentage of the robot's top speed, and not in m/s
 }
 
 // Of returns the limit that a value stands for, in the mask's unit.

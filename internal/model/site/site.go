@@ -14,15 +14,15 @@ import (
 	"github.com/milou-robot/milou/internal/model/raycast"
 )
 
-// DefaultRadius is how near a place counts as there, in metres.
+// DefaultRadius is the default goal tolerance, in metres: how near to a place counts as there.
 const DefaultRadius = 0.3
 
-// DefaultYawTolerance is how near a heading counts as it, in radians. It is Nav2's.
+// DefaultYawTolerance is the default tolerance of a goal's heading, in radians. It is the same as Nav2's.
 const DefaultYawTolerance = 0.25
 
 // Site is a building. Its lists keep the order of the file.
 type Site struct {
-	Map    *grid.Occupancy // nil for a site that is only drawn
+	Map    *grid.Occupancy // nil for a site that has drawn walls alone
 	Bounds geom.Box        // where the robot's centre may go; not a wall
 	Walls  []geom.Segment
 	Places []Place
@@ -31,7 +31,7 @@ type Site struct {
 	Masks
 
 	Skills  []Skill
-	Reserve *Reserve // nil if the battery is not looked after
+	Reserve *Reserve // nil if the robot does not manage its battery
 
 	// The knowledge sources that users give. Either may be nil.
 	Rules  *apl.Program
@@ -44,7 +44,8 @@ type Site struct {
 	solids  raycast.Scene
 }
 
-// WithMap returns the site on a map. With nil it has no extent, and awaits one.
+// WithMap returns a copy of the site with another map. With a nil map the copy has no extent, and awaits
+// a map.
 func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	mapped := &Site{
 		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
@@ -56,10 +57,13 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	return mapped
 }
 
-// WithDock returns the site, which has a reserve, for a robot with another dock.
+// WithDock returns a copy of the site for a robot with another dock. The site must have a reserve.
 func (s *Site) WithDock(dock string) *Site {
-	own, reserve := s.WithMap(s.Map), *s.Reserve
-	own.Bounds, own.AwaitsMap, own.Reserve, reserve.Dock = s.Bounds, s.AwaitsMap, &reserve, dock
+	reserve := *s.Reserve
+	reserve.Dock = dock
+
+	own := s.WithMap(s.Map)
+	own.Bounds, own.AwaitsMap, own.Reserve = s.Bounds, s.AwaitsMap, &reserve
 	return own
 }
 
@@ -74,9 +78,9 @@ func (s *Site) Solids() raycast.Scene {
 type Place struct {
 	Name   string
 	At     geom.Point
-	Radius float64
+	Radius float64 // m, the goal tolerance
 
-	// The robot is to end facing Yaw, unless YawTolerance is 0.
+	// The robot is to end facing Yaw, unless YawTolerance is 0. Both are in radians.
 	Yaw, YawTolerance float64
 }
 
@@ -113,22 +117,18 @@ func (s *Site) PlaceAt(p geom.Point) (Place, bool) {
 	return Place{}, false
 }
 
-// PlaceNames lists the places.
-func (s *Site) PlaceNames() []string {
-	names := make([]string, len(s.Places))
-	for i, place := range s.Places {
-		names[i] = place.Name
-	}
-	return names
-}
+// PlaceNames lists the names of the places.
+func (s *Site) PlaceNames() []string { return names(s.Places, func(p Place) string { return p.Name }) }
 
-// DoorNames lists the doors.
-func (s *Site) DoorNames() []string {
-	names := make([]string, len(s.Doors))
-	for i, door := range s.Doors {
-		names[i] = door.Name
+// DoorNames lists the names of the doors.
+func (s *Site) DoorNames() []string { return names(s.Doors, func(d Door) string { return d.Name }) }
+
+func names[T any](items []T, name func(T) string) []string {
+	all := make([]string, len(items))
+	for i, item := range items {
+		all[i] = name(item)
 	}
-	return names
+	return all
 }
 
 // Forbids names what keeps the robot from a point, as in "zone stairs", if anything does.
@@ -159,14 +159,14 @@ func (s *Site) Edges() []geom.Point {
 	return points
 }
 
-// Fences returns points along the border of all that is never entered.
+// Fences returns points along the borders of the keep-out mask, and of the zones that are never entered.
 func (s *Site) Fences() (points []geom.Point) {
 	if s.KeepOut != nil {
 		points = s.KeepOut.Shore(grid.Occupied, grid.Pitch)
 	}
 	for _, zone := range s.Zones {
 		for i := 0; zone.Traversability == 0 && i < len(zone.Polygon); i++ {
-			if border, some := s.Bounds.Grow(apron).Clip(zone.Polygon.Edge(i)); some {
+			if border, some := s.Bounds.Grow(boundsMargin).Clip(zone.Polygon.Edge(i)); some {
 				points = slices.AppendSeq(points, border.Points(grid.Pitch))
 			}
 		}
@@ -174,15 +174,15 @@ func (s *Site) Fences() (points []geom.Point) {
 	return points
 }
 
-// apron is how far clearance is measured beyond the bounds, in metres, so
-// that a wall just outside them still counts.
-const apron = 1.0
+// boundsMargin is how far clearance is measured beyond the bounds, in metres, so that a wall just outside
+// them still counts.
+const boundsMargin = 1.0
 
-// Clearance measures the distance to the site's edges, which the caller
-// passes in. It is 0 wherever the map is not free.
+// Clearance returns the distance transform of the site's edges, which the caller passes in. It is 0
+// wherever the map is not free.
 func (s *Site) Clearance(edges []geom.Point) *grid.Clearance {
 	clearance := &grid.Clearance{}
-	clearance.Measure(grid.Covering(s.Bounds.Grow(apron)), edges)
+	clearance.Measure(grid.Covering(s.Bounds.Grow(boundsMargin)), edges)
 	clearance.Trim()
 
 	if s.Map != nil {

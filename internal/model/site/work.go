@@ -2,20 +2,20 @@ package site
 
 import "time"
 
-// Skill is something of the user's that a do step can call: a ROS 2 action or
-// service, or with neither, Go code of the same name.
+// Skill is a user's ability that a do step can call. It is a ROS 2 action or service. If it names
+// neither, it is Go code of the same name.
 type Skill struct {
 	Name            string
-	Action, Service string // the ROS 2 name of one or the other
-	Type            string // as in "std_srvs/srv/Trigger"
+	Action, Service string // the ROS 2 name of the action or of the service
+	Type            string // the ROS 2 interface type, as in "std_srvs/srv/Trigger"
 	Arguments       string // a JSON object, or empty; a step may give others
 
-	Takes   time.Duration // as is expected
-	Timeout time.Duration // 0 follows from Takes
+	Takes   time.Duration // the expected duration of a call
+	Timeout time.Duration // the longest that a call may take; if 0, it is derived from Takes
 	Retries int
 
-	Repeatable bool // it does no harm to call it again, when a restart has hidden its outcome
-	Drives     bool // it works the wheels itself
+	Repeatable bool // a second call does no harm, when a restart has hidden the outcome of the first
+	Drives     bool // the skill commands the wheels itself
 }
 
 // Skill finds a skill by name.
@@ -28,30 +28,25 @@ func (s *Site) Skill(name string) (Skill, bool) {
 	return Skill{}, false
 }
 
-// SkillNames lists the skills.
-func (s *Site) SkillNames() []string {
-	names := make([]string, len(s.Skills))
-	for i, skill := range s.Skills {
-		names[i] = skill.Name
-	}
-	return names
-}
+// SkillNames lists the names of the skills.
+func (s *Site) SkillNames() []string { return names(s.Skills, func(k Skill) string { return k.Name }) }
 
 // Battery says how long a battery takes between full and empty.
 type Battery struct{ Driving, Standing, Charging time.Duration }
 
-// DrainMargin allows for a drain that is higher than is expected.
+// DrainMargin multiplies the expected drain of the battery, in case the real drain is higher.
 const DrainMargin = 1.1
 
 // Reserve is the maintenance goal of keeping some charge in the battery.
 type Reserve struct {
 	Battery
-	Share float64 // of a full charge
-	Dock  string  // a place
+	Share float64 // the share of a full charge to keep, from 0 to 1
+	Dock  string  // the name of the place at which the robot charges
 
 	// The skills that dock the robot and undock it. Either may be empty.
 	Docking, Undocking string
 }
 
-// Low reports whether a level of charge is within ten points of the reserve.
+// Low reports whether a level of charge, from 0 to 1, is less than ten percentage points above the
+// reserve.
 func (r *Reserve) Low(level float64) bool { return level < r.Share+0.1 }

@@ -8,8 +8,8 @@ import (
 
 // Cargo is what the robot carries for a task.
 type Cargo struct {
-	Loads int
-	Last  int // the step that last took one on
+	Loads int // the number of loads aboard
+	Last  int // the step that last took a load on
 }
 
 // Carry returns the cargo after a step is done.
@@ -23,21 +23,20 @@ func (t *Tree) Carry(c Cargo, step int) Cargo {
 	return c
 }
 
-// holds reports whether a node, or any beneath it, passes a test.
-func (t *Tree) holds(node int, test func(int) bool) bool {
+// anyWithin reports whether a node, or any node beneath it, passes a test.
+func (t *Tree) anyWithin(node int, test func(int) bool) bool {
 	return test(node) || slices.ContainsFunc(t.children[node], func(child int) bool {
-		return t.holds(child, test)
+		return t.anyWithin(child, test)
 	})
 }
 
-// Carries reports whether the robot has a load, and took one on within a node.
+// Carries reports whether the robot has a load aboard, and has done a step within a node that loads.
 func (t *Tree) Carries(p Progress, c Cargo, node int) bool {
-	return c.Loads > 0 && t.holds(node, func(i int) bool { return t.Nodes[i].Loads && p[i] == Done })
+	return c.Loads > 0 && t.anyWithin(node, func(i int) bool { return t.Nodes[i].Loads && p[i] == Done })
 }
 
-// Stranded reports whether a load is left because a step that was to unload it, or
-// the branch that took it on, was not seen through. Any other load is delivered by
-// the end of its mission.
+// Stranded reports whether a load is still aboard because the step that was to unload it, or the
+// alternative that loaded it, was not finished. Any other load counts as delivered when its mission ends.
 func (t *Tree) Stranded(p Progress, c Cargo) bool {
 	for node := 1; c.Loads > 0 && node < len(p); node++ {
 		n := &t.Nodes[node]
@@ -49,11 +48,11 @@ func (t *Tree) Stranded(p Progress, c Cargo) bool {
 	return false
 }
 
-// Deliverers returns those of some alternatives that see to a load: the one
-// that took it on, and any that unload. If there are none, it returns them all.
+// Deliverers filters alternatives to the ones that can deliver the load aboard: the alternative that
+// loaded it, and any that unload. If none can, it returns them all. It may change the slice.
 func (t *Tree) Deliverers(p Progress, c Cargo, alternatives []int) []int {
 	idle := func(node int) bool {
-		return !t.Carries(p, c, node) && !t.holds(node, func(i int) bool { return t.Nodes[i].Unloads })
+		return !t.Carries(p, c, node) && !t.anyWithin(node, func(i int) bool { return t.Nodes[i].Unloads })
 	}
 	if c.Loads == 0 || !slices.ContainsFunc(alternatives, func(node int) bool { return !idle(node) }) {
 		return alternatives
@@ -61,7 +60,7 @@ func (t *Tree) Deliverers(p Progress, c Cargo, alternatives []int) []int {
 	return slices.DeleteFunc(alternatives, idle)
 }
 
-// NextWith is Next, but for the alternatives that would leave a load aboard.
+// NextWith is like Next, but leaves out the alternatives that would leave a load aboard.
 func (t *Tree) NextWith(p Progress, c Cargo) []int {
 	if c.Loads == 0 {
 		return t.Next(p)

@@ -9,42 +9,34 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// MaxLinks is the limit of a tree.
+// MaxLinks is the most links that a tree may have.
 const MaxLinks = 200
 
-// links are what enables what.
-type links struct {
-	all []link
-
-	// Siblings that links join, directly or through tasks beneath them, are done in a chain.
-	// These give each its chain, by one of the members, and its turn in that.
-	chain, turn map[int]int
-}
-
-// link has one task enable another. The branches are the siblings that hold the two.
+// link is the "enables" relation of TAEMS: the task to may start only once the task from is done. The
+// branches are the two siblings that contain those tasks.
 type link struct{ from, to, fromBranch, toBranch int }
 
-// link checks the links, and puts the branches that they join in order.
-func (t *Tree) link() *Flaw {
+// resolveLinks checks the links, and puts the branches that they join in order.
+func (t *Tree) resolveLinks() *Flaw {
 	for from := range t.Nodes {
 		for _, to := range t.Nodes[from].Enables {
 			l, err := t.newLink(from, int(to))
 			if err != nil {
 				return &Flaw{from, err}
 			}
-			t.all = append(t.all, l)
+			t.links = append(t.links, l)
 		}
 	}
-	if len(t.all) == 0 {
+	if len(t.links) == 0 {
 		return nil
 	}
 
-	t.chain, t.turn = map[int]int{}, map[int]int{}
-	for _, l := range t.all {
-		t.join(l.fromBranch, l.toBranch)
+	t.chain, t.rank = map[int]int{}, map[int]int{}
+	for _, l := range t.links {
+		t.mergeChains(l.fromBranch, l.toBranch)
 	}
-	for _, l := range t.all {
-		if !t.order(l.toBranch) {
+	for _, l := range t.links {
+		if !t.rankBranch(l.toBranch) {
 			return &Flaw{l.from, errors.New("the links make two tasks wait for each other; write them as a" +
 				" sequence")}
 		}
@@ -54,7 +46,7 @@ func (t *Tree) link() *Flaw {
 
 func (t *Tree) newLink(from, to int) (link, error) {
 	switch {
-	case len(t.all) == MaxLinks:
+	case len(t.links) == MaxLinks:
 		return link{}, fmt.Errorf("a task has at most %d links", MaxLinks)
 	case to < 0 || to >= len(t.Nodes):
 		return link{}, fmt.Errorf("it enables node %d, and there is none", to)
@@ -66,7 +58,8 @@ func (t *Tree) newLink(from, to int) (link, error) {
 
 	l := link{from, to, from, to}
 	for !t.Within(to, int(t.Nodes[l.fromBranch].Parent)) {
-		if l.fromBranch = int(t.Nodes[l.fromBranch].Parent); t.chooses(l.fromBranch) {
+		l.fromBranch = int(t.Nodes[l.fromBranch].Parent)
+		if t.isChoice(l.fromBranch) {
 			return l, errors.New("this task may be left out, so it cannot enable one elsewhere;" +
 				" put the link on the choice that holds it")
 		}
@@ -85,11 +78,13 @@ func (t *Tree) newLink(from, to int) (link, error) {
 	return l, nil
 }
 
-func (t *Tree) chooses(node int) bool {
+// isChoice reports whether a node may be done without some of its children.
+func (t *Tree) isChoice(node int) bool {
 	return t.Nodes[node].Kind == msgs.TaskAny || accumulates(t.Nodes[node].Kind)
 }
 
-func (t *Tree) join(a, b int) {
+// mergeChains puts two branches, and the chains that they are in, into one chain.
+func (t *Tree) mergeChains(a, b int) {
 	kept, merged := cmp.Or(t.chain[a], a), cmp.Or(t.chain[b], b)
 	t.chain[a], t.chain[b] = kept, kept
 	for node, chain := range t.chain {
@@ -99,68 +94,74 @@ func (t *Tree) join(a, b int) {
 	}
 }
 
-// order gives a branch its turn, after all that enable it. It reports false of a circle.
-func (t *Tree) order(branch int) bool {
+// rankBranch gives a branch its rank, after all the branches that enable it: a topological sort by
+// depth-first search. It reports false if the links form a cycle.
+func (t *Tree) rankBranch(branch int) bool {
 	const visiting = -1
 
-	if turn := t.turn[branch]; turn != 0 {
-		return turn != visiting
+	if rank := t.rank[branch]; rank != 0 {
+		return rank != visiting
 	}
-	t.turn[branch] = visiting
-	for _, l := range t.all {
-		if l.toBranch == branch && !t.order(l.fromBranch) {
+	t.rank[branch] = visiting
+	for _, l := range t.links {
+		if l.toBranch == branch && !t.rankBranch(l.fromBranch) {
 			return false
 		}
 	}
 
 	last := 0
-	for _, turn := range t.turn {
-		last = max(last, turn)
+	for _, rank := range t.rank {
+		last = max(last, rank)
 	}
-	t.turn[branch] = last + 1
+	t.rank[branch] = last + 1
 	return true
 }
 
-// chained reports whether links put one of two siblings, which no sequence orders, before the other.
+// chained reports whether links put sibling a before sibling b, where no sequence orders them.
 func (t *Tree) chained(a, b int) bool {
-	return t.chain[a] != 0 && t.chain[a] == t.chain[b] && t.turn[a] < t.turn[b] &&
+	return t.chain[a] != 0 && t.chain[a] == t.chain[b] && t.rank[a] < t.rank[b] &&
 		t.Nodes[t.Nodes[a].Parent].Kind != msgs.TaskSequence
 }
 
-// Chains sorts some siblings into the runs that must be done in order. One that has no link is alone.
+// Chains groups siblings into chains, each of which must be done in order. A sibling with no link is a
+// chain by itself.
 func (t *Tree) Chains(siblings []int) (chains [][]int) {
 	at := map[int]int{}
 	for _, node := range siblings {
 		i, begun := at[t.chain[node]]
 		if !begun || t.chain[node] == 0 {
-			i, at[t.chain[node]], chains = len(chains), len(chains), append(chains, nil)
+			i = len(chains)
+			at[t.chain[node]] = i
+			chains = append(chains, nil)
 		}
 		chains[i] = append(chains[i], node)
 	}
 	for _, chain := range chains {
-		slices.SortFunc(chain, func(a, b int) int { return t.turn[a] - t.turn[b] })
+		slices.SortFunc(chain, func(a, b int) int { return t.rank[a] - t.rank[b] })
 	}
 	return chains
 }
 
-// Suffice reports whether some siblings can be done with none of the others that are left.
+// Suffice reports whether some siblings can be done by themselves: none of them waits for a link from
+// another sibling.
 func (t *Tree) Suffice(p Progress, siblings []int) bool {
-	return !slices.ContainsFunc(t.all, func(l link) bool {
+	return !slices.ContainsFunc(t.links, func(l link) bool {
 		return p[l.from] != Done && slices.Contains(siblings, l.toBranch) &&
 			!slices.Contains(siblings, l.fromBranch)
 	})
 }
 
 func (t *Tree) enabled(p Progress, node int) bool {
-	return !slices.ContainsFunc(t.all, func(l link) bool { return l.to == node && p[l.from] != Done })
+	return !slices.ContainsFunc(t.links, func(l link) bool { return l.to == node && p[l.from] != Done })
 }
 
-// Enables reports whether a task enables a step, or one that holds it.
+// Enables reports whether a task enables a step, or a task that contains the step.
 func (t *Tree) Enables(from, step int) bool {
 	return slices.ContainsFunc(t.Nodes[from].Enables, func(to int32) bool { return t.Within(step, int(to)) })
 }
 
-// Waits reports whether a step cannot start until another is done, by a link or by a sequence.
+// Waits reports whether a step cannot start until an earlier step is done, because of a link or a
+// sequence.
 func (t *Tree) Waits(step, earlier int) bool {
 	for node := earlier; !t.Within(step, node); node = int(t.Nodes[node].Parent) {
 		parent := int(t.Nodes[node].Parent)

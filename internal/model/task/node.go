@@ -15,22 +15,23 @@ import (
 
 // The limits of a node.
 const (
-	Longest      = 366 * 24 * time.Hour
+	Longest      = 366 * 24 * time.Hour // the limit of every duration and window
 	MaxRetries   = 100
 	MaxArguments = 16 << 10 // bytes
 )
 
-// DefaultTakes is expected of a skill that says nothing of itself.
+// DefaultTakes is the expected duration of a skill for which none is stated.
 const DefaultTakes = 10 * time.Second
 
-// complete checks a node, and fills in what it inherits and what the site says of it.
+// complete checks a node. It fills in what the node inherits from its parent, and what the site says of
+// its place or skill.
 func (t *Tree) complete(i int, s *site.Site) error {
 	node := &t.Nodes[i]
 	if err := check(node); err != nil {
 		return err
 	}
 
-	if err := expect(node); err != nil {
+	if err := applyDistributions(node); err != nil {
 		return err
 	}
 	if node.Kind == msgs.TaskMin {
@@ -58,7 +59,7 @@ func (t *Tree) complete(i int, s *site.Site) error {
 	case node.Loads || node.Unloads:
 		return fmt.Errorf("only a step loads or unloads, and not %q", node.Kind)
 	case accumulates(node.Kind):
-		return t.share(i)
+		return t.completeSum(i)
 	}
 	return nil
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Part is the kind of a step that stands for a task of another robot's. The nodes
-// beneath it are then no longer its children.
+// Part is the kind of a step that stands for a task which another robot does. The nodes beneath a part
+// stay in Tree.Nodes, but are not among its children.
 const Part = "part"
 
-// MaxParts is the limit of a tree.
+// MaxParts is the most parts that a tree may have.
 const MaxParts = 16
 
-// split makes a step of each task that names a robot.
-func (t *Tree) split() *Flaw {
+// splitParts turns each task that names a robot into a step of the kind Part.
+func (t *Tree) splitParts() *Flaw {
 	for node := range t.Nodes {
 		switch n := &t.Nodes[node]; {
 		case n.Robot == "":
@@ -49,9 +49,10 @@ func (t *Tree) split() *Flaw {
 	return nil
 }
 
-// extract adds a task to a list of nodes, as a tree of its own.
+// extract appends a task and everything beneath it to a list of nodes, renumbered as a tree of its own.
 func (t *Tree) extract(nodes []msgs.TaskNode, node, parent int) []msgs.TaskNode {
-	own, self := t.Nodes[node], len(nodes)
+	own := t.Nodes[node]
+	self := len(nodes)
 	own.Parent, own.Robot, own.Enables = int32(parent), "", nil
 	if own.Kind == msgs.TaskDo && own.Retries == 0 {
 		own.Retries = -1
@@ -67,7 +68,8 @@ func (t *Tree) extract(nodes []msgs.TaskNode, node, parent int) []msgs.TaskNode 
 // inPart reports whether a node is beneath a part.
 func (t *Tree) inPart(node int) bool {
 	for node != 0 && len(t.parts) > 0 {
-		if node = int(t.Nodes[node].Parent); t.Nodes[node].Kind == Part {
+		node = int(t.Nodes[node].Parent)
+		if t.Nodes[node].Kind == Part {
 			return true
 		}
 	}
@@ -77,10 +79,10 @@ func (t *Tree) inPart(node int) bool {
 // Parts returns the steps that stand for other robots' tasks, in order.
 func (t *Tree) Parts() []int { return slices.Sorted(maps.Keys(t.parts)) }
 
-// Task returns what a part stands for. Its windows count from the mission's release.
+// Task returns the task that a part stands for. Its windows count from the mission's release.
 func (t *Tree) Task(part int) []msgs.TaskNode { return t.parts[part] }
 
-// Own returns a mission's task with no robot named for what the given one does itself.
+// Own returns a mission's task as one robot sees it: the nodes that name that robot name none.
 func Own(nodes []msgs.TaskNode, robot string) []msgs.TaskNode {
 	named := func(node msgs.TaskNode) bool { return robot != "" && node.Robot == robot }
 	if !slices.ContainsFunc(nodes, named) {

@@ -14,7 +14,7 @@ type State uint8
 // The states of a node.
 const (
 	Pending State = iota
-	Started       // a step beneath it is done
+	Started       // some step beneath the node is done
 	Done
 	Failed
 )
@@ -30,19 +30,21 @@ func (p Progress) Over(node int) bool { return p[node] >= Done }
 
 // Next returns the steps that may come next, in the order of the tree.
 //
-// A sequence offers its first unfinished child, and an all offers every one.
-// An any offers every child until one has started, and then keeps to that one
-// unless it fails, but for any that is for an emergency. A sum or a max offers
-// every child, and once one is done it offers itself, as the step that ends it.
-// A task is not offered until all that enable it are done.
+// A sequence offers its first unfinished child, and an all offers every unfinished child. An any offers
+// every child until one has started. It then stays with that child unless the child fails, but still
+// offers the children that are marked as emergencies. A sum or a max offers every child; once a child is
+// done it also offers itself, as the step that ends it. A task is not offered until all the tasks that
+// enable it are done.
 func (t *Tree) Next(p Progress) []int {
-	return t.gather(make([]int, 0, len(t.children[0])), p, 0, false)
+	return t.appendSteps(make([]int, 0, len(t.children[0])), p, 0, false)
 }
 
 // Remaining returns the steps that may come next or later.
-func (t *Tree) Remaining(p Progress) []int { return t.gather(nil, p, 0, true) }
+func (t *Tree) Remaining(p Progress) []int { return t.appendSteps(nil, p, 0, true) }
 
-func (t *Tree) gather(steps []int, p Progress, node int, later bool) []int {
+// appendSteps appends the steps within a node that may come next. If later is set, it also appends the
+// steps that may come after those.
+func (t *Tree) appendSteps(steps []int, p Progress, node int, later bool) []int {
 	if p.Over(node) || !later && !t.enabled(p, node) {
 		return steps
 	}
@@ -50,12 +52,14 @@ func (t *Tree) gather(steps []int, p Progress, node int, later bool) []int {
 		return append(steps, node)
 	}
 
-	children, first := t.children[node], t.Nodes[node].Kind == msgs.TaskSequence && !later
+	children := t.children[node]
+	first := t.Nodes[node].Kind == msgs.TaskSequence && !later
 	if t.Nodes[node].Kind == msgs.TaskAny {
 		children = t.Open(p, node)
 	}
 	for _, child := range children {
-		if steps = t.gather(steps, p, child, later); first && !p.Over(child) {
+		steps = t.appendSteps(steps, p, child, later)
+		if first && !p.Over(child) {
 			break
 		}
 	}
@@ -83,9 +87,9 @@ func (t *Tree) Open(p Progress, node int) []int {
 	return children
 }
 
-// Finish marks a step Done or Failed, and carries that up the tree. A sequence
-// or an all fails with any child; an any, a sum or a max fails with its last. A task
-// fails with any that was to enable it.
+// Finish marks a step Done or Failed, and carries the outcome up the tree. A sequence or an all fails as
+// soon as one child fails. An any, a sum or a max fails once every child has failed. A task also fails
+// when a task that was to enable it fails.
 func (t *Tree) Finish(p Progress, step int, outcome State) {
 	p[step] = outcome
 	for node := step; node != 0 && !p.Over(int(t.Nodes[node].Parent)); {
@@ -93,14 +97,14 @@ func (t *Tree) Finish(p Progress, step int, outcome State) {
 		p[node] = t.combine(p, node)
 	}
 
-	for _, l := range t.all {
+	for _, l := range t.links {
 		if p[l.from] == Failed && t.Live(p, l.to) {
 			t.Finish(p, l.to, Failed)
 		}
 	}
 }
 
-// Live reports whether neither a node nor any above it is over.
+// Live reports whether a node and all its ancestors are unfinished.
 func (t *Tree) Live(p Progress, node int) bool {
 	for node != 0 && !p.Over(node) {
 		node = int(t.Nodes[node].Parent)
@@ -108,6 +112,7 @@ func (t *Tree) Live(p Progress, node int) bool {
 	return !p.Over(node)
 }
 
+// combine returns the state of a node that follows from the states of its children.
 func (t *Tree) combine(p Progress, node int) State {
 	var count [Failed + 1]int
 	for _, child := range t.children[node] {
@@ -133,8 +138,8 @@ func (t *Tree) combine(p Progress, node int) State {
 	}
 }
 
-// Allows reports whether a step can be the next to be done. It is for those who
-// are not told of failed steps, so it lets an any change its branch.
+// Allows reports whether a step can be the next to be done. It is for observers that are not told of
+// failed steps, so it lets an any change to another alternative.
 func (t *Tree) Allows(p Progress, step int) bool {
 	open := slices.Clone(p)
 	for node, state := range open {
@@ -145,12 +150,12 @@ func (t *Tree) Allows(p Progress, step int) bool {
 	return slices.Contains(t.Next(open), step)
 }
 
-// Missed says which of its rounds a mission has missed.
+// Missed says in words how many rounds a repeating mission has missed, and why it missed the last.
 func Missed(p msgs.Progress) string {
 	return fmt.Sprintf("it missed %d of %s; %s", p.Missed, text.Count(int(p.Rounds), "round"), p.LastMiss)
 }
 
-// Duplicate says which robots have worked on one round of a mission, if several have.
+// Duplicate says in words which robots have worked on the same round of a mission, if several have.
 func Duplicate(work []msgs.TeamWork) string {
 	var shares []string
 	for _, w := range work {

@@ -11,20 +11,20 @@ import (
 )
 
 const (
-	// MaxTerms is the limit of a sum, since the scheduler weighs every choice of them.
+	// MaxTerms is the most children that a sum may have, since the scheduler weighs every subset of them.
 	MaxTerms = 6
 
-	// MaxOutcomes is the limit of a distribution.
+	// MaxOutcomes is the most outcomes that a distribution may have.
 	MaxOutcomes = 100
 
-	// MaxCost is that of a call.
+	// MaxCost is the highest cost that a call may have.
 	MaxCost = 1e6
 )
 
 // accumulates reports whether a kind of task may go on after one of its children is done.
 func accumulates(kind string) bool { return kind == msgs.TaskSum || kind == msgs.TaskMax }
 
-// Mean returns that of a distribution, or 0 of none.
+// Mean returns the mean of a distribution, or 0 if it is empty.
 func Mean(outcomes []msgs.Chance) (mean float64) {
 	for _, o := range outcomes {
 		mean += o.Probability * o.Value
@@ -32,7 +32,7 @@ func Mean(outcomes []msgs.Chance) (mean float64) {
 	return mean
 }
 
-// Variance returns that of a distribution.
+// Variance returns the variance of a distribution.
 func Variance(outcomes []msgs.Chance) (variance float64) {
 	mean := Mean(outcomes)
 	for _, o := range outcomes {
@@ -48,8 +48,9 @@ func longest(durations []msgs.Chance) (most time.Duration) {
 	return most
 }
 
-// expect checks a node's distributions, and has it expect their means.
-func expect(node *msgs.TaskNode) error {
+// applyDistributions checks a node's distributions, and sets its expected quality and duration to their
+// means.
+func applyDistributions(node *msgs.TaskNode) error {
 	if len(node.Qualities)+len(node.Durations)+len(node.Costs) > 0 && node.Kind != msgs.TaskDo {
 		return fmt.Errorf("only a do has a cost or a distribution, and not %q", node.Kind)
 	}
@@ -91,9 +92,9 @@ func checkOutcomes(of string, outcomes []msgs.Chance, most float64) error {
 	return nil
 }
 
-// share checks a sum or a max. The terms of a sum that state no quality get equal
-// shares of what the others leave.
-func (t *Tree) share(node int) error {
+// completeSum checks a sum. The children that state no quality get equal shares of what the others leave.
+// A max needs nothing.
+func (t *Tree) completeSum(node int) error {
 	if t.Nodes[node].Kind == msgs.TaskMax {
 		return nil
 	}
@@ -101,14 +102,15 @@ func (t *Tree) share(node int) error {
 		return fmt.Errorf("a sum has at most %d tasks; make the others missions of their own", MaxTerms)
 	}
 	for above := node; above != 0; {
-		if above = int(t.Nodes[above].Parent); t.Nodes[above].Kind == msgs.TaskSum {
+		above = int(t.Nodes[above].Parent)
+		if t.Nodes[above].Kind == msgs.TaskSum {
 			return errors.New("a sum cannot be within another; list its tasks in the outer one")
 		}
 	}
 
 	left := t.Nodes[node].Quality
 	unstated := slices.DeleteFunc(slices.Clone(t.children[node]), func(child int) bool {
-		stated := t.stated(child)
+		stated := t.statedQuality(child)
 		if stated < 1 {
 			left -= stated
 		}
@@ -123,8 +125,9 @@ func (t *Tree) share(node int) error {
 	return nil
 }
 
-// stated returns the best quality of a task that has yet to be completed.
-func (t *Tree) stated(node int) float64 {
+// statedQuality returns the best quality of a task as the user wrote it, before complete has filled it
+// in.
+func (t *Tree) statedQuality(node int) float64 {
 	return t.accrue(node, func(i int) (float64, bool) {
 		quality := t.Nodes[i].Quality
 		if outcomes := t.Nodes[i].Qualities; len(outcomes) > 0 {
@@ -137,8 +140,9 @@ func (t *Tree) stated(node int) float64 {
 	})
 }
 
-// accrue works a quality up the tree. For each node, own gives the most that it can
-// have, and whether that is all there is to it.
+// accrue applies the quality accumulation functions of TAEMS (sum, max and min) from the leaves up to a
+// node. For each node, own returns a cap on the quality, and whether the cap is the quality itself,
+// whatever the children have.
 func (t *Tree) accrue(node int, own func(node int) (quality float64, final bool)) float64 {
 	most, final := own(node)
 	if final {
@@ -160,7 +164,8 @@ func (t *Tree) accrue(node int, own func(node int) (quality float64, final bool)
 	}
 }
 
-// Outcomes holds the qualities that steps came to. One that is lacking was as expected.
+// Outcomes holds the quality that each finished step achieved. A step that is not in it had its expected
+// quality.
 type Outcomes map[int]float64
 
 // Secured returns the quality that a task has if no more of it is done.
@@ -171,13 +176,13 @@ func (t *Tree) Secured(p Progress, got Outcomes, node int) float64 {
 // Best returns the quality that a task is expected to have if all goes well from here.
 func (t *Tree) Best(p Progress, got Outcomes, node int) float64 { return t.quality(p, got, node, true) }
 
-func (t *Tree) quality(p Progress, got Outcomes, node int, hopeful bool) float64 {
+func (t *Tree) quality(p Progress, got Outcomes, node int, optimistic bool) float64 {
 	return t.accrue(node, func(i int) (float64, bool) {
 		quality, told := got[i]
 		switch step := t.IsStep(i); {
-		case p[i] == Failed, step && p[i] != Done && !hopeful:
+		case p[i] == Failed, step && p[i] != Done && !optimistic:
 			return 0, true
-		case !step && p[i] == Done && hopeful:
+		case !step && p[i] == Done && optimistic:
 			return t.Secured(p, got, i), true
 		case told && step:
 			return quality, true
@@ -187,11 +192,11 @@ func (t *Tree) quality(p Progress, got Outcomes, node int, hopeful bool) float64
 	})
 }
 
-// Endable reports whether a node is a sum or a max that could end as it is.
+// Endable reports whether a node is a sum or a max that could end now, since one of its children is done.
 func (t *Tree) Endable(p Progress, node int) bool {
 	return accumulates(t.Nodes[node].Kind) && !p.Over(node) &&
 		slices.ContainsFunc(t.children[node], func(child int) bool { return p[child] == Done })
 }
 
-// MaxImportance is the limit of a mission's.
+// MaxImportance is the highest importance that a mission may have.
 const MaxImportance = 1e6

@@ -1,6 +1,48 @@
-// Package task gives task trees their meaning: which steps may come next, and
-// when the whole is done or has failed. The deliberator and the simulator's
-// judge share it. It knows nothing of time or cost.
+// Package task gives task trees their meaning: which steps may come next, what quality they earn, and when
+// the whole is done or has failed. The deliberator, the verifier and the simulator's judge share it, so they
+// agree on what a mission asks for. It knows nothing of the present time or of the cost of travel.
+//
+// # Representation
+//
+// A task tree is a flat list of [msgs.TaskNode], since a ROS message cannot be recursive. The root is node 0.
+// Every other node comes after its parent and holds the parent's index, and siblings keep their order. A
+// node is named by its index everywhere, in the journal too. For example:
+//
+//	sequence:            0  sequence
+//	  - goto: Store      1  goto Store  parent 0
+//	  - any:             2  any         parent 0
+//	      - do: ring     3  do ring     parent 2
+//	      - wait: 1m     4  wait 1m     parent 2
+//
+// The leaves are steps, which the robot carries out: goto, wait, do, and [Part] for another robot's task.
+// The inner nodes combine their children: sequence, all, any, sum and max, as in TAEMS. A min is read as an
+// all.
+//
+// [New] checks a list against the site and returns a [Tree], which then never changes. How far a mission has
+// come is kept apart, in a [Progress] with one state for each node. [Tree.Next] returns the steps that may
+// come next, and [Tree.Finish] records the outcome of a step.
+//
+// # Adding a kind of task
+//
+// A kind is a string, so the compiler does not find the places that lack a case for it. These must learn of
+// it, in the order in which a mission meets them:
+//
+//  1. The message. Add a constant and any new fields to msgs/msg/TaskNode.msg, and run "go generate ./msgs".
+//  2. The file reader, internal/files/load: task.go reads the kind and its keys, and scenario.schema.json
+//     describes them.
+//  3. This package. Add the kind to [Kinds] and [Tree.Describe], and check its fields in node.go. A step also
+//     goes in [Tree.IsStep]. An inner node needs its order and its outcome in progress.go, its quality in
+//     quality.go, and its rules for links in links.go.
+//  4. The deliberator, under nodes/deliberator/internal. Package missions checks the task and keeps its
+//     progress, agenda turns it into visits for the scheduler, and executive carries a step out.
+//  5. The simulator's judge, sim/judge.go, which checks against the truth that a step was really done.
+//  6. The verifier, under internal/proof. Package transition models the kind (errand.go and journey.go) and
+//     puts it into words (describe.go), and conformance checks it in recorded runs (mission.go).
+//  7. The manual: "Tasks" in docs/missions.md.
+//
+// The console labels the inner nodes of a tree from a list of its own, in internal/console/page/plans.js.
+// If rules may take a new step too, add it to the parser of package apl and to internal/proof/promela. To
+// find every place, search for a similar kind, such as msgs.TaskDo or msgs.TaskAny.
 package task
 
 import (
@@ -24,22 +66,24 @@ var Kinds = []string{
 	msgs.TaskSequence, msgs.TaskAll, msgs.TaskAny, msgs.TaskMin, msgs.TaskSum, msgs.TaskMax,
 }
 
-// Tree is a checked task, in which every goto has a position and a radius,
-// every do has all its settings, and every node has the window, the quality and
-// the skills switched off of those above it.
-// Its leaves are steps. Nodes are named by their index, and the root is 0.
+// Tree is a checked task. Every goto in it has a position and a radius, and every do has all its
+// settings. Every node has inherited its ancestors' window, quality and switched-off skills.
 type Tree struct {
 	Nodes    []msgs.TaskNode
-	children [][]int
+	children [][]int // the children of each node
 
-	parts map[int][]msgs.TaskNode // by the node that stands for each
-	links
+	parts map[int][]msgs.TaskNode // the task that each step of the kind Part stands for
 
-	// Plain is set if it has no part, link, sum or max.
+	// Siblings that links join, directly or through tasks beneath them, are done one after another, in a chain.
+	links []link
+	chain map[int]int // the chain of each such sibling, named by one of its members
+	rank  map[int]int // the order of each such sibling within its chain, lowest first
+
+	// Plain is set if the tree has no part, link, sum or max.
 	Plain bool
 }
 
-// Flaw is what is wrong with one node.
+// Flaw is an error in one node of a task.
 type Flaw struct {
 	Node int
 	error
@@ -65,10 +109,10 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 			return nil, &Flaw{i, err}
 		}
 	}
-	if flaw := t.split(); flaw != nil {
+	if flaw := t.splitParts(); flaw != nil {
 		return nil, flaw
 	}
-	if flaw := t.link(); flaw != nil {
+	if flaw := t.resolveLinks(); flaw != nil {
 		return nil, flaw
 	}
 
@@ -78,7 +122,7 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 	return t, nil
 }
 
-// Goal returns a place of a site as a message.
+// Goal converts a place of a site to a message.
 func Goal(p site.Place) msgs.Place {
 	return msgs.Place{
 		Name: p.Name, X: p.At.X, Y: p.At.Y, Radius: p.Radius, Yaw: p.Yaw, YawTolerance: p.YawTolerance,
@@ -117,10 +161,10 @@ func (t *Tree) IsStep(node int) bool {
 	return kind == msgs.TaskGoto || kind == msgs.TaskWait || kind == msgs.TaskDo || kind == Part
 }
 
-// Children returns the nodes that are right beneath one.
+// Children returns the nodes that are directly beneath a node.
 func (t *Tree) Children(node int) []int { return t.children[node] }
 
-// Within reports whether a node is another, or is beneath it.
+// Within reports whether a node is the node above, or a descendant of it.
 func (t *Tree) Within(node, above int) bool {
 	for node > above {
 		node = int(t.Nodes[node].Parent)
@@ -128,7 +172,7 @@ func (t *Tree) Within(node, above int) bool {
 	return node == above
 }
 
-// Precedes reports whether a sequence, or the order that links are given, puts one step before another.
+// Precedes reports whether a sequence, or a chain of links, puts step a before step b.
 func (t *Tree) Precedes(a, b int) bool {
 	for a != b {
 		parentA, parentB := int(t.Nodes[a].Parent), int(t.Nodes[b].Parent)
