@@ -12,42 +12,41 @@ type Strategy string
 const (
 	Deterministic Strategy = "deterministic" // always the most thorough action
 	Random        Strategy = "random"
-	NHS           Strategy = "nhs" // rules on the present state
-	SHS           Strategy = "shs" // rules that also look to future arrivals
-	RL            Strategy = "rl"  // a learned policy, and else SHS
+	NHS           Strategy = "nhs" // naive heuristic strategy: rules on the present state
+	SHS           Strategy = "shs" // sophisticated heuristic strategy: rules that also look to future arrivals
+	RL            Strategy = "rl"  // reinforcement learning: a learned policy, and SHS where that has no rule
 )
 
-// Strategies lists them.
+// Strategies lists every strategy.
 var Strategies = []Strategy{Deterministic, Random, NHS, SHS, RL}
 
 // Settings say how a deliberator controls itself. The zero value is the default.
 type Settings struct {
 	Strategy   Strategy // SHS if empty
-	Policy     Policy   // for RL
+	Policy     Policy   // the learned policy that RL follows
 	Commitment Commitment
 
-	// Unit is the time unit of the paper's costs, for which the robot then stands still.
-	// With 0, thinking takes only its own time, and goes on while the robot works.
+	// Unit is the time unit of the paper's costs. The robot stands still for the cost of each decision. If
+	// Unit is 0, thinking takes only its real time, and goes on while the robot works.
 	Unit time.Duration
 
-	// Explore is the share of RL's choices that are made at random. Each Take of one seed makes others.
-	Explore float64
-	Take    uint64
+	Explore float64 // the share of RL's choices that are made at random (epsilon-greedy exploration)
+	Take    uint64  // the random stream; each value gives other random choices from the same seed
 }
 
-// LongestUnit is the limit of that.
+// LongestUnit is the largest Settings.Unit that is allowed.
 const LongestUnit = time.Minute
 
-// The paper's costs, in units of time.
+// The paper's costs, in multiples of Settings.Unit.
 const (
-	ChoiceCost   = 1 // of the controller itself
-	PutAsideCost = 1 // of dropping or delaying a mission
-	ExchangeCost = 1 // of an offer and its answer
-	SimpleCost   = 2
-	ComplexCost  = 2 // of the feature Room
+	ChoiceCost   = 1 // one decision of the controller itself
+	PutAsideCost = 1 // dropping or delaying a mission
+	ExchangeCost = 1 // an offer and its answer
+	SimpleCost   = 2 // simple scheduling
+	ComplexCost  = 2 // computing the feature Room
 )
 
-// DetailedCost is that of scheduling so many steps in detail.
+// DetailedCost returns the cost of scheduling a number of steps in detail, in multiples of Settings.Unit.
 func DetailedCost(steps int) int {
 	switch {
 	case steps < 5:
@@ -65,7 +64,7 @@ type Controller struct {
 	random *rand.Rand
 }
 
-// NewController returns one whose random choices follow from a seed.
+// NewController returns a controller whose random choices follow from a seed.
 func NewController(s Settings, seed uint64) *Controller {
 	const stream = 0x3e7a
 
@@ -96,28 +95,34 @@ func (c *Controller) Decide(s State) (Action, Strategy) {
 	return sophisticated(s), SHS
 }
 
-// Tally is what control has cost and done.
+// Tally counts what meta-level control has cost and done.
 type Tally struct {
 	Spent float64 `json:"spent"` // s
 
-	// Missions that were put to the controller, and times that drift had them scheduled again.
+	// Arrivals, Delayed and Dropped count the missions that were put to the controller. Rescheduled counts
+	// the times that drift led to a new timetable.
 	Arrivals    int `json:"arrivals"`
 	Delayed     int `json:"delayed"`
 	Dropped     int `json:"dropped"`
 	Rescheduled int `json:"rescheduled"`
 
-	// Deliberations on news while there was an intention, and those of them that kept to it.
+	// Reconsidered counts the deliberations on news while there was an intention. Unchanged counts how many
+	// of them kept the intention.
 	Reconsidered int `json:"reconsidered"`
 	Unchanged    int `json:"unchanged"`
 
-	// Missed are the intentions that news which was passed over would have changed. It takes an audit.
+	// Missed counts the intentions that ignored news would have changed. Only an audit counts them.
 	Missed int `json:"missed,omitempty"`
 }
 
-// Add takes in another.
+// Add adds the counts of another tally.
 func (t *Tally) Add(o Tally) {
-	t.Spent, t.Arrivals, t.Delayed = t.Spent+o.Spent, t.Arrivals+o.Arrivals, t.Delayed+o.Delayed
-	t.Dropped, t.Rescheduled = t.Dropped+o.Dropped, t.Rescheduled+o.Rescheduled
-	t.Reconsidered, t.Unchanged = t.Reconsidered+o.Reconsidered, t.Unchanged+o.Unchanged
+	t.Spent += o.Spent
+	t.Arrivals += o.Arrivals
+	t.Delayed += o.Delayed
+	t.Dropped += o.Dropped
+	t.Rescheduled += o.Rescheduled
+	t.Reconsidered += o.Reconsidered
+	t.Unchanged += o.Unchanged
 	t.Missed += o.Missed
 }

@@ -5,17 +5,17 @@ import (
 	"slices"
 )
 
-// Policy holds the action for each state that has been seen enough.
+// Policy holds the learned action for each state that has been seen often enough.
 type Policy map[State]Rule
 
-// PolicyVersion is that of the files of policies. It changes with the features and their bounds.
+// PolicyVersion is the version of the policy file format. It changes with the features and their bounds.
 const PolicyVersion = 1
 
 // Rule is what has been learned of a state.
 type Rule struct {
 	Action Action
-	Seen   int     // times
-	Gain   float64 // in worth, over the action of SHS
+	Seen   int     // how often the state occurred in training
+	Gain   float64 // the worth that the action gains over the action of SHS
 }
 
 // Choice is one step of an episode.
@@ -23,37 +23,38 @@ type Choice struct {
 	State
 	Action Action
 	Time   float64 // s
-	Reward float64 // the worth that came of the missions which it could bear on
+	Reward float64 // the worth earned by the missions that the choice could affect
 }
 
 const (
-	// An action counts once it has been tried minTrials times in a state.
+	// minTrials is how often an action must have been tried in a state before it counts.
 	minTrials = 20
 
-	// It takes the place of that of SHS if it is better by sureness standard errors.
-	sureness = 2
+	// minZScore is the number of standard errors by which an action must beat the action of SHS to replace
+	// it.
+	minZScore = 2
 
-	// discount is that of each transition.
+	// discount is the discount factor of each transition.
 	discount = 0.5
 )
 
 // Model is a Markov decision process, as estimated from episodes.
 type Model struct {
-	stride  float64 // s
-	numbers map[State]int
-	states  []modelled
+	stride  float64       // s, the least time that a transition spans
+	numbers map[State]int // the index of each state in states
+	states  []stateStats
 }
 
-type modelled struct {
+type stateStats struct {
 	State
-	actions []tried // as the question lists them
+	actions []actionStats // in the order of Question.Actions
 	value   float64
 }
 
-// tried is what has followed from one action in one state.
-type tried struct {
+// actionStats is what has followed from one action in one state.
+type actionStats struct {
 	count           float64
-	reward, squared float64 // sums
+	reward, squared float64 // the sum of the rewards, and of their squares
 	next            []transition
 	q               float64
 }
@@ -64,15 +65,15 @@ type transition struct {
 	count float64
 }
 
-// NewModel returns one of no episode. A transition leads to the first choice that is at least a
-// stride of seconds later. The features tell too little for a shorter one: what a choice has
-// done would be forgotten before it had paid.
+// NewModel returns a model that has seen no episode. A transition leads to the first choice that is at
+// least stride seconds later. The features tell too little for a shorter stride: what a choice has done
+// would be forgotten before it had paid off.
 func NewModel(stride float64) *Model { return &Model{stride: stride, numbers: map[State]int{}} }
 
 func (m *Model) number(s State) int {
 	if _, known := m.numbers[s]; !known {
 		m.numbers[s] = len(m.states)
-		m.states = append(m.states, modelled{State: s, actions: make([]tried, len(s.Question.Actions()))})
+		m.states = append(m.states, stateStats{State: s, actions: make([]actionStats, len(s.Question.Actions()))})
 	}
 	return m.numbers[s]
 }
@@ -87,17 +88,20 @@ func (m *Model) Observe(choices []Choice) {
 
 		from := m.number(c.State)
 		t := &m.states[from].actions[slices.Index(c.Question.Actions(), c.Action)]
-		t.count, t.reward, t.squared = t.count+1, t.reward+c.Reward, t.squared+c.Reward*c.Reward
+		t.count++
+		t.reward += c.Reward
+		t.squared += c.Reward * c.Reward
 		if next < len(choices) {
 			t.leadTo(m.number(choices[next].State))
 		}
 	}
 }
 
-func (t *tried) leadTo(state int) {
+func (t *actionStats) leadTo(state int) {
 	at := slices.IndexFunc(t.next, func(n transition) bool { return n.state == state })
 	if at < 0 {
-		at, t.next = len(t.next), append(t.next, transition{state: state})
+		at = len(t.next)
+		t.next = append(t.next, transition{state: state})
 	}
 	t.next[at].count++
 }
@@ -115,12 +119,12 @@ func (m *Model) Solve() Policy {
 	policy := Policy{}
 	for i := range m.states {
 		s := &m.states[i]
-		best, usual := m.choose(s)
+		best, baseline := m.choose(s)
 		if s.actions[best].count < minTrials {
 			continue
 		}
 
-		rule := Rule{Action: s.Question.Actions()[best], Gain: s.actions[best].q - s.actions[usual].q}
+		rule := Rule{Action: s.Question.Actions()[best], Gain: s.actions[best].q - s.actions[baseline].q}
 		for _, t := range s.actions {
 			rule.Seen += int(t.count)
 		}
@@ -143,30 +147,32 @@ func (m *Model) sweep() (change float64) {
 		}
 
 		best, _ := m.choose(s)
-		change, s.value = max(change, math.Abs(s.actions[best].q-s.value)), s.actions[best].q
+		change = max(change, math.Abs(s.actions[best].q-s.value))
+		s.value = s.actions[best].q
 	}
 	return change
 }
 
-// choose returns the action of the highest Q among those that surely beat the usual one, which
-// is that of SHS. Chance would otherwise decide the many states that are seldom seen.
-func (m *Model) choose(s *modelled) (best, usual int) {
-	usual = slices.Index(s.Question.Actions(), sophisticated(s.State))
-	best = usual
-	base := &s.actions[usual]
+// choose returns the action with the highest Q among the actions that beat the baseline significantly (a
+// z-test). The baseline is the action of SHS. Without the test, chance would decide the many states that
+// are seldom seen.
+func (m *Model) choose(s *stateStats) (best, baseline int) {
+	baseline = slices.Index(s.Question.Actions(), sophisticated(s.State))
+	best = baseline
+	base := &s.actions[baseline]
 
 	for a := range s.actions {
 		t := &s.actions[a]
 		if min(t.count, base.count) >= minTrials && t.q > s.actions[best].q &&
-			t.q-base.q > sureness*math.Sqrt(t.doubt()+base.doubt()) {
+			t.q-base.q > minZScore*math.Sqrt(t.variance()+base.variance()) {
 			best = a
 		}
 	}
-	return best, usual
+	return best, baseline
 }
 
-// doubt is the variance of the mean reward.
-func (t *tried) doubt() float64 {
+// variance returns the variance of the mean reward: the square of its standard error.
+func (t *actionStats) variance() float64 {
 	mean := t.reward / t.count
 	return max(0, t.squared/t.count-mean*mean) / t.count
 }

@@ -22,18 +22,18 @@ const (
 	Retry                     // what to do when that has fallen through
 )
 
-// Action is an answer.
+// Action is an answer to a question.
 type Action string
 
 // The actions.
 const (
 	Accept Action = "accept"
-	Delay  Action = "delay" // until the next detailed scheduling, or the robot is idle
+	Delay  Action = "delay" // put the mission aside until the next detailed scheduling or idle time
 	Drop   Action = "drop"
 
-	Simple   Action = "simple"   // put it in where there is room
+	Simple   Action = "simple"   // insert the mission where there is room
 	Detailed Action = "detailed" // search for the best timetable
-	Roomy    Action = "roomy"    // the same, with slack for interruptions
+	Roomy    Action = "roomy"    // search for the best timetable that has slack for interruptions
 
 	Reschedule Action = "reschedule"
 	CarryOn    Action = "carry-on"
@@ -53,19 +53,19 @@ type Feature uint8
 
 // The features.
 const (
-	Price     Feature = iota // of detailed scheduling, against the time of a usual mission
-	Utility                  // of the mission, against that of the usual one
-	Tightness                // of its deadline
-	Fit                      // high after all else, medium only before some, and low not at all
-	Room                     // high if the timetable has a gap for it; known only where the fit is medium
+	Price     Feature = iota // the cost of detailed scheduling, relative to the duration of a typical mission
+	Utility                  // the mission's utility, relative to a typical mission's
+	Tightness                // how tight the mission's deadline is
+	Fit                      // high if the mission fits last, medium if only earlier, low if nowhere
+	Room                     // high if the timetable has a gap for the mission; known only where Fit is medium
 	Load                     // the work in the timetable
-	Slack                    // of the timetable, against the price
-	Prospect                 // that a better mission comes before this one would be done
+	Slack                    // the timetable's slack, relative to the cost of detailed scheduling
+	Prospect                 // the chance that a better mission arrives before this mission would be done
 	Deviation                // low if a step ended early, medium if late, and high if a mission lost its place
-	Waiting                  // the worth of the missions that have no place
-	Stake                    // the share of the mission's worth that hangs on help
+	Waiting                  // the worth of the missions that are not in the timetable
+	Stake                    // the share of the mission's worth that depends on help
 	Partner                  // the work in the helper's timetable
-	Tries                    // at getting help
+	Tries                    // the number of attempts to get help
 	features
 )
 
@@ -87,10 +87,10 @@ const (
 	High
 )
 
-// Levels names them.
+// Levels holds the name of each level.
 var Levels = []string{"unknown", "low", "medium", "high"}
 
-// Grade returns the level of an amount, which is medium from one bound and high from the next.
+// Grade returns the level of an amount, given the thresholds at which medium and high begin.
 func Grade(amount, medium, high float64) Level {
 	switch {
 	case amount >= high:
@@ -102,7 +102,7 @@ func Grade(amount, medium, high float64) Level {
 	}
 }
 
-// questions gives each its name, what it goes by, and what may be answered.
+// questions gives each question its name, its features and its possible answers.
 var questions = [...]struct {
 	name     string
 	features []Feature
@@ -118,18 +118,18 @@ var questions = [...]struct {
 	Retry:     {"retry", []Feature{Price, Stake, Tightness, Tries}, []Action{Again, Forgo}},
 }
 
-// Questions lists them all.
+// Questions lists every question.
 var Questions = []Question{Arrival, Effort, Drift, Inform, Negotiate, Retry}
 
 func (q Question) String() string { return questions[q].name }
 
-// Features returns those that the question is answered by.
+// Features returns the features on which the answer to the question depends.
 func (q Question) Features() []Feature { return questions[q].features }
 
 // Actions returns the answers that are allowed. The first is the most thorough.
 func (q Question) Actions() []Action { return questions[q].actions }
 
-// State is a question with its features. The others are unknown.
+// State is a question with the levels of its features. All other features are Unknown.
 type State struct {
 	Question Question
 	Levels   [features]Level
@@ -144,7 +144,7 @@ func Observe(q Question, level func(Feature) Level) State {
 	return s
 }
 
-// Parse returns the state of a question and features, as their String methods give them.
+// Parse reads a state back from the strings of its question and of its features.
 func Parse(question, state string) State {
 	q := Question(slices.IndexFunc(Questions, func(q Question) bool { return q.String() == question }))
 	return Observe(q, func(f Feature) Level {

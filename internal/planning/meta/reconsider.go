@@ -5,29 +5,34 @@ type Commitment string
 
 // The commitments. The empty one is Adaptive.
 const (
-	Adaptive Commitment = "adaptive" // at the kinds of news that have been worth it
-	Bold     Commitment = "bold"     // only once the step is over
-	Cautious Commitment = "cautious" // at all news
+	Adaptive Commitment = "adaptive" // reconsider at the kinds of news that have been worth it
+	Bold     Commitment = "bold"     // reconsider only once the step is over
+	Cautious Commitment = "cautious" // reconsider at all news
 )
 
-// Commitments lists them.
+// Commitments lists every commitment.
 var Commitments = []Commitment{Adaptive, Bold, Cautious}
 
-// A kind of news is judged by about the last memory cases, and at first as if that were even odds
-// in so many.
-const memory, prior = 20, 2
+const (
+	// memory is roughly how many recent cases a kind of news is judged by, with exponential forgetting.
+	memory = 20
+
+	// prior is the number of imagined cases, at even odds, that each kind of news starts with.
+	prior = 2
+)
 
 // Watcher learns, for each kind of news, how often deliberation changes the intention.
 type Watcher struct {
 	Commitment
-	kinds map[string]watched
+	kinds map[string]newsStats
 }
 
-// watched counts deliberations, of which the older count less.
-type watched struct{ trials, changes float64 }
+// newsStats counts the deliberations on one kind of news, and how many changed the intention. Older ones
+// count for less.
+type newsStats struct{ trials, changes float64 }
 
-// Heeds reports whether to deliberate now on some news, at a cost in seconds. The stake is the
-// seconds that the robot would lose if it left a change of mind until its step is over.
+// Heeds reports whether to deliberate now on a kind of news, which would take cost seconds. The stake is
+// the seconds that the robot would lose if it left a change of intention until its step is over.
 func (w *Watcher) Heeds(kind string, stake, cost float64) bool {
 	if w.Commitment == Bold || w.Commitment == Cautious {
 		return w.Commitment == Cautious
@@ -35,27 +40,27 @@ func (w *Watcher) Heeds(kind string, stake, cost float64) bool {
 
 	k := w.kinds[kind]
 	heeds := stake*(k.changes+prior/2)/(k.trials+prior) >= cost
-	if !heeds { // what it has seen fades, in case the world has changed
-		w.note(kind, watched{})
+	if !heeds { // let the counts decay, in case the world has changed
+		w.note(kind, newsStats{})
 	}
 	return heeds
 }
 
-// Learn takes in a deliberation on some news.
+// Learn records whether a deliberation on a kind of news changed the intention.
 func (w *Watcher) Learn(kind string, changed bool) {
-	latest := watched{trials: 1}
+	latest := newsStats{trials: 1}
 	if changed {
 		latest.changes = 1
 	}
 	w.note(kind, latest)
 }
 
-func (w *Watcher) note(kind string, latest watched) {
+func (w *Watcher) note(kind string, latest newsStats) {
 	const kept = 1 - 1.0/memory
 
 	if w.kinds == nil {
-		w.kinds = map[string]watched{}
+		w.kinds = map[string]newsStats{}
 	}
 	k := w.kinds[kind]
-	w.kinds[kind] = watched{kept*k.trials + latest.trials, kept*k.changes + latest.changes}
+	w.kinds[kind] = newsStats{kept*k.trials + latest.trials, kept*k.changes + latest.changes}
 }

@@ -1,6 +1,7 @@
 package meta
 
-// naive goes by the present alone. Where thinking costs next to nothing, it is thorough.
+// naive is the strategy NHS, which goes by the present state alone. Where thinking costs next to nothing,
+// it is thorough.
 func naive(s State) Action {
 	is := func(f Feature, l Level) bool { return s.Levels[f] == l }
 	cheap := is(Price, Low)
@@ -21,8 +22,8 @@ func naive(s State) Action {
 	}
 }
 
-// sophisticated also weighs the missions that are likely to come. They would undo a detailed
-// timetable, so it pays for one only to save far more worth than they will bring, or to
+// sophisticated is the strategy SHS, which also weighs the missions that are likely to come. They would
+// undo a detailed timetable, so it pays for one only to save far more worth than they will bring, or to
 // reorder much work.
 func sophisticated(s State) Action {
 	is := func(f Feature, l Level) bool { return s.Levels[f] == l }
@@ -33,7 +34,7 @@ func sophisticated(s State) Action {
 		return either(is(Load, Low), Accept, Drop) // an idle robot may as well try
 	case s.Question == Arrival && !is(Utility, High):
 		rivalled := is(Utility, Low) && !is(Load, Low) && !is(Prospect, Low)
-		soonFree := is(Fit, Medium) && !is(Load, High) // and will then know more
+		soonFree := is(Fit, Medium) && !is(Load, High) // the robot will then know more
 		return either(rivalled || soonFree, Delay, Accept)
 	case s.Question == Effort && !is(Utility, High) && (is(Utility, Low) || !is(Load, High)):
 		return Simple

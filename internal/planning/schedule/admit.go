@@ -5,47 +5,47 @@ import (
 	"slices"
 )
 
-// maxReturned of the jobs that one admission displaces are at once tried again.
-const maxReturned = 24
+// maxReinserted is how many of the jobs that one admission displaces are tried again at once.
+const maxReinserted = 24
 
-// try adds a job in some manner.
-func (t *Tour) try(j *Job, m manner) bool {
-	if m.hurryAt == 0 {
-		m.hurryAt = t.world.Work + maxPlacing
+// addWith adds a job with some options for insertion, and reports whether the job fits.
+func (t *Tour) addWith(j *Job, m insertOptions) bool {
+	if m.workLimit == 0 {
+		m.workLimit = t.world.Work + maxPlacing
 	}
-	t.manner = m
+	t.options = m
 	return t.add(j)
 }
 
-// Add puts a job where it delays least, if that leaves every stop its margin.
-func (t *Tour) Add(j *Job) bool { return t.try(j, manner{careful: true}) }
+// Add puts a job where it causes the least delay (cheapest insertion), if that leaves every stop its
+// margin.
+func (t *Tour) Add(j *Job) bool { return t.addWith(j, insertOptions{keepMargins: true}) }
 
-// Append puts a job at the end, if it is on time there. It is the quickest way in.
-func (t *Tour) Append(j *Job) bool { return t.try(j, manner{hurryAt: -1}) }
+// Append puts a job at the end, if it is on time there. It takes the least work of all ways to add a job.
+func (t *Tour) Append(j *Job) bool { return t.addWith(j, insertOptions{workLimit: -1}) }
 
-// Alone returns the tour of a job with only those that it needs, or nil if there is none.
+// Alone returns a tour of a job and the jobs that it needs, or nil if even that tour is infeasible.
 func (w *World) Alone(j *Job) *Tour {
-	if t := New(w); t.try(j, manner{}) {
+	if t := New(w); t.addWith(j, insertOptions{}) {
 		return t
 	}
 	return nil
 }
 
-// Unbounded is Alone, by the quickest methods and as if the job had no deadline
-// and its windows never closed. It is for saying why a job does not fit.
+// Unbounded is like Alone, but takes the quickest methods, and ignores the job's deadline and the closing
+// of its windows. It is for saying why a job does not fit.
 func (w *World) Unbounded(j *Job) *Tour {
 	defer func(due float64, overdue bool) { j.Due, j.overdue = due, overdue }(j.Due, j.overdue)
 	j.Due, j.overdue = Never, true
 
-	if t := New(w); t.try(j, manner{careless: true}) {
+	if t := New(w); t.addWith(j, insertOptions{anyQuality: true}) {
 		return t
 	}
 	return nil
 }
 
-// Admit puts a job in if that adds to the score. If there is no room, it uses up
-// others' margins, or displaces jobs of less worth. Those are then tried again,
-// by cheaper methods if need be.
+// Admit puts a job in if that raises the score. If there is no room, it uses up other stops' margins, or
+// displaces jobs of less worth. The displaced jobs are then tried again, by cheaper methods if need be.
 func (t *Tour) Admit(j *Job) bool {
 	if t.Add(j) {
 		return true
@@ -60,7 +60,7 @@ func (t *Tour) Admit(j *Job) bool {
 		score = -Never
 	}
 
-	if tight := t.Clone(); tight.try(j, manner{}) {
+	if tight := t.Clone(); tight.addWith(j, insertOptions{}) {
 		if s := tight.Appraise().Score; s > score {
 			best, score = tight, s
 		}
@@ -75,20 +75,20 @@ func (t *Tour) Admit(j *Job) bool {
 	return best != nil
 }
 
-// displace takes out ever more of the lesser jobs until one fits.
+// displace takes out jobs of less worth, twice as many each time, until job j fits.
 func (t *Tour) displace(j *Job) bool {
-	lesser := t.lesser(j)
+	displaceable := t.displaceable(j)
 	var gone []*Job
 
-	for count := 1; len(lesser) > 0; count *= 2 {
-		count = min(count, len(lesser))
-		gone = append(gone, t.remove(lesser[:count])...)
-		gone = append(gone, t.settle()...)
-		lesser = lesser[count:]
+	for count := 1; len(displaceable) > 0; count *= 2 {
+		count = min(count, len(displaceable))
+		gone = append(gone, t.remove(displaceable[:count])...)
+		gone = append(gone, t.dropUntilFeasible()...)
+		displaceable = displaceable[count:]
 
-		if t.Add(j) || len(lesser) == 0 && t.try(j, manner{}) {
+		if t.Add(j) || len(displaceable) == 0 && t.addWith(j, insertOptions{}) {
 			slices.SortStableFunc(gone, ByWorth)
-			for _, other := range gone[:min(len(gone), maxReturned)] {
+			for _, other := range gone[:min(len(gone), maxReinserted)] {
 				_ = t.Has(other) || t.Add(other)
 			}
 			return true
@@ -97,18 +97,20 @@ func (t *Tour) displace(j *Job) bool {
 	return false
 }
 
-// lesser returns the jobs that another may displace, the least first.
-func (t *Tour) lesser(j *Job) (jobs []*Job) {
+// displaceable returns the jobs that job j may displace, in rising order of worth.
+func (t *Tour) displaceable(j *Job) (jobs []*Job) {
 	last := j.Due
 	if j.plan.Kind == Single {
 		last = j.plan.Visit.lastStart() + j.plan.busy
 	}
 
-	mark, past := t.world.mark(), false
+	mark := t.world.mark()
+	past := false
 	for i := range t.stops {
 		s := &t.stops[i]
 		if s.job.mark != mark && !past && !s.job.Required && (j.Required || s.job.Worth < j.Worth) {
-			s.job.mark, jobs = mark, append(jobs, s.job)
+			s.job.mark = mark
+			jobs = append(jobs, s.job)
 		}
 		past = s.Start > last
 	}
@@ -137,7 +139,8 @@ func (t *Tour) Insist(j *Job) bool {
 	last := &alone.stops[len(alone.stops)-1]
 	allowed := last.End() - t.world.Now + 2*last.Margin() + 1
 	for range maxDoublings {
-		j.Due, allowed = t.world.Now+allowed, 2*allowed
+		j.Due = t.world.Now + allowed
+		allowed = 2 * allowed
 		if t.Admit(j) {
 			return true
 		}
@@ -145,55 +148,54 @@ func (t *Tour) Insist(j *Job) bool {
 	return false
 }
 
-// Starting returns a tour like this one that opens with a given visit, which is
-// one of its job's openers. It is nil if that job or a required one would not then fit,
-// or must wait for another.
+// Starting returns a copy of the tour that opens with a visit, which must be one of its job's Openers. It
+// returns nil if that job or a required job would not then fit, or if the job must wait for another.
 func (t *Tour) Starting(v *Visit) *Tour {
 	if len(v.job.earlier) > 0 {
 		return nil
 	}
 	c := t.Clone()
-	c.manner = manner{hurryAt: t.world.Work + maxPlacing, opener: v}
+	c.options = insertOptions{workLimit: t.world.Work + maxPlacing, opener: v}
 
-	loose := []*Plan{v.job.plan}
+	detached := []*Plan{v.job.plan}
 	if i := slices.IndexFunc(c.stops, func(s Stop) bool { return s.Visit == v }); i >= 0 {
-		loose = c.loosen(nil, v.plan)
+		detached = c.detach(nil, v.plan)
 	} else {
-		c.strike(v.job.plan.covers)
+		c.removeVisits(v.job.plan.covers)
 	}
 
 	c.put(0, v)
 	c.fixed = 1
-	if slices.ContainsFunc(c.settle(), func(j *Job) bool { return j == v.job || j.Required }) {
+	if slices.ContainsFunc(c.dropUntilFeasible(), func(j *Job) bool { return j == v.job || j.Required }) {
 		return nil
 	}
-	for _, p := range loose {
-		if !c.placeOrLift(p) {
+	for _, p := range detached {
+		if !c.placeOrUndo(p) {
 			return nil
 		}
 	}
-	c.manner.opener = nil
+	c.options.opener = nil
 	return c
 }
 
-// loosen takes out a plan's visits and those that are tied to them, and adds
-// them to a list of plans that are to be placed again.
-func (t *Tour) loosen(loose []*Plan, p *Plan) []*Plan {
-	loose = append(loose, p)
+// detach takes out a plan's visits and the visits that are tied to them. It appends their plans to a list
+// of plans that are to be placed again.
+func (t *Tour) detach(detached []*Plan, p *Plan) []*Plan {
+	detached = append(detached, p)
 	struck := false
-	t.strike(func(v *Visit) bool {
+	t.removeVisits(func(v *Visit) bool {
 		if covered := p.covers(v); covered || !v.Tied || !struck {
 			struck = covered
 		} else {
-			loose = append(loose, v.plan)
+			detached = append(detached, v.plan)
 		}
 		return struck
 	})
-	return loose
+	return detached
 }
 
 // Hold keeps the first stop first, in searches too, until Mend.
 func (t *Tour) Hold() { t.fixed = min(1, len(t.stops)) }
 
-// Unhold ends that sooner.
+// Unhold lets the first stop move again.
 func (t *Tour) Unhold() { t.fixed = 0 }

@@ -5,12 +5,14 @@ import (
 	"math"
 )
 
-// sureDeviations of slack make a visit as good as certain to be on time.
+// sureDeviations is the slack, in standard deviations, at which a visit counts as certain to be on time.
 const sureDeviations = 2.5
 
+// margin returns the slack, in seconds, that makes a start time with some variance as good as certain.
 func margin(variance float64) float64 { return sureDeviations * math.Sqrt(variance) }
 
-// chance is near the normal distribution's chance of being on time.
+// chance returns the probability of being on time, by a quadratic approximation to the normal
+// distribution.
 func chance(slack, variance float64) float64 {
 	if slack*slack >= sureDeviations*sureDeviations*variance {
 		return 1
@@ -21,22 +23,24 @@ func chance(slack, variance float64) float64 {
 
 // Appraisal is how good a tour is.
 type Appraisal struct {
-	Value float64 // the worth that is expected, given quality, cost and the chance of being late
-	Delay float64 // the mean time to finish, weighted by worth and worsened by poor ways
+	Value float64 // the expected worth, given quality, cost and the chance of being late
+	Delay float64 // s, the mean time to finish a job, weighted by worth and with the legs' penalties
 
-	// Score joins the two. No gain in Delay makes up for a job.
+	// Score is Value less the cost of Delay. No gain in Delay makes up for a lost job.
 	Score float64
 }
 
 const (
-	// stake is the share of the least worth that an endless delay costs.
-	stake = 0.2
+	// maxDelayCost is the cost of an endless delay, as a share of the lowest worth of any job.
+	maxDelayCost = 0.2
 
-	// halfDelay costs half of that.
+	// halfDelay is the delay, in seconds, that costs half of maxDelayCost.
 	halfDelay = 1000.0
 )
 
-func (w *World) regret(delay float64) float64 { return stake * w.least * delay / (delay + halfDelay) }
+func (w *World) delayCost(delay float64) float64 {
+	return maxDelayCost * w.minWorth * delay / (delay + halfDelay)
+}
 
 // Appraise says how good the tour is.
 func (t *Tour) Appraise() (a Appraisal) {
@@ -53,7 +57,7 @@ func (t *Tour) Appraise() (a Appraisal) {
 			a.Value -= j.Worth * j.quality * j.chance
 		}
 
-		finish := s.End() + s.worse - w.Now
+		finish := s.End() + s.penalty - w.Now
 		a.Delay += j.Worth * (finish - j.finish)
 		j.quality, j.chance, j.finish = min(j.quality, s.Quality), min(j.chance, s.chance()), finish
 		a.Value += j.Worth*j.quality*j.chance - s.Cost
@@ -66,28 +70,29 @@ func (t *Tour) Appraise() (a Appraisal) {
 	if w.Held != nil && (len(t.stops) == 0 || !w.Holds(t.stops[0].Visit)) {
 		felt += w.Loyalty
 	}
-	a.Score = a.Value - w.regret(felt)
+	a.Score = a.Value - w.delayCost(felt)
 	return a
 }
 
-func (s *Stop) chance() float64 { return chance(max(0, s.closes-s.Start), s.variance) }
+func (s *Stop) chance() float64 { return chance(max(0, s.closes-s.Start), s.endVariance) }
 
-// Slack returns how much later the robot could set off, with all still on time.
+// Slack returns how many seconds later the robot could set off, with every stop still on time.
 func (t *Tour) Slack() float64 {
 	if len(t.stops) == 0 {
 		return Never
 	}
-	t.reckon(false)
+	t.backwardPass(false)
 	return t.stops[0].latest - t.stops[0].Leg.Time - t.world.Now
 }
 
-// AtRisk returns the most worth of any job that a delay would make late.
+// AtRisk returns the highest worth among the jobs that a delay of some seconds would make late.
 func (t *Tour) AtRisk(delay float64) (worth float64) {
 	leaving := t.world.Now
 	for i := range t.stops {
 		s := &t.stops[i]
-		delay -= max(0, s.Start-leaving-s.Leg.Time) // idle time takes it up
-		if leaving = s.End(); s.Start+delay > s.closes {
+		delay -= max(0, s.Start-leaving-s.Leg.Time) // idle time absorbs the delay
+		leaving = s.End()
+		if s.Start+delay > s.closes {
 			worth = max(worth, s.job.Worth)
 		}
 	}
@@ -95,32 +100,37 @@ func (t *Tour) AtRisk(delay float64) (worth float64) {
 	return worth
 }
 
-// Leeway returns how much later the stop at a position could start, with all still on time.
+// Leeway returns how many seconds later the stop at a position could start, with every stop still on
+// time.
 func (t *Tour) Leeway(position int) float64 {
-	t.reckon(false)
+	t.backwardPass(false)
 	return t.stops[position].latest - t.stops[position].Start
 }
 
-// crowding makes a job's work count as a delay to this share of the tour's jobs, even of those
-// that come before it. Without that one robot is left with a long tail, and a team drives a tenth further.
+// crowding makes a job's work count as a delay to this share of the tour's jobs, even to jobs that come
+// before it. Without it, one robot is left with a long tail of jobs, and a team drives a tenth further.
 const crowding = 0.6
 
-// Quote is what a job adds to a tour.
+// Quote is the marginal value and delay of a job in a tour, from which a robot bids.
 type Quote struct {
-	Value float64
-	Delay float64 // to finish it, and to others; in seconds at its own worth
+	Value float64 // the expected worth that the job adds
+	Delay float64 // s, the job's own time to finish plus its delay to other jobs, weighted by relative worth
 }
 
-// Score joins the two, for comparing the tours that a job of some worth could go to.
+// Score joins Value and Delay in one figure, for comparing the tours that a job of some worth could go
+// to.
 func (q Quote) Score(worth float64) float64 {
 	delay := max(0, q.Delay)
-	return q.Value - stake*worth*delay/(delay+halfDelay)
+	return q.Value - maxDelayCost*worth*delay/(delay+halfDelay)
 }
 
-// Quote says what a job would add to the tour, or adds if it is in it. One that has no
-// place has no value, and the delay that it would have alone. It is false if it has none.
+// Quote says what a job would add to the tour, or what it adds if it is in the tour already. A job that
+// does not fit has no value, and the delay that it would have alone. The result is false if the job
+// cannot be done even alone.
 func (t *Tour) Quote(j *Job) (_ Quote, possible bool) {
-	w, with, without := t.world, t.Clone(), t.Clone()
+	w := t.world
+	with := t.Clone()
+	without := t.Clone()
 	if t.Has(j) {
 		without.remove([]*Job{j})
 	} else if !with.Admit(j) {
@@ -144,8 +154,10 @@ func (t *Tour) work() (seconds, jobs float64) {
 	mark := t.world.mark()
 	for i := range t.stops {
 		s := &t.stops[i]
-		if seconds += s.Leg.Time + s.Service; s.job.mark != mark {
-			s.job.mark, jobs = mark, jobs+1
+		seconds += s.Leg.Time + s.Service
+		if s.job.mark != mark {
+			s.job.mark = mark
+			jobs++
 		}
 	}
 	return seconds, jobs

@@ -7,81 +7,87 @@ import (
 )
 
 const (
-	// maxPlacing is the work after which the rest of a job goes in where it is
-	// quickest to put: as late as its links allow.
+	// maxPlacing is the work, in steps, after which the rest of a job goes where it is quickest to put: as
+	// late as its links allow.
 	maxPlacing = 200_000
 
-	// maxTried positions are timed in full for a visit. Only charging and legs
-	// that vary make the first fail.
+	// maxTried is how many positions are timed in full for a visit. Only charging, and legs that vary, make
+	// the first position fail.
 	maxTried = 3
 
-	// maxBrought jobs are put in along with one that needs them.
-	maxBrought = 32
+	// maxNeedsAdded is how many jobs may be put in because the job that is being added needs them.
+	maxNeedsAdded = 32
 )
 
-// manner is how visits are placed.
-type manner struct {
-	careful  bool       // leave each stop its margin
-	thrifty  bool       // save time, and not delay
-	careless bool       // choose by cost, whatever the quality
-	early    bool       // take the first position that will do
-	opener   *Visit     // is in the tour already; may be nil
-	random   *rand.Rand // varies the choices; may be nil
+// insertOptions says how visits are placed, and keeps count during one insertion.
+type insertOptions struct {
+	keepMargins bool       // leave each stop its margin
+	minTime     bool       // minimise the added time, and not the weighted delay
+	anyQuality  bool       // choose alternatives by cost, whatever their quality
+	firstFit    bool       // take the first feasible position
+	opener      *Visit     // a visit that is in the tour already, and stays first; may be nil
+	random      *rand.Rand // the source of random variation; may be nil
 
-	brought int     // the jobs that have been tried because others need them
-	hurryAt int     // in the world's work
-	spent   float64 // the cost of the placings so far
+	needsAdded int     // the number of jobs that have been tried because others need them
+	workLimit  int     // the value of World.Work beyond which placing takes the quickest way
+	cost       float64 // the summed cost of the insertions so far
 }
 
-// add puts a job in, with any that it needs, or else leaves the tour as it was.
+// add puts a job in, with any jobs that it needs, or else leaves the tour as it was.
 func (t *Tour) add(j *Job) bool {
 	var brought []*Job
-	ok := j.Pays() || j.Required || t.manner.careless
+	ok := j.Pays() || j.Required || t.options.anyQuality
 	for _, need := range j.needs {
 		if ok && !t.Has(need) {
-			t.manner.brought++
-			ok, brought = t.manner.brought <= maxBrought && t.add(need), append(brought, need)
+			t.options.needsAdded++
+			ok = t.options.needsAdded <= maxNeedsAdded && t.add(need)
+			brought = append(brought, need)
 		}
 	}
 
-	if ok = ok && t.placeOrLift(j.plan); !ok && len(brought) > 0 {
+	ok = ok && t.placeOrUndo(j.plan)
+	if !ok && len(brought) > 0 {
 		t.Remove(func(other *Job) bool { return slices.Contains(brought, other) })
 	}
 	return ok
 }
 
-// placeOrLift places a plan whole or not at all. The best position for one visit
-// may leave no room for the next, so it also tries them all as early as they go.
-func (t *Tour) placeOrLift(p *Plan) bool {
-	m := &t.manner
-	defer func(early bool) { m.early = early }(m.early)
+// placeOrUndo places a plan whole or not at all. The best position for one visit may leave no room for
+// the next, so it also tries every visit as early as it goes.
+func (t *Tour) placeOrUndo(p *Plan) bool {
+	m := &t.options
+	defer func(firstFit bool) { m.firstFit = firstFit }(m.firstFit)
 
 	for !t.place(p) {
 		if p.Kind == Single {
 			return false
 		}
-		if t.lift(p); m.early || m.random != nil {
+		t.removePlan(p)
+		if m.firstFit || m.random != nil {
 			return false
 		}
-		m.early = true
+		m.firstFit = true
 	}
 	return true
 }
 
+// place inserts the visits of a plan. If it fails, some of them may be left in the tour.
 func (t *Tour) place(p *Plan) bool {
 	switch p.Kind {
 	case Single:
-		return p.Visit == t.manner.opener || t.insert(p.Visit)
+		return p.Visit == t.options.opener || t.insert(p.Visit)
 	case Any:
-		return t.choose(p)
+		return t.placeAlternative(p)
 	default:
 		return !slices.ContainsFunc(p.Parts, func(part *Plan) bool { return !t.place(part) })
 	}
 }
 
-// choose places the cheapest of the parts that have the best gain that fits.
-func (t *Tour) choose(p *Plan) bool {
-	m, parts := &t.manner, p.Parts
+// placeAlternative places one part of an Any: the cheapest among the parts that fit and have the best
+// gain.
+func (t *Tour) placeAlternative(p *Plan) bool {
+	m := &t.options
+	parts := p.Parts
 	if m.opener != nil && p.covers(m.opener) {
 		return t.place(parts[slices.IndexFunc(parts, func(part *Plan) bool { return part.covers(m.opener) })])
 	}
@@ -92,21 +98,24 @@ func (t *Tour) choose(p *Plan) bool {
 	var best *Plan
 	var positions []int
 	var visits []*Visit
-	before, least := m.spent, math.Inf(1)
+	before := m.cost
+	least := math.Inf(1)
 
 	for _, part := range parts {
-		if best != nil && (part.gain() < best.gain() && !m.careless || t.world.Work > m.hurryAt) {
+		if best != nil && (part.gain() < best.gain() && !m.anyQuality || t.world.Work > m.workLimit) {
 			break
 		}
-		if m.spent = before; t.place(part) && m.spent < least {
-			best, least, positions, visits = part, m.spent, positions[:0], visits[:0]
+		m.cost = before
+		if t.place(part) && m.cost < least {
+			best, least = part, m.cost
+			positions, visits = positions[:0], visits[:0]
 			for i := range t.stops {
 				if part.covers(t.stops[i].Visit) {
 					positions, visits = append(positions, i), append(visits, t.stops[i].Visit)
 				}
 			}
 		}
-		t.lift(part)
+		t.removePlan(part)
 	}
 	if best == nil {
 		return false
@@ -115,17 +124,18 @@ func (t *Tour) choose(p *Plan) bool {
 	for i, position := range positions {
 		t.put(position, visits[i])
 	}
-	m.spent = least
-	return t.retime(positions[0]) == whole
+	m.cost = least
+	return t.retime(positions[0]) == feasible
 }
 
-// lift takes out the visits of a plan, but for the opener.
-func (t *Tour) lift(p *Plan) {
-	t.strike(func(v *Visit) bool { return p.covers(v) && v != t.manner.opener })
+// removePlan takes out the visits of a plan, except the opener.
+func (t *Tour) removePlan(p *Plan) {
+	t.removeVisits(func(v *Visit) bool { return p.covers(v) && v != t.options.opener })
 }
 
-// strike takes out visits, and returns the first stop that is then infeasible.
-func (t *Tour) strike(unwanted func(*Visit) bool) (broken int) {
+// removeVisits takes out visits. It returns the position of the first stop that is then infeasible, or
+// feasible.
+func (t *Tour) removeVisits(unwanted func(*Visit) bool) (broken int) {
 	t.world.Work += len(t.stops)
 	first, kept := len(t.stops), 0
 	for i := range t.stops {
@@ -140,21 +150,22 @@ func (t *Tour) strike(unwanted func(*Visit) bool) (broken int) {
 	}
 
 	if kept == len(t.stops) {
-		return whole
+		return feasible
 	}
 	t.stops = t.stops[:kept]
 	return t.retime(first)
 }
 
+// insert puts a visit at the best position that proves feasible.
 func (t *Tour) insert(v *Visit) bool {
 	var barred [maxTried]int
 	for tried := range maxTried {
-		o, ok := t.probe(v, barred[:tried])
+		o, ok := t.bestInsertion(v, barred[:tried])
 		if !ok {
 			return false
 		}
 		if t.putAt(o.position, v) {
-			t.manner.spent += o.cost
+			t.options.cost += o.cost
 			return true
 		}
 		barred[tried] = o.position
@@ -162,8 +173,10 @@ func (t *Tour) insert(v *Visit) bool {
 	return false
 }
 
+// putAt puts a visit at a position, and takes it out again if the tour is then infeasible.
 func (t *Tour) putAt(position int, v *Visit) bool {
-	if t.put(position, v); t.retime(position) == whole {
+	t.put(position, v)
+	if t.retime(position) == feasible {
 		return true
 	}
 	t.stops = slices.Delete(t.stops, position, position+1)

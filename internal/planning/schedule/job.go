@@ -1,9 +1,13 @@
-// Package schedule keeps one robot's timetable feasible, and makes it as
-// valuable as it can. A job is a tree of visits to places, with alternatives; a
-// tour is an order of the visits of the jobs that fit.
+// Package schedule keeps one robot's timetable feasible, and makes it as valuable as it can. The problem
+// is orienteering with time windows, with precedence, alternatives and recharging. A [Job] is a tree of
+// visits to places, with alternatives. A [Tour] is an order of the visits of the jobs that fit.
 //
-// It knows no mission, map or clock. Times are in seconds, places are numbers,
-// and all work is counted in steps of a few nanoseconds each.
+// [Tour.Admit] adds a job by cheapest insertion, [Tour.Mend] restores feasibility after a change, and a
+// [Search] improves a tour by ruin and recreate with simulated annealing.
+//
+// The package knows no mission, map or clock. Times are in seconds, and places are numbers. All work is
+// counted in steps of a few nanoseconds each, so that a result does not depend on the speed of the
+// machine.
 package schedule
 
 import (
@@ -11,44 +15,46 @@ import (
 	"slices"
 )
 
-// Never is the time of what has no deadline.
+// Never is a time later than any other. It stands for no deadline.
 const Never = 1e18
 
 // Here is the place of a visit that can be made anywhere.
 const Here = -1
 
-// Visit is work that nothing comes between: going to a place, and a service there.
+// Visit is a piece of work that is never interrupted: going to a place, and a service there.
 type Visit struct {
-	Place, Exit   int     // where the service starts and ends
-	Opens, Closes float64 // the window for its start
-	Service       float64
-	Driven        float64 // so much of the service is driving
+	Place, Exit   int     // where the service starts, and where it ends
+	Opens, Closes float64 // s, the time window for the start of the service
+	Service       float64 // s, the duration of the service
+	Driven        float64 // s, the part of the service that is spent driving
 	Doubt         float64 // s², the variance of the service
-	Quality       float64 // the most of its job's worth that it leaves
-	Cost          float64 // the worth that it uses up
+	Quality       float64 // the highest share of its worth that the job can earn with this visit
+	Cost          float64 // the worth that the visit uses up
 
-	// Tied has it follow at once the last visit that must precede it, or with
-	// none, come first of all.
+	// Tied makes the visit come directly after the last visit that must precede it. If no visit must
+	// precede it, it comes first in the tour.
 	Tied bool
 
-	// Steps name what it does, for the owner. They are unique within a job, but
-	// for alternatives.
+	// Steps are the caller's names for what the visit does. They are unique within a job, except between
+	// alternatives.
 	Steps []int
 
 	plan *Plan
 	job  *Job
 
-	// A visit must precede another of its job if both of these are lower. The
-	// second counts the parts of an All backwards.
-	rank, mirror int
+	// A visit must precede another visit of its job if both its rank and its mirrorRank are lower. Both
+	// number the visits depth first, but mirrorRank takes the parts of an All or an Any in reverse.
+	rank, mirrorRank int
 }
 
 // Job returns the job that the visit is part of.
 func (v *Visit) Job() *Job { return v.job }
 
-func (v *Visit) precedes(other *Visit) bool { return v.rank < other.rank && v.mirror < other.mirror }
+func (v *Visit) precedes(other *Visit) bool {
+	return v.rank < other.rank && v.mirrorRank < other.mirrorRank
+}
 
-// lastStart is the window's close, with the job's deadline.
+// lastStart returns the latest start that the visit's window and its job's deadline allow.
 func (v *Visit) lastStart() float64 {
 	if v.job.overdue {
 		return v.job.Due - v.Service
@@ -64,7 +70,7 @@ const (
 	Single   Kind = iota // one visit
 	Sequence             // every part, in order
 	All                  // every part
-	Any                  // one part
+	Any                  // every part, in any order
 )
 
 // Plan is a way to do a job, or a part of one.
@@ -75,19 +81,19 @@ type Plan struct {
 
 	parent      *Plan
 	job         *Job
-	first, last int     // the ranks of its visits
-	quality     float64 // that of the best way to do it
-	cost        float64 // and the worth that this uses up
-	busy        float64 // the service that it needs at that quality
+	first, last int     // the lowest and highest rank among the plan's visits
+	quality     float64 // the quality of the best way to do the plan
+	cost        float64 // the worth that the best way uses up
+	busy        float64 // s, the service time of the best way
 }
 
-// gain is the worth that is left by the best way to do the plan.
+// gain returns the worth that the best way to do the plan earns, less its cost.
 func (p *Plan) gain() float64 { return p.job.Worth*p.quality - p.cost }
 
 // Pays reports whether the job would earn more than it uses up.
 func (j *Job) Pays() bool { return j.plan.cost == 0 || j.plan.gain() > 0 }
 
-// Busy returns the service that the best way to do the job needs.
+// Busy returns the seconds of service that the best way to do the job needs.
 func (j *Job) Busy() float64 { return j.plan.busy }
 
 func (p *Plan) covers(v *Visit) bool { return v.job == p.job && p.first <= v.rank && v.rank <= p.last }
@@ -95,34 +101,37 @@ func (p *Plan) covers(v *Visit) bool { return v.job == p.job && p.first <= v.ran
 // Job is something worth doing, whole and on time.
 type Job struct {
 	Worth float64
-	Due   float64
+	Due   float64 // s, the deadline, or Never
 
-	// Required keeps it in the tour, whatever else is at stake.
+	// Required keeps the job in the tour, whatever else is lost.
 	Required bool
 
-	// Owner is for the caller.
+	// Owner is any value of the caller's. The scheduler does not read it.
 	Owner any
 
-	plan                  *Plan
-	overdue               bool // it is required, and too late for its windows
-	needs, earlier, later []*Job
+	plan    *Plan
+	overdue bool // the job is required, and too late for its windows
 
-	// Scratch space, which holds while the mark is the world's latest.
+	needs          []*Job // the jobs without which this job is not done
+	earlier, later []*Job // the jobs that must come before this job, and after it
+
+	// Scratch space. The figures are valid while mark is the latest that World.mark has returned.
 	mark                    uint64
 	quality, chance, finish float64
-	anchoredBy              *Search
+	anchoredBy              *Search // the search in which some of the job's stops may not move
 }
 
-// SetDue changes the deadline. It ends any reprieve that Insist has given.
+// SetDue changes the deadline. It cancels any extension that Insist has given.
 func (j *Job) SetDue(due float64) { j.Due, j.overdue = due, false }
 
-// SetPlan gives a plan to a job that is in no tour. Otherwise see Tour.Revise.
+// SetPlan gives a plan to a job that is in no tour. For a job in a tour, use Tour.Revise.
 func (j *Job) SetPlan(p *Plan) {
 	j.plan = p
 	count := j.number(p, nil, 0)
-	mirror(p, count)
+	numberMirror(p, count)
 }
 
+// number ranks the visits of a plan from rank upwards, and works out the best way to do each part.
 func (j *Job) number(p, parent *Plan, rank int) (next int) {
 	p.parent, p.job, p.first = parent, j, rank
 	if p.Kind == Single {
@@ -134,7 +143,9 @@ func (j *Job) number(p, parent *Plan, rank int) (next int) {
 	p.quality, p.cost, p.busy = 1, 0, 0
 	for _, part := range p.Parts {
 		rank = j.number(part, p, rank)
-		p.quality, p.cost, p.busy = min(p.quality, part.quality), p.cost+part.cost, p.busy+part.busy
+		p.quality = min(p.quality, part.quality)
+		p.cost += part.cost
+		p.busy += part.busy
 	}
 	if p.Kind == Any {
 		slices.SortStableFunc(p.Parts, func(a, b *Plan) int { return cmp.Compare(b.gain(), a.gain()) })
@@ -144,10 +155,11 @@ func (j *Job) number(p, parent *Plan, rank int) (next int) {
 	return rank
 }
 
-// mirror numbers a plan's visits downwards, from below a count.
-func mirror(p *Plan, count int) int {
+// numberMirror sets the mirrorRank of a plan's visits, downwards from count-1. It returns the lowest that
+// it has set.
+func numberMirror(p *Plan, count int) int {
 	if p.Kind == Single {
-		p.Visit.mirror = count - 1
+		p.Visit.mirrorRank = count - 1
 		return count - 1
 	}
 
@@ -155,12 +167,12 @@ func mirror(p *Plan, count int) int {
 		if p.Kind == Sequence {
 			i = len(p.Parts) - 1 - i
 		}
-		count = mirror(p.Parts[i], count)
+		count = numberMirror(p.Parts[i], count)
 	}
 	return count
 }
 
-// Openers returns the visits with which the job could go on.
+// Openers returns the visits that could be the job's next.
 func (j *Job) Openers() []*Visit { return j.plan.openers(nil) }
 
 func (p *Plan) openers(visits []*Visit) []*Visit {
@@ -177,16 +189,17 @@ func (p *Plan) openers(visits []*Visit) []*Visit {
 	}
 }
 
-// Follow has the job come after another, which must not follow it. With need,
-// it is not done without the other.
+// Follow makes the job come after an earlier job, which must not itself follow the job. If need is set,
+// the job is not done without the earlier job.
 func (j *Job) Follow(earlier *Job, need bool) {
-	j.earlier, earlier.later = append(j.earlier, earlier), append(earlier.later, j)
+	j.earlier = append(j.earlier, earlier)
+	earlier.later = append(earlier.later, j)
 	if need {
 		j.needs = append(j.needs, earlier)
 	}
 }
 
-// Unlink frees others from a job that is over.
+// Unlink removes the links between a job that is over and all other jobs.
 func (j *Job) Unlink() {
 	isJob := func(other *Job) bool { return other == j }
 	for _, other := range j.later {
@@ -204,8 +217,7 @@ func (j *Job) linked() bool { return len(j.earlier)+len(j.later) > 0 }
 // simple reports whether the job is one visit, which may go anywhere in a tour.
 func (j *Job) simple() bool { return j.plan.Kind == Single && !j.linked() && !j.plan.Visit.Tied }
 
-// ByWorth orders jobs by how strong their claim is: the required ones, then the
-// most valuable, then the soonest due.
+// ByWorth orders jobs by priority: required jobs first, then the most valuable, then the soonest due.
 func ByWorth(a, b *Job) int {
 	claim := func(j *Job) float64 {
 		if j.Required {

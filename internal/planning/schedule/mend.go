@@ -2,37 +2,39 @@ package schedule
 
 import "slices"
 
-// maxWeighed jobs are dropped with care. After that, each that is late goes.
-const maxWeighed = 8
+// maxDroppedSingly is how many jobs are dropped one at a time, by worth. After that, every late job is
+// dropped at once.
+const maxDroppedSingly = 8
 
-// Mend times the tour afresh, and drops jobs until it is feasible: any that
-// cannot be on time at all, and otherwise those of least worth. It returns them.
+// Mend times the tour afresh, and drops jobs until it is feasible: any job that cannot be on time at all,
+// and otherwise the jobs of least worth. It returns the dropped jobs.
 func (t *Tour) Mend() (dropped []*Job) {
 	t.fixed = 0
 	for i := range t.stops {
-		t.stops[i].from, t.stops[i].closes = unknown, t.stops[i].lastStart()
+		t.stops[i].from = unknown
+		t.stops[i].closes = t.stops[i].lastStart()
 	}
 	t.world.Work += 4 * len(t.stops)
-	return t.settle()
+	return t.dropUntilFeasible()
 }
 
-func (t *Tour) settle() (dropped []*Job) {
+func (t *Tour) dropUntilFeasible() (dropped []*Job) {
 	for round := 0; ; round++ {
 		broken := t.retime(0)
-		if broken == whole {
+		if broken == feasible {
 			return dropped
 		}
 
-		victims := []*Job{t.victim(broken)}
-		if round >= maxWeighed {
-			victims = append(victims, t.stragglers()...)
+		victims := []*Job{t.jobToDrop(broken)}
+		if round >= maxDroppedSingly {
+			victims = append(victims, t.lateJobs()...)
 		}
 		dropped = append(dropped, t.remove(victims)...)
 	}
 }
 
-// victim chooses the job to drop, so that a stop may be on time.
-func (t *Tour) victim(broken int) *Job {
+// jobToDrop chooses the job to drop so that the stop at position broken may be on time.
+func (t *Tour) jobToDrop(broken int) *Job {
 	late := t.stops[broken].job
 	if late.plan.Visit != nil && late.plan.Visit.Quality > 0 && t.world.Alone(late) == nil ||
 		t.stops[broken].Start > Never {
@@ -54,8 +56,8 @@ func (t *Tour) victim(broken int) *Job {
 	return victim
 }
 
-// stragglers returns the jobs that are late even if all such before them are skipped.
-func (t *Tour) stragglers() (late []*Job) {
+// lateJobs returns the jobs that are late even if every late job before them is skipped.
+func (t *Tour) lateJobs() (late []*Job) {
 	w := t.world
 	w.Work += 4 * len(t.stops)
 
@@ -65,21 +67,25 @@ func (t *Tour) stragglers() (late []*Job) {
 		start := max(now+w.reach(at, s.Visit, now).Time, s.Opens)
 		if start > s.closes+rounding && !s.job.Required {
 			late = append(late, s.job)
-		} else if now = start + s.Service; s.Exit != Here {
+			continue
+		}
+		now = start + s.Service
+		if s.Exit != Here {
 			at = s.Exit
 		}
 	}
 	return late
 }
 
-// Remove takes out jobs, and those that need them, and returns them all.
+// Remove takes out the unwanted jobs and the jobs that need them, and returns them all.
 func (t *Tour) Remove(unwanted func(*Job) bool) (removed []*Job) {
 	mark := t.world.mark()
 	gone := func(j *Job) bool { return j.mark == mark }
 
-	t.strike(func(v *Visit) bool {
+	t.removeVisits(func(v *Visit) bool {
 		if j := v.job; !gone(j) && (unwanted(j) || slices.ContainsFunc(j.needs, gone)) {
-			j.mark, removed = mark, append(removed, j)
+			j.mark = mark
+			removed = append(removed, j)
 		}
 		return gone(v.job)
 	})
@@ -99,11 +105,11 @@ func (t *Tour) remove(jobs []*Job) []*Job {
 	return t.Remove(func(j *Job) bool { return set[j] })
 }
 
-// Revise gives a job a new plan, as after a step is done or an outline is
-// expanded. Each new visit takes the place of the old one that had its steps. If
-// those do not make up the whole plan, the job is taken out. The tour then needs Mend.
+// Revise gives a job a new plan, as when a step is done or an outline is expanded. Each new visit takes
+// the position of the old visit that had its steps. If the old steps do not make up the whole plan, the
+// job is taken out. The tour then needs Mend.
 func (t *Tour) Revise(j *Job, p *Plan) {
-	positions := map[int]int{} // by step
+	positions := map[int]int{} // the position in the tour of each of the job's steps
 	for i := range t.stops {
 		if t.stops[i].job == j {
 			for _, step := range t.stops[i].Steps {
@@ -114,47 +120,50 @@ func (t *Tour) Revise(j *Job, p *Plan) {
 	t.world.Work += len(t.stops) + 10*len(positions)
 
 	j.SetPlan(p)
-	heirs, complete := p.within(nil, positions)
+	revised, complete := p.visitsUsing(nil, positions)
 	if !complete {
 		t.remove([]*Job{j})
 		return
 	}
 
-	// A visit that is tied goes after the last that must precede it, or else first.
-	after := make(map[*Visit]int, len(heirs))
-	for i, v := range heirs {
-		if after[v] = positions[v.Steps[0]]; v.Tied {
+	// A tied visit goes after the last visit that must precede it, or else first.
+	after := make(map[*Visit]int, len(revised))
+	for i, v := range revised {
+		after[v] = positions[v.Steps[0]]
+		if v.Tied {
 			after[v] = -1
-			for _, other := range heirs[:i] {
+			for _, other := range revised[:i] {
 				if other.precedes(v) {
 					after[v] = max(after[v], after[other])
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(heirs, func(a, b *Visit) int { return after[a] - after[b] })
+	slices.SortStableFunc(revised, func(a, b *Visit) int { return after[a] - after[b] })
 
-	stops := make([]Stop, 0, len(t.stops)+len(heirs))
+	stops := make([]Stop, 0, len(t.stops)+len(revised))
 	for i := -1; i < len(t.stops); i++ {
 		if i >= 0 && t.stops[i].job != j {
 			stops = append(stops, t.stops[i])
 		}
-		for ; len(heirs) > 0 && after[heirs[0]] == i; heirs = heirs[1:] {
-			stops = append(stops, Stop{Visit: heirs[0], from: unknown})
+		for ; len(revised) > 0 && after[revised[0]] == i; revised = revised[1:] {
+			stops = append(stops, Stop{Visit: revised[0], from: unknown})
 		}
 	}
-	t.stops, t.reckoned = stops, false
+	t.stops = stops
+	t.backwardValid = false
 }
 
-// within adds to a list the visits that do a plan by none but the given steps.
-func (p *Plan) within(visits []*Visit, steps map[int]int) (_ []*Visit, complete bool) {
+// visitsUsing appends the visits that do a plan with only the given steps, and reports whether there is
+// such a way.
+func (p *Plan) visitsUsing(visits []*Visit, steps map[int]int) (_ []*Visit, complete bool) {
 	if p.Kind == Single {
 		lacking := func(step int) bool { _, has := steps[step]; return !has }
 		return append(visits, p.Visit), !slices.ContainsFunc(p.Visit.Steps, lacking)
 	}
 
 	for _, part := range p.Parts {
-		more, complete := part.within(visits, steps)
+		more, complete := part.visitsUsing(visits, steps)
 		switch {
 		case p.Kind == Any && complete:
 			return more, true

@@ -6,12 +6,12 @@ import (
 )
 
 const (
-	// maxRuined stops are taken out in a move, or a share of a long tour.
+	// A move takes out at most maxRuined stops, or ruinedShare of the tour if that is more.
 	maxRuined   = 10
 	ruinedShare = 0.25
 
-	// Besides the jobs that it took out, a move tries triedShare of the others, or
-	// minTried if that is more. Of those, maxComplex may have several visits.
+	// Besides the jobs that it took out, a move tries triedShare of the other jobs, or minTried of them if
+	// that is more. At most maxComplex of those may have several visits or links.
 	triedShare = 0.35
 	minTried   = 8
 	maxComplex = 4
@@ -22,18 +22,18 @@ const (
 
 // candidate is a job that a move may put in.
 type candidate struct {
-	job     *Job
-	appeal  float64 // by its worth, and by chance
-	merit   float64 // its appeal for the time that it takes
-	opening opening
-	fresh   bool // the opening holds
+	job       *Job
+	priority  float64 // a power of the job's worth, with random noise
+	merit     float64 // the priority for each second that the job adds
+	insertion insertion
+	fresh     bool // the insertion is still valid
 }
 
-// ruin takes a run or two of stops out of the trial, or some at random. It
-// reports whether what is left is feasible.
+// ruin takes one or two runs of stops out of the trial, or some stops at random. It reports whether what
+// is left is feasible.
 func (s *Search) ruin() bool {
 	t := &s.trial
-	s.loose = s.loose[:0]
+	s.detached = s.detached[:0]
 	count := t.open() - t.fixed
 	if count == 0 {
 		return true
@@ -49,7 +49,7 @@ func (s *Search) ruin() bool {
 		length := (left + runs - 1) / runs
 		first := t.fixed + s.random.IntN(count+length-1) - length + 1
 		for i := max(first, t.fixed); i < min(first+length, t.open()); i++ {
-			if v := t.stops[i].Visit; s.leavesWhole(v.job) {
+			if v := t.stops[i].Visit; s.removesWhole(v.job) {
 				v.job.mark = mark
 			} else {
 				parts = append(parts, s.partAround(v))
@@ -58,22 +58,22 @@ func (s *Search) ruin() bool {
 		left -= length
 	}
 
-	if t.strike(func(v *Visit) bool { return v.job.mark == mark }) != whole {
+	if t.removeVisits(func(v *Visit) bool { return v.job.mark == mark }) != feasible {
 		return false
 	}
 	for _, p := range parts {
 		if slices.ContainsFunc(t.stops, func(stop Stop) bool { return p.covers(stop.Visit) }) {
-			s.loose = slices.DeleteFunc(s.loose, func(q *Plan) bool { return q.job == p.job && p.holds(q) })
-			s.loose = t.loosen(s.loose, p)
+			s.detached = slices.DeleteFunc(s.detached, func(q *Plan) bool { return q.job == p.job && p.holds(q) })
+			s.detached = t.detach(s.detached, p)
 		}
 	}
-	return len(parts) == 0 || t.retime(0) == whole
+	return len(parts) == 0 || t.retime(0) == feasible
 }
 
 func (p *Plan) holds(part *Plan) bool { return p.first <= part.first && part.last <= p.last }
 
-// leavesWhole decides whether a move takes out all of a job, or just a part.
-func (s *Search) leavesWhole(j *Job) bool {
+// removesWhole decides whether a move takes out all of a job, or just a part.
+func (s *Search) removesWhole(j *Job) bool {
 	switch visits := j.plan.last + 1; {
 	case j.anchoredBy == s || j.linked() && !s.movable(j):
 		return false
@@ -84,7 +84,7 @@ func (s *Search) leavesWhole(j *Job) bool {
 	}
 }
 
-// partAround returns a visit, or at times a choice that it is within.
+// partAround returns the plan of a visit, or at random an Any that contains the visit.
 func (s *Search) partAround(v *Visit) *Plan {
 	for p := v.plan.parent; p != nil; p = p.parent {
 		if p.Kind != Any || s.random.IntN(2) == 0 {
@@ -99,35 +99,37 @@ func (s *Search) partAround(v *Visit) *Plan {
 	return v.plan
 }
 
-// recreate puts back the loose parts, and then whole jobs for as long as any
-// fits. It reports whether the trial is then whole.
+// recreate puts back the detached parts, and then whole jobs for as long as any fits. It reports whether
+// the trial is then a valid tour.
 func (s *Search) recreate() bool {
 	t := &s.trial
-	t.manner.early = len(s.loose) > 0 && s.random.IntN(8) == 0
-	s.random.Shuffle(len(s.loose), func(a, b int) { s.loose[a], s.loose[b] = s.loose[b], s.loose[a] })
-	if slices.ContainsFunc(s.loose, func(p *Plan) bool { return p.tied() }) {
-		slices.SortStableFunc(s.loose, func(a, b *Plan) int { return a.first - b.first })
+	t.options.firstFit = len(s.detached) > 0 && s.random.IntN(8) == 0
+	s.random.Shuffle(len(s.detached), func(a, b int) {
+		s.detached[a], s.detached[b] = s.detached[b], s.detached[a]
+	})
+	if slices.ContainsFunc(s.detached, func(p *Plan) bool { return p.tied() }) {
+		slices.SortStableFunc(s.detached, func(a, b *Plan) int { return a.first - b.first })
 	}
-	if slices.ContainsFunc(s.loose, func(p *Plan) bool { return !t.place(p) }) {
+	if slices.ContainsFunc(s.detached, func(p *Plan) bool { return !t.place(p) }) {
 		return false
 	}
 
-	t.manner.early = false
-	s.gather()
-	for len(s.wanting) > 0 {
-		if !s.takeBest() {
+	t.options.firstFit = false
+	s.listCandidates()
+	for len(s.candidates) > 0 {
+		if !s.insertBest() {
 			return false
 		}
 	}
-	return s.needsAreMet()
+	return s.enforceNeeds()
 }
 
 func (p *Plan) tied() bool {
 	return p.Kind == Single && p.Visit.Tied || slices.ContainsFunc(p.Parts, (*Plan).tied)
 }
 
-// gather lists the jobs that are not in the trial and may fit.
-func (s *Search) gather() {
+// listCandidates lists the jobs that are not in the trial and may fit.
+func (s *Search) listCandidates() {
 	t := &s.trial
 	mark := t.world.mark()
 	for i := range s.current.stops {
@@ -138,9 +140,10 @@ func (s *Search) gather() {
 		t.stops[i].job.mark = present
 	}
 
-	s.wanting = s.wanting[:0]
+	s.candidates = s.candidates[:0]
 	share := max(triedShare, minTried/float64(max(1, len(s.jobs)-len(s.current.stops))))
-	others, first := maxComplex, s.random.IntN(len(s.jobs)+1)
+	others := maxComplex
+	first := s.random.IntN(len(s.jobs) + 1)
 	for _, part := range [][]*Job{s.jobs[first:], s.jobs[:first]} {
 		for _, j := range part {
 			switch {
@@ -152,57 +155,60 @@ func (s *Search) gather() {
 			case !j.simple():
 				others--
 			}
-			s.wanting = append(s.wanting, candidate{job: j})
+			s.candidates = append(s.candidates, candidate{job: j})
 		}
 	}
 	t.world.Work += len(s.jobs) + len(t.stops)
 
-	greed, noise, kept := 1+2*s.random.Float64(), s.random.Float64(), s.wanting[:0]
-	for _, c := range s.wanting {
+	greed, noise := 1+2*s.random.Float64(), s.random.Float64()
+	kept := s.candidates[:0]
+	for _, c := range s.candidates {
 		if !s.assess(&c) && !c.job.Required {
 			continue
 		}
-		c.appeal = math.Pow(c.job.Worth, greed) * (1 - noise*s.random.Float64())
+		c.priority = math.Pow(c.job.Worth, greed) * (1 - noise*s.random.Float64())
 		if c.job.Required {
-			c.appeal *= Never
+			c.priority *= Never
 		}
-		c.merit = c.appeal / c.takes()
+		c.merit = c.priority / c.takes()
 		kept = append(kept, c)
 		t.world.Work += 10
 	}
-	s.wanting = kept
+	s.candidates = kept
 }
 
-func (c *candidate) takes() float64 { return max(c.opening.shift, rounding) }
+func (c *candidate) takes() float64 { return max(c.insertion.shift, rounding) }
 
 // assess finds where a candidate would go, and reports whether it may fit.
 func (s *Search) assess(c *candidate) bool {
 	p := c.job.plan
 	if c.job.simple() {
-		c.opening, c.fresh = s.trial.probe(p.Visit, nil)
+		c.insertion, c.fresh = s.trial.bestInsertion(p.Visit, nil)
 		return c.fresh
 	}
 
-	const defaultLeg = 30 // s; only the order of trying rests on it
-	c.opening.shift, c.fresh = p.busy+defaultLeg*float64(p.last+1), true
+	const defaultLeg = 30 // s; a guess that affects only the order in which jobs are tried
+	c.insertion.shift = p.busy + defaultLeg*float64(p.last+1)
+	c.fresh = true
 	return true
 }
 
-// takeBest tries the candidate of most merit. An opening seldom gets better, so
-// only the best need be assessed again after a change. It reports false if a
+// insertBest tries to insert the candidate of the highest merit. It is lazy greedy: an insertion seldom
+// gets better, so only the best candidate need be assessed again after a change. It reports false if a
 // required job does not fit.
-func (s *Search) takeBest() bool {
-	t, best := &s.trial, 0
-	for i := range s.wanting {
-		if s.wanting[i].merit > s.wanting[best].merit {
+func (s *Search) insertBest() bool {
+	t := &s.trial
+	best := 0
+	for i := range s.candidates {
+		if s.candidates[i].merit > s.candidates[best].merit {
 			best = i
 		}
 	}
-	t.world.Work += len(s.wanting) / 2
+	t.world.Work += len(s.candidates) / 2
 
-	c := &s.wanting[best]
+	c := &s.candidates[best]
 	if !c.fresh && s.assess(c) {
-		c.merit = c.appeal / c.takes()
+		c.merit = c.priority / c.takes()
 		return true
 	}
 
@@ -210,24 +216,24 @@ func (s *Search) takeBest() bool {
 	switch {
 	case !fits:
 	case j.simple():
-		fits = t.putAt(c.opening.position, j.plan.Visit) || t.insert(j.plan.Visit)
+		fits = t.putAt(c.insertion.position, j.plan.Visit) || t.insert(j.plan.Visit)
 	default:
-		t.manner.early = s.random.IntN(8) == 0
+		t.options.firstFit = s.random.IntN(8) == 0
 		fits = j.linked() && t.Has(j) || t.add(j)
-		t.manner.early = false
+		t.options.firstFit = false
 	}
 
-	s.wanting[best] = s.wanting[len(s.wanting)-1]
-	s.wanting = s.wanting[:len(s.wanting)-1]
-	for i := 0; (fits || j.linked()) && i < len(s.wanting); i++ {
-		s.wanting[i].fresh = false
+	s.candidates[best] = s.candidates[len(s.candidates)-1]
+	s.candidates = s.candidates[:len(s.candidates)-1]
+	for i := 0; (fits || j.linked()) && i < len(s.candidates); i++ {
+		s.candidates[i].fresh = false
 	}
 	return fits || !j.Required
 }
 
-// needsAreMet takes out of the trial any job that needs one which has gone. It
-// reports whether the trial is still fit to keep.
-func (s *Search) needsAreMet() bool {
+// enforceNeeds takes out of the trial any job that needs a job which is not there. It reports whether the
+// trial is still valid.
+func (s *Search) enforceNeeds() bool {
 	t := &s.trial
 	if !slices.ContainsFunc(t.stops, func(stop Stop) bool { return len(stop.job.needs) > 0 }) {
 		return true
@@ -239,5 +245,5 @@ func (s *Search) needsAreMet() bool {
 		})
 	})
 	return !slices.ContainsFunc(gone, func(j *Job) bool { return j.Required || !s.movable(j) }) &&
-		t.retime(0) == whole
+		t.retime(0) == feasible
 }

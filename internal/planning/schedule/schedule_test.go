@@ -23,11 +23,11 @@ func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 		if seed%50 == 0 {
 			size = 3 * schedule.Head
 		}
-		p := newPuzzle(seed, size)
+		p := newProblem(seed, size)
 		tour := schedule.New(p.World)
 		check := func(after string, tour *schedule.Tour) {
 			t.Helper()
-			if err := p.fault(tour); err != nil {
+			if err := p.validate(tour); err != nil {
 				t.Fatalf("seed %d, after %s: %v", seed, after, err)
 			}
 		}
@@ -36,7 +36,8 @@ func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 			if tour.Has(job) {
 				continue
 			}
-			if tour.Admit(job); size < 20 || i%50 == 0 {
+			tour.Admit(job)
+			if size < 20 || i%50 == 0 {
 				check("an admission", tour)
 			}
 		}
@@ -44,7 +45,8 @@ func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 		for round := range uint64(3) {
 			before := tour.Appraise().Score
 			tour = search(tour, p.jobs, 60_000, round)
-			if check("a search", tour); tour.Appraise().Score < before {
+			check("a search", tour)
+			if tour.Appraise().Score < before {
 				t.Fatalf("seed %d: a search made it worse", seed)
 			}
 
@@ -52,7 +54,8 @@ func TestTheTourIsAlwaysFeasibleAndKeepsEveryLink(t *testing.T) {
 			first := job.Openers()[p.random.IntN(len(job.Openers()))]
 			if other := tour.Starting(first); other != nil {
 				other = search(other, p.jobs, 20_000, round)
-				if check("starting elsewhere", other); other.Stops()[0].Visit != first {
+				check("starting elsewhere", other)
+				if other.Stops()[0].Visit != first {
 					t.Fatalf("seed %d: it does not start as asked", seed)
 				}
 			}
@@ -147,9 +150,9 @@ func TestTheSearchGivesUpOneJobForTwoThatAreWorthMore(t *testing.T) {
 }
 
 func TestItLeavesSlackWhereThatCostsNothing(t *testing.T) {
-	for doubt, want := range map[float64][]string{0: {"near", "due"}, 0.5: {"due", "near"}} {
+	for slack, want := range map[float64][]string{0: {"near", "due"}, 0.5: {"due", "near"}} {
 		w := street()
-		w.Doubt = doubt
+		w.Doubt = slack
 		tour := schedule.New(w)
 		jobs := []*schedule.Job{job(w, "due", 1, 51, at(90, 0, 1)),
 			job(w, "near", 1, schedule.Never, at(45, 0, 1))}
@@ -191,10 +194,10 @@ func TestItChargesBeforeTheReserveIsAtRisk(t *testing.T) {
 
 func TestOneSeedGivesOneTourHoweverTheWorkIsCut(t *testing.T) {
 	steps := func(budget int) (order []int) {
-		p := newPuzzle(7, 30)
+		p := newProblem(7, 30)
 		s := schedule.New(p.World).Search(p.jobs, 300_000, 5)
 		for !s.Work(budget) {
-			if err := p.fault(s.Best()); err != nil {
+			if err := p.validate(s.Best()); err != nil {
 				t.Fatal(err)
 			}
 		}

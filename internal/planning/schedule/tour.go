@@ -2,58 +2,58 @@ package schedule
 
 import "slices"
 
-// rounding is how late still counts as on time.
+// rounding is how many seconds late still counts as on time.
 const rounding = 1e-6
 
-// unknown is the place from which no leg has been worked out.
+// unknown is the value of Stop.from while the stop's leg has not been worked out.
 const unknown = -2
 
-// whole is what the timing of a feasible tour returns, in place of a stop.
-const whole = -1
+// feasible is returned in place of the position of the first infeasible stop, when there is no such stop.
+const feasible = -1
 
 // Stop is a visit in a tour.
 type Stop struct {
 	*Visit
-	Leg      Leg     // from the stop before
-	Start    float64 // of the service
-	Charging *Charging
+	Leg      Leg       // the journey from the stop before
+	Start    float64   // s, when the service starts
+	Charging *Charging // the stay at the dock before the stop, or nil
 
-	from, at int     // the places before it and after it
-	closes   float64 // the last start that it allows itself
-	free     float64 // the end of its service, with no charging
-	worse    float64 // the sum of Leg.Worse so far
-	variance float64 // of its end
+	from, at    int     // the robot's place before the stop, and after it
+	closes      float64 // s, the latest start that the stop's own window and deadline allow
+	free        float64 // s, when the service would end if there were no charging
+	penalty     float64 // s, the sum of the legs' penalties up to this stop
+	endVariance float64 // s², the variance of the time at which the stop ends
 
-	// These are worked out backwards.
-	latest float64 // the last start that all from here on allow
-	room   float64 // the most that could be done before it, besides the way there
-	weight float64 // the worth of the jobs that end from here on
+	// backwardPass works out these figures.
+	latest float64 // s, the latest start that keeps this stop and all later stops on time
+	room   float64 // s, the most work that could be inserted before the stop, besides its leg
+	weight float64 // the worth of the jobs that end at this stop or later
 }
 
 // End returns when the service is over.
 func (s *Stop) End() float64 { return s.Start + s.Service }
 
-// Margin returns the slack that would make it all but sure to be on time.
-func (s *Stop) Margin() float64 { return margin(s.variance) }
+// Margin returns the slack, in seconds, that would make the stop as good as certain to be on time.
+func (s *Stop) Margin() float64 { return margin(s.endVariance) }
 
-// Tour is a feasible order of visits: it holds each of its jobs whole, by one
-// choice of alternatives, within every window and link, and above the reserve.
+// Tour is a feasible order of visits. It holds each of its jobs whole, by one choice of alternatives. It
+// keeps every window and link, and keeps the battery above the reserve.
 type Tour struct {
 	world *World
 	stops []Stop
 
-	fixed int  // so many stops stay first
-	ended bool // the last stop stays last
+	fixed int  // the number of stops at the front that may not move
+	ended bool // the last stop is an end stop, which stays last
 
-	careful  bool // insertions leave each stop its margin
-	reckoned bool // the backward figures hold
-	manner   manner
+	keepMargins   bool // the backward figures leave each stop its margin
+	backwardValid bool // the backward figures are up to date
+	options       insertOptions
 }
 
 // New returns an empty tour.
 func New(w *World) *Tour { return &Tour{world: w} }
 
-// Stops returns the stops, which are good until the tour changes.
+// Stops returns the stops. The slice is valid until the tour changes.
 func (t *Tour) Stops() []Stop { return t.stops }
 
 // Clone returns a copy.
@@ -64,18 +64,19 @@ func (t *Tour) Clone() *Tour {
 }
 
 func (t *Tour) copy(from *Tour) {
-	room := t.stops[:0]
-	*t, t.stops = *from, room
+	reused := t.stops[:0]
+	*t = *from
+	t.stops = reused
 	t.stops = append(t.stops, from.stops...)
 	t.world.Work += len(t.stops)
 }
 
-// EndAt has an empty tour end at a place, by a time.
+// EndAt makes an empty tour end at a place, by a time.
 func (t *Tour) EndAt(place int, by float64) {
 	t.end(Visit{Place: place, Exit: place, Closes: by}, 0)
 }
 
-// end adds a last stop that stands for all that is to follow.
+// end adds an end stop: a last stop that stands for all that is to follow.
 func (t *Tour) end(v Visit, worth float64) {
 	v.Quality, v.Steps = 0, nil
 	job := &Job{Worth: worth, Due: Never, Required: true}
@@ -90,80 +91,90 @@ func (t *Tour) put(position int, v *Visit) {
 }
 
 // leaving returns the state in which the robot sets off for a position.
-func (t *Tour) leaving(position int) (now float64, at int, worse, variance float64) {
+func (t *Tour) leaving(position int) (now float64, at int, penalty, variance float64) {
 	if position == 0 {
 		return t.world.Now, t.world.Start, 0, 0
 	}
 	s := &t.stops[position-1]
-	return s.free, s.at, s.worse, s.variance
+	return s.free, s.at, s.penalty, s.endVariance
 }
 
-// retime times the stops from a position on. It returns the first that is
-// infeasible, or whole.
+// retime is the forward pass: it times the stops from a position on. It returns the position of the first
+// stop that is infeasible, or feasible.
 func (t *Tour) retime(position int) (broken int) {
 	w := t.world
-	t.reckoned, broken = false, whole
+	t.backwardValid = false
+	broken = feasible
 	if w.Battery != nil {
 		position = 0
 	}
 	w.Work += 2 * (len(t.stops) - position)
 
-	now, at, worse, variance := t.leaving(position)
+	now, at, penalty, variance := t.leaving(position)
 	for i := position; i < len(t.stops); i++ {
 		s := &t.stops[i]
 		if s.from != at || s.Leg.Varies {
-			s.from, s.Leg = at, w.reach(at, s.Visit, now)
+			s.from = at
+			s.Leg = w.reach(at, s.Visit, now)
 		}
-		now, worse = now+s.Leg.Time, worse+s.Leg.Worse
+		now += s.Leg.Time
+		penalty += s.Leg.Worse
 		variance += w.Doubt * (s.Leg.Time + s.Leg.Worse)
 
-		if idle := s.Opens - now; idle > 0 { // which takes up some of the doubt
+		if idle := s.Opens - now; idle > 0 { // waiting absorbs some of the variance
 			now = s.Opens
 			if variance > 0 {
 				left := max(0, margin(variance)-idle) / sureDeviations
 				variance = left * left
 			}
 		}
-		if s.Start = now; now > s.closes+rounding && broken == whole {
+		s.Start = now
+		if now > s.closes+rounding && broken == feasible {
 			broken = i
 		}
 
 		if s.Exit != Here {
 			at = s.Exit
 		}
-		now, variance = now+s.Service, variance+s.Doubt
-		s.at, s.free, s.worse, s.variance = at, now, worse, variance
+		now += s.Service
+		variance += s.Doubt
+		s.at, s.free, s.penalty, s.endVariance = at, now, penalty, variance
 	}
 
-	if broken == whole && w.Battery != nil {
+	if broken == feasible && w.Battery != nil {
 		return t.planCharging()
 	}
 	return broken
 }
 
-// reckon works out the backward figures.
-func (t *Tour) reckon(careful bool) {
-	if t.reckoned && t.careful == careful {
+// backwardPass works out each stop's latest start, room and weight, unless they are up to date.
+func (t *Tour) backwardPass(keepMargins bool) {
+	if t.backwardValid && t.keepMargins == keepMargins {
 		return
 	}
-	t.reckoned, t.careful = true, careful
+	t.backwardValid, t.keepMargins = true, keepMargins
 	t.world.Work += 2 * len(t.stops)
 
-	mark, leave, weight := t.world.mark(), Never, 0.0
+	mark := t.world.mark()
+	leave := Never
+	weight := 0.0
 	for i := len(t.stops) - 1; i >= 0; i-- {
 		s := &t.stops[i]
 		if s.job.mark != mark {
-			s.job.mark, weight = mark, weight+s.job.Worth
+			s.job.mark = mark
+			weight += s.job.Worth
 		}
 
 		closes := s.closes
-		if careful && s.variance > 0 {
+		if keepMargins && s.endVariance > 0 {
 			closes = max(closes-s.Margin(), s.free-s.Service)
 		}
-		s.latest, s.weight = min(closes, leave-s.Service), weight
+		s.latest = min(closes, leave-s.Service)
+		s.weight = weight
 		leave = s.latest - s.Leg.Time
 
-		if s.room = leave - t.world.Now; i > 0 {
+		s.room = leave - t.world.Now
+		if i > 0 {
 			s.room = leave - t.stops[i-1].free
 		}
 		if s.Tied {
@@ -174,12 +185,13 @@ func (t *Tour) reckon(careful bool) {
 	}
 }
 
-// Jobs returns those that are in the tour.
+// Jobs returns the jobs that are in the tour.
 func (t *Tour) Jobs() (jobs []*Job) {
 	mark := t.world.mark()
 	for i := range t.stops {
 		if j := t.stops[i].job; j.mark != mark {
-			j.mark, jobs = mark, append(jobs, j)
+			j.mark = mark
+			jobs = append(jobs, j)
 		}
 	}
 	return jobs
@@ -203,7 +215,7 @@ func (t *Tour) Has(j *Job) bool {
 	return has
 }
 
-// Outsiders returns those of some jobs that are not in the tour, the strongest claim first.
+// Outsiders returns the given jobs that are not in the tour, in the order of ByWorth.
 func (t *Tour) Outsiders(jobs []*Job) (outsiders []*Job) {
 	mark := t.world.mark()
 	for i := range t.stops {

@@ -2,82 +2,86 @@ package schedule
 
 import "slices"
 
-// Leg is a journey.
+// Leg is a journey between two places.
 type Leg struct {
-	Time   float64 // as expected; infinite if there is no way
-	Worse  float64 // what is added to that, for a poor way, when orders are compared
-	Varies bool    // with the time of setting off
+	Time   float64 // s, the expected duration; infinite if there is no way
+	Worse  float64 // s, a penalty for a poor way, which is added to the duration when orders are compared
+	Varies bool    // the duration depends on the time of setting off
 }
 
 // World is what tours are timed in. After a change to it, or to a job's Due,
 // a tour needs Mend.
 type World struct {
-	Now   float64 // when the robot is free
-	Start int     // and where
+	Now   float64 // s, when the robot is next free
+	Start int     // the place at which the robot is next free
 
-	// Travel returns a journey between two places that differ.
+	// Travel returns the journey between two different places, for a time of setting off.
 	Travel func(from, to int, at float64) Leg
 
 	Doubt float64 // s² of variance for each second of travel
-	Pause float64 // the time to think before each visit that is not tied
+	Pause float64 // s, the time to think before each visit that is not tied
 
-	Battery *Battery // nil if it sets no limit
+	Battery *Battery // nil if charge sets no limit
 
-	// Held is the step of a job that the robot is committed to. A tour that opens
-	// with another counts as finishing Loyalty later.
+	// Held and HeldStep are the job and the step that the robot is committed to.
 	Held     *Job
 	HeldStep int
-	Loyalty  float64
 
-	// Work is the steps that have been taken so far.
+	// Loyalty is the delay, in seconds, that is added to a tour which does not open with the held step.
+	Loyalty float64
+
+	// Work counts the steps of computation so far.
 	Work int
 
-	weight, least float64 // the sum of the jobs' worths, and the least of them
-	marks         uint64
+	weight, minWorth float64 // the sum of all jobs' worths, and the lowest worth
+	marks            uint64  // the latest mark
 
-	memos []memo
-	epoch uint32
+	legCache []cachedLeg
+	epoch    uint32 // the generation of the cache; older entries are stale
 }
 
-// memo is a leg that has been worked out. A few thousand are kept, by their ends.
-type memo struct {
-	epoch       uint32
-	from, to    int32
-	time, worse float64
+// cachedLeg is an entry in a direct-mapped cache of legs, which is indexed by the two ends of a leg.
+type cachedLeg struct {
+	epoch         uint32
+	from, to      int32
+	time, penalty float64
 }
 
-const memoBits = 7 // of each end
+const cacheBits = 7 // the low bits of each end that index the cache
 
-// Reconsider says that Travel may now give other answers.
+// Reconsider empties the cache of legs. Call it when Travel may give other answers.
 func (w *World) Reconsider() { w.epoch++ }
 
-// Weigh tells the world of all the jobs, in a tour or not.
+// Weigh tells the world the worths of all the jobs, whether they are in a tour or not.
 func (w *World) Weigh(jobs []*Job) {
-	w.weight, w.least = 0, 0
+	w.weight, w.minWorth = 0, 0
 	for _, j := range jobs {
 		w.Count(j)
 	}
 }
 
-// Count tells it of one more.
+// Count tells the world the worth of one more job.
 func (w *World) Count(j *Job) {
-	if w.weight += j.Worth; w.least == 0 || j.Worth < w.least {
-		w.least = j.Worth
+	w.weight += j.Worth
+	if w.minWorth == 0 || j.Worth < w.minWorth {
+		w.minWorth = j.Worth
 	}
 }
 
-// MinWorth returns that of any job.
-func (w *World) MinWorth() float64 { return w.least }
+// MinWorth returns the lowest worth of any job.
+func (w *World) MinWorth() float64 { return w.minWorth }
 
-// Lead returns how early to set off on a journey, when waiting costs nothing.
+// Lead returns how many seconds early to set off on a journey of some seconds, when waiting costs
+// nothing.
 func (w *World) Lead(journey float64) float64 {
-	const spare = 0.2 // of the journey
+	const spare = 0.2 // a share of the journey
 	return spare*journey + 2*margin(w.Doubt*journey)
 }
 
-// Holds reports whether a visit is the one that the robot is committed to.
+// Holds reports whether a visit has the step that the robot is committed to.
 func (w *World) Holds(v *Visit) bool { return v.job == w.Held && slices.Contains(v.Steps, w.HeldStep) }
 
+// mark returns a new number. A pass over the stops stamps it on jobs, to see each job once without a set.
 func (w *World) mark() uint64 {
 	w.marks++
 	return w.marks
@@ -87,25 +91,25 @@ func (w *World) travel(from, to int, at float64) Leg {
 	if from == to || to == Here {
 		return Leg{}
 	}
-	if w.memos == nil {
-		w.memos = make([]memo, 1<<(2*memoBits))
+	if w.legCache == nil {
+		w.legCache = make([]cachedLeg, 1<<(2*cacheBits))
 	}
 
-	const mask = 1<<memoBits - 1
-	m := &w.memos[(from&mask)<<memoBits|to&mask]
+	const mask = 1<<cacheBits - 1
+	m := &w.legCache[(from&mask)<<cacheBits|to&mask]
 	if m.epoch == w.epoch && m.from == int32(from) && m.to == int32(to) {
-		return Leg{Time: m.time, Worse: m.worse}
+		return Leg{Time: m.time, Worse: m.penalty}
 	}
 
 	w.Work += 4
 	leg := w.Travel(from, to, at)
 	if !leg.Varies {
-		*m = memo{w.epoch, int32(from), int32(to), leg.Time, leg.Worse}
+		*m = cachedLeg{w.epoch, int32(from), int32(to), leg.Time, leg.Worse}
 	}
 	return leg
 }
 
-// reach returns the way to a visit, with the pause before it.
+// reach returns the leg to a visit, including the pause before it.
 func (w *World) reach(from int, v *Visit, at float64) Leg {
 	leg := w.travel(from, v.Place, at)
 	if !v.Tied {

@@ -3,17 +3,18 @@ package schedule
 import "slices"
 
 const (
-	// shortcut is the most that going by way of a visit is taken to save, in seconds.
-	shortcut = 1.0
+	// maxShortcut is the most that going by way of a visit is assumed to save, in seconds.
+	maxShortcut = 1.0
 
-	// One position in blink is overlooked by a search.
+	// A search skips one position in blink, at random, as in the heuristic "greedy insertion with blinks".
 	blink = 64
 )
 
-// opening is a position for a visit.
-type opening struct {
-	position    int
-	cost, shift float64
+// insertion is a position for a visit, with what the visit would add there.
+type insertion struct {
+	position int
+	cost     float64 // what is minimised: the added delay weighted by worth, or else the shift
+	shift    float64 // s, the added travel, waiting and service
 }
 
 // bounds returns the positions that the links leave a visit, and the position
@@ -45,34 +46,36 @@ func (t *Tour) bounds(v *Visit) (low, high, past int) {
 			low++
 		}
 		high = min(high, low)
-	case t.world.Work > t.manner.hurryAt:
+	case t.world.Work > t.options.workLimit:
 		low = max(low, high)
 	}
 	return low, high, past
 }
 
-// probe finds the best position for a visit, by the figures of its neighbours.
-func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
-	w, m := t.world, &t.manner
+// bestInsertion finds the best position for a visit that is not barred. It judges each position in
+// constant time, from the figures of the neighbouring stops.
+func (t *Tour) bestInsertion(v *Visit, barred []int) (best insertion, ok bool) {
+	w, m := t.world, &t.options
 	low, high, past := t.bounds(v)
 	if low < len(t.stops) {
-		t.reckon(m.careful)
+		t.backwardPass(m.keepMargins)
 	}
 
-	closes, finished := v.lastStart(), w.Now
+	closes := v.lastStart()
+	finished := w.Now
 	if past > 0 {
-		finished = t.stops[past-1].free + t.stops[past-1].worse
+		finished = t.stops[past-1].free + t.stops[past-1].penalty
 	}
 	soonest := v.Opens + v.Service - rounding
 
-	needed := v.Service - v.Driven - shortcut
+	needed := v.Service - v.Driven - maxShortcut
 	w.Work += 2 + (high-low)/4
 
 	for p := low; p <= high; p++ {
 		if p < len(t.stops) && (t.stops[p].room < needed || t.stops[p].latest < soonest) {
 			continue
 		}
-		now, at, worse, variance := t.leaving(p)
+		now, at, penalty, variance := t.leaving(p)
 		if now > closes+rounding {
 			break
 		}
@@ -81,40 +84,43 @@ func (t *Tour) probe(v *Visit, barred []int) (best opening, ok bool) {
 		leg := w.reach(at, v, now)
 		start, last := max(now+leg.Time, v.Opens), closes
 		variance += w.Doubt*(leg.Time+leg.Worse) + v.Doubt
-		if m.careful && chance(max(0, last-start), variance) < 1 {
-			doubt := margin(variance)
-			last -= max(doubt-(start-now-leg.Time), margin(v.Doubt))
+		if m.keepMargins && chance(max(0, last-start), variance) < 1 {
+			slack := margin(variance)
+			last -= max(slack-(start-now-leg.Time), margin(v.Doubt))
 		}
 		if start > last+rounding {
 			continue
 		}
 
 		end := start + v.Service
-		o := opening{position: p, shift: end - now + leg.Worse}
-		if p >= past && !m.thrifty {
-			o.cost = v.job.Worth * (end + worse + leg.Worse - finished)
+		o := insertion{position: p, shift: end - now + leg.Worse}
+		if p >= past && !m.minTime {
+			o.cost = v.job.Worth * (end + penalty + leg.Worse - finished)
 		}
-		if p < len(t.stops) && !t.delay(&o, v, at, end, leg.Worse) {
+		if p < len(t.stops) && !t.addDelay(&o, v, at, end, leg.Worse) {
 			continue
 		}
 
 		const tieBreak = 1e-3
-		if o.cost += tieBreak * o.shift; m.thrifty {
+		o.cost += tieBreak * o.shift
+		if m.minTime {
 			o.cost = o.shift
 		}
 		if ok && o.cost >= best.cost || slices.Contains(barred, p) ||
 			m.random != nil && m.random.Uint32()%blink == 0 {
 			continue
 		}
-		if best, ok = o, true; m.early {
+		best, ok = o, true
+		if m.firstFit {
 			break
 		}
 	}
 	return best, ok
 }
 
-// delay adds to an opening what it does to the stop after it, if that allows it.
-func (t *Tour) delay(o *opening, v *Visit, at int, end, worse float64) bool {
+// addDelay adds to an insertion its effect on the stop after it, and reports whether that stop stays on
+// time.
+func (t *Tour) addDelay(o *insertion, v *Visit, at int, end, penalty float64) bool {
 	next := &t.stops[o.position]
 	if end > next.latest+rounding {
 		return false
@@ -124,10 +130,10 @@ func (t *Tour) delay(o *opening, v *Visit, at int, end, worse float64) bool {
 	}
 
 	onward := t.world.reach(at, next.Visit, end)
-	worse += onward.Worse - next.Leg.Worse
+	penalty += onward.Worse - next.Leg.Worse
 	o.shift += onward.Time + onward.Worse - next.Leg.Time - next.Leg.Worse
-	if !t.manner.thrifty {
-		o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + worse)
+	if !t.options.minTime {
+		o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + penalty)
 	}
 	return end+onward.Time <= next.latest+rounding
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/internal/planning/schedule"
 )
 
-// puzzle is a random problem, with all that it takes to check a tour of it afresh.
-type puzzle struct {
+// problem is a random scheduling problem, with all that it takes to check a tour independently.
+type problem struct {
 	*schedule.World
 	random *rand.Rand
 	jobs   []*schedule.Job
@@ -26,8 +26,8 @@ type link struct {
 
 const places = 12
 
-func newPuzzle(seed uint64, jobs int) *puzzle {
-	p := &puzzle{random: rand.New(rand.NewPCG(seed, 1)), plans: map[*schedule.Job]*schedule.Plan{}}
+func newProblem(seed uint64, jobs int) *problem {
+	p := &problem{random: rand.New(rand.NewPCG(seed, 1)), plans: map[*schedule.Job]*schedule.Plan{}}
 	var x, y [places]float64
 	for i := range x {
 		x[i], y[i] = 60*p.random.Float64(), 60*p.random.Float64()
@@ -56,17 +56,18 @@ func newPuzzle(seed uint64, jobs int) *puzzle {
 	return p
 }
 
-// maybe returns a random number up to most one time in so many, and else 0.
-func (p *puzzle) maybe(times int, most float64) float64 {
+// maybe returns a random number up to most with a chance of 1 in times, and otherwise 0.
+func (p *problem) maybe(times int, most float64) float64 {
 	if p.random.IntN(times) > 0 {
 		return 0
 	}
 	return most * p.random.Float64()
 }
 
-func (p *puzzle) addJob(horizon float64) {
+func (p *problem) addJob(horizon float64) {
 	job := &schedule.Job{Worth: float64(1 + p.random.IntN(6)), Due: schedule.Never, Owner: len(p.jobs)}
-	if due := p.maybe(1, horizon); p.random.IntN(4) > 0 {
+	due := p.maybe(1, horizon)
+	if p.random.IntN(4) > 0 {
 		job.Due = 60 + due
 	}
 	p.plans[job] = p.plan(p.random.IntN(3), horizon)
@@ -80,7 +81,7 @@ func (p *puzzle) addJob(horizon float64) {
 	p.jobs = append(p.jobs, job)
 }
 
-func (p *puzzle) visit(place int, horizon float64) *schedule.Plan {
+func (p *problem) visit(place int, horizon float64) *schedule.Plan {
 	p.steps++
 	v := &schedule.Visit{
 		Place: place, Exit: place, Opens: p.maybe(4, horizon/2), Closes: schedule.Never, Service: p.maybe(2, 30),
@@ -92,7 +93,7 @@ func (p *puzzle) visit(place int, horizon float64) *schedule.Plan {
 	return &schedule.Plan{Visit: v}
 }
 
-func (p *puzzle) plan(depth int, horizon float64) *schedule.Plan {
+func (p *problem) plan(depth int, horizon float64) *schedule.Plan {
 	if depth == 0 {
 		return p.visit(p.random.IntN(places), horizon)
 	}
@@ -107,8 +108,8 @@ func (p *puzzle) plan(depth int, horizon float64) *schedule.Plan {
 	return plan
 }
 
-// fault says what is wrong with a tour, by none of the scheduler's own code.
-func (p *puzzle) fault(t *schedule.Tour) error {
+// validate says what is wrong with a tour. It uses none of the scheduler's own code.
+func (p *problem) validate(t *schedule.Tour) error {
 	stops := t.Stops()
 	positions := map[*schedule.Visit]int{}
 	for i, s := range stops {
@@ -124,7 +125,8 @@ func (p *puzzle) fault(t *schedule.Tour) error {
 		if err != nil {
 			return fmt.Errorf("job %v: %w", job.Owner, err)
 		}
-		spans[job], counted = span, counted+len(span)
+		spans[job] = span
+		counted += len(span)
 	}
 	if counted != len(stops) {
 		return fmt.Errorf("%d stops belong to no plan", len(stops)-counted)
@@ -140,7 +142,7 @@ func (p *puzzle) fault(t *schedule.Tour) error {
 	return p.drive(stops)
 }
 
-// follow returns the positions of a plan's visits, if it is there whole or not at all.
+// follow returns the positions of a plan's visits. It fails unless the plan is there whole or not at all.
 func follow(
 	plan *schedule.Plan, positions map[*schedule.Visit]int, stops []schedule.Stop,
 ) (span []int, _ error) {
@@ -165,7 +167,8 @@ func follow(
 		case stops[within[0]].Tied && within[0] != slices.Max(span)+1:
 			return nil, fmt.Errorf("stop %d has come untied", within[0])
 		}
-		span, present = append(span, within...), present+1
+		span = append(span, within...)
+		present++
 	}
 
 	if present > 0 && (plan.Kind == schedule.Any) != (present < len(plan.Parts)) ||
@@ -176,7 +179,7 @@ func follow(
 }
 
 // drive plays the stops out, and checks their times and the battery.
-func (p *puzzle) drive(stops []schedule.Stop) error {
+func (p *problem) drive(stops []schedule.Stop) error {
 	const rounding = 1e-4
 	b := p.Battery
 	if b == nil {
@@ -186,23 +189,28 @@ func (p *puzzle) drive(stops []schedule.Stop) error {
 	now, at, level := p.Now, p.Start, b.Level
 	goTo := func(place int, extra float64) {
 		if place != schedule.Here && place != at {
-			extra, at = extra+p.Travel(at, place, now).Time, place
+			extra += p.Travel(at, place, now).Time
+			at = place
 		}
-		now, level = now+extra, level-extra*b.Driving
+		now += extra
+		level -= extra * b.Driving
 	}
 
 	for i, s := range stops {
 		if c := s.Charging; c != nil {
 			goTo(b.Dock, b.Docking)
-			now, level = c.Leave+b.Undocking, min(1, level+(c.Leave-now)*b.Charging)-b.Undocking*b.Driving
+			level = min(1, level+(c.Leave-now)*b.Charging) - b.Undocking*b.Driving
+			now = c.Leave + b.Undocking
 		}
-		if goTo(s.Place, 0); s.Start < now-rounding || s.Start < s.Opens {
+		goTo(s.Place, 0)
+		if s.Start < now-rounding || s.Start < s.Opens {
 			return fmt.Errorf("stop %d starts at %g, before %g or its window", i, s.Start, now)
 		}
 		if s.Start > s.Closes+rounding || s.End() > s.Job().Due+rounding {
 			return fmt.Errorf("stop %d is late", i)
 		}
-		if level -= (s.End() - now) * b.Standing; level < b.Reserve-rounding {
+		level -= (s.End() - now) * b.Standing
+		if level < b.Reserve-rounding {
 			return fmt.Errorf("stop %d leaves the battery at %g", i, level)
 		}
 		now = s.End()
