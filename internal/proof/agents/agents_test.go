@@ -11,12 +11,12 @@ import (
 
 const actions, percepts = 2, 2
 
-// table is an environment in full.
+// table is an environment that is written out in full.
 type table struct {
 	next      [][actions][]agents.Outcome
 	seen      []int
 	good, bad []bool
-	kind      int // of task: achievement, maintenance or both
+	kind      int // the kind of task: 0 for achievement, 1 for maintenance, 2 for both
 }
 
 func (e *table) Actions(int) []int                       { return []int{0, 1} }
@@ -37,14 +37,16 @@ func (e *table) task() (t agents.Task) {
 func random(seed uint64, layered bool) *table {
 	const width, layers = 3, 3
 
-	r, size := rand.New(rand.NewPCG(seed, 4)), 5
+	r := rand.New(rand.NewPCG(seed, 4))
+	size := 5
 	if layered {
 		size = 1 + width*layers
 	}
 	e := &table{next: make([][actions][]agents.Outcome, size), kind: int(seed % 3)}
 	for state := range size {
 		e.seen = append(e.seen, r.IntN(percepts))
-		e.good, e.bad = append(e.good, state > 0 && r.IntN(3) == 0), append(e.bad, state > 0 && r.IntN(3) == 0)
+		e.good = append(e.good, state > 0 && r.IntN(3) == 0)
+		e.bad = append(e.bad, state > 0 && r.IntN(3) == 0)
 
 		first, choices := 0, size
 		if layered {
@@ -67,7 +69,7 @@ type machine struct {
 	next   [][percepts]int
 }
 
-// succeeds follows every run of a machine, until it ends or comes round.
+// succeeds follows every run of a machine, until the run ends or repeats.
 func (m machine) succeeds(e *table, state, internal int, achieved bool, path map[[3]int]bool) bool {
 	achieved = achieved || e.kind == 1 || e.good[state]
 	here := [3]int{state, internal, map[bool]int{true: 1}[achieved]}
@@ -100,13 +102,13 @@ func (m machine) utility(e *table, state, internal int) (sum float64) {
 
 func asMachine(a *agents.Agent) (m machine) {
 	for state, action := range a.Action {
-		m.action, m.next = append(m.action, action),
-			append(m.next, [percepts]int{a.Next[state][0], a.Next[state][1]})
+		m.action = append(m.action, action)
+		m.next = append(m.next, [percepts]int{a.Next[state][0], a.Next[state][1]})
 	}
 	return m
 }
 
-// machines returns all that have so many states.
+// machines returns every machine that has a number of states.
 func machines(states int) (all []machine) {
 	for code := range int(math.Pow(float64(actions*states*states), float64(states))) {
 		var m machine
@@ -120,8 +122,8 @@ func machines(states int) (all []machine) {
 	return all
 }
 
-// historians returns every function from up to two further percepts to an action.
-func historians() (all []machine) {
+// historyMachines returns a machine for every function from a history of up to two percepts to an action.
+func historyMachines() (all []machine) {
 	const histories = 7
 
 	for code := range 1 << histories {
@@ -144,11 +146,12 @@ func reactive(e *table) (all []machine) {
 	return all
 }
 
-// best returns the highest expected utility among some machines, and among those that win.
+// best returns the highest expected utility among some machines, and among the machines that win.
 func best(e *table, class []machine) (ofAll, ofWinners float64) {
 	ofAll, ofWinners = math.Inf(-1), math.Inf(-1)
 	for _, m := range class {
-		if ofAll = max(ofAll, m.utility(e, 0, 0)); m.wins(e) {
+		ofAll = max(ofAll, m.utility(e, 0, 0))
+		if m.wins(e) {
 			ofWinners = max(ofWinners, m.utility(e, 0, 0))
 		}
 	}
@@ -165,7 +168,7 @@ func worth(e *table, a *agents.Agent, err error) float64 {
 func alike(a, b float64) bool { return a == b || math.Abs(a-b) < 1e-6 }
 
 func TestSynthesisAgreesWithEnumeratingAllAgents(t *testing.T) {
-	all, tally := historians(), map[string]int{}
+	all, tally := historyMachines(), map[string]int{}
 	for seed := range uint64(600) {
 		e := random(seed, true)
 		optimum, ofWinners := best(e, all)

@@ -8,26 +8,27 @@ import (
 	"slices"
 )
 
-// arena is the game between an agent and its environment. Each node is what the agent can know after some
-// percepts: the situations that it may be in, and how likely each is.
+// arena is the game between an agent and its environment, made by the subset construction. Each node is a
+// belief state: the situations that the agent may be in after some percepts, and how likely each is.
 type arena struct {
 	env     Environment
 	task    Task
-	weighed bool // nodes differ if their chances do
+	weighed bool // nodes with the same situations but other chances are kept apart
 
 	nodes   []node
-	numbers map[string]int
+	numbers map[string]int // the index of each node, by its key
 }
 
+// node is a belief state.
 type node struct {
 	members  []member
-	achieved bool // in all of them
-	broken   bool // in any
+	achieved bool // every member has passed a good state
+	broken   bool // some member is in a bad state
 	options  []option
 
-	won    bool
-	choice int // of the options
-	value  float64
+	won    bool    // an agent can succeed from here, whatever happens
+	choice int     // the index of the chosen option, or None
+	value  float64 // the expected utility from here
 }
 
 type member struct {
@@ -35,10 +36,11 @@ type member struct {
 	chance float64
 }
 
+// option is an action in a node, with a branch for each percept that may follow.
 type option struct {
 	action   int
 	utility  float64
-	fatal    bool // it may end the run with nothing achieved
+	fatal    bool // the action may end the run with nothing achieved
 	branches []branch
 }
 
@@ -69,7 +71,8 @@ func newArena(env Environment, t Task, weighed bool, limit int) (*arena, error) 
 }
 
 func (a *arena) option(members []member, action int) option {
-	o, seen := option{action: action}, map[int][]member{}
+	o := option{action: action}
+	seen := map[int][]member{}
 	for _, m := range members {
 		outcomes := a.env.Next(m.state, action)
 		o.fatal = o.fatal || len(outcomes) == 0 && !m.achieved
@@ -87,18 +90,21 @@ func (a *arena) option(members []member, action int) option {
 	return o
 }
 
-// merge has each situation once, in order, with chances that add up to 1. It returns what they added up to.
+// merge sorts members, joins the members that have the same situation, and scales their chances to add up
+// to 1. It also returns the sum of the chances before scaling.
 func merge(members []member) (merged []member, total float64) {
 	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.code(), b.code()) })
 	for _, m := range members {
-		if total += m.chance; len(merged) > 0 && merged[len(merged)-1].situation == m.situation {
+		total += m.chance
+		if len(merged) > 0 && merged[len(merged)-1].situation == m.situation {
 			merged[len(merged)-1].chance += m.chance
 		} else {
 			merged = append(merged, m)
 		}
 	}
 	for i := range merged {
-		if merged[i].chance /= total; total == 0 {
+		merged[i].chance /= total
+		if total == 0 {
 			merged[i].chance = 1 / float64(len(merged))
 		}
 	}
@@ -115,7 +121,8 @@ func (s situation) code() uint64 {
 func (a *arena) key(members []member) string {
 	var key []byte
 	for _, m := range members {
-		if key = binary.AppendUvarint(key, m.code()); a.weighed && len(members) > 1 {
+		key = binary.AppendUvarint(key, m.code())
+		if a.weighed && len(members) > 1 {
 			key = binary.AppendUvarint(key, uint64(math.Round(m.chance/precision)))
 		}
 	}
@@ -130,9 +137,11 @@ func (a *arena) number(members []member) int {
 
 	n := node{members: members, achieved: true, choice: None}
 	for _, m := range members {
-		n.achieved, n.broken = n.achieved && m.achieved, n.broken || a.task.broken(m.situation)
+		n.achieved = n.achieved && m.achieved
+		n.broken = n.broken || a.task.broken(m.situation)
 	}
-	a.numbers[key], a.nodes = len(a.nodes), append(a.nodes, n)
+	a.numbers[key] = len(a.nodes)
+	a.nodes = append(a.nodes, n)
 	return len(a.nodes) - 1
 }
 
@@ -141,9 +150,10 @@ func (a *arena) sure(o option) bool {
 	return !o.fatal && !slices.ContainsFunc(o.branches, func(b branch) bool { return !a.nodes[b.node].won })
 }
 
-// win finds the nodes from which an agent can succeed whatever happens, and gives each a choice that does.
-// Those are where it can keep out of bad states for ever once all is achieved, and then all that lead there.
-func (a *arena) win() {
+// findWinning finds the nodes from which an agent can succeed whatever happens, and gives each a winning
+// choice. It first solves a safety game: the achieved nodes from which bad states can be avoided for
+// ever. It then solves a reachability game: all nodes from which the agent can force its way to them.
+func (a *arena) findWinning() {
 	for i := range a.nodes {
 		a.nodes[i].won = a.nodes[i].achieved && !a.nodes[i].broken
 	}
@@ -168,11 +178,12 @@ func (a *arena) win() {
 	})
 }
 
-// optimise gives each node its best choice among some, by value iteration. The values rise from below,
-// so that no choice is a loop that gains nothing.
+// optimise gives each node its best choice among the allowed options, by value iteration. The values rise
+// from below, so that no choice is a loop that gains nothing.
 func (a *arena) optimise(allowed func(option) bool) {
 	for i := range a.nodes {
-		if a.nodes[i].value = 0; len(a.nodes[i].options) > 0 {
+		a.nodes[i].value = 0
+		if len(a.nodes[i].options) > 0 {
 			a.nodes[i].value = math.Inf(-1)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Bound is a class of agents: those with so many internal states at most, or the reactive ones.
+// Bound is a class of agents: the agents with at most States internal states, or the reactive agents.
 type Bound struct {
 	States   int
 	Reactive bool
@@ -14,34 +14,36 @@ type Bound struct {
 	Sure bool
 }
 
-// search builds agents a transition at a time. It drops one that could not beat the best so far even if it
-// went on as an agent would that sees the whole state.
+// search finds the best agent of a class by branch and bound. It builds agents a transition at a time. It
+// drops a partial agent that could not beat the best so far, even if it went on as an agent that sees the
+// whole state.
 type search struct {
 	Bound
 	env   Environment
 	task  Task
-	ideal *arena
-	left  int // points that may yet be looked at
+	ideal *arena // the solved game with full observation, which gives the upper bound
+	left  int    // the number of points that may still be examined
 
-	agent     Agent
-	reactions map[int]int // the state for each percept
+	agent     Agent       // the partial agent
+	reactions map[int]int // the internal state for each percept, in a reactive agent
 	best      *Agent
-	utility   float64
+	utility   float64 // the expected utility of the best agent
 }
 
-type clairvoyant struct{ Environment }
+// fullyObservable is an environment in which the agent perceives the whole state.
+type fullyObservable struct{ Environment }
 
-func (clairvoyant) See(state int) int { return state }
+func (fullyObservable) See(state int) int { return state }
 
-// Bounded returns the agent of the highest expected utility in a class, or nil if that is empty.
+// Bounded returns the agent of the highest expected utility in a class, or nil if the class is empty.
 func Bounded(env Environment, t Task, b Bound, limit int) (*Agent, error) {
 	const pointsPerNode = 50
 
-	ideal, err := newArena(clairvoyant{env}, t, false, limit)
+	ideal, err := newArena(fullyObservable{env}, t, false, limit)
 	if err != nil {
 		return nil, err
 	}
-	ideal.win()
+	ideal.findWinning()
 	ideal.optimise(func(option) bool { return true })
 
 	s := &search{Bound: b, env: env, task: t, ideal: ideal, left: pointsPerNode * limit}
@@ -66,20 +68,22 @@ func (s *search) node(at situation) *node {
 	return &s.ideal.nodes[s.ideal.numbers[s.ideal.key([]member{{situation: at}})]]
 }
 
-// hope returns the most utility that can follow a situation.
-func (s *search) hope(at situation) float64 {
+// upperBound returns the most utility that can follow a situation.
+func (s *search) upperBound(at situation) float64 {
 	if value := s.node(at).value; !math.IsInf(value, -1) {
 		return value
 	}
 	return math.MaxFloat32 // no run from there ends, so nothing is known
 }
 
+// extend tries every way to complete the partial agent.
 func (s *search) extend() {
 	if s.left < 0 {
 		return
 	}
 	runs := newSystem(s.env, s.task, &s.agent)
-	if s.left -= len(runs.points); slices.ContainsFunc(runs.points, func(p point) bool { return p.misstep }) {
+	s.left -= len(runs.points)
+	if slices.ContainsFunc(runs.points, func(p point) bool { return p.illegal }) {
 		return
 	}
 
@@ -87,7 +91,7 @@ func (s *search) extend() {
 	if s.Sure && failure != None || endless && runs.trapped() {
 		return
 	}
-	utility := runs.utility(s.hope)
+	utility := runs.utility(s.upperBound)
 	if s.best != nil && utility <= s.utility+precision {
 		return
 	}
@@ -95,7 +99,8 @@ func (s *search) extend() {
 	if at := slices.IndexFunc(runs.points, func(p point) bool { return p.internal == None }); at >= 0 {
 		s.branch(runs.points[runs.points[at].from].internal, runs.points[at].situation)
 	} else {
-		s.best, s.utility = s.agent.minimal(), utility
+		s.best = s.agent.minimal()
+		s.utility = utility
 	}
 }
 
@@ -110,7 +115,8 @@ func (s *system) trapped() bool {
 	return slices.Contains(ends, false)
 }
 
-// branch tries each state that the agent could go to from one, on seeing a state of the environment.
+// branch tries each internal state that the agent could go to from the state from, on seeing a state of
+// the environment.
 func (s *search) branch(from int, at situation) {
 	a, percept := &s.agent, s.env.See(at.state)
 	try := func(next int) {

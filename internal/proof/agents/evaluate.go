@@ -7,31 +7,31 @@ import (
 
 // Evaluation is how an agent does in a task environment.
 type Evaluation struct {
-	// Failure is a shortest run on which it fails, unless it Succeeds on all. Endless says that
-	// the run then goes on for ever.
+	// If the agent does not succeed on every run, Failure is a shortest run on which it fails. Endless says
+	// that the run then goes on for ever.
 	Succeeds bool
 	Failure  []Turn
 	Endless  bool
 
-	Chance  float64 // of success
-	Utility float64 // expected; minus infinity if that does not settle
+	Chance  float64 // the probability of success
+	Utility float64 // the expected utility; minus infinity if it does not converge
 }
 
-// system holds all the runs of an agent in an environment.
+// system is the product of an agent and an environment: a Markov chain that holds all the agent's runs.
 type system struct {
 	task   Task
 	points []point
 }
 
-// point is where some runs have come to.
+// point is a state of the product: a situation with an internal state of the agent.
 type point struct {
 	situation
-	internal int // None if the agent does not know what to do with its percept
+	internal int // None if the agent has no transition for its percept
 
-	from    int // the point before, on a shortest run to it
-	action  int // that led here
+	from    int // the previous point on a shortest run to this point
+	action  int // the action that led here from the previous point
 	next    []link
-	misstep bool // the agent's action cannot be taken
+	illegal bool // the agent's action cannot be taken
 }
 
 type link struct {
@@ -50,14 +50,15 @@ func newSystem(env Environment, t Task, a *Agent) *system {
 	for i := 0; i < len(s.points); i++ {
 		p, actions := s.points[i], env.Actions(s.points[i].state)
 		if len(actions) == 0 {
-			s.points[i].internal = 0 // nothing is asked of it
+			s.points[i].internal = 0 // the run has ended, so the agent needs no transition
 		}
 		if len(actions) == 0 || p.internal == None {
 			continue
 		}
 
 		action := a.Action[p.internal]
-		if s.points[i].misstep = !slices.Contains(actions, action); s.points[i].misstep {
+		s.points[i].illegal = !slices.Contains(actions, action)
+		if s.points[i].illegal {
 			continue
 		}
 		for _, o := range env.Next(p.state, action) {
@@ -66,7 +67,8 @@ func newSystem(env Environment, t Task, a *Agent) *system {
 				k.internal = next
 			}
 			if _, known := numbers[k]; !known {
-				numbers[k], s.points = len(s.points), append(s.points, point{
+				numbers[k] = len(s.points)
+				s.points = append(s.points, point{
 					situation: k.situation, internal: k.internal, from: i, action: action,
 				})
 			}
@@ -76,20 +78,23 @@ func newSystem(env Environment, t Task, a *Agent) *system {
 	return s
 }
 
-// Evaluate follows all the runs of an agent. One ends where the agent does not know what to do.
+// Evaluate follows all the runs of an agent. A run ends where the agent has no transition for its
+// percept.
 func Evaluate(env Environment, t Task, a *Agent) Evaluation {
 	s := newSystem(env, t, a)
 	e := Evaluation{Chance: s.chance(), Utility: s.utility(func(situation) float64 { return 0 })}
 
 	at, endless := s.failure(func(p situation) bool { return p.achieved })
-	for e.Succeeds, e.Endless = at == None, endless; at > 0; at = s.points[at].from {
+	e.Succeeds, e.Endless = at == None, endless
+	for ; at > 0; at = s.points[at].from {
 		e.Failure = append(e.Failure, Turn{s.points[at].action, s.points[at].state})
 	}
 	slices.Reverse(e.Failure)
 	return e
 }
 
-// Situations returns the states that the environment can be in, for each of an agent's.
+// Situations returns, for each internal state of an agent, the states that the environment can then be
+// in.
 func Situations(env Environment, t Task, a *Agent) [][]int {
 	states := make([][]int, len(a.Action))
 	for _, p := range newSystem(env, t, a).points {
@@ -100,12 +105,13 @@ func Situations(env Environment, t Task, a *Agent) [][]int {
 	return states
 }
 
-// failure returns the first point at which a run fails, or from which one can go on for ever with nothing
-// achieved; or else None. It asks hopeful about the points where the agent does not know what to do.
-func (s *system) failure(hopeful func(situation) bool) (at int, endless bool) {
+// failure returns the first point at which a run fails, or from which a run can go on for ever with
+// nothing achieved; or else None. Where the agent has no transition, mayWin says whether the run may
+// still succeed.
+func (s *system) failure(mayWin func(situation) bool) (at int, endless bool) {
 	at = slices.IndexFunc(s.points, func(p point) bool {
 		if p.internal == None {
-			return s.task.broken(p.situation) || !hopeful(p.situation)
+			return s.task.broken(p.situation) || !mayWin(p.situation)
 		}
 		return s.task.broken(p.situation) || len(p.next) == 0 && !p.achieved
 	})
@@ -131,7 +137,8 @@ func (s *system) failure(hopeful func(situation) bool) (at int, endless bool) {
 	return at, true
 }
 
-// solve finds a value for each point, from a first guess. One with no link keeps that.
+// solve finds the expected value of each point by iterative policy evaluation, from a first guess. A
+// point that is final or has no link keeps its guess.
 func (s *system) solve(
 	guess func(*point) (value float64, final bool), gain func(link) float64,
 ) (_ []float64, settled bool) {
@@ -161,7 +168,8 @@ func (s *system) chance() float64 {
 	return values[0]
 }
 
-// utility asks beyond about the points where the agent does not know what to do.
+// utility returns the expected utility. Where the agent has no transition, beyond gives the utility that
+// follows.
 func (s *system) utility(beyond func(situation) float64) float64 {
 	values, settled := s.solve(func(p *point) (float64, bool) {
 		if p.internal == None {

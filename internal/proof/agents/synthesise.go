@@ -5,20 +5,21 @@ import (
 	"math"
 )
 
-// Synthesise returns an agent that succeeds on every run, or nil if there is none. So it is sound and
+// Synthesise returns an agent that succeeds on every run, or nil if there is none: it is sound and
 // complete. Among such agents it seeks one of high expected utility.
 func Synthesise(env Environment, t Task, limit int) (*Agent, error) {
 	a, err := newArena(env, t, false, limit)
 	if err != nil {
 		return nil, err
 	}
-	if a.win(); !a.nodes[0].won {
+	a.findWinning()
+	if !a.nodes[0].won {
 		return nil, nil
 	}
 
 	plain := a.agent()
 	a.optimise(a.sure)
-	if better := a.agent(); Evaluate(env, t, better).Succeeds { // it may have come to rely on luck
+	if better := a.agent(); Evaluate(env, t, better).Succeeds { // the optimised agent may rely on luck
 		return better, nil
 	}
 	return plain, nil
@@ -31,13 +32,14 @@ func Optimal(env Environment, limit int) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.optimise(func(option) bool { return true }); math.IsInf(a.nodes[0].value, -1) {
+	a.optimise(func(option) bool { return true })
+	if math.IsInf(a.nodes[0].value, -1) {
 		return nil, ErrTooLarge
 	}
 	return a.agent(), nil
 }
 
-// agent returns the one that makes the arena's choices.
+// agent returns the agent that makes the arena's choices.
 func (a *arena) agent() *Agent {
 	agent, states, queue := &Agent{}, map[int]int{}, []int(nil)
 	state := func(node int) int {
@@ -46,7 +48,8 @@ func (a *arena) agent() *Agent {
 			if n := &a.nodes[node]; n.choice != None {
 				action = n.options[n.choice].action
 			}
-			states[node], queue = agent.add(action), append(queue, node)
+			states[node] = agent.add(action)
+			queue = append(queue, node)
 		}
 		return states[node]
 	}
@@ -63,7 +66,7 @@ func (a *arena) agent() *Agent {
 	return agent.minimal()
 }
 
-// minimal returns the agent with one state for all that behave alike.
+// minimal returns the equivalent agent with the fewest states, by Moore's partition refinement.
 func (a *Agent) minimal() *Agent {
 	classes := make([]int, len(a.Action))
 	for count := 0; ; {

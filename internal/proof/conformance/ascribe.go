@@ -9,53 +9,56 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// robot is one robot's part of a run. Its navigator has degrees and no beliefs, so it is ascribed
-// some. They are literals alone, which is what the paper shows to be safe.
+// robot is one robot's part of a run. Its navigator reports degrees of truth and has no beliefs, so
+// beliefs are ascribed to it. They are literals alone, which the paper shows to be safe.
 type robot struct {
 	*scenario.Scenario
-	missions map[string]*mission // by id
+	missions map[string]*mission // the pending missions, by id
 
 	intention msgs.Intention
-	goal      msgs.Place // of the last that had one
-	arrived   bool       // for that
-	moved     bool
+	goal      msgs.Place // the goal of the last intention that had a goal
+	arrived   bool       // the robot has arrived at that goal
+	moved     bool       // the robot has set off from its start
 	pose      geom.Point
 
-	at       *msgs.Place  // satisfaction has reached 1 for it, and the robot has not set off since
+	at       *msgs.Place  // the place where satisfaction reached 1, until the robot sets off again
 	blocked  bool         // adequacy is 0 for the intention
-	ruledOut []msgs.Place // the map has no way to them
-	shut     []string
-	low      bool
+	ruledOut []msgs.Place // the places to which the map has no way
+	shut     []string     // the doors that the navigator reports shut
+	low      bool         // the battery is low
 
-	asked map[uint64][]msgs.Leg // by exchange
+	asked map[uint64][]msgs.Leg // the legs of each open request for estimates, by exchange
 
-	dropped  string // the last mission that meta-level control has
-	call     string // the skill that was called last
-	answered *msgs.SkillResult
+	dropped  string            // the last mission that meta-level control dropped
+	call     string            // the skill that was called last
+	answered *msgs.SkillResult // the result of the last call; nil until it comes, and once a step has used it
 }
 
 func newRobot(view *scenario.Scenario) *robot {
 	return &robot{Scenario: view, missions: map[string]*mission{}, asked: map[uint64][]msgs.Leg{}}
 }
 
-func (r *robot) intend(i *msgs.Intention) {
+func (r *robot) onIntention(i *msgs.Intention) {
 	if i.ID != r.intention.ID && !i.Stay {
 		r.goal, r.at, r.arrived, r.blocked, r.moved = i.Goal, nil, false, false, true
 	}
 	r.intention = *i
 }
 
-func (r *robot) ascribe(status *msgs.NavigatorStatus) {
-	r.shut, r.pose = status.ShutDoors, geom.NewPose(status.Pose.Planar()).Point
+func (r *robot) onStatus(status *msgs.NavigatorStatus) {
+	r.shut = status.ShutDoors
+	r.pose = geom.NewPose(status.Pose.Planar()).Point
 	if status.IntentionID != r.intention.ID || r.intention.Stay {
 		return
 	}
-	if r.blocked = status.Adequacy == 0; status.Satisfaction >= 1 && !r.arrived {
-		r.at, r.arrived = new(r.goal), true
+	r.blocked = status.Adequacy == 0
+	if status.Satisfaction >= 1 && !r.arrived {
+		r.at = new(r.goal)
+		r.arrived = true
 	}
 }
 
-func (r *robot) ruleOut(exchange uint64, response *msgs.EstimateResponse) {
+func (r *robot) onEstimates(exchange uint64, response *msgs.EstimateResponse) {
 	for i, leg := range r.asked[exchange] {
 		if i < len(response.Estimates) && response.Estimates[i].RuledOut != "" &&
 			!slices.Contains(r.ruledOut, leg.End) {
@@ -65,11 +68,11 @@ func (r *robot) ruleOut(exchange uint64, response *msgs.EstimateResponse) {
 	delete(r.asked, exchange)
 }
 
-func (r *robot) gauge(state *msgs.BatteryState) {
+func (r *robot) onBattery(state *msgs.BatteryState) {
 	r.low = r.Site.Reserve != nil && r.Site.Reserve.Low(float64(state.Percentage))
 }
 
-func (r *robot) ring(name string) {
+func (r *robot) onSkillGoal(name string) {
 	r.call, r.answered = name, nil
 	if skill, _ := r.Site.Skill(name); skill.Drives && !r.docks(name) {
 		r.at, r.moved = nil, true

@@ -1,6 +1,7 @@
-// Package conformance checks the implementation relation: that a recorded run of the real stack is a run
-// of the abstract architecture. It follows each mission with the step functions that the verifier uses, and
-// holds what the deliberator claims against what the navigator and the skills have reported.
+// Package conformance is runtime verification. It checks the implementation relation: that a recorded run
+// of the real nodes is a run of the abstract architecture. It follows each mission with the step
+// functions that the verifier uses, and compares what the deliberator claims with what the navigator and
+// the skills have reported. It only watches, and knows nothing of the nodes but their messages.
 package conformance
 
 import (
@@ -23,11 +24,11 @@ import (
 type Report struct {
 	Conforms bool `json:"conforms"`
 
-	// Steps counts those that the architecture allows, up to any fault.
+	// Steps counts the steps that the architecture allows, up to any fault.
 	Steps int    `json:"steps"`
 	Fault *Fault `json:"fault,omitempty"`
 
-	// Unassumed is what the world did that "assume" does not let it, so that no proof covers the run.
+	// Unassumed lists what the world did although "assume" rules it out. No proof covers such a run.
 	Unassumed []string `json:"unassumed"`
 	CutOff    bool     `json:"cut_off,omitempty"`
 }
@@ -41,15 +42,15 @@ type Fault struct {
 	Beliefs []string `json:"navigator_beliefs"`
 }
 
-// Checker follows a run.
+// Checker follows a run message by message.
 type Checker struct {
 	*scenario.Scenario
 	report Report
-	robots map[string]*robot
-	told   []string
+	robots map[string]*robot // the robots, by namespace
+	told   []string          // the facts that any agent has told
 
-	streaks map[string]int // of failures, by skill
-	err     error          // the run is not of the scenario
+	streaks map[string]int // the number of failures in a row, by skill
+	err     error          // set if the run is not of this scenario
 }
 
 // New returns a checker for a run of a scenario.
@@ -69,7 +70,7 @@ var bodies = []recording.Body{
 	recording.Of[msgs.SkillResult](msgs.SkillAction.Type, local.Result),
 }
 
-// Check reads a recording of a scenario.
+// Check reads a recording of a scenario, and reports whether the run conforms.
 func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
 	c := New(s)
 	contents, err := recording.Read(in, func(e recording.Entry) {
@@ -91,13 +92,14 @@ func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
 
 // Report returns the verdict on all that has been seen.
 func (c *Checker) Report() (*Report, error) {
-	if c.report.Conforms = c.report.Fault == nil; c.err == nil && c.report.Conforms && c.report.Steps == 0 {
+	c.report.Conforms = c.report.Fault == nil
+	if c.err == nil && c.report.Conforms && c.report.Steps == 0 {
 		return nil, errors.New("there is no step of any mission")
 	}
 	return &c.report, c.err
 }
 
-// See takes in a message.
+// See takes in the next message of the run.
 func (c *Checker) See(m local.Message) {
 	if c.report.Fault != nil || c.err != nil || m.Space == "" && len(c.Mates) > 0 {
 		return
@@ -113,19 +115,19 @@ func (c *Checker) See(m local.Message) {
 
 	switch body := m.Body.(type) {
 	case msgs.NavigatorStatus:
-		r.ascribe(&body)
+		r.onStatus(&body)
 		c.noteDoors(body.ShutDoors)
 	case msgs.BatteryState:
-		r.gauge(&body)
+		r.onBattery(&body)
 	case msgs.Control:
 		if body.Action == string(meta.Drop) {
 			r.dropped = body.Mission
-			c.note("meta-level control dropped mission " + body.Mission)
+			c.noteUnassumed("meta-level control dropped mission " + body.Mission)
 		}
 	case msgs.EstimateRequest:
 		r.asked[m.Exchange] = body.Legs
 	case msgs.EstimateResponse:
-		r.ruleOut(m.Exchange, &body)
+		r.onEstimates(m.Exchange, &body)
 	case msgs.SkillResult:
 		r.answered = &body
 		c.noteCall(r.call, body.Success)
@@ -133,16 +135,16 @@ func (c *Checker) See(m local.Message) {
 		if body.ID != r.intention.ID && !body.Stay {
 			judge("it intends (goto "+body.Goal.String()+")", r.mayDrive(body.Goal))
 		}
-		r.intend(&body)
+		r.onIntention(&body)
 	case msgs.SkillGoal:
 		judge("it calls skill "+body.Skill, r.mayCall(body.Skill))
-		r.ring(body.Skill)
+		r.onSkillGoal(body.Skill)
 	case msgs.Move:
 		judge(describe(&body), c.move(r, &body))
 	}
 }
 
-// robot returns the one of a namespace.
+// robot returns the robot that has a namespace.
 func (c *Checker) robot(space string) *robot {
 	if c.robots[space] == nil {
 		index := slices.Index(c.Names(), space)
@@ -154,20 +156,22 @@ func (c *Checker) robot(space string) *robot {
 	return c.robots[space]
 }
 
-func (c *Checker) note(page string) {
-	if !slices.Contains(c.report.Unassumed, page) {
-		c.report.Unassumed = append(c.report.Unassumed, page)
+// noteUnassumed records something that the world did although "assume" rules it out.
+func (c *Checker) noteUnassumed(event string) {
+	if !slices.Contains(c.report.Unassumed, event) {
+		c.report.Unassumed = append(c.report.Unassumed, event)
 	}
 }
 
 func (c *Checker) noteCall(skill string, succeeded bool) {
-	if c.streaks[skill]++; succeeded {
+	c.streaks[skill]++
+	if succeeded {
 		c.streaks[skill] = 0
 	}
 	if allowed := c.Assume.MayFail[skill]; allowed == 0 && !succeeded {
-		c.note("skill " + skill + " failed")
+		c.noteUnassumed("skill " + skill + " failed")
 	} else if c.streaks[skill] > allowed {
-		c.note("skill " + skill + " failed more than " + text.Count(allowed, "time") + " in a row")
+		c.noteUnassumed("skill " + skill + " failed more than " + text.Count(allowed, "time") + " in a row")
 	}
 }
 
@@ -182,7 +186,7 @@ func (c *Checker) noteDoors(shut []string) {
 	for _, name := range shut {
 		assumed := slices.Concat(c.Assume.Closed, c.Assume.MayClose, c.Assume.MayCloseBriefly)
 		if !slices.Contains(assumed, slices.Index(c.Site.DoorNames(), name)) {
-			c.note("door " + name + " was shut")
+			c.noteUnassumed("door " + name + " was shut")
 		}
 	}
 }

@@ -25,7 +25,7 @@ func example(t *testing.T, name string) *scenario.Scenario {
 	return file.Scenario
 }
 
-// messages returns those of a coarse run.
+// messages returns the messages of a coarse run.
 func messages(t *testing.T, s *scenario.Scenario) (all []local.Message) {
 	t.Helper()
 	options := run.Coarse(s.Site, s.Robot.Model)
@@ -49,7 +49,7 @@ func verdict(t *testing.T, s *scenario.Scenario, run []local.Message) *conforman
 	return report
 }
 
-// altered returns a run in which the messages of a type have been through a fault.
+// altered returns a run in which a fault has been applied to every message of one type.
 func altered[Body any](run []local.Message, fault func(*Body)) (changed []local.Message) {
 	for _, m := range run {
 		if body, is := m.Body.(Body); is {
@@ -83,8 +83,9 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 				m.Kind, m.Text = msgs.MoveEnd, msgs.MissionAchieved
 			}
 		})},
-		"that skill has not" +
-			" succeeded": {courier, altered(rules, func(r *msgs.SkillResult) { r.Success = false })},
+		"that skill has not succeeded": {courier, altered(rules, func(r *msgs.SkillResult) {
+			r.Success = false
+		})},
 		"no mission has such a call": {courier, altered(rules, func(g *msgs.SkillGoal) { g.Skill = "ring" })},
 		"believes served, for which it has no ground": {courier, altered(rules, func(m *msgs.Move) {
 			if m.Progress.Mind.Cycles == 2 {

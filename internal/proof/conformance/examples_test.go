@@ -21,7 +21,8 @@ func TestRecordedRunsOfEveryExampleConform(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(count, "scenarios"); count < 15 {
+	t.Log(count, "scenarios")
+	if count < 15 {
 		t.Error("most were not found")
 	}
 }

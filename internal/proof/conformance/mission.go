@@ -14,37 +14,39 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mission is the abstract state of one that is pending. The functions on it return an objection, or nothing.
+// The checks in this file return an objection in words, or "" if the architecture allows the move.
+
+// mission is the abstract state of a pending mission.
 type mission struct {
-	given *scenario.Mission // or that which it is help with
-	help  bool
+	given *scenario.Mission // the scenario's mission, which may be another robot's if help is set
+	help  bool              // the robot does a part of another robot's mission
 
 	tree     *task.Tree
 	progress task.Progress
 	cargo    task.Cargo
 	done     []int
 
-	goals   uint64
-	agent   *apl.Agent // nil until it has begun
-	outcome task.State // of its action in hand
+	goals   uint64     // a bit for each goal, in a mission of goals
+	agent   *apl.Agent // nil until the agent has begun
+	outcome task.State // the outcome of the agent's current action
 }
 
-// duty is a step that a mission allows next, and the place that it belongs at, if any.
-type duty struct {
+// allowedStep is a step that a mission allows next, and the place where it must be done, if any.
+type allowedStep struct {
 	step  *msgs.TaskNode
 	place *msgs.Place
 }
 
-func (r *robot) duty(m *mission, node int) duty {
+func (r *robot) allowedStep(m *mission, node int) allowedStep {
 	if m.tree == nil {
-		d := duty{step: &m.agent.Action(&m.agent.Mind).Step}
+		d := allowedStep{step: &m.agent.Action(&m.agent.Mind).Step}
 		if place, has := r.Site.Place(cmp.Or(d.step.Place.Name, m.agent.Place)); has {
 			d.place = new(task.Goal(place))
 		}
 		return d
 	}
 
-	d := duty{step: &m.tree.Nodes[node]}
+	d := allowedStep{step: &m.tree.Nodes[node]}
 	for _, step := range slices.Backward(append(slices.Clip(m.done), node)) {
 		if m.tree.Nodes[step].Kind == msgs.TaskGoto && (step == node || m.tree.Precedes(step, node)) {
 			d.place = &m.tree.Nodes[step].Place
@@ -54,7 +56,8 @@ func (r *robot) duty(m *mission, node int) duty {
 	return d
 }
 
-// next returns the nodes of the steps that a mission allows next. An agent has one, with any number.
+// next returns the nodes of the steps that a mission allows next. An agent has at most one such step,
+// which is given the number 0.
 func (m *mission) next() []int {
 	switch {
 	case m.tree != nil:
@@ -66,47 +69,50 @@ func (m *mission) next() []int {
 	}
 }
 
-func (r *robot) anyDuty(test func(duty) bool) bool {
+func (r *robot) anyAllowed(test func(allowedStep) bool) bool {
 	for _, m := range r.missions {
 		nodes := m.next()
-		if m.tree != nil && !m.tree.Plain { // it may go back to where it is to wait for another robot
+		if m.tree != nil && !m.tree.Plain { // the robot may go back to where it is to wait for another robot
 			nodes = append(nodes, slices.DeleteFunc(m.tree.Remaining(m.progress), func(node int) bool {
 				return m.tree.Nodes[node].Kind == msgs.TaskGoto
 			})...)
 		}
-		if slices.ContainsFunc(nodes, func(node int) bool { return test(r.duty(m, node)) }) {
+		if slices.ContainsFunc(nodes, func(node int) bool { return test(r.allowedStep(m, node)) }) {
 			return true
 		}
 	}
 	return false
 }
 
+// mayDrive checks that the robot has a reason to drive to a place.
 func (r *robot) mayDrive(to msgs.Place) string {
 	guided := r.Site.Policy != nil && slices.ContainsFunc(r.Site.Policy.States, func(s policy.State) bool {
-		return s.Kind == policy.Pass && s.To.X == to.X && s.To.Y == to.Y || s.Kind == policy.Goto &&
-			s.Name == to.Name
+		return s.Kind == policy.Pass && s.To.X == to.X && s.To.Y == to.Y ||
+			s.Kind == policy.Goto && s.Name == to.Name
 	})
 	if guided || r.Site.Reserve != nil && to.Name == r.Site.Reserve.Dock ||
-		r.anyDuty(func(d duty) bool { return d.place != nil && *d.place == to }) {
+		r.anyAllowed(func(d allowedStep) bool { return d.place != nil && *d.place == to }) {
 		return ""
 	}
 	return "no mission has a step there that may come next"
 }
 
+// mayCall checks that the robot has a reason to call a skill where it is.
 func (r *robot) mayCall(skill string) string {
-	switch calls := func(d duty) bool { return d.step.Skill == skill }; {
-	case r.docks(skill) || r.anyDuty(func(d duty) bool {
-		return calls(d) &&
-			(d.place == nil || r.isAt(*d.place))
-	}):
+	calls := func(d allowedStep) bool { return d.step.Skill == skill }
+	callsHere := func(d allowedStep) bool { return calls(d) && (d.place == nil || r.isAt(*d.place)) }
+
+	switch {
+	case r.docks(skill) || r.anyAllowed(callsHere):
 		return ""
-	case r.anyDuty(calls):
+	case r.anyAllowed(calls):
 		return "the robot is not at the place that the call belongs to"
 	default:
 		return "no mission has such a call that may come next"
 	}
 }
 
+// move checks one mission event that the deliberator reports, and applies it.
 func (c *Checker) move(r *robot, move *msgs.Move) string {
 	m := r.missions[move.ID]
 	switch {
@@ -121,7 +127,7 @@ func (c *Checker) move(r *robot, move *msgs.Move) string {
 		return r.end(m, move)
 	case move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed:
 		if move.Kind == msgs.MoveFailed && r.blocked && !c.shutForGood(r.shut) {
-			c.note("the way to " + r.goal.String() + " stayed blocked")
+			c.noteUnassumed("the way to " + r.goal.String() + " stayed blocked")
 		}
 		return r.finish(m, int(move.Index), move.Kind == msgs.MoveDone)
 	case m.tree != nil:
@@ -138,7 +144,8 @@ func (c *Checker) take(r *robot, move *msgs.Move) string {
 		return ""
 	}
 	m := &mission{given: &c.Missions[at]}
-	m.help, r.missions[move.ID] = len(c.Mates) > 0 && move.ID != cmp.Or(m.given.ID, m.given.Name), m
+	m.help = len(c.Mates) > 0 && move.ID != cmp.Or(m.given.ID, m.given.Name)
+	r.missions[move.ID] = m
 
 	same := reflect.DeepEqual(move.Task, task.Own(m.given.Task, r.Robot.Name)) &&
 		slices.Equal(move.Goals, m.given.Goals)
@@ -148,16 +155,18 @@ func (c *Checker) take(r *robot, move *msgs.Move) string {
 	case len(move.Goals) == 0:
 		c.err = m.resume(move, c)
 	default:
-		if m.goals, c.err = c.Site.Rules.Aims(move.Goals); c.err == nil && move.Progress.Mind.Rules != 0 {
+		m.goals, c.err = c.Site.Rules.Aims(move.Goals)
+		if c.err == nil && move.Progress.Mind.Rules != 0 {
 			m.agent, c.err = c.Site.Rules.Restore(move.Mission, &move.Progress.Mind)
 		}
 	}
 	return ""
 }
 
-// resume starts on a task, with any steps from before the recording taken on trust.
+// resume starts to follow a task. Any steps from before the recording are taken on trust.
 func (m *mission) resume(move *msgs.Move, c *Checker) (err error) {
-	if m.tree, err = task.New(move.Task, c.Site); err != nil {
+	m.tree, err = task.New(move.Task, c.Site)
+	if err != nil {
 		return err
 	}
 	m.progress = m.tree.Start()
@@ -171,17 +180,21 @@ func (m *mission) resume(move *msgs.Move, c *Checker) (err error) {
 }
 
 func (m *mission) mark(node int, done bool) {
-	if m.outcome = task.Failed; done {
+	m.outcome = task.Failed
+	if done {
 		m.outcome = task.Done
 	}
 	if m.tree == nil {
 		return
 	}
-	if m.tree.Finish(m.progress, node, m.outcome); done {
-		m.cargo, m.done = m.tree.Carry(m.cargo, node), append(m.done, node)
+	m.tree.Finish(m.progress, node, m.outcome)
+	if done {
+		m.cargo = m.tree.Carry(m.cargo, node)
+		m.done = append(m.done, node)
 	}
 }
 
+// finish checks the claim that a step is done, or has failed.
 func (r *robot) finish(m *mission, node int, done bool) string {
 	allowed := m.next()
 	if m.tree == nil {
@@ -193,10 +206,11 @@ func (r *robot) finish(m *mission, node int, done bool) string {
 		return "the mission does not allow that step now"
 	}
 
-	d := r.duty(m, node)
+	d := r.allowedStep(m, node)
 	called := d.step.Kind == msgs.TaskDo && r.call == d.step.Skill && r.answered != nil
 	succeeded := called && r.answered.Success
-	if m.mark(node, done); called {
+	m.mark(node, done)
+	if called {
 		r.answered = nil
 	}
 
@@ -216,8 +230,10 @@ func (r *robot) finish(m *mission, node int, done bool) string {
 	}
 }
 
+// end checks the status with which a mission ends.
 func (r *robot) end(m *mission, move *msgs.Move) string {
-	over, achieved := m.agent != nil && len(m.next())+len(m.agent.Choices(nil, &m.agent.Mind)) == 0, false
+	over := m.agent != nil && len(m.next())+len(m.agent.Choices(nil, &m.agent.Mind)) == 0
+	achieved := false
 	if m.tree != nil {
 		over, achieved = m.progress.Over(0), m.progress[0] == task.Done && !m.tree.Stranded(m.progress, m.cargo)
 	} else if m.agent != nil {
@@ -244,7 +260,7 @@ func (r *robot) end(m *mission, move *msgs.Move) string {
 	}
 }
 
-// reason follows an agent through one move, and compares the mind that it then reports.
+// reason follows an agent through one move, and compares the result with the mind that the agent reports.
 func (c *Checker) reason(r *robot, m *mission, move *msgs.Move) string {
 	rules, reported := c.Site.Rules, &move.Progress.Mind
 	claimed, err := rules.Restore(move.Mission, reported)
@@ -256,7 +272,7 @@ func (c *Checker) reason(r *robot, m *mission, move *msgs.Move) string {
 	switch {
 	case move.Kind == msgs.MoveSense:
 		sensed := rules.Perceive(func(a apl.Atom) bool {
-			// What is told may be late, and a robot that makes way leaves its place unbidden.
+			// What is told may arrive late, and a robot that makes way leaves its place without a goto.
 			claims := slices.Contains(reported.Beliefs, a.Text)
 			return a.Name == apl.Told && claims && slices.Contains(c.told, a.Text) ||
 				r.believes(a) && (claims || a.Name != apl.At || !r.intention.MakeWay)

@@ -1,9 +1,10 @@
-// Package modelcheck is an explicit-state model checker. It lays out the states of any
-// transition system, and answers questions about its runs. It knows no robot.
+// Package modelcheck is an explicit-state model checker. It builds the state graph of any transition
+// system breadth first, and answers questions of reachability and liveness about its runs. It knows no
+// robot.
 //
-// A run is fair if it takes only finitely many Optional moves, and if each other class
-// of move that is open to it again and again is taken again and again. It may end in any state
-// that has only Optional moves.
+// Liveness is checked under strong fairness. A run is fair if it takes only finitely many Optional moves,
+// and if each other class of move that is enabled infinitely often is taken infinitely often. A run may
+// end in any state that has only Optional moves.
 package modelcheck
 
 import (
@@ -13,7 +14,7 @@ import (
 	"sort"
 )
 
-// Label is what the checker knows of a move: its class, and what it counts as.
+// Label is what the checker knows of a move: its fairness class, and what it counts as.
 type Label uint8
 
 // What a move may count as.
@@ -24,8 +25,8 @@ const (
 	classShift = iota
 )
 
-// The first classes. All moves that can be made only finitely often between two Optional ones may
-// share Due, since no fair loop has any.
+// The built-in fairness classes. A run need never take an Optional move. All moves that can be made only
+// finitely often between two Optional moves may share the class Due, since no fair loop has any of them.
 const (
 	Optional Label = iota << classShift
 	Due
@@ -33,15 +34,15 @@ const (
 	firstOwn
 )
 
-// MaxOwn classes can be had besides those.
+// MaxOwn is how many fairness classes a system can have besides Optional and Due.
 const MaxOwn = 14
 
-// Own returns one of them.
+// Own returns one of the system's own fairness classes, for an index below MaxOwn.
 func Own(index int) Label { return firstOwn + Label(index)<<classShift }
 
 func (l Label) class() Label { return l >> classShift << classShift }
 
-// edge is a move: its label, and above that the state that it leads to.
+// edge is a move. Its low bits hold the label, and its high bits the state that it leads to.
 type edge uint32
 
 const labelBits = 6
@@ -51,10 +52,12 @@ func (e edge) to() int { return int(e >> labelBits) }
 func (e edge) label() Label { return Label(e % (1 << labelBits)) }
 
 const (
-	// MaxStates is the highest limit, which leaves an edge room for the last state's successors.
+	// MaxStates is the highest limit on states. It leaves an edge enough bits for the last state's
+	// successors.
 	MaxStates = 60_000_000
 
-	// maxBytes ends a search whose states are so large, or have so many moves, that its limit is no guard.
+	// maxBytes ends a search whose states are so large, or have so many moves, that the limit on states
+	// does not bound its memory.
 	maxBytes = 4 << 30
 )
 
@@ -62,7 +65,8 @@ const (
 type System interface {
 	Initial() []byte
 
-	// Successors visits those of a state, always in one order. It may reuse the bytes.
+	// Successors visits the successors of a state, always in the same order. It may reuse the bytes of
+	// next.
 	Successors(state []byte, visit func(next []byte, label Label))
 }
 
@@ -70,19 +74,19 @@ type System interface {
 type Graph struct {
 	system System
 
-	keys   []byte
-	starts []uint32 // of each state's key, and of the next's
+	keys   []byte   // the bytes of all states, end to end
+	starts []uint32 // where each state starts in keys, and then the end of the last
 
 	seed  maphash.Seed
-	table []uint32 // a state's number + 1, by open addressing
+	table []uint32 // a hash table with linear probing; an entry is a state's number + 1
 
 	edges []edge
-	first []uint32 // the first edge of each state that is expanded, and of the next
+	first []uint32 // the first edge of each expanded state, and then the number of edges
 
-	turnsBack bool // some edge leads to no later state; if none does, there is no loop
+	hasBackEdge bool // some edge leads to the same or an earlier state; without one there is no loop
 
-	touched uint32
-	via     []uint32 // for searches, which leave it clear
+	touched uint32   // a sink for the reads that prefetch, so that the compiler keeps them
+	via     []uint32 // scratch space for search: the edge that reached each state, + 1
 }
 
 // New returns a graph of the initial state alone.
@@ -95,10 +99,10 @@ func New(system System) *Graph {
 	return g
 }
 
-// States returns how many have been found.
+// States returns the number of states that have been found.
 func (g *Graph) States() int { return len(g.starts) - 1 }
 
-// Moves returns how many have been found.
+// Moves returns the number of moves that have been found.
 func (g *Graph) Moves() int { return len(g.edges) }
 
 func (g *Graph) expanded() int { return len(g.first) - 1 }
@@ -106,11 +110,11 @@ func (g *Graph) expanded() int { return len(g.first) - 1 }
 // Complete reports whether every state has been found.
 func (g *Graph) Complete() bool { return g.expanded() == g.States() }
 
-// State returns the bytes of one.
+// State returns the bytes of a state.
 func (g *Graph) State(state int) []byte { return g.keys[g.starts[state]:g.starts[state+1]] }
 
-// Grow goes on until the graph is complete, or has more than so many states. It reports whether
-// it could grow further.
+// Grow expands states until the graph is complete, or has more than limit states. It reports whether the
+// graph could grow further.
 func (g *Graph) Grow(limit int) (more bool) {
 	const batchSize = 128 // moves
 
@@ -129,7 +133,7 @@ func (g *Graph) Grow(limit int) (more bool) {
 			g.system.Successors(g.State(g.expanded()), visit)
 			g.first = append(g.first, uint32(len(g.edges)+len(b.moves)))
 		}
-		g.enter(&b)
+		g.addBatch(&b)
 	}
 	return !g.Complete()
 }
@@ -142,13 +146,13 @@ type batch struct {
 
 type pending struct {
 	hash  uint64
-	end   int // of its key
+	end   int // where the state's bytes end in batch.keys
 	label Label
 }
 
-// enter adds the moves of a batch. A look-up waits for memory three times over, so it first touches what
-// all of them will read, for the processor to fetch side by side.
-func (g *Graph) enter(b *batch) {
+// addBatch adds the moves of a batch. A look-up misses the cache three times over, so addBatch first
+// prefetches what all the look-ups will read, which the processor can fetch in parallel.
+func (g *Graph) addBatch(b *batch) {
 	for _, m := range b.moves {
 		g.touched += g.table[m.hash&uint64(len(g.table)-1)]
 	}
@@ -156,14 +160,16 @@ func (g *Graph) enter(b *batch) {
 		g.touched += uint32(g.keys[g.starts[max(g.table[m.hash&uint64(len(g.table)-1)], 1)-1]])
 	}
 
-	start, from := 0, g.source(uint32(len(g.edges)))
+	start := 0
+	from := g.source(uint32(len(g.edges)))
 	for _, m := range b.moves {
 		for int(g.first[from+1]) <= len(g.edges) {
 			from++
 		}
 		to := g.number(b.keys[start:m.end], m.hash)
-		g.edges, start = append(g.edges, edge(to)<<labelBits|edge(m.label)), m.end
-		g.turnsBack = g.turnsBack || to <= from
+		g.edges = append(g.edges, edge(to)<<labelBits|edge(m.label))
+		start = m.end
+		g.hasBackEdge = g.hasBackEdge || to <= from
 	}
 }
 
@@ -172,6 +178,7 @@ func (g *Graph) source(index uint32) int {
 	return sort.Search(g.expanded(), func(state int) bool { return g.first[state+1] > index })
 }
 
+// number returns the number of a state, and adds the state if it is new.
 func (g *Graph) number(key []byte, hash uint64) int {
 	i, mask := hash, uint64(len(g.table)-1)
 	for ; g.table[i&mask] != 0; i++ {
@@ -182,7 +189,8 @@ func (g *Graph) number(key []byte, hash uint64) int {
 
 	g.keys = append(g.keys, key...)
 	g.starts = append(g.starts, uint32(len(g.keys)))
-	if g.table[i&mask] = uint32(g.States()); 2*g.States() > len(g.table) {
+	g.table[i&mask] = uint32(g.States())
+	if 2*g.States() > len(g.table) {
 		g.rehash()
 	}
 	return g.States() - 1
@@ -199,7 +207,7 @@ func (g *Graph) rehash() {
 	}
 }
 
-// out returns the moves from a state. One that is not expanded has none.
+// out returns the moves from a state. A state that is not expanded has none.
 func (g *Graph) out(state int) []edge {
 	if state >= g.expanded() {
 		return nil
@@ -213,5 +221,5 @@ func (g *Graph) Ends(state int) bool {
 		!slices.ContainsFunc(g.out(state), func(e edge) bool { return e.label().class() != Optional })
 }
 
-// Set says of each state whether it is a member.
+// Set is a set of states, indexed by their numbers.
 type Set []bool

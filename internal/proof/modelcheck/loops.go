@@ -2,18 +2,20 @@ package modelcheck
 
 import "math"
 
-// components visits the strongly connected components that can be reached from some states, each after
-// all that it leads to. It is Pearce's form of Tarjan's method, with a stack of its own.
+// components visits the strongly connected components that can be reached from some roots, each after all
+// the components that it leads to. It is Pearce's form of Tarjan's algorithm, with an explicit stack.
 func (g *Graph) components(roots []int, follow func(edge) bool, visit func(members []uint32)) {
 	const done = math.MaxUint32
 
 	type frame struct{ state, next, rank uint32 }
 	var frames []frame
 	var open []uint32
-	low, count := make([]uint32, g.States()), uint32(0)
+	low := make([]uint32, g.States())
+	count := uint32(0)
 	enter := func(state int) {
 		count++
-		low[state], open = count, append(open, uint32(state))
+		low[state] = count
+		open = append(open, uint32(state))
 		frames = append(frames, frame{uint32(state), 0, count})
 	}
 
@@ -30,12 +32,14 @@ func (g *Graph) components(roots []int, follow func(edge) bool, visit func(membe
 				case low[e.to()] == 0:
 					enter(e.to())
 				default:
-					low[f.state], f.next = min(low[f.state], low[e.to()]), f.next+1
+					low[f.state] = min(low[f.state], low[e.to()])
+					f.next++
 				}
 				continue
 			}
 
-			if frames = frames[:len(frames)-1]; low[f.state] == f.rank {
+			frames = frames[:len(frames)-1]
+			if low[f.state] == f.rank {
 				first := len(open) - 1
 				for ; open[first] != f.state; first-- {
 					low[open[first]] = done
@@ -48,17 +52,19 @@ func (g *Graph) components(roots []int, follow func(edge) bool, visit func(membe
 	}
 }
 
-// classes is a set of them.
+// classes is a bit set of fairness classes. It never holds Optional.
 type classes uint16
 
 func (e edge) classes() classes {
 	return 1 << (e.label() >> classShift) &^ (1 << (Optional >> classShift))
 }
 
-// fairLoops numbers from 1 the sets of states within which a fair run can stay for ever. It uses up
-// the set that they are to be part of.
+// fairLoops finds the sets of states within which a fair run can stay for ever, by refining strongly
+// connected components. It returns the number of each state's set, counted from 1, or 0. It looks only at
+// the states of inside, which it clears.
 func (g *Graph) fairLoops(inside Set) []uint32 {
-	loops, count := make([]uint32, g.States()), uint32(0)
+	loops := make([]uint32, g.States())
+	count := uint32(0)
 	for {
 		var roots []int
 		for state, is := range inside {
@@ -74,7 +80,7 @@ func (g *Graph) fairLoops(inside Set) []uint32 {
 		g.components(roots, func(e edge) bool { return e.classes() != 0 && inside[e.to()] },
 			func(members []uint32) {
 				count++
-				again = append(again, g.judge(members, count, loops)...)
+				again = append(again, g.markIfFair(members, count, loops)...)
 			})
 		clear(inside)
 		for _, state := range again {
@@ -83,8 +89,9 @@ func (g *Graph) fairLoops(inside Set) []uint32 {
 	}
 }
 
-// judge numbers a component if it is fair. If not, it returns the members among which a fair part may be.
-func (g *Graph) judge(members []uint32, number uint32, loops []uint32) (hopeful []uint32) {
+// markIfFair gives a component its number if it is fair. If it is not, markIfFair returns the members
+// among which a smaller fair component may be.
+func (g *Graph) markIfFair(members []uint32, number uint32, loops []uint32) (candidates []uint32) {
 	for _, state := range members {
 		loops[state] = number
 	}
@@ -96,16 +103,16 @@ func (g *Graph) judge(members []uint32, number uint32, loops []uint32) (hopeful 
 			open |= e.classes()
 		}
 		if taken != 0 && open&^taken == 0 {
-			hopeful = append(hopeful, state)
+			candidates = append(candidates, state)
 		}
 	}
-	if len(hopeful) == len(members) {
+	if len(candidates) == len(members) {
 		return nil
 	}
 	for _, state := range members {
 		loops[state] = 0
 	}
-	return hopeful
+	return candidates
 }
 
 // taken returns the classes of the moves that stay within a loop.
@@ -120,8 +127,9 @@ func (g *Graph) taken(members, loops []uint32) (taken classes) {
 	return taken
 }
 
-// circuit returns a fair way round from a state to itself. It makes a move of each class that it passes up.
-func (g *Graph) circuit(from int, loops []uint32) (hops []Hop) {
+// fairCycle returns a fair cycle from a state to itself. The cycle takes a move of each class that is
+// enabled along it.
+func (g *Graph) fairCycle(from int, loops []uint32) (hops []Hop) {
 	within := func(e edge) bool { return loops[e.to()] == loops[from] && e.classes() != 0 }
 
 	var open, taken classes
@@ -138,7 +146,8 @@ func (g *Graph) circuit(from int, loops []uint32) (hops []Hop) {
 				open |= e.classes()
 			}
 		}
-		hops, at = append(hops, more...), g.end(at, more)
+		hops = append(hops, more...)
+		at = g.end(at, more)
 	}
 	return hops
 }
@@ -146,29 +155,31 @@ func (g *Graph) circuit(from int, loops []uint32) (hops []Hop) {
 // Unbounded is the count of what a run can do any number of times.
 const Unbounded = math.MaxInt32
 
-// Most returns how many moves that count as something any run makes before it comes to a set, which
-// may be nil.
+// Most returns the most moves with the label counted that any run makes before it reaches the set until,
+// which may be nil.
 func (g *Graph) Most(counted Label, until Set) int { return int(g.longest(counted, until)[0]) }
 
-// longest returns that for the runs from each state.
+// longest returns the result of Most for the runs from each state: the longest paths in the graph of
+// strongly connected components.
 func (g *Graph) longest(counted Label, until Set) []int32 {
-	const inHand = -1
+	const inComponent = -1
 
-	most, open := make([]int32, g.States()), func(e edge) bool { return until == nil || !until[e.to()] }
+	most := make([]int32, g.States())
+	open := func(e edge) bool { return until == nil || !until[e.to()] }
 	if !open(0) {
 		return most
 	}
 
 	measure := func(members []uint32) {
 		for _, state := range members {
-			most[state] = inHand
+			most[state] = inComponent
 		}
 
 		best := 0
 		for _, state := range members {
 			for _, e := range g.out(int(state)) {
 				switch counts, beyond := e.label()&counted != 0, int(most[e.to()]); {
-				case counts && beyond == inHand:
+				case counts && beyond == inComponent:
 					best = Unbounded
 				case counts:
 					best = max(best, min(beyond, Unbounded-1)+1)
@@ -182,7 +193,7 @@ func (g *Graph) longest(counted Label, until Set) []int32 {
 		}
 	}
 
-	if g.turnsBack {
+	if g.hasBackEdge {
 		g.components([]int{0}, open, measure)
 		return most
 	}

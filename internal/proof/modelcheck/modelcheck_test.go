@@ -7,13 +7,13 @@ import (
 	"github.com/milou-robot/milou/internal/proof/modelcheck"
 )
 
-// sketch is a system such as "a1b b?a": each move has a state, a class and a state. It starts at a, and
-// z is its goal. Moves of class ? are optional, and all others are steps.
-type sketch string
+// textSystem is a system such as "a1b b?a": each move has a state, a class and a state. It starts at a,
+// and z is its goal. Moves of class ? are optional, and all others are steps.
+type textSystem string
 
-func (sketch) Initial() []byte { return []byte("a") }
+func (textSystem) Initial() []byte { return []byte("a") }
 
-func (s sketch) Successors(state []byte, visit func([]byte, modelcheck.Label)) {
+func (s textSystem) Successors(state []byte, visit func([]byte, modelcheck.Label)) {
 	for move := range strings.FieldsSeq(string(s)) {
 		if move[0] == state[0] && move[1] == '?' {
 			visit([]byte(move[2:]), modelcheck.Optional)
@@ -23,7 +23,7 @@ func (s sketch) Successors(state []byte, visit func([]byte, modelcheck.Label)) {
 	}
 }
 
-func (s sketch) graph() (g *modelcheck.Graph, goal modelcheck.Set) {
+func (s textSystem) graph() (g *modelcheck.Graph, goal modelcheck.Set) {
 	g = modelcheck.New(s)
 	g.Grow(100)
 	for state := range g.States() {
@@ -46,7 +46,7 @@ func spell(g *modelcheck.Graph, run *modelcheck.Run) (text string) {
 }
 
 func TestOnlyFairRunsAvoidAGoal(t *testing.T) {
-	for system, want := range map[sketch]string{
+	for system, want := range map[textSystem]string{
 		"a1b b1z":                     "none",
 		"a1b a1z b1c":                 "ab||", // it ends
 		"a1b b?z":                     "a||",  // and need not take an optional move
@@ -65,14 +65,14 @@ func TestOnlyFairRunsAvoidAGoal(t *testing.T) {
 }
 
 func TestStepsAreCounted(t *testing.T) {
-	g, goal := sketch("a1b a1z b?c c?b c1d d1z z1y").graph()
+	g, goal := textSystem("a1b a1z b?c c?b c1d d1z z1y").graph()
 	fewest, _ := g.Fewest(goal)
 	if g.Most(modelcheck.Step, goal) != 3 || g.Most(modelcheck.Step, nil) != 4 || fewest != 1 ||
 		spell(g, g.Exceed(2, goal)) != "abcd||" || g.Exceed(3, goal) != nil {
 		t.Error(g.Most(modelcheck.Step, goal), g.Most(modelcheck.Step, nil), fewest, spell(g, g.Exceed(2, goal)))
 	}
 
-	g, goal = sketch("a1b b?a b1z").graph()
+	g, goal = textSystem("a1b b?a b1z").graph()
 	if g.Most(modelcheck.Step, goal) != modelcheck.Unbounded || spell(g, g.Exceed(2, goal)) != "abab||" {
 		t.Error(g.Most(modelcheck.Step, goal), spell(g, g.Exceed(2, goal)))
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// settle writes the inlines that sense, and that drop goals and keep the agenda.
-func (w *writer) settle() {
+// writeInlines writes the inline "sense", and the inline "settle", which drops achieved goals and updates
+// the agenda.
+func (w *writer) writeInlines() {
 	p := w.rules
 	w.line("inline sense() {")
 	for atom := range p.Sensed.All {
@@ -44,7 +45,8 @@ func (w *writer) settle() {
 	w.line("  skip\n}")
 }
 
-func (w *writer) process() {
+// writeProcess writes the robot's process: its initial state, and the loop of reasoning cycles.
+func (w *writer) writeProcess() {
 	p, maxSteps := w.rules, 0
 	for _, property := range w.Properties {
 		maxSteps = max(maxSteps, property.Within)
@@ -70,7 +72,7 @@ func (w *writer) process() {
 			i, p.Strategy == apl.Interleaved, rule.Entry+1, rule.Line)
 	}
 	for at, in := range p.Code {
-		w.instruction(at, in)
+		w.writeInstruction(at, in)
 	}
 	w.line("      :: else ->\n        if\n        :: %t && GOALS && (%s) -> d_step { sense(); settle() }",
 		p.Patient(), w.news())
@@ -78,7 +80,7 @@ func (w *writer) process() {
 	w.line("  is_over = true; mishaps(); calm = true; ended = true\n}")
 }
 
-// news returns the condition that the robot knows what its agent does not.
+// news returns the condition that the robot senses something which its agent does not yet believe.
 func (w *writer) news() string {
 	parts := []string{"false"}
 	for atom := range w.rules.Sensed.All {
@@ -96,7 +98,7 @@ func believe(literals []apl.Literal) string {
 	return text
 }
 
-func (w *writer) instruction(at int, in apl.Instruction) {
+func (w *writer) writeInstruction(at int, in apl.Instruction) {
 	here, pc := fmt.Sprintf("plan_at[%d] == %d", in.Rule, at+1), fmt.Sprintf("plan_at[%d]", in.Rule)
 	if in.Test != nil {
 		w.line("      :: d_step { %s -> %s = (%s -> %d : %d); COUNT; settle() }", here, pc, w.formula(in.Test),
@@ -123,13 +125,13 @@ func (w *writer) instruction(at int, in apl.Instruction) {
 	}
 
 	w.line("      :: d_step { %s -> COUNT }; /* %s */\n        mishaps();", here, comment(action.Name))
-	arrival := w.perform(&action.Step)
+	arrival := w.writeStep(&action.Step)
 	w.line("        d_step { %s; if :: ok -> %s :: else -> %s fi; ok = false; sense(); settle() }", arrival,
 		success, failure)
 }
 
-// perform writes a step, and returns what is to be done at the moment that it ends.
-func (w *writer) perform(step *msgs.TaskNode) string {
+// writeStep writes a step, and returns the statements that are to run at the moment when it ends.
+func (w *writer) writeStep(step *msgs.TaskNode) string {
 	if step.Kind == msgs.TaskGoto {
 		place := w.Named(step.Place.Name) + 1
 		w.line("        go%d();", place)
@@ -150,7 +152,7 @@ func (w *writer) perform(step *msgs.TaskNode) string {
 	return fmt.Sprintf("at = (%t -> 0 : at)", skill.Drives)
 }
 
-// drives reports whether any skill of the rules does.
+// drives reports whether any skill that the rules call commands the wheels.
 func (w *writer) drives() bool {
 	for _, a := range w.rules.Actions {
 		if skill, _ := w.Site.Skill(a.Step.Skill); skill.Drives {

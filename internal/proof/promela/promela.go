@@ -1,6 +1,7 @@
-// Package promela exports a mission of goals with its world and properties, for the model checker Spin. It
-// translates the rules and shares no step with package apl or abstract, so each checks the other. Its doors
-// shut at any time, where those of the abstract system shut as late as they can.
+// Package promela exports a mission of goals, with its world and properties, for the model checker Spin.
+// It translates the rules itself, and may use no step function of package apl or package transition, so
+// that Spin and the verifier check each other. Its doors shut at any time, whereas the doors of package
+// transition shut as late as they can.
 package promela
 
 import (
@@ -24,8 +25,8 @@ type Model struct {
 	Claims []Claim `json:"claims"`
 }
 
-// Claim is the LTL formula for a property, which holds if Spin finds no error in that; or if it
-// is Negated, finds one.
+// Claim is the LTL formula for a property. The property holds if Spin finds no error in the claim. If the
+// claim is Negated, the property holds if Spin finds an error.
 type Claim struct {
 	Name     string `json:"name"`
 	Property string `json:"property"`
@@ -55,17 +56,17 @@ func Export(s *scenario.Scenario) (*Model, error) {
 
 	w := &writer{Layout: l, rules: s.Site.Rules}
 	w.line(Heading)
-	w.declarations()
-	w.world()
-	w.settle()
-	w.process()
-	claims := w.claims()
+	w.writeDeclarations()
+	w.writeWorld()
+	w.writeInlines()
+	w.writeProcess()
+	claims := w.writeClaims()
 	return &Model{w.text.String(), claims}, nil
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, format+"\n", args...) }
 
-// comment makes a user's text safe in one.
+// comment makes a user's text safe inside a Promela comment.
 var comment = strings.NewReplacer("*/", "* /", "\\", "/").Replace
 
 var notation = apl.Notation{True: "true", False: "false", Not: "!", And: " && ", Or: " || "}
@@ -74,7 +75,7 @@ func (w *writer) formula(f *apl.Formula) string {
 	return "(" + f.Write(notation, func(atom int) string { return fmt.Sprintf("belief[%d]", atom) }) + ")"
 }
 
-func (w *writer) declarations() {
+func (w *writer) writeDeclarations() {
 	for i, a := range w.rules.Atoms {
 		w.line("/* belief[%d]: %s */", i, comment(a.Text))
 	}
@@ -89,6 +90,7 @@ func (w *writer) declarations() {
 	w.line("#define PLANS (%s)", join(len(w.rules.Rules), " || ", "plan_at[%d] > 0"))
 }
 
+// join formats each number below count, and joins the results with link.
 func join(count int, link, format string) string {
 	parts := make([]string, count)
 	for i := range parts {
@@ -97,7 +99,8 @@ func join(count int, link, format string) string {
 	return strings.Join(parts, link)
 }
 
-// sensed returns what the robot now knows of an atom, if that is one for its senses.
+// sensed returns the expression for what the robot now knows of an atom, and whether the atom is a sensed
+// one.
 func (w *writer) sensed(a apl.Atom) (_ string, is bool) {
 	switch door := slices.Index(w.Doors, slices.Index(w.Site.DoorNames(), a.Argument)); {
 	case a.Name == apl.At:
@@ -129,8 +132,9 @@ func (w *writer) fact(a apl.Atom) string {
 	}
 }
 
-// claims are about the runs in which the world grows calm in the end.
-func (w *writer) claims() (claims []Claim) {
+// writeClaims writes the claim for each property. The claims of liveness are about the runs in which the
+// world grows calm in the end.
+func (w *writer) writeClaims() (claims []Claim) {
 	for i, p := range w.Checked() {
 		holds := "true"
 		if p.Condition.Formula != nil {

@@ -7,7 +7,8 @@ import (
 	"github.com/milou-robot/milou/internal/model/regions"
 )
 
-// passable returns the condition that none of some doors is shut, where another says so of one.
+// passable returns the condition that none of some doors is shut. The function shut gives the condition
+// for one door.
 func passable(doors regions.Doors, shut func(door int) string) string {
 	parts := []string{"true"}
 	for door := range doors.All {
@@ -16,8 +17,8 @@ func passable(doors regions.Doors, shut func(door int) string) string {
 	return strings.Join(parts, " && ")
 }
 
-// spread writes an inline that marks the areas which the robot can reach.
-func (w *writer) spread(name string, shut func(door int) string) {
+// writeReach writes an inline that marks the areas which the robot can reach.
+func (w *writer) writeReach(name string, shut func(door int) string) {
 	areas := w.Floors[0].Areas
 	w.line("inline %s() {\n  d_step {\n    %s; in_reach[area] = true;\n    do", name,
 		join(len(areas), "; ", "in_reach[%d] = false"))
@@ -30,9 +31,9 @@ func (w *writer) spread(name string, shut func(door int) string) {
 	w.line("    :: else -> break\n    od;\n    skip\n  }\n}")
 }
 
-func (w *writer) world() {
-	w.spread("reach", func(door int) string { return fmt.Sprintf("shut[%d]", door) })
-	w.spread("hope", func(door int) string {
+func (w *writer) writeWorld() {
+	w.writeReach("reach", func(door int) string { return fmt.Sprintf("shut[%d]", door) })
+	w.writeReach("hope", func(door int) string {
 		return fmt.Sprintf("shut[%d] && (seen[%[1]d] || %t)", door, !w.Watched.Has(door))
 	})
 
@@ -46,12 +47,12 @@ func (w *writer) world() {
 	w.line("  :: !calm -> calm = true\n  :: break\n  od;\n  skip /* Spin allows no jump to a d_step */\n}")
 
 	for place := range w.Places {
-		w.journey(place)
+		w.writeJourney(place)
 	}
 }
 
-// journey writes an inline that takes the robot to a place, or as far as it gets.
-func (w *writer) journey(place int) {
+// writeJourney writes an inline that takes the robot to a place, or as far as it gets.
+func (w *writer) writeJourney(place int) {
 	floor, to := w.Floors[0], w.Floors[0].Area[place]
 	w.line("inline go%d() { /* %s */", place+1, comment(w.Places[place].String()))
 	if to == regions.Nowhere {
@@ -68,7 +69,8 @@ func (w *writer) journey(place int) {
 	}
 	w.line("  fi;\n  mishaps(); reach(); ok = in_reach[%d];\n  if\n  :: ok -> area = %[1]d; mishaps()", to)
 
-	// It gives up only when the doors that it has seen leave no way. It sees those that it comes to.
+	// The robot gives up only when the doors that it has seen shut leave no way. It sees the doors that it
+	// comes to.
 	w.line("  :: else ->\n    do\n    :: hope();\n      if\n      :: !in_reach[%d] -> break\n      :: else ->"+
 		" reach();\n        if", to)
 	for from, area := range floor.Areas {

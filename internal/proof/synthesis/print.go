@@ -29,12 +29,14 @@ func describe(p *policy.Policy) (lines []string) {
 	return lines
 }
 
-// tell puts a run that fails into words.
-func (w *world) tell(e agents.Evaluation) (lines []string) {
+// describeRun puts a run that fails into words.
+func (w *world) describeRun(e agents.Evaluation) (lines []string) {
 	last := 0
 	for _, turn := range e.Failure {
-		a, failed := &w.actions[turn.Action], w.See(turn.State) == percept(turn.Action, false)
-		switch last = turn.State; {
+		a := &w.actions[turn.Action]
+		failed := w.See(turn.State) == percept(turn.Action, false)
+		last = turn.State
+		switch {
 		case a.Kind == policy.Pass && failed:
 			lines = append(lines, "The robot comes to door "+a.Name+", and the world has shut it.")
 		case a.Kind == policy.Pass:
@@ -91,7 +93,8 @@ func (r *Report) Print(out io.Writer) error {
 	}
 
 	page.WriteString(r.headline() + "\n")
-	if list(r.States); r.Verdict == MayFail {
+	list(r.States)
+	if r.Verdict == MayFail {
 		page.WriteString("\nIt fails on this run:\n")
 	}
 	list(r.Run)

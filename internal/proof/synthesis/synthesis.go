@@ -1,5 +1,5 @@
-// Package synthesis derives a policy for a scenario's missions, and evaluates one. It gives the scenario to
-// package agents as a task environment.
+// Package synthesis derives a policy for a scenario's missions, and evaluates a given policy. It presents
+// the scenario to package agents as a task environment. It knows no deadline, obstacle or person.
 package synthesis
 
 import (
@@ -18,7 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// DefaultLimit of states takes some ten seconds, and half a gigabyte.
+// DefaultLimit is the default limit on states. A search of that size takes some ten seconds, and half a
+// gigabyte.
 const DefaultLimit = 300_000
 
 // Options say what policy is wanted.
@@ -26,16 +27,17 @@ type Options struct {
 	// Best asks for the highest expected utility, in place of certain success.
 	Best bool
 
-	// Memory bounds the policy's states, unless it is 0.
+	// Memory bounds the number of the policy's states, unless it is 0. Reactive asks for a policy whose
+	// next state depends on the last percept alone.
 	Memory   int
 	Reactive bool
 
-	Limit int // of the states that are searched
+	Limit int // the most states that are searched
 }
 
 // The verdicts.
 const (
-	Succeeds = "succeeds" // the policy does, whatever the world does
+	Succeeds = "succeeds" // the policy succeeds whatever the world does
 	MayFail  = "may fail"
 	NoPolicy = "no policy"
 	Unknown  = "unknown"
@@ -49,11 +51,13 @@ type Report struct {
 	States []string       `json:"policy,omitempty"`
 	File   string         `json:"file,omitempty"`
 
-	// These are nil unless every mishap has its chance. The utility is nil too if a run may never end.
+	// Chance and Utility are nil unless every mishap has a stated chance. Utility is also nil if a run may
+	// never end.
 	Chance  *float64 `json:"chance,omitempty"`
 	Utility *float64 `json:"utility,omitempty"`
 
-	// Mishaps are enough for the world to win, and Run is one in which it does.
+	// Mishaps are doors and skills by which the world can defeat every policy. Run is a run in which the
+	// policy fails.
 	Mishaps []string `json:"mishaps,omitempty"`
 	Run     []string `json:"run,omitempty"`
 
@@ -63,7 +67,7 @@ type Report struct {
 	options Options
 }
 
-func prepare(s *scenario.Scenario) (*ground, *Report, error) {
+func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 	if at := slices.IndexFunc(s.Missions, func(m scenario.Mission) bool { return len(m.Goals) > 0 }); at >= 0 {
 		return nil, nil, fmt.Errorf(`mission %s has a goal, and its rules already say what to do;`+
 			` give it a task, or use "milou verify"`, s.Missions[at].Name)
@@ -88,19 +92,19 @@ func prepare(s *scenario.Scenario) (*ground, *Report, error) {
 		r.Unchecked = append(r.Unchecked, "whether a charge lasts while the robot is beyond a door that may shut")
 	}
 	r.Unchecked = append(r.Unchecked, "geometry: obstacles, people, and getting lost")
-	return newGround(l), r, nil
+	return newDomain(l), r, nil
 }
 
 // mishaps returns the doors that may shut, and the skills that may fail.
-func (g *ground) mishaps() (names []string) {
+func (g *domain) mishaps() (names []string) {
 	for door := range (g.MayClose &^ g.Closed).All {
 		names = append(names, g.Door(door).Name)
 	}
 	return append(names, slices.Sorted(maps.Keys(g.Assume.MayFail))...)
 }
 
-// unrated returns those that have no chance stated.
-func (g *ground) unrated() []string {
+// unrated returns the mishaps that have no stated chance.
+func (g *domain) unrated() []string {
 	return slices.DeleteFunc(g.mishaps(), func(name string) bool {
 		_, stated := g.Assume.Chances[name]
 		return stated
@@ -113,13 +117,14 @@ func Derive(s *scenario.Scenario, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.options = o; o.Best && len(g.unrated()) > 0 {
+	r.options = o
+	if o.Best && len(g.unrated()) > 0 {
 		return nil, fmt.Errorf(`the best policy depends on how likely each mishap is;`+
 			` under "assume", give "chances" for %s, as in {%s: 10%%}`,
 			text.List(g.unrated(), "and"), g.unrated()[0])
 	}
 
-	if r.cutOff(g, o) {
+	if r.refuteByDoors(g, o) {
 		return r, nil
 	}
 
@@ -136,22 +141,22 @@ func Derive(s *scenario.Scenario, o Options) (*Report, error) {
 	return r, nil
 }
 
-// search looks among fewer policies first, where that is quicker or suits the releases. One that is found
-// there is still sound. Only the search among all can show that there is none.
-func (g *ground) search(o Options) (*world, *agents.Agent, error) {
+// search looks among fewer policies first, where that is quicker or suits the release times. A policy
+// that is found there is still sound. Only the search among all policies can show that there is none.
+func (g *domain) search(o Options) (*world, *agents.Agent, error) {
 	staggered := slices.ContainsFunc(g.Missions, func(m scenario.Mission) bool {
 		return m.Release != g.Missions[0].Release
 	})
 	brief := o
 	brief.Limit /= 10
 
-	for _, v := range []variant{{timely: staggered}, {timely: staggered, narrow: true}} {
+	for _, v := range []variant{{byRelease: staggered}, {byRelease: staggered, narrow: true}} {
 		if o.Best {
 			break
 		}
 		w := newWorld(g, v)
 		agent, err := w.solve(brief)
-		if agent != nil || err == nil && !v.timely && !v.narrow {
+		if agent != nil || err == nil && !v.byRelease && !v.narrow {
 			return w, agent, nil
 		}
 		brief.Limit = o.Limit
@@ -162,11 +167,13 @@ func (g *ground) search(o Options) (*world, *agents.Agent, error) {
 	return w, agent, err
 }
 
-// cutOff reports whether the world wins by shutting doors at the start, in a scenario that is too large
-// to find that out by search. It then says how.
-func (r *Report) cutOff(g *ground, o Options) bool {
+// refuteByDoors reports whether the world wins by shutting doors at the start, in a scenario that is too
+// large to find that out by search. If so, it puts the doors in the report.
+func (r *Report) refuteByDoors(g *domain, o Options) bool {
 	loses := func(shut regions.Doors) int {
-		return slices.IndexFunc(g.Errands, func(e *transition.Errand) bool { return g.dooms(e, shut|g.Closed) })
+		return slices.IndexFunc(g.Errands, func(e *transition.Errand) bool {
+			return g.failsIfShut(e, shut|g.Closed)
+		})
 	}
 	shut := g.MayClose &^ g.Closed
 	if o.Best || !g.Checks(scenario.Missions) || loses(shut) < 0 {
@@ -189,6 +196,7 @@ func (r *Report) cutOff(g *ground, o Options) bool {
 	return true
 }
 
+// fits returns agents.ErrTooLarge if a search of the world needs more than limit states.
 func (w *world) fits(limit int) error {
 	_, err := agents.Synthesise(w, w.task(), limit)
 	return err
@@ -206,9 +214,9 @@ func (w *world) solve(o Options) (*agents.Agent, error) {
 	}
 }
 
-// explain finds how the world wins: a set of mishaps of which it needs each, and how it uses those against
-// the policy that is likeliest to succeed. It finds nothing if only a bound on memory is in the way.
-func (r *Report) explain(g *ground) {
+// explain finds how the world wins: a minimal set of mishaps, and a run in which they defeat the policy
+// that is likeliest to succeed. It finds nothing if only a bound on memory is in the way.
+func (r *Report) explain(g *domain) {
 	var spared []string
 	wins := func(spared []string) bool {
 		w := newWorld(g, variant{spared: spared})
@@ -226,9 +234,9 @@ func (r *Report) explain(g *ground) {
 			r.Mishaps = append(r.Mishaps, name)
 		}
 	}
-	w := newWorld(g, variant{spared: spared, bold: true})
+	w := newWorld(g, variant{spared: spared, successOnly: true})
 	if agent, err := agents.Optimal(w, r.options.Limit); err == nil {
-		r.Run = w.tell(agents.Evaluate(w, w.task(), agent))
+		r.Run = w.describeRun(agents.Evaluate(w, w.task(), agent))
 	}
 }
 
@@ -248,25 +256,28 @@ func Evaluate(s *scenario.Scenario, p *policy.Policy) (*Report, error) {
 
 func (r *Report) assess(w *world, p *policy.Policy, agent *agents.Agent) {
 	e := agents.Evaluate(w, w.task(), agent)
-	if r.Verdict, r.Policy, r.States = Succeeds, p, describe(p); !e.Succeeds {
-		r.Verdict, r.Run = MayFail, w.tell(e)
+	r.Verdict, r.Policy, r.States = Succeeds, p, describe(p)
+	if !e.Succeeds {
+		r.Verdict, r.Run = MayFail, w.describeRun(e)
 	}
 	if len(w.unrated()) > 0 {
 		return
 	}
-	if r.Chance = new(math.Round(1e6*e.Chance) / 1e6); !math.IsInf(e.Utility, 0) {
+	r.Chance = new(math.Round(1e6*e.Chance) / 1e6)
+	if !math.IsInf(e.Utility, 0) {
 		r.Utility = new(math.Round(1e4*e.Utility)/1e4 + 0)
 	}
 }
 
-// policy returns an agent with names for its numbers.
+// policy converts an agent to a policy, which has names in place of numbers.
 func (w *world) policy(agent *agents.Agent) *policy.Policy {
 	p := &policy.Policy{Start: w.Robot.Start.Point}
 	for door := range w.Dividing {
 		p.Doors = append(p.Doors, w.Door(door).Name)
 	}
 	for _, m := range w.Missions {
-		p.Missions, p.LastRelease = append(p.Missions, m.Name), max(p.LastRelease, m.Release)
+		p.Missions = append(p.Missions, m.Name)
+		p.LastRelease = max(p.LastRelease, m.Release)
 	}
 
 	situations := agents.Situations(w, w.task(), agent)
@@ -286,7 +297,7 @@ func (w *world) policy(agent *agents.Agent) *policy.Policy {
 	return p
 }
 
-// agent is the reverse.
+// agent converts a policy to an agent, which has numbers in place of names.
 func (w *world) agent(p *policy.Policy) (*agents.Agent, error) {
 	const sameSpot = 0.5 // m
 
@@ -304,7 +315,8 @@ func (w *world) agent(p *policy.Policy) (*agents.Agent, error) {
 
 		next := map[int]int{percept(at, true): s.Then, percept(at, false): s.Else}
 		maps.DeleteFunc(next, func(_, state int) bool { return state == policy.None })
-		agent.Action, agent.Next = append(agent.Action, at), append(agent.Next, next)
+		agent.Action = append(agent.Action, at)
+		agent.Next = append(agent.Next, next)
 	}
 	return agent, nil
 }

@@ -96,8 +96,8 @@ func TestPolicies(t *testing.T) {
 				" There is no way to all that m needs."},
 	} {
 		r := derive(t, parse(t, c.text), c.options)
-		if got := r.Verdict + ": " + strings.Join(slices.Concat(r.States, r.Mishaps, r.Run),
-			"; "); got != c.want {
+		got := r.Verdict + ": " + strings.Join(slices.Concat(r.States, r.Mishaps, r.Run), "; ")
+		if got != c.want {
 			t.Errorf("%s: got %s", c.name, got)
 		}
 	}
@@ -127,12 +127,12 @@ func TestTheBestPolicyTakesARiskOnlyIfThatPays(t *testing.T) {
 	}
 }
 
-// follow plays a scenario with a policy that was made for another, by way of its file.
+// follow plays one scenario with a policy that was made for another, by way of the policy's file.
 func follow(t *testing.T, madeFor, played string) (r *run.Result, goals, handBack string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "agent.yaml")
-	if err := os.WriteFile(path, derive(t, parse(t, madeFor), synthesis.Options{}).Policy.Text(),
-		0o600); err != nil {
+	text := derive(t, parse(t, madeFor), synthesis.Options{}).Policy.Text()
+	if err := os.WriteFile(path, text, 0o600); err != nil {
 		t.Fatal(err)
 	}
 
@@ -145,8 +145,8 @@ func follow(t *testing.T, madeFor, played string) (r *run.Result, goals, handBac
 	for _, i := range r.Intentions {
 		goals += i.Goal + " "
 	}
-	if at := slices.IndexFunc(r.Decisions,
-		func(d run.Decision) bool { return d.Outcome == msgs.DecisionHandBack }); at >= 0 {
+	handsBack := func(d run.Decision) bool { return d.Outcome == msgs.DecisionHandBack }
+	if at := slices.IndexFunc(r.Decisions, handsBack); at >= 0 {
 		handBack = r.Decisions[at].Trigger
 	}
 	return r, goals, handBack

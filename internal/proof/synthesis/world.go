@@ -14,39 +14,41 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// defaultChance is that of a mishap whose own is not stated. It only chooses among policies that all succeed.
+// defaultChance is the chance of a mishap for which none is stated. It serves only to choose among
+// policies that all succeed.
 const defaultChance = 0.1
 
-// world is a scenario as an environment. The robot perceives only its last action, and whether that
-// succeeded. Since a door is learned of only by going there, the world can leave it until then to shut it.
+// world is a scenario as an agents.Environment. The robot perceives only its last action, and whether
+// that succeeded. The robot learns of a door only by going there, so the world need not decide until then
+// whether the door is shut.
 type world struct {
-	*ground
+	*domain
 	variant
 
 	states  []state
-	numbers map[string]int
-	system  *transition.System // for the properties
+	numbers map[string]int     // the index of each state, by its key
+	system  *transition.System // the verifier's system, which evaluates the properties
 }
 
-// variant is a way to depart from the scenario.
+// variant restricts or simplifies the scenario for one search.
 type variant struct {
-	spared []string // doors and skills that never go wrong
-	bold   bool     // nothing counts but success
-	narrow bool     // steps are taken in one order, and doors passed only where some place needs it
-	timely bool     // no mission goes before one that is released earlier
+	spared      []string // doors and skills that never go wrong
+	successOnly bool     // nothing counts but success
+	narrow      bool     // steps are taken in one order, and doors passed only where some place needs it
+	byRelease   bool     // no mission goes before one that is released earlier
 }
 
 type state struct {
 	spot    int
 	shut    regions.Doors
-	works   []transition.Work
-	owed    uint64 // the properties that are yet to hold
+	works   []transition.Work // the progress of each mission
+	owed    uint64            // a bit for each "eventually" property that has yet to hold
 	percept int
 	stopped bool
 }
 
-func newWorld(g *ground, v variant) *world {
-	w := &world{ground: g, variant: v, numbers: map[string]int{}}
+func newWorld(g *domain, v variant) *world {
+	w := &world{domain: g, variant: v, numbers: map[string]int{}}
 	w.system, _ = transition.New(g.Layout, nil, transition.None) // no mission has goals
 
 	first := state{spot: g.start, shut: g.Closed, percept: agents.None}
@@ -62,6 +64,7 @@ func newWorld(g *ground, v variant) *world {
 	return w
 }
 
+// number returns the index of a state, and adds the state if it is new.
 func (w *world) number(s state) int {
 	for i, p := range w.Properties {
 		if s.owed&(1<<i) != 0 && w.meets(p.Condition, &s) {
@@ -83,7 +86,8 @@ func (w *world) number(s state) int {
 	}
 
 	if _, known := w.numbers[string(key)]; !known {
-		w.numbers[string(key)], w.states = len(w.states), append(w.states, s)
+		w.numbers[string(key)] = len(w.states)
+		w.states = append(w.states, s)
 	}
 	return w.numbers[string(key)]
 }
@@ -97,7 +101,7 @@ func percept(action int, succeeded bool) int {
 
 func (w *world) See(state int) int { return w.states[state].percept }
 
-// status returns how a mission stands, with its links.
+// status returns the status of a mission, given the missions that it needs or comes after.
 func (w *world) status(s *state, mission int) transition.Status {
 	e, status := w.Errands[mission], transition.Running
 	for i, other := range slices.Concat(e.Needs, e.After) {
@@ -122,8 +126,9 @@ func (w *world) Actions(number int) []int {
 
 	actions := []int{stop}
 	for i := range w.Errands {
-		if w.status(s, i) == transition.Running && (!w.timely || w.isFirst(s, i)) {
-			if actions = append(actions, w.stepsOf(s, i)...); w.narrow {
+		if w.status(s, i) == transition.Running && (!w.byRelease || w.isFirst(s, i)) {
+			actions = append(actions, w.stepsOf(s, i)...)
+			if w.narrow {
 				break
 			}
 		}
@@ -139,7 +144,7 @@ func (w *world) Actions(number int) []int {
 	return actions
 }
 
-// isFirst reports whether no mission that could go on is released before another.
+// isFirst reports whether no running mission is released earlier than the given mission.
 func (w *world) isFirst(s *state, mission int) bool {
 	for i, e := range w.Errands {
 		if e.Release < w.Errands[mission].Release && w.status(s, i) == transition.Running {
@@ -149,7 +154,7 @@ func (w *world) isFirst(s *state, mission int) bool {
 	return true
 }
 
-// stepsOf returns the actions on a mission's next steps. One can be given up if its place is cut off.
+// stepsOf returns the actions on a mission's next steps. A step can be given up if its place is cut off.
 func (w *world) stepsOf(s *state, mission int) (actions []int) {
 	e, work := w.Errands[mission], &s.works[mission]
 	next := e.Tree.NextWith(work.Progress, work.Cargo)
@@ -175,7 +180,8 @@ func (w *world) Next(number, index int) (outcomes []agents.Outcome) {
 		return nil
 	}
 
-	before, a := w.states[number], &w.actions[index]
+	before := w.states[number]
+	a := &w.actions[index]
 	outcome := func(succeeded bool, chance float64, to int, change func(*state) (seconds, gain float64)) {
 		s := before
 		s.spot, s.percept = to, percept(index, succeeded)
@@ -211,7 +217,8 @@ func (w *world) Next(number, index int) (outcomes []agents.Outcome) {
 		}
 		possible, chance := w.fails(step)
 		for _, succeeded := range []bool{true, false} {
-			if chance = 1 - chance; succeeded || possible {
+			chance = 1 - chance
+			if succeeded || possible {
 				outcome(succeeded, chance, to, func(s *state) (_, _ float64) {
 					return (step.Wait + step.Service + step.Takes).Seconds(),
 						w.finish(s, a, succeeded) - task.Mean(step.Costs)
@@ -226,17 +233,18 @@ func (w *world) shuts(door string) (possible bool, chance float64) {
 	if slices.Contains(w.spared, door) {
 		return false, 0
 	}
-	if chance, stated := w.Assume.Chances[door]; stated && !w.bold {
+	if chance, stated := w.Assume.Chances[door]; stated && !w.successOnly {
 		return true, chance
 	}
 	return true, defaultChance
 }
 
 func (w *world) fails(step *msgs.TaskNode) (possible bool, chance float64) {
-	if possible, chance = w.Risk(step, defaultChance); !possible || slices.Contains(w.spared, step.Skill) {
+	possible, chance = w.Risk(step, defaultChance)
+	if !possible || slices.Contains(w.spared, step.Skill) {
 		return false, 0
 	}
-	if w.bold {
+	if w.successOnly {
 		chance = defaultChance
 	}
 	return true, chance
@@ -249,27 +257,31 @@ func (w *world) finish(s *state, a *action, succeeded bool) float64 {
 	work.Progress = slices.Clone(work.Progress)
 	e.Finish(work, a.Node, succeeded)
 
-	status, worth := e.Status(work), 0.0
+	status := e.Status(work)
+	worth := 0.0
 	if status == transition.Running {
 		return 0
 	}
 	ended := transition.Work{Progress: e.Tree.Start()}
-	if ended.Progress[0] = task.Failed; status == transition.Achieved {
-		ended.Progress[0], worth = task.Done, (e.Importance+1)*e.Tree.Secured(work.Progress, nil, 0)
+	ended.Progress[0] = task.Failed
+	if status == transition.Achieved {
+		ended.Progress[0] = task.Done
+		worth = (e.Importance + 1) * e.Tree.Secured(work.Progress, nil, 0)
 	}
 	*work = ended
 	return worth
 }
 
-// utility returns that of coming to a state.
+// utility returns the utility of a transition to a state, which takes some seconds and earns some gain.
 func (w *world) utility(state int, seconds, gain float64) float64 {
-	const minCost = 1e-7 // of a minute, so that of two policies that earn alike the quicker is better
+	// minCost is the least cost of a minute, so that of two policies that earn the same the quicker wins.
+	const minCost = 1e-7
 
 	minutes := seconds / 60
 	switch {
-	case w.bold && w.fulfils(state) && !w.breaks(state):
+	case w.successOnly && w.fulfils(state) && !w.breaks(state):
 		return 1
-	case w.bold:
+	case w.successOnly:
 		return -minCost * minutes
 	case w.breaks(state):
 		gain -= w.Assume.BreachCost
@@ -306,6 +318,8 @@ func (w *world) stranded(s *state) bool {
 	return s.stopped && w.floor.Dock != transition.None && !w.within(s.spot, w.floor.Dock)
 }
 
+// fulfils reports whether a state is good: the robot has stopped, with everything achieved that is
+// checked.
 func (w *world) fulfils(state int) bool {
 	s := &w.states[state]
 	for i := 0; s.stopped && w.Checks(scenario.Missions) && i < len(w.Errands); i++ {
@@ -316,6 +330,7 @@ func (w *world) fulfils(state int) bool {
 	return s.stopped && s.owed == 0 && w.holds(scenario.AfterEvery, s)
 }
 
+// breaks reports whether a state is bad: it breaks the maintenance goal or an "always" property.
 func (w *world) breaks(state int) bool {
 	s := &w.states[state]
 	return w.stranded(s) && w.Checks(scenario.Maintenance) || !w.holds(scenario.Always, s)

@@ -9,7 +9,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// sense is an atom of the rules, and how a robot knows it. That is nil for what is told.
+// sense is a sensed atom of the rules, with the test by which a robot knows it. The test is nil for a
+// fact that is told.
 type sense struct {
 	atom  int
 	holds func(*Robot) bool
@@ -42,36 +43,39 @@ func (s *System) percepts(state *State, mission int) apl.Set {
 	return sensed
 }
 
-// awaken starts an agent in the successor. It is told all that the agents which are at work have told.
-func (s *System) awaken(i int) {
+// startAgent starts a mission's agent in the successor. It is told everything that the running agents
+// have told.
+func (s *System) startAgent(i int) {
 	m := &s.next.Missions[i]
 	for other := range s.next.Missions {
 		if teller := &s.next.Missions[other]; s.talking && other != i && teller.Status == Running {
 			s.post(m, teller.Mind.Told)
 		}
 	}
-	m.Mind, m.Place = s.Rules.Start(s.Errands[i].Goals, s.percepts(s.next, i)), None
+	m.Mind = s.Rules.Start(s.Errands[i].Goals, s.percepts(s.next, i))
+	m.Place = None
 }
 
-// post sends facts to an agent. Within one robot they come at once.
+// post sends facts to an agent. With one robot they arrive at once.
 func (s *System) post(to *Mission, facts apl.Set) {
 	if len(s.Floors) == 1 {
 		to.Heard = to.Heard.With(facts)
 	} else {
-		to.Owed = to.Owed.With(facts.Without(to.Heard))
+		to.InTransit = to.InTransit.With(facts.Without(to.Heard))
 	}
 }
 
+// deliver emits a move for each fact that is on its way to a mission's agent.
 func (s *System) deliver(i int) {
-	for atom := range s.now.Missions[i].Owed.All {
+	for atom := range s.now.Missions[i].InTransit.All {
 		m := &s.fork().Missions[i]
-		m.Owed.Put(atom, false)
+		m.InTransit.Put(atom, false)
 		m.Heard.Put(atom, true)
 		s.emit(Move{Kind: Hears, Label: modelcheck.Due, Journey: Journey{Mission: i}, Detail: atom})
 	}
 }
 
-// reason makes each move that is open to an agent.
+// reason emits each move that is open to an agent.
 func (s *System) reason(i int) {
 	p, m := s.Rules, &s.now.Missions[i]
 	move := Move{Kind: Reasons, Label: s.classes[i], Robot: m.Robot, Journey: Journey{Mission: i}}
@@ -81,7 +85,8 @@ func (s *System) reason(i int) {
 	case s.bound != None && m.Mind.Beliefs.Without(p.Sensed).Count() > s.bound:
 		s.forget(move)
 	case m.Mind.Doing != apl.None:
-		if move.Place = s.actions[p.Code[m.Mind.Doing].Action].place; move.Place == None {
+		move.Place = s.actions[p.Code[m.Mind.Doing].Action].place
+		if move.Place == None {
 			move.Place = m.Place
 		}
 		s.attempt(m.Robot, move.Journey)
@@ -92,15 +97,17 @@ func (s *System) reason(i int) {
 	case !p.Waits(&m.Mind):
 		s.conclude(i)
 	case s.percepts(s.now, i) != m.Mind.Beliefs.Among(p.Sensed):
-		s.fork().Missions[i].Mind, move.Kind = p.Sense(m.Mind, s.percepts(s.now, i)), Senses
+		s.fork().Missions[i].Mind = p.Sense(m.Mind, s.percepts(s.now, i))
+		move.Kind = Senses
 		s.emit(move)
-	case s.outwaited(i):
+	case s.mayTimeOut(i):
 		s.conclude(i)
 	}
 }
 
-// outwaited reports whether an agent's patience may end before another, which could tell it, is released.
-func (s *System) outwaited(i int) bool {
+// mayTimeOut reports whether a waiting agent may give up before another agent, which could tell it
+// something, is released.
+func (s *System) mayTimeOut(i int) bool {
 	for other, e := range s.Errands {
 		if s.talking && e.Tree == nil && s.now.Missions[other].Status == Waiting &&
 			e.Release >= s.Errands[i].Release+s.GiveUpAfter {
@@ -110,13 +117,15 @@ func (s *System) outwaited(i int) bool {
 	return false
 }
 
+// cycle emits one reasoning cycle of an agent.
 func (s *System) cycle(move Move, choice apl.Choice) {
 	mind, next := &s.now.Missions[move.Mission].Mind, s.fork()
 	after := s.Rules.Step(*mind, choice)
 	if after.Doing != apl.None {
 		after.Beliefs = after.Beliefs.Without(s.actions[s.Rules.Code[after.Doing].Action].stale)
 	}
-	next.Missions[move.Mission].Mind, move.Label = after, move.Label|modelcheck.Step
+	next.Missions[move.Mission].Mind = after
+	move.Label |= modelcheck.Step
 
 	if atom := s.Rules.Tells(mind, choice); atom != apl.None {
 		var fact apl.Set
@@ -134,7 +143,7 @@ func (s *System) cycle(move Move, choice apl.Choice) {
 	s.emit(move)
 }
 
-// forget drops each belief in turn, but for one whose loss would pass for a goal.
+// forget emits a move that drops each belief in turn, except a belief whose loss would achieve a goal.
 func (s *System) forget(move Move) {
 	p, mind := s.Rules, &s.now.Missions[move.Mission].Mind
 	move.Kind = Forgets
@@ -146,11 +155,13 @@ func (s *System) forget(move Move) {
 	}
 }
 
-// report tells an agent of the successor how its action has gone.
+// report tells an agent, in the successor, how its action has gone.
 func (s *System) report(move Move) {
-	m, succeeded := &s.next.Missions[move.Mission], move.Kind == Succeeds
+	m := &s.next.Missions[move.Mission]
+	succeeded := move.Kind == Succeeds
 	if s.step(s.now, move.Journey).Kind == msgs.TaskGoto {
-		if m.Place = None; succeeded {
+		m.Place = None
+		if succeeded {
 			m.Place = move.Place
 		}
 	}

@@ -11,32 +11,34 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Errand is a mission, with all that it names given as numbers.
+// Errand is the fixed description of a mission, with the robots, missions and places that it names given
+// as numbers. The changing state of a mission is a Mission.
 type Errand struct {
 	*scenario.Mission
-	Robot        int // that it is pinned to, or None
-	Needs, After []int
+	Robot int   // the robot that the mission is pinned to, or None
+	Needs []int // the missions that must be achieved first
+	After []int // the missions that must be over first
 
-	Goals uint64     // or else it has a
-	Tree  *task.Tree // in which other robots' parts are spelt out
+	Goals uint64     // a bit for each goal, in a mission of goals
+	Tree  *task.Tree // the task, with other robots' parts left in; nil in a mission of goals
 
-	// By node:
-	Place  []int // of a goto, or None
-	Helper []int // the other robot that does it, or None
+	Place  []int // for each node, the place of a goto, or None
+	Helper []int // for each node, the other robot that does it, or None
 
-	stays    []time.Duration // from the arrival at its place to its end
-	costly   bool
-	anchors  []bool // it is a goto that a wait or a do may belong to
-	anchored bool   // some goto is
-	linked   bool
-	laden    bool
+	stays   []time.Duration // for each node, the time from the arrival at its place to its end
+	anchors []bool          // for each node, whether it is a goto at whose place a wait or a do may be done
+
+	anchored bool // some node is an anchor
+	costly   bool // some call has a cost
+	linked   bool // some node enables another
+	laden    bool // some step loads
 }
 
 // Work is how far a task has come.
 type Work struct {
 	Progress task.Progress
 	Cargo    task.Cargo
-	Anchor   int // the last goto that was done, if a later step belongs there; or else 0
+	Anchor   int // the last finished goto at whose place a later step may be done, or 0
 }
 
 func (l *Layout) newErrand(index int) *Errand {
@@ -67,33 +69,38 @@ func (l *Layout) newErrand(index int) *Errand {
 
 	nodes, helpers := slices.Clone(m.Task), make([]string, len(m.Task))
 	for i := range nodes {
-		helpers[i], nodes[i].Robot = cmp.Or(nodes[i].Robot, helpers[nodes[i].Parent]), ""
+		helpers[i] = cmp.Or(nodes[i].Robot, helpers[nodes[i].Parent])
+		nodes[i].Robot = ""
 		e.Helper = append(e.Helper, robot(helpers[i]))
 	}
 	e.Tree, _ = task.New(nodes, l.Site)
 
-	e.Place, e.anchors = slices.Repeat([]int{None}, len(nodes)), make([]bool, len(nodes))
+	e.Place = slices.Repeat([]int{None}, len(nodes))
+	e.anchors = make([]bool, len(nodes))
 	for i := range e.Tree.Nodes {
 		node := &e.Tree.Nodes[i]
-		if e.linked, e.laden = e.linked || len(node.Enables) > 0, e.laden ||
-			node.Loads; node.Kind == msgs.TaskGoto {
+		e.linked = e.linked || len(node.Enables) > 0
+		e.laden = e.laden || node.Loads
+		if node.Kind == msgs.TaskGoto {
 			e.Place[i] = l.number(node.Place)
-		} else if anchor := e.before(i); anchor != 0 {
+		} else if anchor := e.lastAnchor(i); anchor != 0 {
 			e.anchored = true
 			for other := range i {
-				e.anchors[other] = e.anchors[other] || e.holds(other, i)
+				e.anchors[other] = e.anchors[other] || e.mayAnchor(other, i)
 			}
 		}
-		e.stays, e.costly = append(e.stays, e.stay(i)), e.costly || len(node.Costs) > 0
+		e.stays = append(e.stays, e.stay(i))
+		e.costly = e.costly || len(node.Costs) > 0
 	}
 	return e
 }
 
 func duration(step *msgs.TaskNode) time.Duration { return step.Service + step.Wait + step.Takes }
 
-// stay adds up a step and all that is tied before it, since the robot does not charge in between.
+// stay adds up the durations of a step and of the steps that are tied before it, since the robot does not
+// charge in between.
 func (e *Errand) stay(step int) (sum time.Duration) {
-	for other := e.before(step); other < step && e.Place[step] == None; other++ {
+	for other := e.lastAnchor(step); other < step && e.Place[step] == None; other++ {
 		if e.Tree.IsStep(other) && e.Tree.Waits(step, other) {
 			sum += duration(&e.Tree.Nodes[other])
 		}
@@ -113,7 +120,8 @@ func (e *Errand) Pays(w *Work) bool {
 	return cost == 0 || (e.Importance+1)*quality > cost
 }
 
-// cheapest returns the way to finish a node that gains most, with one task of any choice.
+// cheapest returns the cost and quality of the way to finish a node that gains most, taking one child of
+// any choice.
 func (e *Errand) cheapest(p task.Progress, node int) (cost, quality float64) {
 	n := &e.Tree.Nodes[node]
 	if e.Tree.IsStep(node) || e.Tree.Endable(p, node) {
@@ -132,16 +140,16 @@ func (e *Errand) cheapest(p task.Progress, node int) (cost, quality float64) {
 	return cost, quality
 }
 
-// holds reports whether a wait or a do could belong to a goto.
-func (e *Errand) holds(anchor, step int) bool {
+// mayAnchor reports whether a wait or a do could be done at the place of a goto.
+func (e *Errand) mayAnchor(anchor, step int) bool {
 	return e.Tree.Nodes[anchor].Kind == msgs.TaskGoto && e.Helper[anchor] == e.Helper[step] &&
 		e.Tree.IsStep(step) && e.Tree.Precedes(anchor, step)
 }
 
-// before returns the last goto in the task that a step could belong to, or 0.
-func (e *Errand) before(step int) int {
+// lastAnchor returns the last goto in the task at whose place a step could be done, or 0.
+func (e *Errand) lastAnchor(step int) int {
 	for anchor := step - 1; anchor > 0; anchor-- {
-		if e.holds(anchor, step) {
+		if e.mayAnchor(anchor, step) {
 			return anchor
 		}
 	}
@@ -153,20 +161,21 @@ func (e *Errand) Where(w *Work, step int) int {
 	switch {
 	case e.Place[step] != None:
 		return e.Place[step]
-	case w.Anchor != 0 && e.holds(w.Anchor, step):
+	case w.Anchor != 0 && e.mayAnchor(w.Anchor, step):
 		return e.Place[w.Anchor]
 	default:
-		return e.Place[e.before(step)]
+		return e.Place[e.lastAnchor(step)]
 	}
 }
 
-// Finish ends a step, in place.
+// Finish ends a step. It changes w.
 func (e *Errand) Finish(w *Work, step int, succeeded bool) {
 	if !succeeded {
 		e.Tree.Finish(w.Progress, step, task.Failed)
 		return
 	}
-	if e.Tree.Finish(w.Progress, step, task.Done); e.laden {
+	e.Tree.Finish(w.Progress, step, task.Done)
+	if e.laden {
 		w.Cargo = e.Tree.Carry(w.Cargo, step)
 	}
 	if e.anchors[step] {
@@ -174,7 +183,7 @@ func (e *Errand) Finish(w *Work, step int, succeeded bool) {
 	}
 }
 
-// Status returns how a task stands.
+// Status returns the status of a mission whose task has come as far as w.
 func (e *Errand) Status(w *Work) Status {
 	switch {
 	case !w.Progress.Over(0):
@@ -186,8 +195,9 @@ func (e *Errand) Status(w *Work) Status {
 	}
 }
 
-// forget clears what is beneath the highest node that a step has ended, where nothing reads it again.
-func (e *Errand) forget(w *Work, step int) {
+// clearEnded resets the progress beneath the highest node that a step has ended, if nothing reads it
+// again. States that differ only there then become one.
+func (e *Errand) clearEnded(w *Work, step int) {
 	top := step
 	for top != 0 && w.Progress.Over(int(e.Tree.Nodes[top].Parent)) {
 		top = int(e.Tree.Nodes[top].Parent)
@@ -199,8 +209,8 @@ func (e *Errand) forget(w *Work, step int) {
 	}
 }
 
-// OneOrder returns as few of the next steps as still lead to every outcome, if their order does not matter:
-// the first, and any that it is an alternative to.
+// OneOrder is a partial-order reduction. It returns as few of the next steps as still lead to every
+// outcome, if their order does not matter: the first step, and its alternatives.
 func (e *Errand) OneOrder(next []int) []int {
 	if e.linked || len(next) == 0 {
 		return next
@@ -215,8 +225,8 @@ func (e *Errand) OneOrder(next []int) []int {
 	return slices.DeleteFunc(next, func(step int) bool { return !e.Tree.Within(step, choice) })
 }
 
-// Risk returns whether a step can fail for all its retries, and how likely that is. A skill with no
-// chance stated is given the one that is passed in.
+// Risk returns whether a step can fail in spite of all its retries, and how likely that is. A skill with
+// no stated chance of failure is given the chance otherwise.
 func (l *Layout) Risk(step *msgs.TaskNode, otherwise float64) (possible bool, chance float64) {
 	if step.Kind != msgs.TaskDo {
 		return false, 0
@@ -228,9 +238,11 @@ func (l *Layout) Risk(step *msgs.TaskNode, otherwise float64) (possible bool, ch
 			success -= quality.Probability
 		}
 	}
-	if possible = success < 1; l.Assume.MayFail[step.Skill] > int(step.Retries) {
+	possible = success < 1
+	if l.Assume.MayFail[step.Skill] > int(step.Retries) {
 		failure, stated := l.Assume.Chances[step.Skill]
-		if possible = true; !stated {
+		possible = true
+		if !stated {
 			failure = otherwise
 		}
 		success *= 1 - failure

@@ -7,10 +7,10 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// Test says whether something is so in a state.
+// Test is a predicate on states.
 type Test func(*State) bool
 
-// Test returns that of a condition. A belief holds if any robot or agent has it.
+// Test compiles a condition to a test. A belief holds if any robot or agent has it.
 func (s *System) Test(c apl.Condition) Test {
 	var tests []Test
 	for _, a := range c.Atoms {
@@ -42,14 +42,15 @@ func (s *System) fact(a apl.Atom) Test {
 	case scenario.Failed:
 		return func(state *State) bool { return state.Missions[mission].Status == Failed }
 	case scenario.Goal:
-		return s.desires(a.Inner())
+		return s.hasGoal(a.Inner())
 	default:
 		return Stranded
 	}
 }
 
-// desires tests for a goal, which a mission has from the start.
-func (s *System) desires(literal string) Test {
+// hasGoal returns a test that some mission still has a goal. A mission has its goals even before it
+// begins.
+func (s *System) hasGoal(literal string) Test {
 	goal, _ := s.Site.Rules.Aims([]string{literal}) // the scenario has been checked
 	return func(state *State) bool {
 		for i, e := range s.Errands {
@@ -69,7 +70,7 @@ func anyRobot(test func(*Robot) bool) Test {
 	return func(state *State) bool { return some(state.Robots, test) }
 }
 
-// AnyMission returns a test that some mission passes.
+// AnyMission returns a test that is true if some mission passes the given test.
 func AnyMission(test func(*Mission) bool) Test {
 	return func(state *State) bool { return some(state.Missions, test) }
 }
@@ -101,7 +102,8 @@ func (s *System) Inconsistent(state *State) bool {
 	})
 }
 
-// Beliefs returns the most that any agent holds in a state: its own, and with those that it senses.
+// Beliefs returns the most beliefs that any agent holds in a state: without its sensed beliefs, and with
+// them.
 func (s *System) Beliefs(state *State) (own, all int) {
 	for i := range state.Missions {
 		beliefs := &state.Missions[i].Mind.Beliefs

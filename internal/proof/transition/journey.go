@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
+// class returns the fairness class of the moves of a journey.
 func (s *System) class(j Journey) modelcheck.Label {
 	if j.Mission == None {
 		return modelcheck.Due
@@ -17,7 +18,7 @@ func (s *System) class(j Journey) modelcheck.Label {
 	return s.classes[j.Mission]
 }
 
-// attempt has a robot start on a step, if it is free.
+// attempt emits the moves by which a robot starts on a step, if the robot is free.
 func (s *System) attempt(robot int, j Journey) {
 	r, floor, step := &s.now.Robots[robot], s.Floors[robot], s.step(s.now, j)
 	move := Move{Label: s.class(j), Robot: robot, Journey: j}
@@ -28,7 +29,7 @@ func (s *System) attempt(robot int, j Journey) {
 	case r.Stranded || !floor.Affords(s.stay(j), j.Place) ||
 		j.Place != None && floor.Area[j.Place] == regions.Nowhere:
 		s.fork()
-		move.Kind = IsBeyond
+		move.Kind = OutOfRange
 		s.finish(move)
 	case step.Kind == msgs.TaskGoto || away:
 		s.setOff(robot, j)
@@ -37,13 +38,13 @@ func (s *System) attempt(robot int, j Journey) {
 	}
 }
 
-// stay returns how long the robot is to be at the place of a step. For an agent that is until the next goto
+// stay returns how long the robot is to be at the place of a step. An agent stays until the next goto
 // that it expects.
 func (s *System) stay(j Journey) (sum time.Duration) {
 	if e := s.Errands[j.Mission]; e.Tree != nil {
 		return e.Stay(j.Node)
 	}
-	if !s.lingers {
+	if !s.longStays {
 		return 0
 	}
 
@@ -58,13 +59,14 @@ func (s *System) stay(j Journey) (sum time.Duration) {
 	return sum
 }
 
-// perform does a step for which the robot is in place.
+// perform emits the outcomes of a step for which the robot is in place.
 func (s *System) perform(move Move, step *msgs.TaskNode) {
 	skill, _ := s.Site.Skill(step.Skill)
 	limited := slices.Index(s.limited, step.Skill)
 	outcome := func(kind Kind, label modelcheck.Label, streak int) {
-		if r := &s.fork().Robots[move.Robot]; skill.Drives {
-			r.At = None
+		s.fork()
+		if skill.Drives {
+			s.next.Robots[move.Robot].At = None
 		}
 		if limited != None {
 			s.next.Streaks[limited] = uint8(streak)
@@ -83,22 +85,25 @@ func (s *System) perform(move Move, step *msgs.TaskNode) {
 	}
 }
 
-// setOff has a robot get through, if it can, and be cut off in each area where it could be.
+// setOff emits a move in which a robot gets through, if it can, and a move for each area in which it
+// could be cut off.
 func (s *System) setOff(robot int, j Journey) {
 	floor, from, shut := s.Floors[robot], s.now.Robots[robot].Area, s.now.Shut
-	to, move := floor.Area[j.Place], Move{Kind: SetsOff, Label: s.class(j), Robot: robot, Journey: j}
+	to := floor.Area[j.Place]
+	move := Move{Kind: SetsOff, Label: s.class(j), Robot: robot, Journey: j}
 	leave := func(area int, phase Phase) {
 		r := &s.fork().Robots[robot]
 		r.Area, r.At, r.Phase, r.Journey = area, None, phase, j
 	}
 
 	if to == regions.Nowhere {
-		leave(from, Doomed)
+		leave(from, Blocked)
 		s.emit(move)
 		return
 	}
 	if floor.Joins(from, to, shut) {
-		if leave(to, Nearing); s.watching {
+		leave(to, Nearing)
+		if s.watching {
 			s.emit(move)
 		} else {
 			s.arrive(robot)
@@ -109,19 +114,20 @@ func (s *System) setOff(robot int, j Journey) {
 	for i := 0; from != to && i < len(floor.Stops(from, to)); i++ {
 		if area := floor.Stops(from, to)[i]; floor.Joins(from, area, shut) &&
 			!floor.Joins(area, to, shut|s.MayClose) {
-			leave(area, Doomed)
+			leave(area, Blocked)
 			s.emit(move)
 		}
 	}
 }
 
-// drive goes on with a robot's journey, if it has one.
+// drive emits the next moves of a robot's journey, if it has a journey.
 func (s *System) drive(robot int) {
 	r, floor := &s.now.Robots[robot], s.Floors[robot]
 	if r.Phase == Idle {
 		return
 	}
-	if s.fork(); r.Phase == Nearing {
+	s.fork()
+	if r.Phase == Nearing {
 		s.arrive(robot)
 		return
 	}
@@ -138,7 +144,10 @@ func (s *System) drive(robot int) {
 	}
 
 	next := &s.next.Robots[robot]
-	if next.Phase, next.Seen, move.Kind = Idle, s.learn(robot), IsCutOff; r.Mission != None {
+	next.Phase = Idle
+	next.Seen = s.doorsSeenShut(robot)
+	move.Kind = IsCutOff
+	if r.Mission != None {
 		s.finish(move)
 	} else {
 		next.Stranded = true
@@ -146,8 +155,8 @@ func (s *System) drive(robot int) {
 	}
 }
 
-// learn returns the doors that a robot must have seen shut, before it knows that it is cut off.
-func (s *System) learn(robot int) regions.Doors {
+// doorsSeenShut returns the doors that a robot must have seen shut before it knows that it is cut off.
+func (s *System) doorsSeenShut(robot int) regions.Doors {
 	r, floor, shut := &s.now.Robots[robot], s.Floors[robot], s.now.Shut
 	seen := r.Seen
 	for s.Watched&shut&^seen != 0 {
@@ -170,7 +179,8 @@ func (s *System) arrive(robot int) {
 	r := &s.next.Robots[robot]
 	r.Phase, r.At = Idle, r.Place
 
-	switch move := (Move{Kind: Succeeds, Label: s.class(r.Journey), Robot: robot, Journey: r.Journey}); {
+	move := Move{Kind: Succeeds, Label: s.class(r.Journey), Robot: robot, Journey: r.Journey}
+	switch {
 	case r.Mission == None:
 		r.Low = false
 		s.emit(move)
@@ -182,20 +192,22 @@ func (s *System) arrive(robot int) {
 	}
 }
 
-// look has a robot see that a door which is watched has changed.
+// look emits the moves in which a robot sees that a watched door has changed.
 func (s *System) look(robot int) {
 	r := &s.now.Robots[robot]
 	for door := range s.Watched.All {
 		move := Move{Label: modelcheck.Optional, Robot: robot, Journey: Journey{Mission: None}, Detail: door}
 		see := func(kind Kind, shut regions.Doors) {
 			next := s.fork()
-			next.Shut, next.Robots[robot].Seen, move.Kind = next.Shut|shut, r.Seen^1<<door, kind
+			next.Shut |= shut
+			next.Robots[robot].Seen = r.Seen ^ 1<<door
+			move.Kind = kind
 			s.emit(move)
 		}
 
 		switch shut := s.now.Shut.Has(door); {
 		case r.Seen.Has(door) && !shut:
-			if s.overlooks(r.At, door) {
+			if s.inView(r.At, door) {
 				move.Label = modelcheck.Due
 			}
 			see(SeesOpen, 0)
@@ -213,14 +225,14 @@ func (s *System) look(robot int) {
 	}
 }
 
-// drain has a robot's battery run low, and the robot then go to charge.
+// drain emits the moves in which a robot's battery runs low, and in which the robot then goes to charge.
 func (s *System) drain(robot int) {
 	switch r, dock := &s.now.Robots[robot], s.Floors[robot].Dock; {
 	case dock == None || r.Stranded:
 	case !r.Low:
 		s.fork().Robots[robot].Low = true
 		s.emit(Move{Kind: RunsLow, Label: modelcheck.Optional, Robot: robot, Journey: Journey{Mission: None}})
-	case r.Phase == Idle && s.eager() == None:
+	case r.Phase == Idle && s.unbegun() == None:
 		s.setOff(robot, Journey{Mission: None, Place: dock})
 	}
 }

@@ -19,35 +19,37 @@ import (
 // inSight is how near a door a robot must stand, in metres, to be sure to see it open.
 const inSight = 2.0
 
-// Layout is what the abstraction keeps of a scenario's geometry. Its doors and places have numbers of
-// its own.
+// Layout is what the abstraction keeps of a scenario's geometry and missions. It numbers its doors and
+// places itself.
 type Layout struct {
 	*scenario.Scenario
 
-	// Doors holds indices into the site's. The first Dividing of them can be shut for good.
+	// Doors holds indices into the site's doors. The first Dividing of them can be shut for good.
 	Doors    []int
 	Dividing int
 
-	Closed, MayClose, Brief regions.Doors
-	Watched                 regions.Doors // those that a rule or a property mentions
+	Closed   regions.Doors // the doors that are shut from the start
+	MayClose regions.Doors // the doors that may shut for good
+	Brief    regions.Doors // the doors that may shut for a while
+	Watched  regions.Doors // the doors that may be shut, and that a rule or a property mentions
 
 	Places  []msgs.Place
-	Floors  []*Floor  // by robot
-	Errands []*Errand // by mission
+	Floors  []*Floor  // the site as each robot sees it
+	Errands []*Errand // one for each of the scenario's missions
 }
 
-// Floor is the site for one robot.
+// Floor is the site as one robot sees it: the areas depend on the robot's size and start.
 type Floor struct {
 	*regions.Plan
 	Atlas *navigator.Atlas
-	Area  []int // by place
-	Dock  int   // a place, or None
+	Area  []int // the area of each place
+	Dock  int   // the place at which the robot charges, or None
 
 	reserve  *site.Reserve
-	fromDock []float64 // s, by place
+	fromDock []float64 // s, the travel time from the dock to each place
 
-	ways    map[trip]way
-	between map[trip][]int
+	ways    map[trip]way   // a cache for the method way
+	between map[trip][]int // a cache for Stops
 }
 
 type trip struct {
@@ -63,7 +65,7 @@ type way struct {
 // None stands for no place, mission or robot.
 const None = -1
 
-// NewLayout returns that of a scenario. An error says what is beyond the verifier's limits.
+// NewLayout returns the layout of a scenario. An error says what is beyond the verifier's limits.
 func NewLayout(s *scenario.Scenario) (*Layout, error) {
 	l := &Layout{Scenario: s}
 	l.Closed, l.MayClose = l.numberDoors(s.Assume.Closed), l.numberDoors(s.Assume.MayClose)
@@ -118,7 +120,7 @@ func (l *Layout) numberDoors(doors []int) (set regions.Doors) {
 	return set
 }
 
-// Door returns one of the layout's.
+// Door returns the site's door for one of the layout's door numbers.
 func (l *Layout) Door(door int) site.Door { return l.Site.Doors[l.Doors[door]] }
 
 func (l *Layout) numberPlaces() {
@@ -150,7 +152,7 @@ func (l *Layout) number(place msgs.Place) int {
 	return slices.Index(l.Places, place)
 }
 
-// Start returns the place that a robot starts in, if that is one of the layout's, or else None.
+// Start returns the place that a robot starts in, if the layout has that place, or else None.
 func (l *Layout) Start(robot int) int {
 	place, _ := l.Site.PlaceAt(l.Robots()[robot].Start.Point)
 	return slices.Index(l.Places, task.Goal(place))
@@ -184,7 +186,7 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 	return f
 }
 
-// way returns the doors on a way between two areas, if the shut ones leave any.
+// way returns the doors on a way between two areas, and whether the shut doors leave any way.
 func (f *Floor) way(from, to int, shut regions.Doors) way {
 	const maxKept = 1 << 16
 
@@ -197,7 +199,8 @@ func (f *Floor) way(from, to int, shut regions.Doors) way {
 		for i := 1; i < len(areas); i++ {
 			w.doors |= f.Areas[areas[i]].Doors
 		}
-		if w.possible = areas != nil; len(f.ways) == maxKept {
+		w.possible = areas != nil
+		if len(f.ways) == maxKept {
 			clear(f.ways)
 		}
 		f.ways[trip{from, to, shut}] = w
@@ -208,7 +211,7 @@ func (f *Floor) way(from, to int, shut regions.Doors) way {
 // Joins reports whether the shut doors leave a way between two areas.
 func (f *Floor) Joins(from, to int, shut regions.Doors) bool { return f.way(from, to, shut).possible }
 
-// Stops returns the areas in which a journey might end early: its first, and any room on the way.
+// Stops returns the areas in which a journey might end early: its first area, and any room on the way.
 func (f *Floor) Stops(from, to int) []int {
 	key := trip{from: from, to: to}
 	if f.between[key] == nil {
@@ -251,8 +254,8 @@ func (l *Layout) MayDelayCharging() bool {
 	return false
 }
 
-// overlooks reports whether a robot that stands at a place is sure to see a door.
-func (l *Layout) overlooks(place, door int) bool {
+// inView reports whether a robot that stands at a place is sure to see a door.
+func (l *Layout) inView(place, door int) bool {
 	if place == None {
 		return false
 	}

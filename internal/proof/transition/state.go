@@ -10,24 +10,26 @@ import (
 	"github.com/milou-robot/milou/internal/model/task"
 )
 
-// State is one of the system's.
+// State is a state of the transition system.
 type State struct {
-	Shut     regions.Doors     // for good
-	Streaks  [maxLimited]uint8 // the calls of each limited skill that have just failed in a row
+	Shut     regions.Doors     // the doors that are shut for good
+	Streaks  [maxLimited]uint8 // for each limited skill, how many calls have just failed in a row
 	Robots   []Robot
 	Missions []Mission
 }
 
-// maxLimited skills have their failures counted. Any more may fail as often as a step can try.
+// maxLimited is how many skills have their failures counted. Any further skill may fail as often as a
+// step can try.
 const maxLimited = 8
 
-// Robot is where one is, and what it knows.
+// Robot is the state of a robot: where it is, and what it knows.
 type Robot struct {
 	Area int
-	At   int           // a place, or None
-	Seen regions.Doors // shut when last seen; only those that are watched
+	At   int           // the place that the robot is at, or None
+	Seen regions.Doors // the watched doors that were shut when last seen
 
-	Low, Stranded bool
+	Low      bool // the battery is low
+	Stranded bool // the robot needs its dock, and is cut off from it
 
 	Phase Phase
 	Journey
@@ -39,18 +41,18 @@ type Phase uint8
 // The phases.
 const (
 	Idle    Phase = iota
-	Nearing       // it is in the area of its place
-	Doomed        // it has got as far as it will
+	Nearing       // the robot is in the area of its goal
+	Blocked       // the robot has got as far as it will, and is to be cut off
 )
 
 // Journey is what a robot drives for.
 type Journey struct {
-	Mission int // None for the dock
-	Node    int // of a task
-	Place   int
+	Mission int // None for a journey to the dock
+	Node    int // the step, in a mission with a task
+	Place   int // the goal
 }
 
-// Status is how a mission stands.
+// Status is the stage that a mission is in.
 type Status uint8
 
 // The statuses.
@@ -61,55 +63,61 @@ const (
 	Failed
 )
 
-// Mission is how far one has come: with its task, or with its goals.
+// Mission is the state of a mission: how far it has come with its task, or with its goals.
 type Mission struct {
 	Status Status
 	Robot  int
 
 	Work
 
-	Mind        apl.Mind
-	Place       int     // where the agent's last goto ended, or None
-	Heard, Owed apl.Set // of what other agents have told; the second is on its way
+	Mind             apl.Mind
+	Place            int     // where the agent's last goto ended, or None
+	Heard, InTransit apl.Set // the facts from other agents that have arrived, and that are on their way
 }
 
 // Over reports whether the mission has ended.
 func (m *Mission) Over() bool { return m.Status >= Achieved }
 
-// coder packs a state into as few bits as its parts need, or unpacks it. One description serves both.
+// coder packs a state into as few bits as its parts need, or unpacks it. One description of the state
+// serves both directions: each method writes its argument, or reads a value, and returns the result.
 type coder struct {
 	reading bool
 	bytes   []byte
 	buffer  uint64
-	held    int // bits in that
+	held    int // the number of bits in buffer
 }
 
-// word passes up to 32 bits.
+// word codes up to 32 bits.
 func (c *coder) word(value uint64, width int) uint64 {
 	if c.reading {
 		return c.read(width)
 	}
-	if c.buffer, c.held = c.buffer|value<<(c.held&63), c.held+width; c.held >= 32 {
+	c.buffer |= value << (c.held & 63)
+	c.held += width
+	if c.held >= 32 {
 		c.spill()
 	}
 	return value
 }
 
 func (c *coder) spill() {
-	c.bytes, c.buffer, c.held = binary.LittleEndian.AppendUint32(c.bytes, uint32(c.buffer)), c.buffer>>32,
-		c.held-32
+	c.bytes = binary.LittleEndian.AppendUint32(c.bytes, uint32(c.buffer))
+	c.buffer >>= 32
+	c.held -= 32
 }
 
 func (c *coder) read(width int) uint64 {
 	for ; c.held < width; c.held += 8 {
-		c.buffer, c.bytes = c.buffer|uint64(c.bytes[0])<<c.held, c.bytes[1:]
+		c.buffer |= uint64(c.bytes[0]) << c.held
+		c.bytes = c.bytes[1:]
 	}
 	value := c.buffer & (1<<width - 1)
-	c.buffer, c.held = c.buffer>>width, c.held-width
+	c.buffer >>= width
+	c.held -= width
 	return value
 }
 
-// number passes one from None to below a bound.
+// number codes a value that is at least None and less than bound.
 func (c *coder) number(value, bound int) int {
 	return int(c.word(uint64(value+1), bits.Len(uint(bound)))) - 1
 }
@@ -140,37 +148,40 @@ func (c *coder) list(items []int32, longest, bound int) []int32 {
 		items = append(items[:0], make([]int32, length)...)
 	}
 	for i, item := range items {
-		if item = int32(c.number(int(item), bound)); c.reading {
+		item = int32(c.number(int(item), bound))
+		if c.reading {
 			items[i] = item
 		}
 	}
 	return items
 }
 
-func (s *System) pass(c *coder, state *State) {
+func (s *System) codeState(c *coder, state *State) {
 	state.Shut = regions.Doors(c.mask(uint64(state.Shut), s.Dividing))
 	for i := range s.limited {
 		state.Streaks[i] = uint8(c.word(uint64(state.Streaks[i]), 8))
 	}
 	for i := range state.Robots {
-		s.passRobot(c, &state.Robots[i], s.Floors[i])
+		s.codeRobot(c, &state.Robots[i], s.Floors[i])
 	}
 
 	for i, e := range s.Errands {
 		m := &state.Missions[i]
-		if m.Status = Status(c.word(uint64(m.Status), 2)); m.Status == Running && len(s.Floors) > 1 {
+		m.Status = Status(c.word(uint64(m.Status), 2))
+		if m.Status == Running && len(s.Floors) > 1 {
 			m.Robot = c.number(m.Robot, len(s.Floors))
 		}
 		if e.Tree == nil {
-			s.passAgent(c, m)
+			s.codeAgent(c, m)
 		} else if m.Status == Running {
-			s.passWork(c, &m.Work, e)
+			s.codeWork(c, &m.Work, e)
 		}
 	}
 }
 
-func (s *System) passRobot(c *coder, r *Robot, floor *Floor) {
-	if r.Area = c.number(r.Area, len(floor.Areas)); s.watching {
+func (s *System) codeRobot(c *coder, r *Robot, floor *Floor) {
+	r.Area = c.number(r.Area, len(floor.Areas))
+	if s.watching {
 		r.At = c.number(r.At, len(s.Places))
 	}
 	if s.Watched != 0 {
@@ -180,14 +191,15 @@ func (s *System) passRobot(c *coder, r *Robot, floor *Floor) {
 		r.Low, r.Stranded = c.flag(r.Low), c.flag(r.Stranded)
 	}
 
-	if r.Phase = Phase(c.word(uint64(r.Phase), 2)); r.Phase != Idle {
+	r.Phase = Phase(c.word(uint64(r.Phase), 2))
+	if r.Phase != Idle {
 		r.Journey = Journey{
 			c.number(r.Mission, len(s.Errands)), c.number(r.Node, task.MaxNodes), c.number(r.Place, len(s.Places)),
 		}
 	}
 }
 
-func (s *System) passWork(c *coder, w *Work, e *Errand) {
+func (s *System) codeWork(c *coder, w *Work, e *Errand) {
 	const perWord = 16
 
 	nodes := len(e.Place)
@@ -199,7 +211,8 @@ func (s *System) passWork(c *coder, w *Work, e *Errand) {
 		for _, state := range slices.Backward(part) {
 			word = word<<2 | uint64(state)
 		}
-		if word = c.word(word, 2*len(part)); c.reading {
+		word = c.word(word, 2*len(part))
+		if c.reading {
 			for i := range part {
 				part[i] = task.State(word >> (2 * i) & 3)
 			}
@@ -214,27 +227,30 @@ func (s *System) passWork(c *coder, w *Work, e *Errand) {
 	}
 }
 
-func (s *System) passAgent(c *coder, m *Mission) {
+func (s *System) codeAgent(c *coder, m *Mission) {
 	p, mind := s.Rules, &m.Mind
-	if c.set(&mind.Beliefs, len(p.Atoms)); s.talking {
+	c.set(&mind.Beliefs, len(p.Atoms))
+	if s.talking {
 		c.set(&mind.Told, len(p.Atoms))
 		c.set(&m.Heard, len(p.Atoms))
-		c.set(&m.Owed, len(p.Atoms))
+		c.set(&m.InTransit, len(p.Atoms))
 	}
 	if m.Status != Running {
 		return
 	}
 
-	mind.Goals, mind.Broken = c.mask(mind.Goals, len(p.Goals)), c.flag(mind.Broken)
+	mind.Goals = c.mask(mind.Goals, len(p.Goals))
+	mind.Broken = c.flag(mind.Broken)
 	mind.Plans = c.list(mind.Plans, len(p.Rules), len(p.Code))
 	mind.Agenda = c.list(mind.Agenda, len(p.Rules), len(p.Rules))
-	mind.Doing, m.Place = int32(c.number(int(mind.Doing), len(p.Code))), c.number(m.Place, len(s.Places))
+	mind.Doing = int32(c.number(int(mind.Doing), len(p.Code)))
+	m.Place = c.number(m.Place, len(s.Places))
 }
 
-// pack returns the bytes of a state, which hold until the next call.
+// pack returns the bytes of a state. They are valid until the next call.
 func (s *System) pack(state *State) []byte {
 	c := coder{bytes: s.packed[:0]}
-	s.pass(&c, state)
+	s.codeState(&c, state)
 	s.packed = binary.LittleEndian.AppendUint32(c.bytes, uint32(c.buffer))[:len(c.bytes)+(c.held+7)/8]
 	return s.packed
 }
@@ -242,13 +258,13 @@ func (s *System) pack(state *State) []byte {
 // Unpack returns a state from its bytes.
 func (s *System) Unpack(bytes []byte) *State {
 	state := s.blank()
-	s.pass(&coder{reading: true, bytes: bytes}, state)
+	s.codeState(&coder{reading: true, bytes: bytes}, state)
 	return state
 }
 
-// Peek is Unpack into a state that holds only until the next call.
+// Peek is like Unpack, but allocates nothing. Its result is valid only until the next call.
 func (s *System) Peek(bytes []byte) *State {
-	s.pass(&coder{reading: true, bytes: bytes}, s.now)
+	s.codeState(&coder{reading: true, bytes: bytes}, s.now)
 	return s.now
 }
 

@@ -1,9 +1,10 @@
-// Package transition is a scenario as a transition system: its missions and rules, the site's connectivity,
-// and all that the world is assumed to do. Tasks advance by package task and agents by package apl, as
-// they do in the deliberator. It may not know time, geometry, or which step a scheduler would pick.
+// Package transition is a scenario as a labelled transition system: its missions and rules, the site's
+// connectivity, and all that the world is assumed to do. Tasks advance by package task and agents by
+// package apl, as they do in the deliberator. It may not know time, geometry, or which step a scheduler
+// would pick.
 //
-// The world's moves are made as late as they can be. A door that nobody watches shuts only to cut off
-// a journey, since shutting it sooner would lead to nothing else.
+// The world's moves are made as late as they can be. A door that nobody watches shuts only to cut off a
+// journey, since shutting it sooner would lead to no other outcome.
 package transition
 
 import (
@@ -18,31 +19,31 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Kind is that of a move.
+// Kind is the kind of a move.
 type Kind uint8
 
 // The kinds of move.
 const (
-	Begins     Kind = iota // a mission, by a robot
-	LacksNeed              // a mission fails with one that it needs
-	Unpaid                 // its calls would use up more than it is worth
+	Begins     Kind = iota // a robot begins a mission
+	LacksNeed              // a mission fails because a mission that it needs has failed
+	TooCostly              // a mission fails because its calls would use up more than it is worth
 	Repeats                // a mission has another round
-	SetsOff                // and nears its place, or gets as far as it will
-	Returns                // to where a wait or a do belongs
-	Succeeds               // with a step
-	IsCutOff               // and gives the step up
-	SkillFails             // for all its retries
-	IsBeyond               // the battery's range, or the map's
-	Shuts                  // a door, for good
-	SeesShut               // a door that has shut for good
-	SeesBrief              // one that has shut for a while
-	SeesOpen
-	RunsLow
-	Reasons
-	Senses
-	Hears
-	Forgets
-	Concludes // an agent has no more to do
+	SetsOff                // a robot sets off, and nears its goal or gets as far as it will
+	Returns                // a robot returns to where a wait or a do must be done
+	Succeeds               // a step succeeds
+	IsCutOff               // a robot is cut off from its goal, and gives the step up
+	SkillFails             // a skill fails in spite of all its retries
+	OutOfRange             // a step is beyond the battery's range, or has no way on the map
+	Shuts                  // a door shuts for good
+	SeesShut               // a robot sees a door that has shut for good
+	SeesBrief              // a robot sees a door that has shut for a while
+	SeesOpen               // a robot sees that a door is open again
+	RunsLow                // a robot's battery runs low
+	Reasons                // an agent runs one reasoning cycle
+	Senses                 // a waiting agent takes in what the robot senses
+	Hears                  // an agent receives a fact that another agent has told
+	Forgets                // an agent drops a belief, to stay within its bound
+	Concludes              // an agent has no more to do
 )
 
 // Move describes a transition.
@@ -52,52 +53,58 @@ type Move struct {
 	Robot int
 	Journey
 
-	// Detail is the door, the atom, or which of an agent's choices it is.
+	// Detail is the door, the atom or the needed mission that the move is about, or the index of an agent's
+	// choice.
 	Detail int
 }
 
-// System is the transition system of a scenario. It is for one goroutine.
+// System is the transition system of a scenario. It is not safe for concurrent use.
 type System struct {
 	*Layout
 	Rules *apl.Program // nil unless a mission has goals
 
-	bound   int                // on an agent's own beliefs, or None
-	classes []modelcheck.Label // by mission
-	actions []action           // by those of the rules
+	bound   int                // the most beliefs of its own that an agent may hold, or None
+	classes []modelcheck.Label // the fairness class of each mission
+	actions []action           // one for each action of the rules
 	senses  []sense
 
-	limited []string // the skills whose failures in a row are counted, since rules may call them again
-	lingers bool     // an agent might stay somewhere for longer than the battery lasts
+	limited   []string // the skills whose failures in a row are counted, since rules may call them again
+	longStays bool     // an agent might stay somewhere for longer than the battery lasts
 
-	watching bool // it matters at which place a robot is, and what it has seen
+	watching bool // rules or properties read at(), shut() or battery(), so states must record them
 	talking  bool // agents hear each other
-	reduced  bool // no order of steps differs from another, so one is enough
+	reduced  bool // the order of steps makes no difference, so one order is enough
 
+	// Scratch space for Moves. The state now is being expanded, and next is the successor that is being
+	// built.
 	now, next *State
 	packed    []byte
 	progress  task.Progress
 	choices   []apl.Choice
 	visit     func(*State, *Move)
 	move      Move
-	obliged   bool // the state in hand has a move that is not optional
+	obliged   bool // the state now has a move that is not optional
 }
 
 // action is the step that an action of the rules is bound to, with its settings filled in.
 type action struct {
 	step  *msgs.TaskNode
 	place int
-	stale apl.Set // the sensed beliefs that nothing reads from its start until they are sensed again
+	stale apl.Set // the sensed beliefs that nothing reads between the action's start and the next sensing
 }
 
-// New returns a layout's system, with its rules run in some way and with a bound on beliefs, or None.
-// An error says what is beyond the verifier's limits.
+// New returns the system of a layout, with some rules and with a bound on beliefs, which may be None. An
+// error says what is beyond the verifier's limits.
 func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 	s := &System{Layout: l, bound: bound}
 	agents := 0
 	for _, e := range l.Errands {
-		if s.classes = append(s.classes, modelcheck.Due); e.Tree == nil {
-			s.classes[len(s.classes)-1], agents = modelcheck.Own(agents), agents+1
+		class := modelcheck.Due
+		if e.Tree == nil {
+			class = modelcheck.Own(agents)
+			agents++
 		}
+		s.classes = append(s.classes, class)
 	}
 	if agents > modelcheck.MaxOwn {
 		return nil, fmt.Errorf("%d missions have goals, and the limit is %d", agents, modelcheck.MaxOwn)
@@ -125,6 +132,7 @@ func (s *System) divided(f *Floor) bool {
 		slices.ContainsFunc(f.Area, func(area int) bool { return area != 0 && area != regions.Nowhere })
 }
 
+// bind resolves the actions and the sensed atoms of the rules against the layout.
 func (s *System) bind(rules *apl.Program) {
 	s.Rules = rules
 	for _, a := range rules.Actions {
@@ -141,7 +149,7 @@ func (s *System) bind(rules *apl.Program) {
 			s.limited = append(s.limited, a.Step.Skill)
 		}
 		for place := None; bound.step != nil && place < len(s.Places); place++ {
-			s.lingers = s.lingers || !s.Floors[0].Affords(apl.Foresight*duration(bound.step), place)
+			s.longStays = s.longStays || !s.Floors[0].Affords(apl.Foresight*duration(bound.step), place)
 		}
 		bound.stale = rules.Perceive(func(sensed apl.Atom) bool {
 			return sensed.Name != apl.Told && !slices.ContainsFunc(a.Cases, func(c apl.Case) bool {
@@ -155,7 +163,7 @@ func (s *System) bind(rules *apl.Program) {
 	}
 }
 
-// Initial is that of an explore.System.
+// Initial implements modelcheck.System.
 func (s *System) Initial() []byte {
 	state := s.blank()
 	state.Shut = s.Closed
@@ -172,18 +180,19 @@ func (s *System) Initial() []byte {
 	return s.pack(state)
 }
 
-// Successors is that of an explore.System.
+// Successors implements modelcheck.System.
 func (s *System) Successors(bytes []byte, visit func([]byte, modelcheck.Label)) {
 	s.Moves(bytes, func(next *State, move *Move) { visit(s.pack(next), move.Label) })
 }
 
-// Moves visits a state's successors, each of which holds only during its visit.
+// Moves visits the successors of a state. Each successor is valid only during its visit.
 func (s *System) Moves(bytes []byte, visit func(*State, *Move)) {
 	s.Peek(bytes)
-	s.visit, s.obliged = visit, false
+	s.visit = visit
+	s.obliged = false
 
-	if eager := s.eager(); eager != None {
-		s.begin(eager)
+	if unbegun := s.unbegun(); unbegun != None {
+		s.begin(unbegun)
 	} else {
 		s.work()
 	}
@@ -200,8 +209,8 @@ func (s *System) Moves(bytes []byte, visit func(*State, *Move)) {
 	}
 }
 
-// eager returns a mission of goals that begins at the start, and has yet to.
-func (s *System) eager() int {
+// firstUnbegun returns a mission of goals that begins at the start and has not yet begun, or None.
+func (s *System) unbegun() int {
 	for i, e := range s.Errands {
 		if s.now.Missions[i].Status == Waiting && e.Tree == nil && e.Release == 0 &&
 			len(e.Needs)+len(e.After) == 0 {
@@ -211,6 +220,7 @@ func (s *System) eager() int {
 	return None
 }
 
+// work emits the moves of every robot that is driving, and of every mission.
 func (s *System) work() {
 	for i := range s.now.Robots {
 		s.drive(i)
@@ -235,7 +245,7 @@ func (s *System) work() {
 	}
 }
 
-// fork starts on a successor, as a copy of the state in hand.
+// fork starts a new successor, as a copy of the state that is being expanded.
 func (s *System) fork() *State {
 	s.next.Shut, s.next.Streaks = s.now.Shut, s.now.Streaks
 	copy(s.next.Robots, s.now.Robots)
@@ -243,19 +253,21 @@ func (s *System) fork() *State {
 	return s.next
 }
 
-// emit visits that successor.
+// emit visits the successor that fork started.
 func (s *System) emit(move Move) {
-	s.move, s.obliged = move, s.obliged || move.Label&^(modelcheck.Step|modelcheck.Message) != modelcheck.Optional
+	s.move = move
+	s.obliged = s.obliged || move.Label&^(modelcheck.Step|modelcheck.Message) != modelcheck.Optional
 	s.visit(s.next, &s.move)
 }
 
-// begin starts a mission whose links allow it, with each robot that it may fall to.
+// begin emits the start of a mission whose links allow it, once for each robot that may take the mission.
 func (s *System) begin(i int) {
 	e, missions := s.Errands[i], s.now.Missions
 	move := Move{Label: s.classes[i], Journey: Journey{Mission: i}}
-	if at := slices.IndexFunc(e.Needs,
-		func(need int) bool { return missions[need].Status == Failed }); at >= 0 {
-		s.fork().Missions[i].Status, move.Kind, move.Detail = Failed, LacksNeed, e.Needs[at]
+	hasFailed := func(need int) bool { return missions[need].Status == Failed }
+	if at := slices.IndexFunc(e.Needs, hasFailed); at >= 0 {
+		s.fork().Missions[i].Status = Failed
+		move.Kind, move.Detail = LacksNeed, e.Needs[at]
 		s.emit(move)
 		return
 	}
@@ -269,16 +281,18 @@ func (s *System) begin(i int) {
 			continue
 		}
 		m := &s.fork().Missions[i]
-		if m.Status, m.Robot, move.Robot = Running, robot, robot; e.Tree != nil {
+		m.Status, m.Robot = Running, robot
+		move.Robot = robot
+		if e.Tree != nil {
 			m.Work = Work{Progress: e.Tree.Start()}
 		} else {
-			s.awaken(i)
+			s.startAgent(i)
 		}
 		s.emit(move)
 	}
 }
 
-// advance takes each step that a task allows.
+// advance emits the moves for each step that a task allows next.
 func (s *System) advance(i int) {
 	e, m := s.Errands[i], &s.now.Missions[i]
 	if slices.ContainsFunc(s.now.Robots, func(r Robot) bool { return r.Phase != Idle && r.Mission == i }) {
@@ -287,7 +301,7 @@ func (s *System) advance(i int) {
 
 	if !e.Pays(&m.Work) {
 		s.fork().Missions[i].Status = Failed
-		s.emit(Move{Kind: Unpaid, Label: modelcheck.Due, Journey: Journey{Mission: i}})
+		s.emit(Move{Kind: TooCostly, Label: modelcheck.Due, Journey: Journey{Mission: i}})
 		return
 	}
 
@@ -304,7 +318,7 @@ func (s *System) advance(i int) {
 	}
 }
 
-// step returns what a mission is doing, in a state.
+// step returns the step that a mission is doing in a state.
 func (s *System) step(state *State, j Journey) *msgs.TaskNode {
 	if e := s.Errands[j.Mission]; e.Tree != nil {
 		return &e.Tree.Nodes[j.Node]
@@ -312,7 +326,7 @@ func (s *System) step(state *State, j Journey) *msgs.TaskNode {
 	return s.actions[s.Rules.Code[state.Missions[j.Mission].Mind.Doing].Action].step
 }
 
-// finish ends a mission's step in the successor, and visits that.
+// finish ends a mission's step in the successor, and emits the successor.
 func (s *System) finish(move Move) {
 	e, m := s.Errands[move.Mission], &s.next.Missions[move.Mission]
 	if e.Tree == nil {
@@ -324,7 +338,8 @@ func (s *System) finish(move Move) {
 	s.progress = append(s.progress[:0], m.Progress...)
 	m.Progress = s.progress
 	e.Finish(&m.Work, move.Node, move.Kind == Succeeds)
-	m.Status, move.Label = e.Status(&m.Work), move.Label|modelcheck.Step
-	e.forget(&m.Work, move.Node)
+	m.Status = e.Status(&m.Work)
+	move.Label |= modelcheck.Step
+	e.clearEnded(&m.Work, move.Node)
 	s.emit(move)
 }

@@ -10,17 +10,17 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// checker asks questions of as much of a system's graph as has been found. A run that it finds
-// is real, but that there is none shows nothing until the graph is complete.
+// checker asks questions of as much of a system's graph as has been found. A run that it finds is real.
+// Finding no run proves nothing until the graph is complete.
 type checker struct {
 	system *transition.System
 	graph  *modelcheck.Graph
 
 	facts    []*fact
-	own, all int // the most beliefs so far
+	own, all int // the most beliefs of any agent so far, without its sensed beliefs and with them
 }
 
-// fact is the states that pass a test.
+// fact is an atomic proposition: a test, and the states that pass it.
 type fact struct {
 	test transition.Test
 	set  modelcheck.Set
@@ -30,19 +30,20 @@ func newChecker(system *transition.System) *checker {
 	return &checker{system: system, graph: modelcheck.New(system)}
 }
 
-// track has a test made of each state. It comes before the graph grows.
+// track returns a fact whose test is applied to each state. Call it before the graph grows.
 func (c *checker) track(test transition.Test) *fact {
 	c.facts = append(c.facts, &fact{test: test})
 	return c.facts[len(c.facts)-1]
 }
 
-// grow reports whether the graph could grow beyond a size.
+// grow expands the graph to about size states, and reports whether it could grow further.
 func (c *checker) grow(size int, o Options) (more bool) {
 	const stride = 50_000
 
 	for more = true; more; {
 		more = c.graph.Grow(min(c.graph.States()+stride, size))
-		if c.label(); o.Progress != nil {
+		c.label()
+		if o.Progress != nil {
 			o.Progress(min(c.graph.States(), o.Limit), o.Limit)
 		}
 		if c.graph.States() > size {
@@ -52,6 +53,7 @@ func (c *checker) grow(size int, o Options) (more bool) {
 	return more
 }
 
+// label applies every test to the states that are new.
 func (c *checker) label() {
 	for number := len(c.facts[0].set); number < c.graph.States(); number++ {
 		state := c.system.Peek(c.graph.State(number))
@@ -73,7 +75,7 @@ func (c *checker) reach(f *fact, truth bool) *modelcheck.Run {
 	return c.graph.Reach(func(state int) bool { return f.set[state] == truth }, nil)
 }
 
-// end is the same for a run that may end there.
+// end is like reach, but for a state in which a run may end.
 func (c *checker) end(f *fact, truth bool) *modelcheck.Run {
 	return c.graph.Reach(func(state int) bool { return f.set[state] == truth && c.graph.Ends(state) }, nil)
 }
@@ -89,9 +91,11 @@ func (c *checker) prepare(p scenario.Property) func(*Finding) {
 	case scenario.Missions:
 		return c.missions()
 	case scenario.Maintenance:
-		stranded, timed := c.track(transition.Stranded), c.system.MayDelayCharging()
+		stranded := c.track(transition.Stranded)
+		timed := c.system.MayDelayCharging()
 		return func(f *Finding) {
-			switch c.settle(f, c.reach(stranded, true), Fails, Holds); {
+			c.decide(f, c.reach(stranded, true), Fails, Holds)
+			switch {
 			case c.system.Floors[0].Dock == transition.None:
 				f.Verdict = Holds
 			case timed && f.Verdict != Fails:
@@ -101,13 +105,14 @@ func (c *checker) prepare(p scenario.Property) func(*Finding) {
 		}
 	}
 
-	switch condition := c.track(c.system.Test(p.Condition)); p.Kind {
+	condition := c.track(c.system.Test(p.Condition))
+	switch p.Kind {
 	case scenario.Always:
-		return func(f *Finding) { c.settle(f, c.reach(condition, false), Fails, Holds) }
+		return func(f *Finding) { c.decide(f, c.reach(condition, false), Fails, Holds) }
 	case scenario.AfterEvery:
-		return func(f *Finding) { c.settle(f, c.end(condition, false), Fails, Holds) }
+		return func(f *Finding) { c.decide(f, c.end(condition, false), Fails, Holds) }
 	case scenario.AfterSome:
-		return func(f *Finding) { c.settle(f, c.end(condition, true), Holds, Fails) }
+		return func(f *Finding) { c.decide(f, c.end(condition, true), Holds, Fails) }
 	default:
 		return func(f *Finding) { c.eventually(p.Within, condition.set, f) }
 	}
@@ -120,7 +125,7 @@ func (c *checker) missions() func(*Finding) {
 		if run == nil {
 			run = c.graph.Avoid(over.set)
 		}
-		c.settle(f, run, Fails, Holds)
+		c.decide(f, run, Fails, Holds)
 	}
 }
 
@@ -132,13 +137,15 @@ func (c *checker) eventually(within int, set modelcheck.Set, f *Finding) {
 			run = long
 		}
 	}
-	if c.settle(f, run, Fails, Holds); f.Verdict == Holds {
+	c.decide(f, run, Fails, Holds)
+	if f.Verdict == Holds {
 		f.Steps = bounded(c.graph.Most(modelcheck.Step, set))
 	}
 }
 
-// settle gives a finding one verdict if there is a run, and another if there can be none.
-func (c *checker) settle(f *Finding, run *modelcheck.Run, found, none Verdict) {
+// decide gives a finding the verdict found if there is a run, and the verdict none if there can be no
+// run.
+func (c *checker) decide(f *Finding, run *modelcheck.Run, found, none Verdict) {
 	if run == nil {
 		if c.graph.Complete() {
 			f.Verdict = none
@@ -147,7 +154,8 @@ func (c *checker) settle(f *Finding, run *modelcheck.Run, found, none Verdict) {
 	}
 
 	f.Verdict, f.lead, f.loop = found, c.system.Events(c.graph, run.Lead), c.system.Events(c.graph, run.Loop)
-	if f.Run, f.Loop = c.tell(f.lead), c.tell(f.loop); len(f.lead)+len(f.loop) == 0 {
+	f.Run, f.Loop = c.tell(f.lead), c.tell(f.loop)
+	if len(f.lead)+len(f.loop) == 0 {
 		f.Run = []string{"It is so from the start."}
 	}
 }
@@ -161,10 +169,12 @@ func (c *checker) tell(events []transition.Event) (lines []string) {
 	return lines
 }
 
-// architecture answers the paper's questions.
+// architecture answers the paper's two questions: whether beliefs stay consistent, and whether any goal
+// is dropped unachieved.
 func (c *checker) architecture(inconsistent, dropped *fact) []Finding {
 	consistent := Finding{Property: "beliefs stay consistent", Verdict: Unknown}
-	if c.settle(&consistent, c.reach(inconsistent, true), Fails, Holds); len(c.system.Rules.Exclusive) == 0 {
+	c.decide(&consistent, c.reach(inconsistent, true), Fails, Holds)
+	if len(c.system.Rules.Exclusive) == 0 {
 		consistent.Verdict = Holds // to believe a literal is to drop its opposite
 	}
 	if last := len(consistent.lead) - 1; last >= 0 {
@@ -177,7 +187,7 @@ func (c *checker) architecture(inconsistent, dropped *fact) []Finding {
 	}
 
 	kept := Finding{Property: "no goal is dropped unachieved", Verdict: Unknown}
-	c.settle(&kept, c.reach(dropped, true), Fails, Holds)
+	c.decide(&kept, c.reach(dropped, true), Fails, Holds)
 	return []Finding{consistent, kept}
 }
 
@@ -199,28 +209,33 @@ func bounded(count int) *int {
 	return &count
 }
 
-// Trade is how soon the missions can be achieved by agents that hold so many beliefs of their own.
+// Trade is one point of the trade-off between memory and time: how soon the missions can be achieved by
+// agents that hold at most Beliefs beliefs of their own.
 type Trade struct {
 	Beliefs int     `json:"beliefs"`
 	Verdict Verdict `json:"possible"`
 	Cycles  int     `json:"cycles,omitempty"`
 }
 
-// trade tries bounds from 0 up, until one makes no agent forget.
-func trade(l *transition.Layout, o Options) (trades []Trade) {
+// tradeOff tries bounds on beliefs from 0 up, until a bound makes no agent forget.
+func tradeOff(l *transition.Layout, o Options) (trades []Trade) {
 	for bound, binds := 0, true; binds; bound++ {
-		system, _ := transition.New(l, l.Site.Rules, bound) // it has been made without a bound
-		c, t := newChecker(system), Trade{Beliefs: bound, Verdict: Unknown}
+		system, _ := transition.New(l, l.Site.Rules, bound) // New has succeeded already, without a bound
+		c := newChecker(system)
+		t := Trade{Beliefs: bound, Verdict: Unknown}
 		achieved := c.track(func(s *transition.State) bool { return !pending(s) && !failed(s) })
-		if c.grow(o.Limit, o); !c.graph.Complete() {
+		c.grow(o.Limit, o)
+		if !c.graph.Complete() {
 			return append(trades, t)
 		}
 
 		cycles, some := c.graph.Fewest(achieved.set)
-		if t.Verdict, t.Cycles = Fails, cycles; some {
+		t.Verdict, t.Cycles = Fails, cycles
+		if some {
 			t.Verdict = Holds
 		}
-		trades, binds = append(trades, t), c.own > bound
+		trades = append(trades, t)
+		binds = c.own > bound
 	}
 	return trades
 }

@@ -45,7 +45,8 @@ func (r *Report) Print(out io.Writer) error {
 	return err
 }
 
-// shows reports whether a property has the same run as a finding.
+// shows reports whether a failed property has the same run as a finding, so that the run is printed
+// already.
 func (r *Report) shows(f *Finding) bool {
 	for _, p := range r.Properties {
 		if p.Verdict == Fails && strings.Join(p.Run, "\n") == strings.Join(f.Run, "\n") {
@@ -60,7 +61,8 @@ func (f *Finding) write(page *strings.Builder, withRun bool) {
 	if f.Steps != nil {
 		fmt.Fprintf(page, " (after at most %s)", text.Count(*f.Steps, "step"))
 	}
-	if page.WriteString("\n"); f.Remark != "" {
+	page.WriteString("\n")
+	if f.Remark != "" {
 		fmt.Fprintf(page, "%8s %s\n", "", f.Remark)
 	}
 	if !withRun {
@@ -109,7 +111,7 @@ func (r *Report) writeStrategies(page *strings.Builder) {
 		for i := range r.Strategies {
 			heading += "\t" + cell(&r.Strategies[i])
 		}
-		_, _ = fmt.Fprintln(table, heading) // a builder takes all
+		_, _ = fmt.Fprintln(table, heading) // writing to a strings.Builder cannot fail
 	}
 	resource := func(heading string, cell func(*Resources) string) {
 		row(heading, func(o *Outcome) string {

@@ -42,15 +42,15 @@ func read(t *testing.T, scenario, rules string) load.File {
 	return file
 }
 
-// author writes random programs for the flat.
-type author struct {
+// generator writes random programs for the flat.
+type generator struct {
 	*rand.Rand
 	sensing bool
 }
 
-func (a author) one(of ...string) string { return of[a.IntN(len(of))] }
+func (a generator) one(of ...string) string { return of[a.IntN(len(of))] }
 
-func (a author) some(chance float64, of ...string) (chosen []string) {
+func (a generator) some(chance float64, of ...string) (chosen []string) {
 	for _, item := range of {
 		if a.Float64() < chance {
 			chosen = append(chosen, item)
@@ -59,11 +59,11 @@ func (a author) some(chance float64, of ...string) (chosen []string) {
 	return chosen
 }
 
-func (a author) own() string { return a.one("p", "q", "r", "s") }
+func (a generator) own() string { return a.one("p", "q", "r", "s") }
 
-func (a author) effect() string { return a.one("", "", "not ") + a.own() }
+func (a generator) effect() string { return a.one("", "", "not ") + a.own() }
 
-func (a author) formula(depth int) string {
+func (a generator) formula(depth int) string {
 	switch kind := a.IntN(10); {
 	case depth > 0 && kind < 3:
 		return "(" + a.formula(depth-1) + a.one(" and ", " or ", " or ") + a.formula(depth-1) + ")"
@@ -74,13 +74,13 @@ func (a author) formula(depth int) string {
 	}
 }
 
-func (a author) guard() string { return a.one("true", a.formula(1)) }
+func (a generator) guard() string { return a.one("true", a.formula(1)) }
 
-func (a author) binding() string {
+func (a generator) binding() string {
 	return a.one("goto Hall", "goto A", "goto B", "goto Closet", "do grip", "do grip", "do shove", "wait 1s")
 }
 
-func (a author) plan(depth int) string {
+func (a generator) plan(depth int) string {
 	var steps []string
 	for range 1 + a.IntN(2) {
 		switch kind := a.IntN(12); {
@@ -97,7 +97,7 @@ func (a author) plan(depth int) string {
 
 // program returns a scenario and its rules.
 func program(seed int) (scenario, rules string) {
-	a := author{Rand: rand.New(rand.NewPCG(uint64(seed), 8))}
+	a := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 8))}
 	a.sensing = a.IntN(3) > 0
 
 	rules = "beliefs not p, not q, " + a.one("", "not ") + "r, " + a.one("", "not ") + "s\n"

@@ -30,7 +30,7 @@ func plural(noun string, names []string) string {
 	return noun + " " + text.List(names, "and")
 }
 
-// Assumed says what the world may do.
+// Assumed says in words what the world may do.
 func Assumed(l *transition.Layout) []string {
 	a, lines := &l.Assume, []string{}
 	if len(a.Closed) > 0 {
@@ -45,7 +45,8 @@ func Assumed(l *transition.Layout) []string {
 			doors(l, a.MayCloseBriefly), text.Span(l.GiveUpAfter)))
 	}
 	for _, skill := range slices.Sorted(maps.Keys(a.MayFail)) {
-		if lines = append(lines, "skill "+skill+" may fail"); a.MayFail[skill] != scenario.AnyNumber {
+		lines = append(lines, "skill "+skill+" may fail")
+		if a.MayFail[skill] != scenario.AnyNumber {
 			lines[len(lines)-1] += ", up to " + text.Count(a.MayFail[skill], "time") + " in a row"
 		}
 	}
@@ -69,7 +70,7 @@ func fairness(l *transition.Layout) []string {
 	return lines
 }
 
-// Deadlines names all that must be done by a time.
+// Deadlines names everything that must be done by a time, which the abstraction cannot check.
 func Deadlines(l *transition.Layout) (lines []string) {
 	for _, m := range l.Missions {
 		var limits []string

@@ -16,7 +16,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-var programs = flag.Int("programs", 500, "how many random ones to compare")
+var programs = flag.Int("programs", 500, "how many random programs to compare")
 
 func command(t *testing.T, folder string, words ...string) string {
 	t.Helper()
@@ -33,14 +33,15 @@ func command(t *testing.T, folder string, words ...string) string {
 func export(t *testing.T, s *scenario.Scenario) (folder string, _ *promela.Model) {
 	t.Helper()
 	model, err := promela.Export(s)
-	if folder = t.TempDir(); err != nil ||
+	folder = t.TempDir()
+	if err != nil ||
 		os.WriteFile(filepath.Join(folder, "m.pml"), []byte(model.Text), 0o600) != nil {
 		t.Fatal(err)
 	}
 	return folder, model
 }
 
-// refuted reports whether Spin's search, which must have been whole, has found an error.
+// refuted reports whether Spin's search has found an error. The search must have been exhaustive.
 func refuted(t *testing.T, out string) bool {
 	t.Helper()
 	if strings.Contains(out, "too small") || strings.Contains(out, "d_step") ||
@@ -63,9 +64,10 @@ func TestVerdictsOnRandomProgramsAgreeWithSpin(t *testing.T) {
 
 		for i, finding := range check(t, s).Properties {
 			claim := model.Claims[i]
-			holds := refuted(t, command(t, folder, "./pan", "-a", "-n", "-w14", "-m20000", "-N",
-				claim.Name)) == claim.Negated
-			if tally[fmt.Sprint(i, finding.Verdict)]++; (finding.Verdict == verify.Holds) != holds {
+			out := command(t, folder, "./pan", "-a", "-n", "-w14", "-m20000", "-N", claim.Name)
+			holds := refuted(t, out) == claim.Negated
+			tally[fmt.Sprint(i, finding.Verdict)]++
+			if (finding.Verdict == verify.Holds) != holds {
 				t.Errorf("program %d: %s: %s, and by Spin %t\n%s%s", seed, claim.Property, finding.Verdict, holds,
 					strings.TrimPrefix(text, flat), rules)
 			}

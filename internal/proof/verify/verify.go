@@ -1,5 +1,7 @@
-// Package verify checks properties of a scenario over all the runs of its abstract system, and puts
-// what it finds into words.
+// Package verify is the verifier. It checks a scenario's properties over all the runs of its transition
+// system (package transition) with the model checker (package modelcheck), puts what it finds into words,
+// and turns a counterexample into a scenario for the simulator. Its proofs know nothing of time or
+// geometry.
 package verify
 
 import (
@@ -11,10 +13,12 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// DefaultLimit of states takes some ten seconds, and half a gigabyte.
+// DefaultLimit is the default limit on states. A search of that size takes some ten seconds, and half a
+// gigabyte.
 const DefaultLimit = 5_000_000
 
-// firstLook is the size at which a search is first looked at, and ended if all is decided.
+// firstLook is the number of states at which the properties are first checked. The search ends there if
+// all are decided.
 const firstLook = 300_000
 
 // Verdict is what has been found of a property.
@@ -29,12 +33,12 @@ const (
 
 // Options are the choices for a verification.
 type Options struct {
-	Limit int // of states
+	Limit int // the most states that are searched
 
 	// Compare tries each way of running the rules, and Memory each bound on beliefs.
 	Compare, Memory bool
 
-	// Progress is told of the states so far. It may be nil.
+	// Progress is called with the number of states so far. It may be nil.
 	Progress func(states, limit int)
 }
 
@@ -43,13 +47,14 @@ type Finding struct {
 	Property string  `json:"property"`
 	Verdict  Verdict `json:"verdict"`
 
-	// Steps is the most that a run takes to make an "eventually" true, if that is bounded.
+	// Steps is the most steps that a run takes to make an "eventually" true, if that is bounded.
 	Steps *int `json:"steps,omitempty"`
 
-	// Remark says why it is unknown, if that is not for the limit.
+	// Remark says why the verdict is unknown, if the reason is not the limit on states.
 	Remark string `json:"remark,omitempty"`
 
-	// A shortest run that shows it, if there is one: Run, and then Loop for ever.
+	// Run and Loop describe a shortest run that shows the verdict, if there is one: Run, and then Loop for
+	// ever.
 	Run  []string `json:"run,omitempty"`
 	Loop []string `json:"loop,omitempty"`
 
@@ -106,7 +111,8 @@ func Check(s *scenario.Scenario, o Options) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Assumed: Assumed(l), Fairness: fairness(l), Unchecked: unchecked(l), Limit: o.Limit}
-	if r.Outcome, _, err = Explore(l, s.Site.Rules, o); err != nil {
+	r.Outcome, _, err = Explore(l, s.Site.Rules, o)
+	if err != nil {
 		return nil, err
 	}
 	if r.has(Unknown) && len(s.Properties) > 0 {
@@ -123,13 +129,13 @@ func Check(s *scenario.Scenario, o Options) (*Report, error) {
 		r.Strategies = append(r.Strategies, outcome)
 	}
 	if o.Memory {
-		r.Memory = trade(l, o)
+		r.Memory = tradeOff(l, o)
 	}
 	return r, nil
 }
 
-// retryAlone checks the default properties that are unknown with no other beside them, since
-// they may then need far fewer states.
+// retryAlone checks the default properties again without the user's own, since they may then need far
+// fewer states.
 func (r *Report) retryAlone(s *scenario.Scenario, o Options) {
 	alone := *s
 	alone.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(p scenario.Property) bool {
@@ -156,7 +162,8 @@ func Explore(l *transition.Layout, rules *apl.Program, o Options) (Outcome, *mod
 	if err != nil {
 		return Outcome{}, nil, err
 	}
-	c, out := newChecker(system), Outcome{system: system}
+	c := newChecker(system)
+	out := Outcome{system: system}
 
 	var checks []func(*Finding)
 	for _, p := range l.Checked() {
@@ -181,7 +188,8 @@ func Explore(l *transition.Layout, rules *apl.Program, o Options) (Outcome, *mod
 		out.Strategy, out.Resolution = rules.Strategy, rules.Resolution
 		out.Architecture = c.architecture(inconsistent, dropped)
 	}
-	if out.States, out.Moves = c.graph.States(), c.graph.Moves(); c.graph.Complete() {
+	out.States, out.Moves = c.graph.States(), c.graph.Moves()
+	if c.graph.Complete() {
 		out.Resources = c.resources()
 	}
 	for _, out.Verdict = range []Verdict{Fails, Unknown, Holds} {

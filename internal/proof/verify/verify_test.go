@@ -115,9 +115,8 @@ func TestDepthAndBreadthDeriveAFactAtDifferentTimesAndLessMemoryTakesLonger(t *t
 	r := checkWith(t, example(t, "alarm.yaml").Scenario, verify.Options{
 		Limit: 1e6, Compare: true, Memory: true,
 	})
-	if depth, breadth := *r.Strategies[0].Properties[1].Steps,
-		*r.Strategies[1].Properties[1].Steps; depth != 10 ||
-		breadth != 14 {
+	depth, breadth := *r.Strategies[0].Properties[1].Steps, *r.Strategies[1].Properties[1].Steps
+	if depth != 10 || breadth != 14 {
 		t.Errorf("the alarm comes by step %d and by step %d", depth, breadth)
 	}
 	if got := fmt.Sprint(r.Memory[:4]); got != "[{0 fails 0} {1 fails 0} {2 holds 16} {3 holds 14}]" {
@@ -228,8 +227,8 @@ func TestCounterexamplesFailInTheSimulator(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			file := read(t, flat+c.scenario, c.rules)
-			if result := replay(t, check(t, file.Scenario),
-				file); !strings.Contains(fmt.Sprint(result.Missions, result.Breaches), c.want) {
+			result := replay(t, check(t, file.Scenario), file)
+			if !strings.Contains(fmt.Sprint(result.Missions, result.Breaches), c.want) {
 				t.Error(result.Missions, result.Breaches)
 			}
 		})

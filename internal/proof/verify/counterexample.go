@@ -23,25 +23,26 @@ type Counterexample struct {
 	File string `json:"file"`
 	Text []byte `json:"-"`
 
-	// Fails is set if the simulator has been seen to fail as the run does. It is not sought for
-	// a property of the user's own, which the simulator does not judge.
+	// Fails is set if the simulator has been seen to fail as the run does. It is never set for a property
+	// of the user's own, which the simulator does not judge.
 	Fails  bool   `json:"fails_in_simulator"`
 	Remark string `json:"remark"`
 }
 
-// script is what the world does to bring a run about.
+// script is what the simulated world must do to bring a run about.
 type script struct {
 	finding *Finding
 	system  *transition.System
-	source  yamlfile.Value
-	path    string // that it is to be written to
+	source  yamlfile.Value // the user's scenario file
+	path    string         // the file that the counterexample is to be written to
 
-	cues   []cue
-	charge float64 // at the start, or 0 for a full battery
+	doorEvents []doorEvent
+	charge     float64 // the battery's level at the start, or 0 for a full battery
 }
 
-// cue shuts or opens a door, once a robot has ended so many steps and is in an area.
-type cue struct {
+// doorEvent shuts or opens a door, once the robots have ended a number of steps and one robot is in an
+// area.
+type doorEvent struct {
 	door        int
 	opens       bool
 	steps       int
@@ -49,8 +50,9 @@ type cue struct {
 	at          time.Duration
 }
 
-// Stage gives the report the counterexample of the first property that a run refutes, if any, for a file
-// at a path. It has the simulator play it, to find when each door must shut.
+// Stage adds a counterexample to the report, for the first property that a run refutes, if any. The
+// counterexample is a scenario that is to be written at path. Stage plays it in the simulator, to find
+// when each door must shut.
 func (r *Report) Stage(source yamlfile.Value, path string) error {
 	at := slices.IndexFunc(r.Properties, func(f Finding) bool {
 		return f.Verdict == Fails && f.kind != scenario.AfterSome
@@ -60,11 +62,12 @@ func (r *Report) Stage(source yamlfile.Value, path string) error {
 	}
 
 	for _, s := range r.scripts(&r.Properties[at], source, path) {
-		c, err := s.rehearse()
+		c, err := s.simulate()
 		if err != nil {
 			return err
 		}
-		if c.File = path; r.Counterexample == nil || c.Fails {
+		c.File = path
+		if r.Counterexample == nil || c.Fails {
 			r.Counterexample = c
 		}
 		if c.Fails || !s.judged() {
@@ -74,18 +77,22 @@ func (r *Report) Stage(source yamlfile.Value, path string) error {
 	return nil
 }
 
-// scripts returns those that might bring a run about, the likeliest first.
+// scripts returns the scripts that might bring a finding's run about, the likeliest first.
 func (r *Report) scripts(f *Finding, source yamlfile.Value, path string) (scripts []*script) {
-	s, steps, charges := script{finding: f, system: r.system, source: source, path: path}, 0, []float64{0}
+	s := script{finding: f, system: r.system, source: source, path: path}
+	steps := 0
+	charges := []float64{0}
 	for _, e := range f.lead {
 		switch e.Kind {
 		case transition.Shuts, transition.SeesShut, transition.SeesBrief, transition.SeesOpen:
-			c := cue{e.Detail, e.Kind == transition.SeesOpen, steps, e.Robot, e.Before.Robots[e.Robot].Area, 0}
-			s.cues = append(s.cues, c)
+			s.doorEvents = append(s.doorEvents, doorEvent{
+				door: e.Detail, opens: e.Kind == transition.SeesOpen, steps: steps,
+				robot: e.Robot, area: e.Before.Robots[e.Robot].Area,
+			})
 		case transition.RunsLow:
 			share := r.system.Site.Reserve.Share
 			charges = []float64{share + 0.03, share + 0.08, min(1, share+0.2), min(1, share+0.5)}
-		case transition.Succeeds, transition.IsCutOff, transition.SkillFails, transition.IsBeyond:
+		case transition.Succeeds, transition.IsCutOff, transition.SkillFails, transition.OutOfRange:
 			if e.Mission != transition.None {
 				steps++
 			}
@@ -96,30 +103,32 @@ func (r *Report) scripts(f *Finding, source yamlfile.Value, path string) (script
 	for _, s.charge = range charges {
 		scripts = append(scripts, new(s))
 	}
-	if slices.ContainsFunc(s.cues, func(c cue) bool { return !c.immediate() }) {
+	if slices.ContainsFunc(s.doorEvents, func(c doorEvent) bool { return !c.immediate() }) {
 		atOnce := s
-		atOnce.cues = slices.Clone(s.cues)
-		for i := range atOnce.cues {
-			atOnce.cues[i].steps, atOnce.cues[i].area = 0, 0
+		atOnce.doorEvents = slices.Clone(s.doorEvents)
+		for i := range atOnce.doorEvents {
+			atOnce.doorEvents[i].steps, atOnce.doorEvents[i].area = 0, 0
 		}
 		scripts = append(scripts, &atOnce)
 	}
 	return scripts
 }
 
-func (c cue) immediate() bool { return c.steps == 0 && c.area == 0 && !c.opens }
+// immediate reports whether the event shuts a door at the very start.
+func (c doorEvent) immediate() bool { return c.steps == 0 && c.area == 0 && !c.opens }
 
+// judged reports whether the simulator can judge the finding's property.
 func (s *script) judged() bool {
 	return s.finding.kind == scenario.Missions || s.finding.kind == scenario.Maintenance
 }
 
-// scenario returns the script as it reads back.
+// scenario parses the text of the script, as a user's run would.
 func (s *script) scenario() (*scenario.Scenario, error) {
 	file, err := load.Parse(s.path, s.text())
 	return file.Scenario, err
 }
 
-// text returns the user's scenario with another world.
+// text returns the user's scenario file with the script in place of its world.
 func (s *script) text() []byte {
 	const longestLoop = 30 * time.Minute
 
@@ -131,7 +140,8 @@ func (s *script) text() []byte {
 		text = fmt.Appendf(text, "#   %s\n", line)
 	}
 
-	limit, folder, vigil := s.system.Limit, filepath.Dir(s.path), s.vigil()
+	limit, folder := s.system.Limit, filepath.Dir(s.path)
+	drainTime := s.drainTime()
 	if len(s.finding.loop) > 0 {
 		limit = min(limit, longestLoop)
 	}
@@ -146,14 +156,15 @@ func (s *script) text() []byte {
 		text = fmt.Appendf(text, "\n  - %s",
 			strings.ReplaceAll(strings.TrimSpace(mission.Block(folder)), "\n", "\n  "))
 	}
-	if vigil > 0 {
-		text = fmt.Appendf(text, "\n  - {name: the night is over, release: %s, task: {wait: 1s}}", vigil)
+	if drainTime > 0 {
+		text = fmt.Appendf(text, "\n  - {name: the night is over, release: %s, task: {wait: 1s}}", drainTime)
 	}
-	return fmt.Appendf(text, "\n\nworld:%s\n\nlimit: %s\n", s.world(), max(limit, vigil+time.Minute))
+	return fmt.Appendf(text, "\n\nworld:%s\n\nlimit: %s\n", s.world(), max(limit, drainTime+time.Minute))
 }
 
-// vigil returns how long a run must go on for a stranded robot's battery to fall below its reserve, or 0.
-func (s *script) vigil() time.Duration {
+// drainTime returns how long a run must go on for a stranded robot's battery to fall below its reserve,
+// or 0.
+func (s *script) drainTime() time.Duration {
 	if s.finding.kind != scenario.Maintenance {
 		return 0
 	}
@@ -173,7 +184,7 @@ func (s *script) world() string {
 			event(0, "open", door)
 		}
 	}
-	for _, c := range s.cues {
+	for _, c := range s.doorEvents {
 		event(c.at, map[bool]string{true: "open", false: "close"}[c.opens], s.system.Doors[c.door])
 	}
 
@@ -195,7 +206,7 @@ func (s *script) world() string {
 
 func numbers(list []int) string { return strings.ReplaceAll(fmt.Sprint(list), " ", ", ") }
 
-// failures returns the calls of each skill that are to fail.
+// failures returns, as YAML, the calls of each skill that are to fail.
 func (s *script) failures() map[string]string {
 	calls, failing, lines := map[string]int{}, map[string][]int{}, map[string]string{}
 	for i := range s.finding.lead {
@@ -214,7 +225,7 @@ func (s *script) failures() map[string]string {
 	return lines
 }
 
-// turns returns the choices of each agent that has any.
+// turns returns, as YAML, the choices of each agent that had several.
 func (s *script) turns() map[string]string {
 	turns, lines := map[int]apl.Turns{}, map[string]string{}
 	for i, e := range slices.Concat(s.finding.lead, s.finding.loop) {

@@ -13,17 +13,17 @@ import (
 	"github.com/milou-robot/milou/sim"
 )
 
-// rehearse gives each cue its time in turn, and then plays the whole.
-func (s *script) rehearse() (*Counterexample, error) {
-	cues := s.cues
-	s.cues = nil
-	for _, c := range cues {
+// simulate finds the time of each door event in turn, and then plays the whole script.
+func (s *script) simulate() (*Counterexample, error) {
+	doorEvents := s.doorEvents
+	s.doorEvents = nil
+	for _, c := range doorEvents {
 		if !c.immediate() {
-			if err := s.time(&c); err != nil {
+			if err := s.findTime(&c); err != nil {
 				return nil, err
 			}
 		}
-		s.cues = append(s.cues, c)
+		s.doorEvents = append(s.doorEvents, c)
 	}
 
 	c := &Counterexample{
@@ -44,14 +44,15 @@ func (s *script) rehearse() (*Counterexample, error) {
 		}
 		return c.Fails
 	})
-	if c.Remark = "It fails in the simulator too."; !c.Fails {
+	c.Remark = "It fails in the simulator too."
+	if !c.Fails {
 		c.Remark = "With these events the simulator did not fail: the deliberator took another order, or" +
 			" another way, than this run. Other timing could still bring it about."
 	}
 	return c, err
 }
 
-// blames reports whether the run leaves a mission unachieved.
+// blames reports whether the finding's run leaves the named mission unachieved.
 func (s *script) blames(name string) bool {
 	events := slices.Concat(s.finding.lead, s.finding.loop)
 	if len(events) == 0 {
@@ -60,26 +61,31 @@ func (s *script) blames(name string) bool {
 
 	last := events[len(events)-1].After
 	for i, e := range s.system.Errands {
-		if m := &last.Missions[i]; e.Name == name {
+		if e.Name == name {
+			m := &last.Missions[i]
 			return m.Status == transition.Failed || !failed(last) && !m.Over()
 		}
 	}
 	return false
 }
 
-// time finds when a cue is due. If it never is, it comes with the one before.
-func (s *script) time(c *cue) error {
+// findTime plays the script so far, to find when a door event is due. If it is never due, it comes with
+// the event before it.
+func (s *script) findTime(c *doorEvent) error {
 	const (
-		berth = 0.3             // m that the robot is to be clear of the door by
-		seen  = 5 * time.Second // that a door stays shut at least
+		doorMargin = 0.3             // m by which the robot is to be clear of the door
+		seen       = 5 * time.Second // the least time for which a door stays shut
 	)
 
-	for _, earlier := range s.cues {
-		if c.at = max(c.at, earlier.at); c.opens && earlier.door == c.door {
+	for _, earlier := range s.doorEvents {
+		c.at = max(c.at, earlier.at)
+		if c.opens && earlier.door == c.door {
 			c.at = max(c.at, earlier.at+seen)
 		}
 	}
-	steps, robot, floor := 0, s.system.Robots()[c.robot], s.system.Floors[c.robot]
+	steps := 0
+	robot := s.system.Robots()[c.robot]
+	floor := s.system.Floors[c.robot]
 	return s.play(func(m local.Message) bool {
 		if move, is := m.Body.(msgs.Move); is && (move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed) {
 			steps++
@@ -90,7 +96,8 @@ func (s *script) time(c *cue) error {
 		}
 
 		at := geom.NewPose(truth.Pose.Planar()).Point
-		due := floor.AreaAt(at) == c.area && s.system.Door(c.door).Distance(at) > robot.Model.Body.Reach()+berth
+		clearOfDoor := s.system.Door(c.door).Distance(at) > robot.Model.Body.Reach()+doorMargin
+		due := floor.AreaAt(at) == c.area && clearOfDoor
 		if due {
 			c.at = m.Time
 		}
@@ -98,14 +105,15 @@ func (s *script) time(c *cue) error {
 	})
 }
 
-// play runs the script as it stands, until an onlooker has seen enough.
+// play runs the script as it stands, until enough returns true of a message.
 func (s *script) play(enough func(local.Message) bool) error {
 	played, err := s.scenario()
 	if err != nil {
 		return err
 	}
 
-	interrupt, over := make(chan struct{}), false
+	interrupt := make(chan struct{})
+	over := false
 	_, err = run.Run(played, run.Options{
 		Seed: 1, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
 		Onlookers: []func(local.Message){func(m local.Message) {

@@ -14,16 +14,17 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// ground is the spots at which a robot can stand between two actions, and all the actions that there are.
-type ground struct {
+// domain is the planning domain: the spots at which a robot can stand between two actions, and all the
+// actions.
+type domain struct {
 	*transition.Layout
 	floor *transition.Floor
 
-	spots   []spot // the layout's places, the start, and then those beside doors
-	start   int
+	spots   []spot // the layout's places, the start, and then the spots beside doors
+	start   int    // the spot at which the robot starts
 	actions []action
-	steps   [][]int           // the action of each, by mission and node; the next is to give it up
-	seconds map[int][]float64 // between spots
+	steps   [][]int           // each step's action, by mission and node; the next action gives the step up
+	seconds map[int][]float64 // the travel times between spots, filled in on demand
 }
 
 type spot struct {
@@ -32,19 +33,19 @@ type spot struct {
 	area int
 }
 
-// action is one of a policy's, with numbers for its names.
+// action is an action of a policy, with numbers for its names.
 type action struct {
 	policy.Action
 	mission  int
 	door     int
-	from, to int // spots: either side of a door, or a goto's
+	from, to int // the spots on either side of a door; a goto has only to
 }
 
-// stop is the first action.
+// stop is the index of the action policy.Stop.
 const stop = 0
 
-func newGround(l *transition.Layout) *ground {
-	g := &ground{Layout: l, floor: l.Floors[0], start: len(l.Places), seconds: map[int][]float64{}}
+func newDomain(l *transition.Layout) *domain {
+	g := &domain{Layout: l, floor: l.Floors[0], start: len(l.Places), seconds: map[int][]float64{}}
 	for _, place := range l.Places {
 		g.addSpot(place)
 	}
@@ -71,7 +72,8 @@ func newGround(l *transition.Layout) *ground {
 			if p.Kind != scenario.AfterEvery && p.Kind != scenario.Eventually || a.Name != apl.At {
 				continue
 			}
-			if goTo.to = l.Named(a.Argument); !slices.Contains(g.actions, goTo) {
+			goTo.to = l.Named(a.Argument)
+			if !slices.Contains(g.actions, goTo) {
 				g.actions = append(g.actions, goTo)
 			}
 		}
@@ -79,14 +81,15 @@ func newGround(l *transition.Layout) *ground {
 	return g
 }
 
-func (g *ground) addSpot(place msgs.Place) int {
+func (g *domain) addSpot(place msgs.Place) int {
 	at, area := g.floor.Berth(place)
 	g.spots = append(g.spots, spot{place, at, area})
 	return len(g.spots) - 1
 }
 
-// addPasses adds one each way through a door, if it has room on both sides and joins two areas by itself.
-func (g *ground) addPasses(door int) {
+// addPasses adds an action for each way through a door, if the door has room on both sides and joins two
+// areas by itself.
+func (g *domain) addPasses(door int) {
 	near, far := g.beside(door, 1), g.beside(door, -1)
 	if near == transition.None || far == transition.None {
 		return
@@ -105,9 +108,9 @@ func (g *ground) addPasses(door int) {
 }
 
 // beside returns a spot on one side of a door, at which the robot is clear of it; or None.
-func (g *ground) beside(door int, side float64) int {
+func (g *domain) beside(door int, side float64) int {
 	d, reach := g.Door(door), g.Robot.Model.Body.Reach()
-	for _, gap := range []float64{0.8, 0.6, 0.45, 0.35} { // m; any more than a goto's radius
+	for _, gap := range []float64{0.8, 0.6, 0.45, 0.35} { // m; each is more than a goto's radius
 		p := d.Middle().Add(d.To.Sub(d.From).Unit().Left().Scale(side * (reach + gap)))
 		p = geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100}
 		place := msgs.Place{X: p.X, Y: p.Y, Radius: site.DefaultRadius}
@@ -120,18 +123,20 @@ func (g *ground) beside(door int, side float64) int {
 	return transition.None
 }
 
-// travel returns the seconds from one spot to another that it is within reach of. Poor floor counts for more,
-// as it does in the deliberator.
-func (g *ground) travel(from, to int) float64 {
+// travel returns the seconds from one spot to another spot that is within its reach. Poor floor counts
+// for more, as it does in the deliberator.
+func (g *domain) travel(from, to int) float64 {
 	if g.seconds[from] == nil {
 		var places []msgs.Place
 		for _, s := range g.spots {
 			places = append(places, s.Place)
 		}
 		for _, way := range g.floor.Atlas.Detours(g.spots[from].at, places, g.Doors[:g.Dividing]) {
-			if g.seconds[from] = append(g.seconds[from], 0); way.Possible {
-				g.seconds[from][len(g.seconds[from])-1] = way.Cost()
+			cost := 0.0
+			if way.Possible {
+				cost = way.Cost()
 			}
+			g.seconds[from] = append(g.seconds[from], cost)
 		}
 	}
 	if from == to {
@@ -141,12 +146,12 @@ func (g *ground) travel(from, to int) float64 {
 }
 
 // within reports whether the robot can get from one spot to another through no door that may shut.
-func (g *ground) within(from, to int) bool {
+func (g *domain) within(from, to int) bool {
 	return g.floor.Joins(g.spots[from].area, g.spots[to].area, ^regions.Doors(0))
 }
 
-// dooms reports whether a mission fails for want of the places that some doors cut off from the start.
-func (g *ground) dooms(e *transition.Errand, shut regions.Doors) bool {
+// failsIfShut reports whether a mission fails because some shut doors cut its places off from the start.
+func (g *domain) failsIfShut(e *transition.Errand, shut regions.Doors) bool {
 	work := transition.Work{Progress: e.Tree.Start()}
 	for node, place := range e.Place {
 		if place != transition.None && !g.floor.Joins(0, g.spots[place].area, shut) &&

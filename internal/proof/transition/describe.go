@@ -17,24 +17,26 @@ type Event struct {
 	Before, After *State
 }
 
-// Events returns those of some hops in the system's graph.
+// Events returns the events along some hops in the system's graph.
 func (s *System) Events(g *modelcheck.Graph, hops []modelcheck.Hop) (events []Event) {
 	for _, hop := range hops {
-		e, successor := Event{Before: s.Unpack(g.State(hop.From))}, 0
+		e := Event{Before: s.Unpack(g.State(hop.From))}
+		successor := 0
 		s.Moves(g.State(hop.From), func(next *State, move *Move) {
-			if successor++; successor-1 == hop.Successor {
+			if successor == hop.Successor {
 				e.Move, e.After = *move, s.Unpack(s.pack(next))
 			}
+			successor++
 		})
 		events = append(events, e)
 	}
 	return events
 }
 
-// Step returns the one that an event is about.
+// Step returns the step that an event is about.
 func (s *System) Step(e *Event) *msgs.TaskNode { return s.step(e.Before, e.Journey) }
 
-// Tell puts an event into words. It may have none.
+// Tell puts an event into words. It returns "" for an event that is not worth telling.
 func (s *System) Tell(e *Event) string {
 	text := s.sentence(e)
 	if e.Mission == None {
@@ -43,7 +45,7 @@ func (s *System) Tell(e *Event) string {
 
 	before, after := &e.Before.Missions[e.Mission], &e.After.Missions[e.Mission]
 	if s.Errands[e.Mission].Tree == nil && before.Status == Running && after.Status == Running {
-		text += s.changes(&before.Mind, &after.Mind)
+		text += s.describeBeliefChanges(&before.Mind, &after.Mind)
 	}
 	switch name := s.Errands[e.Mission].Name; {
 	case before.Over() || !after.Over():
@@ -72,7 +74,8 @@ func (s *System) who(robot int) string {
 }
 
 func (s *System) sentence(e *Event) string {
-	switch who := s.who(e.Robot); e.Kind {
+	who := s.who(e.Robot)
+	switch e.Kind {
 	case Shuts:
 		return "Door " + s.Door(e.Detail).Name + " shuts for good."
 	case SeesShut:
@@ -83,14 +86,14 @@ func (s *System) sentence(e *Event) string {
 		return who + " sees that door " + s.Door(e.Detail).Name + " is open again."
 	case RunsLow:
 		return who + " runs low on charge."
-	case SetsOff, Returns, Succeeds, IsCutOff, SkillFails, IsBeyond:
-		return who + " " + s.deed(e) + "."
+	case SetsOff, Returns, Succeeds, IsCutOff, SkillFails, OutOfRange:
+		return who + " " + s.describeRobotMove(e) + "."
 	default:
-		return s.thought(e)
+		return s.describeMissionMove(e)
 	}
 }
 
-func (s *System) deed(e *Event) string {
+func (s *System) describeRobotMove(e *Event) string {
 	place, purpose := "", "to charge"
 	if e.Place != None {
 		place = s.Places[e.Place].String()
@@ -100,26 +103,27 @@ func (s *System) deed(e *Event) string {
 	}
 
 	switch r := &e.After.Robots[e.Robot]; {
-	case e.Kind == SetsOff && r.Phase == Doomed && r.Area != e.Before.Robots[e.Robot].Area:
-		return fmt.Sprintf("sets off for %s %s, and gets as far as %s", place, purpose, s.room(e.Robot, r.Area))
+	case e.Kind == SetsOff && r.Phase == Blocked && r.Area != e.Before.Robots[e.Robot].Area:
+		area := s.describeArea(e.Robot, r.Area)
+		return fmt.Sprintf("sets off for %s %s, and gets as far as %s", place, purpose, area)
 	case e.Kind == SetsOff:
 		return "sets off for " + place + " " + purpose
 	case e.Kind == Returns:
 		return "goes back to " + place + " " + purpose
 	case e.Kind == IsCutOff && e.Mission == None:
-		return "is stranded: " + s.cutOff(e) + ", its dock, and the battery falls below its reserve"
+		return "is stranded: " + s.describeCutOff(e) + ", its dock, and the battery falls below its reserve"
 	case e.Kind == IsCutOff:
-		return "gives up: " + s.cutOff(e)
+		return "gives up: " + s.describeCutOff(e)
 	case e.Mission == None:
 		return "charges at " + place
 	default:
-		return s.outcome(e, place, purpose)
+		return s.describeOutcome(e, place, purpose)
 	}
 }
 
-func (s *System) outcome(e *Event, place, purpose string) string {
+func (s *System) describeOutcome(e *Event, place, purpose string) string {
 	step := s.Step(e)
-	deed := map[string]string{
+	action := map[string]string{
 		msgs.TaskGoto: "go to " + place, msgs.TaskDo: "do " + step.Skill, msgs.TaskWait: "wait",
 	}[step.Kind]
 
@@ -128,12 +132,12 @@ func (s *System) outcome(e *Event, place, purpose string) string {
 		return fmt.Sprintf("calls skill %s %s, which fails all %d tries", step.Skill, purpose, step.Retries+1)
 	case e.Kind == SkillFails:
 		return fmt.Sprintf("calls skill %s %s, which fails", step.Skill, purpose)
-	case e.Kind == IsBeyond && e.Before.Robots[e.Robot].Stranded:
+	case e.Kind == OutOfRange && e.Before.Robots[e.Robot].Stranded:
 		return "has no charge left " + purpose
-	case e.Kind == IsBeyond && e.Place != None && s.Floors[e.Robot].Area[e.Place] == regions.Nowhere:
+	case e.Kind == OutOfRange && e.Place != None && s.Floors[e.Robot].Area[e.Place] == regions.Nowhere:
 		return "has no way to " + place + " on the map, even with every door open"
-	case e.Kind == IsBeyond:
-		return "cannot " + deed + ", with all that it does there, and get back to its dock on one charge"
+	case e.Kind == OutOfRange:
+		return "cannot " + action + ", with all that it does there, and get back to its dock on one charge"
 	case step.Kind == msgs.TaskGoto:
 		return "arrives at " + place + " " + purpose
 	case step.Kind == msgs.TaskDo:
@@ -145,18 +149,21 @@ func (s *System) outcome(e *Event, place, purpose string) string {
 	}
 }
 
-// cutOff says which doors keep a robot from its place.
-func (s *System) cutOff(e *Event) string {
+// describeCutOff says which doors keep a robot from its goal.
+func (s *System) describeCutOff(e *Event) string {
 	floor, from := s.Floors[e.Robot], e.Before.Robots[e.Robot].Area
 	place, to := s.Places[e.Place].String(), floor.Area[e.Place]
 	if to == regions.Nowhere {
 		return "the map has no way to " + place
 	}
 
-	shut, names := e.Before.Shut, []string(nil)
+	shut := e.Before.Shut
+	names := []string(nil)
 	for door := range e.Before.Shut.All {
-		if shut &^= 1 << door; floor.Joins(from, to, shut) {
-			shut, names = shut|1<<door, append(names, s.Door(door).Name)
+		shut &^= 1 << door
+		if floor.Joins(from, to, shut) {
+			shut |= 1 << door
+			names = append(names, s.Door(door).Name)
 		}
 	}
 	if len(names) == 1 {
@@ -165,8 +172,8 @@ func (s *System) cutOff(e *Event) string {
 	return "doors " + text.List(names, "and") + " leave no way to " + place
 }
 
-// room names an area by a place in it, or else by its doors.
-func (s *System) room(robot, area int) string {
+// describeArea names an area by a place in it, or else by its doors.
+func (s *System) describeArea(robot, area int) string {
 	floor := s.Floors[robot]
 	if place := slices.Index(floor.Area, area); place >= 0 {
 		return "the area round " + s.Places[place].String()
@@ -183,7 +190,7 @@ func (s *System) room(robot, area int) string {
 	return "the area between " + text.List(names, "and")
 }
 
-func (s *System) thought(e *Event) string {
+func (s *System) describeMissionMove(e *Event) string {
 	p, errand, mind := s.Rules, s.Errands[e.Mission], &e.Before.Missions[e.Mission].Mind
 	agent := "The agent of " + errand.Name
 
@@ -195,7 +202,7 @@ func (s *System) thought(e *Event) string {
 			"."
 	case e.Kind == LacksNeed:
 		return "Mission " + s.Errands[e.Detail].Name + " was needed."
-	case e.Kind == Unpaid:
+	case e.Kind == TooCostly:
 		return "The calls that are left would use up more worth than they earn."
 	case e.Kind == Repeats:
 		return "Mission " + errand.Name + " has another round."
@@ -215,8 +222,8 @@ func (s *System) thought(e *Event) string {
 	}
 }
 
-// changes says what an agent has come to believe of its own accord.
-func (s *System) changes(before, after *apl.Mind) string {
+// describeBeliefChanges says how the beliefs that an agent does not sense have changed.
+func (s *System) describeBeliefChanges(before, after *apl.Mind) string {
 	p := s.Rules
 	literals := p.Names(after.Beliefs.Without(before.Beliefs).Without(p.Sensed))
 	for _, name := range p.Names(before.Beliefs.Without(after.Beliefs).Without(p.Sensed)) {
