@@ -36,6 +36,7 @@
 //	monitor     satisfaction, adequacy and progress
 //	traffic     right of way between robots
 //	experience  statistics of doors and slow spots
+//	sensortest  scans and echoes of a small world, for tests
 package navigator
 
 import (

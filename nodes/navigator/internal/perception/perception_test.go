@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
+	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
@@ -60,14 +61,8 @@ func (r *rig) hear(sonar int, reading float64, cycles int) {
 
 // scan gives the lidar a few clean scans of the site, with some things added.
 func (r *rig) scan(added ...geom.Segment) {
-	solids := raycast.New(nil, append(added, r.costmap.Site.Walls...))
-	hits := make([]raycast.Hit, 360)
-	solids.Cast(raycast.Fan{First: -math.Pi, Step: math.Pi / 180, Range: 12}, hits)
-
-	scan := msgs.LaserScan{AngleMin: -math.Pi, AngleIncrement: math.Pi / 180, RangeMin: 0.15, RangeMax: 12}
-	for _, hit := range hits {
-		scan.Ranges = append(scan.Ranges, float32(hit.Range))
-	}
+	world := sensortest.World{Solids: raycast.New(nil, append(added, r.costmap.Site.Walls...))}
+	scan := world.Scan()
 	for range 8 {
 		scan.Header.Stamp = r.now
 		r.Scan(geom.Pose{}, geom.Pose{}, scan)
