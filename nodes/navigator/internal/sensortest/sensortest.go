@@ -20,7 +20,7 @@ type World struct {
 	Robot  geom.Pose
 	Noise  float64 // m; the standard deviation of a range
 
-	seed rand.PCG // the same in every test
+	random *rand.Rand // seeded alike in every test
 }
 
 // Scan returns a scan of 360 rays, out to 6 m, from the robot's centre.
@@ -53,7 +53,10 @@ func (w *World) Echo(mount geom.Pose) msgs.Range {
 }
 
 func (w *World) measure(distance float64) float32 {
-	return float32(distance + w.Noise*rand.New(&w.seed).NormFloat64())
+	if w.random == nil {
+		w.random = rand.New(rand.NewPCG(0, 0))
+	}
+	return float32(distance + w.Noise*w.random.NormFloat64())
 }
 
 // Error says how far an estimate is from the robot's true pose, to a precision in metres and radians.
