@@ -17,6 +17,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 )
@@ -68,7 +69,7 @@ func (c CommonParameters) Read() (*Setup, error) {
 	}
 
 	s := &Setup{Warnings: file.Warnings}
-	s.GiveUpAfter = scenario.DefaultGiveUpAfter
+	s.GiveUpAfter = task.DefaultGiveUpAfter
 	s.World.Events = file.Shut
 	switch {
 	case file.Scenario != nil:

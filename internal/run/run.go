@@ -47,10 +47,8 @@ type Options struct {
 	// State is the folder of the journal and of the navigator's experience. If it is empty, nothing is kept.
 	State string
 
-	Strategy deliberator.Strategy
-
-	// Audit has the deliberators count the changes of mind that they miss.
-	Audit bool
+	// Experiment is what a benchmark plugs into each deliberator.
+	Experiment deliberator.Experiment
 
 	// Until is the earliest time at which the run may end.
 	Until time.Duration
@@ -164,7 +162,7 @@ func (r *runner) start() error {
 			" see docs/teams.md, or keep one robot")
 	}
 
-	config := deliberator.Config{Strategy: r.Strategy, Audit: r.Audit}
+	config := deliberator.Config{Experiment: r.Experiment}
 	if r.State != "" {
 		if err := r.openJournal(&config); err != nil {
 			return err

@@ -33,9 +33,6 @@ type Scenario struct {
 	Properties []Property
 }
 
-// DefaultGiveUpAfter is long enough for someone to open a door.
-const DefaultGiveUpAfter = 5 * time.Minute
-
 // Robot is one robot and where it starts.
 type Robot struct {
 	Name  string

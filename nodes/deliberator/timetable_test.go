@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
 func TestAMissionIsAnsweredAtOnceAndThenFirmly(t *testing.T) {
@@ -186,21 +185,6 @@ func TestAReviewIsWaitedForOnlyAsLongAsTheSlackAllows(t *testing.T) {
 		s.deaf = true
 		if s.RunUntil(time.Minute); s.story[1] != want || !s.results["m"].Succeeded() {
 			t.Errorf("with a deadline of %s: %v", deadline, s.story)
-		}
-	}
-}
-
-func TestTheStrategiesForComparisonFollowTheirRules(t *testing.T) {
-	for strategy, want := range map[deliberator.Strategy]string{
-		deliberator.Importance: "goto C", deliberator.Deadline: "goto B", deliberator.Arrival: "goto Lab",
-	} {
-		s := newStageWith(t, deliberator.Config{Strategy: strategy},
-			"{name: hopeless, importance: 9, deadline: 1s, task: {goto: A}}", "{name: first, task: {goto: Lab}}",
-			"{name: great, importance: 5, task: {goto: C}}", "{name: soon, deadline: 5m, task: {goto: B}}",
-			"{name: greater, importance: 8, release: 5s, deadline: 1m, task: {goto: A}}")
-		s.RunUntil(15 * time.Second)
-		if last := s.decisions[len(s.decisions)-1]; s.decisions[0].Step != want || last.Step != want {
-			t.Errorf("strategy %d: %v", strategy, s.story)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 		top.Key("missions").Warnf("there are no missions, so a run with no console ends at once")
 	}
 
-	s.GiveUpAfter = positiveDuration(top.Key("give_up_after"), scenario.DefaultGiveUpAfter)
+	s.GiveUpAfter = positiveDuration(top.Key("give_up_after"), task.DefaultGiveUpAfter)
 	s.Assume = readAssumptions(top.Key("assume"), s, closed)
 	s.Properties = readProperties(top.Key("properties"), s)
 	if s.Site.Policy != nil && len(s.Mates) > 0 {

@@ -17,6 +17,7 @@ import (
 	"github.com/milou-robot/milou/internal/lab/experiment"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
@@ -82,7 +83,7 @@ func newJourney(
 			Name: "errand", Task: []msgs.TaskNode{goTo(goal)},
 		}}},
 		Limit:       timeLimit(model, length),
-		GiveUpAfter: scenario.DefaultGiveUpAfter,
+		GiveUpAfter: task.DefaultGiveUpAfter,
 	}}
 	j.label = fmt.Sprintf("from [%.3f, %.3f, %.3f] to [%.3f, %.3f] with seed %d",
 		start.X, start.Y, start.Yaw, goal.X, goal.Y, j.options.Seed)

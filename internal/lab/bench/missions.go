@@ -15,7 +15,6 @@ import (
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
 )
@@ -26,11 +25,6 @@ const warmUp = 3000 * time.Second
 // ours is the strategy that the others are tested against.
 const ours = "amsia"
 
-var strategies = map[string]deliberator.Strategy{
-	ours: deliberator.AMSIA, "imp": deliberator.Importance, "edf": deliberator.Deadline,
-	"fifo": deliberator.Arrival,
-}
-
 // effectiveness names the metrics, in the order of a trial's scores.
 var effectiveness = []string{"effectiveness", "mission_effectiveness", "importance_effectiveness"}
 
@@ -38,7 +32,7 @@ var effectiveness = []string{"effectiveness", "mission_effectiveness", "importan
 type Missions struct {
 	Strategies []string
 	Samples    int
-	Length     time.Duration // of a sample
+	Length     time.Duration // the length of one sample
 	Seed       uint64
 	Full       bool // drive with the whole stack, and not in the coarse world
 
@@ -46,13 +40,13 @@ type Missions struct {
 	Progress func(done, total int)
 }
 
-// MissionsReport is its result. The metrics are in per cent.
+// MissionsReport is the result of the Missions benchmark. The metrics are in per cent.
 type MissionsReport struct {
 	World      string             `json:"world"`
 	Rows       []Row              `json:"rows"`
 	Tests      []experiment.TTest `json:"tests"`
 	Collisions int                `json:"collisions"`
-	Sudden     int                `json:"sudden"` // of those, with what had only just appeared
+	Sudden     int                `json:"sudden"` // collisions with an obstacle that had only just appeared
 }
 
 // trial is one run, and what it scored.
@@ -71,17 +65,17 @@ func (b Missions) Run() (*MissionsReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	floor := building()
-	options, report := run.Options{Atlas: navigator.NewAtlas(floor, model)}, &MissionsReport{World: "full"}
+	site := building()
+	options, report := run.Options{Atlas: navigator.NewAtlas(site, model)}, &MissionsReport{World: "full"}
 	if !b.Full {
-		options.Roads, report.World = sim.NewRoads(options.Atlas, floor), "coarse"
+		options.Roads, report.World = sim.NewRoads(options.Atlas, site), "coarse"
 	}
 
 	var trials []*trial
 	for _, c := range conditions {
 		for sample := range b.Samples {
 			seed := b.Seed<<16 + uint64(sample)
-			w := workload(floor, model, c.gap, warmUp+b.Length, seed)
+			w := workload(site, model, c.gap, warmUp+b.Length, seed)
 			for _, strategy := range b.Strategies {
 				trials = append(trials, &trial{condition: c.name, strategy: strategy, scenario: w, seed: seed})
 			}
@@ -116,7 +110,7 @@ func (t *trial) see(message local.Message) {
 
 // run scores the missions whose deadlines fall within the sample.
 func (t *trial) run(options run.Options) error {
-	options.Seed, options.Strategy = t.seed, strategies[t.strategy]
+	options.Seed, options.Experiment.Baseline = t.seed, baselines[t.strategy]
 	options.Onlookers = []func(local.Message){t.see}
 	result, err := run.Run(t.scenario, options)
 	if err != nil {
@@ -134,14 +128,16 @@ func (t *trial) run(options run.Options) error {
 			weights[2] = 1
 		}
 		for metric, weight := range weights {
-			if offered[metric] += weight; result.Missions[i].Status == msgs.MissionAchieved {
+			offered[metric] += weight
+			if result.Missions[i].Status == msgs.MissionAchieved {
 				earned[metric] += weight
 			}
 		}
 	}
 
 	for metric := range t.scores {
-		if t.scores[metric] = 100; offered[metric] > 0 {
+		t.scores[metric] = 100
+		if offered[metric] > 0 {
 			t.scores[metric] *= earned[metric] / offered[metric]
 		}
 	}
@@ -152,7 +148,8 @@ func (t *trial) run(options run.Options) error {
 func (r *MissionsReport) sum(trials []*trial, names []string) {
 	r.Tests = []experiment.TTest{}
 	for _, t := range trials {
-		r.Collisions, r.Sudden = r.Collisions+t.collisions, r.Sudden+t.sudden
+		r.Collisions += t.collisions
+		r.Sudden += t.sudden
 	}
 
 	for _, c := range conditions {

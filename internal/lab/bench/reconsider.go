@@ -16,9 +16,9 @@ import (
 
 const (
 	reconsiderRun = 30 * time.Minute
-	meanShut      = time.Minute // for which a door stays so
+	meanShut      = time.Minute // the mean time for which a door stays shut
 
-	// A mission has minAllowed, and on average meanAllowed more. Half are amended meanwhile.
+	// A mission's deadline is minAllowed, and on average meanAllowed more. Half the missions are amended.
 	minAllowed, meanAllowed = time.Minute, 2 * time.Minute
 )
 
@@ -32,7 +32,7 @@ var (
 	doorPaces    = []pace{{"still", 0}, {"slow", 10 * time.Minute}, {"fast", 150 * time.Second}} // of each door
 	missionPaces = []pace{{"slow", 80 * time.Second}, {"medium", 40 * time.Second}, {"fast", 20 * time.Second}}
 
-	// The unit of the paper's costs. A deliberation takes from 4 to 18 of them.
+	// prices are values of control.unit. A deliberation takes from 4 to 18 units.
 	prices = []pace{{"cheap", 100 * time.Millisecond}, {"dear", time.Second}}
 )
 
@@ -78,7 +78,8 @@ func (b Repeated) Reconsider() (*Report, error) {
 	}
 
 	for i, commitment := range meta.Commitments {
-		if report.tabulate(allMaps, string(commitment), all[i]); i > 0 {
+		report.tabulate(allMaps, string(commitment), all[i])
+		if i > 0 {
 			report.compare(allMaps, string(meta.Adaptive), string(commitment), all[0], all[i])
 		}
 	}
@@ -92,16 +93,17 @@ func (g ground) reconsidered(s *scenario.Scenario, seed uint64) ([]float64, erro
 	options.Seed = seed
 	result, err := run.Run(s, options)
 
-	audited := result
-	if options.Audit = true; err == nil && s.Control.Commitment != meta.Cautious {
-		audited, err = run.Run(s, options)
+	missed := map[any]bool{} // the intentions that news which was passed over would have changed
+	if err == nil && s.Control.Commitment != meta.Cautious {
+		options.Experiment.Audit = func(intention any) { missed[intention] = true }
+		_, err = run.Run(s, options)
 	}
 	if err != nil {
 		return nil, err
 	}
 	tally := result.Control
 	return []float64{
-		result.Utility(s), float64(tally.Reconsidered), float64(tally.Unchanged), float64(audited.Control.Missed),
+		result.Utility(s), float64(tally.Reconsidered), float64(tally.Unchanged), float64(len(missed)),
 	}, nil
 }
 
@@ -113,7 +115,8 @@ func (g ground) changing(doorGap, missionGap time.Duration, seed uint64) *scenar
 
 	for at := exponential(random, missionGap); at < s.Limit; at += exponential(random, missionGap) {
 		m := repair(g.site, len(s.Missions)+1, at, random)
-		if m.Deadline = minAllowed + exponential(random, meanAllowed); random.IntN(2) == 0 {
+		m.Deadline = minAllowed + exponential(random, meanAllowed)
+		if random.IntN(2) == 0 {
 			m.Changes = []scenario.Change{{
 				At: at + span(random.Float64()*m.Deadline.Seconds()),
 				AmendRequest: msgs.AmendRequest{

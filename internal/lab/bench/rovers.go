@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -72,7 +73,7 @@ func roverSite() *site.Site {
 func roverScenario(s *site.Site, model *robot.Model, environment string, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, roverSpots))
 	w := &scenario.Scenario{
-		Site: s, Limit: roverRun, GiveUpAfter: scenario.DefaultGiveUpAfter,
+		Site: s, Limit: roverRun, GiveUpAfter: task.DefaultGiveUpAfter,
 		Control: meta.Settings{Unit: time.Second, Commitment: meta.Cautious},
 		Robot:   scenario.Robot{Name: "fred", Model: model, Start: geom.Pose{Point: s.Places[0].At}},
 		Mates:   []scenario.Robot{{Name: "barney", Model: model, Start: geom.Pose{Point: s.Places[1].At}}},

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -84,7 +85,7 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 	size := s.Bounds.Size()
 
 	w := &scenario.Scenario{
-		Site: s, Limit: length, GiveUpAfter: scenario.DefaultGiveUpAfter,
+		Site: s, Limit: length, GiveUpAfter: task.DefaultGiveUpAfter,
 		Robot: scenario.Robot{Name: "milou", Model: model, Start: geom.Pose{Point: size.Scale(0.5)}},
 		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: minRepair,
 			Most: maxRepair}}},
@@ -130,6 +131,6 @@ func crew(s *site.Site, model *robot.Model, count int) *scenario.Scenario {
 		robots[i] = scenario.Robot{Name: fmt.Sprintf("r%02d", i+1), Model: model, Start: geom.Pose{Point: at}}
 	}
 	return &scenario.Scenario{
-		Site: s, Robot: robots[0], Mates: robots[1:], GiveUpAfter: scenario.DefaultGiveUpAfter,
+		Site: s, Robot: robots[0], Mates: robots[1:], GiveUpAfter: task.DefaultGiveUpAfter,
 	}
 }

@@ -23,6 +23,9 @@ const (
 // DefaultTakes is the expected duration of a skill for which none is stated.
 const DefaultTakes = 10 * time.Second
 
+// DefaultGiveUpAfter is how long a goal may stay unreachable. It is long enough for someone to open a door.
+const DefaultGiveUpAfter = 5 * time.Minute
+
 // complete checks a node. It fills in what the node inherits from its parent, and what the site says of
 // its place or skill.
 func (t *Tree) complete(i int, s *site.Site) error {

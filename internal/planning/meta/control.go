@@ -110,9 +110,6 @@ type Tally struct {
 	// of them kept the intention.
 	Reconsidered int `json:"reconsidered"`
 	Unchanged    int `json:"unchanged"`
-
-	// Missed counts the intentions that ignored news would have changed. Only an audit counts them.
-	Missed int `json:"missed,omitempty"`
 }
 
 // Add adds the counts of another tally.
@@ -124,5 +121,4 @@ func (t *Tally) Add(o Tally) {
 	t.Rescheduled += o.Rescheduled
 	t.Reconsidered += o.Reconsidered
 	t.Unchanged += o.Unchanged
-	t.Missed += o.Missed
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
 // Leg returns what is expected of a journey that starts at a time, in seconds
@@ -21,9 +22,9 @@ func (t *Table) Leg(from, to int, at float64) schedule.Leg {
 
 	obstructed := l != nil && l.Obstruction != ""
 	switch {
-	case t.Hopeful && from == Robot && to == t.heading:
+	case t.Optimistic && from == Robot && to == t.heading:
 		return t.atBest(t.way, to)
-	case t.Hopeful && l != nil && l.Direct.Possible:
+	case t.Optimistic && l != nil && l.Direct.Possible:
 		return t.atBest(l.Direct, to)
 	case from == Robot && to == t.heading && !obstructed:
 		return timed(t.way, pace*t.stretch)
@@ -77,7 +78,7 @@ func StillShut(way msgs.LegEstimate, at float64) float64 {
 	if way.Obstruction == "" {
 		return 0
 	}
-	return msgs.StillShut(Span(min(at+way.TimeToReach-way.SeenAt.Seconds(), 1e6)), staysShut(way))
+	return msgs.StillShut(clock.Duration(min(at+way.TimeToReach-way.SeenAt.Seconds(), 1e6)), staysShut(way))
 }
 
 func staysShut(way msgs.LegEstimate) float64 {

@@ -27,9 +27,6 @@ const (
 	shortest = 5.0
 )
 
-// Span returns a duration of so many seconds.
-func Span(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
-
 // average is a mean that slowly forgets.
 type average struct{ mean, count float64 }
 
@@ -53,8 +50,8 @@ func newExperience() Experience {
 	}
 }
 
-// Doubt returns the variance of travel, in s² for each second of it.
-func (e *Experience) Doubt() float64 { return max(e.doubt.mean, minDoubt) }
+// Variance returns the variance of travel, in s² for each second of it.
+func (e *Experience) Variance() float64 { return max(e.doubt.mean, minDoubt) }
 
 // Drove takes in a journey from a place or from Robot: the navigator's estimate,
 // and the seconds that it took. A mishap adds to doubt alone.

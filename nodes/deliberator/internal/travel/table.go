@@ -31,8 +31,8 @@ const (
 type Table struct {
 	Experience
 
-	// Hopeful has all that was found shut be open, and journeys go well.
-	Hopeful bool
+	// Optimistic has all that was found shut be open, and journeys go well.
+	Optimistic bool
 
 	numbers map[msgs.Place]int
 	places  []place
@@ -113,8 +113,8 @@ func (t *Table) Drive(to int, status msgs.NavigatorStatus) {
 	}
 }
 
-// ShutOut says for how long a place has been unreachable.
-func (t *Table) ShutOut(number int, span time.Duration) { t.places[number].shutOut = span }
+// SetBlockedFor says for how long a place has been unreachable.
+func (t *Table) SetBlockedFor(number int, span time.Duration) { t.places[number].shutOut = span }
 
 // Question returns the leg to ask the navigator about.
 func (t *Table) Question(from, to int) msgs.Leg {

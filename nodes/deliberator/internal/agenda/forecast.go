@@ -1,0 +1,118 @@
+package agenda
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+)
+
+const (
+	// A sender is told of an expected finish that has moved by newsSeconds, and by newsShare of the time until it.
+	// The lead of a mission that is help is told of a move by helpNewsSeconds.
+	newsSeconds     = 5
+	helpNewsSeconds = 1
+	newsShare       = 0.1
+
+	// maxTold is how many missions' senders are told of a change in one cycle.
+	maxTold = 50
+)
+
+// Forecaster says what the timetable holds for each mission: when it will be done, or why it has no place.
+type Forecaster struct {
+	a      *Agenda
+	untold []*missions.Mission // the missions whose senders have yet to be told of a new forecast
+}
+
+// Update gives each mission its forecast from the timetable as it stands.
+func (f *Forecaster) Update() {
+	a := f.a
+	f.updateOutsiders()
+
+	stops := a.tour.Stops()
+	for i := range stops {
+		m := missions.Of(stops[i].Job())
+		m.Forecast, m.Recheck = missions.Forecast{}, false
+	}
+	for i := range stops {
+		forecast := &missions.Of(stops[i].Job()).Forecast
+		forecast.Finish = stops[i].End()
+		forecast.Rough = forecast.Rough || !a.Beliefs.Travel.Known(stops[i].Place)
+	}
+	if a.Battery.DockFailed() {
+		f.withdrawAfterDock()
+	}
+
+	f.untold = slices.DeleteFunc(f.untold, func(m *missions.Mission) bool { return !m.Dormant })
+	for _, job := range a.jobs {
+		if m := missions.Of(job); hasNews(m, a.Beliefs.Now()) {
+			f.untold = append(f.untold, m)
+		}
+	}
+}
+
+// updateOutsiders finds the reason for each mission that has just lost its place, and for a few others in turn.
+func (f *Forecaster) updateOutsiders() {
+	a := f.a
+	outsiders := a.tour.Outsiders(a.jobs)
+	for i, job := range outsiders {
+		m := missions.Of(job)
+		rough := !a.Beliefs.Travel.Known(job.Openers()[0].Place)
+		switch {
+		case m.Forecast.Unscheduled == "" || m.Forecast.Rough != rough:
+			m.Forecast = f.Unscheduled(m, rough)
+		case a.inTurn(i, len(outsiders)):
+			// Once time has run too short for a mission, the first reason is still the true one.
+			if latest := f.Unscheduled(m, rough); latest.Crowded || latest.Impossible {
+				m.Forecast = latest
+			} else {
+				m.Forecast.Crowded = false
+			}
+		}
+	}
+}
+
+// withdrawAfterDock withdraws the forecasts that rest on a dock which has failed.
+func (f *Forecaster) withdrawAfterDock() {
+	held := f.a.Beliefs.Docked
+	for _, stop := range f.a.tour.Stops() {
+		held = held || stop.Charging != nil
+		if held {
+			missions.Of(stop.Job()).Forecast = missions.Forecast{Unscheduled: f.a.Battery.Fault()}
+		}
+	}
+}
+
+func hasNews(m *missions.Mission, now time.Duration) bool {
+	latest, told, threshold := m.Forecast, m.Told(), float64(newsSeconds)
+	if m.Help != nil {
+		threshold = helpNewsSeconds
+	}
+	placed := latest.Unscheduled == ""
+	moved := math.Abs(latest.Finish-told.Finish) > max(threshold, newsShare*(latest.Finish-now.Seconds()))
+	return placed != (told.Unscheduled == "") || latest.Rough != told.Rough || placed && moved
+}
+
+// Tell gives some senders their missions' new forecasts. It is called every cycle.
+func (f *Forecaster) Tell() {
+	batch := firstN(f.untold, maxTold)
+	for _, m := range batch {
+		f.a.Reporter.FeedBack(m)
+	}
+	f.untold = f.untold[len(batch):]
+}
+
+// FailHopeless ends the missions that have no place, and would otherwise wait for one for ever.
+func (f *Forecaster) FailHopeless() {
+	a := f.a
+	for _, job := range a.tour.Outsiders(a.jobs) {
+		m := missions.Of(job)
+		hopeless := job.Required && !m.Forecast.Crowded || m.Forecast.Impossible && m.Due == clock.Never
+		if hopeless && !m.Forecast.Rough && !a.Executive.Intention().Binds(m) {
+			a.Missions.End(m, msgs.MissionFailed, m.Forecast.Unscheduled)
+		}
+	}
+}

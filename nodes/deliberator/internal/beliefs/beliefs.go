@@ -1,0 +1,75 @@
+// Package beliefs holds what the deliberator believes about the robot and its site: the time, the
+// navigator's latest status, where the robot has arrived, and how long journeys take. It knows no mission.
+package beliefs
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
+)
+
+// MaxSilence is how long the navigator may say nothing before it counts as gone.
+const MaxSilence = time.Second
+
+// Beliefs is shared by the deliberator's parts.
+type Beliefs struct {
+	*clock.Clock
+	Site   *site.Site
+	Travel *travel.Table
+
+	// GiveUpAfter is how long a goal may stay unreachable. It may change between the bus's calls.
+	GiveUpAfter *time.Duration
+
+	// EmergencyStop is set while the emergency stop is latched.
+	EmergencyStop bool
+
+	// Docked is set from docking until the robot undocks or sets off.
+	Docked bool
+
+	// Status is the navigator's latest. Observe sets it.
+	Status msgs.NavigatorStatus
+
+	heard   bool // a status has come
+	heardAt time.Duration
+	at      int  // the number of the place where the robot has arrived and stayed, or travel.Robot
+	moved   bool // the robot has set off since the deliberator started
+}
+
+// Observe takes in a status from the navigator.
+func (b *Beliefs) Observe(status msgs.NavigatorStatus) {
+	b.Status, b.heard, b.heardAt = status, true, b.Now()
+}
+
+// Heard reports whether the navigator has ever been heard.
+func (b *Beliefs) Heard() bool { return b.heard }
+
+// Silent reports whether the navigator has said nothing for MaxSilence.
+func (b *Beliefs) Silent() bool { return !b.heard || b.Now()-b.heardAt > MaxSilence }
+
+// Position returns where the navigator last put the robot.
+func (b *Beliefs) Position() geom.Point { return geom.NewPose(b.Status.Pose.Planar()).Point }
+
+// At returns the number of the place where the robot has arrived and stayed, or else travel.Robot.
+func (b *Beliefs) At() int { return b.at }
+
+// SetAt notes that the robot is at a numbered place, or with travel.Robot, at none.
+func (b *Beliefs) SetAt(place int) { b.at = place }
+
+// Depart notes that the robot sets off.
+func (b *Beliefs) Depart() { b.at, b.moved, b.Docked = travel.Robot, true, false }
+
+// Moved reports whether the robot has set off since the deliberator started.
+func (b *Beliefs) Moved() bool { return b.moved }
+
+// PlaceName names the place where the robot has arrived and stayed, or has stood from the start.
+func (b *Beliefs) PlaceName() string {
+	if b.at != travel.Robot || b.moved {
+		return b.Travel.Place(b.at).Name
+	}
+	here, _ := b.Site.PlaceAt(b.Position())
+	return here.Name
+}

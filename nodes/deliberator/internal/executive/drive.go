@@ -1,0 +1,158 @@
+package executive
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/schedule"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
+)
+
+// lease is how long an intention outlives the deliberator. It is renewed every cycle, so this rides through one
+// lost renewal.
+const lease = 250 * time.Millisecond
+
+// journey is the drive to a step's place.
+type journey struct {
+	goal     msgs.Place
+	from     int     // the number of the place where it began, or travel.Robot
+	estimate float64 // s; 0 if there is none
+	outlier  bool    // something went wrong on the way, so its time says nothing of the next journey's
+	watch    adequacyWatch
+}
+
+// MustDrive reports whether the robot must drive somewhere for a step.
+func (e *Executive) MustDrive(s missions.Step) bool {
+	place, matters := s.Place()
+	return matters && (s.IsGoto() || e.Beliefs.At() != e.Beliefs.Travel.Number(place))
+}
+
+// Tracking reports whether the robot is driving, and the navigator's latest status is about that journey.
+func (e *Executive) Tracking() bool {
+	return e.intention.In(Driving) && e.Beliefs.Status.IntentionID == e.sent.ID
+}
+
+func (e *Executive) setOff(i *Intention) {
+	e.untie()
+	b, now := e.Beliefs, e.Beliefs.Now()
+	place, _ := i.Place()
+	way := b.Travel.Prospect(place)
+
+	goodness := 1.0
+	if way.Direct.Possible {
+		goodness = min(way.Direct.Goodness, 1-travel.StillShut(way, now.Seconds()))
+	}
+	i.journey = journey{goal: place, from: b.At(), watch: newAdequacyWatch(goodness)}
+	if way.Obstruction == "" {
+		i.journey.estimate = way.Direct.Time
+	}
+
+	i.enter(Driving, now, clock.Never)
+	b.Depart()
+	e.send(msgs.Intention{Goal: place, Avoid: e.Source.Avoid(i.Step), Lease: lease, Reason: i.reason})
+}
+
+// send gives the navigator a new intention, with an ID that it has not seen, even before a restart.
+func (e *Executive) send(intention msgs.Intention) {
+	intention.ID = max(e.sent.ID, e.Beliefs.Status.IntentionID) + 1
+	e.sent = intention
+	e.Intend(intention)
+}
+
+// Renew renews the leases on the navigator's intention and on the skills' switch. It is called every cycle.
+func (e *Executive) Renew() {
+	if e.intention.In(Driving) {
+		e.Intend(e.sent)
+	}
+	e.switchSkills()
+}
+
+// OnStatus acts on the navigator's latest status, if that is about the present journey.
+func (e *Executive) OnStatus() {
+	if !e.Tracking() {
+		return
+	}
+	i, now, status, patience := e.intention, e.Beliefs.Now(), &e.Beliefs.Status, *e.Beliefs.GiveUpAfter
+
+	attempt := i.Attempt()
+	attempt.Observe(now, status)
+	if e.MateWorking(status.Awaits) { // this robot's turn will come
+		attempt.Excuse()
+	}
+	if status.Competence < lowAdequacy && status.Cause != msgs.CauseLate {
+		i.journey.outlier = true
+	}
+	stuck, unreachable := attempt.Stuck(now, status, patience), status.State == msgs.StateUnreachable
+
+	switch {
+	case status.Satisfaction >= 1:
+		attempt.Unblock()
+		e.endJourney(i)
+	case e.Source.Driving(i.Step, stuck || unreachable):
+	case unreachable:
+		e.GiveUp(i.Step, "adequacy is 0", "it is unreachable: "+status.Reason)
+	case stuck:
+		e.GiveUp(i.Step, "adequacy is 0",
+			fmt.Sprintf("it stayed unreachable for %s: %s", text.Span(patience), status.Reason))
+	default:
+		e.watchJourney(i)
+	}
+}
+
+// endJourney learns from a journey that has reached its place, and goes on with the step.
+func (e *Executive) endJourney(i *Intention) {
+	b, j, took := e.Beliefs, &i.journey, (e.Beliefs.Now() - i.since).Seconds()
+	b.SetAt(b.Travel.Number(j.goal))
+	b.Travel.Drove(j.from, b.At(), j.estimate, took, j.outlier)
+	if j.estimate > 0 {
+		e.Meta.Slip(took - j.estimate)
+	}
+	e.arrive(i)
+}
+
+// watchJourney calls for a review if adequacy has dropped, or if the robot has fallen behind.
+func (e *Executive) watchJourney(i *Intention) {
+	now, status := e.Beliefs.Now(), &e.Beliefs.Status
+	if trigger := i.journey.watch.observe(now, status); trigger != "" {
+		e.Meta.Hear(events.Event{Text: trigger, Worth: i.Mission.Job.Worth, News: events.Adequacy})
+	} else if status.State == msgs.StateDriving && status.TimeToGo < schedule.Never {
+		e.expectBy(now.Seconds()+status.TimeToGo, "the robot has fallen behind the timetable")
+	}
+}
+
+// expectBy calls for one review, if a time is later than the timetable allows.
+func (e *Executive) expectBy(seconds float64, event string) {
+	if seconds > e.arriveBy {
+		e.arriveBy = schedule.Never
+		e.Events.Remind(event)
+	}
+}
+
+// MakeWay lets the navigator of an idle robot step aside for other robots, if it is allowed to move at all.
+// It is called every cycle in a team.
+func (e *Executive) MakeWay(allowed bool) {
+	const idleAfter = time.Second
+
+	b := e.Beliefs
+	idle := allowed && e.Free() && b.Now()-e.busyAt >= idleAfter && !b.Docked
+	switch {
+	case idle && e.sent.MakeWay:
+		e.Intend(e.sent)
+	case idle:
+		e.send(msgs.Intention{Stay: true, MakeWay: true, Lease: lease})
+	case e.sent.MakeWay:
+		e.send(msgs.Intention{Stay: true})
+	}
+
+	place := b.Travel.Place(b.At())
+	if idle && b.At() != travel.Robot && b.Position().Distance(geom.Point{X: place.X, Y: place.Y}) > place.Radius {
+		e.untie()
+		b.SetAt(travel.Robot)
+	}
+}

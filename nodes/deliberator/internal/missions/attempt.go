@@ -1,0 +1,87 @@
+package missions
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/msgs"
+)
+
+// breakthrough is how much nearer than ever before the robot must come, in metres, for a goal that was
+// unreachable to count as reachable again.
+const breakthrough = 2.0
+
+// Attempt is what the deliberator has learned about a step from driving towards it.
+type Attempt struct {
+	observedAt time.Duration
+	nearest    float64 // m; the least distance to go so far
+
+	blocked        bool          // every way has been found shut, with no breakthrough since
+	blockedFor     time.Duration // how long it had been blocked at observedAt
+	nearestBlocked float64       // m; the value of nearest when it became blocked
+
+	inadequateFor time.Duration // how long adequacy has been 0 without a break
+
+	// Left is set if the step was put off for another, at the time LeftAt.
+	Left   bool
+	LeftAt time.Duration
+}
+
+// Attempt returns the step's record, and starts one if there is none.
+func (s Step) Attempt() *Attempt {
+	m := s.Mission
+	if m.attempts == nil {
+		m.attempts = map[int]*Attempt{}
+	}
+	if m.attempts[s.Node] == nil {
+		m.attempts[s.Node] = &Attempt{nearest: math.Inf(1)}
+	}
+	return m.attempts[s.Node]
+}
+
+// Attempts returns the records of the steps that have been tried in this round, by node.
+func (m *Mission) Attempts() map[int]*Attempt { return m.attempts }
+
+// Observe takes in a status about the journey.
+func (a *Attempt) Observe(now time.Duration, status *msgs.NavigatorStatus) {
+	if math.IsInf(a.nearest, 1) {
+		a.nearestBlocked = status.DistanceToGo // a first plan is no breakthrough
+	}
+	a.nearest = min(a.nearest, status.DistanceToGo)
+
+	a.inadequateFor += min(now-a.observedAt, msgs.Cycle)
+	if status.Adequacy > 0 {
+		a.inadequateFor = 0
+	}
+	a.blockedFor, a.observedAt = a.BlockedFor(now), now
+
+	switch {
+	case status.State == msgs.StateBlocked && !a.blocked:
+		a.blocked, a.nearestBlocked = true, a.nearest
+	case a.nearest < a.nearestBlocked-breakthrough:
+		a.blocked = false
+	}
+}
+
+// Excuse forgets the trouble so far, because it is known to be passing.
+func (a *Attempt) Excuse() { a.blocked, a.inadequateFor = false, 0 }
+
+// Unblock notes that the robot has got through.
+func (a *Attempt) Unblock() { a.blocked = false }
+
+// Blocked reports whether every way has been found shut, with no breakthrough since.
+func (a *Attempt) Blocked() bool { return a.blocked }
+
+// BlockedFor returns how long the goal has been unreachable. A long absence counts only for as long as the
+// robot has reason to believe that nothing opened.
+func (a *Attempt) BlockedFor(now time.Duration) time.Duration {
+	if !a.blocked {
+		return 0
+	}
+	return a.blockedFor + min(max(0, now-a.observedAt), msgs.MeanReopening)
+}
+
+// Stuck reports whether the journey has been blocked, or has had no adequacy, for a time limit.
+func (a *Attempt) Stuck(now time.Duration, status *msgs.NavigatorStatus, limit time.Duration) bool {
+	return status.State == msgs.StateBlocked && a.BlockedFor(now) >= limit || a.inadequateFor >= limit
+}

@@ -1,0 +1,132 @@
+package missions
+
+import (
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Finish marks a step as done.
+func (s *Store) Finish(step Step) { s.endStep(step, task.Done) }
+
+// Fail marks a step as unreachable, and with it each objective that has no other way.
+func (s *Store) Fail(step Step, why string) {
+	s.endStep(step, task.Failed)
+	m := step.Mission
+	for o := m.objectives[step.Node]; o != nil && m.State[o.Node] == task.Failed; o = o.parent {
+		o.unreachable = why
+	}
+}
+
+func (s *Store) endStep(step Step, outcome task.State) {
+	m, p := step.Mission, &step.Mission.Progress
+	s.BeforeChange()
+	m.mark(step.Node, outcome)
+	delete(m.Served, step.Node)
+
+	move := msgs.Move{
+		Kind: msgs.MoveDone, Index: int32(step.Node), Text: step.String(), Task: []msgs.TaskNode{*step.Task()},
+	}
+	if slices.Contains(p.Begun, move.Index) {
+		p.Begun = nil
+	}
+	if outcome == task.Done {
+		p.Done = append(p.Done, move.Index)
+	} else {
+		p.Failed, move.Kind = append(p.Failed, move.Index), msgs.MoveFailed
+	}
+	s.Reporter.Move(m, move)
+	s.Source.StepEnded(step, outcome)
+	s.Save(m)
+	s.watchLapse(m)
+}
+
+// Proceed follows the end of a step. It tells the mission's senders, and ends the round if that is over.
+func (s *Store) Proceed(m *Mission) {
+	s.Reporter.FeedBack(m)
+	s.Source.Conclude(m)
+}
+
+// ConcludeTask ends a mission's round if its task is over, or ends the mission if it was only kept going to
+// deliver its load.
+func (s *Store) ConcludeTask(m *Mission) {
+	late := s.Beliefs.Now() - m.Due
+	switch over := m.State.Over(0); {
+	case m.State[0] == task.Failed:
+		s.EndRound(m, msgs.MissionFailed, "a step was given up before a restart")
+	case over && m.stranded():
+		s.EndRound(m, msgs.MissionFailed, m.whyStranded())
+	case over && late > 0:
+		s.EndRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+text.Span(late)+" late")
+	case over && m.Tardy:
+		s.EndRound(m, msgs.MissionExpired, "a window closed while it carried a load; it was finished late")
+	case over:
+		s.EndRound(m, msgs.MissionAchieved, "")
+	case m.Withdrawn && !s.Loaded(m):
+		s.End(m, msgs.MissionCancelled, "after its load was off")
+	}
+}
+
+// End gives a mission its result, and fails the missions that need it unless it was achieved.
+func (s *Store) End(m *Mission, status, reason string) {
+	if m.ended {
+		return
+	}
+	result := msgs.MissionResult{Status: status, Reason: reason, Cost: m.Progress.Cost}
+	if result.Succeeded() {
+		result.Quality = m.Quality
+	} else if m.cargo.Loads > 0 && m.State[0] != task.Done || m.stranded() {
+		result.Reason += "; the robot still carries its load"
+	}
+
+	s.stopWork(m, fmt.Sprintf("mission %s has ended (%s)", m.Name, status))
+	m.ended = true
+	if m.internal {
+		if m.onEnd != nil {
+			m.onEnd(result)
+		}
+		return
+	}
+
+	s.Reporter.Move(m, msgs.Move{Kind: msgs.MoveEnd, Text: status, Reason: result.Reason})
+	delete(s.byID, m.ID)
+	s.nodes -= len(m.State)
+	s.archive(m.Goal, result)
+	s.Ledger.After(func() { s.deliver(m, result) })
+
+	dependants := missionsOf(m.Root().neededBy)
+	m.Root().unlink()
+	m.Job.Unlink()
+	if !result.Succeeded() {
+		for _, dependant := range dependants {
+			s.End(dependant, msgs.MissionFailed, unmetNeed(m.Name, status))
+		}
+	}
+}
+
+// deliver logs a mission's result, and gives it to the senders.
+func (s *Store) deliver(m *Mission, result msgs.MissionResult) {
+	fields := []zap.Field{zap.String("mission", m.Name)}
+	if result.Reason != "" {
+		fields = append(fields, zap.String("reason", result.Reason))
+	}
+	s.Log.Info(result.Status, fields...)
+	for _, f := range m.followers {
+		f.Finish(result)
+	}
+}
+
+func (s *Store) stopWork(m *Mission, event string) {
+	s.BeforeChange()
+	s.Reporter.Changed()
+	s.OnRoundEnd(m, event)
+}
+
+func unmetNeed(name, status string) string {
+	return fmt.Sprintf("it needs mission %s, which ended as %s", name, status)
+}
