@@ -50,7 +50,7 @@ func newWalkers(people []scenario.Person) []walker {
 // walk takes one step among fixed things, and reports whether the person has walked
 // into the robot. Like an obstacle, nobody appears in the robot's place.
 func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, pose geom.Pose) bool {
-	gap := func(p geom.Point) float64 { return body.Gap(pose.Inner(p)) - w.Radius }
+	gap := func(p geom.Point) float64 { return body.Gap(pose.ToLocal(p)) - w.Radius }
 	w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > personalSpace)
 	if !w.present {
 		return false
@@ -114,5 +114,5 @@ func closesOn(body robot.Body, velocity robot.Motion, p geom.Point) bool {
 		minSpeed = 0.01  // m/s; any slower is standing
 	)
 	later := geom.Pose{}.Roll(velocity.Linear*dt, velocity.Angular*dt)
-	return body.Gap(p)-body.Gap(later.Inner(p)) > minSpeed*dt
+	return body.Gap(p)-body.Gap(later.ToLocal(p)) > minSpeed*dt
 }

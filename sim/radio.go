@@ -65,7 +65,7 @@ func sender(message any) string {
 func (r *receiver) cutOff(from string) bool {
 	for _, p := range slices.Backward(r.radio.Partitions) {
 		if p.At <= r.Now() {
-			return slices.Contains(p.Apart, from) != slices.Contains(p.Apart, r.robot)
+			return slices.Contains(p.CutOff, from) != slices.Contains(p.CutOff, r.robot)
 		}
 	}
 	return false

@@ -157,7 +157,7 @@ func (s *Simulator) advanceWorld(header msgs.Header, age time.Duration) {
 // the robot was moving towards the person.
 func (s *Simulator) bumped(header msgs.Header, person int) msgs.WorldEvent {
 	text := fmt.Sprintf("person %d walks into the robot at %s", person+1, s.where())
-	if !closesOn(s.model.Body, s.velocity, s.pose.Inner(s.world.walkers[person].at)) {
+	if !closesOn(s.model.Body, s.velocity, s.pose.ToLocal(s.world.walkers[person].at)) {
 		return msgs.WorldEvent{Header: header, Bump: true, Text: text}
 	}
 	s.touching, s.velocity = true, robot.Motion{}

@@ -49,8 +49,8 @@ func Skills(port bus.Port, world scenario.World, seed uint64, try func(msgs.Skil
 			draws[key]++
 			c.draw(goal, rand.New(rand.NewPCG(seed, stream.Sum64()+draws[key])), world.Noiseless)
 		}
-		if conduct.Most > 0 {
-			c.takes = conduct.Least + time.Duration(random.Float64()*float64(conduct.Most-conduct.Least))
+		if conduct.MaxTakes > 0 {
+			c.takes = conduct.MinTakes + time.Duration(random.Float64()*float64(conduct.MaxTakes-conduct.MinTakes))
 		}
 
 		switch {

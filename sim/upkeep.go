@@ -40,7 +40,7 @@ type upkeep struct {
 // Upkeep simulates the battery of a scenario's robot, and checks its maintenance goals.
 func Upkeep(port bus.Port, s *scenario.Scenario) {
 	u := &upkeep{
-		site: s.Site, battery: s.World.Battery, level: 1 - s.World.Spent,
+		site: s.Site, battery: s.World.Battery, level: 1 - s.World.Discharged,
 		last:         Truth{Header: msgs.Header{Stamp: -time.Hour}},
 		publishEvent: EventTopic.Publisher(port),
 	}

@@ -17,8 +17,8 @@ import (
 type world struct {
 	site      *site.Site
 	obstacles []scenario.Obstacle
-	given     int              // how many obstacles the scenario gave; the rest are dropped boxes
-	events    []scenario.Event // the door events that are still to come
+	given     int                  // how many obstacles the scenario gave; the rest are dropped boxes
+	events    []scenario.DoorEvent // the door events that are still to come
 	age       time.Duration
 	shown     bool // the world has not changed since it was last published
 
@@ -65,7 +65,7 @@ func (w *world) solidsFor(self *occupant, scratch *raycast.Scene) *raycast.Scene
 		for i := 0; o != self && i < len(o.body.Outline); i++ {
 			edge := o.body.Outline.Edge(i)
 			scratch.Segments = append(scratch.Segments, geom.Segment{
-				From: o.pose.Outer(edge.From), To: o.pose.Outer(edge.To),
+				From: o.pose.FromLocal(edge.From), To: o.pose.FromLocal(edge.To),
 			})
 		}
 	}

@@ -144,7 +144,7 @@ func operate(t *testing.T, text string) operator {
 	go func() {
 		result, _ := run.Run(s, run.Options{
 			Seed: 1, Watched: true, Operator: live, Interrupt: interrupt,
-			Onlookers: []func(local.Message){live.See},
+			Observers: []func(local.Message){live.See},
 		})
 		results <- result
 	}()

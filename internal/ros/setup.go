@@ -121,7 +121,7 @@ func (c CommonParameters) joinTeam(s *Setup) error {
 		return fmt.Errorf("%s: the namespace picks one of the team: %s", c.Site,
 			text.Unknown("robot", s.Member, s.Names()))
 	}
-	s.Scenario = *s.View(index)
+	s.Scenario = *s.ForRobot(index)
 	if index > 0 {
 		s.Missions = nil
 	}

@@ -67,7 +67,7 @@ world:
 				}
 			}
 		})
-		_, err := run.Run(s, run.Options{Seed: 1, Interrupt: over, Onlookers: []func(local.Message){watch}})
+		_, err := run.Run(s, run.Options{Seed: 1, Interrupt: over, Observers: []func(local.Message){watch}})
 		if err != nil || len(tallies) < 2 || len(tallies[0]) == 0 {
 			t.Fatal(model, err, tallies)
 		}

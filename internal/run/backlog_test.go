@@ -98,7 +98,7 @@ func BenchmarkBacklog(b *testing.B) {
 			}
 
 			for b.Loop() {
-				_, err := run.Run(s, run.Options{State: b.TempDir(), Onlookers: []func(local.Message){watch}})
+				_, err := run.Run(s, run.Options{State: b.TempDir(), Observers: []func(local.Message){watch}})
 				if err != nil {
 					b.Fatal(err)
 				}

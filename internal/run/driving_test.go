@@ -264,7 +264,7 @@ func TestARotatedMapIsDrivenLikeAnyOther(t *testing.T) {
 	occupancy.Origin = turn.Then(occupancy.Origin)
 	rotated := &site.Site{Map: &occupancy, Bounds: occupancy.Explored(), Places: s.Site.Places}
 	for i, place := range rotated.Places {
-		rotated.Places[i].At = turn.Outer(place.At)
+		rotated.Places[i].At = turn.FromLocal(place.At)
 	}
 	s.Site = rotated
 	s.Robot.Start = turn.Then(s.Robot.Start)

@@ -26,7 +26,7 @@ func playWithExperience(
 			told = append(told, e)
 		}
 	}
-	r = playWith(t, s, run.Options{Seed: 1, State: folder, Onlookers: []func(local.Message){listen}})
+	r = playWith(t, s, run.Options{Seed: 1, State: folder, Observers: []func(local.Message){listen}})
 
 	files, _ := filepath.Glob(filepath.Join(folder, "*"))
 	for _, file := range files {

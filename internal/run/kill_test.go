@@ -50,7 +50,7 @@ func TestChildProcess(t *testing.T) {
 	names := map[uint64]string{}
 	_, err = run.Run(file.Scenario, run.Options{
 		State: folder, Roads: roadsOf(file.Scenario),
-		Onlookers: []func(local.Message){func(message local.Message) {
+		Observers: []func(local.Message){func(message local.Message) {
 			switch body := message.Body.(type) {
 			case msgs.MissionGoal:
 				names[message.Exchange] = body.ID

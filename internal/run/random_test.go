@@ -165,7 +165,7 @@ func (s *invariantChecker) conclude(result *run.Result) {
 func playConforming(t *testing.T, s *scenario.Scenario, options run.Options, text string) *run.Result {
 	t.Helper()
 	checker := conformance.New(s)
-	options.Onlookers = append(options.Onlookers, checker.See)
+	options.Observers = append(options.Observers, checker.See)
 	result, err := run.Run(s, options)
 	if err != nil {
 		t.Fatal(err)
@@ -195,7 +195,7 @@ func TestRandomMissionsAllEndWithinTheirLinksWindowsAndReserve(t *testing.T) {
 		s := &invariantChecker{Scenario: file.Scenario, progress: map[string]msgs.Progress{},
 			firstAt: map[string]float64{}}
 		result := playConforming(t, s.Scenario, run.Options{Seed: seed, Roads: roads,
-			Onlookers: []func(local.Message){s.see}}, text)
+			Observers: []func(local.Message){s.see}}, text)
 		s.conclude(result)
 		if len(s.faults) > 0 {
 			t.Fatalf("seed %d: %s\n%s", seed, s.faults[0], text)

@@ -94,7 +94,7 @@ func TestAnAgentGoesOnFromTheJournal(t *testing.T) {
 	text := withRules(t, "missions: [{goal: [seen, got]}]")
 	options := run.Options{State: t.TempDir()}
 	calls := ""
-	options.Onlookers = []func(local.Message){func(m local.Message) {
+	options.Observers = []func(local.Message){func(m local.Message) {
 		if goal, is := m.Body.(msgs.SkillGoal); is {
 			calls += goal.Skill + " "
 		}

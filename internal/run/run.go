@@ -62,8 +62,8 @@ type Options struct {
 	// Log takes the nodes' logs. It may be nil.
 	Log *zap.Logger
 
-	// Onlookers are called with every message on the bus.
-	Onlookers []func(local.Message)
+	// Observers are called with every message on the bus.
+	Observers []func(local.Message)
 
 	// Ended is called with each mission as it ends. It may be nil.
 	Ended func(Mission)
@@ -101,7 +101,7 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 
 	results := &collector{result: r.result, robot: s.Robot.Name, robots: map[string]*robotState{}}
 	r.bus.Tap(results.see)
-	for _, observer := range options.Onlookers {
+	for _, observer := range options.Observers {
 		r.bus.Tap(observer)
 	}
 

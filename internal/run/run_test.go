@@ -53,7 +53,7 @@ func playWith(t *testing.T, s *scenario.Scenario, options run.Options) played {
 	keep := trace.Sampler(func(sample trace.Sample) { r.samples = append(r.samples, sample) })
 
 	var err error
-	options.Onlookers = append(options.Onlookers, keep)
+	options.Observers = append(options.Observers, keep)
 	if r.Result, err = run.Run(s, options); err != nil {
 		t.Fatal(err)
 	}

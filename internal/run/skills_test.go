@@ -27,7 +27,7 @@ missions:
 
 	var off []string
 	result, err := run.Run(file.Scenario,
-		run.Options{Onlookers: []func(local.Message){func(m local.Message) {
+		run.Options{Observers: []func(local.Message){func(m local.Message) {
 			if status, ok := m.Body.(msgs.SkillsStatus); ok {
 				off = append(off, fmt.Sprint(status.Off))
 			}

@@ -238,7 +238,7 @@ func (r *runner) playTeamFaults(now time.Duration) {
 
 	for ; len(u.partitions) > 0 && u.partitions[0].At <= now; u.partitions = u.partitions[1:] {
 		line := "the robots can all hear each other again"
-		if apart := u.partitions[0].Apart; len(apart) > 0 {
+		if apart := u.partitions[0].CutOff; len(apart) > 0 {
 			line = "a partition cuts " + text.List(apart, "and") + " off from the rest"
 		}
 		u.publishEvent(msgs.WorldEvent{Header: msgs.Header{Stamp: now}, Text: line})

@@ -46,7 +46,7 @@ func playTeam(t *testing.T, text string) (r teamRun) {
 	s := parse(t, text)
 	options := run.Coarse(s.Site, s.Robot.Model)
 	options.Seed = 1
-	options.Onlookers = []func(local.Message){func(m local.Message) {
+	options.Observers = []func(local.Message){func(m local.Message) {
 		switch body := m.Body.(type) {
 		case msgs.SkillGoal:
 			r.calls = append(r.calls, m)
@@ -178,7 +178,7 @@ world: {events: [{at: 2s, partition: bob}, {at: 12s, heal: true}]}`)
 
 	first := 0.0
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Onlookers = []func(local.Message){func(m local.Message) {
+	options.Observers = []func(local.Message){func(m local.Message) {
 		if _, is := m.Body.(msgs.MissionFeedback); is && first == 0 {
 			first = m.Time.Seconds()
 		}

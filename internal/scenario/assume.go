@@ -76,8 +76,8 @@ func (p Property) String() string {
 	}
 }
 
-// Checked returns the properties to verify: the scenario's own, or else the default ones.
-func (s *Scenario) Checked() []Property {
+// PropertiesToCheck returns the properties to verify: the scenario's own, or else the default ones.
+func (s *Scenario) PropertiesToCheck() []Property {
 	if len(s.Properties) > 0 {
 		return s.Properties
 	}
@@ -86,5 +86,5 @@ func (s *Scenario) Checked() []Property {
 
 // Checks reports whether a property of the given kind is to be verified.
 func (s *Scenario) Checks(kind string) bool {
-	return slices.ContainsFunc(s.Checked(), func(p Property) bool { return p.Kind == kind })
+	return slices.ContainsFunc(s.PropertiesToCheck(), func(p Property) bool { return p.Kind == kind })
 }

@@ -57,9 +57,9 @@ func (s *Scenario) HasGoals() bool {
 	return slices.ContainsFunc(s.Missions, func(m Mission) bool { return len(m.Goals) > 0 })
 }
 
-// View returns the scenario as one robot has it: that robot comes first, the site has its dock, and
+// ForRobot returns the scenario as one robot has it: that robot comes first, the site has its dock, and
 // the world has only the carries that move it.
-func (s *Scenario) View(index int) *Scenario {
+func (s *Scenario) ForRobot(index int) *Scenario {
 	view, robots := *s, s.Robots()
 	view.Robot = robots[index]
 	view.Mates = slices.Delete(robots, index, index+1)
@@ -117,15 +117,15 @@ func ByRelease(missions []Mission) []Mission {
 type World struct {
 	Obstacles []Obstacle
 	People    []Person
-	Events    []Event // in order of time
-	Carries   []Carry // in order of time
+	Events    []DoorEvent // in order of time
+	Carries   []Carry     // in order of time
 	Noiseless bool
 
 	// Battery is the simulated battery. It is used only if the site has a reserve.
-	Battery site.Battery
-	Spent   float64 // the share of a full charge that is gone at the start
+	Battery    site.Battery
+	Discharged float64 // the share of a full charge that is gone at the start
 
-	Skills map[string]Conduct // by the skill's name
+	Skills map[string]SimulatedSkill // by the skill's name
 
 	Radio Radio
 	Kills []Kill // in order of time
@@ -140,8 +140,8 @@ type Radio struct {
 
 // Partition is a network partition. It cuts some robots off from the rest, until the next partition.
 type Partition struct {
-	At    time.Duration
-	Apart []string // the robots that are cut off; with none, the network is whole again
+	At     time.Duration
+	CutOff []string // the robots that are cut off; with none, the network is whole again
 }
 
 // Kill is the crash of a robot's nodes. The robot's body stays where it stops.
@@ -150,10 +150,10 @@ type Kill struct {
 	Robot string
 }
 
-// Conduct is how a simulated skill behaves: how long a call takes, and which calls go wrong.
-type Conduct struct {
-	Least, Most  time.Duration // the range of a call's duration; 0 for as long as the robot expects
-	Fails, Hangs []int         // the calls that fail, and those that never end, counted from 1
+// SimulatedSkill is how a simulated skill behaves: how long a call takes, and which calls go wrong.
+type SimulatedSkill struct {
+	MinTakes, MaxTakes time.Duration // the range of a call's duration; 0 for as long as the robot expects
+	Fails, Hangs       []int         // the calls that fail, and those that never end, counted from 1
 }
 
 // EveryCall stands for all the calls of a skill.
@@ -172,7 +172,7 @@ type Obstacle struct {
 // Overlaps reports whether a robot's body at a pose touches the obstacle.
 func (o Obstacle) Overlaps(body robot.Body, pose geom.Pose) bool {
 	if o.Polygon == nil {
-		return body.Gap(pose.Inner(o.Circle.Centre)) <= o.Circle.Radius
+		return body.Gap(pose.ToLocal(o.Circle.Centre)) <= o.Circle.Radius
 	}
 	for i := range o.Polygon {
 		if body.Touches(pose, o.Polygon.Edge(i)) {
@@ -206,8 +206,8 @@ type Carry struct {
 	Robot string // may be empty if the scenario has one robot
 }
 
-// Event opens or shuts a door.
-type Event struct {
+// DoorEvent opens or shuts a door.
+type DoorEvent struct {
 	At   time.Duration
 	Door int // an index into the site's doors
 	Shut bool

@@ -131,7 +131,7 @@ func TestTheTeamJournalResumesToTheEndOfItsMissions(t *testing.T) {
 	b := local.New(zap.NewNop())
 	roads := run.Coarse(s.Site, s.Robot.Model).Roads
 	for i, saved := range []*deliberator.Saved{saved, nil} {
-		view := s.View(i)
+		view := s.ForRobot(i)
 		name := view.Robot.Name
 		sim.Skills(b.PortIn(name, "skills"), view.World, 1, func(msgs.SkillGoal) error { return nil })
 		sim.StartCoarse(b.PortIn(name, "coarse"), view, roads, 1)

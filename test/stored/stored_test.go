@@ -49,7 +49,7 @@ func readScenario(name string, replacements ...string) *scenario.Scenario {
 func play(s *scenario.Scenario, state string, see func(local.Message)) *run.Result {
 	options := run.Coarse(s.Site, s.Robot.Model)
 	options.State = state
-	options.Onlookers = []func(local.Message){see}
+	options.Observers = []func(local.Message){see}
 	return must(run.Run(s, options))
 }
 

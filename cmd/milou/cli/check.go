@@ -211,7 +211,7 @@ func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.
 	}
 
 	for i := 0; s.Site.Reserve != nil && i <= len(s.Mates) && err == nil; i++ {
-		view := s.View(i)
+		view := s.ForRobot(i)
 		dock := msgs.Place{Name: view.Site.Reserve.Dock}
 		err = task.Resolve(&dock, s.Site)
 		try("the dock", trip{view.Robot.Name, dock})

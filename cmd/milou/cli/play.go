@@ -47,7 +47,7 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	if onHardware && len(files.files) > 0 {
 		files.detach()
 	}
-	options.Onlookers = files.observers
+	options.Observers = files.observers
 	options.State = f.State
 	options.Watched = f.Console || f.Record != ""
 	if f.Console {
@@ -77,7 +77,7 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 
 // attachConsole has a console watch and operate a run, and starts to serve it.
 func attachConsole(server *console.Server, live *console.Live, options *run.Options) {
-	options.Onlookers = append(options.Onlookers, live.See)
+	options.Observers = append(options.Observers, live.See)
 	options.Operator = live
 	if options.Interrupt == nil {
 		options.Interrupt = untilSignalled().Done()
@@ -93,7 +93,7 @@ func attachConsole(server *console.Server, live *console.Live, options *run.Opti
 
 // narration is what a run prints as it goes.
 type narration struct {
-	teller *narrate.Teller
+	teller *narrate.Narrator
 	bar    *progress
 	spool  spool
 	write  func(func()) // runs a write at once, or through the spool while hardware is driven
@@ -109,11 +109,11 @@ func (f *runFlags) narrate(s *scenario.Scenario, onHardware bool, options *run.O
 	n.teller = narrate.New(func(lines string) { n.write(func() { n.bar.print(lines) }) })
 	n.teller.Real = onHardware
 	if !f.JSON {
-		options.Onlookers = append(options.Onlookers, n.teller.See)
+		options.Observers = append(options.Observers, n.teller.See)
 	}
 
 	var now time.Duration
-	ended, observers := 0, options.Onlookers
+	ended, observers := 0, options.Observers
 	options.Ended = func(mission run.Mission) {
 		for _, see := range observers {
 			see(local.Message{
@@ -127,9 +127,9 @@ func (f *runFlags) narrate(s *scenario.Scenario, onHardware bool, options *run.O
 		}
 	}
 
-	options.Onlookers = append(options.Onlookers, func(message local.Message) { now = message.Time })
+	options.Observers = append(options.Observers, func(message local.Message) { now = message.Time })
 	if !f.Console {
-		options.Onlookers = append(options.Onlookers, everySecond(func(now time.Duration) {
+		options.Observers = append(options.Observers, everySecond(func(now time.Duration) {
 			done := max(float64(now)/float64(s.Limit), float64(ended)/float64(max(len(s.Missions), 1)))
 			n.write(func() { n.bar.show(done, text.Span(now)+" into the run") })
 		}))

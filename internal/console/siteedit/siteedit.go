@@ -95,7 +95,7 @@ func (e *Editor) Load() (*Saved, error) {
 		return nil, err
 	}
 	if named := s.File.Top.Key("site"); named.IsScalar() {
-		s.marks.path = named.Locate("")
+		s.marks.path = named.ResolvePath("")
 		err = s.read(s.marks.path)
 	} else if s.File.Scenario != nil {
 		s.marks.keys = []string{"site"}

@@ -212,7 +212,7 @@ func (d *Doctor) checkSonarsVaried() {
 func (d *Doctor) sensed() (points []geom.Point) {
 	put := func(sensor geom.Pose, reading float64) {
 		if reading < math.Inf(1) {
-			points = append(points, sensor.Outer(geom.Point{X: max(reading, 0)}))
+			points = append(points, sensor.FromLocal(geom.Point{X: max(reading, 0)}))
 		}
 	}
 	for i := range d.sonars {
@@ -253,7 +253,7 @@ func matches(before, after []geom.Point, move geom.Pose) (count int) {
 	const bearingSlack, rangeSlack, rangeShare = 0.2, 0.04, 0.02 // rad, m, and of the range
 
 	for _, point := range after {
-		point = move.Outer(point)
+		point = move.FromLocal(point)
 		for _, old := range before {
 			if math.Abs(geom.Wrap(point.Angle()-old.Angle())) < bearingSlack &&
 				math.Abs(point.Length()-old.Length()) < rangeSlack+rangeShare*old.Length() {

@@ -166,7 +166,7 @@ func (r *rig) play() *run.Result {
 	sample := trace.Sampler(func(s trace.Sample) { r.samples = append(r.samples, s) })
 
 	result, err := run.Run(r.scenario, run.Options{
-		World: r, Onlookers: []func(local.Message){listen, sample},
+		World: r, Observers: []func(local.Message){listen, sample},
 	})
 	if err != nil {
 		r.t.Fatal(err)

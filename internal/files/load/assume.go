@@ -24,7 +24,7 @@ const (
 // closed. If the world opens such a door before the robot gives up, it counts as closed only
 // briefly.
 func readAssumptions(
-	v yamlfile.Value, s *scenario.Scenario, closed []scenario.Event,
+	v yamlfile.Value, s *scenario.Scenario, closed []scenario.DoorEvent,
 ) (a scenario.Assumptions) {
 	v.Only("may_close", "may_close_briefly", "may_fail", "may_drain", "chances", "costs")
 	for _, door := range oneOrMore(v.Key("may_close"), maxNamed) {
@@ -34,7 +34,7 @@ func readAssumptions(
 		a.MayCloseBriefly = append(a.MayCloseBriefly, doorIndex(door, s.Site))
 	}
 	for _, closing := range closed {
-		opens := func(e scenario.Event) bool { return e.Door == closing.Door && !e.Shut && e.At < s.GiveUpAfter }
+		opens := func(e scenario.DoorEvent) bool { return e.Door == closing.Door && !e.Shut && e.At < s.GiveUpAfter }
 		if slices.ContainsFunc(s.World.Events, opens) {
 			a.MayCloseBriefly = append(a.MayCloseBriefly, closing.Door)
 		} else {
@@ -81,7 +81,7 @@ func readFailures(v yamlfile.Value, s *scenario.Scenario) map[string]int {
 		checkSkill(entry.Key, s.Site)
 		failures[entry.Key.Name()] = scenario.AnyNumber
 		if entry.Value.Given() {
-			failures[entry.Key.Name()] = entry.Value.Whole(1, task.MaxRetries+1)
+			failures[entry.Key.Name()] = entry.Value.Int(1, task.MaxRetries+1)
 		}
 	}
 	return failures
@@ -107,7 +107,7 @@ func readProperties(list yamlfile.Value, s *scenario.Scenario) (properties []sce
 			if _, err := strconv.Atoi(within.Text("a number of steps")); err != nil {
 				within.Failf(`"within" counts steps, and not time; give a whole number`)
 			}
-			p.Within = within.Whole(1, maxSteps)
+			p.Within = within.Int(1, maxSteps)
 			if kind != scenario.Eventually {
 				within.Failf(`"within" goes with "eventually", as in {eventually: at(Lab), within: 12}`)
 			}
@@ -143,7 +143,7 @@ func readCondition(v yamlfile.Value, s *scenario.Scenario) apl.Condition {
 		case a.Name == scenario.Achieved || a.Name == scenario.Failed:
 			complaint = complainIfUnknown("mission", a.Argument, missions)
 		case a.Name == scenario.Goal:
-			if _, err := s.Site.Rules.Aims([]string{a.Inner()}); err != nil {
+			if _, err := s.Site.Rules.GoalSet([]string{a.Inner()}); err != nil {
 				complaint = err.Error()
 			}
 		default:

@@ -51,7 +51,7 @@ func readMetaPolicy(top yamlfile.Value) meta.Policy {
 	if version := top.Key("policy"); !version.Given() {
 		top.Failf(`this is not a policy, which starts with "policy: %d"; "milou train" writes one`,
 			meta.PolicyVersion)
-	} else if n := version.Whole(1, maxEvents); n > meta.PolicyVersion {
+	} else if n := version.Int(1, maxEvents); n > meta.PolicyVersion {
 		version.Failf("this policy has version %d, and this Milou reads up to %d; use a newer Milou, or train"+
 			" again",
 			n, meta.PolicyVersion)

@@ -33,7 +33,7 @@ type File struct {
 	Rules    *apl.Program
 
 	// Shut holds the events that shut the doors which a site marks as closed.
-	Shut []scenario.Event
+	Shut []scenario.DoorEvent
 
 	Top      yamlfile.Value // the top value, if the file is YAML
 	Warnings []*yamlfile.Problem
@@ -160,7 +160,7 @@ func (r *reader) open(path string) (yamlfile.Value, error) {
 // openNamed opens the YAML file that a value names. On failure it returns the value itself, which
 // by then reads as empty.
 func (r *reader) openNamed(name yamlfile.Value, kind string) yamlfile.Value {
-	path := name.Locate("the path of a " + kind + " file")
+	path := name.ResolvePath("the path of a " + kind + " file")
 	if name.Failed() {
 		return name
 	}

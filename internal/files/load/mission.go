@@ -151,7 +151,7 @@ func readRounds(v yamlfile.Value, m *scenario.Mission) {
 		v.Key("every").Failf("rounds are at least 1s apart")
 	}
 	if times := v.Key("times"); times.Given() {
-		m.Times = uint32(times.Whole(1, maxRounds))
+		m.Times = uint32(times.Int(1, maxRounds))
 		if m.Every == 0 {
 			times.Failf(`"times" needs "every", the period of the rounds`)
 		}

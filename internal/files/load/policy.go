@@ -32,7 +32,7 @@ func readSynthesisedPolicy(top yamlfile.Value, s *site.Site) *policy.Policy {
 	if version := top.Key("agent"); !version.Given() {
 		top.Failf(`this is not a policy of "milou synthesize", which starts with "agent: %d"`,
 			policy.Version)
-	} else if n := version.Whole(1, maxEvents); n > policy.Version {
+	} else if n := version.Int(1, maxEvents); n > policy.Version {
 		version.Failf("this policy has version %d, and this Milou reads up to %d; use a newer Milou, or"+
 			" synthesise it again", n, policy.Version)
 	}
@@ -68,7 +68,7 @@ func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site
 		if !v.Has(key) {
 			return policy.None
 		}
-		return v.Key(key).Whole(1, count) - 1
+		return v.Key(key).Int(1, count) - 1
 	}
 	among := func(name yamlfile.Value, kind string, known []string) string {
 		if complaint := complainIfUnknown(kind, name.Name(), known); complaint != "" {
@@ -83,7 +83,7 @@ func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site
 	state.Docks = v.Key("docks").BoolOr(false)
 	switch {
 	case kind == policy.Step || kind == policy.GiveUp:
-		state.Name, state.Node = name.Text("a step, as in goto Lab"), v.Key("node").Whole(0, task.MaxNodes)
+		state.Name, state.Node = name.Text("a step, as in goto Lab"), v.Key("node").Int(0, task.MaxNodes)
 		state.Mission = among(v.Key("mission"), "mission", p.Missions)
 	case kind == policy.Pass:
 		state.Name, state.To = among(name, "uncertain door", p.Doors), point(v.Key("to"))

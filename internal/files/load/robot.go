@@ -215,7 +215,7 @@ func readSonar(v yamlfile.Value, body robot.Body) *robot.Sonar {
 		if !body.Round() {
 			layout.Failf("a ring needs a round body; list the mounts instead")
 		}
-		count := layout.Whole(1, maxSonars)
+		count := layout.Int(1, maxSonars)
 		for i := range count {
 			yaw := geom.Wrap(2 * math.Pi * float64(i) / float64(count))
 			rim := geom.Direction(yaw).Scale(body.Radius)
@@ -236,7 +236,7 @@ func readSonar(v yamlfile.Value, body robot.Body) *robot.Sonar {
 func readLidar(v yamlfile.Value, body robot.Body) *robot.Lidar {
 	v.Only("rays", "span", "range", "mount")
 	lidar := &robot.Lidar{
-		Rays: v.Key("rays").Whole(2, maxRays),
+		Rays: v.Key("rays").Int(2, maxRays),
 		Span: min(angle(v.Key("span")), 2*math.Pi),
 	}
 	if lidar.Span < 0.01 {

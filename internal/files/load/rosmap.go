@@ -165,7 +165,7 @@ func stateOf(value int) grid.State {
 }
 
 func (r *reader) image(name yamlfile.Value) image.Image {
-	path := name.Locate("the path of an image")
+	path := name.ResolvePath("the path of an image")
 	if name.Failed() {
 		return nil
 	}

@@ -24,7 +24,7 @@ func (r *reader) rules(v yamlfile.Value, s *site.Site) *apl.Program {
 		resolution = readChoiceOrFirst(v.Key("resolution"), "conflict resolution", apl.Resolutions)
 	}
 
-	path := name.Locate("the path of a rule file")
+	path := name.ResolvePath("the path of a rule file")
 	if v.Failed() {
 		return nil
 	}
@@ -133,7 +133,7 @@ func readTurns(v yamlfile.Value, s *site.Site) {
 
 	numbers := func(list yamlfile.Value) (choices []int) {
 		for _, item := range list.List(maxEvents) {
-			choices = append(choices, item.Whole(0, apl.MaxRules))
+			choices = append(choices, item.Int(0, apl.MaxRules))
 		}
 		return choices
 	}
@@ -158,7 +158,7 @@ func readGoals(mission yamlfile.Value, s *site.Site) (goals []string) {
 
 	for _, item := range oneOrMore(mission.Key("goal"), apl.MaxGoals) {
 		goals = append(goals, item.Text("a literal, such as delivered or not dirty(hall)"))
-		if _, err := s.Rules.Aims(goals[len(goals)-1:]); err != nil && s != remoteSite {
+		if _, err := s.Rules.GoalSet(goals[len(goals)-1:]); err != nil && s != remoteSite {
 			item.Failf("%v", err)
 		}
 	}

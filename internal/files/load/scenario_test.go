@@ -120,7 +120,7 @@ func TestAScenarioIsReadWhole(t *testing.T) {
 		Obstacles: []scenario.Obstacle{
 			{Circle: geom.Circle{Centre: geom.Point{X: 9, Y: 1}, Radius: 0.2}, Vanishes: scenario.Never},
 		},
-		Events: []scenario.Event{{Shut: true}, {At: 200 * time.Second}},
+		Events: []scenario.DoorEvent{{Shut: true}, {At: 200 * time.Second}},
 	}
 
 	got := []any{s.Missions, s.World, s.Limit, s.GiveUpAfter, s.Site.Zones[0].Traversability}

@@ -34,7 +34,7 @@ const (
 // site reads a site. Some of its keys may also stand beside it, in the scenario. Doors that are
 // marked closed are returned as events and not stored in the site, because the robot has to find
 // them out for itself.
-func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.Event) {
+func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEvent) {
 	if v.IsScalar() {
 		name := v
 		if v = r.openNamed(name, "site"); likeliestKind(v) == &mapKeys {
@@ -53,11 +53,11 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.Event) {
 		s.Places = append(s.Places, place)
 	}
 
-	var closings []scenario.Event
+	var closings []scenario.DoorEvent
 	for i, entry := range v.Key("doors").Entries(maxNamed) {
 		s.Doors = append(s.Doors, readDoor(entry, s))
 		if entry.Value.Key("closed").BoolOr(false) {
-			closings = append(closings, scenario.Event{Door: i, Shut: true})
+			closings = append(closings, scenario.DoorEvent{Door: i, Shut: true})
 		}
 	}
 

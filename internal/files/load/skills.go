@@ -25,7 +25,7 @@ func readSkill(entry yamlfile.Entry, s *site.Site) site.Skill {
 		Repeatable: v.Key("repeatable").BoolOr(false), Drives: v.Key("drives").BoolOr(false),
 	}
 	if v.Key("retries").Given() {
-		skill.Retries = v.Key("retries").Whole(0, task.MaxRetries)
+		skill.Retries = v.Key("retries").Int(0, task.MaxRetries)
 	}
 	if skill.Timeout > 0 && skill.Timeout < skill.Takes {
 		v.Key("timeout").Failf("the time-out is less than the skill takes; give a longer one")

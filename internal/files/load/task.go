@@ -142,7 +142,7 @@ func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {
 	readOutcomes(node, v)
 
 	if v.Key("retries").Given() {
-		if node.Retries = int32(v.Key("retries").Whole(0, task.MaxRetries)); node.Retries == 0 {
+		if node.Retries = int32(v.Key("retries").Int(0, task.MaxRetries)); node.Retries == 0 {
 			node.Retries = -1
 		}
 	}
@@ -160,7 +160,7 @@ func (r *taskReader) check(robot string) {
 		robot = r.robots[0]
 	}
 	tree, err := task.New(task.Own(r.nodes, robot), r.site)
-	if flaw, ok := errors.AsType[*task.Flaw](err); ok {
+	if flaw, ok := errors.AsType[*task.NodeError](err); ok {
 		r.values[flaw.Node].Failf("%v", err)
 	}
 

@@ -123,9 +123,9 @@ func readPartition(v yamlfile.Value, s *scenario.Scenario) scenario.Partition {
 	}
 
 	for _, item := range oneOrMore(v.Key("partition"), msgs.MaxRobots) {
-		p.Apart = append(p.Apart, robotName(item, s.Names()))
+		p.CutOff = append(p.CutOff, robotName(item, s.Names()))
 	}
-	if len(p.Apart) == 0 || len(p.Apart) > len(s.Mates) {
+	if len(p.CutOff) == 0 || len(p.CutOff) > len(s.Mates) {
 		v.Key("partition").Failf("list the robots that are cut off from the rest: at least one, and not all")
 	}
 	return p

@@ -55,13 +55,13 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 		if action != "close" && action != "open" {
 			continue // other kinds of event are read once the robots are known
 		}
-		world.Events = append(world.Events, scenario.Event{
+		world.Events = append(world.Events, scenario.DoorEvent{
 			At:   item.Key("at").Duration(),
 			Door: doorIndex(door, s.Site),
 			Shut: action == "close",
 		})
 	}
-	slices.SortStableFunc(world.Events, func(a, b scenario.Event) int {
+	slices.SortStableFunc(world.Events, func(a, b scenario.DoorEvent) int {
 		return cmp.Compare(a.At, b.At)
 	})
 }
@@ -78,7 +78,7 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 			if item.Failed() {
 				return
 			}
-			checkFreePose(to, "is set down", carry.To, s.View(max(0, slices.Index(s.Names(), carry.Robot))))
+			checkFreePose(to, "is set down", carry.To, s.ForRobot(max(0, slices.Index(s.Names(), carry.Robot))))
 			s.World.Carries = append(s.World.Carries, carry)
 		}
 	}
@@ -148,13 +148,13 @@ func readBatteryAndSkills(v yamlfile.Value, s *scenario.Scenario) {
 	battery := v.Key("battery").Only("charge", "driving", "standing", "charging")
 	if reserve := s.Site.Reserve; reserve != nil {
 		s.World.Battery = readBattery(battery, reserve.Battery)
-		s.World.Spent = 1 - battery.Key("charge").ShareOr(1)
+		s.World.Discharged = 1 - battery.Key("charge").ShareOr(1)
 	} else if battery.Given() {
 		battery.Failf(`the robot has no battery to look after; describe it under "maintain" first`)
 	}
 
 	if v.Key("skills").Given() {
-		s.World.Skills = map[string]scenario.Conduct{}
+		s.World.Skills = map[string]scenario.SimulatedSkill{}
 	}
 	for _, entry := range v.Key("skills").Entries(maxNamed) {
 		checkSkill(entry.Key, s.Site)
@@ -162,11 +162,11 @@ func readBatteryAndSkills(v yamlfile.Value, s *scenario.Scenario) {
 	}
 }
 
-func readSimulatedSkill(v yamlfile.Value) (c scenario.Conduct) {
+func readSimulatedSkill(v yamlfile.Value) (c scenario.SimulatedSkill) {
 	takes := oneOrMore(v.Only("takes", "fails", "hangs").Key("takes"), 2)
 	if len(takes) > 0 {
-		c.Least, c.Most = positiveDuration(takes[0], 0), positiveDuration(takes[len(takes)-1], 0)
-		if c.Most < c.Least {
+		c.MinTakes, c.MaxTakes = positiveDuration(takes[0], 0), positiveDuration(takes[len(takes)-1], 0)
+		if c.MaxTakes < c.MinTakes {
 			v.Key("takes").Failf("a range is [least, most]")
 		}
 	}
@@ -179,7 +179,7 @@ func readSimulatedSkill(v yamlfile.Value) (c scenario.Conduct) {
 			list.Failf(`list the calls by number, as in [1, 3], or write "always"`)
 		}
 		for _, item := range list.List(maxEvents) {
-			numbers = append(numbers, item.Whole(1, maxEvents))
+			numbers = append(numbers, item.Int(1, maxEvents))
 		}
 		return numbers
 	}

@@ -64,8 +64,8 @@ func (v Value) NumberOr(otherwise, low, high float64) float64 {
 	return v.Number(low, high)
 }
 
-// Whole returns an integer from low to high.
-func (v Value) Whole(low, high int) int {
+// Int returns an integer from low to high.
+func (v Value) Int(low, high int) int {
 	number := v.Number(float64(low), float64(high))
 	if number != math.Trunc(number) {
 		v.reject("a whole number")

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Locate reads the value as a path, and resolves it against the folder of the file that holds it.
-func (v Value) Locate(want string) string {
+// ResolvePath reads the value as a path, and resolves it against the folder of the file that holds it.
+func (v Value) ResolvePath(want string) string {
 	path := v.Text(want)
 	if v.IsScalar() {
 		v.node.isPath = true
@@ -78,7 +78,7 @@ func (v Value) flow(folder string) string {
 func (v Value) scalar(folder string) string {
 	switch text := v.node.text; {
 	case v.node.isPath && !filepath.IsAbs(text):
-		return Quote(Relative(v.Locate(""), folder))
+		return Quote(Relative(v.ResolvePath(""), folder))
 	case v.node.unquoted:
 		return Quote(text)
 	default:

@@ -160,9 +160,9 @@ func (c *Clearance) At(p geom.Point) float64 {
 	return float64(lower + (upper-lower)*float32(y))
 }
 
-// Least returns the minimum of At over the points of a footprint, when the robot is at a position and
+// MinAt returns the minimum of At over the points of a footprint, when the robot is at a position and
 // faces along a unit vector. It is the control cycle's innermost loop.
-func (c *Clearance) Least(at, heading geom.Point, points []geom.Point) float64 {
+func (c *Clearance) MinAt(at, heading geom.Point, points []geom.Point) float64 {
 	at, heading = at.Sub(c.First.Centre()).Scale(perMetre), heading.Scale(perMetre)
 	least, metres, width := float32(Far), c.Metres, c.Width
 	for _, p := range points {

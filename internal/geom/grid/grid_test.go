@@ -88,7 +88,7 @@ func TestARotatedMapTurnsAboutItsOrigin(t *testing.T) {
 			t.Errorf("state at %v is %d, want %d", p, got, want)
 		}
 	}
-	if shore := m.Shore(grid.Free, 0.25); len(shore) != 16 {
+	if shore := m.Boundary(grid.Free, 0.25); len(shore) != 16 {
 		t.Errorf("the shore of one free cell has %d points, want 16", len(shore))
 	}
 }

@@ -38,12 +38,12 @@ func (o *Occupancy) At(x, y int) State {
 
 // Locate converts a point in the world to units of cells.
 func (o *Occupancy) Locate(p geom.Point) geom.Point {
-	return o.Origin.Inner(p).Scale(1 / o.Resolution)
+	return o.Origin.ToLocal(p).Scale(1 / o.Resolution)
 }
 
 // Corner returns where the lowest corner of a cell is in the world.
 func (o *Occupancy) Corner(x, y int) geom.Point {
-	return o.Origin.Outer(geom.Point{X: float64(x), Y: float64(y)}.Scale(o.Resolution))
+	return o.Origin.FromLocal(geom.Point{X: float64(x), Y: float64(y)}.Scale(o.Resolution))
 }
 
 // StateAt returns the state of the cell under a point in the world.
@@ -87,8 +87,8 @@ func (o *Occupancy) Count(state State) int {
 	return count
 }
 
-// Shore returns points along the boundary of the cells that are in a state, at most spacing metres apart.
-func (o *Occupancy) Shore(of State, spacing float64) []geom.Point {
+// Boundary returns points along the boundary of the cells that are in a state, at most spacing metres apart.
+func (o *Occupancy) Boundary(of State, spacing float64) []geom.Point {
 	var points []geom.Point
 	addBetween := func(from, to geom.Point) {
 		pieces := math.Ceil(o.Resolution/spacing - 0.1)

@@ -100,7 +100,7 @@ func (b Driving) Adequacy(picture string) (*Report, error) {
 		return report, nil
 	}
 	return report, save(picture, func(out io.Writer) error {
-		return plot.Foresight(out, picture, curves, falseAlarmRate)
+		return plot.ROC(out, picture, curves, falseAlarmRate)
 	})
 }
 
@@ -129,7 +129,7 @@ func (f floor) newDetectorTrial(
 // follow has the detectors score a journey, and ends the journey once its outcome is known.
 func (t *detectorTrial) follow(j *journey) {
 	var began time.Duration
-	j.options.Onlookers = append(j.options.Onlookers, func(message local.Message) {
+	j.options.Observers = append(j.options.Observers, func(message local.Message) {
 		if plan, is := message.Body.(msgs.BPlan); is && t.estimate == 0 && len(plan.Ways) > 0 {
 			t.estimate, began = plan.Ways[0].Time, message.Time
 		}

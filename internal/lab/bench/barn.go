@@ -128,7 +128,7 @@ func newBarnRun(w barnWorld, model *robot.Model, random *rand.Rand) *barnRun {
 	r.Limit = spareTime + limit
 
 	touched := false
-	r.options.Onlookers = append(r.options.Onlookers, func(message local.Message) {
+	r.options.Observers = append(r.options.Observers, func(message local.Message) {
 		event, _ := message.Body.(msgs.WorldEvent)
 		touched = touched || event.Collision
 	})

@@ -106,7 +106,7 @@ func buildMap(scans []laserScan) (*grid.Occupancy, error) {
 		ends = append(ends, s.pose.Point)
 		for i, reading := range s.ranges {
 			if reading > 0 && reading < lidarReach {
-				end := s.pose.Outer(geom.Direction(float64(i)*s.step() - math.Pi/2).Scale(float64(reading)))
+				end := s.pose.FromLocal(geom.Direction(float64(i)*s.step() - math.Pi/2).Scale(float64(reading)))
 				rays = append(rays, geom.Segment{From: s.pose.Point, To: end})
 				ends = append(ends, end)
 			}

@@ -35,7 +35,7 @@ func randomClutter(way polyline, at int, random *rand.Rand) scenario.Obstacle {
 func rectangle(middle geom.Pose, half geom.Point) geom.Polygon {
 	corners := geom.Box{Min: half.Scale(-1), Max: half}.Outline()
 	for i, corner := range corners {
-		corners[i] = middle.Outer(corner)
+		corners[i] = middle.FromLocal(corner)
 	}
 	return corners
 }

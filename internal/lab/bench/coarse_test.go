@@ -59,7 +59,7 @@ func TestTheTTestAgreesWithAWorkedExample(t *testing.T) {
 func TestTheWorkloadHasThePapersParameters(t *testing.T) {
 	model, _ := load.Model("nomad200")
 	const length = 500 * time.Hour
-	w := workload(building(), model, conditions[2].gap, length, 1)
+	w := workload(building(), model, arrivalRates[2].gap, length, 1)
 
 	var importance, deadline, lasts float64
 	for _, m := range w.Missions {

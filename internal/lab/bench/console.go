@@ -109,7 +109,7 @@ func timeRound(viewers int, cycles *[]float64) error {
 	_, err = run.Run(s, run.Options{
 		Seed: 1, Watched: true, Operator: live, Interrupt: ctx.Done(),
 		Wrap: func(port bus.Port) bus.Port { return &stopwatch{Port: port, cycles: cycles} },
-		Onlookers: []func(local.Message){live.See, func(m local.Message) {
+		Observers: []func(local.Message){live.See, func(m local.Message) {
 			if m.Time >= roundLength {
 				end()
 			}
@@ -213,7 +213,7 @@ func (c Console) record(out io.Writer) error {
 	minutes, recorder := 0, replay.NewRecorder(out, scene, 1)
 	_, err = run.Run(s, run.Options{
 		Seed: 1, Watched: true, Until: c.Length,
-		Onlookers: []func(local.Message){recorder.See, func(m local.Message) {
+		Observers: []func(local.Message){recorder.See, func(m local.Message) {
 			if int(m.Time.Minutes()) > minutes {
 				minutes++
 				c.Progress(minutes, int(c.Length.Minutes()))

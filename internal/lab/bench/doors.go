@@ -76,7 +76,7 @@ func doorJourney(condition string, model *robot.Model, random *rand.Rand) *journ
 	// A spot lies at any angle to the door. If it is by the wall, it is moved out until the robot can turn.
 	spot := func(side float64) geom.Point {
 		p := geom.Direction(uniform(random, -math.Pi/2, math.Pi/2)).Scale(uniform(random, nearest, farthest))
-		return door.Outer(geom.Point{X: side * max(p.X, thickness/2+model.Body.Reach()+sideRoom), Y: p.Y})
+		return door.FromLocal(geom.Point{X: side * max(p.X, thickness/2+model.Body.Reach()+sideRoom), Y: p.Y})
 	}
 	start, goal := geom.Pose{Point: spot(-1), Yaw: uniform(random, -math.Pi, math.Pi)}, spot(1)
 

@@ -40,7 +40,7 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 		total("missions", "missions"), total("achieved", "achieved"), total("pinned", "pinned"),
 		total("lost", "lost"), total("duplicated", "done twice"), total("unheard", "unheard"),
 		total("unreported", "otherwise unreported"))
-	g, err := newGround(building())
+	g, err := newCoarseWorld(building())
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +53,8 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 			victim: s.World.Kills[0].Robot, callers: map[string]map[string]bool{}, known: map[string]bool{},
 		}
 		options.Seed = b.seed(i)
-		options.Onlookers = []func(local.Message){calls.see}
-		options.Until = faultWindow + span(2*maxPartition) // leaves time to reconcile after the partition
+		options.Observers = []func(local.Message){calls.see}
+		options.Until = faultWindow + fromSeconds(2*maxPartition) // leaves time to reconcile after the partition
 
 		result, err := run.Run(s, options)
 		if err == nil {
@@ -69,22 +69,22 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 		return nil, err
 	}
 
-	report.tabulate(condition, "team", figures)
+	report.addRuns(condition, "team", figures)
 	report.Failures = append(report.Failures, slices.Concat(failures...)...)
 	return report, nil
 }
 
 // faultScenario returns a random run with faults. Its missions have no deadline, so that none can
 // be dropped for being late.
-func (g ground) faultScenario(loss float64, seed uint64) *scenario.Scenario {
+func (g coarseWorld) faultScenario(loss float64, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, faultyRobots))
-	sometime := func() time.Duration { return span(random.Float64() * faultWindow.Seconds()) }
-	s := crew(g.site, g.model, faultyRobots)
+	sometime := func() time.Duration { return fromSeconds(random.Float64() * faultWindow.Seconds()) }
+	s := teamScenario(g.site, g.model, faultyRobots)
 	s.Limit = 20 * time.Minute
 
 	names := s.Names()
 	for i := range faultyMissions {
-		m := repair(g.site, i+1, sometime(), random)
+		m := repairMission(g.site, i+1, sometime(), random)
 		m.Deadline = 0
 		if random.Float64() < pinnedShare {
 			m.Robot = names[random.IntN(len(names))]
@@ -94,10 +94,10 @@ func (g ground) faultScenario(loss float64, seed uint64) *scenario.Scenario {
 
 	s.World.Kills = []scenario.Kill{{At: sometime(), Robot: names[random.IntN(len(names))]}}
 	random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-	cut := scenario.Partition{At: sometime(), Apart: names[:1+random.IntN(len(names)/2)]}
+	cut := scenario.Partition{At: sometime(), CutOff: names[:1+random.IntN(len(names)/2)]}
 	s.World.Radio = scenario.Radio{
 		Loss: loss, Repeat: repeatedShare, Delay: maxDelay,
-		Partitions: []scenario.Partition{cut, {At: cut.At + span(uniform(random, minPartition, maxPartition))}},
+		Partitions: []scenario.Partition{cut, {At: cut.At + fromSeconds(uniform(random, minPartition, maxPartition))}},
 	}
 	return s
 }

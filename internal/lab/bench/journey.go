@@ -121,7 +121,7 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	over, ended := make(chan struct{}), false
 	options := j.options
 	options.Interrupt = over
-	options.Onlookers = append(options.Onlookers, trace.Sampler(func(s trace.Sample) {
+	options.Observers = append(options.Observers, trace.Sampler(func(s trace.Sample) {
 		j.worstError = max(j.worstError, s.Error())
 		if !ended && j.watch != nil && j.watch(s) {
 			ended = true
@@ -138,7 +138,7 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	path := filepath.Join(b.Plots, unsafeInName.ReplaceAllString(name, "_")+".png")
 	if b.Plots != "" {
 		picture, _ = plot.New(j.Scenario, path) // it fails only for an unknown extension
-		options.Onlookers = append(options.Onlookers, picture.See)
+		options.Observers = append(options.Observers, picture.See)
 	}
 
 	began := time.Now()

@@ -35,7 +35,7 @@ func measureControl(s *scenario.Scenario, r *run.Result) []float64 {
 // In each condition RL first learns from the given number of episodes. Every strategy is then
 // measured on the same fresh seeds.
 func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
-	g, err := newGround(roverSite())
+	g, err := newCoarseWorld(roverSite())
 	if err != nil {
 		return nil, err
 	}
@@ -76,9 +76,9 @@ func (b Repeated) Meta(conditions []string, episodes int) (*Report, error) {
 // addRanking adds each strategy's runs, and tests each strategy against the next in the ranking.
 func (r *Report) addRanking(condition string, runs [][][]float64) {
 	for i, strategy := range ranking {
-		r.tabulate(condition, string(strategy), runs[i])
+		r.addRuns(condition, string(strategy), runs[i])
 		if i > 0 {
-			r.compare(condition, string(ranking[i-1]), string(strategy), runs[i-1], runs[i])
+			r.addTTest(condition, string(ranking[i-1]), string(strategy), runs[i-1], runs[i])
 		}
 	}
 }

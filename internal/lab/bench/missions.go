@@ -72,7 +72,7 @@ func (b Missions) Run() (*MissionsReport, error) {
 	}
 
 	var trials []*trial
-	for _, c := range conditions {
+	for _, c := range arrivalRates {
 		for sample := range b.Samples {
 			seed := b.Seed<<16 + uint64(sample)
 			w := workload(site, model, c.gap, warmUp+b.Length, seed)
@@ -111,7 +111,7 @@ func (t *trial) see(message local.Message) {
 // run scores the missions whose deadlines fall within the sample.
 func (t *trial) run(options run.Options) error {
 	options.Seed, options.Experiment.Baseline = t.seed, baselines[t.strategy]
-	options.Onlookers = []func(local.Message){t.see}
+	options.Observers = []func(local.Message){t.see}
 	result, err := run.Run(t.scenario, options)
 	if err != nil {
 		return err
@@ -152,7 +152,7 @@ func (r *MissionsReport) sum(trials []*trial, names []string) {
 		r.Sudden += t.sudden
 	}
 
-	for _, c := range conditions {
+	for _, c := range arrivalRates {
 		samples := func(strategy string, metric int) (values []float64) {
 			for _, t := range trials {
 				if t.condition == c.name && t.strategy == strategy {

@@ -48,12 +48,12 @@ func peopleJourney(condition string, model *robot.Model, random *rand.Rand) *jou
 		half, count = geom.Point{X: 10, Y: uniform(random, 0.9, 1.3)}, 4
 	}
 	within := func(x float64) geom.Point {
-		return middle.Outer(geom.Point{X: x, Y: uniform(random, offWalls-half.Y, half.Y-offWalls)})
+		return middle.FromLocal(geom.Point{X: x, Y: uniform(random, offWalls-half.Y, half.Y-offWalls)})
 	}
 	anywhere := func() geom.Point { return within(uniform(random, offWalls-half.X, half.X-offWalls)) }
 
 	start := middle.Then(geom.NewPose(fromTheEnd-half.X, 0, uniform(random, -math.Pi, math.Pi)))
-	goal := middle.Outer(geom.Point{X: half.X - fromTheEnd})
+	goal := middle.FromLocal(geom.Point{X: half.X - fromTheEnd})
 	j := newJourney(room(middle, half), model, start, goal, start.Distance(goal), random)
 	j.Limit = peopleLimit
 

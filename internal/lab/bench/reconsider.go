@@ -22,18 +22,18 @@ const (
 	minAllowed, meanAllowed = time.Minute, 2 * time.Minute
 )
 
-// pace is how fast one thing changes: the mean time between changes, or 0 for never.
-type pace struct {
+// rate is how fast one thing changes: the mean time between changes, or 0 for never.
+type rate struct {
 	name string
 	gap  time.Duration
 }
 
 var (
-	doorPaces    = []pace{{"still", 0}, {"slow", 10 * time.Minute}, {"fast", 150 * time.Second}} // of each door
-	missionPaces = []pace{{"slow", 80 * time.Second}, {"medium", 40 * time.Second}, {"fast", 20 * time.Second}}
+	doorPaces    = []rate{{"still", 0}, {"slow", 10 * time.Minute}, {"fast", 150 * time.Second}} // of each door
+	missionPaces = []rate{{"slow", 80 * time.Second}, {"medium", 40 * time.Second}, {"fast", 20 * time.Second}}
 
 	// prices are values of control.unit. A deliberation takes from 4 to 18 units.
-	prices = []pace{{"cheap", 100 * time.Millisecond}, {"dear", time.Second}}
+	prices = []rate{{"cheap", 100 * time.Millisecond}, {"dear", time.Second}}
 )
 
 // Reconsider compares the commitments, as doors and missions change ever faster. Each
@@ -46,7 +46,7 @@ func (b Repeated) Reconsider() (*Report, error) {
 		metric{name: "deliberations", heading: "deliberations", print: asMean("%.1f")},
 		metric{name: "unchanged", heading: "changed nothing", print: asMean("%.1f")},
 		metric{name: "missed", heading: "missed", print: asMean("%.1f")})
-	ground, err := newGround(buildingWithDoors())
+	ground, err := newCoarseWorld(buildingWithDoors())
 	if err != nil {
 		return nil, err
 	}
@@ -71,16 +71,16 @@ func (b Repeated) Reconsider() (*Report, error) {
 		}
 
 		for i, runs := range slices.Collect(slices.Chunk(figures, b.Runs)) {
-			report.tabulate(fmt.Sprintf("doors %s, missions %s, thought %s", doors.name, missions.name, price.name),
+			report.addRuns(fmt.Sprintf("doors %s, missions %s, thought %s", doors.name, missions.name, price.name),
 				string(meta.Commitments[i]), runs)
 			all[i] = append(all[i], runs...)
 		}
 	}
 
 	for i, commitment := range meta.Commitments {
-		report.tabulate(allMaps, string(commitment), all[i])
+		report.addRuns(allMaps, string(commitment), all[i])
 		if i > 0 {
-			report.compare(allMaps, string(meta.Adaptive), string(commitment), all[0], all[i])
+			report.addTTest(allMaps, string(meta.Adaptive), string(commitment), all[0], all[i])
 		}
 	}
 	return report, nil
@@ -88,7 +88,7 @@ func (b Repeated) Reconsider() (*Report, error) {
 
 // reconsidered measures a run. What it misses is counted in a second one, since an audit could
 // sway the first.
-func (g ground) reconsidered(s *scenario.Scenario, seed uint64) ([]float64, error) {
+func (g coarseWorld) reconsidered(s *scenario.Scenario, seed uint64) ([]float64, error) {
 	options := g.options
 	options.Seed = seed
 	result, err := run.Run(s, options)
@@ -108,17 +108,17 @@ func (g ground) reconsidered(s *scenario.Scenario, seed uint64) ([]float64, erro
 }
 
 // changing draws a run in which missions come and are amended, and doors shut and open.
-func (g ground) changing(doorGap, missionGap time.Duration, seed uint64) *scenario.Scenario {
+func (g coarseWorld) changing(doorGap, missionGap time.Duration, seed uint64) *scenario.Scenario {
 	random := rand.New(rand.NewPCG(seed, uint64(reconsiderRun)))
-	s := crew(g.site, g.model, 1)
+	s := teamScenario(g.site, g.model, 1)
 	s.Limit = reconsiderRun
 
 	for at := exponential(random, missionGap); at < s.Limit; at += exponential(random, missionGap) {
-		m := repair(g.site, len(s.Missions)+1, at, random)
+		m := repairMission(g.site, len(s.Missions)+1, at, random)
 		m.Deadline = minAllowed + exponential(random, meanAllowed)
 		if random.IntN(2) == 0 {
 			m.Changes = []scenario.Change{{
-				At: at + span(random.Float64()*m.Deadline.Seconds()),
+				At: at + fromSeconds(random.Float64()*m.Deadline.Seconds()),
 				AmendRequest: msgs.AmendRequest{
 					Mission: m.Name, SetImportance: true, Importance: float64(random.IntN(topImportance + 1)),
 				},
@@ -129,11 +129,11 @@ func (g ground) changing(doorGap, missionGap time.Duration, seed uint64) *scenar
 
 	for door := 0; doorGap > 0 && door < len(g.site.Doors); door++ {
 		for at := exponential(random, doorGap); at < s.Limit; at += exponential(random, doorGap) {
-			shuts := scenario.Event{At: at, Door: door, Shut: true}
+			shuts := scenario.DoorEvent{At: at, Door: door, Shut: true}
 			at += exponential(random, meanShut)
-			s.World.Events = append(s.World.Events, shuts, scenario.Event{At: at, Door: door})
+			s.World.Events = append(s.World.Events, shuts, scenario.DoorEvent{At: at, Door: door})
 		}
 	}
-	slices.SortStableFunc(s.World.Events, func(a, b scenario.Event) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(s.World.Events, func(a, b scenario.DoorEvent) int { return cmp.Compare(a.At, b.At) })
 	return s
 }

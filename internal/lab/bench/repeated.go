@@ -17,17 +17,17 @@ type Repeated struct {
 
 func (b Repeated) seed(number int) uint64 { return b.Seed<<24 + uint64(number) }
 
-// ground is a site and a robot model, with the options that run them in the coarse world.
-type ground struct {
+// coarseWorld is a site and a robot model, with the options that run them in the coarse world.
+type coarseWorld struct {
 	site    *site.Site
 	model   *robot.Model
 	options run.Options
 }
 
-func newGround(s *site.Site) (ground, error) {
+func newCoarseWorld(s *site.Site) (coarseWorld, error) {
 	model, err := load.Model("nomad200")
 	if err != nil {
-		return ground{}, err
+		return coarseWorld{}, err
 	}
-	return ground{s, model, run.Coarse(s, model)}, nil
+	return coarseWorld{s, model, run.Coarse(s, model)}, nil
 }

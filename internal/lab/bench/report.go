@@ -112,15 +112,15 @@ func (r *Report) addFigures(condition, strategy string, cases int, figures ...fl
 	}
 }
 
-// tabulate adds a line to the table from some runs, each with a figure for each metric.
-func (r *Report) tabulate(condition, strategy string, runs [][]float64) {
+// addRuns adds a line to the table from some runs, each with a figure for each metric.
+func (r *Report) addRuns(condition, strategy string, runs [][]float64) {
 	for i, metric := range r.metrics {
 		r.Rows = append(r.Rows, newRow(condition, strategy, metric.name, column(runs, i)))
 	}
 }
 
-// compare adds a t-test of two strategies' runs, on the first metric.
-func (r *Report) compare(condition, strategy, against string, own, others [][]float64) {
+// addTTest adds a t-test of two strategies' runs, on the first metric.
+func (r *Report) addTTest(condition, strategy, against string, own, others [][]float64) {
 	test := experiment.Compare(column(own, 0), column(others, 0))
 	test.Condition, test.Metric, test.Strategy, test.Against = condition, r.metrics[0].name, strategy, against
 	r.Tests = append(r.Tests, test)

@@ -62,7 +62,7 @@ func roverSite() *site.Site {
 		out := geom.Point{X: roverField / 2 * math.Sqrt((float64(i)+0.5)/roverSpots)}
 		s.Places = append(s.Places, site.Place{
 			Name: fmt.Sprint("spot-", i+1), Radius: site.DefaultRadius,
-			At: geom.Pose{Point: middle, Yaw: goldenAngle * float64(i)}.Outer(out),
+			At: geom.Pose{Point: middle, Yaw: goldenAngle * float64(i)}.FromLocal(out),
 		})
 	}
 	return s
@@ -90,14 +90,14 @@ func roverScenario(s *site.Site, model *robot.Model, environment string, seed ui
 
 		goal.Name, goal.Robot = fmt.Sprint(goal.Name, "-", i+1), names[i%2]
 		spread := uniform(random, 1-deadlineSpread, 1+deadlineSpread)
-		goal.Deadline = span(work * deadlineFactors[environment[2]] * spread)
-		release := span(random.Float64() * roverRun.Seconds())
+		goal.Deadline = fromSeconds(work * deadlineFactors[environment[2]] * spread)
+		release := fromSeconds(random.Float64() * roverRun.Seconds())
 		w.Missions = append(w.Missions, scenario.Mission{MissionGoal: goal, Release: release})
 	}
 	return w
 }
 
-func span(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+func fromSeconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // taskGenerator makes one task, whose worth and durations are those of its kind times a scale.
 type taskGenerator struct {

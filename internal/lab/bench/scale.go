@@ -26,7 +26,7 @@ func (b Repeated) Scale(sizes []int) (*Report, error) {
 		metric{name: "kilobytes", heading: "kB/mission", print: asMean("%.0f")},
 		metric{name: "cpu", heading: "CPU/mission", print: asMean("%.1f ms")},
 		metric{name: "load", heading: "of a core/robot", print: asMean("%.3f%%")})
-	g, err := newGround(building())
+	g, err := newCoarseWorld(building())
 	if err != nil {
 		return nil, err
 	}
@@ -39,25 +39,25 @@ func (b Repeated) Scale(sizes []int) (*Report, error) {
 			}
 			b.Progress(k*b.Runs+i+1, len(sizes)*b.Runs)
 		}
-		report.tabulate(fmt.Sprint(size, " robots"), "team", runs)
+		report.addRuns(fmt.Sprint(size, " robots"), "team", runs)
 	}
 	return report, nil
 }
 
 // measureScale makes a run twice: once to measure its messages, and then, with its routes cached,
 // to time it.
-func (g ground) measureScale(size int, seed uint64) ([]float64, error) {
+func (g coarseWorld) measureScale(size int, seed uint64) ([]float64, error) {
 	random := rand.New(rand.NewPCG(seed, uint64(size)))
-	s := crew(g.site, g.model, size)
+	s := teamScenario(g.site, g.model, size)
 	s.Limit = time.Hour
 	for i := range size * int(scaleRun) / int(scaleGap) {
-		s.Missions = append(s.Missions, repair(g.site, i+1, span(random.Float64()*scaleRun.Seconds()), random))
+		s.Missions = append(s.Missions, repairMission(g.site, i+1, fromSeconds(random.Float64()*scaleRun.Seconds()), random))
 	}
 
 	bytes := 0
 	options := g.options
 	options.Seed = seed
-	options.Onlookers = []func(local.Message){func(message local.Message) {
+	options.Observers = []func(local.Message){func(message local.Message) {
 		if gossip, is := message.Body.(msgs.Gossip); is {
 			encoded, _ := cbor.Marshal(gossip) // every type in msgs can be encoded
 			bytes += len(encoded)
@@ -67,7 +67,7 @@ func (g ground) measureScale(size int, seed uint64) ([]float64, error) {
 		return nil, err
 	}
 
-	options.Onlookers = nil
+	options.Observers = nil
 	began := time.Now()
 	result, err := run.Run(s, options)
 	if err != nil {

@@ -51,7 +51,7 @@ func (b Driving) Sonar(path string) (*Report, error) {
 		for i := range heard {
 			index[msgs.SonarTopic(i).Name] = i
 		}
-		j.options.Onlookers = append(j.options.Onlookers, func(message local.Message) {
+		j.options.Observers = append(j.options.Observers, func(message local.Message) {
 			if echo, is := message.Body.(msgs.Range); is {
 				i := index[message.Endpoint.Name]
 				heard[i] = append(heard[i], geom.Clamp(float64(echo.Range), 0, silentRange))

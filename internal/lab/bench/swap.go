@@ -94,7 +94,7 @@ func swapJourney(fleet []*robot.Model, random *rand.Rand) *journey {
 	}
 	post := geom.Point{Y: swapDoor / 2}
 	s.Doors = []site.Door{{Name: "door",
-		Segment: geom.Segment{From: door.Outer(post), To: door.Outer(post.Scale(-1))}}}
+		Segment: geom.Segment{From: door.FromLocal(post), To: door.FromLocal(post.Scale(-1))}}}
 
 	var robots [2]scenario.Robot
 	for i, name := range []string{"fred", "barney"} {

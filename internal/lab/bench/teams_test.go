@@ -20,7 +20,7 @@ func (r *Report) meanOf(strategy, metric string) (mean float64) {
 }
 
 func TestTheRoversTasksHaveThePapersShapes(t *testing.T) {
-	g, _ := newGround(roverSite())
+	g, _ := newCoarseWorld(roverSite())
 	for environment, want := range map[string][2]int{"smm": {13, 0}, "cht": {0, 20}, "all": {4, 4}} {
 		var got [2]int
 		for _, m := range roverScenario(g.site, g.model, environment, 1).Missions {

@@ -65,7 +65,7 @@ func addTrouble(j *journey, space *freeSpace, route polyline, random *rand.Rand)
 	at, choice := random.IntN(len(route)), random.IntN(3)
 	switch {
 	case choice == 0 && len(doors) > 0:
-		j.World.Events = []scenario.Event{{Door: doors[random.IntN(len(doors))], Shut: true}}
+		j.World.Events = []scenario.DoorEvent{{Door: doors[random.IntN(len(doors))], Shut: true}}
 		return "a shut door"
 
 	case choice == 1:

@@ -26,8 +26,8 @@ const (
 	obstacleRadius   = 0.25 // m
 )
 
-// conditions are the rates at which missions arrive, as the mean time between them.
-var conditions = []struct {
+// arrivalRates are the rates at which missions arrive, as the mean time between them.
+var arrivalRates = []struct {
 	name string
 	gap  time.Duration
 }{{"low", 92500 * time.Millisecond}, {"medium", 60 * time.Second}, {"high", 27500 * time.Millisecond}}
@@ -87,12 +87,12 @@ func workload(s *site.Site, model *robot.Model, gap, length time.Duration, seed 
 	w := &scenario.Scenario{
 		Site: s, Limit: length, GiveUpAfter: task.DefaultGiveUpAfter,
 		Robot: scenario.Robot{Name: "milou", Model: model, Start: geom.Pose{Point: size.Scale(0.5)}},
-		World: scenario.World{Skills: map[string]scenario.Conduct{"repair": {Least: minRepair,
-			Most: maxRepair}}},
+		World: scenario.World{Skills: map[string]scenario.SimulatedSkill{"repair": {MinTakes: minRepair,
+			MaxTakes: maxRepair}}},
 	}
 
 	for at := draw(gap); at < length; at += draw(gap) {
-		w.Missions = append(w.Missions, repair(s, len(w.Missions)+1, at, random))
+		w.Missions = append(w.Missions, repairMission(s, len(w.Missions)+1, at, random))
 	}
 
 	for at := draw(meanObstacleGap); at < length; at += draw(meanObstacleGap) {
@@ -109,8 +109,8 @@ func exponential(random *rand.Rand, mean time.Duration) time.Duration {
 	return time.Duration(random.ExpFloat64() * float64(mean))
 }
 
-// repair returns a random mission to go to a room and repair something there.
-func repair(s *site.Site, number int, release time.Duration, random *rand.Rand) scenario.Mission {
+// repairMission returns a random mission to go to a room and repair something there.
+func repairMission(s *site.Site, number int, release time.Duration, random *rand.Rand) scenario.Mission {
 	return scenario.Mission{Release: release, MissionGoal: msgs.MissionGoal{
 		Name:       fmt.Sprint("repair-", number),
 		Importance: float64(random.IntN(topImportance + 1)),
@@ -123,8 +123,8 @@ func repair(s *site.Site, number int, release time.Duration, random *rand.Rand) 
 	}}
 }
 
-// crew returns a scenario with count robots along the building's corridor, and no mission.
-func crew(s *site.Site, model *robot.Model, count int) *scenario.Scenario {
+// teamScenario returns a scenario with count robots along the building's corridor, and no mission.
+func teamScenario(s *site.Site, model *robot.Model, count int) *scenario.Scenario {
 	size, robots := s.Bounds.Size(), make([]scenario.Robot, count)
 	for i := range robots {
 		at := geom.Point{X: 1 + (size.X-2)*(float64(i)+0.5)/float64(count), Y: size.Y / 2}

@@ -70,7 +70,7 @@ func (t Trainer) RunEpisode(
 ) (*scenario.Scenario, *run.Result, error) {
 	options := t.World
 	options.Seed = t.Seed<<24 + uint64(p)<<20 + uint64(number)
-	options.Onlookers = observers
+	options.Observers = observers
 
 	s := t.Workload(options.Seed)
 	control.Unit, control.Commitment = s.Control.Unit, s.Control.Commitment

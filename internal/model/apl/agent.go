@@ -119,7 +119,7 @@ func (p *Program) Restore(mission string, saved *msgs.Mind) (*Agent, error) {
 		}
 		return s
 	}
-	goals, err := p.Aims(saved.Goals)
+	goals, err := p.GoalSet(saved.Goals)
 	m := Mind{
 		Beliefs: set(saved.Beliefs), Told: set(saved.Told), Goals: goals,
 		Plans: saved.Plans, Agenda: saved.Agenda, Doing: saved.Doing, Broken: saved.Broken,

@@ -220,8 +220,8 @@ func (p *Program) Describe(m *Mind, choice Choice) string {
 	return "takes the action " + p.Actions[in.Action].Name
 }
 
-// Obstacle says why an agent has no choice.
-func (p *Program) Obstacle(m *Mind) string {
+// WhyStuck says why an agent has no choice.
+func (p *Program) WhyStuck(m *Mind) string {
 	if len(m.Plans) == 0 {
 		return "no rule for " + text.List(p.GoalNames(m.Goals), "or") + " applies"
 	}

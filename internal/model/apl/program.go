@@ -133,8 +133,8 @@ func (p *Program) Reads(name string) bool {
 // Patient reports whether news could free a stuck agent while the robot stands still.
 func (p *Program) Patient() bool { return p.Reads(Told) || p.Reads(Shut) || p.Reads(Battery) }
 
-// Aims parses goals, and returns them as a bit set. Each must be the goal of some rule.
-func (p *Program) Aims(texts []string) (goals uint64, _ error) {
+// GoalSet parses goals, and returns them as a bit set. Each must be the goal of some rule.
+func (p *Program) GoalSet(texts []string) (goals uint64, _ error) {
 	if p == nil {
 		return 0, errors.New(`a goal needs rules; name a rule file under "rules" in the site or scenario`)
 	}

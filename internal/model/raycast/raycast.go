@@ -26,9 +26,9 @@ func New(occupancy *grid.Occupancy, walls []geom.Segment) Scene {
 	return scene
 }
 
-// Post returns the centre of the nearest occupied cell that is on a surface, if there is one within reach
+// NearestCell returns the centre of the nearest occupied cell that is on a surface, if there is one within reach
 // metres of a point. It also returns the side of a cell, in metres.
-func (s *Scene) Post(near geom.Point, reach float64) (centre geom.Point, size float64, found bool) {
+func (s *Scene) NearestCell(near geom.Point, reach float64) (centre geom.Point, size float64, found bool) {
 	if s.raster == nil {
 		return centre, 0, false
 	}
@@ -55,7 +55,7 @@ func (s *Scene) Touches(body robot.Body, pose geom.Pose) bool {
 	}
 	for _, circle := range s.Circles {
 		if circle.Centre.Distance(pose.Point) <= reach+circle.Radius &&
-			body.Gap(pose.Inner(circle.Centre)) <= circle.Radius {
+			body.Gap(pose.ToLocal(circle.Centre)) <= circle.Radius {
 			return true
 		}
 	}

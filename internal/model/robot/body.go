@@ -58,7 +58,7 @@ func (b Body) Touches(pose geom.Pose, s geom.Segment) bool {
 		return s.Distance(pose.Point) <= b.Radius
 	}
 
-	s = geom.Segment{From: pose.Inner(s.From), To: pose.Inner(s.To)}
+	s = geom.Segment{From: pose.ToLocal(s.From), To: pose.ToLocal(s.To)}
 	for i := range b.Outline {
 		if b.Outline.Edge(i).Gap(s) == 0 {
 			return true

@@ -149,7 +149,7 @@ func (s *Site) Forbids(p geom.Point) (name string, forbidden bool) {
 func (s *Site) Edges() []geom.Point {
 	var points []geom.Point
 	if s.Map != nil {
-		points = s.Map.Shore(grid.Free, grid.Pitch)
+		points = s.Map.Boundary(grid.Free, grid.Pitch)
 	}
 	for _, wall := range s.Walls {
 		for p := range wall.Points(grid.Pitch) {
@@ -162,7 +162,7 @@ func (s *Site) Edges() []geom.Point {
 // Fences returns points along the borders of the keep-out mask, and of the zones that are never entered.
 func (s *Site) Fences() (points []geom.Point) {
 	if s.KeepOut != nil {
-		points = s.KeepOut.Shore(grid.Occupied, grid.Pitch)
+		points = s.KeepOut.Boundary(grid.Occupied, grid.Pitch)
 	}
 	for _, zone := range s.Zones {
 		for i := 0; zone.Traversability == 0 && i < len(zone.Polygon); i++ {

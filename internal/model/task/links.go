@@ -17,12 +17,12 @@ const MaxLinks = 200
 type link struct{ from, to, fromBranch, toBranch int }
 
 // resolveLinks checks the links, and puts the branches that they join in order.
-func (t *Tree) resolveLinks() *Flaw {
+func (t *Tree) resolveLinks() *NodeError {
 	for from := range t.Nodes {
 		for _, to := range t.Nodes[from].Enables {
 			l, err := t.newLink(from, int(to))
 			if err != nil {
-				return &Flaw{from, err}
+				return &NodeError{from, err}
 			}
 			t.links = append(t.links, l)
 		}
@@ -37,7 +37,7 @@ func (t *Tree) resolveLinks() *Flaw {
 	}
 	for _, l := range t.links {
 		if !t.rankBranch(l.toBranch) {
-			return &Flaw{l.from, errors.New("the links make two tasks wait for each other; write them as a" +
+			return &NodeError{l.from, errors.New("the links make two tasks wait for each other; write them as a" +
 				" sequence")}
 		}
 	}

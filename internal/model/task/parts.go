@@ -17,17 +17,17 @@ const Part = "part"
 const MaxParts = 16
 
 // splitParts turns each task that names a robot into a step of the kind Part.
-func (t *Tree) splitParts() *Flaw {
+func (t *Tree) splitParts() *NodeError {
 	for node := range t.Nodes {
 		switch n := &t.Nodes[node]; {
 		case n.Robot == "":
 		case node == 0:
-			return &Flaw{0, errors.New("to give a robot the whole task, name it for the mission")}
+			return &NodeError{0, errors.New("to give a robot the whole task, name it for the mission")}
 		case t.inPart(node):
-			return &Flaw{node, errors.New("a task of another robot's cannot name a robot within it;" +
+			return &NodeError{node, errors.New("a task of another robot's cannot name a robot within it;" +
 				" put the two side by side")}
 		case len(t.parts) == MaxParts:
-			return &Flaw{node, fmt.Errorf("a mission has at most %d tasks for other robots", MaxParts)}
+			return &NodeError{node, fmt.Errorf("a mission has at most %d tasks for other robots", MaxParts)}
 		default:
 			if t.parts == nil {
 				t.parts = map[int][]msgs.TaskNode{}

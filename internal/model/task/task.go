@@ -83,8 +83,8 @@ type Tree struct {
 	Plain bool
 }
 
-// Flaw is an error in one node of a task.
-type Flaw struct {
+// NodeError is an error in one node of a task.
+type NodeError struct {
 	Node int
 	error
 }
@@ -106,7 +106,7 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 
 	for i := range t.Nodes {
 		if err := t.complete(i, s); err != nil {
-			return nil, &Flaw{i, err}
+			return nil, &NodeError{i, err}
 		}
 	}
 	if flaw := t.splitParts(); flaw != nil {

@@ -107,12 +107,12 @@ func TestAnAdaptiveWatcherHeedsTheNewsThatChangesItsMind(t *testing.T) {
 		w.Learn("doors", true)
 		w.Learn("gossip", false)
 	}
-	if !w.Heeds("doors", 10, 4) || w.Heeds("gossip", 10, 4) || !w.Heeds("gossip", 0, 0) {
+	if !w.ShouldReconsider("doors", 10, 4) || w.ShouldReconsider("gossip", 10, 4) || !w.ShouldReconsider("gossip", 0, 0) {
 		t.Error("it should heed doors, and anything that costs nothing")
 	}
 
 	passed := 0
-	for passed < 1000 && !w.Heeds("gossip", 10, 4) {
+	for passed < 1000 && !w.ShouldReconsider("gossip", 10, 4) {
 		passed++
 	}
 	if passed < 10 || passed == 1000 {

@@ -68,7 +68,7 @@ func (t *Tour) Appraise() (a Appraisal) {
 	}
 	felt := a.Delay
 	if w.Held != nil && (len(t.stops) == 0 || !w.Holds(t.stops[0].Visit)) {
-		felt += w.Loyalty
+		felt += w.SwitchPenalty
 	}
 	a.Score = a.Value - w.delayCost(felt)
 	return a

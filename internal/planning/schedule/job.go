@@ -27,7 +27,7 @@ type Visit struct {
 	Opens, Closes float64 // s, the time window for the start of the service
 	Service       float64 // s, the duration of the service
 	Driven        float64 // s, the part of the service that is spent driving
-	Doubt         float64 // s², the variance of the service
+	Variance      float64 // s², the variance of the service
 	Quality       float64 // the highest share of its worth that the job can earn with this visit
 	Cost          float64 // the worth that the visit uses up
 

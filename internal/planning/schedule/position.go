@@ -83,21 +83,21 @@ func (t *Tour) bestInsertion(v *Visit, barred []int) (best insertion, ok bool) {
 		w.Work += 3
 		leg := w.reach(at, v, now)
 		start, last := max(now+leg.Time, v.Opens), closes
-		variance += w.Doubt*(leg.Time+leg.Worse) + v.Doubt
+		variance += w.VarianceRate*(leg.Time+leg.Penalty) + v.Variance
 		if m.keepMargins && chance(max(0, last-start), variance) < 1 {
 			slack := margin(variance)
-			last -= max(slack-(start-now-leg.Time), margin(v.Doubt))
+			last -= max(slack-(start-now-leg.Time), margin(v.Variance))
 		}
 		if start > last+rounding {
 			continue
 		}
 
 		end := start + v.Service
-		o := insertion{position: p, shift: end - now + leg.Worse}
+		o := insertion{position: p, shift: end - now + leg.Penalty}
 		if p >= past && !m.minTime {
-			o.cost = v.job.Worth * (end + penalty + leg.Worse - finished)
+			o.cost = v.job.Worth * (end + penalty + leg.Penalty - finished)
 		}
-		if p < len(t.stops) && !t.addDelay(&o, v, at, end, leg.Worse) {
+		if p < len(t.stops) && !t.addDelay(&o, v, at, end, leg.Penalty) {
 			continue
 		}
 
@@ -130,8 +130,8 @@ func (t *Tour) addDelay(o *insertion, v *Visit, at int, end, penalty float64) bo
 	}
 
 	onward := t.world.reach(at, next.Visit, end)
-	penalty += onward.Worse - next.Leg.Worse
-	o.shift += onward.Time + onward.Worse - next.Leg.Time - next.Leg.Worse
+	penalty += onward.Penalty - next.Leg.Penalty
+	o.shift += onward.Time + onward.Penalty - next.Leg.Time - next.Leg.Penalty
 	if !t.options.minTime {
 		o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + penalty)
 	}

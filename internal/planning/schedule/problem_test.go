@@ -34,11 +34,11 @@ func newProblem(seed uint64, jobs int) *problem {
 	}
 
 	shut := p.random.IntN(2 * places)
-	p.World = &schedule.World{Doubt: p.maybe(2, 0.3), Pause: p.maybe(2, 0.3)}
+	p.World = &schedule.World{VarianceRate: p.maybe(2, 0.3), Pause: p.maybe(2, 0.3)}
 	p.Travel = func(from, to int, at float64) schedule.Leg {
 		leg := schedule.Leg{Time: math.Hypot(x[from]-x[to], y[from]-y[to])}
 		if to == shut {
-			leg.Time, leg.Worse, leg.Varies = leg.Time+90*math.Exp(-at/60), 20, true
+			leg.Time, leg.Penalty, leg.Varies = leg.Time+90*math.Exp(-at/60), 20, true
 		}
 		return leg
 	}
@@ -85,7 +85,7 @@ func (p *problem) visit(place int, horizon float64) *schedule.Plan {
 	p.steps++
 	v := &schedule.Visit{
 		Place: place, Exit: place, Opens: p.maybe(4, horizon/2), Closes: schedule.Never, Service: p.maybe(2, 30),
-		Doubt: p.maybe(3, 10), Quality: 1 - p.maybe(4, 0.8), Steps: []int{p.steps}, Tied: place == schedule.Here,
+		Variance: p.maybe(3, 10), Quality: 1 - p.maybe(4, 0.8), Steps: []int{p.steps}, Tied: place == schedule.Here,
 	}
 	if length := p.maybe(4, horizon/2); length > 0 {
 		v.Closes = v.Opens + length

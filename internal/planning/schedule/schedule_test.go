@@ -152,7 +152,7 @@ func TestTheSearchGivesUpOneJobForTwoThatAreWorthMore(t *testing.T) {
 func TestItLeavesSlackWhereThatCostsNothing(t *testing.T) {
 	for slack, want := range map[float64][]string{0: {"near", "due"}, 0.5: {"due", "near"}} {
 		w := street()
-		w.Doubt = slack
+		w.VarianceRate = slack
 		tour := schedule.New(w)
 		jobs := []*schedule.Job{job(w, "due", 1, 51, at(90, 0, 1)),
 			job(w, "near", 1, schedule.Never, at(45, 0, 1))}

@@ -193,7 +193,7 @@ func (s *Search) move() {
 	progress := s.phase()
 	s.trial.copy(&s.current)
 	s.trial.options = insertOptions{
-		keepMargins: s.trial.world.Doubt > 0 && s.random.IntN(4) > 0, minTime: s.gaining,
+		keepMargins: s.trial.world.VarianceRate > 0 && s.random.IntN(4) > 0, minTime: s.gaining,
 		random: s.random, workLimit: s.trial.world.Work + maxPlacing,
 	}
 	if !s.ruin() || !s.recreate() {

@@ -118,8 +118,8 @@ func (t *Tour) retime(position int) (broken int) {
 			s.Leg = w.reach(at, s.Visit, now)
 		}
 		now += s.Leg.Time
-		penalty += s.Leg.Worse
-		variance += w.Doubt * (s.Leg.Time + s.Leg.Worse)
+		penalty += s.Leg.Penalty
+		variance += w.VarianceRate * (s.Leg.Time + s.Leg.Penalty)
 
 		if idle := s.Opens - now; idle > 0 { // waiting absorbs some of the variance
 			now = s.Opens
@@ -137,7 +137,7 @@ func (t *Tour) retime(position int) (broken int) {
 			at = s.Exit
 		}
 		now += s.Service
-		variance += s.Doubt
+		variance += s.Variance
 		s.at, s.free, s.penalty, s.endVariance = at, now, penalty, variance
 	}
 

@@ -4,9 +4,9 @@ import "slices"
 
 // Leg is a journey between two places.
 type Leg struct {
-	Time   float64 // s, the expected duration; infinite if there is no way
-	Worse  float64 // s, a penalty for a poor way, which is added to the duration when orders are compared
-	Varies bool    // the duration depends on the time of setting off
+	Time    float64 // s, the expected duration; infinite if there is no way
+	Penalty float64 // s, a penalty for a poor way, which is added to the duration when orders are compared
+	Varies  bool    // the duration depends on the time of setting off
 }
 
 // World is what tours are timed in. After a change to it, or to a job's Due,
@@ -18,8 +18,8 @@ type World struct {
 	// Travel returns the journey between two different places, for a time of setting off.
 	Travel func(from, to int, at float64) Leg
 
-	Doubt float64 // s² of variance for each second of travel
-	Pause float64 // s, the time to think before each visit that is not tied
+	VarianceRate float64 // s² of variance for each second of travel
+	Pause        float64 // s, the time to think before each visit that is not tied
 
 	Battery *Battery // nil if charge sets no limit
 
@@ -27,8 +27,8 @@ type World struct {
 	Held     *Job
 	HeldStep int
 
-	// Loyalty is the delay, in seconds, that is added to a tour which does not open with the held step.
-	Loyalty float64
+	// SwitchPenalty is the delay, in seconds, that is added to a tour which does not open with the held step.
+	SwitchPenalty float64
 
 	// Work counts the steps of computation so far.
 	Work int
@@ -49,8 +49,8 @@ type cachedLeg struct {
 
 const cacheBits = 7 // the low bits of each end that index the cache
 
-// Reconsider empties the cache of legs. Call it when Travel may give other answers.
-func (w *World) Reconsider() { w.epoch++ }
+// ClearLegCache empties the cache of legs. Call it when Travel may give other answers.
+func (w *World) ClearLegCache() { w.epoch++ }
 
 // Weigh tells the world the worths of all the jobs, whether they are in a tour or not.
 func (w *World) Weigh(jobs []*Job) {
@@ -75,7 +75,7 @@ func (w *World) MinWorth() float64 { return w.minWorth }
 // nothing.
 func (w *World) Lead(journey float64) float64 {
 	const spare = 0.2 // a share of the journey
-	return spare*journey + 2*margin(w.Doubt*journey)
+	return spare*journey + 2*margin(w.VarianceRate*journey)
 }
 
 // Holds reports whether a visit has the step that the robot is committed to.
@@ -98,13 +98,13 @@ func (w *World) travel(from, to int, at float64) Leg {
 	const mask = 1<<cacheBits - 1
 	m := &w.legCache[(from&mask)<<cacheBits|to&mask]
 	if m.epoch == w.epoch && m.from == int32(from) && m.to == int32(to) {
-		return Leg{Time: m.time, Worse: m.penalty}
+		return Leg{Time: m.time, Penalty: m.penalty}
 	}
 
 	w.Work += 4
 	leg := w.Travel(from, to, at)
 	if !leg.Varies {
-		*m = cachedLeg{w.epoch, int32(from), int32(to), leg.Time, leg.Worse}
+		*m = cachedLeg{w.epoch, int32(from), int32(to), leg.Time, leg.Penalty}
 	}
 	return leg
 }

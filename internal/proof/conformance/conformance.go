@@ -151,7 +151,7 @@ func (c *Checker) robot(space string) *robot {
 		if space != "" && (index < 0 || len(c.Mates) == 0) {
 			c.err = fmt.Errorf("the scenario has no team with a robot named %s", space)
 		}
-		c.robots[space] = newRobot(c.View(max(index, 0)))
+		c.robots[space] = newRobot(c.ForRobot(max(index, 0)))
 	}
 	return c.robots[space]
 }

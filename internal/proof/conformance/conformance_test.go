@@ -29,7 +29,7 @@ func example(t *testing.T, name string) *scenario.Scenario {
 func messages(t *testing.T, s *scenario.Scenario) (all []local.Message) {
 	t.Helper()
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Onlookers = []func(local.Message){func(m local.Message) { all = append(all, m) }}
+	options.Observers = []func(local.Message){func(m local.Message) { all = append(all, m) }}
 	if _, err := run.Run(s, options); err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +130,7 @@ func recorded(t *testing.T, s *scenario.Scenario) *conformance.Report {
 	t.Helper()
 	var file bytes.Buffer
 	writer := recording.NewWriter(&file, "s.yaml", 1)
-	_, err := run.Run(s, run.Options{Seed: 1, Onlookers: []func(local.Message){writer.See}})
+	_, err := run.Run(s, run.Options{Seed: 1, Observers: []func(local.Message){writer.See}})
 	if err != nil || writer.Close(nil) != nil {
 		t.Fatal(err)
 	}

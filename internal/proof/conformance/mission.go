@@ -155,7 +155,7 @@ func (c *Checker) take(r *robot, move *msgs.Move) string {
 	case len(move.Goals) == 0:
 		c.err = m.resume(move, c)
 	default:
-		m.goals, c.err = c.Site.Rules.Aims(move.Goals)
+		m.goals, c.err = c.Site.Rules.GoalSet(move.Goals)
 		if c.err == nil && move.Progress.Mind.Rules != 0 {
 			m.agent, c.err = c.Site.Rules.Restore(move.Mission, &move.Progress.Mind)
 		}

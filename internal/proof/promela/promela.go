@@ -135,7 +135,7 @@ func (w *writer) fact(a apl.Atom) string {
 // writeClaims writes the claim for each property. The claims of liveness are about the runs in which the
 // world grows calm in the end.
 func (w *writer) writeClaims() (claims []Claim) {
-	for i, p := range w.Checked() {
+	for i, p := range w.PropertiesToCheck() {
 		holds := "true"
 		if p.Condition.Formula != nil {
 			holds = p.Condition.Write(notation, func(atom int) string { return w.fact(p.Condition.Atoms[atom]) })

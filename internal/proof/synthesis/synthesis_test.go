@@ -138,7 +138,7 @@ func follow(t *testing.T, madeFor, played string) (r *run.Result, goals, handBac
 
 	s := parse(t, played+"\nfollow: "+path)
 	checker := conformance.New(s)
-	r, err := run.Run(s, run.Options{Seed: 1, Onlookers: []func(local.Message){checker.See}})
+	r, err := run.Run(s, run.Options{Seed: 1, Observers: []func(local.Message){checker.See}})
 	if conformance, _ := checker.Report(); err != nil || !r.Succeeded() || !conformance.Conforms {
 		t.Fatalf("%+v, %v, %+v", r, err, conformance.Fault)
 	}

@@ -216,7 +216,7 @@ func (s *System) describeMissionMove(e *Event) string {
 		return agent + " has no way to recover from that, and drops " +
 			text.List(p.GoalNames(mind.Goals), "and") + "."
 	case e.Kind == Concludes && mind.Goals != 0:
-		return agent + " is stuck: " + p.Obstacle(mind) + "."
+		return agent + " is stuck: " + p.WhyStuck(mind) + "."
 	default:
 		return ""
 	}

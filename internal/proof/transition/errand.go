@@ -63,7 +63,7 @@ func (l *Layout) newErrand(index int) *Errand {
 		e.Robot = 0
 	}
 	if len(m.Goals) > 0 {
-		e.Goals, _ = l.Site.Rules.Aims(m.Goals) // the scenario has been checked
+		e.Goals, _ = l.Site.Rules.GoalSet(m.Goals) // the scenario has been checked
 		return e
 	}
 

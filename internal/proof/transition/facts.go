@@ -51,7 +51,7 @@ func (s *System) fact(a apl.Atom) Test {
 // hasGoal returns a test that some mission still has a goal. A mission has its goals even before it
 // begins.
 func (s *System) hasGoal(literal string) Test {
-	goal, _ := s.Site.Rules.Aims([]string{literal}) // the scenario has been checked
+	goal, _ := s.Site.Rules.GoalSet([]string{literal}) // the scenario has been checked
 	return func(state *State) bool {
 		for i, e := range s.Errands {
 			if m := &state.Missions[i]; m.Status == Running && e.Tree == nil && m.Mind.Goals&goal != 0 ||

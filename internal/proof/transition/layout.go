@@ -94,7 +94,7 @@ func NewLayout(s *scenario.Scenario) (*Layout, error) {
 	}
 	l.numberPlaces()
 	for i := range s.Robots() {
-		l.Floors = append(l.Floors, l.newFloor(s.View(i)))
+		l.Floors = append(l.Floors, l.newFloor(s.ForRobot(i)))
 	}
 	return l, nil
 }
@@ -135,7 +135,7 @@ func (l *Layout) numberPlaces() {
 		}
 	}
 	for i := 0; l.Site.Reserve != nil && i <= len(l.Mates); i++ {
-		l.Named(l.View(i).Site.Reserve.Dock)
+		l.Named(l.ForRobot(i).Site.Reserve.Dock)
 	}
 }
 

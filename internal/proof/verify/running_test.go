@@ -25,16 +25,16 @@ func TestRandomProgramsRunAsTheVerifierSaysThatTheyCan(t *testing.T) {
 		text, rules := program(seed)
 		text, _, _ = strings.Cut(text, "properties:")
 		s := read(t, text+"properties: [missions, {after_some: achieved(m)}]\nlimit: 4m", rules).Scenario
-		s.World.Skills = map[string]scenario.Conduct{}
+		s.World.Skills = map[string]scenario.SimulatedSkill{}
 		for skill := range s.Assume.MayFail {
-			s.World.Skills[skill] = scenario.Conduct{Fails: []int{1 + seed%2, 3}}
+			s.World.Skills[skill] = scenario.SimulatedSkill{Fails: []int{1 + seed%2, 3}}
 		}
 		if options.Roads == nil {
 			options = run.Coarse(s.Site, s.Robot.Model)
 		}
 
 		checker, cycles := conformance.New(s), 0
-		options.Onlookers = []func(local.Message){checker.See, func(m local.Message) {
+		options.Observers = []func(local.Message){checker.See, func(m local.Message) {
 			if move, is := m.Body.(msgs.Move); is && move.Kind == msgs.MoveCycle {
 				cycles++
 			}

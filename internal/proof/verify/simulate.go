@@ -116,7 +116,7 @@ func (s *script) play(enough func(local.Message) bool) error {
 	over := false
 	_, err = run.Run(played, run.Options{
 		Seed: 1, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
-		Onlookers: []func(local.Message){func(m local.Message) {
+		Observers: []func(local.Message){func(m local.Message) {
 			if !over && enough(m) {
 				over = true
 				close(interrupt)

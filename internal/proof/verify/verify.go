@@ -166,7 +166,7 @@ func Explore(l *transition.Layout, rules *apl.Program, o Options) (Outcome, *mod
 	out := Outcome{system: system}
 
 	var checks []func(*Finding)
-	for _, p := range l.Checked() {
+	for _, p := range l.PropertiesToCheck() {
 		checks = append(checks, c.prepare(p))
 		out.Properties = append(out.Properties, Finding{Property: p.String(), Verdict: Unknown, kind: p.Kind})
 	}

@@ -64,7 +64,7 @@ type Activity struct {
 // initial charge. The observer is called with every message.
 func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error) {
 	ideal := *s
-	ideal.World = scenario.World{Noiseless: true, Spent: s.World.Spent}
+	ideal.World = scenario.World{Noiseless: true, Discharged: s.World.Discharged}
 	t := &Timetable{Missions: []Mission{}, Activities: []Activity{}, open: map[string]Activity{}}
 	t.team = len(s.Mates) > 0
 	if reserve := s.Site.Reserve; reserve != nil {
@@ -73,7 +73,7 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 	}
 
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Onlookers = []func(local.Message){t.see, observer}
+	options.Observers = []func(local.Message){t.see, observer}
 	result, err := run.Run(&ideal, options)
 	if err != nil {
 		return nil, err

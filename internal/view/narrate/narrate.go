@@ -19,8 +19,8 @@ import (
 // width is the column at which lines are wrapped.
 const width = 100
 
-// Teller turns messages into lines of text.
-type Teller struct {
+// Narrator turns messages into lines of text.
+type Narrator struct {
 	say      func(lines string)
 	now      time.Duration
 	closing  bool                           // the run is over, and is cancelling its missions
@@ -46,14 +46,14 @@ type robot struct {
 }
 
 // New returns a teller that passes each entry, with its final newline, to say.
-func New(say func(lines string)) *Teller {
-	return &Teller{
+func New(say func(lines string)) *Narrator {
+	return &Narrator{
 		say: say, missions: map[uint64]*missionclient.News{}, robots: map[string]*robot{}, robot: &robot{},
 	}
 }
 
 // See describes a message, if it is worth a line.
-func (t *Teller) See(message local.Message) {
+func (t *Narrator) See(message local.Message) {
 	if t.robots[message.Space] == nil {
 		t.robots[message.Space] = &robot{name: message.Space}
 	}
@@ -98,7 +98,7 @@ func (t *Teller) See(message local.Message) {
 	}
 }
 
-func (t *Teller) tellDecision(d msgs.Decision) {
+func (t *Narrator) tellDecision(d msgs.Decision) {
 	if d.Outcome == msgs.DecisionHandBack {
 		t.tell("deliberator", d.Trigger+", so: "+d.Reason)
 	} else {
@@ -109,7 +109,7 @@ func (t *Teller) tellDecision(d msgs.Decision) {
 
 // tellCycle describes a reasoning cycle of an agent. The same cycle is not repeated until the robot has
 // acted.
-func (t *Teller) tellCycle(move msgs.Move) {
+func (t *Narrator) tellCycle(move msgs.Move) {
 	switch line := move.Mission + " " + move.Text; {
 	case move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed || move.Kind == msgs.MoveEnd:
 		t.reasoned = nil
@@ -121,7 +121,7 @@ func (t *Teller) tellCycle(move msgs.Move) {
 
 // tellHalt describes the navigator's halts, except for those that tellSkills explains. It also says
 // where a robot that was lost has relocalised.
-func (t *Teller) tellHalt(status msgs.NavigatorStatus) {
+func (t *Narrator) tellHalt(status msgs.NavigatorStatus) {
 	before := t.halt
 	t.halt = ""
 	if status.State == msgs.StateHalted && status.Cause != msgs.CauseInput {
@@ -138,7 +138,7 @@ func (t *Teller) tellHalt(status msgs.NavigatorStatus) {
 	t.lost = status.Cause == msgs.CauseLost
 }
 
-func (t *Teller) tellTraffic(status msgs.NavigatorStatus) {
+func (t *Narrator) tellTraffic(status msgs.NavigatorStatus) {
 	if status.Cause == msgs.CauseRobot && status.Reason != t.yielding {
 		t.tell("navigator", status.Reason)
 	}
@@ -147,7 +147,7 @@ func (t *Teller) tellTraffic(status msgs.NavigatorStatus) {
 	}
 }
 
-func (t *Teller) tellTeam(team msgs.Team) {
+func (t *Narrator) tellTeam(team msgs.Team) {
 	for _, name := range team.Robots {
 		if slices.Contains(t.silent, name) {
 			t.tell("team", "hears "+name+" again")
@@ -161,7 +161,7 @@ func (t *Teller) tellTeam(team msgs.Team) {
 	t.silent = team.Silent
 }
 
-func (t *Teller) tellSkills(status msgs.SkillsStatus) {
+func (t *Narrator) tellSkills(status msgs.SkillsStatus) {
 	before := t.skills
 	t.skills = status
 
@@ -185,7 +185,7 @@ func (t *Teller) tellSkills(status msgs.SkillsStatus) {
 }
 
 // tellPlan describes a B-plan, unless that would repeat the last description.
-func (t *Teller) tellPlan(plan msgs.BPlan) {
+func (t *Narrator) tellPlan(plan msgs.BPlan) {
 	phrase := "no way: " + plan.Cause
 	if len(plan.Ways) > 0 {
 		phrase = "plans " + describeWay(plan.Ways[0])
@@ -214,7 +214,7 @@ func describeWay(w msgs.WaySummary) string {
 }
 
 // Ended describes a mission's end.
-func (t *Teller) Ended(mission run.Mission) {
+func (t *Narrator) Ended(mission run.Mission) {
 	phrase := mission.Name + " " + mission.Status
 	t.robot = new(robot)
 	if mission.Robot != "" && mission.Status == msgs.MissionAchieved {
@@ -233,7 +233,7 @@ func (t *Teller) Ended(mission run.Mission) {
 }
 
 // Close prints the summary of the run.
-func (t *Teller) Close(result *run.Result) {
+func (t *Narrator) Close(result *run.Result) {
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
 			text.Count(len(result.Missions), "mission"), text.Seconds(result.Time), result.Distance))
@@ -261,7 +261,7 @@ func (t *Teller) Close(result *run.Result) {
 	}
 }
 
-func (t *Teller) tell(who string, paragraphs ...string) {
+func (t *Narrator) tell(who string, paragraphs ...string) {
 	margin := fmt.Sprintf("%7.1f s  %-12s", t.now.Seconds(), who)
 
 	if t.name != "" && who != "mission" {

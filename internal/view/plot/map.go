@@ -204,7 +204,7 @@ func (p pen) drawFloor(s *scenario.Scenario) {
 
 	for i, door := range s.Site.Doors {
 		style := draw.LineStyle{Color: faint, Width: 1.5, Dashes: []vg.Length{2, 2}}
-		if slices.ContainsFunc(s.World.Events, func(e scenario.Event) bool { return e.Door == i && e.Shut }) {
+		if slices.ContainsFunc(s.World.Events, func(e scenario.DoorEvent) bool { return e.Door == i && e.Shut }) {
 			style.Color, style.Width = danger, 2.5
 		}
 		p.line(style, door.From, door.To)

@@ -13,15 +13,15 @@ import (
 
 // Curve shows how well one detector predicts the errands that go badly.
 type Curve struct {
-	Name            string
-	Alarmed, Caught []float64 // the ROC curve: false positive and true positive rates
-	Area            float64   // the area under the ROC curve
-	Warnings        []float64 // how early the detector warned of each bad errand, in s
+	Name                          string
+	FalsePositives, TruePositives []float64 // the ROC curve: false positive and true positive rates
+	Area                          float64   // the area under the ROC curve
+	Warnings                      []float64 // how early the detector warned of each bad errand, in s
 }
 
-// Foresight draws the detectors' ROC curves, and beside them how early each warns at a given rate of
+// ROC draws the detectors' ROC curves, and beside them how early each warns at a given rate of
 // false alarms. The path only chooses the format.
-func Foresight(out io.Writer, path string, curves []Curve, falseAlarms float64) error {
+func ROC(out io.Writer, path string, curves []Curve, falseAlarms float64) error {
 	const height vg.Length = 340
 
 	roc, warning := newPlot(), newPlot()
@@ -40,8 +40,8 @@ func Foresight(out io.Writer, path string, curves []Curve, falseAlarms float64) 
 		style := draw.LineStyle{Color: legColours[i%len(legColours)], Width: 1.8}
 		line := &plotter.Line{LineStyle: style}
 		steps := &plotter.Line{LineStyle: style, StepStyle: plotter.PreStep}
-		for k := range c.Alarmed {
-			line.XYs = append(line.XYs, plotter.XY{X: c.Alarmed[k], Y: c.Caught[k]})
+		for k := range c.FalsePositives {
+			line.XYs = append(line.XYs, plotter.XY{X: c.FalsePositives[k], Y: c.TruePositives[k]})
 		}
 		for k, seconds := range slices.Sorted(slices.Values(c.Warnings)) {
 			steps.XYs = append(steps.XYs, plotter.XY{X: seconds, Y: 1 - float64(k)/float64(len(c.Warnings))})

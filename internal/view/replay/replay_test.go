@@ -40,7 +40,7 @@ func record(t *testing.T) (recording []byte, frames []string) {
 	scene := telemetry.NewScene("s.yaml", file.Scenario.Site, file.Scenario.Robots())
 	recorder := replay.NewRecorder(&out, scene, 1)
 	live := telemetry.NewState(scene.Names(), 0)
-	_, err = run.Run(file.Scenario, run.Options{Seed: 1, Watched: true, Onlookers: []func(local.Message){
+	_, err = run.Run(file.Scenario, run.Options{Seed: 1, Watched: true, Observers: []func(local.Message){
 		recorder.See, func(m local.Message) {
 			if m.Time > time.Duration(len(frames))*time.Second {
 				frames = append(frames, encode(live.Frame(scene)))

@@ -181,7 +181,7 @@ func (a *Agenda) noteBlocked(m *missions.Mission) {
 // situate tells the scheduler when and where the robot is next free, and with what charge.
 func (a *Agenda) situate() {
 	b, w, i, now := a.Beliefs, &a.world, a.Executive.Intention(), a.Beliefs.Now()
-	w.Reconsider()
+	w.ClearLegCache()
 	b.Travel.Locate(b.Position(), b.At())
 
 	free := now
@@ -194,14 +194,14 @@ func (a *Agenda) situate() {
 		a.Executive.CountService()
 	}
 	free += a.Meta.Debt()
-	w.Now, w.Doubt, w.Pause = clock.Seconds(free), b.Travel.Variance(), a.pause()
+	w.Now, w.VarianceRate, w.Pause = clock.Seconds(free), b.Travel.Variance(), a.pause()
 	w.Battery = a.Battery.Model(free - now)
 
 	w.Held = nil
 	if a.Executive.Occupied() && !i.Uninterruptible() {
-		w.Held, w.HeldStep, w.Loyalty = &i.Mission.Job, i.Node, SameSeconds
+		w.Held, w.HeldStep, w.SwitchPenalty = &i.Mission.Job, i.Node, SameSeconds
 		if i.In(executive.Staying) {
-			w.Loyalty = waitLoyalty
+			w.SwitchPenalty = waitLoyalty
 		}
 	}
 }

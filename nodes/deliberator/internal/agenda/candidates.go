@@ -148,7 +148,7 @@ func (r *Review) displaces(c, held Candidate) bool {
 		return false
 	}
 	ownCost := min(held.Delay, view.CostTo(held.FirstStop().Visit))
-	return held.Delay-c.Delay > max(r.a.world.Loyalty, switchShare*ownCost)
+	return held.Delay-c.Delay > max(r.a.world.SwitchPenalty, switchShare*ownCost)
 }
 
 // Follow makes a candidate the timetable.

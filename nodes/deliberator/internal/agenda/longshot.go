@@ -59,5 +59,5 @@ func (a *Agenda) setOptimistic(optimistic bool) {
 	if optimistic {
 		a.world.Pause = 0
 	}
-	a.world.Reconsider()
+	a.world.ClearLegCache()
 }

@@ -65,7 +65,7 @@ func (v View) Departure(s *schedule.Stop) float64 {
 	if c := s.Charging; c != nil {
 		return max(c.Enough, c.Leave-v.a.world.Lead(s.Start-c.Leave))
 	}
-	return s.Opens - s.Leg.Time - v.a.world.Lead(s.Leg.Time+s.Leg.Worse)
+	return s.Opens - s.Leg.Time - v.a.world.Lead(s.Leg.Time+s.Leg.Penalty)
 }
 
 // CostTo returns the cost, in seconds, of getting to a visit now.
@@ -74,7 +74,7 @@ func (v View) CostTo(visit *schedule.Visit) float64 {
 		return 0
 	}
 	leg := v.a.Beliefs.Travel.Leg(v.a.world.Start, visit.Place, v.FreeAt())
-	return leg.Time + leg.Worse
+	return leg.Time + leg.Penalty
 }
 
 // LatestArrival returns when the intention would start to make other steps late.

@@ -32,7 +32,7 @@ func (t *translator) visit(s missions.Step, behind bool) *schedule.Visit {
 	}
 
 	opens, closes := s.Window()
-	v.Service, v.Doubt = executive.Estimate(t.beliefs.Travel, s)
+	v.Service, v.Variance = executive.Estimate(t.beliefs.Travel, s)
 	v.Opens, v.Cost = max(clock.Seconds(opens), t.enabledAt(s)), task.Mean(s.Task().Costs)
 	if s.Drives(t.beliefs.Site) {
 		v.Driven = v.Service
@@ -121,7 +121,7 @@ func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 	v, idle := *a, max(0, b.Opens-lead-a.Closes)
 	v.Opens, v.Closes = max(a.Opens, b.Opens-lead-idle), min(a.Closes, b.Closes-lead)
 	v.Service, v.Driven = lead+idle+b.Service, a.Driven+leg.Time+b.Driven
-	v.Doubt = a.Doubt + b.Doubt + t.beliefs.Travel.Variance()*leg.Time
+	v.Variance = a.Variance + b.Variance + t.beliefs.Travel.Variance()*leg.Time
 	v.Cost, v.Quality = a.Cost+b.Cost, min(a.Quality, b.Quality)
 	v.Steps = append(v.Steps, b.Steps...)
 	if b.Exit != schedule.Here {

@@ -27,7 +27,7 @@ func (c *Controller) PassOver(text string) {
 
 // heeds reports whether to deliberate now on a kind of news.
 func (c *Controller) heeds(news events.News) bool {
-	return !c.Executive.Occupied() || c.watcher.Heeds(string(news), c.atStake(), c.detailedSeconds())
+	return !c.Executive.Occupied() || c.watcher.ShouldReconsider(string(news), c.atStake(), c.detailedSeconds())
 }
 
 // atStake returns the seconds that a change of mind would save now, against one when the present step is over.

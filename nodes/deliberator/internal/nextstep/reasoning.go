@@ -130,7 +130,7 @@ func (s Rules) endIfIdle(m *missions.Mission, agents []*missions.Mission) {
 	case !r.stuck:
 		s.Missions.EndRound(m, msgs.MissionFailed, "its rules ran for "+text.Span(patience)+" without an action")
 	default:
-		s.Missions.EndRound(m, msgs.MissionFailed, "its rules are stuck: "+r.agent.Obstacle(mind))
+		s.Missions.EndRound(m, msgs.MissionFailed, "its rules are stuck: "+r.agent.WhyStuck(mind))
 	}
 }
 

@@ -69,7 +69,7 @@ func (s Rules) NewGoalMission(goal msgs.MissionGoal, state ledger.MissionState) 
 		return nil, fmt.Errorf("a mission has a task or up to %d goals, and not both", apl.MaxGoals)
 	}
 	program, p := s.Beliefs.Site.Rules, &state.Progress
-	goals, err := program.Aims(goal.Goals)
+	goals, err := program.GoalSet(goal.Goals)
 	r := &reasoner{goals: goals, idleSince: s.Beliefs.Now(), setback: "its action was given up before a restart"}
 	if err == nil && p.Mind.Rules != 0 {
 		r.agent, err = program.Restore(goal.Name, &p.Mind)
@@ -136,7 +136,7 @@ func (s Rules) Undecided(m *missions.Mission) (clause string, stuck bool) {
 	case r.agent == nil:
 		return "before its rules began", false
 	case r.stuck:
-		return "while " + r.agent.Obstacle(&r.agent.Mind), true
+		return "while " + r.agent.WhyStuck(&r.agent.Mind), true
 	default:
 		return "while its rules ran", false
 	}

@@ -50,7 +50,7 @@ func timed(way msgs.WaySummary, pace float64) schedule.Leg {
 	if way.Goodness == 1 {
 		return schedule.Leg{Time: pace * way.Time}
 	}
-	return schedule.Leg{Time: pace * way.Time, Worse: pace * (way.Cost() - way.Time)}
+	return schedule.Leg{Time: pace * way.Time, Penalty: pace * (way.Cost() - way.Time)}
 }
 
 // gamble is for a way on which something was seen shut. That may have opened by
@@ -67,9 +67,9 @@ func (t *Table) gamble(l *leg, to int, at, pace float64) schedule.Leg {
 
 	shut := StillShut(l.LegEstimate, at)
 	return schedule.Leg{
-		Time:   direct.Time + shut*(otherwise.Time-direct.Time),
-		Worse:  direct.Worse + shut*(otherwise.Worse-direct.Worse),
-		Varies: true,
+		Time:    direct.Time + shut*(otherwise.Time-direct.Time),
+		Penalty: direct.Penalty + shut*(otherwise.Penalty-direct.Penalty),
+		Varies:  true,
 	}
 }
 

@@ -166,8 +166,8 @@ func (c *Controller) gap(s *Situation, at, heading geom.Point, ample float64) fl
 	case centre < c.inscribed:
 		return centre - c.inscribed
 	case least > fineWithin:
-		return min(centre-c.inscribed, s.Clearance.Least(at, heading, c.coarseSamples))
+		return min(centre-c.inscribed, s.Clearance.MinAt(at, heading, c.coarseSamples))
 	default:
-		return min(centre-c.inscribed, s.Clearance.Least(at, heading, c.fineSamples))
+		return min(centre-c.inscribed, s.Clearance.MinAt(at, heading, c.fineSamples))
 	}
 }

@@ -32,7 +32,7 @@ type speedLimits struct{ forwards, backwards, turning float64 }
 func limitsAmongPeople(s *Situation) speedLimits {
 	c := speedLimits{math.Inf(1), math.Inf(1), math.Inf(1)}
 	for _, person := range s.People {
-		at, pace := s.Pose.Inner(person.At), max(walkingPace, person.Velocity.Length())
+		at, pace := s.Pose.ToLocal(person.At), max(walkingPace, person.Velocity.Length())
 		gap := s.model.Body.Gap(at) - s.margins.Margin
 
 		// A person who is behind has to come alongside before driving on can matter. A person who is

@@ -158,7 +158,7 @@ func (f *Filter) pair(sensor geom.Point, hit raycast.Hit, measured float64) beam
 
 	if hit.Normal == (geom.Point{}) || !(math.Abs(past) < postReach) {
 		// Whether a ray hits a post turns on a hair, so its end is matched instead.
-		post, size, ok := f.solids.Post(b.end, postReach)
+		post, size, ok := f.solids.NearestCell(b.end, postReach)
 		b.onPost, b.face = ok, post.Sub(hit.Ray.Scale(size/2))
 		if ok {
 			b.off = min(b.off, b.face.Distance(b.end))

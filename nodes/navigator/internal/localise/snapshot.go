@@ -141,12 +141,12 @@ func (shot *Snapshot) profile() (p profile) {
 	for i := range shot.scan.Ranges {
 		if measured, valid := rangeOf(shot.scan, i); valid && geom.Finite(measured) {
 			ray := geom.Direction(float64(shot.scan.AngleMin + float32(i)*shot.scan.AngleIncrement))
-			take(shot.lidar.Outer(ray.Scale(measured)))
+			take(shot.lidar.FromLocal(ray.Scale(measured)))
 		}
 	}
 	for _, s := range shot.sonars {
 		if len(shot.scan.Ranges) == 0 && s.Range.Range < s.MaxRange {
-			take(s.mount.Outer(geom.Point{X: float64(max(s.Range.Range, s.MinRange))}))
+			take(s.mount.FromLocal(geom.Point{X: float64(max(s.Range.Range, s.MinRange))}))
 		}
 	}
 	return p

@@ -93,7 +93,7 @@ func (p *Perception) unmarkTrail(d *detection) {
 func (p *Perception) current(d *detection, now time.Duration, pose geom.Pose) bool {
 	age := now - d.stamp
 	return d.mayMove(now) && !d.superseded && age < blindTimeout &&
-		(age < trackTimeout || now < d.expiry || !p.costmap.Model.Sees(pose.Inner(d.At).Angle()))
+		(age < trackTimeout || now < d.expiry || !p.costmap.Model.Sees(pose.ToLocal(d.At).Angle()))
 }
 
 // updateTracks ends a cycle: it makes tracks of the current detections, and drops the expired ones.
