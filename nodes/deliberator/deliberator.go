@@ -1,10 +1,10 @@
 // Package deliberator is the node that decides what to do next. It is a BDI agent. Its beliefs come from the
-// navigator, its desires are missions, and its intention is one step of one mission. It does not think all the
-// time: the navigator's satisfaction and adequacy tell it when.
+// navigator, its desires are missions, and its intention is one step of one mission. It does not think all
+// the time: the navigator's satisfaction and adequacy tell it when.
 //
-// Within, it follows the AMSIA architecture. Events and objectives stand on blackboards, knowledge sources plan and
-// achieve the objectives, and one feasible timetable holds all that is to be done. Above that, meta-level control
-// decides how much to think.
+// Within, it follows the AMSIA architecture. Events and objectives stand on blackboards, knowledge sources
+// plan and achieve the objectives, and one feasible timetable holds all that is to be done. Above that,
+// meta-level control decides how much to think.
 //
 // It knows the site's places and skills. It may not know routes, sensors, or the truth about the world.
 //
@@ -50,11 +50,12 @@ type Config struct {
 	// Speed is the robot's top speed in m/s, for the first rough answers.
 	Speed float64
 
-	// GiveUpAfter is how long a goal may stay unreachable. It is above 0, and may change between the bus's calls.
+	// GiveUpAfter is how long a goal may stay unreachable. It is above 0, and may change
+	// between the bus's calls.
 	GiveUpAfter *time.Duration
 
-	// Journal keeps the missions, and Saved is what it held at the start. Missions that were saved under another
-	// SiteName are not resumed.
+	// Journal keeps the missions, and Saved is what it held at the start. Missions that were saved under
+	// another SiteName are not resumed.
 	Journal  Journal
 	Saved    *Saved
 	SiteName string
@@ -84,9 +85,9 @@ type Experiment struct {
 	// Baseline orders the missions in place of Milou's own scheduler.
 	Baseline Baseline
 
-	// Audit has news that meta-level control passes over reviewed all the same, with no effect on the intention.
-	// It is called each time that such a review would have changed the intention. Two calls about one intention
-	// have equal arguments.
+	// Audit has news that meta-level control passes over reviewed all the same, with no effect on the
+	// intention. It is called each time that such a review would have changed the intention. Two calls about
+	// one intention have equal arguments.
 	Audit func(intention any)
 }
 
@@ -113,7 +114,9 @@ func Start(on bus.Port, config Config) *Node {
 	c := d.core
 
 	if len(config.Site.Skills) > 0 {
-		msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) { c.Beliefs.EmergencyStop = s.EmergencyStop })
+		msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) {
+			c.Beliefs.EmergencyStop = s.EmergencyStop
+		})
 	}
 	if config.Site.Reserve != nil {
 		topic := msgs.BatteryTopic
@@ -170,7 +173,8 @@ func (d *Node) Fault() string { return d.core.Fault() }
 // Tally says what meta-level control has cost and done so far.
 func (d *Node) Tally() meta.Tally { return d.core.Meta.Tally() }
 
-// Stop stops the robot and any skill, and starts a last write to the journal, for a deliberator that is about to end.
+// Stop stops the robot and any skill, and starts a last write to the journal, for a deliberator
+// that is about to end.
 func (d *Node) Stop() {
 	d.core.Executive.Stop()
 	d.core.Ledger.Flush()

@@ -6,8 +6,8 @@ import (
 	"github.com/milou-robot/milou/bus"
 )
 
-// flushingPort is a port that flushes the ledger at the end of every call from the bus. So the changes that one call
-// makes go into one write, and no handler can forget to start that write.
+// flushingPort is a port that flushes the ledger at the end of every call from the bus. So the changes that
+// one call makes go into one write, and no handler can forget to start that write.
 type flushingPort struct {
 	bus.Port
 	flush func()

@@ -47,8 +47,8 @@ func (t *translator) max(node int, open []int, behind bool) *schedule.Plan {
 	return combine(schedule.Any, []*schedule.Plan{more, closing})
 }
 
-// sum offers each subset of the terms that are left. The scheduler takes a plan's quality to be the lowest of its
-// visits', so each visit also gets what the other terms add.
+// sum offers each subset of the terms that are left. The scheduler takes a plan's quality to be the lowest of
+// its visits', so each visit also gets what the other terms add.
 func (t *translator) sum(node int, open []int, behind bool) *schedule.Plan {
 	m := t.m
 	base, binding := 0.0, t.binding(open)

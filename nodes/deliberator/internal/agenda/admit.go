@@ -16,7 +16,8 @@ const crowd = 64
 // Enqueue has a new or resumed mission wait to be admitted.
 func (a *Agenda) Enqueue(m *missions.Mission) { a.arrivals = append(a.arrivals, m) }
 
-// AdmitArrivals gives each new mission a place or the reason why it has none, as far as this cycle's budget goes.
+// AdmitArrivals gives each new mission a place or the reason why it has none, as far as this
+// cycle's budget goes.
 func (a *Agenda) AdmitArrivals() {
 	for len(a.arrivals) > 0 && a.budget() > 0 {
 		m, now := a.arrivals[0], a.Beliefs.Now()
@@ -113,8 +114,8 @@ func (a *Agenda) SlipIn(m *missions.Mission) {
 	a.tour.Unhold()
 }
 
-// Offer tries all that there is to give a mission a place, at the cost of missions of less worth if need be. It
-// tries the mission's outline, and then its whole plan with every method.
+// Offer tries all that there is to give a mission a place, at the cost of missions of less worth if need be.
+// It tries the mission's outline, and then its whole plan with every method.
 func (a *Agenda) Offer(m *missions.Mission) {
 	if m.Job.Required {
 		a.tour.Insist(&m.Job)
@@ -146,7 +147,8 @@ func (a *Agenda) Reschedule(m *missions.Mission, event string) {
 	a.Events.Remind(event)
 }
 
-// Quote returns what a mission adds to the timetable, or would add. The mission may be a draft that is in no store.
+// Quote returns what a mission adds to the timetable, or would add. The mission may be a draft
+// that is in no store.
 func (a *Agenda) Quote(m *missions.Mission) (_ schedule.Quote, possible bool) {
 	if !m.Admitted {
 		m.Expand(m.Remaining(), expandedSteps)
@@ -157,7 +159,8 @@ func (a *Agenda) Quote(m *missions.Mission) (_ schedule.Quote, possible bool) {
 	return a.tour.Quote(&m.Job)
 }
 
-// FinishWithoutDeadline returns when a mission that is about to be refused could be done, if it had no deadline.
+// FinishWithoutDeadline returns when a mission that is about to be refused could be done, if
+// it had no deadline.
 func (a *Agenda) FinishWithoutDeadline(m *missions.Mission) (finish float64, possible bool) {
 	trial := a.tour.Clone()
 	m.Job.SetDue(schedule.Never)

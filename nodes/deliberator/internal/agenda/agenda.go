@@ -1,6 +1,7 @@
-// Package agenda keeps the timetable: one feasible order of all that the robot is to do. It translates missions
-// into jobs for package schedule, admits new ones, asks the navigator for travel times, and carries out the
-// reviews that events call for. All its work is resumable, and counted against a budget for each cycle.
+// Package agenda keeps the timetable: one feasible order of all that the robot is to do. It translates
+// missions into jobs for package schedule, admits new ones, asks the navigator for travel times, and
+// carries out the reviews that events call for. All its work is resumable, and counted against a
+// budget for each cycle.
 //
 // The agenda does not change the intention, except by giving up a step that the map has no way to.
 package agenda
@@ -97,8 +98,8 @@ func (a *Agenda) RenewBudget() { a.quota = a.world.Work + cycleBudget }
 // budget returns the steps of thinking that are left in this cycle.
 func (a *Agenda) budget() int { return a.quota - a.world.Work }
 
-// Invalidate marks the timetable as stale. It ends any search, and keeps the best that this has found. The store
-// of missions calls it before every change to a mission or to the intention.
+// Invalidate marks the timetable as stale. It ends any search, and keeps the best that this has found. The
+// store of missions calls it before every change to a mission or to the intention.
 func (a *Agenda) Invalidate() {
 	a.review.interrupt(a.optimiser.stop())
 	a.stale = true
@@ -149,8 +150,8 @@ func (a *Agenda) RefreshIfStale() {
 	}
 }
 
-// refreshJob brings a mission's job up to date, and lists it if it has anything to do. It reports whether the job
-// has lost its place only because its new plan has steps that the old one had not.
+// refreshJob brings a mission's job up to date, and lists it if it has anything to do. It reports whether the
+// job has lost its place only because its new plan has steps that the old one had not.
 func (a *Agenda) refreshJob(m *missions.Mission) (extended bool) {
 	a.pricing.price(m)
 	if a.Missions.Undecided(m) {
@@ -283,7 +284,8 @@ func (a *Agenda) BeforeStatus(status *msgs.NavigatorStatus) {
 	}
 }
 
-// onOpportunity calls for a review because a way has opened. A decision is published only if the intention changes.
+// onOpportunity calls for a review because a way has opened. A decision is published only if the
+// intention changes.
 func (a *Agenda) onOpportunity(o msgs.Opportunity) {
 	a.Beliefs.Travel.Reopen(o.What)
 	a.Meta.Hear(events.Event{Text: o.Text, Routine: true, News: events.Opportunity})

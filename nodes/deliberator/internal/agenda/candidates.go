@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// An intention is left for a candidate of like value only if that is cheaper by the scheduler's loyalty, and by
-	// switchShare of the intention's own cost.
+	// An intention is left for a candidate of like value only if that is cheaper by the scheduler's loyalty,
+	// and by switchShare of the intention's own cost.
 	switchShare = 0.1
 
-	// noReturn is how long a step that was left is not gone back to, unless that saves a deadline or nothing else
-	// is left.
+	// noReturn is how long a step that was left is not gone back to, unless that saves a deadline or
+	// nothing else is left.
 	noReturn = time.Minute
 )
 
@@ -39,8 +39,8 @@ func (r *Review) startCandidates() {
 	}
 }
 
-// alternatives returns the visits to compare with the timetable's first: the visit that is intended, the nearest
-// others of the same mission, and the next of other missions.
+// alternatives returns the visits to compare with the timetable's first: the visit that is intended, the
+// nearest others of the same mission, and the next of other missions.
 func (r *Review) alternatives() (openers []*schedule.Visit) {
 	a, stops := r.a, r.a.tour.Stops()
 	if len(stops) == 0 || stops[0].Tied || a.Executive.Intention().Uninterruptible() {
@@ -107,9 +107,9 @@ func (r *Review) compare() (done bool) {
 // Committed reports whether the candidates were made for a robot with an intention that it could leave.
 func (r *Review) Committed() bool { return r.a.world.Held != nil }
 
-// NearestOfBest chooses for a robot with no intention. It returns the candidate with the nearest first step among
-// those that are as good as the best, as far as estimates can tell. What is done early stays done, whatever
-// happens next.
+// NearestOfBest chooses for a robot with no intention. It returns the candidate with the nearest first step
+// among those that are as good as the best, as far as estimates can tell. What is done early stays done,
+// whatever happens next.
 func (r *Review) NearestOfBest() Candidate {
 	view, best := r.a.View(), r.Candidates[0]
 	equals := slices.DeleteFunc(slices.Clone(r.Candidates), func(c Candidate) bool {
@@ -121,8 +121,8 @@ func (r *Review) NearestOfBest() Candidate {
 	})
 }
 
-// Verdict chooses for a robot with an intention. It returns the candidate that keeps to the intention, if there is
-// one, and the candidate to follow. Both are nil if there is no candidate.
+// Verdict chooses for a robot with an intention. It returns the candidate that keeps to the intention, if
+// there is one, and the candidate to follow. Both are nil if there is no candidate.
 func (r *Review) Verdict() (held, best *Candidate) {
 	keeps := func(c Candidate) bool { return r.a.Executive.Intention().Is(c.FirstStep()) }
 	if at := slices.IndexFunc(r.Candidates, keeps); at >= 0 {

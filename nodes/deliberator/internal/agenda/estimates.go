@@ -12,15 +12,17 @@ import (
 )
 
 const (
-	// A review asks for the way from the robot to maxSighted places, and for the ways between the first maxPaired.
+	// A review asks for the way from the robot to maxSighted places, and for the ways between
+	// the first maxPaired.
 	maxSighted = 64
 	maxPaired  = 24
 
-	// firstTimeout is how long to wait for estimates before asking again. It doubles each time, since a large site
-	// takes long.
+	// firstTimeout is how long to wait for estimates before asking again. It doubles each time, since a
+	// large site takes long.
 	firstTimeout = 10 * time.Second
 
-	// maxQuoteWait is how long a bid or an answer to an offer waits for estimates. It then rests on straight lines.
+	// maxQuoteWait is how long a bid or an answer to an offer waits for estimates. It then rests
+	// on straight lines.
 	maxQuoteWait = 1500 * time.Millisecond
 )
 
@@ -72,8 +74,8 @@ func (e *Estimator) awaited(r *estimateRequest) bool {
 	return !r.answered
 }
 
-// Then asks for the ways to the places of some missions: from the robot, and from the first and last stops of the
-// timetable. RunWaiting calls do once the answer has come, or has taken too long.
+// Then asks for the ways to the places of some missions: from the robot, and from the first and last stops of
+// the timetable. RunWaiting calls do once the answer has come, or has taken too long.
 func (e *Estimator) Then(about []*missions.Mission, do func()) {
 	const ends = 6
 
@@ -104,8 +106,8 @@ func (e *Estimator) Then(about []*missions.Mission, do func()) {
 	e.ask(r)
 }
 
-// RunWaiting calls, in order, the functions given to Then that need wait no longer. While fit returns false, each
-// waits for as long as it may, in case the robot recovers.
+// RunWaiting calls, in order, the functions given to Then that need wait no longer. While fit returns false,
+// each waits for as long as it may, in case the robot recovers.
 func (e *Estimator) RunWaiting(fit func() bool) {
 	for len(e.waiting) > 0 {
 		r := e.waiting[0]
@@ -160,8 +162,8 @@ func (f *focus) legs(table *travel.Table) (legs []msgs.Leg) {
 	return legs
 }
 
-// focus gathers the places of the first few stops, of the missions that have just come or lost their place, and
-// then of the rest.
+// focus gathers the places of the first few stops, of the missions that have just come or lost their place,
+// and then of the rest.
 func (e *Estimator) focus() *focus {
 	const firstStops, firstOutsiders = 8, 8
 
@@ -192,7 +194,8 @@ func (e *Estimator) focus() *focus {
 	return f
 }
 
-// lackingLegs returns the journeys from one place that a search may use, and that the navigator has not told of.
+// lackingLegs returns the journeys from one place that a search may use, and that the
+// navigator has not told of.
 func (e *Estimator) lackingLegs() (legs []msgs.Leg) {
 	a, table := e.a, e.a.Beliefs.Travel
 	var places []int

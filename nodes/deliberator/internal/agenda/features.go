@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
 
-// Features implements metalevel.Timetable. Its work is not counted against the cycle's budget, since meta-level
-// control pays for features as a whole.
+// Features implements metalevel.Timetable. Its work is not counted against the cycle's budget, since
+// meta-level control pays for features as a whole.
 type Features struct{ View }
 
 // Features returns the agenda as meta-level control sees it.

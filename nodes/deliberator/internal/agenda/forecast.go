@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// A sender is told of an expected finish that has moved by newsSeconds, and by newsShare of the time until it.
-	// The lead of a mission that is help is told of a move by helpNewsSeconds.
+	// A sender is told of an expected finish that has moved by newsSeconds, and by newsShare of the time until
+	// it. The lead of a mission that is help is told of a move by helpNewsSeconds.
 	newsSeconds     = 5
 	helpNewsSeconds = 1
 	newsShare       = 0.1
@@ -54,7 +54,8 @@ func (f *Forecaster) Update() {
 	}
 }
 
-// updateOutsiders finds the reason for each mission that has just lost its place, and for a few others in turn.
+// updateOutsiders finds the reason for each mission that has just lost its place, and for a
+// few others in turn.
 func (f *Forecaster) updateOutsiders() {
 	a := f.a
 	outsiders := a.tour.Outsiders(a.jobs)

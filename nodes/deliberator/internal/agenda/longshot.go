@@ -10,9 +10,9 @@ import (
 // maxLongShots is how many missions with no place are looked at as long shots.
 const maxLongShots = 8
 
-// LongShot returns the next step of a mission that has no place in the timetable, but would be on time if all went
-// well. The timetable must have the slack for the way there and back, and start with nothing of more worth. With no
-// such mission, it returns the zero step.
+// LongShot returns the next step of a mission that has no place in the timetable, but would be on time if all
+// went well. The timetable must have the slack for the way there and back, and start with nothing of more
+// worth. With no such mission, it returns the zero step.
 func (a *Agenda) LongShot() missions.Step {
 	minWorth := 0.0
 	if first := a.View().First(); first != nil {

@@ -5,15 +5,16 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
 
-// optimiser runs the searches for a better timetable: a short one in a review, and a long one in spare cycles.
+// optimiser runs the searches for a better timetable: a short one in a review, and a long
+// one in spare cycles.
 type optimiser struct {
 	a        *Agenda
 	search   *schedule.Search // nil unless one is under way
-	searches uint64           // how many there have been; it seeds the next
+	searches uint64           // how many searches there have been; it seeds the next
 	credit   int              // the steps of search that new missions have earned
 
 	unsurveyed bool             // a search may need travel times that the navigator has not been asked for
-	survey     *estimateRequest // the latest request for those, or nil
+	survey     *estimateRequest // the latest request for lacking travel times, or nil
 }
 
 // Optimise uses a cycle in which no review is under way, and reports whether it has changed the timetable.

@@ -18,21 +18,24 @@ const (
 	// overloadWeight multiplies the worth of the most important missions while overload lasts.
 	overloadWeight = 5
 
-	// commitmentWeight multiplies the worth of help that has been promised, so that it is not lightly withdrawn.
+	// commitmentWeight multiplies the worth of help that has been promised, so that it is not
+	// lightly withdrawn.
 	commitmentWeight = 2
 )
 
 // pricing sets what missions are worth to the scheduler.
 //
-// When overload lasts, many of the lesser missions in a timetable will make way for some that have yet to come.
-// To give up one of the most important for several of those is then a poor trade, though it adds up on paper.
+// When overload lasts, many of the lesser missions in a timetable will make way for some that have
+// yet to come. To give up one of the most important for several of those is then a poor trade, though
+// it adds up on paper.
 type pricing struct {
 	overload float64       // the share of recent arrivals that found a mission crowded out
 	at       time.Duration // the time of the last arrival that was counted
 	top      float64       // the greatest importance of any pending mission
 }
 
-// noteArrival counts whether a new mission finds the robot overloaded. Missions that come together count as one.
+// noteArrival counts whether a new mission finds the robot overloaded. Missions that come
+// together count as one.
 func (p *pricing) noteArrival(now time.Duration, jobs []*schedule.Job) {
 	if now-p.at < 10*msgs.Cycle {
 		return

@@ -39,9 +39,9 @@ var (
 	mender = reviewer{time: 0.2}
 )
 
-// Review is one deliberation. It asks the navigator about the places in view, mends the timetable, offers places
-// to the missions that have none, searches for a better order, and compares that with the best orders for other
-// first steps.
+// Review is one deliberation. It asks the navigator about the places in view, mends the timetable, offers
+// places to the missions that have none, searches for a better order, and compares that with the best orders
+// for other first steps.
 type Review struct {
 	// Events are what the review deals with. The first is its trigger.
 	Events events.List
@@ -75,7 +75,8 @@ func (r *Review) Trigger() string { return r.Events[0].Text }
 // Detailed reports whether the review does more than keep the timetable feasible.
 func (r *Review) Detailed() bool { return r.reviewer != mender }
 
-// Review does a cycle's part of a review, and begins one if there are events. It returns nil if there is none.
+// Review does a cycle's part of a review, and begins one if there are events. It returns
+// nil if there is none.
 func (a *Agenda) Review() (r *Review, done bool) {
 	if a.review == nil && a.Events.Empty() {
 		return nil, false
@@ -123,8 +124,8 @@ func (a *Agenda) beginReview() {
 	a.Estimates.ask(r.request)
 }
 
-// fillIdleTime turns to the missions that wait for a place, if there is nothing else to do. It reports whether
-// to do so in detail.
+// fillIdleTime turns to the missions that wait for a place, if there is nothing else to do. It reports
+// whether to do so in detail.
 func (a *Agenda) fillIdleTime() (detailed bool) {
 	if a.Executive.Intention() != nil || len(a.tour.Stops()) > 0 {
 		return false
@@ -145,9 +146,9 @@ func (a *Agenda) fillIdleTime() (detailed bool) {
 	return false
 }
 
-// chooseReviewer is AMSIA's short-term scheduler. It picks the reviewer that there is time for, and sets ActBy.
-// A review costs the timetable nothing while the robot is busy. While the robot is free, a review goes first only
-// if there is the slack for it, or more at stake than the delay would put at risk.
+// chooseReviewer is AMSIA's short-term scheduler. It picks the reviewer that there is time for, and sets
+// ActBy. A review costs the timetable nothing while the robot is busy. While the robot is free, a review goes
+// first only if there is the slack for it, or more at stake than the delay would put at risk.
 func (r *Review) chooseReviewer() {
 	a, first, now := r.a, r.a.View().First(), r.a.Beliefs.Now()
 	r.reviewer, r.ActBy = thorough, now+maxIdle
@@ -168,8 +169,8 @@ func (r *Review) chooseReviewer() {
 	}
 }
 
-// interrupt has the review mend the timetable again, and counts the steps of any search that was cut short. It may
-// be called on nil.
+// interrupt has the review mend the timetable again, and counts the steps of any search that was cut short.
+// It may be called on nil.
 func (r *Review) interrupt(searched int) {
 	if r == nil {
 		return
@@ -199,8 +200,8 @@ func (r *Review) prepare() {
 	}
 }
 
-// giveUpRuledOut gives up the steps in view that the map has no way to, so that no effort goes into a mission that
-// cannot be finished.
+// giveUpRuledOut gives up the steps in view that the map has no way to, so that no effort goes into a mission
+// that cannot be finished.
 func (r *Review) giveUpRuledOut() {
 	a, table := r.a, r.a.Beliefs.Travel
 	for _, m := range r.focus.missions {
@@ -221,8 +222,8 @@ func (r *Review) giveUpRuledOut() {
 	}
 }
 
-// chooseOffers returns the missions that the review tries to find a place for. The search tries the others, unless
-// there are too many for it.
+// chooseOffers returns the missions that the review tries to find a place for. The search tries the others,
+// unless there are too many for it.
 func (r *Review) chooseOffers() (offers []*missions.Mission) {
 	a := r.a
 	outsiders := a.contenders(a.tour)
@@ -239,7 +240,8 @@ func (r *Review) chooseOffers() (offers []*missions.Mission) {
 	return offers
 }
 
-// inTurn reports whether one of some missions with no place is among those that are looked at again this time.
+// inTurn reports whether one of some missions with no place is among those that are looked
+// at again this time.
 func (a *Agenda) inTurn(index, count int) bool { return (index+a.rotation)%count < maxRotated }
 
 // search does a cycle's part of the scheduling, and reports whether that is done.
@@ -290,5 +292,6 @@ func (r *Review) endSearch() {
 	r.improved = true
 }
 
-// Close ends a review that has been acted on. The optimiser then asks for any travel times that it did not cover.
+// Close ends a review that has been acted on. The optimiser then asks for any travel times
+// that it did not cover.
 func (r *Review) Close() { r.a.optimiser.unsurveyed = len(r.focus.places) > maxPaired }

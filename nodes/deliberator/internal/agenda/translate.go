@@ -12,8 +12,8 @@ import (
 
 // translator turns what is left of a mission's task into a plan of visits for the scheduler.
 //
-// Its methods take the flag behind, which is set if steps of the mission that are yet to be done come before the
-// node. A plan is nil if other robots have committed to all of it.
+// Its methods take the flag behind, which is set if steps of the mission that are yet to be done come before
+// the node. A plan is nil if other robots have committed to all of it.
 type translator struct {
 	m         *missions.Mission
 	beliefs   *beliefs.Beliefs
@@ -26,8 +26,8 @@ func (a *Agenda) translator(m *missions.Mission) *translator {
 	return &translator{m, a.Beliefs, a.Executive.Intention(), a.Executive.Last().Step, a.world.Now}
 }
 
-// PlanningTime returns the seconds that it takes to expand an outline of so many steps: a cycle for each expansion
-// of the timetable's start.
+// PlanningTime returns the seconds that it takes to expand an outline of so many steps: a cycle for each
+// expansion of the timetable's start.
 func PlanningTime(steps int) float64 { return msgs.Cycle.Seconds() * float64(1+steps/expandedSteps) }
 
 // plan returns the plan of a node, by the kind of its task.
@@ -63,8 +63,8 @@ func (t *translator) plan(node int, behind bool) *schedule.Plan {
 	}
 }
 
-// open returns the children of a node that the scheduler may use. A step that cannot be interrupted has settled
-// every choice above it, and a load rules out the alternatives that would leave it aboard.
+// open returns the children of a node that the scheduler may use. A step that cannot be interrupted has
+// settled every choice above it, and a load rules out the alternatives that would leave it aboard.
 func (t *translator) open(node int) []int {
 	m := t.m
 	open := m.Tree.Open(m.State, node)
@@ -132,7 +132,8 @@ func (t *translator) inOrder(nodes []int, behind bool, adjust adjuster) *schedul
 	return combine(schedule.Sequence, parts)
 }
 
-// inAnyOrder returns the plan that does some siblings in any order that their links allow. The adjuster may be nil.
+// inAnyOrder returns the plan that does some siblings in any order that their links allow. The
+// adjuster may be nil.
 func (t *translator) inAnyOrder(nodes []int, behind bool, adjust adjuster) *schedule.Plan {
 	var parts []*schedule.Plan
 	for _, chain := range t.m.Tree.Chains(nodes) {

@@ -77,7 +77,8 @@ func (f *Forecaster) explainLate(m *missions.Mission) string {
 	case finish-m.Job.Due < 1:
 		reason = "it would finish just after its deadline"
 	default:
-		reason = fmt.Sprintf("it needs %s, and has %s", text.Seconds(finish-now), text.Seconds(max(0, m.Job.Due-now)))
+		reason = fmt.Sprintf("it needs %s, and has %s",
+			text.Seconds(finish-now), text.Seconds(max(0, m.Job.Due-now)))
 	}
 
 	if i.Uninterruptible() && i.Mission != m {
@@ -128,5 +129,6 @@ func (f *Forecaster) explainCrowding(alone *schedule.Tour) string {
 	if len(rivals) > maxNamed {
 		names = append(names, fmt.Sprintf("%d more", len(rivals)-maxNamed))
 	}
-	return fmt.Sprintf("the time goes to %s; room for it would cost more worth than it adds", text.List(names, "and"))
+	return fmt.Sprintf("the time goes to %s; room for it would cost more worth than it adds",
+		text.List(names, "and"))
 }

@@ -90,7 +90,8 @@ func (v View) LatestArrival() float64 {
 // Reviewing reports whether a review is under way.
 func (v View) Reviewing() bool { return v.a.review != nil }
 
-// Contenders returns the jobs that have no place: first those that lack only room, by the strength of their claim.
+// Contenders returns the jobs that have no place: first those that lack only room, by the
+// strength of their claim.
 func (v View) Contenders() []*schedule.Job { return v.a.contenders(v.a.tour) }
 
 func (a *Agenda) contenders(t *schedule.Tour) []*schedule.Job {

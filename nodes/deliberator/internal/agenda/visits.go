@@ -12,8 +12,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
-// maxVariants is how many variants of one visit are offered to the scheduler, as when each of two calls at a place
-// has several methods.
+// maxVariants is how many variants of one visit are offered to the scheduler, as when each of two calls at a
+// place has several methods.
 const maxVariants = 16
 
 // anywhere returns a visit for a node that has no place and no window, and takes no time.
@@ -69,7 +69,8 @@ func (t *translator) enabledAt(s missions.Step) (at float64) {
 	return at
 }
 
-// partPlan returns the visit that stands for another robot's part, or nil once that robot has committed to it.
+// partPlan returns the visit that stands for another robot's part, or nil once that robot
+// has committed to it.
 func partPlan(part *missions.Part) *schedule.Plan {
 	if part.Stage == missions.Agreed {
 		return nil
@@ -82,8 +83,8 @@ func partPlan(part *missions.Part) *schedule.Plan {
 	return &schedule.Plan{Visit: v}
 }
 
-// outline adds to a visit, which may be nil, the steps of a node in the order of the task, by the first of any
-// alternatives. It returns nil if windows forbid that.
+// outline adds to a visit, which may be nil, the steps of a node in the order of the task, by the first of
+// any alternatives. It returns nil if windows forbid that.
 func (t *translator) outline(v *schedule.Visit, node int, behind bool) *schedule.Visit {
 	if t.m.Tree.IsStep(node) {
 		next := t.visit(t.m.Step(node), behind || v != nil)
@@ -106,8 +107,8 @@ func (t *translator) outline(v *schedule.Visit, node int, behind bool) *schedule
 	return v
 }
 
-// join returns one visit that does two, or nil if their windows forbid that. It may overwrite what follows the
-// first visit's steps in their array.
+// join returns one visit that does two, or nil if their windows forbid that. It may overwrite what follows
+// the first visit's steps in their array.
 func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 	var leg schedule.Leg
 	if a.Exit != schedule.Here && b.Place != schedule.Here && a.Exit != b.Place {
@@ -130,8 +131,8 @@ func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 	return &v
 }
 
-// merge makes single visits of a plan and of what is tied to its end, such as a goto and the call after it. It
-// returns nil if they are not that simple.
+// merge makes single visits of a plan and of what is tied to its end, such as a goto and the call after it.
+// It returns nil if they are not that simple.
 func (t *translator) merge(first, second *schedule.Plan) *schedule.Plan {
 	heads, tails := variants(first), variants(second)
 	loose := slices.ContainsFunc(tails, func(v *schedule.Visit) bool { return !v.Tied })

@@ -1,6 +1,6 @@
-// Package battery keeps the site's battery reserve, which is a maintenance goal. It follows the battery's level,
-// learns how fast it drains, describes it to the scheduler, and makes the steps that dock and undock. The
-// scheduler decides when to charge.
+// Package battery keeps the site's battery reserve, which is a maintenance goal. It follows the battery's
+// level, learns how fast it drains, describes it to the scheduler, and makes the steps that dock and undock.
+// The scheduler decides when to charge.
 package battery
 
 import (
@@ -116,8 +116,8 @@ func (m *Monitor) learnDrain(used float64, span time.Duration) {
 	}
 }
 
-// levelOff deals with a level that has stopped rising at the dock. A low level means a bad contact, and a high
-// one a worn battery.
+// levelOff deals with a level that has stopped rising at the dock. A low level means a bad contact, and a
+// high one a worn battery.
 func (m *Monitor) levelOff() {
 	m.roseAt = m.Beliefs.Now()
 	if m.level < topUp {
@@ -128,7 +128,8 @@ func (m *Monitor) levelOff() {
 	}
 }
 
-// mustLeave reports whether the charge would only just get the robot to its dock, and a service has long to go.
+// mustLeave reports whether the charge would only just get the robot to its dock, and a
+// service has long to go.
 func (m *Monitor) mustLeave(i *executive.Intention) bool {
 	now := m.Beliefs.Now()
 	b := m.Model(0)
@@ -149,8 +150,8 @@ func (m *Monitor) Charging() bool { return m.Beliefs.Docked && !m.stalled }
 // ToppingUp reports whether the robot is charging, and has some way to go.
 func (m *Monitor) ToppingUp() bool { return m.Charging() && m.level < topUp }
 
-// Model returns the battery for the scheduler, as it will be once the robot has stood for a while. It is nil if
-// the battery sets no limit.
+// Model returns the battery for the scheduler, as it will be once the robot has stood for a while. It is nil
+// if the battery sets no limit.
 func (m *Monitor) Model(standFor time.Duration) *schedule.Battery {
 	r, i := m.Beliefs.Site.Reserve, m.Executive.Intention()
 	if r == nil || !m.read {
@@ -159,11 +160,11 @@ func (m *Monitor) Model(standFor time.Duration) *schedule.Battery {
 
 	b := &schedule.Battery{
 		Level: m.level, Reserve: r.Share, Worn: m.worn, Dock: m.Beliefs.Travel.Number(m.dock()),
-		Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing), Charging: perSecond(r.Charging),
-		Docking: m.skillTime(r.Docking), Undocking: m.skillTime(r.Undocking),
+		Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing),
+		Charging: perSecond(r.Charging), Docking: m.skillTime(r.Docking), Undocking: m.skillTime(r.Undocking),
 		Docked: m.Charging() || i.Uninterruptible() && i.Mission.Internal(),
 	}
-	unread := max(0, m.Beliefs.Now()-m.readAt-readingLife) // taken for driving
+	unread := max(0, m.Beliefs.Now()-m.readAt-readingLife) // time with no reading counts as driving
 	b.Level -= b.Standing*standFor.Seconds() + b.Driving*unread.Seconds()
 	return b
 }

@@ -35,7 +35,8 @@ func (m *Monitor) skillTime(skill string) float64 {
 	if skill == "" {
 		return 0
 	}
-	seconds, _ := executive.Estimate(m.Beliefs.Travel, missions.NewInternal(m.Beliefs, MissionName, nil, do(skill)))
+	call := missions.NewInternal(m.Beliefs, MissionName, nil, do(skill))
+	seconds, _ := executive.Estimate(m.Beliefs.Travel, call)
 	return seconds
 }
 
@@ -62,8 +63,8 @@ func (m *Monitor) Undocking() missions.Step {
 	return missions.NewInternal(m.Beliefs, MissionName, onEnd, do(m.Beliefs.Site.Reserve.Undocking))
 }
 
-// onDockResult takes in how docking or undocking went. A robot may refuse either because it is so already, which
-// its battery then shows.
+// onDockResult takes in how docking or undocking went. A robot may refuse either because it is so already,
+// which its battery then shows.
 func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 	now := m.Beliefs.Now()
 	already := docking && m.onCharger() || !docking && m.status == msgs.BatteryDischarging
@@ -79,8 +80,8 @@ func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 	m.Ledger.PutHead()
 }
 
-// Idle returns what a robot with an empty timetable is to do. It rests for the given reason, and after a while
-// goes to charge.
+// Idle returns what a robot with an empty timetable is to do. It rests for the given reason, and after a
+// while goes to charge.
 func (m *Monitor) Idle(reason string) missions.Choice {
 	if m.Beliefs.Site.Reserve == nil || m.Charging() || m.level >= topUp {
 		return missions.Choice{Reason: reason}
@@ -97,7 +98,8 @@ func (m *Monitor) Idle(reason string) missions.Choice {
 // DockFailed reports whether the last docking or undocking failed.
 func (m *Monitor) DockFailed() bool { return m.trouble != "" }
 
-// WaitForDock reports whether it is too soon to try the dock again. If so, it sets the alarm for the next try.
+// WaitForDock reports whether it is too soon to try the dock again. If so, it sets the
+// alarm for the next try.
 func (m *Monitor) WaitForDock() bool {
 	retryAt := m.failedAt + redockPause
 	if !m.DockFailed() || m.Beliefs.Now() >= retryAt {

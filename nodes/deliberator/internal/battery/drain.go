@@ -30,7 +30,8 @@ func (d *drain) learn(used, expected float64) {
 	}
 }
 
-// rate returns the share of a full charge to allow for each second, given how long the site says that one lasts.
+// rate returns the share of a full charge to allow for each second, given how long the site
+// says that one lasts.
 func (d *drain) rate(lasts time.Duration) float64 {
 	return site.DrainMargin * (1 + d.excess) * perSecond(lasts)
 }

@@ -1,5 +1,5 @@
-// Package core is the deliberator without a bus: its parts wired together, its cycle, and a method for each input.
-// Every output is a function that it is given.
+// Package core is the deliberator without a bus: its parts wired together, its cycle, and a method for each
+// input. Every output is a function that it is given.
 package core
 
 import (
@@ -148,8 +148,8 @@ func (c *Core) amend(m *missions.Mission, request msgs.AmendRequest) (outcome st
 	}
 }
 
-// Ready reports whether the robot may start on anything. Before the navigator is heard, an intention could share
-// its ID with one from before a restart.
+// Ready reports whether the robot may start on anything. Before the navigator is heard, an intention could
+// share its ID with one from before a restart.
 func (c *Core) Ready() bool {
 	return c.Beliefs.Heard() && c.Ledger.Fault() == nil && c.Battery.Ready() && c.Team.Settled()
 }

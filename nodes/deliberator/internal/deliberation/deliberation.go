@@ -1,5 +1,6 @@
 // Package deliberation is the BDI agent's deliberation: it turns the outcome of the agenda's reviews into
-// intentions. It keeps the intention unless another is enough better, and publishes each decision with its reason.
+// intentions. It keeps the intention unless another is enough better, and publishes each
+// decision with its reason.
 package deliberation
 
 import (
@@ -155,7 +156,8 @@ func (l *Loop) choose(r *agenda.Review) (_ agenda.Candidate, reason string) {
 	}
 }
 
-// audit ends a review that only finds out whether news which was passed over would have changed the intention.
+// audit ends a review that only finds out whether news which was passed over would have
+// changed the intention.
 func (l *Loop) audit(r *agenda.Review) {
 	held, best := r.Verdict()
 	if held != nil {
@@ -172,8 +174,8 @@ func (l *Loop) publishTimetable() {
 	l.Agenda.Forecasts.Tell()
 }
 
-// pursue makes the intention what the source chooses: a step, the dock, or rest. After a routine event, a decision
-// to keep the intention is not published.
+// pursue makes the intention what the source chooses: a step, the dock, or rest. After a routine event, a
+// decision to keep the intention is not published.
 func (l *Loop) pursue(decision msgs.Decision, routine bool) {
 	choice := l.Source.Next()
 	next, i := choice.Step, l.Executive.Intention()

@@ -12,7 +12,8 @@ import (
 
 // actor is one of AMSIA's knowledge sources that achieve a step. There is one for each kind of step.
 type actor interface {
-	// estimate returns the seconds that the step is expected to take once the robot is in place, and their variance.
+	// estimate returns the seconds that the step is expected to take once the robot is in place,
+	// and their variance.
 	estimate(experience *travel.Table, s missions.Step) (seconds, variance float64)
 
 	// perform starts on the step, with the robot in place and the window open. Executive.Act carries it on.
@@ -30,7 +31,8 @@ func actorFor(s missions.Step) actor {
 	}
 }
 
-// Estimate returns the seconds that a step is expected to take once the robot is in place, and their variance.
+// Estimate returns the seconds that a step is expected to take once the robot is in place,
+// and their variance.
 func Estimate(experience *travel.Table, s missions.Step) (seconds, variance float64) {
 	return actorFor(s).estimate(experience, s)
 }

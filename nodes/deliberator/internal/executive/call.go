@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// retryPause comes between two calls of a skill.
+	// retryPause is the pause between two calls of a skill.
 	retryPause = time.Second
 
 	// cancelTimeout is how long a skill has to answer once it is cancelled.
@@ -191,7 +191,9 @@ func (e *Executive) RecoverCall(m *missions.Mission) {
 // could do the work twice.
 func (e *Executive) loseCall(s missions.Step, what string) {
 	reason := fmt.Sprintf("%s %s, so its outcome is not known, and it was not repeated", s, what)
-	e.Reporter.Decide(msgs.Decision{Outcome: msgs.DecisionGiveUp, Trigger: "a call was cut off", Reason: reason}, s)
+	e.Reporter.Decide(msgs.Decision{
+		Outcome: msgs.DecisionGiveUp, Trigger: "a call was cut off", Reason: reason,
+	}, s)
 	e.Missions.EndRound(s.Mission, msgs.MissionFailed, reason)
 }
 
@@ -202,7 +204,8 @@ func (e *Executive) switchSkills() {
 	switch i := e.intention; {
 	case i != nil:
 		message.Off = i.Task().Without
-		message.LendWheels = i.call.cancel != nil && !i.call.timedOut && !i.call.halted && i.Drives(e.Beliefs.Site)
+		running := i.call.cancel != nil && !i.call.timedOut && !i.call.halted
+		message.LendWheels = running && i.Drives(e.Beliefs.Site)
 	case !e.Events.Empty() || e.Timetable.Reviewing():
 		message.Off = e.switched.Off
 	}

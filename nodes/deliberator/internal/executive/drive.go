@@ -14,8 +14,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
-// lease is how long an intention outlives the deliberator. It is renewed every cycle, so this rides through one
-// lost renewal.
+// lease is how long an intention outlives the deliberator. It is renewed every cycle, so this rides
+// through one lost renewal.
 const lease = 250 * time.Millisecond
 
 // journey is the drive to a step's place.
@@ -151,7 +151,8 @@ func (e *Executive) MakeWay(allowed bool) {
 	}
 
 	place := b.Travel.Place(b.At())
-	if idle && b.At() != travel.Robot && b.Position().Distance(geom.Point{X: place.X, Y: place.Y}) > place.Radius {
+	if idle && b.At() != travel.Robot &&
+		b.Position().Distance(geom.Point{X: place.X, Y: place.Y}) > place.Radius {
 		e.untie()
 		b.SetAt(travel.Robot)
 	}

@@ -34,7 +34,8 @@ func doneEvent(s missions.Step) string {
 	}
 }
 
-// GiveUp marks a step as unreachable, whether or not it is intended. If its mission has no other way, that fails.
+// GiveUp marks a step as unreachable, whether or not it is intended. If its mission has no
+// other way, that fails.
 func (e *Executive) GiveUp(s missions.Step, trigger, why string) {
 	e.giveUp(s, trigger, why, msgs.MissionFailed)
 }

@@ -1,6 +1,6 @@
 // Package executive carries out the intention. It sends the navigator to a step's place, waits for the step's
-// window, performs the step, and reports how it ended. It watches the navigator's adequacy, and posts an event
-// when the intention needs to be reconsidered. It does not choose what to intend.
+// window, performs the step, and reports how it ended. It watches the navigator's adequacy, and posts an
+// event when the intention needs to be reconsidered. It does not choose what to intend.
 //
 // What each kind of step does is in actors.go.
 package executive
@@ -25,7 +25,8 @@ const servedPeriod = 10 * time.Second
 
 // Timetable is what the executive needs of the agenda.
 type Timetable interface {
-	// LatestArrival returns when the intention would start to make other steps late, in the scheduler's seconds.
+	// LatestArrival returns when the intention would start to make other steps late, in the
+	// scheduler's seconds.
 	LatestArrival() float64
 
 	// Reviewing reports whether a review is under way.
@@ -162,7 +163,8 @@ func (e *Executive) leave() {
 	e.intention = nil
 }
 
-// untie notes that the robot is no longer where the last step left it, so that what was tied to that can wait.
+// untie notes that the robot is no longer where the last step left it, so that what was
+// tied to that can wait.
 func (e *Executive) untie() {
 	if e.last.Exists() {
 		e.Missions.Invalidate(e.last.Mission)

@@ -58,8 +58,8 @@ func (i *Intention) For(m *missions.Mission) bool { return i != nil && i.Mission
 // Is reports whether there is an intention, and it is a given step. It may be called on nil.
 func (i *Intention) Is(s missions.Step) bool { return i != nil && i.Step == s }
 
-// Uninterruptible reports whether the robot is at work that nothing may interrupt: a call, a hold, or a goto's
-// service. It may be called on nil.
+// Uninterruptible reports whether the robot is at work that nothing may interrupt: a call, a hold, or a
+// goto's service. It may be called on nil.
 func (i *Intention) Uninterruptible() bool {
 	return i.In(Calling, Holding) || i.In(Staying) && i.IsGoto() && !i.preemptible
 }

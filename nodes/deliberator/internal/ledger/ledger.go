@@ -54,7 +54,7 @@ func (l *Ledger) DeleteMission(id string) {
 // PutPast stores the result of a mission that has ended.
 func (l *Ledger) PutPast(id string, past *Past) { l.put(pastKey+id, past) }
 
-// DeletePast removes such a result.
+// DeletePast removes the result of a mission that has ended.
 func (l *Ledger) DeletePast(id string) { l.put(pastKey+id, nil) }
 
 // PutTeam stores an entry of the team's table. Nil removes the entry.

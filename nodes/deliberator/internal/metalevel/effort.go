@@ -59,7 +59,8 @@ func (c *Controller) InDetail(about Subject) bool {
 // BeginReview decides whether a review of some events schedules in detail, and pays for that. If it does not,
 // the robot follows the timetable as it stands.
 //
-// When nothing calls for detail, fillIdleTime may give an idle robot work; it reports whether that calls for it.
+// When nothing calls for detail, fillIdleTime may give an idle robot work; it reports whether
+// that calls for it.
 func (c *Controller) BeginReview(pending events.List, fillIdleTime func() bool) (detailed bool) {
 	detailed = pending.News() != "" || c.deferred && !c.Executive.Occupied()
 	decided := c.simple

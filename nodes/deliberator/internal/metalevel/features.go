@@ -36,11 +36,11 @@ func (c *Controller) Weigh(m *missions.Mission) Subject {
 
 // feature grades one aspect of the state. docs/meta.md gives the bounds between the levels.
 func (c *Controller) feature(f meta.Feature, s Subject) meta.Level {
-	usualTime := cmp.Or(c.arrivals.meanTime, s.Time, 1)
+	meanTime := cmp.Or(c.arrivals.meanTime, s.Time, 1)
 
 	switch f {
 	case meta.Price:
-		return meta.Grade(c.detailedSeconds()/usualTime, 0.02, 0.3)
+		return meta.Grade(c.detailedSeconds()/meanTime, 0.02, 0.3)
 	case meta.Utility:
 		if c.arrivals.meanTime == 0 {
 			return meta.Medium
@@ -53,7 +53,7 @@ func (c *Controller) feature(f meta.Feature, s Subject) meta.Level {
 	case meta.Room:
 		return c.room(s)
 	case meta.Load:
-		return meta.Grade(c.Timetable.Load()/usualTime, 0.25, 1.25)
+		return meta.Grade(c.Timetable.Load()/meanTime, 0.25, 1.25)
 	case meta.Slack:
 		return meta.Grade(c.Timetable.Slack()/max(1, c.detailedSeconds()), 1, 3)
 	case meta.Prospect:
@@ -68,7 +68,7 @@ func (c *Controller) feature(f meta.Feature, s Subject) meta.Level {
 		if !s.Negotiation.HelperHeard {
 			return meta.Unknown
 		}
-		return meta.Grade(s.Negotiation.HelperLoad/usualTime, 0.25, 1.25)
+		return meta.Grade(s.Negotiation.HelperLoad/meanTime, 0.25, 1.25)
 	default:
 		return meta.Grade(float64(s.Negotiation.Tries), 2, 3)
 	}

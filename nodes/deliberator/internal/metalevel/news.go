@@ -30,8 +30,8 @@ func (c *Controller) heeds(news events.News) bool {
 	return !c.Executive.Occupied() || c.watcher.ShouldReconsider(string(news), c.atStake(), c.detailedSeconds())
 }
 
-// atStake returns the seconds that a change of mind would save now, against one when the present step is over.
-// A step with no end in sight counts as long as a usual mission.
+// atStake returns the seconds that a change of mind would save now, against one when the present step is
+// over. A step with no end in sight counts as long as a usual mission.
 func (c *Controller) atStake() float64 {
 	const wasted = 1.0 / 3 // the share of the rest of a step that is of no use after a change of mind
 

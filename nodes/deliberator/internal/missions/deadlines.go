@@ -21,8 +21,8 @@ func (s *Store) Expire(windowClosed func(step Step, why string)) {
 	for _, m := range s.list {
 		for now > s.lapseOf(m) {
 			if _, closing := m.lapse(); closing != nil {
-				closes := text.Span(closing.Task().Closes)
-				windowClosed(*closing, fmt.Sprintf("its window closed at %s %s", closes, s.Reporter.ProgressClause(m)))
+				closes, progress := text.Span(closing.Task().Closes), s.Reporter.ProgressClause(m)
+				windowClosed(*closing, fmt.Sprintf("its window closed at %s %s", closes, progress))
 			} else {
 				s.ExpireRound(m)
 			}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// hopelessBid is the bid for a mission that the robot has no way to do. If no robot has one, some robot takes
-	// the mission all the same, and says why it fails.
+	// hopelessBid is the bid for a mission that the robot has no way to do. If no robot has one, some robot
+	// takes the mission all the same, and says why it fails.
 	hopelessBid = -1e9
 
 	// passingGain is how many seconds sooner another robot must do a mission for it to be passed on.
@@ -24,8 +24,8 @@ const (
 // Bidder values missions by what they add to this robot's timetable.
 type Bidder struct{ *shared }
 
-// Quote answers, once the navigator has estimated the ways, with a bid for each order. The bid is minus infinity
-// for an order that the robot cannot take.
+// Quote answers, once the navigator has estimated the ways, with a bid for each order. The bid is minus
+// infinity for an order that the robot cannot take.
 func (b Bidder) Quote(orders []team.Order, answer func(scores []float64)) {
 	drafts := make([]*missions.Mission, len(orders))
 	for i, order := range orders {
@@ -49,7 +49,9 @@ func (b Bidder) Quote(orders []team.Order, answer func(scores []float64)) {
 // bid returns what a mission adds to the timetable, as if it would be done so many seconds sooner.
 func (b Bidder) bid(m *missions.Mission, sooner float64) float64 {
 	quote, possible := b.Agenda.Quote(m)
-	feasible := func(s missions.Step) bool { return !s.IsGoto() || b.Beliefs.Travel.RuledOut(s.Task().Place) == "" }
+	feasible := func(s missions.Step) bool {
+		return !s.IsGoto() || b.Beliefs.Travel.RuledOut(s.Task().Place) == ""
+	}
 	if !possible || !slices.ContainsFunc(m.Steps(m.Next()), feasible) {
 		return hopelessBid
 	}
@@ -66,8 +68,8 @@ func (b Bidder) transferable(m *missions.Mission) bool {
 	return m.Admitted && !m.Ended() && !m.Dormant && m.Goal.Robot == "" && !underWay && !begun && !asked
 }
 
-// Spare returns the ids of missions that another robot might do better: first those with no place, and then those
-// that start last.
+// Spare returns the ids of missions that another robot might do better: first those with no place, and then
+// those that start last.
 func (b Bidder) Spare() (ids []string) {
 	add := func(job *schedule.Job) {
 		if m := missions.Of(job); len(ids) < maxSpare && b.transferable(m) && !slices.Contains(ids, m.ID) {

@@ -24,7 +24,8 @@ func (l Lead) keepCommitment(n *negotiation) {
 		l.renege(n, "the timetable no longer has room for what it enables")
 		return
 	case now.Seconds() > n.giveUpAt && n.ready == 0:
-		l.fallThrough(n, fmt.Sprintf("%s is %s behind its commitment", n.Helper(), text.Span(*l.Beliefs.GiveUpAfter)))
+		delay := text.Span(*l.Beliefs.GiveUpAfter)
+		l.fallThrough(n, fmt.Sprintf("%s is %s behind its commitment", n.Helper(), delay))
 		return
 	}
 
@@ -38,7 +39,9 @@ func (l Lead) keepCommitment(n *negotiation) {
 	}
 
 	latest := l.termsFor(n)
-	if t.gated && latest.opens > t.opens+maxSlip || t.hold > 0 && latest.meets > max(t.meets, n.Promised)+maxSlip {
+	clearsLate := t.gated && latest.opens > t.opens+maxSlip
+	meetsLate := t.hold > 0 && latest.meets > max(t.meets, n.Promised)+maxSlip
+	if clearsLate || meetsLate {
 		l.renege(n, "this robot will be later than was agreed")
 	}
 }

@@ -51,8 +51,8 @@ func (h Helper) withdrawIfUnscheduled(m *missions.Mission) {
 	}
 }
 
-// postpone puts off help that its lead is late in clearing, for longer each time. Other work then comes first,
-// which may be what the lead is waiting for.
+// postpone puts off help that its lead is late in clearing, for longer each time. Other work then comes
+// first, which may be what the lead is waiting for.
 func (h Helper) postpone(m *missions.Mission) {
 	help, now := m.Help, h.Beliefs.Now()
 	opens, _ := m.Step(0).Window()

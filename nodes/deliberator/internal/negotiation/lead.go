@@ -33,8 +33,8 @@ type Lead struct {
 	negotiations map[*missions.Part]*negotiation
 }
 
-// negotiation is the lead's state in asking for one part, and then in keeping to the commitment. Times that are
-// floats are the scheduler's seconds.
+// negotiation is the lead's state in asking for one part, and then in keeping to the commitment. Times that
+// are floats are the scheduler's seconds.
 type negotiation struct {
 	*missions.Part
 	wantedAt time.Duration // when the timetable last had a use for the part
@@ -44,7 +44,7 @@ type negotiation struct {
 	terms    terms
 	tree     *task.Tree // the task that was offered
 
-	giveUpAt     float64 // give_up_after past the first promise or refusal; 0 before that
+	giveUpAt     float64 // when the part is given up; 0 until the first promise or refusal
 	promisedOnce bool    // giveUpAt counts from a promise
 	ready        float64 // the quality with which the helper stands ready, or 0
 	serves       int     // the node that an engaged helper stays for
@@ -118,7 +118,9 @@ func (l Lead) ask(q meta.Question, n *negotiation) meta.Action {
 		about = l.Meta.Weigh(n.Mission)
 	}
 	load, heard := l.member.Load(n.Helper(), l.Beliefs.Now()-freshWord)
-	about.Negotiation = metalevel.Negotiation{Stake: n.Stake(), Tries: n.tries, HelperLoad: load, HelperHeard: heard}
+	about.Negotiation = metalevel.Negotiation{
+		Stake: n.Stake(), Tries: n.tries, HelperLoad: load, HelperHeard: heard,
+	}
 	return l.Meta.Ask(q, about)
 }
 
@@ -199,8 +201,8 @@ func (l Lead) agree(n *negotiation) {
 	}
 }
 
-// onResult takes in the end of an offer. In the multi-step protocol, a refusal leads first to a later deadline, and
-// then to an offer that may displace the helper's own work.
+// onResult takes in the end of an offer. In the multi-step protocol, a refusal leads first to a later
+// deadline, and then to an offer that may displace the helper's own work.
 func (l Lead) onResult(n *negotiation, result team.Result) {
 	t := &n.terms
 	n.OfferID = ""

@@ -100,8 +100,8 @@ func (l Lead) lastUse(n *negotiation) float64 {
 	return last
 }
 
-// termsFor returns the terms that suit the timetable as it stands. A helper that has driven somewhere for a call of
-// this robot's stays there until the call is over.
+// termsFor returns the terms that suit the timetable as it stands. A helper that has driven somewhere for a
+// call of this robot's stays there until the call is over.
 func (l Lead) termsFor(n *negotiation) terms {
 	m := n.Mission
 	t := terms{by: l.lastUse(n), gated: n.Gated()}

@@ -24,7 +24,8 @@ func (s Rules) percepts(heard []string) apl.Set {
 	})
 }
 
-// listen has a mission's agent hear all that the other pending missions' agents have told, here or in the team.
+// listen has a mission's agent hear all that the other pending missions' agents have told,
+// here or in the team.
 func (s Rules) listen(m *missions.Mission, agents []*missions.Mission) {
 	if !s.Beliefs.Site.Rules.Reads(apl.Told) {
 		return

@@ -21,8 +21,8 @@ const (
 	nearStart = 1.0
 )
 
-// Policy is the source that follows a synthesised policy. It chooses every step, and the timetable only looks on.
-// Once the world leaves the policy's model, it hands back to the embedded source for good.
+// Policy is the source that follows a synthesised policy. It chooses every step, and the timetable only looks
+// on. Once the world leaves the policy's model, it hands back to the embedded source for good.
 type Policy struct {
 	missions.Source
 	Deps
@@ -172,16 +172,18 @@ func (p *Policy) triedDoor(s missions.Step) string {
 	return ""
 }
 
-// Avoid implements missions.Source. Of the doors that may be shut, a journey uses only the one that it is to try.
+// Avoid implements missions.Source. Of the doors that may be shut, a journey uses only the one
+// that it is to try.
 func (p *Policy) Avoid(s missions.Step) []string {
 	if !p.following() {
 		return p.Source.Avoid(s)
 	}
-	return slices.DeleteFunc(slices.Clone(p.policy.Doors), func(door string) bool { return door == p.triedDoor(s) })
+	tried := func(door string) bool { return door == p.triedDoor(s) }
+	return slices.DeleteFunc(slices.Clone(p.policy.Doors), tried)
 }
 
-// Driving implements missions.Source. A door that is tried and found shut is an outcome that the policy allows for.
-// Any other lack of a way is not.
+// Driving implements missions.Source. A door that is tried and found shut is an outcome that the policy
+// allows for. Any other lack of a way is not.
 func (p *Policy) Driving(s missions.Step, noWay bool) (handled bool) {
 	if !p.following() {
 		return p.Source.Driving(s, noWay)

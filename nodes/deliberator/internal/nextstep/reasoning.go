@@ -134,8 +134,8 @@ func (s Rules) endIfIdle(m *missions.Mission, agents []*missions.Mission) {
 	}
 }
 
-// mayBeFreed reports whether work is under way that could change what a stuck agent reads: a charge, or the action
-// of an agent that may tell it something.
+// mayBeFreed reports whether work is under way that could change what a stuck agent reads: a charge, or the
+// action of an agent that may tell it something.
 func (s Rules) mayBeFreed(stuck *apl.Agent, agents []*missions.Mission) bool {
 	i := s.Executive.Intention()
 	charging := s.Battery.ToppingUp() || i != nil && i.Mission.Internal()

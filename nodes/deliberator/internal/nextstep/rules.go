@@ -13,8 +13,9 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
 
-// The task of a mission of goals is a sequence that is written afresh after each action. It has the last goto,
-// which is done; the present action; and a forecast of what follows, for the timetable. These are their nodes.
+// The task of a mission of goals is a sequence that is written afresh after each action. It has the
+// last goto, which is done; the present action; and a forecast of what follows, for the timetable.
+// These are their nodes.
 const (
 	lastGoto      = 1
 	presentAction = 2
@@ -29,8 +30,9 @@ type Teammates interface {
 	Acting() bool
 }
 
-// Rules is the source that runs the user's planning rules. Each mission of goals has an agent, whose next action
-// becomes the mission's next step. The embedded source orders the missions, and sees to those that have tasks.
+// Rules is the source that runs the user's planning rules. Each mission of goals has an agent, whose
+// next action becomes the mission's next step. The embedded source orders the missions, and sees to
+// those that have tasks.
 type Rules struct {
 	missions.Source
 	Deps
@@ -63,14 +65,17 @@ func reasoning(m *missions.Mission) bool {
 	return r.agent == nil || r.agent.Doing == apl.None || m.State.Over(presentAction)
 }
 
-// NewGoalMission returns a mission of goals: a new one, or one with the agent's state that its progress holds.
+// NewGoalMission returns a mission of goals: a new one, or one with the agent's state that
+// its progress holds.
 func (s Rules) NewGoalMission(goal msgs.MissionGoal, state ledger.MissionState) (*missions.Mission, error) {
 	if len(goal.Task) > 0 || len(goal.Goals) > apl.MaxGoals {
 		return nil, fmt.Errorf("a mission has a task or up to %d goals, and not both", apl.MaxGoals)
 	}
 	program, p := s.Beliefs.Site.Rules, &state.Progress
 	goals, err := program.GoalSet(goal.Goals)
-	r := &reasoner{goals: goals, idleSince: s.Beliefs.Now(), setback: "its action was given up before a restart"}
+	r := &reasoner{
+		goals: goals, idleSince: s.Beliefs.Now(), setback: "its action was given up before a restart",
+	}
 	if err == nil && p.Mind.Rules != 0 {
 		r.agent, err = program.Restore(goal.Name, &p.Mind)
 	}
@@ -111,8 +116,8 @@ func (s Rules) forecast(r *reasoner, name string) (*task.Tree, error) {
 	// The task ends before a goto that is known to fail, since what follows that is not known.
 	for _, node := range agent.Forecast(apl.Foresight) {
 		place := node.Place
-		if len(nodes) > presentAction && node.Kind == msgs.TaskGoto && task.Resolve(&place, s.Beliefs.Site) == nil &&
-			s.Beliefs.Travel.RuledOut(place) != "" {
+		if len(nodes) > presentAction && node.Kind == msgs.TaskGoto &&
+			task.Resolve(&place, s.Beliefs.Site) == nil && s.Beliefs.Travel.RuledOut(place) != "" {
 			break
 		}
 		nodes = append(nodes, node)
@@ -142,7 +147,8 @@ func (s Rules) Undecided(m *missions.Mission) (clause string, stuck bool) {
 	}
 }
 
-// RuledOut implements missions.Source. A step that is only forecast is not given up; the forecast is made afresh.
+// RuledOut implements missions.Source. A step that is only forecast is not given up; the
+// forecast is made afresh.
 func (s Rules) RuledOut(step missions.Step) (handled bool) {
 	if r := reasonerOf(step.Mission); r != nil && step.Node != presentAction {
 		r.outdated = true
@@ -151,7 +157,8 @@ func (s Rules) RuledOut(step missions.Step) (handled bool) {
 	return s.Source.RuledOut(step)
 }
 
-// GaveUp implements missions.Source. The agent learns of the failure in its next cycle, and may have a rule for it.
+// GaveUp implements missions.Source. The agent learns of the failure in its next cycle, and may
+// have a rule for it.
 func (s Rules) GaveUp(m *missions.Mission, status, reason string) {
 	if r := reasonerOf(m); r != nil {
 		r.setback = reason

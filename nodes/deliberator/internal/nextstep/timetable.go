@@ -4,8 +4,8 @@
 //   - Rules runs the user's planning rules, which choose the steps of a mission of goals.
 //   - Policy follows a synthesised policy, which chooses every step.
 //
-// Rules and Policy each embed another Source, and leave to it what they do not decide. The deliberator stacks them:
-// any Policy, over Rules, over the Timetable.
+// Rules and Policy each embed another Source, and leave to it what they do not decide. The deliberator stacks
+// them: any Policy, over Rules, over the Timetable.
 package nextstep
 
 import (
@@ -86,7 +86,8 @@ func (d Deps) recharge() (_ missions.Choice, needed bool) {
 	s, level := missions.FirstOf(first.Visit), battery.Percent(first.Charging.Level)
 	switch {
 	case !d.Battery.Charging():
-		return d.Battery.Charge(fmt.Sprintf("the battery is at %s and its reserve is %s; it is to charge to %s before %s",
+		return d.Battery.Charge(fmt.Sprintf(
+			"the battery is at %s and its reserve is %s; it is to charge to %s before %s",
 			battery.Percent(d.Battery.Level()), battery.Percent(d.Beliefs.Site.Reserve.Share), level, s)), true
 	case d.waitsFor(first, "the battery has enough charge"):
 		return missions.Choice{Reason: fmt.Sprintf("it charges to %s before %s", level, s)}, true
@@ -95,7 +96,8 @@ func (d Deps) recharge() (_ missions.Choice, needed bool) {
 	}
 }
 
-// waitsFor reports whether it is too soon to set off for a stop. If so, it sets the alarm to post an event in time.
+// waitsFor reports whether it is too soon to set off for a stop. If so, it sets the alarm to
+// post an event in time.
 func (d Deps) waitsFor(stop *schedule.Stop, event string) bool {
 	departure := d.Agenda.View().Departure(stop)
 	waits := departure > (d.Beliefs.Now() + msgs.Cycle).Seconds()

@@ -24,8 +24,8 @@ func Options(candidates []agenda.Candidate) []msgs.Option {
 	options := make([]msgs.Option, len(candidates))
 	for i, c := range candidates {
 		options[i] = msgs.Option{
-			Mission: c.FirstStep().Mission.Name, Step: c.FirstStep().String(), Order: describe(firstSteps(c.Stops())),
-			Value: c.Value, Cost: c.Delay,
+			Mission: c.FirstStep().Mission.Name, Step: c.FirstStep().String(),
+			Order: describe(firstSteps(c.Stops())), Value: c.Value, Cost: c.Delay,
 		}
 	}
 	return options
@@ -80,7 +80,9 @@ func (Reasons) Next(s missions.Step) string {
 	if m.Help != nil {
 		reason += ", for " + m.Help.Lead
 	}
-	better := func(node int) bool { return m.Tree.Nodes[node].Quality > quality && !m.Tree.Precedes(s.Node, node) }
+	better := func(node int) bool {
+		return m.Tree.Nodes[node].Quality > quality && !m.Tree.Precedes(s.Node, node)
+	}
 	if m.Tree.Plain && quality < m.Quality && slices.ContainsFunc(m.Next(), better) {
 		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
 			text.Degree(quality))
@@ -169,7 +171,8 @@ func (r Reasons) contrast(winner, loser agenda.Candidate) string {
 	if winner.Delay > loser.Delay+agenda.SameSeconds {
 		reason += ", but leaves more slack"
 	}
-	if mine, theirs := winner.FirstStep().Mission, loser.FirstStep().Mission; mine.Importance > theirs.Importance {
+	mine, theirs := winner.FirstStep().Mission, loser.FirstStep().Mission
+	if mine.Importance > theirs.Importance {
 		reason = fmt.Sprintf("%s is more important than %s; %s", mine.Name, theirs.Name, reason)
 	}
 	return reason

@@ -1,5 +1,6 @@
-// Package report publishes what the deliberator believes, desires, intends and decides, and puts its reasons into
-// words. It reads the other parts through views that cannot change them, so nothing here alters what the robot does.
+// Package report publishes what the deliberator believes, desires, intends and decides, and puts its
+// reasons into words. It reads the other parts through views that cannot change them, so nothing here
+// alters what the robot does.
 package report
 
 import (
@@ -168,7 +169,8 @@ func (r *Reporter) ProgressClause(m *missions.Mission) string {
 	}
 }
 
-// expectedFinish returns the seconds until a mission is expected to be done. They are infinite if it has no place.
+// expectedFinish returns the seconds until a mission is expected to be done. They are infinite
+// if it has no place.
 func (r *Reporter) expectedFinish(m *missions.Mission) float64 {
 	if m.Forecast.Unscheduled != "" || !m.Admitted {
 		return math.Inf(1)

@@ -18,7 +18,8 @@ const (
 	maxThen  = 24  // steps that are listed from the start of a timetable
 )
 
-// Show publishes what the deliberator believes, desires and intends, if that is due. It is called every cycle.
+// Show publishes what the deliberator believes, desires and intends, if that is due. It is
+// called every cycle.
 func (r *Reporter) Show() {
 	now := r.Beliefs.Now()
 	if now < r.showAt {
@@ -93,8 +94,9 @@ func (r *Reporter) desire(m *missions.Mission) msgs.Desire {
 	next := m.Next()
 	return msgs.Desire{
 		ID: m.ID, Name: m.Name, Lead: m.Lead(), Importance: m.Importance,
-		TimeLeft: orInfinite(clock.Seconds(m.Due)) - r.Beliefs.Now().Seconds(), ExpectedFinish: r.expectedFinish(m),
-		Misfit: m.Forecast.Unscheduled, Next: describe(m.Steps(next[:min(len(next), maxNext)])),
+		TimeLeft:       orInfinite(clock.Seconds(m.Due)) - r.Beliefs.Now().Seconds(),
+		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
+		Next: describe(m.Steps(next[:min(len(next), maxNext)])),
 	}
 }
 
