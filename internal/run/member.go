@@ -56,7 +56,9 @@ func (r *runner) radioPort(m *member, node string) bus.Port {
 func (r *runner) startMember(index int, config deliberator.Config) error {
 	const seedStride = 1 << 40
 
-	m := &member{Scenario: r.scenario.ForRobot(index), seed: r.Seed + uint64(index)*seedStride, brake: func() {}}
+	m := &member{
+		Scenario: r.scenario.ForRobot(index), seed: r.Seed + uint64(index)*seedStride, brake: func() {},
+	}
 	if r.inTeam() {
 		m.space = m.Robot.Name
 		config.Team = &deliberator.Team{Life: 1, Mates: m.Names()[1:]}

@@ -34,7 +34,9 @@ func readAssumptions(
 		a.MayCloseBriefly = append(a.MayCloseBriefly, doorIndex(door, s.Site))
 	}
 	for _, closing := range closed {
-		opens := func(e scenario.DoorEvent) bool { return e.Door == closing.Door && !e.Shut && e.At < s.GiveUpAfter }
+		opens := func(e scenario.DoorEvent) bool {
+			return e.Door == closing.Door && !e.Shut && e.At < s.GiveUpAfter
+		}
 		if slices.ContainsFunc(s.World.Events, opens) {
 			a.MayCloseBriefly = append(a.MayCloseBriefly, closing.Door)
 		} else {

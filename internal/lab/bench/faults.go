@@ -97,7 +97,9 @@ func (g coarseWorld) faultScenario(loss float64, seed uint64) *scenario.Scenario
 	cut := scenario.Partition{At: sometime(), CutOff: names[:1+random.IntN(len(names)/2)]}
 	s.World.Radio = scenario.Radio{
 		Loss: loss, Repeat: repeatedShare, Delay: maxDelay,
-		Partitions: []scenario.Partition{cut, {At: cut.At + fromSeconds(uniform(random, minPartition, maxPartition))}},
+		Partitions: []scenario.Partition{
+			cut, {At: cut.At + fromSeconds(uniform(random, minPartition, maxPartition))},
+		},
 	}
 	return s
 }

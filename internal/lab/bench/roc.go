@@ -32,7 +32,8 @@ func (r *Report) addROC(condition string, trials []*detectorTrial) (curves []plo
 		caught, alarmed, thresholds := stat.ROC(nil, scores, outcomes, nil)
 		last := slices.IndexFunc(alarmed, func(share float64) bool { return share > falseAlarmRate }) - 1
 		curve := plot.Curve{
-			Name: d.name, TruePositives: caught, FalsePositives: alarmed, Area: integrate.Trapezoidal(alarmed, caught),
+			Name: d.name, TruePositives: caught, FalsePositives: alarmed,
+			Area: integrate.Trapezoidal(alarmed, caught),
 		}
 
 		// Any threshold down to the next good errand's score gives the same false alarms, so take the lowest.

@@ -51,7 +51,8 @@ func (g coarseWorld) measureScale(size int, seed uint64) ([]float64, error) {
 	s := teamScenario(g.site, g.model, size)
 	s.Limit = time.Hour
 	for i := range size * int(scaleRun) / int(scaleGap) {
-		s.Missions = append(s.Missions, repairMission(g.site, i+1, fromSeconds(random.Float64()*scaleRun.Seconds()), random))
+		release := fromSeconds(random.Float64() * scaleRun.Seconds())
+		s.Missions = append(s.Missions, repairMission(g.site, i+1, release, random))
 	}
 
 	bytes := 0

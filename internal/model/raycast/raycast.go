@@ -26,8 +26,8 @@ func New(occupancy *grid.Occupancy, walls []geom.Segment) Scene {
 	return scene
 }
 
-// NearestCell returns the centre of the nearest occupied cell that is on a surface, if there is one within reach
-// metres of a point. It also returns the side of a cell, in metres.
+// NearestCell returns the centre of the nearest occupied cell that is on a surface, if there is one within
+// reach metres of a point. It also returns the side of a cell, in metres.
 func (s *Scene) NearestCell(near geom.Point, reach float64) (centre geom.Point, size float64, found bool) {
 	if s.raster == nil {
 		return centre, 0, false

@@ -107,7 +107,8 @@ func TestAnAdaptiveWatcherHeedsTheNewsThatChangesItsMind(t *testing.T) {
 		w.Learn("doors", true)
 		w.Learn("gossip", false)
 	}
-	if !w.ShouldReconsider("doors", 10, 4) || w.ShouldReconsider("gossip", 10, 4) || !w.ShouldReconsider("gossip", 0, 0) {
+	if !w.ShouldReconsider("doors", 10, 4) || w.ShouldReconsider("gossip", 10, 4) ||
+		!w.ShouldReconsider("gossip", 0, 0) {
 		t.Error("it should heed doors, and anything that costs nothing")
 	}
 

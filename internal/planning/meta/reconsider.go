@@ -31,8 +31,8 @@ type Watcher struct {
 // count for less.
 type newsStats struct{ trials, changes float64 }
 
-// ShouldReconsider reports whether to deliberate now on a kind of news, which would take cost seconds. The stake is
-// the seconds that the robot would lose if it left a change of intention until its step is over.
+// ShouldReconsider reports whether to deliberate now on a kind of news, which would take cost seconds. The
+// stake is the seconds that the robot would lose if it left a change of intention until its step is over.
 func (w *Watcher) ShouldReconsider(kind string, stake, cost float64) bool {
 	if w.Commitment == Bold || w.Commitment == Cautious {
 		return w.Commitment == Cautious

@@ -85,7 +85,8 @@ func (p *problem) visit(place int, horizon float64) *schedule.Plan {
 	p.steps++
 	v := &schedule.Visit{
 		Place: place, Exit: place, Opens: p.maybe(4, horizon/2), Closes: schedule.Never, Service: p.maybe(2, 30),
-		Variance: p.maybe(3, 10), Quality: 1 - p.maybe(4, 0.8), Steps: []int{p.steps}, Tied: place == schedule.Here,
+		Variance: p.maybe(3, 10), Quality: 1 - p.maybe(4, 0.8), Steps: []int{p.steps},
+		Tied: place == schedule.Here,
 	}
 	if length := p.maybe(4, horizon/2); length > 0 {
 		v.Closes = v.Opens + length

@@ -18,8 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// DefaultLimit is the default limit on states. A search of that size takes some ten seconds, and half a
-// gigabyte.
+// DefaultLimit is the default limit on states. It is lower than the verifier's, because a state of the game
+// keeps all its moves.
 const DefaultLimit = 300_000
 
 // Options say what policy is wanted.
