@@ -18,8 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// DefaultLimit is the default limit on states. It is lower than the verifier's, because a state of the game
-// keeps all its moves.
+// DefaultLimit is the default limit on states.
 const DefaultLimit = 300_000
 
 // Options say what policy is wanted.
