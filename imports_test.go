@@ -20,7 +20,8 @@ import (
 const module = "github.com/milou-robot/milou"
 
 // rows lists every package of the module, by its folder. A package imports only from its own row and from
-// rows with a lower number. "x/..." is x and all folders under it. The lowest row that matches counts.
+// rows with a lower number. "x/..." is x and all folders under it. The lowest row that matches counts,
+// but a package that matches helperRow is always in that row.
 var rows = [][]string{
 	0: {"internal/text", "internal/geom/...", "bus", "msgs", "hardware", "behaviour/...", "skill"},
 	1: {"internal/model/...", "internal/planning/...", "internal/rosmsg/..."},
@@ -40,8 +41,14 @@ var rows = [][]string{
 	10: {"examples/...", "msgs/internal/msggen"},
 
 	// Helpers that only tests may import.
-	11: {"internal/transcript", "bus/internal/bustest", "test/..."},
+	helperRow: {
+		"internal/transcript", "bus/internal/bustest", "test/...",
+		"nodes/deliberator/internal/rig", "nodes/navigator/internal/sensortest",
+	},
 }
+
+// helperRow is the row of the tests' helpers. Some of them lie within the folders of lower rows.
+const helperRow = 11
 
 var nodes = []string{"nodes/deliberator/...", "nodes/navigator/...", "nodes/skills/..."}
 
@@ -212,6 +219,9 @@ func within(folder string, patterns ...string) bool {
 
 // rowOf returns the row of the package in a folder, or -1 if it is in no row.
 func rowOf(folder string) int {
+	if within(folder, rows[helperRow]...) {
+		return helperRow
+	}
 	return slices.IndexFunc(rows, func(patterns []string) bool { return within(folder, patterns...) })
 }
 
@@ -323,6 +333,8 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"hardware", `import "@/hardware/link"`, "row 0 imports hardware/link from row 3"},
 		{"internal/run", `import "@"`, "row 5 imports . from row 9"},
 		{"cmd/milou", `import "@/internal/transcript"`, "row 9 imports internal/transcript"},
+		{"nodes/deliberator", `import "@/nodes/deliberator/internal/rig"`, "rig from row 11"},
+		{"nodes/navigator", `import "@/nodes/navigator/internal/sensortest"`, "sensortest from row 11"},
 
 		{"internal/geom/grid", `import "os"`, "imports os"},
 		{"msgs", `import "go.etcd.io/bbolt"`, "imports go.etcd.io/bbolt"},
