@@ -23,6 +23,8 @@
 //	ledger        where a mission becomes durable: the write-ahead of the journal
 //	events        the events blackboard
 //	beliefs       the navigator's status, and where the robot is; travel has the times of journeys
+//
+// The parts are tested by the scripts in their testdata folders. Package rig runs those with no bus.
 package deliberator
 
 import (
