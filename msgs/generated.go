@@ -393,6 +393,23 @@ type LegEstimate struct {
 	Detour WaySummary `cbor:"Detour"`
 }
 
+// MapChanges is milou_msgs/msg/MapChanges.
+//
+// How the floor differs from the site's map, as far as the navigator has learned.
+type MapChanges struct {
+	// Identifies the map and walls that the changes were learned against. They apply to no other.
+	MapDigest string `cbor:"MapDigest"`
+
+	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the map frame.
+	CellSize float64 `cbor:"CellSize"`
+
+	// The cells in which the map has something that is gone, as i, j, i, j, ...
+	Gone []int32 `cbor:"Gone"`
+
+	// The cells in which the map has free floor and something has come to stay, in the same form.
+	Added []int32 `cbor:"Added"`
+}
+
 // Mind is milou_msgs/msg/Mind.
 //
 // The state of the agent that follows the rules for one mission.

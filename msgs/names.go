@@ -88,6 +88,9 @@ var (
 	ExperienceTopic   = bus.Topic[Experience]{
 		Name: "navigator/experience", Type: "milou_msgs/msg/Experience", Delivery: bus.Latched,
 	}
+	MapChangesTopic = bus.Topic[MapChanges]{
+		Name: "navigator/map_changes", Type: "milou_msgs/msg/MapChanges", Delivery: bus.Latched,
+	}
 	PreferenceTopic = bus.Topic[Preference]{
 		Name: "navigator/preference", Type: "milou_msgs/msg/Preference", Delivery: bus.Live,
 	}

@@ -41,6 +41,9 @@ type Robot struct {
 	Dock  string // the place where it charges; empty for the site's dock
 }
 
+// Building returns the true map and walls.
+func (s *Scenario) Building() *site.Site { return cmp.Or(s.World.Building, s.Site) }
+
 // Robots returns every robot of the scenario.
 func (s *Scenario) Robots() []Robot { return append([]Robot{s.Robot}, s.Mates...) }
 
@@ -58,13 +61,16 @@ func (s *Scenario) HasGoals() bool {
 }
 
 // ForRobot returns the scenario as one robot has it: that robot comes first, the site has its dock, and
-// the world has only the carries that move it.
+// the world has only its own carries and spins.
 func (s *Scenario) ForRobot(index int) *Scenario {
 	view, robots := *s, s.Robots()
 	view.Robot = robots[index]
 	view.Mates = slices.Delete(robots, index, index+1)
 	view.World.Carries = slices.DeleteFunc(slices.Clone(s.World.Carries), func(c Carry) bool {
 		return c.Robot != "" && c.Robot != view.Robot.Name
+	})
+	view.World.Spins = slices.DeleteFunc(slices.Clone(s.World.Spins), func(spin Spin) bool {
+		return spin.Robot != "" && spin.Robot != view.Robot.Name
 	})
 
 	if view.Robot.Dock != "" {
@@ -115,10 +121,14 @@ func ByRelease(missions []Mission) []Mission {
 
 // World is the ground truth, which the robot can learn only through its sensors.
 type World struct {
+	// Building holds the true map and walls, and nothing else. It is nil if they are as the site says.
+	Building *site.Site
+
 	Obstacles []Obstacle
 	People    []Person
 	Events    []DoorEvent // in order of time
 	Carries   []Carry     // in order of time
+	Spins     []Spin      // in order of time
 	Noiseless bool
 
 	// Battery is the simulated battery. It is used only if the site has a reserve.
@@ -202,6 +212,13 @@ const (
 type Carry struct {
 	At time.Duration
 	To geom.Pose
+
+	Robot string // may be empty if the scenario has one robot
+}
+
+// Spin is wheel spin: for a while the wheels turn and count, and the robot stays where it is.
+type Spin struct {
+	At, Lasts time.Duration
 
 	Robot string // may be empty if the scenario has one robot
 }

@@ -88,6 +88,9 @@ type Config struct {
 	// Experience is what an earlier run learned of the site.
 	Experience msgs.Experience
 
+	// MapChanges is how an earlier run found the floor to differ from the map.
+	MapChanges msgs.MapChanges
+
 	// Name is the robot's name in its team. If it is empty, the robot is alone.
 	Name string
 
@@ -112,6 +115,7 @@ type Node struct {
 	controller     *controller.Controller
 	user           *bplan.UserBehaviours
 	experience     *experience.Experience
+	mapChanges     msgs.MapChanges
 	announced
 	team *team // nil if the robot is alone
 
@@ -162,6 +166,7 @@ func Start(port bus.Port, config Config) *Node {
 		controller:     controller.New(atlas.costmap.Model, atlas.costmap.Margins),
 		user:           bplan.NewUserBehaviours(config.Behaviours),
 		experience:     experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
+		mapChanges:     config.MapChanges,
 		doorTroubles:   map[string]monitor.Trouble{},
 		lastTick:       port.Now(),
 		points:         make([]geom.Point, 0, pointsCapacity),
