@@ -13,27 +13,27 @@ import (
 const samples = "{name: samples, task: {sequence: [{all: [{goto: B}, {goto: A}]}, {goto: Lab}]}}"
 
 func TestItTakesTheCheapestOrder(t *testing.T) {
-	s := newStage(t, samples)
+	s := newSim(t, samples)
 	s.expect(t, "0s adopt goto A", "10s adopt goto B", "40s adopt goto Lab", "46s samples achieved")
 	mentions(t, s.decisions[0].Reason, "A → B → Lab costs 46 s", "86 s for B → A → Lab")
 }
 
 func TestItLooksBeyondTheNearestPlace(t *testing.T) {
-	s := newStage(t, "{name: m, task: {sequence: [{all: [{goto: A}, {goto: B}]}, {goto: C}]}}")
+	s := newSim(t, "{name: m, task: {sequence: [{all: [{goto: A}, {goto: B}]}, {goto: C}]}}")
 	s.expect(t, "0s adopt goto B", "20s adopt goto A", "50s adopt goto C", "71s m achieved")
 }
 
 func TestAnAnyTakesItsCheapestChild(t *testing.T) {
-	s := newStage(t, "{name: m, task: {any: [{goto: C}, {goto: A}, {goto: B}]}}")
+	s := newSim(t, "{name: m, task: {any: [{goto: C}, {goto: A}, {goto: B}]}}")
 	s.expect(t, "0s adopt goto A", "10s m achieved")
 }
 
 func TestItPutsOffAHardGoalBecauseDoorsReopen(t *testing.T) {
-	s := newStage(t, samples)
+	s := newSim(t, samples)
 	s.RunUntil(2 * time.Second)
-	s.hard("A")
+	s.forceDetour("A")
 	s.RunUntil(20 * time.Second)
-	s.mend("A")
+	s.reopen("A")
 
 	s.expect(t, "0s adopt goto A", "6s switch goto B", "32s adopt goto A", "63s adopt goto Lab",
 		"98s samples achieved")
@@ -42,9 +42,9 @@ func TestItPutsOffAHardGoalBecauseDoorsReopen(t *testing.T) {
 }
 
 func TestItKeepsAHardGoalWhenThereIsNoOther(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C}}")
+	s := newSim(t, "{name: m, task: {goto: C}}")
 	s.RunUntil(2 * time.Second)
-	s.hard("C")
+	s.forceDetour("C")
 
 	s.expect(t, "0s adopt goto C", "6s keep goto C", "30s m achieved")
 	mentions(t, s.decisions[1].Reason, "no other option")
@@ -54,24 +54,24 @@ func TestItKeepsAHardGoalWhenThereIsNoOther(t *testing.T) {
 }
 
 func TestItLetsTheNavigatorMendABriefDrop(t *testing.T) {
-	s := newStage(t, samples)
+	s := newSim(t, samples)
 	s.RunUntil(2 * time.Second)
-	s.hard("A")
+	s.forceDetour("A")
 	s.RunUntil(5 * time.Second)
-	s.mend("A")
+	s.reopen("A")
 
 	s.expect(t, "0s adopt goto A", "10s adopt goto B", "40s adopt goto Lab", "46s samples achieved")
 }
 
 func TestItDoesNotDitherWhenTheOtherGoalAlwaysLooksBetter(t *testing.T) {
-	s := newStage(t, "{name: m, task: {all: [{goto: A}, {goto: B}]}}")
+	s := newSim(t, "{name: m, task: {all: [{goto: A}, {goto: B}]}}")
 	for _, place := range []string{"A", "B"} {
 		s.trouble[place] = func(status *msgs.NavigatorStatus) bool {
 			status.Adequacy = float64(s.Now() / (5 * time.Second) % 2)
 			return false
 		}
 		s.ways[place] = func(e *msgs.LegEstimate) {
-			if s.intention.Goal.Name == place && e.Direct.Time < 25 { // from the robot
+			if s.intention.Goal.Name == place && e.Direct.Time < 25 { // only a leg from the robot is so short
 				e.Direct.Goodness = 0.1
 			}
 		}
@@ -79,12 +79,12 @@ func TestItDoesNotDitherWhenTheOtherGoalAlwaysLooksBetter(t *testing.T) {
 
 	s.RunUntil(5 * time.Minute)
 	if switches := s.intention.ID - 1; switches == 0 || switches > 5 {
-		t.Errorf("it switched %d times in five minutes: %v", switches, s.story)
+		t.Errorf("it switched %d times in five minutes: %v", switches, s.history)
 	}
 }
 
 func TestItGivesUpOnAGoalThatStaysUnreachable(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: A}}")
+	s := newSim(t, "{name: m, task: {goto: A}}")
 	s.shut("A")
 
 	s.expect(t, "0s adopt goto A", "4s keep goto A", "34s keep goto A", "94s keep goto A", "214s keep goto A",
@@ -95,13 +95,13 @@ func TestItGivesUpOnAGoalThatStaysUnreachable(t *testing.T) {
 	}
 }
 
-func TestGettingThroughRestartsItsPatience(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C}}")
+func TestGettingThroughRestartsTheTimeToGiveUp(t *testing.T) {
+	s := newSim(t, "{name: m, task: {goto: C}}")
 	for _, from := range []time.Duration{time.Second, 250 * time.Second} {
 		s.RunUntil(from)
 		s.shut("C")
 		s.RunUntil(from + 4*time.Minute)
-		s.mend("C")
+		s.reopen("C")
 	}
 
 	s.RunUntil(time.Hour)
@@ -110,12 +110,12 @@ func TestGettingThroughRestartsItsPatience(t *testing.T) {
 	}
 }
 
-func TestOtherMissionsGoOnWhileOneIsShutOut(t *testing.T) {
-	s := newStage(t, "{name: near, task: {goto: A}}", "{name: far, task: {goto: B}}")
+func TestOtherMissionsGoOnWhileOneIsBlocked(t *testing.T) {
+	s := newSim(t, "{name: near, task: {goto: A}}", "{name: far, task: {goto: B}}")
 	s.RunUntil(time.Second)
 	s.shut("A")
 	s.RunUntil(20 * time.Second)
-	s.mend("A")
+	s.reopen("A")
 
 	s.expect(
 		t,
@@ -128,7 +128,7 @@ func TestOtherMissionsGoOnWhileOneIsShutOut(t *testing.T) {
 }
 
 func TestAnAnyFallsBackWhenTheMapHasNoWay(t *testing.T) {
-	s := newStage(t, "{name: m, task: {any: [{goto: A}, {goto: B}]}}")
+	s := newSim(t, "{name: m, task: {any: [{goto: A}, {goto: B}]}}")
 	s.trouble["A"] = func(status *msgs.NavigatorStatus) bool {
 		status.State, status.Reason = msgs.StateUnreachable, "it is walled in"
 		return false
@@ -137,7 +137,7 @@ func TestAnAnyFallsBackWhenTheMapHasNoWay(t *testing.T) {
 }
 
 func TestAnUrgentMissionInterruptsARoundWhichKeepsItsProgress(t *testing.T) {
-	s := newStage(t,
+	s := newSim(t,
 		"{name: round, task: {sequence: [{goto: A}, {goto: C}]}}",
 		"{name: urgent, release: 15s, deadline: 40s, task: {goto: B}}")
 
@@ -147,7 +147,7 @@ func TestAnUrgentMissionInterruptsARoundWhichKeepsItsProgress(t *testing.T) {
 }
 
 func TestOfTwoDeadlinesThatClashItMeetsTheMoreImportant(t *testing.T) {
-	s := newStage(t,
+	s := newSim(t,
 		"{name: small, deadline: 15s, task: {goto: A}}",
 		"{name: great, importance: 4, deadline: 25s, task: {goto: B}}")
 
@@ -156,7 +156,7 @@ func TestOfTwoDeadlinesThatClashItMeetsTheMoreImportant(t *testing.T) {
 }
 
 func TestAWaitHappensWhereTheStepBeforeItEnded(t *testing.T) {
-	s := newStage(t,
+	s := newSim(t,
 		"{name: load, task: {sequence: [{goto: A}, {wait: 100s}]}}",
 		"{name: other, importance: 9, release: 10.2s, task: {goto: C}}")
 
@@ -166,7 +166,7 @@ func TestAWaitHappensWhereTheStepBeforeItEnded(t *testing.T) {
 }
 
 func TestACancelledMissionStopsTheRobotAndSaysHowFarItCame(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C}}")
+	s := newSim(t, "{name: m, task: {goto: C}}")
 	s.RunUntil(10 * time.Second)
 	s.cancel["m"]()
 
@@ -178,7 +178,7 @@ func TestACancelledMissionStopsTheRobotAndSaysHowFarItCame(t *testing.T) {
 }
 
 func TestIntentionsCarryALeaseThatIsRenewed(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C}}")
+	s := newSim(t, "{name: m, task: {goto: C}}")
 	s.RunUntil(10 * time.Second)
 	if lease := s.intention.Lease; lease <= 0 || lease >= 500*time.Millisecond || s.renewed != s.Now() {
 		t.Errorf("the lease is %v, last renewed at %v", lease, s.renewed)
@@ -186,15 +186,15 @@ func TestIntentionsCarryALeaseThatIsRenewed(t *testing.T) {
 }
 
 func TestItSetsOffAndAsksAgainWhenAnEstimateIsLost(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: A}}")
-	s.deaf = true
+	s := newSim(t, "{name: m, task: {goto: A}}")
+	s.dropEstimates = true
 	s.RunUntil(5 * time.Second)
-	s.deaf = false
+	s.dropEstimates = false
 	s.expect(t, "4s adopt goto A", "10s keep goto A", "14s m achieved")
 }
 
 func TestAMalformedMissionIsRejectedWithAReason(t *testing.T) {
-	s := newStage(t, "{name: m, release: 1h, task: {goto: A}}")
+	s := newSim(t, "{name: m, release: 1h, task: {goto: A}}")
 	toA := s.scenario.Missions[0].Task
 
 	for reason, goal := range map[string]msgs.MissionGoal{
@@ -219,7 +219,7 @@ func TestEveryOneOfManyMissionsEnds(t *testing.T) {
 				i, i%4, 60+7*i, i*37%180-90),
 		)
 	}
-	s := newStage(t, missions...)
+	s := newSim(t, missions...)
 	s.RunUntil(30 * time.Minute)
 
 	achieved := 0

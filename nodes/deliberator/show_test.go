@@ -10,8 +10,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-func TestALateOnlookerLearnsWhatIsBelievedAndIntended(t *testing.T) {
-	s := newStage(t,
+func TestALateSubscriberLearnsWhatIsBelievedAndIntended(t *testing.T) {
+	s := newSim(t,
 		"{name: round, importance: 2, deadline: 100s, task: {sequence: [goto: A, wait: 5s, goto: C]}}",
 		"{name: other, task: {goto: B}}")
 	s.RunUntil(5 * time.Second)
@@ -38,7 +38,7 @@ func TestALateOnlookerLearnsWhatIsBelievedAndIntended(t *testing.T) {
 
 func TestAMissionResumesFromItsFeedback(t *testing.T) {
 	const round = "{name: round, release: 1h, task: {sequence: [goto: A, goto: C]}}"
-	s := newStage(t, round)
+	s := newSim(t, round)
 	goal := s.scenario.Missions[0].MissionGoal
 	s.send(goal)
 	s.RunUntil(20 * time.Second)
@@ -48,13 +48,13 @@ func TestAMissionResumesFromItsFeedback(t *testing.T) {
 		t.Errorf("feedback: %+v", last)
 	}
 
-	s = newStage(t, round)
+	s = newSim(t, round)
 	s.send(goal.Given(last).(msgs.MissionGoal))
 	s.expect(t, "0s adopt goto C", "30s round achieved")
 }
 
-func TestAMissionReplacesItsNamesake(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: C}}")
+func TestAMissionReplacesOneOfTheSameName(t *testing.T) {
+	s := newSim(t, "{name: m, task: {goto: C}}")
 	s.RunUntil(5 * time.Second)
 	s.send(msgs.MissionGoal{
 		Name: "m", Replace: true, Task: []msgs.TaskNode{{Kind: "goto", Place: msgs.Place{Name: "A"}}},

@@ -9,12 +9,12 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-func (s *stage) wallIn(place string) {
+func (s *sim) wallIn(place string) {
 	s.ways[place] = func(e *msgs.LegEstimate) { *e = msgs.LegEstimate{RuledOut: "it is walled in"} }
 }
 
 func TestAMissionThatCannotBeFinishedIsNotBegun(t *testing.T) {
-	s := newStage(t, "{name: m, task: {sequence: [{goto: A}, {goto: C}]}}", "{name: other, task: {goto: B}}")
+	s := newSim(t, "{name: m, task: {sequence: [{goto: A}, {goto: C}]}}", "{name: other, task: {goto: B}}")
 	s.wallIn("C")
 
 	s.expect(t, "0s give up goto C", "0s m failed", "0s adopt goto B", "20s other achieved")
@@ -22,29 +22,29 @@ func TestAMissionThatCannotBeFinishedIsNotBegun(t *testing.T) {
 }
 
 func TestABranchThatCannotBeFinishedIsNotBegun(t *testing.T) {
-	s := newStage(t, "{name: m, task: {any: [{sequence: [{goto: A}, {goto: C}]}, {goto: B}]}}")
+	s := newSim(t, "{name: m, task: {any: [{sequence: [{goto: A}, {goto: C}]}, {goto: B}]}}")
 	s.wallIn("C")
 	s.expect(t, "0s give up goto C", "0s adopt goto B", "20s m achieved")
 }
 
-func TestAnUrgentTrifleIsSeenBehindALongRound(t *testing.T) {
+func TestAnUrgentLesserMissionIsSeenBehindALongRound(t *testing.T) {
 	var stops []string
 	for i := range 12 {
 		stops = append(stops, fmt.Sprintf("{goto: {at: [%d, 0]}}", -1-i))
 	}
-	s := newStage(t, "{name: round, importance: 1, task: {all: ["+strings.Join(stops, ", ")+"]}}",
+	s := newSim(t, "{name: round, importance: 1, task: {all: ["+strings.Join(stops, ", ")+"]}}",
 		"{name: urgent, deadline: 35s, task: {goto: C}}")
 
 	s.RunUntil(5 * time.Minute)
-	mentions(t, strings.Join(s.story, "; "), "urgent achieved", "round achieved")
+	mentions(t, strings.Join(s.history, "; "), "urgent achieved", "round achieved")
 }
 
-func TestALongAbsenceDoesNotCountAsBeingShutOut(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: A}}",
+func TestALongAbsenceDoesNotCountAsBeingBlocked(t *testing.T) {
+	s := newSim(t, "{name: m, task: {goto: A}}",
 		"{name: long, release: 10s, importance: 9, deadline: 7m, task: {sequence: [{goto: B}, {wait: 6m}]}}")
 	s.shut("A")
 	s.RunUntil(8 * time.Minute)
-	s.mend("A")
+	s.reopen("A")
 
 	s.RunUntil(time.Hour)
 	if result := s.results["m"]; result.Status != msgs.MissionAchieved {
@@ -53,7 +53,7 @@ func TestALongAbsenceDoesNotCountAsBeingShutOut(t *testing.T) {
 }
 
 func TestItGivesUpOnANavigatorThatStaysHalted(t *testing.T) {
-	s := newStage(t, "{name: m, task: {goto: A}}")
+	s := newSim(t, "{name: m, task: {goto: A}}")
 	s.trouble["A"] = func(status *msgs.NavigatorStatus) bool {
 		status.State, status.Adequacy, status.Reason = msgs.StateHalted, 0, "the scan is stale"
 		return false
@@ -64,7 +64,7 @@ func TestItGivesUpOnANavigatorThatStaysHalted(t *testing.T) {
 }
 
 func TestAClockThatJumpsBackLeavesWaitsAndDeadlinesTheirTime(t *testing.T) {
-	s := newStage(t, "{name: m, task: {wait: 100s}}",
+	s := newSim(t, "{name: m, task: {wait: 100s}}",
 		"{name: late, release: 1s, deadline: 83s, task: {goto: {at: [100, 0]}}}")
 	s.RunUntil(80 * time.Second)
 	s.jumpedBack = 70 * time.Second

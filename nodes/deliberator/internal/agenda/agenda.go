@@ -190,7 +190,7 @@ func (a *Agenda) situate() {
 	case i.Uninterruptible():
 		free = max(now, i.Until())
 	case a.Executive.Tracking():
-		b.Travel.Drive(b.Travel.Number(i.Goal()), b.Status)
+		b.Travel.ObserveStatus(b.Travel.Number(i.Goal()), b.Status)
 	default:
 		a.Executive.CountService()
 	}

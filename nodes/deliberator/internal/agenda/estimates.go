@@ -60,7 +60,7 @@ func (e *Estimator) askWithin(r *estimateRequest, timeout time.Duration) {
 		_, ahead := a.Beliefs.State()
 		for i, estimate := range response.Estimates {
 			estimate.SeenAt += ahead // from the bus's clock to the deliberator's
-			a.Beliefs.Travel.Inform(r.legs[i], estimate)
+			a.Beliefs.Travel.SetEstimate(r.legs[i], estimate)
 		}
 		r.answered = true
 	})
@@ -98,7 +98,7 @@ func (e *Estimator) Then(about []*missions.Mission, do func()) {
 	for _, from := range append([]int{travel.Robot}, f.places...) {
 		for _, to := range targets {
 			if from == travel.Robot || from != to && !table.Has(from, to) {
-				r.legs = append(r.legs, table.Question(from, to))
+				r.legs = append(r.legs, table.Request(from, to))
 			}
 		}
 	}
@@ -149,13 +149,13 @@ func (f *focus) include(m *missions.Mission, table *travel.Table) {
 // legs returns the journeys that a review asks about.
 func (f *focus) legs(table *travel.Table) (legs []msgs.Leg) {
 	for _, to := range f.places {
-		legs = append(legs, table.Question(travel.Robot, to))
+		legs = append(legs, table.Request(travel.Robot, to))
 	}
 	paired := firstN(f.places, maxPaired)
 	for _, from := range paired {
 		for _, to := range paired {
 			if from != to {
-				legs = append(legs, table.Question(from, to))
+				legs = append(legs, table.Request(from, to))
 			}
 		}
 	}
@@ -209,7 +209,7 @@ func (e *Estimator) lackingLegs() (legs []msgs.Leg) {
 	for i := 0; i < len(places) && len(legs) == 0; i++ {
 		for _, to := range places[i+1:] {
 			if !table.Has(places[i], to) {
-				legs = append(legs, table.Question(places[i], to))
+				legs = append(legs, table.Request(places[i], to))
 			}
 		}
 	}

@@ -35,7 +35,7 @@ type call struct {
 type caller struct{}
 
 func (caller) estimate(experience *travel.Table, s missions.Step) (seconds, variance float64) {
-	seconds, variance = experience.Call(s.Task().Skill, s.Task().Takes)
+	seconds, variance = experience.ExpectCall(s.Task().Skill, s.Task().Takes)
 	if stated := s.Task().Durations; len(stated) > 0 {
 		variance = task.Variance(stated)
 	}
@@ -122,7 +122,7 @@ func (e *Executive) onSkillResult(i *Intention, result msgs.SkillResult) {
 
 	switch {
 	case result.Success:
-		e.Beliefs.Travel.Called(t.Skill, t.Takes, now-i.since)
+		e.Beliefs.Travel.ObserveCall(t.Skill, t.Takes, now-i.since)
 		e.Achieve()
 	case i.call.halted && e.repeatable(i.Step):
 		e.announceRetry(i.Step, "the emergency stop has cancelled skill "+t.Skill,

@@ -42,7 +42,7 @@ func (e *Executive) setOff(i *Intention) {
 	e.untie()
 	b, now := e.Beliefs, e.Beliefs.Now()
 	place, _ := i.Place()
-	way := b.Travel.Prospect(place)
+	way := b.Travel.EstimateTo(place)
 
 	goodness := 1.0
 	if way.Direct.Possible {
@@ -109,7 +109,7 @@ func (e *Executive) OnStatus() {
 func (e *Executive) endJourney(i *Intention) {
 	b, j, took := e.Beliefs, &i.journey, (e.Beliefs.Now() - i.since).Seconds()
 	b.SetAt(b.Travel.Number(j.goal))
-	b.Travel.Drove(j.from, b.At(), j.estimate, took, j.outlier)
+	b.Travel.ObserveJourney(j.from, b.At(), j.estimate, took, j.outlier)
 	if j.estimate > 0 {
 		e.Meta.Slip(took - j.estimate)
 	}

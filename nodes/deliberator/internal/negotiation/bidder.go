@@ -89,8 +89,9 @@ func (b Bidder) Spare() (ids []string) {
 	return ids
 }
 
-// Hold returns the bid that another robot must beat to take a mission over, and whether it still could.
-func (b Bidder) Hold(id string) (score float64, spare bool) {
+// ReservePrice returns the bid that another robot must beat to take a mission over, and
+// whether it still could.
+func (b Bidder) ReservePrice(id string) (score float64, spare bool) {
 	m := b.Missions.ByID(id)
 	if m == nil || !b.transferable(m) {
 		return 0, false

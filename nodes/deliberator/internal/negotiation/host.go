@@ -31,9 +31,9 @@ func (h host) Working() bool {
 	return h.Executive.Intention().In(executive.Staying, executive.Calling, executive.Early)
 }
 
-func (h host) Patience() time.Duration { return *h.Beliefs.GiveUpAfter }
+func (h host) GiveUpAfter() time.Duration { return *h.Beliefs.GiveUpAfter }
 
-func (h host) Waits() bool { return h.Meta.Ask(meta.Inform, metalevel.Subject{}) == meta.Wait }
+func (h host) WaitsForBids() bool { return h.Meta.Ask(meta.Inform, metalevel.Subject{}) == meta.Wait }
 
 func (h host) Send(g msgs.Gossip) {
 	if h.Ledger.Fault() == nil { // a robot that cannot keep its word falls silent, and loses its missions
@@ -41,7 +41,7 @@ func (h host) Send(g msgs.Gossip) {
 	}
 }
 
-func (h host) Keep(id string, kept *team.Kept) { h.Ledger.PutTeam(id, kept) }
+func (h host) Persist(id string, kept *team.Kept) { h.Ledger.PutTeam(id, kept) }
 
 func (h host) Take(order team.Order, report func(msgs.MissionFeedback), finish func(team.Result)) {
 	h.Missions.Reinstate(order.Goal.ID)

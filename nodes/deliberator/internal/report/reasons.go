@@ -133,7 +133,7 @@ func (r Reasons) wayTo(s missions.Step) msgs.LegEstimate {
 	if !s.IsGoto() {
 		return msgs.LegEstimate{}
 	}
-	return r.Beliefs.Travel.Prospect(s.Task().Place)
+	return r.Beliefs.Travel.EstimateTo(s.Task().Place)
 }
 
 // trouble describes what obstructs a step, as the start of a reason.

@@ -20,13 +20,12 @@ import (
 type Robot struct {
 	*core.Core
 
-	// Published holds the latest message of each of the core's views.
+	// Published holds the latest message of some of the core's views.
 	Published struct {
-		Beliefs    msgs.Beliefs
-		Agenda     msgs.Agenda
-		Timetable  msgs.Timetable
-		Blackboard msgs.Blackboard
-		Feedback   map[string]msgs.MissionFeedback // by the mission's id
+		Beliefs   msgs.Beliefs
+		Agenda    msgs.Agenda
+		Timetable msgs.Timetable
+		Feedback  map[string]msgs.MissionFeedback // by the mission's id
 	}
 
 	rig     *Rig
@@ -80,7 +79,7 @@ func (r *Robot) outputs() core.Outputs {
 			Beliefs:    func(m msgs.Beliefs) { r.Published.Beliefs = m },
 			Agenda:     func(m msgs.Agenda) { r.Published.Agenda = m },
 			Timetable:  func(m msgs.Timetable) { r.Published.Timetable = m },
-			Blackboard: func(m msgs.Blackboard) { r.Published.Blackboard = m },
+			Blackboard: func(msgs.Blackboard) {},
 		},
 		Intention: r.onIntention, Estimate: r.estimate, CallSkill: r.callSkill, SkillSwitch: r.onSkillSwitch,
 		Gossip: r.broadcast, Control: func(msgs.Control) {}, Team: func(msgs.Team) {},

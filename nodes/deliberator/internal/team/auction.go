@@ -12,35 +12,36 @@ import (
 )
 
 const (
-	// maxLots are on offer at once.
+	// maxLots is how many missions one auction has on offer.
 	maxLots = 8
 
-	// A call for bids is repeated after recall, and closes after closing. If the host
-	// chooses to wait, that is after lastOrders.
-	recall     = 300 * time.Millisecond
-	closing    = 2 * time.Second
-	lastOrders = 5 * time.Second
+	// A call for bids is repeated every callPeriod, and closes after bidTimeout. If the host chooses to wait
+	// for late bids, it closes after extendedBidTimeout.
+	callPeriod         = 300 * time.Millisecond
+	bidTimeout         = 2 * time.Second
+	extendedBidTimeout = 5 * time.Second
 
-	// A robot looks for missions to pass at every beat. It offers each again after sparing,
-	// then after twice as long as the time before, and none that has changed hands maxMoves times.
-	sparing  = 5 * time.Second
-	maxMoves = 6
+	// A robot looks for missions to pass on at every heartbeat. It offers a mission again after reofferPause,
+	// which doubles each time, and not at all once the mission has changed hands maxTransfers times.
+	reofferPause = 5 * time.Second
+	maxTransfers = 6
 )
 
-// auction is a call for bids. Each lot goes to the robot whose timetable it adds most to.
-// A robot wins one lot at a time, since its other bids are then out of date.
+// auction is a call for bids, as in the contract net. Each lot goes to the robot whose timetable it adds most
+// to. A robot wins one lot at a time, since its other bids are then out of date.
 type auction struct {
 	number           uint64
-	lots             []lot // none if it is closed
-	openedAt, callAt time.Duration
-	awaited          []string
-	waits            bool
-	spareAt          time.Duration
+	lots             []lot         // empty while no auction is open
+	openedAt, callAt time.Duration // callAt is when the call for bids is next sent
+	awaited          []string      // the robots that have yet to bid
+	waits            bool          // the host has chosen to wait for late bids
+	spareAt          time.Duration // when the host is next asked for missions to pass on
 }
 
+// lot is a mission on offer, with the best bid so far.
 type lot struct {
 	*entry
-	epoch  uint32
+	epoch  uint32 // the mission's epoch when the auction opened
 	bidder string
 	score  float64
 }
@@ -51,15 +52,15 @@ type bid struct {
 	life uint64
 }
 
-// sell opens an auction, or closes one.
-func (t *Member) sell(now time.Duration) {
+// runAuction closes an auction whose time has come, and opens the next.
+func (t *Member) runAuction(now time.Duration) {
 	a := &t.auction
 	if len(a.lots) > 0 {
 		open := now - a.openedAt
-		if open >= closing && len(a.awaited) > 0 && !a.waits {
-			a.waits = t.host.Waits()
+		if open >= bidTimeout && len(a.awaited) > 0 && !a.waits {
+			a.waits = t.host.WaitsForBids()
 		}
-		if len(a.awaited) > 0 && (open < closing || a.waits && open < lastOrders) {
+		if len(a.awaited) > 0 && (open < bidTimeout || a.waits && open < extendedBidTimeout) {
 			t.urgent = t.urgent || now >= a.callAt && slices.ContainsFunc(a.awaited, t.isMate)
 			return
 		}
@@ -75,11 +76,12 @@ func (t *Member) isMate(name string) bool { return name != t.Name }
 
 // lots returns the missions that are this robot's to offer.
 func (t *Member) lots(now time.Duration) (lots []*entry) {
-	if t.leads() {
+	if t.isCoordinator() {
 		for _, e := range t.pending {
 			if e.order.Goal.Robot == "" && t.orphaned(e) && t.awaits(e) == nil && !e.Amendment.Cancel &&
 				now >= e.offerAt {
-				if lots = append(lots, e); len(lots) == maxLots {
+				lots = append(lots, e)
+				if len(lots) == maxLots {
 					return lots
 				}
 			}
@@ -89,14 +91,14 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 		return lots
 	}
 
-	t.auction.spareAt = now + beat
+	t.auction.spareAt = now + heartbeat
 	if len(t.present()) == 0 {
 		return nil
 	}
 	for _, id := range t.host.Spare() {
 		e := t.byID[id]
-		if e != nil && e.Owner == t.Name && e.Epoch <= maxMoves && now >= e.offerAt && len(lots) < maxLots {
-			e.offerAt, e.offers = now+sparing<<min(e.offers, 5), e.offers+1
+		if e != nil && e.Owner == t.Name && e.Epoch <= maxTransfers && now >= e.offerAt && len(lots) < maxLots {
+			e.offerAt, e.offers = now+reofferPause<<min(e.offers, 5), e.offers+1
 			lots = append(lots, e)
 		}
 	}
@@ -105,7 +107,7 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 
 // orphaned reports whether a mission is pending, and no living robot has it.
 func (t *Member) orphaned(e *entry) bool {
-	return !e.over() && (e.Owner == "" || t.silence(e.Owner) >= dead)
+	return !e.over() && (e.Owner == "" || t.silence(e.Owner) >= deadAfter)
 }
 
 func (t *Member) open(entries []*entry, now time.Duration) {
@@ -125,14 +127,14 @@ func (t *Member) open(entries []*entry, now time.Duration) {
 	}
 }
 
-// call puts any call for bids into a message. The lots go with it, for those who lack them.
+// call puts any call for bids into a message. The lots go with it, for robots that lack them.
 func (t *Member) call(g *msgs.Gossip, now time.Duration) {
 	a := &t.auction
 	if len(a.lots) == 0 || now < a.callAt {
 		return
 	}
 
-	g.Auction, g.Awaited, a.callAt = a.number, slices.Clone(a.awaited), now+recall
+	g.Auction, g.Awaited, a.callAt = a.number, slices.Clone(a.awaited), now+callPeriod
 	for _, l := range a.lots {
 		g.Lots = append(g.Lots, l.ID)
 		t.announce(l.entry)
@@ -154,6 +156,7 @@ func (t *Member) quote(entries []*entry, answer func([]float64)) {
 	})
 }
 
+// hearCall answers a call for bids. A repeated call gets the same bid again.
 func (t *Member) hearCall(g *msgs.Gossip) {
 	if len(g.Lots) == 0 || len(g.Lots) > maxLots || !slices.Contains(g.Awaited, t.Name) {
 		return
@@ -170,7 +173,8 @@ func (t *Member) hearCall(g *msgs.Gossip) {
 
 	entries := make([]*entry, len(g.Lots))
 	for i, id := range g.Lots {
-		if entries[i] = t.byID[id]; entries[i] == nil {
+		entries[i] = t.byID[id]
+		if entries[i] == nil {
 			return
 		}
 	}
@@ -217,10 +221,10 @@ func (t *Member) award() {
 		case l.over() || l.Epoch != l.epoch || !own && !t.orphaned(l.entry) || slices.Contains(winners, l.bidder):
 			continue
 		case l.bidder == "":
-			l.offerAt = max(l.offerAt, t.host.Now()+sparing)
+			l.offerAt = max(l.offerAt, t.host.Now()+reofferPause)
 			continue
 		case own:
-			if score, spare := t.host.Hold(l.ID); !spare || score >= l.score {
+			if score, spare := t.host.ReservePrice(l.ID); !spare || score >= l.score {
 				continue
 			}
 		}
@@ -229,8 +233,8 @@ func (t *Member) award() {
 		winners = append(winners, l.bidder)
 		t.update(l.entry, func() { l.assign(l.bidder) })
 		if own {
-			t.letGo(l.entry)
+			t.release(l.entry)
 		}
 	}
-	t.tend()
+	t.processDirty()
 }

@@ -17,19 +17,19 @@ import (
 // Order is a mission as it is given to a robot.
 type Order struct {
 	Goal msgs.MissionGoal `cbor:"Goal"`
-	Help *Help            `cbor:"Help"` // nil unless it is help with another robot's mission
+	Help *Help            `cbor:"Help"` // nil unless the order is help with another robot's mission
 
-	// Barred are the robots that have a part in it, and so cannot lead it.
+	// Barred names the robots that have a part in the mission, and so cannot lead it.
 	Barred []string `cbor:"Barred"`
 }
 
 // Help makes an order an offer, which its robot commits to or refuses.
 type Help struct {
 	Lead    string `cbor:"Lead"`
-	Mission string `cbor:"Mission"` // the id of that
+	Mission string `cbor:"Mission"` // the id of the lead's mission
 
-	Insists bool `cbor:"Insists"` // it may take the place of work of less worth
-	Gated   bool `cbor:"Gated"`   // it may not start until it is cleared
+	Insists bool `cbor:"Insists"` // the help may take the place of work of less worth
+	Gated   bool `cbor:"Gated"`   // the help may not start until the lead clears it
 
 	// Holds is set if the task ends with a wait, for which the helper stays where it is.
 	Holds bool `cbor:"Holds"`
@@ -43,27 +43,26 @@ type Result struct {
 	Counter time.Duration
 }
 
-// entry is a mission in the table. Two copies of one are joined field by field, in
-// such a way that the order of the messages does not matter.
+// entry is a mission in the table. It is a state-based CRDT: two copies are joined field by field, in such a
+// way that the order of the messages does not matter.
 type entry struct {
 	msgs.TeamMission
 	order             Order
 	released, endedAt time.Duration // on the host's clock
 
-	sum     uint32 // as the digest has it
-	bucket  int
-	isNews  bool
-	shared  bool // another robot is known to hold it
-	doubled bool // and that it has been done twice
+	sum        uint32 // the checksum that the digest has for the entry
+	bucket     int    // the entry's bucket in the digest, or -1 once it is no longer compared
+	queued     bool   // the entry is in the outbox
+	replicated bool   // another robot is known to hold the entry
+	duplicated bool   // work on the mission is known to have been done twice
 
-	outdated bool // it is from the journal, and no other robot has spoken of it since
+	outdated bool // the entry is from the journal, and no other robot has sent it since
 
 	followers []*follower
 
-	// Of the host's work on it.
-	running *run
-	offerAt time.Duration // the soonest that it is offered to others again
-	offers  int
+	running *execution    // nil unless the host is at work on the mission
+	offerAt time.Duration // the soonest that the mission is put up for auction again
+	offers  int           // how often this robot has offered to pass the mission on
 }
 
 var decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
@@ -84,16 +83,17 @@ func (e *entry) checksum() uint32 {
 		add(e.Result.Status+"\n"+e.Result.Robot, 0)
 		return checksum(text)
 	}
-	if add(e.Owner, uint64(e.Epoch)<<32^e.Report.Number); e.Amendment != (msgs.TeamAmendment{}) {
+	add(e.Owner, uint64(e.Epoch)<<32^e.Report.Number)
+	if e.Amendment != (msgs.TeamAmendment{}) {
 		text = fmt.Append(text, e.Amendment)
 	}
 	return checksum(text)
 }
 
-// join takes in another robot's copy, and reports whether that lacks anything.
+// join takes in another robot's copy, and reports whether that copy lacks anything.
 func (e *entry) join(other *msgs.TeamMission) (lacking bool) {
 	for _, w := range other.Work {
-		e.credit(w)
+		e.recordWork(w)
 	}
 	if other.Result.Status != "" && (!e.over() || outranks(other.Result, e.Result)) {
 		e.Result = other.Result
@@ -109,9 +109,10 @@ func (e *entry) join(other *msgs.TeamMission) (lacking bool) {
 	return e.checksum() != (&entry{TeamMission: *other}).checksum()
 }
 
-// outranks orders two results of one mission. That it was achieved counts above all.
+// outranks reports whether one result of a mission overrules another. An achieved result overrules any other.
 func outranks(a, b msgs.TeamResult) bool {
-	if achieved := a.Status == msgs.MissionAchieved; achieved != (b.Status == msgs.MissionAchieved) {
+	achieved := a.Status == msgs.MissionAchieved
+	if achieved != (b.Status == msgs.MissionAchieved) {
 		return achieved
 	}
 	return cmp.Or(strings.Compare(a.Robot, b.Robot), strings.Compare(a.Status, b.Status)) < 0
@@ -127,8 +128,8 @@ func joinAmendments(a, b msgs.TeamAmendment) msgs.TeamAmendment {
 	return joined
 }
 
-// credit notes a robot's work. The list is never changed in place, since messages hold it.
-func (e *entry) credit(w msgs.TeamWork) {
+// recordWork notes a robot's work. The list is never changed in place, since messages hold it.
+func (e *entry) recordWork(w msgs.TeamWork) {
 	i, listed := slices.BinarySearchFunc(e.Work, w.Robot, func(w msgs.TeamWork, robot string) int {
 		return strings.Compare(w.Robot, robot)
 	})
@@ -142,8 +143,8 @@ func (e *entry) credit(w msgs.TeamWork) {
 	}
 }
 
-// headway orders two robots' reports by how far each has come.
-func headway(a, b msgs.TeamReport) int {
+// compareProgress orders two robots' reports by how far each has come.
+func compareProgress(a, b msgs.TeamReport) int {
 	return cmp.Or(cmp.Compare(a.Progress.Rounds, b.Progress.Rounds),
 		cmp.Compare(len(a.Progress.Done)+len(a.Progress.Begun), len(b.Progress.Done)+len(b.Progress.Begun)),
 		cmp.Compare(min(len(a.Step), 1), min(len(b.Step), 1)))

@@ -9,43 +9,47 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A message has missions of about maxBytes, so that it fits one datagram. Each has
-// overhead bytes besides its order.
-const maxBytes, overhead = 48 << 10, 400
+// A message holds about maxBytes of missions, so that it fits one datagram. Each mission counts as
+// missionOverhead bytes besides its order.
+const maxBytes, missionOverhead = 48 << 10, 400
 
-// speak sends what is new. At a beat it also sends the buckets that a mate has otherwise.
-func (t *Member) speak(now time.Duration, due bool) {
-	t.number++
+// broadcast sends what is new. When a heartbeat is due, it also sends the buckets in which a
+// mate's table differs.
+func (t *Member) broadcast(now time.Duration, due bool) {
+	t.sequence++
 	g := msgs.Gossip{
-		Robot: t.Name, Life: t.Life, Number: t.number, Load: t.host.Load(), Digest: slices.Clone(t.digest[:]),
+		Robot: t.Name, Life: t.Life, Number: t.sequence, Load: t.host.Load(), Digest: slices.Clone(t.digest[:]),
 		Working: t.host.Working(), Bids: t.bids,
 	}
 	t.bids, t.urgent = nil, false
 
 	if due {
-		// Each robot has a moment of its own, so that one repair spares the rest theirs.
-		if t.beatAt = now + beat; t.number == 1 {
-			t.beatAt -= time.Duration(checksum(t.Name)) % beat
+		// Each robot's heartbeat has its own phase, so that one robot's repair saves the others
+		// from sending it too.
+		t.heartbeatAt = now + heartbeat
+		if t.sequence == 1 {
+			t.heartbeatAt -= time.Duration(checksum(t.Name)) % heartbeat
 		}
 		t.repair(&g)
 	}
 	t.call(&g, now)
 
-	for size := 0; len(t.news) > 0 && size < maxBytes; t.news = t.news[1:] {
-		e := t.news[0]
+	for size := 0; len(t.outbox) > 0 && size < maxBytes; t.outbox = t.outbox[1:] {
+		e := t.outbox[0]
 		m := e.TeamMission
 		m.Age, m.Ended = now-e.released, now-e.endedAt
-		g.Missions, size, e.isNews = append(g.Missions, m), size+overhead+len(m.Order), false
+		g.Missions, size, e.queued = append(g.Missions, m), size+missionOverhead+len(m.Order), false
 	}
-	if len(t.news) > 0 {
+	if len(t.outbox) > 0 {
 		g.Whole = nil
 	}
 	t.host.Send(g)
 }
 
+// repair is anti-entropy: it queues every entry of the buckets in which a mate's table differs.
 func (t *Member) repair(g *msgs.Gossip) {
 	for b := range t.differs {
-		if t.differs[b] && len(t.news) < maxBytes/overhead {
+		if t.differs[b] && len(t.outbox) < maxBytes/missionOverhead {
 			t.differs[b], g.Whole = false, append(g.Whole, uint32(b))
 			for _, e := range t.compared[b] {
 				t.announce(e)
@@ -58,19 +62,20 @@ func (t *Member) repair(g *msgs.Gossip) {
 func (t *Member) Hear(g msgs.Gossip) {
 	now := t.host.Now()
 	if g.Robot == t.Name {
-		if g.Life != t.Life && now-t.began > settling {
-			t.namesake = now + absent
+		if g.Life != t.Life && now-t.began > settleTime {
+			t.nameClashUntil = now + absentAfter
 		}
 		return
 	}
 
-	from := t.meet(g.Robot)
+	from := t.noteMate(g.Robot)
 	if from == nil || len(g.Digest) != buckets {
 		return
 	}
-	latest := g.Life != from.life || g.Number > from.number
-	if from.heardAt = now; latest {
-		from.life, from.number, from.load, from.working = g.Life, g.Number, g.Load, g.Working
+	latest := g.Life != from.life || g.Number > from.sequence
+	from.heardAt = now
+	if latest {
+		from.life, from.sequence, from.load, from.working = g.Life, g.Number, g.Load, g.Working
 	}
 
 	for i := range g.Missions {
@@ -83,13 +88,14 @@ func (t *Member) Hear(g msgs.Gossip) {
 	t.hearCall(&g)
 }
 
-func (t *Member) meet(name string) *mate {
+// noteMate returns the record of a robot that has been heard, or nil if the team has no room for it.
+func (t *Member) noteMate(name string) *mate {
 	i, known := t.find(name)
 	switch {
-	case known && !t.mates[i].mourned:
+	case known && !t.mates[i].dead:
 		return t.mates[i]
 	case known:
-		t.mates[i].mourned = false
+		t.mates[i].dead = false
 	case len(t.mates)+1 >= msgs.MaxRobots || name == "":
 		return nil
 	default:
@@ -101,40 +107,42 @@ func (t *Member) meet(name string) *mate {
 
 func (t *Member) merge(m *msgs.TeamMission, now time.Duration) {
 	e := t.byID[m.ID]
-	if e == nil && (m.Result.Status == "" || m.Ended < remembrance) {
-		e = t.enter(m)
+	if e == nil && (m.Result.Status == "" || m.Ended < tombstoneLife) {
+		e = t.insert(m)
 	}
 	if e == nil {
 		return
 	}
 
 	e.released = min(e.released, now-m.Age) // a message that was late understates the age
-	t.share(e)
+	t.markReplicated(e)
 
-	// One who has a mission pending that is long over would not learn that from the digest.
+	// The digest leaves out missions that are long over, so a robot that has one as pending must be told.
 	lacking := false
-	if t.change(e, func() { lacking = e.join(m) }); lacking && e.bucket < 0 && m.Result.Status == "" {
+	t.change(e, func() { lacking = e.join(m) })
+	if lacking && e.bucket < 0 && m.Result.Status == "" {
 		t.announce(e)
 	}
 }
 
-func (t *Member) share(e *entry) {
-	if e.outdated = false; !e.shared {
-		e.shared, t.stirred = true, append(t.stirred, e)
+func (t *Member) markReplicated(e *entry) {
+	e.outdated = false
+	if !e.replicated {
+		e.replicated, t.dirty = true, append(t.dirty, e)
 	}
 }
 
-// compare notes the buckets in which a mate's table differs. One that has just changed here
-// may be about to change there.
+// compare notes the buckets in which a mate's table differs. It passes over a bucket that has just changed
+// here, since the mate may be about to hear of that change.
 func (t *Member) compare(g *msgs.Gossip, now time.Duration) {
 	for b, sum := range g.Digest {
 		switch {
 		case sum != t.digest[b]:
 			t.differs[b] = t.differs[b] || now-t.changed[b] > 3*msgs.Cycle
-		case !t.settled || now-t.changed[b] < dead || slices.Contains(g.Whole, uint32(b)):
+		case !t.settled || now-t.changed[b] < deadAfter || slices.Contains(g.Whole, uint32(b)):
 			t.differs[b] = t.differs[b] && !slices.Contains(g.Whole, uint32(b))
 			for _, e := range t.compared[b] {
-				t.share(e)
+				t.markReplicated(e)
 			}
 		}
 	}

@@ -12,37 +12,38 @@ import (
 )
 
 const (
-	// The table is compared in so many buckets.
+	// buckets is how many parts the table is compared in. The digest has a checksum for each.
 	buckets = 32
 
-	// A mission that has ended is compared for remembrance, and known until maxEnded more have.
-	remembrance = time.Hour
-	maxEnded    = 20_000
+	// A mission that has ended stays in the digest for tombstoneLife, and in the table until
+	// maxEnded more have ended.
+	tombstoneLife = time.Hour
+	maxEnded      = 20_000
 
-	// MaxPending is the limit of a team's missions.
+	// MaxPending is how many missions a team may have pending.
 	MaxPending = 10_000
 
-	// maxDuplicates are listed in the status.
+	// maxDuplicates is how many cases of work done twice are listed in the status.
 	maxDuplicates = 20
 )
 
 // table holds the missions.
 type table struct {
 	byID    map[string]*entry
-	named   map[string]*entry // the last to come with each name
-	pending []*entry          // in the order of coming; with some that have just ended
+	named   map[string]*entry // by name, the last mission to come with it
+	pending []*entry          // in the order of arrival; it may hold some that have just ended
 	ended   []*entry          // in the order of ending
-	stale   int               // so many of those are no longer compared
+	retired int               // how many of the ended missions have left the digest
 
-	compared [buckets][]*entry
-	digest   [buckets]uint32
-	changed  [buckets]time.Duration
-	differs  [buckets]bool // from a mate's, so it is to be sent in full
+	compared [buckets][]*entry      // the entries in each bucket
+	digest   [buckets]uint32        // the exclusive or of the checksums in each bucket
+	changed  [buckets]time.Duration // when each bucket last changed
+	differs  [buckets]bool          // the bucket differs from a mate's, and is to be sent in full
 
-	news       []*entry // to be sent
-	stirred    []*entry // to be acted on
+	outbox     []*entry // the entries that are to be sent
+	dirty      []*entry // the entries that are to be acted on
 	kept       []Kept   // what the journal held
-	duplicates []string
+	duplicates []string // descriptions of the latest work that was done twice
 }
 
 // Kept is a mission as a journal has it.
@@ -59,15 +60,15 @@ func (t *Member) restore(kept []Kept) {
 	})
 	for _, k := range t.kept {
 		k.Mission.Age, k.Mission.Ended = t.began-k.Released, t.began-k.EndedAt
-		if e := t.enter(&k.Mission); e != nil {
-			e.shared, e.outdated, e.doubled = true, true, task.Duplicate(e.Work) != ""
+		if e := t.insert(&k.Mission); e != nil {
+			e.replicated, e.outdated, e.duplicated = true, true, task.Duplicate(e.Work) != ""
 			t.index(e, false)
 		}
 	}
 }
 
-// enter adds a mission that is not in the table. It returns nil for one that cannot be read.
-func (t *Member) enter(m *msgs.TeamMission) *entry {
+// insert adds a mission that is not in the table. It returns nil for a mission that cannot be read.
+func (t *Member) insert(m *msgs.TeamMission) *entry {
 	now := t.host.Now()
 	e := &entry{
 		TeamMission: *m, released: now - m.Age, endedAt: now - m.Ended, bucket: int(checksum(m.ID) % buckets),
@@ -88,14 +89,15 @@ func (t *Member) enter(m *msgs.TeamMission) *entry {
 	return e
 }
 
-// index brings the digest up to date with an entry, and reports whether that had changed.
+// index brings the digest up to date with an entry, and reports whether the entry had changed.
 func (t *Member) index(e *entry, wasPending bool) (changed bool) {
 	if wasPending && e.over() {
 		e.Order, e.endedAt, t.ended = nil, t.host.Now(), append(t.ended, e)
 	}
 
 	sum := e.checksum()
-	if changed = sum != e.sum; changed && e.bucket >= 0 {
+	changed = sum != e.sum
+	if changed && e.bucket >= 0 {
 		t.digest[e.bucket] ^= e.sum ^ sum
 		t.changed[e.bucket] = t.host.Now()
 	}
@@ -103,22 +105,24 @@ func (t *Member) index(e *entry, wasPending bool) (changed bool) {
 	return changed
 }
 
-// change makes a change to an entry, and reports whether it was one. All but a new report is kept.
+// change applies a function to an entry, and reports whether the entry changed. Every change goes into the
+// journal, except a new report within a round.
 func (t *Member) change(e *entry, do func()) (changed bool) {
 	before, fresh := e.TeamMission, e.sum == 0
-	if do(); !t.index(e, before.Result.Status == "") {
+	do()
+	if !t.index(e, before.Result.Status == "") {
 		return false
 	}
 
-	t.stirred = append(t.stirred, e)
+	t.dirty = append(t.dirty, e)
 	if fresh || before.Epoch != e.Epoch || before.Owner != e.Owner || before.Amendment != e.Amendment ||
 		before.Result != e.Result || !slices.Equal(before.Work, e.Work) ||
 		before.Report.Progress.Rounds != e.Report.Progress.Rounds {
-		t.host.Keep(e.ID, &Kept{e.TeamMission, e.released, e.endedAt})
+		t.host.Persist(e.ID, &Kept{e.TeamMission, e.released, e.endedAt})
 	}
 
-	if text := task.Duplicate(e.Work); text != "" && !e.doubled {
-		e.doubled = true
+	if text := task.Duplicate(e.Work); text != "" && !e.duplicated {
+		e.duplicated = true
 		t.duplicates = append(slices.Clone(t.duplicates[max(0, len(t.duplicates)+1-maxDuplicates):]),
 			"of mission "+e.Name+", "+text)
 		t.host.Log().Warn("work was done twice", zap.String("mission", e.Name), zap.String("by", text))
@@ -126,7 +130,7 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 	return true
 }
 
-// update makes a change of this robot's own, for the others to hear of.
+// update makes a change of this robot's own, and has it sent to the others.
 func (t *Member) update(e *entry, do func()) {
 	if t.change(e, do) {
 		t.announce(e)
@@ -134,18 +138,18 @@ func (t *Member) update(e *entry, do func()) {
 }
 
 func (t *Member) announce(e *entry) {
-	if !e.isNews {
-		e.isNews, t.news = true, append(t.news, e)
+	if !e.queued {
+		e.queued, t.outbox = true, append(t.outbox, e)
 	}
 }
 
-// age lets go of the missions that have ended.
-func (t *Member) age(now time.Duration) {
+// collectGarbage takes missions that ended long ago out of the digest, and then out of the table.
+func (t *Member) collectGarbage(now time.Duration) {
 	t.pending = slices.DeleteFunc(t.pending, (*entry).over)
 
-	for ; t.stale < len(t.ended); t.stale++ {
-		e := t.ended[t.stale]
-		if now-e.endedAt < remembrance && len(t.ended)-t.stale <= maxEnded {
+	for ; t.retired < len(t.ended); t.retired++ {
+		e := t.ended[t.retired]
+		if now-e.endedAt < tombstoneLife && len(t.ended)-t.retired <= maxEnded {
 			break
 		}
 		t.digest[e.bucket] ^= e.sum
@@ -155,11 +159,12 @@ func (t *Member) age(now time.Duration) {
 		e.bucket, e.order = -1, Order{}
 	}
 
-	for ; len(t.ended) > maxEnded; t.ended, t.stale = t.ended[1:], t.stale-1 {
+	for ; len(t.ended) > maxEnded; t.ended, t.retired = t.ended[1:], t.retired-1 {
 		e := t.ended[0]
-		if delete(t.byID, e.ID); t.named[e.Name] == e {
+		delete(t.byID, e.ID)
+		if t.named[e.Name] == e {
 			delete(t.named, e.Name)
 		}
-		t.host.Keep(e.ID, nil)
+		t.host.Persist(e.ID, nil)
 	}
 }

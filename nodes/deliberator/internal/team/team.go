@@ -18,32 +18,32 @@ import (
 )
 
 const (
-	// Each robot speaks once a beat, at least.
-	beat = time.Second
+	// heartbeat is the longest time between two messages of a robot.
+	heartbeat = time.Second
 
-	// One that has not been heard for dead has lost its missions. With three messages
-	// in ten lost, that happens by chance once in two years.
-	dead = 15 * time.Second
+	// A robot that has not been heard for deadAfter loses its missions. With three messages in ten lost, that
+	// happens by chance once in two years.
+	deadAfter = 15 * time.Second
 
-	// One that has not been heard for absent is not waited for.
-	absent = 4 * time.Second
+	// A robot that has not been heard for absentAfter is not waited for in an auction.
+	absentAfter = 4 * time.Second
 
-	// A robot listens for settling before it acts, unless it has heard all that it knows of.
-	settling = 3 * time.Second
+	// A robot listens for settleTime before it acts, unless it has heard all the mates that it knows of.
+	settleTime = 3 * time.Second
 
-	// One that returns with missions in its journal waits so long for word of them. On a network that
-	// loses three packets in ten, DDS can take 20 s to find the others again.
-	returning = 30 * time.Second
+	// A robot that restarts with missions in its journal waits up to rejoinTime for word of them. On a network
+	// that loses three packets in ten, DDS can take 20 s to find the others again.
+	rejoinTime = 30 * time.Second
 )
 
 // Config is what a robot is told of its team.
 type Config struct {
 	Name string
 
-	// Life tells this start of the robot from its earlier ones.
+	// Life is an incarnation number: it tells this start of the robot from its earlier ones.
 	Life uint64
 
-	// Mates are the others, if they are known. Any robot may join.
+	// Mates names the other robots, if they are known. Any robot may join.
 	Mates []string
 }
 
@@ -55,17 +55,19 @@ type Host interface {
 	// Take has the host work on a mission, or follow it if it does already.
 	Take(order Order, report func(msgs.MissionFeedback), finish func(Result))
 
-	// Amend changes such a mission, and Drop ends it because it is no longer the host's.
+	// Amend changes a mission that the host has taken.
 	Amend(id string, amendment msgs.TeamAmendment)
+	// Drop ends a mission because it is no longer the host's.
 	Drop(id, why string)
 
-	// Quote answers, then or later, with what each mission would add to the timetable.
+	// Quote answers, at once or later, with what each mission would add to the timetable.
 	Quote(orders []Order, answer func(scores []float64))
 
-	// Spare returns missions that another robot might do better. Hold returns what one adds
-	// here, and whether it could still be passed on.
+	// Spare returns the missions that another robot might do better.
 	Spare() (ids []string)
-	Hold(id string) (score float64, spare bool)
+	// ReservePrice returns the bid that another robot must beat to take a mission over, and whether the mission
+	// could still be passed on.
+	ReservePrice(id string) (score float64, spare bool)
 
 	// Load returns the seconds of work in the timetable.
 	Load() float64
@@ -73,15 +75,16 @@ type Host interface {
 	// Working reports whether the robot stands at a step that has an end.
 	Working() bool
 
-	// Waits reports whether to wait for bids that are late.
-	Waits() bool
+	// WaitsForBids reports whether to wait for bids that are late.
+	WaitsForBids() bool
 
-	// Keep has a mission written to any journal, or with nil deleted. Send publishes once that is done.
-	Keep(id string, kept *Kept)
+	// Persist has a mission written to any journal. Nil deletes the mission.
+	Persist(id string, kept *Kept)
+	// Send publishes a message, once all that Persist was given is durable.
 	Send(msgs.Gossip)
 
-	// Patience is how long a mission with no deadline waits for a robot that is silent.
-	Patience() time.Duration
+	// GiveUpAfter returns how long a mission with no deadline waits for a robot that is silent.
+	GiveUpAfter() time.Duration
 }
 
 // Member is one robot's part in a team.
@@ -91,32 +94,33 @@ type Member struct {
 	began   time.Duration
 	settled bool
 
-	mates []*mate // by name
+	mates []*mate // sorted by name
 	table
 	auction auction
 	bidding map[string]*bid // by auctioneer
 
-	number   uint64
-	beatAt   time.Duration
-	urgent   bool // there is more to say than a beat
-	bids     []msgs.Bid
-	namesake time.Duration // until when another robot counts as having this one's name
-	made     int           // ids
+	sequence       uint64        // the sequence number of the last message sent
+	heartbeatAt    time.Duration // when the next heartbeat is due
+	urgent         bool          // a message is to be sent before the next heartbeat
+	bids           []msgs.Bid    // the bids that go with the next message
+	nameClashUntil time.Duration // until when another robot counts as having this robot's name
+	idCount        int           // how many ids NewID has made
 }
 
+// mate is what is known of another robot, from its latest message.
 type mate struct {
-	name         string
-	life, number uint64
-	heardAt      time.Duration
-	load         float64
-	working      bool
-	mourned      bool
+	name           string
+	life, sequence uint64
+	heardAt        time.Duration
+	load           float64
+	working        bool
+	dead           bool // the robot has been silent for deadAfter
 }
 
 // Join returns a member that has heard nobody. It takes up what a journal held.
 func Join(config Config, host Host, kept []Kept) *Member {
 	t := &Member{Config: config, host: host, began: host.Now(), bidding: map[string]*bid{}}
-	t.beatAt, t.byID, t.named = t.began, map[string]*entry{}, map[string]*entry{}
+	t.heartbeatAt, t.byID, t.named = t.began, map[string]*entry{}, map[string]*entry{}
 	t.restore(kept)
 	return t
 }
@@ -147,17 +151,17 @@ func (t *Member) silence(name string) time.Duration {
 // present returns the mates that have been heard of late.
 func (t *Member) present() (mates []*mate) {
 	for _, m := range t.mates {
-		if t.host.Now()-m.heardAt < absent {
+		if t.host.Now()-m.heardAt < absentAfter {
 			mates = append(mates, m)
 		}
 	}
 	return mates
 }
 
-// leads reports whether this robot has the lowest name of the living. That one sees to the
-// missions that no living robot has.
-func (t *Member) leads() bool {
-	return !slices.ContainsFunc(t.mates, func(m *mate) bool { return m.name < t.Name && !m.mourned })
+// isCoordinator reports whether this robot has the lowest name of the live robots. The coordinator sees to
+// the missions that no live robot has.
+func (t *Member) isCoordinator() bool {
+	return !slices.ContainsFunc(t.mates, func(m *mate) bool { return m.name < t.Name && !m.dead })
 }
 
 // Settled reports whether the robot has listened for long enough to know what is its own.
@@ -174,7 +178,7 @@ func (t *Member) Load(name string, since time.Duration) (_ float64, known bool) 
 // Working reports whether a mate has lately said that it stands at a step that has an end.
 func (t *Member) Working(name string) bool {
 	i, known := t.find(name)
-	return known && t.mates[i].working && t.silence(name) < dead
+	return known && t.mates[i].working && t.silence(name) < deadAfter
 }
 
 // Tick does a cycle's work.
@@ -184,30 +188,31 @@ func (t *Member) Tick() {
 		unheard := func(name string) bool { _, heard := t.find(name); return !heard }
 		fresh := len(t.Mates) > 0 && len(t.kept) == 0 && !slices.ContainsFunc(t.Mates, unheard)
 		behind := slices.ContainsFunc(t.pending, func(e *entry) bool { return e.outdated && !e.over() })
-		t.settled = fresh || now-t.began >= settling && !behind || now-t.began >= returning
-		t.stirred = append(t.stirred, t.pending...)
+		t.settled = fresh || now-t.began >= settleTime && !behind || now-t.began >= rejoinTime
+		t.dirty = append(t.dirty, t.pending...)
 	}
 
-	due := now >= t.beatAt
+	due := now >= t.heartbeatAt
 	if due {
-		t.mourn(now)
-		t.age(now)
-		t.stirred = append(t.stirred, t.pending...)
+		t.detectFailures(now)
+		t.collectGarbage(now)
+		t.dirty = append(t.dirty, t.pending...)
 	}
-	t.tend()
+	t.processDirty()
 	if t.settled {
-		t.sell(now)
+		t.runAuction(now)
 	}
 
-	if due || t.urgent || len(t.news) > 0 {
-		t.speak(now, due)
+	if due || t.urgent || len(t.outbox) > 0 {
+		t.broadcast(now, due)
 	}
 }
 
-func (t *Member) mourn(now time.Duration) {
+// detectFailures marks as dead the mates that have been silent for deadAfter.
+func (t *Member) detectFailures(now time.Duration) {
 	for _, m := range t.mates {
-		if now-m.heardAt >= dead && !m.mourned {
-			m.mourned = true
+		if now-m.heardAt >= deadAfter && !m.dead {
+			m.dead = true
 			t.host.Log().Warn("a robot of the team has fallen silent", zap.String("robot", m.name))
 		}
 	}
@@ -215,7 +220,7 @@ func (t *Member) mourn(now time.Duration) {
 
 // Fault says what is wrong with the team, if anything.
 func (t *Member) Fault() string {
-	if t.host.Now() < t.namesake {
+	if t.host.Now() < t.nameClashUntil {
 		return "another robot of the team is also named " + t.Name + "; give each its own name"
 	}
 	return ""
@@ -225,7 +230,7 @@ func (t *Member) Fault() string {
 func (t *Member) Status() msgs.Team {
 	status := msgs.Team{Robots: []string{t.Name}, Duplicates: t.duplicates}
 	for _, m := range t.mates {
-		if m.mourned {
+		if m.dead {
 			status.Silent = append(status.Silent, m.name)
 		} else {
 			status.Robots = append(status.Robots, m.name)
@@ -235,7 +240,8 @@ func (t *Member) Status() msgs.Team {
 
 	for _, e := range t.pending {
 		if !e.over() {
-			if status.Pending++; e.Owner == "" {
+			status.Pending++
+			if e.Owner == "" {
 				status.Unassigned++
 			}
 		}

@@ -10,37 +10,38 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A report is news if its finish has moved by newsSeconds, and by newsShare of the time until it.
+// A report is sent to the team if its finish has moved by newsSeconds, and by newsShare of the time until it.
 const newsSeconds, newsShare = 1, 0.1
 
-// run is the host's work on a mission.
-type run struct {
-	amendment msgs.TeamAmendment // as the host has been told
-	report    msgs.TeamReport    // the latest
+// execution is the host's work on a mission.
+type execution struct {
+	amendment msgs.TeamAmendment // the last amendment that the host was given
+	report    msgs.TeamReport    // the host's latest report
 }
 
-// tend acts on the entries that have changed.
-func (t *Member) tend() {
-	for len(t.stirred) > 0 {
-		e := t.stirred[0]
-		if t.stirred = t.stirred[1:]; t.settled {
+// processDirty acts on the entries that have changed.
+func (t *Member) processDirty() {
+	for len(t.dirty) > 0 {
+		e := t.dirty[0]
+		t.dirty = t.dirty[1:]
+		if t.settled {
 			t.reconcile(e)
-			t.bury(e)
+			t.endIfHopeless(e)
 		}
-		t.tell(e)
+		t.notifyFollowers(e)
 	}
 }
 
 // reconcile has the host work on a mission if it is this robot's, and not otherwise.
 func (t *Member) reconcile(e *entry) {
-	if r := e.running; r != nil && !e.over() && e.Owner != t.Name && headway(r.report, e.Report) > 0 {
-		// It was taken for dead, and is the further on.
+	if r := e.running; r != nil && !e.over() && e.Owner != t.Name && compareProgress(r.report, e.Report) > 0 {
+		// This robot was taken for dead, but has come further than the new owner, so it takes the mission back.
 		t.update(e, func() { e.Epoch, e.Owner, e.Report = e.Epoch+1, t.Name, r.report })
 	}
 
 	switch {
 	case e.over() || e.Owner != t.Name:
-		t.letGo(e)
+		t.release(e)
 	case e.running == nil && t.awaits(e) == nil && !e.Amendment.Cancel:
 		t.take(e)
 	}
@@ -51,7 +52,8 @@ func (t *Member) reconcile(e *entry) {
 	}
 }
 
-func (t *Member) letGo(e *entry) {
+// release has the host stop its work on a mission that has ended or passed to another robot.
+func (t *Member) release(e *entry) {
 	if e.running == nil && len(t.kept) == 0 { // after a restart, the host may have resumed it by itself
 		return
 	}
@@ -63,7 +65,8 @@ func (t *Member) letGo(e *entry) {
 	}
 }
 
-// orderFor returns a mission as it would be given to the host now. The table sees to its links.
+// orderFor returns a mission as it would be given to the host now. It has no links, since the
+// table sees to those.
 func (t *Member) orderFor(e *entry) Order {
 	o := e.order
 	g := &o.Goal
@@ -79,7 +82,7 @@ func (t *Member) orderFor(e *entry) Order {
 }
 
 func (t *Member) take(e *entry) {
-	r := &run{}
+	r := &execution{}
 	e.running = r
 	t.host.Take(t.orderFor(e), func(f msgs.MissionFeedback) { t.report(e, r, f) }, func(result Result) {
 		current := e.running == r
@@ -96,13 +99,13 @@ func (t *Member) take(e *entry) {
 	})
 }
 
-// report takes in the host's feedback. It may still be at work on a mission that has passed on, to
-// deliver its load.
-func (t *Member) report(e *entry, r *run, f msgs.MissionFeedback) {
+// report takes in the host's feedback. The host may still be at work on a mission that has passed to another
+// robot, in order to deliver its load.
+func (t *Member) report(e *entry, r *execution, f msgs.MissionFeedback) {
 	p, before := f.Progress, r.report
-	// the end of a round is told before the next takes its place
-	if p.Rounds > before.Progress.Rounds && e.isNews {
-		t.speak(t.host.Now(), false)
+	// The end of a round is sent before the report of the next round replaces it.
+	if p.Rounds > before.Progress.Rounds && e.queued {
+		t.broadcast(t.host.Now(), false)
 	}
 	r.report = msgs.TeamReport{
 		Number: e.Report.Number + 1, Progress: p, Misfit: f.Misfit, Rough: f.Rough,
@@ -110,23 +113,24 @@ func (t *Member) report(e *entry, r *run, f msgs.MissionFeedback) {
 		Step:   f.Step, Reason: f.Reason, Trouble: f.Trouble,
 	}
 	moved := math.Abs(r.report.Finish-e.Report.Finish) > max(newsSeconds, newsShare*f.ExpectedFinish)
-	news := before.Number == 0 || moved || headway(r.report, before) != 0 || f.Step != before.Step ||
+	news := before.Number == 0 || moved || compareProgress(r.report, before) != 0 || f.Step != before.Step ||
 		f.Misfit != before.Misfit || f.Rough != before.Rough || f.Reason != before.Reason ||
 		(f.Trouble == "") != (before.Trouble == "") || len(p.Done) != len(before.Progress.Done) ||
 		len(p.Failed) != len(before.Progress.Failed) || p.Mind.Cycles != before.Progress.Mind.Cycles
 
 	t.update(e, func() {
-		e.credit(msgs.TeamWork{Robot: t.Name, Round: p.Rounds, Steps: uint32(len(p.Done) + len(p.Begun))})
+		e.recordWork(msgs.TeamWork{Robot: t.Name, Round: p.Rounds, Steps: uint32(len(p.Done) + len(p.Begun))})
 		if news && e.running == r && e.Owner == t.Name {
 			e.Report = r.report
 		}
 	})
-	if e.running == r && e.shared {
-		t.pass(e, f)
+	if e.running == r && e.replicated {
+		t.forwardFeedback(e, f)
 	}
 }
 
-// Told returns what the agents of all missions but one have told, unless they had ended before a time.
+// Told returns the facts that the agents of all missions but one have told. It leaves out the missions that
+// ended before a time.
 func (t *Member) Told(but string, since time.Duration) (facts []string) {
 	recent := len(t.ended)
 	for recent > 0 && t.ended[recent-1].endedAt >= since {
@@ -146,7 +150,7 @@ func (t *Member) Told(but string, since time.Duration) (facts []string) {
 func (t *Member) Acting() bool {
 	return slices.ContainsFunc(t.pending, func(e *entry) bool {
 		mind := &e.Report.Progress.Mind
-		return !e.over() && mind.Rules != 0 && mind.Doing >= 0 && t.silence(e.Owner) < dead
+		return !e.over() && mind.Rules != 0 && mind.Doing >= 0 && t.silence(e.Owner) < deadAfter
 	})
 }
 
@@ -172,25 +176,27 @@ func (t *Member) unmet(e *entry) *entry {
 	return nil
 }
 
-// bury ends a mission that no robot is at work on, once it has no future.
-func (t *Member) bury(e *entry) {
+// endIfHopeless ends a mission that no robot is at work on, once none ever could be. It also cancels help
+// that its lead has abandoned.
+func (t *Member) endIfHopeless(e *entry) {
 	if e.over() {
 		return
 	}
 	if help := e.order.Help; help != nil {
-		abandoned := help.Lead == t.Name && len(e.followers) == 0 || t.silence(help.Lead) >= dead
+		abandoned := help.Lead == t.Name && len(e.followers) == 0 || t.silence(help.Lead) >= deadAfter
 		if abandoned && (help.Lead == t.Name || e.Owner == t.Name) {
 			t.update(e, func() { e.Amendment.Cancel = true })
 		}
 	}
 
-	unattended := e.Owner == t.Name && e.running == nil || t.orphaned(e) && t.leads()
-	if status, reason := t.fate(e, unattended); status != "" {
+	unattended := e.Owner == t.Name && e.running == nil || t.orphaned(e) && t.isCoordinator()
+	if status, reason := t.hopelessResult(e, unattended); status != "" {
 		t.update(e, func() { e.Result = msgs.TeamResult{Status: status, Reason: reason, Robot: t.Name} })
 	}
 }
 
-func (t *Member) fate(e *entry, unattended bool) (status, reason string) {
+// hopelessResult returns the result of an unattended mission that is to end, or an empty status.
+func (t *Member) hopelessResult(e *entry, unattended bool) (status, reason string) {
 	if !unattended {
 		return "", ""
 	}
@@ -199,34 +205,34 @@ func (t *Member) fate(e *entry, unattended bool) (status, reason string) {
 	due, hasDeadline := e.due()
 	switch unmet := t.unmet(e); {
 	case e.Amendment.Cancel:
-		return msgs.MissionCancelled, "while " + t.delay(e)
+		return msgs.MissionCancelled, "while " + t.delayReason(e)
 	case unmet != nil:
 		return msgs.MissionFailed, fmt.Sprintf("it needs mission %s, which ended as %s",
 			unmet.Name, unmet.Result.Status)
 	case hasDeadline && now > due:
 		return msgs.MissionExpired, fmt.Sprintf("its deadline of %s passed while %s",
-			text.Span(due-e.released), t.delay(e))
+			text.Span(due-e.released), t.delayReason(e))
 	case t.awaits(e) != nil:
 		return "", ""
 	case e.order.Help != nil && e.Owner != t.Name,
-		goal.Robot != "" && !hasDeadline && min(t.silence(goal.Robot), now-e.released) >= t.host.Patience():
-		return msgs.MissionFailed, t.delay(e)
-	case e.Owner == "" && !hasDeadline && e.offerAt > 0 && now-e.released >= t.host.Patience():
+		goal.Robot != "" && !hasDeadline && min(t.silence(goal.Robot), now-e.released) >= t.host.GiveUpAfter():
+		return msgs.MissionFailed, t.delayReason(e)
+	case e.Owner == "" && !hasDeadline && e.offerAt > 0 && now-e.released >= t.host.GiveUpAfter():
 		return msgs.MissionFailed, "no robot of the team could take it"
 	default:
 		return "", ""
 	}
 }
 
-// delay says why no robot is at work on a mission, as a clause. It is empty if one may be.
-func (t *Member) delay(e *entry) string {
+// delayReason says why no robot is at work on a mission, as a clause. It is empty if a robot may be at work.
+func (t *Member) delayReason(e *entry) string {
 	_, known := t.find(e.Owner)
 	switch earlier := t.awaits(e); {
 	case earlier != nil:
 		return "it waits for mission " + earlier.Name
 	case e.Owner == "" || e.Owner == t.Name && e.running == nil:
 		return "no robot has taken it"
-	case t.silence(e.Owner) < dead:
+	case t.silence(e.Owner) < deadAfter:
 		return ""
 	case known:
 		return fmt.Sprintf("%s has been silent for %s", e.Owner,

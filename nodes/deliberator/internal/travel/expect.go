@@ -15,31 +15,31 @@ func (t *Table) Leg(from, to int, at float64) schedule.Leg {
 		return schedule.Leg{}
 	}
 
-	l, pace := t.best(from, to), t.pace.mean
+	l, pace := t.lookUp(from, to), t.pace.mean
 	if l != nil && l.pace.count > 0 {
 		pace = (pace + l.pace.count*l.pace.mean) / (1 + l.pace.count)
 	}
 
 	obstructed := l != nil && l.Obstruction != ""
 	switch {
-	case t.Optimistic && from == Robot && to == t.heading:
-		return t.atBest(t.way, to)
+	case t.Optimistic && from == Robot && to == t.destination:
+		return t.bestCase(t.way, to)
 	case t.Optimistic && l != nil && l.Direct.Possible:
-		return t.atBest(l.Direct, to)
-	case from == Robot && to == t.heading && !obstructed:
-		return timed(t.way, pace*t.stretch)
+		return t.bestCase(l.Direct, to)
+	case from == Robot && to == t.destination && !obstructed:
+		return timed(t.way, pace*t.slowdown)
 	case l == nil || !l.Direct.Possible: // the navigator may yet find a way, or will say why not
-		return schedule.Leg{Time: t.straight(from, to) * t.winding.mean * pace}
+		return schedule.Leg{Time: t.straight(from, to) * t.secondsPerMetre.mean * pace}
 	case obstructed:
-		return t.gamble(l, to, at, pace)
+		return t.expectObstructed(l, to, at, pace)
 	default:
 		return timed(l.Direct, pace)
 	}
 }
 
-// atBest is a journey at top speed, to the edge of its place.
-func (t *Table) atBest(way msgs.WaySummary, to int) schedule.Leg {
-	time := hope * min(t.pace.mean, 1) * way.Time
+// bestCase returns a journey that goes as well as it can, and stops at the edge of its place.
+func (t *Table) bestCase(way msgs.WaySummary, to int) schedule.Leg {
+	time := bestCaseShare * min(t.pace.mean, 1) * way.Time
 	if way.Distance > 0 {
 		time = min(time, max(0, way.Distance-t.places[to].Radius)/t.speed)
 	}
@@ -53,16 +53,16 @@ func timed(way msgs.WaySummary, pace float64) schedule.Leg {
 	return schedule.Leg{Time: pace * way.Time, Penalty: pace * (way.Cost() - way.Time)}
 }
 
-// gamble is for a way on which something was seen shut. That may have opened by
-// the time the robot gets there; if not, the robot takes the detour, or else
-// waits. The longer a goal has been unreachable, the longer that wait is expected to be.
-func (t *Table) gamble(l *leg, to int, at, pace float64) schedule.Leg {
+// expectObstructed returns a journey on which something was seen shut. The obstruction may have opened by the
+// time the robot gets there; if not, the robot takes the detour, or else waits. The longer a goal has been
+// unreachable, the longer that wait is expected to be.
+func (t *Table) expectObstructed(l *leg, to int, at, pace float64) schedule.Leg {
 	direct := timed(l.Direct, pace)
 	otherwise := direct
 	if l.Detour.Possible {
 		otherwise = timed(l.Detour, pace)
 	} else {
-		otherwise.Time += staysShut(l.LegEstimate) + t.places[to].shutOut.Seconds()
+		otherwise.Time += staysShut(l.LegEstimate) + t.places[to].blockedFor.Seconds()
 	}
 
 	shut := StillShut(l.LegEstimate, at)

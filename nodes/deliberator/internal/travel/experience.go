@@ -7,90 +7,91 @@ import (
 )
 
 const (
-	// firstDoubt is the variance of travel until there is experience, in s² for
-	// each second: a journey of 40 s is then out by 3 s.
-	firstDoubt = 0.225
-	minDoubt   = 0.05
+	// initialVariance is the variance of travel until there is experience, in s² for each second: a journey of
+	// 40 s is then out by 3 s. Experience lowers it to no less than minVariance.
+	initialVariance = 0.225
+	minVariance     = 0.05
 
-	// A skill is taken to be out by firstSpread of its time, until there is experience.
-	firstSpread = 0.15
+	// initialSpread is the standard deviation of a call until there is experience, as a share of its time.
+	initialSpread = 0.15
 
-	// What is told or assumed counts as priorCount trials, and memory goes back
-	// about memory trials.
+	// A prior counts as priorCount trials, and an average goes back about memory trials.
 	priorCount = 3
 	memory     = 30
 
-	// A journey counts as at most wildest times as slow, or as fast, as its estimate.
-	wildest = 2.0
+	// A journey counts as at most maxPace times as slow, or as fast, as its estimate.
+	maxPace = 2.0
 
-	// shortest is the least estimate that a journey teaches anything of, in seconds.
-	shortest = 5.0
+	// minEstimate is the shortest estimate, in seconds, of a journey that is learned from.
+	minEstimate = 5.0
 )
 
-// average is a mean that slowly forgets.
+// average is a running mean that becomes an exponential moving average once its count reaches a limit.
 type average struct{ mean, count float64 }
 
-func (a *average) take(value, most float64) {
-	a.count = min(a.count+1, most)
+func (a *average) add(value, maxCount float64) {
+	a.count = min(a.count+1, maxCount)
 	a.mean += (value - a.mean) / a.count
 }
 
-// Experience is how far estimates have been from what came to pass.
+// Experience holds how far estimates have been from the real times. A pace is a real time
+// divided by its estimate.
 type Experience struct {
-	pace, doubt average
-	skills      map[string]*habit
+	pace, variance average
+	skills         map[string]*skillStats
 }
 
-// habit is what a skill takes, for each second that it is said to.
-type habit struct{ pace, variance average }
+// skillStats holds the mean and the variance of a skill's pace.
+type skillStats struct{ pace, variance average }
 
 func newExperience() Experience {
 	return Experience{
-		pace: average{1, priorCount}, doubt: average{firstDoubt, priorCount}, skills: map[string]*habit{},
+		pace: average{1, priorCount}, variance: average{initialVariance, priorCount},
+		skills: map[string]*skillStats{},
 	}
 }
 
 // Variance returns the variance of travel, in s² for each second of it.
-func (e *Experience) Variance() float64 { return max(e.doubt.mean, minDoubt) }
+func (e *Experience) Variance() float64 { return max(e.variance.mean, minVariance) }
 
-// Drove takes in a journey from a place or from Robot: the navigator's estimate,
-// and the seconds that it took. A mishap adds to doubt alone.
-func (t *Table) Drove(from, to int, estimate, took float64, mishap bool) {
-	if estimate < shortest {
+// ObserveJourney takes in a journey from a place or from Robot: the navigator's estimate, and the seconds
+// that it took. An outlier counts towards the variance, but not towards the pace.
+func (t *Table) ObserveJourney(from, to int, estimate, took float64, outlier bool) {
+	if estimate < minEstimate {
 		return
 	}
 
-	pace := geom.Clamp(took/estimate, 1/wildest, wildest)
+	pace := geom.Clamp(took/estimate, 1/maxPace, maxPace)
 	off := pace - t.pace.mean
-	t.doubt.take(off*off*estimate, memory)
-	if mishap {
+	t.variance.add(off*off*estimate, memory)
+	if outlier {
 		return
 	}
 
-	t.pace.take(pace, memory)
+	t.pace.add(pace, memory)
 	if l := t.find(from, to); l != nil && from != Robot {
-		l.pace.take(pace, memory)
+		l.pace.add(pace, memory)
 	}
 }
 
-// Called takes in a skill's call that was said to take one time, and took another.
-func (e *Experience) Called(skill string, takes, took time.Duration) {
-	h := e.habit(skill)
+// ObserveCall takes in a call of a skill: the time that was stated for it, and the time that it took.
+func (e *Experience) ObserveCall(skill string, takes, took time.Duration) {
+	stats := e.statsOf(skill)
 	pace := took.Seconds() / takes.Seconds()
-	off := pace - h.pace.mean
-	h.variance.take(off*off, memory)
-	h.pace.take(pace, memory)
+	off := pace - stats.pace.mean
+	stats.variance.add(off*off, memory)
+	stats.pace.add(pace, memory)
 }
 
-// Call returns the seconds that a call is expected to take, and their variance.
-func (e *Experience) Call(skill string, takes time.Duration) (seconds, variance float64) {
-	h, told := e.habit(skill), takes.Seconds()
-	return told * h.pace.mean, told * told * h.variance.mean
+// ExpectCall returns the seconds that a call is expected to take, and their variance.
+func (e *Experience) ExpectCall(skill string, takes time.Duration) (seconds, variance float64) {
+	stats, stated := e.statsOf(skill), takes.Seconds()
+	return stated * stats.pace.mean, stated * stated * stats.variance.mean
 }
 
-func (e *Experience) habit(skill string) *habit {
+func (e *Experience) statsOf(skill string) *skillStats {
 	if e.skills[skill] == nil {
-		e.skills[skill] = &habit{average{1, priorCount}, average{firstSpread * firstSpread, priorCount}}
+		e.skills[skill] = &skillStats{average{1, priorCount}, average{initialSpread * initialSpread, priorCount}}
 	}
 	return e.skills[skill]
 }

@@ -12,56 +12,56 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Robot is the number of wherever the robot is.
+// Robot is the number of the place that stands for wherever the robot is.
 const Robot = 0
 
 const (
-	// maxRows places have their estimates kept. One more clears them all.
+	// maxRows is how many places have the estimates from them kept. One more place clears them all.
 	maxRows = 512
 
-	// firstWinding is how much longer than the straight line a way is taken to
-	// be, until the navigator has described some.
-	firstWinding = 1.4
+	// initialCircuity is the length of a way divided by the straight line, until the navigator has
+	// described some ways.
+	initialCircuity = 1.4
 
-	// hope is the most of its estimate that a journey takes, if all goes well.
-	hope = 0.85
+	// bestCaseShare is the greatest share of its estimate that a journey takes if all goes well.
+	bestCaseShare = 0.85
 )
 
 // Table holds the journeys between numbered places.
 type Table struct {
 	Experience
 
-	// Optimistic has all that was found shut be open, and journeys go well.
+	// Optimistic has Leg assume that every obstruction is open, and that journeys go well.
 	Optimistic bool
 
-	numbers map[msgs.Place]int
-	places  []place
-	rows    int
-	speed   float64
-	winding average // seconds for each metre of straight line
+	numbers         map[msgs.Place]int
+	places          []place
+	rows            int     // how many places have estimates from them
+	speed           float64 // the robot's top speed, in m/s
+	secondsPerMetre average // the time of a way for each metre of straight line
 
-	at      int // the place that the robot is known to be at, or Robot
-	heading int // and that which it is driving to
-	way     msgs.WaySummary
-	stretch float64 // of the way in hand, by poor adequacy
+	at          int             // the place that the robot is known to be at, or Robot
+	destination int             // the place that the robot is driving to, or Robot
+	way         msgs.WaySummary // what is left of the present journey
+	slowdown    float64         // the factor by which poor adequacy lengthens the present journey
 }
 
 type place struct {
 	msgs.Place
-	legs     []*leg // from here, by their ends
-	known    bool   // the navigator has told of a way to it
-	shutOut  time.Duration
-	ruledOut string
+	legs       []*leg        // the legs from this place, by the numbers of their ends
+	known      bool          // the navigator has told of a way to this place
+	blockedFor time.Duration // how long the place has been unreachable
+	ruledOut   string        // why the map has no way to the place, if it has none
 }
 
 type leg struct {
 	msgs.LegEstimate
-	pace average // what it took for each second of its estimate
+	pace average // the time that the leg took, divided by its estimate
 }
 
 // New returns a table for a robot with a top speed in m/s.
 func New(speed float64) *Table {
-	t := &Table{Experience: newExperience(), speed: speed, winding: average{firstWinding / speed, 1}}
+	t := &Table{Experience: newExperience(), speed: speed, secondsPerMetre: average{initialCircuity / speed, 1}}
 	t.Forget()
 	return t
 }
@@ -69,13 +69,13 @@ func New(speed float64) *Table {
 // Forget drops all places, whose numbers then mean nothing.
 func (t *Table) Forget() {
 	t.numbers, t.places, t.rows = map[msgs.Place]int{}, []place{{}}, 0
-	t.at, t.heading = Robot, Robot
+	t.at, t.destination = Robot, Robot
 }
 
-// Size returns how many places it has numbered.
+// Size returns how many places the table has numbered.
 func (t *Table) Size() int { return len(t.places) }
 
-// Number returns that of a place.
+// Number returns the number of a place, and gives a new place the next number.
 func (t *Table) Number(p msgs.Place) int {
 	number, ok := t.numbers[p]
 	if !ok {
@@ -88,8 +88,8 @@ func (t *Table) Number(p msgs.Place) int {
 // Place returns the place that has a number.
 func (t *Table) Place(number int) msgs.Place { return t.places[number].Place }
 
-// Locate says where the robot is, and which place it has arrived at, or Robot.
-// Once it has moved, the estimates from where it was are dropped.
+// Locate notes where the robot is, and which place it has arrived at, or Robot. Once the robot has moved, the
+// estimates from where it was are dropped.
 func (t *Table) Locate(position geom.Point, at int) {
 	const moved = 1.0 // m
 
@@ -97,35 +97,35 @@ func (t *Table) Locate(position geom.Point, at int) {
 	if position.Distance(geom.Point{X: robot.X, Y: robot.Y}) > moved {
 		robot.X, robot.Y, robot.legs = position.X, position.Y, nil
 	}
-	t.at, t.heading = at, Robot
+	t.at, t.destination = at, Robot
 }
 
-// Drive gives the navigator's word on the journey in hand. Adequacy below what
-// the map expects of the way lengthens it, by up to as much again.
-func (t *Table) Drive(to int, status msgs.NavigatorStatus) {
-	const stopping = 1.0 // s, which the time to go leaves out
+// ObserveStatus takes in the navigator's status on the present journey. Adequacy below what the map expects
+// of the way lengthens the journey, by up to as much again.
+func (t *Table) ObserveStatus(to int, status msgs.NavigatorStatus) {
+	const stopping = 1.0 // s; the time to stop, which the time to go leaves out
 
 	if geom.Finite(status.TimeToGo) && status.Goodness > 0 {
-		t.heading = to
+		t.destination = to
 		t.way = msgs.WaySummary{Possible: true, Time: status.TimeToGo + stopping, Goodness: status.Goodness,
 			Distance: status.DistanceToGo}
-		t.stretch = 2 - min(1, status.Adequacy/status.Goodness)
+		t.slowdown = 2 - min(1, status.Adequacy/status.Goodness)
 	}
 }
 
-// SetBlockedFor says for how long a place has been unreachable.
-func (t *Table) SetBlockedFor(number int, span time.Duration) { t.places[number].shutOut = span }
+// SetBlockedFor notes for how long a place has been unreachable.
+func (t *Table) SetBlockedFor(number int, span time.Duration) { t.places[number].blockedFor = span }
 
-// Question returns the leg to ask the navigator about.
-func (t *Table) Question(from, to int) msgs.Leg {
+// Request returns the leg to ask the navigator about.
+func (t *Table) Request(from, to int) msgs.Leg {
 	if from == Robot {
 		return msgs.Leg{FromRobot: true, End: t.Place(to)}
 	}
 	return msgs.Leg{Start: t.Place(from), End: t.Place(to)}
 }
 
-// Inform takes the navigator's estimate of a leg.
-func (t *Table) Inform(question msgs.Leg, estimate msgs.LegEstimate) {
+// SetEstimate takes in the navigator's estimate of a leg.
+func (t *Table) SetEstimate(question msgs.Leg, estimate msgs.LegEstimate) {
 	from, to := Robot, t.Number(question.End)
 	if question.FromRobot {
 		t.places[to].ruledOut = estimate.RuledOut
@@ -136,15 +136,15 @@ func (t *Table) Inform(question msgs.Leg, estimate msgs.LegEstimate) {
 
 	l := t.find(from, to)
 	if l == nil {
-		l = t.make(from, to)
+		l = t.addLeg(from, to)
 		if straight := t.straight(from, to); estimate.Direct.Possible && straight > 2 {
-			t.winding.take(estimate.Direct.Time/straight, 100)
+			t.secondsPerMetre.add(estimate.Direct.Time/straight, 100)
 		}
 	}
 	l.LegEstimate = estimate
 }
 
-// Reopen takes in that an obstruction has gone.
+// Reopen notes that an obstruction has gone.
 func (t *Table) Reopen(obstruction string) {
 	for _, p := range t.places {
 		for _, l := range p.legs {
@@ -162,9 +162,10 @@ func (t *Table) find(from, to int) *leg {
 	return nil
 }
 
-func (t *Table) make(from, to int) *leg {
+func (t *Table) addLeg(from, to int) *leg {
 	if t.places[from].legs == nil && from != Robot {
-		if t.rows++; t.rows > maxRows {
+		t.rows++
+		if t.rows > maxRows {
 			for i := Robot + 1; i < len(t.places); i++ {
 				t.places[i].legs = nil
 			}
@@ -183,10 +184,10 @@ func (t *Table) straight(from, to int) float64 {
 	return math.Sqrt(dx*dx + dy*dy)
 }
 
-// Has reports whether the navigator has told of a leg, either way.
-func (t *Table) Has(from, to int) bool { return t.best(from, to) != nil }
+// Has reports whether the navigator has told of a leg, in either direction.
+func (t *Table) Has(from, to int) bool { return t.lookUp(from, to) != nil }
 
-// Known reports whether it has told of any way to a place.
+// Known reports whether the navigator has told of any way to a place.
 func (t *Table) Known(number int) bool { return number == schedule.Here || t.places[number].known }
 
 // RuledOut says why the map has no way to a place, if the navigator has said so.
@@ -197,15 +198,17 @@ func (t *Table) RuledOut(p msgs.Place) string {
 	return ""
 }
 
-// Prospect returns the navigator's estimate for going to a place now.
-func (t *Table) Prospect(p msgs.Place) msgs.LegEstimate {
-	if l := t.best(Robot, t.Number(p)); l != nil {
+// EstimateTo returns the navigator's estimate for going to a place now.
+func (t *Table) EstimateTo(p msgs.Place) msgs.LegEstimate {
+	if l := t.lookUp(Robot, t.Number(p)); l != nil {
 		return l.LegEstimate
 	}
 	return msgs.LegEstimate{}
 }
 
-func (t *Table) best(from, to int) *leg {
+// lookUp returns the estimate of a leg, or else one from the place where the robot is, or else one of the
+// reverse leg. It returns nil if there is none.
+func (t *Table) lookUp(from, to int) *leg {
 	if l := t.find(from, to); l != nil {
 		return l
 	}

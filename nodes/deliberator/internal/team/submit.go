@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// maxFollowers is the limit of the goals at one robot for one mission.
+// maxFollowers is how many goals may follow one mission at one robot.
 const maxFollowers = 100
 
 // follower is a sender of a mission, at this robot.
@@ -20,19 +20,19 @@ type follower struct {
 	report func(msgs.MissionFeedback)
 	finish func(Result)
 
-	told  bool
-	sum   uint32 // of the entry, when it was last told
-	stuck bool
+	told  bool   // the follower has had some feedback
+	sum   uint32 // the entry's checksum at the last feedback
+	stuck bool   // at the last feedback, no robot could work on the mission
 }
 
 // NewID returns an id that no other mission of the team has.
 func (t *Member) NewID() string {
-	t.made++
-	return fmt.Sprintf("%s#%x.%d", t.Name, t.Life, t.made)
+	t.idCount++
+	return fmt.Sprintf("%s#%x.%d", t.Name, t.Life, t.idCount)
 }
 
-// Submit gives the team a mission, or follows the one of its id. The print tells one
-// goal from another. The first report comes once two robots hold it, unless it is for this one.
+// Submit gives the team a mission, or follows the mission that has the same id. The fingerprint tells one
+// goal from another. The first report comes once two robots hold the mission, unless it is for this robot.
 func (t *Member) Submit(
 	order Order, fingerprint uint64, report func(msgs.MissionFeedback), finish func(Result),
 ) (err error) {
@@ -54,7 +54,7 @@ func (t *Member) Submit(
 	}
 
 	e.followers = append(e.followers, &follower{report: report, finish: finish})
-	t.stirred = append(t.stirred, e)
+	t.dirty = append(t.dirty, e)
 	return nil
 }
 
@@ -77,11 +77,11 @@ func (t *Member) create(order Order, fingerprint uint64) (_ *entry, err error) {
 	}
 
 	encoded, _ := cbor.Marshal(order) // it fails only for types that are not among ours
-	e := t.enter(&msgs.TeamMission{
+	e := t.insert(&msgs.TeamMission{
 		ID: g.ID, Name: g.Name, Order: encoded, Print: fingerprint, Age: g.Age,
 		Report: msgs.TeamReport{Progress: g.Progress, Finish: math.Inf(1), Rough: true},
 	})
-	e.shared = g.Robot == t.Name
+	e.replicated = g.Robot == t.Name
 	t.update(e, func() {
 		if g.Robot != "" {
 			e.assign(g.Robot)
@@ -90,7 +90,7 @@ func (t *Member) create(order Order, fingerprint uint64) (_ *entry, err error) {
 	return e, nil
 }
 
-// identify returns the ids of missions, pending or past. A name means the last to have it.
+// identify turns ids or names into the ids of missions, pending or past. A name means the last to have it.
 func (t *Member) identify(mentions []string) (ids []string, _ error) {
 	for _, mention := range mentions {
 		e := t.byID[mention]
@@ -109,7 +109,7 @@ func (t *Member) identify(mentions []string) (ids []string, _ error) {
 	return ids, nil
 }
 
-// mentioned returns the pending mission of an id, or else those of a name.
+// mentioned returns the pending mission of an id, or else the pending missions of a name.
 func (t *Member) mentioned(mention string) []*entry {
 	if e := t.byID[mention]; e != nil && !e.over() {
 		return []*entry{e}
@@ -119,7 +119,7 @@ func (t *Member) mentioned(mention string) []*entry {
 	})
 }
 
-// ErrUnknown is for an amendment of a mission that is not pending in the team.
+// ErrUnknown is the error for an amendment of a mission that is not pending in the team.
 var ErrUnknown = errors.New("no such mission is pending")
 
 // Amend changes the missions that a request mentions, and returns their names.
@@ -134,7 +134,8 @@ func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
 				a.SetImportance, a.Importance = true, request.Importance
 			}
 			if request.SetDeadline {
-				if a.SetDue, a.Due = true, request.Deadline; a.Due > 0 {
+				a.SetDue, a.Due = true, request.Deadline
+				if a.Due > 0 {
 					a.Due += t.host.Now() - e.released
 				}
 			}
@@ -146,8 +147,7 @@ func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
 	return names, nil
 }
 
-// Signal tells the robot that has committed to some help that it may start, or that what it enables
-// has begun.
+// Signal tells a helper that it may start (cleared), or that the step which it enables has begun (engaged).
 func (t *Member) Signal(id string, cleared, engaged bool) {
 	if e := t.byID[id]; e != nil && !e.over() {
 		signal := msgs.TeamAmendment{Cleared: cleared, Engaged: engaged}
@@ -165,9 +165,9 @@ func (e *entry) outcome() Result {
 	}, r.Counter}
 }
 
-// tell gives a mission's senders the news of it.
-func (t *Member) tell(e *entry) {
-	if len(e.followers) == 0 || !e.shared && !e.over() {
+// notifyFollowers gives a mission's senders its result, or any feedback that is new to them.
+func (t *Member) notifyFollowers(e *entry) {
+	if len(e.followers) == 0 || !e.replicated && !e.over() {
 		return
 	}
 
@@ -179,7 +179,7 @@ func (t *Member) tell(e *entry) {
 		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
 	if stuck && !e.over() {
-		feedback.Misfit, feedback.ExpectedFinish = t.delay(e), math.Inf(1)
+		feedback.Misfit, feedback.ExpectedFinish = t.delayReason(e), math.Inf(1)
 		feedback.Rough, feedback.Step = false, ""
 	}
 
@@ -197,8 +197,8 @@ func (t *Member) tell(e *entry) {
 	}
 }
 
-// pass gives a mission's senders the host's own feedback.
-func (t *Member) pass(e *entry, feedback msgs.MissionFeedback) {
+// forwardFeedback gives a mission's senders the host's own feedback.
+func (t *Member) forwardFeedback(e *entry, feedback msgs.MissionFeedback) {
 	feedback.Robot = t.Name
 	for _, f := range e.followers {
 		f.told, f.sum = true, e.sum

@@ -18,7 +18,7 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
-// street has its places along one line, and the robot starts at 0.
+// street is a scenario whose places lie along one line. The robot starts at 0.
 const street = `
 site:
   bounds: [-100, -1, 100, 1]
@@ -29,55 +29,56 @@ robots: [{model: nomad200, start: [0, 0, 0]}]
 missions:
 `
 
-// stage runs a deliberator against a puppet navigator, which moves along the
-// street at 1 m/s and reports what the test tells it to.
-type stage struct {
+// sim runs a deliberator against a fake navigator, which moves along the street at 1 m/s and reports what
+// the test tells it to.
+type sim struct {
 	*local.Bus
 	scenario *scenario.Scenario
 
-	at        float64
+	at        float64 // the robot's position along the street, in metres
 	intention msgs.Intention
-	renewed   time.Duration
+	renewed   time.Duration // when the intention was last received
 
-	// trouble, by place, may change a status and returns whether the robot moves.
+	// trouble holds, by place, a function that may change a status, and returns whether the robot moves.
 	trouble map[string]func(*msgs.NavigatorStatus) (moves bool)
-	// ways, by place, may change the estimate of each leg to or from it.
-	ways map[string]func(*msgs.LegEstimate)
-	deaf bool // to requests for estimates
+	// ways holds, by place, a function that may change the estimate of each leg to or from there.
+	ways          map[string]func(*msgs.LegEstimate)
+	dropEstimates bool // requests for estimates get no answer
 
-	jumpedBack time.Duration // the deliberator's clock
+	jumpedBack time.Duration // how far the deliberator's clock has been set back
 
-	// answers holds the next results of calls, by skill; nil hangs. Others succeed.
+	// answers holds the results of the next calls, by skill. A nil result hangs. Any further call succeeds.
 	answers map[string][]*msgs.SkillResult
 	calls   []string
 
-	story     []string
+	history   []string // the decisions and results so far, with their times
 	decisions []msgs.Decision
 	feedback  []msgs.MissionFeedback
 	results   map[string]msgs.MissionResult
 	cancel    map[string]func()
 }
 
-type jumpyPort struct {
+// offsetPort is a port whose clock can be set back.
+type offsetPort struct {
 	bus.Port
 	back *time.Duration
 }
 
-func (p jumpyPort) Now() time.Duration { return p.Port.Now() - *p.back }
+func (p offsetPort) Now() time.Duration { return p.Port.Now() - *p.back }
 
-func newStage(t *testing.T, missions ...string) *stage {
+func newSim(t *testing.T, missions ...string) *sim {
 	t.Helper()
-	return newStageWith(t, deliberator.Config{}, missions...)
+	return newSimWith(t, deliberator.Config{}, missions...)
 }
 
-func newStageWith(t *testing.T, config deliberator.Config, missions ...string) *stage {
+func newSimWith(t *testing.T, config deliberator.Config, missions ...string) *sim {
 	t.Helper()
 	file, err := load.Parse("s.yaml", []byte(street+"  - "+strings.Join(missions, "\n  - ")))
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	s := &stage{
+	s := &sim{
 		Bus:      local.New(zap.NewNop()),
 		scenario: file.Scenario,
 		trouble:  map[string]func(*msgs.NavigatorStatus) bool{},
@@ -87,24 +88,27 @@ func newStageWith(t *testing.T, config deliberator.Config, missions ...string) *
 		answers:  map[string][]*msgs.SkillResult{},
 	}
 
-	port := s.Port("puppet")
+	port := s.Port("fake")
 	report := msgs.StatusTopic.Publisher(port)
-	port.Every(msgs.Cycle, func() { s.release(); report(s.drive()) })
+	port.Every(msgs.Cycle, func() {
+		s.release()
+		report(s.drive())
+	})
 	msgs.IntentionTopic.Subscribe(port, func(i msgs.Intention) { s.intention, s.renewed = i, s.Now() })
 	msgs.EstimateService.Serve(port, s.estimate)
 	msgs.DecisionTopic.Subscribe(port, func(d msgs.Decision) {
 		s.decisions = append(s.decisions, d)
-		s.tell(d.Outcome + " " + d.Step)
+		s.record(d.Outcome + " " + d.Step)
 	})
 
 	s.serveSkills(port)
 
 	config.Site, config.Speed, config.GiveUpAfter = s.scenario.Site, 1.4, &s.scenario.GiveUpAfter
-	deliberator.Start(jumpyPort{s.Port("deliberator"), &s.jumpedBack}, config)
+	deliberator.Start(offsetPort{s.Port("deliberator"), &s.jumpedBack}, config)
 	return s
 }
 
-func (s *stage) serveSkills(port bus.Port) {
+func (s *sim) serveSkills(port bus.Port) {
 	var due time.Duration
 	var answer func()
 	port.Every(msgs.Cycle, func() {
@@ -121,21 +125,22 @@ func (s *stage) serveSkills(port bus.Port) {
 		if next := s.answers[goal.Skill]; len(next) > 0 {
 			result, s.answers[goal.Skill] = next[0], next[1:]
 		}
-		if s.calls = append(s.calls, goal.Skill+goal.Arguments); result != nil {
+		s.calls = append(s.calls, goal.Skill+goal.Arguments)
+		if result != nil {
 			due, answer = s.Now()+goal.Takes, func() { finish(*result) }
 		}
 		return func() { due, answer = 0, func() { finish(msgs.SkillResult{Reason: "it was cancelled"}) } }
 	})
 }
 
-func (s *stage) amend(request msgs.AmendRequest) (response msgs.AmendResponse) {
+func (s *sim) amend(request msgs.AmendRequest) (response msgs.AmendResponse) {
 	msgs.AmendService.Client(s.Port("user"))(request, func(r msgs.AmendResponse) { response = r })
 	s.RunUntil(s.Now())
 	return response
 }
 
-// told returns the latest feedback on a mission.
-func (s *stage) told(id string) (latest msgs.MissionFeedback) {
+// lastFeedback returns the latest feedback on a mission.
+func (s *sim) lastFeedback(id string) (latest msgs.MissionFeedback) {
 	for _, feedback := range s.feedback {
 		if feedback.ID == id {
 			latest = feedback
@@ -144,11 +149,11 @@ func (s *stage) told(id string) (latest msgs.MissionFeedback) {
 	return latest
 }
 
-func (s *stage) tell(what string) {
-	s.story = append(s.story, fmt.Sprintf("%.0fs %s", s.Now().Seconds(), what))
+func (s *sim) record(what string) {
+	s.history = append(s.history, fmt.Sprintf("%.0fs %s", s.Now().Seconds(), what))
 }
 
-func (s *stage) release() {
+func (s *sim) release() {
 	for _, mission := range s.scenario.Missions {
 		if mission.Release == s.Now() {
 			mission.ID = mission.Name
@@ -162,17 +167,17 @@ func (s *stage) release() {
 	}
 }
 
-func (s *stage) send(goal msgs.MissionGoal) {
+func (s *sim) send(goal msgs.MissionGoal) {
 	send := msgs.MissionAction.Client(s.Port("user"))
 	s.cancel[goal.Name] = send(goal, s.feedBack, func(result msgs.MissionResult) {
 		s.results[goal.Name] = result
-		s.tell(goal.Name + " " + result.Status)
+		s.record(goal.Name + " " + result.Status)
 	})
 }
 
-func (s *stage) feedBack(f msgs.MissionFeedback) { s.feedback = append(s.feedback, f) }
+func (s *sim) feedBack(f msgs.MissionFeedback) { s.feedback = append(s.feedback, f) }
 
-func (s *stage) drive() msgs.NavigatorStatus {
+func (s *sim) drive() msgs.NavigatorStatus {
 	status := msgs.NavigatorStatus{
 		IntentionID: s.intention.ID, State: msgs.StateIdle, Adequacy: 1, Competence: 1,
 	}
@@ -195,7 +200,7 @@ func (s *stage) drive() msgs.NavigatorStatus {
 	return status
 }
 
-func (s *stage) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+func (s *sim) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	var response msgs.EstimateResponse
 	for _, leg := range request.Legs {
 		if leg.FromRobot {
@@ -211,13 +216,13 @@ func (s *stage) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateR
 		}
 		response.Estimates = append(response.Estimates, estimate)
 	}
-	if !s.deaf {
+	if !s.dropEstimates {
 		reply(response)
 	}
 }
 
-// hard makes the direct way to a place shut from now on, with a poor detour.
-func (s *stage) hard(place string) {
+// forceDetour makes the direct way to a place shut from now on, with a poor detour.
+func (s *sim) forceDetour(place string) {
 	seen := s.Now()
 	s.trouble[place] = func(status *msgs.NavigatorStatus) bool {
 		status.Adequacy, status.Reason = 0.2, "the way leads through the cellar"
@@ -230,7 +235,7 @@ func (s *stage) hard(place string) {
 }
 
 // shut makes every way to a place shut from now on.
-func (s *stage) shut(place string) {
+func (s *sim) shut(place string) {
 	s.trouble[place] = func(status *msgs.NavigatorStatus) bool {
 		status.State, status.Reason = msgs.StateBlocked, "door front is shut"
 		status.Adequacy, status.Competence = 0, 0
@@ -240,16 +245,16 @@ func (s *stage) shut(place string) {
 	s.ways[place] = func(e *msgs.LegEstimate) { e.Obstruction, e.SeenAt = "door front", s.Now() }
 }
 
-func (s *stage) mend(place string) {
+func (s *sim) reopen(place string) {
 	delete(s.trouble, place)
 	delete(s.ways, place)
 }
 
-// expect runs on for half an hour, and checks the whole story.
-func (s *stage) expect(t *testing.T, want ...string) {
+// expect runs on for half an hour, and checks the whole history.
+func (s *sim) expect(t *testing.T, want ...string) {
 	t.Helper()
 	s.RunUntil(s.Now() + 30*time.Minute)
-	if diff := cmp.Diff(want, s.story); diff != "" {
+	if diff := cmp.Diff(want, s.history); diff != "" {
 		t.Error(diff)
 	}
 
