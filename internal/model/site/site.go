@@ -37,6 +37,10 @@ type Site struct {
 	Rules  *apl.Program
 	Policy *policy.Policy
 
+	// FixedMap is set if the robot must not learn how the floor differs from the map and the walls. It is
+	// for maps on which things that no sensor sees are painted as solid.
+	FixedMap bool
+
 	// AwaitsMap is set if the map is to come on a topic, and has not yet.
 	AwaitsMap bool
 
@@ -50,6 +54,7 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	mapped := &Site{
 		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
 		Masks: s.Masks, Skills: s.Skills, Reserve: s.Reserve, Rules: s.Rules, Policy: s.Policy,
+		FixedMap: s.FixedMap,
 	}
 	if m != nil {
 		mapped.Bounds = m.Explored()
@@ -107,10 +112,10 @@ func (s *Site) Place(name string) (Place, bool) {
 	return Place{}, false
 }
 
-// PlaceAt finds the first place that holds a point.
+// PlaceAt finds the first place that a point is at, as AtPlace defines it.
 func (s *Site) PlaceAt(p geom.Point) (Place, bool) {
 	for _, place := range s.Places {
-		if p.Distance(place.At) <= place.Radius {
+		if s.AtPlace(p, place.At, place.Radius) {
 			return place, true
 		}
 	}

@@ -1,0 +1,107 @@
+package site
+
+import (
+	"image"
+	"iter"
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+)
+
+const (
+	// A place that is within onWall metres of a drawn wall lies on it, and is served from either side.
+	onWall = 0.001
+
+	// maxHollow is the largest enclosed patch of free cells that counts as the inside of a piece of
+	// furniture, in m². It is about the size of a single bed.
+	maxHollow = 2.0
+)
+
+// AtPlace reports whether a point is at the place that has a centre and a radius. The point must be within
+// the radius, and not behind a wall from the centre.
+func (s *Site) AtPlace(p, centre geom.Point, radius float64) bool {
+	return p.Distance(centre) <= radius && !s.BehindWall(p, centre)
+}
+
+// BehindWall reports whether a drawn wall or an occupied cell lies on the straight line from a place's
+// centre to a point. Whatever stands on the centre itself, such as a desk, does not count. Nor does a door.
+func (s *Site) BehindWall(p, centre geom.Point) bool {
+	line := geom.Segment{From: centre, To: p}
+	for _, wall := range s.Walls {
+		if wall.Crosses(line) && wall.Distance(centre) > onWall {
+			return true
+		}
+	}
+	return s.Map != nil && geom.Finite(p.X, p.Y, centre.X, centre.Y) && mapBlocks(s.Map, line)
+}
+
+// mapBlocks reports whether a line meets an occupied cell after it has reached open floor.
+func mapBlocks(m *grid.Occupancy, line geom.Segment) bool {
+	line, onMap := m.Extent().Clip(line)
+	if !onMap {
+		return false
+	}
+
+	var lastFree image.Point
+	crossedFree := false
+	for cell := range cellsAlong(m.Locate(line.From), m.Locate(line.To)) {
+		switch state := m.At(cell.X, cell.Y); {
+		case state == grid.Free:
+			lastFree, crossedFree = cell, true
+		case state == grid.Occupied && crossedFree:
+			if !isHollow(m, lastFree) {
+				return true
+			}
+			crossedFree = false
+		}
+	}
+	return false
+}
+
+// cellsAlong yields the cells on a line whose ends are in units of cells. Each cell shares a side with the
+// one before, so the line cannot slip between two cells of a diagonal wall.
+func cellsAlong(from, to geom.Point) iter.Seq[image.Point] {
+	return func(yield func(image.Point) bool) {
+		cell := image.Pt(int(math.Floor(from.X)), int(math.Floor(from.Y)))
+		last := image.Pt(int(math.Floor(to.X)), int(math.Floor(to.Y)))
+
+		for yield(cell) && cell != last {
+			stepX, shareX := nextBorder(cell.X, last.X, from.X, to.X)
+			stepY, shareY := nextBorder(cell.Y, last.Y, from.Y, to.Y)
+			if shareX < shareY {
+				cell.X += stepX
+			} else {
+				cell.Y += stepY
+			}
+		}
+	}
+}
+
+// nextBorder returns, for one axis, the step to the next cell and the share of the line at which that cell
+// begins. The share is infinite in the last cell.
+func nextBorder(cell, last int, from, to float64) (step int, share float64) {
+	switch {
+	case cell < last:
+		return 1, (float64(cell+1) - from) / (to - from)
+	case cell > last:
+		return -1, (float64(cell) - from) / (to - from)
+	default:
+		return 0, math.Inf(1)
+	}
+}
+
+// isHollow reports whether a free cell belongs to an enclosed patch of at most maxHollow.
+func isHollow(m *grid.Occupancy, start image.Point) bool {
+	maxCells := int(maxHollow / (m.Resolution * m.Resolution))
+	patch, seen := []image.Point{start}, map[image.Point]bool{start: true}
+
+	for next := 0; next < len(patch) && len(patch) <= maxCells; next++ {
+		for _, step := range [...]image.Point{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}} {
+			if cell := patch[next].Add(step); m.At(cell.X, cell.Y) == grid.Free && !seen[cell] {
+				patch, seen[cell] = append(patch, cell), true
+			}
+		}
+	}
+	return len(patch) <= maxCells
+}
