@@ -13,6 +13,7 @@ import (
 
 var siteKeys = []string{
 	"map", "bounds", "walls", "places", "doors", "zones", "masks", "skills", "maintain", "rules", "follow",
+	"learn_map",
 }
 
 // MapTopic is the value of a site's "map" that takes the map from the ROS 2 topic "map".
@@ -43,7 +44,7 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	}
 	v.Only(siteKeys...)
 
-	s := &site.Site{}
+	s := &site.Site{FixedMap: !v.Key("learn_map").BoolOr(true)}
 	r.extent(s, v)
 	s.Walls = readWalls(v.Key("walls"))
 
