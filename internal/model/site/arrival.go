@@ -1,7 +1,6 @@
 package site
 
 import (
-	"image"
 	"iter"
 	"math"
 
@@ -17,6 +16,9 @@ const (
 	// furniture, in m². It is about the size of a single bed.
 	maxHollow = 2.0
 )
+
+// mapCell is the column and the row of a cell of the site's map.
+type mapCell struct{ X, Y int }
 
 // AtPlace reports whether a point is at the place that has a centre and a radius. The point must be within
 // the radius, and not behind a wall from the centre.
@@ -43,7 +45,7 @@ func mapBlocks(m *grid.Occupancy, line geom.Segment) bool {
 		return false
 	}
 
-	var lastFree image.Point
+	var lastFree mapCell
 	crossedFree := false
 	for cell := range cellsAlong(m.Locate(line.From), m.Locate(line.To)) {
 		switch state := m.At(cell.X, cell.Y); {
@@ -61,10 +63,10 @@ func mapBlocks(m *grid.Occupancy, line geom.Segment) bool {
 
 // cellsAlong yields the cells on a line whose ends are in units of cells. Each cell shares a side with the
 // one before, so the line cannot slip between two cells of a diagonal wall.
-func cellsAlong(from, to geom.Point) iter.Seq[image.Point] {
-	return func(yield func(image.Point) bool) {
-		cell := image.Pt(int(math.Floor(from.X)), int(math.Floor(from.Y)))
-		last := image.Pt(int(math.Floor(to.X)), int(math.Floor(to.Y)))
+func cellsAlong(from, to geom.Point) iter.Seq[mapCell] {
+	return func(yield func(mapCell) bool) {
+		cell := mapCell{int(math.Floor(from.X)), int(math.Floor(from.Y))}
+		last := mapCell{int(math.Floor(to.X)), int(math.Floor(to.Y))}
 
 		for yield(cell) && cell != last {
 			stepX, shareX := nextBorder(cell.X, last.X, from.X, to.X)
@@ -92,13 +94,14 @@ func nextBorder(cell, last int, from, to float64) (step int, share float64) {
 }
 
 // isHollow reports whether a free cell belongs to an enclosed patch of at most maxHollow.
-func isHollow(m *grid.Occupancy, start image.Point) bool {
+func isHollow(m *grid.Occupancy, start mapCell) bool {
 	maxCells := int(maxHollow / (m.Resolution * m.Resolution))
-	patch, seen := []image.Point{start}, map[image.Point]bool{start: true}
+	patch, seen := []mapCell{start}, map[mapCell]bool{start: true}
 
 	for next := 0; next < len(patch) && len(patch) <= maxCells; next++ {
-		for _, step := range [...]image.Point{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}} {
-			if cell := patch[next].Add(step); m.At(cell.X, cell.Y) == grid.Free && !seen[cell] {
+		for _, step := range [...]mapCell{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}} {
+			cell := mapCell{patch[next].X + step.X, patch[next].Y + step.Y}
+			if m.At(cell.X, cell.Y) == grid.Free && !seen[cell] {
 				patch, seen[cell] = append(patch, cell), true
 			}
 		}
