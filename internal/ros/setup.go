@@ -80,9 +80,9 @@ func (c CommonParameters) Read() (*Setup, error) {
 			s.World.Battery = s.Site.Reserve.Battery
 		}
 	case file.Map != nil:
-		s.Site = new(site.Site).WithMap(file.Map.Occupancy)
+		s.Site = file.Map.Site()
 		if s.Site.Map.Count(grid.Free) == 0 {
-			err = errors.New("the map has no free cell; check its negate and free_thresh")
+			err = errors.New(load.NoFreeCell)
 		}
 		if err = cmp.Or(err, grid.CheckExtent(s.Site.Bounds)); err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Site, err)

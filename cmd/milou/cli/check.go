@@ -122,17 +122,24 @@ func checkYAML(path string, known drivers.Set) (summary, []*yamlfile.Problem, er
 }
 
 func describeMap(m *load.Map) summary {
-	free, occupied, unknown := m.Count(grid.Free), m.Count(grid.Occupied), m.Count(grid.Unknown)
+	served := m.Served
+	free, occupied, unknown := served.Count(grid.Free), served.Count(grid.Occupied), served.Count(grid.Unknown)
+	grey := free - m.Count(grid.Free)
 	extent := m.Extent()
 
 	line := fmt.Sprintf("%d x %d cells of %g m, with %d free, %d occupied and %d unknown;"+
 		" x runs from %.2f to %.2f, and y from %.2f to %.2f",
 		m.Width, m.Height, m.Resolution, free, occupied, unknown,
 		extent.Min.X, extent.Max.X, extent.Min.Y, extent.Max.Y)
+	if grey > 0 {
+		line += fmt.Sprintf(". Those are map_server's counts. Milou takes the unexplored grey in %s for"+
+			" unknown, so it uses %d free and %d unknown", text.Count(grey, "free cell"), free-grey, unknown+grey)
+	}
 	return summary{line, map[string]any{
 		"kind": "map", "width": m.Width, "height": m.Height, "resolution": m.Resolution, "mode": m.Mode,
 		"origin": []float64{m.Origin.X, m.Origin.Y, m.Origin.Yaw},
 		"free":   free, "occupied": occupied, "unknown": unknown,
+		"used": map[string]int{"free": free - grey, "occupied": occupied, "unknown": unknown + grey},
 	}}
 }
 

@@ -53,7 +53,7 @@ func Open(path, out string) (*Editor, error) {
 	}
 
 	if file.Map.Count(grid.Free) == 0 {
-		return nil, problem(path, "the map has no free cell; check its negate and free_thresh")
+		return nil, problem(path, load.NoFreeCell)
 	}
 	e := &Editor{Path: cmp.Or(out, SiteFor(path))}
 	e.blank = blankSite(path, e.Path)

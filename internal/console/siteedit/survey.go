@@ -57,7 +57,7 @@ func (s *survey) spots(body robot.Body, count int) (spots []geom.Point) {
 		minApart  = 1.0  // m
 	)
 
-	// The main part has the most floor beside walls. Unexplored space that a map calls free has little.
+	// The main part has the most floor beside walls. Open ground round a building has little.
 	var floor []int
 	seen := make([]bool, s.clearance.Len())
 	open := func(i int) bool { return s.clearance.Metres[i] > wallSight }

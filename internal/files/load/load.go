@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
-	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -46,12 +45,6 @@ func (f File) Model() *robot.Model {
 		return f.Scenario.Robot.Model
 	}
 	return f.Robot
-}
-
-// Map is an occupancy grid in the format of ROS's map_server.
-type Map struct {
-	grid.Mask
-	Mode string // trinary, scale or raw
 }
 
 // reader reads one file and every file that it refers to.

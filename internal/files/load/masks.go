@@ -28,7 +28,7 @@ func (r *reader) masks(v yamlfile.Value, s *site.Site) {
 }
 
 func (r *reader) mask(name yamlfile.Value, s *site.Site) *grid.Mask {
-	mask := r.rosMap(r.openNamedMap(name, "mask")).Mask
+	mask := r.rosMask(r.openNamedMap(name, "mask"))
 	if name.Failed() {
 		return nil
 	}

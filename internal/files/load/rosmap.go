@@ -1,54 +1,75 @@
 package load
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg" // map_server reads these too
-	_ "image/png"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	_ "golang.org/x/image/bmp" // map_saver writes these too
-
-	_ "github.com/milou-robot/milou/internal/files/pgm" // map_saver's default
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
 )
 
 var (
 	mapKeys = []string{
 		"image", "resolution", "origin", "occupied_thresh", "free_thresh", "negate", "mode",
+		"grey_is_unknown",
 	}
 	mapModes = []string{"trinary", "scale", "raw"}
 )
 
 const (
-	// maxPixels is 400 m by 400 m at 5 cm.
-	maxPixels = 64_000_000
+	// unexploredGrey is the shade that map_saver gives to unexplored space.
+	unexploredGrey = 205
 
-	// unknownGrey is the shade that map_saver gives to unexplored space.
-	unknownGrey = 205
+	// jpegNoise is how many shades lighter a JPEG's compression may leave the unexplored grey.
+	jpegNoise = 10
 )
+
+// NoFreeCell is the complaint about a floor map on which a robot can be nowhere.
+const NoFreeCell = "the map has no free cell; check its negate and free_thresh," +
+	` and if its floor is grey 205, add "grey_is_unknown: false" to it`
+
+// Map is an occupancy grid in the format of ROS's map_server.
+type Map struct {
+	grid.Mask
+	Mode string // trinary, scale or raw
+
+	// Served is the grid as map_server reads it. It differs from Occupancy if the file's thresholds make
+	// unexplored grey free.
+	Served *grid.Occupancy
+}
+
+// Site returns a site that has this map and nothing else.
+func (m *Map) Site() *site.Site {
+	s := new(site.Site).WithMap(m.Occupancy)
+	s.ServedBounds = m.Served.Explored()
+	return s
+}
 
 // pixelRules turn an image's pixels into occupancy values, as Nav2's map_server does from Jazzy on.
 type pixelRules struct {
 	mode           string
 	negate         bool
 	occupied, free float64 // occupied_thresh and free_thresh
+	lossy          bool    // the image's format does not keep shades exactly
 }
 
-// rosMap reads a map_server YAML file and its image. An unknown key is only a warning, unless a
-// required key is missing and so may be misspelt.
+// rosMap reads the map of a floor. Its unexplored grey is unknown, unless the file says otherwise.
 func (r *reader) rosMap(top yamlfile.Value) *Map {
+	return r.mapServerFile(top, top.Key("grey_is_unknown").BoolOr(true))
+}
+
+// rosMask reads a mask, in which every grey has the meaning that map_server gives it.
+func (r *reader) rosMask(top yamlfile.Value) grid.Mask { return r.mapServerFile(top, false).Mask }
+
+// mapServerFile reads a map_server YAML file and its image. An unknown key is only a warning, unless a
+// required key is missing and so may be misspelt.
+func (r *reader) mapServerFile(top yamlfile.Value, greyIsUnknown bool) *Map {
 	top.EachUnknown(mapKeys, func(key yamlfile.Value, complaint string) {
 		for _, needed := range mapKeys[:5] {
 			if !top.Has(needed) {
@@ -65,15 +86,19 @@ func (r *reader) rosMap(top yamlfile.Value) *Map {
 	}}
 	rules := readPixelRules(top)
 
-	if picture := r.image(top.Key("image")); picture != nil {
-		greyIsFree := rules.fill(&mask, picture)
-		if greyIsFree && rules.mode == "trinary" {
-			top.Key("free_thresh").Warnf(
-				"free_thresh %g makes unexplored grey (%d) free, so the robot may plan through it;"+
-					" 0.196 keeps it unknown", rules.free, unknownGrey)
-		}
+	m := &Map{Mask: mask, Mode: rules.mode, Served: mask.Occupancy}
+	picture, format := r.image(top.Key("image"))
+	if picture == nil {
+		return m
 	}
-	return &Map{mask, rules.mode}
+
+	rules.lossy = format == "jpeg"
+	withoutGrey := rules.fill(&m.Mask, picture)
+	if greyIsUnknown && !slices.Equal(withoutGrey, m.Cells) {
+		m.Served = new(*m.Occupancy)
+		m.Cells = withoutGrey
+	}
+	return m
 }
 
 func readPixelRules(top yamlfile.Value) pixelRules {
@@ -96,14 +121,16 @@ func readPixelRules(top yamlfile.Value) pixelRules {
 	return rules
 }
 
-// fill sets the cells of a mask from an image, and reports whether unexplored grey came out free.
-func (s pixelRules) fill(m *grid.Mask, picture image.Image) (greyIsFree bool) {
+// fill sets the cells of a mask from an image, as map_server does. It returns a copy of the cells in which
+// unexplored grey is never free.
+func (s pixelRules) fill(m *grid.Mask, picture image.Image) (withoutGrey []grid.State) {
 	frame := picture.Bounds()
 	m.Width, m.Height = frame.Dx(), frame.Dy()
 	m.Cells, m.Values = make([]grid.State, 0, m.Width*m.Height), make([]uint8, 0, m.Width*m.Height)
+	withoutGrey = make([]grid.State, 0, m.Width*m.Height)
 
 	var last color.Color // most pixels are like the one before
-	var state grid.State
+	var state, stateWithoutGrey grid.State
 	var known uint8
 	for y := frame.Max.Y - 1; y >= frame.Min.Y; y-- {
 		for x := frame.Min.X; x < frame.Max.X; x++ {
@@ -113,12 +140,35 @@ func (s pixelRules) fill(m *grid.Mask, picture image.Image) (greyIsFree bool) {
 				if value := s.value(grey); (opaque || s.mode == "raw") && value >= 0 && value <= grid.Full {
 					state, known = stateOf(value), uint8(value)
 				}
-				greyIsFree = greyIsFree || grey == unknownGrey && state == grid.Free
+				stateWithoutGrey = state
+				if state == grid.Free && s.isUnexplored(pixel) {
+					stateWithoutGrey = grid.Unknown
+				}
 			}
 			m.Cells, m.Values = append(m.Cells, state), append(m.Values, known)
+			withoutGrey = append(withoutGrey, stateWithoutGrey)
 		}
 	}
-	return greyIsFree
+	return withoutGrey
+}
+
+// isUnexplored reports whether a pixel has the grey of unexplored space. A negated image has the inverse of
+// that grey. A colour of the same luminance is not unexplored.
+func (s pixelRules) isUnexplored(pixel color.Color) bool {
+	plain := color.NRGBAModel.Convert(pixel).(color.NRGBA)
+	darkest, lightest := int(min(plain.R, plain.G, plain.B)), int(max(plain.R, plain.G, plain.B))
+	if s.negate {
+		darkest, lightest = math.MaxUint8-lightest, math.MaxUint8-darkest
+	}
+
+	switch {
+	case s.mode == "raw":
+		return false
+	case s.lossy:
+		return lightest <= unexploredGrey+jpegNoise && lightest-darkest <= jpegNoise
+	default:
+		return darkest == unexploredGrey && lightest == unexploredGrey
+	}
 }
 
 func greyOf(pixel color.Color) (grey int, opaque bool) {
@@ -162,70 +212,4 @@ func stateOf(value int) grid.State {
 	default:
 		return grid.Unknown
 	}
-}
-
-func (r *reader) image(name yamlfile.Value) image.Image {
-	path := name.ResolvePath("the path of an image")
-	if name.Failed() {
-		return nil
-	}
-
-	file, err := os.Open(path)
-	if err != nil {
-		name.Failf("cannot open the image %s: %v; %s", path, yamlfile.Cause(err), imageRemedy(name))
-		return nil
-	}
-	defer file.Close()
-	r.sources = append(r.sources, path)
-
-	picture, err := decodeImage(file)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		name.Failf("the image %s is truncated or damaged; copy or save it again", path)
-	case errors.Is(err, image.ErrFormat):
-		name.Failf("the image %s is empty, or not a PGM, PNG, BMP or JPEG; save it as one", path)
-	case err != nil:
-		name.Failf("the image %s cannot be used: %v", path, err)
-	default:
-		return picture
-	}
-	return nil
-}
-
-func decodeImage(file io.ReadSeeker) (image.Image, error) {
-	size, _, err := image.DecodeConfig(file)
-	if err != nil {
-		return nil, err
-	}
-	if float64(size.Width)*float64(size.Height) > maxPixels {
-		return nil, fmt.Errorf("it is %d x %d, too large for the limit of %d million pixels; crop it",
-			size.Width, size.Height, maxPixels/1_000_000)
-	}
-
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-
-	// Each decoder has its own error for a truncated file, so look for the end of the input instead.
-	in := bufio.NewReader(file)
-	picture, _, err := image.Decode(in)
-	if _, end := in.Peek(1); err != nil && end != nil {
-		return nil, io.ErrUnexpectedEOF
-	}
-	return picture, err
-}
-
-// imageRemedy suggests what to do about a missing image. Often the map was copied from another computer.
-func imageRemedy(name yamlfile.Value) string {
-	written := strings.ReplaceAll(name.Text(""), `\`, "/")
-	base := filepath.Base(written)
-
-	remedy := "put the image beside this file"
-	if _, err := os.Stat(filepath.Join(filepath.Dir(name.Path()), base)); err == nil {
-		remedy = fmt.Sprintf("%s is beside this file, so write \"image: %s\"", base, base)
-	}
-	if filepath.IsAbs(written) || strings.Contains(written, ":/") {
-		return "the path is absolute, perhaps from another computer; " + remedy
-	}
-	return remedy
 }

@@ -1,11 +1,15 @@
 package load_test
 
 import (
+	"bytes"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"strings"
 	"testing"
+
+	"golang.org/x/image/bmp"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom/grid"
@@ -20,7 +24,7 @@ free_thresh: 0.196
 `
 
 // cellsAsText draws a map's cells in the order in which they are stored.
-func cellsAsText(m *load.Map) (drawn string) {
+func cellsAsText(m *grid.Occupancy) (drawn string) {
 	for _, state := range m.Cells {
 		drawn += map[grid.State]string{grid.Free: ".", grid.Occupied: "#", grid.Unknown: "?"}[state]
 	}
@@ -49,7 +53,7 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 	for name, c := range map[string]struct{ old, replacement, picture, want, warning string }{
 		"trinary": {"", "", greys, "##????.", ""},
 		"thresholds included": {
-			"0.65\nfree_thresh: 0.196", "0.6\nfree_thresh: 0.2", greys, "####...", "unexplored grey"},
+			"0.65\nfree_thresh: 0.196", "0.6\nfree_thresh: 0.2", greys, "####...", ""},
 		"negated":                {"negate: 0", "negate: 1", greys, ".???###", ""},
 		"negated by a boolean":   {"negate: 0", "negate: true", greys, ".???###", ""},
 		"scale":                  {"negate: 0", "mode: Scale", greys, "##???..", ""},
@@ -66,7 +70,7 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := cellsAsText(file.Map); got != c.want {
+			if got := cellsAsText(file.Map.Served); got != c.want {
 				t.Errorf("cells are %s, want %s", got, c.want)
 			}
 
@@ -81,6 +85,85 @@ func TestPixelsBecomeCellsAsInMapServer(t *testing.T) {
 	}
 }
 
+// mapSaverYAML has the thresholds that the map saver of ROS 2 writes.
+var mapSaverYAML = strings.Replace(mapYAML, "0.196", "0.25", 1)
+
+func TestUnexploredGreyIsNeverFreeUnlessTheMapSaysSo(t *testing.T) {
+	const greys = "P2 5 1 255  0 50 205 206 254"
+	colours := asPNG(t, color.NRGBA{205, 205, 205, 255}, color.NRGBA{170, 215, 245, 255})
+
+	for setting, c := range map[string]struct{ picture, served, used string }{
+		"negate: 0":              {greys, "##...", "##?.."},
+		"grey_is_unknown: false": {greys, "##...", "##..."},
+		"negate: 1":              {greys, "..###", ".?###"},
+		"mode: scale":            {greys, "##...", "##?.."},
+		"mode: raw":              {greys, ".????", ".????"},
+		"mode: trinary":          {colours, "..", "?."},
+	} {
+		file, err := load.Read(write(t, "m.yaml", edited(t, mapSaverYAML, "negate: 0", setting), "m.pgm", c.picture))
+		if err != nil || len(file.Warnings) > 0 {
+			t.Fatal(setting, err, file.Warnings)
+		}
+		served, used := cellsAsText(file.Map.Served), cellsAsText(file.Map.Occupancy)
+		if served != c.served || used != c.used {
+			t.Errorf("with %s, map_server has %s and Milou %s; want %s and %s", setting, served, used, c.served, c.used)
+		}
+	}
+}
+
+func TestTheUnexploredGreyOfAJPEGIsUnknownDespiteItsNoise(t *testing.T) {
+	const side, edge = 40, 19
+
+	picture := image.NewGray(image.Rect(0, 0, side, side))
+	for i := range picture.Pix {
+		picture.Pix[i] = 254
+		if i%side+i/side < edge {
+			picture.Pix[i] = 205
+		}
+	}
+	var encoded strings.Builder
+	if err := jpeg.Encode(&encoded, picture, &jpeg.Options{Quality: 85}); err != nil {
+		t.Fatal(err)
+	}
+
+	file, err := load.Read(write(t, "m.yaml", mapSaverYAML, "m.pgm", encoded.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := file.Map.Count(grid.Unknown), edge*(edge+1)/2; got < want*95/100 || got > want {
+		t.Errorf("%d cells are unknown, want about %d", got, want)
+	}
+}
+
+func TestAMaskKeepsMapServersReadingOfGrey(t *testing.T) {
+	file, err := load.Read(write(t, "s.yaml", "{map: m.yaml, masks: {keepout: m.yaml}}",
+		"m.yaml", mapSaverYAML, "m.pgm", "P2 3 1 255  0 205 254"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if floor, mask := cellsAsText(file.Site.Map), cellsAsText(file.Site.KeepOut.Occupancy); floor+mask != "#?.#.." {
+		t.Errorf("the map is %s, and the mask %s", floor, mask)
+	}
+}
+
+func TestAFloorThatIsAllGreyIsRefusedWithTheKeyThatMakesItFree(t *testing.T) {
+	_, err := load.Read(write(t, "s.yaml", "map: m.yaml", "m.yaml", mapSaverYAML, "m.pgm", "P2 2 1 255  0 205"))
+	expectError(t, err, "s.yaml:1:", "grey_is_unknown: false")
+}
+
+// compressedBMP returns the start of a BMP whose header says that its pixels are run-length encoded.
+func compressedBMP(t *testing.T) string {
+	t.Helper()
+	const compressionAt, runLength = 30, 1
+
+	var encoded bytes.Buffer
+	if err := bmp.Encode(&encoded, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
+		t.Fatal(err)
+	}
+	encoded.Bytes()[compressionAt] = runLength
+	return encoded.String()
+}
+
 func TestABadMapNamesTheCause(t *testing.T) {
 	const good = "P2 1 1 255 0"
 	fromScratch := asPNG(t, make([]color.NRGBA, 500)...)
@@ -91,6 +174,7 @@ func TestABadMapNamesTheCause(t *testing.T) {
 		{"m.pgm", `C:\maps\m.pgm`, good, ":1:", `write "image: m.pgm"`},
 		{"", "", "P5 4 4 255\nabc", ":1:", "is truncated"},
 		{"", "", fromScratch[:len(fromScratch)-20], ":1:", "is truncated"},
+		{"", "", compressedBMP(t), ":1:", "such as a compressed one; save it as a PGM or PNG"},
 		{"", "", "<html>", ":1:", "not a PGM, PNG"},
 		{"", "", "P5 90000 90000 255\n", ":1:", "too large"},
 		{"resolution: 1", "resolution: 0", good, ":2:", "from 0.001"},

@@ -90,11 +90,11 @@ func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	}
 
 	if key == "map" {
-		s.Map = r.rosMap(r.openNamedMap(extent, "map")).Occupancy
+		mapped := r.rosMap(r.openNamedMap(extent, "map")).Site()
+		s.Map, s.Bounds, s.ServedBounds = mapped.Map, mapped.Bounds, mapped.ServedBounds
 		if s.Map.Count(grid.Free) == 0 {
-			extent.Failf("the map has no free cell; check its negate and free_thresh")
+			extent.Failf("%s", NoFreeCell)
 		}
-		s.Bounds = s.Map.Explored()
 	} else {
 		items := extent.Tuple("xmin", "ymin", "xmax", "ymax")
 		s.Bounds = geom.Box{Min: pointOf(items[0], items[1]), Max: pointOf(items[2], items[3])}

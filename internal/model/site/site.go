@@ -37,6 +37,10 @@ type Site struct {
 	Rules  *apl.Program
 	Policy *policy.Policy
 
+	// ServedBounds is what Bounds would be if the map's unexplored grey were read as map_server reads it.
+	// Stored experience may be named after it. It is zero unless the map comes from a file.
+	ServedBounds geom.Box
+
 	// FixedMap is set if the robot must not learn how the floor differs from the map and the walls. It is
 	// for maps on which things that no sensor sees are painted as solid.
 	FixedMap bool
@@ -68,7 +72,8 @@ func (s *Site) WithDock(dock string) *Site {
 	reserve.Dock = dock
 
 	own := s.WithMap(s.Map)
-	own.Bounds, own.AwaitsMap, own.Reserve = s.Bounds, s.AwaitsMap, &reserve
+	own.Bounds, own.ServedBounds = s.Bounds, s.ServedBounds
+	own.AwaitsMap, own.Reserve = s.AwaitsMap, &reserve
 	return own
 }
 

@@ -63,9 +63,7 @@ type Store struct {
 // Open reads a site's experience from a folder, if there is any. A folder can hold the files of several
 // sites, which are told apart by a hash of their bounds.
 func Open(folder string, s *site.Site) (*Store, error) {
-	digest := fnv.New32a()
-	fmt.Fprintf(digest, "%.2f %.2f %.2f %.2f", s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y)
-	store := &Store{path: filepath.Join(folder, fmt.Sprintf("experience-%08x.json", digest.Sum32()))}
+	store := &Store{path: pathFor(folder, s)}
 
 	in, err := os.Open(store.path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -80,6 +78,26 @@ func Open(folder string, s *site.Site) (*Store, error) {
 		return nil, fmt.Errorf("%s: %w; move it aside to learn the site afresh", store.path, err)
 	}
 	return store, nil
+}
+
+// pathFor returns the path of a site's file. Releases that took unexplored grey for floor gave some sites
+// wider bounds, so a file that is named after those bounds stays in use.
+func pathFor(folder string, s *site.Site) string {
+	named := func(bounds geom.Box) string {
+		digest := fnv.New32a()
+		fmt.Fprintf(digest, "%.2f %.2f %.2f %.2f", bounds.Min.X, bounds.Min.Y, bounds.Max.X, bounds.Max.Y)
+		return filepath.Join(folder, fmt.Sprintf("experience-%08x.json", digest.Sum32()))
+	}
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+
+	path, older := named(s.Bounds), named(s.ServedBounds)
+	if s.ServedBounds != (geom.Box{}) && !exists(path) && exists(older) {
+		return older
+	}
+	return path
 }
 
 func read(in io.Reader) (e msgs.Experience, _ error) {

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/store/experience"
@@ -32,6 +33,30 @@ func TestFormat1IsReadWhole(t *testing.T) {
 	}
 	if diff := cmp.Diff(learned, store.Before); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAFileFromWhenUnexploredGreyWasFloorStillOpens(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		"site.yaml": "map: m.yaml",
+		"m.yaml":    "{image: m.pgm, resolution: 4, origin: [0, 0, 0], occupied_thresh: 0.65, free_thresh: 0.25}",
+		"m.pgm":     "P2 5 3 255  205 205 205 205 205  205 254 254 0 205  205 205 205 205 205",
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	file, err := load.Read(filepath.Join(folder, "site.yaml"))
+	if err != nil || file.Site.Bounds == hall.Bounds {
+		t.Fatal("the grey border should shrink the hall's bounds:", err)
+	}
+
+	file.Site.Reserve = &site.Reserve{}
+	for _, s := range []*site.Site{file.Site, file.Site.WithDock("dock")} {
+		if store, err := experience.Open("testdata", s); err != nil || !cmp.Equal(store.Before, learned) {
+			t.Errorf("got %+v, %v", store, err)
+		}
 	}
 }
 
