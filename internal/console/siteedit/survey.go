@@ -49,16 +49,44 @@ func (s *survey) flood(from int, body robot.Body, seen []bool) (cells []int) {
 }
 
 // spots returns up to count points where a body has room to turn, far apart on the main part of the
-// floor. The first is near the middle of that part.
-func (s *survey) spots(body robot.Body, count int) (spots []geom.Point) {
-	const (
-		ample     = 0.35 // m more than the body needs
-		wallSight = 2.5  // m within which a wall is near enough to localise by
-		minApart  = 1.0  // m
-	)
+// floor. The first is near the middle of that part, unless the part is too small for that.
+func (s *survey) spots(body robot.Body, count int) []geom.Point {
+	const ample = 0.35 // m more than the body needs
 
-	// The main part has the most floor beside walls. Open ground round a building has little.
-	var floor []int
+	floor := s.mainPart(body)
+	widest := 0.0
+	for _, i := range floor {
+		widest = max(widest, float64(s.clearance.Metres[i]))
+	}
+	needed := body.Reach() + margin
+	preferred := max(min(body.Reach()+ample, 0.9*widest), needed)
+
+	var spots []geom.Point
+	for _, room := range []float64{preferred, needed} {
+		points, middle := s.pointsWithRoom(floor, room)
+		if len(points) == 0 {
+			break
+		}
+		fromMiddle := func(a, b geom.Point) int { return cmp.Compare(a.Distance(middle), b.Distance(middle)) }
+
+		// In a small room nothing is far from the middle, but its two ends may be far enough apart.
+		for _, first := range []geom.Point{slices.MinFunc(points, fromMiddle), slices.MaxFunc(points, fromMiddle)} {
+			if more := spread(points, first, count); len(more) > len(spots) {
+				spots = more
+			}
+			if len(spots) > 1 {
+				return spots
+			}
+		}
+	}
+	return spots
+}
+
+// mainPart returns the cells of the connected part of the floor that has the most floor beside walls. Open
+// ground round a building has little.
+func (s *survey) mainPart(body robot.Body) (floor []int) {
+	const wallSight = 2.5 // m within which a wall is near enough to localise by
+
 	seen := make([]bool, s.clearance.Len())
 	open := func(i int) bool { return s.clearance.Metres[i] > wallSight }
 	for i := range seen {
@@ -72,36 +100,36 @@ func (s *survey) spots(body robot.Body, count int) (spots []geom.Point) {
 			floor = part
 		}
 	}
+	return floor
+}
 
-	widest := 0.0
-	for _, i := range floor {
-		widest = max(widest, float64(s.clearance.Metres[i]))
-	}
-	var roomy []geom.Point
-	var middle geom.Point
-	for _, i := range floor {
-		if float64(s.clearance.Metres[i]) >= max(min(body.Reach()+ample, 0.9*widest), body.Reach()+margin) {
-			roomy = append(roomy, s.clearance.Cell(i).Centre())
-			middle = middle.Add(roomy[len(roomy)-1].Sub(middle).Scale(1 / float64(len(roomy))))
+// pointsWithRoom returns the centres of the cells that have a clearance, and the mean of those centres.
+func (s *survey) pointsWithRoom(cells []int, clearance float64) (points []geom.Point, middle geom.Point) {
+	for _, i := range cells {
+		if float64(s.clearance.Metres[i]) >= clearance {
+			points = append(points, s.clearance.Cell(i).Centre())
+			middle = middle.Add(points[len(points)-1].Sub(middle).Scale(1 / float64(len(points))))
 		}
 	}
+	return points, middle
+}
 
-	// Farthest-point sampling: each further spot is as far as can be from the earlier ones, within
-	// maxErrand of the first.
-	const maxErrand = 12.0 // m
+// spread picks up to count points by farthest-point sampling. Each is as far as can be from the earlier
+// ones, within maxErrand of the first.
+func spread(points []geom.Point, first geom.Point, count int) []geom.Point {
+	const minApart, maxErrand = 1.0, 12.0 // m
+
+	spots := []geom.Point{first}
 	score := func(p geom.Point) float64 {
-		if len(spots) == 0 {
-			return -p.Distance(middle)
-		}
 		apart := math.Inf(1)
 		for _, other := range spots {
 			apart = min(apart, p.Distance(other))
 		}
-		return apart - 10*max(0, p.Distance(spots[0])-maxErrand)
+		return apart - 10*max(0, p.Distance(first)-maxErrand)
 	}
-	for len(roomy) > 0 && len(spots) < count {
-		best := slices.MaxFunc(roomy, func(a, b geom.Point) int { return cmp.Compare(score(a), score(b)) })
-		if len(spots) > 0 && score(best) < minApart {
+	for len(spots) < count {
+		best := slices.MaxFunc(points, func(a, b geom.Point) int { return cmp.Compare(score(a), score(b)) })
+		if score(best) < minApart {
 			break
 		}
 		spots = append(spots, best)
