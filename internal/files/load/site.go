@@ -45,8 +45,12 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	v.Only(siteKeys...)
 
 	s := &site.Site{FixedMap: !v.Key("learn_map").BoolOr(true)}
-	r.extent(s, v)
 	s.Walls = readWalls(v.Key("walls"))
+	if len(s.Walls) > 0 && !v.Has("map") && !v.Has("bounds") {
+		s.Bounds = boundsOfWalls(v.Key("walls"), s.Walls)
+	} else {
+		r.extent(s, v)
+	}
 
 	for _, entry := range v.Key("places").Entries(maxNamed) {
 		place := readPlace(entry.Value, s)
@@ -107,6 +111,23 @@ func (r *reader) extent(s *site.Site, v yamlfile.Value) {
 	if err := grid.CheckExtent(s.Bounds); err != nil {
 		extent.Failf("%v", err)
 	}
+}
+
+// boundsOfWalls returns the bounds of a site that has walls alone, which are the box round those walls.
+func boundsOfWalls(v yamlfile.Value, walls []geom.Segment) geom.Box {
+	var ends []geom.Point
+	for _, wall := range walls {
+		ends = append(ends, wall.From, wall.To)
+	}
+	bounds := geom.BoxAround(ends...)
+
+	if size := bounds.Size(); min(size.X, size.Y) < grid.Pitch {
+		v.Failf(`the walls lie in one line, so they span no floor; add "bounds: [xmin, ymin, xmax, ymax]"`)
+	}
+	if err := grid.CheckExtent(bounds); err != nil {
+		v.Failf("%v", err)
+	}
+	return bounds
 }
 
 // openNamedMap opens the map_server YAML file that a value names.
@@ -189,14 +210,14 @@ func pointWithin(v yamlfile.Value, s *site.Site) geom.Point {
 }
 
 func checkWithin(v yamlfile.Value, p geom.Point, s *site.Site) {
-	bounds := s.Bounds
+	bounds, remedy := s.Bounds, `; move it, or give the site wider "bounds"`
 	if s.Map != nil {
-		bounds = s.Map.Extent()
+		bounds, remedy = s.Map.Extent(), ""
 	}
 
 	if !bounds.Contains(p) && !s.AwaitsMap {
-		v.Failf("(%g, %g) is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
-			p.X, p.Y, bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
+		v.Failf("(%g, %g) is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g%s",
+			p.X, p.Y, bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y, remedy)
 	}
 }
 
