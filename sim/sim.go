@@ -180,7 +180,7 @@ func (s *Simulator) measure(stamp time.Duration) {
 
 // Unmapped returns what is solid now and on no map: shut doors, obstacles and people.
 func (s *Simulator) Unmapped() ([]geom.Segment, []geom.Circle) {
-	return s.world.solids.Segments[len(s.world.site.Walls):], slices.Clone(s.world.solids.Circles)
+	return s.world.solids.Segments[len(s.world.walls):], slices.Clone(s.world.solids.Circles)
 }
 
 // move advances the robot by one step, and reports whether a contact began. A

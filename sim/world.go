@@ -15,7 +15,8 @@ import (
 
 // world is all that is solid, as it changes with time.
 type world struct {
-	site      *site.Site
+	site      *site.Site     // gives the doors and the bounds
+	walls     []geom.Segment // the true walls, which may differ from the site's
 	obstacles []scenario.Obstacle
 	given     int                  // how many obstacles the scenario gave; the rest are dropped boxes
 	events    []scenario.DoorEvent // the door events that are still to come
@@ -75,15 +76,16 @@ func (w *world) solidsFor(self *occupant, scratch *raycast.Scene) *raycast.Scene
 func newWorld(s *scenario.Scenario) *world {
 	return &world{
 		site:      s.Site,
+		walls:     s.Building().Walls,
 		obstacles: slices.Clip(s.World.Obstacles),
 		given:     len(s.World.Obstacles),
 		events:    s.World.Events,
 		closing:   make([]bool, len(s.Site.Doors)),
 		shut:      make([]bool, len(s.Site.Doors)),
 		present:   make([]bool, len(s.World.Obstacles)),
-		fixed:     s.Site.Solids(),
+		fixed:     s.Building().Solids(),
 		walkers:   newWalkers(s.World.People),
-		solids:    s.Site.Solids(),
+		solids:    s.Building().Solids(),
 	}
 }
 
@@ -134,7 +136,7 @@ func either(condition bool, yes, no string) string {
 }
 
 func (w *world) gatherSolids() {
-	w.fixed.Segments, w.fixed.Circles = slices.Clone(w.site.Walls), nil
+	w.fixed.Segments, w.fixed.Circles = slices.Clone(w.walls), nil
 	for i, door := range w.site.Doors {
 		if w.shut[i] {
 			w.fixed.Segments = append(w.fixed.Segments, door.Segment)

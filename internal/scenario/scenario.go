@@ -44,6 +44,33 @@ type Robot struct {
 // Building returns the true map and walls.
 func (s *Scenario) Building() *site.Site { return cmp.Or(s.World.Building, s.Site) }
 
+// CompareWalls sorts the drawn walls into those that the site and the true building share, those that only
+// the site has, and those that only the true building has.
+func (s *Scenario) CompareWalls() (kept, gone, added []geom.Segment) {
+	setOf := func(walls []geom.Segment) map[geom.Segment]bool {
+		set := map[geom.Segment]bool{}
+		for _, wall := range walls {
+			set[wall], set[geom.Segment{From: wall.To, To: wall.From}] = true, true
+		}
+		return set
+	}
+	mapped, standing := setOf(s.Site.Walls), setOf(s.Building().Walls)
+
+	for _, wall := range s.Site.Walls {
+		if standing[wall] {
+			kept = append(kept, wall)
+		} else {
+			gone = append(gone, wall)
+		}
+	}
+	for _, wall := range s.Building().Walls {
+		if !mapped[wall] {
+			added = append(added, wall)
+		}
+	}
+	return kept, gone, added
+}
+
 // Robots returns every robot of the scenario.
 func (s *Scenario) Robots() []Robot { return append([]Robot{s.Robot}, s.Mates...) }
 
@@ -121,7 +148,7 @@ func ByRelease(missions []Mission) []Mission {
 
 // World is the ground truth, which the robot can learn only through its sensors.
 type World struct {
-	// Building holds the true map and walls, and nothing else. It is nil if they are as the site says.
+	// Building holds only the true map, walls and bounds. It is nil if they are as the site says.
 	Building *site.Site
 
 	Obstacles []Obstacle

@@ -81,13 +81,14 @@ type cylinder struct {
 // Export writes a scenario's world and the bridge's configuration to a folder, and
 // returns the files' names. The world runs at up to speedup times real time.
 func Export(s *scenario.Scenario, folder string, speedup float64) (names []string, err error) {
-	if len(s.World.People)+len(s.World.Carries) > 0 {
-		return nil, errors.New("only the built-in simulator has people and carries the robot;" +
+	if len(s.World.People)+len(s.World.Carries)+len(s.World.Spins) > 0 {
+		return nil, errors.New("only the built-in simulator has people, and the events carry and spin;" +
 			" for Gazebo, take those out of the scenario's world")
 	}
 
-	size := s.Site.Bounds.Grow(1).Size()
-	centre := s.Site.Bounds.Min.Towards(s.Site.Bounds.Max, 0.5)
+	building := s.Building()
+	floor := geom.BoxAround(s.Site.Bounds.Min, s.Site.Bounds.Max, building.Bounds.Min, building.Bounds.Max)
+	size, centre := floor.Grow(1).Size(), floor.Min.Towards(floor.Max, 0.5)
 	w := world{
 		Name: worldName, Step: physicsStep.Seconds(), Speedup: speedup,
 		Floor:  box{Pose: geom.Pose{Point: centre}, Length: size.X, Width: size.Y},
@@ -99,14 +100,14 @@ func Export(s *scenario.Scenario, folder string, speedup float64) (names []strin
 	for i, solid := range timeline.Solid() {
 		w.Models[i].Height = heightOf(solid)
 	}
-	if len(s.Site.Walls) > 0 {
-		walls := staticModel{Name: "walls", Colour: "0.75 0.75 0.72", Boxes: wallBoxes(s.Site.Walls...)}
+	if len(building.Walls) > 0 {
+		walls := staticModel{Name: "walls", Colour: "0.75 0.75 0.72", Boxes: wallBoxes(building.Walls...)}
 		w.Models = append(w.Models, walls)
 	}
 
 	contents := map[string][]byte{}
-	if s.Site.Map != nil {
-		if mesh := extrude(s.Site.Map); mesh != nil {
+	if building.Map != nil {
+		if mesh := extrude(building.Map); mesh != nil {
 			w.Map = mapFile
 			contents[mapFile] = mesh
 			names = []string{mapFile}

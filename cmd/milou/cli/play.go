@@ -26,7 +26,7 @@ import (
 // demo, sim and drive all end here.
 func (f *runFlags) play(name string, file load.File, options run.Options) error {
 	s := file.Scenario
-	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewScene(name, s.Site, s.Robots()) })
+	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewSimulatedScene(name, s) })
 	_, onHardware := options.World.(*run.Hardware)
 
 	var server *console.Server

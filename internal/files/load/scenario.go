@@ -8,6 +8,8 @@ import (
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 )
@@ -57,11 +59,12 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	if s.Site.AwaitsMap {
 		top.Key("site").Failf("a simulated world cannot take its map from a topic; name a map file")
 	}
-	readWorld(top.Key("world"), s)
+	r.world(top.Key("world"), s)
 	r.robots(top.Key("robots"), s)
 	readTeamFaults(top.Key("world"), s)
 	s.Control = r.control(top.Key("control"))
 	readCarries(top.Key("world").Key("events"), s)
+	readSpins(top.Key("world").Key("events"), s)
 	s.Limit = positiveDuration(top.Key("limit"), 0)
 	if s.Missions = readMissions(top.Key("missions"), s); len(s.Missions) == 0 {
 		top.Key("missions").Warnf("there are no missions, so a run with no console ends at once")
@@ -87,8 +90,9 @@ func positiveDuration(v yamlfile.Value, otherwise time.Duration) time.Duration {
 	return span
 }
 
-// checkFreePose refuses a pose at which the robot's body is not on free floor. The verb says how
-// the robot comes there, for the message. It returns the function that refuses, for further checks.
+// checkFreePose refuses a pose at which the robot's body is not on the true building's free floor. The
+// verb says how the robot comes there, for the message. It returns the function that refuses, for further
+// checks.
 func checkFreePose(
 	v yamlfile.Value, verb string, at geom.Pose, s *scenario.Scenario,
 ) (refuse func(where string)) {
@@ -98,11 +102,14 @@ func checkFreePose(
 	}
 
 	checkWithin(v, at.Point, s.Site)
-	if walls := s.Site.Solids(); !v.Failed() && walls.Touches(s.Robot.Model.Body, at) {
-		refuse("in a wall")
+	if v.Failed() {
+		return refuse
 	}
-	if !v.Failed() && s.Site.Map != nil && s.Site.Map.StateAt(at.Point) == grid.Unknown {
-		refuse("in the map's unknown space")
+	if where := obstruction(s.Building(), s.Robot.Model.Body, at); where != "" {
+		if s.World.Building != nil {
+			where += " of the world"
+		}
+		refuse(where)
 	}
 	if name, forbidden := s.Site.Forbids(at.Point); forbidden && !v.Failed() {
 		refuse("in the forbidden " + name)
@@ -110,10 +117,28 @@ func checkFreePose(
 	return refuse
 }
 
+// obstruction says what keeps a body from a pose in a building, as in "in a wall", or "" if nothing does.
+func obstruction(building *site.Site, body robot.Body, at geom.Pose) string {
+	switch walls := building.Solids(); {
+	case walls.Touches(body, at):
+		return "in a wall"
+	case building.Map != nil && building.Map.StateAt(at.Point) == grid.Unknown:
+		return "in the map's unknown space"
+	default:
+		return ""
+	}
+}
+
 func checkStart(v yamlfile.Value, s *scenario.Scenario) {
 	body, start := s.Robot.Model.Body, s.Robot.Start
 	refuse := checkFreePose(v, "starts", start, s)
+	if v.Failed() {
+		return
+	}
 
+	if where := obstruction(s.Site, body, start); where != "" {
+		refuse(where + " of the site")
+	}
 	for _, obstacle := range s.World.Obstacles {
 		if obstacle.Appears == 0 && obstacle.Overlaps(body, start) {
 			refuse("in an obstacle")

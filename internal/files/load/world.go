@@ -19,15 +19,16 @@ const (
 	maxPeople    = 1000
 )
 
-var eventKinds = []string{"close", "open", "carry", "kill", "partition", "heal"}
+var eventKinds = []string{"close", "open", "carry", "spin", "kill", "partition", "heal"}
 
-// readWorld reads the part of "world" that does not depend on the robots. readCarries and
-// readTeamFaults read the rest, once the robots are known.
-func readWorld(v yamlfile.Value, s *scenario.Scenario) {
-	v.Only("obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns")
+// world reads the part of "world" that does not depend on the robots. readCarries, readSpins
+// and readTeamFaults read the rest, once the robots are known.
+func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
+	v.Only("map", "walls", "obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns")
 	readBatteryAndSkills(v, s)
 	readTurns(v.Key("turns"), s.Site)
 	world := &s.World
+	world.Building = r.building(v, s.Site)
 	world.Noiseless = !v.Key("noise").BoolOr(true)
 
 	for _, item := range v.Key("obstacles").List(maxObstacles) {
@@ -44,13 +45,13 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 	}
 
 	for _, item := range v.Key("people").List(maxPeople) {
-		world.People = append(world.People, readPerson(item, s.Site))
+		world.People = append(world.People, readPerson(item, s))
 	}
 
 	for _, item := range v.Key("events").List(maxEvents) {
 		action, door := item.Only(append([]string{"at", "robot"}, eventKinds...)...).OneOf(eventKinds...)
-		if action != "carry" && item.Has("robot") {
-			item.Key("robot").Failf(`"robot" goes with carry, and not with %s; remove it`, action)
+		if action != "carry" && action != "spin" && item.Has("robot") {
+			item.Key("robot").Failf(`"robot" goes with carry or spin, and not with %s; remove it`, action)
 		}
 		if action != "close" && action != "open" {
 			continue // other kinds of event are read once the robots are known
@@ -66,15 +67,37 @@ func readWorld(v yamlfile.Value, s *scenario.Scenario) {
 	})
 }
 
+// building reads the true map and walls. Each replaces only its own part of the site. It returns nil if
+// the world gives neither.
+func (r *reader) building(v yamlfile.Value, mapped *site.Site) *site.Site {
+	trueMap, trueWalls := v.Key("map"), v.Key("walls")
+	if !trueMap.Given() && !trueWalls.Given() {
+		return nil
+	}
+
+	building := &site.Site{Map: mapped.Map, Walls: mapped.Walls, Bounds: mapped.Bounds}
+	if trueWalls.Given() {
+		building.Walls = readWalls(trueWalls)
+	}
+	if trueMap.Given() {
+		r.extent(building, v)
+		if building.AwaitsMap {
+			trueMap.Failf("the true map cannot come from a topic; name a map file")
+		}
+		if !building.Bounds.Meets(mapped.Bounds) {
+			trueMap.Failf("this map lies outside the site; check its origin and resolution")
+		}
+	}
+	return building
+}
+
 // readCarries reads the "carry" events, each of which is checked against its robot's body.
 func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 	for _, item := range events.List(maxEvents) {
 		if item.Has("carry") {
 			to := item.Key("carry")
 			carry := scenario.Carry{At: item.Key("at").Duration(), To: pose(to)}
-			if carry.Robot = robotName(item.Key("robot"), s.Names()); carry.Robot == "" && len(s.Mates) > 0 {
-				item.Failf(`say which robot is carried, as in "robot: %s"`, s.Robot.Name)
-			}
+			carry.Robot = eventRobot(item, "is carried", s)
 			if item.Failed() {
 				return
 			}
@@ -85,7 +108,33 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 	slices.SortStableFunc(s.World.Carries, func(a, b scenario.Carry) int { return cmp.Compare(a.At, b.At) })
 }
 
-func readPerson(v yamlfile.Value, s *site.Site) scenario.Person {
+// readSpins reads the "spin" events.
+func readSpins(events yamlfile.Value, s *scenario.Scenario) {
+	for _, item := range events.List(maxEvents) {
+		if !item.Has("spin") {
+			continue
+		}
+		spin := scenario.Spin{At: item.Key("at").Duration(), Lasts: item.Key("spin").Duration()}
+		if spin.Lasts == 0 {
+			item.Key("spin").Failf(`say how long the wheels spin, as in "spin: 2s"`)
+		}
+		spin.Robot = eventRobot(item, "spins its wheels", s)
+		s.World.Spins = append(s.World.Spins, spin)
+	}
+	slices.SortStableFunc(s.World.Spins, func(a, b scenario.Spin) int { return cmp.Compare(a.At, b.At) })
+}
+
+// eventRobot reads which robot an event happens to. An event in a team must name one. The verb says what
+// happens, for the message.
+func eventRobot(event yamlfile.Value, verb string, s *scenario.Scenario) string {
+	name := robotName(event.Key("robot"), s.Names())
+	if name == "" && len(s.Mates) > 0 {
+		event.Failf(`say which robot %s, as in "robot: %s"`, verb, s.Robot.Name)
+	}
+	return name
+}
+
+func readPerson(v yamlfile.Value, s *scenario.Scenario) scenario.Person {
 	const maxPersonSpeed, maxPersonRadius = 3, 1 // m/s and m
 
 	v.Only("path", "speed", "radius", "distracted", "appears", "vanishes")
@@ -96,9 +145,9 @@ func readPerson(v yamlfile.Value, s *site.Site) scenario.Person {
 	}
 	person.Appears, person.Vanishes = readPresence(v, "a person")
 
-	walls := s.Solids()
+	walls := s.Building().Solids()
 	for _, item := range v.Key("path").List(maxCorners) {
-		p := pointWithin(item, s)
+		p := pointWithin(item, s.Site)
 		if !v.Failed() && walls.Touches(robot.Body{Radius: person.Radius}, geom.Pose{Point: p}) {
 			item.Failf("a person at (%g, %g) would be in a wall; keep the path %g m from walls", p.X, p.Y,
 				person.Radius)

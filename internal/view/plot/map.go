@@ -24,6 +24,7 @@ import (
 var (
 	zoneFill     = color.NRGBA{0xf0, 0xe4, 0x42, 0x48}
 	obstacleFill = color.RGBA{0x9c, 0x7a, 0x5b, 0xff}
+	goneFill     = color.RGBA{0x9e, 0xd3, 0xe6, 0xff}
 	cellShades   = map[grid.State]uint8{grid.Free: 0xff, grid.Unknown: 0xe2, grid.Occupied: 0x22}
 	keepOutFill  = color.RGBA{0xf8, 0xd0, 0xd0, 0xff}
 	slowFill     = color.RGBA{0xd8, 0xec, 0xf8, 0xff}
@@ -58,12 +59,14 @@ func (f *Figure) caption() string {
 	if f.team() {
 		caption = "Each robot has its own colour, and is drawn and named where it ends."
 	}
+	changed := f.scenario.World.Building != nil
 	for _, key := range []struct {
 		needed bool
 		text   string
 	}{
 		{len(f.decisions) <= maxNumbered, "Numbers mark deliberations."},
-		{len(f.scenario.World.Obstacles) > 0, "Brown obstacles are not on the robot's map."},
+		{len(f.scenario.World.Obstacles) > 0 || changed, "Brown obstacles are not on the robot's map."},
+		{changed, "Pale blue ones are only on its map."},
 		{len(f.scenario.World.Events) > 0, "Red doors are shut at times."},
 		{len(f.scenario.World.People) > 0, "People walk the purple lines."},
 		{f.scenario.Site.KeepOut != nil, "Pink is the keep-out mask."},
@@ -100,8 +103,9 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	spare := geom.Point{X: float64(room.X), Y: float64(room.Y)}.Scale(1 / scale).Sub(size).Scale(0.5)
 	view = geom.Box{Min: view.Min.Sub(spare), Max: view.Max.Add(spare)}
 
-	if s := f.scenario.Site; s.Map != nil || s.Masks != (site.Masks{}) {
-		p.Add(plotter.NewImage(rasterise(s, view, scale), view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
+	if s := f.scenario.Site; s.Map != nil || s.Masks != (site.Masks{}) || f.scenario.Building().Map != nil {
+		picture := rasterise(s, f.scenario.Building().Map, view, scale)
+		p.Add(plotter.NewImage(picture, view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
 	}
 	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
@@ -118,8 +122,9 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	p.Draw(area)
 }
 
-// rasterise resamples a site's map and masks, which may be rotated, at twice the page's resolution.
-func rasterise(s *site.Site, view geom.Box, pointsPerMetre float64) image.Image {
+// rasterise resamples a site's map and masks, which may be rotated, at twice the page's resolution. It
+// marks where the true map differs.
+func rasterise(s *site.Site, trueMap *grid.Occupancy, view geom.Box, pointsPerMetre float64) image.Image {
 	pitch := 0.5 / pointsPerMetre
 	size := view.Size().Scale(1 / pitch)
 	picture := image.NewRGBA(image.Rect(0, 0, int(size.X), int(size.Y)))
@@ -131,12 +136,20 @@ func rasterise(s *site.Site, view geom.Box, pointsPerMetre float64) image.Image 
 				return view.Min.Add(pixel.Scale(pitch))
 			}
 
-			grey := cellShades[grid.Free]
-			if s.Map != nil { // two samples keep thin walls
-				grey = min(cellShades[s.Map.StateAt(at(0.25))], cellShades[s.Map.StateAt(at(0.75))])
+			shade := func(m *grid.Occupancy) uint8 {
+				if m == nil {
+					return cellShades[grid.Free]
+				}
+				// Two samples keep thin walls.
+				return min(cellShades[m.StateAt(at(0.25))], cellShades[m.StateAt(at(0.75))])
 			}
+			grey, trueGrey, solid := shade(s.Map), shade(trueMap), cellShades[grid.Occupied]
 
 			switch middle := at(0.5); {
+			case grey != solid && trueGrey == solid:
+				picture.SetRGBA(column, row, obstacleFill)
+			case grey == solid && trueGrey != solid:
+				picture.SetRGBA(column, row, goneFill)
 			case grey == cellShades[grid.Free] && s.KeepOut != nil && s.KeepOut.ValueAt(middle) > 0:
 				picture.SetRGBA(column, row, keepOutFill)
 			case grey == cellShades[grid.Free] && geom.Finite(s.SpeedLimit(middle, 1)):
@@ -198,9 +211,10 @@ func (p pen) drawFloor(s *scenario.Scenario) {
 	for _, person := range s.World.People {
 		p.line(draw.LineStyle{Color: walkColour, Width: 0.7, Dashes: []vg.Length{1, 2}}, person.Path...)
 	}
-	for _, wall := range s.Site.Walls {
-		p.line(draw.LineStyle{Color: ink, Width: 2}, wall.From, wall.To)
-	}
+	kept, gone, added := s.CompareWalls()
+	p.drawWalls(goneFill, gone)
+	p.drawWalls(obstacleFill, added)
+	p.drawWalls(ink, kept)
 
 	for i, door := range s.Site.Doors {
 		style := draw.LineStyle{Color: faint, Width: 1.5, Dashes: []vg.Length{2, 2}}
@@ -216,6 +230,12 @@ func (p pen) drawFloor(s *scenario.Scenario) {
 			p.line(draw.LineStyle{Color: ink, Width: 0.8}, place.At,
 				place.At.Add(geom.Direction(place.Yaw).Scale(2*place.Radius)))
 		}
+	}
+}
+
+func (p pen) drawWalls(colour color.Color, walls []geom.Segment) {
+	for _, wall := range walls {
+		p.line(draw.LineStyle{Color: colour, Width: 2}, wall.From, wall.To)
 	}
 }
 
