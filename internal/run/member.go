@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/experience"
+	"github.com/milou-robot/milou/internal/store/mapchanges"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -159,10 +160,18 @@ func (r *runner) startNavigator(m *member) (err error) {
 	if err != nil {
 		return err
 	}
-	config.Experience = kept.Before
+	changes, err := mapchanges.Open(r.State, m.Site)
+	if err != nil {
+		return err
+	}
+	config.Experience, config.MapChanges = kept.Before, changes.Before
+
 	node := navigator.Start(port, config)
 	kept.Follow(port)
-	r.stops = append(r.stops, func() error { return kept.Close(node.Experience()) })
+	changes.Follow(port)
+	r.stops = append(r.stops, func() error {
+		return errors.Join(kept.Close(node.Experience()), changes.Close(node.MapChanges()))
+	})
 	return nil
 }
 

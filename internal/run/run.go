@@ -44,7 +44,7 @@ type Options struct {
 	// Wrap, if not nil, wraps the navigator's port, so that its messages can be intercepted.
 	Wrap func(bus.Port) bus.Port
 
-	// State is the folder of the journal and of the navigator's experience. If it is empty, nothing is kept.
+	// State is the folder of the journal and of what the navigator learns. If it is empty, nothing is kept.
 	State string
 
 	// Experiment is what a benchmark plugs into each deliberator.

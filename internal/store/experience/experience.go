@@ -18,6 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/store/internal/background"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -55,9 +56,8 @@ type Store struct {
 	// Before is what the file held when it was opened.
 	Before msgs.Experience
 
-	path    string
-	pending chan msgs.Experience // the latest experience that has not been written
-	done    chan struct{}        // closed when the writing goroutine has ended
+	path   string
+	writer *background.Writer[msgs.Experience]
 }
 
 // Open reads a site's experience from a folder, if there is any. A folder can hold the files of several
@@ -129,34 +129,18 @@ func read(in io.Reader) (e msgs.Experience, _ error) {
 
 // Follow writes what the navigator publishes from now on, on another goroutine.
 func (s *Store) Follow(port bus.Port) {
-	s.pending, s.done = make(chan msgs.Experience, 1), make(chan struct{})
-	pending, log := s.pending, port.Log()
-	go func() {
-		defer close(s.done)
-		for latest := range pending {
-			if err := s.write(latest); err != nil {
-				log.Warn("experience is not being kept", zap.Error(err))
-			}
+	log := port.Log()
+	s.writer = background.Start(func(latest msgs.Experience) {
+		if err := s.write(latest); err != nil {
+			log.Warn("experience is not being kept", zap.Error(err))
 		}
-	}()
-
-	msgs.ExperienceTopic.Subscribe(port, func(latest msgs.Experience) {
-		if s.pending == nil {
-			return
-		}
-		select {
-		case <-s.pending: // drop the older experience
-		default:
-		}
-		s.pending <- latest
 	})
+	msgs.ExperienceTopic.Subscribe(port, s.writer.Put)
 }
 
 // Close stops following, and writes the final experience. Call it after Follow, on the bus's goroutine.
 func (s *Store) Close(last msgs.Experience) error {
-	close(s.pending)
-	<-s.done
-	s.pending = nil
+	s.writer.Stop()
 	return s.write(last)
 }
 
