@@ -23,7 +23,7 @@ type runFlags struct {
 	Trace   string `placeholder:"FILE" help:"Write each cycle's pose and degrees as CSV."`
 	Plot    string `placeholder:"FILE" help:"Draw the path, adequacy and satisfaction, as .svg or .png."`
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
-	State   string `placeholder:"DIR" help:"Keep the missions and experience there, and resume from them."`
+	State   string `placeholder:"DIR" help:"Keep missions and what is learned there, and resume from them."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`
 	Console bool   `help:"Watch and operate it in a browser, until Ctrl-C."`
 	accessFlags
