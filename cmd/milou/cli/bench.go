@@ -13,11 +13,12 @@ import (
 const maxRuns = 10_000
 
 type benchCommand struct {
-	Errands   errandsCommand   `cmd:"" help:"Drive random errands on ROS maps, among unmapped clutter."`
+	Errands   errandsCommand   `cmd:"" help:"Drive random errands on changed ROS maps, among clutter."`
+	Changed   changedCommand   `cmd:"" help:"Drive errands in buildings that differ from their maps."`
 	Barn      barnCommand      `cmd:"" set:"models=jackal" help:"Drive through BARN's worlds with no map."`
 	Doors     doorsCommand     `cmd:"" set:"count=100" help:"Cross narrow doors from all angles."`
 	People    peopleCommand    `cmd:"" set:"count=50" help:"Drive among people, in corridors and halls."`
-	Endurance enduranceCommand `cmd:"" help:"Drive far on one ROS map, with no reset."`
+	Endurance enduranceCommand `cmd:"" help:"Drive far on one changed ROS map, with no reset."`
 	Lost      lostCommand      `cmd:"" set:"count=2" help:"Move the robot without telling it, on ROS maps."`
 	Adequacy  adequacyCommand  `cmd:"" set:"count=200" help:"Find how well adequacy foretells trouble."`
 	Speed     speedCommand     `cmd:"" set:"count=3" help:"Time the control cycle and the simulator."`

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/lab/bench"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/view/plot"
 )
 
@@ -15,7 +17,7 @@ type modelFlags struct {
 	output
 	Models []string `name:"model" default:"${models=turtlebot4,jackal,nomad200,p3dx}" help:"Or robot files."`
 	Seed   uint64   `default:"1" help:"Seed of the runs and their noise."`
-	Plots  string   `placeholder:"DIR" help:"Draw each failure there."`
+	Plots  string   `placeholder:"DIR" help:"Draw each failure there. One in a changed building is saved too."`
 }
 
 type drivingFlags struct {
@@ -31,12 +33,16 @@ func (f drivingFlags) run(benchmark func(bench.Driving) (*bench.Report, error)) 
 
 	bar := newProgress()
 	driving := bench.Driving{Count: f.Count, Seed: f.Seed, Plots: f.Plots, Progress: bar.counter("runs")}
+	driving.RobotFiles = map[*robot.Model]string{}
 	for _, name := range f.Models {
 		model, err := load.Model(name)
 		if err != nil {
 			return f.refuse(err)
 		}
 		driving.Models = append(driving.Models, model)
+		if !slices.Contains(load.ModelNames, name) {
+			driving.RobotFiles[model] = name
+		}
 	}
 
 	report, err := benchmark(driving)
@@ -51,9 +57,31 @@ type mapsArgument struct {
 	Path string `arg:"" help:"A folder of ROS maps, or one map."`
 }
 
+// choiceFlags narrow a benchmark in changed buildings to some of its errands.
+type choiceFlags struct {
+	Only   []string `placeholder:"NAME" help:"Run only the maps and conditions whose names contain this."`
+	Number uint16   `placeholder:"N" help:"Run only the errand with this number, as a failure gives it."`
+}
+
+func (f choiceFlags) narrow(b bench.Driving) bench.Driving {
+	b.Only, b.Number = f.Only, int(f.Number)
+	return b
+}
+
+type changedCommand struct {
+	mapsArgument
+	drivingFlags
+	choiceFlags
+}
+
+func (c *changedCommand) Run() error {
+	return c.run(func(b bench.Driving) (*bench.Report, error) { return c.narrow(b).Changed(c.Path) })
+}
+
 type errandsCommand struct {
 	mapsArgument
 	drivingFlags
+	choiceFlags
 	Clutter float64 `default:"4" help:"Metres of route to each unmapped obstacle; 0 for none."`
 }
 
@@ -61,7 +89,7 @@ func (c *errandsCommand) Run() error {
 	if !(c.Clutter == 0 || c.Clutter >= 0.5) {
 		return c.refuse(errors.New("milou: --clutter is 0, or at least 0.5"))
 	}
-	return c.run(func(b bench.Driving) (*bench.Report, error) { return b.Errands(c.Path, c.Clutter) })
+	return c.run(func(b bench.Driving) (*bench.Report, error) { return c.narrow(b).Errands(c.Path, c.Clutter) })
 }
 
 type barnCommand struct {

@@ -74,7 +74,7 @@ func (b Driving) Adequacy(picture string) (*Report, error) {
 
 	var all []*detectorTrial
 	for m, model := range b.Models {
-		f := floor{"offices", offices()}
+		f := floor{name: "offices", site: offices()}
 		random := b.stream("adequacy " + model.Name)
 		space := newFreeSpace(f.site, model.Body)
 		atlas := navigator.NewAtlas(f.site, model)

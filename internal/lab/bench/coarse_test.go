@@ -15,7 +15,7 @@ import (
 func TestTheCoarseWorldTravelsAsTheFullOneDoes(t *testing.T) {
 	t.Parallel()
 	model, _ := load.Model("nomad200")
-	base := workload(building(), model, time.Hour, 0, 0)
+	base := workload(workplace(), model, time.Hour, 0, 0)
 	base.Limit = time.Hour
 	atlas := navigator.NewAtlas(base.Site, model)
 	roads := sim.NewRoads(atlas, base.Site)
@@ -59,7 +59,7 @@ func TestTheTTestAgreesWithAWorkedExample(t *testing.T) {
 func TestTheWorkloadHasThePapersParameters(t *testing.T) {
 	model, _ := load.Model("nomad200")
 	const length = 500 * time.Hour
-	w := workload(building(), model, arrivalRates[2].gap, length, 1)
+	w := workload(workplace(), model, arrivalRates[2].gap, length, 1)
 
 	var importance, deadline, lasts float64
 	for _, m := range w.Missions {

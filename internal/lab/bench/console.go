@@ -43,7 +43,7 @@ func busyDay(length time.Duration) (*scenario.Scenario, *telemetry.Scene, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	s := workload(buildingWithDoors(), model, time.Minute, length, 1)
+	s := workload(workplaceWithDoors(), model, time.Minute, length, 1)
 	return s, telemetry.NewScene("repairs", s.Site, s.Robots()), nil
 }
 

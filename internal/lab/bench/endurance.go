@@ -10,7 +10,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Endurance has each model drive the given distance between random places on one ROS map, with no reset.
+// Endurance has each model drive the given distance between random places, with no reset. The building
+// is that of one ROS map, with all its furniture changed.
 func (b Driving) Endurance(path string, metres float64) (*Report, error) {
 	report := newReport(
 		fmt.Sprintf("It is lost while it says so, or is %g m out. A check is a stop to make sure.", lostError),
@@ -62,17 +63,19 @@ type enduranceRun struct {
 func (b Driving) newEnduranceRun(f floor, model *robot.Model, metres float64) *enduranceRun {
 	const spare = 1.2 // the robot cuts the corners of the grid's shortest paths
 
-	space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
-	way := space.randomRoute(random)
+	random := b.stream(f.name)
+	w := newMappedBuilding(f.survey(), model).change(1, random)
+	way, mapWay := w.randomWays(random)
 	if way == nil {
 		return nil
 	}
-	r := &enduranceRun{journey: f.journeyAlong(way, model, random)}
+	r := &enduranceRun{journey: w.journeyAlong(way, mapWay, random)}
 
-	steps, cells := []msgs.TaskNode{{Kind: msgs.TaskSequence}}, space.regionOf(way[0])
+	steps, cells := []msgs.TaskNode{{Kind: msgs.TaskSequence}}, w.space.regionOf(way[0])
 	for at, length := way[0], 0.0; length < spare*metres; {
-		if next := space.randomPoint(cells, random); next.Distance(at) >= shortestErrand/2 {
-			length += space.shortestPath(at, next, math.Inf(1), nil).length()
+		next := w.space.randomPoint(cells, random)
+		if next.Distance(at) >= shortestErrand/2 && w.mapped.wayBetween(at, next) != nil {
+			length += w.space.shortestPath(at, next, math.Inf(1), nil).length()
 			at = next
 			steps = append(steps, goTo(next))
 		}

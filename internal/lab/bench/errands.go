@@ -9,34 +9,47 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 )
 
-// Errands drives random errands on the ROS maps at a path. It puts one unmapped obstacle on every
-// spacing metres of route, or none if spacing is 0.
+// Errands drives random errands in changed buildings, which it makes from the ROS maps at a path. It puts
+// one unmapped obstacle on every spacing metres of route, or none if spacing is 0.
 func (b Driving) Errands(path string, spacing float64) (*Report, error) {
 	speedups := metric{"speedup", "speed-up", asMean("%.0fx"),
 		func(j *journey) float64 { return j.result.Time / j.elapsed.Seconds() }}
 	pieces := metric{"clutter", "clutter", asMean("%.1f"),
 		func(j *journey) float64 { return float64(len(j.World.Obstacles)) }}
 	report := newReport("From distance on, the columns are means over errands. Clutter is in pieces.",
-		arrivals, collisions, distances, pieces, times, worstErrors, speedups)
+		arrivals, falseArrivals, collisions, withinThreeSigma, distances, pieces, times, worstErrors, speedups)
 
 	return report, b.onEachMap(path, report, func(model *robot.Model, floors []floor, progress Progress) error {
-		var all []*journey
-		for i, f := range floors {
-			journeys := b.errandsOn(f, model, spacing)
-			if len(journeys) == 0 {
-				report.skip(f.name, "it has no room for an errand of "+model.Name)
-			}
-
-			if err := b.drive(f.name, journeys, progress.Part(i, len(floors))); err != nil {
-				return err
-			}
-			report.addJourneys(f.name, model.Name, journeys)
-			report.noteFailures(f.name, model.Name, journeys)
-			all = append(all, journeys...)
+		var all []series
+		for _, f := range floors {
+			all = append(all, series{f.name, worldsOn(f, model), clutteredErrand(spacing)})
 		}
-		report.addJourneys(allMaps, model.Name, all)
-		return nil
+		return b.reportSeries(report, model, progress, all)
 	})
+}
+
+// clutteredErrand returns a maker of random errands with clutter on their true routes.
+func clutteredErrand(spacing float64) func(*changedWorld, *rand.Rand) (*journey, error) {
+	return func(w *changedWorld, random *rand.Rand) (*journey, error) {
+		way, mapWay := w.randomWays(random)
+		if way == nil {
+			return nil, nil
+		}
+
+		round, clutter := w.space.addClutter(way, clutterCount(way, spacing), random)
+		j := w.journeyAlong(way, mapWay, random)
+		j.Limit = timeLimit(w.mapped.model, fairLength(way, mapWay)+round.length()-way.length())
+		j.World.Obstacles = clutter
+		return j, nil
+	}
+}
+
+// clutterCount returns how many obstacles a route gets: one for every spacing metres, or none if that is 0.
+func clutterCount(way polyline, spacing float64) int {
+	if spacing == 0 {
+		return 0
+	}
+	return int(math.Ceil(way.length() / spacing))
 }
 
 // onEachMap reads the maps at a path, and calls try with them for each model.
@@ -58,7 +71,8 @@ func (b Driving) onEachMap(
 	return err
 }
 
-// errandsOn returns Count random errands with clutter, or none if the map has no room for an errand.
+// errandsOn returns Count random errands with clutter in a building that is as its map says. It returns none
+// if the map has no room for an errand.
 func (b Driving) errandsOn(f floor, model *robot.Model, spacing float64) (journeys []*journey) {
 	space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
 	for range b.Count {
@@ -67,11 +81,7 @@ func (b Driving) errandsOn(f floor, model *robot.Model, spacing float64) (journe
 			break
 		}
 
-		pieces := 0
-		if spacing > 0 {
-			pieces = int(math.Ceil(way.length() / spacing))
-		}
-		way, clutter := space.addClutter(way, pieces, random)
+		way, clutter := space.addClutter(way, clutterCount(way, spacing), random)
 		j := f.journeyAlong(way, model, random)
 		j.World.Obstacles = clutter
 		journeys = append(journeys, j)

@@ -40,7 +40,7 @@ func (b Repeated) Faults(loss float64) (*Report, error) {
 		total("missions", "missions"), total("achieved", "achieved"), total("pinned", "pinned"),
 		total("lost", "lost"), total("duplicated", "done twice"), total("unheard", "unheard"),
 		total("unreported", "otherwise unreported"))
-	g, err := newCoarseWorld(building())
+	g, err := newCoarseWorld(workplace())
 	if err != nil {
 		return nil, err
 	}

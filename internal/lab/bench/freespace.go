@@ -90,6 +90,11 @@ func newFreeSpace(s *site.Site, body robot.Body) *freeSpace {
 
 func (f *freeSpace) fits(i int) bool { return float64(f.Metres[i]) >= f.need }
 
+// canTurnAt reports whether the robot has room to turn in the cell under a point.
+func (f *freeSpace) canTurnAt(p geom.Point) bool {
+	return f.Of(grid.CellAt(p)) >= f.body.Reach()+sideRoom
+}
+
 // neighbours yields the neighbours of a cell in which the body fits, with the distance to each.
 func (f *freeSpace) neighbours(i int) func(func(int, float32) bool) {
 	return func(yield func(int, float32) bool) {
@@ -112,6 +117,11 @@ func (f *freeSpace) randomPoint(cells []int32, random *rand.Rand) geom.Point {
 // randomRoute returns the shortest route between a start and a goal that are picked uniformly over
 // the floor, or nil if the site has no room for an errand.
 func (f *freeSpace) randomRoute(random *rand.Rand) polyline {
+	return f.randomRouteIf(random, func(_, _ geom.Point) bool { return true })
+}
+
+// randomRouteIf is like randomRoute, but picks only a start and a goal that are accepted.
+func (f *freeSpace) randomRouteIf(random *rand.Rand, accept func(start, goal geom.Point) bool) polyline {
 	const tries = 200
 
 	total := 0
@@ -125,7 +135,7 @@ func (f *freeSpace) randomRoute(random *rand.Rand) polyline {
 			nth -= len(f.regions[region])
 		}
 		start, goal := f.randomPoint(f.regions[region], random), f.randomPoint(f.regions[region], random)
-		if start.Distance(goal) >= shortestErrand {
+		if start.Distance(goal) >= shortestErrand && accept(start, goal) {
 			return f.shortestPath(start, goal, math.Inf(1), nil)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -43,6 +44,14 @@ type Driving struct {
 	Seed     uint64
 	Plots    string // the folder to draw each failure in, if any
 	Progress Progress
+
+	// RobotFiles holds the path of each model that is not built in, for the scenarios of failures.
+	RobotFiles map[*robot.Model]string
+
+	// Only and Number narrow Changed and Errands to some conditions, and to one errand of each. A condition
+	// is run if its name contains a text in Only. Number counts from 1. Their zero values narrow nothing.
+	Only   []string
+	Number int
 }
 
 // stream returns the random numbers for one named part of a benchmark.
@@ -64,12 +73,18 @@ type journey struct {
 	watch  func(trace.Sample) (over bool)
 	strict bool // only watch judges arrival, and not the mission's result
 
+	number     int // counts from 1 within its condition
 	result     *run.Result
 	arrived    bool
 	excused    bool          // failing to arrive does not count as a failure
 	failure    string        // why the robot did not arrive, or what it touched
 	worstError float64       // m; the largest localisation error
 	elapsed    time.Duration // on the wall clock
+
+	cycles      int
+	boundCycles int           // cycles in which the error was at most three times the stated uncertainty
+	asking      time.Duration // how long the robot has been asking for help
+	asks        bool          // the robot ends lost, and says so
 }
 
 // newJourney returns a journey to a goal. Its time limit follows from the length of the shortest route.
@@ -116,13 +131,19 @@ func (b Driving) drive(condition string, journeys []*journey, progress Progress)
 	})
 }
 
-// run runs one journey and records its outcome. It plots a failure if Plots is set.
+// run runs one journey and records its outcome. If Plots is set it plots a failure, and writes one in a
+// changed world as a scenario too.
 func (b Driving) run(condition string, index int, j *journey) (err error) {
 	over, ended := make(chan struct{}), false
+	j.number = index + 1
 	options := j.options
 	options.Interrupt = over
 	options.Observers = append(options.Observers, trace.Sampler(func(s trace.Sample) {
 		j.worstError = max(j.worstError, s.Error())
+		j.cycles++
+		if s.Error() <= 3*s.Status.Uncertainty {
+			j.boundCycles++
+		}
 		if !ended && j.watch != nil && j.watch(s) {
 			ended = true
 			close(over)
@@ -134,10 +155,10 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	})
 
 	var picture *plot.Figure
-	name := fmt.Sprintf("%s-%s-%d", j.Robot.Model.Name, condition, index+1)
-	path := filepath.Join(b.Plots, unsafeInName.ReplaceAllString(name, "_")+".png")
+	name := fmt.Sprintf("%s-%s-%d", j.Robot.Model.Name, condition, j.number)
+	stem := filepath.Join(b.Plots, unsafeInName.ReplaceAllString(name, "_"))
 	if b.Plots != "" {
-		picture, _ = plot.New(j.Scenario, path) // it fails only for an unknown extension
+		picture, _ = plot.New(j.Scenario, stem+".png") // it fails only for an unknown extension
 		options.Observers = append(options.Observers, picture.See)
 	}
 
@@ -149,13 +170,30 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	j.options.Atlas = nil
 
 	j.arrived = j.arrived || j.result.Achieved() > 0 && !j.strict
+	if j.asks && !j.excused {
+		j.failure = cmp.Or(j.failure, "it is lost, and asks for help")
+	}
 	if !j.arrived && !j.excused {
 		j.failure = cmp.Or(j.failure, j.result.Missions[0].Reason, "it stopped short")
 	}
-	if j.failure != "" && picture != nil {
-		return save(path, picture.Write)
+	if j.failure == "" || picture == nil {
+		return nil
 	}
-	return nil
+	if j.World.Building != nil {
+		err = b.export(j, stem)
+	}
+	return errors.Join(err, save(stem+".png", picture.Write))
+}
+
+// watchForHelp ends a journey once the robot has said for helpTimeout that it is lost and can do no more.
+func (j *journey) watchForHelp(s trace.Sample) (over bool) {
+	j.asking += msgs.Cycle
+	if s.Status.Cause != msgs.CauseLost || s.Status.Adequacy > 0 {
+		j.asking = 0
+	}
+	checking := s.Status.State == msgs.StateHalted && !math.IsInf(s.Status.Uncertainty, 1)
+	j.asks = j.asking > helpTimeout && !checking
+	return j.asks
 }
 
 // unsafeInName matches the characters that are kept out of a file's name.

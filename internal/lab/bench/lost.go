@@ -10,7 +10,6 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/sim"
 )
 
 // The conditions: the ways in which the robot is kidnapped.
@@ -32,8 +31,7 @@ const (
 type kidnapping struct {
 	at        time.Duration // when the robot is moved
 	noticedIn float64       // s until the robot noticed, or until the run ended
-	asks      bool          // the robot ends lost, and says so
-	misplaced bool          // the robot relocalised at a wrong pose
+	misplaced bool          // after it noticed, the robot was confident of a wrong pose
 }
 
 // Lost is the kidnapped robot problem: it moves the robot without telling it, during errands on the
@@ -42,11 +40,10 @@ func (b Driving) Lost(path string) (*Report, error) {
 	kidnappings := map[*journey]*kidnapping{}
 	report := newReport("A robot that does not arrive should ask for help. The time to notice is a mean.",
 		arrivals,
-		metric{"asks", "ask for help", asTotal, func(j *journey) float64 { return oneIf(kidnappings[j].asks) }},
+		asksForHelp,
 		metric{"misplaced", "take a wrong pose", asTotal,
 			func(j *journey) float64 { return oneIf(kidnappings[j].misplaced) }},
-		metric{"false_arrivals", "false arrivals", asTotal,
-			func(j *journey) float64 { return oneIf(j.result.Missions[0].Status == sim.MissionMissed) }},
+		falseArrivals,
 		collisions,
 		metric{"noticed_in", "notice in", asMean("%.1f s"),
 			func(j *journey) float64 { return kidnappings[j].noticedIn }})
@@ -113,8 +110,7 @@ func (f floor) newKidnapping(
 }
 
 func (k *kidnapping) watch(j *journey) func(trace.Sample) bool {
-	var noticed, halted bool
-	var asking time.Duration
+	noticed := false
 
 	return func(s trace.Sample) bool {
 		noticed = noticed || s.Time >= k.at && (s.Status.Cause == msgs.CauseLost || s.Error() < lostError/4)
@@ -122,18 +118,13 @@ func (k *kidnapping) watch(j *journey) func(trace.Sample) bool {
 			k.noticedIn = max(0, (s.Time - k.at).Seconds())
 		}
 
-		was := halted
-		halted = s.Status.State == msgs.StateHalted
-		if was && !halted && s.Error() > lostError && s.Status.Adequacy > 0.5 {
+		// A robot that has stopped to check its pose has not taken one yet.
+		checking := s.Status.State == msgs.StateHalted && s.Status.Cause == msgs.CauseLost
+		if noticed && !checking && s.Error() > max(lostError, 3*s.Status.Uncertainty) {
 			k.misplaced = true
 		}
 
-		asking += msgs.Cycle
-		if s.Status.Cause != msgs.CauseLost || s.Status.Adequacy > 0 {
-			asking = 0
-		}
-		k.asks = asking > helpTimeout && (math.IsInf(s.Status.Uncertainty, 1) || !halted)
-		j.excused = k.asks
-		return k.asks
+		j.excused = j.watchForHelp(s)
+		return j.excused
 	}
 }

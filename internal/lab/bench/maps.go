@@ -5,10 +5,12 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/lab/building"
 	"github.com/milou-robot/milou/internal/model/site"
 )
 
@@ -16,6 +18,9 @@ import (
 type floor struct {
 	name string // the map's path within the folder, without the extension
 	site *site.Site
+
+	// survey returns the map's furniture and doors, which it finds on the first call.
+	survey func() *building.Building
 }
 
 // findMaps reads every ROS map in a folder and its subfolders, or the one map that root names. It
@@ -48,7 +53,8 @@ func findMaps(root string, report *Report) ([]floor, error) {
 			report.skip(name, "it is too large to hold")
 		default:
 			s := &site.Site{Map: file.Map.Occupancy, Bounds: file.Map.Explored()}
-			floors = append(floors, floor{name, s})
+			survey := sync.OnceValue(func() *building.Building { return building.Survey(s) })
+			floors = append(floors, floor{name, s, survey})
 		}
 		return nil
 	})

@@ -65,7 +65,7 @@ func (b Missions) Run() (*MissionsReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := building()
+	site := workplace()
 	options, report := run.Options{Atlas: navigator.NewAtlas(site, model)}, &MissionsReport{World: "full"}
 	if !b.Full {
 		options.Roads, report.World = sim.NewRoads(options.Atlas, site), "coarse"

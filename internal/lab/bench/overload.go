@@ -50,7 +50,7 @@ func (b Overload) Run() (*OverloadReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	base := workload(building(), model, time.Hour, 0, 0)
+	base := workload(workplace(), model, time.Hour, 0, 0)
 	base.Limit = time.Hour
 	rooms := len(base.Site.Places)
 	atlas := navigator.NewAtlas(base.Site, model)

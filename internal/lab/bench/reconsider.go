@@ -46,7 +46,7 @@ func (b Repeated) Reconsider() (*Report, error) {
 		metric{name: "deliberations", heading: "deliberations", print: asMean("%.1f")},
 		metric{name: "unchanged", heading: "changed nothing", print: asMean("%.1f")},
 		metric{name: "missed", heading: "missed", print: asMean("%.1f")})
-	ground, err := newCoarseWorld(buildingWithDoors())
+	ground, err := newCoarseWorld(workplaceWithDoors())
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,16 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/milou-robot/milou/internal/lab/experiment"
+	"github.com/milou-robot/milou/sim"
 )
 
 // allMaps is the condition of the rows that sum up all the other conditions.
@@ -84,6 +87,11 @@ var (
 	times       = metric{"time", "time", asMean("%.1f s"), func(j *journey) float64 { return j.result.Time }}
 	worstErrors = metric{"position_error", "worst error", asMean("%.3f m"),
 		func(j *journey) float64 { return j.worstError }}
+	falseArrivals = metric{"false_arrivals", "false arrivals", asTotal,
+		func(j *journey) float64 { return oneIf(j.result.Missions[0].Status == sim.MissionMissed) }}
+	asksForHelp      = metric{"asks", "ask for help", asTotal, func(j *journey) float64 { return oneIf(j.asks) }}
+	withinThreeSigma = metric{"within_3_sigma", "within 3σ", asPercent,
+		func(j *journey) float64 { return float64(j.boundCycles) / float64(max(j.cycles, 1)) }}
 )
 
 func (r *Report) skip(condition, reason string) {
@@ -102,6 +110,24 @@ func (r *Report) addJourneys(condition, strategy string, journeys []*journey) {
 			values[i] = metric.of(j)
 		}
 		r.Rows = append(r.Rows, newRow(condition, strings.ToLower(strategy), metric.name, values))
+	}
+}
+
+// addErrands is like addJourneys, but its share within three sigma is of all the journeys' cycles. A mean
+// over journeys would give little weight to a long one on which the robot was lost.
+func (r *Report) addErrands(condition, strategy string, journeys []*journey) {
+	first := len(r.Rows)
+	r.addJourneys(condition, strategy, journeys)
+
+	cycles, bound := 0, 0
+	for _, j := range journeys {
+		cycles, bound = cycles+j.cycles, bound+j.boundCycles
+	}
+	for i := first; i < len(r.Rows); i++ {
+		if row := &r.Rows[i]; row.Metric == withinThreeSigma.name {
+			share := float64(bound) / float64(max(cycles, 1))
+			row.Mean, row.SD, row.N = share, math.Sqrt(share*(1-share)), cycles
+		}
 	}
 }
 
@@ -137,7 +163,7 @@ func (r *Report) noteFailures(condition, strategy string, journeys []*journey) {
 	for i, j := range journeys {
 		r.Collisions += j.result.Collisions
 		if j.failure != "" {
-			label := fmt.Sprintf("number %d, %s", i+1, j.label)
+			label := fmt.Sprintf("number %d, %s", cmp.Or(j.number, i+1), j.label)
 			r.Failures = append(r.Failures, Failure{condition, strings.ToLower(strategy), label, j.failure})
 		}
 	}

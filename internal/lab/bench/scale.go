@@ -26,7 +26,7 @@ func (b Repeated) Scale(sizes []int) (*Report, error) {
 		metric{name: "kilobytes", heading: "kB/mission", print: asMean("%.0f")},
 		metric{name: "cpu", heading: "CPU/mission", print: asMean("%.1f ms")},
 		metric{name: "load", heading: "of a core/robot", print: asMean("%.3f%%")})
-	g, err := newCoarseWorld(building())
+	g, err := newCoarseWorld(workplace())
 	if err != nil {
 		return nil, err
 	}

@@ -32,15 +32,15 @@ var arrivalRates = []struct {
 	gap  time.Duration
 }{{"low", 92500 * time.Millisecond}, {"medium", 60 * time.Second}, {"high", 27500 * time.Millisecond}}
 
-// building returns a site of twelve equal rooms, each with an open doorway onto a central corridor.
-func building() *site.Site {
-	s := buildingWithDoors()
+// workplace returns a site of twelve equal rooms, each with an open doorway onto a central corridor.
+func workplace() *site.Site {
+	s := workplaceWithDoors()
 	s.Doors = nil
 	return s
 }
 
-// buildingWithDoors returns the site of building, with a door in each doorway.
-func buildingWithDoors() *site.Site {
+// workplaceWithDoors returns the site of workplace, with a door in each doorway.
+func workplaceWithDoors() *site.Site {
 	const length, width, corridor, door, roomsASide = 30.0, 20.0, 2.0, 1.2, 6
 	const room = length / roomsASide
 
