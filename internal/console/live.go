@@ -58,6 +58,7 @@ type snapshot struct {
 	opening
 	history telemetry.History
 	frame   func() []byte
+	changes func(robot int) telemetry.Changes
 }
 
 // pace holds a simulation to a multiple of real time.
@@ -151,6 +152,7 @@ func (l *Live) show() {
 	l.shown.Store(&snapshot{
 		opening: opening{Mode: "live", Run: l.run, Scene: scene, Maps: l.maps, Paced: l.pace != nil},
 		history: history,
+		changes: state.Changes,
 		frame: sync.OnceValue(func() []byte {
 			frame.Frame = state.Frame(scene)
 			encoded, _ := json.Marshal(frame) // telemetry.Number encodes even NaN
@@ -172,6 +174,9 @@ func (l *Live) Routes() http.Handler {
 	routes.Handle("GET /api/history", jsonRoute(func(r *http.Request) (any, error) {
 		entries, samples := int(queryNumber(r, "entries")), int(queryNumber(r, "samples"))
 		return l.shown.Load().history.Since(entries, samples), nil
+	}))
+	routes.Handle("GET /api/changes", jsonRoute(func(r *http.Request) (any, error) {
+		return l.shown.Load().changes(int(queryNumber(r, "robot"))), nil
 	}))
 	routes.Handle("POST /api/order", jsonPost(l.submit))
 	return routes

@@ -22,6 +22,9 @@ import (
 // and up to as many again at the entries of its log.
 const maxFrames = 1500
 
+// maxChanges limits the versions of a robot's learned map in a report.
+const maxChanges = 20
+
 func openingOf(run *replay.Run) opening {
 	return opening{
 		Mode: "replay", Scene: run.Scene, Length: telemetry.Number(run.Length.Seconds()), Flaw: run.Flaw,
@@ -45,6 +48,9 @@ func Replay(run *replay.Run) http.Handler {
 			telemetry.Frame
 			Run string `json:"run"`
 		}{frame, first.Run}, err
+	}))
+	routes.Handle("GET /api/changes", jsonRoute(func(r *http.Request) (any, error) {
+		return run.Changes(duration(queryNumber(r, "t")), int(queryNumber(r, "robot")))
 	}))
 	return routes
 }
@@ -84,6 +90,27 @@ func Report(run *replay.Run) ([]byte, error) {
 	).Replace(text("index.html"))), err
 }
 
+// sampleChanges returns versions of a robot's learned map that the frames refer to. They are evenly spread,
+// and include the first and the last.
+func sampleChanges(run *replay.Run, frames []telemetry.Frame, robot int) []telemetry.Changes {
+	var times []time.Duration // of the first frame that shows each version
+	var last *telemetry.Number
+	for _, frame := range frames {
+		learned := frame.Robots[robot].Learned
+		if learned != nil && (last == nil || *learned != *last) {
+			times, last = append(times, duration(float64(frame.Time))), learned
+		}
+	}
+
+	sample := []telemetry.Changes{}
+	count := min(len(times), maxChanges)
+	for i := range count {
+		changes, _ := run.Changes(times[i*(len(times)-1)/max(count-1, 1)], robot) // its frame has been read
+		sample = append(sample, changes)
+	}
+	return sample
+}
+
 // pack returns a run as compressed JSON in base64, so that no name in it can be taken for markup.
 func pack(run *replay.Run) (string, error) {
 	times := []time.Duration{run.Length}
@@ -108,10 +135,15 @@ func pack(run *replay.Run) (string, error) {
 		return "", errors.New(first.Flaw)
 	}
 
+	changes := make([][]telemetry.Changes, len(run.Scene.Robots))
+	for robot := range changes {
+		changes[robot] = sampleChanges(run, frames, robot)
+	}
+
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	err := json.NewEncoder(packer).Encode(map[string]any{
-		"opening": first, "history": run.History, "frames": frames,
+		"opening": first, "history": run.History, "frames": frames, "changes": changes,
 	})
 	err = errors.Join(err, packer.Close())
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), err

@@ -20,6 +20,7 @@ export const pinned = ([x, y], ...children) =>
   svg("g", { transform: `translate(${x} ${y})` }, svg("g", { class: "pinned" }, ...children));
 
 export class MapView {
+  changes = svg("g");
   marks = svg("g");
   overlay = svg("g");
   tool = "";
@@ -53,7 +54,7 @@ export class MapView {
   /** @param {Scene} scene */
   constructor(scene) {
     this.#bounds = scene.bounds;
-    fill(this.#frame, fill(this.#world, this.#ground, this.marks, this.overlay), this.#pointer);
+    fill(this.#frame, fill(this.#world, this.#ground, this.changes, this.marks, this.overlay), this.#pointer);
     this.drawScene(scene);
     this.#listen();
     new ResizeObserver(() => (this.#fitted ? this.fit() : this.#show())).observe(this.#frame);

@@ -3,7 +3,7 @@
 /** An error reply from Milou. Any other error means a lost connection. */
 export class Refusal extends Error {}
 
-/** @type {{opening: Opening, history: Past, frames: Frame[]} | undefined} */
+/** @type {{opening: Opening, history: Past, frames: Frame[], changes: Changes[][]} | undefined} */
 const report = await unpack(document.getElementById("report")?.textContent);
 
 /** @param {string | null | undefined} packed */
@@ -48,6 +48,17 @@ export const wholePast = async () => report?.history ?? ask("history");
 export async function frameAt(t) {
   if (!report) return ask(`frame?t=${t}`);
   return report.frames.findLast((frame) => frame.t <= t + 0.001) ?? report.frames[0];
+}
+
+/**
+ * Returns what a robot had learned of the map by a time. A live console gives the latest.
+ * @param {number} t
+ * @param {number} robot
+ * @returns {Promise<Changes | undefined>}
+ */
+export async function changesAt(t, robot) {
+  if (!report) return ask(`changes?t=${t}&robot=${robot}`);
+  return report.changes[robot].findLast((changes) => changes.learned <= t + 0.001);
 }
 
 /** @param {number} milliseconds */

@@ -59,6 +59,7 @@ interface RobotFrame {
   heard: number;
   pose: Pose;
   truth?: Pose;
+  learned?: number;
   state: string;
   satisfaction: number;
   adequacy: number;
@@ -87,6 +88,15 @@ interface RobotFrame {
   desires?: Desire[];
   objectives?: { name: string; father: string; text: string; unreachable: string }[];
   activities?: { kind: string; mission: string; step: string; start: number; end: number }[];
+}
+
+type Strip = [column: number, row: number, cells: number];
+
+interface Changes {
+  learned: number;
+  cell_size: number;
+  gone?: Strip[];
+  added?: Strip[];
 }
 
 interface Desire {

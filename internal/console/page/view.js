@@ -1,6 +1,7 @@
 // All that is shown of a run, whether it is live or recorded.
 
 import { drawBehaviours } from "./behaviours.js";
+import { LearnedMap } from "./changes.js";
 import { Degrees } from "./degrees.js";
 import { Desires } from "./desires.js";
 import { byId, field, fill, html, refresh, set } from "./dom.js";
@@ -24,6 +25,7 @@ export class View {
   #degrees;
   #desires;
   #explanations;
+  #learned;
 
   /**
    * @param {Opening} opening
@@ -45,6 +47,7 @@ export class View {
     this.#explanations = new Explanations(scene.robots, pick);
 
     this.map = new MapView(scene);
+    this.#learned = new LearnedMap(this.map.changes);
     this.marks = marksOf(scene);
     this.#drawn = this.marks.map((mark, i) =>
       set(
@@ -74,6 +77,7 @@ export class View {
 
     fill(byId("clock"), clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`));
     this.#drawDoors(frame, robot);
+    this.#learned.draw(frame, index);
     drawOverlay(this.map.overlay, scene, frame, index);
     drawState(robot);
 

@@ -4,8 +4,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/fxamacker/cbor/v2"
-
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 )
@@ -21,7 +19,7 @@ type Body struct {
 func Of[Message any](rosType string, kind local.Kind) Body {
 	return Body{rosType, kind, func(data []byte) (any, error) {
 		var m Message
-		err := cbor.Unmarshal(data, &m)
+		err := Long.Unmarshal(data, &m)
 		return m, err
 	}}
 }

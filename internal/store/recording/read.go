@@ -91,7 +91,7 @@ func (c chunk) unpack(visit func(Entry)) error {
 	entries, err := unpack(c.Data, maxUnpacked)
 	for err == nil && len(entries) > 0 {
 		var entry Entry
-		if entries, err = cbor.UnmarshalFirst(entries, &entry); err == nil {
+		if entries, err = Long.UnmarshalFirst(entries, &entry); err == nil {
 			visit(entry)
 		}
 	}

@@ -154,6 +154,17 @@ func (r *Run) scan(progress func(float64)) {
 
 // Frame returns the run as it was at a time.
 func (r *Run) Frame(t time.Duration) (telemetry.Frame, error) {
+	state, err := r.state(t)
+	return state.Frame(r.Scene), err
+}
+
+// Changes returns what a robot had learned of the map by a time.
+func (r *Run) Changes(t time.Duration, robot int) (telemetry.Changes, error) {
+	state, err := r.state(t)
+	return state.Changes(robot), err
+}
+
+func (r *Run) state(t time.Duration) (telemetry.State, error) {
 	sonars := 0
 	for _, robot := range r.Scene.Robots {
 		sonars = max(sonars, len(robot.Sonars))
@@ -178,7 +189,7 @@ func (r *Run) Frame(t time.Duration) (telemetry.Frame, error) {
 		err = cmp.Or(err, decodeErr)
 	}
 	state.Now = t
-	return state.Frame(r.Scene), err
+	return state, err
 }
 
 // Close closes the file.

@@ -42,6 +42,9 @@ type RobotFrame struct {
 	Pose  Pose   `json:"pose"`
 	Truth *Pose  `json:"truth,omitempty"`
 
+	// Learned is the time of the robot's latest Changes. It is nil if the robot knows of no change.
+	Learned *Number `json:"learned,omitempty"`
+
 	State        string `json:"state"`
 	Satisfaction Number `json:"satisfaction"`
 	Adequacy     Number `json:"adequacy"`
@@ -152,7 +155,7 @@ func (s *State) robot(r *robotState, sonars int) RobotFrame {
 		Preference: Preference{
 			Speeds: numbers(p.Speeds), Turns: numbers(p.Turns), Chosen: Point{Number(p.Speed), Number(p.Turn)},
 		},
-		Hold: r.skills.Hold, Stopped: r.skills.EmergencyStop, Mind: s.mind(r),
+		Hold: r.skills.Hold, Stopped: r.skills.EmergencyStop, Mind: s.mind(r), Learned: r.learned,
 	}
 
 	for _, a := range status.Behaviours {

@@ -36,6 +36,9 @@ type robotState struct {
 	path       msgs.Path
 	truth      *sim.Truth
 
+	changes msgs.MapChanges
+	learned *Number // the time of changes, in s; nil if they list no cell
+
 	sonars  [maxSonars]float32
 	scan    msgs.LaserScan
 	skills  msgs.SkillsStatus
@@ -80,6 +83,11 @@ func (s *State) See(m local.Message) {
 		r.preference = body
 	case msgs.Path:
 		r.path = body
+	case msgs.MapChanges:
+		r.changes, r.learned = body, nil
+		if len(body.Gone)+len(body.Added) > 0 {
+			r.learned = new(Number(s.Now.Seconds()))
+		}
 	case sim.Truth:
 		r.truth = new(body)
 	case msgs.World:
@@ -127,6 +135,7 @@ func StateSources(sonars int) []Source {
 		source(msgs.StatusTopic), source(msgs.PreferenceTopic), source(msgs.PlanTopic), source(sim.PoseTopic),
 		source(sim.WorldTopic), source(msgs.ScanTopic), source(msgs.SkillsStatusTopic), source(msgs.BatteryTopic),
 		source(msgs.AgendaTopic), source(msgs.BlackboardTopic), source(msgs.TimetableTopic),
+		source(msgs.MapChangesTopic),
 	}
 	for i := range sonars {
 		sources = append(sources, source(msgs.SonarTopic(i)))

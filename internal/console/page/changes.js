@@ -1,0 +1,58 @@
+// Draws what a robot has learned of the map: the things that are gone, and the things that have come to stay.
+
+import { byId, fill, svg } from "./dom.js";
+import { changesAt, pause } from "./source.js";
+
+export class LearnedMap {
+  #layer;
+
+  /** Names the changes that are drawn or on their way. It is empty if there are none. */
+  #wanted = "";
+
+  /** @param {Element} layer */
+  constructor(layer) {
+    this.#layer = layer;
+  }
+
+  /**
+   * Fetches and draws a robot's changes, unless they are those of the last call.
+   * @param {Frame} frame
+   * @param {number} robot
+   */
+  async draw(frame, robot) {
+    const { learned } = frame.robots[robot];
+    const wanted = learned === undefined ? "" : `${robot} ${learned}`;
+    if (wanted === this.#wanted) return;
+    this.#wanted = wanted;
+    if (!wanted) return this.#show();
+
+    while (wanted === this.#wanted) {
+      try {
+        const changes = await changesAt(frame.t, robot);
+        if (wanted === this.#wanted) this.#show(changes);
+        return;
+      } catch {
+        await pause(2000); // the page reports a lost connection when it asks for a frame
+      }
+    }
+  }
+
+  /** @param {Changes} [changes] */
+  #show(changes) {
+    byId("learned").hidden = !changes?.gone && !changes?.added;
+    fill(
+      this.#layer,
+      changes &&
+        svg(
+          "g",
+          { class: "changes", transform: `scale(${changes.cell_size})` },
+          svg("path", { class: "gone", d: rectangles(changes.gone) }),
+          svg("path", { class: "added", d: rectangles(changes.added) }),
+        ),
+    );
+  }
+}
+
+/** @param {Strip[]} strips */
+const rectangles = (strips = []) =>
+  strips.map(([i, j, cells]) => `M${i} ${j}h${cells}v1h${-cells}z`).join("");
