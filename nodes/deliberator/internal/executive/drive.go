@@ -152,7 +152,7 @@ func (e *Executive) MakeWay(allowed bool) {
 
 	place := b.Travel.Place(b.At())
 	if idle && b.At() != travel.Robot &&
-		b.Position().Distance(geom.Point{X: place.X, Y: place.Y}) > place.Radius {
+		!b.Site.AtPlace(b.Position(), geom.Point{X: place.X, Y: place.Y}, place.Radius) {
 		e.untie()
 		b.SetAt(travel.Robot)
 	}

@@ -1,10 +1,10 @@
 package negotiation
 
 import (
-	"math"
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
@@ -145,7 +145,9 @@ func (l Lead) orderFor(n *negotiation) team.Order {
 		if i > 0 {
 			node.Parent += partNode
 		}
-		if at := &node.Place; math.Hypot(at.X-t.spot.X, at.Y-t.spot.Y) < min(at.Radius, t.spot.Radius) {
+		at, spot := &node.Place, geom.Point{X: t.spot.X, Y: t.spot.Y}
+		radius := min(at.Radius, t.spot.Radius) // 0 for a task that is no goto, or if the lead has no spot
+		if radius > 0 && l.Beliefs.Site.AtPlace(spot, geom.Point{X: at.X, Y: at.Y}, radius) {
 			at.Radius = max(at.Radius, beside)
 		}
 		nodes = append(nodes, node)

@@ -103,7 +103,7 @@ func (p *Policy) strayed() string {
 	start, first := p.policy.Start, p.Agenda.View().First()
 	passing := p.Executive.Intention().Is(p.step) && p.step.Mission.Internal()
 	switch {
-	case !p.Beliefs.Moved() && p.Beliefs.Position().Distance(start) > nearStart:
+	case !p.Beliefs.Moved() && !p.Beliefs.Site.AtPlace(p.Beliefs.Position(), start, nearStart):
 		return "the robot is not at " + text.Position(start.X, start.Y) + ", where the policy starts"
 	case first != nil && first.Charging != nil && (!p.policy.States[p.state].Docks || passing):
 		return "the battery will not last without a charge"

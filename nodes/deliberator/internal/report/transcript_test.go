@@ -17,7 +17,7 @@ func TestTranscripts(t *testing.T) {
 		s := &script{Rig: rig.New(t, rig.Results)}
 		return s.Commands(transcript.Commands{
 			"show": s.show, "timetable": s.timetable, "feedback": s.feedback, "progress": s.progress,
-			"explain": s.explain,
+			"explain": s.explain, "stand": s.stand,
 		})
 	})
 }
@@ -38,6 +38,12 @@ func (s *script) show(transcript.Step) string {
 	for _, d := range a.Desires {
 		s.Printf("%s: %.0f s left, done in %.0f s, next %q", d.Name, d.TimeLeft, d.ExpectedFinish, d.Next)
 	}
+	return ""
+}
+
+// stand has the navigator report that the robot is at x on the street.
+func (s *script) stand(step transcript.Step) string {
+	s.Beliefs.Observe(msgs.NavigatorStatus{Pose: msgs.PlanarPose(step.Number("x", 0), 0, 0)})
 	return ""
 }
 

@@ -49,7 +49,7 @@ func (r *Reporter) beliefs(header msgs.Header) msgs.Beliefs {
 
 	position := b.Position()
 	for _, place := range b.Site.Places {
-		if b.Heard() && geom.Finite(b.Status.Uncertainty) && position.Distance(place.At) <= place.Radius {
+		if b.Heard() && geom.Finite(b.Status.Uncertainty) && b.Site.AtPlace(position, place.At, place.Radius) {
 			view.At = append(view.At, place.Name)
 		}
 	}
