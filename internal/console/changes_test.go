@@ -78,7 +78,7 @@ func TestAReplayServesTheChangesOfItsTimeHoweverMany(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer run.Close()
+	t.Cleanup(func() { _ = run.Close() })
 
 	for query, want := range map[string]telemetry.Changes{
 		"robot=1&t=29": {},

@@ -38,7 +38,9 @@ func recordChanges(t *testing.T, path string) {
 	recorder := replay.NewRecorder(&recorded, telemetry.NewScene("factory.yaml", s.Site, s.Robots()), 1)
 
 	see := func(at time.Duration, topic bus.Endpoint, body any) {
-		recorder.See(local.Message{Time: at, From: "navigator", Endpoint: topic, Kind: local.Publication, Body: body})
+		recorder.See(local.Message{
+			Time: at, From: "navigator", Endpoint: topic, Kind: local.Publication, Body: body,
+		})
 	}
 	status := msgs.NavigatorStatus{Pose: msgs.PlanarPose(1, 1, 0), Adequacy: 1}
 	see(0, bus.Endpoint(msgs.StatusTopic), status)

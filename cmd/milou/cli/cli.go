@@ -65,7 +65,7 @@ type commands struct {
 
 	Drive   driveCommand   `cmd:"" group:"Drive" help:"Run a scenario's missions on a robot, without ROS 2."`
 	Doctor  doctorCommand  `cmd:"" group:"Drive" help:"Connect to a robot, and check its sensors and wheels."`
-	Map     mapCommand     `cmd:"" group:"Drive" help:"Write the map with what the robot has learned, to review."`
+	Map     mapCommand     `cmd:"" group:"Drive" help:"Write the map as the robot has learned it, to review."`
 	Emulate emulateCommand `cmd:"" group:"Drive" help:"Stand in for a serial robot, on a pseudo-terminal."`
 
 	Run    runCommand    `cmd:"" group:"On ROS 2" help:"Run nodes."`

@@ -70,7 +70,8 @@ func (s *survey) spots(body robot.Body, count int) []geom.Point {
 		fromMiddle := func(a, b geom.Point) int { return cmp.Compare(a.Distance(middle), b.Distance(middle)) }
 
 		// In a small room nothing is far from the middle, but its two ends may be far enough apart.
-		for _, first := range []geom.Point{slices.MinFunc(points, fromMiddle), slices.MaxFunc(points, fromMiddle)} {
+		innermost, outermost := slices.MinFunc(points, fromMiddle), slices.MaxFunc(points, fromMiddle)
+		for _, first := range []geom.Point{innermost, outermost} {
 			if more := spread(points, first, count); len(more) > len(spots) {
 				spots = more
 			}

@@ -60,7 +60,7 @@ func (r *reader) image(name yamlfile.Value) (_ image.Image, format string) {
 // conversionRemedy says how to convert an image to a format that is always read.
 func conversionRemedy(path string) string {
 	base := filepath.Base(path)
-	return fmt.Sprintf("save it as a PGM or PNG, as with ImageMagick's \"convert %s %s.pgm\", and name that here",
+	return fmt.Sprintf(`save it as a PGM or PNG, as with ImageMagick's "convert %s %s.pgm", and name that here`,
 		base, strings.TrimSuffix(base, filepath.Ext(base)))
 }
 

@@ -100,13 +100,15 @@ func TestUnexploredGreyIsNeverFreeUnlessTheMapSaysSo(t *testing.T) {
 		"mode: raw":              {greys, ".????", ".????"},
 		"mode: trinary":          {colours, "..", "?."},
 	} {
-		file, err := load.Read(write(t, "m.yaml", edited(t, mapSaverYAML, "negate: 0", setting), "m.pgm", c.picture))
+		description := edited(t, mapSaverYAML, "negate: 0", setting)
+		file, err := load.Read(write(t, "m.yaml", description, "m.pgm", c.picture))
 		if err != nil || len(file.Warnings) > 0 {
 			t.Fatal(setting, err, file.Warnings)
 		}
 		served, used := cellsAsText(file.Map.Served), cellsAsText(file.Map.Occupancy)
 		if served != c.served || used != c.used {
-			t.Errorf("with %s, map_server has %s and Milou %s; want %s and %s", setting, served, used, c.served, c.used)
+			t.Errorf("with %s, map_server has %s and Milou %s; want %s and %s",
+				setting, served, used, c.served, c.used)
 		}
 	}
 }
@@ -141,7 +143,8 @@ func TestAMaskKeepsMapServersReadingOfGrey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if floor, mask := cellsAsText(file.Site.Map), cellsAsText(file.Site.KeepOut.Occupancy); floor+mask != "#?.#.." {
+	floor, mask := cellsAsText(file.Site.Map), cellsAsText(file.Site.KeepOut.Occupancy)
+	if floor != "#?." || mask != "#.." {
 		t.Errorf("the map is %s, and the mask %s", floor, mask)
 	}
 }

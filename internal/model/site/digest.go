@@ -9,12 +9,15 @@ import (
 // MapDigest identifies the site's map and walls. What was learned against one digest holds for no other.
 func (s *Site) MapDigest() string {
 	digest := fnv.New64a()
-	add := func(fixedSize any) { _ = binary.Write(digest, binary.LittleEndian, fixedSize) } // a hash cannot fail
+	add := func(fixedSize any) {
+		_ = binary.Write(digest, binary.LittleEndian, fixedSize) // a hash cannot fail
+	}
 
 	add(s.Walls)
 	if m := s.Map; m != nil {
 		add([]float32{
-			float32(m.Width), float32(m.Resolution), float32(m.Origin.X), float32(m.Origin.Y), float32(m.Origin.Yaw),
+			float32(m.Width), float32(m.Resolution),
+			float32(m.Origin.X), float32(m.Origin.Y), float32(m.Origin.Yaw),
 		})
 		cells := make([]byte, len(m.Cells))
 		for i, state := range m.Cells {

@@ -76,7 +76,8 @@ func check(c msgs.MapChanges) error {
 		return errors.New("it does not name the map that it belongs to")
 	}
 	if !(c.CellSize >= minCellSize && c.CellSize <= maxCellSize) {
-		return fmt.Errorf("its cell size is %g m, and must be from %g to %g", c.CellSize, minCellSize, maxCellSize)
+		return fmt.Errorf("its cell size is %g m, and must be from %g to %g",
+			c.CellSize, minCellSize, maxCellSize)
 	}
 	if err := checkCells("gone", c.Gone, c.CellSize); err != nil {
 		return err

@@ -24,7 +24,8 @@ free_thresh: 0.196
 
 // YAML returns the map_server file of the revision, which names its image.
 func (r Revision) YAML(image string) []byte {
-	return fmt.Appendf(nil, description, yamlfile.Quote(image), r.Resolution, r.Origin.X, r.Origin.Y, r.Origin.Yaw)
+	return fmt.Appendf(nil, description, yamlfile.Quote(image),
+		r.Resolution, r.Origin.X, r.Origin.Y, r.Origin.Yaw)
 }
 
 // PGM returns the revision's image.

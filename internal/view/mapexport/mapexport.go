@@ -73,9 +73,9 @@ func clone(m *grid.Occupancy) *grid.Occupancy {
 func compare(before, after *grid.Occupancy) Revision {
 	revision := Revision{Occupancy: after}
 	for i, state := range after.Cells {
-		switch {
-		case state == before.Cells[i]:
-		case state == grid.Occupied:
+		switch state {
+		case before.Cells[i]:
+		case grid.Occupied:
 			revision.Added++
 		default:
 			revision.Gone++

@@ -50,7 +50,8 @@ func TestARotatedMapIsRevisedAndReadsBackWithUnknownKept(t *testing.T) {
 
 func TestASmallThingShowsOnACoarseMap(t *testing.T) {
 	coarse := &grid.Occupancy{Width: 2, Height: 1, Resolution: 1, Cells: []grid.State{free, free}}
-	revision := mapexport.Revise(new(site.Site).WithMap(coarse), msgs.MapChanges{CellSize: 0.1, Added: []int32{11, 1}})
+	changes := msgs.MapChanges{CellSize: 0.1, Added: []int32{11, 1}}
+	revision := mapexport.Revise(new(site.Site).WithMap(coarse), changes)
 	if !slices.Equal(revision.Cells, []grid.State{free, occupied}) {
 		t.Error(revision.Cells)
 	}

@@ -32,7 +32,9 @@ func strips(indices []int32) (joined []Strip) {
 	for i := range cells {
 		cells[i] = Strip{indices[2*i], indices[2*i+1], 1}
 	}
-	slices.SortFunc(cells, func(a, b Strip) int { return cmp.Or(cmp.Compare(a[1], b[1]), cmp.Compare(a[0], b[0])) })
+	slices.SortFunc(cells, func(a, b Strip) int {
+		return cmp.Or(cmp.Compare(a[1], b[1]), cmp.Compare(a[0], b[0]))
+	})
 
 	for _, cell := range cells {
 		last := len(joined) - 1
