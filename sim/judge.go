@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -21,7 +22,7 @@ const MissionMissed = "missed"
 // Judge is the ground-truth check of one mission: it compares what the robot claims with what happened.
 type Judge struct {
 	now   func() time.Duration
-	truth func() geom.Pose
+	truth *groundTruth
 	goal  msgs.MissionGoal
 	tree  *task.Tree    // nil for a mission of goals, whose gotos the referee checks
 	wrong func() string // returns the referee's first false arrival in a mission of goals
@@ -43,24 +44,35 @@ type Judge struct {
 	heard   bool // a claim has come
 }
 
+// groundTruth is what a robot's claims are checked against.
+type groundTruth struct {
+	building *site.Site // the true map and walls
+	pose     geom.Pose
+	trail    trail
+}
+
 // Referee follows the true pose that any world publishes, and makes a Judge for each mission.
 type Referee struct {
-	port bus.Port
-	site *site.Site
-	pose geom.Pose
+	port  bus.Port
+	site  *site.Site
+	truth groundTruth
 
 	wrong map[string]string // the first false arrival of each mission of goals, by id
 }
 
-// NewReferee returns a referee for a site.
-func NewReferee(port bus.Port, s *site.Site) *Referee {
-	r := &Referee{port: port, site: s, wrong: map[string]string{}}
+// NewReferee returns a referee for a scenario's site and true building.
+func NewReferee(port bus.Port, s *scenario.Scenario) *Referee {
+	r := &Referee{port: port, site: s.Site, wrong: map[string]string{}}
+	r.truth.building = s.Building()
 	msgs.MoveTopic.Subscribe(port, func(m msgs.Move) {
 		if m.Kind == msgs.MoveDone && m.Progress.Mind.Rules != 0 && r.wrong[m.ID] == "" {
-			r.wrong[m.ID] = misplaced(r.pose, &m.Task[0])
+			r.wrong[m.ID] = r.truth.misplaced(&m.Task[0])
 		}
 	})
-	PoseTopic.Subscribe(port, func(truth Truth) { r.pose = geom.NewPose(truth.Pose.Planar()) })
+	PoseTopic.Subscribe(port, func(truth Truth) {
+		r.truth.pose = geom.NewPose(truth.Pose.Planar())
+		r.truth.trail.add(port.Now(), r.truth.pose.Point)
+	})
 	return r
 }
 
@@ -71,7 +83,7 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
 	}
 	j := &Judge{
-		now: r.port.Now, truth: func() geom.Pose { return r.pose }, goal: goal, tree: tree,
+		now: r.port.Now, truth: &r.truth, goal: goal, tree: tree,
 		wrong: func() string { return r.wrong[goal.ID] }, claimedAt: r.port.Now(),
 	}
 	j.startRound(r.port.Now() - goal.Age)
@@ -156,7 +168,7 @@ func (j *Judge) check(step int) (fault string) {
 	}
 
 	node := j.tree.Nodes[step]
-	took := j.now() - j.claimedAt
+	took, served := j.now()-j.claimedAt, j.served(step)
 	if node.Kind != task.Part { // a part is another robot's work, which overlaps this robot's
 		j.claimedAt += took
 	}
@@ -166,13 +178,16 @@ func (j *Judge) check(step int) (fault string) {
 		took = j.now() - j.released - j.waited + stay // a wait may be split round other steps
 	}
 
-	switch wrong := misplaced(j.truth(), &node); {
+	switch wrong := j.truth.misplaced(&node); {
 	case wrong != "":
 		return wrong
 	case j.Resumed:
 		return ""
 	case took < stay:
 		return fmt.Sprintf("the robot cut a stay of %s short", text.Span(stay))
+	case served+2*msgs.Cycle < node.Service: // the truth comes once a cycle, at each end of the service
+		return fmt.Sprintf("the robot was at %s for only %s of a service of %s",
+			node.Place, text.Span(served), text.Span(node.Service))
 	case j.now()-stay < j.released+node.Opens:
 		return fmt.Sprintf("the robot began %s before its window opened", j.tree.Describe(step))
 	case node.Kind == msgs.TaskGoto && node.Closes > 0 && j.now()-stay > j.released+node.Closes+2*msgs.Cycle:
@@ -182,16 +197,35 @@ func (j *Judge) check(step int) (fault string) {
 	}
 }
 
-// misplaced says how a pose misses the place or heading of a goto. It returns "" if the pose is good,
+// served returns how long the robot has truly been at the place of a goto with a service. It counts from
+// the last step, or from the release if the service may be split round other steps.
+func (j *Judge) served(step int) time.Duration {
+	node, since := &j.tree.Nodes[step], j.claimedAt
+	if node.Kind != msgs.TaskGoto || node.Service == 0 {
+		return node.Service
+	}
+	if j.interleaves(step) {
+		since = j.released
+	}
+
+	centre := geom.Point{X: node.Place.X, Y: node.Place.Y}
+	return j.truth.trail.timeWhere(since, j.now(), func(p geom.Point) bool {
+		return j.truth.building.AtPlace(p, centre, node.Place.Radius+trailStep)
+	})
+}
+
+// misplaced says how the robot misses the place or heading of a goto. It returns "" if the pose is good,
 // or if the step is no goto.
-func misplaced(truth geom.Pose, node *msgs.TaskNode) string {
-	off := truth.Distance(geom.Point{X: node.Place.X, Y: node.Place.Y})
-	askew := math.Abs(geom.Wrap(truth.Yaw - node.Place.Yaw))
+func (t *groundTruth) misplaced(node *msgs.TaskNode) string {
+	centre := geom.Point{X: node.Place.X, Y: node.Place.Y}
+	off, askew := t.pose.Distance(centre), math.Abs(geom.Wrap(t.pose.Yaw-node.Place.Yaw))
 
 	switch {
 	case node.Kind == msgs.TaskGoto && off > node.Place.Radius:
 		return fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away and the radius is %g m",
 			node.Place, off, node.Place.Radius)
+	case node.Kind == msgs.TaskGoto && t.building.BehindWall(t.pose.Point, centre):
+		return fmt.Sprintf("the robot believed that it was at %s, but was behind a wall from it", node.Place)
 	case node.Kind == msgs.TaskGoto && node.Place.YawTolerance > 0 && askew > node.Place.YawTolerance:
 		return fmt.Sprintf("the robot believed that it had the heading of %s, but was %.2f rad off"+
 			" and the tolerance is %.2f rad", node.Place, askew, node.Place.YawTolerance)

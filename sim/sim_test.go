@@ -16,6 +16,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -213,7 +214,7 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 		"expired 2 s late":                   {2 * time.Second, 10 * time.Second, []int32{1, 2}},
 	} {
 		r := newRig(t, "nomad200", "", "", 1)
-		judge, err := sim.NewReferee(r.Port("judge"), &site.Site{}).Judge(goal)
+		judge, err := sim.NewReferee(r.Port("judge"), &scenario.Scenario{Site: &site.Site{}}).Judge(goal)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -68,7 +68,7 @@ func (r *runner) startMember(index int, config deliberator.Config) error {
 	r.members = append(r.members, m)
 
 	user := r.port(m, "scenario")
-	m.referee = sim.NewReferee(user, m.Site)
+	m.referee = sim.NewReferee(user, m.Scenario)
 	m.publishEvent = sim.EventTopic.Publisher(user)
 	m.send = msgs.MissionAction.Client(user)
 	m.amend = msgs.AmendService.Client(user)

@@ -31,11 +31,39 @@ func (s *Site) AtPlace(p, centre geom.Point, radius float64) bool {
 func (s *Site) BehindWall(p, centre geom.Point) bool {
 	line := geom.Segment{From: centre, To: p}
 	for _, wall := range s.Walls {
-		if wall.Crosses(line) && wall.Distance(centre) > onWall {
+		if wall.Crosses(line) && wall.Distance(centre) > onWall && !s.outlines(wall, centre) {
 			return true
 		}
 	}
 	return s.Map != nil && geom.Finite(p.X, p.Y, centre.X, centre.Y) && mapBlocks(s.Map, line)
+}
+
+// outlines reports whether a drawn wall is a side of a piece of furniture that stands on a point. The
+// walls must close round the point within maxHollow, and this one must not run on beyond that patch.
+func (s *Site) outlines(side geom.Segment, inside geom.Point) bool {
+	const (
+		rays     = 64
+		rayRange = 3.0 // m; longer than a piece of furniture
+		overhang = 0.3 // m by which the rays may miss a corner
+	)
+
+	patch, reach := make(geom.Polygon, rays), 0.0
+	for i := range patch {
+		direction, nearest := geom.Direction(2*math.Pi*float64(i)/rays), rayRange
+		ray := geom.Segment{From: inside, To: inside.Add(direction.Scale(rayRange))}
+		for _, wall := range s.Walls {
+			along := wall.To.Sub(wall.From)
+			if slant := direction.Cross(along); slant != 0 && wall.Crosses(ray) {
+				nearest = min(nearest, wall.From.Sub(inside).Cross(along)/slant)
+			}
+		}
+		if nearest == rayRange {
+			return false
+		}
+		patch[i], reach = direction.Scale(nearest), max(reach, nearest)
+	}
+	return math.Abs(patch.Area()) <= maxHollow &&
+		max(side.From.Distance(inside), side.To.Distance(inside)) <= reach+overhang
 }
 
 // mapBlocks reports whether a line meets an occupied cell after it has reached open floor.
