@@ -12,7 +12,8 @@ import (
 const (
 	walledRoom = "site: {bounds: [0, 0, 9, 9], walls: [[5, 0, 5, 9]]}\n"
 	oneRobot   = "robots: [{model: turtlebot4, start: [1, 1, 0]}]\n"
-	twoRobots  = "robots: [{name: a, model: p3dx, start: [1, 1, 0]}, {name: b, model: p3dx, start: [3, 3, 0]}]\n"
+	twoRobots  = "robots: [{name: a, model: p3dx, start: [1, 1, 0]}," +
+		" {name: b, model: p3dx, start: [3, 3, 0]}]\n"
 )
 
 func TestTheWorldsMapAndWallsEachReplaceTheirOwnPartOfTheSite(t *testing.T) {

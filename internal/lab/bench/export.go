@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/view/mapexport"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -41,7 +41,7 @@ func (b Driving) export(j *journey, stem string) error {
 		model = yamlfile.Relative(path, filepath.Dir(stem))
 	}
 	fmt.Fprintf(&out, "robots:\n  - {name: %s, model: %s, start: %s}\n",
-		yamlfile.Quote(cmp.Or(j.Robot.Name, "milou")), yamlfile.Quote(model), exactPose(j.Robot.Start))
+		yamlfile.Quote(j.Robot.Name), yamlfile.Quote(model), exactPose(j.Robot.Start))
 	exportMission(&out, j.Missions[0].MissionGoal)
 	fmt.Fprintf(&out, "limit: %.0f\n", j.Limit.Seconds())
 	return saveText(stem+".yaml", out.String())
@@ -106,14 +106,7 @@ func exportMission(out *strings.Builder, goal msgs.MissionGoal) {
 
 // saveMap writes a map as map_saver does, in two files that share a stem.
 func saveMap(m *grid.Occupancy, stem string) error {
-	shades := [...]byte{grid.Unknown: 205, grid.Free: 254, grid.Occupied: 0}
-
-	picture := fmt.Appendf(nil, "P5\n%d %d\n255\n", m.Width, m.Height)
-	for y := m.Height - 1; y >= 0; y-- {
-		for x := range m.Width {
-			picture = append(picture, shades[m.At(x, y)])
-		}
-	}
+	picture := mapexport.Revision{Occupancy: m}.PGM()
 	if err := saveText(stem+".pgm", string(picture)); err != nil {
 		return err
 	}

@@ -89,7 +89,8 @@ var (
 		func(j *journey) float64 { return j.worstError }}
 	falseArrivals = metric{"false_arrivals", "false arrivals", asTotal,
 		func(j *journey) float64 { return oneIf(j.result.Missions[0].Status == sim.MissionMissed) }}
-	asksForHelp      = metric{"asks", "ask for help", asTotal, func(j *journey) float64 { return oneIf(j.asks) }}
+	asksForHelp = metric{"asks", "ask for help", asTotal,
+		func(j *journey) float64 { return oneIf(j.asks) }}
 	withinThreeSigma = metric{"within_3_sigma", "within 3σ", asPercent,
 		func(j *journey) float64 { return float64(j.boundCycles) / float64(max(j.cycles, 1)) }}
 )

@@ -55,6 +55,14 @@ const (
 	jamb = 0.4
 )
 
+// The walls that furniture stands against, as seen from the corridor.
+const (
+	backWall = iota
+	leftWall
+	rightWall
+	furnishedWalls
+)
+
 // layout is the walls, doors and furniture of a generated building.
 type layout struct {
 	walls, doors []geom.Segment
@@ -136,9 +144,8 @@ func (l *layout) addRoom(frame geom.Pose, r room, bathroom geom.Point, connected
 func (k Kind) furnish(r room, random *rand.Rand) (boxes []geom.Box) {
 	const tries = 50
 
-	doorways := []geom.Point{
-		{X: r.width - jamb - r.door/2}, {Y: r.depth - jamb - r.door/2}, {X: r.width, Y: r.depth - jamb - r.door/2},
-	}
+	inset := jamb + r.door/2
+	doorways := []geom.Point{{X: r.width - inset}, {Y: r.depth - inset}, {X: r.width, Y: r.depth - inset}}
 	var backs []int // the wall that each box stands against
 	fits := func(box geom.Box, back int) bool {
 		for i, other := range boxes {
@@ -146,12 +153,16 @@ func (k Kind) furnish(r room, random *rand.Rand) (boxes []geom.Box) {
 				return false
 			}
 		}
-		return !box.Meets(geom.Box{Max: k.bathroom}) && !slices.ContainsFunc(doorways, box.Grow(doorRoom).Contains)
+		bathroom := geom.Box{Max: k.bathroom}
+		if k.bathroom != (geom.Point{}) && back != leftWall {
+			bathroom = bathroom.Grow(aisle) // the way into the room leads round it
+		}
+		return !box.Meets(bathroom) && !slices.ContainsFunc(doorways, box.Grow(doorRoom).Contains)
 	}
 
 	for _, size := range k.furniture {
 		for range tries {
-			back := random.IntN(3)
+			back := random.IntN(furnishedWalls)
 			if box := r.against(back, size, random.Float64()); fits(box, back) {
 				boxes, backs = append(boxes, box), append(backs, back)
 				break
@@ -161,16 +172,17 @@ func (k Kind) furnish(r room, random *rand.Rand) (boxes []geom.Box) {
 	return boxes
 }
 
-// against returns the box of a piece that stands a share of the way along a wall. Wall 0 is at the back of
-// the room, 1 on the left and 2 on the right.
+// against returns the box of a piece that stands a share of the way along a wall.
 func (r room) against(wall int, size geom.Point, share float64) geom.Box {
-	if wall != 0 {
+	if wall != backWall {
 		size.X, size.Y = size.Y, size.X
 	}
 	floor := geom.Box{Max: geom.Point{X: r.width, Y: r.depth}}.Grow(-wallThickness / 2)
 	slack := floor.Size().Sub(size)
 	offsets := [...]geom.Point{
-		{X: share * slack.X, Y: slack.Y}, {Y: share * slack.Y}, {X: slack.X, Y: share * slack.Y},
+		backWall:  {X: share * slack.X, Y: slack.Y},
+		leftWall:  {Y: share * slack.Y},
+		rightWall: {X: slack.X, Y: share * slack.Y},
 	}
 	corner := floor.Min.Add(offsets[wall])
 	return geom.Box{Min: corner, Max: corner.Add(size)}
