@@ -72,11 +72,12 @@ type Sonar interface {
 
 // Scan is one sweep of a lidar, anticlockwise.
 type Scan struct {
-	Stamp      time.Duration
-	FirstAngle float64   // the direction of the first ray, in the lidar's frame
-	Step       float64   // the angle between one ray and the next
-	Ranges     []float32 // the driver never changes these again
-	Mount      *Mount    // nil, unless the device knows better than the robot file
+	Stamp      time.Duration // the time of the last ray
+	Sweep      time.Duration // how long before that the first ray was; 0 if that is not known
+	FirstAngle float64       // the direction of the first ray, in the lidar's frame
+	Step       float64       // the angle between one ray and the next
+	Ranges     []float32     // the driver never changes these again
+	Mount      *Mount        // nil, unless the device knows better than the robot file
 }
 
 // Lidar is a planar laser scanner.

@@ -142,7 +142,7 @@ func (s LaserScan) End(arrival time.Duration) time.Duration {
 }
 
 // Anticlockwise returns the scan with its rays in the order of rising angles, as
-// seen from above.
+// seen from above. If that reverses them, TimeIncrement is negative.
 func (s LaserScan) Anticlockwise(upsideDown bool) LaserScan {
 	if upsideDown {
 		s.AngleMin, s.AngleMax, s.AngleIncrement = -s.AngleMin, -s.AngleMax, -s.AngleIncrement
@@ -150,8 +150,22 @@ func (s LaserScan) Anticlockwise(upsideDown bool) LaserScan {
 	if s.AngleIncrement < 0 {
 		s.AngleMin, s.AngleMax = s.AngleMin+s.AngleIncrement*float32(len(s.Ranges)-1), s.AngleMin
 		s.AngleIncrement, s.Ranges = -s.AngleIncrement, slices.Clone(s.Ranges)
+		s.TimeIncrement = -s.TimeIncrement
 		slices.Reverse(s.Ranges)
 	}
+	return s
+}
+
+// Deskew returns an anticlockwise scan as it would have been at the middle of its sweep, given the radians
+// that the robot turned during the sweep. A scan with no TimeIncrement is returned as it is.
+func (s LaserScan) Deskew(turn float64) LaserScan {
+	if s.TimeIncrement == 0 {
+		return s
+	}
+	rays := float32(len(s.Ranges))
+	stretch := max(float32(turn*math.Copysign(1, float64(s.TimeIncrement))), -rays*s.AngleIncrement/2)
+	s.AngleMin, s.AngleMax = s.AngleMin-stretch/2, s.AngleMax+stretch/2
+	s.AngleIncrement += stretch / rays
 	return s
 }
 

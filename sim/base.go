@@ -78,6 +78,7 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 	b.cues = NewCues(wall, config.Missions)
 	if saved := config.Saved; saved != nil {
 		b.pose, b.sensors.odometer.pose = saved.Pose, saved.Counted
+		b.sensors.placeAt(b.pose)
 		b.carries = slices.DeleteFunc(slices.Clone(b.carries), func(c scenario.Carry) bool {
 			return c.At < saved.Age
 		})
@@ -144,7 +145,7 @@ func (b *Base) step() {
 	b.advance(stamp, b.cues.Age)
 	b.cues.Advance(step, !b.AtRest())
 
-	b.sensors.count(stamp, b.velocity)
+	b.sensors.count(stamp)
 	b.publishOdometry(rosmsg.Odometry(b.sensors.odometry))
 	if b.clock%msgs.Cycle == 0 {
 		b.sense(stamp)

@@ -36,7 +36,7 @@ func StartChassis(port bus.Port, s *scenario.Scenario, seed uint64) *Chassis {
 			c.touch, c.touchedAt = c.pushing, now
 		}
 
-		c.sensors.count(now, c.velocity)
+		c.sensors.count(now)
 		if now%msgs.Cycle == 0 {
 			c.measure(now)
 		}
@@ -55,7 +55,7 @@ func (c *Chassis) Ping(index int) float64 {
 	if index < 0 || index >= len(c.sensors.echoes) {
 		return math.NaN()
 	}
-	return c.sensors.ping(&c.world.solids, c.pose.Then(c.model.Sonar.Mounts[index]))
+	return c.sensors.ping(&c.world.solids, index)
 }
 
 // Contact reports whether the robot has pushed against something within the last cycle.

@@ -47,7 +47,10 @@ type Simulator struct {
 	scratch raycast.Scene // storage that solids reuses
 
 	carries  []scenario.Carry // the times at which the robot is yet to be picked up and moved (kidnapped)
-	velocity robot.Motion
+	spins    []scenario.Spin  // the wheel spins that have not begun
+	gripsAt  time.Duration    // the age at which the wheels stop spinning
+	drive    drive
+	velocity robot.Motion // of the wheels
 	command  robot.Motion
 	touching bool         // a contact has begun, and is not over
 	pushing  robot.Motion // the last velocity, if something was in its way
@@ -85,7 +88,9 @@ func newSimulator(port bus.Port, s *scenario.Scenario, w *world, seed uint64) *S
 		port:         port,
 		model:        s.Robot.Model,
 		world:        w,
-		sensors:      newSensors(s.Robot.Model, noise),
+		sensors:      newSensors(s.Robot.Model, noise, s.Robot.Start),
+		drive:        drive{ideal: noise.off},
+		spins:        s.World.Spins,
 		carries:      s.World.Carries,
 		occupant:     w.enter(s.Robot),
 		publishPose:  PoseTopic.Publisher(port),
@@ -130,7 +135,14 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 			break // until the place is clear
 		}
 		s.pose, s.velocity = s.carries[0].To, robot.Motion{} // it is set down at rest
+		s.sensors.placeAt(s.pose)
 		s.publishEvent(msgs.WorldEvent{Header: header, Text: "the robot is carried to " + s.where()})
+	}
+	for ; len(s.spins) > 0 && s.spins[0].At <= age; s.spins = s.spins[1:] {
+		s.gripsAt = max(s.gripsAt, s.spins[0].At+s.spins[0].Lasts)
+		if age < s.gripsAt {
+			s.publishEvent(msgs.WorldEvent{Header: header, Text: "the wheels spin at " + s.where()})
+		}
 	}
 
 	if first {
@@ -141,9 +153,10 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 			s.publishEvent(s.bumped(header, b.person))
 		}
 	}
-	if s.move() {
+	if s.move(age < s.gripsAt) {
 		s.publishEvent(msgs.WorldEvent{Header: header, Collision: true, Text: "collision at " + s.where()})
 	}
+	s.sensors.follow(s.pose, s.velocity)
 }
 
 // advanceWorld moves the doors and obstacles on, and publishes an event for each change.
@@ -170,7 +183,7 @@ func (s *Simulator) where() string { return fmt.Sprintf("(%.2f, %.2f)", s.pose.X
 
 // measure reads the sensors, and publishes the truth.
 func (s *Simulator) measure(stamp time.Duration) {
-	s.sensors.measure(stamp, s.solids(), s.pose, s.velocity)
+	s.sensors.measure(stamp, s.solids())
 	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
 	s.publishPose(Truth{Header: header, Pose: msgs.PlanarPose(s.pose.X, s.pose.Y, s.pose.Yaw)})
 	if s.occupant == s.world.robots[0] {
@@ -185,10 +198,10 @@ func (s *Simulator) Unmapped() ([]geom.Segment, []geom.Circle) {
 
 // move advances the robot by one step, and reports whether a contact began. A
 // robot that meets something stops dead.
-func (s *Simulator) move() (collided bool) {
+func (s *Simulator) move(spinning bool) (collided bool) {
 	dt := step.Seconds()
 	before := s.velocity
-	s.velocity = s.model.Approach(before, s.command, dt)
+	s.velocity = s.model.Approach(before, s.drive.obey(s.command), dt)
 	s.pushing = robot.Motion{}
 	if before == (robot.Motion{}) && s.velocity == before {
 		return false
@@ -196,8 +209,12 @@ func (s *Simulator) move() (collided bool) {
 
 	distance := (before.Linear + s.velocity.Linear) / 2 * dt
 	turn := (before.Angular + s.velocity.Angular) / 2 * dt
-	next := s.pose.Roll(distance, turn)
+	if spinning {
+		s.sensors.odometer.roll(distance, turn)
+		return false
+	}
 
+	next := s.pose.Roll(distance, turn)
 	if s.solids().Touches(s.model.Body, next) {
 		collided = !s.touching
 		s.touching = true

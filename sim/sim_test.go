@@ -208,7 +208,7 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 		claims         []int32
 	}{
 		"achieved ":                          {2500 * time.Millisecond, 0, []int32{1, 2}},
-		"at (1, 0), but was 0.75 m away":     {time.Second, 0, []int32{1, 2}},
+		"at (1, 0), but was 0.80 m away":     {time.Second, 0, []int32{1, 2}},
 		"missed the robot did a step out":    {2500 * time.Millisecond, 0, []int32{2, 1}},
 		"missed the robot left steps undone": {2500 * time.Millisecond, 0, []int32{1}},
 		"expired 2 s late":                   {2 * time.Second, 10 * time.Second, []int32{1, 2}},

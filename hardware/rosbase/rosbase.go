@@ -207,6 +207,9 @@ func (b *Base) onScan(message msgs.LaserScan) {
 			Stamp: message.End(b.port.Now()), Mount: mount,
 			FirstAngle: float64(message.AngleMin), Step: float64(message.AngleIncrement), Ranges: message.Ranges,
 		}
+		if message.TimeIncrement > 0 {
+			b.scan.Sweep = b.scan.Stamp - message.Header.Stamp
+		}
 	}
 }
 

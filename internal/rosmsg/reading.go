@@ -40,10 +40,11 @@ func Range(spec *robot.Sonar, index int, echo hardware.Echo) msgs.Range {
 // Scan returns the message for a sweep.
 func Scan(spec *robot.Lidar, scan hardware.Scan) msgs.LaserScan {
 	return msgs.LaserScan{
-		Header:         msgs.Header{Stamp: scan.Stamp, FrameID: LidarFrame},
+		Header:         msgs.Header{Stamp: scan.Stamp - scan.Sweep, FrameID: LidarFrame},
 		AngleMin:       float32(scan.FirstAngle),
 		AngleMax:       float32(scan.FirstAngle + scan.Step*float64(len(scan.Ranges)-1)),
 		AngleIncrement: float32(scan.Step),
+		TimeIncrement:  float32(scan.Sweep.Seconds() / float64(max(len(scan.Ranges), 1))),
 		RangeMin:       float32(spec.MinRange),
 		RangeMax:       float32(spec.MaxRange),
 		Ranges:         scan.Ranges,

@@ -72,7 +72,7 @@ limit: 1m
 func TestARobotGoesNoFasterThanItCanSeeToStop(t *testing.T) {
 	t.Parallel()
 	s := parse(t, `
-site: {bounds: [0, 0, 20, 6], walls: [[0, 0, 20, 0], [0, 6, 20, 6]]}
+site: {bounds: [0, 0, 20, 6], walls: [[0, 0, 20, 0], [0, 6, 20, 6], [20, 0, 20, 6]]}
 robots: [{model: turtlebot4, start: [1, 3, 0]}]
 missions: [{task: {goto: {at: [18, 3]}}}]
 world: {obstacles: [{polygon: [[14, 2], [14.3, 2], [14.3, 4], [14, 4]]}]}

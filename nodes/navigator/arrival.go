@@ -5,18 +5,13 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 )
 
-const (
-	// A turn that has made no progress for turnPatience is tried the other way round.
-	turnPatience = 2 * time.Second
-
-	// A robot at its goal that cannot confirm its pose for proofPatience reports that it is lost.
-	proofPatience = 5 * time.Second
-)
+// A turn that has made no progress for turnPatience is tried the other way round.
+const turnPatience = 2 * time.Second
 
 // arrival is the last stage of a goal: the robot is in place, and has yet to turn to the
 // goal's heading or to confirm its pose.
@@ -30,15 +25,12 @@ type arrival struct {
 
 // finishAtGoal does a cycle's work at the goal, and reports whether the robot is there.
 func (n *Node) finishAtGoal(g *activeGoal) bool {
-	pose, a := n.sensors.pose(), &g.arrival
-	distance := pose.Distance(g.goal.Centre())
-	uncertainty, _ := n.sensors.uncertainty()
-
+	a, distance := &g.arrival, n.sensors.pose().Distance(g.goal.Centre())
 	switch {
 	case a.begun && distance > g.goal.Radius:
 		n.plan(g, monitor.Trouble{})
 		return false
-	case !a.begun && !monitor.Arrived(g.goal, distance, uncertainty, g.progress.Stalled()):
+	case !a.begun && !(monitor.Arrived(g.goal, distance, n.aimSigma(), g.progress.Stalled()) && n.isAtGoal(g)):
 		return false
 	case g.state == msgs.StateBlocked && a.begun:
 		return false
@@ -47,15 +39,9 @@ func (n *Node) finishAtGoal(g *activeGoal) bool {
 	}
 
 	g.state = msgs.StateDriving
-	switch facing := a.updateTurn(g.goal.Place, pose.Yaw, n.sensors.velocity.Angular); {
-	case facing && n.poseConfirmed(g):
-		g.state, g.routeState = msgs.StateArrived, routeState{}
-		n.out.path(msgs.Path{Header: n.header()})
-	case facing && a.stalled > proofPatience:
-		n.blockAtGoal(g, monitor.Trouble{
-			Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + g.goal.String(),
-			Remedy: monitor.TellPose,
-		})
+	switch facing := a.updateTurn(g.goal.Place, n.situation.Pose.Yaw, n.situation.Velocity.Angular); {
+	case facing:
+		n.claimArrival(g, distance)
 	case !facing && a.stalled > turnPatience && a.longWay == 0:
 		a.longWay, a.nearest = -math.Copysign(1, a.turn), math.Inf(1)
 	case !facing && a.stalled > turnPatience:
@@ -92,16 +78,86 @@ func (a *arrival) updateTurn(goal msgs.Place, yaw, rate float64) bool {
 	return facing
 }
 
-// poseConfirmed reports whether the pose is good enough to claim an arrival. With no map to
-// localise by, a goal is where the odometry says, unless the odometry has drifted far.
-func (n *Node) poseConfirmed(g *activeGoal) bool {
-	const maxDrift = 1.0 // m
+// isAtGoal reports whether the robot's likeliest pose is within the goal, and not behind a wall from it.
+func (n *Node) isAtGoal(g *activeGoal) bool {
+	return n.costmap.Site.AtPlace(n.sensors.pose().Point, g.goal.Centre(), g.goal.Radius)
+}
 
-	uncertainty, _ := n.sensors.uncertainty()
-	if n.costmap.Blank() {
-		return uncertainty <= max(g.goal.Radius, maxDrift)
+// sigma returns the standard deviation of the robot's position on the map, in metres. An external localiser is
+// believed. With no map, a goal is where the odometry says.
+func (n *Node) sigma() float64 {
+	if !n.sensors.comparesWithMap() {
+		return 0
 	}
-	return uncertainty <= max(g.goal.Radius, 2*grid.Pitch) && n.sensors.kidnap.Confirms()
+	return n.sensors.belief.WarySigma()
+}
+
+// aimSigma is like sigma, but allows for all that the robot is unsure of. It says how near to a goal's centre the robot tries to get.
+func (n *Node) aimSigma() float64 {
+	if n.sensors.claim.Yielded {
+		return 0
+	}
+	uncertainty, _ := n.sensors.uncertainty()
+	return min(uncertainty, maxAimSigma)
+}
+
+// maxAimSigma keeps a doubt about which room the robot is in from drawing it to the centre of a wide goal.
+const maxAimSigma = 0.5 // m
+
+// claimArrival is the one place where the robot claims to have arrived. It does so only if it is sure to be
+// within the radius, whichever pose it may have. Otherwise it finds out, or says why it cannot.
+func (n *Node) claimArrival(g *activeGoal, distance float64) {
+	const maxDrift = 1.0 // m that the odometry may have drifted, on a site with no map
+
+	proof, margin := localise.Proven, monitor.Margin(g.goal, n.sigma())
+	if n.sensors.comparesWithMap() {
+		proof = n.sensors.belief.Prove()
+	}
+	uncertainty, _ := n.sensors.uncertainty()
+
+	switch {
+	case proof == localise.Pending:
+	case proof == localise.Ambiguous && !n.rivalsAtGoal(g):
+		n.inquire(g, whichPose)
+	case proof == localise.Contradicted, proof == localise.Unsupported && !n.inquiry.unsupportable:
+		n.inquire(g, anySupport)
+	case n.costmap.Blank() && uncertainty > max(g.goal.Radius, maxDrift):
+		n.blockAtGoal(g, monitor.Trouble{
+			Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + g.goal.String(),
+			Remedy: monitor.TellPose,
+		})
+	case distance+margin <= g.goal.Radius:
+		g.state, g.routeState = msgs.StateArrived, routeState{}
+		n.out.path(msgs.Path{Header: n.header()})
+	case n.sigma() > 2*measuredSigma && (g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
+		g.fenced, g.approaches = false, 0
+		n.inquire(g, howFar)
+	case g.approaches < maxApproaches:
+		g.approaches++
+		n.headFor(g, g.goal, "the robot must be nearer to be sure that it is there")
+	default:
+		n.blockAtGoal(g, monitor.Trouble{
+			Cause: msgs.CauseObstacle, Reason: "the robot cannot get surely within " + g.goal.String(),
+			Remedy: "clear the floor round it, or give it a larger radius",
+		})
+	}
+}
+
+// maxApproaches is how often the robot tries again to get nearer to a goal's centre.
+const maxApproaches = 3
+
+// rivalsAtGoal reports whether every other pose that the robot may have is well within the goal too.
+func (n *Node) rivalsAtGoal(g *activeGoal) bool {
+	const rivalSigma = 0.15 // m
+
+	for rival := range n.sensors.belief.Rivals {
+		askew := math.Abs(geom.Wrap(rival.Yaw - g.goal.Yaw))
+		if !n.costmap.Site.AtPlace(rival.Point, g.goal.Centre(), g.goal.Radius-monitor.Margin(g.goal, rivalSigma)) ||
+			g.goal.YawTolerance > 0 && askew > g.goal.YawTolerance/2 {
+			return false
+		}
+	}
+	return !n.sensors.belief.Open()
 }
 
 // blockAtGoal makes the robot wait at its goal, and publishes why it has not arrived.

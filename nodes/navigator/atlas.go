@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
@@ -77,28 +78,31 @@ func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
 // SetAtlas changes to a newer map of the same site, in the same frame. The robot
 // keeps its pose, its goal and what it has sensed.
 func (n *Node) SetAtlas(atlas *Atlas) {
-	n.useAtlas(atlas)
-	n.sensors.costmap = atlas.costmap
-	n.sensors.filter.SetMap(&atlas.costmap.Solids)
-	n.sensors.search = nil
-	n.sensors.perception.SetCostmap(atlas.costmap)
+	s := n.sensors
+	n.learned.given = n.MapChanges()
+	n.useAtlas(atlas, atlas.costmap.Fork())
+	s.costmap, s.changes = n.costmap, mapchange.New(n.costmap.Site, n.costmap.Structure, n.learned.given)
+	s.belief.SetMap(localiserMap(s.costmap, s.changes))
+	s.perception.SetCostmap(n.costmap)
+	n.applyGivenChanges()
 
 	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
-		g.goal = n.lattice.Goal(g.goal.Place)
+		g.errand = n.lattice.Goal(g.errand.Place)
+		g.goal, g.looking = g.errand, false
 		n.plan(g, monitor.Trouble{})
 		g.replanReason = "the map has changed"
 	}
 }
 
-// useAtlas builds everything that plans on an atlas.
-func (n *Node) useAtlas(atlas *Atlas) {
-	n.costmap, n.lattice = atlas.costmap, atlas.lattice
-	n.memory = planner.NewMemory(atlas.lattice, n.experience)
-	n.planner = planner.NewPlanner(atlas.lattice)
-	n.field, n.nextField = navfield.New(atlas.costmap), navfield.New(atlas.costmap)
+// useAtlas builds everything that plans on an atlas, given a fork of its costmap.
+func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
+	n.costmap, n.lattice = fork, atlas.lattice.Fork(fork)
+	n.memory = planner.NewMemory(n.lattice, n.experience)
+	n.planner, n.inquiry = planner.NewPlanner(n.lattice), inquiry{}
+	n.field, n.nextField = navfield.New(fork), navfield.New(fork)
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
 	if t := n.team; t != nil {
 		t.holdPosition()
-		t.Costmap, t.planner = atlas.costmap, planner.NewTrafficPlanner(atlas.lattice)
+		t.Costmap, t.planner = fork, planner.NewTrafficPlanner(n.lattice)
 	}
 }

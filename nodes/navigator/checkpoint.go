@@ -3,7 +3,6 @@ package navigator
 import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 )
 
 // Checkpoint is what a navigator needs to carry on after a restart. It is sent as CBOR,
@@ -14,6 +13,10 @@ type Checkpoint struct {
 	Pose     geom.Pose
 	Odometry odometryReading
 
+	// Sigma and YawSigma are the pose's standard deviations. Doubted is set if the robot may have been elsewhere.
+	Sigma, YawSigma float64
+	Doubted         bool
+
 	// Intention is the active intention, if it has no lease and so will not be sent again.
 	Intention *msgs.Intention
 }
@@ -21,7 +24,9 @@ type Checkpoint struct {
 // Save returns a checkpoint.
 func (n *Node) Save() Checkpoint {
 	s := n.sensors
-	saved := Checkpoint{Placed: s.placed, Pose: s.filter.Pose(), Odometry: s.odometry}
+	saved := Checkpoint{Placed: s.placed, Pose: s.belief.Pose(), Odometry: s.odometry}
+	saved.Sigma, saved.YawSigma = s.belief.Leader().Sigma(), s.belief.Leader().YawSigma()
+	saved.Doubted = s.belief.Ambiguous() || s.belief.Checking() || s.belief.Lost()
 	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {
 		saved.Intention = &g.intention
 	}
@@ -32,7 +37,10 @@ func (n *Node) Save() Checkpoint {
 func (n *Node) Restore(saved Checkpoint) {
 	s := n.sensors
 	s.placed, s.odometry = saved.Placed, saved.Odometry
-	s.reset(localise.New(&n.costmap.Solids, saved.Pose))
+	s.belief.Reset(saved.Pose, max(saved.Sigma, exactSigma), max(saved.YawSigma, exactYawSigma))
+	if saved.Doubted {
+		s.belief.Doubt()
+	}
 	s.clearReadings(n.port.Now())
 	if saved.Intention != nil {
 		n.startGoal(*saved.Intention)

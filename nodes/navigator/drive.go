@@ -111,7 +111,7 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 func (n *Node) describeObstacles(s *controller.Situation) {
 	perception := n.sensors.perception
 	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
-	n.points = n.costmap.AppendEdges(n.points[:0], near)
+	n.points = n.appendFenceMargins(n.costmap.AppendEdges(n.points[:0], near), near)
 	n.points = perception.AppendLatest(perception.AppendUnmapped(n.points, near), near)
 	n.tooClose = perception.AppendTooClose(n.tooClose[:0])
 
@@ -240,6 +240,12 @@ func (n *Node) onBlocked(g *activeGoal, descent navfield.Descent) {
 	case len(descent.Points) > 0:
 		where = descent.Ahead(blockageAhead)
 		g.virtualObstacles = append(g.virtualObstacles, where)
+	}
+
+	g.fenced = n.fencedAt(where)
+	if g.fenced {
+		n.goRoundFence(g, where)
+		return
 	}
 
 	same := func(b geom.Point) bool { return b.Distance(where) < experience.SpotRadius }

@@ -79,7 +79,7 @@ func (n *Node) fieldOutdated(g *activeGoal, descent navfield.Descent) bool {
 // unmapped fills n.points with the obstacles that a field must avoid besides those on the map.
 func (n *Node) unmapped(g *activeGoal, box geom.Box) []geom.Point {
 	n.points = append(n.sensors.perception.AppendUnmapped(n.points[:0], box), g.virtualObstacles...)
-	n.points = n.team.appendPeers(n.points, box)
+	n.points = n.appendFenceMargins(n.team.appendPeers(n.points, box), box)
 	for door, seen := range n.sensors.perception.Doors.Shut {
 		if seen >= g.barredSince {
 			n.points = slices.AppendSeq(n.points, n.costmap.Site.Doors[door].Points(grid.Pitch))

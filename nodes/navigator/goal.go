@@ -35,9 +35,11 @@ const (
 type activeGoal struct {
 	intention msgs.Intention
 	renewed   time.Duration // when the intention last came
-	goal      planner.Goal
-	state     string // one of the states of msgs.NavigatorStatus
-	malformed bool   // the goal names no place, or has no valid position
+	errand    planner.Goal  // the intention's goal
+	goal      planner.Goal  // where the robot is going: the errand, or a lookout
+	looking   bool          // the goal is a lookout
+	state     string        // one of the states of msgs.NavigatorStatus
+	malformed bool          // the goal names no place, or has no valid position
 
 	// Whatever is found shut after barredSince stays barred, so that the robot does not swing
 	// between two ways.
@@ -54,10 +56,14 @@ type activeGoal struct {
 
 	routeState
 	arrival              arrival
+	approaches           int // how often the robot has tried again to get nearer
 	progress             monitor.Progress
 	timeliness           monitor.Timeliness
 	goodness, competence monitor.Degree
 	conflict             monitor.Conflict
+
+	fenced   bool        // the way was last blocked by the margin from a keep-out zone
+	fencedAt *geom.Point // where that last happened, if it has
 
 	poorZone    *site.Zone      // the last zone that limited goodness
 	zoneTrouble monitor.Trouble // the trouble that names poorZone
@@ -116,7 +122,7 @@ func (n *Node) closures(g *activeGoal) *planner.Closures {
 			closures.Bar(i)
 		}
 	}
-	return closures
+	return n.avoidFences(closures)
 }
 
 // startGoal makes an intention the active goal, and starts planning for it.
@@ -134,7 +140,9 @@ func (n *Node) startGoal(intention msgs.Intention) {
 		competence:  monitor.Full,
 	}
 
-	if g := n.active; err != nil {
+	g := n.active
+	g.errand = g.goal
+	if err != nil {
 		n.port.Log().Warn("refused an intention", zap.Error(err))
 		g.state, g.malformed = msgs.StateUnreachable, true
 		g.setback = monitor.Trouble{Cause: msgs.CauseInput, Reason: err.Error(), Remedy: "correct the goal"}
@@ -163,7 +171,15 @@ func (n *Node) plan(g *activeGoal, setback monitor.Trouble) {
 // advance does a cycle's work on the goal apart from driving: arriving, reacting to news, and planning.
 func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	now := n.port.Now()
-	if g.state == msgs.StateArrived || g.malformed || n.finishAtGoal(g) {
+	switch {
+	case g.state == msgs.StateArrived || g.malformed:
+		return
+	case n.inquiry.seeking:
+		n.seekLookout(g, budget)
+		return
+	case g.looking && n.followInquiry(g), !g.looking && n.finishAtGoal(g):
+		return
+	case g.state == msgs.StateBlocked && n.doubtsPose(g):
 		return
 	}
 
@@ -268,6 +284,10 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 	g.routeState = routeState{}
 
 	switch ruledOut := n.lattice.RuledOut(at, g.goal); {
+	case n.sensors.belief.Ambiguous() || g.looking:
+		g.setback = monitor.Unsure
+	case n.sensors.comparesWithMap() && !n.sensors.belief.Fits() && n.misfitMatters(g):
+		g.setback = misfitTrouble
 	case ruledOut != "":
 		g.state = msgs.StateUnreachable
 		g.setback = monitor.Trouble{
@@ -278,11 +298,6 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 			Cause: msgs.CauseMap, Reason: "the map leaves the robot no room to move from where it is",
 			Remedy: "move the robot onto free floor, or " + monitor.TellPose,
 		}
-	case n.sensors.kidnap.Unproven():
-		g.setback = monitor.Trouble{
-			Cause: msgs.CauseLost, Reason: "there seems to be no way, but " + monitor.Misfit.Reason,
-			Remedy: monitor.Misfit.Remedy,
-		}
 	default:
 		reason, remedy, doorsAlone := n.memory.Describe(g.barredSince, g.goal)
 		g.setback = monitor.Trouble{Cause: msgs.CauseObstacle, Reason: reason, Remedy: remedy}
@@ -290,4 +305,11 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 			g.setback.Cause = msgs.CauseDoor
 		}
 	}
+}
+
+// misfitMatters reports whether a wrong pose could be why there is no route. It could not if the goal has no
+// room for the robot, or the way is shut by a door that the robot has seen.
+func (n *Node) misfitMatters(g *activeGoal) bool {
+	_, _, doorsAlone := n.memory.Describe(g.barredSince, g.goal)
+	return g.goal.Fits && !doorsAlone
 }

@@ -79,6 +79,3 @@ func (n *Node) announce(now time.Duration) {
 
 // Experience returns all that has been learned of the site, for Config to give to a later run.
 func (n *Node) Experience() msgs.Experience { return n.experience.Message() }
-
-// MapChanges returns how the floor has been found to differ from the map, for Config to give to a later run.
-func (n *Node) MapChanges() msgs.MapChanges { return n.mapChanges }

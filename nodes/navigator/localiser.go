@@ -13,6 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
@@ -28,18 +29,23 @@ const (
 	// The pose has jumped if it changes by jumpDistance metres or jumpTurn radians more than the
 	// robot can have driven.
 	jumpDistance, jumpTurn = 0.4, 0.5
+
+	// These are the standard deviations, in metres and radians, of a pose that is clicked on a map, and of one
+	// that nothing can correct.
+	roughSigma, roughYawSigma = 0.2, 0.12
+	exactSigma, exactYawSigma = 0.05, 0.03
 )
 
-// localiser keeps the robot's pose on the map. It runs the Kalman filter from a pose that it
+// localiser keeps the robot's pose on the map. It runs a belief from a pose that it
 // was given, and publishes map → odom. If an external localiser such as AMCL publishes that
-// transform, the pose is taken from there instead. lost.go checks that the pose is still right.
+// transform, the pose is taken from there instead. lost.go acts on doubt about the pose.
 type localiser struct {
 	port    bus.Port
 	costmap *staticmap.Costmap
 	tree    *tf.Tree
 	claim   *tf.Claim // the right to publish map → odom; it yields to an external localiser
-	filter  *localise.Filter
-	relocalisation
+	belief  *localise.Belief
+	changes *mapchange.Changes
 
 	placed bool // the pose is known
 	jumped bool // the pose has changed other than by driving
@@ -47,6 +53,8 @@ type localiser struct {
 	odometry   odometryReading
 	odometryAt time.Duration // the stamp of the last odometry, or never if it is not to be used
 	velocity   robot.Motion
+	history    velocityHistory
+	response   *robot.Response
 	movedAt    time.Duration // when the pose last changed
 
 	odomFrame, baseFrame string
@@ -59,18 +67,26 @@ type odometryReading struct {
 	Stamp time.Duration
 }
 
-func newLocaliser(port bus.Port, c *staticmap.Costmap, start *geom.Pose) *localiser {
+func newLocaliser(port bus.Port, c *staticmap.Costmap, changes *mapchange.Changes, start *geom.Pose) *localiser {
 	l := &localiser{
-		port: port, costmap: c, tree: tf.Listen(port), placed: start != nil,
+		port: port, costmap: c, changes: changes, tree: tf.Listen(port), placed: start != nil,
+		response:  robot.NewResponse(c.Model, port.Now()),
 		odomFrame: msgs.OdomFrame, baseFrame: msgs.BaseFrame,
 	}
-	l.reset(localise.New(&c.Solids, *cmp.Or(start, &geom.Pose{})))
+	l.belief = localise.NewBelief(localiserMap(c, changes), *cmp.Or(start, &geom.Pose{}))
 	l.claim = l.tree.Claim(port)
 	l.claim.Watch(l.odomFrame)
 
 	msgs.OdometryTopic.Subscribe(port, l.onOdometry)
 	msgs.InitialPoseTopic.Subscribe(port, l.onInitialPose)
 	return l
+}
+
+func localiserMap(c *staticmap.Costmap, changes *mapchange.Changes) localise.Map {
+	return localise.Map{
+		Solids: &c.Solids, Structure: c.Structure, Changes: changes,
+		Clearance: c.SolidClearance, HalfWidth: c.Margins.HalfWidth,
+	}
 }
 
 func (l *localiser) onOdometry(message msgs.Odometry) {
@@ -84,6 +100,8 @@ func (l *localiser) onOdometry(message msgs.Odometry) {
 		l.applyOdometry(counted)
 	}
 	l.odometry, l.velocity, l.odometryAt = counted, velocity, counted.Stamp
+	l.history.add(counted.Stamp, velocity)
+	l.response.Observe(l.port.Now(), counted.Stamp, velocity)
 
 	l.odomFrame = cmp.Or(message.Header.FrameID, msgs.OdomFrame)
 	l.baseFrame = cmp.Or(message.ChildFrameID, msgs.BaseFrame)
@@ -105,13 +123,12 @@ func (l *localiser) applyOdometry(counted odometryReading) {
 			move = geom.Pose{}.Roll(v.Linear*assumed, v.Angular*assumed)
 		}
 		unseen := min(gap.Seconds(), l.costmap.Model.StoppingTime())
-		l.filter.Slip(v.Linear*unseen, v.Angular*unseen)
+		l.belief.Slip(v.Linear*unseen, v.Angular*unseen)
 	}
 
 	if move != (geom.Pose{}) {
-		l.filter.Predict(move)
+		l.belief.Predict(move)
 		l.movedAt = counted.Stamp
-		l.driven += move.Length()
 	}
 }
 
@@ -147,11 +164,14 @@ func (l *localiser) onInitialPose(message msgs.PoseWithCovarianceStamped) {
 		l.port.Log().Warn("ignored an initial pose: it is not a position on any map")
 	case l.claim.Yielded && !l.externalStale(now): // the pose is meant for the external localiser
 	default:
-		wasLost := l.lost || !l.kidnap.Confirms()
-		l.reset(localise.NewRough(&l.costmap.Solids, pose))
-		l.poseGiven = wasLost
+		doubted := l.belief.Lost() || l.belief.Checking() || l.belief.Ambiguous()
 		if l.costmap.Blank() {
-			l.filter = localise.New(&l.costmap.Solids, pose)
+			l.belief.Reset(pose, exactSigma, exactYawSigma)
+		} else {
+			l.belief.Reset(pose, roughSigma, roughYawSigma)
+		}
+		if doubted {
+			l.belief.Vouch()
 		}
 		l.placed, l.jumped = true, true
 		l.movedAt = now
@@ -167,7 +187,7 @@ const maxFromOrigin = 1e7
 func (l *localiser) syncTransform(now time.Duration) {
 	if !l.claim.Yielded {
 		if l.placed && l.odometry.Given {
-			origin := l.filter.Pose().Then(l.odometry.Pose.MoveTo(geom.Pose{}))
+			origin := l.belief.Pose().Then(l.odometry.Pose.MoveTo(geom.Pose{}))
 			l.claim.Publish(msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, origin)
 		}
 		return
@@ -176,34 +196,52 @@ func (l *localiser) syncTransform(now time.Duration) {
 	origin, connected := l.tree.Find(l.odomFrame, msgs.MapFrame)
 	pose := origin.Then(l.odometry.Pose)
 	if l.placed = connected && pose.Length() < maxFromOrigin; l.placed {
-		change := l.filter.Pose().MoveTo(pose)
+		change := l.belief.Pose().MoveTo(pose)
 		l.jumped = l.jumped || change.Length() > jumpDistance || math.Abs(change.Yaw) > jumpTurn
-		*l.filter = *localise.New(&l.costmap.Solids, pose)
+		l.belief.Reset(pose, exactSigma, exactYawSigma)
 	}
 }
 
-// poseAt extrapolates the pose to a time, and reports whether the odometry is recent enough for that.
-func (l *localiser) poseAt(stamp time.Duration) (geom.Pose, bool) {
-	lag := stamp - l.odometryAt
+// moveTo returns where the robot is at a time, relative to its pose at the last odometry. It also reports
+// whether that odometry is near enough in time to tell.
+func (l *localiser) moveTo(stamp time.Duration) (geom.Pose, bool) {
 	if l.odometryAt == never {
-		return l.filter.Pose(), false
+		return geom.Pose{}, false
 	}
-	dt := min(max(lag, -msgs.ReadingLife), msgs.ReadingLife).Seconds()
-	return l.filter.Pose().Roll(l.velocity.Linear*dt, l.velocity.Angular*dt), lag.Abs() <= msgs.ReadingLife
+	lag := stamp - l.odometryAt
+	within := min(max(lag, -msgs.ReadingLife), msgs.ReadingLife)
+	return l.history.moveTo(l.odometryAt + within), within == lag
+}
+
+// poseAt returns the pose at a time, and reports whether the odometry is near enough in time for that.
+func (l *localiser) poseAt(stamp time.Duration) (geom.Pose, bool) {
+	move, ok := l.moveTo(stamp)
+	return l.belief.Pose().Then(move), ok
+}
+
+// ahead returns the pose and the velocity that the robot will have when a command that is given now begins
+// to act.
+func (l *localiser) ahead(now time.Duration) (geom.Pose, robot.Motion) {
+	if (now - l.odometryAt).Abs() > msgs.ReadingLife {
+		pose, _ := l.poseAt(now)
+		return pose, l.velocity
+	}
+	move, velocity := l.response.Ahead(now, l.odometryAt, l.velocity)
+	return l.belief.Pose().Then(move), velocity
 }
 
 // uncertainty returns the standard deviations of the position and the heading, in metres and
 // radians. They are infinite for a robot that is lost.
 func (l *localiser) uncertainty() (position, yaw float64) {
-	if !l.placed || l.lost {
+	if !l.placed || l.belief.Lost() {
 		return unknown, unknown
 	}
-	return l.filter.Uncertainty(), l.filter.YawUncertainty()
+	return l.belief.Uncertainty()
 }
 
 // corrects reports whether a reading should move the pose.
 func (l *localiser) corrects(stamp time.Duration) bool {
-	return l.snapshot == nil && stamp-l.movedAt < settleTime
+	return stamp-l.movedAt < settleTime
 }
 
 // externalStale reports whether an external localiser has stopped publishing map → odom.

@@ -10,13 +10,17 @@
 //	navigator.go     the node, its topics and its cycle
 //	sensors.go       sonar and lidar input, and the check for stale input
 //	localiser.go     the pose: odometry, initialpose and map → odom
-//	lost.go          the decision that the robot is lost or kidnapped, and relocalisation
+//	lost.go          doubt about the pose, and where the robot is declared lost
+//	inquiry.go       driving to a lookout, to find out where the robot is
+//	keepout.go       the margin from keep-out zones
+//	odometry.go      where the robot was when a late reading was made
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
 //	status.go        the status: satisfaction, adequacy and their reasons
 //	learning.go      what is remembered of doors and blockages
+//	map_changes.go   applying and publishing what is learned of the map
 //	estimates.go     the service that estimates journeys
 //	team.go          messages to and from other robots
 //	right_of_way.go  stopping for other robots
@@ -27,7 +31,9 @@
 // The algorithms are in the packages under internal, which know no topic:
 //
 //	staticmap   the static costmap, and the robot's margins
-//	localise    the extended Kalman filter, the kidnap detector and global relocalisation
+//	structure   which parts of the map are walls, and which furniture
+//	localise    the hypotheses about the pose, their Kalman filters, and relocalisation
+//	mapchange   which furniture is gone, and which new things stay
 //	perception  the local obstacle grid, doors, walls and tracks of people
 //	planner     the global planner: A* on a lattice
 //	navfield    the local navigation function, by fast marching
@@ -40,6 +46,7 @@
 package navigator
 
 import (
+	"cmp"
 	"time"
 
 	"go.uber.org/zap"
@@ -115,7 +122,8 @@ type Node struct {
 	controller     *controller.Controller
 	user           *bplan.UserBehaviours
 	experience     *experience.Experience
-	mapChanges     msgs.MapChanges
+	learned        learnedMap
+	inquiry        inquiry
 	announced
 	team *team // nil if the robot is alone
 
@@ -144,12 +152,13 @@ type publishers struct {
 	path         func(msgs.Path)
 	bplan        func(msgs.BPlan)
 	experience   func(msgs.Experience)
+	mapChanges   func(msgs.MapChanges)
 	preference   func(msgs.Preference) // nil unless Config.Watched is set
 }
 
 // Start runs a navigator.
 func Start(port bus.Port, config Config) *Node {
-	atlas := config.Atlas
+	atlas, costmap := config.Atlas, config.Atlas.costmap.Fork()
 	n := &Node{
 		port: port,
 		out: publishers{
@@ -160,20 +169,22 @@ func Start(port bus.Port, config Config) *Node {
 			path:         msgs.PlanTopic.Publisher(port),
 			bplan:        msgs.BPlanTopic.Publisher(port),
 			experience:   msgs.ExperienceTopic.Publisher(port),
+			mapChanges:   msgs.MapChangesTopic.Publisher(port),
 		},
-		sensors:        newSensors(port, config),
+		sensors:        newSensors(port, config, costmap),
 		estimates:      estimateServer{site: atlas.costmap.Site},
 		controller:     controller.New(atlas.costmap.Model, atlas.costmap.Margins),
 		user:           bplan.NewUserBehaviours(config.Behaviours),
 		experience:     experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
-		mapChanges:     config.MapChanges,
+		learned:        learnedMap{given: config.MapChanges, publishedAt: port.Now()},
 		doorTroubles:   map[string]monitor.Trouble{},
 		lastTick:       port.Now(),
 		points:         make([]geom.Point, 0, pointsCapacity),
 		fieldObstacles: make([]geom.Point, 0, pointsCapacity),
 		budget:         cycleBudget,
 	}
-	n.useAtlas(atlas)
+	n.useAtlas(atlas, costmap)
+	n.applyGivenChanges()
 	if config.Name != "" {
 		n.joinTeam(config.Name)
 	}
@@ -226,6 +237,7 @@ func (n *Node) onIntention(intention msgs.Intention) {
 		g.renewed = n.port.Now()
 	default:
 		n.user.Fault = ""
+		n.inquiry.restart()
 		n.startGoal(intention)
 	}
 }
@@ -243,10 +255,10 @@ func (n *Node) tick() {
 	n.lastTick = now
 
 	budget := n.budget
-	n.sensors.checkPose(now, &budget)
+	n.sensors.checkPose(&budget)
 	n.sensors.syncTransform(now)
 	if n.sensors.jumped {
-		n.sensors.jumped = false
+		n.sensors.changes.Undo()
 		n.startAfresh(now)
 	}
 
@@ -255,10 +267,13 @@ func (n *Node) tick() {
 	}
 	n.sensors.endCycle(now)
 	n.updateHalt(now)
+	n.sensors.jumped = false
 	n.updateMemory(now)
+	n.learnMap(now, &budget)
 
 	situation := &n.situation
-	*situation = controller.Situation{Pose: n.sensors.pose(), Velocity: n.sensors.velocity}
+	*situation = controller.Situation{Delay: n.sensors.response.Delay()}
+	situation.Pose, situation.Velocity = n.sensors.ahead(now)
 	g, rules := n.active, bplan.Still
 	if g != nil && n.halt.Reason == "" {
 		n.advance(g, &budget)
@@ -298,6 +313,7 @@ func (n *Node) tick() {
 }
 
 func (n *Node) command(control robot.Motion) {
+	n.sensors.response.Command(n.port.Now(), control)
 	n.out.command(msgs.TwistStamped{
 		Header: msgs.Header{Stamp: n.port.Now(), FrameID: n.sensors.baseFrame},
 		Twist:  msgs.PlanarTwist(control.Linear, control.Angular),
@@ -319,6 +335,8 @@ func (n *Node) updateHalt(now time.Duration) {
 
 	halt := n.sensors.lostReason()
 	switch {
+	case n.sensors.jumped && n.sensors.comparesWithMap(): // the readings were dropped, and are not at fault
+		halt = cmp.Or(halt, checkingTrouble)
 	case fault != "":
 		halt = monitor.Input(fault)
 		if n.sensors.skills.EmergencyStop {
@@ -339,6 +357,7 @@ func (n *Node) updateHalt(now time.Duration) {
 func (n *Node) startAfresh(now time.Duration) {
 	n.sensors.clearReadings(now)
 	n.memory.Clear()
+	n.inquiry.question, n.inquiry.seeking, n.inquiry.visited = noQuestion, false, nil
 	if n.team != nil {
 		n.team.holdPosition()
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
+	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // never is a stamp that is stale at any time.
@@ -42,10 +44,10 @@ type sensor struct {
 	trouble string        // why its readings cannot be used
 }
 
-func newSensors(port bus.Port, config Config) *sensors {
-	model := config.Atlas.costmap.Model
+func newSensors(port bus.Port, config Config, c *staticmap.Costmap) *sensors {
+	model := c.Model
 	s := &sensors{
-		localiser:   newLocaliser(port, config.Atlas.costmap, config.Start),
+		localiser:   newLocaliser(port, c, mapchange.New(c.Site, c.Structure, config.MapChanges), config.Start),
 		awaitFrames: config.AwaitFrames,
 	}
 
@@ -71,7 +73,7 @@ func newSensors(port bus.Port, config Config) *sensors {
 
 // clearReadings drops all readings, and keeps the pose.
 func (s *sensors) clearReadings(now time.Duration) {
-	s.perception = perception.New(s.costmap, now, s.filter.Pose())
+	s.perception = perception.New(s.costmap, now, s.belief.Pose())
 	s.movedAt = now
 	s.odometryAt, s.lidar.heardAt = never, never
 	for i := range s.sonars {
@@ -109,20 +111,19 @@ func (s *sensors) onEcho(index int, reading msgs.Range) {
 		trouble = msgs.SonarTopic(index).Name + " lacks a field_of_view, min_range or max_range"
 	}
 
-	pose, ok := s.poseAt(stamp)
+	move, ok := s.moveTo(stamp)
 	sonar.trouble = trouble
 	if !ok || trouble != "" || math.IsNaN(float64(reading.Range)) {
 		return
 	}
 
 	sonar.heardAt = stamp
-	s.perception.Echo(index, pose, mount.Pose, reading)
 	if s.comparesWithMap() {
-		s.tally = s.tally.Add(s.filter.Echo(index, pose.Then(mount.Pose), reading, s.corrects(stamp)))
+		s.belief.Echo(index, move.Then(mount.Pose), reading, s.corrects(stamp))
 	}
-	if s.wantsSnapshot() {
-		s.snapshot.Echo(index, mount.Pose, reading)
-	}
+	pose, corrected := s.belief.Pose().Then(move), s.belief.Leader().Mount(mount.Pose)
+	s.perception.Echo(index, pose, corrected, reading)
+	s.changes.Echo(index, pose, corrected, reading)
 }
 
 func (s *sensors) onScan(scan msgs.LaserScan) {
@@ -140,23 +141,23 @@ func (s *sensors) onScan(scan msgs.LaserScan) {
 
 	end := scan.End(s.port.Now())
 	middle := scan.Header.Stamp + (end-scan.Header.Stamp)/2
-	pose, ok := s.poseAt(middle)
+	move, ok := s.moveTo(middle)
 	s.lidar.trouble = trouble
 	if !ok || trouble != "" {
 		return
 	}
 
 	s.lidar.heardAt = end
-	if s.comparesWithMap() {
-		s.tally = s.tally.Add(s.filter.Scan(pose.Then(mount.Pose), scan, s.corrects(middle)))
-	} else if s.costmap.Blank() && !s.claim.Yielded {
-		s.filter.MatchLocalMap(s.filter.Pose().MoveTo(pose), mount.Pose, scan)
+	first, _ := s.moveTo(scan.Header.Stamp)
+	last, _ := s.moveTo(end)
+	scan = scan.Deskew(geom.Wrap(last.Yaw - first.Yaw))
+	scan.Header.Stamp = middle
+	if s.localises() {
+		s.belief.Scan(move.Then(mount.Pose), scan, s.corrects(middle))
 	}
-	pose, _ = s.poseAt(middle)
-	if s.wantsSnapshot() {
-		s.snapshot.Scan(mount.Pose, scan)
-	}
-	s.perception.Scan(pose, mount.Pose, scan)
+	pose, corrected := s.belief.Pose().Then(move), s.belief.Leader().Mount(mount.Pose)
+	s.perception.Scan(pose, corrected, scan)
+	s.changes.Scan(pose.Then(corrected), scan)
 }
 
 // blindSide returns a fault if the robot file has the lidar look ahead or behind and the
@@ -183,7 +184,7 @@ func validRange(least, most float32) bool {
 func (s *sensors) endCycle(now time.Duration) {
 	s.now = now
 	s.awaitFrames = max(0, s.awaitFrames-msgs.Cycle)
-	s.perception.Update(now, s.pose(), s.filter.Uncertainty())
+	s.perception.Update(now, s.pose(), s.belief.Leader().Sigma())
 }
 
 // fault names the input that is stale or missing. It is empty if there is none.

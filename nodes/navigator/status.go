@@ -129,8 +129,13 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 		}
 	}
 
-	if distance != unknown && status.Uncertainty != unknown {
-		status.Satisfaction = monitor.Satisfaction(g.goal, distance, status.Uncertainty)
+	switch {
+	case g.looking:
+		back := g.goal.Centre().Distance(g.errand.Centre())
+		status.DistanceToGo, status.TimeToGo = status.DistanceToGo+back, status.TimeToGo+back/top.Linear
+		g.competence = g.competence.And(doubtfulCompetence, lookingTrouble)
+	case distance != unknown && status.Uncertainty != unknown:
+		status.Satisfaction = monitor.Satisfaction(g.goal, distance, n.aimSigma())
 	}
 }
 

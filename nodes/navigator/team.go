@@ -86,7 +86,7 @@ func (t *team) beginCycle(sensed *perception.Perception) {
 // so that the others go by their sensors.
 func (t *team) broadcast(s *sensors) {
 	t.quietCycles++
-	if t.quietCycles < broadcastCycles && t.stance == t.lastStance || !s.placed || s.lost {
+	if t.quietCycles < broadcastCycles && t.stance == t.lastStance || !s.placed || s.belief.Lost() {
 		return
 	}
 

@@ -10,9 +10,12 @@ import (
 )
 
 const (
-	// reactionTime is how long a velocity acts before braking can begin, in seconds:
-	// a period, the link, and the base's own loop.
-	reactionTime = 0.1
+	// A velocity acts for holdTime before the next can undo it. With the drive's delay, which is measured,
+	// at least minReactionTime is allowed before braking begins. Both are in seconds.
+	holdTime, minReactionTime = 0.04, 0.1
+
+	// maxReactionTime is the longest that is allowed for, in seconds.
+	maxReactionTime = 0.5
 
 	// guardGap is the clearance that the guard keeps to all that is sensed, in metres. It is less
 	// than the navigator keeps, so the guard acts only when the navigator has gone wrong.
@@ -39,6 +42,7 @@ type guard struct {
 	reach            float64 // how far the body reaches from the robot's centre, in metres
 	maxRelevantRange float64 // the range from a sensor beyond which nothing can matter, in metres
 	odometry         hardware.Odometry
+	response         *robot.Response
 	observations     []observation // one for each sonar, and last one for the lidar
 
 	blindBehind bool    // the only sensor that looks behind is switched off
@@ -69,11 +73,11 @@ type nearPoint struct {
 	keep float64
 }
 
-func newGuard(model *robot.Model) *guard {
-	g := &guard{model: model, reach: model.Body.Reach(), refusedAt: never}
+func newGuard(model *robot.Model, now time.Duration) *guard {
+	g := &guard{model: model, reach: model.Body.Reach(), response: robot.NewResponse(model, now), refusedAt: never}
 	g.observations = make([]observation, model.Sonars()+1)
 	g.odometry.Stamp = never
-	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear) + model.Speed.Linear/2 + 2*g.reach
+	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear, maxReactionTime) + model.Speed.Linear/2 + 2*g.reach
 	return g
 }
 
@@ -89,7 +93,7 @@ func (g *guard) setSensors(active *robot.Model) {
 	}
 }
 
-func (g *guard) stoppingDistance(speed float64) float64 {
+func (g *guard) stoppingDistance(speed, reactionTime float64) float64 {
 	return math.Abs(speed)*reactionTime + speed*speed/(2*g.model.Acceleration.Linear)
 }
 
@@ -135,7 +139,7 @@ func (g *guard) refuses(now time.Duration, velocity robot.Motion) bool {
 		g.refusal = "the skill that looks behind is switched off"
 	case g.approachesUnmeasurable(velocity):
 		g.refusal = "something is too close to measure"
-	case !g.stopsShort(pose, velocity):
+	case !g.stopsShort(now, pose, velocity):
 		g.refusal = "the robot could not stop short of an obstacle"
 	default:
 		if velocity.Linear != 0 {
@@ -169,14 +173,17 @@ func (g *guard) approachesUnmeasurable(velocity robot.Motion) bool {
 	return false
 }
 
-// stopsShort simulates the robot as it holds a velocity for reactionTime and then brakes, and
+// stopsShort simulates the robot as it obeys the commands on their way, holds a velocity and then brakes. It
 // reports whether it keeps its gap to every sensed point. Where it is within the gap already, it
 // may do what brings it no nearer. A point inside the body is part of the robot.
-func (g *guard) stopsShort(pose geom.Pose, velocity robot.Motion) bool {
+func (g *guard) stopsShort(now time.Duration, pose geom.Pose, velocity robot.Motion) bool {
 	const rounding = 1e-6 // m
 
-	body := g.model.Body
-	horizon := g.stoppingDistance(velocity.Linear) + g.reach + guardGap
+	body, o := g.model.Body, g.odometry
+	hold := max(holdTime, minReactionTime-g.response.Delay())
+	move, _ := g.response.Ahead(now, o.Stamp, robot.Motion(o.Velocity))
+	ahead := pose.MoveTo(geom.NewPose(o.X, o.Y, o.Yaw).Then(move))
+	horizon := ahead.Length() + g.stoppingDistance(velocity.Linear, hold) + g.reach + guardGap
 	facing := pose.Heading()
 	g.near = g.near[:0]
 	for _, s := range g.observations {
@@ -191,9 +198,8 @@ func (g *guard) stopsShort(pose geom.Pose, velocity robot.Motion) bool {
 		}
 	}
 
-	var ahead geom.Pose
-	for held := reactionTime; len(g.near) > 0 && velocity != (robot.Motion{}); {
-		dt := min(resolution/(math.Abs(velocity.Linear)+math.Abs(velocity.Angular)*g.reach), reactionTime)
+	for held := hold; len(g.near) > 0 && velocity != (robot.Motion{}); {
+		dt := min(resolution/(math.Abs(velocity.Linear)+math.Abs(velocity.Angular)*g.reach), minReactionTime)
 		next := velocity
 		if held > 0 {
 			dt = min(dt, held)

@@ -68,9 +68,11 @@ func (g *guard) addScan(scan hardware.Scan) {
 	spec := g.model.Lidar
 	s := g.resetObservation(len(g.observations) - 1)
 	mount := mountPose(scan.Mount, spec.Mount)
-	sensor := g.poseAt(scan.Stamp).Then(mount)
+	sensor := g.poseAt(scan.Stamp - scan.Sweep/2).Then(mount)
+	swept := g.odometry.Velocity.Angular * scan.Sweep.Seconds() // the robot's turn during the sweep
 
-	ray, turn := geom.Direction(sensor.Yaw+scan.FirstAngle), geom.Direction(scan.Step)
+	ray := geom.Direction(sensor.Yaw + scan.FirstAngle - swept/2)
+	turn := geom.Direction(scan.Step + swept/float64(len(scan.Ranges)))
 	for i, reading := range scan.Ranges {
 		switch measured := float64(reading); {
 		case math.IsInf(measured, -1):

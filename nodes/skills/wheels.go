@@ -42,7 +42,7 @@ type wheelSkill struct {
 func newWheelSkill(port bus.Port, model *robot.Model, device hardware.Wheels) *wheelSkill {
 	return &wheelSkill{
 		model: model, device: device, publish: msgs.OdometryTopic.Publisher(port),
-		mux: newCommandMux(port), guard: newGuard(model), drivenAt: port.Now(),
+		mux: newCommandMux(port), guard: newGuard(model, port.Now()), drivenAt: port.Now(),
 	}
 }
 
@@ -57,6 +57,7 @@ func (w *wheelSkill) poll(now time.Duration) error {
 		return errBadOdometry
 	case read.Stamp != w.guard.odometry.Stamp:
 		w.guard.odometry = read
+		w.guard.response.Observe(now, read.Stamp, robot.Motion(read.Velocity))
 		w.publish(rosmsg.Odometry(read))
 	}
 	return nil
@@ -115,6 +116,7 @@ func (w *wheelSkill) teleopOverride(now time.Duration) error {
 }
 
 func (w *wheelSkill) send(velocity robot.Motion) error {
+	w.guard.response.Command(w.drivenAt, velocity)
 	return w.checkButton(w.device.Drive(hardware.Velocity(velocity)))
 }
 

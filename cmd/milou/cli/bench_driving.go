@@ -57,7 +57,7 @@ type mapsArgument struct {
 	Path string `arg:"" help:"A folder of ROS maps, or one map."`
 }
 
-// choiceFlags narrow a benchmark in changed buildings to some of its errands.
+// choiceFlags narrow a benchmark on maps to some of its errands.
 type choiceFlags struct {
 	Only   []string `placeholder:"NAME" help:"Run only the maps and conditions whose names contain this."`
 	Number uint16   `placeholder:"N" help:"Run only the errand with this number, as a failure gives it."`
@@ -118,10 +118,11 @@ func (c *peopleCommand) Run() error { return c.run(bench.Driving.People) }
 type lostCommand struct {
 	mapsArgument
 	drivingFlags
+	choiceFlags
 }
 
 func (c *lostCommand) Run() error {
-	return c.run(func(b bench.Driving) (*bench.Report, error) { return b.Lost(c.Path) })
+	return c.run(func(b bench.Driving) (*bench.Report, error) { return c.narrow(b).Lost(c.Path) })
 }
 
 type speedCommand struct {

@@ -48,7 +48,7 @@ type Driving struct {
 	// RobotFiles holds the path of each model that is not built in, for the scenarios of failures.
 	RobotFiles map[*robot.Model]string
 
-	// Only and Number narrow Changed and Errands to some conditions, and to one errand of each. A condition
+	// Only and Number narrow Changed, Errands and Lost to some conditions, and to one errand of each. A condition
 	// is run if its name contains a text in Only. Number counts from 1. Their zero values narrow nothing.
 	Only   []string
 	Number int
@@ -179,7 +179,7 @@ func (b Driving) run(condition string, index int, j *journey) (err error) {
 	if j.failure == "" || picture == nil {
 		return nil
 	}
-	if j.World.Building != nil {
+	if j.World.Building != nil || len(j.World.Carries) > 0 {
 		err = b.export(j, stem)
 	}
 	return errors.Join(err, save(stem+".png", picture.Write))

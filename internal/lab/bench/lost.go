@@ -50,13 +50,25 @@ func (b Driving) Lost(path string) (*Report, error) {
 
 	conditions := []string{wrongStart, roughStart, carried}
 	return report, b.onEachMap(path, report, func(model *robot.Model, floors []floor, progress Progress) error {
+		var named []series
+		for _, f := range floors {
+			named = append(named, series{name: f.name})
+		}
+		if err := b.checkOnly(named); err != nil {
+			return err
+		}
+
 		all := map[string][]*journey{}
 		for i, f := range floors {
+			if len(b.selected(named[i:i+1])) == 0 {
+				continue
+			}
 			space, random := newFreeSpace(f.site, model.Body), b.stream(f.name)
 			var journeys []*journey
 			for nth := range b.Count * len(conditions) {
 				condition := conditions[nth%len(conditions)]
-				if j, k := f.newKidnapping(condition, space, model, random); j != nil {
+				j, k := f.newKidnapping(condition, space, model, random)
+				if j != nil && (b.Number == 0 || b.Number == nth+1) {
 					kidnappings[j] = k
 					journeys = append(journeys, j)
 					all[condition] = append(all[condition], j)

@@ -20,6 +20,11 @@ type Fan struct {
 	// Audible, if above 0, is the least Hit.Squareness at which a surface returns an echo. Only the nearest
 	// echo is then wanted, so rays may miss what lies further off.
 	Audible float64
+
+	// Skip, if it is not nil, has each ray pass through whatever lies in its first metres. The ray may then
+	// miss what lies over Depth metres further on.
+	Skip  []float64
+	Depth float64
 }
 
 // Hit is where one ray of a fan ends.
@@ -27,6 +32,8 @@ type Hit struct {
 	Ray    geom.Point // the ray's direction
 	Range  float64    // m; +Inf if it met nothing
 	Normal geom.Point // the surface's unit normal, of either sign; zero on an edge or a rough spot
+
+	skip float64 // m
 }
 
 // Squareness returns the cosine of the angle of incidence. Edges and rough
@@ -59,6 +66,9 @@ func (s *Scene) Cast(fan Fan, hits []Hit) {
 	for i := range hits {
 		hits[i] = Hit{Ray: ray, Range: math.Inf(1)}
 		ray = ray.Turn(step)
+	}
+	for i, skip := range fan.Skip {
+		hits[i].skip = skip
 	}
 
 	for _, segment := range s.Segments {
@@ -160,7 +170,7 @@ func (f Fan) offerEdge(bearing, reach float64, hits []Hit) {
 
 // offer records a surface for a ray, if it is in range and nearer than the ray's hit so far.
 func (f Fan) offer(hit *Hit, reach float64, normal geom.Point) {
-	if reach >= 0 && reach <= f.Range && reach < hit.Range {
+	if reach >= hit.skip && reach <= f.Range && reach < hit.Range {
 		hit.Range, hit.Normal = reach, normal
 	}
 }

@@ -107,7 +107,27 @@ func (r *raster) facingAt(x, y int) uint8 {
 		return rough
 	}
 	angle := math.Atan2(2*xy, xx-yy)/2 + math.Pi
+	if r.endsAt(x, y, geom.Direction(angle).Left()) {
+		return rough
+	}
 	return uint8(1 + int(math.Round(angle*facings/math.Pi))%facings)
+}
+
+// endsAt reports whether a cell is the end of a thin wall that runs along a direction. That scatters sound,
+// as the end of a drawn wall does.
+func (r *raster) endsAt(x, y int, along geom.Point) bool {
+	const beyond = 0.9 // cells
+
+	forth, back := false, false
+	for v := -2; v <= 2; v++ {
+		for u := -2; u <= 2; u++ {
+			if r.solid(x+u, y+v) == 1 {
+				offset := along.Dot(geom.Point{X: float64(u), Y: float64(v)})
+				forth, back = forth || offset > beyond, back || offset < -beyond
+			}
+		}
+	}
+	return !forth || !back
 }
 
 func (r *raster) cast(fan Fan, hits []Hit) {
@@ -121,8 +141,13 @@ func (r *raster) cast(fan Fan, hits []Hit) {
 			hit = &hits[len(hits)-1-turns/2]
 		}
 
-		limit := min(fan.Range, hit.Range) / r.Resolution
-		if cells, index := r.trace(from, hit.Ray.Unturn(turn), limit); index >= 0 {
+		limit := min(fan.Range, hit.Range)
+		if fan.Skip != nil {
+			limit = min(limit, hit.skip+fan.Depth)
+		}
+		first := hit.skip / r.Resolution
+		cells, index := r.trace(from, hit.Ray.Unturn(turn), first, limit/r.Resolution)
+		if index >= 0 && (cells > first || first == 0) { // a ray that starts within a solid has no surface to hit
 			fan.offer(hit, cells*r.Resolution, normals[r.facing[index]].Turn(turn))
 		}
 		if fan.Audible > 0 && hit.Range < fan.Range && hit.Squareness() >= fan.Audible {
@@ -133,11 +158,11 @@ func (r *raster) cast(fan Fan, hits []Hit) {
 
 // trace marches a ray, in units of cells, to the first occupied cell. The index is negative if there is
 // none.
-func (r *raster) trace(from, ray geom.Point, limit float64) (gone float64, index int) {
+func (r *raster) trace(from, ray geom.Point, first, limit float64) (gone float64, index int) {
 	const nudge = 1e-7 // cells; carries a ray over the border that it has reached
 
 	perX, perY := 1/math.Abs(ray.X), 1/math.Abs(ray.Y)
-	for gone <= limit {
+	for gone = first; gone <= limit; {
 		p := from.Add(ray.Scale(gone))
 		x, y := math.Floor(p.X), math.Floor(p.Y)
 

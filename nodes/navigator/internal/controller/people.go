@@ -33,7 +33,8 @@ func limitsAmongPeople(s *Situation) speedLimits {
 	c := speedLimits{math.Inf(1), math.Inf(1), math.Inf(1)}
 	for _, person := range s.People {
 		at, pace := s.Pose.ToLocal(person.At), max(walkingPace, person.Velocity.Length())
-		gap := s.model.Body.Gap(at) - s.margins.Margin
+		kept := s.margins.Margin + pace*s.Delay
+		gap := s.model.Body.Gap(at) - kept
 
 		// A person who is behind has to come alongside before driving on can matter. A person who is
 		// walking away has to turn round first.
@@ -42,7 +43,7 @@ func limitsAmongPeople(s *Situation) speedLimits {
 		case at.X >= 0:
 			c.forwards = min(c.forwards, speedToStopFor(s.model, gap, pace))
 		case at.X > -s.margins.HalfWidth/2 || along > -minWalkingSpeed:
-			toFlank := max(gap, at.Distance(flank)-s.margins.Margin)
+			toFlank := max(gap, at.Distance(flank)-kept)
 			c.forwards = min(c.forwards, speedToStopFor(s.model, toFlank, pace))
 		}
 

@@ -26,6 +26,10 @@ type localMap struct {
 	points   [localMapSide * localMapSide]geom.Point
 	surfaces []surfacePoint // the surface points of the latest scan
 	last     geom.Pose      // the robot's pose at the last scan
+
+	// A local map is no more accurate than the poses that it was built from. So the position's standard
+	// deviation is at least minSigma metres.
+	minSigma float64
 }
 
 // surfacePoint is a return of a scan with the normal of its surface, in the robot's frame.
@@ -69,31 +73,32 @@ func (s *localMap) findSurfaces(mount geom.Pose, scan msgs.LaserScan) {
 	}
 }
 
-// MatchLocalMap corrects the pose on a site with no map, by matching a scan with the scans
+// matchLocalMap corrects the pose on a site with no map, by matching a scan with the scans
 // before it (point-to-line ICP). Without it, wheels that skid would put the robot metres out
-// within one room. The scan was taken with the robot moved by ahead from the filter's pose.
-func (f *Filter) MatchLocalMap(ahead, mount geom.Pose, scan msgs.LaserScan) {
+// within one room.
+func (b *Belief) matchLocalMap(lidar geom.Pose, scan msgs.LaserScan) {
 	const (
 		passes     = 3
 		skid, slip = 0.3, 0.1 // the shares of a turn, and of a distance, by which the wheels may be wrong
 		fewest     = 10       // surface points
 	)
 
-	if f.localMap == nil {
-		f.localMap = &localMap{last: f.Pose()}
+	f := b.Leader()
+	if b.localMap == nil {
+		b.localMap = &localMap{last: f.Pose()}
 	}
-	s := f.localMap
-	s.findSurfaces(ahead.Then(mount), scan)
+	s := b.localMap
+	s.findSurfaces(lidar, scan)
 	moved := s.last.MoveTo(f.Pose())
-	f.minUncertainty = max(f.minUncertainty+localMapDrift*moved.Length(), f.Uncertainty())
+	s.minSigma = max(s.minSigma+localMapDrift*moved.Length(), f.Sigma())
 
 	if len(s.surfaces) >= fewest && moved != (geom.Pose{}) {
-		f.Slip(2*slip*moved.Length(), 2*skid*moved.Yaw)
-		f.Slip(0, 2*slip*moved.Length())
+		f.slip(2*slip*moved.Length(), 2*skid*moved.Yaw)
+		f.slip(0, 2*slip*moved.Length())
 		prior := f.covariance
 		for range passes {
 			f.covariance = prior
-			f.alignToLocalMap()
+			s.align(f)
 		}
 	}
 
@@ -107,13 +112,15 @@ func (f *Filter) MatchLocalMap(ahead, mount geom.Pose, scan msgs.LaserScan) {
 	}
 }
 
-func (f *Filter) alignToLocalMap() {
-	s, from := f.localMap, f.Pose()
+func (s *localMap) align(f *Filter) {
+	from := f.Pose()
 	heading := from.Heading()
 	for i := 0; i < len(s.surfaces); i += len(s.surfaces)/maxBeams + 1 {
 		at := from.Add(s.surfaces[i].at.Turn(heading))
 		if known, found := s.nearest(at, matchCells); found {
-			f.correctByPoint(from, at, known, s.surfaces[i].normal.Turn(heading), lidarSigma, gate)
+			normal, lever := s.surfaces[i].normal.Turn(heading), known.Sub(from.Point)
+			moved := f.Pose().Sub(from.Point).Add(lever.Left().Scale(geom.Wrap(f.state[yaw] - from.Yaw)))
+			f.correct(known.Sub(at).Sub(moved).Dot(normal), normal, lever, 0, lidarSigma, gate)
 		}
 	}
 }

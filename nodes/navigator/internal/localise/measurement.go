@@ -1,8 +1,11 @@
 package localise
 
 import (
+	"math"
+
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 const (
@@ -15,42 +18,94 @@ const (
 
 	// minSquareness leaves out rays that graze a surface (at over 70°).
 	minSquareness = 0.35
+
+	// leverArm is the typical range of a reading, in metres. It converts a turn into a distance.
+	leverArm = 2.5
 )
 
-// A reading agrees with the map to within fitSlack metres and fitShare of its range, and up
-// to maxPoseSlack metres more for the robot's uncertainty.
-const fitSlack, fitShare, maxPoseSlack = 0.12, 0.03, 0.4
+// A reading agrees with the map to within fitSlack metres and fitShare of its range.
+const fitSlack, fitShare = 0.15, 0.02
 
-// tolerance returns how far a reading may be from the map and still agree with it, in metres.
-func (f *Filter) tolerance(measured float64) float64 {
-	return fitSlack + fitShare*measured + min(2*(f.Uncertainty()+measured*f.YawUncertainty()), maxPoseSlack)
+func tolerance(measured float64) float64 {
+	return min(fitSlack+fitShare*measured, structure.Far-structure.Pitch)
 }
 
-// correctByRay corrects the state by how far a reading ends beyond the surface that its ray
-// was expected to hit. The ray was cast with the robot at castFrom.
-func (f *Filter) correctByRay(
-	castFrom geom.Pose, sensor geom.Point, hit raycast.Hit, measured, sigma float64,
-) {
-	if !geom.Finite(measured, hit.Range) || hit.Squareness() < minSquareness {
-		return
-	}
+// agreement counts readings, and how many of them end where the map has something.
+type agreement struct{ agree, total float64 }
 
-	sensed, mapped := sensor.Add(hit.Ray.Scale(measured)), sensor.Add(hit.Ray.Scale(hit.Range))
-	if measured < hit.Range {
-		f.correctByPoint(castFrom, sensed, mapped, hit.Normal, sigma, shortGate)
-	} else {
-		f.correctByPoint(castFrom, sensed, mapped, hit.Normal, sigma, gate)
+func (a *agreement) count(agrees bool) {
+	a.total++
+	if agrees {
+		a.agree++
 	}
 }
 
-// correctByPoint corrects the state so as to bring a sensed point nearer to a point of the
-// map, along one direction. The sensed point was placed with the robot at castFrom.
-func (f *Filter) correctByPoint(
-	castFrom geom.Pose, sensed, mapped, direction geom.Point, sigma, gate float64,
-) {
-	jacobian := vector{x: direction.X, y: direction.Y, yaw: mapped.Sub(castFrom.Point).Cross(direction)}
+// surfaceOf returns what the structure says of the surface that a ray has hit. In the middle of a wall, it
+// replaces the normal of a bump with the wall's own: one bump cannot be told from the next.
+func surfaceOf(m *structure.Map, from geom.Point, hit *raycast.Hit) structure.Surface {
+	const alike, across = 0.94, 0.4 // the cosines of 20° and 66°
 
-	now := f.Pose()
-	since := vector{x: now.X - castFrom.X, y: now.Y - castFrom.Y, yaw: geom.Wrap(now.Yaw - castFrom.Yaw)}
-	f.correct(mapped.Sub(sensed).Dot(direction)-jacobian.dot(&since), jacobian, sigma, gate)
+	s := m.Nearest(from.Add(hit.Ray.Scale(hit.Range)))
+	likeness := math.Abs(hit.Normal.Dot(s.Normal()))
+	if s.MidWall && likeness < alike && (likeness > across || hit.Normal == geom.Point{}) {
+		hit.Normal = s.Normal()
+	}
+	return s
+}
+
+// blindAxis is the direction in which the position is far less known than across it, as along a corridor. It
+// is zero if there is none.
+type blindAxis struct {
+	geom.Point
+	sigma float64 // m
+}
+
+func (f *Filter) blindAxis() blindAxis {
+	const minSigma, minRatio = 0.02, 2
+
+	major, minor := f.variances()
+	if major < minSigma*minSigma || major < minRatio*minRatio*minor {
+		return blindAxis{}
+	}
+	return blindAxis{f.worstAxis(), math.Sqrt(major)}
+}
+
+// constrain returns the direction in which a surface with a given normal measures the position, and the
+// error that goes with it. A surface that runs nearly along the blind axis is taken to say nothing of that
+// axis. Otherwise the noise in a rough wall's normals would add up to a false certainty.
+func (b blindAxis) constrain(normal geom.Point) (direction geom.Point, sigma float64) {
+	const nearlyAlong = 0.26 // the sine of 15°
+
+	slant := normal.Dot(b.Point)
+	if b.sigma == 0 || math.Abs(slant) > nearlyAlong {
+		return normal, 0
+	}
+	return normal.Sub(b.Scale(slant)).Unit(), math.Abs(slant) * b.sigma
+}
+
+// correct applies one reading that should end on a surface. The innovation is how far the surface lies
+// beyond the reading's end in a direction, and lever is from the robot to the surface. Looseness is the
+// truth that the surface is furniture.
+//
+// An innovation of more than gate standard deviations is rejected as an outlier. Within the
+// gate, the further off a reading is, the less it counts.
+func (f *Filter) correct(innovation float64, direction, lever geom.Point, looseness, sigma, gate float64) {
+	// One reading moves the pose by at most maxShift metres and maxTwist radians, however unsure
+	// the robot is. A large correction takes many readings that agree.
+	const maxShift, maxTwist = 0.02, 0.005
+
+	turning, shifting := lever.Cross(direction), direction.Scale(looseness)
+	jacobian := vector{
+		x: direction.X, y: direction.Y, yaw: turning, mountYaw: turning, shiftX: shifting.X, shiftY: shifting.Y,
+	}
+	innovation -= shifting.X*f.state[shiftX] + shifting.Y*f.state[shiftY]
+
+	cross, variance := f.project(&jacobian)
+	variance += sigma * sigma
+	if mahalanobis2 := innovation * innovation / variance; mahalanobis2 < gate*gate {
+		f.update(innovation, &cross, max(
+			variance+sigma*sigma*mahalanobis2,
+			math.Abs(innovation)*geom.Point{X: cross[x], Y: cross[y]}.Length()/maxShift,
+			math.Abs(innovation*cross[yaw])/maxTwist))
+	}
 }

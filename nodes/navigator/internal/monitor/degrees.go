@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"math"
 	"time"
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
@@ -9,10 +10,13 @@ import (
 )
 
 const (
-	// The robot aims to be inside a goal's radius by aimMargin metres, or by three times its
-	// uncertainty. It need not come nearer to the centre than closest metres.
+	// The robot aims to be inside a goal's radius by aimMargin metres, or by its Margin if that is more. It
+	// need not come nearer to the centre than closest metres.
 	aimMargin = 0.2
 	closest   = 0.05
+
+	// A map may be out of true by mapError metres.
+	mapError = 0.1
 
 	// fringe is how far beyond its radius a goal is partly satisfied, in metres.
 	fringe = 0.7
@@ -24,23 +28,38 @@ const (
 	maxBeforeArrival = 0.99
 )
 
-// arrivalDistance returns the distance from a goal's centre at which the robot has arrived.
-func arrivalDistance(goal planner.Goal, uncertainty float64) float64 {
-	return max(min(goal.Radius/3, closest), goal.Radius-max(aimMargin, 3*uncertainty))
+// Margin returns how far inside a goal's radius the robot must think itself, to be sure that it is. Sigma is
+// the standard deviation of its position on the map, in metres.
+func Margin(goal planner.Goal, sigma float64) float64 {
+	allowance := min(mapError, goal.Leeway()/3)
+	return max(allowance+sigma, math.Hypot(3*sigma, allowance/2))
 }
 
-// Arrived reports whether the robot, at the given distance from a goal's
-// centre, is there: well inside the radius, or surely inside it and as near as
-// it can get.
-func Arrived(goal planner.Goal, distance, uncertainty float64, stalled time.Duration) bool {
-	sure := goal.Radius - min(max(2*uncertainty, closest), goal.Leeway()/3)
-	return distance <= arrivalDistance(goal, uncertainty) || stalled >= settling && distance <= sure
+// RadiusFor returns the least radius within which a robot with a given sigma can be sure that it is.
+func RadiusFor(sigma float64) float64 {
+	return min(closest+math.Hypot(3*sigma, mapError/2), 5*sigma)
+}
+
+// Closest returns how near to a goal's centre the robot can be asked to come, in metres.
+func Closest(goal planner.Goal) float64 { return min(goal.Radius/3, closest) }
+
+// arrivalDistance returns the distance from a goal's centre at which the robot has arrived.
+func arrivalDistance(goal planner.Goal, sigma float64) float64 {
+	const spare = 0.02 // m; the pose may yet change a little
+	return max(Closest(goal), goal.Radius-max(aimMargin, Margin(goal, sigma)+spare))
+}
+
+// Arrived reports whether the robot, at the given distance from a goal's centre, need drive no further: it
+// is well inside the radius, or inside it and as near as it can get.
+func Arrived(goal planner.Goal, distance, sigma float64, stalled time.Duration) bool {
+	return distance <= arrivalDistance(goal, sigma) ||
+		stalled >= settling && distance <= goal.Radius-Margin(goal, 0)
 }
 
 // Satisfaction is the truth of "the robot is at the goal" before it has
 // arrived. The distance is measured along the route, so a wall in between counts.
-func Satisfaction(goal planner.Goal, distance, uncertainty float64) float64 {
-	near := fuzzy.Falling(distance, arrivalDistance(goal, uncertainty), goal.Radius+fringe)
+func Satisfaction(goal planner.Goal, distance, sigma float64) float64 {
+	near := fuzzy.Falling(distance, arrivalDistance(goal, sigma), goal.Radius+fringe)
 	return fuzzy.And(maxBeforeArrival, near)
 }
 

@@ -20,10 +20,7 @@ var (
 	Late    = Trouble{
 		msgs.CauseLate, "the way is slower than planned", "clear the way, or put what is on it on the map",
 	}
-	Unsure = Trouble{msgs.CauseLost, "the robot is unsure where it is", TellPose}
-	Misfit = Trouble{
-		msgs.CauseLost, "what the robot senses does not fit the map", TellPose + ", or renew the map",
-	}
+	Unsure   = Trouble{msgs.CauseLost, "the robot is unsure where it is", TellPose}
 	Disagree = Trouble{
 		msgs.CauseConflict, "the behaviours disagree", "give the robot room, or weaken a behaviour of your own",
 	}

@@ -65,6 +65,7 @@ func New(c *staticmap.Costmap, now time.Duration, robot geom.Pose) *Perception {
 		firstYaw: robot.Yaw, unswept: c.Model.Lidar == nil && c.Model.Body.Round(),
 	}
 	for i := range sonars {
+		p.latest[i].tooClose = make([]geom.Pose, 0, 1)
 		p.latest[i].points = make([]geom.Point, 0,
 			newArc(geom.Pose{}, c.Model.Sonar.Cone, staticmap.SonarMarkRange).points)
 	}

@@ -81,13 +81,19 @@ func (p *Perception) detectEcho(t *transducer) {
 
 	mapped := p.fromMap(echo)
 	speed := t.closingSpeed(mapped || p.isGlancing(heard))
-	if speed > 0 && heard.distance < staticmap.SonarMarkRange {
+	if speed > 0 && heard.distance < staticmap.SonarMarkRange && t.closingSpeed(true) > 0 {
 		p.busyUntil = heard.stamp + busyFor
 	}
-	if speed > 0 || suspect && !mapped {
+	if speed > 0 || suspect && !mapped && !p.nearMap(echo) {
 		d.Velocity, d.suspect = ray.Scale(-speed), busy
 		p.addDetection(&d, speed > 0, near)
 	}
+}
+
+// nearMap reports whether an echo is put down to the map. It then leaves no mark, which could show it to be fixed.
+func (p *Perception) nearMap(echo arc) bool {
+	_, off := p.nearestToMap(echo)
+	return off <= sonarSlack+sonarSlackShare*echo.radius+p.poseSlack
 }
 
 // fromMap reports whether the map has something on an arc, which faces it enough to be heard.

@@ -18,7 +18,7 @@ const (
 	// maxTargetSearch is how far from a place's centre a target is sought, in metres.
 	maxTargetSearch = 3.0
 
-	// outOfSight is a penalty, in metres, that makes a target behind a wall the last resort.
+	// outOfSight is a penalty, in metres, that makes a target that has no clear view of the centre the last resort.
 	outOfSight = 100
 )
 
@@ -65,7 +65,7 @@ func (l *Lattice) Goal(place msgs.Place) Goal {
 		if !c.Clearance.Sees(spot, centre) {
 			cost += outOfSight
 		}
-		if cost < least {
+		if cost < least && !c.Site.BehindWall(spot, centre) {
 			least, goal.Target, goal.Fits = cost, spot, true
 		}
 	}

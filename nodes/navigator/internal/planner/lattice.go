@@ -29,7 +29,8 @@ const (
 var neighbours = [8][2]int{{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {-1, 0}, {0, -1}, {-1, -1}, {1, -1}}
 
 // Lattice is the graph that is searched. Each node stands for a block of cells, and sits at the cell with
-// most clearance. So the graph is coarse, yet finds the middle of a narrow door. A lattice never changes.
+// most clearance. So the graph is coarse, yet finds the middle of a narrow door.
+// Only a fork of a lattice ever changes.
 type Lattice struct {
 	costmap       *staticmap.Costmap
 	width, height int
@@ -37,6 +38,8 @@ type Lattice struct {
 	offsets       [len(neighbours)]int
 	doorsNear     map[int][]int // by node
 	unit          float32       // the unit of landmarkCosts, in metres of open floor
+	mainRegion    int32         // the label of the largest region
+	revised       bool          // the nodes are a fork's own
 }
 
 type node struct {
@@ -68,12 +71,13 @@ func NewLattice(c *staticmap.Costmap) *Lattice {
 		l.link(i)
 	}
 	if seed := l.labelRegions(); seed != nowhere {
+		l.mainRegion = l.nodes[seed].region
 		l.placeLandmarks(seed)
 	}
 
 	near := longestLink + l.need()
 	for index, door := range c.Site.Doors {
-		for i := range l.within(geom.BoxAround(door.From, door.To).Grow(near)) {
+		for i := range l.blocks(geom.BoxAround(door.From, door.To).Grow(near)) {
 			if door.Distance(l.point(i)) <= near {
 				l.nodes[i].nearDoor = true
 				l.doorsNear[i] = append(l.doorsNear[i], index)
@@ -97,6 +101,11 @@ func (l *Lattice) cell(i int) grid.Cell {
 
 func (l *Lattice) point(i int) geom.Point { return l.cell(i).Centre() }
 
+// middle returns the middle of a node's block, which no revision moves.
+func (l *Lattice) middle(i int) geom.Point {
+	return l.block(i).First.Shift(stride/2, stride/2).Centre()
+}
+
 // at returns the node whose block holds a point.
 func (l *Lattice) at(p geom.Point) int {
 	x, y := l.blockAt(p)
@@ -109,18 +118,25 @@ func (l *Lattice) blockAt(p geom.Point) (x, y int) {
 		min(max((cell.Y-first.Y)/stride, 0), l.height-1)
 }
 
-// within yields the usable nodes whose blocks meet a box.
-func (l *Lattice) within(box geom.Box) func(yield func(int) bool) {
+// blocks yields the nodes whose blocks meet a box.
+func (l *Lattice) blocks(box geom.Box) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		left, bottom := l.blockAt(box.Min)
 		right, top := l.blockAt(box.Max)
 		for y := bottom; y <= top; y++ {
 			for x := left; x <= right; x++ {
-				if i := y*l.width + x; l.nodes[i].effort > 0 && !yield(i) {
+				if !yield(y*l.width + x) {
 					return
 				}
 			}
 		}
+	}
+}
+
+// within yields the usable nodes whose blocks meet a box.
+func (l *Lattice) within(box geom.Box) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		l.blocks(box)(func(i int) bool { return l.nodes[i].effort == 0 || yield(i) })
 	}
 }
 

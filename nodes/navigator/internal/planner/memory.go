@@ -64,9 +64,10 @@ type Memory struct {
 	nodes   map[int]time.Duration // when each blocked node was last seen blocked
 	pinches []pinch               // the latest last
 
-	delays        []float32       // s that the slow spots add to each metre, by node
+	delays        []float32       // s that slow spots and new things add to each metre, by node
+	added         map[int]int     // how many cells of new things are in the way at a node
 	applied       []msgs.SlowSpot // the slow spots as they are counted in delays
-	delayRevision int             // changes whenever delays does
+	delayRevision int             // changes whenever delays or the lattice does
 }
 
 // pinch is a point at which there was no way through.
@@ -79,6 +80,7 @@ type pinch struct {
 func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
 	m := &Memory{
 		lattice: l, experience: learned, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
+		added: map[int]int{},
 	}
 	for _, door := range l.costmap.Site.Doors {
 		m.doorNames = append(m.doorNames, "door "+door.Name)
@@ -98,8 +100,8 @@ func (m *Memory) Clear() {
 func (m *Memory) UpdateDelays() {
 	apply := func(spot msgs.SlowSpot, sign float64) {
 		centre := geom.Point{X: spot.X, Y: spot.Y}
-		for i := range m.lattice.within(geom.BoxAround(centre).Grow(experience.SpotRadius)) {
-			if m.lattice.point(i).Distance(centre) < experience.SpotRadius {
+		for i := range m.lattice.blocks(geom.BoxAround(centre).Grow(experience.SpotRadius)) {
+			if m.lattice.middle(i).Distance(centre) < experience.SpotRadius {
 				m.delays[i] += float32(sign * spot.Delay / (2 * experience.SpotRadius))
 			}
 		}

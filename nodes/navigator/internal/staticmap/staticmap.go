@@ -1,6 +1,6 @@
 // Package staticmap is the static costmap: a site as one robot needs it. It holds the
 // clearance and the zone of each cell, and the solids to expect readings from. A costmap
-// never changes, and knows nothing that the sensors say.
+// knows nothing that the sensors say. Only a fork of it changes, when it is told that furniture is gone.
 package staticmap
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 // Costmap is a site that is prepared for one model of robot.
@@ -25,11 +26,23 @@ type Costmap struct {
 	// SolidClearance is Clearance without the keep-out zones, which no sensor sees.
 	SolidClearance *grid.Clearance
 
-	edges map[tile][]geom.Point
+	// FenceClearance is the distance to the border of a keep-out zone. It is nil if the site has none.
+	FenceClearance *grid.Clearance
+
+	// Structure tells walls from furniture. It is nil if the site is blank.
+	Structure *structure.Map
+
+	edges, fences tiles
+
 	zones []uint16    // by cell of Clearance: 1 + the index of its worst zone, or 0
 	all   []site.Zone // the site's zones, and then one for each value of its keep-out mask
 
 	topSpeed float64 // m/s; the robot's top speed before it is limited to its sensors
+
+	// These are for a fork. The scratch space is nil until the first revision.
+	original *Costmap
+	revision *grid.Clearance
+	points   []geom.Point
 }
 
 // tile names a square of floor.
@@ -39,6 +52,32 @@ const tileSide = 1.0 // m
 
 func tileAt(p geom.Point) tile {
 	return tile{int(math.Floor(p.X / tileSide)), int(math.Floor(p.Y / tileSide))}
+}
+
+// tiles holds points by the square of floor that they are in.
+type tiles map[tile][]geom.Point
+
+func newTiles(points []geom.Point) tiles {
+	t := tiles{}
+	for _, p := range points {
+		t[tileAt(p)] = append(t[tileAt(p)], p)
+	}
+	return t
+}
+
+// appendWithin adds the points that are within a box to a list.
+func (t tiles) appendWithin(points []geom.Point, box geom.Box) []geom.Point {
+	first, last := tileAt(box.Min), tileAt(box.Max)
+	for y := first.y; y <= last.y && len(t) > 0; y++ {
+		for x := first.x; x <= last.x; x++ {
+			for _, p := range t[tile{x, y}] {
+				if box.Contains(p) {
+					points = append(points, p)
+				}
+			}
+		}
+	}
+	return points
 }
 
 // New builds the costmap of a site for a robot.
@@ -52,20 +91,25 @@ func New(s *site.Site, model *robot.Model) *Costmap {
 		Margins:   marginsFor(model),
 		Solids:    s.Solids(),
 		Clearance: s.Clearance(edges),
-		edges:     map[tile][]geom.Point{},
+		edges:     newTiles(edges),
 		all:       slices.Clip(s.Zones),
 		topSpeed:  topSpeed,
 	}
 
 	c.SolidClearance = c.Clearance
 	if fences := s.Fences(); len(fences) > 0 {
-		edges = append(edges, fences...)
-		c.Clearance = s.Clearance(edges)
+		c.fences, c.FenceClearance = newTiles(fences), &grid.Clearance{}
+		c.FenceClearance.Measure(c.Clearance.Window, fences)
+		c.FenceClearance.Trim()
+		c.Clearance = &grid.Clearance{Window: c.Clearance.Window, Metres: slices.Clone(c.Clearance.Metres)}
+		for i, metres := range c.FenceClearance.Metres {
+			c.Clearance.Metres[i] = min(c.Clearance.Metres[i], metres)
+		}
+	}
+	if !c.Blank() {
+		c.Structure = structure.New(s)
 	}
 
-	for _, p := range edges {
-		c.edges[tileAt(p)] = append(c.edges[tileAt(p)], p)
-	}
 	if len(s.Zones) > 0 || s.KeepOut != nil {
 		c.zones = make([]uint16, c.Clearance.Len())
 		for i := range s.Zones {
@@ -81,17 +125,12 @@ func (c *Costmap) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) =
 
 // AppendEdges adds the points along walls, fences and unknown space within a box.
 func (c *Costmap) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
-	first, last := tileAt(box.Min), tileAt(box.Max)
-	for y := first.y; y <= last.y; y++ {
-		for x := first.x; x <= last.x; x++ {
-			for _, p := range c.edges[tile{x, y}] {
-				if box.Contains(p) {
-					points = append(points, p)
-				}
-			}
-		}
-	}
-	return points
+	return c.AppendFences(c.edges.appendWithin(points, box), box)
+}
+
+// AppendFences adds the points along the borders of keep-out zones within a box.
+func (c *Costmap) AppendFences(points []geom.Point, box geom.Box) []geom.Point {
+	return c.fences.appendWithin(points, box)
 }
 
 // Zone returns the least traversable zone over a cell, or nil.

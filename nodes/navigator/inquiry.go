@@ -1,0 +1,249 @@
+package navigator
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+)
+
+// This file is active localisation. A robot that is too unsure of its pose to finish its goal drives to a
+// lookout: the nearest point at which, by the map, its sensors would settle the question. It then carries on.
+const (
+	// maxLookouts is how many lookouts are tried for one intention.
+	maxLookouts = 6
+
+	// A lookout that tells poses apart may be up to furthestLookout metres away. One that measures the
+	// position must be within furthestFix, or the robot would drift as far again on its way back.
+	furthestLookout, furthestFix = 100.0, 30.0
+
+	// The robot is at a lookout within lookoutRadius metres, and stays for lookoutStay. The next is at least
+	// lookoutSpacing metres from every earlier one.
+	lookoutRadius, lookoutSpacing = 0.4, 1.5
+	lookoutStay                   = time.Second
+
+	// The position has been measured once its standard deviation is measuredSigma metres.
+	measuredSigma = 0.025
+
+	// stepsPerView is what working out one view costs, in steps of the cycle's budget.
+	stepsPerView = 150
+)
+
+var lookingTrouble = monitor.Trouble{
+	Cause: msgs.CauseLost, Reason: "the robot is unsure where it is, and is driving to find out",
+	Remedy: "wait, or " + monitor.TellPose,
+}
+
+// question is what an inquiry is to settle.
+type question int
+
+const (
+	noQuestion question = iota
+	whichPose           // the robot may be somewhere else
+	anySupport          // too little of the map has been sensed to bear the pose out
+	howFar              // the position is too uncertain along an axis
+)
+
+// inquiry is the state of finding out where the robot is. It outlasts a jump of the pose.
+type inquiry struct {
+	question question
+	axis     geom.Point
+
+	// A strict inquiry wants the better kind of lookout. That measures across the axis too, or refutes a rival
+	// if the likeliest pose is right.
+	strict bool
+
+	wallsOnly bool // furniture would not do for a lookout
+
+	// unsupportable is set once no lookout has been found to bear the pose out. A pose that was told then stands.
+	unsupportable bool
+
+	tries   int
+	visited []geom.Point
+	seeking bool // the next lookout is being sought
+	stayed  time.Duration
+
+	flood  *planner.Flood
+	viewer *localise.Viewer
+	rivals []geom.Pose // relative to the robot's likeliest pose, as origins of the map frame
+}
+
+// restart forgets what was tried, for a new intention.
+func (q *inquiry) restart() {
+	q.question, q.seeking, q.tries, q.visited = noQuestion, false, 0, q.visited[:0]
+	q.unsupportable = false
+}
+
+// inquire starts the search for a lookout.
+func (n *Node) inquire(g *activeGoal, about question) {
+	const maxRivals = 4
+
+	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
+	q.question, q.axis, q.stayed = about, belief.WorstAxis(), 0
+	if q.tries == maxLookouts {
+		n.endInquiry(g)
+		return
+	}
+	q.strict = about != howFar || belief.Leader().SigmaAlong(q.axis.Left()) > 2*measuredSigma
+	q.tries, q.visited, q.seeking = q.tries+1, append(q.visited, pose.Point), true
+
+	q.wallsOnly = about != howFar || q.tries > 2 || !belief.TrustsFurniture()
+	q.rivals = q.rivals[:0]
+	for rival := range belief.Rivals {
+		if len(q.rivals) < maxRivals {
+			q.rivals = append(q.rivals, rival.Then(pose.MoveTo(geom.Pose{})))
+		}
+	}
+	if q.flood == nil {
+		q.flood, q.viewer = planner.NewFlood(n.lattice), belief.Viewer(n.costmap.Model)
+	}
+	n.beginFlood(g)
+
+	g.state, g.routeState, g.arrival = msgs.StatePlanning, routeState{}, arrival{}
+	g.setback, g.interimCompetence = monitor.Unsure, doubtfulCompetence
+}
+
+func (n *Node) beginFlood(g *activeGoal) {
+	furthest := furthestFix
+	if n.inquiry.question == whichPose {
+		furthest = furthestLookout
+	}
+	n.inquiry.flood.Begin(n.sensors.pose().Point, n.closures(g), furthest)
+}
+
+// seekLookout carries on the search for a lookout, and sets off for it.
+func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
+	q := &n.inquiry
+	for *budget > 0 {
+		at, found, over := q.flood.Next(budget)
+		switch {
+		case over && q.strict:
+			q.strict = false
+			n.beginFlood(g)
+		case over && q.question == anySupport && !q.unsupportable:
+			q.question, q.seeking, q.unsupportable = noQuestion, false, true
+			n.headFor(g, g.errand, "no wall is near enough to check the pose by")
+			return
+		case over:
+			n.endInquiry(g)
+			return
+		case found && q.answeredAt(at, budget):
+			q.seeking, q.visited = false, append(q.visited, at)
+			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: lookoutRadius}),
+				"the robot is unsure where it is, so it goes to "+text.Position(at.X, at.Y)+" to find out")
+			g.looking = true
+			return
+		}
+	}
+}
+
+// answeredAt reports whether the view from a point would settle the question.
+func (q *inquiry) answeredAt(at geom.Point, budget *planner.Budget) bool {
+	if slices.ContainsFunc(q.visited, func(p geom.Point) bool { return p.Distance(at) < lookoutSpacing }) {
+		return false
+	}
+	if q.question == whichPose && len(q.rivals) > 0 {
+		return slices.ContainsFunc(q.rivals, func(origin geom.Pose) bool {
+			*budget -= 2 * stepsPerView
+			here, there := geom.Pose{Point: at}, origin.Then(geom.Pose{Point: at})
+			return q.viewer.Refutes(here, there) || !q.strict && q.viewer.Refutes(there, here)
+		})
+	}
+
+	*budget -= stepsPerView
+	along, across := q.viewer.Measures(at, q.axis, q.wallsOnly)
+	if q.question == whichPose {
+		return along || across
+	}
+	return along && (across || !q.strict)
+}
+
+// headFor makes for a lookout or for the intention's own goal, as a journey of its own.
+func (n *Node) headFor(g *activeGoal, goal planner.Goal, why string) {
+	g.goal, g.looking = goal, false
+	g.progress, g.timeliness = monitor.NewProgress(n.costmap.Model, n.port.Now()), monitor.Timeliness{}
+	n.plan(g, monitor.Trouble{})
+	g.replanReason = why
+}
+
+// followInquiry does a cycle's work on the way to a lookout. It reports whether the robot stands there.
+func (n *Node) followInquiry(g *activeGoal) bool {
+	q, belief := &n.inquiry, n.sensors.belief
+	there := q.stayed > 0 || n.sensors.pose().Distance(g.goal.Centre()) < lookoutRadius/2 ||
+		g.progress.Escaping() && n.sensors.pose().Distance(g.goal.Centre()) < lookoutSpacing/2
+	if there {
+		q.stayed += msgs.Cycle
+	}
+
+	sigma := belief.Leader().SigmaAlong(q.axis)
+	if q.strict {
+		sigma = belief.Leader().Sigma()
+	}
+	switch {
+	case q.question == whichPose && !belief.Ambiguous(), q.question == howFar && sigma < measuredSigma:
+	case q.stayed < lookoutStay:
+		g.arrival.begun = there
+		return there
+	case q.question == whichPose:
+		if belief.Prove() == localise.Pending {
+			return true
+		}
+		if belief.Ambiguous() {
+			n.inquire(g, whichPose)
+			return true
+		}
+	}
+
+	q.question = noQuestion
+	n.headFor(g, g.errand, "the robot has taken its bearings")
+	return false
+}
+
+// endInquiry gives up, and says what would help.
+func (n *Node) endInquiry(g *activeGoal) {
+	q, belief := &n.inquiry, n.sensors.belief
+	trouble := monitor.Trouble{
+		Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + g.errand.String(),
+		Remedy: monitor.TellPose,
+	}
+	switch {
+	case q.question == whichPose:
+		belief.GiveUp()
+	case q.question == anySupport:
+		trouble.Reason += ": what it senses does not fit the map"
+		trouble.Remedy += ", or renew the map"
+	case g.fenced:
+		trouble = fencedTrouble
+	default:
+		sigma := belief.WarySigma()
+		trouble.Reason += fmt.Sprintf(": it may be %.1f m out, and senses nothing mapped to tell by", 3*sigma)
+		trouble.Remedy = fmt.Sprintf("give the place a radius of %.1f m, or put something near it and on the map",
+			math.Ceil(10*monitor.RadiusFor(sigma))/10)
+	}
+
+	q.question, q.seeking, q.tries = noQuestion, false, maxLookouts
+	g.goal, g.looking, g.routeState = g.errand, false, routeState{}
+	g.arrival = arrival{begun: n.isAtGoal(g)}
+	n.blockAtGoal(g, trouble)
+}
+
+// doubtsPose has a robot that finds no way check its pose, and start an inquiry if that is in doubt. It
+// reports whether it has started one.
+func (n *Node) doubtsPose(g *activeGoal) bool {
+	switch {
+	case g.looking:
+		n.inquire(g, n.inquiry.question)
+	case n.sensors.comparesWithMap() && n.sensors.belief.Prove() == localise.Ambiguous:
+		n.inquire(g, whichPose)
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,328 @@
+// Package localise estimates the robot's pose on its map. It knows no goal and no topic.
+//
+// The map is a belief, and so is the pose. Belief holds one hypothesis or several, each with a Kalman filter:
+//
+//	filter.go, lidar.go, sonar.go  tracking one pose
+//	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
+//	hypotheses.go                  which pose leads, and when a rival is dropped
+//	watch.go, continuity.go        the signs that the leader is wrong
+//	check.go, search.go            when to search for other poses, and how
+//	rivals.go                      which poses become rivals, and the verdict that the robot is lost
+//	proof.go                       whether the pose is good enough to claim an arrival
+//	lookout.go                     where the robot could find out more
+//	local_map.go                   scan matching on a site with no map
+package localise
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+)
+
+// Map is what readings are compared with.
+type Map struct {
+	Solids    *raycast.Scene
+	Structure *structure.Map // nil on a site with no map and no walls
+	Changes   Changes
+
+	// The robot's centre has at least HalfWidth metres of Clearance.
+	Clearance *grid.Clearance
+	HalfWidth float64
+}
+
+// Changes is how the floor is known to differ from the map. It only keeps readings from being matched with the
+// wrong thing. It never counts for a hypothesis, so a mistake in it cannot prove a wrong pose.
+type Changes interface {
+	// Gone reports whether what the map has at a point is gone.
+	Gone(geom.Point) bool
+
+	// Added reports whether something that the map lacks stands at a point.
+	Added(geom.Point) bool
+}
+
+func (m *Map) gone(from geom.Point, hit raycast.Hit) bool {
+	const within = 0.02 // m
+	return geom.Finite(hit.Range) && m.Changes.Gone(from.Add(hit.Ray.Scale(hit.Range+within)))
+}
+
+// hasRoom reports whether the robot could stand near a point: on free floor, or where furniture has been.
+func (m *Map) hasRoom(p geom.Point) bool {
+	if m.Clearance.Of(grid.CellAt(p)) > max(0, m.HalfWidth-structure.CoarsePitch) {
+		return true
+	}
+	return m.Structure.Kind(structure.CellAt(p)) != structure.Unexplored && !m.Structure.Nearest(p).IsWall()
+}
+
+// mapSigma is the standard deviation of a map's own error, in metres. No reading takes that away.
+const mapSigma = 0.04
+
+// A keyframe comes when the robot has moved keyframeDistance metres, counting turns, or after keyframePause.
+// A lidar sees so much more that its keyframes are lidarKeyframes times as far apart.
+const keyframeDistance, keyframePause, lidarKeyframes = 0.1, 500 * time.Millisecond, 2.5
+
+// A lidar's silence shows that nothing is within maxSilence metres. A sonar counts up to maxEcho metres.
+const maxSilence, maxEcho = 6.0, 4.0
+
+// Belief is where the robot may be.
+type Belief struct {
+	m          Map
+	hypotheses hypotheses
+	trail      trail
+	checker
+	watcher
+
+	// open is set while the robot may be somewhere that no hypothesis has.
+	open bool
+
+	// The way to the next keyframe, and the last keyframe that each sensor has added to.
+	moved   float64
+	waited  time.Duration
+	resting time.Duration // since the wheels last counted anything
+	scanned int
+	echoed  []int
+
+	continuity continuity
+	hasLidar   bool
+	scanMatch  scanMatcher
+	localMap   *localMap
+}
+
+// NewBelief returns the belief of a robot that is told its pose.
+func NewBelief(m Map, start geom.Pose) *Belief {
+	b := &Belief{m: m, trail: newTrail()}
+	b.hypotheses = hypotheses{{Filter: newFilter(start, m.Structure != nil)}}
+	b.Reset(start, initialSigma[x], initialSigma[yaw])
+	return b
+}
+
+// Reset takes a pose on trust, with standard deviations in metres and radians.
+func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
+	b.hypotheses, b.continuity.sonars = b.hypotheses[:1], b.continuity.sonars[:0]
+	h := b.hypotheses[0]
+	*h = hypothesis{Filter: h.Filter, unbroken: true}
+	h.moveTo(pose, sigma, yawSigma)
+
+	b.trail.keyframe++
+	b.trail.keepSince(b.trail.keyframe)
+	b.checker, b.open, b.localMap = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}, false, nil
+	b.watcher = watcher{}
+	b.startWatching(false)
+}
+
+// Doubt makes the belief allow that the robot may be anywhere, until a search shows otherwise.
+func (b *Belief) Doubt() { b.open, b.hypotheses[0].unbroken = b.m.Structure != nil, false }
+
+// SetMap changes to a newer map in the same frame.
+func (b *Belief) SetMap(m Map) {
+	if b.m.Structure == nil && m.Structure != nil {
+		b.hypotheses[0].Filter = newFilter(b.Pose(), true)
+		b.reckon()
+	}
+	b.m, b.searching, b.localMap = m, notSearching, nil
+}
+
+// Leader returns the filter of the likeliest hypothesis.
+func (b *Belief) Leader() *Filter { return &b.hypotheses[0].Filter }
+
+// Pose returns the likeliest pose.
+func (b *Belief) Pose() geom.Pose { return b.Leader().Pose() }
+
+// Rivals yields the poses of the other hypotheses.
+func (b *Belief) Rivals(yield func(geom.Pose) bool) {
+	for _, h := range b.hypotheses[1:] {
+		if !yield(h.Pose()) {
+			return
+		}
+	}
+	for _, origin := range b.overflow {
+		if !yield(origin.Then(b.Pose())) {
+			return
+		}
+	}
+}
+
+// Ambiguous reports whether the robot may be somewhere other than about its likeliest pose.
+func (b *Belief) Ambiguous() bool { return b.open || len(b.hypotheses) > 1 }
+
+// Open reports whether the robot may be somewhere that is neither its likeliest pose nor a rival.
+func (b *Belief) Open() bool { return b.open }
+
+// WarySigma returns the leader's Sigma, with an allowance for a sonar that has taken moved furniture for a wall.
+func (b *Belief) WarySigma() float64 {
+	const mistaken = 0.04 // m
+
+	if b.hasLidar {
+		return b.Leader().Sigma()
+	}
+	return math.Hypot(b.Leader().Sigma(), mistaken*b.Leader().disorder)
+}
+
+// Uncertainty returns the standard deviations of the true position along its worst axis, and of the heading,
+// in metres and radians. They cover the map's own error and every hypothesis.
+func (b *Belief) Uncertainty() (position, heading float64) {
+	const covered = 2.5 // the standard deviations at which a rival lies
+
+	leader := b.Leader()
+	position, heading = leader.Sigma(), leader.YawSigma()
+	switch {
+	case b.localMap != nil:
+		return max(position, b.localMap.minSigma), heading
+	case b.m.Structure == nil:
+		return position, heading
+	case b.open || b.Checking():
+		return b.m.Clearance.Box().Size().Length() / covered, math.Pi / covered
+	}
+
+	position = math.Hypot(b.WarySigma(), mapSigma)
+	if !b.hasLidar {
+		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
+	}
+	for _, h := range b.hypotheses[1:] {
+		off := leader.Pose().MoveTo(h.Pose())
+		position, heading = max(position, off.Length()/covered+h.Sigma()), max(heading, math.Abs(off.Yaw)/covered)
+	}
+	return position, heading
+}
+
+// Predict applies a move that the odometry counted, in the robot's frame.
+func (b *Belief) Predict(counted geom.Pose) {
+	for _, h := range b.hypotheses {
+		h.predict(counted)
+	}
+	b.moved += counted.Length() + math.Abs(counted.Yaw)
+	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
+	b.continuity.predict(counted)
+	b.reckoned.noiseScale = b.Leader().noiseScale
+	b.reckoned.predict(counted)
+}
+
+// Slip adds uncertainty for motion that the odometry may have missed: up to a distance along
+// the heading, in metres, and a turn, in radians.
+func (b *Belief) Slip(distance, turn float64) {
+	for _, h := range b.hypotheses {
+		h.slip(distance, turn)
+	}
+	b.reckoned.slip(distance, turn)
+}
+
+// Scan takes in an anticlockwise scan. The lidar's pose is relative to the robot's at the last odometry. The
+// scan corrects the pose only if correct is set.
+func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
+	b.hasLidar = true
+	if b.m.Structure == nil {
+		b.matchLocalMap(lidar, scan)
+		return
+	}
+	before, unsure := b.Pose(), b.Leader().Sigma() > lidarSigma
+	for i, h := range b.hypotheses {
+		count := b.scanMatch.match(&b.m, &h.Filter, lidar, scan, correct)
+		if i == 0 {
+			b.cycle.agree, b.cycle.total = b.cycle.agree+count.agree, b.cycle.total+count.total
+		}
+	}
+	if unsure && before.Distance(b.Pose().Point)+leverArm*math.Abs(geom.Wrap(before.Yaw-b.Pose().Yaw)) > fitSlack/2 {
+		b.reframe(before, b.Pose(), 0) // the earlier beams shared the error that has just been corrected
+	}
+	if b.scanned != b.trail.keyframe {
+		b.scanned = b.trail.keyframe
+		b.addScan(b.Pose().Then(b.Leader().Mount(lidar)), scan)
+	}
+}
+
+// addScan puts the beams of a scan on the trail.
+func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
+	const darkRays = 4 // how many rays to each side must be silent too
+
+	ray, turn := geom.Direction(sensor.Yaw+float64(scan.AngleMin)), geom.Direction(float64(scan.AngleIncrement))
+	senses := func(reading float32) bool { return !(reading >= scan.RangeMax) }
+
+	var last geom.Point
+	for i, reading := range scan.Ranges {
+		next := beam{from: sensor.Point, ray: ray, length: float64(reading), silent: !senses(reading)}
+		if next.silent {
+			next.length = min(reliableShare*float64(scan.RangeMax), maxSilence)
+		}
+		ray = ray.Turn(turn)
+
+		spacing := max(0.8*patchSide, fitShare*next.length)
+		if reading >= scan.RangeMin && next.end().Distance2(last) > spacing*spacing && (!next.silent ||
+			!slices.ContainsFunc(scan.Ranges[max(i-darkRays, 0):min(i+darkRays+1, len(scan.Ranges))], senses)) {
+			last = next.end()
+			b.addBeam(next)
+		}
+	}
+}
+
+// Echo takes in a valid reading of one sonar, as Scan does a scan.
+func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bool) {
+	const repeats = 0.25 // m; an echo counts if it repeats the last, since some are false
+
+	if b.m.Structure == nil {
+		return
+	}
+	for i, h := range b.hypotheses {
+		count := &b.cycle
+		if i > 0 {
+			count = &b.ignored
+		}
+		h.echoes.match(&b.m, &h.Filter, index, h.Pose().Then(h.Mount(sonar)), reading, correct, count)
+	}
+
+	b.continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
+		float64(reading.MaxRange))
+	b.echoed = append(b.echoed, make([]int, max(0, index+1-len(b.echoed)))...)
+	ranges, reach := b.continuity.sonars[index].ranges, min(maxEcho, reliableShare*float64(reading.MaxRange))
+	heard := min(ranges[0], reach)
+	if b.echoed[index] != b.trail.keyframe && math.Abs(heard-min(ranges[1], reach)) < repeats {
+		b.echoed[index] = b.trail.keyframe
+		sensor, cone := b.Pose().Then(b.Leader().Mount(sonar)), float64(reading.FieldOfView)
+		b.addBeam(beam{
+			from: sensor.Point, ray: sensor.Heading(), length: heard,
+			halfCone: cone / 2, lean: b.continuity.lean(index) * cone / 2, silent: heard == reach,
+		})
+	}
+}
+
+// addBeam puts a beam on the trail. If it shows something new, every hypothesis is judged by it.
+func (b *Belief) addBeam(placed beam) {
+	kept, novel := b.trail.add(placed)
+	if !novel && !placed.silent {
+		return
+	}
+
+	e := b.hypotheses[0].observe(&b.m, kept, novel)
+	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
+	if kept.unexplained && (e.crossings > 0 || !b.m.Changes.Added(kept.end())) {
+		b.unexplained += 1 + e.crossings
+	}
+	for _, h := range b.hypotheses[1:] {
+		moved := motionBetween(b.Pose(), h.Pose()).beam(placed)
+		h.observe(&b.m, &moved, novel)
+	}
+}
+
+// advanceKeyframe starts a keyframe if one is due.
+func (b *Belief) advanceKeyframe() {
+	distance := keyframeDistance
+	if b.hasLidar {
+		distance *= lidarKeyframes
+	}
+	b.waited, b.resting = b.waited+msgs.Cycle, b.resting+msgs.Cycle
+	if b.moved >= distance || b.waited >= keyframePause {
+		b.nextKeyframe()
+	}
+}
+
+func (b *Belief) nextKeyframe() {
+	b.moved, b.waited = 0, 0
+	b.trail.keyframe++
+	if b.trail.keyframe%(trailKeyframes/4) == 0 {
+		b.trail.keepSince(0)
+	}
+}

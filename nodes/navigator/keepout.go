@@ -1,0 +1,101 @@
+package navigator
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+)
+
+// No sensor sees a keep-out zone, such as a flight of stairs. So the robot keeps fenceSigmas standard
+// deviations of its position from the fence round each, and does so for every pose that it may have.
+const fenceSigmas = 3
+
+var fencedTrouble = monitor.Trouble{
+	Cause: msgs.CauseLost, Reason: "the robot is too unsure where it is to pass so near a keep-out zone",
+	Remedy: monitor.TellPose + ", or put something near the zone and on the map",
+}
+
+// appendFenceMargins adds the points in a box that stand for the fences, as near as they may really be.
+func (n *Node) appendFenceMargins(points []geom.Point, box geom.Box) []geom.Point {
+	if n.costmap.FenceClearance == nil || n.sensors.claim.Yielded {
+		return points
+	}
+	belief := n.sensors.belief
+	if n.fenceMargin() > 0 {
+		points = n.appendFences(points, box, belief.Pose())
+	}
+	for rival := range belief.Rivals {
+		points = n.appendFences(points, box, rival)
+	}
+	return points
+}
+
+// fenceMargin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
+func (n *Node) fenceMargin() float64 {
+	return fenceSigmas*n.sensors.belief.Leader().Sigma() - n.costmap.Margins.Margin
+}
+
+// appendFences adds the fences that would be round the robot if it had some pose. Each point is brought nearer
+// by the margin, but never into the body: a robot that is within the margin may still drive out of it.
+func (n *Node) appendFences(points []geom.Point, box geom.Box, supposed geom.Pose) []geom.Point {
+	leader, margins := n.sensors.belief.Leader(), &n.costmap.Margins
+	pose := leader.Pose()
+	reach := math.Max(box.Min.Distance(pose.Point), box.Max.Distance(pose.Point)) + max(0, n.fenceMargin())
+	if n.costmap.FenceClearance.At(supposed.Point) > reach {
+		return points
+	}
+
+	first, turn := len(points), geom.Direction(pose.Yaw-supposed.Yaw)
+	points = n.costmap.AppendFences(points, geom.BoxAround(supposed.Point).Grow(reach))
+	kept := points[:first]
+	for _, p := range points[first:] {
+		spoke := p.Sub(supposed.Point).Turn(turn)
+		distance, towards := spoke.Length(), spoke.Unit()
+		margin := max(0, fenceSigmas*leader.SigmaAlong(towards)-margins.Margin)
+		distance = max(distance-margin, min(distance, margins.Reach+margins.Margin))
+		if p = pose.Add(towards.Scale(distance)); box.Contains(p) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+// avoidFences makes a route keep the margin from fences, where there is room for that.
+func (n *Node) avoidFences(closures *planner.Closures) *planner.Closures {
+	const toll, growth = 30, 1.5 // for each metre; and the doubt may grow on the way
+
+	fences := n.costmap.FenceClearance
+	if fences == nil || n.sensors.claim.Yielded || n.fenceMargin() < 2*grid.Pitch {
+		return closures
+	}
+	keep := n.costmap.Margins.Reach + growth*n.fenceMargin()
+	return closures.WithToll(func(p geom.Point) float64 { return toll * max(0, 1-fences.At(p)/keep) })
+}
+
+// fencedAt reports whether the margin from a fence is what blocks the way at a point.
+func (n *Node) fencedAt(p geom.Point) bool {
+	near := geom.BoxAround(p).Grow(n.costmap.Margins.MinClearance() + 2*grid.Pitch)
+	n.points = n.appendFenceMargins(n.points[:0], near)
+	return len(n.points) > 0 && (n.fenceMargin() > grid.Pitch || n.sensors.belief.Ambiguous())
+}
+
+// goRoundFence plans again when the margin from a fence blocks the way. If that has not helped, the robot
+// finds out where it is.
+func (n *Node) goRoundFence(g *activeGoal, at geom.Point) {
+	const sameSpot = 1.0 // m
+
+	again := g.fencedAt != nil && g.fencedAt.Distance(at) < sameSpot
+	g.fencedAt, g.virtualObstacles = &at, nil
+	switch {
+	case !again:
+		n.plan(g, fencedTrouble)
+	case n.sensors.belief.Ambiguous():
+		n.inquire(g, whichPose)
+	default:
+		n.inquire(g, howFar)
+	}
+}
