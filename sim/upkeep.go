@@ -87,7 +87,7 @@ func (u *upkeep) updateBattery(truth Truth) {
 	switch {
 	case pose.Distance(before.Point) > restMotion || math.Abs(geom.Wrap(pose.Yaw-before.Yaw)) > restMotion:
 		u.level -= span / u.battery.Driving.Seconds()
-	case pose.Distance(dock.At) <= dock.Radius+dockReach:
+	case u.site.AtPlace(pose.Point, dock.At, dock.Radius+dockReach):
 		u.level += span / u.battery.Charging.Seconds()
 		status = msgs.BatteryCharging
 	default:

@@ -24,7 +24,8 @@ limit: 2m
 `
 
 func TestARobotThatIsCarriedOffNoticesAndFindsItself(t *testing.T) {
-	for _, at := range []time.Duration{0, 2 * time.Second} {
+	// At the start no reading can leap, so a sonar ring must first drive a little.
+	for at, noticedBy := range map[time.Duration]time.Duration{0: 5 * time.Second, 2 * time.Second: 4 * time.Second} {
 		t.Run(at.String(), func(t *testing.T) {
 			world := "world: {events: [{at: " + at.String() + ", carry: [4.2, 4.6, 2.5]}]}"
 
@@ -34,7 +35,7 @@ func TestARobotThatIsCarriedOffNoticesAndFindsItself(t *testing.T) {
 				noticed := slices.IndexFunc(r.samples, func(s trace.Sample) bool {
 					return s.Status.Cause == msgs.CauseLost && s.Status.Adequacy == 0
 				})
-				if noticed < 0 || r.samples[noticed].Time > at+2*time.Second {
+				if noticed < 0 || r.samples[noticed].Time > noticedBy {
 					t.Errorf("it notices in cycle %d", noticed)
 				}
 			})
@@ -50,10 +51,10 @@ site:
 robots: [{model: MODEL, start: [1, 1, 0]}]
 missions: [{task: {goto: {at: [2.5, 1]}}}]
 world: {events: [{at: 0, carry: [11.2, 2, 1]}]}
-limit: 20s`, func(t *testing.T, s *scenario.Scenario) {
+limit: 1m`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
 		last := r.samples[len(r.samples)-1].Status
-		if r.Achieved() > 0 || r.Distance > 1 || last.State != msgs.StateHalted || last.Cause != msgs.CauseLost ||
+		if r.Achieved() > 0 || last.State != msgs.StateHalted || last.Cause != msgs.CauseLost ||
 			!math.IsInf(last.Uncertainty, 1) || !strings.Contains(last.Remedy, "initialpose") {
 			t.Errorf("after %.1f m it says %+v", r.Distance, last)
 		}

@@ -30,7 +30,7 @@ func (n *Node) finishAtGoal(g *activeGoal) bool {
 	case a.begun && distance > g.goal.Radius:
 		n.plan(g, monitor.Trouble{})
 		return false
-	case !a.begun && !(monitor.Arrived(g.goal, distance, n.aimSigma(), g.progress.Stalled()) && n.isAtGoal(g)):
+	case !a.begun && !(monitor.Arrived(g.goal, distance, n.sensors.aimSigma(), g.progress.Stalled()) && n.sensors.isAt(g.goal)):
 		return false
 	case g.state == msgs.StateBlocked && a.begun:
 		return false
@@ -78,38 +78,12 @@ func (a *arrival) updateTurn(goal msgs.Place, yaw, rate float64) bool {
 	return facing
 }
 
-// isAtGoal reports whether the robot's likeliest pose is within the goal, and not behind a wall from it.
-func (n *Node) isAtGoal(g *activeGoal) bool {
-	return n.costmap.Site.AtPlace(n.sensors.pose().Point, g.goal.Centre(), g.goal.Radius)
-}
-
-// sigma returns the standard deviation of the robot's position on the map, in metres. An external localiser is
-// believed. With no map, a goal is where the odometry says.
-func (n *Node) sigma() float64 {
-	if !n.sensors.comparesWithMap() {
-		return 0
-	}
-	return n.sensors.belief.WarySigma()
-}
-
-// aimSigma is like sigma, but allows for all that the robot is unsure of. It says how near to a goal's centre the robot tries to get.
-func (n *Node) aimSigma() float64 {
-	if n.sensors.claim.Yielded {
-		return 0
-	}
-	uncertainty, _ := n.sensors.uncertainty()
-	return min(uncertainty, maxAimSigma)
-}
-
-// maxAimSigma keeps a doubt about which room the robot is in from drawing it to the centre of a wide goal.
-const maxAimSigma = 0.5 // m
-
 // claimArrival is the one place where the robot claims to have arrived. It does so only if it is sure to be
 // within the radius, whichever pose it may have. Otherwise it finds out, or says why it cannot.
 func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	const maxDrift = 1.0 // m that the odometry may have drifted, on a site with no map
 
-	proof, margin := localise.Proven, monitor.Margin(g.goal, n.sigma())
+	proof, margin := localise.Proven, monitor.Margin(g.goal, n.sensors.sigma())
 	if n.sensors.comparesWithMap() {
 		proof = n.sensors.belief.Prove()
 	}
@@ -117,7 +91,7 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 
 	switch {
 	case proof == localise.Pending:
-	case proof == localise.Ambiguous && !n.rivalsAtGoal(g):
+	case proof == localise.Ambiguous && !n.sensors.rivalsAt(g.goal):
 		n.inquire(g, whichPose)
 	case proof == localise.Contradicted, proof == localise.Unsupported && !n.inquiry.unsupportable:
 		n.inquire(g, anySupport)
@@ -129,7 +103,7 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	case distance+margin <= g.goal.Radius:
 		g.state, g.routeState = msgs.StateArrived, routeState{}
 		n.out.path(msgs.Path{Header: n.header()})
-	case n.sigma() > 2*measuredSigma && (g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
+	case n.sensors.sigma() > 2*measuredSigma && (g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
 		g.fenced, g.approaches = false, 0
 		n.inquire(g, howFar)
 	case g.approaches < maxApproaches:
@@ -145,20 +119,6 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 
 // maxApproaches is how often the robot tries again to get nearer to a goal's centre.
 const maxApproaches = 3
-
-// rivalsAtGoal reports whether every other pose that the robot may have is well within the goal too.
-func (n *Node) rivalsAtGoal(g *activeGoal) bool {
-	const rivalSigma = 0.15 // m
-
-	for rival := range n.sensors.belief.Rivals {
-		askew := math.Abs(geom.Wrap(rival.Yaw - g.goal.Yaw))
-		if !n.costmap.Site.AtPlace(rival.Point, g.goal.Centre(), g.goal.Radius-monitor.Margin(g.goal, rivalSigma)) ||
-			g.goal.YawTolerance > 0 && askew > g.goal.YawTolerance/2 {
-			return false
-		}
-	}
-	return !n.sensors.belief.Open()
-}
 
 // blockAtGoal makes the robot wait at its goal, and publishes why it has not arrived.
 func (n *Node) blockAtGoal(g *activeGoal, trouble monitor.Trouble) {

@@ -10,7 +10,6 @@ import (
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
@@ -80,11 +79,11 @@ func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
 func (n *Node) SetAtlas(atlas *Atlas) {
 	s := n.sensors
 	n.learned.given = n.MapChanges()
-	n.useAtlas(atlas, atlas.costmap.Fork())
-	s.costmap, s.changes = n.costmap, mapchange.New(n.costmap.Site, n.costmap.Structure, n.learned.given)
+	s.costmap = atlas.costmap.Fork()
+	s.changes = mapchange.New(s.costmap.Site, s.costmap.Structure, n.learned.given)
 	s.belief.SetMap(localiserMap(s.costmap, s.changes))
-	s.perception.SetCostmap(n.costmap)
-	n.applyGivenChanges()
+	s.perception.SetCostmap(s.costmap)
+	n.useAtlas(atlas, s.costmap)
 
 	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
 		g.errand = n.lattice.Goal(g.errand.Place)
@@ -99,7 +98,8 @@ func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.costmap, n.lattice = fork, atlas.lattice.Fork(fork)
 	n.memory = planner.NewMemory(n.lattice, n.experience)
 	n.planner, n.inquiry = planner.NewPlanner(n.lattice), inquiry{}
-	n.field, n.nextField = navfield.New(fork), navfield.New(fork)
+	n.learned.start(n.sensors, n.memory)
+	n.field = newLocalField(fork, n.unmapped)
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
 	if t := n.team; t != nil {
 		t.holdPosition()

@@ -69,7 +69,7 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 		}
 	}
 
-	descent := n.descend(g, s.Pose.Point)
+	descent := n.field.descend(g, s.Pose.Point)
 	n.observeProgress(g, s.Pose.Point, descent)
 	if g.progress.Passable() == 0 || g.progress.Advancing() == 0 {
 		n.onBlocked(g, descent)
@@ -98,6 +98,9 @@ func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.De
 
 // describeRoute fills in the parts of the situation that depend on the route and the field.
 func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent navfield.Descent) {
+	if g.fieldAge%fieldCycles == 1 {
+		g.walls = n.sensors.perception.Walls.Find()
+	}
 	s.Clearance, s.Walls, s.Limit = &n.field.Clearance, g.walls, speedLimit(n.costmap, s, descent)
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.Course = g.route.Heading(g.index)
@@ -111,7 +114,7 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 func (n *Node) describeObstacles(s *controller.Situation) {
 	perception := n.sensors.perception
 	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
-	n.points = n.appendFenceMargins(n.costmap.AppendEdges(n.points[:0], near), near)
+	n.points = n.fences.appendMargins(n.costmap.AppendEdges(n.points[:0], near), near)
 	n.points = perception.AppendLatest(perception.AppendUnmapped(n.points, near), near)
 	n.tooClose = perception.AppendTooClose(n.tooClose[:0])
 
@@ -201,7 +204,7 @@ func (l *routeState) toGo(at geom.Point) float64 {
 func (n *Node) detourTooLong(g *activeGoal, descent navfield.Descent) bool {
 	planned := g.route.Points[g.index].Distance - g.route.Points[n.field.Exit].Distance
 	g.detour = 0
-	if !descent.Pinched && len(n.fieldObstacles) > 0 {
+	if !descent.Pinched && len(n.field.obstacles) > 0 {
 		g.detour = max(0, descent.Length()-planned)
 	}
 	if g.detour < longestDetour || n.port.Now()-g.recordedAt < recordPause {
@@ -242,7 +245,7 @@ func (n *Node) onBlocked(g *activeGoal, descent navfield.Descent) {
 		g.virtualObstacles = append(g.virtualObstacles, where)
 	}
 
-	g.fenced = n.fencedAt(where)
+	g.fenced = n.fences.block(where)
 	if g.fenced {
 		n.goRoundFence(g, where)
 		return

@@ -20,66 +20,77 @@ const (
 	cellsPerCycle = 3000
 )
 
+// localField keeps the navigation field round the robot up to date.
+type localField struct {
+	*navfield.Field                 // the field that the robot is descending
+	next            *navfield.Field // the field that is being built to replace it
+
+	costmap   *staticmap.Costmap
+	unmapped  func(*activeGoal, geom.Box) []geom.Point
+	obstacles []geom.Point // the unmapped obstacles, as the latest field has them
+}
+
+func newLocalField(c *staticmap.Costmap, unmapped func(*activeGoal, geom.Box) []geom.Point) *localField {
+	return &localField{navfield.New(c), navfield.New(c), c, unmapped, make([]geom.Point, 0, pointsCapacity)}
+}
+
 // descend returns the path down the field. The robot keeps to that field while the next is built.
-func (n *Node) descend(g *activeGoal, at geom.Point) (descent navfield.Descent) {
+func (f *localField) descend(g *activeGoal, at geom.Point) (descent navfield.Descent) {
 	due := g.fieldAge%fieldCycles == 0
-	if due {
-		g.walls = n.sensors.perception.Walls.Find()
-	}
 	g.fieldAge++
 	if g.fieldAge > 1 {
-		descent = n.field.Descend(at)
+		descent = f.Descend(at)
 	}
 
-	speed := max(1, n.costmap.Model.Speed.Linear)
+	speed := max(1, f.costmap.Model.Speed.Linear)
 	cells := int(cellsPerCycle * speed * speed * speed)
 	switch {
 	case len(descent.Points) == 0:
-		n.beginField(g, at)
+		f.begin(g, at)
 		cells = math.MaxInt
 	case g.growing:
-	case at.Distance(n.field.Centre()) > fieldDrift || due && n.fieldOutdated(g, descent):
-		n.beginField(g, at)
+	case at.Distance(f.Centre()) > fieldDrift || due && f.outdated(g, descent):
+		f.begin(g, at)
 		cells -= cellsPerCycle / 2
 	default:
 		return descent
 	}
 
-	if g.growing = !n.nextField.Grow(cells); g.growing {
+	if g.growing = !f.next.Grow(cells); g.growing {
 		return descent
 	}
-	n.field, n.nextField = n.nextField, n.field
-	return n.field.Descend(at)
+	f.Field, f.next = f.next, f.Field
+	return f.Descend(at)
 }
 
-func (n *Node) beginField(g *activeGoal, at geom.Point) {
+func (f *localField) begin(g *activeGoal, at geom.Point) {
 	g.fieldAge = 1
-	n.fieldObstacles = append(n.fieldObstacles[:0], n.unmapped(g, n.field.Window(at).Box())...)
-	n.nextField.Reset(at, n.fieldObstacles)
-	n.nextField.SeedFromRoute(g.route, g.index)
+	f.obstacles = append(f.obstacles[:0], f.unmapped(g, f.Window(at).Box())...)
+	f.next.Reset(at, f.obstacles)
+	f.next.SeedFromRoute(g.route, g.index)
 }
 
-// fieldOutdated reports whether the sensed obstacles differ from those in the field. A
+// outdated reports whether the sensed obstacles differ from those in the field. A
 // change that is well off an open way can wait a while.
-func (n *Node) fieldOutdated(g *activeGoal, descent navfield.Descent) bool {
+func (f *localField) outdated(g *activeGoal, descent navfield.Descent) bool {
 	const patience, same = 3 * fieldCycles, grid.Pitch / 2 // cycles, m
 
-	points := n.unmapped(g, n.field.Clearance.Box())
-	if slices.Equal(points, n.fieldObstacles) {
+	points := f.unmapped(g, f.Clearance.Box())
+	if slices.Equal(points, f.obstacles) {
 		return false
 	}
 
-	near := n.costmap.Margins.Reach + staticmap.ComfortableGap/2
-	return g.fieldAge > patience || descent.Pinched || len(points) < len(n.fieldObstacles)*3/4 ||
+	near := f.costmap.Margins.Reach + staticmap.ComfortableGap/2
+	return g.fieldAge > patience || descent.Pinched || len(points) < len(f.obstacles)*3/4 ||
 		slices.ContainsFunc(points, func(point geom.Point) bool {
-			return n.field.Clearance.At(point) > same && descent.Passes(point, near)
+			return f.Clearance.At(point) > same && descent.Passes(point, near)
 		})
 }
 
 // unmapped fills n.points with the obstacles that a field must avoid besides those on the map.
 func (n *Node) unmapped(g *activeGoal, box geom.Box) []geom.Point {
 	n.points = append(n.sensors.perception.AppendUnmapped(n.points[:0], box), g.virtualObstacles...)
-	n.points = n.appendFenceMargins(n.team.appendPeers(n.points, box), box)
+	n.points = n.fences.appendMargins(n.team.appendPeers(n.points, box), box)
 	for door, seen := range n.sensors.perception.Doors.Shut {
 		if seen >= g.barredSince {
 			n.points = slices.AppendSeq(n.points, n.costmap.Site.Doors[door].Points(grid.Pitch))

@@ -2,6 +2,7 @@ package navigator
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -122,7 +123,7 @@ func (n *Node) closures(g *activeGoal) *planner.Closures {
 			closures.Bar(i)
 		}
 	}
-	return n.avoidFences(closures)
+	return n.fences.avoid(closures)
 }
 
 // startGoal makes an intention the active goal, and starts planning for it.
@@ -195,7 +196,7 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 		g.replanReason = g.cleared
 	}
 	g.opened, g.cleared = nil, ""
-	if g.state == msgs.StateBlocked && n.worthRetrying(g, now) {
+	if g.state == msgs.StateBlocked && g.worthRetrying(n.sensors.perception.Doors.Shut, now) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
 		g.replanReason = "what was shut may have opened"
@@ -206,14 +207,14 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 			n.adoptRoutes(g, routes)
 		}
 	} else if g.bypassing {
-		n.seekBypass(g)
+		g.seekBypass(n.planner)
 	}
 }
 
 // seekBypass searches for an alternative route. It uses a small budget, since nothing waits for it.
-func (n *Node) seekBypass(g *activeGoal) {
+func (g *activeGoal) seekBypass(p *planner.Planner) {
 	budget := cycleBudget / 10
-	if r, done := n.planner.WorkOnBypass(&budget); done {
+	if r, done := p.WorkOnBypass(&budget); done {
 		g.bypassing = false
 		if r != nil {
 			g.alternatives = append(g.alternatives, alternative{r, r.Summary()})
@@ -223,8 +224,8 @@ func (n *Node) seekBypass(g *activeGoal) {
 
 // worthRetrying reports whether a blocked robot has waited long enough, or no longer senses
 // a shut door that it was watching.
-func (n *Node) worthRetrying(g *activeGoal, now time.Duration) bool {
-	for _, seen := range n.sensors.perception.Doors.Shut {
+func (g *activeGoal) worthRetrying(shutDoors iter.Seq2[int, time.Duration], now time.Duration) bool {
+	for _, seen := range shutDoors {
 		if seen > g.blockedAt-outOfSight && seen < now-outOfSight {
 			return true
 		}

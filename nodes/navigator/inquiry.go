@@ -230,7 +230,7 @@ func (n *Node) endInquiry(g *activeGoal) {
 
 	q.question, q.seeking, q.tries = noQuestion, false, maxLookouts
 	g.goal, g.looking, g.routeState = g.errand, false, routeState{}
-	g.arrival = arrival{begun: n.isAtGoal(g)}
+	g.arrival = arrival{begun: n.sensors.isAt(g.goal)}
 	n.blockAtGoal(g, trouble)
 }
 

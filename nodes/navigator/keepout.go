@@ -19,38 +19,41 @@ var fencedTrouble = monitor.Trouble{
 	Remedy: monitor.TellPose + ", or put something near the zone and on the map",
 }
 
-// appendFenceMargins adds the points in a box that stand for the fences, as near as they may really be.
-func (n *Node) appendFenceMargins(points []geom.Point, box geom.Box) []geom.Point {
-	if n.costmap.FenceClearance == nil || n.sensors.claim.Yielded {
+// fences turns the localiser's doubt into obstacles and tolls round the keep-out zones.
+type fences struct{ *localiser }
+
+// appendMargins adds the points in a box that stand for the fences, as near as they may really be.
+func (f fences) appendMargins(points []geom.Point, box geom.Box) []geom.Point {
+	if f.costmap.FenceClearance == nil || f.claim.Yielded {
 		return points
 	}
-	belief := n.sensors.belief
-	if n.fenceMargin() > 0 {
-		points = n.appendFences(points, box, belief.Pose())
+	belief := f.belief
+	if f.margin() > 0 {
+		points = f.appendFor(points, box, belief.Pose())
 	}
 	for rival := range belief.Rivals {
-		points = n.appendFences(points, box, rival)
+		points = f.appendFor(points, box, rival)
 	}
 	return points
 }
 
-// fenceMargin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
-func (n *Node) fenceMargin() float64 {
-	return fenceSigmas*n.sensors.belief.Leader().Sigma() - n.costmap.Margins.Margin
+// margin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
+func (f fences) margin() float64 {
+	return fenceSigmas*f.belief.Leader().Sigma() - f.costmap.Margins.Margin
 }
 
-// appendFences adds the fences that would be round the robot if it had some pose. Each point is brought nearer
+// appendFor adds the fences that would be round the robot if it had some pose. Each point is brought nearer
 // by the margin, but never into the body: a robot that is within the margin may still drive out of it.
-func (n *Node) appendFences(points []geom.Point, box geom.Box, supposed geom.Pose) []geom.Point {
-	leader, margins := n.sensors.belief.Leader(), &n.costmap.Margins
+func (f fences) appendFor(points []geom.Point, box geom.Box, supposed geom.Pose) []geom.Point {
+	leader, margins := f.belief.Leader(), &f.costmap.Margins
 	pose := leader.Pose()
-	reach := math.Max(box.Min.Distance(pose.Point), box.Max.Distance(pose.Point)) + max(0, n.fenceMargin())
-	if n.costmap.FenceClearance.At(supposed.Point) > reach {
+	reach := math.Max(box.Min.Distance(pose.Point), box.Max.Distance(pose.Point)) + max(0, f.margin())
+	if f.costmap.FenceClearance.At(supposed.Point) > reach {
 		return points
 	}
 
 	first, turn := len(points), geom.Direction(pose.Yaw-supposed.Yaw)
-	points = n.costmap.AppendFences(points, geom.BoxAround(supposed.Point).Grow(reach))
+	points = f.costmap.AppendFences(points, geom.BoxAround(supposed.Point).Grow(reach))
 	kept := points[:first]
 	for _, p := range points[first:] {
 		spoke := p.Sub(supposed.Point).Turn(turn)
@@ -64,23 +67,22 @@ func (n *Node) appendFences(points []geom.Point, box geom.Box, supposed geom.Pos
 	return kept
 }
 
-// avoidFences makes a route keep the margin from fences, where there is room for that.
-func (n *Node) avoidFences(closures *planner.Closures) *planner.Closures {
+// avoid makes a route keep the margin from fences, where there is room for that.
+func (f fences) avoid(closures *planner.Closures) *planner.Closures {
 	const toll, growth = 30, 1.5 // for each metre; and the doubt may grow on the way
 
-	fences := n.costmap.FenceClearance
-	if fences == nil || n.sensors.claim.Yielded || n.fenceMargin() < 2*grid.Pitch {
+	clearance := f.costmap.FenceClearance
+	if clearance == nil || f.claim.Yielded || f.margin() < 2*grid.Pitch {
 		return closures
 	}
-	keep := n.costmap.Margins.Reach + growth*n.fenceMargin()
-	return closures.WithToll(func(p geom.Point) float64 { return toll * max(0, 1-fences.At(p)/keep) })
+	keep := f.costmap.Margins.Reach + growth*f.margin()
+	return closures.WithToll(func(p geom.Point) float64 { return toll * max(0, 1-clearance.At(p)/keep) })
 }
 
-// fencedAt reports whether the margin from a fence is what blocks the way at a point.
-func (n *Node) fencedAt(p geom.Point) bool {
-	near := geom.BoxAround(p).Grow(n.costmap.Margins.MinClearance() + 2*grid.Pitch)
-	n.points = n.appendFenceMargins(n.points[:0], near)
-	return len(n.points) > 0 && (n.fenceMargin() > grid.Pitch || n.sensors.belief.Ambiguous())
+// block reports whether the margin from a fence is what blocks the way at a point.
+func (f fences) block(p geom.Point) bool {
+	near := geom.BoxAround(p).Grow(f.costmap.Margins.MinClearance() + 2*grid.Pitch)
+	return len(f.appendMargins(nil, near)) > 0 && (f.margin() > grid.Pitch || f.belief.Ambiguous())
 }
 
 // goRoundFence plans again when the margin from a fence blocks the way. If that has not helped, the robot

@@ -58,8 +58,8 @@ func (n *Node) updateMemory(now time.Duration) {
 	n.announce(now)
 }
 
-func (n *Node) addOpportunity(now time.Duration, what, news string) {
-	n.opportunities = append(slices.Clip(n.opportunities),
+func (a *announced) addOpportunity(now time.Duration, what, news string) {
+	a.opportunities = append(slices.Clip(a.opportunities),
 		msgs.Opportunity{SeenAt: now, What: what, Text: what + news})
 }
 

@@ -64,7 +64,7 @@ func (l *localiser) checkPose(budget *planner.Budget) {
 
 	switched := l.belief.Check((*int)(budget))
 	pose := l.belief.Pose()
-	if switched {
+	if switched && !l.belief.Lost() {
 		l.port.Log().Warn("relocalised", zap.String("at", text.Position(pose.X, pose.Y)))
 	}
 	l.jumped = l.jumped || wasLost != l.belief.Lost() || switched

@@ -2,6 +2,7 @@ package navigator_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,7 +118,7 @@ func (r *lostRig) goal(step transcript.Step) string {
 	return ""
 }
 
-// run runs for a time, one second by default. It shows each relocalisation and each change of state, with
+// run runs for a time, one second by default. It shows the first relocalisation and each change of state, with
 // any reason that concerns the pose. It ends with the error of the pose.
 func (r *lostRig) run(step transcript.Step) string {
 	var lines []string
@@ -125,7 +126,7 @@ func (r *lostRig) run(step transcript.Step) string {
 	for range step.Duration("for", time.Second) / msgs.Cycle {
 		r.cycle()
 		for _, entry := range r.logs.TakeAll() {
-			if entry.Message == "relocalised" {
+			if entry.Message == "relocalised" && !slices.Contains(lines, entry.Message) {
 				lines = append(lines, entry.Message)
 			}
 		}
@@ -146,6 +147,8 @@ func (r *lostRig) run(step transcript.Step) string {
 	pose := "the pose is " + r.world.Error(geom.NewPose(r.status.Pose.Planar()), 0.1)
 	if !geom.Finite(r.status.Uncertainty) {
 		pose = fmt.Sprintf("the pose is unknown, and adequacy is %g", r.status.Adequacy)
+	} else if max(r.status.Uncertainty, r.status.YawUncertainty) > 0.5 {
+		pose = "the pose is in doubt"
 	}
 	return strings.Join(append(lines, pose), "\n")
 }

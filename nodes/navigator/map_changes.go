@@ -24,14 +24,20 @@ const (
 	stepsToRevise = 8000
 )
 
-// learnedMap applies what is learned of the map to the costmap and the planner, and publishes it.
+// learnedMap applies what is learned of the map to the costmap and the planner's memory, and publishes it.
 type learnedMap struct {
+	sensors *sensors
+	memory  *planner.Memory
+	publish func(msgs.MapChanges)
+
 	given     msgs.MapChanges // from an earlier run; it stands until something is learned
 	outdated  []geom.Box      // the squares in which the costmap is yet to be revised
 	revisedAt time.Duration
 
 	published   int // the revision that was last published
 	publishedAt time.Duration
+
+	points []geom.Point // scratch space
 }
 
 // MapChanges returns how the floor has been found to differ from the map, for Config to give to a later run.
@@ -42,51 +48,55 @@ func (n *Node) MapChanges() msgs.MapChanges {
 	return n.learned.given
 }
 
-// applyGivenChanges revises the costmap by the changes of an earlier run, before any route is planned on it.
-func (n *Node) applyGivenChanges() {
-	n.learned.outdated, n.learned.published = nil, 0
-	n.takeFlips()
-	for len(n.learned.outdated) > 0 {
-		n.reviseCostmap()
+// start revises a new costmap by the changes of an earlier run, before any route is planned on it.
+func (l *learnedMap) start(s *sensors, memory *planner.Memory) {
+	l.sensors, l.memory, l.outdated, l.published = s, memory, nil, 0
+	l.takeFlips()
+	for len(l.outdated) > 0 {
+		l.reviseCostmap()
 	}
-	if changes := n.sensors.changes; changes.Any() {
-		n.out.mapChanges(changes.Message())
+	if s.changes.Any() {
+		l.publish(s.changes.Message())
 	}
 }
 
-// learnMap does a cycle's work of learning the map.
-func (n *Node) learnMap(now time.Duration, budget *planner.Budget) {
-	s, l := n.sensors, &n.learned
+// update does a cycle's work of learning the map. A halted robot learns nothing. It reports whether the costmap
+// has been revised.
+func (l *learnedMap) update(now time.Duration, halted bool, budget *planner.Budget) (revised bool) {
+	s := l.sensors
 	at := s.pose().Point
-	if s.changes.Due(at) && s.comparesWithMap() && s.belief.Steady() && n.halt.Reason == "" {
-		n.points = s.perception.AppendUnmapped(n.points[:0], geom.BoxAround(at).Grow(mapchange.Reach))
-		s.changes.Learn(n.points)
+	if s.changes.Due(at) && s.comparesWithMap() && s.belief.Steady() && !halted {
+		l.points = s.perception.AppendUnmapped(l.points[:0], geom.BoxAround(at).Grow(mapchange.Reach))
+		s.changes.Learn(l.points)
 	}
-	n.takeFlips()
+	l.takeFlips()
 
-	if len(l.outdated) > 0 && (now-l.revisedAt).Abs() >= revisionPause && *budget > stepsToRevise/2 {
+	revised = len(l.outdated) > 0 && (now-l.revisedAt).Abs() >= revisionPause && *budget > stepsToRevise/2
+	if revised {
 		l.revisedAt, *budget = now, *budget-stepsToRevise
-		n.reviseCostmap()
+		l.reviseCostmap()
 	}
 	if s.changes.Revision != l.published && (now-l.publishedAt).Abs() >= mapChangesPause {
 		l.published, l.publishedAt = s.changes.Revision, now
-		n.out.mapChanges(s.changes.Message())
+		l.publish(s.changes.Message())
 	}
+	return revised
 }
 
-func (n *Node) takeFlips() {
-	for _, flip := range n.sensors.changes.TakeFlips() {
+func (l *learnedMap) takeFlips() {
+	square := func(p geom.Point) [2]float64 {
+		return [2]float64{math.Floor(p.X / revisionSide), math.Floor(p.Y / revisionSide)}
+	}
+
+	for _, flip := range l.sensors.changes.TakeFlips() {
 		at := flip.Cell.Centre()
 		if flip.Kind == mapchange.Added {
-			n.memory.SetAdded(at, flip.Set)
+			l.memory.SetAdded(at, flip.Set)
 			continue
 		}
 
-		square := func(p geom.Point) [2]float64 {
-			return [2]float64{math.Floor(p.X / revisionSide), math.Floor(p.Y / revisionSide)}
-		}
-		l := &n.learned
-		if i := slices.IndexFunc(l.outdated, func(b geom.Box) bool { return square(b.Min) == square(at) }); i >= 0 {
+		i := slices.IndexFunc(l.outdated, func(b geom.Box) bool { return square(b.Min) == square(at) })
+		if i >= 0 {
 			l.outdated[i] = geom.BoxAround(l.outdated[i].Min, l.outdated[i].Max, at)
 		} else {
 			l.outdated = append(l.outdated, geom.BoxAround(at))
@@ -94,15 +104,17 @@ func (n *Node) takeFlips() {
 	}
 }
 
-// reviseCostmap revises one square. A robot that has found no way, or is making none, looks again.
-func (n *Node) reviseCostmap() {
-	box, changes := n.learned.outdated[0].Grow(structure.Pitch), n.sensors.changes
-	n.learned.outdated = slices.Delete(n.learned.outdated, 0, 1)
-	n.costmap.Revise(box, func(cell structure.Cell) bool { return changes.Is(mapchange.Gone, cell) })
-	n.memory.Revise(box.Grow(staticmap.RevisionReach))
+// reviseCostmap revises the square that has waited longest.
+func (l *learnedMap) reviseCostmap() {
+	box, changes := l.outdated[0].Grow(structure.Pitch), l.sensors.changes
+	l.outdated = slices.Delete(l.outdated, 0, 1)
+	l.sensors.costmap.Revise(box, func(cell structure.Cell) bool { return changes.Is(mapchange.Gone, cell) })
+	l.memory.Revise(box.Grow(staticmap.RevisionReach))
+}
 
-	switch g := n.active; {
-	case g == nil:
+// onCostmapRevised has a robot that has found no way, or is making none, look again.
+func (g *activeGoal) onCostmapRevised() {
+	switch {
 	case g.state == msgs.StateBlocked && g.setback.Cause == msgs.CauseObstacle:
 		g.cleared = "something that the map has is gone"
 	case g.progress.Stalled() > startingUp:

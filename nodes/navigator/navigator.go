@@ -18,6 +18,7 @@
 //	drive.go         following a route, and noticing that it is blocked
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
+//	certainty.go     whether the pose is surely within a goal
 //	status.go        the status: satisfaction, adequacy and their reasons
 //	learning.go      what is remembered of doors and blockages
 //	map_changes.go   applying and publishing what is learned of the map
@@ -26,6 +27,7 @@
 //	right_of_way.go  stopping for other robots
 //	yielding.go      driving to a passing place to let one by
 //	atlas.go         the static costmap and planner graph, which navigators can share
+//	survey.go        how well the robot could localise at a place, for milou check
 //	checkpoint.go    what outlasts a restart
 //
 // The algorithms are in the packages under internal, which know no topic:
@@ -61,7 +63,6 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
 	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
@@ -112,18 +113,17 @@ type Node struct {
 	port    bus.Port
 	out     publishers
 
-	sensors        *sensors
-	memory         *planner.Memory
-	planner        *planner.Planner
-	estimates      estimateServer
-	field          *navfield.Field // the field that the robot is descending
-	nextField      *navfield.Field // the field that is being built to replace it
-	fieldObstacles []geom.Point    // the unmapped obstacles, as the latest field has them
-	controller     *controller.Controller
-	user           *bplan.UserBehaviours
-	experience     *experience.Experience
-	learned        learnedMap
-	inquiry        inquiry
+	sensors    *sensors
+	memory     *planner.Memory
+	planner    *planner.Planner
+	estimates  estimateServer
+	field      *localField
+	controller *controller.Controller
+	user       *bplan.UserBehaviours
+	experience *experience.Experience
+	learned    learnedMap
+	inquiry    inquiry
+	fences     fences
 	announced
 	team *team // nil if the robot is alone
 
@@ -152,7 +152,6 @@ type publishers struct {
 	path         func(msgs.Path)
 	bplan        func(msgs.BPlan)
 	experience   func(msgs.Experience)
-	mapChanges   func(msgs.MapChanges)
 	preference   func(msgs.Preference) // nil unless Config.Watched is set
 }
 
@@ -169,22 +168,22 @@ func Start(port bus.Port, config Config) *Node {
 			path:         msgs.PlanTopic.Publisher(port),
 			bplan:        msgs.BPlanTopic.Publisher(port),
 			experience:   msgs.ExperienceTopic.Publisher(port),
-			mapChanges:   msgs.MapChangesTopic.Publisher(port),
 		},
-		sensors:        newSensors(port, config, costmap),
-		estimates:      estimateServer{site: atlas.costmap.Site},
-		controller:     controller.New(atlas.costmap.Model, atlas.costmap.Margins),
-		user:           bplan.NewUserBehaviours(config.Behaviours),
-		experience:     experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
-		learned:        learnedMap{given: config.MapChanges, publishedAt: port.Now()},
-		doorTroubles:   map[string]monitor.Trouble{},
-		lastTick:       port.Now(),
-		points:         make([]geom.Point, 0, pointsCapacity),
-		fieldObstacles: make([]geom.Point, 0, pointsCapacity),
-		budget:         cycleBudget,
+		sensors:    newSensors(port, config, costmap),
+		estimates:  estimateServer{site: atlas.costmap.Site},
+		controller: controller.New(atlas.costmap.Model, atlas.costmap.Margins),
+		user:       bplan.NewUserBehaviours(config.Behaviours),
+		experience: experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
+		learned: learnedMap{
+			given: config.MapChanges, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
+		},
+		doorTroubles: map[string]monitor.Trouble{},
+		lastTick:     port.Now(),
+		points:       make([]geom.Point, 0, pointsCapacity),
+		budget:       cycleBudget,
 	}
+	n.fences = fences{n.sensors.localiser}
 	n.useAtlas(atlas, costmap)
-	n.applyGivenChanges()
 	if config.Name != "" {
 		n.joinTeam(config.Name)
 	}
@@ -269,7 +268,9 @@ func (n *Node) tick() {
 	n.updateHalt(now)
 	n.sensors.jumped = false
 	n.updateMemory(now)
-	n.learnMap(now, &budget)
+	if n.learned.update(now, n.halt.Reason != "", &budget) && n.active != nil {
+		n.active.onCostmapRevised()
+	}
 
 	situation := &n.situation
 	*situation = controller.Situation{Delay: n.sensors.response.Delay()}

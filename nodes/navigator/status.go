@@ -135,7 +135,7 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 		status.DistanceToGo, status.TimeToGo = status.DistanceToGo+back, status.TimeToGo+back/top.Linear
 		g.competence = g.competence.And(doubtfulCompetence, lookingTrouble)
 	case distance != unknown && status.Uncertainty != unknown:
-		status.Satisfaction = monitor.Satisfaction(g.goal, distance, n.aimSigma())
+		status.Satisfaction = monitor.Satisfaction(g.goal, distance, n.sensors.aimSigma())
 	}
 }
 

@@ -149,7 +149,7 @@ func (n *Node) driveToPassingPlace(g *activeGoal, s *controller.Situation) []con
 	}
 
 	trip.index, _ = trip.route.Nearest(at)
-	descent := n.descend(trip, at)
+	descent := n.field.descend(trip, at)
 	n.observeProgress(trip, at, descent)
 	n.describeRoute(trip, s, descent)
 	t.SetWay(n.pathAhead(trip, s))

@@ -2,26 +2,21 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 
-	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 type checkCommand struct {
@@ -94,7 +89,8 @@ func checkYAML(path string, known drivers.Set) (summary, []*yamlfile.Problem, er
 	case file.Map != nil:
 		return describeMap(file.Map), file.Warnings, nil
 	case file.Site != nil:
-		return describeSite(file.Site), file.Warnings, nil
+		alike, err := checkRooms(path, file.Site)
+		return describeSite(file.Site), slices.Concat(file.Warnings, alike), err
 	case file.Missions != nil:
 		line := text.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
 		facts := map[string]any{"kind": "mission list", "missions": len(file.Missions)}
@@ -117,8 +113,8 @@ func checkYAML(path string, known drivers.Set) (summary, []*yamlfile.Problem, er
 		return describeRobot(file.Robot), file.Warnings, nil
 	}
 
-	unreachable, err := unreachablePlaces(path, file.Scenario)
-	return describeScenario(file.Scenario), slices.Concat(file.Warnings, unreachable), err
+	doubts, err := checkPlaces(path, file.Scenario)
+	return describeScenario(file.Scenario), slices.Concat(file.Warnings, doubts), err
 }
 
 func describeMap(m *load.Map) summary {
@@ -187,51 +183,4 @@ func describeScenario(s *scenario.Scenario) summary {
 		map[string]any{"kind": "scenario", "missions": len(s.Missions), "model": s.Robot.Model.Name},
 	)
 	return found
-}
-
-// unreachablePlaces warns of each dock, and each place in a mission, that no eligible robot could
-// reach even with every door open.
-func unreachablePlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Problem, err error) {
-	type trip struct {
-		robot string // empty if any robot may make the trip
-		place msgs.Place
-	}
-	atlases, tried := map[string]*navigator.Atlas{}, map[trip]bool{}
-	try := func(whose string, t trip) {
-		why := ""
-		for _, r := range s.Robots() {
-			if tried[t] || t.robot != "" && t.robot != r.Name {
-				continue
-			}
-			build := fmt.Sprint(r.Model.Name, r.Model.Body)
-			if atlases[build] == nil {
-				atlases[build] = navigator.NewAtlas(s.Site, r.Model)
-			}
-			if why = siteedit.Unreachable(atlases[build], r.Start.Point, t.place, "the robot's start"); why == "" {
-				break
-			}
-		}
-		tried[t] = true
-		if why != "" {
-			warnings = append(warnings, &yamlfile.Problem{File: path, Message: whose + ": " + why})
-		}
-	}
-
-	for i := 0; s.Site.Reserve != nil && i <= len(s.Mates) && err == nil; i++ {
-		view := s.ForRobot(i)
-		dock := msgs.Place{Name: view.Site.Reserve.Dock}
-		err = task.Resolve(&dock, s.Site)
-		try("the dock", trip{view.Robot.Name, dock})
-	}
-	for _, mission := range s.Missions {
-		robots := make([]string, len(mission.Task))
-		for i, node := range mission.Task {
-			robots[i] = cmp.Or(node.Robot, robots[node.Parent], mission.Robot)
-			if node.Kind == msgs.TaskGoto {
-				err = cmp.Or(err, task.Resolve(&node.Place, s.Site))
-				try("mission "+mission.Name, trip{robots[i], node.Place})
-			}
-		}
-	}
-	return warnings, err
 }

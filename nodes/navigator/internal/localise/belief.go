@@ -10,6 +10,7 @@
 //	rivals.go                      which poses become rivals, and the verdict that the robot is lost
 //	proof.go                       whether the pose is good enough to claim an arrival
 //	lookout.go                     where the robot could find out more
+//	look_alikes.go                 which rooms of a map look the same
 //	local_map.go                   scan matching on a site with no map
 package localise
 
@@ -18,6 +19,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/raycast"
@@ -155,12 +157,14 @@ func (b *Belief) Open() bool { return b.open }
 
 // WarySigma returns the leader's Sigma, with an allowance for a sonar that has taken moved furniture for a wall.
 func (b *Belief) WarySigma() float64 {
-	const mistaken = 0.04 // m
+	const mistaken = 0.04              // m
+	const most, nearlyAll = 0.85, 0.97 // shares of the echoes that agree
 
+	h := b.hypotheses[0]
 	if b.hasLidar {
-		return b.Leader().Sigma()
+		return h.Sigma()
 	}
-	return math.Hypot(b.Leader().Sigma(), mistaken*b.Leader().disorder)
+	return math.Hypot(h.Sigma(), mistaken*h.disorder*fuzzy.Falling(h.recent.share(), most, nearlyAll))
 }
 
 // Uncertainty returns the standard deviations of the true position along its worst axis, and of the heading,

@@ -40,11 +40,21 @@ func (b *Belief) Prove() Proof {
 		return Ambiguous
 	case !recent.tenable() || !fits && leader.jumped && !recent.convincing():
 		return Contradicted
-	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()):
+	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !b.blamesMap():
 		return Unsupported
 	default:
 		return Proven
 	}
+}
+
+// blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way to
+// a pose that fits most readings, among them a corner of walls.
+func (b *Belief) blamesMap() bool {
+	const minShare = 0.6
+
+	h := b.hypotheses[0]
+	return h.unbroken && !h.jumped && !b.strained && b.driven > earlyDistance &&
+		h.recent.share() >= minShare && h.recent.inCorner()
 }
 
 // Fits reports whether the readings have borne out the leader, or have next to nothing against it.

@@ -88,7 +88,8 @@ func (b *Belief) addNearRival(c candidate) {
 	s := b.search.bestSplit(b.m.Structure, c.pose)
 	prior, shoved, possible := b.explain(b.search.origin.MoveTo(c.pose), &s)
 	byFurniture := min(s.gain.furniture, maxByFurniture) * (1 - b.Leader().disorder*fuzzy.Crisp(!b.alarmed))
-	if !possible || prior+s.gain.walls+byFurniture < minLead || !s.own.clearOfWalls() {
+	fitsNothing := s.own.total >= poorBeams && s.own.share() < poorShare/2
+	if !possible || prior+s.gain.walls+byFurniture < minLead || !s.own.clearOfWalls() || fitsNothing {
 		return
 	}
 
@@ -129,6 +130,8 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 		return jumpPrior, false, true
 	case spun:
 		return spinPrior - byChance/2*disorder, false, refuted || clearer
+	case s.gain.passes+s.gain.crossings > 0: // it needs more of the map to be gone than the leader does
+		return 0, false, false
 	case b.alarmed:
 		return jumpPrior + shove, true, true
 	default:

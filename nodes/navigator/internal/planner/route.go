@@ -111,7 +111,8 @@ func (l *Lattice) smooth(r *Route, closures *Closures) {
 
 		if c.Clearance.At(between) >= max(wanted, c.Margins.MinClearance()) &&
 			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) &&
-			!l.grazesDoor(geom.Segment{From: at, To: between}, closures) {
+			!l.grazesDoor(geom.Segment{From: at, To: between}, closures) &&
+			(len(closures.nodes) == 0 || closures.nodes[l.at(between)] != barred) {
 			r.Points[i].Point = between
 		}
 	}

@@ -1,0 +1,73 @@
+package navigator
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+)
+
+// Survey works out from the map alone how well a robot could localise at a place.
+type Survey struct {
+	atlas  *Atlas
+	viewer *localise.Viewer
+	flood  *planner.Flood
+}
+
+// Survey returns a survey of the atlas's site. It is nil for a site with no map and no walls.
+func (a *Atlas) Survey() *Survey {
+	c := a.costmap
+	if c.Blank() {
+		return nil
+	}
+	m := localiserMap(c, mapchange.New(c.Site, nil, msgs.MapChanges{}))
+	return &Survey{a, localise.NewViewer(&m, c.Model), planner.NewFlood(a.lattice)}
+}
+
+// RadiusNeeded returns the least radius, in metres, at which the robot could be sure to be at a place. It is 0
+// if the sensors measure the position there. Otherwise the robot must come by dead reckoning from the nearest
+// point at which they do, which is the given metres away. That is +Inf if the robot would find none.
+func (s *Survey) RadiusNeeded(place msgs.Place) (radius, fromFix float64) {
+	const axes = 4
+
+	goal := s.atlas.lattice.Goal(place)
+	if !goal.Fits {
+		return 0, 0
+	}
+
+	s.flood.Begin(goal.Target, &planner.Closures{}, furthestFix)
+	var measured [axes]bool
+	left, toAny, budget := axes, furthestFix, planner.Budget(math.MaxInt)
+	for at, found := goal.Target, true; found && left > 0; at, found, _ = s.flood.Next(&budget) {
+		for i := range axes / 2 {
+			along, across := s.viewer.Measures(at, geom.Direction(float64(i)*math.Pi/axes), false)
+			for k, measures := range [...]bool{along, across} {
+				if measures && !measured[2*i+k] {
+					measured[2*i+k], left = true, left-1
+					fromFix = max(fromFix, at.Distance(goal.Target))
+					toAny = min(toAny, fromFix)
+				}
+			}
+		}
+	}
+
+	if left > 0 {
+		fromFix = math.Inf(1)
+	}
+	if fromFix < lookoutSpacing {
+		return 0, 0
+	}
+	return monitor.RadiusFor(localise.Drift(min(fromFix, furthestFix), toAny)), fromFix
+}
+
+// LookAlikes returns the points in other rooms from which the building looks the same as from a point.
+func (s *Survey) LookAlikes(at geom.Point) []geom.Point { return s.viewer.LookAlikes(at) }
+
+// InSight reports whether nothing on the map stands between two points.
+func (s *Survey) InSight(from, to geom.Point) bool {
+	return s.atlas.costmap.SolidClearance.Sees(from, to)
+}
