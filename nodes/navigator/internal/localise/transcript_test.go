@@ -8,10 +8,9 @@ import (
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/transcript"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
@@ -24,26 +23,30 @@ func TestTranscripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	transcript.Run(t, "testdata", func(*testing.T) transcript.Commands {
-		r := &rig{model: model, site: &site.Site{}, world: sensortest.World{Noise: 0.005}}
+		r := &rig{model: model, world: sensortest.World{Noise: 0.005}}
 		return transcript.Commands{
-			"map": r.setMap, "unmapped": r.setUnmapped, "start": r.start, "carry": r.carry,
-			"odometry": r.odometry, "slip": r.slip, "echo": r.echo, "scan": r.scan,
-			"drive": r.drive, "wheels": r.wheels,
-			"observe": r.observe, "blame-map": r.blameMap, "search": r.search,
+			"map": r.setMap, "world": r.setWorld, "start": r.start, "carry": r.carry,
+			"odometry": r.odometry, "slip": r.slip, "echo": r.echo, "wheels": r.wheels,
+			"stand": r.stand, "drive": r.drive, "prove": r.prove, "look-alikes": r.lookAlikes,
 		}
 	})
 }
 
-// rig is the parts of the localiser, with a true world for them to sense.
+// rig is a belief, with a true world for it to sense.
 type rig struct {
 	model  *robot.Model
-	site   *site.Site
-	mapped raycast.Scene
+	m      Map
 	world  sensortest.World
+	belief *Belief
+	sonar  bool // the robot has a ring of 16 sonars, and no lidar
 
-	filter *Filter
-	kidnap KidnapDetector
+	events []string // what has happened during the present command
 }
+
+type noChanges struct{}
+
+func (noChanges) Gone(geom.Point) bool  { return false }
+func (noChanges) Added(geom.Point) bool { return false }
 
 func poseOf(step transcript.Step) geom.Pose {
 	return geom.NewPose(step.Number("x", 0), step.Number("y", 0), step.Number("yaw", 0))
@@ -51,32 +54,33 @@ func poseOf(step transcript.Step) geom.Pose {
 
 // setMap gives the map and the world the walls in its input.
 func (r *rig) setMap(step transcript.Step) string {
-	var err error
-	r.site, err = sensortest.ParseSite(step.Input)
+	s, err := sensortest.ParseSite(step.Input)
 	step.Check(err)
-	r.mapped, r.world.Solids = r.site.Solids(), r.site.Solids()
+	c := staticmap.New(s, r.model)
+	r.m, r.world.Solids = Map{&c.Solids, c.Structure, noChanges{}, c.SolidClearance, 0.2}, s.Solids()
 	return ""
 }
 
-// setUnmapped makes the world the map's walls, and the unmapped walls in its input.
-func (r *rig) setUnmapped(step transcript.Step) string {
-	unmapped, err := sensortest.ParseSite(step.Input)
+// setWorld replaces the true walls with those in its input, and leaves the map alone.
+func (r *rig) setWorld(step transcript.Step) string {
+	s, err := sensortest.ParseSite(step.Input)
 	step.Check(err)
-	r.world.Solids = raycast.New(nil, append(unmapped.Walls, r.site.Walls...))
+	r.world.Solids = s.Solids()
 	return ""
 }
 
-// start puts the robot and a new filter at x, y and yaw. The flag rough makes that pose a guess.
+// start puts the robot at x, y and yaw, and tells a new belief so. The flag rough makes that pose a guess,
+// and the flag sonar takes sonars for the lidar.
 func (r *rig) start(step transcript.Step) string {
-	r.world.Robot = poseOf(step)
-	r.filter, r.kidnap = New(&r.mapped, r.world.Robot), NewKidnapDetector()
+	r.world.Robot, r.sonar = poseOf(step), step.Has("sonar")
+	r.belief = NewBelief(r.m, r.world.Robot)
 	if step.Has("rough") {
-		r.filter = NewRough(&r.mapped, r.world.Robot)
+		r.belief.Reset(r.world.Robot, 0.2, 0.12)
 	}
-	return r.estimate()
+	return ""
 }
 
-// carry moves the robot to x, y and yaw, and does not tell the filter.
+// carry moves the robot to x, y and yaw, and does not tell the belief.
 func (r *rig) carry(step transcript.Step) string {
 	r.world.Robot = poseOf(step)
 	return ""
@@ -84,158 +88,125 @@ func (r *rig) carry(step transcript.Step) string {
 
 func (r *rig) estimate() string {
 	round := func(x float64) float64 { return math.Round(1000*x)/1000 + 0 } // adding 0 turns -0 into 0
-	pose := r.filter.Pose()
+	f := r.belief.Leader()
+	pose := f.Pose()
 	return fmt.Sprintf("pose (%.3f, %.3f, %.3f), sigma %.3f m %.3f rad",
-		round(pose.X), round(pose.Y), round(pose.Yaw), r.filter.Uncertainty(), r.filter.YawUncertainty())
+		round(pose.X), round(pose.Y), round(pose.Yaw), f.Sigma(), f.YawSigma())
 }
 
 // odometry predicts one counted move: a distance forward, a distance to the left, and a turn.
 func (r *rig) odometry(step transcript.Step) string {
-	r.filter.Predict(geom.NewPose(step.Number("forward", 0), step.Number("left", 0), step.Number("turn", 0)))
+	r.belief.Predict(geom.NewPose(step.Number("forward", 0), step.Number("left", 0), step.Number("turn", 0)))
 	return r.estimate()
 }
 
 // slip allows for a distance forward and a turn that the wheels may have missed.
 func (r *rig) slip(step transcript.Step) string {
-	r.filter.Slip(step.Number("forward", 0), step.Number("turn", 0))
+	r.belief.Slip(step.Number("forward", 0), step.Number("turn", 0))
 	return r.estimate()
 }
 
-// echo gives the filter a range from a sonar at the robot's centre that looks ahead. The flag compare-only
+// echo gives the belief a range from a sonar at the robot's centre that looks ahead. The flag compare-only
 // forbids a correction.
 func (r *rig) echo(step transcript.Step) string {
 	reading := r.world.Echo(geom.Pose{})
 	reading.Range = float32(step.Number("range", 0))
 
-	before := r.filter.state
-	tally := r.filter.Echo(0, r.filter.Pose(), reading, !step.Has("compare-only"))
-	if r.filter.state == before {
-		return describe(tally) + "; no correction"
+	before := r.belief.Leader().state
+	r.belief.Echo(0, geom.Pose{}, reading, !step.Has("compare-only"))
+	if r.belief.Leader().state == before {
+		return "no correction"
 	}
-	return describe(tally) + "; " + r.estimate()
-}
-
-// describe names the kinds of reading in a tally, with their shares to the nearest tenth.
-func describe(t Tally) string {
-	var shares []string
-	all := t.Agree + t.Short + t.Beyond + t.Unseen
-	for i, count := range []float64{t.Agree, t.Short, t.Beyond, t.Unseen} {
-		if tenths := math.Round(10 * count / all); tenths > 0 {
-			kind := []string{"agree", "short", "beyond", "unseen"}[i]
-			shares = append(shares, fmt.Sprintf("%.0f%% %s", 10*tenths, kind))
-		}
-	}
-	return strings.Join(shares, ", ")
-}
-
-// scan gives the filter a number of scans of the world, one by default, and shows how the last one fits.
-// The flag compare-only forbids a correction.
-func (r *rig) scan(step transcript.Step) string {
-	var tally Tally
-	for range int(step.Number("times", 1)) {
-		tally = r.filter.Scan(r.filter.Pose(), r.world.Scan(), !step.Has("compare-only"))
-	}
-	return describe(tally) + "; " + r.world.Error(r.filter.Pose(), 0.01)
-}
-
-// drive moves the robot forward, with a scan every 10 cm unless the flag blind is given. The wheels count
-// overcount times the true distance, and a false turn of drift rad/m. With jitter, each step also counts
-// that false turn, to the left and right by turns.
-func (r *rig) drive(step transcript.Step) string {
-	const stride = 0.1 // m
-
-	overcount, drift, jitter := step.Number("overcount", 1), step.Number("drift", 0), step.Number("jitter", 0)
-	for range int(math.Round(step.Number("forward", 0) / stride)) {
-		r.world.Robot = r.world.Robot.Roll(stride, 0)
-		r.filter.Predict(geom.Pose{}.Roll(stride*overcount, stride*drift+jitter))
-		jitter = -jitter
-
-		switch {
-		case step.Has("blind"):
-		case len(r.site.Walls) == 0:
-			r.filter.MatchLocalMap(geom.Pose{}, geom.Pose{}, r.world.Scan())
-		default:
-			r.filter.Scan(r.filter.Pose(), r.world.Scan(), true)
-		}
-	}
-	return fmt.Sprintf("%s, sigma %.2f m", r.world.Error(r.filter.Pose(), 0.05), r.filter.Uncertainty())
+	return r.estimate()
 }
 
 // wheels shows what the filter has learned of the odometry.
 func (r *rig) wheels(transcript.Step) string {
-	return fmt.Sprintf("distance scale %.2f, noise scale %.0f",
-		r.filter.state[distanceScale], r.filter.noiseScale)
+	f := r.belief.Leader()
+	return fmt.Sprintf("distance scale %.2f, noise scale %.0f", f.state[distanceScale], f.noiseScale)
 }
 
-// observe gives the kidnap detector the same tally for a number of cycles, each with some metres driven. It
-// shows each cycle in which the detector's verdict changes, and its confidence at the end.
-func (r *rig) observe(step transcript.Step) (out string) {
-	tally := Tally{
-		Agree: step.Number("agree", 0), Short: step.Number("short", 0),
-		Beyond: step.Number("beyond", 0), Unseen: step.Number("unseen", 0),
-	}
-	last := ""
-	for cycle := range int(step.Number("cycles", 1)) {
-		r.kidnap.Observe(tally, step.Number("driven", 0))
-		if verdict := r.verdict(); verdict != last {
-			out += fmt.Sprintf("cycle %d: %s\n", cycle+1, verdict)
-			last = verdict
-		}
-	}
-	return out + fmt.Sprintf("confidence %.2f", r.kidnap.Confidence())
-}
-
-func (r *rig) verdict() string {
-	switch k := &r.kidnap; {
-	case k.Refuted():
-		return "refuted"
-	case k.Alarmed():
-		return "alarmed"
-	case k.Confirms():
-		return "confirmed"
-	case k.Unproven():
-		return "unproven"
-	default:
-		return "not confirmed"
-	}
-}
-
-// blameMap tells the kidnap detector that a search found no better pose. The flag proven says that the
-// search confirmed the present one.
-func (r *rig) blameMap(step transcript.Step) string {
-	r.kidnap.BlameMap(step.Has("proven"))
-	return r.verdict()
-}
-
-// search relocalises by a scan or, with the flag sonar, by a ring of 16 sonars. A budget limits the steps
-// in each cycle, and has the cycles counted.
-func (r *rig) search(step transcript.Step) string {
-	var snapshot Snapshot
-	if !step.Has("sonar") {
-		snapshot.Scan(geom.Pose{}, r.world.Scan())
-	}
-	for !snapshot.Complete() {
+// cycle gives the belief the readings of one control cycle, and notes what comes of them.
+func (r *rig) cycle() {
+	b := r.belief
+	if r.sonar {
 		for i, mount := range r.model.Sonar.Mounts {
-			snapshot.Echo(i, mount, r.world.Echo(mount))
+			b.Echo(i, mount, r.world.Echo(mount), true)
 		}
+	} else {
+		b.Scan(geom.Pose{}, r.world.Scan(), true)
 	}
 
-	c := staticmap.New(r.site, r.model)
-	search := NewSearch(&c.Solids, c.SolidClearance, c.Margins.HalfWidth, &snapshot, r.filter.Pose())
-	for cycles := 1; ; cycles++ {
-		budget := int(step.Number("budget", math.MaxInt32))
-		finding, pose, done := search.Work(&budget)
-		if !done {
-			continue
+	checking, lost := b.Checking(), b.Lost()
+	switched := b.Check(new(60_000))
+	for i, happened := range []bool{b.Checking() && !checking, switched, b.Lost() && !lost, lost && !b.Lost()} {
+		event := []string{"alarm", "another pose leads", "lost", "found"}[i]
+		if happened && (len(r.events) == 0 || r.events[len(r.events)-1] != event) {
+			r.events = append(r.events, event)
 		}
-
-		out := []string{Here: "here", Elsewhere: "elsewhere", Unproven: "unproven", Lost: "lost"}[finding]
-		if finding == Here || finding == Elsewhere {
-			out += ", " + r.world.Error(pose, 0.1)
-		}
-		if step.Has("budget") {
-			out += fmt.Sprintf(", in cycle %d", cycles)
-		}
-		return out
 	}
+}
+
+// report lists the events of a command, and then what is believed.
+func (r *rig) report() string {
+	b, lines := r.belief, r.events
+	r.events = nil
+	switch {
+	case b.Lost():
+		lines = append(lines, "no pose")
+	case b.Ambiguous():
+		lines = append(lines, "more than one pose")
+	default:
+		sigma, _ := b.Uncertainty()
+		lines = append(lines, fmt.Sprintf("%s, uncertainty %.2f m", r.world.Error(b.Pose(), 0.05), sigma))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// stand lets a time pass, one second by default.
+func (r *rig) stand(step transcript.Step) string {
+	for range step.Duration("for", 10*msgs.Cycle) / msgs.Cycle {
+		r.cycle()
+	}
+	return r.report()
+}
+
+// drive has the wheels count a way forward, at 0.5 m/s. They count overcount times the true distance, and a
+// false turn of drift rad/m. With jitter, each step also counts that false turn, to the left and right by turns.
+// The flag spin keeps the robot where it is, and the flag blind switches its sensors off.
+func (r *rig) drive(step transcript.Step) string {
+	const stride = 0.05 // m
+
+	overcount, drift, jitter := step.Number("overcount", 1), step.Number("drift", 0), step.Number("jitter", 0)
+	for range int(math.Round(step.Number("forward", 0) / stride)) {
+		if !step.Has("spin") {
+			r.world.Robot = r.world.Robot.Roll(stride, 0)
+		}
+		r.belief.Predict(geom.Pose{}.Roll(stride*overcount, stride*drift+jitter))
+		jitter = -jitter
+		if !step.Has("blind") {
+			r.cycle()
+		}
+		for r.belief.Checking() {
+			r.cycle()
+		}
+	}
+	return r.report()
+}
+
+// prove asks whether an arrival could be claimed.
+func (r *rig) prove(transcript.Step) string {
+	proof := r.belief.Prove()
+	for ; proof == Pending && !r.belief.Lost(); proof = r.belief.Prove() {
+		r.cycle()
+	}
+	return []string{"pending", "proven", "ambiguous", "unsupported", "contradicted"}[proof]
+}
+
+// lookAlikes lists, to the nearest metre, the points from which the map looks as it does from x and y.
+func (r *rig) lookAlikes(step transcript.Step) (out string) {
+	for _, p := range NewViewer(&r.m, r.model).LookAlikes(poseOf(step).Point) {
+		out += fmt.Sprintf("(%.0f, %.0f)\n", p.X, p.Y)
+	}
+	return out
 }
