@@ -19,7 +19,7 @@ func (l *localiser) sigma() float64 {
 	if !l.comparesWithMap() {
 		return 0
 	}
-	return l.belief.WarySigma()
+	return l.belief.Sigma()
 }
 
 // aimSigma is like sigma, but allows for all that the robot is unsure of. It says how near to a goal's centre the robot tries to get.

@@ -25,7 +25,7 @@ type Checkpoint struct {
 func (n *Node) Save() Checkpoint {
 	s := n.sensors
 	saved := Checkpoint{Placed: s.placed, Pose: s.belief.Pose(), Odometry: s.odometry}
-	saved.Sigma, saved.YawSigma = s.belief.Leader().Sigma(), s.belief.Leader().YawSigma()
+	saved.Sigma, saved.YawSigma = s.belief.Sigma(), s.belief.Leader().YawSigma()
 	saved.Doubted = s.belief.Ambiguous() || s.belief.Checking() || s.belief.Lost()
 	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {
 		saved.Intention = &g.intention

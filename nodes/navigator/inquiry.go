@@ -22,7 +22,8 @@ const (
 
 	// A lookout that tells poses apart may be up to furthestLookout metres away. One that measures the
 	// position must be within furthestFix, or the robot would drift as far again on its way back.
-	furthestLookout, furthestFix = 100.0, 30.0
+	// One that only bears out a pose that has no rival must be within furthestSupport.
+	furthestLookout, furthestFix, furthestSupport = 100.0, 30.0, 12.0
 
 	// The robot is at a lookout within lookoutRadius metres, and stays for lookoutStay. The next is at least
 	// lookoutSpacing metres from every earlier one.
@@ -30,7 +31,7 @@ const (
 	lookoutStay                   = time.Second
 
 	// The position has been measured once its standard deviation is measuredSigma metres.
-	measuredSigma = 0.025
+	measuredSigma = 0.03
 
 	// stepsPerView is what working out one view costs, in steps of the cycle's budget.
 	stepsPerView = 150
@@ -91,7 +92,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 		n.endInquiry(g)
 		return
 	}
-	q.strict = about != howFar || belief.Leader().SigmaAlong(q.axis.Left()) > 2*measuredSigma
+	q.strict = about != howFar || belief.SigmaAlong(q.axis.Left()) > 2*measuredSigma
 	q.tries, q.visited, q.seeking = q.tries+1, append(q.visited, pose.Point), true
 
 	q.wallsOnly = about != howFar || q.tries > 2 || !belief.TrustsFurniture()
@@ -111,10 +112,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 }
 
 func (n *Node) beginFlood(g *activeGoal) {
-	furthest := furthestFix
-	if n.inquiry.question == whichPose {
-		furthest = furthestLookout
-	}
+	furthest := [...]float64{whichPose: furthestLookout, anySupport: furthestSupport, howFar: furthestFix}[n.inquiry.question]
 	n.inquiry.flood.Begin(n.sensors.pose().Point, n.closures(g), furthest)
 }
 
@@ -158,11 +156,11 @@ func (q *inquiry) answeredAt(at geom.Point, budget *planner.Budget) bool {
 	}
 
 	*budget -= stepsPerView
-	along, across := q.viewer.Measures(at, q.axis, q.wallsOnly)
-	if q.question == whichPose {
-		return along || across
+	along, wholly := q.viewer.Measures(at, q.axis, q.wallsOnly)
+	if q.question == whichPose && !along {
+		along, _ = q.viewer.Measures(at, q.axis.Left(), q.wallsOnly)
 	}
-	return along && (across || !q.strict)
+	return wholly || along && (!q.strict || q.question == whichPose)
 }
 
 // headFor makes for a lookout or for the intention's own goal, as a journey of its own.
@@ -182,9 +180,9 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 		q.stayed += msgs.Cycle
 	}
 
-	sigma := belief.Leader().SigmaAlong(q.axis)
+	sigma := belief.SigmaAlong(q.axis)
 	if q.strict {
-		sigma = belief.Leader().Sigma()
+		sigma = belief.Sigma()
 	}
 	switch {
 	case q.question == whichPose && !belief.Ambiguous(), q.question == howFar && sigma < measuredSigma:
@@ -214,15 +212,18 @@ func (n *Node) endInquiry(g *activeGoal) {
 		Remedy: monitor.TellPose,
 	}
 	switch {
+	case q.question == whichPose && !belief.GiveUp():
+		q.question, q.seeking = noQuestion, false
+		n.headFor(g, g.errand, "no wall tells the poses apart, but a shove and the furniture both speak for one")
+		return
 	case q.question == whichPose:
-		belief.GiveUp()
 	case q.question == anySupport:
 		trouble.Reason += ": what it senses does not fit the map"
 		trouble.Remedy += ", or renew the map"
 	case g.fenced:
 		trouble = fencedTrouble
 	default:
-		sigma := belief.WarySigma()
+		sigma := belief.Sigma()
 		trouble.Reason += fmt.Sprintf(": it may be %.1f m out, and senses nothing mapped to tell by", 3*sigma)
 		trouble.Remedy = fmt.Sprintf("give the place a radius of %.1f m, or put something near it and on the map",
 			math.Ceil(10*monitor.RadiusFor(sigma))/10)

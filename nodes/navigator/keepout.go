@@ -39,7 +39,7 @@ func (f fences) appendMargins(points []geom.Point, box geom.Box) []geom.Point {
 
 // margin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
 func (f fences) margin() float64 {
-	return fenceSigmas*f.belief.Leader().Sigma() - f.costmap.Margins.Margin
+	return fenceSigmas*f.belief.Sigma() - f.costmap.Margins.Margin
 }
 
 // appendFor adds the fences that would be round the robot if it had some pose. Each point is brought nearer
@@ -58,7 +58,7 @@ func (f fences) appendFor(points []geom.Point, box geom.Box, supposed geom.Pose)
 	for _, p := range points[first:] {
 		spoke := p.Sub(supposed.Point).Turn(turn)
 		distance, towards := spoke.Length(), spoke.Unit()
-		margin := max(0, fenceSigmas*leader.SigmaAlong(towards)-margins.Margin)
+		margin := max(0, fenceSigmas*f.belief.SigmaAlong(towards)-margins.Margin)
 		distance = max(distance-margin, min(distance, margins.Reach+margins.Margin))
 		if p = pose.Add(towards.Scale(distance)); box.Contains(p) {
 			kept = append(kept, p)

@@ -32,30 +32,27 @@ func (a *Atlas) Survey() *Survey {
 // if the sensors measure the position there. Otherwise the robot must come by dead reckoning from the nearest
 // point at which they do, which is the given metres away. That is +Inf if the robot would find none.
 func (s *Survey) RadiusNeeded(place msgs.Place) (radius, fromFix float64) {
-	const axes = 4
-
 	goal := s.atlas.lattice.Goal(place)
 	if !goal.Fits {
 		return 0, 0
 	}
 
 	s.flood.Begin(goal.Target, &planner.Closures{}, furthestFix)
-	var measured [axes]bool
-	left, toAny, budget := axes, furthestFix, planner.Budget(math.MaxInt)
-	for at, found := goal.Target, true; found && left > 0; at, found, _ = s.flood.Next(&budget) {
-		for i := range axes / 2 {
-			along, across := s.viewer.Measures(at, geom.Direction(float64(i)*math.Pi/axes), false)
-			for k, measures := range [...]bool{along, across} {
-				if measures && !measured[2*i+k] {
-					measured[2*i+k], left = true, left-1
-					fromFix = max(fromFix, at.Distance(goal.Target))
-					toAny = min(toAny, fromFix)
-				}
+	var measured [4]bool // by axis, 45° apart; two that are at right angles will do
+	pinned := func() bool { return measured[0] && measured[2] || measured[1] && measured[3] }
+	toAny, budget := furthestFix, planner.Budget(math.MaxInt)
+	for at, found := goal.Target, true; found && !pinned(); at, found, _ = s.flood.Next(&budget) {
+		for i := range measured {
+			along, _ := s.viewer.Measures(at, geom.Direction(float64(i)*math.Pi/4), false)
+			if along && !measured[i] {
+				measured[i] = true
+				fromFix = max(fromFix, at.Distance(goal.Target))
+				toAny = min(toAny, fromFix)
 			}
 		}
 	}
 
-	if left > 0 {
+	if !pinned() {
 		fromFix = math.Inf(1)
 	}
 	if fromFix < lookoutSpacing {

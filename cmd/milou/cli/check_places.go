@@ -77,7 +77,7 @@ func checkRooms(path string, s *site.Site) ([]*yamlfile.Problem, error) {
 	if err != nil || len(places) == 0 || s.AwaitsMap {
 		return nil, err
 	}
-	model, err := load.Model("turtlebot4")
+	model, err := load.Model(siteedit.DefaultModel)
 	if err != nil {
 		return nil, err
 	}

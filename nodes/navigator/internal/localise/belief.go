@@ -3,6 +3,7 @@
 // The map is a belief, and so is the pose. Belief holds one hypothesis or several, each with a Kalman filter:
 //
 //	filter.go, lidar.go, sonar.go  tracking one pose
+//	audit.go, cloud.go             the particle filter that audits the leader on sonar
 //	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
 //	hypotheses.go                  which pose leads, and when a rival is dropped
 //	watch.go, continuity.go        the signs that the leader is wrong
@@ -89,6 +90,7 @@ type Belief struct {
 	scanned int
 	echoed  []int
 
+	auditor
 	continuity continuity
 	hasLidar   bool
 	scanMatch  scanMatcher
@@ -113,7 +115,7 @@ func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
 	b.checker, b.open, b.localMap = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}, false, nil
-	b.watcher = watcher{}
+	b.watcher, b.cloud.particles, b.pulled, b.leaps = watcher{}, b.cloud.particles[:0], 0, 0
 	b.startWatching(false)
 }
 
@@ -126,7 +128,7 @@ func (b *Belief) SetMap(m Map) {
 		b.hypotheses[0].Filter = newFilter(b.Pose(), true)
 		b.reckon()
 	}
-	b.m, b.searching, b.localMap = m, notSearching, nil
+	b.m, b.searching, b.localMap, b.cloud.particles = m, notSearching, nil, b.cloud.particles[:0]
 }
 
 // Leader returns the filter of the likeliest hypothesis.
@@ -155,18 +157,6 @@ func (b *Belief) Ambiguous() bool { return b.open || len(b.hypotheses) > 1 }
 // Open reports whether the robot may be somewhere that is neither its likeliest pose nor a rival.
 func (b *Belief) Open() bool { return b.open }
 
-// WarySigma returns the leader's Sigma, with an allowance for a sonar that has taken moved furniture for a wall.
-func (b *Belief) WarySigma() float64 {
-	const mistaken = 0.04              // m
-	const most, nearlyAll = 0.85, 0.97 // shares of the echoes that agree
-
-	h := b.hypotheses[0]
-	if b.hasLidar {
-		return h.Sigma()
-	}
-	return math.Hypot(h.Sigma(), mistaken*h.disorder*fuzzy.Falling(h.recent.share(), most, nearlyAll))
-}
-
 // Uncertainty returns the standard deviations of the true position along its worst axis, and of the heading,
 // in metres and radians. They cover the map's own error and every hypothesis.
 func (b *Belief) Uncertainty() (position, heading float64) {
@@ -183,7 +173,7 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 		return b.m.Clearance.Box().Size().Length() / covered, math.Pi / covered
 	}
 
-	position = math.Hypot(b.WarySigma(), mapSigma)
+	position, heading = math.Hypot(b.Sigma(), mapSigma), max(heading, math.Sqrt(b.yawAbout)*fuzzy.Crisp(b.audits()))
 	if !b.hasLidar {
 		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
 	}
@@ -202,6 +192,9 @@ func (b *Belief) Predict(counted geom.Pose) {
 	b.moved += counted.Length() + math.Abs(counted.Yaw)
 	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
 	b.continuity.predict(counted)
+	if b.audits() {
+		b.stretch.predict(counted)
+	}
 	b.reckoned.noiseScale = b.Leader().noiseScale
 	b.reckoned.predict(counted)
 }
@@ -213,12 +206,15 @@ func (b *Belief) Slip(distance, turn float64) {
 		h.slip(distance, turn)
 	}
 	b.reckoned.slip(distance, turn)
+	if distance != 0 || turn != 0 {
+		b.cloud.particles = b.cloud.particles[:0]
+	}
 }
 
 // Scan takes in an anticlockwise scan. The lidar's pose is relative to the robot's at the last odometry. The
 // scan corrects the pose only if correct is set.
 func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
-	b.hasLidar = true
+	b.hasLidar, b.cloud.particles = true, b.cloud.particles[:0]
 	if b.m.Structure == nil {
 		b.matchLocalMap(lidar, scan)
 		return
@@ -270,6 +266,9 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	if b.m.Structure == nil {
 		return
 	}
+	if !b.audits() && !b.hasLidar {
+		b.startAudit()
+	}
 	for i, h := range b.hypotheses {
 		count := &b.cycle
 		if i > 0 {
@@ -296,6 +295,10 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 // addBeam puts a beam on the trail. If it shows something new, every hypothesis is judged by it.
 func (b *Belief) addBeam(placed beam) {
 	kept, novel := b.trail.add(placed)
+	if b.audits() && (novel || kept.from.Distance(kept.auditedFrom) > auditSpacing) {
+		kept.auditedFrom = kept.from
+		b.stretch.add(placed, b.Pose(), novel)
+	}
 	if !novel && !placed.silent {
 		return
 	}

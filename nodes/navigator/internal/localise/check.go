@@ -2,6 +2,7 @@ package localise
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -16,7 +17,8 @@ import (
 //	globalSearch  after a shove or an alarm that is not settled, or while a pose that was told fits badly: has
 //	              the robot been carried off, or started elsewhere?
 //
-// watch.go raises the alarms. A search only adds rivals, as rivals.go describes. Evidence then drops them.
+// watch.go raises the alarms. A search only adds rivals, as rivals.go describes, and evidence then drops them.
+// On sonar, a slip search adds particles to the cloud instead.
 type searchKind int
 
 const (
@@ -79,8 +81,24 @@ func (b *Belief) Lost() bool { return b.lost }
 // Vouch has the pose believed for a few metres, even if walls contradict it. The map may be wrong there.
 func (b *Belief) Vouch() { b.vouched = true }
 
-// GiveUp makes a robot lost that has no way to tell its hypotheses apart.
-func (b *Belief) GiveUp() { b.lost, b.gaveUp, b.gather = true, true, lostPause }
+// GiveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether that
+// leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it too: in a
+// large building, a carry would hardly have ended so near to the twin of where the robot was.
+func (b *Belief) GiveUp() (lost bool) {
+	const largeFloor, byFurniture = 100, 2 // m², and log-odds
+
+	leader, size := b.hypotheses[0], b.m.Clearance.Box().Size()
+	doubtful := func(h *hypothesis) bool {
+		return !h.far || h.lead(leader) > 0 || leader.compared.furniture-h.compared.furniture < byFurniture
+	}
+	if b.open || leader.far || !leader.confirmed || size.X*size.Y < largeFloor ||
+		slices.ContainsFunc(b.hypotheses[1:], doubtful) {
+		b.lost, b.gaveUp, b.gather = true, true, lostPause
+	} else {
+		b.hypotheses = b.hypotheses[:1]
+	}
+	return b.lost
+}
 
 // Check does a cycle's work of checking the pose. It reports whether another hypothesis has taken the lead.
 func (b *Belief) Check(budget *int) (switched bool) {
@@ -88,6 +106,7 @@ func (b *Belief) Check(budget *int) (switched bool) {
 		return false
 	}
 	b.watch()
+	leapt := b.audit()
 	if b.searching == notSearching {
 		b.chooseSearch()
 	}
@@ -100,7 +119,7 @@ func (b *Belief) Check(budget *int) (switched bool) {
 
 	b.proving = false
 	b.advanceKeyframe()
-	return b.elect()
+	return b.elect() || leapt
 }
 
 // chooseSearch starts the search that is due, if one is.
@@ -150,6 +169,9 @@ func (b *Belief) beginNearby(kind searchKind) {
 	if kind == slipSearch {
 		within = slipScope
 		within.turn = geom.Clamp(2*b.peakYawSigma, within.turn, maxDriftTurn)
+		if !b.hasLidar && (b.driven < b.suspectUntil || b.hypotheses[0].recent.crossings >= minRefuting) {
+			within = shoveScope
+		}
 		latest = latest[:min(len(latest), latestBeams)]
 		s.addPoints(latest, maxPoints/2, func(b *beam) bool { return b.unexplained })
 		s.addPoints(latest, maxPoints-len(s.points), func(b *beam) bool { return !b.unexplained })
@@ -185,7 +207,7 @@ func (b *Belief) elect() (switched bool) {
 		if all[0].shoved && !b.open && !b.alarmed {
 			b.openUp() // a shove cannot be told from being carried to a look-alike
 		}
-		all[0].shoved, switched = false, true
+		all[0].shoved, switched, b.cloud.particles = false, true, b.cloud.particles[:0]
 		b.startWatching(true)
 	}
 

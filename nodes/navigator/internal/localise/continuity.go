@@ -57,11 +57,12 @@ func (c *continuity) hear(index int, angle, measured, maxRange float64) {
 }
 
 // jumped ends a cycle, and reports whether far more of the steady sonars have just leapt than usual. Fewer will
-// do if the readings have also ceased to fit the map.
-func (c *continuity) jumped(misfit bool) bool {
+// do if the readings have also ceased to fit the map. It also returns the truth that the robot has jumped.
+func (c *continuity) jumped(misfit bool) (surely bool, truth float64) {
 	const (
 		fewest        = 5 // sonars
 		many, several = 0.55, 0.35
+		few, half     = 0.1, 0.5
 		weight, times = 0.1, 3 // of a cycle in the usual share, and how many times that is added
 	)
 
@@ -73,40 +74,47 @@ func (c *continuity) jumped(misfit bool) bool {
 	share := leapt / max(steady, 1)
 	excess := share - times*c.usualLeaps
 	c.usualLeaps += weight * (share - c.usualLeaps)
-	return leapt >= fewest && (excess >= many || excess >= several && misfit)
+	return leapt >= fewest && (excess >= many || excess >= several && misfit),
+		fuzzy.Rising(excess, few, half) * fuzzy.Crisp(leapt > 1)
 }
 
-// spinWindow is the metres that the wheels count between two tests of wheel spin.
+// spinWindow is the metres that the wheels count between two tests of wheel spin. A radian counts as half a metre.
 const spinWindow = 0.2
 
-// checkSpin reports whether the robot has stood while its wheels counted the way from the last mark. It is a
-// likelihood-ratio test of whether each range has stayed the same or changed as it should. It then sets a new mark.
-func (c *continuity) checkSpin() (spun, marked bool) {
+// checkSpin tests whether the robot has stood while its wheels counted a window, once there is a whole one since
+// the last mark. It returns what they counted, and the log-likelihood ratio that each range has stayed the same
+// and not changed as it should. It then sets a new mark.
+func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 	const (
 		noise, noiseShare = 0.02, 0.015 // m, and of the range
-		maxTurn           = 0.3         // rad
-		maxEach, decisive = 3, 5.5      // log-likelihood ratios
+		maxEach           = 3           // a log-likelihood ratio
+
+		// After a turn of wholeTurn radians a sonar hears something else, whose range misfits by about byTurn.
+		slightTurn, wholeTurn, byTurn = 0.1, 0.4, 1
 	)
 
-	if math.Abs(c.travel-c.markTravel) < spinWindow {
-		return false, false
+	turned := math.Abs(c.turn - c.markTurn)
+	if math.Abs(c.travel-c.markTravel)+turned/2 < spinWindow {
+		return counted, 0
 	}
 
-	stood := 0.0
 	for i := range c.sonars {
 		s := &c.sonars[i]
 		change, sigma := s.ranges[0]-s.atMark, noise+noiseShare*s.atMark
 		misfit := func(expected float64) float64 { return min(math.Pow((change-expected)/sigma, 2)/2, maxEach+1) }
 		if s.atMark > 0 && max(s.atMark, s.ranges[0]) < s.maxRange {
 			limit := maxEach * fuzzy.Crisp(s.steady && !c.alongside(i))
-			stood += geom.Clamp(misfit((s.markTravel-s.travel)*s.forwards)-misfit(0), -maxEach, limit)
+			moving := misfit((s.markTravel - s.travel) * s.forwards)
+			turning := fuzzy.Rising(turned, slightTurn, wholeTurn)
+			moving = (1-turning)*moving + turning*byTurn
+			stood += geom.Clamp(moving-misfit(0), -maxEach, max(limit, turning*byTurn))
 		}
 		s.atMark, s.markTravel = s.ranges[0], s.travel
 	}
 
-	turned := math.Abs(c.turn - c.markTurn)
+	counted = geom.Pose{}.Roll(c.travel-c.markTravel, c.turn-c.markTurn)
 	c.markTravel, c.markTurn = c.travel, c.turn
-	return stood >= decisive && turned < maxTurn, true
+	return counted, stood
 }
 
 // alongside reports whether a sonar may be hearing a wall that the robot is driving along. Its range would

@@ -117,7 +117,8 @@ func (j *judge) weigh(m *structure.Map, b *beam) (e evidence) {
 		return e
 	}
 
-	surface, slack, worth := nearestSurface(m, b), tolerance(b.length), 1.0
+	surface, _ := nearestSurface(m, b)
+	slack, worth := tolerance(b.length), 1.0
 	if b.halfCone > 0 {
 		worth = echoShare
 	}
@@ -152,31 +153,35 @@ func (j *judge) cross(m *structure.Map, b *beam, distance float64) (count float6
 	return count
 }
 
-// nearestSurface returns the mapped surface that is nearest to a beam's end, or to its arc. A wall echoes only
-// from the point of the arc that would reach it first, and only if it is not too oblique.
-func nearestSurface(m *structure.Map, b *beam) structure.Surface {
+// nearestSurface returns the mapped surface that is nearest to a beam's end or to its arc, and the point of the
+// arc that it is nearest to. A wall echoes only from the point that would reach it first, and only if it is not
+// too oblique.
+func nearestSurface(m *structure.Map, b *beam) (nearest structure.Surface, source geom.Point) {
 	const audible = 0.55 // the cosine of 57°
 
 	if b.halfCone == 0 {
-		return m.Nearest(b.end())
+		source = b.end()
+		return m.Nearest(source), source
 	}
 
-	nearest := structure.NoSurface
+	nearest = structure.NoSurface
 	for _, share := range [...]float64{0, -0.8, 0.8} {
-		s := m.Nearest(b.from.Add(b.at(share * b.halfCone).Scale(b.length)))
+		point := b.from.Add(b.at(share * b.halfCone).Scale(b.length))
+		s := m.Nearest(point)
 		if s.MidWall {
 			towards := s.Normal().Unturn(b.ray)
 			ray := b.at(geom.Clamp(towards.Y/towards.X, -b.halfCone, b.halfCone))
 			if math.Abs(ray.Dot(s.Normal())) < audible {
 				continue
 			}
-			s = m.Nearest(b.from.Add(ray.Scale(b.length)))
+			point = b.from.Add(ray.Scale(b.length))
+			s = m.Nearest(point)
 		}
 		if s.Distance() < nearest.Distance() {
-			nearest = s
+			nearest, source = s, point
 		}
 	}
-	return nearest
+	return nearest, source
 }
 
 // crossing returns the metres to a wall that a beam passes through, or else +Inf and whether it passes

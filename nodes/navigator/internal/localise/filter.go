@@ -114,41 +114,19 @@ func (f *Filter) Mount(nominal geom.Pose) geom.Pose {
 	return nominal
 }
 
-// Sigma returns the standard deviation of the position along its worst axis, in metres.
-func (f *Filter) Sigma() float64 {
-	major, _ := f.variances()
-	return math.Sqrt(major)
+// spread returns the covariance of the position.
+func (f *Filter) spread() spread {
+	return spread{f.covariance[x][x], f.covariance[y][y], f.covariance[x][y]}
 }
 
+// Sigma returns the standard deviation of the position along its worst axis, in metres.
+func (f *Filter) Sigma() float64 { return math.Sqrt(f.spread().major()) }
+
 // SigmaAlong returns the standard deviation of the position along a unit vector, in metres.
-func (f *Filter) SigmaAlong(u geom.Point) float64 {
-	c := &f.covariance
-	return math.Sqrt(max(0, u.X*u.X*c[x][x]+2*u.X*u.Y*c[x][y]+u.Y*u.Y*c[y][y]))
-}
+func (f *Filter) SigmaAlong(u geom.Point) float64 { return math.Sqrt(f.spread().along(u)) }
 
 // YawSigma returns the standard deviation of the heading, in radians.
 func (f *Filter) YawSigma() float64 { return math.Sqrt(f.covariance[yaw][yaw]) }
-
-// variances returns the variance of the position along its worst axis and along its best.
-func (f *Filter) variances() (major, minor float64) {
-	xx, yy, xy := f.covariance[x][x], f.covariance[y][y], f.covariance[x][y]
-	spread := math.Sqrt((xx-yy)*(xx-yy) + 4*xy*xy)
-	return (xx + yy + spread) / 2, (xx + yy - spread) / 2
-}
-
-// worstAxis returns the unit vector along which the position is least known, with either sign.
-func (f *Filter) worstAxis() geom.Point {
-	major, _ := f.variances()
-	xx, yy, xy := f.covariance[x][x], f.covariance[y][y], f.covariance[x][y]
-	switch {
-	case major == xx && xy == 0:
-		return geom.Point{X: 1}
-	case xx >= yy:
-		return geom.Point{X: major - yy, Y: xy}.Unit()
-	default:
-		return geom.Point{X: xy, Y: major - xx}.Unit()
-	}
-}
 
 // predict is the filter's prediction step. It applies a move that the odometry counted, in the robot's frame.
 func (f *Filter) predict(counted geom.Pose) {

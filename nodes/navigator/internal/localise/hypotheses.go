@@ -40,8 +40,6 @@ type hypothesis struct {
 	recent   evidence
 	since    int // the first keyframe that the hypothesis accounts for
 
-	atMark geom.Pose // its pose at the last test of wheel spin
-
 	confirmed bool // readings have borne it out since it was told, or since they last jumped
 	jumped    bool // the readings have jumped, and have not borne it out since
 	unbroken  bool // odometry leads to it, with no jump, from a pose that was told or proved
@@ -140,7 +138,6 @@ func (all hypotheses) branch(pose geom.Pose) *hypothesis {
 		echoes: echoMatcher{onFurniture: leader.echoes.onFurniture}, far: leader.far, shoved: leader.shoved, jumped: leader.jumped,
 	}
 	h.moveTo(pose, newSigma, newYawSigma)
-	h.atMark = pose
 	return h
 }
 

@@ -50,27 +50,31 @@ func (v *Viewer) sensed(from geom.Point, hit *raycast.Hit) (structure.Surface, b
 // minRays is how many rays of a view must show something for the robot to rely on it.
 const minRays = 2
 
-// Measures reports whether the robot would measure its position along an axis at a point, and across that
-// axis. Furniture counts only if wallsOnly is not set.
-func (v *Viewer) Measures(at, axis geom.Point, wallsOnly bool) (along, across bool) {
-	const facing = 0.7 // the cosine of 45°
+// Measures reports whether the robot would measure its position along an axis at a point, and whether it would
+// in every direction. Furniture counts only if wallsOnly is not set.
+func (v *Viewer) Measures(at, axis geom.Point, wallsOnly bool) (along, wholly bool) {
+	const facing = 0.85 // the cosine of 32°
 
 	v.cast(geom.Pose{Point: at}, v.reach, v.hits[:])
-	var counts [2]int
+	var information spread
+	rays := 0
 	for i := range v.hits {
 		hit := &v.hits[i]
 		surface, sensed := v.sensed(at, hit)
+		if !sensed || wallsOnly && !surface.IsWall() {
+			continue
+		}
 		normal := hit.Normal
 		if normal == (geom.Point{}) && !wallsOnly {
 			normal = hit.Ray
 		}
-		for k, direction := range [...]geom.Point{axis, axis.Left()} {
-			if sensed && (surface.IsWall() || !wallsOnly) && math.Abs(normal.Dot(direction)) > facing {
-				counts[k]++
-			}
+		information.add(normal, 1)
+		if math.Abs(normal.Dot(axis)) > facing {
+			rays++
 		}
 	}
-	return counts[0] >= minRays, counts[1] >= minRays
+	wholly = information.minor() >= facing*minRays
+	return wholly || rays >= minRays, wholly
 }
 
 // Refutes reports whether readings would pass through walls of the map, if the robot were at one pose and took
@@ -91,9 +95,6 @@ func (v *Viewer) Refutes(truth, supposed geom.Pose) bool {
 	}
 	return rays >= minRays && length >= minLength
 }
-
-// WorstAxis returns the direction in which the position is least known.
-func (b *Belief) WorstAxis() geom.Point { return b.Leader().worstAxis() }
 
 // Drift returns the standard deviation of a position, in metres, that was last measured in one direction some
 // metres back, and in any direction blind metres back. It is for a robot that knows its wheels.
@@ -116,4 +117,11 @@ func Drift(back, blind float64) float64 {
 }
 
 // TrustsFurniture reports whether the furniture round the robot seems to be in place.
-func (b *Belief) TrustsFurniture() bool { return b.Leader().disorder < 0.5 }
+func (b *Belief) TrustsFurniture() bool {
+	const slight, enough = 0.5, 0.4
+
+	if b.hasLidar {
+		return b.Leader().disorder < slight
+	}
+	return b.cloud.order.share() > enough
+}

@@ -63,11 +63,12 @@ type blindAxis struct {
 func (f *Filter) blindAxis() blindAxis {
 	const minSigma, minRatio = 0.02, 2
 
-	major, minor := f.variances()
-	if major < minSigma*minSigma || major < minRatio*minRatio*minor {
+	s := f.spread()
+	major := s.major()
+	if major < minSigma*minSigma || major < minRatio*minRatio*s.minor() {
 		return blindAxis{}
 	}
-	return blindAxis{f.worstAxis(), math.Sqrt(major)}
+	return blindAxis{s.worstAxis(), math.Sqrt(major)}
 }
 
 // constrain returns the direction in which a surface with a given normal measures the position, and the

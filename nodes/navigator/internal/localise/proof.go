@@ -72,5 +72,5 @@ func (b *Belief) Steady() bool {
 
 	h := b.hypotheses[0]
 	return h.confirmed && !b.Ambiguous() && !b.alarmed && !b.lost && !b.falling() &&
-		h.Sigma() < maxSigma && h.YawSigma() < maxYawSigma && h.recent.clearOfWalls()
+		b.Sigma() < maxSigma && h.YawSigma() < maxYawSigma && h.recent.clearOfWalls()
 }

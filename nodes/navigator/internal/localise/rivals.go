@@ -23,6 +23,9 @@ const (
 	// sign of a slip.
 	minRefuting = 2
 
+	// A shove has these standard deviations, in metres and radians.
+	shoveSigma, shoveYawSigma = 0.55, 0.35
+
 	// A global search settles where the robot may be only if completeAgree beams agree with its best pose.
 	completeAgree = 35
 
@@ -44,7 +47,9 @@ func (b *Belief) finishSearch() {
 		return
 	}
 	for _, c := range b.search.candidates {
-		if len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)) {
+		if kind == slipSearch && !b.hasLidar {
+			b.seedCloud(c)
+		} else if len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)) {
 			b.addNearRival(c)
 		}
 	}
@@ -105,38 +110,34 @@ func (b *Belief) addNearRival(c candidate) {
 // reports whether that way is a shove that could have been a carry, and whether there is any way.
 func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possible bool) {
 	const (
-		shoveSigma, shoveYawSigma = 0.55, 0.35 // m and rad
-		slack, yawSlack           = 0.04, 0.03 // m and rad that a candidate may be out by
-		withinDrift               = -4.5       // three standard deviations
+		slack, yawSlack = 0.04, 0.03 // m and rad that a candidate may be out by
+		withinDrift     = -4.5       // three standard deviations
 	)
 
-	gaussian := func(sigma, yawSigma float64) float64 {
-		return -(off.Dot(off.Point)/(sigma*sigma) + off.Yaw*off.Yaw/(yawSigma*yawSigma)) / 2
-	}
-	drift, shove := gaussian(b.peakSigma+slack, b.peakYawSigma+yawSlack), gaussian(shoveSigma, shoveYawSigma)
-	spun, jumped, suspect := b.couldSpin(off), b.alarmed && b.jumped, b.driven < b.suspectUntil
-
-	// On sonar, a better fit alone is too often chance.
-	disorder := b.Leader().disorder * fuzzy.Crisp(!b.hasLidar)
-	refuted := b.hasLidar || -s.gain.crossings >= minRefuting*(1+disorder)
-	clearer := b.inOrder() && s.gain.passes <= 0 && s.gain.crossings <= 0 && s.own.clearCut()
+	drift := logGaussian(off, b.peakSigma+slack, b.peakYawSigma+yawSlack)
+	shove, spun := logGaussian(off, shoveSigma, shoveYawSigma), b.couldSpin(off)
 
 	switch {
-	case jumped:
+	case b.alarmed && b.jumped:
 		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
-	case spun && suspect:
+	case spun && b.driven < b.suspectUntil:
 		return jumpPrior, false, true
 	case spun:
-		return spinPrior - byChance/2*disorder, false, refuted || clearer
+		return spinPrior, false, b.hasLidar || -s.gain.crossings >= minRefuting
 	case s.gain.passes+s.gain.crossings > 0: // it needs more of the map to be gone than the leader does
 		return 0, false, false
 	case b.alarmed:
 		return jumpPrior + shove, true, true
 	default:
-		return shovePrior + shove - byChance/2*disorder, !b.hypotheses[0].confirmed, refuted || suspect
+		return shovePrior + shove, !b.hypotheses[0].confirmed, true
 	}
+}
+
+// logGaussian returns the logarithm of how likely an offset is, against none.
+func logGaussian(off geom.Pose, sigma, yawSigma float64) float64 {
+	return -(off.Dot(off.Point)/(sigma*sigma) + off.Yaw*off.Yaw/(yawSigma*yawSigma)) / 2
 }
 
 // rescore judges every hypothesis afresh by the beams of a global search. The candidates have been fitted to
@@ -195,8 +196,8 @@ func (b *Belief) addFarRivals() (best *hypothesis) {
 		case len(b.hypotheses) == maxHypotheses:
 			b.overflow = append(b.overflow, c.pose.Then(b.anchor.MoveTo(geom.Pose{})))
 		default:
-			h.Filter, h.atMark = leader.Filter, b.now(c.pose)
-			h.moveTo(h.atMark, newSigma, newYawSigma)
+			h.Filter = leader.Filter
+			h.moveTo(b.now(c.pose), newSigma, newYawSigma)
 			b.hypotheses = append(b.hypotheses, h)
 			best = b.hypotheses[b.hypotheses.best()]
 		}

@@ -35,6 +35,7 @@ type scope struct {
 
 var (
 	slipScope   = scope{reach: 1.4, turn: headingStep, maxCandidates: 4}
+	shoveScope  = scope{reach: 1.2, turn: 0.35, maxCandidates: 8}
 	nearbyScope = scope{reach: 1.7, turn: 1, maxCandidates: 60}
 	globalScope = scope{reach: math.MaxFloat32, turn: math.Pi, maxCandidates: 200}
 )
@@ -210,7 +211,8 @@ func (s *search) climb(m *structure.Map, pose geom.Pose) geom.Pose {
 		toMap := motion{pose.Point, pose.Heading()}
 		for _, b := range s.points {
 			b = toMap.beam(b)
-			sum += min(nearestSurface(m, &b).Distance(), outlier)
+			surface, _ := nearestSurface(m, &b)
+			sum += min(surface.Distance(), outlier)
 		}
 		return sum
 	}

@@ -25,6 +25,7 @@ type beam struct {
 	lean      float64 // rad from the ray to where an echo most likely came from
 	silent    bool    // nothing was sensed within the length
 
+	auditedFrom geom.Point // where the sonar was when its patch last counted for the cloud
 	keyframe    int
 	unexplained bool // the leading hypothesis could not explain it
 }
@@ -91,7 +92,7 @@ func (t *trail) add(b beam) (_ *beam, novel bool) {
 	b.keyframe = t.keyframe
 	key := b.patch()
 	if i, known := t.byPatch[key]; known {
-		b.unexplained = t.beams[i].unexplained
+		b.unexplained, b.auditedFrom = t.beams[i].unexplained, t.beams[i].auditedFrom
 		t.beams[i] = b
 		return &t.beams[i], false
 	}

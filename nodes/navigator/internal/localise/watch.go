@@ -16,7 +16,8 @@ const (
 	latestReadings, usualWeight = 14, 0.1
 
 	// After the sonars have shown a slip, another pose is readily believed for suspectDistance metres.
-	suspectDistance = 4.0
+	// A truth of faintLeap that their ranges have leapt is enough for that.
+	suspectDistance, faintLeap = 4.0, 0.2
 
 	// Until the robot has driven earlyDistance metres, a pose that needs mending was more likely told wrongly.
 	// A corner of walls then does not bear it out, until the robot has driven strainedDistance metres.
@@ -60,30 +61,9 @@ func (b *Belief) watch() {
 	b.peakSigma = max(kept*b.peakSigma, b.Leader().Sigma())
 	b.peakYawSigma, b.watchedTo = max(kept*b.peakYawSigma, b.Leader().YawSigma()), b.driven
 
-	b.watchSpin()
 	b.watchDrag()
 	b.watchAgreement()
 	b.confirm()
-}
-
-// watchSpin takes back the way that the wheels have counted, if the sonars show that the robot stood. A lidar's
-// filter follows a spin by itself.
-func (b *Belief) watchSpin() {
-	spun, marked := b.continuity.checkSpin()
-	spun = spun && !b.hasLidar
-	for _, h := range b.hypotheses {
-		if spun {
-			h.state[x], h.state[y], h.state[yaw] = h.atMark.X, h.atMark.Y, h.atMark.Yaw
-			h.slip(spinWindow, spinWindow/2)
-		}
-		if marked {
-			h.atMark = h.Pose()
-		}
-	}
-	if spun {
-		b.reckon()
-		b.suspectUntil = b.driven + suspectDistance
-	}
 }
 
 // watchDrag compares the leader with where odometry alone puts it. Readings can drag a filter a long way, a
@@ -121,7 +101,10 @@ func (b *Belief) watchAgreement() {
 	if b.cycle.total > 0 {
 		b.latest.blend(b.cycle, b.cycle.total/(b.cycle.total+latestReadings))
 	}
-	b.leapt = b.continuity.jumped(b.fall() > suddenDrop/2)
+	b.leapt, b.stretch.leapt = b.continuity.jumped(b.fall() > suddenDrop/2)
+	if b.stretch.leapt > faintLeap {
+		b.suspectUntil = b.driven + suspectDistance
+	}
 
 	switch {
 	case b.lost || b.alarmed && b.searching != globalSearch:
@@ -207,7 +190,8 @@ func (b *Belief) confirm() {
 	e := &h.recent
 	fitsNothing := b.hasLidar && e.total >= poorBeams && e.share() < byChance
 	inCorner := e.inCorner() && e.clearOfWalls() && !(b.strained && b.driven < strainedDistance)
-	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() || inCorner
+	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() || inCorner ||
+		b.cloudConfirms()
 	h.jumped = h.jumped && !h.confirmed
 
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
@@ -224,16 +208,8 @@ func (b *Belief) confirm() {
 // mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
 // chance. So on sonar it takes a reason.
 func (b *Belief) mayHaveSlipped() bool {
-	const unsure = 0.08 // m
-
-	return b.hasLidar || b.driven < b.suspectUntil || b.peakSigma > unsure || b.inOrder() ||
-		b.hypotheses[0].recent.crossings >= minRefuting
-}
-
-// inOrder reports whether the pose has been borne out, and the furniture round the robot is in place.
-func (b *Belief) inOrder() bool {
-	const slight = 0.3
-	return b.hypotheses[0].confirmed && b.Leader().disorder < slight && b.driven > earlyDistance
+	return b.hasLidar || b.driven < b.suspectUntil || b.hypotheses[0].recent.crossings >= 1 ||
+		b.cloud.order.share() > mostInPlace && b.hypotheses[0].confirmed
 }
 
 // couldSpin reports whether wheel spin explains an offset from the leader. Spin leaves the robot behind where

@@ -1,0 +1,210 @@
+package localise
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/behaviour/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+)
+
+// On sonar, a cloud of particles audits the leader's Kalman filter. The filter is the more precise while it
+// matches the right things, so it gives the pose. But it is kept on a leash to the cloud, and whatever the cloud
+// has had to pull it by counts as uncertainty: the two seldom go wrong in the same way.
+const (
+	// The filter may stray from the cloud's mode by leash metres, or by leashShare of the mode's standard
+	// deviation, and by yawLeash radians. Beyond leapDistance or leapTurn, it leaps to the mode.
+	leash, leashShare, yawLeash = 0.085, 0.6, 0.06
+	leapDistance, leapTurn      = 0.35, 0.2
+
+	// A mode is the particles within modeRadius metres.
+	modeRadius = 0.45
+
+	tailRadius = 0.3 // m
+
+	// A pull is forgotten over pullLength metres of driving, and a leap over leapLength.
+	pullLength, leapLength = 8.0, 25.0
+
+	// Leaps that add up to maxLeaps metres may have led into a look-alike.
+	maxLeaps = 1.5
+
+	// The cloud is updated with each window of the test of wheel spin, or once it has stretchBeams beams.
+	stretchBeams = 12
+
+	// A patch counts for the cloud again once the sonar has moved auditSpacing metres.
+	auditSpacing = 0.4
+)
+
+// auditor is the state of the audit. The cloud is empty on lidar, and until the first echo after a new pose.
+type auditor struct {
+	cloud   cloud
+	stretch stretch
+
+	// These are the cloud's second moments about the leader's position and heading. The tail is the part from
+	// the particles that are over tailRadius away.
+	about, tail spread
+	yawAbout    float64
+
+	pulled, leaps float64 // m
+}
+
+func (b *Belief) audits() bool { return len(b.cloud.particles) > 0 }
+
+func (b *Belief) startAudit() {
+	b.cloud.scatter(b.Leader())
+	b.stretch = stretch{beams: b.stretch.beams[:0]}
+	b.measureCloud()
+}
+
+// audit updates the cloud if that is due, and keeps the leader within it. It reports whether the leader leapt.
+func (b *Belief) audit() (leapt bool) {
+	const suspicious = 2 // a log-likelihood ratio
+
+	s := &b.stretch
+	s.window, s.stood = b.continuity.checkSpin()
+	due := s.window != (geom.Pose{}) || s.leapt > 0 || len(s.beams) >= stretchBeams || b.proving && len(s.beams) > 0
+	if !b.audits() || !due {
+		return false
+	}
+
+	b.cloud.update(b.m.Structure, s)
+	b.pulled, b.leaps = b.pulled*max(0, 1-s.distance/pullLength), b.leaps*max(0, 1-s.distance/leapLength)
+	if s.stood > suspicious {
+		b.suspectUntil = b.driven + suspectDistance
+	}
+	*s = stretch{beams: s.beams[:0]}
+
+	if mode := b.cloud.modeFrom(b.Pose().Point); mode.weight > 0 {
+		leapt = b.pullTo(&mode)
+	}
+	b.measureCloud()
+	return leapt
+}
+
+// auditedPose returns where a pose of the present was at the cloud's last update.
+func (b *Belief) auditedPose(now geom.Pose) geom.Pose {
+	return now.Then(b.stretch.move.MoveTo(geom.Pose{}))
+}
+
+func (b *Belief) measureCloud() {
+	pose := b.auditedPose(b.Pose())
+	all := &b.cloud.all
+	b.about = all.spread
+	b.about.add(all.at.Sub(pose.Point), 1)
+	core := b.cloud.clusterAt(pose.Point, tailRadius)
+	core.spread.add(core.at.Sub(pose.Point), 1)
+	b.tail = b.about.minus(core.spread.scale(core.weight))
+	b.yawAbout = 2 * (1 - min(1, all.facing.Dot(pose.Heading())))
+}
+
+// pullTo brings the leader within its leash of a mode of the cloud.
+func (b *Belief) pullTo(mode *cluster) (leapt bool) {
+	const maxEach, maxPulled = 0.45, 1.0 // m
+
+	f, before := b.Leader(), b.Pose()
+	off := geom.Pose{Point: mode.at.Sub(before.Point), Yaw: geom.Wrap(mode.facing.Angle() - before.Yaw)}
+	share := 1 - min(max(leash, leashShare*math.Sqrt(mode.spread.major()))/off.Length(), yawLeash/math.Abs(off.Yaw))
+	leapt = off.Length() > leapDistance || math.Abs(off.Yaw) > leapTurn
+	switch {
+	case leapt:
+		share = 1
+	case share <= 0:
+		return false
+	}
+
+	target := [...]float64{
+		x: mode.at.X, y: mode.at.Y, yaw: f.state[yaw] + off.Yaw,
+		distanceScale: mode.distanceScale, turnScale: mode.turnScale, yawDrift: mode.yawDrift,
+	}
+	for i, value := range target {
+		f.state[i] += share * (value - f.state[i])
+	}
+	f.widen(geom.Pose{Point: off.Scale(share / 2)})
+	f.widen(geom.Pose{Yaw: off.Yaw * share / 2})
+	b.pulled = min(b.pulled+min(share*off.Length(), maxEach), maxPulled)
+
+	if leapt {
+		b.leapFrom(before)
+	}
+	b.reckon()
+	return leapt
+}
+
+// leapFrom judges the leader afresh after it has leapt from a pose.
+func (b *Belief) leapFrom(before geom.Pose) {
+	const keptKeyframes = 10
+
+	h := b.hypotheses[0]
+	h.moveTo(h.Pose(), newSigma/2, newYawSigma)
+	b.reframe(before, h.Pose(), b.trail.keyframe-keptKeyframes)
+	h.recent = weighAll(b.m.Structure, b.trail.beams, motionBetween(before, before)).tempered(recentBeams)
+
+	b.leaps += before.Distance(h.Pose().Point)
+	if b.leaps > maxLeaps {
+		h.unbroken, h.confirmed, b.leaps = false, false, 0
+		b.openUp()
+	}
+}
+
+// seedCloud gives the cloud some particles at a pose that a slip search has found, by how much better that pose
+// explains the latest beams (sensor resetting). The cloud's own particles seldom jump to the right spot.
+func (b *Belief) seedCloud(c candidate) {
+	const (
+		prior, inDisorder, ifSuspect = -6, -6, 3 // log-odds
+		tempering, minShare          = 0.7, 0.65
+		minChance, maxChance         = 0.002, 0.45 // the cloud's own evidence must give it the lead
+	)
+
+	s, off := b.search.bestSplit(b.m.Structure, c.pose), b.search.origin.MoveTo(c.pose)
+	inPlace := b.cloud.order.share()
+	if !b.audits() || s.own.share() < minShare || !s.own.clearOfWalls() || s.gain.passes > 1 ||
+		-s.gain.crossings < minRefuting*(1-inPlace) {
+		return
+	}
+
+	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.driven < b.suspectUntil) +
+		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+s.gain.furniture*inPlace))
+	if chance := odds / (1 + odds); chance > minChance {
+		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))
+		b.measureCloud()
+	}
+}
+
+// cloudConfirms reports whether the cloud has foreseen far more echoes than it would by chance.
+func (b *Belief) cloudConfirms() bool {
+	const minBeams = 25
+
+	h, o := b.hypotheses[0], &b.cloud.order
+	return b.audits() && o.possible >= minBeams && o.share() >= mostInPlace &&
+		h.unbroken && h.recent.clearOfWalls() && !b.strained
+}
+
+// spread returns the second moments of the true position about the leader's.
+func (b *Belief) spread() spread {
+	const (
+		// The cloud is never much tighter than coarse metres, so a spread counts fully only from wide.
+		coarse, wide = 0.08, 0.22
+
+		slightPull, perPull = 0.05, 0.27 // m, and the standard deviation that a metre of pull adds
+	)
+
+	own := b.Leader().spread()
+	if !b.audits() {
+		return own
+	}
+	for _, s := range [...]spread{b.about.scale(fuzzy.Rising(math.Sqrt(b.about.major()), coarse, wide)), b.tail} {
+		if s.major() > own.major() {
+			own = s
+		}
+	}
+	pull := perPull * max(0, b.pulled-slightPull)
+	return spread{own.xx + pull*pull, own.yy + pull*pull, own.xy}
+}
+
+// Sigma returns the standard deviation of the position on the map along its worst axis, in metres.
+func (b *Belief) Sigma() float64 { return math.Sqrt(b.spread().major()) }
+
+// SigmaAlong is like Sigma, along a unit vector.
+func (b *Belief) SigmaAlong(u geom.Point) float64 { return math.Sqrt(b.spread().along(u)) }
+
+// WorstAxis returns the direction in which the position is least known.
+func (b *Belief) WorstAxis() geom.Point { return b.spread().worstAxis() }
