@@ -71,7 +71,7 @@ var deterministic = map[string]string{
 
 	"context":      "Context",
 	"fmt":          "Append Appendf Errorf Sprint Sprintf Sprintln Stringer",
-	"math/rand/v2": "New NewPCG Rand", // the functions of the package itself seed themselves
+	"math/rand/v2": "New NewPCG PCG Rand", // the functions of the package itself seed themselves
 	"sync":         "Once OnceValue",
 	"time":         "Duration ParseDuration Nanosecond Microsecond Millisecond Second Minute Hour",
 

@@ -29,7 +29,7 @@ func (d *drive) obey(command robot.Motion) robot.Motion {
 	copy(d.queue[:], d.queue[1:])
 	d.queue[len(d.queue)-1] = command
 
-	d.target = robot.Motion{Linear: lag(d.target.Linear, due.Linear), Angular: lag(d.target.Angular, due.Angular)}
+	d.target.Linear, d.target.Angular = lag(d.target.Linear, due.Linear), lag(d.target.Angular, due.Angular)
 	return d.target
 }
 

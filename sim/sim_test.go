@@ -229,3 +229,56 @@ func TestTheJudgeBelievesOnlyTheTruth(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWheelsCountWhileTheySpinAndTheRobotStays(t *testing.T) {
+	r := newRig(t, "nomad200", "", "noise: false, events: [{at: 2s, spin: 2s}]", 1)
+	if counted := r.drive(0.5, 0, 5*time.Second); math.Abs(counted.X-r.pose.X-1) > 0.011 {
+		t.Errorf("it is at %v, and has counted %+v", r.pose, counted)
+	}
+}
+
+func TestTheDriveObeysLateAndTheSensorsAnswerLate(t *testing.T) {
+	r := newRig(t, "turtlebot4", "", "", 1)
+	if r.drive(0.3, 0, 100*time.Millisecond); r.pose.X != 0 {
+		t.Errorf("it has moved %g m within the delay", r.pose.X)
+	}
+	counted := r.drive(0.3, 0, 400*time.Millisecond)
+	if age := r.Now() - counted.Stamp; r.pose.X == 0 || age != 40*time.Millisecond {
+		t.Errorf("it has moved %g m, and its odometry is %v old", r.pose.X, age)
+	}
+}
+
+func TestALidarLosesRaysSitsAskewAndSweepsWhileItTurns(t *testing.T) {
+	r := newRig(t, "turtlebot4", "walls: [[2, -9, 2, 9]]", "", 1)
+
+	// tilt returns how far the wall seems to be turned, and the share of the rays at it that are lost.
+	tilt := func() (angle, lost float64) {
+		scan, _ := r.Devices().Lidar.Scan()
+		var xs, ys []float64
+		rays := 0.0
+		for i, reading := range scan.Ranges {
+			if bearing := scan.FirstAngle + float64(i)*scan.Step; math.Abs(bearing) < 1 {
+				rays++
+				if p := geom.Direction(bearing).Scale(float64(reading)); geom.Finite(p.X) {
+					xs, ys = append(xs, p.X), append(ys, p.Y)
+				}
+			}
+		}
+		_, slope := stat.LinearRegression(ys, xs, nil, false)
+		return math.Atan(slope), 1 - float64(len(xs))/rays
+	}
+
+	var angles, losses []float64
+	for range 100 {
+		r.RunUntil(r.Now() + msgs.Cycle)
+		angle, lost := tilt()
+		angles, losses = append(angles, angle), append(losses, lost)
+	}
+	askew, lost := math.Abs(stat.Mean(angles, nil))*180/math.Pi, stat.Mean(losses, nil)
+	if math.Abs(askew-1) > 0.1 || math.Abs(lost-0.02) > 0.005 {
+		t.Errorf("it is %.2f° askew, and loses %.1f%% of its rays", askew, 100*lost)
+	}
+	if scan, _ := r.Devices().Lidar.Scan(); scan.Sweep != msgs.Cycle {
+		t.Errorf("a sweep takes %v", scan.Sweep)
+	}
+}

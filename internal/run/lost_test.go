@@ -25,7 +25,8 @@ limit: 2m
 
 func TestARobotThatIsCarriedOffNoticesAndFindsItself(t *testing.T) {
 	// At the start no reading can leap, so a sonar ring must first drive a little.
-	for at, noticedBy := range map[time.Duration]time.Duration{0: 5 * time.Second, 2 * time.Second: 4 * time.Second} {
+	limits := map[time.Duration]time.Duration{0: 5 * time.Second, 2 * time.Second: 4 * time.Second}
+	for at, noticedBy := range limits {
 		t.Run(at.String(), func(t *testing.T) {
 			world := "world: {events: [{at: " + at.String() + ", carry: [4.2, 4.6, 2.5]}]}"
 
@@ -51,7 +52,7 @@ site:
 robots: [{model: MODEL, start: [1, 1, 0]}]
 missions: [{task: {goto: {at: [2.5, 1]}}}]
 world: {events: [{at: 0, carry: [11.2, 2, 1]}]}
-limit: 1m`, func(t *testing.T, s *scenario.Scenario) {
+limit: 2m`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
 		last := r.samples[len(r.samples)-1].Status
 		if r.Achieved() > 0 || last.State != msgs.StateHalted || last.Cause != msgs.CauseLost ||

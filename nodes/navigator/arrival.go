@@ -26,11 +26,12 @@ type arrival struct {
 // finishAtGoal does a cycle's work at the goal, and reports whether the robot is there.
 func (n *Node) finishAtGoal(g *activeGoal) bool {
 	a, distance := &g.arrival, n.sensors.pose().Distance(g.goal.Centre())
+	near := monitor.Arrived(g.goal, distance, n.sensors.aimSigma(), g.progress.Stalled())
 	switch {
 	case a.begun && distance > g.goal.Radius:
 		n.plan(g, monitor.Trouble{})
 		return false
-	case !a.begun && !(monitor.Arrived(g.goal, distance, n.sensors.aimSigma(), g.progress.Stalled()) && n.sensors.isAt(g.goal)):
+	case !a.begun && !(near && n.sensors.isAt(g.goal)):
 		return false
 	case g.state == msgs.StateBlocked && a.begun:
 		return false
@@ -103,7 +104,8 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	case distance+margin <= g.goal.Radius:
 		g.state, g.routeState = msgs.StateArrived, routeState{}
 		n.out.path(msgs.Path{Header: n.header()})
-	case n.sensors.sigma() > 2*measuredSigma && (g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
+	case n.sensors.sigma() > 2*measuredSigma &&
+		(g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
 		g.fenced, g.approaches = false, 0
 		n.inquire(g, howFar)
 	case g.approaches < maxApproaches:

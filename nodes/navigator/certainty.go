@@ -13,8 +13,8 @@ func (l *localiser) isAt(goal planner.Goal) bool {
 	return l.costmap.Site.AtPlace(l.belief.Pose().Point, goal.Centre(), goal.Radius)
 }
 
-// sigma returns the standard deviation of the robot's position on the map, in metres. An external localiser is
-// believed. With no map, a goal is where the odometry says.
+// sigma returns the standard deviation of the robot's position on the map, in metres. An external localiser
+// is believed. With no map, a goal is where the odometry says.
 func (l *localiser) sigma() float64 {
 	if !l.comparesWithMap() {
 		return 0
@@ -22,7 +22,8 @@ func (l *localiser) sigma() float64 {
 	return l.belief.Sigma()
 }
 
-// aimSigma is like sigma, but allows for all that the robot is unsure of. It says how near to a goal's centre the robot tries to get.
+// aimSigma is like sigma, but allows for all that the robot is unsure of. It says how near to a goal's centre
+// the robot tries to get.
 func (l *localiser) aimSigma() float64 {
 	if l.claim.Yielded {
 		return 0

@@ -13,7 +13,8 @@ type Checkpoint struct {
 	Pose     geom.Pose
 	Odometry odometryReading
 
-	// Sigma and YawSigma are the pose's standard deviations. Doubted is set if the robot may have been elsewhere.
+	// Sigma and YawSigma are the pose's standard deviations. Doubted is set if the robot may have been
+	// elsewhere.
 	Sigma, YawSigma float64
 	Doubted         bool
 

@@ -57,13 +57,14 @@ type inquiry struct {
 	question question
 	axis     geom.Point
 
-	// A strict inquiry wants the better kind of lookout. That measures across the axis too, or refutes a rival
-	// if the likeliest pose is right.
+	// A strict inquiry wants the better kind of lookout. That measures across the axis too, or refutes a
+	// rival if the likeliest pose is right.
 	strict bool
 
 	wallsOnly bool // furniture would not do for a lookout
 
-	// unsupportable is set once no lookout has been found to bear the pose out. A pose that was told then stands.
+	// unsupportable is set once no lookout has been found to bear the pose out. A pose that was told then
+	// stands.
 	unsupportable bool
 
 	tries   int
@@ -112,8 +113,8 @@ func (n *Node) inquire(g *activeGoal, about question) {
 }
 
 func (n *Node) beginFlood(g *activeGoal) {
-	furthest := [...]float64{whichPose: furthestLookout, anySupport: furthestSupport, howFar: furthestFix}[n.inquiry.question]
-	n.inquiry.flood.Begin(n.sensors.pose().Point, n.closures(g), furthest)
+	furthest := [...]float64{whichPose: furthestLookout, anySupport: furthestSupport, howFar: furthestFix}
+	n.inquiry.flood.Begin(n.sensors.pose().Point, n.closures(g), furthest[n.inquiry.question])
 }
 
 // seekLookout carries on the search for a lookout, and sets off for it.

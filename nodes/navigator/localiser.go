@@ -30,8 +30,8 @@ const (
 	// robot can have driven.
 	jumpDistance, jumpTurn = 0.4, 0.5
 
-	// These are the standard deviations, in metres and radians, of a pose that is clicked on a map, and of one
-	// that nothing can correct.
+	// These are the standard deviations, in metres and radians, of a pose that is clicked on a map, and of
+	// one that nothing can correct.
 	roughSigma, roughYawSigma = 0.2, 0.12
 	exactSigma, exactYawSigma = 0.05, 0.03
 )
@@ -67,7 +67,9 @@ type odometryReading struct {
 	Stamp time.Duration
 }
 
-func newLocaliser(port bus.Port, c *staticmap.Costmap, changes *mapchange.Changes, start *geom.Pose) *localiser {
+func newLocaliser(
+	port bus.Port, c *staticmap.Costmap, changes *mapchange.Changes, start *geom.Pose,
+) *localiser {
 	l := &localiser{
 		port: port, costmap: c, changes: changes, tree: tf.Listen(port), placed: start != nil,
 		response:  robot.NewResponse(c.Model, port.Now()),

@@ -118,8 +118,8 @@ func (r *lostRig) goal(step transcript.Step) string {
 	return ""
 }
 
-// run runs for a time, one second by default. It shows the first relocalisation and each change of state, with
-// any reason that concerns the pose. It ends with the error of the pose.
+// run runs for a time, one second by default. It shows the first relocalisation and each change of state,
+// with any reason that concerns the pose. It ends with the error of the pose.
 func (r *lostRig) run(step transcript.Step) string {
 	var lines []string
 	last := ""

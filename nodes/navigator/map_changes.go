@@ -60,8 +60,8 @@ func (l *learnedMap) start(s *sensors, memory *planner.Memory) {
 	}
 }
 
-// update does a cycle's work of learning the map. A halted robot learns nothing. It reports whether the costmap
-// has been revised.
+// update does a cycle's work of learning the map. A halted robot learns nothing. It reports whether the
+// costmap has been revised.
 func (l *learnedMap) update(now time.Duration, halted bool, budget *planner.Budget) (revised bool) {
 	s := l.sensors
 	at := s.pose().Point

@@ -28,9 +28,9 @@ func (a *Atlas) Survey() *Survey {
 	return &Survey{a, localise.NewViewer(&m, c.Model), planner.NewFlood(a.lattice)}
 }
 
-// RadiusNeeded returns the least radius, in metres, at which the robot could be sure to be at a place. It is 0
-// if the sensors measure the position there. Otherwise the robot must come by dead reckoning from the nearest
-// point at which they do, which is the given metres away. That is +Inf if the robot would find none.
+// RadiusNeeded returns the least radius, in metres, at which the robot could be sure to be at a place. It is
+// 0 if the sensors measure the position there. Otherwise the robot must come by dead reckoning from the
+// nearest point at which they do, which is the given metres away. That is +Inf if the robot would find none.
 func (s *Survey) RadiusNeeded(place msgs.Place) (radius, fromFix float64) {
 	goal := s.atlas.lattice.Goal(place)
 	if !goal.Fits {

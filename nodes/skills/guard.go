@@ -74,10 +74,12 @@ type nearPoint struct {
 }
 
 func newGuard(model *robot.Model, now time.Duration) *guard {
-	g := &guard{model: model, reach: model.Body.Reach(), response: robot.NewResponse(model, now), refusedAt: never}
+	g := &guard{model: model, reach: model.Body.Reach(), refusedAt: never}
+	g.response = robot.NewResponse(model, now)
 	g.observations = make([]observation, model.Sonars()+1)
 	g.odometry.Stamp = never
-	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear, maxReactionTime) + model.Speed.Linear/2 + 2*g.reach
+	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear, maxReactionTime) + model.Speed.Linear/2 +
+		2*g.reach
 	return g
 }
 

@@ -71,7 +71,8 @@ func checkPlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Proble
 	return append(c.warnings, alike...), cmp.Or(err, namedErr)
 }
 
-// checkRooms warns of a site's rooms that look alike. A site names no robot, so a small one with a lidar is taken.
+// checkRooms warns of a site's rooms that look alike. A site names no robot, so a small one with a lidar is
+// taken.
 func checkRooms(path string, s *site.Site) ([]*yamlfile.Problem, error) {
 	places, err := namedPlaces(s)
 	if err != nil || len(places) == 0 || s.AwaitsMap {

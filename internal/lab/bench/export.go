@@ -15,8 +15,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// export writes a journey in a changed world, or with a carry, as a scenario, with its maps beside it. The stem is the
-// scenario's path without the extension. Numbers are exact, so that "milou sim" repeats the run.
+// export writes a journey in a changed world, or with a carry, as a scenario, with its maps beside it. The
+// stem is the scenario's path without the extension. Numbers are exact, so that "milou sim" repeats the run.
 func (b Driving) export(j *journey, stem string) error {
 	var out strings.Builder
 	name := filepath.Base(stem)

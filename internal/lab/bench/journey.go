@@ -48,8 +48,9 @@ type Driving struct {
 	// RobotFiles holds the path of each model that is not built in, for the scenarios of failures.
 	RobotFiles map[*robot.Model]string
 
-	// Only and Number narrow Changed, Errands and Lost to some conditions, and to one errand of each. A condition
-	// is run if its name contains a text in Only. Number counts from 1. Their zero values narrow nothing.
+	// Only and Number narrow Changed, Errands and Lost to some conditions, and to one errand of each. A
+	// condition is run if its name contains a text in Only. Number counts from 1. Their zero values narrow
+	// nothing.
 	Only   []string
 	Number int
 }

@@ -16,7 +16,8 @@ import (
 // Situation is what the behaviours and their contexts know in one cycle.
 // Positions are in the map frame.
 type Situation struct {
-	// Pose and Velocity are those that the robot will have when a control begins to act, Delay seconds from now.
+	// Pose and Velocity are those that the robot will have when a control begins to act, Delay seconds from
+	// now.
 	Pose     geom.Pose
 	Velocity robot.Motion
 	Delay    float64

@@ -8,8 +8,8 @@ import (
 )
 
 // On sonar, a cloud of particles audits the leader's Kalman filter. The filter is the more precise while it
-// matches the right things, so it gives the pose. But it is kept on a leash to the cloud, and whatever the cloud
-// has had to pull it by counts as uncertainty: the two seldom go wrong in the same way.
+// matches the right things, so it gives the pose. But it is kept on a leash to the cloud, and whatever the
+// cloud has had to pull it by counts as uncertainty: the two seldom go wrong in the same way.
 const (
 	// The filter may stray from the cloud's mode by leash metres, or by leashShare of the mode's standard
 	// deviation, and by yawLeash radians. Beyond leapDistance or leapTurn, it leaps to the mode.
@@ -34,7 +34,7 @@ const (
 	auditSpacing = 0.4
 )
 
-// auditor is the state of the audit. The cloud is empty on lidar, and until the first echo after a new pose.
+// auditor is the state of the audit. The cloud is empty on lidar, and while the robot may be anywhere.
 type auditor struct {
 	cloud   cloud
 	stretch stretch
@@ -45,9 +45,15 @@ type auditor struct {
 	yawAbout    float64
 
 	pulled, leaps float64 // m
+
+	// A leap before shovedUntil follows a leap of the ranges. The robot may have been carried to a
+	// look-alike.
+	shovedUntil float64
 }
 
 func (b *Belief) audits() bool { return len(b.cloud.particles) > 0 }
+
+func (b *Belief) stopAudit() { b.cloud.particles = b.cloud.particles[:0] }
 
 func (b *Belief) startAudit() {
 	b.cloud.scatter(b.Leader())
@@ -55,19 +61,27 @@ func (b *Belief) startAudit() {
 	b.measureCloud()
 }
 
-// audit updates the cloud if that is due, and keeps the leader within it. It reports whether the leader leapt.
+// audit updates the cloud if that is due, and keeps the leader within it. It reports whether the leader
+// leapt.
 func (b *Belief) audit() (leapt bool) {
-	const suspicious = 2 // a log-likelihood ratio
+	const suspicious, likelyLeap = 2, 0.5 // a log-likelihood ratio, and a truth
 
 	s := &b.stretch
 	s.window, s.stood = b.continuity.checkSpin()
-	due := s.window != (geom.Pose{}) || s.leapt > 0 || len(s.beams) >= stretchBeams || b.proving && len(s.beams) > 0
+	due := s.window != (geom.Pose{}) || s.leapt > 0 || len(s.beams) >= stretchBeams ||
+		b.proving && len(s.beams) > 0
+	if b.open || b.alarmed {
+		b.stopAudit()
+	}
 	if !b.audits() || !due {
 		return false
 	}
 
 	b.cloud.update(b.m.Structure, s)
 	b.pulled, b.leaps = b.pulled*max(0, 1-s.distance/pullLength), b.leaps*max(0, 1-s.distance/leapLength)
+	if s.leapt > likelyLeap {
+		b.shovedUntil = b.driven + suspectDistance
+	}
 	if s.stood > suspicious {
 		b.suspectUntil = b.driven + suspectDistance
 	}
@@ -102,7 +116,8 @@ func (b *Belief) pullTo(mode *cluster) (leapt bool) {
 
 	f, before := b.Leader(), b.Pose()
 	off := geom.Pose{Point: mode.at.Sub(before.Point), Yaw: geom.Wrap(mode.facing.Angle() - before.Yaw)}
-	share := 1 - min(max(leash, leashShare*math.Sqrt(mode.spread.major()))/off.Length(), yawLeash/math.Abs(off.Yaw))
+	slack := max(leash, leashShare*math.Sqrt(mode.spread.major()))
+	share := 1 - min(slack/off.Length(), yawLeash/math.Abs(off.Yaw))
 	leapt = off.Length() > leapDistance || math.Abs(off.Yaw) > leapTurn
 	switch {
 	case leapt:
@@ -139,14 +154,14 @@ func (b *Belief) leapFrom(before geom.Pose) {
 	h.recent = weighAll(b.m.Structure, b.trail.beams, motionBetween(before, before)).tempered(recentBeams)
 
 	b.leaps += before.Distance(h.Pose().Point)
-	if b.leaps > maxLeaps {
+	if b.leaps > maxLeaps || b.driven < b.shovedUntil {
 		h.unbroken, h.confirmed, b.leaps = false, false, 0
 		b.openUp()
 	}
 }
 
-// seedCloud gives the cloud some particles at a pose that a slip search has found, by how much better that pose
-// explains the latest beams (sensor resetting). The cloud's own particles seldom jump to the right spot.
+// seedCloud gives the cloud some particles at a pose that a slip search has found, by how much better that
+// pose explains the latest beams (sensor resetting). The cloud's own particles seldom jump to the right spot.
 func (b *Belief) seedCloud(c candidate) {
 	const (
 		prior, inDisorder, ifSuspect = -6, -6, 3 // log-odds
@@ -191,7 +206,8 @@ func (b *Belief) spread() spread {
 	if !b.audits() {
 		return own
 	}
-	for _, s := range [...]spread{b.about.scale(fuzzy.Rising(math.Sqrt(b.about.major()), coarse, wide)), b.tail} {
+	counts := fuzzy.Rising(math.Sqrt(b.about.major()), coarse, wide)
+	for _, s := range [...]spread{b.about.scale(counts), b.tail} {
 		if s.major() > own.major() {
 			own = s
 		}

@@ -20,7 +20,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/raycast"
@@ -39,8 +38,8 @@ type Map struct {
 	HalfWidth float64
 }
 
-// Changes is how the floor is known to differ from the map. It only keeps readings from being matched with the
-// wrong thing. It never counts for a hypothesis, so a mistake in it cannot prove a wrong pose.
+// Changes is how the floor is known to differ from the map. It only keeps readings from being matched with
+// the wrong thing. It never counts for a hypothesis, so a mistake in it cannot prove a wrong pose.
 type Changes interface {
 	// Gone reports whether what the map has at a point is gone.
 	Gone(geom.Point) bool
@@ -90,6 +89,9 @@ type Belief struct {
 	scanned int
 	echoed  []int
 
+	sinceMatch float64 // m since a scan was last matched, counting turns
+	skipped    int     // scans since then
+
 	auditor
 	continuity continuity
 	hasLidar   bool
@@ -114,8 +116,10 @@ func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
-	b.checker, b.open, b.localMap = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}, false, nil
-	b.watcher, b.cloud.particles, b.pulled, b.leaps = watcher{}, b.cloud.particles[:0], 0, 0
+	b.checker = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}
+	b.open, b.localMap = false, nil
+	b.watcher, b.auditor = watcher{}, auditor{cloud: b.cloud}
+	b.stopAudit()
 	b.startWatching(false)
 }
 
@@ -128,7 +132,8 @@ func (b *Belief) SetMap(m Map) {
 		b.hypotheses[0].Filter = newFilter(b.Pose(), true)
 		b.reckon()
 	}
-	b.m, b.searching, b.localMap, b.cloud.particles = m, notSearching, nil, b.cloud.particles[:0]
+	b.m, b.searching, b.localMap = m, notSearching, nil
+	b.stopAudit()
 }
 
 // Leader returns the filter of the likeliest hypothesis.
@@ -173,7 +178,10 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 		return b.m.Clearance.Box().Size().Length() / covered, math.Pi / covered
 	}
 
-	position, heading = math.Hypot(b.Sigma(), mapSigma), max(heading, math.Sqrt(b.yawAbout)*fuzzy.Crisp(b.audits()))
+	position = math.Hypot(b.Sigma(), mapSigma)
+	if b.audits() {
+		heading = max(heading, math.Sqrt(b.yawAbout))
+	}
 	if !b.hasLidar {
 		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
 	}
@@ -190,6 +198,7 @@ func (b *Belief) Predict(counted geom.Pose) {
 		h.predict(counted)
 	}
 	b.moved += counted.Length() + math.Abs(counted.Yaw)
+	b.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
 	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
 	b.continuity.predict(counted)
 	if b.audits() {
@@ -207,16 +216,20 @@ func (b *Belief) Slip(distance, turn float64) {
 	}
 	b.reckoned.slip(distance, turn)
 	if distance != 0 || turn != 0 {
-		b.cloud.particles = b.cloud.particles[:0]
+		b.stopAudit() // it starts again from the wider filter
 	}
 }
 
 // Scan takes in an anticlockwise scan. The lidar's pose is relative to the robot's at the last odometry. The
 // scan corrects the pose only if correct is set.
 func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
-	b.hasLidar, b.cloud.particles = true, b.cloud.particles[:0]
+	b.hasLidar = true
+	b.stopAudit()
 	if b.m.Structure == nil {
 		b.matchLocalMap(lidar, scan)
+		return
+	}
+	if b.skipsScan() {
 		return
 	}
 	before, unsure := b.Pose(), b.Leader().Sigma() > lidarSigma
@@ -233,6 +246,20 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 		b.scanned = b.trail.keyframe
 		b.addScan(b.Pose().Then(b.Leader().Mount(lidar)), scan)
 	}
+}
+
+// skipsScan reports whether a scan would only repeat the last that was matched: all is well, and the robot
+// has hardly moved. Only a few are skipped in a row, since the robot may be carried off.
+func (b *Belief) skipsScan() bool {
+	const hardly, maxSkipped = 0.05, 2 // m, counting turns
+
+	calm := b.hypotheses[0].confirmed && !b.Ambiguous() && !b.alarmed && !(b.fall() > suddenDrop/4)
+	if calm && b.sinceMatch < hardly && b.skipped < maxSkipped && b.scanned == b.trail.keyframe {
+		b.skipped++
+		return true
+	}
+	b.sinceMatch, b.skipped = 0, 0
+	return false
 }
 
 // addScan puts the beams of a scan on the trail.
@@ -266,7 +293,7 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	if b.m.Structure == nil {
 		return
 	}
-	if !b.audits() && !b.hasLidar {
+	if !b.audits() && !b.hasLidar && !b.open && !b.alarmed {
 		b.startAudit()
 	}
 	for i, h := range b.hypotheses {

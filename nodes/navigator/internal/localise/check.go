@@ -17,8 +17,8 @@ import (
 //	globalSearch  after a shove or an alarm that is not settled, or while a pose that was told fits badly: has
 //	              the robot been carried off, or started elsewhere?
 //
-// watch.go raises the alarms. A search only adds rivals, as rivals.go describes, and evidence then drops them.
-// On sonar, a slip search adds particles to the cloud instead.
+// watch.go raises the alarms. A search only adds rivals, as rivals.go describes, and evidence then drops
+// them. On sonar, a slip search adds particles to the cloud instead.
 type searchKind int
 
 const (
@@ -31,6 +31,10 @@ const (
 const (
 	// A fit is poor if less than poorShare of at least poorBeams agree. It is good from goodShare.
 	poorShare, poorBeams, goodShare = 0.25, 40, 0.5
+
+	// A robot does not set off from a pose at which less than vettedShare agree, before the map has been
+	// searched.
+	vettedShare = 0.18
 
 	// A slip search needs minUnexplained beams since the last, and slipPause keyframes.
 	minUnexplained, slipPause = 3, 6
@@ -60,6 +64,7 @@ type checker struct {
 
 	alarmed  bool          // the robot is halted until the searches are done
 	jumped   bool          // the alarm was a jump of the readings
+	vetting  bool          // the robot is halted for a search, since the pose it was told fits nothing
 	escalate bool          // the nearby search has not settled the alarm
 	gather   time.Duration // how much longer readings are gathered for the next search
 
@@ -73,7 +78,7 @@ type checker struct {
 }
 
 // Checking reports whether the robot must stand while the pose is checked.
-func (b *Belief) Checking() bool { return b.alarmed }
+func (b *Belief) Checking() bool { return b.alarmed || b.vetting && b.searching == globalSearch }
 
 // Lost reports whether the robot has no pose to drive by.
 func (b *Belief) Lost() bool { return b.lost }
@@ -81,9 +86,9 @@ func (b *Belief) Lost() bool { return b.lost }
 // Vouch has the pose believed for a few metres, even if walls contradict it. The map may be wrong there.
 func (b *Belief) Vouch() { b.vouched = true }
 
-// GiveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether that
-// leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it too: in a
-// large building, a carry would hardly have ended so near to the twin of where the robot was.
+// GiveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether
+// that leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it
+// too: in a large building, a carry would hardly have ended so near to the twin of where the robot was.
 func (b *Belief) GiveUp() (lost bool) {
 	const largeFloor, byFurniture = 100, 2 // m², and log-odds
 
@@ -110,7 +115,8 @@ func (b *Belief) Check(budget *int) (switched bool) {
 	if b.searching == notSearching {
 		b.chooseSearch()
 	}
-	if b.searching == globalSearch && (b.open || b.proving || b.hasLidar && b.Leader().ignoresFurniture) {
+	urgent := b.open || b.proving || b.vetting || b.hasLidar && b.Leader().ignoresFurniture
+	if b.searching == globalSearch && urgent {
 		budget = new(urgentBudget)
 	}
 	if b.searching != notSearching && b.search.work(&b.m, budget) {
@@ -125,7 +131,8 @@ func (b *Belief) Check(budget *int) (switched bool) {
 // chooseSearch starts the search that is due, if one is.
 func (b *Belief) chooseSearch() {
 	leader, now, sinceGlobal := b.hypotheses[0], b.trail.keyframe, b.driven-b.globalAfter
-	poor := b.hasLidar && !leader.confirmed && leader.recent.total >= poorBeams && leader.recent.share() < poorShare
+	poor := b.hasLidar && !leader.confirmed && leader.recent.total >= poorBeams &&
+		leader.recent.share() < poorShare
 
 	switch {
 	case b.gather > 0:
@@ -139,6 +146,7 @@ func (b *Belief) chooseSearch() {
 		b.beginNearby(nearbySearch)
 	case b.open && sinceGlobal >= openPause, poor && sinceGlobal >= poorPause:
 		b.beginGlobal()
+		b.vetting = poor && leader.recent.share() < vettedShare && b.driven < earlyDistance && !b.vouched
 	case b.unexplained >= minUnexplained && now-b.nearbyAt >= slipPause && !b.falling() && b.mayHaveSlipped():
 		b.beginNearby(slipSearch)
 	}
@@ -192,7 +200,7 @@ func (b *Belief) beginGlobal() {
 	s := b.loadSearch(globalSearch, beams)
 	s.addPoints(s.beams, maxPoints, everyBeam)
 	s.begin(&b.m, globalScope, minPerPoint*len(s.points))
-	b.globalAfter = b.driven
+	b.globalAfter, b.vetting = b.driven, false
 }
 
 // openUp allows that the robot may be anywhere, and has the whole map searched at once.
@@ -207,7 +215,8 @@ func (b *Belief) elect() (switched bool) {
 		if all[0].shoved && !b.open && !b.alarmed {
 			b.openUp() // a shove cannot be told from being carried to a look-alike
 		}
-		all[0].shoved, switched, b.cloud.particles = false, true, b.cloud.particles[:0]
+		all[0].shoved, switched = false, true
+		b.stopAudit()
 		b.startWatching(true)
 	}
 

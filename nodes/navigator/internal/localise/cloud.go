@@ -57,8 +57,8 @@ func (c *cloud) scatter(f *Filter) {
 	c.normalise()
 }
 
-// noise returns three numbers that are uniform with a mean of 0 and a variance of 1, and one from 0 to 1. They
-// take one draw, and their sums over a few steps are as good as Gaussian.
+// noise returns three numbers that are uniform with a mean of 0 and a variance of 1, and one from 0 to 1.
+// They take one draw, and their sums over a few steps are as good as Gaussian.
 func (c *cloud) noise() (first, second, third, share float64) {
 	const scale = 3.4641016 / (1 << 16) // 16 bits span √12
 
@@ -133,7 +133,8 @@ func (c *cloud) modeFrom(at geom.Point) cluster {
 		}
 	}
 	for _, from := range [...]geom.Point{c.all.at, heaviest.at} {
-		if other := c.clusterAt(c.clusterAt(from, modeRadius).at, modeRadius); other.weight > outweighs*mode.weight {
+		other := c.clusterAt(c.clusterAt(from, modeRadius).at, modeRadius)
+		if other.weight > outweighs*mode.weight {
 			mode = other
 		}
 	}
@@ -141,8 +142,8 @@ func (c *cloud) modeFrom(at geom.Point) cluster {
 }
 
 // resample draws the particles afresh once their weights have become uneven, or their number is far from what
-// is wanted. It draws by the square roots of the weights, so that unlikely poses keep a few. The errors of the
-// odometry are jittered after Liu and West.
+// is wanted. It draws by the square roots of the weights, so that unlikely poses keep a few. The errors of
+// the odometry are jittered after Liu and West.
 func (c *cloud) resample(wanted int) {
 	const even, shrink, jitter = 0.7, 0.95, 0.31
 

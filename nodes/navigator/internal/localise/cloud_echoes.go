@@ -13,14 +13,16 @@ import (
 const (
 	wallGain, crowdedGain = 1.05, 0.75 // added for an echo from a wall, and one with furniture before it
 
-	// An echo from furniture adds furnitureGain, and inPlaceGain times the share of furniture that is in place.
+	// An echo from furniture adds furnitureGain, and inPlaceGain times the share of furniture that is in
+	// place.
 	furnitureGain, inPlaceGain = 0.25, 2.2
 
 	throughWall      = 0.22
 	throughFurniture = 0.5 // if all the furniture is in place
 	insideWall       = 0.2 // for a particle that is not on the floor
 
-	// Beams share their errors, so each counts only in part: the first in its patch, a later one, and a silence.
+	// Beams share their errors, so each counts only in part: the first in its patch, a later one, and a
+	// silence.
 	freshWorth, againWorth, silentWorth = 0.75, 0.2, 0.6
 )
 
@@ -39,8 +41,8 @@ func (o *order) share() float64 {
 	return geom.Clamp((o.beyondChance/allInPlace+priorBeams*prior)/(o.possible+priorBeams), 0, 1)
 }
 
-// observe adds an echo with a weight. The arguments are the shares of the cloud for which it is from furniture
-// and from a wall, and the chance that it agrees with furniture.
+// observe adds an echo with a weight. The arguments are the shares of the cloud for which it is from
+// furniture and from a wall, and the chance that it agrees with furniture.
 func (o *order) observe(weight, onFurniture, onWalls, chance float64) {
 	const memory = 80 // beams
 
@@ -137,8 +139,8 @@ func chanceOfFurniture(m *structure.Map, centre geom.Pose, b beam) (chance float
 	return chance
 }
 
-// bins groups the particles that have about the same pose. What a beam passes through, and which part of its arc
-// it came from, are costly to find. They are found once for each bin.
+// bins groups the particles that have about the same pose. What a beam passes through, and which part of its
+// arc it came from, are costly to find. They are found once for each bin.
 type bins struct {
 	table [2048]binSlot // a hash table with linear probing
 	of    []int16       // by particle

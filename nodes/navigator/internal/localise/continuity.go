@@ -51,13 +51,15 @@ func (c *continuity) hear(index int, angle, measured, maxRange float64) {
 
 	turned, nearer := math.Abs(c.turn-s.turn), min(measured, s.ranges[0])
 	slack := noise + (noiseShare+turned)*nearer + math.Abs(c.travel-s.travel)
-	s.steady = nearer > 0 && nearer < maxRange && turned < fastestTurn && math.Abs(s.ranges[0]-s.ranges[1]) < slack
+	s.steady = nearer > 0 && nearer < maxRange && turned < fastestTurn &&
+		math.Abs(s.ranges[0]-s.ranges[1]) < slack
 	s.leapt = s.steady && math.Abs(measured-s.ranges[0]) > slack
 	s.ranges, s.travel, s.turn = [2]float64{measured, s.ranges[0]}, c.travel, c.turn
 }
 
-// jumped ends a cycle, and reports whether far more of the steady sonars have just leapt than usual. Fewer will
-// do if the readings have also ceased to fit the map. It also returns the truth that the robot has jumped.
+// jumped ends a cycle, and reports whether far more of the steady sonars have just leapt than usual. Fewer
+// will do if the readings have also ceased to fit the map. It also returns the truth that the robot has
+// jumped.
 func (c *continuity) jumped(misfit bool) (surely bool, truth float64) {
 	const (
 		fewest        = 5 // sonars
@@ -78,18 +80,20 @@ func (c *continuity) jumped(misfit bool) (surely bool, truth float64) {
 		fuzzy.Rising(excess, few, half) * fuzzy.Crisp(leapt > 1)
 }
 
-// spinWindow is the metres that the wheels count between two tests of wheel spin. A radian counts as half a metre.
+// spinWindow is the metres that the wheels count between two tests of wheel spin. A radian counts as half a
+// metre.
 const spinWindow = 0.2
 
-// checkSpin tests whether the robot has stood while its wheels counted a window, once there is a whole one since
-// the last mark. It returns what they counted, and the log-likelihood ratio that each range has stayed the same
-// and not changed as it should. It then sets a new mark.
+// checkSpin tests whether the robot has stood while its wheels counted a window, once there is a whole one
+// since the last mark. It returns what they counted, and the log-likelihood ratio that each range has stayed
+// the same and not changed as it should. It then sets a new mark.
 func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 	const (
 		noise, noiseShare = 0.02, 0.015 // m, and of the range
 		maxEach           = 3           // a log-likelihood ratio
 
-		// After a turn of wholeTurn radians a sonar hears something else, whose range misfits by about byTurn.
+		// After a turn of wholeTurn radians a sonar hears something else, whose range misfits by about
+		// byTurn.
 		slightTurn, wholeTurn, byTurn = 0.1, 0.4, 1
 	)
 

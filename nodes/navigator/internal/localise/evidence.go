@@ -153,9 +153,9 @@ func (j *judge) cross(m *structure.Map, b *beam, distance float64) (count float6
 	return count
 }
 
-// nearestSurface returns the mapped surface that is nearest to a beam's end or to its arc, and the point of the
-// arc that it is nearest to. A wall echoes only from the point that would reach it first, and only if it is not
-// too oblique.
+// nearestSurface returns the mapped surface that is nearest to a beam's end or to its arc, and the point of
+// the arc that it is nearest to. A wall echoes only from the point that would reach it first, and only if it
+// is not too oblique.
 func nearestSurface(m *structure.Map, b *beam) (nearest structure.Surface, source geom.Point) {
 	const audible = 0.55 // the cosine of 57°
 
@@ -185,7 +185,8 @@ func nearestSurface(m *structure.Map, b *beam) (nearest structure.Surface, sourc
 }
 
 // crossing returns the metres to a wall that a beam passes through, or else +Inf and whether it passes
-// through furniture. A beam that only clips something does not count, so the lines on both sides must meet it.
+// through furniture. A beam that only clips something does not count, so the lines on both sides must meet
+// it.
 func crossing(m *structure.Map, b *beam) (toWall float64, passes bool) {
 	const (
 		aside, short = 0.15, 0.35 // m

@@ -154,7 +154,8 @@ func (f *Filter) predict(counted geom.Pose) {
 	}
 }
 
-// driveOverMap lets the warp and the shift change over some metres. The pose on the map changes with the warp.
+// driveOverMap lets the warp and the shift change over some metres. The pose on the map changes with the
+// warp.
 func (f *Filter) driveOverMap(length float64) {
 	kept := math.Exp(-length / warpLength)
 	for i := warpX; i <= warpYaw; i++ {

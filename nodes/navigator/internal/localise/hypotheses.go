@@ -66,7 +66,8 @@ func (h *hypothesis) observe(m *Map, b *beam, novel bool) evidence {
 func (h *hypothesis) outranks(other *hypothesis) bool {
 	const nextToNothing, ample = 0.3, 45 // a share, and beams
 
-	hopeless := !h.confirmed && other.byLidar && h.recent.share() < nextToNothing && other.recent.clearCut() && other.recent.agree >= ample
+	hopeless := !h.confirmed && other.byLidar && h.recent.share() < nextToNothing && other.recent.clearCut() &&
+		other.recent.agree >= ample
 	return h.unbroken && other.far && !h.recent.contradicted() && !hopeless
 }
 
@@ -97,14 +98,16 @@ func (all hypotheses) best() (best int) {
 	for i, h := range all {
 		switch {
 		case all[best].outranks(h):
-		case h.outranks(all[best]) || h.lead(all[best]) > switchMargin+byChance*fuzzy.Crisp(h.chancy && !all[best].far):
+		case h.outranks(all[best]),
+			h.lead(all[best]) > switchMargin+byChance*fuzzy.Crisp(h.chancy && !all[best].far):
 			best = i
 		}
 	}
 	return best
 }
 
-// prune drops the rivals that are far behind the leader, and those that have come to the pose of an earlier one.
+// prune drops the rivals that are far behind the leader, and those that have come to the pose of an earlier
+// one.
 func (all hypotheses) prune() hypotheses {
 	const samePlace, sameYaw = 0.12, 0.06 // m and rad
 
@@ -116,7 +119,8 @@ func (all hypotheses) prune() hypotheses {
 			h.compared.walls -= lead // so that a few metres of wall can still refute it
 		}
 		merged := slices.ContainsFunc(kept, func(k *hypothesis) bool {
-			return k.Pose().Distance(h.Pose().Point) < samePlace && math.Abs(geom.Wrap(k.state[yaw]-h.state[yaw])) < sameYaw
+			return k.Pose().Distance(h.Pose().Point) < samePlace &&
+				math.Abs(geom.Wrap(k.state[yaw]-h.state[yaw])) < sameYaw
 		})
 		if !merged && (lead > -margin || h.outranks(leader)) {
 			kept = append(kept, h)
@@ -135,7 +139,8 @@ func (all hypotheses) branch(pose geom.Pose) *hypothesis {
 	leader := all[0]
 	h := &hypothesis{
 		Filter: leader.Filter, prior: leader.prior, compared: leader.compared, since: leader.since,
-		echoes: echoMatcher{onFurniture: leader.echoes.onFurniture}, far: leader.far, shoved: leader.shoved, jumped: leader.jumped,
+		echoes: echoMatcher{onFurniture: leader.echoes.onFurniture},
+		far:    leader.far, shoved: leader.shoved, jumped: leader.jumped,
 	}
 	h.moveTo(pose, newSigma, newYawSigma)
 	return h
@@ -143,7 +148,8 @@ func (all hypotheses) branch(pose geom.Pose) *hypothesis {
 
 // beatenBy reports whether one hypothesis is far ahead of all the others.
 func (all hypotheses) beatenBy(best *hypothesis) bool {
-	return !slices.ContainsFunc(all, func(h *hypothesis) bool { return h != best && h.lead(best) > -all.margin() })
+	near := func(h *hypothesis) bool { return h != best && h.lead(best) > -all.margin() }
+	return !slices.ContainsFunc(all, near)
 }
 
 // absorb has the leader take in the rivals that are so near that no wall could refute them. The pose becomes
@@ -153,7 +159,8 @@ func (all hypotheses) absorb() hypotheses {
 
 	leader := all[0]
 	return slices.DeleteFunc(all, func(h *hypothesis) bool {
-		off := geom.Pose{Point: h.Pose().Sub(leader.Pose().Point), Yaw: geom.Wrap(h.state[yaw] - leader.state[yaw])}
+		off := geom.Pose{Point: h.Pose().Sub(leader.Pose().Point)}
+		off.Yaw = geom.Wrap(h.state[yaw] - leader.state[yaw])
 		if h == leader || off.Length() > near || math.Abs(off.Yaw) > sameHeading {
 			return false
 		}

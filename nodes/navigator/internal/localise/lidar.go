@@ -61,7 +61,9 @@ type pair struct {
 
 // match compares an anticlockwise scan with the map, for a sensor at a pose on the robot, and returns how
 // many beams agree. It corrects the filter only if correct is set.
-func (s *scanMatcher) match(m *Map, f *Filter, sensor geom.Pose, scan msgs.LaserScan, correct bool) agreement {
+func (s *scanMatcher) match(
+	m *Map, f *Filter, sensor geom.Pose, scan msgs.LaserScan, correct bool,
+) agreement {
 	const (
 		maxRounds = 8
 		annealing = 0.35 // the share of the pose's variance that each round still allows for

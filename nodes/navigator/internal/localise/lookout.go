@@ -35,7 +35,8 @@ func NewViewer(m *Map, model *robot.Model) *Viewer {
 func (b *Belief) Viewer(model *robot.Model) *Viewer { return NewViewer(&b.m, model) }
 
 func (v *Viewer) cast(from geom.Pose, reach float64, hits []raycast.Hit) {
-	v.m.Solids.Cast(raycast.Fan{From: from.Point, First: from.Yaw, Step: 2 * math.Pi / viewRays, Range: reach}, hits)
+	fan := raycast.Fan{From: from.Point, First: from.Yaw, Step: 2 * math.Pi / viewRays, Range: reach}
+	v.m.Solids.Cast(fan, hits)
 }
 
 // sensed reports whether the robot would sense a hit, and returns its surface.
@@ -50,8 +51,8 @@ func (v *Viewer) sensed(from geom.Point, hit *raycast.Hit) (structure.Surface, b
 // minRays is how many rays of a view must show something for the robot to rely on it.
 const minRays = 2
 
-// Measures reports whether the robot would measure its position along an axis at a point, and whether it would
-// in every direction. Furniture counts only if wallsOnly is not set.
+// Measures reports whether the robot would measure its position along an axis at a point, and whether it
+// would in every direction. Furniture counts only if wallsOnly is not set.
 func (v *Viewer) Measures(at, axis geom.Point, wallsOnly bool) (along, wholly bool) {
 	const facing = 0.85 // the cosine of 32°
 
@@ -77,8 +78,8 @@ func (v *Viewer) Measures(at, axis geom.Point, wallsOnly bool) (along, wholly bo
 	return wholly || rays >= minRays, wholly
 }
 
-// Refutes reports whether readings would pass through walls of the map, if the robot were at one pose and took
-// itself to be at another.
+// Refutes reports whether readings would pass through walls of the map, if the robot were at one pose and
+// took itself to be at another.
 func (v *Viewer) Refutes(truth, supposed geom.Pose) bool {
 	const apart, minLength = 0.6, 0.9 // m between two ranges, and m of wall
 

@@ -38,7 +38,8 @@ func (b *Belief) Prove() Proof {
 		return Pending
 	case b.Ambiguous():
 		return Ambiguous
-	case !recent.tenable() || !fits && leader.jumped && !recent.convincing():
+	case !recent.tenable(), !fits && leader.jumped && !recent.convincing(),
+		!fits && recent.onWalls < someOnWalls && recent.passes > recent.agree:
 		return Contradicted
 	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !b.blamesMap():
 		return Unsupported
@@ -47,8 +48,8 @@ func (b *Belief) Prove() Proof {
 	}
 }
 
-// blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way to
-// a pose that fits most readings, among them a corner of walls.
+// blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way
+// to a pose that fits most readings, among them a corner of walls.
 func (b *Belief) blamesMap() bool {
 	const minShare = 0.6
 

@@ -32,14 +32,16 @@ const (
 	// The beams of a global search share their errors, so they count as no more than temperedBeams.
 	temperedBeams = 60
 
-	// A pose that a user gives to a robot in doubt is believed for vouchedDistance metres, whatever is sensed.
+	// A pose that a user gives to a robot in doubt is believed for vouchedDistance metres, whatever is
+	// sensed.
 	vouchedDistance = 5.0
 )
 
 func (b *Belief) finishSearch() {
 	kind := b.searching
 	b.searching = notSearching
-	slices.SortStableFunc(b.search.candidates, func(p, q candidate) int { return cmp.Compare(q.score(), p.score()) })
+	bestFirst := func(p, q candidate) int { return cmp.Compare(q.score(), p.score()) }
+	slices.SortStableFunc(b.search.candidates, bestFirst)
 
 	if kind == globalSearch {
 		b.rescore()
@@ -55,7 +57,8 @@ func (b *Belief) finishSearch() {
 	}
 	if kind == nearbySearch {
 		best := b.hypotheses[b.hypotheses.best()]
-		b.escalate = b.open || best.shoved || best.recent.contradicted() || b.jumped && best.recent.share() < goodShare
+		b.escalate = b.open || best.shoved || best.recent.contradicted() ||
+			b.jumped && best.recent.share() < goodShare
 		b.alarmed = b.escalate
 	}
 }
@@ -157,14 +160,16 @@ func (b *Belief) rescore() {
 		}
 		h.compared, h.recent = e.tempered(temperedBeams), e.tempered(recentBeams)
 		h.prior = max(h.prior, carryPrior-jumpPrior*fuzzy.Crisp(!h.far))
-		h.unbroken = h.unbroken && !(b.alarmed && b.jumped && e.share() < poorShare/2)
+		h.unbroken = h.unbroken && !(b.alarmed && b.jumped && e.share() < poorShare/2) &&
+			!(h.jumped && !b.hasLidar && !e.clearOfWalls())
 	}
 }
 
 // winsClearly reports whether the best candidate scores more than any that is elsewhere, and is tenable.
 func (s *search) winsClearly() bool {
 	best := s.candidates[0]
-	next := slices.IndexFunc(s.candidates, func(c candidate) bool { return c.pose.Distance(best.pose.Point) > 1 })
+	elsewhere := func(c candidate) bool { return c.pose.Distance(best.pose.Point) > 1 }
+	next := slices.IndexFunc(s.candidates, elsewhere)
 	return best.tenable() && (next < 0 || s.candidates[next].score() < 0.8*best.score())
 }
 
@@ -213,8 +218,8 @@ func (b *Belief) addFarRivals() (best *hypothesis) {
 	return best
 }
 
-// rivalsUnbroken reports whether a candidate is enough to cast doubt on a pose that unbroken odometry leads to.
-// It must fit as if nothing had moved, and better than that pose does.
+// rivalsUnbroken reports whether a candidate is enough to cast doubt on a pose that unbroken odometry leads
+// to. It must fit as if nothing had moved, and better than that pose does.
 func (b *Belief) rivalsUnbroken(c candidate, unbroken *hypothesis, lead float64) bool {
 	const nearlyAll = 0.92 // of the echoes; among clutter, many poses explain most
 

@@ -52,7 +52,8 @@ func resemble(a, b geom.Pose) bool {
 }
 
 // search looks for the poses at which some beams fit the map, by correlative scan matching. It tries a coarse
-// grid of poses, eight at a time, and refines the best by hill climbing. Its work can be spread over many cycles.
+// grid of poses, eight at a time, and refines the best by hill climbing. Its work can be spread over many
+// cycles.
 type search struct {
 	scope
 	origin geom.Pose // the robot's pose, by the hypothesis that placed the beams

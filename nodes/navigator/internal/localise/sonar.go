@@ -66,8 +66,9 @@ func (e *echoMatcher) match(
 	}
 }
 
-// watchFurniture judges how much of the furniture has been moved, by whether echoes come from exactly where the
-// map has it. Sonar cannot tell one thing from another, so it is misled by furniture unless most is in place.
+// watchFurniture judges how much of the furniture has been moved, by whether echoes come from exactly where
+// the map has it. Sonar cannot tell one thing from another, so it is misled by furniture unless most is in
+// place.
 func (e *echoMatcher) watchFurniture(m *Map, f *Filter, from geom.Point, hit raycast.Hit, measured float64) {
 	const (
 		audible = 0.8       // the cosine of 37°
@@ -181,7 +182,8 @@ func correctByEcho(m *Map, f *Filter, sensor geom.Pose, reading msgs.Range, hit 
 		limit = shortGate
 	}
 	if surface.MidWall && !onEdge && -innovation > gate*(sigma+f.SigmaAlong(direction)) {
-		// Nothing is heard from behind a wall. So the filter has taken something that stands before it for the wall.
+		// Nothing is heard from behind a wall. So the filter has taken something that stands before it for
+		// the wall.
 		f.widen(geom.Pose{Point: direction.Scale(sonarSigma)})
 	}
 	f.correct(innovation, direction, lever, looseness, math.Sqrt(sigma*sigma+slant*slant), limit)

@@ -172,8 +172,8 @@ func (r *rig) stand(step transcript.Step) string {
 }
 
 // drive has the wheels count a way forward, at 0.5 m/s. They count overcount times the true distance, and a
-// false turn of drift rad/m. With jitter, each step also counts that false turn, to the left and right by turns.
-// The flag spin keeps the robot where it is, and the flag blind switches its sensors off.
+// false turn of drift rad/m. With jitter, each step also counts that false turn, to the left and right by
+// turns. The flag spin keeps the robot where it is, and the flag blind switches its sensors off.
 func (r *rig) drive(step transcript.Step) string {
 	const stride = 0.05 // m
 

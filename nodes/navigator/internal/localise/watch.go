@@ -19,8 +19,9 @@ const (
 	// A truth of faintLeap that their ranges have leapt is enough for that.
 	suspectDistance, faintLeap = 4.0, 0.2
 
-	// Until the robot has driven earlyDistance metres, a pose that needs mending was more likely told wrongly.
-	// A corner of walls then does not bear it out, until the robot has driven strainedDistance metres.
+	// Until the robot has driven earlyDistance metres, a pose that needs mending was more likely told
+	// wrongly. A corner of walls then does not bear it out, until the robot has driven strainedDistance
+	// metres.
 	earlyDistance, strainedDistance = 3.0, 15.0
 
 	// The largest uncertainty that the leader has had is forgotten over peakLength metres.
@@ -139,7 +140,8 @@ func (b *Belief) dropped() bool {
 	if !b.hasLidar {
 		return b.leapt
 	}
-	return min(b.latest.total, b.usual.total) >= minReadings && b.fall() > suddenDrop*(1+fewReadings/b.latest.total)
+	return min(b.latest.total, b.usual.total) >= minReadings &&
+		b.fall() > suddenDrop*(1+fewReadings/b.latest.total)
 }
 
 // alarm halts the robot, and has the beams from a keyframe on searched for.
@@ -155,7 +157,7 @@ func (b *Belief) alarm(jumped bool, since int) {
 	for _, h := range b.hypotheses {
 		h.recent, h.judge, h.confirmed, h.jumped = evidence{}, judge{}, false, true
 	}
-	b.suspectUntil = b.driven + suspectDistance
+	b.suspectUntil, b.cloud.order = b.driven+suspectDistance, order{}
 	if !b.hasLidar {
 		b.gather = keyframePause + 3*msgs.Cycle // each sonar must be heard a few times
 	}
@@ -190,7 +192,8 @@ func (b *Belief) confirm() {
 	e := &h.recent
 	fitsNothing := b.hasLidar && e.total >= poorBeams && e.share() < byChance
 	inCorner := e.inCorner() && e.clearOfWalls() && !(b.strained && b.driven < strainedDistance)
-	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() || inCorner ||
+	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() ||
+		inCorner ||
 		b.cloudConfirms()
 	h.jumped = h.jumped && !h.confirmed
 

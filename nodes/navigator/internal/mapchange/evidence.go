@@ -88,7 +88,8 @@ func (c *Changes) Due(robot geom.Point) bool {
 	return true
 }
 
-// Learn weighs the latest readings, and the unmapped obstacles within Reach. Call it only while the pose is sure.
+// Learn weighs the latest readings, and the unmapped obstacles within Reach. Call it only while the pose is
+// sure.
 func (c *Changes) Learn(obstacles []geom.Point) {
 	c.journal = slices.DeleteFunc(c.journal, func(e entry) bool { return c.driven-e.driven > undoDistance })
 	c.placeEchoes()

@@ -13,7 +13,7 @@ const (
 	// The robot aims to be inside a goal's radius by aimMargin metres, or by its Margin if that is more. It
 	// need not come nearer to the centre than closest metres.
 	aimMargin = 0.2
-	closest   = 0.05
+	closest   = 0.025
 
 	// A map may be out of true by mapError metres.
 	mapError = 0.1

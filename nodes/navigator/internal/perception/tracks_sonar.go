@@ -90,7 +90,8 @@ func (p *Perception) detectEcho(t *transducer) {
 	}
 }
 
-// nearMap reports whether an echo is put down to the map. It then leaves no mark, which could show it to be fixed.
+// nearMap reports whether an echo is put down to the map. It then leaves no mark, which could show it to be
+// fixed.
 func (p *Perception) nearMap(echo arc) bool {
 	_, off := p.nearestToMap(echo)
 	return off <= sonarSlack+sonarSlackShare*echo.radius+p.poseSlack

@@ -18,7 +18,8 @@ const (
 	// maxTargetSearch is how far from a place's centre a target is sought, in metres.
 	maxTargetSearch = 3.0
 
-	// outOfSight is a penalty, in metres, that makes a target that has no clear view of the centre the last resort.
+	// outOfSight is a penalty, in metres, that makes a target that has no clear view of the centre the last
+	// resort.
 	outOfSight = 100
 )
 

@@ -38,6 +38,7 @@ type Lattice struct {
 	offsets       [len(neighbours)]int
 	doorsNear     map[int][]int // by node
 	unit          float32       // the unit of landmarkCosts, in metres of open floor
+	shortcut      float32       // the most metres that a revision has saved, unknown to the landmarks
 	mainRegion    int32         // the label of the largest region
 	revised       bool          // the nodes are a fork's own
 }

@@ -47,9 +47,18 @@ func (l *Lattice) revise(box geom.Box) {
 		}
 		l.spreadRegion(i)
 	}
+
+	for i := range l.within(box) {
+		for links := l.nodes[i].links; links != 0; links &= links - 1 {
+			next := &l.nodes[i+l.offsets[bits.TrailingZeros8(links)]]
+			before := l.unit * float32(l.nodes[i].landmarkCosts.lowerBound(next.landmarkCosts))
+			l.shortcut = max(l.shortcut, before-longestLink*next.effort)
+		}
+	}
 }
 
-// spreadRegion gives a node's label and landmark costs to the nodes that it leads to and that have another label.
+// spreadRegion gives a node's label and landmark costs to the nodes that it leads to and that have another
+// label.
 func (l *Lattice) spreadRegion(first int) {
 	var buffer [64]int
 	for stack := append(buffer[:0], first); len(stack) > 0; {

@@ -142,7 +142,7 @@ func (s *search) expand(i int) {
 		if s.aStar {
 			straight := toGoal.Distance(geom.Point{X: float64(x), Y: float64(y)}.Scale(grid.Pitch))
 			byLandmarks := there.landmarkCosts.lowerBound(l.nodes[s.end].landmarkCosts)
-			cost += heuristicWeight * max(float32(straight), l.unit*float32(byLandmarks))
+			cost += heuristicWeight * max(float32(straight), l.unit*float32(byLandmarks)-l.shortcut)
 		}
 		s.queue.Push(j, cost)
 	}

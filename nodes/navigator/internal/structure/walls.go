@@ -7,10 +7,9 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// A wall is a long straight run of occupied cells. A shorter run is one if it spans from one wall to another, or
-// has nothing but unknown space behind it.
-// The face of a box is furniture even so, since a bed may be in line with one in the next room. So is
-// everything else. These lengths are in cells.
+// A wall is a long straight run of occupied cells. A shorter run is one if it spans from one wall to another,
+// or has nothing but unknown space behind it. The face of a box is furniture even so, since a bed may be in
+// line with one in the next room. So is everything else. These lengths are in cells.
 const (
 	// Permanence rises with the length of a run, from longestFurniture to shortestWall. A run measures two
 	// cells more than its thing does.
