@@ -188,8 +188,8 @@ missions:
 limit: 5m`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
 		r.expectSuccess(t)
-		where := geom.Point{X: 3, Y: 0.8}
-		if s.Robot.Model.Lidar != nil && !r.ever(func(s trace.Sample) bool { return s.Pose.Distance(where) < 0.4 }) {
+		there := func(s trace.Sample) bool { return s.Pose.Distance(geom.Point{X: 3, Y: 0.8}) < 0.4 }
+		if s.Robot.Model.Lidar != nil && !r.ever(there) {
 			t.Error("it never drives where the cupboard was")
 		}
 	})

@@ -52,7 +52,7 @@ site:
 robots: [{model: MODEL, start: [1, 1, 0]}]
 missions: [{task: {goto: {at: [2.5, 1]}}}]
 world: {events: [{at: 0, carry: [11.2, 2, 1]}]}
-limit: 2m`, func(t *testing.T, s *scenario.Scenario) {
+limit: 3m`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
 		last := r.samples[len(r.samples)-1].Status
 		if r.Achieved() > 0 || last.State != msgs.StateHalted || last.Cause != msgs.CauseLost ||

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -67,10 +68,11 @@ type inquiry struct {
 	// stands.
 	unsupportable bool
 
-	tries   int
-	visited []geom.Point
-	seeking bool // the next lookout is being sought
-	stayed  time.Duration
+	tries    int
+	visited  []geom.Point
+	seeking  bool // the next lookout is being sought
+	stayed   time.Duration
+	patience time.Duration // how much longer the lookout is driven to; 0 until there is a route
 
 	flood  *planner.Flood
 	viewer *localise.Viewer
@@ -88,8 +90,8 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	const maxRivals = 4
 
 	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
-	q.question, q.axis, q.stayed = about, belief.WorstAxis(), 0
-	if q.tries == maxLookouts {
+	q.question, q.axis, q.stayed, q.patience = about, belief.WorstAxis(), 0, 0
+	if q.tries >= maxLookouts {
 		n.endInquiry(g)
 		return
 	}
@@ -134,6 +136,10 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 			n.endInquiry(g)
 			return
 		case found && q.answeredAt(at, budget):
+			if q.question == howFar && !g.fenced && tooFarBack(at, g.errand, q.strict) {
+				n.endInquiry(g)
+				return
+			}
 			q.seeking, q.visited = false, append(q.visited, at)
 			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: lookoutRadius}),
 				"the robot is unsure where it is, so it goes to "+text.Position(at.X, at.Y)+" to find out")
@@ -141,6 +147,15 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 			return
 		}
 	}
+}
+
+// tooFarBack reports whether the robot would be far too unsure again, once it had come back to its goal from a
+// lookout. It is blind on the way if it measures its position in no direction.
+func tooFarBack(lookout geom.Point, goal planner.Goal, blind bool) bool {
+	const hopeless = 1.5 // times the goal's radius
+
+	back := lookout.Distance(goal.Target)
+	return monitor.RadiusFor(localise.Drift(back, back*fuzzy.Crisp(blind))) > hopeless*goal.Radius
 }
 
 // answeredAt reports whether the view from a point would settle the question.
@@ -181,6 +196,12 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 		q.stayed += msgs.Cycle
 	}
 
+	if !there && q.outOfPatience(g) {
+		q.tries++
+		n.inquire(g, q.question)
+		return true
+	}
+
 	sigma := belief.SigmaAlong(q.axis)
 	if q.strict {
 		sigma = belief.Sigma()
@@ -202,6 +223,21 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 
 	q.question = noQuestion
 	n.headFor(g, g.errand, "the robot has taken its bearings")
+	return false
+}
+
+// outOfPatience ends a cycle, and reports whether the way to a lookout has taken far too long. It may not be
+// there, since the pose is in doubt.
+func (q *inquiry) outOfPatience(g *activeGoal) bool {
+	const spare, slowness = 10 * time.Second, 2.5
+
+	switch {
+	case q.patience > 0:
+		q.patience -= msgs.Cycle
+		return q.patience <= 0
+	case g.route != nil:
+		q.patience = spare + time.Duration(slowness*g.route.Points[0].Time*float64(time.Second))
+	}
 	return false
 }
 

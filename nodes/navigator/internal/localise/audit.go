@@ -16,7 +16,7 @@ const (
 	leash, leashShare, yawLeash = 0.085, 0.6, 0.06
 	leapDistance, leapTurn      = 0.35, 0.2
 
-	// A mode is the particles within modeRadius metres.
+	// A mode is the particles within modeRadius metres, or more if the filter is unsure.
 	modeRadius = 0.45
 
 	tailRadius = 0.3 // m
@@ -87,7 +87,7 @@ func (b *Belief) audit() (leapt bool) {
 	}
 	*s = stretch{beams: s.beams[:0]}
 
-	if mode := b.cloud.modeFrom(b.Pose().Point); mode.weight > 0 {
+	if mode := b.cloud.modeFrom(b.Pose().Point, max(modeRadius, 2*b.Leader().Sigma())); mode.weight > 0 {
 		leapt = b.pullTo(&mode)
 	}
 	b.measureCloud()
@@ -118,7 +118,7 @@ func (b *Belief) pullTo(mode *cluster) (leapt bool) {
 	off := geom.Pose{Point: mode.at.Sub(before.Point), Yaw: geom.Wrap(mode.facing.Angle() - before.Yaw)}
 	slack := max(leash, leashShare*math.Sqrt(mode.spread.major()))
 	share := 1 - min(slack/off.Length(), yawLeash/math.Abs(off.Yaw))
-	leapt = off.Length() > leapDistance || math.Abs(off.Yaw) > leapTurn
+	leapt = off.Length() > max(leapDistance, 2*slack) || math.Abs(off.Yaw) > leapTurn
 	switch {
 	case leapt:
 		share = 1
@@ -164,19 +164,21 @@ func (b *Belief) leapFrom(before geom.Pose) {
 // pose explains the latest beams (sensor resetting). The cloud's own particles seldom jump to the right spot.
 func (b *Belief) seedCloud(c candidate) {
 	const (
-		prior, inDisorder, ifSuspect = -6, -6, 3 // log-odds
-		tempering, minShare          = 0.7, 0.65
-		minChance, maxChance         = 0.002, 0.45 // the cloud's own evidence must give it the lead
+		prior, inDisorder, ifSuspect              = -6, -6, 3 // log-odds
+		tempering, minShare, clearShare, fewBeams = 0.7, 0.65, 0.85, 6
+		minChance, maxChance                      = 0.002, 0.45 // the cloud's own evidence must give it the lead
 	)
 
 	s, off := b.search.bestSplit(b.m.Structure, c.pose), b.search.origin.MoveTo(c.pose)
-	inPlace := b.cloud.order.share()
+	// A wrong pose makes the furniture seem moved, so the candidate's own fit can speak for the order too.
+	inPlace := max(b.cloud.order.share(),
+		fuzzy.Rising(s.own.share(), minShare, clearShare)*fuzzy.Rising(s.own.total, fewBeams, 2*fewBeams))
 	if !b.audits() || s.own.share() < minShare || !s.own.clearOfWalls() || s.gain.passes > 1 ||
 		-s.gain.crossings < minRefuting*(1-inPlace) {
 		return
 	}
 
-	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.driven < b.suspectUntil) +
+	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.proving || b.driven < b.suspectUntil) +
 		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+s.gain.furniture*inPlace))
 	if chance := odds / (1 + odds); chance > minChance {
 		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))

@@ -239,7 +239,7 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 			b.cycle.agree, b.cycle.total = b.cycle.agree+count.agree, b.cycle.total+count.total
 		}
 	}
-	if unsure && before.Distance(b.Pose().Point)+leverArm*math.Abs(geom.Wrap(before.Yaw-b.Pose().Yaw)) > fitSlack/2 {
+	if off := before.MoveTo(b.Pose()); unsure && off.Length()+leverArm*math.Abs(off.Yaw) > fitSlack/2 {
 		b.reframe(before, b.Pose(), 0) // the earlier beams shared the error that has just been corrected
 	}
 	if b.scanned != b.trail.keyframe {
@@ -296,6 +296,7 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	if !b.audits() && !b.hasLidar && !b.open && !b.alarmed {
 		b.startAudit()
 	}
+	agreed := b.cycle.agree
 	for i, h := range b.hypotheses {
 		count := &b.cycle
 		if i > 0 {
@@ -305,7 +306,7 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	}
 
 	b.continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
-		float64(reading.MaxRange))
+		float64(reading.MaxRange), b.cycle.agree > agreed)
 	b.echoed = append(b.echoed, make([]int, max(0, index+1-len(b.echoed)))...)
 	ranges, reach := b.continuity.sonars[index].ranges, min(maxEcho, reliableShare*float64(reading.MaxRange))
 	heard := min(ranges[0], reach)

@@ -118,11 +118,11 @@ func (c *cloud) clusterAt(centre geom.Point, radius float64) (k cluster) {
 	return k
 }
 
-// modeFrom returns the cluster round a point, unless another weighs much more.
-func (c *cloud) modeFrom(at geom.Point) cluster {
+// modeFrom returns the cluster within some metres of a point, unless another weighs much more.
+func (c *cloud) modeFrom(at geom.Point, radius float64) cluster {
 	const outweighs = 2
 
-	mode := c.clusterAt(at, modeRadius)
+	mode := c.clusterAt(at, radius)
 	if mode.weight*(1+outweighs) >= 1 {
 		return mode
 	}
@@ -133,7 +133,7 @@ func (c *cloud) modeFrom(at geom.Point) cluster {
 		}
 	}
 	for _, from := range [...]geom.Point{c.all.at, heaviest.at} {
-		other := c.clusterAt(c.clusterAt(from, modeRadius).at, modeRadius)
+		other := c.clusterAt(c.clusterAt(from, radius).at, radius)
 		if other.weight > outweighs*mode.weight {
 			mode = other
 		}

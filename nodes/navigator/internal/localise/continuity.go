@@ -8,7 +8,7 @@ import (
 )
 
 // continuity compares each sonar with its own earlier readings, to tell whether the robot moves as its wheels
-// say. That needs no map, so furniture that has moved cannot mislead it.
+// say. That needs no pose, so furniture that has moved cannot mislead it.
 type continuity struct {
 	sonars []sonarHistory
 
@@ -31,6 +31,7 @@ type sonarHistory struct {
 	atMark          float64 // its range at the mark, or 0
 	markTravel      float64 // the odometry at that reading
 
+	mapped        bool // its echo fits the map, or did when its range last changed
 	steady, leapt bool // its range was steady before its latest reading, and that reading leapt
 }
 
@@ -40,7 +41,7 @@ func (c *continuity) predict(counted geom.Pose) {
 }
 
 // hear takes in a reading of a sonar that is turned by some angle from the robot's heading.
-func (c *continuity) hear(index int, angle, measured, maxRange float64) {
+func (c *continuity) hear(index int, angle, measured, maxRange float64, fitsMap bool) {
 	const noise, noiseShare, fastestTurn = 0.07, 0.035, 0.12 // m, of the range, and rad between readings
 
 	c.sonars = append(c.sonars, make([]sonarHistory, max(0, index+1-len(c.sonars)))...)
@@ -53,6 +54,7 @@ func (c *continuity) hear(index int, angle, measured, maxRange float64) {
 	slack := noise + (noiseShare+turned)*nearer + math.Abs(c.travel-s.travel)
 	s.steady = nearer > 0 && nearer < maxRange && turned < fastestTurn &&
 		math.Abs(s.ranges[0]-s.ranges[1]) < slack
+	s.mapped = fitsMap || s.mapped && math.Abs(measured-s.ranges[0]) < noise+noiseShare*nearer
 	s.leapt = s.steady && math.Abs(measured-s.ranges[0]) > slack
 	s.ranges, s.travel, s.turn = [2]float64{measured, s.ranges[0]}, c.travel, c.turn
 }
@@ -92,6 +94,9 @@ func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 		noise, noiseShare = 0.02, 0.015 // m, and of the range
 		maxEach           = 3           // a log-likelihood ratio
 
+		// Something unmapped may be a person or a robot that keeps pace, so its range counts for less.
+		unmappedShare = 0.15
+
 		// After a turn of wholeTurn radians a sonar hears something else, whose range misfits by about
 		// byTurn.
 		slightTurn, wholeTurn, byTurn = 0.1, 0.4, 1
@@ -108,6 +113,9 @@ func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 		misfit := func(expected float64) float64 { return min(math.Pow((change-expected)/sigma, 2)/2, maxEach+1) }
 		if s.atMark > 0 && max(s.atMark, s.ranges[0]) < s.maxRange {
 			limit := maxEach * fuzzy.Crisp(s.steady && !c.alongside(i))
+			if !s.mapped {
+				limit *= unmappedShare
+			}
 			moving := misfit((s.markTravel - s.travel) * s.forwards)
 			turning := fuzzy.Rising(turned, slightTurn, wholeTurn)
 			moving = (1-turning)*moving + turning*byTurn

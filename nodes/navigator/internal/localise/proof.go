@@ -30,7 +30,7 @@ func (b *Belief) Prove() Proof {
 		return Proven
 	case b.alarmed || b.lost || b.dropped() || b.searching != notSearching:
 		return Pending
-	case b.unexplained > 0 && b.nearbyAt < b.provenAt && b.mayHaveSlipped():
+	case b.unexplained > 0 && b.nearbyAt < b.provenAt:
 		b.beginNearby(slipSearch)
 		return Pending
 	case (b.open || !fits || recent.contradicted()) && b.driven-b.globalAfter >= openPause:
