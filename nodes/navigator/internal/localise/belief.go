@@ -296,7 +296,6 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	if !b.audits() && !b.hasLidar && !b.open && !b.alarmed {
 		b.startAudit()
 	}
-	agreed := b.cycle.agree
 	for i, h := range b.hypotheses {
 		count := &b.cycle
 		if i > 0 {
@@ -306,7 +305,7 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	}
 
 	b.continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
-		float64(reading.MaxRange), b.cycle.agree > agreed)
+		float64(reading.MaxRange), b.hypotheses[0].echoes.source)
 	b.echoed = append(b.echoed, make([]int, max(0, index+1-len(b.echoed)))...)
 	ranges, reach := b.continuity.sonars[index].ranges, min(maxEcho, reliableShare*float64(reading.MaxRange))
 	heard := min(ranges[0], reach)

@@ -31,9 +31,22 @@ type sonarHistory struct {
 	atMark          float64 // its range at the mark, or 0
 	markTravel      float64 // the odometry at that reading
 
-	mapped        bool // its echo fits the map, or did when its range last changed
-	steady, leapt bool // its range was steady before its latest reading, and that reading leapt
+	source        source // of its echo, as of when that last fitted the map or changed its range
+	steady, leapt bool   // its range was steady before its latest reading, and that reading leapt
 }
+
+// source is what an echo came from.
+type source uint8
+
+const (
+	unmapped source = iota
+	mapped
+	sideWall // a mapped wall that runs along the robot's heading
+)
+
+// spinWorth is how much a range that stays the same speaks for a spin. Something unmapped may be a person or a
+// robot that keeps pace, and a side wall keeps its range anyway.
+var spinWorth = [...]float64{unmapped: 0.12, mapped: 1, sideWall: 0}
 
 func (c *continuity) predict(counted geom.Pose) {
 	c.travel += counted.X
@@ -41,7 +54,7 @@ func (c *continuity) predict(counted geom.Pose) {
 }
 
 // hear takes in a reading of a sonar that is turned by some angle from the robot's heading.
-func (c *continuity) hear(index int, angle, measured, maxRange float64, fitsMap bool) {
+func (c *continuity) hear(index int, angle, measured, maxRange float64, from source) {
 	const noise, noiseShare, fastestTurn = 0.07, 0.035, 0.12 // m, of the range, and rad between readings
 
 	c.sonars = append(c.sonars, make([]sonarHistory, max(0, index+1-len(c.sonars)))...)
@@ -54,7 +67,9 @@ func (c *continuity) hear(index int, angle, measured, maxRange float64, fitsMap 
 	slack := noise + (noiseShare+turned)*nearer + math.Abs(c.travel-s.travel)
 	s.steady = nearer > 0 && nearer < maxRange && turned < fastestTurn &&
 		math.Abs(s.ranges[0]-s.ranges[1]) < slack
-	s.mapped = fitsMap || s.mapped && math.Abs(measured-s.ranges[0]) < noise+noiseShare*nearer
+	if from != unmapped || math.Abs(measured-s.ranges[0]) > noise+noiseShare*nearer {
+		s.source = from
+	}
 	s.leapt = s.steady && math.Abs(measured-s.ranges[0]) > slack
 	s.ranges, s.travel, s.turn = [2]float64{measured, s.ranges[0]}, c.travel, c.turn
 }
@@ -94,9 +109,6 @@ func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 		noise, noiseShare = 0.02, 0.015 // m, and of the range
 		maxEach           = 3           // a log-likelihood ratio
 
-		// Something unmapped may be a person or a robot that keeps pace, so its range counts for less.
-		unmappedShare = 0.15
-
 		// After a turn of wholeTurn radians a sonar hears something else, whose range misfits by about
 		// byTurn.
 		slightTurn, wholeTurn, byTurn = 0.1, 0.4, 1
@@ -112,10 +124,7 @@ func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 		change, sigma := s.ranges[0]-s.atMark, noise+noiseShare*s.atMark
 		misfit := func(expected float64) float64 { return min(math.Pow((change-expected)/sigma, 2)/2, maxEach+1) }
 		if s.atMark > 0 && max(s.atMark, s.ranges[0]) < s.maxRange {
-			limit := maxEach * fuzzy.Crisp(s.steady && !c.alongside(i))
-			if !s.mapped {
-				limit *= unmappedShare
-			}
+			limit := maxEach * spinWorth[s.source] * fuzzy.Crisp(s.steady && !c.alongside(i))
 			moving := misfit((s.markTravel - s.travel) * s.forwards)
 			turning := fuzzy.Rising(turned, slightTurn, wholeTurn)
 			moving = (1-turning)*moving + turning*byTurn

@@ -29,6 +29,8 @@ type echoMatcher struct {
 	// onFurniture counts the latest echoes that reached mapped furniture, and those that found it in place.
 	onFurniture agreement
 
+	source source // of the latest echo
+
 	// Scratch space.
 	hits [raycast.ConeRays]raycast.Hit
 	skip [raycast.ConeRays]float64
@@ -39,7 +41,10 @@ type echoMatcher struct {
 func (e *echoMatcher) match(
 	m *Map, f *Filter, index int, sensor geom.Pose, reading msgs.Range, correct bool, count *agreement,
 ) {
+	const sideways = 0.3 // the sine of 17°
+
 	measured := float64(max(reading.Range, reading.MinRange))
+	e.source = unmapped
 	if reading.Range >= reading.MaxRange {
 		e.isOutlier(index, 0, 0)
 		return
@@ -57,6 +62,12 @@ func (e *echoMatcher) match(
 	}
 
 	agrees := math.Abs(measured-max(hit.Range, float64(reading.MinRange))) < tolerance(measured)
+	if agrees {
+		e.source = mapped
+		if hit.Normal != (geom.Point{}) && math.Abs(hit.Normal.Dot(f.Pose().Heading())) < sideways {
+			e.source = sideWall
+		}
+	}
 	known := !agrees && m.Changes.Added(sensor.Add(hit.Ray.Scale(measured)))
 	if !known {
 		count.count(agrees)
