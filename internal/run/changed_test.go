@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -193,4 +194,20 @@ limit: 5m`, func(t *testing.T, s *scenario.Scenario) {
 			t.Error("it never drives where the cupboard was")
 		}
 	})
+}
+
+func TestARobotWithABlindSideTurnsToFindOut(t *testing.T) {
+	t.Parallel()
+	// The only thing that measures the way along the corridor is a pillar, which is behind the robot by then.
+	s := parse(t, `
+site: {walls: [`+box(0, 0, 60, 3)+box(27, 0, 27.5, 1)+`]}
+robots: [{model: turtlebot4, start: [28.5, 2, 0]}]
+missions: [task: {goto: {at: [32, 2], radius: 0.15}}]
+limit: 1m`)
+	s.Robot.Model.Lidar.Span, s.Robot.Model.Lidar.Rays = math.Pi*2/3, 120
+	r := play(t, s, 1)
+	r.expectSuccess(t)
+	if r.Distance > 4.5 || !r.ever(func(s trace.Sample) bool { return math.Abs(s.Pose.Yaw) > 2 }) {
+		t.Errorf("it drove %.1f m, or never turned", r.Distance)
+	}
 }

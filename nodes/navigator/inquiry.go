@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
@@ -30,6 +31,9 @@ const (
 	// lookoutSpacing metres from every earlier one.
 	lookoutRadius, lookoutSpacing = 0.4, 1.5
 	lookoutStay                   = time.Second
+
+	// A robot with a blind side turns at a lookout, for longestStay at most.
+	longestStay = 12 * time.Second
 
 	// The position has been measured once its standard deviation is measuredSigma metres.
 	measuredSigma = 0.03
@@ -68,10 +72,12 @@ type inquiry struct {
 	// stands.
 	unsupportable bool
 
+	turned   bool // the robot has looked round where it first became unsure
 	tries    int
 	visited  []geom.Point
 	seeking  bool // the next lookout is being sought
 	stayed   time.Duration
+	toTurn   float64       // rad that the robot has yet to turn at the lookout, to look all round
 	patience time.Duration // how much longer the lookout is driven to; 0 until there is a route
 
 	flood  *planner.Flood
@@ -82,7 +88,7 @@ type inquiry struct {
 // restart forgets what was tried, for a new intention.
 func (q *inquiry) restart() {
 	q.question, q.seeking, q.tries, q.visited = noQuestion, false, 0, q.visited[:0]
-	q.unsupportable = false
+	q.unsupportable, q.turned = false, false
 }
 
 // inquire starts the search for a lookout.
@@ -98,6 +104,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	q.strict = about != howFar || belief.SigmaAlong(q.axis.Left()) > 2*measuredSigma
 	q.tries, q.visited, q.seeking = q.tries+1, append(q.visited, pose.Point), true
 
+	q.toTurn = blindArc(n.costmap.Model)
 	q.wallsOnly = about != howFar || q.tries > 2 || !belief.TrustsFurniture()
 	q.rivals = q.rivals[:0]
 	for rival := range belief.Rivals {
@@ -108,10 +115,28 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	if q.flood == nil {
 		q.flood, q.viewer = planner.NewFlood(n.lattice), belief.Viewer(n.costmap.Model)
 	}
+	if q.toTurn > 0 && q.tries == 1 && !q.turned {
+		// A robot with a blind side first looks round where it stands.
+		q.turned, q.seeking, q.tries = true, false, 0
+		n.headFor(g, n.lattice.Goal(msgs.Place{X: pose.X, Y: pose.Y, Radius: lookoutRadius}),
+			"the robot is unsure where it is, so it turns to find out")
+		g.looking = true
+		return
+	}
 	n.beginFlood(g)
 
 	g.state, g.routeState, g.arrival = msgs.StatePlanning, routeState{}, arrival{}
 	g.setback, g.interimCompetence = monitor.Unsure, doubtfulCompetence
+}
+
+// blindArc returns the radians round a robot in which no sensor looks.
+func blindArc(model *robot.Model) (arc float64) {
+	const step = math.Pi / 4
+
+	for i := range 8 {
+		arc += step * fuzzy.Crisp(!model.Sees(float64(i)*step))
+	}
+	return arc
 }
 
 func (n *Node) beginFlood(g *activeGoal) {
@@ -149,8 +174,8 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 	}
 }
 
-// tooFarBack reports whether the robot would be far too unsure again, once it had come back to its goal from a
-// lookout. It is blind on the way if it measures its position in no direction.
+// tooFarBack reports whether the robot would be far too unsure again, once it had come back to its goal from
+// a lookout. It is blind on the way if it measures its position in no direction.
 func tooFarBack(lookout geom.Point, goal planner.Goal, blind bool) bool {
 	const hopeless = 1.5 // times the goal's radius
 
@@ -194,6 +219,7 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 		g.progress.Escaping() && n.sensors.pose().Distance(g.goal.Centre()) < lookoutSpacing/2
 	if there {
 		q.stayed += msgs.Cycle
+		q.toTurn -= math.Abs(n.sensors.velocity.Angular) * msgs.Cycle.Seconds()
 	}
 
 	if !there && q.outOfPatience(g) {
@@ -208,8 +234,11 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 	}
 	switch {
 	case q.question == whichPose && !belief.Ambiguous(), q.question == howFar && sigma < measuredSigma:
-	case q.stayed < lookoutStay:
-		g.arrival.begun = there
+	case q.stayed < lookoutStay, q.toTurn > 0 && q.stayed < longestStay:
+		g.arrival.begun, g.arrival.turn = there, 0
+		if there && q.toTurn > 0 {
+			g.state, g.arrival.turn = msgs.StateDriving, math.Pi/2
+		}
 		return there
 	case q.question == whichPose:
 		if belief.Prove() == localise.Pending {

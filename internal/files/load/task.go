@@ -25,6 +25,18 @@ var taskKeys = map[string][]string{
 	msgs.TaskDo:   {"with", "takes", "cost", "timeout", "retries", "loads", "unloads"},
 }
 
+// stepKeys is every key that goes with some kind of step.
+var stepKeys = func() (keys []string) {
+	for _, kind := range task.Kinds {
+		for _, key := range taskKeys[kind] {
+			if !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}()
+
 // taskReader builds the task tree of one mission.
 type taskReader struct {
 	site    *site.Site
@@ -65,7 +77,6 @@ func (r *taskReader) read(v yamlfile.Value, parent int) {
 }
 
 func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
-	stepKeys := slices.Concat(taskKeys[msgs.TaskGoto][:1], taskKeys[msgs.TaskDo])
 	refuseMisplaced(v, taskHints)
 	kind, value := v.Only(slices.Concat(task.Kinds, taskKeys[""], stepKeys)...).OneOf(task.Kinds...)
 	for _, key := range stepKeys {

@@ -24,6 +24,9 @@
 //
 // # Adding a kind of task
 //
+// A new action for the robot needs no new kind: it is a skill, which the step "do" calls. See "Skills" in
+// docs/missions.md.
+//
 // A kind is a string, so the compiler does not find the places that lack a case for it. These must learn of
 // it, in the order in which a mission meets them:
 //
@@ -34,15 +37,17 @@
 //     goes in [Tree.IsStep]. An inner node needs its order and its outcome in progress.go, its quality in
 //     quality.go, and its rules for links in links.go.
 //  4. The deliberator, under nodes/deliberator/internal. Package missions checks the task and keeps its
-//     progress, agenda turns it into visits for the scheduler, and executive carries a step out.
+//     progress, agenda turns it into visits for the scheduler, and executive carries a step out by the actor
+//     that actorFor picks. ledger.Fingerprint may hash a new field only when it is set, or stored missions would
+//     no longer match. report/timetable.go and negotiation/terms.go look at the kind too.
 //  5. The simulator's judge, sim/judge.go, which checks against the truth that a step was really done.
 //  6. The verifier, under internal/proof. Package transition models the kind (errand.go and journey.go) and
 //     puts it into words (describe.go), and conformance checks it in recorded runs (mission.go).
 //  7. The manual: "Tasks" in docs/missions.md.
 //
 // The console labels the inner nodes of a tree from a list of its own, in internal/console/page/plans.js.
-// If rules may take a new step too, add it to the parser of package apl and to internal/proof/promela. To
-// find every place, search for a similar kind, such as msgs.TaskDo or msgs.TaskAny.
+// If rules may take a new step too, add it to the parser in internal/model/apl and to internal/proof/promela.
+// To find every place, search for a similar kind, such as msgs.TaskDo or msgs.TaskAny.
 package task
 
 import (

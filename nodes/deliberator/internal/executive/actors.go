@@ -37,7 +37,8 @@ func Estimate(experience *travel.Table, s missions.Step) (seconds, variance floa
 	return actorFor(s).estimate(experience, s)
 }
 
-// stayer is the actor that stands still, for a goto's service time or for a wait.
+// stayer is the actor that stands still, for a goto's service time or for a wait. It also gets every kind of
+// step that actorFor does not know.
 type stayer struct{}
 
 func (stayer) timeLeft(s missions.Step) time.Duration {

@@ -91,7 +91,8 @@ func (l *Ledger) After(do func()) {
 // Fault returns the error of the last write, or nil.
 func (l *Ledger) Fault() error { return l.fault }
 
-// Flush starts a write of the changes so far, unless a write is under way or has only just failed.
+// Flush starts a write of the changes so far, unless a write is under way or has only just failed. The
+// deliberator's flushingPort, in port.go, calls it after every message and cycle.
 func (l *Ledger) Flush() {
 	if l.writing || len(l.entries) == 0 || l.fault != nil && l.Now() < l.retryAt {
 		return
