@@ -38,8 +38,8 @@
 //     quality.go, and its rules for links in links.go.
 //  4. The deliberator, under nodes/deliberator/internal. Package missions checks the task and keeps its
 //     progress, agenda turns it into visits for the scheduler, and executive carries a step out by the actor
-//     that actorFor picks. ledger.Fingerprint may hash a new field only when it is set, or stored missions would
-//     no longer match. report/timetable.go and negotiation/terms.go look at the kind too.
+//     that actorFor picks. ledger.Fingerprint may hash a new field only when it is set, or stored missions
+//     would no longer match. report/timetable.go and negotiation/terms.go look at the kind too.
 //  5. The simulator's judge, sim/judge.go, which checks against the truth that a step was really done.
 //  6. The verifier, under internal/proof. Package transition models the kind (errand.go and journey.go) and
 //     puts it into words (describe.go), and conformance checks it in recorded runs (mission.go).

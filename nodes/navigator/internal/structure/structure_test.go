@@ -66,3 +66,13 @@ func TestARayPassesFurnitureAndDoorsAndEndsAtAWall(t *testing.T) {
 		t.Errorf("the doorway has furniture at %g m, and a wall at %g m", furniture.Range, wall.Range)
 	}
 }
+
+func TestTheEndOfACorridorIsAWall(t *testing.T) {
+	s, err := sensortest.ParseSite("0,0 20,0 20,2 0,2 0,0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if end := structure.New(s).Nearest(geom.Point{X: 19.9, Y: 1}); !end.IsWall() {
+		t.Errorf("it is %+v", end)
+	}
+}

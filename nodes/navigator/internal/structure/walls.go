@@ -161,11 +161,24 @@ func (c *classifier) facesBox(i int) bool {
 	for _, out := range [...]geom.Point{along.Left(), along.Left().Scale(-1)} {
 		forth, corner := c.face(from, along, out)
 		back, otherCorner := c.face(from, along.Scale(-1), out)
-		if forth+back <= longestFurniture+3 && (corner || otherCorner) {
+		if forth+back <= longestFurniture+3 && (corner || otherCorner) && !c.roomBehind(from, out) {
 			return true
 		}
 	}
 	return false
+}
+
+// roomBehind reports whether more floor lies behind a face than a piece of furniture could enclose. The end of a
+// corridor looks like a box from outside.
+func (c *classifier) roomBehind(from, out geom.Point) bool {
+	const thickness = 3 // cells
+
+	for steps := thickness; steps < shortestWall; steps++ {
+		if c.Kind(CellAt(from.Sub(out.Scale(float64(steps)*Pitch)))) != Floor {
+			return false
+		}
+	}
+	return true
 }
 
 // face follows a surface while there is floor before it. It returns how many cells that lasts, and whether
