@@ -31,7 +31,7 @@ func (n *Node) finishAtGoal(g *activeGoal) bool {
 	case a.begun && distance > g.goal.Radius:
 		n.plan(g, monitor.Trouble{})
 		return false
-	case !a.begun && !(near && n.sensors.isAt(g.goal)):
+	case !a.begun && (!near || !n.sensors.isAt(g.goal)):
 		return false
 	case g.state == msgs.StateBlocked && a.begun:
 		return false

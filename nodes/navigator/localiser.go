@@ -215,18 +215,17 @@ func (l *localiser) moveTo(stamp time.Duration) (geom.Pose, bool) {
 	return l.history.moveTo(l.odometryAt + within), within == lag
 }
 
-// poseAt returns the pose at a time, and reports whether the odometry is near enough in time for that.
-func (l *localiser) poseAt(stamp time.Duration) (geom.Pose, bool) {
-	move, ok := l.moveTo(stamp)
-	return l.belief.Pose().Then(move), ok
+// poseAt returns the pose at a time.
+func (l *localiser) poseAt(stamp time.Duration) geom.Pose {
+	move, _ := l.moveTo(stamp)
+	return l.belief.Pose().Then(move)
 }
 
 // ahead returns the pose and the velocity that the robot will have when a command that is given now begins
 // to act.
 func (l *localiser) ahead(now time.Duration) (geom.Pose, robot.Motion) {
 	if (now - l.odometryAt).Abs() > msgs.ReadingLife {
-		pose, _ := l.poseAt(now)
-		return pose, l.velocity
+		return l.poseAt(now), l.velocity
 	}
 	move, velocity := l.response.Ahead(now, l.odometryAt, l.velocity)
 	return l.belief.Pose().Then(move), velocity

@@ -81,10 +81,7 @@ func (s *sensors) clearReadings(now time.Duration) {
 	}
 }
 
-func (s *sensors) pose() geom.Pose {
-	pose, _ := s.poseAt(s.now)
-	return pose
-}
+func (s *sensors) pose() geom.Pose { return s.poseAt(s.now) }
 
 // mount returns where a sensor is on the robot. It asks tf, and falls back on the mount in
 // the robot file if tf does not describe the robot.

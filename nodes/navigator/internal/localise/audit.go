@@ -178,7 +178,7 @@ func (b *Belief) seedCloud(c candidate) {
 		return
 	}
 
-	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.proving || b.driven < b.suspectUntil) +
+	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.wary()) +
 		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+s.gain.furniture*inPlace))
 	if chance := odds / (1 + odds); chance > minChance {
 		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))

@@ -177,7 +177,7 @@ func (b *Belief) beginNearby(kind searchKind) {
 	if kind == slipSearch {
 		within = slipScope
 		within.turn = geom.Clamp(2*b.peakYawSigma, within.turn, maxDriftTurn)
-		if !b.hasLidar && (b.proving || b.driven < b.suspectUntil || b.hypotheses[0].recent.crossings >= minRefuting) {
+		if !b.hasLidar && (b.wary() || b.hypotheses[0].recent.crossings >= minRefuting) {
 			within = shoveScope
 		}
 		latest = latest[:min(len(latest), latestBeams)]

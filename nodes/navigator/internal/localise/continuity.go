@@ -44,8 +44,8 @@ const (
 	sideWall // a mapped wall that runs along the robot's heading
 )
 
-// spinWorth is how much a range that stays the same speaks for a spin. Something unmapped may be a person or a
-// robot that keeps pace, and a side wall keeps its range anyway.
+// spinWorth is how much a range that stays the same speaks for a spin. Something unmapped may be a person or
+// a robot that keeps pace, and a side wall keeps its range anyway.
 var spinWorth = [...]float64{unmapped: 0.12, mapped: 1, sideWall: 0}
 
 func (c *continuity) predict(counted geom.Pose) {
@@ -122,7 +122,7 @@ func (c *continuity) checkSpin() (counted geom.Pose, stood float64) {
 	for i := range c.sonars {
 		s := &c.sonars[i]
 		change, sigma := s.ranges[0]-s.atMark, noise+noiseShare*s.atMark
-		misfit := func(expected float64) float64 { return min(math.Pow((change-expected)/sigma, 2)/2, maxEach+1) }
+		misfit := func(expected float64) float64 { return min(square((change-expected)/sigma)/2, maxEach+1) }
 		if s.atMark > 0 && max(s.atMark, s.ranges[0]) < s.maxRange {
 			limit := maxEach * spinWorth[s.source] * fuzzy.Crisp(s.steady && !c.alongside(i))
 			moving := misfit((s.markTravel - s.travel) * s.forwards)

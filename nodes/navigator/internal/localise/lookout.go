@@ -111,8 +111,8 @@ func Drift(back, blind float64) float64 {
 		warp := 2 * initialSigma[warpX] * initialSigma[warpX] * -math.Expm1(-metres/warpLength)
 		return atFix*atFix + warp + noiseScale*sigmaPerMetre[x]*sigmaPerMetre[x]*metres
 	}
-	along := variance(back) + math.Pow(scaleSigma*back, 2)
-	aside := variance(blind) + math.Pow(yawSigma*blind, 2) +
+	along := variance(back) + square(scaleSigma*back)
+	aside := variance(blind) + square(yawSigma*blind) +
 		noiseScale*sigmaPerMetre[yaw]*sigmaPerMetre[yaw]*blind*blind*blind/3
 	return math.Sqrt(max(along, aside))
 }

@@ -160,8 +160,9 @@ func (b *Belief) rescore() {
 		}
 		h.compared, h.recent = e.tempered(temperedBeams), e.tempered(recentBeams)
 		h.prior = max(h.prior, carryPrior-jumpPrior*fuzzy.Crisp(!h.far))
-		h.unbroken = h.unbroken && !(b.alarmed && b.jumped && e.share() < poorShare/2) &&
-			!(h.jumped && !b.hasLidar && !e.clearOfWalls())
+		if b.alarmed && b.jumped && e.share() < poorShare/2 || h.jumped && !b.hasLidar && !e.clearOfWalls() {
+			h.unbroken = false
+		}
 	}
 }
 

@@ -39,3 +39,5 @@ func (s spread) worstAxis() geom.Point {
 		return geom.Point{X: s.xy, Y: major - s.xx}.Unit()
 	}
 }
+
+func square(value float64) float64 { return value * value }

@@ -208,6 +208,10 @@ func (b *Belief) confirm() {
 	}
 }
 
+// wary reports whether a slip must be ruled out: there has been a sign of one, or an arrival is to be
+// claimed.
+func (b *Belief) wary() bool { return b.proving || b.driven < b.suspectUntil }
+
 // mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
 // chance. So on sonar it takes a reason.
 func (b *Belief) mayHaveSlipped() bool {

@@ -102,10 +102,10 @@ func (c *Changes) Learn(obstacles []geom.Point) {
 	for y := -cells; y <= cells; y++ {
 		for x := -cells; x <= cells; x++ {
 			cell := centre.Shift(x, y)
-			switch kind := c.structure.Kind(cell); {
-			case kind == structure.Movable:
+			switch c.structure.Kind(cell) {
+			case structure.Movable:
 				c.weigh(cell, facing)
-			case kind == structure.Floor:
+			case structure.Floor:
 				if r := c.find(cell); r != nil && (r.firstSensed != 0 || r.is[Added]) {
 					c.weigh(cell, facing)
 				}

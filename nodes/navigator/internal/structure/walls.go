@@ -168,8 +168,8 @@ func (c *classifier) facesBox(i int) bool {
 	return false
 }
 
-// roomBehind reports whether more floor lies behind a face than a piece of furniture could enclose. The end of a
-// corridor looks like a box from outside.
+// roomBehind reports whether more floor lies behind a face than a piece of furniture could enclose. The end
+// of a corridor looks like a box from outside.
 func (c *classifier) roomBehind(from, out geom.Point) bool {
 	const thickness = 3 // cells
 
