@@ -51,14 +51,14 @@ type auditor struct {
 	shovedUntil float64
 }
 
-func (b *Belief) audits() bool { return len(b.cloud.particles) > 0 }
+func (a *auditor) audits() bool { return len(a.cloud.particles) > 0 }
 
-func (b *Belief) stopAudit() { b.cloud.particles = b.cloud.particles[:0] }
+func (a *auditor) stopAudit() { a.cloud.particles = a.cloud.particles[:0] }
 
-func (b *Belief) startAudit() {
-	b.cloud.scatter(b.Leader())
-	b.stretch = stretch{beams: b.stretch.beams[:0]}
-	b.measureCloud()
+func (a *auditor) startAudit(f *Filter) {
+	a.cloud.scatter(f)
+	a.stretch = stretch{beams: a.stretch.beams[:0]}
+	a.measureCloud(f.Pose())
 }
 
 // audit updates the cloud if that is due, and keeps the leader within it. It reports whether the leader
@@ -87,34 +87,43 @@ func (b *Belief) audit() (leapt bool) {
 	}
 	*s = stretch{beams: s.beams[:0]}
 
-	if mode := b.cloud.modeFrom(b.Pose().Point, max(modeRadius, 2*b.Leader().Sigma())); mode.weight > 0 {
-		leapt = b.pullTo(&mode)
+	before := b.Pose()
+	pulled, leapt := b.pull(b.Leader())
+	if leapt {
+		b.leapFrom(before)
 	}
-	b.measureCloud()
+	if pulled {
+		b.reckon()
+	}
+	b.measureCloud(b.Pose())
 	return leapt
 }
 
 // auditedPose returns where a pose of the present was at the cloud's last update.
-func (b *Belief) auditedPose(now geom.Pose) geom.Pose {
-	return now.Then(b.stretch.move.MoveTo(geom.Pose{}))
+func (a *auditor) auditedPose(now geom.Pose) geom.Pose {
+	return now.Then(a.stretch.move.MoveTo(geom.Pose{}))
 }
 
-func (b *Belief) measureCloud() {
-	pose := b.auditedPose(b.Pose())
-	all := &b.cloud.all
-	b.about = all.spread
-	b.about.add(all.at.Sub(pose.Point), 1)
-	core := b.cloud.clusterAt(pose.Point, tailRadius)
+func (a *auditor) measureCloud(leader geom.Pose) {
+	pose := a.auditedPose(leader)
+	all := &a.cloud.all
+	a.about = all.spread
+	a.about.add(all.at.Sub(pose.Point), 1)
+	core := a.cloud.clusterAt(pose.Point, tailRadius)
 	core.spread.add(core.at.Sub(pose.Point), 1)
-	b.tail = b.about.minus(core.spread.scale(core.weight))
-	b.yawAbout = 2 * (1 - min(1, all.facing.Dot(pose.Heading())))
+	a.tail = a.about.minus(core.spread.scale(core.weight))
+	a.yawAbout = 2 * (1 - min(1, all.facing.Dot(pose.Heading())))
 }
 
-// pullTo brings the leader within its leash of a mode of the cloud.
-func (b *Belief) pullTo(mode *cluster) (leapt bool) {
+// pull brings a filter within its leash of the cloud's mode.
+func (a *auditor) pull(f *Filter) (pulled, leapt bool) {
 	const maxEach, maxPulled = 0.45, 1.0 // m
 
-	f, before := b.Leader(), b.Pose()
+	before := f.Pose()
+	mode := a.cloud.modeFrom(before.Point, max(modeRadius, 2*f.Sigma()))
+	if mode.weight == 0 {
+		return false, false
+	}
 	off := geom.Pose{Point: mode.at.Sub(before.Point), Yaw: geom.Wrap(mode.facing.Angle() - before.Yaw)}
 	slack := max(leash, leashShare*math.Sqrt(mode.spread.major()))
 	share := 1 - min(slack/off.Length(), yawLeash/math.Abs(off.Yaw))
@@ -123,7 +132,7 @@ func (b *Belief) pullTo(mode *cluster) (leapt bool) {
 	case leapt:
 		share = 1
 	case share <= 0:
-		return false
+		return false, false
 	}
 
 	target := [...]float64{
@@ -135,13 +144,8 @@ func (b *Belief) pullTo(mode *cluster) (leapt bool) {
 	}
 	f.widen(geom.Pose{Point: off.Scale(share / 2)})
 	f.widen(geom.Pose{Yaw: off.Yaw * share / 2})
-	b.pulled = min(b.pulled+min(share*off.Length(), maxEach), maxPulled)
-
-	if leapt {
-		b.leapFrom(before)
-	}
-	b.reckon()
-	return leapt
+	a.pulled = min(a.pulled+min(share*off.Length(), maxEach), maxPulled)
+	return true, leapt
 }
 
 // leapFrom judges the leader afresh after it has leapt from a pose.
@@ -182,7 +186,7 @@ func (b *Belief) seedCloud(c candidate) {
 		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+s.gain.furniture*inPlace))
 	if chance := odds / (1 + odds); chance > minChance {
 		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))
-		b.measureCloud()
+		b.measureCloud(b.Pose())
 	}
 }
 
@@ -195,8 +199,8 @@ func (b *Belief) cloudConfirms() bool {
 		h.unbroken && h.recent.clearOfWalls() && !b.strained
 }
 
-// spread returns the second moments of the true position about the leader's.
-func (b *Belief) spread() spread {
+// spread returns the second moments of the true position about a filter's.
+func (a *auditor) spread(f *Filter) spread {
 	const (
 		// The cloud is never much tighter than coarse metres, so a spread counts fully only from wide.
 		coarse, wide = 0.08, 0.22
@@ -204,25 +208,25 @@ func (b *Belief) spread() spread {
 		slightPull, perPull = 0.05, 0.27 // m, and the standard deviation that a metre of pull adds
 	)
 
-	own := b.Leader().spread()
-	if !b.audits() {
+	own := f.spread()
+	if !a.audits() {
 		return own
 	}
-	counts := fuzzy.Rising(math.Sqrt(b.about.major()), coarse, wide)
-	for _, s := range [...]spread{b.about.scale(counts), b.tail} {
+	counts := fuzzy.Rising(math.Sqrt(a.about.major()), coarse, wide)
+	for _, s := range [...]spread{a.about.scale(counts), a.tail} {
 		if s.major() > own.major() {
 			own = s
 		}
 	}
-	pull := perPull * max(0, b.pulled-slightPull)
+	pull := perPull * max(0, a.pulled-slightPull)
 	return spread{own.xx + pull*pull, own.yy + pull*pull, own.xy}
 }
 
 // Sigma returns the standard deviation of the position on the map along its worst axis, in metres.
-func (b *Belief) Sigma() float64 { return math.Sqrt(b.spread().major()) }
+func (b *Belief) Sigma() float64 { return math.Sqrt(b.spread(b.Leader()).major()) }
 
 // SigmaAlong is like Sigma, along a unit vector.
-func (b *Belief) SigmaAlong(u geom.Point) float64 { return math.Sqrt(b.spread().along(u)) }
+func (b *Belief) SigmaAlong(u geom.Point) float64 { return math.Sqrt(b.spread(b.Leader()).along(u)) }
 
 // WorstAxis returns the direction in which the position is least known.
-func (b *Belief) WorstAxis() geom.Point { return b.spread().worstAxis() }
+func (b *Belief) WorstAxis() geom.Point { return b.spread(b.Leader()).worstAxis() }

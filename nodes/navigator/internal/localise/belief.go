@@ -294,7 +294,7 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 		return
 	}
 	if !b.audits() && !b.hasLidar && !b.open && !b.alarmed {
-		b.startAudit()
+		b.startAudit(b.Leader())
 	}
 	for i, h := range b.hypotheses {
 		count := &b.cycle

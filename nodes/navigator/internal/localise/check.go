@@ -78,13 +78,13 @@ type checker struct {
 }
 
 // Checking reports whether the robot must stand while the pose is checked.
-func (b *Belief) Checking() bool { return b.alarmed || b.vetting && b.searching == globalSearch }
+func (c *checker) Checking() bool { return c.alarmed || c.vetting && c.searching == globalSearch }
 
 // Lost reports whether the robot has no pose to drive by.
-func (b *Belief) Lost() bool { return b.lost }
+func (c *checker) Lost() bool { return c.lost }
 
 // Vouch has the pose believed for a few metres, even if walls contradict it. The map may be wrong there.
-func (b *Belief) Vouch() { b.vouched = true }
+func (c *checker) Vouch() { c.vouched = true }
 
 // GiveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether
 // that leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it

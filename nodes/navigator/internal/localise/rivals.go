@@ -118,7 +118,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	)
 
 	drift := logGaussian(off, b.peakSigma+slack, b.peakYawSigma+yawSlack)
-	shove, spun := logGaussian(off, shoveSigma, shoveYawSigma), b.couldSpin(off)
+	shove, spun := logGaussian(off, shoveSigma, shoveYawSigma), couldSpin(off, b.driven)
 
 	switch {
 	case b.alarmed && b.jumped:
@@ -198,7 +198,7 @@ func (b *Belief) addFarRivals() (best *hypothesis) {
 		h := rival(c)
 		switch lead := h.lead(best); {
 		case !promising || lead < -b.hypotheses.margin() || c.contradicted() || b.hypotheses.holds(b.now(c.pose)):
-		case best.outranks(h) && !b.rivalsUnbroken(c, best, lead):
+		case best.outranks(h) && !c.rivalsUnbroken(best, lead, b.hasLidar):
 		case len(b.hypotheses) == maxHypotheses:
 			b.overflow = append(b.overflow, c.pose.Then(b.anchor.MoveTo(geom.Pose{})))
 		default:
@@ -221,10 +221,10 @@ func (b *Belief) addFarRivals() (best *hypothesis) {
 
 // rivalsUnbroken reports whether a candidate is enough to cast doubt on a pose that unbroken odometry leads
 // to. It must fit as if nothing had moved, and better than that pose does.
-func (b *Belief) rivalsUnbroken(c candidate, unbroken *hypothesis, lead float64) bool {
+func (c *candidate) rivalsUnbroken(unbroken *hypothesis, lead float64, byLidar bool) bool {
 	const nearlyAll = 0.92 // of the echoes; among clutter, many poses explain most
 
-	return c.clearCut() && (b.hasLidar || c.share() >= nearlyAll) &&
+	return c.clearCut() && (byLidar || c.share() >= nearlyAll) &&
 		lead >= (carryPrior+switchMargin)*fuzzy.Crisp(!unbroken.confirmed)
 }
 

@@ -127,10 +127,10 @@ func (a *agreement) blend(with agreement, weight float64) {
 }
 
 // fall returns how far the share of readings that agree has fallen below the usual. It is NaN at first.
-func (b *Belief) fall() float64 { return b.usual.agree/b.usual.total - b.latest.agree/b.latest.total }
+func (w *watcher) fall() float64 { return w.usual.agree/w.usual.total - w.latest.agree/w.latest.total }
 
 // falling reports whether agreement has begun to drop. The next cycle may then raise the alarm.
-func (b *Belief) falling() bool { return b.fall() > suddenDrop }
+func (w *watcher) falling() bool { return w.fall() > suddenDrop }
 
 // dropped reports whether the readings have jumped. On lidar, far fewer of them then agree than usual. On
 // sonar that happens by chance, so the ranges themselves must leap.
@@ -221,9 +221,9 @@ func (b *Belief) mayHaveSlipped() bool {
 
 // couldSpin reports whether wheel spin explains an offset from the leader. Spin leaves the robot behind where
 // it is thought to be, on about the same heading.
-func (b *Belief) couldSpin(off geom.Pose) bool {
+func couldSpin(off geom.Pose, driven float64) bool {
 	const aside, askew, slant = 0.25, 0.1, 0.25 // m, rad, and m to the side for each metre behind
 
 	return math.Abs(off.Yaw) < askew && off.X < aside && math.Abs(off.Y) < aside-slant*min(off.X, 0) &&
-		-off.X < b.driven+aside
+		-off.X < driven+aside
 }
