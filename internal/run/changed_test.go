@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
@@ -76,8 +78,11 @@ robots: [{model: MODEL, start: [8.5, 3, 1]}]
 missions: [task: {goto: {at: [9.5, 5]}}]
 limit: 4m`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
-		r.expectSuccess(t)
 		r.expectHonesty(t, 0.97)
+		// A sonar may run out of lookouts, and must then ask for help.
+		if s.Robot.Model.Lidar != nil || r.samples[len(r.samples)-1].Status.Cause != msgs.CauseLost {
+			r.expectSuccess(t)
+		}
 	})
 }
 
@@ -210,4 +215,62 @@ limit: 1m`)
 	if r.Distance > 4.5 || !r.ever(func(s trace.Sample) bool { return math.Abs(s.Pose.Yaw) > 2 }) {
 		t.Errorf("it drove %.1f m, or never turned", r.Distance)
 	}
+}
+
+func TestALidarIsNotMisledByFurnitureThatStandsInForAWall(t *testing.T) {
+	desks := func(shift float64) (walls string) {
+		for left := 4.0; left < 17; left += 3 {
+			walls += box(left+shift, 3, left+shift+0.8, 5.5) + box(left+shift, 8, left+shift+0.8, 10.5)
+		}
+		return walls
+	}
+	hall, corridor := box(0, 0, 22, 14), box(0, 5.7, 40, 7.7)
+	for name, c := range map[string]struct{ mapped, truth, events string }{
+		"desks all moved alike": {hall + desks(0), hall + desks(0.5), ""},
+		"lockers on a wall":     {box(0, 2, 20, 10), box(0, 2, 20, 10) + box(19.5, 2.2, 20, 9.8), ""},
+		"a spin in a corridor":  {corridor, corridor, "{at: 7s, spin: 500ms}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			succeeds(t, parse(t, `
+site: {walls: [`+c.mapped+`]}
+world: {walls: [`+c.truth+`], events: [`+c.events+`]}
+robots: [{model: jackal, start: [1, 6.7, 0]}]
+missions: [task: {goto: {at: [18, 6.7]}}]`))
+		})
+	}
+}
+
+func TestWhatIsLearnedInALikeRoomIsNotKept(t *testing.T) {
+	t.Parallel()
+	// The map has a cupboard in the second room. It is gone, or else the robot is really in the third.
+	for mapped, kept := range map[string]bool{likeRooms(): false, box(0, 0, 7.5, 6): true} {
+		var changes msgs.MapChanges
+		playWith(t, parse(t, `
+site: {walls: [`+mapped+box(5.8, 4.6, 6.6, 5.4)+`]}
+world: {walls: [`+mapped+`]}
+robots: [{model: turtlebot4, start: [5, 3.6, 0]}]
+missions: [task: {wait: 45s}]`), run.Options{Seed: 1, Observers: []func(local.Message){func(m local.Message) {
+			if published, is := m.Body.(msgs.MapChanges); is {
+				changes = published
+			}
+		}}})
+		if len(changes.Gone) > 0 != kept {
+			t.Errorf("%d cells are kept as gone", len(changes.Gone)/2)
+		}
+	}
+}
+
+func TestSonarDoesNotLearnThatAThinWallIsGone(t *testing.T) {
+	eachModel(t, `
+site: {walls: [`+box(0, 0, 12, 8)+`[6, 0, 6, 1], [6, 2.8, 6, 6.5]]}
+robots: [{model: MODEL, start: [2, 1.7, 0]}]
+missions: [task: {sequence: [goto: {at: [7, 1.7]}, goto: {at: [10, 1.7]}, goto: {at: [2, 1.7]}, wait: 30s]}]`,
+		func(t *testing.T, s *scenario.Scenario) {
+			playWith(t, s, run.Options{Seed: 1, Observers: []func(local.Message){func(m local.Message) {
+				if changes, is := m.Body.(msgs.MapChanges); is && len(changes.Gone) > 0 {
+					t.Errorf("it learns that %v are gone", changes.Gone)
+				}
+			}}}).expectSuccess(t)
+		})
 }

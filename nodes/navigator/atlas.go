@@ -78,9 +78,9 @@ func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
 // keeps its pose, its goal and what it has sensed.
 func (n *Node) SetAtlas(atlas *Atlas) {
 	s := n.sensors
-	n.learned.given = n.MapChanges()
+	n.learned.kept = n.MapChanges()
 	s.costmap = atlas.costmap.Fork()
-	s.changes = mapchange.New(s.costmap.Site, s.costmap.Structure, n.learned.given)
+	s.changes = mapchange.New(s.costmap.Site, s.costmap.Structure, n.learned.kept)
 	s.belief.SetMap(localiserMap(s.costmap, s.changes))
 	s.perception.SetCostmap(s.costmap)
 	n.useAtlas(atlas, s.costmap)

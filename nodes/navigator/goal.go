@@ -199,7 +199,9 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	if g.state == msgs.StateBlocked && g.worthRetrying(n.sensors.perception.Doors.Shut, now) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
-		g.replanReason = "what was shut may have opened"
+		if g.setback.Cause != msgs.CauseLost {
+			g.replanReason = "what was shut may have opened"
+		}
 	}
 
 	if g.state == msgs.StatePlanning {

@@ -19,8 +19,8 @@ import (
 // This file is active localisation. A robot that is too unsure of its pose to finish its goal drives to a
 // lookout: the nearest point at which, by the map, its sensors would settle the question. It then carries on.
 const (
-	// maxLookouts is how many lookouts are tried for one intention.
-	maxLookouts = 6
+	// For one intention, up to maxLookouts lookouts are tried. Up to maxFixes are tried to pin its goal down.
+	maxLookouts, maxFixes = 6, 3
 
 	// A lookout that tells poses apart may be up to furthestLookout metres away. One that measures the
 	// position must be within furthestFix, or the robot would drift as far again on its way back.
@@ -97,7 +97,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 
 	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
 	q.question, q.axis, q.stayed, q.patience = about, belief.WorstAxis(), 0, 0
-	if q.tries >= maxLookouts {
+	if q.tries >= maxLookouts || about == howFar && q.tries >= maxFixes && !g.fenced {
 		n.endInquiry(g)
 		return
 	}
@@ -164,6 +164,9 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 			if q.question == howFar && !g.fenced && tooFarBack(at, g.errand, q.strict) {
 				n.endInquiry(g)
 				return
+			}
+			if q.question == howFar && at.Distance(g.errand.Target) > furthestFix/4 {
+				q.tries++ // a long trip counts twice
 			}
 			q.seeking, q.visited = false, append(q.visited, at)
 			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: lookoutRadius}),

@@ -30,7 +30,9 @@ type learnedMap struct {
 	memory  *planner.Memory
 	publish func(msgs.MapChanges)
 
-	given     msgs.MapChanges // from an earlier run; it stands until something is learned
+	kept      msgs.MapChanges // as last published, or from an earlier run
+	undone    bool            // changes that were kept have just been undone
+	located   bool            // there are changes since then, and they may be kept
 	outdated  []geom.Box      // the squares in which the costmap is yet to be revised
 	revisedAt time.Duration
 
@@ -42,15 +44,15 @@ type learnedMap struct {
 
 // MapChanges returns how the floor has been found to differ from the map, for Config to give to a later run.
 func (n *Node) MapChanges() msgs.MapChanges {
-	if changes := n.sensors.changes; changes.Revision > 0 {
-		return changes.Message()
+	if n.learned.located {
+		return n.sensors.changes.Message()
 	}
-	return n.learned.given
+	return n.learned.kept
 }
 
 // start revises a new costmap by the changes of an earlier run, before any route is planned on it.
 func (l *learnedMap) start(s *sensors, memory *planner.Memory) {
-	l.sensors, l.memory, l.outdated, l.published = s, memory, nil, 0
+	l.sensors, l.memory, l.outdated, l.published, l.located = s, memory, nil, 0, false
 	l.takeFlips()
 	for len(l.outdated) > 0 {
 		l.reviseCostmap()
@@ -76,11 +78,25 @@ func (l *learnedMap) update(now time.Duration, halted bool, budget *planner.Budg
 		l.revisedAt, *budget = now, *budget-stepsToRevise
 		l.reviseCostmap()
 	}
-	if s.changes.Revision != l.published && (now-l.publishedAt).Abs() >= mapChangesPause {
-		l.published, l.publishedAt = s.changes.Revision, now
-		l.publish(s.changes.Message())
+
+	// What is learned serves at once, but is kept only when the robot cannot be in a like room elsewhere.
+	// What has been undone is taken back from the store at once.
+	l.located = s.changes.Revision != l.published && (s.belief.Located() || l.undone)
+	if l.located && (l.undone || (now-l.publishedAt).Abs() >= mapChangesPause) {
+		l.published, l.publishedAt, l.kept = s.changes.Revision, now, s.changes.Message()
+		l.publish(l.kept)
+	}
+	l.undone = false
+	if s.changes.Revision == l.published && now%time.Second < msgs.Cycle {
+		s.changes.Keep()
 	}
 	return revised
+}
+
+// undo takes back what was lately learned, after a jump of the pose. All that has not been kept goes too.
+func (l *learnedMap) undo() {
+	l.sensors.changes.Undo()
+	l.undone = true
 }
 
 func (l *learnedMap) takeFlips() {

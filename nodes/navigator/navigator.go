@@ -175,7 +175,7 @@ func Start(port bus.Port, config Config) *Node {
 		user:       bplan.NewUserBehaviours(config.Behaviours),
 		experience: experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
 		learned: learnedMap{
-			given: config.MapChanges, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
+			kept: config.MapChanges, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
 		},
 		doorTroubles: map[string]monitor.Trouble{},
 		lastTick:     port.Now(),
@@ -257,7 +257,7 @@ func (n *Node) tick() {
 	n.sensors.checkPose(&budget)
 	n.sensors.syncTransform(now)
 	if n.sensors.jumped {
-		n.sensors.changes.Undo()
+		n.learned.undo()
 		n.startAfresh(now)
 	}
 

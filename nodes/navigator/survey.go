@@ -58,7 +58,12 @@ func (s *Survey) RadiusNeeded(place msgs.Place) (radius, fromFix float64) {
 	if fromFix < lookoutSpacing {
 		return 0, 0
 	}
-	return monitor.RadiusFor(localise.Drift(min(fromFix, furthestFix), toAny)), fromFix
+	// The advice must hold for a robot that has not yet learned how its wheels err. A sonar learns that slowly.
+	caution := 1.5
+	if s.atlas.costmap.Model.Lidar == nil {
+		caution = 2
+	}
+	return monitor.RadiusFor(caution * localise.Drift(min(fromFix, furthestFix), toAny)), fromFix
 }
 
 // LookAlikes returns the points in other rooms from which the building looks the same as from a point.

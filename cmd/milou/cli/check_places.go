@@ -143,15 +143,16 @@ func (c *placeChecker) checkPinned(survey *navigator.Survey, r scenario.Robot, p
 	}
 	for _, place := range places {
 		radius, fromFix := survey.RadiusNeeded(place)
-		if radius <= place.Radius {
+		if radius <= place.Radius && geom.Finite(fromFix) {
 			continue
 		}
-		why := "in one direction they sense nothing of the map anywhere near it"
+		why := "in one direction they sense nothing of the map anywhere near it. Put"
 		if geom.Finite(fromFix) {
-			why = fmt.Sprintf("they last measure the position %.0f m from it", fromFix)
+			why = fmt.Sprintf("they last measure the position %.0f m from it. Give it a radius of %.1f m, or put",
+				fromFix, math.Ceil(10*radius)/10)
 		}
-		c.warn(fmt.Sprintf("the sensors of a %s cannot pin down %s: %s. Give it a radius of %.1f m,"+
-			" or put something near it and on the map", r.Model.Name, place, why, math.Ceil(10*radius)/10))
+		c.warn(fmt.Sprintf("the sensors of a %s cannot pin down %s: %s something near it and on the map",
+			r.Model.Name, place, why))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -50,10 +49,11 @@ func OpenTerminal() (*Terminal, error) {
 	return t, nil
 }
 
-// LinkFrom makes a symbolic link from a path to the terminal. It does nothing if the path is under
-// /dev, or if anything is there but the link of an emulator that has gone.
+// LinkFrom makes a symbolic link from a path to the terminal. It does nothing if the path is under /dev
+// or is HOST:PORT, or if anything is there but the link of an emulator that has gone.
 func (t *Terminal) LinkFrom(path string) {
-	if !filepath.IsAbs(path) || strings.HasPrefix(path, "/dev/") {
+	onNetwork := strings.Contains(path, ":") && !strings.Contains(path, "/")
+	if path == "" || onNetwork || strings.HasPrefix(path, "/dev/") {
 		return
 	}
 	if target, err := os.Readlink(path); err == nil && strings.HasPrefix(target, "/dev/pts/") {

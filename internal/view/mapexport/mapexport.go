@@ -20,8 +20,8 @@ type Revision struct {
 	Gone, Added int
 }
 
-// Revise applies changes to a copy of a site's map. Unknown cells stay unknown. A site with no map gets a
-// grid that is free within its bounds.
+// Revise applies changes to a copy of a site's map. The unknown inside of furniture that is gone becomes
+// free, and other unknown cells stay so. A site with no map gets a grid that is free within its bounds.
 func Revise(s *site.Site, changes msgs.MapChanges) Revision {
 	base := s.Map
 	if base == nil {
@@ -32,7 +32,7 @@ func Revise(s *site.Site, changes msgs.MapChanges) Revision {
 
 	for i, state := range before.Cells {
 		switch {
-		case state == grid.Occupied && gone.holds(centreOf(before, i)):
+		case state != grid.Free && gone.holds(centreOf(before, i)):
 			after.Cells[i] = grid.Free
 		case state == grid.Free && added.holds(centreOf(before, i)):
 			after.Cells[i] = grid.Occupied

@@ -182,8 +182,12 @@ func (b *Belief) seedCloud(c candidate) {
 		return
 	}
 
+	byFurniture := s.gain.furniture * inPlace
+	if b.driven >= b.suspectUntil {
+		byFurniture = min(byFurniture, maxByFurniture)
+	}
 	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.wary()) +
-		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+s.gain.furniture*inPlace))
+		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+byFurniture))
 	if chance := odds / (1 + odds); chance > minChance {
 		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))
 		b.measureCloud(b.Pose())

@@ -6,7 +6,7 @@
 //	audit.go, cloud.go             the particle filter that audits the leader on sonar
 //	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
 //	hypotheses.go                  which pose leads, and when a rival is dropped
-//	watch.go, continuity.go        the signs that the leader is wrong
+//	watch.go, *continuity.go       the signs that the leader is wrong
 //	check.go, search.go            when to search for other poses, and how
 //	rivals.go                      which poses become rivals, and the verdict that the robot is lost
 //	proof.go                       whether the pose is good enough to claim an arrival
@@ -94,6 +94,7 @@ type Belief struct {
 
 	auditor
 	continuity continuity
+	scans      scanContinuity
 	hasLidar   bool
 	scanMatch  scanMatcher
 	localMap   *localMap
@@ -117,7 +118,7 @@ func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
 	b.checker = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}
-	b.open, b.localMap = false, nil
+	b.open, b.localMap, b.scans = false, nil, scanContinuity{}
 	b.watcher, b.auditor = watcher{}, auditor{cloud: b.cloud}
 	b.stopAudit()
 	b.startWatching(false)
@@ -201,6 +202,7 @@ func (b *Belief) Predict(counted geom.Pose) {
 	b.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
 	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
 	b.continuity.predict(counted)
+	b.scans.predict(counted)
 	if b.audits() {
 		b.stretch.predict(counted)
 	}
@@ -215,6 +217,7 @@ func (b *Belief) Slip(distance, turn float64) {
 		h.slip(distance, turn)
 	}
 	b.reckoned.slip(distance, turn)
+	b.scans = scanContinuity{}
 	if distance != 0 || turn != 0 {
 		b.stopAudit() // it starts again from the wider filter
 	}
@@ -229,16 +232,19 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 		b.matchLocalMap(lidar, scan)
 		return
 	}
+	b.scans.compare(lidar.Yaw, scan)
 	if b.skipsScan() {
 		return
 	}
 	before, unsure := b.Pose(), b.Leader().Sigma() > lidarSigma
-	for i, h := range b.hypotheses {
-		count := b.scanMatch.match(&b.m, &h.Filter, lidar, scan, correct)
-		if i == 0 {
-			b.cycle.agree, b.cycle.total = b.cycle.agree+count.agree, b.cycle.total+count.total
-		}
+	b.scanMatch.trail = nil
+	for _, h := range b.hypotheses[1:] {
+		b.scanMatch.match(&b.m, &h.Filter, lidar, scan, correct)
 	}
+	b.scanMatch.trail = &b.trail
+	count := b.scanMatch.match(&b.m, b.Leader(), lidar, scan, correct)
+	b.cycle.agree, b.cycle.total = b.cycle.agree+count.agree, b.cycle.total+count.total
+
 	if off := before.MoveTo(b.Pose()); unsure && off.Length()+leverArm*math.Abs(off.Yaw) > fitSlack/2 {
 		b.reframe(before, b.Pose(), 0) // the earlier beams shared the error that has just been corrected
 	}
@@ -253,7 +259,8 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 func (b *Belief) skipsScan() bool {
 	const hardly, maxSkipped = 0.05, 2 // m, counting turns
 
-	calm := b.hypotheses[0].confirmed && !b.Ambiguous() && !b.alarmed && !(b.fall() > suddenDrop/4)
+	calm := b.hypotheses[0].confirmed && !b.scans.leapt && !b.Ambiguous() && !b.alarmed &&
+		!(b.fall() > suddenDrop/4)
 	if calm && b.sinceMatch < hardly && b.skipped < maxSkipped && b.scanned == b.trail.keyframe {
 		b.skipped++
 		return true
@@ -270,6 +277,8 @@ func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 	senses := func(reading float32) bool { return !(reading >= scan.RangeMax) }
 
 	var last geom.Point
+	var behind overshoot
+	blind := b.scanMatch.unmeasured()
 	for i, reading := range scan.Ranges {
 		next := beam{from: sensor.Point, ray: ray, length: float64(reading), silent: !senses(reading)}
 		if next.silent {
@@ -282,8 +291,12 @@ func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 			!slices.ContainsFunc(scan.Ranges[max(i-darkRays, 0):min(i+darkRays+1, len(scan.Ranges))], senses)) {
 			last = next.end()
 			b.addBeam(next)
+			if !next.silent && blind != (geom.Point{}) && math.Abs(next.ray.Dot(blind)) > facing {
+				behind.add(b.m.Structure, &next)
+			}
 		}
 	}
+	behind.widen(b.Leader())
 }
 
 // Echo takes in a valid reading of one sonar, as Scan does a scan.
@@ -332,6 +345,9 @@ func (b *Belief) addBeam(placed beam) {
 
 	e := b.hypotheses[0].observe(&b.m, kept, novel)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
+	if b.hasLidar && kept.unexplained && e.crossings == 0 && !placed.silent {
+		kept.stranger = b.Leader().SigmaAlong(kept.ray) < fitSlack/2 || b.trail.nearStranger(kept.end())
+	}
 	if kept.unexplained && (e.crossings > 0 || !b.m.Changes.Added(kept.end())) {
 		b.unexplained += 1 + e.crossings
 	}

@@ -40,7 +40,8 @@ const (
 	minUnexplained, slipPause = 3, 6
 
 	// Global searches are openPause metres of driving apart while the belief is open, and else poorPause.
-	openPause, poorPause = 1.0, 10.0
+	// Those that only locate the robot are locatePause apart.
+	openPause, poorPause, locatePause = 1.0, 10.0, 3.0
 
 	// urgentBudget is the steps of search in each cycle while the robot may be anywhere. It may be driving.
 	urgentBudget = 50_000
@@ -72,6 +73,10 @@ type checker struct {
 	// of the leader's map frame.
 	overflow []geom.Pose
 
+	// located is set once a global search has found no other room like the leader's. A pose that was told may
+	// else be in the wrong one of two like rooms.
+	located, locating bool
+
 	lost    bool
 	gaveUp  bool // it is lost because nothing tells its hypotheses apart
 	vouched bool // a user gave the pose to a robot in doubt
@@ -82,6 +87,13 @@ func (c *checker) Checking() bool { return c.alarmed || c.vetting && c.searching
 
 // Lost reports whether the robot has no pose to drive by.
 func (c *checker) Lost() bool { return c.lost }
+
+// Located reports whether the robot is known not to be in a like room elsewhere. While it is not, calling
+// this in each cycle has the map searched from time to time.
+func (c *checker) Located() bool {
+	c.locating = true
+	return c.located
+}
 
 // Vouch has the pose believed for a few metres, even if walls contradict it. The map may be wrong there.
 func (c *checker) Vouch() { c.vouched = true }
@@ -123,7 +135,7 @@ func (b *Belief) Check(budget *int) (switched bool) {
 		b.finishSearch()
 	}
 
-	b.proving = false
+	b.proving, b.locating = false, false
 	b.advanceKeyframe()
 	return b.elect() || leapt
 }
@@ -149,12 +161,17 @@ func (b *Belief) chooseSearch() {
 		b.vetting = poor && leader.recent.share() < vettedShare && b.driven < earlyDistance && !b.vouched
 	case b.unexplained >= minUnexplained && now-b.nearbyAt >= slipPause && !b.falling() && b.mayHaveSlipped():
 		b.beginNearby(slipSearch)
+	case b.locating && !b.located && !b.Ambiguous() && sinceGlobal >= locatePause:
+		b.beginGlobal()
 	}
 }
 
 func (b *Belief) loadSearch(kind searchKind, beams int) *search {
 	s := &b.search
 	s.origin, s.beams, s.points = b.Pose(), b.trail.appendLatest(s.beams[:0], beams), s.points[:0]
+	if kind == slipSearch {
+		s.beams = slices.DeleteFunc(s.beams, func(b beam) bool { return b.stranger })
+	}
 	b.searching, b.searchedAfter, b.anchor, b.unexplained = kind, b.driven, s.origin, 0
 	return s
 }
@@ -204,7 +221,7 @@ func (b *Belief) beginGlobal() {
 }
 
 // openUp allows that the robot may be anywhere, and has the whole map searched at once.
-func (b *Belief) openUp() { b.open, b.globalAfter = true, math.Inf(-1) }
+func (b *Belief) openUp() { b.open, b.located, b.globalAfter = true, false, math.Inf(-1) }
 
 // elect lets the best hypothesis lead, and drops the rivals that are far behind it.
 func (b *Belief) elect() (switched bool) {

@@ -7,6 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 // A lidar's noise is taken as lidarSigma metres and lidarSigmaShare of the range. That
@@ -22,6 +23,9 @@ const (
 	// A beam is matched with a surface from minWindow to maxWindow metres before or beyond its end, as the
 	// pose is more or less sure.
 	minWindow, maxWindow = 0.3, 1.2
+
+	// A beam faces a surface if the cosine of its angle of incidence is over facing.
+	facing = 0.9
 
 	// postReach is how far a beam may end from a post that it is matched with, in metres.
 	postReach = 0.15
@@ -43,6 +47,7 @@ func stride(scan msgs.LaserScan) int {
 type scanMatcher struct {
 	pairs []pair
 	count agreement
+	trail *trail // of the hypothesis that is matched; nil for a rival
 
 	// Scratch space.
 	hits []raycast.Hit
@@ -131,6 +136,10 @@ func (s *scanMatcher) pair(
 		}
 		s.count.count(agrees)
 
+		if !agrees && s.trail.nearStranger(end) {
+			continue
+		}
+
 		wall := near.IsWall()
 		if geom.Finite(hit.Range) {
 			wall = surfaceOf(m.Structure, sensor.Point, hit).IsWall()
@@ -158,12 +167,21 @@ func (s *scanMatcher) cast(m *Map, sensor geom.Pose, scan msgs.LaserScan, every 
 	beams := (len(scan.Ranges) + every - 1) / every
 	s.hits, s.skip = slices.Grow(s.hits[:0], beams)[:beams], s.skip[:0]
 	furthest := 0.0
+	ray := geom.Direction(sensor.Yaw + float64(scan.AngleMin))
+	turn := geom.Direction(float64(scan.AngleIncrement) * float64(every))
 	for reading := range slices.Chunk(scan.Ranges, every) {
 		skip := math.Inf(1)
-		if reading[0] >= scan.RangeMin && reading[0] < scan.RangeMax {
-			skip, furthest = max(0, float64(reading[0])-window), max(furthest, float64(reading[0]))
+		if measured := float64(reading[0]); reading[0] >= scan.RangeMin && reading[0] < scan.RangeMax {
+			// A beam that ends on a wall is from that wall, and not from a cupboard that stood before it.
+			before := window
+			near := m.Structure.Nearest(sensor.Add(ray.Scale(measured)))
+			faced := near.MidWall && math.Abs(near.Normal().Dot(ray)) > facing
+			if near.Distance() < fitSlack || faced && near.Distance() < minWindow-structure.Pitch {
+				before = minWindow
+			}
+			skip, furthest = max(0, measured-before), max(furthest, measured)
 		}
-		s.skip = append(s.skip, skip)
+		s.skip, ray = append(s.skip, skip), ray.Turn(turn)
 	}
 
 	m.Solids.Cast(raycast.Fan{
@@ -188,6 +206,21 @@ func (s *scanMatcher) weigh(change triple, prior *matrix, allowed float64) {
 		share := max(0, 1-gap*gap/(variance*limit*limit))
 		p.weight = share * share / p.variance
 	}
+}
+
+// unmeasured returns a direction in which the last scan that was matched did not measure the position, or
+// zero.
+func (s *scanMatcher) unmeasured() geom.Point {
+	const enough = 1 / (0.2 * 0.2) // the inverse of a variance
+
+	var information spread
+	for i := range s.pairs {
+		information.add(geom.Point{X: s.pairs[i].jacobian[0], Y: s.pairs[i].jacobian[1]}, s.pairs[i].weight)
+	}
+	if information.minor() > enough {
+		return geom.Point{}
+	}
+	return information.worstAxis().Left()
 }
 
 // furnitureWeight is what a beam on furniture counts for beside one on a wall.

@@ -13,7 +13,7 @@ func (v *Viewer) LookAlikes(at geom.Point) (points []geom.Point) {
 	const (
 		rays, minBeams = 360, 20
 		minShare       = 0.9 // of the score of the point itself
-		apart          = 1.5 // m between two look-alikes
+		apart          = 1.5 // m
 	)
 
 	var hits [rays]raycast.Hit
@@ -38,7 +38,7 @@ func (v *Viewer) LookAlikes(at geom.Point) (points []geom.Point) {
 	for _, c := range s.candidates {
 		distinct := c.pose.Distance(at) > apart && !v.m.Clearance.Sees(at, c.pose.Point)
 		for _, p := range points {
-			distinct = distinct && p.Distance(c.pose.Point) > apart
+			distinct = distinct && !v.m.Clearance.Sees(p, c.pose.Point)
 		}
 		if distinct && c.score() >= minShare*own.score() && !v.Refutes(here, c.pose) && !v.Refutes(c.pose, here) {
 			points = append(points, c.pose.Point)

@@ -49,13 +49,13 @@ func (b *Belief) Prove() Proof {
 }
 
 // blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way
-// to a pose that fits most readings, among them a corner of walls.
+// to a pose that fits nearly all readings, or most of them and a corner of walls.
 func (b *Belief) blamesMap() bool {
-	const minShare = 0.6
+	const most, nearlyAll = 0.6, 0.75
 
 	h := b.hypotheses[0]
 	return h.unbroken && !h.jumped && !b.strained && b.driven > earlyDistance &&
-		h.recent.share() >= minShare && h.recent.inCorner()
+		(h.recent.share() >= most && h.recent.inCorner() || h.recent.share() >= nearlyAll)
 }
 
 // Fits reports whether the readings have borne out the leader, or have next to nothing against it.

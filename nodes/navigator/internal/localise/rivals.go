@@ -2,6 +2,7 @@ package localise
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
@@ -38,6 +39,8 @@ const (
 )
 
 func (b *Belief) finishSearch() {
+	const muchBetter = 0.15 // a share of the beams
+
 	kind := b.searching
 	b.searching = notSearching
 	bestFirst := func(p, q candidate) int { return cmp.Compare(q.score(), p.score()) }
@@ -46,12 +49,16 @@ func (b *Belief) finishSearch() {
 	if kind == globalSearch {
 		b.rescore()
 		b.decideLost(b.addFarRivals())
+		b.located = !b.Ambiguous() && !b.lost && (b.located || b.search.hasNoLikeRoom(b.m.Structure))
 		return
 	}
 	for _, c := range b.search.candidates {
-		if kind == slipSearch && !b.hasLidar {
+		switch {
+		case kind == slipSearch && !b.hasLidar:
 			b.seedCloud(c)
-		} else if len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)) {
+		case kind == slipSearch && resemble(c.pose, b.search.origin) &&
+			c.share() < b.hypotheses[0].recent.share()+muchBetter: // scan matching reaches that far by itself
+		case len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)):
 			b.addNearRival(c)
 		}
 	}
@@ -115,6 +122,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	const (
 		slack, yawSlack = 0.04, 0.03 // m and rad that a candidate may be out by
 		withinDrift     = -4.5       // three standard deviations
+		ample           = 8          // log-odds
 	)
 
 	drift := logGaussian(off, b.peakSigma+slack, b.peakYawSigma+yawSlack)
@@ -123,6 +131,8 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	switch {
 	case b.alarmed && b.jumped:
 		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
+	case !b.alarmed && s.gain.crossings >= 0 && s.gain.walls < ample:
+		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
 	case spun && b.driven < b.suspectUntil:
@@ -164,6 +174,19 @@ func (b *Belief) rescore() {
 			h.unbroken = false
 		}
 	}
+}
+
+// hasNoLikeRoom reports whether the walls fit the search's origin clearly better than any pose elsewhere that
+// has about the same heading. A user may mistake the room, but hardly the way that the robot faces too.
+func (s *search) hasNoLikeRoom(m *structure.Map) bool {
+	const minAgree, clearly, elsewhere, askew = 20, 2.5, 1.5, 0.6 // beams, log-odds, m and rad
+
+	own := weighAll(m, s.beams, motionBetween(s.origin, s.origin))
+	return own.agree >= minAgree && !slices.ContainsFunc(s.candidates, func(c candidate) bool {
+		off := s.origin.MoveTo(c.pose)
+		return off.Length() > elsewhere && math.Abs(off.Yaw) < askew && c.walls > own.walls-clearly &&
+			c.score() > own.score()/2
+	})
 }
 
 // winsClearly reports whether the best candidate scores more than any that is elsewhere, and is tenable.

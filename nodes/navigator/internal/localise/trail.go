@@ -27,6 +27,7 @@ type beam struct {
 
 	auditedFrom geom.Point // where the sonar was when its patch last counted for the cloud
 	keyframe    int
+	stranger    bool // it was found to be unmapped while the pose was too sure for a mistake
 	unexplained bool // the leading hypothesis could not explain it
 }
 
@@ -92,7 +93,8 @@ func (t *trail) add(b beam) (_ *beam, novel bool) {
 	b.keyframe = t.keyframe
 	key := b.patch()
 	if i, known := t.byPatch[key]; known {
-		b.unexplained, b.auditedFrom = t.beams[i].unexplained, t.beams[i].auditedFrom
+		old := &t.beams[i]
+		b.unexplained, b.stranger, b.auditedFrom = old.unexplained, old.stranger, old.auditedFrom
 		t.beams[i] = b
 		return &t.beams[i], false
 	}
@@ -102,6 +104,20 @@ func (t *trail) add(b beam) (_ *beam, novel bool) {
 	}
 	t.byPatch[key], t.beams = len(t.beams), append(t.beams, b)
 	return &t.beams[len(t.beams)-1], true
+}
+
+// nearStranger reports whether a point is within a patch of something that is known to be unmapped. Such a
+// thing must not be taken for the wall behind it later, when the pose is less sure.
+func (t *trail) nearStranger(p geom.Point) bool {
+	if t == nil {
+		return false
+	}
+	for _, way := range [...]geom.Point{{}, {X: 1}, {X: -1}, {Y: 1}, {Y: -1}} {
+		if i, known := t.byPatch[patchAt(p.Add(way.Scale(patchSide)))]; known && t.beams[i].stranger {
+			return true
+		}
+	}
+	return false
 }
 
 // keepSince drops the beams that are old or from before a keyframe, and sorts the rest with the latest first.
@@ -120,6 +136,7 @@ func (t *trail) keepSince(keyframe int) {
 // move moves the beams since a keyframe to where another hypothesis places them, and drops the others.
 func (t *trail) move(by motion, since int) {
 	for i, b := range t.beams {
+		b.stranger = false
 		t.beams[i] = by.beam(b)
 	}
 	t.keepSince(since)

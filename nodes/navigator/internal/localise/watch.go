@@ -118,7 +118,7 @@ func (b *Belief) watchAgreement() {
 	if b.cycle.total > 0 {
 		b.usual.blend(b.cycle, usualWeight)
 	}
-	b.cycle = agreement{}
+	b.cycle, b.scans.leapt = agreement{}, false
 }
 
 func (a *agreement) blend(with agreement, weight float64) {
@@ -132,15 +132,15 @@ func (w *watcher) fall() float64 { return w.usual.agree/w.usual.total - w.latest
 // falling reports whether agreement has begun to drop. The next cycle may then raise the alarm.
 func (w *watcher) falling() bool { return w.fall() > suddenDrop }
 
-// dropped reports whether the readings have jumped. On lidar, far fewer of them then agree than usual. On
-// sonar that happens by chance, so the ranges themselves must leap.
+// dropped reports whether the readings have jumped. On lidar, they then leap or far fewer agree than usual.
+// On sonar that happens by chance, so the ranges themselves must leap.
 func (b *Belief) dropped() bool {
 	const minReadings, fewReadings = 4, 15 // in a cycle; the share of a few readings varies more
 
 	if !b.hasLidar {
 		return b.leapt
 	}
-	return min(b.latest.total, b.usual.total) >= minReadings &&
+	return b.scans.leapt || min(b.latest.total, b.usual.total) >= minReadings &&
 		b.fall() > suddenDrop*(1+fewReadings/b.latest.total)
 }
 

@@ -91,7 +91,6 @@ func (c *Changes) Due(robot geom.Point) bool {
 // Learn weighs the latest readings, and the unmapped obstacles within Reach. Call it only while the pose is
 // sure.
 func (c *Changes) Learn(obstacles []geom.Point) {
-	c.journal = slices.DeleteFunc(c.journal, func(e entry) bool { return c.driven-e.driven > undoDistance })
 	c.placeEchoes()
 	for _, p := range obstacles {
 		c.sensed(p)
@@ -199,6 +198,9 @@ func (c *Changes) scanPasses(p, facing geom.Point) bool {
 // echoesAt reports whether an echo may have come from a point. It also returns a bit for each octant from
 // which an echo came from beyond the point.
 func (c *Changes) echoesAt(p geom.Point) (heard bool, sides uint8) {
+	const heardSurely = 0.85 // the cosine of 32°; a surface that is more oblique may send no echo back
+
+	surface := c.structure.Nearest(p)
 	for i := range c.echoes {
 		e := &c.echoes[i]
 		spoke := p.Sub(e.from)
@@ -206,10 +208,12 @@ func (c *Changes) echoesAt(p geom.Point) (heard bool, sides uint8) {
 		if along <= 0 || along*along < e.cosine*e.cosine*spoke.Dot(spoke) {
 			continue
 		}
+		audible := surface.Distance() > structure.Pitch*3/4 ||
+			math.Abs(surface.Normal().Dot(e.axis)) > heardSurely
 		switch past := e.distance - spoke.Length(); {
-		case past > beyond:
+		case past > beyond && audible:
 			sides |= 1 << (int(4*(spoke.Angle()/math.Pi+1)) % 8)
-		case past > -aside:
+		case past > -aside && past <= beyond:
 			heard = true
 		}
 	}

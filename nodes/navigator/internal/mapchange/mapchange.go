@@ -17,7 +17,7 @@ const (
 	// maxCells is the most cells that are kept as gone, and the most that are kept as added.
 	maxCells = 200_000
 
-	// A change can be undone until the robot has driven undoDistance metres further.
+	// A change can be undone at least until the robot has driven undoDistance metres further.
 	undoDistance = 20.0
 
 	// pageSize is how many cells are allocated at once.
@@ -169,12 +169,17 @@ func (c *Changes) set(f Flip) bool {
 
 // learn makes a change that can be undone.
 func (c *Changes) learn(f Flip) {
-	if c.set(f) {
+	if len(c.journal) < maxCells && c.set(f) {
 		c.journal = append(c.journal, entry{f, c.driven})
 	}
 }
 
-// Undo takes back what was learned over the last metres, for when the pose has proved wrong.
+// Keep makes the changes so far final, except those of the last metres.
+func (c *Changes) Keep() {
+	c.journal = slices.DeleteFunc(c.journal, func(e entry) bool { return c.driven-e.driven > undoDistance })
+}
+
+// Undo takes back all that is not final, for when the pose has proved wrong.
 func (c *Changes) Undo() {
 	for _, e := range slices.Backward(c.journal) {
 		e.Set = !e.Set

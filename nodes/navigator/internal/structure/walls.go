@@ -19,7 +19,7 @@ const (
 	longestHidden = 24
 
 	// A wall goes on beyond a gap of up to widestDoor, if a piece of shortestPiece is in line with it.
-	widestDoor, shortestPiece = 10, 6
+	widestDoor, shortestPiece = 15, 6
 
 	// The middle of a wall is at least wallEnd from both its ends.
 	wallEnd = 4
@@ -56,7 +56,7 @@ func (m *Map) classify() []Surface {
 
 	for _, i := range occupied {
 		c.own[i] = c.longestRun(m.Cell(i))
-		if c.own[i].permanence > 0 && c.facesBox(i) {
+		if !c.own[i].IsWall() || c.facesBox(i) {
 			c.own[i].permanence = 0
 		}
 		if !c.own[i].IsWall() {

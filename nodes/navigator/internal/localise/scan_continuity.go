@@ -1,0 +1,56 @@
+package localise
+
+import (
+	"math"
+
+	"github.com/milou-robot/milou/behaviour/fuzzy"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// scanContinuity compares each scan with the last, to tell that the robot has been moved. It needs no map, so
+// it notices a carry into a room that fits the map just as well.
+type scanContinuity struct {
+	last         msgs.LaserScan
+	yaw          float64 // rad; the lidar's heading at the last scan, by odometry
+	travel, turn float64 // m since the last scan, and rad in all
+
+	usual float64 // a moving average of the share of rays that leap; it is high among thin things
+	leapt bool    // far more did so in a scan of this cycle
+}
+
+func (c *scanContinuity) predict(counted geom.Pose) {
+	c.travel, c.turn = c.travel+counted.Length(), c.turn+counted.Yaw
+}
+
+// compare takes in an anticlockwise scan. The lidar's heading is relative to the robot's at the last
+// odometry.
+func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
+	const (
+		samples, fewest   = 48, 12
+		noise, noiseShare = 0.2, 0.06 // m, and of the range
+		maxTravel         = 0.5       // m
+		most, times       = 0.45, 2   // the share that must leap, beyond so many times the usual
+		weight            = 0.1       // of a scan in the usual share
+	)
+
+	valid := func(s *msgs.LaserScan, i int) bool {
+		return i >= 0 && i < len(s.Ranges) && s.Ranges[i] >= s.RangeMin && s.Ranges[i] < s.RangeMax
+	}
+	yaw, compared, leapt := c.turn+heading, 0.0, 0.0
+	for i := 0; i < len(scan.Ranges) && c.travel < maxTravel; i += len(scan.Ranges)/samples + 1 {
+		bearing := yaw - c.yaw + float64(scan.AngleMin+float32(i)*scan.AngleIncrement-c.last.AngleMin)
+		j := int(math.Round((geom.Wrap(bearing-math.Pi) + math.Pi) / float64(c.last.AngleIncrement)))
+		if valid(&scan, i) && valid(&c.last, j) {
+			now, then := float64(scan.Ranges[i]), float64(c.last.Ranges[j])
+			compared++
+			leapt += fuzzy.Crisp(math.Abs(now-then) > noise+noiseShare*min(now, then)+2*c.travel)
+		}
+	}
+
+	if compared >= fewest {
+		c.leapt = c.leapt || leapt/compared > most+times*c.usual
+		c.usual += weight * (min(leapt/compared, most/times) - c.usual)
+	}
+	c.last, c.yaw, c.travel = scan, yaw, 0
+}
