@@ -346,7 +346,7 @@ func (b *Belief) addBeam(placed beam) {
 	e := b.hypotheses[0].observe(&b.m, kept, novel)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
 	if b.hasLidar && kept.unexplained && e.crossings == 0 && !placed.silent {
-		kept.stranger = b.Leader().SigmaAlong(kept.ray) < fitSlack/2 || b.trail.nearStranger(kept.end())
+		kept.stranger = b.Leader().placesSurely(kept) || b.trail.nearStranger(kept.end())
 	}
 	if kept.unexplained && (e.crossings > 0 || !b.m.Changes.Added(kept.end())) {
 		b.unexplained += 1 + e.crossings

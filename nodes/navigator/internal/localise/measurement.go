@@ -110,3 +110,10 @@ func (f *Filter) correct(innovation float64, direction, lever geom.Point, loosen
 			math.Abs(innovation*cross[yaw])/maxTwist))
 	}
 }
+
+// placesSurely reports whether a beam's misfit cannot be put down to the pose. Wheels that skid leave no pose
+// sure.
+func (f *Filter) placesSurely(b *beam) bool {
+	const skidding = 3
+	return f.SigmaAlong(b.ray) < fitSlack/2 && f.noiseScale < skidding
+}
