@@ -107,7 +107,7 @@ func (s *scanMatcher) pair(
 ) {
 	robot := geom.NewPose(f.state[x]+change[0], f.state[y]+change[1], f.state[yaw]+change[2])
 	sensor, blind := robot.Then(f.Mount(onRobot)), f.blindAxis()
-	s.cast(m, sensor, scan, every, min(minWindow+3*spread, maxWindow))
+	s.cast(m, sensor, scan, every, min(minWindow+3*spread, maxWindow), !f.skids())
 
 	s.pairs, s.count = s.pairs[:0], agreement{}
 	var last geom.Point
@@ -136,7 +136,7 @@ func (s *scanMatcher) pair(
 		}
 		s.count.count(agrees)
 
-		if !agrees && s.trail.nearStranger(end) {
+		if !agrees && !f.skids() && s.trail.nearStranger(end) {
 			continue
 		}
 
@@ -162,8 +162,11 @@ func (s *scanMatcher) pair(
 	}
 }
 
-// cast finds what the map has within a window round the end of every so many rays.
-func (s *scanMatcher) cast(m *Map, sensor geom.Pose, scan msgs.LaserScan, every int, window float64) {
+// cast finds what the map has within a window round the end of every so many rays. The window is narrower for
+// a trusted pose.
+func (s *scanMatcher) cast(
+	m *Map, sensor geom.Pose, scan msgs.LaserScan, every int, window float64, trusted bool,
+) {
 	beams := (len(scan.Ranges) + every - 1) / every
 	s.hits, s.skip = slices.Grow(s.hits[:0], beams)[:beams], s.skip[:0]
 	furthest := 0.0
@@ -176,7 +179,7 @@ func (s *scanMatcher) cast(m *Map, sensor geom.Pose, scan msgs.LaserScan, every 
 			before := window
 			near := m.Structure.Nearest(sensor.Add(ray.Scale(measured)))
 			faced := near.MidWall && math.Abs(near.Normal().Dot(ray)) > facing
-			if near.Distance() < fitSlack || faced && near.Distance() < minWindow-structure.Pitch {
+			if trusted && (near.Distance() < fitSlack || faced && near.Distance() < minWindow-structure.Pitch) {
 				before = minWindow
 			}
 			skip, furthest = max(0, measured-before), max(furthest, measured)

@@ -111,9 +111,11 @@ func (f *Filter) correct(innovation float64, direction, lever geom.Point, loosen
 	}
 }
 
-// placesSurely reports whether a beam's misfit cannot be put down to the pose. Wheels that skid leave no pose
-// sure.
-func (f *Filter) placesSurely(b *beam) bool {
+// placesSurely reports whether a beam's misfit cannot be put down to the pose.
+func (f *Filter) placesSurely(b *beam) bool { return f.SigmaAlong(b.ray) < fitSlack/2 && !f.skids() }
+
+// skids reports whether the wheels err far more than they should. The odometry is then no strong evidence.
+func (f *Filter) skids() bool {
 	const skidding = 3
-	return f.SigmaAlong(b.ray) < fitSlack/2 && f.noiseScale < skidding
+	return f.noiseScale > skidding
 }

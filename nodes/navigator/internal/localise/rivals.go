@@ -56,7 +56,7 @@ func (b *Belief) finishSearch() {
 		switch {
 		case kind == slipSearch && !b.hasLidar:
 			b.seedCloud(c)
-		case kind == slipSearch && resemble(c.pose, b.search.origin) &&
+		case kind == slipSearch && !b.Leader().skids() && resemble(c.pose, b.search.origin) &&
 			c.share() < b.hypotheses[0].recent.share()+muchBetter: // scan matching reaches that far by itself
 		case len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)):
 			b.addNearRival(c)
@@ -131,7 +131,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	switch {
 	case b.alarmed && b.jumped:
 		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
-	case !b.alarmed && s.gain.crossings >= 0 && s.gain.walls < ample:
+	case !b.alarmed && !b.Leader().skids() && s.gain.crossings >= 0 && s.gain.walls < ample:
 		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
