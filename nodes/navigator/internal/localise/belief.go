@@ -345,7 +345,8 @@ func (b *Belief) addBeam(placed beam) {
 
 	e := b.hypotheses[0].observe(&b.m, kept, novel)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
-	if b.hasLidar && kept.unexplained && e.crossings == 0 && !placed.silent {
+	calm := b.hasLidar && !b.scans.stirred && b.driven >= b.suspectUntil
+	if calm && kept.unexplained && e.crossings == 0 && !placed.silent {
 		kept.stranger = b.Leader().placesSurely(kept) || b.trail.nearStranger(kept.end())
 	}
 	if kept.unexplained && (e.crossings > 0 || !b.m.Changes.Added(kept.end())) {

@@ -15,7 +15,7 @@ const (
 // Prove says whether the pose is borne out. It first has any search made that could still find a rival, so
 // call it in each cycle until it gives an answer.
 func (b *Belief) Prove() Proof {
-	const fresh, someOnWalls = 6, 5 // keyframes, and beams
+	const fresh, someOnWalls, fewPasses = 6, 5, 0.2 // keyframes, beams, and a share of those that agree
 
 	leader, now, fits := b.hypotheses[0], b.trail.keyframe, b.Fits()
 	recent := leader.recent
@@ -39,7 +39,7 @@ func (b *Belief) Prove() Proof {
 	case b.Ambiguous():
 		return Ambiguous
 	case !recent.tenable(), !fits && leader.jumped && !recent.convincing(),
-		!fits && recent.onWalls < someOnWalls && recent.passes > recent.agree:
+		!fits && recent.onWalls < someOnWalls && recent.passes > 1+recent.agree*fewPasses:
 		return Contradicted
 	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !b.blamesMap():
 		return Unsupported

@@ -56,7 +56,7 @@ func (b *Belief) finishSearch() {
 		switch {
 		case kind == slipSearch && !b.hasLidar:
 			b.seedCloud(c)
-		case kind == slipSearch && !b.Leader().skids() && resemble(c.pose, b.search.origin) &&
+		case kind == slipSearch && b.trustsOdometry() && resemble(c.pose, b.search.origin) &&
 			c.share() < b.hypotheses[0].recent.share()+muchBetter: // scan matching reaches that far by itself
 		case len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)):
 			b.addNearRival(c)
@@ -131,7 +131,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	switch {
 	case b.alarmed && b.jumped:
 		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
-	case !b.alarmed && !b.Leader().skids() && s.gain.crossings >= 0 && s.gain.walls < ample:
+	case b.trustsOdometry() && s.gain.crossings >= 0 && s.gain.walls < ample:
 		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
@@ -163,6 +163,9 @@ func (b *Belief) rescore() {
 		for i, c := range s.candidates {
 			if resemble(c.pose, then) && c.score() > e.score() {
 				e = c.evidence
+				if b.hasLidar && !h.confirmed {
+					h.widen(geom.Pose{Point: c.pose.Sub(then.Point).Scale(0.5)})
+				}
 			}
 			if resemble(c.pose, then) && i == 0 && s.winsClearly() {
 				h.confirmed, h.jumped = h.confirmed || h.unbroken && b.hasLidar && c.agree >= completeAgree, false

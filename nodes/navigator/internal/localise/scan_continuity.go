@@ -17,6 +17,8 @@ type scanContinuity struct {
 
 	usual float64 // a moving average of the share of rays that leap; it is high among thin things
 	leapt bool    // far more did so in a scan of this cycle
+
+	stirred bool // half as many more did so, which a small shove may explain
 }
 
 func (c *scanContinuity) predict(counted geom.Pose) {
@@ -28,10 +30,10 @@ func (c *scanContinuity) predict(counted geom.Pose) {
 func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
 	const (
 		samples, fewest   = 48, 12
-		noise, noiseShare = 0.2, 0.06 // m, and of the range
-		maxTravel         = 0.5       // m
-		most, times       = 0.45, 2   // the share that must leap, beyond so many times the usual
-		weight            = 0.1       // of a scan in the usual share
+		noise, noiseShare = 0.13, 0.04 // m, and of the range
+		maxTravel         = 0.5        // m
+		most, times       = 0.45, 2    // the share that must leap, beyond so many times the usual
+		weight            = 0.1        // of a scan in the usual share
 	)
 
 	valid := func(s *msgs.LaserScan, i int) bool {
@@ -49,6 +51,7 @@ func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
 	}
 
 	if compared >= fewest {
+		c.stirred = c.stirred || leapt/compared > most/2+times*c.usual
 		c.leapt = c.leapt || leapt/compared > most+times*c.usual
 		c.usual += weight * (min(leapt/compared, most/times) - c.usual)
 	}

@@ -15,8 +15,8 @@ const (
 	// The latest agreement is of about latestReadings. One cycle has usualWeight in the usual agreement.
 	latestReadings, usualWeight = 14, 0.1
 
-	// After the sonars have shown a slip, another pose is readily believed for suspectDistance metres.
-	// A truth of faintLeap that their ranges have leapt is enough for that.
+	// After the readings have shown a slip, another pose is readily believed for suspectDistance metres.
+	// A truth of faintLeap that a sonar's ranges have leapt is enough for that.
 	suspectDistance, faintLeap = 4.0, 0.2
 
 	// Until the robot has driven earlyDistance metres, a pose that needs mending was more likely told
@@ -103,7 +103,7 @@ func (b *Belief) watchAgreement() {
 		b.latest.blend(b.cycle, b.cycle.total/(b.cycle.total+latestReadings))
 	}
 	b.leapt, b.stretch.leapt = b.continuity.jumped(b.fall() > suddenDrop/2)
-	if b.stretch.leapt > faintLeap {
+	if b.stretch.leapt > faintLeap || b.scans.stirred {
 		b.suspectUntil = b.driven + suspectDistance
 	}
 
@@ -118,7 +118,7 @@ func (b *Belief) watchAgreement() {
 	if b.cycle.total > 0 {
 		b.usual.blend(b.cycle, usualWeight)
 	}
-	b.cycle, b.scans.leapt = agreement{}, false
+	b.cycle, b.scans.leapt, b.scans.stirred = agreement{}, false, false
 }
 
 func (a *agreement) blend(with agreement, weight float64) {
@@ -211,6 +211,11 @@ func (b *Belief) confirm() {
 // wary reports whether a slip must be ruled out: there has been a sign of one, or an arrival is to be
 // claimed.
 func (b *Belief) wary() bool { return b.proving || b.driven < b.suspectUntil }
+
+// trustsOdometry reports whether there has been no sign of a jump, a spin or a skid.
+func (b *Belief) trustsOdometry() bool {
+	return !b.alarmed && b.driven >= b.suspectUntil && !b.Leader().skids()
+}
 
 // mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
 // chance. So on sonar it takes a reason.
