@@ -78,7 +78,7 @@ bench:
 picture:
 	go run ./cmd/milou demo --plot docs/demo.png
 	go run ./cmd/milou plan examples/hospital/day.yaml --plot docs/hospital.png || test $$? = 1
-	go run ./cmd/milou bench adequacy --plot docs/adequacy.png
+	go run ./cmd/milou bench adequacy --plot docs/adequacy.png || test $$? = 1
 	mkdir -p .tools/pictures
 	$(BROWSER) -args -data "$(abspath $(DATA))" -pictures "$(CURDIR)/.tools/pictures"
 	cp $(foreach view,console console-tablet editor replay,.tools/pictures/$(view).png) docs
