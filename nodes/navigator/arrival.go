@@ -97,10 +97,7 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	case proof == localise.Contradicted, proof == localise.Unsupported && !n.inquiry.unsupportable:
 		n.inquire(g, anySupport)
 	case n.costmap.Blank() && uncertainty > max(g.goal.Radius, maxDrift):
-		n.blockAtGoal(g, monitor.Trouble{
-			Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + g.goal.String(),
-			Remedy: monitor.TellPose,
-		})
+		n.blockAtGoal(g, cannotTell(g.goal))
 	case distance+margin <= g.goal.Radius:
 		g.state, g.routeState = msgs.StateArrived, routeState{}
 		n.out.path(msgs.Path{Header: n.header()})

@@ -56,7 +56,8 @@ func (f *localField) descend(g *activeGoal, at geom.Point) (descent navfield.Des
 		return descent
 	}
 
-	if g.growing = !f.next.Grow(cells); g.growing {
+	g.growing = !f.next.Grow(cells)
+	if g.growing {
 		return descent
 	}
 	f.Field, f.next = f.next, f.Field

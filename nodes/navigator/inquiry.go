@@ -118,9 +118,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	if q.toTurn > 0 && q.tries == 1 && !q.turned {
 		// A robot with a blind side first looks round where it stands.
 		q.turned, q.seeking, q.tries = true, false, 0
-		n.headFor(g, n.lattice.Goal(msgs.Place{X: pose.X, Y: pose.Y, Radius: lookoutRadius}),
-			"the robot is unsure where it is, so it turns to find out")
-		g.looking = true
+		n.headForLookout(g, pose.Point, "turns")
 		return
 	}
 	n.beginFlood(g)
@@ -169,9 +167,7 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 				q.tries++ // a long trip counts twice
 			}
 			q.seeking, q.visited = false, append(q.visited, at)
-			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: lookoutRadius}),
-				"the robot is unsure where it is, so it goes to "+text.Position(at.X, at.Y)+" to find out")
-			g.looking = true
+			n.headForLookout(g, at, "goes to "+text.Position(at.X, at.Y))
 			return
 		}
 	}
@@ -213,6 +209,13 @@ func (n *Node) headFor(g *activeGoal, goal planner.Goal, why string) {
 	g.progress, g.timeliness = monitor.NewProgress(n.costmap.Model, n.port.Now()), monitor.Timeliness{}
 	n.plan(g, monitor.Trouble{})
 	g.replanReason = why
+}
+
+// headForLookout makes for a lookout. The action is what the robot says that it does, such as "turns".
+func (n *Node) headForLookout(g *activeGoal, at geom.Point, action string) {
+	n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: lookoutRadius}),
+		"the robot is unsure where it is, so it "+action+" to find out")
+	g.looking = true
 }
 
 // followInquiry does a cycle's work on the way to a lookout. It reports whether the robot stands there.
@@ -276,10 +279,7 @@ func (q *inquiry) outOfPatience(g *activeGoal) bool {
 // endInquiry gives up, and says what would help.
 func (n *Node) endInquiry(g *activeGoal) {
 	q, belief := &n.inquiry, n.sensors.belief
-	trouble := monitor.Trouble{
-		Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + g.errand.String(),
-		Remedy: monitor.TellPose,
-	}
+	trouble := cannotTell(g.errand)
 	switch {
 	case q.question == whichPose && !belief.GiveUp():
 		q.question, q.seeking = noQuestion, false

@@ -60,8 +60,9 @@ func (f fences) appendFor(points []geom.Point, box geom.Box, supposed geom.Pose)
 		distance, towards := spoke.Length(), spoke.Unit()
 		margin := max(0, fenceSigmas*f.belief.SigmaAlong(towards)-margins.Margin)
 		distance = max(distance-margin, min(distance, margins.Reach+margins.Margin))
-		if p = pose.Add(towards.Scale(distance)); box.Contains(p) {
-			kept = append(kept, p)
+		nearer := pose.Add(towards.Scale(distance))
+		if box.Contains(nearer) {
+			kept = append(kept, nearer)
 		}
 	}
 	return kept

@@ -40,6 +40,14 @@ var (
 	}
 )
 
+// cannotTell is the trouble of a robot that is too unsure of its pose to claim an arrival.
+func cannotTell(goal planner.Goal) monitor.Trouble {
+	return monitor.Trouble{
+		Cause: msgs.CauseLost, Reason: "the robot cannot tell whether it is at " + goal.String(),
+		Remedy: monitor.TellPose,
+	}
+}
+
 // doubtfulCompetence is the competence of a robot that is unsure of its pose, and can still find out.
 const doubtfulCompetence = 0.5
 

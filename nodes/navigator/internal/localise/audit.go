@@ -183,7 +183,7 @@ func (b *Belief) seedCloud(c candidate) {
 	}
 
 	byFurniture := s.gain.furniture * inPlace
-	if b.driven >= b.suspectUntil {
+	if !b.suspectsSlip() {
 		byFurniture = min(byFurniture, maxByFurniture)
 	}
 	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.wary()) +
@@ -199,7 +199,7 @@ func (b *Belief) cloudConfirms() bool {
 	const minBeams = 25
 
 	h, o := b.hypotheses[0], &b.cloud.order
-	return b.audits() && o.possible >= minBeams && o.share() >= mostInPlace &&
+	return b.audits() && o.possible >= minBeams && o.share() >= orderlyShare &&
 		h.unbroken && h.recent.clearOfWalls() && !b.strained
 }
 

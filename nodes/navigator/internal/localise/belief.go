@@ -345,7 +345,7 @@ func (b *Belief) addBeam(placed beam) {
 
 	e := b.hypotheses[0].observe(&b.m, kept, novel)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
-	calm := b.hasLidar && !b.scans.stirred && b.driven >= b.suspectUntil
+	calm := b.hasLidar && !b.scans.stirred && !b.suspectsSlip()
 	if calm && kept.unexplained && e.crossings == 0 && !placed.silent {
 		kept.stranger = b.Leader().placesSurely(kept) || b.trail.nearStranger(kept.end())
 	}

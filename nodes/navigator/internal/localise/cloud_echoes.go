@@ -26,8 +26,8 @@ const (
 	freshWorth, againWorth, silentWorth = 0.75, 0.2, 0.6
 )
 
-// mostInPlace is the share of furniture in place from which the furniture counts as in order.
-const mostInPlace = 0.6
+// The furniture is trusted to check a pose by if orderlyShare of it, or more, is where the map has it.
+const orderlyShare = 0.6
 
 // order estimates the share of the furniture that is in place. It compares how well the cloud foresees the
 // echoes that come from no wall with how well poses a little way off do, which is chance.

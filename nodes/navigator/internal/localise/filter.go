@@ -220,7 +220,7 @@ func (f *Filter) project(jacobian *vector) (cross vector, variance float64) {
 }
 
 // update is the filter's update step for one scalar measurement. The innovation is the measurement less its
-// expected value, and variance is that of the innovation.
+// expected value. Cross comes from project. Variance is what project returns, plus the sensor's noise.
 func (f *Filter) update(innovation float64, cross *vector, variance float64) {
 	for i := range states {
 		gain, row := cross[i]/variance, &f.covariance[i]

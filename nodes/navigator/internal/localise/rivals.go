@@ -135,7 +135,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
-	case spun && b.driven < b.suspectUntil:
+	case spun && b.suspectsSlip():
 		return jumpPrior, false, true
 	case spun:
 		return spinPrior, false, b.hasLidar || -s.gain.crossings >= minRefuting
@@ -161,13 +161,16 @@ func (b *Belief) rescore() {
 		then := h.Pose().Then(b.Pose().MoveTo(b.anchor))
 		e := weighAll(b.m.Structure, s.beams, motionBetween(s.origin, then))
 		for i, c := range s.candidates {
-			if resemble(c.pose, then) && c.score() > e.score() {
+			if !resemble(c.pose, then) {
+				continue
+			}
+			if c.score() > e.score() {
 				e = c.evidence
 				if b.hasLidar && !h.confirmed {
 					h.widen(geom.Pose{Point: c.pose.Sub(then.Point).Scale(0.5)})
 				}
 			}
-			if resemble(c.pose, then) && i == 0 && s.winsClearly() {
+			if i == 0 && s.winsClearly() {
 				h.confirmed, h.jumped = h.confirmed || h.unbroken && b.hasLidar && c.agree >= completeAgree, false
 			}
 		}

@@ -208,20 +208,23 @@ func (b *Belief) confirm() {
 	}
 }
 
+// suspectsSlip reports whether the readings have shown a slip within the last suspectDistance metres.
+func (b *Belief) suspectsSlip() bool { return b.driven < b.suspectUntil }
+
 // wary reports whether a slip must be ruled out: there has been a sign of one, or an arrival is to be
 // claimed.
-func (b *Belief) wary() bool { return b.proving || b.driven < b.suspectUntil }
+func (b *Belief) wary() bool { return b.proving || b.suspectsSlip() }
 
 // trustsOdometry reports whether there has been no sign of a jump, a spin or a skid.
 func (b *Belief) trustsOdometry() bool {
-	return !b.alarmed && b.driven >= b.suspectUntil && !b.Leader().skids()
+	return !b.alarmed && !b.suspectsSlip() && !b.Leader().skids()
 }
 
 // mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
 // chance. So on sonar it takes a reason.
 func (b *Belief) mayHaveSlipped() bool {
-	return b.hasLidar || b.driven < b.suspectUntil || b.hypotheses[0].recent.crossings >= 1 ||
-		b.cloud.order.share() > mostInPlace && b.hypotheses[0].confirmed
+	return b.hasLidar || b.suspectsSlip() || b.hypotheses[0].recent.crossings >= 1 ||
+		b.cloud.order.share() > orderlyShare && b.hypotheses[0].confirmed
 }
 
 // couldSpin reports whether wheel spin explains an offset from the leader. Spin leaves the robot behind where
