@@ -87,7 +87,7 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 
 	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
 		g.errand = n.lattice.Goal(g.errand.Place)
-		g.goal, g.looking = g.errand, false
+		g.goal, g.looking, g.inspection = g.errand, false, inspection{}
 		n.plan(g, monitor.Trouble{})
 		g.replanReason = "the map has changed"
 	}
@@ -97,7 +97,7 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.costmap, n.lattice = fork, atlas.lattice.Fork(fork)
 	n.memory = planner.NewMemory(n.lattice, n.experience)
-	n.planner, n.inquiry = planner.NewPlanner(n.lattice), inquiry{}
+	n.planner, n.prospect, n.inquiry = planner.NewPlanner(n.lattice), nil, inquiry{}
 	n.learned.start(n.sensors, n.memory)
 	n.field = newLocalField(fork, n.unmapped)
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false

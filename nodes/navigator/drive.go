@@ -226,11 +226,17 @@ func (n *Node) detourTooLong(g *activeGoal, descent navfield.Descent) bool {
 // recordBlockage tells the planner's memory of a pinch point and of every obstacle in the
 // local grid. It reports whether any of that is new.
 func (n *Node) recordBlockage(g *activeGoal, pinch geom.Point) bool {
-	box := n.sensors.perception.Extent()
-	n.points = n.sensors.perception.AppendUnmapped(n.points[:0], box)
-	n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
-
+	perception, box := n.sensors.perception, n.sensors.perception.Extent()
 	g.recordedAt = n.port.Now()
+	if n.costmap.Model.Lidar == nil {
+		n.points = perception.AppendUnmapped(n.points[:0], box)
+		n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
+		n.memory.Suspect(g.recordedAt, &n.sensed)
+	}
+
+	n.points = perception.AppendCertain(n.points[:0], box)
+	n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
+	n.memory.RecordFilled(g.recordedAt, n.points)
 	return n.memory.RecordBlockage(g.recordedAt, g.barredSince, pinch, &n.sensed)
 }
 

@@ -57,6 +57,7 @@ type activeGoal struct {
 
 	routeState
 	arrival              arrival
+	inspection           inspection
 	approaches           int // how often the robot has tried again to get nearer
 	progress             monitor.Progress
 	timeliness           monitor.Timeliness
@@ -178,6 +179,10 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	case n.inquiry.seeking:
 		n.seekLookout(g, budget)
 		return
+	case g.inspection.phase != notInspecting:
+		if n.inspect(g, budget) {
+			return
+		}
 	case g.looking && n.followInquiry(g), !g.looking && n.finishAtGoal(g):
 		return
 	case g.state == msgs.StateBlocked && n.doubtsPose(g):
@@ -287,6 +292,8 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 	g.routeState = routeState{}
 
 	switch ruledOut := n.lattice.RuledOut(at, g.goal); {
+	case g.inspection.phase != notInspecting:
+		g.setback = g.inspection.blocked
 	case n.sensors.belief.Ambiguous() || g.looking:
 		g.setback = monitor.Unsure
 	case n.sensors.comparesWithMap() && !n.sensors.belief.Fits() && n.misfitMatters(g):
@@ -306,6 +313,8 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 		g.setback = monitor.Trouble{Cause: msgs.CauseObstacle, Reason: reason, Remedy: remedy}
 		if doorsAlone {
 			g.setback.Cause = msgs.CauseDoor
+		} else {
+			n.beginInspection(g, g.setback)
 		}
 	}
 }

@@ -96,6 +96,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	const maxRivals = 4
 
 	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
+	g.inspection.phase = notInspecting
 	q.question, q.axis, q.stayed, q.patience = about, belief.WorstAxis(), 0, 0
 	if q.tries >= maxLookouts || about == howFar && q.tries >= maxFixes && !g.fenced {
 		n.endInquiry(g)

@@ -12,6 +12,7 @@
 //	localiser.go     the pose: odometry, initialpose and map → odom
 //	lost.go          doubt about the pose, and where the robot is declared lost
 //	inquiry.go       driving to a lookout, to find out where the robot is
+//	inspection.go    going to see whether mapped furniture is gone
 //	keepout.go       the margin from keep-out zones
 //	odometry.go      where the robot was when a late reading was made
 //	goal.go          the active goal, and planning routes to it
@@ -116,6 +117,7 @@ type Node struct {
 	sensors    *sensors
 	memory     *planner.Memory
 	planner    *planner.Planner
+	prospect   *planner.Prospect // nil until it is needed
 	estimates  estimateServer
 	field      *localField
 	controller *controller.Controller
@@ -268,6 +270,7 @@ func (n *Node) tick() {
 	n.updateHalt(now)
 	n.sensors.jumped = false
 	n.updateMemory(now)
+	n.sensors.changes.Scrutinising = n.active != nil && n.active.inspection.phase >= approaching
 	if n.learned.update(now, n.halt.Reason != "", &budget) && n.active != nil {
 		n.active.onCostmapRevised()
 	}

@@ -129,11 +129,13 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 		}
 	}
 
+	back := g.goal.Centre().Distance(g.errand.Centre())
+	status.DistanceToGo, status.TimeToGo = status.DistanceToGo+back, status.TimeToGo+back/top.Linear
 	switch {
 	case g.looking:
-		back := g.goal.Centre().Distance(g.errand.Centre())
-		status.DistanceToGo, status.TimeToGo = status.DistanceToGo+back, status.TimeToGo+back/top.Linear
 		g.competence = g.competence.And(doubtfulCompetence, lookingTrouble)
+	case g.inspection.phase > prospecting:
+		g.competence = g.competence.And(monitor.ReplanCompetence, g.inspection.trouble())
 	case distance != unknown && status.Uncertainty != unknown:
 		status.Satisfaction = monitor.Satisfaction(g.goal, distance, n.sensors.aimSigma())
 	}

@@ -28,7 +28,18 @@ const (
 
 	// A reading has passed a cell if it went on for beyond metres, and was within aside metres to each side.
 	beyond, aside = 0.2, 0.12
+
+	// A look from within closeLook metres is as good as one from every side.
+	closeLook = 0.9
 )
+
+// leeway returns the values of beyond and aside for a cell that is some metres from the sensor.
+func (c *Changes) leeway(distance float64) (onwards, sideways float64) {
+	if c.Scrutinising && distance < 2*closeLook {
+		return beyond / 2, aside / 2
+	}
+	return beyond, aside
+}
 
 // frame holds the latest readings, in the map frame.
 type frame struct {
@@ -51,6 +62,10 @@ type echo struct {
 	from, axis geom.Point
 	cosine     float64 // of half the cone
 	distance   float64 // m
+
+	// through is set if mapped furniture fills the whole cone before the echo. Then some of it is gone, however
+	// obliquely it stood.
+	through bool
 }
 
 // Scan takes in an anticlockwise scan from a lidar at a pose on the map.
@@ -67,9 +82,13 @@ func (c *Changes) placeEchoes() {
 	c.echoes = c.echoes[:0]
 	for _, p := range c.pings {
 		if p.Range.Range >= p.MinRange && p.Range.Range < p.MaxRange {
-			sonar := p.robot.Then(p.mount)
-			c.echoes = append(c.echoes,
-				echo{sonar.Point, sonar.Heading(), math.Cos(float64(p.FieldOfView) / 2), float64(p.Range.Range)})
+			sonar, half := p.robot.Then(p.mount), float64(p.FieldOfView)/2
+			e := echo{sonar.Point, sonar.Heading(), math.Cos(half), float64(p.Range.Range), true}
+			for _, turn := range [...]float64{-half, 0, half} {
+				_, met := c.structure.Follow(e.from, geom.Direction(sonar.Yaw+turn), min(e.distance-beyond, Reach))
+				e.through = e.through && geom.Finite(met.Range)
+			}
+			c.echoes = append(c.echoes, e)
 		}
 	}
 	clear(c.pings)
@@ -81,7 +100,11 @@ func (c *Changes) Due(robot geom.Point) bool {
 
 	c.driven += min(robot.Distance(c.last), maxStep)
 	c.last, c.running, c.waited = robot, c.running+msgs.Cycle, c.waited+msgs.Cycle
-	if !c.Learns() || robot.Distance(c.at) < frameDistance && c.waited < framePause {
+	pause := framePause
+	if c.Scrutinising {
+		pause /= 3
+	}
+	if !c.Learns() || robot.Distance(c.at) < frameDistance && c.waited < pause {
 		return false
 	}
 	c.at, c.waited = robot, 0
@@ -174,6 +197,7 @@ func (c *Changes) scanPasses(p, facing geom.Point) bool {
 
 	spoke := p.Sub(c.lidar.Point).Unturn(facing)
 	distance, step := spoke.Length(), float64(c.scan.AngleIncrement)
+	beyond, aside := c.leeway(distance)
 	if len(c.scan.Ranges) == 0 || distance*step > widestGap || distance < float64(c.scan.RangeMin)+aside {
 		return false
 	}
@@ -208,11 +232,15 @@ func (c *Changes) echoesAt(p geom.Point) (heard bool, sides uint8) {
 		if along <= 0 || along*along < e.cosine*e.cosine*spoke.Dot(spoke) {
 			continue
 		}
-		audible := surface.Distance() > structure.Pitch*3/4 ||
+		beyond, aside := c.leeway(along)
+		audible := e.through || surface.Distance() > structure.Pitch*3/4 ||
 			math.Abs(surface.Normal().Dot(e.axis)) > heardSurely
 		switch past := e.distance - spoke.Length(); {
 		case past > beyond && audible:
 			sides |= 1 << (int(4*(spoke.Angle()/math.Pi+1)) % 8)
+			if along < closeLook {
+				sides = math.MaxUint8
+			}
 		case past > -aside && past <= beyond:
 			heard = true
 		}

@@ -55,6 +55,10 @@ type Changes struct {
 	// Revision changes whenever a cell does.
 	Revision int
 
+	// Scrutinising is set while the robot looks for a way through mapped furniture. Readings are then weighed
+	// more often, and those from close by more finely.
+	Scrutinising bool
+
 	site      *site.Site
 	structure *structure.Map // nil if nothing is to be learned
 	digest    string

@@ -27,11 +27,12 @@ type Perception struct {
 	obstacles *obstacleGrid
 	latest    []observation // one for each sonar, and then one for the lidar
 
-	detections []detection // the oldest first
-	tracks     []Track
-	busyUntil  time.Duration // the floor counts as busy with people until then
-	sonars     []transducer
-	pastScans  [keptScans]pastScan // the latest first
+	detections   []detection // the oldest first
+	tracks       []Track
+	busyUntil    time.Duration // the floor counts as busy with people until then
+	approachedAt time.Duration // when a sonar last heard something come nearer
+	sonars       []transducer
+	pastScans    [keptScans]pastScan // the latest first
 
 	peers []Peer
 
@@ -123,6 +124,19 @@ func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float
 func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Point {
 	for m := range p.obstacles.within(box, obstacleEvidence) {
 		if m.isObstacle() {
+			points = append(points, m.at)
+		}
+	}
+	return points
+}
+
+// AppendCertain is like AppendUnmapped, but leaves out what a sonar has heard only from afar. From there its
+// cones close every gap.
+func (p *Perception) AppendCertain(points []geom.Point, box geom.Box) []geom.Point {
+	const closeLook = 0.8 // m
+
+	for m := range p.obstacles.within(box, obstacleEvidence) {
+		if m.exact || m.isObstacle() && m.echo.radius < closeLook {
 			points = append(points, m.at)
 		}
 	}

@@ -30,6 +30,10 @@ const (
 	// that is a guess, it has only tooCloseVote of a vote.
 	tooCloseShare = 0.7
 	tooCloseVote  = 0.1
+
+	// Within wedgeRange metres, a corner may slip into the blind wedge between two cones. So its echo is marked
+	// if it is at all out of place, even though the map explains it.
+	wedgeRange = 0.4
 )
 
 // Echo adds a valid reading of one sonar on its mount, made with the robot at the given pose.
@@ -66,6 +70,10 @@ func (p *Perception) placeEcho(obs *observation, sensor geom.Pose, echo arc, sla
 	source, off := p.nearestToMap(echo)
 	if off <= slack+p.poseSlack {
 		obs.points = append(obs.points, source)
+		if echo.radius < wedgeRange && off > sonarSlack {
+			towards := geom.Pose{Point: sensor.Point, Yaw: source.Sub(sensor.Point).Angle()}
+			p.markArc(newArc(towards, 0, echo.radius), towards.Heading(), 1)
+		}
 	} else {
 		for _, ray := range echo.rays {
 			obs.points = append(obs.points, echo.along(ray, 0))

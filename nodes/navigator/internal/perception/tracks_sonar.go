@@ -18,6 +18,13 @@ const (
 	// busyFor is how long the floor counts as busy after someone is heard to come near.
 	busyFor = 20 * time.Second
 
+	// Someone has come near once motion has been heard twice within confirmedIn. Once may be chance.
+	confirmedIn = 500 * time.Millisecond
+
+	// An echo that has kept its range for standingTime, allowing for the robot's own motion, is from something
+	// that stands.
+	standingTime = 2 * time.Second
+
 	// A mark is of something fixed after fewHits echoes, or manyHits on a busy floor.
 	fewHits, manyHits = 6, 20
 )
@@ -33,11 +40,27 @@ type ping struct {
 type transducer struct {
 	pings [keptPings]ping
 	fresh bool // the latest reading has not been checked for motion
+
+	// The sonar has heard something at standing since standingSince.
+	standing      geom.Point
+	standingSince time.Duration
 }
 
 func (t *transducer) take(latest ping) {
 	copy(t.pings[1:], t.pings[:])
 	t.pings[0], t.fresh = latest, true
+}
+
+// hearsStanding reports whether the latest echo is from where the sonar has long heard something.
+func (t *transducer) hearsStanding() bool {
+	const slack = 0.1 // m
+
+	heard := &t.pings[0]
+	fits := func(p *ping) bool { return math.Abs(p.sensor.Distance(t.standing)-p.distance) < slack }
+	if !fits(heard) && !fits(&t.pings[1]) && !fits(&t.pings[2]) {
+		t.standing, t.standingSince = heard.sensor.Add(heard.sensor.Heading().Scale(heard.distance)), heard.stamp
+	}
+	return fits(heard) && heard.stamp-t.standingSince > standingTime
 }
 
 // detectEchoes looks for motion in the echoes of a cycle.
@@ -53,7 +76,7 @@ func (p *Perception) detectEchoes() {
 func (p *Perception) detectEcho(t *transducer) {
 	heard := &t.pings[0]
 	ray, echo := heard.sensor.Heading(), newArc(heard.sensor, heard.cone, heard.distance)
-	if p.fromPeer(echo) {
+	if t.hearsStanding() || p.fromPeer(echo) {
 		return
 	}
 
@@ -82,7 +105,10 @@ func (p *Perception) detectEcho(t *transducer) {
 	mapped := p.fromMap(echo)
 	speed := t.closingSpeed(mapped || p.isGlancing(heard))
 	if speed > 0 && heard.distance < staticmap.SonarMarkRange && t.closingSpeed(true) > 0 {
-		p.busyUntil = heard.stamp + busyFor
+		if heard.stamp > p.approachedAt && heard.stamp-p.approachedAt < confirmedIn {
+			p.busyUntil = heard.stamp + busyFor
+		}
+		p.approachedAt = heard.stamp
 	}
 	if speed > 0 || suspect && !mapped && !p.nearMap(echo) {
 		d.Velocity, d.suspect = ray.Scale(-speed), busy

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
@@ -60,9 +59,11 @@ type Memory struct {
 	experience *experience.Experience
 	doorNames  []string
 
-	Doors   map[int]time.Duration // when each shut door was last seen shut
-	nodes   map[int]time.Duration // when each blocked node was last seen blocked
-	pinches []pinch               // the latest last
+	Doors     map[int]time.Duration // when each shut door was last seen shut
+	nodes     map[int]time.Duration // when each blocked node was last seen blocked
+	suspected map[int]time.Duration // when each node last seemed blocked, from too far off to be sure
+	filled    map[int]time.Duration // when each block last had no room for sensed obstacles, whatever the map has
+	pinches   []pinch               // the latest last
 
 	delays        []float32       // s that slow spots and new things add to each metre, by node
 	added         map[int]int     // how many cells of new things are in the way at a node
@@ -80,7 +81,7 @@ type pinch struct {
 func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
 	m := &Memory{
 		lattice: l, experience: learned, Doors: map[int]time.Duration{}, nodes: map[int]time.Duration{},
-		added: map[int]int{},
+		suspected: map[int]time.Duration{}, filled: map[int]time.Duration{}, added: map[int]int{},
 	}
 	for _, door := range l.costmap.Site.Doors {
 		m.doorNames = append(m.doorNames, "door "+door.Name)
@@ -93,6 +94,8 @@ func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
 func (m *Memory) Clear() {
 	clear(m.Doors)
 	clear(m.nodes)
+	clear(m.suspected)
+	clear(m.filled)
 	m.pinches = nil
 }
 
@@ -123,65 +126,14 @@ func (m *Memory) UpdateDelays() {
 	}
 }
 
-// blockageRadius is the radius that is barred round a pinch point, in metres: too wide for a
-// link to step over.
-const blockageRadius = 0.25
-
-// RecordBlockage remembers that there is no way through at a pinch point, nor wherever a clearance shows
-// no room for the robot. It reports whether any of that was not already known since the given time.
-func (m *Memory) RecordBlockage(now, since time.Duration, at geom.Point, around *grid.Clearance) (news bool) {
-	l := m.lattice
-	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return p.Distance(at) < 2*blockageRadius })
-	m.pinches = append(m.pinches[max(0, len(m.pinches)+1-maxPinches):], pinch{at, now})
-
-	for i := range l.within(around.Box().Grow(-pitch)) {
-		widest := 0.0
-		for _, cell := range l.block(i).Cells {
-			widest = max(widest, around.Of(cell))
-		}
-
-		if widest < l.costmap.Margins.MinClearance() || l.point(i).Distance(at) < blockageRadius {
-			seen, known := m.nodes[i]
-			news = news || !known || seen < since
-			m.nodes[i] = now
-		}
-	}
-	return news
-}
-
-// Forget drops the blockages that are stale and from before the given time.
-func (m *Memory) Forget(now, before time.Duration) {
-	stale := func(seen time.Duration) bool { return seen < before && now-seen > forgetAfter }
-	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool { return stale(p.seen) })
-	if now%time.Second < msgs.Cycle {
-		maps.DeleteFunc(m.nodes, func(_ int, seen time.Duration) bool { return stale(seen) })
-	}
-}
-
-// Reopen drops the blockages at the pinch points that are seen to be clear, and returns those points.
-func (m *Memory) Reopen(now time.Duration, seenClear func(geom.Point) bool) (cleared []geom.Point) {
-	const (
-		settled = 3 * time.Second // how long after a sighting it is not doubted
-		around  = 1.0             // m
-	)
-
-	m.pinches = slices.DeleteFunc(m.pinches, func(p pinch) bool {
-		if now-p.seen < settled || !seenClear(p.Point) {
-			return false
-		}
-		for i := range m.lattice.within(geom.BoxAround(p.Point).Grow(around)) {
-			delete(m.nodes, i)
-		}
-		cleared = append(cleared, p.Point)
-		return true
-	})
-	return cleared
-}
-
 // Closures bars all that has been seen shut since the given time. For what was
 // seen before, it charges the wait that is to be expected if it is still shut.
 func (m *Memory) Closures(now, since time.Duration) *Closures {
-	penalties := func(sightings map[int]time.Duration, staysShut func(int) float64) map[int]float32 {
+	const afterAll = math.MaxInt64
+
+	penalties := func(
+		sightings map[int]time.Duration, since time.Duration, staysShut func(int) float64,
+	) map[int]float32 {
 		charged := map[int]float32{}
 		for index, seen := range sightings {
 			if mean := staysShut(index); seen >= since {
@@ -193,11 +145,10 @@ func (m *Memory) Closures(now, since time.Duration) *Closures {
 		return charged
 	}
 
-	return &Closures{
-		doors:  penalties(m.Doors, m.experience.StaysShut),
-		nodes:  penalties(m.nodes, func(int) float64 { return msgs.MeanReopening.Seconds() }),
-		delays: m.delays,
-	}
+	usually := func(int) float64 { return msgs.MeanReopening.Seconds() }
+	nodes := penalties(m.suspected, afterAll, usually)
+	maps.Copy(nodes, penalties(m.nodes, since, usually))
+	return &Closures{doors: penalties(m.Doors, since, m.experience.StaysShut), nodes: nodes, delays: m.delays}
 }
 
 // likelyClosures bars all that may well be shut still.

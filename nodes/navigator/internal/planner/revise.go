@@ -79,7 +79,9 @@ func (l *Lattice) spreadRegion(first int) {
 func (m *Memory) Revise(box geom.Box) {
 	m.lattice.revise(box)
 	for i := range m.lattice.blocks(box) {
-		delete(m.nodes, i)
+		if _, filled := m.filled[i]; !filled {
+			delete(m.nodes, i)
+		}
 	}
 	m.delayRevision++
 }
