@@ -24,6 +24,9 @@ const (
 	longestDetour = 1.5
 	recordPause   = 3 * time.Second
 
+	// Where the site allows less than slowPace m/s, the robot has that much longer to make headway.
+	slowPace = 0.2
+
 	// blockageAhead is how far ahead of a stuck robot the blockage is assumed to be, in metres.
 	blockageAhead = 0.45
 )
@@ -45,7 +48,11 @@ func (n *Node) drive(g *activeGoal, s *controller.Situation) []controller.Rule {
 
 // rulesOnRoute completes the situation of a robot that has a route, and returns the B-plan to apply.
 func (n *Node) rulesOnRoute(g *activeGoal, s *controller.Situation) []controller.Rule {
+	manoeuvring := n.manoeuvre(g, s)
 	n.describeObstacles(s)
+	if manoeuvring {
+		return bplan.Manoeuvring
+	}
 	s.Turn = n.sensors.perception.SweepTurn(s.Course)
 	if s.Turn != 0 && !s.Stuck {
 		return bplan.Sweeping
@@ -86,12 +93,17 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 }
 
 // observeProgress feeds a cycle to the progress monitor. Waiting for another robot does not
-// count as being stuck or blocked.
+// count as being stuck or blocked, and nor does a manoeuvre or a speed limit.
 func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.Descent) {
 	if n.team.heldUp() {
 		g.progress.Pause()
 		return
 	}
+	pace := n.costmap.SpeedLimit(at) / slowPace
+	if g.manoeuvring.underWay() {
+		pace = 0
+	}
+	g.progress.Excuse(1 - min(pace, 1))
 	sensed := descent.Pinched && n.sensors.perception.SensesObstacle(descent.Points[descent.Pinch])
 	g.progress.Observe(at, g.toGo(at), descent, sensed && n.team.peerAtPinch(descent) == nil)
 }
@@ -113,9 +125,8 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 // describeObstacles fills the situation with everything that the robot could touch.
 func (n *Node) describeObstacles(s *controller.Situation) {
 	perception := n.sensors.perception
-	near := geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
-	n.points = n.fences.appendMargins(n.costmap.AppendEdges(n.points[:0], near), near)
-	n.points = perception.AppendLatest(perception.AppendUnmapped(n.points, near), near)
+	n.gatherObstacles(geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity)), true)
+	s.KeepOutDepth = n.fences.depthIfOver(s.Pose)
 	n.tooClose = perception.AppendTooClose(n.tooClose[:0])
 
 	n.people = n.people[:0]
@@ -125,6 +136,20 @@ func (n *Node) describeObstacles(s *controller.Situation) {
 		}
 	}
 	s.Obstacles, s.TooClose, s.People = n.points, n.tooClose, n.people
+}
+
+// gatherObstacles fills n.points with everything in a box that the robot could touch. It includes the
+// points of the latest readings if asked to.
+func (n *Node) gatherObstacles(box geom.Box, latest bool) {
+	perception := n.sensors.perception
+	n.points = n.costmap.AppendEdges(n.points[:0], box)
+	if n.fences.depthIfOver(n.situation.Pose) == nil {
+		n.points = n.fences.appendMargins(n.costmap.AppendFences(n.points, box), box)
+	}
+	n.points = perception.AppendUnmapped(n.points, box)
+	if latest {
+		n.points = perception.AppendLatest(n.points, box)
+	}
 }
 
 // speedLimit returns the speed, in m/s, from which the robot can slow in time for the site's
@@ -145,8 +170,8 @@ func speedLimit(c *staticmap.Costmap, s *controller.Situation, descent navfield.
 	return min(limit, c.SpeedLimit(s.Pose.Point))
 }
 
-// updateCornered reports whether the robot must back out: the way lies behind it, a sensor looks
-// there, and it has no room to turn. It then reverses until it has room to turn and some to spare.
+// updateCornered reports whether the robot must back out: the way lies behind it, and it has no
+// room to turn. It then reverses until it has room to turn and some to spare.
 func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situation) bool {
 	const (
 		spare  = 0.04 // m
@@ -157,7 +182,7 @@ func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situatio
 	if l.cornered {
 		need += spare
 	}
-	l.cornered = len(s.Descent.Points) > 1 && !c.Model.Body.Round() && c.Model.Sees(math.Pi) &&
+	l.cornered = len(s.Descent.Points) > 1 && !c.Model.Body.Round() &&
 		s.Clearance.At(s.Pose.Point) < need &&
 		s.Descent.Ahead(blockageAhead).Sub(s.Pose.Point).Unit().Dot(s.Pose.Heading()) < behind
 	return l.cornered
@@ -254,6 +279,12 @@ func (n *Node) onBlocked(g *activeGoal, descent navfield.Descent) {
 	g.fenced = n.fences.block(where)
 	if g.fenced {
 		n.goRoundFence(g, where)
+		return
+	}
+
+	if trouble, trapped := n.trapped(g); trapped && !descent.Pinched {
+		g.routeState, g.virtualObstacles = routeState{}, nil
+		n.blockAtGoal(g, trouble)
 		return
 	}
 

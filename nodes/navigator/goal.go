@@ -67,6 +67,7 @@ type activeGoal struct {
 	fenced   bool        // the way was last blocked by the margin from a keep-out zone
 	fencedAt *geom.Point // where that last happened, if it has
 
+	stuckAt     *geom.Point     // where the robot last got no further, if it has
 	poorZone    *site.Zone      // the last zone that limited goodness
 	zoneTrouble monitor.Trouble // the trouble that names poorZone
 
@@ -86,9 +87,10 @@ type routeState struct {
 	alternatives []alternative
 	bypassing    bool // the planner is seeking an alternative round the narrowest passage
 
-	cornered bool    // the robot is backing out
-	detour   float64 // m that unmapped obstacles add, as far as the field sees
-	timeLeft float64 // s to go on a clear floor, as of the last cycle; 0 before the first
+	manoeuvring manoeuvring
+	cornered    bool    // the robot is backing out
+	detour      float64 // m that unmapped obstacles add, as far as the field sees
+	timeLeft    float64 // s to go on a clear floor, as of the last cycle; 0 before the first
 
 	walls    []geom.Segment // the walls that were last sensed
 	growing  bool           // the next field is being built
@@ -204,7 +206,7 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	if g.state == msgs.StateBlocked && g.worthRetrying(n.sensors.perception.Doors.Shut, now) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
-		if g.setback.Cause != msgs.CauseLost {
+		if g.setback.Cause != msgs.CauseLost && g.setback.Cause != msgs.CauseStuck {
 			g.replanReason = "what was shut may have opened"
 		}
 	}

@@ -37,6 +37,24 @@ func (f fences) appendMargins(points []geom.Point, box geom.Box) []geom.Point {
 	return points
 }
 
+// depthIfOver returns how deep a point is within a keep-out zone, if the body reaches into one from a pose.
+// Otherwise it returns nil.
+func (f fences) depthIfOver(pose geom.Pose) func(geom.Point) float64 {
+	const slight = 0.01 // m
+
+	c := f.costmap
+	if c.FenceClearance == nil || c.FenceClearance.At(pose.Point) > c.Margins.Reach+grid.Pitch {
+		return nil
+	}
+	var buffer [256]geom.Point
+	for _, p := range c.AppendFences(buffer[:0], geom.BoxAround(pose.Point).Grow(c.Margins.Reach)) {
+		if c.Model.Body.Gap(pose.ToLocal(p)) < -slight {
+			return c.KeepOutDepth
+		}
+	}
+	return nil
+}
+
 // margin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
 func (f fences) margin() float64 {
 	return fenceSigmas*f.belief.Sigma() - f.costmap.Margins.Margin

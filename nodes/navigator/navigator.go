@@ -17,6 +17,7 @@
 //	odometry.go      where the robot was when a late reading was made
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
+//	manoeuvring.go   getting out of a spot that is too tight to turn in
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
 //	certainty.go     whether the pose is surely within a goal
@@ -42,6 +43,7 @@
 //	navfield    the local navigation function, by fast marching
 //	bplan       the rules of a B-plan, from a route
 //	controller  the fuzzy behaviours, their blending, and the braking check
+//	manoeuvre   paths of short moves, with the real footprint
 //	monitor     satisfaction, adequacy and progress
 //	traffic     right of way between robots
 //	experience  statistics of doors and slow spots
@@ -126,6 +128,7 @@ type Node struct {
 	learned    learnedMap
 	inquiry    inquiry
 	fences     fences
+	manoeuvres manoeuvres
 	announced
 	team *team // nil if the robot is alone
 
@@ -184,7 +187,7 @@ func Start(port bus.Port, config Config) *Node {
 		points:       make([]geom.Point, 0, pointsCapacity),
 		budget:       cycleBudget,
 	}
-	n.fences = fences{n.sensors.localiser}
+	n.fences, n.manoeuvres = fences{n.sensors.localiser}, newManoeuvres(costmap.Model)
 	n.useAtlas(atlas, costmap)
 	if config.Name != "" {
 		n.joinTeam(config.Name)
@@ -303,6 +306,7 @@ func (n *Node) tick() {
 		choice.Control = robot.Motion{}
 	}
 	n.command(choice.Control)
+	n.manoeuvres.observe(n.sensors.pose(), choice.Control, n.sensors.velocity)
 	if g != nil && n.halt.Reason == "" {
 		n.reviewChoice(g, choice)
 	}
@@ -361,6 +365,7 @@ func (n *Node) updateHalt(now time.Duration) {
 func (n *Node) startAfresh(now time.Duration) {
 	n.sensors.clearReadings(now)
 	n.memory.Clear()
+	n.manoeuvres.trail.Clear()
 	n.inquiry.question, n.inquiry.seeking, n.inquiry.visited = noQuestion, false, nil
 	if n.team != nil {
 		n.team.holdPosition()

@@ -20,7 +20,9 @@ var modelFiles embed.FS
 // ModelNames lists the built-in models.
 var ModelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal"}
 
-var robotKeys = []string{"name", "model", "driver", "body", "speed", "acceleration", "sonar", "lidar", "skid"}
+var robotKeys = []string{
+	"name", "model", "driver", "body", "speed", "acceleration", "sonar", "lidar", "skid", "blind_reverse",
+}
 
 // The limits of an indoor robot.
 const (
@@ -73,7 +75,7 @@ func (r *reader) model(v yamlfile.Value) *robot.Model {
 // readModel reads a robot file. If that names a built-in "model", its other keys override the model's.
 func readModel(v yamlfile.Value) *robot.Model {
 	v.Only(robotKeys...)
-	model, fromScratch := &robot.Model{}, !v.Has("model")
+	model, fromScratch := &robot.Model{BlindReverse: robot.DefaultBlindReverse}, !v.Has("model")
 	if !fromScratch {
 		if file, err := readBuiltIn(v.Key("model").Name()); err != nil {
 			v.Key("model").Failf("%v", err)
@@ -109,6 +111,9 @@ func readModel(v yamlfile.Value) *robot.Model {
 	}
 	if v.Has("skid") {
 		model.Skid = readSkid(v.Key("skid"), model.Body)
+	}
+	if v.Has("blind_reverse") {
+		model.BlindReverse = readBlindReverse(v.Key("blind_reverse"))
 	}
 	if !model.Sees(0) {
 		v.Failf("no sensor looks ahead; give the robot a sonar or a lidar that covers a yaw of 0")
@@ -187,6 +192,26 @@ func readSkid(v yamlfile.Value, body robot.Body) *robot.Skid {
 		Track:     v.Key("track").Number(0.05, 2*body.HalfWidth()),
 		Radius:    v.Key("radius").Number(0.02, 0.14),
 	}
+}
+
+// readBlindReverse reads true, false, or limits.
+func readBlindReverse(v yamlfile.Value) robot.BlindReverse {
+	const maxDistance, minSpeed, topSpeed = 50, 0.03, 0.15 // m and m/s
+
+	limits := robot.DefaultBlindReverse
+	if v.IsScalar() {
+		if !v.BoolOr(true) {
+			limits.Distance = 0
+		}
+		return limits
+	}
+	if v.Only("distance", "speed").Has("distance") {
+		limits.Distance = v.Key("distance").Number(0, maxDistance)
+	}
+	if v.Has("speed") {
+		limits.Speed = v.Key("speed").Number(minSpeed, topSpeed)
+	}
+	return limits
 }
 
 func readMotion(parent yamlfile.Value, key string, limit robot.Motion) robot.Motion {

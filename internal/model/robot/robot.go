@@ -21,7 +21,18 @@ type Model struct {
 	Lidar        *Lidar  // nil if the robot has no lidar
 	Driver       *Driver // nil if the robot's file names no driver
 	Skid         *Skid   // nil if the robot has two wheels and casters
+
+	BlindReverse BlindReverse
 }
+
+// BlindReverse is how a robot with no sensor behind may back out over floor that it has just driven.
+type BlindReverse struct {
+	Distance float64 // m; 0 forbids it
+	Speed    float64 // m/s
+}
+
+// DefaultBlindReverse lets a robot back out of an aisle at a pace at which a touch does no harm.
+var DefaultBlindReverse = BlindReverse{Distance: 10, Speed: 0.12}
 
 // Skid describes a skid-steer base: four fixed wheels, which slide as the robot turns. Only Gazebo uses
 // it. Its measures are in metres.

@@ -1,12 +1,10 @@
 package executive
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/planning/schedule"
-	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
@@ -94,12 +92,11 @@ func (e *Executive) OnStatus() {
 	case status.Satisfaction >= 1:
 		attempt.Unblock()
 		e.endJourney(i)
-	case e.Source.Driving(i.Step, stuck || unreachable):
+	case e.Source.Driving(i.Step, stuck != "" || unreachable):
 	case unreachable:
 		e.GiveUp(i.Step, "adequacy is 0", "it is unreachable: "+status.Reason)
-	case stuck:
-		e.GiveUp(i.Step, "adequacy is 0",
-			fmt.Sprintf("it stayed unreachable for %s: %s", text.Span(patience), status.Reason))
+	case stuck != "":
+		e.GiveUp(i.Step, "adequacy is 0", stuck)
 	default:
 		e.watchJourney(i)
 	}

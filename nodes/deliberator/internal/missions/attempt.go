@@ -1,9 +1,11 @@
 package missions
 
 import (
+	"fmt"
 	"math"
 	"time"
 
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -20,7 +22,7 @@ type Attempt struct {
 	blockedFor     time.Duration // how long it had been blocked at observedAt
 	nearestBlocked float64       // m; the value of nearest when it became blocked
 
-	inadequateFor time.Duration // how long adequacy has been 0 without a break
+	headway headway
 
 	// Left is set if the step was put off for another, at the time LeftAt.
 	Left   bool
@@ -34,7 +36,7 @@ func (s Step) Attempt() *Attempt {
 		m.attempts = map[int]*Attempt{}
 	}
 	if m.attempts[s.Node] == nil {
-		m.attempts[s.Node] = &Attempt{nearest: math.Inf(1)}
+		m.attempts[s.Node] = &Attempt{nearest: math.Inf(1), headway: newHeadway()}
 	}
 	return m.attempts[s.Node]
 }
@@ -49,10 +51,7 @@ func (a *Attempt) Observe(now time.Duration, status *msgs.NavigatorStatus) {
 	}
 	a.nearest = min(a.nearest, status.DistanceToGo)
 
-	a.inadequateFor += min(now-a.observedAt, msgs.Cycle)
-	if status.Adequacy > 0 {
-		a.inadequateFor = 0
-	}
+	a.headway.observe(min(now-a.observedAt, msgs.Cycle), status)
 	a.blockedFor, a.observedAt = a.BlockedFor(now), now
 
 	switch {
@@ -64,10 +63,10 @@ func (a *Attempt) Observe(now time.Duration, status *msgs.NavigatorStatus) {
 }
 
 // Excuse forgets the trouble so far, because it is known to be passing.
-func (a *Attempt) Excuse() { a.blocked, a.inadequateFor = false, 0 }
+func (a *Attempt) Excuse() { a.blocked, a.headway.stalled = false, 0 }
 
 // Unblock notes that the robot has got through.
-func (a *Attempt) Unblock() { a.blocked = false }
+func (a *Attempt) Unblock() { a.blocked, a.headway = false, newHeadway() }
 
 // Blocked reports whether every way has been found shut, with no breakthrough since.
 func (a *Attempt) Blocked() bool { return a.blocked }
@@ -81,7 +80,18 @@ func (a *Attempt) BlockedFor(now time.Duration) time.Duration {
 	return a.blockedFor + min(max(0, now-a.observedAt), msgs.MeanReopening)
 }
 
-// Stuck reports whether the journey has been blocked, or has had no adequacy, for a time limit.
-func (a *Attempt) Stuck(now time.Duration, status *msgs.NavigatorStatus, limit time.Duration) bool {
-	return status.State == msgs.StateBlocked && a.BlockedFor(now) >= limit || a.inadequateFor >= limit
+// Stuck says why a journey has come to nothing for a time limit: it has been blocked, or has made no headway.
+// It returns "" if it has not.
+func (a *Attempt) Stuck(now time.Duration, status *msgs.NavigatorStatus, limit time.Duration) (why string) {
+	blocked := status.State == msgs.StateBlocked && a.BlockedFor(now) >= limit
+	switch {
+	case !blocked && a.headway.stalled < limit:
+		return ""
+	case status.Adequacy == 0 && status.Cause != msgs.CauseStuck:
+		return fmt.Sprintf("it stayed unreachable for %s: %s", text.Span(limit), status.Reason)
+	case a.headway.trouble == "":
+		return "the robot made no headway for " + text.Span(limit)
+	default:
+		return fmt.Sprintf("the robot made no headway for %s: %s", text.Span(limit), a.headway.trouble)
+	}
 }

@@ -30,6 +30,11 @@ var Waiting = []controller.Rule{
 // Turning is the B-plan of a robot that is at its goal, but for the heading.
 var Turning = []controller.Rule{{When: "at the goal", Context: always, Behaviour: controller.TakeHeading}}
 
+// Manoeuvring is the B-plan of a robot that is working its way out of a tight spot.
+var Manoeuvring = []controller.Rule{
+	{When: "there is no room to turn", Context: always, Behaviour: controller.Manoeuvre},
+}
+
 // Sweeping is the B-plan of a robot that has yet to see what is between the cones of its sonars.
 var Sweeping = []controller.Rule{
 	{When: "setting out for the first time", Context: always, Behaviour: controller.TakeHeading},

@@ -106,7 +106,8 @@ func doorways(c *staticmap.Costmap, r *planner.Route) (found []doorway) {
 			continue
 		}
 
-		edges = c.AppendEdges(edges[:0], geom.BoxAround(w.Point).Grow(widestDoorway(c)))
+		near := geom.BoxAround(w.Point).Grow(widestDoorway(c))
+		edges = c.AppendFences(c.AppendEdges(edges[:0], near), near)
 		posts, ok := postsAround(w.Point, edges)
 		if ok && posts.Length() < widestDoorway(c) && opensOut(c, posts) {
 			name := fmt.Sprintf("the doorway at (%.1f, %.1f)", posts.Middle().X, posts.Middle().Y)

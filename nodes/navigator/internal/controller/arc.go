@@ -69,6 +69,24 @@ func spread(step, steps int) float64 {
 	return math.Copysign(math.Pow(math.Abs(share), samplingExponent), share)
 }
 
+// forFineWork narrows the limits to the motion that is wanted, so that the candidates lie close round it.
+func (l speedLimits) forFineWork(s *Situation) speedLimits {
+	const slowestTurn = 0.05 // rad/s
+
+	switch {
+	case s.Manoeuvring:
+		speed := math.Abs(s.Steer.Linear)
+		if s.Steer.Linear < 0 && !s.model.Sees(math.Pi) {
+			l.backwards = min(l.backwards, s.model.BlindReverse.Speed)
+		}
+		l.forwards, l.backwards = min(l.forwards, speed), min(l.backwards, speed)
+		l.turning = min(l.turning, math.Abs(s.Steer.Angular))
+	case s.Turn != 0:
+		l.turning = min(l.turning, slowestTurn+2*turnEasing*math.Abs(s.Turn))
+	}
+	return l
+}
+
 // sampleControls sets the candidates' controls, up to the given limits.
 func (c *Controller) sampleControls(limits speedLimits) {
 	limits.backwards = min(limits.backwards, fastestReverse)

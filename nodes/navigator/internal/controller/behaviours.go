@@ -171,15 +171,29 @@ var BackOut = Behaviour{"back out", func(s *Situation, arcs []*Arc) {
 	}
 }}
 
+// Manoeuvre follows a path of short moves out of a spot that is too tight to turn in:
+//
+//	drive and turn as the path does.
+var Manoeuvre = Behaviour{"manoeuvre", func(s *Situation, arcs []*Arc) {
+	const slight = 0.001 // m/s and rad/s
+
+	want := s.Steer
+	for _, arc := range arcs {
+		drives := fuzzy.About(arc.Control.Linear, want.Linear, slight+math.Abs(want.Linear)/3)
+		arc.Grade = fuzzy.Both(drives, fuzzy.About(arc.Control.Angular, want.Angular, slight+math.Abs(want.Angular)/3))
+	}
+}}
+
+// turnEasing is the rate of a turn on the spot for each radian to go, so that its last part is taken gently.
+const turnEasing = 2 // per second
+
 // TakeHeading turns on the spot, as to the heading of the goal:
 //
 //	turn its way, no faster than can be stopped in time;
 //	do not drive.
 var TakeHeading = Behaviour{"take heading", func(s *Situation, arcs []*Arc) {
-	const easing = 2 // per second; the last of the turn is taken gently
-
 	left := math.Abs(s.Turn)
-	rate := math.Copysign(min(math.Sqrt(s.model.Acceleration.Angular*left), easing*left), s.Turn)
+	rate := math.Copysign(min(math.Sqrt(s.model.Acceleration.Angular*left), turnEasing*left), s.Turn)
 	for _, arc := range arcs {
 		turning := fuzzy.About(arc.Control.Angular, rate, math.Abs(rate)/2)
 		arc.Grade = fuzzy.Both(turning, fuzzy.Crisp(arc.Control.Linear == 0))
@@ -205,6 +219,6 @@ func Names() []string {
 	return []string{
 		GoTo.Name, Avoid.Name, Face.Name, FollowCorridor.Name, FollowWall(0).Name,
 		CrossDoor(geom.Point{}, geom.Point{}).Name, GiveWay.Name, BackOut.Name, TakeHeading.Name,
-		Escape.Name, StayStill.Name,
+		Escape.Name, StayStill.Name, Manoeuvre.Name,
 	}
 }

@@ -68,7 +68,9 @@ func New(model *robot.Model, margins staticmap.Margins) *Controller {
 		fineSamples:   footprintSamples(model.Body, fineSpacing),
 		coarseSamples: footprintSamples(model.Body, coarseSpacing),
 		inscribed:     -model.Body.Gap(geom.Point{}),
-		safety:        brakingCheck{model: model, margins: margins, seesBehind: model.Sees(math.Pi)},
+		safety: brakingCheck{
+			model: model, margins: margins, seesBehind: model.Sees(math.Pi), outline: outline(model.Body),
+		},
 	}
 }
 
@@ -100,7 +102,7 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	s.model, s.margins = c.model, c.margins
 	limits, top := limitsAmongPeople(s), min(cmp.Or(s.Limit, math.Inf(1)), c.model.Speed.Linear)
 	limits.forwards, limits.backwards = min(limits.forwards, top), min(limits.backwards, top)
-	c.sampleControls(limits)
+	c.sampleControls(limits.forFineWork(s))
 
 	if s.Clearance != nil {
 		s.Gap = c.gap(s, s.Pose.Point, s.Pose.Heading(), math.Inf(1))
@@ -116,7 +118,7 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	c.allowed = c.allowed[:0]
 	for i := range c.arcs {
 		arc := &c.arcs[i]
-		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered) && c.safety.allows(arc.Control)
+		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered || s.Manoeuvring) && c.safety.allows(arc.Control)
 		arc.preference, arc.overlap = 0, 0
 		if arc.allowed {
 			arc.preference, arc.overlap = 1, 1

@@ -19,6 +19,9 @@ const (
 	// minGap is the gap, in metres, that is kept even where something else is already nearer.
 	minGap = 0.02
 
+	// ManoeuvreGap is the gap, in metres, that is kept in a manoeuvre. Its path keeps more wherever it can.
+	ManoeuvreGap = 0.01
+
 	// phantomDepth is how far inside the body a point must be to be ignored, in metres. Such a
 	// point is a speck of unknown space that the robot was started on.
 	phantomDepth = 0.05
@@ -34,10 +37,13 @@ type brakingCheck struct {
 	model      *robot.Model
 	margins    staticmap.Margins
 	seesBehind bool
+	outline    []geom.Point // points round the body
 
-	velocity robot.Motion
-	tooClose []geom.Pose
-	hazards  []hazard
+	manoeuvring bool
+	overlap     overlap
+	velocity    robot.Motion
+	tooClose    []geom.Pose
+	hazards     []hazard
 
 	verdicts []verdict
 }
@@ -67,6 +73,8 @@ func (b *brakingCheck) prepare(s *Situation) {
 	b.velocity, b.tooClose = s.Velocity, s.TooClose
 	b.hazards, b.verdicts = b.hazards[:0], b.verdicts[:0]
 
+	b.manoeuvring, b.overlap = s.Manoeuvring, newOverlap(s, b.outline)
+
 	keep, heading := b.margins.Margin, s.Pose.Heading()
 	horizon := b.horizon(s.Velocity)
 	for _, p := range s.Obstacles {
@@ -81,8 +89,12 @@ func (b *brakingCheck) prepare(s *Situation) {
 	}
 
 	const rounding = 1e-6 // m
+	keep = max(keep, minGap)
+	if s.Manoeuvring {
+		keep = ManoeuvreGap
+	}
 	for i := range b.hazards {
-		b.hazards[i].keep = min(b.hazards[i].gap, max(keep, minGap)) - rounding
+		b.hazards[i].keep = min(b.hazards[i].gap, keep) - rounding
 	}
 }
 
@@ -92,7 +104,10 @@ func (b *brakingCheck) allows(control robot.Motion) bool {
 	if control == (robot.Motion{}) {
 		return true
 	}
-	if control.Linear < 0 && !b.seesBehind || b.nearsTooClose(control) {
+	if control.Linear < 0 && !b.seesBehind && !b.manoeuvring || b.nearsTooClose(control) {
+		return false
+	}
+	if b.overlap.deepens(control) {
 		return false
 	}
 	if len(b.hazards) == 0 {
@@ -114,6 +129,9 @@ func (b *brakingCheck) nearsTooClose(control robot.Motion) bool {
 		facing := sensor.Heading()
 		driven := geom.Point{X: control.Linear}.Unit()
 		swung := sensor.Left().Scale(control.Angular).Unit()
+		if b.manoeuvring { // it is slow enough to go by where the sensor really moves
+			driven, swung = sensor.Left().Scale(control.Angular).Add(geom.Point{X: control.Linear}).Unit(), geom.Point{}
+		}
 		if driven.Dot(facing) > towards || swung.Dot(facing) > towards {
 			return true
 		}

@@ -38,6 +38,14 @@ type Situation struct {
 	Stuck    bool // the monitor calls for an escape
 	Cornered bool // the way lies behind, and there is no room to turn
 
+	// Steer is the motion that follows the path of a manoeuvre, if the robot is Manoeuvring.
+	Manoeuvring bool
+	Steer       robot.Motion
+
+	// KeepOutDepth returns how far a point is within a keep-out zone, in metres. It is nil unless the body
+	// reaches into one.
+	KeepOutDepth func(geom.Point) float64
+
 	// Turn is how far the robot has yet to turn on the spot, in radians, anticlockwise.
 	Turn float64
 
@@ -55,10 +63,7 @@ const lead = 6
 
 // usable returns the index of the last point of the descent that the robot fits.
 func (s *Situation) usable() int {
-	if s.Descent.Pinched {
-		return s.Descent.Pinch
-	}
-	return len(s.Descent.Points) - 1
+	return len(s.Descent.Open()) - 1
 }
 
 // remaining returns the length of the way that the robot fits, in metres. Its first step is

@@ -108,6 +108,20 @@ func (p *Progress) Pause() {
 	p.movedAt, p.gainedAt = p.movedAt+msgs.Cycle, p.gainedAt+msgs.Cycle
 }
 
+// Excuse has a share of the next cycle not count against the robot, because it is not allowed its pace.
+func (p *Progress) Excuse(share float64) {
+	excused := time.Duration(share * float64(msgs.Cycle))
+	p.movedAt, p.gainedAt = p.movedAt+excused, p.gainedAt+excused
+}
+
+// EndEscape notes that a manoeuvre is over. If it did not get the robot out, the next escape begins at once.
+func (p *Progress) EndEscape(gotOut bool) {
+	p.escapeEnd, p.movedAt = p.now, p.now
+	if !gotOut {
+		p.movedAt -= p.stuckAfter
+	}
+}
+
 // Waiting reports whether the robot has lately waited for people.
 func (p *Progress) Waiting() bool { return p.now-p.waitedAt < stuckTime }
 

@@ -15,6 +15,17 @@ var (
 	Stuck   = Trouble{
 		msgs.CauseStuck, "the robot is making no headway", "give the robot room, or move it by hand",
 	}
+	Wedged = Trouble{
+		msgs.CauseStuck, "the robot has no room to turn or to back out", "move it by hand, or clear the floor round it",
+	}
+	Held = Trouble{
+		msgs.CauseStuck, "the robot does not move when it tries, as if caught on something that it cannot sense",
+		"free it, or move it by hand",
+	}
+	OverKeepOut = Trouble{
+		msgs.CauseStuck, "the robot reaches into a keep-out zone, and has no move that takes it no deeper",
+		"move it away from the zone by hand",
+	}
 	Strayed = Trouble{msgs.CauseStuck, "the robot has strayed from its route", "wait for it to plan again"}
 	People  = Trouble{msgs.CausePeople, "people are slowing the robot", "let the robot pass, or send it later"}
 	Late    = Trouble{

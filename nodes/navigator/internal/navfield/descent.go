@@ -26,6 +26,14 @@ type Descent struct {
 // Length returns about how long the way is, in metres.
 func (d Descent) Length() float64 { return float64(len(d.Points)) * Spacing }
 
+// Open returns the points up to where the path gets too tight.
+func (d Descent) Open() []geom.Point {
+	if d.Pinched {
+		return d.Points[:d.Pinch+1]
+	}
+	return d.Points
+}
+
 // Ahead returns the point at a distance down the path, or the path's end.
 func (d Descent) Ahead(metres float64) geom.Point {
 	return d.Points[min(int(metres/Spacing), len(d.Points)-1)]

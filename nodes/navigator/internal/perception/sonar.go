@@ -70,7 +70,7 @@ func (p *Perception) placeEcho(obs *observation, sensor geom.Pose, echo arc, sla
 	source, off := p.nearestToMap(echo)
 	if off <= slack+p.poseSlack {
 		obs.points = append(obs.points, source)
-		if echo.radius < wedgeRange && off > sonarSlack {
+		if echo.radius < wedgeRange && off > sonarSlack+grid.Pitch/2 {
 			towards := geom.Pose{Point: sensor.Point, Yaw: source.Sub(sensor.Point).Angle()}
 			p.markArc(newArc(towards, 0, echo.radius), towards.Heading(), 1)
 		}

@@ -33,6 +33,9 @@ type Goal struct {
 
 	// Fits is false if there is no such spot.
 	Fits bool
+
+	// traps is set if there is one, but the robot could not leave it again.
+	traps bool
 }
 
 // Centre returns the middle of the place.
@@ -41,8 +44,22 @@ func (g Goal) Centre() geom.Point { return geom.Point{X: g.X, Y: g.Y} }
 // Leeway returns how far from the target the robot is still within the radius, in metres.
 func (g Goal) Leeway() float64 { return g.Radius - g.Target.Distance(g.Centre()) }
 
-// Goal returns a place with its target.
+// Goal returns a place with its target. A robot is sent only to where it can leave again.
 func (l *Lattice) Goal(place msgs.Place) Goal {
+	const leastLeeway = 0.05 // m
+
+	goal := l.goalWith(place, l.need())
+	if !goal.Fits || l.canLeave(goal.Target) {
+		return goal
+	}
+	if roomy := l.goalWith(place, l.roomToTurn()); roomy.Fits && roomy.Leeway() >= leastLeeway {
+		return roomy
+	}
+	return Goal{Place: place, traps: true}
+}
+
+// goalWith returns a place with a target that has some metres of clearance.
+func (l *Lattice) goalWith(place msgs.Place, need float64) Goal {
 	goal := Goal{Place: place}
 	centre, c := goal.Centre(), l.costmap
 	if !geom.Finite(place.X, place.Y, place.Radius) || place.Radius <= 0 ||
@@ -50,7 +67,7 @@ func (l *Lattice) Goal(place msgs.Place) Goal {
 		return goal
 	}
 
-	if c.Clearance.At(centre) >= l.need() && c.Traversability(grid.CellAt(centre)) > 0 {
+	if c.Clearance.At(centre) >= need && c.Traversability(grid.CellAt(centre)) > 0 {
 		goal.Target, goal.Fits = centre, true
 		return goal
 	}
@@ -59,7 +76,7 @@ func (l *Lattice) Goal(place msgs.Place) Goal {
 	for _, cell := range grid.Around(centre, min(place.Radius, maxTargetSearch)).Cells {
 		spot := cell.Centre()
 		cost := spot.Distance(centre)
-		if cost >= min(least, place.Radius) || c.Clearance.Of(cell) < l.need() || c.Traversability(cell) == 0 {
+		if cost >= min(least, place.Radius) || c.Clearance.Of(cell) < need || c.Traversability(cell) == 0 {
 			continue
 		}
 
@@ -85,6 +102,9 @@ func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
 
 	switch zone := l.costmap.Zone(grid.CellAt(goal.Centre())); {
+	case goal.traps:
+		return fmt.Sprintf("the robot could not leave %s again: it has no room to turn there, no sensor behind,"+
+			" and blind_reverse does not let it back out so far", goal)
 	case !goal.Fits && zone != nil && keepOut(*zone):
 		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
 	case !goal.Fits:

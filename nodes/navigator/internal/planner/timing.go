@@ -38,7 +38,8 @@ func (r *Route) speeds() []float64 {
 	for i, w := range r.Points {
 		before, after := r.Points[max(i-span, 0)], r.Points[min(i+span, last)]
 		clearance := c.Clearance.At(w.Point)
-		speed := min(c.Margins.Pace(clearance-(c.Margins.Reach-c.Margins.HalfWidth)/2), c.SpeedLimit(w.Point),
+		limit := min(c.SpeedLimit(w.Point), c.SpeedLimit(r.Points[min(i+1, last)].Point)) // it slows beforehand
+		speed := min(c.Margins.Pace(clearance-(c.Margins.Reach-c.Margins.HalfWidth)/2),
 			c.Margins.Speed(0)+w.Distance/(easing*c.Margins.Lookahead))
 
 		if i >= span && i <= last-span {
@@ -46,7 +47,7 @@ func (r *Route) speeds() []float64 {
 			rate := bendRate + bendShare*c.Margins.MaxTurnRate
 			speed = min(speed, rate*(before.Distance-after.Distance)/2/max(bend, 1e-9))
 		}
-		speeds[i] = max(speed, min(c.Margins.Speed(0), c.SpeedLimit(w.Point)))
+		speeds[i] = min(max(speed, c.Margins.Speed(0)), limit)
 
 		if 2*(clearance-c.Margins.HalfWidth) < staticmap.DoorwayGap &&
 			min(c.Clearance.At(before.Point), c.Clearance.At(after.Point)) > clearance+staticmap.DoorwayFlare/2 {

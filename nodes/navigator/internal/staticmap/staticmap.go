@@ -123,9 +123,9 @@ func New(s *site.Site, model *robot.Model) *Costmap {
 // Blank reports whether the site has no map and no walls, and so nothing to localise by.
 func (c *Costmap) Blank() bool { return c.Site.Map == nil && len(c.Site.Walls) == 0 }
 
-// AppendEdges adds the points along walls, fences and unknown space within a box.
+// AppendEdges adds the points along walls and unknown space within a box.
 func (c *Costmap) AppendEdges(points []geom.Point, box geom.Box) []geom.Point {
-	return c.AppendFences(c.edges.appendWithin(points, box), box)
+	return c.edges.appendWithin(points, box)
 }
 
 // AppendFences adds the points along the borders of keep-out zones within a box.
@@ -151,6 +151,14 @@ func (c *Costmap) Traversability(cell grid.Cell) float64 {
 		return zone.Traversability
 	}
 	return 1
+}
+
+// KeepOutDepth returns how far a point is within a keep-out zone, in metres, or 0.
+func (c *Costmap) KeepOutDepth(p geom.Point) float64 {
+	if _, within := c.Site.Forbids(p); within {
+		return c.FenceClearance.At(p)
+	}
+	return 0
 }
 
 // SpeedLimit returns how fast the robot may go at a point, in m/s.

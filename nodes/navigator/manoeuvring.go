@@ -1,0 +1,154 @@
+package navigator
+
+import (
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/manoeuvre"
+	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
+)
+
+// manoeuvrePause is how long the robot tries its other behaviours, after it has found no manoeuvre.
+const manoeuvrePause = 2500 * time.Millisecond
+
+// manoeuvres is what a robot that is not round needs to get out of a spot where it cannot turn.
+type manoeuvres struct {
+	model  *robot.Model
+	trail  *manoeuvre.Trail
+	search *manoeuvre.Search
+
+	unheeded time.Duration // grows while the robot is told to move and does not
+}
+
+// manoeuvring is the state of one manoeuvre.
+type manoeuvring struct {
+	searching bool
+	squeezing bool // the search is for a path with the least gap, since there is none with the usual one
+	path      *manoeuvre.Path
+	pause     time.Duration // how much longer no search is begun, since the last was in vain
+}
+
+func (m *manoeuvring) underWay() bool { return m.searching || m.path != nil }
+
+func newManoeuvres(model *robot.Model) manoeuvres {
+	blind := 0.0
+	if !model.Sees(math.Pi) {
+		blind = model.BlindReverse.Distance
+	}
+	return manoeuvres{model: model, trail: manoeuvre.NewTrail(blind), search: manoeuvre.NewSearch(model.Body)}
+}
+
+func (m *manoeuvres) mayReverse(to geom.Pose) bool {
+	return m.model.Sees(math.Pi) || m.trail.Covers(to)
+}
+
+// manoeuvre does a cycle's work of getting out of a tight spot, if the robot is in one. It reports whether a
+// manoeuvre takes the place of the route's B-plan.
+func (n *Node) manoeuvre(g *activeGoal, s *controller.Situation) bool {
+	m := &g.manoeuvring
+	m.pause -= msgs.Cycle
+	if s.Cornered && !n.costmap.Model.Sees(math.Pi) {
+		s.Cornered = false // it cannot see to back out, but may go back the way that it came
+		if !m.underWay() && !s.Stuck {
+			m.path = n.retrace(s.Pose)
+		}
+	}
+	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting()
+	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 && !n.costmap.Model.Body.Round() {
+		m.squeezing = false
+		n.seekManoeuvre(m, s)
+	}
+
+	if m.searching {
+		n.continueManoeuvreSearch(m, s)
+	}
+	if m.path != nil {
+		var outcome manoeuvre.Outcome
+		if len(s.People) > 0 || n.team.heldUp() {
+			m.path.Wait()
+		}
+		if s.Steer, outcome = m.path.Follow(s.Pose); outcome != manoeuvre.Following {
+			m.path = nil
+			g.progress.EndEscape(outcome == manoeuvre.Finished)
+		}
+	}
+	s.Manoeuvring = m.underWay()
+	return s.Manoeuvring
+}
+
+// retrace returns the path back over the floor that the robot has just driven, to where it can turn.
+func (n *Node) retrace(from geom.Pose) *manoeuvre.Path {
+	const spare = 0.05 // m
+
+	need := n.costmap.Margins.Reach + n.costmap.Margins.Margin + spare
+	return n.manoeuvres.trail.Retrace(from, func(p geom.Point) bool {
+		if _, _, _, covered := n.field.Clearance.Straddle(p); covered {
+			return n.field.Clearance.At(p) >= need
+		}
+		return n.costmap.Clearance.At(p) >= need
+	})
+}
+
+func (n *Node) seekManoeuvre(m *manoeuvring, s *controller.Situation) {
+	const tracking = 0.008 // m that the robot may be off its path
+
+	gap := n.costmap.Margins.Margin + tracking
+	if m.squeezing {
+		gap = controller.ManoeuvreGap + tracking
+	}
+	// One echo is too noisy to plan by. The braking check still heeds it.
+	box := geom.BoxAround(s.Pose.Point).Grow(manoeuvre.Range + n.costmap.Margins.Reach + gap)
+	n.gatherObstacles(box, n.costmap.Model.Lidar != nil)
+	n.manoeuvres.search.Begin(manoeuvre.Problem{
+		Start: s.Pose, Way: s.Descent.Open(), Obstacles: n.points, Gap: gap, MayReverse: n.manoeuvres.mayReverse,
+	})
+	m.searching = true
+}
+
+func (n *Node) continueManoeuvreSearch(m *manoeuvring, s *controller.Situation) {
+	path, done := n.manoeuvres.search.Work(new(int(maxCycleBudget))) // the robot stands meanwhile
+	m.path, m.searching = path, !done
+	if done && path == nil && !m.squeezing && len(s.Descent.Points) > 1 {
+		m.squeezing = true
+		n.seekManoeuvre(m, s)
+	} else if done && path == nil {
+		m.pause = manoeuvrePause
+	}
+}
+
+// trapped is for a robot that has got no further on its route. It reports whether that is for want of any
+// safe move, which no other route would mend, and why.
+func (n *Node) trapped(g *activeGoal) (monitor.Trouble, bool) {
+	const sameSpot = 0.1 // m
+
+	pose, before := n.sensors.pose(), g.stuckAt
+	g.stuckAt = &pose.Point
+	switch {
+	case n.fences.depthIfOver(pose) != nil:
+		return monitor.OverKeepOut, true
+	case before == nil || before.Distance(pose.Point) > sameSpot:
+		return monitor.Trouble{}, false
+	case n.manoeuvres.unheeded > startingUp && n.situation.Gap > n.costmap.Margins.Margin:
+		return monitor.Held, true
+	default:
+		return monitor.Wedged, true
+	}
+}
+
+// observe takes in a cycle's pose, command and measured velocity.
+func (m *manoeuvres) observe(pose geom.Pose, command, velocity robot.Motion) {
+	const slow = 0.03 // m/s of the fastest part of the body
+
+	m.trail.Add(pose)
+	speed := func(v robot.Motion) float64 { return math.Abs(v.Linear) + math.Abs(v.Angular)*m.model.Body.Reach() }
+	switch {
+	case speed(velocity) > slow:
+		m.unheeded = max(0, m.unheeded-2*msgs.Cycle)
+	case speed(command) > slow:
+		m.unheeded = min(m.unheeded+msgs.Cycle, 2*startingUp)
+	}
+}
