@@ -24,6 +24,9 @@ const (
 	// A pull is forgotten over pullLength metres of driving, and a leap over leapLength.
 	pullLength, leapLength = 8.0, 25.0
 
+	// In a corner of walls that bears the pose out, each update keeps only settledKept of a pull.
+	settledKept = 0.8
+
 	// Leaps that add up to maxLeaps metres may have led into a look-alike.
 	maxLeaps = 1.5
 
@@ -79,6 +82,9 @@ func (b *Belief) audit() (leapt bool) {
 
 	b.cloud.update(b.m.Structure, s)
 	b.pulled, b.leaps = b.pulled*max(0, 1-s.distance/pullLength), b.leaps*max(0, 1-s.distance/leapLength)
+	if b.settled() {
+		b.pulled *= settledKept
+	}
 	if s.leapt > likelyLeap {
 		b.shovedUntil = b.driven + suspectDistance
 	}
@@ -97,6 +103,14 @@ func (b *Belief) audit() (leapt bool) {
 	}
 	b.measureCloud(b.Pose())
 	return leapt
+}
+
+// settled reports whether the filter and the cloud agree closely, and walls of two directions bear them out.
+func (b *Belief) settled() bool {
+	const closely = 0.09 // m
+
+	e := &b.hypotheses[0].recent
+	return b.about.major() < closely*closely && e.inCorner() && e.clearOfWalls()
 }
 
 // auditedPose returns where a pose of the present was at the cloud's last update.

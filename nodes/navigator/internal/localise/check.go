@@ -108,7 +108,7 @@ func (b *Belief) GiveUp() (lost bool) {
 	doubtful := func(h *hypothesis) bool {
 		return !h.far || h.lead(leader) > 0 || leader.compared.furniture-h.compared.furniture < byFurniture
 	}
-	if b.open || leader.far || !leader.confirmed || size.X*size.Y < largeFloor ||
+	if b.open || leader.far || !leader.confirmed && !leader.recent.convincing() || size.X*size.Y < largeFloor ||
 		slices.ContainsFunc(b.hypotheses[1:], doubtful) {
 		b.lost, b.gaveUp, b.gather = true, true, lostPause
 	} else {
@@ -127,7 +127,7 @@ func (b *Belief) Check(budget *int) (switched bool) {
 	if b.searching == notSearching {
 		b.chooseSearch()
 	}
-	urgent := b.open || b.proving || b.vetting || b.hasLidar && b.Leader().ignoresFurniture
+	urgent := b.open || b.proving || b.vetting || b.fitsNothing
 	if b.searching == globalSearch && urgent {
 		budget = new(urgentBudget)
 	}

@@ -18,6 +18,9 @@ type scanContinuity struct {
 	usual float64 // a moving average of the share of rays that leap; it is high among thin things
 	leapt bool    // far more did so in a scan of this cycle
 
+	// swing is about how far a lidar with a blind side has turned in the last second, in radians.
+	swing float64
+
 	stirred bool // half as many more did so, which a small shove may explain
 }
 
@@ -33,6 +36,7 @@ func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
 		noise, noiseShare = 0.13, 0.04 // m, and of the range
 		maxTravel         = 0.5        // m
 		most, times       = 0.45, 2    // the share that must leap, beyond so many times the usual
+		allRound          = 0.95       // of a turn
 		weight            = 0.1        // of a scan in the usual share
 	)
 
@@ -55,5 +59,14 @@ func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
 		c.leapt = c.leapt || leapt/compared > most+times*c.usual
 		c.usual += weight * (min(leapt/compared, most/times) - c.usual)
 	}
+	if float64(len(scan.Ranges))*float64(scan.AngleIncrement) < 2*math.Pi*allRound {
+		c.swing = (1-weight)*c.swing + math.Abs(yaw-c.yaw)
+	}
 	c.last, c.yaw, c.travel = scan, yaw, 0
+}
+
+// turnedAway reports whether the lidar has other things in view only because the robot has turned.
+func (c *scanContinuity) turnedAway() bool {
+	const far = 0.4 // rad
+	return c.swing > far && !c.stirred
 }

@@ -32,6 +32,7 @@ const (
 type watcher struct {
 	cycle, ignored agreement // this cycle's readings, for the leader and for its rivals
 	latest, usual  agreement // moving averages
+	fitsNothing    bool      // no more of a lidar's beams agree than would at any pose
 	leapt          bool      // the sonars' ranges have leapt in this cycle
 
 	reckoned     Filter  // the leader as it was a little way back, with only odometry since
@@ -140,7 +141,7 @@ func (b *Belief) dropped() bool {
 	if !b.hasLidar {
 		return b.leapt
 	}
-	return b.scans.leapt || min(b.latest.total, b.usual.total) >= minReadings &&
+	return b.scans.leapt || min(b.latest.total, b.usual.total) >= minReadings && !b.scans.turnedAway() &&
 		b.fall() > suddenDrop*(1+fewReadings/b.latest.total)
 }
 
@@ -184,8 +185,10 @@ func (b *Belief) misfitBegan() (keyframe int) {
 func (b *Belief) confirm() {
 	const (
 		minAgree, priorBeams = 25, 6
-		byChance             = 0.12      // the share of a lidar's beams that agree at any pose
-		orderly, disorderly  = 0.8, 0.45 // shares of the beams off walls that agree with furniture
+		byChance             = 0.12 // the share of a lidar's beams that agree at any pose
+
+		// These are shares of the beams off walls that agree with furniture.
+		orderly, disorderly, allMoved = 0.8, 0.45, 0.3
 	)
 
 	h := b.hypotheses[0]
@@ -195,12 +198,12 @@ func (b *Belief) confirm() {
 	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() ||
 		inCorner ||
 		b.cloudConfirms()
-	h.jumped = h.jumped && !h.confirmed
+	h.jumped, b.fitsNothing = h.jumped && !h.confirmed, fitsNothing
 
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
 	disorder := fuzzy.Falling(inPlace, disorderly, orderly)
 	for _, h := range b.hypotheses {
-		h.disorder, h.ignoresFurniture = disorder, fitsNothing
+		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < allMoved && b.trustsOdometry()
 		if !b.hasLidar {
 			heard := h.echoes.disorder()
 			h.disorder, h.ignoresFurniture = max(disorder, heard), heard == 1
