@@ -48,10 +48,14 @@ type auditor struct {
 	yawAbout    float64
 
 	pulled, leaps float64 // m
+	cover         cover
 
 	// A leap before shovedUntil follows a leap of the ranges. The robot may have been carried to a
 	// look-alike.
 	shovedUntil float64
+
+	// The ranges have shown the wheels to spin, at a place before spunUntil.
+	spunUntil float64
 }
 
 func (a *auditor) audits() bool { return len(a.cloud.particles) > 0 }
@@ -90,6 +94,9 @@ func (b *Belief) audit() (leapt bool) {
 	}
 	if s.stood > suspicious {
 		b.suspectUntil = b.driven + suspectDistance
+	}
+	if s.stood > 2*suspicious {
+		b.spunUntil = b.suspectUntil
 	}
 	*s = stretch{beams: s.beams[:0]}
 
@@ -164,14 +171,17 @@ func (a *auditor) pull(f *Filter) (pulled, leapt bool) {
 
 // leapFrom judges the leader afresh after it has leapt from a pose.
 func (b *Belief) leapFrom(before geom.Pose) {
-	const keptKeyframes = 10
+	const (
+		keptKeyframes = 10
+		expected      = 1.5 // standard deviations; a leap within the doubt that there was breaks no odometry
+	)
 
 	h := b.hypotheses[0]
 	h.moveTo(h.Pose(), newSigma/2, newYawSigma)
 	b.reframe(before, h.Pose(), b.trail.keyframe-keptKeyframes)
 	h.recent = weighAll(b.m.Structure, b.trail.beams, motionBetween(before, before)).tempered(recentBeams)
 
-	b.leaps += before.Distance(h.Pose().Point)
+	b.leaps += max(0, before.Distance(h.Pose().Point)-expected*math.Sqrt(b.about.major()))
 	if b.leaps > maxLeaps || b.driven < b.shovedUntil {
 		h.unbroken, h.confirmed, b.leaps = false, false, 0
 		b.openUp()
@@ -226,7 +236,7 @@ func (a *auditor) spread(f *Filter) spread {
 		slightPull, perPull = 0.05, 0.27 // m, and the standard deviation that a metre of pull adds
 	)
 
-	own := f.spread()
+	own := a.cover.widen(f.spread())
 	if !a.audits() {
 		return own
 	}

@@ -4,6 +4,8 @@
 //
 //	filter.go, lidar.go, sonar.go  tracking one pose
 //	audit.go, cloud.go             the particle filter that audits the leader on sonar
+//	gauge.go                       measuring the wheels against a surface ahead or behind
+//	cover.go                       doubt about a wall that may be furniture before it
 //	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
 //	hypotheses.go                  which pose leads, and when a rival is dropped
 //	watch.go, *continuity.go       the signs that the leader is wrong
@@ -95,6 +97,7 @@ type Belief struct {
 	auditor
 	continuity continuity
 	scans      scanContinuity
+	gauges     gauges
 	hasLidar   bool
 	scanMatch  scanMatcher
 	localMap   *localMap
@@ -118,7 +121,7 @@ func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
 	b.checker = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}
-	b.open, b.localMap, b.scans = false, nil, scanContinuity{}
+	b.open, b.localMap, b.scans, b.gauges = false, nil, scanContinuity{}, gauges{}
 	b.watcher, b.auditor = watcher{}, auditor{cloud: b.cloud}
 	b.stopAudit()
 	b.startWatching(false)
@@ -195,14 +198,17 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 
 // Predict applies a move that the odometry counted, in the robot's frame.
 func (b *Belief) Predict(counted geom.Pose) {
+	before := b.Pose()
 	for _, h := range b.hypotheses {
 		h.predict(counted)
 	}
+	b.cover.predict(b.Pose().Sub(before.Point))
 	b.moved += counted.Length() + math.Abs(counted.Yaw)
 	b.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
 	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
 	b.continuity.predict(counted)
 	b.scans.predict(counted)
+	b.gauges.predict(counted)
 	if b.audits() {
 		b.stretch.predict(counted)
 	}
@@ -217,7 +223,7 @@ func (b *Belief) Slip(distance, turn float64) {
 		h.slip(distance, turn)
 	}
 	b.reckoned.slip(distance, turn)
-	b.scans = scanContinuity{}
+	b.scans, b.gauges = scanContinuity{}, gauges{}
 	if distance != 0 || turn != 0 {
 		b.stopAudit() // it starts again from the wider filter
 	}
@@ -233,6 +239,7 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 		return
 	}
 	b.scans.compare(lidar.Yaw, scan)
+	b.gaugeScan(lidar, &scan)
 	if b.skipsScan() {
 		return
 	}
@@ -317,6 +324,9 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 		h.echoes.match(&b.m, &h.Filter, index, h.Pose().Then(h.Mount(sonar)), reading, correct, count)
 	}
 
+	if scale, measured := b.gauges.hear(&b.m, index, b.Leader().Mount(sonar), b.Pose(), reading); measured {
+		b.measureScale(scale)
+	}
 	b.continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
 		float64(reading.MaxRange), b.hypotheses[0].echoes.source)
 	b.echoed = append(b.echoed, make([]int, max(0, index+1-len(b.echoed)))...)
@@ -344,6 +354,7 @@ func (b *Belief) addBeam(placed beam) {
 	}
 
 	e := b.hypotheses[0].observe(&b.m, kept, novel)
+	b.cover.observe(&b.m, placed, e.crossings)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
 	calm := b.hasLidar && !b.scans.stirred && !b.suspectsSlip()
 	if calm && kept.unexplained && e.crossings == 0 && !placed.silent {

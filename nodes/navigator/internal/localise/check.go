@@ -124,6 +124,7 @@ func (b *Belief) Check(budget *int) (switched bool) {
 	}
 	b.watch()
 	leapt := b.audit()
+	b.watchCover()
 	if b.searching == notSearching {
 		b.chooseSearch()
 	}

@@ -17,6 +17,10 @@ const (
 	// place.
 	furnitureGain, inPlaceGain = 0.25, 2.2
 
+	// Where only allMoved of the furniture is in place, it counts for nothing: one piece gives many echoes, and
+	// would draw the cloud to wherever the map has another. It counts in full from someInPlace.
+	allMoved, someInPlace = 0.15, 0.45
+
 	throughWall      = 0.22
 	throughFurniture = 0.5 // if all the furniture is in place
 	insideWall       = 0.2 // for a particle that is not on the floor
@@ -97,7 +101,7 @@ func (c *cloud) weighBeam(m *structure.Map, h *heard) (onFurniture, onWalls floa
 		worth = freshWorth
 	}
 	slack, inPlace := tolerance(h.length), c.order.share()
-	byFurniture := furnitureGain + inPlaceGain*inPlace
+	byFurniture := (furnitureGain + inPlaceGain*inPlace) * fuzzy.Rising(inPlace, allMoved, someInPlace)
 	crossed, passes := 1-worth*(1-throughWall), 1-worth*(1-throughFurniture)*inPlace
 
 	total := 0.0

@@ -119,7 +119,7 @@ func Drift(back, blind float64) float64 {
 
 // TrustsFurniture reports whether the furniture round the robot seems to be in place.
 func (b *Belief) TrustsFurniture() bool {
-	const slight, enough = 0.5, 0.4
+	const slight, enough = 0.5, orderlyShare
 
 	if b.hasLidar {
 		return b.Leader().disorder < slight

@@ -131,7 +131,7 @@ func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possib
 	switch {
 	case b.alarmed && b.jumped:
 		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
-	case b.trustsOdometry() && s.gain.crossings >= 0 && s.gain.walls < ample:
+	case b.trustsOdometry() && s.gain.crossings >= 0 && (s.gain.walls < ample || drift < withinDrift):
 		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
 	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true

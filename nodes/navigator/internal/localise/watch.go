@@ -188,7 +188,7 @@ func (b *Belief) confirm() {
 		byChance             = 0.12 // the share of a lidar's beams that agree at any pose
 
 		// These are shares of the beams off walls that agree with furniture.
-		orderly, disorderly, allMoved = 0.8, 0.45, 0.3
+		orderly, disorderly, hopeless = 0.8, 0.45, 0.3
 	)
 
 	h := b.hypotheses[0]
@@ -203,7 +203,7 @@ func (b *Belief) confirm() {
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
 	disorder := fuzzy.Falling(inPlace, disorderly, orderly)
 	for _, h := range b.hypotheses {
-		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < allMoved && b.trustsOdometry()
+		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < hopeless && b.trustsOdometry()
 		if !b.hasLidar {
 			heard := h.echoes.disorder()
 			h.disorder, h.ignoresFurniture = max(disorder, heard), heard == 1
