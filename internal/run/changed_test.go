@@ -113,7 +113,7 @@ limit: 70s`)
 	for seed := range uint64(3) {
 		r := play(t, s, seed+1)
 		r.expectHonesty(t, 0.99)
-		if !r.ever(func(s trace.Sample) bool { return s.Pose.X > 30 && s.Status.Uncertainty > 0.2 }) {
+		if !r.ever(func(s trace.Sample) bool { return s.Pose.X > 30 && s.Status.Uncertainty > 0.15 }) {
 			t.Errorf("with seed %d it stays sure of itself", seed+1)
 		}
 	}

@@ -48,6 +48,7 @@ type auditor struct {
 	yawAbout    float64
 
 	pulled, leaps float64 // m
+	leaptAt       float64 // where the last leap was, or 0
 	cover         cover
 
 	// A leap before shovedUntil follows a leap of the ranges. The robot may have been carried to a
@@ -113,11 +114,13 @@ func (b *Belief) audit() (leapt bool) {
 }
 
 // settled reports whether the filter and the cloud agree closely, and walls of two directions bear them out.
+// The readings that a leap was fitted to cannot do that, so the robot must have driven on since the last.
 func (b *Belief) settled() bool {
-	const closely = 0.09 // m
+	const closely, afterLeap = 0.09, 3.0 // m
 
 	e := &b.hypotheses[0].recent
-	return b.about.major() < closely*closely && e.inCorner() && e.clearOfWalls()
+	return b.about.major() < closely*closely && e.inCorner() && e.crossings < minRefuting/2 &&
+		(b.leaptAt == 0 || b.driven > b.leaptAt+afterLeap)
 }
 
 // auditedPose returns where a pose of the present was at the cloud's last update.
@@ -181,6 +184,7 @@ func (b *Belief) leapFrom(before geom.Pose) {
 	b.reframe(before, h.Pose(), b.trail.keyframe-keptKeyframes)
 	h.recent = weighAll(b.m.Structure, b.trail.beams, motionBetween(before, before)).tempered(recentBeams)
 
+	b.leaptAt = b.driven
 	b.leaps += max(0, before.Distance(h.Pose().Point)-expected*math.Sqrt(b.about.major()))
 	if b.leaps > maxLeaps || b.driven < b.shovedUntil {
 		h.unbroken, h.confirmed, b.leaps = false, false, 0

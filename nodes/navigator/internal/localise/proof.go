@@ -38,8 +38,8 @@ func (b *Belief) Prove() Proof {
 		return Pending
 	case b.Ambiguous():
 		return Ambiguous
-	case !recent.tenable(), !fits && leader.jumped && !recent.convincing(),
-		!fits && recent.onWalls < someOnWalls && recent.passes > 1+recent.agree*fewPasses:
+	case !recent.tenable(), !fits && !recent.convincing() &&
+		(leader.jumped || recent.onWalls < someOnWalls && recent.passes > 1+recent.agree*fewPasses):
 		return Contradicted
 	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !b.blamesMap():
 		return Unsupported
