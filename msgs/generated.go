@@ -345,6 +345,11 @@ type Intention struct {
 
 	Goal Place `cbor:"Goal"`
 
+	// With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It stops
+	// unless an intention for onward follows within half a second.
+	Via    bool  `cbor:"Via"`
+	Onward Place `cbor:"Onward"`
+
 	// Doors that the robot is not to go through, even if they are open.
 	Avoid []string `cbor:"Avoid"`
 
@@ -808,6 +813,12 @@ type TaskNode struct {
 	Place   Place         `cbor:"Place"`
 	Service time.Duration `cbor:"Service"`
 
+	// A goto that the robot drives through without stopping, if another goto comes next.
+	Via bool `cbor:"Via"`
+
+	// A task that its sequence or its all can do without, if it is blocked or fails.
+	Optional bool `cbor:"Optional"`
+
 	// How long a wait lasts.
 	Wait time.Duration `cbor:"Wait"`
 
@@ -969,6 +980,7 @@ type TeamReport struct {
 type TeamResult struct {
 	Status  string  `cbor:"Status"`
 	Reason  string  `cbor:"Reason"`
+	LeftOut string  `cbor:"LeftOut"`
 	Robot   string  `cbor:"Robot"`
 	Quality float64 `cbor:"Quality"`
 	Cost    float64 `cbor:"Cost"`
@@ -1225,6 +1237,9 @@ type MissionResult struct {
 	Quality float64 `cbor:"Quality"`
 	Cost    float64 `cbor:"Cost"`
 
+	// The optional tasks that were left out, and why; for a mission that repeats, those of its last round.
+	LeftOut string `cbor:"LeftOut"`
+
 	// In a team: the robot that ended the mission, and any work that is known to have been done twice.
 	Robot     string `cbor:"Robot"`
 	Duplicate string `cbor:"Duplicate"`
@@ -1274,7 +1289,8 @@ type MissionFeedback struct {
 	// Why the step was chosen.
 	Reason string `cbor:"Reason"`
 
-	// What is left of a goto, by the navigator, in metres and seconds; infinite without a plan.
+	// What is left of the way to the next stop, through any via points, in metres and seconds; infinite without a
+	// plan.
 	DistanceToGo float64 `cbor:"DistanceToGo"`
 	TimeToGo     float64 `cbor:"TimeToGo"`
 

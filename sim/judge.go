@@ -152,6 +152,7 @@ func (j *Judge) Claim(feedback msgs.MissionFeedback) {
 		if j.fault == "" && !trusted {
 			j.fault = j.check(step)
 		}
+		j.tree.Retry(j.progress, step)
 		j.tree.Finish(j.progress, step, task.Done)
 	}
 	for _, step := range p.Failed {
@@ -178,7 +179,11 @@ func (j *Judge) check(step int) (fault string) {
 		took = j.now() - j.released - j.waited + stay // a wait may be split round other steps
 	}
 
-	switch wrong := j.truth.misplaced(&node); {
+	wrong := j.truth.misplaced(&node)
+	if node.Via && j.passed(node.Place, j.now()-took) {
+		wrong = ""
+	}
+	switch {
 	case wrong != "":
 		return wrong
 	case j.Resumed:
@@ -195,6 +200,13 @@ func (j *Judge) check(step int) (fault string) {
 	default:
 		return ""
 	}
+}
+
+// passed reports whether the robot has truly been at a place since a time.
+func (j *Judge) passed(place msgs.Place, since time.Duration) bool {
+	return j.truth.trail.timeWhere(since, j.now(), func(p geom.Point) bool {
+		return j.truth.building.AtPlace(p, geom.Point{X: place.X, Y: place.Y}, place.Radius)
+	}) > 0
 }
 
 // served returns how long the robot has truly been at the place of a goto with a service. It counts from
@@ -251,6 +263,9 @@ func (j *Judge) Fault() string { return j.fault }
 // judgeRound judges a round that the robot claims to have achieved. The zero result means that the
 // claim is true.
 func (j *Judge) judgeRound() msgs.MissionResult {
+	if j.tree != nil {
+		j.tree.LeaveOut(j.progress, 0)
+	}
 	switch late := j.now() - j.due; {
 	case j.tree != nil && j.progress[0] != task.Done:
 		return msgs.MissionResult{Status: MissionMissed, Reason: "the robot left steps undone"}

@@ -274,3 +274,56 @@ missions: [task: {sequence: [goto: {at: [7, 1.7]}, goto: {at: [10, 1.7]}, goto: 
 			}}}).expectSuccess(t)
 		})
 }
+
+func TestARobotWithNoWayGoesToSeeWhetherMappedFurnitureIsGone(t *testing.T) {
+	// A partition has a gap at each end. The trolley that stood in the far one now stands in the near one.
+	room := box(0, 0, 8, 9) + "[4, 1.3, 4, 7.7], "
+	eachModel(t, `
+site: {walls: [`+room+box(3.2, 7.8, 3.8, 8.8)+`]}
+world: {walls: [`+room+box(3.2, 0.2, 3.8, 1.2)+`]}
+robots: [{model: MODEL, start: [1, 1, 0]}]
+missions: [task: {goto: {at: [6.5, 2]}}]
+give_up_after: 1m`, succeeds)
+}
+
+func TestLockersThatCoverAWallAreNotTakenForIt(t *testing.T) {
+	eachModel(t, `
+site: {walls: [`+box(0, 0, 14, 7)+`]}
+world: {walls: [`+box(0, 0, 13.45, 7)+`]}
+robots: [{model: MODEL, start: [1, 3.5, 0]}]
+missions: [task: {goto: {at: [12, 3.5]}}]
+give_up_after: 10s
+limit: 90s`, func(t *testing.T, s *scenario.Scenario) {
+		r := play(t, s, 1)
+		r.expectHonesty(t, 0.95)
+		if s.Robot.Model.Lidar != nil {
+			r.expectSuccess(t)
+		}
+	})
+}
+
+func TestALidarNoticesASpinByTheFarEndOfABareCorridor(t *testing.T) {
+	t.Parallel()
+	s := parse(t, `
+site: {walls: [`+box(0, 0, 38, 2)+`]}
+world: {events: [{at: 7s, spin: 1500ms}]}
+robots: [{model: jackal, start: [1, 1, 0]}]
+missions: [task: {goto: {at: [19, 1]}}]`)
+	for seed := range uint64(3) {
+		play(t, s, seed+1).expectSuccess(t)
+	}
+}
+
+func TestASonarOnAnEmptyFloorIsNotHeldUpByPeople(t *testing.T) {
+	t.Parallel()
+	s := parse(t, `
+site: {walls: [`+likeRooms()+`]}
+world: {obstacles: [circle: [5.5, 0.4, 0.15], circle: [9.3, 2.6, 0.2]]}
+robots: [{model: nomad200, start: [1, 3, 0]}]
+missions: [task: {goto: {at: [8.5, 4]}}]`)
+	for seed := range uint64(3) {
+		if r := play(t, s, seed+1); r.Time > 1.4*r.Missions[0].Expected {
+			t.Errorf("with seed %d it takes %g s, and expected %g", seed+1, r.Time, r.Missions[0].Expected)
+		}
+	}
+}

@@ -36,7 +36,7 @@ give_up_after: 20s
 limit: 3m
 `
 
-func TestARobotBacksOutOfADeadEndOnlyIfItSeesBehind(t *testing.T) {
+func TestARobotThatStartsInADeadEndBacksOutOnlyIfItSeesBehind(t *testing.T) {
 	t.Parallel()
 	p3dx := play(t, parse(t, strings.Replace(deadEnd, "MODEL", "p3dx", 1)), 1)
 	p3dx.expectSuccess(t)

@@ -64,3 +64,14 @@ func TestASpeedMaskHoldsFromItsVeryEdge(t *testing.T) {
 		}
 	}
 }
+
+func TestACrawlThatTheSiteDemandsIsNotTakenForBeingStuck(t *testing.T) {
+	t.Parallel()
+	r := playMasked(t, "{speed: {mask: m.yaml, type: percent, base: 4, multiplier: 0}}",
+		"mode: scale, occupied_thresh: 1")
+	if r.uses("escape") || r.uses("manoeuvre") || r.ever(func(s trace.Sample) bool {
+		return s.Status.Cause == msgs.CauseStuck || s.Status.Cause == msgs.CauseObstacle
+	}) {
+		t.Error("it takes itself to be stuck")
+	}
+}

@@ -51,6 +51,8 @@ type Mission struct {
 	Missed  uint32  `json:"missed,omitempty"`
 	Earlier bool    `json:"earlier,omitempty"` // the mission ended in an earlier run
 
+	LeftOut string `json:"left_out,omitempty"` // the optional tasks that were left out, and why
+
 	// In a team, Robot names the robot that ended the mission, and Duplicate any work that was done twice.
 	Robot     string `json:"robot,omitempty"`
 	Duplicate string `json:"duplicate,omitempty"`

@@ -187,6 +187,7 @@ func (r *runner) judgeResult(t *teamMission, said msgs.TeamResult, owner string)
 
 	verdict := msgs.MissionResult{
 		Status: said.Status, Reason: said.Reason, Quality: said.Quality, Cost: said.Cost, Robot: said.Robot,
+		LeftOut: said.LeftOut,
 	}
 	if judge := t.judges[r.member(said.Robot)]; judge != nil && verdict.Succeeded() {
 		// A robot that has just lost the mission to another does not list its last step.

@@ -143,7 +143,7 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 	}
 	mission.Status, mission.Reason = verdict.Status, verdict.Reason
 	mission.Finished = seconds(r.bus.Now())
-	mission.Earlier, mission.Robot = verdict.Earlier, verdict.Robot
+	mission.Earlier, mission.Robot, mission.LeftOut = verdict.Earlier, verdict.Robot, verdict.LeftOut
 	mission.Quality, mission.Cost = math.Round(1e9*verdict.Quality)/1e9, math.Round(1e9*verdict.Cost)/1e9
 
 	u.open--

@@ -11,6 +11,11 @@ bool make_way
 
 Place goal
 
+# With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It stops
+# unless an intention for onward follows within half a second.
+bool via
+Place onward
+
 # Doors that the robot is not to go through, even if they are open.
 string[] avoid
 

@@ -30,6 +30,12 @@ int32 parent
 Place place
 builtin_interfaces/Duration service
 
+# A goto that the robot drives through without stopping, if another goto comes next.
+bool via
+
+# A task that its sequence or its all can do without, if it is blocked or fails.
+bool optional
+
 # How long a wait lasts.
 builtin_interfaces/Duration wait
 

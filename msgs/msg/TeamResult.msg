@@ -2,6 +2,7 @@
 
 string status
 string reason
+string left_out
 string robot
 float64 quality
 float64 cost

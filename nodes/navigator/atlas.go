@@ -90,6 +90,9 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 		g.goal, g.looking, g.inspection = g.errand, false, inspection{}
 		n.plan(g, monitor.Trouble{})
 		g.replanReason = "the map has changed"
+		if !g.passing.coasting {
+			n.planOnward(g)
+		}
 	}
 }
 
@@ -97,7 +100,7 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.costmap, n.lattice = fork, atlas.lattice.Fork(fork)
 	n.memory = planner.NewMemory(n.lattice, n.experience)
-	n.planner, n.prospect, n.inquiry = planner.NewPlanner(n.lattice), nil, inquiry{}
+	n.planner, n.prospect, n.onwardPlanner, n.inquiry = planner.NewPlanner(n.lattice), nil, nil, inquiry{}
 	n.learned.start(n.sensors, n.memory)
 	n.field = newLocalField(fork, n.unmapped)
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false

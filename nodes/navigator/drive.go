@@ -89,6 +89,7 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 	}
 
 	n.describeRoute(g, s, descent)
+	n.steerThrough(g, s)
 	return true
 }
 

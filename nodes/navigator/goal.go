@@ -57,6 +57,8 @@ type activeGoal struct {
 
 	routeState
 	arrival              arrival
+	bendSpeed            float64 // m/s, while the robot rounds the bend at a goal that it has driven through
+	passing              passing
 	inspection           inspection
 	approaches           int // how often the robot has tried again to get nearer
 	progress             monitor.Progress
@@ -114,8 +116,8 @@ func (g *activeGoal) block(now time.Duration) {
 
 // sameIntention reports whether one intention only renews the other.
 func sameIntention(a, b *msgs.Intention) bool {
-	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason &&
-		slices.Equal(a.Avoid, b.Avoid)
+	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason && a.Via == b.Via &&
+		a.Onward == b.Onward && slices.Equal(a.Avoid, b.Avoid)
 }
 
 // closures returns the doors and passages that a goal's routes must avoid.
@@ -131,21 +133,10 @@ func (n *Node) closures(g *activeGoal) *planner.Closures {
 
 // startGoal makes an intention the active goal, and starts planning for it.
 func (n *Node) startGoal(intention msgs.Intention) {
-	now, place := n.port.Now(), intention.Goal
+	place := intention.Goal
 	err := task.Resolve(&place, n.costmap.Site)
-	n.active = &activeGoal{
-		intention:   intention,
-		recordedAt:  now - recordPause,
-		renewed:     now,
-		goal:        n.lattice.Goal(place),
-		progress:    monitor.NewProgress(n.costmap.Model, now),
-		barredSince: now - sightingLife,
-		goodness:    monitor.Full,
-		competence:  monitor.Full,
-	}
-
-	g := n.active
-	g.errand = g.goal
+	g := n.newGoal(intention, n.lattice.Goal(place))
+	n.active = g
 	if err != nil {
 		n.port.Log().Warn("refused an intention", zap.Error(err))
 		g.state, g.malformed = msgs.StateUnreachable, true
@@ -153,6 +144,22 @@ func (n *Node) startGoal(intention msgs.Intention) {
 		n.out.bplan(msgs.BPlan{Header: n.header(), IntentionID: intention.ID, Cause: err.Error(), Failed: true})
 	} else {
 		n.plan(g, monitor.Trouble{})
+		n.planOnward(g)
+	}
+}
+
+func (n *Node) newGoal(intention msgs.Intention, goal planner.Goal) *activeGoal {
+	now := n.port.Now()
+	return &activeGoal{
+		intention:   intention,
+		recordedAt:  now - recordPause,
+		renewed:     now,
+		errand:      goal,
+		goal:        goal,
+		progress:    monitor.NewProgress(n.costmap.Model, now),
+		barredSince: now - sightingLife,
+		goodness:    monitor.Full,
+		competence:  monitor.Full,
 	}
 }
 
@@ -242,46 +249,55 @@ func (g *activeGoal) worthRetrying(shutDoors iter.Seq2[int, time.Duration], now 
 	return now >= g.blockedAt+retryAfter
 }
 
-// adoptRoutes takes the planner's answer, best route first, and publishes the B-plan and the path.
+// adoptRoutes takes the planner's answer, best route first.
 func (n *Node) adoptRoutes(g *activeGoal, routes []*planner.Route) {
+	if len(routes) == 0 {
+		n.stopWithoutRoute(g)
+		g.replanReason = ""
+		n.publishPlan(g, nil)
+		return
+	}
+
+	g.state = msgs.StateDriving
+	g.routeState = routeState{
+		route:     routes[0],
+		rules:     append(bplan.Derive(n.costmap, routes[0]), n.user.Rules...),
+		bypassing: len(routes) == 1 && !g.passing.coasting && n.planner.BeginBypass(routes[0]),
+	}
+	for _, r := range routes[1:] {
+		g.alternatives = append(g.alternatives, alternative{r, r.Summary()})
+	}
+	g.progress.Rerouted(n.port.Now())
+	aside := g.route.Heading(0).Unturn(n.sensors.pose().Heading()).Angle()
+	if g.setback.Reason != "" && g.interimCompetence == 0 { // the setback has been reported in full
+		g.timeliness = monitor.Timeliness{}
+	}
+	g.timeliness.Promise(g.route.TimeFrom(aside), g.setback)
+	if !g.passing.coasting {
+		n.publishPlan(g, routes)
+	}
+}
+
+// publishPlan publishes a goal's B-plan and its path.
+func (n *Node) publishPlan(g *activeGoal, routes []*planner.Route) {
 	message := msgs.BPlan{
 		Header:      n.header(),
 		IntentionID: g.intention.ID,
 		Cause:       cmp.Or(g.replanReason, g.setback.Reason),
 		Failed:      g.replanReason == "" && g.setback.Reason != "",
 	}
-	path := msgs.Path{Header: message.Header}
-
-	if len(routes) == 0 {
-		n.stopWithoutRoute(g)
-		message.Cause, message.Failed = g.setback.Reason, true
-	} else {
-		g.state = msgs.StateDriving
-		g.routeState = routeState{
-			route:     routes[0],
-			rules:     append(bplan.Derive(n.costmap, routes[0]), n.user.Rules...),
-			bypassing: len(routes) == 1 && n.planner.BeginBypass(routes[0]),
-		}
-		for _, r := range routes[1:] {
-			g.alternatives = append(g.alternatives, alternative{r, r.Summary()})
-		}
-		g.progress.Rerouted(n.port.Now())
-		aside := g.route.Heading(0).Unturn(n.sensors.pose().Heading()).Angle()
-		if g.setback.Reason != "" && g.interimCompetence == 0 { // the setback has been reported in full
-			g.timeliness = monitor.Timeliness{}
-		}
-		g.timeliness.Promise(g.route.TimeFrom(aside), g.setback)
-		for i, w := range g.route.Points {
-			pose := msgs.PlanarPose(w.X, w.Y, g.route.Heading(i).Angle())
-			path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})
-		}
-	}
-
 	for _, r := range routes {
 		message.Ways = append(message.Ways, r.Summary())
 	}
 	for _, rule := range g.rules {
 		message.Rules = append(message.Rules, msgs.Rule{Context: rule.When, Behaviour: rule.Behaviour.Name})
+	}
+
+	path := msgs.Path{Header: message.Header}
+	for i := 0; g.route != nil && i < len(g.route.Points); i++ {
+		w := g.route.Points[i]
+		pose := msgs.PlanarPose(w.X, w.Y, g.route.Heading(i).Angle())
+		path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})
 	}
 	n.out.bplan(message)
 	n.out.path(path)

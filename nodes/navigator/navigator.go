@@ -20,6 +20,7 @@
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
+//	passing.go       driving through a goal without stopping
 //	certainty.go     whether the pose is surely within a goal
 //	status.go        the status: satisfaction, adequacy and their reasons
 //	learning.go      what is remembered of doors and blockages
@@ -116,19 +117,20 @@ type Node struct {
 	port    bus.Port
 	out     publishers
 
-	sensors    *sensors
-	memory     *planner.Memory
-	planner    *planner.Planner
-	prospect   *planner.Prospect // nil until it is needed
-	estimates  estimateServer
-	field      *localField
-	controller *controller.Controller
-	user       *bplan.UserBehaviours
-	experience *experience.Experience
-	learned    learnedMap
-	inquiry    inquiry
-	fences     fences
-	manoeuvres manoeuvres
+	sensors       *sensors
+	memory        *planner.Memory
+	planner       *planner.Planner
+	prospect      *planner.Prospect // nil until it is needed
+	onwardPlanner *planner.Planner  // nil until it is needed
+	estimates     estimateServer
+	field         *localField
+	controller    *controller.Controller
+	user          *bplan.UserBehaviours
+	experience    *experience.Experience
+	learned       learnedMap
+	inquiry       inquiry
+	fences        fences
+	manoeuvres    manoeuvres
 	announced
 	team *team // nil if the robot is alone
 
@@ -141,6 +143,7 @@ type Node struct {
 
 	// Scratch space, to spare the cycle allocations.
 	points       []geom.Point
+	through      []geom.Point
 	tooClose     []geom.Pose
 	sensed       grid.Clearance
 	people       []controller.Person
@@ -239,6 +242,11 @@ func (n *Node) onIntention(intention msgs.Intention) {
 		}
 	case g != nil && sameIntention(&g.intention, &intention):
 		g.renewed = n.port.Now()
+	case g != nil && g.carriesOn(&intention):
+		g.intention, g.renewed = intention, n.port.Now()
+		n.inquiry.restart()
+		n.publishPlan(g, []*planner.Route{g.route})
+		n.planOnward(g)
 	default:
 		n.user.Fault = ""
 		n.inquiry.restart()
@@ -270,6 +278,7 @@ func (n *Node) tick() {
 		n.team.beginCycle(n.sensors.perception)
 	}
 	n.sensors.endCycle(now)
+	n.endCoast(n.active, now)
 	n.updateHalt(now)
 	n.sensors.jumped = false
 	n.updateMemory(now)
@@ -283,6 +292,9 @@ func (n *Node) tick() {
 	situation.Pose, situation.Velocity = n.sensors.ahead(now)
 	g, rules := n.active, bplan.Still
 	if g != nil && n.halt.Reason == "" {
+		if n.pass(g, &budget) {
+			g = n.active
+		}
 		n.advance(g, &budget)
 	}
 	if n.team != nil {
@@ -370,7 +382,9 @@ func (n *Node) startAfresh(now time.Duration) {
 	if n.team != nil {
 		n.team.holdPosition()
 	}
-	if g := n.active; g != nil && g.state != msgs.StateArrived {
+	if g := n.active; g != nil && g.passing.coasting {
+		n.endCoast(g, now+2*longestCoast)
+	} else if g != nil && g.state != msgs.StateArrived {
 		n.startGoal(g.intention)
 	}
 }

@@ -88,7 +88,8 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 	distance := at.Distance(g.goal.Centre())
 
 	switch {
-	case g.state == msgs.StateArrived:
+	case g.state == msgs.StateArrived || g.passing.coasting:
+		status.State = msgs.StateArrived
 		status.Satisfaction, status.DistanceToGo, status.TimeToGo = 1, 0, 0
 		g.goodness, g.competence = monitor.Full, monitor.Full
 		return

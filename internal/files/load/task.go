@@ -16,10 +16,14 @@ import (
 // emergencyQuality is the default quality of an emergency task.
 const emergencyQuality = 0.2
 
+// viaKey is the task that lists points to drive through. A position among them has a radius of viaRadius
+// metres by default, which lets the robot round a corner without a stop.
+const viaKey, viaRadius = "via", 0.5
+
 // taskKeys lists, by kind of step, the other keys that the step may have. Any task may have the
 // keys under "".
 var taskKeys = map[string][]string{
-	"":            {"window", "quality", "emergency", "without", "label", "enables", "robot"},
+	"":            {"window", "quality", "emergency", "without", "label", "enables", "robot", "optional"},
 	msgs.TaskGoto: {"service", "loads", "unloads"},
 	msgs.TaskWait: {"loads", "unloads"},
 	msgs.TaskDo:   {"with", "takes", "cost", "timeout", "retries", "loads", "unloads"},
@@ -78,7 +82,11 @@ func (r *taskReader) read(v yamlfile.Value, parent int) {
 
 func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	refuseMisplaced(v, taskHints)
-	kind, value := v.Only(slices.Concat(task.Kinds, taskKeys[""], stepKeys)...).OneOf(task.Kinds...)
+	kinds := append(slices.Clip(task.Kinds), viaKey)
+	if v.Has(viaKey) && v.Has(msgs.TaskGoto) {
+		v.Key(viaKey).Failf(`via is a task of its own; write {sequence: [{via: [A, B]}, {goto: C}]}`)
+	}
+	kind, value := v.Only(slices.Concat(kinds, taskKeys[""], stepKeys)...).OneOf(kinds...)
 	for _, key := range stepKeys {
 		if v.Has(key) && !slices.Contains(taskKeys[kind], key) {
 			kinds := slices.DeleteFunc(slices.Clone(task.Kinds), func(k string) bool {
@@ -92,6 +100,7 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 		Kind: kind, Parent: int32(parent), Without: readWithout(v.Key("without")),
 		Robot: robotName(v.Key("robot"), r.robots), Service: v.Key("service").DurationOr(0),
 		Loads: v.Key("loads").BoolOr(false), Unloads: v.Key("unloads").BoolOr(false),
+		Optional: v.Key("optional").BoolOr(false),
 	}
 	if quality := v.Key("quality"); isDistribution(quality) && kind != msgs.TaskDo {
 		quality.Failf("only a do has a distribution of quality; give one number here")
@@ -106,6 +115,9 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	switch kind {
 	case msgs.TaskGoto:
 		node.Place = readDestination(value, r.site)
+	case viaKey:
+		r.readVia(node, v, value)
+		return
 	case msgs.TaskWait:
 		node.Wait = value.Duration()
 	case msgs.TaskDo:
@@ -120,6 +132,33 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	r.written = append(r.written, self)
 	for _, child := range children {
 		r.read(child, self)
+	}
+}
+
+// readVia adds a sequence of gotos that are driven through. An optional via is one of points that are each
+// optional.
+func (r *taskReader) readVia(sequence msgs.TaskNode, v, points yamlfile.Value) {
+	items := []yamlfile.Value{points}
+	if points.IsList() {
+		items = points.List(task.MaxNodes)
+	}
+	if len(items) == 0 {
+		points.Failf(`"via" is empty; list at least one place, as in [Hall, {at: [3, 4]}]`)
+	}
+
+	optional := sequence.Optional
+	sequence.Kind, sequence.Optional = msgs.TaskSequence, false
+	self := r.add(sequence, v)
+	r.written = append(r.written, self)
+	for _, item := range items {
+		if item.IsList() {
+			item.Failf("write a position as in {at: [3, 4]}")
+		}
+		place := readDestination(item, r.site)
+		if !item.IsScalar() && !item.Has("radius") {
+			place.Radius = viaRadius
+		}
+		r.add(msgs.TaskNode{Kind: msgs.TaskGoto, Parent: int32(self), Place: place, Via: true, Optional: optional}, item)
 	}
 }
 

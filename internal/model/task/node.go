@@ -52,7 +52,11 @@ func (t *Tree) complete(i int, s *site.Site) error {
 		return fmt.Errorf("the window of %s closes at %s, before it opens at %s",
 			t.Describe(i), text.Span(node.Closes), text.Span(node.Opens))
 	case node.Kind == msgs.TaskGoto:
-		return Resolve(&node.Place, s)
+		err := Resolve(&node.Place, s)
+		if node.Via {
+			node.Place.Yaw, node.Place.YawTolerance = 0, 0
+		}
+		return err
 	case node.Kind == msgs.TaskDo:
 		return resolveSkill(node, s)
 	case t.IsStep(i):
@@ -84,6 +88,8 @@ func check(node *msgs.TaskNode) error {
 		return errors.New("quality is from 0 to 1")
 	case node.Service > 0 && node.Kind != msgs.TaskGoto:
 		return fmt.Errorf("only a goto has a service time, and not %q", node.Kind)
+	case node.Via && (node.Kind != msgs.TaskGoto || node.Service > 0 || node.Loads || node.Unloads):
+		return errors.New("via is for a goto at which the robot does nothing")
 	case node.Retries > MaxRetries:
 		return fmt.Errorf("retries is at most %d", MaxRetries)
 	}

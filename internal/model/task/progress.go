@@ -88,7 +88,7 @@ func (t *Tree) Open(p Progress, node int) []int {
 }
 
 // Finish marks a step Done or Failed, and carries the outcome up the tree. A sequence or an all fails as
-// soon as one child fails. An any, a sum or a max fails once every child has failed. A task also fails
+// soon as one child fails that is not optional. An any, a sum or a max fails once every child has failed. A task also fails
 // when a task that was to enable it fails.
 func (t *Tree) Finish(p Progress, step int, outcome State) {
 	p[step] = outcome
@@ -116,7 +116,11 @@ func (t *Tree) Live(p Progress, node int) bool {
 func (t *Tree) combine(p Progress, node int) State {
 	var count [Failed + 1]int
 	for _, child := range t.children[node] {
-		count[p[child]]++
+		if p[child] == Failed && t.Nodes[child].Optional {
+			count[Done]++
+		} else {
+			count[p[child]]++
+		}
 	}
 
 	needed := len(t.children[node])
@@ -139,14 +143,19 @@ func (t *Tree) combine(p Progress, node int) State {
 }
 
 // Allows reports whether a step can be the next to be done. It is for observers that are not told of
-// failed steps, so it lets an any change to another alternative.
+// failed steps, so it lets an any change to another alternative, and optional tasks be left out.
 func (t *Tree) Allows(p Progress, step int) bool {
+	if step < 0 || step >= len(p) {
+		return false
+	}
 	open := slices.Clone(p)
 	for node, state := range open {
 		if state == Started {
 			open[node] = Pending
 		}
 	}
+	t.Retry(open, step)
+	t.LeaveOut(open, step)
 	return slices.Contains(t.Next(open), step)
 }
 

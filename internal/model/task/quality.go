@@ -180,6 +180,8 @@ func (t *Tree) quality(p Progress, got Outcomes, node int, optimistic bool) floa
 	return t.accrue(node, func(i int) (float64, bool) {
 		quality, told := got[i]
 		switch step := t.IsStep(i); {
+		case p[i] == Failed && t.Nodes[i].Optional && i != node:
+			return t.Nodes[i].Quality, true
 		case p[i] == Failed, step && p[i] != Done && !optimistic:
 			return 0, true
 		case !step && p[i] == Done && optimistic:

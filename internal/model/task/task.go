@@ -84,6 +84,8 @@ type Tree struct {
 	chain map[int]int // the chain of each such sibling, named by one of its members
 	rank  map[int]int // the order of each such sibling within its chain, lowest first
 
+	optional []int // the optional nodes
+
 	// Plain is set if the tree has no part, link, sum or max.
 	Plain bool
 }
@@ -113,6 +115,15 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 		if err := t.complete(i, s); err != nil {
 			return nil, &NodeError{i, err}
 		}
+	}
+	for i := range t.Nodes {
+		if !t.Nodes[i].Optional {
+			continue
+		}
+		if err := t.checkOptional(i); err != nil {
+			return nil, &NodeError{i, err}
+		}
+		t.optional = append(t.optional, i)
 	}
 	if flaw := t.splitParts(); flaw != nil {
 		return nil, flaw
@@ -201,6 +212,9 @@ func (t *Tree) Describe(step int) string {
 	case msgs.TaskDo:
 		return "do " + node.Skill
 	case msgs.TaskGoto:
+		if node.Via {
+			return "via " + node.Place.String()
+		}
 		return "goto " + node.Place.String()
 	case Part:
 		return "await " + node.Robot

@@ -61,7 +61,7 @@ func (r *robot) allowedStep(m *mission, node int) allowedStep {
 func (m *mission) next() []int {
 	switch {
 	case m.tree != nil:
-		return m.tree.NextWith(m.progress, m.cargo)
+		return append(m.tree.NextWith(m.progress, m.cargo), m.tree.Retries(m.progress)...)
 	case m.agent != nil && m.agent.Doing != apl.None && m.outcome == task.Pending:
 		return []int{0}
 	default:
@@ -187,6 +187,7 @@ func (m *mission) mark(node int, done bool) {
 	if m.tree == nil {
 		return
 	}
+	m.tree.Retry(m.progress, node)
 	m.tree.Finish(m.progress, node, m.outcome)
 	if done {
 		m.cargo = m.tree.Carry(m.cargo, node)
@@ -200,7 +201,7 @@ func (r *robot) finish(m *mission, node int, done bool) string {
 	if m.tree == nil {
 		node = 0
 	} else if !done {
-		allowed = m.tree.Remaining(m.progress)
+		allowed = append(allowed, m.tree.Remaining(m.progress)...)
 	}
 	if !slices.Contains(allowed, node) {
 		return "the mission does not allow that step now"

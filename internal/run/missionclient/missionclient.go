@@ -46,6 +46,8 @@ type Result struct {
 	ID       string  `json:"id"`
 	Expected float64 `json:"expected,omitempty"` // the latest forecast of the finish, in seconds from the start
 
+	LeftOut string `json:"left_out,omitempty"` // the optional tasks that were left out, and why
+
 	Robot     string `json:"robot,omitempty"`     // in a team, the robot that ended the mission
 	Duplicate string `json:"duplicate,omitempty"` // in a team, any work that was done twice
 }
@@ -220,7 +222,10 @@ func (s *Sender) onResult(r *request, result msgs.MissionResult) {
 	if result.Earlier {
 		s.sayOf(r, "it had ended already, and is not done again")
 	}
-	r.result.Robot = result.Robot
+	r.result.Robot, r.result.LeftOut = result.Robot, result.LeftOut
+	if result.LeftOut != "" {
+		s.sayOf(r, "it left out "+result.LeftOut)
+	}
 	r.result.Duplicate = result.Duplicate
 	if result.Duplicate != "" {
 		s.sayOf(r, "work was done twice: "+result.Duplicate)

@@ -255,6 +255,9 @@ func (t *Narrator) Close(result *run.Result) {
 		text.Seconds(result.Time), result.Distance, collisions))
 
 	for _, mission := range result.Missions {
+		if mission.LeftOut != "" {
+			t.say(fmt.Sprintf("Mission %s left out %s.\n", mission.Name, mission.LeftOut))
+		}
 		if mission.Duplicate != "" {
 			t.say(fmt.Sprintf("Work on %s was done twice: %s.\n", mission.Name, mission.Duplicate))
 		}

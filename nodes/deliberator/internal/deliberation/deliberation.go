@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/battery"
@@ -76,7 +77,7 @@ func (l *Loop) followUp() {
 	if !m.Internal() {
 		l.Agenda.Readmit(m)
 		first := l.Agenda.View().First()
-		if first == nil || !first.Tied {
+		if first == nil || !first.Tied && !l.drivesOn(first) {
 			return
 		}
 		next = missions.FirstOf(first.Visit)
@@ -84,6 +85,13 @@ func (l *Loop) followUp() {
 
 	l.adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: last.Event, Reason: l.Reasons.Next(next)}, next)
 	l.Events.MarkRoutine(l.Executive.Last().Event)
+}
+
+// drivesOn reports whether the robot has just driven through a via point, and a stop is the next of that round.
+func (l *Loop) drivesOn(stop *schedule.Stop) bool {
+	last := l.Executive.Last()
+	return last.Task().Via && missions.FirstOf(stop.Visit).Mission == last.Mission && stop.Charging == nil &&
+		l.Agenda.View().Departure(stop) <= (l.Beliefs.Now()+msgs.Cycle).Seconds()
 }
 
 // actUnreviewed is AMSIA's emergency source of control. It starts on the timetable as it stands.

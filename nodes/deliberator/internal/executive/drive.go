@@ -1,6 +1,7 @@
 package executive
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -53,7 +54,13 @@ func (e *Executive) setOff(i *Intention) {
 
 	i.enter(Driving, now, clock.Never)
 	b.Depart()
-	e.send(msgs.Intention{Goal: place, Avoid: e.Source.Avoid(i.Step), Lease: lease, Reason: i.reason})
+	intention := msgs.Intention{Goal: place, Avoid: e.Source.Avoid(i.Step), Lease: lease, Reason: i.reason}
+	if tree := i.Mission.Tree; i.Task().Via {
+		if next, found := tree.NextGoto(i.Mission.State, i.Node); found {
+			intention.Via, intention.Onward = true, tree.Nodes[next].Place
+		}
+	}
+	e.send(intention)
 }
 
 // send gives the navigator a new intention, with an ID that it has not seen, even before a restart.
@@ -86,7 +93,8 @@ func (e *Executive) OnStatus() {
 	if status.Competence < lowAdequacy && status.Cause != msgs.CauseLate {
 		i.journey.outlier = true
 	}
-	stuck, unreachable := attempt.Stuck(now, status, patience), status.State == msgs.StateUnreachable
+	stuck, unreachable := cmp.Or(e.leavesOut(i), attempt.Stuck(now, status, patience)),
+		status.State == msgs.StateUnreachable
 
 	switch {
 	case status.Satisfaction >= 1:

@@ -16,6 +16,7 @@ func (e *Executive) Achieve() {
 	e.Reporter.Changed()
 	e.Missions.Finish(s)
 	e.Events.Notice(event, s.Mission.Job.Worth)
+	e.retryIfCheap(s)
 	e.Missions.Proceed(s.Mission)
 }
 
@@ -56,6 +57,7 @@ func (e *Executive) giveUp(s missions.Step, trigger, why, status string) {
 	if e.intention.Is(s) {
 		e.Drop()
 	}
+	s.Attempt().LeftAt = e.Beliefs.Now()
 	e.Missions.Fail(s, why)
 	if e.intention.For(m) && !slices.Contains(m.Remaining(), e.intention.Node) {
 		e.Drop()

@@ -69,6 +69,9 @@ func Fingerprint(goal msgs.MissionGoal) [8]byte {
 	for _, node := range goal.Task {
 		essence = append(essence, node.Kind, node.Parent, node.Place.Name, node.Place.X, node.Place.Y,
 			node.Wait, node.Skill, node.Arguments)
+		if node.Via || node.Optional {
+			essence = append(essence, node.Via, node.Optional)
+		}
 	}
 	for _, literal := range goal.Goals {
 		essence = append(essence, literal)

@@ -24,9 +24,11 @@ type Attempt struct {
 
 	headway headway
 
-	// Left is set if the step was put off for another, at the time LeftAt.
+	// Left is set if the step was put off for another. LeftAt is when that happened, or when it was given up.
 	Left   bool
 	LeftAt time.Duration
+
+	Retried bool // the step was left out, and is being tried again
 }
 
 // Attempt returns the step's record, and starts one if there is none.

@@ -1,8 +1,10 @@
 package missions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -22,6 +24,36 @@ func (s *Store) Fail(step Step, why string) {
 		o.unreachable = why
 	}
 }
+
+// Retry takes up an optional task again that was left out at a step.
+func (s *Store) Retry(step Step) {
+	m, p := step.Mission, &step.Mission.Progress
+	s.BeforeChange()
+	m.Tree.Retry(m.State, step.Node)
+	p.Failed = slices.DeleteFunc(slices.Clone(p.Failed), func(node int32) bool { return int(node) == step.Node })
+	for o := m.objectives[step.Node]; o != nil; o = o.parent {
+		o.unreachable = ""
+	}
+	delete(m.attempts, step.Node)
+	step.Attempt().Retried = true
+	m.planStale, m.Recheck = true, true
+	s.Save(m)
+}
+
+// leftOut says which optional tasks of the round have been left out, and why.
+func (m *Mission) leftOut() string {
+	var all []string
+	for _, node := range m.Progress.Failed {
+		if stop, optional := m.Tree.Optional(int(node)); optional && m.State[stop] == task.Failed {
+			o := m.objectives[node]
+			all = append(all, fmt.Sprintf("%s, because %s", o.Step, strings.TrimPrefix(o.unreachable, Optional)))
+		}
+	}
+	return strings.Join(all, "; ")
+}
+
+// Optional starts the reason for which a stop is left out while it might yet open.
+const Optional = "it is optional, and "
 
 func (s *Store) endStep(step Step, outcome task.State) {
 	m, p := step.Mission, &step.Mission.Progress
@@ -78,6 +110,7 @@ func (s *Store) End(m *Mission, status, reason string) {
 		return
 	}
 	result := msgs.MissionResult{Status: status, Reason: reason, Cost: m.Progress.Cost}
+	result.LeftOut = cmp.Or(m.leftOut(), m.lastLeftOut)
 	if result.Succeeded() {
 		result.Quality = m.Quality
 	} else if m.cargo.Loads > 0 && m.State[0] != task.Done || m.stranded() {
@@ -114,6 +147,9 @@ func (s *Store) deliver(m *Mission, result msgs.MissionResult) {
 	fields := []zap.Field{zap.String("mission", m.Name)}
 	if result.Reason != "" {
 		fields = append(fields, zap.String("reason", result.Reason))
+	}
+	if result.LeftOut != "" {
+		fields = append(fields, zap.String("left_out", result.LeftOut))
 	}
 	s.Log.Info(result.Status, fields...)
 	for _, f := range m.followers {

@@ -33,6 +33,8 @@ type Mission struct {
 	qualities  task.Outcomes    // what the steps that are done came to
 	cargo      task.Cargo
 
+	lastLeftOut string // what the last round of a mission that repeats left out
+
 	planStale bool // the mission has changed since Job was given its plan
 	restarted bool // the mission has started afresh, so its place in the timetable is void
 	ended     bool

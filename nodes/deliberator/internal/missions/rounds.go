@@ -25,8 +25,9 @@ func (s *Store) EndRound(m *Mission, status, reason string) {
 		return
 	}
 
-	s.Log.Info("round "+status,
-		zap.String("mission", m.Name), zap.Uint32("round", round), zap.String("reason", reason))
+	m.lastLeftOut = m.leftOut()
+	s.Log.Info("round "+status, zap.String("mission", m.Name), zap.Uint32("round", round),
+		zap.String("reason", reason), zap.String("left_out", m.lastLeftOut))
 	s.Reporter.Move(m, msgs.Move{Kind: msgs.MoveEnd, Text: status, Reason: reason, Round: round})
 	s.stopWork(m, fmt.Sprintf("round %d of mission %s has ended (%s)", round, m.Name, status))
 	p.Rounds = round

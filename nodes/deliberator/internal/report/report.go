@@ -32,6 +32,7 @@ type Missions interface {
 
 // Executive is what a Reporter reads of the executive.
 type Executive interface {
+	Beyond() (metres, seconds float64)
 	Intention() *executive.Intention
 	Tracking() bool
 	Resting() string
@@ -132,7 +133,8 @@ func (r *Reporter) FeedBack(m *missions.Mission) {
 	case r.Fault() != "":
 		feedback.Adequacy, feedback.Trouble = 0, r.Fault()
 	case i.For(m) && r.Executive.Tracking():
-		feedback.DistanceToGo, feedback.TimeToGo = status.DistanceToGo, status.TimeToGo
+		metres, seconds := r.Executive.Beyond()
+		feedback.DistanceToGo, feedback.TimeToGo = status.DistanceToGo+metres, status.TimeToGo+seconds
 		feedback.Adequacy, feedback.Trouble = status.Adequacy, status.Reason
 	case status.State == msgs.StateHalted:
 		feedback.Adequacy, feedback.Trouble = 0, status.Reason

@@ -160,7 +160,7 @@ func (t *Member) Signal(id string, cleared, engaged bool) {
 func (e *entry) outcome() Result {
 	r := e.Result
 	return Result{msgs.MissionResult{
-		Status: r.Status, Reason: r.Reason, Quality: r.Quality, Cost: r.Cost, Robot: r.Robot,
+		Status: r.Status, Reason: r.Reason, Quality: r.Quality, Cost: r.Cost, Robot: r.Robot, LeftOut: r.LeftOut,
 		Duplicate: task.Duplicate(e.Work),
 	}, r.Counter}
 }

@@ -91,7 +91,7 @@ func (t *Member) take(e *entry) {
 		}
 		ended := msgs.TeamResult{
 			Status: result.Status, Reason: result.Reason, Robot: t.Name, Quality: result.Quality, Cost: result.Cost,
-			Counter: result.Counter,
+			Counter: result.Counter, LeftOut: result.LeftOut,
 		}
 		if current || result.Succeeded() && (!e.over() || outranks(ended, e.Result)) {
 			t.update(e, func() { e.join(&msgs.TeamMission{Result: ended}) })

@@ -184,6 +184,14 @@ func (t *Table) straight(from, to int) float64 {
 	return math.Sqrt(dx*dx + dy*dy)
 }
 
+// Distance returns the metres between two places: by the navigator's estimate, or else in a straight line.
+func (t *Table) Distance(from, to int) float64 {
+	if l := t.lookUp(from, to); l != nil && l.Direct.Possible {
+		return l.Direct.Distance
+	}
+	return t.straight(from, to)
+}
+
 // Has reports whether the navigator has told of a leg, in either direction.
 func (t *Table) Has(from, to int) bool { return t.lookUp(from, to) != nil }
 

@@ -85,7 +85,7 @@ func obstacleNear(s *controller.Situation) float64 {
 
 func wayAside(s *controller.Situation) float64 {
 	const ahead, aside = 0.7, 1.3 // rad
-	return fuzzy.And(underWay(s), fuzzy.Rising(math.Abs(s.Bearing), ahead, aside))
+	return fuzzy.And(underWay(s), fuzzy.Crisp(!s.Rounding), fuzzy.Rising(math.Abs(s.Bearing), ahead, aside))
 }
 
 // runsAlong is the truth that the way ahead keeps to a direction. It fails at

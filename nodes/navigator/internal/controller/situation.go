@@ -36,6 +36,7 @@ type Situation struct {
 	Limit  float64    // m/s that a speed mask allows; 0 is no limit
 
 	Stuck    bool // the monitor calls for an escape
+	Rounding bool // the robot is rounding the bend at a point that it drives through
 	Cornered bool // the way lies behind, and there is no room to turn
 
 	// Steer is the motion that follows the path of a manoeuvre, if the robot is Manoeuvring.

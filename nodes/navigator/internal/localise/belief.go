@@ -303,7 +303,9 @@ func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 			}
 		}
 	}
-	behind.widen(b.Leader())
+	if b.peakSigma > fitSlack/2 || !b.trustsOdometry() { // or else the wall was furniture, and is gone
+		behind.widen(b.Leader())
+	}
 }
 
 // Echo takes in a valid reading of one sonar, as Scan does a scan.

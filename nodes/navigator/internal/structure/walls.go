@@ -76,7 +76,7 @@ func (m *Map) classify() []Surface {
 		c.own[i].permanence = math.MaxUint8
 	}
 
-	furniture = c.dropSpecks(occupied, furniture)
+	furniture = c.dropSpecks(occupied, c.dropBoxes(occupied, furniture))
 	for _, i := range occupied {
 		c.own[i].MidWall = c.own[i].MidWall && c.own[i].IsWall()
 		if !c.own[i].IsWall() {
@@ -86,34 +86,6 @@ func (m *Map) classify() []Surface {
 	c.markCrowded(furniture)
 	c.fillOutlines(furniture)
 	return c.own
-}
-
-// dropSpecks takes for furniture the odd cells of its outline that happen to be in line with a wall. It
-// returns the longer list of furniture.
-func (c *classifier) dropSpecks(occupied, furniture []int) []int {
-	const reach, fewest = 3, 4 // cells; a wall has more of its own within reach
-
-	count := len(furniture)
-	for _, i := range occupied {
-		walls, others := 0, 0
-		for near := 0; near < (2*reach+1)*(2*reach+1) && c.own[i].IsWall() && walls < fewest; near++ {
-			j, ok := c.Index(c.Cell(i).Shift(near%(2*reach+1)-reach, near/(2*reach+1)-reach))
-			switch {
-			case !ok || c.kinds[j] != Fixed:
-			case c.own[j].IsWall():
-				walls++
-			default:
-				others++
-			}
-		}
-		if walls < fewest && others > walls {
-			furniture = append(furniture, i)
-		}
-	}
-	for _, i := range furniture[count:] {
-		c.own[i].permanence = 0
-	}
-	return furniture
 }
 
 func (c *classifier) markCrowded(furniture []int) {
