@@ -37,21 +37,53 @@ type walker struct {
 	nearest        float64       // the least distance to the waypoint so far, in m
 	progressAt     time.Duration // when the person last got nearer to the waypoint
 	attentiveUntil time.Duration
+
+	gait     gait
+	touching bool // the person has walked into the robot, and has yet to come clear of it
 }
 
 func newWalkers(people []scenario.Person) []walker {
 	walkers := make([]walker, len(people))
 	for i, p := range people {
-		walkers[i] = walker{Person: p, at: p.Path[0], direction: 1, side: -1}
+		walkers[i] = walker{Person: p, direction: 1, side: -1}
+		if len(p.Path) > 0 {
+			walkers[i].at = p.Path[0]
+		}
 	}
 	return walkers
 }
 
-// walk takes one step among fixed things, and reports whether the person has walked
-// into the robot. Like an obstacle, nobody appears in the robot's place.
-func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, pose geom.Pose) bool {
-	gap := func(p geom.Point) float64 { return body.Gap(pose.ToLocal(p)) - w.Radius }
-	w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > personalSpace)
+// touch takes in the gap from the person to the robot, and reports whether a contact has begun.
+func (w *walker) touch(gap float64) (begun bool) {
+	const parted = 0.05 // m
+
+	begun = gap <= 0 && !w.touching
+	w.touching = gap <= 0 || w.touching && gap < parted
+	return begun
+}
+
+// appendSolids adds what sensors and robots meet of the person.
+func (w *walker) appendSolids(circles []geom.Circle) []geom.Circle {
+	switch {
+	case !w.present || w.touching && w.Track != nil:
+		return circles
+	case w.Track != nil:
+		legs := w.gait.legs(w.at)
+		return append(circles, legs[:]...)
+	default:
+		return append(circles, geom.Circle{Centre: w.at, Radius: w.Radius})
+	}
+}
+
+// walk takes one step among fixed things, and reports whether the person has walked into a robot. GapTo gives
+// the gap to the nearest robot. Like an obstacle, nobody appears in a robot's place.
+func (w *walker) walk(now time.Duration, fixed *raycast.Scene, gapTo func(geom.Circle) float64) bool {
+	if w.Track != nil {
+		return w.replay(now, gapTo)
+	}
+
+	gap := func(p geom.Point) float64 { return gapTo(geom.Circle{Centre: p, Radius: w.Radius}) }
+	w.present = now >= w.Appears && now < w.Vanishes && (w.present || gap(w.at) > max(personalSpace, w.Berth))
 	if !w.present {
 		return false
 	}
@@ -76,12 +108,12 @@ func (w *walker) walk(now time.Duration, fixed *raycast.Scene, body robot.Body, 
 
 		if gap(next) <= 0 {
 			w.attentiveUntil = now + attentionSpan
-			return true
+			return w.touch(0)
 		}
 		w.at, w.side = next, side
 		break
 	}
-	return false
+	return w.touch(max(gap(w.at), math.SmallestNonzeroFloat64))
 }
 
 // aim returns the direction and the distance to the person's waypoint. It first moves on to the next

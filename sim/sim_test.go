@@ -282,3 +282,12 @@ func TestALidarLosesRaysSitsAskewAndSweepsWhileItTurns(t *testing.T) {
 		t.Errorf("a sweep takes %v", scan.Sweep)
 	}
 }
+
+func TestSomeoneWhoGoesOnPushingIsOneBump(t *testing.T) {
+	r := newRig(t, "nomad200", "walls: [[-1, 0.35, 3, 0.35], [-1, -0.35, 3, -0.35]]",
+		"people: [{path: [[1, 0], [-9, 0]], distracted: true}]", 1)
+	r.drive(0, 0, 3*time.Second)
+	if len(r.events) != 1 {
+		t.Errorf("got %q", r.events)
+	}
+}

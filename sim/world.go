@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -110,7 +110,10 @@ func (w *world) advance(now time.Duration) (changes []string) {
 
 	for i, obstacle := range w.obstacles {
 		due := obstacle.Appears <= now && now < obstacle.Vanishes
-		inPlace := func(o *occupant) bool { return obstacle.Overlaps(o.body, o.pose) }
+		inPlace := func(o *occupant) bool {
+			return obstacle.Overlaps(o.body, o.pose) ||
+				obstacle.Berth > 0 && obstacle.Overlaps(robot.Body{Radius: o.body.Reach() + obstacle.Berth}, o.pose)
+		}
 		if w.present[i] == due || due && slices.ContainsFunc(w.robots, inPlace) {
 			continue
 		}
@@ -161,20 +164,34 @@ type bump struct {
 	robot  *occupant
 }
 
-// walk moves each person by a step. A person avoids only the nearest robot.
+// nearestRobot returns the robot whose body is nearest to a point, and the gap to it.
+func (w *world) nearestRobot(p geom.Point) (nearest *occupant, least float64) {
+	least = math.Inf(1)
+	for _, o := range w.robots {
+		if gap := o.body.Gap(o.pose.ToLocal(p)); gap < least {
+			nearest, least = o, gap
+		}
+	}
+	return nearest, least
+}
+
+// walk moves each person by a step.
 func (w *world) walk(now time.Duration) (bumps []bump) {
+	gapTo := func(c geom.Circle) float64 {
+		_, gap := w.nearestRobot(c.Centre)
+		return gap - c.Radius
+	}
 	w.solids.Circles = w.solids.Circles[:len(w.fixed.Circles)]
 	for i := range w.walkers {
 		person := &w.walkers[i]
-		nearest := slices.MinFunc(w.robots, func(a, b *occupant) int {
-			return cmp.Compare(a.pose.Distance(person.at), b.pose.Distance(person.at))
-		})
-		if person.walk(now, &w.fixed, nearest.body, nearest.pose) {
+		if !person.present && person.Track == nil && (now < person.Appears || now >= person.Vanishes) {
+			continue
+		}
+		if person.walk(now, &w.fixed, gapTo) {
+			nearest, _ := w.nearestRobot(person.at)
 			bumps = append(bumps, bump{i, nearest})
 		}
-		if person.present {
-			w.solids.Circles = append(w.solids.Circles, geom.Circle{Centre: person.at, Radius: person.Radius})
-		}
+		w.solids.Circles = person.appendSolids(w.solids.Circles)
 	}
 	return bumps
 }

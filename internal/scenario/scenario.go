@@ -204,6 +204,9 @@ type Obstacle struct {
 	Circle            geom.Circle
 	Polygon           geom.Polygon
 	Appears, Vanishes time.Duration
+
+	// Berth is how far off every robot must be before the obstacle appears, in metres.
+	Berth float64
 }
 
 // Overlaps reports whether a robot's body at a pose touches the obstacle.
@@ -227,6 +230,13 @@ type Person struct {
 
 	// Distracted people do not step round the robot until they have walked into it.
 	Distracted bool
+
+	// Track takes the place of Path, Speed and the times, for a recorded person. Such a person never yields,
+	// and sensors see a pair of swinging legs in place of the disc.
+	Track Track
+
+	// Berth is how far from every robot the person must be to appear, in metres. It may be 0.
+	Berth float64
 }
 
 // The default speed and radius of a person.
