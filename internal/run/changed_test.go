@@ -89,7 +89,7 @@ limit: 4m`, func(t *testing.T, s *scenario.Scenario) {
 func TestASpinOrAShoveIsMadeGood(t *testing.T) {
 	for name, event := range map[string]string{
 		"spin":  "{at: 5s, spin: 1500ms}",
-		"shove": "{at: 5s, carry: [2.6, 0.8, 0.1]}",
+		"shove": "{at: 1500ms, carry: [1.9, 0.6, 0.1]}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachModel(t, `

@@ -72,7 +72,10 @@ robots: [{model: MODEL, start: [2.6, 2.9, 3]}]
 missions: [{task: {goto: {at: [1, 0.8]}}}]
 world: {obstacles: [{circle: [1.4, 2.1, 0.25]}]}`, func(t *testing.T, s *scenario.Scenario) {
 		r := play(t, s, 1)
-		r.expectSuccess(t)
+		r.expectHonesty(t, 0.99)
+		if s.Robot.Model.Lidar != nil { // a sonar may hear too little of the one wall to be sure
+			r.expectSuccess(t)
+		}
 		if r.ever(func(s trace.Sample) bool { return s.Error() > 0.15 }) {
 			t.Error("its pose is dragged")
 		}

@@ -18,7 +18,8 @@ var depot = `
 site:
   walls: [` + box(0, 0, 9, 7) + `[6, 4, 6, 7], [6, 4, 7, 4], [8.2, 4, 9, 4]]
   doors: {store: {from: [7, 4], to: [8.2, 4]}}
-  places: {A: {at: [4, 1.2]}, B: {at: [4.5, 5]}, C: {at: [1.5, 5]}, D: {at: [7.5, 2]}, Store: {at: [7.6, 5.5]}}
+  places: {A: {at: [4, 1.2]}, B: {at: [4.5, 5]}, C: {at: [1.5, 5]}, D: {at: [7.5, 2]},
+	Store: {at: [7.6, 5.5]}}
 robots: [{model: MODEL, start: [1, 1, 0]}]
 `
 
@@ -79,7 +80,8 @@ world: {events: [{at: 0s, close: store}, {at: ` + c.opens + `, open: store}]}`
 		r := played{Result: result}
 		r.expectSuccess(t)
 		if r.goals() != c.goals || r.Missions[0].LeftOut != c.leftOut || r.Time > 70 {
-			t.Errorf("its goals are %s, and after %g s it has left out %q", r.goals(), r.Time, r.Missions[0].LeftOut)
+			t.Errorf("its goals are %s, and after %g s it has left out %q", r.goals(), r.Time,
+				r.Missions[0].LeftOut)
 		}
 	}
 }

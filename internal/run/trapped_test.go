@@ -104,7 +104,9 @@ func TestARobotOverTheEdgeOfAKeepOutZoneGoesNoDeeper(t *testing.T) {
 	for _, yaw := range []int{-90, -30, 0, 90} {
 		t.Run(fmt.Sprint(yaw), func(t *testing.T) {
 			eachModel(t, fmt.Sprintf(`
-site: {walls: [`+box(0, 0, 8, 5)+`], zones: {stairs: {polygon: [[2, 0], [4, 0], [4, 2], [2, 2]], traversability: 0}}}
+site:
+  walls: [`+box(0, 0, 8, 5)+`]
+  zones: {stairs: {polygon: [[2, 0], [4, 0], [4, 2], [2, 2]], traversability: 0}}
 robots: [{model: MODEL, start: [3, 2.1, %ddeg]}]
 missions: [{task: {goto: {at: [6, 1]}}}]
 give_up_after: 15s

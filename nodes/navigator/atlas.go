@@ -87,7 +87,7 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 
 	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
 		g.errand = n.lattice.Goal(g.errand.Place)
-		g.goal, g.looking, g.inspection = g.errand, false, inspection{}
+		g.goal, g.looking, g.inspection, g.aside = g.errand, false, inspection{}, standingClear{}
 		n.plan(g, monitor.Trouble{})
 		g.replanReason = "the map has changed"
 		if !g.passing.coasting {
@@ -102,7 +102,7 @@ func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.memory = planner.NewMemory(n.lattice, n.experience)
 	n.planner, n.prospect, n.onwardPlanner, n.inquiry = planner.NewPlanner(n.lattice), nil, nil, inquiry{}
 	n.learned.start(n.sensors, n.memory)
-	n.field = newLocalField(fork, n.unmapped)
+	n.field = n.newLocalField()
 	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
 	if t := n.team; t != nil {
 		t.holdPosition()

@@ -27,6 +27,9 @@ const (
 	// Where the site allows less than slowPace m/s, the robot has that much longer to make headway.
 	slowPace = 0.2
 
+	// The robot waits peoplePatience for someone who stands in its way, before it seeks another.
+	peoplePatience = 10 * time.Second
+
 	// blockageAhead is how far ahead of a stuck robot the blockage is assumed to be, in metres.
 	blockageAhead = 0.45
 )
@@ -50,6 +53,7 @@ func (n *Node) drive(g *activeGoal, s *controller.Situation) []controller.Rule {
 func (n *Node) rulesOnRoute(g *activeGoal, s *controller.Situation) []controller.Rule {
 	manoeuvring := n.manoeuvre(g, s)
 	n.describeObstacles(s)
+	n.beCourteous(g, s)
 	if manoeuvring {
 		return bplan.Manoeuvring
 	}
@@ -78,6 +82,9 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 
 	descent := n.field.descend(g, s.Pose.Point)
 	n.observeProgress(g, s.Pose.Point, descent)
+	if n.makesRoom(g) {
+		return false
+	}
 	if g.progress.Passable() == 0 || g.progress.Advancing() == 0 {
 		n.onBlocked(g, descent)
 		return false
@@ -100,11 +107,16 @@ func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.De
 		g.progress.Pause()
 		return
 	}
-	pace := n.costmap.SpeedLimit(at) / slowPace
+	pace := min(n.costmap.SpeedLimit(at)/slowPace, 1)
+	g.standstill.Observe(at, pace)
 	if g.manoeuvring.underWay() {
 		pace = 0
 	}
-	g.progress.Excuse(1 - min(pace, 1))
+	g.progress.Excuse(1 - pace)
+	if descent.Pinched && g.standstill.Lasted() < peoplePatience &&
+		n.sensors.perception.PersonNear(descent.Points[descent.Pinch]) {
+		g.progress.Await()
+	}
 	sensed := descent.Pinched && n.sensors.perception.SensesObstacle(descent.Points[descent.Pinch])
 	g.progress.Observe(at, g.toGo(at), descent, sensed && n.team.peerAtPinch(descent) == nil)
 }
@@ -116,8 +128,9 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 	}
 	s.Clearance, s.Walls, s.Limit = &n.field.Clearance, g.walls, speedLimit(n.costmap, s, descent)
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
+	s.InLane = len(n.field.Lane) > 0
 	s.Course = g.route.Heading(g.index)
-	s.Stuck, s.Cornered = g.progress.Escaping(), g.updateCornered(n.costmap, s)
+	s.Stuck, s.Cornered = g.progress.Escaping(), g.updateCornered(n.costmap, s, n.personClose(s.Pose))
 	if zone := n.costmap.Zone(grid.CellAt(s.Pose.Point)); zone != nil {
 		s.Zone = zone.Name
 	}
@@ -147,7 +160,7 @@ func (n *Node) gatherObstacles(box geom.Box, latest bool) {
 	if n.fences.depthIfOver(n.situation.Pose) == nil {
 		n.points = n.fences.appendMargins(n.costmap.AppendFences(n.points, box), box)
 	}
-	n.points = perception.AppendUnmapped(n.points, box)
+	n.points = n.team.appendUnseen(perception.AppendUnmapped(n.points, box), box, n.situation.Pose)
 	if latest {
 		n.points = perception.AppendLatest(n.points, box)
 	}
@@ -173,7 +186,7 @@ func speedLimit(c *staticmap.Costmap, s *controller.Situation, descent navfield.
 
 // updateCornered reports whether the robot must back out: the way lies behind it, and it has no
 // room to turn. It then reverses until it has room to turn and some to spare.
-func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situation) bool {
+func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situation, personClose bool) bool {
 	const (
 		spare  = 0.04 // m
 		behind = -0.3 // the cosine of 107°
@@ -184,9 +197,19 @@ func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situatio
 		need += spare
 	}
 	l.cornered = len(s.Descent.Points) > 1 && !c.Model.Body.Round() &&
-		s.Clearance.At(s.Pose.Point) < need &&
+		(personClose || s.Clearance.At(s.Pose.Point) < need) &&
 		s.Descent.Ahead(blockageAhead).Sub(s.Pose.Point).Unit().Dot(s.Pose.Heading()) < behind
 	return l.cornered
+}
+
+// personClose reports whether someone is in front of the robot, and too near for it to turn.
+func (n *Node) personClose(pose geom.Pose) bool {
+	const near = 0.5 // m
+
+	return slices.ContainsFunc(n.people, func(p controller.Person) bool {
+		at := pose.ToLocal(p.At)
+		return at.X > 0 && n.costmap.Model.Body.Gap(at) < near
+	})
 }
 
 // reviewChoice tells the monitors and the experience how much time the cycle lost, and to what.
@@ -242,7 +265,7 @@ func (n *Node) detourTooLong(g *activeGoal, descent navfield.Descent) bool {
 	tightest := slices.MinFunc(covered, func(a, b planner.Waypoint) int {
 		return cmp.Compare(n.field.Clearance.At(a.Point), n.field.Clearance.At(b.Point))
 	})
-	if n.field.Clearance.At(tightest.Point) >= n.costmap.Margins.MinClearance() ||
+	if n.field.Clearance.At(tightest.Point) >= n.costmap.Margins.WorthTrying ||
 		n.team.peerAt(tightest.Point) != nil {
 		return false
 	}
@@ -283,6 +306,12 @@ func (n *Node) onBlocked(g *activeGoal, descent navfield.Descent) {
 		return
 	}
 
+	people := g.progress.Waiting() || n.sensors.perception.PersonNear(where)
+	if people && !descent.Pinched {
+		n.blockByPeople(g)
+		return
+	}
+	g.byPeople = people
 	if trouble, trapped := n.trapped(g); trapped && !descent.Pinched {
 		g.routeState, g.virtualObstacles = routeState{}, nil
 		n.blockAtGoal(g, trouble)

@@ -27,11 +27,15 @@ type localField struct {
 
 	costmap   *staticmap.Costmap
 	unmapped  func(*activeGoal, geom.Box) []geom.Point
+	lane      func(*activeGoal) []geom.Segment
 	obstacles []geom.Point // the unmapped obstacles, as the latest field has them
 }
 
-func newLocalField(c *staticmap.Costmap, unmapped func(*activeGoal, geom.Box) []geom.Point) *localField {
-	return &localField{navfield.New(c), navfield.New(c), c, unmapped, make([]geom.Point, 0, pointsCapacity)}
+func (n *Node) newLocalField() *localField {
+	return &localField{
+		Field: navfield.New(n.costmap), next: navfield.New(n.costmap), costmap: n.costmap,
+		unmapped: n.unmapped, lane: n.laneFor, obstacles: make([]geom.Point, 0, pointsCapacity),
+	}
 }
 
 // descend returns the path down the field. The robot keeps to that field while the next is built.
@@ -49,7 +53,7 @@ func (f *localField) descend(g *activeGoal, at geom.Point) (descent navfield.Des
 		f.begin(g, at)
 		cells = math.MaxInt
 	case g.growing:
-	case at.Distance(f.Centre()) > fieldDrift || due && f.outdated(g, descent):
+	case g.laneChanged || at.Distance(f.Centre()) > fieldDrift || due && f.outdated(g, descent):
 		f.begin(g, at)
 		cells -= cellsPerCycle / 2
 	default:
@@ -65,9 +69,15 @@ func (f *localField) descend(g *activeGoal, at geom.Point) (descent navfield.Des
 }
 
 func (f *localField) begin(g *activeGoal, at geom.Point) {
-	g.fieldAge = 1
+	g.fieldAge, g.laneChanged = 1, false
 	f.obstacles = append(f.obstacles[:0], f.unmapped(g, f.Window(at).Box())...)
 	f.next.Reset(at, f.obstacles)
+	f.next.Lane = f.next.Lane[:0]
+	for _, line := range f.lane(g) {
+		if f.next.Clearance.Box().Contains(line.From) {
+			f.next.Lane = append(f.next.Lane, line)
+		}
+	}
 	f.next.SeedFromRoute(g.route, g.index)
 }
 

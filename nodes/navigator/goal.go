@@ -59,6 +59,11 @@ type activeGoal struct {
 	arrival              arrival
 	bendSpeed            float64 // m/s, while the robot rounds the bend at a goal that it has driven through
 	passing              passing
+	aside                standingClear
+	standstill           monitor.Standstill
+	doorWait             time.Duration // how long the robot has waited at the next doorway
+	standsUntil          time.Duration // the robot does not give up its place to people before then
+	byPeople             bool          // the way was last blocked by people
 	inspection           inspection
 	approaches           int // how often the robot has tried again to get nearer
 	progress             monitor.Progress
@@ -90,13 +95,15 @@ type routeState struct {
 	bypassing    bool // the planner is seeking an alternative round the narrowest passage
 
 	manoeuvring manoeuvring
+	courtesy    courtesy
 	cornered    bool    // the robot is backing out
 	detour      float64 // m that unmapped obstacles add, as far as the field sees
 	timeLeft    float64 // s to go on a clear floor, as of the last cycle; 0 before the first
 
-	walls    []geom.Segment // the walls that were last sensed
-	growing  bool           // the next field is being built
-	fieldAge int            // cycles since the latest field was begun
+	walls       []geom.Segment // the walls that were last sensed
+	laneChanged bool           // the field has to be built again, since the lane is another
+	growing     bool           // the next field is being built
+	fieldAge    int            // cycles since the latest field was begun
 }
 
 type alternative struct {
@@ -192,15 +199,20 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 		if n.inspect(g, budget) {
 			return
 		}
+	case g.aside.underWay():
+		if n.standClear(g, budget) {
+			return
+		}
 	case g.looking && n.followInquiry(g), !g.looking && n.finishAtGoal(g):
 		return
-	case g.state == msgs.StateBlocked && n.doubtsPose(g):
+	case g.state == msgs.StateBlocked && n.doubtsPose(g), n.standClear(g, budget):
 		return
 	}
 
 	for _, door := range g.opened {
 		if g.state != msgs.StateUnreachable && !g.route.Crosses(door) {
 			n.plan(g, monitor.Trouble{})
+			g.standstill = monitor.Standstill{}
 			g.replanReason = "door " + n.costmap.Site.Doors[door].Name + " is open again"
 		}
 	}
@@ -213,7 +225,9 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	if g.state == msgs.StateBlocked && g.worthRetrying(n.sensors.perception.Doors.Shut, now) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
-		if g.setback.Cause != msgs.CauseLost && g.setback.Cause != msgs.CauseStuck {
+		if g.setback.Cause == msgs.CausePeople {
+			g.replanReason = "the people may have moved on"
+		} else if g.setback.Cause != msgs.CauseLost && g.setback.Cause != msgs.CauseStuck {
 			g.replanReason = "what was shut may have opened"
 		}
 	}
@@ -246,7 +260,8 @@ func (g *activeGoal) worthRetrying(shutDoors iter.Seq2[int, time.Duration], now 
 			return true
 		}
 	}
-	return now >= g.blockedAt+retryAfter
+	return now >= g.blockedAt+retryAfter || g.setback.Cause == msgs.CausePeople &&
+		now >= g.blockedAt+peoplePause
 }
 
 // adoptRoutes takes the planner's answer, best route first.
@@ -310,6 +325,7 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 	g.routeState = routeState{}
 
 	switch ruledOut := n.lattice.RuledOut(at, g.goal); {
+	case g.aside.going:
 	case g.inspection.phase != notInspecting:
 		g.setback = g.inspection.blocked
 	case n.sensors.belief.Ambiguous() || g.looking:
@@ -329,9 +345,12 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 	default:
 		reason, remedy, doorsAlone := n.memory.Describe(g.barredSince, g.goal)
 		g.setback = monitor.Trouble{Cause: msgs.CauseObstacle, Reason: reason, Remedy: remedy}
-		if doorsAlone {
+		switch {
+		case doorsAlone:
 			g.setback.Cause = msgs.CauseDoor
-		} else {
+		case g.byPeople:
+			g.setback = monitor.PeopleInTheWay
+		default:
 			n.beginInspection(g, g.setback)
 		}
 	}

@@ -96,7 +96,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	const maxRivals = 4
 
 	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
-	g.inspection.phase = notInspecting
+	g.inspection.phase, g.aside = notInspecting, standingClear{}
 	q.question, q.axis, q.stayed, q.patience = about, belief.WorstAxis(), 0, 0
 	if q.tries >= maxLookouts || about == howFar && q.tries >= maxFixes && !g.fenced {
 		n.endInquiry(g)
@@ -113,8 +113,8 @@ func (n *Node) inquire(g *activeGoal, about question) {
 			q.rivals = append(q.rivals, rival.Then(pose.MoveTo(geom.Pose{})))
 		}
 	}
-	if q.flood == nil {
-		q.flood, q.viewer = planner.NewFlood(n.lattice), belief.Viewer(n.costmap.Model)
+	if q.viewer == nil {
+		q.viewer = belief.Viewer(n.costmap.Model)
 	}
 	if q.toTurn > 0 && q.tries == 1 && !q.turned {
 		// A robot with a blind side first looks round where it stands.
@@ -140,7 +140,7 @@ func blindArc(model *robot.Model) (arc float64) {
 
 func (n *Node) beginFlood(g *activeGoal) {
 	furthest := [...]float64{whichPose: furthestLookout, anySupport: furthestSupport, howFar: furthestFix}
-	n.inquiry.flood.Begin(n.sensors.pose().Point, n.closures(g), furthest[n.inquiry.question])
+	n.flood().Begin(n.sensors.pose().Point, n.closures(g), furthest[n.inquiry.question])
 }
 
 // seekLookout carries on the search for a lookout, and sets off for it.

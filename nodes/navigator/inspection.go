@@ -11,8 +11,9 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
-// Furniture that blocks the way has often come from somewhere near, and the map still has it there. So a robot
-// with no way left goes to see whether mapped furniture is gone. It learns the map there as it does anywhere.
+// Furniture that blocks the way has often come from somewhere near, and the map still has it there. So a
+// robot with no way left goes to see whether mapped furniture is gone. It learns the map there as it does
+// anywhere.
 const (
 	// For one intention, the robot stops looking once that has been in vain maxInPlace times.
 	maxInPlace = 10
@@ -59,7 +60,8 @@ func (n *Node) beginInspection(g *activeGoal, blocked monitor.Trouble) bool {
 	}
 
 	closures := n.closures(g)
-	n.prospect.Begin(n.sensors.pose().Point, g.errand, closures, n.memory.Filled(closures, g.barredSince), i.inPlace)
+	n.prospect.Begin(n.sensors.pose().Point, g.errand, closures, n.memory.Filled(closures, g.barredSince),
+		i.inPlace)
 	i.phase, i.blocked = prospecting, blocked
 	g.goal, g.routeState, g.arrival, g.setback = g.errand, routeState{}, arrival{}, blocked
 	g.block(n.port.Now())
@@ -115,6 +117,7 @@ func (n *Node) seekSight(g *activeGoal, budget *planner.Budget) {
 		i.phase, i.sight, i.looked = approaching, sight, 0
 		from := msgs.Place{X: sight.From.X, Y: sight.From.Y, Radius: viewRadius}
 		n.headFor(g, n.lattice.Goal(from), i.blocked.Reason+
-			", so the robot goes to see whether the furniture near "+text.Position(sight.Spot.X, sight.Spot.Y)+" is gone")
+			", so the robot goes to see whether the furniture near "+text.Position(sight.Spot.X,
+			sight.Spot.Y)+" is gone")
 	}
 }

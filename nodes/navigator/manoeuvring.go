@@ -15,6 +15,9 @@ import (
 // manoeuvrePause is how long the robot tries its other behaviours, after it has found no manoeuvre.
 const manoeuvrePause = 2500 * time.Millisecond
 
+// A robot that is stuck within parkingRange metres of its goal seeks a heading at which it fits there.
+const parkingRange = 0.6
+
 // manoeuvres is what a robot that is not round needs to get out of a spot where it cannot turn.
 type manoeuvres struct {
 	model  *robot.Model
@@ -27,7 +30,9 @@ type manoeuvres struct {
 // manoeuvring is the state of one manoeuvre.
 type manoeuvring struct {
 	searching bool
-	squeezing bool // the search is for a path with the least gap, since there is none with the usual one
+	squeezing bool        // the search is for a path with the least gap, since there is none with the usual one
+	inVain    bool        // the last search found no move
+	berth     *geom.Point // the goal, if the manoeuvre is to park on it
 	path      *manoeuvre.Path
 	pause     time.Duration // how much longer no search is begun, since the last was in vain
 }
@@ -59,7 +64,10 @@ func (n *Node) manoeuvre(g *activeGoal, s *controller.Situation) bool {
 	}
 	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting()
 	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 && !n.costmap.Model.Body.Round() {
-		m.squeezing = false
+		m.squeezing, m.berth = false, nil
+		if s.ToGo < parkingRange {
+			m.berth = &g.route.Goal.Target
+		}
 		n.seekManoeuvre(m, s)
 	}
 
@@ -82,10 +90,13 @@ func (n *Node) manoeuvre(g *activeGoal, s *controller.Situation) bool {
 
 // retrace returns the path back over the floor that the robot has just driven, to where it can turn.
 func (n *Node) retrace(from geom.Pose) *manoeuvre.Path {
-	const spare = 0.05 // m
+	const spare, leastRetrace = 0.05, 0.5 // m; the last is from someone who stands close
 
 	need := n.costmap.Margins.Reach + n.costmap.Margins.Margin + spare
 	return n.manoeuvres.trail.Retrace(from, func(p geom.Point) bool {
+		if p.Distance(from.Point) < leastRetrace && n.personClose(from) {
+			return false
+		}
 		if _, _, _, covered := n.field.Clearance.Straddle(p); covered {
 			return n.field.Clearance.At(p) >= need
 		}
@@ -104,14 +115,15 @@ func (n *Node) seekManoeuvre(m *manoeuvring, s *controller.Situation) {
 	box := geom.BoxAround(s.Pose.Point).Grow(manoeuvre.Range + n.costmap.Margins.Reach + gap)
 	n.gatherObstacles(box, n.costmap.Model.Lidar != nil)
 	n.manoeuvres.search.Begin(manoeuvre.Problem{
-		Start: s.Pose, Way: s.Descent.Open(), Obstacles: n.points, Gap: gap, MayReverse: n.manoeuvres.mayReverse,
+		Start: s.Pose, Way: s.Descent.Open(), Berth: m.berth, Obstacles: n.points, Gap: gap,
+		MayReverse: n.manoeuvres.mayReverse,
 	})
 	m.searching = true
 }
 
 func (n *Node) continueManoeuvreSearch(m *manoeuvring, s *controller.Situation) {
 	path, done := n.manoeuvres.search.Work(new(int(maxCycleBudget))) // the robot stands meanwhile
-	m.path, m.searching = path, !done
+	m.path, m.searching, m.inVain = path, !done, done && path == nil
 	if done && path == nil && !m.squeezing && len(s.Descent.Points) > 1 {
 		m.squeezing = true
 		n.seekManoeuvre(m, s)
@@ -130,7 +142,7 @@ func (n *Node) trapped(g *activeGoal) (monitor.Trouble, bool) {
 	switch {
 	case n.fences.depthIfOver(pose) != nil:
 		return monitor.OverKeepOut, true
-	case before == nil || before.Distance(pose.Point) > sameSpot:
+	case (before == nil || before.Distance(pose.Point) > sameSpot) && !g.manoeuvring.inVain:
 		return monitor.Trouble{}, false
 	case n.manoeuvres.unheeded > startingUp && n.situation.Gap > n.costmap.Margins.Margin:
 		return monitor.Held, true
@@ -144,7 +156,10 @@ func (m *manoeuvres) observe(pose geom.Pose, command, velocity robot.Motion) {
 	const slow = 0.03 // m/s of the fastest part of the body
 
 	m.trail.Add(pose)
-	speed := func(v robot.Motion) float64 { return math.Abs(v.Linear) + math.Abs(v.Angular)*m.model.Body.Reach() }
+	speed := func(v robot.Motion) float64 {
+		return math.Abs(v.Linear) +
+			math.Abs(v.Angular)*m.model.Body.Reach()
+	}
 	switch {
 	case speed(velocity) > slow:
 		m.unheeded = max(0, m.unheeded-2*msgs.Cycle)

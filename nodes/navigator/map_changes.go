@@ -39,6 +39,8 @@ type learnedMap struct {
 	published   int // the revision that was last published
 	publishedAt time.Duration
 
+	underfoot underfoot
+
 	points []geom.Point // scratch space
 }
 
@@ -53,6 +55,7 @@ func (n *Node) MapChanges() msgs.MapChanges {
 // start revises a new costmap by the changes of an earlier run, before any route is planned on it.
 func (l *learnedMap) start(s *sensors, memory *planner.Memory) {
 	l.sensors, l.memory, l.outdated, l.published, l.located = s, memory, nil, 0, false
+	l.underfoot = underfoot{}
 	l.takeFlips()
 	for len(l.outdated) > 0 {
 		l.reviseCostmap()
@@ -72,6 +75,7 @@ func (l *learnedMap) update(now time.Duration, halted bool, budget *planner.Budg
 		s.changes.Learn(l.points)
 	}
 	l.takeFlips()
+	l.outdated = append(l.outdated, l.underfoot.update(s.costmap, at, now)...)
 
 	revised = len(l.outdated) > 0 && (now-l.revisedAt).Abs() >= revisionPause && *budget > stepsToRevise/2
 	if revised {
@@ -124,7 +128,9 @@ func (l *learnedMap) takeFlips() {
 func (l *learnedMap) reviseCostmap() {
 	box, changes := l.outdated[0].Grow(structure.Pitch), l.sensors.changes
 	l.outdated = slices.Delete(l.outdated, 0, 1)
-	l.sensors.costmap.Revise(box, func(cell structure.Cell) bool { return changes.Is(mapchange.Gone, cell) })
+	l.sensors.costmap.Revise(box, func(cell structure.Cell) bool {
+		return changes.Is(mapchange.Gone, cell) || l.underfoot.covers(l.sensors.costmap, cell)
+	})
 	l.memory.Revise(box.Grow(staticmap.RevisionReach))
 }
 

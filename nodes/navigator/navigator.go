@@ -18,6 +18,8 @@
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
+//	courtesy.go      keeping to a side, waiting at doorways, and slowing for blind corners
+//	standing_clear.go  waiting out of the way
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
 //	passing.go       driving through a goal without stopping
@@ -143,6 +145,7 @@ type Node struct {
 
 	// Scratch space, to spare the cycle allocations.
 	points       []geom.Point
+	nearby       []geom.Point
 	through      []geom.Point
 	tooClose     []geom.Pose
 	sensed       grid.Clearance

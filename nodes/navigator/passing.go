@@ -1,7 +1,6 @@
 package navigator
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -14,8 +13,8 @@ import (
 	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
-// An intention may say where the robot is to go next. The robot then plans that route on its way, drives through
-// the goal, reports its arrival as it does so, and keeps going while the next intention comes.
+// An intention may say where the robot is to go next. The robot then plans that route on its way, drives
+// through the goal, reports its arrival as it does so, and keeps going while the next intention comes.
 const (
 	// The robot keeps going for up to longestCoast, within the intention's lease.
 	longestCoast = 500 * time.Millisecond
@@ -80,8 +79,8 @@ func (n *Node) pass(g *activeGoal, budget *planner.Budget) bool {
 	return true
 }
 
-// passingLeeway returns how far from a goal's centre the robot may pass, and be sure that it has. That is 0 if
-// the pose would have to be proved first.
+// passingLeeway returns how far from a goal's centre the robot may pass, and be sure that it has. That is 0
+// if the pose would have to be proved first.
 func (n *Node) passingLeeway(g *activeGoal) float64 {
 	if belief := n.sensors.belief; n.sensors.comparesWithMap() && (belief.Ambiguous() || !belief.Fits()) {
 		return 0
@@ -91,7 +90,8 @@ func (n *Node) passingLeeway(g *activeGoal) float64 {
 
 // endCoast stops a robot that has driven through its goal, if no next intention has come in time.
 func (n *Node) endCoast(g *activeGoal, now time.Duration) {
-	if g != nil && g.passing.coasting && (g.leaseExpired(now) || (now-g.passing.passedAt).Abs() > longestCoast) {
+	if g != nil && g.passing.coasting && (g.leaseExpired(now) ||
+		(now-g.passing.passedAt).Abs() > longestCoast) {
 		g.state, g.routeState, g.passing = msgs.StateArrived, routeState{}, passing{}
 		n.out.path(msgs.Path{Header: n.header()})
 	}
@@ -99,11 +99,12 @@ func (n *Node) endCoast(g *activeGoal, now time.Duration) {
 
 // carriesOn reports whether an intention is for the goal that a robot is already coasting to.
 func (g *activeGoal) carriesOn(intention *msgs.Intention) bool {
-	return g.passing.coasting && g.route != nil && intention.Goal == g.intention.Onward && slices.Equal(intention.Avoid, g.intention.Avoid)
+	return g.passing.coasting && g.route != nil && intention.Goal == g.intention.Onward &&
+		slices.Equal(intention.Avoid, g.intention.Avoid)
 }
 
-// steerThrough lengthens the way to a goal straight on, so that the robot does not brake for its end. It slows
-// the robot for the bend instead, and keeps it rolling round that.
+// steerThrough lengthens the way to a goal straight on, so that the robot does not brake for its end. It
+// slows the robot for the bend instead, and keeps it rolling round that.
 func (n *Node) steerThrough(g *activeGoal, s *controller.Situation) {
 	const tightest, share, rounded = 0.25, 0.7, 0.5 // m of radius, of the fastest turn, and rad still to turn
 
@@ -113,7 +114,8 @@ func (n *Node) steerThrough(g *activeGoal, s *controller.Situation) {
 	}
 	if g.bendSpeed > 0 && math.Abs(s.Pose.ToLocal(s.Descent.Ahead(tightest)).Angle()) > rounded &&
 		g.progress.Stalled() < time.Second {
-		s.Rounding, s.Limit = true, min(cmp.Or(s.Limit, math.Inf(1)), g.bendSpeed)
+		s.Rounding = true
+		limit(s, g.bendSpeed)
 		return
 	}
 	g.bendSpeed = 0
@@ -132,8 +134,7 @@ func (n *Node) steerThrough(g *activeGoal, s *controller.Situation) {
 	}
 
 	p.speed = share * n.costmap.Margins.MaxTurnRate * max(tightest, leeway/math.Tan(bend/2))
-	braking := n.costmap.Model.Acceleration.Linear * max(0, s.ToGo-2*leeway)
-	s.Limit = min(cmp.Or(s.Limit, math.Inf(1)), math.Sqrt(p.speed*p.speed+braking))
+	n.slowBy(s, p.speed, s.ToGo-2*leeway)
 
 	n.through = append(n.through[:0], points...)
 	room := n.field.Clearance.Run(end, along, n.costmap.Margins.MinClearance(), onwardLength)

@@ -1,7 +1,6 @@
 package navigator
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"time"
@@ -156,7 +155,7 @@ func (t *team) obey(
 	}
 	t.stance, t.waited = msgs.StanceGoing, 0
 	if v.For != nil {
-		s.Limit = min(cmp.Or(s.Limit, math.Inf(1)), math.Sqrt(braking*v.Free))
+		limit(s, math.Sqrt(braking*v.Free))
 	}
 	return rules
 }

@@ -94,6 +94,10 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 		g.goodness, g.competence = monitor.Full, monitor.Full
 		return
 
+	case g.aside.going:
+		status.State, g.competence = msgs.StateBlocked, monitor.Degree{Trouble: g.aside.blocked}
+		return
+
 	case g.state == msgs.StateDriving && g.arrival.begun:
 		status.DistanceToGo = max(distance, grid.Pitch)
 		status.TimeToGo = grid.Pitch/top.Linear + math.Abs(g.arrival.turn)/top.Angular +
@@ -112,9 +116,9 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 		if turn := n.team.waitDegree(); turn.Truth < 1 {
 			status.Awaits = n.team.heldBy
 			g.competence = monitor.Degree{Truth: min(turn.Truth, g.competence.Truth), Trouble: turn.Trouble}
-			if turn.Truth == 0 {
-				status.State, status.DistanceToGo, status.TimeToGo = msgs.StateBlocked, unknown, unknown
-			}
+		}
+		if n.team.waitDegree().Truth == 0 || g.standstill.Moving() == 0 {
+			status.State, status.DistanceToGo, status.TimeToGo = msgs.StateBlocked, unknown, unknown
 		}
 		for _, other := range g.alternatives {
 			adequacy := n.doorsOpen(other.route, 0).And(other.way.Goodness, monitor.Trouble{}).Truth
@@ -162,10 +166,15 @@ func (g *activeGoal) goodnessTrouble(here planner.Waypoint) monitor.Trouble {
 func (n *Node) competence(g *activeGoal, timeToGo float64) monitor.Degree {
 	degree := g.timeliness.Degree(timeToGo).
 		And(max(g.progress.Passable(), monitor.ReplanCompetence), monitor.Pinched)
-	if g.progress.Waiting() {
-		degree = degree.And(g.progress.Advancing(), monitor.People)
+	advancing := min(g.progress.Advancing(), g.standstill.Moving())
+	switch {
+	case g.progress.Waiting():
+		degree = degree.And(advancing, monitor.People)
+	case g.setback.Reason != "" && g.standstill.Moving() < 1:
+		degree = degree.And(advancing, g.setback)
+	default:
+		degree = degree.And(advancing, monitor.Stuck)
 	}
-	degree = degree.And(g.progress.Advancing(), monitor.Stuck)
 
 	localised, open := n.sensors.localised(), n.doorsOpen(g.route, g.index)
 	return degree.And(localised.Truth, localised.Trouble).And(open.Truth, open.Trouble)

@@ -66,6 +66,12 @@ func (t *team) holdPosition() {
 // heldUp reports whether the robot is stopping for another.
 func (t *team) heldUp() bool { return t != nil && t.heldBy != "" }
 
+// silentPeerNear reports whether a robot that cannot be heard may be near enough to a point to matter.
+func (t *team) silentPeerNear(at geom.Point) bool {
+	const near = 8.0 // m; at the speeds of the fastest, both have to slow from this far
+	return t != nil && t.SilentWithin(at, near)
+}
+
 // isYielding reports whether the robot has left its own route to let another by.
 func (t *team) isYielding() bool { return t != nil && t.yielding != nil }
 
@@ -111,11 +117,28 @@ func (t *team) appendPeers(points []geom.Point, box geom.Box) []geom.Point {
 			continue
 		}
 		// The centre is snapped to the grid, so that a standing peer's jitter does not outdate the field.
-		centre := grid.CellAt(peer.At).Centre()
-		for _, radius := range [...]float64{peer.Radius, peer.Radius / 2} {
-			for angle := 0.0; angle < 2*math.Pi; angle += grid.Pitch / radius {
-				points = append(points, centre.Add(geom.Direction(angle).Scale(radius)))
-			}
+		points = appendDisc(points, grid.CellAt(peer.At).Centre(), peer.Radius)
+	}
+	return points
+}
+
+// appendUnseen adds the outlines of the peers in a box that lie where a robot's sensors do not look.
+func (t *team) appendUnseen(points []geom.Point, box geom.Box, pose geom.Pose) []geom.Point {
+	if t == nil {
+		return points
+	}
+	for _, peer := range t.Peers {
+		if box.Grow(peer.Radius).Contains(peer.At) && !t.Costmap.Model.Sees(pose.ToLocal(peer.At).Angle()) {
+			points = appendDisc(points, peer.At, peer.Radius)
+		}
+	}
+	return points
+}
+
+func appendDisc(points []geom.Point, centre geom.Point, radius float64) []geom.Point {
+	for _, radius := range [...]float64{radius, radius / 2} {
+		for angle := 0.0; angle < 2*math.Pi; angle += grid.Pitch / radius {
+			points = append(points, centre.Add(geom.Direction(angle).Scale(radius)))
 		}
 	}
 	return points

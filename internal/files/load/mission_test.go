@@ -71,6 +71,8 @@ func TestAFaultyMissionIsRefusedAtItsLineWithARemedy(t *testing.T) {
 		"missions: [{needs: later, task: {goto: A}}]":                    "list that first",
 		"missions: [{id: a, task: {wait: 1}}, {id: a, task: {wait: 1}}]": `two missions have the id "a"`,
 		"missions: [{changes: [at: 5s], task: {goto: A}}]":               "cancel: true",
+		"missions: [task: {via: []}]":                                    "list at least one place",
+		"missions: [task: {goto: A, optional: maybe}]":                   "should be true or false",
 		"missions: [goto: A]":                                            `goes under the mission's "task"`,
 		"missions: [task: {goto: [A, A]}]":                               `under "sequence"`,
 		"missions: [{release: 0900, task: {goto: A}}]":                   "not a time of day",

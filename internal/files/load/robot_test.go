@@ -70,6 +70,7 @@ func TestABadRobotNamesTheCause(t *testing.T) {
 		{"linear: 0.5", "linear: 0", ":2:", "from 0.05 to 3"},
 		{"acceleration: {linear: 1, angular: 2}\n", "", ":1:", `"acceleration" is missing`},
 		{"sonar:", "skid: {wheelbase: 0.2, track: 0.5, radius: 0.1}\nsonar:", ":4:", "from 0.05 to 0.4"},
+		{"sonar:", "blind_reverse: {speed: 1}\nsonar:", ":4:", "from 0.03 to 0.15"},
 		{"30deg", "30", ":4:", "write 30deg"},
 		{"[0.2, 0, 0]", "[200, 0, 0]", ":4:", "outside the body"},
 		{"[0.2, 0, 0]", "[-0.2, 0, 180deg]", ":1:", "no sensor looks ahead"},

@@ -187,6 +187,8 @@ func TestBadInputNamesTheLineAndTheCause(t *testing.T) {
 		{"goto: {at: [3, 4]}", "goto: [3, 4]", 28, "as in {at: [3, 4]}"},
 		{"{at: [2, 8]}", "[2, 8]", 7, `a position goes under "at"`},
 		{"      sequence:\n", "", 23, `put the list under "sequence:"`},
+		{"bounds: [0, 0, 20, 12]", "bounds: [0, 0, 20, 12]\n  keep_to: middle", 3, `write "left" or "right"`},
+		{"bounds: [0, 0, 20, 12]", "bounds: [0, 0, 20, 12]\n  ask_for_way: chime", 3, "chime"},
 		{"bounds: [0, 0, 20, 12]", "map: floor.pgm", 2, "name the YAML file"},
 		{"[1, 1, 0]", "[-1, 1, 0]", 15, "out of bounds"},
 		{"[1, 1, 0]", "[1, 1, 90]", 15, "for degrees write 90deg"},

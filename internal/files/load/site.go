@@ -3,6 +3,7 @@ package load
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
@@ -13,7 +14,7 @@ import (
 
 var siteKeys = []string{
 	"map", "bounds", "walls", "places", "doors", "zones", "masks", "skills", "maintain", "rules", "follow",
-	"learn_map",
+	"learn_map", "keep_to", "ask_for_way",
 }
 
 // MapTopic is the value of a site's "map" that takes the map from the ROS 2 topic "map".
@@ -76,6 +77,7 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	}
 	r.masks(v.Key("masks"), s)
 	readSkillsAndMaintenance(s, v, beside)
+	readManners(s, v)
 	if rules := inSiteOrBeside("rules", v, beside); rules.Given() {
 		s.Rules = r.rules(rules, s)
 	}
@@ -83,6 +85,23 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 		s.Policy = readSynthesisedPolicy(r.openNamed(name, "policy"), s)
 	}
 	return s, closings
+}
+
+// readManners reads how robots are to behave among people. The site must have its skills.
+func readManners(s *site.Site, v yamlfile.Value) {
+	if side := v.Key("keep_to"); side.Given() {
+		sides := map[string]site.Side{"left": site.Left, "right": site.Right}
+		if s.KeepTo = sides[strings.ToLower(side.Text("left or right"))]; s.KeepTo == site.NoSide {
+			side.Failf(`keep_to is a side of the corridor; write "left" or "right"`)
+		}
+	}
+	if name := v.Key("ask_for_way"); name.Given() {
+		s.AskForWay = name.Name()
+		checkSkill(name, s)
+		if skill, _ := s.Skill(s.AskForWay); skill.Drives {
+			name.Failf("skill %s drives the robot; name one that only signals, such as a chime", skill.Name)
+		}
+	}
 }
 
 // extent reads a site's "map" or "bounds".

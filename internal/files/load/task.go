@@ -158,7 +158,8 @@ func (r *taskReader) readVia(sequence msgs.TaskNode, v, points yamlfile.Value) {
 		if !item.IsScalar() && !item.Has("radius") {
 			place.Radius = viaRadius
 		}
-		r.add(msgs.TaskNode{Kind: msgs.TaskGoto, Parent: int32(self), Place: place, Via: true, Optional: optional}, item)
+		r.add(msgs.TaskNode{Kind: msgs.TaskGoto, Parent: int32(self), Place: place, Via: true,
+			Optional: optional}, item)
 	}
 }
 

@@ -20,6 +20,16 @@ const DefaultRadius = 0.3
 // DefaultYawTolerance is the default tolerance of a goal's heading, in radians. It is the same as Nav2's.
 const DefaultYawTolerance = 0.25
 
+// Side is a side of a corridor, as seen in the direction of travel.
+type Side int8
+
+// The sides. The y axis points to the left.
+const (
+	Right Side = iota - 1
+	NoSide
+	Left
+)
+
 // Site is a building. Its lists keep the order of the file.
 type Site struct {
 	Map    *grid.Occupancy // nil for a site that has drawn walls alone
@@ -45,6 +55,12 @@ type Site struct {
 	// for maps on which things that no sensor sees are painted as solid.
 	FixedMap bool
 
+	// KeepTo is the side of a corridor that robots keep to.
+	KeepTo Side
+
+	// AskForWay names the skill by which the robot asks people to let it by, if it has one.
+	AskForWay string
+
 	// AwaitsMap is set if the map is to come on a topic, and has not yet.
 	AwaitsMap bool
 
@@ -58,7 +74,7 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	mapped := &Site{
 		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
 		Masks: s.Masks, Skills: s.Skills, Reserve: s.Reserve, Rules: s.Rules, Policy: s.Policy,
-		FixedMap: s.FixedMap,
+		FixedMap: s.FixedMap, KeepTo: s.KeepTo, AskForWay: s.AskForWay,
 	}
 	if m != nil {
 		mapped.Bounds = m.Explored()
@@ -71,9 +87,15 @@ func (s *Site) WithDock(dock string) *Site {
 	reserve := *s.Reserve
 	reserve.Dock = dock
 
+	own := s.Copy()
+	own.Reserve = &reserve
+	return own
+}
+
+// Copy returns a site that shares this one's map and lists.
+func (s *Site) Copy() *Site {
 	own := s.WithMap(s.Map)
-	own.Bounds, own.ServedBounds = s.Bounds, s.ServedBounds
-	own.AwaitsMap, own.Reserve = s.AwaitsMap, &reserve
+	own.Bounds, own.ServedBounds, own.AwaitsMap = s.Bounds, s.ServedBounds, s.AwaitsMap
 	return own
 }
 

@@ -24,7 +24,8 @@ func (t *Tree) checkOptional(node int) error {
 	}
 
 	siblings := t.children[parent]
-	if next := slices.Index(siblings, node) + 1; next < len(siblings) && t.Nodes[parent].Kind == msgs.TaskSequence {
+	if next := slices.Index(siblings, node) + 1; next < len(siblings) &&
+		t.Nodes[parent].Kind == msgs.TaskSequence {
 		if step := t.firstStep(siblings[next]); t.Nodes[step].Kind != msgs.TaskGoto {
 			return fmt.Errorf("if this task is left out, %s would be done in the wrong place;"+
 				" put both in one optional sequence, or a goto between them", t.Describe(step))

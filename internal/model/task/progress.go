@@ -88,8 +88,8 @@ func (t *Tree) Open(p Progress, node int) []int {
 }
 
 // Finish marks a step Done or Failed, and carries the outcome up the tree. A sequence or an all fails as
-// soon as one child fails that is not optional. An any, a sum or a max fails once every child has failed. A task also fails
-// when a task that was to enable it fails.
+// soon as one child fails that is not optional. An any, a sum or a max fails once every child has failed. A
+// task also fails when a task that was to enable it fails.
 func (t *Tree) Finish(p Progress, step int, outcome State) {
 	p[step] = outcome
 	for node := step; node != 0 && !p.Over(int(t.Nodes[node].Parent)); {

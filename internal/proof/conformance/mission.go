@@ -103,7 +103,7 @@ func (r *robot) mayCall(skill string) string {
 	callsHere := func(d allowedStep) bool { return calls(d) && (d.place == nil || r.isAt(*d.place)) }
 
 	switch {
-	case r.docks(skill) || r.anyAllowed(callsHere):
+	case r.docks(skill) || skill == r.Site.AskForWay || r.anyAllowed(callsHere):
 		return ""
 	case r.anyAllowed(calls):
 		return "the robot is not at the place that the call belongs to"

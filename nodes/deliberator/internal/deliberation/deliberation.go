@@ -87,7 +87,8 @@ func (l *Loop) followUp() {
 	l.Events.MarkRoutine(l.Executive.Last().Event)
 }
 
-// drivesOn reports whether the robot has just driven through a via point, and a stop is the next of that round.
+// drivesOn reports whether the robot has just driven through a via point, and a stop is the next of that
+// round.
 func (l *Loop) drivesOn(stop *schedule.Stop) bool {
 	last := l.Executive.Last()
 	return last.Task().Via && missions.FirstOf(stop.Visit).Mission == last.Mission && stop.Charging == nil &&

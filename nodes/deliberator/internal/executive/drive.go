@@ -24,6 +24,7 @@ type journey struct {
 	estimate float64 // s; 0 if there is none
 	outlier  bool    // something went wrong on the way, so its time says nothing of the next journey's
 	watch    adequacyWatch
+	asking   asking
 }
 
 // MustDrive reports whether the robot must drive somewhere for a step.
@@ -106,6 +107,7 @@ func (e *Executive) OnStatus() {
 	case stuck != "":
 		e.GiveUp(i.Step, "adequacy is 0", stuck)
 	default:
+		e.askForTheWay(i)
 		e.watchJourney(i)
 	}
 }

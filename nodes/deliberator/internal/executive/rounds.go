@@ -13,8 +13,8 @@ const (
 	// An optional stop is left out once there has been no way to it for optionalPatience.
 	optionalPatience = 5 * time.Second
 
-	// It is tried again once, no sooner than secondTryPause later. The detour must be within cheapDetour, or within
-	// cheapShare of the time that the round has taken.
+	// It is tried again once, no sooner than secondTryPause later. The detour must be within cheapDetour, or
+	// within cheapShare of the time that the round has taken.
 	secondTryPause, cheapDetour, cheapShare = 20 * time.Second, 40 * time.Second, 0.25
 )
 

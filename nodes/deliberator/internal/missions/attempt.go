@@ -70,6 +70,9 @@ func (a *Attempt) Excuse() { a.blocked, a.headway.stalled = false, 0 }
 // Unblock notes that the robot has got through.
 func (a *Attempt) Unblock() { a.blocked, a.headway = false, newHeadway() }
 
+// Stalled returns how long the journey has made no headway.
+func (a *Attempt) Stalled() time.Duration { return a.headway.stalled }
+
 // Blocked reports whether every way has been found shut, with no breakthrough since.
 func (a *Attempt) Blocked() bool { return a.blocked }
 

@@ -30,7 +30,8 @@ func (s *Store) Retry(step Step) {
 	m, p := step.Mission, &step.Mission.Progress
 	s.BeforeChange()
 	m.Tree.Retry(m.State, step.Node)
-	p.Failed = slices.DeleteFunc(slices.Clone(p.Failed), func(node int32) bool { return int(node) == step.Node })
+	p.Failed = slices.DeleteFunc(slices.Clone(p.Failed),
+		func(node int32) bool { return int(node) == step.Node })
 	for o := m.objectives[step.Node]; o != nil; o = o.parent {
 		o.unreachable = ""
 	}

@@ -88,7 +88,7 @@ var Face = Behaviour{"face", func(s *Situation, arcs []*Arc) {
 
 // FollowCorridor keeps between the walls that are sensed on both sides:
 //
-//	if the robot is off the centre line, steer towards it;
+//	if the robot is off the centre line, and keeps to no side, steer towards it;
 //	run parallel to the walls.
 var FollowCorridor = Behaviour{"follow corridor", func(s *Situation, arcs []*Arc) {
 	left, _ := s.wallBeside(+1)
@@ -99,6 +99,7 @@ var FollowCorridor = Behaviour{"follow corridor", func(s *Situation, arcs []*Arc
 		end := arc.End()
 		toLeft, toRight := -beside(left, end.At), beside(right, end.At)
 		centred := fuzzy.About(toLeft-toRight, 0, (toLeft+toRight)/2)
+		centred = max(centred, fuzzy.Crisp(s.InLane))
 		arc.Grade = fuzzy.If(mildly, fuzzy.Both(centred, parallel(end, axis)))
 	}
 }}
@@ -180,7 +181,8 @@ var Manoeuvre = Behaviour{"manoeuvre", func(s *Situation, arcs []*Arc) {
 	want := s.Steer
 	for _, arc := range arcs {
 		drives := fuzzy.About(arc.Control.Linear, want.Linear, slight+math.Abs(want.Linear)/3)
-		arc.Grade = fuzzy.Both(drives, fuzzy.About(arc.Control.Angular, want.Angular, slight+math.Abs(want.Angular)/3))
+		arc.Grade = fuzzy.Both(drives, fuzzy.About(arc.Control.Angular, want.Angular,
+			slight+math.Abs(want.Angular)/3))
 	}
 }}
 

@@ -110,7 +110,7 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	if len(s.Descent.Points) > 0 {
 		pace := min(s.pace(), top)
 		s.Bearing = s.bearingFrom(s.Pose.Point, s.Pose.Heading(), 0)
-		slowed = limits.forwards < pace
+		slowed = limits.forwards < pace || s.Waiting
 		s.Pace = max(min(pace, limits.forwards), c.margins.Speed(0))
 	}
 
@@ -118,7 +118,8 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	c.allowed = c.allowed[:0]
 	for i := range c.arcs {
 		arc := &c.arcs[i]
-		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered || s.Manoeuvring) && c.safety.allows(arc.Control)
+		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered || s.Manoeuvring) &&
+			c.safety.allows(arc.Control)
 		arc.preference, arc.overlap = 0, 0
 		if arc.allowed {
 			arc.preference, arc.overlap = 1, 1

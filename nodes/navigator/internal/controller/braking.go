@@ -130,7 +130,8 @@ func (b *brakingCheck) nearsTooClose(control robot.Motion) bool {
 		driven := geom.Point{X: control.Linear}.Unit()
 		swung := sensor.Left().Scale(control.Angular).Unit()
 		if b.manoeuvring { // it is slow enough to go by where the sensor really moves
-			driven, swung = sensor.Left().Scale(control.Angular).Add(geom.Point{X: control.Linear}).Unit(), geom.Point{}
+			driven, swung = sensor.Left().Scale(control.Angular).Add(geom.Point{X: control.Linear}).Unit(),
+				geom.Point{}
 		}
 		if driven.Dot(facing) > towards || swung.Dot(facing) > towards {
 			return true

@@ -28,7 +28,9 @@ type Situation struct {
 	Obstacles []geom.Point     // every obstacle point within Controller.Horizon
 	TooClose  []geom.Pose      // the poses on the robot of sensors with something too close to measure
 
-	People []Person
+	People  []Person
+	Waiting bool // the robot is letting people go first
+	InLane  bool // the robot keeps to one side of corridors
 
 	ToGo   float64    // m of route left
 	Course geom.Point // the route's direction here

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// A correction is in doubt from doubtfulCorrection metres, if that is also doubtfulSigmas standard deviations
-	// of what the odometry allowed.
+	// A correction is in doubt from doubtfulCorrection metres, if that is also doubtfulSigmas standard
+	// deviations of what the odometry allowed.
 	doubtfulCorrection, doubtfulSigmas = 0.27, 2.0
 
 	// Corrections are added up over about correctionLength metres of driving.
@@ -18,9 +18,9 @@ const (
 	refutingWalls = 1.5
 )
 
-// cover watches for furniture that covers a wall, such as a row of lockers. Sonar cannot tell that from the wall
-// by any number of echoes, and the filters end by moving the pose to fit it. So when readings move the pose
-// further than the odometry allows, the old pose stays possible until a wall refutes it.
+// cover watches for furniture that covers a wall, such as a row of lockers. Sonar cannot tell that from the
+// wall by any number of echoes, and the filters end by moving the pose to fit it. So when readings move the
+// pose further than the odometry allows, the old pose stays possible until a wall refutes it.
 type cover struct {
 	correction geom.Point // how far readings have lately moved the pose
 	allowed    spread     // the filter's covariance before they did

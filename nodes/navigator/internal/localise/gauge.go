@@ -8,8 +8,8 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A gauge measures the wheels against the range to one surface ahead or behind. That needs no position, and so
-// holds whether the surface is a wall or a cupboard before it. Wheels that are known to a few parts in a
+// A gauge measures the wheels against the range to one surface ahead or behind. That needs no position, and
+// so holds whether the surface is a wall or a cupboard before it. Wheels that are known to a few parts in a
 // thousand then tell the two apart, even at the end of a long corridor.
 const (
 	// A run ends after fullRun metres. One of less than shortestRun is dropped.
@@ -201,8 +201,8 @@ func (l *lidarGauge) follow(sensor geom.Pose, heading geom.Point, scan *msgs.Las
 	}
 }
 
-// rangeAt interpolates the range at a bearing, if the rays round it meet one surface that about faces them. It
-// also returns how much the range changes there for each metre to the side.
+// rangeAt interpolates the range at a bearing, if the rays round it meet one surface that about faces them.
+// It also returns how much the range changes there for each metre to the side.
 func rangeAt(scan *msgs.LaserScan, bearing float64) (at, slant float64, ok bool) {
 	const steepest, noise = 0.5, 0.04 // and m
 
@@ -239,15 +239,16 @@ func (f *Filter) measureScale(r scaleReading) bool {
 	return true
 }
 
-// measureScale updates the particles by a reading of the wheels' scale, as an ensemble square-root filter does.
-// Weighing them would leave too few.
+// measureScale updates the particles by a reading of the wheels' scale, as an ensemble square-root filter
+// does. Weighing them would leave too few.
 func (c *cloud) measureScale(r scaleReading) {
 	var variance float64
 	var withPosition geom.Point
 	for i := range c.particles {
 		p := &c.particles[i]
 		off := p.distanceScale - c.all.distanceScale
-		variance, withPosition = variance+p.weight*off*off, withPosition.Add(p.at.Sub(c.all.at).Scale(p.weight*off))
+		variance, withPosition = variance+p.weight*off*off,
+			withPosition.Add(p.at.Sub(c.all.at).Scale(p.weight*off))
 	}
 	total := variance + r.sigma*r.sigma
 	shift, shrink := variance/total*(r.scale-c.all.distanceScale), r.sigma/math.Sqrt(total)

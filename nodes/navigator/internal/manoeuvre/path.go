@@ -1,6 +1,6 @@
 // Package manoeuvre gets a robot that is not round out of a spot where it cannot turn. It plans a short path
-// of forward moves, reverse moves and turns with the robot's real footprint, and follows it slowly. It knows no
-// sensor and no goal.
+// of forward moves, reverse moves and turns with the robot's real footprint, and follows it slowly. It knows
+// no sensor and no goal.
 package manoeuvre
 
 import (
@@ -99,7 +99,8 @@ func (p *Path) endOfMove() int {
 	turn := func(i int) float64 { return geom.Wrap(p.steps[i].Yaw - p.steps[i-1].Yaw) }
 
 	gear, end := p.steps[p.next].Gear, p.next
-	for end+1 < len(p.steps) && p.steps[end+1].Gear == gear && (gear != OnTheSpot || turn(end)*turn(end+1) > 0) {
+	for end+1 < len(p.steps) && p.steps[end+1].Gear == gear &&
+		(gear != OnTheSpot || turn(end)*turn(end+1) > 0) {
 		end++
 	}
 	return end

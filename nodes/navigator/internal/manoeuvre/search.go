@@ -13,8 +13,8 @@ const (
 	// Range is how far from its start a manoeuvre may lead, in metres.
 	Range = 1.3
 
-	// A move is of stride metres, and a turn on the spot of swing radians. Poses within a cell of binSide metres
-	// and binTurn radians count as one.
+	// A move is of stride metres, and a turn on the spot of swing radians. Poses within a cell of binSide
+	// metres and binTurn radians count as one.
 	stride, swing    = 0.06, 0.1
 	binSide, binTurn = 0.04, 0.08
 
@@ -40,6 +40,7 @@ var bends = [...]float64{0, -0.15, 0.15, -1.2, 1.2}
 type Problem struct {
 	Start     geom.Pose
 	Way       []geom.Point // the way to rejoin, from the robot on
+	Berth     *geom.Point  // if not nil, the point to park on at any heading, in place of a way to rejoin
 	Obstacles []geom.Point // all that the body could touch within Range
 	Gap       float64      // m to keep from them; less from one that is already nearer
 
@@ -54,6 +55,7 @@ type Search struct {
 	problem Problem
 	hazards []hazard
 	aims    []geom.Pose // the poses on the way that end the search
+	berths  []geom.Pose // where to park, while the aims are the poses to swing in from
 
 	nodes    []node
 	seen     map[[3]int16]bool
@@ -89,7 +91,13 @@ func (s *Search) Begin(p Problem) {
 			s.hazards = append(s.hazards, hazard{point, min(gap, p.Gap) - rounding})
 		}
 	}
-	s.aimAt(p.Way)
+	s.aims, s.berths = s.aims[:0], s.berths[:0]
+	if p.Berth != nil {
+		s.aimToPark(*p.Berth)
+	}
+	if len(s.aims) == 0 {
+		s.aimAt(p.Way)
+	}
 
 	clear(s.seen)
 	s.queue.Clear()
@@ -101,7 +109,6 @@ func (s *Search) Begin(p Problem) {
 func (s *Search) aimAt(way []geom.Point) {
 	const span = 3 // points either way, over which the direction is measured
 
-	s.aims = s.aims[:0]
 	for i, gone := 1, 0.0; i < len(way) && gone < Range; i++ {
 		gone += way[i].Distance(way[i-1])
 		if gone >= ahead || i == len(way)-1 {
@@ -119,7 +126,9 @@ func (s *Search) Work(budget *int) (path *Path, done bool) {
 			return s.pathTo(s.roomy), true
 		}
 		i, _ := s.queue.Pop()
-		if _, rejoined := s.estimate(s.nodes[i].Pose); rejoined && i > 0 {
+		if len(s.berths) > 0 {
+			s.swingInFrom(s.nodes[i].Point)
+		} else if _, rejoined := s.estimate(s.nodes[i].Pose); rejoined && i > 0 {
 			return s.pathTo(i), true
 		}
 		s.expanded++
@@ -138,6 +147,9 @@ func (s *Search) estimate(pose geom.Pose) (cost float64, rejoined bool) {
 	cost = math.Inf(1)
 	for _, aim := range s.aims {
 		off, askew := pose.Distance(aim.Point), math.Abs(geom.Wrap(pose.Yaw-aim.Yaw))
+		if len(s.berths) > 0 { // it can turn there, and so may come from any side
+			askew = math.Abs(pose.ToLocal(aim.Point).Angle()) * min(1, off/s.reach)
+		}
 		cost = min(cost, off+askew*s.reach)
 		rejoined = rejoined || off < onWay && askew < alongWay
 	}
@@ -180,7 +192,8 @@ func binOf(off geom.Pose) [3]int16 {
 	const fineBins, fineWithin = 8, 0.06 // and rad
 
 	turn := off.Yaw/binTurn + fineBins*math.Tanh(off.Yaw/fineWithin)
-	return [3]int16{int16(math.Round(off.X / binSide)), int16(math.Round(off.Y / binSide)), int16(math.Round(turn))}
+	return [3]int16{int16(math.Round(off.X / binSide)), int16(math.Round(off.Y / binSide)),
+		int16(math.Round(turn))}
 }
 
 // measure reports whether the body keeps its gaps at a pose, and whether it could turn all round there.

@@ -219,6 +219,21 @@ func (c *Changes) scanPasses(p, facing geom.Point) bool {
 	return 4*returns >= 3*(last+1-first)
 }
 
+// byWall reports whether a wall is so near a point that the nearest surface may be the wall's.
+func (c *Changes) byWall(p geom.Point) bool {
+	const cells = 2
+
+	centre := structure.CellAt(p)
+	for y := -cells; y <= cells; y++ {
+		for x := -cells; x <= cells; x++ {
+			if c.structure.Kind(centre.Shift(x, y)) == structure.Fixed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // echoesAt reports whether an echo may have come from a point. It also returns a bit for each octant from
 // which an echo came from beyond the point.
 func (c *Changes) echoesAt(p geom.Point) (heard bool, sides uint8) {
@@ -234,7 +249,7 @@ func (c *Changes) echoesAt(p geom.Point) (heard bool, sides uint8) {
 		}
 		beyond, aside := c.leeway(along)
 		audible := e.through || surface.Distance() > structure.Pitch*3/4 ||
-			math.Abs(surface.Normal().Dot(e.axis)) > heardSurely
+			math.Abs(surface.Normal().Dot(e.axis)) > heardSurely && !c.byWall(p)
 		switch past := e.distance - spoke.Length(); {
 		case past > beyond && audible:
 			sides |= 1 << (int(4*(spoke.Angle()/math.Pi+1)) % 8)

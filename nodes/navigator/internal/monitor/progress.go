@@ -108,6 +108,12 @@ func (p *Progress) Pause() {
 	p.movedAt, p.gainedAt = p.movedAt+msgs.Cycle, p.gainedAt+msgs.Cycle
 }
 
+// Await counts the next cycle as spent waiting for someone who stands in the way, which is no blockage yet.
+func (p *Progress) Await() {
+	p.Wait()
+	p.pinched = 0
+}
+
 // Excuse has a share of the next cycle not count against the robot, because it is not allowed its pace.
 func (p *Progress) Excuse(share float64) {
 	excused := time.Duration(share * float64(msgs.Cycle))

@@ -16,7 +16,8 @@ var (
 		msgs.CauseStuck, "the robot is making no headway", "give the robot room, or move it by hand",
 	}
 	Wedged = Trouble{
-		msgs.CauseStuck, "the robot has no room to turn or to back out", "move it by hand, or clear the floor round it",
+		msgs.CauseStuck, "the robot has no room to turn or to back out",
+		"move it by hand, or clear the floor round it",
 	}
 	Held = Trouble{
 		msgs.CauseStuck, "the robot does not move when it tries, as if caught on something that it cannot sense",
@@ -26,9 +27,12 @@ var (
 		msgs.CauseStuck, "the robot reaches into a keep-out zone, and has no move that takes it no deeper",
 		"move it away from the zone by hand",
 	}
-	Strayed = Trouble{msgs.CauseStuck, "the robot has strayed from its route", "wait for it to plan again"}
-	People  = Trouble{msgs.CausePeople, "people are slowing the robot", "let the robot pass, or send it later"}
-	Late    = Trouble{
+	Strayed = Trouble{msgs.CauseStuck, "the robot has strayed from its route",
+		"wait for it to plan again"}
+	People = Trouble{msgs.CausePeople, "people are slowing the robot",
+		"let the robot pass, or send it later"}
+	PeopleInTheWay = Trouble{msgs.CausePeople, "people are in the robot's way", "ask them to let it pass"}
+	Late           = Trouble{
 		msgs.CauseLate, "the way is slower than planned", "clear the way, or put what is on it on the map",
 	}
 	Unsure   = Trouble{msgs.CauseLost, "the robot is unsure where it is", TellPose}

@@ -45,6 +45,9 @@ type Field struct {
 	// Clearance is the distance to the nearest obstacle, mapped or not.
 	Clearance grid.Clearance
 
+	// Lane holds the lines that the robot had best keep to, if any. Set it before the field grows.
+	Lane []geom.Segment
+
 	// Exit is the index of the last point of its route that the field covers.
 	Exit int
 
@@ -203,16 +206,30 @@ func (f *Field) evaluate(i int) {
 	traversability := f.costmap.Traversability(at)
 
 	c.heuristic = float32(heuristicWeight * at.Centre().Distance(f.robot))
-	c.tight = clearance < margins.MinClearance()
+	tightOnMap := clearance < margins.MinClearance() && f.costmap.Clearance.Of(at) < margins.MinClearance()
+	c.tight = tightOnMap || clearance < margins.WorthTrying
 	switch {
-	case x == 0 || y == 0 || x == window.Width-1 || y == window.Height-1 || traversability == 0 ||
-		c.tight && f.costmap.Clearance.Of(at) < margins.MinClearance():
+	case x == 0 || y == 0 || x == window.Width-1 || y == window.Height-1 || traversability == 0 || tightOnMap:
 		c.effort, c.tight = infinity, true
 	case c.tight:
 		c.effort = float32(squeezeEffort * margins.Effort(clearance) / traversability)
 	default:
-		c.effort = float32(margins.Effort(clearance) / traversability)
+		c.effort = float32((margins.Effort(clearance) + f.offLane(at.Centre())) / traversability)
 	}
+}
+
+// offLane returns the effort that a metre at a point costs for being off the lane.
+func (f *Field) offLane(p geom.Point) float64 {
+	const effort, width = 2.0, 0.6 // and m
+
+	if len(f.Lane) == 0 {
+		return 0
+	}
+	least := width * width
+	for _, line := range f.Lane {
+		least = min(least, line.Nearest(p).Distance2(p))
+	}
+	return effort * math.Sqrt(least) / width
 }
 
 // nearest returns the nearest cell within snapDistance of a point that passes a test.

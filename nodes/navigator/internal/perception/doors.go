@@ -102,8 +102,9 @@ func (d *Doors) observeRay(from, ray geom.Point, reach float64, v doorVisibility
 	}
 }
 
-// update ends a cycle of readings. A door is open if the robot has seen through it, or stands in it.
-func (d *Doors) update(now time.Duration, robot geom.Point) {
+// update ends a cycle of readings. A door is open if the robot has seen through it, or stands in it. It is
+// not found shut while a person may be what fills it.
+func (d *Doors) update(now time.Duration, robot geom.Point, personNear func(geom.Point) bool) {
 	d.opened = d.opened[:0]
 	d.shut = slices.DeleteFunc(d.shut, func(door shutDoor) bool {
 		within := d.costmap.Site.Doors[door.index].Distance(robot) < d.costmap.Margins.HalfWidth/2
@@ -116,7 +117,7 @@ func (d *Doors) update(now time.Duration, robot geom.Point) {
 	})
 
 	for index, door := range d.costmap.Site.Doors {
-		if door.Distance(robot) < staticmap.LidarMarkRange {
+		if door.Distance(robot) < staticmap.LidarMarkRange && !personNear(door.From.Add(door.To).Scale(0.5)) {
 			d.detectShut(now, index)
 		}
 	}

@@ -70,15 +70,15 @@ func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
 
 // markUnmapped marks the points in p.spots as obstacles, except the points of things that move.
 func (p *Perception) markUnmapped(obs *observation, latest *pastScan) {
-	var blob []geom.Point
-	for rest := p.spots; len(rest) > 0; {
-		blob, rest = nextBlob(rest)
-		if p.detectBlob(blob, latest) {
-			obs.points = append(obs.points, blob...)
+	p.tracker.update(p.spots, latest, &p.pastScans[keptScans-1])
+	for i := range p.tracker.blobs {
+		b := &p.tracker.blobs[i]
+		if t := p.tracker.moving(b); t != nil {
+			obs.points = append(obs.points, b.points...)
+			p.unmarkTrail(t.centre, t.velocity, t.stamp)
 			continue
 		}
-
-		for _, point := range blob {
+		for _, point := range b.points {
 			if m := p.obstacles.raise(point, latest.from, lidarHit, 0); m != nil {
 				m.at, m.exact = point, true
 			}

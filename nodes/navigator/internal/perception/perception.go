@@ -27,8 +27,12 @@ type Perception struct {
 	obstacles *obstacleGrid
 	latest    []observation // one for each sonar, and then one for the lidar
 
+	echoPace     echoPace
 	detections   []detection // the oldest first
+	tracker      tracker
 	tracks       []Track
+	sawPeople    bool
+	peopleAt     time.Duration // when there was last a track
 	busyUntil    time.Duration // the floor counts as busy with people until then
 	approachedAt time.Duration // when a sonar last heard something come nearer
 	sonars       []transducer
@@ -63,6 +67,7 @@ func New(c *staticmap.Costmap, now time.Duration, robot geom.Pose) *Perception {
 	p := &Perception{
 		Doors: newDoors(c, o), costmap: c, obstacles: o, latest: make([]observation, sonars+1),
 		detections: make([]detection, 0, maxDetections), sonars: make([]transducer, sonars),
+		tracker:  tracker{make([]target, 0, maxTargets), make([]blob, 0, 4*maxTargets)},
 		firstYaw: robot.Yaw, unswept: c.Model.Lidar == nil && c.Model.Body.Round(),
 	}
 	for i := range sonars {
@@ -117,7 +122,7 @@ func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float
 	p.cycle++
 	p.obstacles.recountArcVotes(p.cycle)
 	p.obstacles.prune()
-	p.Doors.update(now, pose.Point)
+	p.Doors.update(now, pose.Point, p.PersonNear)
 }
 
 // AppendUnmapped adds the obstacles in a box that are not on the map.

@@ -7,17 +7,18 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// Tracks have no identity, since people merge, part and hide each other. Each detection is
-// compared with those just before it to see whether it shows motion. If it does not, it
-// still counts as a track while a detection that did was near it lately.
+// A sonar's tracks have no identity, since its echoes say little of where they came from. Each detection is
+// compared with those just before it to see whether it shows motion. If it does not, it still counts as a
+// track while a detection that did was near it lately. tracks_lidar.go has the lidar's tracks.
 
 const (
-	// trackRange is how far off motion is looked for, in metres. From there a walker needs 2 s
+	// trackRange is how far off a sonar looks for motion, in metres. From there a walker needs 2 s
 	// to reach a robot that is driving at them.
 	trackRange = 4.0
 
-	// Only speeds from minTrackSpeed to maxTrackSpeed count as motion, in m/s.
-	minTrackSpeed, maxTrackSpeed = 0.3, 2.0
+	// Only speeds from minTrackSpeed to maxTrackSpeed count as motion, in m/s. That covers another robot. A
+	// sonar tells motion only up to maxEchoSpeed.
+	minTrackSpeed, maxTrackSpeed, maxEchoSpeed = 0.3, 3.0, 2.0
 
 	// A thing that has moved stays a track for motionMemory. It is dropped when it has not been
 	// sensed for trackTimeout, or for blindTimeout where no sensor looks.
@@ -34,20 +35,21 @@ const (
 // Track is something that has been seen to move, such as a person.
 type Track struct {
 	At       geom.Point // its nearest point
+	Centre   geom.Point
 	Velocity geom.Point // m/s; from sonar, only the part along the line of sight
+	Pace     float64    // m/s; the fastest that it has gone lately, or 0 if that is not known
+	Behind   bool       // it went out of sight close by, and may be anywhere that the sensors do not look
 }
 
-// detection is one small thing in a scan, or an echo from something that may move.
+// detection is an echo from something that may move.
 type detection struct {
 	Track
-	middle geom.Point
 	stamp  time.Duration
 	expiry time.Duration // when the detection is too old to show motion
 
 	movingUntil time.Duration // when it ceases to count as moving; 0 for a fixed thing
 	superseded  bool          // there is a later detection of the same thing
 
-	sonar   bool
 	suspect bool // it may be a person, though it has not been seen to move
 }
 
@@ -68,9 +70,10 @@ func (p *Perception) addDetection(d *detection, moving bool, near func(*detectio
 
 	if moving {
 		if !d.movedWithin(trackTimeout) {
-			p.unmarkTrail(d)
+			p.unmarkTrail(d.At, d.Velocity, d.stamp)
 		}
 		d.movingUntil = d.stamp + motionMemory
+		p.echoPace.add(d.Velocity.Length(), d.stamp)
 	}
 	if len(p.detections) < maxDetections {
 		p.detections = append(p.detections, *d)
@@ -78,12 +81,12 @@ func (p *Perception) addDetection(d *detection, moving bool, near func(*detectio
 }
 
 // unmarkTrail takes back the marks that a thing made before it was seen to move.
-func (p *Perception) unmarkTrail(d *detection) {
+func (p *Perception) unmarkTrail(at, velocity geom.Point, now time.Duration) {
 	const noticing = 2 * time.Second
 
-	trail := geom.BoxAround(d.middle, d.middle.Sub(d.Velocity.Scale(trackTimeout.Seconds()))).Grow(personWidth)
+	trail := geom.BoxAround(at, at.Sub(velocity.Scale(trackTimeout.Seconds()))).Grow(personWidth)
 	for m := range p.obstacles.within(trail, anyEvidence) {
-		if d.stamp-m.firstHit < noticing {
+		if now-m.firstHit < noticing {
 			p.obstacles.erase(m)
 		}
 	}
@@ -98,7 +101,7 @@ func (p *Perception) current(d *detection, now time.Duration, pose geom.Pose) bo
 
 // updateTracks ends a cycle: it makes tracks of the current detections, and drops the expired ones.
 func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
-	p.tracks = p.tracks[:0]
+	p.tracks = p.tracker.appendTracks(p.tracks[:0], now, pose.Point)
 	p.detections = slices.DeleteFunc(p.detections, func(d detection) bool {
 		if !p.current(&d, now, pose) {
 			return now > d.expiry
@@ -109,10 +112,28 @@ func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
 		if at.Distance2(pose.Point) > d.At.Distance2(pose.Point) {
 			at = d.At
 		}
-		p.tracks = append(p.tracks, Track{at, d.Velocity})
+		p.tracks = append(p.tracks, Track{At: at, Centre: at.Add(at.Sub(pose.Point).Unit().Scale(personRadius)),
+			Velocity: d.Velocity,
+			Pace:     p.echoPace.known()})
 		return false
 	})
+	if len(p.tracks) > 0 {
+		p.peopleAt, p.sawPeople = now, true
+	}
+}
+
+// SawPeopleWithin reports whether anything has been tracked within a span of time.
+func (p *Perception) SawPeopleWithin(span time.Duration) bool {
+	return p.sawPeople && p.obstacles.now-p.peopleAt < span
 }
 
 // Tracks returns what is moving, or has moved lately. The result is valid until the next update.
 func (p *Perception) Tracks() []Track { return p.tracks }
+
+// PersonNear reports whether a person may be what bars the robot from a point: someone who has been seen to
+// move, even if they now stand.
+func (p *Perception) PersonNear(at geom.Point) bool {
+	within := p.costmap.Margins.MinClearance() + 2*personRadius
+	near := func(t Track) bool { return t.Centre.Distance(at) < within }
+	return p.tracker.personAt(at, within) || slices.ContainsFunc(p.tracks, near)
+}

@@ -1,126 +1,213 @@
 package perception
 
 import (
-	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
 )
 
+// On lidar, each small unmapped thing has a Kalman filter of its position and velocity. A thing may show as
+// several blobs, as a pair of legs does, or as none while another hides it.
 const (
 	// Points of a scan that follow each other within blobGap form one blob. A blob that is wider
 	// than widestBlob is no person, nor two side by side. Both are in metres.
 	blobGap, widestBlob = 0.15, 1.3
 
-	// keptScans past scans are kept to compare with. They are at least scanInterval apart.
-	keptScans    = 3
-	scanInterval = 80 * time.Millisecond
+	// maxTargets is how many things are tracked at once.
+	maxTargets = 96
+
+	// A blob is of a target if it is within gateRadius metres of where that is expected.
+	gateRadius = 0.55
+
+	// These are standard deviations: of a measured centre in m, of a new target's velocity in m/s, and of what
+	// a second adds to that.
+	centreSigma, newVelocitySigma, velocityNoise = 0.08, 1.2, 0.7
+
+	// A target that is hidden is kept for hiddenTimeout.
+	hiddenTimeout = 1500 * time.Millisecond
+
+	// One that is within closeBehind metres of the lidar, and outside its span, is kept for behindTimeout.
+	closeBehind, behindTimeout = 1.4, 4 * time.Second
+
+	// A target's pace fades by paceFading m/s each second.
+	paceFading = 0.02
+
+	// Someone who has stood for less than pauseMemory may walk on at any moment.
+	pauseMemory = 6 * time.Second
+
+	// A thing that has stood for personMemory is no longer taken for a person. It may be a door that swung
+	// shut.
+	personMemory = 30 * time.Second
+
+	// personRadius is how far a person reaches from their centre, in metres.
+	personRadius = 0.25
 )
 
-// pastScan is a scan, with the position and direction that it was made from.
-type pastScan struct {
-	from, facing geom.Point
-	msgs.LaserScan
+// blob is a run of unmapped points of a scan.
+type blob struct {
+	points          []geom.Point
+	centre, nearest geom.Point
+	intrudes        bool // it stands where the lidar has just seen nothing
+	target          int  // the index of its target, or -1
 }
 
-// sawPast reports whether the rays went depth metres beyond a point: the two rays next to
-// it, and all within width metres to each side.
-func (scan *pastScan) sawPast(p geom.Point, width, depth float64) bool {
-	spoke := p.Sub(scan.from).Unturn(scan.facing)
-	distance, step := spoke.Length(), float64(scan.AngleIncrement)
-	past := geom.Wrap(spoke.Angle()-float64(scan.AngleMin)-math.Pi) + math.Pi
+// flat reports whether the blob is a board, such as a door, and so no person.
+func (b *blob) flat() bool {
+	const narrowest, bulge = 0.6, 0.05 // m
 
-	first, last := math.Floor((past-width/distance)/step), math.Floor((past+width/distance)/step)+1
-	if !(first >= 0 && last < float64(len(scan.Ranges))) {
-		return false
+	chord := geom.Segment{From: b.points[0], To: b.points[len(b.points)-1]}
+	return chord.Length() > narrowest &&
+		!slices.ContainsFunc(b.points, func(p geom.Point) bool { return chord.Distance(p) > bulge })
+}
+
+// tracker follows the small unmapped things in a lidar's scans.
+type tracker struct {
+	targets []target
+	blobs   []blob
+}
+
+// cutBlobs splits some points of the latest scan into blobs. Before is a scan from a moment ago.
+func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastScan) {
+	const (
+		width, depth = 0.05, 0.1 // m; more than the pose errs between scans
+		convexity    = 0.35      // the share of a blob's width by which its centre lies behind its points
+	)
+
+	k.blobs = k.blobs[:0]
+	for len(points) > 0 {
+		end := 1
+		for end < len(points) && points[end].Distance2(points[end-1]) < blobGap*blobGap {
+			end++
+		}
+		b := blob{points: points[:end], nearest: points[0], target: -1}
+		points = points[end:]
+
+		across, intruders := b.points[0].Distance(b.points[end-1]), 0
+		for i := 0; i < end && across <= widestBlob; i++ {
+			point := b.points[i]
+			b.centre = b.centre.Add(point.Scale(1 / float64(end)))
+			if point.Distance2(latest.from) < b.nearest.Distance2(latest.from) {
+				b.nearest = point
+			}
+			if intruders < 2 && before.sawPast(point, width, depth) {
+				intruders++
+			}
+		}
+		b.intrudes = intruders >= min(2, end)
+		b.centre = b.centre.Add(b.centre.Sub(latest.from).Unit().Scale(convexity * min(across, 2*personRadius)))
+		if across <= widestBlob && !b.flat() {
+			b.target = k.assign(&b, latest)
+		}
+		k.blobs = append(k.blobs, b)
 	}
-	for _, reading := range scan.Ranges[int(first) : int(last)+1] {
-		if !(float64(reading) > distance+depth) {
-			return false
+}
+
+// assign returns the target that a blob is of, which may be a new one, or -1 if there is no room for that.
+func (k *tracker) assign(b *blob, latest *pastScan) int {
+	found, least := -1, gateRadius*gateRadius
+	for i := range k.targets {
+		if off := k.targets[i].centre.Distance2(b.centre); off < least {
+			found, least = i, off
 		}
 	}
-	return true
-}
-
-// nextBlob splits the first blob off some points of a scan.
-func nextBlob(points []geom.Point) (blob, rest []geom.Point) {
-	end := 1
-	for end < len(points) && points[end].Distance2(points[end-1]) < blobGap*blobGap {
-		end++
+	if found >= 0 || len(k.targets) == maxTargets {
+		return found
 	}
-	return points[:end], points[end:]
-}
-
-// detectBlob looks for motion in one blob of the latest scan, and reports whether it is moving.
-func (p *Perception) detectBlob(blob []geom.Point, latest *pastScan) bool {
-	const span = (keptScans + 1) * msgs.Cycle // the time over which speed is measured
-
-	d := detection{Track: Track{At: blob[0]}, stamp: latest.Header.Stamp, expiry: latest.Header.Stamp + span}
-	for _, point := range blob {
-		d.middle = d.middle.Add(point.Scale(1 / float64(len(blob))))
-		if point.Distance2(latest.from) < d.At.Distance2(latest.from) {
-			d.At = point
-		}
-	}
-	if d.At.Distance(latest.from) > trackRange || blob[0].Distance(blob[len(blob)-1]) > widestBlob {
-		return false
-	}
-
-	moving := false
-	if before := p.predecessor(&d); before != nil {
-		d.Velocity = d.middle.Sub(before.middle).Scale(1 / (d.stamp - before.stamp).Seconds())
-		moving = d.Velocity.Length() > minTrackSpeed && p.hasShifted(blob, before, latest)
-	}
-	if !moving {
-		d.Velocity = geom.Point{}
-	}
-
-	p.addDetection(&d, moving, func(before *detection) bool {
-		return min(before.middle.Distance2(d.middle), before.At.Distance2(d.At)) < personWidth*personWidth
+	k.targets = append(k.targets, target{
+		centre: b.centre, positionVariance: gateRadius * gateRadius, stamp: latest.Header.Stamp,
 	})
-	return d.movedWithin(span)
+	return len(k.targets) - 1
 }
 
-// predecessor returns the earlier detection of the same thing, or nil. It is the nearest
-// detection in the oldest scan that has any within a brisk walk.
-func (p *Perception) predecessor(d *detection) (found *detection) {
-	for i := range p.detections {
-		before := &p.detections[i]
-		if found != nil && before.stamp != found.stamp {
-			break
-		}
-
-		off, reach := before.middle.Distance2(d.middle), maxTrackSpeed*(d.stamp-before.stamp).Seconds()
-		if off < reach*reach && !before.sonar && d.stamp < before.expiry &&
-			(found == nil || off < found.middle.Distance2(d.middle)) {
-			found = before
+// update takes in the unmapped points of the latest scan.
+func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
+	now := latest.Header.Stamp
+	k.targets = slices.DeleteFunc(k.targets, func(t target) bool {
+		missed := (now - t.seenAt).Abs()
+		return missed > t.timeout() || missed > trackTimeout &&
+			(!t.stirredWithin(pauseMemory) || latest.sawPast(t.centre, personRadius, personRadius))
+	})
+	for i := range k.targets {
+		t := &k.targets[i]
+		t.predict(now)
+		// Someone who has stepped behind the robot may stand there.
+		t.behind = t.centre.Distance(latest.from) < closeBehind && !latest.covers(t.centre)
+		if t.behind && now-t.seenAt > trackTimeout {
+			t.velocity = geom.Point{}
 		}
 	}
-	return found
+
+	k.cutBlobs(points, latest, before)
+	for i := range k.targets {
+		k.measure(i, latest)
+	}
 }
 
-// hasShifted reports whether a blob stands where the lidar saw nothing, or has left where it
-// stood. Its middle is no proof: that of a fixed thing shifts too, as more of it comes into view.
-func (p *Perception) hasShifted(blob []geom.Point, before *detection, latest *pastScan) bool {
-	const width, depth = 0.05, 0.1 // m; more than the pose errs between scans
+// measure corrects a target by its blobs.
+func (k *tracker) measure(index int, latest *pastScan) {
+	const width, depth = 0.05, 0.1 // m
 
-	if latest.sawPast(before.At, width, depth) {
-		return true
-	}
-	intruders := 0
-	for _, point := range blob {
-		if p.pastScans[keptScans-1].sawPast(point, width, depth) {
-			intruders++
+	t := &k.targets[index]
+	var sum, nearest geom.Point
+	count, intrudes := 0.0, false
+	for i := range k.blobs {
+		if b := &k.blobs[i]; b.target == index {
+			if count == 0 || b.nearest.Distance2(latest.from) < nearest.Distance2(latest.from) {
+				nearest = b.nearest
+			}
+			sum, count, intrudes = sum.Add(b.centre), count+1, intrudes || b.intrudes
 		}
 	}
-	return intruders >= 2
+	if count == 0 {
+		return
+	}
+
+	// Its centre is no proof of motion: that of a fixed thing shifts too, as more of it comes into view.
+	wasAt := t.centre.Add(t.nearest).Sub(t.velocity.Scale(trackTimeout.Seconds()))
+	left := t.scans > keptScans && t.moved && latest.sawPast(wasAt, width, depth)
+	t.correct(sum.Scale(1 / count))
+	if t.scans++; t.scans == 1 {
+		t.velocityVariance = newVelocitySigma * newVelocitySigma
+	}
+	t.pace = max(t.velocity.Length(), t.pace-paceFading*(t.stamp-t.seenAt).Seconds())
+	t.nearest, t.seenAt = nearest.Sub(t.centre), t.stamp
+	t.noteMotion(intrudes || left)
 }
 
-// keepScan adds a scan to the past scans that later ones are compared with.
-func (p *Perception) keepScan(latest *pastScan) {
-	if age := latest.Header.Stamp - p.pastScans[0].Header.Stamp; age >= scanInterval {
-		copy(p.pastScans[1:], p.pastScans[:])
-		p.pastScans[0] = *latest
+// moving returns the target of a blob, if that is on the move.
+func (k *tracker) moving(b *blob) *target {
+	const stance = 6 * msgs.Cycle // a walker's foot stands about this long
+
+	if b.target >= 0 && k.targets[b.target].movedWithin(stance) {
+		return &k.targets[b.target]
 	}
+	return nil
+}
+
+// appendTracks adds the targets that are moving or have moved lately, as they are at a time.
+func (k *tracker) appendTracks(tracks []Track, now time.Duration, robot geom.Point) []Track {
+	for i := range k.targets {
+		t := &k.targets[i]
+		if !t.stirredWithin(pauseMemory) || (now-t.seenAt).Abs() > t.timeout() {
+			continue
+		}
+		centre := t.centre.Add(t.velocity.Scale((now - t.stamp).Seconds()))
+		at := centre.Add(robot.Sub(centre).Unit().Scale(min(personRadius, robot.Distance(centre))))
+		if sensed := centre.Add(t.nearest); sensed.Distance2(robot) < at.Distance2(robot) {
+			at = sensed
+		}
+		tracks = append(tracks, Track{
+			At: at, Centre: centre, Velocity: t.velocity, Pace: t.knownPace(), Behind: t.behind,
+		})
+	}
+	return tracks
+}
+
+// personAt reports whether something that has been seen to move is within some metres of a point.
+func (k *tracker) personAt(p geom.Point, within float64) bool {
+	return slices.ContainsFunc(k.targets, func(t target) bool {
+		return t.stirredWithin(personMemory) && t.centre.Distance(p) < within
+	})
 }

@@ -81,8 +81,8 @@ func (p *Perception) detectEcho(t *transducer) {
 	}
 
 	period := min(max(heard.stamp-t.pings[1].stamp, msgs.Cycle), msgs.EchoLife)
-	d := detection{Track: Track{At: echo.along(ray, 0)}, stamp: heard.stamp, sonar: true}
-	d.middle, d.expiry = d.At, heard.stamp+period+trackTimeout
+	d := detection{Track: Track{At: echo.along(ray, 0)}, stamp: heard.stamp}
+	d.expiry = heard.stamp + period + trackTimeout
 
 	// Either echo may have come from the edge of its cone.
 	near := func(before *detection) bool {
@@ -152,7 +152,7 @@ func (t *transducer) closingSpeed(wall bool) float64 {
 	for k := keptPings - 1; k > between; k-- {
 		first := &t.pings[k]
 		span, fall := (last.stamp - first.stamp).Seconds(), first.distance-last.distance
-		if !(fall > 3*tolerance && fall < 2*maxTrackSpeed*span) {
+		if !(fall > 3*tolerance && fall < 2*maxEchoSpeed*span) {
 			continue
 		}
 
@@ -169,7 +169,7 @@ func (t *transducer) closingSpeed(wall bool) float64 {
 			}
 		}
 		speed := came / span
-		if came > least && speed > minTrackSpeed && speed < maxTrackSpeed && steady >= between {
+		if came > least && speed > minTrackSpeed && speed < maxEchoSpeed && steady >= between {
 			return speed
 		}
 	}

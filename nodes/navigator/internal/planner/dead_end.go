@@ -36,7 +36,8 @@ func (l *Lattice) canLeave(at geom.Point) bool {
 	}
 	var firstMouth geom.Point
 	seen := map[int]bool{start: true}
-	for queue := []reached{{node: start, distance: at.Distance(l.point(start))}}; len(queue) > 0; queue = queue[1:] {
+	queue := []reached{{node: start, distance: at.Distance(l.point(start))}}
+	for ; len(queue) > 0; queue = queue[1:] {
 		r, here := queue[0], l.point(queue[0].node)
 		if r.setOff == (geom.Point{}) && r.distance > 2*l.costmap.Margins.Reach {
 			r.setOff = here.Sub(at).Unit()

@@ -62,7 +62,7 @@ type Memory struct {
 	Doors     map[int]time.Duration // when each shut door was last seen shut
 	nodes     map[int]time.Duration // when each blocked node was last seen blocked
 	suspected map[int]time.Duration // when each node last seemed blocked, from too far off to be sure
-	filled    map[int]time.Duration // when each block last had no room for sensed obstacles, whatever the map has
+	filled    map[int]time.Duration // when sensed obstacles alone last left each block no room
 	pinches   []pinch               // the latest last
 
 	delays        []float32       // s that slow spots and new things add to each metre, by node

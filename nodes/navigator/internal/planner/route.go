@@ -33,6 +33,7 @@ type Route struct {
 	Doors  []Crossing // in order
 
 	costmap  *staticmap.Costmap
+	corners  []int   // nil until BlindCorners has been called
 	starting float64 // s that are lost in getting up to speed
 }
 

@@ -57,6 +57,7 @@ func (r *Route) speeds() []float64 {
 		}
 	}
 
+	r.slowForCorners(speeds)
 	reach := func(i, from int, share float64) {
 		length := math.Abs(r.Points[i].Distance - r.Points[from].Distance)
 		speeds[i] = min(speeds[i],

@@ -28,6 +28,9 @@ const (
 	// DoorwaySpeed is the speed to cross a doorway at, in m/s, since someone may be coming the other way.
 	DoorwaySpeed = 0.5
 
+	// cornerTime is the seconds that are left to brake in, when someone steps out from a blind corner.
+	cornerTime = 0.35
+
 	// snugGap is the gap, in metres, below which a detour is well worth it.
 	snugGap = 0.15
 
@@ -48,9 +51,16 @@ type Margins struct {
 	Reach     float64 // m; the clearance at which the robot touches, turning: its circumscribed radius
 	Margin    float64 // m; the gap that the robot always keeps
 
+	// WorthTrying is the least clearance, in metres, of a gap between sensed obstacles that the robot goes up
+	// to. On sonar it leaves out the margin, since the echo of a post seems to come from within the gap.
+	WorthTrying float64
+
 	// Lookahead is how long arcs are simulated for, in seconds: long enough to reach top speed
 	// and hold it a while. MaxTurnRate is the fastest that an arc turns, in rad/s.
 	Lookahead, MaxTurnRate float64
+
+	// CornerSpeed is the speed at which the robot comes to a blind corner, in m/s.
+	CornerSpeed float64
 
 	topSpeed, speedPerGap float64
 }
@@ -61,11 +71,14 @@ func marginsFor(model *robot.Model) Margins {
 	lookahead := geom.Clamp(model.Speed.Linear/model.Acceleration.Linear+0.5, 1.1, 2.5)
 	margins := Margins{
 		HalfWidth: model.Body.HalfWidth(), Reach: model.Body.Reach(), Margin: sonarMargin,
-		Lookahead: lookahead, MaxTurnRate: min(model.Speed.Angular, widestTurn/lookahead),
-		topSpeed: model.Speed.Linear, speedPerGap: max(minSpeedPerGap, model.Speed.Linear/ComfortableGap),
+		WorthTrying: model.Body.HalfWidth(), Lookahead: lookahead, MaxTurnRate: min(model.Speed.Angular,
+			widestTurn/lookahead),
+		CornerSpeed: geom.Clamp(cornerTime*model.Acceleration.Linear, DoorwaySpeed, 2*DoorwaySpeed),
+		topSpeed:    model.Speed.Linear, speedPerGap: max(minSpeedPerGap, model.Speed.Linear/ComfortableGap),
 	}
 	if model.Lidar != nil {
 		margins.Margin, margins.speedPerGap = lidarMargin, max(minSpeedPerGap, model.Speed.Linear/ampleGap)
+		margins.WorthTrying = margins.MinClearance()
 	}
 	return margins
 }

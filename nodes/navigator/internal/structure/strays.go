@@ -2,8 +2,8 @@ package structure
 
 // This file takes back cells that seemed to be wall only because they lie in line with one.
 
-// dropBoxes takes for furniture all of a small closed outline that touches nothing else. It returns the longer
-// list of furniture.
+// dropBoxes takes for furniture all of a small closed outline that touches nothing else. It returns the
+// longer list of furniture.
 func (c *classifier) dropBoxes(occupied, furniture []int) []int {
 	seen := make([]bool, c.Len())
 	var piece []int
@@ -28,7 +28,8 @@ func (c *classifier) connected(piece []int, first int, seen []bool) []int {
 	piece, seen[first] = append(piece, first), true
 	for next := 0; next < len(piece); next++ {
 		for near := range 9 {
-			if j, ok := c.Index(c.Cell(piece[next]).Shift(near%3-1, near/3-1)); ok && c.kinds[j] == Fixed && !seen[j] {
+			if j, ok := c.Index(c.Cell(piece[next]).Shift(near%3-1, near/3-1)); ok && c.kinds[j] == Fixed &&
+				!seen[j] {
 				piece, seen[j] = append(piece, j), true
 			}
 		}
@@ -43,7 +44,8 @@ func (c *classifier) isBox(piece []int) bool {
 	least, most := c.Cell(piece[0]), c.Cell(piece[0])
 	for _, i := range piece {
 		cell := c.Cell(i)
-		least, most = Cell{min(least.X, cell.X), min(least.Y, cell.Y)}, Cell{max(most.X, cell.X), max(most.Y, cell.Y)}
+		least, most = Cell{min(least.X, cell.X), min(least.Y, cell.Y)},
+			Cell{max(most.X, cell.X), max(most.Y, cell.Y)}
 		if max(most.X-least.X, most.Y-least.Y) > shortestWall-thinnest {
 			return false
 		}

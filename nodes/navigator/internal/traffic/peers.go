@@ -72,6 +72,8 @@ type Traffic struct {
 	// Way is this robot's way. Its first point is the robot.
 	Way Way
 
+	silent []*Peer // the peers that have gone quiet, as they were last heard
+
 	rank  Rank
 	clock uint64 // a Lamport clock, in cycles
 	heard uint64 // the highest clock of any peer
@@ -100,6 +102,7 @@ func (t *Traffic) Receive(m msgs.Traffic) {
 		t.Peers = slices.Insert(t.Peers, i, &Peer{})
 	}
 
+	t.silent = slices.DeleteFunc(t.silent, func(p *Peer) bool { return p.Name == m.Robot })
 	points := t.Peers[i].Way.Points[:0]
 	for pair := range slices.Chunk(m.Way, 2) {
 		points = append(points, geom.Point{X: float64(pair[0]), Y: float64(pair[1])})
@@ -121,16 +124,32 @@ func valid(m msgs.Traffic) bool {
 		!slices.ContainsFunc(m.Way, func(x float32) bool { return !geom.Finite(float64(x)) })
 }
 
-// Tick starts a cycle. It forgets the peers that have gone quiet, and extrapolates the
+// Tick starts a cycle. It sets aside the peers that have gone quiet, and extrapolates the
 // positions of the rest.
 func (t *Traffic) Tick() {
 	t.clock = max(t.clock+1, t.heard)
-	t.Peers = slices.DeleteFunc(t.Peers, func(p *Peer) bool { return t.clock-p.clock > peerLife })
+	t.Peers = slices.DeleteFunc(t.Peers, func(p *Peer) bool {
+		quiet := t.clock-p.clock > peerLife
+		if quiet && len(t.silent) < maxPeers {
+			t.silent = append(t.silent, p)
+		}
+		return quiet
+	})
 
 	for _, p := range t.Peers {
 		p.age = float64(t.clock-p.clock) * msgs.Cycle.Seconds()
 		p.At = p.reportedAt.Add(p.Velocity.Scale(min(p.age, maxExtrapolation)))
 	}
+}
+
+// SilentWithin reports whether a peer that has not been heard lately may have come within some metres of a
+// point. It may be anywhere that it could have reached at its top speed.
+func (t *Traffic) SilentWithin(point geom.Point, metres float64) bool {
+	mayBe := func(p *Peer) bool {
+		age := float64(t.clock-p.clock) * msgs.Cycle.Seconds()
+		return age > maxExtrapolation && p.reportedAt.Distance(point) < metres+p.TopSpeed*age
+	}
+	return slices.ContainsFunc(t.Peers, mayBe) || slices.ContainsFunc(t.silent, mayBe)
 }
 
 // Peer returns the peer with a name, or nil.

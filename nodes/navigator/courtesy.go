@@ -1,0 +1,167 @@
+package navigator
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
+	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
+	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+)
+
+// This file is how the robot shares the floor with people, and with robots that it cannot hear. It keeps to
+// one side of a corridor, lets people through a doorway first, and slows for blind corners.
+const (
+	// The robot keeps to its side for laneMemory after it has seen someone.
+	laneMemory = 15 * time.Second
+
+	// The robot waits for a doorway with doorwayRoom metres between it and the posts, so that people get by.
+	// After longestDoorWait it takes the next gap, however short. It waits three times as long if nobody could
+	// pass it on the far side.
+	doorwayRoom     = 0.8
+	longestDoorWait = 15 * time.Second
+
+	// While a silent robot may be near, the robot takes a blind corner at creepingSpeed m/s, until it is
+	// crossingLength metres past. A silent robot near by is taken to come on as fast.
+	creepingSpeed, crossingLength = 0.2, 1.6
+)
+
+// courtesy is the state of sharing one route with people. The lists are nil until they are needed.
+type courtesy struct {
+	lane     []geom.Segment
+	hasLane  bool
+	doorways []bplan.Doorway
+	busyDoor *bplan.Doorway // the doorway that someone else is to pass first, if there is one
+}
+
+// limit lowers the speed that a situation allows.
+func limit(s *controller.Situation, speed float64) {
+	const standing = 1e-3 // m/s; a limit of 0 would be none
+	s.Limit = min(cmp.Or(s.Limit, math.Inf(1)), max(speed, standing))
+}
+
+// slowBy lowers the limit so that the robot is down to a speed in some metres.
+func (n *Node) slowBy(s *controller.Situation, speed, metres float64) {
+	limit(s, math.Sqrt(speed*speed+n.costmap.Model.Acceleration.Linear*max(0, metres)))
+}
+
+// laneFor returns the lines that the robot is to keep to on a goal's route. With no side named in the site,
+// it keeps to the right, and only while people are about.
+func (n *Node) laneFor(g *activeGoal) []geom.Segment {
+	side, people := n.costmap.Site.KeepTo, n.sensors.perception.SawPeopleWithin(laneMemory)
+	if side == site.NoSide && !people {
+		return nil
+	}
+	c, hand := &g.courtesy, float64(cmp.Or(side, site.Right))
+	if !c.hasLane {
+		c.lane, c.hasLane = bplan.Lane(n.costmap, g.route, hand), true
+	}
+	if c.busyDoor != nil {
+		return []geom.Segment{c.busyDoor.Approach(n.costmap, hand, n.costmap.Margins.Reach+doorwayRoom)}
+	}
+	return c.lane
+}
+
+// beCourteous slows or holds the robot for whoever may be about. The situation must have its people.
+func (n *Node) beCourteous(g *activeGoal, s *controller.Situation) {
+	silent := n.team.silentPeerNear(s.Pose.Point)
+	n.slowForCorners(g, s, silent)
+	if silent {
+		n.mindUnmapped(s)
+	}
+	busy := g.courtesy.busyDoor
+	g.courtesy.busyDoor = nil
+	if len(s.People) > 0 {
+		n.waitAtDoorway(g, s)
+	}
+	g.laneChanged = g.laneChanged || busy != g.courtesy.busyDoor
+}
+
+func (n *Node) slowForCorners(g *activeGoal, s *controller.Situation, silentPeer bool) {
+	speed, past := n.costmap.Margins.CornerSpeed, 0.0
+	if silentPeer {
+		speed, past = creepingSpeed, crossingLength
+	}
+	if speed >= n.costmap.Model.Speed.Linear {
+		return
+	}
+	for _, corner := range g.route.BlindCorners() {
+		if ahead := s.ToGo - g.route.Points[corner].Distance; ahead > -past {
+			n.slowBy(s, speed, ahead-planner.CornerApproach)
+		}
+	}
+}
+
+// mindUnmapped slows the robot for the unmapped things ahead, since any of them may be a robot that sets off.
+func (n *Node) mindUnmapped(s *controller.Situation) {
+	const reach, beside, squeezing = 2.0, 0.75, 0.08 // m, the cosine of 41°, and m/s
+
+	model := n.costmap.Model
+	n.nearby = n.sensors.perception.AppendUnmapped(n.nearby[:0], geom.BoxAround(s.Pose.Point).Grow(reach))
+	for _, p := range n.nearby {
+		at := s.Pose.ToLocal(p)
+		if at.X <= 0 {
+			continue
+		}
+		speed := controller.SpeedToStopFor(model, model.Body.Gap(at)-n.costmap.Margins.Margin, creepingSpeed)
+		if at.Unit().X < beside || math.Abs(at.Y) > n.costmap.Margins.HalfWidth {
+			speed = max(speed, squeezing)
+		}
+		limit(s, speed)
+	}
+}
+
+// waitAtDoorway holds the robot clear of the next doorway while someone is in it, or coming through it.
+func (n *Node) waitAtDoorway(g *activeGoal, s *controller.Situation) {
+	const sight, overrun = 4.0, 0.35 // m
+
+	c := &g.courtesy
+	if c.doorways == nil {
+		c.doorways = bplan.Doorways(n.costmap, g.route)
+	}
+	for i, door := range c.doorways {
+		if math.Abs(s.ToGo-door.ToGo+overrun) < grid.Pitch {
+			g.doorWait = 0
+		}
+		toLine := s.ToGo - door.ToGo - n.costmap.Margins.Reach - doorwayRoom
+		patient := g.doorWait < longestDoorWait || !door.RoomBeyond && g.doorWait < 3*longestDoorWait
+		claims := func(p controller.Person) bool { return claimsDoorway(p, door, s.Pose.Point, patient) }
+		off := s.Pose.Sub(door.Through).Unturn(door.Direction)
+		entered := toLine < -overrun && (off.X > 0 || math.Abs(off.Y) < n.costmap.Margins.Reach+overrun/2)
+		if entered || toLine > sight || !slices.ContainsFunc(s.People, claims) {
+			continue
+		}
+		n.slowBy(s, 0, toLine)
+		c.busyDoor = cmp.Or(c.busyDoor, &c.doorways[i])
+		if toLine < overrun && !n.team.heldUp() {
+			g.doorWait += msgs.Cycle
+			s.Waiting = true
+		}
+	}
+}
+
+// claimsDoorway reports whether a person is to pass a doorway before the robot. A patient robot also waits
+// for someone who will soon be there. It follows someone through only if they could pass it, should they come
+// back.
+func claimsDoorway(p controller.Person, door bplan.Doorway, robot geom.Point, patient bool) bool {
+	const within, beyond, soon, walking = 0.7, 1.2, 3.0, 0.3 // m, m, s and m/s
+
+	leads := p.Velocity.Dot(door.Direction) > walking
+	behind := p.Centre.Distance(door.Through) > robot.Distance(door.Through) &&
+		p.Centre.Sub(door.Through).Dot(door.Direction) < 0
+	switch {
+	case leads && (behind || !patient || door.RoomBeyond):
+		return false
+	case !patient:
+		return p.Centre.Distance(door.Through) < within
+	}
+	way := geom.Segment{From: p.Centre, To: p.Centre.Add(p.Velocity.Scale(soon))}
+	passage := geom.Segment{From: door.Through, To: door.Through.Add(door.Direction.Scale(beyond))}
+	return way.Distance(door.Through) < within || !door.RoomBeyond && passage.Distance(p.Centre) < within
+}
