@@ -345,8 +345,8 @@ type Intention struct {
 
 	Goal Place `cbor:"Goal"`
 
-	// With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It stops
-	// unless an intention for onward follows within half a second.
+	// With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It
+	// stops unless an intention for onward follows within half a second.
 	Via    bool  `cbor:"Via"`
 	Onward Place `cbor:"Onward"`
 
@@ -405,7 +405,8 @@ type MapChanges struct {
 	// Identifies the map and walls that the changes were learned against. They apply to no other.
 	MapDigest string `cbor:"MapDigest"`
 
-	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the map frame.
+	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the
+	// map frame.
 	CellSize float64 `cbor:"CellSize"`
 
 	// The cells in which the map has something that is gone, as i, j, i, j, ...
@@ -1289,8 +1290,8 @@ type MissionFeedback struct {
 	// Why the step was chosen.
 	Reason string `cbor:"Reason"`
 
-	// What is left of the way to the next stop, through any via points, in metres and seconds; infinite without a
-	// plan.
+	// What is left of the way to the next stop, through any via points, in metres and seconds; infinite without
+	// a plan.
 	DistanceToGo float64 `cbor:"DistanceToGo"`
 	TimeToGo     float64 `cbor:"TimeToGo"`
 

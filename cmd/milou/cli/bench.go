@@ -18,6 +18,8 @@ type benchCommand struct {
 	Barn      barnCommand      `cmd:"" set:"models=jackal" help:"Drive through BARN's worlds with no map."`
 	Doors     doorsCommand     `cmd:"" set:"count=100" help:"Cross narrow doors from all angles."`
 	People    peopleCommand    `cmd:"" set:"count=50" help:"Drive among people, in corridors and halls."`
+	Crowds    crowdsCommand    `cmd:"" set:"count=50" set:"models=turtlebot4,jackal" help:"Cross real crowds."`
+	Soak      soakCommand      `cmd:"" help:"Run errands for hours among people, with no rescue."`
 	Endurance enduranceCommand `cmd:"" help:"Drive far on one changed ROS map, with no reset."`
 	Lost      lostCommand      `cmd:"" set:"count=2" help:"Move the robot without telling it, on ROS maps."`
 	Adequacy  adequacyCommand  `cmd:"" set:"count=200" help:"Find how well adequacy foretells trouble."`

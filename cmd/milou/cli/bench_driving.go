@@ -115,6 +115,36 @@ type peopleCommand struct{ drivingFlags }
 
 func (c *peopleCommand) Run() error { return c.run(bench.Driving.People) }
 
+type crowdsCommand struct {
+	Path string `arg:"" help:"Pedestrians' tracks, with lines of \"frame id x z y vx vz vy\"."`
+	drivingFlags
+}
+
+func (c *crowdsCommand) Run() error {
+	return c.run(func(b bench.Driving) (*bench.Report, error) { return b.Crowds(c.Path) })
+}
+
+type soakCommand struct {
+	mapsArgument
+	modelFlags
+	choiceFlags
+	Distance float64 `default:"200" help:"Kilometres for each model."`
+	Shift    float64 `default:"2" help:"Kilometres in one building."`
+	Cart     bool    `default:"true" negatable:"" help:"Run a long cart too, with no sensor behind."`
+}
+
+func (c *soakCommand) Run() error {
+	const shortest, longestShift, furthest = 0.05, 10, 10_000 // km
+	if !(c.Shift >= shortest && c.Shift <= longestShift && c.Distance >= shortest && c.Distance <= furthest) {
+		return c.refuse(fmt.Errorf("milou: --shift is from %g to %d km, and --distance from %[1]g to %[3]d km",
+			shortest, longestShift, furthest))
+	}
+	return drivingFlags{c.modelFlags, 1}.run(func(b bench.Driving) (*bench.Report, error) {
+		return c.narrow(b).Soak(bench.Soak{Path: c.Path, Distance: 1000 * c.Distance, Shift: 1000 * c.Shift,
+			Cart: c.Cart})
+	})
+}
+
 type lostCommand struct {
 	mapsArgument
 	drivingFlags

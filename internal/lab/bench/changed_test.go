@@ -174,3 +174,13 @@ func TestARobotIsMisplacedOnlyBeyondItsStatedUncertainty(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSoaksCartIsALongRobotThatIsBlindBehind(t *testing.T) {
+	file, err := load.Parse("cart", []byte(cartFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cart := file.Robot; cart.Sees(math.Pi) || cart.Body.Reach() < 2*cart.Body.HalfWidth() {
+		t.Errorf("got %+v", cart)
+	}
+}

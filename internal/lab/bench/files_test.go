@@ -55,6 +55,7 @@ func TestABARNWorldIsReadAndScoredByTheChallengesRules(t *testing.T) {
 func TestBadDataIsRefusedByName(t *testing.T) {
 	barn := func(folder string) error { _, err := readBarn(folder); return err }
 	log := func(folder string) error { _, err := readCarmen(filepath.Join(folder, "a.log")); return err }
+	tracks := func(folder string) error { _, err := readTracks(filepath.Join(folder, "a.txt")); return err }
 
 	for _, c := range []struct {
 		read  func(string) error
@@ -66,6 +67,9 @@ func TestBadDataIsRefusedByName(t *testing.T) {
 		{barn, map[string]string{"world_7.world": sdf[:90]}, "world_7.world: it is not SDF"},
 		{barn, map[string]string{"world_7.world": sdf, "path_files/path_7.npy": npy[:80]}, "not a NumPy list"},
 		{log, map[string]string{"a.log": "ODOM 1 2 3\nFLASER 3 1 1 1 0 0\n"}, "a.log:2:"},
+		{tracks, map[string]string{"a.txt": "1 1 0 0 0\n"}, "a.txt:1: it has 5 columns"},
+		{tracks, map[string]string{"a.txt": "9 1 0 0 0 0 0 0\n1 1 0 0 0 0 0 0\n"}, "a.txt:2: person 1 goes back"},
+		{tracks, map[string]string{"a.txt": "1 1 0 0 0 0 0 0\r\n"}, "nobody in it has two positions"},
 		{log, map[string]string{"a.log": "FLASER 2 1 1 0 0 0\r\n"}, "fewer than 2 FLASER lines"},
 	} {
 		if err := c.read(folderWith(t, c.files)); err == nil || !strings.Contains(err.Error(), c.want) {

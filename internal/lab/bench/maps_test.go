@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
-var data = flag.String("data", "", "the folder that holds maps, barn and logs")
+var data = flag.String("data", "", "the folder that holds maps, barn, logs and pedestrians")
 
 // driving returns the settings for a short run of a benchmark.
 func driving(t *testing.T, count int, models ...string) bench.Driving {
@@ -96,7 +96,8 @@ func TestTheNavigatorGetsThroughBARN(t *testing.T) {
 }
 
 func TestTheNavigatorCrossesNarrowDoors(t *testing.T) {
-	of(driving(t, 50, "turtlebot4", "jackal", "nomad200", "p3dx").Doors()).arrives(t, "mapped", 0.98)
+	of(driving(t, 50, "turtlebot4", "jackal", "nomad200", "p3dx").Doors()).arrives(t, "mapped", 0.98).
+		arrives(t, "unmapped", 0.9)
 }
 
 func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
@@ -105,6 +106,17 @@ func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
 	// A Jackal is blind behind, and in this sample it turns as someone walks into it from there.
 	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.97, 1).expect(t, "", "collisions", 0,
 		1.0/15)
+}
+
+func TestTheNavigatorCrossesRealCrowds(t *testing.T) {
+	of(driving(t, 10, "turtlebot4", "jackal").Crowds(filepath.Join(*data, "pedestrians/zara01.txt"))).
+		expect(t, "all", "arrived", 0.99, 1).expect(t, "all", "at_fault", 0, 0)
+}
+
+func TestTheNavigatorRunsShiftsWithNoRescue(t *testing.T) {
+	soak := bench.Soak{Path: filepath.Join(*data, "maps"), Distance: 1200, Shift: 300}
+	of(driving(t, 1, "turtlebot4", "jackal").Soak(soak)).expect(t, "", "arrived", 0.95, 1).
+		expect(t, "", "rescues", 0, 0).expect(t, "", "keep_out", 0, 0).expect(t, "", "false_arrivals", 0, 0)
 }
 
 func TestTheNavigatorKeepsItsPose(t *testing.T) {
