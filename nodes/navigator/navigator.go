@@ -19,7 +19,7 @@
 //	drive.go         following a route, and noticing that it is blocked
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
 //	courtesy.go      keeping to a side, waiting at doorways, and slowing for blind corners
-//	standing_clear.go  waiting out of the way
+//	waiting.go       waiting out of the way
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
 //	passing.go       driving through a goal without stopping
@@ -27,6 +27,7 @@
 //	status.go        the status: satisfaction, adequacy and their reasons
 //	learning.go      what is remembered of doors and blockages
 //	map_changes.go   applying and publishing what is learned of the map
+//	underfoot.go     driving off furniture that the map has under the robot
 //	estimates.go     the service that estimates journeys
 //	team.go          messages to and from other robots
 //	right_of_way.go  stopping for other robots

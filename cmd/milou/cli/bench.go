@@ -18,7 +18,7 @@ type benchCommand struct {
 	Barn      barnCommand      `cmd:"" set:"models=jackal" help:"Drive through BARN's worlds with no map."`
 	Doors     doorsCommand     `cmd:"" set:"count=100" help:"Cross narrow doors from all angles."`
 	People    peopleCommand    `cmd:"" set:"count=50" help:"Drive among people, in corridors and halls."`
-	Crowds    crowdsCommand    `cmd:"" set:"count=50" set:"models=turtlebot4,jackal" help:"Cross real crowds."`
+	Crowds    crowdsCommand    `cmd:"" set:"models=turtlebot4,jackal" help:"Cross a recorded crowd."`
 	Soak      soakCommand      `cmd:"" help:"Run errands for hours among people, with no rescue."`
 	Endurance enduranceCommand `cmd:"" help:"Drive far on one changed ROS map, with no reset."`
 	Lost      lostCommand      `cmd:"" set:"count=2" help:"Move the robot without telling it, on ROS maps."`
