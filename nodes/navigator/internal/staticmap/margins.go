@@ -52,7 +52,8 @@ type Margins struct {
 	Margin    float64 // m; the gap that the robot always keeps
 
 	// WorthTrying is the least clearance, in metres, of a gap between sensed obstacles that the robot goes up
-	// to. On sonar it leaves out the margin, since the echo of a post seems to come from within the gap.
+	// to. On sonar it leaves out the margin, since the echo of a post seems to come from within the gap. A
+	// round robot keeps the margin, because a ring of sonars has blind wedges in which a pole can hide.
 	WorthTrying float64
 
 	// Lookahead is how long arcs are simulated for, in seconds: long enough to reach top speed
@@ -78,6 +79,8 @@ func marginsFor(model *robot.Model) Margins {
 	}
 	if model.Lidar != nil {
 		margins.Margin, margins.speedPerGap = lidarMargin, max(minSpeedPerGap, model.Speed.Linear/ampleGap)
+	}
+	if model.Lidar != nil || model.Body.Round() {
 		margins.WorthTrying = margins.MinClearance()
 	}
 	return margins
