@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -79,6 +80,8 @@ func (j *Journal) open() (entries map[string][]byte, err error) {
 func (j *Journal) explain(err error) error {
 	var version newerError
 	var damage damageError
+	var refusal syscall.Errno
+	var path *fs.PathError
 
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
@@ -92,6 +95,9 @@ func (j *Journal) explain(err error) error {
 	case errors.As(err, &damage):
 		return fmt.Errorf("journal %s is damaged: %w; restore a copy, or move the file away to start afresh",
 			j.path, damage)
+	case errors.As(err, &refusal) && !errors.As(err, &path):
+		return fmt.Errorf("cannot lock or map journal %s: %w; the file is left as it is. Use a folder on a local"+
+			" disk, and check that there is memory to spare", j.path, err)
 	default:
 		return fmt.Errorf("cannot open journal %s: %w; use a folder that can be written to", j.path, err)
 	}
@@ -113,14 +119,14 @@ func (j *Journal) Write(changes map[string][]byte) error {
 			j.path)
 	}
 
-	err := j.db.Update(func(tx *bolt.Tx) error { return applyChanges(tx, changes) })
-	if err == nil {
-		err = j.seal()
-	}
-	if err != nil {
+	if err := j.db.Update(func(tx *bolt.Tx) error { return applyChanges(tx, changes) }); err != nil {
 		return fmt.Errorf("cannot write to journal %s: %w; check that its disk is sound and has room",
 			j.path, err)
 	}
+
+	// The changes are on the disk, and a restart would find them. So the write has not failed, even if the seal
+	// does. The next write or Open then seals them, or reports the fault.
+	_ = j.seal()
 	return nil
 }
 
@@ -150,15 +156,12 @@ func applyChanges(tx *bolt.Tx, changes map[string][]byte) error {
 // seal commits an extra transaction. bbolt has two meta pages, and silently falls back on the older if
 // the newer is damaged. After seal, both pages lead to the same entries.
 func (j *Journal) seal() error {
-	if err := j.db.Update(stamp); err != nil {
-		return err
-	}
-
+	sealErr := j.db.Update(stamp)
 	file, err := os.Stat(j.path)
 	if err == nil {
 		j.file = file
 	}
-	return err
+	return errors.Join(sealErr, err)
 }
 
 // Close closes the file, so that another process can open it.
