@@ -6,7 +6,7 @@
 // from the stamps. Units are metres, radians and seconds, with axes as in REP 103.
 //
 // Ranges follow REP 117: -Inf is too close to measure, +Inf is nothing seen, and NaN is no valid
-// reading.
+// reading. A lidar's ray with no return is never taken to show free space.
 //
 // The package knows no node, no bus and no particular device.
 package hardware
@@ -106,17 +106,26 @@ type Battery interface {
 	Charge() (Charge, error)
 }
 
-// Contact is the state of the bumpers, and of the wheels' stall detection.
+// Contact is the state of the bumpers, the cliff sensors and the wheels' stall detection.
 type Contact struct {
 	Stamp       time.Duration
-	Front, Rear bool // a bumper is pressed
-	Stalled     bool // a wheel is driven, and does not turn
+	Front, Rear bool    // a bumper is pressed
+	Stalled     bool    // a wheel is driven, and does not turn
+	Cliff       bool    // a sensor finds no floor
+	Lifted      bool    // a wheel is off the floor
+	Bearing     float64 // of a front bump or a cliff, in radians from straight ahead
 }
 
 // Bumpers are the robot's contact sensors.
 type Bumpers interface {
 	// Contact returns the latest state.
 	Contact() (Contact, error)
+}
+
+// Dock tells whether the robot is on its charging dock.
+type Dock interface {
+	// Docked returns the latest state, if that is known.
+	Docked() (docked, known bool)
 }
 
 // Link is the connection to a robot's devices.
@@ -136,12 +145,14 @@ type Link interface {
 
 // Devices are the devices of one robot. All but the wheels may be nil.
 type Devices struct {
-	Wheels  Wheels
-	Sonar   Sonar
-	Lidar   Lidar
-	Battery Battery
-	Bumpers Bumpers
-	Link    Link
+	Wheels     Wheels
+	Sonar      Sonar
+	Lidar      Lidar
+	MoreLidars []Lidar // any beside Lidar, in the order of the robot file
+	Battery    Battery
+	Bumpers    Bumpers
+	Dock       Dock
+	Link       Link
 }
 
 // Close lets go of the robot.

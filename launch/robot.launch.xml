@@ -15,7 +15,7 @@
   <arg name="cmd_vel" default="cmd_vel"
        description="The base's command topic."/>
   <arg name="cmd_vel_stamped" default="false"
-       description="The base takes TwistStamped on cmd_vel, and not Twist."/>
+       description="Publish TwistStamped on cmd_vel. False takes the type from the base."/>
   <arg name="state" default=""
        description="The folder of the journal and of experience, or none. Empty is one under ROS_HOME."/>
   <arg name="namespace" default=""

@@ -175,9 +175,20 @@ type Checkpoint struct {
 	State []uint8 `cbor:"State"`
 }
 
+// Cliff is milou_msgs/msg/Cliff.
+//
+// An edge of the floor that a cliff sensor has found, in the map frame.
+type Cliff struct {
+	X float64 `cbor:"X"`
+	Y float64 `cbor:"Y"`
+
+	// The direction in which the floor ends.
+	Yaw float64 `cbor:"Yaw"`
+}
+
 // Contact is milou_msgs/msg/Contact.
 //
-// The state of the bumpers and of the wheels' stall detection, when that changes.
+// The state of the bumpers, the cliff sensors and the wheels' stall detection, when that changes.
 type Contact struct {
 	Header Header `cbor:"Header"`
 
@@ -187,6 +198,12 @@ type Contact struct {
 
 	// A wheel is driven, and does not turn.
 	Stalled bool `cbor:"Stalled"`
+
+	// A cliff sensor finds no floor.
+	Cliff bool `cbor:"Cliff"`
+
+	// Where a front bump or a cliff is, in radians from straight ahead.
+	Bearing float64 `cbor:"Bearing"`
 }
 
 // Control is milou_msgs/msg/Control.
@@ -295,6 +312,7 @@ type DoorHabit struct {
 type Experience struct {
 	Doors     []DoorHabit `cbor:"Doors"`
 	SlowSpots []SlowSpot  `cbor:"SlowSpots"`
+	Cliffs    []Cliff     `cbor:"Cliffs"`
 }
 
 // Gossip is milou_msgs/msg/Gossip.
@@ -345,8 +363,8 @@ type Intention struct {
 
 	Goal Place `cbor:"Goal"`
 
-	// With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It
-	// stops unless an intention for onward follows within half a second.
+	// With via, the robot drives through the goal towards onward, and reports its arrival as it passes. It stops
+	// unless an intention for onward follows within half a second.
 	Via    bool  `cbor:"Via"`
 	Onward Place `cbor:"Onward"`
 
@@ -405,8 +423,7 @@ type MapChanges struct {
 	// Identifies the map and walls that the changes were learned against. They apply to no other.
 	MapDigest string `cbor:"MapDigest"`
 
-	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the
-	// map frame.
+	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the map frame.
 	CellSize float64 `cbor:"CellSize"`
 
 	// The cells in which the map has something that is gone, as i, j, i, j, ...
@@ -782,6 +799,12 @@ type SkillsStatus struct {
 
 	// A fault that does not stop the robot, if there is one.
 	Warning string `cbor:"Warning"`
+
+	// The wheels are lent to one of the user's skills.
+	Lent bool `cbor:"Lent"`
+
+	// Whether the base says that it is on its dock: docked, undocked, or empty if it does not say.
+	Dock string `cbor:"Dock"`
 }
 
 // SlowSpot is milou_msgs/msg/SlowSpot.
@@ -1290,8 +1313,8 @@ type MissionFeedback struct {
 	// Why the step was chosen.
 	Reason string `cbor:"Reason"`
 
-	// What is left of the way to the next stop, through any via points, in metres and seconds; infinite without
-	// a plan.
+	// What is left of the way to the next stop, through any via points, in metres and seconds; infinite without a
+	// plan.
 	DistanceToGo float64 `cbor:"DistanceToGo"`
 	TimeToGo     float64 `cbor:"TimeToGo"`
 

@@ -1,6 +1,7 @@
 package msgs
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 // reports.
 const Cycle = 100 * time.Millisecond
 
-// ReadingLife is how long a sensor's reading stays fresh. It bridges two lost readings at 10 Hz,
-// and has the robot braking within half a second.
+// ReadingLife is how long a sensor's reading stays fresh, unless its source is slow or late. It bridges two
+// lost readings at 10 Hz, and has the robot braking within half a second.
 const ReadingLife = 350 * time.Millisecond
 
 // EchoLife is how long one sonar's reading stays fresh. A real array fires each sonar in turn,
@@ -28,6 +29,12 @@ const (
 	LidarSkill   = "lidar"
 	BumperSkill  = "bumper"
 	BatterySkill = "battery"
+)
+
+// The values of SkillsStatus.Dock.
+const (
+	Docked   = "docked"
+	Undocked = "undocked"
 )
 
 // Skills lists the skills that can be switched off.
@@ -134,6 +141,17 @@ var (
 		Name: "release_emergency_stop", Type: "std_srvs/srv/Trigger",
 	}
 )
+
+// LidarTopic returns the topic of the lidar with the given index: the named one, or else scan, scan2 and so
+// on.
+func LidarTopic(index int, name string) bus.Topic[LaserScan] {
+	topic := ScanTopic
+	if index > 0 {
+		topic.Name += strconv.Itoa(index + 1)
+	}
+	topic.Name = cmp.Or(name, topic.Name)
+	return topic
+}
 
 // SonarTopic returns the topic of the sonar with the given index.
 func SonarTopic(index int) bus.Topic[Range] { return RangeTopic("sonar/s" + strconv.Itoa(index)) }

@@ -131,14 +131,26 @@ type LaserScan struct {
 	Ranges         []float32 `cbor:"Ranges"`
 }
 
-// End returns the time of the scan's last ray, given the time at which the scan arrived. The stamp
-// is meant to be the time of the first ray, but some drivers stamp the last.
-func (s LaserScan) End(arrival time.Duration) time.Duration {
+// Sweep returns the time from the scan's first ray to its last, or 0 if the scan does not say.
+func (s LaserScan) Sweep() time.Duration {
 	sweep := math.Abs(cmp.Or(float64(s.TimeIncrement)*float64(len(s.Ranges)), float64(s.ScanTime)))
 	if !(sweep < 1) {
-		sweep = 0
+		return 0
 	}
-	return max(s.Header.Stamp, min(s.Header.Stamp+time.Duration(sweep*float64(time.Second)), arrival))
+	return time.Duration(sweep * float64(time.Second)).Round(time.Microsecond)
+}
+
+// Returns reports whether a ray has measured a range.
+func (s LaserScan) Returns(ray int) bool {
+	return s.Ranges[ray] >= s.RangeMin && s.Ranges[ray] < s.RangeMax
+}
+
+// RayAt returns the ray of an anticlockwise scan that is nearest to a bearing, if the scan covers that.
+func (s LaserScan) RayAt(bearing float64) (ray int, covered bool) {
+	step := float64(s.AngleIncrement)
+	past := bearing - float64(s.AngleMin) + step/2
+	rays := (past - 2*math.Pi*math.Floor(past/(2*math.Pi))) / step
+	return int(rays), rays >= 0 && rays < float64(len(s.Ranges))
 }
 
 // Anticlockwise returns the scan with its rays in the order of rising angles, as
@@ -157,23 +169,13 @@ func (s LaserScan) Anticlockwise(upsideDown bool) LaserScan {
 }
 
 // Deskew returns an anticlockwise scan as it would have been at the middle of its sweep, given the radians
-// that the robot turned during the sweep. A scan with no TimeIncrement is returned as it is.
+// that the robot turned during the sweep.
 func (s LaserScan) Deskew(turn float64) LaserScan {
-	if s.TimeIncrement == 0 {
-		return s
-	}
 	rays := float32(len(s.Ranges))
 	stretch := max(float32(turn*math.Copysign(1, float64(s.TimeIncrement))), -rays*s.AngleIncrement/2)
 	s.AngleMin, s.AngleMax = s.AngleMin-stretch/2, s.AngleMax+stretch/2
 	s.AngleIncrement += stretch / rays
 	return s
-}
-
-// Sees reports whether any ray has a valid reading. Many drivers write 0, or something else below
-// the minimum range, for a ray that has no reading.
-func (s LaserScan) Sees() bool {
-	return slices.ContainsFunc(s.Ranges,
-		func(r float32) bool { return r >= s.RangeMin && r > 0 || math.IsInf(float64(r), -1) })
 }
 
 // PoseWithCovarianceStamped is geometry_msgs/PoseWithCovarianceStamped, without the covariance.

@@ -14,7 +14,7 @@ func TestADeskewedScanHasEachRayWhereItTrulyPointed(t *testing.T) {
 	for _, c := range []struct {
 		timeIncrement float32
 		first, middle float64
-	}{{0.001, -1 - turn/2, 0}, {-0.001, -1 + turn/2, 0}, {0, -1, 0}} {
+	}{{0.001, -1 - turn/2, 0}, {-0.001, -1 + turn/2, 0}, {0, -1 - turn/2, 0}} {
 		scan.TimeIncrement = c.timeIncrement
 		s := scan.Deskew(turn)
 		first, middle := float64(s.AngleMin), float64(s.AngleMin+50*s.AngleIncrement)

@@ -58,7 +58,7 @@ type Base struct {
 
 	publishClock    func(msgs.Clock)
 	publishOdometry func(msgs.Odometry)
-	publishScan     func(msgs.LaserScan)
+	publishScans    []func(msgs.LaserScan)
 	publishRanges   []func(msgs.Range)
 }
 
@@ -69,8 +69,8 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 		publishClock:    msgs.ClockTopic.Publisher(wall),
 		publishOdometry: msgs.OdometryTopic.Publisher(wall),
 	}
-	if b.model.Lidar != nil {
-		b.publishScan = msgs.ScanTopic.Publisher(wall)
+	for i, lidar := range b.model.Lidars() {
+		b.publishScans = append(b.publishScans, msgs.LidarTopic(i, lidar.Topic).Publisher(wall))
 	}
 	for i := range b.sensors.echoes {
 		b.publishRanges = append(b.publishRanges, msgs.RangeTopic(msgs.BaseSonarName(i)).Publisher(wall))
@@ -150,6 +150,7 @@ func (b *Base) step() {
 	if b.clock%msgs.Cycle == 0 {
 		b.sense(stamp)
 	}
+	b.publishNewScans()
 	b.publishClock(msgs.Clock{Clock: stamp})
 }
 
@@ -158,7 +159,14 @@ func (b *Base) sense(stamp time.Duration) {
 	for i, publish := range b.publishRanges {
 		publish(rosmsg.Range(b.model.Sonar, i, b.sensors.echoes[i]))
 	}
-	if b.publishScan != nil {
-		b.publishScan(rosmsg.Scan(b.model.Lidar, b.sensors.scan))
+}
+
+// publishNewScans publishes each scan once.
+func (b *Base) publishNewScans() {
+	for i, l := range b.sensors.lidars {
+		if l.scan.Ranges != nil {
+			b.publishScans[i](rosmsg.Scan(l.Lidar, i, l.scan))
+			l.scan.Ranges = nil
+		}
 	}
 }

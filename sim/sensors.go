@@ -2,13 +2,14 @@ package sim
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/internal/scenario"
 )
 
 // The faults of sonar.
@@ -22,15 +23,6 @@ const (
 
 	dropoutChance   = 0.01 // the chance of hearing nothing, whatever is there
 	falseEchoChance = 0.01 // the chance of hearing another sonar's pulse first (crosstalk)
-)
-
-// The faults of lidar.
-const (
-	lidarNoise    = 0.01 // m, the standard deviation of a range
-	lostRayChance = 0.02 // the chance that a ray sees nothing, whatever is there
-
-	// turnSteps is the steps that a lidar's beam takes to go once round.
-	turnSteps = int(msgs.Cycle / step)
 )
 
 const (
@@ -53,33 +45,56 @@ type sensors struct {
 	noise    noise
 	odometer odometer
 
-	past       [lateSteps + turnSteps + 1]moment // the latest first
-	late       int                               // steps
-	sweepSteps int                               // the steps that a scan takes
-	askew      geom.Pose                         // the error of each mount
+	faults scenario.Sensing
+
+	past  []moment  // the latest first
+	late  int       // steps
+	askew geom.Pose // the error of each mount
 
 	odometry hardware.Odometry
+	counts   delayLine[hardware.Odometry]
 	echoes   []hardware.Echo
-	scan     hardware.Scan
-	hits     []raycast.Hit
+	lidars   []*lidar
 }
 
-func newSensors(model *robot.Model, n noise, start geom.Pose) *sensors {
-	s := &sensors{model: model, noise: n, odometer: newOdometer(n)}
-	s.placeAt(start)
+func newSensors(model *robot.Model, n noise, start geom.Pose, faults scenario.Sensing) *sensors {
+	s := &sensors{model: model, noise: n, odometer: newOdometer(n), faults: faults}
 	if !n.off {
 		s.late, s.askew.Yaw = lateSteps, math.Copysign(mountError, n.uniform(-1, 1))
 	}
 	if model.Sonar != nil {
 		s.echoes = make([]hardware.Echo, len(model.Sonar.Mounts))
 	}
-	if model.Lidar != nil {
-		s.hits = make([]raycast.Hit, model.Lidar.Rays)
+
+	longestSweep := 0
+	for _, spec := range model.Lidars() {
+		l := newLidar(spec, s)
+		s.lidars, longestSweep = append(s.lidars, l), max(longestSweep, l.sweepSteps)
 	}
-	if model.Lidar != nil && !n.off {
-		s.sweepSteps = int(math.Round(float64(turnSteps) * model.Lidar.Span / (2 * math.Pi)))
-	}
+	s.past = make([]moment, lateSteps+longestSweep+1)
+	s.placeAt(start)
 	return s
+}
+
+// delayLine holds readings back.
+type delayLine[T any] struct{ held []delayed[T] }
+
+type delayed[T any] struct {
+	reading T
+	due     time.Duration
+}
+
+func (d *delayLine[T]) put(reading T, due time.Duration) {
+	d.held = append(d.held, delayed[T]{reading, due})
+}
+
+// deliver sets the latest reading to the last that is due.
+func (d *delayLine[T]) deliver(now time.Duration, latest *T) {
+	due := 0
+	for ; due < len(d.held) && d.held[due].due <= now; due++ {
+		*latest = d.held[due].reading
+	}
+	d.held = slices.Delete(d.held, 0, due)
 }
 
 // placeAt makes it as if the robot had stood at a pose for a while.
@@ -91,13 +106,11 @@ func (s *sensors) placeAt(pose geom.Pose) {
 
 // follow records the end of a step.
 func (s *sensors) follow(pose geom.Pose, velocity robot.Motion) {
-	copy(s.past[1:], s.past[:])
+	copy(s.past[1:], s.past)
 	s.past[0] = moment{pose, s.odometer.pose, velocity}
 }
 
 func (s *sensors) Echoes() ([]hardware.Echo, error) { return s.echoes, nil }
-
-func (s *sensors) Scan() (hardware.Scan, error) { return s.scan, nil }
 
 // stamp returns the time of the readings that are handed over now.
 func (s *sensors) stamp(now time.Duration) time.Duration {
@@ -106,21 +119,35 @@ func (s *sensors) stamp(now time.Duration) time.Duration {
 
 func (s *sensors) count(now time.Duration) {
 	then := s.past[s.late]
-	s.odometry = hardware.Odometry{
-		Stamp: s.stamp(now), X: then.counted.X, Y: then.counted.Y, Yaw: then.counted.Yaw,
+	s.counts.put(hardware.Odometry{
+		Stamp: s.stamp(now) + s.faults.BaseClock, X: then.counted.X, Y: then.counted.Y, Yaw: then.counted.Yaw,
 		Velocity: hardware.Velocity(then.velocity),
-	}
+	}, now+s.faults.Delay)
+	s.counts.deliver(now, &s.odometry)
 }
 
+// measure reads the sensors that keep to the control cycle.
 func (s *sensors) measure(now time.Duration, solids *raycast.Scene) {
 	s.count(now)
 	for i := range s.echoes {
 		s.echoes[i] = hardware.Echo{Stamp: s.stamp(now), Range: s.ping(solids, i)}
 	}
-	if s.model.Lidar != nil {
-		s.scan = s.sweep(solids)
-		s.scan.Stamp = s.stamp(now)
-		s.scan.Sweep = min(time.Duration(s.sweepSteps)*step, s.scan.Stamp)
+	for _, l := range s.lidars {
+		if l.Quirks.Period == 0 {
+			l.sweep(now, solids)
+		}
+	}
+}
+
+// step does what falls between two cycles: lidars end their turns, and late readings arrive.
+func (s *sensors) step(now time.Duration, solids func() *raycast.Scene) {
+	s.counts.deliver(now, &s.odometry)
+	for _, l := range s.lidars {
+		l.turned += step
+		if l.Quirks.Period > 0 && l.turned >= l.Quirks.Period {
+			l.sweep(now, solids())
+		}
+		l.scans.deliver(now, &l.scan)
 	}
 }
 
@@ -155,38 +182,6 @@ func (s *sensors) ping(solids *raycast.Scene, index int) float64 {
 		heard += s.noise.normal(sonarNoise + sonarNoiseShare*heard)
 	}
 	return withinRange(heard, sonar.MinRange, sonar.MaxRange)
-}
-
-// sweep makes a scan. The robot moves while the beam turns, so each step has a sector of its own.
-func (s *sensors) sweep(solids *raycast.Scene) hardware.Scan {
-	lidar := s.model.Lidar
-	scan := hardware.Scan{
-		FirstAngle: -lidar.Span / 2, Step: lidar.Step(), Ranges: make([]float32, lidar.Rays),
-	}
-
-	sectors := max(s.sweepSteps, 1)
-	for sector := range sectors {
-		first, end := sector*lidar.Rays/sectors, (sector+1)*lidar.Rays/sectors
-		from := s.sensorAgo(s.sweepSteps-sector, lidar.Mount)
-		to := s.sensorAgo(max(s.sweepSteps-sector-1, 0), lidar.Mount)
-		if first < end {
-			solids.Cast(raycast.Fan{
-				From:  from.Towards(to.Point, 0.5),
-				First: from.Yaw + scan.FirstAngle + float64(first)*scan.Step,
-				Step:  max(scan.Step+geom.Wrap(to.Yaw-from.Yaw)/float64(end-first), scan.Step/2),
-				Range: lidar.MaxRange,
-			}, s.hits[first:end])
-		}
-	}
-
-	for i, hit := range s.hits {
-		seen := hit.Range + s.noise.normal(lidarNoise)
-		if s.noise.chance(lostRayChance) {
-			seen = math.Inf(1)
-		}
-		scan.Ranges[i] = float32(withinRange(seen, lidar.MinRange, lidar.MaxRange))
-	}
-	return scan
 }
 
 // withinRange codes a reading that is out of range as REP 117 asks.

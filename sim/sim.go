@@ -88,7 +88,7 @@ func newSimulator(port bus.Port, s *scenario.Scenario, w *world, seed uint64) *S
 		port:         port,
 		model:        s.Robot.Model,
 		world:        w,
-		sensors:      newSensors(s.Robot.Model, noise, s.Robot.Start),
+		sensors:      newSensors(s.Robot.Model, noise, s.Robot.Start, s.World.Sensing),
 		drive:        drive{ideal: noise.off},
 		spins:        s.World.Spins,
 		carries:      s.World.Carries,
@@ -107,8 +107,12 @@ func (s *Simulator) Devices() hardware.Devices {
 	if s.model.Sonar != nil {
 		devices.Sonar = s.sensors
 	}
-	if s.model.Lidar != nil {
-		devices.Lidar = s.sensors
+	for i, l := range s.sensors.lidars {
+		if i == 0 {
+			devices.Lidar = l
+		} else {
+			devices.MoreLidars = append(devices.MoreLidars, l)
+		}
 	}
 	return devices
 }
@@ -157,6 +161,7 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 		s.publishEvent(msgs.WorldEvent{Header: header, Collision: true, Text: "collision at " + s.where()})
 	}
 	s.sensors.follow(s.pose, s.velocity)
+	s.sensors.step(stamp, s.solids)
 }
 
 // advanceWorld moves the doors and obstacles on, and publishes an event for each change.

@@ -35,7 +35,8 @@ var (
 )
 
 // actionClient is the client of one action. It asks for a result only once the status topic shows
-// that the goal has ended, or no longer lists it. So no answer depends on a server's staying up.
+// that the goal has ended, or no longer lists it. So no answer depends on a server's staying up. Of a
+// server that is not Milou's it also asks on acceptance, since some drop a result as soon as it is made.
 type actionClient struct {
 	node                            *Node
 	endpoint                        bus.Endpoint
@@ -187,6 +188,12 @@ func (c *actionClient) onAcceptance(g *sentGoal, response goalResponse) {
 		c.fail(g, errRefused)
 	case c.byID[g.GoalID] == nil:
 		c.cancel(g) // the client has already given the goal up for lost
+	default:
+		c.getResult.call(resultRequest{g.GoalID}, func(response any) {
+			if result := response.(resultResponse); result.Status != unknownGoal {
+				c.end(g, result, nil)
+			}
+		})
 	}
 }
 

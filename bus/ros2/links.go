@@ -11,14 +11,15 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 )
 
 const (
 	// maxSilence is how long a bus.Live topic may have no message. Discovery takes less.
 	maxSilence = 3 * time.Second
 
-	// maxSkew is how far a live message's stamp may be from the node's clock.
-	maxSkew = 300 * time.Millisecond
+	// A battery reports seldom, and its stamps are not used.
+	batteryType, maxBatterySilence = "sensor_msgs/msg/BatteryState", 15 * time.Second
 
 	// clockMismatch is a skew too large to be between two computers' clocks. It tells wall time from
 	// simulated time, which counts from 0.
@@ -33,13 +34,14 @@ type link struct {
 	qos      rcl.QoS
 	outgoing bool
 
+	twin *link // the subscription to the topic's other name, if it has one
+
 	heardAt  time.Duration // when the last message came, in steady wall time
 	peerless int           // for how many reports in a row the link has had no peer
 
-	// If stamped is set, stamp and skew belong to the message since the last report whose stamp was
-	// nearest to the node's clock.
-	stamped     bool
-	stamp, skew time.Duration
+	timing     intake.Clock
+	stamped    bool          // a message with a stamp has come since the last report
+	stamp, age time.Duration // of the last such message
 }
 
 // noteMessage records when a message of a bus.Live topic came, and how far its stamp was from the clock.
@@ -48,17 +50,18 @@ func (l *link) noteMessage(n *Node, message any) {
 		return
 	}
 	l.heardAt = n.bus.wall.steady()
+	if l.twin != nil {
+		l.twin.heardAt = l.heardAt
+	}
 
-	if header := reflect.ValueOf(message).FieldByName("Header"); header.IsValid() && n.clock.heard {
-		stamp := time.Duration(header.FieldByName("Stamp").Int())
-		if sweep, ok := message.(interface {
-			End(time.Duration) time.Duration
-		}); ok {
-			stamp = sweep.End(n.Now())
+	if header := reflect.ValueOf(message).FieldByName("Header"); header.IsValid() && n.clock.heard &&
+		l.Type != batteryType {
+		l.stamped, l.stamp = true, time.Duration(header.FieldByName("Stamp").Int())
+		end := l.stamp
+		if scan, ok := message.(interface{ Sweep() time.Duration }); ok {
+			end += scan.Sweep()
 		}
-		if skew := stamp - n.Now(); !l.stamped || skew.Abs() < l.skew.Abs() {
-			l.stamped, l.stamp, l.skew = true, stamp, skew
-		}
+		l.age = n.Now() - l.timing.Take(end, n.Now())
 	}
 }
 
@@ -126,8 +129,8 @@ func (l *link) examine(n *Node) (faults []Finding) {
 	if text := l.silence(n, len(peers)); text != "" && len(faults) == 0 {
 		faults = append(faults, Finding{Error, text})
 	}
-	if text := l.wrongTime(n); text != "" {
-		faults = append(faults, Finding{Error, text})
+	if finding := l.wrongTime(n); finding.Text != "" {
+		faults = append(faults, finding)
 	}
 	l.stamped = false
 	return faults
@@ -160,8 +163,12 @@ func (l *link) mismatch(peer rcl.Peer) string {
 
 // silence says why a bus.Live subscription has had no messages, or returns "" if it has had some.
 func (l *link) silence(n *Node, publishers int) string {
+	patience := maxSilence
+	if l.Type == batteryType {
+		patience = maxBatterySilence
+	}
 	switch {
-	case l.outgoing || l.Delivery != bus.Live || n.bus.wall.steady()-l.heardAt < maxSilence:
+	case l.outgoing || l.Delivery != bus.Live || n.bus.wall.steady()-l.heardAt < patience:
 		return ""
 	case l.Name == clockTopic.Name && publishers == 0:
 		return "nothing publishes it, and use_sim_time is true; start the simulator, or set that to false"
@@ -172,21 +179,30 @@ func (l *link) silence(n *Node, publishers int) string {
 	}
 }
 
-// wrongTime says what is wrong with the stamps of the messages, or returns "".
-func (l *link) wrongTime(n *Node) string {
+// wrongTime says what is wrong with the stamps of the messages, if anything. The nodes allow for a steady
+// offset, so that alone is no error.
+func (l *link) wrongTime(n *Node) Finding {
+	const sameSimTime = "; give both the same use_sim_time"
+
+	level, behind := Warning, l.timing.Offset+l.age
+	if l.age.Abs() > intake.MaxDelay {
+		level = Error
+	}
 	switch {
-	case !l.stamped || l.skew.Abs() <= maxSkew:
-		return ""
-	case l.skew > clockMismatch && n.Simulated():
-		return "stamped with wall-clock time, but this node uses simulated time;" +
-			" give both the same use_sim_time"
+	case !l.stamped || level == Warning && l.timing.Offset == 0:
+		return Finding{}
 	case l.stamp == 0:
-		return "not stamped; set header.stamp to the time of measurement"
-	case l.skew < -clockMismatch && !n.Simulated():
-		return "stamped with simulated time, but this node uses the wall clock; give both the same use_sim_time"
-	case l.skew > 0:
-		return "stamped ahead of this node's clock; synchronise the computers' clocks"
+		return Finding{Error, "not stamped; set header.stamp to the time of measurement"}
+	case behind < -clockMismatch && n.Simulated():
+		return Finding{level, "stamped with wall-clock time, but this node uses simulated time" + sameSimTime}
+	case l.stamp < clockMismatch && !n.Simulated():
+		return Finding{level, "stamped with simulated time, but this node uses the wall clock" + sameSimTime}
+	case level == Warning:
+		return Finding{OK, "stamped by another clock, whose offset is allowed for"}
+	case l.age < 0:
+		return Finding{Error, "stamped ahead of this node's clock; synchronise the computers' clocks"}
 	default:
-		return fmt.Sprintf("stamped over %s ago; synchronise the computers' clocks, or find the delay", maxSkew)
+		return Finding{Error, fmt.Sprintf(
+			"stamped over %s ago; synchronise the computers' clocks, or find the delay", intake.MaxDelay)}
 	}
 }

@@ -29,6 +29,7 @@ type Node struct {
 	keepGoals     func() // saves the goals before a client is answered; may be nil
 	parameters    []Parameter
 	health        health
+	aliases       map[string]string // the second names of topics
 }
 
 // source is a subscription, service or client.
@@ -56,7 +57,7 @@ func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node,
 
 	n := &Node{bus: b, rcl: handle, log: zap.New(newLogCore(handle.Logger))}
 	n.clock.simulated = simulated
-	n.health.needed = map[string]string{}
+	n.health.needed, n.aliases = map[string]string{}, map[string]string{}
 	b.nodes = append(b.nodes, n)
 
 	n.parameters = append([]Parameter{{

@@ -4,6 +4,7 @@ package ros2
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
@@ -46,13 +47,54 @@ func (n *Node) Advertise(topic bus.Endpoint) func(any) {
 	}
 }
 
+// Alias gives a topic a second name, unless the user has remapped it. Later subscriptions listen to both
+// names, and only to the alias once that has been heard.
+func (n *Node) Alias(topic, alias string) {
+	if name, _ := n.rcl.Resolve(topic); name == path.Join(path.Dir(n.Name()), topic) {
+		n.aliases[topic] = alias
+	}
+}
+
+// Peers returns the message types of the publishers of a topic, and those of its subscribers.
+func (n *Node) Peers(topic string) (published, subscribed []string) {
+	name, _ := n.rcl.Resolve(topic)
+	types := func(peers []rcl.Peer, _ error) (all []string) { // examineLinks reports any error
+		for _, peer := range peers {
+			all = append(all, peer.Type)
+		}
+		return all
+	}
+	return types(n.rcl.Publishers(name)), types(n.rcl.Subscribers(name))
+}
+
+// Resolve returns the full name of a topic, after remapping.
+func (n *Node) Resolve(topic string) (string, error) { return n.rcl.Resolve(topic) }
+
 // Subscribe has each message on a topic passed to receive.
 func (n *Node) Subscribe(topic bus.Endpoint, receive func(any)) {
+	alias, aliasHeard := topic, false
+	alias.Name = n.aliases[topic.Name]
+	first := n.subscribe(topic, func(message any) {
+		if !aliasHeard {
+			receive(message)
+		}
+	})
+	if alias.Name == "" {
+		return
+	}
+	second := n.subscribe(alias, func(message any) {
+		aliasHeard = true
+		receive(message)
+	})
+	first.twin, second.twin = second, first
+}
+
+func (n *Node) subscribe(topic bus.Endpoint, receive func(any)) *link {
 	qos := subscriptionQoS[topic.Delivery]
 	subscription, err := n.rcl.NewSubscription(topic.Name, topic.Type, topic.Body, qos)
 	if err != nil {
 		n.bus.Fail(err)
-		return
+		return &link{}
 	}
 
 	l := &link{Endpoint: topic, fullName: subscription.Topic, qos: qos, heardAt: n.bus.wall.steady()}
@@ -65,4 +107,5 @@ func (n *Node) Subscribe(topic bus.Endpoint, receive func(any)) {
 		}
 		return message != nil, err
 	}})
+	return l
 }

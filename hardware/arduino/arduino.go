@@ -61,6 +61,11 @@ const (
 	// maxSilence is how long the board may go without completing a valid round.
 	maxSilence = 350 * time.Millisecond
 
+	// Opening the port resets the board, whose bootloader waits 0.8 s for a byte. One byte holds a Mega 2560
+	// there until the line has been quiet for 5 s. So the driver waits for resetTime, and leaves a board that
+	// has not answered in tryTime alone for quietTime.
+	resetTime, tryTime, quietTime = 1100 * time.Millisecond, 2 * time.Second, 5500 * time.Millisecond
+
 	// commandLife is how long a velocity holds without a call to Drive.
 	commandLife = 250 * time.Millisecond
 )
@@ -76,7 +81,10 @@ type robot struct {
 	round      round
 	askedAt    time.Duration // when the present round was sent
 	answeredAt time.Duration // when the last valid round was completed
+	begun      bool          // Exchange has been called
 	everHeard  bool
+	triedFrom  time.Duration // when requests began to be sent, or will again
+	refusedAt  time.Duration // when the sketch last refused a command for the motors
 
 	odometer odometer
 	sonars   *linkhealth.Sonars
@@ -95,7 +103,8 @@ type robot struct {
 func Over(line link.Line, config hardware.Config) hardware.Devices {
 	r := &robot{
 		Monitor: linkhealth.Monitor{Now: config.Now}, config: config, line: line,
-		askedAt: -time.Hour, answeredAt: -time.Hour, sonars: linkhealth.NewSonars(config),
+		askedAt: -time.Hour, answeredAt: -time.Hour, refusedAt: -time.Hour, suspectedAt: -time.Hour,
+		sonars: linkhealth.NewSonars(config),
 		odometer: odometer{
 			metresPerTick: 2 * math.Pi * config.Number("wheel_radius") / config.Number("ticks_per_turn"),
 			separation:    config.Number("wheel_separation"),
@@ -109,7 +118,14 @@ func Over(line link.Line, config hardware.Config) hardware.Devices {
 func (r *robot) Exchange() {
 	bytes, err := r.line.Read()
 	r.lineErr = err
+	if !r.begun {
+		r.begun, r.triedFrom = true, r.Now()+resetTime
+	}
 	if err != nil {
+		r.round, r.triedFrom = round{}, r.Now()+resetTime
+		return
+	}
+	if r.leavesAlone() {
 		r.round = round{}
 		return
 	}
@@ -120,6 +136,8 @@ func (r *robot) Exchange() {
 	case state == complete:
 		r.Reassembled = r.Reassembled || split
 		r.onAnswer(answer)
+	case state == refused:
+		r.refusedAt = r.Now()
 	case state == garbled && r.everHeard:
 		r.Warn("corrupt replies from the board were dropped; check the cable")
 	}
@@ -131,6 +149,16 @@ func (r *robot) Exchange() {
 		}
 		r.startRound()
 	}
+}
+
+// leavesAlone reports whether nothing may be sent now, since the board may be in its bootloader.
+func (r *robot) leavesAlone() bool {
+	tried := r.askedAt - max(r.triedFrom, r.answeredAt, r.refusedAt, r.suspectedAt)
+	if tried > tryTime {
+		r.triedFrom = r.Now() + quietTime
+	}
+	r.triedFrom = min(r.triedFrom, r.Now()+quietTime) // the clock may jump back
+	return r.Now() < r.triedFrom
 }
 
 func (r *robot) onAnswer(a answer) {
@@ -207,6 +235,9 @@ func (r *robot) fault() error {
 		return nil
 	case r.deadSonar != nil && r.Now()-r.suspectedAt < 2*time.Second:
 		return r.deadSonar
+	case r.Now()-r.refusedAt < tryTime:
+		return errors.New(`the board answers "Invalid Command": its sketch has base control compiled out;` +
+			" define USE_BASE in ROSArduinoBridge.ino, and upload it again")
 	case r.everHeard:
 		return errors.New("the board is silent; check its cable and power")
 	default:

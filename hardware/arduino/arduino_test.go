@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,8 +43,35 @@ func connect(pins ...string) *fakeBoard {
 			"wheel_separation": {"0.2"}, "sonar_pins": pins,
 		},
 	})
-	s.say(nil)
+	for s.heard == "" {
+		s.say(nil)
+	}
 	return s
+}
+
+func TestTheBootloaderIsLeftAlone(t *testing.T) {
+	s := connect()
+	if s.now < time.Second {
+		t.Errorf("the first request went out after %s", s.now)
+	}
+
+	var longestQuiet time.Duration
+	for spokeAt := s.now; s.now < 10*time.Second; s.say(nil) {
+		if s.heard != "" {
+			s.heard, longestQuiet, spokeAt = "", max(longestQuiet, s.now-spokeAt), s.now
+		}
+	}
+	if longestQuiet < 5*time.Second {
+		t.Errorf("a board that does not answer is left alone for only %s", longestQuiet)
+	}
+}
+
+func TestTheStockSketchIsNamed(t *testing.T) {
+	s := connect()
+	s.say([]byte("Invalid Command\r\nInvalid Command\r\n"))
+	if _, err := s.Wheels.Odometry(); err == nil || !strings.Contains(err.Error(), "USE_BASE") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestASpeedBelowOneTickAFrameIsRightOnAverage(t *testing.T) {
@@ -90,7 +118,7 @@ func FuzzReplies(f *testing.F) {
 			}
 		}
 
-		for range 30 {
+		for range 400 { // long enough to wait for a bootloader
 			reply := map[string]string{"m 0 0\re\r": "OK\r\n5 5\r\n",
 				"m 0 0\re\rp 7\r": "OK\r\n5 5\r\n50\r\n"}[s.heard]
 			s.heard = ""

@@ -28,6 +28,7 @@ const (
 	waiting roundState = iota
 	complete
 	garbled
+	refused // the sketch knows neither the motors nor the encoders
 )
 
 // feed takes in bytes. Once it is complete or garbled, a round ignores any more.
@@ -43,6 +44,9 @@ func (r *round) feed(bytes []byte) (answer, roundState) {
 	}
 
 	r.open = false
+	if strings.HasPrefix(string(r.received), strings.Repeat("Invalid Command\r\n", 2)) {
+		return answer{}, refused
+	}
 	if len(lines) != expected+1 || lines[expected] != "" || lines[0] != "OK" {
 		return answer{}, garbled
 	}

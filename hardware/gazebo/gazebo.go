@@ -4,9 +4,11 @@
 package gazebo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"time"
 
 	"github.com/milou-robot/milou/hardware"
@@ -42,11 +44,11 @@ func open(config hardware.Config) (hardware.Devices, error) {
 // Robot is the devices of one model. Readings are stamped as they are taken in,
 // so the skills may keep any clock.
 type Robot struct {
-	config   hardware.Config
-	model    string
-	node     gz.Node
-	publish  func(gz.Message) error
-	watchdog *watchdog // nil if the caller holds Gazebo's clock
+	config           hardware.Config
+	model, partition string
+	node             gz.Node
+	publish          func(gz.Message) error
+	watchdog         *watchdog // nil if the caller holds Gazebo's clock
 
 	latestOdometry, latestSonar, latestScan gz.Latest
 
@@ -55,6 +57,7 @@ type Robot struct {
 	odometry   *hardware.Odometry
 	echoes     []hardware.Echo
 	scan       *hardware.Scan
+	obedience  obedience
 }
 
 // Connect returns a model's devices with no watchdog. That is safe only if
@@ -65,7 +68,7 @@ func Connect(partition, model string, config hardware.Config) (*Robot, error) {
 		return nil, err
 	}
 
-	r := &Robot{config: config, model: model, node: node}
+	r := &Robot{config: config, model: model, partition: partition, node: node}
 	r.publish, err = node.Advertise(gz.Topic(model, "cmd_vel"), gz.TwistType)
 	for part, latest := range r.sources() {
 		err = errors.Join(err, latest.Follow(node, gz.Topic(model, part)))
@@ -154,7 +157,10 @@ func sonarEchoes(ring hardware.Scan, config hardware.Config) []hardware.Echo {
 }
 
 func (r *Robot) missing(part string) error {
-	return fmt.Errorf("nothing has come on Gazebo's %s; start Gazebo, and unpause it", gz.Topic(r.model, part))
+	partition := cmp.Or(r.partition, os.Getenv("GZ_PARTITION"), "HOST:USER, the default")
+	return fmt.Errorf("nothing has come on Gazebo's %s; start Gazebo, and unpause it."+
+		" If it runs, its partition"+
+		" may differ from the driver's, which is %s", gz.Topic(r.model, part), partition)
 }
 
 // Drive implements hardware.Wheels.
@@ -163,6 +169,7 @@ func (r *Robot) Drive(v hardware.Velocity) error {
 		return errors.Join(errors.New("the watchdog has died; restart the driver"),
 			r.publish(gz.Twist(hardware.Velocity{})))
 	}
+	r.obedience.observe(r.odometryAt, v, r.odometry)
 	return r.publish(gz.Twist(v))
 }
 
@@ -195,7 +202,13 @@ func (r *Robot) Scan() (hardware.Scan, error) {
 }
 
 // Health implements hardware.Link.
-func (*Robot) Health() (warning, note string) { return "", "" }
+func (r *Robot) Health() (warning, note string) {
+	if r.obedience.unheard() {
+		warning = "nothing in Gazebo obeys " + gz.Topic(r.model, "cmd_vel") +
+			"; give that topic to the model's DiffDrive plugin"
+	}
+	return warning, ""
+}
 
 // Close implements hardware.Link.
 func (r *Robot) Close() error {

@@ -107,12 +107,16 @@ func (l *line) dial() (io.ReadWriteCloser, error) {
 	mode := &serial.Mode{BaudRate: l.baud}
 	l.mutex.Unlock()
 
-	port, err := serial.Open(address, mode)
+	port, err := openAlone(address, mode)
 	if refusal, ok := errors.AsType[*serial.PortError](err); ok && refusal.Code() == serial.PermissionDenied {
 		return nil, fmt.Errorf("%w; add yourself to the group that owns it, usually dialout", err)
+	} else if ok && refusal.Code() == serial.PortBusy {
+		return nil, errInUse
 	}
 	return port, err
 }
+
+var errInUse = errors.New("another program has the port open; end that one")
 
 // carry moves bytes until the device fails or the line is closed.
 func (l *line) carry(device io.ReadWriteCloser) error {

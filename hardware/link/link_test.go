@@ -1,9 +1,11 @@
 package link_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -75,5 +77,24 @@ func TestTheLastWordsLeaveOverTCP(t *testing.T) {
 	_ = line.Close() // a slow computer may not confirm it in time
 	if heard, err := io.ReadAll(robot); string(heard) != "stop" {
 		t.Errorf("the robot heard %q, %v", heard, err)
+	}
+}
+
+func TestAPortIsNeitherSharedNorInherited(t *testing.T) {
+	terminal, err := emulator.OpenTerminal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := link.Open(terminal.Port, 9600)
+	eventually(t, "the first connects", says(first, "<nil>"))
+	second := link.Open(terminal.Port, 9600)
+	eventually(t, "the second is refused", says(second, "another program has the port open"))
+
+	inherited, err := exec.Command("ls", "-l", "/proc/self/fd").Output()
+	if err != nil || strings.Contains(string(inherited), terminal.Port+"\n") {
+		t.Errorf("a child has %s, %v", inherited, err)
+	}
+	if err := errors.Join(first.Close(), second.Close(), terminal.Close()); err != nil {
+		t.Error(err)
 	}
 }

@@ -1,6 +1,6 @@
 // Package rosbase drives any base that has a ROS 2 driver of its own. It reads
-// odom, scan and a Range topic for each sonar, and writes cmd_vel. It knows no
-// particular robot.
+// odom, the scans and a Range topic for each sonar, and writes cmd_vel. Of particular robots it
+// knows only the hazards and the dock of a Create 3.
 package rosbase
 
 import (
@@ -23,9 +23,17 @@ const maxStall = 300 * time.Millisecond
 // Config says what the base has.
 type Config struct {
 	Wheels      bool     // the base has odom and cmd_vel; if not, another driver has the wheels
-	Stamped     bool     // the base takes TwistStamped, and not Twist
 	SonarTopics []string // in the order of the robot file's mounts
-	Lidar       bool
+	ScanTopics  []string // of the lidars that no other driver has, in the order of the robot file
+	Create3     bool     // the base may have a Create 3's hazard_detection and dock_status
+
+	// Stamped says whether the base takes TwistStamped and not Twist, once that is known. Until then nothing is
+	// published on cmd_vel.
+	Stamped func() (stamped, known bool)
+
+	// Unguarded, if not nil, says why nothing would stop the base if this process died. The base is then told
+	// to stand.
+	Unguarded func() error
 }
 
 // Base is the devices of a robot, as its topics show them.
@@ -33,15 +41,15 @@ type Base struct {
 	Config
 	port, wall bus.Port
 	tree       *tf.Tree
-	publish    func(msgs.Twist)
-	drivenAt   time.Duration // when Drive or Lend was last called, by the wall clock
+	publish    func(msgs.Twist) // nil until the type of cmd_vel is known
+	drivenAt   time.Duration    // when Drive or Lend was last called, by the wall clock
 
-	odometry   *hardware.Odometry
-	echoes     []hardware.Echo
-	heard      []bool // by sonar: a reading has come
-	scan       *hardware.Scan
-	baseFrame  string
-	lidarFrame string
+	odometry  *hardware.Odometry
+	echoes    []hardware.Echo
+	heard     []bool // by sonar: a reading has come
+	lidars    []*lidar
+	create3   *create3 // nil for another base
+	baseFrame string
 }
 
 // Start connects to a base. Both ports belong to the skills' node, and wall keeps wall time.
@@ -55,31 +63,47 @@ func Start(port, wall bus.Port, config Config) *Base {
 	for i, topic := range config.SonarTopics {
 		msgs.RangeTopic(topic).Subscribe(port, func(reading msgs.Range) { b.onRange(i, reading) })
 	}
-	if config.Lidar {
-		msgs.ScanTopic.Subscribe(port, b.onScan)
+	for _, topic := range config.ScanTopics {
+		l := &lidar{base: b, topic: topic}
+		b.lidars = append(b.lidars, l)
+		msgs.LidarTopic(0, topic).Subscribe(port, l.onScan)
+	}
+	if config.Create3 {
+		b.create3 = listenToCreate3(port)
 	}
 	if config.Wheels {
-		b.connectWheels(port, wall)
+		msgs.OdometryTopic.Subscribe(port, b.onOdometry)
+		b.watchWheels()
+		wall.Every(maxStall/3, b.watchWheels)
 	}
 	return b
 }
 
-func (b *Base) connectWheels(port, wall bus.Port) {
-	if b.Stamped {
-		publish := msgs.StampedVelocityTopic.Publisher(port)
-		b.publish = func(twist msgs.Twist) {
-			publish(msgs.TwistStamped{Header: msgs.Header{Stamp: port.Now(), FrameID: b.baseFrame}, Twist: twist})
+// watchWheels connects cmd_vel as soon as its type is known, and stops the base if the skills' clock stalls.
+func (b *Base) watchWheels() {
+	if b.publish == nil {
+		stamped, known := b.Stamped()
+		if !known {
+			return
 		}
-	} else {
-		b.publish = msgs.VelocityTopic.Publisher(port)
+		b.publish = Commander(b.port, msgs.VelocityTopic.Name, stamped, &b.baseFrame)
 	}
+	if (b.wall.Now() - b.drivenAt).Abs() > maxStall {
+		b.publish(msgs.Twist{})
+	}
+}
 
-	msgs.OdometryTopic.Subscribe(port, b.onOdometry)
-	wall.Every(maxStall/3, func() {
-		if (wall.Now() - b.drivenAt).Abs() > maxStall {
-			b.publish(msgs.Twist{})
-		}
-	})
+// Commander returns the function that publishes a velocity on a topic, with or without a stamp and a frame.
+func Commander(port bus.Port, name string, stamped bool, frame *string) func(msgs.Twist) {
+	plain, withStamp := msgs.VelocityTopic, msgs.StampedVelocityTopic
+	plain.Name, withStamp.Name = name, name
+	if !stamped {
+		return plain.Publisher(port)
+	}
+	publish := withStamp.Publisher(port)
+	return func(twist msgs.Twist) {
+		publish(msgs.TwistStamped{Header: msgs.Header{Stamp: port.Now(), FrameID: *frame}, Twist: twist})
+	}
 }
 
 // Complete adds the base's wheels and sensors to the devices of another driver, if there is one.
@@ -90,8 +114,15 @@ func (b *Base) Complete(devices hardware.Devices) hardware.Devices {
 	if len(b.SonarTopics) > 0 {
 		devices.Sonar = b
 	}
-	if b.Lidar {
-		devices.Lidar = b
+	for _, l := range b.lidars {
+		if devices.Lidar == nil {
+			devices.Lidar = l
+		} else {
+			devices.MoreLidars = append(devices.MoreLidars, l)
+		}
+	}
+	if b.create3 != nil {
+		devices.Bumpers, devices.Dock = b.create3, b.create3
 	}
 	return devices
 }
@@ -99,12 +130,9 @@ func (b *Base) Complete(devices hardware.Devices) hardware.Devices {
 // Port returns the port for the skills. On it they do not publish the topics that the base does,
 // so that the navigator gets those topics straight from the base.
 func (b *Base) Port() bus.Port {
-	muted := slices.Clone(b.SonarTopics)
+	muted := slices.Concat(b.SonarTopics, b.ScanTopics)
 	if b.Wheels {
 		muted = append(muted, msgs.OdometryTopic.Name)
-	}
-	if b.Lidar {
-		muted = append(muted, msgs.ScanTopic.Name)
 	}
 	return mutedPort{b.port, muted}
 }
@@ -123,15 +151,24 @@ func (p mutedPort) Advertise(topic bus.Endpoint) func(any) {
 
 // Drive publishes a velocity.
 func (b *Base) Drive(v hardware.Velocity) error {
-	b.drivenAt = b.wall.Now()
+	if b.publish == nil {
+		return errors.New("nothing subscribes to cmd_vel")
+	}
+	err := b.Lend()
+	if err != nil {
+		v = hardware.Velocity{}
+	}
 	b.publish(msgs.PlanarTwist(v.Linear, v.Angular))
-	return nil
+	return err
 }
 
 // Lend leaves cmd_vel to others. The base is still stopped if the skills' clock stalls.
 func (b *Base) Lend() error {
 	b.drivenAt = b.wall.Now()
-	return nil
+	if b.Unguarded == nil {
+		return nil
+	}
+	return b.Unguarded()
 }
 
 func (b *Base) onOdometry(message msgs.Odometry) {
@@ -198,34 +235,14 @@ func (b *Base) mount(frame string) (_ *hardware.Mount, upsideDown bool) {
 	return &hardware.Mount{X: at.X, Y: at.Y, Yaw: at.Yaw}, at.UpsideDown
 }
 
-func (b *Base) onScan(message msgs.LaserScan) {
-	b.lidarFrame = message.Header.FrameID
-	if message.Sees() {
-		mount, upsideDown := b.mount(b.lidarFrame)
-		message = message.Anticlockwise(upsideDown)
-		b.scan = &hardware.Scan{
-			Stamp: message.End(b.port.Now()), Mount: mount,
-			FirstAngle: float64(message.AngleMin), Step: float64(message.AngleIncrement), Ranges: message.Ranges,
-		}
-		if message.TimeIncrement > 0 {
-			b.scan.Sweep = b.scan.Stamp - message.Header.Stamp
-		}
+// LidarFrames returns the frame of each lidar's scans, which is empty until one has come. Some lidars may
+// belong to another driver, and have the frames in which the skills publish their scans.
+func (b *Base) LidarFrames(lidars int) (frames []string) {
+	for i := range lidars - len(b.lidars) {
+		frames = append(frames, rosmsg.LidarFrame(i))
 	}
-}
-
-// Scan returns the latest message on scan that had a valid range.
-func (b *Base) Scan() (hardware.Scan, error) {
-	if b.scan == nil {
-		return hardware.Scan{}, errors.New("no valid range has come on scan")
+	for _, l := range b.lidars {
+		frames = append(frames, l.frame)
 	}
-	return *b.scan, nil
-}
-
-// LidarFrame returns the frame of the latest scan. If the lidar belongs to another driver, it
-// returns the frame in which the skills publish the scans.
-func (b *Base) LidarFrame() string {
-	if !b.Lidar {
-		return rosmsg.LidarFrame
-	}
-	return b.lidarFrame
+	return frames
 }

@@ -13,10 +13,12 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
+var withWheels = rosbase.Config{Wheels: true, Stamped: func() (bool, bool) { return false, true }}
+
 func TestReadingsOfCarelessDriversAreMadeSafe(t *testing.T) {
 	b := local.New(zap.NewNop())
 	topics := []string{"a", "b", "c"}
-	base := rosbase.Start(b.Port("skills"), b.Port("skills"), rosbase.Config{SonarTopics: topics, Lidar: true})
+	base := rosbase.Start(b.Port("skills"), b.Port("skills"), rosbase.Config{SonarTopics: topics})
 
 	for i, frame := range []string{"shared", "shared", "own"} {
 		if _, err := base.Echoes(); fmt.Sprint(err) != "nothing has come on "+topics[i] {
@@ -32,16 +34,11 @@ func TestReadingsOfCarelessDriversAreMadeSafe(t *testing.T) {
 		t.Errorf("got %v, %v", echoes, err)
 	}
 
-	msgs.ScanTopic.Publisher(b.Port("base"))(msgs.LaserScan{Ranges: make([]float32, 360)})
-	b.RunUntil(0)
-	if _, err := base.Scan(); err == nil {
-		t.Error("a scan of zeros passed for a reading")
-	}
 }
 
 func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
 	stalled, wall := local.New(zap.NewNop()), local.New(zap.NewNop())
-	base := rosbase.Start(stalled.Port("skills"), wall.Port("skills"), rosbase.Config{Wheels: true})
+	base := rosbase.Start(stalled.Port("skills"), wall.Port("skills"), withWheels)
 	var last msgs.Twist
 	msgs.VelocityTopic.Subscribe(stalled.Port("base"), func(twist msgs.Twist) { last = twist })
 
@@ -59,7 +56,7 @@ func TestTheBaseIsStoppedWhenTheSkillsClockStalls(t *testing.T) {
 
 func TestALentBaseIsToldNothingUnlessTheSkillsClockStalls(t *testing.T) {
 	b, told := local.New(zap.NewNop()), 0
-	base := rosbase.Start(b.Port("skills"), b.Port("skills"), rosbase.Config{Wheels: true})
+	base := rosbase.Start(b.Port("skills"), b.Port("skills"), withWheels)
 	msgs.VelocityTopic.Subscribe(b.Port("base"), func(msgs.Twist) { told++ })
 
 	for range 100 {

@@ -60,6 +60,9 @@ func (p *process) console() error {
 		}
 	}
 	restart()
+	if model := robot.Model; model != nil && model.Lidar != nil && model.Lidar.Topic != "" {
+		n.Alias(msgs.ScanTopic.Name, model.Lidar.Topic)
+	}
 	for _, source := range telemetry.Sources(len(scene.Robots[0].Sonars)) {
 		if source.Name == msgs.ScanTopic.Name && robot.Model != nil && robot.Model.Lidar == nil {
 			continue // or its silence would be reported as a fault

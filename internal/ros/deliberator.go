@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/ros/nav2goal"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -44,7 +45,7 @@ func (p *process) deliberator() error {
 
 	config := deliberator.Config{Site: n.Site, SiteName: n.common.Site, GiveUpAfter: &giveUpAfter}
 	if model := n.Robot.Model; model != nil {
-		config.Speed = model.Speed.Linear
+		config.Speed, config.BatteryInPercent = model.Speed.Linear, model.Base == robot.TurtleBot3
 	}
 	if config.Control, err = control.Override(n.Control); err != nil {
 		return err

@@ -130,11 +130,13 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 		if n.Setup, err = common.Read(); err != nil {
 			return nil, err
 		}
+		addDockSkills(n.Setup)
 		p.setups[n.key] = n.Setup
 		for _, warning := range n.Warnings {
 			n.Log().Warn(warning.Error())
 		}
 	}
+	aliasTopics(n.Node, n.Robot.Model)
 	if common.Site == "" && common.Robot == "" {
 		n.Log().Info("no site or robot is set, so this is the demo factory")
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/ros/statepublisher"
-	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/skills"
 )
 
@@ -20,10 +19,12 @@ import (
 type skillsCheckpoint struct{ Latched bool }
 
 func (p *process) skills() error {
-	var config rosbase.Config
-	simulate := p.hasWorld
-	n, err := p.node("skills", stampedParameter(&config.Stamped), ros2.Parameter{
-		Name: "sonar_topics", Value: &config.SonarTopics,
+	options, simulate := baseOptions{watchdog: !p.hasWorld}, p.hasWorld
+	n, err := p.node("skills", ros2.Parameter{
+		Name: "cmd_vel_stamped", Value: &options.stamped,
+		Description: "Publish TwistStamped on cmd_vel. False takes the type from the topic's subscriber.",
+	}, ros2.Parameter{
+		Name: "sonar_topics", Value: &options.sonarTopics,
 		Description: "The base's Range topics, in the order of the robot file. Empty is base/sonar/s0 and so on.",
 	}, ros2.Parameter{
 		Name: "simulate_skills", Value: &simulate,
@@ -39,7 +40,7 @@ func (p *process) skills() error {
 	if _, _, err := p.extensions.Drivers.Check(model); err != nil {
 		return err
 	}
-	if given := len(config.SonarTopics); given > 0 && given != model.Sonars() {
+	if given := len(options.sonarTopics); given > 0 && given != model.Sonars() {
 		return fmt.Errorf("parameter sonar_topics lists %d topics, and robot %s has %d sonars",
 			given, model.Name, model.Sonars())
 	}
@@ -51,7 +52,7 @@ func (p *process) skills() error {
 
 	n.key = "" // the emergency stop outlasts a restart, even with other parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
-		running, err := n.startSkills(model, &config)
+		running, err := n.startSkills(model, options)
 		p.bus.Fail(err)
 		if err != nil {
 			return func() skillsCheckpoint { return skillsCheckpoint{} }
@@ -68,20 +69,14 @@ func (p *process) skills() error {
 }
 
 // startSkills opens the robot's driver, and takes from topics whatever devices the driver lacks.
-func (n *node) startSkills(model *robot.Model, config *rosbase.Config) (_ *skills.Node, err error) {
+func (n *node) startSkills(model *robot.Model, options baseOptions) (_ *skills.Node, err error) {
 	var devices hardware.Devices
-	config.Wheels = drivers.Name(model) == drivers.ROS
-	if config.Wheels {
-		n.NeedSubscriber(msgs.VelocityTopic.Name, fmt.Sprint("set cmd_vel_stamped to ", !config.Stamped))
-	} else if devices, err = n.process.extensions.Drivers.Open(model, n.Now); err != nil {
-		return nil, err
+	if drivers.Name(model) != drivers.ROS {
+		if devices, err = n.process.extensions.Drivers.Open(model, n.Now); err != nil {
+			return nil, err
+		}
 	}
-
-	config.Lidar = model.Lidar != nil && devices.Lidar == nil
-	for i := len(config.SonarTopics); i < model.Sonars() && devices.Sonar == nil; i++ {
-		config.SonarTopics = append(config.SonarTopics, msgs.BaseSonarName(i))
-	}
-	base := rosbase.Start(n, n.Wall(), *config)
+	base, release := connectBase(n.Node, model, devices, options)
 	devices = base.Complete(devices)
 
 	running, err := skills.Start(base.Port(), model, devices)
@@ -92,6 +87,7 @@ func (n *node) startSkills(model *robot.Model, config *rosbase.Config) (_ *skill
 		if err := running.Stop(); err != nil {
 			n.Log().Warn("the robot may not have heard the last stop: " + err.Error())
 		}
+		release()
 	})
 
 	statepublisher.Start(n.Wall(), model, sensors{devices.Sonar, base})
@@ -104,7 +100,7 @@ type sensors struct {
 	base *rosbase.Base
 }
 
-func (s sensors) LidarFrame() string { return s.base.LidarFrame() }
+func (s sensors) LidarFrames(lidars int) []string { return s.base.LidarFrames(lidars) }
 
 func (n *node) examineSkills(running *skills.Node, link hardware.Link) {
 	n.examine(func() string { return running.Status().Hold })

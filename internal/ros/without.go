@@ -5,8 +5,11 @@ package ros
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
+	"github.com/milou-robot/milou/internal/device/doctor"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -23,4 +26,12 @@ func Send(context.Context, *missionclient.Sender, time.Duration, []string) error
 // Amend returns an error that says how to build Milou with ROS 2.
 func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.AmendResponse, error) {
 	return msgs.AmendResponse{}, errNoROS
+}
+
+// Watch returns an error that says how to build Milou with ROS 2.
+func Watch(io.Reader, io.Writer, string, bool, []string) error { return errNoROS }
+
+// Examine returns an error that says how to build Milou with ROS 2.
+func Examine(context.Context, *robot.Model, doctor.Options, []string) (doctor.Report, error) {
+	return doctor.Report{}, errNoROS
 }

@@ -9,8 +9,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// LidarFrame is the tf frame of a lidar whose driver names none.
-const LidarFrame = "lidar"
+// LidarFrame returns the tf frame of a lidar whose driver names none: lidar, lidar2 and so on.
+func LidarFrame(index int) string {
+	if index == 0 {
+		return "lidar"
+	}
+	return "lidar" + strconv.Itoa(index+1)
+}
 
 // SonarFrame returns the tf frame of a sonar whose driver names none.
 func SonarFrame(index int) string { return "sonar_" + strconv.Itoa(index) }
@@ -37,10 +42,10 @@ func Range(spec *robot.Sonar, index int, echo hardware.Echo) msgs.Range {
 	}
 }
 
-// Scan returns the message for a sweep.
-func Scan(spec *robot.Lidar, scan hardware.Scan) msgs.LaserScan {
+// Scan returns the message for a sweep of one lidar.
+func Scan(spec *robot.Lidar, index int, scan hardware.Scan) msgs.LaserScan {
 	return msgs.LaserScan{
-		Header:         msgs.Header{Stamp: scan.Stamp - scan.Sweep, FrameID: LidarFrame},
+		Header:         msgs.Header{Stamp: scan.Stamp - scan.Sweep, FrameID: LidarFrame(index)},
 		AngleMin:       float32(scan.FirstAngle),
 		AngleMax:       float32(scan.FirstAngle + scan.Step*float64(len(scan.Ranges)-1)),
 		AngleIncrement: float32(scan.Step),

@@ -1,10 +1,13 @@
 package run_test
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -110,5 +113,29 @@ func TestADockThatFailsIsGivenAsTheReason(t *testing.T) {
 		"world: {battery: {charge: 50%}, skills: {undock: {fails: always}}}")
 	if m := result.Missions[0]; !strings.Contains(m.Reason, "cannot use its dock: gave up do undock") {
 		t.Errorf("%+v", m)
+	}
+}
+
+func TestARobotThatCannotWriteItsJournalStillGoesToCharge(t *testing.T) {
+	t.Parallel()
+	s, state := parse(t, powered+"missions: [{every: 1m, task: {sequence: [goto: C, goto: D]}}]"), t.TempDir()
+	s.Limit = 50 * time.Minute
+	spoil := func(m local.Message) {
+		if m.Time > time.Minute && state != "" {
+			if err := os.RemoveAll(state); err != nil {
+				t.Fatal(err)
+			}
+			state = ""
+		}
+	}
+	result, err := run.Run(s, run.Options{Roads: roadsOf(s), State: state,
+		Observers: []func(local.Message){spoil}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Breaches) > 0 || !slices.ContainsFunc(result.Decisions, func(d run.Decision) bool {
+		return d.Trigger == "the journal cannot be written"
+	}) {
+		t.Errorf("breaches %v, after %+v", result.Breaches, result.Decisions)
 	}
 }

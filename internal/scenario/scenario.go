@@ -157,6 +157,7 @@ type World struct {
 	Carries   []Carry     // in order of time
 	Spins     []Spin      // in order of time
 	Noiseless bool
+	Sensing   Sensing
 
 	// Battery is the simulated battery. It is used only if the site has a reserve.
 	Battery    site.Battery
@@ -166,6 +167,19 @@ type World struct {
 
 	Radio Radio
 	Kills []Kill // in order of time
+}
+
+// Sensing is what goes wrong with a robot's odometry and scans, beyond their noise.
+type Sensing struct {
+	Delay     time.Duration // how much later than usual both arrive
+	BaseClock time.Duration // how far the odometry's stamps are ahead
+	LostScans float64       // the share that never arrives
+
+	// Dark holds the boxes in which a surface returns a ray only from near by, and square on.
+	Dark []geom.Box
+
+	// No ray has a return from BlindFrom until BlindUntil.
+	BlindFrom, BlindUntil time.Duration
 }
 
 // Radio is the fault model of the messages between robots.

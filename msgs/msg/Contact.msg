@@ -1,4 +1,4 @@
-# The state of the bumpers and of the wheels' stall detection, when that changes.
+# The state of the bumpers, the cliff sensors and the wheels' stall detection, when that changes.
 
 std_msgs/Header header
 
@@ -8,3 +8,9 @@ bool rear
 
 # A wheel is driven, and does not turn.
 bool stalled
+
+# A cliff sensor finds no floor.
+bool cliff
+
+# Where a front bump or a cliff is, in radians from straight ahead.
+float64 bearing

@@ -2,3 +2,4 @@
 
 DoorHabit[] doors
 SlowSpot[] slow_spots
+Cliff[] cliffs

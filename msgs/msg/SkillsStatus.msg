@@ -17,3 +17,9 @@ string guard
 
 # A fault that does not stop the robot, if there is one.
 string warning
+
+# The wheels are lent to one of the user's skills.
+bool lent
+
+# Whether the base says that it is on its dock: docked, undocked, or empty if it does not say.
+string dock

@@ -52,6 +52,9 @@ type Config struct {
 	// Speed is the robot's top speed in m/s, for the first rough answers.
 	Speed float64
 
+	// BatteryInPercent is set if the robot's driver gives the battery's charge from 0 to 100.
+	BatteryInPercent bool
+
 	// GiveUpAfter is how long a goal may stay unreachable. It is above 0, and may change
 	// between the bus's calls.
 	GiveUpAfter *time.Duration
@@ -114,10 +117,12 @@ func Start(on bus.Port, config Config) *Node {
 	port := flushingPort{on, func() { d.core.Ledger.Flush() }}
 	d.core = core.New(config.forCore(port), outputs(port, config))
 	c := d.core
+	c.Battery.Scale.InPercent = config.BatteryInPercent
 
 	if len(config.Site.Skills) > 0 {
 		msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) {
 			c.Beliefs.EmergencyStop = s.EmergencyStop
+			c.Battery.ObserveDock(s.Dock)
 		})
 	}
 	if config.Site.Reserve != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
@@ -52,12 +53,14 @@ type localiser struct {
 
 	odometry   odometryReading
 	odometryAt time.Duration // the stamp of the last odometry, or never if it is not to be used
+	clock      intake.Clock
 	velocity   robot.Motion
 	history    velocityHistory
 	response   *robot.Response
 	movedAt    time.Duration // when the pose last changed
 
 	odomFrame, baseFrame string
+	drift                geom.Pose // the origin of the odometry's topic, in the odom frame of tf
 }
 
 // odometryReading is the last pose that the wheels counted. It is part of a Checkpoint.
@@ -92,7 +95,8 @@ func localiserMap(c *staticmap.Costmap, changes *mapchange.Changes) localise.Map
 }
 
 func (l *localiser) onOdometry(message msgs.Odometry) {
-	counted := odometryReading{true, geom.NewPose(message.Pose.Pose.Planar()), message.Header.Stamp}
+	stamp := l.clock.Take(message.Header.Stamp, l.port.Now())
+	counted := odometryReading{true, geom.NewPose(message.Pose.Pose.Planar()), stamp}
 	velocity := robot.Motion{Linear: message.Twist.Twist.Linear.X, Angular: message.Twist.Twist.Angular.Z}
 	if !geom.Finite(counted.Pose.X, counted.Pose.Y, counted.Pose.Yaw, velocity.Linear, velocity.Angular) {
 		return
@@ -187,21 +191,33 @@ const maxFromOrigin = 1e7
 
 // syncTransform takes map → odom from an external localiser if there is one, and else publishes it.
 func (l *localiser) syncTransform(now time.Duration) {
+	counted := l.countedOnTF()
 	if !l.claim.Yielded {
 		if l.placed && l.odometry.Given {
-			origin := l.belief.Pose().Then(l.odometry.Pose.MoveTo(geom.Pose{}))
+			origin := l.belief.Pose().Then(counted.MoveTo(geom.Pose{}))
 			l.claim.Publish(msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, origin)
 		}
 		return
 	}
 
 	origin, connected := l.tree.Find(l.odomFrame, msgs.MapFrame)
-	pose := origin.Then(l.odometry.Pose)
+	pose := origin.Then(counted)
 	if l.placed = connected && pose.Length() < maxFromOrigin; l.placed {
 		change := l.belief.Pose().MoveTo(pose)
 		l.jumped = l.jumped || change.Length() > jumpDistance || math.Abs(change.Yaw) > jumpTurn
 		l.belief.Reset(pose, exactSigma, exactYawSigma)
 	}
+}
+
+// countedOnTF returns the pose at the last odometry, in the odom frame as tf has it. Others relate the map to
+// that frame, and it drifts from the topic's where a filter publishes the transform.
+func (l *localiser) countedOnTF() geom.Pose {
+	onTF, connected := l.tree.Find(l.baseFrame, l.odomFrame)
+	stamp := l.tree.Stamp(l.baseFrame, l.odomFrame) + l.clock.Shift()
+	if move, near := l.moveTo(stamp); connected && near {
+		l.drift = onTF.Then(l.odometry.Pose.Then(move).MoveTo(geom.Pose{}))
+	}
+	return l.drift.Then(l.odometry.Pose)
 }
 
 // moveTo returns where the robot is at a time, relative to its pose at the last odometry. It also reports
@@ -211,8 +227,14 @@ func (l *localiser) moveTo(stamp time.Duration) (geom.Pose, bool) {
 		return geom.Pose{}, false
 	}
 	lag := stamp - l.odometryAt
-	within := min(max(lag, -msgs.ReadingLife), msgs.ReadingLife)
+	within := min(max(lag, -intake.MaxLife), l.clock.Life())
 	return l.history.moveTo(l.odometryAt + within), within == lag
+}
+
+// countedAt returns the pose at a time, in the frame of the odometry's topic.
+func (l *localiser) countedAt(stamp time.Duration) geom.Pose {
+	move, _ := l.moveTo(stamp)
+	return l.odometry.Pose.Then(move)
 }
 
 // poseAt returns the pose at a time.
@@ -224,7 +246,7 @@ func (l *localiser) poseAt(stamp time.Duration) geom.Pose {
 // ahead returns the pose and the velocity that the robot will have when a command that is given now begins
 // to act.
 func (l *localiser) ahead(now time.Duration) (geom.Pose, robot.Motion) {
-	if (now - l.odometryAt).Abs() > msgs.ReadingLife {
+	if l.clock.Stale(l.odometryAt, now) {
 		return l.poseAt(now), l.velocity
 	}
 	move, velocity := l.response.Ahead(now, l.odometryAt, l.velocity)

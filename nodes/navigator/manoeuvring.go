@@ -48,7 +48,7 @@ func newManoeuvres(model *robot.Model) manoeuvres {
 }
 
 func (m *manoeuvres) mayReverse(to geom.Pose) bool {
-	return m.model.Sees(math.Pi) || m.trail.Covers(to)
+	return m.model.Reverses() && (m.model.Sees(math.Pi) || m.trail.Covers(to))
 }
 
 // manoeuvre does a cycle's work of getting out of a tight spot, if the robot is in one. It reports whether a

@@ -8,12 +8,14 @@
 // Start reading at Node.tick, which is the control cycle. The files are:
 //
 //	navigator.go     the node, its topics and its cycle
-//	sensors.go       sonar and lidar input, and the check for stale input
+//	sensors.go       sonar input, and the check for stale input
+//	scans.go         the scans of each lidar: their timing, and whether it is blind
 //	localiser.go     the pose: odometry, initialpose and map → odom
 //	lost.go          doubt about the pose, and where the robot is declared lost
 //	inquiry.go       driving to a lookout, to find out where the robot is
 //	inspection.go    going to see whether mapped furniture is gone
 //	keepout.go       the margin from keep-out zones
+//	hazards.go       what the bumpers and the cliff sensors have found
 //	odometry.go      where the robot was when a late reading was made
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
@@ -133,6 +135,7 @@ type Node struct {
 	learned       learnedMap
 	inquiry       inquiry
 	fences        fences
+	hazards       hazards
 	manoeuvres    manoeuvres
 	announced
 	team *team // nil if the robot is alone
@@ -205,6 +208,7 @@ func Start(port bus.Port, config Config) *Node {
 	n.out.experience(n.experience.Message())
 
 	msgs.IntentionTopic.Subscribe(port, n.onIntention)
+	msgs.ContactTopic.Subscribe(port, n.onContact)
 	msgs.EstimateService.Serve(port, n.estimates.accept)
 	port.Every(msgs.Cycle, n.tick)
 	return n
@@ -282,6 +286,7 @@ func (n *Node) tick() {
 		n.team.beginCycle(n.sensors.perception)
 	}
 	n.sensors.endCycle(now)
+	n.sensors.perception.Hazards = n.hazardPoints(now)
 	n.endCoast(n.active, now)
 	n.updateHalt(now)
 	n.sensors.jumped = false
@@ -292,7 +297,7 @@ func (n *Node) tick() {
 	}
 
 	situation := &n.situation
-	*situation = controller.Situation{Delay: n.sensors.response.Delay()}
+	*situation = controller.Situation{Delay: n.sensors.response.Delay() + n.sensors.lateness()}
 	situation.Pose, situation.Velocity = n.sensors.ahead(now)
 	g, rules := n.active, bplan.Still
 	if g != nil && n.halt.Reason == "" {

@@ -8,7 +8,7 @@ import (
 )
 
 // keptVelocities covers the life of a reading, for odometry at up to 50 Hz.
-const keptVelocities = 24
+const keptVelocities = 72
 
 // velocityHistory holds the latest velocities of the odometry, the latest first. It tells where the robot
 // was when a late reading was made.

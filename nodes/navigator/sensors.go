@@ -8,7 +8,6 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
@@ -30,7 +29,7 @@ type sensors struct {
 	now        time.Duration // the time of the current cycle
 
 	sonars []sensor
-	lidar  sensor
+	lidars []*scanner
 
 	skills msgs.SkillsStatus // the latest status of the skills node
 
@@ -57,8 +56,10 @@ func newSensors(port bus.Port, config Config, c *staticmap.Costmap) *sensors {
 			msgs.SonarTopic(i).Subscribe(port, func(reading msgs.Range) { s.onEcho(i, reading) })
 		}
 	}
-	if model.Lidar != nil {
-		msgs.ScanTopic.Subscribe(port, s.onScan)
+	for i, spec := range model.Lidars() {
+		l := newScanner(i, spec, model)
+		s.lidars = append(s.lidars, l)
+		l.topic.Subscribe(port, func(scan msgs.LaserScan) { s.onScan(l, scan) })
 	}
 	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) {
 		s.skills = status
@@ -75,7 +76,10 @@ func newSensors(port bus.Port, config Config, c *staticmap.Costmap) *sensors {
 func (s *sensors) clearReadings(now time.Duration) {
 	s.perception = perception.New(s.costmap, now, s.belief.Pose())
 	s.movedAt = now
-	s.odometryAt, s.lidar.heardAt = never, never
+	s.odometryAt = never
+	for _, l := range s.lidars {
+		l.heardAt = never
+	}
 	for i := range s.sonars {
 		s.sonars[i].heardAt = never
 	}
@@ -123,56 +127,6 @@ func (s *sensors) onEcho(index int, reading msgs.Range) {
 	s.changes.Echo(index, pose, corrected, reading)
 }
 
-func (s *sensors) onScan(scan msgs.LaserScan) {
-	mount, trouble := s.mount(scan.Header.FrameID, s.costmap.Model.Lidar.Mount)
-	switch {
-	case scan.AngleIncrement == 0 || !geom.Finite(float64(scan.AngleMin), float64(scan.AngleIncrement)) ||
-		!validRange(scan.RangeMin, scan.RangeMax):
-		trouble = "the scan lacks its angles, range_min or range_max"
-	case !scan.Sees():
-		trouble = "the scan has no valid range"
-	case trouble == "":
-		scan = scan.Anticlockwise(mount.UpsideDown)
-		trouble = s.blindSide(scan, mount.Yaw)
-	}
-
-	end := scan.End(s.port.Now())
-	middle := scan.Header.Stamp + (end-scan.Header.Stamp)/2
-	move, ok := s.moveTo(middle)
-	s.lidar.trouble = trouble
-	if !ok || trouble != "" {
-		return
-	}
-
-	s.lidar.heardAt = end
-	first, _ := s.moveTo(scan.Header.Stamp)
-	last, _ := s.moveTo(end)
-	scan = scan.Deskew(geom.Wrap(last.Yaw - first.Yaw))
-	scan.Header.Stamp = middle
-	if s.localises() {
-		s.belief.Scan(move.Then(mount.Pose), scan, s.corrects(middle))
-	}
-	pose, corrected := s.belief.Pose().Then(move), s.belief.Leader().Mount(mount.Pose)
-	s.perception.Scan(pose, corrected, scan)
-	s.changes.Scan(pose.Then(corrected), scan)
-}
-
-// blindSide returns a fault if the robot file has the lidar look ahead or behind and the
-// scan does not. The robot would drive blind in that direction.
-func (s *sensors) blindSide(scan msgs.LaserScan, yaw float64) string {
-	span := float64(scan.AngleIncrement) * float64(len(scan.Ranges))
-	lidar := robot.Lidar{Mount: geom.Pose{Yaw: yaw + float64(scan.AngleMin) + span/2}, Span: span}
-	actual := robot.Model{Sonar: s.costmap.Model.Sonar, Lidar: &lidar}
-
-	for i, side := range []string{"ahead", "behind"} {
-		if bearing := float64(i) * math.Pi; s.costmap.Model.Sees(bearing) && !actual.Sees(bearing) {
-			return "the robot file has the lidar look " + side +
-				", and the scan does not; correct its span or mount"
-		}
-	}
-	return ""
-}
-
 // validRange reports whether a sensor's range limits make sense.
 func validRange(least, most float32) bool {
 	return least >= 0 && most > least && geom.Finite(float64(most))
@@ -186,7 +140,6 @@ func (s *sensors) endCycle(now time.Duration) {
 
 // fault names the input that is stale or missing. It is empty if there is none.
 func (s *sensors) fault(now time.Duration) string {
-	stale := func(stamp time.Duration) bool { return (now - stamp).Abs() > msgs.ReadingLife }
 	blame := func(source sensor, name string) string {
 		if source.trouble != "" {
 			return source.trouble
@@ -197,12 +150,13 @@ func (s *sensors) fault(now time.Duration) string {
 	if s.skills.Hold != "" {
 		return s.skills.Hold
 	}
-	if stale(s.odometryAt) {
+	if s.clock.Stale(s.odometryAt, now) {
 		return "odometry is stale"
 	}
-	if s.costmap.Model.Lidar != nil && stale(s.lidar.heardAt) &&
-		!slices.Contains(s.skills.Off, msgs.LidarSkill) {
-		return blame(s.lidar, "the scan")
+	for _, l := range s.lidars {
+		if l.Stale(l.heardAt, now) && !slices.Contains(s.skills.Off, msgs.LidarSkill) {
+			return blame(l.sensor, l.name)
+		}
 	}
 	for i, sonar := range s.sonars {
 		if (now-sonar.heardAt).Abs() > msgs.EchoLife+echoLatency &&

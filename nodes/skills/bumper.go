@@ -9,7 +9,10 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-var errStaleBumpers = errors.New("the bumpers are stale")
+var (
+	errStaleBumpers = errors.New("the bumpers are stale")
+	errLifted       = errors.New("a wheel is off the floor")
+)
 
 // bumperSkill publishes each change in the bumpers' state, and tells the guard.
 type bumperSkill struct {
@@ -33,11 +36,17 @@ func (b *bumperSkill) poll(now time.Duration) error {
 	}
 	b.guard.addContact(now, read)
 
-	contact := msgs.Contact{Front: read.Front, Rear: read.Rear, Stalled: read.Stalled}
+	contact := msgs.Contact{
+		Front: read.Front, Rear: read.Rear, Stalled: read.Stalled,
+		Cliff: read.Cliff && !read.Lifted, Bearing: read.Bearing,
+	}
 	if b.published == nil || contact != *b.published {
 		b.published = new(contact)
 		contact.Header = msgs.Header{Stamp: read.Stamp, FrameID: msgs.BaseFrame}
 		b.publish(contact)
+	}
+	if read.Lifted {
+		return errLifted
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 )
 
 const (
@@ -43,9 +44,10 @@ type guard struct {
 	maxRelevantRange float64 // the range from a sensor beyond which nothing can matter, in metres
 	odometry         hardware.Odometry
 	response         *robot.Response
-	observations     []observation // one for each sonar, and last one for the lidar
+	observations     []observation // one for each sonar, and then one for each lidar
 
 	blindBehind bool    // the only sensor that looks behind is switched off
+	overCliff   bool    // a cliff sensor finds no floor
 	bumps       [2]bump // by direction of travel
 	direction   int     // the direction of travel of the last motion that was allowed
 
@@ -76,17 +78,17 @@ type nearPoint struct {
 func newGuard(model *robot.Model, now time.Duration) *guard {
 	g := &guard{model: model, reach: model.Body.Reach(), refusedAt: never}
 	g.response = robot.NewResponse(model, now)
-	g.observations = make([]observation, model.Sonars()+1)
+	g.observations = make([]observation, model.Sonars()+len(model.Lidars()))
 	g.odometry.Stamp = never
-	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear, maxReactionTime) + model.Speed.Linear/2 +
-		2*g.reach
+	g.maxRelevantRange = g.stoppingDistance(model.Speed.Linear, maxReactionTime) +
+		model.Speed.Linear*intake.MaxLife.Seconds() + 2*g.reach
 	return g
 }
 
 // setSensors tells the guard which sensors are on: active is the robot with only those sensors.
 func (g *guard) setSensors(active *robot.Model) {
 	g.blindBehind = g.model.Sees(math.Pi) && !active.Sees(math.Pi)
-	lidar := len(g.observations) - 1
+	lidar := g.model.Sonars()
 	if active.Sonar == nil {
 		clear(g.observations[:lidar])
 	}
@@ -115,6 +117,7 @@ func (g *guard) addContact(now time.Duration, contact hardware.Contact) {
 	if contact.Front {
 		g.bumps[forwards] = bump{"the front bumper was hit", here, now}
 	}
+	g.overCliff = contact.Cliff
 	if contact.Rear {
 		g.bumps[backwards] = bump{"the rear bumper was hit", here, now}
 	}
@@ -135,6 +138,8 @@ func (g *guard) refuses(now time.Duration, velocity robot.Motion) bool {
 	bumped := b.cause != "" && !stale(now, b.when, bumpLife) && pose.Distance(b.at) < backOff
 
 	switch {
+	case direction == forwards && velocity.Linear > 0 && g.overCliff:
+		g.refusal = "there is no floor ahead"
 	case bumped && (velocity.Linear != 0 || !g.model.Body.Round()):
 		g.refusal = b.cause
 	case direction == backwards && g.blindBehind:

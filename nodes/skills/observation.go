@@ -5,6 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
 )
 
 // maxMissed is how many pulses in a row may hear nothing before a sonar's last echo is dropped.
@@ -63,10 +64,9 @@ func (g *guard) addEcho(index int, echo hardware.Echo) {
 	}
 }
 
-// addScan takes in a scan.
-func (g *guard) addScan(scan hardware.Scan) {
-	spec := g.model.Lidar
-	s := g.resetObservation(len(g.observations) - 1)
+// addScan takes in a scan of one lidar.
+func (g *guard) addScan(index int, spec *robot.Lidar, scan hardware.Scan) {
+	s := g.resetObservation(g.model.Sonars() + index)
 	mount := mountPose(scan.Mount, spec.Mount)
 	sensor := g.poseAt(scan.Stamp - scan.Sweep/2).Then(mount)
 	swept := g.odometry.Velocity.Angular * scan.Sweep.Seconds() // the robot's turn during the sweep

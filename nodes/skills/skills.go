@@ -41,6 +41,7 @@ type Node struct {
 	port    bus.Port
 	model   *robot.Model
 	link    hardware.Link // may be nil
+	dock    hardware.Dock // may be nil
 	sensors []*sensorSkill
 	battery batterySkill
 	wheels  *wheelSkill
@@ -64,9 +65,15 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, 
 	case model.Lidar != nil && devices.Lidar == nil:
 		return nil, fmt.Errorf("robot %s has a lidar, and its driver has none; on ROS 2 it is read from scan",
 			model.Name)
+	case len(devices.MoreLidars) != len(model.MoreLidars):
+		return nil, fmt.Errorf("robot %s has %d lidars, and its driver %d; only ROS 2 can bring the rest",
+			model.Name, len(model.Lidars()), len(devices.MoreLidars)+1)
 	}
 
-	n := &Node{port: port, model: model, link: devices.Link, publish: msgs.SkillsStatusTopic.Publisher(port)}
+	n := &Node{
+		port: port, model: model, link: devices.Link, dock: devices.Dock,
+		publish: msgs.SkillsStatusTopic.Publisher(port),
+	}
 	n.wheels = newWheelSkill(port, model, devices.Wheels)
 	add := func(name string, device any, poll func(time.Duration) error) {
 		n.sensors = append(n.sensors, &sensorSkill{name: name, device: device, poll: poll})
@@ -77,7 +84,9 @@ func Start(port bus.Port, model *robot.Model, devices hardware.Devices) (*Node, 
 		add(msgs.SonarSkill, devices.Sonar, newSonarSkill(port, model.Sonar, devices.Sonar, guard).poll)
 	}
 	if model.Lidar != nil {
-		add(msgs.LidarSkill, devices.Lidar, newLidarSkill(port, model.Lidar, devices.Lidar, guard).poll)
+		lidars := newLidarSkill(port, model, append([]hardware.Lidar{devices.Lidar}, devices.MoreLidars...),
+			guard)
+		add(msgs.LidarSkill, lidars, lidars.poll)
 	}
 	if devices.Bumpers != nil {
 		add(msgs.BumperSkill, nil, newBumperSkill(port, devices.Bumpers, guard).poll)
@@ -176,7 +185,7 @@ func (n *Node) report(now time.Duration, hold error) {
 	status := msgs.SkillsStatus{
 		Header: before.Header, On: n.on, Off: n.off,
 		Hold: distinctCauses(hold), EmergencyStop: n.wheels.mux.latched,
-		Guard: n.wheels.guard.recentRefusal(now),
+		Guard: n.wheels.guard.recentRefusal(now), Lent: n.wheels.lent, Dock: n.dockState(),
 	}
 	if n.link != nil {
 		status.Warning, _ = n.link.Health()
@@ -186,7 +195,8 @@ func (n *Node) report(now time.Duration, hold error) {
 	}
 	if slices.Equal(status.On, before.On) && slices.Equal(status.Off, before.Off) &&
 		status.Hold == before.Hold && status.EmergencyStop == before.EmergencyStop &&
-		status.Guard == before.Guard && status.Warning == before.Warning {
+		status.Guard == before.Guard && status.Warning == before.Warning &&
+		status.Lent == before.Lent && status.Dock == before.Dock {
 		return
 	}
 
@@ -204,6 +214,20 @@ func (n *Node) report(now time.Duration, hold error) {
 	status.Header.Stamp = now
 	n.status = status
 	n.publish(status)
+}
+
+func (n *Node) dockState() string {
+	if n.dock == nil {
+		return ""
+	}
+	switch docked, known := n.dock.Docked(); {
+	case !known:
+		return ""
+	case docked:
+		return msgs.Docked
+	default:
+		return msgs.Undocked
+	}
 }
 
 // distinctCauses joins the lines of an error, each only once, since one broken link fails every

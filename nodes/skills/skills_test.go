@@ -3,6 +3,7 @@ package skills_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -21,7 +22,7 @@ var model = &robot.Model{
 	Speed:        robot.Motion{Linear: 0.5, Angular: 1},
 	Acceleration: robot.Motion{Linear: 1, Angular: 4},
 	Sonar:        &robot.Sonar{Mounts: []geom.Pose{{}, {Yaw: math.Pi}}, Cone: 0.5, MinRange: 0.1, MaxRange: 5},
-	Lidar:        &robot.Lidar{Rays: 2, Span: 1, MaxRange: 10},
+	Lidar:        &robot.Lidar{Rays: 7, Span: 3, MaxRange: 10},
 }
 
 // bench is a set of devices that report at 10 Hz, and a navigator that asks for
@@ -44,6 +45,10 @@ func (b *bench) Odometry() (hardware.Odometry, error) { return b.odometry, nil }
 func (b *bench) Echoes() ([]hardware.Echo, error)     { return b.echoes, nil }
 func (b *bench) Scan() (hardware.Scan, error)         { return b.scan, b.err }
 
+func rays(reading float64) []float32 {
+	return slices.Repeat([]float32{float32(reading)}, model.Lidar.Rays)
+}
+
 func newBench(t *testing.T) *bench {
 	t.Helper()
 	b := &bench{Bus: local.New(zap.NewNop()), spoil: func(*bench) {}}
@@ -54,7 +59,7 @@ func newBench(t *testing.T) *bench {
 		now := b.Now()
 		b.odometry = hardware.Odometry{Stamp: now}
 		b.echoes = []hardware.Echo{{Stamp: now, Range: math.Inf(1)}, {Stamp: now, Range: math.Inf(-1)}}
-		b.scan, b.err = hardware.Scan{Stamp: now, FirstAngle: -0.5, Step: 1, Ranges: []float32{1, 2}}, nil
+		b.scan, b.err = hardware.Scan{Stamp: now, FirstAngle: -1.5, Step: 0.5, Ranges: rays(3)}, nil
 		b.command = msgs.TwistStamped{Header: msgs.Header{Stamp: now}, Twist: msgs.PlanarTwist(9, -9)}
 		b.spoil(b)
 		command(b.command)
@@ -101,7 +106,9 @@ func TestOnAnyFaultTheWheelsStopWithinHalfASecond(t *testing.T) {
 		"one sonar of NaN":          func(b *bench) { b.echoes[0].Range = nan },
 		"a sonar too few":           func(b *bench) { b.echoes = b.echoes[:1] },
 		"a stale scan":              func(b *bench) { b.scan.Stamp = onset },
-		"a scan of NaN":             func(b *bench) { b.scan.Ranges = []float32{float32(nan)} },
+		"a scan of NaN":             func(b *bench) { b.scan.Ranges = rays(nan) },
+		"a scan of +Inf":            func(b *bench) { b.scan.Ranges = rays(math.Inf(1)) },
+		"a scan of 0":               func(b *bench) { b.scan.Ranges = rays(0) },
 		"a failed lidar":            func(b *bench) { b.err = errors.New("unplugged") },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,7 +153,7 @@ func TestEachReadingIsPublishedOnceAndAsItIs(t *testing.T) {
 	if len(ranges) != 10 || !math.IsInf(float64(ranges[9].Range), -1) || ranges[9].FieldOfView != 0.5 {
 		t.Errorf("the sonar published %v", ranges)
 	}
-	if len(scans) != 10 || scans[9].AngleMax != 0.5 {
+	if len(scans) != 10 || scans[9].AngleMax != 1.5 {
 		t.Errorf("the lidar published %v", scans)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -26,11 +27,13 @@ type wheelSkill struct {
 	model   *robot.Model
 	device  hardware.Wheels
 	publish func(msgs.Odometry)
+	clock   intake.Clock
 	mux     *commandMux
 	guard   *guard
 
-	output  robot.Motion // the velocity that the wheels should have now
-	stopped bool         // the node has shut down
+	output    robot.Motion // the velocity that the wheels should have now
+	stopped   bool         // the node has shut down
+	everMoved bool         // a stop that is not heard matters
 
 	lent  bool // one of the user's skills has the wheels
 	stops int  // how many stop commands the handover has yet to send
@@ -48,10 +51,13 @@ func newWheelSkill(port bus.Port, model *robot.Model, device hardware.Wheels) *w
 
 func (w *wheelSkill) poll(now time.Duration) error {
 	read, err := w.device.Odometry()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case stale(now, read.Stamp, msgs.ReadingLife):
+	}
+
+	read.Stamp = w.clock.Take(read.Stamp, now)
+	switch {
+	case w.clock.Stale(read.Stamp, now):
 		return errStaleOdometry
 	case !geom.Finite(read.X, read.Y, read.Yaw, read.Velocity.Linear, read.Velocity.Angular):
 		return errBadOdometry
@@ -117,12 +123,13 @@ func (w *wheelSkill) teleopOverride(now time.Duration) error {
 
 func (w *wheelSkill) send(velocity robot.Motion) error {
 	w.guard.response.Command(w.drivenAt, velocity)
+	w.everMoved = w.everMoved || velocity != robot.Motion{}
 	return w.checkButton(w.device.Drive(hardware.Velocity(velocity)))
 }
 
 // lendWheels lets one of the user's skills drive the wheels for one period.
 func (w *wheelSkill) lendWheels() error {
-	w.output = robot.Motion{}
+	w.output, w.everMoved = robot.Motion{}, true
 	if device, ok := w.device.(hardware.Lendable); ok {
 		if err := w.checkButton(device.Lend()); err != nil {
 			return errors.Join(err, w.stop())
@@ -147,7 +154,7 @@ func (w *wheelSkill) stop() error {
 
 func (w *wheelSkill) shutDown() error {
 	w.stopped = true
-	if err := w.stop(); !errors.Is(err, hardware.ErrEmergencyStop) {
+	if err := w.stop(); w.everMoved && !errors.Is(err, hardware.ErrEmergencyStop) {
 		return err
 	}
 	return nil

@@ -133,7 +133,7 @@ func hull(body robot.Body) []box {
 func sensors(model *robot.Model) (all []lidar) {
 	if spec := model.Lidar; spec != nil {
 		l := fan("scan", spec.Rays, spec.Step(), spec.MinRange, spec.MaxRange)
-		l.Frame, l.Mount, l.Noise = rosmsg.LidarFrame, spec.Mount, 0.01
+		l.Frame, l.Mount, l.Noise = rosmsg.LidarFrame(0), spec.Mount, 0.01
 		l.ROSTopic, l.ROSType = msgs.ScanTopic.Name, msgs.ScanTopic.Type
 		all = append(all, l)
 	}

@@ -115,6 +115,10 @@ type peopleCommand struct{ drivingFlags }
 
 func (c *peopleCommand) Run() error { return c.run(bench.Driving.People) }
 
+type quirksCommand struct{ drivingFlags }
+
+func (c *quirksCommand) Run() error { return c.run(bench.Driving.Quirks) }
+
 type crowdsCommand struct {
 	Path string `arg:"" help:"Pedestrians' tracks, with lines of \"frame id x z y vx vz vy\"."`
 	drivingFlags

@@ -73,6 +73,8 @@ type commands struct {
 	Amend  amendCommand  `cmd:"" group:"On ROS 2" help:"Change the importance or deadline of a mission."`
 	Cancel cancelCommand `cmd:"" group:"On ROS 2" help:"Cancel a mission."`
 
+	BaseWatchdog baseWatchdogCommand `cmd:"" hidden:"" help:"Stop a base when its skills die."`
+
 	Bench benchCommand `cmd:"" group:"Measure" help:"Run a benchmark."`
 }
 
@@ -138,8 +140,9 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 
 	args, rosFlags := splitROS(args)
 	command, err := parser.Parse(args)
-	onROS := []string{"run", "send", "amend", "cancel"}
-	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) {
+	onROS := []string{"run", "send", "amend", "cancel", "doctor"}
+	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) &&
+		!command.Selected().Hidden {
 		err = errors.New("--ros-args goes with " + text.List(onROS, "and"))
 	}
 	if err != nil && args != nil && args[0] == "run" && slices.ContainsFunc(args, isROSFlag) {

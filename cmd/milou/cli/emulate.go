@@ -59,7 +59,12 @@ func (c *emulateCommand) Run(known drivers.Set) (err error) {
 	if c.Firmware == "arduino" {
 		firmware = emulator.NewArduino(chassis, config)
 	}
-	port.Every(realtime.Step, func() { terminal.Write(firmware.Step(port.Now(), terminal.Read())) })
+	port.Every(realtime.Step, func() {
+		if terminal.Opened() && c.Firmware == "arduino" { // opening the port resets an Arduino
+			firmware.Reset(port.Now())
+		}
+		terminal.Write(firmware.Step(port.Now(), terminal.Read()))
+	})
 
 	collided := false
 	b.Tap(narrate.New(func(lines string) { fmt.Print(lines) }).See)

@@ -64,6 +64,15 @@ func (c *runCommand) Run(rosFlags rosArgs, known drivers.Set, own Program) error
 		ros.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours}, rosFlags)
 }
 
+type baseWatchdogCommand struct {
+	Topic   string `arg:""`
+	Stamped bool
+}
+
+func (c *baseWatchdogCommand) Run(rosFlags rosArgs) error {
+	return ros.Watch(os.Stdin, os.Stdout, c.Topic, c.Stamped, rosFlags)
+}
+
 type sendCommand struct {
 	File       string  `arg:"" optional:"" help:"A file of missions, or a scenario."`
 	Goto       places  `placeholder:"PLACE" help:"Go to a place, or X,Y or X,Y,YAW. Repeat it for a sequence."`

@@ -4,6 +4,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 )
 
 const (
@@ -39,6 +40,11 @@ type Report struct {
 	Moved     bool     `json:"moved"`
 	Faults    []string `json:"faults"`
 	Remarks   []string `json:"remarks"`
+	Finished  bool     `json:"-"`
+
+	Odometry  Timing        `json:"odometry"`
+	Lidars    []LidarReport `json:"lidars"`
+	RobotFile string        `json:"robot_file,omitempty"` // for a base that has described itself
 }
 
 // Doctor is one examination of a robot.
@@ -51,11 +57,12 @@ type Doctor struct {
 	done    bool
 	blind   bool // the driver lacks a sensor that the robot has
 
-	connectedAt, shownAt time.Duration
-	odometry             hardware.Odometry
-	sonars               []sonar
-	scan                 hardware.Scan
-	trial                *trial // nil until the motion begins
+	startedAt, connectedAt, shownAt time.Duration
+	clock                           intake.Clock // the odometry's
+	odometry                        hardware.Odometry
+	sonars                          []sonar
+	lidars                          []*lidar
+	trial                           *trial // nil until the motion begins
 }
 
 // sonar is the record of one sonar's readings.
@@ -69,12 +76,19 @@ type sonar struct {
 
 // Start begins an examination.
 func Start(port bus.Port, model *robot.Model, devices hardware.Devices, options Options) *Doctor {
-	d := &Doctor{Options: options, port: port, model: model, devices: devices, shownAt: -showPeriod}
+	d := &Doctor{Options: options, port: port, model: model, devices: devices, startedAt: port.Now()}
 	d.report.Faults, d.report.Remarks = []string{}, []string{}
 	if model.Sonar != nil && devices.Sonar != nil {
 		d.sonars = make([]sonar, len(model.Sonar.Mounts))
 	}
-	if model.Sonar != nil && devices.Sonar == nil || model.Lidar != nil && devices.Lidar == nil {
+	scanners := append([]hardware.Lidar{devices.Lidar}, devices.MoreLidars...)
+	for i, spec := range model.Lidars() {
+		if i < len(scanners) && scanners[i] != nil {
+			d.lidars = append(d.lidars,
+				&lidar{Lidar: intake.NewLidar(spec, model.Body), index: i, spec: spec, device: scanners[i]})
+		}
+	}
+	if model.Sonar != nil && devices.Sonar == nil || len(d.lidars) < len(model.Lidars()) {
 		d.blind = true
 		d.remark("the driver lacks a sensor of the robot file, which is therefore not examined")
 	}
@@ -88,6 +102,10 @@ func (d *Doctor) Done() bool { return d.done }
 // Close stops the wheels, lets go of the robot, and returns what was found.
 func (d *Doctor) Close() (Report, error) {
 	_ = d.devices.Wheels.Drive(hardware.Velocity{}) // any fault is in the report
+	d.report.Finished, d.report.Odometry, d.report.Lidars = d.done, timingOf(&d.clock), []LidarReport{}
+	for _, l := range d.lidars {
+		d.report.Lidars = append(d.report.Lidars, l.report())
+	}
 	return d.report, d.devices.Close()
 }
 
@@ -104,9 +122,13 @@ func add(list *[]string, format string, args []any) {
 func (d *Doctor) tick() {
 	var velocity hardware.Velocity
 	now := d.port.Now()
-	switch err := d.read(now); {
+	err := d.read(now)
+	if err == nil && !d.report.Connected {
+		err = d.devices.Wheels.Drive(velocity)
+	}
+	switch {
 	case d.done:
-	case err != nil && !d.report.Connected && now < connectTimeout:
+	case err != nil && !d.report.Connected && now-d.startedAt < connectTimeout:
 	case err != nil:
 		d.fault("%v", err)
 		d.done = d.trial != nil || !d.report.Connected || now-d.connectedAt >= d.Watch
@@ -153,15 +175,15 @@ func (d *Doctor) read(now time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if (now - odometry.Stamp).Abs() > msgs.ReadingLife {
-		return errStaleOdometry
-	}
 	d.odometry = odometry
-
-	if d.model.Lidar != nil && d.devices.Lidar != nil {
-		if d.scan, err = d.devices.Lidar.Scan(); err != nil {
-			return err
-		}
+	if d.clock.Stale(d.clock.Take(odometry.Stamp, now), now) {
+		err = errStaleOdometry
+	}
+	for _, l := range d.lidars {
+		err = cmp.Or(err, l.read(now, d.pose()))
+	}
+	if err != nil {
+		return err
 	}
 	if len(d.sonars) == 0 {
 		return nil
@@ -174,7 +196,7 @@ func (d *Doctor) read(now time.Duration) error {
 	return err
 }
 
-var errStaleOdometry = fmt.Errorf("odometry is stale; it must come at least every %s", msgs.ReadingLife)
+var errStaleOdometry = fmt.Errorf("odometry is stale: it has stopped, or comes over %s late", intake.MaxDelay)
 
 func (s *sonar) record(echo hardware.Echo) {
 	const kept = 3
@@ -216,15 +238,12 @@ func (d *Doctor) show() {
 		}
 		parts = append(parts, text)
 	}
-	if len(d.scan.Ranges) > 0 {
-		nearest := float32(math.Inf(1))
-		for _, ray := range d.scan.Ranges {
-			if ray < nearest {
-				nearest = ray
-			}
+	for _, l := range d.lidars {
+		nearest := math.Inf(1)
+		for _, point := range l.points() {
+			nearest = min(nearest, point.Sub(l.mount.Point).Length())
 		}
-		parts = append(parts,
-			fmt.Sprintf("lidar %d rays, nearest %s", len(d.scan.Ranges), describe(float64(nearest))))
+		parts = append(parts, fmt.Sprintf("lidar %d rays, nearest %s", len(l.scan.Ranges), describe(nearest)))
 	}
 	if d.devices.Battery != nil {
 		if charge, err := d.devices.Battery.Charge(); err == nil {
@@ -242,7 +261,7 @@ func (d *Doctor) touching() bool {
 		return false
 	}
 	contact, _ := d.devices.Bumpers.Contact()
-	return contact.Front || contact.Rear || contact.Stalled
+	return contact.Front || contact.Rear || contact.Stalled || contact.Cliff || contact.Lifted
 }
 
 func describe(reading float64) string {

@@ -47,6 +47,12 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 		d.remark("the robot was not moved, because of the faults")
 		return false
 	}
+	if dock := d.devices.Dock; dock != nil {
+		if docked, _ := dock.Docked(); docked {
+			d.fault("the robot was not moved: it is on its dock; undock it")
+			return false
+		}
+	}
 	if d.blind && !d.Clear {
 		d.fault("the robot was not moved: the doctor cannot see whether it has %g m all round;"+
 			" make sure of that, and add --clear", clearance)
@@ -68,6 +74,9 @@ func (d *Doctor) beginTrial(now time.Duration) bool {
 		{hardware.Velocity{Angular: rate}, turning, d.checkTurn},
 		{hardware.Velocity{Angular: -rate}, turning, nil},
 	}}
+	for _, l := range d.lidars {
+		l.before = l.scan
+	}
 	d.report.Moved = true
 	d.Say("Moving: forwards and back, then left and back.")
 	return true
@@ -171,6 +180,8 @@ func (d *Doctor) checkDrive(counted geom.Pose, before, after []geom.Point) {
 		d.fault("the %s wheel did not turn, or its encoder does not count", side)
 	case math.Abs(counted.X-trialDistance) > trialDistance/2:
 		d.fault("told to go %g m, the robot counted %.2f m; check the driver's options", trialDistance, counted.X)
+	case len(d.lidars) > 0:
+		d.checkYaws(counted)
 	case d.compare(before, after, geom.Pose{Point: geom.Point{X: counted.X}}) == contradicted:
 		d.fault("both wheels are reversed: the robot counted forwards, and the ranges say that it went backwards")
 	}
@@ -218,8 +229,8 @@ func (d *Doctor) sensed() (points []geom.Point) {
 	for i := range d.sonars {
 		put(d.model.Sonar.Mounts[i], d.sonars[i].median())
 	}
-	for i, ray := range d.scan.Ranges {
-		put(d.model.Lidar.Mount.Then(geom.Pose{Yaw: d.scan.FirstAngle + float64(i)*d.scan.Step}), float64(ray))
+	for _, l := range d.lidars {
+		points = append(points, l.points()...)
 	}
 	return points
 }

@@ -19,8 +19,9 @@ const (
 	// bufferSize is how many unread bytes the board holds. It loses the rest.
 	bufferSize = 64
 
-	// bootTime is how long the board's loader takes after a reset.
-	bootTime = 1500 * time.Millisecond
+	// After a reset the bootloader waits for bootTime, as a Mega 2560's does. Once a byte has come, it waits
+	// until the line has been quiet for heldTime.
+	bootTime, heldTime = 800 * time.Millisecond, 5 * time.Second
 
 	// A ping blocks for the sound's flight, which a sensor cuts off at silentRange
 	// metres. With no sensor on the pin it blocks for deadPing.
@@ -35,6 +36,9 @@ type Arduino struct {
 	// motors. Counting gives, for the left and right encoder, the signs by which it follows the two
 	// wheels.
 	Wiring, Counting [2][2]float64
+
+	// Stock leaves base control out, as the sketch does until it is edited.
+	Stock bool
 
 	chassis                   Chassis
 	pins                      []string
@@ -72,6 +76,9 @@ const rebooted = "\x00"
 // Step implements Firmware.
 func (a *Arduino) Step(now time.Duration, received []byte) (sent []byte) {
 	a.count()
+	if a.reply == rebooted && now < a.busyTill && len(received) > 0 {
+		a.busyTill = now + heldTime
+	}
 	a.unread = append(a.unread, received[:min(len(received), bufferSize-len(a.unread))]...)
 
 	for now >= a.busyTill {
@@ -115,6 +122,9 @@ func (a *Arduino) count() {
 }
 
 func (a *Arduino) execute(now time.Duration, words []string) (reply string) {
+	if a.Stock && words[0] != "p" {
+		return "Invalid Command"
+	}
 	switch words[0] {
 	case "e":
 		counts := mix(a.Counting, a.travel)

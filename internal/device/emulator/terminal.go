@@ -79,10 +79,11 @@ func (t *Terminal) receive() {
 	}
 }
 
+// Opened reports whether a driver has opened the port since the last call.
+func (t *Terminal) Opened() bool { return unlock(t.driverEnd) }
+
 // Read returns the bytes that have come since the last call.
 func (t *Terminal) Read() []byte {
-	unlock(t.driverEnd)
-
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	bytes := t.unread

@@ -1,7 +1,7 @@
-//go:build !unix
+//go:build !linux
 
 package emulator
 
 import "os"
 
-func unlock(*os.File) {}
+func unlock(*os.File) bool { return false }

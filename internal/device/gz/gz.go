@@ -13,7 +13,7 @@ type Node interface {
 	// Advertise returns the function that publishes on a topic.
 	Advertise(topic, messageType string) (publish func(Message) error, err error)
 
-	// Request calls a service that answers with a gz.msgs.Boolean.
+	// Request calls a service that answers with a gz.msgs.Boolean. An answer of false is an error.
 	Request(service, messageType string, request Message, timeout time.Duration) error
 
 	// Close ends the subscriptions.

@@ -4,6 +4,8 @@
 
 #include <signal.h>
 
+#include <gz/msgs/boolean.pb.h>
+
 #include <gz/transport/Node.hh>
 #include <map>
 #include <string>
@@ -77,7 +79,9 @@ bool milou_gz_request(milou_gz_node *node, const char *service, const char *type
   return undisturbed([&] {
     std::string response;
     bool served = false;
+    gz::msgs::Boolean reply;
     return node->node.RequestRaw(service, bytes(data, size), type, "gz.msgs.Boolean",
-                                 milliseconds, response, served) && served;
+                                 milliseconds, response, served) &&
+           served && reply.ParseFromString(response) && reply.data();
   });
 }

@@ -75,7 +75,7 @@ func (n *node) Advertise(topic, messageType string) (func(Message) error, error)
 
 func (n *node) Request(service, messageType string, m Message, timeout time.Duration) error {
 	data, size := unsafe.Pointer(unsafe.SliceData(m)), C.size_t(len(m))
-	return n.call("get an answer from", service, messageType, func(service, kind *C.char) C.bool {
+	return n.call("get a yes from", service, messageType, func(service, kind *C.char) C.bool {
 		return C.milou_gz_request(n.handle, service, kind, data, size, C.uint(timeout.Milliseconds()))
 	})
 }

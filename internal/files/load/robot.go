@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -18,10 +19,12 @@ import (
 var modelFiles embed.FS
 
 // ModelNames lists the built-in models.
-var ModelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal"}
+var ModelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal", "turtlebot3_burger",
+	"turtlebot3_waffle"}
 
 var robotKeys = []string{
 	"name", "model", "driver", "body", "speed", "acceleration", "sonar", "lidar", "skid", "blind_reverse",
+	"base",
 }
 
 // The limits of an indoor robot.
@@ -107,7 +110,10 @@ func readModel(v yamlfile.Value) *robot.Model {
 		model.Sonar = readSonar(v.Key("sonar"), model.Body)
 	}
 	if v.Has("lidar") {
-		model.Lidar = readLidar(v.Key("lidar"), model.Body)
+		model.Lidar, model.MoreLidars = readLidars(v.Key("lidar"), model.Body)
+	}
+	if v.Has("base") {
+		model.Base = readBase(v.Key("base"))
 	}
 	if v.Has("skid") {
 		model.Skid = readSkid(v.Key("skid"), model.Body)
@@ -185,6 +191,19 @@ func readBody(v yamlfile.Value) robot.Body {
 	return body
 }
 
+func readBase(v yamlfile.Value) robot.Base {
+	const none = "plain"
+
+	known := []string{string(robot.Create3), string(robot.TurtleBot3), string(robot.Clearpath), none}
+	switch name := v.Name(); {
+	case name == none:
+		return ""
+	case !slices.Contains(known, name):
+		v.Failf("%s", text.Unknown("base", name, known))
+	}
+	return robot.Base(v.Name())
+}
+
 func readSkid(v yamlfile.Value, body robot.Body) *robot.Skid {
 	v.Only("wheelbase", "track", "radius")
 	return &robot.Skid{
@@ -256,23 +275,6 @@ func readSonar(v yamlfile.Value, body robot.Body) *robot.Sonar {
 		layout.Failf("mounts is empty; list each sonar as [x, y, yaw]")
 	}
 	return sonar
-}
-
-func readLidar(v yamlfile.Value, body robot.Body) *robot.Lidar {
-	v.Only("rays", "span", "range", "mount")
-	lidar := &robot.Lidar{
-		Rays: v.Key("rays").Int(2, maxRays),
-		Span: min(angle(v.Key("span")), 2*math.Pi),
-	}
-	if lidar.Span < 0.01 {
-		v.Key("span").Failf("a span is 1deg to 360deg; a bare number is radians")
-	}
-	lidar.MinRange, lidar.MaxRange = readRange(v.Key("range"))
-
-	if v.Has("mount") {
-		lidar.Mount = readMount(v.Key("mount"), body)
-	}
-	return lidar
 }
 
 func readMount(v yamlfile.Value, body robot.Body) geom.Pose {

@@ -128,7 +128,7 @@ func (r *pass) run(
 		}
 
 		if i%2 == 1 {
-			publishScan(rosmsg.Scan(model.Lidar, hardware.Scan{
+			publishScan(rosmsg.Scan(model.Lidar, 0, hardware.Scan{
 				Stamp: bus.Now(), FirstAngle: -math.Pi / 2, Step: scans[i].step(), Ranges: scans[i].ranges,
 			}))
 			bus.RunUntil(bus.Now() + msgs.Cycle)

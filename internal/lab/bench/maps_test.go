@@ -119,6 +119,10 @@ func TestTheNavigatorRunsShiftsWithNoRescue(t *testing.T) {
 		expect(t, "", "rescues", 0, 0).expect(t, "", "keep_out", 0, 0).expect(t, "", "false_arrivals", 0, 0)
 }
 
+func TestTheNavigatorBearsTheQuirksOfRealLidars(t *testing.T) {
+	of(driving(t, 4, "turtlebot4").Quirks()).arrives(t, "", 1).expect(t, "", "slowdown", 0, 1.25)
+}
+
 func TestTheNavigatorKeepsItsPose(t *testing.T) {
 	// A sonar loses its pose on the open-plan map once all its furniture has moved.
 	for model, office := range map[string]string{"jackal": "3_1_16_localization", "p3dx": "3_1_16_keepout"} {

@@ -10,7 +10,7 @@ import (
 const (
 	// The ideal velocity is kept for responseSamples steps of responseStep.
 	responseStep    = 20 * time.Millisecond
-	responseSamples = 48
+	responseSamples = 72
 
 	// A drive's delay is up to maxDelaySteps steps. It is taken as defaultDelaySteps until it is measured.
 	maxDelaySteps, defaultDelaySteps = 20, 7

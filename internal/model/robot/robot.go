@@ -15,15 +15,35 @@ import (
 type Model struct {
 	Name         string
 	Body         Body
-	Speed        Motion  // the top speed, in m/s and rad/s
-	Acceleration Motion  // the limit for speeding up and for braking, in m/s² and rad/s²
-	Sonar        *Sonar  // nil if the robot has no sonar
-	Lidar        *Lidar  // nil if the robot has no lidar
-	Driver       *Driver // nil if the robot's file names no driver
-	Skid         *Skid   // nil if the robot has two wheels and casters
+	Speed        Motion   // the top speed, in m/s and rad/s
+	Acceleration Motion   // the limit for speeding up and for braking, in m/s² and rad/s²
+	Sonar        *Sonar   // nil if the robot has no sonar
+	Lidar        *Lidar   // nil if the robot has no lidar
+	MoreLidars   []*Lidar // any beside Lidar; they find obstacles and people
+	Driver       *Driver  // nil if the robot's file names no driver
+	Skid         *Skid    // nil if the robot has two wheels and casters
 
 	BlindReverse BlindReverse
+	Base         Base
 }
+
+// Base names a maker's ROS 2 driver whose habits Milou knows. It is empty for any other.
+type Base string
+
+// The bases.
+const (
+	// Create3 has a dock, bumpers and cliff sensors, and refuses to reverse more than a little.
+	Create3 Base = "create3"
+
+	// TurtleBot3 gives its battery's charge from 0 to 100.
+	TurtleBot3 Base = "turtlebot3"
+
+	// Clearpath has topics of its own for odometry, scans and the battery.
+	Clearpath Base = "clearpath"
+)
+
+// Reverses reports whether the base drives backwards when it is told to.
+func (m *Model) Reverses() bool { return m.Base != Create3 }
 
 // BlindReverse is how a robot with no sensor behind may back out over floor that it has just driven.
 type BlindReverse struct {
@@ -57,20 +77,6 @@ type Sonar struct {
 	MinRange, MaxRange float64 // m
 }
 
-// Lidar is a scanner whose fan is centred on its mount's heading.
-type Lidar struct {
-	Mount              geom.Pose
-	Rays               int
-	Span               float64 // rad, the field of view
-	MinRange, MaxRange float64 // m
-}
-
-// Step returns the angle between rays, in radians. If the lidar sees all round, its last ray stops one
-// step short of its first.
-func (l *Lidar) Step() float64 {
-	return min(l.Span/float64(l.Rays-1), 2*math.Pi/float64(l.Rays))
-}
-
 // Sonars returns the number of sonar transducers.
 func (m *Model) Sonars() int {
 	if m.Sonar == nil {
@@ -86,7 +92,7 @@ func (m *Model) Without(sonar, lidar bool) *Model {
 		less.Sonar = nil
 	}
 	if lidar {
-		less.Lidar = nil
+		less.Lidar, less.MoreLidars = nil, nil
 	}
 	return &less
 }
@@ -117,7 +123,8 @@ func (m *Model) Sees(bearing float64) bool {
 	covers := func(mount geom.Pose, width float64) bool {
 		return math.Abs(geom.Wrap(mount.Yaw-bearing)) <= width/2+slack
 	}
-	if m.Lidar != nil && covers(m.Lidar.Mount, m.Lidar.Span) {
+	scans := func(l *Lidar) bool { return l != nil && covers(l.Mount, l.Span) }
+	if scans(m.Lidar) || slices.ContainsFunc(m.MoreLidars, scans) {
 		return true
 	}
 	return m.Sonar != nil && slices.ContainsFunc(m.Sonar.Mounts, func(mount geom.Pose) bool {

@@ -18,6 +18,12 @@ type Skill struct {
 	Drives     bool // the skill commands the wheels itself
 }
 
+// The skills of a base that has a dock of its own.
+const (
+	BaseDocking   = "base-dock"
+	BaseUndocking = "base-undock"
+)
+
 // Skill finds a skill by name.
 func (s *Site) Skill(name string) (Skill, bool) {
 	for _, skill := range s.Skills {

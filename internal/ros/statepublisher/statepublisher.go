@@ -23,7 +23,7 @@ const Patience = 2 * time.Second
 // Sensors knows the frames that the sensors' readings come in.
 type Sensors interface {
 	hardware.Sonar
-	LidarFrame() string
+	LidarFrames(lidars int) []string
 }
 
 // publisher does the job of robot_state_publisher, for a robot that has none.
@@ -147,11 +147,12 @@ func (p *publisher) robotFileMounts() (mounts []msgs.TransformStamped) {
 			add(cmp.Or(echo.Frame, rosmsg.SonarFrame(i)), p.model.Sonar.Mounts[i])
 		}
 	}
-	if p.model.Lidar != nil {
-		if p.sensors.LidarFrame() == "" {
+	lidars := p.model.Lidars()
+	for i, frame := range p.sensors.LidarFrames(len(lidars)) {
+		if frame == "" {
 			return nil
 		}
-		add(p.sensors.LidarFrame(), p.model.Lidar.Mount)
+		add(frame, lidars[i].Mount)
 	}
 	return mounts
 }

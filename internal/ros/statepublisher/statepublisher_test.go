@@ -19,7 +19,7 @@ import (
 type sonars struct{}
 
 func (sonars) Echoes() ([]hardware.Echo, error) { return make([]hardware.Echo, 16), nil }
-func (sonars) LidarFrame() string               { return "" }
+func (sonars) LidarFrames(int) []string         { return nil }
 
 func TestTheDescriptionGivesWayToOneThatComesLate(t *testing.T) {
 	model, err := load.Model("p3dx")

@@ -6,6 +6,7 @@ package tf
 import (
 	"math"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/num/quat"
 	"gonum.org/v1/gonum/spatial/r3"
@@ -30,6 +31,8 @@ type Tree struct {
 
 type link struct {
 	parent string
+	stamp  time.Duration
+	static bool
 	transform3D
 }
 
@@ -52,7 +55,7 @@ func (t *Tree) onTransforms(message msgs.TFMessage, static bool) {
 			continue
 		}
 
-		t.links[child] = link{parent, motion}
+		t.links[child] = link{parent, transform.Header.Stamp, static, motion}
 		if static {
 			t.fixed[parent], t.fixed[child] = true, true
 		}
@@ -76,6 +79,23 @@ func (t *Tree) Find(frame, in string) (Placement, bool) {
 	root, inner := t.fromRoot(frame)
 	otherRoot, outer := t.fromRoot(in)
 	return outer.inverse().then(inner).planar(), root == otherRoot
+}
+
+// Stamp returns the stamp of the last transform that moves, on the way from a frame up to another. It is 0 if
+// there is none.
+func (t *Tree) Stamp(frame, upTo string) (stamp time.Duration) {
+	frame = Name(frame)
+	for range maxDepth {
+		l, ok := t.links[frame]
+		if !ok || frame == Name(upTo) {
+			break
+		}
+		if !l.static {
+			stamp = l.stamp
+		}
+		frame = l.parent
+	}
+	return stamp
 }
 
 func (t *Tree) fromRoot(frame string) (root string, place transform3D) {

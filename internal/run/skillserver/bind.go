@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/skill"
 )
 
@@ -26,7 +27,7 @@ func Bind(
 		if call, bindErr := b.bind(listed); bindErr != nil {
 			err = errors.Join(err, fmt.Errorf("skill %s: %w", listed.Name, bindErr))
 		} else {
-			calls[listed.Name] = b.tracked(call, listed.Arguments)
+			calls[listed.Name] = b.tracked(call, listed)
 		}
 	}
 	if err != nil {
@@ -34,6 +35,7 @@ func Bind(
 	}
 
 	port.Every(pollPeriod, b.runner.poll)
+	msgs.SkillsStatusTopic.Subscribe(port, b.onStatus)
 	return calls, b.stop, nil
 }
 
@@ -42,9 +44,25 @@ type binder struct {
 	ros    func(site.Skill) (Call, error)
 	runner runner
 	active []*activeCall
+	lent   bool // the wheels are lent
 }
 
-type activeCall struct{ cancel func() }
+type activeCall struct {
+	cancel func()
+	drives bool
+}
+
+// onStatus cancels the skills that drive once the wheels are no longer theirs, for whatever reason. That does
+// not wait for the deliberator, which may be dead.
+func (b *binder) onStatus(status msgs.SkillsStatus) {
+	takenBack := b.lent && !status.Lent || status.EmergencyStop
+	b.lent = status.Lent
+	for _, open := range slices.Clone(b.active) {
+		if open.drives && takenBack {
+			open.cancel()
+		}
+	}
+}
 
 func (b *binder) bind(listed site.Skill) (Call, error) {
 	if remote := cmp.Or(listed.Action, listed.Service); remote != "" {
@@ -71,11 +89,11 @@ func (b *binder) bind(listed site.Skill) (Call, error) {
 }
 
 // tracked wraps a call so that it gets the default arguments, and is listed as active until it is done.
-func (b *binder) tracked(call Call, defaults string) Call {
+func (b *binder) tracked(call Call, listed site.Skill) Call {
 	return func(arguments string, done func(error)) func() {
-		open := new(activeCall)
+		open := &activeCall{drives: listed.Drives}
 		b.active = append(b.active, open)
-		open.cancel = call(cmp.Or(arguments, defaults), func(err error) {
+		open.cancel = call(cmp.Or(arguments, listed.Arguments), func(err error) {
 			b.active = slices.DeleteFunc(b.active, func(other *activeCall) bool { return other == open })
 			done(err)
 		})

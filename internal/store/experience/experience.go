@@ -1,5 +1,5 @@
 // Package experience keeps on disk what a navigator has learned about its site: how long doors stay
-// shut, and where the robot is slow. It does the file I/O that a node may not do.
+// shut, where the robot is slow, and where the floor ends. It does the file I/O that a node may not do.
 package experience
 
 import (
@@ -33,9 +33,16 @@ const (
 // file is the stored form of msgs.Experience. Its keys must stay the same in every release, whereas the
 // message's fields may change.
 type file struct {
-	Version int    `json:"version"`
-	Doors   []door `json:"doors"`
-	Spots   []spot `json:"slow_spots"`
+	Version int     `json:"version"`
+	Doors   []door  `json:"doors"`
+	Spots   []spot  `json:"slow_spots"`
+	Cliffs  []cliff `json:"cliffs,omitempty"`
+}
+
+type cliff struct {
+	X   float64 `json:"x"`
+	Y   float64 `json:"y"`
+	Yaw float64 `json:"yaw"`
 }
 
 type door struct {
@@ -124,6 +131,9 @@ func read(in io.Reader) (e msgs.Experience, _ error) {
 		}
 		e.SlowSpots = append(e.SlowSpots, msgs.SlowSpot{X: s.X, Y: s.Y, Delay: s.Delay, Passages: s.Passages})
 	}
+	for _, c := range f.Cliffs {
+		e.Cliffs = append(e.Cliffs, msgs.Cliff(c))
+	}
 	return e, nil
 }
 
@@ -151,6 +161,9 @@ func (s *Store) write(e msgs.Experience) error {
 	}
 	for _, s := range e.SlowSpots {
 		f.Spots = append(f.Spots, spot{s.X, s.Y, s.Delay, s.Passages})
+	}
+	for _, c := range e.Cliffs {
+		f.Cliffs = append(f.Cliffs, cliff(c))
 	}
 
 	text, err := json.MarshalIndent(f, "", "  ")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/internal/store/recording"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -39,10 +40,11 @@ type robotState struct {
 	changes msgs.MapChanges
 	learned *Number // the time of changes, in s; nil if they list no cell
 
-	sonars  [maxSonars]float32
-	scan    msgs.LaserScan
-	skills  msgs.SkillsStatus
-	battery *float32
+	sonars       [maxSonars]float32
+	scan         msgs.LaserScan
+	batteryScale intake.Battery
+	skills       msgs.SkillsStatus
+	battery      *float32
 
 	agenda    msgs.Agenda
 	board     msgs.Blackboard
@@ -103,7 +105,7 @@ func (s *State) See(m local.Message) {
 	case msgs.SkillsStatus:
 		r.skills = body
 	case msgs.BatteryState:
-		r.battery = new(body.Percentage)
+		r.battery = new(float32(r.batteryScale.Share(body)))
 
 	case msgs.Agenda:
 		r.agenda = body

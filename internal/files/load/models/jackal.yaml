@@ -8,3 +8,4 @@ lidar:
   rays: 720
   span: 270deg
   range: [0.1, 30]
+base: clearpath

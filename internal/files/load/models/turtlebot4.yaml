@@ -7,3 +7,4 @@ lidar:
   rays: 360
   span: 360deg
   range: [0.15, 12]
+base: create3

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/internal/planning/schedule"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
@@ -38,6 +39,7 @@ type Executive interface {
 	Intention() *executive.Intention
 	IdleSince() time.Duration
 	Preempt(event string)
+	StopDriving()
 }
 
 // Monitor holds what the deliberator believes of the battery and the dock. On a site with no reserve, it is
@@ -48,9 +50,11 @@ type Monitor struct {
 	Ledger    *ledger.Ledger
 	Log       *zap.Logger
 	Executive Executive
+	Scale     intake.Battery
 
 	level    float64 // a share of a full charge
 	status   uint8   // the latest reading's power supply status
+	reported string  // whether the base says that it is docked, as in msgs.SkillsStatus
 	read     bool    // a reading has come
 	readAt   time.Duration
 	reviewed float64 // the level that last called for a review
@@ -68,17 +72,14 @@ type Monitor struct {
 
 // Observe takes in a reading of the battery.
 func (m *Monitor) Observe(state msgs.BatteryState) {
-	b, now, level := m.Beliefs, m.Beliefs.Now(), float64(state.Percentage)
-	if state.PowerSupplyStatus == msgs.BatteryFull {
-		level = 1
-	}
-	if !(level >= 0 && level <= 1) {
+	b, now, level := m.Beliefs, m.Beliefs.Now(), m.Scale.Share(state)
+	if math.IsNaN(level) {
 		return
 	}
 
 	m.status = state.PowerSupplyStatus
 	if !m.read {
-		b.Docked = m.onCharger() || b.Docked && m.status != msgs.BatteryDischarging
+		b.Docked = m.onCharger() || b.Docked && !m.offCharger()
 		m.level, m.peak, m.reviewed = level, level, -1
 		m.readAt, m.roseAt = now, now
 	}
@@ -100,8 +101,14 @@ func (m *Monitor) Observe(state msgs.BatteryState) {
 	}
 }
 
+// onCharger and offCharger go by what the base says of its dock, or else by the battery's status.
 func (m *Monitor) onCharger() bool {
-	return m.status == msgs.BatteryCharging || m.status == msgs.BatteryFull
+	return m.reported == msgs.Docked ||
+		m.reported == "" && (m.status == msgs.BatteryCharging || m.status == msgs.BatteryFull)
+}
+
+func (m *Monitor) offCharger() bool {
+	return m.reported == msgs.Undocked || m.reported == "" && m.status == msgs.BatteryDischarging
 }
 
 // learnDrain takes in the share of a full charge that was used over a span of time.
@@ -161,8 +168,9 @@ func (m *Monitor) Model(standFor time.Duration) *schedule.Battery {
 	b := &schedule.Battery{
 		Level: m.level, Reserve: r.Share, Worn: m.worn, Dock: m.Beliefs.Travel.Number(m.dock()),
 		Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing),
-		Charging: perSecond(r.Charging), Docking: m.skillTime(r.Docking), Undocking: m.skillTime(r.Undocking),
-		Docked: m.Charging() || i.Uninterruptible() && i.Mission.Internal(),
+		Charging: perSecond(r.Charging), Docking: m.skillTime(m.docking()),
+		Undocking: m.skillTime(m.undocking()),
+		Docked:    m.Charging() || i.Uninterruptible() && i.Mission.Internal(),
 	}
 	unread := max(0, m.Beliefs.Now()-m.readAt-readingLife) // time with no reading counts as driving
 	b.Level -= b.Standing*standFor.Seconds() + b.Driving*unread.Seconds()
@@ -174,10 +182,8 @@ func (m *Monitor) Fault() string {
 	i := m.Executive.Intention()
 	switchedOff := i != nil && len(i.Task().Without) > 0 // the step may do without the battery's skill
 	switch {
-	case m.Beliefs.Site.Reserve == nil:
-		return ""
-	case !m.read || m.Beliefs.Now()-m.readAt > readingLife && !switchedOff:
-		return "the site asks for a battery reserve, and no percentage from 0 to 1 is coming on battery_state"
+	case m.Beliefs.Site.Reserve != nil && (!m.read || m.Beliefs.Now()-m.readAt > readingLife && !switchedOff):
+		return "the site asks for a battery reserve, and no percentage is coming on battery_state"
 	case m.trouble != "":
 		return "the robot cannot use its dock: " + m.trouble
 	default:

@@ -1,10 +1,12 @@
 package battery
 
 import (
+	"cmp"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
@@ -30,6 +32,45 @@ func (m *Monitor) dock() msgs.Place {
 
 func do(skill string) msgs.TaskNode { return msgs.TaskNode{Kind: msgs.TaskDo, Skill: skill} }
 
+// ObserveDock takes in whether the base says that it is docked, as in msgs.SkillsStatus.
+func (m *Monitor) ObserveDock(state string) {
+	if state == "" || state == m.reported {
+		return
+	}
+	m.reported = state
+	docked := state == msgs.Docked
+	if docked == m.Beliefs.Docked {
+		return
+	}
+
+	m.Beliefs.Docked, m.stalled, m.peak, m.roseAt = docked, false, m.level, m.Beliefs.Now()
+	m.Ledger.PutHead()
+	switch i := m.Executive.Intention(); {
+	case i != nil && i.In(executive.Calling): // the skill that docks or undocks has yet to end
+	case docked:
+		m.Executive.StopDriving()
+		m.Events.Remind("the robot is on its dock")
+	default:
+		m.Events.Remind("the robot is off its dock")
+	}
+}
+
+// docking returns the skill that docks the robot: the site's, or else its base's own. It is empty if there is
+// none.
+func (m *Monitor) docking() string { return m.orBases(m.reserve().Docking, site.BaseDocking) }
+
+// undocking is like docking.
+func (m *Monitor) undocking() string { return m.orBases(m.reserve().Undocking, site.BaseUndocking) }
+
+func (m *Monitor) reserve() *site.Reserve { return cmp.Or(m.Beliefs.Site.Reserve, &site.Reserve{}) }
+
+func (m *Monitor) orBases(named, bases string) string {
+	if _, listed := m.Beliefs.Site.Skill(bases); named == "" && listed && m.reported != "" {
+		return bases
+	}
+	return named
+}
+
 // skillTime returns the seconds that one of the dock's skills is expected to take. The name may be empty.
 func (m *Monitor) skillTime(skill string) float64 {
 	if skill == "" {
@@ -47,7 +88,7 @@ func (m *Monitor) Charge(reason string) missions.Choice {
 	}
 
 	steps := []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: m.dock()}}
-	if skill := m.Beliefs.Site.Reserve.Docking; skill != "" {
+	if skill := m.docking(); skill != "" {
 		steps = append(steps, do(skill))
 	}
 	onEnd := func(result msgs.MissionResult) { m.onDockResult(true, result) }
@@ -56,18 +97,18 @@ func (m *Monitor) Charge(reason string) missions.Choice {
 
 // Undocking returns the step that must come before the robot drives, or the zero step.
 func (m *Monitor) Undocking() missions.Step {
-	if !m.Beliefs.Docked || m.Beliefs.Site.Reserve.Undocking == "" {
+	if !m.Beliefs.Docked || m.undocking() == "" {
 		return missions.Step{}
 	}
 	onEnd := func(result msgs.MissionResult) { m.onDockResult(false, result) }
-	return missions.NewInternal(m.Beliefs, MissionName, onEnd, do(m.Beliefs.Site.Reserve.Undocking))
+	return missions.NewInternal(m.Beliefs, MissionName, onEnd, do(m.undocking()))
 }
 
 // onDockResult takes in how docking or undocking went. A robot may refuse either because it is so already,
-// which its battery then shows.
+// which its base or its battery then shows.
 func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 	now := m.Beliefs.Now()
-	already := docking && m.onCharger() || !docking && m.status == msgs.BatteryDischarging
+	already := docking && m.onCharger() || !docking && m.offCharger()
 	if !result.Succeeded() && !already {
 		m.trouble, m.failedAt = result.Reason, now
 		m.Log.Error("cannot use the dock", zap.String("reason", result.Reason))

@@ -100,7 +100,9 @@ func (c *Core) wireLedger(config Config) {
 		OnFailure: func(err error) {
 			config.Log.Error("the journal cannot be written", zap.Error(err))
 			c.Missions.RejectUnacknowledged(err)
-			c.Executive.StopDriving()
+			if c.Executive.Occupied() {
+				c.Executive.StopDriving()
+			}
 			c.Events.Remind("the journal can be written again") // no review begins until it can
 		},
 	}
@@ -158,7 +160,8 @@ func (c *Core) wireThinking(config Config, out Outputs) {
 		Estimate: out.Estimate, AnswerOffer: c.Team.Helper.Answer, Baseline: config.Baseline,
 	})
 	c.Deliberation = deliberation.Loop{
-		Beliefs: &c.Beliefs, Events: &c.Events, Missions: &c.Missions, Source: c.Source, Meta: &c.Meta,
+		JournalFailed: func() bool { return c.Ledger.Fault() != nil },
+		Beliefs:       &c.Beliefs, Events: &c.Events, Missions: &c.Missions, Source: c.Source, Meta: &c.Meta,
 		Executive: &c.Executive, Battery: &c.Battery, Agenda: &c.Agenda, Reporter: &c.Reporter,
 		Reasons: report.Reasons{Beliefs: &c.Beliefs, Timetable: c.Agenda.View()},
 		Ready:   c.Ready, Audit: config.Audit,

@@ -35,6 +35,9 @@ type Loop struct {
 	// Ready reports whether the robot may start on anything.
 	Ready func() bool
 
+	// JournalFailed reports whether the journal cannot be written.
+	JournalFailed func() bool
+
 	// Audit is told of an intention that news which was passed over would have changed.
 	Audit func(intention any)
 }
@@ -43,6 +46,7 @@ type Loop struct {
 func (l *Loop) Think() {
 	l.Agenda.AdmitArrivals()
 	if !l.Ready() {
+		l.chargeMeanwhile()
 		return
 	}
 	if l.Executive.Free() {
@@ -62,6 +66,27 @@ func (l *Loop) Think() {
 	}
 
 	l.Agenda.RenewBudget() // so that a goal which comes before the next cycle is answered at once
+}
+
+// chargeMeanwhile sends the robot to its dock while no mission can go on for want of a journal.
+func (l *Loop) chargeMeanwhile() {
+	const trigger = "the journal cannot be written"
+
+	if !l.JournalFailed() || !l.Beliefs.Heard() || !l.Battery.Ready() || l.Beliefs.Site.Reserve == nil {
+		return
+	}
+	if l.Executive.Occupied() && l.Executive.AwaitsJournal() && l.Beliefs.Site.Reserve.Low(l.Battery.Level()) {
+		l.Executive.Drop()
+	}
+	if last := l.Executive.Last().Mission; l.Executive.Free() && last != nil && last.Internal() {
+		l.followUp()
+	}
+	if !l.Executive.Free() {
+		return
+	}
+	if choice := l.Battery.Idle(""); choice.Step.Exists() {
+		l.adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: trigger, Reason: choice.Reason}, choice.Step)
+	}
 }
 
 // followUp starts, with no review, on a step that is tied to the one just done.

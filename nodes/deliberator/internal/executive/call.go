@@ -58,7 +58,7 @@ func (a caller) perform(e *Executive, i *Intention) {
 	}
 	e.Missions.Begin(i.Step)
 
-	e.Ledger.After(func() {
+	callSkill := func() {
 		if e.intention != i {
 			return
 		}
@@ -72,7 +72,17 @@ func (a caller) perform(e *Executive, i *Intention) {
 			e.onSkillResult(i, result)
 		})
 		e.switchSkills()
-	})
+	}
+	if i.Mission.Internal() { // docking twice does no harm, and must not wait for a disk
+		callSkill()
+	} else {
+		e.Ledger.After(callSkill)
+	}
+}
+
+// AwaitsJournal reports whether the intention is a call that has yet to be written to the journal.
+func (e *Executive) AwaitsJournal() bool {
+	return e.intention.In(Calling) && e.intention.call.cancel == nil && e.intention.call.retryAt == 0
 }
 
 // superviseCall retries a call when that is due, and cancels one that times out or must not go on.

@@ -115,10 +115,11 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	}
 
 	c.safety.prepare(s)
+	mayReverse := (s.Stuck || s.Cornered || s.Manoeuvring) && c.model.Reverses()
 	c.allowed = c.allowed[:0]
 	for i := range c.arcs {
 		arc := &c.arcs[i]
-		arc.allowed = (arc.Control.Linear >= 0 || s.Stuck || s.Cornered || s.Manoeuvring) &&
+		arc.allowed = (arc.Control.Linear >= 0 || mayReverse) &&
 			c.safety.allows(arc.Control)
 		arc.preference, arc.overlap = 0, 0
 		if arc.allowed {

@@ -1,5 +1,5 @@
 // Package experience is what the robot has found out about its site by driving in it: how
-// long each door stays shut, and where it loses time. It knows no sensor and no route.
+// long each door stays shut, where it loses time, and where the floor ends. It knows no sensor and no route.
 package experience
 
 import (
@@ -27,6 +27,9 @@ type Experience struct {
 	// Revision changes whenever anything is learned.
 	Revision int
 
+	// Cliffs are the edges of the floor that have been found, the latest last.
+	Cliffs []msgs.Cliff
+
 	doors []msgs.DoorHabit // by the site's index, and then any doors that the site no longer has
 	slowSpots
 }
@@ -35,6 +38,7 @@ type Experience struct {
 func New(s *site.Site, speed float64, before msgs.Experience) *Experience {
 	e := &Experience{
 		slowSpots: slowSpots{speed: speed, spots: slices.Clone(before.SlowSpots), current: outside},
+		Cliffs:    slices.Clone(before.Cliffs),
 	}
 	for _, door := range s.Doors {
 		e.doors = append(e.doors, msgs.DoorHabit{Name: door.Name})
@@ -82,8 +86,20 @@ func (e *Experience) Reopened(door int, since time.Duration) {
 	e.Revision++
 }
 
+// RecordCliff remembers an edge of the floor. The pose is on the edge, and faces over it.
+func (e *Experience) RecordCliff(at geom.Pose) {
+	const same, maxCliffs = 0.05, 1000 // m, and how many are kept
+
+	e.Cliffs = slices.DeleteFunc(e.Cliffs, func(c msgs.Cliff) bool {
+		return at.Distance(geom.Point{X: c.X, Y: c.Y}) < same
+	})
+	e.Cliffs = append(e.Cliffs[max(0, len(e.Cliffs)+1-maxCliffs):], msgs.Cliff{X: at.X, Y: at.Y, Yaw: at.Yaw})
+	e.Revision++
+}
+
 // Message returns all that has been learned, to publish and to store.
 func (e *Experience) Message() (m msgs.Experience) {
+	m.Cliffs = slices.Clone(e.Cliffs)
 	for i, habit := range e.doors {
 		habit.StaysShut = e.StaysShut(i)
 		if habit.ShutFor > 0 {

@@ -19,7 +19,6 @@ package localise
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -276,29 +275,23 @@ func (b *Belief) skipsScan() bool {
 	return false
 }
 
-// addScan puts the beams of a scan on the trail.
+// addScan puts the beams of a scan on the trail. A ray with no return says nothing, since what it met may be
+// dark.
 func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
-	const darkRays = 4 // how many rays to each side must be silent too
-
 	ray, turn := geom.Direction(sensor.Yaw+float64(scan.AngleMin)), geom.Direction(float64(scan.AngleIncrement))
-	senses := func(reading float32) bool { return !(reading >= scan.RangeMax) }
 
 	var last geom.Point
 	var behind overshoot
 	blind := b.scanMatch.unmeasured()
 	for i, reading := range scan.Ranges {
-		next := beam{from: sensor.Point, ray: ray, length: float64(reading), silent: !senses(reading)}
-		if next.silent {
-			next.length = min(reliableShare*float64(scan.RangeMax), maxSilence)
-		}
+		next := beam{from: sensor.Point, ray: ray, length: float64(reading)}
 		ray = ray.Turn(turn)
 
 		spacing := max(0.8*patchSide, fitShare*next.length)
-		if reading >= scan.RangeMin && next.end().Distance2(last) > spacing*spacing && (!next.silent ||
-			!slices.ContainsFunc(scan.Ranges[max(i-darkRays, 0):min(i+darkRays+1, len(scan.Ranges))], senses)) {
+		if scan.Returns(i) && next.end().Distance2(last) > spacing*spacing {
 			last = next.end()
 			b.addBeam(next)
-			if !next.silent && blind != (geom.Point{}) && math.Abs(next.ray.Dot(blind)) > facing {
+			if blind != (geom.Point{}) && math.Abs(next.ray.Dot(blind)) > facing {
 				behind.add(b.m.Structure, &next)
 			}
 		}

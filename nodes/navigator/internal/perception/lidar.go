@@ -18,17 +18,31 @@ const (
 	// pass through a cell and miss a table leg in it.
 	lidarHit      = 3
 	lidarClearing = 0.8
+
+	// failedClearing is the evidence of a ray with no return. It may have met something dark, so it takes over
+	// a hundred scans to undo a firm mark.
+	failedClearing = 0.03
 )
 
-// Scan adds an anticlockwise scan from a mount, made with the robot at the given pose.
-func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
+// scanner is what perception keeps of one lidar.
+type scanner struct {
+	isCamera  bool
+	pastScans [keptScans]pastScan // the latest first
+	tracker   tracker
+}
+
+// Scan adds an anticlockwise scan of one lidar on its mount, made with the robot at the given pose.
+func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan) {
+	lidar := &p.lidars[index]
 	sensor := pose.Then(mount)
-	obs := p.newObservation(len(p.latest)-1, scan.Header.Stamp)
+	obs := p.newObservation(len(p.sonars)+index, scan.Header.Stamp)
 
 	latest := pastScan{sensor.Point, sensor.Heading(), scan}
-	p.clearScanned(&latest)
+	p.clearScanned(lidar, &latest)
 	p.spots = p.spots[:0]
-	p.Walls.forget()
+	if index == 0 {
+		p.Walls.forget()
+	}
 
 	first, step := float64(scan.AngleMin), float64(scan.AngleIncrement)
 	ray, turn := geom.Direction(sensor.Yaw+first), geom.Direction(step)
@@ -37,8 +51,8 @@ func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
 	for i, reading := range scan.Ranges {
 		measured := float64(reading)
 		point := sensor.Add(ray.Scale(measured))
-		if reading >= scan.RangeMin {
-			p.Doors.observeRay(sensor.Point, ray, min(measured, float64(scan.RangeMax)), rayVisibility)
+		if scan.Returns(i) {
+			p.Doors.observeRay(sensor.Point, ray, measured, rayVisibility)
 		}
 		ray = ray.Turn(turn)
 
@@ -47,7 +61,7 @@ func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
 			facing := mount.Yaw + first + step*float64(i)
 			obs.tooClose = append(obs.tooClose, geom.Pose{Point: mount.Point, Yaw: facing})
 			continue
-		case !(reading >= scan.RangeMin && reading < scan.RangeMax && measured < staticmap.LidarMarkRange):
+		case !scan.Returns(i) || measured >= staticmap.LidarMarkRange:
 			continue
 		case len(p.peers) > 0 && p.onPeer(point):
 			obs.points = append(obs.points, point)
@@ -58,41 +72,50 @@ func (p *Perception) Scan(pose, mount geom.Pose, scan msgs.LaserScan) {
 			obs.points, lastKept = append(obs.points, point), point
 		}
 
-		if measured < wallRange && point.Distance(obs.wallPoint) > wallPointSpacing {
+		if index == 0 && measured < wallRange && point.Distance(obs.wallPoint) > wallPointSpacing {
 			obs.wallPoint = point
 			p.Walls.add(point)
 		}
 	}
 
-	p.markUnmapped(obs, &latest)
-	p.keepScan(&latest)
+	p.markUnmapped(lidar, obs, &latest)
+	lidar.keepScan(&latest)
 }
 
 // markUnmapped marks the points in p.spots as obstacles, except the points of things that move.
-func (p *Perception) markUnmapped(obs *observation, latest *pastScan) {
-	p.tracker.update(p.spots, latest, &p.pastScans[keptScans-1])
-	for i := range p.tracker.blobs {
-		b := &p.tracker.blobs[i]
-		if t := p.tracker.moving(b); t != nil {
+func (p *Perception) markUnmapped(lidar *scanner, obs *observation, latest *pastScan) {
+	lidar.tracker.update(p.spots, latest, &lidar.pastScans[keptScans-1])
+	for i := range lidar.tracker.blobs {
+		b := &lidar.tracker.blobs[i]
+		if t := lidar.tracker.moving(b); t != nil {
 			obs.points = append(obs.points, b.points...)
 			p.unmarkTrail(t.centre, t.velocity, t.stamp)
 			continue
 		}
 		for _, point := range b.points {
 			if m := p.obstacles.raise(point, latest.from, lidarHit, 0); m != nil {
-				m.at, m.exact = point, true
+				m.at, m.exact, m.byCamera = point, true, lidar.isCamera
 			}
 		}
 	}
 }
 
-// clearScanned lowers each mark that the rays on both sides of it passed.
-// There are far fewer marks than cells along rays.
-func (p *Perception) clearScanned(latest *pastScan) {
+// clearScanned lowers each mark that the rays on both sides of it passed. There are far fewer marks than
+// cells along rays. A lidar may pass under what a camera has seen, and a camera may miss what a lidar has.
+func (p *Perception) clearScanned(lidar *scanner, latest *pastScan) {
+	const blindSlack = 0.1 // m beyond the least range, within which a failed ray may be from too near
+
 	for m := range p.obstacles.within(p.Extent(), anyEvidence) {
-		if latest.sawPast(m.at, 0, lidarSlack) {
-			c := p.obstacles.cell(m.cell)
+		if m.byCamera != lidar.isCamera {
+			continue
+		}
+		switch c := p.obstacles.cell(m.cell); latest.look(m.at, 0, lidarSlack) {
+		case passed:
 			c.weight = max(c.weight-lidarClearing, 0)
+		case failed:
+			if m.at.Distance(latest.from) > float64(latest.RangeMin)+blindSlack {
+				c.weight = max(c.weight-failedClearing, 0)
+			}
 		}
 	}
 }

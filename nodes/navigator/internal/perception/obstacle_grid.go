@@ -56,7 +56,8 @@ type mark struct {
 	nearest float64
 	looking geom.Point
 
-	exact bool // a lidar saw the obstacle
+	exact    bool // a lidar saw the obstacle
+	byCamera bool // a depth camera was the last to see it
 
 	// votes is the cell's share of the sonar echoes that may have come from it. If the cell is
 	// the likeliest source of any echoes, echo is the one with the shortest arc.

@@ -17,35 +17,56 @@ type pastScan struct {
 	msgs.LaserScan
 }
 
-// sawPast reports whether the rays went depth metres beyond a point: the two rays next to
-// it, and all within width metres to each side.
-func (scan *pastScan) sawPast(p geom.Point, width, depth float64) bool {
+// sighting is what some rays show of a point.
+type sighting int
+
+const (
+	hidden sighting = iota // a ray ended there or before, or hit the robot, or none looked that way
+	failed                 // most rays had no return, and the rest went beyond
+	passed                 // most rays came back from beyond, and the rest had no return
+)
+
+// sawNothing reports whether the scan had nothing at a point, as look tells it.
+func (scan *pastScan) sawNothing(p geom.Point, width, depth float64) bool {
+	return scan.look(p, width, depth) != hidden
+}
+
+// look says whether the rays went depth metres beyond a point: the two rays next to it, and all within width
+// metres to each side.
+func (scan *pastScan) look(p geom.Point, width, depth float64) sighting {
 	spoke := p.Sub(scan.from).Unturn(scan.facing)
 	distance, step := spoke.Length(), float64(scan.AngleIncrement)
 	past := geom.Wrap(spoke.Angle()-float64(scan.AngleMin)-math.Pi) + math.Pi
 
 	first, last := math.Floor((past-width/distance)/step), math.Floor((past+width/distance)/step)+1
 	if !(first >= 0 && last < float64(len(scan.Ranges))) {
-		return false
+		return hidden
 	}
-	for _, reading := range scan.Ranges[int(first) : int(last)+1] {
+	rays, returns := scan.Ranges[int(first):int(last)+1], 0
+	for _, reading := range rays {
 		if !(float64(reading) > distance+depth) {
-			return false
+			return hidden
+		}
+		if reading < scan.RangeMax {
+			returns++
 		}
 	}
-	return true
+	if 2*returns <= len(rays) {
+		return failed
+	}
+	return passed
 }
 
 // covers reports whether a point is within the scan's span.
 func (scan *pastScan) covers(p geom.Point) bool {
-	past := geom.Wrap(p.Sub(scan.from).Unturn(scan.facing).Angle()-float64(scan.AngleMin)-math.Pi) + math.Pi
-	return past <= float64(scan.AngleIncrement)*float64(len(scan.Ranges))
+	_, covered := scan.RayAt(p.Sub(scan.from).Unturn(scan.facing).Angle())
+	return covered
 }
 
 // keepScan adds a scan to the past scans that later ones are compared with.
-func (p *Perception) keepScan(latest *pastScan) {
-	if age := latest.Header.Stamp - p.pastScans[0].Header.Stamp; age >= scanInterval {
-		copy(p.pastScans[1:], p.pastScans[:])
-		p.pastScans[0] = *latest
+func (l *scanner) keepScan(latest *pastScan) {
+	if age := latest.Header.Stamp - l.pastScans[0].Header.Stamp; age >= scanInterval {
+		copy(l.pastScans[1:], l.pastScans[:])
+		l.pastScans[0] = *latest
 	}
 }

@@ -5,11 +5,12 @@ package perception
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
@@ -18,6 +19,9 @@ type Perception struct {
 	Doors *Doors
 	Walls Walls
 
+	// Hazards are obstacles that no range sensor sees, and so none clears.
+	Hazards []geom.Point
+
 	// unswept is set until a ring of sonars has turned a little from firstYaw. Close by there
 	// are blind wedges between its cones, in which a pole could have stood from the start.
 	unswept  bool
@@ -25,20 +29,18 @@ type Perception struct {
 
 	costmap   *staticmap.Costmap
 	obstacles *obstacleGrid
-	latest    []observation // one for each sonar, and then one for the lidar
+	latest    []observation // one for each sonar, and then one for each lidar
 
 	echoPace     echoPace
 	detections   []detection // the oldest first
-	tracker      tracker
+	lidars       []scanner
 	tracks       []Track
 	sawPeople    bool
 	peopleAt     time.Duration // when there was last a track
 	busyUntil    time.Duration // the floor counts as busy with people until then
 	approachedAt time.Duration // when a sonar last heard something come nearer
 	sonars       []transducer
-	pastScans    [keptScans]pastScan // the latest first
-
-	peers []Peer
+	peers        []Peer
 
 	// poseSlack is how far the robot may be from its estimated position, in metres.
 	poseSlack float64
@@ -65,10 +67,16 @@ type observation struct {
 func New(c *staticmap.Costmap, now time.Duration, robot geom.Pose) *Perception {
 	o, sonars := newObstacleGrid(now, robot.Point), c.Model.Sonars()
 	p := &Perception{
-		Doors: newDoors(c, o), costmap: c, obstacles: o, latest: make([]observation, sonars+1),
+		Doors: newDoors(c, o), costmap: c, obstacles: o, latest: make([]observation,
+			sonars+len(c.Model.Lidars())),
 		detections: make([]detection, 0, maxDetections), sonars: make([]transducer, sonars),
-		tracker:  tracker{make([]target, 0, maxTargets), make([]blob, 0, 4*maxTargets)},
 		firstYaw: robot.Yaw, unswept: c.Model.Lidar == nil && c.Model.Body.Round(),
+	}
+	for _, spec := range c.Model.Lidars() {
+		p.lidars = append(p.lidars, scanner{
+			isCamera: spec.IsCamera(), tracker: tracker{make([]target, 0, maxTargets),
+				make([]blob, 0, 4*maxTargets)},
+		})
 	}
 	for i := range sonars {
 		p.latest[i].tooClose = make([]geom.Pose, 0, 1)
@@ -132,6 +140,15 @@ func (p *Perception) AppendUnmapped(points []geom.Point, box geom.Box) []geom.Po
 			points = append(points, m.at)
 		}
 	}
+	return p.appendHazards(points, box)
+}
+
+func (p *Perception) appendHazards(points []geom.Point, box geom.Box) []geom.Point {
+	for _, hazard := range p.Hazards {
+		if box.Contains(hazard) {
+			points = append(points, hazard)
+		}
+	}
 	return points
 }
 
@@ -145,7 +162,7 @@ func (p *Perception) AppendCertain(points []geom.Point, box geom.Box) []geom.Poi
 			points = append(points, m.at)
 		}
 	}
-	return points
+	return p.appendHazards(points, box)
 }
 
 // Extent returns the box that the local grid covers.
@@ -160,7 +177,7 @@ func (p *Perception) SensesObstacle(near geom.Point) bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(p.Hazards, box.Contains)
 }
 
 // ObstacleNear reports whether any unmapped obstacle is near enough to a point to slow the robot.
@@ -179,11 +196,13 @@ func (p *Perception) SeesClear(spot geom.Point) bool {
 	const margin = 0.15 // m beyond what the robot needs
 
 	room := p.costmap.Margins.MinClearance() + margin
-	seen := p.obstacles.weight(grid.CellAt(spot)) <= minEvidence+1 ||
-		p.obstacles.now-p.pastScans[0].Header.Stamp < msgs.ReadingLife &&
-			spot.Distance(p.pastScans[0].from) < staticmap.LidarMarkRange-room &&
-			p.pastScans[0].sawPast(spot, room/2, room)
-	if !seen {
+	seen := p.obstacles.weight(grid.CellAt(spot)) <= minEvidence+1
+	for i := range p.lidars {
+		last := &p.lidars[i].pastScans[0]
+		seen = seen || p.obstacles.now-last.Header.Stamp < intake.MaxLife &&
+			spot.Distance(last.from) < staticmap.LidarMarkRange-room && last.look(spot, room/2, room) == passed
+	}
+	if !seen || slices.ContainsFunc(p.Hazards, geom.BoxAround(spot).Grow(room).Contains) {
 		return false
 	}
 

@@ -65,7 +65,7 @@ func (r *rig) scan(added ...geom.Segment) {
 	scan := world.Scan()
 	for range 8 {
 		scan.Header.Stamp = r.now
-		r.Scan(geom.Pose{}, geom.Pose{}, scan)
+		r.Scan(0, geom.Pose{}, geom.Pose{}, scan)
 		r.wait(msgs.Cycle)
 	}
 }
@@ -148,7 +148,9 @@ func TestLidarTellsAShutDoorFromANarrowedOne(t *testing.T) {
 	r.scan(r.costmap.Site.Doors[0].Segment)
 	r.expect(t, "shut", true, true)
 	r.scan()
-	r.expect(t, "open", false, false)
+	r.expect(t, "when its rays fail", true, true)
+	r.scan(geom.Segment{From: geom.Point{X: 2.5, Y: -9}, To: geom.Point{X: 2.5, Y: 9}})
+	r.expect(t, "open, with a wall behind it", true, false)
 }
 
 func TestWallSegmentsAreFoundMappedOrNot(t *testing.T) {

@@ -101,7 +101,15 @@ func (p *Perception) current(d *detection, now time.Duration, pose geom.Pose) bo
 
 // updateTracks ends a cycle: it makes tracks of the current detections, and drops the expired ones.
 func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
-	p.tracks = p.tracker.appendTracks(p.tracks[:0], now, pose.Point)
+	p.tracks = p.tracks[:0]
+	for i := range p.lidars {
+		p.tracks = p.lidars[i].tracker.appendTracks(p.tracks, now, pose.Point)
+	}
+	if len(p.lidars) > 1 { // what is behind one lidar may be before another
+		p.tracks = slices.DeleteFunc(p.tracks, func(t Track) bool {
+			return t.Behind && p.costmap.Model.Sees(pose.ToLocal(t.Centre).Angle())
+		})
+	}
 	p.detections = slices.DeleteFunc(p.detections, func(d detection) bool {
 		if !p.current(&d, now, pose) {
 			return now > d.expiry
@@ -135,5 +143,10 @@ func (p *Perception) Tracks() []Track { return p.tracks }
 func (p *Perception) PersonNear(at geom.Point) bool {
 	within := p.costmap.Margins.MinClearance() + 2*personRadius
 	near := func(t Track) bool { return t.Centre.Distance(at) < within }
-	return p.tracker.personAt(at, within) || slices.ContainsFunc(p.tracks, near)
+	for i := range p.lidars {
+		if p.lidars[i].tracker.personAt(at, within) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.tracks, near)
 }

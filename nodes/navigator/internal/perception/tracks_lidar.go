@@ -91,7 +91,7 @@ func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastScan) {
 			if point.Distance2(latest.from) < b.nearest.Distance2(latest.from) {
 				b.nearest = point
 			}
-			if intruders < 2 && before.sawPast(point, width, depth) {
+			if intruders < 2 && before.sawNothing(point, width, depth) {
 				intruders++
 			}
 		}
@@ -127,7 +127,7 @@ func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
 	k.targets = slices.DeleteFunc(k.targets, func(t target) bool {
 		missed := (now - t.seenAt).Abs()
 		return missed > t.timeout() || missed > trackTimeout &&
-			(!t.stirredWithin(pauseMemory) || latest.sawPast(t.centre, personRadius, personRadius))
+			(!t.stirredWithin(pauseMemory) || latest.sawNothing(t.centre, personRadius, personRadius))
 	})
 	for i := range k.targets {
 		t := &k.targets[i]
@@ -166,7 +166,7 @@ func (k *tracker) measure(index int, latest *pastScan) {
 
 	// Its centre is no proof of motion: that of a fixed thing shifts too, as more of it comes into view.
 	wasAt := t.centre.Add(t.nearest).Sub(t.velocity.Scale(trackTimeout.Seconds()))
-	left := t.scans > keptScans && t.moved && latest.sawPast(wasAt, width, depth)
+	left := t.scans > keptScans && t.moved && latest.sawNothing(wasAt, width, depth)
 	t.correct(sum.Scale(1 / count))
 	if t.scans++; t.scans == 1 {
 		t.velocityVariance = newVelocitySigma * newVelocitySigma

@@ -16,7 +16,7 @@ func (r *rig) see(discs ...geom.Circle) {
 	world.Solids.Circles = discs
 	scan := world.Scan()
 	scan.Header.Stamp = r.now
-	r.Scan(geom.Pose{}, geom.Pose{}, scan)
+	r.Scan(0, geom.Pose{}, geom.Pose{}, scan)
 	r.wait(msgs.Cycle)
 }
 

@@ -1,16 +1,15 @@
 package skills
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -24,6 +23,7 @@ type sonarSkill struct {
 
 type sonarChannel struct {
 	publish   func(msgs.Range)
+	clock     intake.Clock
 	published time.Duration // the stamp of the last reading
 	valid     time.Duration // the stamp of the last reading that was a number
 }
@@ -51,6 +51,7 @@ func (s *sonarSkill) poll(now time.Duration) error {
 
 	for i, echo := range echoes {
 		channel := &s.channels[i]
+		echo.Stamp = channel.clock.Take(echo.Stamp, now)
 		if echo.Stamp != channel.published {
 			channel.published = echo.Stamp
 			channel.publish(rosmsg.Range(s.spec, i, echo))
@@ -65,38 +66,4 @@ func (s *sonarSkill) poll(now time.Duration) error {
 		}
 	}
 	return err
-}
-
-var errStaleScan = errors.New("the lidar is stale: its last scan ended over 0.35 s ago")
-
-// lidarSkill publishes scans.
-type lidarSkill struct {
-	spec      *robot.Lidar
-	device    hardware.Lidar
-	guard     *guard
-	publish   func(msgs.LaserScan)
-	published time.Duration // the stamp of the last scan with a number in it
-}
-
-func newLidarSkill(port bus.Port, spec *robot.Lidar, device hardware.Lidar, guard *guard) *lidarSkill {
-	return &lidarSkill{spec, device, guard, msgs.ScanTopic.Publisher(port), never}
-}
-
-func (l *lidarSkill) poll(now time.Duration) error {
-	scan, err := l.device.Scan()
-	if err != nil {
-		return err
-	}
-
-	isNumber := func(ray float32) bool { return !math.IsNaN(float64(ray)) }
-	if scan.Stamp != l.published && slices.ContainsFunc(scan.Ranges, isNumber) {
-		l.published = scan.Stamp
-		l.publish(rosmsg.Scan(l.spec, scan))
-		l.guard.addScan(scan)
-	}
-
-	if stale(now, l.published, msgs.ReadingLife) {
-		return errStaleScan
-	}
-	return nil
 }
