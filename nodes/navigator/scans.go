@@ -24,8 +24,6 @@ type scanner struct {
 	topic   bus.Topic[msgs.LaserScan]
 	name    string // for reasons
 	trusted bool   // a scan has had returns, or has said that nothing is in range
-
-	withheld int // scans
 }
 
 func newScanner(index int, spec *robot.Lidar, model *robot.Model) *scanner {
@@ -68,10 +66,12 @@ func (s *sensors) onScan(l *scanner, scan msgs.LaserScan) {
 	l.heardAt = end
 	l.timing.Observe(scan, mount.Pose, end-half, s.countedAt)
 
-	swept := geom.Wrap(s.countedAt(middle+half).Yaw - s.countedAt(middle-half).Yaw)
-	scan = scan.Deskew(l.timing.Order() * swept)
+	scan = l.deskew(scan, s.countedAt(middle-half).Then(mount.Pose), s.countedAt(middle+half).Then(mount.Pose))
 	scan.Header.Stamp = middle
-	if l.index == 0 && s.localises() && !l.withholds(s.countedAt(end).Yaw-s.countedAt(end-untimedSpan).Yaw) {
+	if l.index == 0 && s.localises() {
+		if turn := geom.Wrap(s.countedAt(end).Yaw - s.countedAt(end-untimedSpan).Yaw); l.untimed(turn) {
+			s.belief.Slip(0, math.Abs(turn))
+		}
 		s.belief.Scan(move.Then(mount.Pose), scan, s.corrects(middle))
 	}
 	pose, corrected := s.belief.Pose().Then(move), mount.Pose
@@ -82,19 +82,33 @@ func (s *sensors) onScan(l *scanner, scan msgs.LaserScan) {
 	s.perception.Scan(l.index, pose, corrected, scan)
 }
 
+// deskew corrects a scan for the lidar's move from one pose to another during the sweep. The distance matters
+// only if the lidar is slow.
+func (l *scanner) deskew(scan msgs.LaserScan, from, to geom.Pose) msgs.LaserScan {
+	const slowSweep, leastStep = 120 * time.Millisecond, 0.04 // and m
+
+	turn, order := geom.Wrap(to.Yaw-from.Yaw), l.timing.Order()
+	step := to.Sub(from.Point).Unturn(geom.Direction(from.Yaw + turn/2)).Scale(order)
+	if scan.TimeIncrement < 0 {
+		step = step.Scale(-1)
+	}
+	slow := scan.Sweep() > slowSweep
+	scan = scan.Deskew(order * turn)
+	if slow && step.Length() > leastStep {
+		scan = intake.Straighten(scan, step)
+	}
+	return scan
+}
+
 // untimedSpan is how far out the time of a scan may be, until the lidar's timing has been learned.
 const untimedSpan = 300 * time.Millisecond
 
-// withholds reports whether a scan is kept from the localiser, given the robot's turn in the last
-// untimedSpan. A scan with a wrong stamp, made in a turn, would look as if the robot had been carried.
-func (l *scanner) withholds(turn float64) bool {
-	const leastTurn, enoughTrials, mostWithheld = 0.1, 8, 100 // rad, and scans
+// untimed reports whether a scan may be turned from where the odometry puts it, given the robot's turn in the
+// last untimedSpan. The localiser must allow for that, or it would take the robot to have been carried.
+func (l *scanner) untimed(turn float64) bool {
+	const leastTurn, enoughTrials = 0.1, 8 // rad, and scans
 
-	if !l.Early && !l.Uneven() || math.Abs(geom.Wrap(turn)) < leastTurn || l.timing.Trials >= enoughTrials {
-		return false
-	}
-	l.withheld++
-	return l.withheld <= mostWithheld
+	return (l.Early || l.Uneven()) && math.Abs(turn) > leastTurn && l.timing.Trials < enoughTrials
 }
 
 // blind reports whether a scan is empty because its lidar is blind. The lidar has a pose on the map.

@@ -87,3 +87,23 @@ func TestFailedRaysAndTheRobotsOwnAreToldFromReturns(t *testing.T) {
 		t.Errorf("%v became %v", given, got)
 	}
 }
+
+func TestAWallIsStraightThoughTheLidarMovedDuringTheSweep(t *testing.T) {
+	const rays, wall, moved = 100, 2.0, 0.4
+
+	scan := msgs.LaserScan{AngleMin: -0.5, AngleIncrement: 0.01, RangeMax: 8, Ranges: make([]float32, rays)}
+	for i := range scan.Ranges {
+		scan.Ranges[i] = float32((wall - moved*(float64(i)/rays-0.5)) / math.Cos(-0.5+0.01*float64(i)))
+	}
+	scan, returns := intake.Straighten(scan, geom.Point{X: moved}), 0
+	for i, r := range scan.Ranges {
+		if x := float64(r) * math.Cos(-0.5+0.01*float64(i)); scan.Returns(i) && math.Abs(x-wall) < 0.01 {
+			returns++
+		} else if scan.Returns(i) {
+			t.Errorf("ray %d puts the wall at %.2f m", i, x)
+		}
+	}
+	if returns < 80 {
+		t.Errorf("only %d rays are left", returns)
+	}
+}
