@@ -14,6 +14,10 @@ import (
 // flushTimeout is how long Close waits for the last messages to be acknowledged.
 const flushTimeout = 300 * time.Millisecond
 
+// batchTime is how long messages may wait for a timer that is due anyway. Waking costs more than most
+// messages do.
+const batchTime = 20 * time.Millisecond
+
 // Bus is a process's connection to ROS 2.
 type Bus struct {
 	context  *rcl.Context
@@ -50,6 +54,9 @@ func (b *Bus) Fail(err error) {
 	}
 }
 
+// Err returns the first failure, or nil.
+func (b *Bus) Err() error { return b.err }
+
 // Post has Spin call a function. It is the one method that any goroutine may call.
 func (b *Bus) Post(call func()) {
 	b.mutex.Lock()
@@ -64,8 +71,13 @@ func (b *Bus) Spin(ctx context.Context) error {
 
 	for b.err == nil && ctx.Err() == nil {
 		pause := b.wall.untilDue()
+		simulated := false
 		for _, n := range b.nodes {
-			pause = min(pause, n.clock.untilDue())
+			pause, simulated = min(pause, n.clock.untilDue()), simulated || n.clock.simulated
+		}
+		if pause <= batchTime && !simulated && !b.context.Rung() {
+			time.Sleep(pause)
+			pause = 0
 		}
 		b.Fail(b.context.Wait(pause))
 

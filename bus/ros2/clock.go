@@ -77,6 +77,9 @@ func (c *clock) fire() {
 			c.overrun = max(c.overrun, late)
 		}
 		t.due += late.Truncate(t.period) + t.period
+		if !c.simulated {
+			t.due = t.due.Round(min(t.period, maxWait)) // so that one waking serves many timers
+		}
 		t.tick()
 	}
 }

@@ -34,7 +34,8 @@ type link struct {
 	qos      rcl.QoS
 	outgoing bool
 
-	twin *link // the subscription to the topic's other name, if it has one
+	receivers []func(any)
+	twin      *link // the subscription to the topic's other name, if it has one
 
 	heardAt  time.Duration // when the last message came, in steady wall time
 	peerless int           // for how many reports in a row the link has had no peer

@@ -50,15 +50,11 @@ type clockMessage struct{ Clock time.Duration }
 // Node starts a node, and fills in its parameters. The argument simulated is the default of
 // use_sim_time.
 func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node, error) {
-	handle, err := b.context.NewNode(name)
+	n, err := b.BareNode(name)
 	if err != nil {
 		return nil, err
 	}
-
-	n := &Node{bus: b, rcl: handle, log: zap.New(newLogCore(handle.Logger))}
 	n.clock.simulated = simulated
-	n.health.needed, n.aliases = map[string]string{}, map[string]string{}
-	b.nodes = append(b.nodes, n)
 
 	n.parameters = append([]Parameter{{
 		Name: "use_sim_time", Description: "Take the time from /clock.", Value: &n.clock.simulated,
@@ -73,6 +69,18 @@ func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node,
 	}
 	n.startDiagnostics()
 	return n, b.err
+}
+
+// BareNode starts a node with no parameters and no diagnostics. It can publish though the bus does not spin.
+func (b *Bus) BareNode(name string) (*Node, error) {
+	handle, err := b.context.NewNode(name)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{bus: b, rcl: handle, log: zap.New(newLogCore(handle.Logger))}
+	n.health.needed, n.aliases = map[string]string{}, map[string]string{}
+	b.nodes = append(b.nodes, n)
+	return n, nil
 }
 
 // Name returns the node's name with its namespace.

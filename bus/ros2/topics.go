@@ -5,6 +5,7 @@ package ros2
 import (
 	"fmt"
 	"path"
+	"reflect"
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/ros2/internal/rcl"
@@ -41,6 +42,9 @@ func (n *Node) Advertise(topic bus.Endpoint) func(any) {
 	n.health.links = append(n.health.links,
 		&link{Endpoint: topic, fullName: publisher.Topic, qos: qos, outgoing: true})
 	return func(message any) {
+		if !qos.TransientLocal && !publisher.Heard() {
+			return
+		}
 		if err := publisher.Publish(message); err != nil {
 			n.bus.Fail(fmt.Errorf("publishing %s: %w", publisher.Topic, err))
 		}
@@ -91,6 +95,13 @@ func (n *Node) Subscribe(topic bus.Endpoint, receive func(any)) {
 
 func (n *Node) subscribe(topic bus.Endpoint, receive func(any)) *link {
 	qos := subscriptionQoS[topic.Delivery]
+	for _, l := range n.health.links { // a latched topic is not shared, since each receiver needs its past
+		if !l.outgoing && !qos.TransientLocal && l.Name == topic.Name && l.qos == qos &&
+			reflect.TypeOf(l.Body) == reflect.TypeOf(topic.Body) && l.Type == topic.Type {
+			l.receivers = append(l.receivers, receive)
+			return l
+		}
+	}
 	subscription, err := n.rcl.NewSubscription(topic.Name, topic.Type, topic.Body, qos)
 	if err != nil {
 		n.bus.Fail(err)
@@ -98,12 +109,14 @@ func (n *Node) subscribe(topic bus.Endpoint, receive func(any)) *link {
 	}
 
 	l := &link{Endpoint: topic, fullName: subscription.Topic, qos: qos, heardAt: n.bus.wall.steady()}
-	n.health.links = append(n.health.links, l)
+	l.receivers, n.health.links = append(l.receivers, receive), append(n.health.links, l)
 	n.sources = append(n.sources, source{l.fullName, &subscription.Ready, func() (bool, error) {
 		message, err := subscription.Take()
 		if message != nil {
 			l.noteMessage(n, message)
-			receive(message)
+			for _, receive := range l.receivers {
+				receive(message)
+			}
 		}
 		return message != nil, err
 	}})

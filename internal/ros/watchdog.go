@@ -3,7 +3,6 @@
 package ros
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +21,7 @@ import (
 const (
 	// The skills send a heartbeat every beatPeriod. The watchdog stops the base once none has come for
 	// beatLife.
-	beatPeriod, beatLife = 40 * time.Millisecond, 160 * time.Millisecond
+	beatPeriod, beatLife = 60 * time.Millisecond, 180 * time.Millisecond
 
 	// finalStopTime is how long a watchdog whose skills have died goes on telling the base to stop.
 	finalStopTime = 500 * time.Millisecond
@@ -39,43 +38,48 @@ func Watch(beats io.Reader, ready io.Writer, topic string, stamped bool, rosArgs
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	n, err := b.Node("base_watchdog", false)
+	n, err := b.BareNode("base_watchdog")
 	if err != nil {
 		return err
 	}
-
 	publish := rosbase.Commander(n, topic, stamped, new(msgs.BaseFrame))
-	ctx, end := context.WithCancel(context.Background())
-	defer end()
-	var beatAt atomic.Pointer[time.Time]
-	beatAt.Store(new(time.Now()))
+
+	pulse := make(chan struct{})
 	go func() {
-		for buffer := make([]byte, 256); ; beatAt.Store(new(time.Now())) {
+		defer close(pulse)
+		for buffer := make([]byte, 256); ; pulse <- struct{}{} {
 			if _, err := beats.Read(buffer); err != nil {
-				beatAt.Store(&time.Time{})
-				time.AfterFunc(finalStopTime, end)
 				return
 			}
 		}
 	}()
 
-	matched := 0
-	n.Wall().Every(beatPeriod, func() {
-		const settled = 8 // periods, for the base to find this publisher in turn
-
-		if time.Since(*beatAt.Load()) > beatLife {
+	const settled = 6 // beats, for the base to find this publisher in turn
+	matched, silence := 0, time.NewTimer(beatLife)
+	for alive := true; alive && b.Err() == nil; {
+		select {
+		case <-silence.C:
 			publish(msgs.Twist{})
-		}
-		if matched == settled {
-			return
-		}
-		if _, subscribers := n.Peers(topic); len(subscribers) > 0 {
-			if matched++; matched == settled {
-				_, _ = ready.Write([]byte{1}) // the skills may have died already
+			silence.Reset(beatPeriod)
+		case _, alive = <-pulse:
+			silence.Reset(beatLife)
+			if matched < settled && hasSubscriber(n, topic) {
+				if matched++; matched == settled {
+					_, _ = ready.Write([]byte{1}) // the skills may have died already
+				}
 			}
 		}
-	})
-	return b.Spin(ctx)
+	}
+
+	for end := time.Now().Add(finalStopTime); time.Now().Before(end); time.Sleep(beatPeriod) {
+		publish(msgs.Twist{})
+	}
+	return b.Err()
+}
+
+func hasSubscriber(n *ros2.Node, topic string) bool {
+	_, subscribers := n.Peers(topic)
+	return len(subscribers) > 0
 }
 
 // watchdog keeps a process of Watch running, and feeds it.
@@ -118,7 +122,8 @@ func (w *watchdog) spawn(stamped bool) error {
 		return err
 	}
 	command := exec.Command(program, "base-watchdog", topic, fmt.Sprint("--stamped=", stamped), "--ros-args",
-		"-r", "__ns:="+path.Dir(w.node.Name()), "-p", fmt.Sprint("use_sim_time:=", w.node.Simulated()))
+		"-r", "__ns:="+path.Dir(w.node.Name()))
+	command.Env = append(os.Environ(), "GOMAXPROCS=1")
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C must not reach it
 
 	beatsIn, beats, err := os.Pipe()

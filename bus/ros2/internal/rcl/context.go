@@ -28,24 +28,18 @@ import (
 
 // Context is a process's membership of the ROS 2 graph.
 type Context struct {
-	handle         *C.rcl_context_t
-	guardCondition *C.rcl_guard_condition_t // what Wake triggers
-	waitSet        *C.rcl_wait_set_t
-
-	publishers    []*Publisher
-	subscriptions []*Subscription
-	services      []*Service
-	clients       []*Client
+	handle     *C.rcl_context_t
+	bell       bell
+	publishers []*Publisher
 
 	finis []func() C.rcl_ret_t // the fini calls, in the order of their inits
 }
 
 // Init joins the graph. The arguments are the command line from "--ros-args" on.
 func Init(args []string) (*Context, error) {
-	c := &Context{
-		handle:         alloc[C.rcl_context_t](),
-		guardCondition: alloc[C.rcl_guard_condition_t](),
-		waitSet:        alloc[C.rcl_wait_set_t](),
+	c := &Context{handle: alloc[C.rcl_context_t]()}
+	if err := c.bell.open(); err != nil {
+		return nil, err
 	}
 	argv := cStrings(append([]string{"milou"}, args...))
 	defer freeCStrings(argv)
@@ -64,19 +58,9 @@ func Init(args []string) (*Context, error) {
 		return nil, err
 	}
 
-	return c, errors.Join(
-		c.open(
-			func() C.rcl_ret_t { return C.rcl_logging_configure(&c.handle.global_arguments, &allocator) },
-			func() C.rcl_ret_t { return C.rcl_logging_fini() }),
-		c.open(
-			func() C.rcl_ret_t {
-				defaults := C.rcl_guard_condition_get_default_options()
-				return C.rcl_guard_condition_init(c.guardCondition, c.handle, defaults)
-			},
-			func() C.rcl_ret_t { return C.rcl_guard_condition_fini(c.guardCondition) }),
-		c.open(
-			func() C.rcl_ret_t { return C.rcl_wait_set_init(c.waitSet, 0, 1, 0, 0, 0, 0, c.handle, allocator) },
-			func() C.rcl_ret_t { return C.rcl_wait_set_fini(c.waitSet) }))
+	return c, c.open(
+		func() C.rcl_ret_t { return C.rcl_logging_configure(&c.handle.global_arguments, &allocator) },
+		func() C.rcl_ret_t { return C.rcl_logging_fini() })
 }
 
 // open calls one of rcl's init functions, and has Close call the matching fini.
@@ -106,65 +90,10 @@ func (c *Context) Close() (err error) {
 		err = errors.Join(err, call(fini))
 	}
 	c.finis = nil
-	return err
+	return errors.Join(err, c.bell.file.Close())
 }
 
-// Wake ends a Wait early, from any goroutine.
-func (c *Context) Wake() {
-	sharedMutex.Lock()
-	defer sharedMutex.Unlock()
-
-	if c.finis != nil {
-		C.rcl_trigger_guard_condition(c.guardCondition)
-	}
-}
-
-// Wait blocks until there is something to take, or until the timeout. It sets Ready on each
-// subscription, service and client.
-func (c *Context) Wait(timeout time.Duration) error {
-	w := c.waitSet
-	err := call(func() C.rcl_ret_t {
-		subscriptions := C.size_t(len(c.subscriptions))
-		clients, services := C.size_t(len(c.clients)), C.size_t(len(c.services))
-
-		status := C.rcl_wait_set_clear(w)
-		if w.size_of_subscriptions != subscriptions || w.size_of_clients != clients ||
-			w.size_of_services != services {
-			status = max(status, C.rcl_wait_set_resize(w, subscriptions, 1, 0, clients, services, 0))
-		}
-
-		status = max(status, C.rcl_wait_set_add_guard_condition(w, c.guardCondition, nil))
-		for _, s := range c.subscriptions {
-			status = max(status, C.rcl_wait_set_add_subscription(w, s.handle, nil))
-		}
-		for _, s := range c.services {
-			status = max(status, C.rcl_wait_set_add_service(w, s.handle, nil))
-		}
-		for _, client := range c.clients {
-			status = max(status, C.rcl_wait_set_add_client(w, client.handle, nil))
-		}
-		if status != C.RCL_RET_OK {
-			return status
-		}
-		return except(C.RCL_RET_TIMEOUT, C.rcl_wait(w, C.int64_t(max(timeout, 0))))
-	})
-	if err != nil {
-		return err
-	}
-
-	for i, ready := range unsafe.Slice(w.subscriptions, w.size_of_subscriptions) {
-		c.subscriptions[i].Ready = ready != nil
-	}
-	for i, ready := range unsafe.Slice(w.services, w.size_of_services) {
-		c.services[i].Ready = ready != nil
-	}
-	for i, ready := range unsafe.Slice(w.clients, w.size_of_clients) {
-		c.clients[i].Ready = ready != nil
-	}
-	return nil
-}
-
-// sharedMutex guards what other goroutines may use: rcl's log, and the guard condition.
+// sharedMutex guards what other goroutines may use: rcl's log, and the bell.
 var sharedMutex sync.Mutex
 
 // Log writes to the console, the log file and /rosout. Severities run from 10

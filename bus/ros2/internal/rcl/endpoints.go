@@ -57,10 +57,16 @@ func (p *Publisher) Publish(message any) error {
 	return call(func() C.rcl_ret_t { return C.rcl_publish(p.handle, p.message.data, nil) })
 }
 
+// Heard reports whether any subscription has matched the publisher.
+func (p *Publisher) Heard() bool {
+	var count C.size_t
+	return C.rcl_publisher_get_subscription_count(p.handle, &count) != C.RCL_RET_OK || count > 0
+}
+
 // Subscription receives messages of one Go type.
 type Subscription struct {
 	Topic string // the full name, after remapping
-	Ready bool   // set by Context.Wait when there is something to take
+	inbox
 
 	handle  *C.rcl_subscription_t
 	message *buffer
@@ -85,7 +91,9 @@ func (n *Node) NewSubscription(topic, typeName string, example any, qos QoS) (*S
 	}
 
 	s.Topic = C.GoString(C.rcl_subscription_get_topic_name(s.handle))
-	n.context.subscriptions = append(n.context.subscriptions, s)
+	n.context.bell.connect(&s.inbox, func(callback C.rcl_event_callback_t, data unsafe.Pointer) C.rcl_ret_t {
+		return C.rcl_subscription_set_on_new_message_callback(s.handle, callback, data)
+	})
 	return s, nil
 }
 
@@ -98,7 +106,7 @@ func (s *Subscription) Take() (any, error) {
 
 // Service is the serving end of a service.
 type Service struct {
-	Ready bool // set by Context.Wait when there is something to take
+	inbox
 
 	handle            *C.rcl_service_t
 	request, response *buffer
@@ -127,7 +135,9 @@ func (n *Node) NewService(service, typeName string, request, response any) (*Ser
 		return nil, fmt.Errorf("cannot serve %s: %w", service, err)
 	}
 
-	n.context.services = append(n.context.services, s)
+	n.context.bell.connect(&s.inbox, func(callback C.rcl_event_callback_t, data unsafe.Pointer) C.rcl_ret_t {
+		return C.rcl_service_set_on_new_request_callback(s.handle, callback, data)
+	})
 	return s, nil
 }
 
@@ -152,7 +162,7 @@ func (s *Service) Respond(to RequestID, response any) error {
 // Client is the asking end of a service.
 type Client struct {
 	Service string // the full name, after remapping
-	Ready   bool   // set by Context.Wait when there is something to take
+	inbox
 
 	node              *Node
 	handle            *C.rcl_client_t
@@ -178,7 +188,9 @@ func (n *Node) NewClient(service, typeName string, request, response any) (*Clie
 	}
 
 	c.Service = C.GoString(C.rcl_client_get_service_name(c.handle))
-	n.context.clients = append(n.context.clients, c)
+	n.context.bell.connect(&c.inbox, func(callback C.rcl_event_callback_t, data unsafe.Pointer) C.rcl_ret_t {
+		return C.rcl_client_set_on_new_response_callback(c.handle, callback, data)
+	})
 	return c, nil
 }
 
