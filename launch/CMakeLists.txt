@@ -16,9 +16,10 @@ add_custom_target(program ALL COMMAND ${PROJECT_SOURCE_DIR}/build ${GO} ${PROJEC
 
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION bin)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION lib/milou)
-foreach(node deliberator navigator skills sim gazebo console all)
-  configure_file(node.in ${node} @ONLY)
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/${node} DESTINATION lib/milou)
+foreach(program deliberator navigator skills sim gazebo console all robot)
+  string(REPLACE robot "skills navigator deliberator" node ${program})
+  configure_file(node.in ${program} @ONLY)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/${program} DESTINATION lib/milou)
 endforeach()
 
 install(FILES sim.launch.xml gazebo.launch.xml robot.launch.xml navigator.launch.xml

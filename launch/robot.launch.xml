@@ -26,6 +26,8 @@
        description="A policy of meta-level control, from milou train."/>
   <arg name="params_file" default="$(find-pkg-share milou)/config/params.yaml"
        description="A file like config/params.yaml. What it sets overrides the other arguments."/>
+  <arg name="one_process" default="false"
+       description="Run the three nodes in one process, which takes less CPU and memory."/>
   <arg name="console" default="false"
        description="Serve the console's page."/>
   <arg name="listen" default=""
@@ -36,7 +38,22 @@
   <group>
     <push-ros-namespace namespace="$(var namespace)"/>
 
-    <node pkg="milou" exec="skills" name="skills" output="screen">
+    <node pkg="milou" exec="robot" output="screen" if="$(var one_process)">
+      <param name="site" value="$(var site)" type="str"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="start" value="$(var start)" type="str"/>
+      <param name="team" value="$(var team)"/>
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
+      <param name="state" value="$(var state)" type="str"/>
+      <param name="policy" value="$(var policy)" type="str"/>
+      <param from="$(var params_file)"/>
+      <remap from="odom" to="$(var odom)"/>
+      <remap from="scan" to="$(var scan)"/>
+      <remap from="cmd_vel" to="$(var cmd_vel)"/>
+    </node>
+
+    <node pkg="milou" exec="skills" name="skills" output="screen" unless="$(var one_process)">
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
@@ -49,7 +66,7 @@
       <remap from="cmd_vel" to="$(var cmd_vel)"/>
     </node>
 
-    <node pkg="milou" exec="navigator" name="navigator" output="screen">
+    <node pkg="milou" exec="navigator" name="navigator" output="screen" unless="$(var one_process)">
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
@@ -61,7 +78,7 @@
       <remap from="scan" to="$(var scan)"/>
     </node>
 
-    <node pkg="milou" exec="deliberator" name="deliberator" output="screen">
+    <node pkg="milou" exec="deliberator" name="deliberator" output="screen" unless="$(var one_process)">
       <param name="policy" value="$(var policy)" type="str"/>
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>

@@ -66,7 +66,7 @@ func (p *process) deliberator() error {
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
 			running := deliberator.Start(n, config)
-			nav2goal.Start(n, ros2.Installed(nav2goal.NavigateAction.Type+"_Goal"))
+			nav2goal.Start(n, ros2.Installed)
 			p.stops = append(p.stops, running.Stop)
 			if store != nil {
 				p.stops = append(p.stops, store.Wait)

@@ -79,6 +79,7 @@ func (p *process) navigator() error {
 				}
 			})
 		}
+		n.servePlanner(running)
 		n.examine(running.Fault)
 		return running.Save
 	})

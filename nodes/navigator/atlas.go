@@ -74,6 +74,9 @@ func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
 	return point
 }
 
+// Atlas returns the atlas that the navigator has now.
+func (n *Node) Atlas() *Atlas { return n.atlas }
+
 // SetAtlas changes to a newer map of the same site, in the same frame. The robot
 // keeps its pose, its goal and what it has sensed.
 func (n *Node) SetAtlas(atlas *Atlas) {
@@ -98,6 +101,7 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 
 // useAtlas builds everything that plans on an atlas, given a fork of its costmap.
 func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
+	n.atlas = atlas
 	n.costmap, n.lattice = fork, atlas.lattice.Fork(fork)
 	n.memory = planner.NewMemory(n.lattice, n.experience)
 	n.planner, n.prospect, n.onwardPlanner, n.inquiry = planner.NewPlanner(n.lattice), nil, nil, inquiry{}

@@ -189,13 +189,17 @@ func (l *localiser) onInitialPose(message msgs.PoseWithCovarianceStamped) {
 // maps in UTM coordinates.
 const maxFromOrigin = 1e7
 
+// transformLife is how far map → odom is post-dated, as AMCL's is, so that tf2 can look it up at a scan's
+// stamp.
+const transformLife = 500 * time.Millisecond
+
 // syncTransform takes map → odom from an external localiser if there is one, and else publishes it.
 func (l *localiser) syncTransform(now time.Duration) {
 	counted := l.countedOnTF()
 	if !l.claim.Yielded {
 		if l.placed && l.odometry.Given {
 			origin := l.belief.Pose().Then(counted.MoveTo(geom.Pose{}))
-			l.claim.Publish(msgs.Header{Stamp: now, FrameID: msgs.MapFrame}, origin)
+			l.claim.Publish(msgs.Header{Stamp: now + transformLife, FrameID: msgs.MapFrame}, origin)
 		}
 		return
 	}

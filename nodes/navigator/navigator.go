@@ -117,6 +117,7 @@ type Config struct {
 
 // Node is the running navigator.
 type Node struct {
+	atlas   *Atlas
 	costmap *staticmap.Costmap
 	lattice *planner.Lattice
 	port    bus.Port
@@ -220,6 +221,18 @@ func (n *Node) Fault() string {
 		return n.halt.Reason + "; " + n.halt.Remedy
 	}
 	return n.halt.Reason
+}
+
+// Placed reports whether the robot has a pose on the map.
+func (n *Node) Placed() bool { return n.sensors.placed }
+
+// ForgetObstacles drops the blockages and obstacles that have been sensed. It keeps those that are close to
+// the robot, which a sensor may not see again in time.
+func (n *Node) ForgetObstacles() {
+	const kept = 1.0 // m from the body
+
+	n.memory.Clear()
+	n.sensors.perception.ForgetBeyond(n.sensors.pose().Point, n.costmap.Margins.Reach+kept)
 }
 
 // Stop stops the robot, for a navigator that is about to end.

@@ -1,7 +1,13 @@
-// Package nav2goal serves what users of Nav2 and RViz are used to: the goal_pose
-// topic and the navigate_to_pose action. It makes missions of their goals, so the
-// deliberator still decides. As in Nav2, such a goal replaces the one before.
-// The package knows no particular site.
+// Package nav2goal serves what the clients of Nav2 and RViz are used to. It makes missions of their goals, so
+// the deliberator still decides. As in Nav2, such a goal replaces the one before. The package knows no
+// particular site.
+//
+//	goals.go        goal_pose and navigate_to_pose, and what all goals share
+//	waypoints.go    navigate_through_poses and follow_waypoints
+//	spin.go         spin
+//	paths.go        the planner's actions and the costmaps' services, which the navigator serves
+//	lifecycle.go    the answers that tell a client that all is ready
+//	distribution.go how nav2_msgs differs between distributions
 package nav2goal
 
 import (
@@ -12,6 +18,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
@@ -25,28 +32,25 @@ type (
 	// Goal is where to go, and which way to face there.
 	Goal struct{ Pose msgs.PoseStamped }
 
-	// Feedback has an infinite distance, and the longest time, while there is no plan.
+	// Feedback has a distance and a time of 0 while there is no plan, as Nav2's has. It serves
+	// navigate_through_poses too.
 	Feedback struct {
 		CurrentPose                            msgs.PoseStamped
 		NavigationTime, EstimatedTimeRemaining time.Duration
 		DistanceRemaining                      float32
+		NumberOfPosesRemaining                 int16 `ros:"optional"`
 	}
 
-	// Result is empty on Humble.
+	// Result is empty on Humble. No distribution has Failed.
 	Result struct {
 		ErrorCode uint16 `ros:"optional"`
 		ErrorMsg  string `ros:"optional"`
+		Failed    bool   `ros:"optional"`
 	}
 )
 
-// Nav2's error codes.
-const (
-	unknownError uint16 = 9000
-	frameError   uint16 = 9002
-)
-
 // Succeeded reports whether the robot arrived.
-func (r Result) Succeeded() bool { return r.ErrorCode == 0 }
+func (r Result) Succeeded() bool { return !r.Failed && r.ErrorCode == 0 }
 
 // NavigateAction is Nav2's action navigate_to_pose.
 var NavigateAction = bus.Action[Goal, Feedback, Result]{
@@ -55,63 +59,110 @@ var NavigateAction = bus.Action[Goal, Feedback, Result]{
 
 // server turns pose goals into missions.
 type server struct {
-	port bus.Port
-	tree *tf.Tree
-	send bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
-	pose msgs.PoseStamped // the robot's pose, from the navigator's latest status
+	Distribution
+	port   bus.Port
+	tree   *tf.Tree
+	send   bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
+	status msgs.NavigatorStatus // the latest
+	ready  bool                 // the navigator has been able to drive
 }
 
-// Start serves goal_pose. If nav2 is set, it also serves navigate_to_pose, whose type must be installed.
-func Start(port bus.Port, nav2 bool) {
-	s := &server{port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
+// Start serves goal_pose, and those of Nav2's actions that move the robot and whose types are installed.
+func Start(port bus.Port, d Distribution) {
+	s := &server{Distribution: d, port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
 	msgs.GoalPoseTopic.Subscribe(port, func(pose msgs.PoseStamped) {
 		s.navigate(Goal{pose}, func(Feedback) {}, func(Result) {})
 	})
-
-	if nav2 {
-		NavigateAction.Serve(port, s.navigate)
-		msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-			s.pose = msgs.PoseStamped{Header: status.Header, Pose: status.Pose}
-		})
+	if !d.hasAction(NavigateAction.Type) {
+		return
 	}
+
+	NavigateAction.Serve(port, s.navigate)
+	s.serveWaypoints()
+	serve(port, d, spinAction, s.spin)
+	serveState(port, d, "bt_navigator", func() (active, answer bool) { return s.ready, true })
+	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
+		s.status, s.ready = status, s.ready || status.State != msgs.StateHalted
+	})
 }
 
-// navigate sends the mission for a goal. It ignores the goal's stamp, which RViz may take from the
-// wall clock.
 func (s *server) navigate(goal Goal, report func(Feedback), finish func(Result)) (cancel func()) {
-	frame := cmp.Or(goal.Pose.Header.FrameID, msgs.MapFrame)
-	target, connected := s.tree.Place(goal.Pose.Pose, frame, msgs.MapFrame)
+	return s.drive([]msgs.PoseStamped{goal.Pose}, toPose, report, finish)
+}
+
+// place returns a pose as a place on the map. It ignores the stamp, which RViz may take from the wall clock.
+func place(tree *tf.Tree, pose msgs.PoseStamped) (msgs.Place, error) {
+	frame := cmp.Or(pose.Header.FrameID, msgs.MapFrame)
+	at, connected := tree.Place(pose.Pose, frame, msgs.MapFrame)
 	if !connected {
-		reason := fmt.Sprintf("unknown frame %q: tf does not connect it to map", frame)
-		s.port.Log().Warn(msgs.MissionRejected, zap.String("mission", missionName), zap.String("error", reason))
-		finish(Result{frameError, msgs.MissionRejected + ": " + reason})
-		return func() {}
+		return msgs.Place{}, fmt.Errorf("unknown frame %q: tf does not connect it to map", frame)
+	}
+	return msgs.Place{X: at.X, Y: at.Y, Yaw: at.Yaw, YawTolerance: site.DefaultYawTolerance}, nil
+}
+
+// drive sends the mission that leads through some poses, and stops at the last.
+func (s *server) drive(
+	poses []msgs.PoseStamped, codes errorCodes, report func(Feedback), finish func(Result),
+) (cancel func()) {
+	const viaRadius = 0.5 // m
+
+	var steps []msgs.TaskNode
+	for i, pose := range poses {
+		at, err := place(s.tree, pose)
+		if err != nil {
+			finish(s.reject(s.frameCode(codes), err))
+			return func() {}
+		}
+		step := msgs.TaskNode{Kind: msgs.TaskGoto, Place: at, Via: i < len(poses)-1}
+		if step.Via {
+			step.Place = msgs.Place{X: at.X, Y: at.Y, Radius: viaRadius}
+		}
+		steps = append(steps, step)
 	}
 
-	mission := msgs.MissionGoal{
-		Name: missionName, Replace: true,
-		Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: msgs.Place{
-			X: target.X, Y: target.Y, Yaw: target.Yaw, YawTolerance: site.DefaultYawTolerance,
-		}}},
-	}
-	began := s.port.Now()
-
-	return s.send(mission, func(feedback msgs.MissionFeedback) {
-		const maxTimeToGo = 1e9 // s
-		if len(feedback.Progress.Done) > 0 {
+	began, hasWay := s.port.Now(), false
+	return s.send(mission(steps...), func(feedback msgs.MissionFeedback) {
+		left := len(poses) - len(feedback.Progress.Done)
+		if hasWay = geom.Finite(feedback.TimeToGo, feedback.DistanceToGo); left == 0 || !hasWay {
 			feedback.TimeToGo, feedback.DistanceToGo = 0, 0
 		}
 		report(Feedback{
-			CurrentPose:            s.pose,
+			CurrentPose:            msgs.PoseStamped{Header: s.status.Header, Pose: s.status.Pose},
 			NavigationTime:         max(s.port.Now()-began, 0),
-			EstimatedTimeRemaining: time.Duration(min(feedback.TimeToGo, maxTimeToGo) * float64(time.Second)),
+			EstimatedTimeRemaining: time.Duration(feedback.TimeToGo * float64(time.Second)),
 			DistanceRemaining:      float32(feedback.DistanceToGo),
+			NumberOfPosesRemaining: int16(left),
 		})
-	}, func(result msgs.MissionResult) {
-		if result.Succeeded() {
-			finish(Result{})
-		} else {
-			finish(Result{unknownError, result.Status + ": " + result.Reason})
-		}
-	})
+	}, func(result msgs.MissionResult) { finish(outcome(result, codes, hasWay)) })
+}
+
+func mission(steps ...msgs.TaskNode) msgs.MissionGoal {
+	return msgs.MissionGoal{
+		Name: missionName, Replace: true, Task: append([]msgs.TaskNode{{Kind: msgs.TaskSequence}}, steps...),
+	}
+}
+
+func (s *server) reject(code uint16, why error) Result {
+	s.port.Log().Warn(msgs.MissionRejected, zap.String("mission", missionName), zap.Error(why))
+	return Result{ErrorCode: code, ErrorMsg: msgs.MissionRejected + ": " + why.Error(), Failed: true}
+}
+
+// outcome returns how a mission ended, in Nav2's terms. A goal that was cancelled or replaced has no error.
+func outcome(result msgs.MissionResult, codes errorCodes, hadWay bool) Result {
+	if result.Succeeded() {
+		return Result{}
+	}
+	r := Result{ErrorMsg: result.Status + ": " + result.Reason, Failed: true}
+	switch {
+	case result.Status == msgs.MissionCancelled:
+	case result.Status == msgs.MissionRejected:
+		r.ErrorCode = codes.unknown
+	case result.Status == msgs.MissionExpired:
+		r.ErrorCode = codes.timeout
+	case !hadWay:
+		r.ErrorCode = codes.noPath
+	default:
+		r.ErrorCode = codes.noProgress
+	}
+	return r
 }

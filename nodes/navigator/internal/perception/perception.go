@@ -92,6 +92,15 @@ func (p *Perception) SetCostmap(c *staticmap.Costmap) { p.costmap, p.Doors.costm
 // ForgetLatest drops the latest readings, for when some will not be replaced.
 func (p *Perception) ForgetLatest() { clear(p.latest) }
 
+// ForgetBeyond erases the marks that are over some metres from a point.
+func (p *Perception) ForgetBeyond(from geom.Point, distance float64) {
+	for m := range p.obstacles.within(p.Extent(), anyEvidence) {
+		if m.at.Distance(from) > distance {
+			p.obstacles.erase(m)
+		}
+	}
+}
+
 // sweepAngle is the turn that sweeps the blind wedges between sonars, in radians.
 const sweepAngle = 0.22
 

@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.20)
 project(nav2_msgs)
 include(../interface.cmake)
-rosidl_generate_interfaces(${PROJECT_NAME} action/NavigateToPose.action DEPENDENCIES geometry_msgs)
+find_package(nav_msgs REQUIRED)
+rosidl_generate_interfaces(${PROJECT_NAME}
+  action/NavigateToPose.action action/NavigateThroughPoses.action action/FollowWaypoints.action action/Spin.action
+  action/ComputePathToPose.action action/ComputePathThroughPoses.action
+  msg/MissedWaypoint.msg srv/ClearEntireCostmap.srv
+  DEPENDENCIES geometry_msgs nav_msgs std_msgs)
 ament_package()

@@ -2,7 +2,7 @@
 <package format="3">
   <name>nav2_msgs</name>
   <version>0.0.0</version>
-  <description>The one interface of nav2_msgs that Milou's tests need.</description>
+  <description>The interfaces of Jazzy's nav2_msgs that Milou's tests need.</description>
   <maintainer email="maintainers@milou.invalid">The Milou project</maintainer>
   <license>Apache-2.0</license>
   <member_of_group>rosidl_interface_packages</member_of_group>

@@ -1,0 +1,59 @@
+package nav2goal
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// The parts of nav2_msgs/action/Spin that have a meaning here.
+type (
+	spinGoal struct {
+		TargetYaw     float32 // rad, from the present heading
+		TimeAllowance time.Duration
+	}
+	spinFeedback struct{ AngularDistanceTraveled float32 }
+	spinResult   struct {
+		TotalElapsedTime time.Duration
+		ErrorCode        uint16 `ros:"optional"`
+		ErrorMsg         string `ros:"optional"`
+		Failed           bool   `ros:"optional"`
+	}
+)
+
+func (r spinResult) Succeeded() bool { return !r.Failed }
+
+var spinAction = bus.Action[spinGoal, spinFeedback, spinResult]{Name: "spin", Type: "nav2_msgs/action/Spin"}
+
+// spin sends a mission of headings to take where the robot stands. They are so close that the shorter way
+// to each is the one that is asked for.
+func (s *server) spin(goal spinGoal, report func(spinFeedback), finish func(spinResult)) (cancel func()) {
+	const mostStep, mostTurn, tolerance = 2.4, 100, 0.08 // rad
+
+	began, turn := s.port.Now(), float64(goal.TargetYaw)
+	end := func(r Result) { finish(spinResult{max(s.port.Now()-began, 0), r.ErrorCode, r.ErrorMsg, r.Failed}) }
+	if !s.ready || !(math.Abs(turn) <= mostTurn) {
+		end(s.reject(spinning.unknown, errors.New("the robot is not ready, or the spin is over 100 rad")))
+		return func() {}
+	}
+
+	from := geom.NewPose(s.status.Pose.Planar())
+	steps := make([]msgs.TaskNode, int(math.Abs(turn)/mostStep)+1)
+	headingAfter := func(done int) float64 { return turn * float64(done) / float64(len(steps)) }
+	for i := range steps {
+		steps[i] = msgs.TaskNode{Kind: msgs.TaskGoto, Place: msgs.Place{
+			X: from.X, Y: from.Y, Yaw: geom.Wrap(from.Yaw + headingAfter(i+1)), YawTolerance: tolerance,
+		}}
+	}
+	turning := mission(steps...)
+	turning.Deadline = goal.TimeAllowance
+	return s.send(turning, func(feedback msgs.MissionFeedback) {
+		_, _, yaw := s.status.Pose.Planar()
+		last := headingAfter(len(feedback.Progress.Done))
+		report(spinFeedback{float32(last + geom.Wrap(yaw-from.Yaw-last))})
+	}, func(result msgs.MissionResult) { end(outcome(result, spinning, true)) })
+}
