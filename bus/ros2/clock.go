@@ -27,6 +27,15 @@ type clock struct {
 type timer struct {
 	due, period time.Duration
 	tick        func()
+	aligned     bool // its ticks fall on round times, so that one waking serves many timers
+}
+
+// align puts off the next tick to a round time, once. No tick comes early, and the period is kept.
+func (t *timer) align() {
+	if !t.aligned {
+		step := min(t.period, maxWait)
+		t.due, t.aligned = (t.due + step - 1).Truncate(step), true
+	}
 }
 
 func wallTime() time.Duration { return time.Duration(time.Now().UnixNano()) }
@@ -42,7 +51,7 @@ func (c *clock) set(read time.Duration) {
 	if back := c.last - read; back > 0 {
 		c.rewound += back
 		for _, t := range c.timers {
-			t.due = read
+			t.due, t.aligned = read, false
 		}
 	}
 	c.last, c.heard = read, true
@@ -52,7 +61,7 @@ func (c *clock) set(read time.Duration) {
 func (c *clock) steady() time.Duration { return c.now() + c.rewound }
 
 func (c *clock) every(period time.Duration, tick func()) {
-	c.timers = append(c.timers, &timer{c.now(), period, tick})
+	c.timers = append(c.timers, &timer{due: c.now(), period: period, tick: tick})
 }
 
 // untilDue returns the wall time to the next tick.
@@ -78,7 +87,7 @@ func (c *clock) fire() {
 		}
 		t.due += late.Truncate(t.period) + t.period
 		if !c.simulated {
-			t.due = t.due.Round(min(t.period, maxWait)) // so that one waking serves many timers
+			t.align()
 		}
 		t.tick()
 	}

@@ -65,8 +65,8 @@ func (p *planner) standInForAMCL() {
 			publish = poseTopic.Publisher(p.port)
 		}
 		message := localisedPose{Header: p.status.Header}
-				c, sigma, yawSigma := &message.Pose.Covariance, p.status.Uncertainty, p.status.YawUncertainty
+		c, sigma, yawSigma := &message.Pose.Covariance, p.status.Uncertainty, p.status.YawUncertainty
 		message.Pose.Pose, c[xx], c[yy], c[yawYaw] = p.status.Pose, sigma*sigma, sigma*sigma, yawSigma*yawSigma
-publish(message)
+		publish(message)
 	})
 }
