@@ -43,14 +43,14 @@ var rows = [][]string{
 	// Helpers that only tests may import.
 	helperRow: {
 		"internal/transcript", "bus/internal/bustest", "test/...",
-		"nodes/deliberator/internal/rig", "nodes/navigator/internal/sensortest",
+		"nodes/deliberator/internal/rig",
 	},
 }
 
 // helperRow is the row of the tests' helpers. Some of them lie within the folders of lower rows.
 const helperRow = 11
 
-var nodes = []string{"nodes/deliberator/...", "nodes/navigator/...", "nodes/skills/..."}
+var nodes = []string{"nodes/deliberator/...", "nodes/navigator/...", "nodes/nav2/...", "nodes/skills/..."}
 
 // nodeRow is the row of the nodes. The rows up to it hold every package that a node can reach, and they
 // must be deterministic: no I/O, no wall clock or timer, no goroutine and no unseeded random number.
@@ -334,7 +334,7 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"internal/run", `import "@"`, "row 5 imports . from row 9"},
 		{"cmd/milou", `import "@/internal/transcript"`, "row 9 imports internal/transcript"},
 		{"nodes/deliberator", `import "@/nodes/deliberator/internal/rig"`, "rig from row 11"},
-		{"nodes/navigator", `import "@/nodes/navigator/internal/sensortest"`, "sensortest from row 11"},
+		{"nodes/navigator", `import "@/test/sensortest"`, "sensortest from row 11"},
 
 		{"internal/geom/grid", `import "os"`, "imports os"},
 		{"msgs", `import "go.etcd.io/bbolt"`, "imports go.etcd.io/bbolt"},

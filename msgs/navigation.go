@@ -2,6 +2,7 @@ package msgs
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/text"
@@ -28,4 +29,10 @@ const MeanReopening = time.Minute
 // seconds.
 func StillShut(age time.Duration, staysShut float64) float64 {
 	return math.Exp(-max(age, 0).Seconds() / staysShut)
+}
+
+// Renews reports whether an intention only renews another.
+func (a *Intention) Renews(b *Intention) bool {
+	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason && a.Via == b.Via &&
+		a.Onward == b.Onward && slices.Equal(a.Avoid, b.Avoid)
 }

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 )
 
 // A turn that has made no progress for turnPatience is tried the other way round.

@@ -7,11 +7,11 @@ import (
 	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Atlas is the static costmap and planner graph of a site, for one model of robot. It takes
@@ -107,7 +107,8 @@ func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.planner, n.prospect, n.onwardPlanner, n.inquiry = planner.NewPlanner(n.lattice), nil, nil, inquiry{}
 	n.learned.start(n.sensors, n.memory)
 	n.field = n.newLocalField()
-	n.estimates.estimator, n.estimates.begun = planner.NewEstimator(n.memory), false
+	n.sightings.Memory = n.memory
+	n.estimates.Use(fork.Site, n.memory)
 	if t := n.team; t != nil {
 		t.holdPosition()
 		t.Costmap, t.planner = fork, planner.NewTrafficPlanner(n.lattice)

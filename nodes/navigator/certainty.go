@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 )
 
 // isAt reports whether the robot's likeliest pose is within the goal, and not behind a wall from it.

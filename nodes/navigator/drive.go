@@ -8,14 +8,14 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/experience"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (
@@ -117,8 +117,12 @@ func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.De
 		n.sensors.perception.PersonNear(descent.Points[descent.Pinch]) {
 		g.progress.Await()
 	}
-	sensed := descent.Pinched && n.sensors.perception.SensesObstacle(descent.Points[descent.Pinch])
-	g.progress.Observe(at, g.toGo(at), descent, sensed && n.team.peerAtPinch(descent) == nil)
+	pinch, sensed := math.Inf(1), false
+	if descent.Pinched {
+		pinch = float64(descent.Pinch) * navfield.Spacing
+		sensed = n.sensors.perception.SensesObstacle(descent.Points[descent.Pinch])
+	}
+	g.progress.Observe(at, g.toGo(at), pinch, sensed && n.team.peerAtPinch(descent) == nil)
 }
 
 // describeRoute fills in the parts of the situation that depend on the route and the field.

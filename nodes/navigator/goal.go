@@ -10,20 +10,16 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/sightings"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (
-	// sightingLife is how long a sighting of something shut is taken as fact by a new goal. An
-	// older sighting is only a risk.
-	sightingLife = 15 * time.Second
-
 	// retryAfter is how long the robot waits when every way is shut, before it goes to look
 	// again at the ways that it cannot see.
 	retryAfter = 20 * time.Second
@@ -74,9 +70,7 @@ type activeGoal struct {
 	fenced   bool        // the way was last blocked by the margin from a keep-out zone
 	fencedAt *geom.Point // where that last happened, if it has
 
-	stuckAt     *geom.Point     // where the robot last got no further, if it has
-	poorZone    *site.Zone      // the last zone that limited goodness
-	zoneTrouble monitor.Trouble // the trouble that names poorZone
+	stuckAt *geom.Point // where the robot last got no further, if it has
 
 	// virtualObstacles are points where the robot could not get through, whatever the sensors say.
 	virtualObstacles []geom.Point
@@ -121,21 +115,9 @@ func (g *activeGoal) block(now time.Duration) {
 	g.interimCompetence = 0
 }
 
-// sameIntention reports whether one intention only renews the other.
-func sameIntention(a, b *msgs.Intention) bool {
-	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason && a.Via == b.Via &&
-		a.Onward == b.Onward && slices.Equal(a.Avoid, b.Avoid)
-}
-
 // closures returns the doors and passages that a goal's routes must avoid.
 func (n *Node) closures(g *activeGoal) *planner.Closures {
-	closures := n.memory.Closures(n.port.Now(), g.barredSince)
-	for i, door := range n.costmap.Site.Doors {
-		if slices.Contains(g.intention.Avoid, door.Name) {
-			closures.Bar(i)
-		}
-	}
-	return n.fences.avoid(closures)
+	return n.fences.avoid(n.memory.Avoiding(n.port.Now(), g.barredSince, g.intention.Avoid))
 }
 
 // startGoal makes an intention the active goal, and starts planning for it.
@@ -147,7 +129,7 @@ func (n *Node) startGoal(intention msgs.Intention) {
 	if err != nil {
 		n.port.Log().Warn("refused an intention", zap.Error(err))
 		g.state, g.malformed = msgs.StateUnreachable, true
-		g.setback = monitor.Trouble{Cause: msgs.CauseInput, Reason: err.Error(), Remedy: "correct the goal"}
+		g.setback = monitor.Malformed(err)
 		n.out.bplan(msgs.BPlan{Header: n.header(), IntentionID: intention.ID, Cause: err.Error(), Failed: true})
 	} else {
 		n.plan(g, monitor.Trouble{})
@@ -164,7 +146,7 @@ func (n *Node) newGoal(intention msgs.Intention, goal planner.Goal) *activeGoal 
 		errand:      goal,
 		goal:        goal,
 		progress:    monitor.NewProgress(n.costmap.Model, now),
-		barredSince: now - sightingLife,
+		barredSince: now - sightings.Life,
 		goodness:    monitor.Full,
 		competence:  monitor.Full,
 	}
@@ -308,14 +290,8 @@ func (n *Node) publishPlan(g *activeGoal, routes []*planner.Route) {
 		message.Rules = append(message.Rules, msgs.Rule{Context: rule.When, Behaviour: rule.Behaviour.Name})
 	}
 
-	path := msgs.Path{Header: message.Header}
-	for i := 0; g.route != nil && i < len(g.route.Points); i++ {
-		w := g.route.Points[i]
-		pose := msgs.PlanarPose(w.X, w.Y, g.route.Heading(i).Angle())
-		path.Poses = append(path.Poses, msgs.PoseStamped{Header: path.Header, Pose: pose})
-	}
 	n.out.bplan(message)
-	n.out.path(path)
+	n.out.path(g.route.Path(message.Header))
 }
 
 // stopWithoutRoute stops the robot for want of a route, and works out why there is none.
@@ -324,7 +300,7 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 	g.block(n.port.Now())
 	g.routeState = routeState{}
 
-	switch ruledOut := n.lattice.RuledOut(at, g.goal); {
+	switch {
 	case g.aside.going:
 	case g.inspection.phase != notInspecting:
 		g.setback = g.inspection.blocked
@@ -332,22 +308,10 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 		g.setback = monitor.Unsure
 	case n.sensors.comparesWithMap() && !n.sensors.belief.Fits() && n.misfitMatters(g):
 		g.setback = misfitTrouble
-	case ruledOut != "":
-		g.state = msgs.StateUnreachable
-		g.setback = monitor.Trouble{
-			Cause: msgs.CauseMap, Reason: ruledOut, Remedy: "move the goal, or correct the site",
-		}
-	case n.lattice.NoRoomAt(at):
-		g.setback = monitor.Trouble{
-			Cause: msgs.CauseMap, Reason: "the map leaves the robot no room to move from where it is",
-			Remedy: "move the robot onto free floor, or " + monitor.TellPose,
-		}
 	default:
-		reason, remedy, doorsAlone := n.memory.Describe(g.barredSince, g.goal)
-		g.setback = monitor.Trouble{Cause: msgs.CauseObstacle, Reason: reason, Remedy: remedy}
+		g.state, g.setback = monitor.NoRoute(n.memory, at, g.goal, g.barredSince)
 		switch {
-		case doorsAlone:
-			g.setback.Cause = msgs.CauseDoor
+		case g.setback.Cause != msgs.CauseObstacle:
 		case g.byPeople:
 			g.setback = monitor.PeopleInTheWay
 		default:

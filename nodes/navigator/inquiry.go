@@ -9,11 +9,11 @@ import (
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // This file is active localisation. A robot that is too unsure of its pose to finish its goal drives to a

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // Furniture that blocks the way has often come from somewhere near, and the map still has it there. So a

@@ -10,12 +10,12 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (

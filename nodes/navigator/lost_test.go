@@ -20,7 +20,7 @@ import (
 	"github.com/milou-robot/milou/internal/transcript"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
-	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
+	"github.com/milou-robot/milou/test/sensortest"
 )
 
 // TestLost plays the scripts in testdata/lost. The methods of lostRig describe the commands. Numbers are in

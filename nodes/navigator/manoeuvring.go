@@ -6,10 +6,10 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/manoeuvre"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 )
 
 // manoeuvrePause is how long the robot tries its other behaviours, after it has found no manoeuvre.

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
+	"github.com/milou-robot/milou/internal/planning/structure"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 const (

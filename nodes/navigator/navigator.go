@@ -30,7 +30,6 @@
 //	learning.go      what is remembered of doors and blockages
 //	map_changes.go   applying and publishing what is learned of the map
 //	underfoot.go     driving off furniture that the map has under the robot
-//	estimates.go     the service that estimates journeys
 //	team.go          messages to and from other robots
 //	right_of_way.go  stopping for other robots
 //	yielding.go      driving to a passing place to let one by
@@ -40,20 +39,24 @@
 //
 // The algorithms are in the packages under internal, which know no topic:
 //
-//	staticmap   the static costmap, and the robot's margins
-//	structure   which parts of the map are walls, and which furniture
 //	localise    the hypotheses about the pose, their Kalman filters, and relocalisation
 //	mapchange   which furniture is gone, and which new things stay
 //	perception  the local obstacle grid, doors, walls and tracks of people
-//	planner     the global planner: A* on a lattice
 //	navfield    the local navigation function, by fast marching
 //	bplan       the rules of a B-plan, from a route
 //	controller  the fuzzy behaviours, their blending, and the braking check
 //	manoeuvre   paths of short moves, with the real footprint
-//	monitor     satisfaction, adequacy and progress
 //	traffic     right of way between robots
+//
+// What any navigator needs is under internal/planning, at the top of the module:
+//
+//	staticmap   the static costmap, and the robot's margins
+//	structure   which parts of the map are walls, and which furniture
+//	planner     the global planner: A* on a lattice
+//	estimates   the service that estimates journeys
+//	monitor     satisfaction, adequacy and progress
+//	sightings   what has been seen shut, and open again
 //	experience  statistics of doors and slow spots
-//	sensortest  scans and echoes of a small world, for tests
 package navigator
 
 import (
@@ -67,13 +70,15 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/estimates"
+	"github.com/milou-robot/milou/internal/planning/experience"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/sightings"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // cycleBudget is the steps of search for planning and estimating in one cycle: about half a
@@ -128,7 +133,7 @@ type Node struct {
 	planner       *planner.Planner
 	prospect      *planner.Prospect // nil until it is needed
 	onwardPlanner *planner.Planner  // nil until it is needed
-	estimates     estimateServer
+	estimates     estimates.Server
 	field         *localField
 	controller    *controller.Controller
 	user          *bplan.UserBehaviours
@@ -138,8 +143,9 @@ type Node struct {
 	fences        fences
 	hazards       hazards
 	manoeuvres    manoeuvres
-	announced
-	team *team // nil if the robot is alone
+	sightings     *sightings.Log
+	routes        monitor.Routes
+	team          *team // nil if the robot is alone
 
 	lastTick time.Duration
 	budget   planner.Budget  // the steps of search for the next cycle
@@ -149,15 +155,14 @@ type Node struct {
 	halt     monitor.Trouble // why the robot is held still, if it is
 
 	// Scratch space, to spare the cycle allocations.
-	points       []geom.Point
-	nearby       []geom.Point
-	through      []geom.Point
-	tooClose     []geom.Pose
-	sensed       grid.Clearance
-	people       []controller.Person
-	situation    controller.Situation
-	lists        lists
-	doorTroubles map[string]monitor.Trouble // the "may still be shut" trouble, by door
+	points    []geom.Point
+	nearby    []geom.Point
+	through   []geom.Point
+	tooClose  []geom.Pose
+	sensed    grid.Clearance
+	people    []controller.Person
+	situation controller.Situation
+	lists     lists
 }
 
 type publishers struct {
@@ -167,7 +172,6 @@ type publishers struct {
 	adequacy     func(msgs.Float32)
 	path         func(msgs.Path)
 	bplan        func(msgs.BPlan)
-	experience   func(msgs.Experience)
 	preference   func(msgs.Preference) // nil unless Config.Watched is set
 }
 
@@ -183,22 +187,20 @@ func Start(port bus.Port, config Config) *Node {
 			adequacy:     msgs.AdequacyTopic.Publisher(port),
 			path:         msgs.PlanTopic.Publisher(port),
 			bplan:        msgs.BPlanTopic.Publisher(port),
-			experience:   msgs.ExperienceTopic.Publisher(port),
 		},
 		sensors:    newSensors(port, config, costmap),
-		estimates:  estimateServer{site: atlas.costmap.Site},
 		controller: controller.New(atlas.costmap.Model, atlas.costmap.Margins),
 		user:       bplan.NewUserBehaviours(config.Behaviours),
 		experience: experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
 		learned: learnedMap{
 			kept: config.MapChanges, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
 		},
-		doorTroubles: map[string]monitor.Trouble{},
-		lastTick:     port.Now(),
-		points:       make([]geom.Point, 0, pointsCapacity),
-		budget:       cycleBudget,
+		lastTick: port.Now(),
+		points:   make([]geom.Point, 0, pointsCapacity),
+		budget:   cycleBudget,
 	}
 	n.fences, n.manoeuvres = fences{n.sensors.localiser}, newManoeuvres(costmap.Model)
+	n.sightings = sightings.NewLog(n.experience, msgs.ExperienceTopic.Publisher(port))
 	n.useAtlas(atlas, costmap)
 	if config.Name != "" {
 		n.joinTeam(config.Name)
@@ -206,11 +208,10 @@ func Start(port bus.Port, config Config) *Node {
 	if config.Watched {
 		n.out.preference = msgs.PreferenceTopic.Publisher(port)
 	}
-	n.out.experience(n.experience.Message())
 
 	msgs.IntentionTopic.Subscribe(port, n.onIntention)
 	msgs.ContactTopic.Subscribe(port, n.onContact)
-	msgs.EstimateService.Serve(port, n.estimates.accept)
+	msgs.EstimateService.Serve(port, n.estimates.Accept)
 	port.Every(msgs.Cycle, n.tick)
 	return n
 }
@@ -261,7 +262,7 @@ func (n *Node) onIntention(intention msgs.Intention) {
 		if n.team != nil {
 			n.team.stay, n.team.stayAt = intention, n.port.Now()
 		}
-	case g != nil && sameIntention(&g.intention, &intention):
+	case g != nil && intention.Renews(&g.intention):
 		g.renewed = n.port.Now()
 	case g != nil && g.carriesOn(&intention):
 		g.intention, g.renewed = intention, n.port.Now()
@@ -326,7 +327,7 @@ func (n *Node) tick() {
 		rules = n.drive(g, situation)
 	}
 	if n.sensors.placed && !n.costmap.Site.AwaitsMap {
-		n.estimates.work(now, situation.Pose.Point, &budget)
+		n.estimates.Work(now, situation.Pose.Point, &budget)
 	}
 
 	if budget > 0 || g != nil && g.state == msgs.StateDriving && n.halt.Reason == "" {

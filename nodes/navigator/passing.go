@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // An intention may say where the robot is to go next. The robot then plans that route on its way, drives

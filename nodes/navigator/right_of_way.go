@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // never is a stamp that is stale at any time.

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // unknown is the distance and time to go without a plan.
@@ -51,7 +51,7 @@ func (n *Node) status(choice controller.Choice) msgs.NavigatorStatus {
 		DistanceToGo:  unknown,
 		TimeToGo:      unknown,
 		Pose:          msgs.PlanarPose(pose.X, pose.Y, pose.Yaw),
-		Opportunities: n.opportunities,
+		Opportunities: n.sightings.Opportunities,
 	}
 	status.Uncertainty, status.YawUncertainty = n.sensors.uncertainty()
 
@@ -111,7 +111,7 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 			(status.DistanceToGo-min(here.Distance, status.DistanceToGo)+g.detour+grid.Pitch)/top.Linear
 
 		distance = max(distance, status.DistanceToGo)
-		g.goodness = monitor.Full.And(here.Goodness(), g.goodnessTrouble(here))
+		g.goodness = n.routes.Goodness(here)
 		g.competence = n.competence(g, status.TimeToGo)
 		if turn := n.team.waitDegree(); turn.Truth < 1 {
 			status.Awaits = n.team.heldBy
@@ -146,21 +146,6 @@ func (n *Node) report(g *activeGoal, status *msgs.NavigatorStatus) {
 	}
 }
 
-// goodnessTrouble says what limits the goodness of the rest of a route.
-func (g *activeGoal) goodnessTrouble(here planner.Waypoint) monitor.Trouble {
-	zone := here.LimitingZone()
-	if zone == nil {
-		return monitor.Trouble{Cause: msgs.CauseMap, Reason: "the way is narrow", Remedy: "open a wider way"}
-	}
-	if zone != g.poorZone {
-		g.poorZone, g.zoneTrouble = zone, monitor.Trouble{
-			Cause: msgs.CauseMap, Reason: "the way leads through " + zone.Name,
-			Remedy: "open a way round " + zone.Name,
-		}
-	}
-	return g.zoneTrouble
-}
-
 // competence is the truth of the plan's preconditions: its doors will be open, its way is
 // passable, and the robot makes progress, keeps to its time and knows where it is.
 func (n *Node) competence(g *activeGoal, timeToGo float64) monitor.Degree {
@@ -182,14 +167,5 @@ func (n *Node) competence(g *activeGoal, timeToGo float64) monitor.Degree {
 
 // doorsOpen is the truth that the doors of a route will be open, for a robot at one of its points.
 func (n *Node) doorsOpen(r *planner.Route, index int) monitor.Degree {
-	degree := monitor.Full
-	for found := range n.memory.ShutDoors(r, index) {
-		travel := r.Points[index].Time - r.Points[found.Index].Time
-		age := n.port.Now() - found.Seen + time.Duration(travel*float64(time.Second))
-		if _, known := n.doorTroubles[found.What]; !known {
-			n.doorTroubles[found.What] = monitor.ShutDoor(found.What, "may still be shut")
-		}
-		degree = degree.And(1-msgs.StillShut(age, found.StaysShut), n.doorTroubles[found.What])
-	}
-	return degree
+	return n.routes.DoorsOpen(n.memory, r, index, n.port.Now())
 }

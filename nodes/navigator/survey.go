@@ -4,11 +4,11 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 	"github.com/milou-robot/milou/nodes/navigator/internal/mapchange"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // Survey works out from the map alone how well a robot could localise at a place.

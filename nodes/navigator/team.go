@@ -6,11 +6,11 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // A robot that has stood on mapped furniture for underfootTime has a wrong map or a wrong pose. It can mend

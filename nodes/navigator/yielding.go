@@ -5,11 +5,12 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/sightings"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 	"github.com/milou-robot/milou/nodes/navigator/internal/traffic"
 )
 
@@ -58,7 +59,7 @@ func (n *Node) beginYielding(g *activeGoal, peer *traffic.Peer) {
 
 func (n *Node) seekPassingPlace(g *activeGoal) {
 	t, at, now := n.team, n.sensors.pose().Point, n.port.Now()
-	since := now - sightingLife
+	since := now - sightings.Life
 	if g != nil {
 		since = g.barredSince
 	}
@@ -121,7 +122,7 @@ func (n *Node) adoptPassingPlace(g *activeGoal, r *planner.Route) {
 		y.failures = 0
 		y.driven = true
 		y.trip = &activeGoal{
-			barredSince: now - sightingLife, progress: monitor.NewProgress(n.costmap.Model, now),
+			barredSince: now - sightings.Life, progress: monitor.NewProgress(n.costmap.Model, now),
 			routeState: routeState{route: r, rules: append(bplan.Derive(n.costmap, r), n.user.Rules...)},
 		}
 	case y.failures < corneredAfter-1:

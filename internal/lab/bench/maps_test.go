@@ -103,9 +103,9 @@ func TestTheNavigatorCrossesNarrowDoors(t *testing.T) {
 func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
 	of(driving(t, 15, "turtlebot4", "nomad200").People()).arrives(t, "", 0.9)
 
-	// A Jackal is blind behind, and in this sample it turns as someone walks into it from there.
-	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.97, 1).expect(t, "", "collisions", 0,
-		1.0/15)
+	// A Jackal is blind behind, and in this sample it turns as someone walks into it from there. That journey
+	// does not count as an arrival.
+	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.93, 1).expect(t, "", "collisions", 0, 1.0/15)
 }
 
 func TestTheNavigatorCrossesRealCrowds(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Still is the B-plan of a robot that has nowhere to go.

@@ -2,8 +2,8 @@ package bplan
 
 import (
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/planner"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 // Lane returns the lines along which the robot keeps to the left (+1) or the right (-1) of a route's

@@ -6,7 +6,7 @@ import (
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 // These say how strongly a rule insists: the share of its grade that an arc loses by

@@ -7,8 +7,8 @@ import (
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Behaviour grades candidate controls.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 const (

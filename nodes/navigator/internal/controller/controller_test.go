@@ -10,9 +10,9 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 func wall(x1, y1, x2, y2 float64) geom.Segment {

@@ -24,8 +24,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/planning/structure"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 // Map is what readings are compared with.

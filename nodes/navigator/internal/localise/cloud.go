@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // A cloud has minParticles while it is tight, and up to maxParticles as it spreads.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // The cloud's beam model is in likelihood ratios, against an echo from something that is not on the map. The

@@ -6,8 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/planning/structure"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
 )
 
 // A lidar's noise is taken as lidarSigma metres and lidarSigmaShare of the range. That

@@ -6,7 +6,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // viewRays is how many rays stand for what the robot would sense at a point, if it turned.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // overshoot sums up the beams of a scan that end a little behind a wall that they face. Nothing is seen from

@@ -7,7 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // The priors of the hypotheses are log-odds against the pose that unbroken odometry leads to.

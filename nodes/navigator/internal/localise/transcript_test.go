@@ -9,10 +9,10 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/transcript"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/test/sensortest"
 )
 
 // TestTranscripts plays the scripts in testdata. The methods of rig describe the commands. Numbers are in

@@ -9,7 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 // access says whether the robot fits the way from a cell to the sources. It is 0 until the cell is settled.

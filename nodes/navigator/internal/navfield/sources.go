@@ -3,7 +3,7 @@ package navfield
 import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
+	"github.com/milou-robot/milou/internal/planning/planner"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 // Perception is what the robot has lately sensed, in the map frame.

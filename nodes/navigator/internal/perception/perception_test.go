@@ -10,10 +10,10 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
-	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/test/sensortest"
 )
 
 var silence = math.Inf(1)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
+	"github.com/milou-robot/milou/test/sensortest"
 )
 
 // see gives the lidar one scan of the site, with some discs added.

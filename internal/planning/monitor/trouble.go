@@ -58,3 +58,6 @@ func Blockage(passage string) Trouble {
 func Input(reason string) Trouble {
 	return Trouble{msgs.CauseInput, reason, "restore that input, and the robot drives on"}
 }
+
+// Malformed is the trouble with a goal that names no place, or has no valid position.
+func Malformed(why error) Trouble { return Trouble{msgs.CauseInput, why.Error(), "correct the goal"} }

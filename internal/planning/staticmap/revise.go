@@ -6,7 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // RevisionReach is how far from a change the clearance is measured again, in metres. Further off it may be

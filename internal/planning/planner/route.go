@@ -9,8 +9,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
 )
 
 const (
@@ -87,6 +87,26 @@ func (l *Lattice) newRoute(from geom.Point, trail []int, goal Goal, closures *Cl
 	for range smoothings {
 		l.smooth(r, closures)
 	}
+	return l.complete(r, closures)
+}
+
+// Trace returns the route along some points that another planner has found. There must be at least one.
+func (l *Lattice) Trace(points []geom.Point, goal Goal) *Route {
+	r := &Route{Goal: goal, costmap: l.costmap}
+	last := points[0]
+	r.Points = append(r.Points, Waypoint{Point: last, node: l.at(last)})
+	for _, p := range append(slices.Clip(points), goal.Target) {
+		for last.Distance(p) >= pitch {
+			last = last.Add(p.Sub(last).Unit().Scale(pitch))
+			r.Points = append(r.Points, Waypoint{Point: last, node: l.at(last)})
+		}
+	}
+	r.Points = append(r.Points, Waypoint{Point: goal.Target, node: l.at(goal.Target)})
+	return l.complete(r, &Closures{})
+}
+
+// complete fills in what the map says of a route's points.
+func (l *Lattice) complete(r *Route, closures *Closures) *Route {
 	r.measure()
 	r.setTimes(closures)
 
@@ -203,4 +223,14 @@ func (r *Route) Heading(index int) geom.Point {
 
 	before, after := max(index-span, 0), min(index+span, len(r.Points)-1)
 	return r.Points[after].Sub(r.Points[before].Point).Unit()
+}
+
+// Path returns the poses of a route, each of which faces along it. A nil route has none.
+func (r *Route) Path(header msgs.Header) msgs.Path {
+	path := msgs.Path{Header: header}
+	for i := 0; r != nil && i < len(r.Points); i++ {
+		pose := msgs.PlanarPose(r.Points[i].X, r.Points[i].Y, r.Heading(i).Angle())
+		path.Poses = append(path.Poses, msgs.PoseStamped{Header: header, Pose: pose})
+	}
+	return path
 }

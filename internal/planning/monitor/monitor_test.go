@@ -1,28 +1,28 @@
 package monitor_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/monitor"
-	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 var model = &robot.Model{Speed: robot.Motion{Linear: 0.5, Angular: 1}}
 
 // watch feeds a monitor until it calls the plan hopeless, or a minute is up.
 func watch(
-	cycle func(t float64) (geom.Point, float64, navfield.Descent),
+	cycle func(t float64) (geom.Point, float64, float64),
 ) (escapes int, hopeless time.Duration) {
 	p := monitor.NewProgress(model, 0)
 	for now := msgs.Cycle; now < time.Minute; now += msgs.Cycle {
 		escaping := p.Escaping()
-		at, toGo, descent := cycle(now.Seconds())
-		p.Observe(at, toGo, descent, true)
+		at, toGo, pinch := cycle(now.Seconds())
+		p.Observe(at, toGo, pinch, true)
 
 		if p.Advancing() == 0 || p.Passable() == 0 {
 			return escapes, now.Round(time.Second)
@@ -36,21 +36,21 @@ func watch(
 
 func TestTheMonitorKnowsWhenAPlanIsHopeless(t *testing.T) {
 	for name, c := range map[string]struct {
-		cycle    func(float64) (geom.Point, float64, navfield.Descent)
+		cycle    func(float64) (geom.Point, float64, float64)
 		escapes  int
 		hopeless time.Duration
 	}{
-		"getting on": {func(t float64) (geom.Point, float64, navfield.Descent) {
-			return geom.Point{X: t / 5}, 100 - t/5, navfield.Descent{Pinched: true, Pinch: 40} // far off, for sonar
+		"getting on": {func(t float64) (geom.Point, float64, float64) {
+			return geom.Point{X: t / 5}, 100 - t/5, 2 // far off, for sonar
 		}, 0, 0},
-		"standing still": {func(float64) (geom.Point, float64, navfield.Descent) {
-			return geom.Point{}, 5, navfield.Descent{}
+		"standing still": {func(float64) (geom.Point, float64, float64) {
+			return geom.Point{}, 5, math.Inf(1)
 		}, 2, 23 * time.Second},
-		"going in circles": {func(t float64) (geom.Point, float64, navfield.Descent) {
-			return geom.Direction(t / 2), 5, navfield.Descent{}
+		"going in circles": {func(t float64) (geom.Point, float64, float64) {
+			return geom.Direction(t / 2), 5, math.Inf(1)
 		}, 0, 42 * time.Second},
-		"up against a pinch": {func(float64) (geom.Point, float64, navfield.Descent) {
-			return geom.Point{}, 5, navfield.Descent{Pinched: true, Pinch: 2}
+		"up against a pinch": {func(float64) (geom.Point, float64, float64) {
+			return geom.Point{}, 5, 0.1
 		}, 0, 3 * time.Second},
 	} {
 		if escapes, hopeless := watch(c.cycle); escapes != c.escapes || hopeless != c.hopeless {

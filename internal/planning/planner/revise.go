@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 // Fork returns a lattice that can be revised, on a fork of its costmap. It shares the original's memory

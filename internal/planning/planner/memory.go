@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/experience"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/experience"
 )
 
 // barred is the penalty of what may not be crossed.
@@ -90,6 +90,9 @@ func NewMemory(l *Lattice, learned *experience.Experience) *Memory {
 	return m
 }
 
+// Lattice returns the graph that the memory is of.
+func (m *Memory) Lattice() *Lattice { return m.lattice }
+
 // Clear forgets all that was found shut.
 func (m *Memory) Clear() {
 	clear(m.Doors)
@@ -149,6 +152,17 @@ func (m *Memory) Closures(now, since time.Duration) *Closures {
 	nodes := penalties(m.suspected, afterAll, usually)
 	maps.Copy(nodes, penalties(m.nodes, since, usually))
 	return &Closures{doors: penalties(m.Doors, since, m.experience.StaysShut), nodes: nodes, delays: m.delays}
+}
+
+// Avoiding returns Closures, with the named doors barred too.
+func (m *Memory) Avoiding(now, since time.Duration, doors []string) *Closures {
+	closures := m.Closures(now, since)
+	for i, door := range m.lattice.costmap.Site.Doors {
+		if slices.Contains(doors, door.Name) {
+			closures.Bar(i)
+		}
+	}
+	return closures
 }
 
 // likelyClosures bars all that may well be shut still.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/nodes/navigator/internal/staticmap"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
 // The times of a route come from a model of how the behaviours drive. Its shares are

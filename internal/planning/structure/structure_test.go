@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/nodes/navigator/internal/sensortest"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
+	"github.com/milou-robot/milou/test/sensortest"
 )
 
 // ward has two rooms with a door between them, a bed against a wall, and a table in the open.

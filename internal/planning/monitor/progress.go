@@ -11,7 +11,6 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/navfield"
 )
 
 const (
@@ -72,9 +71,9 @@ func (p *Progress) Rerouted(now time.Duration) { p.now, p.best, p.pinched = now,
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// Observe adds one cycle. If the descent is pinched, sensed says whether the sensors have
-// the obstacle in view.
-func (p *Progress) Observe(at geom.Point, toGo float64, descent navfield.Descent, sensed bool) {
+// Observe adds one cycle. Pinch is the metres to a pinch point, and is infinite if there is none. Sensed says
+// whether the sensors have its obstacle in view.
+func (p *Progress) Observe(at geom.Point, toGo, pinch float64, sensed bool) {
 	p.now += msgs.Cycle
 
 	if at.Distance(p.spot) > stuckRadius {
@@ -89,7 +88,7 @@ func (p *Progress) Observe(at geom.Point, toGo float64, descent navfield.Descent
 		p.movedAt = p.escapeEnd
 	}
 
-	if descent.Pinched && (sensed && p.hasLidar || float64(descent.Pinch)*navfield.Spacing < closeLook) {
+	if geom.Finite(pinch) && (sensed && p.hasLidar || pinch < closeLook) {
 		p.pinched += msgs.Cycle
 	} else {
 		p.pinched = max(0, p.pinched-msgs.Cycle)

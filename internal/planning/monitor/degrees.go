@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/nodes/navigator/internal/structure"
+	"github.com/milou-robot/milou/internal/planning/structure"
 )
 
 // Costmap is a site that is prepared for one model of robot.

@@ -1,4 +1,5 @@
-package navigator
+// Package estimates serves the estimate service, for any navigator. It knows no sensor and no goal.
+package estimates
 
 import (
 	"slices"
@@ -7,8 +8,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/planner"
 )
 
 // Beyond these limits a request gets an empty response.
@@ -17,29 +18,35 @@ const (
 	maxWaiting = 16
 )
 
-// estimateServer serves the estimate service. It answers requests in order, with the part of
+// Server answers requests in order, with the part of
 // each cycle's budget that driving leaves over.
-type estimateServer struct {
+type Server struct {
 	site      *site.Site
 	estimator *planner.Estimator
-	waiting   []estimateRequest
+	waiting   []pending
 	begun     bool // the estimator is working on waiting[0]
 }
 
-// estimateRequest is a request that has yet to be answered.
-type estimateRequest struct {
+// pending is a request that has yet to be answered.
+type pending struct {
 	legs    []msgs.Leg
 	invalid map[int]string // why a leg is invalid, by its index
 	reply   func(msgs.EstimateResponse)
 }
 
-func (e *estimateServer) accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+// Use has the server estimate on a site, with a memory of what is shut there. Call it before any request.
+func (e *Server) Use(s *site.Site, memory *planner.Memory) {
+	e.site, e.estimator, e.begun = s, planner.NewEstimator(memory), false
+}
+
+// Accept queues a request.
+func (e *Server) Accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	if len(request.Legs) > maxLegs || len(e.waiting) >= maxWaiting {
 		reply(msgs.EstimateResponse{})
 		return
 	}
 
-	q := estimateRequest{slices.Clone(request.Legs), map[int]string{}, reply}
+	q := pending{slices.Clone(request.Legs), map[int]string{}, reply}
 	for i := range q.legs {
 		leg := &q.legs[i]
 		err := task.Resolve(&leg.End, e.site)
@@ -54,7 +61,8 @@ func (e *estimateServer) accept(request msgs.EstimateRequest, reply func(msgs.Es
 	e.waiting = append(e.waiting, q)
 }
 
-func (e *estimateServer) work(now time.Duration, robot geom.Point, budget *planner.Budget) {
+// Work answers requests until a budget is spent.
+func (e *Server) Work(now time.Duration, robot geom.Point, budget *planner.Budget) {
 	for len(e.waiting) > 0 {
 		if !e.begun {
 			e.estimator.Begin(now, robot, e.waiting[0].legs)
