@@ -1,11 +1,11 @@
-# The targets need Go alone, but for those that name ROS 2, Gazebo, proofs, the browser, the page or tags.
+# The targets need Go alone, but for those that name ROS 2, Nav2, Gazebo, proofs, the browser, the page or tags.
 
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 DATA ?= ../shared/data
 OPTW ?= $(DATA)/optw
 
-.PHONY: build build-gazebo dist picture bench bench-ros2 lint lint-page lint-tagged
+.PHONY: build build-gazebo dist picture bench bench-ros2 bench-nav2 test-nav2 lint lint-page lint-tagged
 .PHONY: test test-navigator test-scheduler test-proofs test-browser test-tutorials test-dist test-ros2 test-gazebo
 
 build:
@@ -108,3 +108,10 @@ lint-tagged: $(LINT)
 
 bench-ros2:
 	$(ROS2) test/isolated python3 test/ros2/benchmark.py $(ONLY)
+
+# These need a ROS 2 with Nav2 that is sourced. See docs/over-nav2.md.
+test-nav2:
+	$(ROS2) test/isolated python3 -m pytest test/ros2/real_nav2.py
+
+bench-nav2:
+	$(ROS2) test/isolated python3 test/ros2/bench_nav2.py "$(abspath $(DATA))/maps" $(ARGS)

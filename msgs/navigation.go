@@ -36,3 +36,7 @@ func (a *Intention) Renews(b *Intention) bool {
 	return a.ID == b.ID && a.Goal == b.Goal && a.Lease == b.Lease && a.Reason == b.Reason && a.Via == b.Via &&
 		a.Onward == b.Onward && slices.Equal(a.Avoid, b.Avoid)
 }
+
+// MaxBackUp is how far straight behind the robot a goal with its heading may lie, in metres, for the
+// navigator to reach it in reverse.
+const MaxBackUp = 2.0

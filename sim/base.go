@@ -25,6 +25,7 @@ const (
 type BaseConfig struct {
 	Seed    uint64
 	Stamped bool // cmd_vel carries TwistStamped, and not Twist
+	Frames  bool // the base publishes its own transforms
 
 	// Simulated makes time count from 0, at Speedup times the rate of the wall clock. Otherwise messages
 	// are stamped with wall time. The value behind Speedup may change while the base runs.
@@ -68,6 +69,9 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 		Simulator: newSimulator(wall, s, newWorld(s), config.Seed), config: config,
 		publishClock:    msgs.ClockTopic.Publisher(wall),
 		publishOdometry: msgs.OdometryTopic.Publisher(wall),
+	}
+	if config.Frames {
+		b.publishOdometry = withFrames(wall, b.model, b.publishOdometry)
 	}
 	for i, lidar := range b.model.Lidars() {
 		b.publishScans = append(b.publishScans, msgs.LidarTopic(i, lidar.Topic).Publisher(wall))

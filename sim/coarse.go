@@ -7,6 +7,10 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/estimates"
+	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -35,6 +39,8 @@ type Coarse struct {
 	at        geom.Point
 	yaw       float64 // the heading of the last goal that was reached
 	intention msgs.Intention
+	renewed   time.Duration // when the intention last came
+	goal      msgs.Place    // the intention's goal, with its position
 	route     route
 	done      float64 // the share of the route that has been covered
 	rate      float64 // the share of the route that is covered in a cycle
@@ -62,7 +68,8 @@ func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64)
 func (c *Coarse) here() geom.Point { return c.roads.planner.Round(c.at, roadPitch) }
 
 func (c *Coarse) intend(intention msgs.Intention) {
-	if intention.ID == c.intention.ID {
+	c.renewed = c.port.Now()
+	if intention.Stay == c.intention.Stay && intention.Renews(&c.intention) {
 		return
 	}
 	c.intention = intention
@@ -70,8 +77,12 @@ func (c *Coarse) intend(intention msgs.Intention) {
 		return
 	}
 
-	c.route = c.roads.from(c.here(), []msgs.Place{intention.Goal})[0]
-	c.done = 0
+	c.goal, c.done = intention.Goal, 0
+	if err := task.Resolve(&c.goal, c.scenario.Site); err != nil {
+		c.route = route{LegEstimate: msgs.LegEstimate{RuledOut: err.Error()}}
+		return
+	}
+	c.route = c.roads.avoiding(c.here(), c.goal, intention.Avoid)
 	takes := c.route.Direct.Time
 	if !c.scenario.World.Noiseless {
 		takes *= math.Exp(journeySpread * c.random.NormFloat64())
@@ -81,7 +92,12 @@ func (c *Coarse) intend(intention msgs.Intention) {
 
 func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	var response msgs.EstimateResponse
-	for legs := request.Legs; len(legs) > 0; {
+	legs, invalid, ok := estimates.Resolve(request, c.scenario.Site)
+	if !ok {
+		reply(response)
+		return
+	}
+	for len(legs) > 0 {
 		first := legs[0]
 		ends := []msgs.Place(nil)
 		for len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start {
@@ -95,6 +111,9 @@ func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.Estimate
 		for _, r := range c.roads.from(start, ends) {
 			response.Estimates = append(response.Estimates, c.doors.estimate(r))
 		}
+	}
+	for i, reason := range invalid {
+		response.Estimates[i] = msgs.LegEstimate{RuledOut: reason}
 	}
 	reply(response)
 }
@@ -123,30 +142,41 @@ func (c *Coarse) tick() {
 }
 
 func (c *Coarse) drive(status *msgs.NavigatorStatus) {
-	way := c.route.Direct
-	if !way.Possible {
-		status.State, status.Adequacy, status.Reason = msgs.StateUnreachable, 0, c.route.RuledOut
+	stop := func(state string, why monitor.Trouble) {
+		status.State = state
+		monitor.Assess(status, monitor.Full, monitor.Degree{Trouble: why}, 0)
+	}
+
+	way, done, lease := c.route.Direct, min(1, c.done+c.rate), c.intention.Lease
+	switch {
+	case !way.Possible && c.route.RuledOut == "":
+		stop(msgs.StateBlocked, monitor.Blockage("every way but by the doors to avoid"))
+		return
+	case !way.Possible:
+		stop(msgs.StateUnreachable, monitor.RuledOut(c.route.RuledOut))
+		return
+	case c.done < 1 && lease != 0 && c.port.Now()-c.renewed > lease:
+		stop(msgs.StateHalted, monitor.Lapsed)
 		return
 	}
 
-	done := min(1, c.done+c.rate)
 	next := c.along(done)
-	if door := c.doors.shutAhead(c.route, c.done); c.done < 1 && (door != "" || c.blockedAt(next)) {
-		status.State, status.Adequacy, status.Competence = msgs.StateBlocked, 0, 0
-		status.Reason = "the way is blocked"
-		if door != "" {
-			status.Reason, status.Cause = door+" is closed", msgs.CauseDoor
-		}
+	if door := c.doors.shutAhead(c.route, c.done); c.done < 1 && door != "" {
+		stop(msgs.StateBlocked, monitor.ShutDoor(door, "is closed"))
+		return
+	}
+	if c.done < 1 && c.blockedAt(next) {
+		stop(msgs.StateBlocked, monitor.Blockage("the way"))
 		return
 	}
 
 	c.at = next
 	c.done = done
 	status.State, status.Goodness, status.Adequacy = msgs.StateDriving, way.Goodness, way.Goodness
-	status.DistanceToGo, status.TimeToGo = (1-done)*way.Distance, (1-done)*way.Time
+	status.DistanceToGo, status.TimeToGo = (1-done)*max(way.Distance, grid.Pitch), (1-done)*way.Time
 	if done == 1 {
-		status.State, status.Satisfaction, status.Adequacy = msgs.StateArrived, 1, 1
-		c.yaw = c.intention.Goal.Yaw
+		status.State, status.Satisfaction, status.Adequacy, status.Goodness = msgs.StateArrived, 1, 1, 1
+		c.yaw = c.goal.Yaw
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 
 // Planner finds routes on the map, as a navigator would.
 type Planner interface {
-	Ways(from geom.Point, places []msgs.Place) ([]msgs.LegEstimate, [][]geom.Point)
+	Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs.LegEstimate, [][]geom.Point)
 	Round(p geom.Point, pitch float64) geom.Point
 }
 
@@ -82,6 +82,21 @@ func (r *Roads) from(start geom.Point, places []msgs.Place) []route {
 		}
 	}
 	return roads
+}
+
+// avoiding returns the route from a point to a place that passes none of the named doors.
+func (r *Roads) avoiding(start geom.Point, place msgs.Place, names []string) route {
+	var doors []int
+	for i, door := range r.doors {
+		if slices.Contains(names, door.Name) {
+			doors = append(doors, i)
+		}
+	}
+	if doors == nil {
+		return r.from(start, []msgs.Place{place})[0]
+	}
+	estimates, paths := r.planner.Ways(start, []msgs.Place{place}, doors...)
+	return route{estimates[0], paths[0], r.crossings(paths[0])}
 }
 
 func (r *Roads) find(start geom.Point, places []msgs.Place) {

@@ -103,10 +103,27 @@ func (c *actionClient) submit(goal any, report func(any), finish func(resultResp
 }
 
 // Serves reports whether an action that the node has connected to has a server.
-func (n *Node) Serves(action string) bool {
+func (n *Node) Serves(action string) bool { return len(n.Servers(action)) > 0 }
+
+// Servers returns the full names of the nodes that serve an action.
+func (n *Node) Servers(action string) (nodes []string) {
 	name, _ := n.rcl.Resolve(action)
 	publishers, _ := n.rcl.Publishers(name + "/_action/status")
-	return len(publishers) > 0
+	for _, publisher := range publishers {
+		nodes = append(nodes, publisher.Node)
+	}
+	return nodes
+}
+
+// GoalCanceller returns a function that asks an action's server to cancel every goal, whoever sent it, and
+// one that reports whether there is a server. Both work though the bus does not spin.
+func (n *Node) GoalCanceller(action, actionType string) (cancelAll func(), served func() bool) {
+	c := n.connect(n.partsOf(bus.Endpoint{Name: action, Type: actionType}).cancel)
+	return func() {
+		if c.available() {
+			_, _ = c.client.Send(cancelRequest{}) // the caller asks again
+		}
+	}, c.available
 }
 
 func (c *actionClient) onFeedback(message any) {

@@ -63,6 +63,7 @@ func (b *Bus) Node(name string, simulated bool, parameters ...Parameter) (*Node,
 		return nil, err
 	}
 	n.serveParameters()
+	n.serveTypes()
 
 	if n.clock.simulated {
 		n.Subscribe(clockTopic, func(message any) { n.clock.set(message.(clockMessage).Clock) })

@@ -11,7 +11,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/ros/nav2goal"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -73,10 +73,10 @@ func TestAServiceSucceedsUnlessItSaysOtherwise(t *testing.T) {
 
 func TestAGoalHasItsArgumentsAndTheDefaultsOfItsType(t *testing.T) {
 	r := newRig(t).connect(action, "navigate_to_pose", "nav2_msgs/action/NavigateToPose")
-	nav2goal.NavigateAction.Serve(r.node("server"), func(
-		goal nav2goal.Goal, _ func(nav2goal.Feedback), finish func(nav2goal.Result),
+	nav2msgs.NavigateAction.Serve(r.node("server"), func(
+		goal nav2msgs.Goal, _ func(nav2msgs.Feedback), finish func(nav2msgs.Result),
 	) func() {
-		finish(nav2goal.Result{ErrorCode: uint16(goal.Pose.Pose.Position.X), ErrorMsg: fmt.Sprint(goal.Pose)})
+		finish(nav2msgs.Result{ErrorCode: uint16(goal.Pose.Pose.Position.X), ErrorMsg: fmt.Sprint(goal.Pose)})
 		return func() {}
 	})
 

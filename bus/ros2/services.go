@@ -61,6 +61,15 @@ func (n *Node) serve(endpoint bus.Endpoint, receive func(any, rcl.RequestID)) fu
 	}
 }
 
+// serveTypes describes the node's message types to tools that lack them, such as ros2 bag and Foxglove.
+func (n *Node) serveTypes() {
+	service, err := n.rcl.NewTypeService()
+	n.bus.Fail(err)
+	if service != nil {
+		n.sources = append(n.sources, source{"~/get_type_description", &service.Ready, service.Answer})
+	}
+}
+
 // ConnectService returns the function that calls a service.
 func (n *Node) ConnectService(service bus.Endpoint) bus.Responder { return n.connect(service).call }
 

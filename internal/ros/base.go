@@ -84,7 +84,10 @@ func connectBase(
 			"start the base before the skills, and leave cmd_vel_stamped false")
 		examineCreate3(n, model)
 		if options.watchdog {
-			guard := startWatchdog(n, command.get)
+			guard := startWatchdog(n, func() (Guarded, bool) {
+				stamped, known := command.get()
+				return Guarded{Name: msgs.VelocityTopic.Name, Stamped: stamped}, known
+			}, func() bool { return true })
 			config.Unguarded, release = guard.unguarded, guard.release
 		}
 	}

@@ -20,6 +20,7 @@ func (p *process) deliberator() error {
 	var giveUpAfter time.Duration
 	var folder string
 	var control Control
+	serveNav2 := !p.overNav2
 	n, err := p.node("deliberator", ros2.Parameter{
 		Name: "give_up_after", Value: &giveUpAfter, Live: true,
 		Description: "Seconds for which a goal may stay unreachable. The default is the scenario's, or 300.",
@@ -37,6 +38,9 @@ func (p *process) deliberator() error {
 	}, ros2.Parameter{
 		Name: "reconsider", Value: &control.Reconsider,
 		Description: "When to think again: adaptive, bold or cautious. Empty is the scenario's, or adaptive.",
+	}, ros2.Parameter{
+		Name: "nav2_interfaces", Value: &serveNav2,
+		Description: "Serve goal_pose and Nav2's actions. It must be false where Nav2 itself runs.",
 	})
 	if err != nil {
 		return err
@@ -66,7 +70,9 @@ func (p *process) deliberator() error {
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
 			running := deliberator.Start(n, config)
-			nav2goal.Start(n, ros2.Installed)
+			if serveNav2 {
+				nav2goal.Start(n, ros2.Installed, n.Robot.Model == nil || n.Robot.Model.Reverses())
+			}
 			p.stops = append(p.stops, running.Stop)
 			if store != nil {
 				p.stops = append(p.stops, store.Wait)

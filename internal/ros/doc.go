@@ -7,4 +7,11 @@ package ros
 var Names = []string{"sim", "skills", "navigator", "deliberator"}
 
 // Optional lists the nodes that "milou run all" leaves out.
-var Optional = []string{"gazebo", "console"}
+var Optional = []string{"gazebo", "nav2", "console"}
+
+// Guarded is what a watchdog stops: a base by its topic of commands, or Nav2 by its action.
+type Guarded struct {
+	Name    string
+	Stamped bool // the topic carries TwistStamped
+	Nav2    bool
+}

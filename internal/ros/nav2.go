@@ -5,43 +5,112 @@ package ros
 import (
 	"cmp"
 	"errors"
+	"path"
+	"time"
+
+	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
-	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/ros/nav2goal"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/ros/rviz"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
+	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
+	"github.com/milou-robot/milou/nodes/nav2"
 )
 
-// servePlanner lets Nav2's clients ask a navigator for paths.
-func (n *node) servePlanner(running *navigator.Node) {
-	turn := make(chan struct{}, 1) // one search runs at a time, off the nodes' goroutine
-	nav2goal.StartPlanner(n, ros2.Installed, nav2goal.Navigator{
-		Placed: running.Placed, Forget: running.ForgetObstacles,
-		HasAMCL: func() bool {
-			events, _ := n.Peers("amcl/transition_event")
-			return len(events) > 0
-		},
-		Route: func(from geom.Point, places []msgs.Place, done func([]geom.Point, error)) {
-			go func(atlas *navigator.Atlas) {
-				turn <- struct{}{}
-				points, err := routeThrough(atlas, from, places)
-				<-turn
-				n.process.bus.Post(func() { done(points, err) })
-			}(running.Atlas())
-		},
+// nav2 starts the node that takes the place of the navigator and the skills, on a robot that Nav2 drives.
+func (p *process) nav2() error {
+	var folder string
+	config, simulate := nav2.Config{BaseFrame: msgs.BaseFrame}, p.hasWorld
+	n, err := p.node("nav2", stateParameter(&folder, "what it learns of the site"),
+		simulateParameter(&simulate),
+		ros2.Parameter{Name: "base_frame", Value: &config.BaseFrame, Description: "The robot's frame on tf."})
+	if err != nil {
+		return err
+	}
+	if !ros2.Installed(nav2msgs.NavigateAction.Type + "_Goal") {
+		return errors.New("the nav2 node needs the package nav2_msgs; install Nav2, or source its workspace")
+	}
+	model, err := n.Model()
+	if err != nil {
+		return err
+	}
+	serveCalls, stopCalls, err := n.bindSkills(simulate)
+	if err != nil {
+		return err
+	}
+
+	config.Atlas, config.CostmapUpdates = nav2.NewAtlas(n.Site, model),
+		ros2.Installed(nav2msgs.CostmapUpdateTopic.Type)
+	var kept *experience.Store
+	if folder = n.stateFolder(folder); folder != "" {
+		if kept, err = experience.Open(folder, n.Site); err != nil {
+			return err
+		}
+		config.Experience = kept.Before
+	}
+	rviz.Site(n, n.Site)
+
+	n.key = "" // the emergency stop outlasts a restart, even with other parameters
+	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
+		var running *nav2.Node
+		config.Hold = followMaps(n, func(s *site.Site) func() {
+			atlas := nav2.NewAtlas(s, model)
+			return func() { running.SetAtlas(atlas) }
+		}).hold
+		running = n.startNav2(config)
+		if saved != nil && saved.Latched {
+			running.Latch()
+		}
+		if kept != nil {
+			kept.Follow(n)
+			p.stops = append(p.stops, func() {
+				if err := kept.Close(running.Experience()); err != nil {
+					n.Log().Warn("the last of the experience is not kept", zap.Error(err))
+				}
+			})
+		}
+
+		serveCalls()
+		p.stops = append(p.stops, stopCalls)
+		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
+	return nil
 }
 
-func routeThrough(atlas *navigator.Atlas, from geom.Point, places []msgs.Place) (points []geom.Point,
-	_ error) {
-	for i := range places {
-		estimates, paths := atlas.Ways(from, places[i:i+1])
-		if len(paths[0]) == 0 {
-			return nil, errors.New(cmp.Or(estimates[0].RuledOut, "the map has no way"))
+// startNav2 starts the node under a watchdog, which cancels Nav2's goal if this process dies or hangs.
+func (n *node) startNav2(config nav2.Config) (running *nav2.Node) {
+	guard := startWatchdog(n.Node, func() (Guarded, bool) {
+		return Guarded{Name: nav2msgs.NavigateAction.Name, Nav2: true}, true
+	}, func() bool { return running != nil && running.Busy() })
+
+	unserved, masks := "", config.Hold
+	n.Wall().Every(time.Second/2, func() { unserved = n.whyUnserved() })
+	config.Hold = func() string {
+		guard.beat() // before any goal of this cycle
+		if err := guard.unguarded(); unserved == "" && err != nil {
+			return err.Error()
 		}
-		points = append(points, paths[0]...)
-		from = points[len(points)-1]
+		return cmp.Or(unserved, masks())
 	}
-	return points, nil
+
+	running = nav2.Start(n, config)
+	n.process.stops = append(n.process.stops, running.Stop, guard.release)
+	n.examine(running.Fault)
+	return running
+}
+
+// whyUnserved says why navigate_to_pose does not lead to Nav2, if it does not.
+func (n *node) whyUnserved() string {
+	servers := n.Servers(nav2msgs.NavigateAction.Name)
+	for _, server := range servers {
+		if path.Base(server) == "deliberator" {
+			return "the deliberator serves navigate_to_pose, and only Nav2 may; set its nav2_interfaces to false"
+		}
+	}
+	if len(servers) == 0 {
+		return "nothing serves navigate_to_pose; start Nav2 in this namespace"
+	}
+	return ""
 }

@@ -3,15 +3,16 @@
 package ros
 
 import (
-	"reflect"
 	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/ros/rviz"
 	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/internal/store/mapchanges"
 	"github.com/milou-robot/milou/msgs"
@@ -55,15 +56,22 @@ func (p *process) navigator() error {
 
 	n.NeedSubscriber(msgs.CommandTopic.Name, "run the skills between the navigator and a base that takes Twist")
 	resume(n, n.WhenClocked, func(saved *navigator.Checkpoint) func() navigator.Checkpoint {
-		running := navigator.Start(n, config)
+		var running *navigator.Node
+		config.Hold = followMaps(n, func(s *site.Site) func() {
+			atlas := navigator.NewAtlas(s, model)
+			return func() { running.SetAtlas(atlas) }
+		}).hold
+		running = navigator.Start(n, config)
 		if saved != nil {
 			running.Restore(*saved)
 		} else if start := config.Start; start != nil {
 			n.Log().Sugar().Infof("taking the robot to stand at (%g, %g), with yaw %g; if it does not,"+
 				" publish initialpose before any goal", start.X, start.Y, start.Yaw)
 		}
-		if n.Site.AwaitsMap {
-			followMap(n, running)
+		if ros2.Installed(nav2msgs.SpeedLimitTopic.Type) {
+			nav2msgs.SpeedLimitTopic.Subscribe(n, func(limit nav2msgs.SpeedLimit) {
+				running.LimitSpeed(limit.Of(model.Speed.Linear))
+			})
 		}
 
 		p.stops = append(p.stops, running.Stop)
@@ -84,53 +92,4 @@ func (p *process) navigator() error {
 		return running.Save
 	})
 	return nil
-}
-
-// mapFollower hands the navigator each new map on the topic. It prepares them off the nodes'
-// goroutine, one at a time, and of the maps that come meanwhile it keeps only the last.
-type mapFollower struct {
-	*node
-	navigator *navigator.Node
-
-	next    *msgs.OccupancyGrid // the map that waits to be prepared
-	busy    bool                // a map is being prepared
-	current *grid.Occupancy     // the map that the navigator has
-	fault   string              // why the latest map is not used
-}
-
-func followMap(n *node, running *navigator.Node) {
-	f := &mapFollower{node: n, navigator: running}
-	n.examine(func() string { return f.fault })
-	msgs.MapTopic.Subscribe(n, func(message msgs.OccupancyGrid) {
-		f.next = &message
-		f.prepare()
-	})
-}
-
-func (f *mapFollower) prepare() {
-	if f.busy || f.next == nil {
-		return
-	}
-	message, current := *f.next, f.current
-	f.next, f.busy = nil, true
-
-	go func() {
-		var atlas *navigator.Atlas
-		m, err := rosmsg.Grid(message)
-		if err == nil && !reflect.DeepEqual(m, current) {
-			atlas = navigator.NewAtlas(f.Site.WithMap(m), f.Robot.Model)
-		}
-
-		f.process.bus.Post(func() {
-			f.busy, f.fault = false, ""
-			if err != nil {
-				f.fault = "the latest map is not used, because " + err.Error()
-				f.Log().Warn(f.fault)
-			} else if atlas != nil {
-				f.current = m
-				f.navigator.SetAtlas(atlas)
-			}
-			f.prepare()
-		})
-	}()
 }

@@ -23,8 +23,9 @@ const defaultRecallTime = 2 * time.Second
 
 // nodeParameters lists the parameters that only some nodes have. One file can set them for all nodes.
 var nodeParameters = []string{
-	"cmd_vel_stamped", "give_up_after", "listen", "missions", "policy", "reconsider",
-	"seed", "simulate_skills", "sonar_topics", "speedup", "state", "strategy", "window",
+	"base_frame", "cmd_vel_stamped", "frames", "give_up_after", "listen", "missions", "nav2_interfaces",
+	"policy", "reconsider", "seed", "simulate_skills", "sonar_topics", "speedup", "state", "strategy",
+	"window",
 }
 
 // process is the nodes that run together.
@@ -32,6 +33,7 @@ type process struct {
 	bus         *ros2.Bus
 	extensions  Own
 	hasWorld    bool              // the process runs sim or gazebo
+	overNav2    bool              // the process runs the nav2 node
 	simulated   bool              // the default of use_sim_time
 	hasAllNodes bool              // the process runs every node, so no other holds a checkpoint
 	setups      map[string]*Setup // the files that have been read, by node.key
@@ -52,6 +54,10 @@ type node struct {
 
 // Run runs nodes until the context is done. However it ends, the wheels stop.
 func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err error) {
+	if slices.Contains(names, "nav2") && (slices.Contains(names, "navigator") ||
+		slices.Contains(names, "skills")) {
+		return errors.New(`the nav2 node takes the place of the navigator and the skills; run "nav2 deliberator"`)
+	}
 	b, err := ros2.Open(rosArgs)
 	if err != nil {
 		return err
@@ -60,7 +66,7 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	p := &process{
 		bus: b, extensions: own, setups: map[string]*Setup{},
 		hasWorld:    slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
-		hasAllNodes: len(robotNodes) >= len(Names),
+		hasAllNodes: len(robotNodes) >= len(Names), overNav2: slices.Contains(names, "nav2"),
 	}
 	defer func() {
 		for _, stop := range p.stops {
@@ -74,7 +80,7 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	}
 
 	starts := map[string]func() error{
-		"sim": p.sim, "gazebo": p.gazebo,
+		"sim": p.sim, "gazebo": p.gazebo, "nav2": p.nav2,
 		"skills": p.skills, "navigator": p.navigator, "deliberator": p.deliberator, "console": p.console,
 	}
 	for _, name := range names {

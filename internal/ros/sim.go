@@ -82,6 +82,8 @@ func (p *process) sim() error {
 	n, err := p.node("sim", stampedParameter(&config.Stamped), ros2.Parameter{
 		Name: "speedup", Value: &speedup, Live: true, Check: checkSpeedup,
 		Description: "Simulated seconds in a real one, as far as the nodes keep up.",
+	}, ros2.Parameter{
+		Name: "frames", Value: &config.Frames, Description: "Publish tf as a real base does, for Nav2.",
 	}, missionsParameter(&missions), seedParameter(&seed))
 	if err != nil {
 		return err

@@ -26,10 +26,7 @@ func (p *process) skills() error {
 	}, ros2.Parameter{
 		Name: "sonar_topics", Value: &options.sonarTopics,
 		Description: "The base's Range topics, in the order of the robot file. Empty is base/sonar/s0 and so on.",
-	}, ros2.Parameter{
-		Name: "simulate_skills", Value: &simulate,
-		Description: "Only pretend to call the site's skills. The default is true in a process with a simulator.",
-	})
+	}, simulateParameter(&simulate))
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,18 @@
 package ros
 
 import (
+	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/sim"
 )
+
+func simulateParameter(value *bool) ros2.Parameter {
+	return ros2.Parameter{
+		Name: "simulate_skills", Value: value,
+		Description: "Only pretend to call the site's skills. The default is true in a process with a simulator.",
+	}
+}
 
 // bindSkills connects the site's skills to their implementations. It returns a function that
 // starts to serve them, and a function that cancels the calls in progress.

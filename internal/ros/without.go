@@ -29,7 +29,7 @@ func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.Am
 }
 
 // Watch returns an error that says how to build Milou with ROS 2.
-func Watch(io.Reader, io.Writer, string, bool, []string) error { return errNoROS }
+func Watch(io.Reader, io.Writer, Guarded, []string) error { return errNoROS }
 
 // Examine returns an error that says how to build Milou with ROS 2.
 func Examine(context.Context, *robot.Model, doctor.Options, []string) (doctor.Report, error) {

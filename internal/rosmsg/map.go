@@ -32,13 +32,12 @@ func MapMessage(m *grid.Occupancy) msgs.OccupancyGrid {
 
 // Grid returns the map in a message, if the robot can use it.
 func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
-	const minResolution, maxResolution, maxOrigin = 0.001, 1.0, 1e7 // m
-
-	info := message.Info
-	m := &grid.Occupancy{
-		Width: int(info.Width), Height: int(info.Height), Resolution: float64(info.Resolution),
-		Origin: geom.NewPose(info.Origin.Planar()), Cells: make([]grid.State, len(message.Data)),
+	m, err := layout(message)
+	if err != nil {
+		return nil, err
 	}
+
+	m.Cells = make([]grid.State, len(message.Data))
 	for i, percent := range message.Data {
 		if percent >= minOccupied {
 			m.Cells[i] = grid.Occupied
@@ -46,20 +45,46 @@ func Grid(message msgs.OccupancyGrid) (*grid.Occupancy, error) {
 			m.Cells[i] = grid.Free
 		}
 	}
+	if m.Count(grid.Free) == 0 {
+		return nil, errors.New("it has no free cell")
+	}
+	return &m, grid.CheckExtent(m.Explored())
+}
 
+// Mask returns the filter mask in a message, if the robot can use it.
+func Mask(message msgs.OccupancyGrid) (*grid.Mask, error) {
+	m, err := layout(message)
+	if err != nil {
+		return nil, err
+	}
+
+	values := make([]uint8, len(message.Data))
+	for i, value := range message.Data {
+		values[i] = uint8(min(max(value, 0), grid.Full))
+	}
+	return grid.NewMask(m, values), grid.CheckExtent(m.Extent())
+}
+
+// layout returns the grid of a message, with no cells.
+func layout(message msgs.OccupancyGrid) (grid.Occupancy, error) {
+	const minResolution, maxResolution, maxOrigin = 0.001, 1.0, 1e7 // m
+
+	info := message.Info
+	m := grid.Occupancy{
+		Width: int(info.Width), Height: int(info.Height), Resolution: float64(info.Resolution),
+		Origin: geom.NewPose(info.Origin.Planar()),
+	}
 	switch frame := tf.Name(message.Header.FrameID); {
 	case frame != msgs.MapFrame && frame != "":
-		return nil, fmt.Errorf("it is in frame %q, and must be in map", frame)
-	case uint64(info.Width)*uint64(info.Height) != uint64(len(m.Cells)):
-		return nil, fmt.Errorf("it has %d cells, and not %d x %d", len(m.Cells), m.Width, m.Height)
+		return m, fmt.Errorf("it is in frame %q, and must be in map", frame)
+	case uint64(info.Width)*uint64(info.Height) != uint64(len(message.Data)):
+		return m, fmt.Errorf("it has %d cells, and not %d x %d", len(message.Data), m.Width, m.Height)
 	case !(m.Resolution >= minResolution && m.Resolution <= maxResolution):
-		return nil, fmt.Errorf("its resolution is %g m, and must be from %g to %g",
+		return m, fmt.Errorf("its resolution is %g m, and must be from %g to %g",
 			m.Resolution, minResolution, maxResolution)
 	case !(m.Origin.Length() < maxOrigin) || !geom.Finite(m.Origin.Yaw):
-		return nil, errors.New("its origin is not a position")
-	case m.Count(grid.Free) == 0:
-		return nil, errors.New("it has no free cell")
+		return m, errors.New("its origin is not a position")
 	default:
-		return m, grid.CheckExtent(m.Explored())
+		return m, nil
 	}
 }

@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +78,24 @@ func TestNoBehaviourOfAUsersCanDriveIntoAnythingAndOneThatFailsStopsTheRobot(t *
 		if reason := last.Status.Reason; last.Status.State != msgs.StateHalted || last.Pose != s.Robot.Start ||
 			!strings.Contains(reason, `behaviour "mine" failed`) || !strings.Contains(reason, fault) {
 			t.Errorf("at %v it says %+v", last.Pose, last.Status)
+		}
+	}
+}
+
+func TestAGoalStraightBehindIsReachedInReverseByARobotThatSeesThere(t *testing.T) {
+	t.Parallel()
+	const behind = `
+site: {bounds: [0, 0, 6, 4], walls: [[0, 0, 6, 0], [6, 0, 6, 4], [6, 4, 0, 4], [0, 4, 0, 0]]}
+robots: [{model: MODEL, start: [2, 1, 0]}]
+missions: [{task: {goto: {at: [1.2, 1], yaw: 0}}}]`
+
+	for model, reverses := range map[string]bool{"turtlebot3_burger": true, "p3dx": true, "jackal": false,
+		"turtlebot4": false} {
+		r := play(t, parse(t, strings.Replace(behind, "MODEL", model, 1)), 1)
+		r.expectSuccess(t)
+		turns := slices.ContainsFunc(r.samples, func(s trace.Sample) bool { return math.Abs(s.Pose.Yaw) > 1 })
+		if turns == reverses {
+			t.Errorf("%s: it turns round: %v", model, turns)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
+	"github.com/milou-robot/milou/nodes/navigator/internal/manoeuvre"
 )
 
 // A turn that has made no progress for turnPatience is tried the other way round.
@@ -21,6 +22,8 @@ type arrival struct {
 	longWay float64       // +1 or -1 once the shorter turn has been found blocked
 	nearest float64       // rad; the smallest turn to go so far
 	stalled time.Duration // how long nearest has not improved
+
+	backing *manoeuvre.Path // nil unless the robot is reversing into place
 }
 
 // finishAtGoal does a cycle's work at the goal, and reports whether the robot is there.
@@ -101,7 +104,9 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	case distance+margin <= g.goal.Radius:
 		g.state, g.routeState = msgs.StateArrived, routeState{}
 		n.out.path(msgs.Path{Header: n.header()})
-	case n.sensors.sigma() > 2*measuredSigma &&
+	case n.sensors.claim.Yielded && margin+monitor.Closest(g.goal) > g.goal.Radius:
+		n.blockAtGoal(g, monitor.TooUnsure(g.goal))
+	case !n.sensors.claim.Yielded && n.sensors.sigma() > 2*measuredSigma &&
 		(g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
 		g.fenced, g.approaches = false, 0
 		n.inquire(g, howFar)

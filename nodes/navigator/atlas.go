@@ -38,10 +38,11 @@ func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
 }
 
 // Ways returns what a navigator would estimate for going from a point to some places with
-// every door open, and the points of each route.
-func (a *Atlas) Ways(from geom.Point, places []msgs.Place) ([]msgs.LegEstimate, [][]geom.Point) {
+// every door open but those to avoid, and the points of each route.
+func (a *Atlas) Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs.LegEstimate,
+	[][]geom.Point) {
 	estimates, paths := make([]msgs.LegEstimate, len(places)), make([][]geom.Point, len(places))
-	for i, r := range a.lattice.Routes(from, places, nil) {
+	for i, r := range a.lattice.Routes(from, places, avoid) {
 		estimates[i].Direct = r.Summary()
 		if r == nil {
 			estimates[i].RuledOut = a.lattice.RuledOut(from, a.lattice.Goal(places[i]))

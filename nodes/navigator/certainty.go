@@ -13,9 +13,12 @@ func (l *localiser) isAt(goal planner.Goal) bool {
 	return l.costmap.Site.AtPlace(l.belief.Pose().Point, goal.Centre(), goal.Radius)
 }
 
-// sigma returns the standard deviation of the robot's position on the map, in metres. An external localiser
-// is believed. With no map, a goal is where the odometry says.
+// sigma returns the standard deviation of the robot's position on the map, in metres. With no map, a goal is
+// where the odometry says.
 func (l *localiser) sigma() float64 {
+	if l.claim.Yielded {
+		return l.externalSigma
+	}
 	if !l.comparesWithMap() {
 		return 0
 	}
@@ -26,7 +29,7 @@ func (l *localiser) sigma() float64 {
 // the robot tries to get.
 func (l *localiser) aimSigma() float64 {
 	if l.claim.Yielded {
-		return 0
+		return min(l.externalSigma, maxAimSigma)
 	}
 	uncertainty, _ := l.uncertainty()
 	return min(uncertainty, maxAimSigma)

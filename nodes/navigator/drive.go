@@ -39,6 +39,8 @@ const (
 func (n *Node) drive(g *activeGoal, s *controller.Situation) []controller.Rule {
 	switch {
 	case g.state != msgs.StateDriving:
+	case g.arrival.backing != nil:
+		return n.back(g, s)
 	case g.arrival.begun && g.arrival.turn != 0:
 		s.Turn = g.arrival.turn
 		n.describeObstacles(s)
@@ -107,7 +109,7 @@ func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.De
 		g.progress.Pause()
 		return
 	}
-	pace := min(n.costmap.SpeedLimit(at)/slowPace, 1)
+	pace := min(n.speedAllowed(at)/slowPace, 1)
 	g.standstill.Observe(at, pace)
 	if g.manoeuvring.underWay() {
 		pace = 0
@@ -131,6 +133,9 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 		g.walls = n.sensors.perception.Walls.Find()
 	}
 	s.Clearance, s.Walls, s.Limit = &n.field.Clearance, g.walls, speedLimit(n.costmap, s, descent)
+	if n.speedLimit > 0 {
+		s.Limit = min(cmp.Or(s.Limit, n.speedLimit), n.speedLimit)
+	}
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.InLane = len(n.field.Lane) > 0
 	s.Course = g.route.Heading(g.index)
@@ -168,6 +173,11 @@ func (n *Node) gatherObstacles(box geom.Box, latest bool) {
 	if latest {
 		n.points = perception.AppendLatest(n.points, box)
 	}
+}
+
+// speedAllowed returns how fast the robot may go at a point, in m/s.
+func (n *Node) speedAllowed(at geom.Point) float64 {
+	return min(n.costmap.SpeedLimit(at), cmp.Or(n.speedLimit, math.Inf(1)))
 }
 
 // speedLimit returns the speed, in m/s, from which the robot can slow in time for the site's

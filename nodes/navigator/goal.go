@@ -134,6 +134,7 @@ func (n *Node) startGoal(intention msgs.Intention) {
 	} else {
 		n.plan(g, monitor.Trouble{})
 		n.planOnward(g)
+		n.beginBacking(g)
 	}
 }
 
@@ -172,7 +173,7 @@ func (n *Node) plan(g *activeGoal, setback monitor.Trouble) {
 func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 	now := n.port.Now()
 	switch {
-	case g.state == msgs.StateArrived || g.malformed:
+	case g.state == msgs.StateArrived || g.malformed || g.arrival.backing != nil:
 		return
 	case n.inquiry.seeking:
 		n.seekLookout(g, budget)

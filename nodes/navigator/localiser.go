@@ -10,8 +10,10 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
@@ -41,6 +43,8 @@ const (
 // was given, and publishes map → odom. If an external localiser such as AMCL publishes that
 // transform, the pose is taken from there instead. lost.go acts on doubt about the pose.
 type localiser struct {
+	externalSigma float64 // m, by the last amcl_pose of an external localiser; 0 if it gives none
+
 	port    bus.Port
 	costmap *staticmap.Costmap
 	tree    *tf.Tree
@@ -84,6 +88,11 @@ func newLocaliser(
 
 	msgs.OdometryTopic.Subscribe(port, l.onOdometry)
 	msgs.InitialPoseTopic.Subscribe(port, l.onInitialPose)
+	nav2msgs.PoseTopic.Subscribe(port, func(pose nav2msgs.LocalisedPose) {
+		if spread, _ := pose.Sigmas(); l.claim.Yielded { // or else it is Milou's own
+			l.externalSigma = monitor.OfParticles(spread)
+		}
+	})
 	return l
 }
 

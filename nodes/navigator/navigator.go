@@ -24,6 +24,7 @@
 //	waiting.go       waiting out of the way
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
+//	backing.go       reversing to a goal that lies straight behind
 //	passing.go       driving through a goal without stopping
 //	certainty.go     whether the pose is surely within a goal
 //	status.go        the status: satisfaction, adequacy and their reasons
@@ -116,6 +117,9 @@ type Config struct {
 	// Name is the robot's name in its team. If it is empty, the robot is alone.
 	Name string
 
+	// Hold says why the robot may not drive, and is called in every cycle. It may be nil.
+	Hold func() string
+
 	// Watched makes the navigator publish its preference in each cycle, which only displays need.
 	Watched bool
 }
@@ -147,12 +151,16 @@ type Node struct {
 	routes        monitor.Routes
 	team          *team // nil if the robot is alone
 
+	hold       func() string // nil, or Config.Hold
+	speedLimit float64       // m/s that LimitSpeed has set, or 0
+
 	lastTick time.Duration
 	budget   planner.Budget  // the steps of search for the next cycle
 	braking  time.Duration   // how much longer the robot is held after a jump of the clock
 	active   *activeGoal     // nil if there is no goal
 	idleID   uint64          // the ID of the last intention to stay
 	halt     monitor.Trouble // why the robot is held still, if it is
+	logged   monitor.Trouble // the halt as the log has it, which leaves out a short wait for input at a start
 
 	// Scratch space, to spare the cycle allocations.
 	points    []geom.Point
@@ -179,7 +187,7 @@ type publishers struct {
 func Start(port bus.Port, config Config) *Node {
 	atlas, costmap := config.Atlas, config.Atlas.costmap.Fork()
 	n := &Node{
-		port: port,
+		port: port, hold: config.Hold,
 		out: publishers{
 			command:      msgs.CommandTopic.Publisher(port),
 			status:       msgs.StatusTopic.Publisher(port),
@@ -234,6 +242,14 @@ func (n *Node) ForgetObstacles() {
 
 	n.memory.Clear()
 	n.sensors.perception.ForgetBeyond(n.sensors.pose().Point, n.costmap.Margins.Reach+kept)
+}
+
+// LimitSpeed sets a limit in m/s that holds everywhere. One that is not above 0 lifts it.
+func (n *Node) LimitSpeed(limit float64) {
+	n.speedLimit = 0
+	if limit > 0 {
+		n.speedLimit = limit
+	}
 }
 
 // Stop stops the robot, for a navigator that is about to end.
@@ -367,13 +383,16 @@ func (n *Node) command(control robot.Motion) {
 // behaviour, or being lost.
 func (n *Node) updateHalt(now time.Duration) {
 	fault := n.sensors.fault(now)
+	if fault == "" && n.hold != nil {
+		fault = n.hold()
+	}
 	switch g := n.active; {
 	case n.braking > 0:
 		fault = jumpedBack
 	case n.costmap.Site.AwaitsMap:
-		fault = "no map has come on the map topic; start a map server, or name a map file in the site"
+		fault = monitor.NoMap.Reason
 	case fault == "" && g != nil && g.leaseExpired(now):
-		fault = "the intention's lease has run out"
+		fault = monitor.Lapsed.Reason
 	}
 
 	halt := n.sensors.lostReason()
@@ -389,10 +408,14 @@ func (n *Node) updateHalt(now time.Duration) {
 		halt = monitor.Trouble{Cause: msgs.CauseConflict, Reason: n.user.Fault, Remedy: "correct the behaviour"}
 	}
 
-	if halt != n.halt && halt.Reason != "" {
-		n.port.Log().Warn("halted", zap.String("reason", halt.Reason))
-	}
 	n.halt = halt
+	if settled := (now - n.sensors.clearedAt).Abs() >= firstReadingTime; settled ||
+		halt.Cause != msgs.CauseInput {
+		if halt != n.logged && halt.Reason != "" {
+			n.port.Log().Warn("halted", zap.String("reason", halt.Reason))
+		}
+		n.logged = halt
+	}
 }
 
 // startAfresh drops all that was sensed, after the clock or the pose has jumped. It keeps

@@ -22,11 +22,18 @@ const never = time.Duration(math.MinInt64 / 2)
 // first to check its age.
 const echoLatency = 40 * time.Millisecond
 
+// A sensor has firstReadingTime to be heard, after a start or a jump of the pose, before it is blamed.
+const (
+	firstReadingTime = 3 * time.Second
+	awaitingReadings = "waiting for fresh readings"
+)
+
 // sensors feeds each reading to the localiser and to perception as it comes.
 type sensors struct {
 	*localiser
 	perception *perception.Perception
 	now        time.Duration // the time of the current cycle
+	clearedAt  time.Duration // when the readings were last dropped, or the node started
 
 	sonars []sensor
 	lidars []*scanner
@@ -75,7 +82,7 @@ func newSensors(port bus.Port, config Config, c *staticmap.Costmap) *sensors {
 // clearReadings drops all readings, and keeps the pose.
 func (s *sensors) clearReadings(now time.Duration) {
 	s.perception = perception.New(s.costmap, now, s.belief.Pose())
-	s.movedAt = now
+	s.movedAt, s.clearedAt = now, now
 	s.odometryAt = never
 	for _, l := range s.lidars {
 		l.heardAt = never
@@ -144,6 +151,9 @@ func (s *sensors) fault(now time.Duration) string {
 		if source.trouble != "" {
 			return source.trouble
 		}
+		if source.heardAt == never && (now-s.clearedAt).Abs() < firstReadingTime {
+			return awaitingReadings
+		}
 		return name + " is stale"
 	}
 
@@ -151,7 +161,7 @@ func (s *sensors) fault(now time.Duration) string {
 		return s.skills.Hold
 	}
 	if s.clock.Stale(s.odometryAt, now) {
-		return "odometry is stale"
+		return blame(sensor{heardAt: s.odometryAt}, "odometry")
 	}
 	for _, l := range s.lidars {
 		if l.Stale(l.heardAt, now) && !slices.Contains(s.skills.Off, msgs.LidarSkill) {

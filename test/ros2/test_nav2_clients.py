@@ -1,5 +1,6 @@
 """The calls that Nav2's simple commander makes, in the way that it makes them."""
 
+import itertools
 import math
 
 from action_msgs.msg import GoalStatus
@@ -7,6 +8,7 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from lifecycle_msgs.msg import TransitionEvent
 from lifecycle_msgs.srv import GetState
 from nav2_msgs.action import (
+    BackUp,
     ComputePathThroughPoses,
     ComputePathToPose,
     FollowWaypoints,
@@ -14,21 +16,24 @@ from nav2_msgs.action import (
     NavigateToPose,
     Spin,
 )
+from nav2_msgs.msg import CostmapFilterInfo, SpeedLimit
 from nav2_msgs.srv import ClearEntireCostmap
+from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
+from type_description_interfaces.srv import GetTypeDescription
 
 import office
-from harness import distance, pose_at, seconds, until
+from harness import LATCHED, distance, errand, pose_at, seconds, until
 
 IN_A_WALL = (2.2, 4.7)
 
 
-def start(graph):
+def start(graph, robot="turtlebot4"):
     """Start a simulated robot in the office, and return its true poses."""
     (graph.folder / "site.yaml").write_text(office.site())
     truth = graph.watch(PoseStamped, "sim/pose")
-    graph.start(site=graph.folder / "site.yaml", robot="turtlebot4", start=[1.0, 1.0, 0.0])
+    graph.start(site=graph.folder / "site.yaml", robot=robot, start=[1.0, 1.0, 0.0])
     for node in "amcl", "bt_navigator":
         until(lambda node=node: graph.call(GetState, node + "/get_state").current_state.label == "active")
     return truth
@@ -101,7 +106,7 @@ def test_a_spin_goes_the_long_way_round_if_it_is_told_to(graph):
     goal.time_allowance.sec = 10
     assert graph.send(goal, "spin", Spin).result()[0] == GoalStatus.STATUS_SUCCEEDED
     yaws = [2 * math.atan2(p.pose.orientation.z, p.pose.orientation.w) for p in truth]
-    turned = sum(math.remainder(b - a, math.tau) for a, b in zip(yaws, yaws[1:], strict=False))
+    turned = sum(math.remainder(b - a, math.tau) for a, b in itertools.pairwise(yaws))
     assert abs(turned + 4) < 0.2 and distance(truth[-1].pose, 1, 1) < 0.1
 
 
@@ -117,3 +122,60 @@ def test_only_a_failure_has_an_error_code(graph):
     assert replaced.result()[1].error_code == cancelled.result()[1].error_code == 0
     assert navigate(pose_at(*IN_A_WALL)).result()[1].error_code == 208
     assert navigate(pose_at(1, 1, "attic")).result()[1].error_code == 202
+
+
+def test_the_robot_backs_up_straight_until_something_is_behind_it(graph):
+    truth = start(graph, "turtlebot3_burger")
+
+    def back_up(metres):
+        goal = BackUp.Goal(speed=0.1)
+        goal.target.x, goal.time_allowance.sec = metres, 20
+        return graph.send(goal, "backup", BackUp).result()
+
+    assert back_up(0.15)[0] == GoalStatus.STATUS_SUCCEEDED and distance(truth[-1].pose, 0.85, 1) < 0.05
+    assert back_up(0.4)[0] == GoalStatus.STATUS_SUCCEEDED and distance(truth[-1].pose, 0.45, 1) < 0.08
+    assert all(abs(p.pose.orientation.z) < 0.05 for p in truth)
+    assert back_up(0.6)[1].error_code == 714 and truth[-1].pose.position.x > 0.1
+    assert back_up(3.0)[1].error_code == 713
+
+
+def test_a_speed_limit_and_filter_masks_are_taken_from_their_topics(graph):
+    def mask(value, left, bottom, width, height):
+        grid = OccupancyGrid(data=[value] * (width * height))
+        grid.info.resolution, grid.info.width, grid.info.height = 0.1, width, height
+        grid.info.origin.position.x, grid.info.origin.position.y = left, bottom
+        return grid
+
+    def top_speed(x, y):
+        odometry.clear()
+        assert graph.send(errand((x, y))).result()[1].status == "achieved"
+        return sorted(m.twist.twist.linear.x for m in odometry)[-len(odometry) // 10]
+
+    truth, odometry = start(graph), graph.watch(Odometry, "odom")
+    graph.publish("speed_limit", SpeedLimit(percentage=True, speed_limit=50.0))
+    assert 0.12 < top_speed(1, 2.5) < 0.17
+    graph.publish("speed_limit", SpeedLimit())
+
+    graph.publish("costmap_filter_info", CostmapFilterInfo(filter_mask_topic="/keepout_mask"), LATCHED)
+    graph.diagnosis("/navigator", "the mask on /keepout_mask is not used")
+    graph.publish("keepout_mask", mask(100, 0.0, 1.6, 16, 3), LATCHED)
+    slow = CostmapFilterInfo(type=2, filter_mask_topic="speed_mask", multiplier=0.01)
+    graph.publish("speed_costmap_filter_info", slow, LATCHED)
+    graph.publish("speed_mask", mask(20, 0.0, 0.0, 80, 50), LATCHED)
+    truth.clear()
+    until(lambda: len(truth) > 20)
+    assert 0.17 < top_speed(1, 0.8) < 0.22 and max(p.pose.position.x for p in truth) > 1.75
+
+
+def test_a_node_describes_its_types(graph):
+    start(graph)
+    (status,) = graph.node.get_publishers_info_by_topic("/navigator/status")
+    for _ in range(2):
+        answer = graph.call(
+            GetTypeDescription,
+            "navigator/get_type_description",
+            type_name=status.topic_type,
+            type_hash=str(status.topic_type_hash),
+            include_type_sources=True,
+        )
+        assert answer.successful and "float64 adequacy" in answer.type_sources[0].raw_file_contents

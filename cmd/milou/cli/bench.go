@@ -20,6 +20,7 @@ type benchCommand struct {
 	People    peopleCommand    `cmd:"" set:"count=50" help:"Drive among people, in corridors and halls."`
 	Crowds    crowdsCommand    `cmd:"" set:"models=turtlebot4,jackal" help:"Cross a recorded crowd."`
 	Quirks    quirksCommand    `cmd:"" set:"models=turtlebot4,turtlebot3_burger" help:"Try cheap lidars."`
+	Courses   coursesCommand   `cmd:"" set:"models=turtlebot4" help:"Write errands for another stack."`
 	Soak      soakCommand      `cmd:"" help:"Run errands for hours among people, with no rescue."`
 	Endurance enduranceCommand `cmd:"" help:"Drive far on one changed ROS map, with no reset."`
 	Lost      lostCommand      `cmd:"" set:"count=2" help:"Move the robot without telling it, on ROS maps."`

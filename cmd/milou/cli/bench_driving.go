@@ -149,6 +149,19 @@ func (c *soakCommand) Run() error {
 	})
 }
 
+type coursesCommand struct {
+	mapsArgument
+	Folder string `arg:"" help:"Where to write them."`
+	drivingFlags
+	Only []string `placeholder:"NAME" help:"Use only the maps whose names contain this."`
+}
+
+func (c *coursesCommand) Run() error {
+	return c.run(func(b bench.Driving) (*bench.Report, error) {
+		return choiceFlags{Only: c.Only}.narrow(b).Courses(c.Path, c.Folder)
+	})
+}
+
 type lostCommand struct {
 	mapsArgument
 	drivingFlags

@@ -73,7 +73,7 @@ type commands struct {
 	Amend  amendCommand  `cmd:"" group:"On ROS 2" help:"Change the importance or deadline of a mission."`
 	Cancel cancelCommand `cmd:"" group:"On ROS 2" help:"Cancel a mission."`
 
-	BaseWatchdog baseWatchdogCommand `cmd:"" hidden:"" help:"Stop a base when its skills die."`
+	BaseWatchdog baseWatchdogCommand `cmd:"" hidden:"" help:"Stop a robot when the node that drives it dies."`
 
 	Bench benchCommand `cmd:"" group:"Measure" help:"Run a benchmark."`
 }

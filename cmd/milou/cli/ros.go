@@ -46,7 +46,8 @@ type runCommand struct {
 }
 
 func (*runCommand) Help() string {
-	return `"all" is sim, skills, navigator and deliberator. Set parameters and remap names as for any node:
+	return `"all" is sim, skills, navigator and deliberator. On a robot that Nav2 drives, run "nav2" and
+"deliberator". Set parameters and remap names as for any node:
 
     milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
 }
@@ -65,12 +66,13 @@ func (c *runCommand) Run(rosFlags rosArgs, known drivers.Set, own Program) error
 }
 
 type baseWatchdogCommand struct {
-	Topic   string `arg:""`
-	Stamped bool
+	Name            string `arg:""`
+	Stamped, Cancel bool
 }
 
 func (c *baseWatchdogCommand) Run(rosFlags rosArgs) error {
-	return ros.Watch(os.Stdin, os.Stdout, c.Topic, c.Stamped, rosFlags)
+	return ros.Watch(os.Stdin, os.Stdout, ros.Guarded{Name: c.Name, Stamped: c.Stamped, Nav2: c.Cancel},
+		rosFlags)
 }
 
 type sendCommand struct {

@@ -23,3 +23,37 @@ func (m *Mask) ValueAt(p geom.Point) int {
 	}
 	return int(m.Values[int(math.Floor(cell.Y))*m.Width+int(math.Floor(cell.X))])
 }
+
+// NewMask returns a mask of some values, laid out as a grid is. The grid's own cells are replaced.
+func NewMask(layout Occupancy, values []uint8) *Mask {
+	layout.Cells = make([]State, len(values))
+	for i, value := range values {
+		layout.Cells[i] = Free
+		if value == Full {
+			layout.Cells[i] = Occupied
+		}
+	}
+	return &Mask{&layout, values}
+}
+
+// Union returns a mask that has the higher of two masks' values everywhere. The other may be nil.
+func (m *Mask) Union(other *Mask) (*Mask, error) {
+	if other == nil {
+		return m, nil
+	}
+	a, b := m.Extent(), other.Extent()
+	box := geom.BoxAround(a.Min, a.Max, b.Min, b.Max)
+	if err := CheckExtent(box); err != nil {
+		return nil, err
+	}
+
+	window := Covering(box)
+	values := make([]uint8, window.Len())
+	for i, cell := range window.Cells {
+		values[i] = uint8(max(m.ValueAt(cell.Centre()), other.ValueAt(cell.Centre())))
+	}
+	corner := geom.Point{X: float64(window.First.X), Y: float64(window.First.Y)}.Scale(Pitch)
+	return NewMask(Occupancy{
+		Width: window.Width, Height: window.Height, Resolution: Pitch, Origin: geom.Pose{Point: corner},
+	}, values), nil
+}

@@ -20,7 +20,10 @@ import (
 func (b Driving) export(j *journey, stem string) error {
 	var out strings.Builder
 	name := filepath.Base(stem)
-	fmt.Fprintf(&out, "# milou sim %s.yaml --seed %d\n# %s\n", name, j.options.Seed, j.failure)
+	fmt.Fprintf(&out, "# milou sim %s.yaml --seed %d\n", name, j.options.Seed)
+	if j.failure != "" {
+		fmt.Fprintf(&out, "# %s\n", j.failure)
+	}
 
 	out.WriteString("site:\n")
 	if bounds := j.Site.Bounds; j.Site.Map == nil {
@@ -62,7 +65,7 @@ func exportBuilding(out *strings.Builder, s *site.Site, stem string) error {
 	return saveMap(s.Map, stem)
 }
 
-// exportTrouble writes the world's keys for clutter, shoves and spins.
+// exportTrouble writes the world's keys for clutter, people, shoves and spins.
 func exportTrouble(out *strings.Builder, j *journey) {
 	if len(j.World.Obstacles) > 0 {
 		out.WriteString("  obstacles:\n")
@@ -77,6 +80,18 @@ func exportTrouble(out *strings.Builder, j *journey) {
 		} else {
 			fmt.Fprintf(out, "    - polygon: [%s]\n", strings.Join(corners, ", "))
 		}
+	}
+
+	if len(j.World.People) > 0 {
+		out.WriteString("  people:\n")
+	}
+	for _, person := range j.World.People {
+		var path []string
+		for _, p := range person.Path {
+			path = append(path, exact(p.X, p.Y))
+		}
+		fmt.Fprintf(out, "    - {path: [%s], speed: %v, distracted: %v}\n", strings.Join(path, ", "),
+			person.Speed, person.Distracted)
 	}
 
 	if len(j.World.Carries)+len(j.World.Spins) > 0 {
@@ -98,6 +113,8 @@ func exportMission(out *strings.Builder, goal msgs.MissionGoal) {
 		if node.Kind == msgs.TaskSequence {
 			out.WriteString(margin + "sequence:\n")
 			margin += "  - "
+		} else if place := node.Place; place.YawTolerance > 0 {
+			fmt.Fprintf(out, "%sgoto: {at: %s, yaw: %.4f}\n", margin, exact(place.X, place.Y), place.Yaw)
 		} else {
 			fmt.Fprintf(out, "%sgoto: {at: %s}\n", margin, exact(node.Place.X, node.Place.Y))
 		}

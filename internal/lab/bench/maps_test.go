@@ -105,7 +105,8 @@ func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
 
 	// A Jackal is blind behind, and in this sample it turns as someone walks into it from there. That journey
 	// does not count as an arrival.
-	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.93, 1).expect(t, "", "collisions", 0, 1.0/15)
+	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.93, 1).expect(t, "", "collisions", 0,
+		1.0/15)
 }
 
 func TestTheNavigatorCrossesRealCrowds(t *testing.T) {

@@ -25,6 +25,8 @@ type SpeedMask struct {
 	*grid.Mask
 	Base, Multiplier float64
 	Percent          bool // the limit is a percentage of the robot's top speed, and not in m/s
+
+	Also *SpeedMask // another mask, whose limits hold too; it may be nil
 }
 
 // Of returns the limit that a value stands for, in the mask's unit.
@@ -35,18 +37,18 @@ func (m *SpeedMask) Of(value int) float64 { return m.Base + m.Multiplier*float64
 func (m Masks) SpeedLimit(p geom.Point, top float64) float64 {
 	const rounding = 1e-9
 
-	if m.Speed == nil {
-		return math.Inf(1)
+	least := math.Inf(1)
+	for mask := m.Speed; mask != nil; mask = mask.Also {
+		value := mask.ValueAt(p)
+		switch limit := mask.Of(value); {
+		case value == 0 || limit < rounding:
+		case mask.Percent:
+			least = min(least, top*limit/100)
+		default:
+			least = min(least, limit)
+		}
 	}
-	value := m.Speed.ValueAt(p)
-	switch limit := m.Speed.Of(value); {
-	case value == 0 || limit < rounding:
-		return math.Inf(1)
-	case m.Speed.Percent:
-		return top * limit / 100
-	default:
-		return limit
-	}
+	return least
 }
 
 // KeepsOut reports whether the keep-out mask forbids a point.

@@ -41,24 +41,35 @@ func (e *Server) Use(s *site.Site, memory *planner.Memory) {
 
 // Accept queues a request.
 func (e *Server) Accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
-	if len(request.Legs) > maxLegs || len(e.waiting) >= maxWaiting {
-		reply(msgs.EstimateResponse{})
-		return
+	if len(e.waiting) < maxWaiting {
+		if legs, invalid, ok := Resolve(request, e.site); ok {
+			e.waiting = append(e.waiting, pending{legs, invalid, reply})
+			return
+		}
+	}
+	reply(msgs.EstimateResponse{})
+}
+
+// Resolve returns a request's legs with their positions, and why each invalid leg is so, by its index. An
+// invalid leg is left zero. It reports whether the request is within the limit.
+func Resolve(request msgs.EstimateRequest, s *site.Site) (legs []msgs.Leg, invalid map[int]string, ok bool) {
+	if len(request.Legs) > maxLegs {
+		return nil, nil, false
 	}
 
-	q := pending{slices.Clone(request.Legs), map[int]string{}, reply}
-	for i := range q.legs {
-		leg := &q.legs[i]
-		err := task.Resolve(&leg.End, e.site)
+	legs, invalid = slices.Clone(request.Legs), map[int]string{}
+	for i := range legs {
+		leg := &legs[i]
+		err := task.Resolve(&leg.End, s)
 		if err == nil && !leg.FromRobot {
-			err = task.Resolve(&leg.Start, e.site)
+			err = task.Resolve(&leg.Start, s)
 		}
 		if err != nil {
 			*leg = msgs.Leg{}
-			q.invalid[i] = err.Error()
+			invalid[i] = err.Error()
 		}
 	}
-	e.waiting = append(e.waiting, q)
+	return legs, invalid, true
 }
 
 // Work answers requests until a budget is spent.

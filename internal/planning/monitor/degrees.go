@@ -35,6 +35,10 @@ func Margin(goal planner.Goal, sigma float64) float64 {
 	return max(allowance+sigma, math.Hypot(3*sigma, allowance/2))
 }
 
+// OfParticles returns the sigma to allow for, under a particle filter such as AMCL whose particles have a
+// given standard deviation. They spread several times as far as their mean is out.
+func OfParticles(spread float64) float64 { return spread / 4 }
+
 // RadiusFor returns the least radius within which a robot with a given sigma can be sure that it is.
 func RadiusFor(sigma float64) float64 {
 	return min(closest+math.Hypot(3*sigma, mapError/2), 5*sigma)
@@ -85,6 +89,9 @@ func (d Degree) And(truth float64, trouble Trouble) Degree {
 	}
 	return d
 }
+
+// Weaker returns the weaker of two degrees, as And does.
+func (d Degree) Weaker(other Degree) Degree { return d.And(other.Truth, other.Trouble) }
 
 // Conflict is a moving average of the disagreement of behaviours, so that a moment's tug
 // between them does not count against the plan.

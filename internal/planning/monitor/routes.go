@@ -26,13 +26,16 @@ func (r *Routes) Goodness(here planner.Waypoint) Degree {
 	}
 	if zone != r.poorZone {
 		r.poorZone = zone
-		r.zoneTrouble = Trouble{msgs.CauseMap, "the way leads through " + zone.Name, "open a way round " + zone.Name}
+		r.zoneTrouble = Trouble{msgs.CauseMap, "the way leads through " + zone.Name,
+			"open a way round " + zone.Name}
 	}
 	return Full.And(here.Goodness(), r.zoneTrouble)
 }
 
 // DoorsOpen is the truth that the doors of a route will be open, for a robot at one of its points.
-func (r *Routes) DoorsOpen(memory *planner.Memory, route *planner.Route, index int, now time.Duration) Degree {
+func (r *Routes) DoorsOpen(
+	memory *planner.Memory, route *planner.Route, index int, now time.Duration,
+) Degree {
 	if r.doors == nil {
 		r.doors = map[string]Trouble{}
 	}
@@ -43,7 +46,8 @@ func (r *Routes) DoorsOpen(memory *planner.Memory, route *planner.Route, index i
 		if _, known := r.doors[found.What]; !known {
 			r.doors[found.What] = ShutDoor(found.What, "may still be shut")
 		}
-		degree = degree.And(1-msgs.StillShut(now-found.Seen+seconds(travel), found.StaysShut), r.doors[found.What])
+		degree = degree.And(1-msgs.StillShut(now-found.Seen+seconds(travel), found.StaysShut),
+			r.doors[found.What])
 	}
 	return degree
 }
@@ -54,7 +58,7 @@ func NoRoute(
 	memory *planner.Memory, from geom.Point, goal planner.Goal, since time.Duration,
 ) (state string, why Trouble) {
 	if ruledOut := memory.Lattice().RuledOut(from, goal); ruledOut != "" {
-		return msgs.StateUnreachable, Trouble{msgs.CauseMap, ruledOut, "move the goal, or correct the site"}
+		return msgs.StateUnreachable, RuledOut(ruledOut)
 	}
 	if memory.Lattice().NoRoomAt(from) {
 		return msgs.StateBlocked, Trouble{
@@ -68,4 +72,12 @@ func NoRoute(
 		return msgs.StateBlocked, Trouble{msgs.CauseDoor, reason, remedy}
 	}
 	return msgs.StateBlocked, Trouble{msgs.CauseObstacle, reason, remedy}
+}
+
+// TooUnsure is the trouble with a goal that is too small for an external localiser's doubt.
+func TooUnsure(goal planner.Goal) Trouble {
+	return Trouble{
+		msgs.CauseLost, "the localiser is too unsure to tell whether the robot is at " + goal.String(),
+		"give the goal a larger radius, or " + TellPose,
+	}
 }

@@ -36,6 +36,8 @@ var (
 		msgs.CauseLate, "the way is slower than planned", "clear the way, or put what is on it on the map",
 	}
 	Unsure   = Trouble{msgs.CauseLost, "the robot is unsure where it is", TellPose}
+	Lapsed   = Input("the intention's lease has run out")
+	NoMap    = Input("no map has come on the map topic; start a map server, or name a map file in the site")
 	Disagree = Trouble{
 		msgs.CauseConflict, "the behaviours disagree", "give the robot room, or weaken a behaviour of your own",
 	}
@@ -61,3 +63,8 @@ func Input(reason string) Trouble {
 
 // Malformed is the trouble with a goal that names no place, or has no valid position.
 func Malformed(why error) Trouble { return Trouble{msgs.CauseInput, why.Error(), "correct the goal"} }
+
+// RuledOut is the trouble with a goal to which the map has no way.
+func RuledOut(why string) Trouble {
+	return Trouble{msgs.CauseMap, why, "move the goal, or correct the site"}
+}

@@ -34,7 +34,8 @@ var (
 		kiltedFrame: 9002}
 	throughPoses = errorCodes{unknown: 300, frame: 302, timeout: 307, noPath: 308, noProgress: 105,
 		kiltedFrame: 9102}
-	spinning = errorCodes{unknown: 700, frame: 702, timeout: 701, noPath: 703, noProgress: 703}
+	backingUp = errorCodes{unknown: 710, frame: 712, timeout: 711, noPath: 714, noProgress: 714}
+	spinning  = errorCodes{unknown: 700, frame: 702, timeout: 701, noPath: 703, noProgress: 703}
 )
 
 // frameCode returns the code of a navigator whose goal is in an unknown frame.

@@ -5,6 +5,7 @@
 //	goals.go        goal_pose and navigate_to_pose, and what all goals share
 //	waypoints.go    navigate_through_poses and follow_waypoints
 //	spin.go         spin
+//	backup.go       backup
 //	paths.go        the planner's actions and the costmaps' services, which the navigator serves
 //	lifecycle.go    the answers that tell a client that all is ready
 //	distribution.go how nav2_msgs differs between distributions
@@ -20,42 +21,13 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
 
 // missionName is the name of every mission that comes from a pose.
 const missionName = "pose goal"
-
-// The parts of nav2_msgs/action/NavigateToPose that have a meaning here.
-type (
-	// Goal is where to go, and which way to face there.
-	Goal struct{ Pose msgs.PoseStamped }
-
-	// Feedback has a distance and a time of 0 while there is no plan, as Nav2's has. It serves
-	// navigate_through_poses too.
-	Feedback struct {
-		CurrentPose                            msgs.PoseStamped
-		NavigationTime, EstimatedTimeRemaining time.Duration
-		DistanceRemaining                      float32
-		NumberOfPosesRemaining                 int16 `ros:"optional"`
-	}
-
-	// Result is empty on Humble. No distribution has Failed.
-	Result struct {
-		ErrorCode uint16 `ros:"optional"`
-		ErrorMsg  string `ros:"optional"`
-		Failed    bool   `ros:"optional"`
-	}
-)
-
-// Succeeded reports whether the robot arrived.
-func (r Result) Succeeded() bool { return !r.Failed && r.ErrorCode == 0 }
-
-// NavigateAction is Nav2's action navigate_to_pose.
-var NavigateAction = bus.Action[Goal, Feedback, Result]{
-	Name: "navigate_to_pose", Type: "nav2_msgs/action/NavigateToPose",
-}
 
 // server turns pose goals into missions.
 type server struct {
@@ -65,28 +37,34 @@ type server struct {
 	send   bus.Pursuit[msgs.MissionGoal, msgs.MissionFeedback, msgs.MissionResult]
 	status msgs.NavigatorStatus // the latest
 	ready  bool                 // the navigator has been able to drive
+
+	reverses bool
 }
 
 // Start serves goal_pose, and those of Nav2's actions that move the robot and whose types are installed.
-func Start(port bus.Port, d Distribution) {
+// Reverses says whether the base can back up.
+func Start(port bus.Port, d Distribution, reverses bool) {
 	s := &server{Distribution: d, port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
+	s.reverses = reverses
 	msgs.GoalPoseTopic.Subscribe(port, func(pose msgs.PoseStamped) {
-		s.navigate(Goal{pose}, func(Feedback) {}, func(Result) {})
+		s.navigate(nav2msgs.Goal{Pose: pose}, func(nav2msgs.Feedback) {}, func(nav2msgs.Result) {})
 	})
-	if !d.hasAction(NavigateAction.Type) {
+	if !d.hasAction(nav2msgs.NavigateAction.Type) {
 		return
 	}
 
-	NavigateAction.Serve(port, s.navigate)
+	nav2msgs.NavigateAction.Serve(port, s.navigate)
 	s.serveWaypoints()
 	serve(port, d, spinAction, s.spin)
+	serve(port, d, backUpAction, s.backUp)
 	serveState(port, d, "bt_navigator", func() (active, answer bool) { return s.ready, true })
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
 		s.status, s.ready = status, s.ready || status.State != msgs.StateHalted
 	})
 }
 
-func (s *server) navigate(goal Goal, report func(Feedback), finish func(Result)) (cancel func()) {
+func (s *server) navigate(goal nav2msgs.Goal, report func(nav2msgs.Feedback),
+	finish func(nav2msgs.Result)) (cancel func()) {
 	return s.drive([]msgs.PoseStamped{goal.Pose}, toPose, report, finish)
 }
 
@@ -102,7 +80,7 @@ func place(tree *tf.Tree, pose msgs.PoseStamped) (msgs.Place, error) {
 
 // drive sends the mission that leads through some poses, and stops at the last.
 func (s *server) drive(
-	poses []msgs.PoseStamped, codes errorCodes, report func(Feedback), finish func(Result),
+	poses []msgs.PoseStamped, codes errorCodes, report func(nav2msgs.Feedback), finish func(nav2msgs.Result),
 ) (cancel func()) {
 	const viaRadius = 0.5 // m
 
@@ -126,7 +104,7 @@ func (s *server) drive(
 		if hasWay = geom.Finite(feedback.TimeToGo, feedback.DistanceToGo); left == 0 || !hasWay {
 			feedback.TimeToGo, feedback.DistanceToGo = 0, 0
 		}
-		report(Feedback{
+		report(nav2msgs.Feedback{
 			CurrentPose:            msgs.PoseStamped{Header: s.status.Header, Pose: s.status.Pose},
 			NavigationTime:         max(s.port.Now()-began, 0),
 			EstimatedTimeRemaining: time.Duration(feedback.TimeToGo * float64(time.Second)),
@@ -142,17 +120,17 @@ func mission(steps ...msgs.TaskNode) msgs.MissionGoal {
 	}
 }
 
-func (s *server) reject(code uint16, why error) Result {
+func (s *server) reject(code uint16, why error) nav2msgs.Result {
 	s.port.Log().Warn(msgs.MissionRejected, zap.String("mission", missionName), zap.Error(why))
-	return Result{ErrorCode: code, ErrorMsg: msgs.MissionRejected + ": " + why.Error(), Failed: true}
+	return nav2msgs.Result{ErrorCode: code, ErrorMsg: msgs.MissionRejected + ": " + why.Error(), Failed: true}
 }
 
 // outcome returns how a mission ended, in Nav2's terms. A goal that was cancelled or replaced has no error.
-func outcome(result msgs.MissionResult, codes errorCodes, hadWay bool) Result {
+func outcome(result msgs.MissionResult, codes errorCodes, hadWay bool) nav2msgs.Result {
 	if result.Succeeded() {
-		return Result{}
+		return nav2msgs.Result{}
 	}
-	r := Result{ErrorMsg: result.Status + ": " + result.Reason, Failed: true}
+	r := nav2msgs.Result{ErrorMsg: result.Status + ": " + result.Reason, Failed: true}
 	switch {
 	case result.Status == msgs.MissionCancelled:
 	case result.Status == msgs.MissionRejected:

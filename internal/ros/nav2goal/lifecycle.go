@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 )
 
 // stateResponse is that of lifecycle_msgs/srv/GetState.
@@ -37,36 +37,19 @@ func serveState(port bus.Port, d Distribution, node string, state func() (active
 	})
 }
 
-// localisedPose is geometry_msgs/PoseWithCovarianceStamped.
-type localisedPose struct {
-	Header msgs.Header
-	Pose   struct {
-		Pose       msgs.Pose
-		Covariance [36]float64
-	}
-}
-
-var poseTopic = bus.Topic[localisedPose]{
-	Name: "amcl_pose", Type: msgs.InitialPoseTopic.Type, Delivery: bus.Latched,
-}
-
 // standInForAMCL answers for AMCL and publishes its pose, unless the real one is there. An answer of Milou's
 // would mislead that one's lifecycle manager.
 func (p *planner) standInForAMCL() {
-	const xx, yy, yawYaw = 0, 7, 35
-
 	serveState(p.port, p.Distribution, "amcl", func() (active, answer bool) { return true, !p.HasAMCL() })
-	var publish func(localisedPose)
+	var publish func(nav2msgs.LocalisedPose)
 	p.port.Every(time.Second, func() {
 		if !p.Placed() || p.status.Header.FrameID == "" || p.HasAMCL() {
 			return
 		}
 		if publish == nil {
-			publish = poseTopic.Publisher(p.port)
+			publish = nav2msgs.PoseTopic.Publisher(p.port)
 		}
-		message := localisedPose{Header: p.status.Header}
-		c, sigma, yawSigma := &message.Pose.Covariance, p.status.Uncertainty, p.status.YawUncertainty
-		message.Pose.Pose, c[xx], c[yy], c[yawYaw] = p.status.Pose, sigma*sigma, sigma*sigma, yawSigma*yawSigma
-		publish(message)
+		publish(nav2msgs.NewLocalisedPose(p.status.Header, p.status.Pose, p.status.Uncertainty,
+			p.status.YawUncertainty))
 	})
 }

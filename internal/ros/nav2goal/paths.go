@@ -7,6 +7,7 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/internal/rosmsg/tf"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -53,7 +54,7 @@ type planner struct {
 
 // StartPlanner serves those of Nav2's interfaces that do not move the robot, and whose types are installed.
 func StartPlanner(port bus.Port, d Distribution, navigator Navigator) {
-	if !d.hasAction(NavigateAction.Type) {
+	if !d.hasAction(nav2msgs.NavigateAction.Type) {
 		return
 	}
 	p := &planner{Navigator: navigator, Distribution: d, port: port, tree: tf.Listen(port)}
@@ -74,9 +75,7 @@ func StartPlanner(port bus.Port, d Distribution, navigator Navigator) {
 	}
 
 	for _, costmap := range []string{"local_costmap", "global_costmap"} {
-		service := bus.Service[struct{}, struct{}]{
-			Name: costmap + "/clear_entirely_" + costmap, Type: "nav2_msgs/srv/ClearEntireCostmap",
-		}
+		service := nav2msgs.ClearService(costmap)
 		if d(service.Type + "_Request") {
 			service.Serve(port, func(_ struct{}, reply func(struct{})) {
 				p.Forget()

@@ -7,17 +7,18 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/msgs"
 )
 
-// The parts of nav2_msgs/action/Spin that have a meaning here.
+// The parts of nav2_msgs/action/Spin that have a meaning here. BackUp has the same result.
 type (
 	spinGoal struct {
 		TargetYaw     float32 // rad, from the present heading
 		TimeAllowance time.Duration
 	}
-	spinFeedback struct{ AngularDistanceTraveled float32 }
-	spinResult   struct {
+	spinFeedback    struct{ AngularDistanceTraveled float32 }
+	behaviourResult struct {
 		TotalElapsedTime time.Duration
 		ErrorCode        uint16 `ros:"optional"`
 		ErrorMsg         string `ros:"optional"`
@@ -25,17 +26,25 @@ type (
 	}
 )
 
-func (r spinResult) Succeeded() bool { return !r.Failed }
+func (r behaviourResult) Succeeded() bool { return !r.Failed }
 
-var spinAction = bus.Action[spinGoal, spinFeedback, spinResult]{Name: "spin", Type: "nav2_msgs/action/Spin"}
+func (s *server) behaviourResult(began time.Duration, r nav2msgs.Result) behaviourResult {
+	return behaviourResult{max(s.port.Now()-began, 0), r.ErrorCode, r.ErrorMsg, r.Failed}
+}
+
+var spinAction = bus.Action[spinGoal, spinFeedback, behaviourResult]{Name: "spin",
+	Type: "nav2_msgs/action/Spin"}
 
 // spin sends a mission of headings to take where the robot stands. They are so close that the shorter way
 // to each is the one that is asked for.
-func (s *server) spin(goal spinGoal, report func(spinFeedback), finish func(spinResult)) (cancel func()) {
+func (s *server) spin(goal spinGoal, report func(spinFeedback),
+	finish func(behaviourResult)) (cancel func()) {
 	const mostStep, mostTurn, tolerance = 2.4, 100, 0.08 // rad
 
 	began, turn := s.port.Now(), float64(goal.TargetYaw)
-	end := func(r Result) { finish(spinResult{max(s.port.Now()-began, 0), r.ErrorCode, r.ErrorMsg, r.Failed}) }
+	end := func(r nav2msgs.Result) {
+		finish(s.behaviourResult(began, r))
+	}
 	if !s.ready || !(math.Abs(turn) <= mostTurn) {
 		end(s.reject(spinning.unknown, errors.New("the robot is not ready, or the spin is over 100 rad")))
 		return func() {}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -64,11 +65,11 @@ func (s *server) serveWaypoints() {
 }
 
 func serveThrough[Poses any](s *server, list func(Poses) []msgs.PoseStamped) {
-	action := bus.Action[throughGoal[Poses], Feedback, Result]{
+	action := bus.Action[throughGoal[Poses], nav2msgs.Feedback, nav2msgs.Result]{
 		Name: "navigate_through_poses", Type: "nav2_msgs/action/NavigateThroughPoses",
 	}
-	serve(s.port, s.Distribution, action, func(goal throughGoal[Poses], report func(Feedback),
-		finish func(Result)) func() {
+	serve(s.port, s.Distribution, action, func(goal throughGoal[Poses], report func(nav2msgs.Feedback),
+		finish func(nav2msgs.Result)) func() {
 		return s.drive(list(goal.Poses), throughPoses, report, finish)
 	})
 }
@@ -81,7 +82,7 @@ func serveFollow[Missed any](s *server, convert func(missedWaypoint) Missed) {
 		goal waypointsGoal, report func(waypointsFeedback), finish func(waypointsResult[Missed]),
 	) func() {
 		r := &round{server: s, waypointsGoal: goal, report: report, cancel: func() {}}
-		r.finish = func(end Result) {
+		r.finish = func(end nav2msgs.Result) {
 			result := waypointsResult[Missed]{ErrorCode: end.ErrorCode, ErrorMsg: end.ErrorMsg, Failed: end.Failed}
 			for _, missed := range r.missed {
 				result.MissedWaypoints = append(result.MissedWaypoints, convert(missed))
@@ -101,7 +102,7 @@ type round struct {
 	*server
 	waypointsGoal // GoalIndex and NumberOfLoops count on
 	report        func(waypointsFeedback)
-	finish        func(Result)
+	finish        func(nav2msgs.Result)
 
 	missed    []missedWaypoint
 	cancel    func()
@@ -132,7 +133,7 @@ func (r *round) visit() {
 
 func (r *round) onResult(result msgs.MissionResult) {
 	if r.cancelled || result.Status == msgs.MissionCancelled {
-		r.finish(Result{Failed: true})
+		r.finish(nav2msgs.Result{Failed: true})
 		return
 	}
 	if !result.Succeeded() || result.LeftOut != "" {
@@ -146,6 +147,6 @@ func (r *round) onResult(result msgs.MissionResult) {
 		r.NumberOfLoops, r.GoalIndex = r.NumberOfLoops-1, 0
 		r.visit()
 	default:
-		r.finish(Result{})
+		r.finish(nav2msgs.Result{})
 	}
 }

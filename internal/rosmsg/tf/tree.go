@@ -98,6 +98,23 @@ func (t *Tree) Stamp(frame, upTo string) (stamp time.Duration) {
 	return stamp
 }
 
+// StaleBetween returns a frame, on the way from one up to another, whose transform moves and was stamped
+// before a time. It is empty if there is none.
+func (t *Tree) StaleBetween(frame, upTo string, before time.Duration) string {
+	frame = Name(frame)
+	for range maxDepth {
+		l, ok := t.links[frame]
+		if !ok || frame == Name(upTo) {
+			break
+		}
+		if !l.static && l.stamp < before {
+			return frame
+		}
+		frame = l.parent
+	}
+	return ""
+}
+
 func (t *Tree) fromRoot(frame string) (root string, place transform3D) {
 	root, place = Name(frame), transform3D{rotation: r3.Rotation{Real: 1}}
 	for range maxDepth {

@@ -154,6 +154,10 @@ func (s *Service) Respond(to RequestID, response any) error {
 	if err := s.response.write(response); err != nil {
 		return err
 	}
+	return s.send(to)
+}
+
+func (s *Service) send(to RequestID) error {
 	return call(func() C.rcl_ret_t {
 		return except(C.RCL_RET_TIMEOUT, C.rcl_send_response(s.handle, to.inC(), s.response.data))
 	})

@@ -83,9 +83,10 @@ func loadService(
 
 // buffer is one message in C's memory, which an endpoint uses again and again.
 type buffer struct {
-	data   unsafe.Pointer
-	goType reflect.Type
-	codec  codec
+	data    unsafe.Pointer
+	goType  reflect.Type
+	codec   codec
+	members *C.members_t
 }
 
 func newBuffer(typeName string, example any) (*buffer, error) {
@@ -99,7 +100,7 @@ func newBuffer(typeName string, example any) (*buffer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not as this program expects; build the two together: %w", typeName, err)
 	}
-	return &buffer{C.milou_new(members), reflect.TypeOf(example), codec}, nil
+	return &buffer{C.milou_new(members), reflect.TypeOf(example), codec, members}, nil
 }
 
 func (b *buffer) write(message any) error { return b.codec.write(reflect.ValueOf(message), b.data) }

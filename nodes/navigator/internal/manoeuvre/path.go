@@ -44,6 +44,21 @@ type Path struct {
 	stalled time.Duration
 }
 
+// StraightBack returns the path that reverses some metres from a pose, or nil if any of that is not allowed.
+func StraightBack(from geom.Pose, metres float64, allowed func(geom.Pose) bool) *Path {
+	const spacing = 0.05 // m
+
+	path, count := &Path{steps: []Step{{from, Reverse}}}, math.Ceil(metres/spacing)
+	for i := 1.0; i <= count; i++ {
+		at := from.Roll(-metres*i/count, 0)
+		if !allowed(at) {
+			return nil
+		}
+		path.steps = append(path.steps, Step{at, Reverse})
+	}
+	return path
+}
+
 // Outcome is how following a path goes.
 type Outcome int
 
