@@ -86,6 +86,7 @@ func (g *server) start(partition string, args ...string) error {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread() // the child lives as long as this thread
+		gz.RestoreTimerSlack()
 		defer close(p.ended)
 		err := p.Start()
 		started <- err

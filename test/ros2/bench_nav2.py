@@ -63,7 +63,7 @@ def start_milou(*groups):
 @contextlib.contextmanager
 def start_floor(graph, *_):
     prefixes = [Path(prefix) for prefix in os.environ["AMENT_PREFIX_PATH"].split(":")]
-    flags = [f"-I{folder}" for prefix in prefixes for folder in prefix.glob("include/*")]
+    flags = [f"-I{folder}" for prefix in prefixes for folder in prefix.glob("include/*/")]
     flags += [f"-L{prefix}/lib" for prefix in prefixes] + os.environ["CGO_LDFLAGS"].replace("'", "").split()
     flags += ["-lrcl", "-lrcutils"]
     for package in "geometry_msgs", "nav_msgs", "sensor_msgs", "tf2_msgs":
@@ -130,7 +130,7 @@ def compare_cost(course, folder):
 
 
 def summarise(name, pairs):
-    """Print a row for each stack. Time is summed over the goals that both reached, from a goal that both reached."""
+    """Print a row for each stack. Time is summed over the legs at both ends of which both stacks arrived."""
     both = [[None not in times for times in zip(a.times, b.times, strict=True)] for a, b in pairs]
     for i, stack in enumerate(("nav2", "milou")):
         runs = [pair[i] for pair in pairs]
@@ -146,7 +146,8 @@ def summarise(name, pairs):
             f"{name:10} {stack:6} {sum(t is not None for t in times):4}/{len(times):<4}"
             f" {sum(error <= 0.3 for error in errors):12} {sum(error > ARRIVAL for error in errors):6}"
             f" {sum(run.contacts for run in runs):9} {shared:9.0f}"
-            f" {statistics.mean(run.cores for run in runs):6.3f} {statistics.mean(run.pss for run in runs):9.0f}"
+            f" {statistics.mean(run.cores for run in runs):6.3f}"
+            f" {statistics.mean(run.pss for run in runs):9.0f}"
         )
 
 

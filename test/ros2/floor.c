@@ -59,7 +59,7 @@ int main(int argc, const char **argv) {
     for (int i = 0; i < INPUTS; i++) must(rcl_wait_set_add_subscription(&waiting, &inputs[i], NULL));
     must(rcl_wait(&waiting, due - now));
     for (int i = 0; i < INPUTS; i++) {
-      if (waiting.subscriptions[i] && rcl_take(&inputs[i], messages[i], NULL, NULL) != RCL_RET_OK) rcl_reset_error();
+      if (waiting.subscriptions[i] && rcl_take(&inputs[i], messages[i], NULL, NULL) != RCL_RET_OK) rcutils_reset_error();
     }
   }
 }

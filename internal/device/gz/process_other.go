@@ -9,3 +9,6 @@ func Detach(*exec.Cmd) {}
 
 // Bind does nothing, except on Linux.
 func Bind(*exec.Cmd) {}
+
+// RestoreTimerSlack does nothing, except on Linux.
+func RestoreTimerSlack() {}

@@ -60,11 +60,11 @@ type Filter struct {
 // KeepsOut reports whether it is a keep-out filter. Any other is a speed filter.
 func (f *Filter) KeepsOut() bool { return f.Type == keepOutFilter }
 
-var topicName = regexp.MustCompile(`^/?[A-Za-z_]\w{0,63}(/[A-Za-z_]\w{0,63}){0,2}$`)
+var topicName = regexp.MustCompile(`^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$`)
 
 // FollowFilters calls changed whenever a keep-out or speed filter is announced, and whenever its mask comes.
 func FollowFilters(port bus.Port, changed func(Filter)) {
-	const maxTopics = 16
+	const maxTopics, maxName = 16, 200
 
 	masks := map[string]*msgs.OccupancyGrid{} // by each topic that is subscribed to
 	var keepOut, speed FilterInfo
@@ -89,8 +89,8 @@ func FollowFilters(port bus.Port, changed func(Filter)) {
 
 		topic := msgs.MapTopic
 		topic.Name = info.FilterMaskTopic
-		if _, subscribed := masks[topic.Name]; !subscribed && len(masks) < maxTopics &&
-			topicName.MatchString(topic.Name) {
+		valid := len(topic.Name) <= maxName && topicName.MatchString(topic.Name)
+		if _, subscribed := masks[topic.Name]; !subscribed && valid && len(masks) < maxTopics {
 			masks[topic.Name] = nil
 			topic.Subscribe(port, func(mask msgs.OccupancyGrid) { onMask(topic.Name, mask) })
 		}
