@@ -10,8 +10,12 @@ import (
 
 const (
 	// As shipped, Nav2 stops 0.25 m short of a goal, and 0.25 rad short of its heading. So it is sent overshoot
-	// metres or radians too far, and its goal is cancelled as the robot gets there.
-	overshoot = 0.2
+	// metres too far, and its goal is cancelled as the robot gets there. It creeps on while it turns to a
+	// heading, so a goal that has one is put only turningOvershoot metres further.
+	overshoot, turningOvershoot = 0.35, 0.12
+
+	// Within aimRange metres of a goal, Nav2's is put in line with the robot and the centre.
+	aimRange = 1.3
 
 	// nearEnough is how near to a goal's centre Nav2 can be expected to bring the robot, in metres.
 	nearEnough = 0.08
@@ -19,24 +23,31 @@ const (
 	maxCorrections = 3
 )
 
-// finalTarget returns the pose that Nav2 is sent for the end of a journey. A goal with a heading is sent as
-// it is, for a robot that cannot turn on the spot.
+// finalTarget returns the pose that Nav2 is sent for the end of a journey.
 func (n *Node) finalTarget(j *journey) geom.Pose {
-	const lastMetres = 5 // points
+	const lastMetre = 5 // points
 
-	points, target := j.route.Points, j.goal.Target
-	if j.goal.YawTolerance > 0 && !j.intention.Via {
-		return geom.Pose{Point: target, Yaw: j.goal.Yaw}
+	from := j.route.Points[max(0, len(j.route.Points)-1-lastMetre)].Point
+	if j.aimed = n.canAim(j); j.aimed {
+		from = n.pose.Point
 	}
-	approach := target.Sub(points[max(0, len(points)-1-lastMetres)].Point)
-	return geom.Pose{Point: n.beyond(target, approach), Yaw: approach.Angle()}
+	way := j.goal.Target.Sub(from)
+	if j.goal.YawTolerance > 0 && !j.intention.Via {
+		return geom.Pose{Point: n.beyond(j.goal.Target, way, turningOvershoot), Yaw: j.goal.Yaw}
+	}
+	return geom.Pose{Point: n.beyond(j.goal.Target, way, overshoot), Yaw: way.Angle()}
 }
 
-// beyond returns a point a little past another in a direction, as far as the map has room.
-func (n *Node) beyond(p, direction geom.Point) geom.Point {
+// canAim reports whether the rest of the way is short and straight.
+func (n *Node) canAim(j *journey) bool {
+	return j.route.Points[j.index].Distance < aimRange && n.costmap.Clearance.Sees(n.pose.Point, j.goal.Target)
+}
+
+// beyond returns a point up to some metres past another in a direction, as far as the map has room.
+func (n *Node) beyond(p, direction geom.Point, metres float64) geom.Point {
 	c := n.costmap
-	room := c.Clearance.Run(p, direction.Unit(), c.Margins.MinClearance()+nearEnough, overshoot)
-	return p.Add(direction.Unit().Scale(min(room, overshoot)))
+	room := c.Clearance.Run(p, direction.Unit(), c.Margins.MinClearance()+nearEnough, metres)
+	return p.Add(direction.Unit().Scale(min(room, metres)))
 }
 
 // margin returns how far inside a goal's radius the robot must think itself, to be sure that it is.
@@ -62,11 +73,17 @@ func (n *Node) turnToGo(j *journey, share float64) float64 {
 func (n *Node) arrivedOnTheWay(j *journey) bool {
 	const facing, spare = 0.5, 0.05 // of the tolerance; m that the robot may yet roll
 
-	sure := j.goal.Radius - n.margin(j)
-	if j.intention.Via {
+	sure, distance := j.goal.Radius-n.margin(j), n.pose.Distance(j.goal.Centre())
+	receding := distance >= j.lastDistance
+	j.lastDistance = distance
+	switch {
+	case j.intention.Via:
 		return n.within(j, sure)
+	case receding:
+		return n.within(j, sure) && n.turnToGo(j, facing) == 0
+	default:
+		return n.within(j, sure-spare) && n.turnToGo(j, facing) == 0
 	}
-	return n.within(j, min(sure, max(sure-spare, nearEnough))) && n.turnToGo(j, facing) == 0
 }
 
 // finish acts on Nav2's word that the robot is there. It claims the arrival only if that is sure by the
@@ -97,20 +114,16 @@ func (n *Node) finish(j *journey) {
 // correction returns a goal that makes Nav2 move on, although the robot is within its tolerance of the true
 // one.
 func (n *Node) correction(j *journey, near bool, turn float64) geom.Pose {
-	const least = 0.35 // m from the robot, and rad from its heading
+	const overturn, leastTurn = 0.2, 0.35 // rad
 
 	target := n.pose.Pose
-	if j.goal.YawTolerance > 0 {
-		target.Yaw = j.goal.Yaw
-	}
-	if !near {
-		way := j.goal.Target.Sub(n.pose.Point)
-		target.Point = n.beyond(j.goal.Target, way)
-		if j.goal.YawTolerance == 0 {
-			target.Yaw = way.Angle()
+	if way := j.goal.Target.Sub(n.pose.Point); !near {
+		target = geom.Pose{Point: n.beyond(j.goal.Target, way, overshoot), Yaw: way.Angle()}
+		if j.goal.YawTolerance > 0 {
+			target.Yaw = j.goal.Yaw
 		}
 	} else {
-		target.Yaw = n.pose.Yaw + math.Copysign(max(math.Abs(turn)+overshoot, least), turn)
+		target.Yaw = n.pose.Yaw + math.Copysign(max(math.Abs(turn)+overturn, leastTurn), turn)
 	}
 	return target
 }

@@ -46,9 +46,10 @@ type journey struct {
 
 	leg
 	progress
-	steering    steering
-	fences      fences // it has no costmap until the first search
-	corrections int    // how often Nav2 has been sent a little further, at the goal
+	steering     steering
+	fences       fences  // it has no costmap until the first search
+	corrections  int     // how often Nav2 has been sent a little further, at the goal
+	lastDistance float64 // m from the goal's centre, in the last cycle
 }
 
 // leg is the state of following one route. It is reset with each new route.
@@ -59,6 +60,7 @@ type leg struct {
 	followed     *planner.Route // Nav2's latest plan, or nil
 	sent         int            // the point of the route that Nav2 was last sent to, or -1
 	pastDoors    bool           // the route is driven through any door that may still be shut
+	aimed        bool           // Nav2's goal is in line with the robot and the centre of the journey's
 }
 
 func (j *journey) enter(state string, now time.Duration) { j.state, j.since = state, now }

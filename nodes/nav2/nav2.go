@@ -124,7 +124,7 @@ func Start(port bus.Port, config Config) *Node {
 	n.SetAtlas(config.Atlas)
 
 	msgs.IntentionTopic.Subscribe(port, n.onIntention)
-	msgs.EstimateService.Serve(port, n.estimates.Accept)
+	msgs.EstimateService.Serve(port, n.onEstimate)
 	port.Every(msgs.Cycle, n.tick)
 	return n
 }
@@ -178,6 +178,18 @@ func (n *Node) onIntention(intention msgs.Intention) {
 	default:
 		n.begin(intention)
 	}
+}
+
+// onEstimate answers with the planner's times, at Nav2's pace.
+func (n *Node) onEstimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+	n.estimates.Accept(request, func(response msgs.EstimateResponse) {
+		for i := range response.Estimates {
+			e := &response.Estimates[i]
+			e.Direct.Time, e.Detour.Time, e.TimeToReach = n.pace*e.Direct.Time, n.pace*e.Detour.Time,
+				n.pace*e.TimeToReach
+		}
+		reply(response)
+	})
 }
 
 // tick is the control cycle.

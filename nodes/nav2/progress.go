@@ -11,7 +11,7 @@ import (
 
 const (
 	// firstPace is how long Nav2 is expected to take for a second of an estimate, until that has been learned.
-	firstPace = 1.3
+	firstPace = 1.2
 
 	// A recovery counts against a plan until recoveryLife after the last.
 	recoveryLife = 10 * time.Second

@@ -51,10 +51,10 @@ func (n *Node) report(j *journey, status *msgs.NavigatorStatus) (goodness, compe
 	here, now, memory := n.wayAhead(j), n.port.Now(), n.sightings.Memory
 	direct := n.pose.Distance(j.goal.Centre())
 	status.DistanceToGo = max(here.Distance, direct, grid.Pitch)
-	status.TimeToGo = max(here.Time, status.DistanceToGo/n.costmap.Model.Speed.Linear)
+	status.TimeToGo = n.pace * max(here.Time, status.DistanceToGo/n.costmap.Model.Speed.Linear)
 	status.Satisfaction = monitor.Satisfaction(j.goal, status.DistanceToGo, monitor.OfParticles(n.pose.sigma))
 
-	competence = j.degree(status.TimeToGo*n.pace).
+	competence = j.degree(status.TimeToGo).
 		And(monitor.Localised(monitor.OfParticles(n.pose.sigma)), monitor.Unsure).
 		Weaker(n.routes.DoorsOpen(memory, j.route, j.index, now))
 	if j.standstill.Moving() == 0 {
@@ -62,6 +62,7 @@ func (n *Node) report(j *journey, status *msgs.NavigatorStatus) (goodness, compe
 	}
 	for _, other := range j.alternatives {
 		way := other.Summary()
+		way.Time *= n.pace
 		adequacy := min(n.routes.DoorsOpen(memory, other, 0, now).Truth, way.Goodness)
 		status.Alternatives = append(status.Alternatives, msgs.Alternative{Way: way, Adequacy: adequacy})
 	}

@@ -41,7 +41,8 @@ func (n *Node) steer(j *journey) {
 	next, last := n.stage(j), len(points)-1
 	if j.sent >= 0 {
 		left := points[j.index].Distance - points[j.sent].Distance
-		if j.sent <= n.lastAllowed(j) && (next <= j.sent || left > s.length/2 && s.stage > 0) {
+		reaim := j.sent == last && !j.aimed && n.canAim(j)
+		if !reaim && j.sent <= n.lastAllowed(j) && (next <= j.sent || left > s.length/2 && s.stage > 0) {
 			return
 		}
 	}

@@ -78,7 +78,8 @@ func (f *localField) begin(g *activeGoal, at geom.Point) {
 			f.next.Lane = append(f.next.Lane, line)
 		}
 	}
-	f.next.SeedFromRoute(g.route, g.index)
+	f.next.SeedFromRoute(g.route, g.index, g.exit)
+	g.exit = f.next.Exit
 }
 
 // outdated reports whether the sensed obstacles differ from those in the field. A

@@ -97,6 +97,7 @@ type routeState struct {
 	walls       []geom.Segment // the walls that were last sensed
 	laneChanged bool           // the field has to be built again, since the lane is another
 	growing     bool           // the next field is being built
+	exit        int            // the point of the route at which the latest field ends
 	fieldAge    int            // cycles since the latest field was begun
 }
 

@@ -98,7 +98,7 @@ def test_missions_with_deadlines_round_a_keep_out_zone(graph, launch):
     factory = Factory(graph, [], {"stairs": stairs})
     with factory.nav2():
         launch(factory.file)
-        orders = [("Lab", 1, 400), ("B", 3, 90), ("A", 2, 200), ("Lab", 0, 5)]
+        orders = [("Lab", 1, 500), ("B", 3, 130), ("A", 2, 260), ("Lab", 0, 5)]
         missions = [
             graph.send(errand(place, importance=float(importance), deadline=Duration(sec=deadline)))
             for place, importance, deadline in orders

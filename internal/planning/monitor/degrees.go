@@ -36,8 +36,9 @@ func Margin(goal planner.Goal, sigma float64) float64 {
 }
 
 // OfParticles returns the sigma to allow for, under a particle filter such as AMCL whose particles have a
-// given standard deviation. They spread several times as far as their mean is out.
-func OfParticles(spread float64) float64 { return spread / 4 }
+// given standard deviation. In simulation, the mean of AMCL's was out by a fifth to a third of that, at the
+// median.
+func OfParticles(spread float64) float64 { return spread / 5 }
 
 // RadiusFor returns the least radius within which a robot with a given sigma can be sure that it is.
 func RadiusFor(sigma float64) float64 {

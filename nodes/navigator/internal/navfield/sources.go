@@ -25,7 +25,13 @@ const (
 
 // SeedFromRoute puts the field's sources, which the robot descends to, where a route leaves
 // the field after the given point. If the route ends first, it puts them at the goal.
-func (f *Field) SeedFromRoute(r *planner.Route, index int) {
+//
+// Earlier is the Exit of the last field on this route, or 0. That is kept while the field covers it. An exit
+// that moved back would call off a short cut to it, and the robot would swing between the two ways.
+func (f *Field) SeedFromRoute(r *planner.Route, index, earlier int) {
+	if earlier > index && f.Clearance.Box().Grow(-border/4).Contains(r.Points[earlier].Point) {
+		index = earlier
+	}
 	inner := f.Clearance.Box().Grow(-border)
 	for index < len(r.Points)-1 && inner.Contains(r.Points[index+1].Point) {
 		index++
