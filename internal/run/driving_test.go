@@ -272,3 +272,20 @@ func TestARotatedMapIsDrivenLikeAnyOther(t *testing.T) {
 
 	succeeds(t, s)
 }
+
+func TestTheRobotDoesNotSwingBetweenItsRouteAndAShortCut(t *testing.T) {
+	t.Parallel()
+	// The route goes round the east of a block, and then west along the edge of the local field.
+	for _, y := range []string{"6.85", "6.9", "6.95"} {
+		s := parse(t, strings.ReplaceAll(`
+site:
+  bounds: [14, 0, 26, 10]
+  walls: [[14, 0, 26, 0], [26, 0, 26, 10], [26, 10, 14, 10], [14, 10, 14, 0], [14, 3.8, 21.7, 3.8],
+    [20.1, 4.9, 21.7, 4.9], [21.7, 4.9, 21.7, 6.2], [21.7, 6.2, 19.85, 6.2], [19.85, 6.2, 19.85, 5.2],
+    [19, 3.8, 19, 6.2], [19, 6.2, 14, 6.2], [23.1, 3.8, 23.1, 6.2]]
+robots: [{model: turtlebot4, start: [21.93, 4.38, -2.4]}]
+missions: [{task: {goto: {at: [18.1, Y]}}}]
+limit: 24s`, "Y", y))
+		play(t, s, 1).expectSuccess(t)
+	}
+}

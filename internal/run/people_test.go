@@ -42,3 +42,17 @@ func TestACrowdIsGivenAsTheCauseOfDelay(t *testing.T) {
 		}
 	})
 }
+
+func TestTheRobotTakesAnotherAisleThanTheOneThatSomeonePaces(t *testing.T) {
+	t.Parallel()
+	r := play(t, parse(t, `
+site:
+  bounds: [0, 0, 7, 3]
+  walls: [[0, 0, 7, 0], [7, 0, 7, 3], [7, 3, 0, 3], [0, 3, 0, 0], [2.5, 1, 2.5, 1.3], [3.6, 1, 3.6, 1.3],
+    [4.7, 1, 4.7, 1.3]]
+robots: [{model: turtlebot4, start: [1, 0.5, 0]}]
+world: {people: [{path: [[5, 0.4], [2.8, 0.4]], speed: 1.2}]}
+missions: [{task: {goto: {at: [6.2, 0.5]}}}]
+limit: 100s`), 1)
+	r.expectSuccess(t)
+}

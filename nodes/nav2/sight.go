@@ -16,7 +16,10 @@ const sightRange = 2.4
 
 // sight is what the last costmap showed of the doors. A change counts once two costmaps in a row show it,
 // since Nav2's recoveries empty the costmap for a moment.
-type sight struct{ shut map[int]bool }
+type sight struct {
+	shut      map[int]bool
+	clearedAt time.Duration // when the costmap was last emptied for a fresh look
+}
 
 // look takes the doors and the cleared passages from a new costmap, and tells the active journey of any news.
 func (n *Node) look(now time.Duration) {
@@ -39,6 +42,10 @@ func (n *Node) look(now time.Duration) {
 		shut := n.seen.widestGap(door.Segment) < n.costmap.Margins.HalfWidth
 		n.sight.shut[i] = shut
 		switch was, known := before[i]; {
+		case !known && shut && n.seenShutBefore(i, now):
+			n.nav2.forgetObstacles() // some cells of a door stay in the costmap after it has opened
+			delete(n.sight.shut, i)
+			n.sight.clearedAt = now
 		case !known || was != shut:
 		case shut:
 			n.sightings.DoorShut(i, now, true)
@@ -51,6 +58,12 @@ func (n *Node) look(now time.Duration) {
 	if news := n.sightings.Reopen(now, isClear); news != "" && j != nil {
 		j.news = news
 	}
+}
+
+// seenShutBefore reports whether a door that looks shut may do so only from an earlier visit.
+func (n *Node) seenShutBefore(door int, now time.Duration) bool {
+	seen, known := n.sightings.Memory.Doors[door]
+	return known && now-seen > outOfSight && (now-n.sight.clearedAt).Abs() > outOfSight
 }
 
 // sees reports whether Nav2's costmap is up to date at a point.

@@ -112,6 +112,10 @@ func (n *Node) reviewPlan(j *journey, plan []geom.Point) bool {
 	j.followed, s.from = n.lattice.Trace(plan, end), n.pose.Point
 	forbidden, theirs := n.forbidden(j, j.followed), j.followed.Points[0]
 	poorer := theirs.LimitingZone() != nil && theirs.Goodness() < j.route.Points[j.index].Goodness()-slightly
+	for _, crossing := range j.followed.Doors {
+		_, shut := n.sightings.Memory.Doors[crossing.Door]
+		poorer = poorer || shut && !j.route.Crosses(crossing.Door)
+	}
 	switch {
 	case forbidden == "" && !poorer:
 	case s.stage == 0:

@@ -84,7 +84,7 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 
 	descent := n.field.descend(g, s.Pose.Point)
 	n.observeProgress(g, s.Pose.Point, descent)
-	if n.makesRoom(g) {
+	if n.goesRoundPeople(g) || n.makesRoom(g) {
 		return false
 	}
 	if g.progress.Passable() == 0 || g.progress.Advancing() == 0 {
@@ -158,6 +158,7 @@ func (n *Node) describeObstacles(s *controller.Situation) {
 			n.people = append(n.people, controller.Person(track))
 		}
 	}
+	n.footsteps.observe(n.port.Now(), n.people)
 	s.Obstacles, s.TooClose, s.People = n.points, n.tooClose, n.people
 }
 

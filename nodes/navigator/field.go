@@ -72,7 +72,7 @@ func (f *localField) begin(g *activeGoal, at geom.Point) {
 	g.fieldAge, g.laneChanged = 1, false
 	f.obstacles = append(f.obstacles[:0], f.unmapped(g, f.Window(at).Box())...)
 	f.next.Reset(at, f.obstacles)
-	f.next.Lane = f.next.Lane[:0]
+	f.next.Lane, f.next.Busy = f.next.Lane[:0], g.busy
 	for _, line := range f.lane(g) {
 		if f.next.Clearance.Box().Contains(line.From) {
 			f.next.Lane = append(f.next.Lane, line)

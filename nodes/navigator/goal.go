@@ -60,6 +60,8 @@ type activeGoal struct {
 	doorWait             time.Duration // how long the robot has waited at the next doorway
 	standsUntil          time.Duration // the robot does not give up its place to people before then
 	byPeople             bool          // the way was last blocked by people
+	busy                 planner.Busy  // the floor to keep off, once people have held the robot up
+	wentRoundAt          time.Duration // when that was last set
 	inspection           inspection
 	approaches           int // how often the robot has tried again to get nearer
 	progress             monitor.Progress
@@ -118,7 +120,7 @@ func (g *activeGoal) block(now time.Duration) {
 
 // closures returns the doors and passages that a goal's routes must avoid.
 func (n *Node) closures(g *activeGoal) *planner.Closures {
-	return n.fences.avoid(n.memory.Avoiding(n.port.Now(), g.barredSince, g.intention.Avoid))
+	return n.fences.avoid(n.memory.Avoiding(n.port.Now(), g.barredSince, g.intention.Avoid).Shun(g.busy))
 }
 
 // startGoal makes an intention the active goal, and starts planning for it.

@@ -21,6 +21,7 @@
 //	drive.go         following a route, and noticing that it is blocked
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
 //	courtesy.go      keeping to a side, waiting at doorways, and slowing for blind corners
+//	busy_ways.go     going round floor that people keep busy
 //	waiting.go       waiting out of the way
 //	field.go         when to rebuild the navigation field round the robot
 //	arrival.go       the last turn at a goal, and the claim to have arrived
@@ -146,6 +147,7 @@ type Node struct {
 	inquiry       inquiry
 	fences        fences
 	hazards       hazards
+	footsteps     footsteps
 	manoeuvres    manoeuvres
 	sightings     *sightings.Log
 	routes        monitor.Routes

@@ -141,7 +141,7 @@ func TestTheDeliberatorTellsTheFactoryStoryOverNav2(t *testing.T) {
 	msgs.MissionAction.Client(r.port)(s.Missions[0].MissionGoal, func(msgs.MissionFeedback) {},
 		func(ended msgs.MissionResult) { result = ended })
 	r.pass(5 * time.Minute)
-	if got := strings.Join(goals, " "); got != "A B A Lab" || !result.Succeeded() || !r.crossed(1) ||
+	if got := strings.Join(goals, " "); got != "A B A Lab" || !result.Succeeded() || !r.crossed(0) || !r.crossed(1) ||
 		r.truth.Distance(geom.Point{X: 2.2, Y: 10.5}) > 0.3 {
 		t.Errorf("it goes to %s, and ends at %v with %+v", got, r.truth, result)
 	}

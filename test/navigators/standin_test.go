@@ -20,8 +20,8 @@ const (
 )
 
 // standIn does what Jazzy's Nav2 was seen to do. It knows the walls and no zone, sees 2.5 m, and remembers
-// what it has seen. It plans each second, stops short by its tolerance, and gives up after its recoveries. A
-// new goal aborts the last with no error code.
+// what it has seen. A few cells of what has gone stay until it is cleared. It plans each second, stops short
+// by its tolerance, and gives up after its recoveries. A new goal aborts the last with no error code.
 type standIn struct {
 	port          bus.Port
 	s             *scenario.Scenario
@@ -105,9 +105,10 @@ func (n *standIn) look() (m msgs.OccupancyGrid) {
 	m.Data = make([]int8, len(n.seen))
 	for i := range n.seen {
 		if at := n.point(i); n.pose.Distance(at) < 2.5 {
-			n.seen[i] = solid[i] || slices.ContainsFunc(n.s.World.Obstacles, func(o scenario.Obstacle) bool {
-				return o.Overlaps(n.s.Robot.Model.Body, geom.Pose{Point: at})
-			})
+			n.seen[i] = solid[i] || n.seen[i] && i/n.width%2 == 0 && n.pose.Distance(at) > 1.5 ||
+				slices.ContainsFunc(n.s.World.Obstacles, func(o scenario.Obstacle) bool {
+					return o.Overlaps(n.s.Robot.Model.Body, geom.Pose{Point: at})
+				})
 		}
 		if n.seen[i] || n.walls[i] {
 			m.Data[i] = 100

@@ -91,6 +91,7 @@ def test_the_factory_story(graph, launch):
     print(factory.goals(), factory.at("Lab"))
     assert result.status == "achieved", result.reason
     assert factory.goals() == ["A", "B", "A", "Lab"] and factory.at("Lab") < 0.3
+    assert any(distance(p.pose, 11, 5.6) < 0.4 for p in factory.truth), "it does not leave by the main door"
 
 
 def test_missions_with_deadlines_round_a_keep_out_zone(graph, launch):

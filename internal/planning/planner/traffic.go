@@ -84,9 +84,14 @@ func (s *TrafficPlanner) Work(budget *Budget) (_ *Route, done bool) {
 	return l.newRoute(search.from, search.trail(s.best), goal, search.closures), true
 }
 
-// WithToll returns the closures with a toll on each metre through a point. An infinite toll bars the point.
+// WithToll returns the closures with a further toll on each metre through a point. An infinite toll bars the
+// point.
 func (c Closures) WithToll(toll func(geom.Point) float64) *Closures {
+	before := c.toll
 	c.toll = toll
+	if before != nil {
+		c.toll = func(p geom.Point) float64 { return before(p) + toll(p) }
+	}
 	return &c
 }
 

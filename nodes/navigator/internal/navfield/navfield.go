@@ -9,6 +9,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/planning/staticmap"
 )
 
@@ -47,6 +48,9 @@ type Field struct {
 
 	// Lane holds the lines that the robot had best keep to, if any. Set it before the field grows.
 	Lane []geom.Segment
+
+	// Busy is the floor that the robot had best keep off. Set it before the field grows.
+	Busy planner.Busy
 
 	// Exit is the index of the last point of its route that the field covers.
 	Exit int
@@ -214,7 +218,7 @@ func (f *Field) evaluate(i int) {
 	case c.tight:
 		c.effort = float32(squeezeEffort * margins.Effort(clearance) / traversability)
 	default:
-		c.effort = float32((margins.Effort(clearance) + f.offLane(at.Centre())) / traversability)
+		c.effort = float32((margins.Effort(clearance) + f.offLane(at.Centre()) + f.Busy.At(at.Centre())) / traversability)
 	}
 }
 
