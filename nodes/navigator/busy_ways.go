@@ -53,7 +53,8 @@ func (n *Node) goesRoundPeople(g *activeGoal) bool {
 	if now-g.wentRoundAt > 2*footstepLife {
 		g.busy = planner.Busy{}
 	}
-	if g.aside.going || !g.progress.Waiting() || g.progress.Delay() < heldFor || now-g.wentRoundAt < 2*heldFor ||
+	if g.aside.going || !g.progress.Waiting() || g.progress.Delay() < heldFor ||
+		now-g.wentRoundAt < 2*heldFor ||
 		len(n.footsteps) == 0 {
 		return false
 	}
