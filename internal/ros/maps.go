@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -26,6 +27,8 @@ type mapFollower struct {
 	pending bool   // heard has changed since it was last prepared
 	busy    bool
 	current *site.Site
+	filters int    // how many times a filter has been heard
+	applied int    // that count, when the site in use was prepared
 	fault   string // why the latest are not used
 }
 
@@ -52,6 +55,7 @@ func followMaps(n *node, build func(*site.Site) (use func())) *mapFollower {
 				f.heard.speed = &filter
 			}
 			f.pending = true
+			f.filters++
 			f.prepare()
 		})
 	}
@@ -60,17 +64,17 @@ func followMaps(n *node, build func(*site.Site) (use func())) *mapFollower {
 
 // hold says why the robot may not drive: a filter has been announced, and is not in force.
 func (f *mapFollower) hold() string {
-	if f.heard.keepOut != nil || f.heard.speed != nil {
-		return f.fault
+	if f.applied == f.filters {
+		return ""
 	}
-	return ""
+	return cmp.Or(f.fault, "a filter's mask is being prepared")
 }
 
 func (f *mapFollower) prepare() {
 	if f.busy || !f.pending {
 		return
 	}
-	heard, current := f.heard, f.current
+	heard, current, filters := f.heard, f.current, f.filters
 	f.pending, f.busy = false, true
 
 	go func() {
@@ -85,8 +89,10 @@ func (f *mapFollower) prepare() {
 			if err != nil {
 				f.fault = err.Error()
 				f.Log().Warn(f.fault)
-			} else if use != nil {
-				f.current = s
+			} else {
+				f.current, f.applied = s, filters
+			}
+			if use != nil {
 				use()
 			}
 			f.prepare()

@@ -16,15 +16,22 @@ const (
 	// Nav2 gives feedback a hundred times a second. It is taken to be down after maxSilence without any.
 	maxSilence = 3 * time.Second
 
-	// A goal that ends within refusalTime, with no error code and far from its pose, was not taken up. The
-	// next is sent after refusalPause, and the robot counts as halted after maxRefusals in a row.
+	// A goal that ends far from its pose with no error code and no recovery was refused, replaced or cancelled
+	// by another. The next is sent after refusalPause. The robot counts as halted after maxRefusals in a row,
+	// and until a goal has lasted refusalTime.
 	refusalTime, refusalPause = 1500 * time.Millisecond, 500 * time.Millisecond
 	maxRefusals               = 3
 
 	// looseTolerance is the furthest from a goal that Nav2 is expected to end a plan, or to stop, in metres.
 	// Its planners' tolerance is 0.5 m, and its goal checker's 0.25 m, as shipped.
 	looseTolerance = 0.8
+
+	// A plan of over longestPlan metres is ignored.
+	longestPlan = 10_000
 )
+
+// transformCodes are the errors of a controller, a planner and a navigator that lack a transform.
+var transformCodes = []uint16{102, 202, 9002}
 
 // client sends Nav2 its goals.
 type client struct {
@@ -35,11 +42,13 @@ type client struct {
 	latest *request   // nil once it has been cancelled, or its outcome taken
 	open   []*request // those that have neither ended nor been cancelled
 
-	// heard is set once any plan has come on the topic. Unheard is set if Nav2 has driven before then.
-	heard, unheard bool
+	// planned is set once feedback has shown that Nav2 has a plan, and heard once any has come on the topic.
+	// Unheard is set if Nav2 has driven by a plan before then.
+	planned, heard, unheard bool
 
-	refusals  int
-	refusedAt time.Duration
+	lacksTransform bool // the last goal that was not taken up ended for want of one
+	refusals       int
+	refusedAt      time.Duration
 }
 
 // request is one goal of navigate_to_pose.
@@ -99,6 +108,7 @@ func (c *client) onFeedback(r *request, feedback nav2msgs.Feedback) {
 		r.recoveries += int(max(0, feedback.NumberOfRecoveries-r.counted))
 	}
 	r.heardAt, r.counted = c.port.Now(), feedback.NumberOfRecoveries
+	c.planned = c.planned || feedback.DistanceRemaining > 0
 	if r == c.latest && r.heardAt-r.sentAt > refusalTime {
 		c.refusals = 0
 	}
@@ -110,13 +120,12 @@ func (c *client) onPlan(path msgs.Path) {
 	if c.latest == nil || len(path.Poses) == 0 || tf.Name(path.Header.FrameID) != msgs.MapFrame {
 		return
 	}
-	points := make([]geom.Point, len(path.Poses))
+	points, length := make([]geom.Point, len(path.Poses)), 0.0
 	for i, pose := range path.Poses {
-		if points[i] = geom.NewPose(pose.Pose.Planar()).Point; !geom.Finite(points[i].X, points[i].Y) {
-			return
-		}
+		points[i] = geom.NewPose(pose.Pose.Planar()).Point
+		length += points[i].Distance(points[max(i-1, 0)])
 	}
-	if points[len(points)-1].Distance(c.latest.target.Point) < looseTolerance {
+	if length < longestPlan && points[len(points)-1].Distance(c.latest.target.Point) < looseTolerance {
 		c.latest.plan = points
 	}
 }
@@ -143,13 +152,13 @@ func (c *client) poll(at geom.Point) (outcome, nav2msgs.Result) {
 
 	c.cancel()
 	switch {
-	case r.result == nil:
-		c.refusals, c.refusedAt = maxRefusals, now
+	case r.result == nil || slices.Contains(transformCodes, r.result.ErrorCode):
+		c.refusals, c.refusedAt, c.lacksTransform = maxRefusals, now, r.result != nil
 	case r.result.ErrorCode == 0 && r.counted >= 0 && at.Distance(r.target.Point) < looseTolerance:
 		c.refusals = 0
 		return reached, *r.result
-	case r.result.ErrorCode == 0 && (now-r.sentAt < refusalTime || r.counted < 0):
-		c.refusals, c.refusedAt = c.refusals+1, now
+	case r.result.ErrorCode == 0 && r.counted <= 0:
+		c.refusals, c.refusedAt, c.lacksTransform = c.refusals+1, now, false
 	default:
 		c.refusals = 0
 		return failed, *r.result
@@ -173,6 +182,9 @@ func (c *client) trouble() monitor.Trouble {
 	if c.refusals < maxRefusals {
 		return monitor.Trouble{}
 	}
+	if c.lacksTransform {
+		return monitor.Input("Nav2 lacks a transform")
+	}
 	return monitor.Trouble{
 		Cause: msgs.CauseInput, Reason: "Nav2 does not take goals on navigate_to_pose",
 		Remedy: "start and activate Nav2, and stop its other clients",
@@ -188,9 +200,6 @@ func failure(result nav2msgs.Result) monitor.Trouble {
 	case 104, 105, 106:
 		trouble = monitor.Stuck
 		trouble.Reason = "Nav2's controller makes no headway"
-	case 102, 202, 9002:
-		trouble.Cause, trouble.Reason, trouble.Remedy = msgs.CauseInput, "Nav2 lacks a transform",
-			"see Nav2's log"
 	case 203, 204:
 		trouble.Cause, trouble.Reason = msgs.CauseMap, "the robot or its goal is off Nav2's map"
 		trouble.Remedy = "give Nav2 and the site the same map"

@@ -52,13 +52,14 @@ func (f *fences) crossedBy(r *planner.Route) bool {
 	return slices.ContainsFunc(r.Points, func(w planner.Waypoint) bool { return f.room(w.Point) < need })
 }
 
-// inTheWay reports whether the straight way between two points passes a keep-out zone much nearer than either
-// is to one, or leads over poorer floor than either is on.
-func (f *fences) inTheWay(from, to geom.Point) bool {
+// inTheWay reports whether the straight way from the robot to a point passes a keep-out zone much nearer than
+// either is to one. It also reports whether the way has poorer floor than that point, and than the robot's
+// route has beside the robot.
+func (f *fences) inTheWay(from, beside, to geom.Point) bool {
 	need := min(f.costmap.Margins.Reach+staticmap.ComfortableGap/2, f.room(from), f.room(to)) - grid.Pitch
 	floor := func(p geom.Point) float64 { return f.costmap.Traversability(grid.CellAt(p)) }
 	for p := range (geom.Segment{From: from, To: to}).Points(2 * grid.Pitch) {
-		if f.room(p) < need || floor(p) < min(floor(from), floor(to)) {
+		if f.room(p) < need || floor(p) < min(floor(beside), floor(to)) {
 			return true
 		}
 	}

@@ -73,7 +73,7 @@ func (n *Node) begin(intention msgs.Intention) {
 		intention: intention, renewed: now, goal: n.lattice.Goal(place), barredSince: now - sightings.Life,
 		state: msgs.StatePlanning, since: now, malformed: err != nil,
 	}
-	n.active = j
+	n.active, n.nav2.unheard = j, false
 	if err != nil {
 		n.port.Log().Warn("refused an intention", zap.Error(err))
 		n.block(j, msgs.StateUnreachable, monitor.Malformed(err))

@@ -17,9 +17,9 @@ const (
 	// doorStop is how far before a door that may still be shut Nav2 is sent to look at it, in metres.
 	doorStop = 1.2
 
-	// unwatched is how far Nav2 may drive with no plan that this node has heard, in metres, where some ways
-	// are forbidden. Its recoveries back up by 0.3 m.
-	unwatched = 0.6
+	// Where some ways are forbidden, Nav2 may drive with no plan that this node has heard for replanTime
+	// seconds and unwatched metres more. It plans once a second, and its recoveries back up by 0.3 m.
+	replanTime, unwatched = 2.0, 0.3
 )
 
 // steering is how closely Nav2 is held to Milou's route. Nav2 knows neither the site's zones nor the doors to
@@ -72,8 +72,8 @@ func (n *Node) stage(j *journey) int {
 	end := min(j.index, last)
 	for ; end < last; end++ {
 		length := points[j.index].Distance - points[end].Distance
-		if length >= j.steering.stage || length >= shortestStage &&
-			j.fences.inTheWay(n.pose.Point, points[end+1].Point) {
+		if length >= j.steering.stage ||
+			length >= shortestStage && j.fences.inTheWay(n.pose.Point, points[j.index].Point, points[end+1].Point) {
 			break
 		}
 	}
@@ -99,9 +99,10 @@ func (n *Node) reviewPlan(j *journey, plan []geom.Point) bool {
 
 	s := &j.steering
 	if plan == nil {
-		if n.pose.Distance(s.from) > unwatched && j.followed == nil &&
+		allowed := unwatched + replanTime*n.costmap.Model.Speed.Linear
+		if n.pose.Distance(s.from) > allowed && j.followed == nil &&
 			(len(j.intention.Avoid) > 0 || n.costmap.FenceClearance != nil) {
-			n.nav2.unheard = !n.nav2.heard
+			n.nav2.unheard = !n.nav2.heard && n.nav2.planned
 			n.block(j, msgs.StateBlocked, recovering)
 			return false
 		}
@@ -115,6 +116,9 @@ func (n *Node) reviewPlan(j *journey, plan []geom.Point) bool {
 	for _, crossing := range j.followed.Doors {
 		_, shut := n.sightings.Memory.Doors[crossing.Door]
 		poorer = poorer || shut && !j.route.Crosses(crossing.Door)
+	}
+	if forbidden != "" {
+		n.nav2.cancel() // Nav2 would follow this plan for up to a second under a new goal
 	}
 	switch {
 	case forbidden == "" && !poorer:

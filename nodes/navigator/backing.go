@@ -2,6 +2,7 @@ package navigator
 
 import (
 	"math"
+	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/planning/monitor"
@@ -19,12 +20,26 @@ func (n *Node) beginBacking(g *activeGoal) {
 	pose := n.sensors.pose()
 	at := pose.ToLocal(g.goal.Centre())
 	if g.goal.YawTolerance == 0 || math.Abs(geom.Wrap(g.goal.Yaw-pose.Yaw)) > askew ||
-		math.Abs(at.Y) > aside || -at.X < shortest || -at.X > msgs.MaxBackUp {
+		math.Abs(at.Y) > aside || -at.X < shortest || -at.X > msgs.MaxBackUp+aside ||
+		!n.mayBackThrough(g, pose.Point, g.goal.Centre()) {
 		return
 	}
 	if path := manoeuvre.StraightBack(pose, -at.X, n.manoeuvres.mayReverse); path != nil {
 		g.state, g.arrival = msgs.StateDriving, arrival{begun: true, backing: path}
 	}
+}
+
+// mayBackThrough reports whether the straight way between two points leads through no wall, no keep-out zone,
+// and no door that is shut or to be avoided.
+func (n *Node) mayBackThrough(g *activeGoal, from, to geom.Point) bool {
+	for i, door := range n.costmap.Site.Doors {
+		_, shut := n.memory.Doors[i]
+		if (shut || slices.Contains(g.intention.Avoid, door.Name)) &&
+			door.Gap(geom.Segment{From: from, To: to}) == 0 {
+			return false
+		}
+	}
+	return n.costmap.Clearance.Sees(from, to)
 }
 
 // back does a cycle of reversing. Once that is over, the goal is pursued as any other.

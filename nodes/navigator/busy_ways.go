@@ -45,7 +45,7 @@ func (f *footsteps) observe(now time.Duration, people []controller.Person) {
 }
 
 // goesRoundPeople starts the search for a quieter way, if people have held the robot up. It reports whether
-// it has.
+// it has. A sonar cannot tell well enough where people are.
 func (n *Node) goesRoundPeople(g *activeGoal) bool {
 	const shoulders = 0.3 // m from a person's centre
 
@@ -55,7 +55,7 @@ func (n *Node) goesRoundPeople(g *activeGoal) bool {
 	}
 	if g.aside.going || !g.progress.Waiting() || g.progress.Delay() < heldFor ||
 		now-g.wentRoundAt < 2*heldFor ||
-		len(n.footsteps) == 0 {
+		len(n.footsteps) == 0 || n.costmap.Model.Lidar == nil {
 		return false
 	}
 

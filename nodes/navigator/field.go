@@ -108,5 +108,10 @@ func (n *Node) unmapped(g *activeGoal, box geom.Box) []geom.Point {
 			n.points = slices.AppendSeq(n.points, n.costmap.Site.Doors[door].Points(grid.Pitch))
 		}
 	}
+	for _, door := range n.costmap.Site.Doors {
+		if slices.Contains(g.intention.Avoid, door.Name) {
+			n.points = slices.AppendSeq(n.points, door.Points(grid.Pitch))
+		}
+	}
 	return n.points
 }

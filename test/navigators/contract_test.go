@@ -159,3 +159,16 @@ func TestItStopsSoonAfterAPointToPassUnlessTheNextFollows(t *testing.T) {
 		r.arrives(8, 1)
 	})
 }
+
+func TestItDoesNotReverseThroughADoorThatItIsToAvoid(t *testing.T) {
+	for name, start := range navigators {
+		beyond := strings.Replace(rooms, "turtlebot4, start: [1, 1, 0]",
+			"turtlebot3_burger, start: [5.8, 1.05, 0]", 1)
+		r := newRig(t, parse(t, beyond), start)
+		r.intend(msgs.Intention{Goal: msgs.Place{X: 4.2, Y: 1.05, YawTolerance: 0.25}, Avoid: []string{"south"}})
+		r.arrives(4.2, 1.05)
+		if r.crossed(south) {
+			t.Errorf("%s: it took the south door", name)
+		}
+	}
+}

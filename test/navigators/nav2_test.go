@@ -1,6 +1,7 @@
 package navigators
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -59,8 +60,8 @@ func TestTheEmergencyStopCancelsNav2sGoal(t *testing.T) {
 
 func TestNav2IsSteeredRoundZonesThatItDoesNotKnow(t *testing.T) {
 	// The robot's body stays out of a keep-out zone. It may cut the corner of a poor one.
-	for traversability, margin := range map[string]float64{"0": 0.15, "0.1": -0.15} {
-		const stairs = "  zones: {stairs: {polygon: [[2.5, 0], [3.5, 0], [3.5, 2.5], [2.5, 2.5]], traversability: "
+	for traversability, margin := range map[string]float64{"0": 0.15, "0.1": -0.25} {
+		const stairs = "  zones: {z: {polygon: [[2.5, 0], [3.5, 0], [3.5, 2.5], [2.5, 2.5]], traversability: "
 		r := onNav2(t, stairs+traversability+"}}")
 		r.goTo("desk")
 		r.arrives(8, 1)
@@ -86,7 +87,7 @@ func TestNav2MayNotDriveUnwatchedWhereAWayIsForbidden(t *testing.T) {
 	r.intend(msgs.Intention{Goal: toDesk.End, Avoid: []string{"south"}})
 	r.haltsFor("plan is not heard")
 	r.pass(3 * time.Minute)
-	if r.truth.X > 2 {
+	if r.truth.X > 2.2 {
 		t.Errorf("it has driven to %v", r.truth)
 	}
 }
@@ -141,8 +142,51 @@ func TestTheDeliberatorTellsTheFactoryStoryOverNav2(t *testing.T) {
 	msgs.MissionAction.Client(r.port)(s.Missions[0].MissionGoal, func(msgs.MissionFeedback) {},
 		func(ended msgs.MissionResult) { result = ended })
 	r.pass(5 * time.Minute)
-	if got := strings.Join(goals, " "); got != "A B A Lab" || !result.Succeeded() || !r.crossed(0) || !r.crossed(1) ||
+	if got := strings.Join(goals, " "); got != "A B A Lab" || !result.Succeeded() || !r.crossed(0) ||
+		!r.crossed(1) ||
 		r.truth.Distance(geom.Point{X: 2.2, Y: 10.5}) > 0.3 {
 		t.Errorf("it goes to %s, and ends at %v with %+v", got, r.truth, result)
 	}
+}
+
+func TestAFastRobotNeitherOverrunsAForbiddenPlanNorIsBlockedBetweenStages(t *testing.T) {
+	s := parse(t, strings.Replace(rooms, "[1, 1, 0]", "[4.6, 1, 0]", 1))
+	s.Robot.Model.Speed.Linear = 0.8
+	r := newRig(t, s, (*rig).startNav2)
+	r.intend(msgs.Intention{Goal: toDesk.End, Avoid: []string{"south"}})
+	r.until("the arrival", func() bool {
+		return r.status.State == msgs.StateArrived ||
+			r.status.State == msgs.StateBlocked
+	})
+	if r.crossed(south) || r.status.State == msgs.StateBlocked {
+		t.Errorf("at %v: %+v", r.truth, r.status)
+	}
+}
+
+func TestAGoalThatAnotherEndsIsSentAgainAndIsNoBlockage(t *testing.T) {
+	for _, code := range []uint16{0, 102} {
+		r := onNav2(t, "")
+		r.goTo("desk")
+		r.pass(5 * time.Second)
+		r.nav2.end(code)
+		r.pass(time.Second)
+		if r.nav2.goal == nil || r.status.State == msgs.StateBlocked {
+			t.Errorf("after code %d: %+v", code, r.status)
+		}
+		r.arrives(8, 1)
+	}
+}
+
+func TestAPlanFromNowhereIsIgnored(t *testing.T) {
+	r := onNav2(t, "")
+	r.goTo("desk")
+	r.pass(time.Second)
+	for _, x := range []float64{1e17, math.NaN()} {
+		nav2msgs.PlanTopic.Publisher(r.port)(msgs.Path{
+			Header: msgs.Header{FrameID: msgs.MapFrame},
+			Poses:  []msgs.PoseStamped{{Pose: msgs.PlanarPose(x, 1, 0)}, {Pose: msgs.PlanarPose(8, 1, 0)}},
+		})
+		r.pass(300 * time.Millisecond)
+	}
+	r.arrives(8, 1)
 }

@@ -21,7 +21,8 @@ const (
 
 // standIn does what Jazzy's Nav2 was seen to do. It knows the walls and no zone, sees 2.5 m, and remembers
 // what it has seen. A few cells of what has gone stay until it is cleared. It plans each second, stops short
-// by its tolerance, and gives up after its recoveries. A new goal aborts the last with no error code.
+// by its tolerance, and gives up after its recoveries. A new goal aborts the last with no error code, and
+// keeps its path until the next plan is due.
 type standIn struct {
 	port          bus.Port
 	s             *scenario.Scenario
@@ -123,8 +124,12 @@ func (n *standIn) accept(goal nav2msgs.Goal, report func(nav2msgs.Feedback),
 		finish(nav2msgs.Result{})
 		return func() {}
 	}
+	last := n.goal
 	n.end(0)
 	g := &standInGoal{Pose: geom.NewPose(goal.Pose.Pose.Planar()), report: report, finish: finish}
+	if last != nil {
+		g.cycles, g.path = last.cycles, last.path
+	}
 	n.goal = g
 	return func() {
 		if n.goal == g {
@@ -150,7 +155,8 @@ func (n *standIn) drive() {
 	if g.cycles++; g.cycles%10 == 1 {
 		g.path = n.plan(g.Point)
 	}
-	g.report(nav2msgs.Feedback{NumberOfRecoveries: int16(g.failing / 30)})
+	g.report(nav2msgs.Feedback{NumberOfRecoveries: int16(g.failing / 30),
+		DistanceRemaining: float32(len(g.path)) * cell})
 
 	g.inPlace = g.inPlace || n.pose.Distance(g.Point) < tolerance
 	switch turn := geom.Wrap(g.Yaw - n.pose.Yaw); {

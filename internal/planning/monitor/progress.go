@@ -32,6 +32,10 @@ const (
 	lidarPinchTime = time.Second
 	sonarPinchTime = 3 * time.Second
 	closeLook      = 0.3
+
+	// A robot can swing between two gaps that each seem the wider from the other. It gives both up once every
+	// way has looked too tight for probingTime in all, with no headway.
+	probingTime = 15 * time.Second
 )
 
 // Progress is the progress checker: it watches for a robot that is stuck, circling or blocked on a route.
@@ -48,6 +52,7 @@ type Progress struct {
 	escapeEnd time.Duration
 	waitedAt  time.Duration // when the robot last waited for people
 	pinched   time.Duration // grows while a pinch point is in sight, and shrinks while none is
+	probed    time.Duration // for how long there has been a pinch point, since the last headway
 }
 
 // NewProgress returns a checker that starts now.
@@ -67,7 +72,9 @@ func NewProgress(model *robot.Model, now time.Duration) Progress {
 }
 
 // Rerouted carries on checking along a new route. A new route makes the robot no less stuck.
-func (p *Progress) Rerouted(now time.Duration) { p.now, p.best, p.pinched = now, math.Inf(1), 0 }
+func (p *Progress) Rerouted(now time.Duration) {
+	p.now, p.best, p.pinched, p.probed = now, math.Inf(1), 0, 0
+}
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
@@ -80,7 +87,10 @@ func (p *Progress) Observe(at geom.Point, toGo, pinch float64, sensed bool) {
 		p.spot, p.movedAt = at, p.now
 	}
 	if toGo < p.best-headway {
-		p.best, p.gainedAt, p.escapes = toGo, p.now, 0
+		p.best, p.gainedAt, p.escapes, p.probed = toGo, p.now, 0, 0
+	}
+	if geom.Finite(pinch) && !p.hasLidar && !p.Waiting() {
+		p.probed += msgs.Cycle
 	}
 	if p.now-p.movedAt > p.stuckAfter {
 		p.escapes++
@@ -141,7 +151,8 @@ func (p *Progress) Delay() time.Duration { return p.now - p.gainedAt }
 
 // Passable is the truth that the way ahead is not blocked.
 func (p *Progress) Passable() float64 {
-	return fuzzy.Falling(p.pinched.Seconds(), 0, p.pinchAfter.Seconds())
+	return fuzzy.And(fuzzy.Falling(p.pinched.Seconds(), 0, p.pinchAfter.Seconds()),
+		fuzzy.Falling(p.probed.Seconds(), probingTime.Seconds()/2, probingTime.Seconds()))
 }
 
 // Advancing is the truth that the robot is making progress. It falls with each escape that

@@ -27,7 +27,7 @@ type Closures struct {
 
 	disc geom.Circle // a disc that is barred, unless it has no radius
 
-	toll func(geom.Point) float64 // the cost that robots, people and doubt add to a metre at a point; it may be nil
+	toll func(geom.Point) float64 // what robots, people and doubt add to a metre at a point; it may be nil
 
 	// delays are the seconds that experience adds to each metre, by node. They are nil if it adds none.
 	delays []float32

@@ -19,6 +19,7 @@ package localise
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -69,8 +70,9 @@ const mapSigma = 0.04
 // A lidar sees so much more that its keyframes are lidarKeyframes times as far apart.
 const keyframeDistance, keyframePause, lidarKeyframes = 0.1, 500 * time.Millisecond, 2.5
 
-// A lidar's silence shows that nothing is within maxSilence metres. A sonar counts up to maxEcho metres.
-const maxSilence, maxEcho = 6.0, 4.0
+// A lidar is relied on to see what is within maxSilence metres, and even what is dark within darkRange. A
+// sonar counts up to maxEcho metres.
+const maxSilence, darkRange, maxEcho = 6.0, 1.9, 4.0
 
 // Belief is where the robot may be.
 type Belief struct {
@@ -275,12 +277,12 @@ func (b *Belief) skipsScan() bool {
 	return false
 }
 
-// addScan puts the beams of a scan on the trail. A ray with no return says nothing, since what it met may be
-// dark.
+// addScan puts the beams of a scan on the trail. A ray with no return may have met something dark, so it
+// shows only that nothing is near and square on. It counts only in a run of such rays.
 func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 	ray, turn := geom.Direction(sensor.Yaw+float64(scan.AngleMin)), geom.Direction(float64(scan.AngleIncrement))
 
-	var last geom.Point
+	var last, lastSilent geom.Point
 	var behind overshoot
 	blind := b.scanMatch.unmeasured()
 	for i, reading := range scan.Ranges {
@@ -295,10 +297,25 @@ func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 				behind.add(b.m.Structure, &next)
 			}
 		}
+
+		next.length, next.silent = min(darkRange, float64(scan.RangeMax)), true
+		if !scan.Returns(i) && next.end().Distance(lastSilent) > 2*patchSide && silentAround(&scan, i) {
+			lastSilent = next.end()
+			b.addBeam(next)
+		}
 	}
 	if b.peakSigma > fitSlack/2 || !b.trustsOdometry() { // or else the wall was furniture, and is gone
 		behind.widen(b.Leader())
 	}
+}
+
+// silentAround reports whether no ray within a few degrees of one has a return, or is masked.
+func silentAround(scan *msgs.LaserScan, ray int) bool {
+	const halfRun = 0.12 // rad
+
+	side := int(halfRun/float64(scan.AngleIncrement)) + 1
+	run := scan.Ranges[max(ray-side, 0):min(ray+side+1, len(scan.Ranges))]
+	return !slices.ContainsFunc(run, func(reading float32) bool { return !(reading >= scan.RangeMax) })
 }
 
 // Echo takes in a valid reading of one sonar, as Scan does a scan.

@@ -191,13 +191,14 @@ func crossing(m *structure.Map, b *beam) (toWall float64, passes bool) {
 	const (
 		aside, short = 0.15, 0.35 // m
 		maxSlant     = 1.0        // m along the beam between the meetings of its two sides
-		surelyHeard  = 0.9        // the cosine of 26°; a sonar may miss a surface that is more oblique
+		surelyHeard  = 0.9        // the cosine of 26°; a surface that is more oblique may give no return
 	)
 
 	side, length := b.ray.Left().Scale(aside), b.length*(1-fitShare)-short
 	wall, furniture := m.Follow(b.from.Add(side), b.ray, length)
 	sensed := func(met structure.Meeting) bool {
-		return met.Range < length && (b.halfCone == 0 || math.Abs(met.Normal().Dot(b.ray)) >= surelyHeard)
+		return met.Range < length && (b.halfCone == 0 && !b.silent ||
+			math.Abs(met.Normal().Dot(b.ray)) >= surelyHeard)
 	}
 	otherSide := func(met structure.Meeting) (wall, furniture structure.Meeting) {
 		first := max(0, met.Range-maxSlant)

@@ -218,7 +218,8 @@ func (f *Field) evaluate(i int) {
 	case c.tight:
 		c.effort = float32(squeezeEffort * margins.Effort(clearance) / traversability)
 	default:
-		c.effort = float32((margins.Effort(clearance) + f.offLane(at.Centre()) + f.Busy.At(at.Centre())) / traversability)
+		c.effort = float32((margins.Effort(clearance) + f.offLane(at.Centre()) +
+			f.Busy.At(at.Centre())) / traversability)
 	}
 }
 
