@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import PoseStamped, Twist
 from milou_msgs.msg import Intention, WorldEvent
 
+import office
 from harness import LATCHED, distance, errand, goto, until
 from nav2_stack import nav2
 
@@ -143,3 +145,36 @@ def test_milou_drives_by_amcl(graph):
             print(place, factory.at(place))
             assert result.status == "achieved" and factory.at(place) < 0.3, result.reason
     assert "stale" not in (graph.folder / "milou.log").read_text()
+
+
+COMMANDER = """
+import rclpy
+from nav2_simple_commander.robot_navigator import BasicNavigator, TaskResult
+from harness import pose_at
+
+def succeeds(_):
+    while not navigator.isTaskComplete():
+        pass
+    assert navigator.getResult() == TaskResult.SUCCEEDED
+
+rclpy.init()
+navigator = BasicNavigator()
+navigator.setInitialPose(pose_at(1, 1))
+navigator.waitUntilNav2Active()
+assert navigator.getPath(pose_at(1, 1), pose_at(6, 4)).poses
+assert navigator.getPathThroughPoses(pose_at(1, 1), [pose_at(6, 4), pose_at(1, 3)]).poses
+succeeds(navigator.goToPose(pose_at(2, 1)))
+succeeds(navigator.backup())
+succeeds(navigator.goThroughPoses([pose_at(1, 3), pose_at(2, 3)]))
+succeeds(navigator.followWaypoints([pose_at(3.5, 3), pose_at(3.5, 2)]))
+succeeds(navigator.spin())
+navigator.clearAllCostmaps()
+"""
+
+
+def test_the_simple_commander_drives_milou(graph):
+    (graph.folder / "site.yaml").write_text(office.site())
+    graph.start(site=graph.folder / "site.yaml", robot="turtlebot3_burger", start=[1.0, 1.0, 0.0])
+    subprocess.run(
+        [sys.executable, "-c", COMMANDER], env=graph.env, cwd=Path(__file__).parent, check=True, timeout=90
+    )
