@@ -83,13 +83,19 @@ STACKS = {
 }
 
 
+def send(graph, request):
+    """Return a goal, and when it was sent. It is sent again if its acceptance is lost, as Nav2's has been."""
+    with contextlib.suppress(AssertionError):
+        began = time.monotonic()
+        return graph.send(request, "navigate_to_pose", NavigateToPose), began
+    began = time.monotonic()
+    return graph.send(request, "navigate_to_pose", NavigateToPose), began
+
+
 def drive(graph, scenario, truth, run):
     for step in scenario["missions"][0]["task"]["sequence"]:
         at, yaw = step["goto"]["at"], step["goto"]["yaw"]
-        began = time.monotonic()
-        goal = graph.send(
-            NavigateToPose.Goal(pose=facing(pose_at(*at), yaw)), "navigate_to_pose", NavigateToPose
-        )
+        goal, began = send(graph, NavigateToPose.Goal(pose=facing(pose_at(*at), yaw)))
         while not goal.future.done() and time.monotonic() - began < GOAL_TIME:
             time.sleep(0.02)
         took = time.monotonic() - began
@@ -189,7 +195,8 @@ def main():
         if given.only != "driving":
             compare_cost(next(folder.glob("*sandbox-plain-1.yaml")), folder)
         if given.only != "cost":
-            compare_driving(sorted(folder.glob(f"*{given.match}*[0-9].yaml")), folder, given.jobs)
+            courses = [course for course in folder.glob("*[0-9].yaml") if given.match in course.name]
+            compare_driving(sorted(courses), folder, given.jobs)
 
 
 if __name__ == "__main__":

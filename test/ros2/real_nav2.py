@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from random import Random
 
 import pytest
 import yaml
@@ -110,6 +111,27 @@ def test_missions_with_deadlines_round_a_keep_out_zone(graph, launch):
     print(factory.goals(), [result.reason for result in results])
     assert [result.status == "achieved" for result in results] == [True, True, True, False]
     assert not any(2.85 < p.pose.position.x < 6.65 and 3.85 < p.pose.position.y < 5.15 for p in factory.truth)
+
+
+def test_a_stream_of_missions_while_a_door_shuts_and_opens(graph, launch):
+    count, gap, random = int(os.environ.get("MISSIONS", 4)), 45, Random(1)
+    events = [
+        {"at": at, "open" if i % 2 else "close": "a-main"} for i, at in enumerate(range(60, count * gap, 90))
+    ]
+    factory, missions = Factory(graph, [*events, {"at": count * gap, "open": "a-main"}]), []
+    errors = []
+    with factory.nav2():
+        launch(factory.file)
+        for _ in range(count):
+            place, deadline = random.choice(["A", "B", "Lab"]), Duration(sec=random.randint(240, 420))
+            missions.append(
+                graph.send(errand(place, importance=float(random.randint(0, 3)), deadline=deadline))
+            )
+            missions[-1].future.add_done_callback(lambda _, place=place: errors.append(factory.at(place)))
+            time.sleep(random.uniform(0.5, 1.5) * gap)
+        results = [factory.result(mission) for mission in missions]
+    print([result.status for result in results], f"at most {max(errors):.2f} m out")
+    assert all(result.status == "achieved" for result in results) and max(errors) < 0.3
 
 
 def test_nav2_stops_when_the_node_is_killed(graph):
