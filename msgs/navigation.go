@@ -40,3 +40,6 @@ func (a *Intention) Renews(b *Intention) bool {
 // MaxBackUp is how far straight behind the robot a goal with its heading may lie, in metres, for the
 // navigator to reach it in reverse.
 const MaxBackUp = 2.0
+
+// Lapsed reports whether an intention's lease has run out, when it has gone some time without renewal.
+func (a *Intention) Lapsed(unrenewed time.Duration) bool { return a.Lease != 0 && unrenewed > a.Lease }

@@ -147,7 +147,7 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 		monitor.Assess(status, monitor.Full, monitor.Degree{Trouble: why}, 0)
 	}
 
-	way, done, lease := c.route.Direct, min(1, c.done+c.rate), c.intention.Lease
+	way, done := c.route.Direct, min(1, c.done+c.rate)
 	switch {
 	case !way.Possible && c.route.RuledOut == "":
 		stop(msgs.StateBlocked, monitor.Blockage("every way but by the doors to avoid"))
@@ -155,7 +155,7 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 	case !way.Possible:
 		stop(msgs.StateUnreachable, monitor.RuledOut(c.route.RuledOut))
 		return
-	case c.done < 1 && lease != 0 && c.port.Now()-c.renewed > lease:
+	case c.done < 1 && c.intention.Lapsed(c.port.Now()-c.renewed):
 		stop(msgs.StateHalted, monitor.Lapsed)
 		return
 	}

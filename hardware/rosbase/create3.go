@@ -14,7 +14,7 @@ type (
 	// Hazards is HazardDetectionVector.
 	Hazards struct{ Detections []Hazard }
 
-	// Hazard is HazardDetection. Its frame is that of the sensor.
+	// Hazard is irobot_create_msgs/HazardDetection. Its header names the frame of the sensor.
 	Hazard struct {
 		Header msgs.Header
 		Type   uint8

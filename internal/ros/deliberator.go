@@ -87,7 +87,8 @@ func (p *process) deliberator() error {
 // openJournal opens the journal of missions, or returns nil if there is to be none. The journal
 // stays open until the process ends.
 func (n *node) openJournal(folder string) (*missions.Store, error) {
-	if folder = n.stateFolder(folder); folder == "" {
+	folder = n.stateFolder(folder)
+	if folder == "" {
 		return nil, nil
 	}
 	n.Log().Info("keeping a journal", zap.String("folder", folder))

@@ -41,10 +41,11 @@ func (p *process) nav2() error {
 		return err
 	}
 
-	config.Atlas, config.CostmapUpdates = nav2.NewAtlas(n.Site, model),
-		ros2.Installed(nav2msgs.CostmapUpdateTopic.Type)
+	config.Atlas = nav2.NewAtlas(n.Site, model)
+	config.CostmapUpdates = ros2.Installed(nav2msgs.CostmapUpdateTopic.Type)
 	var kept *experience.Store
-	if folder = n.stateFolder(folder); folder != "" {
+	folder = n.stateFolder(folder)
+	if folder != "" {
 		if kept, err = experience.Open(folder, n.Site); err != nil {
 			return err
 		}

@@ -36,7 +36,8 @@ func (p *process) navigator() error {
 	}
 	var kept *experience.Store
 	var changes *mapchanges.Store
-	if folder = n.stateFolder(folder); folder != "" {
+	folder = n.stateFolder(folder)
+	if folder != "" {
 		if kept, err = experience.Open(folder, n.Site); err != nil {
 			return err
 		}

@@ -255,8 +255,7 @@ func (n *Node) hold(now time.Duration) monitor.Trouble {
 			Cause: msgs.CauseInput, Reason: "Nav2's plan is not heard, so its way cannot be checked",
 			Remedy: "remap the topic plan to that of Nav2's planner",
 		}
-	case j != nil && j.state != msgs.StateArrived && j.intention.Lease != 0 &&
-		now-j.renewed > j.intention.Lease:
+	case j != nil && j.state != msgs.StateArrived && j.intention.Lapsed(now-j.renewed):
 		return monitor.Lapsed
 	default:
 		return monitor.Trouble{}

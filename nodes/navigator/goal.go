@@ -109,7 +109,7 @@ type alternative struct {
 }
 
 func (g *activeGoal) leaseExpired(now time.Duration) bool {
-	return g.state != msgs.StateArrived && g.intention.Lease != 0 && now-g.renewed > g.intention.Lease
+	return g.state != msgs.StateArrived && g.intention.Lapsed(now-g.renewed)
 }
 
 // block makes the goal wait, with no competence, until it is worth retrying.

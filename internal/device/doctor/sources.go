@@ -119,7 +119,7 @@ func rayOf(scan msgs.LaserScan, ray int) geom.Point {
 }
 
 func (l *lidar) report() LidarReport {
-	const leastSector = 2 // degrees
+	const minSector = 2 // degrees
 
 	r := LidarReport{Timing: timingOf(&l.Clock), Topic: l.topic(), Yaw: l.yaw, Blind: [][2]int{}}
 	blind := func(degree int) bool { return !l.sees[(degree+720)%360] }
@@ -131,7 +131,7 @@ func (l *lidar) report() LidarReport {
 		for blind(to + 1) {
 			to++
 		}
-		if to-from+1 >= leastSector {
+		if to-from+1 >= minSector {
 			r.Blind = append(r.Blind, [2]int{from, (to+180)%360 - 180})
 		}
 	}

@@ -88,7 +88,7 @@ func (s *Survey) Robot(base robot.Base) (*Robot, error) {
 
 // File returns the robot file. The lidar's yaw is the given one, or tf's if that is nil.
 func (r *Robot) File(lidarYaw *float64) string {
-	const degrees, mostRange = 180 / math.Pi, 30
+	const degrees, maxRange = 180 / math.Pi, 30
 
 	step, rays := float64(r.scan.AngleIncrement), len(r.scan.Ranges)
 	span := step * float64(rays-1)
@@ -105,7 +105,7 @@ body: %s
 speed: {linear: 0.2, angular: 1}
 acceleration: {linear: 0.5, angular: 2}
 lidar: {rays: %d, span: %.4gdeg, range: [%.2f, %.2f], mount: [%.3f, %.3f, %.1fdeg]}
-`, r.name, r.body, rays, span*degrees, r.scan.RangeMin, min(r.scan.RangeMax, mostRange),
+`, r.name, r.body, rays, span*degrees, r.scan.RangeMin, min(r.scan.RangeMax, maxRange),
 		r.mount.X, r.mount.Y, yaw*degrees)
 	if r.base != "" {
 		text += fmt.Sprintf("base: %s\n", r.base)

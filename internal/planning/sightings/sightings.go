@@ -26,7 +26,7 @@ const (
 
 // Log takes sightings, and tells other nodes of them.
 type Log struct {
-	// Memory is that of the present map. Set it before any sighting.
+	// Memory is the planner's memory for the present map. Set it before any sighting.
 	Memory *planner.Memory
 
 	// Opportunities is never changed in place, since statuses hold it.

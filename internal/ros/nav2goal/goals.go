@@ -101,7 +101,8 @@ func (s *server) drive(
 	began, hasWay := s.port.Now(), false
 	return s.send(mission(steps...), func(feedback msgs.MissionFeedback) {
 		left := len(poses) - len(feedback.Progress.Done)
-		if hasWay = geom.Finite(feedback.TimeToGo, feedback.DistanceToGo); left == 0 || !hasWay {
+		hasWay = geom.Finite(feedback.TimeToGo, feedback.DistanceToGo)
+		if left == 0 || !hasWay {
 			feedback.TimeToGo, feedback.DistanceToGo = 0, 0
 		}
 		report(nav2msgs.Feedback{

@@ -7,7 +7,7 @@ import (
 	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
 )
 
-// stateResponse is that of lifecycle_msgs/srv/GetState.
+// stateResponse is the response of lifecycle_msgs/srv/GetState.
 type stateResponse struct {
 	CurrentState struct {
 		ID    uint8

@@ -39,19 +39,19 @@ var spinAction = bus.Action[spinGoal, spinFeedback, behaviourResult]{Name: "spin
 // to each is the one that is asked for.
 func (s *server) spin(goal spinGoal, report func(spinFeedback),
 	finish func(behaviourResult)) (cancel func()) {
-	const mostStep, mostTurn, tolerance = 2.4, 100, 0.08 // rad
+	const maxStep, maxTurn, tolerance = 2.4, 100, 0.08 // rad
 
 	began, turn := s.port.Now(), float64(goal.TargetYaw)
 	end := func(r nav2msgs.Result) {
 		finish(s.behaviourResult(began, r))
 	}
-	if !s.ready || !(math.Abs(turn) <= mostTurn) {
+	if !s.ready || !(math.Abs(turn) <= maxTurn) {
 		end(s.reject(spinning.unknown, errors.New("the robot is not ready, or the spin is over 100 rad")))
 		return func() {}
 	}
 
 	from := geom.NewPose(s.status.Pose.Planar())
-	steps := make([]msgs.TaskNode, int(math.Abs(turn)/mostStep)+1)
+	steps := make([]msgs.TaskNode, int(math.Abs(turn)/maxStep)+1)
 	headingAfter := func(done int) float64 { return turn * float64(done) / float64(len(steps)) }
 	for i := range steps {
 		steps[i] = msgs.TaskNode{Kind: msgs.TaskGoto, Place: msgs.Place{

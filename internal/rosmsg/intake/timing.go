@@ -16,9 +16,9 @@ const (
 	// A scan is a reference if the robot has turned by under stillTurn radians for stillTime.
 	stillTurn, stillTime = 0.02, 500 * time.Millisecond
 
-	// A scan is compared with a reference up to referenceLife old, once the robot has turned by leastTurn to
-	// mostTurn radians. Further on, the error of the wheels would pass for a lag.
-	referenceLife, leastTurn, mostTurn = 1500 * time.Millisecond, 0.12, 0.8
+	// A scan is compared with a reference up to referenceLife old, once the robot has turned by minTurn to
+	// maxTurn radians. Further on, the error of the wheels would pass for a lag.
+	referenceLife, minTurn, maxTurn = 1500 * time.Millisecond, 0.12, 0.8
 )
 
 // orders are how the rays may follow each other: as the scan says, the other way round, and all at once.
@@ -66,7 +66,7 @@ func (t *Timing) Observe(
 		return
 	}
 
-	if turn := turnBy(t.from); t.uses > 0 && turn > leastTurn && turn < mostTurn &&
+	if turn := turnBy(t.from); t.uses > 0 && turn > minTurn && turn < maxTurn &&
 		(middle-t.reference.Header.Stamp).Abs() < referenceLife {
 		t.uses, t.Trials = t.uses-1, t.Trials+1
 		t.compare(scan, mount, middle, poseAt)

@@ -4,6 +4,7 @@
 package tf
 
 import (
+	"iter"
 	"math"
 	"strings"
 	"time"
@@ -83,36 +84,36 @@ func (t *Tree) Find(frame, in string) (Placement, bool) {
 
 // Stamp returns the stamp of the last transform that moves, on the way from a frame up to another. It is 0 if
 // there is none.
-func (t *Tree) Stamp(frame, upTo string) (stamp time.Duration) {
-	frame = Name(frame)
-	for range maxDepth {
-		l, ok := t.links[frame]
-		if !ok || frame == Name(upTo) {
-			break
-		}
-		if !l.static {
-			stamp = l.stamp
-		}
-		frame = l.parent
+func (t *Tree) Stamp(frame, upTo string) (last time.Duration) {
+	for _, stamp := range t.moving(frame, upTo) {
+		last = stamp
 	}
-	return stamp
+	return last
 }
 
 // StaleBetween returns a frame, on the way from one up to another, whose transform moves and was stamped
 // before a time. It is empty if there is none.
 func (t *Tree) StaleBetween(frame, upTo string, before time.Duration) string {
-	frame = Name(frame)
-	for range maxDepth {
-		l, ok := t.links[frame]
-		if !ok || frame == Name(upTo) {
-			break
+	for child, stamp := range t.moving(frame, upTo) {
+		if stamp < before {
+			return child
 		}
-		if !l.static && l.stamp < before {
-			return frame
-		}
-		frame = l.parent
 	}
 	return ""
+}
+
+// moving yields each frame whose transform is not static, with its stamp, on the way from one up to another.
+func (t *Tree) moving(frame, upTo string) iter.Seq2[string, time.Duration] {
+	return func(yield func(string, time.Duration) bool) {
+		child := Name(frame)
+		for range maxDepth {
+			l, ok := t.links[child]
+			if !ok || child == Name(upTo) || !l.static && !yield(child, l.stamp) {
+				return
+			}
+			child = l.parent
+		}
+	}
 }
 
 func (t *Tree) fromRoot(frame string) (root string, place transform3D) {
