@@ -24,21 +24,25 @@ func (t *Tour) Add(j *Job) bool { return t.addWith(j, insertOptions{keepMargins:
 // Append puts a job at the end, if it is on time there. It takes the least work of all ways to add a job.
 func (t *Tour) Append(j *Job) bool { return t.addWith(j, insertOptions{workLimit: -1}) }
 
-// Alone returns a tour of a job and the jobs that it needs, or nil if even that tour is infeasible.
+// Alone returns a tour of a job and the jobs that it needs, or nil if even that tour is infeasible. All other
+// loads count as delivered.
 func (w *World) Alone(j *Job) *Tour {
-	if t := New(w); t.addWith(j, insertOptions{}) {
+	if t := w.unladen(); t.addWith(j, insertOptions{}) {
 		return t
 	}
 	return nil
 }
 
+// unladen returns an empty tour in which only its own jobs' loads take up room.
+func (w *World) unladen() *Tour { return &Tour{world: w, cargo: cargo{ownOnly: true}} }
+
 // Unbounded is like Alone, but takes the quickest methods, and ignores the job's deadline and the closing
-// of its windows. It is for saying why a job does not fit.
+// of its windows, and its limits on time aboard. It is for saying why a job does not fit.
 func (w *World) Unbounded(j *Job) *Tour {
 	defer func(due float64, overdue bool) { j.Due, j.overdue = due, overdue }(j.Due, j.overdue)
 	j.Due, j.overdue = Never, true
 
-	if t := New(w); t.addWith(j, insertOptions{anyQuality: true}) {
+	if t := w.unladen(); t.addWith(j, insertOptions{anyQuality: true}) {
 		return t
 	}
 	return nil
@@ -157,8 +161,9 @@ func (t *Tour) Starting(v *Visit) *Tour {
 	c := t.Clone()
 	c.options = insertOptions{workLimit: t.world.Work + maxPlacing, opener: v}
 
+	// The rest of the job keeps its place, unless a load would then be aboard all the way there.
 	detached := []*Plan{v.job.plan}
-	if i := slices.IndexFunc(c.stops, func(s Stop) bool { return s.Visit == v }); i >= 0 {
+	if !v.picksUp() && slices.ContainsFunc(c.stops, func(s Stop) bool { return s.Visit == v }) {
 		detached = c.detach(nil, v.plan)
 	} else {
 		c.removeVisits(v.job.plan.covers)

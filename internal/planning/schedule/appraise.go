@@ -46,6 +46,9 @@ func (w *World) delayCost(delay float64) float64 {
 func (t *Tour) Appraise() (a Appraisal) {
 	w := t.world
 	w.Work += 2 * len(t.stops)
+	if t.uses.hours {
+		t.backwardPass(false)
+	}
 
 	mark := w.mark()
 	for i := range t.stops {
@@ -58,7 +61,7 @@ func (t *Tour) Appraise() (a Appraisal) {
 		}
 
 		finish := s.End() + s.penalty - w.Now
-		a.Delay += j.Worth * (finish - j.finish)
+		a.Delay += j.weight() * (finish - j.finish)
 		j.quality, j.chance, j.finish = min(j.quality, s.Quality), min(j.chance, s.chance()), finish
 		a.Value += j.Worth*j.quality*j.chance - s.Cost
 	}
@@ -74,7 +77,15 @@ func (t *Tour) Appraise() (a Appraisal) {
 	return a
 }
 
-func (s *Stop) chance() float64 { return chance(max(0, s.closes-s.Start), s.endVariance) }
+// chance returns the probability that the stop is on time. To slip into a shut span counts as late if the
+// tour cannot wait that span out.
+func (s *Stop) chance() float64 {
+	last := s.closes
+	if span, ok := s.shutAfter(s.Start); ok && span.To > s.latest {
+		last = min(last, span.From)
+	}
+	return chance(max(0, last-s.Start), s.endVariance)
+}
 
 // Slack returns how many seconds later the robot could set off, with every stop still on time.
 func (t *Tour) Slack() float64 {
@@ -92,6 +103,9 @@ func (t *Tour) AtRisk(delay float64) (worth float64) {
 		s := &t.stops[i]
 		delay -= max(0, s.Start-leaving-s.Leg.Time) // idle time absorbs the delay
 		leaving = s.End()
+		if delay > 0 && len(s.Shut) > 0 {
+			delay = s.nextOpen(s.Start+delay) - s.Start
+		}
 		if s.Start+delay > s.closes {
 			worth = max(worth, s.job.Worth)
 		}
@@ -149,13 +163,13 @@ func (t *Tour) Quote(j *Job) (_ Quote, possible bool) {
 	return Quote{after.Value - before.Value, delay + crowding*jobs*(busy-busyWithout)}, true
 }
 
-// work returns the tour's seconds of driving and service, and how many jobs it has.
+// work returns the tour's seconds of driving and service, and how many jobs it has that are not provisional.
 func (t *Tour) work() (seconds, jobs float64) {
 	mark := t.world.mark()
 	for i := range t.stops {
 		s := &t.stops[i]
 		seconds += s.Leg.Time + s.Service
-		if s.job.mark != mark {
+		if s.job.mark != mark && !s.job.Provisional {
 			s.job.mark = mark
 			jobs++
 		}

@@ -38,6 +38,10 @@ const (
 type chargeNeed struct {
 	next float64 // the charge to reach the dock at the first chance
 	all  float64 // the charge to finish the tour and then reach the dock
+
+	// limited means that a load with a limit on its time aboard is carried to the stop. The robot charges before
+	// it picks such a load up, and on the way only in time that it would spend waiting.
+	limited bool
 }
 
 func (b *Battery) serviceDrain(s *Stop) float64 {
@@ -47,21 +51,28 @@ func (b *Battery) serviceDrain(s *Stop) float64 {
 func (t *Tour) chargeNeeds() []chargeNeed {
 	w, b := t.world, t.world.Battery
 	needs := make([]chargeNeed, len(t.stops))
+	if t.uses.timeAboard {
+		for _, r := range t.rides() {
+			for i := r.from + 1; i <= r.to; i++ {
+				needs[i].limited = true
+			}
+		}
+	}
 
 	for i := len(t.stops) - 1; i >= 0; i-- {
 		s := &t.stops[i]
-		home := b.Driving * (w.travel(s.at, b.Dock, s.free).Time + b.Docking)
-		after := chargeNeed{home, home}
+		home := b.Driving * (w.travel(s.at, b.Dock, s.free).moving() + b.Docking)
+		after := chargeNeed{next: home, all: home}
 
 		if i+1 < len(t.stops) {
 			next := &t.stops[i+1]
-			between := b.Driving*next.Leg.Time + b.Standing*max(0, next.Opens-s.free-next.Leg.Time)
+			between := b.Driving*next.Leg.moving() + b.Standing*max(0, next.Opening()-s.free-next.Leg.Time)
 			after.all = between + needs[i+1].all
-			if next.Tied {
+			if next.Tied || needs[i+1].limited {
 				after.next = between + needs[i+1].next
 			}
 		}
-		needs[i] = chargeNeed{b.serviceDrain(s) + after.next, b.serviceDrain(s) + max(after.all, after.next)}
+		needs[i].next, needs[i].all = b.serviceDrain(s)+after.next, b.serviceDrain(s)+max(after.all, after.next)
 	}
 	return needs
 }
@@ -78,9 +89,10 @@ func (t *Tour) planCharging() (broken int) {
 	now, at, level := w.Now, w.Start, b.Level
 	for i := range t.stops {
 		s := &t.stops[i]
-		way := w.reach(at, s.Visit, now).Time
-		idle := max(0, s.Opens-now-way)
-		short := level-b.Driving*way-b.Standing*idle-needs[i].next < b.Reserve-rounding
+		way := w.reach(at, s.Visit, now)
+		opens := s.opensFor(now + way.Time)
+		idle := max(0, opens-now-way.Time)
+		short := level-b.Driving*way.moving()-b.Standing*idle-needs[i].next < b.Reserve-rounding
 
 		s.Charging = nil
 		docked := i == 0 && b.Docked
@@ -89,18 +101,18 @@ func (t *Tour) planCharging() (broken int) {
 			if !enough {
 				return i
 			}
-			worthwhile := stay.Leave+onward <= s.Opens+rounding &&
-				stay.Leave-w.Lead(onward)-stay.Arrive >= shortestCharge
+			worthwhile := stay.Leave+onward.Time <= opens+rounding &&
+				stay.Leave-w.Lead(onward.Time)-stay.Arrive >= shortestCharge
 			if short || docked || worthwhile {
 				s.Charging, now, at, level, way = &stay, stay.Leave, b.Dock, stay.Level, onward
 			}
 		}
 
-		s.Start = max(now+way, s.Opens)
+		s.Start = s.startAfter(now + way.Time)
 		if s.Start > s.closes+rounding {
 			return i
 		}
-		level -= b.Driving*way + b.Standing*(s.Start-now-way) + b.serviceDrain(s)
+		level -= b.Driving*way.moving() + b.Standing*(s.Start-now-way.Time) + b.serviceDrain(s)
 		now = s.End()
 		if s.Exit != Here {
 			at = s.Exit
@@ -114,18 +126,20 @@ func (t *Tour) planCharging() (broken int) {
 // does not wait for the extra charge.
 func (t *Tour) planStay(
 	s *Stop, needs chargeNeed, now float64, at int, level float64, docked bool,
-) (stay Charging, onward float64, enough bool) {
+) (stay Charging, onward Leg, enough bool) {
 	w, b := t.world, t.world.Battery
 	stay.Arrive = now
 	if !docked {
-		stay.Arrive += w.travel(at, b.Dock, now).Time + b.Docking
+		home := w.travel(at, b.Dock, now)
+		stay.Arrive += home.Time + b.Docking
+		level -= b.Driving * (stay.Arrive - now - home.Wait)
 	}
-	level -= b.Driving * (stay.Arrive - now)
-	onward = b.Undocking + w.reach(b.Dock, s.Visit, stay.Arrive).Time
+	onward = w.reach(b.Dock, s.Visit, stay.Arrive)
+	onward.Time += b.Undocking
 
-	least := b.Reserve + b.Driving*onward + needs.next
+	least := b.Reserve + b.Driving*onward.moving() + needs.next
 	if least+minSurplus > 1-b.Worn || stay.Arrive > Never {
-		return stay, 0, false
+		return stay, Leg{}, false
 	}
 
 	reaches := func(target float64) float64 { return stay.Arrive + max(0, min(1, target)-level)/b.Charging }
@@ -134,10 +148,14 @@ func (t *Tour) planStay(
 	if level < least {
 		stay.Enough = reaches(least + minSurplus)
 	}
-	if others := s.weight - s.job.Worth; others < rounding || others >= s.job.Worth {
-		stay.Enough = max(stay.Enough, min(wanted, s.latest-onward-w.Lead(onward)))
+	if others := s.weight - s.job.weight(); !needs.limited && (others < rounding || others >= s.job.weight()) {
+		latest := s.latest
+		if span, ok := s.shutAfter(s.startAfter(stay.Enough + onward.Time)); ok {
+			latest = min(latest, span.lastBefore()) // extra charge is not worth waiting a span out
+		}
+		stay.Enough = max(stay.Enough, min(wanted, latest-onward.Time-w.Lead(onward.Time)))
 	}
-	stay.Leave = max(stay.Enough, s.Opens-onward)
+	stay.Leave = max(stay.Enough, s.opensFor(stay.Enough+onward.Time)-onward.Time)
 	stay.Level = min(1, level+b.Charging*(stay.Leave-stay.Arrive))
 	return stay, onward, true
 }

@@ -11,8 +11,8 @@ const (
 	// late as its links allow.
 	maxPlacing = 200_000
 
-	// maxTried is how many positions are timed in full for a visit. Only charging, and legs that vary, make
-	// the first position fail.
+	// maxTried is how many positions are timed in full for a visit. Only charging, legs that vary, and
+	// loads that bear on each other make the first position fail.
 	maxTried = 3
 
 	// maxNeedsAdded is how many jobs may be put in because the job that is being added needs them.
@@ -78,9 +78,21 @@ func (t *Tour) place(p *Plan) bool {
 		return p.Visit == t.options.opener || t.insert(p.Visit)
 	case Any:
 		return t.placeAlternative(p)
-	default:
-		return !slices.ContainsFunc(p.Parts, func(part *Plan) bool { return !t.place(part) })
 	}
+
+	for i := 0; i < len(p.Parts); i++ {
+		switch pickUp, delivery, paired := t.pairAt(p, i); {
+		case !paired:
+			if !t.place(p.Parts[i]) {
+				return false
+			}
+		case t.insertPair(pickUp, delivery):
+			i++
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // placeAlternative places one part of an Any: the cheapest among the parts that fit and have the best

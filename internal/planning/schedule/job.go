@@ -1,6 +1,6 @@
 // Package schedule keeps one robot's timetable feasible, and makes it as valuable as it can. The problem
-// is orienteering with time windows, with precedence, alternatives and recharging. A [Job] is a tree of
-// visits to places, with alternatives. A [Tour] is an order of the visits of the jobs that fit.
+// is orienteering with time windows, with precedence, alternatives, loads and recharging. A [Job] is a
+// tree of visits to places, with alternatives. A [Tour] is an order of the visits of the jobs that fit.
 //
 // [Tour.Admit] adds a job by cheapest insertion, [Tour.Mend] restores feasibility after a change, and a
 // [Search] improves a tour by ruin and recreate with simulated annealing.
@@ -31,6 +31,21 @@ type Visit struct {
 	Quality       float64 // the highest share of its worth that the job can earn with this visit
 	Cost          float64 // the worth that the visit uses up
 
+	// Shut holds the spans in which the service may not start. They are sorted and disjoint.
+	Shut []Span
+
+	// Load is the net change of the room in use over the visit. It is negative for a visit that unloads. A job
+	// unloads no more than it has aboard.
+	Load float64
+
+	// Peak is the most room that the visit needs at any moment, above the level on arrival.
+	Peak float64
+
+	// MaxAboard limits the seconds from the end of this visit to the start of the job's next visit that
+	// Unloads, or else of the job's last visit. Zero is no limit.
+	MaxAboard float64
+	Unloads   bool
+
 	// Tied makes the visit come directly after the last visit that must precede it. If no visit must
 	// precede it, it comes first in the tour.
 	Tied bool
@@ -54,12 +69,12 @@ func (v *Visit) precedes(other *Visit) bool {
 	return v.rank < other.rank && v.mirrorRank < other.mirrorRank
 }
 
-// lastStart returns the latest start that the visit's window and its job's deadline allow.
+// lastStart returns the latest start that the visit's window and hours, and its job's deadline, allow.
 func (v *Visit) lastStart() float64 {
 	if v.job.overdue {
-		return v.job.Due - v.Service
+		return v.lastOpen(v.job.Due - v.Service)
 	}
-	return min(v.Closes, v.job.Due-v.Service)
+	return v.lastOpen(min(v.Closes, v.job.Due-v.Service))
 }
 
 // Kind is how a plan's parts combine.
@@ -106,6 +121,14 @@ type Job struct {
 	// Required keeps the job in the tour, whatever else is lost.
 	Required bool
 
+	// Provisional marks a coming round of a repeating mission. It takes its time, room and charge, and adds
+	// its value, but the time at which it is done counts in no delay.
+	Provisional bool
+
+	// Aboard is the part of World.Aboard that is this job's. Whatever a job still has aboard comes off after
+	// its last stop.
+	Aboard float64
+
 	// Owner is any value of the caller's. The scheduler does not read it.
 	Owner any
 
@@ -119,6 +142,18 @@ type Job struct {
 	mark                    uint64
 	quality, chance, finish float64
 	anchoredBy              *Search // the search in which some of the job's stops may not move
+
+	// Scratch space for one pass over the loads.
+	lastStop int     // the position of the job's last stop
+	carried  float64 // the room that the job has in use
+}
+
+// weight returns how much the time at which the job is done counts in a delay.
+func (j *Job) weight() float64 {
+	if j.Provisional {
+		return 0
+	}
+	return j.Worth
 }
 
 // SetDue changes the deadline. It cancels any extension that Insist has given.

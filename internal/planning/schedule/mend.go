@@ -13,6 +13,7 @@ func (t *Tour) Mend() (dropped []*Job) {
 	for i := range t.stops {
 		t.stops[i].from = unknown
 		t.stops[i].closes = t.stops[i].lastStart()
+		t.uses.note(t.stops[i].Visit)
 	}
 	t.world.Work += 4 * len(t.stops)
 	return t.dropUntilFeasible()
@@ -33,7 +34,7 @@ func (t *Tour) dropUntilFeasible() (dropped []*Job) {
 	}
 }
 
-// jobToDrop chooses the job to drop so that the stop at position broken may be on time.
+// jobToDrop chooses the job to drop so that the stop at position broken may be on time, and have room.
 func (t *Tour) jobToDrop(broken int) *Job {
 	late := t.stops[broken].job
 	if late.plan.Visit != nil && late.plan.Visit.Quality > 0 && t.world.Alone(late) == nil ||
@@ -47,9 +48,15 @@ func (t *Tour) jobToDrop(broken int) *Job {
 	}
 	spared := func(j *Job) bool { return j.Required || j == opener }
 
+	helps := func(int) bool { return true }
+	if t.overloaded(broken) {
+		helps = func(i int) bool { return t.stops[i].Load > 0 && t.stops[i].job.lastStop >= broken }
+		t.findLastStops()
+	}
+
 	victim := late
 	for i := broken - 1; i >= 0; i-- {
-		if j := t.stops[i].job; !spared(j) && (spared(victim) || j.Worth < victim.Worth) {
+		if j := t.stops[i].job; helps(i) && !spared(j) && (spared(victim) || j.Worth < victim.Worth) {
 			victim = j
 		}
 	}
@@ -64,7 +71,7 @@ func (t *Tour) lateJobs() (late []*Job) {
 	now, at := w.Now, w.Start
 	for i := range t.stops {
 		s := &t.stops[i]
-		start := max(now+w.reach(at, s.Visit, now).Time, s.Opens)
+		start := s.nextOpen(max(now+w.reach(at, s.Visit, now).Time, s.Opens))
 		if start > s.closes+rounding && !s.job.Required {
 			late = append(late, s.job)
 			continue
@@ -148,6 +155,7 @@ func (t *Tour) Revise(j *Job, p *Plan) {
 		}
 		for ; len(revised) > 0 && after[revised[0]] == i; revised = revised[1:] {
 			stops = append(stops, Stop{Visit: revised[0], from: unknown})
+			t.uses.note(revised[0])
 		}
 	}
 	t.stops = stops

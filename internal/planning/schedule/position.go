@@ -8,6 +8,9 @@ const (
 
 	// A search skips one position in blink, at random, as in the heuristic "greedy insertion with blinks".
 	blink = 64
+
+	// tieBreak is the cost of each second that an insertion adds. It decides among equal delays.
+	tieBreak = 1e-3
 )
 
 // insertion is a position for a visit, with what the visit would add there.
@@ -60,6 +63,8 @@ func (t *Tour) bestInsertion(v *Visit, barred []int) (best insertion, ok bool) {
 	if low < len(t.stops) {
 		t.backwardPass(m.keepMargins)
 	}
+	low, high, kept := t.boundsByRoom(v, low, high, past)
+	needsRoom := w.Capacity > 0 && v.needsRoom() > 0
 
 	closes := v.lastStart()
 	finished := w.Now
@@ -80,28 +85,30 @@ func (t *Tour) bestInsertion(v *Visit, barred []int) (best insertion, ok bool) {
 			break
 		}
 
+		if needsRoom && !w.hasRoom(t.levelAt(p, past, kept), v) {
+			continue
+		}
+
 		w.Work += 3
 		leg := w.reach(at, v, now)
-		start, last := max(now+leg.Time, v.Opens), closes
+		start := v.nextOpen(max(now+leg.Time, v.Opens))
 		variance += w.VarianceRate*(leg.Time+leg.Penalty) + v.Variance
-		if m.keepMargins && chance(max(0, last-start), variance) < 1 {
-			slack := margin(variance)
-			last -= max(slack-(start-now-leg.Time), margin(v.Variance))
-		}
-		if start > last+rounding {
+		if start > closes+rounding || m.keepMargins && !t.keepsMargin(v, p, now+leg.Time, start, variance) {
 			continue
 		}
 
 		end := start + v.Service
 		o := insertion{position: p, shift: end - now + leg.Penalty}
 		if p >= past && !m.minTime {
-			o.cost = v.job.Worth * (end + penalty + leg.Penalty - finished)
+			o.cost = v.job.weight() * (end + penalty + leg.Penalty - finished)
 		}
 		if p < len(t.stops) && !t.addDelay(&o, v, at, end, leg.Penalty) {
 			continue
 		}
+		if t.uses.timeAboard && p < len(t.stops) && t.addedWork(v, p, at, leg, end) > t.stops[p].detour {
+			continue
+		}
 
-		const tieBreak = 1e-3
 		o.cost += tieBreak * o.shift
 		if m.minTime {
 			o.cost = o.shift
@@ -118,6 +125,36 @@ func (t *Tour) bestInsertion(v *Visit, barred []int) (best insertion, ok bool) {
 	return best, ok
 }
 
+// keepsMargin reports whether a visit that is put in at a position is as good as certain to be on time. The
+// variance is that of its end.
+func (t *Tour) keepsMargin(v *Visit, position int, arrival, start, variance float64) bool {
+	last := v.lastStart()
+	if span, ok := v.shutAfter(start); ok && position < len(t.stops) {
+		next := &t.stops[position]
+		if end := span.To + v.Service; end+t.world.reach(v.exit(next.from), next.Visit, end).Time > next.latest {
+			last = min(last, span.From) // to wait the span out would make later stops late
+		}
+	}
+	if chance(max(0, last-start), variance) < 1 {
+		last -= max(margin(variance)-(start-arrival), margin(v.Variance))
+	}
+	return start <= last+rounding
+}
+
+// exit returns where the robot is after a visit, if it was at some place before.
+func (v *Visit) exit(before int) int {
+	if v.Exit == Here {
+		return before
+	}
+	return v.Exit
+}
+
+// addedWork returns the seconds of driving and service that a visit adds before the stop at a position.
+func (t *Tour) addedWork(v *Visit, position, at int, leg Leg, end float64) float64 {
+	next := &t.stops[position]
+	return leg.moving() + v.Service + t.world.reach(v.exit(at), next.Visit, end).moving() - next.Leg.moving()
+}
+
 // addDelay adds to an insertion its effect on the stop after it, and reports whether that stop stays on
 // time.
 func (t *Tour) addDelay(o *insertion, v *Visit, at int, end, penalty float64) bool {
@@ -125,15 +162,12 @@ func (t *Tour) addDelay(o *insertion, v *Visit, at int, end, penalty float64) bo
 	if end > next.latest+rounding {
 		return false
 	}
-	if v.Exit != Here {
-		at = v.Exit
-	}
 
-	onward := t.world.reach(at, next.Visit, end)
+	onward := t.world.reach(v.exit(at), next.Visit, end)
 	penalty += onward.Penalty - next.Leg.Penalty
 	o.shift += onward.Time + onward.Penalty - next.Leg.Time - next.Leg.Penalty
 	if !t.options.minTime {
-		o.cost += next.weight * (max(end+onward.Time, next.Opens) - (next.free - next.Service) + penalty)
+		o.cost += next.weight * (next.startAfter(end+onward.Time) - (next.free - next.Service) + penalty)
 	}
 	return end+onward.Time <= next.latest+rounding
 }

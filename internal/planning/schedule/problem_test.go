@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -140,7 +141,7 @@ func (p *problem) validate(t *schedule.Tour) error {
 			return fmt.Errorf("job %v does not follow job %v", l.later.Owner, l.earlier.Owner)
 		}
 	}
-	return p.drive(stops)
+	return errors.Join(p.drive(stops), p.checkRoom(stops), checkRides(stops), checkHours(stops))
 }
 
 // follow returns the positions of a plan's visits. It fails unless the plan is there whole or not at all.
@@ -190,7 +191,9 @@ func (p *problem) drive(stops []schedule.Stop) error {
 	now, at, level := p.Now, p.Start, b.Level
 	goTo := func(place int, extra float64) {
 		if place != schedule.Here && place != at {
-			extra += p.Travel(at, place, now).Time
+			leg := p.Travel(at, place, now)
+			extra += leg.Time - leg.Wait
+			now += leg.Wait
 			at = place
 		}
 		now += extra

@@ -98,11 +98,19 @@ func (s *Search) splitTail() {
 	t := s.origin
 	t.backwardPass(true)
 	head := min(Head, t.open())
+	if t.uses.timeAboard { // a ride that ends in the tail could not be timed
+		for _, r := range t.rides() {
+			if r.from < head && r.to >= head && r.to < 2*Head {
+				head = r.to + 1
+			}
+		}
+	}
 	for head < t.open() && t.stops[head].Tied {
 		head++
 	}
 
-	s.current = Tour{world: t.world, stops: slices.Clone(t.stops[:head]), fixed: t.fixed}
+	s.current = Tour{world: t.world, stops: slices.Clone(t.stops[:head]), fixed: t.fixed, uses: t.uses}
+	s.current.cargo = t.cargoBefore(head)
 	s.tail = t.stops[head:]
 	if len(s.tail) > 0 {
 		first := s.tail[0]
@@ -222,7 +230,8 @@ func (s *Search) temperature(progress, delay float64) float64 {
 // Best returns the best tour so far, which is never worse than the tour that the search started from.
 func (s *Search) Best() *Tour {
 	t := s.origin
-	found := &Tour{world: t.world, fixed: t.fixed, ended: t.ended}
+	found := &Tour{world: t.world, fixed: t.fixed, ended: t.ended, uses: s.best.uses}
+	found.cargo.ownOnly = t.cargo.ownOnly
 	found.stops = slices.Concat(s.best.stops[:s.best.open()], s.tail)
 
 	if found.retime(0) == feasible && found.Appraise().Score > t.Appraise().Score {

@@ -23,21 +23,45 @@ type Stop struct {
 	free        float64 // s, when the service would end if there were no charging
 	penalty     float64 // s, the sum of the legs' penalties up to this stop
 	endVariance float64 // s², the variance of the time at which the stop ends
+	putOff      float64 // s, the time to which a pick-up is put off so that its load is not aboard too long
+	level       float64 // the room in use on arrival
 
 	// backwardPass works out these figures.
 	latest float64 // s, the latest start that keeps this stop and all later stops on time
 	room   float64 // s, the most work that could be inserted before the stop, besides its leg
-	weight float64 // the worth of the jobs that end at this stop or later
+	weight float64 // the weight of the jobs that end at this stop or later
+	detour float64 // s, the most work before the stop that the limits on time aboard allow
 }
 
 // End returns when the service is over.
 func (s *Stop) End() float64 { return s.Start + s.Service }
 
+// Opening returns the earliest start that the stop is held to: by its window, by the end of a shut span that
+// it waits out, or because it is a pick-up that is put off.
+func (s *Stop) Opening() float64 {
+	if span, shut := s.shutAt(s.Start - rounding); shut {
+		return max(s.earliest(), span.To)
+	}
+	return s.earliest()
+}
+
+// earliest returns the earliest start that the stop's window allows, or to which it is put off.
+func (s *Stop) earliest() float64 {
+	if s.putOff > 0 {
+		return max(s.Opens, s.putOff)
+	}
+	return s.Opens
+}
+
+// startAfter returns when the service starts if the robot arrives at some time.
+func (s *Stop) startAfter(arrival float64) float64 { return s.nextOpen(max(arrival, s.earliest())) }
+
 // Margin returns the slack, in seconds, that would make the stop as good as certain to be on time.
 func (s *Stop) Margin() float64 { return margin(s.endVariance) }
 
 // Tour is a feasible order of visits. It holds each of its jobs whole, by one choice of alternatives. It
-// keeps every window and link, and keeps the battery above the reserve.
+// keeps every window and link, the capacity and the limits on time aboard, and keeps the battery above the
+// reserve.
 type Tour struct {
 	world *World
 	stops []Stop
@@ -45,9 +69,21 @@ type Tour struct {
 	fixed int  // the number of stops at the front that may not move
 	ended bool // the last stop is an end stop, which stays last
 
+	uses  features // what any of the stops so far has called for
+	cargo cargo
+
 	keepMargins   bool // the backward figures leave each stop its margin
 	backwardValid bool // the backward figures are up to date
 	options       insertOptions
+}
+
+// features says which constraints a tour has met, so that it spends no work on the others.
+type features struct{ loads, timeAboard, hours bool }
+
+func (f *features) note(v *Visit) {
+	f.loads = f.loads || v.needsRoom() > 0
+	f.timeAboard = f.timeAboard || v.MaxAboard > 0
+	f.hours = f.hours || len(v.Shut) > 0
 }
 
 // New returns an empty tour.
@@ -87,6 +123,7 @@ func (t *Tour) end(v Visit, worth float64) {
 }
 
 func (t *Tour) put(position int, v *Visit) {
+	t.uses.note(v)
 	t.stops = slices.Insert(t.stops, position, Stop{Visit: v, from: unknown, closes: v.lastStart()})
 }
 
@@ -99,9 +136,28 @@ func (t *Tour) leaving(position int) (now float64, at int, penalty, variance flo
 	return s.free, s.at, s.penalty, s.endVariance
 }
 
-// retime is the forward pass: it times the stops from a position on. It returns the position of the first
-// stop that is infeasible, or feasible.
+// retime works out the times and loads after a change at a position. It returns the position of a stop that
+// is infeasible, or feasible.
 func (t *Tour) retime(position int) (broken int) {
+	overloaded := feasible
+	if t.countsLoads() {
+		overloaded = t.stow()
+	}
+
+	if t.uses.timeAboard {
+		broken = t.timeWithLimits()
+	} else {
+		broken = t.forwardPass(position)
+	}
+	if overloaded != feasible && (broken == feasible || overloaded < broken) {
+		return overloaded
+	}
+	return broken
+}
+
+// forwardPass times the stops from a position on. It returns the position of the first stop that is late, or
+// feasible.
+func (t *Tour) forwardPass(position int) (broken int) {
 	w := t.world
 	t.backwardValid = false
 	broken = feasible
@@ -110,6 +166,7 @@ func (t *Tour) retime(position int) (broken int) {
 	}
 	w.Work += 2 * (len(t.stops) - position)
 
+	held := t.uses.hours || t.uses.timeAboard
 	now, at, penalty, variance := t.leaving(position)
 	for i := position; i < len(t.stops); i++ {
 		s := &t.stops[i]
@@ -121,8 +178,12 @@ func (t *Tour) retime(position int) (broken int) {
 		penalty += s.Leg.Penalty
 		variance += w.VarianceRate * (s.Leg.Time + s.Leg.Penalty)
 
-		if idle := s.Opens - now; idle > 0 { // waiting absorbs some of the variance
-			now = s.Opens
+		opens := s.Opens
+		if held {
+			opens = s.startAfter(now)
+		}
+		if idle := opens - now; idle > 0 { // waiting absorbs some of the variance
+			now = opens
 			if variance > 0 {
 				left := max(0, margin(variance)-idle) / sureDeviations
 				variance = left * left
@@ -153,6 +214,14 @@ func (t *Tour) backwardPass(keepMargins bool) {
 		return
 	}
 	t.backwardValid, t.keepMargins = true, keepMargins
+	t.sweepBack(nil)
+	if t.uses.timeAboard {
+		t.limitBackward()
+	}
+}
+
+// sweepBack works out the backward figures once. If limits is not nil, it holds a latest start for each stop.
+func (t *Tour) sweepBack(limits []float64) {
 	t.world.Work += 2 * len(t.stops)
 
 	mark := t.world.mark()
@@ -162,14 +231,20 @@ func (t *Tour) backwardPass(keepMargins bool) {
 		s := &t.stops[i]
 		if s.job.mark != mark {
 			s.job.mark = mark
-			weight += s.job.Worth
+			weight += s.job.weight()
 		}
 
 		closes := s.closes
-		if keepMargins && s.endVariance > 0 {
+		if t.keepMargins && s.endVariance > 0 {
 			closes = max(closes-s.Margin(), s.free-s.Service)
 		}
 		s.latest = min(closes, leave-s.Service)
+		if limits != nil {
+			s.latest = min(s.latest, limits[i])
+		}
+		if len(s.Shut) > 0 {
+			s.latest = s.latestOpen(t.keepMargins)
+		}
 		s.weight = weight
 		leave = s.latest - s.Leg.Time
 

@@ -5,9 +5,13 @@ import "slices"
 // Leg is a journey between two places.
 type Leg struct {
 	Time    float64 // s, the expected duration; infinite if there is no way
+	Wait    float64 // s, the part of Time that is spent waiting for a way to open; it is finite
 	Penalty float64 // s, a penalty for a poor way, which is added to the duration when orders are compared
 	Varies  bool    // the duration depends on the time of setting off
 }
+
+// moving returns the seconds of a leg that use charge. While it waits, the robot can break off to charge.
+func (l Leg) moving() float64 { return l.Time - l.Wait }
 
 // World is what tours are timed in. After a change to it, or to a job's Due,
 // a tour needs Mend.
@@ -23,6 +27,9 @@ type World struct {
 
 	Battery *Battery // nil if charge sets no limit
 
+	Capacity float64 // the room for loads; 0 is no limit
+	Aboard   float64 // the room in use at Now, also by loads of jobs that are in no tour
+
 	// Held and HeldStep are the job and the step that the robot is committed to.
 	Held     *Job
 	HeldStep int
@@ -33,7 +40,7 @@ type World struct {
 	// Work counts the steps of computation so far.
 	Work int
 
-	weight, minWorth float64 // the sum of all jobs' worths, and the lowest worth
+	weight, minWorth float64 // the sum of all jobs' weights, and the lowest worth
 	marks            uint64  // the latest mark
 
 	legCache []cachedLeg
@@ -42,9 +49,9 @@ type World struct {
 
 // cachedLeg is an entry in a direct-mapped cache of legs, which is indexed by the two ends of a leg.
 type cachedLeg struct {
-	epoch         uint32
-	from, to      int32
-	time, penalty float64
+	epoch               uint32
+	from, to            int32
+	time, wait, penalty float64
 }
 
 const cacheBits = 7 // the low bits of each end that index the cache
@@ -62,7 +69,7 @@ func (w *World) Weigh(jobs []*Job) {
 
 // Count tells the world the worth of one more job.
 func (w *World) Count(j *Job) {
-	w.weight += j.Worth
+	w.weight += j.weight()
 	if w.minWorth == 0 || j.Worth < w.minWorth {
 		w.minWorth = j.Worth
 	}
@@ -98,13 +105,13 @@ func (w *World) travel(from, to int, at float64) Leg {
 	const mask = 1<<cacheBits - 1
 	m := &w.legCache[(from&mask)<<cacheBits|to&mask]
 	if m.epoch == w.epoch && m.from == int32(from) && m.to == int32(to) {
-		return Leg{Time: m.time, Penalty: m.penalty}
+		return Leg{Time: m.time, Wait: m.wait, Penalty: m.penalty}
 	}
 
 	w.Work += 4
 	leg := w.Travel(from, to, at)
 	if !leg.Varies {
-		*m = cachedLeg{w.epoch, int32(from), int32(to), leg.Time, leg.Penalty}
+		*m = cachedLeg{w.epoch, int32(from), int32(to), leg.Time, leg.Wait, leg.Penalty}
 	}
 	return leg
 }
