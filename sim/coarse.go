@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/estimates"
 	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/sightings"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -25,12 +26,13 @@ const (
 
 // Coarse is a kinematic stand-in for the navigator, the skills node and the simulator, for runs that
 // would take too long in full. The robot slides along the navigator's route in the estimated time, give
-// or take some noise. It waits at any shut door or obstacle in its way, and seeks no way round. Robots
-// pass through each other.
+// or take some noise. It goes round a door that it has seen shut, and waits at the door if there is no way
+// round. It waits at any obstacle in its way. Robots pass through each other.
 type Coarse struct {
 	port     bus.Port
 	scenario *scenario.Scenario
 	roads    *Roads
+	resolver *estimates.Resolver
 	world    *world
 	self     *occupant
 	doors    coarseDoors
@@ -40,7 +42,8 @@ type Coarse struct {
 	yaw       float64 // the heading of the last goal that was reached
 	intention msgs.Intention
 	renewed   time.Duration // when the intention last came
-	goal      msgs.Place    // the intention's goal, with its position
+	detours   detourState
+	goal      msgs.Place // the intention's goal, with its position
 	route     route
 	done      float64 // the share of the route that has been covered
 	rate      float64 // the share of the route that is covered in a cycle
@@ -52,12 +55,13 @@ type Coarse struct {
 // StartCoarse runs a coarse world by the port's clock.
 func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64) *Coarse {
 	c := &Coarse{
-		port: port, scenario: s, roads: roads, world: newWorld(s),
+		port: port, scenario: s, roads: roads, resolver: estimates.NewResolver(s.Site), world: newWorld(s),
 		random: rand.New(rand.NewPCG(seed, coarseStream)),
 		at:     s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
 		publishStatus: msgs.StatusTopic.Publisher(port), publishPose: PoseTopic.Publisher(port),
 	}
 	c.self = c.world.enter(s.Robot)
+	c.world.advance(port.Now())
 	c.doors = newCoarseDoors(c.world)
 	msgs.IntentionTopic.Subscribe(port, c.intend)
 	msgs.EstimateService.Serve(port, c.estimate)
@@ -65,7 +69,14 @@ func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64)
 	return c
 }
 
-func (c *Coarse) here() geom.Point { return c.roads.planner.Round(c.at, roadPitch) }
+// here returns where the robot's routes start: a point of the roads' grid, unless that is beyond a shut door.
+func (c *Coarse) here() geom.Point {
+	rounded := c.roads.planner.Round(c.at, roadPitch)
+	if c.doors.between(c.at, rounded) {
+		return c.at
+	}
+	return rounded
+}
 
 func (c *Coarse) intend(intention msgs.Intention) {
 	c.renewed = c.port.Now()
@@ -78,11 +89,17 @@ func (c *Coarse) intend(intention msgs.Intention) {
 	}
 
 	c.goal, c.done = intention.Goal, 0
+	c.detours = detourState{barredSince: c.port.Now() - sightings.Life}
 	if err := task.Resolve(&c.goal, c.scenario.Site); err != nil {
 		c.route = route{LegEstimate: msgs.LegEstimate{RuledOut: err.Error()}}
 		return
 	}
-	c.route = c.roads.avoiding(c.here(), c.goal, intention.Avoid)
+	c.follow(c.firstRoute())
+}
+
+// follow sets out along a route.
+func (c *Coarse) follow(r route) {
+	c.route, c.done = r, 0
 	takes := c.route.Direct.Time
 	if !c.scenario.World.Noiseless {
 		takes *= math.Exp(journeySpread * c.random.NormFloat64())
@@ -92,24 +109,24 @@ func (c *Coarse) intend(intention msgs.Intention) {
 
 func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	var response msgs.EstimateResponse
-	legs, invalid, ok := estimates.Resolve(request, c.scenario.Site)
+	legs, invalid, ok := c.resolver.Resolve(request)
 	if !ok {
 		reply(response)
 		return
 	}
-	for len(legs) > 0 {
-		first := legs[0]
-		ends := []msgs.Place(nil)
-		for len(legs) > 0 && legs[0].FromRobot == first.FromRobot && legs[0].Start == first.Start {
-			ends, legs = append(ends, legs[0].End), legs[1:]
-		}
 
-		start := geom.Point{X: first.Start.X, Y: first.Start.Y}
-		if first.FromRobot {
-			start = c.here()
+	here := c.here()
+	response.Estimates = make([]msgs.LegEstimate, len(legs))
+	for i, leg := range legs {
+		start := geom.Point{X: leg.Start.X, Y: leg.Start.Y}
+		if leg.FromRobot {
+			start = here
 		}
-		for _, r := range c.roads.from(start, ends) {
-			response.Estimates = append(response.Estimates, c.doors.estimate(r))
+		direct := c.roads.estimate(start, leg.End, nil)
+		response.Estimates[i] = c.doors.estimate(direct)
+		if response.Estimates[i].Obstruction != "" {
+			detour, _ := c.wayRound(start, leg.End, nil, c.doors.shutSince(0))
+			response.Estimates[i].Detour = detour.Direct
 		}
 	}
 	for i, reason := range invalid {
@@ -147,6 +164,7 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 		monitor.Assess(status, monitor.Full, monitor.Degree{Trouble: why}, 0)
 	}
 
+	c.reroute()
 	way, done := c.route.Direct, min(1, c.done+c.rate)
 	switch {
 	case !way.Possible && c.route.RuledOut == "":
@@ -162,6 +180,7 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 
 	next := c.along(done)
 	if door := c.doors.shutAhead(c.route, c.done); c.done < 1 && door != "" {
+		c.detours.wait(c.port.Now())
 		stop(msgs.StateBlocked, monitor.ShutDoor(door, "is closed"))
 		return
 	}

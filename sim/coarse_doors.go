@@ -59,6 +59,26 @@ func (d *coarseDoors) shutNames() (shut []string) {
 	return shut
 }
 
+// shutSince returns the doors that were shut when last seen, at or after a time.
+func (d *coarseDoors) shutSince(since time.Duration) (shut []int) {
+	for i, is := range d.shut {
+		if is && d.seenAt[i] >= since {
+			shut = append(shut, i)
+		}
+	}
+	return shut
+}
+
+// between reports whether a door that is truly shut lies between two points.
+func (d *coarseDoors) between(from, to geom.Point) bool {
+	for i, shut := range d.world.shut {
+		if shut && d.world.site.Doors[i].Gap(geom.Segment{From: from, To: to}) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // shutAhead names the shut door that stops a robot which has covered the share done of a route, if
 // there is one.
 func (d *coarseDoors) shutAhead(r route, done float64) string {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -17,7 +18,8 @@ const (
 	// maxRoads is how many routes the cache holds. It is cleared when it has more.
 	maxRoads = 50_000
 
-	// fewPlaces is the most places that a site may have for each search to find the routes to all of them.
+	// fewPlaces is the most places that a site may have for each search to find the routes to all of them,
+	// and for the cache to keep the path of every route.
 	fewPlaces = 32
 )
 
@@ -38,14 +40,15 @@ type Roads struct {
 }
 
 type trip struct {
-	from geom.Point
-	to   msgs.Place
+	from  geom.Point
+	to    msgs.Place
+	avoid string // the indices of the doors to avoid, as text; empty for none
 }
 
 // route is a planned path, with its estimate.
 type route struct {
 	msgs.LegEstimate
-	path      []geom.Point
+	path      []geom.Point   // nil if only the estimate has been asked for
 	crossings []doorCrossing // in order along the path
 }
 
@@ -64,50 +67,58 @@ func NewRoads(planner Planner, s *site.Site) *Roads {
 	return r
 }
 
-// from returns the route from a point to each of the places.
-func (r *Roads) from(start geom.Point, places []msgs.Place) []route {
+// estimate returns the route from a point to a place that passes none of the doors to avoid. The route may
+// lack its path, as few of the routes that are estimated are ever driven.
+func (r *Roads) estimate(start geom.Point, place msgs.Place, avoid []int) route {
+	return r.lookUp(start, place, avoid, false)
+}
+
+// plan is like estimate, but a route that is possible has its path.
+func (r *Roads) plan(start geom.Point, place msgs.Place, avoid []int) route {
+	return r.lookUp(start, place, avoid, true)
+}
+
+func (r *Roads) lookUp(start geom.Point, place msgs.Place, avoid []int, withPath bool) route {
+	key := trip{from: start, to: place}
+	if len(avoid) > 0 {
+		key.avoid = fmt.Sprint(avoid)
+	}
+
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	known, ok := r.cache[key]
+	if ok && (!withPath || known.path != nil || !known.Direct.Possible) {
+		return known
+	}
 	if len(r.cache) > maxRoads {
 		clear(r.cache)
 	}
 
-	roads := make([]route, len(places))
-	for i, place := range places {
-		var known bool
-		roads[i], known = r.cache[trip{start, place}]
-		if !known {
-			r.find(start, slices.Concat(places[i:], r.places))
-			roads[i] = r.cache[trip{start, place}]
+	places := []msgs.Place{place}
+	for _, other := range r.places {
+		if _, ok := r.cache[trip{start, other, key.avoid}]; !ok && other != place {
+			places = append(places, other)
 		}
 	}
-	return roads
+	estimates, paths := r.planner.Ways(start, places, avoid...)
+	for i, to := range places {
+		found := route{estimates[i], paths[i], r.crossings(paths[i])}
+		if !withPath && r.places == nil {
+			found.path = nil
+		}
+		r.cache[trip{start, to, key.avoid}] = found
+	}
+	return r.cache[key]
 }
 
-// avoiding returns the route from a point to a place that passes none of the named doors.
-func (r *Roads) avoiding(start geom.Point, place msgs.Place, names []string) route {
-	var doors []int
+// doorsNamed returns the indices of some doors.
+func (r *Roads) doorsNamed(names []string) (doors []int) {
 	for i, door := range r.doors {
 		if slices.Contains(names, door.Name) {
 			doors = append(doors, i)
 		}
 	}
-	if doors == nil {
-		return r.from(start, []msgs.Place{place})[0]
-	}
-	estimates, paths := r.planner.Ways(start, []msgs.Place{place}, doors...)
-	return route{estimates[0], paths[0], r.crossings(paths[0])}
-}
-
-func (r *Roads) find(start geom.Point, places []msgs.Place) {
-	places = slices.DeleteFunc(places, func(p msgs.Place) bool {
-		_, known := r.cache[trip{start, p}]
-		return known
-	})
-	estimates, paths := r.planner.Ways(start, places)
-	for i, place := range places {
-		r.cache[trip{start, place}] = route{estimates[i], paths[i], r.crossings(paths[i])}
-	}
+	return doors
 }
 
 func (r *Roads) crossings(path []geom.Point) (crossings []doorCrossing) {

@@ -19,12 +19,14 @@ import (
 type Atlas struct {
 	costmap *staticmap.Costmap
 	lattice *planner.Lattice
+	router  *planner.Router
 }
 
 // NewAtlas builds the atlas of a site for a model of robot.
 func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
 	c := staticmap.New(s, model)
-	return &Atlas{c, planner.NewLattice(c)}
+	lattice := planner.NewLattice(c)
+	return &Atlas{c, lattice, planner.NewRouter(lattice)}
 }
 
 // Reaches reports whether the map has a way from a point to a place.
@@ -42,14 +44,15 @@ func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
 func (a *Atlas) Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs.LegEstimate,
 	[][]geom.Point) {
 	estimates, paths := make([]msgs.LegEstimate, len(places)), make([][]geom.Point, len(places))
-	for i, r := range a.lattice.Routes(from, places, avoid) {
+	for i, r := range a.router.Routes(from, places, avoid) {
 		estimates[i].Direct = r.Summary()
 		if r == nil {
 			estimates[i].RuledOut = a.lattice.RuledOut(from, a.lattice.Goal(places[i]))
 			continue
 		}
-		for _, w := range r.Points {
-			paths[i] = append(paths[i], w.Point)
+		paths[i] = make([]geom.Point, len(r.Points))
+		for j := range r.Points {
+			paths[i][j] = r.Points[j].Point
 		}
 	}
 	return estimates, paths
@@ -57,7 +60,7 @@ func (a *Atlas) Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs
 
 // Detours returns the way from a point to each place that passes none of the doors to avoid.
 func (a *Atlas) Detours(from geom.Point, places []msgs.Place, avoid []int) (ways []msgs.WaySummary) {
-	for _, r := range a.lattice.Routes(from, places, avoid) {
+	for _, r := range a.router.Routes(from, places, avoid) {
 		ways = append(ways, r.Summary())
 	}
 	return ways

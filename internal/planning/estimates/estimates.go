@@ -2,12 +2,10 @@
 package estimates
 
 import (
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -21,7 +19,7 @@ const (
 // Server answers requests in order, with the part of
 // each cycle's budget that driving leaves over.
 type Server struct {
-	site      *site.Site
+	resolver  *Resolver
 	estimator *planner.Estimator
 	waiting   []pending
 	begun     bool // the estimator is working on waiting[0]
@@ -36,40 +34,18 @@ type pending struct {
 
 // Use has the server estimate on a site, with a memory of what is shut there. Call it before any request.
 func (e *Server) Use(s *site.Site, memory *planner.Memory) {
-	e.site, e.estimator, e.begun = s, planner.NewEstimator(memory), false
+	e.resolver, e.estimator, e.begun = NewResolver(s), planner.NewEstimator(memory), false
 }
 
 // Accept queues a request.
 func (e *Server) Accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	if len(e.waiting) < maxWaiting {
-		if legs, invalid, ok := Resolve(request, e.site); ok {
+		if legs, invalid, ok := e.resolver.Resolve(request); ok {
 			e.waiting = append(e.waiting, pending{legs, invalid, reply})
 			return
 		}
 	}
 	reply(msgs.EstimateResponse{})
-}
-
-// Resolve returns a request's legs with their positions, and why each invalid leg is so, by its index. An
-// invalid leg is left zero. It reports whether the request is within the limit.
-func Resolve(request msgs.EstimateRequest, s *site.Site) (legs []msgs.Leg, invalid map[int]string, ok bool) {
-	if len(request.Legs) > maxLegs {
-		return nil, nil, false
-	}
-
-	legs, invalid = slices.Clone(request.Legs), map[int]string{}
-	for i := range legs {
-		leg := &legs[i]
-		err := task.Resolve(&leg.End, s)
-		if err == nil && !leg.FromRobot {
-			err = task.Resolve(&leg.Start, s)
-		}
-		if err != nil {
-			*leg = msgs.Leg{}
-			invalid[i] = err.Error()
-		}
-	}
-	return legs, invalid, true
 }
 
 // Work answers requests until a budget is spent.

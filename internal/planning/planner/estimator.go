@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"math"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -137,20 +136,4 @@ func (e *Estimator) sharesStart(index int) bool {
 
 	first, last := e.legs[index], e.legs[min(index+several, len(e.legs))-1]
 	return index+several <= len(e.legs) && first.FromRobot == last.FromRobot && first.Start == last.Start
-}
-
-// Routes returns the route from a point to each place, or nil where there is none. The routes
-// pass any door but those to avoid. The search has no budget, so it is not for a control cycle.
-func (l *Lattice) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Route {
-	s, budget, closures := search{lattice: l}, Budget(math.MaxInt), &Closures{doors: map[int]float32{}}
-	for _, door := range avoid {
-		closures.Bar(door)
-	}
-	s.begin(from, false, closures)
-
-	routes := make([]*Route, len(places))
-	for i, place := range places {
-		routes[i], _ = s.reach(l.Goal(place), &budget)
-	}
-	return routes
 }

@@ -228,6 +228,9 @@ func (l *Lattice) nearest(p geom.Point, reach float64, accept func(int) bool) in
 // grazesDoor reports whether a move brings the robot too near an end of a barred door. That
 // end may stand free, as it does between the leaves of a double door.
 func (l *Lattice) grazesDoor(move geom.Segment, closures *Closures) bool {
+	if len(closures.doors) == 0 {
+		return false
+	}
 	for _, index := range l.doorsNear[l.at(move.From)] {
 		door := l.costmap.Site.Doors[index]
 		for _, end := range [...]geom.Point{door.From, door.To} {

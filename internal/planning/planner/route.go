@@ -123,20 +123,30 @@ func (l *Lattice) complete(r *Route, closures *Closures) *Route {
 
 // smooth moves each point to between its neighbours, unless that is a worse spot.
 func (l *Lattice) smooth(r *Route, closures *Closures) {
-	const tolerance = 0.005 // m
-
-	c := r.costmap
 	for i := 1; i < len(r.Points)-1; i++ {
 		at, between := r.Points[i].Point, r.Points[i-1].Towards(r.Points[i+1].Point, 0.5)
-		wanted := min(c.Clearance.At(at)-tolerance, c.Margins.Reach+staticmap.ComfortableGap/2)
-
-		if c.Clearance.At(between) >= max(wanted, c.Margins.MinClearance()) &&
-			c.Traversability(grid.CellAt(between)) >= c.Traversability(grid.CellAt(at)) &&
+		if between != at && l.keepsClear(at, between) && l.staysTraversable(at, between) &&
 			!l.grazesDoor(geom.Segment{From: at, To: between}, closures) &&
 			(len(closures.nodes) == 0 || closures.nodes[l.at(between)] != barred) {
 			r.Points[i].Point = between
 		}
 	}
+}
+
+// keepsClear reports whether a point that is moved has ample clearance, or else about as much as before.
+func (l *Lattice) keepsClear(from, to geom.Point) bool {
+	const tolerance = 0.005 // m
+
+	c := l.costmap
+	clearance, ample := c.Clearance.At(to), c.Margins.Reach+staticmap.ComfortableGap/2
+	return clearance >= c.Margins.MinClearance() &&
+		(clearance >= ample || clearance >= c.Clearance.At(from)-tolerance)
+}
+
+// staysTraversable reports whether a point that is moved is on floor that is no poorer than before.
+func (l *Lattice) staysTraversable(from, to geom.Point) bool {
+	before, after := grid.CellAt(from), grid.CellAt(to)
+	return before == after || l.costmap.Traversability(after) >= l.costmap.Traversability(before)
 }
 
 // measure fills in each point's distance, narrowness and poorest zone, working back from the goal.

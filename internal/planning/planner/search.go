@@ -30,6 +30,8 @@ type search struct {
 	visits []visit
 	round  uint16
 	queue  grid.Queue
+
+	lastTrail []int // kept to save allocating the next
 }
 
 type visit struct {
@@ -180,13 +182,13 @@ func (s *search) penalty(i, j int) (penalty float32) {
 	return penalty
 }
 
-// trail returns the nodes from the start to a settled node.
+// trail returns the nodes from the start to a settled node. They are valid until the next call.
 func (s *search) trail(end int) []int {
-	trail := []int{end}
+	s.lastTrail = append(s.lastTrail[:0], end)
 	for i := end; s.visits[i].via != nowhere; {
 		i -= s.lattice.offsets[s.visits[i].via]
-		trail = append(trail, i)
+		s.lastTrail = append(s.lastTrail, i)
 	}
-	slices.Reverse(trail)
-	return trail
+	slices.Reverse(s.lastTrail)
+	return s.lastTrail
 }

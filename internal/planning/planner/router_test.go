@@ -1,0 +1,71 @@
+package planner
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/staticmap"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// dividedHall returns the lattice of a hall with a door across half of its width, and some places in it.
+func dividedHall(places int) (*Lattice, []msgs.Place) {
+	s := &site.Site{
+		Bounds: geom.Box{Max: geom.Point{X: 8, Y: 6}},
+		Doors: []site.Door{
+			{Name: "half", Segment: geom.Segment{From: geom.Point{X: 4}, To: geom.Point{X: 4, Y: 3}}},
+		},
+	}
+	l := NewLattice(staticmap.New(s, &robot.Model{
+		Body: robot.Body{Radius: 0.2}, Lidar: &robot.Lidar{Span: 6, MaxRange: 10},
+		Speed: robot.Motion{Linear: 0.5, Angular: 1}, Acceleration: robot.Motion{Linear: 1, Angular: 1},
+	}))
+
+	all := make([]msgs.Place, places)
+	for i := range all {
+		all[i] = msgs.Place{X: 1 + 6*float64(i)/float64(places), Y: 1 + float64(i%5), Radius: 0.3}
+	}
+	return l, all
+}
+
+func searchesBegun(r *Router) (count int) {
+	for _, s := range r.searches {
+		count += int(s.round)
+	}
+	return count
+}
+
+func TestLegsThatAreAskedForOneByOneShareASearchForEachStart(t *testing.T) {
+	l, places := dividedHall(30)
+	r := NewRouter(l)
+	for i := range places {
+		for _, from := range places {
+			r.Routes(geom.Point{X: from.X, Y: from.Y}, places[i:i+1], nil)
+		}
+	}
+	if got := searchesBegun(r); got != len(places) {
+		t.Errorf("%d searches from %d starts", got, len(places))
+	}
+}
+
+func TestARouteDoesNotDependOnWhatWasAskedBefore(t *testing.T) {
+	l, places := dividedHall(maxKeptSearches)
+	used := NewRouter(l)
+	for i, place := range places {
+		from := geom.Point{X: place.X, Y: place.Y}
+		for _, avoid := range [][]int{nil, {0}} {
+			goal := places[7*i%len(places):][:1]
+			used.Routes(from, places[11*i%len(places):][:1], avoid)
+			got, want := used.Routes(from, goal, avoid)[0], NewRouter(l).Routes(from, goal, avoid)[0]
+			if !reflect.DeepEqual(got.Summary(), want.Summary()) {
+				t.Fatalf("from %v avoiding %v: %+v, not %+v", from, avoid, got.Summary(), want.Summary())
+			}
+		}
+	}
+	if len(used.searches) != maxKeptSearches {
+		t.Errorf("%d searches are kept", len(used.searches))
+	}
+}
