@@ -1,6 +1,6 @@
 // Package dryrun predicts what a scenario's robot would do and when, without driving. It runs the
-// deliberator against the navigator's estimates, in a world where nothing goes wrong. It makes no
-// decision for the robot.
+// deliberator against the navigator's estimates, in a world where nothing goes wrong but what the site
+// lists as closed. It makes no decision for the robot.
 package dryrun
 
 import (
@@ -61,10 +61,12 @@ type Activity struct {
 }
 
 // Plan makes the timetable of a scenario. It ignores the scenario's world, except for the battery's
-// initial charge. The observer is called with every message.
+// initial charge and the events of the doors that the site lists as closed. The observer is called with
+// every message.
 func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error) {
 	ideal := *s
-	ideal.World = scenario.World{Noiseless: true, Discharged: s.World.Discharged}
+	doors := newClosedDoors(s)
+	ideal.World = scenario.World{Noiseless: true, Discharged: s.World.Discharged, Events: doors.events}
 	t := &Timetable{Missions: []Mission{}, Activities: []Activity{}, open: map[string]Activity{}}
 	t.team = len(s.Mates) > 0
 	if reserve := s.Site.Reserve; reserve != nil {
@@ -73,7 +75,7 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 	}
 
 	options := run.Coarse(s.Site, s.Robot.Model)
-	options.Observers = []func(local.Message){t.see, observer}
+	options.Observers = []func(local.Message){t.see, doors.see, observer}
 	result, err := run.Run(&ideal, options)
 	if err != nil {
 		return nil, err
@@ -88,6 +90,9 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 	})
 	for i, m := range s.Missions {
 		t.addMission(m, result.Missions[i])
+		if planned := &t.Missions[i]; !planned.Fits {
+			planned.Reason += doors.explain(m.Name, result.Missions[i].Finished)
+		}
 	}
 	return t, nil
 }
