@@ -25,7 +25,7 @@ type verifyCommand struct {
 	output
 }
 
-func (c *verifyCommand) Run() error {
+func (c *verifyCommand) Run(own Program) error {
 	file, err := readScenario(c.Scenario)
 	if err == nil {
 		err = c.check(file)
@@ -39,7 +39,7 @@ func (c *verifyCommand) Run() error {
 	case c.Promela != "":
 		return c.export(file)
 	default:
-		return c.verify(file)
+		return c.verify(file, own)
 	}
 }
 
@@ -58,7 +58,7 @@ func (c *verifyCommand) check(file load.File) error {
 	}
 }
 
-func (c *verifyCommand) verify(file load.File) error {
+func (c *verifyCommand) verify(file load.File, own Program) error {
 	bar := newProgress()
 	report, err := verify.Check(file.Scenario, verify.Options{
 		Limit: c.States, Compare: c.Compare, Memory: c.Memory, Progress: bar.counter("states"),
@@ -74,7 +74,8 @@ func (c *verifyCommand) verify(file load.File) error {
 	}
 
 	if c.Counterexample != "" {
-		if err = report.Stage(file.Top, c.Counterexample); err == nil && report.Counterexample != nil {
+		err = report.Stage(file.Top, c.Counterexample, own.Behaviours...)
+		if err == nil && report.Counterexample != nil {
 			err = save(c.Counterexample, report.Counterexample.Text, file.Sources)
 		}
 	}

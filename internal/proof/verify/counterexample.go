@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/milou-robot/milou/behaviour"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/apl"
@@ -23,10 +24,12 @@ type Counterexample struct {
 	File string `json:"file"`
 	Text []byte `json:"-"`
 
-	// Fails is set if the simulator has been seen to fail as the run does. It is never set for a property
+	// Fails is set if the property has been seen to fail in the simulator. It is never set for a property
 	// of the user's own, which the simulator does not judge.
 	Fails  bool   `json:"fails_in_simulator"`
 	Remark string `json:"remark"`
+
+	agreement agreement
 }
 
 // script is what the simulated world must do to bring a run about.
@@ -35,6 +38,8 @@ type script struct {
 	system  *transition.System
 	source  yamlfile.Value // the user's scenario file
 	path    string         // the file that the counterexample is to be written to
+
+	behaviours []behaviour.Behaviour // the user's, which the navigator adds to its own
 
 	doorEvents []doorEvent
 	charge     float64 // the battery's level at the start, or 0 for a full battery
@@ -51,9 +56,9 @@ type doorEvent struct {
 }
 
 // Stage adds a counterexample to the report, for the first property that a run refutes, if any. The
-// counterexample is a scenario that is to be written at path. Stage plays it in the simulator, to find
-// when each door must shut.
-func (r *Report) Stage(source yamlfile.Value, path string) error {
+// counterexample is a scenario that is to be written at path. Stage plays it in the simulator, with the
+// user's behaviours, to find when each door must shut and whether the property fails there.
+func (r *Report) Stage(source yamlfile.Value, path string, behaviours ...behaviour.Behaviour) error {
 	at := slices.IndexFunc(r.Properties, func(f Finding) bool {
 		return f.Verdict == Fails && f.kind != scenario.AfterSome
 	})
@@ -62,15 +67,16 @@ func (r *Report) Stage(source yamlfile.Value, path string) error {
 	}
 
 	for _, s := range r.scripts(&r.Properties[at], source, path) {
+		s.behaviours = behaviours
 		c, err := s.simulate()
 		if err != nil {
 			return err
 		}
 		c.File = path
-		if r.Counterexample == nil || c.Fails {
+		if r.Counterexample == nil || c.agreement > r.Counterexample.agreement {
 			r.Counterexample = c
 		}
-		if c.Fails || !s.judged() {
+		if c.agreement == failsAlike || !s.judged() {
 			break
 		}
 	}

@@ -1,14 +1,11 @@
 package verify
 
 import (
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/run"
-	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
 )
@@ -34,39 +31,10 @@ func (s *script) simulate() (*Counterexample, error) {
 		return c, err
 	}
 
-	err := s.play(func(m local.Message) bool {
-		switch body := m.Body.(type) {
-		case msgs.WorldEvent:
-			c.Fails = c.Fails || body.Breach && s.finding.kind == scenario.Maintenance
-		case msgs.Move:
-			c.Fails = c.Fails || body.Kind == msgs.MoveEnd && body.Text != msgs.MissionAchieved &&
-				s.finding.kind == scenario.Missions && s.blames(body.Mission)
-		}
-		return c.Fails
-	})
-	c.Remark = "It fails in the simulator too."
-	if !c.Fails {
-		c.Remark = "With these events the simulator did not fail: the deliberator took another order, or" +
-			" another way, than this run. Other timing could still bring it about."
-	}
+	outcome, err := s.confirm()
+	c.agreement, c.Remark = outcome.agreement, outcome.remark
+	c.Fails = c.agreement >= failsOtherwise
 	return c, err
-}
-
-// blames reports whether the finding's run leaves the named mission unachieved.
-func (s *script) blames(name string) bool {
-	events := slices.Concat(s.finding.lead, s.finding.loop)
-	if len(events) == 0 {
-		return true
-	}
-
-	last := events[len(events)-1].After
-	for i, e := range s.system.Errands {
-		if e.Name == name {
-			m := &last.Missions[i]
-			return m.Status == transition.Failed || !failed(last) && !m.Over()
-		}
-	}
-	return false
 }
 
 // findTime plays the script so far, to find when a door event is due. If it is never due, it comes with
@@ -115,7 +83,7 @@ func (s *script) play(enough func(local.Message) bool) error {
 	interrupt := make(chan struct{})
 	over := false
 	_, err = run.Run(played, run.Options{
-		Seed: 1, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
+		Seed: defaultSeed, Behaviours: s.behaviours, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
 		Observers: []func(local.Message){func(m local.Message) {
 			if !over && enough(m) {
 				over = true
