@@ -23,7 +23,7 @@ const module = "github.com/milou-robot/milou"
 // rows with a lower number. "x/..." is x and all folders under it. The lowest row that matches counts,
 // but a package that matches helperRow is always in that row.
 var rows = [][]string{
-	0: {"internal/text", "internal/geom/...", "bus", "msgs", "hardware", "behaviour/...", "skill"},
+	0: {"internal/text", "internal/geom/...", "bus", "msgs", "hardware", "behaviour/...", "skill", "job"},
 	1: {"internal/model/...", "internal/planning/...", "internal/rosmsg/..."},
 	2: nodes,
 	3: {
@@ -61,10 +61,12 @@ const nodeRow = 2
 var deterministic = map[string]string{
 	"bytes": "", "cmp": "", "container/heap": "", "crypto/sha256": "", "encoding/binary": "",
 	"encoding/json": "", "errors": "", "hash/fnv": "", "iter": "", "maps": "", "math": "", "math/bits": "",
-	"regexp": "", "slices": "", "sort": "", "strconv": "", "strings": "", "unicode": "", "unicode/utf8": "",
+	"reflect": "", "regexp": "", "slices": "", "sort": "", "strconv": "", "strings": "", "unicode": "",
+	"unicode/utf8": "",
 
 	"github.com/agnivade/levenshtein": "",
 	"github.com/fxamacker/cbor/v2":    "",
+	"github.com/robfig/cron/v3":       "NewParser SpecSchedule Minute Hour Dom Month Dow Descriptor",
 	"golang.org/x/text/unicode/norm":  "",
 	"gonum.org/v1/gonum/num/quat":     "",
 	"gonum.org/v1/gonum/spatial/r3":   "",
@@ -72,8 +74,9 @@ var deterministic = map[string]string{
 	"context":      "Context",
 	"fmt":          "Append Appendf Errorf Sprint Sprintf Sprintln Stringer",
 	"math/rand/v2": "New NewPCG PCG Rand", // the functions of the package itself seed themselves
-	"sync":         "Once OnceValue",
-	"time":         "Duration ParseDuration Nanosecond Microsecond Millisecond Second Minute Hour",
+	"sync":         "Mutex Once OnceValue",
+	"time": "Duration ParseDuration Nanosecond Microsecond Millisecond Second Minute Hour" +
+		" Time Location UTC Date Parse Unix UnixMilli RFC3339 DateOnly",
 
 	// A node writes to the logger that its port gives it, and opens none of its own.
 	"go.uber.org/zap": "Logger NewNop Field Bool Duration Error Float64 Int String Stringer Uint32 Uint64",
@@ -257,7 +260,7 @@ func parse(tree fs.FS, name string) (sourceFile, error) {
 		if spec.Name != nil {
 			paths[spec.Name.Name] = imported
 		} else {
-			paths[path.Base(strings.TrimSuffix(imported, "/v2"))] = imported
+			paths[path.Base(strings.TrimSuffix(strings.TrimSuffix(imported, "/v2"), "/v3"))] = imported
 		}
 		if within(imported, module+"/...") {
 			f.ownImports = append(f.ownImports, path.Join(".", strings.TrimPrefix(imported, module)))

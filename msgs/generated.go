@@ -37,6 +37,8 @@ const (
 	ActivityStay = "stay"
 	// The robot calls a skill.
 	ActivityCall = "call"
+	// The robot waits for the answer to a prompt.
+	ActivityAsk = "ask"
 	// The robot stands until a window opens.
 	ActivityIdle = "idle"
 	// The robot is at its dock.
@@ -69,6 +71,9 @@ type Agenda struct {
 	// How many missions are pending, and the first 100 to arrive.
 	Pending uint32   `cbor:"Pending"`
 	Desires []Desire `cbor:"Desires"`
+
+	// Who has paused the robot; empty if it is not paused.
+	PausedBy string `cbor:"PausedBy"`
 }
 
 // Alternative is milou_msgs/msg/Alternative.
@@ -79,6 +84,20 @@ type Alternative struct {
 
 	// What adequacy would be on this way: its goodness, or less if a door on it may be shut.
 	Adequacy float64 `cbor:"Adequacy"`
+}
+
+// Answer is milou_msgs/msg/Answer.
+//
+// Answers a prompt. An empty message gives the expected answer to the prompt that the robot shows.
+type Answer struct {
+	// The prompt's id, or the id or name of its mission.
+	Prompt string `cbor:"Prompt"`
+
+	// One of the prompt's choices, in upper or lower case; empty for the first.
+	Choice string `cbor:"Choice"`
+
+	// Who answers, for the record.
+	By string `cbor:"By"`
 }
 
 // BPlan is milou_msgs/msg/BPlan.
@@ -258,7 +277,7 @@ const (
 	DecisionKeep = "keep"
 	// The deliberator dropped a step that cannot be done.
 	DecisionGiveUp = "give up"
-	// The deliberator called a skill again.
+	// The deliberator called a skill again, or is to come back to a prompt.
 	DecisionRetry = "retry"
 	// The deliberator left an unfinished step, and has no other to take up now.
 	DecisionPutOff = "put off"
@@ -289,6 +308,9 @@ type Desire struct {
 
 	// The first few of the steps that may come next.
 	Next []string `cbor:"Next"`
+
+	// The mission is paused.
+	Paused bool `cbor:"Paused"`
 }
 
 // DoorHabit is milou_msgs/msg/DoorHabit.
@@ -332,6 +354,9 @@ type Gossip struct {
 	// The robot stands at a step that has an end, so it is worth waiting for.
 	Working bool `cbor:"Working"`
 
+	// The robot is halted, as by a stop or a pause.
+	Halted bool `cbor:"Halted"`
+
 	// A checksum of each part of the robot's table of missions, and which of the parts this message
 	// holds in full.
 	Digest []uint32 `cbor:"Digest"`
@@ -346,6 +371,10 @@ type Gossip struct {
 	Awaited []string `cbor:"Awaited"`
 
 	Bids []Bid `cbor:"Bids"`
+
+	// A checksum of the robot's noticeboard, and some of its notices.
+	NoticeSum uint32   `cbor:"NoticeSum"`
+	Notices   []Notice `cbor:"Notices"`
 }
 
 // Intention is milou_msgs/msg/Intention.
@@ -414,6 +443,54 @@ type LegEstimate struct {
 
 	// The best way if all that was found shut is still shut.
 	Detour WaySummary `cbor:"Detour"`
+}
+
+// Load is milou_msgs/msg/Load.
+//
+// What a robot carries for one mission. The id is empty if it carries nothing.
+type Load struct {
+	ID    string `cbor:"ID"`
+	Robot string `cbor:"Robot"`
+
+	// The mission's id and name.
+	MissionID string `cbor:"MissionID"`
+	Mission   string `cbor:"Mission"`
+
+	// What the load is called, if anything, and the room that it takes.
+	Item string  `cbor:"Item"`
+	Size float64 `cbor:"Size"`
+
+	// The places where it was taken on, and where it was to go.
+	Origin      string `cbor:"Origin"`
+	Destination string `cbor:"Destination"`
+
+	// When it was taken on, in seconds since 1970; 0 if the time of day was not known.
+	Since float64 `cbor:"Since"`
+
+	// The loading began, and it is not known to have ended.
+	Unsure bool `cbor:"Unsure"`
+
+	// Why its mission ended with the load aboard; empty while the mission goes on.
+	Stranded string `cbor:"Stranded"`
+
+	// Once it has been cleared: by whom, when, and where they say that it went.
+	ClearedBy string  `cbor:"ClearedBy"`
+	ClearedAt float64 `cbor:"ClearedAt"`
+	Went      string  `cbor:"Went"`
+}
+
+// Loads is milou_msgs/msg/Loads.
+//
+// The books: what is aboard the robot, and aboard the other robots of its team.
+type Loads struct {
+	Header Header `cbor:"Header"`
+	Loads  []Load `cbor:"Loads"`
+
+	// The latest loads that were cleared, the newest first.
+	Cleared []Load `cbor:"Cleared"`
+
+	// The room that this robot has in all; 0 is no limit.
+	Capacity float64 `cbor:"Capacity"`
 }
 
 // MapChanges is milou_msgs/msg/MapChanges.
@@ -620,6 +697,20 @@ const (
 	CauseInput = "input"
 )
 
+// Notice is milou_msgs/msg/Notice.
+//
+// One entry of the noticeboard that a team shares. It is not for other programs.
+type Notice struct {
+	Key string `cbor:"Key"`
+
+	// Of two notices with one key, the higher version holds, and then the higher robot name.
+	Version uint64 `cbor:"Version"`
+	Robot   string `cbor:"Robot"`
+
+	// The value in CBOR; empty once the notice has been taken down.
+	Value []uint8 `cbor:"Value"`
+}
+
 // Objective is milou_msgs/msg/Objective.
 //
 // One objective of the blackboard. Links hold the names of other objectives.
@@ -743,7 +834,7 @@ type Progress struct {
 	Qualities []float64 `cbor:"Qualities"`
 	Cost      float64   `cbor:"Cost"`
 
-	// Any do step whose skill has been called, and has not answered.
+	// Any do step whose skill has been called, or ask whose prompt is shown, and that has had no answer.
 	Begun []int32 `cbor:"Begun"`
 
 	// The rounds that are over, how many of them were missed, and why the last was.
@@ -751,8 +842,55 @@ type Progress struct {
 	Missed   uint32 `cbor:"Missed"`
 	LastMiss string `cbor:"LastMiss"`
 
+	// For a mission that goes by the time of day: its release, in seconds since 1970. With a calendar, that is
+	// the release of the present round.
+	Released float64 `cbor:"Released"`
+
+	// Why the last step that was given up was so, leaving aside the steps of a recovery.
+	Setback string `cbor:"Setback"`
+
+	// The latest answers to the mission's prompts, oldest first.
+	Receipts []Receipt `cbor:"Receipts"`
+
 	// For a mission of goals, the state of its agent. The steps above then belong to the action in hand.
 	Mind Mind `cbor:"Mind"`
+}
+
+// Prompt is milou_msgs/msg/Prompt.
+//
+// A question that a robot stands and waits to have answered. The id is empty while there is none.
+type Prompt struct {
+	ID string `cbor:"ID"`
+
+	// The mission's id and name, the robot that asks, and the place where it stands.
+	MissionID string `cbor:"MissionID"`
+	Mission   string `cbor:"Mission"`
+	Robot     string `cbor:"Robot"`
+	Place     string `cbor:"Place"`
+
+	Text string `cbor:"Text"`
+
+	// The possible answers. The first is the one that is expected.
+	Choices []string `cbor:"Choices"`
+
+	// The seconds that an answer is expected to take, and the seconds that were left to give it when this was sent.
+	Takes    float64 `cbor:"Takes"`
+	TimeLeft float64 `cbor:"TimeLeft"`
+}
+
+// Receipt is milou_msgs/msg/Receipt.
+//
+// The record of an answer to a prompt.
+type Receipt struct {
+	Prompt string `cbor:"Prompt"`
+	Place  string `cbor:"Place"`
+	Choice string `cbor:"Choice"`
+
+	// Who answered. It is "the default" if nobody did in time.
+	By string `cbor:"By"`
+
+	// When, in seconds since 1970; 0 if the time of day was not known.
+	At float64 `cbor:"At"`
 }
 
 // Rule is milou_msgs/msg/Rule.
@@ -846,11 +984,23 @@ type TaskNode struct {
 	// How long a wait lasts.
 	Wait time.Duration `cbor:"Wait"`
 
-	// The skill that a do calls, and its arguments as a JSON object.
+	// The skill that a do calls, or the job that is to be done, and the arguments as a JSON object.
 	Skill     string `cbor:"Skill"`
+	Job       string `cbor:"Job"`
 	Arguments string `cbor:"Arguments"`
 
-	// How long a call is expected to take, and how long it may. 0 is as the site says.
+	// For a child of a job: the method's name, and the condition on which it may be begun, if it has one.
+	Method string `cbor:"Method"`
+	When   string `cbor:"When"`
+
+	// What an ask shows. An answer among choices completes the step, and one among declines fails it. If nobody
+	// answers in time, default_answer is taken. With none, the step is tried again or fails.
+	Prompt        string   `cbor:"Prompt"`
+	Choices       []string `cbor:"Choices"`
+	Declines      []string `cbor:"Declines"`
+	DefaultAnswer string   `cbor:"DefaultAnswer"`
+
+	// How long a call or an answer is expected to take, and how long it may. 0 is as the site says.
 	Takes   time.Duration `cbor:"Takes"`
 	Timeout time.Duration `cbor:"Timeout"`
 
@@ -858,10 +1008,17 @@ type TaskNode struct {
 	// and below 0 is never.
 	Retries int32 `cbor:"Retries"`
 
+	// How long after an ask that nobody answered the robot comes back to it; 0 is five minutes.
+	RetryAfter time.Duration `cbor:"RetryAfter"`
+
 	// The window in which each step of this task starts, counted from the mission's
 	// release. A goto starts on arrival. A window that closes at 0 never closes.
 	Opens  time.Duration `cbor:"Opens"`
 	Closes time.Duration `cbor:"Closes"`
+
+	// A window in times of day, as in "08:00". Either may be empty.
+	OpensAt  string `cbor:"OpensAt"`
+	ClosesAt string `cbor:"ClosesAt"`
 
 	// The share of the mission's worth that is left if this task is used, up to 1.
 	// 0 means 1.
@@ -883,9 +1040,20 @@ type TaskNode struct {
 	// A child of an any that stays open after a sibling has been begun.
 	Emergency bool `cbor:"Emergency"`
 
+	// A child of an any that is done only once its siblings have failed. The any then fails all the same.
+	Recovery bool `cbor:"Recovery"`
+
 	// With loads, the robot carries one more load after this step. With unloads, one less.
 	Loads   bool `cbor:"Loads"`
 	Unloads bool `cbor:"Unloads"`
+
+	// The room that the load takes, where 0 is 1; and the room that is freed, where 0 is that of the smallest load.
+	LoadSize   float64 `cbor:"LoadSize"`
+	UnloadSize float64 `cbor:"UnloadSize"`
+
+	// For a step that loads: what the load is called, and how long it may stay aboard; 0 is no limit.
+	Item      string        `cbor:"Item"`
+	MaxAboard time.Duration `cbor:"MaxAboard"`
 
 	// The skills to switch off during this task: any of sonar, lidar, bumper and battery.
 	Without []string `cbor:"Without"`
@@ -911,6 +1079,10 @@ const (
 	TaskWait = "wait"
 	// Call one of the user's skills.
 	TaskDo = "do"
+	// Show a prompt, and wait for someone to answer it.
+	TaskAsk = "ask"
+	// Do one of the site's jobs. The deliberator turns this into an any of the job's methods.
+	TaskJob = "job"
 )
 
 // Team is milou_msgs/msg/Team.
@@ -949,6 +1121,11 @@ type TeamAmendment struct {
 	SetDue bool          `cbor:"SetDue"`
 	Due    time.Duration `cbor:"Due"`
 
+	Paused bool `cbor:"Paused"`
+
+	// The latest answer to one of the mission's prompts that was given at another robot.
+	Answer Answer `cbor:"Answer"`
+
 	// For help with another mission: cleared means that the help may start, and engaged that what it
 	// enables has begun.
 	Cleared bool `cbor:"Cleared"`
@@ -962,9 +1139,11 @@ type TeamMission struct {
 	ID   string `cbor:"ID"`
 	Name string `cbor:"Name"`
 
-	// The goal in CBOR, until the mission has ended; and a checksum of what identifies the mission.
-	Order []uint8 `cbor:"Order"`
-	Print uint64  `cbor:"Print"`
+	// The goal in CBOR, until the mission has ended; and checksums of its steps, and of all that it asks. The
+	// second is 0 in a journal of format 1.
+	Order      []uint8 `cbor:"Order"`
+	Print      uint64  `cbor:"Print"`
+	WholePrint uint64  `cbor:"WholePrint"`
 
 	// How long ago the mission was released, and how long ago it ended.
 	Age   time.Duration `cbor:"Age"`
@@ -996,18 +1175,22 @@ type TeamReport struct {
 	Step     string   `cbor:"Step"`
 	Reason   string   `cbor:"Reason"`
 	Trouble  string   `cbor:"Trouble"`
+	Prompt   Prompt   `cbor:"Prompt"`
+	Load     Load     `cbor:"Load"`
 }
 
 // TeamResult is milou_msgs/msg/TeamResult.
 //
 // How a team's mission ended. The status is empty until then.
 type TeamResult struct {
-	Status  string  `cbor:"Status"`
-	Reason  string  `cbor:"Reason"`
-	LeftOut string  `cbor:"LeftOut"`
-	Robot   string  `cbor:"Robot"`
-	Quality float64 `cbor:"Quality"`
-	Cost    float64 `cbor:"Cost"`
+	Status   string    `cbor:"Status"`
+	Reason   string    `cbor:"Reason"`
+	LeftOut  string    `cbor:"LeftOut"`
+	Aboard   string    `cbor:"Aboard"`
+	Receipts []Receipt `cbor:"Receipts"`
+	Robot    string    `cbor:"Robot"`
+	Quality  float64   `cbor:"Quality"`
+	Cost     float64   `cbor:"Cost"`
 
 	// For help that was refused: when it could be done instead, or 0.
 	Counter time.Duration `cbor:"Counter"`
@@ -1020,6 +1203,17 @@ type TeamWork struct {
 	Robot string `cbor:"Robot"`
 	Round uint32 `cbor:"Round"`
 	Steps uint32 `cbor:"Steps"`
+}
+
+// TimeOfDay is milou_msgs/msg/TimeOfDay.
+//
+// Tells the deliberator the date and time, about once a second.
+type TimeOfDay struct {
+	// The seconds since 1970.
+	Seconds float64 `cbor:"Seconds"`
+
+	// The clock is known to be right, as when a time server has set it.
+	Synchronised bool `cbor:"Synchronised"`
 }
 
 // Timetable is milou_msgs/msg/Timetable.
@@ -1146,6 +1340,10 @@ type AmendRequest struct {
 	// Give the mission this deadline, counted from now; 0 is none.
 	SetDeadline bool          `cbor:"SetDeadline"`
 	Deadline    time.Duration `cbor:"Deadline"`
+
+	// Pause the mission, or let it resume. Its deadline runs on.
+	SetPaused bool `cbor:"SetPaused"`
+	Paused    bool `cbor:"Paused"`
 }
 
 // AmendResponse is the response of milou_msgs/srv/Amend.
@@ -1158,12 +1356,35 @@ type AmendResponse struct {
 	Message string `cbor:"Message"`
 }
 
+// ClearRequest is the request of milou_msgs/srv/Clear.
+//
+// Takes a load off the books, because someone has taken it off the robot. Its mission ends, if it has not.
+type ClearRequest struct {
+	// The load's id, or the id or name of its mission.
+	Load string `cbor:"Load"`
+
+	// Who says so, and where the load went.
+	By   string `cbor:"By"`
+	Went string `cbor:"Went"`
+}
+
+// ClearResponse is the response of milou_msgs/srv/Clear.
+//
+// The deliberator's response, once the change is durable.
+type ClearResponse struct {
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
+}
+
 // EstimateRequest is the request of milou_msgs/srv/Estimate.
 //
 // Asks the navigator for the time and goodness of many routes at once.
 type EstimateRequest struct {
 	// At most 10,000 legs. Legs that share a start are quicker next to each other.
 	Legs []Leg `cbor:"Legs"`
+
+	// Named doors that no route may use.
+	Avoid []string `cbor:"Avoid"`
 }
 
 // EstimateResponse is the response of milou_msgs/srv/Estimate.
@@ -1199,6 +1420,41 @@ type MeddleResponse struct {
 	Message string `cbor:"Message"`
 }
 
+// PauseRequest is the request of milou_msgs/srv/Pause.
+//
+// Pauses a robot, or lets it resume. A paused robot ends any call or prompt, and starts nothing.
+type PauseRequest struct {
+	// A robot of the team; empty for the one that is asked.
+	Robot  string `cbor:"Robot"`
+	Paused bool   `cbor:"Paused"`
+
+	// Who says so.
+	By string `cbor:"By"`
+}
+
+// PauseResponse is the response of milou_msgs/srv/Pause.
+//
+// The deliberator's response, once the change is durable.
+type PauseResponse struct {
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
+}
+
+// ReplyRequest is the request of milou_msgs/srv/Reply.
+//
+// Answers a prompt, and says whether the answer was taken.
+type ReplyRequest struct {
+	Answer Answer `cbor:"Answer"`
+}
+
+// ReplyResponse is the response of milou_msgs/srv/Reply.
+//
+// The deliberator's response, once the answer is durable.
+type ReplyResponse struct {
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
+}
+
 // MissionGoal is the goal of milou_msgs/action/Mission.
 //
 // Asks for a task to be done. The simplest is
@@ -1219,6 +1475,11 @@ type MissionGoal struct {
 	// The deadline, counted from the mission's release; 0 is none.
 	Deadline time.Duration `cbor:"Deadline"`
 
+	// The release and the deadline as times of day or dates in the site's time zone, as in "08:00" or
+	// "2027-03-26 08:00". Either may be empty.
+	ReleaseAt string `cbor:"ReleaseAt"`
+	DueAt     string `cbor:"DueAt"`
+
 	// The task tree, of at most 2,000 nodes.
 	Task []TaskNode `cbor:"Task"`
 
@@ -1230,6 +1491,9 @@ type MissionGoal struct {
 	Every time.Duration `cbor:"Every"`
 	Times uint32        `cbor:"Times"`
 
+	// In place of every: when the rounds are released, in cron's five fields, as in "0 8,12,18 * * mon-fri".
+	Calendar string `cbor:"Calendar"`
+
 	// Earlier missions, by id or name, that must be achieved before this one begins.
 	Needs []string `cbor:"Needs"`
 
@@ -1238,6 +1502,10 @@ type MissionGoal struct {
 
 	// Cancel any pending mission of the same name.
 	Replace bool `cbor:"Replace"`
+
+	// Let this goal change the importance, deadline or times of the pending mission with its id, if it differs in
+	// nothing else.
+	Revise bool `cbor:"Revise"`
 
 	// How long ago the mission was released. With 0, it is released on receipt.
 	Age time.Duration `cbor:"Age"`
@@ -1263,6 +1531,12 @@ type MissionResult struct {
 
 	// The optional tasks that were left out, and why; for a mission that repeats, those of its last round.
 	LeftOut string `cbor:"LeftOut"`
+
+	// The robot that still has the mission's load, if one has.
+	Aboard string `cbor:"Aboard"`
+
+	// The latest answers to the mission's prompts, oldest first.
+	Receipts []Receipt `cbor:"Receipts"`
 
 	// In a team: the robot that ended the mission, and any work that is known to have been done twice.
 	Robot     string `cbor:"Robot"`
@@ -1321,6 +1595,13 @@ type MissionFeedback struct {
 	// The navigator's adequacy, from 0 to 1, and what holds it down.
 	Adequacy float64 `cbor:"Adequacy"`
 	Trouble  string  `cbor:"Trouble"`
+
+	// The prompt that the robot shows for the mission, and what it carries for it.
+	Prompt Prompt `cbor:"Prompt"`
+	Load   Load   `cbor:"Load"`
+
+	// The mission is paused.
+	Paused bool `cbor:"Paused"`
 }
 
 // SkillGoal is the goal of milou_msgs/action/Skill.

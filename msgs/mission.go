@@ -5,11 +5,23 @@ import (
 	"time"
 )
 
+// Conflict is in the reason for rejecting a goal whose id is taken.
+const Conflict = "belongs to another mission"
+
 // Succeeded reports whether the mission was achieved.
 func (r MissionResult) Succeeded() bool { return r.Status == MissionAchieved }
 
 // Succeeded reports whether the skill did its work.
 func (r SkillResult) Succeeded() bool { return r.Success }
+
+// Repeats reports whether the mission has rounds.
+func (g MissionGoal) Repeats() bool { return g.Every > 0 || g.Calendar != "" }
+
+// IsTo reports whether the answer is meant for a prompt that is open.
+func (a Answer) IsTo(p Prompt) bool {
+	return p.ID != "" &&
+		(a.Prompt == "" || a.Prompt == p.ID || a.Prompt == p.MissionID || a.Prompt == p.Mission)
+}
 
 // Identified returns the goal with an ID, unless it has one of its own.
 func (g MissionGoal) Identified(id string) any {

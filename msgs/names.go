@@ -23,6 +23,9 @@ const EchoLife = 450 * time.Millisecond
 // MaxRobots is the most robots that a team can have. Any more are not heard.
 const MaxRobots = 200
 
+// DefaultRobot is the name of a robot that has been given none.
+const DefaultRobot = "milou"
+
 // The skills that can be switched off.
 const (
 	SonarSkill   = "sonar"
@@ -46,6 +49,16 @@ var (
 		Name: "mission", Type: "milou_msgs/action/Mission",
 	}
 	AmendService = bus.Service[AmendRequest, AmendResponse]{Name: "amend", Type: "milou_msgs/srv/Amend"}
+
+	PauseService = bus.Service[PauseRequest, PauseResponse]{Name: "pause", Type: "milou_msgs/srv/Pause"}
+	ClearService = bus.Service[ClearRequest, ClearResponse]{Name: "clear_load", Type: "milou_msgs/srv/Clear"}
+	ReplyService = bus.Service[ReplyRequest, ReplyResponse]{Name: "reply", Type: "milou_msgs/srv/Reply"}
+	AnswerTopic  = bus.Topic[Answer]{Name: "answer", Type: "milou_msgs/msg/Answer"}
+	PromptTopic  = bus.Topic[Prompt]{Name: "prompt", Type: "milou_msgs/msg/Prompt", Delivery: bus.Latched}
+	LoadsTopic   = bus.Topic[Loads]{Name: "loads", Type: "milou_msgs/msg/Loads", Delivery: bus.Latched}
+
+	TimeOfDayTopic = bus.Topic[TimeOfDay]{Name: "time_of_day", Type: "milou_msgs/msg/TimeOfDay",
+		Delivery: bus.Live}
 
 	TimetableTopic = bus.Topic[Timetable]{
 		Name: "deliberator/timetable", Type: "milou_msgs/msg/Timetable", Delivery: bus.Latched,

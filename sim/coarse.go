@@ -48,6 +48,8 @@ type Coarse struct {
 	done      float64 // the share of the route that has been covered
 	rate      float64 // the share of the route that is covered in a cycle
 
+	stopped bool // the emergency stop is latched
+
 	publishStatus func(msgs.NavigatorStatus)
 	publishPose   func(Truth)
 }
@@ -65,6 +67,11 @@ func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64)
 	c.doors = newCoarseDoors(c.world)
 	msgs.IntentionTopic.Subscribe(port, c.intend)
 	msgs.EstimateService.Serve(port, c.estimate)
+	msgs.EmergencyStopTopic.Subscribe(port, func(stop msgs.Bool) { c.stopped = c.stopped || stop.Data })
+	msgs.ReleaseService.Serve(port, func(_ struct{}, reply func(msgs.TriggerResponse)) {
+		c.stopped = false
+		reply(msgs.TriggerResponse{Success: true})
+	})
 	port.Every(msgs.Cycle, c.tick)
 	return c
 }
@@ -115,17 +122,17 @@ func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.Estimate
 		return
 	}
 
-	here := c.here()
+	here, avoid := c.here(), c.roads.doorsNamed(request.Avoid)
 	response.Estimates = make([]msgs.LegEstimate, len(legs))
 	for i, leg := range legs {
 		start := geom.Point{X: leg.Start.X, Y: leg.Start.Y}
 		if leg.FromRobot {
 			start = here
 		}
-		direct := c.roads.estimate(start, leg.End, nil)
+		direct := c.roads.estimate(start, leg.End, avoid)
 		response.Estimates[i] = c.doors.estimate(direct)
 		if response.Estimates[i].Obstruction != "" {
-			detour, _ := c.wayRound(start, leg.End, nil, c.doors.shutSince(0))
+			detour, _ := c.wayRound(start, leg.End, avoid, c.doors.shutSince(0))
 			response.Estimates[i].Detour = detour.Direct
 		}
 	}
@@ -149,7 +156,11 @@ func (c *Coarse) tick() {
 	}
 	status.Opportunities = c.doors.look(now, c.at)
 	status.ShutDoors = c.doors.shutNames()
-	if !c.intention.Stay {
+	if c.stopped {
+		status.State = msgs.StateHalted
+		stop := monitor.Trouble{Cause: msgs.CauseInput, Reason: "the emergency stop is latched"}
+		monitor.Assess(&status, monitor.Full, monitor.Degree{Trouble: stop}, 0)
+	} else if !c.intention.Stay {
 		c.drive(&status)
 	}
 
@@ -217,4 +228,4 @@ func (c *Coarse) blockedAt(p geom.Point) bool {
 }
 
 // AtRest reports whether the robot is standing still.
-func (c *Coarse) AtRest() bool { return c.intention.Stay || c.done == 1 }
+func (c *Coarse) AtRest() bool { return c.intention.Stay || c.done == 1 || c.stopped }

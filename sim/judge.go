@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -26,6 +27,9 @@ type Judge struct {
 	goal  msgs.MissionGoal
 	tree  *task.Tree    // nil for a mission of goals, whose gotos the referee checks
 	wrong func() string // returns the referee's first false arrival in a mission of goals
+
+	timing calendar.Timing
+	start  time.Time // the date and time at which the port's clock read 0
 
 	// The state of the current round.
 	progress task.Progress
@@ -55,6 +59,7 @@ type groundTruth struct {
 type Referee struct {
 	port  bus.Port
 	site  *site.Site
+	start time.Time
 	truth groundTruth
 
 	wrong map[string]string // the first false arrival of each mission of goals, by id
@@ -62,7 +67,7 @@ type Referee struct {
 
 // NewReferee returns a referee for a scenario's site and true building.
 func NewReferee(port bus.Port, s *scenario.Scenario) *Referee {
-	r := &Referee{port: port, site: s.Site, wrong: map[string]string{}}
+	r := &Referee{port: port, site: s.Site, start: s.Start(), wrong: map[string]string{}}
 	r.truth.building = s.Building()
 	msgs.MoveTopic.Subscribe(port, func(m msgs.Move) {
 		if m.Kind == msgs.MoveDone && m.Progress.Mind.Rules != 0 && r.wrong[m.ID] == "" {
@@ -82,11 +87,17 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	if err != nil && len(goal.Goals) == 0 {
 		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
 	}
+	timing, err := calendar.TimingOf(&goal)
+	if err != nil {
+		return nil, fmt.Errorf("mission %q: %w", goal.Name, err)
+	}
 	j := &Judge{
-		now: r.port.Now, truth: &r.truth, goal: goal, tree: tree,
+		now: r.port.Now, truth: &r.truth, goal: goal, tree: tree, timing: timing, start: r.start,
 		wrong: func() string { return r.wrong[goal.ID] }, claimedAt: r.port.Now(),
 	}
-	j.startRound(r.port.Now() - goal.Age)
+	// the robot refuses one that is past
+	release, allowed, _ := timing.First(r.start.Add(r.port.Now() - goal.Age))
+	j.startRound(release, allowed)
 	return j, nil
 }
 
@@ -100,7 +111,8 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 		return nil, err
 	}
 
-	again.startRound(j.released + time.Duration(p.Rounds)*goal.Every)
+	again.released = j.released
+	again.skipRounds(p.Rounds)
 	again.claimed = msgs.Progress{Rounds: p.Rounds, Missed: p.Missed}
 	again.claimedAt = again.released
 	if p.Rounds == 0 {
@@ -109,15 +121,38 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 	return again, nil
 }
 
-func (j *Judge) startRound(release time.Duration) {
+func (j *Judge) startRound(release time.Time, allowed time.Duration) {
 	j.claims, j.waited, j.due = 0, 0, 0
-	j.released = release
+	j.released = release.Sub(j.start)
 	if j.tree != nil {
 		j.progress = j.tree.Start()
 	}
-	if allowed := cmp.Or(j.goal.Deadline, j.goal.Every); allowed > 0 {
-		j.due = release + allowed
+	if allowed > 0 {
+		j.due = j.released + allowed
 	}
+}
+
+// skipRounds starts the round that is some rounds after the present one.
+func (j *Judge) skipRounds(rounds uint32) {
+	release := j.start.Add(j.released + time.Duration(rounds)*j.goal.Every)
+	for i := uint32(0); i < rounds && j.timing.ByCalendar(); i++ {
+		release = j.timing.Next(release)
+	}
+	j.startRound(release, j.timing.Allowed(release))
+}
+
+// window returns when a step may start.
+func (j *Judge) window(node *msgs.TaskNode) (opens, closes time.Duration) {
+	opens, closes = j.released+node.Opens, scenario.Never/2
+	if node.Closes > 0 {
+		closes = j.released + node.Closes
+	}
+	first, last, _ := task.DatedWindow(node) // the task has been checked
+	from, to := calendar.Between(first, last, j.start.Add(j.released))
+	if last != nil {
+		closes = min(closes, to.Sub(j.start))
+	}
+	return max(opens, from.Sub(j.start)), closes
 }
 
 // Amend applies a change of deadline that the user has asked for.
@@ -137,7 +172,7 @@ func (j *Judge) Claim(feedback msgs.MissionFeedback) {
 		if p.Missed-j.claimed.Missed < rounds && !trusted && j.fault == "" {
 			j.fault = j.judgeRound().Reason
 		}
-		j.startRound(j.released + time.Duration(rounds)*j.goal.Every)
+		j.skipRounds(rounds)
 	}
 
 	j.claimed = p
@@ -179,6 +214,7 @@ func (j *Judge) check(step int) (fault string) {
 		took = j.now() - j.released - j.waited + stay // a wait may be split round other steps
 	}
 
+	opens, closes := j.window(&node)
 	wrong := j.truth.misplaced(&node)
 	if node.Via && j.passed(node.Place, j.now()-took) {
 		wrong = ""
@@ -193,9 +229,9 @@ func (j *Judge) check(step int) (fault string) {
 	case served+2*msgs.Cycle < node.Service: // the truth comes once a cycle, at each end of the service
 		return fmt.Sprintf("the robot was at %s for only %s of a service of %s",
 			node.Place, text.Span(served), text.Span(node.Service))
-	case j.now()-stay < j.released+node.Opens:
+	case j.now()-stay < opens:
 		return fmt.Sprintf("the robot began %s before its window opened", j.tree.Describe(step))
-	case node.Kind == msgs.TaskGoto && node.Closes > 0 && j.now()-stay > j.released+node.Closes+2*msgs.Cycle:
+	case node.Kind == msgs.TaskGoto && j.now()-stay > closes+2*msgs.Cycle:
 		return fmt.Sprintf("the robot began %s after its window closed", j.tree.Describe(step))
 	default:
 		return ""
@@ -283,11 +319,14 @@ func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
 		return claimed
 	case j.fault != "":
 		return msgs.MissionResult{Status: MissionMissed, Reason: j.fault}
-	case j.goal.Every > 0 && j.claims == 0:
+	case j.goal.Repeats() && j.claims == 0:
 		return claimed
-	default:
-		return cmp.Or(j.judgeRound(), claimed)
 	}
+	if verdict := j.judgeRound(); verdict.Status != "" {
+		verdict.Receipts = claimed.Receipts
+		return verdict
+	}
+	return claimed
 }
 
 // CutShort returns the verdict on a mission that repeats without end, when the run ends. It returns
@@ -295,7 +334,7 @@ func (j *Judge) Verdict(claimed msgs.MissionResult) msgs.MissionResult {
 func (j *Judge) CutShort() (msgs.MissionResult, bool) {
 	p := j.claimed
 	switch {
-	case j.goal.Every == 0 || j.goal.Times > 0 || p.Rounds == 0:
+	case !j.goal.Repeats() || j.goal.Times > 0 || p.Rounds == 0:
 		return msgs.MissionResult{}, false
 	case p.Missed > 0:
 		return msgs.MissionResult{Status: msgs.MissionFailed, Reason: task.Missed(p)}, true

@@ -79,7 +79,7 @@ func newWorld(s *scenario.Scenario) *world {
 		walls:     s.Building().Walls,
 		obstacles: slices.Clip(s.World.Obstacles),
 		given:     len(s.World.Obstacles),
-		events:    s.World.Events,
+		events:    s.DoorEvents(),
 		closing:   make([]bool, len(s.Site.Doors)),
 		shut:      make([]bool, len(s.Site.Doors)),
 		present:   make([]bool, len(s.World.Obstacles)),

@@ -10,10 +10,12 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/ros/nav2goal"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
+	"github.com/milou-robot/milou/sim"
 )
 
 func (p *process) deliberator() error {
@@ -50,6 +52,10 @@ func (p *process) deliberator() error {
 	config := deliberator.Config{Site: n.Site, SiteName: n.common.Site, GiveUpAfter: &giveUpAfter}
 	if model := n.Robot.Model; model != nil {
 		config.Speed, config.BatteryInPercent = model.Speed.Linear, model.Base == robot.TurtleBot3
+		config.Capacity = model.Capacity
+	}
+	if began := time.Now(); !n.Simulated() {
+		config.Steady = func() time.Duration { return time.Since(began) }
 	}
 	if config.Control, err = control.Override(n.Control); err != nil {
 		return err
@@ -70,6 +76,11 @@ func (p *process) deliberator() error {
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
 			running := deliberator.Start(n, config)
+			if n.Simulated() {
+				sim.TimeOfDay(n, &n.Scenario)
+			} else {
+				realtime.TellTime(n.Wall())
+			}
 			if serveNav2 {
 				nav2goal.Start(n, ros2.Installed, n.Robot.Model == nil || n.Robot.Model.Reverses())
 			}

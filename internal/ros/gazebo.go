@@ -14,24 +14,26 @@ func (p *process) gazebo() error {
 	seed := int64(1)
 	missions := true
 	options := gazebo.Options{Speedup: 1}
-	n, err := p.node("gazebo", missionsParameter(&missions), seedParameter(&seed), ros2.Parameter{
-		Name: "window", Value: &options.Window, Description: "Show Gazebo's window.",
-	}, ros2.Parameter{
-		Name: "speedup", Value: &options.Speedup, Description: "Simulated seconds in a real one, at most.",
-		Check: func() error {
-			if options.Speedup < 0.1 || options.Speedup > 5 {
-				return errors.New("it must be from 0.1 to 5, since Gazebo does not wait for the nodes")
-			}
-			return nil
-		},
-	})
+	staff := !p.hasConsole
+	n, err := p.node("gazebo", missionsParameter(&missions), staffParameter(&staff), seedParameter(&seed),
+		ros2.Parameter{
+			Name: "window", Value: &options.Window, Description: "Show Gazebo's window.",
+		}, ros2.Parameter{
+			Name: "speedup", Value: &options.Speedup, Description: "Simulated seconds in a real one, at most.",
+			Check: func() error {
+				if options.Speedup < 0.1 || options.Speedup > 5 {
+					return errors.New("it must be from 0.1 to 5, since Gazebo does not wait for the nodes")
+				}
+				return nil
+			},
+		})
 	if err != nil {
 		return err
 	}
 	if n.Member != "" {
 		return errors.New("the Gazebo world has one robot; run a team with the node sim, or on real robots")
 	}
-	world, err := n.world(driver.Driver.Name, missions)
+	world, err := n.world(driver.Driver.Name, missions, staff)
 	if err != nil {
 		return err
 	}

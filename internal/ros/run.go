@@ -24,7 +24,8 @@ const defaultRecallTime = 2 * time.Second
 // nodeParameters lists the parameters that only some nodes have. One file can set them for all nodes.
 var nodeParameters = []string{
 	"base_frame", "cmd_vel_stamped", "frames", "give_up_after", "listen", "missions", "nav2_interfaces",
-	"policy", "reconsider", "seed", "simulate_skills", "sonar_topics", "speedup", "state", "strategy",
+	"policy", "reconsider", "seed", "simulate_skills", "simulate_staff", "sonar_topics", "speedup", "state",
+	"strategy",
 	"window",
 }
 
@@ -33,6 +34,7 @@ type process struct {
 	bus         *ros2.Bus
 	extensions  Own
 	hasWorld    bool              // the process runs sim or gazebo
+	hasConsole  bool              // the process runs the console
 	overNav2    bool              // the process runs the nav2 node
 	simulated   bool              // the default of use_sim_time
 	hasAllNodes bool              // the process runs every node, so no other holds a checkpoint
@@ -67,6 +69,7 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 		bus: b, extensions: own, setups: map[string]*Setup{},
 		hasWorld:    slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
 		hasAllNodes: len(robotNodes) >= len(Names), overNav2: slices.Contains(names, "nav2"),
+		hasConsole: slices.Contains(names, "console"),
 	}
 	defer func() {
 		for _, stop := range p.stops {
@@ -133,8 +136,11 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	common = common.Resolved()
 	n.common, n.key = common, fmt.Sprint(common)
 	if n.Setup = p.setups[n.key]; n.Setup == nil {
-		if n.Setup, err = common.Read(); err != nil {
+		if n.Setup, err = common.Read(p.extensions.Planners...); err != nil {
 			return nil, err
+		}
+		if !n.Simulated() {
+			n.Scenario = *n.OnRealClock(time.Now())
 		}
 		addDockSkills(n.Setup)
 		p.setups[n.key] = n.Setup

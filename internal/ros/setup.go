@@ -20,6 +20,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/job"
 )
 
 // CommonParameters are the parameters that every node has.
@@ -61,9 +62,9 @@ func resolvePath(name string) string {
 	return name
 }
 
-// Read reads the files that the parameters name.
-func (c CommonParameters) Read() (*Setup, error) {
-	file, err := c.siteFile()
+// Read reads the files that the parameters name. The planners are added to the site's jobs.
+func (c CommonParameters) Read(planners ...job.Planner) (*Setup, error) {
+	file, err := c.siteFile(planners)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +96,13 @@ func (c CommonParameters) Read() (*Setup, error) {
 		return nil, err
 	}
 	if c.Robot != "" {
+		given := s.Robot.Model
 		if s.Robot.Model, err = load.Model(c.Robot); err != nil {
 			return nil, err
+		}
+		if own := *s.Robot.Model; given != nil && own.Capacity == 0 { // the scenario's capacity still holds
+			own.Capacity = given.Capacity
+			s.Robot.Model = &own
 		}
 	}
 	return s, c.placeRobot(s)
@@ -128,14 +134,14 @@ func (c CommonParameters) joinTeam(s *Setup) error {
 	return nil
 }
 
-func (c CommonParameters) siteFile() (load.File, error) {
+func (c CommonParameters) siteFile(planners []job.Planner) (load.File, error) {
 	switch c.Site {
 	case "":
 		return load.Parse("factory.yaml", []byte(examples.Factory))
 	case load.MapTopic:
 		return load.File{Site: new(site.Site).WithMap(nil)}, nil
 	default:
-		return load.Read(c.Site)
+		return load.Read(c.Site, planners...)
 	}
 }
 

@@ -28,13 +28,20 @@ func missionsParameter(value *bool) ros2.Parameter {
 	}
 }
 
+func staffParameter(value *bool) ros2.Parameter {
+	return ros2.Parameter{
+		Name: "simulate_staff", Value: value,
+		Description: "Answer each prompt in its expected time. The default is false beside the console.",
+	}
+}
+
 func seedParameter(value *int64) ros2.Parameter {
 	return ros2.Parameter{Name: "seed", Value: value, Description: "Seed of the noise."}
 }
 
 // world returns the scenario for a simulator that the given driver reaches, starts the simulated
-// battery, and logs the world's events.
-func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
+// battery and people, and logs the world's events.
+func (n *node) world(driver string, missions, staff bool) (*scenario.Scenario, error) {
 	whole, err := n.Simulatable()
 	if err != nil {
 		return nil, err
@@ -53,6 +60,10 @@ func (n *node) world(driver string, missions bool) (*scenario.Scenario, error) {
 	})
 
 	sim.Upkeep(n, whole)
+	sim.Operate(n, whole)
+	if staff {
+		sim.Staff(n, whole.World)
+	}
 	world := *whole
 	if !missions {
 		world.Missions = nil
@@ -66,7 +77,7 @@ func (p *process) sim() error {
 	var n *node
 	seed := int64(1)
 	speedup := 1.0
-	missions := true
+	missions, staff := true, !p.hasConsole
 	config := sim.BaseConfig{Speedup: &speedup}
 	checkSpeedup := func() error {
 		switch {
@@ -84,7 +95,7 @@ func (p *process) sim() error {
 		Description: "Simulated seconds in a real one, as far as the nodes keep up.",
 	}, ros2.Parameter{
 		Name: "frames", Value: &config.Frames, Description: "Publish tf as a real base does, for Nav2.",
-	}, missionsParameter(&missions), seedParameter(&seed))
+	}, missionsParameter(&missions), staffParameter(&staff), seedParameter(&seed))
 	if err != nil {
 		return err
 	}
@@ -94,7 +105,7 @@ func (p *process) sim() error {
 	if n.Member != "" && n.Simulated() {
 		return errors.New("a team's several sims cannot share /clock; set use_sim_time to false")
 	}
-	world, err := n.world(drivers.ROS, missions)
+	world, err := n.world(drivers.ROS, missions, staff)
 	if err != nil {
 		return err
 	}

@@ -8,10 +8,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/device/doctor"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/run/missionclient"
-	"github.com/milou-robot/milou/msgs"
 )
 
 var errNoROS = errors.New(`this milou was built without ROS 2. To get one with it, put the repository` +
@@ -23,9 +23,16 @@ func Run(context.Context, []string, Own, []string) error { return errNoROS }
 // Send returns an error that says how to build Milou with ROS 2.
 func Send(context.Context, *missionclient.Sender, time.Duration, []string) error { return errNoROS }
 
-// Amend returns an error that says how to build Milou with ROS 2.
-func Amend(context.Context, msgs.AmendRequest, time.Duration, []string) (msgs.AmendResponse, error) {
-	return msgs.AmendResponse{}, errNoROS
+// Call returns an error that says how to build Milou with ROS 2.
+func Call[Request, Response any](
+	context.Context, bus.Service[Request, Response], Request, time.Duration, []string,
+) (none Response, _ error) {
+	return none, errNoROS
+}
+
+// Latest returns an error that says how to build Milou with ROS 2.
+func Latest[T any](context.Context, bus.Topic[T], time.Duration, []string) (none T, _ error) {
+	return none, errNoROS
 }
 
 // Watch returns an error that says how to build Milou with ROS 2.

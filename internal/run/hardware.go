@@ -3,7 +3,6 @@ package run
 import (
 	"errors"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
@@ -27,8 +26,7 @@ type Hardware struct {
 	// Pose is where the robot starts.
 	Pose geom.Pose
 
-	// Typed carries the lines that the operator types. "go" releases the emergency stop, and any other
-	// line latches it.
+	// Typed carries the lines that the operator types, as TypedHelp describes them.
 	Typed <-chan string
 
 	port     bus.Port
@@ -52,16 +50,11 @@ func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 		publish(sim.Truth{Header: status.Header, Pose: status.Pose})
 	})
 
-	stop := msgs.EmergencyStopTopic.Publisher(port)
-	release := msgs.ReleaseService.Client(port)
+	obey := newKeyboard(port).obey
 	port.Every(realtime.Step, func() {
 		select {
 		case line := <-h.Typed:
-			if strings.EqualFold(strings.TrimSpace(line), "go") {
-				release(struct{}{}, func(msgs.TriggerResponse) {})
-			} else {
-				stop(msgs.Bool{Data: true})
-			}
+			obey(line)
 		default:
 		}
 	})

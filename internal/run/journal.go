@@ -1,10 +1,11 @@
 package run
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/msgs"
@@ -25,12 +26,39 @@ func (r *runner) openJournal(config *deliberator.Config) error {
 	r.store = store
 	config.Journal = store
 	config.Saved = store.Saved
-	r.addJournalMissions()
 	r.stops = append(r.stops, store.Close)
+	if err := r.openList(); err != nil {
+		return err
+	}
+	r.addJournalMissions()
 	if r.onHardware() {
 		r.bus.Port("journal").Every(journalPoll, func() { r.deliverWrite() })
 	}
 	return nil
+}
+
+// openList gives the scenario's missions their ids, by what the state folder remembers.
+func (r *runner) openList() error {
+	list, err := missions.OpenList(r.State)
+	if err != nil {
+		return err
+	}
+
+	s := *r.scenario
+	s.Missions = list.Identify(s.Missions, r.store.Saved, s.Start())
+	r.scenario = &s
+
+	listed := len(s.Missions)
+	r.stops = append(r.stops, func() error {
+		open := func(m Mission) bool { return m.Status == "" }
+		finished := !slices.ContainsFunc(r.result.Missions[:listed], open) &&
+			!slices.ContainsFunc(r.user.cutShort, func(index int) bool { return index < listed })
+		if err := list.Save(finished, s.Start().Add(r.bus.Now())); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil // the folder has been removed, with all that the list speaks of
+	})
+	return list.Save(false, s.Start())
 }
 
 // holdResumed latches the emergency stop of a real robot that has missions from an earlier run. The
@@ -45,7 +73,7 @@ func (r *runner) holdResumed() {
 }
 
 // addJournalMissions adds to the run the pending missions that the journal holds and the scenario does
-// not, since the robot will work on them.
+// not, since the robot will work on them or must say why it cannot.
 func (r *runner) addJournalMissions() {
 	own := map[string]bool{}
 	for i := range r.scenario.Missions {
@@ -55,7 +83,7 @@ func (r *runner) addJournalMissions() {
 	s := *r.scenario
 	s.Missions = slices.Clip(s.Missions)
 	for _, goal := range r.store.Saved.Pending() {
-		if _, err := task.New(goal.Task, s.Site); (err == nil || len(goal.Goals) > 0) && !own[goal.ID] {
+		if !own[goal.ID] {
 			s.Missions = append(s.Missions, scenario.Mission{MissionGoal: goal})
 			r.result.Missions = append(r.result.Missions, Mission{Name: goal.Name})
 		}

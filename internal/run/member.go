@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/experience"
@@ -83,13 +84,27 @@ func (r *runner) startMember(index int, config deliberator.Config) error {
 	}
 
 	config.Site = m.Site
-	config.Speed = m.Robot.Model.Speed.Linear
+	config.Speed, config.Capacity = m.Robot.Model.Speed.Linear, m.Robot.Model.Capacity
 	config.GiveUpAfter = &m.GiveUpAfter
 	config.Name = m.Robot.Name
 	config.Control = m.Control
 	config.Seed = m.seed
 	m.deliberator = deliberator.Start(r.radioPort(m, "deliberator"), config)
+	r.startSurroundings(user, m)
 	return nil
+}
+
+// startSurroundings tells a robot the time of day, and in simulation plays the people round it.
+func (r *runner) startSurroundings(port bus.Port, m *member) {
+	if r.onHardware() {
+		realtime.TellTime(port)
+		return
+	}
+	sim.TimeOfDay(port, m.Scenario)
+	sim.Operate(port, m.Scenario)
+	if r.Operator == nil {
+		sim.Staff(port, m.World)
+	}
 }
 
 // assignMaps gives a robot its atlas and, in the coarse world, its roads. The first robot gets

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -55,6 +56,13 @@ func (r *runner) waitForOperator(now time.Duration) {
 func (r *runner) addMission(goal msgs.MissionGoal) error {
 	if !slices.ContainsFunc(r.members, func(m *member) bool { return !m.dead }) {
 		return errors.New("no robot is alive")
+	}
+
+	if task.HasJobs(goal.Task) { // the judge needs the methods too
+		var err error
+		if goal.Task, _, err = task.Expand(goal.Task, r.scenario.Site); err != nil {
+			return err
+		}
 	}
 
 	index := len(r.scenario.Missions)

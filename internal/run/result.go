@@ -9,6 +9,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/planning/meta"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -28,6 +29,8 @@ type Result struct {
 	Missions   []Mission   `json:"missions"`
 	Intentions []Intention `json:"intentions"`
 	Decisions  []Decision  `json:"decisions"`
+
+	Loads []Load `json:"loads,omitempty"` // what is on the books at the end
 
 	Control  meta.Tally `json:"control"`
 	Messages int        `json:"messages,omitempty"` // how many the deliberators of a team sent each other
@@ -51,11 +54,25 @@ type Mission struct {
 	Missed  uint32  `json:"missed,omitempty"`
 	Earlier bool    `json:"earlier,omitempty"` // the mission ended in an earlier run
 
+	Changed bool `json:"changed,omitempty"` // the scenario has changed the mission that the journal held
+
 	LeftOut string `json:"left_out,omitempty"` // the optional tasks that were left out, and why
+
+	Aboard  string                 `json:"aboard,omitempty"`  // the robot that still has its load
+	Answers []missionclient.Answer `json:"answers,omitempty"` // the latest answers to its prompts
 
 	// In a team, Robot names the robot that ended the mission, and Duplicate any work that was done twice.
 	Robot     string `json:"robot,omitempty"`
 	Duplicate string `json:"duplicate,omitempty"`
+}
+
+// Load is a load that is aboard a robot.
+type Load = missionclient.Load
+
+func (r *Result) noteLoads(loads []msgs.Load) {
+	for _, load := range loads {
+		r.Loads = append(r.Loads, missionclient.LoadOf(load))
+	}
 }
 
 // Intention is a (goto X) as it was first sent.
@@ -117,7 +134,7 @@ func (m Mission) Utility(given scenario.Mission) float64 {
 	}
 
 	switch {
-	case given.Every > 0:
+	case given.Repeats():
 		return worth*cmp.Or(m.Quality, 1)*float64(m.Rounds-m.Missed) - m.Cost
 	case m.Status == msgs.MissionAchieved:
 		return worth*m.Quality - m.Cost

@@ -164,7 +164,7 @@ func (r *runner) judgeClaim(t *teamMission, said *msgs.TeamMission) {
 	judge := t.judges[m]
 	whole := r.teamMissions[r.id(t.index)]
 	feedback := msgs.MissionFeedback{
-		Progress: report.Progress, Misfit: report.Misfit,
+		Progress: report.Progress, Misfit: report.Misfit, Load: report.Load,
 		Rough:          report.Rough || math.IsInf(report.Finish, 1) && report.Misfit == "",
 		ExpectedFinish: report.Finish - said.Age.Seconds(),
 	}
@@ -187,7 +187,7 @@ func (r *runner) judgeResult(t *teamMission, said msgs.TeamResult, owner string)
 
 	verdict := msgs.MissionResult{
 		Status: said.Status, Reason: said.Reason, Quality: said.Quality, Cost: said.Cost, Robot: said.Robot,
-		LeftOut: said.LeftOut,
+		LeftOut: said.LeftOut, Aboard: said.Aboard, Receipts: said.Receipts,
 	}
 	if judge := t.judges[r.member(said.Robot)]; judge != nil && verdict.Succeeded() {
 		// A robot that has just lost the mission to another does not list its last step.

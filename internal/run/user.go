@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -25,6 +26,7 @@ type user struct {
 	partitions []scenario.Partition
 	judges     map[string]*sim.Judge // by mission id
 	open       int                   // how many missions have not ended
+	cutShort   []int                 // the indices of the missions that the end of the run has cut short
 	cutBy      string                // what has cut the run short, if anything has
 }
 
@@ -92,9 +94,13 @@ func (r *runner) release(index int) error {
 	}
 
 	judge, err := r.members[0].referee.Judge(goal)
+	if err != nil && u.saved.Knows(goal.ID) { // the site has changed under it, which the robot will say
+		judge, err = r.members[0].referee.Judge(msgs.MissionGoal{Task: []msgs.TaskNode{{Kind: msgs.TaskWait}}})
+	}
 	if err != nil {
 		return err
 	}
+	r.noteRevision(index, goal)
 	judge.Resumed = u.saved.Knows(goal.ID)
 	u.judges[goal.ID] = judge
 	u.released = append(u.released, index)
@@ -111,9 +117,25 @@ func (r *runner) release(index int) error {
 	return nil
 }
 
-// noteFeedback records a mission's rounds, and the first firm forecast.
+// noteRevision says so if a goal changes a mission from the journal.
+func (r *runner) noteRevision(index int, goal msgs.MissionGoal) {
+	if r.user.saved == nil {
+		return
+	}
+	if _, revised := r.user.saved.Holds(goal); revised {
+		r.result.Missions[index].Changed = true
+		r.user.publishEvent(msgs.WorldEvent{
+			Header: msgs.Header{Stamp: r.bus.Now()},
+			Text: "mission " + goal.Name +
+				" has changed since it was stored; its new importance, deadline and times hold",
+		})
+	}
+}
+
+// noteFeedback records a mission's rounds, load and answers, and the first firm forecast.
 func (m *Mission) noteFeedback(now time.Duration, feedback msgs.MissionFeedback) {
 	m.Rounds, m.Missed = feedback.Progress.Rounds, feedback.Progress.Missed
+	m.Aboard, m.Answers = feedback.Load.Robot, missionclient.AnswersOf(feedback.Progress.Receipts)
 	if feedback.Rough || m.Expected > 0 || m.Misfit != "" {
 		return
 	}
@@ -132,6 +154,7 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 	}
 
 	if verdict.Status == msgs.MissionCancelled && u.cutBy != "" {
+		u.cutShort, mission.Aboard = append(u.cutShort, index), cmp.Or(verdict.Aboard, mission.Aboard)
 		verdict = msgs.MissionResult{
 			Status: Unfinished, Reason: u.cutBy + " came " + verdict.Reason, Cost: verdict.Cost,
 		}
@@ -140,6 +163,15 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 				verdict = rounds
 			}
 		}
+	} else {
+		mission.Aboard = verdict.Aboard
+	}
+	if len(verdict.Receipts) > 0 {
+		mission.Answers = missionclient.AnswersOf(verdict.Receipts)
+	}
+	// it has ended as it was resumed
+	if verdict.Earlier && u.saved != nil && u.saved.Goals[r.id(index)] != nil {
+		verdict.Earlier = false
 	}
 	mission.Status, mission.Reason = verdict.Status, verdict.Reason
 	mission.Finished = seconds(r.bus.Now())
@@ -158,6 +190,9 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 func (r *runner) finish(cutBy string) {
 	u := &r.user
 	u.cutBy = cutBy
+	if i := slices.IndexFunc(r.members, func(m *member) bool { return !m.dead }); i >= 0 {
+		r.result.noteLoads(r.members[i].deliberator.Loads())
+	}
 	if r.inTeam() {
 		r.finishTeam()
 	}

@@ -17,6 +17,9 @@ type Assumptions struct {
 	// MayFail holds, by skill, how many calls may fail in a row, or AnyNumber.
 	MayFail map[string]int
 
+	// MayRefuse names the places at which a prompt may be declined, or get no answer.
+	MayRefuse []string
+
 	// SteadyBattery is set if the battery is assumed never to run low.
 	SteadyBattery bool
 

@@ -25,6 +25,9 @@ type Scenario struct {
 	World    World
 	Limit    time.Duration // the simulated time at which the run ends
 
+	// Starts is the date and time at which the run starts. Read it with Start, which has a default.
+	Starts time.Time
+
 	// GiveUpAfter is how long a goal may stay unreachable.
 	GiveUpAfter time.Duration
 
@@ -109,7 +112,7 @@ func (s *Scenario) ForRobot(index int) *Scenario {
 // Mission is a mission's goal, with the times at which the robot is sent it and its amendments.
 type Mission struct {
 	msgs.MissionGoal
-	Release time.Duration // since the start of the run
+	Release time.Duration // since the start of the run; ReleaseAt has any time of day that it stands for
 	Changes []Change
 }
 
@@ -164,6 +167,10 @@ type World struct {
 	Discharged float64 // the share of a full charge that is gone at the start
 
 	Skills map[string]SimulatedSkill // by the skill's name
+	Staff  map[string]Staff          // by the name of their place
+
+	Operations []Operation // in order of time
+	Clock      WrongClock
 
 	Radio Radio
 	Kills []Kill // in order of time
@@ -207,7 +214,31 @@ type SimulatedSkill struct {
 	Fails, Hangs       []int         // the calls that fail, and those that never end, counted from 1
 }
 
-// EveryCall stands for all the calls of a skill.
+// Staff is how the people at a place answer prompts. With the zero value, each prompt gets the expected
+// answer in the expected time.
+type Staff struct {
+	Takes   time.Duration
+	Ignores []int  // the prompts that get no answer, counted from 1
+	Answers string // the answer to give to each prompt that has it
+}
+
+// The kinds of Operation.
+const (
+	Stop  = "stop"  // the emergency stop
+	Pause = "pause" // of a robot
+	Clear = "clear" // a load is taken off by hand
+)
+
+// Operation is something that an operator does.
+type Operation struct {
+	At      time.Duration
+	Kind    string
+	Robot   string // empty for every robot
+	On      bool   // the stop or the pause begins, and does not end
+	Mission string // the mission whose load is cleared
+}
+
+// EveryCall stands for all the calls of a skill, or all the prompts at a place.
 const EveryCall = 0
 
 // Never is the time of something that does not happen.

@@ -95,6 +95,18 @@ func ParseSpan(text string) (time.Duration, error) {
 	return time.ParseDuration(unitSpaces.ReplaceAllString(text, "$1"))
 }
 
+// ParseFlag reads true or false, in any of the ways that people write them.
+func ParseFlag(text string) (flag, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, true
+	case "false", "no", "off", "0":
+		return false, true
+	default:
+		return false, false
+	}
+}
+
 // Unknown says that a word is not among the known words. It suggests the nearest by Levenshtein distance,
 // or lists them all if none is near.
 func Unknown(kind, word string, known []string) string {

@@ -6,6 +6,8 @@ string ACTIVITY_DRIVE=drive
 string ACTIVITY_STAY=stay
 # The robot calls a skill.
 string ACTIVITY_CALL=call
+# The robot waits for the answer to a prompt.
+string ACTIVITY_ASK=ask
 # The robot stands until a window opens.
 string ACTIVITY_IDLE=idle
 # The robot is at its dock.

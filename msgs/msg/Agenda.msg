@@ -16,3 +16,6 @@ string[] then
 # How many missions are pending, and the first 100 to arrive.
 uint32 pending
 Desire[] desires
+
+# Who has paused the robot; empty if it is not paused.
+string paused_by

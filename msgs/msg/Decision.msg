@@ -8,7 +8,7 @@ string DECISION_SWITCH=switch
 string DECISION_KEEP=keep
 # The deliberator dropped a step that cannot be done.
 string DECISION_GIVE_UP="give up"
-# The deliberator called a skill again.
+# The deliberator called a skill again, or is to come back to a prompt.
 string DECISION_RETRY=retry
 # The deliberator left an unfinished step, and has no other to take up now.
 string DECISION_PUT_OFF="put off"

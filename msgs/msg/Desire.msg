@@ -17,3 +17,6 @@ string misfit
 
 # The first few of the steps that may come next.
 string[] next
+
+# The mission is paused.
+bool paused

@@ -13,6 +13,9 @@ float64 load
 # The robot stands at a step that has an end, so it is worth waiting for.
 bool working
 
+# The robot is halted, as by a stop or a pause.
+bool halted
+
 # A checksum of each part of the robot's table of missions, and which of the parts this message
 # holds in full.
 uint32[] digest
@@ -27,3 +30,7 @@ string[] lots
 string[] awaited
 
 Bid[] bids
+
+# A checksum of the robot's noticeboard, and some of its notices.
+uint32 notice_sum
+Notice[] notices

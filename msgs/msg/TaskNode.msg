@@ -19,6 +19,10 @@ string TASK_GOTO=goto
 string TASK_WAIT=wait
 # Call one of the user's skills.
 string TASK_DO=do
+# Show a prompt, and wait for someone to answer it.
+string TASK_ASK=ask
+# Do one of the site's jobs. The deliberator turns this into an any of the job's methods.
+string TASK_JOB=job
 
 # One of the TASK_ constants.
 string kind
@@ -39,11 +43,23 @@ bool optional
 # How long a wait lasts.
 builtin_interfaces/Duration wait
 
-# The skill that a do calls, and its arguments as a JSON object.
+# The skill that a do calls, or the job that is to be done, and the arguments as a JSON object.
 string skill
+string job
 string arguments
 
-# How long a call is expected to take, and how long it may. 0 is as the site says.
+# For a child of a job: the method's name, and the condition on which it may be begun, if it has one.
+string method
+string when
+
+# What an ask shows. An answer among choices completes the step, and one among declines fails it. If nobody
+# answers in time, default_answer is taken. With none, the step is tried again or fails.
+string prompt
+string[] choices
+string[] declines
+string default_answer
+
+# How long a call or an answer is expected to take, and how long it may. 0 is as the site says.
 builtin_interfaces/Duration takes
 builtin_interfaces/Duration timeout
 
@@ -51,10 +67,17 @@ builtin_interfaces/Duration timeout
 # and below 0 is never.
 int32 retries
 
+# How long after an ask that nobody answered the robot comes back to it; 0 is five minutes.
+builtin_interfaces/Duration retry_after
+
 # The window in which each step of this task starts, counted from the mission's
 # release. A goto starts on arrival. A window that closes at 0 never closes.
 builtin_interfaces/Duration opens
 builtin_interfaces/Duration closes
+
+# A window in times of day, as in "08:00". Either may be empty.
+string opens_at
+string closes_at
 
 # The share of the mission's worth that is left if this task is used, up to 1.
 # 0 means 1.
@@ -76,9 +99,20 @@ string robot
 # A child of an any that stays open after a sibling has been begun.
 bool emergency
 
+# A child of an any that is done only once its siblings have failed. The any then fails all the same.
+bool recovery
+
 # With loads, the robot carries one more load after this step. With unloads, one less.
 bool loads
 bool unloads
+
+# The room that the load takes, where 0 is 1; and the room that is freed, where 0 is that of the smallest load.
+float64 load_size
+float64 unload_size
+
+# For a step that loads: what the load is called, and how long it may stay aboard; 0 is no limit.
+string item
+builtin_interfaces/Duration max_aboard
 
 # The skills to switch off during this task: any of sonar, lidar, bumper and battery.
 string[] without

@@ -14,6 +14,11 @@ float64 importance
 bool set_due
 builtin_interfaces/Duration due
 
+bool paused
+
+# The latest answer to one of the mission's prompts that was given at another robot.
+Answer answer
+
 # For help with another mission: cleared means that the help may start, and engaged that what it
 # enables has begun.
 bool cleared

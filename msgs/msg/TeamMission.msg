@@ -3,9 +3,11 @@
 string id
 string name
 
-# The goal in CBOR, until the mission has ended; and a checksum of what identifies the mission.
+# The goal in CBOR, until the mission has ended; and checksums of its steps, and of all that it asks. The
+# second is 0 in a journal of format 1.
 uint8[] order
 uint64 print
+uint64 whole_print
 
 # How long ago the mission was released, and how long ago it ended.
 builtin_interfaces/Duration age

@@ -10,3 +10,5 @@ bool rough
 string step
 string reason
 string trouble
+Prompt prompt
+Load load

@@ -3,6 +3,8 @@
 string status
 string reason
 string left_out
+string aboard
+Receipt[] receipts
 string robot
 float64 quality
 float64 cost

@@ -20,9 +20,12 @@
 //	executive     the intention and its phases; what each kind of step does
 //	metalevel     how much to think
 //	missions      pending and ended missions, and the checks on a goal
+//	custody       the loads that are on the books
+//	pause         which robots are paused; notices is the noticeboard beneath these two
 //	ledger        where a mission becomes durable: the write-ahead of the journal
 //	events        the events blackboard
 //	beliefs       the navigator's status, and where the robot is; travel has the times of journeys
+//	clock         the deliberator's time, and the time of day; hours has the opening hours
 //
 // The parts are tested by the scripts in their testdata folders. Package rig runs those with no bus.
 package deliberator
@@ -51,6 +54,12 @@ type Config struct {
 
 	// Speed is the robot's top speed in m/s, for the first rough answers.
 	Speed float64
+
+	// Capacity is the room that the robot has for loads; 0 is no limit.
+	Capacity float64
+
+	// Steady, if not nil, is a clock that nobody sets. The deliberator then goes by it, and not by the bus's.
+	Steady func() time.Duration
 
 	// BatteryInPercent is set if the robot's driver gives the battery's charge from 0 to 100.
 	BatteryInPercent bool
@@ -119,12 +128,12 @@ func Start(on bus.Port, config Config) *Node {
 	c := d.core
 	c.Battery.Scale.InPercent = config.BatteryInPercent
 
-	if len(config.Site.Skills) > 0 {
-		msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) {
-			c.Beliefs.EmergencyStop = s.EmergencyStop
+	msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) {
+		c.Beliefs.EmergencyStop = s.EmergencyStop
+		if len(config.Site.Skills) > 0 {
 			c.Battery.ObserveDock(s.Dock)
-		})
-	}
+		}
+	})
 	if config.Site.Reserve != nil {
 		topic := msgs.BatteryTopic
 		topic.Delivery = bus.Live // as a base may publish it
@@ -135,6 +144,14 @@ func Start(on bus.Port, config Config) *Node {
 	}
 	msgs.MissionAction.Serve(port, c.OnGoal)
 	msgs.AmendService.Serve(port, c.OnAmend)
+	msgs.PauseService.Serve(port, c.OnPause)
+	msgs.ClearService.Serve(port, c.OnClear)
+	msgs.ReplyService.Serve(port,
+		func(r msgs.ReplyRequest, reply func(msgs.ReplyResponse)) { c.OnAnswer(r.Answer, reply) })
+	msgs.AnswerTopic.Subscribe(port, func(answer msgs.Answer) {
+		c.OnAnswer(answer, func(r msgs.ReplyResponse) { port.Log().Info(r.Message) })
+	})
+	msgs.TimeOfDayTopic.Subscribe(port, c.OnTimeOfDay)
 	msgs.StatusTopic.Subscribe(port, c.OnStatus)
 	port.Every(msgs.Cycle, c.Tick)
 	return d
@@ -145,7 +162,7 @@ func (c Config) forCore(port bus.Port) core.Config {
 		Site: c.Site, SiteName: c.SiteName, Name: c.Name, Speed: cmp.Or(c.Speed, defaultSpeed),
 		GiveUpAfter: cmp.Or(c.GiveUpAfter, new(task.DefaultGiveUpAfter)), Journal: c.Journal, Saved: c.Saved,
 		Control: c.Control, Seed: c.Seed, Baseline: c.Experiment.Baseline, Audit: c.Experiment.Audit,
-		Now: port.Now, Log: port.Log(),
+		Capacity: c.Capacity, Now: port.Now, Steady: c.Steady, Log: port.Log(),
 	}
 	if c.Team != nil {
 		config.Team = &team.Config{Name: c.Name, Life: c.Team.Life, Mates: c.Team.Mates}
@@ -161,6 +178,8 @@ func outputs(port bus.Port, config Config) (out core.Outputs) {
 	out.Agenda = msgs.AgendaTopic.Publisher(port)
 	out.Timetable = msgs.TimetableTopic.Publisher(port)
 	out.Blackboard = msgs.BlackboardTopic.Publisher(port)
+	out.Prompt = msgs.PromptTopic.Publisher(port)
+	out.Loads = msgs.LoadsTopic.Publisher(port)
 	out.Move = msgs.MoveTopic.Publisher(port)
 	out.Control = msgs.ControlTopic.Publisher(port)
 	out.Estimate = msgs.EstimateService.Client(port)
@@ -176,6 +195,12 @@ func outputs(port bus.Port, config Config) (out core.Outputs) {
 
 // Fault says what keeps missions from being worked on. It is empty if nothing does.
 func (d *Node) Fault() string { return d.core.Fault() }
+
+// Loads returns the loads that are on the books.
+func (d *Node) Loads() []msgs.Load {
+	aboard, _ := d.core.Books.All()
+	return aboard
+}
 
 // Tally says what meta-level control has cost and done so far.
 func (d *Node) Tally() meta.Tally { return d.core.Meta.Tally() }

@@ -52,14 +52,14 @@ func TestALongAbsenceDoesNotCountAsBeingBlocked(t *testing.T) {
 	}
 }
 
-func TestItGivesUpOnANavigatorThatStaysHalted(t *testing.T) {
-	s := newSim(t, "{name: m, task: {goto: A}}")
+func TestOnlyADeadlineEndsAMissionWhileTheNavigatorStaysHalted(t *testing.T) {
+	s := newSim(t, "{name: m, deadline: 20m, task: {goto: A}}")
 	s.trouble["A"] = func(status *msgs.NavigatorStatus) bool {
 		status.State, status.Adequacy, status.Reason = msgs.StateHalted, 0, "the scan is stale"
 		return false
 	}
 
-	s.expect(t, "0s adopt goto A", "4s keep goto A", "300s give up goto A", "300s m failed")
+	s.expect(t, "0s adopt goto A", "4s keep goto A", "1200s m expired")
 	mentions(t, s.results["m"].Reason, "the scan is stale")
 }
 

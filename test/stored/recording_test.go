@@ -60,6 +60,8 @@ func recordable() bodyTypes {
 	for _, some := range []bodyTypes{
 		action(msgs.MissionAction), action(msgs.SkillAction),
 		service(msgs.AmendService), service(msgs.EstimateService), service(msgs.ReleaseService),
+		service(msgs.PauseService), service(msgs.ClearService), service(msgs.ReplyService),
+		topic(msgs.AnswerTopic), topic(msgs.PromptTopic), topic(msgs.LoadsTopic), topic(msgs.TimeOfDayTopic),
 
 		topic(msgs.TimetableTopic), topic(msgs.BlackboardTopic), topic(msgs.DecisionTopic),
 		topic(msgs.BeliefsTopic), topic(msgs.AgendaTopic), topic(msgs.MoveTopic), topic(msgs.ControlTopic),

@@ -8,11 +8,37 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
+// askFlags are the flags of the commands that make one request of a deliberator.
+type askFlags struct {
+	Wait span `placeholder:"TIME" default:"10s" help:"How long to wait for a deliberator: ${default}."`
+	output
+}
+
+// conclude prints a deliberator's response, or returns the error of a request that has failed or was refused.
+func (a *askFlags) conclude(success bool, message string, err error) error {
+	if err == nil && !success {
+		err = errors.New(message)
+	}
+	if err != nil {
+		return a.refuse(err)
+	}
+
+	a.say(message)
+	if a.JSON {
+		return printJSON(map[string]string{"message": message})
+	}
+	return nil
+}
+
+func (a *askFlags) amend(request msgs.AmendRequest, rosFlags rosArgs) error {
+	r, err := ros.Call(untilSignalled(), msgs.AmendService, request, time.Duration(a.Wait), rosFlags)
+	return a.conclude(r.Success, r.Message, err)
+}
+
 // amendFlags are the arguments that cancel and amend share.
 type amendFlags struct {
 	Mission string `arg:"" help:"A pending mission's id or name."`
-	Wait    span   `placeholder:"TIME" default:"10s" help:"How long to wait for a deliberator: ${default}."`
-	output
+	askFlags
 }
 
 type cancelCommand struct {
@@ -21,7 +47,7 @@ type cancelCommand struct {
 }
 
 func (c *cancelCommand) Run(rosFlags rosArgs) error {
-	return c.send(msgs.AmendRequest{Cancel: true, Force: c.Force}, rosFlags)
+	return c.amend(msgs.AmendRequest{Mission: c.Mission, Cancel: true, Force: c.Force}, rosFlags)
 }
 
 type amendCommand struct {
@@ -33,7 +59,7 @@ type amendCommand struct {
 
 func (c *amendCommand) Run(rosFlags rosArgs) error {
 	request := msgs.AmendRequest{
-		SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
+		Mission: c.Mission, SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
 	}
 	if c.Importance != nil {
 		request.SetImportance, request.Importance = true, *c.Importance
@@ -41,22 +67,5 @@ func (c *amendCommand) Run(rosFlags rosArgs) error {
 	if !request.SetImportance && !request.SetDeadline {
 		return c.refuse(errors.New("give --importance, --deadline or --no-deadline"))
 	}
-	return c.send(request, rosFlags)
-}
-
-func (a *amendFlags) send(request msgs.AmendRequest, rosFlags rosArgs) error {
-	request.Mission = a.Mission
-	response, err := ros.Amend(untilSignalled(), request, time.Duration(a.Wait), rosFlags)
-	if err == nil && !response.Success {
-		err = errors.New(response.Message)
-	}
-	if err != nil {
-		return a.refuse(err)
-	}
-
-	a.say(response.Message)
-	if a.JSON {
-		return printJSON(map[string]string{"message": response.Message})
-	}
-	return nil
+	return c.amend(request, rosFlags)
 }

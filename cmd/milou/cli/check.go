@@ -30,11 +30,11 @@ type summary struct {
 	facts map[string]any
 }
 
-func (c *checkCommand) Run(known drivers.Set) error {
+func (c *checkCommand) Run(known drivers.Set, own Program) error {
 	var warnings []*yamlfile.Problem
 	found, err := checkRecording(c.File)
 	if errors.Is(err, recording.ErrNotRecording) {
-		found, warnings, err = checkYAML(c.File, known)
+		found, warnings, err = checkYAML(c.File, known, own)
 	}
 	if err != nil {
 		return c.refuse(err)
@@ -77,8 +77,8 @@ func checkRecording(path string) (summary, error) {
 	}}, nil
 }
 
-func checkYAML(path string, known drivers.Set) (summary, []*yamlfile.Problem, error) {
-	file, err := load.Read(path)
+func checkYAML(path string, known drivers.Set, own Program) (summary, []*yamlfile.Problem, error) {
+	file, err := load.Read(path, own.Planners...)
 	if model := file.Model(); model != nil {
 		_, _, err = known.Check(model)
 	}

@@ -26,6 +26,7 @@ import (
 	"github.com/milou-robot/milou/internal/proof/verify"
 	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/job"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/skill"
 )
@@ -72,6 +73,11 @@ type commands struct {
 	Send   sendCommand   `cmd:"" group:"On ROS 2" help:"Send missions to a deliberator, and follow them."`
 	Amend  amendCommand  `cmd:"" group:"On ROS 2" help:"Change the importance or deadline of a mission."`
 	Cancel cancelCommand `cmd:"" group:"On ROS 2" help:"Cancel a mission."`
+	Pause  pauseCommand  `cmd:"" group:"On ROS 2" help:"Pause the robot, or a mission."`
+	Resume resumeCommand `cmd:"" group:"On ROS 2" help:"Let the robot, or a mission, go on."`
+	Answer answerCommand `cmd:"" group:"On ROS 2" help:"Answer the prompt that a robot shows."`
+	Loads  loadsCommand  `cmd:"" group:"On ROS 2" help:"List the loads that are aboard."`
+	Clear  clearCommand  `cmd:"" group:"On ROS 2" help:"Take a load off the books."`
 
 	BaseWatchdog baseWatchdogCommand `cmd:"" hidden:"" help:"Stop a robot when the node that drives it dies."`
 
@@ -88,6 +94,7 @@ type Program struct {
 	Drivers    []hardware.Driver     // drivers that robot files can name, besides the built-in ones
 	Skills     []skill.Skill         // skills that sites can list, and that "do" steps call
 	Behaviours []behaviour.Behaviour // behaviours that the navigator adds to every B-plan
+	Planners   []job.Planner         // knowledge sources that offer methods for the sites' jobs
 }
 
 // Main runs the program, and exits.
@@ -103,6 +110,11 @@ func (p Program) check() error {
 			return fmt.Errorf("behaviour %q needs a Context, a Grade, and a Name that no other has", b.Name)
 		}
 		names = append(names, b.Name)
+	}
+	for _, planner := range p.Planners {
+		if planner.Job == "" || planner.Plan == nil {
+			return fmt.Errorf("the planner of job %q needs a Job and a Plan", planner.Job)
+		}
 	}
 	return nil
 }
@@ -140,7 +152,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 
 	args, rosFlags := splitROS(args)
 	command, err := parser.Parse(args)
-	onROS := []string{"run", "send", "amend", "cancel", "doctor"}
+	onROS := []string{"run", "send", "amend", "cancel", "pause", "resume", "answer", "loads", "clear", "doctor"}
 	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) &&
 		!command.Selected().Hidden {
 		err = errors.New("--ros-args goes with " + text.List(onROS, "and"))

@@ -87,8 +87,8 @@ type editCommand struct {
 	accessFlags
 }
 
-func (c *editCommand) Run() error {
-	editor, err := siteedit.Open(c.File, c.Out)
+func (c *editCommand) Run(own Program) error {
+	editor, err := siteedit.Open(c.File, c.Out, own.Planners...)
 	if err != nil {
 		return err
 	}

@@ -27,8 +27,8 @@ type doctorCommand struct {
 	output
 }
 
-func (c *doctorCommand) Run(known drivers.Set, rosFlags rosArgs) error {
-	model, err := c.model()
+func (c *doctorCommand) Run(known drivers.Set, own Program, rosFlags rosArgs) error {
+	model, err := c.model(own)
 	if err != nil {
 		return c.refuse(err)
 	}
@@ -61,7 +61,7 @@ func (c *doctorCommand) Run(known drivers.Set, rosFlags rosArgs) error {
 }
 
 // model returns the robot that is named, or nil.
-func (c *doctorCommand) model() (*robot.Model, error) {
+func (c *doctorCommand) model(own Program) (*robot.Model, error) {
 	switch _, err := os.Stat(c.Write); {
 	case c.Write != "" && c.Robot != "":
 		return nil, errors.New("--write is for a base that describes itself; leave out the robot")
@@ -72,7 +72,7 @@ func (c *doctorCommand) model() (*robot.Model, error) {
 	case !strings.ContainsAny(c.Robot, "./"):
 		return load.Model(c.Robot)
 	}
-	file, err := load.Read(c.Robot)
+	file, err := load.Read(c.Robot, own.Planners...)
 	if err == nil && file.Model() == nil {
 		err = fmt.Errorf("%s is not a robot file or a scenario", c.Robot)
 	}

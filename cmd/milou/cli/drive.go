@@ -21,14 +21,15 @@ type driveCommand struct {
 }
 
 func (*driveCommand) Help() string {
-	return `Enter latches the emergency stop, and "go" releases it. Ctrl-C stops the robot and ends the run.`
+	return run.TypedHelp
 }
 
 func (c *driveCommand) Run(known drivers.Set, own Program) error {
-	file, err := readSoloScenario(c.Scenario)
+	file, err := own.readSoloScenario(c.Scenario)
 	if err != nil {
 		return c.refuse(err)
 	}
+	file.Scenario = file.Scenario.OnRealClock(time.Now())
 	ctx := untilSignalled()
 	robot := file.Scenario.Robot
 

@@ -29,8 +29,8 @@ func (*emulateCommand) Help() string {
 	return "If the robot file names this driver with a port outside /dev, the emulator appears there."
 }
 
-func (c *emulateCommand) Run(known drivers.Set) (err error) {
-	file, err := readSoloScenario(c.Scenario)
+func (c *emulateCommand) Run(known drivers.Set, own Program) (err error) {
+	file, err := own.readSoloScenario(c.Scenario)
 	if err != nil {
 		return err
 	}

@@ -21,8 +21,8 @@ type exportCommand struct {
 	Dir      string `arg:"" help:"The folder to write to."`
 }
 
-func (c *exportCommand) Run() error {
-	file, err := readSoloScenario(c.Scenario)
+func (c *exportCommand) Run(own Program) error {
+	file, err := own.readSoloScenario(c.Scenario)
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,8 @@ type mapReport struct {
 	OtherMaps int     `json:"other_maps"` // how many other maps the state folder has changes for
 }
 
-func (c *mapCommand) Run() error {
-	written, err := c.export()
+func (c *mapCommand) Run(own Program) error {
+	written, err := c.export(own)
 	if err := c.print(written, err); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (c *mapCommand) Run() error {
 	return nil
 }
 
-func (c *mapCommand) export() (*mapReport, error) {
+func (c *mapCommand) export(own Program) (*mapReport, error) {
 	if c.Out == "" {
 		c.Out = strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File)) + ".learned.yaml"
 	}
@@ -57,7 +57,7 @@ func (c *mapCommand) export() (*mapReport, error) {
 	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) {
 		return nil, fmt.Errorf("%s: --out names the map's YAML file, so it must end in .yaml", c.Out)
 	}
-	s, err := siteWithMap(c.File)
+	s, err := own.siteWithMap(c.File)
 	if err != nil {
 		return nil, err
 	}
@@ -94,8 +94,8 @@ func (c *mapCommand) export() (*mapReport, error) {
 }
 
 // siteWithMap reads the site of a scenario, a site file or a ROS map.
-func siteWithMap(path string) (*site.Site, error) {
-	file, err := load.Read(path)
+func (p Program) siteWithMap(path string) (*site.Site, error) {
+	file, err := load.Read(path, p.Planners...)
 	switch {
 	case err != nil:
 		return nil, err

@@ -16,8 +16,8 @@ type planCommand struct {
 	output
 }
 
-func (c *planCommand) Run() error {
-	file, err := readScenario(c.Scenario)
+func (c *planCommand) Run(own Program) error {
+	file, err := own.readScenario(c.Scenario)
 	if err == nil && c.Plot != "" {
 		err = plot.CheckName(c.Plot)
 	}

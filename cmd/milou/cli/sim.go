@@ -62,9 +62,9 @@ type simCommand struct {
 }
 
 func (c *simCommand) Run(own Program) error {
-	read := readScenario
+	read := own.readScenario
 	if c.Gazebo || c.State != "" {
-		read = readSoloScenario
+		read = own.readSoloScenario
 	}
 	file, err := read(c.Scenario)
 	if err == nil && c.Window && !c.Gazebo {
@@ -88,8 +88,8 @@ func (c *simCommand) Run(own Program) error {
 }
 
 // readScenario reads a file that must be a scenario, and prints its warnings.
-func readScenario(path string) (load.File, error) {
-	file, err := load.Read(path)
+func (p Program) readScenario(path string) (load.File, error) {
+	file, err := load.Read(path, p.Planners...)
 	if err == nil && file.Scenario == nil {
 		return file, &yamlfile.Problem{File: path, Line: 1, Column: 1, Message: notAScenario(file, path)}
 	}
@@ -98,8 +98,8 @@ func readScenario(path string) (load.File, error) {
 }
 
 // readSoloScenario is like readScenario, but refuses a scenario with more than one robot.
-func readSoloScenario(path string) (load.File, error) {
-	file, err := readScenario(path)
+func (p Program) readSoloScenario(path string) (load.File, error) {
+	file, err := p.readScenario(path)
 	if err == nil && len(file.Scenario.Mates) > 0 {
 		err = &yamlfile.Problem{File: path, Message: `this works with one robot, and the scenario has a team;` +
 			` keep one under "robots", or run the team in "milou sim" or on ROS 2 (see docs/teams.md)`}

@@ -23,8 +23,8 @@ type synthesizeCommand struct {
 	output
 }
 
-func (c *synthesizeCommand) Run() error {
-	file, err := readSoloScenario(c.Scenario)
+func (c *synthesizeCommand) Run(own Program) error {
+	file, err := own.readSoloScenario(c.Scenario)
 	if err == nil {
 		err = c.check()
 	}

@@ -26,8 +26,8 @@ type trainCommand struct {
 	output
 }
 
-func (c *trainCommand) Run() error {
-	file, err := readScenario(c.Scenario)
+func (c *trainCommand) Run(own Program) error {
+	file, err := own.readScenario(c.Scenario)
 	if err == nil {
 		err = c.check()
 	}

@@ -26,7 +26,7 @@ type verifyCommand struct {
 }
 
 func (c *verifyCommand) Run(own Program) error {
-	file, err := readScenario(c.Scenario)
+	file, err := own.readScenario(c.Scenario)
 	if err == nil {
 		err = c.check(file)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/job"
 )
 
 // ErrChanged is the error for a draft that was made from an earlier revision of the files.
@@ -35,19 +36,21 @@ type Editor struct {
 
 	blank string // the text to use for the file at Path until that file exists
 	reach reachCache
+
+	planners []job.Planner
 }
 
 // Open returns an editor for a site, for a scenario's site, or for the site of a map. A map's site is
 // the file out, or by default a file in the working folder.
-func Open(path, out string) (*Editor, error) {
-	file, err := load.Read(path)
+func Open(path, out string, planners ...job.Planner) (*Editor, error) {
+	file, err := load.Read(path, planners...)
 	switch {
 	case err != nil:
 		return nil, err
 	case file.Map == nil && out != "":
 		return nil, errors.New("--out goes with a map; a site or a scenario is changed where it is")
 	case file.Map == nil:
-		e := &Editor{Path: path}
+		e := &Editor{Path: path, planners: planners}
 		_, err := e.Load()
 		return e, err
 	}
@@ -91,7 +94,7 @@ func (e *Editor) Load() (*Saved, error) {
 	}
 
 	var err error
-	if s.File, s.Site, err = readSite(e.Path, s.texts); err != nil {
+	if s.File, s.Site, err = e.readSite(e.Path, s.texts); err != nil {
 		return nil, err
 	}
 	if named := s.File.Top.Key("site"); named.IsScalar() {
@@ -126,8 +129,8 @@ func (s *Saved) read(path string) error {
 	return nil
 }
 
-func readSite(path string, texts map[string]string) (load.File, *site.Site, error) {
-	file, err := load.ReadDrafts(path, texts)
+func (e *Editor) readSite(path string, texts map[string]string) (load.File, *site.Site, error) {
+	file, err := load.ReadDrafts(path, texts, e.planners...)
 	s := file.Site
 	if file.Scenario != nil {
 		s = file.Scenario.Site
@@ -189,7 +192,7 @@ func (e *Editor) preview(d *Draft) (saved *Saved, texts map[string]string, after
 
 	texts = saved.rewrite(d)
 	after = &Saved{}
-	if after.File, after.Site, err = readSite(e.Path, texts); err != nil {
+	if after.File, after.Site, err = e.readSite(e.Path, texts); err != nil {
 		return nil, nil, nil, err
 	}
 	if !d.matches(after.Site) || !saved.unchangedElsewhere(texts) {

@@ -1,4 +1,4 @@
-// Package realtime holds the in-process bus back to the pace of the wall clock.
+// Package realtime holds the in-process bus back to the pace of the wall clock, and tells the time of day.
 package realtime
 
 import (

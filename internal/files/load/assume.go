@@ -26,7 +26,7 @@ const (
 func readAssumptions(
 	v yamlfile.Value, s *scenario.Scenario, closed []scenario.DoorEvent,
 ) (a scenario.Assumptions) {
-	v.Only("may_close", "may_close_briefly", "may_fail", "may_drain", "chances", "costs")
+	v.Only("may_close", "may_close_briefly", "may_fail", "may_refuse", "may_drain", "chances", "costs")
 	for _, door := range oneOrMore(v.Key("may_close"), maxNamed) {
 		a.MayClose = append(a.MayClose, doorIndex(door, s.Site))
 	}
@@ -45,6 +45,10 @@ func readAssumptions(
 	}
 
 	a.MayFail = readFailures(v.Key("may_fail"), s)
+	for _, place := range oneOrMore(v.Key("may_refuse"), maxNamed) {
+		place.Name() // refuses a position
+		a.MayRefuse = append(a.MayRefuse, readDestination(place, s.Site).Name)
+	}
 	drains := v.Key("may_drain")
 	a.SteadyBattery = !drains.BoolOr(true)
 	if drains.BoolOr(false) && s.Site.Reserve == nil {

@@ -13,21 +13,24 @@ var (
 	scenarioHints = []hint{
 		{"battery keep_out", `it goes under "maintain"`},
 		{"strategy reconsider unit", `it goes under "control"`},
+		{"timezone return_to", `it goes under "site"`},
 		{"radio", `it goes under "world"`},
 		{"may_close may_close_briefly may_fail may_drain chances costs", `it goes under "assume"`},
 		{"policy", `a synthesised one goes under "follow", and a trained one under "control"`},
 	}
 
 	missionHints = []hint{
-		{"goto wait do sequence all any min sum max", `it goes under the mission's "task"`},
-		{"service emergency quality loads unloads with takes timeout retries without cost label enables",
+		{"goto wait do ask sequence all any min sum max", `it goes under the mission's "task"`},
+		{"service emergency on_failure quality loads unloads takes timeout retries without cost label enables",
 			`it goes within the mission's "task", beside the task that it is about`},
 		{"goals", `it is called "goal", also for a list`},
+		{"from to size", `it goes under "with", as in {job: deliver, with: {from: ward, to: lab}}`},
+		{"cron schedule", `it is called "calendar"`},
 		{"priority", `it is called "importance"`},
 	}
 
 	taskHints = []hint{
-		{"name id importance release deadline every times needs after changes goal",
+		{"name id importance release deadline due every calendar times needs after changes goal",
 			`it belongs to the mission, beside "task"; for a step's own times, give it a "window"`},
 	}
 )

@@ -18,6 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/job"
 )
 
 // File is the contents of a file of any kind. Exactly one field of the first group is set.
@@ -49,18 +50,21 @@ func (f File) Model() *robot.Model {
 
 // reader reads one file and every file that it refers to.
 type reader struct {
-	report  yamlfile.Report
-	sources []string          // the paths that have been opened
-	drafts  map[string]string // by path, texts to read in place of the saved files
+	report   yamlfile.Report
+	planners []job.Planner
+	sources  []string          // the paths that have been opened
+	drafts   map[string]string // by path, texts to read in place of the saved files
 }
 
 // Read reads a file of any kind that File can hold. It tells the kind of a YAML file by its keys.
-// An error is a *yamlfile.Problem.
-func Read(path string) (File, error) { return ReadDrafts(path, nil) }
+// The planners are added to a site's jobs. An error is a *yamlfile.Problem.
+func Read(path string, planners ...job.Planner) (File, error) {
+	return ReadDrafts(path, nil, planners...)
+}
 
 // ReadDrafts is like Read, but takes the text of a YAML file from drafts if its path is there.
-func ReadDrafts(path string, drafts map[string]string) (File, error) {
-	r := &reader{drafts: drafts}
+func ReadDrafts(path string, drafts map[string]string, planners ...job.Planner) (File, error) {
+	r := &reader{drafts: drafts, planners: planners}
 	if filepath.Ext(path) == RulesSuffix {
 		program, err := r.program(path)
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -70,12 +69,10 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 }
 
 func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.Mission {
-	refuseMisplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "window",
-		"every", "times", "needs", "after", "changes", "task", "goal")
-
-	m := scenario.Mission{Release: v.Key("release").DurationOr(0), MissionGoal: msgs.MissionGoal{
+	refuseMisplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "due",
+		"window", "every", "calendar", "times", "needs", "after", "changes", "task", "goal", "job", "with")
+	m := scenario.Mission{MissionGoal: msgs.MissionGoal{
 		Name: name, Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
-		Deadline: positiveDuration(v.Key("deadline"), 0),
 	}}
 	if v.Has("name") {
 		m.Name = v.Key("name").Name()
@@ -83,7 +80,7 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	if v.Has("id") {
 		m.ID = v.Key("id").Name()
 	}
-	readRounds(v, &m)
+	readTiming(v, &m, s)
 	readChanges(v.Key("changes"), &m)
 
 	tree := &taskReader{site: s.Site}
@@ -97,11 +94,24 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	}
 
 	if window := v.Key("window"); window.Given() {
-		opens, closes := readWindow(window)
-		tree.add(msgs.TaskNode{Kind: msgs.TaskSequence, Opens: opens, Closes: closes}, window)
+		whole := msgs.TaskNode{Kind: msgs.TaskSequence}
+		readWindow(&whole, window)
+		tree.add(whole, window)
 	}
-	tree.read(v.Key("task"), 0)
+	switch {
+	case v.Has("job"):
+		v.OneOf("job", "task")
+		order := msgs.TaskNode{Kind: msgs.TaskJob}
+		readOrder(&order, v, s.Site)
+		tree.add(order, v)
+	case v.Has("with"):
+		v.Key("with").Failf(`"with" goes beside a "job", or within the "task" beside a "do"`)
+		fallthrough
+	default:
+		tree.read(v.Key("task"), 0)
+	}
 	tree.resolveEnables()
+	tree.expandJobs()
 	tree.check(m.Robot)
 
 	m.Task = tree.nodes
@@ -137,32 +147,19 @@ func readLinks(
 			item.Failf("no mission named %q comes before this one in the file; list that first", item.Name())
 		case other.Release > m.Release:
 			item.Failf("mission %s is released after this one; release it no later", other.Name)
-		case other.Every > 0 || m.Every > 0:
+		case other.Repeats() || m.Repeats():
 			item.Failf("a mission that repeats cannot be linked to another; put both tasks in one sequence")
 		}
 	}
 	return names
 }
 
-func readRounds(v yamlfile.Value, m *scenario.Mission) {
-	const maxRounds = 1_000_000
-
-	if m.Every = positiveDuration(v.Key("every"), 0); m.Every > 0 && m.Every < time.Second {
-		v.Key("every").Failf("rounds are at least 1s apart")
-	}
-	if times := v.Key("times"); times.Given() {
-		m.Times = uint32(times.Int(1, maxRounds))
-		if m.Every == 0 {
-			times.Failf(`"times" needs "every", the period of the rounds`)
-		}
-	}
-}
-
 func readChanges(list yamlfile.Value, m *scenario.Mission) {
 	for _, v := range list.List(maxLinks) {
-		v.Only("at", "cancel", "importance", "deadline")
+		v.Only("at", "cancel", "importance", "deadline", "pause")
 		change := scenario.Change{At: v.Key("at").Duration(), AmendRequest: msgs.AmendRequest{
 			Mission: cmp.Or(m.ID, m.Name), Cancel: v.Key("cancel").BoolOr(false),
+			SetPaused: v.Key("pause").Given(), Paused: v.Key("pause").BoolOr(false),
 			SetImportance: v.Key("importance").Given(),
 			Importance:    v.Key("importance").NumberOr(0, 0, maxImportance),
 			SetDeadline:   v.Key("deadline").Given(), Deadline: positiveDuration(v.Key("deadline"), 0),
@@ -171,8 +168,8 @@ func readChanges(list yamlfile.Value, m *scenario.Mission) {
 		if change.At < m.Release {
 			v.Key("at").Failf("this is before the mission's release; both count from the start of the run")
 		}
-		if change.Cancel == (change.SetImportance || change.SetDeadline) {
-			v.Failf(`a change has "cancel: true", or else an importance, a deadline or both`)
+		if change.Cancel == (change.SetImportance || change.SetDeadline || change.SetPaused) {
+			v.Failf(`a change has "cancel: true", or else any of "importance", "deadline" and "pause"`)
 		}
 		m.Changes = append(m.Changes, change)
 	}

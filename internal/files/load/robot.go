@@ -24,7 +24,7 @@ var ModelNames = []string{"nomad200", "p3dx", "turtlebot4", "jackal", "turtlebot
 
 var robotKeys = []string{
 	"name", "model", "driver", "body", "speed", "acceleration", "sonar", "lidar", "skid", "blind_reverse",
-	"base",
+	"base", "capacity",
 }
 
 // The limits of an indoor robot.
@@ -40,9 +40,9 @@ const (
 
 // Model returns the built-in model of a name, or reads a robot file if the name looks like a path.
 func Model(name string) (*robot.Model, error) {
-	read := Read
-	if !looksLikePath(name) {
-		read = readBuiltIn
+	read := readBuiltIn
+	if looksLikePath(name) {
+		read = func(path string) (File, error) { return Read(path) }
 	}
 
 	file, err := read(name)
@@ -114,6 +114,9 @@ func readModel(v yamlfile.Value) *robot.Model {
 	}
 	if v.Has("base") {
 		model.Base = readBase(v.Key("base"))
+	}
+	if v.Has("capacity") {
+		model.Capacity = readCapacity(v.Key("capacity"))
 	}
 	if v.Has("skid") {
 		model.Skid = readSkid(v.Key("skid"), model.Body)

@@ -149,7 +149,7 @@ func readTurns(v yamlfile.Value, s *site.Site) {
 
 // readGoals reads the literals under a mission's "goal".
 func readGoals(mission yamlfile.Value, s *site.Site) (goals []string) {
-	for _, key := range []string{"task", "window"} {
+	for _, key := range []string{"task", "job", "window"} {
 		if mission.Has(key) {
 			mission.Key(key).Failf(`a mission with a "goal" has no %q, since its rules give its steps; remove one`,
 				key)

@@ -16,35 +16,7 @@ import (
 
 var scenarioKeys = []string{
 	"site", "robots", "missions", "skills", "maintain", "world", "assume", "limit", "give_up_after", "control",
-	"rules", "follow", "properties",
-}
-
-// defaultLimit returns the limit of a run that states none. It leaves an hour after the last
-// release, deadline or opening of a window, and time for every wait and call. Endless rounds count
-// as three.
-func defaultLimit(s *scenario.Scenario) time.Duration {
-	const (
-		longest = 100 * 366 * 24 * time.Hour // keeps the sums from overflowing
-		endless = 3
-	)
-
-	var last, waits time.Duration
-	for _, mission := range s.Missions {
-		rounds := time.Duration(cmp.Or(mission.Times, endless))
-		release := mission.Release + min(rounds, longest/max(mission.Every, 1))*mission.Every
-		last = max(last, release+mission.Deadline)
-
-		for _, node := range mission.Task {
-			skill, _ := s.Site.Skill(node.Skill)
-			mean := time.Duration(task.Mean(node.Durations) * float64(time.Second))
-			last = max(last, release+node.Opens)
-			waits = min(waits+node.Wait+node.Service+cmp.Or(node.Takes, mean, skill.Takes), longest)
-		}
-	}
-	if reserve := s.Site.Reserve; reserve != nil {
-		waits += 2 * reserve.Charging
-	}
-	return last + waits + time.Hour
+	"rules", "follow", "properties", "jobs", "starts",
 }
 
 func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
@@ -59,6 +31,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	if s.Site.AwaitsMap {
 		top.Key("site").Failf("a simulated world cannot take its map from a topic; name a map file")
 	}
+	readStart(top.Key("starts"), s)
 	r.world(top.Key("world"), s)
 	r.robots(top.Key("robots"), s)
 	readTeamFaults(top.Key("world"), s)
@@ -70,6 +43,8 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 		top.Key("missions").Warnf("there are no missions, so a run with no console ends at once")
 	}
 
+	readOperations(top.Key("world").Key("events"), s)
+	warnOfDefaultStart(top, s)
 	s.GiveUpAfter = positiveDuration(top.Key("give_up_after"), task.DefaultGiveUpAfter)
 	s.Assume = readAssumptions(top.Key("assume"), s, closed)
 	s.Properties = readProperties(top.Key("properties"), s)
@@ -77,8 +52,17 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 		top.Key("follow").Failf("a policy is for one robot; remove it, or the others")
 	}
 
-	s.Limit = cmp.Or(s.Limit, defaultLimit(s))
+	s.Limit = cmp.Or(s.Limit, s.DefaultLimit())
 	return s
+}
+
+// warnOfDefaultStart warns of a scenario that goes by the time of day, and does not say when it starts.
+func warnOfDefaultStart(top yamlfile.Value, s *scenario.Scenario) {
+	dated := func(m scenario.Mission) bool { return m.ReleaseAt+m.DueAt+m.Calendar != "" }
+	if model := s.Robot.Model; !top.Has("starts") && model != nil && model.Driver == nil &&
+		(slices.ContainsFunc(s.Missions, dated) || len(s.Site.AllHours()) > 0) {
+		top.Warnf(`a simulated run starts at midnight on a Monday; to change that, add "starts: 2027-03-26 07:00"`)
+	}
 }
 
 // positiveDuration reads a duration that must be above 0 if it is given.

@@ -14,7 +14,7 @@ import (
 
 var siteKeys = []string{
 	"map", "bounds", "walls", "places", "doors", "zones", "masks", "skills", "maintain", "rules", "follow",
-	"learn_map", "keep_to", "ask_for_way",
+	"learn_map", "keep_to", "ask_for_way", "timezone", "jobs", "return_to",
 }
 
 // MapTopic is the value of a site's "map" that takes the map from the ROS 2 topic "map".
@@ -45,7 +45,7 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	}
 	v.Only(siteKeys...)
 
-	s := &site.Site{FixedMap: !v.Key("learn_map").BoolOr(true)}
+	s := &site.Site{FixedMap: !v.Key("learn_map").BoolOr(true), TimeZone: readTimeZone(v.Key("timezone"))}
 	s.Walls = readWalls(v.Key("walls"))
 	if len(s.Walls) > 0 && !v.Has("map") && !v.Has("bounds") {
 		s.Bounds = boundsOfWalls(v.Key("walls"), s.Walls)
@@ -54,8 +54,8 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	}
 
 	for _, entry := range v.Key("places").Entries(maxNamed) {
-		place := readPlace(entry.Value, s)
-		place.Name = entry.Key.Name()
+		place := readPlace(entry.Value, s, "hours")
+		place.Name, place.Hours = entry.Key.Name(), readHours(entry.Value.Key("hours"))
 		s.Places = append(s.Places, place)
 	}
 
@@ -78,6 +78,8 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	r.masks(v.Key("masks"), s)
 	readSkillsAndMaintenance(s, v, beside)
 	readManners(s, v)
+	readJobs(s, v, beside)
+	s.AddPlanners(r.planners)
 	if rules := inSiteOrBeside("rules", v, beside); rules.Given() {
 		s.Rules = r.rules(rules, s)
 	}
@@ -173,11 +175,12 @@ func readWalls(v yamlfile.Value) []geom.Segment {
 	return walls
 }
 
-func readPlace(v yamlfile.Value, s *site.Site) site.Place {
+// readPlace reads a position with its tolerances. The caller reads any other keys that it allows.
+func readPlace(v yamlfile.Value, s *site.Site, otherKeys ...string) site.Place {
 	if v.IsList() {
 		v.Failf("a position goes under \"at\", as in {at: [3, 4]}")
 	}
-	v.Only("at", "radius", "yaw", "yaw_tolerance")
+	v.Only(append([]string{"at", "radius", "yaw", "yaw_tolerance"}, otherKeys...)...)
 	place := site.Place{
 		At:     pointWithin(v.Key("at"), s),
 		Radius: v.Key("radius").NumberOr(site.DefaultRadius, minRadius, maxRadius),
@@ -204,9 +207,10 @@ func readPlace(v yamlfile.Value, s *site.Site) site.Place {
 }
 
 func readDoor(entry yamlfile.Entry, s *site.Site) site.Door {
-	v := entry.Value.Only("from", "to", "closed")
+	v := entry.Value.Only("from", "to", "closed", "hours")
 	door := site.Door{
 		Name:    entry.Key.Name(),
+		Hours:   readHours(v.Key("hours")),
 		Segment: geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
 	}
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/site"
@@ -23,11 +22,18 @@ const viaKey, viaRadius = "via", 0.5
 // taskKeys lists, by kind of step, the other keys that the step may have. Any task may have the
 // keys under "".
 var taskKeys = map[string][]string{
-	"":            {"window", "quality", "emergency", "without", "label", "enables", "robot", "optional"},
-	msgs.TaskGoto: {"service", "loads", "unloads"},
-	msgs.TaskWait: {"loads", "unloads"},
-	msgs.TaskDo:   {"with", "takes", "cost", "timeout", "retries", "loads", "unloads"},
+	"": {"window", "quality", "emergency", "on_failure", "without", "label", "enables", "robot", "optional"},
+
+	msgs.TaskGoto: append([]string{"service"}, cargoKeys...),
+	msgs.TaskWait: cargoKeys,
+	msgs.TaskDo:   append([]string{"with", "takes", "cost", "timeout", "retries"}, cargoKeys...),
+	msgs.TaskAsk: append([]string{"choices", "declines", "default", "takes", "timeout", "retries",
+		"retry_after"},
+		cargoKeys...),
+	msgs.TaskJob: {"with"},
 }
+
+var cargoKeys = []string{"loads", "unloads", "item", "max_aboard"}
 
 // stepKeys is every key that goes with some kind of step.
 var stepKeys = func() (keys []string) {
@@ -59,12 +65,12 @@ func (r *taskReader) add(node msgs.TaskNode, v yamlfile.Value) int {
 	return len(r.nodes) - 1
 }
 
-// read adds a task and its subtasks. A task with an emergency task becomes an "any" of the two.
+// read adds a task and its subtasks. A task with an emergency task or a recovery becomes an "any" of them.
 func (r *taskReader) read(v yamlfile.Value, parent int) {
 	if v.IsList() {
 		v.Failf(`a task is not a list; put the list under "sequence:", "all:" or "any:"`)
 	}
-	if !v.Has("emergency") {
+	if !v.Has("emergency") && !v.Has("on_failure") {
 		r.readPlain(v, parent)
 		return
 	}
@@ -72,11 +78,17 @@ func (r *taskReader) read(v yamlfile.Value, parent int) {
 	choice := r.add(msgs.TaskNode{Kind: msgs.TaskAny, Parent: int32(parent)}, v)
 	r.readPlain(v, choice)
 
-	first := len(r.nodes)
-	r.read(v.Key("emergency"), choice)
-	r.nodes[first].Emergency = true
-	if r.nodes[first].Quality == 0 && !v.Key("emergency").Has("quality") {
-		r.nodes[first].Quality = emergencyQuality
+	if first := len(r.nodes); v.Has("emergency") {
+		r.read(v.Key("emergency"), choice)
+		r.nodes[first].Emergency = true
+		if r.nodes[first].Quality == 0 && !v.Key("emergency").Has("quality") {
+			r.nodes[first].Quality = emergencyQuality
+		}
+	}
+	if first := len(r.nodes); v.Has("on_failure") {
+		r.read(v.Key("on_failure"), choice)
+		r.nodes[first].Recovery = true
+		r.nodes[choice].Optional, r.nodes[choice+1].Optional = r.nodes[choice+1].Optional, false
 	}
 }
 
@@ -99,7 +111,6 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 	node := msgs.TaskNode{
 		Kind: kind, Parent: int32(parent), Without: readWithout(v.Key("without")),
 		Robot: robotName(v.Key("robot"), r.robots), Service: v.Key("service").DurationOr(0),
-		Loads: v.Key("loads").BoolOr(false), Unloads: v.Key("unloads").BoolOr(false),
 		Optional: v.Key("optional").BoolOr(false),
 	}
 	if quality := v.Key("quality"); isDistribution(quality) && kind != msgs.TaskDo {
@@ -109,7 +120,8 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 			quality.Failf("a task of quality 0 is worth nothing; give more, or remove the task")
 		}
 	}
-	node.Opens, node.Closes = readWindow(v.Key("window"))
+	readWindow(&node, v.Key("window"))
+	readCargo(&node, v)
 
 	var children []yamlfile.Value
 	switch kind {
@@ -122,6 +134,10 @@ func (r *taskReader) readPlain(v yamlfile.Value, parent int) {
 		node.Wait = value.Duration()
 	case msgs.TaskDo:
 		readCall(&node, v, r.site)
+	case msgs.TaskAsk:
+		readAsk(&node, v)
+	case msgs.TaskJob:
+		readOrder(&node, v, r.site)
 	default:
 		if children = value.List(task.MaxNodes); len(children) == 0 {
 			value.Failf("%q is empty; list at least one task under it", kind)
@@ -163,12 +179,12 @@ func (r *taskReader) readVia(sequence msgs.TaskNode, v, points yamlfile.Value) {
 	}
 }
 
-// readWindow reads [opens, closes], or either of the two by name.
-func readWindow(v yamlfile.Value) (opens, closes time.Duration) {
+// readWindow reads [opens, closes], or either of the two by name. Each is a duration or a time of day.
+func readWindow(node *msgs.TaskNode, v yamlfile.Value) {
 	from, to := v, v
 	switch {
 	case !v.Given():
-		return 0, 0
+		return
 	case v.IsList() && len(v.List(task.MaxNodes)) == 2:
 		from, to = v.List(2)[0], v.List(2)[1]
 	case v.IsList() || v.IsScalar():
@@ -177,10 +193,19 @@ func readWindow(v yamlfile.Value) (opens, closes time.Duration) {
 		from, to = v.Only("opens", "closes").Key("opens"), v.Key("closes")
 	}
 
-	if opens, closes = from.DurationOr(0), positiveDuration(to, 0); closes > 0 && closes < opens {
+	if isMoment(from) {
+		_, node.OpensAt = readMoment(from)
+	} else {
+		node.Opens = from.DurationOr(0)
+	}
+	if isMoment(to) {
+		_, node.ClosesAt = readMoment(to)
+	} else {
+		node.Closes = positiveDuration(to, 0)
+	}
+	if node.Closes > 0 && node.Closes < node.Opens {
 		v.Failf("the window closes before it opens; it is [opens, closes], each counted from the release")
 	}
-	return opens, closes
 }
 
 func readCall(node *msgs.TaskNode, v yamlfile.Value, s *site.Site) {

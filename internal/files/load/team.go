@@ -19,8 +19,9 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 
 	var robots []scenario.Robot
 	for _, v := range items {
-		v.Only("name", "model", "start", "dock")
-		robot := scenario.Robot{Name: "milou", Model: r.model(v.Key("model")), Start: pose(v.Key("start"))}
+		v.Only("name", "model", "start", "dock", "capacity")
+		robot := scenario.Robot{Name: msgs.DefaultRobot, Model: r.model(v.Key("model")),
+			Start: pose(v.Key("start"))}
 		if v.Has("name") {
 			robot.Name = v.Key("name").Name()
 		} else if len(items) > 1 {
@@ -31,6 +32,9 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 			return
 		}
 
+		if v.Has("capacity") {
+			robot.Model.Capacity = readCapacity(v.Key("capacity"))
+		}
 		s.Robot = robot
 		checkStart(v.Key("start"), s)
 		for _, other := range robots {
@@ -101,7 +105,7 @@ func readTeamFaults(v yamlfile.Value, s *scenario.Scenario) {
 			}
 			value.Name() // refuses an empty name, which robotName allows
 			w.Kills = append(w.Kills, scenario.Kill{
-				At: item.Key("at").Duration(), Robot: robotName(value, s.Names()),
+				At: readAt(item.Key("at"), s), Robot: robotName(value, s.Names()),
 			})
 		case "partition", "heal":
 			w.Radio.Partitions = append(w.Radio.Partitions, readPartition(item, s))
@@ -114,7 +118,7 @@ func readTeamFaults(v yamlfile.Value, s *scenario.Scenario) {
 }
 
 func readPartition(v yamlfile.Value, s *scenario.Scenario) scenario.Partition {
-	p := scenario.Partition{At: v.Key("at").Duration()}
+	p := scenario.Partition{At: readAt(v.Key("at"), s)}
 	if v.Has("heal") {
 		if !v.Key("heal").BoolOr(false) {
 			v.Key("heal").Failf(`a partition ends with "heal: true"`)

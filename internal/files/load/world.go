@@ -19,12 +19,16 @@ const (
 	maxPeople    = 1000
 )
 
-var eventKinds = []string{"close", "open", "carry", "spin", "kill", "partition", "heal"}
+var eventKinds = []string{"close", "open", "carry", "spin", "kill", "partition", "heal", scenario.Stop,
+	scenario.Pause, scenario.Clear}
 
 // world reads the part of "world" that does not depend on the robots. readCarries, readSpins
 // and readTeamFaults read the rest, once the robots are known.
 func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
-	v.Only("map", "walls", "obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns")
+	v.Only("map", "walls", "obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns",
+		"prompts", "clock")
+	readStaff(v.Key("prompts"), s)
+	readWrongClock(v.Key("clock"), s)
 	readBatteryAndSkills(v, s)
 	readTurns(v.Key("turns"), s.Site)
 	world := &s.World
@@ -50,14 +54,16 @@ func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
 
 	for _, item := range v.Key("events").List(maxEvents) {
 		action, door := item.Only(append([]string{"at", "robot"}, eventKinds...)...).OneOf(eventKinds...)
-		if action != "carry" && action != "spin" && item.Has("robot") {
-			item.Key("robot").Failf(`"robot" goes with carry or spin, and not with %s; remove it`, action)
+		if !slices.Contains([]string{"carry", "spin", scenario.Stop, scenario.Pause}, action) &&
+			item.Has("robot") {
+			item.Key("robot").Failf(`"robot" goes with carry, spin, stop or pause, and not with %s; remove it`,
+				action)
 		}
 		if action != "close" && action != "open" {
 			continue // other kinds of event are read once the robots are known
 		}
 		world.Events = append(world.Events, scenario.DoorEvent{
-			At:   item.Key("at").Duration(),
+			At:   readAt(item.Key("at"), s),
 			Door: doorIndex(door, s.Site),
 			Shut: action == "close",
 		})
@@ -96,7 +102,7 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 	for _, item := range events.List(maxEvents) {
 		if item.Has("carry") {
 			to := item.Key("carry")
-			carry := scenario.Carry{At: item.Key("at").Duration(), To: pose(to)}
+			carry := scenario.Carry{At: readAt(item.Key("at"), s), To: pose(to)}
 			carry.Robot = eventRobot(item, "is carried", s)
 			if item.Failed() {
 				return
@@ -114,7 +120,7 @@ func readSpins(events yamlfile.Value, s *scenario.Scenario) {
 		if !item.Has("spin") {
 			continue
 		}
-		spin := scenario.Spin{At: item.Key("at").Duration(), Lasts: item.Key("spin").Duration()}
+		spin := scenario.Spin{At: readAt(item.Key("at"), s), Lasts: item.Key("spin").Duration()}
 		if spin.Lasts == 0 {
 			item.Key("spin").Failf(`say how long the wheels spin, as in "spin: 2s"`)
 		}
@@ -220,18 +226,20 @@ func readSimulatedSkill(v yamlfile.Value) (c scenario.SimulatedSkill) {
 		}
 	}
 
-	calls := func(list yamlfile.Value) (numbers []int) {
-		if list.IsScalar() && list.Name() == "always" {
-			return []int{scenario.EveryCall}
-		}
-		if list.IsScalar() {
-			list.Failf(`list the calls by number, as in [1, 3], or write "always"`)
-		}
-		for _, item := range list.List(maxEvents) {
-			numbers = append(numbers, item.Int(1, maxEvents))
-		}
-		return numbers
-	}
-	c.Fails, c.Hangs = calls(v.Key("fails")), calls(v.Key("hangs"))
+	c.Fails, c.Hangs = readNumbered(v.Key("fails")), readNumbered(v.Key("hangs"))
 	return c
+}
+
+// readNumbered reads which of some calls or prompts are meant.
+func readNumbered(list yamlfile.Value) (numbers []int) {
+	if list.IsScalar() && list.Name() == "always" {
+		return []int{scenario.EveryCall}
+	}
+	if list.IsScalar() {
+		list.Failf(`list them by number, as in [1, 3], or write "always"`)
+	}
+	for _, item := range list.List(maxEvents) {
+		numbers = append(numbers, item.Int(1, maxEvents))
+	}
+	return numbers
 }

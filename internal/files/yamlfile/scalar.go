@@ -98,16 +98,11 @@ func (v Value) BoolOr(otherwise bool) bool {
 		return otherwise
 	}
 
-	switch strings.ToLower(v.Text("true or false")) {
-	case "true", "yes", "on", "1":
-		return true
-	case "false", "no", "off", "0":
-	default:
-		if !v.Failed() {
-			v.reject("true or false")
-		}
+	flag, ok := text.ParseFlag(v.Text("true or false"))
+	if !ok && !v.Failed() {
+		v.reject("true or false")
 	}
-	return false
+	return flag
 }
 
 // Duration returns a duration such as 90s or 10m. A bare number is seconds.

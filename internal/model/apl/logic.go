@@ -177,3 +177,35 @@ type Condition struct {
 }
 
 func (c Condition) String() string { return c.text(c.Atoms) }
+
+// Simplified returns the condition without any true or false in it. If that settles the condition, the one
+// that is returned has no formula, and holds is its value.
+func (c Condition) Simplified() (_ Condition, holds bool) {
+	f, holds := c.simplified()
+	return Condition{f, c.Atoms}, holds
+}
+
+func (f *Formula) simplified() (_ *Formula, holds bool) {
+	if f.Operator == Is {
+		return f, true
+	}
+	left := &Formula{Operator: f.Operator}
+	for _, part := range f.Parts {
+		switch simple, value := part.simplified(); {
+		case simple != nil:
+			left.Parts = append(left.Parts, simple)
+		case f.Operator == Not:
+			return nil, !value
+		case value == (f.Operator == Or):
+			return nil, value
+		}
+	}
+	switch {
+	case len(left.Parts) == 0:
+		return nil, f.Operator == And
+	case len(left.Parts) == 1 && f.Operator != Not:
+		return left.Parts[0], true
+	default:
+		return left, true
+	}
+}

@@ -25,6 +25,8 @@ type Model struct {
 
 	BlindReverse BlindReverse
 	Base         Base
+
+	Capacity float64 // the room for loads; 0 is no limit
 }
 
 // Base names a maker's ROS 2 driver whose habits Milou knows. It is empty for any other.

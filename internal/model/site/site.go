@@ -6,10 +6,12 @@ package site
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/raycast"
 )
@@ -39,6 +41,14 @@ type Site struct {
 	Doors  []Door
 	Zones  []Zone
 	Masks
+
+	// TimeZone is the zone of all times of day. If it is nil, they are in the computer's, or in UTC in
+	// simulation.
+	TimeZone *time.Location
+
+	// Jobs are the site's own. ReturnTo names the place for a load that nobody takes; if empty, it goes back.
+	Jobs     []Job
+	ReturnTo string
 
 	Skills  []Skill
 	Reserve *Reserve // nil if the robot does not manage its battery
@@ -75,6 +85,7 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 		Map: m, Walls: s.Walls, Places: s.Places, Doors: s.Doors, Zones: s.Zones, AwaitsMap: m == nil,
 		Masks: s.Masks, Skills: s.Skills, Reserve: s.Reserve, Rules: s.Rules, Policy: s.Policy,
 		FixedMap: s.FixedMap, KeepTo: s.KeepTo, AskForWay: s.AskForWay,
+		TimeZone: s.TimeZone, Jobs: s.Jobs, ReturnTo: s.ReturnTo,
 	}
 	if m != nil {
 		mapped.Bounds = m.Explored()
@@ -114,12 +125,16 @@ type Place struct {
 
 	// The robot is to end facing Yaw, unless YawTolerance is 0. Both are in radians.
 	Yaw, YawTolerance float64
+
+	Hours calendar.Hours // when a robot may come
 }
 
 // Door is a segment across a gap, which may be shut.
 type Door struct {
 	Name string
 	geom.Segment
+
+	Hours calendar.Hours // when a robot may pass
 }
 
 // Zone is an area that is known to be hard to cross.
@@ -154,6 +169,17 @@ func (s *Site) PlaceNames() []string { return names(s.Places, func(p Place) stri
 
 // DoorNames lists the names of the doors.
 func (s *Site) DoorNames() []string { return names(s.Doors, func(d Door) string { return d.Name }) }
+
+// AllHours returns the opening hours of the places and doors that have any.
+func (s *Site) AllHours() (all []calendar.Hours) {
+	for _, p := range s.Places {
+		all = append(all, p.Hours)
+	}
+	for _, d := range s.Doors {
+		all = append(all, d.Hours)
+	}
+	return slices.DeleteFunc(all, func(h calendar.Hours) bool { return len(h) == 0 })
+}
 
 func names[T any](items []T, name func(T) string) []string {
 	all := make([]string, len(items))

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/milou-robot/milou/msgs"
@@ -75,4 +76,52 @@ func (t *Tree) NextWith(p Progress, c Cargo) []int {
 		}
 		return false
 	})
+}
+
+// Room returns the room that a task's loads take once some steps are done, in order. The task need not have
+// been checked.
+func Room(nodes []msgs.TaskNode, done []int32) (room float64) {
+	loads := 0
+	for _, step := range done {
+		if step < 0 || int(step) >= len(nodes) {
+			continue
+		}
+		node := &nodes[step]
+		if node.Unloads {
+			loads, room = max(0, loads-1), room-Freed(nodes, node)
+			room = max(room, min(float64(loads), 1)*smallestLoad(nodes))
+		}
+		if loads == 0 {
+			room = 0
+		}
+		if node.Loads {
+			loads, room = loads+1, room+Taken(node)
+		}
+	}
+	return room
+}
+
+// Taken returns the room that a step takes up.
+func Taken(step *msgs.TaskNode) float64 {
+	if !step.Loads {
+		return 0
+	}
+	return cmp.Or(step.LoadSize, 1)
+}
+
+// Freed returns the room that a step of a task is sure to free.
+func Freed(nodes []msgs.TaskNode, step *msgs.TaskNode) float64 {
+	if !step.Unloads {
+		return 0
+	}
+	return cmp.Or(step.UnloadSize, smallestLoad(nodes))
+}
+
+func smallestLoad(nodes []msgs.TaskNode) (size float64) {
+	for i := range nodes {
+		if taken := Taken(&nodes[i]); taken > 0 {
+			size = min(cmp.Or(size, taken), taken)
+		}
+	}
+	return size
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -17,6 +18,7 @@ import (
 const (
 	Longest      = 366 * 24 * time.Hour // the limit of every duration and window
 	MaxRetries   = 100
+	MaxSize      = 1e6      // of a load, or of a robot's capacity
 	MaxArguments = 16 << 10 // bytes
 )
 
@@ -36,6 +38,14 @@ func (t *Tree) complete(i int, s *site.Site) error {
 
 	if err := applyDistributions(node); err != nil {
 		return err
+	}
+	if err := t.readCondition(i, s); err != nil {
+		return err
+	}
+	if node.Recovery {
+		if err := t.checkRecovery(i); err != nil {
+			return err
+		}
 	}
 	if node.Kind == msgs.TaskMin {
 		node.Kind = msgs.TaskAll
@@ -59,6 +69,10 @@ func (t *Tree) complete(i int, s *site.Site) error {
 		return err
 	case node.Kind == msgs.TaskDo:
 		return resolveSkill(node, s)
+	case node.Kind == msgs.TaskAsk:
+		return resolveAsk(node)
+	case node.Kind == msgs.TaskJob:
+		return fmt.Errorf("job %s has not been expanded", node.Job)
 	case t.IsStep(i):
 		return nil
 	case len(t.children[i]) == 0:
@@ -78,7 +92,13 @@ func check(node *msgs.TaskNode) error {
 		}
 	}
 
-	spans := []time.Duration{node.Wait, node.Service, node.Takes, node.Timeout, node.Opens, node.Closes}
+	if _, _, err := DatedWindow(node); err != nil {
+		return err
+	}
+	spans := []time.Duration{
+		node.Wait, node.Service, node.Takes, node.Timeout, node.Opens, node.Closes, node.RetryAfter,
+		node.MaxAboard,
+	}
 	switch {
 	case !slices.Contains(Kinds, node.Kind):
 		return errors.New(text.Unknown("kind of task", node.Kind, Kinds))
@@ -90,13 +110,25 @@ func check(node *msgs.TaskNode) error {
 		return fmt.Errorf("only a goto has a service time, and not %q", node.Kind)
 	case node.Via && (node.Kind != msgs.TaskGoto || node.Service > 0 || node.Loads || node.Unloads):
 		return errors.New("via is for a goto at which the robot does nothing")
+	case !(min(node.LoadSize, node.UnloadSize) >= 0 && max(node.LoadSize, node.UnloadSize) <= MaxSize):
+		return errors.New("the size of a load is above 0, and at most a million")
+	case !node.Loads && (node.Item != "" || node.MaxAboard > 0):
+		return errors.New("item and max_aboard are for a step that loads")
 	case node.Retries > MaxRetries:
 		return fmt.Errorf("retries is at most %d", MaxRetries)
 	}
 	return nil
 }
 
+// DatedWindow returns the times of day between which a node may start. Either is nil if it is not given.
+func DatedWindow(node *msgs.TaskNode) (opens, closes *calendar.Moment, err error) {
+	opens, early := calendar.Optional(node.OpensAt)
+	closes, late := calendar.Optional(node.ClosesAt)
+	return opens, closes, cmp.Or(early, late)
+}
+
 func inherit(node, parent *msgs.TaskNode) {
+	node.OpensAt, node.ClosesAt = cmp.Or(node.OpensAt, parent.OpensAt), cmp.Or(node.ClosesAt, parent.ClosesAt)
 	node.Without = slices.Concat(node.Without, parent.Without)
 	node.Quality = min(node.Quality, parent.Quality)
 	node.Opens = max(node.Opens, parent.Opens)

@@ -75,6 +75,9 @@ func (t *Tree) Open(p Progress, node int) []int {
 	if t.Nodes[node].Kind != msgs.TaskAny {
 		return children
 	}
+	if last := len(children) - 1; last > 0 && t.Nodes[children[last]].Recovery {
+		children = children[:last]
+	}
 
 	for i, child := range slices.Backward(children) {
 		if p[child] == Started && t.Nodes[child].Emergency {
@@ -93,6 +96,7 @@ func (t *Tree) Open(p Progress, node int) []int {
 func (t *Tree) Finish(p Progress, step int, outcome State) {
 	p[step] = outcome
 	for node := step; node != 0 && !p.Over(int(t.Nodes[node].Parent)); {
+		t.forbidReloading(p, node)
 		node = int(t.Nodes[node].Parent)
 		p[node] = t.combine(p, node)
 	}
@@ -114,6 +118,10 @@ func (t *Tree) Live(p Progress, node int) bool {
 
 // combine returns the state of a node that follows from the states of its children.
 func (t *Tree) combine(p Progress, node int) State {
+	if state, recovering := t.recovering(p, node); recovering {
+		return state
+	}
+
 	var count [Failed + 1]int
 	for _, child := range t.children[node] {
 		if p[child] == Failed && t.Nodes[child].Optional {
@@ -154,6 +162,7 @@ func (t *Tree) Allows(p Progress, step int) bool {
 			open[node] = Pending
 		}
 	}
+	t.openRecoveries(open, step)
 	t.Retry(open, step)
 	t.LeaveOut(open, step)
 	return slices.Contains(t.Next(open), step)

@@ -151,6 +151,9 @@ func (t *Tree) accrue(node int, own func(node int) (quality float64, final bool)
 
 	least, best, total := 1.0, 0.0, 0.0
 	for _, child := range t.children[node] {
+		if t.Nodes[child].Recovery {
+			continue
+		}
 		quality := t.accrue(child, own)
 		least, best, total = min(least, quality), max(best, quality), total+quality
 	}

@@ -14,9 +14,11 @@
 //	      - do: ring     3  do ring     parent 2
 //	      - wait: 1m     4  wait 1m     parent 2
 //
-// The leaves are steps, which the robot carries out: goto, wait, do, and [Part] for another robot's task.
-// The inner nodes combine their children: sequence, all, any, sum and max, as in TAEMS. A min is read as an
-// all.
+// The leaves are steps, which the robot carries out: goto, wait, do, ask, and [Part] for another robot's
+// task. The inner nodes combine their children: sequence, all, any, sum and max, as in TAEMS. A min is read
+// as an all.
+//
+// An order may also have jobs. [Expand] turns each into an any of its methods, before anything else is done.
 //
 // [New] checks a list against the site and returns a [Tree], which then never changes. How far a mission has
 // come is kept apart, in a [Progress] with one state for each node. [Tree.Next] returns the steps that may
@@ -51,12 +53,15 @@
 package task
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -67,7 +72,7 @@ const MaxNodes = 2000
 
 // Kinds lists the kinds of node.
 var Kinds = []string{
-	msgs.TaskGoto, msgs.TaskWait, msgs.TaskDo,
+	msgs.TaskGoto, msgs.TaskWait, msgs.TaskDo, msgs.TaskAsk, msgs.TaskJob,
 	msgs.TaskSequence, msgs.TaskAll, msgs.TaskAny, msgs.TaskMin, msgs.TaskSum, msgs.TaskMax,
 }
 
@@ -86,6 +91,8 @@ type Tree struct {
 
 	optional []int // the optional nodes
 
+	conditions map[int]apl.Condition // by method
+
 	// Plain is set if the tree has no part, link, sum or max.
 	Plain bool
 }
@@ -96,7 +103,10 @@ type NodeError struct {
 	error
 }
 
-// New checks a task, and looks its places up in the site.
+// Unwrap returns the error without its node.
+func (e *NodeError) Unwrap() error { return e.error }
+
+// New checks a task whose jobs have been expanded, and looks its places up in the site.
 func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 	if len(nodes) == 0 || len(nodes) > MaxNodes {
 		return nil, fmt.Errorf("a task has 1 to %d nodes, not %d", MaxNodes, len(nodes))
@@ -171,10 +181,11 @@ func Resolve(place *msgs.Place, s *site.Site) error {
 	return nil
 }
 
-// IsStep reports whether a node is a goto, a wait, a do or another robot's part.
+// IsStep reports whether a node is a goto, a wait, a do, an ask or another robot's part.
 func (t *Tree) IsStep(node int) bool {
 	kind := t.Nodes[node].Kind
-	return kind == msgs.TaskGoto || kind == msgs.TaskWait || kind == msgs.TaskDo || kind == Part
+	return kind == msgs.TaskGoto || kind == msgs.TaskWait || kind == msgs.TaskDo || kind == msgs.TaskAsk ||
+		kind == Part
 }
 
 // Children returns the nodes that are directly beneath a node.
@@ -211,6 +222,8 @@ func (t *Tree) Describe(step int) string {
 		return "wait " + strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(node.Wait.String())
 	case msgs.TaskDo:
 		return "do " + node.Skill
+	case msgs.TaskAsk:
+		return `ask "` + node.Prompt + `"`
 	case msgs.TaskGoto:
 		if node.Via {
 			return "via " + node.Place.String()
@@ -221,6 +234,34 @@ func (t *Tree) Describe(step int) string {
 	case msgs.TaskSum, msgs.TaskMax:
 		return "end " + node.Kind
 	default:
+		return describeGroup(&node)
+	}
+}
+
+// describeGroup names a job with its arguments, a method with its condition, and any other node by its kind.
+func describeGroup(node *msgs.TaskNode) string {
+	switch {
+	case node.Job != "":
+		return strings.TrimSpace("job " + node.Job + " " + describeArguments(node.Arguments))
+	case node.When != "":
+		return "method " + node.Method + ", when " + node.When
+	case node.Method != "":
+		return "method " + node.Method
+	case node.Recovery:
+		return "on failure"
+	default:
 		return node.Kind
 	}
+}
+
+func describeArguments(arguments string) string {
+	var given map[string]any
+	if json.Unmarshal([]byte(arguments), &given) != nil || len(given) == 0 {
+		return ""
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		pairs = append(pairs, fmt.Sprint(name, ": ", given[name]))
+	}
+	return "(" + strings.Join(pairs, ", ") + ")"
 }

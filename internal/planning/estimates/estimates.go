@@ -28,6 +28,7 @@ type Server struct {
 // pending is a request that has yet to be answered.
 type pending struct {
 	legs    []msgs.Leg
+	avoid   []string
 	invalid map[int]string // why a leg is invalid, by its index
 	reply   func(msgs.EstimateResponse)
 }
@@ -41,7 +42,7 @@ func (e *Server) Use(s *site.Site, memory *planner.Memory) {
 func (e *Server) Accept(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
 	if len(e.waiting) < maxWaiting {
 		if legs, invalid, ok := e.resolver.Resolve(request); ok {
-			e.waiting = append(e.waiting, pending{legs, invalid, reply})
+			e.waiting = append(e.waiting, pending{legs, request.Avoid, invalid, reply})
 			return
 		}
 	}
@@ -52,7 +53,7 @@ func (e *Server) Accept(request msgs.EstimateRequest, reply func(msgs.EstimateRe
 func (e *Server) Work(now time.Duration, robot geom.Point, budget *planner.Budget) {
 	for len(e.waiting) > 0 {
 		if !e.begun {
-			e.estimator.Begin(now, robot, e.waiting[0].legs)
+			e.estimator.Begin(now, robot, e.waiting[0].legs, e.waiting[0].avoid...)
 			e.begun = true
 		}
 

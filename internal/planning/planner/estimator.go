@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -23,7 +24,8 @@ type Estimator struct {
 	legs      []msgs.Leg
 	robot     geom.Point
 	now       time.Duration
-	closures  *Closures
+	closures  *Closures // what a detour avoids
+	asked     *Closures // what a direct route avoids
 	estimates []msgs.LegEstimate
 	route     *Route // the direct route of the current leg, while its detour is sought
 }
@@ -44,10 +46,17 @@ func NewEstimator(memory *Memory) *Estimator {
 	}
 }
 
-// Begin starts on a request.
-func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg) {
+// Begin starts on a request, whose routes may use none of the named doors.
+func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg, avoid ...string) {
 	e.legs, e.robot, e.now = legs, robot, now
-	e.closures = e.memory.likelyClosures(now)
+	e.closures, e.asked = e.memory.likelyClosures(now), &Closures{doors: map[int]float32{},
+		delays: e.memory.delays}
+	for i, door := range e.memory.lattice.costmap.Site.Doors {
+		if slices.Contains(avoid, door.Name) {
+			e.closures.Bar(i)
+			e.asked.Bar(i)
+		}
+	}
 	e.estimates, e.route = make([]msgs.LegEstimate, 0, len(legs)), nil
 	e.direct.closures, e.detour.closures = nil, nil
 
@@ -75,7 +84,7 @@ func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done boo
 func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
 	if e.route == nil {
 		if e.route, done = e.directRoute(leg, budget); e.route == nil {
-			if l := e.memory.lattice; done && leg.FromRobot {
+			if l := e.memory.lattice; done && leg.FromRobot && len(e.asked.doors) == 0 {
 				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.End))
 			}
 			return estimate, done
@@ -97,12 +106,13 @@ func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEst
 }
 
 func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
-	if route, ok := e.cache[leg]; ok {
+	cached := !leg.FromRobot && len(e.asked.doors) == 0
+	if route, ok := e.cache[leg]; ok && cached {
 		return route, true
 	}
 
-	route, done := e.travel(&e.direct, leg, &Closures{delays: e.memory.delays}, budget)
-	if route != nil && !leg.FromRobot {
+	route, done := e.travel(&e.direct, leg, e.asked, budget)
+	if route != nil && cached {
 		if e.cachedPoints += len(route.Points); e.cachedPoints > maxCachedPoints {
 			clear(e.cache)
 			e.cachedPoints = len(route.Points)

@@ -39,8 +39,8 @@ type chargeNeed struct {
 	next float64 // the charge to reach the dock at the first chance
 	all  float64 // the charge to finish the tour and then reach the dock
 
-	// limited means that a load with a limit on its time aboard is carried to the stop. The robot charges before
-	// it picks such a load up, and on the way only in time that it would spend waiting.
+	// limited means that a load with a limit on its time aboard is carried to the stop. The robot charges
+	// before it picks such a load up, and on the way only in time that it would spend waiting.
 	limited bool
 }
 

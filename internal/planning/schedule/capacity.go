@@ -13,7 +13,8 @@ func (v *Visit) needsRoom() float64 { return max(v.Peak, v.Load) }
 // picksUp reports whether the visit takes on a load that a later visit is to deliver.
 func (v *Visit) picksUp() bool { return v.Load > 0 || v.MaxAboard > 0 }
 
-// hasRoom reports whether a visit can be made with some room in use. A visit that takes nothing on always can.
+// hasRoom reports whether a visit can be made with some room in use. A visit that takes nothing on always
+// can.
 func (w *World) hasRoom(level float64, v *Visit) bool {
 	const tolerance = 1e-9 // a share of the capacity, for sums such as 0.1 + 0.2
 
@@ -102,7 +103,8 @@ func (t *Tour) levelAt(position, past int, kept float64) float64 {
 }
 
 // boundsByRoom narrows the positions for a visit to those at which its job's load leaves room for the other
-// stops. It also returns the load that the job has left after its last stop, which is before the position past.
+// stops. It also returns the load that the job has left after its last stop, which is before the position
+// past.
 func (t *Tour) boundsByRoom(v *Visit, low, high, past int) (_, _ int, kept float64) {
 	w := t.world
 	if w.Capacity == 0 || !t.uses.loads && v.needsRoom() <= 0 {

@@ -6,14 +6,16 @@ import "slices"
 // because two detours may each suit another load's limit on time aboard, and together break it.
 const maxPairsTried = 8
 
-// pairing is a placement of a pick-up and its delivery. Each goes before the stop that is now at its position.
+// pairing is a placement of a pick-up and its delivery. Each goes before the stop that is now at its
+// position.
 type pairing struct {
 	pickUp, delivery int
 	cost, shift      float64 // as in an insertion
 }
 
 // pairAt reports whether the parts i and i+1 of a plan are a pick-up and its delivery that can be placed
-// together. The cheapest place for a pick-up alone is often one from which its delivery is dear, or has no room.
+// together. The cheapest place for a pick-up alone is often one from which its delivery is dear, or has no
+// room.
 func (t *Tour) pairAt(p *Plan, i int) (pickUp, delivery *Visit, paired bool) {
 	if p.Kind != Sequence || i+1 >= len(p.Parts) || p.Parts[i].Kind != Single || p.Parts[i+1].Kind != Single {
 		return nil, nil, false

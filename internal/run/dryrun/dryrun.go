@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/model/calendar"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -23,6 +25,9 @@ type Timetable struct {
 	Missions   []Mission  `json:"missions"`
 	Activities []Activity `json:"activities"`
 	Breaches   []string   `json:"breaches"`
+
+	// Starts is the date and time at which the plan starts, if the scenario goes by the time of day.
+	Starts time.Time `json:"starts,omitzero"`
 
 	Battery [][2]float64 `json:"-"` // pairs of a time and the charge, from 0 to 1
 	Reserve float64      `json:"-"` // the share of the charge that must be kept
@@ -69,6 +74,9 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 	ideal.World = scenario.World{Noiseless: true, Discharged: s.World.Discharged, Events: doors.events}
 	t := &Timetable{Missions: []Mission{}, Activities: []Activity{}, open: map[string]Activity{}}
 	t.team = len(s.Mates) > 0
+	if s.GoesByDay() {
+		t.Starts = s.Start()
+	}
 	if reserve := s.Site.Reserve; reserve != nil {
 		ideal.World.Battery = reserve.Battery
 		t.Reserve = reserve.Share
@@ -89,7 +97,7 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 		return cmp.Or(cmp.Compare(a.Robot, b.Robot), cmp.Compare(a.Start, b.Start))
 	})
 	for i, m := range s.Missions {
-		t.addMission(m, result.Missions[i])
+		t.addMission(s, m, result.Missions[i])
 		if planned := &t.Missions[i]; !planned.Fits {
 			planned.Reason += doors.explain(m.Name, result.Missions[i].Finished)
 		}
@@ -127,16 +135,18 @@ func (t *Timetable) beginActivity(a Activity) {
 	}
 }
 
-func (t *Timetable) addMission(m scenario.Mission, end run.Mission) {
+func (t *Timetable) addMission(s *scenario.Scenario, m scenario.Mission, end run.Mission) {
 	planned := Mission{
 		Name: m.Name, Importance: m.Importance, Release: m.Release.Seconds(),
 		Fits: end.Status == msgs.MissionAchieved, Rounds: end.Rounds, Reason: end.Reason,
 	}
-	if m.Deadline > 0 && m.Every == 0 {
-		planned.Due = (m.Release + m.Deadline).Seconds()
+	rounds := s.Rounds(&m, min(max(1, int(end.Rounds)), maxRounds))
+	planned.Release = max(0, rounds[0].Release).Seconds()
+	if rounds[0].Due != scenario.Never && !m.Repeats() {
+		planned.Due = rounds[0].Due.Seconds()
 	}
 	planned.applyChanges(m, end.Finished)
-	planned.listSpans(m)
+	planned.listSpans(m, rounds, s.Start())
 	if end.Status == msgs.MissionCancelled {
 		planned.Reason = "it is cancelled " + end.Reason
 	}
@@ -162,28 +172,32 @@ func (m *Mission) applyChanges(given scenario.Mission, ended float64) {
 		if change.SetImportance && change.At.Seconds() <= ended {
 			m.Importance = change.Importance
 		}
-		if change.SetDeadline && change.At.Seconds() <= ended && given.Every == 0 {
+		if change.SetDeadline && change.At.Seconds() <= ended && !given.Repeats() {
 			m.Due = (change.At + change.Deadline).Seconds()
 		}
 	}
 }
 
-// listSpans fills in the spans and windows of the mission's first rounds, for a Gantt chart.
-func (m *Mission) listSpans(given scenario.Mission) {
-	const maxRounds = 200
+// maxRounds is how many rounds of a mission a Gantt chart shows the times of.
+const maxRounds = 200
 
-	for round := range min(max(1, m.Rounds), maxRounds) {
-		release := (given.Release + time.Duration(round)*given.Every).Seconds()
+// listSpans fills in the spans and windows of some of the mission's rounds, for a Gantt chart.
+func (m *Mission) listSpans(given scenario.Mission, rounds []scenario.Round, start time.Time) {
+	for _, round := range rounds {
+		release := max(0, round.Release).Seconds()
 		span := [2]float64{release, max(release, m.Due)}
-		if given.Every > 0 {
-			span[1] += cmp.Or(given.Deadline, given.Every).Seconds()
+		if given.Repeats() {
+			span[1] = round.Due.Seconds()
 		}
 		m.Spans = append(m.Spans, span)
 
 		for _, node := range given.Task {
-			if node.Closes > 0 {
-				m.Windows = append(m.Windows, [2]float64{release + node.Opens.Seconds(),
-					release + node.Closes.Seconds()})
+			if opens, closes, _ := task.DatedWindow(&node); closes != nil {
+				from, to := calendar.Between(opens, closes, start.Add(round.Release))
+				m.Windows = append(m.Windows, [2]float64{from.Sub(start).Seconds(), to.Sub(start).Seconds()})
+			} else if node.Closes > 0 {
+				m.Windows = append(m.Windows,
+					[2]float64{release + node.Opens.Seconds(), release + node.Closes.Seconds()})
 			}
 		}
 	}

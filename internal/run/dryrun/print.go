@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/text"
@@ -24,16 +25,17 @@ func (t *Timetable) Print(out io.Writer) error {
 	fmt.Fprintln(table, robotCell("robot")+"from\tto\tmission\tactivity")
 	for _, a := range t.Activities {
 		fmt.Fprintf(table, "%s%s\t%s\t%s\t%s\n",
-			robotCell(a.Robot), text.Clock(a.Start), text.Clock(a.End), a.Mission, a.text())
+			robotCell(a.Robot), t.Clock(a.Start), t.Clock(a.End), a.Mission, a.text())
 	}
 
 	fmt.Fprintln(table, "\nmission\timportance\trelease\tdue\tfinish")
 	for _, m := range t.Missions {
 		due := ""
 		if m.Due > 0 {
-			due = text.Clock(m.Due)
+			due = t.Clock(m.Due)
 		}
-		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, text.Clock(m.Release), due, m.outcome())
+		fmt.Fprintf(table, "%s\t%g\t%s\t%s\t%s\n", m.Name, m.Importance, t.Clock(m.Release), due,
+			m.outcome(t.Clock(m.Finish)))
 	}
 
 	for _, breach := range t.Breaches {
@@ -42,6 +44,19 @@ func (t *Timetable) Print(out io.Writer) error {
 	fmt.Fprintf(table, "\n%d of %s fit, and earn %.10g of a possible %.10g.\n",
 		t.Fitting(), text.Count(len(t.Missions), "mission"), math.Round(100*t.Value)/100, t.Offered)
 	return table.Flush()
+}
+
+// Clock writes a time of the plan: as a time of day, with the weekday after the first day, or else as the
+// time since the start.
+func (t *Timetable) Clock(seconds float64) string {
+	if t.Starts.IsZero() {
+		return text.Clock(seconds)
+	}
+	at := t.Starts.Add(time.Duration(math.Round(seconds)) * time.Second)
+	if at.Format(time.DateOnly) != t.Starts.Format(time.DateOnly) {
+		return at.Format("Mon " + time.TimeOnly)
+	}
+	return at.Format(time.TimeOnly)
 }
 
 func (a Activity) text() string {
@@ -63,8 +78,7 @@ func (a Activity) text() string {
 	}
 }
 
-func (m Mission) outcome() string {
-	cell := text.Clock(m.Finish)
+func (m Mission) outcome(cell string) string {
 	switch {
 	case m.status == run.Unfinished || m.status == msgs.MissionCancelled:
 		return m.Reason

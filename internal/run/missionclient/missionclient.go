@@ -48,6 +48,9 @@ type Result struct {
 
 	LeftOut string `json:"left_out,omitempty"` // the optional tasks that were left out, and why
 
+	Aboard  string   `json:"aboard,omitempty"`  // the robot that still has its load
+	Answers []Answer `json:"answers,omitempty"` // the latest answers to its prompts
+
 	Robot     string `json:"robot,omitempty"`     // in a team, the robot that ended the mission
 	Duplicate string `json:"duplicate,omitempty"` // in a team, any work that was done twice
 }
@@ -223,6 +226,7 @@ func (s *Sender) onResult(r *request, result msgs.MissionResult) {
 		s.sayOf(r, "it had ended already, and is not done again")
 	}
 	r.result.Robot, r.result.LeftOut = result.Robot, result.LeftOut
+	r.result.Aboard, r.result.Answers = result.Aboard, AnswersOf(result.Receipts)
 	if result.LeftOut != "" {
 		s.sayOf(r, "it left out "+result.LeftOut)
 	}

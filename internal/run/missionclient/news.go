@@ -2,18 +2,19 @@ package missionclient
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
 // News picks out of a mission's feedback what its sender wants to know: the first firm forecast, each
-// loss or gain of a place in the timetable, the robot that takes it, and the end of each round.
+// loss or gain of a place in the timetable, the robot that takes it, each prompt, and the end of each round.
 type News struct {
 	Name string
 
 	answered, fits bool
-	robot          string
+	robot, prompt  string
 	progress       msgs.Progress
 }
 
@@ -32,10 +33,17 @@ func (n *News) Take(feedback msgs.MissionFeedback) (lines []string) {
 		n.robot = feedback.Robot
 	}
 
+	if p := feedback.Prompt; p.ID != n.prompt && p.ID != "" {
+		lines = append(lines, fmt.Sprintf("%s asks: %s (%s)", n.Name, p.Text, strings.Join(p.Choices, " / ")))
+	}
+	n.prompt = feedback.Prompt.ID
+
 	fits := feedback.Misfit == ""
 	switch {
 	case feedback.Rough || n.answered && fits == n.fits:
 		return lines
+	case feedback.Paused:
+		lines = append(lines, n.Name+" waits until it is resumed")
 	case !fits:
 		lines = append(lines, fmt.Sprintf("%s does not fit: %s", n.Name, feedback.Misfit))
 	case n.answered:

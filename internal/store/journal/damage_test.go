@@ -48,9 +48,9 @@ func TestAJournalThatCannotBeTrustedIsRefusedAndLeftAsItIs(t *testing.T) {
 			must(t, os.Remove(path))
 			edit(t, path, func(tx *bolt.Tx) error { _, err := tx.CreateBucket([]byte("users")); return err })
 		},
-		"has format version 2, and this milou reads up to 1": func(t *testing.T, path string) {
+		"has format version 3, and this milou reads up to 2": func(t *testing.T, path string) {
 			edit(t, path, func(tx *bolt.Tx) error {
-				return tx.Bucket([]byte("milou journal")).Put([]byte("version"), []byte("2"))
+				return tx.Bucket([]byte("milou journal")).Put([]byte("version"), []byte("3"))
 			})
 		},
 		"locked by another process": func(t *testing.T, path string) { open(t, filepath.Dir(path)) },

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -19,7 +20,8 @@ import (
 )
 
 // Version is the format version that this program writes, and the newest that it reads.
-const Version = 1
+// An older journal takes this version with its first write.
+const Version = 2
 
 const (
 	fileName = "journal.db"
@@ -150,7 +152,8 @@ func applyChanges(tx *bolt.Tx, changes map[string][]byte) error {
 			return err
 		}
 	}
-	return errors.Join(about.Put(checksumKey, sum[:]), stamp(tx))
+	return errors.Join(about.Put(checksumKey, sum[:]), about.Put(versionKey, []byte(strconv.Itoa(Version))),
+		stamp(tx))
 }
 
 // seal commits an extra transaction. bbolt has two meta pages, and silently falls back on the older if

@@ -234,6 +234,11 @@ func (t *Narrator) Ended(mission run.Mission) {
 
 // Close prints the summary of the run.
 func (t *Narrator) Close(result *run.Result) {
+	defer func() {
+		for _, load := range result.Loads {
+			t.say(fmt.Sprintf("Still on the books: %s.\n", load))
+		}
+	}()
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
 			text.Count(len(result.Missions), "mission"), text.Seconds(result.Time), result.Distance))

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"io"
 	"slices"
+	"time"
 
 	gonum "gonum.org/v1/plot"
 	plottext "gonum.org/v1/plot/text"
@@ -12,7 +13,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/milou-robot/milou/internal/run/dryrun"
-	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -36,6 +36,7 @@ var legend = []struct {
 }{
 	{msgs.ActivityDrive, "driving", legColours[0]},
 	{msgs.ActivityCall, "skill", legColours[1]},
+	{msgs.ActivityAsk, "prompt", color.RGBA{0x8c, 0x56, 0x4b, 0xff}},
 	{msgs.ActivityStay, "service or wait", legColours[3]},
 	{msgs.ActivityIdle, "early", legColours[4]},
 	{msgs.ActivityCharge, "charging", legColours[2]},
@@ -65,8 +66,11 @@ func Gantt(t *dryrun.Timetable, path string, out io.Writer) error {
 		p.X.Max = max(p.X.Max, min(m.Due, 1.5*t.Time))
 	}
 	p.X.Max *= 1.01
-	p.X.Tick.Marker = clockTicks{}
+	p.X.Tick.Marker = clockTicks{t}
 	p.X.Label.Text = "time (h:mm:ss)"
+	if !t.Starts.IsZero() {
+		p.X.Label.Text = "time of day, from " + t.Starts.Format(time.DateOnly)
+	}
 	p.Y.Tick.Marker, p.Y.Tick.Length = g.labels(), 0
 	if len(t.Missions) > maxLanes {
 		p.X.Label.Text += fmt.Sprintf("; the first %d of %d missions", maxLanes, len(t.Missions))
@@ -182,9 +186,9 @@ func drawLegend(c draw.Canvas) {
 }
 
 // clockTicks marks a time axis at about eight round times.
-type clockTicks struct{}
+type clockTicks struct{ *dryrun.Timetable }
 
-func (clockTicks) Ticks(_, high float64) (ticks []gonum.Tick) {
+func (c clockTicks) Ticks(_, high float64) (ticks []gonum.Tick) {
 	const maxTicks = 9
 
 	step := 1.0
@@ -198,7 +202,7 @@ func (clockTicks) Ticks(_, high float64) (ticks []gonum.Tick) {
 	}
 
 	for at := 0.0; at <= high; at += step {
-		ticks = append(ticks, gonum.Tick{Value: at, Label: text.Clock(at)})
+		ticks = append(ticks, gonum.Tick{Value: at, Label: c.Clock(at)})
 	}
 	return ticks
 }

@@ -37,7 +37,8 @@ func (a *Agenda) AdmitArrivals() {
 }
 
 func (a *Agenda) admit(m *missions.Mission) {
-	if len(a.tour.Stops()) < expandedSteps {
+	// An outline keeps a delivery in one piece, so its load could share the way with no other.
+	if stops := len(a.tour.Stops()); stops < expandedSteps || m.Loads() && stops < schedule.Head {
 		m.Expand(m.Remaining(), expandedSteps)
 	}
 	for _, earlier := range m.Follows() {
@@ -48,10 +49,15 @@ func (a *Agenda) admit(m *missions.Mission) {
 	}
 
 	m.Admitted = true
-	a.jobs = append(a.jobs, &m.Job)
 	a.pricing.price(m)
+	if a.hold(m) {
+		a.Events.Remind("new mission " + m.Name)
+		return
+	}
+	a.jobs = append(a.jobs, &m.Job)
 	a.revise(m)
 	a.world.Count(&m.Job)
+	a.coming.book(latestUse(m))
 
 	if m.Help != nil && !m.Acknowledged() {
 		a.AnswerOffer(m)
@@ -152,7 +158,9 @@ func (a *Agenda) Reschedule(m *missions.Mission, event string) {
 func (a *Agenda) Quote(m *missions.Mission) (_ schedule.Quote, possible bool) {
 	if !m.Admitted {
 		m.Expand(m.Remaining(), expandedSteps)
+		a.Conditions.bar(m)
 		a.revise(m)
+		a.coming.book(latestUse(m))
 		a.world.Count(&m.Job)
 		defer a.world.Weigh(a.jobs)
 	}

@@ -61,8 +61,9 @@ type Deps struct {
 // Agenda holds the timetable.
 type Agenda struct {
 	Deps
-	Estimates Estimator
-	Forecasts Forecaster
+	Estimates  Estimator
+	Forecasts  Forecaster
+	Conditions Conditions
 
 	world   schedule.World
 	tour    *schedule.Tour
@@ -73,6 +74,8 @@ type Agenda struct {
 
 	arrivals  []*missions.Mission // new missions that wait to be admitted
 	pricing   pricing
+	coming    coming
+	refuge    refuge
 	strategy  strategy
 	optimiser optimiser
 	review    *Review // nil unless one is under way
@@ -82,7 +85,7 @@ type Agenda struct {
 // Init prepares an empty agenda.
 func (a *Agenda) Init(deps Deps) {
 	*a = Agenda{Deps: deps, quota: cycleBudget, stale: true}
-	a.Estimates.a, a.Forecasts.a, a.optimiser.a = a, a, a
+	a.Estimates.a, a.Forecasts.a, a.Conditions.a, a.optimiser.a, a.coming.a = a, a, a, a, a
 	a.world = schedule.World{Start: travel.Robot, Travel: deps.Beliefs.Travel.Leg}
 	a.tour = schedule.New(&a.world)
 
@@ -112,6 +115,7 @@ func (a *Agenda) Refresh() {
 	a.situate()
 
 	a.Missions.Prune()
+	a.refuge.follow(a.Executive.Intention(), a.Missions)
 	a.tour.Remove(func(j *schedule.Job) bool { return missions.Of(j).Ended() || missions.Of(j).Restarted() })
 	a.pricing.noteTop(a.Missions.All())
 
@@ -123,6 +127,7 @@ func (a *Agenda) Refresh() {
 			extended = append(extended, m)
 		}
 	}
+	a.coming.refresh()
 	a.world.Weigh(a.jobs)
 	a.world.Work += 4 * len(a.Missions.All())
 
@@ -140,6 +145,7 @@ func (a *Agenda) Refresh() {
 			a.tour.Insist(job)
 		}
 	}
+	a.coming.book(a.coming.horizon())
 	a.stale, a.timedAt = false, a.Beliefs.Now()
 }
 
@@ -158,8 +164,12 @@ func (a *Agenda) refreshJob(m *missions.Mission) (extended bool) {
 		a.suspend(m, missions.Forecast{Finish: a.Beliefs.Now().Seconds(), Rough: true})
 		return false
 	}
+	wasHeld := m.Held != ""
+	if a.hold(m) {
+		return false
+	}
 
-	keepsPlace := m.Replanned || !m.Tree.Plain && m.PlanStale() && (m.Dormant || a.tour.Has(&m.Job))
+	keepsPlace := wasHeld || m.Replanned || !m.Tree.Plain && m.PlanStale() && (m.Dormant || a.tour.Has(&m.Job))
 	m.Replanned = false
 	a.revise(m)
 	if m.Dormant {
@@ -169,12 +179,30 @@ func (a *Agenda) refreshJob(m *missions.Mission) (extended bool) {
 	return keepsPlace && !a.tour.Has(&m.Job)
 }
 
+// hold suspends a mission that may not be worked on for now, and reports whether it has.
+func (a *Agenda) hold(m *missions.Mission) (held bool) {
+	a.Conditions.judge(m)
+	changed := a.Missions.UpdateHold(m)
+	held = m.Held != "" && !a.Executive.Intention().Binds(m)
+	switch {
+	case held && m.Forecast.Unscheduled != m.Held:
+		a.Missions.Invalidate(m)
+		a.suspend(m, missions.Forecast{Unscheduled: m.Held})
+		a.Forecasts.untold = append(a.Forecasts.untold, m)
+	case held:
+		a.suspend(m, m.Forecast)
+	case changed:
+		m.Forecast = missions.Forecast{Finish: a.world.Now, Rough: true}
+	}
+	return held
+}
+
 // noteBlocked tells the cost model for how long each of a mission's places has been unreachable.
 func (a *Agenda) noteBlocked(m *missions.Mission) {
 	table := a.Beliefs.Travel
 	for node, attempt := range m.Attempts() {
 		if place, matters := m.Step(node).Place(); matters && !m.State.Over(node) {
-			table.SetBlockedFor(table.Number(place), attempt.BlockedFor(a.Beliefs.Now()))
+			table.SetBlockedFor(table.Number(place), attempt.BlockedFor(a.Beliefs.Worked()))
 		}
 	}
 }
@@ -197,6 +225,7 @@ func (a *Agenda) situate() {
 	free += a.Meta.Debt()
 	w.Now, w.VarianceRate, w.Pause = clock.Seconds(free), b.Travel.Variance(), a.pause()
 	w.Battery = a.Battery.Model(free - now)
+	w.Capacity, w.Aboard = b.Capacity, a.Missions.RoomInUse()
 
 	w.Held = nil
 	if a.Executive.Occupied() && !i.Uninterruptible() {
@@ -218,7 +247,7 @@ func (a *Agenda) revise(m *missions.Mission) {
 
 	plan := a.translator(m).plan(0, false)
 	a.world.Work += 30 * len(m.State)
-	m.Job.Required = a.Missions.Loaded(m)
+	m.Job.Required, m.Job.Aboard = a.Missions.Loaded(m), m.Room()
 	m.Job.SetDue(clock.Seconds(m.Due))
 	m.Dormant = plan == nil
 
@@ -267,8 +296,14 @@ func (a *Agenda) renumber() {
 	}
 	b.Travel.Forget()
 	b.SetAt(travel.Robot)
+	a.ReviseAll()
+}
+
+// ReviseAll has every mission's plan made afresh, because something that they all rest on has changed.
+func (a *Agenda) ReviseAll() {
 	for _, m := range a.Missions.All() {
 		a.Missions.Invalidate(m)
+		m.VoidStandIns()
 	}
 }
 

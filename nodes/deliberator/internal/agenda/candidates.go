@@ -49,7 +49,7 @@ func (r *Review) alternatives() (openers []*schedule.Visit) {
 
 	taken := []missions.Step{missions.FirstOf(stops[0].Visit)}
 	add := func(v *schedule.Visit, limit int) {
-		if s := missions.FirstOf(v); len(openers) < limit && !slices.Contains(taken, s) {
+		if s := missions.FirstOf(v); len(openers) < limit && !v.Job().Provisional && !slices.Contains(taken, s) {
 			openers, taken = append(openers, v), append(taken, s)
 		}
 	}

@@ -57,13 +57,32 @@ func (e *Estimator) askWithin(r *estimateRequest, timeout time.Duration) {
 
 		a.Invalidate()
 		a.situate()
-		_, ahead := a.Beliefs.State()
 		for i, estimate := range response.Estimates {
-			estimate.SeenAt += ahead // from the bus's clock to the deliberator's
+			estimate.SeenAt = a.Beliefs.FromBus(estimate.SeenAt)
 			a.Beliefs.Travel.SetEstimate(r.legs[i], estimate)
 		}
-		r.answered = true
+		e.askForWaysRound(r)
 	})
+}
+
+// askForWaysRound completes a request that has had its answer, with the ways round doors that keep hours.
+func (e *Estimator) askForWaysRound(r *estimateRequest) {
+	a := e.a
+	requests := a.Beliefs.Travel.WaysRound(r.legs, a.Beliefs.Now().Seconds())
+	left := len(requests)
+	r.answered = left == 0
+	for _, request := range requests {
+		a.Estimate(request, func(response msgs.EstimateResponse) {
+			if r.answered || len(response.Estimates) != len(request.Legs) {
+				return
+			}
+			a.Invalidate()
+			a.situate()
+			a.Beliefs.Travel.SetWaysRound(request, response.Estimates)
+			left--
+			r.answered = left == 0
+		})
+	}
 }
 
 // awaited reports whether a request has yet to be answered, and repeats it after its timeout.

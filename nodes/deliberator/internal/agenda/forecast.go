@@ -42,13 +42,14 @@ func (f *Forecaster) Update() {
 		forecast.Finish = stops[i].End()
 		forecast.Rough = forecast.Rough || !a.Beliefs.Travel.Known(stops[i].Place)
 	}
-	if a.Battery.DockFailed() {
+	a.coming.explainStarvation()
+	if a.Battery.DockInDoubt() {
 		f.withdrawAfterDock()
 	}
 
 	f.untold = slices.DeleteFunc(f.untold, func(m *missions.Mission) bool { return !m.Dormant })
 	for _, job := range a.jobs {
-		if m := missions.Of(job); hasNews(m, a.Beliefs.Now()) {
+		if m := missions.Of(job); !job.Provisional && hasNews(m, a.Beliefs.Now()) {
 			f.untold = append(f.untold, m)
 		}
 	}
@@ -112,7 +113,7 @@ func (f *Forecaster) FailHopeless() {
 	for _, job := range a.tour.Outsiders(a.jobs) {
 		m := missions.Of(job)
 		hopeless := job.Required && !m.Forecast.Crowded || m.Forecast.Impossible && m.Due == clock.Never
-		if hopeless && !m.Forecast.Rough && !a.Executive.Intention().Binds(m) {
+		if hopeless && !job.Provisional && !m.Forecast.Rough && !a.Executive.Intention().Binds(m) {
 			a.Missions.End(m, msgs.MissionFailed, m.Forecast.Unscheduled)
 		}
 	}

@@ -24,7 +24,7 @@ func (a *Agenda) LongShot() missions.Step {
 
 	outsiders := slices.DeleteFunc(a.tour.Outsiders(a.jobs), func(job *schedule.Job) bool {
 		m := missions.Of(job)
-		return m.Forecast.Crowded || m.Help != nil || len(m.Parts) > 0 || m.Linked() ||
+		return job.Provisional || m.Forecast.Crowded || m.Help != nil || len(m.Parts) > 0 || m.Linked() ||
 			job.Worth < minWorth && job != a.world.Held
 	})
 	if i := slices.Index(outsiders, a.world.Held); i > 0 {

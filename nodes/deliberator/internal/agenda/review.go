@@ -204,9 +204,12 @@ func (r *Review) prepare() {
 // that cannot be finished.
 func (r *Review) giveUpRuledOut() {
 	a, table := r.a, r.a.Beliefs.Travel
+	if a.Beliefs.Halted() { // the robot may not be where it thinks
+		return
+	}
 	for _, m := range r.focus.missions {
 		for _, s := range m.Steps(m.Remaining()) {
-			if m.Ended() || m.Release() > a.Beliefs.Now() || !s.IsGoto() ||
+			if m.Ended() || m.StandsFor != nil || m.Release() > a.Beliefs.Now() || !s.IsGoto() ||
 				!slices.Contains(r.focus.places, table.Number(s.Task().Place)) {
 				continue
 			}

@@ -20,10 +20,13 @@ type translator struct {
 	intention *executive.Intention // may be nil
 	last      missions.Step        // the step that has just been done, if any
 	freeAt    float64              // s; when the timetable starts
+	notBefore float64              // s; the robot leaves for none of the mission's steps before then
 }
 
 func (a *Agenda) translator(m *missions.Mission) *translator {
-	return &translator{m, a.Beliefs, a.Executive.Intention(), a.Executive.Last().Step, a.world.Now}
+	return &translator{
+		m, a.Beliefs, a.Executive.Intention(), a.Executive.Last().Step, a.world.Now, a.refuge.barsUntil(m),
+	}
 }
 
 // PlanningTime returns the seconds that it takes to expand an outline of so many steps: a cycle for each
@@ -64,17 +67,22 @@ func (t *translator) plan(node int, behind bool) *schedule.Plan {
 }
 
 // open returns the children of a node that the scheduler may use. A step that cannot be interrupted has
-// settled every choice above it, and a load rules out the alternatives that would leave it aboard.
+// settled every choice above it, and a load rules out the alternatives that would leave it aboard. So does a
+// condition that does not hold, unless that would leave none.
 func (t *translator) open(node int) []int {
 	m := t.m
 	open := m.Tree.Open(m.State, node)
-	if m.Tree.Nodes[node].Kind != msgs.TaskAny {
+	switch m.Tree.Nodes[node].Kind {
+	case msgs.TaskAny:
+	case msgs.TaskMax, msgs.TaskSum:
+		return m.Applicable(open)
+	default:
 		return open
 	}
 	if at := slices.IndexFunc(open, t.holdsIntention); at >= 0 {
 		return open[at : at+1]
 	}
-	return m.Tree.Deliverers(m.State, m.Cargo(), open)
+	return m.Applicable(m.Tree.Deliverers(m.State, m.Cargo(), open))
 }
 
 // holdsIntention reports whether the robot is at uninterruptible work beneath a node.

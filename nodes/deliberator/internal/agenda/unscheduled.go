@@ -3,11 +3,15 @@ package agenda
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 // Unscheduled returns the forecast of a mission that has no place in the timetable.
@@ -32,7 +36,10 @@ func (f *Forecaster) unscheduledReason(m *missions.Mission) missions.Forecast {
 		const reason = "meta-level control has put it aside, until the robot is idle or next schedules in detail"
 		return missions.Forecast{Unscheduled: reason, Crowded: true}
 	case alone != nil:
-		return missions.Forecast{Unscheduled: f.explainCrowding(alone), Crowded: true}
+		return missions.Forecast{Unscheduled: cmp.Or(f.explainLoads(m), f.explainCrowding(alone)), Crowded: true}
+	case f.beyondCapacity(m):
+		reason := fmt.Sprintf("its load needs more room than the robot's capacity of %g", f.a.world.Capacity)
+		return missions.Forecast{Unscheduled: reason, Impossible: true}
 	case f.beyondBattery(m):
 		const reason = "it needs more charge at one go than the battery holds above its reserve"
 		return missions.Forecast{Unscheduled: reason, Impossible: true}
@@ -41,7 +48,57 @@ func (f *Forecaster) unscheduledReason(m *missions.Mission) missions.Forecast {
 	}
 }
 
-// beyondBattery reports whether a mission would not fit even with a full battery and no deadline.
+// explainLoads says how the loads that are aboard keep out a mission which would fit by itself, if they do.
+func (f *Forecaster) explainLoads(m *missions.Mission) string {
+	a, laden := f.a, f.a.Missions.Laden()
+	if len(laden) == 0 && a.world.Aboard == 0 {
+		return ""
+	}
+	bare := a.tour.Clone()
+	bare.Remove(func(j *schedule.Job) bool { return !j.Required })
+	if bare.Admit(&m.Job) {
+		return ""
+	}
+
+	var carried, idle []string
+	for _, job := range bare.Jobs() {
+		carried = append(carried, missions.Of(job).Name)
+	}
+	for _, load := range a.Missions.Books.Stranded() {
+		idle = append(idle, load.Mission)
+	}
+	for _, other := range laden {
+		if other != m && !bare.Has(&other.Job) {
+			idle = append(idle, other.Name)
+		}
+	}
+
+	bare.Remove(func(*schedule.Job) bool { return true })
+	switch {
+	case len(idle) > 0 && !bare.Admit(&m.Job):
+		return fmt.Sprintf("the load of %s takes up the room that it needs; take that off, and clear it",
+			text.List(idle, "and"))
+	case len(carried) > 0:
+		return fmt.Sprintf("the robot has the load of %s aboard, and must deliver that on time",
+			text.List(carried, "and"))
+	default:
+		return ""
+	}
+}
+
+// beyondCapacity reports whether a mission would not fit even an empty robot, with no deadline.
+func (f *Forecaster) beyondCapacity(m *missions.Mission) bool {
+	world := &f.a.world
+	if world.Capacity == 0 || !m.Loads() {
+		return false
+	}
+	defer func(actual *schedule.Battery) { world.Battery = actual }(world.Battery)
+	world.Battery = nil
+	return world.Unbounded(&m.Job) == nil
+}
+
+// beyondBattery reports whether a mission would not fit even with a full battery, no deadline and every way
+// open.
 func (f *Forecaster) beyondBattery(m *missions.Mission) bool {
 	world := &f.a.world
 	actual := world.Battery
@@ -49,6 +106,8 @@ func (f *Forecaster) beyondBattery(m *missions.Mission) bool {
 		return false
 	}
 	defer func() { world.Battery = actual }()
+	f.a.Beliefs.Travel.Unobstructed = true // an obstructed leg is never cached
+	defer func() { f.a.Beliefs.Travel.Unobstructed = false; world.ClearLegCache() }()
 
 	full := *actual
 	full.Level = 1 - full.Worn
@@ -70,6 +129,9 @@ func (f *Forecaster) explainLate(m *missions.Mission) string {
 	switch late := slices.IndexFunc(stops, func(s schedule.Stop) bool { return s.Start > s.Closes }); {
 	case late >= 0:
 		reason = explainWindow(&stops[late])
+	case finish <= m.Job.Due &&
+		slices.ContainsFunc(stops, func(s schedule.Stop) bool { return s.MaxAboard > 0 }):
+		reason = "its load would be aboard for longer than it may"
 	case finish <= m.Job.Due:
 		reason = "its steps cannot all be started within their windows"
 	case i.Binds(m) && a.Beliefs.Now() > i.Until():
@@ -85,11 +147,34 @@ func (f *Forecaster) explainLate(m *missions.Mission) string {
 		reason += fmt.Sprintf("; the robot is busy with %s for the first %s",
 			i.Mission.Name, text.Seconds(a.world.Now-now))
 	}
+	if r := a.refuge; r.barsUntil(m) > now {
+		reason += fmt.Sprintf("; the robot waits for %s, which is more important, for the first %s",
+			r.mission.Name, text.Seconds(r.barsUntil(m)-now))
+	}
+	reason += f.explainHours(stops)
 	charges := func(s schedule.Stop) bool { return s.Charging != nil && s.Charging.Enough > s.Charging.Arrive }
 	if slices.ContainsFunc(stops, charges) {
 		reason += "; that counts the time to charge"
 	}
 	return reason
+}
+
+// explainHours names the first opening hours that some stops wait for, as a clause that may be empty.
+func (f *Forecaster) explainHours(stops []schedule.Stop) string {
+	b, from, free := f.a.Beliefs, travel.Robot, f.a.world.Now
+	until := func(at float64) string { return calendar.Describe(b.Day.Time(clock.Duration(at)), b.Day.Now()) }
+	for _, s := range stops {
+		if wait, door := b.Travel.DoorWait(from, s.Place, free); wait > 0 {
+			return fmt.Sprintf("; door %s is closed until %s", door, until(free+wait))
+		}
+		if slices.ContainsFunc(s.Shut, func(span schedule.Span) bool { return math.Abs(span.To-s.Start) < 1 }) {
+			return fmt.Sprintf("; %s is closed until %s", b.Travel.Place(s.Place), until(s.Start))
+		}
+		if free = s.End(); s.Exit != schedule.Here {
+			from = s.Exit
+		}
+	}
+	return ""
 }
 
 // explainWindow names the step for which a stop starts too late.
@@ -100,7 +185,7 @@ func explainWindow(stop *schedule.Stop) string {
 		return cmp.Or(cmp.Compare(first, second), y.Node-x.Node)
 	})
 	return fmt.Sprintf("%s would start %s after its window closes at %s",
-		closing, text.Seconds(stop.Start-stop.Closes), text.Span(closing.Task().Closes))
+		closing, text.Seconds(stop.Start-stop.Closes), closing.Closing())
 }
 
 // explainCrowding names the missions that take the time which a mission would need by itself.
@@ -112,7 +197,8 @@ func (f *Forecaster) explainCrowding(alone *schedule.Tour) string {
 
 	var rivals []*schedule.Job
 	for _, s := range firstN(f.a.tour.Stops(), schedule.Head) {
-		if s.End() > from && s.Start-s.Leg.Time < until && !slices.Contains(rivals, s.Job()) {
+		listed := func(j *schedule.Job) bool { return missions.Of(j).ID == missions.Of(s.Job()).ID }
+		if s.End() > from && s.Start-s.Leg.Time < until && !slices.ContainsFunc(rivals, listed) {
 			rivals = append(rivals, s.Job())
 		}
 	}
@@ -124,7 +210,11 @@ func (f *Forecaster) explainCrowding(alone *schedule.Tour) string {
 	slices.SortStableFunc(rivals, schedule.ByWorth)
 	var names []string
 	for _, job := range firstN(rivals, maxNamed) {
-		names = append(names, missions.Of(job).Name)
+		name := missions.Of(job).Name
+		if job.Provisional {
+			name = "a coming round of " + name
+		}
+		names = append(names, name)
 	}
 	if len(rivals) > maxNamed {
 		names = append(names, fmt.Sprintf("%d more", len(rivals)-maxNamed))

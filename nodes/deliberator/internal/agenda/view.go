@@ -5,6 +5,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 // sameShare is the share of the least worth of any mission within which two values count as alike.
@@ -51,21 +52,35 @@ func (v View) Value() float64 { return v.a.tour.Appraise().Value }
 // SameValue returns the difference within which the values of two timetables count as alike.
 func (v View) SameValue() float64 { return sameShare * v.a.world.MinWorth() }
 
-// Load returns the seconds until the timetable ends.
-func (v View) Load() float64 {
-	end := v.FreeAt()
-	if stops := v.Stops(); len(stops) > 0 {
-		end = stops[len(stops)-1].End()
+// Load returns the seconds until the timetable ends, leaving aside coming rounds.
+func (v View) Load() float64 { return max(0, v.end()-v.a.Beliefs.Now().Seconds()) }
+
+func (v View) end() float64 {
+	for i, stops := len(v.Stops())-1, v.Stops(); i >= 0; i-- {
+		if !stops[i].Job().Provisional {
+			return stops[i].End()
+		}
 	}
-	return max(0, end-v.a.Beliefs.Now().Seconds())
+	return v.FreeAt()
 }
 
-// Departure returns when to set off for a stop.
+// Departure returns when to set off for the first stop of a timetable.
 func (v View) Departure(s *schedule.Stop) float64 {
+	table, now := v.a.Beliefs.Travel, v.a.Beliefs.Now().Seconds()
 	if c := s.Charging; c != nil {
-		return max(c.Enough, c.Leave-v.a.world.Lead(s.Start-c.Leave))
+		leave := max(c.Enough, c.Leave-v.a.world.Lead(s.Start-c.Leave), now)
+		wait, _ := table.DoorWait(v.a.world.Battery.Dock, s.Place, leave)
+		return leave + wait
 	}
-	return s.Opens - s.Leg.Time - v.a.world.Lead(s.Leg.Time+s.Leg.Penalty)
+
+	wait, _ := table.DoorWait(travel.Robot, s.Place, now)
+	journey := s.Leg.Time - wait
+	departure := s.Opening() - journey - v.a.world.Lead(journey+s.Leg.Penalty)
+	if later, _ := table.DoorWait(travel.Robot, s.Place, max(now, departure)); later > 0 ||
+		wait > 0 && departure < now+wait {
+		return now + wait // a door that is shut by then must be passed while it is open
+	}
+	return departure
 }
 
 // CostTo returns the cost, in seconds, of getting to a visit now.

@@ -1,6 +1,7 @@
 package agenda
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/milou-robot/milou/internal/model/task"
@@ -26,6 +27,8 @@ func anywhere(node int, quality float64) *schedule.Visit {
 // visit returns the visit that does one step.
 func (t *translator) visit(s missions.Step, behind bool) *schedule.Visit {
 	v := anywhere(s.Node, s.Task().Quality)
+	v.Load = task.Taken(s.Task()) - task.Freed(t.m.Tree.Nodes, s.Task())
+	v.Unloads, v.MaxAboard = s.Task().Unloads && !t.m.Tree.InRecovery(s.Node), s.Task().MaxAboard.Seconds()
 	if t.intention.Uninterruptible() && t.intention.Is(s) { // the timetable starts when this step ends
 		v.Tied = true
 		return v
@@ -45,26 +48,34 @@ func (t *translator) visit(s missions.Step, behind bool) *schedule.Visit {
 		v.Tied = true
 		return v
 	}
+	v.Tied = !s.IsGoto() && t.last.Mission == t.m && t.m.Tree.Precedes(t.last.Node, s.Node) ||
+		s.Task().Kind == msgs.TaskAsk && s.Begun() // a restart has cut it off, and someone may be at the robot
 	if place, matters := s.Place(); matters {
 		v.Place = t.beliefs.Travel.Number(place)
 		v.Exit = v.Place
+		if !v.Tied && t.m.Served[s.Node] == 0 {
+			v.Shut = t.beliefs.Hours.Shut(place.Name)
+		}
 	}
-	v.Tied = !s.IsGoto() && t.last.Mission == t.m && t.m.Tree.Precedes(t.last.Node, s.Node)
 	return v
 }
 
-// enabledAt returns when the commitments of other robots let a step start.
+// enabledAt returns when a step may start, given the commitments of other robots and any wait that the robot
+// may not leave for it.
 func (t *translator) enabledAt(s missions.Step) (at float64) {
+	at = t.notBefore
 	if t.m.Help != nil {
-		at = clock.Seconds(t.m.Help.ClearedBy)
+		at = max(at, clock.Seconds(t.m.Help.ClearedBy))
 	}
 	for _, part := range t.m.Parts {
 		if part.Stage == missions.Agreed && t.m.Tree.Waits(s.Node, part.Node) {
 			at = max(at, part.Promised)
 		}
 	}
-	if table := t.beliefs.Travel; at > 0 && s.IsGoto() { // a goto's visit starts on arrival
-		at += table.Leg(travel.Robot, table.Number(s.Task().Place), at).Time
+	if table := t.beliefs.Travel; at > 0 && (s.IsGoto() || at == t.notBefore) { // a visit starts on arrival
+		if place, matters := s.Place(); matters {
+			at += table.Leg(travel.Robot, table.Number(place), at).Time
+		}
 	}
 	return at
 }
@@ -107,15 +118,17 @@ func (t *translator) outline(v *schedule.Visit, node int, behind bool) *schedule
 	return v
 }
 
-// join returns one visit that does two, or nil if their windows forbid that. It may overwrite what follows
-// the first visit's steps in their array.
+// join returns one visit that does two, or nil if their windows, hours or loads forbid that. It may overwrite
+// what follows the first visit's steps in their array.
 func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 	var leg schedule.Leg
 	if a.Exit != schedule.Here && b.Place != schedule.Here && a.Exit != b.Place {
 		leg = t.beliefs.Travel.Leg(a.Exit, b.Place, max(a.Opens, t.freeAt))
 	}
 	lead := a.Service + leg.Time
-	if a.Opens+lead > b.Closes {
+	ride := leg.Time + max(0, b.Opens-a.Closes-lead) // the least time between the two
+	if a.Opens+lead > b.Closes || len(b.Shut) > 0 || leg.Wait > 0 && t.waitsForHours(a, b) ||
+		a.MaxAboard > 0 && a.MaxAboard <= ride {
 		return nil
 	}
 
@@ -128,7 +141,21 @@ func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 	if b.Exit != schedule.Here {
 		v.Exit = b.Exit
 	}
+
+	v.Load, v.Peak, v.Unloads = a.Load+b.Load, max(a.Peak, a.Load, a.Load+b.Peak, a.Load+b.Load), a.Unloads ||
+		b.Unloads
+	v.MaxAboard = b.MaxAboard
+	if a.MaxAboard > 0 && !b.Unloads { // the ride goes on
+		v.MaxAboard = max(min(a.MaxAboard-ride-b.Service, cmp.Or(b.MaxAboard, schedule.Never)),
+			msgs.Cycle.Seconds())
+	}
 	return &v
+}
+
+// waitsForHours reports whether a door's opening hours hold up the way from one visit to another.
+func (t *translator) waitsForHours(a, b *schedule.Visit) bool {
+	wait, _ := t.beliefs.Travel.DoorWait(a.Exit, b.Place, max(a.Opens, t.freeAt))
+	return wait > 0
 }
 
 // merge makes single visits of a plan and of what is tied to its end, such as a goto and the call after it.

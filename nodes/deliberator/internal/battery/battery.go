@@ -12,6 +12,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
@@ -32,6 +33,9 @@ const (
 
 	// stallAfter is how long the level may fail to rise at the dock.
 	stallAfter = 10 * time.Minute
+
+	// Below topUp, a rise by less than trickleShare of what the site expects in that time counts as none.
+	trickleShare = 0.1
 )
 
 // Executive is what the battery's monitor needs of the executive.
@@ -60,9 +64,11 @@ type Monitor struct {
 	reviewed float64 // the level that last called for a review
 
 	driving, standing drain
+	charging          gain
 
-	peak    float64       // the highest level since docking
-	roseAt  time.Duration // when the robot docked, or the level last rose above peak
+	peak    float64       // the level when the robot docked, or at roseAt
+	roseAt  time.Duration // when the robot docked, or the level last rose well above peak
+	trickle string        // how the dock was last found to give too little, until it gives more
 	stalled bool          // the robot is docked, and gains no charge
 	worn    float64       // the share of a full charge that the battery does not reach
 
@@ -86,8 +92,11 @@ func (m *Monitor) Observe(state msgs.BatteryState) {
 	m.learnDrain(m.level-level, now-m.readAt)
 	m.level, m.readAt, m.read = level, now, true
 
-	if level > m.peak {
+	if rise := level - m.peak; rise > 0 && (level >= topUp || rise >= m.leastRise()) {
 		m.peak, m.roseAt = level, now
+		if m.trickle != "" {
+			m.trickle, m.reviewed = "", -1
+		}
 	}
 	if m.Charging() && now-m.roseAt > stallAfter {
 		m.levelOff()
@@ -99,6 +108,11 @@ func (m *Monitor) Observe(state msgs.BatteryState) {
 		m.reviewed = level
 		m.Events.Remind("the battery is at " + Percent(level))
 	}
+}
+
+// leastRise returns what a dock that works adds to the level in stallAfter, at the least.
+func (m *Monitor) leastRise() float64 {
+	return trickleShare * min(1, stallAfter.Seconds()*perSecond(m.Beliefs.Site.Reserve.Charging))
 }
 
 // onCharger and offCharger go by what the base says of its dock, or else by the battery's status.
@@ -115,6 +129,8 @@ func (m *Monitor) offCharger() bool {
 func (m *Monitor) learnDrain(used float64, span time.Duration) {
 	reserve, i := m.Beliefs.Site.Reserve, m.Executive.Intention()
 	switch {
+	case m.Charging() && i == nil && m.level < topUp:
+		m.charging.learn(-used, span.Seconds()*perSecond(reserve.Charging))
 	case m.Beliefs.Docked || m.onCharger():
 	case i.In(executive.Driving) || i != nil && i.Drives(m.Beliefs.Site):
 		m.driving.learn(used, span.Seconds()*perSecond(reserve.Driving))
@@ -129,7 +145,10 @@ func (m *Monitor) levelOff() {
 	m.roseAt = m.Beliefs.Now()
 	if m.level < topUp {
 		m.stalled, m.reviewed = true, -1
-		m.Log.Warn("the battery is not charging at the dock; docking again")
+		m.trickle = fmt.Sprintf("the battery is not charging at the dock: it gained %s in %s",
+			Percent(max(0, m.level-m.peak)), text.Span(stallAfter))
+		m.Log.Warn(m.trickle + "; docking again")
+		m.Events.Post(events.Event{Text: m.trickle})
 	} else if worn := 1 - m.peak; worn != m.worn {
 		m.worn, m.reviewed = worn, -1
 	}
@@ -168,7 +187,7 @@ func (m *Monitor) Model(standFor time.Duration) *schedule.Battery {
 	b := &schedule.Battery{
 		Level: m.level, Reserve: r.Share, Worn: m.worn, Dock: m.Beliefs.Travel.Number(m.dock()),
 		Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing),
-		Charging: perSecond(r.Charging), Docking: m.skillTime(m.docking()),
+		Charging: m.charging.rate(r.Charging), Docking: m.skillTime(m.docking()),
 		Undocking: m.skillTime(m.undocking()),
 		Docked:    m.Charging() || i.Uninterruptible() && i.Mission.Internal(),
 	}
@@ -187,7 +206,7 @@ func (m *Monitor) Fault() string {
 	case m.trouble != "":
 		return "the robot cannot use its dock: " + m.trouble
 	default:
-		return ""
+		return m.trickle
 	}
 }
 

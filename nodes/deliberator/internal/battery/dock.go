@@ -139,6 +139,9 @@ func (m *Monitor) Idle(reason string) missions.Choice {
 // DockFailed reports whether the last docking or undocking failed.
 func (m *Monitor) DockFailed() bool { return m.trouble != "" }
 
+// DockInDoubt reports whether the dock has failed, or has given next to no charge.
+func (m *Monitor) DockInDoubt() bool { return m.DockFailed() || m.trickle != "" }
+
 // WaitForDock reports whether it is too soon to try the dock again. If so, it sets the
 // alarm for the next try.
 func (m *Monitor) WaitForDock() bool {

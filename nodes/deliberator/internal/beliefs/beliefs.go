@@ -3,12 +3,14 @@
 package beliefs
 
 import (
+	"math"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/hours"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
@@ -18,6 +20,8 @@ const MaxSilence = time.Second
 // Beliefs is shared by the deliberator's parts.
 type Beliefs struct {
 	*clock.Clock
+	Day    *clock.Day
+	Hours  *hours.Hours
 	Site   *site.Site
 	Travel *travel.Table
 
@@ -27,6 +31,12 @@ type Beliefs struct {
 	// EmergencyStop is set while the emergency stop is latched.
 	EmergencyStop bool
 
+	// PausedBy says who has paused the robot. It is empty if nobody has.
+	PausedBy string
+
+	// Capacity is the room that the robot has for loads; 0 is no limit.
+	Capacity float64
+
 	// Docked is set from docking until the robot undocks or sets off.
 	Docked bool
 
@@ -35,14 +45,28 @@ type Beliefs struct {
 
 	heard   bool // a status has come
 	heardAt time.Duration
-	at      int  // the number of the place where the robot has arrived and stayed, or travel.Robot
-	moved   bool // the robot has set off since the deliberator started
+	halted  time.Duration // how long the robot has been halted in all
+	at      int           // the number of the place where the robot has arrived and stayed, or travel.Robot
+	moved   bool          // the robot has set off since the deliberator started
 }
 
 // Observe takes in a status from the navigator.
 func (b *Beliefs) Observe(status msgs.NavigatorStatus) {
+	if b.heard && b.Halted() {
+		b.halted += b.Now() - b.heardAt
+	}
 	b.Status, b.heard, b.heardAt = status, true, b.Now()
 }
+
+// Halted reports whether the robot is kept from its work by something that says nothing about any goal: a
+// stop, a pause, a dead sensor or a lost pose.
+func (b *Beliefs) Halted() bool {
+	return b.EmergencyStop || b.PausedBy != "" || b.Status.State == msgs.StateHalted ||
+		math.IsInf(b.Status.Uncertainty, 1)
+}
+
+// Worked returns the time by a clock that stands still during halts. Patience is measured by it.
+func (b *Beliefs) Worked() time.Duration { return b.Now() - b.halted }
 
 // Heard reports whether the navigator has ever been heard.
 func (b *Beliefs) Heard() bool { return b.heard }

@@ -13,17 +13,17 @@ import (
 // Never is the time of what does not happen, such as the deadline of a mission that has none.
 const Never = time.Duration(math.MaxInt64)
 
-// Clock is the bus's clock with its jumps back taken out, so that deadlines and waits keep the time that
-// they had left.
+// Clock follows a source with its jumps back taken out, so that deadlines and waits keep the time that they
+// had left. The source is the bus's clock, unless that can be set, as a computer's can.
 type Clock struct {
-	source func() time.Duration
-	last   time.Duration // the source's latest reading
-	ahead  time.Duration // how far this clock is ahead of the source
+	source, bus func() time.Duration
+	last        time.Duration // the source's latest reading
+	ahead       time.Duration // how far this clock is ahead of the source
 }
 
 // New returns a clock that follows a source. To go on from an earlier run, pass what State then returned.
-func New(source func() time.Duration, last, ahead time.Duration) *Clock {
-	return &Clock{source, last, ahead}
+func New(source, bus func() time.Duration, last, ahead time.Duration) *Clock {
+	return &Clock{source, bus, last, ahead}
 }
 
 // Now returns the time. It never goes back.
@@ -38,7 +38,10 @@ func (c *Clock) Now() time.Duration {
 func (c *Clock) State() (last, ahead time.Duration) { return c.last, c.ahead }
 
 // Header returns a message's header, stamped by the bus's clock.
-func (c *Clock) Header() msgs.Header { return msgs.Header{Stamp: c.source()} }
+func (c *Clock) Header() msgs.Header { return msgs.Header{Stamp: c.bus()} }
+
+// FromBus converts a stamp of the bus's clock to this one.
+func (c *Clock) FromBus(stamp time.Duration) time.Duration { return stamp - c.bus() + c.Now() }
 
 // Seconds converts a time to the scheduler's form.
 func Seconds(t time.Duration) float64 {

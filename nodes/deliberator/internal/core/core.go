@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/battery"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/custody"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/deliberation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
@@ -18,6 +19,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/negotiation"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/notices"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/pause"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/report"
 )
 
@@ -27,7 +30,10 @@ type Core struct {
 	Beliefs      beliefs.Beliefs
 	Events       events.Board
 	Ledger       ledger.Ledger
+	Board        notices.Board
 	Missions     missions.Store
+	Books        custody.Books
+	Pause        pause.Switch
 	Meta         metalevel.Controller
 	Executive    executive.Executive
 	Battery      battery.Monitor
@@ -36,11 +42,14 @@ type Core struct {
 	Team         negotiation.Team
 	Source       missions.Source
 	Deliberation deliberation.Loop
+
+	dayInDoubt bool // as in the last cycle
 }
 
 // Tick does the work of one control cycle.
 func (c *Core) Tick() {
 	c.Agenda.RenewBudget()
+	c.keepUp()
 	c.Executive.Act()
 	c.Executive.Expire()
 	c.Source.Think()
@@ -109,11 +118,9 @@ func (c *Core) enqueue(m *missions.Mission) {
 // OnAmend cancels or changes pending missions, and replies once that is durable.
 func (c *Core) OnAmend(request msgs.AmendRequest, reply func(msgs.AmendResponse)) {
 	outcome, err := c.amendAll(request)
-	if err != nil {
-		reply(msgs.AmendResponse{Message: err.Error()})
-		return
-	}
-	c.Ledger.After(func() { reply(msgs.AmendResponse{Success: true, Message: outcome}) })
+	c.respond(outcome, err, func(ok bool, message string) {
+		reply(msgs.AmendResponse{Success: ok, Message: message})
+	})
 }
 
 func (c *Core) amendAll(request msgs.AmendRequest) (outcome string, _ error) {
@@ -137,10 +144,8 @@ func (c *Core) amend(m *missions.Mission, request msgs.AmendRequest) (outcome st
 	switch {
 	case !request.Cancel:
 		c.Missions.Amend(m, request)
-		c.Meta.Hear(events.Event{
-			Text: fmt.Sprintf("mission %s was changed", m.Name), Worth: m.Job.Worth, News: events.Amendment,
-		})
-		return "is changed"
+		c.review(m, missions.Change(request))
+		return "is " + missions.Change(request)
 	case c.Missions.Withdraw(m, request.Force, ""):
 		return "is cancelled"
 	default:
@@ -148,10 +153,22 @@ func (c *Core) amend(m *missions.Mission, request msgs.AmendRequest) (outcome st
 	}
 }
 
+// review calls for a review because a mission has been changed in some way.
+func (c *Core) review(m *missions.Mission, change string) {
+	event := events.Event{Text: fmt.Sprintf("mission %s was %s", m.Name, change), Worth: m.Job.Worth,
+		News: events.Amendment}
+	if m.Paused || m.Held != "" { // meta-level control may not pass over that
+		c.Events.Post(event)
+	} else {
+		c.Meta.Hear(event)
+	}
+}
+
 // Ready reports whether the robot may start on anything. Before the navigator is heard, an intention could
 // share its ID with one from before a restart.
 func (c *Core) Ready() bool {
-	return c.Beliefs.Heard() && c.Ledger.Fault() == nil && c.Battery.Ready() && c.Team.Settled()
+	return c.Beliefs.Heard() && c.Ledger.Fault() == nil && c.Battery.Ready() && c.Team.Settled() &&
+		c.Beliefs.PausedBy == ""
 }
 
 // Fault says what keeps missions from being worked on. It is empty if nothing does.

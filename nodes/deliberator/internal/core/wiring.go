@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -14,13 +15,17 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/battery"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/custody"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/deliberation"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/hours"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/negotiation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/nextstep"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/pause"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/report"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
@@ -32,6 +37,7 @@ type Config struct {
 	SiteName    string
 	Name        string
 	Speed       float64
+	Capacity    float64
 	GiveUpAfter *time.Duration
 
 	Journal ledger.Journal
@@ -43,8 +49,9 @@ type Config struct {
 	Baseline agenda.Baseline
 	Audit    func(intention any)
 
-	Now func() time.Duration
-	Log *zap.Logger
+	// Now is the bus's clock. Steady is nil, or a clock that is never set, which the deliberator then goes by.
+	Now, Steady func() time.Duration
+	Log         *zap.Logger
 }
 
 // Outputs holds the functions by which a Core acts on the world.
@@ -66,16 +73,13 @@ type Outputs struct {
 // New returns a deliberator that has taken up what its journal held.
 func New(config Config, out Outputs) *Core {
 	c, saved := &Core{}, cmp.Or(config.Saved, &ledger.Saved{})
-	c.Beliefs = beliefs.Beliefs{
-		Clock: clock.New(config.Now, saved.Head.Clock, saved.Head.Ahead), Site: config.Site,
-		Travel: travel.New(config.Speed), GiveUpAfter: config.GiveUpAfter,
-		Docked: saved.Head.Docked && config.Site.Reserve != nil,
-	}
+	c.wireBeliefs(config, saved.Head)
 	c.wireLedger(config)
 	rules := c.wireSources(config, len(saved.Goals) > 0)
 	c.wireActing(config, out, rules)
 	c.wireThinking(config, out)
 	c.wireReporting(config, out)
+	c.wireNotices(saved)
 
 	if config.Team != nil {
 		var kept []team.Kept
@@ -86,16 +90,64 @@ func New(config Config, out Outputs) *Core {
 		}
 		c.Team.Join(*config.Team, kept, out.Gossip)
 	}
+	c.Pause.Follow()
 	c.Missions.Resume(saved, config.SiteName, c.enqueue)
+	c.dayInDoubt = c.Beliefs.Day.InDoubt()
 	return c
+}
+
+func (c *Core) wireBeliefs(config Config, head ledger.Head) {
+	written := head.Clock + head.Ahead
+	steady := clock.New(config.Now, config.Now, head.Clock, head.Ahead)
+	if config.Steady != nil { // it goes on from the last write, and the time of day tells how long ago that was
+		steady = clock.New(config.Steady, config.Now, config.Steady(), written-config.Steady())
+	}
+	day := clock.NewDay(steady, cmp.Or(config.Site.TimeZone, time.UTC), head.TimeOfDay(), written)
+	open := hours.New(config.Site, steady, day)
+	c.Beliefs = beliefs.Beliefs{
+		Clock: steady, Day: day, Hours: open, Site: config.Site, Travel: travel.New(config.Speed, open),
+		GiveUpAfter: config.GiveUpAfter, Capacity: config.Capacity, Docked: head.Docked &&
+			config.Site.Reserve != nil,
+	}
+}
+
+func (c *Core) wireNotices(saved *ledger.Saved) {
+	robot := c.Missions.RobotName()
+	changed := func(event string) {
+		c.Agenda.Invalidate()
+		c.Reporter.Changed()
+		for _, m := range c.Missions.All() {
+			m.Recheck = m.Recheck || m.Forecast.Unscheduled != ""
+		}
+		c.Events.Post(events.Event{Text: event, Routine: true, News: events.Amendment})
+	}
+
+	c.Board.Init(robot, saved.Notices, c.Ledger.PutNotice)
+	c.Books.Deps = custody.Deps{
+		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, Missions: &c.Missions, Elsewhere: c.Team.Loads,
+		OnChange: changed,
+	}
+	c.Pause = pause.Switch{
+		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, OnChange: changed,
+		Robots: func() []string {
+			if !c.Team.Joined() {
+				return []string{robot}
+			}
+			status := c.Team.Status()
+			return slices.Concat(status.Robots, status.Silent)
+		},
+	}
 }
 
 func (c *Core) wireLedger(config Config) {
 	c.Ledger = ledger.Ledger{
 		Journal: config.Journal, Now: c.Beliefs.Now,
 		Head: func() ledger.Head {
+			stamp := c.Beliefs.Day.Stamp()
 			last, ahead := c.Beliefs.State()
-			return ledger.Head{Site: config.SiteName, Clock: last, Ahead: ahead, Docked: c.Beliefs.Docked}
+			return ledger.Head{
+				Site: config.SiteName, Clock: last, Ahead: ahead, Docked: c.Beliefs.Docked, Day: stamp,
+			}
 		},
 		OnFailure: func(err error) {
 			config.Log.Error("the journal cannot be written", zap.Error(err))
@@ -126,7 +178,8 @@ func (c *Core) wireActing(config Config, out Outputs, rules nextstep.Rules) {
 	c.Missions.Init(missions.Deps{
 		Beliefs: &c.Beliefs, Ledger: &c.Ledger, Log: config.Log, Reporter: &c.Reporter, Source: c.Source,
 		Robot: config.Name, InTeam: config.Team != nil, NewGoalMission: rules.NewGoalMission,
-		Uninterruptible: c.Executive.Uninterruptible, BeforeChange: c.Agenda.Invalidate,
+		Uninterruptible: c.Executive.Uninterruptible, BeforeChange: c.Agenda.Invalidate, Books: &c.Books,
+		OnRevised: func(m *missions.Mission) { c.review(m, "changed") },
 		OnRoundEnd: func(m *missions.Mission, event string) {
 			c.Team.Lead.Release(m)
 			c.Executive.Release(m, event)
@@ -135,7 +188,8 @@ func (c *Core) wireActing(config Config, out Outputs, rules nextstep.Rules) {
 	c.Executive.Init(executive.Deps{
 		Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger, Missions: &c.Missions, Source: c.Source,
 		Reporter: &c.Reporter, Meta: &c.Meta, Timetable: c.Agenda.View(), MateWorking: c.Team.Working,
-		Intend: out.Intention, SwitchSkills: out.SkillSwitch, CallSkill: out.CallSkill,
+		MateHalted: c.Team.Halted,
+		Intend:     out.Intention, SwitchSkills: out.SkillSwitch, CallSkill: out.CallSkill,
 	})
 	c.Battery = battery.Monitor{
 		Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger, Log: config.Log, Executive: &c.Executive,
@@ -150,7 +204,7 @@ func (c *Core) wireThinking(config Config, out Outputs) {
 	c.Team.Init(negotiation.Deps{
 		Robot: config.Name, Log: config.Log, Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger,
 		Missions: &c.Missions, Reporter: &c.Reporter, Meta: &c.Meta, Executive: &c.Executive, Agenda: &c.Agenda,
-		Ready: c.Ready, Fault: c.Fault,
+		Board: &c.Board, Books: &c.Books, Ready: c.Ready, Fault: c.Fault,
 		Accept: func(goal msgs.MissionGoal, help *missions.Help, f missions.Follower) { c.accept(goal, help, f) },
 		Amend:  func(m *missions.Mission, request msgs.AmendRequest) { c.amend(m, request) },
 	})
@@ -172,7 +226,7 @@ func (c *Core) wireReporting(config Config, out Outputs) {
 	c.Reporter = report.Reporter{
 		Robot: config.Name, Log: config.Log, Topics: out.Topics, Beliefs: &c.Beliefs, Missions: &c.Missions,
 		Executive: &c.Executive, Timetable: c.Agenda.View(), Events: &c.Events, Meta: &c.Meta, Source: c.Source,
-		Fault: c.Fault,
+		Books: &c.Books, Fault: c.Fault,
 		ShowTeam: func(header msgs.Header) {
 			if c.Team.Joined() {
 				status := c.Team.Status()

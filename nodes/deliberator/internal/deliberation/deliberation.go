@@ -72,7 +72,8 @@ func (l *Loop) Think() {
 func (l *Loop) chargeMeanwhile() {
 	const trigger = "the journal cannot be written"
 
-	if !l.JournalFailed() || !l.Beliefs.Heard() || !l.Battery.Ready() || l.Beliefs.Site.Reserve == nil {
+	b := l.Beliefs
+	if !l.JournalFailed() || !b.Heard() || !l.Battery.Ready() || b.Site.Reserve == nil || b.PausedBy != "" {
 		return
 	}
 	if l.Executive.Occupied() && l.Executive.AwaitsJournal() && l.Beliefs.Site.Reserve.Low(l.Battery.Level()) {
@@ -102,7 +103,7 @@ func (l *Loop) followUp() {
 	if !m.Internal() {
 		l.Agenda.Readmit(m)
 		first := l.Agenda.View().First()
-		if first == nil || !first.Tied && !l.drivesOn(first) {
+		if first == nil || first.Job().Provisional || !first.Tied && !l.drivesOn(first) {
 			return
 		}
 		next = missions.FirstOf(first.Visit)
@@ -126,7 +127,7 @@ func (l *Loop) actUnreviewed(r *agenda.Review) {
 	timetable := l.Agenda.View()
 	first := timetable.First()
 	if first == nil || first.Charging != nil || timetable.Departure(first) > l.Beliefs.Now().Seconds() ||
-		l.Beliefs.Docked || !l.Source.FollowsTimetable() {
+		first.Job().Provisional || l.Beliefs.Docked || !l.Source.FollowsTimetable() {
 		return
 	}
 
@@ -252,6 +253,7 @@ func (l *Loop) adopt(decision msgs.Decision, s missions.Step) {
 			s, decision.Reason = undocking, fmt.Sprintf("the robot is to leave its dock for %s", s)
 		}
 	}
+	decision.Reason += l.Reasons.Method(s)
 	if !s.IsClosing() && s.Gated() {
 		decision.Reason += "; it cannot start until another robot is ready"
 	}

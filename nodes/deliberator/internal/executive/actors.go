@@ -24,6 +24,8 @@ func actorFor(s missions.Step) actor {
 	switch {
 	case s.Task().Kind == msgs.TaskDo:
 		return caller{}
+	case s.Task().Kind == msgs.TaskAsk:
+		return prompter{}
 	case s.IsHold():
 		return holder{}
 	default:
@@ -71,6 +73,9 @@ func (e *Executive) hold(i *Intention) {
 	switch m, now := i.Mission, e.Beliefs.Now(); {
 	case m.Help.Engaged:
 		i.until = max(i.until, now)
+	case now <= m.Due && (e.Beliefs.Halted() || e.MateHalted(m.Help.Lead)):
+		i.since += msgs.Cycle
+		i.until = now + i.Task().Wait
 	case now > m.Due || now-i.since > *e.Beliefs.GiveUpAfter:
 		reason := fmt.Sprintf("%s did not come within %s", m.Help.Lead, text.Span(now-i.since))
 		e.Missions.End(m, msgs.MissionFailed, reason)

@@ -101,6 +101,7 @@ func (e *Executive) superviseCall(i *Intention) {
 		c.timedOut = true
 		c.cancel()
 	default:
+		e.overrun(i, i.since+timeout, "skill "+i.Task().Skill+" is taking longer than was expected")
 		e.expectBy(now.Seconds(), "skill "+i.Task().Skill+" is taking longer than the timetable allows")
 	}
 }
@@ -134,7 +135,7 @@ func (e *Executive) onSkillResult(i *Intention, result msgs.SkillResult) {
 	case result.Success:
 		e.Beliefs.Travel.ObserveCall(t.Skill, t.Takes, now-i.since)
 		e.Achieve()
-	case i.call.halted && e.repeatable(i.Step):
+	case i.call.halted && (result.Reason != "" || e.repeatable(i.Step)):
 		e.announceRetry(i.Step, "the emergency stop has cancelled skill "+t.Skill,
 			"it is called again once the stop is released")
 		i.call.tries, i.call.retryAt = i.call.tries-1, now+retryPause
@@ -161,7 +162,7 @@ func (e *Executive) announceRetry(s missions.Step, trigger, reason string) {
 // figure is a share of the task's quality.
 func (e *Executive) account(i *Intention, result msgs.SkillResult) {
 	progress, t := &i.Mission.Progress, i.Task()
-	e.Meta.Slip((e.Beliefs.Now() - i.until).Seconds())
+	e.Meta.Slip((e.Beliefs.Now() - i.expected).Seconds())
 	if result.Cost > 0 {
 		progress.Cost += min(result.Cost, task.MaxCost)
 	} else {
@@ -188,8 +189,11 @@ func (e *Executive) RecoverCall(m *missions.Mission) {
 	}
 
 	s := m.Step(int(m.Progress.Begun[0]))
-	m.Progress.Begun = nil
+	if s.Task().Kind == msgs.TaskAsk {
+		return // the prompt is shown again
+	}
 	if e.repeatable(s) {
+		m.Progress.Begun = nil
 		e.announceRetry(s, "the deliberator has restarted",
 			"it was under way when the deliberator stopped, and its skill is repeatable")
 	} else {

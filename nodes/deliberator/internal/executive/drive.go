@@ -2,6 +2,7 @@ package executive
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -20,9 +21,10 @@ const lease = 250 * time.Millisecond
 // journey is the drive to a step's place.
 type journey struct {
 	goal     msgs.Place
-	from     int     // the number of the place where it began, or travel.Robot
-	estimate float64 // s; 0 if there is none
-	outlier  bool    // something went wrong on the way, so its time says nothing of the next journey's
+	from     int      // the number of the place where it began, or travel.Robot
+	estimate float64  // s; 0 if there is none
+	outlier  bool     // something went wrong on the way, so its time says nothing of the next journey's
+	avoid    []string // the doors that were outside their hours when it began
 	watch    adequacyWatch
 	asking   asking
 }
@@ -55,7 +57,9 @@ func (e *Executive) setOff(i *Intention) {
 
 	i.enter(Driving, now, clock.Never)
 	b.Depart()
-	intention := msgs.Intention{Goal: place, Avoid: e.Source.Avoid(i.Step), Lease: lease, Reason: i.reason}
+	i.journey.avoid = b.Hours.ShutDoors(now)
+	avoid := slices.Concat(e.Source.Avoid(i.Step), i.journey.avoid)
+	intention := msgs.Intention{Goal: place, Avoid: avoid, Lease: lease, Reason: i.reason}
 	if tree := i.Mission.Tree; i.Task().Via {
 		if next, found := tree.NextGoto(i.Mission.State, i.Node); found {
 			intention.Via, intention.Onward = true, tree.Nodes[next].Place
@@ -84,11 +88,16 @@ func (e *Executive) OnStatus() {
 	if !e.Tracking() {
 		return
 	}
-	i, now, status, patience := e.intention, e.Beliefs.Now(), &e.Beliefs.Status, *e.Beliefs.GiveUpAfter
+	i, now, status, patience := e.intention, e.Beliefs.Worked(), &e.Beliefs.Status, *e.Beliefs.GiveUpAfter
+	if e.Beliefs.Halted() && status.Satisfaction < 1 { // a halt says nothing about the goal
+		i.journey.outlier = true
+		e.watchJourney(i)
+		return
+	}
 
 	attempt := i.Attempt()
 	attempt.Observe(now, status)
-	if e.MateWorking(status.Awaits) { // this robot's turn will come
+	if e.MateWorking(status.Awaits) || e.MateHalted(status.Awaits) { // this robot's turn will come
 		attempt.Excuse()
 	}
 	if status.Competence < lowAdequacy && status.Cause != msgs.CauseLate {

@@ -9,9 +9,10 @@ import (
 )
 
 // Achieve ends the intention as done.
-func (e *Executive) Achieve() {
+func (e *Executive) Achieve() { e.achieve(doneEvent(e.intention.Step)) }
+
+func (e *Executive) achieve(event string) {
 	s := e.intention.Step
-	event := doneEvent(s)
 	e.intention, e.last = nil, Done{Step: s, Event: event}
 	e.Reporter.Changed()
 	e.Missions.Finish(s)

@@ -47,6 +47,9 @@ type Deps struct {
 	// MateWorking reports whether another robot of the team stands at a step that has an end.
 	MateWorking func(name string) bool
 
+	// MateHalted reports whether another robot of the team says that it is halted.
+	MateHalted func(name string) bool
+
 	Intend       func(msgs.Intention)
 	SwitchSkills func(msgs.SkillSwitch)
 	CallSkill    bus.Pursuit[msgs.SkillGoal, msgs.SkillFeedback, msgs.SkillResult]
@@ -156,6 +159,18 @@ func (e *Executive) Drop() {
 	e.send(msgs.Intention{Stay: true})
 }
 
+// PutOff drops the intention for a reason, unless nothing may interrupt it.
+func (e *Executive) PutOff(trigger, reason string) {
+	if i := e.intention; i != nil && !i.Uninterruptible() {
+		e.Reporter.Decide(msgs.Decision{Outcome: msgs.DecisionPutOff, Trigger: trigger, Reason: reason}, i.Step)
+		e.Drop()
+		e.untie()
+		e.Missions.Save(i.Mission)
+		e.Reporter.FeedBack(i.Mission)
+		e.Events.Remind(trigger)
+	}
+}
+
 // leave lets go of the intention, and keeps its progress.
 func (e *Executive) leave() {
 	e.CountService()
@@ -209,6 +224,8 @@ func (e *Executive) Act() {
 		e.hold(i)
 	case i.phase == Calling:
 		e.superviseCall(i)
+	case i.phase == Asking:
+		e.awaitAnswer(i)
 	case i.phase == Early && now >= i.until:
 		e.arrive(i)
 	case i.phase == Staying && now >= i.until:
@@ -248,6 +265,9 @@ func (e *Executive) arrive(i *Intention) {
 
 	opens, closes := i.Window()
 	late := now > closes && m.Served[i.Node] == 0
+	if place, matters := i.Place(); matters && m.Served[i.Node] == 0 && (i.IsGoto() || e.last.Mission != m) {
+		opens = e.Beliefs.Hours.NextOpen(place.Name, max(opens, now))
+	}
 	switch {
 	case !i.IsGoto() && !i.IsClosing() && i.Gated():
 		i.enter(Gated, now, now)
@@ -259,7 +279,7 @@ func (e *Executive) arrive(i *Intention) {
 		e.Expire()
 		return
 	case late:
-		m.Tardy = true
+		i.NoteLate(now)
 	}
 
 	for _, earlier := range m.Follows() {
@@ -273,5 +293,9 @@ func (e *Executive) arrive(i *Intention) {
 	actorFor(i.Step).perform(e, i)
 	if e.intention == i {
 		e.CountService() // so that the step counts as begun
+	}
+	if e.intention == i && i.In(Staying) && i.Task().Loads {
+		e.Missions.Save(m)
+		e.Reporter.FeedBack(m)
 	}
 }

@@ -17,6 +17,7 @@ const (
 	Early                // the robot is in place, and the step's window has yet to open
 	Staying              // for a goto's service time, or a wait
 	Calling              // a skill is at work
+	Asking               // a prompt waits for its answer
 	Gated                // the step may not start yet: thinking must be paid for, or another robot waited for
 	Holding              // the robot stays for another robot's sake
 )
@@ -30,6 +31,9 @@ type Intention struct {
 	since   time.Duration // when the phase began
 	until   time.Duration // when the phase is expected to end
 	savedAt time.Duration // when the time served was last put in the journal
+
+	// For a call or a prompt: when it was first expected to end, and its overrun at the last review.
+	expected, reviewedOver time.Duration
 
 	preemptible bool // the service must give way to charging
 
@@ -49,6 +53,9 @@ func (i *Intention) Until() time.Duration { return i.until }
 // Goal returns the place that the robot is driving to.
 func (i *Intention) Goal() msgs.Place { return i.journey.goal }
 
+// Avoids returns the doors that the journey may not use.
+func (i *Intention) Avoids() []string { return i.journey.avoid }
+
 // In reports whether there is an intention, and it is in one of some phases. It may be called on nil.
 func (i *Intention) In(phases ...Phase) bool { return i != nil && slices.Contains(phases, i.phase) }
 
@@ -58,10 +65,10 @@ func (i *Intention) For(m *missions.Mission) bool { return i != nil && i.Mission
 // Is reports whether there is an intention, and it is a given step. It may be called on nil.
 func (i *Intention) Is(s missions.Step) bool { return i != nil && i.Step == s }
 
-// Uninterruptible reports whether the robot is at work that nothing may interrupt: a call, a hold, or a
-// goto's service. It may be called on nil.
+// Uninterruptible reports whether the robot is at work that nothing may interrupt: a call, a prompt, a hold,
+// or a goto's service. It may be called on nil.
 func (i *Intention) Uninterruptible() bool {
-	return i.In(Calling, Holding) || i.In(Staying) && i.IsGoto() && !i.preemptible
+	return i.In(Calling, Asking, Holding) || i.In(Staying) && i.IsGoto() && !i.preemptible
 }
 
 // Binds reports whether the robot is at uninterruptible work for a mission. It may be called on nil.
@@ -69,6 +76,7 @@ func (i *Intention) Binds(m *missions.Mission) bool { return i.Uninterruptible()
 
 func (i *Intention) enter(p Phase, now, until time.Duration) {
 	i.phase, i.since, i.until = p, now, until
+	i.expected, i.reviewedOver = until, 0
 }
 
 // serve counts the time that has been stayed since the last count.

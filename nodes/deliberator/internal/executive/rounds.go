@@ -40,7 +40,7 @@ func (e *Executive) leavesOut(i *Intention) (why string) {
 	status := &e.Beliefs.Status
 	if _, optional := i.Mission.Tree.Optional(i.Node); optional && status.State == msgs.StateBlocked &&
 		status.Cause != msgs.CauseLost && status.Cause != msgs.CauseStuck &&
-		i.Attempt().BlockedFor(e.Beliefs.Now()) >= optionalPatience {
+		i.Attempt().BlockedFor(e.Beliefs.Worked()) >= optionalPatience {
 		return missions.Optional + status.Reason
 	}
 	return ""

@@ -1,37 +1,52 @@
 package ledger
 
 import (
-	"crypto/sha256"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
-// The keys of the journal's entries, in format version 1. All but the head's go on with a mission's id.
-// Values are CBOR. Keys and cbor tags never change, since every release must read them.
+// The keys of the journal's entries, in format version 2. All but the head's go on with an id. Format 1 has
+// no notices, and lacks some fields, which read as zero. Values are CBOR. Keys and cbor tags never change,
+// since every release must read them.
 const (
-	headKey  = "head"
-	goalKey  = "goal/"
-	stateKey = "standing/"
-	pastKey  = "past/"
-	teamKey  = "team/"
+	headKey   = "head"
+	goalKey   = "goal/"
+	stateKey  = "standing/"
+	pastKey   = "past/"
+	teamKey   = "team/"
+	noticeKey = "notice/"
 )
 
 // Head is the entry about the deliberator as a whole.
 type Head struct {
 	Site   string        `cbor:"Site"`
-	Clock  time.Duration `cbor:"Clock"` // the bus's clock
-	Ahead  time.Duration `cbor:"Gain"`  // how far the deliberator's clock is ahead of the bus's
+	Clock  time.Duration `cbor:"Clock"` // the source of the deliberator's clock
+	Ahead  time.Duration `cbor:"Gain"`  // how far the deliberator's clock is ahead of its source
 	Docked bool          `cbor:"Docked"`
+
+	Day clock.Stamp `cbor:"Day"`
+}
+
+// earliestSystemTime is in 2020. A clock that reads more counts from 1970, and not from the start of a run.
+const earliestSystemTime = 50 * 366 * 24 * time.Hour
+
+// TimeOfDay returns when the head was written. In format 1, only the clock of a robot on ROS 2 tells that.
+func (h Head) TimeOfDay() clock.Stamp {
+	if h.Day.Seconds == 0 && h.Clock > earliestSystemTime {
+		return clock.Stamp{Seconds: h.Clock.Seconds()}
+	}
+	return h.Day
 }
 
 // MissionState is all of a pending mission that changes, and must outlast a restart. Its times are on the
 // deliberator's clock.
 type MissionState struct {
 	Order      uint64        `cbor:"Order"`    // rises with each mission that arrives
-	Released   time.Duration `cbor:"Released"` // the release of the first round
+	Released   time.Duration `cbor:"Released"` // the release of the first round, or with a calendar of this one
 	Due        time.Duration `cbor:"Due"`      // the deadline of the present round
 	Importance float64       `cbor:"Importance"`
 
@@ -52,32 +67,39 @@ type MissionState struct {
 
 	// Tardy is set if a step of this round was begun after its window closed.
 	Tardy bool `cbor:"Tardy"`
+
+	Paused bool `cbor:"Paused"`
+
+	// Unplaced is set while the mission's times of day cannot be worked out, for want of a clock.
+	Unplaced bool `cbor:"Unplaced"`
+
+	// LastServed is the release of the last round of a calendar that was begun, in seconds since 1970.
+	LastServed float64 `cbor:"LastServed"`
+
+	// PutOff holds, by node, the prompts that nobody has answered and that are to be asked again.
+	PutOff map[int]PutOff `cbor:"PutOff"`
+
+	// Load is what the robot carries for the mission. UnloadBy is when that must be off, or nil.
+	Load     msgs.Load      `cbor:"Load"`
+	UnloadBy *time.Duration `cbor:"UnloadBy"`
+
+	// Overstay is how much longer than it may a load of this round has been aboard.
+	Overstay time.Duration `cbor:"Overstay"`
+}
+
+// PutOff is a prompt that is to be asked again.
+type PutOff struct {
+	Tries int           `cbor:"Tries"` // how often it has been asked
+	Until time.Duration `cbor:"Until"`
 }
 
 // Past is a mission that has ended.
 type Past struct {
-	Order       uint64             `cbor:"Order"` // rises with each mission that ends
-	Name        string             `cbor:"Name"`
-	Fingerprint [8]byte            `cbor:"Print"`
-	Result      msgs.MissionResult `cbor:"Result"`
-}
+	Print
 
-// Fingerprint returns a hash that is the same for two goals that are one mission. It is stored, so it must
-// not change.
-func Fingerprint(goal msgs.MissionGoal) [8]byte {
-	essence := []any{goal.Name, goal.Every, goal.Times}
-	for _, node := range goal.Task {
-		essence = append(essence, node.Kind, node.Parent, node.Place.Name, node.Place.X, node.Place.Y,
-			node.Wait, node.Skill, node.Arguments)
-		if node.Via || node.Optional {
-			essence = append(essence, node.Via, node.Optional)
-		}
-	}
-	for _, literal := range goal.Goals {
-		essence = append(essence, literal)
-	}
-	whole := sha256.Sum256(encode(essence))
-	return [8]byte(whole[:])
+	Order  uint64             `cbor:"Order"` // rises with each mission that ends
+	Name   string             `cbor:"Name"`
+	Result msgs.MissionResult `cbor:"Result"`
 }
 
 func encode(value any) []byte {

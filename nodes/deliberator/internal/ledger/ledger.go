@@ -66,6 +66,15 @@ func (l *Ledger) PutTeam(id string, kept *team.Kept) {
 	}
 }
 
+// PutNotice stores a notice of the noticeboard. Nil removes it.
+func (l *Ledger) PutNotice(key string, notice *msgs.Notice) {
+	if notice == nil {
+		l.put(noticeKey+key, nil)
+	} else {
+		l.put(noticeKey+key, notice)
+	}
+}
+
 // PutHead asks for a write because the head has changed.
 func (l *Ledger) PutHead() { l.put(headKey, nil) }
 

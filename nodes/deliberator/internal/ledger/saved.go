@@ -22,6 +22,8 @@ type Saved struct {
 	States map[string]*MissionState
 	Pasts  map[string]*Past
 	Team   map[string]*team.Kept
+
+	Notices map[string]*msgs.Notice // by key
 }
 
 // Read decodes a journal's entries.
@@ -41,6 +43,8 @@ func Read(entries map[string][]byte) (*Saved, error) {
 			into = add(&s.Pasts, id)
 		case teamKey:
 			into = add(&s.Team, id)
+		case noticeKey:
+			into = add(&s.Notices, id)
 		default:
 			return nil, fmt.Errorf("entry %q is of no known kind", key)
 		}
@@ -79,3 +83,17 @@ func (s *Saved) Pending() (goals []msgs.MissionGoal) {
 
 // Knows reports whether the journal held a mission, pending or ended. It may be called on nil.
 func (s *Saved) Knows(id string) bool { return s != nil && (s.Goals[id] != nil || s.Pasts[id] != nil) }
+
+// Holds reports whether a goal is the pending mission of its id, and whether it would then change that
+// mission's importance, deadline or times.
+func (s *Saved) Holds(goal msgs.MissionGoal) (pending, revised bool) {
+	stored := s.Goals[goal.ID]
+	pending = stored != nil && Revises(goal, *stored)
+	return pending, pending && Fingerprint(goal) != Fingerprint(*stored)
+}
+
+// Ended reports whether a goal is the ended mission of its id.
+func (s *Saved) Ended(goal msgs.MissionGoal) bool {
+	past := s.Pasts[goal.ID]
+	return past != nil && past.Matches(Fingerprint(goal))
+}

@@ -54,8 +54,9 @@ func (s *script) Alone(*missions.Mission) (value, seconds float64, onTime bool) 
 // start makes a controller with a strategy, a unit, and a setting of when to reconsider.
 func (s *script) start(step transcript.Step) string {
 	*s = script{}
+	still := func() time.Duration { return 0 }
 	s.control.Init(Deps{
-		Clock: clock.New(func() time.Duration { return 0 }, 0, 0), Events: &s.board, Timetable: s, Executive: s,
+		Clock: clock.New(still, still, 0, 0), Events: &s.board, Timetable: s, Executive: s,
 		Settings: meta.Settings{
 			Strategy: meta.Strategy(step.Text("strategy")), Commitment: meta.Commitment(step.Text("reconsider")),
 			Unit: step.Duration("unit", 0),

@@ -3,9 +3,11 @@ package missions
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"go.uber.org/zap"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
@@ -47,16 +49,28 @@ func (s *Store) Reject(goal msgs.MissionGoal, err error, f Follower) {
 }
 
 // find returns the mission that a goal stands for, which may be a new one. For a mission that has ended, it
-// gives the follower the result again and returns nil.
+// gives the follower the result again and returns nil. It also returns nil once the follower has revised one.
 func (s *Store) find(goal msgs.MissionGoal, f Follower) (*Mission, error) {
 	m, past := s.byID[goal.ID], s.history.byID[goal.ID]
-	switch {
-	case m == nil && past == nil:
+	if m == nil && past == nil {
 		return s.create(goal)
-	case m != nil && ledger.Fingerprint(m.Goal) != ledger.Fingerprint(goal),
-		past != nil && past.Fingerprint != ledger.Fingerprint(goal):
-		return nil, fmt.Errorf("the id %q belongs to another mission; give this one its own,"+
-			" or use another journal", goal.ID)
+	}
+
+	given := ledger.Fingerprint(goal)
+	switch {
+	case s.InTeam && m != nil: // the team has checked the goal, and may have amended it since
+		return m, nil
+	case m != nil && ledger.Fingerprint(m.Goal) != given && goal.Revise && ledger.Revises(goal, m.Goal):
+		m.followers = append(m.followers, f)
+		err := s.revise(m, goal)
+		if err != nil {
+			m.followers = m.followers[:len(m.followers)-1]
+		}
+		s.Reporter.FeedBack(m)
+		return nil, err
+	case m != nil && ledger.Fingerprint(m.Goal) != given, past != nil && !s.InTeam && !past.Matches(given):
+		return nil, fmt.Errorf("the id %q %s; give this one its own, or use another journal", goal.ID,
+			msgs.Conflict)
 	case m == nil:
 		result := past.Result
 		result.Earlier = true
@@ -73,7 +87,7 @@ func (s *Store) find(goal msgs.MissionGoal, f Follower) (*Mission, error) {
 func (s *Store) create(goal msgs.MissionGoal) (*Mission, error) {
 	s.order++
 	for goal.ID == "" {
-		if id := fmt.Sprint("#", s.order); s.knows(id) {
+		if id := fmt.Sprint("#", s.order); s.Knows(id) {
 			s.order++
 		} else {
 			goal.ID = id
@@ -94,12 +108,13 @@ func (s *Store) create(goal msgs.MissionGoal) (*Mission, error) {
 	return m, nil
 }
 
-func (s *Store) knows(id string) bool { return s.byID[id] != nil || s.history.byID[id] != nil }
+// Knows reports whether a mission is pending, or has ended and is remembered.
+func (s *Store) Knows(id string) bool { return s.byID[id] != nil || s.history.byID[id] != nil }
 
 // identify turns ids or names into the ids of missions, pending or past. A name means the last to have it.
 func (s *Store) identify(mentions []string) (ids []string, _ error) {
 	for _, id := range mentions {
-		if !s.knows(id) {
+		if !s.Knows(id) {
 			named, ok := s.history.lastNamed[id]
 			if !ok {
 				return nil, fmt.Errorf("it is linked to %q, which is no mission's id or name; send that one first",
@@ -107,7 +122,7 @@ func (s *Store) identify(mentions []string) (ids []string, _ error) {
 			}
 			id = named
 		}
-		if other := s.byID[id]; other != nil && other.Goal.Every > 0 {
+		if other := s.byID[id]; other != nil && other.Goal.Repeats() {
 			return nil, fmt.Errorf("it cannot be linked to %s, which repeats", other.Name)
 		}
 		ids = append(ids, id)
@@ -117,18 +132,27 @@ func (s *Store) identify(mentions []string) (ids []string, _ error) {
 
 // Draft checks a goal, and returns the mission that it would be for a robot. It takes nothing on.
 func (s *Store) Draft(goal msgs.MissionGoal, robot string) (*Mission, error) {
+	if task.HasJobs(goal.Task) {
+		var err error
+		if goal.Task, _, err = task.Expand(goal.Task, s.Beliefs.Site); err != nil {
+			return nil, err
+		}
+	}
 	if err := cmp.Or(s.checkRoom(goal), checkGoal(goal)); err != nil {
 		return nil, err
 	}
 
-	m, err := s.build(goal, robot, ledger.MissionState{
-		Released: s.Beliefs.Now() - goal.Age, Importance: goal.Importance, Progress: clipped(goal.Progress),
-		Quality: 1,
-	})
+	state := newState(goal.Importance)
+	state.Progress = clipped(goal.Progress)
+	m, err := s.build(goal, robot, state)
 	if err == nil {
-		m.Due = m.deadline()
+		m.timing.orderedAt -= goal.Age
+		err = m.placeFirst()
 	}
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 // build returns a mission as far as it has come. With an error, the mission is nil.
@@ -145,11 +169,16 @@ func (s *Store) build(goal msgs.MissionGoal, robot string, state ledger.MissionS
 	}
 
 	if err == nil {
-		err = cmp.Or(s.checkRobots(goal, m.Tree), m.replay())
+		m.timing = timing{day: s.Beliefs.Day, orderedAt: s.Beliefs.Now()}
+		m.timing.Timing, err = calendar.TimingOf(&goal)
+		err = cmp.Or(err, s.checkRobots(goal, m.Tree), m.replay())
 	}
 	if err != nil {
 		return nil, err
 	}
+	m.timing.byDay = m.timing.Dated() || slices.ContainsFunc(m.Tree.Nodes, func(node msgs.TaskNode) bool {
+		return node.OpensAt+node.ClosesAt != "" || s.Beliefs.Hours.Kept(node.Place.Name)
+	})
 	return m, nil
 }
 
@@ -170,6 +199,7 @@ func (s *Store) register(m *Mission) {
 	s.list = append(s.list, m)
 	s.byID[m.ID], s.history.lastNamed[m.Name] = m, m.ID
 	s.nodes += len(m.State)
+	s.noteLoad(m)
 	s.watchLapse(m)
 	s.Reporter.Changed()
 	s.Reporter.Move(m, msgs.Move{Kind: msgs.MoveTake})
@@ -209,16 +239,19 @@ func (s *Store) Resume(saved *ledger.Saved, siteName string, resumed func(*Missi
 			err = fmt.Errorf("it was accepted for the site %s, and this is %s", saved.Head.Site, siteName)
 		}
 		if err == nil {
-			m.acknowledged = true
+			m.acknowledged, m.timing.resumed = true, true
 			s.register(m)
 			resumed(m)
 			continue
 		}
 
 		reason := "it cannot be resumed: " + err.Error()
+		if load := s.loadOf(&goal, goal.Task, saved.States[goal.ID]); load.ID != "" {
+			reason = s.book(load, msgs.MissionFailed, reason)
+		}
 		s.Log.Warn(msgs.MissionFailed, zap.String("mission", goal.Name), zap.String("reason", reason))
 		s.history.lastNamed[goal.Name] = goal.ID
-		s.archive(goal, msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason})
+		s.archive(goal, msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason, Aboard: s.aboard(goal.ID)})
 	}
 }
 

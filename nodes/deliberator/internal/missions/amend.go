@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
@@ -23,7 +24,7 @@ func (s *Store) Mentioned(mention string) ([]*Mission, error) {
 	return nil, fmt.Errorf("no mission has the id or name %q", mention)
 }
 
-// Amend gives a mission the importance or deadline that a request sets.
+// Amend gives a mission the importance, deadline or pause that a request sets.
 func (s *Store) Amend(m *Mission, request msgs.AmendRequest) {
 	s.Invalidate(m)
 	if request.SetImportance {
@@ -33,7 +34,54 @@ func (s *Store) Amend(m *Mission, request msgs.AmendRequest) {
 		m.Due = clock.Deadline(max(s.Beliefs.Now(), m.Release()), request.Deadline)
 	}
 
+	if request.SetPaused {
+		m.Paused = request.Paused
+	}
+	s.noteChange(m)
+}
+
+// Change names what a request does to a mission, as in "cancelled".
+func Change(request msgs.AmendRequest) string {
+	switch {
+	case request.Cancel:
+		return "cancelled"
+	case !request.SetPaused:
+		return "changed"
+	case request.Paused:
+		return "paused"
+	default:
+		return "resumed"
+	}
+}
+
+// revise gives a mission the importance, deadline and times of a new version of its goal.
+func (s *Store) revise(m *Mission, goal msgs.MissionGoal) error {
+	if err := checkGoal(goal); err != nil {
+		return err
+	}
+	s.Invalidate(m)
+	own := &m.Goal
+	if goal.Importance != own.Importance {
+		m.Importance = goal.Importance
+	}
+	moved := goal.Deadline != own.Deadline
+	own.Importance, own.Deadline, own.Times = goal.Importance, goal.Deadline, goal.Times
+	m.timing.Timing, _ = calendar.TimingOf(own) // only its deadline is new
+	if moved && !m.Unplaced {
+		m.placeRound()
+	}
+	s.Ledger.PutGoal(own)
+	s.noteChange(m)
+	s.OnRevised(m)
+	if own.Times > 0 && m.Progress.Rounds >= own.Times {
+		s.Withdraw(m, false, "it has had all its rounds, and was stopped ")
+	}
+	return nil
+}
+
+func (s *Store) noteChange(m *Mission) {
 	m.Recheck = true
+	m.VoidStandIns()
 	m.Forecast.Rough, m.told.Rough = true, true // so that the forecast is worked out and told afresh
 	s.watchLapse(m)
 	s.Reporter.Changed()
@@ -47,6 +95,11 @@ func (s *Store) Withdraw(m *Mission, force bool, cause string) (ended bool) {
 	case m.ended:
 	case s.Loaded(m) && !force:
 		m.Withdrawn = true
+		if m.Paused { // it must go on, to deliver its load
+			s.Invalidate(m)
+			m.Paused = false
+			s.OnRevised(m)
+		}
 		s.Save(m)
 		s.Reporter.FeedBack(m)
 	default:

@@ -13,7 +13,8 @@ import (
 // unreachable to count as reachable again.
 const breakthrough = 2.0
 
-// Attempt is what the deliberator has learned about a step from driving towards it.
+// Attempt is what the deliberator has learned about a step from driving towards it. It goes by a clock that
+// stands still during halts, except for LeftAt.
 type Attempt struct {
 	observedAt time.Duration
 	nearest    float64 // m; the least distance to go so far

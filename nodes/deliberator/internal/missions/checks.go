@@ -45,13 +45,17 @@ func checkGoal(goal msgs.MissionGoal) error {
 		return errors.New("a deadline or an age cannot be negative")
 	case goal.Every != 0 && (goal.Every < minPeriod || goal.Every > task.Longest):
 		return errors.New("every is from a second to a year")
-	case goal.Every == 0 && (goal.Times > 1 || goal.Progress.Rounds > 0):
-		return errors.New("times needs every, the period of the rounds")
+	case !goal.Repeats() && (goal.Times > 1 || goal.Progress.Rounds > 0):
+		return errors.New("times needs every or calendar, which says when the rounds are")
+	case max(len(goal.ReleaseAt), len(goal.DueAt), len(goal.Calendar)) > maxNameBytes:
+		return fmt.Errorf("a time or a calendar has at most %d bytes", maxNameBytes)
+	case !(goal.Progress.Released >= 0 && goal.Progress.Released < 2*maxSeries.Seconds()):
+		return errors.New("it is given as released at no real time")
 	case goal.Every > 0 && time.Duration(goal.Progress.Rounds) > maxSeries/goal.Every:
 		return errors.New("it is given as having had more rounds than it can have")
 	case len(goal.Needs)+len(goal.ComesAfter) > maxLinks:
 		return fmt.Errorf("a mission has at most %d links to others", maxLinks)
-	case goal.Every > 0 && len(goal.Needs)+len(goal.ComesAfter) > 0:
+	case goal.Repeats() && len(goal.Needs)+len(goal.ComesAfter) > 0:
 		return errors.New("a mission that repeats cannot be linked to another")
 	}
 	return checkImportance(goal.Importance)
@@ -75,8 +79,8 @@ func (s *Store) checkRobots(goal msgs.MissionGoal, tree *task.Tree) error {
 // CheckAmendment checks a request to cancel or change a mission.
 func CheckAmendment(request msgs.AmendRequest) error {
 	switch {
-	case !request.Cancel && !request.SetImportance && !request.SetDeadline:
-		return errors.New("nothing is asked; set cancel, set_importance or set_deadline")
+	case !request.Cancel && !request.SetImportance && !request.SetDeadline && !request.SetPaused:
+		return errors.New("nothing is asked; set cancel, set_importance, set_deadline or set_paused")
 	case request.Deadline < 0:
 		return errors.New("a deadline cannot be negative")
 	default:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
@@ -21,7 +22,7 @@ func (s *Store) Expire(windowClosed func(step Step, why string)) {
 	for _, m := range s.list {
 		for now > s.lapseOf(m) {
 			if _, closing := m.lapse(); closing != nil {
-				closes, progress := text.Span(closing.Task().Closes), s.Reporter.ProgressClause(m)
+				closes, progress := closing.Closing(), s.Reporter.ProgressClause(m)
 				windowClosed(*closing, fmt.Sprintf("its window closed at %s %s", closes, progress))
 			} else {
 				s.ExpireRound(m)
@@ -37,13 +38,16 @@ func (s *Store) ExpireRound(m *Mission) {
 }
 
 func (m *Mission) lateness() string {
+	if t := &m.timing; m.Goal.DueAt != "" {
+		return fmt.Sprintf("its deadline of %s passed", calendar.Describe(t.day.Time(m.Due), t.day.Now()))
+	}
 	return fmt.Sprintf("its deadline of %s passed", text.Span(m.Due-m.Release()))
 }
 
 // lapseOf returns when a mission runs out of time. It never does while it has a load aboard, or a step that
 // cannot be interrupted.
 func (s *Store) lapseOf(m *Mission) time.Duration {
-	if m.ended || m.internal || s.Loaded(m) || s.Uninterruptible().Mission == m {
+	if m.ended || m.internal || m.Unplaced || s.Loaded(m) || s.Uninterruptible().Mission == m {
 		return clock.Never
 	}
 	at, _ := m.lapse()

@@ -18,8 +18,11 @@ func (s *Store) Finish(step Step) { s.endStep(step, task.Done) }
 
 // Fail marks a step as unreachable, and with it each objective that has no other way.
 func (s *Store) Fail(step Step, why string) {
-	s.endStep(step, task.Failed)
 	m := step.Mission
+	if _, optional := m.Tree.Optional(step.Node); !optional && !m.Tree.InRecovery(step.Node) {
+		m.Progress.Setback = fmt.Sprintf("gave up %s because %s", step, why)
+	}
+	s.endStep(step, task.Failed)
 	for o := m.objectives[step.Node]; o != nil && m.State[o.Node] == task.Failed; o = o.parent {
 		o.unreachable = why
 	}
@@ -61,6 +64,8 @@ func (s *Store) endStep(step Step, outcome task.State) {
 	s.BeforeChange()
 	m.mark(step.Node, outcome)
 	delete(m.Served, step.Node)
+	delete(m.PutOff, step.Node)
+	m.limitTimeAboard(step, outcome, s.Beliefs.Now())
 
 	move := msgs.Move{
 		Kind: msgs.MoveDone, Index: int32(step.Node), Text: step.String(), Task: []msgs.TaskNode{*step.Task()},
@@ -91,11 +96,13 @@ func (s *Store) ConcludeTask(m *Mission) {
 	late := s.Beliefs.Now() - m.Due
 	switch over := m.State.Over(0); {
 	case m.State[0] == task.Failed:
-		s.EndRound(m, msgs.MissionFailed, "a step was given up before a restart")
+		s.EndRound(m, msgs.MissionFailed, m.whyFailed())
 	case over && m.stranded():
 		s.EndRound(m, msgs.MissionFailed, m.whyStranded())
 	case over && late > 0:
 		s.EndRound(m, msgs.MissionExpired, m.lateness()+"; it was finished "+text.Span(late)+" late")
+	case over && m.Overstay > 0:
+		s.EndRound(m, msgs.MissionExpired, "its load was aboard "+text.Span(m.Overstay)+" longer than it may be")
 	case over && m.Tardy:
 		s.EndRound(m, msgs.MissionExpired, "a window closed while it carried a load; it was finished late")
 	case over:
@@ -110,16 +117,18 @@ func (s *Store) End(m *Mission, status, reason string) {
 	if m.ended {
 		return
 	}
-	result := msgs.MissionResult{Status: status, Reason: reason, Cost: m.Progress.Cost}
-	result.LeftOut = cmp.Or(m.leftOut(), m.lastLeftOut)
+	result := msgs.MissionResult{
+		Status: status, Reason: s.strand(m, status, reason), Cost: m.Progress.Cost, Receipts: m.Progress.Receipts,
+		LeftOut: cmp.Or(m.leftOut(), m.lastLeftOut),
+	}
+	result.Aboard = s.aboard(m.ID)
 	if result.Succeeded() {
 		result.Quality = m.Quality
-	} else if m.cargo.Loads > 0 && m.State[0] != task.Done || m.stranded() {
-		result.Reason += "; the robot still carries its load"
 	}
 
 	s.stopWork(m, fmt.Sprintf("mission %s has ended (%s)", m.Name, status))
 	m.ended = true
+	m.VoidStandIns()
 	if m.internal {
 		if m.onEnd != nil {
 			m.onEnd(result)

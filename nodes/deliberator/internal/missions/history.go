@@ -65,7 +65,7 @@ func (s *Store) archive(goal msgs.MissionGoal, result msgs.MissionResult) {
 	}
 	s.order++
 	s.history.add(goal.ID, &ledger.Past{
-		Order: s.order, Name: goal.Name, Fingerprint: ledger.Fingerprint(goal), Result: result,
+		Order: s.order, Name: goal.Name, Print: ledger.Fingerprint(goal), Result: result,
 	})
 }
 

@@ -1,7 +1,6 @@
 package missions
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/milou-robot/milou/internal/model/task"
@@ -26,12 +25,17 @@ type Mission struct {
 	// SourceState belongs to the Source that chooses this mission's steps.
 	SourceState any
 
+	// StandsFor is set if this is no mission of the store's, but keeps room for a coming round of one.
+	StandsFor *Mission
+
 	Scheduling
+	timing timing
 
 	objectives []*Objective     // by node; nil until planned
 	attempts   map[int]*Attempt // by node, once a step has been tried
 	qualities  task.Outcomes    // what the steps that are done came to
 	cargo      task.Cargo
+	loads      bool // a step loads, and the round has yet to settle its books
 
 	lastLeftOut string // what the last round of a mission that repeats left out
 
@@ -57,6 +61,13 @@ type Scheduling struct {
 	Delayed   bool // meta-level control has put it aside
 	Dormant   bool // it has nothing for this robot to do at present, so Job has no plan
 	Replanned bool // its source has given it a new task, which has yet to be given a place
+
+	Held string // why it may not be worked on for now, if there is a reason
+
+	Conditional bool  // the agenda watches the conditions of its methods
+	Barred      []int // the methods whose conditions do not hold
+
+	StandIns []*Mission // for its coming rounds, in order
 }
 
 // Forecast is what the timetable holds for a mission.
@@ -80,6 +91,10 @@ func New(goal msgs.MissionGoal, tree *task.Tree, state ledger.MissionState) *Mis
 	m.Job.Owner, m.Job.Worth = m, state.Importance+1
 	m.startRound()
 	return m
+}
+
+func newState(importance float64) ledger.MissionState {
+	return ledger.MissionState{Importance: importance, Quality: 1}
 }
 
 // NewInternal starts a mission of the deliberator's own, such as docking, and returns its first step. Such
@@ -117,16 +132,6 @@ func (m *Mission) Restarted() bool { return m.restarted }
 
 // PlanRevised notes that the mission's job has a plan which is up to date.
 func (m *Mission) PlanRevised() { m.planStale, m.restarted = false, false }
-
-// Release returns when the present round is released.
-func (m *Mission) Release() time.Duration {
-	return m.Released + time.Duration(m.Progress.Rounds)*m.Goal.Every
-}
-
-// deadline returns when the present round is due by the goal, before any amendment.
-func (m *Mission) deadline() time.Duration {
-	return clock.Deadline(m.Release(), cmp.Or(m.Goal.Deadline, m.Goal.Every))
-}
 
 // lapse returns when the mission next runs out of time. If that is because a window closes, and not
 // because of the deadline, it also returns the step with that window.

@@ -1,6 +1,7 @@
 package missions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 func (m *Mission) startRound() {
 	m.State, m.cargo = m.Tree.Start(), task.Cargo{}
 	m.attempts, m.qualities = nil, nil
+	m.loads = slices.ContainsFunc(m.Tree.Nodes, func(node msgs.TaskNode) bool { return node.Loads })
 	m.objectives = make([]*Objective, len(m.Tree.Nodes))
 	m.objectives[0] = &Objective{Step: m.Step(0)}
 	m.planStale, m.restarted, m.Recheck = true, true, true
@@ -29,6 +31,7 @@ func (m *Mission) Snapshot() msgs.Progress { return clipped(m.Progress) }
 
 func clipped(p msgs.Progress) msgs.Progress {
 	p.Done, p.Failed, p.Qualities = slices.Clip(p.Done), slices.Clip(p.Failed), slices.Clip(p.Qualities)
+	p.Receipts = slices.Clip(p.Receipts)
 	return p
 }
 
@@ -46,6 +49,13 @@ func QualityOf(tree *task.Tree, p msgs.Progress, node int) float64 {
 	m := New(msgs.MissionGoal{}, tree, ledger.MissionState{Progress: p})
 	_ = m.replay() // what cannot be replayed counts for nothing
 	return m.Secured(node)
+}
+
+// AddReceipt keeps the record of an answer. A mission that repeats for ever keeps only the latest.
+func (m *Mission) AddReceipt(r msgs.Receipt) {
+	const maxReceipts = 20
+	kept := m.Progress.Receipts
+	m.Progress.Receipts = append(slices.Clip(kept[max(0, len(kept)+1-maxReceipts):]), r)
 }
 
 // SkipTo starts the list of steps that are done with a node that stands for earlier work.
@@ -124,9 +134,19 @@ func (m *Mission) stranded() bool { return m.Tree.Stranded(m.State, m.cargo) }
 
 // whyStranded says how a mission came to its end with a load aboard.
 func (m *Mission) whyStranded() string {
-	if len(m.Progress.Failed) == 0 {
-		return "it was finished by a way that does not unload"
+	return cmp.Or(m.Progress.Setback, "it was finished by a way that does not unload")
+}
+
+// whyFailed says why a task has failed, and what any recovery then did.
+func (m *Mission) whyFailed() string {
+	p := &m.Progress
+	reason := cmp.Or(p.Setback, "a step was given up before a restart")
+	if len(p.Done) == 0 || !m.Tree.InRecovery(int(p.Done[len(p.Done)-1])) {
+		return reason
 	}
-	o := m.objectives[m.Progress.Failed[0]]
-	return fmt.Sprintf("gave up %s because %s", o.Step, o.unreachable)
+	last := m.Step(int(p.Done[len(p.Done)-1]))
+	if place, matters := last.Place(); matters && last.Task().Unloads {
+		return reason + "; the load was taken off at " + place.String()
+	}
+	return reason + "; the recovery was done"
 }

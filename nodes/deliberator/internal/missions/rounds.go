@@ -1,10 +1,7 @@
 package missions
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -17,28 +14,38 @@ import (
 func (s *Store) EndRound(m *Mission, status, reason string) {
 	p, goal := &m.Progress, &m.Goal
 	round := p.Rounds + 1
-	if m.Withdrawn && goal.Every > 0 && round != goal.Times && status == msgs.MissionAchieved {
+	if m.Withdrawn && goal.Repeats() && round != goal.Times && status == msgs.MissionAchieved {
 		status, reason = msgs.MissionCancelled, fmt.Sprint("after round ", round)
 	}
-	if goal.Every == 0 || m.Withdrawn || m.cargo.Loads > 0 && status == msgs.MissionFailed {
+	if !goal.Repeats() || m.Withdrawn {
 		s.End(m, status, reason)
 		return
 	}
 
-	m.lastLeftOut = m.leftOut()
+	reason, m.lastLeftOut = s.strand(m, status, reason), m.leftOut()
 	s.Log.Info("round "+status, zap.String("mission", m.Name), zap.Uint32("round", round),
 		zap.String("reason", reason), zap.String("left_out", m.lastLeftOut))
 	s.Reporter.Move(m, msgs.Move{Kind: msgs.MoveEnd, Text: status, Reason: reason, Round: round})
 	s.stopWork(m, fmt.Sprintf("round %d of mission %s has ended (%s)", round, m.Name, status))
-	p.Rounds = round
+	if m.timing.ByCalendar() && m.begun() {
+		m.LastServed = p.Released
+	}
+	m.advance()
+	if m.timing.ByCalendar() && s.Beliefs.Day.Parse(m.LastServed).Sub(s.Beliefs.Day.Now()) > farAhead &&
+		m.begun() {
+		m.restartCalendar()
+		m.VoidStandIns()
+	}
 	if status != msgs.MissionAchieved {
 		p.Missed, p.LastMiss = p.Missed+1, fmt.Sprintf("round %d: %s", round, reason)
 	}
 	m.skipLapsedRounds(s.Beliefs.Now())
 
+	m.endStandIns(p.Rounds)
 	m.startRound()
 	p.Done, p.Failed, p.Begun, p.Qualities = nil, nil, nil, nil
-	m.Served, m.Tardy, m.Due = nil, false, m.deadline()
+	m.Served, m.PutOff, m.UnloadBy = nil, nil, nil
+	m.Tardy, m.Overstay, p.Setback = false, 0, ""
 	m.Forecast = Forecast{Finish: clock.Seconds(m.Release()), Rough: true}
 	s.Source.NewRound(m)
 	s.Save(m)
@@ -53,17 +60,4 @@ func (s *Store) EndRound(m *Mission, status, reason string) {
 	default:
 		s.End(m, msgs.MissionFailed, task.Missed(*p))
 	}
-}
-
-// skipLapsedRounds counts as missed the rounds that fell due before their turn came.
-func (m *Mission) skipLapsedRounds(now time.Duration) {
-	p, goal := &m.Progress, &m.Goal
-	overdue := now - m.deadline()
-	if overdue <= 0 || goal.Times > 0 && p.Rounds >= goal.Times {
-		return
-	}
-
-	skipped := min(uint32(overdue/goal.Every)+1, cmp.Or(goal.Times, math.MaxUint32)-p.Rounds)
-	p.Rounds, p.Missed = p.Rounds+skipped, p.Missed+skipped
-	p.LastMiss = fmt.Sprintf("round %d: its deadline passed before it could begin", p.Rounds)
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/schedule"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
-// Step is a node of a mission that the robot can intend: a goto, a wait, a do, another robot's part, or the
-// end of a sum or a max. The zero value is no step.
+// Step is a node of a mission that the robot can intend: a goto, a wait, a do, an ask, another robot's part,
+// or the end of a sum or a max. The zero value is no step.
 type Step struct {
 	Mission *Mission
 	Node    int
@@ -87,18 +88,45 @@ func (s Step) Name() string {
 	return s.String()
 }
 
-// Window returns when the step may start.
+// Window returns when the step may start. That allows for its own window, a prompt that has been put off, and
+// a load that may not stay aboard for long.
 func (s Step) Window() (opens, closes time.Duration) {
-	release := s.Mission.Release()
-	switch t := s.Task(); {
-	case s.IsClosing():
-		return release, clock.Never
-	case t.Closes > 0:
-		return release + t.Opens, release + t.Closes
-	default:
-		return release + t.Opens, clock.Never
+	m, t := s.Mission, s.Task()
+	opens, closes = m.Release(), clock.Never
+	if s.IsClosing() {
+		return opens, closes
 	}
+	if t.Closes > 0 {
+		closes = opens + t.Closes
+	}
+	opens += t.Opens
+	if dated, has := m.timing.windows[s.Node]; has {
+		opens, closes = max(opens, dated[0]), min(closes, dated[1])
+	}
+	if put, has := m.PutOff[s.Node]; has {
+		opens = max(opens, put.Until)
+	}
+	if s.limitsTimeAboard() {
+		closes = min(closes, *m.UnloadBy)
+	}
+	return opens, closes
 }
+
+func (s Step) limitsTimeAboard() bool {
+	return s.Mission.UnloadBy != nil && s.Task().Unloads && !s.Mission.Tree.InRecovery(s.Node)
+}
+
+// Closing says when the step's window closes, as it was written.
+func (s Step) Closing() string {
+	_, closes := s.Window()
+	if t := s.Task(); t.ClosesAt != "" && s.Mission.timing.windows[s.Node][1] == closes {
+		return t.ClosesAt
+	}
+	return text.Span(closes - s.Mission.Release())
+}
+
+// Begun reports whether the step is a call or a prompt that has been started, and has had no answer.
+func (s Step) Begun() bool { return slices.Contains(s.Mission.Progress.Begun, int32(s.Node)) }
 
 // Place returns where the step is done, if that matters. A wait or a do belongs where the last goto before
 // it ended.

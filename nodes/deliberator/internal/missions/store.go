@@ -6,6 +6,7 @@
 package missions
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,6 +44,7 @@ type Deps struct {
 	Log      *zap.Logger
 	Reporter Reporter
 	Source   Source
+	Books    Books
 
 	Robot  string // this robot's name, which may be empty unless it is in a team
 	InTeam bool
@@ -56,6 +58,9 @@ type Deps struct {
 	// BeforeChange is called before any change that bears on the timetable.
 	BeforeChange func()
 
+	// OnRevised is told of a mission that has changed in a way that calls for a review.
+	OnRevised func(*Mission)
+
 	// OnRoundEnd is to stop all work on a mission's round. The event says how the round ended.
 	OnRoundEnd func(m *Mission, event string)
 }
@@ -68,6 +73,7 @@ type Store struct {
 	list    []*Mission // in the order of arrival, with any that have ended since Prune
 	byID    map[string]*Mission
 	watched []*Mission // help, and missions that are not plain
+	laden   []*Mission // those with a load on the books
 	history history
 
 	nodes   int           // the number of nodes in the tasks of all pending missions
@@ -115,11 +121,8 @@ func (s *Store) Named(name string) (named []*Mission) {
 	return named
 }
 
-// Loaded reports whether the robot carries something for a mission, or is taking it on.
-func (s *Store) Loaded(m *Mission) bool {
-	busy := s.Uninterruptible()
-	return m.cargo.Loads > 0 || busy.Mission == m && busy.Task().Loads
-}
+// RobotName returns what others call this robot.
+func (s *Store) RobotName() string { return cmp.Or(s.Robot, msgs.DefaultRobot) }
 
 // Undecided reports whether a mission has nothing for the robot to do until its source has thought.
 func (s *Store) Undecided(m *Mission) bool {
@@ -136,6 +139,7 @@ func (s *Store) Invalidate(m *Mission) {
 // Save has a mission's state written to the journal.
 func (s *Store) Save(m *Mission) {
 	if !m.internal && !m.ended {
+		s.noteLoad(m)
 		s.Ledger.PutState(m.ID, &m.MissionState)
 	}
 }
@@ -157,6 +161,21 @@ func (s *Store) Begin(step Step) {
 	step.Mission.Progress.Begun = []int32{int32(step.Node)}
 	s.Save(step.Mission)
 	s.Reporter.FeedBack(step.Mission)
+}
+
+// PutOff has a prompt that nobody has answered wait until a time.
+func (s *Store) PutOff(step Step, until time.Duration) {
+	m := step.Mission
+	s.Invalidate(m)
+	if m.PutOff == nil {
+		m.PutOff = map[int]ledger.PutOff{}
+	}
+	m.PutOff[step.Node] = ledger.PutOff{Tries: m.PutOff[step.Node].Tries + 1, Until: until}
+	m.Progress.Begun, m.Recheck, m.restarted = nil, true, true
+	delete(m.Served, step.Node)
+	s.watchLapse(m)
+	s.Save(m)
+	s.Reporter.FeedBack(m)
 }
 
 // Replan gives a mission a new task, of which the node done stands for the work so far. The mission keeps its

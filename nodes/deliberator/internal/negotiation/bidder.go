@@ -55,7 +55,8 @@ func (b Bidder) bid(m *missions.Mission, sooner float64) float64 {
 	if !possible || !slices.ContainsFunc(m.Steps(m.Next()), feasible) {
 		return hopelessBid
 	}
-	quote.Delay -= sooner
+	// a quote counts from when it is free
+	quote.Delay += b.Agenda.View().FreeAt() - b.Beliefs.Now().Seconds() - sooner
 	return quote.Score(m.Job.Worth)
 }
 

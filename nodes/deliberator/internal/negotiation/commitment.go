@@ -106,7 +106,7 @@ func (l Lead) fallThrough(n *negotiation, why string) {
 
 	m, now := n.Mission, l.Beliefs.Now()
 	n.Trouble, n.giveUpAt = why, cmp.Or(n.giveUpAt, clock.Seconds(now+*l.Beliefs.GiveUpAfter))
-	if now.Seconds() > n.giveUpAt || l.ask(meta.Retry, n) == meta.Forgo {
+	if now.Seconds() > n.giveUpAt || !l.halted(n) && l.ask(meta.Retry, n) == meta.Forgo {
 		l.forgo(n, why)
 		return
 	}

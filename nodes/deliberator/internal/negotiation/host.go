@@ -6,8 +6,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
@@ -28,8 +30,21 @@ func (h host) Log() *zap.Logger { return h.Deps.Log }
 func (h host) Load() float64 { return h.Agenda.View().Load() }
 
 func (h host) Working() bool {
-	return h.Executive.Intention().In(executive.Staying, executive.Calling, executive.Early)
+	return h.Executive.Intention().In(executive.Staying, executive.Calling, executive.Asking, executive.Early)
 }
+
+func (h host) Halted() bool { return h.Beliefs.Halted() }
+
+func (h host) Times(goal msgs.MissionGoal) (release, due time.Duration, known bool) {
+	day := h.Beliefs.Day
+	timing, _ := calendar.TimingOf(&goal) // the goal has been checked
+	first, allowed, _ := timing.First(day.Time(h.Now() - goal.Age))
+	return day.At(first), clock.Deadline(day.At(first), allowed), day.Known()
+}
+
+func (h host) Presume(load msgs.Load) { h.Books.Presume(load) }
+
+func (h host) Cleared(id string) bool { return h.Books.Cleared(id) }
 
 func (h host) GiveUpAfter() time.Duration { return *h.Beliefs.GiveUpAfter }
 
@@ -37,6 +52,7 @@ func (h host) WaitsForBids() bool { return h.Meta.Ask(meta.Inform, metalevel.Sub
 
 func (h host) Send(g msgs.Gossip) {
 	if h.Ledger.Fault() == nil { // a robot that cannot keep its word falls silent, and loses its missions
+		h.Board.Attach(&g)
 		h.Ledger.After(func() { h.send(g) })
 	}
 }
@@ -55,7 +71,7 @@ func (h host) Take(order team.Order, report func(msgs.MissionFeedback), finish f
 	}})
 }
 
-func (h host) Amend(id string, a msgs.TeamAmendment) {
+func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newDue bool) {
 	m := h.Missions.ByID(id)
 	if m == nil || m.Help != nil && h.helper.onSignal(m, a) {
 		return
@@ -63,13 +79,20 @@ func (h host) Amend(id string, a msgs.TeamAmendment) {
 
 	request := msgs.AmendRequest{
 		Cancel: a.Cancel, Force: a.Force, SetImportance: a.SetImportance, Importance: a.Importance,
-		SetDeadline: a.SetDue,
+		SetDeadline: a.SetDue && newDue, SetPaused: a.Paused != m.Paused, Paused: a.Paused,
 	}
-	if a.Due > 0 {
-		request.Deadline = max(time.Nanosecond, m.Released+a.Due-h.Now())
+	if from := h.Now(); a.Due > 0 {
+		if !m.Goal.Repeats() {
+			from = max(from, m.Release())
+		}
+		request.Deadline = max(time.Nanosecond, ordered+a.Due-from)
 	}
-	if request.Cancel || request.SetImportance || request.SetDeadline {
+	if request.Cancel || request.SetImportance || request.SetDeadline || request.SetPaused {
 		h.Deps.Amend(m, request)
+	}
+	if a.Answer.Prompt != "" {
+		// the prompt may be over, and the answer was checked where it was given
+		_, _ = h.Executive.Answer(a.Answer)
 	}
 }
 

@@ -58,6 +58,12 @@ func (l Lead) over(part *missions.Part) *negotiation {
 	return l.negotiations[part]
 }
 
+// halted reports whether either robot of a negotiation, or its mission, is halted. No patience is used up
+// then.
+func (l Lead) halted(n *negotiation) bool {
+	return l.Beliefs.Halted() || l.member.Halted(n.Helper()) || n.Mission.Held != ""
+}
+
 // Release withdraws the offers and lets go the helpers of a mission whose round has ended.
 func (l Lead) Release(m *missions.Mission) {
 	for _, part := range m.Parts {
@@ -145,7 +151,7 @@ func (l Lead) offer(n *negotiation) {
 	var err error
 	if n.tree, err = task.New(order.Goal.Task, l.Beliefs.Site); err == nil {
 		current := func() bool { return n.OfferID == order.Goal.ID && !n.Mission.Ended() }
-		err = l.member.Submit(order, 0, func(feedback msgs.MissionFeedback) {
+		err = l.member.Submit(order, team.Print{}, func(feedback msgs.MissionFeedback) {
 			if current() {
 				l.onFeedback(n, feedback)
 			}

@@ -15,11 +15,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/custody"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/notices"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 )
 
@@ -39,6 +41,8 @@ type Deps struct {
 	Meta      *metalevel.Controller
 	Executive *executive.Executive
 	Agenda    *agenda.Agenda
+	Board     *notices.Board
+	Books     *custody.Books
 
 	// Ready reports whether the robot may start on anything.
 	Ready func() bool
@@ -64,6 +68,8 @@ func (s *shared) unfit() string {
 		return "it is halted: " + status.Reason
 	case s.Beliefs.EmergencyStop:
 		return "its emergency stop is latched"
+	case s.Beliefs.PausedBy != "":
+		return "it is paused"
 	default:
 		return s.Fault()
 	}
@@ -110,6 +116,41 @@ func (t *Team) Fault() string {
 // Working reports whether another robot stands at a step that has an end.
 func (t *Team) Working(name string) bool { return t.Joined() && t.shared.member.Working(name) }
 
+// Halted reports whether another robot says that it is halted.
+func (t *Team) Halted(name string) bool { return t.Joined() && t.shared.member.Halted(name) }
+
+// Loads returns what the other robots carry for pending missions.
+func (t *Team) Loads() []msgs.Load {
+	if !t.Joined() {
+		return nil
+	}
+	return t.shared.member.Loads()
+}
+
+// Answer passes an answer on to the robot whose prompt it is meant for, and says what has been done.
+func (t *Team) Answer(answer msgs.Answer) (outcome string, _ error) {
+	if !t.Joined() {
+		return "", executive.ErrNoPrompt
+	}
+	prompt, open := t.shared.member.PromptFor(answer)
+	if !open {
+		return "", executive.ErrNoPrompt
+	}
+	choice, err := executive.CheckAnswer(answer, prompt)
+	if err != nil {
+		return "", err
+	}
+	t.shared.member.PassOn(answer, prompt)
+	return fmt.Sprintf("%q goes to %s, as the answer to mission %s", choice, prompt.Robot, prompt.Mission), nil
+}
+
+// CountDowntime ages the team's missions by a time for which this robot was down.
+func (t *Team) CountDowntime(down time.Duration) {
+	if t.Joined() && down > 0 {
+		t.shared.member.CountDowntime(down)
+	}
+}
+
 // Acting reports whether the rules of any of the team's missions have an action under way.
 func (t *Team) Acting() bool { return t.Joined() && t.shared.member.Acting() }
 
@@ -122,7 +163,10 @@ func (t *Team) Told(m *missions.Mission) []string {
 }
 
 // Hear takes in a message from the team, which the robot must have joined.
-func (t *Team) Hear(g msgs.Gossip) { t.shared.member.Hear(g) }
+func (t *Team) Hear(g msgs.Gossip) {
+	t.shared.Board.Hear(&g)
+	t.shared.member.Hear(g)
+}
 
 // Status describes the team, which the robot must have joined.
 func (t *Team) Status() msgs.Team { return t.shared.member.Status() }
@@ -134,8 +178,14 @@ func (t *Team) Tend(m *missions.Mission) {
 		t.Helper.postpone(m)
 		t.Helper.withdrawIfUnscheduled(m)
 	}
-	for i := 0; i < len(m.Parts) && active() && t.shared.Ready(); i++ {
-		t.Lead.negotiate(t.Lead.over(m.Parts[i]))
+	for i := 0; i < len(m.Parts) && active(); i++ {
+		n := t.Lead.over(m.Parts[i])
+		if n.giveUpAt > 0 && t.Lead.halted(n) {
+			n.giveUpAt += msgs.Cycle.Seconds()
+		}
+		if t.shared.Ready() {
+			t.Lead.negotiate(n)
+		}
 	}
 }
 
@@ -163,7 +213,11 @@ func (t *Team) Submit(goal msgs.MissionGoal, f missions.Follower) (cancel func()
 	for _, part := range m.Parts {
 		order.Barred = append(order.Barred, part.Helper())
 	}
-	return func() { s.cancel(goal.ID) }, s.member.Submit(order, binary.BigEndian.Uint64(fingerprint[:]),
+	sums := team.Print{
+		Steps: binary.BigEndian.Uint64(fingerprint.Steps[:]),
+		Whole: binary.BigEndian.Uint64(fingerprint.Whole[:]),
+	}
+	return func() { s.cancel(goal.ID) }, s.member.Submit(order, sums,
 		func(feedback msgs.MissionFeedback) { s.Ledger.After(func() { f.Report(feedback) }) },
 		func(r team.Result) { s.Ledger.After(func() { f.Finish(r.MissionResult) }) })
 }
@@ -180,9 +234,6 @@ func (t *Team) Amend(request msgs.AmendRequest) (outcome string, _ error) {
 		return "", fmt.Errorf("no pending mission of the team has the id or name %q", request.Mission)
 	}
 
-	change := " is to be changed"
-	if request.Cancel {
-		change = " is to be cancelled"
-	}
+	change := " is to be " + missions.Change(request)
 	return "mission " + strings.Join(names, change+"; mission ") + change, nil
 }

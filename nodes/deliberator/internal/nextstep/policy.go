@@ -98,6 +98,9 @@ func (p *Policy) strayed() string {
 		if !slices.Contains(p.policy.Missions, m.Name) {
 			return "mission " + m.Name + " has come, which the policy does not know"
 		}
+		if m.Held != "" {
+			return "mission " + m.Name + " is on hold: " + m.Held
+		}
 	}
 
 	start, first := p.policy.Start, p.Agenda.View().First()

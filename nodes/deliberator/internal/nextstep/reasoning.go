@@ -75,10 +75,10 @@ func (s Rules) sense(m *missions.Mission) (sensed bool) {
 	r, heard := reasonerOf(m), m.Progress.Mind.Heard
 	switch {
 	case r.agent == nil:
-		r.agent, r.idleSince = s.newAgent(r, m.Name, heard), s.Beliefs.Now()
+		r.agent, r.idleSince = s.newAgent(r, m.Name, heard), s.Beliefs.Worked()
 	case r.agent.Doing != apl.None:
 		r.agent.Report(m.State[presentAction] == task.Done, s.percepts(heard))
-		r.idleSince = s.Beliefs.Now()
+		r.idleSince = s.Beliefs.Worked()
 	case r.stuck && s.percepts(heard) != r.agent.Mind.Beliefs.Among(r.agent.Sensed):
 		r.agent.Mind = r.agent.Sense(r.agent.Mind, s.percepts(heard))
 	default:
@@ -116,7 +116,7 @@ func (s Rules) replan(m *missions.Mission) {
 
 // endIfIdle ends the round of an agent that has nothing more to do, or has waited or reasoned for too long.
 func (s Rules) endIfIdle(m *missions.Mission, agents []*missions.Mission) {
-	r, now, patience := reasonerOf(m), s.Beliefs.Now(), *s.Beliefs.GiveUpAfter
+	r, now, patience := reasonerOf(m), s.Beliefs.Worked(), *s.Beliefs.GiveUpAfter
 	if r.stuck && s.mayBeFreed(r.agent, agents) {
 		r.idleSince = now
 	}

@@ -74,7 +74,7 @@ func (s Rules) NewGoalMission(goal msgs.MissionGoal, state ledger.MissionState) 
 	program, p := s.Beliefs.Site.Rules, &state.Progress
 	goals, err := program.GoalSet(goal.Goals)
 	r := &reasoner{
-		goals: goals, idleSince: s.Beliefs.Now(), setback: "its action was given up before a restart",
+		goals: goals, idleSince: s.Beliefs.Worked(), setback: "its action was given up before a restart",
 	}
 	if err == nil && p.Mind.Rules != 0 {
 		r.agent, err = program.Restore(goal.Name, &p.Mind)

@@ -66,6 +66,8 @@ func (t Timetable) Next() missions.Choice {
 
 	s := missions.FirstOf(first.Visit)
 	switch {
+	case first.Job().Provisional:
+		return t.Battery.Idle("the next round of " + s.Mission.Name + " comes first")
 	case !i.Is(s) && t.waitsFor(first, "it is time for "+s.String()):
 		wait := text.Seconds(first.Start - t.Beliefs.Now().Seconds())
 		return missions.Choice{Reason: fmt.Sprintf("%s is not due to start for %s", s, wait)}
@@ -110,6 +112,9 @@ func (d Deps) waitsFor(stop *schedule.Stop, event string) bool {
 // GaveUp implements missions.Source. The round ends if its task has no other way.
 func (t Timetable) GaveUp(m *missions.Mission, status, reason string) {
 	if m.State[0] == task.Failed {
+		if last := m.Progress.Failed[len(m.Progress.Failed)-1]; m.Tree.InRecovery(int(last)) {
+			reason = m.Progress.Setback + "; then " + reason
+		}
 		t.Missions.EndRound(m, status, reason)
 	} else {
 		t.Missions.Proceed(m)

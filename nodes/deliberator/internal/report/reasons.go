@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
@@ -83,11 +84,38 @@ func (Reasons) Next(s missions.Step) string {
 	better := func(node int) bool {
 		return m.Tree.Nodes[node].Quality > quality && !m.Tree.Precedes(s.Node, node)
 	}
-	if m.Tree.Plain && quality < m.Quality && slices.ContainsFunc(m.Next(), better) {
+	_, ofJob := m.Tree.MethodOf(s.Node)
+	if m.Tree.Plain && !ofJob && quality < m.Quality && slices.ContainsFunc(m.Next(), better) {
 		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
 			text.Degree(quality))
 	}
 	return reason
+}
+
+// Method says why a step's method is taken, as the end of a reason. It is empty unless the step begins one of
+// several methods of a job.
+func (Reasons) Method(s missions.Step) string {
+	m := s.Mission
+	method, found := m.Tree.MethodOf(s.Node)
+	nodes := m.Tree.Nodes
+	siblings := m.Tree.Children(int(nodes[method].Parent))
+	if !found || m.State[method] != task.Pending || len(siblings) < 2 {
+		return ""
+	}
+
+	clause := fmt.Sprintf("; job %s is done by the method %q", nodes[nodes[method].Parent].Job,
+		nodes[method].Method)
+	for _, other := range siblings {
+		switch node := &nodes[other]; {
+		case m.State[other] == task.Failed:
+			clause += fmt.Sprintf(", as %q has failed", node.Method)
+		case slices.Contains(m.Barred, other):
+			clause += fmt.Sprintf(", as %q needs %s", node.Method, node.When)
+		case node.Quality > nodes[method].Quality:
+			clause += fmt.Sprintf(", as the timetable has no room for %q", node.Method)
+		}
+	}
+	return clause
 }
 
 // Keep says why the intention, with which held starts, stands.
@@ -157,7 +185,9 @@ func (r Reasons) contrast(winner, loser agenda.Candidate) string {
 	if !r.noBetter(winner, loser) {
 		var saved []string
 		for _, job := range loser.Outsiders(winner.Jobs()) {
-			saved = append(saved, missions.Of(job).Name)
+			if name := missions.Of(job).Name; !slices.Contains(saved, name) {
+				saved = append(saved, name)
+			}
 		}
 		if len(saved) > 0 {
 			return fmt.Sprintf("with %s first, %s would be late", loser.FirstStep().Name(), text.List(saved, "and"))

@@ -36,6 +36,7 @@ type Executive interface {
 	Intention() *executive.Intention
 	Tracking() bool
 	Resting() string
+	Prompt() msgs.Prompt
 }
 
 // Topics holds the functions that publish.
@@ -46,6 +47,8 @@ type Topics struct {
 	Agenda     func(msgs.Agenda)
 	Timetable  func(msgs.Timetable)
 	Blackboard func(msgs.Blackboard)
+	Prompt     func(msgs.Prompt)
+	Loads      func(msgs.Loads)
 }
 
 // Reporter implements missions.Reporter, and publishes the views.
@@ -58,9 +61,12 @@ type Reporter struct {
 	Missions  Missions
 	Executive Executive
 	Timetable agenda.View
-	Events    interface{ Empty() bool }
-	Meta      interface{ Debt() time.Duration }
-	Source    interface {
+	Books     interface {
+		All() (aboard, cleared []msgs.Load)
+	}
+	Events interface{ Empty() bool }
+	Meta   interface{ Debt() time.Duration }
+	Source interface {
 		Undecided(*missions.Mission) (clause string, stuck bool)
 	}
 
@@ -71,6 +77,8 @@ type Reporter struct {
 	ShowTeam func(msgs.Header)
 
 	showAt          time.Duration // when beliefs and agenda are next published
+	prompt          msgs.Prompt   // as last published
+	loads           *msgs.Loads   // as last published; nil before the first
 	blackboardStale bool          // a mission has changed since the blackboard was last published
 }
 
@@ -119,10 +127,10 @@ func (r *Reporter) FeedBack(m *missions.Mission) {
 	feedback := msgs.MissionFeedback{
 		ID: m.ID, Progress: m.Snapshot(),
 		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled, Rough: m.Forecast.Rough,
-		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
+		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1, Load: m.Load, Paused: m.Paused,
 	}
 	if i.For(m) {
-		feedback.Step, feedback.Reason = i.String(), i.Reason()
+		feedback.Step, feedback.Reason, feedback.Prompt = i.String(), i.Reason(), r.Executive.Prompt()
 	} else if clause, stuck := r.Source.Undecided(m); stuck {
 		feedback.Trouble = "it waits " + clause
 	}
@@ -130,6 +138,8 @@ func (r *Reporter) FeedBack(m *missions.Mission) {
 	switch {
 	case i.For(m) && !i.In(executive.Driving):
 		feedback.DistanceToGo, feedback.TimeToGo = 0, max(0, i.Until()-r.Beliefs.Now()).Seconds()
+	case r.Beliefs.PausedBy != "":
+		feedback.Adequacy, feedback.Trouble = 0, "the robot is paused by "+r.Beliefs.PausedBy
 	case r.Fault() != "":
 		feedback.Adequacy, feedback.Trouble = 0, r.Fault()
 	case i.For(m) && r.Executive.Tracking():
@@ -154,6 +164,10 @@ func (r *Reporter) ProgressClause(m *missions.Mission) string {
 	switch undecided, _ := r.Source.Undecided(m); {
 	case undecided != "":
 		return undecided
+	case !i.For(m) && m.Held != "":
+		return "while it was on hold: " + m.Held
+	case !i.For(m) && r.Beliefs.PausedBy != "":
+		return "while the robot was paused"
 	case !i.For(m) && m.Forecast.Unscheduled != "":
 		return "with no place in the timetable: " + m.Forecast.Unscheduled
 	case m.Dormant:

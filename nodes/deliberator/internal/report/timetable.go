@@ -80,8 +80,11 @@ func (r *Reporter) addService(a *activities, stop *schedule.Stop) {
 			continue
 		}
 		kind := msgs.ActivityStay
-		if s.Task().Kind == msgs.TaskDo {
+		switch s.Task().Kind {
+		case msgs.TaskDo:
 			kind = msgs.ActivityCall
+		case msgs.TaskAsk:
+			kind = msgs.ActivityAsk
 		}
 		opens, _ := s.Window()
 		seconds, _ := executive.Estimate(r.Beliefs.Travel, s)

@@ -35,9 +35,24 @@ func (r *Reporter) Show() {
 		r.ShowBlackboard(nil)
 	}
 	r.ShowTeam(header)
+	r.showHandOvers(header)
 
 	if i := r.Executive.Intention(); i != nil {
 		r.FeedBack(i.Mission)
+	}
+}
+
+// showHandOvers publishes the prompt while there is one, and the books when they change.
+func (r *Reporter) showHandOvers(header msgs.Header) {
+	if prompt := r.Executive.Prompt(); prompt.ID != "" || r.prompt.ID != "" || r.loads == nil {
+		r.prompt = prompt
+		r.Topics.Prompt(prompt)
+	}
+
+	aboard, cleared := r.Books.All()
+	if r.loads == nil || !slices.Equal(aboard, r.loads.Loads) || !slices.Equal(cleared, r.loads.Cleared) {
+		r.loads = &msgs.Loads{Header: header, Loads: aboard, Cleared: cleared, Capacity: r.Beliefs.Capacity}
+		r.Topics.Loads(*r.loads)
 	}
 }
 
@@ -56,7 +71,7 @@ func (r *Reporter) beliefs(header msgs.Header) msgs.Beliefs {
 
 	for _, m := range r.Missions.All() {
 		for node, attempt := range m.Attempts() {
-			if !m.Ended() && !m.State.Over(node) && attempt.BlockedFor(b.Now()) > 0 {
+			if !m.Ended() && !m.State.Over(node) && attempt.BlockedFor(b.Worked()) > 0 {
 				view.ShutOut = append(view.ShutOut, m.Step(node).Name())
 			}
 		}
@@ -69,11 +84,11 @@ func (r *Reporter) beliefs(header msgs.Header) msgs.Beliefs {
 func (r *Reporter) agenda(header msgs.Header) msgs.Agenda {
 	i := r.Executive.Intention()
 	then := slices.DeleteFunc(firstSteps(r.Timetable.Stops()), func(s missions.Step) bool {
-		return s.Mission.Ended() || s.Mission.State.Over(s.Node) || i.Is(s)
+		return s.Mission.Ended() || s.Mission.StandsFor != nil || s.Mission.State.Over(s.Node) || i.Is(s)
 	})
 	view := msgs.Agenda{
 		Header: header, Pending: uint32(r.Missions.Pending()), Activity: r.activity(),
-		Reason: r.Executive.Resting(), Then: describe(then),
+		Reason: r.Executive.Resting(), Then: describe(then), PausedBy: r.Beliefs.PausedBy,
 	}
 	if i != nil {
 		view.Mission, view.Step, view.Reason = i.Mission.Name, i.String(), i.Reason()
@@ -93,7 +108,7 @@ func (r *Reporter) agenda(header msgs.Header) msgs.Agenda {
 func (r *Reporter) desire(m *missions.Mission) msgs.Desire {
 	next := m.Next()
 	return msgs.Desire{
-		ID: m.ID, Name: m.Name, Lead: m.Lead(), Importance: m.Importance,
+		ID: m.ID, Name: m.Name, Lead: m.Lead(), Importance: m.Importance, Paused: m.Paused,
 		TimeLeft:       orInfinite(clock.Seconds(m.Due)) - r.Beliefs.Now().Seconds(),
 		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
 		Next: describe(m.Steps(next[:min(len(next), maxNext)])),
@@ -109,6 +124,8 @@ func (r *Reporter) activity() string {
 		return msgs.ActivityStay
 	case i.In(executive.Calling):
 		return msgs.ActivityCall
+	case i.In(executive.Asking):
+		return msgs.ActivityAsk
 	case i.In(executive.Gated) && r.Meta.Debt() > 0:
 		return msgs.ActivityControl
 	case i != nil:

@@ -25,6 +25,8 @@ type Robot struct {
 		Beliefs   msgs.Beliefs
 		Agenda    msgs.Agenda
 		Timetable msgs.Timetable
+		Prompt    msgs.Prompt
+		Loads     msgs.Loads
 		Feedback  map[string]msgs.MissionFeedback // by the mission's id
 	}
 
@@ -80,6 +82,8 @@ func (r *Robot) outputs() core.Outputs {
 			Agenda:     func(m msgs.Agenda) { r.Published.Agenda = m },
 			Timetable:  func(m msgs.Timetable) { r.Published.Timetable = m },
 			Blackboard: func(msgs.Blackboard) {},
+			Prompt:     func(m msgs.Prompt) { r.Published.Prompt = m },
+			Loads:      func(m msgs.Loads) { r.Published.Loads = m },
 		},
 		Intention: r.onIntention, Estimate: r.estimate, CallSkill: r.callSkill, SkillSwitch: r.onSkillSwitch,
 		Gossip: r.broadcast, Control: func(msgs.Control) {}, Team: func(msgs.Team) {},

@@ -79,7 +79,7 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 	if t.isCoordinator() {
 		for _, e := range t.pending {
 			if e.order.Goal.Robot == "" && t.orphaned(e) && t.awaits(e) == nil && !e.Amendment.Cancel &&
-				now >= e.offerAt {
+				now >= e.offerAt && !e.laden() {
 				lots = append(lots, e)
 				if len(lots) == maxLots {
 					return lots
@@ -219,6 +219,8 @@ func (t *Member) award() {
 		own := l.Owner == t.Name
 		switch {
 		case l.over() || l.Epoch != l.epoch || !own && !t.orphaned(l.entry) || slices.Contains(winners, l.bidder):
+			continue
+		case l.laden(): // no other robot may collect the load again
 			continue
 		case l.bidder == "":
 			l.offerAt = max(l.offerAt, t.host.Now()+reofferPause)

@@ -155,7 +155,7 @@ func (e *entry) assign(robot string) {
 	p := e.Report.Progress
 	e.Epoch, e.Owner = e.Epoch+1, robot
 	e.Report = msgs.TeamReport{
-		Progress: msgs.Progress{Rounds: p.Rounds, Missed: p.Missed, LastMiss: p.LastMiss},
+		Progress: msgs.Progress{Rounds: p.Rounds, Missed: p.Missed, LastMiss: p.LastMiss, Released: p.Released},
 		Finish:   math.Inf(1), Rough: true,
 	}
 	if e.Epoch == 1 {
@@ -163,11 +163,5 @@ func (e *entry) assign(robot string) {
 	}
 }
 
-// due returns when the mission runs out of time, if it has one deadline.
-func (e *entry) due() (_ time.Duration, some bool) {
-	allowed := e.order.Goal.Deadline
-	if e.Amendment.SetDue {
-		allowed = e.Amendment.Due
-	}
-	return e.released + allowed, allowed > 0 && e.order.Goal.Every == 0
-}
+// laden reports whether the mission's robot has, or may have, its load aboard.
+func (e *entry) laden() bool { return e.Report.Load.ID != "" }

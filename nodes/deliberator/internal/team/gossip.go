@@ -19,7 +19,7 @@ func (t *Member) broadcast(now time.Duration, due bool) {
 	t.sequence++
 	g := msgs.Gossip{
 		Robot: t.Name, Life: t.Life, Number: t.sequence, Load: t.host.Load(), Digest: slices.Clone(t.digest[:]),
-		Working: t.host.Working(), Bids: t.bids,
+		Working: t.host.Working(), Halted: t.host.Halted(), Bids: t.bids,
 	}
 	t.bids, t.urgent = nil, false
 
@@ -76,6 +76,10 @@ func (t *Member) Hear(g msgs.Gossip) {
 	from.heardAt = now
 	if latest {
 		from.life, from.sequence, from.load, from.working = g.Life, g.Number, g.Load, g.Working
+		from.halted = g.Halted
+	}
+	if g.Halted {
+		t.haltedAt = now
 	}
 
 	for i := range g.Missions {

@@ -25,16 +25,19 @@ type follower struct {
 	stuck bool   // at the last feedback, no robot could work on the mission
 }
 
+// Print holds the checksums of a goal's steps, and of all that it asks.
+type Print struct{ Steps, Whole uint64 }
+
 // NewID returns an id that no other mission of the team has.
 func (t *Member) NewID() string {
 	t.idCount++
 	return fmt.Sprintf("%s#%x.%d", t.Name, t.Life, t.idCount)
 }
 
-// Submit gives the team a mission, or follows the mission that has the same id. The fingerprint tells one
+// Submit gives the team a mission, or follows the mission that has the same id. The print tells one
 // goal from another. The first report comes once two robots hold the mission, unless it is for this robot.
 func (t *Member) Submit(
-	order Order, fingerprint uint64, report func(msgs.MissionFeedback), finish func(Result),
+	order Order, fingerprint Print, report func(msgs.MissionFeedback), finish func(Result),
 ) (err error) {
 	e := t.byID[order.Goal.ID]
 	switch {
@@ -42,8 +45,9 @@ func (t *Member) Submit(
 		if e, err = t.create(order, fingerprint); err != nil {
 			return err
 		}
-	case e.Print != fingerprint:
-		return fmt.Errorf("the id %q belongs to another mission of the team; give this one its own", e.ID)
+	case e.Print != fingerprint.Steps || e.WholePrint != 0 && e.WholePrint != fingerprint.Whole ||
+		!e.over() && e.order.Goal.Robot != order.Goal.Robot:
+		return fmt.Errorf("the id %q %s of the team; give this one its own", e.ID, msgs.Conflict)
 	case e.over():
 		result := e.outcome()
 		result.Earlier = true
@@ -58,7 +62,7 @@ func (t *Member) Submit(
 	return nil
 }
 
-func (t *Member) create(order Order, fingerprint uint64) (_ *entry, err error) {
+func (t *Member) create(order Order, fingerprint Print) (_ *entry, err error) {
 	g := &order.Goal
 	if len(t.pending) >= MaxPending {
 		return nil, fmt.Errorf("the team has %d missions pending, which is the limit; send it again when some"+
@@ -78,7 +82,8 @@ func (t *Member) create(order Order, fingerprint uint64) (_ *entry, err error) {
 
 	encoded, _ := cbor.Marshal(order) // it fails only for types that are not among ours
 	e := t.insert(&msgs.TeamMission{
-		ID: g.ID, Name: g.Name, Order: encoded, Print: fingerprint, Age: g.Age,
+		ID: g.ID, Name: g.Name, Order: encoded, Print: fingerprint.Steps, WholePrint: fingerprint.Whole,
+		Age:    g.Age,
 		Report: msgs.TeamReport{Progress: g.Progress, Finish: math.Inf(1), Rough: true},
 	})
 	e.replicated = g.Robot == t.Name
@@ -101,7 +106,7 @@ func (t *Member) identify(mentions []string) (ids []string, _ error) {
 		case e == nil:
 			return nil, fmt.Errorf("it is linked to %q, which is no mission's id or name; send that one first",
 				mention)
-		case e.order.Goal.Every > 0:
+		case e.order.Goal.Repeats():
 			return nil, fmt.Errorf("it cannot be linked to %s, which repeats", e.Name)
 		}
 		ids = append(ids, e.ID)
@@ -136,8 +141,12 @@ func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
 			if request.SetDeadline {
 				a.SetDue, a.Due = true, request.Deadline
 				if a.Due > 0 {
-					a.Due += t.host.Now() - e.released
+					release, _ := t.times(e)
+					a.Due += max(t.host.Now(), release) - e.released
 				}
+			}
+			if request.SetPaused {
+				a.Paused = request.Paused
 			}
 		})
 	}
@@ -161,7 +170,7 @@ func (e *entry) outcome() Result {
 	r := e.Result
 	return Result{msgs.MissionResult{
 		Status: r.Status, Reason: r.Reason, Quality: r.Quality, Cost: r.Cost, Robot: r.Robot, LeftOut: r.LeftOut,
-		Duplicate: task.Duplicate(e.Work),
+		Duplicate: task.Duplicate(e.Work), Aboard: r.Aboard, Receipts: r.Receipts,
 	}, r.Counter}
 }
 
@@ -175,12 +184,13 @@ func (t *Member) notifyFollowers(e *entry) {
 	feedback := msgs.MissionFeedback{
 		ID: e.ID, Robot: e.Owner, Progress: r.Progress, Misfit: r.Misfit, Rough: r.Rough,
 		ExpectedFinish: max(0, r.Finish-(t.host.Now()-e.released).Seconds()),
-		Step:           r.Step, Reason: r.Reason, Trouble: r.Trouble,
+		Step:           r.Step, Reason: r.Reason, Trouble: r.Trouble, Prompt: r.Prompt, Load: r.Load,
+		Paused:       e.Amendment.Paused,
 		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
 	if stuck && !e.over() {
 		feedback.Misfit, feedback.ExpectedFinish = t.delayReason(e), math.Inf(1)
-		feedback.Rough, feedback.Step = false, ""
+		feedback.Rough, feedback.Step, feedback.Prompt = false, "", msgs.Prompt{}
 	}
 
 	followers := e.followers

@@ -67,6 +67,19 @@ func (t *Member) restore(kept []Kept) {
 	}
 }
 
+// CountDowntime ages the missions from the journal by a time for which this robot was down. It leaves those
+// that another robot has since told of.
+func (t *Member) CountDowntime(down time.Duration) {
+	for _, k := range t.kept {
+		if e := t.byID[k.Mission.ID]; e != nil && !e.over() {
+			if e.outdated {
+				e.released -= down
+			}
+			t.host.Persist(e.ID, &Kept{e.TeamMission, e.released, e.endedAt})
+		}
+	}
+}
+
 // insert adds a mission that is not in the table. It returns nil for a mission that cannot be read.
 func (t *Member) insert(m *msgs.TeamMission) *entry {
 	now := t.host.Now()
@@ -116,7 +129,8 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 
 	t.dirty = append(t.dirty, e)
 	if fresh || before.Epoch != e.Epoch || before.Owner != e.Owner || before.Amendment != e.Amendment ||
-		before.Result != e.Result || !slices.Equal(before.Work, e.Work) ||
+		before.Result.Status != e.Result.Status || before.Result.Robot != e.Result.Robot ||
+		!slices.Equal(before.Work, e.Work) || before.Report.Load != e.Report.Load ||
 		before.Report.Progress.Rounds != e.Report.Progress.Rounds {
 		t.host.Persist(e.ID, &Kept{e.TeamMission, e.released, e.endedAt})
 	}

@@ -56,7 +56,8 @@ type Host interface {
 	Take(order Order, report func(msgs.MissionFeedback), finish func(Result))
 
 	// Amend changes a mission that the host has taken.
-	Amend(id string, amendment msgs.TeamAmendment)
+	// The amendment's Due counts from the time ordered, and is new if newDue is set.
+	Amend(id string, amendment msgs.TeamAmendment, ordered time.Duration, newDue bool)
 	// Drop ends a mission because it is no longer the host's.
 	Drop(id, why string)
 
@@ -74,6 +75,18 @@ type Host interface {
 
 	// Working reports whether the robot stands at a step that has an end.
 	Working() bool
+
+	// Halted reports whether the robot is halted, as by a stop or a pause.
+	Halted() bool
+
+	// Times returns the release and the deadline of a mission that goes by the time of day, if they can be
+	// worked out. A mission that has no deadline is due never.
+	Times(goal msgs.MissionGoal) (release, due time.Duration, known bool)
+
+	// Presume puts on the books a load whose robot has fallen silent.
+	Presume(msgs.Load)
+	// Cleared reports whether someone has taken a load off the books.
+	Cleared(id string) bool
 
 	// WaitsForBids reports whether to wait for bids that are late.
 	WaitsForBids() bool
@@ -104,6 +117,7 @@ type Member struct {
 	urgent         bool          // a message is to be sent before the next heartbeat
 	bids           []msgs.Bid    // the bids that go with the next message
 	nameClashUntil time.Duration // until when another robot counts as having this robot's name
+	haltedAt       time.Duration // when a live robot of the team was last halted
 	idCount        int           // how many ids NewID has made
 }
 
@@ -114,6 +128,7 @@ type mate struct {
 	heardAt        time.Duration
 	load           float64
 	working        bool
+	halted         bool
 	dead           bool // the robot has been silent for deadAfter
 }
 
@@ -181,6 +196,12 @@ func (t *Member) Working(name string) bool {
 	return known && t.mates[i].working && t.silence(name) < deadAfter
 }
 
+// Halted reports whether a mate has lately said that it is halted.
+func (t *Member) Halted(name string) bool {
+	i, known := t.find(name)
+	return known && t.mates[i].halted && t.silence(name) < deadAfter
+}
+
 // Tick does a cycle's work.
 func (t *Member) Tick() {
 	now := t.host.Now()
@@ -190,6 +211,10 @@ func (t *Member) Tick() {
 		behind := slices.ContainsFunc(t.pending, func(e *entry) bool { return e.outdated && !e.over() })
 		t.settled = fresh || now-t.began >= settleTime && !behind || now-t.began >= rejoinTime
 		t.dirty = append(t.dirty, t.pending...)
+	}
+
+	if t.host.Halted() {
+		t.haltedAt = now
 	}
 
 	due := now >= t.heartbeatAt

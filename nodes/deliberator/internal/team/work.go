@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
 // A report is sent to the team if its finish has moved by newsSeconds, and by newsShare of the time until it.
@@ -47,8 +48,9 @@ func (t *Member) reconcile(e *entry) {
 	}
 
 	if r := e.running; r != nil && r.amendment != e.Amendment {
+		newDue := r.amendment.SetDue != e.Amendment.SetDue || r.amendment.Due != e.Amendment.Due
 		r.amendment = e.Amendment
-		t.host.Amend(e.ID, e.Amendment)
+		t.host.Amend(e.ID, e.Amendment, e.released, newDue)
 	}
 }
 
@@ -73,7 +75,7 @@ func (t *Member) orderFor(e *entry) Order {
 	g.Age, g.Progress, g.Replace = max(0, t.host.Now()-e.released), e.Report.Progress, false
 	g.Needs, g.ComesAfter = nil, nil
 	if e.Owner != t.Name {
-		g.Progress = msgs.Progress{Rounds: g.Progress.Rounds}
+		g.Progress = msgs.Progress{Rounds: g.Progress.Rounds, Released: g.Progress.Released}
 	}
 	if e.Amendment.SetImportance {
 		g.Importance = e.Amendment.Importance
@@ -91,7 +93,7 @@ func (t *Member) take(e *entry) {
 		}
 		ended := msgs.TeamResult{
 			Status: result.Status, Reason: result.Reason, Robot: t.Name, Quality: result.Quality, Cost: result.Cost,
-			Counter: result.Counter, LeftOut: result.LeftOut,
+			Counter: result.Counter, LeftOut: result.LeftOut, Aboard: result.Aboard, Receipts: result.Receipts,
 		}
 		if current || result.Succeeded() && (!e.over() || outranks(ended, e.Result)) {
 			t.update(e, func() { e.join(&msgs.TeamMission{Result: ended}) })
@@ -110,13 +112,14 @@ func (t *Member) report(e *entry, r *execution, f msgs.MissionFeedback) {
 	r.report = msgs.TeamReport{
 		Number: e.Report.Number + 1, Progress: p, Misfit: f.Misfit, Rough: f.Rough,
 		Finish: (t.host.Now() - e.released).Seconds() + f.ExpectedFinish,
-		Step:   f.Step, Reason: f.Reason, Trouble: f.Trouble,
+		Step:   f.Step, Reason: f.Reason, Trouble: f.Trouble, Prompt: f.Prompt, Load: f.Load,
 	}
 	moved := math.Abs(r.report.Finish-e.Report.Finish) > max(newsSeconds, newsShare*f.ExpectedFinish)
 	news := before.Number == 0 || moved || compareProgress(r.report, before) != 0 || f.Step != before.Step ||
 		f.Misfit != before.Misfit || f.Rough != before.Rough || f.Reason != before.Reason ||
 		(f.Trouble == "") != (before.Trouble == "") || len(p.Done) != len(before.Progress.Done) ||
-		len(p.Failed) != len(before.Progress.Failed) || p.Mind.Cycles != before.Progress.Mind.Cycles
+		len(p.Failed) != len(before.Progress.Failed) || p.Mind.Cycles != before.Progress.Mind.Cycles ||
+		f.Prompt.ID != before.Prompt.ID || f.Load != before.Load
 
 	t.update(e, func() {
 		e.recordWork(msgs.TeamWork{Robot: t.Name, Round: p.Rounds, Steps: uint32(len(p.Done) + len(p.Begun))})
@@ -190,7 +193,11 @@ func (t *Member) endIfHopeless(e *entry) {
 	}
 
 	unattended := e.Owner == t.Name && e.running == nil || t.orphaned(e) && t.isCoordinator()
-	if status, reason := t.hopelessResult(e, unattended); status != "" {
+	switch status, reason := t.hopelessResult(e, unattended); {
+	case status == "":
+	case e.laden() && e.Owner != t.Name:
+		t.abandonLoad(e, status, reason)
+	default:
 		t.update(e, func() { e.Result = msgs.TeamResult{Status: status, Reason: reason, Robot: t.Name} })
 	}
 }
@@ -202,7 +209,8 @@ func (t *Member) hopelessResult(e *entry, unattended bool) (status, reason strin
 	}
 
 	now, goal := t.host.Now(), &e.order.Goal
-	due, hasDeadline := e.due()
+	release, due := t.times(e)
+	hasDeadline, patience := due != clock.Never, t.host.GiveUpAfter()
 	switch unmet := t.unmet(e); {
 	case e.Amendment.Cancel:
 		return msgs.MissionCancelled, "while " + t.delayReason(e)
@@ -211,16 +219,39 @@ func (t *Member) hopelessResult(e *entry, unattended bool) (status, reason strin
 			unmet.Name, unmet.Result.Status)
 	case hasDeadline && now > due:
 		return msgs.MissionExpired, fmt.Sprintf("its deadline of %s passed while %s",
-			text.Span(due-e.released), t.delayReason(e))
+			text.Span(due-release), t.delayReason(e))
+	case e.laden() && e.Owner != t.Name && t.host.Cleared(e.Report.Load.ID):
+		return msgs.MissionCancelled, "after its load had been taken off " + e.Owner
 	case t.awaits(e) != nil:
 		return "", ""
 	case e.order.Help != nil && e.Owner != t.Name,
-		goal.Robot != "" && !hasDeadline && min(t.silence(goal.Robot), now-e.released) >= t.host.GiveUpAfter():
+		e.laden() && !hasDeadline && t.silence(e.Owner) >= patience,
+		goal.Robot != "" && !hasDeadline && min(t.silence(goal.Robot), now-release) >= patience:
 		return msgs.MissionFailed, t.delayReason(e)
-	case e.Owner == "" && !hasDeadline && e.offerAt > 0 && now-e.released >= t.host.GiveUpAfter():
+	case e.Owner == "" && !hasDeadline && e.offerAt > 0 && now-max(release, t.haltedAt) >= patience:
 		return msgs.MissionFailed, "no robot of the team could take it"
 	default:
 		return "", ""
+	}
+}
+
+// times returns a mission's release, and its deadline if it has only one.
+func (t *Member) times(e *entry) (release, due time.Duration) {
+	goal := &e.order.Goal
+	release, due = e.released, clock.Deadline(e.released, goal.Deadline)
+	if goal.ReleaseAt+goal.DueAt != "" && !goal.Repeats() {
+		var known bool
+		if release, due, known = t.host.Times(t.orderFor(e).Goal); !known {
+			release, due = t.host.Now(), clock.Never
+		}
+	}
+	switch {
+	case goal.Repeats():
+		return release, clock.Never
+	case e.Amendment.SetDue:
+		return release, clock.Deadline(e.released, e.Amendment.Due)
+	default:
+		return release, due
 	}
 }
 

@@ -11,16 +11,26 @@ import (
 // Leg returns what is expected of a journey that starts at a time, in seconds
 // on the deliberator's clock.
 func (t *Table) Leg(from, to int, at float64) schedule.Leg {
+	leg, _ := t.expect(from, to, at)
+	return leg
+}
+
+// expect is like Leg, and also returns how long the journey waits for a door's opening hours.
+func (t *Table) expect(from, to int, at float64) (_ schedule.Leg, wait float64) {
 	if from == Robot && to == t.at {
-		return schedule.Leg{}
+		return schedule.Leg{}, 0
 	}
 
 	l, pace := t.lookUp(from, to), t.pace.mean
 	if l != nil && l.pace.count > 0 {
 		pace = (pace + l.pace.count*l.pace.mean) / (1 + l.pace.count)
 	}
+	return t.withinHours(l, t.atAnyHour(l, from, to, at, pace), at, pace)
+}
 
-	obstructed := l != nil && l.Obstruction != ""
+// atAnyHour returns a journey as if no door kept opening hours. The leg may be nil.
+func (t *Table) atAnyHour(l *leg, from, to int, at, pace float64) schedule.Leg {
+	obstructed := l != nil && l.Obstruction != "" && !t.Unobstructed
 	switch {
 	case t.Optimistic && from == Robot && to == t.destination:
 		return t.bestCase(t.way, to)
@@ -62,13 +72,15 @@ func (t *Table) expectObstructed(l *leg, to int, at, pace float64) schedule.Leg 
 	if l.Detour.Possible {
 		otherwise = timed(l.Detour, pace)
 	} else {
-		otherwise.Time += staysShut(l.LegEstimate) + t.places[to].blockedFor.Seconds()
+		otherwise.Wait = staysShut(l.LegEstimate) + t.places[to].blockedFor.Seconds()
+		otherwise.Time += otherwise.Wait
 	}
 
 	shut := StillShut(l.LegEstimate, at)
 	return schedule.Leg{
 		Time:    direct.Time + shut*(otherwise.Time-direct.Time),
 		Penalty: direct.Penalty + shut*(otherwise.Penalty-direct.Penalty),
+		Wait:    shut * otherwise.Wait,
 		Varies:  true,
 	}
 }

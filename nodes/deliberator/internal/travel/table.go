@@ -30,9 +30,13 @@ const (
 // Table holds the journeys between numbered places.
 type Table struct {
 	Experience
+	Doors Doors
 
 	// Optimistic has Leg assume that every obstruction is open, and that journeys go well.
 	Optimistic bool
+
+	// Unobstructed has Leg assume only the first of those.
+	Unobstructed bool
 
 	numbers         map[msgs.Place]int
 	places          []place
@@ -57,11 +61,16 @@ type place struct {
 type leg struct {
 	msgs.LegEstimate
 	pace average // the time that the leg took, divided by its estimate
+
+	rounds map[string]msgs.WaySummary // the ways while doors are outside their hours, by the key of the spell
 }
 
 // New returns a table for a robot with a top speed in m/s.
-func New(speed float64) *Table {
-	t := &Table{Experience: newExperience(), speed: speed, secondsPerMetre: average{initialCircuity / speed, 1}}
+func New(speed float64, doors Doors) *Table {
+	t := &Table{
+		Experience: newExperience(), Doors: doors, speed: speed, secondsPerMetre: average{initialCircuity / speed,
+			1},
+	}
 	t.Forget()
 	return t
 }

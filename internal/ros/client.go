@@ -10,22 +10,39 @@ import (
 	"path"
 	"time"
 
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/msgs"
 )
 
-// Amend asks a deliberator to change a mission, and returns its answer.
-func Amend(
-	ctx context.Context, request msgs.AmendRequest, timeout time.Duration, rosArgs []string,
-) (response msgs.AmendResponse, err error) {
-	err = asClient("amend", rosArgs, func(b *ros2.Bus, n *ros2.Node) error {
+// Call makes one request of a deliberator, and returns its response.
+func Call[Request, Response any](
+	ctx context.Context, service bus.Service[Request, Response], request Request, timeout time.Duration,
+	rosArgs []string,
+) (Response, error) {
+	return await(ctx, service.Name, timeout, rosArgs, func(port bus.Port, got func(Response)) {
+		service.Client(port)(request, got)
+	})
+}
+
+// Latest returns the present message of one of a deliberator's latched topics.
+func Latest[T any](
+	ctx context.Context, topic bus.Topic[T], timeout time.Duration, rosArgs []string,
+) (T, error) {
+	return await(ctx, topic.Name, timeout, rosArgs, topic.Subscribe)
+}
+
+// await returns the first message that ask gets from a deliberator.
+func await[T any](
+	ctx context.Context, name string, timeout time.Duration, rosArgs []string, ask func(bus.Port, func(T)),
+) (first T, err error) {
+	err = asClient(name, rosArgs, func(b *ros2.Bus, n *ros2.Node) error {
 		waiting, end := context.WithTimeout(ctx, timeout)
 		defer end()
 
 		answered := false
-		msgs.AmendService.Client(n)(request, func(answer msgs.AmendResponse) {
-			response, answered = answer, true
+		ask(n, func(message T) {
+			first, answered = message, true
 			end()
 		})
 		if err := b.Spin(waiting); err != nil || answered {
@@ -33,7 +50,7 @@ func Amend(
 		}
 		return noDeliberator(n, timeout)
 	})
-	return response, err
+	return first, err
 }
 
 // asClient opens the bus and a node for a command that talks to a deliberator, and calls use with them.

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"strings"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
+)
+
+// TypedHelp says what the operator of real hardware can type.
+const TypedHelp = `Enter latches the emergency stop, and "go" releases it.
+Ctrl-C stops the robot and ends the run.
+Type "answer" or "answer CHOICE" at a prompt, "pause" or "resume", or "clear MISSION" for a load.`
+
+// keyboard turns typed lines into orders.
+type keyboard struct {
+	stop    func(msgs.Bool)
+	release func(struct{}, func(msgs.TriggerResponse))
+	answer  func(msgs.ReplyRequest, func(msgs.ReplyResponse))
+	pause   func(msgs.PauseRequest, func(msgs.PauseResponse))
+	clear   func(msgs.ClearRequest, func(msgs.ClearResponse))
+	say     func(text string)
+}
+
+func newKeyboard(port bus.Port) keyboard {
+	publish := sim.EventTopic.Publisher(port)
+	return keyboard{
+		stop: msgs.EmergencyStopTopic.Publisher(port), release: msgs.ReleaseService.Client(port),
+		answer: msgs.ReplyService.Client(port), pause: msgs.PauseService.Client(port),
+		clear: msgs.ClearService.Client(port),
+		say:   func(text string) { publish(msgs.WorldEvent{Header: msgs.Header{Stamp: port.Now()}, Text: text}) },
+	}
+}
+
+// obey acts on a line. Any line that is no order latches the emergency stop.
+func (k keyboard) obey(line string) {
+	const by = "the operator"
+
+	word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	word, rest = strings.ToLower(word), strings.TrimSpace(rest)
+	switch {
+	case word == "go" && rest == "":
+		k.release(struct{}{}, func(msgs.TriggerResponse) {})
+	case word == "answer":
+		k.answer(msgs.ReplyRequest{Answer: msgs.Answer{Choice: rest, By: by}}, func(r msgs.ReplyResponse) {
+			k.say(r.Message)
+		})
+	case (word == "pause" || word == "resume") && rest == "":
+		k.pause(msgs.PauseRequest{Paused: word == "pause", By: by}, func(r msgs.PauseResponse) {
+			k.say(r.Message)
+		})
+	case word == "clear" && rest != "":
+		k.clear(msgs.ClearRequest{Load: rest, By: by}, func(r msgs.ClearResponse) { k.say(r.Message) })
+	default:
+		k.stop(msgs.Bool{Data: true})
+	}
+}

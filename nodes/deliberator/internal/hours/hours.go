@@ -1,0 +1,137 @@
+// Package hours puts the opening hours of a site's places and doors on the deliberator's clock. While the
+// time of day is not known, everything counts as open.
+package hours
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/milou-robot/milou/internal/model/calendar"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/schedule"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+)
+
+const (
+	// horizon is how far ahead hours are worked out. It is over a week, so that it holds the next opening.
+	horizon = 9 * 24 * time.Hour
+
+	renewal = 24 * time.Hour
+)
+
+// Spell is a stretch of time in which the same doors are shut. Times are the scheduler's seconds.
+type Spell struct {
+	schedule.Span
+	Doors []string
+	Key   string // the same for spells with the same doors
+}
+
+// Hours holds when places and doors are shut.
+type Hours struct {
+	clock  *clock.Clock
+	day    *clock.Day
+	places map[string]calendar.Hours
+	doors  []site.Door
+
+	renewAt time.Duration
+	shut    map[string][]schedule.Span // by place
+	spells  []Spell                    // in order, with no gap; none if no door keeps hours
+}
+
+// New returns the hours of a site. Call Renew before they are used.
+func New(s *site.Site, c *clock.Clock, day *clock.Day) *Hours {
+	h := &Hours{clock: c, day: day, places: map[string]calendar.Hours{}}
+	for _, place := range s.Places {
+		if len(place.Hours) > 0 {
+			h.places[place.Name] = place.Hours
+		}
+	}
+	h.doors = slices.DeleteFunc(slices.Clone(s.Doors), func(d site.Door) bool { return len(d.Hours) == 0 })
+	return h
+}
+
+// Renew works the hours out afresh, if that is due or the time of day has jumped. It reports whether it has.
+func (h *Hours) Renew(jumped bool) (renewed bool) {
+	now := h.clock.Now()
+	if len(h.places)+len(h.doors) == 0 || !h.day.Known() || !jumped && now < h.renewAt {
+		return false
+	}
+
+	h.renewAt, h.shut = now+renewal, map[string][]schedule.Span{}
+	for name, hours := range h.places {
+		h.shut[name] = h.spans(hours, now)
+	}
+	h.spells = h.findSpells(now)
+	return true
+}
+
+// spans returns when some hours are closed, from a time up to the horizon.
+func (h *Hours) spans(hours calendar.Hours, from time.Duration) (spans []schedule.Span) {
+	start := h.day.Time(from - time.Second)
+	for _, closed := range hours.Closed(start, start.Add(horizon)) {
+		spans = append(spans,
+			schedule.Span{From: h.day.At(closed.From).Seconds(), To: h.day.At(closed.To).Seconds()})
+	}
+	return spans
+}
+
+func (h *Hours) findSpells(now time.Duration) (spells []Spell) {
+	if len(h.doors) == 0 {
+		return nil
+	}
+	closed, changes := make([][]schedule.Span, len(h.doors)), []float64{now.Seconds() - 2, schedule.Never}
+	for i, door := range h.doors {
+		closed[i] = h.spans(door.Hours, now)
+		for _, span := range closed[i] {
+			changes = append(changes, span.From, span.To)
+		}
+	}
+	slices.Sort(changes)
+	changes = slices.Compact(changes)
+
+	for i, from := range changes[:len(changes)-1] {
+		spell := Spell{Span: schedule.Span{From: from, To: changes[i+1]}}
+		for door, spans := range closed {
+			if slices.ContainsFunc(spans, func(s schedule.Span) bool { return s.From <= from && from < s.To }) {
+				spell.Doors = append(spell.Doors, h.doors[door].Name)
+			}
+		}
+		spell.Key = strings.Join(spell.Doors, "\n")
+		spells = append(spells, spell)
+	}
+	return spells
+}
+
+// Kept reports whether a place keeps opening hours.
+func (h *Hours) Kept(place string) bool { return len(h.places[place]) > 0 }
+
+// Shut returns when a place is closed, in order.
+func (h *Hours) Shut(place string) []schedule.Span { return h.shut[place] }
+
+// NextOpen returns the first time, from a given one, at which a place is open.
+func (h *Hours) NextOpen(place string, from time.Duration) time.Duration {
+	if !h.Kept(place) || !h.day.Known() {
+		return from
+	}
+	start := h.day.Time(from)
+	if closed := h.places[place].Closed(start, start.Add(horizon)); len(closed) > 0 &&
+		!closed[0].From.After(start) {
+		return h.day.At(closed[0].To)
+	}
+	return from
+}
+
+// Spells returns the spells from the one that holds a time onwards.
+func (h *Hours) Spells(at float64) []Spell {
+	return h.spells[sort.Search(len(h.spells), func(i int) bool { return h.spells[i].To > at }):]
+}
+
+// ShutDoors returns the doors that are outside their hours at a time.
+func (h *Hours) ShutDoors(at time.Duration) []string {
+	if spells := h.Spells(at.Seconds()); len(spells) > 0 {
+		return spells[0].Doors
+	}
+	return nil
+}
