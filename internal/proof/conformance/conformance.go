@@ -185,7 +185,8 @@ func (c *Checker) shutForGood(doors []string) bool {
 func (c *Checker) noteDoors(shut []string) {
 	for _, name := range shut {
 		assumed := slices.Concat(c.Assume.Closed, c.Assume.MayClose, c.Assume.MayCloseBriefly)
-		if !slices.Contains(assumed, slices.Index(c.Site.DoorNames(), name)) {
+		door := slices.Index(c.Site.DoorNames(), name)
+		if !slices.Contains(assumed, door) && (door < 0 || len(c.Site.Doors[door].Hours) == 0) {
 			c.noteUnassumed("door " + name + " was shut")
 		}
 	}

@@ -129,6 +129,10 @@ func (c *Checker) move(r *robot, move *msgs.Move) string {
 		if move.Kind == msgs.MoveFailed && r.blocked && !c.shutForGood(r.shut) {
 			c.noteUnassumed("the way to " + r.goal.String() + " stayed blocked")
 		}
+		if move.Kind == msgs.MoveFailed && len(move.Task) > 0 && move.Task[0].Kind == msgs.TaskAsk &&
+			!slices.Contains(c.Assume.MayRefuse, r.goal.Name) {
+			c.noteUnassumed("a prompt at " + r.goal.String() + " was declined, or got no answer")
+		}
 		return r.finish(m, int(move.Index), move.Kind == msgs.MoveDone)
 	case m.tree != nil:
 		return "that mission has a task, and no agent"
@@ -220,7 +224,13 @@ func (r *robot) finish(m *mission, node int, done bool) string {
 		return "satisfaction has not reached 1 for that place"
 	case done && d.step.Kind == msgs.TaskDo && !succeeded:
 		return "that skill has not succeeded"
-	case done || called && !succeeded || d.step.Closes > 0 || d.step.Kind == task.Part || m.help:
+	case done && d.step.Kind == msgs.TaskAsk && d.place != nil && !r.isAt(*d.place):
+		return "the robot is not at the place that the prompt belongs to"
+	case done || called && !succeeded || d.step.Closes > 0 || d.step.ClosesAt != "" ||
+		d.step.Kind == task.Part || m.help:
+		return ""
+	// people and conditions have their say
+	case d.step.Kind == msgs.TaskAsk || m.tree != nil && m.tree.HasConditions():
 		return ""
 	case d.place != nil && (r.blocked && r.goal == *d.place || slices.Contains(r.ruledOut, *d.place)):
 		return ""
@@ -243,10 +253,13 @@ func (r *robot) end(m *mission, move *msgs.Move) string {
 
 	// Time and charge are left out of the architecture, so it lets a mission end for want of either.
 	g := m.given
-	timed := g.Deadline > 0 || g.Every > 0 || len(g.Changes) > 0 ||
-		slices.ContainsFunc(g.Task, func(node msgs.TaskNode) bool { return node.Closes > 0 })
+	timed := g.Deadline > 0 || g.DueAt != "" || g.Repeats() || len(g.Changes) > 0 ||
+		slices.ContainsFunc(g.Task, func(node msgs.TaskNode) bool {
+			return node.Closes+node.MaxAboard > 0 || node.ClosesAt != ""
+		})
 	costly := slices.ContainsFunc(g.Task, func(node msgs.TaskNode) bool { return len(node.Costs) > 0 })
-	excused := m.help || timed || costly || r.Site.Reserve != nil || scenario.Linked(r.Missions)[g.Name] ||
+	excused := m.help || timed || costly || r.Robot.Model.Capacity > 0 || r.Site.Reserve != nil ||
+		scenario.Linked(r.Missions)[g.Name] ||
 		r.dropped == g.Name || m.tree == nil && len(m.next()) == 0 || m.tree != nil && !m.tree.Plain
 
 	switch {

@@ -43,7 +43,7 @@ type writer struct {
 func Export(s *scenario.Scenario) (*Model, error) {
 	limited := func(count int) bool { return count != scenario.AnyNumber }
 	if slices.ContainsFunc(slices.Collect(maps.Values(s.Assume.MayFail)), limited) || len(s.Missions) != 1 ||
-		!s.HasGoals() || len(s.Mates) > 0 || s.Missions[0].Every > 0 ||
+		!s.HasGoals() || len(s.Mates) > 0 || s.Missions[0].Repeats() ||
 		s.Site.Reserve != nil && !s.Assume.SteadyBattery || len(s.Assume.MayCloseBriefly) > 0 {
 		return nil, errors.New("the export is of one robot with one mission of goals that does not repeat, and" +
 			" of doors that shut for good and skills that fail any number of times;" +

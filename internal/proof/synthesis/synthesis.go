@@ -16,6 +16,7 @@ import (
 	"github.com/milou-robot/milou/internal/proof/verify"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
 )
 
 // DefaultLimit is the default limit on states.
@@ -71,6 +72,13 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 		return nil, nil, fmt.Errorf(`mission %s has a goal, and its rules already say what to do;`+
 			` give it a task, or use "milou verify"`, s.Missions[at].Name)
 	}
+	for _, m := range s.Missions {
+		if slices.ContainsFunc(m.Task, func(node msgs.TaskNode) bool { return node.When != "" }) {
+			return nil, nil,
+				fmt.Errorf(`a method of mission %s has a condition, and a policy would choose in its place;`+
+					` remove "when", or use "milou verify"`, m.Name)
+		}
+	}
 	l, err := transition.NewLayout(s)
 	if err != nil {
 		return nil, nil, err
@@ -78,7 +86,7 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 
 	r := &Report{Assumed: verify.Assumed(l), Unchecked: verify.Deadlines(l)}
 	for _, m := range s.Missions {
-		if m.Every > 0 && m.Times != 1 {
+		if m.Repeats() && m.Times != 1 {
 			r.Unchecked = append(r.Unchecked, "any round of mission "+m.Name+" but the first")
 		}
 	}
@@ -94,12 +102,12 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 	return newDomain(l), r, nil
 }
 
-// mishaps returns the doors that may shut, and the skills that may fail.
+// mishaps returns the doors that may shut, the skills that may fail, and the places that may refuse.
 func (g *domain) mishaps() (names []string) {
 	for door := range (g.MayClose &^ g.Closed).All {
 		names = append(names, g.Door(door).Name)
 	}
-	return append(names, slices.Sorted(maps.Keys(g.Assume.MayFail))...)
+	return slices.Concat(names, slices.Sorted(maps.Keys(g.Assume.MayFail)), g.Assume.MayRefuse)
 }
 
 // unrated returns the mishaps that have no stated chance.

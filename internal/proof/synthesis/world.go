@@ -167,7 +167,7 @@ func (w *world) stepsOf(s *state, mission int) (actions []int) {
 		switch {
 		case place != transition.None && !w.floor.Joins(w.spots[s.spot].area, w.spots[place].area, s.shut):
 			actions = append(actions, take+1)
-		case !w.floor.Affords(e.Stay(node), place) || !e.Pays(work):
+		case !w.floor.Affords(e.Stay(node), place) || !e.Pays(work) || e.Overloads(work, node, w.floor.Capacity):
 		case place == transition.None || w.within(s.spot, place):
 			actions = append(actions, take)
 		}
@@ -212,10 +212,13 @@ func (w *world) Next(number, index int) (outcomes []agents.Outcome) {
 	default:
 		e := w.Errands[a.mission]
 		step, to := &e.Tree.Nodes[a.Node], e.Where(&before.works[a.mission], a.Node)
+		possible, chance := w.fails(step)
+		if w.MayRefuse(step, to) && !slices.Contains(w.spared, w.Places[to].Name) {
+			possible, chance = true, defaultChance
+		}
 		if to == transition.None {
 			to = before.spot
 		}
-		possible, chance := w.fails(step)
 		for _, succeeded := range []bool{true, false} {
 			chance = 1 - chance
 			if succeeded || possible {

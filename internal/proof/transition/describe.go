@@ -86,7 +86,7 @@ func (s *System) sentence(e *Event) string {
 		return who + " sees that door " + s.Door(e.Detail).Name + " is open again."
 	case RunsLow:
 		return who + " runs low on charge."
-	case SetsOff, Returns, Succeeds, IsCutOff, SkillFails, OutOfRange:
+	case SetsOff, Returns, Succeeds, IsCutOff, SkillFails, IsRefused, HasNoRoom, HasNoMethod, OutOfRange:
 		return who + " " + s.describeRobotMove(e) + "."
 	default:
 		return s.describeMissionMove(e)
@@ -125,6 +125,7 @@ func (s *System) describeOutcome(e *Event, place, purpose string) string {
 	step := s.Step(e)
 	action := map[string]string{
 		msgs.TaskGoto: "go to " + place, msgs.TaskDo: "do " + step.Skill, msgs.TaskWait: "wait",
+		msgs.TaskAsk: "ask at " + place,
 	}[step.Kind]
 
 	switch {
@@ -132,6 +133,16 @@ func (s *System) describeOutcome(e *Event, place, purpose string) string {
 		return fmt.Sprintf("calls skill %s %s, which fails all %d tries", step.Skill, purpose, step.Retries+1)
 	case e.Kind == SkillFails:
 		return fmt.Sprintf("calls skill %s %s, which fails", step.Skill, purpose)
+	case e.Kind == IsRefused:
+		return fmt.Sprintf("asks %q %s, which is declined or gets no answer", step.Prompt, purpose)
+	case e.Kind == HasNoRoom:
+		return fmt.Sprintf("has no room for the load %s, with a capacity of %g", purpose,
+			s.Floors[e.Robot].Capacity)
+	case e.Kind == HasNoMethod:
+		tree := s.Errands[e.Mission].Tree
+		method, _ := tree.MethodOf(e.Node)
+		return fmt.Sprintf("gives up the method %q %s, as no method of its job applies",
+			tree.Nodes[method].Method, purpose)
 	case e.Kind == OutOfRange && e.Before.Robots[e.Robot].Stranded:
 		return "has no charge left " + purpose
 	case e.Kind == OutOfRange && e.Place != None && s.Floors[e.Robot].Area[e.Place] == regions.Nowhere:
@@ -142,6 +153,8 @@ func (s *System) describeOutcome(e *Event, place, purpose string) string {
 		return "arrives at " + place + " " + purpose
 	case step.Kind == msgs.TaskDo:
 		return fmt.Sprintf("calls skill %s %s, which succeeds", step.Skill, purpose)
+	case step.Kind == msgs.TaskAsk:
+		return fmt.Sprintf("asks %q %s, which is answered", step.Prompt, purpose)
 	case step.Kind == msgs.TaskWait:
 		return "waits " + purpose
 	default:

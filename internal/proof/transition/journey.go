@@ -31,6 +31,10 @@ func (s *System) attempt(robot int, j Journey) {
 		s.fork()
 		move.Kind = OutOfRange
 		s.finish(move)
+	case s.Errands[j.Mission].Overloads(&s.now.Missions[j.Mission].Work, j.Node, floor.Capacity):
+		s.fork()
+		move.Kind = HasNoRoom
+		s.finish(move)
 	case step.Kind == msgs.TaskGoto || away:
 		s.setOff(robot, j)
 	default:
@@ -82,6 +86,9 @@ func (s *System) perform(move Move, step *msgs.TaskNode) {
 	}
 	if possible, _ := s.Risk(step, 0); possible && (limited == None || streak <= s.Assume.MayFail[step.Skill]) {
 		outcome(SkillFails, modelcheck.Optional, streak)
+	}
+	if s.MayRefuse(step, move.Place) {
+		outcome(IsRefused, modelcheck.Optional, 0)
 	}
 }
 

@@ -45,6 +45,8 @@ type Floor struct {
 	Area  []int // the area of each place
 	Dock  int   // the place at which the robot charges, or None
 
+	Capacity float64 // the robot's room for loads; 0 is no limit
+
 	reserve  *site.Reserve
 	fromDock []float64 // s, the travel time from the dock to each place
 
@@ -160,6 +162,7 @@ func (l *Layout) Start(robot int) int {
 
 func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 	f := &Floor{Dock: None, reserve: view.Site.Reserve, ways: map[trip]way{}, between: map[trip][]int{}}
+	f.Capacity = view.Robot.Model.Capacity
 	for i, other := range l.Floors {
 		if reflect.DeepEqual(l.Robots()[i].Model, view.Robot.Model) {
 			f.Atlas = other.Atlas

@@ -24,26 +24,29 @@ type Kind uint8
 
 // The kinds of move.
 const (
-	Begins     Kind = iota // a robot begins a mission
-	LacksNeed              // a mission fails because a mission that it needs has failed
-	TooCostly              // a mission fails because its calls would use up more than it is worth
-	Repeats                // a mission has another round
-	SetsOff                // a robot sets off, and nears its goal or gets as far as it will
-	Returns                // a robot returns to where a wait or a do must be done
-	Succeeds               // a step succeeds
-	IsCutOff               // a robot is cut off from its goal, and gives the step up
-	SkillFails             // a skill fails in spite of all its retries
-	OutOfRange             // a step is beyond the battery's range, or has no way on the map
-	Shuts                  // a door shuts for good
-	SeesShut               // a robot sees a door that has shut for good
-	SeesBrief              // a robot sees a door that has shut for a while
-	SeesOpen               // a robot sees that a door is open again
-	RunsLow                // a robot's battery runs low
-	Reasons                // an agent runs one reasoning cycle
-	Senses                 // a waiting agent takes in what the robot senses
-	Hears                  // an agent receives a fact that another agent has told
-	Forgets                // an agent drops a belief, to stay within its bound
-	Concludes              // an agent has no more to do
+	Begins      Kind = iota // a robot begins a mission
+	LacksNeed               // a mission fails because a mission that it needs has failed
+	TooCostly               // a mission fails because its calls would use up more than it is worth
+	Repeats                 // a mission has another round
+	SetsOff                 // a robot sets off, and nears its goal or gets as far as it will
+	Returns                 // a robot returns to where a wait or a do must be done
+	Succeeds                // a step succeeds
+	IsCutOff                // a robot is cut off from its goal, and gives the step up
+	SkillFails              // a skill fails in spite of all its retries
+	IsRefused               // a prompt is declined, or gets no answer
+	HasNoRoom               // a load does not fit aboard
+	HasNoMethod             // no method of a job applies, and the robot gives one up
+	OutOfRange              // a step is beyond the battery's range, or has no way on the map
+	Shuts                   // a door shuts for good
+	SeesShut                // a robot sees a door that has shut for good
+	SeesBrief               // a robot sees a door that has shut for a while
+	SeesOpen                // a robot sees that a door is open again
+	RunsLow                 // a robot's battery runs low
+	Reasons                 // an agent runs one reasoning cycle
+	Senses                  // a waiting agent takes in what the robot senses
+	Hears                   // an agent receives a fact that another agent has told
+	Forgets                 // an agent drops a belief, to stay within its bound
+	Concludes               // an agent has no more to do
 )
 
 // Move describes a transition.
@@ -235,7 +238,7 @@ func (s *System) work() {
 			s.advance(i)
 		case m.Status == Running:
 			s.reason(i)
-		case m.Status == Achieved && e.Every > 0 && e.Times != 1 && !s.reduced:
+		case m.Status == Achieved && e.Repeats() && e.Times != 1 && !s.reduced:
 			s.fork().Missions[i].Status = Waiting
 			s.emit(Move{Kind: Repeats, Label: modelcheck.Optional, Journey: Journey{Mission: i}})
 		}
@@ -314,7 +317,19 @@ func (s *System) advance(i int) {
 		if robot == None {
 			robot = m.Robot
 		}
-		s.attempt(robot, Journey{i, node, e.Where(&m.Work, node)})
+		j := Journey{i, node, e.Where(&m.Work, node)}
+		mayApply, mayStall := s.conditionsOn(j)
+		if mayApply {
+			s.attempt(robot, j)
+		}
+		if mayStall {
+			move := Move{Kind: HasNoMethod, Label: modelcheck.Optional, Robot: robot, Journey: j}
+			if !mayApply {
+				move.Label = s.class(j)
+			}
+			s.fork()
+			s.finish(move)
+		}
 	}
 }
 

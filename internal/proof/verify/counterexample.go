@@ -14,6 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/msgs"
 )
 
 // Heading starts the text of a counterexample.
@@ -98,7 +99,8 @@ func (r *Report) scripts(f *Finding, source yamlfile.Value, path string) (script
 		case transition.RunsLow:
 			share := r.system.Site.Reserve.Share
 			charges = []float64{share + 0.03, share + 0.08, min(1, share+0.2), min(1, share+0.5)}
-		case transition.Succeeds, transition.IsCutOff, transition.SkillFails, transition.OutOfRange:
+		case transition.Succeeds, transition.IsCutOff, transition.SkillFails, transition.OutOfRange,
+			transition.IsRefused, transition.HasNoRoom, transition.HasNoMethod:
 			if e.Mission != transition.None {
 				steps++
 			}
@@ -206,6 +208,7 @@ func (s *script) world() string {
 		}
 	}
 	section("skills", s.failures())
+	section("prompts", s.refusals())
 	section("turns", s.turns())
 	return text.String()
 }
@@ -226,6 +229,31 @@ func (s *script) failures() map[string]string {
 				failing[step.Skill] = append(failing[step.Skill], calls[step.Skill])
 			}
 			lines[step.Skill] = "{fails: " + numbers(failing[step.Skill]) + "}"
+		}
+	}
+	return lines
+}
+
+// refusals returns, as YAML, the prompts at each place that are to fail.
+func (s *script) refusals() map[string]string {
+	asked, ignored, lines := map[string]int{}, map[string][]int{}, map[string]string{}
+	for i := range s.finding.lead {
+		e := &s.finding.lead[i]
+		if e.Kind != transition.Succeeds && e.Kind != transition.IsRefused || e.Mission == transition.None ||
+			e.Place == transition.None || s.system.Step(e).Kind != msgs.TaskAsk {
+			continue
+		}
+		switch step, place := s.system.Step(e), s.system.Places[e.Place].Name; {
+		case e.Kind == transition.Succeeds:
+			asked[place]++
+		case step.DefaultAnswer != "":
+			lines[place] = "{answers: " + yamlfile.Quote(step.Declines[0]) + "}"
+		default:
+			for range step.Retries + 1 {
+				asked[place]++
+				ignored[place] = append(ignored[place], asked[place])
+			}
+			lines[place] = "{ignores: " + numbers(ignored[place]) + "}"
 		}
 	}
 	return lines

@@ -50,10 +50,22 @@ func Assumed(l *transition.Layout) []string {
 			lines[len(lines)-1] += ", up to " + text.Count(a.MayFail[skill], "time") + " in a row"
 		}
 	}
+	if len(a.MayRefuse) > 0 {
+		lines = append(lines, "a prompt at "+text.List(a.MayRefuse, "or")+" may be declined, or get no answer")
+	}
+	if anyStep(l, func(node msgs.TaskNode) bool { return node.Kind == msgs.TaskAsk }) {
+		lines = append(lines, `a prompt is answered with one of its choices, unless "may_refuse" names its place`)
+	}
 	if l.Floors[0].Dock != transition.None {
 		lines = append(lines, "the battery may run low at any time")
 	}
 	return append(lines, "nothing else goes wrong, so any other door is open")
+}
+
+func anyStep(l *transition.Layout, test func(msgs.TaskNode) bool) bool {
+	return slices.ContainsFunc(l.Missions, func(m scenario.Mission) bool {
+		return slices.ContainsFunc(m.Task, test)
+	})
 }
 
 func fairness(l *transition.Layout) []string {
@@ -74,12 +86,21 @@ func fairness(l *transition.Layout) []string {
 func Deadlines(l *transition.Layout) (lines []string) {
 	for _, m := range l.Missions {
 		var limits []string
-		if m.Deadline > 0 {
+		switch {
+		case m.Deadline > 0:
 			limits = append(limits, "the deadline of "+text.Span(m.Deadline))
-		} else if m.Every > 0 {
+		case m.DueAt != "":
+			limits = append(limits, "the deadline of "+m.DueAt)
+		case m.Every > 0:
 			limits = append(limits, "the deadline of each round, "+text.Span(m.Every)+",")
+		case m.Repeats():
+			limits = append(limits, "the deadline of each round")
 		}
-		if slices.ContainsFunc(m.Task, func(node msgs.TaskNode) bool { return node.Closes > 0 }) {
+		if slices.ContainsFunc(m.Task, func(node msgs.TaskNode) bool { return node.MaxAboard > 0 }) {
+			limits = append(limits, "the time aboard")
+		}
+		if slices.ContainsFunc(m.Task,
+			func(node msgs.TaskNode) bool { return node.Closes > 0 || node.ClosesAt != "" }) {
 			limits = append(limits, "the windows")
 		}
 		if len(m.Changes) > 0 {
@@ -99,6 +120,12 @@ func unchecked(l *transition.Layout) []string {
 	}
 	if l.Site.Reserve != nil {
 		lines = append(lines, "whether a charge lasts through detours, and waits at doors")
+	}
+	if len(l.Site.AllHours()) > 0 {
+		lines = append(lines, "how long the robot waits for opening hours")
+	}
+	if l.Floors[0].Capacity > 0 && anyStep(l, func(node msgs.TaskNode) bool { return node.Loads }) {
+		lines = append(lines, "the room that is taken by a load whose mission has failed")
 	}
 	if len(l.Mates) > 0 {
 		lines = append(lines, "the team's radio, robots that die, and robots in each other's way")
