@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,7 +23,7 @@ import (
 const orderTimeout = 5 * time.Second
 
 // robotOrders lists the orders that go to a robot, other than the stop.
-var robotOrders = []string{"send", "amend", "cancel", "release"}
+var robotOrders = []string{"send", "amend", "cancel", "release", "answer", "hold", "unload"}
 
 // order is what an operator asks for. Each kind reads only its own fields.
 type order struct {
@@ -32,6 +33,15 @@ type order struct {
 	Place   string `json:"place"` // the goal; if empty, X and Y give it
 	X, Y    float64
 	Mission string `json:"mission"` // the id of the mission to change
+
+	Job  string            `json:"job"`  // the job to order, in place of a goal
+	With map[string]string `json:"with"` // its arguments
+
+	Paused *bool  `json:"paused"` // of the mission to change, or of the robot to hold
+	Prompt string `json:"prompt"` // the id of the prompt to answer
+	Choice string `json:"choice"`
+	Load   string `json:"load"` // the id of the load that has been taken off
+	Went   string `json:"went"`
 
 	Importance *float64 `json:"importance"`
 	Deadline   *string  `json:"deadline"` // as in 90s; empty for none
@@ -71,6 +81,7 @@ type clients struct {
 	amend    func(msgs.AmendRequest, func(msgs.AmendResponse))
 	meddle   func(msgs.MeddleRequest, func(msgs.MeddleResponse))
 	releases []func(struct{}, func(msgs.TriggerResponse))
+	desks    []desk // by robot
 
 	serves func(action string) bool // whether an action has a server; nil if all do
 	named  map[string]bool          // the names of the missions that have been sent
@@ -87,6 +98,7 @@ func (l *Live) Join(
 	for _, port := range ports {
 		l.estop.publishers = append(l.estop.publishers, msgs.EmergencyStopTopic.Publisher(port))
 		l.clients.releases = append(l.clients.releases, msgs.ReleaseService.Client(port))
+		l.clients.desks = append(l.clients.desks, newDesk(port))
 	}
 }
 
@@ -152,6 +164,10 @@ func (l *Live) execute(o *order) {
 		if !missing(msgs.MissionAction.Name, "deliberator") {
 			l.orderMission(o)
 		}
+	case "answer", "hold", "unload":
+		if !missing(msgs.MissionAction.Name, "deliberator") {
+			c.desks[max(0, slices.Index(l.scene.Names(), o.Robot))].pass(o)
+		}
 	case "release":
 		if !missing(msgs.SkillAction.Name, "skills") {
 			l.release(o)
@@ -182,6 +198,7 @@ func (l *Live) orderMission(o *order) {
 	change := msgs.AmendRequest{
 		Mission: o.Mission, Cancel: o.Do == "cancel",
 		SetImportance: o.Importance != nil, SetDeadline: o.Deadline != nil,
+		SetPaused: o.Paused != nil, Paused: o.Paused != nil && *o.Paused,
 	}
 	if change.SetImportance {
 		change.Importance = *o.Importance
@@ -223,19 +240,22 @@ func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
 	switch x, y := telemetry.Number(o.X), telemetry.Number(o.Y); {
 	case o.Robot != "" && !slices.Contains(l.scene.Names(), o.Robot):
 		return msgs.MissionGoal{}, errors.New(text.Unknown("robot", o.Robot, l.scene.Names()))
-	case o.Place == "" && (x < bounds[0][0] || y < bounds[0][1] || x > bounds[1][0] || y > bounds[1][1]):
+	case o.Place+o.Job == "" && (x < bounds[0][0] || y < bounds[0][1] || x > bounds[1][0] || y > bounds[1][1]):
 		return msgs.MissionGoal{}, fmt.Errorf("%s is outside the site", place)
 	}
 
-	name := place.String() + " trip"
+	stem, step := place.String()+" trip", msgs.TaskNode{Kind: msgs.TaskGoto, Place: place}
+	if o.Job != "" {
+		arguments, _ := json.Marshal(o.With) // it has only texts
+		stem, step = o.Job, msgs.TaskNode{Kind: msgs.TaskJob, Job: o.Job, Arguments: string(arguments)}
+	}
+	name := stem
 	for n := 2; l.clients.named[name] || l.telemetry.Knows(name); n++ {
-		name = fmt.Sprint(place, " trip ", n)
+		name = fmt.Sprint(stem, " ", n)
 	}
 	l.clients.named[name] = true
-	return msgs.MissionGoal{
-		ID: "console-" + rand.Text(), Name: name, Robot: o.Robot,
-		Task: []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: place}},
-	}, nil
+	return msgs.MissionGoal{ID: "console-" + rand.Text(), Name: name, Robot: o.Robot,
+		Task: []msgs.TaskNode{step}}, nil
 }
 
 // meddle changes the simulated world, by a door or a box.

@@ -1,4 +1,4 @@
-// Lists the pending missions, and lets an operator change or cancel each.
+// Lists the pending missions, and lets an operator pause, change or cancel each.
 
 import { arrange, byId, fill, html, refresh } from "./dom.js";
 import { sentence, span } from "./format.js";
@@ -6,7 +6,7 @@ import { sentence, span } from "./format.js";
 /** @typedef {(order: object) => Promise<boolean>} SendOrder Resolves to whether the order succeeded. */
 
 export class Desires {
-  /** @type {Map<string, {row: HTMLElement, summary: HTMLElement, importance: HTMLInputElement}>} */
+  /** @type {Map<string, {row: HTMLElement, summary: HTMLElement, importance: HTMLInputElement, pause: HTMLElement}>} */
   #rows = new Map();
   #none = html("li", { class: "quiet" }, "No mission is pending.");
   #sendOrder;
@@ -25,10 +25,12 @@ export class Desires {
       desires.map((desire) => [desire.id, this.#rows.get(desire.id) ?? this.#row(desire)]),
     );
     for (const desire of desires) {
-      const { row, summary, importance } = this.#rows.get(desire.id) ?? this.#row(desire);
-      const forecast = desire.misfit
-        ? `does not fit: ${desire.misfit}`
-        : desire.finish !== null && `done in ${span(desire.finish - t)}`;
+      const { row, summary, importance, pause } = this.#rows.get(desire.id) ?? this.#row(desire);
+      const forecast = desire.paused
+        ? "paused"
+        : desire.misfit
+          ? `does not fit: ${desire.misfit}`
+          : desire.finish !== null && `done in ${span(desire.finish - t)}`;
       const text = [
         `importance ${desire.importance}`,
         desire.due !== null && `due in ${span(desire.due - t)}`,
@@ -36,6 +38,7 @@ export class Desires {
       ];
 
       row.className = desire.misfit ? "misfit" : desire.name === mission ? "current" : "";
+      refresh(pause, Boolean(desire.paused), () => [desire.paused ? "Resume" : "Pause"]);
       importance.defaultValue = String(desire.importance);
       refresh(summary, text, () => [sentence(text.filter((words) => words).join(", "))]);
     }
@@ -68,9 +71,13 @@ export class Desires {
       form.hidden = !form.hidden;
       importance.focus();
     };
+    const pause = html("button", {
+      click: () => sendOrder?.({ do: "amend", mission: id, paused: pause.textContent === "Pause" }),
+    });
     const row = fill(
       html("li"),
       html("div", {}, html("b", {}, lead ? `its part in ${lead}'s ${name}` : name), summary),
+      sendOrder && pause,
       sendOrder && html("button", { "aria-label": `Change ${name}`, click: open }, "Change"),
       sendOrder &&
         html(
@@ -80,6 +87,6 @@ export class Desires {
         ),
       form,
     );
-    return { row, summary, importance };
+    return { row, summary, importance, pause };
   }
 }

@@ -2,6 +2,7 @@
 
 import { byId, field, fill, html, notify, set, shortcut, stale } from "./dom.js";
 import { span } from "./format.js";
+import { offerJobs } from "./jobs.js";
 import { ask, describe, pause } from "./source.js";
 import { View } from "./view.js";
 
@@ -100,6 +101,7 @@ async function catchUp(past, frame) {
 class Controls {
   #view;
   #paused = false;
+  #held = false;
   #simulated = false;
 
   /** The point that was last clicked, as a goal. */
@@ -135,6 +137,10 @@ class Controls {
       (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
     );
 
+    offerJobs(scene.jobs ?? [], sendOrder);
+    const shown = () => scene.robots[Number(field("robot").value)].name;
+    set(byId("hold"), { click: () => sendOrder({ do: "hold", robot: shown(), paused: !this.#held }) });
+
     const stop = () => sendOrder({ do: "stop" });
     set(byId("stop"), { click: stop });
     set(byId("release"), { click: () => sendOrder({ do: "release" }) });
@@ -155,6 +161,10 @@ class Controls {
     if (this.#paused !== frame.paused) fill(byId("pause"), frame.paused ? "Resume" : "Pause");
     this.#paused = frame.paused;
     if (document.activeElement !== byId("speed")) field("speed").value = String(frame.speed);
+    const held = Boolean(frame.robots[Number(field("robot").value)].paused_by);
+    if (held !== this.#held)
+      set(fill(byId("hold"), held ? "Resume the robot" : "Pause the robot"), { class: held && "primary" });
+    this.#held = held;
     byId("latched").hidden = !frame.robots.some((robot) => robot.stopped);
 
     if (frame.world && !this.#simulated) {

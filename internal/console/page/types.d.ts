@@ -14,6 +14,33 @@ interface Scene {
   zones?: { name: string; polygon: Point[]; traversability: number }[];
   dock: string;
   robots: Robot[];
+  jobs?: Job[];
+}
+
+interface Job {
+  name: string;
+  about: string;
+  parameters?: Parameter[];
+}
+
+interface Parameter {
+  name: string;
+  options?: string[];
+  required?: boolean;
+}
+
+interface Prompt {
+  id: string;
+  place: string;
+  text: string;
+  choices: string[];
+  time_left: number;
+}
+
+interface Load {
+  id: string;
+  text: string;
+  stranded?: string;
 }
 
 interface Robot {
@@ -85,6 +112,9 @@ interface RobotFrame {
   reason: string;
   activity: string;
   pending: number;
+  paused_by?: string;
+  prompt?: Prompt;
+  loads?: Load[];
   desires?: Desire[];
   objectives?: { name: string; father: string; text: string; unreachable: string }[];
   activities?: { kind: string; mission: string; step: string; start: number; end: number }[];
@@ -107,6 +137,7 @@ interface Desire {
   due: number | null;
   finish: number | null;
   misfit: string;
+  paused?: boolean;
 }
 
 type Sample = [

@@ -7,6 +7,7 @@ import { Desires } from "./desires.js";
 import { byId, field, fill, html, refresh, set } from "./dom.js";
 import { Explanations } from "./explain.js";
 import { clock, sentence } from "./format.js";
+import { drawLoads, drawPrompts } from "./handovers.js";
 import { MapView } from "./map.js";
 import { drawMark, marksOf } from "./marks.js";
 import { drawOverlay } from "./overlay.js";
@@ -26,6 +27,7 @@ export class View {
   #desires;
   #explanations;
   #learned;
+  #sendOrder;
 
   /**
    * @param {Opening} opening
@@ -42,6 +44,7 @@ export class View {
     };
 
     this.#past = past;
+    this.#sendOrder = sendOrder;
     this.#degrees = new Degrees(pick, (t) => this.seek(t));
     this.#desires = new Desires(sendOrder);
     this.#explanations = new Explanations(scene.robots, pick);
@@ -84,6 +87,9 @@ export class View {
     this.#degrees.draw(this.#past, frame, index, length);
     this.#desires.draw(robot, frame.t);
     this.#explanations.draw(this.#past.entries, frame.t, index);
+    const names = scene.robots.map(({ name }) => name);
+    drawPrompts(frame.robots, names, this.#sendOrder);
+    drawLoads(robot.loads ?? [], names[index], this.#sendOrder);
     drawTree(robot);
     drawSchedule(robot, frame.t);
     drawBehaviours(robot);
@@ -116,6 +122,7 @@ function drawState(robot) {
   const activities = {
     stay: "staying",
     call: "calling a skill",
+    ask: "waiting for an answer",
     charge: "charging",
     control: "thinking",
     idle: "idle",
@@ -123,6 +130,7 @@ function drawState(robot) {
   const doing = robot.activity === "drive" ? robot.state : (activities[robot.activity] ?? robot.state);
 
   const facts = [
+    robot.paused_by && `paused by ${robot.paused_by}`,
     robot.step && `${robot.step} for ${robot.mission}`,
     robot.to_go && `${robot.to_go.toFixed(1)} m to go`,
     typeof robot.battery === "number" && `battery ${Math.round(100 * robot.battery)}%`,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -85,6 +86,10 @@ type Mind struct {
 	Reason   string `json:"reason"`
 	Activity string `json:"activity"`
 	Pending  uint32 `json:"pending"`
+	PausedBy string `json:"paused_by,omitempty"`
+
+	Prompt *Prompt `json:"prompt,omitempty"`
+	Loads  []Load  `json:"loads,omitempty"` // those of the whole team
 
 	Desires    []Desire    `json:"desires,omitempty"`
 	Objectives []Objective `json:"objectives,omitempty"`
@@ -100,6 +105,23 @@ type Desire struct {
 	Due        Number `json:"due"`
 	Finish     Number `json:"finish"`
 	Misfit     string `json:"misfit"`
+	Paused     bool   `json:"paused,omitempty"`
+}
+
+// Prompt is a question that a robot waits to have answered.
+type Prompt struct {
+	ID       string   `json:"id"`
+	Place    string   `json:"place"`
+	Text     string   `json:"text"`
+	Choices  []string `json:"choices"`
+	TimeLeft Number   `json:"time_left"`
+}
+
+// Load is a load that is on the books.
+type Load struct {
+	ID       string `json:"id"`
+	Text     string `json:"text"`
+	Stranded string `json:"stranded,omitempty"` // why its mission ended with it aboard
 }
 
 // Objective is a node of the intention tree. It is listed after its parent.
@@ -208,8 +230,15 @@ func (s *State) mind(r *robotState) Mind {
 	for _, d := range a.Desires {
 		mind.Desires = append(mind.Desires, Desire{
 			d.ID, d.Name, d.Lead, Number(d.Importance), after(a.Header.Stamp, d.TimeLeft),
-			after(a.Header.Stamp, d.ExpectedFinish), d.Misfit,
+			after(a.Header.Stamp, d.ExpectedFinish), d.Misfit, d.Paused,
 		})
+	}
+	mind.PausedBy = a.PausedBy
+	if p := &r.prompt; p.ID != "" {
+		mind.Prompt = &Prompt{p.ID, p.Place, p.Text, p.Choices, Number(p.TimeLeft)}
+	}
+	for _, load := range r.loads.Loads {
+		mind.Loads = append(mind.Loads, Load{load.ID, missionclient.LoadOf(load).String(), load.Stranded})
 	}
 	for _, o := range r.board.Objectives {
 		mind.Objectives = append(mind.Objectives, Objective{o.Name, o.Father, o.Parameters, o.Unreachable})

@@ -105,7 +105,8 @@ func (c *Collector) logTake(e Entry, move *msgs.Move) {
 	e.Kind, e.Mission, e.Title = Mission, move.Mission, subject(move.Mission, move.Lead, round)+" is taken on"
 
 	a := &c.state.robots[e.Robot].agenda
-	if busy := a.Activity == msgs.ActivityStay || a.Activity == msgs.ActivityCall; busy && round == 0 {
+	busy := slices.Contains([]string{msgs.ActivityStay, msgs.ActivityCall, msgs.ActivityAsk}, a.Activity)
+	if busy && round == 0 {
 		e.Reason = "the robot is then at work on " + a.Step + " for " + a.Mission +
 			", and a service or a call is not interrupted"
 	}

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"slices"
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
@@ -44,6 +45,36 @@ type Scene struct {
 	Walls  [][2]Point `json:"walls,omitempty" cbor:"walls,omitempty"`
 	Marks
 	Robots []Robot `json:"robots,omitempty" cbor:"robots,omitempty"`
+	Jobs   []Job   `json:"jobs,omitempty" cbor:"-"` // a replay takes no orders
+}
+
+// Job is something that can be ordered.
+type Job struct {
+	Name       string      `json:"name"`
+	About      string      `json:"about"`
+	Parameters []Parameter `json:"parameters,omitempty"`
+}
+
+// Parameter is a field of an order.
+type Parameter struct {
+	Name     string   `json:"name"`
+	Options  []string `json:"options,omitempty"` // none if any text may be typed
+	Required bool     `json:"required,omitempty"`
+}
+
+func jobsOf(s *site.Site) (jobs []Job) {
+	options := map[string][]string{
+		site.PlaceType: s.PlaceNames(), site.SkillType: s.SkillNames(), site.FlagType: {"true", "false"},
+	}
+	for _, class := range s.AllJobs() {
+		j := Job{Name: class.Name, About: class.About}
+		for _, p := range class.Parameters {
+			j.Parameters = append(j.Parameters,
+				Parameter{p.Name, slices.Concat(p.Options, options[p.Type]), p.Default == nil && !p.Optional})
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
 }
 
 // Marks are the parts of a site that users name.
@@ -98,6 +129,7 @@ type Robot struct {
 func NewScene(title string, s *site.Site, robots []scenario.Robot) *Scene {
 	scene := &Scene{
 		Title: title, Bounds: [2]Point{PointOf(s.Bounds.Min), PointOf(s.Bounds.Max)}, Marks: MarksOf(s),
+		Jobs: jobsOf(s),
 	}
 	if s.Map != nil {
 		scene.Layers = append(scene.Layers, layer(s.Map, color.Palette{

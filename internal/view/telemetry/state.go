@@ -49,6 +49,8 @@ type robotState struct {
 	agenda    msgs.Agenda
 	board     msgs.Blackboard
 	timetable msgs.Timetable
+	prompt    msgs.Prompt
+	loads     msgs.Loads
 }
 
 // NewState returns an empty state. Times count from origin, on the bus's clock.
@@ -113,6 +115,10 @@ func (s *State) See(m local.Message) {
 		r.board = body
 	case msgs.Timetable:
 		r.timetable = body
+	case msgs.Prompt:
+		r.prompt = body
+	case msgs.Loads:
+		r.loads = body
 	}
 }
 
@@ -137,7 +143,7 @@ func StateSources(sonars int) []Source {
 		source(msgs.StatusTopic), source(msgs.PreferenceTopic), source(msgs.PlanTopic), source(sim.PoseTopic),
 		source(sim.WorldTopic), source(msgs.ScanTopic), source(msgs.SkillsStatusTopic), source(msgs.BatteryTopic),
 		source(msgs.AgendaTopic), source(msgs.BlackboardTopic), source(msgs.TimetableTopic),
-		source(msgs.MapChangesTopic),
+		source(msgs.MapChangesTopic), source(msgs.PromptTopic), source(msgs.LoadsTopic),
 	}
 	for i := range sonars {
 		sources = append(sources, source(msgs.SonarTopic(i)))
