@@ -1,97 +1,30 @@
 # An eight-hour shift on the ward. "milou plan" gives its timetable at once, and
-# "milou sim" drives it in about a minute.
+# "milou sim" drives it in about a minute. The site defines the jobs.
 site: ward.yaml
+starts: 2027-03-26 08:00
+limit: 8h
 
 robots:
-  - {name: porter, model: turtlebot4, start: [0.8, 5.5, 0]}
+  - {name: porter, model: turtlebot4, start: [0.8, 5.5, 0], capacity: 2}
 
 missions:
-  # The bays are looked in on every hour.
-  - name: bay round
-    every: 1h
-    times: 8
-    task:
-      all:
-        - {goto: bay-1, service: 1m}
-        - {goto: bay-2, service: 1m}
-        - {goto: bay-3, service: 1m}
-
-  # Once the drugs are aboard, they are delivered whatever else comes up.
-  - name: morning drugs
-    importance: 5
-    task:
-      sequence:
-        - goto: pharmacy
-        - {do: hatch, loads: true}
-        - {goto: bay-2, window: [20m, 30m]}
-        - {do: hatch, retries: 1, unloads: true}
-
-  - name: linen
-    importance: 1
-    deadline: 45m
-    task:
-      sequence: [{goto: store, service: 2m}, {goto: bay-3, service: 2m}]
-
-  # It needs the clean linen first. The short dose will serve if time is short.
-  - name: clean bay-3
-    importance: 2
-    needs: linen
-    deadline: 90m
-    task:
-      sequence:
-        - goto: bay-3
-        - any: [{do: disinfect}, {do: freshen, quality: 0.5}]
+  - {name: bay round, job: round, calendar: "0 8-15 * * mon-fri", times: 8}
+  - {name: drugs, importance: 5, job: deliver, with: {from: pharmacy, to: bay-2, item: the drugs}, due: "08:45"}
+  - {name: linen, importance: 1, job: deliver, with: {from: store, to: bay-3, size: 2}, due: "08:45"}
+  - {name: clean bay-3, importance: 2, job: clean, with: {bay: bay-3}, needs: linen, due: "09:30"}
 
   # An urgent sample, and two lesser requests that come with it. Not all can be served.
-  - name: blood sample
-    importance: 9
-    release: 2h
-    deadline: 6m
-    task:
-      sequence: [{goto: bay-3}, {do: hatch, loads: true}, {goto: lab}, {do: hatch, unloads: true}]
-  - name: newspaper
-    release: 2h
-    deadline: 5m
-    task:
-      sequence: [{goto: store, service: 1m}, {goto: bay-1, service: 30s}]
-  - name: clean bay-1
-    importance: 2
-    release: 2h
-    deadline: 15m
-    task:
-      sequence:
-        - goto: bay-1
-        - any: [{do: disinfect}, {do: freshen, quality: 0.5}]
+  - {name: blood, importance: 9, job: sample, with: {from: bay-3}, release: "10:00", deadline: 6m}
+  - {name: newspaper, job: deliver, with: {from: store, to: bay-1}, release: "10:00", deadline: 4m}
+  - {name: clean bay-1, importance: 2, job: clean, with: {bay: bay-1}, release: "10:00", deadline: 15m}
 
-  # If the bays cannot be served in time, the desk is told.
-  - name: lunch
-    importance: 3
-    release: 3h30m
-    window: [30m, 60m]
-    task:
-      sequence:
-        - {goto: kitchen, service: 3m}
-        - all: [{goto: bay-1, service: 3m}, {goto: bay-2, service: 3m}, {goto: bay-3, service: 3m}]
-      emergency:
-        sequence: [{goto: desk}, {do: chime}]
-
-  # Staff make this more pressing after they have sent it.
-  - name: swabs
-    release: 6h
-    changes:
-      - {at: 6h1m, importance: 6, deadline: 5m}
-    task:
-      sequence: [{goto: bay-2}, {do: hatch, loads: true}, {goto: lab}, {do: hatch, unloads: true}]
+  - {name: lunch, importance: 3, job: deliver, with: {from: kitchen, to: bay-1}, window: ["12:00", "12:30"]}
+  - {name: swabs, job: sample, with: {from: bay-2}, release: "14:00"}
 
 # The robot is told none of this.
 world:
   battery: {charge: 60%}
-  skills:
-    hatch: {takes: [30s, 60s], fails: [2]}
-  events:
-    - {at: 0s, close: pharmacy-door}
-    - {at: 4m, open: pharmacy-door}
+  prompts:
+    bay-2: {ignores: [1]}
   obstacles:
     - {circle: [7, 5, 0.35], appears: 10m, vanishes: 50m}
-
-limit: 8h

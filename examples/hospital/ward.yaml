@@ -9,6 +9,7 @@
 #     0 +--------+--------+--------+--------+
 #       0        6        12       18       24
 
+timezone: Europe/Paris
 bounds: [0, 0, 24, 12]
 walls:
   - [0, 0, 24, 0]
@@ -46,19 +47,31 @@ places:
   lab: {at: [15, 2]}
 
 doors:
-  pharmacy-door: {from: [2.4, 7], to: [3.6, 7]}
+  pharmacy-door: {from: [2.4, 7], to: [3.6, 7], hours: mon-fri 08:15-18:00}
   lab-door: {from: [14.4, 4], to: [15.6, 4]}
 
 zones:
   isolation: {polygon: [[18, 0], [24, 0], [24, 4], [18, 4]]}
   spill: {polygon: [[17, 4], [20, 4], [20, 5.6], [17, 5.6]]}
 
+# "deliver" is built in. A load that nobody takes goes to the desk.
+return_to: desk
+jobs:
+  round:
+    task: {all: [{goto: bay-1, service: 1m}, {goto: bay-2, service: 1m}, {goto: bay-3, service: 1m}]}
+  sample:
+    parameters: {from: place}
+    task: {job: deliver, with: {from: $from, to: lab, item: the sample, max_aboard: 5m}}
+  clean:
+    parameters: {bay: place}
+    methods:
+      - {name: full dose, task: {sequence: [{goto: $bay}, {do: disinfect}]}}
+      - {name: short dose, quality: 0.5, task: {sequence: [{goto: $bay}, {do: freshen}]}}
+
 # A simulated run only pretends to call these.
 skills:
   dock: {action: dock, type: irobot_create_msgs/action/Dock, takes: 20s, retries: 2}
   undock: {action: undock, type: irobot_create_msgs/action/Undock, takes: 10s}
-  hatch: {service: hatch/open, type: std_srvs/srv/SetBool, with: {data: true}, takes: 45s}
-  chime: {service: chime, type: std_srvs/srv/Trigger, takes: 3s, repeatable: true}
   disinfect: {service: lamp/full_dose, type: std_srvs/srv/Trigger, takes: 12m}
   freshen: {service: lamp/short_dose, type: std_srvs/srv/Trigger, takes: 3m}
 

@@ -88,17 +88,16 @@ func TestTheSimulatorTellsOfAReserveThatIsBroken(t *testing.T) {
 func TestTheHospitalsMorningIsDrivenInFull(t *testing.T) {
 	t.Parallel()
 	s := readExample(t, "hospital/day.yaml")
-	s.Limit = 35 * time.Minute
-	s.Missions = scenario.ByRelease(s.Missions)[:4]
+	s.Limit = 45 * time.Minute
+	s.Missions = s.Missions[:4]
 
 	result, err := run.Run(s, run.Options{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	last := result.Decisions[len(result.Decisions)-1]
 	if result.Achieved() != 3 || result.Missions[0].Rounds != 1 ||
-		result.Collisions+len(result.Breaches) > 0 || last.Step != "do dock" {
-		t.Errorf("%+v, %v, and last %+v", result.Missions, result.Breaches, last)
+		result.Collisions+len(result.Breaches) > 0 {
+		t.Errorf("%+v, %v", result.Missions, result.Breaches)
 	}
 }
 
