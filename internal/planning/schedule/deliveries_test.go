@@ -244,10 +244,10 @@ func TestADeliveryFitsWheneverBruteForceFindsItAPlace(t *testing.T) {
 	}
 }
 
-func carry(from, to int, size float64) *schedule.Plan {
+func carry(from, to int) *schedule.Plan {
 	pickUp, delivery := at(from, 0, 1), at(to, 0, 1)
-	pickUp.Visit.Load, pickUp.Visit.Peak = size, size
-	delivery.Visit.Load, delivery.Visit.Unloads = -size, true
+	pickUp.Visit.Load, pickUp.Visit.Peak = 1, 1
+	delivery.Visit.Load, delivery.Visit.Unloads = -1, true
 	return &schedule.Plan{Kind: schedule.Sequence, Parts: []*schedule.Plan{pickUp, delivery}}
 }
 
@@ -256,8 +256,8 @@ func TestLoadsArePooledAsFarAsTheCapacityAllows(t *testing.T) {
 		w := street()
 		w.Capacity = capacity
 		tour := schedule.New(w)
-		tour.Admit(job(w, "a", 1, schedule.Never, carry(55, 80, 1)))
-		tour.Admit(job(w, "b", 1, schedule.Never, carry(60, 90, 1)))
+		tour.Admit(job(w, "a", 1, schedule.Never, carry(55, 80)))
+		tour.Admit(job(w, "b", 1, schedule.Never, carry(60, 90)))
 		expectOrder(t, tour, want...)
 	}
 }
@@ -265,19 +265,19 @@ func TestLoadsArePooledAsFarAsTheCapacityAllows(t *testing.T) {
 func TestAFullRobotDeliversFirstAndStillMakesWayForAnImportantLoad(t *testing.T) {
 	w := street()
 	w.Capacity, w.Aboard = 1, 1
-	aboard := job(w, "aboard", 1, schedule.Never, carry(0, 60, 1).Parts[1])
+	aboard := job(w, "aboard", 1, schedule.Never, carry(0, 60).Parts[1])
 	aboard.Aboard, aboard.Required = 1, true
 
 	tour := schedule.New(w)
 	tour.Insist(aboard)
-	tour.Admit(job(w, "small", 1, 40, carry(70, 80, 1)))
-	tour.Admit(job(w, "great", 5, 45, carry(45, 30, 1)))
+	tour.Admit(job(w, "small", 1, 40, carry(70, 80)))
+	tour.Admit(job(w, "great", 5, 45, carry(45, 30)))
 	expectOrder(t, tour, "aboard", "great", "great")
 }
 
 func TestAPickUpIsPutOffUntilItsDeliveryCanBeInTime(t *testing.T) {
 	w := street()
-	plan := carry(55, 65, 1)
+	plan := carry(55, 65)
 	plan.Parts[0].Visit.MaxAboard = 30
 	plan.Parts[1].Visit.Shut = []schedule.Span{{From: 0, To: 200}}
 
@@ -290,7 +290,7 @@ func TestAPickUpIsPutOffUntilItsDeliveryCanBeInTime(t *testing.T) {
 
 func TestOnlyAnOverdueJobMayKeepItsLoadAboardTooLong(t *testing.T) {
 	w := street()
-	plan := carry(55, 95, 1)
+	plan := carry(55, 95)
 	plan.Parts[0].Visit.MaxAboard = 30
 	blood := job(w, "blood", 1, schedule.Never, plan)
 	blood.Required = true

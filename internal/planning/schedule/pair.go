@@ -102,7 +102,10 @@ func (t *Tour) bestPairing(pickUp, delivery *Visit, barred []pairing) (_ pairing
 	closes := pickUp.lastStart()
 	w.Work += 4 + (high-low)/4
 
-	for p := low; p <= high && !(s.found && (m.firstFit || w.Work > m.workLimit)); p++ {
+	for p := low; p <= high; p++ {
+		if s.found && (m.firstFit || w.Work > m.workLimit) {
+			break
+		}
 		if !t.mayPrecede(pickUp, p) {
 			continue
 		}
