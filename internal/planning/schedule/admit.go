@@ -69,6 +69,11 @@ func (t *Tour) Admit(j *Job) bool {
 			best, score = tight, s
 		}
 	}
+	if swapped := t.exchanged(j); swapped != nil {
+		if s := swapped.Appraise().Score; s > score {
+			best, score = swapped, s
+		}
+	}
 	if cleared := t.Clone(); cleared.displace(j) && cleared.Appraise().Score > score {
 		best = cleared
 	}

@@ -24,10 +24,16 @@ func chance(slack, variance float64) float64 {
 // Appraisal is how good a tour is.
 type Appraisal struct {
 	Value float64 // the expected worth, given quality, cost and the chance of being late
-	Delay float64 // s, the mean time to finish a job, weighted by worth and with the legs' penalties
 
-	// Score is Value less the cost of Delay. No gain in Delay makes up for a lost job.
+	// Delay is the mean time to finish a job, in seconds, weighted by worth and with the legs' penalties. For
+	// thrifty jobs, the driving to and from their stops is added in place of their times.
+	Delay float64
+
+	// Score is Value less the cost of Delay, and less a discount for the jobs that have Ease. No gain in Delay
+	// makes up for a lost job.
 	Score float64
+
+	discount float64 // the part of Value that other robots could earn instead
 }
 
 const (
@@ -51,12 +57,17 @@ func (t *Tour) Appraise() (a Appraisal) {
 	}
 
 	mark := w.mark()
+	driving := 0.0
 	for i := range t.stops {
 		s := &t.stops[i]
 		j := s.job
+		if j.Thrifty || i > 0 && t.stops[i-1].job.Thrifty {
+			driving += s.Leg.moving() + s.Leg.Penalty
+		}
 		if j.mark != mark {
 			j.mark, j.quality, j.chance, j.finish = mark, 1, 1, 0
 		} else {
+			a.discount -= w.discount(j) * j.quality * j.chance
 			a.Value -= j.Worth * j.quality * j.chance
 		}
 
@@ -64,16 +75,18 @@ func (t *Tour) Appraise() (a Appraisal) {
 		a.Delay += j.weight() * (finish - j.finish)
 		j.quality, j.chance, j.finish = min(j.quality, s.Quality), min(j.chance, s.chance()), finish
 		a.Value += j.Worth*j.quality*j.chance - s.Cost
+		a.discount += w.discount(j) * j.quality * j.chance
 	}
 
 	if w.weight > 0 {
 		a.Delay /= w.weight
 	}
+	a.Delay += driving
 	felt := a.Delay
 	if w.Held != nil && (len(t.stops) == 0 || !w.Holds(t.stops[0].Visit)) {
 		felt += w.SwitchPenalty
 	}
-	a.Score = a.Value - w.delayCost(felt)
+	a.Score = a.Value - a.discount - w.delayCost(felt)
 	return a
 }
 
@@ -125,17 +138,32 @@ func (t *Tour) Leeway(position int) float64 {
 // before it. Without it, one robot is left with a long tail of jobs, and a team drives a tenth further.
 const crowding = 0.6
 
+// Fit says whether a tour can take a job.
+type Fit uint8
+
+// The kinds of fit.
+const (
+	Fits    Fit = iota // the tour can take the job, perhaps in place of others
+	Crowded            // the job would fit but for other jobs
+	Late               // the job would not be on time even alone
+)
+
 // Quote is the marginal value and delay of a job in a tour, from which a robot bids.
 type Quote struct {
 	Value float64 // the expected worth that the job adds
 	Delay float64 // s, the job's own time to finish plus its delay to other jobs, weighted by relative worth
+
+	// Relief is what the team gains if the job takes the place of one that is easier to pass on.
+	Relief float64
+
+	Fit Fit
 }
 
 // Score joins Value and Delay in one figure, for comparing the tours that a job of some worth could go
 // to.
 func (q Quote) Score(worth float64) float64 {
 	delay := max(0, q.Delay)
-	return q.Value - maxDelayCost*worth*delay/(delay+halfDelay)
+	return q.Value + q.Relief - maxDelayCost*worth*delay/(delay+halfDelay)
 }
 
 // Quote says what a job would add to the tour, or what it adds if it is in the tour already. A job that
@@ -153,14 +181,24 @@ func (t *Tour) Quote(j *Job) (_ Quote, possible bool) {
 			return Quote{}, false
 		}
 		finish, _ := alone.Finish(j)
-		return Quote{Delay: finish - w.Now}, true
+		q := Quote{Delay: finish - w.Now, Fit: Late}
+		if w.Alone(j) != nil {
+			q.Fit = Crowded
+		}
+		return q, true
 	}
 
 	after, before := with.Appraise(), without.Appraise()
-	delay := (after.Delay - before.Delay) * cmp.Or(w.weight, 1) / j.Worth
-	busy, jobs := with.work()
-	busyWithout, _ := without.work()
-	return Quote{after.Value - before.Value, delay + crowding*jobs*(busy-busyWithout)}, true
+	q := Quote{
+		Value: after.Value - before.Value, Delay: after.Delay - before.Delay,
+		Relief: max(0, before.discount-after.discount),
+	}
+	if !j.Thrifty {
+		busy, jobs := with.work()
+		busyWithout, _ := without.work()
+		q.Delay = q.Delay*cmp.Or(w.weight, 1)/j.Worth + crowding*jobs*(busy-busyWithout)
+	}
+	return q, true
 }
 
 // work returns the tour's seconds of driving and service, and how many jobs it has that are not provisional.

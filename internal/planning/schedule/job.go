@@ -129,6 +129,14 @@ type Job struct {
 	// its last stop.
 	Aboard float64
 
+	// Ease is how readily another robot could take the job if it is left out, from 0 to 1. Of jobs of equal
+	// worth, a tour leaves out the one with the most ease.
+	Ease float64
+
+	// Thrifty makes the driving to the job's stops count as delay, in place of the time at which it is done.
+	// It is for a job that gains nothing by being early: less driving leaves room for more jobs.
+	Thrifty bool
+
 	// Owner is any value of the caller's. The scheduler does not read it.
 	Owner any
 
@@ -150,7 +158,7 @@ type Job struct {
 
 // weight returns how much the time at which the job is done counts in a delay.
 func (j *Job) weight() float64 {
-	if j.Provisional {
+	if j.Provisional || j.Thrifty {
 		return 0
 	}
 	return j.Worth

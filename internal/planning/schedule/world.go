@@ -40,7 +40,7 @@ type World struct {
 	// Work counts the steps of computation so far.
 	Work int
 
-	weight, minWorth float64 // the sum of all jobs' weights, and the lowest worth
+	weight, minWorth float64 // the summed worth of the jobs that are not provisional, and the lowest worth
 	marks            uint64  // the latest mark
 
 	legCache []cachedLeg
@@ -69,7 +69,9 @@ func (w *World) Weigh(jobs []*Job) {
 
 // Count tells the world the worth of one more job.
 func (w *World) Count(j *Job) {
-	w.weight += j.weight()
+	if !j.Provisional {
+		w.weight += j.Worth
+	}
 	if w.minWorth == 0 || j.Worth < w.minWorth {
 		w.minWorth = j.Worth
 	}
