@@ -4,24 +4,17 @@ import (
 	"math"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/planning/market"
 	"github.com/milou-robot/milou/internal/planning/schedule"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 )
 
-const (
-	// hopelessBid is the bid for a mission that the robot has no way to do. If no robot has one, some robot
-	// takes the mission all the same, and says why it fails.
-	hopelessBid = -1e9
+// maxSpare is how many missions are put forward at once for passing on.
+const maxSpare = 192
 
-	// passingGain is how many seconds sooner another robot must do a mission for it to be passed on.
-	passingGain = 10
-
-	// maxSpare is how many missions are put forward at once for passing on.
-	maxSpare = 192
-)
-
-// Bidder values missions by what they add to this robot's timetable.
+// Bidder values missions by what they add to this robot's timetable, by the rules of package market.
 type Bidder struct{ *shared }
 
 // Quote answers, once the navigator has estimated the ways, with a bid for each order. The bid is minus
@@ -34,30 +27,68 @@ func (b Bidder) Quote(orders []team.Order, answer func(scores []float64)) {
 
 	valid := slices.DeleteFunc(slices.Clone(drafts), func(m *missions.Mission) bool { return m == nil })
 	b.Agenda.Estimates.Then(valid, func() {
+		b.mark()
 		b.Agenda.Refresh()
 		scores := make([]float64, len(drafts))
 		for i, m := range drafts {
 			scores[i] = math.Inf(-1)
 			if m != nil && !m.State.Over(0) && b.fit() {
-				scores[i] = b.bid(m, 0)
+				scores[i] = b.bid(m)
 			}
 		}
 		answer(scores)
 	})
 }
 
-// bid returns what a mission adds to the timetable, as if it would be done so many seconds sooner.
-func (b Bidder) bid(m *missions.Mission, sooner float64) float64 {
+// standing returns what the market's rules need to know of a mission, which may be a draft.
+func (b Bidder) standing(m *missions.Mission) market.Standing {
+	if b.member == nil {
+		return market.Standing{}
+	}
+	awards, shared := b.member.Awards(m.Goal.ID)
+	closes := func(n msgs.TaskNode) bool { return n.Closes > 0 || n.ClosesAt != "" }
+	return market.Standing{Awards: awards, Appointment: shared && slices.ContainsFunc(m.Goal.Task, closes)}
+}
+
+// mark brings the jobs of this robot's missions up to date with their standing. A change of aim calls for a
+// review.
+func (b Bidder) mark() {
+	for _, m := range b.Missions.All() {
+		standing := b.standing(m)
+		movable := standing.Appointment && b.transferable(m)
+		if !m.Admitted || m.Ended() || standing.Marked(&m.Job, movable) {
+			continue
+		}
+
+		b.Agenda.Invalidate()
+		if m.Job.Thrifty != standing.Appointment {
+			b.Events.Remind("the team shares out missions with windows")
+		}
+		standing.Mark(&m.Job, movable)
+	}
+}
+
+// bid returns this robot's bid for a draft.
+func (b Bidder) bid(m *missions.Mission) float64 {
+	standing := b.standing(m)
+	standing.Mark(&m.Job, false)
+	quote, possible := b.quote(m)
+	if !possible {
+		return market.Hopeless
+	}
+	return standing.Bid(quote, m.Job.Worth, b.Robot)
+}
+
+// quote returns what a mission adds to the timetable, if the robot has any way to do it.
+func (b Bidder) quote(m *missions.Mission) (_ schedule.Quote, possible bool) {
 	quote, possible := b.Agenda.Quote(m)
 	feasible := func(s missions.Step) bool {
 		return !s.IsGoto() || b.Beliefs.Travel.RuledOut(s.Task().Place) == ""
 	}
-	if !possible || !slices.ContainsFunc(m.Steps(m.Next()), feasible) {
-		return hopelessBid
+	if !m.Job.Thrifty { // the scheduler counts from when the robot is free
+		quote.Delay += b.Agenda.View().FreeAt() - b.Beliefs.Now().Seconds()
 	}
-	// a quote counts from when it is free
-	quote.Delay += b.Agenda.View().FreeAt() - b.Beliefs.Now().Seconds() - sooner
-	return quote.Score(m.Job.Worth)
+	return quote, possible && slices.ContainsFunc(m.Steps(m.Next()), feasible)
 }
 
 // transferable reports whether another robot could take a mission over, with nothing done twice.
@@ -72,19 +103,20 @@ func (b Bidder) transferable(m *missions.Mission) bool {
 // Spare returns the ids of missions that another robot might do better: first those with no place, and then
 // those that start last.
 func (b Bidder) Spare() (ids []string) {
-	add := func(job *schedule.Job) {
-		if m := missions.Of(job); len(ids) < maxSpare && b.transferable(m) && !slices.Contains(ids, m.ID) {
-			ids = append(ids, m.ID)
-		}
+	b.mark()
+	now := b.Beliefs.Now().Seconds()
+	if !b.fit() { // even the next step is better done by another robot
+		now = math.Inf(-1)
 	}
 
 	timetable := b.Agenda.View()
-	for _, job := range timetable.Contenders() {
-		add(job)
-	}
-	for _, stop := range slices.Backward(timetable.Stops()) {
-		if stop.Start > b.Beliefs.Now().Seconds()+passingGain/2 || !b.fit() {
-			add(stop.Job())
+	for job, placed := range market.Spare(timetable.Contenders(), timetable.Stops(), now) {
+		if len(ids) == maxSpare {
+			break
+		}
+		m := missions.Of(job)
+		if b.transferable(m) && !slices.Contains(ids, m.ID) && b.standing(m).MayPass(placed) {
+			ids = append(ids, m.ID)
 		}
 	}
 	return ids
@@ -98,8 +130,12 @@ func (b Bidder) ReservePrice(id string) (score float64, spare bool) {
 		return 0, false
 	}
 	if !b.fit() {
-		return hopelessBid, true
+		return market.Hopeless, true
 	}
 	b.Agenda.Refresh()
-	return b.bid(m, passingGain), true
+	quote, possible := b.quote(m)
+	if !possible {
+		return market.Hopeless, true
+	}
+	return b.standing(m).Reserve(quote, m.Job.Worth), true
 }

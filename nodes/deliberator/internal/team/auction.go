@@ -1,49 +1,38 @@
 package team
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/milou-robot/milou/internal/planning/market"
 	"github.com/milou-robot/milou/msgs"
 )
 
 const (
-	// maxLots is how many missions one auction has on offer.
-	maxLots = 8
-
 	// A call for bids is repeated every callPeriod, and closes after bidTimeout. If the host chooses to wait
 	// for late bids, it closes after extendedBidTimeout.
 	callPeriod         = 300 * time.Millisecond
 	bidTimeout         = 2 * time.Second
 	extendedBidTimeout = 5 * time.Second
-
-	// A robot looks for missions to pass on at every heartbeat. It offers a mission again after reofferPause,
-	// which doubles each time, and not at all once the mission has changed hands maxTransfers times.
-	reofferPause = 5 * time.Second
-	maxTransfers = 6
 )
 
-// auction is a call for bids, as in the contract net. Each lot goes to the robot whose timetable it adds most
-// to. A robot wins one lot at a time, since its other bids are then out of date.
+// auction is a call for bids, as in the contract net. Package market says who wins each lot.
 type auction struct {
 	number           uint64
-	lots             []lot         // empty while no auction is open
-	openedAt, callAt time.Duration // callAt is when the call for bids is next sent
-	awaited          []string      // the robots that have yet to bid
-	waits            bool          // the host has chosen to wait for late bids
-	spareAt          time.Duration // when the host is next asked for missions to pass on
+	lots             []market.Lot[offered] // empty while no auction is open
+	openedAt, callAt time.Duration         // callAt is when the call for bids is next sent
+	awaited          []string              // the robots that have yet to bid
+	waits            bool                  // the host has chosen to wait for late bids
+	spareAt          time.Duration         // when the host is next asked for missions to pass on
 }
 
-// lot is a mission on offer, with the best bid so far.
-type lot struct {
+// offered is a mission on offer.
+type offered struct {
 	*entry
-	epoch  uint32 // the mission's epoch when the auction opened
-	bidder string
-	score  float64
+	epoch uint32 // the mission's epoch when the auction opened
 }
 
 // bid is this robot's answer to the latest call of one auctioneer.
@@ -81,7 +70,7 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 			if e.order.Goal.Robot == "" && t.orphaned(e) && t.awaits(e) == nil && !e.Amendment.Cancel &&
 				now >= e.offerAt && !e.laden() {
 				lots = append(lots, e)
-				if len(lots) == maxLots {
+				if len(lots) == market.MaxLots {
 					return lots
 				}
 			}
@@ -97,12 +86,23 @@ func (t *Member) lots(now time.Duration) (lots []*entry) {
 	}
 	for _, id := range t.host.Spare() {
 		e := t.byID[id]
-		if e != nil && e.Owner == t.Name && e.Epoch <= maxTransfers && now >= e.offerAt && len(lots) < maxLots {
-			e.offerAt, e.offers = now+reofferPause<<min(e.offers, 5), e.offers+1
+		if e != nil && e.Owner == t.Name && now >= e.offerAt && len(lots) < market.MaxLots {
+			e.offerAt, e.offers = now+market.Pause(e.offers), e.offers+1
 			lots = append(lots, e)
 		}
 	}
 	return lots
+}
+
+// Awards returns how often a mission has been given to a robot, and whether there is another robot that it
+// could go to.
+func (t *Member) Awards(id string) (count uint32, shared bool) {
+	e := t.byID[id]
+	if e == nil {
+		return 0, false
+	}
+	alive := func(m *mate) bool { return !m.dead }
+	return e.Epoch, e.order.Goal.Robot == "" && slices.ContainsFunc(t.mates, alive)
 }
 
 // orphaned reports whether a mission is pending, and no living robot has it.
@@ -114,7 +114,7 @@ func (t *Member) open(entries []*entry, now time.Duration) {
 	a := &t.auction
 	*a = auction{number: a.number + 1, openedAt: now, callAt: now, spareAt: a.spareAt}
 	for _, e := range entries {
-		a.lots = append(a.lots, lot{entry: e, epoch: e.Epoch, score: math.Inf(-1)})
+		a.lots = append(a.lots, market.NewLot(offered{e, e.Epoch}))
 	}
 	for _, m := range t.present() {
 		a.awaited, t.urgent = append(a.awaited, m.name), true
@@ -136,8 +136,8 @@ func (t *Member) call(g *msgs.Gossip, now time.Duration) {
 
 	g.Auction, g.Awaited, a.callAt = a.number, slices.Clone(a.awaited), now+callPeriod
 	for _, l := range a.lots {
-		g.Lots = append(g.Lots, l.ID)
-		t.announce(l.entry)
+		g.Lots = append(g.Lots, l.Mission.ID)
+		t.announce(l.Mission.entry)
 	}
 }
 
@@ -158,7 +158,7 @@ func (t *Member) quote(entries []*entry, answer func([]float64)) {
 
 // hearCall answers a call for bids. A repeated call gets the same bid again.
 func (t *Member) hearCall(g *msgs.Gossip) {
-	if len(g.Lots) == 0 || len(g.Lots) > maxLots || !slices.Contains(g.Awaited, t.Name) {
+	if len(g.Lots) == 0 || len(g.Lots) > market.MaxLots || !slices.Contains(g.Awaited, t.Name) {
 		return
 	}
 	send := func(b *bid) {
@@ -203,40 +203,40 @@ func (t *Member) takeBid(bidder string, b msgs.Bid) {
 
 	a.awaited = slices.Delete(a.awaited, at, at+1)
 	for i, score := range b.Scores {
-		if l := &a.lots[i]; score > l.score || score == l.score && bidder < l.bidder {
-			l.bidder, l.score = bidder, score
-		}
+		a.lots[i].TakeBid(bidder, score)
 	}
 }
 
-// award closes the auction. The lots that add most go first.
+// award closes the auction.
 func (t *Member) award() {
-	lots, winners := t.auction.lots, []string(nil)
+	lots := t.auction.lots
 	t.auction.lots = nil
-	slices.SortStableFunc(lots, func(a, b lot) int { return cmp.Compare(b.score, a.score) })
+	market.Award(lots, t.sell)
+	t.processDirty()
+}
 
-	for _, l := range lots {
-		own := l.Owner == t.Name
-		switch {
-		case l.over() || l.Epoch != l.epoch || !own && !t.orphaned(l.entry) || slices.Contains(winners, l.bidder):
-			continue
-		case l.laden(): // no other robot may collect the load again
-			continue
-		case l.bidder == "":
-			l.offerAt = max(l.offerAt, t.host.Now()+reofferPause)
-			continue
-		case own:
-			if score, spare := t.host.ReservePrice(l.ID); !spare || score >= l.score {
-				continue
-			}
-		}
-
-		t.host.Log().Info("awarded", zap.String("mission", l.Name), zap.String("robot", l.bidder))
-		winners = append(winners, l.bidder)
-		t.update(l.entry, func() { l.assign(l.bidder) })
-		if own {
-			t.release(l.entry)
+// sell gives a lot to its best bidder, unless the mission has moved on or is better kept.
+func (t *Member) sell(l market.Lot[offered]) (sold bool) {
+	e := l.Mission.entry
+	own := e.Owner == t.Name
+	switch {
+	case e.over() || e.Epoch != l.Mission.epoch || !own && !t.orphaned(e):
+		return false
+	case e.laden(): // no other robot may collect the load again
+		return false
+	case l.Bidder == "":
+		e.offerAt = max(e.offerAt, t.host.Now()+market.ReofferPause)
+		return false
+	case own:
+		if score, spare := t.host.ReservePrice(e.ID); !spare || score >= l.Score {
+			return false
 		}
 	}
-	t.processDirty()
+
+	t.host.Log().Info("awarded", zap.String("mission", e.Name), zap.String("robot", l.Bidder))
+	t.update(e, func() { e.assign(l.Bidder) })
+	if own {
+		t.release(e)
+	}
+	return true
 }
