@@ -4,6 +4,7 @@ LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 DATA ?= ../shared/data
 OPTW ?= $(DATA)/optw
+PDPTW ?= $(DATA)/pdptw
 
 .PHONY: build build-gazebo dist picture bench bench-ros2 bench-nav2 test-nav2 lint lint-page lint-tagged
 .PHONY: test test-navigator test-scheduler test-proofs test-browser test-tutorials test-dist test-ros2 test-gazebo
@@ -37,9 +38,10 @@ $(LINT):
 test-navigator:
 	go test -vet=off -tags maps -count 1 -v -run TheNavigator ./internal/lab/bench -args -data "$(abspath $(DATA))"
 
-# The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER
+# The scheduler's targets. The instances are not part of Milou: make test-scheduler OPTW=FOLDER PDPTW=FOLDER
 test-scheduler:
-	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/lab/bench -args -optw "$(abspath $(OPTW))"
+	go test -vet=off -tags maps -count 1 -run TheScheduler ./internal/lab/bench \
+		-args -optw "$(abspath $(OPTW))" -pdptw "$(abspath $(PDPTW))"
 	go test -vet=off -count 1 -run "Random|PapersStory" ./internal/run -args -seeds 50 -kills 200 -scenarios 300 -narrow-teams 60
 
 # The verifier against Spin, and every example against the architecture. It needs spin, tcc and a C compiler.

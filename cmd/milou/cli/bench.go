@@ -35,6 +35,7 @@ type benchCommand struct {
 	Missions missionsCommand `cmd:"" help:"Compare strategies under more missions than a robot can serve."`
 	Overload overloadCommand `cmd:"" help:"Compare the whole stack with the best order, found by brute force."`
 	OPTW     optwCommand     `cmd:"" name:"optw" help:"Run the scheduler on orienteering with time windows."`
+	PDPTW    pdptwCommand    `cmd:"" name:"pdptw" help:"Have a team share out pick-ups and deliveries."`
 
 	Meta       metaCommand       `cmd:"" set:"runs=400" help:"Compare strategies of meta-level control."`
 	Reconsider reconsiderCommand `cmd:"" set:"runs=60" help:"Compare when to think again."`
@@ -113,6 +114,35 @@ type optwCommand struct {
 func (c *optwCommand) Run() error {
 	bar := newProgress()
 	report, err := bench.Orienteer(c.Path, c.Seed, bar.counter("instances"))
+	bar.finish()
+	return c.print(report, err)
+}
+
+type pdptwCommand struct {
+	output
+	Path   string `arg:"" help:"One of Li and Lim's instances, or a folder of them."`
+	Robots *int   `placeholder:"N" help:"Size of the team. By default that of a .sol beside the file."`
+	Notice span   `default:"10m" placeholder:"TIME" help:"Time to pass requests on: ${default}."`
+	Seed   uint64 `default:"1" help:"Seed of the searches."`
+}
+
+func (c *pdptwCommand) Run() error {
+	const maxNotice = 24 * time.Hour
+	if time.Duration(c.Notice) > maxNotice {
+		return c.refuse(errors.New("milou: --notice must be at most 24h"))
+	}
+
+	benchmark := bench.Deliveries{Notice: time.Duration(c.Notice), Seed: c.Seed}
+	if c.Robots != nil {
+		if *c.Robots < 1 || *c.Robots > bench.MaxFleet {
+			return c.refuse(fmt.Errorf("milou: --robots must be from 1 to %d", bench.MaxFleet))
+		}
+		benchmark.Robots = *c.Robots
+	}
+
+	bar := newProgress()
+	benchmark.Progress = bar.counter("instances")
+	report, err := benchmark.Run(c.Path)
 	bar.finish()
 	return c.print(report, err)
 }
