@@ -61,7 +61,7 @@ func warnOfDefaultStart(top yamlfile.Value, s *scenario.Scenario) {
 	dated := func(m scenario.Mission) bool { return m.ReleaseAt+m.DueAt+m.Calendar != "" }
 	if model := s.Robot.Model; !top.Has("starts") && model != nil && model.Driver == nil &&
 		(slices.ContainsFunc(s.Missions, dated) || len(s.Site.AllHours()) > 0) {
-		top.Warnf(`a simulated run starts at midnight on a Monday; to change that, add "starts: 2027-03-26 07:00"`)
+		top.Warnf(`a simulated run starts at midnight on a Monday; to change that, add "starts: 08:00"`)
 	}
 }
 
