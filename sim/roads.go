@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // Planner finds routes on the map, as a navigator would.
 type Planner interface {
-	Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs.LegEstimate, [][]geom.Point)
+	NewRouter() *planner.Router
 	Round(p geom.Point, pitch float64) geom.Point
 }
 
@@ -35,8 +36,9 @@ type Roads struct {
 	places  []msgs.Place
 	doors   []site.Door
 
-	mutex sync.Mutex
-	cache map[trip]route
+	mutex  sync.Mutex
+	router *planner.Router
+	cache  map[trip]route
 }
 
 type trip struct {
@@ -59,8 +61,8 @@ type doorCrossing struct {
 }
 
 // NewRoads returns an empty cache.
-func NewRoads(planner Planner, s *site.Site) *Roads {
-	r := &Roads{planner: planner, doors: s.Doors, cache: map[trip]route{}}
+func NewRoads(p Planner, s *site.Site) *Roads {
+	r := &Roads{planner: p, router: p.NewRouter(), doors: s.Doors, cache: map[trip]route{}}
 	for i := 0; i < len(s.Places) && len(s.Places) <= fewPlaces; i++ {
 		r.places = append(r.places, task.Goal(s.Places[i]))
 	}
@@ -100,13 +102,12 @@ func (r *Roads) lookUp(start geom.Point, place msgs.Place, avoid []int, withPath
 			places = append(places, other)
 		}
 	}
-	estimates, paths := r.planner.Ways(start, places, avoid...)
-	for i, to := range places {
-		found := route{estimates[i], paths[i], r.crossings(paths[i])}
-		if !withPath && r.places == nil {
-			found.path = nil
+	for i, planned := range r.router.Routes(start, places, avoid) {
+		found := route{LegEstimate: r.router.Estimate(start, places[i], planned), crossings: crossings(planned)}
+		if withPath || r.places != nil {
+			found.path = planned.Positions()
 		}
-		r.cache[trip{start, to, key.avoid}] = found
+		r.cache[trip{start, places[i], key.avoid}] = found
 	}
 	return r.cache[key]
 }
@@ -121,13 +122,13 @@ func (r *Roads) doorsNamed(names []string) (doors []int) {
 	return doors
 }
 
-func (r *Roads) crossings(path []geom.Point) (crossings []doorCrossing) {
-	for i := 1; i < len(path); i++ {
-		for door := range r.doors {
-			if r.doors[door].Gap(geom.Segment{From: path[i-1], To: path[i]}) == 0 {
-				crossings = append(crossings, doorCrossing{door, float64(i) / float64(len(path)-1)})
-			}
-		}
+// crossings returns the doors on a route, which may be nil.
+func crossings(r *planner.Route) (all []doorCrossing) {
+	if r == nil {
+		return nil
 	}
-	return crossings
+	for _, c := range r.Doors {
+		all = append(all, doorCrossing{c.Door, float64(c.Index) / float64(len(r.Points)-1)})
+	}
+	return all
 }

@@ -19,15 +19,16 @@ import (
 type Atlas struct {
 	costmap *staticmap.Costmap
 	lattice *planner.Lattice
-	router  *planner.Router
 }
 
 // NewAtlas builds the atlas of a site for a model of robot.
 func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
 	c := staticmap.New(s, model)
-	lattice := planner.NewLattice(c)
-	return &Atlas{c, lattice, planner.NewRouter(lattice)}
+	return &Atlas{c, planner.NewLattice(c)}
 }
+
+// NewRouter returns a router on the atlas, for a caller that asks about the same starts again and again.
+func (a *Atlas) NewRouter() *planner.Router { return planner.NewRouter(a.lattice) }
 
 // Reaches reports whether the map has a way from a point to a place.
 func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
@@ -43,24 +44,12 @@ func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
 // every door open but those to avoid, and the points of each route.
 func (a *Atlas) Ways(from geom.Point, places []msgs.Place, avoid ...int) ([]msgs.LegEstimate,
 	[][]geom.Point) {
-	estimates, paths := make([]msgs.LegEstimate, len(places)), make([][]geom.Point, len(places))
-	for i, r := range a.router.Routes(from, places, avoid) {
-		estimates[i].Direct = r.Summary()
-		if r == nil {
-			estimates[i].RuledOut = a.lattice.RuledOut(from, a.lattice.Goal(places[i]))
-			continue
-		}
-		paths[i] = make([]geom.Point, len(r.Points))
-		for j := range r.Points {
-			paths[i][j] = r.Points[j].Point
-		}
-	}
-	return estimates, paths
+	return a.NewRouter().Ways(from, places, avoid)
 }
 
 // Detours returns the way from a point to each place that passes none of the doors to avoid.
 func (a *Atlas) Detours(from geom.Point, places []msgs.Place, avoid []int) (ways []msgs.WaySummary) {
-	for _, r := range a.router.Routes(from, places, avoid) {
+	for _, r := range a.NewRouter().Routes(from, places, avoid) {
 		ways = append(ways, r.Summary())
 	}
 	return ways

@@ -235,6 +235,18 @@ func (r *Route) Heading(index int) geom.Point {
 	return r.Points[after].Sub(r.Points[before].Point).Unit()
 }
 
+// Positions returns the points of a route. A nil route has none.
+func (r *Route) Positions() []geom.Point {
+	if r == nil {
+		return nil
+	}
+	positions := make([]geom.Point, len(r.Points))
+	for i := range r.Points {
+		positions[i] = r.Points[i].Point
+	}
+	return positions
+}
+
 // Path returns the poses of a route, each of which faces along it. A nil route has none.
 func (r *Route) Path(header msgs.Header) msgs.Path {
 	path := msgs.Path{Header: header}

@@ -3,7 +3,6 @@ package planner
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
@@ -21,11 +20,9 @@ const (
 
 // Router finds routes on the map alone. It keeps its latest searches, so a further route from the same point
 // continues a search instead of repeating it. A route does not depend on what was asked before. A router has
-// no budget, so it is not for a control cycle. Goroutines may share one.
+// no budget, so it is not for a control cycle. It is not safe for concurrent use.
 type Router struct {
-	lattice *Lattice
-
-	mutex    sync.Mutex
+	lattice  *Lattice
 	searches []*keptSearch // the most recently used last
 }
 
@@ -41,15 +38,31 @@ func NewRouter(l *Lattice) *Router { return &Router{lattice: l} }
 // Routes returns the route from a point to each place, or nil where there is none. The routes pass any door
 // but those to avoid.
 func (r *Router) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Route {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-
 	s, budget := r.searchFrom(from, avoid), Budget(math.MaxInt)
 	routes := make([]*Route, len(places))
 	for i, place := range places {
 		routes[i], _ = s.reach(r.lattice.Goal(place), &budget)
 	}
 	return routes
+}
+
+// Ways is like Routes, but returns what a navigator would estimate for each route, and the route's points.
+func (r *Router) Ways(from geom.Point, places []msgs.Place, avoid []int) ([]msgs.LegEstimate,
+	[][]geom.Point) {
+	estimates, paths := make([]msgs.LegEstimate, len(places)), make([][]geom.Point, len(places))
+	for i, route := range r.Routes(from, places, avoid) {
+		estimates[i] = r.Estimate(from, places[i], route)
+		paths[i] = route.Positions()
+	}
+	return estimates, paths
+}
+
+// Estimate returns what a navigator would say of a route that Routes has returned, which may be nil.
+func (r *Router) Estimate(from geom.Point, place msgs.Place, route *Route) msgs.LegEstimate {
+	if route == nil {
+		return msgs.LegEstimate{RuledOut: r.lattice.RuledOut(from, r.lattice.Goal(place))}
+	}
+	return msgs.LegEstimate{Direct: route.Summary()}
 }
 
 // searchFrom returns the search from a point that avoids some doors, and marks it as the most recently used.
