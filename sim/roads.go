@@ -39,6 +39,8 @@ type Roads struct {
 	mutex  sync.Mutex
 	router *planner.Router
 	cache  map[trip]route
+
+	oneRun bool // see ServeOneRun
 }
 
 type trip struct {
@@ -69,6 +71,11 @@ func NewRoads(p Planner, s *site.Site) *Roads {
 	return r
 }
 
+// ServeOneRun says that the roads will not be shared between runs. On a site with many places they then
+// search from either end of a leg, which spares most searches on a large floor. An estimate then depends a
+// little on the order of the requests, which is fixed only within one run.
+func (r *Roads) ServeOneRun() { r.oneRun = true }
+
 // estimate returns the route from a point to a place that passes none of the doors to avoid. The route may
 // lack its path, as few of the routes that are estimated are ever driven.
 func (r *Roads) estimate(start geom.Point, place msgs.Place, avoid []int) route {
@@ -96,6 +103,12 @@ func (r *Roads) lookUp(start geom.Point, place msgs.Place, avoid []int, withPath
 		clear(r.cache)
 	}
 
+	if r.oneRun && r.places == nil && len(avoid) == 0 && !withPath {
+		found := r.describe(start, place, r.router.FromEitherEnd(start, place))
+		r.cache[key] = found
+		return found
+	}
+
 	places := []msgs.Place{place}
 	for _, other := range r.places {
 		if _, ok := r.cache[trip{start, other, key.avoid}]; !ok && other != place {
@@ -103,7 +116,7 @@ func (r *Roads) lookUp(start geom.Point, place msgs.Place, avoid []int, withPath
 		}
 	}
 	for i, planned := range r.router.Routes(start, places, avoid) {
-		found := route{LegEstimate: r.router.Estimate(start, places[i], planned), crossings: crossings(planned)}
+		found := r.describe(start, places[i], planned)
 		if withPath || r.places != nil {
 			found.path = planned.Positions()
 		}
@@ -122,13 +135,15 @@ func (r *Roads) doorsNamed(names []string) (doors []int) {
 	return doors
 }
 
-// crossings returns the doors on a route, which may be nil.
-func crossings(r *planner.Route) (all []doorCrossing) {
-	if r == nil {
-		return nil
+// describe returns the estimate and the doors of a planner's route, which is nil if there is no way.
+func (r *Roads) describe(start geom.Point, place msgs.Place, planned *planner.Route) route {
+	found := route{LegEstimate: r.router.Estimate(start, place, planned)}
+	if planned == nil {
+		return found
 	}
-	for _, c := range r.Doors {
-		all = append(all, doorCrossing{c.Door, float64(c.Index) / float64(len(r.Points)-1)})
+	for _, c := range planned.Doors {
+		share := float64(c.Index) / float64(len(planned.Points)-1)
+		found.crossings = append(found.crossings, doorCrossing{c.Door, share})
 	}
-	return all
+	return found
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math"
 	"reflect"
 	"testing"
 
@@ -67,5 +68,54 @@ func TestARouteDoesNotDependOnWhatWasAskedBefore(t *testing.T) {
 	}
 	if len(used.searches) != maxKeptSearches {
 		t.Errorf("%d searches are kept", len(used.searches))
+	}
+}
+
+func TestLegsToOnePlaceShareASearchThoughFewSearchesAreKept(t *testing.T) {
+	l, places := dividedHall(30)
+	r := NewRouter(l)
+	r.capacity = minKeptSearches
+	for _, from := range places[2:] {
+		for _, to := range places[:2] {
+			r.FromEitherEnd(geom.Point{X: from.X, Y: from.Y}, to)
+		}
+	}
+	if got := searchesBegun(r); got > 4 {
+		t.Errorf("%d searches for the legs to two places", got)
+	}
+}
+
+// FromEitherEnd is sound only while this holds.
+func TestTheLeastEffortBetweenTwoPlacesIsTheSameBothWays(t *testing.T) {
+	l, places := dividedHall(10)
+	first := l.at(geom.Point{X: places[0].X, Y: places[0].Y})
+	out, back := search{lattice: l}, search{lattice: l}
+	out.spreadFrom(first)
+	for _, place := range places[1:] {
+		other := l.at(geom.Point{X: place.X, Y: place.Y})
+		back.spreadFrom(other)
+		if to, from := out.visits[other].cost, back.visits[first].cost; math.Abs(float64(to-from)) > 0.01 {
+			t.Errorf("the effort to %v is %g, and back %g", place, to, from)
+		}
+	}
+}
+
+func TestARouteThatIsFoundFromItsEndIsLikeOneFromItsStart(t *testing.T) {
+	l, places := dividedHall(30)
+	forward, either, goal := NewRouter(l), NewRouter(l), places[len(places)-5]
+	for _, place := range places {
+		from := geom.Point{X: place.X, Y: place.Y}
+		got, want := either.FromEitherEnd(from, goal), forward.Routes(from, []msgs.Place{goal}, nil)[0]
+		if got.Points[0].Point != from || math.Abs(got.Summary().Time/want.Summary().Time-1) > 0.05 {
+			t.Errorf("from %v: %+v, not %+v", from, got.Summary(), want.Summary())
+		}
+	}
+
+	inside, outside := geom.Point{X: 1, Y: 1}, msgs.Place{X: 20, Y: 1, Radius: 0.3}
+	if !either.FromEitherEnd(inside, goal).Crosses(0) {
+		t.Error("the straight route does not cross the door")
+	}
+	if either.FromEitherEnd(inside, outside) != nil || either.FromEitherEnd(geom.Point{X: 20}, goal) != nil {
+		t.Error("a route leads off the map")
 	}
 }

@@ -75,19 +75,8 @@ func (s *search) reach(goal Goal, budget *Budget) (route *Route, done bool) {
 		return nil, true
 	}
 
-	for s.visits[end].round != s.round || !s.visits[end].settled {
-		if s.queue.Len() == 0 {
-			return nil, true
-		}
-		if *budget <= 0 {
-			return nil, false
-		}
-		if i, least := s.queue.Pop(); least > s.furthest {
-			return nil, true
-		} else if !s.visits[i].settled {
-			*budget--
-			s.expand(i)
-		}
+	if found, over := s.settle(end, budget); !found {
+		return nil, over
 	}
 
 	route = s.lattice.newRoute(s.from, s.trail(end), goal, s.closures)
@@ -96,6 +85,26 @@ func (s *search) reach(goal Goal, budget *Budget) (route *Route, done bool) {
 		return nil, true
 	}
 	return route, true
+}
+
+// settle continues the search until it has the best way to a node. If the budget runs out first, done is
+// false.
+func (s *search) settle(end int, budget *Budget) (found, done bool) {
+	for s.visits[end].round != s.round || !s.visits[end].settled {
+		if s.queue.Len() == 0 {
+			return false, true
+		}
+		if *budget <= 0 {
+			return false, false
+		}
+		if i, least := s.queue.Pop(); least > s.furthest {
+			return false, true
+		} else if !s.visits[i].settled {
+			*budget--
+			s.expand(i)
+		}
+	}
+	return true, true
 }
 
 // linkLengths holds the length of a link by how many cells it spans each way.

@@ -83,6 +83,7 @@ func Plan(s *scenario.Scenario, observer func(local.Message)) (*Timetable, error
 	}
 
 	options := run.Coarse(s.Site, s.Robot.Model)
+	options.Roads.ServeOneRun()
 	options.Observers = []func(local.Message){t.see, doors.see, observer}
 	result, err := run.Run(&ideal, options)
 	if err != nil {

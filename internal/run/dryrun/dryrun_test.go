@@ -2,7 +2,7 @@ package dryrun_test
 
 import (
 	"fmt"
-	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -110,24 +110,23 @@ func TestOnlyADoorThatTheSiteListsAsClosedLengthensThePlan(t *testing.T) {
 	}
 }
 
-// BenchmarkPlan plans one visit to each of many places in an open hall.
-func BenchmarkPlan(b *testing.B) {
-	for _, count := range []int{200, 500, 2000} {
-		b.Run(fmt.Sprint(count, " places"), func(b *testing.B) {
-			random := rand.New(rand.NewPCG(1, 1))
-			var places, missions strings.Builder
-			for i := range count {
-				fmt.Fprintf(&places, "    p%d: {at: [%.1f, %.1f]}\n", i, 1+28*random.Float64(), 1+28*random.Float64())
-				fmt.Fprintf(&missions, "  - task: {goto: p%d}\n", i)
-			}
-			s := parse(b, alone+"limit: 24h\nsite:\n  bounds: [0, 0, 30, 30]\n  places:\n"+places.String()+
-				"missions:\n"+missions.String())
+func TestAPlanOfManyPlacesRepeatsAndLeavesOutOnlyThePlaceBehindClosedDoors(t *testing.T) {
+	const count = 40 // more than a site has if its roads search only from a leg's start
 
-			for b.Loop() {
-				if fitting := plan(b, s).Fitting(); fitting != count {
-					b.Fatalf("%d missions fit", fitting)
-				}
-			}
-		})
+	var places, missions strings.Builder
+	for i := range count {
+		fmt.Fprintf(&places, "p%d: {at: [%g, %g]}, ", i, 0.6+0.8*float64(i%4), 0.6+0.7*float64(i/4))
+		fmt.Fprintf(&missions, "{task: {goto: p%d}}, ", i)
+	}
+	s := parse(t, strings.Replace(twoRooms(true, true), "places: {", "places: {"+places.String(), 1)+alone+
+		"missions: ["+missions.String()+"{task: {goto: East}}]")
+
+	timetable := plan(t, s)
+	east := timetable.Missions[count]
+	if timetable.Fitting() != count || !strings.Contains(east.Reason, forGood) {
+		t.Errorf("%d missions fit, and the last is %+v", timetable.Fitting(), east)
+	}
+	if !reflect.DeepEqual(plan(t, s), timetable) {
+		t.Error("a second plan differs from the first")
 	}
 }
