@@ -873,7 +873,7 @@ type Prompt struct {
 	// The possible answers. The first is the one that is expected.
 	Choices []string `cbor:"Choices"`
 
-	// The seconds that an answer is expected to take, and the seconds that were left to give it when this was sent.
+	// The seconds that an answer is expected to take, and the seconds that were left for it when this was sent.
 	Takes    float64 `cbor:"Takes"`
 	TimeLeft float64 `cbor:"TimeLeft"`
 }
@@ -1047,7 +1047,7 @@ type TaskNode struct {
 	Loads   bool `cbor:"Loads"`
 	Unloads bool `cbor:"Unloads"`
 
-	// The room that the load takes, where 0 is 1; and the room that is freed, where 0 is that of the smallest load.
+	// The room that the load takes, where 0 is 1; and the room that is freed, where 0 is the smallest load's.
 	LoadSize   float64 `cbor:"LoadSize"`
 	UnloadSize float64 `cbor:"UnloadSize"`
 

@@ -13,6 +13,6 @@ string text
 # The possible answers. The first is the one that is expected.
 string[] choices
 
-# The seconds that an answer is expected to take, and the seconds that were left to give it when this was sent.
+# The seconds that an answer is expected to take, and the seconds that were left for it when this was sent.
 float64 takes
 float64 time_left

@@ -106,7 +106,7 @@ bool recovery
 bool loads
 bool unloads
 
-# The room that the load takes, where 0 is 1; and the room that is freed, where 0 is that of the smallest load.
+# The room that the load takes, where 0 is 1; and the room that is freed, where 0 is the smallest load's.
 float64 load_size
 float64 unload_size
 

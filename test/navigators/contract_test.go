@@ -116,6 +116,15 @@ func TestItEstimatesBetweenPlacesAndRefusesTooMany(t *testing.T) {
 	})
 }
 
+func TestItsEstimatesKeepFromADoorThatItIsToAvoid(t *testing.T) {
+	forAll(t, "", func(r *rig) {
+		e := r.ask(msgs.EstimateRequest{Legs: []msgs.Leg{toDesk}, Avoid: []string{"south"}})
+		if !slices.Equal(e[0].Direct.Via, []string{"north"}) {
+			r.Errorf("%+v", e)
+		}
+	})
+}
+
 func TestItKeepsFromADoorThatItIsToAvoid(t *testing.T) {
 	forAll(t, "", func(r *rig) {
 		r.intend(msgs.Intention{Goal: toDesk.End, Avoid: []string{"south"}})

@@ -189,9 +189,13 @@ func (r *rig) crossed(door int) bool {
 	return false
 }
 
-func (r *rig) estimate(legs ...msgs.Leg) (estimates []msgs.LegEstimate) {
+func (r *rig) estimate(legs ...msgs.Leg) []msgs.LegEstimate {
+	return r.ask(msgs.EstimateRequest{Legs: legs})
+}
+
+func (r *rig) ask(request msgs.EstimateRequest) (estimates []msgs.LegEstimate) {
 	answered := false
-	msgs.EstimateService.Client(r.port)(msgs.EstimateRequest{Legs: legs}, func(response msgs.EstimateResponse) {
+	msgs.EstimateService.Client(r.port)(request, func(response msgs.EstimateResponse) {
 		estimates, answered = response.Estimates, true
 	})
 	r.until("the estimates", func() bool { return answered })

@@ -125,7 +125,7 @@ class Graph:
     def start(self, nodes=NODES, *ros_args, speedup=5, **parameters):
         """Start nodes on the simulator, which sends no missions. Return them by name."""
         parameters = {"use_sim_time": speedup != 1, "recall_time": 0, **parameters}
-        own = {"sim": {"speedup": speedup, "missions": False}}
+        own = {"sim": {"speedup": speedup, "missions": False, "simulate_staff": False}}
         return {node: self.run(node, *ros_args, **parameters, **own.get(node, {})) for node in nodes}
 
     @staticmethod

@@ -26,7 +26,7 @@ type sendCommand struct {
 	File       string  `arg:"" optional:"" help:"A file of missions, or a scenario."`
 	Goto       places  `placeholder:"PLACE" help:"Go to a place, or X,Y or X,Y,YAW. Repeat it for a sequence."`
 	Job        string  `help:"Order one of the site's jobs, such as deliver."`
-	With       named   `placeholder:"NAME=VALUE" mapsep:"none" help:"An argument of the job; give one for each."`
+	With       named   `placeholder:"NAME=VALUE" mapsep:"none" help:"An argument of the job; one for each."`
 	Name       string  `help:"The name of the --goto or --job mission."`
 	ID         string  `help:"Its id. Sending that again follows the same mission."`
 	Importance float64 `placeholder:"N" help:"Its importance, 0 or more."`

@@ -76,7 +76,7 @@ func TestAFaultyMissionIsRefusedAtItsLineWithARemedy(t *testing.T) {
 		"missions: [goto: A]":                                            `goes under the mission's "task"`,
 		"missions: [task: {goto: [A, A]}]":                               `under "sequence"`,
 		"missions: [{release: 0900, task: {goto: A}}]":                   "not a time of day",
-		"missions: [task: {goto: A, window: [09:00, 10:30]}]":            "not a time of day",
+		"missions: [task: {goto: A, window: [09:00, 10:90]}]":            "is not a time",
 		"maintain: {keep_out: [dry]}":                                    `unknown zone "dry"`,
 		"maintain: {battery: {dock: A}}":                                 "how long a full battery lasts",
 		"maintain: {battery: {dock: A, reserve: 20}}":                    "from 0% to 100%",

@@ -55,7 +55,7 @@ type node struct {
 func (v Value) parse(text string) Value {
 	b := builder{top: v, anchors: map[string]*node{}}
 
-	tokens := lexer.Tokenize(text)
+	tokens := rejoinTimes(lexer.Tokenize(text))
 	if !b.checkDepth(tokens) {
 		return v
 	}
@@ -80,6 +80,24 @@ func (v Value) parse(text string) Value {
 		v.Failf("the file is empty")
 	}
 	return v
+}
+
+// rejoinTimes mends the times of day in {window: [08:00, 09:00]}. Within braces the lexer takes the first colon
+// of a list's item for that of a key, although YAML wants a space after such a colon.
+func rejoinTimes(tokens token.Tokens) (mended token.Tokens) {
+	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		if i+2 < len(tokens) && tokens[i+1].Type == token.MappingValueType {
+			hours, minutes := t.Origin, tokens[i+2].Origin
+			if strings.TrimRightFunc(hours, isDigit) != hours && strings.TrimLeftFunc(minutes, isDigit) != minutes {
+				t = token.String(t.Value+":"+tokens[i+2].Value, hours+":"+minutes, t.Position)
+				i += 2
+			}
+		}
+		mended.Add(t)
+	}
+	return mended
 }
 
 // builder turns the parser's syntax tree into nodes.

@@ -145,7 +145,7 @@ func (a *Agenda) Refresh() {
 			a.tour.Insist(job)
 		}
 	}
-	a.coming.book(a.coming.horizon())
+	a.coming.bookAhead()
 	a.stale, a.timedAt = false, a.Beliefs.Now()
 }
 

@@ -75,6 +75,14 @@ func (c *coming) list(standIn *missions.Mission) {
 	c.count++
 }
 
+// bookAhead finds room for the rounds up to the horizon, which moves on as they put other work off.
+func (c *coming) bookAhead() {
+	for booked := -1; booked < c.count; {
+		booked = c.count
+		c.book(c.horizon())
+	}
+}
+
 // book finds room for the rounds that are released before a time, the earliest first.
 func (c *coming) book(until float64) {
 	a := c.a

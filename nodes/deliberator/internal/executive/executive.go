@@ -14,6 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
@@ -28,6 +29,9 @@ type Timetable interface {
 	// LatestArrival returns when the intention would start to make other steps late, in the
 	// scheduler's seconds.
 	LatestArrival() float64
+
+	// PutOffUntil returns the time, in those seconds, to which the timetable puts off a step that loads.
+	PutOffUntil(missions.Step) float64
 
 	// Reviewing reports whether a review is under way.
 	Reviewing() bool
@@ -264,6 +268,7 @@ func (e *Executive) arrive(i *Intention) {
 	e.Reporter.Changed()
 
 	opens, closes := i.Window()
+	opens = max(opens, min(closes, clock.Duration(e.Timetable.PutOffUntil(i.Step))))
 	late := now > closes && m.Served[i.Node] == 0
 	if place, matters := i.Place(); matters && m.Served[i.Node] == 0 && (i.IsGoto() || e.last.Mission != m) {
 		opens = e.Beliefs.Hours.NextOpen(place.Name, max(opens, now))
