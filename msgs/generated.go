@@ -1047,11 +1047,11 @@ type TaskNode struct {
 	Loads   bool `cbor:"Loads"`
 	Unloads bool `cbor:"Unloads"`
 
-	// The room that the load takes, where 0 is 1; and the room that is freed, where 0 is the smallest load's.
+	// The room that the load takes, where 0 is 1; and the size of the load that comes off, where 0 is any.
 	LoadSize   float64 `cbor:"LoadSize"`
 	UnloadSize float64 `cbor:"UnloadSize"`
 
-	// For a step that loads: what the load is called, and how long it may stay aboard; 0 is no limit.
+	// What the load is called; and for a step that loads, how long it may stay aboard, where 0 is no limit.
 	Item      string        `cbor:"Item"`
 	MaxAboard time.Duration `cbor:"MaxAboard"`
 

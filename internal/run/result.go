@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
@@ -71,7 +72,9 @@ type Load = missionclient.Load
 
 func (r *Result) noteLoads(loads []msgs.Load) {
 	for _, load := range loads {
-		r.Loads = append(r.Loads, missionclient.LoadOf(load))
+		if !slices.ContainsFunc(r.Loads, func(l Load) bool { return l.ID == load.ID && l.Robot == load.Robot }) {
+			r.Loads = append(r.Loads, missionclient.LoadOf(load))
+		}
 	}
 }
 

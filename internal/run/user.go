@@ -190,8 +190,10 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 func (r *runner) finish(cutBy string) {
 	u := &r.user
 	u.cutBy = cutBy
-	if i := slices.IndexFunc(r.members, func(m *member) bool { return !m.dead }); i >= 0 {
-		r.result.noteLoads(r.members[i].deliberator.Loads())
+	for _, m := range r.members {
+		if !m.dead {
+			r.result.noteLoads(m.deliberator.Loads())
+		}
 	}
 	if r.inTeam() {
 		r.finishTeam()

@@ -106,11 +106,11 @@ bool recovery
 bool loads
 bool unloads
 
-# The room that the load takes, where 0 is 1; and the room that is freed, where 0 is the smallest load's.
+# The room that the load takes, where 0 is 1; and the size of the load that comes off, where 0 is any.
 float64 load_size
 float64 unload_size
 
-# For a step that loads: what the load is called, and how long it may stay aboard; 0 is no limit.
+# What the load is called; and for a step that loads, how long it may stay aboard, where 0 is no limit.
 string item
 builtin_interfaces/Duration max_aboard
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -160,7 +161,26 @@ func TestADoorOutsideItsHoursIsGoneRoundOrWaitedFor(t *testing.T) {
 
 func TestTimesOfDayNeedNoQuotes(t *testing.T) {
 	const order = alone + "starts: 7:50\nmissions: [{name: m, task: {goto: ward, window: [%s, %s]}}]"
-	for _, window := range [][]any{{"08:00", "09:00"}, {`"08:00"`, `"09:00"`}, {"8:00 am", "2027-01-04 9:00:30"}} {
+	for _, window := range [][]any{{"08:00", "09:00"}, {"8:00 am", "2027-01-04 9:00:30"}} {
 		play(t, fmt.Sprintf(order, window...)).achieves("m", 10*minute, 11*minute)
+	}
+}
+
+func TestALoadIsOfferedAgainBeforeClosingAndNotKeptOvernight(t *testing.T) {
+	const order = alone + `starts: "08:00"
+missions: [{name: m, due: "08:20", job: deliver, with: {from: ward, to: lab, timeout: 1m, tries: 3}}]
+world: {prompts: {lab: {ignores: %s}}}`
+	hours := []string{"[18, 2]}", "[18, 2], hours: 08:00-08:04}"}
+	play(t, fmt.Sprintf(order, "[1]"), hours...).achieves("m", 3*minute, 5*minute)
+	d := play(t, fmt.Sprintf(order, "always"), hours...)
+	d.ends("m", "failed", "lab is closed until", "the load was taken off at ward")
+}
+
+func TestAnIntervalThatTheClocksSkipIsRefused(t *testing.T) {
+	text := strings.Replace(clinic, paris[0], paris[1], 1) + alone + `starts: 2027-03-27 20:00
+missions: [{release: "02:15", due: "02:45", task: {goto: ward}}]`
+	_, err := load.Parse("clinic.yaml", []byte(text))
+	if err == nil || !strings.Contains(err.Error(), "03:00") {
+		t.Error(err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/milou-robot/milou/bus/local"
@@ -154,4 +155,27 @@ func TestRandomDaysKeepTheBooks(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnUnloadingTakesOffTheLoadOfItsOwnDelivery(t *testing.T) {
+	const both = alone + `missions:
+  - name: m
+    task:
+      all:
+        - {job: deliver, with: {from: ward, to: lab, item: blood, size: 2, max_aboard: 20m}}
+        - {job: deliver, with: {from: ward, to: store, item: forms, max_aboard: 1m}}
+`
+	play(t, both).ends("m", "achieved")
+
+	d := play(t, both+"world: {prompts: {lab: {ignores: always}, ward: {ignores: [3, 4]}}}")
+	if len(d.Loads) != 1 || d.Loads[0].Item != "blood" || d.Loads[0].Size != 2 || d.Loads[0].To != "lab" {
+		t.Errorf("%+v", d.Loads)
+	}
+}
+
+func TestALoadOutlivesTheRenamingOfItsRobot(t *testing.T) {
+	state := t.TempDir()
+	playKept(t, state, holding(1)+parcel+"limit: 50s")
+	renamed := strings.Replace(holding(1), "model", "name: nurse, model", 1)
+	playKept(t, state, renamed+"missions: [{name: other, task: {goto: desk}}]").ends("m", "achieved")
 }

@@ -114,6 +114,7 @@ func TestAFaultInAJobOrAnOrderIsReportedAtItsLine(t *testing.T) {
 		"jobs: {j: {methods: [{when: shut(gate), task: {wait: 1s}}]}}": "gate",
 		"missions: [{due: 10m, task: {goto: ward}}]":                   `write "deadline"`,
 		"missions: [{calendar: 0 8 * *, task: {goto: ward}}]":          "five fields",
+		"missions: [{release: 0830, task: {goto: ward}}]":              "as in 08:30",
 		"missions: [{release: 25:00, task: {goto: ward}}]":             "is not a time",
 		"missions: [{task: {ask: Ready, choices: [a, A]}}]":            "listed twice",
 	} {

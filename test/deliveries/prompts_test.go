@@ -89,7 +89,8 @@ type desk struct {
 }
 
 func (k *desk) Join(
-	ports []bus.Port, _ func(msgs.MissionGoal, func(error)), _ func(msgs.AmendRequest, func(msgs.AmendResponse)),
+	ports []bus.Port, _ func(msgs.MissionGoal, func(error)),
+	_ func(msgs.AmendRequest, func(msgs.AmendResponse)),
 ) {
 	reply := msgs.ReplyService.Client(ports[len(ports)-1])
 	msgs.PromptTopic.Subscribe(ports[0], func(p msgs.Prompt) {

@@ -102,7 +102,8 @@ func (p Program) readSoloScenario(path string) (load.File, error) {
 	file, err := p.readScenario(path)
 	if err == nil && len(file.Scenario.Mates) > 0 {
 		err = &yamlfile.Problem{File: path, Message: `this works with one robot, and the scenario has a team;` +
-			` keep one under "robots", or run the team in "milou sim" or on ROS 2 (see docs/teams.md)`}
+			` keep one under "robots", or run the team on ROS 2, or in "milou sim" without --state and --gazebo` +
+			` (see docs/teams.md)`}
 	}
 	return file, err
 }

@@ -44,7 +44,7 @@ export function offerJobs(jobs, sendOrder) {
     const sent = await sendOrder({
       do: "send",
       job: choice.value,
-      with: Object.fromEntries(new FormData(form)),
+      with: Object.fromEntries([...new FormData(form)].filter(([, value]) => value)),
       robot: field("by").value,
       importance: field("importance").valueAsNumber,
       deadline: field("deadline").value,

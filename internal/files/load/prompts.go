@@ -1,6 +1,8 @@
 package load
 
 import (
+	"slices"
+
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -77,5 +79,25 @@ func readStaff(v yamlfile.Value, s *scenario.Scenario) {
 			s.World.Staff = map[string]scenario.Staff{}
 		}
 		s.World.Staff[readDestination(entry.Key, s.Site).Name] = staff
+	}
+}
+
+// checkStaffAnswers refuses an answer that no prompt of the scenario's missions has.
+func checkStaffAnswers(v yamlfile.Value, s *scenario.Scenario) {
+	var known []string
+	for _, m := range s.Missions {
+		for _, node := range m.Task {
+			if node.Kind == msgs.TaskAsk {
+				known = append(known, task.Answers(new(task.WithDefaults(node)))...)
+			}
+		}
+	}
+	slices.Sort(known)
+	for _, entry := range v.Entries(maxNamed) {
+		if given := entry.Value.Key("answers"); given.Given() && len(known) > 0 {
+			if _, err := task.Choose(slices.Compact(slices.Clone(known)), given.Name()); err != nil {
+				given.Failf("%v", err)
+			}
+		}
 	}
 }

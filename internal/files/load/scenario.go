@@ -45,6 +45,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 
 	readOperations(top.Key("world").Key("events"), s)
 	warnOfDefaultStart(top, s)
+	checkStaffAnswers(top.Key("world").Key("prompts"), s)
 	s.GiveUpAfter = positiveDuration(top.Key("give_up_after"), task.DefaultGiveUpAfter)
 	s.Assume = readAssumptions(top.Key("assume"), s, closed)
 	s.Properties = readProperties(top.Key("properties"), s)

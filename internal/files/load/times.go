@@ -1,6 +1,7 @@
 package load
 
 import (
+	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // a robot's computer may have no database of time zones
@@ -12,6 +13,9 @@ import (
 
 // maxPeriods is the most lines that opening hours may have.
 const maxPeriods = 50
+
+// likeTimeOfDay matches a time of day that is written as a number: 0830, or 8.30.
+var likeTimeOfDay = regexp.MustCompile(`^(0\d\d\d|[012]?\d\.[0-5]0)$`)
 
 // readTimeZone reads an IANA name. It returns nil for a missing value.
 func readTimeZone(v yamlfile.Value) *time.Location {
@@ -81,6 +85,9 @@ func readTiming(v yamlfile.Value, m *scenario.Mission, s *scenario.Scenario) {
 	if release := v.Key("release"); isMoment(release) {
 		_, m.ReleaseAt = readMoment(release)
 	} else {
+		if release.IsScalar() && likeTimeOfDay.MatchString(release.Text("")) {
+			release.Failf("this could be a time of day or a duration; write it as in 08:30, or as in 90s")
+		}
 		m.Release = release.DurationOr(0)
 	}
 	if isMoment(v.Key("deadline")) {

@@ -82,8 +82,8 @@ func (v Value) parse(text string) Value {
 	return v
 }
 
-// rejoinTimes mends the times of day in {window: [08:00, 09:00]}. Within braces the lexer takes the first colon
-// of a list's item for that of a key, although YAML wants a space after such a colon.
+// rejoinTimes mends the times of day in {window: [08:00, 09:00]}. Within braces the lexer takes the first
+// colon of a list's item for that of a key, although YAML wants a space after such a colon.
 func rejoinTimes(tokens token.Tokens) (mended token.Tokens) {
 	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
 	for i := 0; i < len(tokens); i++ {

@@ -107,7 +107,7 @@ func (v Value) BoolOr(otherwise bool) bool {
 
 // Duration returns a duration such as 90s or 10m. A bare number is seconds.
 func (v Value) Duration() time.Duration {
-	const want = "a duration such as 90s, 10m, 1h30m or 24h (not a time of day)"
+	const want = "a duration such as 90s, 10m, 1h30m or 24h"
 
 	typed := v.Text(want)
 	if clockTime.MatchString(typed) {

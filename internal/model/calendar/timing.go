@@ -98,7 +98,10 @@ func Between(start, end *Moment, now time.Time) (from, to time.Time) {
 		to = end.From(from.Add(time.Second))
 	default:
 		to = end.From(now.Add(time.Second))
-		from = start.Until(to.Add(-time.Second))
+		from = start.Until(to) // the two coincide if the clocks skip both
+		if start.reading.Equal(end.reading) {
+			from = start.Until(to.Add(-time.Second))
+		}
 	}
 	return from, to
 }

@@ -78,27 +78,72 @@ func (t *Tree) NextWith(p Progress, c Cargo) []int {
 	})
 }
 
-// Room returns the room that a task's loads take once some steps are done, in order. The task need not have
+// Aboard returns the steps whose loads are aboard once some steps are done, in order. The task need not have
 // been checked.
-func Room(nodes []msgs.TaskNode, done []int32) (room float64) {
-	loads := 0
+func Aboard(nodes []msgs.TaskNode, done []int32) (loadings []int) {
 	for _, step := range done {
 		if step < 0 || int(step) >= len(nodes) {
 			continue
 		}
-		node := &nodes[step]
-		if node.Unloads {
-			loads, room = max(0, loads-1), room-Freed(nodes, node)
-			room = max(room, min(float64(loads), 1)*smallestLoad(nodes))
+		if off := likeliest(nodes, int(step), loadings); nodes[step].Unloads && len(off) > 0 {
+			loadings = slices.DeleteFunc(loadings, func(loading int) bool { return loading == off[0] })
 		}
-		if loads == 0 {
-			room = 0
-		}
-		if node.Loads {
-			loads, room = loads+1, room+Taken(node)
+		if nodes[step].Loads {
+			loadings = append(loadings, int(step))
 		}
 	}
+	return loadings
+}
+
+// Room returns the room that the loads of Aboard take.
+func Room(nodes []msgs.TaskNode, done []int32) (room float64) {
+	for _, loading := range Aboard(nodes, done) {
+		room += Taken(&nodes[loading])
+	}
 	return room
+}
+
+// Sources returns the steps whose load a step may take off, the smallest load first.
+func Sources(nodes []msgs.TaskNode, step int) []int {
+	var loadings []int
+	for i := 0; i < len(nodes) && nodes[step].Unloads; i++ {
+		if nodes[i].Loads && i != step && (i < step || nodes[shared(nodes, i, step)].Kind != msgs.TaskSequence) {
+			loadings = append(loadings, i)
+		}
+	}
+	return likeliest(nodes, step, loadings)
+}
+
+// likeliest returns those of some loading steps that an unloading step most likely goes with, the smallest
+// load first. They are those with its item, then with its size, and then the nearest in the task.
+func likeliest(nodes []msgs.TaskNode, step int, loadings []int) []int {
+	for _, match := range []func(*msgs.TaskNode) bool{
+		func(n *msgs.TaskNode) bool { return n.Item != "" && n.Item == nodes[step].Item },
+		func(n *msgs.TaskNode) bool { return Taken(n) == nodes[step].UnloadSize },
+	} {
+		some := slices.DeleteFunc(slices.Clone(loadings), func(i int) bool { return !match(&nodes[i]) })
+		if len(some) > 0 {
+			loadings = some
+		}
+	}
+
+	nearest := 0
+	for _, i := range loadings {
+		nearest = max(nearest, shared(nodes, i, step))
+	}
+	further := func(i int) bool { return shared(nodes, i, step) < nearest }
+	best := slices.DeleteFunc(slices.Clone(loadings), further)
+	slices.SortStableFunc(best, func(a, b int) int { return cmp.Compare(Taken(&nodes[a]), Taken(&nodes[b])) })
+	return best
+}
+
+// shared returns the lowest node that has two nodes within it.
+func shared(nodes []msgs.TaskNode, a, b int) int {
+	for a != b {
+		a, b = min(a, b), max(a, b)
+		b = max(0, min(int(nodes[b].Parent), b-1)) // a task that has not been checked may have any parents
+	}
+	return a
 }
 
 // Taken returns the room that a step takes up.
@@ -110,18 +155,9 @@ func Taken(step *msgs.TaskNode) float64 {
 }
 
 // Freed returns the room that a step of a task is sure to free.
-func Freed(nodes []msgs.TaskNode, step *msgs.TaskNode) float64 {
-	if !step.Unloads {
-		return 0
+func Freed(nodes []msgs.TaskNode, step int) float64 {
+	if sources := Sources(nodes, step); len(sources) > 0 {
+		return Taken(&nodes[sources[0]])
 	}
-	return cmp.Or(step.UnloadSize, smallestLoad(nodes))
-}
-
-func smallestLoad(nodes []msgs.TaskNode) (size float64) {
-	for i := range nodes {
-		if taken := Taken(&nodes[i]); taken > 0 {
-			size = min(cmp.Or(size, taken), taken)
-		}
-	}
-	return size
+	return 0
 }

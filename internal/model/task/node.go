@@ -112,7 +112,7 @@ func check(node *msgs.TaskNode) error {
 		return errors.New("via is for a goto at which the robot does nothing")
 	case !(min(node.LoadSize, node.UnloadSize) >= 0 && max(node.LoadSize, node.UnloadSize) <= MaxSize):
 		return errors.New("the size of a load is above 0, and at most a million")
-	case !node.Loads && (node.Item != "" || node.MaxAboard > 0):
+	case !node.Loads && (node.Item != "" && !node.Unloads || node.MaxAboard > 0):
 		return errors.New("item and max_aboard are for a step that loads")
 	case node.Retries > MaxRetries:
 		return fmt.Errorf("retries is at most %d", MaxRetries)

@@ -42,6 +42,16 @@ func (t *Tree) InRecovery(node int) bool {
 	return node != 0
 }
 
+// Recoverable reports whether a recovery would follow the failure of a step.
+func (t *Tree) Recoverable(step int) bool {
+	for node := step; node != 0 && !t.Nodes[node].Recovery; node = int(t.Nodes[node].Parent) {
+		if siblings := t.children[t.Nodes[node].Parent]; t.Nodes[siblings[len(siblings)-1]].Recovery {
+			return true
+		}
+	}
+	return false
+}
+
 // openRecoveries fails the siblings of each recovery that holds a step.
 func (t *Tree) openRecoveries(p Progress, step int) {
 	for node := step; node != 0; node = int(t.Nodes[node].Parent) {

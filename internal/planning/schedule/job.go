@@ -46,6 +46,9 @@ type Visit struct {
 	MaxAboard float64
 	Unloads   bool
 
+	// Takes and Frees tell apart the loads of one job, with a bit for each. Zero stands for any of them.
+	Takes, Frees uint64
+
 	// Tied makes the visit come directly after the last visit that must precede it. If no visit must
 	// precede it, it comes first in the tour.
 	Tied bool

@@ -13,6 +13,11 @@ type ride struct {
 // limitsRide reports whether the visit has a limit on time aboard that must be kept.
 func (v *Visit) limitsRide() bool { return v.MaxAboard > 0 && !v.job.overdue }
 
+// Delivers reports whether the visit takes off the load that a visit of the same job takes on.
+func (v *Visit) Delivers(pickUp *Visit) bool {
+	return v.Unloads && (v.Frees == 0 || pickUp.Takes == 0 || v.Frees&pickUp.Takes != 0)
+}
+
 // rides returns the tour's rides, in the order of their pick-ups.
 func (t *Tour) rides() (rides []ride) {
 	t.world.Work += len(t.stops)
@@ -29,7 +34,7 @@ func (t *Tour) rides() (rides []ride) {
 			s := &t.stops[to]
 			t.world.Work++
 			spare -= s.Leg.moving()
-			if s.job == pickUp.job && (s.Unloads || to == s.job.lastStop) {
+			if s.job == pickUp.job && (s.Delivers(pickUp.Visit) || to == s.job.lastStop) {
 				rides = append(rides, ride{from, to, spare})
 				break
 			}

@@ -102,8 +102,8 @@ func (v View) LatestArrival() float64 {
 	return schedule.Never
 }
 
-// PutOffUntil returns the time before which a step is not to start, because the load that it takes on would be
-// aboard for too long. It is 0 for any other step.
+// PutOffUntil returns the time before which a step is not to start, because the load that it takes on would
+// be aboard for too long. It is 0 for any other step.
 func (v View) PutOffUntil(s missions.Step) float64 {
 	if first := v.First(); first != nil && first.MaxAboard > 0 && missions.FirstOf(first.Visit) == s {
 		return first.Opening()

@@ -24,11 +24,20 @@ func anywhere(node int, quality float64) *schedule.Visit {
 	}
 }
 
+// loadBit stands for the load of a step, among those of its mission.
+func loadBit(node int) uint64 { return 1 << (node % 64) }
+
 // visit returns the visit that does one step.
 func (t *translator) visit(s missions.Step, behind bool) *schedule.Visit {
 	v := anywhere(s.Node, s.Task().Quality)
-	v.Load = task.Taken(s.Task()) - task.Freed(t.m.Tree.Nodes, s.Task())
+	v.Load = task.Taken(s.Task()) - task.Freed(t.m.Tree.Nodes, s.Node)
 	v.Unloads, v.MaxAboard = s.Task().Unloads && !t.m.Tree.InRecovery(s.Node), s.Task().MaxAboard.Seconds()
+	if v.MaxAboard > 0 {
+		v.Takes = loadBit(s.Node)
+	}
+	for _, loading := range task.Sources(t.m.Tree.Nodes, s.Node) {
+		v.Frees |= loadBit(loading)
+	}
 	if t.intention.Uninterruptible() && t.intention.Is(s) { // the timetable starts when this step ends
 		v.Tied = true
 		return v
@@ -142,10 +151,10 @@ func (t *translator) join(a, b *schedule.Visit) *schedule.Visit {
 		v.Exit = b.Exit
 	}
 
-	v.Load, v.Peak, v.Unloads = a.Load+b.Load, max(a.Peak, a.Load, a.Load+b.Peak, a.Load+b.Load), a.Unloads ||
-		b.Unloads
-	v.MaxAboard = b.MaxAboard
-	if a.MaxAboard > 0 && !b.Unloads { // the ride goes on
+	v.Load, v.Peak = a.Load+b.Load, max(a.Peak, a.Load, a.Load+b.Peak, a.Load+b.Load)
+	v.Unloads, v.Frees, v.Takes, v.MaxAboard = a.Unloads || b.Unloads, a.Frees|b.Frees, b.Takes, b.MaxAboard
+	if a.MaxAboard > 0 && !b.Delivers(a) { // the ride goes on
+		v.Takes |= a.Takes
 		v.MaxAboard = max(min(a.MaxAboard-ride-b.Service, cmp.Or(b.MaxAboard, schedule.Never)),
 			msgs.Cycle.Seconds())
 	}

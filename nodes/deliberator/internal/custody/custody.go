@@ -88,7 +88,8 @@ func (b *Books) read() {
 func (b *Books) Stranded() (own []msgs.Load) {
 	b.read()
 	for _, load := range b.stranded {
-		if m := b.Missions.ByID(load.MissionID); load.Robot == b.Robot && (m == nil || m.Load.ID != load.ID) {
+		m, mine := b.Missions.ByID(load.MissionID), load.Robot == b.Robot || !b.Missions.InTeam // if renamed
+		if mine && (m == nil || m.Load.ID != load.ID) {
 			own = append(own, load)
 		}
 	}

@@ -3,7 +3,9 @@ package executive
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
@@ -47,6 +49,33 @@ func (e *Executive) Expire() {
 	e.Missions.Expire(func(s missions.Step, why string) {
 		e.giveUp(s, "a window closed", why, msgs.MissionExpired)
 	})
+	if e.Beliefs.Now()%time.Second < msgs.Cycle {
+		for _, m := range e.Missions.Laden() {
+			e.takeBackIfClosed(m)
+		}
+	}
+}
+
+// takeBackIfClosed gives up a delivery whose place does not open again in time, if the task says where else
+// the load can go.
+func (e *Executive) takeBackIfClosed(m *missions.Mission) {
+	b := e.Beliefs
+	for _, s := range m.Steps(m.Next()) {
+		place, matters := s.Place()
+		if !matters || !b.Hours.Kept(place.Name) || !m.Tree.Recoverable(s.Node) || e.intention.Binds(m) ||
+			!s.IsGoto() && e.last.Mission == m {
+			continue
+		}
+		limit := m.Due
+		for _, by := range m.UnloadBy {
+			limit = min(limit, by)
+		}
+		if opens := b.Hours.NextOpen(place.Name, b.Now()); opens > max(limit, b.Now()+*b.GiveUpAfter) {
+			e.GiveUp(s, "a place is closed", fmt.Sprintf("%s is closed until %s, which is too late for the load",
+				place, calendar.Describe(b.Day.Time(opens), b.Day.Now())))
+			return
+		}
+	}
 }
 
 func (e *Executive) giveUp(s missions.Step, trigger, why, status string) {

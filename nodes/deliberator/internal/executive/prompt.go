@@ -83,17 +83,32 @@ func (e *Executive) awaitAnswer(i *Intention) {
 	case t.DefaultAnswer != "":
 		e.takeAnswer(i, t.DefaultAnswer, byDefault)
 	case tries <= t.Retries:
+		pause := e.pauseBeforeRetry(i.Step)
 		e.announceRetry(i.Step, unanswered,
-			fmt.Sprintf("it is asked again in %s, as try %d of %d", text.Span(t.RetryAfter), tries+1, t.Retries+1))
+			fmt.Sprintf("it is asked again in %s, as try %d of %d", text.Span(pause), tries+1, t.Retries+1))
 		e.Drop()
 		e.untie()
-		e.Missions.PutOff(i.Step, now+t.RetryAfter)
+		e.Missions.PutOff(i.Step, now+pause)
 		e.Events.Notice("a prompt has been put off", m.Job.Worth)
 	case tries > 1:
 		e.GiveUp(i.Step, "the prompt has timed out", fmt.Sprintf("%s, on any of %d tries", unanswered, tries))
 	default:
 		e.GiveUp(i.Step, "the prompt has timed out", unanswered)
 	}
+}
+
+// pauseBeforeRetry returns how long to leave a prompt. That is less than its task says if a deadline, a
+// window or the closing of its place comes first.
+func (e *Executive) pauseBeforeRetry(s missions.Step) time.Duration {
+	const margin = 15 * time.Second
+
+	now := e.Beliefs.Now()
+	_, last := s.Window()
+	last = min(last, s.Mission.Due-s.Task().Takes)
+	if place, matters := s.Place(); matters {
+		last = min(last, e.Beliefs.Hours.NextClosing(place.Name, now))
+	}
+	return min(s.Task().RetryAfter, max(0, last-now-margin).Round(time.Second))
 }
 
 // ErrNoPrompt is the error for an answer that is not to the prompt which this robot shows.

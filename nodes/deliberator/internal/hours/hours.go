@@ -123,6 +123,16 @@ func (h *Hours) NextOpen(place string, from time.Duration) time.Duration {
 	return from
 }
 
+// NextClosing returns the first time after a given one at which a place closes, or clock.Never.
+func (h *Hours) NextClosing(place string, after time.Duration) time.Duration {
+	for _, span := range h.shut[place] {
+		if span.From > after.Seconds() {
+			return clock.Duration(span.From)
+		}
+	}
+	return clock.Never
+}
+
 // Spells returns the spells from the one that holds a time onwards.
 func (h *Hours) Spells(at float64) []Spell {
 	return h.spells[sort.Search(len(h.spells), func(i int) bool { return h.spells[i].To > at }):]

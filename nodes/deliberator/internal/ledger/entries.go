@@ -79,9 +79,10 @@ type MissionState struct {
 	// PutOff holds, by node, the prompts that nobody has answered and that are to be asked again.
 	PutOff map[int]PutOff `cbor:"PutOff"`
 
-	// Load is what the robot carries for the mission. UnloadBy is when that must be off, or nil.
-	Load     msgs.Load      `cbor:"Load"`
-	UnloadBy *time.Duration `cbor:"UnloadBy"`
+	// Load is what the robot carries for the mission. UnloadBy says by when, for each step whose
+	// load has a limit.
+	Load     msgs.Load             `cbor:"Load"`
+	UnloadBy map[int]time.Duration `cbor:"UnloadBy"`
 
 	// Overstay is how much longer than it may a load of this round has been aboard.
 	Overstay time.Duration `cbor:"Overstay"`

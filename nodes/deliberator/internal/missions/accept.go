@@ -234,6 +234,9 @@ func (s *Store) Resume(saved *ledger.Saved, siteName string, resumed func(*Missi
 	}
 
 	for _, goal := range pending {
+		if !s.InTeam && saved.Head.Site == siteName && goal.Robot != "" {
+			goal.Robot = s.Robot // the robot may have been renamed
+		}
 		m, err := s.build(goal, s.Robot, *saved.States[goal.ID])
 		if err == nil && saved.Head.Site != siteName {
 			err = fmt.Errorf("it was accepted for the site %s, and this is %s", saved.Head.Site, siteName)

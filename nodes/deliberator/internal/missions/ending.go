@@ -65,7 +65,6 @@ func (s *Store) endStep(step Step, outcome task.State) {
 	m.mark(step.Node, outcome)
 	delete(m.Served, step.Node)
 	delete(m.PutOff, step.Node)
-	m.limitTimeAboard(step, outcome, s.Beliefs.Now())
 
 	move := msgs.Move{
 		Kind: msgs.MoveDone, Index: int32(step.Node), Text: step.String(), Task: []msgs.TaskNode{*step.Task()},
@@ -75,6 +74,7 @@ func (s *Store) endStep(step Step, outcome task.State) {
 	}
 	if outcome == task.Done {
 		p.Done = append(p.Done, move.Index)
+		m.limitTimeAboard(step, s.Beliefs.Now())
 	} else {
 		p.Failed, move.Kind = append(p.Failed, move.Index), msgs.MoveFailed
 	}

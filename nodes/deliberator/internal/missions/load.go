@@ -2,10 +2,12 @@ package missions
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 )
@@ -71,35 +73,48 @@ func (s *Store) noteLoad(m *Mission) {
 // loadOf returns what the robot carries for a mission. Its task need not be valid on the site.
 func (s *Store) loadOf(goal *msgs.MissionGoal, nodes []msgs.TaskNode, state *ledger.MissionState) msgs.Load {
 	load, p := state.Load, &state.Progress
-	load.Size = task.Room(nodes, p.Done)
-	load.Unsure = load.Size == 0
-
-	loading := -1 // the step that last took a load on, or is doing so
+	aboard := task.Aboard(nodes, p.Done)
+	load.Unsure = len(aboard) == 0
 	for node := range nodes {
 		if nodes[node].Loads && (slices.Contains(p.Begun, int32(node)) || state.Served[node] > 0) {
-			loading, load.Size = node, load.Size+task.Taken(&nodes[node])
+			aboard = append(aboard, node)
 		}
 	}
-	if load.Size == 0 {
+	if len(aboard) == 0 {
 		return msgs.Load{}
 	}
-	if load.ID != "" {
-		return load
+	if load.ID == "" {
+		load.ID, load.Since = fmt.Sprintf("%s@%d", goal.ID, s.Beliefs.Day.Now().Unix()), s.Beliefs.Day.Seconds()
 	}
-
-	for _, node := range p.Done {
-		if node >= 0 && int(node) < len(nodes) && nodes[node].Loads {
-			loading = int(node)
-		}
-	}
-	load.ID = fmt.Sprintf("%s@%d", goal.ID, s.Beliefs.Day.Now().Unix())
 	load.Robot, load.MissionID, load.Mission = s.RobotName(), goal.ID, goal.Name
-	load.Item, load.Since, load.Origin = nodes[loading].Item, s.Beliefs.Day.Seconds(), placeBefore(nodes,
-		loading)
-	if next := slices.IndexFunc(nodes[loading:], func(n msgs.TaskNode) bool { return n.Unloads }); next >= 0 {
-		load.Destination = placeBefore(nodes, loading+next)
+
+	list := func(of func(loading int) string) string {
+		var names []string
+		for _, loading := range aboard {
+			if name := of(loading); name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		return text.List(names, "and")
+	}
+	load.Item = list(func(loading int) string { return nodes[loading].Item })
+	load.Origin = list(func(loading int) string { return placeBefore(nodes, loading) })
+	load.Destination = list(func(loading int) string { return destination(nodes, loading) })
+	load.Size = 0
+	for _, loading := range aboard {
+		load.Size += task.Taken(&nodes[loading])
 	}
 	return load
+}
+
+// destination names the place of the first step that may take off the load of another.
+func destination(nodes []msgs.TaskNode, loading int) string {
+	for node := loading + 1; node < len(nodes); node++ {
+		if slices.Contains(task.Sources(nodes, node), loading) {
+			return placeBefore(nodes, node)
+		}
+	}
+	return ""
 }
 
 // placeBefore names the place of the last goto that is written at or before a node.
@@ -148,22 +163,22 @@ func (s *Store) Relieve(m *Mission, reason string) {
 	s.EndRound(m, msgs.MissionCancelled, reason)
 }
 
-// limitTimeAboard starts or ends the limit on a load's time aboard, after a step.
-func (m *Mission) limitTimeAboard(step Step, outcome task.State, now time.Duration) {
-	by := now + step.Task().MaxAboard
-	switch {
-	case m.cargo.Loads == 0:
-		m.UnloadBy = nil
-	case outcome == task.Done && by > now && (m.UnloadBy == nil || by < *m.UnloadBy):
-		m.UnloadBy = &by
+// limitTimeAboard starts or ends the limit on a load's time aboard, after a step is listed as done.
+func (m *Mission) limitTimeAboard(step Step, now time.Duration) {
+	if len(m.UnloadBy) > 0 {
+		aboard := task.Aboard(m.Tree.Nodes, m.Progress.Done)
+		off := func(node int, _ time.Duration) bool { return !slices.Contains(aboard, node) }
+		maps.DeleteFunc(m.UnloadBy, off)
+	}
+	if limit := step.Task().MaxAboard; limit > 0 {
+		if m.UnloadBy == nil {
+			m.UnloadBy = map[int]time.Duration{}
+		}
+		m.UnloadBy[step.Node] = now + limit
 	}
 }
 
 // NoteLate notes that a step with a load aboard starts after its window has closed.
 func (s Step) NoteLate(now time.Duration) {
-	m := s.Mission
-	m.Tardy = true
-	if s.limitsTimeAboard() && now > *m.UnloadBy {
-		m.Overstay = now - *m.UnloadBy
-	}
+	s.Mission.Tardy, s.Mission.Overstay = true, max(s.Mission.Overstay, now-s.unloadBy())
 }

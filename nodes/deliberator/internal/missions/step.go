@@ -106,14 +106,21 @@ func (s Step) Window() (opens, closes time.Duration) {
 	if put, has := m.PutOff[s.Node]; has {
 		opens = max(opens, put.Until)
 	}
-	if s.limitsTimeAboard() {
-		closes = min(closes, *m.UnloadBy)
-	}
-	return opens, closes
+	return opens, min(closes, s.unloadBy())
 }
 
-func (s Step) limitsTimeAboard() bool {
-	return s.Mission.UnloadBy != nil && s.Task().Unloads && !s.Mission.Tree.InRecovery(s.Node)
+// unloadBy returns when the step must start, for the sake of a load that may not stay aboard for long.
+func (s Step) unloadBy() time.Duration {
+	m, by := s.Mission, clock.Never
+	if len(m.UnloadBy) == 0 || m.Tree.InRecovery(s.Node) {
+		return by
+	}
+	for _, loading := range task.Sources(m.Tree.Nodes, s.Node) {
+		if limit, has := m.UnloadBy[loading]; has {
+			by = min(by, limit)
+		}
+	}
+	return by
 }
 
 // Closing says when the step's window closes, as it was written.

@@ -142,8 +142,8 @@ func (m *Mission) shift(by time.Duration) {
 	if m.Due != clock.Never {
 		m.Due += by
 	}
-	if m.UnloadBy != nil {
-		m.UnloadBy = new(*m.UnloadBy + by)
+	for node := range m.UnloadBy {
+		m.UnloadBy[node] += by
 	}
 	for node, put := range m.PutOff {
 		put.Until += by
