@@ -19,6 +19,7 @@ assume: {may_close: [front]}`
 		{alone + parcel + "assume: {may_refuse: [desk]}", ""},
 		{alone + parcel + "assume: {may_refuse: [lab]}", "is declined or gets no answer"},
 		{holding(1) + "missions: [{name: m, job: deliver, with: {from: ward, to: lab, size: 2}}]", "has no room"},
+		{strings.Replace(pair, "name: a,", "name: a, capacity: 0.5,", 1) + parcel, ""},
 		{alone + fmt.Sprintf(errand, "shut(front)"), ""},
 		{alone + fmt.Sprintf(errand, "shut(back)"), "no method of its job applies"},
 	} {

@@ -95,3 +95,20 @@ func (e *Errand) Overloads(w *Work, step int, capacity float64) bool {
 	}
 	return task.Room(e.Tree.Nodes, append(before, int32(step))) > capacity*(1+1e-9)
 }
+
+// tooSmall reports whether a robot loses the auction for a mission because another has the room that it
+// lacks.
+func (s *System) tooSmall(robot int, e *Errand) bool {
+	lacksRoom := func(robot int) bool {
+		capacity := s.Floors[robot].Capacity
+		return capacity > 0 && e.Tree != nil && slices.ContainsFunc(e.Tree.Nodes, func(node msgs.TaskNode) bool {
+			return task.Taken(&node) > capacity
+		})
+	}
+	for other := range s.Floors {
+		if lacksRoom(robot) && !lacksRoom(other) && !slices.Contains(e.Helper, other) {
+			return true
+		}
+	}
+	return false
+}

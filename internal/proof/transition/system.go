@@ -280,7 +280,7 @@ func (s *System) begin(i int) {
 	}
 
 	for robot := range s.Floors {
-		if e.Robot != robot && (e.Robot != None || slices.Contains(e.Helper, robot)) {
+		if e.Robot != robot && (e.Robot != None || slices.Contains(e.Helper, robot) || s.tooSmall(robot, e)) {
 			continue
 		}
 		m := &s.fork().Missions[i]
