@@ -4,6 +4,22 @@ package msgs
 
 import "time"
 
+// Access is milou_msgs/msg/Access.
+//
+// Asks for an automatic door or a lift. A robot repeats this every second while it needs one. A request that
+// has not been repeated for 30 s has lapsed.
+type Access struct {
+	// The door or the lift, as the site names it, and who asks.
+	Name  string `cbor:"Name"`
+	Robot string `cbor:"Robot"`
+
+	// Where a lift is to stand with its door open. It is empty for a door.
+	Floor string `cbor:"Floor"`
+
+	// The robot needs the door or the lift no more.
+	Release bool `cbor:"Release"`
+}
+
 // Activation is milou_msgs/msg/Activation.
 //
 // How much one behaviour counts in a control cycle.
@@ -332,6 +348,12 @@ type DoorHabit struct {
 //
 // What the navigator has learned of its site.
 type Experience struct {
+	// The floor that all this is about, in a building that has floors.
+	Floor string `cbor:"Floor"`
+
+	// For each lift: the seconds that the robot has waited for it here, and how often it has come.
+	Lifts []DoorHabit `cbor:"Lifts"`
+
 	Doors     []DoorHabit `cbor:"Doors"`
 	SlowSpots []SlowSpot  `cbor:"SlowSpots"`
 	Cliffs    []Cliff     `cbor:"Cliffs"`
@@ -397,7 +419,7 @@ type Intention struct {
 	Via    bool  `cbor:"Via"`
 	Onward Place `cbor:"Onward"`
 
-	// Doors that the robot is not to go through, even if they are open.
+	// Doors, zones and lifts that the robot is not to use, even if they are open.
 	Avoid []string `cbor:"Avoid"`
 
 	// How long the intention holds without renewal; 0 is for ever.
@@ -444,6 +466,33 @@ type LegEstimate struct {
 	// The best way if all that was found shut is still shut.
 	Detour WaySummary `cbor:"Detour"`
 }
+
+// LiftState is milou_msgs/msg/LiftState.
+//
+// What a lift is doing. It comes at least once a second.
+type LiftState struct {
+	// The lift, as the site names it.
+	Name string `cbor:"Name"`
+
+	// The floor at which the cabin stands, or which it last passed.
+	Floor string `cbor:"Floor"`
+
+	// The door is fully open at that floor.
+	Open bool `cbor:"Open"`
+
+	// The robot whose requests the lift obeys; empty for none.
+	Holder string `cbor:"Holder"`
+
+	// One of the SERVICE_ constants.
+	Service string `cbor:"Service"`
+}
+
+// The constants of LiftState.
+const (
+	ServiceWorking = "working"
+	ServiceFire    = "fire"
+	ServiceOffline = "offline"
+)
 
 // Load is milou_msgs/msg/Load.
 //
@@ -499,6 +548,9 @@ type Loads struct {
 type MapChanges struct {
 	// Identifies the map and walls that the changes were learned against. They apply to no other.
 	MapDigest string `cbor:"MapDigest"`
+
+	// The floor of that map, in a building that has floors.
+	Floor string `cbor:"Floor"`
 
 	// The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the map frame.
 	CellSize float64 `cbor:"CellSize"`
@@ -648,6 +700,11 @@ type NavigatorStatus struct {
 	// Where the robot believes that it is.
 	Pose Pose `cbor:"Pose"`
 
+	// The floor that the pose is on, in a building that has floors; and the lift that the robot is in, or has yet to
+	// come clear of.
+	Floor string `cbor:"Floor"`
+	Lift  string `cbor:"Lift"`
+
 	// The position's standard deviation along its worst axis, in metres. It is
 	// infinite until the robot is told where it is, and while it is lost.
 	Uncertainty float64 `cbor:"Uncertainty"`
@@ -677,6 +734,8 @@ const (
 	StateHalted = "halted"
 	// A door on the way is shut, or may be.
 	CauseDoor = "door"
+	// A lift is slow, full or out of service.
+	CauseLift = "lift"
 	// Something that is on no map leaves no gap.
 	CauseObstacle = "obstacle"
 	// The robot is stuck, or going in circles.
@@ -750,6 +809,9 @@ type Obstacle struct {
 	Radius  float64   `cbor:"Radius"`
 
 	Person bool `cbor:"Person"`
+
+	// The floor that it is on, in a building that has floors.
+	Floor string `cbor:"Floor"`
 }
 
 // Opportunity is milou_msgs/msg/Opportunity.
@@ -788,6 +850,10 @@ type Option struct {
 type Place struct {
 	// With a name, x and y are looked up in the site.
 	Name string `cbor:"Name"`
+
+	// The floor of a position, in a building that has floors. Empty is the first floor in a mission, and the
+	// robot's own in an intention.
+	Floor string `cbor:"Floor"`
 
 	// The position, in metres.
 	X float64 `cbor:"X"`
@@ -1242,6 +1308,9 @@ type Traffic struct {
 	// highest count that it hears. So a message's age is known without synchronised clocks.
 	Clock uint64 `cbor:"Clock"`
 
+	// The floor that the robot is on, in a building that has floors.
+	Floor string `cbor:"Floor"`
+
 	// The robot's centre in the map frame, its velocity, and the radius that holds its body.
 	X      float64 `cbor:"X"`
 	Y      float64 `cbor:"Y"`
@@ -1291,7 +1360,7 @@ type WaySummary struct {
 	// What the map expects of the way, from 0 to 1.
 	Goodness float64 `cbor:"Goodness"`
 
-	// The named doors and poor zones on the way.
+	// The named doors, zones and lifts on the way.
 	Via []string `cbor:"Via"`
 }
 
@@ -1383,7 +1452,7 @@ type EstimateRequest struct {
 	// At most 10,000 legs. Legs that share a start are quicker next to each other.
 	Legs []Leg `cbor:"Legs"`
 
-	// Named doors that no route may use.
+	// Named doors, zones and lifts that no route may use.
 	Avoid []string `cbor:"Avoid"`
 }
 

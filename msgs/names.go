@@ -23,6 +23,9 @@ const EchoLife = 450 * time.Millisecond
 // MaxRobots is the most robots that a team can have. Any more are not heard.
 const MaxRobots = 200
 
+// AccessLease is how long a request for a door or a lift holds without being repeated.
+const AccessLease = 30 * time.Second
+
 // DefaultRobot is the name of a robot that has been given none.
 const DefaultRobot = "milou"
 
@@ -56,6 +59,14 @@ var (
 	AnswerTopic  = bus.Topic[Answer]{Name: "answer", Type: "milou_msgs/msg/Answer"}
 	PromptTopic  = bus.Topic[Prompt]{Name: "prompt", Type: "milou_msgs/msg/Prompt", Delivery: bus.Latched}
 	LoadsTopic   = bus.Topic[Loads]{Name: "loads", Type: "milou_msgs/msg/Loads", Delivery: bus.Latched}
+
+	// The doors and lifts of a building serve all its robots, so their names are absolute.
+	AccessTopic = bus.Topic[Access]{
+		Name: "/building/access", Type: "milou_msgs/msg/Access", Delivery: bus.Lossy,
+	}
+	LiftTopic = bus.Topic[LiftState]{
+		Name: "/building/lifts", Type: "milou_msgs/msg/LiftState", Delivery: bus.Lossy,
+	}
 
 	TimeOfDayTopic = bus.Topic[TimeOfDay]{Name: "time_of_day", Type: "milou_msgs/msg/TimeOfDay",
 		Delivery: bus.Live}

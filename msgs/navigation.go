@@ -13,6 +13,9 @@ func (p Place) String() string {
 	if p.Name != "" {
 		return p.Name
 	}
+	if p.Floor != "" {
+		return text.Position(p.X, p.Y) + " on " + p.Floor
+	}
 	return text.Position(p.X, p.Y)
 }
 

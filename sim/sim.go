@@ -6,6 +6,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/internal/model/robot"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -23,8 +25,20 @@ import (
 // less than any body, so it cannot pass through a wall between two steps.
 const step = 20 * time.Millisecond
 
-// Truth is where the robot really is.
+// Truth is where the robot really is. Its height tells the floor.
 type Truth msgs.PoseStamped
+
+// storey is how much higher each floor is than the one before, in metres.
+const storey = 3.0
+
+// Level returns the index of the robot's floor.
+func (t Truth) Level() int { return int(math.Round(t.Pose.Position.Z / storey)) }
+
+// Floor names the robot's floor. It is empty for a site with no floors.
+func (t Truth) Floor(s *site.Site) string {
+	floors := s.EachFloor()
+	return floors[min(max(t.Level(), 0), len(floors)-1)].Floor
+}
 
 // The simulator's topics and service. They are for observers, never for the nodes.
 var (

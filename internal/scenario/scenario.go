@@ -41,10 +41,11 @@ type Robot struct {
 	Name  string
 	Model *robot.Model
 	Start geom.Pose
+	Floor string // where it starts, in a building that has floors
 	Dock  string // the place where it charges; empty for the site's dock
 }
 
-// Building returns the true map and walls.
+// Building returns the true map and walls, of each floor.
 func (s *Scenario) Building() *site.Site { return cmp.Or(s.World.Building, s.Site) }
 
 // CompareWalls sorts the drawn walls into those that the site and the true building share, those that only
@@ -156,9 +157,10 @@ type World struct {
 
 	Obstacles []Obstacle
 	People    []Person
-	Events    []DoorEvent // in order of time
-	Carries   []Carry     // in order of time
-	Spins     []Spin      // in order of time
+	Events    []DoorEvent              // in order of time
+	Carries   []Carry                  // in order of time
+	Spins     []Spin                   // in order of time
+	Lifts     map[string]SimulatedLift // by the lift's name
 	Noiseless bool
 	Sensing   Sensing
 
@@ -246,6 +248,7 @@ const Never = time.Duration(math.MaxInt64)
 
 // Obstacle is a solid thing that is not on the map: a polygon, or else a circle.
 type Obstacle struct {
+	Floor             string
 	Circle            geom.Circle
 	Polygon           geom.Polygon
 	Appears, Vanishes time.Duration
@@ -269,6 +272,7 @@ func (o Obstacle) Overlaps(body robot.Body, pose geom.Pose) bool {
 
 // Person is a disc that walks a path to and fro.
 type Person struct {
+	Floor             string
 	Path              []geom.Point
 	Speed, Radius     float64 // m/s and m
 	Appears, Vanishes time.Duration
@@ -292,8 +296,9 @@ const (
 
 // Carry is a kidnapping: someone sets the robot down elsewhere, and its odometry does not show it.
 type Carry struct {
-	At time.Duration
-	To geom.Pose
+	At    time.Duration
+	To    geom.Pose
+	Floor string
 
 	Robot string // may be empty if the scenario has one robot
 }

@@ -16,7 +16,7 @@ Place goal
 bool via
 Place onward
 
-# Doors that the robot is not to go through, even if they are open.
+# Doors, zones and lifts that the robot is not to use, even if they are open.
 string[] avoid
 
 # How long the intention holds without renewal; 0 is for ever.

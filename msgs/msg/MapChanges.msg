@@ -3,6 +3,9 @@
 # Identifies the map and walls that the changes were learned against. They apply to no other.
 string map_digest
 
+# The floor of that map, in a building that has floors.
+string floor
+
 # The side of a cell, in metres. Cell (i, j) covers x from i * cell_size and y from j * cell_size, in the map frame.
 float64 cell_size
 

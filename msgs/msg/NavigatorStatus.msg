@@ -17,6 +17,8 @@ string STATE_HALTED=halted
 
 # A door on the way is shut, or may be.
 string CAUSE_DOOR=door
+# A lift is slow, full or out of service.
+string CAUSE_LIFT=lift
 # Something that is on no map leaves no gap.
 string CAUSE_OBSTACLE=obstacle
 # The robot is stuck, or going in circles.
@@ -84,6 +86,11 @@ float64 time_to_go
 
 # Where the robot believes that it is.
 geometry_msgs/Pose pose
+
+# The floor that the pose is on, in a building that has floors; and the lift that the robot is in, or has yet to
+# come clear of.
+string floor
+string lift
 
 # The position's standard deviation along its worst axis, in metres. It is
 # infinite until the robot is told where it is, and while it is lost.

@@ -7,3 +7,6 @@ float64 y
 float64 radius
 
 bool person
+
+# The floor that it is on, in a building that has floors.
+string floor

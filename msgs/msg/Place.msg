@@ -3,6 +3,10 @@
 # With a name, x and y are looked up in the site.
 string name
 
+# The floor of a position, in a building that has floors. Empty is the first floor in a mission, and the
+# robot's own in an intention.
+string floor
+
 # The position, in metres.
 float64 x
 float64 y

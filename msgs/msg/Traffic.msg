@@ -15,6 +15,9 @@ string robot
 # highest count that it hears. So a message's age is known without synchronised clocks.
 uint64 clock
 
+# The floor that the robot is on, in a building that has floors.
+string floor
+
 # The robot's centre in the map frame, its velocity, and the radius that holds its body.
 float64 x
 float64 y

@@ -10,5 +10,5 @@ float64 time
 # What the map expects of the way, from 0 to 1.
 float64 goodness
 
-# The named doors and poor zones on the way.
+# The named doors, zones and lifts on the way.
 string[] via

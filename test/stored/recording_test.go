@@ -69,7 +69,7 @@ func recordable() bodyTypes {
 
 		topic(msgs.StatusTopic), topic(msgs.AdequacyTopic), topic(msgs.PlanTopic), topic(msgs.ExperienceTopic),
 		topic(msgs.PreferenceTopic), topic(msgs.BPlanTopic), topic(msgs.TrafficTopic), topic(msgs.CommandTopic),
-		topic(msgs.MapChangesTopic),
+		topic(msgs.MapChangesTopic), topic(msgs.AccessTopic), topic(msgs.LiftTopic),
 
 		topic(msgs.OdometryTopic), topic(msgs.ScanTopic), topic(msgs.SonarTopic(0)), topic(msgs.BatteryTopic),
 		topic(msgs.SkillsStatusTopic), topic(msgs.SkillSwitchTopic), topic(msgs.ContactTopic),

@@ -51,7 +51,7 @@ func checkDock(v yamlfile.Value, s *site.Site) {
 	if !ok {
 		v.Failf("%s", text.Unknown("place", v.Name(), s.PlaceNames()))
 	}
-	for _, zone := range s.Zones {
+	for _, zone := range s.On(dock.Floor).Zones {
 		if zone.Traversability == 0 && zone.Polygon.Contains(dock.At) {
 			v.Failf("the dock lies in zone %s, which the robot keeps out of; move one", zone.Name)
 		}
@@ -72,13 +72,11 @@ func readBattery(v yamlfile.Value, otherwise site.Battery) site.Battery {
 
 // forbidZone makes a zone that is listed under "keep_out" untraversable.
 func forbidZone(v yamlfile.Value, s *site.Site) {
-	var names []string
-	for i, zone := range s.Zones {
-		names = append(names, zone.Name)
-		if zone.Name == v.Name() {
-			s.Zones[i].Traversability = 0
-			return
-		}
+	i := slices.Index(s.ZoneNames(), v.Name())
+	if i < 0 {
+		v.Failf("%s", text.Unknown("zone", v.Name(), s.ZoneNames()))
+		return
 	}
-	v.Failf("%s", text.Unknown("zone", v.Name(), names))
+	floor := s.On(s.Zones[i].Floor)
+	s.Zones[i].Traversability, floor.Zones[slices.Index(floor.ZoneNames(), v.Name())].Traversability = 0, 0
 }

@@ -8,6 +8,12 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
+// operationKinds are the events that are an operator's doing, and lastingOperations those that take a "for".
+var (
+	operationKinds    = []string{scenario.Stop, scenario.Pause, scenario.Clear}
+	lastingOperations []string
+)
+
 // readOperations reads the events that are an operator's doing. The scenario must have its robots and
 // missions.
 func readOperations(events yamlfile.Value, s *scenario.Scenario) {

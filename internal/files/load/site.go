@@ -10,12 +10,16 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
+	"github.com/milou-robot/milou/internal/text"
 )
 
-var siteKeys = []string{
-	"map", "bounds", "walls", "places", "doors", "zones", "masks", "skills", "maintain", "rules", "follow",
+// floorKeys are the keys of a site that describe one floor.
+var floorKeys = []string{"map", "bounds", "walls", "places", "doors", "zones", "masks"}
+
+var siteKeys = append([]string{
+	"floors", "lifts", "parking", "evacuate_to", "skills", "maintain", "rules", "follow",
 	"learn_map", "keep_to", "ask_for_way", "timezone", "jobs", "return_to",
-}
+}, floorKeys...)
 
 // MapTopic is the value of a site's "map" that takes the map from the ROS 2 topic "map".
 const MapTopic = "topic"
@@ -46,6 +50,32 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	v.Only(siteKeys...)
 
 	s := &site.Site{FixedMap: !v.Key("learn_map").BoolOr(true), TimeZone: readTimeZone(v.Key("timezone"))}
+	var closings []scenario.DoorEvent
+	if v.Has("floors") {
+		closings = r.floors(v, s)
+	} else {
+		closings = r.floor(v, s)
+	}
+	readLifts(v.Key("lifts"), s)
+	readSkillsAndMaintenance(s, v, beside)
+	readStandings(v, s)
+	readManners(s, v)
+	for _, floor := range s.Floors {
+		floor.FixedMap, floor.KeepTo, floor.Lifts = s.FixedMap, s.KeepTo, s.Lifts
+	}
+	readJobs(s, v, beside)
+	s.AddPlanners(r.planners)
+	if rules := inSiteOrBeside("rules", v, beside); rules.Given() {
+		s.Rules = r.rules(rules, s)
+	}
+	if name := inSiteOrBeside("follow", v, beside); name.Given() {
+		s.Policy = readSynthesisedPolicy(r.openNamed(name, "policy"), s)
+	}
+	return s, closings
+}
+
+// floor reads the geometry of a site, or of one of its floors. It returns the doors that are marked closed.
+func (r *reader) floor(v yamlfile.Value, s *site.Site) (closings []scenario.DoorEvent) {
 	s.Walls = readWalls(v.Key("walls"))
 	if len(s.Walls) > 0 && !v.Has("map") && !v.Has("bounds") {
 		s.Bounds = boundsOfWalls(v.Key("walls"), s.Walls)
@@ -58,35 +88,36 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 		place.Name, place.Hours = entry.Key.Name(), readHours(entry.Value.Key("hours"))
 		s.Places = append(s.Places, place)
 	}
-
-	var closings []scenario.DoorEvent
 	for i, entry := range v.Key("doors").Entries(maxNamed) {
 		s.Doors = append(s.Doors, readDoor(entry, s))
 		if entry.Value.Key("closed").BoolOr(false) {
 			closings = append(closings, scenario.DoorEvent{Door: i, Shut: true})
 		}
 	}
-
 	for _, entry := range v.Key("zones").Entries(maxNamed) {
-		entry.Value.Only("polygon", "traversability")
-		s.Zones = append(s.Zones, site.Zone{
-			Name:           entry.Key.Name(),
-			Polygon:        polygon(entry.Value.Key("polygon")),
-			Traversability: entry.Value.Key("traversability").NumberOr(1, 0, 1),
-		})
+		s.Zones = append(s.Zones, readZone(entry, s))
 	}
 	r.masks(v.Key("masks"), s)
-	readSkillsAndMaintenance(s, v, beside)
-	readManners(s, v)
-	readJobs(s, v, beside)
-	s.AddPlanners(r.planners)
-	if rules := inSiteOrBeside("rules", v, beside); rules.Given() {
-		s.Rules = r.rules(rules, s)
+	return closings
+}
+
+func readZone(entry yamlfile.Entry, s *site.Site) site.Zone {
+	const minSpeed, maxSpeed = 0.03, 10 // m/s
+
+	v := entry.Value.Only("polygon", "traversability", "one_way", "speed", "no_stopping")
+	zone := site.Zone{
+		Name: entry.Key.Name(), Floor: s.Floor, Polygon: polygon(v.Key("polygon")),
+		Traversability: v.Key("traversability").NumberOr(1, 0, 1),
+		Speed:          v.Key("speed").NumberOr(0, minSpeed, maxSpeed),
+		NoStopping:     v.Key("no_stopping").BoolOr(false),
 	}
-	if name := inSiteOrBeside("follow", v, beside); name.Given() {
-		s.Policy = readSynthesisedPolicy(r.openNamed(name, "policy"), s)
+	if heading := v.Key("one_way"); heading.Given() {
+		if _, isFlag := text.ParseFlag(heading.Text("a heading, as in 90deg")); isFlag {
+			heading.Failf("one_way is the heading in which the zone may be crossed, as in 90deg")
+		}
+		zone.OneWay = geom.Direction(angle(heading))
 	}
-	return s, closings
+	return zone
 }
 
 // readManners reads how robots are to behave among people. The site must have its skills.
@@ -182,6 +213,7 @@ func readPlace(v yamlfile.Value, s *site.Site, otherKeys ...string) site.Place {
 	}
 	v.Only(append([]string{"at", "radius", "yaw", "yaw_tolerance"}, otherKeys...)...)
 	place := site.Place{
+		Floor:  s.Floor,
 		At:     pointWithin(v.Key("at"), s),
 		Radius: v.Key("radius").NumberOr(site.DefaultRadius, minRadius, maxRadius),
 	}
@@ -207,11 +239,13 @@ func readPlace(v yamlfile.Value, s *site.Site, otherKeys ...string) site.Place {
 }
 
 func readDoor(entry yamlfile.Entry, s *site.Site) site.Door {
-	v := entry.Value.Only("from", "to", "closed", "hours")
+	v := entry.Value.Only("from", "to", "closed", "hours", "automatic")
 	door := site.Door{
-		Name:    entry.Key.Name(),
-		Hours:   readHours(v.Key("hours")),
-		Segment: geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
+		Name:      entry.Key.Name(),
+		Floor:     s.Floor,
+		Automatic: v.Key("automatic").BoolOr(false),
+		Hours:     readHours(v.Key("hours")),
+		Segment:   geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
 	}
 
 	if door.Length() < grid.Pitch {

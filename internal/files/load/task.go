@@ -292,7 +292,7 @@ func readDestination(v yamlfile.Value, s *site.Site) msgs.Place {
 		v.Failf(`a goto has one place; write a position as in {at: [3, 4]}, and several gotos under "sequence"`)
 	}
 	if v.Given() && !v.IsScalar() {
-		return task.Goal(readPlace(v, s))
+		return task.Goal(readPlace(v, readFloor(v, s, "this position"), "floor"))
 	}
 
 	name := v.Name()

@@ -19,7 +19,7 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 
 	var robots []scenario.Robot
 	for _, v := range items {
-		v.Only("name", "model", "start", "dock", "capacity")
+		v.Only("name", "model", "start", "dock", "capacity", "floor")
 		robot := scenario.Robot{Name: msgs.DefaultRobot, Model: r.model(v.Key("model")),
 			Start: pose(v.Key("start"))}
 		if v.Has("name") {
@@ -27,6 +27,7 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 		} else if len(items) > 1 {
 			v.Failf(`each robot of a team needs a "name"`)
 		}
+		robot.Floor = readFloor(v, s.Site, "").Floor
 		robot.Dock = readDock(v.Key("dock"), s)
 		if v.Failed() {
 			return
@@ -36,7 +37,7 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 			robot.Model.Capacity = readCapacity(v.Key("capacity"))
 		}
 		s.Robot = robot
-		checkStart(v.Key("start"), s)
+		checkStart(v.Key("start"), s.On(robot.Floor))
 		for _, other := range robots {
 			checkRobotPair(v, robot, other, s)
 		}
@@ -63,7 +64,7 @@ func checkRobotPair(v yamlfile.Value, a, b scenario.Robot, s *scenario.Scenario)
 	switch reserve, apart := s.Site.Reserve, a.Model.Body.Reach()+b.Model.Body.Reach(); {
 	case a.Name == b.Name:
 		v.Key("name").Failf("two robots are named %q; rename one", a.Name)
-	case a.Start.Distance(b.Start.Point) <= apart:
+	case a.Floor == b.Floor && a.Start.Distance(b.Start.Point) <= apart:
 		v.Key("start").Failf("%s starts too near %s; keep their centres over %.2f m apart", a.Name, b.Name, apart)
 	case reserve != nil && cmp.Or(a.Dock, reserve.Dock) == cmp.Or(b.Dock, reserve.Dock):
 		v.Failf(`%s and %s have the same dock; give this one its own, as in "dock: PLACE"`, b.Name, a.Name)

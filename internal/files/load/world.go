@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,31 +20,41 @@ const (
 	maxPeople    = 1000
 )
 
-var eventKinds = []string{"close", "open", "carry", "spin", "kill", "partition", "heal", scenario.Stop,
-	scenario.Pause, scenario.Clear}
+var eventKinds = append([]string{"close", "open", "carry", "spin", "kill", "partition", "heal", "lift"},
+	operationKinds...)
+
+// eventSettings lists, for each further key of an event, the kinds of event that it goes with.
+var eventSettings = map[string][]string{
+	"robot": {"carry", "spin", scenario.Stop, scenario.Pause},
+	"floor": {"carry"},
+	"is":    {"lift"},
+	"for":   append([]string{"lift"}, lastingOperations...),
+}
 
 // world reads the part of "world" that does not depend on the robots. readCarries, readSpins
 // and readTeamFaults read the rest, once the robots are known.
 func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
 	v.Only("map", "walls", "obstacles", "people", "events", "noise", "battery", "skills", "radio", "turns",
-		"prompts", "clock")
+		"prompts", "clock", "floors", "lifts")
+	readSimulatedLifts(v, s)
 	readStaff(v.Key("prompts"), s)
 	readWrongClock(v.Key("clock"), s)
 	readBatteryAndSkills(v, s)
 	readTurns(v.Key("turns"), s.Site)
 	world := &s.World
-	world.Building = r.building(v, s.Site)
+	world.Building = r.trueFloors(v, s.Site)
 	world.Noiseless = !v.Key("noise").BoolOr(true)
 
 	for _, item := range v.Key("obstacles").List(maxObstacles) {
-		obstacle := readObstacle(item)
+		obstacle, floor := readObstacle(item), readFloor(item, s.Site, "this obstacle")
+		obstacle.Floor = floor.Floor
 		world.Obstacles = append(world.Obstacles, obstacle)
 
 		box := geom.BoxAround(obstacle.Circle.Centre).Grow(obstacle.Circle.Radius)
 		if obstacle.Polygon != nil {
 			box = geom.BoxAround(obstacle.Polygon...)
 		}
-		if !box.Meets(s.Site.Bounds) {
+		if !box.Meets(floor.Bounds) {
 			item.Warnf("this obstacle lies outside the site")
 		}
 	}
@@ -53,11 +64,12 @@ func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
 	}
 
 	for _, item := range v.Key("events").List(maxEvents) {
-		action, door := item.Only(append([]string{"at", "robot"}, eventKinds...)...).OneOf(eventKinds...)
-		if !slices.Contains([]string{"carry", "spin", scenario.Stop, scenario.Pause}, action) &&
-			item.Has("robot") {
-			item.Key("robot").Failf(`"robot" goes with carry, spin, stop or pause, and not with %s; remove it`,
-				action)
+		settings := slices.Sorted(maps.Keys(eventSettings))
+		action, door := item.Only(slices.Concat([]string{"at"}, settings, eventKinds)...).OneOf(eventKinds...)
+		for _, key := range settings {
+			if kinds := eventSettings[key]; item.Has(key) && !slices.Contains(kinds, action) {
+				item.Key(key).Failf(`%q goes with %s, and not with %s; remove it`, key, text.List(kinds, "or"), action)
+			}
 		}
 		if action != "close" && action != "open" {
 			continue // other kinds of event are read once the robots are known
@@ -73,6 +85,27 @@ func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
 	})
 }
 
+// trueFloors is like building, for a site that may have floors.
+func (r *reader) trueFloors(v yamlfile.Value, mapped *site.Site) *site.Site {
+	if len(mapped.Floors) > 0 && (v.Has("map") || v.Has("walls")) {
+		v.Failf(`the site has floors; give the true map or walls as in "floors: {%s: {map: today.yaml}}"`,
+			mapped.Floors[0].Floor)
+	}
+	if !v.Has("floors") {
+		return r.building(v, mapped)
+	}
+
+	building := mapped.Copy()
+	building.Floors = slices.Clone(mapped.Floors)
+	for _, entry := range v.Key("floors").Entries(maxFloors) {
+		floor := floorNamed(entry.Key, mapped)
+		if truth := r.building(entry.Value.Only("map", "walls"), floor); truth != nil && !v.Failed() {
+			building.Floors[mapped.Level(floor.Floor)] = truth
+		}
+	}
+	return building
+}
+
 // building reads the true map and walls. Each replaces only its own part of the site. It returns nil if
 // the world gives neither.
 func (r *reader) building(v yamlfile.Value, mapped *site.Site) *site.Site {
@@ -81,7 +114,7 @@ func (r *reader) building(v yamlfile.Value, mapped *site.Site) *site.Site {
 		return nil
 	}
 
-	building := &site.Site{Map: mapped.Map, Walls: mapped.Walls, Bounds: mapped.Bounds}
+	building := &site.Site{Floor: mapped.Floor, Map: mapped.Map, Walls: mapped.Walls, Bounds: mapped.Bounds}
 	if trueWalls.Given() {
 		building.Walls = readWalls(trueWalls)
 	}
@@ -107,7 +140,9 @@ func readCarries(events yamlfile.Value, s *scenario.Scenario) {
 			if item.Failed() {
 				return
 			}
-			checkFreePose(to, "is set down", carry.To, s.ForRobot(max(0, slices.Index(s.Names(), carry.Robot))))
+			carry.Floor = readFloor(item, s.Site, "that pose").Floor
+			view := s.ForRobot(max(0, slices.Index(s.Names(), carry.Robot)))
+			checkFreePose(to, "is set down", carry.To, view.On(carry.Floor))
 			s.World.Carries = append(s.World.Carries, carry)
 		}
 	}
@@ -143,8 +178,10 @@ func eventRobot(event yamlfile.Value, verb string, s *scenario.Scenario) string 
 func readPerson(v yamlfile.Value, s *scenario.Scenario) scenario.Person {
 	const maxPersonSpeed, maxPersonRadius = 3, 1 // m/s and m
 
-	v.Only("path", "speed", "radius", "distracted", "appears", "vanishes")
+	v.Only("path", "speed", "radius", "distracted", "appears", "vanishes", "floor")
+	s = s.On(readFloor(v, s.Site, "this person").Floor)
 	person := scenario.Person{
+		Floor:      s.Site.Floor,
 		Speed:      v.Key("speed").NumberOr(scenario.PersonSpeed, 0.01, maxPersonSpeed),
 		Radius:     v.Key("radius").NumberOr(scenario.PersonRadius, 0.05, maxPersonRadius),
 		Distracted: v.Key("distracted").BoolOr(false),
@@ -175,7 +212,7 @@ func readPresence(v yamlfile.Value, of string) (appears, vanishes time.Duration)
 }
 
 func readObstacle(v yamlfile.Value) (obstacle scenario.Obstacle) {
-	v.Only("circle", "polygon", "appears", "vanishes")
+	v.Only("circle", "polygon", "appears", "vanishes", "floor")
 	obstacle.Appears, obstacle.Vanishes = readPresence(v, "an obstacle")
 
 	if kind, shape := v.OneOf("circle", "polygon"); kind == "polygon" {

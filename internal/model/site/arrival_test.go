@@ -27,7 +27,7 @@ func TestARadiusDoesNotReachThroughADrawnWall(t *testing.T) {
 		{X: -0.1, Y: 2.8}: "store", // the line passes the wall's end
 		{X: -0.3, Y: 0.2}: "hatch",
 	} {
-		if got, _ := s.PlaceAt(p); got.Name != want {
+		if got, _ := s.PlaceAt("", p); got.Name != want {
 			t.Errorf("%v is at %q, want %q", p, got.Name, want)
 		}
 	}

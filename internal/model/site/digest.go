@@ -13,6 +13,7 @@ func (s *Site) MapDigest() string {
 		_ = binary.Write(digest, binary.LittleEndian, fixedSize) // a hash cannot fail
 	}
 
+	add([]byte(s.Floor)) // floors may have like maps
 	add(s.Walls)
 	if m := s.Map; m != nil {
 		add([]float32{

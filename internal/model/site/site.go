@@ -32,8 +32,15 @@ const (
 	Left
 )
 
-// Site is a building. Its lists keep the order of the file.
+// Site is a building, or one floor of a building. Its lists keep the order of the file.
+//
+// A building with floors lists the places, doors and zones of them all, and has the map of the first. On
+// gives the site of one floor, which is what a position must be compared with.
 type Site struct {
+	Floors []*Site // empty for a building that names no floor
+	Floor  string  // the name of a floor's own site
+	Lifts  []Lift
+
 	Map    *grid.Occupancy // nil for a site that has drawn walls alone
 	Bounds geom.Box        // where the robot's centre may go; not a wall
 	Walls  []geom.Segment
@@ -41,6 +48,9 @@ type Site struct {
 	Doors  []Door
 	Zones  []Zone
 	Masks
+
+	// Parking names the places where idle robots stand, and Refuges those where robots go in an evacuation.
+	Parking, Refuges []string
 
 	// TimeZone is the zone of all times of day. If it is nil, they are in the computer's, or in UTC in
 	// simulation.
@@ -86,6 +96,7 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 		Masks: s.Masks, Skills: s.Skills, Reserve: s.Reserve, Rules: s.Rules, Policy: s.Policy,
 		FixedMap: s.FixedMap, KeepTo: s.KeepTo, AskForWay: s.AskForWay,
 		TimeZone: s.TimeZone, Jobs: s.Jobs, ReturnTo: s.ReturnTo,
+		Floors: s.Floors, Floor: s.Floor, Lifts: s.Lifts, Parking: s.Parking, Refuges: s.Refuges,
 	}
 	if m != nil {
 		mapped.Bounds = m.Explored()
@@ -120,6 +131,7 @@ func (s *Site) Solids() raycast.Scene {
 // Place is somewhere to go.
 type Place struct {
 	Name   string
+	Floor  string
 	At     geom.Point
 	Radius float64 // m, the goal tolerance
 
@@ -131,17 +143,26 @@ type Place struct {
 
 // Door is a segment across a gap, which may be shut.
 type Door struct {
-	Name string
+	Name  string
+	Floor string
 	geom.Segment
 
 	Hours calendar.Hours // when a robot may pass
+
+	Automatic bool   // it is shut until it is asked to open
+	Lift      string // the lift that it belongs to, if any; only a floor's own site lists such doors
 }
 
-// Zone is an area that is known to be hard to cross.
+// Zone is an area that is hard to cross, or has rules of traffic.
 type Zone struct {
 	Name           string
+	Floor          string
 	Polygon        geom.Polygon
 	Traversability float64 // 1 is ordinary floor; 0 is never entered
+
+	OneWay     geom.Point // the direction in which it may be crossed; zero for any
+	Speed      float64    // m/s at most; 0 for no limit
+	NoStopping bool
 }
 
 // Place finds a place by name.
@@ -154,8 +175,9 @@ func (s *Site) Place(name string) (Place, bool) {
 	return Place{}, false
 }
 
-// PlaceAt finds the first place that a point is at, as AtPlace defines it.
-func (s *Site) PlaceAt(p geom.Point) (Place, bool) {
+// PlaceAt finds the first place that a point of a floor is at, as AtPlace defines it.
+func (s *Site) PlaceAt(floor string, p geom.Point) (Place, bool) {
+	s = s.On(floor)
 	for _, place := range s.Places {
 		if s.AtPlace(p, place.At, place.Radius) {
 			return place, true
@@ -169,6 +191,9 @@ func (s *Site) PlaceNames() []string { return names(s.Places, func(p Place) stri
 
 // DoorNames lists the names of the doors.
 func (s *Site) DoorNames() []string { return names(s.Doors, func(d Door) string { return d.Name }) }
+
+// ZoneNames lists the names of the zones.
+func (s *Site) ZoneNames() []string { return names(s.Zones, func(z Zone) string { return z.Name }) }
 
 // AllHours returns the opening hours of the places and doors that have any.
 func (s *Site) AllHours() (all []calendar.Hours) {

@@ -53,6 +53,7 @@
 package task
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -151,7 +152,8 @@ func New(nodes []msgs.TaskNode, s *site.Site) (*Tree, error) {
 // Goal converts a place of a site to a message.
 func Goal(p site.Place) msgs.Place {
 	return msgs.Place{
-		Name: p.Name, X: p.At.X, Y: p.At.Y, Radius: p.Radius, Yaw: p.Yaw, YawTolerance: p.YawTolerance,
+		Name: p.Name, Floor: p.Floor, X: p.At.X, Y: p.At.Y, Radius: p.Radius,
+		Yaw: p.Yaw, YawTolerance: p.YawTolerance,
 	}
 }
 
@@ -163,7 +165,7 @@ func Resolve(place *msgs.Place, s *site.Site) error {
 		if !ok {
 			return errors.New(text.Unknown("place", place.Name, s.PlaceNames()))
 		}
-		place.X, place.Y, radius = known.At.X, known.At.Y, known.Radius
+		place.Floor, place.X, place.Y, radius = known.Floor, known.At.X, known.At.Y, known.Radius
 		if place.YawTolerance == 0 {
 			place.Yaw, place.YawTolerance = known.Yaw, known.YawTolerance
 		}
@@ -172,6 +174,10 @@ func Resolve(place *msgs.Place, s *site.Site) error {
 		place.Radius = radius
 	}
 
+	place.Floor = cmp.Or(place.Floor, s.On("").Floor)
+	if s.On(place.Floor).Floor != place.Floor {
+		return errors.New(text.Unknown("floor", place.Floor, s.FloorNames()))
+	}
 	if !geom.Finite(place.X, place.Y, place.Radius) || place.Radius < 0 {
 		return errors.New("a goto needs a finite position and a positive radius")
 	}

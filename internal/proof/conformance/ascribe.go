@@ -90,7 +90,7 @@ func (r *robot) location() string {
 	if r.at != nil {
 		return r.at.Name
 	}
-	if here, is := r.Site.PlaceAt(r.pose); is && !r.moved {
+	if here, is := r.Site.PlaceAt("", r.pose); is && !r.moved {
 		return here.Name
 	}
 	return ""

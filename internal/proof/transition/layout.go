@@ -156,7 +156,7 @@ func (l *Layout) number(place msgs.Place) int {
 
 // Start returns the place that a robot starts in, if the layout has that place, or else None.
 func (l *Layout) Start(robot int) int {
-	place, _ := l.Site.PlaceAt(l.Robots()[robot].Start.Point)
+	place, _ := l.Site.PlaceAt(l.Robots()[robot].Floor, l.Robots()[robot].Start.Point)
 	return slices.Index(l.Places, task.Goal(place))
 }
 

@@ -94,6 +94,6 @@ func (b *Beliefs) PlaceName() string {
 	if b.at != travel.Robot || b.moved {
 		return b.Travel.Place(b.at).Name
 	}
-	here, _ := b.Site.PlaceAt(b.Position())
+	here, _ := b.Site.PlaceAt(b.Status.Floor, b.Position())
 	return here.Name
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
@@ -167,8 +166,7 @@ func (e *Executive) MakeWay(allowed bool) {
 	}
 
 	place := b.Travel.Place(b.At())
-	if idle && b.At() != travel.Robot &&
-		!b.Site.AtPlace(b.Position(), geom.Point{X: place.X, Y: place.Y}, place.Radius) {
+	if idle && b.At() != travel.Robot && !b.Site.IsAt(b.Status.Floor, b.Position(), place) {
 		e.untie()
 		b.SetAt(travel.Robot)
 	}

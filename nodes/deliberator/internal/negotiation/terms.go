@@ -145,10 +145,10 @@ func (l Lead) orderFor(n *negotiation) team.Order {
 		if i > 0 {
 			node.Parent += partNode
 		}
-		at, spot := &node.Place, geom.Point{X: t.spot.X, Y: t.spot.Y}
-		radius := min(at.Radius, t.spot.Radius) // 0 for a task that is no goto, or if the lead has no spot
-		if radius > 0 && l.Beliefs.Site.AtPlace(spot, geom.Point{X: at.X, Y: at.Y}, radius) {
-			at.Radius = max(at.Radius, beside)
+		at := node.Place
+		at.Radius = min(at.Radius, t.spot.Radius) // 0 for a task that is no goto, or if the lead has no spot
+		if at.Radius > 0 && l.Beliefs.Site.IsAt(t.spot.Floor, geom.Point{X: t.spot.X, Y: t.spot.Y}, at) {
+			node.Place.Radius = max(node.Place.Radius, beside)
 		}
 		nodes = append(nodes, node)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
@@ -64,7 +65,8 @@ func (r *Reporter) beliefs(header msgs.Header) msgs.Beliefs {
 
 	position := b.Position()
 	for _, place := range b.Site.Places {
-		if b.Heard() && geom.Finite(b.Status.Uncertainty) && b.Site.AtPlace(position, place.At, place.Radius) {
+		if b.Heard() && geom.Finite(b.Status.Uncertainty) &&
+			b.Site.IsAt(b.Status.Floor, position, task.Goal(place)) {
 			view.At = append(view.At, place.Name)
 		}
 	}
