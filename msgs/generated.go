@@ -1479,6 +1479,9 @@ type MeddleRequest struct {
 
 	// Take away all the boxes that were put down.
 	ClearBoxes bool `cbor:"ClearBoxes"`
+
+	// The floor of the boxes, in a building that has floors. Empty is the robot's.
+	Floor string `cbor:"Floor"`
 }
 
 // MeddleResponse is the response of milou_msgs/srv/Meddle.

@@ -35,6 +35,9 @@ type BaseConfig struct {
 	// Missions are sent to the deliberator, each at its release time.
 	Missions []scenario.Mission
 
+	// FollowsLifts is set if another robot's base runs the lifts.
+	FollowsLifts bool
+
 	// Saved is the checkpoint to resume from. It may be nil.
 	Saved *Checkpoint
 }
@@ -44,6 +47,7 @@ type Checkpoint struct {
 	Pose, Counted geom.Pose     // the true pose, and the pose by odometry
 	Clock, Age    time.Duration // the simulated clock, and the scenario's time
 	Released      int           // how many missions have been sent
+	Floor         string
 }
 
 // Base is the simulator as a robot with a ROS 2 driver of its own. It publishes
@@ -65,8 +69,9 @@ type Base struct {
 
 // Serve runs a simulated base. The port must keep wall time.
 func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
+	building := serveBuilding(wall, s, config.Seed, config.FollowsLifts)
 	b := &Base{
-		Simulator: newSimulator(wall, s, newWorld(s), config.Seed), config: config,
+		Simulator: newSimulator(wall, s, building, config.Seed), config: config,
 		publishClock:    msgs.ClockTopic.Publisher(wall),
 		publishOdometry: msgs.OdometryTopic.Publisher(wall),
 	}
@@ -81,8 +86,9 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 	}
 	b.cues = NewCues(wall, config.Missions)
 	if saved := config.Saved; saved != nil {
-		b.pose, b.sensors.odometer.pose = saved.Pose, saved.Counted
-		b.sensors.placeAt(b.pose)
+		b.put(building.floor(saved.Floor), saved.Pose)
+		building.fetchCabin(b.occupant)
+		b.sensors.odometer.pose = saved.Counted
 		b.carries = slices.DeleteFunc(slices.Clone(b.carries), func(c scenario.Carry) bool {
 			return c.At < saved.Age
 		})
@@ -99,17 +105,19 @@ func Serve(wall bus.Port, s *scenario.Scenario, config BaseConfig) *Base {
 // its true pose under namespace/name.
 func (b *Base) Meet(mates []scenario.Robot, namespace string) {
 	for _, mate := range mates {
-		body := b.world.enter(mate)
+		body := b.building.enter(mate)
 		topic := PoseTopic
 		topic.Name = path.Join(namespace, mate.Name, topic.Name)
 		topic.Delivery = bus.Lossy
-		topic.Subscribe(b.port, func(t Truth) { body.pose = geom.NewPose(t.Pose.Planar()) })
+		topic.Subscribe(b.port, func(t Truth) {
+			body.put(b.building.floor(t.Floor(b.building.site)), geom.NewPose(t.Pose.Planar()))
+		})
 	}
 }
 
 // Save returns a checkpoint.
 func (b *Base) Save() Checkpoint {
-	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.cues.Age, b.cues.Released}
+	return Checkpoint{b.pose, b.sensors.odometer.pose, b.clock, b.cues.Age, b.cues.Released, b.world.site.Floor}
 }
 
 // listen subscribes to cmd_vel, and to the topics that show whether each node keeps up with the clock.

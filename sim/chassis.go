@@ -24,7 +24,7 @@ type Chassis struct {
 
 // StartChassis runs a chassis by the port's clock.
 func StartChassis(port bus.Port, s *scenario.Scenario, seed uint64) *Chassis {
-	c := &Chassis{Simulator: newSimulator(port, s, newWorld(s), seed)}
+	c := &Chassis{Simulator: newSimulator(port, s, newBuilding(s, seed), seed)}
 	port.Every(step, func() {
 		now := port.Now()
 		c.advance(now, c.age)

@@ -10,7 +10,9 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/estimates"
+	"github.com/milou-robot/milou/internal/planning/experience"
 	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/planning/sightings"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -29,14 +31,11 @@ const (
 // or take some noise. It goes round a door that it has seen shut, and waits at the door if there is no way
 // round. It waits at any obstacle in its way. Robots pass through each other.
 type Coarse struct {
-	port     bus.Port
-	scenario *scenario.Scenario
-	roads    *Roads
-	resolver *estimates.Resolver
-	world    *world
-	self     *occupant
-	doors    coarseDoors
-	random   *rand.Rand
+	port         bus.Port
+	scenario     *scenario.Scenario
+	*coarseFloor // the one that the robot is on
+	lifts        coarseLifts
+	random       *rand.Rand
 
 	at        geom.Point
 	yaw       float64 // the heading of the last goal that was reached
@@ -54,19 +53,45 @@ type Coarse struct {
 	publishPose   func(Truth)
 }
 
+// coarseFloor is one floor of a coarse world.
+type coarseFloor struct {
+	roads      *Roads
+	resolver   *estimates.Resolver
+	world      *world
+	self       *occupant
+	doors      coarseDoors
+	experience *experience.Experience
+}
+
+func newCoarseFloor(s *scenario.Scenario, roads *Roads, now time.Duration) *coarseFloor {
+	f := &coarseFloor{
+		roads: roads, resolver: estimates.NewResolver(s.Site), world: newWorld(s),
+		experience: experience.New(s.Site, s.Robot.Model.Speed.Linear, msgs.Experience{}),
+	}
+	f.self = f.world.enter(s.Robot)
+	f.world.advance(now)
+	f.doors = newCoarseDoors(f.world)
+	return f
+}
+
 // StartCoarse runs a coarse world by the port's clock.
 func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64) *Coarse {
 	c := &Coarse{
-		port: port, scenario: s, roads: roads, resolver: estimates.NewResolver(s.Site), world: newWorld(s),
+		port: port, scenario: s,
 		random: rand.New(rand.NewPCG(seed, coarseStream)),
 		at:     s.Robot.Start.Point, intention: msgs.Intention{Stay: true},
 		publishStatus: msgs.StatusTopic.Publisher(port), publishPose: PoseTopic.Publisher(port),
 	}
-	c.self = c.world.enter(s.Robot)
-	c.world.advance(port.Now())
-	c.doors = newCoarseDoors(c.world)
-	msgs.IntentionTopic.Subscribe(port, c.intend)
-	msgs.EstimateService.Serve(port, c.estimate)
+	c.lifts.start(c, roads)
+	if rider := c.lifts.rider; rider != nil {
+		msgs.IntentionTopic.Subscribe(port, rider.Intend)
+		msgs.EstimateService.Serve(port, rider.Estimate)
+	} else {
+		msgs.IntentionTopic.Subscribe(port, c.intend)
+		msgs.EstimateService.Serve(port, func(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+			reply(c.estimate(request, c.here()))
+		})
+	}
 	msgs.EmergencyStopTopic.Subscribe(port, func(stop msgs.Bool) { c.stopped = c.stopped || stop.Data })
 	msgs.ReleaseService.Serve(port, func(_ struct{}, reply func(msgs.TriggerResponse)) {
 		c.stopped = false
@@ -78,7 +103,7 @@ func StartCoarse(port bus.Port, s *scenario.Scenario, roads *Roads, seed uint64)
 
 // here returns where the robot's routes start: a point of the roads' grid, unless that is beyond a shut door.
 func (c *Coarse) here() geom.Point {
-	rounded := c.roads.planner.Round(c.at, roadPitch)
+	rounded := c.roads.lattice.Round(c.at, roadPitch)
 	if c.doors.between(c.at, rounded) {
 		return c.at
 	}
@@ -97,7 +122,7 @@ func (c *Coarse) intend(intention msgs.Intention) {
 
 	c.goal, c.done = intention.Goal, 0
 	c.detours = detourState{barredSince: c.port.Now() - sightings.Life}
-	if err := task.Resolve(&c.goal, c.scenario.Site); err != nil {
+	if err := task.Resolve(&c.goal, c.roads.site); err != nil {
 		c.route = route{LegEstimate: msgs.LegEstimate{RuledOut: err.Error()}}
 		return
 	}
@@ -114,15 +139,15 @@ func (c *Coarse) follow(r route) {
 	c.rate = msgs.Cycle.Seconds() / max(takes, msgs.Cycle.Seconds())
 }
 
-func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.EstimateResponse)) {
+// estimate answers a request, for a robot whose routes start at a point.
+func (c *coarseFloor) estimate(request msgs.EstimateRequest, here geom.Point) msgs.EstimateResponse {
 	var response msgs.EstimateResponse
 	legs, invalid, ok := c.resolver.Resolve(request)
 	if !ok {
-		reply(response)
-		return
+		return response
 	}
 
-	here, avoid := c.here(), c.roads.doorsNamed(request.Avoid)
+	avoid := planner.Closable(c.roads.site, request.Avoid)
 	response.Estimates = make([]msgs.LegEstimate, len(legs))
 	for i, leg := range legs {
 		start := geom.Point{X: leg.Start.X, Y: leg.Start.Y}
@@ -139,11 +164,12 @@ func (c *Coarse) estimate(request msgs.EstimateRequest, reply func(msgs.Estimate
 	for i, reason := range invalid {
 		response.Estimates[i] = msgs.LegEstimate{RuledOut: reason}
 	}
-	reply(response)
+	return response
 }
 
 func (c *Coarse) tick() {
 	now := c.port.Now()
+	c.lifts.steer(now)
 	if now%time.Second == 0 {
 		c.self.pose.Point = c.at
 		c.world.advance(now)
@@ -165,7 +191,10 @@ func (c *Coarse) tick() {
 	}
 
 	status.Pose = msgs.PlanarPose(c.at.X, c.at.Y, c.yaw)
-	c.publishPose(Truth{Header: status.Header, Pose: status.Pose})
+	status.Floor = c.roads.site.Floor
+	c.lifts.report(&status)
+	level := c.scenario.Site.Level(status.Floor)
+	c.publishPose(truthOf(status.Header, geom.Pose{Point: c.at, Yaw: c.yaw}, level))
 	c.publishStatus(status)
 }
 
@@ -179,7 +208,7 @@ func (c *Coarse) drive(status *msgs.NavigatorStatus) {
 	way, done := c.route.Direct, min(1, c.done+c.rate)
 	switch {
 	case !way.Possible && c.route.RuledOut == "":
-		stop(msgs.StateBlocked, monitor.Blockage("every way but by the doors to avoid"))
+		stop(msgs.StateBlocked, monitor.Blockage("every way but by what is to be avoided"))
 		return
 	case !way.Possible:
 		stop(msgs.StateUnreachable, monitor.RuledOut(c.route.RuledOut))
@@ -228,4 +257,6 @@ func (c *Coarse) blockedAt(p geom.Point) bool {
 }
 
 // AtRest reports whether the robot is standing still.
-func (c *Coarse) AtRest() bool { return c.intention.Stay || c.done == 1 || c.stopped }
+func (c *Coarse) AtRest() bool {
+	return (c.intention.Stay || c.done == 1) && !c.lifts.inside || c.stopped
+}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -29,7 +30,7 @@ func (d *detourState) wait(now time.Duration) {
 // firstRoute returns the route with which the robot sets out. If it remembers a door on the direct route as
 // shut, it goes round when that costs less than the wait that it expects at the door.
 func (c *Coarse) firstRoute() route {
-	start, avoid := c.here(), c.roads.doorsNamed(c.intention.Avoid)
+	start, avoid := c.here(), planner.Closable(c.roads.site, c.intention.Avoid)
 	direct := c.roads.plan(start, c.goal, avoid)
 	seen := c.doors.estimate(direct)
 	if seen.Obstruction == "" {
@@ -58,7 +59,7 @@ func (c *Coarse) reroute() {
 		return
 	}
 	start := c.here()
-	detour, avoided := c.wayRound(start, c.goal, c.roads.doorsNamed(c.intention.Avoid), shut)
+	detour, avoided := c.wayRound(start, c.goal, planner.Closable(c.roads.site, c.intention.Avoid), shut)
 	if detour.Direct.Possible {
 		c.follow(c.roads.plan(start, c.goal, avoided))
 	}
@@ -67,7 +68,7 @@ func (c *Coarse) reroute() {
 // wayRound estimates the route that passes neither a door to avoid nor a shut one. It also returns the doors
 // that the search had to avoid. A shut door is added to those only once a route has led through it, so
 // that the roads' cache answers however many other doors are shut.
-func (c *Coarse) wayRound(start geom.Point, goal msgs.Place, avoid, shut []int) (route, []int) {
+func (c *coarseFloor) wayRound(start geom.Point, goal msgs.Place, avoid, shut []int) (route, []int) {
 	avoid = slices.Clone(avoid)
 	for {
 		r := c.roads.estimate(start, goal, avoid)

@@ -51,6 +51,7 @@ type Judge struct {
 // groundTruth is what a robot's claims are checked against.
 type groundTruth struct {
 	building *site.Site // the true map and walls
+	floor    string
 	pose     geom.Pose
 	trail    trail
 }
@@ -75,6 +76,9 @@ func NewReferee(port bus.Port, s *scenario.Scenario) *Referee {
 		}
 	})
 	PoseTopic.Subscribe(port, func(truth Truth) {
+		if floor := truth.Floor(s.Site); floor != r.truth.floor {
+			r.truth.floor, r.truth.trail = floor, trail{}
+		}
 		r.truth.pose = geom.NewPose(truth.Pose.Planar())
 		r.truth.trail.add(port.Now(), r.truth.pose.Point)
 	})
@@ -241,7 +245,7 @@ func (j *Judge) check(step int) (fault string) {
 // passed reports whether the robot has truly been at a place since a time.
 func (j *Judge) passed(place msgs.Place, since time.Duration) bool {
 	return j.truth.trail.timeWhere(since, j.now(), func(p geom.Point) bool {
-		return j.truth.building.AtPlace(p, geom.Point{X: place.X, Y: place.Y}, place.Radius)
+		return j.truth.building.IsAt(j.truth.floor, p, place)
 	}) > 0
 }
 
@@ -256,9 +260,10 @@ func (j *Judge) served(step int) time.Duration {
 		since = j.released
 	}
 
-	centre := geom.Point{X: node.Place.X, Y: node.Place.Y}
+	place := node.Place
+	place.Radius += trailStep
 	return j.truth.trail.timeWhere(since, j.now(), func(p geom.Point) bool {
-		return j.truth.building.AtPlace(p, centre, node.Place.Radius+trailStep)
+		return j.truth.building.IsAt(j.truth.floor, p, place)
 	})
 }
 
@@ -269,10 +274,12 @@ func (t *groundTruth) misplaced(node *msgs.TaskNode) string {
 	off, askew := t.pose.Distance(centre), math.Abs(geom.Wrap(t.pose.Yaw-node.Place.Yaw))
 
 	switch {
+	case node.Kind == msgs.TaskGoto && node.Place.Floor != t.floor:
+		return fmt.Sprintf("the robot believed that it was at %s, but was on floor %s", node.Place, t.floor)
 	case node.Kind == msgs.TaskGoto && off > node.Place.Radius:
 		return fmt.Sprintf("the robot believed that it was at %s, but was %.2f m away and the radius is %g m",
 			node.Place, off, node.Place.Radius)
-	case node.Kind == msgs.TaskGoto && t.building.BehindWall(t.pose.Point, centre):
+	case node.Kind == msgs.TaskGoto && t.building.On(t.floor).BehindWall(t.pose.Point, centre):
 		return fmt.Sprintf("the robot believed that it was at %s, but was behind a wall from it", node.Place)
 	case node.Kind == msgs.TaskGoto && node.Place.YawTolerance > 0 && askew > node.Place.YawTolerance:
 		return fmt.Sprintf("the robot believed that it had the heading of %s, but was %.2f rad off"+

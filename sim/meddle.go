@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,11 @@ const (
 // meddle serves sim/meddle, which changes the simulated world for fault injection. The change is
 // published at once, even while the clock is paused.
 func (s *Simulator) meddle(request msgs.MeddleRequest, reply func(msgs.MeddleResponse)) {
-	outcome, err := s.world.meddle(request)
+	w := s.building.floor(cmp.Or(request.Floor, s.world.site.Floor))
+	if door := slices.Index(s.building.site.DoorNames(), request.Door); door >= 0 {
+		w = s.building.floor(s.building.site.Doors[door].Floor)
+	}
+	outcome, err := w.meddle(request)
 	if err != nil {
 		reply(msgs.MeddleResponse{Message: err.Error()})
 		return
@@ -64,12 +69,19 @@ func (w *world) meddle(request msgs.MeddleRequest) (outcome string, _ error) {
 // showWorld publishes the doors, obstacles and people, if they may have changed since they were last
 // published.
 func (s *Simulator) showWorld(header msgs.Header) {
-	w := s.world
-	if w.shown && len(w.walkers) == 0 {
+	if !slices.ContainsFunc(s.building.floors, func(w *world) bool { return !w.shown || len(w.walkers) > 0 }) {
 		return
 	}
-
 	truth := msgs.World{Header: header}
+	for _, w := range s.building.floors {
+		w.show(&truth)
+	}
+	s.publishWorld(truth)
+}
+
+// show adds what is on this floor to a message.
+func (w *world) show(truth *msgs.World) {
+	floor := w.site.Floor
 	for i, door := range w.site.Doors {
 		if w.shut[i] {
 			truth.ShutDoors = append(truth.ShutDoors, door.Name)
@@ -79,7 +91,7 @@ func (s *Simulator) showWorld(header msgs.Header) {
 		if !w.present[i] {
 			continue
 		}
-		shape := msgs.Obstacle{X: o.Circle.Centre.X, Y: o.Circle.Centre.Y, Radius: o.Circle.Radius}
+		shape := msgs.Obstacle{X: o.Circle.Centre.X, Y: o.Circle.Centre.Y, Radius: o.Circle.Radius, Floor: floor}
 		for _, corner := range o.Polygon {
 			shape.Outline = append(shape.Outline, corner.X, corner.Y)
 		}
@@ -88,10 +100,9 @@ func (s *Simulator) showWorld(header msgs.Header) {
 	for i := range w.walkers {
 		if person := &w.walkers[i]; person.present {
 			truth.Obstacles = append(truth.Obstacles,
-				msgs.Obstacle{X: person.at.X, Y: person.at.Y, Radius: person.Radius, Person: true})
+				msgs.Obstacle{X: person.at.X, Y: person.at.Y, Radius: person.Radius, Person: true, Floor: floor})
 		}
 	}
 
 	w.shown = true
-	s.publishWorld(truth)
 }

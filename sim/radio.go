@@ -28,7 +28,8 @@ type lateMessage struct {
 	receive func(any)
 }
 
-// Radio wraps a port in a simulated radio, which loses, delays and repeats the messages from other robots.
+// Radio wraps a port in a simulated radio, which loses, delays and repeats the messages from other robots
+// and from the building.
 func Radio(port bus.Port, radio scenario.Radio, robot string, seed uint64) bus.Port {
 	r := &receiver{Port: port, radio: radio, robot: robot, random: rand.New(rand.NewPCG(seed, radioStream))}
 	if radio.Delay > 0 {
@@ -55,10 +56,16 @@ func (r *receiver) Subscribe(topic bus.Endpoint, receive func(any)) {
 }
 
 func sender(message any) string {
-	if gossip, is := message.(msgs.Gossip); is {
-		return gossip.Robot
+	switch m := message.(type) {
+	case msgs.Gossip:
+		return m.Robot
+	case msgs.Traffic:
+		return m.Robot
+	case msgs.Access:
+		return m.Robot
+	default:
+		return "" // the building
 	}
-	return message.(msgs.Traffic).Robot
 }
 
 // cutOff reports whether a partition separates this robot from the sender.

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -24,17 +23,18 @@ const (
 	fewPlaces = 32
 )
 
-// Planner finds routes on the map, as a navigator would.
+// Planner holds the graph of each floor, as a navigator would.
 type Planner interface {
-	NewRouter() *planner.Router
-	Round(p geom.Point, pitch float64) geom.Point
+	RoutesOn(floor string) *planner.Lattice
 }
 
 // Roads is a cache of the routes on a site. Coarse worlds may share it, across goroutines.
 type Roads struct {
-	planner Planner
+	site   *site.Site
+	floors []*Roads // none unless the site has floors
+
+	lattice *planner.Lattice
 	places  []msgs.Place
-	doors   []site.Door
 
 	mutex  sync.Mutex
 	router *planner.Router
@@ -46,7 +46,7 @@ type Roads struct {
 type trip struct {
 	from  geom.Point
 	to    msgs.Place
-	avoid string // the indices of the doors to avoid, as text; empty for none
+	avoid string // the numbers of the doors and zones to avoid, as text; empty for none
 }
 
 // route is a planned path, with its estimate.
@@ -64,7 +64,11 @@ type doorCrossing struct {
 
 // NewRoads returns an empty cache.
 func NewRoads(p Planner, s *site.Site) *Roads {
-	r := &Roads{planner: p, router: p.NewRouter(), doors: s.Doors, cache: map[trip]route{}}
+	r := &Roads{site: s, lattice: p.RoutesOn(s.Floor), cache: map[trip]route{}}
+	r.router = planner.NewRouter(r.lattice)
+	for _, floor := range s.Floors {
+		r.floors = append(r.floors, NewRoads(p, floor))
+	}
 	for i := 0; i < len(s.Places) && len(s.Places) <= fewPlaces; i++ {
 		r.places = append(r.places, task.Goal(s.Places[i]))
 	}
@@ -74,7 +78,19 @@ func NewRoads(p Planner, s *site.Site) *Roads {
 // ServeOneRun says that the roads will not be shared between runs. On a site with many places they then
 // search from either end of a leg, which spares most searches on a large floor. An estimate then depends a
 // little on the order of the requests, which is fixed only within one run.
-func (r *Roads) ServeOneRun() { r.oneRun = true }
+func (r *Roads) ServeOneRun() {
+	r.oneRun = true
+	for _, floor := range r.floors {
+		floor.oneRun = true
+	}
+}
+
+func (r *Roads) on(floor string) *Roads {
+	if len(r.floors) == 0 {
+		return r
+	}
+	return r.floors[r.site.Level(floor)]
+}
 
 // estimate returns the route from a point to a place that passes none of the doors to avoid. The route may
 // lack its path, as few of the routes that are estimated are ever driven.
@@ -123,16 +139,6 @@ func (r *Roads) lookUp(start geom.Point, place msgs.Place, avoid []int, withPath
 		r.cache[trip{start, places[i], key.avoid}] = found
 	}
 	return r.cache[key]
-}
-
-// doorsNamed returns the indices of some doors.
-func (r *Roads) doorsNamed(names []string) (doors []int) {
-	for i, door := range r.doors {
-		if slices.Contains(names, door.Name) {
-			doors = append(doors, i)
-		}
-	}
-	return doors
 }
 
 // describe returns the estimate and the doors of a planner's route, which is nil if there is no way.

@@ -31,6 +31,12 @@ type Truth msgs.PoseStamped
 // storey is how much higher each floor is than the one before, in metres.
 const storey = 3.0
 
+func truthOf(header msgs.Header, pose geom.Pose, level int) Truth {
+	truth := Truth{Header: header, Pose: msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)}
+	truth.Pose.Position.Z = storey * float64(level)
+	return truth
+}
+
 // Level returns the index of the robot's floor.
 func (t Truth) Level() int { return int(math.Round(t.Pose.Position.Z / storey)) }
 
@@ -53,10 +59,10 @@ var (
 
 // Simulator is one robot in a world, which others may share.
 type Simulator struct {
-	port    bus.Port
-	model   *robot.Model
-	world   *world
-	sensors *sensors
+	port     bus.Port
+	model    *robot.Model
+	building *building
+	sensors  *sensors
 	*occupant
 	scratch raycast.Scene // storage that solids reuses
 
@@ -77,12 +83,12 @@ type Simulator struct {
 // Start puts a scenario's robot in its world, and runs them by the port's
 // clock. The seed decides all noise.
 func Start(port bus.Port, s *scenario.Scenario, seed uint64) *Simulator {
-	return newSimulator(port, s, newWorld(s), seed).run()
+	return newSimulator(port, s, serveBuilding(port, s, seed, false), seed).run()
 }
 
 // Join is like Start, but puts another robot in the world of s.
 func (s *Simulator) Join(port bus.Port, view *scenario.Scenario, seed uint64) *Simulator {
-	return newSimulator(port, view, s.world, seed).run()
+	return newSimulator(port, view, s.building, seed).run()
 }
 
 func (s *Simulator) run() *Simulator {
@@ -96,17 +102,23 @@ func (s *Simulator) run() *Simulator {
 	return s
 }
 
-func newSimulator(port bus.Port, s *scenario.Scenario, w *world, seed uint64) *Simulator {
+func serveBuilding(port bus.Port, s *scenario.Scenario, seed uint64, followsLifts bool) *building {
+	b := newBuilding(s, seed)
+	b.serve(port, s.World.Radio, seed, followsLifts)
+	return b
+}
+
+func newSimulator(port bus.Port, s *scenario.Scenario, b *building, seed uint64) *Simulator {
 	noise := noise{rand.New(rand.NewPCG(seed, noiseStream)), s.World.Noiseless}
 	simulator := &Simulator{
 		port:         port,
 		model:        s.Robot.Model,
-		world:        w,
+		building:     b,
 		sensors:      newSensors(s.Robot.Model, noise, s.Robot.Start, s.World.Sensing),
 		drive:        drive{ideal: noise.off},
 		spins:        s.World.Spins,
 		carries:      s.World.Carries,
-		occupant:     w.enter(s.Robot),
+		occupant:     b.enter(s.Robot),
 		publishPose:  PoseTopic.Publisher(port),
 		publishEvent: EventTopic.Publisher(port),
 		publishWorld: WorldTopic.Publisher(port),
@@ -144,17 +156,23 @@ func (s *Simulator) solids() *raycast.Scene { return s.world.solidsFor(s.occupan
 func (s *Simulator) advance(stamp, age time.Duration) {
 	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
 
-	first := s.occupant == s.world.robots[0]
+	first := s.occupant == s.building.first
 	if first {
 		s.advanceWorld(header, age)
 	}
 	for ; len(s.carries) > 0 && s.carries[0].At <= age; s.carries = s.carries[1:] {
-		if s.solids().Touches(s.model.Body, s.carries[0].To) {
+		floor := s.building.floor(s.carries[0].Floor)
+		if floor.solidsFor(s.occupant, &s.scratch).Touches(s.model.Body, s.carries[0].To) {
 			break // until the place is clear
 		}
-		s.pose, s.velocity = s.carries[0].To, robot.Motion{} // it is set down at rest
-		s.sensors.placeAt(s.pose)
+		s.put(floor, s.carries[0].To)
+		s.building.fetchCabin(s.occupant)
+		s.velocity = robot.Motion{} // it is set down at rest
 		s.publishEvent(msgs.WorldEvent{Header: header, Text: "the robot is carried to " + s.where()})
+	}
+	if s.placed {
+		s.sensors.placeAt(s.pose)
+		s.placed = false
 	}
 	for ; len(s.spins) > 0 && s.spins[0].At <= age; s.spins = s.spins[1:] {
 		s.gripsAt = max(s.gripsAt, s.spins[0].At+s.spins[0].Lasts)
@@ -164,9 +182,9 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 	}
 
 	if first {
-		s.world.bumps = s.world.walk(age)
+		s.building.walk(age)
 	}
-	for _, b := range s.world.bumps {
+	for _, b := range s.building.bumps {
 		if b.robot == s.occupant {
 			s.publishEvent(s.bumped(header, b.person))
 		}
@@ -180,7 +198,7 @@ func (s *Simulator) advance(stamp, age time.Duration) {
 
 // advanceWorld moves the doors and obstacles on, and publishes an event for each change.
 func (s *Simulator) advanceWorld(header msgs.Header, age time.Duration) {
-	for _, change := range s.world.advance(age) {
+	for _, change := range s.building.advance(age) {
 		s.publishEvent(msgs.WorldEvent{Header: header, Text: change})
 	}
 }
@@ -198,14 +216,17 @@ func (s *Simulator) bumped(header msgs.Header, person int) msgs.WorldEvent {
 	}
 }
 
-func (s *Simulator) where() string { return fmt.Sprintf("(%.2f, %.2f)", s.pose.X, s.pose.Y) }
+func (s *Simulator) where() string {
+	floor := s.world.site.Floor
+	return fmt.Sprintf("(%.2f, %.2f)", s.pose.X, s.pose.Y) + either(floor == "", "", " on "+floor)
+}
 
 // measure reads the sensors, and publishes the truth.
 func (s *Simulator) measure(stamp time.Duration) {
 	s.sensors.measure(stamp, s.solids())
 	header := msgs.Header{Stamp: stamp, FrameID: msgs.MapFrame}
-	s.publishPose(Truth{Header: header, Pose: msgs.PlanarPose(s.pose.X, s.pose.Y, s.pose.Yaw)})
-	if s.occupant == s.world.robots[0] {
+	s.publishPose(truthOf(header, s.pose, s.building.site.Level(s.world.site.Floor)))
+	if s.occupant == s.building.first {
 		s.showWorld(header)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 )
 
-// world is all that is solid, as it changes with time.
+// world is all that is solid on one floor, as it changes with time.
 type world struct {
 	site      *site.Site     // gives the doors and the bounds
 	walls     []geom.Segment // the true walls, which may differ from the site's
@@ -23,35 +23,53 @@ type world struct {
 	age       time.Duration
 	shown     bool // the world has not changed since it was last published
 
-	closing []bool        // by door: an event has shut it, or is waiting to
-	shut    []bool        // by door
-	present []bool        // by obstacle
-	fixed   raycast.Scene // the walls, shut doors and obstacles
+	closing []bool          // by door: an event has shut it, or is waiting to
+	shut    []bool          // by door
+	driven  []bool          // by door: its own drive keeps it shut
+	ajar    []time.Duration // by automatic door: how far its drive has opened it
+	present []bool          // by obstacle
+	fixed   raycast.Scene   // the walls, shut doors and obstacles
 
 	walkers []walker
 	solids  raycast.Scene // all that is fixed, and the people
 	robots  []*occupant
-	bumps   []bump // the bumps in the last step
 }
 
 // occupant is a robot's body and true pose in the world.
 type occupant struct {
-	name string
-	body robot.Body
-	pose geom.Pose
+	name   string
+	body   robot.Body
+	pose   geom.Pose
+	world  *world // its floor
+	placed bool   // it has been moved other than by its wheels, and its sensors have yet to follow
+}
+
+// put sets a robot down on a floor.
+func (o *occupant) put(w *world, pose geom.Pose) {
+	if w != o.world {
+		o.world.robots = slices.DeleteFunc(o.world.robots, func(other *occupant) bool { return other == o })
+		o.world, w.robots = w, append(w.robots, o)
+	}
+	o.pose, o.placed = pose, true
 }
 
 // enter adds a robot.
 func (w *world) enter(r scenario.Robot) *occupant {
-	o := &occupant{r.Name, r.Model.Body, r.Start}
+	o := &occupant{name: r.Name, body: r.Model.Body, pose: r.Start, world: w}
 	w.robots = append(w.robots, o)
+	for i, door := range w.site.Doors {
+		if w.shut[i] && o.body.Touches(o.pose, door.Segment) { // it starts in a powered door
+			w.shut[i] = false
+			w.gatherSolids()
+		}
+	}
 	return o
 }
 
 // solidsFor returns all that is solid to one robot, which includes the other robots. It may build the
 // result in scratch.
 func (w *world) solidsFor(self *occupant, scratch *raycast.Scene) *raycast.Scene {
-	if len(w.robots) == 1 {
+	if len(w.robots) == 1 && w.robots[0] == self {
 		return &w.solids
 	}
 
@@ -82,11 +100,36 @@ func newWorld(s *scenario.Scenario) *world {
 		events:    s.DoorEvents(),
 		closing:   make([]bool, len(s.Site.Doors)),
 		shut:      make([]bool, len(s.Site.Doors)),
+		driven:    make([]bool, len(s.Site.Doors)),
+		ajar:      make([]time.Duration, len(s.Site.Doors)),
 		present:   make([]bool, len(s.World.Obstacles)),
 		fixed:     s.Building().Solids(),
 		walkers:   newWalkers(s.World.People),
 		solids:    s.Building().Solids(),
 	}
+}
+
+// shutPoweredDoors shuts the automatic doors and those of lifts, before the world begins.
+func (w *world) shutPoweredDoors() {
+	for i, door := range w.site.Doors {
+		if door.Automatic || door.Lift != "" {
+			w.driven[i], w.shut[i] = true, true
+		}
+	}
+	if slices.Contains(w.shut, true) {
+		w.gatherSolids()
+	}
+}
+
+// obstructs reports whether a robot or a person is in a doorway, as a light curtain would.
+func (w *world) obstructs(door geom.Segment) bool {
+	const curtain = 0.1 // m to either side
+
+	return slices.ContainsFunc(w.robots, func(o *occupant) bool {
+		return door.Distance(o.pose.Point) < o.body.Reach()+curtain
+	}) || slices.ContainsFunc(w.walkers, func(p walker) bool {
+		return p.present && door.Distance(p.at) < p.Radius+curtain
+	})
 }
 
 // advance makes the changes that are due, and describes them. Nothing comes
@@ -100,12 +143,13 @@ func (w *world) advance(now time.Duration) (changes []string) {
 	changed := false
 	for i, door := range w.site.Doors {
 		inDoor := func(o *occupant) bool { return o.body.Touches(o.pose, door.Segment) }
-		if w.shut[i] == w.closing[i] || w.closing[i] && slices.ContainsFunc(w.robots, inDoor) {
+		shut := w.closing[i] || w.driven[i]
+		if w.shut[i] == shut || shut && slices.ContainsFunc(w.robots, inDoor) {
 			continue
 		}
-		w.shut[i] = w.closing[i]
-		changed = true
-		changes = append(changes, "door "+door.Name+either(w.shut[i], " shuts", " opens"))
+		w.shut[i], changed = shut, true
+		name := either(door.Lift == "", "door ", "lift ") + door.Name
+		changes = append(changes, name+either(shut, " shuts", " opens"))
 	}
 
 	for i, obstacle := range w.obstacles {

@@ -13,8 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
-	"github.com/milou-robot/milou/internal/store/experience"
-	"github.com/milou-robot/milou/internal/store/mapchanges"
+	"github.com/milou-robot/milou/internal/store/learned"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
@@ -33,18 +32,13 @@ func (p *process) navigator() error {
 	config := navigator.Config{
 		Atlas: navigator.NewAtlas(n.Site, model), AwaitFrames: statepublisher.Patience + time.Second,
 		Behaviours: p.extensions.Behaviours, Name: n.Member, Watched: true,
+		Floor: n.Robot.Floor, Robot: n.Robot.Name,
 	}
-	var kept *experience.Store
-	var changes *mapchanges.Store
-	folder = n.stateFolder(folder)
-	if folder != "" {
-		if kept, err = experience.Open(folder, n.Site); err != nil {
+	var kept *learned.Store
+	if folder = n.stateFolder(folder); folder != "" {
+		if kept, err = learned.Open(folder, n.Site, &config); err != nil {
 			return err
 		}
-		if changes, err = mapchanges.Open(folder, n.Site); err != nil {
-			return err
-		}
-		config.Experience, config.MapChanges = kept.Before, changes.Before
 	}
 	if n.StartKnown {
 		config.Start = &n.Robot.Start
@@ -78,13 +72,9 @@ func (p *process) navigator() error {
 		p.stops = append(p.stops, running.Stop)
 		if kept != nil {
 			kept.Follow(n)
-			changes.Follow(n)
 			p.stops = append(p.stops, func() {
-				if err := kept.Close(running.Experience()); err != nil {
-					n.Log().Warn("the last of the experience is not kept", zap.Error(err))
-				}
-				if err := changes.Close(running.MapChanges()); err != nil {
-					n.Log().Warn("the last of the map's changes are not kept", zap.Error(err))
+				if err := kept.Close(running); err != nil {
+					n.Log().Warn("the last of what was learned is not kept", zap.Error(err))
 				}
 			})
 		}

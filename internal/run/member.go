@@ -11,8 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/store/experience"
-	"github.com/milou-robot/milou/internal/store/mapchanges"
+	"github.com/milou-robot/milou/internal/store/learned"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -148,7 +147,11 @@ func (r *runner) startRobot(m *member) error {
 		return errors.Join(err, devices.Close())
 	}
 
-	m.atRest = world.AtRest
+	inLift := false
+	msgs.StatusTopic.Subscribe(r.port(m, "scenario"), func(s msgs.NavigatorStatus) {
+		inLift = s.Lift != "" && s.State != msgs.StateHalted
+	})
+	m.atRest = func() bool { return world.AtRest() && !inLift }
 	r.stops = append(r.stops, func() error {
 		if err := node.Stop(); err != nil {
 			return fmt.Errorf("the robot may not have heard the last stop: %w", err)
@@ -161,7 +164,8 @@ func (r *runner) startRobot(m *member) error {
 func (r *runner) startNavigator(m *member) (err error) {
 	port := r.radioPort(m, "navigator")
 	config := navigator.Config{
-		Atlas: m.atlas, Start: &m.Robot.Start, Behaviours: r.Behaviours, Name: m.space, Watched: r.Watched,
+		Atlas: m.atlas, Start: &m.Robot.Start, Floor: m.Robot.Floor, Robot: m.Robot.Name,
+		Behaviours: r.Behaviours, Name: m.space, Watched: r.Watched,
 	}
 	if r.Wrap != nil {
 		port = r.Wrap(port)
@@ -171,22 +175,13 @@ func (r *runner) startNavigator(m *member) (err error) {
 		return nil
 	}
 
-	kept, err := experience.Open(r.State, m.Site)
+	kept, err := learned.Open(r.State, m.Site, &config)
 	if err != nil {
 		return err
 	}
-	changes, err := mapchanges.Open(r.State, m.Site)
-	if err != nil {
-		return err
-	}
-	config.Experience, config.MapChanges = kept.Before, changes.Before
-
 	node := navigator.Start(port, config)
 	kept.Follow(port)
-	changes.Follow(port)
-	r.stops = append(r.stops, func() error {
-		return errors.Join(kept.Close(node.Experience()), changes.Close(node.MapChanges()))
-	})
+	r.stops = append(r.stops, func() error { return kept.Close(node) })
 	return nil
 }
 

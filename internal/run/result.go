@@ -163,6 +163,7 @@ type collector struct {
 type robotState struct {
 	intentionID uint64
 	at          geom.Point
+	level       int
 	placed      bool // a pose has been seen
 }
 
@@ -210,10 +211,10 @@ func (c *collector) see(message local.Message) {
 	case sim.Truth:
 		at := geom.NewPose(body.Pose.Planar()).Point
 		last := c.stateOf(message)
-		if last.placed {
+		if last.placed && last.level == body.Level() {
 			c.driven += at.Distance(last.at)
 		}
-		last.at, last.placed = at, true
+		last.at, last.level, last.placed = at, body.Level(), true
 		r.Distance = math.Round(100*c.driven) / 100
 	}
 }

@@ -1,8 +1,6 @@
 package navigator
 
 import (
-	"math"
-
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -15,17 +13,41 @@ import (
 )
 
 // Atlas is the static costmap and planner graph of a site, for one model of robot. It takes
-// a while to build and never changes, so navigators can share one.
+// a while to build and never changes, so navigators can share one. The methods of a building's atlas are
+// about its first floor.
 type Atlas struct {
+	site   *site.Site
+	floors []*Atlas // none unless the site has floors
+
 	costmap *staticmap.Costmap
 	lattice *planner.Lattice
 }
 
 // NewAtlas builds the atlas of a site for a model of robot.
 func NewAtlas(s *site.Site, model *robot.Model) *Atlas {
-	c := staticmap.New(s, model)
-	return &Atlas{c, planner.NewLattice(c)}
+	a := &Atlas{site: s}
+	for _, floor := range s.Floors {
+		a.floors = append(a.floors, NewAtlas(floor, model))
+	}
+	if len(a.floors) > 0 {
+		a.costmap, a.lattice = a.floors[0].costmap, a.floors[0].lattice
+		return a
+	}
+	a.costmap = staticmap.New(s, model)
+	a.lattice = planner.NewLattice(a.costmap)
+	return a
 }
+
+// On returns the atlas of one floor, as site.On does its site.
+func (a *Atlas) On(floor string) *Atlas {
+	if len(a.floors) == 0 {
+		return a
+	}
+	return a.floors[a.site.Level(floor)]
+}
+
+// RoutesOn implements sim.Planner.
+func (a *Atlas) RoutesOn(floor string) *planner.Lattice { return a.On(floor).lattice }
 
 // NewRouter returns a router on the atlas, for a caller that asks about the same starts again and again.
 func (a *Atlas) NewRouter() *planner.Router { return planner.NewRouter(a.lattice) }
@@ -55,31 +77,14 @@ func (a *Atlas) Detours(from geom.Point, places []msgs.Place, avoid []int) (ways
 	return ways
 }
 
-// Round snaps a point to a grid whose pitch is in metres. It returns the point unchanged if
-// the robot could not drive straight to the snapped point.
-func (a *Atlas) Round(point geom.Point, pitch float64) geom.Point {
-	rounded := geom.Point{X: pitch * math.Round(point.X/pitch), Y: pitch * math.Round(point.Y/pitch)}
-	c := a.costmap
-	if c.Clearance.Sees(point, rounded) && c.Clearance.At(rounded) >= c.Margins.MinClearance() &&
-		!a.lattice.NoRoomAt(rounded) {
-		return rounded
-	}
-	return point
-}
-
 // Atlas returns the atlas that the navigator has now.
 func (n *Node) Atlas() *Atlas { return n.atlas }
 
 // SetAtlas changes to a newer map of the same site, in the same frame. The robot
 // keeps its pose, its goal and what it has sensed.
 func (n *Node) SetAtlas(atlas *Atlas) {
-	s := n.sensors
-	n.learned.kept = n.MapChanges()
-	s.costmap = atlas.costmap.Fork()
-	s.changes = mapchange.New(s.costmap.Site, s.costmap.Structure, n.learned.kept)
-	s.belief.SetMap(localiserMap(s.costmap, s.changes))
-	s.perception.SetCostmap(s.costmap)
-	n.useAtlas(atlas, s.costmap)
+	n.changes = n.learned.latest()
+	n.openMap(atlas.On(n.costmap.Site.Floor))
 
 	if g := n.active; g != nil && g.state != msgs.StateArrived && !g.malformed {
 		g.errand = n.lattice.Goal(g.errand.Place)
@@ -92,6 +97,16 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 	}
 }
 
+// openMap has the robot localise, perceive and plan on the atlas of its floor.
+func (n *Node) openMap(atlas *Atlas) {
+	s := n.sensors
+	n.learned.kept, s.costmap = n.changes, atlas.costmap.Fork()
+	s.changes = mapchange.New(s.costmap.Site, s.costmap.Structure, n.learned.kept)
+	s.belief.SetMap(localiserMap(s.costmap, s.changes))
+	s.perception.SetCostmap(s.costmap)
+	n.useAtlas(atlas, s.costmap)
+}
+
 // useAtlas builds everything that plans on an atlas, given a fork of its costmap.
 func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.atlas = atlas
@@ -100,10 +115,11 @@ func (n *Node) useAtlas(atlas *Atlas, fork *staticmap.Costmap) {
 	n.planner, n.prospect, n.onwardPlanner, n.inquiry = planner.NewPlanner(n.lattice), nil, nil, inquiry{}
 	n.learned.start(n.sensors, n.memory)
 	n.field = n.newLocalField()
-	n.sightings.Memory = n.memory
+	n.sightings.Memory, n.memory.Admitted = n.memory, n.building.admitted
 	n.estimates.Use(fork.Site, n.memory)
 	if t := n.team; t != nil {
 		t.holdPosition()
-		t.Costmap, t.planner = fork, planner.NewTrafficPlanner(n.lattice)
+		t.SetCostmap(fork)
+		t.planner = planner.NewTrafficPlanner(n.lattice)
 	}
 }

@@ -10,6 +10,7 @@ import (
 type Checkpoint struct {
 	// If Placed is set, the robot was at Pose on the map when its wheels had counted Odometry.
 	Placed   bool
+	Floor    string
 	Pose     geom.Pose
 	Odometry odometryReading
 
@@ -25,11 +26,16 @@ type Checkpoint struct {
 // Save returns a checkpoint.
 func (n *Node) Save() Checkpoint {
 	s := n.sensors
-	saved := Checkpoint{Placed: s.placed, Pose: s.belief.Pose(), Odometry: s.odometry}
+	saved := Checkpoint{Placed: s.placed, Floor: n.costmap.Site.Floor, Pose: s.belief.Pose(), Odometry: s.odometry}
 	saved.Sigma, saved.YawSigma = s.belief.Sigma(), s.belief.Leader().YawSigma()
 	saved.Doubted = s.belief.Ambiguous() || s.belief.Checking() || s.belief.Lost()
 	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {
 		saved.Intention = &g.intention
+	}
+	if rider := n.building.rider; rider != nil {
+		if saved.Intention = new(rider.Intention()); saved.Intention.Stay || saved.Intention.Lease != 0 {
+			saved.Intention = nil
+		}
 	}
 	return saved
 }
@@ -37,6 +43,7 @@ func (n *Node) Save() Checkpoint {
 // Restore resumes from a checkpoint. Call it straight after Start.
 func (n *Node) Restore(saved Checkpoint) {
 	s := n.sensors
+	n.building.moveTo(saved.Floor)
 	s.placed, s.odometry = saved.Placed, saved.Odometry
 	s.belief.Reset(saved.Pose, max(saved.Sigma, exactSigma), max(saved.YawSigma, exactYawSigma))
 	if saved.Doubted {
@@ -44,6 +51,6 @@ func (n *Node) Restore(saved Checkpoint) {
 	}
 	s.clearReadings(n.port.Now())
 	if saved.Intention != nil {
-		n.startGoal(*saved.Intention)
+		n.building.intend(*saved.Intention)
 	}
 }

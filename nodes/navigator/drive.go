@@ -102,10 +102,10 @@ func (n *Node) followRoute(g *activeGoal, s *controller.Situation) bool {
 	return true
 }
 
-// observeProgress feeds a cycle to the progress monitor. Waiting for another robot does not
+// observeProgress feeds a cycle to the progress monitor. Waiting for a door or another robot does not
 // count as being stuck or blocked, and nor does a manoeuvre or a speed limit.
 func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.Descent) {
-	if n.team.heldUp() {
+	if g.toDoor = n.awaitDoors(g); n.team.heldUp() || g.toDoor < heldWithin {
 		g.progress.Pause()
 		return
 	}
@@ -135,6 +135,9 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 	s.Clearance, s.Walls, s.Limit = &n.field.Clearance, g.walls, speedLimit(n.costmap, s, descent)
 	if n.speedLimit > 0 {
 		s.Limit = min(cmp.Or(s.Limit, n.speedLimit), n.speedLimit)
+	}
+	if geom.Finite(g.toDoor) {
+		n.slowBy(s, 0, g.toDoor)
 	}
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.InLane = len(n.field.Lane) > 0
@@ -182,11 +185,11 @@ func (n *Node) speedAllowed(at geom.Point) float64 {
 }
 
 // speedLimit returns the speed, in m/s, from which the robot can slow in time for the site's
-// speed mask, both along the descent and straight on. It returns 0 if the site has no mask.
+// limits, both along the descent and straight on. It returns 0 if the site has none.
 func speedLimit(c *staticmap.Costmap, s *controller.Situation, descent navfield.Descent) float64 {
 	const lead = 0.3 // s; the robot is down to a limit this long before it reaches it
 
-	if c.Site.Speed == nil {
+	if !c.Site.LimitsSpeed() {
 		return 0
 	}
 	limit, speed, heading := c.Model.Speed.Linear, math.Abs(s.Velocity.Linear), s.Pose.Heading()
@@ -293,12 +296,12 @@ func (n *Node) recordBlockage(g *activeGoal, pinch geom.Point) bool {
 	perception, box := n.sensors.perception, n.sensors.perception.Extent()
 	g.recordedAt = n.port.Now()
 	if n.costmap.Model.Lidar == nil {
-		n.points = perception.AppendUnmapped(n.points[:0], box)
+		n.points = n.withoutDoors(perception.AppendUnmapped(n.points[:0], box), box)
 		n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
 		n.memory.Suspect(g.recordedAt, &n.sensed)
 	}
 
-	n.points = perception.AppendCertain(n.points[:0], box)
+	n.points = n.withoutDoors(perception.AppendCertain(n.points[:0], box), box)
 	n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
 	n.memory.RecordFilled(g.recordedAt, n.points)
 	return n.memory.RecordBlockage(g.recordedAt, g.barredSince, pinch, &n.sensed)

@@ -101,15 +101,16 @@ func (f *localField) outdated(g *activeGoal, descent navfield.Descent) bool {
 
 // unmapped fills n.points with the obstacles that a field must avoid besides those on the map.
 func (n *Node) unmapped(g *activeGoal, box geom.Box) []geom.Point {
-	n.points = append(n.sensors.perception.AppendUnmapped(n.points[:0], box), g.virtualObstacles...)
+	n.points = n.withoutDoors(n.sensors.perception.AppendUnmapped(n.points[:0], box), box)
+	n.points = n.appendZones(append(n.points, g.virtualObstacles...), box, g)
 	n.points = n.fences.appendMargins(n.team.appendPeers(n.points, box), box)
-	for door, seen := range n.sensors.perception.Doors.Shut {
+	for door, seen := range n.shutDoors {
 		if seen >= g.barredSince {
 			n.points = slices.AppendSeq(n.points, n.costmap.Site.Doors[door].Points(grid.Pitch))
 		}
 	}
 	for _, door := range n.costmap.Site.Doors {
-		if slices.Contains(g.intention.Avoid, door.Name) {
+		if slices.Contains(g.intention.Avoid, door.Name) || door.Lift != "" && door.Lift != n.memory.Admitted {
 			n.points = slices.AppendSeq(n.points, door.Points(grid.Pitch))
 		}
 	}

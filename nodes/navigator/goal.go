@@ -93,6 +93,7 @@ type routeState struct {
 	manoeuvring manoeuvring
 	courtesy    courtesy
 	cornered    bool    // the robot is backing out
+	toDoor      float64 // m until the robot must stop for an automatic door, which may be infinite
 	detour      float64 // m that unmapped obstacles add, as far as the field sees
 	timeLeft    float64 // s to go on a clear floor, as of the last cycle; 0 before the first
 
@@ -208,7 +209,7 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 		g.replanReason = g.cleared
 	}
 	g.opened, g.cleared = nil, ""
-	if g.state == msgs.StateBlocked && g.worthRetrying(n.sensors.perception.Doors.Shut, now) {
+	if g.state == msgs.StateBlocked && g.worthRetrying(n.shutDoors, now) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
 		if g.setback.Cause == msgs.CausePeople {
@@ -294,6 +295,8 @@ func (n *Node) publishPlan(g *activeGoal, routes []*planner.Route) {
 		message.Rules = append(message.Rules, msgs.Rule{Context: rule.When, Behaviour: rule.Behaviour.Name})
 	}
 
+	message.Rules = append(message.Rules, n.building.rules()...)
+
 	n.out.bplan(message)
 	n.out.path(g.route.Path(message.Header))
 }
@@ -316,6 +319,8 @@ func (n *Node) stopWithoutRoute(g *activeGoal) {
 		g.state, g.setback = monitor.NoRoute(n.memory, at, g.goal, g.barredSince)
 		switch {
 		case g.setback.Cause != msgs.CauseObstacle:
+		case len(g.intention.Avoid) > 0 && !n.memory.FoundShut(g.barredSince):
+			g.setback = monitor.Closed(g.intention.Avoid)
 		case g.byPeople:
 			g.setback = monitor.PeopleInTheWay
 		default:

@@ -9,18 +9,19 @@ import (
 // updateMemory copies what perception has seen of doors and blockages into the planner's
 // memory and the experience.
 func (n *Node) updateMemory(now time.Duration) {
-	doors := n.sensors.perception.Doors
-	for door, seen := range doors.Shut {
+	for door, seen := range n.shutDoors {
 		n.sightings.DoorShut(door, seen, n.halt.Reason == "")
 	}
-	for _, door := range doors.Opened() {
-		n.sightings.DoorOpen(door, now)
+	for _, door := range n.sensors.perception.Doors.Opened() {
+		expected := n.costmap.Site.Doors[door].Automatic || n.costmap.Site.Doors[door].Lift != ""
+		if (n.sightings.DoorOpen(door, now) || !expected) && n.active != nil {
+			n.active.opened = append(n.active.opened, door)
+		}
 	}
 
 	keepFrom := now
 	if n.active != nil {
 		keepFrom = n.active.barredSince
-		n.active.opened = append(n.active.opened, doors.Opened()...)
 	}
 	n.memory.Forget(now, keepFrom)
 
@@ -30,5 +31,11 @@ func (n *Node) updateMemory(now time.Duration) {
 	n.sightings.EndCycle(now)
 }
 
-// Experience returns all that has been learned of the site, for Config to give to a later run.
-func (n *Node) Experience() msgs.Experience { return n.experience.Message() }
+// Learned returns all that has been learned of each floor, for Config to give to a later run.
+func (n *Node) Learned() (experience []msgs.Experience, changes []msgs.MapChanges) {
+	n.changes = n.learned.latest()
+	for _, f := range n.building.floors {
+		experience, changes = append(experience, f.experience.Message()), append(changes, f.changes)
+	}
+	return experience, changes
+}

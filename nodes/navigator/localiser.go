@@ -87,7 +87,6 @@ func newLocaliser(
 	l.claim.Watch(l.odomFrame)
 
 	msgs.OdometryTopic.Subscribe(port, l.onOdometry)
-	msgs.InitialPoseTopic.Subscribe(port, l.onInitialPose)
 	nav2msgs.PoseTopic.Subscribe(port, func(pose nav2msgs.LocalisedPose) {
 		if spread, _ := pose.Sigmas(); l.claim.Yielded { // or else it is Milou's own
 			l.externalSigma = monitor.OfParticles(spread)

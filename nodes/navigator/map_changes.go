@@ -44,12 +44,12 @@ type learnedMap struct {
 	points []geom.Point // scratch space
 }
 
-// MapChanges returns how the floor has been found to differ from the map, for Config to give to a later run.
-func (n *Node) MapChanges() msgs.MapChanges {
-	if n.learned.located {
-		return n.sensors.changes.Message()
+// latest returns how the floor has been found to differ from the map, as far as that may be kept.
+func (l *learnedMap) latest() msgs.MapChanges {
+	if l.located {
+		return l.sensors.changes.Message()
 	}
-	return n.learned.kept
+	return l.kept
 }
 
 // start revises a new costmap by the changes of an earlier run, before any route is planned on it.

@@ -28,6 +28,8 @@
 //	backing.go       reversing to a goal that lies straight behind
 //	passing.go       driving through a goal without stopping
 //	certainty.go     whether the pose is surely within a goal
+//	floors.go        changing floors, and what is kept of each
+//	doors.go         automatic doors, and the zones that the route must keep out of
 //	status.go        the status: satisfaction, adequacy and their reasons
 //	learning.go      what is remembered of doors and blockages
 //	map_changes.go   applying and publishing what is learned of the map
@@ -55,6 +57,7 @@
 //	staticmap   the static costmap, and the robot's margins
 //	structure   which parts of the map are walls, and which furniture
 //	planner     the global planner: A* on a lattice
+//	facilities  riding lifts, and asking for doors
 //	estimates   the service that estimates journeys
 //	monitor     satisfaction, adequacy and progress
 //	sightings   what has been seen shut, and open again
@@ -72,8 +75,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/planning/estimates"
-	"github.com/milou-robot/milou/internal/planning/experience"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/planning/sightings"
@@ -109,11 +111,19 @@ type Config struct {
 	// Behaviours are the user's own, to add to every B-plan.
 	Behaviours []behaviour.Behaviour
 
-	// Experience is what an earlier run learned of the site.
-	Experience msgs.Experience
+	// Floor names the floor of Start, in a building that has floors. The default is the first.
+	Floor string
 
-	// MapChanges is how an earlier run found the floor to differ from the map.
-	MapChanges msgs.MapChanges
+	// Experience is what an earlier run learned, and MapChanges how it found the floor to differ from the map.
+	// Each has an entry for each floor, or none.
+	Experience []msgs.Experience
+	MapChanges []msgs.MapChanges
+
+	// OnFloor is told when the robot has come to another floor, with its pose there. It may be nil.
+	OnFloor func(floor *site.Site, pose geom.Pose)
+
+	// Robot is the name by which the robot asks for doors and lifts, if it is in no team.
+	Robot string
 
 	// Name is the robot's name in its team. If it is empty, the robot is alone.
 	Name string
@@ -127,22 +137,21 @@ type Config struct {
 
 // Node is the running navigator.
 type Node struct {
-	atlas   *Atlas
-	costmap *staticmap.Costmap
-	lattice *planner.Lattice
-	port    bus.Port
-	out     publishers
+	*floor   // the one that the robot is on
+	building building
+	costmap  *staticmap.Costmap
+	lattice  *planner.Lattice
+	port     bus.Port
+	out      publishers
 
 	sensors       *sensors
 	memory        *planner.Memory
 	planner       *planner.Planner
 	prospect      *planner.Prospect // nil until it is needed
 	onwardPlanner *planner.Planner  // nil until it is needed
-	estimates     estimates.Server
 	field         *localField
 	controller    *controller.Controller
 	user          *bplan.UserBehaviours
-	experience    *experience.Experience
 	learned       learnedMap
 	inquiry       inquiry
 	fences        fences
@@ -182,14 +191,17 @@ type publishers struct {
 	adequacy     func(msgs.Float32)
 	path         func(msgs.Path)
 	bplan        func(msgs.BPlan)
+	experience   func(msgs.Experience)
 	preference   func(msgs.Preference) // nil unless Config.Watched is set
 }
 
 // Start runs a navigator.
 func Start(port bus.Port, config Config) *Node {
-	atlas, costmap := config.Atlas, config.Atlas.costmap.Fork()
+	floors := newFloors(config)
+	here := floors[config.Atlas.site.Level(config.Floor)]
+	atlas, costmap := here.atlas, here.atlas.costmap.Fork()
 	n := &Node{
-		port: port, hold: config.Hold,
+		floor: here, port: port, hold: config.Hold,
 		out: publishers{
 			command:      msgs.CommandTopic.Publisher(port),
 			status:       msgs.StatusTopic.Publisher(port),
@@ -197,20 +209,20 @@ func Start(port bus.Port, config Config) *Node {
 			adequacy:     msgs.AdequacyTopic.Publisher(port),
 			path:         msgs.PlanTopic.Publisher(port),
 			bplan:        msgs.BPlanTopic.Publisher(port),
+			experience:   msgs.ExperienceTopic.Publisher(port),
 		},
-		sensors:    newSensors(port, config, costmap),
+		sensors:    newSensors(port, config, costmap, here.changes),
 		controller: controller.New(atlas.costmap.Model, atlas.costmap.Margins),
 		user:       bplan.NewUserBehaviours(config.Behaviours),
-		experience: experience.New(atlas.costmap.Site, atlas.costmap.Model.Speed.Linear, config.Experience),
 		learned: learnedMap{
-			kept: config.MapChanges, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
+			kept: here.changes, publish: msgs.MapChangesTopic.Publisher(port), publishedAt: port.Now(),
 		},
 		lastTick: port.Now(),
 		points:   make([]geom.Point, 0, pointsCapacity),
 		budget:   cycleBudget,
 	}
 	n.fences, n.manoeuvres = fences{n.sensors.localiser}, newManoeuvres(costmap.Model)
-	n.sightings = sightings.NewLog(n.experience, msgs.ExperienceTopic.Publisher(port))
+	n.sightings = sightings.NewLog(n.experience, n.out.experience)
 	n.useAtlas(atlas, costmap)
 	if config.Name != "" {
 		n.joinTeam(config.Name)
@@ -219,9 +231,11 @@ func Start(port bus.Port, config Config) *Node {
 		n.out.preference = msgs.PreferenceTopic.Publisher(port)
 	}
 
-	msgs.IntentionTopic.Subscribe(port, n.onIntention)
+	n.building.start(n, floors, config)
+	msgs.IntentionTopic.Subscribe(port, n.building.intend)
+	msgs.InitialPoseTopic.Subscribe(port, n.building.onInitialPose)
 	msgs.ContactTopic.Subscribe(port, n.onContact)
-	msgs.EstimateService.Serve(port, n.estimates.Accept)
+	msgs.EstimateService.Serve(port, n.building.estimate)
 	port.Every(msgs.Cycle, n.tick)
 	return n
 }
@@ -306,6 +320,7 @@ func (n *Node) tick() {
 	}
 	n.lastTick = now
 
+	n.building.steer()
 	budget := n.budget
 	n.sensors.checkPose(&budget)
 	n.sensors.syncTransform(now)
@@ -345,7 +360,7 @@ func (n *Node) tick() {
 		rules = n.drive(g, situation)
 	}
 	if n.sensors.placed && !n.costmap.Site.AwaitsMap {
-		n.estimates.Work(now, situation.Pose.Point, &budget)
+		n.building.work(now, situation.Pose.Point, &budget)
 	}
 
 	if budget > 0 || g != nil && g.state == msgs.StateDriving && n.halt.Reason == "" {
@@ -365,6 +380,7 @@ func (n *Node) tick() {
 	}
 
 	status := n.status(choice)
+	n.building.report(&status)
 	n.out.status(status)
 	n.out.satisfaction(msgs.Float32{Data: float32(status.Satisfaction)})
 	n.out.adequacy(msgs.Float32{Data: float32(status.Adequacy)})

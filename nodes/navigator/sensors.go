@@ -50,10 +50,10 @@ type sensor struct {
 	trouble string        // why its readings cannot be used
 }
 
-func newSensors(port bus.Port, config Config, c *staticmap.Costmap) *sensors {
+func newSensors(port bus.Port, config Config, c *staticmap.Costmap, before msgs.MapChanges) *sensors {
 	model := c.Model
 	s := &sensors{
-		localiser:   newLocaliser(port, c, mapchange.New(c.Site, c.Structure, config.MapChanges), config.Start),
+		localiser:   newLocaliser(port, c, mapchange.New(c.Site, c.Structure, before), config.Start),
 		awaitFrames: config.AwaitFrames,
 	}
 

@@ -58,7 +58,7 @@ func (n *Node) status(choice controller.Choice) msgs.NavigatorStatus {
 	for _, activation := range choice.Activations {
 		n.lists.behaviours.add(activation)
 	}
-	for door := range n.sensors.perception.Doors.Shut {
+	for door := range n.shutDoors {
 		n.lists.shutDoors.add(n.costmap.Site.Doors[door].Name)
 	}
 

@@ -69,7 +69,8 @@ func (n *Node) seekPassingPlace(g *activeGoal) {
 	t.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
 
 	places := t.PassingPlaces(at, t.yielding.need, &t.sensed, t.yielding.unreached)
-	t.planner.BeginPassingPlace(at, n.memory.Closures(now, since).WithToll(places.Toll), places.Cost)
+	closures := n.memory.Closures(now, since).BothWays()
+	t.planner.BeginPassingPlace(at, closures.WithToll(places.Toll), places.Cost)
 	t.yielding.searching, t.yielding.searched = true, 0
 }
 

@@ -1,5 +1,6 @@
 // Package experience is what the robot has found out about its site by driving in it: how
-// long each door stays shut, where it loses time, and where the floor ends. It knows no sensor and no route.
+// long each door stays shut and each lift takes to come, where it loses time, and where the floor ends. It
+// knows no sensor and no route.
 package experience
 
 import (
@@ -31,6 +32,8 @@ type Experience struct {
 	Cliffs []msgs.Cliff
 
 	doors []msgs.DoorHabit // by the site's index, and then any doors that the site no longer has
+	lifts []msgs.DoorHabit
+	floor string
 	slowSpots
 }
 
@@ -39,6 +42,8 @@ func New(s *site.Site, speed float64, before msgs.Experience) *Experience {
 	e := &Experience{
 		slowSpots: slowSpots{speed: speed, spots: slices.Clone(before.SlowSpots), current: outside},
 		Cliffs:    slices.Clone(before.Cliffs),
+		lifts:     slices.Clone(before.Lifts),
+		floor:     s.Floor,
 	}
 	for _, door := range s.Doors {
 		e.doors = append(e.doors, msgs.DoorHabit{Name: door.Name})
@@ -99,7 +104,7 @@ func (e *Experience) RecordCliff(at geom.Pose) {
 
 // Message returns all that has been learned, to publish and to store.
 func (e *Experience) Message() (m msgs.Experience) {
-	m.Cliffs = slices.Clone(e.Cliffs)
+	m.Floor, m.Lifts, m.Cliffs = e.floor, slices.Clone(e.lifts), slices.Clone(e.Cliffs)
 	for i, habit := range e.doors {
 		habit.StaysShut = e.StaysShut(i)
 		if habit.ShutFor > 0 {

@@ -1,6 +1,9 @@
 package monitor
 
-import "github.com/milou-robot/milou/msgs"
+import (
+	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
+)
 
 // Trouble is why a degree falls short of 1, and what would mend it.
 type Trouble struct {
@@ -49,6 +52,12 @@ const TellPose = "give the robot's pose on initialpose"
 // ShutDoor is the trouble with a door, as in "door a-main", that is or may be shut.
 func ShutDoor(door, state string) Trouble {
 	return Trouble{msgs.CauseDoor, door + " " + state, "open " + door}
+}
+
+// Closed is the trouble with a goal to which every way leads through something that is to be avoided.
+func Closed(avoided []string) Trouble {
+	list := text.List(avoided, "or")
+	return Trouble{msgs.CauseDoor, "every way leads through " + list + ", which may not be used", "open " + list}
 }
 
 // Blockage is the trouble with a passage, as in "the way at (1, 2)".

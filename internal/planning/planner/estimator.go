@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -26,6 +25,7 @@ type Estimator struct {
 	now       time.Duration
 	closures  *Closures // what a detour avoids
 	asked     *Closures // what a direct route avoids
+	avoids    bool      // the request names a door or a zone
 	estimates []msgs.LegEstimate
 	route     *Route // the direct route of the current leg, while its detour is sought
 }
@@ -46,17 +46,13 @@ func NewEstimator(memory *Memory) *Estimator {
 	}
 }
 
-// Begin starts on a request, whose routes may use none of the named doors.
+// Begin starts on a request, whose routes may use none of the named doors and zones.
 func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg, avoid ...string) {
 	e.legs, e.robot, e.now = legs, robot, now
-	e.closures, e.asked = e.memory.likelyClosures(now), &Closures{doors: map[int]float32{},
-		delays: e.memory.delays}
-	for i, door := range e.memory.lattice.costmap.Site.Doors {
-		if slices.Contains(avoid, door.Name) {
-			e.closures.Bar(i)
-			e.asked.Bar(i)
-		}
-	}
+	l := e.memory.lattice
+	closed := Closable(l.costmap.Site, avoid)
+	e.closures, e.avoids = l.bar(e.memory.likelyClosures(now), closed), len(closed) > 0
+	e.asked = l.bar(&Closures{doors: map[int]float32{}, delays: e.memory.delays}, closed)
 	e.estimates, e.route = make([]msgs.LegEstimate, 0, len(legs)), nil
 	e.direct.closures, e.detour.closures = nil, nil
 
@@ -84,7 +80,7 @@ func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done boo
 func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
 	if e.route == nil {
 		if e.route, done = e.directRoute(leg, budget); e.route == nil {
-			if l := e.memory.lattice; done && leg.FromRobot && len(e.asked.doors) == 0 {
+			if l := e.memory.lattice; done && leg.FromRobot && !e.avoids {
 				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.End))
 			}
 			return estimate, done
@@ -106,7 +102,7 @@ func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEst
 }
 
 func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {
-	cached := !leg.FromRobot && len(e.asked.doors) == 0
+	cached := !leg.FromRobot && !e.avoids
 	if route, ok := e.cache[leg]; ok && cached {
 		return route, true
 	}

@@ -93,7 +93,7 @@ func (l *Lattice) goalWith(place msgs.Place, need float64) Goal {
 // Connects reports whether the map has a way to a goal, with every door open.
 func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
 	start, end := l.ends(from, goal, &Closures{})
-	return start != nowhere && end != nowhere
+	return start != nowhere && end != nowhere && l.leadsTo(start, end)
 }
 
 // RuledOut says why the map has no way to a goal, with every door open. It is empty if there
@@ -101,6 +101,7 @@ func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
 func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
 
+	_, end := l.ends(from, goal, &Closures{})
 	switch zone := l.costmap.Zone(grid.CellAt(goal.Centre())); {
 	case goal.traps:
 		return fmt.Sprintf("the robot could not leave %s again: it has no room to turn there, no sensor behind,"+
@@ -111,6 +112,8 @@ func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
 		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
 	case l.NoRoomAt(from) || l.Connects(from, goal):
 		return ""
+	case end != nowhere:
+		return fmt.Sprintf("every way to %s runs against a one-way zone", goal)
 	case slices.ContainsFunc(l.costmap.Site.Zones, keepOut) || l.costmap.Site.KeepOut != nil:
 		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
 			" but through a zone that it keeps out of", goal)
@@ -147,4 +150,16 @@ func (l *Lattice) joins(p geom.Point, i int, closures *Closures) bool {
 		}
 	}
 	return closures.nodes[i] != barred
+}
+
+// Round snaps a point to a grid whose pitch is in metres. It returns the point unchanged if the robot could
+// not drive straight to the snapped point.
+func (l *Lattice) Round(point geom.Point, pitch float64) geom.Point {
+	rounded := geom.Point{X: pitch * math.Round(point.X/pitch), Y: pitch * math.Round(point.Y/pitch)}
+	c := l.costmap
+	if c.Clearance.Sees(point, rounded) && c.Clearance.At(rounded) >= c.Margins.MinClearance() &&
+		!l.NoRoomAt(rounded) {
+		return rounded
+	}
+	return point
 }

@@ -36,11 +36,12 @@ type Lattice struct {
 	width, height int
 	nodes         []node
 	offsets       [len(neighbours)]int
-	doorsNear     map[int][]int // by node
-	unit          float32       // the unit of landmarkCosts, in metres of open floor
-	shortcut      float32       // the most metres that a revision has saved, unknown to the landmarks
-	mainRegion    int32         // the label of the largest region
-	revised       bool          // the nodes are a fork's own
+	doorsNear     map[int][]int      // by node
+	oneWay        map[int]geom.Point // the direction of travel, by node; nil if the site has no one-way zone
+	unit          float32            // the unit of landmarkCosts, in metres of open floor
+	shortcut      float32            // the most metres that a revision has saved, unknown to the landmarks
+	mainRegion    int32              // the label of the largest region
+	revised       bool               // the nodes are a fork's own
 }
 
 type node struct {
@@ -75,6 +76,8 @@ func NewLattice(c *staticmap.Costmap) *Lattice {
 		l.mainRegion = l.nodes[seed].region
 		l.placeLandmarks(seed)
 	}
+
+	l.markOneWays() // after the landmarks, whose costs are the same both ways
 
 	near := longestLink + l.need()
 	for index, door := range c.Site.Doors {

@@ -22,6 +22,10 @@ type Closures struct {
 	doors map[int]float32 // penalties by door
 	nodes map[int]float32 // penalties by node
 
+	zones []geom.Polygon // these may be left, and not entered
+
+	bothWays bool // one-way zones do not count
+
 	// poorest bars all floor that is no more traversable than this.
 	poorest float64
 
@@ -58,6 +62,9 @@ type Memory struct {
 	lattice    *Lattice
 	experience *experience.Experience
 	doorNames  []string
+
+	// Admitted names the one lift whose door a route may pass. It may be empty.
+	Admitted string
 
 	Doors     map[int]time.Duration // when each shut door was last seen shut
 	nodes     map[int]time.Duration // when each blocked node was last seen blocked
@@ -151,18 +158,20 @@ func (m *Memory) Closures(now, since time.Duration) *Closures {
 	usually := func(int) float64 { return msgs.MeanReopening.Seconds() }
 	nodes := penalties(m.suspected, afterAll, usually)
 	maps.Copy(nodes, penalties(m.nodes, since, usually))
-	return &Closures{doors: penalties(m.Doors, since, m.experience.StaysShut), nodes: nodes, delays: m.delays}
-}
-
-// Avoiding returns Closures, with the named doors barred too.
-func (m *Memory) Avoiding(now, since time.Duration, doors []string) *Closures {
-	closures := m.Closures(now, since)
-	for i, door := range m.lattice.costmap.Site.Doors {
-		if slices.Contains(doors, door.Name) {
+	shut := penalties(m.Doors, since, m.experience.StaysShut)
+	closures := &Closures{doors: shut, nodes: nodes, delays: m.delays}
+	doors := m.lattice.costmap.Site.Doors
+	for i := len(doors) - 1; i >= 0 && doors[i].Lift != ""; i-- { // a floor lists them last
+		if doors[i].Lift != m.Admitted {
 			closures.Bar(i)
 		}
 	}
 	return closures
+}
+
+// Avoiding returns Closures, with the named doors and zones barred too.
+func (m *Memory) Avoiding(now, since time.Duration, names []string) *Closures {
+	return m.lattice.bar(m.Closures(now, since), Closable(m.lattice.costmap.Site, names))
 }
 
 // likelyClosures bars all that may well be shut still.
@@ -245,4 +254,11 @@ func (m *Memory) Describe(since time.Duration, goal Goal) (reason, remedy string
 		facts, remedies = append(facts, fact), append(remedies, "clear "+Passage(last.Point))
 	}
 	return text.List(facts, "and"), text.List(remedies, "or"), doorsAlone
+}
+
+// FoundShut reports whether any door or passage has been found shut since a time.
+func (m *Memory) FoundShut(since time.Duration) bool {
+	recent := func(seen time.Duration) bool { return seen >= since }
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.Doors)), recent) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(m.nodes)), recent)
 }

@@ -65,6 +65,9 @@ func variations(r *Route, base *Closures) []*Closures {
 	}
 
 	for _, crossing := range r.Doors[max(0, len(r.Doors)-maxDoorsVaried):] {
+		if r.costmap.Site.Doors[crossing.Door].Lift != "" {
+			continue
+		}
 		closures := *base
 		closures.doors = maps.Clone(base.doors)
 		closures.doors[crossing.Door] = barred

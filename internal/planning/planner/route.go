@@ -188,6 +188,12 @@ func (r *Route) Summary() msgs.WaySummary {
 		}
 	}
 
+	for _, zone := range r.costmap.Site.Zones {
+		if !slices.Contains(via, zone.Name) && r.Enters(zone.Polygon, 0, len(r.Points)) {
+			via = append(via, zone.Name)
+		}
+	}
+
 	first := r.Points[0]
 	return msgs.WaySummary{
 		Possible: true,

@@ -30,10 +30,9 @@ type Router struct {
 	searches []*keptSearch // the most recently used last
 }
 
-// keptSearch is a search, with the node that it began at and the doors that it avoids.
+// keptSearch is a search, with the doors and zones that it avoids.
 type keptSearch struct {
 	search
-	root  int
 	avoid []int
 }
 
@@ -46,7 +45,7 @@ func NewRouter(l *Lattice) *Router {
 // Routes returns the route from a point to each place, or nil where there is none. The routes pass any door
 // but those to avoid. They do not depend on what was asked before.
 func (r *Router) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Route {
-	s, budget := r.searchFrom(r.lattice.start(from, barring(avoid)), avoid), Budget(math.MaxInt)
+	s, budget := r.searchFrom(r.lattice.start(from, r.barring(avoid)), avoid), Budget(math.MaxInt)
 	s.from = from
 	routes := make([]*Route, len(places))
 	for i, place := range places {
@@ -57,9 +56,13 @@ func (r *Router) Routes(from geom.Point, places []msgs.Place, avoid []int) []*Ro
 
 // FromEitherEnd returns the route from a point to a place with every door open, or nil if there is none. It
 // continues a search from whichever end has one, which is sound because a link takes the same effort both
-// ways. So the routes from many points to one place share a search, however few searches can be kept. Which
-// of several equally good routes it returns depends on what was asked before.
+// ways, unless the site has one-way zones. So the routes from many points to one place share a search,
+// however few searches can be kept. Which of several equally good routes it returns depends on what was asked
+// before.
 func (r *Router) FromEitherEnd(from geom.Point, place msgs.Place) *Route {
+	if r.lattice.oneWay != nil {
+		return r.Routes(from, []msgs.Place{place}, nil)[0]
+	}
 	goal, open := r.lattice.Goal(place), &Closures{}
 	start, end := r.lattice.ends(from, goal, open)
 	if end == nowhere {
@@ -130,16 +133,12 @@ func (r *Router) searchFrom(root int, avoid []int) *keptSearch {
 	}
 	r.searches = append(r.searches, s)
 
-	s.root, s.avoid = root, slices.Clone(avoid)
-	s.beginAt(root, false, barring(avoid))
+	s.avoid = slices.Clone(avoid)
+	s.beginAt(root, false, r.barring(avoid))
 	return s
 }
 
-// barring returns the closures that bar some doors.
-func barring(doors []int) *Closures {
-	closures := &Closures{doors: map[int]float32{}}
-	for _, door := range doors {
-		closures.Bar(door)
-	}
-	return closures
+// barring returns the closures that bar some doors and zones, by the numbers that Closable gives.
+func (r *Router) barring(numbers []int) *Closures {
+	return r.lattice.bar(&Closures{doors: map[int]float32{}}, numbers)
 }

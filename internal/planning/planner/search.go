@@ -23,6 +23,7 @@ type search struct {
 	lattice  *Lattice
 	closures *Closures
 	from     geom.Point
+	root     int     // the node that the search began at
 	aStar    bool    // the search is an A* for one goal
 	end      int     // the node of the current goal
 	furthest float32 // the effort at which the search gives up
@@ -50,7 +51,7 @@ func (s *search) beginAt(start int, aStar bool, closures *Closures) {
 	if s.visits == nil {
 		s.visits = make([]visit, len(s.lattice.nodes))
 	}
-	s.aStar, s.closures, s.furthest = aStar, closures, barred
+	s.root, s.aStar, s.closures, s.furthest = start, aStar, closures, barred
 	if s.round++; s.round == 0 {
 		clear(s.visits)
 		s.round++
@@ -122,7 +123,7 @@ func (s *search) expand(i int) {
 	s.visits[i].settled = true
 	here, sofar := &l.nodes[i], s.visits[i].cost
 	plain := closures.poorest == 0 && closures.disc.Radius == 0 && len(closures.nodes) == 0 &&
-		closures.toll == nil && !here.nearDoor
+		closures.toll == nil && !here.nearDoor && closures.zones == nil && l.oneWay == nil
 
 	var toGoal geom.Point
 	if s.aStar {
@@ -164,6 +165,9 @@ func (s *search) penalty(i, j int) (penalty float32) {
 	l, closures := s.lattice, s.closures
 
 	if closures.poorest > 0 && l.costmap.Traversability(l.cell(j)) <= closures.poorest {
+		return barred
+	}
+	if (l.oneWay != nil || closures.zones != nil) && s.breaksRule(i, j) {
 		return barred
 	}
 	if disc := closures.disc; disc.Radius > 0 && l.point(j).Distance(disc.Centre) < disc.Radius {

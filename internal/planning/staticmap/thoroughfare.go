@@ -6,8 +6,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-// InTheWay reports whether a robot that stood at a point would be in a doorway, just before one, or in a
-// crossing.
+// InTheWay reports whether a robot that stood at a point would be in a doorway, just before one, in a
+// crossing, or where the site allows no stopping.
 func (c *Costmap) InTheWay(p geom.Point) bool {
 	const (
 		rays       = 24
@@ -15,6 +15,10 @@ func (c *Costmap) InTheWay(p geom.Point) bool {
 		open       = 2.2  // m that a way out of a crossing runs on
 		passing    = 0.65 // m that someone needs to get by
 	)
+
+	if c.Site.NoStoppingAt(p, c.Margins.Reach) {
+		return true
+	}
 
 	var runs [rays]float64
 	for i := range runs {

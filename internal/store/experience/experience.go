@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -36,6 +37,7 @@ type file struct {
 	Version int     `json:"version"`
 	Doors   []door  `json:"doors"`
 	Spots   []spot  `json:"slow_spots"`
+	Lifts   []door  `json:"lifts,omitempty"`
 	Cliffs  []cliff `json:"cliffs,omitempty"`
 }
 
@@ -64,13 +66,14 @@ type Store struct {
 	Before msgs.Experience
 
 	path   string
+	floor  string
 	writer *background.Writer[msgs.Experience]
 }
 
 // Open reads a site's experience from a folder, if there is any. A folder can hold the files of several
-// sites, which are told apart by a hash of their bounds.
+// sites, which are told apart by a hash of their bounds and floors.
 func Open(folder string, s *site.Site) (*Store, error) {
-	store := &Store{path: pathFor(folder, s)}
+	store := &Store{path: pathFor(folder, s), floor: s.Floor}
 
 	in, err := os.Open(store.path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -93,6 +96,7 @@ func pathFor(folder string, s *site.Site) string {
 	named := func(bounds geom.Box) string {
 		digest := fnv.New32a()
 		fmt.Fprintf(digest, "%.2f %.2f %.2f %.2f", bounds.Min.X, bounds.Min.Y, bounds.Max.X, bounds.Max.Y)
+		fmt.Fprint(digest, s.Floor)
 		return filepath.Join(folder, fmt.Sprintf("experience-%08x.json", digest.Sum32()))
 	}
 	exists := func(path string) bool {
@@ -118,11 +122,14 @@ func read(in io.Reader) (e msgs.Experience, _ error) {
 		return e, fmt.Errorf("it has format %d, and this Milou reads %d", f.Version, version)
 	}
 
-	for _, d := range f.Doors {
+	for _, d := range slices.Concat(f.Doors, f.Lifts) {
 		if min(d.ShutFor, d.Reopenings) < 0 || max(d.ShutFor, d.Reopenings) > maxFigure {
 			return e, fmt.Errorf("the figures of door %q are out of range", d.Name)
 		}
 		e.Doors = append(e.Doors, msgs.DoorHabit{Name: d.Name, ShutFor: d.ShutFor, Reopenings: d.Reopenings})
+	}
+	if len(f.Lifts) > 0 {
+		e.Doors, e.Lifts = slices.Clip(e.Doors[:len(f.Doors)]), e.Doors[len(f.Doors):]
 	}
 	for i, s := range f.Spots {
 		fromOrigin := geom.Point{X: s.X, Y: s.Y}.Length()
@@ -145,7 +152,11 @@ func (s *Store) Follow(port bus.Port) {
 			log.Warn("experience is not being kept", zap.Error(err))
 		}
 	})
-	msgs.ExperienceTopic.Subscribe(port, s.writer.Put)
+	msgs.ExperienceTopic.Subscribe(port, func(e msgs.Experience) {
+		if e.Floor == s.floor {
+			s.writer.Put(e)
+		}
+	})
 }
 
 // Close stops following, and writes the final experience. Call it after Follow, on the bus's goroutine.
@@ -158,6 +169,9 @@ func (s *Store) write(e msgs.Experience) error {
 	f := file{Version: version, Doors: []door{}, Spots: []spot{}}
 	for _, d := range e.Doors {
 		f.Doors = append(f.Doors, door{d.Name, d.ShutFor, d.Reopenings})
+	}
+	for _, l := range e.Lifts {
+		f.Lifts = append(f.Lifts, door{l.Name, l.ShutFor, l.Reopenings})
 	}
 	for _, s := range e.SlowSpots {
 		f.Spots = append(f.Spots, spot{s.X, s.Y, s.Delay, s.Passages})

@@ -78,6 +78,7 @@ type Store struct {
 	Before msgs.MapChanges
 
 	folder   string
+	floor    string
 	fixedMap bool // the site does not learn its map, so nothing is read or written
 	unused   int  // the files of other maps, if this map has none
 	log      *zap.Logger
@@ -91,7 +92,7 @@ type Store struct {
 // Open reads the changes to a site's map from a folder, if there are any. A site that awaits its map gets
 // the most recently written changes, and the navigator must compare their digest once the map has come.
 func Open(folder string, s *site.Site) (*Store, error) {
-	store := &Store{folder: folder, fixedMap: s.FixedMap}
+	store := &Store{folder: folder, floor: s.Floor, fixedMap: s.FixedMap}
 	if s.FixedMap {
 		return store, nil
 	}
@@ -107,7 +108,7 @@ func Open(folder string, s *site.Site) (*Store, error) {
 	if !s.AwaitsMap {
 		digest = s.MapDigest()
 	}
-	if !slices.Contains(digests, digest) {
+	if !slices.Contains(digests, digest) && s.Floor == "" { // the other floors have files too
 		store.unused = len(digests)
 	}
 	store.Before, err = Read(folder, digest)
@@ -128,7 +129,11 @@ func (s *Store) Follow(port bus.Port) {
 			s.log.Warn("the map's changes are not being kept", zap.Error(err))
 		}
 	})
-	msgs.MapChangesTopic.Subscribe(port, s.writer.Put)
+	msgs.MapChangesTopic.Subscribe(port, func(c msgs.MapChanges) {
+		if c.Floor == s.floor {
+			s.writer.Put(c)
+		}
+	})
 }
 
 // Close stops following, and writes the final changes. Call it after Follow, on the bus's goroutine.

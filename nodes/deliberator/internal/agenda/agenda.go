@@ -211,7 +211,7 @@ func (a *Agenda) noteBlocked(m *missions.Mission) {
 func (a *Agenda) situate() {
 	b, w, i, now := a.Beliefs, &a.world, a.Executive.Intention(), a.Beliefs.Now()
 	w.ClearLegCache()
-	b.Travel.Locate(b.Position(), b.At())
+	b.Travel.Locate(b.Status.Floor, b.Position(), b.At())
 
 	free := now
 	switch {

@@ -109,6 +109,7 @@ func (c *Core) wireBeliefs(config Config, head ledger.Head) {
 		GiveUpAfter: config.GiveUpAfter, Capacity: config.Capacity, Docked: head.Docked &&
 			config.Site.Reserve != nil,
 	}
+	c.Beliefs.Travel.Directed = config.Site.Directed()
 }
 
 func (c *Core) wireNotices(saved *ledger.Saved) {

@@ -84,6 +84,9 @@ func (e *Executive) Renew() {
 
 // OnStatus acts on the navigator's latest status, if that is about the present journey.
 func (e *Executive) OnStatus() {
+	if s := &e.Beliefs.Status; e.intention == nil && s.Lift != "" && s.IntentionID > e.sent.ID {
+		e.send(msgs.Intention{Stay: true}) // an intention from before a restart would keep the robot in the lift
+	}
 	if !e.Tracking() {
 		return
 	}

@@ -23,6 +23,9 @@ const (
 	// described some ways.
 	initialCircuity = 1.4
 
+	// rideTime is the seconds that a change of floors is guessed to add.
+	rideTime = 45
+
 	// bestCaseShare is the greatest share of its estimate that a journey takes if all goes well.
 	bestCaseShare = 0.85
 )
@@ -31,6 +34,9 @@ const (
 type Table struct {
 	Experience
 	Doors Doors
+
+	// Directed is set if a journey may take another time than the journey back.
+	Directed bool
 
 	// Optimistic has Leg assume that every obstruction is open, and that journeys go well.
 	Optimistic bool
@@ -99,12 +105,12 @@ func (t *Table) Place(number int) msgs.Place { return t.places[number].Place }
 
 // Locate notes where the robot is, and which place it has arrived at, or Robot. Once the robot has moved, the
 // estimates from where it was are dropped.
-func (t *Table) Locate(position geom.Point, at int) {
+func (t *Table) Locate(floor string, position geom.Point, at int) {
 	const moved = 1.0 // m
 
 	robot := &t.places[Robot]
-	if position.Distance(geom.Point{X: robot.X, Y: robot.Y}) > moved {
-		robot.X, robot.Y, robot.legs = position.X, position.Y, nil
+	if position.Distance(geom.Point{X: robot.X, Y: robot.Y}) > moved || floor != robot.Floor {
+		robot.Floor, robot.X, robot.Y, robot.legs = floor, position.X, position.Y, nil
 	}
 	t.at, t.destination = at, Robot
 }
@@ -190,6 +196,9 @@ func (t *Table) addLeg(from, to int) *leg {
 
 func (t *Table) straight(from, to int) float64 {
 	dx, dy := t.places[from].X-t.places[to].X, t.places[from].Y-t.places[to].Y
+	if t.places[from].Floor != t.places[to].Floor {
+		return math.Sqrt(dx*dx+dy*dy) + rideTime/t.secondsPerMetre.mean
+	}
 	return math.Sqrt(dx*dx + dy*dy)
 }
 
@@ -201,8 +210,13 @@ func (t *Table) Distance(from, to int) float64 {
 	return t.straight(from, to)
 }
 
-// Has reports whether the navigator has told of a leg, in either direction.
-func (t *Table) Has(from, to int) bool { return t.lookUp(from, to) != nil }
+// Has reports whether the navigator has told of a leg, or of its reverse where that is as good.
+func (t *Table) Has(from, to int) bool {
+	if t.Directed {
+		return t.find(from, to) != nil || from == Robot && t.find(t.at, to) != nil
+	}
+	return t.lookUp(from, to) != nil
+}
 
 // Known reports whether the navigator has told of any way to a place.
 func (t *Table) Known(number int) bool { return number == schedule.Here || t.places[number].known }

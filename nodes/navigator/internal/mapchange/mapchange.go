@@ -219,6 +219,7 @@ func (c *Changes) Message() msgs.MapChanges {
 		}
 	}
 	return msgs.MapChanges{
-		MapDigest: c.mapDigest(), CellSize: structure.Pitch, Gone: lists[Gone], Added: lists[Added],
+		MapDigest: c.mapDigest(), Floor: c.site.Floor, CellSize: structure.Pitch,
+		Gone: lists[Gone], Added: lists[Added],
 	}
 }

@@ -20,6 +20,9 @@ const (
 
 	// backtrackCost is the cost of each metre from where the robot was going.
 	backtrackCost = 0.4
+
+	// noStoppingCost makes a spot where the site allows no stopping the last resort.
+	noStoppingCost = 30.0
 )
 
 // Need is the kind of passing place that a robot needs. Each is a last resort after the one before.
@@ -146,6 +149,9 @@ func (r *PassingPlaces) Cost(at geom.Point) float64 {
 	cost := backtrackCost * at.Distance(r.onwards)
 	if r.need == Fleeing {
 		cost = swerveCost * max(0, fleeDistance-at.Distance(r.from))
+	}
+	if t.Costmap.Site.NoStoppingAt(at, margins.Reach) {
+		cost += noStoppingCost
 	}
 	for _, p := range r.lanes {
 		_, off := nearest(p.Way.Points, at)

@@ -84,6 +84,14 @@ func New(name string, c *staticmap.Costmap) *Traffic {
 	return &Traffic{Costmap: c, rank: Rank{Name: name}}
 }
 
+// SetCostmap changes to a newer map, or to that of another floor.
+func (t *Traffic) SetCostmap(c *staticmap.Costmap) {
+	if c.Site.Floor != t.Costmap.Site.Floor {
+		t.Peers, t.silent = nil, nil
+	}
+	t.Costmap = c
+}
+
 // Receive stores a peer's message. It drops the robot's own messages, and any that are
 // malformed or out of order.
 func (t *Traffic) Receive(m msgs.Traffic) {
@@ -91,6 +99,11 @@ func (t *Traffic) Receive(m msgs.Traffic) {
 		return
 	}
 	t.heard = max(t.heard, m.Clock)
+	if m.Floor != t.Costmap.Site.Floor {
+		gone := func(p *Peer) bool { return p.Name == m.Robot && p.clock < m.Clock }
+		t.Peers, t.silent = slices.DeleteFunc(t.Peers, gone), slices.DeleteFunc(t.silent, gone)
+		return
+	}
 
 	i, known := slices.BinarySearchFunc(t.Peers, m.Robot, func(p *Peer, name string) int {
 		return strings.Compare(p.Name, name)
@@ -179,7 +192,7 @@ func (t *Traffic) Message(at, velocity geom.Point, stance, awaits string) msgs.T
 		way = append(way, float32(p.X), float32(p.Y))
 	}
 	return msgs.Traffic{
-		Robot: t.rank.Name, Clock: t.clock,
+		Robot: t.rank.Name, Clock: t.clock, Floor: t.Costmap.Site.Floor,
 		X: at.X, Y: at.Y, Vx: velocity.X, Vy: velocity.Y,
 		Radius: t.Costmap.Margins.Reach, TopSpeed: t.Costmap.Model.Speed.Linear,
 		Stance: stance, Awaits: awaits, Way: way, Claimed: uint32(t.Way.Claimed),

@@ -66,7 +66,7 @@ func nearest(points []geom.Point, to geom.Point) (index int, distance float64) {
 }
 
 // SetWay makes the robot's way from a path that starts where it is. It claims what lies just
-// ahead, and on through any stretch that is too narrow for two.
+// ahead, and on through any stretch that is too narrow for two, or is no place to stop.
 func (t *Traffic) SetWay(path iter.Seq[geom.Point]) {
 	w := &t.Way
 	w.Clear()
@@ -84,7 +84,8 @@ func (t *Traffic) SetWay(path iter.Seq[geom.Point]) {
 
 		// A point's heading is known once it has one after it.
 		i := len(w.Points) - 2
-		w.narrow = append(w.narrow, t.narrower(w.Points[i], w.heading(i), width))
+		w.narrow = append(w.narrow, t.narrower(w.Points[i], w.heading(i), width) ||
+			t.Costmap.Site.NoStoppingAt(w.Points[i], 0))
 		wide++
 		if w.narrow[i] {
 			wide = 0

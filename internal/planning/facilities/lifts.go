@@ -1,0 +1,96 @@
+package facilities
+
+import (
+	"time"
+
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/monitor"
+	"github.com/milou-robot/milou/msgs"
+)
+
+const (
+	// stateLife is how long a lift's state is believed. Several in a row must be lost before a lift counts as
+	// silent, after silence.
+	stateLife, silence = 1500 * time.Millisecond, 10 * time.Second
+
+	// A lift that has failed the robot is in doubt for doubtLife.
+	doubtLife = time.Minute
+
+	// outage is how long a lift is expected to stay out of service.
+	outage = 5 * time.Minute
+)
+
+// Habits keeps how long the robot has waited for a lift on one floor. Package experience implements it.
+type Habits interface {
+	// LiftWait returns the seconds to expect, given those to assume with no experience.
+	LiftWait(lift string, prior float64) float64
+
+	// WaitedForLift records a wait, and whether the lift came in the end.
+	WaitedForLift(lift string, waited time.Duration, came bool)
+}
+
+// lift is what the robot knows of one lift.
+type lift struct {
+	*site.Lift
+	state   msgs.LiftState
+	heardAt time.Duration
+
+	failure  string // how it last failed the robot, as in "is full"
+	failedAt time.Duration
+}
+
+// openAt reports whether the lift is known to stand open at a floor.
+func (l *lift) openAt(floor string, now time.Duration) bool {
+	return l.state.Open && l.state.Floor == floor && (now-l.heardAt).Abs() <= stateLife
+}
+
+func (l *lift) working() bool { return l.state.Service == msgs.ServiceWorking }
+
+// outOfService says why the lift takes no requests, as in "is in fire mode", if it does not.
+func (l *lift) outOfService(now time.Duration) string {
+	switch {
+	case (now - l.heardAt).Abs() > silence:
+		return "does not answer"
+	case l.state.Service == msgs.ServiceFire:
+		return "is in fire mode"
+	case l.state.Service != "" && !l.working():
+		return "is out of service"
+	default:
+		return ""
+	}
+}
+
+// doubt says why the lift may not serve, if there is a reason. It also returns when that was last seen, and
+// how long it is expected to last.
+func (l *lift) doubt(now time.Duration) (why string, seen, lasts time.Duration) {
+	switch why := l.outOfService(now); {
+	case why != "":
+		return why, now, outage
+	case l.failure != "" && (now-l.failedAt).Abs() < doubtLife:
+		return l.failure, l.failedAt, doubtLife
+	default:
+		return "", 0, 0
+	}
+}
+
+func (l *lift) inDoubt(now time.Duration) bool {
+	why, _, _ := l.doubt(now)
+	return why != ""
+}
+
+func (l *lift) fail(how string, now time.Duration) { l.failure, l.failedAt = how, now }
+
+// obstruction names the lift as an estimate or an opportunity does.
+func (l *lift) obstruction() string { return "lift " + l.Name }
+
+func (l *lift) trouble(what string) monitor.Trouble {
+	return monitor.Trouble{
+		Cause: msgs.CauseLift, Reason: l.obstruction() + " " + what, Remedy: "see to " + l.obstruction(),
+	}
+}
+
+// usualWait returns the seconds that a lift which stands at any of its stops takes to open at one, on
+// average.
+func (l *lift) usualWait() float64 {
+	return (2*site.DoorTime + l.Takes*time.Duration(len(l.Stops))/3).Seconds()
+}

@@ -1,0 +1,338 @@
+package facilities
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// phase is how far the robot has come with a lift.
+type phase int
+
+const (
+	away        phase = iota // it has nothing to do with one
+	clearing                 // it has left a lift, and gets off the landing
+	approaching              // it drives to a spot beside the door
+	waiting
+	boarding
+	riding
+	leaving
+)
+
+const (
+	// The lift is called from callAhead seconds away.
+	callAhead = 4.0
+
+	// A robot that is held up within nearSpot metres of its waiting spot waits where it is.
+	nearSpot = 3.0
+
+	// The robot gives up boarding after being blocked for blockedPatience, and calls again after fullPause.
+	blockedPatience, fullPause = 4 * time.Second, 15 * time.Second
+
+	// A lift is overdue once it has taken twice its time, and grace more.
+	grace = 30 * time.Second
+
+	// A robot that is halted inside the cabin lets others have the lift after haltPatience.
+	haltPatience = 30 * time.Second
+
+	// The robot tries each way off the landing for clearingTime.
+	clearingTime = 15 * time.Second
+)
+
+// trip is the robot's use of one lift. Each phase ends by what the robot and the lift are found to be doing,
+// so the trip goes on from wherever a restart or a fault leaves it.
+type trip struct {
+	*Rider
+	phase phase
+	lift  *lift
+	to    string // the floor that the lift was last asked for
+
+	lasted     time.Duration // how long the phase has, apart from halts
+	blockedFor time.Duration // how long the navigator has been held up
+	haltedFor  time.Duration
+	waited     time.Duration // for the lift to come, since that was last recorded
+	overdue    bool          // the lift has been waited for too long
+	callAt     time.Duration // the lift is not called before then
+
+	spots []msgs.Place // where to wait or to go on leaving; the first is the one that is made for
+}
+
+func (t *trip) stop() *site.Stop { return t.lift.Stop(t.status.Floor) }
+
+// depth returns how far the robot's centre is into the cabin, in metres.
+func (t *trip) depth() float64 { return t.stop().Depth(t.position()) }
+
+func (t *trip) whollyIn() bool { return t.depth() > t.Reach+clearGap }
+
+// inLift reports whether any part of the robot may be in the cabin or its doorway.
+func (t *trip) inLift() bool { return t.phase >= boarding && t.depth() > -t.Reach-clearGap }
+
+// granted reports whether floor, door and claim all agree.
+func (t *trip) granted() bool {
+	return t.lift.openAt(t.status.Floor, t.Now()) && t.lift.state.Holder == t.requests.robot && t.lift.working()
+}
+
+// destination returns the floor to which the robot means to ride.
+func (t *trip) destination() string {
+	if ride := t.course.ride; ride != nil && ride.lift == t.lift {
+		return ride.to
+	}
+	return cmp.Or(t.to, t.status.Floor)
+}
+
+func (t *trip) enter(p phase) {
+	t.phase, t.lasted, t.blockedFor = p, 0, 0
+	admitted := ""
+	if p >= boarding {
+		admitted = t.lift.Name
+	}
+	t.navigator.Admit(admitted)
+
+	switch p {
+	case approaching, clearing:
+		at := t.position()
+		t.spots = waitingSpots(t.Site.On(t.status.Floor), t.stop(), t.Reach)
+		far := func(s msgs.Place) float64 { return at.Distance(geom.Point{X: s.X, Y: s.Y}) }
+		slices.SortStableFunc(t.spots[:min(2, len(t.spots))], func(a, b msgs.Place) int {
+			return cmp.Compare(far(a), far(b))
+		})
+	case leaving:
+		t.spots = slices.Insert(waitingSpots(t.Site.On(t.status.Floor), t.stop(), t.Reach), 0,
+			landing(t.stop(), t.Reach))
+	case riding:
+		t.overdue = false
+	default:
+	}
+}
+
+// update does a cycle's work.
+func (t *trip) update() {
+	t.count()
+	if cabin := t.origin().cabin; cabin != nil && (t.phase < boarding || cabin != t.lift) {
+		t.lift, t.to = cabin, ""
+		t.enter(riding)
+		t.course.resume()
+	}
+	if t.phase > away && t.stop() == nil { // the robot has been told that it is on another floor
+		t.enter(away)
+	}
+	if t.phase <= waiting {
+		t.choose()
+	}
+
+	switch t.phase {
+	case away:
+	case clearing:
+		t.getClear()
+	case approaching, waiting:
+		t.await()
+	case boarding:
+		t.board()
+	case riding:
+		t.ride()
+	case leaving:
+		t.leave()
+	}
+}
+
+// count keeps the times of the phase.
+func (t *trip) count() {
+	s := &t.status
+	if t.halted() {
+		t.haltedFor += msgs.Cycle
+		return
+	}
+	t.haltedFor, t.lasted, t.blockedFor = 0, t.lasted+msgs.Cycle, t.blockedFor+msgs.Cycle
+	if s.State != msgs.StateBlocked && s.State != msgs.StateUnreachable && s.Awaits == "" {
+		t.blockedFor = 0
+	}
+}
+
+// choose starts or ends the approach to a lift, as the course says.
+func (t *trip) choose() {
+	switch ride := t.course.ride; {
+	case ride != nil && t.course.needs(ride.lift) && ride.lift.Stop(t.status.Floor) != nil:
+		if t.phase <= clearing || t.lift != ride.lift {
+			t.recordWait(false)
+			t.lift, t.to, t.overdue = ride.lift, "", false
+			t.enter(approaching)
+		}
+	case t.phase == clearing && t.intention.Stay:
+	case t.phase > away:
+		t.recordWait(false)
+		t.finish()
+	case !t.course.level:
+		t.stand(true)
+	}
+}
+
+// finish hands the robot back to the intention.
+func (t *trip) finish() {
+	t.enter(away)
+	if t.course.level {
+		t.passOn()
+	} else {
+		t.stand(true)
+	}
+}
+
+// claim asks for the lift at a floor, unless a halt has made that needless.
+func (t *trip) claim(floor string) {
+	if t.haltedFor == 0 || t.inLift() && (t.haltedFor < haltPatience || !t.whollyIn()) {
+		t.requests.Claim(t.lift.Name, floor, t.Now())
+	}
+}
+
+func (t *trip) recordWait(came bool) {
+	if t.waited > 0 || came {
+		t.navigator.HabitsOn(t.status.Floor).WaitedForLift(t.lift.Name, t.waited, came)
+	}
+	t.waited = 0
+}
+
+// expectedWait returns how long the lift usually takes to come.
+func (t *trip) expectedWait() time.Duration {
+	return time.Duration(t.journeys.wait(t.lift, t.status.Floor) * float64(time.Second))
+}
+
+// arrived reports whether the navigator has got to the goal that it was given.
+func (t *trip) arrived() bool {
+	return t.lasted > msgs.Cycle && t.status.State == msgs.StateArrived
+}
+
+// await drives to the lift, calls it, and waits clear of its door.
+func (t *trip) await() {
+	now, spot := t.Now(), geom.Point{X: t.spots[0].X, Y: t.spots[0].Y}
+	near := t.position().Distance(spot) < nearSpot && !t.Site.On(t.status.Floor).BehindWall(t.position(), spot)
+	inTheWay := t.Site.On(t.status.Floor).NoStoppingAt(t.position(), t.Reach)
+	switch {
+	case t.phase == waiting && (!near || inTheWay && t.lasted > clearingTime):
+		t.enter(approaching)
+	case t.phase == waiting:
+	case t.arrived() || near && t.blockedFor > time.Second && !inTheWay:
+		t.enter(waiting)
+	case t.blockedFor > blockedPatience && (near || t.status.State == msgs.StateUnreachable):
+		t.nextSpot()
+	}
+
+	if t.phase == approaching {
+		t.drive(t.spots[0])
+	} else {
+		t.stand(true)
+	}
+	if now < t.callAt && t.callAt-now <= fullPause || t.lift.outOfService(now) != "" && !t.lift.working() ||
+		!near && !(t.status.TimeToGo < callAhead && t.lasted > msgs.Cycle) {
+		return
+	}
+
+	t.claim(t.status.Floor)
+	if t.phase == waiting && !t.halted() {
+		t.waited += msgs.Cycle
+	}
+	if t.granted() && !t.halted() {
+		t.recordWait(true)
+		t.lift.failure, t.overdue = "", false
+		t.enter(boarding)
+	} else if t.overdue = t.overdue || t.waited > 2*t.expectedWait()+grace; t.overdue {
+		t.lift.fail("has not come", now)
+	}
+}
+
+// nextSpot gives up the spot that the robot is making for.
+func (t *trip) nextSpot() { t.spots, t.blockedFor = append(t.spots[1:], t.spots[0]), 0 }
+
+// board drives into the cabin.
+func (t *trip) board() {
+	const (
+		centred  = 0.15             // m
+		patience = 25 * time.Second // beyond the time of the drive
+	)
+
+	now, cabin := t.Now(), t.stop().Cabin.Point
+	drive := time.Duration(2 * (nearSpot + t.stop().Depth(cabin)) / t.Speed * float64(time.Second))
+	crowded := t.blockedFor > blockedPatience && t.status.Awaits == "" || t.lasted > patience+drive
+	switch {
+	case !t.course.needs(t.lift) && (t.course.planned || t.course.level):
+		t.enter(leaving)
+	case t.whollyIn() && (t.arrived() || t.position().Distance(cabin) < centred || crowded || !t.granted()):
+		t.enter(riding)
+	case crowded:
+		t.lift.fail("is full", now)
+		t.callAt = now + fullPause
+		t.enter(leaving)
+	case !t.granted() && (!t.inLift() || !t.lift.working()):
+		t.enter(leaving)
+	default:
+		t.drive(placeAt(t.stop(), cabin, cabinRadius))
+	}
+	t.claim(t.status.Floor)
+}
+
+// ride keeps the robot still in the cabin, until the door opens where it is to leave.
+func (t *trip) ride() {
+	now, l := t.Now(), t.lift
+	t.stand(false)
+	if at := l.state.Floor; at != t.status.Floor && l.openAt(at, now) && l.Stop(at) != nil {
+		t.navigator.ChangeFloor(l.Lift, at)
+		t.status.Floor, t.status.Pose = at, carried(t.status.Pose, l.Lift, t.status.Floor, at)
+	}
+
+	last := len(l.Stops) - 1
+	if t.overdue = t.lasted > 2*l.Ride(l.Stops[0].Floor, l.Stops[last].Floor)+grace; t.overdue {
+		l.fail("is not moving as it was asked", now)
+	}
+	open, goesOn := l.openAt(t.status.Floor, now), t.course.ride != nil && t.course.ride.lift == l
+	undecided := !t.course.planned && !t.course.level
+	t.to = t.destination()
+	if open && !undecided && (!goesOn || t.overdue || !l.working()) || !t.whollyIn() && open {
+		t.to = t.status.Floor
+	}
+
+	t.claim(t.to)
+	if open && t.to == t.status.Floor && !undecided && (l.state.Holder != "" || !l.working()) {
+		t.enter(leaving)
+	}
+}
+
+func carried(pose msgs.Pose, l *site.Lift, from, to string) msgs.Pose {
+	moved := l.Carry(geom.NewPose(pose.Planar()), from, to)
+	return msgs.PlanarPose(moved.X, moved.Y, moved.Yaw)
+}
+
+// leave drives out of the cabin and its doorway.
+func (t *trip) leave() {
+	switch {
+	case !t.inLift():
+		t.course.resume()
+		t.enter(clearing)
+		if !t.intention.Stay {
+			t.finish()
+		}
+		return
+	case t.whollyIn() && !t.lift.openAt(t.status.Floor, t.Now()):
+		t.enter(riding)
+		t.stand(false)
+	case t.blockedFor > blockedPatience && t.status.Awaits == "" || t.arrived():
+		t.nextSpot()
+		fallthrough
+	default:
+		t.drive(t.spots[0])
+	}
+	t.claim(t.status.Floor)
+}
+
+// getClear takes a robot with no goal off the landing.
+func (t *trip) getClear() {
+	if t.arrived() || t.lasted > clearingTime+time.Duration(nearSpot/t.Speed*float64(time.Second)) {
+		t.finish()
+		return
+	}
+	if t.blockedFor > time.Second {
+		t.nextSpot()
+	}
+	t.drive(t.spots[0])
+}
