@@ -4,6 +4,7 @@
        description="A site, scenario or ROS map file, or topic to take the map from the map topic."/>
   <arg name="robot"
        description="A built-in model or a robot file."/>
+  <arg name="floor" default="" description="The floor of the start, in a building that has floors."/>
   <arg name="start" default=""
        description="x,y,yaw of the robot. Empty is a scenario's, or else waits for initialpose or a localiser."/>
   <arg name="use_sim_time" default="false"
@@ -42,6 +43,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
@@ -57,6 +59,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
@@ -70,6 +73,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="state" value="$(var state)" type="str"/>
@@ -83,6 +87,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="state" value="$(var state)" type="str"/>

@@ -4,6 +4,7 @@
        description="A scenario, site or ROS map file. Empty is the demo factory."/>
   <arg name="robot" default=""
        description="A built-in model or a robot file. Empty is the scenario's."/>
+  <arg name="floor" default="" description="The floor of the start, in a building that has floors."/>
   <arg name="start" default=""
        description="x,y,yaw of the robot. Empty is the scenario's."/>
   <arg name="use_sim_time" default="true"
@@ -38,6 +39,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="speedup" value="$(var speedup)"/>
@@ -51,6 +53,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
@@ -62,6 +65,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="state" value="none" type="str"/>
@@ -73,6 +77,7 @@
       <param name="site" value="$(var site)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="start" value="$(var start)" type="str"/>
+      <param name="floor" value="$(var floor)" type="str"/>
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="state" value="none" type="str"/>

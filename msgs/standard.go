@@ -178,11 +178,12 @@ func (s LaserScan) Deskew(turn float64) LaserScan {
 	return s
 }
 
-// PoseWithCovarianceStamped is geometry_msgs/PoseWithCovarianceStamped, without the covariance.
+// PoseWithCovarianceStamped is geometry_msgs/PoseWithCovarianceStamped.
 type PoseWithCovarianceStamped struct {
 	Header Header `cbor:"Header"`
 	Pose   struct {
-		Pose Pose `cbor:"Pose"`
+		Pose       Pose        `cbor:"Pose"`
+		Covariance [36]float64 `cbor:"Covariance"`
 	} `cbor:"Pose"`
 }
 

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/ros/rviz"
 	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
@@ -31,6 +33,11 @@ func (p *process) nav2() error {
 	}
 	if !ros2.Installed(nav2msgs.NavigateAction.Type + "_Goal") {
 		return errors.New("the nav2 node needs the package nav2_msgs; install Nav2, or source its workspace")
+	}
+	ruled := func(zone site.Zone) bool { return zone.Speed > 0 || zone.OneWay != geom.Point{} }
+	if len(n.Site.Floors) > 0 || n.Site.HasFacilities() || slices.ContainsFunc(n.Site.Zones, ruled) {
+		return errors.New("the nav2 node cannot heed floors, automatic doors, or one-way and speed zones;" +
+			" remove those, or let Milou's navigator drive")
 	}
 	model, err := n.Model()
 	if err != nil {

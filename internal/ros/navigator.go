@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -43,9 +44,8 @@ func (p *process) navigator() error {
 	if n.StartKnown {
 		config.Start = &n.Robot.Start
 	}
-	if n.Site.Map != nil {
-		msgs.MapTopic.Publisher(n)(rosmsg.MapMessage(n.Site.Map))
-	}
+	config.OnFloor = mapPublisher(n)
+	config.OnFloor(n.Site.On(n.Robot.Floor))
 	rviz.Site(n, n.Site)
 	rviz.Behaviours(n, navigator.Behaviours(p.extensions.Behaviours))
 
@@ -83,4 +83,17 @@ func (p *process) navigator() error {
 		return running.Save
 	})
 	return nil
+}
+
+// mapPublisher returns the function that publishes the map of a floor, if it has one.
+func mapPublisher(n *node) func(*site.Site) {
+	if !slices.ContainsFunc(n.Site.EachFloor(), func(floor *site.Site) bool { return floor.Map != nil }) {
+		return func(*site.Site) {}
+	}
+	publish := msgs.MapTopic.Publisher(n)
+	return func(floor *site.Site) {
+		if floor.Map != nil {
+			publish(rosmsg.MapMessage(floor.Map))
+		}
+	}
 }

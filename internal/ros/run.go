@@ -116,6 +116,9 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 		Name: "start", Value: &common.Start,
 		Description: "The robot's x, y and yaw at the start. Empty is the scenario's, or else unknown.",
 	}, {
+		Name: "floor", Value: &common.Floor,
+		Description: "The floor of the start. Empty is the scenario's, or else the first.",
+	}, {
 		Name: "team", Value: &common.Team,
 		Description: "Work with other robots, under the name of the namespace. A scenario of several implies it.",
 	}, {

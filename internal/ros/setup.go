@@ -28,6 +28,7 @@ type CommonParameters struct {
 	Site  string    // a scenario, site or map file; "topic"; or empty for the built-in factory
 	Robot string    // a built-in model or a robot file; or empty for the scenario's
 	Start []float64 // x, y and yaw; or empty for the scenario's
+	Floor string    // of the start; or empty for the scenario's
 	Team  bool      // the robot works with others
 
 	// Namespace is the node's namespace. Its last part is the robot's name in a team.
@@ -42,6 +43,9 @@ type Setup struct {
 
 	// Member is the robot's name in its team, and is empty if it has none.
 	Member string
+
+	// Follower is set for each robot of a scenario but the first, whose simulator runs the lifts.
+	Follower bool
 }
 
 // Resolved returns the parameters with each path in one form, however it was written.
@@ -128,7 +132,7 @@ func (c CommonParameters) joinTeam(s *Setup) error {
 			text.Unknown("robot", s.Member, s.Names()))
 	}
 	s.Scenario = *s.ForRobot(index)
-	if index > 0 {
+	if s.Follower = index > 0; s.Follower {
 		s.Missions = nil
 	}
 	return nil
@@ -146,6 +150,11 @@ func (c CommonParameters) siteFile(planners []job.Planner) (load.File, error) {
 }
 
 func (c CommonParameters) placeRobot(s *Setup) error {
+	if c.Floor != "" && !slices.Contains(s.Site.FloorNames(), c.Floor) {
+		return fmt.Errorf("parameter floor: %s", text.Unknown("floor", c.Floor, s.Site.FloorNames()))
+	}
+	s.Robot.Floor = s.Site.On(cmp.Or(c.Floor, s.Robot.Floor)).Floor
+
 	switch {
 	case len(c.Start) == 0:
 		// With nothing to localise by, the map frame starts where the robot does.
@@ -156,7 +165,7 @@ func (c CommonParameters) placeRobot(s *Setup) error {
 	}
 
 	s.Robot.Start, s.StartKnown = geom.NewPose(c.Start[0], c.Start[1], geom.Wrap(c.Start[2])), true
-	if bounds := s.Site.Bounds; !s.Site.AwaitsMap && !bounds.Contains(s.Robot.Start.Point) {
+	if bounds := s.Site.On(s.Robot.Floor).Bounds; !s.Site.AwaitsMap && !bounds.Contains(s.Robot.Start.Point) {
 		return fmt.Errorf("parameter start is out of bounds; the site spans x %.6g to %.6g and y %.6g to %.6g",
 			bounds.Min.X, bounds.Max.X, bounds.Min.Y, bounds.Max.Y)
 	}
@@ -174,7 +183,7 @@ func (s *Setup) Model() (*robot.Model, error) {
 // Simulatable returns the scenario, if enough of it is known to simulate it.
 func (s *Setup) Simulatable() (*scenario.Scenario, error) {
 	model, err := s.Model()
-	walls := s.Site.Solids()
+	walls := s.Site.On(s.Robot.Floor).Solids()
 	switch {
 	case err != nil:
 		return nil, err

@@ -111,6 +111,7 @@ func (p *process) sim() error {
 	}
 
 	config.Seed, config.Simulated, config.Missions = uint64(seed), n.Simulated(), world.Missions
+	config.FollowsLifts = n.Follower
 	resume(n, p.bus.Post, func(saved *sim.Checkpoint) func() sim.Checkpoint {
 		config.Saved = saved
 		base := sim.Serve(n.Wall(), world, config)

@@ -146,6 +146,12 @@ func (n *Node) forbidden(j *journey, r *planner.Route) string {
 			return n.sightings.Memory.DoorName(crossing.Door)
 		}
 	}
+	for _, zone := range n.costmap.Site.Zones {
+		if slices.Contains(j.intention.Avoid, zone.Name) && !zone.Polygon.Contains(r.Points[0].Point) &&
+			r.Enters(zone.Polygon, 0, len(r.Points)) {
+			return "zone " + zone.Name
+		}
+	}
 	if j.fences.crossedBy(r) {
 		return "a keep-out zone"
 	}

@@ -26,7 +26,9 @@ type Checkpoint struct {
 // Save returns a checkpoint.
 func (n *Node) Save() Checkpoint {
 	s := n.sensors
-	saved := Checkpoint{Placed: s.placed, Floor: n.costmap.Site.Floor, Pose: s.belief.Pose(), Odometry: s.odometry}
+	saved := Checkpoint{
+		Placed: s.placed, Floor: n.costmap.Site.Floor, Pose: s.belief.Pose(), Odometry: s.odometry,
+	}
 	saved.Sigma, saved.YawSigma = s.belief.Sigma(), s.belief.Leader().YawSigma()
 	saved.Doubted = s.belief.Ambiguous() || s.belief.Checking() || s.belief.Lost()
 	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {

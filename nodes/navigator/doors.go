@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/planning/facilities"
+	"github.com/milou-robot/milou/internal/planning/planner"
 )
 
 // doorFreshness is how long after a sight of a shut automatic door the robot still waits for it.
@@ -47,19 +48,29 @@ func (n *Node) awaitDoors(g *activeGoal) (free float64) {
 	return free
 }
 
-// withoutDoors drops the points of automatic doors that have yet to be asked to open. The planner and the
-// field lead through those, and the braking check still sees them.
-func (n *Node) withoutDoors(points []geom.Point, box geom.Box) []geom.Point {
+// withoutDoors drops the points of the automatic doors that have yet to open when asked. The planner and the
+// field lead through those, and the braking check still sees them. Given a route, it drops only the doors
+// that the route passes, since no others are asked.
+func (n *Node) withoutDoors(points []geom.Point, box geom.Box, route *planner.Route) []geom.Point {
 	const depth = 0.25 // m to either side
 
 	for i := 0; n.building.doors.Requests != nil && i < len(n.costmap.Site.Doors); i++ {
 		door := &n.costmap.Site.Doors[i]
-		if door.Automatic && box.Grow(door.Length()).Contains(door.From) &&
+		if door.Automatic && box.Grow(door.Length()).Contains(door.From) && (route == nil || passes(route, i)) &&
 			n.building.doors.Excused(door, n.port.Now()) {
 			points = slices.DeleteFunc(points, func(p geom.Point) bool { return door.Distance(p) < depth })
 		}
 	}
 	return points
+}
+
+func passes(route *planner.Route, door int) bool {
+	for _, crossing := range route.Doors {
+		if crossing.Door == door {
+			return true
+		}
+	}
+	return false
 }
 
 // appendZones adds the borders of the zones that the field must not cut through: those that are closed, and

@@ -296,12 +296,12 @@ func (n *Node) recordBlockage(g *activeGoal, pinch geom.Point) bool {
 	perception, box := n.sensors.perception, n.sensors.perception.Extent()
 	g.recordedAt = n.port.Now()
 	if n.costmap.Model.Lidar == nil {
-		n.points = n.withoutDoors(perception.AppendUnmapped(n.points[:0], box), box)
+		n.points = n.withoutDoors(perception.AppendUnmapped(n.points[:0], box), box, nil)
 		n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
 		n.memory.Suspect(g.recordedAt, &n.sensed)
 	}
 
-	n.points = n.withoutDoors(perception.AppendCertain(n.points[:0], box), box)
+	n.points = n.withoutDoors(perception.AppendCertain(n.points[:0], box), box, nil)
 	n.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
 	n.memory.RecordFilled(g.recordedAt, n.points)
 	return n.memory.RecordBlockage(g.recordedAt, g.barredSince, pinch, &n.sensed)

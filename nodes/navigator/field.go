@@ -101,7 +101,7 @@ func (f *localField) outdated(g *activeGoal, descent navfield.Descent) bool {
 
 // unmapped fills n.points with the obstacles that a field must avoid besides those on the map.
 func (n *Node) unmapped(g *activeGoal, box geom.Box) []geom.Point {
-	n.points = n.withoutDoors(n.sensors.perception.AppendUnmapped(n.points[:0], box), box)
+	n.points = n.withoutDoors(n.sensors.perception.AppendUnmapped(n.points[:0], box), box, g.route)
 	n.points = n.appendZones(append(n.points, g.virtualObstacles...), box, g)
 	n.points = n.fences.appendMargins(n.team.appendPeers(n.points, box), box)
 	for door, seen := range n.shutDoors {

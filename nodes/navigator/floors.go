@@ -53,7 +53,9 @@ type building struct {
 	n       *Node
 	site    *site.Site
 	floors  []*floor
-	onFloor func(*site.Site, geom.Pose)
+	onFloor func(*site.Site)
+
+	publishPose func(msgs.PoseWithCovarianceStamped) // for an external localiser
 
 	doors    facilities.Doors  // its requests are nil if the site has nothing to ask for
 	rider    *facilities.Rider // nil unless the site has floors
@@ -78,6 +80,7 @@ func (b *building) start(n *Node, floors []*floor, config Config) {
 			Site: b.site, Floor: n.costmap.Site.Floor, Reach: n.costmap.Margins.Reach,
 			Speed: n.costmap.Model.Speed.Linear, Now: n.port.Now,
 		}, b, b.doors.Requests)
+		b.publishPose = msgs.InitialPoseTopic.Publisher(n.port)
 		msgs.LiftTopic.Subscribe(n.port, b.rider.Hear)
 	}
 }
@@ -158,8 +161,12 @@ func (b *building) ChangeFloor(lift *site.Lift, to string) {
 	b.moveTo(to)
 	belief.Reset(pose, sigma, yawSigma)
 	b.n.startAfresh(b.n.port.Now())
-	if b.onFloor != nil {
-		b.onFloor(b.n.costmap.Site, pose)
+	if b.n.sensors.claim.Yielded {
+		told := msgs.PoseWithCovarianceStamped{Header: b.n.header()}
+		told.Pose.Pose = msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)
+		c := &told.Pose.Covariance
+		c[0], c[7], c[35] = sigma*sigma, sigma*sigma, yawSigma*yawSigma // x, y and yaw
+		b.publishPose(told)
 	}
 }
 
@@ -177,6 +184,9 @@ func (b *building) moveTo(name string) {
 	n.floor, n.active, n.hazards.bumps = next, nil, nil
 	n.sightings = sightings.NewLog(n.experience, n.out.experience)
 	n.openMap(next.atlas)
+	if b.onFloor != nil {
+		b.onFloor(next.atlas.site)
+	}
 	n.port.Log().Info("changed floor", zap.String("to", next.atlas.site.Floor))
 }
 
@@ -186,11 +196,6 @@ func (b *building) onInitialPose(message msgs.PoseWithCovarianceStamped) {
 	if names && slices.Contains(b.site.FloorNames(), name) {
 		b.moveTo(name)
 		message.Header.FrameID = msgs.MapFrame
-		defer func() {
-			if b.onFloor != nil {
-				b.onFloor(b.n.costmap.Site, b.n.sensors.belief.Pose())
-			}
-		}()
 	}
 	b.n.sensors.onInitialPose(message)
 }

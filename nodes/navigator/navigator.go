@@ -119,8 +119,8 @@ type Config struct {
 	Experience []msgs.Experience
 	MapChanges []msgs.MapChanges
 
-	// OnFloor is told when the robot has come to another floor, with its pose there. It may be nil.
-	OnFloor func(floor *site.Site, pose geom.Pose)
+	// OnFloor is told when the robot has come to another floor. It may be nil.
+	OnFloor func(floor *site.Site)
 
 	// Robot is the name by which the robot asks for doors and lifts, if it is in no team.
 	Robot string

@@ -28,7 +28,7 @@ def test_parameters_are_served(graph):
 
     names = call(srv.ListParameters, "list_parameters").result.names
     assert set(names) == {
-        *("use_sim_time", "site", "robot", "start", "team", "recall_time"),
+        *("use_sim_time", "site", "robot", "start", "floor", "team", "recall_time"),
         *("give_up_after", "state", "strategy", "policy", "reconsider", "nav2_interfaces"),
     }
     assert list(call(srv.GetParameterTypes, "get_parameter_types", names=["site", "nope"]).types) == [4, 0]

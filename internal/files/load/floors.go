@@ -34,7 +34,8 @@ func (r *reader) floors(v yamlfile.Value, s *site.Site) (closings []scenario.Doo
 			for _, named := range keys.Key(kind).Entries(maxNamed) {
 				name := [2]string{kind, named.Key.Name()}
 				if other, taken := floorOf[name]; taken {
-					named.Key.Failf("floor %s has %q too, and names are unique in a building; rename one", other, name[1])
+					named.Key.Failf("floor %s has %q too, and names are unique in a building; rename one",
+						other, name[1])
 				}
 				floorOf[name] = floor.Floor
 			}

@@ -112,7 +112,8 @@ func readZone(entry yamlfile.Entry, s *site.Site) site.Zone {
 		NoStopping:     v.Key("no_stopping").BoolOr(false),
 	}
 	if heading := v.Key("one_way"); heading.Given() {
-		if _, isFlag := text.ParseFlag(heading.Text("a heading, as in 90deg")); isFlag {
+		written := heading.Text("a heading, as in 90deg")
+		if _, isFlag := text.ParseFlag(written); isFlag && !strings.ContainsAny(written, "01") {
 			heading.Failf("one_way is the heading in which the zone may be crossed, as in 90deg")
 		}
 		zone.OneWay = geom.Direction(angle(heading))

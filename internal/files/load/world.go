@@ -68,7 +68,8 @@ func (r *reader) world(v yamlfile.Value, s *scenario.Scenario) {
 		action, door := item.Only(slices.Concat([]string{"at"}, settings, eventKinds)...).OneOf(eventKinds...)
 		for _, key := range settings {
 			if kinds := eventSettings[key]; item.Has(key) && !slices.Contains(kinds, action) {
-				item.Key(key).Failf(`%q goes with %s, and not with %s; remove it`, key, text.List(kinds, "or"), action)
+				item.Key(key).Failf(`%q goes with %s, and not with %s; remove it`,
+					key, text.List(kinds, "or"), action)
 			}
 		}
 		if action != "close" && action != "open" {

@@ -45,5 +45,6 @@ func (s *Site) HasFacilities() bool {
 
 // Directed reports whether a journey may take another time than the journey back.
 func (s *Site) Directed() bool {
-	return len(s.Lifts) > 0 || slices.ContainsFunc(s.Zones, func(z Zone) bool { return z.OneWay != geom.Point{} })
+	return len(s.Lifts) > 0 ||
+		slices.ContainsFunc(s.Zones, func(z Zone) bool { return z.OneWay != geom.Point{} })
 }

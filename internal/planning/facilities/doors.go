@@ -41,7 +41,7 @@ func StandOff(c *staticmap.Costmap) float64 { return c.Margins.Reach + doorGap }
 
 // Ahead claims the doors that a robot at a point of a route will reach before they could open.
 func (d *Doors) Ahead(c *staticmap.Costmap, route *planner.Route, index int, now time.Duration) {
-	const spare = 1500 * time.Millisecond // for a request that is lost, and for the sensors to see the door open
+	const spare = 1500 * time.Millisecond // for a lost request, and for the sensors to see the door open
 
 	speed := c.Model.Speed.Linear
 	lead := StandOff(c) + speed*(site.DoorTime+spare).Seconds() + speed*speed/c.Model.Acceleration.Linear

@@ -117,7 +117,8 @@ func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []sta
 	visits := make([]visit, end+1)
 	reach := func(node int, from visit, next stage) {
 		way := wayOf(&next)
-		if cost := from.cost + way.Cost(); way.Possible && (visits[node].stages == nil || cost < visits[node].cost) {
+		cost := from.cost + way.Cost()
+		if way.Possible && (visits[node].stages == nil || cost < visits[node].cost) {
 			visits[node] = visit{stages: append(slices.Clip(from.stages), next), cost: cost}
 		}
 	}

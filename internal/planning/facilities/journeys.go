@@ -45,7 +45,7 @@ type landingOf struct {
 }
 
 func newJourneys(r *Rider) journeys {
-	const manoeuvring, pace = 2.0, 0.35 // s to stop, turn and start; m/s at most in a doorway
+	const manoeuvring, pace = 2.0, 0.5 // s to stop, turn and start; m/s at most in a doorway
 
 	j := journeys{site: r.Site, floors: r.navigator, resolver: estimates.NewResolver(r.Site)}
 	j.robot = r.requests.robot
@@ -149,7 +149,8 @@ func (s *survey) gather(walks []msgs.Leg, then func(answered bool)) {
 			continue
 		}
 		waiting++
-		s.floors.EstimateOn(floor, msgs.EstimateRequest{Legs: own, Avoid: s.avoid}, func(r msgs.EstimateResponse) {
+		request := msgs.EstimateRequest{Legs: own, Avoid: s.avoid}
+		s.floors.EstimateOn(floor, request, func(r msgs.EstimateResponse) {
 			answered = answered && len(r.Estimates) == len(own)
 			for i := 0; answered && i < len(own); i++ {
 				s.walks[own[i]] = r.Estimates[i]

@@ -157,7 +157,8 @@ func (r *Rider) stand(makeWay bool) {
 
 func (r *Rider) direct(direction msgs.Intention) {
 	direction.ID = r.intention.ID
-	if was := &r.direction; direction.Stay != was.Stay || direction.MakeWay != was.MakeWay || !direction.Renews(was) {
+	was := &r.direction
+	if direction.Stay != was.Stay || direction.MakeWay != was.MakeWay || !direction.Renews(was) {
 		r.direction = direction
 		r.navigator.Pursue(direction)
 	}

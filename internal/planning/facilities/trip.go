@@ -56,6 +56,7 @@ type trip struct {
 	haltedFor  time.Duration
 	waited     time.Duration // for the lift to come, since that was last recorded
 	overdue    bool          // the lift has been waited for too long
+	shutOuts   int           // how often the door has shut before the robot since it last rode
 	callAt     time.Duration // the lift is not called before then
 
 	spots []msgs.Place // where to wait or to go on leaving; the first is the one that is made for
@@ -104,7 +105,7 @@ func (t *trip) enter(p phase) {
 		t.spots = slices.Insert(waitingSpots(t.Site.On(t.status.Floor), t.stop(), t.Reach), 0,
 			landing(t.stop(), t.Reach))
 	case riding:
-		t.overdue = false
+		t.overdue, t.shutOuts = false, 0
 	default:
 	}
 }
@@ -188,7 +189,7 @@ func (t *trip) claim(floor string) {
 }
 
 func (t *trip) recordWait(came bool) {
-	if t.waited > 0 || came {
+	if (t.waited > 0 || came) && t.shutOuts == 0 {
 		t.navigator.HabitsOn(t.status.Floor).WaitedForLift(t.lift.Name, t.waited, came)
 	}
 	t.waited = 0
@@ -264,12 +265,29 @@ func (t *trip) board() {
 		t.lift.fail("is full", now)
 		t.callAt = now + fullPause
 		t.enter(leaving)
-	case !t.granted() && (!t.inLift() || !t.lift.working()):
+	case !t.lift.working() || !t.inLift() && t.lift.state.Holder != t.requests.robot:
 		t.enter(leaving)
+	case !t.granted() && !t.inLift():
+		t.shutOut()
 	default:
 		t.drive(placeAt(t.stop(), cabin, cabinRadius))
 	}
 	t.claim(t.status.Floor)
+}
+
+// shutOut waits for a door that has shut before the robot got in. The robot keeps its place and its claim, so
+// that it is nearer when the door opens again.
+func (t *trip) shutOut() {
+	const tries = 4
+
+	if t.shutOuts++; t.shutOuts%tries != 0 {
+		t.enter(waiting)
+		t.stand(false)
+		return
+	}
+	t.lift.fail("shuts its door too soon", t.Now())
+	t.callAt = t.Now() + fullPause
+	t.enter(leaving)
 }
 
 // ride keeps the robot still in the cabin, until the door opens where it is to leave.

@@ -57,7 +57,8 @@ func ShutDoor(door, state string) Trouble {
 // Closed is the trouble with a goal to which every way leads through something that is to be avoided.
 func Closed(avoided []string) Trouble {
 	list := text.List(avoided, "or")
-	return Trouble{msgs.CauseDoor, "every way leads through " + list + ", which may not be used", "open " + list}
+	reason := "every way leads through " + list + ", which may not be used"
+	return Trouble{msgs.CauseDoor, reason, "open " + list}
 }
 
 // Blockage is the trouble with a passage, as in "the way at (1, 2)".
