@@ -14,6 +14,9 @@ type Assumptions struct {
 	MayClose        []int // doors that may shut at any time, for good
 	MayCloseBriefly []int // doors that may shut at any time, and open again
 
+	// These name the lifts that may go out of service at any time: for good, and for a while.
+	LiftsMayStop, LiftsMayPause []string
+
 	// MayFail holds, by skill, how many calls may fail in a row, or AnyNumber.
 	MayFail map[string]int
 
@@ -23,8 +26,8 @@ type Assumptions struct {
 	// SteadyBattery is set if the battery is assumed never to run low.
 	SteadyBattery bool
 
-	// Chances holds probabilities by the name of a door or a skill: that the door is shut when the
-	// robot comes to it, or that a call of the skill fails.
+	// Chances holds probabilities by the name of a door, a lift or a skill: that the door is shut when the
+	// robot comes to it, that the lift goes out of service for a ride, or that a call of the skill fails.
 	Chances map[string]float64
 
 	// MinuteCost is the worth lost by a minute of work, and BreachCost the worth lost by breaking a

@@ -7,6 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
@@ -27,12 +28,8 @@ func readAssumptions(
 	v yamlfile.Value, s *scenario.Scenario, closed []scenario.DoorEvent,
 ) (a scenario.Assumptions) {
 	v.Only("may_close", "may_close_briefly", "may_fail", "may_refuse", "may_drain", "chances", "costs")
-	for _, door := range oneOrMore(v.Key("may_close"), maxNamed) {
-		a.MayClose = append(a.MayClose, doorIndex(door, s.Site))
-	}
-	for _, door := range oneOrMore(v.Key("may_close_briefly"), maxNamed) {
-		a.MayCloseBriefly = append(a.MayCloseBriefly, doorIndex(door, s.Site))
-	}
+	a.MayClose, a.LiftsMayStop = readDoorsAndLifts(v.Key("may_close"), s.Site)
+	a.MayCloseBriefly, a.LiftsMayPause = readDoorsAndLifts(v.Key("may_close_briefly"), s.Site)
 	for _, closing := range closed {
 		opens := func(e scenario.DoorEvent) bool {
 			return e.Door == closing.Door && !e.Shut && e.At < s.GiveUpAfter
@@ -60,7 +57,7 @@ func readAssumptions(
 		name := entry.Key.Name()
 		door := slices.Index(s.Site.DoorNames(), name)
 		a.Chances[name] = entry.Value.ShareOr(0)
-		if !slices.Contains(a.MayClose, door) && a.MayFail[name] == 0 {
+		if !slices.Contains(a.MayClose, door) && !slices.Contains(a.LiftsMayStop, name) && a.MayFail[name] == 0 {
 			entry.Key.Failf(`%s is under neither "may_close" nor "may_fail"; list it there too`, name)
 		}
 	}
@@ -69,6 +66,22 @@ func readAssumptions(
 	a.MinuteCost = costs.Key("minute").NumberOr(defaultMinuteCost, 0, maxImportance)
 	a.BreachCost = costs.Key("breach").NumberOr(defaultBreachCost, 0, maxImportance)
 	return a
+}
+
+// readDoorsAndLifts reads a list of names. It returns the indices of the doors in it, and the names of the
+// lifts.
+func readDoorsAndLifts(v yamlfile.Value, s *site.Site) (doors []int, lifts []string) {
+	for _, item := range oneOrMore(v, maxNamed) {
+		switch name := item.Name(); {
+		case s.Lift(name) != nil:
+			lifts = append(lifts, name)
+		case len(s.Lifts) > 0 && !slices.Contains(s.DoorNames(), name):
+			item.Failf("%s", text.Unknown("door or lift", name, append(s.DoorNames(), s.LiftNames()...)))
+		default:
+			doors = append(doors, doorIndex(item, s))
+		}
+	}
+	return doors, lifts
 }
 
 // readFailures reads "may_fail": a list of skills, or a mapping from each skill to its most

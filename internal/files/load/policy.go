@@ -10,7 +10,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/task"
 )
 
-var synthesisedKeys = []string{"agent", "start", "uncertain", "for", "last_release", "states"}
+var synthesisedKeys = []string{"agent", "start", "floor", "uncertain", "for", "last_release", "states"}
 
 // ReadPolicy reads a file that "milou synthesize" has written, for a site.
 func ReadPolicy(path string, s *site.Site) (*policy.Policy, error) {
@@ -38,9 +38,10 @@ func readSynthesisedPolicy(top yamlfile.Value, s *site.Site) *policy.Policy {
 	}
 
 	p := &policy.Policy{Start: point(top.Only(synthesisedKeys...).Key("start"))}
+	p.Floor = readPolicyFloor(top, s, "the start")
 	for _, door := range top.Key("uncertain").List(maxNamed) {
 		p.Doors = append(p.Doors, door.Name())
-		if s != nil {
+		if s != nil && s.Lift(door.Name()) == nil {
 			doorIndex(door, s)
 		}
 	}
@@ -63,6 +64,18 @@ func readSynthesisedPolicy(top yamlfile.Value, s *site.Site) *policy.Policy {
 	return p
 }
 
+// readPolicyFloor reads the floor of a position. It checks it against the site, unless that is nil.
+func readPolicyFloor(of yamlfile.Value, s *site.Site, what string) string {
+	switch {
+	case s != nil:
+		return readFloor(of, s, what).Floor
+	case of.Has("floor"):
+		return of.Key("floor").Name()
+	default:
+		return ""
+	}
+}
+
 func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site) policy.State {
 	next := func(key string) int {
 		if !v.Has(key) {
@@ -77,7 +90,7 @@ func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site
 		return name.Name()
 	}
 
-	others := []string{"mission", "node", "to", "then", "else", "docks"}
+	others := []string{"mission", "node", "to", "floor", "then", "else", "docks"}
 	kind, name := v.Only(slices.Concat(policy.Kinds, others)...).OneOf(policy.Kinds...)
 	state := policy.State{Action: policy.Action{Kind: kind}, Then: next("then"), Else: next("else")}
 	state.Docks = v.Key("docks").BoolOr(false)
@@ -87,6 +100,10 @@ func readPolicyState(v yamlfile.Value, p *policy.Policy, count int, s *site.Site
 		state.Mission = among(v.Key("mission"), "mission", p.Missions)
 	case kind == policy.Pass:
 		state.Name, state.To = among(name, "uncertain door", p.Doors), point(v.Key("to"))
+		state.Floor = readPolicyFloor(v, s, `"to"`)
+	case kind == policy.Ride:
+		state.Name, state.To = among(name, "uncertain lift", p.Doors), point(v.Key("to"))
+		state.Floor = readPolicyFloor(v, s, `"to"`)
 	case kind == policy.Goto && s != nil:
 		state.Name = among(name, "place", s.PlaceNames())
 	}

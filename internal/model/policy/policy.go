@@ -22,12 +22,13 @@ const (
 	Step   = "step"    // take a step of a mission
 	GiveUp = "give_up" // give up a step whose place is cut off
 	Pass   = "pass"    // drive through a door, unless it turns out to be shut
+	Ride   = "ride"    // take a lift to a floor, unless it turns out to be out of service
 	Goto   = "goto"    // drive to a place, for no mission
 	Stop   = "stop"    // hand back to deliberation
 )
 
 // Kinds lists the kinds of action.
-var Kinds = []string{Step, GiveUp, Pass, Goto, Stop}
+var Kinds = []string{Step, GiveUp, Pass, Ride, Goto, Stop}
 
 // None is the state after an outcome that the policy does not allow for.
 const None = -1
@@ -35,8 +36,10 @@ const None = -1
 // Policy is a finite-state controller. It starts in its first state.
 type Policy struct {
 	Start geom.Point // where the robot is in the first state
+	Floor string     // the floor of Start, in a building that has floors
 
-	// Doors are the doors that may be shut. The robot goes through one only by a Pass.
+	// Doors are the doors that may be shut, and the lifts that may be out of service. The robot goes through
+	// such a door only by a Pass, and takes such a lift only by a Ride.
 	Doors []string
 
 	Missions    []string      // the names of the missions that the policy is for
@@ -59,14 +62,20 @@ type State struct {
 type Action struct {
 	Kind string
 
-	// Name names the door, the place, or the step, as in "goto Lab".
+	// Name names the door, the lift, the place, or the step, as in "goto Lab".
 	Name string
 
 	Mission string
 	Node    int // the index of the step in the mission's task tree
 
-	To geom.Point // where a Pass ends, beyond the door
+	// To is where a Pass or a Ride ends, beyond the door or the lift. Floor is its floor, in a building that
+	// has floors.
+	To    geom.Point
+	Floor string
 }
+
+// Crosses reports whether the action tries a door or a lift.
+func (a Action) Crosses() bool { return a.Kind == Pass || a.Kind == Ride }
 
 func (a Action) String() string {
 	switch a.Kind {
@@ -76,6 +85,8 @@ func (a Action) String() string {
 		return "give up " + a.Name + " for " + a.Mission
 	case Pass:
 		return "pass door " + a.Name + " to " + text.Position(a.To.X, a.To.Y)
+	case Ride:
+		return "ride lift " + a.Name + " to " + a.Floor
 	default:
 		return strings.TrimSpace(a.Kind + " " + a.Name)
 	}
@@ -102,6 +113,9 @@ func (p *Policy) Text() []byte {
 
 	text := fmt.Appendf(nil, "%sagent: %d\nstart: %s\nuncertain: %s\nfor: %s\n",
 		heading, Version, point(p.Start), list(p.Doors), list(p.Missions))
+	if p.Floor != "" {
+		text = fmt.Appendf(text, "floor: %q\n", p.Floor)
+	}
 	if p.LastRelease > 0 {
 		text = fmt.Appendf(text, "last_release: %s\n", p.LastRelease)
 	}
@@ -112,8 +126,11 @@ func (p *Policy) Text() []byte {
 		switch s.Kind {
 		case Step, GiveUp:
 			text = fmt.Appendf(text, "%q, mission: %q, node: %d", s.Name, s.Mission, s.Node)
-		case Pass:
+		case Pass, Ride:
 			text = fmt.Appendf(text, "%q, to: %s", s.Name, point(s.To))
+			if s.Floor != "" {
+				text = fmt.Appendf(text, ", floor: %q", s.Floor)
+			}
 		case Goto:
 			text = fmt.Appendf(text, "%q", s.Name)
 		default:

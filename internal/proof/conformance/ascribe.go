@@ -20,12 +20,14 @@ type robot struct {
 	arrived   bool       // the robot has arrived at that goal
 	moved     bool       // the robot has set off from its start
 	pose      geom.Point
+	floor     string
 
-	at       *msgs.Place  // the place where satisfaction reached 1, until the robot sets off again
-	blocked  bool         // adequacy is 0 for the intention
-	ruledOut []msgs.Place // the places to which the map has no way
-	shut     []string     // the doors that the navigator reports shut
-	low      bool         // the battery is low
+	at         *msgs.Place  // the place where satisfaction reached 1, until the robot sets off again
+	blocked    bool         // adequacy is 0 for the intention
+	ruledOut   []msgs.Place // the places to which the map has no way
+	shut       []string     // the doors that the navigator reports shut
+	liftFailed bool         // the navigator has reported a lift that leaves no way
+	low        bool         // the battery is low
 
 	asked map[uint64][]msgs.Leg // the legs of each open request for estimates, by exchange
 
@@ -47,11 +49,12 @@ func (r *robot) onIntention(i *msgs.Intention) {
 
 func (r *robot) onStatus(status *msgs.NavigatorStatus) {
 	r.shut = status.ShutDoors
-	r.pose = geom.NewPose(status.Pose.Planar()).Point
+	r.pose, r.floor = geom.NewPose(status.Pose.Planar()).Point, status.Floor
 	if status.IntentionID != r.intention.ID || r.intention.Stay {
 		return
 	}
 	r.blocked = status.Adequacy == 0
+	r.liftFailed = r.liftFailed || r.blocked && status.Cause == msgs.CauseLift
 	if status.Satisfaction >= 1 && !r.arrived {
 		r.at = new(r.goal)
 		r.arrived = true
@@ -90,7 +93,7 @@ func (r *robot) location() string {
 	if r.at != nil {
 		return r.at.Name
 	}
-	if here, is := r.Site.PlaceAt("", r.pose); is && !r.moved {
+	if here, is := r.Site.PlaceAt(r.floor, r.pose); is && !r.moved {
 		return here.Name
 	}
 	return ""

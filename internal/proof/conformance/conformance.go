@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/recording"
@@ -49,21 +50,22 @@ type Checker struct {
 	robots map[string]*robot // the robots, by namespace
 	told   []string          // the facts that any agent has told
 
-	streaks map[string]int // the number of failures in a row, by skill
-	err     error          // set if the run is not of this scenario
+	streaks map[string]int  // the number of failures in a row, by skill
+	stopped map[string]bool // by lift, whether it is out of service
+	err     error           // set if the run is not of this scenario
 }
 
 // New returns a checker for a run of a scenario.
 func New(s *scenario.Scenario) *Checker {
 	return &Checker{
 		Scenario: s, report: Report{Unassumed: []string{}}, robots: map[string]*robot{},
-		streaks: map[string]int{},
+		streaks: map[string]int{}, stopped: map[string]bool{},
 	}
 }
 
 var bodies = []recording.Body{
 	recording.On(msgs.StatusTopic), recording.On(msgs.BatteryTopic), recording.On(msgs.IntentionTopic),
-	recording.On(msgs.MoveTopic), recording.On(msgs.ControlTopic),
+	recording.On(msgs.MoveTopic), recording.On(msgs.ControlTopic), recording.On(msgs.LiftTopic),
 	recording.Of[msgs.EstimateRequest](msgs.EstimateService.Type, local.Request),
 	recording.Of[msgs.EstimateResponse](msgs.EstimateService.Type, local.Response),
 	recording.Of[msgs.SkillGoal](msgs.SkillAction.Type, local.Goal),
@@ -101,6 +103,10 @@ func (c *Checker) Report() (*Report, error) {
 
 // See takes in the next message of the run.
 func (c *Checker) See(m local.Message) {
+	if state, is := m.Body.(msgs.LiftState); is {
+		c.noteLift(&state)
+		return
+	}
 	if c.report.Fault != nil || c.err != nil || m.Space == "" && len(c.Mates) > 0 {
 		return
 	}
@@ -182,8 +188,32 @@ func (c *Checker) shutForGood(doors []string) bool {
 	})
 }
 
+// stoppedForGood reports whether a lift is out of service that is assumed to be able to stay so.
+func (c *Checker) stoppedForGood() bool {
+	return slices.ContainsFunc(c.Assume.LiftsMayStop, func(lift string) bool { return c.stopped[lift] })
+}
+
+func (c *Checker) noteLift(state *msgs.LiftState) {
+	c.stopped[state.Name] = state.Service != msgs.ServiceWorking
+	if c.stopped[state.Name] &&
+		!slices.Contains(slices.Concat(c.Assume.LiftsMayStop, c.Assume.LiftsMayPause), state.Name) {
+		c.noteUnassumed("lift " + state.Name + " was out of service")
+	}
+}
+
+// opensWhenAsked reports whether a door is an automatic one or a lift's. Such a door is shut as a rule.
+func (c *Checker) opensWhenAsked(name string) bool {
+	return slices.ContainsFunc(c.Site.EachFloor(), func(floor *site.Site) bool {
+		i := slices.Index(floor.DoorNames(), name)
+		return i >= 0 && (floor.Doors[i].Automatic || floor.Doors[i].Lift != "")
+	})
+}
+
 func (c *Checker) noteDoors(shut []string) {
 	for _, name := range shut {
+		if c.opensWhenAsked(name) {
+			continue
+		}
 		assumed := slices.Concat(c.Assume.Closed, c.Assume.MayClose, c.Assume.MayCloseBriefly)
 		door := slices.Index(c.Site.DoorNames(), name)
 		if !slices.Contains(assumed, door) && (door < 0 || len(c.Site.Doors[door].Hours) == 0) {

@@ -87,7 +87,7 @@ func (r *robot) anyAllowed(test func(allowedStep) bool) bool {
 // mayDrive checks that the robot has a reason to drive to a place.
 func (r *robot) mayDrive(to msgs.Place) string {
 	guided := r.Site.Policy != nil && slices.ContainsFunc(r.Site.Policy.States, func(s policy.State) bool {
-		return s.Kind == policy.Pass && s.To.X == to.X && s.To.Y == to.Y ||
+		return s.Crosses() && s.Floor == to.Floor && s.To.X == to.X && s.To.Y == to.Y ||
 			s.Kind == policy.Goto && s.Name == to.Name
 	})
 	if guided || r.Site.Reserve != nil && to.Name == r.Site.Reserve.Dock ||
@@ -126,7 +126,7 @@ func (c *Checker) move(r *robot, move *msgs.Move) string {
 		delete(r.missions, move.ID)
 		return r.end(m, move)
 	case move.Kind == msgs.MoveDone || move.Kind == msgs.MoveFailed:
-		if move.Kind == msgs.MoveFailed && r.blocked && !c.shutForGood(r.shut) {
+		if move.Kind == msgs.MoveFailed && r.blocked && !c.shutForGood(r.shut) && !c.stoppedForGood() {
 			c.noteUnassumed("the way to " + r.goal.String() + " stayed blocked")
 		}
 		if move.Kind == msgs.MoveFailed && len(move.Task) > 0 && move.Task[0].Kind == msgs.TaskAsk &&
@@ -234,7 +234,7 @@ func (r *robot) finish(m *mission, node int, done bool) string {
 		return ""
 	case d.place != nil && (r.blocked && r.goal == *d.place || slices.Contains(r.ruledOut, *d.place)):
 		return ""
-	case r.Site.Policy != nil && len(r.shut) > 0:
+	case r.Site.Policy != nil && (len(r.shut) > 0 || r.liftFailed):
 		return ""
 	default:
 		return "nothing has been found against it: adequacy is not 0, and no call has failed"

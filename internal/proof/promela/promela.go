@@ -44,9 +44,10 @@ func Export(s *scenario.Scenario) (*Model, error) {
 	limited := func(count int) bool { return count != scenario.AnyNumber }
 	if slices.ContainsFunc(slices.Collect(maps.Values(s.Assume.MayFail)), limited) || len(s.Missions) != 1 ||
 		!s.HasGoals() || len(s.Mates) > 0 || s.Missions[0].Repeats() ||
-		s.Site.Reserve != nil && !s.Assume.SteadyBattery || len(s.Assume.MayCloseBriefly) > 0 {
+		s.Site.Reserve != nil && !s.Assume.SteadyBattery ||
+		len(s.Assume.MayCloseBriefly)+len(s.Assume.LiftsMayPause) > 0 {
 		return nil, errors.New("the export is of one robot with one mission of goals that does not repeat, and" +
-			" of doors that shut for good and skills that fail any number of times;" +
+			" of doors and lifts that fail for good and skills that fail any number of times;" +
 			" take the rest out, and set may_drain to false")
 	}
 	l, err := transition.NewLayout(s)

@@ -1,14 +1,13 @@
 package synthesis
 
 import (
-	"math"
 	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/regions"
-	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -20,16 +19,18 @@ type domain struct {
 	*transition.Layout
 	floor *transition.Floor
 
-	spots   []spot // the layout's places, the start, and then the spots beside doors
-	start   int    // the spot at which the robot starts
-	actions []action
-	steps   [][]int           // each step's action, by mission and node; the next action gives the step up
-	seconds map[int][]float64 // the travel times between spots, filled in on demand
+	spots    []spot // the layout's places, the start, and then the spots beside doors and lifts
+	start    int    // the spot at which the robot starts
+	actions  []action
+	steps    [][]int           // each step's action, by mission and node; the next action gives the step up
+	seconds  map[int][]float64 // the travel times between spots, filled in on demand
+	roads    *floorplan.Roads  // to the spots, by nothing that may shut
+	landings map[int][]int     // for each lift that may stop, the spots before it from the bottom up
 }
 
 type spot struct {
 	msgs.Place
-	at   geom.Point
+	at   floorplan.Position
 	area int
 }
 
@@ -38,7 +39,7 @@ type action struct {
 	policy.Action
 	mission  int
 	door     int
-	from, to int // the spots on either side of a door; a goto has only to
+	from, to int // the spots on either side of a door or a lift; a goto has only to
 }
 
 // stop is the index of the action policy.Stop.
@@ -46,11 +47,12 @@ const stop = 0
 
 func newDomain(l *transition.Layout) *domain {
 	g := &domain{Layout: l, floor: l.Floors[0], start: len(l.Places), seconds: map[int][]float64{}}
+	g.landings = map[int][]int{}
 	for _, place := range l.Places {
 		g.addSpot(place)
 	}
-	start := l.Robot.Start.Point
-	g.spots = append(g.spots, spot{msgs.Place{X: start.X, Y: start.Y, Radius: site.DefaultRadius}, start, 0})
+	start := transition.StartOf(l.Robot)
+	g.spots = append(g.spots, spot{start.Place(), start, 0})
 	g.actions = []action{{Action: policy.Action{Kind: policy.Stop}}}
 
 	for i, e := range l.Errands {
@@ -64,7 +66,11 @@ func newDomain(l *transition.Layout) *domain {
 		}
 	}
 	for door := range (l.MayClose &^ l.Closed).All {
-		g.addPasses(door)
+		if g.Door(door).IsLift {
+			g.addRides(door)
+		} else {
+			g.addPasses(door)
+		}
 	}
 	for _, p := range l.Properties {
 		for _, a := range p.Condition.Atoms {
@@ -99,26 +105,63 @@ func (g *domain) addPasses(door int) {
 	}
 
 	for _, way := range [][2]int{{near, far}, {far, near}} {
-		to := g.spots[way[1]]
-		g.actions = append(g.actions, action{
-			Action: policy.Action{Kind: policy.Pass, Name: g.Door(door).Name, To: geom.Point{X: to.X, Y: to.Y}},
-			door:   door, from: way[0], to: way[1],
-		})
+		g.addCrossing(policy.Pass, door, way[0], way[1])
 	}
+}
+
+// addRides adds an action for each ride in a lift, between the stops at which the robot can get in and out.
+func (g *domain) addRides(lift int) {
+	for _, stop := range g.Site.Lift(g.Door(lift).Name).Stops {
+		_, cabin := g.floor.Berth(floorplan.Cabin(&stop).Place())
+		if before, found := g.floor.Before(&stop); found && g.floor.AreaAt(before) == cabin {
+			g.landings[lift] = append(g.landings[lift], g.addSpot(before.Place()))
+		}
+	}
+	for _, from := range g.landings[lift] {
+		for _, to := range g.landings[lift] {
+			if from != to {
+				g.addCrossing(policy.Ride, lift, from, to)
+			}
+		}
+	}
+}
+
+func (g *domain) addCrossing(kind string, door, from, to int) {
+	end := g.spots[to]
+	g.actions = append(g.actions, action{
+		Action: policy.Action{
+			Kind: kind, Name: g.Door(door).Name, To: geom.Point{X: end.X, Y: end.Y}, Floor: end.Floor,
+		},
+		door: door, from: from, to: to,
+	})
+}
+
+// setbacks returns the spots at which the robot may be once a pass or a ride has failed. A lift that goes out
+// of service on the way lets the robot out at its next stop.
+func (g *domain) setbacks(a *action) []int {
+	if a.Kind == policy.Pass {
+		return []int{a.from}
+	}
+	return slices.DeleteFunc(slices.Clone(g.landings[a.door]), func(spot int) bool {
+		return spot == a.to || spot < min(a.from, a.to) || spot > max(a.from, a.to)
+	})
+}
+
+// crossing returns the seconds from the first spot of a pass or a ride to a spot at which it ends.
+func (g *domain) crossing(a *action, end int) float64 {
+	from, to, speed := g.spots[a.from].at, g.spots[end].at, g.Robot.Model.Speed.Linear
+	if a.Kind == policy.Pass || end == a.from {
+		return from.Distance(to.Point) / speed
+	}
+	lift := g.Site.Lift(a.Name)
+	metres := from.Distance(lift.Stop(from.Floor).Cabin.Point) + to.Distance(lift.Stop(to.Floor).Cabin.Point)
+	return metres/speed + lift.Ride(from.Floor, to.Floor).Seconds()
 }
 
 // beside returns a spot on one side of a door, at which the robot is clear of it; or None.
 func (g *domain) beside(door int, side float64) int {
-	d, reach := g.Door(door), g.Robot.Model.Body.Reach()
-	for _, gap := range []float64{0.8, 0.6, 0.45, 0.35} { // m; each is more than a goto's radius
-		p := d.Middle().Add(d.To.Sub(d.From).Unit().Left().Scale(side * (reach + gap)))
-		p = geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100}
-		place := msgs.Place{X: p.X, Y: p.Y, Radius: site.DefaultRadius}
-
-		if _, area := g.floor.Berth(place); area != regions.Nowhere && g.floor.Areas[area].Doors == 0 &&
-			g.floor.Sees(d.Middle(), p) {
-			return g.addSpot(place)
-		}
+	if at, found := g.floor.Beside(g.Door(door).Door, side); found {
+		return g.addSpot(at.Place())
 	}
 	return transition.None
 }
@@ -126,17 +169,16 @@ func (g *domain) beside(door int, side float64) int {
 // travel returns the seconds from one spot to another spot that is within its reach. Poor floor counts
 // for more, as it does in the deliberator.
 func (g *domain) travel(from, to int) float64 {
-	if g.seconds[from] == nil {
+	if g.roads == nil {
 		var places []msgs.Place
 		for _, s := range g.spots {
 			places = append(places, s.Place)
 		}
-		for _, way := range g.floor.Atlas.Detours(g.spots[from].at, places, g.Doors[:g.Dividing]) {
-			cost := 0.0
-			if way.Possible {
-				cost = way.Cost()
-			}
-			g.seconds[from] = append(g.seconds[from], cost)
+		g.roads = g.floor.Building.Roads(places, g.Dividers()...)
+	}
+	if g.seconds[from] == nil {
+		for _, journey := range g.roads.From(g.spots[from].at) {
+			g.seconds[from] = append(g.seconds[from], journey.Cost)
 		}
 	}
 	if from == to {

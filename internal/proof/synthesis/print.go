@@ -21,6 +21,8 @@ func describe(p *policy.Policy) (lines []string) {
 		}
 		if s.Else != policy.None && s.Kind == policy.Pass {
 			line += fmt.Sprint("; if it is shut, ", s.Else+1)
+		} else if s.Else != policy.None && s.Kind == policy.Ride {
+			line += fmt.Sprint("; if it is out of service, ", s.Else+1)
 		} else if s.Else != policy.None {
 			line += fmt.Sprint("; if it fails, ", s.Else+1)
 		}
@@ -41,6 +43,11 @@ func (w *world) describeRun(e agents.Evaluation) (lines []string) {
 			lines = append(lines, "The robot comes to door "+a.Name+", and the world has shut it.")
 		case a.Kind == policy.Pass:
 			lines = append(lines, "The robot passes door "+a.Name+".")
+		case a.Kind == policy.Ride && failed:
+			lines = append(lines, "The robot tries to "+a.String()+", and the world takes it out of service,"+
+				" with the robot on "+w.spots[w.states[last].spot].Floor+".")
+		case a.Kind == policy.Ride:
+			lines = append(lines, "The robot rides lift "+a.Name+" to "+a.Floor+".")
 		case failed:
 			lines = append(lines, "The robot tries to "+a.String()+", and the world has that fail.")
 		case a.Kind != policy.Stop:
@@ -70,7 +77,7 @@ func (w *world) shortfall(number int, endless bool) string {
 	case endless:
 		return "From there it can go round for ever."
 	case w.breaks(number):
-		return "It stops where a door may cut it off from its dock."
+		return "It stops where " + w.barrier() + " may cut it off from its dock."
 	case !s.stopped:
 		return "The policy has no action for that."
 	default:
@@ -121,6 +128,8 @@ func (r *Report) headline() string {
 	}
 
 	switch {
+	case r.Reason != "":
+		return "Unknown: " + r.Reason + "."
 	case r.Verdict == Unknown:
 		return "Unknown: the search has reached its limit. Raise --states, or ask for less."
 	case r.Verdict == Succeeds:
@@ -137,4 +146,12 @@ func (r *Report) headline() string {
 		return "No policy is sure to succeed. The world wins by means of " + text.List(r.Mishaps, "and") +
 			".\nAgainst the likeliest, it does so like this:"
 	}
+}
+
+// barrier says what may come between the robot and a place.
+func (g *domain) barrier() string {
+	if len(g.Assume.LiftsMayStop) > 0 {
+		return "a door or a lift"
+	}
+	return "a door"
 }

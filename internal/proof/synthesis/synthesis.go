@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/proof/agents"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/proof/verify"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -47,6 +48,9 @@ const (
 type Report struct {
 	Verdict string `json:"verdict"`
 
+	// Reason says why the verdict is unknown, if that is not the limit on states.
+	Reason string `json:"reason,omitempty"`
+
 	Policy *policy.Policy `json:"-"`
 	States []string       `json:"policy,omitempty"`
 	File   string         `json:"file,omitempty"`
@@ -56,7 +60,7 @@ type Report struct {
 	Chance  *float64 `json:"chance,omitempty"`
 	Utility *float64 `json:"utility,omitempty"`
 
-	// Mishaps are doors and skills by which the world can defeat every policy. Run is a run in which the
+	// Mishaps are doors, lifts and skills by which the world can defeat every policy. Run is a run in which the
 	// policy fails.
 	Mishaps []string `json:"mishaps,omitempty"`
 	Run     []string `json:"run,omitempty"`
@@ -67,6 +71,8 @@ type Report struct {
 	options Options
 }
 
+// prepare returns the domain of a scenario, and the start of its report. If the domain is nil, the report or
+// the error is final.
 func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 	if at := slices.IndexFunc(s.Missions, func(m scenario.Mission) bool { return len(m.Goals) > 0 }); at >= 0 {
 		return nil, nil, fmt.Errorf(`mission %s has a goal, and its rules already say what to do;`+
@@ -80,6 +86,9 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 		}
 	}
 	l, err := transition.NewLayout(s)
+	if errors.Is(err, floorplan.ErrOneWay) {
+		return nil, &Report{Verdict: Unknown, Reason: err.Error(), Assumed: []string{}, Unchecked: []string{}}, nil
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,12 +106,16 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 	}
 	if s.Site.Reserve != nil {
 		r.Unchecked = append(r.Unchecked, "whether a charge lasts while the robot is beyond a door that may shut")
+		if len(s.Assume.LiftsMayStop) > 0 {
+			r.Unchecked[len(r.Unchecked)-1] += ", or a lift that may stop"
+		}
 	}
 	r.Unchecked = append(r.Unchecked, "geometry: obstacles, people, and getting lost")
 	return newDomain(l), r, nil
 }
 
-// mishaps returns the doors that may shut, the skills that may fail, and the places that may refuse.
+// mishaps returns the doors and lifts that may shut, the skills that may fail, and the places that may
+// refuse.
 func (g *domain) mishaps() (names []string) {
 	for door := range (g.MayClose &^ g.Closed).All {
 		names = append(names, g.Door(door).Name)
@@ -121,8 +134,8 @@ func (g *domain) unrated() []string {
 // Derive seeks a policy for a scenario with one robot.
 func Derive(s *scenario.Scenario, o Options) (*Report, error) {
 	g, r, err := prepare(s)
-	if err != nil {
-		return nil, err
+	if g == nil {
+		return r, err
 	}
 	r.options = o
 	if o.Best && len(g.unrated()) > 0 {
@@ -195,7 +208,7 @@ func (r *Report) refuteByDoors(g *domain, o Options) bool {
 			shut &^= 1 << door
 		} else {
 			r.Mishaps = append(r.Mishaps, g.Door(door).Name)
-			r.Run = append(r.Run, "The world shuts door "+g.Door(door).Name+" at the start.")
+			r.Run = append(r.Run, "The world shuts "+g.Door(door).String()+" at the start.")
 		}
 	}
 	r.Verdict = NoPolicy
@@ -250,8 +263,8 @@ func (r *Report) explain(g *domain) {
 // Evaluate follows all the runs of a policy in a scenario with one robot.
 func Evaluate(s *scenario.Scenario, p *policy.Policy) (*Report, error) {
 	g, r, err := prepare(s)
-	if err != nil {
-		return nil, err
+	if g == nil {
+		return r, err
 	}
 	w := newWorld(g, variant{})
 	agent, err := w.agent(p)
@@ -278,7 +291,7 @@ func (r *Report) assess(w *world, p *policy.Policy, agent *agents.Agent) {
 
 // policy converts an agent to a policy, which has names in place of numbers.
 func (w *world) policy(agent *agents.Agent) *policy.Policy {
-	p := &policy.Policy{Start: w.Robot.Start.Point}
+	p := &policy.Policy{Start: w.Robot.Start.Point, Floor: w.Robot.Floor}
 	for door := range w.Dividing {
 		p.Doors = append(p.Doors, w.Door(door).Name)
 	}

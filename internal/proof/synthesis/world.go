@@ -137,7 +137,7 @@ func (w *world) Actions(number int) []int {
 	divided := slices.ContainsFunc(w.floor.Area, func(area int) bool { return area > 0 })
 	for i, a := range w.actions {
 		if a.Kind == policy.Goto && s.spot != a.to && w.within(s.spot, a.to) ||
-			a.Kind == policy.Pass && !s.shut.Has(a.door) && w.within(s.spot, a.from) && (divided || !w.narrow) {
+			a.Crosses() && !s.shut.Has(a.door) && w.within(s.spot, a.from) && (divided || !w.narrow) {
 			actions = append(actions, i)
 		}
 	}
@@ -200,14 +200,17 @@ func (w *world) Next(number, index int) (outcomes []agents.Outcome) {
 		outcome(true, 1, a.to, nothing)
 	case policy.GiveUp:
 		outcome(true, 1, before.spot, func(s *state) (_, _ float64) { return 0, w.finish(s, a, false) })
-	case policy.Pass:
+	case policy.Pass, policy.Ride:
 		possible, chance := w.shuts(a.Name)
 		outcome(true, 1-chance, a.from, func(s *state) (_, _ float64) {
 			s.spot = a.to
-			return w.spots[a.from].at.Distance(w.spots[a.to].at) / w.Robot.Model.Speed.Linear, 0
+			return w.crossing(a, a.to), 0
 		})
-		if possible {
-			outcome(false, chance, a.from, func(s *state) (_, _ float64) { s.shut |= 1 << a.door; return 0, 0 })
+		for i, ends := 0, w.setbacks(a); possible && i < len(ends); i++ {
+			outcome(false, chance/float64(len(ends)), a.from, func(s *state) (_, _ float64) {
+				s.spot, s.shut = ends[i], s.shut|1<<a.door
+				return w.crossing(a, ends[i]), 0
+			})
 		}
 	default:
 		e := w.Errands[a.mission]

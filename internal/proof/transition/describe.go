@@ -6,6 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/model/apl"
 	"github.com/milou-robot/milou/internal/model/regions"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/proof/modelcheck"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -77,6 +78,9 @@ func (s *System) sentence(e *Event) string {
 	who := s.who(e.Robot)
 	switch e.Kind {
 	case Shuts:
+		if s.Door(e.Detail).IsLift {
+			return "Lift " + s.Door(e.Detail).Name + " goes out of service for good."
+		}
 		return "Door " + s.Door(e.Detail).Name + " shuts for good."
 	case SeesShut:
 		return who + " sees that door " + s.Door(e.Detail).Name + " is shut, which is for good."
@@ -162,7 +166,7 @@ func (s *System) describeOutcome(e *Event, place, purpose string) string {
 	}
 }
 
-// describeCutOff says which doors keep a robot from its goal.
+// describeCutOff says which doors and lifts keep a robot from its goal.
 func (s *System) describeCutOff(e *Event) string {
 	floor, from := s.Floors[e.Robot], e.Before.Robots[e.Robot].Area
 	place, to := s.Places[e.Place].String(), floor.Area[e.Place]
@@ -171,21 +175,21 @@ func (s *System) describeCutOff(e *Event) string {
 	}
 
 	shut := e.Before.Shut
-	names := []string(nil)
+	var barriers []floorplan.Barrier
 	for door := range e.Before.Shut.All {
 		shut &^= 1 << door
 		if floor.Joins(from, to, shut) {
 			shut |= 1 << door
-			names = append(names, s.Door(door).Name)
+			barriers = append(barriers, s.Door(door))
 		}
 	}
-	if len(names) == 1 {
-		return "door " + names[0] + " leaves no way to " + place
+	if len(barriers) == 1 {
+		return barriers[0].String() + " leaves no way to " + place
 	}
-	return "doors " + text.List(names, "and") + " leave no way to " + place
+	return floorplan.List(barriers) + " leave no way to " + place
 }
 
-// describeArea names an area by a place in it, or else by its doors.
+// describeArea names an area by a place in it, or else by its doors or its floors.
 func (s *System) describeArea(robot, area int) string {
 	floor := s.Floors[robot]
 	if place := slices.Index(floor.Area, area); place >= 0 {
@@ -197,8 +201,12 @@ func (s *System) describeArea(robot, area int) string {
 		doors |= floor.Areas[next].Doors
 	}
 	var names []string
+	onlyLifts := true
 	for door := range doors.All {
-		names = append(names, s.Door(door).Name)
+		names, onlyLifts = append(names, s.Door(door).Name), onlyLifts && s.Door(door).IsLift
+	}
+	if onlyLifts {
+		return "floor " + text.List(floor.FloorsOf(area), "or")
 	}
 	return "the area between " + text.List(names, "and")
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/milou-robot/milou/internal/model/regions"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // inSight is how near a door a robot must stand, in metres, to be sure to see it open.
@@ -24,9 +24,11 @@ const inSight = 2.0
 type Layout struct {
 	*scenario.Scenario
 
-	// Doors holds indices into the site's doors. The first Dividing of them can be shut for good.
+	// Doors holds indices into the site's doors, and beyond those into its lifts: a lift that is out of service
+	// counts as a shut door. The first Dividing of them can be shut for good.
 	Doors    []int
 	Dividing int
+	barriers []floorplan.Barrier // the site's doors and lifts
 
 	Closed   regions.Doors // the doors that are shut from the start
 	MayClose regions.Doors // the doors that may shut for good
@@ -38,17 +40,18 @@ type Layout struct {
 	Errands []*Errand // one for each of the scenario's missions
 }
 
-// Floor is the site as one robot sees it: the areas depend on the robot's size and start.
+// Floor is the whole site, with all its storeys, as one robot sees it: the areas depend on the robot's size
+// and start.
 type Floor struct {
-	*regions.Plan
-	Atlas *navigator.Atlas
-	Area  []int // the area of each place
-	Dock  int   // the place at which the robot charges, or None
+	*floorplan.Plan
+	Building *floorplan.Building
+	Area     []int // the area of each place
+	Dock     int   // the place at which the robot charges, or None
 
 	Capacity float64 // the robot's room for loads; 0 is no limit
 
-	reserve  *site.Reserve
-	fromDock []float64 // s, the travel time from the dock to each place
+	reserve   *site.Reserve
+	roundTrip []float64 // s, the travel time from the dock to each place and back
 
 	ways    map[trip]way   // a cache for the method way
 	between map[trip][]int // a cache for Stops
@@ -69,8 +72,9 @@ const None = -1
 
 // NewLayout returns the layout of a scenario. An error says what is beyond the verifier's limits.
 func NewLayout(s *scenario.Scenario) (*Layout, error) {
-	l := &Layout{Scenario: s}
-	l.Closed, l.MayClose = l.numberDoors(s.Assume.Closed), l.numberDoors(s.Assume.MayClose)
+	l := &Layout{Scenario: s, barriers: floorplan.Barriers(s.Site)}
+	l.Closed = l.numberDoors(s.Assume.Closed)
+	l.MayClose = l.numberDoors(l.withLifts(s.Assume.MayClose, s.Assume.LiftsMayStop))
 	l.Dividing = len(l.Doors)
 
 	var watched []int
@@ -97,8 +101,35 @@ func NewLayout(s *scenario.Scenario) (*Layout, error) {
 	l.numberPlaces()
 	for i := range s.Robots() {
 		l.Floors = append(l.Floors, l.newFloor(s.ForRobot(i)))
+		if err := l.Floors[i].CheckOneWay(l.Places); err != nil {
+			return nil, err
+		}
 	}
 	return l, nil
+}
+
+// withLifts returns the indices of some doors and some lifts, as Doors holds them.
+func (l *Layout) withLifts(doors []int, lifts []string) []int {
+	doors = slices.Clone(doors)
+	for _, name := range lifts {
+		doors = append(doors, len(l.Site.Doors)+slices.Index(l.Site.LiftNames(), name))
+	}
+	return doors
+}
+
+func (l *Layout) barriersAt(indices []int) (barriers []floorplan.Barrier) {
+	for _, i := range indices {
+		barriers = append(barriers, l.barriers[i])
+	}
+	return barriers
+}
+
+// Dividers returns the doors and lifts that can be shut for good.
+func (l *Layout) Dividers() []floorplan.Barrier { return l.barriersAt(l.Doors[:l.Dividing]) }
+
+// StartOf returns where a robot starts.
+func StartOf(r scenario.Robot) floorplan.Position {
+	return floorplan.Position{Floor: r.Floor, Point: r.Start.Point}
 }
 
 // mentioned returns the atoms of the properties, and of any rules that a mission uses.
@@ -122,8 +153,8 @@ func (l *Layout) numberDoors(doors []int) (set regions.Doors) {
 	return set
 }
 
-// Door returns the site's door for one of the layout's door numbers.
-func (l *Layout) Door(door int) site.Door { return l.Site.Doors[l.Doors[door]] }
+// Door returns the site's door or lift for one of the layout's door numbers.
+func (l *Layout) Door(door int) floorplan.Barrier { return l.barriers[l.Doors[door]] }
 
 func (l *Layout) numberPlaces() {
 	for i := 0; l.HasGoals() && i < len(l.Site.Rules.Actions); i++ {
@@ -165,14 +196,14 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 	f.Capacity = view.Robot.Model.Capacity
 	for i, other := range l.Floors {
 		if reflect.DeepEqual(l.Robots()[i].Model, view.Robot.Model) {
-			f.Atlas = other.Atlas
+			f.Building = other.Building
 		}
 	}
-	if f.Atlas == nil {
-		f.Atlas = navigator.NewAtlas(l.Site, view.Robot.Model)
+	if f.Building == nil {
+		f.Building = floorplan.New(l.Site, view.Robot.Model)
 	}
 
-	f.Plan = f.Atlas.Divide(view.Robot.Start.Point, l.Doors[:l.Dividing])
+	f.Plan = f.Building.Divide(StartOf(view.Robot), l.Dividers())
 	for _, place := range l.Places {
 		_, area := f.Berth(place)
 		f.Area = append(f.Area, area)
@@ -180,11 +211,7 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 
 	if f.reserve != nil && !l.Assume.SteadyBattery {
 		f.Dock = l.Named(f.reserve.Dock)
-		berth, _ := f.Berth(l.Places[f.Dock])
-		estimates, _ := f.Atlas.Ways(berth, l.Places)
-		for _, e := range estimates {
-			f.fromDock = append(f.fromDock, e.Direct.Time)
-		}
+		f.roundTrip = f.RoundTrips(l.Places[f.Dock], l.Places)
 	}
 	return f
 }
@@ -232,22 +259,24 @@ func (f *Floor) Affords(stay time.Duration, place int) bool {
 	}
 	share := stay.Seconds() / f.reserve.Standing.Seconds()
 	if place != None {
-		share += 2 * f.fromDock[place] / f.reserve.Driving.Seconds()
+		share += f.roundTrip[place] / f.reserve.Driving.Seconds()
 	}
 	return site.DrainMargin*share <= 1-f.reserve.Share
 }
 
-// MayDelayCharging reports whether a door that shuts briefly could keep a robot from its dock.
+// MayDelayCharging reports whether a door that shuts briefly, or a lift that pauses, could keep a robot
+// from its dock.
 func (l *Layout) MayDelayCharging() bool {
-	doors := slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Doors, l.Assume.MayCloseBriefly))))
+	brief := l.withLifts(l.Assume.MayCloseBriefly, l.Assume.LiftsMayPause)
+	doors := slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Doors, brief))))
 	for i, f := range l.Floors {
-		if f.Dock == None || len(l.Assume.MayCloseBriefly) == 0 {
+		if f.Dock == None || len(brief) == 0 {
 			continue
 		}
 		if len(doors) > regions.MaxDoors {
 			return true
 		}
-		plan := f.Atlas.Divide(l.Robots()[i].Start.Point, doors)
+		plan := f.Building.Divide(StartOf(l.Robots()[i]), l.barriersAt(doors))
 		for _, place := range l.Places {
 			if _, area := plan.Berth(place); area > 0 {
 				return true
@@ -259,9 +288,10 @@ func (l *Layout) MayDelayCharging() bool {
 
 // inView reports whether a robot that stands at a place is sure to see a door.
 func (l *Layout) inView(place, door int) bool {
-	if place == None {
+	if place == None || l.Places[place].Floor != l.Door(door).Floor {
 		return false
 	}
 	at, middle := geom.Point{X: l.Places[place].X, Y: l.Places[place].Y}, l.Door(door).Middle()
-	return at.Distance(middle) <= inSight && l.Floors[0].Sees(at, middle)
+	return at.Distance(middle) <= inSight &&
+		l.Floors[0].Sees(floorplan.Position{Floor: l.Door(door).Floor, Point: at}, middle)
 }

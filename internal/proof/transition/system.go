@@ -37,7 +37,7 @@ const (
 	HasNoRoom               // a load does not fit aboard
 	HasNoMethod             // no method of a job applies, and the robot gives one up
 	OutOfRange              // a step is beyond the battery's range, or has no way on the map
-	Shuts                   // a door shuts for good
+	Shuts                   // a door shuts, or a lift goes out of service, for good
 	SeesShut                // a robot sees a door that has shut for good
 	SeesBrief               // a robot sees a door that has shut for a while
 	SeesOpen                // a robot sees that a door is open again

@@ -99,7 +99,11 @@ func (c *checker) prepare(p scenario.Property) func(*Finding) {
 			case c.system.Floors[0].Dock == transition.None:
 				f.Verdict = Holds
 			case timed && f.Verdict != Fails:
-				f.Verdict, f.Remark = Unknown, "A door that shuts briefly can keep the robot from its dock,"+
+				cause := "A door that shuts briefly"
+				if len(c.system.Assume.LiftsMayPause) > 0 {
+					cause = "A lift or a door that fails briefly"
+				}
+				f.Verdict, f.Remark = Unknown, cause+" can keep the robot from its dock,"+
 					" and whether the charge then lasts is a matter of time."
 			}
 		}

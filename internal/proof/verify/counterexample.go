@@ -46,8 +46,8 @@ type script struct {
 	charge     float64 // the battery's level at the start, or 0 for a full battery
 }
 
-// doorEvent shuts or opens a door, once the robots have ended a number of steps and one robot is in an
-// area.
+// doorEvent shuts or opens a door, or takes a lift out of service, once the robots have ended a number of
+// steps and one robot is in an area.
 type doorEvent struct {
 	door        int
 	opens       bool
@@ -193,7 +193,11 @@ func (s *script) world() string {
 		}
 	}
 	for _, c := range s.doorEvents {
-		event(c.at, map[bool]string{true: "open", false: "close"}[c.opens], s.system.Doors[c.door])
+		if door := s.system.Door(c.door); door.IsLift {
+			fmt.Fprintf(&text, "\n    - {at: %s, lift: %s, is: %s}", c.at, yamlfile.Quote(door.Name), scenario.Offline)
+		} else {
+			event(c.at, map[bool]string{true: "open", false: "close"}[c.opens], s.system.Doors[c.door])
+		}
 	}
 
 	if s.charge > 0 {

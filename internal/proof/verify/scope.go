@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/milou-robot/milou/internal/model/apl"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -20,6 +22,10 @@ func doors(l *transition.Layout, indices []int) string {
 		names = append(names, l.Site.Doors[door].Name)
 	}
 	return plural("door", names)
+}
+
+func lifts(names []string) string {
+	return plural("lift", slices.Compact(slices.Sorted(slices.Values(names))))
 }
 
 // plural gives a list after its noun, as in "doors a and b".
@@ -44,6 +50,13 @@ func Assumed(l *transition.Layout) []string {
 			" for less than give_up_after (%s) in all",
 			doors(l, a.MayCloseBriefly), text.Span(l.GiveUpAfter)))
 	}
+	if len(a.LiftsMayStop) > 0 {
+		lines = append(lines, lifts(a.LiftsMayStop)+" may go out of service at any time, for good")
+	}
+	if len(a.LiftsMayPause) > 0 {
+		lines = append(lines, fmt.Sprintf("%s may go out of service, and so hold one journey up"+
+			" for less than give_up_after (%s) in all", lifts(a.LiftsMayPause), text.Span(l.GiveUpAfter)))
+	}
 	for _, skill := range slices.Sorted(maps.Keys(a.MayFail)) {
 		lines = append(lines, "skill "+skill+" may fail")
 		if a.MayFail[skill] != scenario.AnyNumber {
@@ -59,7 +72,15 @@ func Assumed(l *transition.Layout) []string {
 	if l.Floors[0].Dock != transition.None {
 		lines = append(lines, "the battery may run low at any time")
 	}
-	return append(lines, "nothing else goes wrong, so any other door is open")
+
+	rest := []string{"any other door is open"}
+	if slices.ContainsFunc(l.Site.Doors, func(d site.Door) bool { return d.Automatic }) {
+		rest[0] += " or opens when asked"
+	}
+	if len(l.Site.Lifts) > 0 {
+		rest = append(rest, "any other lift comes when called")
+	}
+	return append(lines, "nothing else goes wrong, so "+strings.Join(rest, ", and "))
 }
 
 func anyStep(l *transition.Layout, test func(msgs.TaskNode) bool) bool {
@@ -120,6 +141,12 @@ func unchecked(l *transition.Layout) []string {
 	}
 	if l.Site.Reserve != nil {
 		lines = append(lines, "whether a charge lasts through detours, and waits at doors")
+		if len(l.Site.Lifts) > 0 {
+			lines[len(lines)-1] += " and for lifts"
+		}
+	}
+	if len(l.Site.Parking)+len(l.Site.Refuges) > 0 {
+		lines = append(lines, "journeys to a parking place or a refuge, and what may cut a robot off there")
 	}
 	if len(l.Site.AllHours()) > 0 {
 		lines = append(lines, "how long the robot waits for opening hours")
@@ -154,5 +181,16 @@ func unchecked(l *transition.Layout) []string {
 	if len(unassumed) > 0 {
 		lines = append(lines, `that "world" shuts `+doors(l, unassumed)+`; only "assume" counts here`)
 	}
+	if faulty := unassumedLifts(l); len(faulty) > 0 {
+		lines = append(lines, `that "world" has `+lifts(faulty)+` go wrong; only "assume" counts here`)
+	}
 	return lines
+}
+
+// unassumedLifts names the lifts that have faults in the scenario's world, and are assumed to have none.
+func unassumedLifts(l *transition.Layout) []string {
+	assumed := slices.Concat(l.Assume.LiftsMayStop, l.Assume.LiftsMayPause)
+	return slices.DeleteFunc(l.Site.LiftNames(), func(name string) bool {
+		return len(l.World.Lifts[name].Faults) == 0 || slices.Contains(assumed, name)
+	})
 }

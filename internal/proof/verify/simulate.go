@@ -5,8 +5,10 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/sim"
 )
 
@@ -63,8 +65,10 @@ func (s *script) findTime(c *doorEvent) error {
 			return false
 		}
 
-		at := geom.NewPose(truth.Pose.Planar()).Point
-		clearOfDoor := s.system.Door(c.door).Distance(at) > robot.Model.Body.Reach()+doorMargin
+		at := floorplan.Position{Floor: truth.Floor(s.system.Site), Point: geom.NewPose(truth.Pose.Planar()).Point}
+		door := s.system.Door(c.door)
+		clearOfDoor := door.IsLift || door.Floor != at.Floor ||
+			door.Distance(at.Point) > robot.Model.Body.Reach()+doorMargin
 		due := floor.AreaAt(at) == c.area && clearOfDoor
 		if due {
 			c.at = m.Time
@@ -80,10 +84,14 @@ func (s *script) play(enough func(local.Message) bool) error {
 		return err
 	}
 
+	var atlas *navigator.Atlas // a run builds the atlases of several floors itself
+	if len(played.Site.Floors) == 0 {
+		atlas = s.system.Floors[0].Building.Atlas("")
+	}
 	interrupt := make(chan struct{})
 	over := false
 	_, err = run.Run(played, run.Options{
-		Seed: defaultSeed, Behaviours: s.behaviours, Atlas: s.system.Floors[0].Atlas, Interrupt: interrupt,
+		Seed: defaultSeed, Behaviours: s.behaviours, Atlas: atlas, Interrupt: interrupt,
 		Observers: []func(local.Message){func(m local.Message) {
 			if !over && enough(m) {
 				over = true

@@ -7,7 +7,6 @@ import (
 
 	"github.com/milou-robot/milou/internal/model/policy"
 	"github.com/milou-robot/milou/internal/model/task"
-	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
@@ -73,8 +72,8 @@ func (p *Policy) choose() missions.Choice {
 	case p.step.Exists():
 	case a.Kind == policy.Stop:
 		p.handBack("the policy is at its end")
-	case a.Kind == policy.Pass:
-		p.driveTo(msgs.Place{X: a.To.X, Y: a.To.Y})
+	case a.Crosses():
+		p.driveTo(msgs.Place{Floor: a.Floor, X: a.To.X, Y: a.To.Y})
 	case a.Kind == policy.Goto:
 		p.driveTo(msgs.Place{Name: a.Name})
 	case !p.arrived[a.Mission]:
@@ -103,11 +102,12 @@ func (p *Policy) strayed() string {
 		}
 	}
 
-	start, first := p.policy.Start, p.Agenda.View().First()
+	start := msgs.Place{Floor: p.policy.Floor, X: p.policy.Start.X, Y: p.policy.Start.Y, Radius: nearStart}
+	first := p.Agenda.View().First()
 	passing := p.Executive.Intention().Is(p.step) && p.step.Mission.Internal()
 	switch {
-	case !p.Beliefs.Moved() && !p.Beliefs.Site.AtPlace(p.Beliefs.Position(), start, nearStart):
-		return "the robot is not at " + text.Position(start.X, start.Y) + ", where the policy starts"
+	case !p.Beliefs.Moved() && !p.Beliefs.Site.IsAt(p.Beliefs.Status.Floor, p.Beliefs.Position(), start):
+		return "the robot is not at " + start.String() + ", where the policy starts"
 	case first != nil && first.Charging != nil && (!p.policy.States[p.state].Docks || passing):
 		return "the battery will not last without a charge"
 	case p.step.Exists() && p.step.Mission.Ended():
@@ -167,9 +167,9 @@ func (p *Policy) StepEnded(s missions.Step, outcome task.State) {
 	p.state, p.step, p.since = next, missions.Step{}, p.Beliefs.Now()
 }
 
-// triedDoor names the door that the policy has the robot try with a step, or is empty.
+// triedDoor names the door or lift that the policy has the robot try with a step, or is empty.
 func (p *Policy) triedDoor(s missions.Step) string {
-	if p.step == s && p.action().Kind == policy.Pass {
+	if p.step == s && p.action().Crosses() {
 		return p.action().Name
 	}
 	return ""
@@ -195,6 +195,8 @@ func (p *Policy) Driving(s missions.Step, noWay bool) (handled bool) {
 	switch door, status := p.triedDoor(s), &p.Beliefs.Status; {
 	case door != "" && status.State == msgs.StateBlocked && slices.Contains(status.ShutDoors, door):
 		p.Executive.GiveUp(s, "adequacy is 0", "door "+door+" is shut")
+	case door != "" && p.action().Kind == policy.Ride && noWay && status.Cause == msgs.CauseLift:
+		p.Executive.GiveUp(s, "adequacy is 0", "lift "+door+" is out of service")
 	case noWay:
 		p.handBack("the way is not as the policy expects: " + status.Reason)
 	default:

@@ -1,0 +1,150 @@
+package floorplan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/msgs"
+)
+
+// Journey is the best way to a place. It counts the rides in lifts, but no wait for a lift or at a door.
+type Journey struct {
+	Possible bool
+	Time     float64 // s
+	Cost     float64 // s, with poor floor counting for more, as it does in the deliberator
+}
+
+func (j Journey) then(next Journey) Journey {
+	return Journey{j.Possible && next.Possible, j.Time + next.Time, j.Cost + next.Cost}
+}
+
+// improve replaces the journey by another, if that is better.
+func (j *Journey) improve(other Journey) {
+	if other.Possible && (!j.Possible || other.Cost < j.Cost) {
+		*j = other
+	}
+}
+
+// Roads finds the journeys to some places, by ways that pass none of some barriers. It heeds one-way zones.
+type Roads struct {
+	building *Building
+	avoid    []Barrier
+
+	stops     []liftStop
+	ends      []msgs.Place      // the cabins at the stops, and then the places
+	fromCabin map[int][]Journey // the drives from each stop to the ends, filled in on demand
+}
+
+type liftStop struct {
+	*site.Stop
+	lift *site.Lift
+}
+
+// Roads returns the roads to some places.
+func (b *Building) Roads(places []msgs.Place, avoid ...Barrier) *Roads {
+	r := &Roads{building: b, avoid: avoid, fromCabin: map[int][]Journey{}}
+	for i := range b.Site.Lifts {
+		lift := &b.Site.Lifts[i]
+		if slices.ContainsFunc(avoid, func(barrier Barrier) bool { return barrier.Name == lift.Name }) {
+			continue
+		}
+		for j := range lift.Stops {
+			if stop := &lift.Stops[j]; b.Fits(stop) {
+				r.stops, r.ends = append(r.stops, liftStop{stop, lift}), append(r.ends, Cabin(stop).Place())
+			}
+		}
+	}
+	r.ends = append(r.ends, places...)
+	return r
+}
+
+// From returns the journey from a position to each of the places. It is Dijkstra's search over the stops.
+func (r *Roads) From(start Position) []Journey {
+	best, settled := r.drives(start), make([]bool, len(r.stops))
+	for {
+		next := -1
+		for i := range r.stops {
+			if !settled[i] && best[i].Possible && (next < 0 || best[i].Cost < best[next].Cost) {
+				next = i
+			}
+		}
+		if next < 0 {
+			return best[len(r.stops):]
+		}
+		settled[next] = true
+
+		here := r.stops[next]
+		if r.fromCabin[next] == nil {
+			r.fromCabin[next] = r.drives(Cabin(here.Stop))
+		}
+		for i, drive := range r.fromCabin[next] {
+			best[i].improve(best[next].then(drive))
+		}
+		for i, there := range r.stops {
+			if there.lift == here.lift {
+				ride := here.lift.Ride(here.Floor, there.Floor).Seconds()
+				best[i].improve(best[next].then(Journey{true, ride, ride}))
+			}
+		}
+	}
+}
+
+// drives returns the journey from a position to each end without a lift.
+func (r *Roads) drives(start Position) []Journey {
+	b := r.building
+	var indices []int
+	var places []msgs.Place
+	for i, end := range r.ends {
+		if b.Site.On(end.Floor) == b.Site.On(start.Floor) {
+			indices, places = append(indices, i), append(places, end)
+		}
+	}
+
+	doors := slices.DeleteFunc(b.doorsOn(start.Floor, r.avoid), func(door int) bool { return door < 0 })
+	drives := make([]Journey, len(r.ends))
+	for i, way := range b.Atlas(start.Floor).Detours(start.Point, places, doors) {
+		if way.Possible {
+			drives[indices[i]] = Journey{true, way.Time, way.Cost()}
+		}
+	}
+	return drives
+}
+
+// RoundTrips returns the seconds from a base to each of some places and back, with nothing shut. They are 0
+// for a place that has no way to it.
+func (p *Plan) RoundTrips(base msgs.Place, places []msgs.Place) (seconds []float64) {
+	b, homeward := p.building, p.building.Roads([]msgs.Place{base})
+	start, _ := p.Berth(base)
+	for i, out := range b.Roads(places).From(start) {
+		back := out
+		if out.Possible && b.Site.Directed() {
+			at, _ := p.Berth(places[i])
+			back = homeward.From(at)[0]
+		}
+		seconds = append(seconds, out.Time+back.Time)
+	}
+	return seconds
+}
+
+// Unreachable says why there is no way from a position to a place, even with every door open and every lift
+// in service. It returns "" if there is a way. The text from names the position.
+func (b *Building) Unreachable(start Position, place msgs.Place, from string) string {
+	atlas, sameFloor := b.Atlas(place.Floor), b.Site.On(place.Floor) == b.Site.On(start.Floor)
+	if sameFloor && !b.Site.Directed() && atlas.Reaches(start.Point, place) ||
+		b.Site.Directed() && b.Roads([]msgs.Place{place}).From(start)[0].Possible {
+		return ""
+	}
+
+	near, noWay := start.Point, "the map has no way from "+from+" to "+place.String()
+	switch {
+	case !sameFloor:
+		near = geom.Point{X: place.X, Y: place.Y} // only the place itself can then be ruled out
+		noWay = "no way by the lifts leads from " + from + " to " + place.String()
+	case b.twoWayAtlas(place.Floor).Reaches(start.Point, place):
+		return "one-way zones leave no way from " + from + " to " + place.String()
+	}
+	ways, _ := atlas.Ways(near, []msgs.Place{place})
+	return cmp.Or(ways[0].RuledOut, noWay)
+}
