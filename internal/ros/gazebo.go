@@ -37,6 +37,9 @@ func (p *process) gazebo() error {
 	if err != nil {
 		return err
 	}
+	if err := gazebo.Check(world); err != nil {
+		return err
+	}
 	_, config, err := p.extensions.Drivers.Check(world.Robot.Model)
 	if err != nil {
 		return err

@@ -62,3 +62,15 @@ const (
 
 // LiftFaults lists those kinds.
 var LiftFaults = []string{Fire, Offline, Stuck, Silent, Full, Hasty, Astray}
+
+// NeedsBuilding says what the scenario has that only the built-in simulator's building can play, as in
+// "several floors". It is empty if there is nothing.
+func (s *Scenario) NeedsBuilding() string {
+	if len(s.Site.Floors) > 1 {
+		return "several floors"
+	}
+	if i := slices.IndexFunc(s.Site.Doors, func(d site.Door) bool { return d.Automatic }); i >= 0 {
+		return "automatic doors (" + s.Site.Doors[i].Name + " is one)"
+	}
+	return ""
+}

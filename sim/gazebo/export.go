@@ -78,14 +78,27 @@ type cylinder struct {
 	Z, Radius, Height float64
 }
 
+// Check returns an error if a scenario has anything that cannot be simulated in Gazebo.
+func Check(s *scenario.Scenario) error {
+	if needs := s.NeedsBuilding(); needs != "" {
+		return fmt.Errorf("only the built-in simulator has %s; for Gazebo, use a site of one floor with"+
+			" ordinary doors", needs)
+	}
+	if len(s.World.People)+len(s.World.Carries)+len(s.World.Spins) > 0 {
+		return errors.New("only the built-in simulator has people, and the events carry and spin;" +
+			" for Gazebo, take those out of the scenario's world")
+	}
+	return nil
+}
+
 // Export writes a scenario's world and the bridge's configuration to a folder, and
 // returns the files' names. The world runs at up to speedup times real time.
 func Export(s *scenario.Scenario, folder string, speedup float64) (names []string, err error) {
-	if len(s.World.People)+len(s.World.Carries)+len(s.World.Spins) > 0 {
-		return nil, errors.New("only the built-in simulator has people, and the events carry and spin;" +
-			" for Gazebo, take those out of the scenario's world")
+	if err := Check(s); err != nil {
+		return nil, err
 	}
 
+	s = s.On("")
 	building := s.Building()
 	floor := geom.BoxAround(s.Site.Bounds.Min, s.Site.Bounds.Max, building.Bounds.Min, building.Bounds.Max)
 	size, centre := floor.Grow(1).Size(), floor.Min.Towards(floor.Max, 0.5)

@@ -89,7 +89,7 @@ func checkYAML(path string, known drivers.Set, own Program) (summary, []*yamlfil
 	case file.Map != nil:
 		return describeMap(file.Map), file.Warnings, nil
 	case file.Site != nil:
-		alike, err := checkRooms(path, file.Site)
+		alike, err := checkSite(path, file.Site)
 		return describeSite(file.Site), slices.Concat(file.Warnings, alike), err
 	case file.Missions != nil:
 		line := text.Count(len(file.Missions), "mission") + ` for "milou send"; a run needs a site too`
@@ -140,17 +140,29 @@ func describeMap(m *load.Map) summary {
 }
 
 func describeSite(s *site.Site) summary {
+	if len(s.Floors) > 0 {
+		return describeBuilding(s)
+	}
 	size := s.Bounds.Size()
 	extent := fmt.Sprintf("%.1f m x %.1f m", size.X, size.Y)
 	if s.AwaitsMap {
 		extent = "a map from the map topic"
 	}
-	line := fmt.Sprintf("%s, with %s, %s and %s", extent,
+	facts := siteFacts(s)
+	facts["kind"] = "site"
+	return summary{extent + ", with " + countMarks(s), facts}
+}
+
+func countMarks(s *site.Site) string {
+	return fmt.Sprintf("%s, %s and %s",
 		text.Count(len(s.Places), "place"), text.Count(len(s.Doors), "door"), text.Count(len(s.Zones), "zone"))
-	return summary{line, map[string]any{
-		"kind": "site", "bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
-		"walls": len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
-	}}
+}
+
+func siteFacts(s *site.Site) map[string]any {
+	return map[string]any{
+		"bounds": []float64{s.Bounds.Min.X, s.Bounds.Min.Y, s.Bounds.Max.X, s.Bounds.Max.Y},
+		"walls":  len(s.Walls), "places": len(s.Places), "doors": len(s.Doors), "zones": len(s.Zones),
+	}
 }
 
 func describeRobot(m *robot.Model) summary {

@@ -12,6 +12,8 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
+	"github.com/milou-robot/milou/internal/proof/transition"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -26,21 +28,24 @@ type trip struct {
 
 // placeChecker collects the warnings about a scenario's places.
 type placeChecker struct {
-	path     string
-	scenario *scenario.Scenario
-	atlases  map[string]*navigator.Atlas  // by model
-	surveys  map[string]*navigator.Survey // by model
-	tried    map[trip]bool
-	places   []msgs.Place
-	warnings []*yamlfile.Problem
+	path      string
+	scenario  *scenario.Scenario
+	buildings map[string]*floorplan.Building // by model
+	tried     map[trip]bool
+	places    []msgs.Place
+	warnings  []*yamlfile.Problem
 }
 
 // checkPlaces warns of places that no eligible robot could reach even with every door open, of places that a
-// robot's sensors cannot pin down, and of rooms that look alike.
+// robot's sensors cannot pin down, of rooms that look alike, and of floors and lifts that are of no use.
 func checkPlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Problem, err error) {
 	c := placeChecker{
 		path: path, scenario: s, tried: map[trip]bool{},
-		atlases: map[string]*navigator.Atlas{}, surveys: map[string]*navigator.Survey{},
+		buildings: map[string]*floorplan.Building{},
+	}
+	c.warn(floorWarnings(s.Site)...)
+	for _, r := range oneOfEachBuild(s) {
+		c.warn(cabinWarnings(c.building(r))...)
 	}
 	for i := 0; s.Site.Reserve != nil && i <= len(s.Mates) && err == nil; i++ {
 		view := s.ForRobot(i)
@@ -61,28 +66,45 @@ func checkPlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Proble
 
 	named, namedErr := namedPlaces(s.Site)
 	places := distinct(slices.Concat(named, c.places))
-	for _, r := range s.Robots() {
-		if build := buildOf(r); c.surveys[build] == nil {
-			c.surveys[build] = c.atlas(r).Survey()
-			c.checkPinned(c.surveys[build], r, places)
+	var alike []string
+	for i, r := range oneOfEachBuild(s) {
+		for _, floor := range s.Site.EachFloor() {
+			survey, here := c.building(r).Atlas(floor.Floor).Survey(), placesOn(floor, places)
+			c.checkPinned(survey, r, here)
+			if i == 0 {
+				alike = append(alike, lookAlikes(survey, here)...)
+			}
 		}
 	}
-	alike := lookAlikes(path, c.surveys[buildOf(s.Robot)], places)
-	return append(c.warnings, alike...), cmp.Or(err, namedErr)
+	c.warn(alike...)
+	return c.warnings, cmp.Or(err, namedErr)
 }
 
-// checkRooms warns of a site's rooms that look alike. A site names no robot, so a small one with a lidar is
-// taken.
-func checkRooms(path string, s *site.Site) ([]*yamlfile.Problem, error) {
+// checkSite warns of a site's rooms that look alike, and of floors and lifts that are of no use. A site names
+// no robot, so a small one with a lidar is taken.
+func checkSite(path string, s *site.Site) ([]*yamlfile.Problem, error) {
 	places, err := namedPlaces(s)
-	if err != nil || len(places) == 0 || s.AwaitsMap {
+	if err != nil || s.AwaitsMap {
 		return nil, err
 	}
 	model, err := load.Model(siteedit.DefaultModel)
 	if err != nil {
 		return nil, err
 	}
-	return lookAlikes(path, navigator.NewAtlas(s, model).Survey(), places), nil
+
+	c, building := placeChecker{path: path}, floorplan.New(s, model)
+	c.warn(floorWarnings(s)...)
+	c.warn(cabinWarnings(building)...)
+	for _, floor := range s.EachFloor() {
+		if here := placesOn(floor, places); len(here) > 0 {
+			c.warn(lookAlikes(building.Atlas(floor.Floor).Survey(), here)...)
+		}
+	}
+	return c.warnings, nil
+}
+
+func placesOn(floor *site.Site, places []msgs.Place) []msgs.Place {
+	return slices.DeleteFunc(slices.Clone(places), func(p msgs.Place) bool { return p.Floor != floor.Floor })
 }
 
 func namedPlaces(s *site.Site) (places []msgs.Place, err error) {
@@ -105,16 +127,27 @@ func distinct(places []msgs.Place) []msgs.Place {
 
 func buildOf(r scenario.Robot) string { return fmt.Sprint(r.Model.Name, r.Model.Body) }
 
-func (c *placeChecker) atlas(r scenario.Robot) *navigator.Atlas {
-	build := buildOf(r)
-	if c.atlases[build] == nil {
-		c.atlases[build] = navigator.NewAtlas(c.scenario.Site, r.Model)
+func oneOfEachBuild(s *scenario.Scenario) (robots []scenario.Robot) {
+	for _, r := range s.Robots() {
+		if !slices.ContainsFunc(robots, func(other scenario.Robot) bool { return buildOf(other) == buildOf(r) }) {
+			robots = append(robots, r)
+		}
 	}
-	return c.atlases[build]
+	return robots
 }
 
-func (c *placeChecker) warn(message string) {
-	c.warnings = append(c.warnings, &yamlfile.Problem{File: c.path, Message: message})
+func (c *placeChecker) building(r scenario.Robot) *floorplan.Building {
+	build := buildOf(r)
+	if c.buildings[build] == nil {
+		c.buildings[build] = floorplan.New(c.scenario.Site, r.Model)
+	}
+	return c.buildings[build]
+}
+
+func (c *placeChecker) warn(messages ...string) {
+	for _, message := range messages {
+		c.warnings = append(c.warnings, &yamlfile.Problem{File: c.path, Message: message})
+	}
 }
 
 func (c *placeChecker) checkReach(whose string, t trip) {
@@ -126,7 +159,7 @@ func (c *placeChecker) checkReach(whose string, t trip) {
 	why := ""
 	for _, r := range c.scenario.Robots() {
 		if t.robot == "" || t.robot == r.Name {
-			why = siteedit.Unreachable(c.atlas(r), r.Start.Point, t.place, "the robot's start")
+			why = c.building(r).Unreachable(transition.StartOf(r), t.place, "the robot's start")
 			if why == "" {
 				return
 			}
@@ -156,8 +189,9 @@ func (c *placeChecker) checkPinned(survey *navigator.Survey, r scenario.Robot, p
 	}
 }
 
-// lookAlikes gives one warning for each group of like rooms that has a place in it.
-func lookAlikes(path string, survey *navigator.Survey, places []msgs.Place) (warnings []*yamlfile.Problem) {
+// lookAlikes gives one warning for each group of like rooms that has a place in it. The places are on the
+// survey's floor.
+func lookAlikes(survey *navigator.Survey, places []msgs.Place) (warnings []string) {
 	const (
 		sameRoom  = 2.5 // m, if the two points are in sight of each other
 		maxListed = 6
@@ -174,7 +208,7 @@ func lookAlikes(path string, survey *navigator.Survey, places []msgs.Place) (war
 				return p == first && len(names) == 0 ||
 					room.Distance(centre(p)) < sameRoom && survey.InSight(room, centre(p))
 			}
-			name := text.Position(math.Round(10*room.X)/10, math.Round(10*room.Y)/10)
+			name := msgs.Place{Floor: first.Floor, X: math.Round(10*room.X) / 10, Y: math.Round(10*room.Y) / 10}.String()
 			if i := slices.IndexFunc(rest, inRoom); i >= 0 {
 				name = rest[i].String()
 			}
@@ -186,9 +220,8 @@ func lookAlikes(path string, survey *navigator.Survey, places []msgs.Place) (war
 			names = append(names[:maxListed-1], text.Count(len(names)-maxListed+1, "other point"))
 		}
 		if len(names) > 1 {
-			warnings = append(warnings, &yamlfile.Problem{File: path, Message: "the rooms at " +
-				text.List(names, "and") + " look alike. A robot that is carried into one must drive out to tell" +
-				" which. Take care to give the right one as a start pose"})
+			warnings = append(warnings, "the rooms at "+text.List(names, "and")+" look alike. A robot that is"+
+				" carried into one must drive out to tell which. Take care to give the right one as a start pose")
 		}
 	}
 	return warnings

@@ -53,7 +53,7 @@ func shellQuote(path string) string {
 }
 
 type initCommand struct {
-	Map   string `arg:"" help:"A ROS map's YAML file, as a map saver writes it."`
+	Map   string `arg:"" help:"A ROS map's YAML file, as a map saver writes it; or a site with floors."`
 	Model string `default:"${default_model}" help:"A built-in model or a robot file."`
 	Out   string `short:"o" placeholder:"FILE" help:"The scenario to write. Default: NAME.scenario.yaml, here."`
 	output
@@ -75,8 +75,12 @@ func (c *initCommand) Run() error {
 	if start.Marked {
 		site = ", and its site " + start.Site + " with a few places"
 	}
-	_, err = fmt.Printf("Wrote %s%s. Next:\n\n  milou edit %[3]s\n  milou sim %[3]s --console\n",
-		start.Scenario, site, shellQuote(start.Scenario))
+	first := "edit"
+	if len(start.Floors) > 0 {
+		first = "check"
+	}
+	_, err = fmt.Printf("Wrote %s%s. Next:\n\n  milou %s %s\n  milou sim %[4]s --console\n",
+		start.Scenario, site, first, shellQuote(start.Scenario))
 	return err
 }
 

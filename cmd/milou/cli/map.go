@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -22,12 +23,14 @@ import (
 type mapCommand struct {
 	File  string `arg:"" help:"The scenario, site or ROS map that the robot runs with."`
 	State string `required:"" placeholder:"DIR" help:"The navigator's state folder."`
-	Out   string `placeholder:"FILE" help:"The YAML file to write; default NAME.learned.yaml."`
+	Floor string `placeholder:"NAME" help:"The floor, in a site that has several."`
+	Out   string `placeholder:"FILE" help:"The YAML file to write; default NAME[.FLOOR].learned.yaml."`
 	output
 }
 
 // mapReport says what "milou map" has written. Its areas are in m².
 type mapReport struct {
+	Floor     string  `json:"floor,omitempty"`
 	Map       string  `json:"map"` // empty if nothing has been learned
 	Image     string  `json:"image"`
 	Changes   string  `json:"changes"` // the file in the state folder
@@ -51,13 +54,17 @@ func (c *mapCommand) Run(own Program) error {
 
 func (c *mapCommand) export(own Program) (*mapReport, error) {
 	if c.Out == "" {
-		c.Out = strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File)) + ".learned.yaml"
+		c.Out = c.defaultOut()
 	}
 	extension := filepath.Ext(c.Out)
 	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) {
 		return nil, fmt.Errorf("%s: --out names the map's YAML file, so it must end in .yaml", c.Out)
 	}
-	s, err := own.siteWithMap(c.File)
+	building, err := own.siteWithMap(c.File)
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.chosenFloor(building)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +76,10 @@ func (c *mapCommand) export(own Program) (*mapReport, error) {
 	}
 	digest := s.MapDigest()
 	changes, err := mapchanges.Read(c.State, digest)
-	others := slices.DeleteFunc(digests, func(other string) bool { return other == digest })
-	written := &mapReport{Changes: mapchanges.Path(c.State, digest), OtherMaps: len(others)}
+	others := slices.DeleteFunc(digests, func(other string) bool {
+		return slices.ContainsFunc(building.EachFloor(), func(f *site.Site) bool { return f.MapDigest() == other })
+	})
+	written := &mapReport{Floor: s.Floor, Changes: mapchanges.Path(c.State, digest), OtherMaps: len(others)}
 	if err != nil || len(changes.Gone)+len(changes.Added) == 0 {
 		return written, err
 	}
@@ -91,6 +100,32 @@ func (c *mapCommand) export(own Program) (*mapReport, error) {
 		return nil, errors.Join(err, os.Remove(written.Map))
 	}
 	return written, nil
+}
+
+// defaultOut returns the name of the file to write. A floor's name may hold anything, so only its letters and
+// digits are kept.
+func (c *mapCommand) defaultOut() string {
+	name := strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File))
+	if c.Floor != "" {
+		isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' }
+		name += "." + strings.Join(strings.FieldsFunc(c.Floor, isGap), "_")
+	}
+	return name + ".learned.yaml"
+}
+
+// chosenFloor returns the site of the floor whose map is wanted.
+func (c *mapCommand) chosenFloor(s *site.Site) (*site.Site, error) {
+	switch {
+	case c.Floor == "" && len(s.Floors) > 1:
+		return nil, fmt.Errorf("%s: each floor has its own map; choose %s with --floor", c.File,
+			text.List(s.FloorNames(), "or"))
+	case c.Floor != "" && len(s.Floors) == 0:
+		return nil, fmt.Errorf("%s: this has no floors; leave --floor out", c.File)
+	case c.Floor != "" && !slices.Contains(s.FloorNames(), c.Floor):
+		return nil, fmt.Errorf("%s: %s", c.File, text.Unknown("floor", c.Floor, s.FloorNames()))
+	default:
+		return s.On(c.Floor), nil
+	}
 }
 
 // siteWithMap reads the site of a scenario, a site file or a ROS map.

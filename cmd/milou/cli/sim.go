@@ -70,6 +70,9 @@ func (c *simCommand) Run(own Program) error {
 	if err == nil && c.Window && !c.Gazebo {
 		err = errors.New("--window goes with --gazebo")
 	}
+	if err == nil && c.Gazebo {
+		err = gazebo.Check(file.Scenario)
+	}
 	if err != nil {
 		return c.refuse(err)
 	}

@@ -1,7 +1,6 @@
 package siteedit
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -9,9 +8,8 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/view/telemetry"
-	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // Findings are the warnings about a draft that can be saved.
@@ -26,9 +24,9 @@ type Findings struct {
 
 // reachCache keeps what is slow to compute, for as long as the floor and the robot stay the same.
 type reachCache struct {
-	key    string
-	atlas  *navigator.Atlas
-	middle []geom.Point // a spot in the main part of the floor; empty if the robot has room nowhere
+	key      string
+	building *floorplan.Building
+	middle   []geom.Point // a spot in the main part of the floor; empty if the robot has room nowhere
 }
 
 // Check finds the places of a draft that a robot cannot reach, and any other warnings. It returns an
@@ -42,7 +40,7 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 	s := after.Site
 	r := &e.reach
 	if key := fmt.Sprint(saved.Revision, model.Name, model.Body, s.Zones); key != r.key {
-		*r = reachCache{key, navigator.NewAtlas(s, model), newSurvey(s).spots(model.Body, 1)}
+		*r = reachCache{key, floorplan.New(s, model), newSurvey(s).spots(model.Body, 1)}
 	}
 
 	f := &Findings{Warnings: []string{}, Unreachable: map[string]string{}}
@@ -70,21 +68,12 @@ func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
 	}
 
 	for _, place := range s.Places {
-		if why := Unreachable(r.atlas, start, task.Goal(place), f.From); why != "" {
+		why := r.building.Unreachable(floorplan.Position{Point: start}, task.Goal(place), f.From)
+		if why != "" {
 			f.Unreachable[place.Name] = why
 		}
 	}
 	return f, nil
-}
-
-// Unreachable says why the map has no way from start to a place, even with every door open. It returns
-// "" if there is a way. The text from names the start.
-func Unreachable(atlas *navigator.Atlas, start geom.Point, place msgs.Place, from string) string {
-	if atlas.Reaches(start, place) {
-		return ""
-	}
-	ways, _ := atlas.Ways(start, []msgs.Place{place})
-	return cmp.Or(ways[0].RuledOut, "the map has no way from "+from+" to "+place.String())
 }
 
 // Doorways returns where a site may have doors, each from post to post.

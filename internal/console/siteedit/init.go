@@ -12,11 +12,12 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // DefaultModel is the robot model to use if none is named.
@@ -28,15 +29,14 @@ const maxVisited = 3
 const scenarioText = `# A scenario: a site, a robot, and what it is to do. It is in metres and radians.
 #
 #   milou sim FILE --console    watch it, and send more missions
-#   milou edit FILE             mark places, doors, zones and the dock on the map
-#   milou verify FILE           prove that the missions are achieved
+%s#   milou verify FILE           prove that the missions are achieved
 
 site: %s
 
 robots:
   - name: milou
     model: %s    # nomad200, p3dx, turtlebot4 or jackal; or the path of a robot file
-    start: [%s, 0]    # x, y and yaw on the map
+    start: [%s, 0]    # x, y and yaw on the map%s
 
 missions:
   - name: tour
@@ -52,7 +52,7 @@ missions:
 # What is true of the simulated world, which the robot learns only through its sensors.
 # world:
 #   obstacles:
-#     - circle: [%s, 0.2]    # x, y and radius
+#     - circle: [%s, 0.2]    # x, y and radius%s
 #   events:
 #     - {at: 20s, close: DOOR}    # one that you have marked
 
@@ -60,6 +60,8 @@ missions:
 # assume:
 #   may_close: [DOOR]
 `
+
+const editHint = "#   milou edit FILE             mark places, doors, zones and the dock on the map\n"
 
 func derivedName(mapPath, kind string) string {
 	return strings.TrimSuffix(filepath.Base(mapPath), filepath.Ext(mapPath)) + "." + kind + ".yaml"
@@ -81,11 +83,12 @@ type Start struct {
 	Scenario string   `json:"scenario"`
 	Site     string   `json:"site"`
 	Marked   bool     `json:"marked"` // the site had no place, and has been given some
+	Floors   []string `json:"floors,omitempty"`
 	Warnings []string `json:"warnings"`
 }
 
 // Init writes a scenario for a map and a robot model. It also writes a site beside the scenario, unless
-// one is there. It never replaces a scenario.
+// one is there. In place of a map it takes a site that has floors. It never replaces a scenario.
 func Init(mapPath, model, out string) (*Start, error) {
 	st := &Start{Scenario: cmp.Or(out, ScenarioFor(mapPath)), Warnings: []string{}}
 	st.Site = filepath.Join(filepath.Dir(st.Scenario), SiteFor(mapPath))
@@ -94,7 +97,9 @@ func Init(mapPath, model, out string) (*Start, error) {
 	}
 
 	file, err := load.Read(mapPath)
-	if err == nil && file.Map == nil {
+	if err == nil && file.Site != nil && len(file.Site.Floors) > 0 {
+		st.Site = mapPath
+	} else if err == nil && file.Map == nil {
 		err = problem(mapPath, `this is not a ROS map, which has "image" and "resolution"`)
 	}
 	if err != nil {
@@ -114,58 +119,27 @@ func Init(mapPath, model, out string) (*Start, error) {
 	return st, nil
 }
 
-// compose returns the text of the scenario. If the site has no places, it first saves some.
+// compose returns the text of the scenario.
 func (st *Start) compose(mapPath, modelName string) (string, error) {
 	model, err := load.Model(modelName)
 	if err != nil {
 		return "", err
 	}
-	editor, err := Open(mapPath, st.Site)
-	if err != nil {
-		return "", err
-	}
-	saved, err := editor.Load()
+	s, spots, err := st.prepareSite(mapPath, model)
 	if err != nil {
 		return "", err
 	}
 
-	spots := newSurvey(saved.Site).spots(model.Body, 1+maxVisited)
-	if len(spots) == 0 {
-		return "", problem(mapPath, "a "+model.Name+" has room nowhere on this map;"+
-			" check its resolution and thresholds, or name a smaller robot with --model")
-	}
-	if len(spots) == 1 {
-		st.Warnings = append(st.Warnings, "a "+model.Name+" has room in only one spot of this map, so it has"+
-			" nowhere to go; name a smaller robot with --model")
-	}
-	st.Marked = len(saved.Site.Places) == 0
-	if st.Marked {
-		draft := saved.Draft()
-		for i, spot := range spots {
-			name := []string{"home", "A", "B", "C"}[i]
-			draft.Marks = append(draft.Marks,
-				Mark{places, name, "", []telemetry.Point{rounded(spot)}, site.DefaultRadius})
-		}
-		if err := editor.Save(draft); err != nil {
-			return "", err
-		}
-		if saved, err = editor.Load(); err != nil {
-			return "", err
-		}
-	}
-
-	atlas := navigator.NewAtlas(saved.Site, model)
-	var steps []string
-	var seconds float64
-	for _, place := range slices.Backward(saved.Site.Places) {
-		if goal := task.Goal(place); len(steps) < maxVisited && atlas.Reaches(spots[0], goal) {
-			ways, _ := atlas.Ways(spots[0], []msgs.Place{goal})
-			steps = slices.Insert(steps, 0, yamlfile.Quote(place.Name))
-			seconds += 2 * ways[0].Direct.Time
-		}
+	start := floorplan.Position{Floor: s.On("").Floor, Point: spots[0]}
+	steps, seconds := tour(floorplan.New(s, model), start)
+	edit, startFloor, obstacleFloor, remedy := editHint, "", "", `move them with "milou edit"`
+	if st.Floors = s.FloorNames(); len(st.Floors) > 0 {
+		floor := "floor: " + yamlfile.Quote(start.Floor)
+		edit, startFloor, obstacleFloor = "", "\n    "+floor, "\n#       "+floor
+		remedy = `give the site places, and run "milou check" on it`
 	}
 	if len(steps) == 0 {
-		return "", problem(st.Site, "a "+model.Name+` can reach none; move them with "milou edit"`)
+		return "", problem(st.Site, "a "+model.Name+" can reach none; "+remedy)
 	}
 
 	const slack = 2 // the deadline allows this many times the trip to each place and back
@@ -175,7 +149,72 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 	}
 	pair := func(p geom.Point) string { return strings.Trim(flowYAML(rounded(p)), "[]") }
 	const item = "        - goto: "
-	return fmt.Sprintf(scenarioText, yamlfile.Quote(yamlfile.Relative(st.Site, folder)),
-		yamlfile.Quote(modelName), pair(spots[0]), math.Ceil(1+slack*seconds/60),
-		item+strings.Join(steps, "\n"+item)+"\n", steps[0], pair(spots[len(spots)-1].Towards(spots[0], 0.5))), nil
+	return fmt.Sprintf(scenarioText, edit, yamlfile.Quote(yamlfile.Relative(st.Site, folder)),
+		yamlfile.Quote(modelName), pair(spots[0]), startFloor, math.Ceil(1+slack*seconds/60),
+		item+strings.Join(steps, "\n"+item)+"\n", steps[0], pair(spots[len(spots)-1].Towards(spots[0], 0.5)),
+		obstacleFloor), nil
+}
+
+// prepareSite returns the site, and some spots of its first floor at which the robot has room. If a site with
+// no floors has no places, it first saves some.
+func (st *Start) prepareSite(mapPath string, model *robot.Model) (*site.Site, []geom.Point, error) {
+	if file, err := load.Read(st.Site); err == nil && file.Site != nil && len(file.Site.Floors) > 0 {
+		spots, err := st.findSpots(st.Site, file.Site.On(""), model)
+		return file.Site, spots, err
+	}
+
+	editor, err := Open(mapPath, st.Site)
+	if err != nil {
+		return nil, nil, err
+	}
+	saved, err := editor.Load()
+	if err != nil {
+		return nil, nil, err
+	}
+	spots, err := st.findSpots(mapPath, saved.Site, model)
+	if st.Marked = len(saved.Site.Places) == 0; err != nil || !st.Marked {
+		return saved.Site, spots, err
+	}
+
+	draft := saved.Draft()
+	for i, spot := range spots {
+		name := []string{"home", "A", "B", "C"}[i]
+		draft.Marks = append(draft.Marks,
+			Mark{places, name, "", []telemetry.Point{rounded(spot)}, site.DefaultRadius})
+	}
+	if err := editor.Save(draft); err != nil {
+		return nil, nil, err
+	}
+	if saved, err = editor.Load(); err != nil {
+		return nil, nil, err
+	}
+	return saved.Site, spots, nil
+}
+
+// findSpots returns at least one spot of a floor at which the robot has room. Path names the file to blame.
+func (st *Start) findSpots(path string, floor *site.Site, model *robot.Model) ([]geom.Point, error) {
+	spots := slices.DeleteFunc(newSurvey(floor).spots(model.Body, 1+maxVisited), func(p geom.Point) bool {
+		return floor.CabinAt(floor.Floor, p) != nil
+	})
+	if len(spots) == 0 {
+		return nil, problem(path, "a "+model.Name+" has room nowhere on this map;"+
+			" check its resolution and thresholds, or name a smaller robot with --model")
+	}
+	if len(spots) == 1 && len(floor.Lifts) == 0 {
+		st.Warnings = append(st.Warnings, "a "+model.Name+" has room in only one spot of this map, so it has"+
+			" nowhere to go; name a smaller robot with --model")
+	}
+	return spots, nil
+}
+
+// tour returns the quoted names of the last few places that the robot can reach, and the seconds that it takes
+// to go to each and back.
+func tour(b *floorplan.Building, start floorplan.Position) (steps []string, seconds float64) {
+	for _, place := range slices.Backward(b.Site.Places) {
+		if goal := task.Goal(place); len(steps) < maxVisited && b.Unreachable(start, goal, "") == "" {
+			steps = slices.Insert(steps, 0, yamlfile.Quote(place.Name))
+			seconds += 2 * b.Roads([]msgs.Place{goal}).From(start)[0].Time
+		}
+	}
+	return steps, seconds
 }

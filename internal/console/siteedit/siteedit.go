@@ -142,6 +142,9 @@ func (e *Editor) readSite(path string, texts map[string]string) (load.File, *sit
 		err = problem(path, "this is not a map, a site or a scenario")
 	case s.AwaitsMap:
 		err = problem(path, `its map comes on a topic; name a file under "map" while you edit`)
+	case len(s.Floors) > 0:
+		err = problem(path, `this site has "floors", and the editor works only on a site without them.`+
+			` Change the file by hand, or mark one floor with "milou edit MAP" and copy the marks over`)
 	}
 	return file, s, err
 }
@@ -191,6 +194,9 @@ func (e *Editor) preview(d *Draft) (saved *Saved, texts map[string]string, after
 	}
 
 	texts = saved.rewrite(d)
+	if texts[saved.marks.path], err = saved.followRenames(texts[saved.marks.path], d); err != nil {
+		return nil, nil, nil, err
+	}
 	after = &Saved{}
 	if after.File, after.Site, err = e.readSite(e.Path, texts); err != nil {
 		return nil, nil, nil, err
@@ -210,7 +216,7 @@ func (s *Saved) unchangedElsewhere(texts map[string]string) bool {
 	rest := func(path, text string) any {
 		top, _ := new(yamlfile.Report).Read(path, strings.NewReader(text)).Data(maxSize).(map[string]any)
 		inner, _ := top["site"].(map[string]any)
-		for _, key := range []string{"places", "doors", "zones", "maintain"} {
+		for _, key := range append([]string{"places", "doors", "zones", "maintain"}, placeKeys...) {
 			delete(top, key)
 			delete(inner, key)
 		}
