@@ -32,6 +32,7 @@ type order struct {
 
 	Place   string `json:"place"` // the goal; if empty, X and Y give it
 	X, Y    float64
+	Floor   string `json:"floor"`   // of X and Y, in a building that has floors
 	Mission string `json:"mission"` // the id of the mission to change
 
 	Job  string            `json:"job"`  // the job to order, in place of a goal
@@ -233,9 +234,13 @@ func (l *Live) orderMission(o *order) {
 // goal returns the mission for a "send" order, under a name that no other mission has.
 func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
 	place := msgs.Place{Name: o.Place}
-	bounds := l.scene.Bounds
+	ground := l.scene.On(o.Floor)
+	if ground == nil {
+		return msgs.MissionGoal{}, errors.New(text.Unknown("floor", o.Floor, l.scene.FloorNames()))
+	}
+	bounds := ground.Bounds
 	if o.Place == "" {
-		place.X, place.Y = o.X, o.Y
+		place.Floor, place.X, place.Y = o.Floor, o.X, o.Y
 	}
 	switch x, y := telemetry.Number(o.X), telemetry.Number(o.Y); {
 	case o.Robot != "" && !slices.Contains(l.scene.Names(), o.Robot):
@@ -265,7 +270,14 @@ func (l *Live) meddle(o *order) {
 		return
 	}
 
-	request := msgs.MeddleRequest{DropBox: o.Do == "box", X: o.X, Y: o.Y, ClearBoxes: o.Do == "clear"}
+	if l.scene.On(o.Floor) == nil {
+		o.reply("", errors.New(text.Unknown("floor", o.Floor, l.scene.FloorNames())))
+		return
+	}
+
+	request := msgs.MeddleRequest{
+		DropBox: o.Do == "box", X: o.X, Y: o.Y, ClearBoxes: o.Do == "clear", Floor: o.Floor,
+	}
 	if o.Do == "shut" || o.Do == "open" {
 		request.Door, request.Shut = o.Door, o.Do == "shut"
 	}

@@ -67,6 +67,9 @@ func (p *process) console() error {
 		if source.Name == msgs.ScanTopic.Name && robot.Model != nil && robot.Model.Lidar == nil {
 			continue // or its silence would be reported as a fault
 		}
+		if source.Name == msgs.LiftTopic.Name && len(n.Site.Lifts) == 0 {
+			continue
+		}
 		source.Subscribe(n, func(m local.Message) {
 			if m.Time < last-time.Second {
 				restart()

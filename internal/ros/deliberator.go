@@ -82,7 +82,7 @@ func (p *process) deliberator() error {
 				realtime.TellTime(n.Wall())
 			}
 			if serveNav2 {
-				nav2goal.Start(n, ros2.Installed, n.Robot.Model == nil || n.Robot.Model.Reverses())
+				nav2goal.Start(n, ros2.Installed, n.Site, n.Robot.Model == nil || n.Robot.Model.Reverses())
 			}
 			p.stops = append(p.stops, running.Stop)
 			if store != nil {

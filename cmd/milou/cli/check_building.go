@@ -6,10 +6,8 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/msgs"
 )
 
 // floorWarnings warns of floors that no lift leads to, and of floors that lack a refuge.
@@ -71,12 +69,12 @@ func cabinTrouble(b *floorplan.Building, stop *site.Stop) string {
 	}
 	atlas, floor := b.Atlas(stop.Floor), b.Site.On(stop.Floor)
 	before := stop.Threshold().FromLocal(geom.Point{X: -b.Model.Body.Reach() - clear})
-	reaches := func(place msgs.Place) bool { return atlas.Reaches(stop.Cabin.Point, place) }
+	cabin := floorplan.Cabin(stop).Place()
 	switch {
-	case !reaches(floorplan.Position{Floor: stop.Floor, Point: before}.Place()):
+	case !atlas.Reaches(before, cabin):
 		return "cannot reach the cabin: its door is too narrow, or has no room before it"
 	case len(floor.Places) > 0 &&
-		!slices.ContainsFunc(floor.Places, func(p site.Place) bool { return reaches(task.Goal(p)) }):
+		!slices.ContainsFunc(floor.Places, func(p site.Place) bool { return atlas.Reaches(p.At, cabin) }):
 		return "cannot reach the cabin from any place of that floor"
 	default:
 		return ""

@@ -43,7 +43,7 @@ func (f *runFlags) openOutputs(
 
 	o := &outputs{}
 	if out := opened[f.Trace]; out != nil {
-		table := trace.NewCSV(out, file.Scenario.Robot.Name)
+		table := trace.NewCSV(out, file.Scenario.Site, file.Scenario.Robot.Name)
 		o.add(out, trace.Sampler(table.Write), table.Close)
 	}
 	if out := opened[f.Plot]; out != nil {

@@ -18,10 +18,11 @@ export class LearnedMap {
    * Fetches and draws a robot's changes, unless they are those of the last call.
    * @param {Frame} frame
    * @param {number} robot
+   * @param {string} [floor] The floor that is shown. The changes of any other are not.
    */
-  async draw(frame, robot) {
+  async draw(frame, robot, floor) {
     const { learned } = frame.robots[robot];
-    const wanted = learned === undefined ? "" : `${robot} ${learned}`;
+    const wanted = learned === undefined ? "" : `${robot} ${learned} ${floor}`;
     if (wanted === this.#wanted) return;
     this.#wanted = wanted;
     if (!wanted) return this.#show();
@@ -29,7 +30,7 @@ export class LearnedMap {
     while (wanted === this.#wanted) {
       try {
         const changes = await changesAt(frame.t, robot);
-        if (wanted === this.#wanted) this.#show(changes);
+        if (wanted === this.#wanted) this.#show(changes?.floor === floor ? changes : undefined);
         return;
       } catch {
         await pause(2000); // the page reports a lost connection when it asks for a frame

@@ -61,7 +61,7 @@ export async function live(opening) {
       if (frame.run !== opening.run) return location.reload();
       if (frame.maps !== opening.maps) {
         const { scene, maps } = await ask("scene");
-        view.map.drawScene(scene);
+        if (!scene.floors) view.map.drawScene(scene); // the maps of floors come from files
         opening.maps = maps;
       }
       await catchUp(past, frame);
@@ -103,6 +103,9 @@ class Controls {
   #paused = false;
   #held = false;
   #simulated = false;
+
+  /** @type {Set<string>} The doors that this page has shut. */
+  #jammed = new Set();
 
   /** The point that was last clicked, as a goal. */
   #spot = html("option");
@@ -173,7 +176,9 @@ class Controls {
         { name: "Send", hint: "Click a place to send the robot, or a door to shut it." },
         { name: "Drop a box", hint: "Click the floor. The robot is not told." },
       ]);
-      byId("tools").append(html("button", { click: () => sendOrder({ do: "clear" }) }, "Clear boxes"));
+      byId("tools").append(
+        html("button", { click: () => sendOrder({ do: "clear", floor: this.#view.floor }) }, "Clear boxes"),
+      );
     }
   }
 
@@ -182,25 +187,39 @@ class Controls {
    * @param {Hit} [hit]
    */
   #click([x, y], hit) {
-    const { map, marks, frame } = this.#view;
+    const { map, marks, floor } = this.#view;
     const mark = hit && marks[hit.index];
 
     if (map.tool === "Drop a box") {
-      sendOrder({ do: "box", x, y });
+      sendOrder({ do: "box", x, y, floor });
     } else if (mark?.kind === "doors" && this.#simulated) {
-      sendOrder({ do: frame?.world?.shut_doors?.includes(mark.name) ? "open" : "shut", door: mark.name });
+      this.#toggleDoor(mark);
     } else {
       const option =
         [...this.#goals.keys()].find((o) => mark?.kind === "places" && o.textContent === mark.name) ??
         this.#spot;
       if (option === this.#spot) {
-        this.#goals.set(fill(this.#spot, `(${x}, ${y})`), { x, y });
+        this.#goals.set(fill(this.#spot, `(${x}, ${y})` + (floor ? ` on ${floor}` : "")), { x, y, floor });
         byId("goal").append(this.#spot);
       }
       /** @type {HTMLOptionElement} */ (option).selected = true;
       byId("go").focus();
       notify(`Press Send to go to ${option.textContent}.`);
     }
+  }
+
+  /**
+   * Shuts or opens a door of the simulated world. To shut an automatic door is to jam it.
+   * @param {Mark} door
+   */
+  #toggleDoor({ name, traits }) {
+    const frame = this.#view.frame;
+    const shut = traits?.automatic
+      ? this.#jammed.has(name) || frame?.robots.some((robot) => robot.shut_doors?.includes(name))
+      : frame?.world?.shut_doors?.includes(name);
+    if (shut) this.#jammed.delete(name);
+    else this.#jammed.add(name);
+    sendOrder({ do: shut ? "open" : "shut", door: name });
   }
 
   #send() {

@@ -51,18 +51,18 @@ export class MapView {
   /** @type {{at: Point, hit?: Hit, moved: boolean} | undefined} */
   #press;
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.#bounds = scene.bounds;
+  /** @param {Ground} ground */
+  constructor(ground) {
+    this.#bounds = ground.bounds;
     fill(this.#frame, fill(this.#world, this.#ground, this.changes, this.marks, this.overlay), this.#pointer);
-    this.drawScene(scene);
+    this.drawScene(ground);
     this.#listen();
     new ResizeObserver(() => (this.#fitted ? this.fit() : this.#show())).observe(this.#frame);
   }
 
   /**
    * Draws the floor and the walls.
-   * @param {Scene} scene
+   * @param {Ground} ground
    */
   drawScene({ bounds, layers, walls = [] }) {
     const [[left, bottom], [right, top]] = (this.#bounds = bounds);

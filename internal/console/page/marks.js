@@ -11,12 +11,19 @@ export const singular = { places: "place", doors: "door", zones: "zone" };
  * @returns {Mark[]}
  */
 export function marksOf(scene) {
-  /** @type {(kind: Mark["kind"], name: string, points: Point[], amount: number) => Mark} */
-  const mark = (kind, name, points, amount) => ({ kind, name, was: name, points, amount });
+  /** @type {(kind: Mark["kind"], of: Traits & {name: string}, points: Point[], amount: number) => Mark} */
+  const mark = (kind, traits, points, amount) => ({
+    kind,
+    name: traits.name,
+    was: traits.name,
+    points,
+    amount,
+    traits,
+  });
   return [
-    ...(scene.zones ?? []).map((zone) => mark("zones", zone.name, zone.polygon, zone.traversability)),
-    ...(scene.doors ?? []).map((door) => mark("doors", door.name, [door.from, door.to], 0)),
-    ...(scene.places ?? []).map((place) => mark("places", place.name, [place.at], place.radius)),
+    ...(scene.zones ?? []).map((zone) => mark("zones", zone, zone.polygon, zone.traversability)),
+    ...(scene.doors ?? []).map((door) => mark("doors", door, [door.from, door.to], 0)),
+    ...(scene.places ?? []).map((place) => mark("places", place, [place.at], place.radius)),
   ];
 }
 
@@ -25,10 +32,16 @@ export function marksOf(scene) {
  * @param {number} index
  * @param {string} dock
  */
-export function drawMark({ kind, name, points, amount }, index, dock) {
+export function drawMark({ kind, name, points, amount, traits = {} }, index, dock) {
   const isDock = kind === "places" && name === dock;
   const mean = (/** @type {0 | 1} */ axis) => points.reduce((sum, p) => sum + p[axis], 0) / points.length;
-  const label = isDock && name !== "dock" ? `${name} (dock)` : name;
+  const remarks = [
+    isDock && name !== "dock" && "dock",
+    traits.parking ? "parking" : traits.refuge && "refuge",
+    traits.speed && `${traits.speed} m/s`,
+    traits.no_stopping && "no stopping",
+  ].filter(Boolean);
+  const label = remarks.length > 0 ? `${name} (${remarks.join(", ")})` : name;
 
   const group = svg("g", {
     class: kind + (isDock ? " dock" : "") + (kind === "zones" && amount === 0 ? " forbidden" : ""),
@@ -56,8 +69,20 @@ export function drawMark({ kind, name, points, amount }, index, dock) {
           svg("circle", { class: "target", r: 20 }),
           svg("circle", { class: "dot", r: 4.5 }),
         ),
+      traits.one_way !== undefined && arrow(traits.one_way),
       svg("text", upright ? { x: 8, y: 14, class: "aside" } : { y: kind === "zones" ? 4 : -13 }, label),
     ),
   );
   return group;
 }
+
+/**
+ * Draws the direction of a one-way zone, beneath its name.
+ * @param {number} heading
+ */
+const arrow = (heading) =>
+  svg("path", {
+    class: "arrow",
+    d: "M-13 0H13M5 -6L13 0L5 6",
+    transform: `translate(0 24) rotate(${(-heading * 180) / Math.PI})`,
+  });

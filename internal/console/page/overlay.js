@@ -1,6 +1,7 @@
-// Draws what changes on the map: robots, what they sense, their routes, and the simulator's truth.
+// Draws what changes on the map: robots, what they sense, their routes, lifts, and the simulator's truth.
 
 import { fill, svg } from "./dom.js";
+import { drawLifts } from "./lifts.js";
 import { outline, pinned, placed } from "./map.js";
 
 /**
@@ -8,25 +9,34 @@ import { outline, pinned, placed } from "./map.js";
  * @param {Scene} scene
  * @param {Frame} frame
  * @param {number} chosen The index of the robot whose sensor readings are shown.
+ * @param {string} [floor] The floor that is shown, in a building that has floors.
  */
-export function drawOverlay(layer, scene, frame, chosen) {
-  const obstacles = (frame.world?.obstacles ?? []).map((o) =>
-    o.outline
-      ? svg("polygon", { class: "obstacle", points: outline(o.outline) })
-      : svg("circle", { class: o.person ? "person" : "obstacle", cx: o.at[0], cy: o.at[1], r: o.radius }),
-  );
+export function drawOverlay(layer, scene, frame, chosen, floor) {
+  const obstacles = (frame.world?.obstacles ?? [])
+    .filter((o) => o.floor === floor)
+    .map((o) =>
+      o.outline
+        ? svg("polygon", { class: "obstacle", points: outline(o.outline) })
+        : svg("circle", { class: o.person ? "person" : "obstacle", cx: o.at[0], cy: o.at[1], r: o.radius }),
+    );
 
   const robots = frame.robots.flatMap((robot, i) => {
     const model = scene.robots[i];
     if (robot.heard < 0) return [];
     const misplaced =
-      robot.truth && Math.hypot(robot.truth[0] - robot.pose[0], robot.truth[1] - robot.pose[1]) > 0.15;
+      robot.truth &&
+      robot.true_floor === floor &&
+      (robot.floor !== floor ||
+        Math.hypot(robot.truth[0] - robot.pose[0], robot.truth[1] - robot.pose[1]) > 0.15);
+    const truth =
+      misplaced &&
+      robot.truth &&
+      svg("g", { class: "truth", transform: placed(robot.truth) }, ...body(model));
+    if (robot.floor !== floor) return [truth];
     return [
       robot.route &&
         svg("polyline", { class: i === chosen ? "route" : "route other", points: outline(robot.route) }),
-      misplaced &&
-        robot.truth &&
-        svg("g", { class: "truth", transform: placed(robot.truth) }, ...body(model)),
+      truth,
       svg(
         "g",
         { class: "robot", transform: placed(robot.pose) },
@@ -38,7 +48,7 @@ export function drawOverlay(layer, scene, frame, chosen) {
         pinned([robot.pose[0], robot.pose[1] - model.radius], svg("text", { y: 14 }, model.name)),
     ];
   });
-  fill(layer, svg("g", { class: "overlay" }, ...obstacles, ...robots));
+  fill(layer, svg("g", { class: "overlay" }, ...drawLifts(scene, frame, floor), ...obstacles, ...robots));
 }
 
 /** @param {Robot} model */

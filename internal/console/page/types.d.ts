@@ -4,14 +4,34 @@
 type Point = [x: number, y: number];
 type Pose = [x: number, y: number, yaw: number];
 
-interface Scene {
-  title: string;
+interface Ground {
   bounds: [Point, Point];
   layers?: { png: string; origin: Pose; size: Point }[];
   walls?: [Point, Point][];
-  places?: { name: string; at: Point; radius: number }[];
-  doors?: { name: string; from: Point; to: Point }[];
-  zones?: { name: string; polygon: Point[]; traversability: number }[];
+}
+
+interface Floor extends Ground {
+  name: string;
+}
+
+/** The floor and the rules of a place, a door or a zone. */
+interface Traits {
+  floor?: string;
+  parking?: boolean;
+  refuge?: boolean;
+  automatic?: boolean;
+  one_way?: number;
+  speed?: number;
+  no_stopping?: boolean;
+}
+
+interface Scene extends Ground {
+  title: string;
+  floors?: Floor[];
+  lifts?: { name: string; stops: { floor: string; cabin: Point[]; door: [Point, Point] }[] }[];
+  places?: ({ name: string; at: Point; radius: number } & Traits)[];
+  doors?: ({ name: string; from: Point; to: Point } & Traits)[];
+  zones?: ({ name: string; polygon: Point[]; traversability: number } & Traits)[];
   dock: string;
   robots: Robot[];
   jobs?: Job[];
@@ -70,8 +90,18 @@ interface Frame {
   robots: RobotFrame[];
   world?: {
     shut_doors?: string[];
-    obstacles?: { outline?: Point[]; at: Point; radius: number; person?: boolean }[];
+    obstacles?: { outline?: Point[]; at: Point; radius: number; person?: boolean; floor?: string }[];
   };
+  lifts?: LiftState[];
+}
+
+interface LiftState {
+  name: string;
+  floor: string;
+  open: boolean;
+  holder: string;
+  service: string;
+  silent?: boolean;
 }
 
 interface LiveFrame extends Frame {
@@ -86,6 +116,9 @@ interface RobotFrame {
   heard: number;
   pose: Pose;
   truth?: Pose;
+  floor?: string;
+  true_floor?: string;
+  lift?: string;
   learned?: number;
   state: string;
   satisfaction: number;
@@ -124,6 +157,7 @@ type Strip = [column: number, row: number, cells: number];
 
 interface Changes {
   learned: number;
+  floor?: string;
   cell_size: number;
   gone?: Strip[];
   added?: Strip[];
@@ -185,6 +219,7 @@ interface Mark {
   was: string;
   points: Point[];
   amount: number;
+  traits?: Traits;
 }
 
 interface Draft {

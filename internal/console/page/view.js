@@ -6,6 +6,7 @@ import { Degrees } from "./degrees.js";
 import { Desires } from "./desires.js";
 import { byId, field, fill, html, refresh, set } from "./dom.js";
 import { Explanations } from "./explain.js";
+import { FloorChoice } from "./floors.js";
 import { clock, sentence } from "./format.js";
 import { drawLoads, drawPrompts } from "./handovers.js";
 import { MapView } from "./map.js";
@@ -17,6 +18,9 @@ export class View {
   /** @type {Frame | undefined} */
   frame;
 
+  /** @type {string | undefined} The floor that the map shows, in a building that has floors. */
+  floor;
+
   /** @type {(t: number) => void} Goes to a time of a recording. */
   seek = () => {};
 
@@ -26,6 +30,7 @@ export class View {
   #degrees;
   #desires;
   #explanations;
+  #floors;
   #learned;
   #sendOrder;
 
@@ -39,6 +44,7 @@ export class View {
     const pick = (/** @type {Entry | undefined} */ entry) => {
       if (entry && entry !== this.#explanations.picked) this.seek(entry.t);
       if (entry && entry.robot >= 0 && entry.kind !== "world") field("robot").value = String(entry.robot);
+      if (entry) this.#floors.follow();
       this.#explanations.picked = entry;
       this.draw();
     };
@@ -49,7 +55,8 @@ export class View {
     this.#desires = new Desires(sendOrder);
     this.#explanations = new Explanations(scene.robots, pick);
 
-    this.map = new MapView(scene);
+    this.#floors = new FloorChoice(scene, () => this.draw());
+    this.map = new MapView(this.#floors.choose() ?? scene);
     this.#learned = new LearnedMap(this.map.changes);
     this.marks = marksOf(scene);
     this.#drawn = this.marks.map((mark, i) =>
@@ -58,10 +65,11 @@ export class View {
         sendOrder && mark.kind !== "zones" ? { tabindex: 0, role: "button" } : {},
       ),
     );
-    fill(this.map.marks, ...this.#drawn);
+    this.#showFloor(this.#floors.choose());
 
     fill(byId("robot"), ...scene.robots.map(({ name }, i) => html("option", { value: i }, name)));
     byId("robots").hidden = scene.robots.length < 2;
+    set(byId("robot"), { change: () => this.#floors.follow() });
     for (const id of ["robot", "window", "filter"]) set(byId(id), { change: () => this.draw() });
     addEventListener("resize", () => this.draw());
   }
@@ -79,9 +87,11 @@ export class View {
     const robot = frame.robots[index];
 
     fill(byId("clock"), clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`));
+    const floor = this.#floors.choose(robot);
+    if (floor?.name !== this.floor) this.#showFloor(floor);
     this.#drawDoors(frame, robot);
-    this.#learned.draw(frame, index);
-    drawOverlay(this.map.overlay, scene, frame, index);
+    this.#learned.draw(frame, index, this.floor);
+    drawOverlay(this.map.overlay, scene, frame, index, this.floor);
     drawState(robot);
 
     this.#degrees.draw(this.#past, frame, index, length);
@@ -96,19 +106,33 @@ export class View {
   }
 
   /**
-   * A door is drawn as the robot believes it to be. Its label says if the simulator knows better.
+   * Draws the ground and the marks of a floor.
+   * @param {Floor} [floor] None for a site that has no floors.
+   */
+  #showFloor(floor) {
+    this.floor = floor?.name;
+    if (floor) this.map.drawScene(floor);
+    fill(this.map.marks, ...this.#drawn.filter((_, i) => this.marks[i].traits?.floor === this.floor));
+  }
+
+  /**
+   * A door is drawn as the robot believes it to be. Its label says if the simulator knows better. An automatic
+   * door is shut as a rule, so only one that fails to open counts as shut.
    * @param {Frame} frame
    * @param {RobotFrame} robot
    */
   #drawDoors(frame, robot) {
-    this.marks.forEach(({ kind, name }, i) => {
+    this.marks.forEach(({ kind, name, traits }, i) => {
       const label = kind === "doors" && this.#drawn[i].querySelector("text");
       if (!label) return;
 
       const believed = robot.shut_doors?.includes(name) ?? false;
-      const really = frame.world ? (frame.world.shut_doors?.includes(name) ?? false) : believed;
+      const closed = frame.world ? (frame.world.shut_doors?.includes(name) ?? false) : believed;
+      const really = closed && (believed || !traits?.automatic);
+      const usual = traits?.automatic ? " (automatic)" : "";
+      this.#drawn[i].classList.toggle("closed", closed && !really);
       const remark =
-        believed === really ? (believed ? ": shut" : "") : really ? ": shut, unseen" : ": open, unseen";
+        believed === really ? (believed ? ": shut" : usual) : really ? ": shut, unseen" : ": open, unseen";
       this.#drawn[i].classList.toggle("shut", believed);
       this.#drawn[i].classList.toggle("unseen", believed !== really);
       refresh(label, remark, () => [name + remark]);
@@ -130,6 +154,7 @@ function drawState(robot) {
   const doing = robot.activity === "drive" ? robot.state : (activities[robot.activity] ?? robot.state);
 
   const facts = [
+    robot.lift ? `in lift ${robot.lift}` : robot.floor && `on ${robot.floor}`,
     robot.paused_by && `paused by ${robot.paused_by}`,
     robot.step && `${robot.step} for ${robot.mission}`,
     robot.to_go && `${robot.to_go.toFixed(1)} m to go`,

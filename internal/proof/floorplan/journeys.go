@@ -9,7 +9,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Journey is the best way to a place. It counts the rides in lifts, but no wait for a lift or at a door.
+// Journey is the best way to a place. It counts each ride as RideTime does, and no other wait.
 type Journey struct {
 	Possible bool
 	Time     float64 // s
@@ -25,6 +25,12 @@ func (j *Journey) improve(other Journey) {
 	if other.Possible && (!j.Possible || other.Cost < j.Cost) {
 		*j = other
 	}
+}
+
+// RideTime returns the seconds of a ride, with those for the lift to come from one end of its shaft to the
+// other.
+func RideTime(lift *site.Lift, from, to string) float64 {
+	return (lift.Ride(lift.Stops[0].Floor, lift.Stops[len(lift.Stops)-1].Floor) + lift.Ride(from, to)).Seconds()
 }
 
 // Roads finds the journeys to some places, by ways that pass none of some barriers. It heeds one-way zones.
@@ -84,7 +90,7 @@ func (r *Roads) From(start Position) []Journey {
 		}
 		for i, there := range r.stops {
 			if there.lift == here.lift {
-				ride := here.lift.Ride(here.Floor, there.Floor).Seconds()
+				ride := RideTime(here.lift, here.Floor, there.Floor)
 				best[i].improve(best[next].then(Journey{true, ride, ride}))
 			}
 		}
@@ -138,12 +144,9 @@ func (b *Building) Unreachable(start Position, place msgs.Place, from string) st
 	}
 
 	near, noWay := start.Point, "the map has no way from "+from+" to "+place.String()
-	switch {
-	case !sameFloor:
+	if !sameFloor {
 		near = geom.Point{X: place.X, Y: place.Y} // only the place itself can then be ruled out
 		noWay = "no way by the lifts leads from " + from + " to " + place.String()
-	case b.twoWayAtlas(place.Floor).Reaches(start.Point, place):
-		return "one-way zones leave no way from " + from + " to " + place.String()
 	}
 	ways, _ := atlas.Ways(near, []msgs.Place{place})
 	return cmp.Or(ways[0].RuledOut, noWay)

@@ -155,7 +155,7 @@ func (g *domain) crossing(a *action, end int) float64 {
 	}
 	lift := g.Site.Lift(a.Name)
 	metres := from.Distance(lift.Stop(from.Floor).Cabin.Point) + to.Distance(lift.Stop(to.Floor).Cabin.Point)
-	return metres/speed + lift.Ride(from.Floor, to.Floor).Seconds()
+	return metres/speed + floorplan.RideTime(lift, from.Floor, to.Floor)
 }
 
 // beside returns a spot on one side of a door, at which the robot is clear of it; or None.

@@ -48,7 +48,7 @@ func (s *server) backUp(goal backUpGoal, report func(backUpFeedback),
 	to := from.FromLocal(geom.Point{X: -distance})
 	moved := func() geom.Pose { return from.MoveTo(geom.NewPose(s.status.Pose.Planar())) }
 	backing := mission(msgs.TaskNode{
-		Kind: msgs.TaskGoto, Place: msgs.Place{X: to.X, Y: to.Y, Yaw: from.Yaw,
+		Kind: msgs.TaskGoto, Place: msgs.Place{Floor: s.status.Floor, X: to.X, Y: to.Y, Yaw: from.Yaw,
 			YawTolerance: site.DefaultYawTolerance},
 	})
 	backing.Deadline = goal.TimeAllowance

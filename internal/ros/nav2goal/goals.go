@@ -13,6 +13,7 @@ package nav2goal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -39,13 +40,17 @@ type server struct {
 	ready  bool                 // the navigator has been able to drive
 
 	reverses bool
+	floors   int // how many the site has
 }
 
 // Start serves goal_pose, and those of Nav2's actions that move the robot and whose types are installed.
-// Reverses says whether the base can back up.
-func Start(port bus.Port, d Distribution, reverses bool) {
+// Reverses says whether the base can back up. In a building, every pose is on the robot's present floor.
+func Start(port bus.Port, d Distribution, building *site.Site, reverses bool) {
 	s := &server{Distribution: d, port: port, tree: tf.Listen(port), send: msgs.MissionAction.Client(port)}
-	s.reverses = reverses
+	s.reverses, s.floors = reverses, len(building.Floors)
+	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
+		s.status, s.ready = status, s.ready || status.State != msgs.StateHalted
+	})
 	msgs.GoalPoseTopic.Subscribe(port, func(pose msgs.PoseStamped) {
 		s.navigate(nav2msgs.Goal{Pose: pose}, func(nav2msgs.Feedback) {}, func(nav2msgs.Result) {})
 	})
@@ -58,9 +63,6 @@ func Start(port bus.Port, d Distribution, reverses bool) {
 	serve(port, d, spinAction, s.spin)
 	serve(port, d, backUpAction, s.backUp)
 	serveState(port, d, "bt_navigator", func() (active, answer bool) { return s.ready, true })
-	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-		s.status, s.ready = status, s.ready || status.State != msgs.StateHalted
-	})
 }
 
 func (s *server) navigate(goal nav2msgs.Goal, report func(nav2msgs.Feedback),
@@ -78,6 +80,16 @@ func place(tree *tf.Tree, pose msgs.PoseStamped) (msgs.Place, error) {
 	return msgs.Place{X: at.X, Y: at.Y, Yaw: at.Yaw, YawTolerance: site.DefaultYawTolerance}, nil
 }
 
+// placeHere is like place, on the floor that the robot is on.
+func (s *server) placeHere(pose msgs.PoseStamped) (msgs.Place, error) {
+	if s.floors > 1 && s.status.Floor == "" {
+		return msgs.Place{}, errors.New("the navigator has yet to say which floor the robot is on; try again")
+	}
+	at, err := place(s.tree, pose)
+	at.Floor = s.status.Floor
+	return at, err
+}
+
 // drive sends the mission that leads through some poses, and stops at the last.
 func (s *server) drive(
 	poses []msgs.PoseStamped, codes errorCodes, report func(nav2msgs.Feedback), finish func(nav2msgs.Result),
@@ -86,14 +98,14 @@ func (s *server) drive(
 
 	var steps []msgs.TaskNode
 	for i, pose := range poses {
-		at, err := place(s.tree, pose)
+		at, err := s.placeHere(pose)
 		if err != nil {
 			finish(s.reject(s.frameCode(codes), err))
 			return func() {}
 		}
 		step := msgs.TaskNode{Kind: msgs.TaskGoto, Place: at, Via: i < len(poses)-1}
 		if step.Via {
-			step.Place = msgs.Place{X: at.X, Y: at.Y, Radius: viaRadius}
+			step.Place = msgs.Place{Floor: at.Floor, X: at.X, Y: at.Y, Radius: viaRadius}
 		}
 		steps = append(steps, step)
 	}

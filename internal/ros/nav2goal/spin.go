@@ -55,7 +55,8 @@ func (s *server) spin(goal spinGoal, report func(spinFeedback),
 	headingAfter := func(done int) float64 { return turn * float64(done) / float64(len(steps)) }
 	for i := range steps {
 		steps[i] = msgs.TaskNode{Kind: msgs.TaskGoto, Place: msgs.Place{
-			X: from.X, Y: from.Y, Yaw: geom.Wrap(from.Yaw + headingAfter(i+1)), YawTolerance: tolerance,
+			Floor: s.status.Floor, X: from.X, Y: from.Y,
+			Yaw: geom.Wrap(from.Yaw + headingAfter(i+1)), YawTolerance: tolerance,
 		}}
 	}
 	turning := mission(steps...)

@@ -100,7 +100,8 @@ func serveFollow[Missed any](s *server, convert func(missedWaypoint) Missed) {
 // round visits waypoints, with one mission for each. It passes over those that it cannot reach.
 type round struct {
 	*server
-	waypointsGoal // GoalIndex and NumberOfLoops count on
+	floor         string // the robot's, when the goal came
+	waypointsGoal        // GoalIndex and NumberOfLoops count on
 	report        func(waypointsFeedback)
 	finish        func(nav2msgs.Result)
 
@@ -117,16 +118,18 @@ func (r *round) start() {
 		return
 	}
 	for _, pose := range r.Poses {
-		if _, err := place(r.tree, pose); err != nil {
+		if _, err := r.placeHere(pose); err != nil {
 			r.finish(r.reject(unknown, err))
 			return
 		}
 	}
+	r.floor = r.status.Floor
 	r.visit()
 }
 
 func (r *round) visit() {
 	at, _ := place(r.tree, r.Poses[r.GoalIndex]) // tf forgets no frame
+	at.Floor = r.floor
 	r.cancel = r.send(mission(msgs.TaskNode{Kind: msgs.TaskGoto, Place: at, Optional: true}),
 		func(msgs.MissionFeedback) { r.report(waypointsFeedback{r.GoalIndex}) }, r.onResult)
 }

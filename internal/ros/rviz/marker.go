@@ -43,6 +43,7 @@ var (
 	red    = Colour{0.9, 0.15, 0.1, 1}
 	orange = Colour{0.95, 0.55, 0.1, 1}
 	blue   = Colour{0.2, 0.55, 0.95, 1}
+	violet = Colour{0.6, 0.4, 0.85, 1}
 )
 
 func markerTopic(name string) bus.Topic[MarkerArray] {

@@ -37,18 +37,22 @@ func Behaviours(port bus.Port, names []string) {
 	})
 }
 
-// Site draws a site, with the doors that the robot believes shut, and writes the
-// navigator's state beside the robot.
+// Site draws the floor that the robot is on, with the doors that it believes shut, and writes the
+// navigator's state beside the robot. Of a building with several floors, it draws none until it knows which.
 func Site(port bus.Port, s *site.Site) {
 	publishSite := markerTopic("markers").Publisher(port)
 	publishState := markerTopic("navigator/markers").Publisher(port)
 
 	var shut []string
-	publishSite(drawSite(s, shut))
+	var floor *site.Site
+	if len(s.Floors) < 2 {
+		floor = s.On("")
+		publishSite(drawSite(floor, shut))
+	}
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-		if !slices.Equal(status.ShutDoors, shut) {
-			shut = status.ShutDoors
-			publishSite(drawSite(s, shut))
+		if !slices.Equal(status.ShutDoors, shut) || s.On(status.Floor) != floor {
+			shut, floor = status.ShutDoors, s.On(status.Floor)
+			publishSite(drawSite(floor, shut))
 		}
 		publishState(drawState(status))
 	})
@@ -68,7 +72,15 @@ func drawSite(s *site.Site, shut []string) MarkerArray {
 			colour = red
 		}
 		d.lines("doors", colour, door.Segment)
-		d.label("doors", colour, door.From.Towards(door.To, 0.5), door.Name)
+		if door.Lift == "" {
+			d.label("doors", colour, door.From.Towards(door.To, 0.5), door.Name)
+		}
+	}
+	for _, lift := range s.Lifts {
+		if stop := lift.Stop(s.Floor); stop != nil {
+			d.lines("lifts", violet, stop.Outline().Edges()...)
+			d.label("lifts", violet, stop.Cabin.Point, lift.Name)
+		}
 	}
 	for _, zone := range s.Zones {
 		var edges []geom.Segment
@@ -77,8 +89,21 @@ func drawSite(s *site.Site, shut []string) MarkerArray {
 		}
 		d.lines("zones", orange, edges...)
 		d.label("zones", orange, zone.Polygon[0], zone.Name)
+		if zone.OneWay != (geom.Point{}) {
+			box := geom.BoxAround(zone.Polygon...)
+			d.lines("zones", orange, arrow(box.Min.Towards(box.Max, 0.5), zone.OneWay)...)
+		}
 	}
 	return MarkerArray(*d)
+}
+
+// arrow returns the lines of an arrow that is a metre long.
+func arrow(middle, direction geom.Point) []geom.Segment {
+	half := direction.Scale(0.5)
+	tip, neck, barb := middle.Add(half), middle.Add(half.Scale(0.4)), half.Left().Scale(0.4)
+	return []geom.Segment{
+		{From: middle.Sub(half), To: tip}, {From: neck.Add(barb), To: tip}, {From: neck.Sub(barb), To: tip},
+	}
 }
 
 func drawState(status msgs.NavigatorStatus) MarkerArray {

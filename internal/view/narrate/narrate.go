@@ -2,6 +2,7 @@
 package narrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,7 @@ type robot struct {
 	skills   msgs.SkillsStatus
 	silent   []string // the other robots that this robot takes for dead
 	reasoned []string // the reasoning cycles that have been told since the robot last acted
+	ride     ride
 }
 
 // New returns a teller that passes each entry, with its final newline, to say.
@@ -62,7 +64,16 @@ func (t *Narrator) See(message local.Message) {
 
 	switch body := message.Body.(type) {
 	case msgs.WorldEvent:
-		t.tell("world", body.Text)
+		if !telemetry.IsRoutine(&body) {
+			t.tell("world", body.Text)
+		}
+	case msgs.Intention:
+		t.ride.staying = body.Stay
+	case msgs.Access:
+		t.robot = cmp.Or(t.robots[body.Robot], t.robot)
+		if line := t.ride.hear(body); line != "" {
+			t.tell("navigator", line)
+		}
 	case msgs.Decision:
 		t.tellDecision(body)
 	case msgs.Move:
@@ -86,6 +97,9 @@ func (t *Narrator) See(message local.Message) {
 	case msgs.NavigatorStatus:
 		t.tellHalt(body)
 		t.tellTraffic(body)
+		for _, line := range t.ride.follow(&body) {
+			t.tell("navigator", line)
+		}
 	case msgs.Team:
 		t.tellTeam(body)
 	case msgs.Control:
@@ -133,7 +147,8 @@ func (t *Narrator) tellHalt(status msgs.NavigatorStatus) {
 	case t.halt != "":
 		t.tell("navigator", "stops: "+status.Reason, "to mend that, "+status.Remedy)
 	case t.lost:
-		t.tell("navigator", "finds itself at "+text.Position(status.Pose.Position.X, status.Pose.Position.Y))
+		at := msgs.Place{Floor: status.Floor, X: status.Pose.Position.X, Y: status.Pose.Position.Y}
+		t.tell("navigator", "finds itself at "+at.String())
 	}
 	t.lost = status.Cause == msgs.CauseLost
 }
@@ -186,16 +201,19 @@ func (t *Narrator) tellSkills(status msgs.SkillsStatus) {
 
 // tellPlan describes a B-plan, unless that would repeat the last description.
 func (t *Narrator) tellPlan(plan msgs.BPlan) {
+	if t.ride.atDoor(&plan) {
+		return
+	}
 	phrase := "no way: " + plan.Cause
 	if len(plan.Ways) > 0 {
-		phrase = "plans " + describeWay(plan.Ways[0])
+		phrase = "plans " + describeWay(plan.Ways[0], t.ride.purpose(&plan))
 		if plan.Failed {
 			phrase = plan.Cause + ", so its plan fails; " + phrase
 		} else if plan.Cause != "" {
 			phrase = plan.Cause + "; " + phrase
 		}
 		if len(plan.Ways) > 1 {
-			phrase += ", rather than " + describeWay(plan.Ways[1])
+			phrase += ", rather than " + describeWay(plan.Ways[1], "")
 		}
 	}
 
@@ -205,8 +223,8 @@ func (t *Narrator) tellPlan(plan msgs.BPlan) {
 	}
 }
 
-func describeWay(w msgs.WaySummary) string {
-	phrase := fmt.Sprintf("%.1f m", w.Distance)
+func describeWay(w msgs.WaySummary, purpose string) string {
+	phrase := fmt.Sprintf("%.1f m%s", w.Distance, purpose)
 	if len(w.Via) > 0 {
 		phrase += " by " + text.List(w.Via, "and")
 	}

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -31,19 +32,15 @@ var (
 	walkColour   = color.RGBA{0x8e, 0x6c, 0xc4, 0xff}
 )
 
-// view returns the part of the world to show: the whole site, unless the run covers only a small part of it.
-func (f *Figure) view() geom.Box {
+// view returns the part of a floor to show: the whole, unless the run covers only a small part of it.
+func (f *Figure) view(floor *site.Site) geom.Box {
 	const margin, surroundings = 0.5, 8 // m
 
-	var points []geom.Point
-	for _, t := range f.tracks {
-		points = append(points, t.at)
-	}
-	for _, l := range f.legs() {
-		points = append(points, l.path...)
+	points, site := f.pointsOn(floor.Floor), floor.Bounds
+	if len(points) == 0 {
+		return site.Grow(margin)
 	}
 	run := geom.BoxAround(points...)
-	site := f.scenario.Site.Bounds
 
 	if near := run.Grow(surroundings); near.Size().Length() < site.Size().Length()/2 {
 		return near
@@ -59,6 +56,9 @@ func (f *Figure) caption() string {
 	if f.team() {
 		caption = "Each robot has its own colour, and is drawn and named where it ends."
 	}
+	anyFloor := func(test func(*site.Site) bool) bool {
+		return slices.ContainsFunc(f.scenario.Site.EachFloor(), test)
+	}
 	changed := f.scenario.World.Building != nil
 	for _, key := range []struct {
 		needed bool
@@ -69,8 +69,10 @@ func (f *Figure) caption() string {
 		{changed, "Pale blue ones are only on its map."},
 		{len(f.scenario.World.Events) > 0, "Red doors are shut at times."},
 		{len(f.scenario.World.People) > 0, "People walk the purple lines."},
-		{f.scenario.Site.KeepOut != nil, "Pink is the keep-out mask."},
-		{f.scenario.Site.Speed != nil, "Blue has a speed limit."},
+		{anyFloor(func(s *site.Site) bool { return s.KeepOut != nil }), "Pink is the keep-out mask."},
+		{anyFloor(func(s *site.Site) bool { return s.Speed != nil }), "Blue has a speed limit."},
+		{len(f.scenario.Site.Lifts) > 0, "Lifts are lilac."},
+		{len(f.scenario.Site.Parking) > 0, "Squares mark parking."},
 		{len(f.collisions) > 0, "× is a collision."},
 	} {
 		switch line := caption[strings.LastIndex(caption, "\n")+1:]; {
@@ -84,13 +86,16 @@ func (f *Figure) caption() string {
 	return caption
 }
 
-func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
-	p := newPlot()
+func (f *Figure) drawMap(area draw.Canvas, floor panel, title string) {
+	p, view := newPlot(), floor.view
 	p.X.Label.Text, p.Y.Label.Text = "x (m)", "y (m)"
 	p.X.Tick.Marker, p.Y.Tick.Marker = roundTicks{}, roundTicks{}
-	p.Title.Text = f.caption()
+	p.Title.Text = title
 	p.Title.Padding = 4
 	p.Title.TextStyle.Font = textStyle(10, ink, 0, 0).Font
+	if floor.Site.Floor != "" {
+		p.Title.TextStyle.Font.Size = 13
+	}
 
 	frame := func(box geom.Box) {
 		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = box.Min.X, box.Max.X, box.Min.Y, box.Max.Y
@@ -103,18 +108,19 @@ func (f *Figure) drawMap(area draw.Canvas, view geom.Box) {
 	spare := geom.Point{X: float64(room.X), Y: float64(room.Y)}.Scale(1 / scale).Sub(size).Scale(0.5)
 	view = geom.Box{Min: view.Min.Sub(spare), Max: view.Max.Add(spare)}
 
-	if s := f.scenario.Site; s.Map != nil || s.Masks != (site.Masks{}) || f.scenario.Building().Map != nil {
-		picture := rasterise(s, f.scenario.Building().Map, view, scale)
+	if s := floor.Site; s.Map != nil || s.Masks != (site.Masks{}) || floor.Building().Map != nil {
+		picture := rasterise(s, floor.Building().Map, view, scale)
 		p.Add(plotter.NewImage(picture, view.Min.X, view.Min.Y, view.Max.X, view.Max.Y))
 	}
 	p.Add(layer(func(c draw.Canvas, p *gonum.Plot) {
 		x, y := p.Transforms(&c)
 		pen := pen{c, func(p geom.Point) vg.Point { return vg.Point{X: x(p.X), Y: y(p.Y)} }}
-		pen.drawFloor(f.scenario)
-		pen.drawRun(f)
-		pen.drawNames(f.scenario)
+		pen.drawFloor(floor.Scenario)
+		pen.drawParking(floor.Site, f.scenario.Site.Parking)
+		pen.drawRun(f, floor.Site.Floor)
+		pen.drawNames(floor.Scenario)
 		if f.team() {
-			pen.drawRobots(f)
+			pen.drawRobots(f, floor.Site.Floor)
 		}
 	}))
 
@@ -152,7 +158,7 @@ func rasterise(s *site.Site, trueMap *grid.Occupancy, view geom.Box, pointsPerMe
 				picture.SetRGBA(column, row, goneFill)
 			case grey == cellShades[grid.Free] && s.KeepOut != nil && s.KeepOut.ValueAt(middle) > 0:
 				picture.SetRGBA(column, row, keepOutFill)
-			case grey == cellShades[grid.Free] && geom.Finite(s.SpeedLimit(middle, 1)):
+			case grey == cellShades[grid.Free] && geom.Finite(s.Masks.SpeedLimit(middle, 1)):
 				picture.SetRGBA(column, row, slowFill)
 			default:
 				picture.SetRGBA(column, row, color.RGBA{grey, grey, grey, 0xff})
@@ -201,7 +207,11 @@ func circle(centre geom.Point, radius float64) (outline []geom.Point) {
 func (p pen) drawFloor(s *scenario.Scenario) {
 	for _, zone := range s.Site.Zones {
 		p.fill(zoneFill, zone.Polygon)
+		if zone.OneWay != (geom.Point{}) {
+			p.drawArrows(zone)
+		}
 	}
+	p.drawLifts(s.Site)
 	for _, obstacle := range s.World.Obstacles {
 		if obstacle.Polygon == nil {
 			obstacle.Polygon = circle(obstacle.Circle.Centre, obstacle.Circle.Radius)
@@ -239,26 +249,33 @@ func (p pen) drawWalls(colour color.Color, walls []geom.Segment) {
 	}
 }
 
-func (p pen) drawRun(f *Figure) {
+func (p pen) drawRun(f *Figure, floor string) {
 	for _, l := range f.legs() {
-		p.line(draw.LineStyle{Color: l.colour, Width: 1.8}, l.path...)
+		for _, path := range l.pathsOn(floor) {
+			p.line(draw.LineStyle{Color: l.colour, Width: 1.8}, path...)
+		}
 	}
 	for i, d := range f.decisions {
-		if len(f.decisions) <= maxNumbered {
-			badge(p.Canvas, p.place(d.at), i+1, d.colour)
+		if len(f.decisions) <= maxNumbered && d.at.floor == floor {
+			badge(p.Canvas, p.place(d.at.Point), i+1, d.colour)
 		}
 	}
 	for _, at := range f.collisions {
-		p.write(textStyle(20, danger, plottext.XCenter, plottext.YCenter), at, vg.Point{}, "×")
+		if at.floor == floor {
+			p.write(textStyle(20, danger, plottext.XCenter, plottext.YCenter), at.Point, vg.Point{}, "×")
+		}
 	}
 }
 
-// drawRobots draws each robot of a team as its circumscribed circle, with its name beneath.
-func (p pen) drawRobots(f *Figure) {
+// drawRobots draws each robot that ends on a floor as its circumscribed circle, with its name beneath.
+func (p pen) drawRobots(f *Figure, floor string) {
 	for i, r := range f.scenario.Robots() {
 		t := f.tracks[i]
+		if t.at.floor != floor {
+			continue
+		}
 		reach := r.Model.Body.Reach()
-		p.line(draw.LineStyle{Color: t.colour, Width: 2}, circle(t.at, reach)...)
+		p.line(draw.LineStyle{Color: t.colour, Width: 2}, circle(t.at.Point, reach)...)
 		style := textStyle(12, t.colour, plottext.XCenter, plottext.YTop)
 		p.write(style, t.at.Sub(geom.Point{Y: reach}), vg.Point{Y: -3}, t.name)
 	}
@@ -271,6 +288,9 @@ func (p pen) drawNames(s *scenario.Scenario) {
 		p.write(textStyle(12, ink, plottext.XLeft, plottext.YBottom), place.At, vg.Point{X: 9, Y: 4}, place.Name)
 	}
 	for _, door := range s.Site.Doors {
+		if door.Lift != "" {
+			continue
+		}
 		upper := door.To
 		if door.From.Y > door.To.Y {
 			upper = door.From
@@ -279,19 +299,37 @@ func (p pen) drawNames(s *scenario.Scenario) {
 		p.write(style, upper, vg.Point{X: 3, Y: 1}, door.Name)
 	}
 	for _, zone := range s.Site.Zones {
-		label := zone.Name + " (" + text.Degree(zone.Traversability) + ")"
+		label := zone.Name + " (" + describeZone(zone) + ")"
 		box := geom.BoxAround(zone.Polygon...)
 		corner := geom.Point{X: box.Max.X, Y: box.Min.Y}
 		p.write(textStyle(9, grey, plottext.XRight, plottext.YBottom), corner, vg.Point{X: -4, Y: 2}, label)
 	}
 }
 
-// destinations returns the site's places, and the unnamed positions that missions go to.
+// describeZone gives a zone's traversability and its rules.
+func describeZone(zone site.Zone) string {
+	var facts []string
+	if zone.Speed > 0 {
+		facts = append(facts, fmt.Sprintf("%g m/s", zone.Speed))
+	}
+	if zone.NoStopping {
+		facts = append(facts, "no stopping")
+	}
+	if zone.OneWay != (geom.Point{}) {
+		facts = append(facts, "one-way")
+	}
+	if zone.Traversability < 1 || facts == nil {
+		facts = slices.Insert(facts, 0, text.Degree(zone.Traversability))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// destinations returns a floor's places, and the unnamed positions there that missions go to.
 func destinations(s *scenario.Scenario) []site.Place {
 	places := slices.Clone(s.Site.Places)
 	for _, mission := range s.Missions {
 		for _, node := range mission.Task {
-			if to := node.Place; node.Kind == msgs.TaskGoto && to.Name == "" {
+			if to := node.Place; node.Kind == msgs.TaskGoto && to.Name == "" && to.Floor == s.Site.Floor {
 				places = append(places, site.Place{
 					At: geom.Point{X: to.X, Y: to.Y}, Radius: to.Radius, Yaw: to.Yaw, YawTolerance: to.YawTolerance,
 				})

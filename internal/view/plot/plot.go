@@ -1,9 +1,10 @@
-// Package plot draws figures as SVG or PNG. The figure of a run has the map and the path, and beneath
-// them adequacy and satisfaction over time, with the points of deliberation. The other figures are a
-// timetable's Gantt chart, a learning curve and ROC curves. The package only watches the bus.
+// Package plot draws figures as SVG or PNG. The figure of a run has the map and the path on each floor,
+// and beneath them adequacy and satisfaction over time, with the points of deliberation. The other figures are
+// a timetable's Gantt chart, a learning curve and ROC curves. The package only watches the bus.
 package plot
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"io"
@@ -22,7 +23,6 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/trace"
 	"github.com/milou-robot/milou/msgs"
@@ -68,14 +68,14 @@ type Figure struct {
 	now        float64
 	tracks     []track // by robot
 	decisions  []decision
-	collisions []geom.Point
+	collisions []position
 }
 
 // track is the run of one robot.
 type track struct {
 	name   string
 	colour color.RGBA // used only in a team
-	at     geom.Point
+	at     position
 	legs   []leg
 }
 
@@ -83,13 +83,13 @@ type track struct {
 type leg struct {
 	id                     uint64
 	colour                 color.RGBA
-	path                   []geom.Point
+	path                   []position
 	adequacy, satisfaction plotter.XYs
 }
 
 type decision struct {
 	time   float64
-	at     geom.Point
+	at     position
 	label  string
 	colour color.RGBA
 }
@@ -99,7 +99,8 @@ func New(s *scenario.Scenario, path string) (*Figure, error) {
 	f := &Figure{scenario: s, path: path}
 	for i, r := range s.Robots() {
 		f.tracks = append(f.tracks, track{
-			name: r.Name, colour: robotColours[i%len(robotColours)], at: r.Start.Point,
+			name: r.Name, colour: robotColours[i%len(robotColours)],
+			at: position{s.Site.On(r.Floor).Floor, r.Start.Point},
 		})
 	}
 	f.sample = trace.Sampler(f.addSample)
@@ -169,7 +170,7 @@ func (f *Figure) addSample(s trace.Sample) {
 
 	t := f.track(s.Robot)
 	if len(t.legs) == 0 || t.legs[len(t.legs)-1].id != s.Status.IntentionID {
-		next := leg{id: s.Status.IntentionID, colour: faint, path: []geom.Point{t.at}}
+		next := leg{id: s.Status.IntentionID, colour: faint, path: []position{t.at}}
 		if len(t.legs) > 0 {
 			last := t.legs[len(t.legs)-1]
 			next.colour = legColours[(len(t.legs)-1)%len(legColours)]
@@ -182,10 +183,10 @@ func (f *Figure) addSample(s trace.Sample) {
 		t.legs = append(t.legs, next)
 	}
 	f.now = s.Time.Seconds()
-	t.at = s.Pose.Point
+	t.at = position{s.Floor(f.scenario.Site), s.Pose.Point}
 
 	l := &t.legs[len(t.legs)-1]
-	if t.at.Distance(l.path[len(l.path)-1]) > visibleMove {
+	if last := l.path[len(l.path)-1]; t.at.floor != last.floor || t.at.Distance(last.Point) > visibleMove {
 		l.path = append(l.path, t.at)
 	}
 	l.adequacy = extend(l.adequacy, f.now, s.Status.Adequacy)
@@ -203,18 +204,31 @@ func extend(curve plotter.XYs, time, degree float64) plotter.XYs {
 
 // Write draws the figure.
 func (f *Figure) Write(out io.Writer) error {
-	view := f.view()
-	size := view.Size()
-	toScale := (pageWidth - 6*pageMargin) * vg.Length(size.Y/size.X)
-	mapHeight := min(maxMapHeight, max(chartHeight, toScale)+2*axisBand)
+	panels := f.panels()
+	columns, rowHeight := arrange(panels)
+	mapHeight := rowHeight * vg.Length((len(panels)+columns-1)/columns)
+	caption, captionStyle := f.caption(), textStyle(10, ink, plottext.XCenter, plottext.YTop)
+	var captionHeight vg.Length // a site with no floors has the caption as its map's title
+	if len(f.scenario.Site.Floors) > 0 {
+		captionHeight = captionStyle.Height(caption) + pageMargin
+	}
 	chartsHeight := 2*chartHeight + labelBand + axisBand
-	height := mapHeight + chartsHeight + 2*pageMargin
+	height := captionHeight + mapHeight + chartsHeight + 2*pageMargin
 
 	page, whole := newPage(f.path, height)
 	band := func(bottom, top vg.Length) draw.Canvas {
 		return draw.Crop(whole, pageMargin, -2*pageMargin, pageMargin+bottom, pageMargin+top-height)
 	}
-	f.drawMap(band(chartsHeight, chartsHeight+mapHeight), view)
+	if captionHeight > 0 {
+		whole.FillText(captionStyle, vg.Point{X: pageWidth / 2, Y: height - pageMargin}, caption)
+	}
+	for i, p := range panels {
+		top := chartsHeight + mapHeight - rowHeight*vg.Length(i/columns)
+		row := band(top-rowHeight, top)
+		width, column := row.Size().X/vg.Length(columns), vg.Length(i%columns)
+		f.drawMap(draw.Crop(row, column*width, (column+1-vg.Length(columns))*width, 0, 0), p,
+			cmp.Or(p.Site.Floor, caption))
+	}
 	f.drawChart(band(chartHeight+axisBand, 2*chartHeight+axisBand-pageMargin), true)
 	f.drawChart(band(0, chartHeight+axisBand-pageMargin), false)
 

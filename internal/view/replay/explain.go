@@ -93,6 +93,7 @@ func (x *Explanation) Print(out io.Writer) error {
 
 	for _, e := range x.Entries {
 		fmt.Fprintf(&page, "%7.1f s  %s\n", e.Time, x.title(&e))
+		say("floor", e.Floor)
 		say("trigger", e.Trigger)
 		if e.Trouble != "" {
 			say("adequacy", text.Degree(float64(e.Adequacy))+": "+e.Trouble)

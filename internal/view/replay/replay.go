@@ -176,12 +176,17 @@ func (r *Run) state(t time.Duration) (telemetry.State, error) {
 
 	t = min(max(t, 0), r.Length)
 	last := map[[2]string]recording.Entry{}
-	err := r.archive.At(t, func(topic string) bool { return bodies[topic] != nil },
-		func(e recording.Entry) { last[[2]string{e.From, e.Name}] = e })
-
-	entries := slices.SortedFunc(maps.Values(last), func(a, b recording.Entry) int {
-		return cmp.Compare(a.Time, b.Time)
+	var entries []recording.Entry
+	err := r.archive.At(t, func(topic string) bool { return bodies[topic] != nil }, func(e recording.Entry) {
+		if e.Name == msgs.LiftTopic.Name { // all lifts share it, so its last message is not enough
+			entries = append(entries, e)
+		} else {
+			last[[2]string{e.From, e.Name}] = e
+		}
 	})
+
+	entries = slices.AppendSeq(entries, maps.Values(last))
+	slices.SortStableFunc(entries, func(a, b recording.Entry) int { return cmp.Compare(a.Time, b.Time) })
 	state := telemetry.NewState(r.Scene.Names(), 0)
 	for _, e := range entries {
 		m, decodeErr := e.Message(bodies[e.Name])

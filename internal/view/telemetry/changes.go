@@ -9,6 +9,7 @@ import (
 // larger than a frame, so the page asks for it only when RobotFrame.Learned changes.
 type Changes struct {
 	Learned  Number  `json:"learned"` // the time at which the navigator published them
+	Floor    string  `json:"floor,omitempty"`
 	CellSize float64 `json:"cell_size"`
 	Gone     []Strip `json:"gone,omitempty"`
 	Added    []Strip `json:"added,omitempty"`
@@ -23,7 +24,7 @@ func (s *State) Changes(robot int) Changes {
 		return Changes{}
 	}
 	r := &s.robots[robot]
-	return Changes{*r.learned, r.changes.CellSize, strips(r.changes.Gone), strips(r.changes.Added)}
+	return Changes{*r.learned, r.changes.Floor, r.changes.CellSize, strips(r.changes.Gone), strips(r.changes.Added)}
 }
 
 // strips joins cells that are listed as i, j, i, j and so on.

@@ -21,6 +21,7 @@ type Frame struct {
 	Time   Number       `json:"t"`
 	Robots []RobotFrame `json:"robots"`
 	World  *WorldFrame  `json:"world,omitempty"` // only from the built-in simulator
+	Lifts  []LiftFrame  `json:"lifts,omitempty"`
 }
 
 // WorldFrame is the ground truth about what no map shows.
@@ -35,6 +36,7 @@ type Obstacle struct {
 	At      Point   `json:"at"`
 	Radius  Number  `json:"radius"`
 	Person  bool    `json:"person,omitempty"`
+	Floor   string  `json:"floor,omitempty"`
 }
 
 // RobotFrame is one robot's part of a frame.
@@ -42,6 +44,11 @@ type RobotFrame struct {
 	Heard Number `json:"heard"` // the time of the navigator's last status; negative if there is none
 	Pose  Pose   `json:"pose"`
 	Truth *Pose  `json:"truth,omitempty"`
+
+	// Floor is that of Pose, and TrueFloor that of Truth. Lift is the lift that the robot is in.
+	Floor     string `json:"floor,omitempty"`
+	TrueFloor string `json:"true_floor,omitempty"`
+	Lift      string `json:"lift,omitempty"`
 
 	// Learned is the time of the robot's latest Changes. It is nil if the robot knows of no change.
 	Learned *Number `json:"learned,omitempty"`
@@ -143,15 +150,17 @@ type Activity struct {
 
 // Frame converts the state to the form that the page draws.
 func (s *State) Frame(scene *Scene) Frame {
-	frame := Frame{Time: Number(s.Now.Seconds())}
+	frame := Frame{Time: Number(s.Now.Seconds()), Lifts: s.liftFrames()}
 	for i := range s.robots {
-		frame.Robots = append(frame.Robots, s.robot(&s.robots[i], len(scene.Robots[i].Sonars)))
+		frame.Robots = append(frame.Robots, s.robot(&s.robots[i], len(scene.Robots[i].Sonars), scene.Floors))
 	}
 
 	if s.world != nil {
 		frame.World = &WorldFrame{ShutDoors: s.world.ShutDoors}
 		for _, o := range s.world.Obstacles {
-			shape := Obstacle{At: Point{Number(o.X), Number(o.Y)}, Radius: Number(o.Radius), Person: o.Person}
+			shape := Obstacle{
+				At: Point{Number(o.X), Number(o.Y)}, Radius: Number(o.Radius), Person: o.Person, Floor: o.Floor,
+			}
 			for i := 1; i < len(o.Outline); i += 2 {
 				shape.Outline = append(shape.Outline, Point{Number(o.Outline[i-1]), Number(o.Outline[i])})
 			}
@@ -161,7 +170,7 @@ func (s *State) Frame(scene *Scene) Frame {
 	return frame
 }
 
-func (s *State) robot(r *robotState, sonars int) RobotFrame {
+func (s *State) robot(r *robotState, sonars int, floors []Floor) RobotFrame {
 	status := &r.status
 	p := &r.preference
 	f := RobotFrame{
@@ -171,6 +180,7 @@ func (s *State) robot(r *robotState, sonars int) RobotFrame {
 		Conflict: Number(status.Conflict),
 		Trouble:  status.Reason, Remedy: status.Remedy, ShutDoors: status.ShutDoors,
 		ToGo: Number(status.DistanceToGo), Uncertainty: Number(status.Uncertainty),
+		Floor: status.Floor, Lift: status.Lift,
 
 		Route: route(r.path.Poses), Echoes: numbers(r.sonars[:min(sonars, maxSonars)]), Hits: hits(&r.scan),
 		Behaviours: map[string]Number{},
@@ -188,6 +198,9 @@ func (s *State) robot(r *robotState, sonars int) RobotFrame {
 	}
 	if r.truth != nil {
 		f.Truth = new(PoseOf(geom.NewPose(r.truth.Pose.Planar())))
+		if level := r.truth.Level(); level >= 0 && level < len(floors) {
+			f.TrueFloor = floors[level].Name
+		}
 	}
 	if r.battery != nil {
 		f.Battery = new(Number(*r.battery))

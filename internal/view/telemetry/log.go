@@ -40,6 +40,7 @@ type Entry struct {
 	Mission string `json:"mission,omitempty" cbor:"mission,omitempty"`
 	Title   string `json:"title" cbor:"title"`
 	Reason  string `json:"reason,omitempty" cbor:"reason,omitempty"`
+	Floor   string `json:"floor,omitempty" cbor:"floor,omitempty"` // the robot's, in a building with floors
 
 	// These fields are set for a decision. Options lists the steps that were compared, if any were.
 	Outcome  string   `json:"outcome,omitempty" cbor:"outcome,omitempty"`
@@ -81,7 +82,7 @@ func Phrase(d *msgs.Decision) string {
 // log adds any entries that a message calls for. The state must not have seen the message yet.
 func (c *Collector) log(robot int, m *local.Message) {
 	before := &c.state.robots[robot]
-	e := Entry{Time: Number((m.Time - c.state.origin).Seconds()), Robot: robot}
+	e := Entry{Time: Number((m.Time - c.state.origin).Seconds()), Robot: robot, Floor: before.status.Floor}
 
 	switch body := m.Body.(type) {
 	case msgs.Decision:
@@ -93,11 +94,14 @@ func (c *Collector) log(robot int, m *local.Message) {
 	case msgs.AmendRequest:
 		c.closing = body.Force && m.From == "scenario"
 	case Verdict:
+		e.Floor = ""
 		c.logVerdict(e, body)
 
 	case msgs.WorldEvent:
-		e.Kind, e.Title = World, body.Text
-		c.add(e)
+		if !IsRoutine(&body) {
+			e.Kind, e.Title, e.Floor = World, body.Text, ""
+			c.add(e)
+		}
 	case msgs.BPlan:
 		if body.Failed && body.Cause != c.robotLogs[robot].setback {
 			c.logSetback(e, "its plan fails: "+body.Cause, otherWay(body.Ways))
@@ -108,6 +112,7 @@ func (c *Collector) log(robot int, m *local.Message) {
 		if halts && before.heard >= 0 && !before.skills.EmergencyStop {
 			c.logSetback(e, "it stands still: "+body.Reason, "to mend that, "+body.Remedy)
 		}
+		c.logRide(e, &before.status, &body)
 	case msgs.SkillsStatus:
 		if body.EmergencyStop && !before.skills.EmergencyStop {
 			c.logSetback(e, "the emergency stop is latched", "it stands still until that is released")
@@ -168,6 +173,21 @@ func (c *Collector) logRule(e Entry, move *msgs.Move) {
 	e.Reason = "the rule's condition holds, since it believes " +
 		cmp.Or(text.List(move.Progress.Mind.Beliefs, "and"), "nothing yet")
 	c.pending[missionKey{e.Robot, move.ID}].relate(c.add(e))
+}
+
+// logRide logs that a robot enters or leaves a lift, or is held up by one.
+func (c *Collector) logRide(e Entry, before, after *msgs.NavigatorStatus) {
+	d := &c.robotLogs[e.Robot]
+	e.Floor = after.Floor
+	if after.Cause == msgs.CauseLift && after.Reason != d.liftTrouble {
+		d.liftTrouble = after.Reason
+		c.logSetback(e, after.Reason, "to mend that, "+after.Remedy)
+	}
+	if news := RideNews(before, after); news != "" {
+		d.liftTrouble = ""
+		e.Kind, e.Title, e.Mission = Mission, "it "+news, c.state.robots[e.Robot].agenda.Mission
+		c.add(e)
+	}
 }
 
 // logSetback logs something that holds a robot up, and its consequence.

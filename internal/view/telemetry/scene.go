@@ -39,13 +39,23 @@ func pointsOf(corners []geom.Point) (points []Point) {
 
 // Scene is what does not change during a run: the site, and the robots' shapes.
 type Scene struct {
-	Title  string     `json:"title" cbor:"title"`
-	Bounds [2]Point   `json:"bounds" cbor:"bounds"`
-	Layers []Layer    `json:"layers,omitempty" cbor:"layers,omitempty"`
-	Walls  [][2]Point `json:"walls,omitempty" cbor:"walls,omitempty"`
+	Title string `json:"title" cbor:"title"`
+
+	// A site with no floors has its Ground. A building has the ground of each of its Floors instead.
+	Ground
+	Floors []Floor `json:"floors,omitempty" cbor:"floors,omitempty"`
+	Lifts  []Lift  `json:"lifts,omitempty" cbor:"lifts,omitempty"`
+
 	Marks
 	Robots []Robot `json:"robots,omitempty" cbor:"robots,omitempty"`
 	Jobs   []Job   `json:"jobs,omitempty" cbor:"-"` // a replay takes no orders
+}
+
+// Ground is the extent, the pictures and the walls of a floor.
+type Ground struct {
+	Bounds [2]Point   `json:"bounds" cbor:"bounds"`
+	Layers []Layer    `json:"layers,omitempty" cbor:"layers,omitempty"`
+	Walls  [][2]Point `json:"walls,omitempty" cbor:"walls,omitempty"`
 }
 
 // Job is something that can be ordered.
@@ -97,6 +107,10 @@ type Place struct {
 	Name   string `json:"name" cbor:"name"`
 	At     Point  `json:"at" cbor:"at"`
 	Radius Number `json:"radius" cbor:"radius"`
+
+	Floor   string `json:"floor,omitempty" cbor:"floor,omitempty"`
+	Parking bool   `json:"parking,omitempty" cbor:"parking,omitempty"`
+	Refuge  bool   `json:"refuge,omitempty" cbor:"refuge,omitempty"`
 }
 
 // Door is a door of a site.
@@ -104,6 +118,9 @@ type Door struct {
 	Name string `json:"name" cbor:"name"`
 	From Point  `json:"from" cbor:"from"`
 	To   Point  `json:"to" cbor:"to"`
+
+	Floor     string `json:"floor,omitempty" cbor:"floor,omitempty"`
+	Automatic bool   `json:"automatic,omitempty" cbor:"automatic,omitempty"`
 }
 
 // Zone is a zone of a site.
@@ -111,6 +128,11 @@ type Zone struct {
 	Name           string  `json:"name" cbor:"name"`
 	Polygon        []Point `json:"polygon" cbor:"polygon"`
 	Traversability Number  `json:"traversability" cbor:"traversability"`
+
+	Floor      string  `json:"floor,omitempty" cbor:"floor,omitempty"`
+	OneWay     *Number `json:"one_way,omitempty" cbor:"one_way,omitempty"` // the heading to cross it in
+	Speed      Number  `json:"speed,omitempty" cbor:"speed,omitempty"`
+	NoStopping bool    `json:"no_stopping,omitempty" cbor:"no_stopping,omitempty"`
 }
 
 // Robot is a robot's shape and the layout of its sensors.
@@ -127,23 +149,12 @@ type Robot struct {
 
 // NewScene describes a site and some robots, whose models may be nil.
 func NewScene(title string, s *site.Site, robots []scenario.Robot) *Scene {
-	scene := &Scene{
-		Title: title, Bounds: [2]Point{PointOf(s.Bounds.Min), PointOf(s.Bounds.Max)}, Marks: MarksOf(s),
-		Jobs: jobsOf(s),
+	scene := &Scene{Title: title, Lifts: liftsOf(s), Marks: MarksOf(s), Jobs: jobsOf(s)}
+	for _, floor := range s.Floors {
+		scene.Floors = append(scene.Floors, Floor{floor.Floor, groundOf(floor)})
 	}
-	if s.Map != nil {
-		scene.Layers = append(scene.Layers, layer(s.Map, color.Palette{
-			grid.Unknown: color.Transparent, grid.Free: color.White,
-			grid.Occupied: color.RGBA{0x26, 0x30, 0x3b, 0xff},
-		}))
-	}
-	if s.KeepOut != nil {
-		scene.Layers = append(scene.Layers, layer(s.KeepOut.Occupancy, color.Palette{
-			color.Transparent, color.Transparent, grid.Occupied: color.NRGBA{0xc6, 0x28, 0x28, 0x40},
-		}))
-	}
-	for _, wall := range s.Walls {
-		scene.Walls = append(scene.Walls, [2]Point{PointOf(wall.From), PointOf(wall.To)})
+	if len(s.Floors) == 0 {
+		scene.Ground = groundOf(s)
 	}
 	for _, r := range robots {
 		scene.Robots = append(scene.Robots, newRobot(r))
@@ -151,16 +162,49 @@ func NewScene(title string, s *site.Site, robots []scenario.Robot) *Scene {
 	return scene
 }
 
+func groundOf(s *site.Site) Ground {
+	g := Ground{Bounds: [2]Point{PointOf(s.Bounds.Min), PointOf(s.Bounds.Max)}, Walls: wallsOf(s.Walls)}
+	if s.Map != nil {
+		g.Layers = append(g.Layers, layer(s.Map, color.Palette{
+			grid.Unknown: color.Transparent, grid.Free: color.White,
+			grid.Occupied: color.RGBA{0x26, 0x30, 0x3b, 0xff},
+		}))
+	}
+	if s.KeepOut != nil {
+		g.Layers = append(g.Layers, layer(s.KeepOut.Occupancy, color.Palette{
+			color.Transparent, color.Transparent, grid.Occupied: color.NRGBA{0xc6, 0x28, 0x28, 0x40},
+		}))
+	}
+	return g
+}
+
+func wallsOf(segments []geom.Segment) (walls [][2]Point) {
+	for _, wall := range segments {
+		walls = append(walls, [2]Point{PointOf(wall.From), PointOf(wall.To)})
+	}
+	return walls
+}
+
 // MarksOf returns a site's places, doors, zones and dock.
 func MarksOf(s *site.Site) (marks Marks) {
 	for _, p := range s.Places {
-		marks.Places = append(marks.Places, Place{p.Name, PointOf(p.At), Number(p.Radius)})
+		marks.Places = append(marks.Places, Place{
+			p.Name, PointOf(p.At), Number(p.Radius),
+			p.Floor, slices.Contains(s.Parking, p.Name), slices.Contains(s.Refuges, p.Name),
+		})
 	}
 	for _, d := range s.Doors {
-		marks.Doors = append(marks.Doors, Door{d.Name, PointOf(d.From), PointOf(d.To)})
+		marks.Doors = append(marks.Doors, Door{d.Name, PointOf(d.From), PointOf(d.To), d.Floor, d.Automatic})
 	}
 	for _, z := range s.Zones {
-		marks.Zones = append(marks.Zones, Zone{z.Name, pointsOf(z.Polygon), Number(z.Traversability)})
+		zone := Zone{
+			Name: z.Name, Polygon: pointsOf(z.Polygon), Traversability: Number(z.Traversability),
+			Floor: z.Floor, Speed: Number(z.Speed), NoStopping: z.NoStopping,
+		}
+		if z.OneWay != (geom.Point{}) {
+			zone.OneWay = new(Number(z.OneWay.Angle()))
+		}
+		marks.Zones = append(marks.Zones, zone)
 	}
 	if s.Reserve != nil {
 		marks.Dock = s.Reserve.Dock

@@ -25,6 +25,7 @@ type State struct {
 	origin time.Duration
 	robots []robotState
 	world  *msgs.World
+	lifts  []heardLift
 }
 
 // robotState is one robot's part of a State. It shares the messages' slices, which never change.
@@ -96,6 +97,8 @@ func (s *State) See(m local.Message) {
 		r.truth = new(body)
 	case msgs.World:
 		s.world = new(body)
+	case msgs.LiftState:
+		s.seeLift(body)
 
 	case msgs.Range:
 		i, err := strconv.Atoi(strings.TrimPrefix(m.Endpoint.Name, sonarPrefix))
@@ -143,7 +146,7 @@ func StateSources(sonars int) []Source {
 		source(msgs.StatusTopic), source(msgs.PreferenceTopic), source(msgs.PlanTopic), source(sim.PoseTopic),
 		source(sim.WorldTopic), source(msgs.ScanTopic), source(msgs.SkillsStatusTopic), source(msgs.BatteryTopic),
 		source(msgs.AgendaTopic), source(msgs.BlackboardTopic), source(msgs.TimetableTopic),
-		source(msgs.MapChangesTopic), source(msgs.PromptTopic), source(msgs.LoadsTopic),
+		source(msgs.MapChangesTopic), source(msgs.PromptTopic), source(msgs.LoadsTopic), source(msgs.LiftTopic),
 	}
 	for i := range sonars {
 		sources = append(sources, source(msgs.SonarTopic(i)))

@@ -67,6 +67,8 @@ type robotLog struct {
 	sampled time.Duration // the end of the current period; 0 before the first status
 	setback string        // the cause that the last B-plan gave
 	applied []string      // the rules that have been logged since the robot last acted
+
+	liftTrouble string // what a lift last did wrong, since the robot was last in one
 }
 
 // New returns a collector for the named robots. Times count from origin, on the bus's clock.

@@ -19,21 +19,23 @@ const (
 // a layer shows how, and the scene's walls are only those that both have.
 func NewSimulatedScene(title string, s *scenario.Scenario) *Scene {
 	scene := NewScene(title, s.Site, s.Robots())
-	if s.World.Building == nil {
-		return scene
+	for _, floor := range s.Site.EachFloor() {
+		if view := s.On(floor.Floor); view.World.Building != nil {
+			scene.On(floor.Floor).showTruth(view)
+		}
 	}
+	return scene
+}
 
+// showTruth shows how the true building differs from the site, in the scenario of one floor.
+func (g *Ground) showTruth(s *scenario.Scenario) {
 	kept, gone, added := s.CompareWalls()
-	scene.Walls = nil
-	for _, wall := range kept {
-		scene.Walls = append(scene.Walls, [2]Point{PointOf(wall.From), PointOf(wall.To)})
-	}
-	scene.Layers = append(scene.Layers, layer(differences(s, gone, added), color.Palette{
+	g.Walls = wallsOf(kept)
+	g.Layers = append(g.Layers, layer(differences(s, gone, added), color.Palette{
 		unchanged: color.Transparent,
 		onlyOnMap: color.RGBA{0x9e, 0xd3, 0xe6, 0xff},
 		onlyTrue:  color.RGBA{0xb0, 0x86, 0x50, 0xff},
 	}))
-	return scene
 }
 
 // differences marks the cells in which the true map differs from the site's, and the walls that are gone
