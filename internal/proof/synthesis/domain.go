@@ -17,7 +17,8 @@ import (
 // actions.
 type domain struct {
 	*transition.Layout
-	floor *transition.Floor
+	floor   *transition.Floor
+	divided bool // a door or a lift that may shut lies on some way to a place
 
 	spots    []spot // the layout's places, the start, and then the spots beside doors and lifts
 	start    int    // the spot at which the robot starts
@@ -47,7 +48,7 @@ const stop = 0
 
 func newDomain(l *transition.Layout) *domain {
 	g := &domain{Layout: l, floor: l.Floors[0], start: len(l.Places), seconds: map[int][]float64{}}
-	g.landings = map[int][]int{}
+	g.landings, g.divided = map[int][]int{}, slices.ContainsFunc(g.floor.Area, g.floor.Exposed)
 	for _, place := range l.Places {
 		g.addSpot(place)
 	}

@@ -134,10 +134,9 @@ func (w *world) Actions(number int) []int {
 		}
 	}
 
-	divided := slices.ContainsFunc(w.floor.Area, func(area int) bool { return area > 0 })
 	for i, a := range w.actions {
 		if a.Kind == policy.Goto && s.spot != a.to && w.within(s.spot, a.to) ||
-			a.Crosses() && !s.shut.Has(a.door) && w.within(s.spot, a.from) && (divided || !w.narrow) {
+			a.Crosses() && !s.shut.Has(a.door) && w.within(s.spot, a.from) && (w.divided || !w.narrow) {
 			actions = append(actions, i)
 		}
 	}

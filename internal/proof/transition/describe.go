@@ -189,7 +189,7 @@ func (s *System) describeCutOff(e *Event) string {
 	return floorplan.List(barriers) + " leave no way to " + place
 }
 
-// describeArea names an area by a place in it, or else by its doors or its floors.
+// describeArea names an area by a place in it, or else by its doors or its floor.
 func (s *System) describeArea(robot, area int) string {
 	floor := s.Floors[robot]
 	if place := slices.Index(floor.Area, area); place >= 0 {
@@ -206,7 +206,7 @@ func (s *System) describeArea(robot, area int) string {
 		names, onlyLifts = append(names, s.Door(door).Name), onlyLifts && s.Door(door).IsLift
 	}
 	if onlyLifts {
-		return "floor " + text.List(floor.FloorsOf(area), "or")
+		return "floor " + floor.FloorOf(area)
 	}
 	return "the area between " + text.List(names, "and")
 }

@@ -278,7 +278,7 @@ func (l *Layout) MayDelayCharging() bool {
 		}
 		plan := f.Building.Divide(StartOf(l.Robots()[i]), l.barriersAt(doors))
 		for _, place := range l.Places {
-			if _, area := plan.Berth(place); area > 0 {
+			if _, area := plan.Berth(place); plan.Exposed(area) {
 				return true
 			}
 		}

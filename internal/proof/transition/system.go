@@ -131,8 +131,7 @@ func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 
 // divided reports whether a door could come between a robot and any place that it may need.
 func (s *System) divided(f *Floor) bool {
-	return f.Dock != None && f.Area[f.Dock] == regions.Nowhere ||
-		slices.ContainsFunc(f.Area, func(area int) bool { return area != 0 && area != regions.Nowhere })
+	return f.Dock != None && f.Area[f.Dock] == regions.Nowhere || slices.ContainsFunc(f.Area, f.Exposed)
 }
 
 // bind resolves the actions and the sensed atoms of the rules against the layout.

@@ -70,7 +70,10 @@ func (s *script) findTime(c *doorEvent) error {
 		clearOfDoor := door.IsLift || door.Floor != at.Floor ||
 			door.Distance(at.Point) > robot.Model.Body.Reach()+doorMargin
 		due := floor.AreaAt(at) == c.area && clearOfDoor
-		if due {
+		switch lift := s.system.Site.CabinAt(at.Floor, at.Point); {
+		case due && lift != nil && lift.Name == door.Name: // it stops here only if it fails on its way here
+			c.at = max(c.at, m.Time-lift.Takes/2)
+		case due:
 			c.at = m.Time
 		}
 		return due

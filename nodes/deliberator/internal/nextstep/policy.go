@@ -186,7 +186,8 @@ func (p *Policy) Avoid(s missions.Step) []string {
 }
 
 // Driving implements missions.Source. A door that is tried and found shut is an outcome that the policy
-// allows for. Any other lack of a way is not.
+// allows for, and so is a lift that does not serve, once the robot is out of it. Any other lack of a way is
+// not.
 func (p *Policy) Driving(s missions.Step, noWay bool) (handled bool) {
 	if !p.following() {
 		return p.Source.Driving(s, noWay)
@@ -195,8 +196,9 @@ func (p *Policy) Driving(s missions.Step, noWay bool) (handled bool) {
 	switch door, status := p.triedDoor(s), &p.Beliefs.Status; {
 	case door != "" && status.State == msgs.StateBlocked && slices.Contains(status.ShutDoors, door):
 		p.Executive.GiveUp(s, "adequacy is 0", "door "+door+" is shut")
-	case door != "" && p.action().Kind == policy.Ride && noWay && status.Cause == msgs.CauseLift:
-		p.Executive.GiveUp(s, "adequacy is 0", "lift "+door+" is out of service")
+	case door != "" && p.action().Kind == policy.Ride && status.State == msgs.StateBlocked &&
+		status.Cause == msgs.CauseLift && status.Lift == "":
+		p.Executive.GiveUp(s, "adequacy is 0", status.Reason)
 	case noWay:
 		p.handBack("the way is not as the policy expects: " + status.Reason)
 	default:
