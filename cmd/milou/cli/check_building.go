@@ -62,13 +62,13 @@ func cabinWarnings(b *floorplan.Building) (warnings []string) {
 
 // cabinTrouble says what keeps a robot from using a stop, or is empty.
 func cabinTrouble(b *floorplan.Building, stop *site.Stop) string {
-	const clear = 0.4 // m between the door and a robot that has left the cabin
+	const gap = 0.4 // m between the door and a robot that has left the cabin
 
 	if !b.Fits(stop) {
 		return "does not fit in the cabin, or could not leave it again"
 	}
 	atlas, floor := b.Atlas(stop.Floor), b.Site.On(stop.Floor)
-	before := stop.Threshold().FromLocal(geom.Point{X: -b.Model.Body.Reach() - clear})
+	before := stop.Threshold().FromLocal(geom.Point{X: -b.Model.Body.Reach() - gap})
 	cabin := floorplan.Cabin(stop).Place()
 	switch {
 	case !atlas.Reaches(before, cabin):

@@ -208,7 +208,8 @@ func lookAlikes(survey *navigator.Survey, places []msgs.Place) (warnings []strin
 				return p == first && len(names) == 0 ||
 					room.Distance(centre(p)) < sameRoom && survey.InSight(room, centre(p))
 			}
-			name := msgs.Place{Floor: first.Floor, X: math.Round(10*room.X) / 10, Y: math.Round(10*room.Y) / 10}.String()
+			x, y := math.Round(10*room.X)/10, math.Round(10*room.Y)/10
+			name := msgs.Place{Floor: first.Floor, X: x, Y: y}.String()
 			if i := slices.IndexFunc(rest, inRoom); i >= 0 {
 				name = rest[i].String()
 			}

@@ -35,8 +35,9 @@ func (c *emulateCommand) Run(known drivers.Set, own Program) (err error) {
 		return err
 	}
 	if needs := file.Scenario.NeedsBuilding(); needs != "" {
-		return fmt.Errorf(`%s: the emulator cannot simulate %s, since a serial line carries no request for a door`+
-			` or a lift; use "milou sim", or a site of one floor with ordinary doors`, c.Scenario, needs)
+		return fmt.Errorf(`%s: the emulator cannot simulate %s, since a serial line carries no request`+
+			` for a door or a lift; use "milou sim", or a site of one floor with ordinary doors`,
+			c.Scenario, needs)
 	}
 	config, err := c.configure(file.Scenario.Robot.Model, known)
 	if err != nil {

@@ -77,7 +77,9 @@ func (c *mapCommand) export(own Program) (*mapReport, error) {
 	digest := s.MapDigest()
 	changes, err := mapchanges.Read(c.State, digest)
 	others := slices.DeleteFunc(digests, func(other string) bool {
-		return slices.ContainsFunc(building.EachFloor(), func(f *site.Site) bool { return f.MapDigest() == other })
+		return slices.ContainsFunc(building.EachFloor(), func(f *site.Site) bool {
+			return f.MapDigest() == other
+		})
 	})
 	written := &mapReport{Floor: s.Floor, Changes: mapchanges.Path(c.State, digest), OtherMaps: len(others)}
 	if err != nil || len(changes.Gone)+len(changes.Added) == 0 {

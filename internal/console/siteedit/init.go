@@ -207,8 +207,8 @@ func (st *Start) findSpots(path string, floor *site.Site, model *robot.Model) ([
 	return spots, nil
 }
 
-// tour returns the quoted names of the last few places that the robot can reach, and the seconds that it takes
-// to go to each and back.
+// tour returns the quoted names of the last few places that the robot can reach, and the seconds that it
+// takes to go to each and back.
 func tour(b *floorplan.Building, start floorplan.Position) (steps []string, seconds float64) {
 	for _, place := range slices.Backward(b.Site.Places) {
 		if goal := task.Goal(place); len(steps) < maxVisited && b.Unreachable(start, goal, "") == "" {

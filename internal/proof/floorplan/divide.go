@@ -10,9 +10,9 @@ import (
 )
 
 // Plan is the areas that one robot can reach from its start, which is in area 0. Each room lies on one floor.
-// A lift makes neighbours of the areas at its neighbouring stops. If it is a barrier, its shaft between them is
-// an area, like a doorway. So a ride passes the areas of the floors between, at which the lift may leave the
-// robot.
+// A lift makes neighbours of the areas at its neighbouring stops. If it is a barrier, its shaft between them
+// is an area, like a doorway. So a ride passes the areas of the floors between, at which the lift may leave
+// the robot.
 //
 // A plan takes every zone to be two-way. CheckOneWay says whether that is safe.
 type Plan struct {
@@ -105,7 +105,8 @@ func (p *Plan) join(a, b int) {
 
 // Exposed reports whether a journey from the start to an area may meet a barrier.
 func (p *Plan) Exposed(area int) bool {
-	return area > 0 && slices.ContainsFunc(p.Between(0, area), func(i int) bool { return p.Areas[i].Doors != 0 })
+	barred := func(i int) bool { return p.Areas[i].Doors != 0 }
+	return area > 0 && slices.ContainsFunc(p.Between(0, area), barred)
 }
 
 // Berth returns the position at which the robot stops for a place, and the area of that position.

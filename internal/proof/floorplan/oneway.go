@@ -21,9 +21,9 @@ type landmark struct {
 }
 
 // CheckOneWay returns an error if one-way zones may leave a robot without a way that the plan has. The
-// landmarks are the places, the lifts and the sides of the doors. The plan is safe if the robot can get to and
-// fro between any two that it joins, with every barrier shut and with any one of them open. From anywhere on a
-// way, the robot can then go on to a landmark.
+// landmarks are the places, the lifts and the sides of the doors. The plan is safe if the robot can get to
+// and fro between any two that it joins, with every barrier shut and with any one of them open. From
+// anywhere on a way, the robot can then go on to a landmark.
 func (p *Plan) CheckOneWay(places []msgs.Place) error {
 	if !slices.ContainsFunc(p.building.Site.Zones, isOneWay) {
 		return nil

@@ -19,11 +19,13 @@ func describe(p *policy.Policy) (lines []string) {
 		if s.Then != policy.None && s.Then != i+1 {
 			line += fmt.Sprint(", then ", s.Then+1)
 		}
-		if s.Else != policy.None && s.Kind == policy.Pass {
+		switch {
+		case s.Else == policy.None:
+		case s.Kind == policy.Pass:
 			line += fmt.Sprint("; if it is shut, ", s.Else+1)
-		} else if s.Else != policy.None && s.Kind == policy.Ride {
+		case s.Kind == policy.Ride:
 			line += fmt.Sprint("; if it is out of service, ", s.Else+1)
-		} else if s.Else != policy.None {
+		default:
 			line += fmt.Sprint("; if it fails, ", s.Else+1)
 		}
 		lines = append(lines, line)

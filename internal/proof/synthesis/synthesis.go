@@ -87,7 +87,8 @@ func prepare(s *scenario.Scenario) (*domain, *Report, error) {
 	}
 	l, err := transition.NewLayout(s)
 	if errors.Is(err, floorplan.ErrOneWay) {
-		return nil, &Report{Verdict: Unknown, Reason: err.Error(), Assumed: []string{}, Unchecked: []string{}}, nil
+		none := []string{}
+		return nil, &Report{Verdict: Unknown, Reason: err.Error(), Assumed: none, Unchecked: none}, nil
 	}
 	if err != nil {
 		return nil, nil, err

@@ -194,7 +194,8 @@ func (s *script) world() string {
 	}
 	for _, c := range s.doorEvents {
 		if door := s.system.Door(c.door); door.IsLift {
-			fmt.Fprintf(&text, "\n    - {at: %s, lift: %s, is: %s}", c.at, yamlfile.Quote(door.Name), scenario.Offline)
+			fmt.Fprintf(&text, "\n    - {at: %s, lift: %s, is: %s}", c.at, yamlfile.Quote(door.Name),
+				scenario.Offline)
 		} else {
 			event(c.at, map[bool]string{true: "open", false: "close"}[c.opens], s.system.Doors[c.door])
 		}

@@ -65,7 +65,8 @@ func (s *script) findTime(c *doorEvent) error {
 			return false
 		}
 
-		at := floorplan.Position{Floor: truth.Floor(s.system.Site), Point: geom.NewPose(truth.Pose.Planar()).Point}
+		pose := geom.NewPose(truth.Pose.Planar())
+		at := floorplan.Position{Floor: truth.Floor(s.system.Site), Point: pose.Point}
 		door := s.system.Door(c.door)
 		clearOfDoor := door.IsLift || door.Floor != at.Floor ||
 			door.Distance(at.Point) > robot.Model.Body.Reach()+doorMargin

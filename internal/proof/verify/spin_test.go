@@ -92,3 +92,23 @@ func TestAnExportRunsInSpinAsTheManualSays(t *testing.T) {
 		}
 	}
 }
+
+func TestVerdictsOnLiftsAgreeWithSpin(t *testing.T) {
+	const mission = "missions: [{name: m, goal: there}]\nrules: "
+	const visitRules = "action go = goto ward\n  post there\n\nrule there <- not there | go\n"
+	rules := filepath.Join(t.TempDir(), "visit.rules")
+	if err := os.WriteFile(rules, []byte(visitRules), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	for lifts, fails := range map[string]bool{"": false, "express": false, "main": true, "main,express": true} {
+		s := inTower(t, mission+rules+"\nassume: {may_close: ["+lifts+"]}").Scenario
+		folder, _ := export(t, s)
+		command(t, folder, "spin", "-a", "m.pml")
+		command(t, folder, "tcc", "-w", "-DNOREDUCE", "-o", "pan", "pan.c")
+		bySpin := refuted(t, command(t, folder, "./pan", "-a", "-n", "-w14", "-N", "claim1"))
+		if verdict := check(t, s).Verdict; bySpin != fails || (verdict == verify.Fails) != fails {
+			t.Errorf("lifts [%s]: %s, and refuted by Spin: %t", lifts, verdict, bySpin)
+		}
+	}
+}

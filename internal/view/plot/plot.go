@@ -1,6 +1,6 @@
 // Package plot draws figures as SVG or PNG. The figure of a run has the map and the path on each floor,
-// and beneath them adequacy and satisfaction over time, with the points of deliberation. The other figures are
-// a timetable's Gantt chart, a learning curve and ROC curves. The package only watches the bus.
+// and beneath them adequacy and satisfaction over time, with the points of deliberation. The other figures
+// are a timetable's Gantt chart, a learning curve and ROC curves. The package only watches the bus.
 package plot
 
 import (

@@ -24,7 +24,8 @@ func (s *State) Changes(robot int) Changes {
 		return Changes{}
 	}
 	r := &s.robots[robot]
-	return Changes{*r.learned, r.changes.Floor, r.changes.CellSize, strips(r.changes.Gone), strips(r.changes.Added)}
+	c := &r.changes
+	return Changes{*r.learned, c.Floor, c.CellSize, strips(c.Gone), strips(c.Added)}
 }
 
 // strips joins cells that are listed as i, j, i, j and so on.

@@ -48,7 +48,7 @@ func liftsOf(s *site.Site) (lifts []Lift) {
 	return lifts
 }
 
-// On returns the ground of a floor, or nil if the scene has no such floor. An empty name stands for the first.
+// On returns the ground of a floor, or nil if the scene has no such floor. An empty name is the first.
 func (s *Scene) On(floor string) *Ground {
 	if len(s.Floors) == 0 && floor == "" {
 		return &s.Ground

@@ -38,8 +38,8 @@ func (s Sample) Floor(in *site.Site) string {
 	return floors[min(max(s.Level, 0), len(floors)-1)].Floor
 }
 
-// errorIn is like Error, but knows floors. During a ride it compares the two positions in the cabin. Otherwise
-// an estimate on the wrong floor is infinitely far off.
+// errorIn is like Error, but knows floors. During a ride it compares the two positions in the cabin.
+// Otherwise an estimate on the wrong floor is infinitely far off.
 func (s Sample) errorIn(building *site.Site) float64 {
 	floor, believed := s.Floor(building), building.On(s.Status.Floor).Floor
 	if floor == believed {
@@ -105,8 +105,8 @@ func (c *CSV) Write(s Sample) {
 	_ = c.out.Write(row) // Close reports any error
 }
 
-// inert returns a name in a form that a spreadsheet does not run as a formula. A number, such as the floor -1,
-// is none.
+// inert returns a name in a form that a spreadsheet does not run as a formula. A number, such as the floor
+// -1, is none.
 func inert(name string) string {
 	if _, err := strconv.Atoi(name); err != nil && strings.IndexAny(name, "=+-@") == 0 {
 		return "'" + name
