@@ -49,6 +49,7 @@ var errUnknown = errors.New("it cannot be told")
 type commands struct {
 	Demo    demoCommand    `cmd:"" group:"Start" help:"Watch the robot change its mind at a shut door."`
 	Init    initCommand    `cmd:"" group:"Start" help:"Write a working scenario for a ROS map."`
+	Import  importCommand  `cmd:"" group:"Start" help:"Write a site from Open-RMF's file of a building."`
 	Edit    editCommand    `cmd:"" group:"Start" help:"Mark places, doors, zones and the dock, in a browser."`
 	Check   checkCommand   `cmd:"" group:"Start" help:"Validate any file that Milou reads."`
 	Schema  schemaCommand  `cmd:"" group:"Start" help:"Print the JSON Schema of a kind of file, for an editor."`

@@ -242,12 +242,12 @@ func readPlace(v yamlfile.Value, s *site.Site, otherKeys ...string) site.Place {
 func readDoor(entry yamlfile.Entry, s *site.Site) site.Door {
 	v := entry.Value.Only("from", "to", "closed", "hours", "automatic")
 	door := site.Door{
-		Name:      entry.Key.Name(),
-		Floor:     s.Floor,
-		Automatic: v.Key("automatic").BoolOr(false),
-		Hours:     readHours(v.Key("hours")),
-		Segment:   geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
+		Name:    entry.Key.Name(),
+		Floor:   s.Floor,
+		Hours:   readHours(v.Key("hours")),
+		Segment: geom.Segment{From: pointWithin(v.Key("from"), s), To: pointWithin(v.Key("to"), s)},
 	}
+	readAutomatic(v.Key("automatic"), &door)
 
 	if door.Length() < grid.Pitch {
 		v.Failf("door %q has no width; from and to are its two posts", door.Name)

@@ -151,6 +151,9 @@ type Door struct {
 
 	Automatic bool   // it is shut until it is asked to open
 	Lift      string // the lift that it belongs to, if any; only a floor's own site lists such doors
+
+	// RMFName is what Open-RMF calls an automatic door, if that is not its Name.
+	RMFName string
 }
 
 // Zone is an area that is hard to cross, or has rules of traffic.
