@@ -50,7 +50,9 @@ var rows = [][]string{
 // helperRow is the row of the tests' helpers. Some of them lie within the folders of lower rows.
 const helperRow = 11
 
-var nodes = []string{"nodes/deliberator/...", "nodes/navigator/...", "nodes/nav2/...", "nodes/skills/..."}
+var nodes = []string{
+	"nodes/deliberator/...", "nodes/navigator/...", "nodes/nav2/...", "nodes/skills/...", "nodes/building",
+}
 
 // nodeRow is the row of the nodes. The rows up to it hold every package that a node can reach, and they
 // must be deterministic: no I/O, no wall clock or timer, no goroutine and no unseeded random number.

@@ -16,13 +16,14 @@ add_custom_target(program ALL COMMAND ${PROJECT_SOURCE_DIR}/build ${GO} ${PROJEC
 
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION bin)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/milou DESTINATION lib/milou)
-foreach(program deliberator navigator skills nav2 sim gazebo console all robot)
+foreach(program deliberator navigator skills nav2 sim gazebo console building all robot)
   string(REPLACE robot "skills navigator deliberator" node ${program})
   configure_file(node.in ${program} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/${program} DESTINATION lib/milou)
 endforeach()
 
 install(FILES sim.launch.xml gazebo.launch.xml robot.launch.xml navigator.launch.xml nav2.launch.xml
+  building.launch.xml
   DESTINATION share/milou/launch)
 install(FILES milou.rviz params.yaml DESTINATION share/milou/config)
 install(DIRECTORY ${root}/examples DESTINATION share/milou PATTERN "*.go" EXCLUDE)

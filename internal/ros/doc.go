@@ -7,7 +7,7 @@ package ros
 var Names = []string{"sim", "skills", "navigator", "deliberator"}
 
 // Optional lists the nodes that "milou run all" leaves out.
-var Optional = []string{"gazebo", "nav2", "console"}
+var Optional = []string{"gazebo", "nav2", "console", "building"}
 
 // Guarded is what a watchdog stops: a base by its topic of commands, or Nav2 by its action.
 type Guarded struct {

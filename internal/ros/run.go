@@ -26,7 +26,7 @@ var nodeParameters = []string{
 	"base_frame", "cmd_vel_stamped", "frames", "give_up_after", "listen", "missions", "nav2_interfaces",
 	"policy", "reconsider", "seed", "simulate_skills", "simulate_staff", "sonar_topics", "speedup", "state",
 	"strategy",
-	"window",
+	"window", "fleet", "rmf",
 }
 
 // process is the nodes that run together.
@@ -64,7 +64,9 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	if err != nil {
 		return err
 	}
-	robotNodes := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "console" })
+	robotNodes := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return name == "console" || name == "building"
+	})
 	p := &process{
 		bus: b, extensions: own, setups: map[string]*Setup{},
 		hasWorld:    slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
@@ -83,7 +85,7 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	}
 
 	starts := map[string]func() error{
-		"sim": p.sim, "gazebo": p.gazebo, "nav2": p.nav2,
+		"sim": p.sim, "gazebo": p.gazebo, "nav2": p.nav2, "building": p.building,
 		"skills": p.skills, "navigator": p.navigator, "deliberator": p.deliberator, "console": p.console,
 	}
 	for _, name := range names {

@@ -13,6 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/learned"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/building"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/nodes/skills"
@@ -30,6 +31,7 @@ type member struct {
 	atlas       *navigator.Atlas
 	roads       *sim.Roads // nil unless the run is in the coarse world
 	deliberator *deliberator.Node
+	building    *building.Node // nil unless skills may work doors and lifts for a real robot
 	atRest      func() bool
 	brake       func()
 
@@ -151,7 +153,7 @@ func (r *runner) startRobot(m *member) error {
 	msgs.StatusTopic.Subscribe(r.port(m, "scenario"), func(s msgs.NavigatorStatus) {
 		inLift = s.Lift != "" && s.State != msgs.StateHalted
 	})
-	m.atRest = func() bool { return world.AtRest() && !inLift }
+	m.atRest = func() bool { return world.AtRest() && !inLift && (m.building == nil || !m.building.Busy()) }
 	r.stops = append(r.stops, func() error {
 		if err := node.Stop(); err != nil {
 			return fmt.Errorf("the robot may not have heard the last stop: %w", err)
@@ -193,6 +195,7 @@ func (r *runner) startSkills(m *member) error {
 		calls, stop, err := skillserver.Bind(port, m.Site, r.Skills, nil)
 		if err == nil {
 			skillserver.Serve(port, calls)
+			r.startBuilding(m, calls)
 			r.stops = append(r.stops, func() error { stop(); return nil })
 		}
 		return err

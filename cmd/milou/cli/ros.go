@@ -34,7 +34,8 @@ type runCommand struct {
 
 func (*runCommand) Help() string {
 	return `"all" is sim, skills, navigator and deliberator. On a robot that Nav2 drives, run "nav2" and
-"deliberator". Set parameters and remap names as for any node:
+"deliberator". One "building" works the doors and lifts for all robots. Set parameters and remap
+names as for any node:
 
     milou run navigator --ros-args -p site:=site.yaml -p robot:=turtlebot4 -r __ns:=/r1`
 }

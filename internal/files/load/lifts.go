@@ -26,7 +26,7 @@ func readLifts(v yamlfile.Value, s *site.Site) {
 		v.Failf(`a lift joins floors; put the site's map and places under "floors"`)
 	}
 	for _, entry := range v.Entries(maxLifts) {
-		keys := entry.Value.Only("takes", "stops")
+		keys := entry.Value.Only("takes", "stops", "skills")
 		lift := site.Lift{Name: entry.Key.Name(), Takes: positiveDuration(keys.Key("takes"), defaultLiftTime)}
 		if slices.Contains(slices.Concat(s.DoorNames(), s.ZoneNames()), lift.Name) {
 			entry.Key.Failf("a door or a zone is named %q too; rename one", lift.Name)
@@ -38,6 +38,7 @@ func readLifts(v yamlfile.Value, s *site.Site) {
 			entry.Value.Failf(`a lift needs two "stops" or more, each with its "cabin" and its "door"`)
 		}
 		slices.SortFunc(lift.Stops, func(a, b site.Stop) int { return s.Level(a.Floor) - s.Level(b.Floor) })
+		readLiftSkills(keys.Key("skills"), &lift)
 		s.Lifts = append(s.Lifts, lift)
 	}
 	if len(s.Floors) > 0 {

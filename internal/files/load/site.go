@@ -60,6 +60,7 @@ func (r *reader) site(v, beside yamlfile.Value) (*site.Site, []scenario.DoorEven
 	readSkillsAndMaintenance(s, v, beside)
 	readStandings(v, s)
 	readManners(s, v)
+	checkFacilitySkills(v, s)
 	for _, floor := range s.Floors {
 		floor.FixedMap, floor.KeepTo, floor.Lifts = s.FixedMap, s.KeepTo, s.Lifts
 	}

@@ -18,6 +18,9 @@ const (
 	// for loose drawing. It is in metres.
 	seam = 0.3
 
+	// laneReach is how far an edge stays open to either side of a lane that crosses it, in metres.
+	laneReach = 1.0
+
 	// fenceWidth is the width of the zone along an open edge, in metres.
 	fenceWidth = 0.2
 )
@@ -119,7 +122,7 @@ func (f *floor) fence(names *register, said *remarks) {
 		f.zones = append(f.zones, site.Zone{Name: names.coin("edge", on), Polygon: strip.outline()})
 	}
 	if len(edges) > 0 {
-		said.notef("the floor of %s ends without a wall along %s, where zones named edge_%[1]s keep robots in",
+		said.notef("the floor of %s has %s with no wall, so robots are kept in by a zone along each",
 			on, text.Count(len(edges), "edge"))
 	}
 }
@@ -146,10 +149,13 @@ func (f *floor) openEdges(ground []geom.Polygon) (open []geom.Segment) {
 		for _, s := range f.shafts {
 			parts = s.cabin.grow(maxShaftGap).erase(parts)
 		}
+		for _, lane := range f.lanes {
+			if lane.Cuts(edge) {
+				parts = patchAlong(lane, laneReach).erase(parts)
+			}
+		}
 		for _, part := range parts {
-			// The bounds already hold a robot back from an edge that lies along them.
-			inBounds := f.bounds.Grow(-seam).Contains(part.Middle())
-			if part.Length() > seam && inBounds && !slices.ContainsFunc(f.lanes, part.Cuts) {
+			if part.Length() > seam {
 				open = append(open, part)
 			}
 		}

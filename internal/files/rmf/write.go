@@ -37,6 +37,10 @@ func (d *draft) yaml() []byte {
 		fmt.Fprintf(&out, "\nparking: %s\n", list(d.parking, quote))
 	}
 	if len(d.chargers) > 0 {
+		docks := list(d.chargers, quote)
+		if len(d.chargers) == 1 {
+			docks = quote(d.chargers[0])
+		}
 		fmt.Fprintf(&out, `
 # To use the chargers, write how long a full battery lasts while driving and how long it takes to charge, as
 # in 90m or 2h. Then remove the # from the lines below, or move them to a scenario.
@@ -45,7 +49,7 @@ func (d *draft) yaml() []byte {
 #     dock: %s
 #     driving:
 #     charging:
-`, list(d.chargers, quote))
+`, docks)
 	}
 	return out.Bytes()
 }

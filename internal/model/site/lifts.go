@@ -16,6 +16,8 @@ type Lift struct {
 	Name  string
 	Takes time.Duration // between neighbouring stops
 	Stops []Stop        // in the order of the building's floors
+
+	Skills LiftSkills
 }
 
 // Stop is a lift on one floor.

@@ -152,7 +152,8 @@ type Door struct {
 	Automatic bool   // it is shut until it is asked to open
 	Lift      string // the lift that it belongs to, if any; only a floor's own site lists such doors
 
-	// RMFName is what Open-RMF calls an automatic door, if that is not its Name.
+	// Skills work an automatic door. Without them, RMFName is what Open-RMF calls it, if that is not its Name.
+	Skills  DoorSkills
 	RMFName string
 }
 

@@ -1,0 +1,1 @@
+uint32 value

@@ -1,0 +1,2 @@
+string door_name
+DoorMode current_mode

@@ -1,0 +1,2 @@
+builtin_interfaces/Time request_time
+string requester_id

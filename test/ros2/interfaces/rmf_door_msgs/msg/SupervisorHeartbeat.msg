@@ -1,0 +1,1 @@
+DoorSessions[] all_sessions
