@@ -32,9 +32,13 @@ type Truth msgs.PoseStamped
 const storey = 3.0
 
 func truthOf(header msgs.Header, pose geom.Pose, level int) Truth {
-	truth := Truth{Header: header, Pose: msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)}
-	truth.Pose.Position.Z = storey * float64(level)
-	return truth
+	return Truth{Header: header, Pose: msgs.PlanarPose(pose.X, pose.Y, pose.Yaw)}.OnLevel(level)
+}
+
+// OnLevel returns the same pose on the floor that has an index among the site's.
+func (t Truth) OnLevel(level int) Truth {
+	t.Pose.Position.Z = storey * float64(level)
+	return t
 }
 
 // Level returns the index of the robot's floor.

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
@@ -23,8 +24,10 @@ type Hardware struct {
 	// Open opens the robot's devices.
 	Open func(now func() time.Duration) (hardware.Devices, error)
 
-	// Pose is where the robot starts.
-	Pose geom.Pose
+	// Pose and Floor are where the robot starts. Floors names the site's floors, if it has any.
+	Pose   geom.Pose
+	Floor  string
+	Floors []string
 
 	// Typed carries the lines that the operator types, as TypedHelp describes them.
 	Typed <-chan string
@@ -45,9 +48,10 @@ func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 
 	publish := sim.PoseTopic.Publisher(port)
 	belief := msgs.PlanarPose(h.Pose.X, h.Pose.Y, h.Pose.Yaw)
-	publish(sim.Truth{Pose: belief})
+	level := func(floor string) int { return max(0, slices.Index(h.Floors, floor)) }
+	publish(sim.Truth{Pose: belief}.OnLevel(level(h.Floor)))
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-		publish(sim.Truth{Header: status.Header, Pose: status.Pose})
+		publish(sim.Truth{Header: status.Header, Pose: status.Pose}.OnLevel(level(status.Floor)))
 	})
 
 	obey := newKeyboard(port).obey

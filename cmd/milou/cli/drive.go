@@ -40,7 +40,9 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 		}
 	}()
 
-	world := &run.Hardware{Pose: robot.Start, Typed: typed}
+	world := &run.Hardware{
+		Pose: robot.Start, Floor: robot.Floor, Floors: file.Scenario.Site.FloorNames(), Typed: typed,
+	}
 	world.Open = func(now func() time.Duration) (hardware.Devices, error) {
 		devices, err := known.Open(robot.Model, now)
 		if err == nil {
