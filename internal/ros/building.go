@@ -22,7 +22,7 @@ func (p *process) building() error {
 	config, useRMF := building.Config{Fleet: building.DefaultFleet}, true
 	n, err := p.node("building", ros2.Parameter{
 		Name: "rmf", Value: &useRMF,
-		Description: "Ask Open-RMF for the doors and lifts that have no skills. False leaves them to another node.",
+		Description: "Ask Open-RMF for doors and lifts that have no skills. False leaves them to another node.",
 	}, ros2.Parameter{
 		Name: "fleet", Value: &config.Fleet,
 		Description: "What the robots are called together in Open-RMF. No other fleet there may have this name.",

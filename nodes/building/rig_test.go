@@ -90,7 +90,9 @@ func (r *rig) ask(robot, name, floor string) {
 }
 
 func (r *rig) fallSilent(robot, name string) {
-	r.wishes = slices.DeleteFunc(r.wishes, func(a msgs.Access) bool { return a.Robot == robot && a.Name == name })
+	r.wishes = slices.DeleteFunc(r.wishes, func(a msgs.Access) bool {
+		return a.Robot == robot && a.Name == name
+	})
 }
 
 func (r *rig) release(robot, name string) {

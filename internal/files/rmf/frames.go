@@ -85,8 +85,8 @@ func fitDrawings(b *building, projections map[*level]projection, said *remarks) 
 		switch {
 		case fitted || len(l.vertices) == 0:
 		case fit.scale == 0:
-			l.source.Failf("level %s has no measurement, and shares fewer than two fiducials with %s, so its pixels"+
-				" have no size; add fiducials of the same names to both", l.name, b.reference.name)
+			l.source.Failf("level %s has no measurement, and shares fewer than two fiducials with %s, so its"+
+				" pixels have no size; add fiducials of the same names to both", l.name, b.reference.name)
 		default:
 			said.notef("level %s shares fewer than two fiducials with %s, so it is scaled by its own measurements"+
 				" and has a frame of its own", l.name, b.reference.name)

@@ -62,7 +62,7 @@ func (f *floor) bound(said *remarks) {
 	if err := grid.CheckExtent(f.bounds); err != nil {
 		f.level.source.Failf("level %s: %v; check its measurements, or split it", f.level.name, err)
 	} else if f.bounds != whole {
-		said.leavef("the outskirts of %s: the level is too large to hold, so its bounds are only round its places",
+		said.leavef("the outskirts of %s: it is too large to hold, so its bounds are only round its places",
 			f.level.name)
 	}
 }

@@ -149,10 +149,10 @@ func (s shaft) walls() []geom.Segment {
 // joins returns a short wall from each corner of the cabin, and each post of its door, to the nearest of some
 // other walls. None crosses the cabin, its doorway or a lane.
 func (s shaft) joins(others, lanes []geom.Segment) (joins []geom.Segment) {
-	starts, clear := s.cabin.outline(), []patch{s.cabin.grow(-2 * hair)}
+	starts, passages := s.cabin.outline(), []patch{s.cabin.grow(-2 * hair)}
 	if d := s.doorway; d != nil {
 		starts = append(starts, d.frame.Point, d.frame.FromLocal(geom.Point{X: d.box.Max.X}))
-		clear = append(clear, d.grow(-2*hair))
+		passages = append(passages, d.grow(-2*hair))
 	}
 
 	for _, start := range starts {
@@ -161,7 +161,7 @@ func (s shaft) joins(others, lanes []geom.Segment) (joins []geom.Segment) {
 		for _, wall := range others {
 			join := geom.Segment{From: start, To: wall.Nearest(start)}
 			if join.Length() < shortest && !slices.ContainsFunc(lanes, join.Cuts) &&
-				!slices.ContainsFunc(clear, func(p patch) bool { return p.meets(join) }) {
+				!slices.ContainsFunc(passages, func(p patch) bool { return p.meets(join) }) {
 				best, shortest = join, join.Length()
 			}
 		}

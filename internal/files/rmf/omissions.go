@@ -13,7 +13,7 @@ var (
 	omittedOneWay   = omission{"one-way rule", `to keep one, draw a zone with "one_way" over its lane`}
 	omittedSpeeds   = omission{"speed limit", `to keep one, draw a zone with "speed" over its lane`}
 	omittedMutexes  = omission{"lane lock", "robots make way for each other as they meet"}
-	omittedModels   = omission{"model", "furniture has no shape in the file, so robots find it by their sensors"}
+	omittedModels   = omission{"model", "furniture has no shape in the file, so robots must sense it"}
 	omittedDrawings = omission{"drawing", "only the walls that were traced over a drawing are known"}
 	omittedLayers   = omission{"layer", `a robot's own map can be a floor's "map", if it is in the same frame`}
 	omittedHolding  = omission{"holding point mark", "robots choose where to wait"}
@@ -43,14 +43,14 @@ func (o omissions) addLevel(v yamlfile.Value) {
 	}
 
 	for _, item := range v.Key("lanes").List(maxEdges) {
-		p := fields(item, 2, "from", "to", "parameters")[2]
+		p := fields(item, "from", "to", "parameters")[2]
 		o[omittedLanes]++
 		count(omittedOneWay, !parameter(p, "bidirectional").BoolOr(false))
 		count(omittedSpeeds, parameter(p, "speed_limit").NumberOr(0, -maxCoordinate, maxCoordinate) > 0)
 		count(omittedMutexes, named(p, "mutex"))
 	}
 	for _, item := range v.Key("vertices").List(maxVertices) {
-		p := fields(item, 2, "x", "y", "z", "name", "parameters")[4]
+		p := fields(item, "x", "y", "z", "name", "parameters")[4]
 		count(omittedHolding, parameter(p, "is_holding_point").BoolOr(false))
 		count(omittedCleaning, parameter(p, "is_cleaning_zone").BoolOr(false))
 		count(omittedStations, named(p, "pickup_dispenser") || named(p, "dropoff_ingestor"))

@@ -11,13 +11,16 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
-// The limits of size. Those of vertices and what follows them are for each level.
+// The limits of size.
 const (
+	// In a building.
 	maxLevels, maxLifts, maxLiftDoors = 100, 32, 16
 
-	maxVertices  = 50_000
-	maxEdges     = 20_000 // walls, or lanes
-	maxDoors     = 2000
+	maxVertices = 50_000
+	maxEdges    = 20_000 // walls, or lanes
+	maxNamed    = 5000   // places, or doors
+
+	// On a level.
 	maxFiducials = 100
 	maxCorners   = 1000 // of one polygon
 	maxOutline   = 5000 // corners of all floors, or of all holes
@@ -43,6 +46,7 @@ func readBuilding(top yamlfile.Value, said *remarks) *building {
 			entry.Key.Failf("two levels are named %q; rename one", l.name)
 		}
 		b.levels = append(b.levels, l)
+		checkSize(b.levels)
 		omitted.addLevel(entry.Value)
 	}
 	if !slices.ContainsFunc(b.levels, func(l *level) bool { return len(l.vertices) > 0 }) {
@@ -58,6 +62,32 @@ func readBuilding(top yamlfile.Value, said *remarks) *building {
 	}
 	omitted.tell(top, said)
 	return b
+}
+
+// checkSize fails at the last of some levels if together they are too large.
+func checkSize(levels []*level) {
+	var vertices, places, doors, walls, lanes int
+	for _, l := range levels {
+		vertices, doors = vertices+len(l.vertices), doors+len(l.doors)
+		walls, lanes = walls+len(l.walls), lanes+len(l.lanes)
+		for _, v := range l.vertices {
+			if v.name != "" || v.charger || v.parking {
+				places++
+			}
+		}
+	}
+
+	check := func(count, limit int, what string) {
+		if count > limit {
+			last := levels[len(levels)-1].source
+			last.Failf("the levels so far have %d %s, and the limit is %d; split the building", count, what, limit)
+		}
+	}
+	check(vertices, maxVertices, "vertices")
+	check(places, maxNamed, "places")
+	check(doors, maxNamed, "doors")
+	check(walls, maxEdges, "walls")
+	check(lanes, maxEdges, "lanes")
 }
 
 // levelOr returns the level that a value names, or a default if it names none.
@@ -83,7 +113,7 @@ func readLevel(entry yamlfile.Entry) *level {
 	l.elevation = v.Key("elevation").NumberOr(0, -maxCoordinate, maxCoordinate)
 
 	for _, item := range v.Key("vertices").List(maxVertices) {
-		f := fields(item, 2, "x", "y", "z", "name", "parameters")
+		f := fields(item, "x", "y", "z", "name", "parameters")
 		l.vertices = append(l.vertices, vertex{
 			Point: point(f[0], f[1]), name: optionalName(f[3]),
 			charger: parameter(f[4], "is_charger").BoolOr(false),
@@ -92,7 +122,7 @@ func readLevel(entry yamlfile.Entry) *level {
 		})
 	}
 	for _, item := range v.Key("fiducials").List(maxFiducials) {
-		f := fields(item, 2, "x", "y", "name")
+		f := fields(item, "x", "y", "name")
 		l.fiducials = append(l.fiducials, fiducial{point(f[0], f[1]), optionalName(f[2])})
 	}
 	readEdges(v, l)
@@ -103,13 +133,13 @@ func readLevel(entry yamlfile.Entry) *level {
 func readEdges(v yamlfile.Value, l *level) {
 	each := func(key string, limit int, visit func(e edge, item, parameters yamlfile.Value)) {
 		for _, item := range v.Key(key).List(limit) {
-			f := fields(item, 2, "from", "to", "parameters")
+			f := fields(item, "from", "to", "parameters")
 			visit(edge{readIndex(f[0], l), readIndex(f[1], l)}, item, f[2])
 		}
 	}
 	each("walls", maxEdges, func(e edge, _, _ yamlfile.Value) { l.walls = append(l.walls, e) })
 	each("lanes", maxEdges, func(e edge, _, _ yamlfile.Value) { l.lanes = append(l.lanes, e) })
-	each("doors", maxDoors, func(e edge, _, parameters yamlfile.Value) {
+	each("doors", maxNamed, func(e edge, _, parameters yamlfile.Value) {
 		l.doors = append(l.doors, door{
 			edge: e, name: optionalName(parameter(parameters, "name")),
 			actuated: optionalName(parameter(parameters, "plugin")) != "none",
@@ -182,10 +212,10 @@ func readLift(entry yamlfile.Entry, b *building) *lift {
 	return l
 }
 
-// fields returns the items of a list, of which the first few must be there. It returns a value for each name,
+// fields returns the items of a list, of which the first two must be there. It returns a value for each name,
 // and passes over any further items, which a later version of the format may add.
-func fields(v yamlfile.Value, required int, names ...string) []yamlfile.Value {
-	const maxFields = 16
+func fields(v yamlfile.Value, names ...string) []yamlfile.Value {
+	const required, maxFields = 2, 16
 
 	var items []yamlfile.Value
 	if v.IsList() {
@@ -206,7 +236,7 @@ func parameter(parameters yamlfile.Value, name string) yamlfile.Value {
 	if !v.Given() {
 		return v
 	}
-	return fields(v, 2, "type", "value")[1]
+	return fields(v, "type", "value")[1]
 }
 
 func optionalName(v yamlfile.Value) string {

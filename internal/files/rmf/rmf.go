@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -71,7 +70,5 @@ func (r *remarks) leavef(format string, args ...any) {
 }
 
 func (r *remarks) notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
-		r.notes = append(r.notes, note)
-	}
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }

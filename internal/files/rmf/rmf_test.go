@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -169,7 +170,8 @@ func joined(floor *site.Site, from, to geom.Point) bool {
 func TestAnInnWithALift(t *testing.T) {
 	made := imported(t, inn)
 	s := made.Site
-	if !slices.Equal(s.FloorNames(), []string{"ground", "attic"}) || !slices.Equal(s.Parking, []string{"desk"}) ||
+	if !slices.Equal(s.FloorNames(), []string{"ground", "attic"}) ||
+		!slices.Equal(s.Parking, []string{"desk"}) ||
 		!slices.Equal(made.Chargers, []string{"store"}) || !s.Doors[0].Automatic || s.Reserve != nil {
 		t.Errorf("got\n%s", made.Text)
 	}
@@ -221,7 +223,8 @@ func TestAWallAcrossALiftsDoorIsOpened(t *testing.T) {
 }
 
 func TestATurnedLiftWithDoorsOnTwoSides(t *testing.T) {
-	made := imported(t, inn, "yaw: 0", fmt.Sprint("yaw: ", math.Pi/2), "ground: [west]", "ground: [north, west]")
+	made := imported(t, inn, "yaw: 0", fmt.Sprint("yaw: ", math.Pi/2),
+		"ground: [west]", "ground: [north, west]")
 	lift := made.Site.Lift("hoist")
 	expectAt(t, "the lower door", lift.Stops[0].Door.Middle(), 10.3, -2.8)
 	expectAt(t, "the upper door", lift.Stops[1].Door.Middle(), 11.3, -4)
@@ -231,6 +234,40 @@ func TestATurnedLiftWithDoorsOnTwoSides(t *testing.T) {
 	expectAt(t, "a robot that has ridden", carried.Point, 11, -3)
 	if math.Abs(carried.Yaw-1) > 1e-3 {
 		t.Errorf("the ride turns a robot to %g", carried.Yaw)
+	}
+}
+
+func TestALiftAtAnyAngleAndGapIsReachedAndDoesNotLeak(t *testing.T) {
+	const hall = `
+coordinate_system: cartesian_meters
+levels:
+  L1: &hall
+    vertices: [%s]
+    walls: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]]
+  L2: *hall
+lifts:
+  A: {x: %g, y: %g, yaw: %g, width: 2, depth: 1.6, doors: {d: {x: %g, y: -0.8, width: 1}},
+      level_doors: {L1: [d], L2: [d]}}
+`
+	random := rand.New(rand.NewPCG(1, 2))
+	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
+	for range 40 {
+		// The hall is in the frame of the lift, but for a little skew.
+		lift := geom.NewPose(between(-50, 50), between(-50, 50), between(-4, 4))
+		frame := lift.Then(geom.NewPose(0, -0.8-between(-0.1, 0.4), between(-0.04, 0.04)))
+		opening := max(0, between(-0.3, 1.3))
+		vertices := ""
+		for _, corner := range [][2]float64{{opening, 0}, {2, 0}, {2, -3}, {-2, -3}, {-2, 0}, {-opening, 0}} {
+			p := frame.FromLocal(geom.Point{X: corner[0], Y: corner[1]})
+			vertices += fmt.Sprintf("[%g, %g], ", p.X, p.Y)
+		}
+
+		made := imported(t, fmt.Sprintf(hall, vertices, lift.X, lift.Y, lift.Yaw, between(-0.4, 0.4)))
+		floor, inside, outside := made.Site.On("L2"), geom.Point{Y: -2}, geom.Point{X: 1.8, Y: 0.6}
+		if !joined(floor, lift.Point, frame.FromLocal(inside)) ||
+			joined(floor, lift.Point, frame.FromLocal(outside)) {
+			t.Fatalf("the lift is walled up or leaks in\n%s", made.Text)
+		}
 	}
 }
 
@@ -262,14 +299,16 @@ func TestNamesThatClashAreToldApart(t *testing.T) {
 		"[1, gate], plugin: [1, normal]}]", `[1, hoist]}], [0, 6, {name: [1, ""]}], [5, 7, {name: [1, store],`+
 			` plugin: [1, none]}], [8, 8, {name: [1, slit]}]`)
 	s := made.Site
-	if want := []string{"charger_ground", "store", "store_attic", "store_attic_2"}; !slices.Equal(s.PlaceNames(), want) {
+	want := []string{"charger_ground", "store", "store_attic", "store_attic_2"}
+	if !slices.Equal(s.PlaceNames(), want) {
 		t.Errorf("places %q", s.PlaceNames())
 	}
 	var doors []string
 	for _, door := range s.Doors {
 		doors = append(doors, fmt.Sprint(door.Name, " ", door.Automatic, " ", door.RMFName))
 	}
-	if want := []string{"hoist_ground true hoist", "door_ground false ", "store false "}; !slices.Equal(doors, want) {
+	want = []string{"hoist_ground true hoist", "door_ground false ", "store false "}
+	if !slices.Equal(doors, want) {
 		t.Errorf("doors %q", doors)
 	}
 	expectSaid(t, made.Notes, "is store_attic_2", "is hoist_ground")
@@ -351,6 +390,7 @@ func TestBadFilesAreRefusedWithALineAndARemedy(t *testing.T) {
 		{yard, `[4, 2, 0, ""]`, "[900, 900, 0, far]", ":4:3: level L1: bounds of"},
 		{yard, "holes: [", "holes: [[", "not valid YAML"},
 		{edit(t, yard, "cartesian_meters", "wgs84"), "[14, 9,", "[14, 99,", "not on the earth"},
+		{yard, "      - [0, 0", strings.Repeat("      - [1, 1, 0, a]\n", 5000) + "      - [0, 0", "5001 places"},
 		{inn, "name: ground", "name: grund", `did you mean "ground"`},
 		{inn, "[200, 200, b], [80, 200, c]", "[200, 200, x]", ":5:3: level attic has no measurement, and shares"},
 		{inn, "[[0, 1, {distance", "[[0, 0, {distance", ":22:20: this measurement has no length"},
