@@ -56,21 +56,12 @@ func (n *Node) withoutDoors(points []geom.Point, box geom.Box, route *planner.Ro
 
 	for i := 0; n.building.doors.Requests != nil && i < len(n.costmap.Site.Doors); i++ {
 		door := &n.costmap.Site.Doors[i]
-		if door.Automatic && box.Grow(door.Length()).Contains(door.From) && (route == nil || passes(route, i)) &&
+		if door.Automatic && box.Grow(door.Length()).Contains(door.From) && (route == nil || route.Crosses(i)) &&
 			n.building.doors.Excused(door, n.port.Now()) {
 			points = slices.DeleteFunc(points, func(p geom.Point) bool { return door.Distance(p) < depth })
 		}
 	}
 	return points
-}
-
-func passes(route *planner.Route, door int) bool {
-	for _, crossing := range route.Doors {
-		if crossing.Door == door {
-			return true
-		}
-	}
-	return false
 }
 
 // appendZones adds the borders of the zones that the field must not cut through: those that are closed, and

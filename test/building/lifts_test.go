@@ -26,6 +26,11 @@ func TestEveryModelRidesAsLongAsItExpects(t *testing.T) {
 			if m := r.Missions[0]; math.Abs(m.Expected-m.Finished) > 10 {
 				t.Errorf("%+v", m)
 			}
+			for _, status := range r.statuses[5:] {
+				if status.Adequacy < 0.5 {
+					t.Fatalf("at %s: %s", status.Header.Stamp, status.Reason)
+				}
+			}
 		})
 	}
 }
@@ -77,7 +82,7 @@ world: {events: [{at: 13s, lift: east, is: fire}]}`)
 }
 
 func TestItTakesTheOtherLiftWhenOneNeverComes(t *testing.T) {
-	play(t, tower+westLift+alone+toWard+faulty("is: stuck")).achieves(60, 110).says("lift west on first opens")
+	play(t, tower+westLift+alone+toWard+faulty("is: stuck")).achieves(60, 110).says("rides lift west to first")
 }
 
 func TestItDoesThisFloorsWorkWhileTheLiftIsOutOfService(t *testing.T) {

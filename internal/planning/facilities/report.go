@@ -19,6 +19,9 @@ const newsLife = 10 * time.Second
 // intention.
 func (r *Rider) Report(status *msgs.NavigatorStatus) {
 	carried := status.Floor != r.status.Floor
+	if r.trip.settling() && status.State == msgs.StateHalted && status.Cause == msgs.CauseInput {
+		status.State, status.Goodness, status.Competence = msgs.StateIdle, 1, 1
+	}
 	r.status = *status
 	if carried { // by hand, and the navigator has dropped its goal
 		r.direction = msgs.Intention{Stay: true}
@@ -59,6 +62,11 @@ func (r *Rider) Report(status *msgs.NavigatorStatus) {
 	}
 	status.Cause, status.Reason, status.Remedy = "", "", ""
 	monitor.Assess(status, goodness, competence, monitor.Conflict(status.Conflict))
+}
+
+// settling reports whether the robot stands in a cabin, and has yet to get its first readings on a new map.
+func (t *trip) settling() bool {
+	return (t.phase == riding || t.phase == leaving) && (t.Now()-t.changedAt).Abs() <= msgs.Cycle
 }
 
 func troubleOf(status *msgs.NavigatorStatus) monitor.Trouble {

@@ -57,6 +57,7 @@ type trip struct {
 	waited     time.Duration // for the lift to come, since that was last recorded
 	overdue    bool          // the lift has been waited for too long
 	shutOuts   int           // how often the door has shut before the robot since it last rode
+	changedAt  time.Duration // when the navigator last changed its map
 	callAt     time.Duration // the lift is not called before then
 
 	spots []msgs.Place // where to wait or to go on leaving; the first is the one that is made for
@@ -296,6 +297,7 @@ func (t *trip) ride() {
 	t.stand(false)
 	if at := l.state.Floor; at != t.status.Floor && l.openAt(at, now) && l.Stop(at) != nil {
 		t.navigator.ChangeFloor(l.Lift, at)
+		t.changedAt = now
 		t.status.Floor, t.status.Pose = at, carried(t.status.Pose, l.Lift, t.status.Floor, at)
 	}
 
