@@ -71,7 +71,10 @@ func (t *trip) depth() float64 { return t.stop().Depth(t.position()) }
 func (t *trip) whollyIn() bool { return t.depth() > t.Reach+clearGap }
 
 // inLift reports whether any part of the robot may be in the cabin or its doorway.
-func (t *trip) inLift() bool { return t.phase >= boarding && t.depth() > -t.Reach-clearGap }
+func (t *trip) inLift() bool {
+	return t.phase >= boarding &&
+		(t.stop().Holds(t.position()) || t.stop().Door.Distance(t.position()) < t.Reach+clearGap)
+}
 
 // granted reports whether floor, door and claim all agree.
 func (t *trip) granted() bool {

@@ -109,8 +109,7 @@ func (c *Collector) log(robot int, m *local.Message) {
 		c.robotLogs[robot].setback = body.Cause
 	case msgs.NavigatorStatus:
 		halts := body.State == msgs.StateHalted && before.status.State != body.State
-		newMap := body.Floor != before.status.Floor // the robot then waits a moment for readings
-		if halts && !newMap && before.heard >= 0 && !before.skills.EmergencyStop {
+		if halts && before.heard >= 0 && !before.skills.EmergencyStop {
 			c.logSetback(e, "it stands still: "+body.Reason, "to mend that, "+body.Remedy)
 		}
 		c.logRide(e, &before.status, &body)
