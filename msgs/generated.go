@@ -90,6 +90,17 @@ type Agenda struct {
 
 	// Who has paused the robot; empty if it is not paused.
 	PausedBy string `cbor:"PausedBy"`
+
+	// The team's mode, as in the Mode service, and who has set it.
+	Mode   string `cbor:"Mode"`
+	ModeBy string `cbor:"ModeBy"`
+
+	// In an evacuation, the refuge that the robot has reached. It is also set if the robot stands beside that
+	// refuge, because it is taken or blocked. It is empty while the robot is on its way, or has none.
+	Refuge string `cbor:"Refuge"`
+
+	// The zones, doors and lifts that an operator has closed.
+	Closed []string `cbor:"Closed"`
 }
 
 // Alternative is milou_msgs/msg/Alternative.
@@ -157,6 +168,46 @@ type Beliefs struct {
 	ShutOut []string `cbor:"ShutOut"`
 }
 
+// Berth is milou_msgs/msg/Berth.
+//
+// What a robot tells its team of the docks, parking places and refuges. It is not for other programs.
+type Berth struct {
+	// Where the robot is, and the radius that holds its body.
+	Floor string  `cbor:"Floor"`
+	X     float64 `cbor:"X"`
+	Y     float64 `cbor:"Y"`
+	Reach float64 `cbor:"Reach"`
+
+	// The robot will not move for another: it is at work or halted.
+	Fixed bool `cbor:"Fixed"`
+
+	// The robot that this robot has stopped for, if any.
+	Awaits string `cbor:"Awaits"`
+
+	// The place that the robot has taken, if claims is set, and whether it has got there. Of two robots that
+	// are on their way to one place, the lower rank keeps it, and then the lower name.
+	Claims bool    `cbor:"Claims"`
+	Place  Place   `cbor:"Place"`
+	There  bool    `cbor:"There"`
+	Rank   float64 `cbor:"Rank"`
+
+	// The docks that the robot may use, and those that it is waiting for.
+	Docks  []Place `cbor:"Docks"`
+	Wanted []Place `cbor:"Wanted"`
+
+	// How badly the robot needs a dock; higher is worse. And the seconds for which it has waited.
+	Need   uint32  `cbor:"Need"`
+	Waited float64 `cbor:"Waited"`
+
+	// Shares of a full charge: the battery's level, what would be left above the reserve at the nearest dock,
+	// and how much of that the robot keeps for waiting its turn.
+	Level  float64 `cbor:"Level"`
+	Slack  float64 `cbor:"Slack"`
+	Margin float64 `cbor:"Margin"`
+
+	Bookings []Booking `cbor:"Bookings"`
+}
+
 // Bid is milou_msgs/msg/Bid.
 //
 // A robot's answer to a call for bids, in an auction of the contract net kind.
@@ -180,6 +231,19 @@ type Blackboard struct {
 
 	// The first 100 objectives that are not over, each after its parent.
 	Objectives []Objective `cbor:"Objectives"`
+}
+
+// Booking is milou_msgs/msg/Booking.
+//
+// A stay at a dock in a robot's timetable. It is not for other programs.
+type Booking struct {
+	Dock Place `cbor:"Dock"`
+
+	// The seconds from now at which the robot asks for the dock. They are negative if it has asked already.
+	Asked float64 `cbor:"Asked"`
+
+	// The seconds for which the robot then holds the dock, with its drive there.
+	Takes float64 `cbor:"Takes"`
 }
 
 // Chance is milou_msgs/msg/Chance.
@@ -397,6 +461,8 @@ type Gossip struct {
 	// A checksum of the robot's noticeboard, and some of its notices.
 	NoticeSum uint32   `cbor:"NoticeSum"`
 	Notices   []Notice `cbor:"Notices"`
+
+	Berth Berth `cbor:"Berth"`
 }
 
 // Intention is milou_msgs/msg/Intention.
@@ -1445,6 +1511,30 @@ type ClearResponse struct {
 	Message string `cbor:"Message"`
 }
 
+// CloseRequest is the request of milou_msgs/srv/Close.
+//
+// Closes a zone, a door or a lift to the whole team, or opens it again.
+type CloseRequest struct {
+	Name string `cbor:"Name"`
+
+	// Ends the closure.
+	Open bool `cbor:"Open"`
+
+	// How long the closure lasts; 0 is until it is opened.
+	Lasts time.Duration `cbor:"Lasts"`
+
+	// Who says so.
+	By string `cbor:"By"`
+}
+
+// CloseResponse is the response of milou_msgs/srv/Close.
+//
+// The deliberator's response, once the change is durable.
+type CloseResponse struct {
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
+}
+
 // EstimateRequest is the request of milou_msgs/srv/Estimate.
 //
 // Asks the navigator for the time and goodness of many routes at once.
@@ -1488,6 +1578,35 @@ type MeddleRequest struct {
 //
 // The simulator's answer.
 type MeddleResponse struct {
+	Success bool   `cbor:"Success"`
+	Message string `cbor:"Message"`
+}
+
+// ModeRequest is the request of milou_msgs/srv/Mode.
+//
+// Sets the mode of the whole team.
+type ModeRequest struct {
+	// One of the MODE_ constants. If it is empty, the response only says what the mode is.
+	Mode string `cbor:"Mode"`
+
+	// Who says so.
+	By string `cbor:"By"`
+}
+
+// The constants of ModeRequest.
+const (
+	// The robots do their missions.
+	ModeWork = "work"
+	// The robots end any service, call or prompt, and start nothing.
+	ModePause = "pause"
+	// The robots break off what they do, and go to the refuges of their own floors.
+	ModeEvacuate = "evacuate"
+)
+
+// ModeResponse is the response of milou_msgs/srv/Mode.
+//
+// The deliberator's response, once the change is durable.
+type ModeResponse struct {
 	Success bool   `cbor:"Success"`
 	Message string `cbor:"Message"`
 }

@@ -46,6 +46,9 @@ const (
 // Skills lists the skills that can be switched off.
 func Skills() []string { return []string{SonarSkill, LidarSkill, BumperSkill, BatterySkill} }
 
+// Modes lists the modes of a team.
+func Modes() []string { return []string{ModeWork, ModePause, ModeEvacuate} }
+
 // Between the outside world and the deliberator.
 var (
 	MissionAction = bus.Action[MissionGoal, MissionFeedback, MissionResult]{
@@ -54,6 +57,8 @@ var (
 	AmendService = bus.Service[AmendRequest, AmendResponse]{Name: "amend", Type: "milou_msgs/srv/Amend"}
 
 	PauseService = bus.Service[PauseRequest, PauseResponse]{Name: "pause", Type: "milou_msgs/srv/Pause"}
+	ModeService  = bus.Service[ModeRequest, ModeResponse]{Name: "mode", Type: "milou_msgs/srv/Mode"}
+	CloseService = bus.Service[CloseRequest, CloseResponse]{Name: "close", Type: "milou_msgs/srv/Close"}
 	ClearService = bus.Service[ClearRequest, ClearResponse]{Name: "clear_load", Type: "milou_msgs/srv/Clear"}
 	ReplyService = bus.Service[ReplyRequest, ReplyResponse]{Name: "reply", Type: "milou_msgs/srv/Reply"}
 	AnswerTopic  = bus.Topic[Answer]{Name: "answer", Type: "milou_msgs/msg/Answer"}
@@ -67,6 +72,9 @@ var (
 	LiftTopic = bus.Topic[LiftState]{
 		Name: "/building/lifts", Type: "milou_msgs/msg/LiftState", Delivery: bus.Lossy,
 	}
+
+	// FireAlarmTopic has the name that Open-RMF gives it.
+	FireAlarmTopic = bus.Topic[Bool]{Name: "/fire_alarm_trigger", Type: "std_msgs/msg/Bool", Delivery: bus.Latched}
 
 	TimeOfDayTopic = bus.Topic[TimeOfDay]{Name: "time_of_day", Type: "milou_msgs/msg/TimeOfDay",
 		Delivery: bus.Live}

@@ -54,8 +54,8 @@ func Staff(port bus.Port, world scenario.World) {
 	})
 }
 
-// Operate plays the scenario's stops, pauses and clearings of loads, for its first robot. Their times count
-// from now.
+// Operate plays the scenario's stops, pauses, modes, closures and clearings of loads, for its first robot.
+// Their times count from now.
 func Operate(port bus.Port, s *scenario.Scenario) {
 	const by = "the simulated operator"
 
@@ -69,6 +69,7 @@ func Operate(port bus.Port, s *scenario.Scenario) {
 	say := func(text string) { publish(msgs.WorldEvent{Header: msgs.Header{Stamp: port.Now()}, Text: text}) }
 	stop, release := msgs.EmergencyStopTopic.Publisher(port), msgs.ReleaseService.Client(port)
 	pause, unload := msgs.PauseService.Client(port), msgs.ClearService.Client(port)
+	setMode, closeOff := msgs.ModeService.Client(port), msgs.CloseService.Client(port)
 
 	port.Every(msgs.Cycle, func() {
 		for ; len(left) > 0 && left[0].At <= port.Now()-began; left = left[1:] {
@@ -82,6 +83,11 @@ func Operate(port bus.Port, s *scenario.Scenario) {
 				})
 			case o.Kind == scenario.Pause:
 				pause(msgs.PauseRequest{Paused: o.On, By: by}, func(r msgs.PauseResponse) { say(r.Message) })
+			case o.Kind == scenario.Mode:
+				setMode(msgs.ModeRequest{Mode: o.Name, By: by}, func(r msgs.ModeResponse) { say(r.Message) })
+			case o.Kind == scenario.Closure || o.Kind == scenario.Reopen:
+				request := msgs.CloseRequest{Name: o.Name, Open: o.Kind == scenario.Reopen, Lasts: o.Lasts, By: by}
+				closeOff(request, func(r msgs.CloseResponse) { say(r.Message) })
 			default:
 				unload(msgs.ClearRequest{Load: o.Mission, By: by}, func(r msgs.ClearResponse) { say(r.Message) })
 			}

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
@@ -62,15 +63,22 @@ func (u *upkeep) breach(truth Truth, text string) {
 }
 
 func (u *upkeep) checkKeepOut(truth Truth) {
-	name, forbidden := u.site.Forbids(geom.NewPose(truth.Pose.Planar()).Point)
+	name, forbidden := u.site.On(truth.Floor(u.site)).Forbids(geom.NewPose(truth.Pose.Planar()).Point)
 	if forbidden && name != u.inside {
 		u.breach(truth, "the robot enters "+name+", which it is to keep out of")
 	}
 	u.inside = name
 }
 
-// updateBattery drains the battery, or charges it while the robot stands at its dock, and publishes its
-// state.
+func (u *upkeep) atDock(floor string, p geom.Point) bool {
+	return slices.ContainsFunc(u.site.Reserve.Docks(), func(name string) bool {
+		dock, _ := u.site.Place(name)
+		return dock.Floor == floor && u.site.On(floor).AtPlace(p, dock.At, dock.Radius+dockReach)
+	})
+}
+
+// updateBattery drains the battery, or charges it while the robot stands at one of its docks, and
+// publishes its state.
 func (u *upkeep) updateBattery(truth Truth) {
 	pose, before := geom.NewPose(truth.Pose.Planar()), geom.NewPose(u.last.Pose.Planar())
 	span := (truth.Header.Stamp - u.last.Header.Stamp).Seconds()
@@ -80,14 +88,13 @@ func (u *upkeep) updateBattery(truth Truth) {
 	u.last = truth
 
 	reserve := u.site.Reserve
-	dock, _ := u.site.Place(reserve.Dock)
 	was := u.level
 	status := uint8(msgs.BatteryDischarging)
 
 	switch {
 	case pose.Distance(before.Point) > restMotion || math.Abs(geom.Wrap(pose.Yaw-before.Yaw)) > restMotion:
 		u.level -= span / u.battery.Driving.Seconds()
-	case u.site.AtPlace(pose.Point, dock.At, dock.Radius+dockReach):
+	case u.atDock(truth.Floor(u.site), pose.Point):
 		u.level += span / u.battery.Charging.Seconds()
 		status = msgs.BatteryCharging
 	default:

@@ -52,7 +52,7 @@ func (p *process) deliberator() error {
 	config := deliberator.Config{Site: n.Site, SiteName: n.common.Site, GiveUpAfter: &giveUpAfter}
 	if model := n.Robot.Model; model != nil {
 		config.Speed, config.BatteryInPercent = model.Speed.Linear, model.Base == robot.TurtleBot3
-		config.Capacity = model.Capacity
+		config.Capacity, config.Reach = model.Capacity, model.Body.Reach()
 	}
 	if began := time.Now(); !n.Simulated() {
 		config.Steady = func() time.Duration { return time.Since(began) }

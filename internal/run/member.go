@@ -86,6 +86,7 @@ func (r *runner) startMember(index int, config deliberator.Config) error {
 
 	config.Site = m.Site
 	config.Speed, config.Capacity = m.Robot.Model.Speed.Linear, m.Robot.Model.Capacity
+	config.Reach = m.Robot.Model.Body.Reach()
 	config.GiveUpAfter = &m.GiveUpAfter
 	config.Name = m.Robot.Name
 	config.Control = m.Control

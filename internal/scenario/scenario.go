@@ -41,8 +41,8 @@ type Robot struct {
 	Name  string
 	Model *robot.Model
 	Start geom.Pose
-	Floor string // where it starts, in a building that has floors
-	Dock  string // the place where it charges; empty for the site's dock
+	Floor string   // where it starts, in a building that has floors
+	Docks []string // the places where it charges; none for the site's docks
 }
 
 // Building returns the true map and walls, of each floor.
@@ -104,8 +104,8 @@ func (s *Scenario) ForRobot(index int) *Scenario {
 		return spin.Robot != "" && spin.Robot != view.Robot.Name
 	})
 
-	if view.Robot.Dock != "" {
-		view.Site = s.Site.WithDock(view.Robot.Dock)
+	if docks := view.Robot.Docks; len(docks) > 0 {
+		view.Site = s.Site.WithDock(docks[0], docks[1:]...)
 	}
 	return &view
 }
@@ -229,6 +229,10 @@ const (
 	Stop  = "stop"  // the emergency stop
 	Pause = "pause" // of a robot
 	Clear = "clear" // a load is taken off by hand
+
+	Mode    = "mode"    // of the team
+	Closure = "closure" // a zone, a door or a lift is closed to the team
+	Reopen  = "reopen"  // a closure ends
 )
 
 // Operation is something that an operator does.
@@ -238,6 +242,9 @@ type Operation struct {
 	Robot   string // empty for every robot
 	On      bool   // the stop or the pause begins, and does not end
 	Mission string // the mission whose load is cleared
+
+	Name  string        // the mode, or what is closed or reopened
+	Lasts time.Duration // of a closure; 0 is until it is reopened
 }
 
 // EveryCall stands for all the calls of a skill, or all the prompts at a place.

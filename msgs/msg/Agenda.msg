@@ -19,3 +19,14 @@ Desire[] desires
 
 # Who has paused the robot; empty if it is not paused.
 string paused_by
+
+# The team's mode, as in the Mode service, and who has set it.
+string mode
+string mode_by
+
+# In an evacuation, the refuge that the robot has reached. It is also set if the robot stands beside that
+# refuge, because it is taken or blocked. It is empty while the robot is on its way, or has none.
+string refuge
+
+# The zones, doors and lifts that an operator has closed.
+string[] closed

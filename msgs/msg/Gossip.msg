@@ -34,3 +34,5 @@ Bid[] bids
 # A checksum of the robot's noticeboard, and some of its notices.
 uint32 notice_sum
 Notice[] notices
+
+Berth berth

@@ -16,12 +16,16 @@
 //	negotiation   bids, and help between robots; team is the protocol beneath it
 //	report        reasons, feedback and the published views
 //	agenda        the timetable and its reviews
-//	battery       the reserve and docking
+//	standing      where a robot stands when it is not at work: parking, and refuges in an evacuation
+//	battery       the reserve and docking; docks chooses a dock, and takes turns at it
+//	berths        which docks, parking places and refuges the other robots have taken
 //	executive     the intention and its phases; what each kind of step does
 //	metalevel     how much to think
 //	missions      pending and ended missions, and the checks on a goal
 //	custody       the loads that are on the books
-//	pause         which robots are paused; notices is the noticeboard beneath these two
+//	modes         whether the team works, pauses or evacuates
+//	closures      the zones, doors and lifts that an operator has closed
+//	pause         which robots are paused; notices is the noticeboard beneath these four
 //	ledger        where a mission becomes durable: the write-ahead of the journal
 //	events        the events blackboard
 //	beliefs       the navigator's status, and where the robot is; travel has the times of journeys
@@ -57,6 +61,9 @@ type Config struct {
 
 	// Capacity is the room that the robot has for loads; 0 is no limit.
 	Capacity float64
+
+	// Reach is the radius that holds the robot's body, in metres.
+	Reach float64
 
 	// Steady, if not nil, is a clock that nobody sets. The deliberator then goes by it, and not by the bus's.
 	Steady func() time.Duration
@@ -140,11 +147,18 @@ func Start(on bus.Port, config Config) *Node {
 		topic.Subscribe(port, c.Battery.Observe)
 	}
 	if config.Team != nil {
-		msgs.GossipTopic.Subscribe(port, c.Team.Hear)
+		msgs.GossipTopic.Subscribe(port, c.OnGossip)
 	}
 	msgs.MissionAction.Serve(port, c.OnGoal)
 	msgs.AmendService.Serve(port, c.OnAmend)
 	msgs.PauseService.Serve(port, c.OnPause)
+	msgs.ModeService.Serve(port, c.OnMode)
+	msgs.CloseService.Serve(port, c.OnClose)
+	for _, delivery := range []bus.Delivery{bus.Latched, bus.Reliable} { // each matches its own kind of publisher
+		topic := msgs.FireAlarmTopic
+		topic.Delivery = delivery
+		topic.Subscribe(port, c.Modes.OnAlarm)
+	}
 	msgs.ClearService.Serve(port, c.OnClear)
 	msgs.ReplyService.Serve(port,
 		func(r msgs.ReplyRequest, reply func(msgs.ReplyResponse)) { c.OnAnswer(r.Answer, reply) })
@@ -162,7 +176,7 @@ func (c Config) forCore(port bus.Port) core.Config {
 		Site: c.Site, SiteName: c.SiteName, Name: c.Name, Speed: cmp.Or(c.Speed, defaultSpeed),
 		GiveUpAfter: cmp.Or(c.GiveUpAfter, new(task.DefaultGiveUpAfter)), Journal: c.Journal, Saved: c.Saved,
 		Control: c.Control, Seed: c.Seed, Baseline: c.Experiment.Baseline, Audit: c.Experiment.Audit,
-		Capacity: c.Capacity, Now: port.Now, Steady: c.Steady, Log: port.Log(),
+		Capacity: c.Capacity, Reach: c.Reach, Now: port.Now, Steady: c.Steady, Log: port.Log(),
 	}
 	if c.Team != nil {
 		config.Team = &team.Config{Name: c.Name, Life: c.Team.Life, Mates: c.Team.Mates}

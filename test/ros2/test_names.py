@@ -86,6 +86,6 @@ def test_a_namespace_holds_every_name_and_remapping_works(graph):
     topics = {name for name, _ in graph.node.get_topic_names_and_types()}
     assert {"/r1/tf", "/r1/tf_static", "/r1/base/drive", "/r1/sonar/s15", "/r1/adequacy"} <= topics
     outside = {name for name in topics if not name.startswith("/r1/")}
-    assert outside == {"/clock", "/diagnostics", "/parameter_events", "/rosout"}
+    assert outside == {"/clock", "/diagnostics", "/fire_alarm_trigger", "/parameter_events", "/rosout"}
     assert {(node, "/r1") for node in NODES} <= set(graph.node.get_node_names_and_namespaces())
     assert graph.diagnosis("/r1/navigator", "OK") == 0

@@ -49,9 +49,11 @@ func checkPlaces(path string, s *scenario.Scenario) (warnings []*yamlfile.Proble
 	}
 	for i := 0; s.Site.Reserve != nil && i <= len(s.Mates) && err == nil; i++ {
 		view := s.ForRobot(i)
-		dock := msgs.Place{Name: view.Site.Reserve.Dock}
-		err = task.Resolve(&dock, s.Site)
-		c.checkReach("the dock", trip{view.Robot.Name, dock})
+		for _, name := range view.Site.Reserve.Docks() {
+			dock := msgs.Place{Name: name}
+			err = cmp.Or(err, task.Resolve(&dock, s.Site))
+			c.checkReach("the dock", trip{view.Robot.Name, dock})
+		}
 	}
 	for _, mission := range s.Missions {
 		robots := make([]string, len(mission.Task))

@@ -76,6 +76,9 @@ type commands struct {
 	Cancel cancelCommand `cmd:"" group:"On ROS 2" help:"Cancel a mission."`
 	Pause  pauseCommand  `cmd:"" group:"On ROS 2" help:"Pause the robot, or a mission."`
 	Resume resumeCommand `cmd:"" group:"On ROS 2" help:"Let the robot, or a mission, go on."`
+	Mode   modeCommand   `cmd:"" group:"On ROS 2" help:"Have the whole team work, pause or evacuate."`
+	Close  closeCommand  `cmd:"" group:"On ROS 2" help:"Close a zone, a door or a lift to the team."`
+	Open   openCommand   `cmd:"" group:"On ROS 2" help:"End a closure."`
 	Answer answerCommand `cmd:"" group:"On ROS 2" help:"Answer the prompt that a robot shows."`
 	Loads  loadsCommand  `cmd:"" group:"On ROS 2" help:"List the loads that are aboard."`
 	Clear  clearCommand  `cmd:"" group:"On ROS 2" help:"Take a load off the books."`
@@ -153,7 +156,10 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 
 	args, rosFlags := splitROS(args)
 	command, err := parser.Parse(args)
-	onROS := []string{"run", "send", "amend", "cancel", "pause", "resume", "answer", "loads", "clear", "doctor"}
+	onROS := []string{
+		"run", "send", "amend", "cancel", "pause", "resume", "mode", "close", "open", "answer", "loads", "clear",
+		"doctor",
+	}
 	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) &&
 		!command.Selected().Hidden {
 		err = errors.New("--ros-args goes with " + text.List(onROS, "and"))

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/run/missionclient"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -54,6 +56,49 @@ func (c *pauseCommand) Run(rosFlags rosArgs) error { return c.set(true, rosFlags
 type resumeCommand struct{ pauseFlags }
 
 func (c *resumeCommand) Run(rosFlags rosArgs) error { return c.set(false, rosFlags) }
+
+type modeCommand struct {
+	Mode string `arg:"" optional:"" help:"work, pause or evacuate. With none, it says what the mode is."`
+	byFlag
+	askFlags
+}
+
+func (c *modeCommand) Run(rosFlags rosArgs) error {
+	if c.Mode != "" && !slices.Contains(msgs.Modes(), c.Mode) {
+		return c.refuse(errors.New(text.Unknown("mode", c.Mode, msgs.Modes())))
+	}
+	request := msgs.ModeRequest{Mode: c.Mode, By: c.By}
+	r, err := ros.Call(untilSignalled(), msgs.ModeService, request, time.Duration(c.Wait), rosFlags)
+	return c.conclude(r.Success, r.Message, err)
+}
+
+// closureFlags are the arguments that close and open share.
+type closureFlags struct {
+	Name string `arg:"" help:"A zone, a door or a lift."`
+	byFlag
+	askFlags
+}
+
+func (c *closureFlags) send(request msgs.CloseRequest, rosFlags rosArgs) error {
+	request.Name, request.By = c.Name, c.By
+	r, err := ros.Call(untilSignalled(), msgs.CloseService, request, time.Duration(c.Wait), rosFlags)
+	return c.conclude(r.Success, r.Message, err)
+}
+
+type closeCommand struct {
+	For span `placeholder:"TIME" help:"How long it stays closed. The default is until it is opened."`
+	closureFlags
+}
+
+func (c *closeCommand) Run(rosFlags rosArgs) error {
+	return c.send(msgs.CloseRequest{Lasts: time.Duration(c.For)}, rosFlags)
+}
+
+type openCommand struct{ closureFlags }
+
+func (c *openCommand) Run(rosFlags rosArgs) error {
+	return c.send(msgs.CloseRequest{Open: true}, rosFlags)
+}
 
 type clearCommand struct {
 	Load string `arg:"" help:"The load's id, or its mission's id or name."`

@@ -12,6 +12,7 @@ import (
 const (
 	defaultReserve = 0.2
 	maxReserve     = 0.8
+	maxDocks       = 32
 
 	// By default a battery lasts standingFactor times as long while the robot stands as while it drives.
 	standingFactor = 4
@@ -19,11 +20,13 @@ const (
 
 func readReserve(v yamlfile.Value, s *site.Site) *site.Reserve {
 	v.Only("reserve", "driving", "standing", "charging", "dock", "do", "undo")
-	r := &site.Reserve{Share: v.Key("reserve").ShareOr(defaultReserve), Dock: v.Key("dock").Name()}
+	r := &site.Reserve{Share: v.Key("reserve").ShareOr(defaultReserve)}
 	if r.Share > maxReserve {
 		v.Key("reserve").Failf("a reserve over %.0f%% leaves too little to work with", 100*maxReserve)
 	}
-	checkDock(v.Key("dock"), s)
+	if docks := readDocks(v.Key("dock"), s); len(docks) > 0 {
+		r.Dock, r.OtherDocks = docks[0], docks[1:]
+	}
 
 	if !v.Key("driving").Given() || !v.Key("charging").Given() {
 		v.Failf(`say how long a full battery lasts and takes to charge, as in {driving: 2h, charging: 1h}`)
@@ -44,6 +47,24 @@ func readReserve(v yamlfile.Value, s *site.Site) *site.Reserve {
 	}
 	r.Docking, r.Undocking = docking("do"), docking("undo")
 	return r
+}
+
+// readDocks reads the name of one dock, or a list of them.
+func readDocks(v yamlfile.Value, s *site.Site) (docks []string) {
+	if !v.Given() {
+		v.Name() // refuses the missing key
+	}
+	for _, item := range oneOrMore(v, maxDocks) {
+		checkDock(item, s)
+		if slices.Contains(docks, item.Name()) {
+			item.Failf("%s is listed twice; remove one", item.Name())
+		}
+		docks = append(docks, item.Name())
+	}
+	if len(docks) == 0 {
+		v.Failf("name at least one place at which the robot charges")
+	}
+	return docks
 }
 
 func checkDock(v yamlfile.Value, s *site.Site) {

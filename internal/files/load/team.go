@@ -28,7 +28,7 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 			v.Failf(`each robot of a team needs a "name"`)
 		}
 		robot.Floor = readFloor(v, s.Site, "").Floor
-		robot.Dock = readDock(v.Key("dock"), s)
+		robot.Docks = readOwnDocks(v.Key("dock"), s)
 		if v.Failed() {
 			return
 		}
@@ -39,7 +39,7 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 		s.Robot = robot
 		checkStart(v.Key("start"), s.On(robot.Floor))
 		for _, other := range robots {
-			checkRobotPair(v, robot, other, s)
+			checkRobotPair(v, robot, other)
 		}
 		robots = append(robots, robot)
 	}
@@ -48,26 +48,23 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 	}
 }
 
-func readDock(v yamlfile.Value, s *scenario.Scenario) string {
+func readOwnDocks(v yamlfile.Value, s *scenario.Scenario) []string {
 	if !v.Given() {
-		return ""
+		return nil
 	}
 	if s.Site.Reserve == nil {
 		v.Failf(`the robot has no battery to look after; describe it under "maintain" first`)
 	}
-	checkDock(v, s.Site)
-	return v.Name()
+	return readDocks(v, s.Site)
 }
 
-// checkRobotPair refuses two robots that share a name or a dock, or that start too near each other.
-func checkRobotPair(v yamlfile.Value, a, b scenario.Robot, s *scenario.Scenario) {
-	switch reserve, apart := s.Site.Reserve, a.Model.Body.Reach()+b.Model.Body.Reach(); {
+// checkRobotPair refuses two robots that share a name, or that start too near each other.
+func checkRobotPair(v yamlfile.Value, a, b scenario.Robot) {
+	switch apart := a.Model.Body.Reach()+b.Model.Body.Reach(); {
 	case a.Name == b.Name:
 		v.Key("name").Failf("two robots are named %q; rename one", a.Name)
 	case a.Floor == b.Floor && a.Start.Distance(b.Start.Point) <= apart:
 		v.Key("start").Failf("%s starts too near %s; keep their centres over %.2f m apart", a.Name, b.Name, apart)
-	case reserve != nil && cmp.Or(a.Dock, reserve.Dock) == cmp.Or(b.Dock, reserve.Dock):
-		v.Failf(`%s and %s have the same dock; give this one its own, as in "dock: PLACE"`, b.Name, a.Name)
 	}
 }
 

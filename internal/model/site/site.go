@@ -104,10 +104,10 @@ func (s *Site) WithMap(m *grid.Occupancy) *Site {
 	return mapped
 }
 
-// WithDock returns a copy of the site for a robot with another dock. The site must have a reserve.
-func (s *Site) WithDock(dock string) *Site {
+// WithDock returns a copy of the site for a robot with other docks. The site must have a reserve.
+func (s *Site) WithDock(dock string, others ...string) *Site {
 	reserve := *s.Reserve
-	reserve.Dock = dock
+	reserve.Dock, reserve.OtherDocks = dock, others
 
 	own := s.Copy()
 	own.Reserve = &reserve

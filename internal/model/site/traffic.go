@@ -21,6 +21,9 @@ func (s *Site) NoStoppingAt(p geom.Point, reach float64) bool {
 	return slices.ContainsFunc(s.Zones, func(z Zone) bool { return z.NoStopping && touches(z.Polygon) })
 }
 
+// Closable names all that an operator can close: the zones, the doors and the lifts.
+func (s *Site) Closable() []string { return slices.Concat(s.ZoneNames(), s.DoorNames(), s.LiftNames()) }
+
 // LimitsSpeed reports whether a mask or a zone limits speed anywhere.
 func (s *Site) LimitsSpeed() bool {
 	return s.Speed != nil || slices.ContainsFunc(s.Zones, func(z Zone) bool { return z.Speed > 0 })

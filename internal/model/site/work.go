@@ -47,11 +47,17 @@ const DrainMargin = 1.1
 type Reserve struct {
 	Battery
 	Share float64 // the share of a full charge to keep, from 0 to 1
-	Dock  string  // the name of the place at which the robot charges
+
+	// Dock names a place at which the robot charges, and OtherDocks any more.
+	Dock       string
+	OtherDocks []string
 
 	// The skills that dock the robot and undock it. Either may be empty.
 	Docking, Undocking string
 }
+
+// Docks names all the places at which the robot may charge.
+func (r *Reserve) Docks() []string { return append([]string{r.Dock}, r.OtherDocks...) }
 
 // Low reports whether a level of charge, from 0 to 1, is less than ten percentage points above the
 // reserve.

@@ -6,13 +6,21 @@ type Battery struct {
 	Worn                        float64 // the share of a full charge that the battery can no longer hold
 	Driving, Standing, Charging float64 // the change of level in each second of that activity
 
-	Dock               int     // the place at which the robot charges
+	// Margin is kept above the reserve wherever the battery can hold it. It pays for waiting at a dock that is
+	// taken, or for driving on to another.
+	Margin float64
+
+	Docks              []Dock  // at least one
 	Docking, Undocking float64 // s
-	Docked             bool    // the robot is on the dock at World.Now
+	Docked             bool    // the robot is on the first dock at World.Now
+	Waited             float64 // s for which the robot has been waiting for a dock at World.Now
 }
 
 // Charging is a stay at the dock before a stop.
 type Charging struct {
+	Dock          int     // the place
+	Needed        bool    // the stop cannot do without the charge
+	Asked, SetOff float64 // s, when the robot asks for the dock, and when its turn comes and it drives there
 	Arrive, Leave float64 // s
 	Enough        float64 // s, the earliest time at which the robot may leave
 	Level         float64 // the level on leaving
@@ -39,6 +47,8 @@ type chargeNeed struct {
 	next float64 // the charge to reach the dock at the first chance
 	all  float64 // the charge to finish the tour and then reach the dock
 
+	margin float64 // as much of Battery.Margin as the battery can hold besides
+
 	// limited means that a load with a limit on its time aboard is carried to the stop. The robot charges
 	// before it picks such a load up, and on the way only in time that it would spend waiting.
 	limited bool
@@ -61,7 +71,7 @@ func (t *Tour) chargeNeeds() []chargeNeed {
 
 	for i := len(t.stops) - 1; i >= 0; i-- {
 		s := &t.stops[i]
-		home := b.Driving * (w.travel(s.at, b.Dock, s.free).moving() + b.Docking)
+		home := b.Driving * (w.nearestDock(s.at, s.free).moving() + b.Docking)
 		after := chargeNeed{next: home, all: home}
 
 		if i+1 < len(t.stops) {
@@ -92,19 +102,21 @@ func (t *Tour) planCharging() (broken int) {
 		way := w.reach(at, s.Visit, now)
 		opens := s.opensFor(now + way.Time)
 		idle := max(0, opens-now-way.Time)
-		short := level-b.Driving*way.moving()-b.Standing*idle-needs[i].next < b.Reserve-rounding
+		needs[i].margin = w.marginFor(s.Visit, needs[i].next, now)
+		short := level-b.Driving*way.moving()-b.Standing*idle-needs[i].next < b.Reserve+needs[i].margin-rounding
 
 		s.Charging = nil
 		docked := i == 0 && b.Docked
 		if !s.Tied && (short || docked || idle > shortestCharge && level < nearlyFull) {
-			stay, onward, enough := t.planStay(s, needs[i], now, at, level, docked)
+			stay, onward, enough := t.bestStay(i, needs[i], now, at, level)
+			stay.Needed = short
 			if !enough {
 				return i
 			}
 			worthwhile := stay.Leave+onward.Time <= opens+rounding &&
 				stay.Leave-w.Lead(onward.Time)-stay.Arrive >= shortestCharge
 			if short || docked || worthwhile {
-				s.Charging, now, at, level, way = &stay, stay.Leave, b.Dock, stay.Level, onward
+				s.Charging, now, at, level, way = &stay, stay.Leave, stay.Dock, stay.Level, onward
 			}
 		}
 
@@ -121,26 +133,21 @@ func (t *Tour) planCharging() (broken int) {
 	return feasible
 }
 
-// planStay plans a stay at the dock before a stop. The stay lasts as long as that stop needs, and then as
-// long as the rest of the tour can use and has the slack for. A stop that is worth more than all the rest
-// does not wait for the extra charge.
+// planStay completes a stay before a stop, for which the robot has arrived with some level. The stay lasts as
+// long as that stop needs, and then as long as the rest of the tour can use and has the slack for. A stop
+// that is worth more than all the rest does not wait for the extra charge.
 func (t *Tour) planStay(
-	s *Stop, needs chargeNeed, now float64, at int, level float64, docked bool,
-) (stay Charging, onward Leg, enough bool) {
+	s *Stop, needs chargeNeed, stay Charging, level float64,
+) (_ Charging, onward Leg, enough bool) {
 	w, b := t.world, t.world.Battery
-	stay.Arrive = now
-	if !docked {
-		home := w.travel(at, b.Dock, now)
-		stay.Arrive += home.Time + b.Docking
-		level -= b.Driving * (stay.Arrive - now - home.Wait)
-	}
-	onward = w.reach(b.Dock, s.Visit, stay.Arrive)
+	onward = w.reach(stay.Dock, s.Visit, stay.Arrive)
 	onward.Time += b.Undocking
 
 	least := b.Reserve + b.Driving*onward.moving() + needs.next
 	if least+minSurplus > 1-b.Worn || stay.Arrive > Never {
 		return stay, Leg{}, false
 	}
+	least = min(least+needs.margin, 1-b.Worn-minSurplus)
 
 	reaches := func(target float64) float64 { return stay.Arrive + max(0, min(1, target)-level)/b.Charging }
 	wanted := reaches(min(maxTopUp, least-needs.next+needs.all+spareCharge))

@@ -303,7 +303,8 @@ func TestOnlyAnOverdueJobMayKeepItsLoadAboardTooLong(t *testing.T) {
 func TestWaitingAtADoorUsesNoCharge(t *testing.T) {
 	for wait, want := range map[float64]bool{0: false, 990: true} {
 		w := street()
-		w.Battery = &schedule.Battery{Level: 0.5, Reserve: 0.2, Driving: 0.005, Charging: 0.01, Dock: 50}
+		w.Battery = &schedule.Battery{Level: 0.5, Reserve: 0.2, Driving: 0.005, Charging: 0.01,
+			Docks: []schedule.Dock{{Place: 50}}}
 		w.Travel = func(_, _ int, _ float64) schedule.Leg { return schedule.Leg{Time: 1000, Wait: wait} }
 		tour := schedule.New(w)
 		if tour.Admit(job(w, "beyond a door", 1, schedule.Never, at(60, 0, 1))) != want ||

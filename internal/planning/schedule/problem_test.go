@@ -46,7 +46,7 @@ func newProblem(seed uint64, jobs int) *problem {
 	if p.random.IntN(3) == 0 {
 		p.Battery = &schedule.Battery{
 			Level: 0.25 + 0.7*p.random.Float64(), Reserve: 0.2, Driving: 1.0 / 600, Standing: 1.0 / 3000,
-			Charging: 1.0 / 300, Dock: 1, Docking: 5, Undocking: 3,
+			Charging: 1.0 / 300, Docks: []schedule.Dock{{Place: 1}}, Docking: 5, Undocking: 3,
 		}
 	}
 
@@ -202,7 +202,7 @@ func (p *problem) drive(stops []schedule.Stop) error {
 
 	for i, s := range stops {
 		if c := s.Charging; c != nil {
-			goTo(b.Dock, b.Docking)
+			goTo(c.Dock, b.Docking)
 			level = min(1, level+(c.Leave-now)*b.Charging) - b.Undocking*b.Driving
 			now = c.Leave + b.Undocking
 		}

@@ -178,7 +178,7 @@ func TestARequiredJobStaysThoughItIsLate(t *testing.T) {
 func TestItChargesBeforeTheReserveIsAtRisk(t *testing.T) {
 	w := street()
 	w.Battery = &schedule.Battery{Level: 0.5, Reserve: 0.2, Driving: 0.005, Standing: 0.001, Charging: 0.01,
-		Dock: 50}
+		Docks: []schedule.Dock{{Place: 50}}}
 	tour := schedule.New(w)
 	tour.Admit(job(w, "near", 1, 20, at(60, 0, 1)))
 	tour.Admit(job(w, "far", 1, schedule.Never, at(0, 0, 1)))

@@ -191,8 +191,10 @@ func (e *Estimator) focus() *focus {
 	if i := a.Executive.Intention(); i.In(executive.Driving) {
 		f.add(table.Number(i.Goal()))
 	}
-	if b := a.world.Battery; b != nil {
-		f.add(b.Dock)
+	if a.world.Battery != nil {
+		for _, dock := range a.Battery.Docks.All {
+			f.add(table.Number(dock))
+		}
 	}
 	for _, stop := range firstN(stops, firstStops) {
 		f.add(stop.Place)

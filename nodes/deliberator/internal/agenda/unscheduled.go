@@ -165,6 +165,11 @@ func (f *Forecaster) explainHours(stops []schedule.Stop) string {
 	until := func(at float64) string { return calendar.Describe(b.Day.Time(clock.Duration(at)), b.Day.Now()) }
 	for _, s := range stops {
 		if wait, door := b.Travel.DoorWait(from, s.Place, free); wait > 0 {
+			if end, closed := b.Hours.Closure(door); end == clock.Never {
+				return "; " + door + " is closed until it is opened"
+			} else if closed {
+				return fmt.Sprintf("; %s is closed for another %s", door, text.Seconds((end - b.Now()).Seconds()))
+			}
 			return fmt.Sprintf("; door %s is closed until %s", door, until(free+wait))
 		}
 		if slices.ContainsFunc(s.Shut, func(span schedule.Span) bool { return math.Abs(span.To-s.Start) < 1 }) {

@@ -69,7 +69,7 @@ func (v View) Departure(s *schedule.Stop) float64 {
 	table, now := v.a.Beliefs.Travel, v.a.Beliefs.Now().Seconds()
 	if c := s.Charging; c != nil {
 		leave := max(c.Enough, c.Leave-v.a.world.Lead(s.Start-c.Leave), now)
-		wait, _ := table.DoorWait(v.a.world.Battery.Dock, s.Place, leave)
+		wait, _ := table.DoorWait(c.Dock, s.Place, leave)
 		return leave + wait
 	}
 

@@ -6,6 +6,7 @@ package battery
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -15,9 +16,11 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/docks"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
@@ -29,7 +32,7 @@ const (
 	readingLife = 10 * time.Second
 
 	// topUp is the level below which an idle robot goes to charge.
-	topUp = 0.9
+	topUp = docks.Full
 
 	// stallAfter is how long the level may fail to rise at the dock.
 	stallAfter = 10 * time.Minute
@@ -55,6 +58,7 @@ type Monitor struct {
 	Log       *zap.Logger
 	Executive Executive
 	Scale     intake.Battery
+	Docks     *docks.Queue
 
 	level    float64 // a share of a full charge
 	status   uint8   // the latest reading's power supply status
@@ -74,6 +78,8 @@ type Monitor struct {
 
 	trouble  string // why docking or undocking last failed
 	failedAt time.Duration
+
+	charge, undock *missions.Mission // the latest missions that dock and undock
 }
 
 // Observe takes in a reading of the battery.
@@ -147,6 +153,7 @@ func (m *Monitor) levelOff() {
 		m.stalled, m.reviewed = true, -1
 		m.trickle = fmt.Sprintf("the battery is not charging at the dock: it gained %s in %s",
 			Percent(max(0, m.level-m.peak)), text.Span(stallAfter))
+		m.Docks.Fail(m.Docks.Nearest())
 		m.Log.Warn(m.trickle + "; docking again")
 		m.Events.Post(events.Event{Text: m.trickle})
 	} else if worn := 1 - m.peak; worn != m.worn {
@@ -159,7 +166,8 @@ func (m *Monitor) levelOff() {
 func (m *Monitor) mustLeave(i *executive.Intention) bool {
 	now := m.Beliefs.Now()
 	b := m.Model(0)
-	home := m.Beliefs.Travel.Leg(travel.Robot, b.Dock, now.Seconds()).Time + b.Docking
+	home := m.Beliefs.Travel.Leg(travel.Robot, m.Beliefs.Travel.Number(m.Docks.Nearest()), now.Seconds()).Time +
+		b.Docking
 	return b.Level-b.Driving*home < b.Reserve+noticeable/2 &&
 		b.Standing*(i.Until()-now).Seconds() > noticeable/2
 }
@@ -185,15 +193,60 @@ func (m *Monitor) Model(standFor time.Duration) *schedule.Battery {
 	}
 
 	b := &schedule.Battery{
-		Level: m.level, Reserve: r.Share, Worn: m.worn, Dock: m.Beliefs.Travel.Number(m.dock()),
+		Level: m.level, Reserve: r.Share, Worn: m.worn, Margin: m.Docks.Margin(),
 		Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing),
 		Charging: m.charging.rate(r.Charging), Docking: m.skillTime(m.docking()),
 		Undocking: m.skillTime(m.undocking()),
 		Docked:    m.Charging() || i.Uninterruptible() && i.Mission.Internal(),
+		Waited:    m.Docks.Waited().Seconds(),
 	}
+	b.Docks = m.docksFor(b.Docked)
 	unread := max(0, m.Beliefs.Now()-m.readAt-readingLife) // time with no reading counts as driving
 	b.Level -= b.Standing*standFor.Seconds() + b.Driving*unread.Seconds()
 	return b
+}
+
+// docksFor describes the docks to the scheduler. One that the robot is on comes first. One that it is driving
+// to is its own, whatever the others have booked.
+func (m *Monitor) docksFor(docked bool) (all []schedule.Dock) {
+	places := m.Docks.Usable()
+	if docked {
+		own := m.Docks.Nearest()
+		places = slices.Insert(slices.DeleteFunc(places, func(p msgs.Place) bool { return p == own }), 0, own)
+	}
+	for _, place := range places {
+		dock := m.Docks.Diary.Dock(place)
+		if m.Going() && place == m.Docks.Target() {
+			dock.Bookings = nil
+		}
+		all = append(all, dock)
+	}
+	return all
+}
+
+// Gauge returns the battery's state, on a site that has a reserve.
+func (m *Monitor) Gauge() docks.Gauge {
+	r := m.Beliefs.Site.Reserve
+	return docks.Gauge{
+		Level: m.level, Reserve: r.Share, Driving: m.driving.rate(r.Driving), Standing: m.standing.rate(r.Standing),
+		Charging: m.charging.rate(r.Charging),
+	}
+}
+
+// Range returns the seconds that the robot could drive, and still reach a dock above its reserve.
+func (m *Monitor) Range() float64 {
+	if m.Beliefs.Site.Reserve == nil {
+		return math.Inf(1)
+	}
+	return max(0, m.Docks.Slack()) / m.Gauge().Driving
+}
+
+// Describe fills in what the team is told of the battery and the docks.
+func (m *Monitor) Describe(berth *msgs.Berth) {
+	berth.Docks = m.Docks.All
+	if m.read {
+		m.Docks.Describe(berth, m.Going())
+	}
 }
 
 // Fault says why the battery cannot be looked after, if it cannot.

@@ -2,13 +2,15 @@ package battery
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/docks"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
@@ -16,19 +18,8 @@ import (
 // MissionName stands for the mission in decisions about the battery.
 const MissionName = "battery"
 
-const (
-	// linger is how long an idle robot waits for work before it goes to charge.
-	linger = 10 * time.Second
-
-	// redockPause is how long to wait after docking or undocking has failed.
-	redockPause = time.Minute
-)
-
-func (m *Monitor) dock() msgs.Place {
-	place := msgs.Place{Name: m.Beliefs.Site.Reserve.Dock}
-	_ = task.Resolve(&place, m.Beliefs.Site) // the site has been checked
-	return place
-}
+// linger is how long an idle robot waits for work before it goes to charge.
+const linger = 10 * time.Second
 
 func do(skill string) msgs.TaskNode { return msgs.TaskNode{Kind: msgs.TaskDo, Skill: skill} }
 
@@ -81,18 +72,44 @@ func (m *Monitor) skillTime(skill string) float64 {
 	return seconds
 }
 
-// Charge sends the robot to its dock for a reason, unless the dock has only just failed.
-func (m *Monitor) Charge(reason string) missions.Choice {
+// Charge sends the robot to a dock for a reason, unless it must wait its turn or the dock has only just
+// failed. The stay is the timetable's, or nil for an idle robot.
+func (m *Monitor) Charge(reason string, stay *schedule.Charging) missions.Choice {
+	if m.Going() {
+		return missions.Choice{Step: m.Executive.Intention().Step, Reason: reason}
+	}
 	if m.WaitForDock() {
 		return missions.Choice{Reason: m.Fault()}
 	}
 
-	steps := []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: m.dock()}}
+	var planned msgs.Place
+	if stay != nil {
+		planned = m.Beliefs.Travel.Place(stay.Dock)
+	}
+	dock, why := m.Docks.Request(planned, stay != nil && stay.Needed)
+	if why != "" {
+		return missions.Choice{Reason: reason + "; " + why}
+	}
+
+	steps := []msgs.TaskNode{{Kind: msgs.TaskGoto, Place: dock}}
 	if skill := m.docking(); skill != "" {
 		steps = append(steps, do(skill))
 	}
 	onEnd := func(result msgs.MissionResult) { m.onDockResult(true, result) }
-	return missions.Choice{Step: missions.NewInternal(m.Beliefs, MissionName, onEnd, steps...), Reason: reason}
+	step := missions.NewInternal(m.Beliefs, MissionName, onEnd, steps...)
+	m.charge = step.Mission
+	return missions.Choice{Step: step, Reason: reason}
+}
+
+// Going reports whether the robot is driving to a dock, or docking.
+func (m *Monitor) Going() bool { return m.charge != nil && m.Executive.Intention().For(m.charge) }
+
+// Leaving reports whether the robot is undocking.
+func (m *Monitor) Leaving() bool { return m.undock != nil && m.Executive.Intention().For(m.undock) }
+
+// hasOtherDock reports whether a dock other than some one is sound.
+func (m *Monitor) hasOtherDock(than msgs.Place) bool {
+	return slices.ContainsFunc(m.Docks.Sound(), func(dock msgs.Place) bool { return dock != than })
 }
 
 // Undocking returns the step that must come before the robot drives, or the zero step.
@@ -101,7 +118,9 @@ func (m *Monitor) Undocking() missions.Step {
 		return missions.Step{}
 	}
 	onEnd := func(result msgs.MissionResult) { m.onDockResult(false, result) }
-	return missions.NewInternal(m.Beliefs, MissionName, onEnd, do(m.undocking()))
+	step := missions.NewInternal(m.Beliefs, MissionName, onEnd, do(m.undocking()))
+	m.undock = step.Mission
+	return step
 }
 
 // onDockResult takes in how docking or undocking went. A robot may refuse either because it is so already,
@@ -109,10 +128,19 @@ func (m *Monitor) Undocking() missions.Step {
 func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 	now := m.Beliefs.Now()
 	already := docking && m.onCharger() || !docking && m.offCharger()
-	if !result.Succeeded() && !already {
+	if dock := m.Docks.Target(); !result.Succeeded() && !already {
+		if docking {
+			m.Docks.Fail(dock)
+		}
+		if docking && m.hasOtherDock(dock) {
+			m.Log.Warn("cannot use dock "+dock.Name+", and takes another", zap.String("reason", result.Reason))
+			return
+		}
 		m.trouble, m.failedAt = result.Reason, now
 		m.Log.Error("cannot use the dock", zap.String("reason", result.Reason))
 		return
+	} else if docking {
+		m.Docks.Mend(dock)
 	}
 
 	m.Beliefs.Docked = docking
@@ -129,11 +157,11 @@ func (m *Monitor) Idle(reason string) missions.Choice {
 	}
 
 	i, due := m.Executive.Intention(), m.Executive.IdleSince()+linger
-	if m.Beliefs.Now() < due && (i == nil || !i.Mission.Internal()) {
+	if m.Beliefs.Now() < due && !m.Docks.Waiting() && (i == nil || !i.Mission.Internal()) {
 		m.Events.SetAlarm(due, "the robot is idle")
 		return missions.Choice{Reason: reason}
 	}
-	return m.Charge("there is nothing else to do, and the battery is at " + Percent(m.level))
+	return m.Charge("there is nothing else to do, and the battery is at "+Percent(m.level), nil)
 }
 
 // DockFailed reports whether the last docking or undocking failed.
@@ -145,10 +173,12 @@ func (m *Monitor) DockInDoubt() bool { return m.DockFailed() || m.trickle != "" 
 // WaitForDock reports whether it is too soon to try the dock again. If so, it sets the
 // alarm for the next try.
 func (m *Monitor) WaitForDock() bool {
-	retryAt := m.failedAt + redockPause
-	if !m.DockFailed() || m.Beliefs.Now() >= retryAt {
-		return false
+	if m.retryPending() {
+		m.Events.SetAlarm(m.failedAt+docks.RetryPause, "it is time to try the dock again")
 	}
-	m.Events.SetAlarm(retryAt, "it is time to try the dock again")
-	return true
+	return m.retryPending()
+}
+
+func (m *Monitor) retryPending() bool {
+	return m.DockFailed() && m.Beliefs.Now() < m.failedAt+docks.RetryPause
 }

@@ -34,6 +34,9 @@ type Beliefs struct {
 	// PausedBy says who has paused the robot. It is empty if nobody has.
 	PausedBy string
 
+	// Mode is the team's, as in msgs.ModeRequest. ModeBy says who has set it, unless it is work.
+	Mode, ModeBy string
+
 	// Capacity is the room that the robot has for loads; 0 is no limit.
 	Capacity float64
 
@@ -59,10 +62,31 @@ func (b *Beliefs) Observe(status msgs.NavigatorStatus) {
 }
 
 // Halted reports whether the robot is kept from its work by something that says nothing about any goal: a
-// stop, a pause, a dead sensor or a lost pose.
-func (b *Beliefs) Halted() bool {
-	return b.EmergencyStop || b.PausedBy != "" || b.Status.State == msgs.StateHalted ||
-		math.IsInf(b.Status.Uncertainty, 1)
+// stop, a pause, an evacuation, a dead sensor or a lost pose.
+func (b *Beliefs) Halted() bool { return b.Disabled() || b.Suspended() }
+
+// Disabled reports whether the robot cannot drive, because of a stop, a dead sensor or a lost pose.
+func (b *Beliefs) Disabled() bool {
+	return b.EmergencyStop || b.Status.State == msgs.StateHalted || math.IsInf(b.Status.Uncertainty, 1)
+}
+
+// Suspended reports whether an order keeps the robot from its work: a pause, or the team's mode.
+func (b *Beliefs) Suspended() bool {
+	return b.PausedBy != "" || b.Mode == msgs.ModePause || b.Mode == msgs.ModeEvacuate
+}
+
+// Suspension puts that order into words. It is empty if there is none.
+func (b *Beliefs) Suspension() string {
+	switch {
+	case b.Mode == msgs.ModeEvacuate:
+		return b.ModeBy + " has ordered an evacuation"
+	case b.Mode == msgs.ModePause:
+		return b.ModeBy + " has paused the team"
+	case b.PausedBy != "":
+		return b.PausedBy + " has paused the robot"
+	default:
+		return ""
+	}
 }
 
 // Worked returns the time by a clock that stands still during halts. Patience is measured by it.
@@ -76,6 +100,16 @@ func (b *Beliefs) Silent() bool { return !b.heard || b.Now()-b.heardAt > MaxSile
 
 // Position returns where the navigator last put the robot.
 func (b *Beliefs) Position() geom.Point { return geom.NewPose(b.Status.Pose.Planar()).Point }
+
+// OnFloorOf reports whether the robot is on the floor of a place that has been resolved.
+func (b *Beliefs) OnFloorOf(p msgs.Place) bool {
+	return b.Site.On(p.Floor) == b.Site.On(b.Status.Floor)
+}
+
+// DistanceTo returns the metres to such a place in a straight line, whatever its floor.
+func (b *Beliefs) DistanceTo(p msgs.Place) float64 {
+	return b.Position().Distance(geom.Point{X: p.X, Y: p.Y})
+}
 
 // At returns the number of the place where the robot has arrived and stayed, or else travel.Robot.
 func (b *Beliefs) At() int { return b.at }

@@ -11,6 +11,8 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/battery"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/berths"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/closures"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/custody"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/deliberation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
@@ -18,10 +20,12 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/modes"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/negotiation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/notices"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/pause"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/report"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/standing"
 )
 
 // Core is the deliberator's state machine. Its parts are listed from the lowest up. Each uses those before it
@@ -34,6 +38,9 @@ type Core struct {
 	Missions     missions.Store
 	Books        custody.Books
 	Pause        pause.Switch
+	Modes        modes.Switch
+	Closures     closures.Keeper
+	Berths       berths.Register
 	Meta         metalevel.Controller
 	Executive    executive.Executive
 	Battery      battery.Monitor
@@ -42,6 +49,9 @@ type Core struct {
 	Team         negotiation.Team
 	Source       missions.Source
 	Deliberation deliberation.Loop
+	Attendant    battery.Attendant
+	Parker       standing.Parker
+	Evacuator    standing.Evacuator
 
 	dayInDoubt bool // as in the last cycle
 }
@@ -54,6 +64,7 @@ func (c *Core) Tick() {
 	c.Executive.Expire()
 	c.Source.Think()
 	c.Deliberation.Think()
+	c.tendStanding()
 
 	for _, m := range c.Missions.Watched() {
 		c.Missions.CloseBeforeDeadline(m)
@@ -71,6 +82,12 @@ func (c *Core) OnStatus(status msgs.NavigatorStatus) {
 	c.Agenda.BeforeStatus(&status)
 	c.Beliefs.Observe(status)
 	c.Executive.OnStatus()
+}
+
+// OnGossip takes in a message from the team.
+func (c *Core) OnGossip(g msgs.Gossip) {
+	c.Berths.Hear(&g)
+	c.Team.Hear(g)
 }
 
 // OnGoal takes on a user's mission, or gives it to the team, or rejects it with a reason.
@@ -168,7 +185,7 @@ func (c *Core) review(m *missions.Mission, change string) {
 // share its ID with one from before a restart.
 func (c *Core) Ready() bool {
 	return c.Beliefs.Heard() && c.Ledger.Fault() == nil && c.Battery.Ready() && c.Team.Settled() &&
-		c.Beliefs.PausedBy == ""
+		!c.Beliefs.Suspended() && c.Executive.Settled()
 }
 
 // Fault says what keeps missions from being worked on. It is empty if nothing does.

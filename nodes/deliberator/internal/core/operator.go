@@ -53,6 +53,22 @@ func (c *Core) OnPause(request msgs.PauseRequest, reply func(msgs.PauseResponse)
 	})
 }
 
+// OnMode sets the team's mode.
+func (c *Core) OnMode(request msgs.ModeRequest, reply func(msgs.ModeResponse)) {
+	outcome, err := c.Modes.Set(request)
+	c.respond(outcome, err, func(ok bool, message string) {
+		reply(msgs.ModeResponse{Success: ok, Message: message})
+	})
+}
+
+// OnClose closes a zone, a door or a lift, or opens it again.
+func (c *Core) OnClose(request msgs.CloseRequest, reply func(msgs.CloseResponse)) {
+	outcome, err := c.Closures.Set(request)
+	c.respond(outcome, err, func(ok bool, message string) {
+		reply(msgs.CloseResponse{Success: ok, Message: message})
+	})
+}
+
 // OnClear takes a load off the books.
 func (c *Core) OnClear(request msgs.ClearRequest, reply func(msgs.ClearResponse)) {
 	outcome, err := c.Books.Clear(request)
@@ -74,6 +90,8 @@ func (c *Core) respond(outcome string, err error, reply func(ok bool, message st
 func (c *Core) keepUp() {
 	b := &c.Beliefs
 	c.Pause.Follow()
+	c.Modes.Follow()
+	c.Closures.Follow()
 	c.Books.Reconcile()
 	if b.Hours.Renew(false) {
 		c.Agenda.ReviseAll()
@@ -88,11 +106,11 @@ func (c *Core) keepUp() {
 
 	switch i := c.Executive.Intention(); {
 	case i == nil:
-	case b.PausedBy != "":
-		c.Executive.PutOff(b.PausedBy+" has paused the robot", "it goes on when the robot is resumed")
+	case b.Suspended() && b.Mode != msgs.ModeEvacuate: // the evacuator does its own breaking off
+		c.Executive.PutOff(b.Suspension(), "it goes on when the robot is resumed")
 	case i.Mission.Paused:
 		c.Executive.PutOff("mission "+i.Mission.Name+" was paused", "it goes on when it is resumed")
-	case i.In(executive.Driving) && !slices.Equal(i.Avoids(), b.Hours.ShutDoors(b.Now())):
-		c.Executive.PutOff("a door's opening hours have begun or ended", "the way is chosen afresh")
+	case i.In(executive.Driving) && b.Status.Lift == "" && !slices.Equal(i.Avoids(), b.Hours.ShutDoors(b.Now())):
+		c.Executive.PutOff("a closure or a door's opening hours have begun or ended", "the way is chosen afresh")
 	}
 }

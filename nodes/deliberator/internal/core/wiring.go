@@ -14,22 +14,30 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/battery"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/berths"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/closures"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/custody"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/deliberation"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/docks"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/hours"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/modes"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/negotiation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/nextstep"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/pause"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/report"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/standing"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
+
+// defaultReach is the radius of a robot that is not described, in metres.
+const defaultReach = 0.3
 
 // Config is what a Core is told. Package deliberator's Config explains its fields.
 type Config struct {
@@ -38,6 +46,7 @@ type Config struct {
 	Name        string
 	Speed       float64
 	Capacity    float64
+	Reach       float64
 	GiveUpAfter *time.Duration
 
 	Journal ledger.Journal
@@ -80,6 +89,7 @@ func New(config Config, out Outputs) *Core {
 	c.wireThinking(config, out)
 	c.wireReporting(config, out)
 	c.wireNotices(saved)
+	c.wireStanding(config, out)
 
 	if config.Team != nil {
 		var kept []team.Kept
@@ -91,6 +101,8 @@ func New(config Config, out Outputs) *Core {
 		c.Team.Join(*config.Team, kept, out.Gossip)
 	}
 	c.Pause.Follow()
+	c.Modes.Follow()
+	c.Closures.Follow()
 	c.Missions.Resume(saved, config.SiteName, c.enqueue)
 	c.dayInDoubt = c.Beliefs.Day.InDoubt()
 	return c
@@ -106,7 +118,7 @@ func (c *Core) wireBeliefs(config Config, head ledger.Head) {
 	open := hours.New(config.Site, steady, day)
 	c.Beliefs = beliefs.Beliefs{
 		Clock: steady, Day: day, Hours: open, Site: config.Site, Travel: travel.New(config.Speed, open),
-		GiveUpAfter: config.GiveUpAfter, Capacity: config.Capacity, Docked: head.Docked &&
+		Mode: msgs.ModeWork, GiveUpAfter: config.GiveUpAfter, Capacity: config.Capacity, Docked: head.Docked &&
 			config.Site.Reserve != nil,
 	}
 	c.Beliefs.Travel.Directed = config.Site.Directed()
@@ -127,6 +139,14 @@ func (c *Core) wireNotices(saved *ledger.Saved) {
 	c.Books.Deps = custody.Deps{
 		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, Missions: &c.Missions, Elsewhere: c.Team.Loads,
 		OnChange: changed,
+	}
+	c.Modes = modes.Switch{Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, OnChange: changed}
+	c.Closures = closures.Keeper{
+		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board,
+		OnChange: func(event string) {
+			c.Agenda.ReviseAll()
+			changed(event)
+		},
 	}
 	c.Pause = pause.Switch{
 		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, OnChange: changed,
@@ -195,6 +215,21 @@ func (c *Core) wireActing(config Config, out Outputs, rules nextstep.Rules) {
 	c.Battery = battery.Monitor{
 		Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger, Log: config.Log, Executive: &c.Executive,
 	}
+	c.Berths = berths.Register{Robot: config.Name, Reach: cmp.Or(config.Reach, defaultReach), Beliefs: &c.Beliefs}
+	if config.Team != nil {
+		c.Berths.InTeam, c.Berths.Expected = true, config.Team.Mates
+	}
+	c.Battery.Docks = docks.NewQueue(&c.Beliefs, &c.Berths, c.Battery.Gauge)
+}
+
+func (c *Core) wireStanding(config Config, out Outputs) {
+	deps := standing.Deps{
+		Beliefs: &c.Beliefs, Berths: &c.Berths, Executive: &c.Executive, Estimate: out.Estimate,
+		Adopt: c.Deliberation.Adopt,
+	}
+	c.Attendant = battery.Attendant{Battery: &c.Battery, Executive: &c.Executive, Adopt: deps.Adopt}
+	c.Parker = standing.Parker{Deps: deps, Allowance: c.parkingAllowance}
+	c.Evacuator = standing.Evacuator{Deps: deps, Log: config.Log, Undocking: c.Battery.Leaving}
 }
 
 func (c *Core) wireThinking(config Config, out Outputs) {
@@ -227,7 +262,7 @@ func (c *Core) wireReporting(config Config, out Outputs) {
 	c.Reporter = report.Reporter{
 		Robot: config.Name, Log: config.Log, Topics: out.Topics, Beliefs: &c.Beliefs, Missions: &c.Missions,
 		Executive: &c.Executive, Timetable: c.Agenda.View(), Events: &c.Events, Meta: &c.Meta, Source: c.Source,
-		Books: &c.Books, Fault: c.Fault,
+		Books: &c.Books, Fault: c.Fault, Refuge: c.Evacuator.Refuge,
 		ShowTeam: func(header msgs.Header) {
 			if c.Team.Joined() {
 				status := c.Team.Status()

@@ -73,7 +73,7 @@ func (l *Loop) chargeMeanwhile() {
 	const trigger = "the journal cannot be written"
 
 	b := l.Beliefs
-	if !l.JournalFailed() || !b.Heard() || !l.Battery.Ready() || b.Site.Reserve == nil || b.PausedBy != "" {
+	if !l.JournalFailed() || !b.Heard() || !l.Battery.Ready() || b.Site.Reserve == nil || b.Suspended() {
 		return
 	}
 	if l.Executive.Occupied() && l.Executive.AwaitsJournal() && l.Beliefs.Site.Reserve.Low(l.Battery.Level()) {
@@ -86,7 +86,7 @@ func (l *Loop) chargeMeanwhile() {
 		return
 	}
 	if choice := l.Battery.Idle(""); choice.Step.Exists() {
-		l.adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: trigger, Reason: choice.Reason}, choice.Step)
+		l.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: trigger, Reason: choice.Reason}, choice.Step)
 	}
 }
 
@@ -109,7 +109,7 @@ func (l *Loop) followUp() {
 		next = missions.FirstOf(first.Visit)
 	}
 
-	l.adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: last.Event, Reason: l.Reasons.Next(next)}, next)
+	l.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: last.Event, Reason: l.Reasons.Next(next)}, next)
 	l.Events.MarkRoutine(l.Executive.Last().Event)
 }
 
@@ -133,7 +133,7 @@ func (l *Loop) actUnreviewed(r *agenda.Review) {
 
 	const reason = "it is first in the timetable; the review takes long, and goes on meanwhile"
 	decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: r.Trigger(), Reason: reason}
-	l.adopt(decision, missions.FirstOf(first.Visit))
+	l.Adopt(decision, missions.FirstOf(first.Visit))
 	r.Events = events.List{{Text: "the review is done"}}
 }
 
@@ -205,6 +205,7 @@ func (l *Loop) audit(r *agenda.Review) {
 
 func (l *Loop) publishTimetable() {
 	l.Agenda.Forecasts.Update()
+	l.Battery.Docks.Diary.Book(l.Agenda.View().Stops())
 	l.Reporter.ShowTimetable()
 	l.Agenda.Forecasts.Tell()
 }
@@ -213,17 +214,21 @@ func (l *Loop) publishTimetable() {
 // decision to keep the intention is not published.
 func (l *Loop) pursue(decision msgs.Decision, routine bool) {
 	choice := l.Source.Next()
+	l.Battery.Docks.Settle()
 	next, i := choice.Step, l.Executive.Intention()
 	decision.Reason = cmp.Or(choice.Reason, decision.Reason)
+	parking := i != nil && i.Mission.OnOwnFloor
 
 	switch {
 	case choice.HandedBack:
+	case !next.Exists() && parking:
+		l.Executive.Rest(decision.Reason)
 	case !next.Exists():
 		l.rest(decision)
 	case i == nil:
 		decision.Outcome = msgs.DecisionAdopt
-		l.adopt(decision, next)
-	case i.Is(next) || i.Mission.Internal() && next.Mission.Internal():
+		l.Adopt(decision, next)
+	case i.Is(next) || i.Mission.Internal() && next.Mission.Internal() && !parking:
 		decision.Outcome = msgs.DecisionKeep
 		if !routine {
 			l.Reporter.Decide(decision, i.Step)
@@ -231,7 +236,7 @@ func (l *Loop) pursue(decision msgs.Decision, routine bool) {
 	default:
 		decision.Outcome = msgs.DecisionSwitch
 		i.Attempt().Left, i.Attempt().LeftAt = true, l.Beliefs.Now()
-		l.adopt(decision, next)
+		l.Adopt(decision, next)
 	}
 }
 
@@ -246,8 +251,8 @@ func (l *Loop) rest(decision msgs.Decision) {
 	}
 }
 
-// adopt publishes a decision and acts on it. A robot that is to move undocks first.
-func (l *Loop) adopt(decision msgs.Decision, s missions.Step) {
+// Adopt publishes a decision and acts on it. A robot that is to move undocks first.
+func (l *Loop) Adopt(decision msgs.Decision, s missions.Step) {
 	if l.Executive.MustDrive(s) || s.Drives(l.Beliefs.Site) && !s.Mission.Internal() {
 		if undocking := l.Battery.Undocking(); undocking.Exists() {
 			s, decision.Reason = undocking, fmt.Sprintf("the robot is to leave its dock for %s", s)

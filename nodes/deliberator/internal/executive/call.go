@@ -119,6 +119,9 @@ func (e *Executive) onSkillResult(i *Intention, result msgs.SkillResult) {
 	if e.cancelled == i {
 		e.cancelled = nil
 	}
+	if e.brokenOff == i {
+		e.settle(i, result)
+	}
 	if e.intention != i {
 		return
 	}

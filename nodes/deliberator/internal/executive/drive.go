@@ -58,6 +58,9 @@ func (e *Executive) setOff(i *Intention) {
 	b.Depart()
 	i.journey.avoid = b.Hours.ShutDoors(now)
 	avoid := slices.Concat(e.Source.Avoid(i.Step), i.journey.avoid)
+	if i.Mission.OnOwnFloor {
+		avoid = slices.Concat(i.journey.avoid, b.Site.LiftNames())
+	}
 	intention := msgs.Intention{Goal: place, Avoid: avoid, Lease: lease, Reason: i.reason}
 	if tree := i.Mission.Tree; i.Task().Via {
 		if next, found := tree.NextGoto(i.Mission.State, i.Node); found {

@@ -81,6 +81,7 @@ type Executive struct {
 
 	cancelled   *Intention // a call that has been cancelled, and whose skill has yet to stop
 	cancelledAt time.Duration
+	brokenOff   *Intention // a call that has been broken off, and whose outcome is awaited
 }
 
 // Init prepares an executive with no intention.
@@ -211,6 +212,7 @@ func (e *Executive) WatchClock() { e.arriveBy = e.Timetable.LatestArrival() }
 
 // Act carries the intention on by a cycle.
 func (e *Executive) Act() {
+	e.awaitBrokenOff()
 	i, now := e.intention, e.Beliefs.Now()
 	if i == nil || i.In(Gated, Early) || i.In(Driving) && e.Beliefs.Status.State == msgs.StateBlocked {
 		e.Meta.Repay()

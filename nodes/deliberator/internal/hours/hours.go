@@ -1,8 +1,10 @@
 // Package hours puts the opening hours of a site's places and doors on the deliberator's clock. While the
-// time of day is not known, everything counts as open.
+// time of day is not known, those count as open. It adds the zones, doors and lifts that an operator has
+// closed, which need no time of day.
 package hours
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -19,13 +21,16 @@ const (
 	horizon = 9 * 24 * time.Hour
 
 	renewal = 24 * time.Hour
+
+	// openEnded is how long a closure with no end is expected to last. Each renewal puts that off.
+	openEnded = 2 * renewal
 )
 
 // Spell is a stretch of time in which the same doors are shut. Times are the scheduler's seconds.
 type Spell struct {
 	schedule.Span
-	Doors []string
-	Key   string // the same for spells with the same doors
+	Doors []string // with the zones and lifts that are closed
+	Key   string   // the same for spells with the same doors
 }
 
 // Hours holds when places and doors are shut.
@@ -35,9 +40,12 @@ type Hours struct {
 	places map[string]calendar.Hours
 	doors  []site.Door
 
+	closures map[string]time.Duration // when each ends
+	closed   []string                 // their names, in order
+
 	renewAt time.Duration
 	shut    map[string][]schedule.Span // by place
-	spells  []Spell                    // in order, with no gap; none if no door keeps hours
+	spells  []Spell                    // in order, with no gap; none if nothing is ever shut
 }
 
 // New returns the hours of a site. Call Renew before they are used.
@@ -55,7 +63,8 @@ func New(s *site.Site, c *clock.Clock, day *clock.Day) *Hours {
 // Renew works the hours out afresh, if that is due or the time of day has jumped. It reports whether it has.
 func (h *Hours) Renew(jumped bool) (renewed bool) {
 	now := h.clock.Now()
-	if len(h.places)+len(h.doors) == 0 || !h.day.Known() || !jumped && now < h.renewAt {
+	keepsHours := len(h.places)+len(h.doors) > 0 && h.day.Known()
+	if !keepsHours && len(h.closed) == 0 || !jumped && now < h.renewAt {
 		return false
 	}
 
@@ -67,8 +76,26 @@ func (h *Hours) Renew(jumped bool) (renewed bool) {
 	return true
 }
 
+// SetClosures takes in what an operator has closed, and when each closure ends, which may be clock.Never.
+func (h *Hours) SetClosures(ends map[string]time.Duration) {
+	h.closures, h.closed, h.spells = ends, slices.Sorted(maps.Keys(ends)), nil
+	h.Renew(true)
+}
+
+// Closed names what an operator has closed.
+func (h *Hours) Closed() []string { return h.closed }
+
+// Closure returns when an operator's closure of something ends, if there is one.
+func (h *Hours) Closure(name string) (end time.Duration, closed bool) {
+	end, closed = h.closures[name]
+	return end, closed
+}
+
 // spans returns when some hours are closed, from a time up to the horizon.
 func (h *Hours) spans(hours calendar.Hours, from time.Duration) (spans []schedule.Span) {
+	if !h.day.Known() {
+		return nil
+	}
 	start := h.day.Time(from - time.Second)
 	for _, closed := range hours.Closed(start, start.Add(horizon)) {
 		spans = append(spans,
@@ -78,13 +105,22 @@ func (h *Hours) spans(hours calendar.Hours, from time.Duration) (spans []schedul
 }
 
 func (h *Hours) findSpells(now time.Duration) (spells []Spell) {
-	if len(h.doors) == 0 {
+	var names []string
+	var closed [][]schedule.Span
+	for _, door := range h.doors {
+		names, closed = append(names, door.Name), append(closed, h.spans(door.Hours, now))
+	}
+	for _, name := range h.closed {
+		span := schedule.Span{From: now.Seconds() - 2, To: min(h.closures[name], now+openEnded).Seconds()}
+		names, closed = append(names, name), append(closed, []schedule.Span{span})
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	closed, changes := make([][]schedule.Span, len(h.doors)), []float64{now.Seconds() - 2, schedule.Never}
-	for i, door := range h.doors {
-		closed[i] = h.spans(door.Hours, now)
-		for _, span := range closed[i] {
+
+	changes := []float64{now.Seconds() - 2, schedule.Never}
+	for _, spans := range closed {
+		for _, span := range spans {
 			changes = append(changes, span.From, span.To)
 		}
 	}
@@ -95,7 +131,7 @@ func (h *Hours) findSpells(now time.Duration) (spells []Spell) {
 		spell := Spell{Span: schedule.Span{From: from, To: changes[i+1]}}
 		for door, spans := range closed {
 			if slices.ContainsFunc(spans, func(s schedule.Span) bool { return s.From <= from && from < s.To }) {
-				spell.Doors = append(spell.Doors, h.doors[door].Name)
+				spell.Doors = append(spell.Doors, names[door])
 			}
 		}
 		spell.Key = strings.Join(spell.Doors, "\n")
@@ -138,7 +174,7 @@ func (h *Hours) Spells(at float64) []Spell {
 	return h.spells[sort.Search(len(h.spells), func(i int) bool { return h.spells[i].To > at }):]
 }
 
-// ShutDoors returns the doors that are outside their hours at a time.
+// ShutDoors returns the doors that are outside their hours at a time, and all that is closed then.
 func (h *Hours) ShutDoors(at time.Duration) []string {
 	if spells := h.Spells(at.Seconds()); len(spells) > 0 {
 		return spells[0].Doors

@@ -43,6 +43,9 @@ type Mission struct {
 	restarted bool // the mission has started afresh, so its place in the timetable is void
 	ended     bool
 
+	// OnOwnFloor is set for an internal mission whose journeys take no lift.
+	OnOwnFloor bool
+
 	internal bool
 	onEnd    func(msgs.MissionResult) // for an internal mission; may be nil
 

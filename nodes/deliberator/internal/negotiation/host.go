@@ -53,6 +53,7 @@ func (h host) WaitsForBids() bool { return h.Meta.Ask(meta.Inform, metalevel.Sub
 func (h host) Send(g msgs.Gossip) {
 	if h.Ledger.Fault() == nil { // a robot that cannot keep its word falls silent, and loses its missions
 		h.Board.Attach(&g)
+		g.Berth = h.berth
 		h.Ledger.After(func() { h.send(g) })
 	}
 }

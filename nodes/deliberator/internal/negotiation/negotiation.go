@@ -59,6 +59,7 @@ type Deps struct {
 type shared struct {
 	Deps
 	member *team.Member // nil unless the robot is in a team
+	berth  msgs.Berth   // goes with each message
 }
 
 // unfit says why the robot can take nothing on, if it cannot.
@@ -68,7 +69,9 @@ func (s *shared) unfit() string {
 		return "it is halted: " + status.Reason
 	case s.Beliefs.EmergencyStop:
 		return "its emergency stop is latched"
-	case s.Beliefs.PausedBy != "":
+	case s.Beliefs.Mode == msgs.ModeEvacuate:
+		return "it is evacuating"
+	case s.Beliefs.Suspended():
 		return "it is paused"
 	default:
 		return s.Fault()
@@ -168,6 +171,15 @@ func (t *Team) Hear(g msgs.Gossip) {
 	t.shared.member.Hear(g)
 }
 
+// Tell sets what the team is told of where the robot stands. A new claim or wish goes out at once.
+func (t *Team) Tell(berth msgs.Berth) {
+	s := &t.shared
+	if berth.Place != s.berth.Place || len(berth.Wanted) != len(s.berth.Wanted) {
+		s.member.Hurry()
+	}
+	s.berth = berth
+}
+
 // Status describes the team, which the robot must have joined.
 func (t *Team) Status() msgs.Team { return t.shared.member.Status() }
 
@@ -193,8 +205,11 @@ func (t *Team) Tend(m *missions.Mission) {
 func (t *Team) Tick() {
 	if s := &t.shared; t.Joined() {
 		s.Agenda.Estimates.RunWaiting(s.fit)
+		if s.Board.Unsent() {
+			s.member.Hurry()
+		}
 		s.member.Tick()
-		s.Executive.MakeWay(s.Ready())
+		s.Executive.MakeWay(s.Ready() || s.Beliefs.Mode == msgs.ModeEvacuate && s.Beliefs.Status.Lift == "")
 	}
 }
 

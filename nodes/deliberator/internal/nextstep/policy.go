@@ -207,6 +207,14 @@ func (p *Policy) Driving(s missions.Step, noWay bool) (handled bool) {
 	return true
 }
 
+// Think implements missions.Source. An evacuation takes the robot where the policy has no state.
+func (p *Policy) Think() {
+	if p.following() && p.Beliefs.Mode == msgs.ModeEvacuate {
+		p.handBack(p.Beliefs.Suspension())
+	}
+	p.Source.Think()
+}
+
 // handBack leaves the policy for good.
 func (p *Policy) handBack(why string) {
 	p.Executive.StopDriving()

@@ -88,9 +88,9 @@ func (d Deps) recharge() (_ missions.Choice, needed bool) {
 	s, level := missions.FirstOf(first.Visit), battery.Percent(first.Charging.Level)
 	switch {
 	case !d.Battery.Charging():
-		return d.Battery.Charge(fmt.Sprintf(
-			"the battery is at %s and its reserve is %s; it is to charge to %s before %s",
-			battery.Percent(d.Battery.Level()), battery.Percent(d.Beliefs.Site.Reserve.Share), level, s)), true
+		reason := fmt.Sprintf("the battery is at %s and its reserve is %s; it is to charge to %s before %s",
+			battery.Percent(d.Battery.Level()), battery.Percent(d.Beliefs.Site.Reserve.Share), level, s)
+		return d.Battery.Charge(reason, first.Charging), true
 	case d.waitsFor(first, "the battery has enough charge"):
 		return missions.Choice{Reason: fmt.Sprintf("it charges to %s before %s", level, s)}, true
 	default:

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -36,6 +37,7 @@ type Board struct {
 	version  uint64   // the highest so far: a Lamport clock
 	sum      uint32   // the exclusive or of the notices' checksums
 	outbox   []string // the keys that are to be sent
+	unsent   bool
 	revision uint64
 }
 
@@ -57,6 +59,15 @@ func (b *Board) Post(key string, value any) {
 	b.write(key, encoded)
 }
 
+// NewKey returns a key that no notice has had, given a prefix that names this robot. The time tells it from
+// the keys of a board that has been lost.
+func (b *Board) NewKey(prefix string, now time.Duration) string {
+	return fmt.Sprintf("%s%d.%d", prefix, b.version+1, now)
+}
+
+// Unsent reports whether this robot has posted or taken down a notice since its last message.
+func (b *Board) Unsent() bool { return b.unsent }
+
 // TakeDown removes a notice, if it is up.
 func (b *Board) TakeDown(key string) {
 	if b.Has(key) {
@@ -68,6 +79,7 @@ func (b *Board) write(key string, value []byte) {
 	b.store(msgs.Notice{Key: key, Version: b.version + 1, Robot: b.robot, Value: value})
 	b.outbox = slices.Insert(slices.DeleteFunc(b.outbox, func(other string) bool { return other == key }), 0,
 		key)
+	b.unsent = true
 	b.collectGarbage()
 }
 
@@ -130,7 +142,7 @@ func (b *Board) Attach(g *msgs.Gossip) {
 			g.Notices = append(g.Notices, n)
 		}
 	}
-	g.NoticeSum, b.outbox = b.sum, b.outbox[count:]
+	g.NoticeSum, b.outbox, b.unsent = b.sum, b.outbox[count:], false
 }
 
 // Hear takes in another robot's message. If their boards still differ, all of this one is sent, the newest

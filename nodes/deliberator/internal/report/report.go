@@ -73,6 +73,9 @@ type Reporter struct {
 	// Fault says what keeps missions from being worked on, if anything does.
 	Fault func() string
 
+	// Refuge names the refuge that the robot has reached in an evacuation, if it has.
+	Refuge func() string
+
 	// ShowTeam publishes the state of any team.
 	ShowTeam func(msgs.Header)
 
@@ -138,6 +141,8 @@ func (r *Reporter) FeedBack(m *missions.Mission) {
 	switch {
 	case i.For(m) && !i.In(executive.Driving):
 		feedback.DistanceToGo, feedback.TimeToGo = 0, max(0, i.Until()-r.Beliefs.Now()).Seconds()
+	case r.Beliefs.Suspended() && r.Beliefs.Mode != msgs.ModeWork:
+		feedback.Adequacy, feedback.Trouble = 0, r.Beliefs.Suspension()
 	case r.Beliefs.PausedBy != "":
 		feedback.Adequacy, feedback.Trouble = 0, "the robot is paused by "+r.Beliefs.PausedBy
 	case r.Fault() != "":
@@ -166,7 +171,9 @@ func (r *Reporter) ProgressClause(m *missions.Mission) string {
 		return undecided
 	case !i.For(m) && m.Held != "":
 		return "while it was on hold: " + m.Held
-	case !i.For(m) && r.Beliefs.PausedBy != "":
+	case !i.For(m) && r.Beliefs.Mode == msgs.ModeEvacuate:
+		return "during an evacuation"
+	case !i.For(m) && r.Beliefs.Suspended():
 		return "while the robot was paused"
 	case !i.For(m) && m.Forecast.Unscheduled != "":
 		return "with no place in the timetable: " + m.Forecast.Unscheduled

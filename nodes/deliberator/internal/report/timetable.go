@@ -57,7 +57,9 @@ func (r *Reporter) addJourney(a *activities, stop *schedule.Stop) {
 	}
 
 	if c := stop.Charging; c != nil {
-		a.add(msgs.ActivityDrive, battery.MissionName, "goto "+r.Beliefs.Site.Reserve.Dock, c.Arrive)
+		dock := r.Beliefs.Travel.Place(c.Dock).Name
+		a.add(msgs.ActivityIdle, battery.MissionName, "wait for "+dock, c.SetOff)
+		a.add(msgs.ActivityDrive, battery.MissionName, "goto "+dock, c.Arrive)
 		a.add(msgs.ActivityCharge, battery.MissionName, "charge to "+battery.Percent(c.Level), c.Leave)
 	} else {
 		a.add(msgs.ActivityIdle, "", "", stop.Start-driving)

@@ -91,6 +91,7 @@ func (r *Reporter) agenda(header msgs.Header) msgs.Agenda {
 	view := msgs.Agenda{
 		Header: header, Pending: uint32(r.Missions.Pending()), Activity: r.activity(),
 		Reason: r.Executive.Resting(), Then: describe(then), PausedBy: r.Beliefs.PausedBy,
+		Mode: r.Beliefs.Mode, ModeBy: r.Beliefs.ModeBy, Refuge: r.Refuge(), Closed: r.Beliefs.Hours.Closed(),
 	}
 	if i != nil {
 		view.Mission, view.Step, view.Reason = i.Mission.Name, i.String(), i.Reason()

@@ -89,7 +89,7 @@ func New(t *testing.T, shown ...Output) *Rig {
 func (r *Rig) parse(mission string) (*scenario.Scenario, error) {
 	dock := ""
 	if strings.Contains(r.siteKeys, "battery:") {
-		dock = ", dock: Lab" // two robots may not share a dock
+		dock = ", dock: Lab"
 	}
 	file, err := load.Parse("street.yaml", fmt.Appendf(nil, street, r.siteKeys, dock, mission))
 	return file.Scenario, err

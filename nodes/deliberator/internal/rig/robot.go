@@ -142,7 +142,7 @@ func (r *Robot) onMove(move msgs.Move) {
 func (r *Robot) broadcast(g msgs.Gossip) {
 	for _, other := range r.rig.robots {
 		if other != r && !other.off {
-			r.rig.post(func() { other.Team.Hear(g) })
+			r.rig.post(func() { other.OnGossip(g) })
 		}
 	}
 }

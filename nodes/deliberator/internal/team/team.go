@@ -202,6 +202,9 @@ func (t *Member) Halted(name string) bool {
 	return known && t.mates[i].halted && t.silence(name) < deadAfter
 }
 
+// Hurry has a message sent in this cycle, without waiting for the heartbeat.
+func (t *Member) Hurry() { t.urgent = true }
+
 // Tick does a cycle's work.
 func (t *Member) Tick() {
 	now := t.host.Now()
