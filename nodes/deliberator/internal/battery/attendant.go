@@ -1,10 +1,10 @@
 package battery
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/docks"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
@@ -15,16 +15,6 @@ const (
 
 	// waitReview is how often a robot that waits for a dock reviews its timetable.
 	waitReview = 15 * time.Second
-
-	// A dock is blocked once the robot has had no way to it for blockedAfter, or has made no headway near it
-	// for stalledAfter. To go on trying would use the charge that the robot needs for waiting.
-	blockedAfter, stalledAfter = 2 * time.Second, 8 * time.Second
-
-	// nearDock is the distance within which trouble is put down to the dock, in metres.
-	nearDock = 2.5
-
-	// heldAfter is how long the robot bears any other hold-up, if it has another dock to go to.
-	heldAfter = 45 * time.Second
 )
 
 // Attendant acts between reviews on what happens at the docks: a turn that has come, a dock that is blocked
@@ -37,6 +27,7 @@ type Attendant struct {
 	Adopt func(msgs.Decision, missions.Step)
 
 	attendAt, reviewedAt time.Duration
+	approach             approach
 }
 
 // Attend is called every cycle in which the robot may drive.
@@ -52,6 +43,9 @@ func (a *Attendant) Attend() {
 		a.leave(room)
 	case m.Going() && i.In(executive.Driving):
 		a.watchApproach(i)
+	case m.retryPending() && !m.Beliefs.Docked && a.approach.cleared(m):
+		m.failedAt -= docks.RetryPause
+		m.Events.Remind("the way to the dock may be clear")
 	case m.Docks.Waiting() && !m.retryPending():
 		_, why := m.Docks.Offer()
 		if since := now - a.reviewedAt; why == "" && since >= time.Second || since >= waitReview {
@@ -84,22 +78,7 @@ func (a *Attendant) watchApproach(i *executive.Intention) {
 	}
 	if why := m.Docks.TurnBack(); why != "" {
 		a.Executive.PutOff(why, "the robot waits its turn, or takes another dock")
-	} else if a.Executive.Tracking() && a.blocked(i) {
-		a.Executive.GiveUp(i.Step, "the dock is blocked", cmp.Or(b.Status.Reason, "the robot makes no headway"))
-	}
-}
-
-// blocked reports whether the journey to a dock is not worth its charge.
-func (a *Attendant) blocked(i *executive.Intention) bool {
-	m, b, attempt := a.Battery, a.Battery.Beliefs, i.Attempt()
-	status, dock := &b.Status, m.Docks.Target()
-	noWay := status.State == msgs.StateBlocked && attempt.BlockedFor(b.Worked()) >= blockedAfter
-	near := b.OnFloorOf(dock) && b.DistanceTo(dock) < nearDock
-
-	switch status.Cause {
-	case msgs.CauseDoor, msgs.CauseLift, msgs.CausePeople, msgs.CauseRobot: // the robot stands, which costs little
-		return attempt.Stalled() >= heldAfter && m.hasOtherDock(dock)
-	default:
-		return noWay && (near || m.hasOtherDock(dock)) || near && attempt.Stalled() >= stalledAfter
+	} else if a.Executive.Tracking() && a.approach.blocked(m, i) {
+		a.Executive.GiveUp(i.Step, "the dock is blocked", a.approach.reason(m))
 	}
 }

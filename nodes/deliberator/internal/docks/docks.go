@@ -30,11 +30,12 @@ type Set struct {
 
 	beliefs  *beliefs.Beliefs
 	failedAt map[string]time.Duration
+	failures map[string]int // in a row
 }
 
 // NewSet returns the docks that a robot's site names.
 func NewSet(b *beliefs.Beliefs) Set {
-	s := Set{beliefs: b, failedAt: map[string]time.Duration{}}
+	s := Set{beliefs: b, failedAt: map[string]time.Duration{}, failures: map[string]int{}}
 	if b.Site.Reserve != nil {
 		for _, name := range b.Site.Reserve.Docks() {
 			place, _ := b.Site.Place(name) // the site has been checked
@@ -67,10 +68,19 @@ func (s *Set) Nearest() msgs.Place {
 }
 
 // Fail notes that a dock is blocked, or gives no charge.
-func (s *Set) Fail(dock msgs.Place) { s.failedAt[dock.Name] = s.beliefs.Now() }
+func (s *Set) Fail(dock msgs.Place) {
+	s.failedAt[dock.Name] = s.beliefs.Now()
+	s.failures[dock.Name]++
+}
+
+// Failures returns how often in a row a dock has failed.
+func (s *Set) Failures(dock msgs.Place) int { return s.failures[dock.Name] }
 
 // Mend notes that a dock has worked.
-func (s *Set) Mend(dock msgs.Place) { delete(s.failedAt, dock.Name) }
+func (s *Set) Mend(dock msgs.Place) {
+	delete(s.failedAt, dock.Name)
+	delete(s.failures, dock.Name)
+}
 
 // Sound returns the docks that have not failed of late, and that no closure shuts off.
 func (s *Set) Sound() []msgs.Place {
