@@ -46,6 +46,12 @@ const (
 // Skills lists the skills that can be switched off.
 func Skills() []string { return []string{SonarSkill, LidarSkill, BumperSkill, BatterySkill} }
 
+// The names that stand for the mission in a Decision to park, and in one to go to a refuge.
+const (
+	ParkingMission    = "parking"
+	EvacuationMission = "evacuation"
+)
+
 // Modes lists the modes of a team.
 func Modes() []string { return []string{ModeWork, ModePause, ModeEvacuate} }
 

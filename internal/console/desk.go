@@ -8,15 +8,19 @@ import (
 // by is who the record says has given an order from the page.
 const by = "the console"
 
-// desk passes answers, pauses and cleared loads on to one robot's deliberator.
+// desk passes answers, pauses, modes and cleared loads on to one robot's deliberator.
 type desk struct {
 	reply func(msgs.ReplyRequest, func(msgs.ReplyResponse))
 	pause func(msgs.PauseRequest, func(msgs.PauseResponse))
+	mode  func(msgs.ModeRequest, func(msgs.ModeResponse))
 	clear func(msgs.ClearRequest, func(msgs.ClearResponse))
 }
 
 func newDesk(port bus.Port) desk {
-	return desk{msgs.ReplyService.Client(port), msgs.PauseService.Client(port), msgs.ClearService.Client(port)}
+	return desk{
+		reply: msgs.ReplyService.Client(port), pause: msgs.PauseService.Client(port),
+		mode: msgs.ModeService.Client(port), clear: msgs.ClearService.Client(port),
+	}
 }
 
 func (d desk) pass(o *order) {
@@ -27,6 +31,8 @@ func (d desk) pass(o *order) {
 	case "hold":
 		request := msgs.PauseRequest{Paused: o.Paused != nil && *o.Paused, By: by}
 		d.pause(request, func(r msgs.PauseResponse) { o.relay(r.Success, r.Message) })
+	case "mode":
+		d.mode(msgs.ModeRequest{Mode: o.Mode, By: by}, func(r msgs.ModeResponse) { o.relay(r.Success, r.Message) })
 	default:
 		request := msgs.ClearRequest{Load: o.Load, By: by, Went: o.Went}
 		d.clear(request, func(r msgs.ClearResponse) { o.relay(r.Success, r.Message) })

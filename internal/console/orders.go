@@ -23,7 +23,7 @@ import (
 const orderTimeout = 5 * time.Second
 
 // robotOrders lists the orders that go to a robot, other than the stop.
-var robotOrders = []string{"send", "amend", "cancel", "release", "answer", "hold", "unload"}
+var robotOrders = []string{"send", "amend", "cancel", "release", "answer", "hold", "unload", "mode"}
 
 // order is what an operator asks for. Each kind reads only its own fields.
 type order struct {
@@ -43,6 +43,7 @@ type order struct {
 	Choice string `json:"choice"`
 	Load   string `json:"load"` // the id of the load that has been taken off
 	Went   string `json:"went"`
+	Mode   string `json:"mode"` // of the team
 
 	Importance *float64 `json:"importance"`
 	Deadline   *string  `json:"deadline"` // as in 90s; empty for none
@@ -164,6 +165,10 @@ func (l *Live) execute(o *order) {
 	case "send", "amend", "cancel":
 		if !missing(msgs.MissionAction.Name, "deliberator") {
 			l.orderMission(o)
+		}
+	case "mode": // every robot is told, in case one is dead or out of the others' reach
+		for i := 0; i < len(c.desks) && !missing(msgs.MissionAction.Name, "deliberator"); i++ {
+			c.desks[i].pass(o)
 		}
 	case "answer", "hold", "unload":
 		if !missing(msgs.MissionAction.Name, "deliberator") {

@@ -3,6 +3,7 @@
 import { byId, field, fill, html, notify, set, shortcut, stale } from "./dom.js";
 import { span } from "./format.js";
 import { offerJobs } from "./jobs.js";
+import { offerModes, showMode } from "./mode.js";
 import { ask, describe, pause } from "./source.js";
 import { View } from "./view.js";
 
@@ -141,6 +142,7 @@ class Controls {
     );
 
     offerJobs(scene.jobs ?? [], sendOrder);
+    offerModes(sendOrder);
     const shown = () => scene.robots[Number(field("robot").value)].name;
     set(byId("hold"), { click: () => sendOrder({ do: "hold", robot: shown(), paused: !this.#held }) });
 
@@ -168,6 +170,7 @@ class Controls {
     if (held !== this.#held)
       set(fill(byId("hold"), held ? "Resume the robot" : "Pause the robot"), { class: held && "primary" });
     this.#held = held;
+    showMode(frame);
     byId("latched").hidden = !frame.robots.some((robot) => robot.stopped);
 
     if (frame.world && !this.#simulated) {

@@ -146,6 +146,7 @@ interface RobotFrame {
   activity: string;
   pending: number;
   paused_by?: string;
+  mode?: string;
   prompt?: Prompt;
   loads?: Load[];
   desires?: Desire[];

@@ -155,6 +155,7 @@ function drawState(robot) {
 
   const facts = [
     robot.lift ? `in lift ${robot.lift}` : robot.floor && `on ${robot.floor}`,
+    robot.mode && `mode ${robot.mode}`,
     robot.paused_by && `paused by ${robot.paused_by}`,
     robot.step && `${robot.step} for ${robot.mission}`,
     robot.to_go && `${robot.to_go.toFixed(1)} m to go`,

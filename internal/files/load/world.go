@@ -25,7 +25,8 @@ var eventKinds = append([]string{"close", "open", "carry", "spin", "kill", "part
 
 // eventSettings lists, for each further key of an event, the kinds of event that it goes with.
 var eventSettings = map[string][]string{
-	"robot": {"carry", "spin", scenario.Stop, scenario.Pause, scenario.Mode},
+	"robot": {"carry", "spin", scenario.Stop, scenario.Pause, scenario.Mode, scenario.Closure,
+		scenario.Reopen},
 	"floor": {"carry"},
 	"is":    {"lift"},
 	"for":   append([]string{"lift"}, lastingOperations...),

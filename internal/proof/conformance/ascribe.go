@@ -31,6 +31,8 @@ type robot struct {
 
 	asked map[uint64][]msgs.Leg // the legs of each open request for estimates, by exchange
 
+	standsAside bool // the last decision was to park, or to go to a refuge
+
 	dropped  string            // the last mission that meta-level control dropped
 	call     string            // the skill that was called last
 	answered *msgs.SkillResult // the result of the last call; nil until it comes, and once a step has used it

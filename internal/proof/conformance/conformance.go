@@ -66,6 +66,7 @@ func New(s *scenario.Scenario) *Checker {
 var bodies = []recording.Body{
 	recording.On(msgs.StatusTopic), recording.On(msgs.BatteryTopic), recording.On(msgs.IntentionTopic),
 	recording.On(msgs.MoveTopic), recording.On(msgs.ControlTopic), recording.On(msgs.LiftTopic),
+	recording.On(msgs.DecisionTopic),
 	recording.Of[msgs.EstimateRequest](msgs.EstimateService.Type, local.Request),
 	recording.Of[msgs.EstimateResponse](msgs.EstimateService.Type, local.Response),
 	recording.Of[msgs.SkillGoal](msgs.SkillAction.Type, local.Goal),
@@ -125,6 +126,8 @@ func (c *Checker) See(m local.Message) {
 		c.noteDoors(body.ShutDoors)
 	case msgs.BatteryState:
 		r.onBattery(&body)
+	case msgs.Decision:
+		r.standsAside = body.Mission == msgs.ParkingMission || body.Mission == msgs.EvacuationMission
 	case msgs.Control:
 		if body.Action == string(meta.Drop) {
 			r.dropped = body.Mission

@@ -90,8 +90,7 @@ func (r *robot) mayDrive(to msgs.Place) string {
 		return s.Crosses() && s.Floor == to.Floor && s.To.X == to.X && s.To.Y == to.Y ||
 			s.Kind == policy.Goto && s.Name == to.Name
 	})
-	parks := slices.Contains(r.Site.Parking, to.Name) || slices.Contains(r.Site.Refuges, to.Name)
-	if guided || parks || r.Site.Reserve != nil && to.Name == r.Site.Reserve.Dock ||
+	if guided || r.standsAside || r.Site.Reserve != nil && slices.Contains(r.Site.Reserve.Docks(), to.Name) ||
 		r.anyAllowed(func(d allowedStep) bool { return d.place != nil && *d.place == to }) {
 		return ""
 	}

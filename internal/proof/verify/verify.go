@@ -184,6 +184,9 @@ func Explore(l *transition.Layout, rules *apl.Program, o Options) (Outcome, *mod
 		}
 	}
 
+	for i := range out.Properties {
+		allowForStanding(l, &out.Properties[i])
+	}
 	if l.HasGoals() {
 		out.Strategy, out.Resolution = rules.Strategy, rules.Resolution
 		out.Architecture = c.architecture(inconsistent, dropped)

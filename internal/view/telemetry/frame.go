@@ -94,6 +94,7 @@ type Mind struct {
 	Activity string `json:"activity"`
 	Pending  uint32 `json:"pending"`
 	PausedBy string `json:"paused_by,omitempty"`
+	Mode     string `json:"mode,omitempty"` // the team's, unless that is work
 
 	Prompt *Prompt `json:"prompt,omitempty"`
 	Loads  []Load  `json:"loads,omitempty"` // those of the whole team
@@ -247,6 +248,9 @@ func (s *State) mind(r *robotState) Mind {
 		})
 	}
 	mind.PausedBy = a.PausedBy
+	if a.Mode != msgs.ModeWork {
+		mind.Mode = a.Mode
+	}
 	if p := &r.prompt; p.ID != "" {
 		mind.Prompt = &Prompt{p.ID, p.Place, p.Text, p.Choices, Number(p.TimeLeft)}
 	}

@@ -12,9 +12,6 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/berths"
 )
 
-// EvacuationMission stands for the mission in decisions about an evacuation.
-const EvacuationMission = "evacuation"
-
 // The penalties, in seconds, put the options in order: a refuge of the robot's own, a spot beside a refuge, a
 // refuge that was found blocked, and any clear spot.
 const (
@@ -206,7 +203,7 @@ func (e *Evacuator) conclude() {
 		if best.refuge != "" {
 			reason = "the robot is to stay " + whereAt(best)
 		}
-		s.trip = e.newTrip(EvacuationMission, *best)
+		s.trip = e.newTrip(msgs.EvacuationMission, *best)
 		e.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: b.Suspension(), Reason: reason}, s.trip.step)
 	}
 }

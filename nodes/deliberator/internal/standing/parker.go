@@ -8,9 +8,6 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/berths"
 )
 
-// ParkingMission stands for the mission in decisions about parking.
-const ParkingMission = "parking"
-
 const (
 	// linger is how long an idle robot waits for work before it parks. It is longer than the wait before it
 	// goes to charge. A robot that is in the way waits only for briefly.
@@ -117,7 +114,7 @@ func (p *Parker) begin(stood time.Duration) {
 	var options []option
 	for _, place := range f.nearest(b.Site.Parking) {
 		if p.free(f, place) && p.at(place) {
-			p.trip = p.newTrip(ParkingMission, option{place: place})
+			p.trip = p.newTrip(msgs.ParkingMission, option{place: place})
 			return
 		}
 		if p.free(f, place) && len(options) < maxPlaces {
@@ -154,7 +151,7 @@ func (p *Parker) conclude() {
 	if best.place.Name == "" {
 		reason = "it is out of the way, and no parking place is free and near"
 	}
-	p.trip = p.newTrip(ParkingMission, *best)
+	p.trip = p.newTrip(msgs.ParkingMission, *best)
 	p.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: trigger, Reason: reason}, p.trip.step)
 }
 
