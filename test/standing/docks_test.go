@@ -146,3 +146,10 @@ func TestParkingMakesNoAppointmentLate(t *testing.T) {
 	d.achieves("m", 300, 310)
 	d.visits("P2 east")
 }
+
+func TestALongWaitDoesNotKeepARobotOnASharedDock(t *testing.T) {
+	d := coarse(t, pair+"maintain: {battery: {dock: D1, driving: 10m, standing: 20m, charging: 1m}}\n"+
+		"missions: [{name: m, robot: a, release: 40s, task: {wait: 8m}}]\nworld: {battery: {charge: 50%}}", 0)
+	d.achieves("m", 520, 600)
+	d.says("it goes on once the robot has made room")
+}

@@ -41,6 +41,9 @@ func (a *Attendant) Attend() {
 	switch room, i := m.Docks.MakeRoom(), a.Executive.Intention(); {
 	case room != "" && a.Executive.Free():
 		a.leave(room)
+	case room != "" && i.In(executive.Staying, executive.Early) && !i.Uninterruptible():
+		a.Executive.PutOff(room, "it goes on once the robot has made room")
+		a.leave(room)
 	case m.Going() && i.In(executive.Driving):
 		a.watchApproach(i)
 	case m.retryPending() && !m.Beliefs.Docked && a.approach.cleared(m):

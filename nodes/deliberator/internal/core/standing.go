@@ -53,6 +53,9 @@ func (c *Core) parkingAllowance() float64 {
 		share = 0.25
 	)
 
+	if _, clearing := c.Battery.Docks.Clearing(); clearing {
+		return 0
+	}
 	if !c.Source.FollowsTimetable() {
 		return -1
 	}

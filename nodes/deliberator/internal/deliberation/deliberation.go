@@ -215,6 +215,11 @@ func (l *Loop) publishTimetable() {
 func (l *Loop) pursue(decision msgs.Decision, routine bool) {
 	choice := l.Source.Next()
 	l.Battery.Docks.Settle()
+	if until, clearing := l.Battery.Docks.Clearing(); clearing && choice.Step.Exists() &&
+		!l.Executive.MustDrive(choice.Step) { // a step with no place would keep the robot on the dock
+		choice = missions.Choice{Reason: "the robot first gets clear of its dock"}
+		l.Events.SetAlarm(until, "the robot has made room")
+	}
 	next, i := choice.Step, l.Executive.Intention()
 	decision.Reason = cmp.Or(choice.Reason, decision.Reason)
 	parking := i != nil && i.Mission.OnOwnFloor

@@ -48,6 +48,7 @@ type Queue struct {
 	rank   float64    // of the claim to it
 
 	awayAt       time.Duration // when the robot was last seen off its dock
+	clearBy      time.Duration // when a robot that makes room should be clear of its dock
 	keepOffUntil time.Duration
 }
 
@@ -216,9 +217,14 @@ func (q *Queue) MakeRoom() (why string) {
 		why, keepOff = "a robot that cannot be heard may need dock "+dock.Name, blindCourtesy
 	}
 	if why != "" {
-		q.keepOffUntil = now + keepOff
+		q.clearBy, q.keepOffUntil = now+courtesy, now+keepOff
 	}
 	return why
+}
+
+// Clearing reports whether the robot has only just given up its dock, and until when it has to get clear.
+func (q *Queue) Clearing() (until time.Duration, clearing bool) {
+	return q.clearBy, q.beliefs.Now() < q.clearBy && !q.beliefs.Docked
 }
 
 // successor returns the waiting robot to which this one is to give up a dock, or nil.

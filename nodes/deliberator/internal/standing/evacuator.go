@@ -167,14 +167,27 @@ func (e *Evacuator) begin() {
 			}
 		}
 	}
-	if here := b.Position(); f.barred(here) ||
-		slices.ContainsFunc(f.Doors, func(d site.Door) bool { return d.Distance(here) < e.Berths.Reach }) {
-		options = append(options, f.clearSpots(clearPenalty)...)
-	}
+	options = append(options, e.clearSpots(f)...)
 	for i := range options {
 		options[i].penalty += s.penalties[options[i].place]
 	}
 	s.search = newSearch(b, e.Estimate, options)
+}
+
+// clearSpots returns where the robot may stand if it reaches no refuge. There are none if it is clear already.
+func (e *Evacuator) clearSpots(f floor) []option {
+	here := e.Beliefs.Position()
+	inDoorway := func(d site.Door) bool { return d.Distance(here) < e.Berths.Reach }
+	switch {
+	case f.barred(here) || slices.ContainsFunc(f.Doors, inDoorway):
+		return f.clearSpots(clearPenalty)
+	case !f.fits(here, roomFor*e.Berths.Reach-2*spotRadius) && !e.Beliefs.Docked:
+		return slices.DeleteFunc(f.clearSpots(clearPenalty), func(o option) bool {
+			return !f.roomy(berths.Centre(o.place))
+		})
+	default:
+		return nil
+	}
 }
 
 // conclude sets off for the best place that a search has found.

@@ -28,6 +28,9 @@ const (
 	// approach is the space that is left free before a dock or a door, beyond a robot's width, in metres.
 	approach = 0.5
 
+	// Others can pass a robot that has free floor out to roomFor times its radius.
+	roomFor = 3
+
 	// maxPlaces and maxSpots are how many named places, and how many spots round a point, are compared.
 	maxPlaces, maxSpots = 12, 8
 )
@@ -99,7 +102,7 @@ func (f floor) suits(p geom.Point) bool {
 }
 
 // roomy reports whether another robot could pass one that stands at a point.
-func (f floor) roomy(p geom.Point) bool { return f.fits(p, 3*f.berths.Reach) }
+func (f floor) roomy(p geom.Point) bool { return f.fits(p, roomFor*f.berths.Reach) }
 
 func (f floor) spot(p geom.Point) msgs.Place {
 	const centimetres = 100
