@@ -48,14 +48,14 @@ func (a *approach) blocked(m *Monitor, i *executive.Intention) bool {
 	distance := b.DistanceTo(dock)
 	near := b.OnFloorOf(dock) && distance < nearDock &&
 		!b.Site.On(dock.Floor).BehindWall(b.Position(), berths.Centre(dock))
-	waits := slices.Contains([]string{
-		msgs.CauseDoor, msgs.CauseLift, msgs.CausePeople, msgs.CauseRobot, msgs.CauseLost,
-	}, status.Cause)
+	// A robot that cannot be heard is taken for a person, so people at the dock count as blocking it.
+	waits := slices.Contains([]string{msgs.CauseDoor, msgs.CauseLift, msgs.CauseRobot, msgs.CauseLost},
+		status.Cause) || status.Cause == msgs.CausePeople && !near
 	if !near || waits || distance < a.nearest-headway || distance <= dock.Radius {
 		a.nearest, a.nearerAt = distance, now
 	}
 	if waits {
-		return attempt.Stalled() >= heldAfter && m.hasOtherDock(dock)
+		return attempt.Stalled() >= heldAfter && m.Docks.HasOther(dock)
 	}
 
 	patience := circlingAfter
@@ -63,7 +63,7 @@ func (a *approach) blocked(m *Monitor, i *executive.Intention) bool {
 		patience = briefly
 	}
 	noWay := status.State == msgs.StateBlocked && attempt.BlockedFor(b.Worked()) >= blockedAfter
-	return noWay && (near || m.hasOtherDock(dock)) || now-a.nearerAt >= patience
+	return noWay && (near || m.Docks.HasOther(dock)) || now-a.nearerAt >= patience
 }
 
 // reason says why the journey is given up.

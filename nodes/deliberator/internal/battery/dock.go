@@ -2,7 +2,6 @@ package battery
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -107,11 +106,6 @@ func (m *Monitor) Going() bool { return m.charge != nil && m.Executive.Intention
 // Leaving reports whether the robot is undocking.
 func (m *Monitor) Leaving() bool { return m.undock != nil && m.Executive.Intention().For(m.undock) }
 
-// hasOtherDock reports whether a dock other than some one is sound.
-func (m *Monitor) hasOtherDock(than msgs.Place) bool {
-	return slices.ContainsFunc(m.Docks.Sound(), func(dock msgs.Place) bool { return dock != than })
-}
-
 // Undocking returns the step that must come before the robot drives, or the zero step.
 func (m *Monitor) Undocking() missions.Step {
 	if !m.Beliefs.Docked || m.undocking() == "" {
@@ -132,7 +126,7 @@ func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 		if docking {
 			m.Docks.Fail(dock)
 		}
-		if docking && m.hasOtherDock(dock) {
+		if docking && m.Docks.HasOther(dock) {
 			m.Log.Warn("cannot use dock "+dock.Name+", and takes another", zap.String("reason", result.Reason))
 			return
 		}

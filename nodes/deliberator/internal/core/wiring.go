@@ -140,7 +140,10 @@ func (c *Core) wireNotices(saved *ledger.Saved) {
 		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, Missions: &c.Missions, Elsewhere: c.Team.Loads,
 		OnChange: changed,
 	}
-	c.Modes = modes.Switch{Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, OnChange: changed}
+	c.Modes = modes.Switch{Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board, OnChange: func(event string) {
+		c.Events.Take() // a review follows in any case, and what came before is no longer its cause
+		changed(event)
+	}}
 	c.Closures = closures.Keeper{
 		Robot: robot, Beliefs: &c.Beliefs, Board: &c.Board,
 		OnChange: func(event string) {

@@ -91,9 +91,15 @@ func (s *Set) Sound() []msgs.Place {
 			pause = RetryPause
 		}
 		at, failed := s.failedAt[dock.Name]
-		wait, _ := b.Travel.DoorWait(travel.Robot, b.Travel.Number(dock), b.Now().Seconds())
-		return failed && b.Now() < at+pause || wait > RetryPause.Seconds() || b.Travel.RuledOut(dock) != ""
+		return failed && b.Now() < at+pause || s.shutOff(dock)
 	})
+}
+
+// shutOff reports whether the map, a closure or a door's hours leave no way to a dock for some time.
+func (s *Set) shutOff(dock msgs.Place) bool {
+	b := s.beliefs
+	wait, _ := b.Travel.DoorWait(travel.Robot, b.Travel.Number(dock), b.Now().Seconds())
+	return wait > RetryPause.Seconds() || b.Travel.RuledOut(dock) != ""
 }
 
 // Usable returns the sound docks, or else the nearest. The nearest comes first, and those that have failed

@@ -7,6 +7,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/berths"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
 const (
@@ -50,6 +51,7 @@ type Queue struct {
 	awayAt       time.Duration // when the robot was last seen off its dock
 	clearBy      time.Duration // when a robot that makes room should be clear of its dock
 	keepOffUntil time.Duration
+	blindTurns   int // how often it has left for a robot that cannot be heard
 }
 
 // NewQueue returns the queue of a robot whose battery a function reads.
@@ -162,19 +164,33 @@ func (q *Queue) wanted(self contender) []msgs.Place {
 		return nil
 	}
 
-	g, docks := q.gauge(), q.Usable()
+	docks := q.Usable()
 	docks = narrow(docks, func(dock msgs.Place) bool { m := q.berths.Holder(dock); return m == nil || !m.Fixed })
-	above := func(level float64) func(msgs.Place) bool {
-		return func(dock msgs.Place) bool { return g.Level-g.Driving*q.Driving(dock) >= level }
-	}
-	if !slices.ContainsFunc(docks, above(0)) {
+	if docks = slices.DeleteFunc(docks, func(dock msgs.Place) bool { return !q.affords(dock) }); len(docks) == 0 {
 		return []msgs.Place{q.Nearest()}
 	}
-	docks = narrow(narrow(docks, above(0)), above(g.Reserve))
 	if self.Need < Pressed && q.Waited() < loyalty && slices.Contains(docks, q.planned) {
 		return []msgs.Place{q.planned}
 	}
 	return docks
+}
+
+// affords reports whether the robot has the charge to drive to a dock. It uses its reserve for another than
+// the nearest only once that has failed several times, or is under a robot that will not move.
+func (q *Queue) affords(dock msgs.Place) bool {
+	const patience = 3 // tries
+
+	g, nearest := q.gauge(), q.Nearest()
+	least := g.Reserve
+	if m := q.berths.Holder(nearest); q.Failures(nearest) >= patience || m != nil && m.Fixed || q.shutOff(nearest) {
+		least = 0
+	}
+	return dock == nearest || g.Level-g.Driving*q.Driving(dock) >= least
+}
+
+// HasOther reports whether the robot could go to another dock than some one.
+func (q *Queue) HasOther(than msgs.Place) bool {
+	return slices.ContainsFunc(q.Sound(), func(dock msgs.Place) bool { return dock != than && q.affords(dock) })
 }
 
 // narrow returns the docks that pass a test, or all if none does.
@@ -208,18 +224,33 @@ func (q *Queue) MakeRoom() (why string) {
 	dock, self, keepOff := q.Nearest(), q.self(), courtesy
 	spare := self.Slack > spareShare*self.Margin
 	_, unheard := q.berths.Shares(dock)
-	turnOver := (now-q.awayAt).Seconds()*q.gauge().Standing > self.Margin // a robot that waits has used its own
+	if !unheard {
+		q.blindTurns = 0
+	}
+	turnOver := now-q.awayAt > q.blindTurn()
 	if m := q.successor(dock); m != nil {
 		why = m.Name + " needs dock " + dock.Name
 	} else if m := q.berths.Awaiting(); m != nil && spare {
 		why = m.Name + " has to get by"
 	} else if unheard && spare && (turnOver || self.Level >= Full && self.Need < Work) {
 		why, keepOff = "a robot that cannot be heard may need dock "+dock.Name, blindCourtesy
+		if now >= q.keepOffUntil {
+			q.blindTurns++
+		}
 	}
 	if why != "" {
 		q.clearBy, q.keepOffUntil = now+courtesy, now+keepOff
 	}
 	return why
+}
+
+// blindTurn returns how long the robot keeps a dock that a robot which cannot be heard may be waiting for. The
+// first turn takes half the margin from a robot that stands. Later turns grow, until they take half its
+// reserve, since the robot has had turns of its own or is gone.
+func (q *Queue) blindTurn() time.Duration {
+	g := q.gauge()
+	loss := min(float64(1+q.blindTurns)*g.margin(), max(g.margin(), g.Reserve)) / 2
+	return clock.Duration(loss / g.Standing)
 }
 
 // Clearing reports whether the robot has only just given up its dock, and until when it has to get clear.

@@ -48,7 +48,7 @@ func (a contender) yieldsTo(waiter contender) bool {
 	case a.Fixed:
 		return false
 	case waiter.Need == Pressed:
-		return a.Slack > min(spareShare*a.Margin, waiter.Slack+2*a.Margin)
+		return a.Slack > min(spareShare*a.Margin, waiter.Slack+a.Margin)
 	case a.Need >= Work:
 		return false
 	default:
