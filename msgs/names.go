@@ -80,7 +80,9 @@ var (
 	}
 
 	// FireAlarmTopic has the name that Open-RMF gives it.
-	FireAlarmTopic = bus.Topic[Bool]{Name: "/fire_alarm_trigger", Type: "std_msgs/msg/Bool", Delivery: bus.Latched}
+	FireAlarmTopic = bus.Topic[Bool]{
+		Name: "/fire_alarm_trigger", Type: "std_msgs/msg/Bool", Delivery: bus.Latched,
+	}
 
 	TimeOfDayTopic = bus.Topic[TimeOfDay]{Name: "time_of_day", Type: "milou_msgs/msg/TimeOfDay",
 		Delivery: bus.Live}

@@ -178,6 +178,15 @@ func (o operator) until(holds func(*telemetry.Frame, *telemetry.RobotFrame) bool
 	return nil
 }
 
+func TestAnOperatorSetsTheMode(t *testing.T) {
+	o := operate(t, hall)
+	o.order(`"do": "mode", "mode": "panic"`, "unknown mode")
+	o.order(`"do": "mode", "mode": "evacuate"`, "the mode is evacuate")
+	o.until(func(_ *telemetry.Frame, r *telemetry.RobotFrame) bool { return r.Mode == "evacuate" })
+	o.order(`"do": "mode", "mode": "work"`, "the mode is work")
+	o.until(func(_ *telemetry.Frame, r *telemetry.RobotFrame) bool { return r.Mode == "" })
+}
+
 func TestAnOperatorSendsChangesStopsAndMeddles(t *testing.T) {
 	o := operate(t, hall)
 	type (

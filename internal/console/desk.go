@@ -32,7 +32,8 @@ func (d desk) pass(o *order) {
 		request := msgs.PauseRequest{Paused: o.Paused != nil && *o.Paused, By: by}
 		d.pause(request, func(r msgs.PauseResponse) { o.relay(r.Success, r.Message) })
 	case "mode":
-		d.mode(msgs.ModeRequest{Mode: o.Mode, By: by}, func(r msgs.ModeResponse) { o.relay(r.Success, r.Message) })
+		request := msgs.ModeRequest{Mode: o.Mode, By: by}
+		d.mode(request, func(r msgs.ModeResponse) { o.relay(r.Success, r.Message) })
 	default:
 		request := msgs.ClearRequest{Load: o.Load, By: by, Went: o.Went}
 		d.clear(request, func(r msgs.ClearResponse) { o.relay(r.Success, r.Message) })

@@ -60,7 +60,8 @@ func (k keyboard) obey(line string) {
 	case word == "clear" && rest != "":
 		k.clear(msgs.ClearRequest{Load: rest, By: by}, func(r msgs.ClearResponse) { k.say(r.Message) })
 	case word == "mode" && slices.Contains(msgs.Modes(), strings.ToLower(rest)):
-		k.mode(msgs.ModeRequest{Mode: strings.ToLower(rest), By: by}, func(r msgs.ModeResponse) { k.say(r.Message) })
+		request := msgs.ModeRequest{Mode: strings.ToLower(rest), By: by}
+		k.mode(request, func(r msgs.ModeResponse) { k.say(r.Message) })
 	case (word == "close" || word == "open") && rest != "":
 		request := msgs.CloseRequest{Open: word == "open", By: by}
 		request.Name, request.Lasts = cutSpan(rest)

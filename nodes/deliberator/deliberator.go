@@ -154,7 +154,7 @@ func Start(on bus.Port, config Config) *Node {
 	msgs.PauseService.Serve(port, c.OnPause)
 	msgs.ModeService.Serve(port, c.OnMode)
 	msgs.CloseService.Serve(port, c.OnClose)
-	for _, delivery := range []bus.Delivery{bus.Latched, bus.Reliable} { // each matches its own kind of publisher
+	for _, delivery := range []bus.Delivery{bus.Latched, bus.Reliable} { // one for each kind of publisher
 		topic := msgs.FireAlarmTopic
 		topic.Delivery = delivery
 		topic.Subscribe(port, c.Modes.OnAlarm)

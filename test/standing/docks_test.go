@@ -49,7 +49,8 @@ func TestARobotTakesAnotherDockIfOneIsBlocked(t *testing.T) {
 }
 
 func TestFourRobotsShareTwoDocksOverALossyRadio(t *testing.T) {
-	text := parking + twoDocks + four + "limit: 40m\nworld: {battery: {charge: 35%}, radio: {loss: 30%}}\nmissions:\n"
+	text := parking + twoDocks + four +
+		"limit: 40m\nworld: {battery: {charge: 35%}, radio: {loss: 30%}}\nmissions:\n"
 	for _, name := range []string{"a", "b", "c", "d"} {
 		text += fmt.Sprintf("  - {name: %s, robot: %[1]s, every: 4m, deadline: 20m, times: 4,"+
 			" task: {sequence: [goto: east, goto: west]}}\n", name)

@@ -26,7 +26,8 @@ func TestAnEvacuationBreaksOffAnyStepAndTheMissionResumes(t *testing.T) {
 		"prompt":  "goto: east, {ask: Load me, takes: 40s, timeout: 1m, loads: true}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			text := parking + alone + "give_up_after: 10s\n" + events("{at: 25s, mode: evacuate}, {at: 4m, mode: work}") +
+			text := parking + alone + "give_up_after: 10s\n" +
+				events("{at: 25s, mode: evacuate}, {at: 4m, mode: work}") +
 				"missions: [{name: m, task: {sequence: [" + step + ", {goto: west, unloads: true}]}}]\n"
 			d := coarse(t, text, 0)
 			d.achieves("m", 260, 330)
@@ -44,7 +45,8 @@ func TestAnEvacuationBreaksOffAnyStepAndTheMissionResumes(t *testing.T) {
 func TestAnEvacuationTakesARobotOffItsDockAndOverridesAPause(t *testing.T) {
 	d := coarse(t, parking+alone+"missions: [{name: m, task: {wait: 1s}}]\n"+
 		"maintain: {battery: {dock: D1, driving: 30m, charging: 30m, do: dock, undo: undock}}\n"+
-		"world: {battery: {charge: 50%}, events: [{at: 40s, pause: true}, {at: 50s, mode: evacuate}]}", 2*time.Minute)
+		"world: {battery: {charge: 50%}, events: [{at: 40s, pause: true}, {at: 50s, mode: evacuate}]}",
+		2*time.Minute)
 	d.says("do undock")
 	d.endsAt("", "P1")
 }
@@ -68,7 +70,8 @@ func TestWithNoRefugeARobotStandsClearAndSaysSo(t *testing.T) {
 	d := coarse(t, "robots: [{model: p3dx, start: [13, 7, 0]}]\n"+trip+events("{at: 0s, mode: evacuate}")+
 		"limit: 30s", 0)
 	r := d.robot("")
-	if d.scenario.Site.NoStoppingAt(r.at, 0.25) || !strings.Contains(r.agenda.Reason, "no refuge on its floor") {
+	if d.scenario.Site.NoStoppingAt(r.at, 0.25) ||
+		!strings.Contains(r.agenda.Reason, "no refuge on its floor") {
 		t.Errorf("it stands at %v, because %q", r.at, r.agenda.Reason)
 	}
 }
@@ -102,7 +105,8 @@ func TestAnEvacuationOutlastsOrdersFromAcrossAPartition(t *testing.T) {
 	d := coarse(t, parking+pair+trip+"limit: 1m\n"+events(`{at: 1s, partition: a},
   {at: 2s, mode: evacuate, robot: a}, {at: 3s, mode: pause, robot: b}, {at: 4s, mode: work, robot: b},
   {at: 5s, heal: true}`), time.Minute)
-	if a, b := d.robot("a").agenda, d.robot("b").agenda; a.Refuge == "" || b.Refuge == "" || a.Refuge == b.Refuge {
+	a, b := d.robot("a").agenda, d.robot("b").agenda
+	if a.Refuge == "" || b.Refuge == "" || a.Refuge == b.Refuge {
 		t.Errorf("a has refuge %q in mode %s, and b has %q in mode %s", a.Refuge, a.Mode, b.Refuge, b.Mode)
 	}
 }
@@ -123,7 +127,8 @@ type panel struct {
 }
 
 func (p *panel) Join(
-	ports []bus.Port, _ func(msgs.MissionGoal, func(error)), _ func(msgs.AmendRequest, func(msgs.AmendResponse)),
+	ports []bus.Port, _ func(msgs.MissionGoal, func(error)),
+	_ func(msgs.AmendRequest, func(msgs.AmendResponse)),
 ) {
 	p.publish = msgs.FireAlarmTopic.Publisher(ports[0])
 }
@@ -178,7 +183,7 @@ func TestAClosureWithNoEndKeepsALoadWaitingUntilItIsOpened(t *testing.T) {
 func TestAClosureOutlastsARestartWithNoTimeOfDay(t *testing.T) {
 	const unset = "world:\n  clock: {reads: 1970-01-02 00:00, until: 1h}\n"
 	state := keptIn(t.TempDir())
-	coarse(t, alone+trip+unset+"  events: [{at: 0s, closure: door, for: 2m}, {at: 0s, closure: passage}]\nlimit: 5s",
-		0, state)
+	const closing = "  events: [{at: 0s, closure: door, for: 2m}, {at: 0s, closure: passage}]\n"
+	coarse(t, alone+trip+unset+closing+"limit: 5s", 0, state)
 	coarse(t, alone+trip+unset, 0, state).achieves("m", 115, 140)
 }

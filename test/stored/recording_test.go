@@ -61,6 +61,7 @@ func recordable() bodyTypes {
 		action(msgs.MissionAction), action(msgs.SkillAction),
 		service(msgs.AmendService), service(msgs.EstimateService), service(msgs.ReleaseService),
 		service(msgs.PauseService), service(msgs.ClearService), service(msgs.ReplyService),
+		service(msgs.ModeService), service(msgs.CloseService),
 		topic(msgs.AnswerTopic), topic(msgs.PromptTopic), topic(msgs.LoadsTopic), topic(msgs.TimeOfDayTopic),
 
 		topic(msgs.TimetableTopic), topic(msgs.BlackboardTopic), topic(msgs.DecisionTopic),

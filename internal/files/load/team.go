@@ -60,7 +60,7 @@ func readOwnDocks(v yamlfile.Value, s *scenario.Scenario) []string {
 
 // checkRobotPair refuses two robots that share a name, or that start too near each other.
 func checkRobotPair(v yamlfile.Value, a, b scenario.Robot) {
-	switch apart := a.Model.Body.Reach()+b.Model.Body.Reach(); {
+	switch apart := a.Model.Body.Reach() + b.Model.Body.Reach(); {
 	case a.Name == b.Name:
 		v.Key("name").Failf("two robots are named %q; rename one", a.Name)
 	case a.Floor == b.Floor && a.Start.Distance(b.Start.Point) <= apart:

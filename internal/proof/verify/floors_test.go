@@ -48,6 +48,11 @@ func TestVerdictsInABuilding(t *testing.T) {
 			"a floor with no lift", "missions: [{name: m, task: {goto: lab}}]", []string{"middle: *a", ""},
 			verify.Fails, "has no way to lab on the map",
 		},
+		{
+			"a second dock beyond a lift that may fail",
+			toWard + "maintain: {battery: {dock: [dock, ward], charging: 1h, driving: 1h}}\n" +
+				"assume: {may_close: express}", nil, verify.Unknown, "another dock",
+		},
 		{"a charge that lasts", toWard + battery + "10m}}", nil, verify.Holds, "waits at doors and for lifts"},
 		{
 			"rides that outlast a charge", toWard + battery + "10m}}",

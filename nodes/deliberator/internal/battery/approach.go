@@ -78,5 +78,7 @@ func (a *approach) reason(m *Monitor) string {
 func (a *approach) cleared(m *Monitor) bool {
 	before := a.opportunities
 	a.opportunities = m.Beliefs.Status.Opportunities
-	return slices.ContainsFunc(a.opportunities, func(o msgs.Opportunity) bool { return !slices.Contains(before, o) })
+	return slices.ContainsFunc(a.opportunities, func(o msgs.Opportunity) bool {
+		return !slices.Contains(before, o)
+	})
 }

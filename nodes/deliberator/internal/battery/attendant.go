@@ -65,7 +65,8 @@ func (a *Attendant) leave(why string) {
 		return
 	}
 	if undocking := m.Undocking(); undocking.Exists() {
-		a.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: why, Reason: "the robot makes room"}, undocking)
+		a.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: why, Reason: "the robot makes room"},
+			undocking)
 		return
 	}
 	m.Log.Info("the robot gives up its dock: " + why)

@@ -87,7 +87,8 @@ func (r *Register) Hears(name string) bool {
 func (r *Register) Clash(m *Mate, theirs, ours msgs.Place) bool {
 	site := r.Beliefs.Site
 	return Centre(theirs).Distance(Centre(ours)) < r.Reach+m.Reach+gap &&
-		site.On(theirs.Floor) == site.On(ours.Floor) && !site.On(ours.Floor).BehindWall(Centre(theirs), Centre(ours))
+		site.On(theirs.Floor) == site.On(ours.Floor) &&
+		!site.On(ours.Floor).BehindWall(Centre(theirs), Centre(ours))
 }
 
 // Among reports whether one of a mate's places clashes with a place.

@@ -110,7 +110,8 @@ func (c *Core) keepUp() {
 		c.Executive.PutOff(b.Suspension(), "it goes on when the robot is resumed")
 	case i.Mission.Paused:
 		c.Executive.PutOff("mission "+i.Mission.Name+" was paused", "it goes on when it is resumed")
-	case i.In(executive.Driving) && b.Status.Lift == "" && !slices.Equal(i.Avoids(), b.Hours.ShutDoors(b.Now())):
+	case i.In(executive.Driving) && b.Status.Lift == "" &&
+		!slices.Equal(i.Avoids(), b.Hours.ShutDoors(b.Now())):
 		c.Executive.PutOff("a closure or a door's opening hours have begun or ended", "the way is chosen afresh")
 	}
 }

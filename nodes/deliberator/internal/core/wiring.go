@@ -218,7 +218,9 @@ func (c *Core) wireActing(config Config, out Outputs, rules nextstep.Rules) {
 	c.Battery = battery.Monitor{
 		Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger, Log: config.Log, Executive: &c.Executive,
 	}
-	c.Berths = berths.Register{Robot: config.Name, Reach: cmp.Or(config.Reach, defaultReach), Beliefs: &c.Beliefs}
+	c.Berths = berths.Register{
+		Robot: config.Name, Reach: cmp.Or(config.Reach, defaultReach), Beliefs: &c.Beliefs,
+	}
 	if config.Team != nil {
 		c.Berths.InTeam, c.Berths.Expected = true, config.Team.Mates
 	}

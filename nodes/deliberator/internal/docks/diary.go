@@ -43,7 +43,8 @@ func (d *Diary) Book(stops []schedule.Stop) {
 	d.stays = d.stays[:0]
 	for i := 0; i < len(stops) && len(d.stays) < maxBookings; i++ {
 		if c := stops[i].Charging; c != nil && c.Enough > c.Arrive {
-			d.stays = append(d.stays, stay{d.berths.Beliefs.Travel.Place(c.Dock), c.Asked, c.SetOff, c.Enough, i == 0})
+			dock := d.berths.Beliefs.Travel.Place(c.Dock)
+			d.stays = append(d.stays, stay{dock, c.Asked, c.SetOff, c.Enough, i == 0})
 		}
 	}
 }

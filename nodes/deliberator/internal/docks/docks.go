@@ -110,7 +110,8 @@ func (s *Set) Usable() []msgs.Place {
 		return []msgs.Place{s.Nearest()}
 	}
 	slices.SortStableFunc(usable, func(x, y msgs.Place) int {
-		return cmp.Or(cmp.Compare(s.failedAt[x.Name], s.failedAt[y.Name]), cmp.Compare(s.Driving(x), s.Driving(y)))
+		return cmp.Or(cmp.Compare(s.failedAt[x.Name], s.failedAt[y.Name]),
+			cmp.Compare(s.Driving(x), s.Driving(y)))
 	})
 	return usable
 }

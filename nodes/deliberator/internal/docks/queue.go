@@ -165,14 +165,21 @@ func (q *Queue) wanted(self contender) []msgs.Place {
 	}
 
 	docks := q.Usable()
-	docks = narrow(docks, func(dock msgs.Place) bool { m := q.berths.Holder(dock); return m == nil || !m.Fixed })
-	if docks = slices.DeleteFunc(docks, func(dock msgs.Place) bool { return !q.affords(dock) }); len(docks) == 0 {
+	docks = narrow(docks, func(dock msgs.Place) bool { return !q.underFixed(dock) })
+	docks = slices.DeleteFunc(docks, func(dock msgs.Place) bool { return !q.affords(dock) })
+	if len(docks) == 0 {
 		return []msgs.Place{q.Nearest()}
 	}
 	if self.Need < Pressed && q.Waited() < loyalty && slices.Contains(docks, q.planned) {
 		return []msgs.Place{q.planned}
 	}
 	return docks
+}
+
+// underFixed reports whether a dock is held by a robot that will not move.
+func (q *Queue) underFixed(dock msgs.Place) bool {
+	m := q.berths.Holder(dock)
+	return m != nil && m.Fixed
 }
 
 // affords reports whether the robot has the charge to drive to a dock. It uses its reserve for another than
@@ -182,7 +189,7 @@ func (q *Queue) affords(dock msgs.Place) bool {
 
 	g, nearest := q.gauge(), q.Nearest()
 	least := g.Reserve
-	if m := q.berths.Holder(nearest); q.Failures(nearest) >= patience || m != nil && m.Fixed || q.shutOff(nearest) {
+	if q.Failures(nearest) >= patience || q.underFixed(nearest) || q.shutOff(nearest) {
 		least = 0
 	}
 	return dock == nearest || g.Level-g.Driving*q.Driving(dock) >= least
@@ -244,8 +251,8 @@ func (q *Queue) MakeRoom() (why string) {
 	return why
 }
 
-// blindTurn returns how long the robot keeps a dock that a robot which cannot be heard may be waiting for. The
-// first turn takes half the margin from a robot that stands. Later turns grow, until they take half its
+// blindTurn returns how long the robot keeps a dock that a robot which cannot be heard may be waiting for.
+// The first turn takes half the margin from a robot that stands. Later turns grow, until they take half its
 // reserve, since the robot has had turns of its own or is gone.
 func (q *Queue) blindTurn() time.Duration {
 	g := q.gauge()

@@ -58,5 +58,6 @@ func (a contender) yieldsTo(waiter contender) bool {
 
 // leavesBefore reports whether one of two robots that could make room is the one to do so.
 func (a contender) leavesBefore(b contender) bool {
-	return cmp.Or(cmp.Compare(a.Need, b.Need), cmp.Compare(b.Slack, a.Slack), strings.Compare(a.name, b.name)) < 0
+	order := cmp.Or(cmp.Compare(a.Need, b.Need), cmp.Compare(b.Slack, a.Slack))
+	return cmp.Or(order, strings.Compare(a.name, b.name)) < 0
 }

@@ -161,7 +161,8 @@ func (e *Evacuator) begin() {
 		}
 		if (taken || s.penalties[refuge] >= blockedPenalty) && crowded < maxCrowded {
 			crowded++
-			for _, spot := range f.spots(centre, beside, func(p geom.Point) bool { return !f.BehindWall(p, centre) }) {
+			inSight := func(p geom.Point) bool { return !f.BehindWall(p, centre) }
+			for _, spot := range f.spots(centre, beside, inSight) {
 				penalty := besidePenalty + slowPace*centre.Distance(berths.Centre(spot))
 				options = append(options, option{place: spot, refuge: refuge.Name, penalty: penalty})
 			}
@@ -174,7 +175,8 @@ func (e *Evacuator) begin() {
 	s.search = newSearch(b, e.Estimate, options)
 }
 
-// clearSpots returns where the robot may stand if it reaches no refuge. There are none if it is clear already.
+// clearSpots returns where the robot may stand if it reaches no refuge. There are none if it is clear
+// already.
 func (e *Evacuator) clearSpots(f floor) []option {
 	here := e.Beliefs.Position()
 	inDoorway := func(d site.Door) bool { return d.Distance(here) < e.Berths.Reach }

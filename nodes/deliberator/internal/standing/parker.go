@@ -140,7 +140,9 @@ func (p *Parker) conclude() {
 	} else if allowance >= 0 {
 		allowance = max(allowance, inTheWaySeconds)
 	}
-	best := p.search.best(func(o *option) bool { return !o.shut && o.seconds <= allowance && p.free(f, o.place) })
+	best := p.search.best(func(o *option) bool {
+		return !o.shut && o.seconds <= allowance && p.free(f, o.place)
+	})
 	p.search = nil
 	if best == nil {
 		p.searchAt = b.Now() + searchPause

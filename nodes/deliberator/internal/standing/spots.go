@@ -107,7 +107,8 @@ func (f floor) roomy(p geom.Point) bool { return f.fits(p, roomFor*f.berths.Reac
 func (f floor) spot(p geom.Point) msgs.Place {
 	const centimetres = 100
 	return msgs.Place{
-		Floor: f.Floor, X: math.Round(p.X*centimetres) / centimetres, Y: math.Round(p.Y*centimetres) / centimetres,
+		Floor: f.Floor, X: math.Round(p.X*centimetres) / centimetres,
+		Y:      math.Round(p.Y*centimetres) / centimetres,
 		Radius: spotRadius,
 	}
 }
