@@ -42,8 +42,9 @@ func dockUse(l *transition.Layout) (several, shared bool) {
 	for i := 0; l.Site.Reserve != nil && !l.Assume.SteadyBattery && i <= len(l.Mates); i++ {
 		docks := l.ForRobot(i).Site.Reserve.Docks()
 		several = several || len(docks) > 1
-		shared = shared || slices.ContainsFunc(docks,
-			func(dock string) bool { return slices.Contains(named, dock) })
+		for _, dock := range docks {
+			shared = shared || slices.Contains(named, dock)
+		}
 		named = append(named, docks...)
 	}
 	return several, shared

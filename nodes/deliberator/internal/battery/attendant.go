@@ -65,8 +65,8 @@ func (a *Attendant) leave(why string) {
 		return
 	}
 	if undocking := m.Undocking(); undocking.Exists() {
-		a.Adopt(msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: why, Reason: "the robot makes room"},
-			undocking)
+		decision := msgs.Decision{Outcome: msgs.DecisionAdopt, Trigger: why, Reason: "the robot makes room"}
+		a.Adopt(decision, undocking)
 		return
 	}
 	m.Log.Info("the robot gives up its dock: " + why)

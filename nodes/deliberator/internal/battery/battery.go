@@ -229,8 +229,7 @@ func (m *Monitor) Gauge() docks.Gauge {
 	r := m.Beliefs.Site.Reserve
 	return docks.Gauge{
 		Level: m.level, Reserve: r.Share, Driving: m.driving.rate(r.Driving),
-		Standing: m.standing.rate(r.Standing),
-		Charging: m.charging.rate(r.Charging),
+		Standing: m.standing.rate(r.Standing), Charging: m.charging.rate(r.Charging),
 	}
 }
 

@@ -30,9 +30,7 @@ func (c *Core) berth() msgs.Berth {
 		return msgs.Berth{Docks: c.Battery.Docks.All}
 	}
 
-	atWork := c.Executive.Intention().In(executive.Early, executive.Staying, executive.Calling,
-		executive.Asking,
-		executive.Holding) && c.Executive.Occupied()
+	atWork := c.Executive.Occupied() && !c.Executive.Intention().In(executive.Driving, executive.Gated)
 	berth := msgs.Berth{
 		Floor: b.Status.Floor, X: here.X, Y: here.Y, Reach: c.Berths.Reach, Awaits: b.Status.Awaits,
 		Fixed: atWork || b.Disabled() || b.Halted() && b.Mode != msgs.ModeEvacuate,
@@ -74,8 +72,7 @@ func (c *Core) parkingAllowance() float64 {
 
 	// Rules may read where the robot is, and a lead may be about to call for a step.
 	expectant := func(m *missions.Mission) bool {
-		return !m.Ended() &&
-			(len(m.Goal.Goals) > 0 || m.Help != nil)
+		return !m.Ended() && (len(m.Goal.Goals) > 0 || m.Help != nil)
 	}
 	if slices.ContainsFunc(c.Missions.All(), expectant) || c.Battery.DockFailed() {
 		return 0
