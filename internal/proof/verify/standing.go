@@ -15,7 +15,9 @@ func allowForStanding(l *transition.Layout, f *Finding) {
 	parks := len(l.Site.Parking) > 0 || slices.ContainsFunc(l.Site.Zones, func(z site.Zone) bool {
 		return z.NoStopping
 	})
-	doorsShut := len(l.Assume.MayClose)+len(l.Assume.MayCloseBriefly)+len(l.Assume.Closed) > 0
+	a := &l.Assume
+	doorsShut := len(a.MayClose)+len(a.MayCloseBriefly)+len(a.Closed) > 0
+	liftsStop := len(a.LiftsMayStop)+len(a.LiftsMayPause) > 0
 	ofCharge := f.kind == scenario.Maintenance && l.Floors[0].Dock != transition.None
 
 	var remark string
@@ -25,8 +27,9 @@ func allowForStanding(l *transition.Layout, f *Finding) {
 	case f.Verdict != Holds:
 	case ofCharge && shared:
 		remark = "Robots share a dock, and whether the charge lasts until a robot's turn is a matter of time."
-	case (several || parks) && doorsShut && (ofCharge || f.kind != scenario.Maintenance):
-		remark = "A robot may go to park, or to another dock than its first, and a door may shut behind it." +
+	case (several && liftsStop || (several || parks) && doorsShut) &&
+		(ofCharge || f.kind != scenario.Maintenance):
+		remark = "A robot may go to park, or to another dock than its first, and a way may shut behind it." +
 			" The model has no such journeys."
 	case (several || parks) && f.kind != scenario.Missions && f.kind != scenario.Maintenance:
 		remark = "A robot may go to park, or to another dock than its first. The model has no such journeys."
