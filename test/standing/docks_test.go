@@ -39,6 +39,15 @@ func TestARobotWaitsAtABlockedDockWithoutUsingItsReserve(t *testing.T) {
 	simulate(t, "blocked-dock-circles").achieves("late", 540, 570)
 }
 
+func TestRobotsDoNotQueueInTheNarrowWayToADock(t *testing.T) {
+	d := simulate(t, "dead-end")
+	for _, name := range d.scenario.Names() {
+		if d.robot(name).chargedFor < 30*time.Second {
+			t.Errorf("%s charges for only %s", name, d.robot(name).chargedFor)
+		}
+	}
+}
+
 const twoDocks = "maintain: {battery: {dock: [D1, D2], driving: 10m, standing: 40m, charging: 8m}}\n"
 
 func TestARobotTakesAnotherDockIfOneIsBlocked(t *testing.T) {

@@ -72,13 +72,30 @@ func (f floor) closed(p geom.Point) bool {
 func (f floor) barred(p geom.Point) bool { return f.NoStoppingAt(p, f.berths.Reach) || f.closed(p) }
 
 // beforeDock reports whether a robot at a point, give or take some metres, is in the way at another robot's
-// dock.
+// dock. It is if it stands near the dock, or in a narrow way to it, or at the mouth of such a way.
 func (f floor) beforeDock(p geom.Point, leeway float64) bool {
-	near := func(dock msgs.Place) bool {
-		return f.beliefs.OnFloorOf(dock) && p.Distance(berths.Centre(dock)) < 2*f.berths.Reach+approach+leeway &&
-			!f.BehindWall(p, berths.Centre(dock))
-	}
-	return slices.ContainsFunc(f.berths.OthersDocks(), near)
+	const longest, mouth = 8.0, 1.2 // m
+
+	return slices.ContainsFunc(f.berths.OthersDocks(), func(place msgs.Place) bool {
+		dock := berths.Centre(place)
+		distance := p.Distance(dock)
+		if !f.beliefs.OnFloorOf(place) || distance > longest || f.BehindWall(p, dock) {
+			return false
+		}
+		if distance < 2*f.berths.Reach+approach+leeway {
+			return true
+		}
+		along := dock.Sub(p).Scale(1 / distance)
+		ahead := p.Add(along.Scale(min(mouth+leeway, distance)))
+		return f.narrow(p, along) || ahead.Distance(dock) > mouth && f.narrow(ahead, along)
+	})
+}
+
+// narrow reports whether no robot could pass on either side of one at a point, going in some direction.
+func (f floor) narrow(p, along geom.Point) bool {
+	aside := geom.Point{X: -along.Y, Y: along.X}.Scale(2*f.berths.Reach + 2*wallGap)
+	passes := func(by geom.Point) bool { return f.fits(by, f.berths.Reach) && !f.BehindWall(by, p) }
+	return !passes(p.Add(aside)) && !passes(p.Sub(aside))
 }
 
 // fits reports whether a disc stands on free floor.
