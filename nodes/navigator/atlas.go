@@ -57,9 +57,10 @@ func (a *Atlas) Reaches(from geom.Point, place msgs.Place) bool {
 	return a.lattice.Connects(from, a.lattice.Goal(place))
 }
 
-// Divide cuts the floor that can be reached from a point into areas, at some of the site's doors.
-func (a *Atlas) Divide(from geom.Point, doors []int) *regions.Plan {
-	return a.lattice.Divide(from, doors)
+// Divide cuts the floor that can be reached from a point into areas, at some of the site's doors. The
+// plan's swerves are those of the routes on directed, which is this atlas with any one-way zones.
+func (a *Atlas) Divide(from geom.Point, doors []int, directed *Atlas) *regions.Plan {
+	return a.lattice.Divide(from, doors, directed.lattice)
 }
 
 // Ways returns what a navigator would estimate for going from a point to some places with

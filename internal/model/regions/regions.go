@@ -39,6 +39,10 @@ type Area struct {
 type Plan struct {
 	Areas []Area
 
+	// Swerves holds, for a room, the rooms that a route from it may enter and leave by one wide door, to get
+	// round something that stands before the door.
+	Swerves map[int][]int
+
 	// Berth returns the point at which the robot stops for a place, and the area of that point.
 	Berth func(msgs.Place) (_ geom.Point, area int)
 
@@ -83,8 +87,8 @@ func (p *Plan) search(from int, shut Doors, without int) []int {
 	return towards
 }
 
-// Between returns the areas that a journey might lead through: all that are on some path which visits no
-// area twice. The area from comes first.
+// Between returns the areas that are on some path which visits no area twice. The area from comes first. A
+// journey may also pass the Loops of each.
 func (p *Plan) Between(from, to int) []int {
 	aside := make([]bool, len(p.Areas))
 	for cut := range p.Areas {

@@ -8,8 +8,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Divide cuts the floor that can be reached from a point into areas, by some of the site's doors.
-func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
+// Divide cuts the floor that can be reached from a point into areas, by some of the site's doors. The
+// plan's swerves are those of the routes on directed, which is this lattice with any one-way zones.
+func (l *Lattice) Divide(from geom.Point, doors []int, directed *Lattice) *regions.Plan {
 	plan := &regions.Plan{Sees: l.costmap.Clearance.Sees}
 	areas := slices.Repeat([]int32{regions.Nowhere}, len(l.nodes))
 	areaOf := func(node int) int {
@@ -36,6 +37,7 @@ func (l *Lattice) Divide(from geom.Point, doors []int) *regions.Plan {
 			seeds = append(seeds, l.flood(plan, areas, seeds[0], doors)...)
 		}
 	}
+	plan.Swerves = directed.swerves(plan, areas, doors)
 	return plan
 }
 

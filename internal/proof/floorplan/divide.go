@@ -22,6 +22,7 @@ type Plan struct {
 	start    Position
 	barriers []Barrier
 	pieces   []piece
+	loops    map[int][]int // by room, the other rooms that a route may pass before it comes back
 }
 
 // piece is a part of one floor that is connected without lifts.
@@ -33,7 +34,7 @@ type piece struct {
 
 // Divide cuts all that can be reached from a position into areas, at some doors and lifts.
 func (b *Building) Divide(start Position, barriers []Barrier) *Plan {
-	p := &Plan{building: b, start: start, barriers: barriers}
+	p := &Plan{building: b, start: start, barriers: barriers, loops: map[int][]int{}}
 	p.addPiece(start)
 
 	joined := make([]bool, len(b.Site.Lifts))
@@ -57,10 +58,13 @@ func (p *Plan) reachesCabin(stop site.Stop) bool {
 // addPiece adds the areas that can be reached from a position without a lift.
 func (p *Plan) addPiece(from Position) {
 	b := p.building
-	part := b.twoWayAtlas(from.Floor).Divide(from.Point, b.doorsOn(from.Floor, p.barriers))
+	part := b.twoWayAtlas(from.Floor).Divide(from.Point, b.doorsOn(from.Floor, p.barriers), b.Atlas(from.Floor))
 	first := len(p.Areas)
 	p.pieces = append(p.pieces, piece{part, b.Site.On(from.Floor), first})
-	for _, area := range part.Areas {
+	for self, area := range part.Areas {
+		for _, room := range part.Loops(self) {
+			p.loops[first+self] = append(p.loops[first+self], first+room)
+		}
 		area.Next = slices.Clone(area.Next)
 		for i := range area.Next {
 			area.Next[i] += first
@@ -103,10 +107,36 @@ func (p *Plan) join(a, b int) {
 	}
 }
 
-// Exposed reports whether a journey from the start to an area may meet a barrier.
+// Loops returns the other rooms through which a route may leave a room and come back to it. They are on the
+// room's own floor, since the robot takes no lift to where it can drive.
+func (p *Plan) Loops(room int) []int { return p.loops[room] }
+
+// OnTheWay returns the first area of a journey, and then every room that the journey may pass. That includes
+// the rooms of any shortcut, and of any detour once a door is found shut.
+func (p *Plan) OnTheWay(from, to int) []int {
+	between := p.Between(from, to)
+	areas := append([]int{from}, slices.DeleteFunc(slices.Clone(between[1:]), p.IsDoorway)...)
+	for _, area := range between {
+		for _, room := range p.Loops(area) {
+			if !slices.Contains(areas, room) {
+				areas = append(areas, room)
+			}
+		}
+	}
+	return areas
+}
+
+// BehindBarrier reports whether a barrier lies on some path from the start to an area that visits no area
+// twice.
+func (p *Plan) BehindBarrier(area int) bool {
+	return area > 0 && slices.ContainsFunc(p.Between(0, area), p.IsDoorway)
+}
+
+// Exposed reports whether a barrier may come between an area and a robot on its way there from the start.
 func (p *Plan) Exposed(area int) bool {
-	barred := func(i int) bool { return p.Areas[i].Doors != 0 }
-	return area > 0 && slices.ContainsFunc(p.Between(0, area), barred)
+	hasLoops := func(room int) bool { return len(p.Loops(room)) > 0 }
+	return area != regions.Nowhere &&
+		(p.BehindBarrier(area) || slices.ContainsFunc(p.Between(0, area), hasLoops))
 }
 
 // Berth returns the position at which the robot stops for a place, and the area of that position.

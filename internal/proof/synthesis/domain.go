@@ -48,7 +48,7 @@ const stop = 0
 
 func newDomain(l *transition.Layout) *domain {
 	g := &domain{Layout: l, floor: l.Floors[0], start: len(l.Places), seconds: map[int][]float64{}}
-	g.landings, g.divided = map[int][]int{}, slices.ContainsFunc(g.floor.Area, g.floor.Exposed)
+	g.landings, g.divided = map[int][]int{}, slices.ContainsFunc(g.floor.Area, g.floor.BehindBarrier)
 	for _, place := range l.Places {
 		g.addSpot(place)
 	}
@@ -75,17 +75,25 @@ func newDomain(l *transition.Layout) *domain {
 	}
 	for _, p := range l.Properties {
 		for _, a := range p.Condition.Atoms {
-			goTo := action{Action: policy.Action{Kind: policy.Goto, Name: a.Argument}}
-			if p.Kind != scenario.AfterEvery && p.Kind != scenario.Eventually || a.Name != apl.At {
-				continue
-			}
-			goTo.to = l.Named(a.Argument)
-			if !slices.Contains(g.actions, goTo) {
-				g.actions = append(g.actions, goTo)
+			if (p.Kind == scenario.AfterEvery || p.Kind == scenario.Eventually) && a.Name == apl.At {
+				g.addGoto(a.Argument)
 			}
 		}
 	}
+	for spot := 0; g.floor.Dock != transition.None && spot < len(g.spots); spot++ {
+		if g.within(spot, g.floor.Dock) && g.mayStrand(spot, l.Closed) {
+			g.addGoto(l.Places[g.floor.Dock].Name)
+		}
+	}
 	return g
+}
+
+// addGoto adds the action that drives to one of the site's places, unless the domain has it.
+func (g *domain) addGoto(place string) {
+	goTo := action{Action: policy.Action{Kind: policy.Goto, Name: place}, to: g.Named(place)}
+	if !slices.Contains(g.actions, goTo) {
+		g.actions = append(g.actions, goTo)
+	}
 }
 
 func (g *domain) addSpot(place msgs.Place) int {
@@ -191,6 +199,18 @@ func (g *domain) travel(from, to int) float64 {
 // within reports whether the robot can get from one spot to another through no door that may shut.
 func (g *domain) within(from, to int) bool {
 	return g.floor.Joins(g.spots[from].area, g.spots[to].area, ^regions.Doors(0))
+}
+
+// mayStrand reports whether the robot could be cut off on its way from a spot to its dock, once the policy
+// has ended. The navigator may then use any door that is not shut.
+func (g *domain) mayStrand(spot int, shut regions.Doors) bool {
+	if !g.within(spot, g.floor.Dock) {
+		return true
+	}
+	from, dock := g.spots[spot].area, g.spots[g.floor.Dock].area
+	return spot != g.floor.Dock && slices.ContainsFunc(g.floor.Stops(from, dock), func(area int) bool {
+		return g.floor.Joins(from, area, shut) && !g.floor.Joins(area, dock, ^regions.Doors(0))
+	})
 }
 
 // failsIfShut reports whether a mission fails because some shut doors cut its places off from the start.

@@ -76,7 +76,10 @@ func TestPolicies(t *testing.T) {
 			"succeeds: do grip for m; if it fails, 3; stop; do ring for m, then 2"},
 		{"it keeps its dock in reach",
 			dock + "missions: [{name: m, task: {any: [{goto: Inside}, {goto: East, quality: 0.1}]}}]\n" +
-				"assume: {may_close: [in, out]}", synthesis.Options{}, "succeeds: goto East for m; stop"},
+				"assume: {may_close: [in, out]}", synthesis.Options{},
+			"succeeds: goto East for m; goto West; stop"},
+		{"it stops anywhere if the way to its dock has no trap", dock + east + "assume: {may_close: [in]}",
+			synthesis.Options{Memory: 2}, "succeeds: goto East for m; stop"},
 		{"it has goals of the user's",
 			"missions: [{name: m, task: {any: [{goto: Inside}, {goto: East, quality: 0.1}]}}]\n" +
 				"properties: [missions, {always: not at(Inside)}, {after_every: at(West)}]", synthesis.Options{},
@@ -169,7 +172,7 @@ func TestTheRobotFollowsAPolicyUntilTheWorldLeavesItsModel(t *testing.T) {
 		{"the long way is blocked", trap,
 			trap + "world: {obstacles: [{polygon: [[3, 7], [4, 7], [4, 9.5], [3, 9.5]]}]}\ngive_up_after: 20s",
 			"East East ", "the way is not as the policy expects", true},
-		{"the battery runs low", low, low + "world: {battery: {charge: 22%}}", "Dock East ", "", true},
+		{"the battery runs low", low, low + "world: {battery: {charge: 22%}}", "Dock East Dock ", "", true},
 		{"the second mission is released late", late, late, "East West ", "", true},
 		{"another mission comes", trap,
 			"missions: [{name: m, task: {goto: East}}, {release: 2s, task: {wait: 1s}}]", "",
@@ -186,5 +189,15 @@ func TestTheRobotFollowsAPolicyUntilTheWorldLeavesItsModel(t *testing.T) {
 				t.Errorf("it went %g m, to %s; %s", r.Distance, goals, handBack)
 			}
 		})
+	}
+}
+
+func TestAPolicyMayNotStopWhereTheWayToTheDockLeadsThroughATrap(t *testing.T) {
+	const trap = east + "assume: {may_close: [in, out]}\n"
+
+	stopsInTheEast := derive(t, parse(t, trap), synthesis.Options{}).Policy
+	if r, err := synthesis.Evaluate(parse(t, dock+trap), stopsInTheEast); err != nil ||
+		r.Verdict != synthesis.MayFail {
+		t.Errorf("%+v, %v", r, err)
 	}
 }

@@ -318,9 +318,10 @@ func (w *world) meets(c apl.Condition, s *state) bool {
 	return w.system.Test(c)(view)
 }
 
-// stranded reports whether the robot has stopped where a door could cut it off from its dock.
+// stranded reports whether the robot has stopped where a door could cut it off from its dock, there or on
+// the way.
 func (w *world) stranded(s *state) bool {
-	return s.stopped && w.floor.Dock != transition.None && !w.within(s.spot, w.floor.Dock)
+	return s.stopped && w.floor.Dock != transition.None && w.mayStrand(s.spot, s.shut)
 }
 
 // fulfils reports whether a state is good: the robot has stopped, with everything achieved that is

@@ -208,6 +208,9 @@ func (s *System) describeArea(robot, area int) string {
 	if onlyLifts {
 		return "floor " + floor.FloorOf(area)
 	}
+	if len(names) == 1 {
+		return "the area behind " + names[0]
+	}
 	return "the area between " + text.List(names, "and")
 }
 

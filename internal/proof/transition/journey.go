@@ -118,9 +118,8 @@ func (s *System) setOff(robot int, j Journey) {
 		move.Label = modelcheck.Optional
 	}
 
-	for i := 0; from != to && i < len(floor.Stops(from, to)); i++ {
-		if area := floor.Stops(from, to)[i]; floor.Joins(from, area, shut) &&
-			!floor.Joins(area, to, shut|s.MayClose) {
+	for _, area := range floor.Stops(from, to) {
+		if !floor.Joins(area, to, shut|s.MayClose) && floor.Joins(from, area, shut) {
 			leave(area, Blocked)
 			s.emit(move)
 		}

@@ -53,8 +53,8 @@ type Floor struct {
 	reserve   *site.Reserve
 	roundTrip []float64 // s, the travel time from the dock to each place and back
 
-	ways    map[trip]way   // a cache for the method way
-	between map[trip][]int // a cache for Stops
+	ways  map[trip]way // a cache for the method way
+	stops [][]int      // a cache for Stops, by pair of areas
 }
 
 type trip struct {
@@ -192,7 +192,7 @@ func (l *Layout) Start(robot int) int {
 }
 
 func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
-	f := &Floor{Dock: None, reserve: view.Site.Reserve, ways: map[trip]way{}, between: map[trip][]int{}}
+	f := &Floor{Dock: None, reserve: view.Site.Reserve, ways: map[trip]way{}}
 	f.Capacity = view.Robot.Model.Capacity
 	for i, other := range l.Floors {
 		if reflect.DeepEqual(l.Robots()[i].Model, view.Robot.Model) {
@@ -204,6 +204,7 @@ func (l *Layout) newFloor(view *scenario.Scenario) *Floor {
 	}
 
 	f.Plan = f.Building.Divide(StartOf(view.Robot), l.Dividers())
+	f.stops = make([][]int, len(f.Areas)*len(f.Areas))
 	for _, place := range l.Places {
 		_, area := f.Berth(place)
 		f.Area = append(f.Area, area)
@@ -241,15 +242,14 @@ func (f *Floor) way(from, to int, shut regions.Doors) way {
 // Joins reports whether the shut doors leave a way between two areas.
 func (f *Floor) Joins(from, to int, shut regions.Doors) bool { return f.way(from, to, shut).possible }
 
-// Stops returns the areas in which a journey might end early: its first area, and any room on the way.
+// Stops returns the areas in which a journey might end early: its first area, and any room on the way. A
+// journey within one area may have such rooms too.
 func (f *Floor) Stops(from, to int) []int {
-	key := trip{from: from, to: to}
-	if f.between[key] == nil {
-		f.between[key] = slices.DeleteFunc(f.Between(from, to), func(area int) bool {
-			return area != from && f.Areas[area].Doors != 0
-		})
+	pair := from*len(f.Areas) + to
+	if f.stops[pair] == nil {
+		f.stops[pair] = f.OnTheWay(from, to)
 	}
-	return f.between[key]
+	return f.stops[pair]
 }
 
 // Affords reports whether a full battery lasts for a stay at a place, from the dock and back.

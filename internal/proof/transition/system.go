@@ -74,7 +74,7 @@ type System struct {
 	limited   []string // the skills whose failures in a row are counted, since rules may call them again
 	longStays bool     // an agent might stay somewhere for longer than the battery lasts
 
-	watching bool // rules or properties read at(), shut() or battery(), so states must record them
+	watching bool // at(), shut() or battery() makes a difference, so states must record them
 	talking  bool // agents hear each other
 	reduced  bool // the order of steps makes no difference, so one order is enough
 
@@ -117,7 +117,7 @@ func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 	}
 
 	s.talking = agents > 1 && rules.Reads(apl.Told)
-	s.watching = slices.ContainsFunc(l.mentioned(), func(a apl.Atom) bool {
+	s.watching = s.returnsMayFail() || slices.ContainsFunc(l.mentioned(), func(a apl.Atom) bool {
 		return a.Name == apl.At || a.Name == apl.Shut || a.Name == apl.Battery
 	})
 	s.reduced = !s.watching && agents < 2 && (s.limited == nil || len(l.Errands) == 1) &&
@@ -127,6 +127,17 @@ func New(l *Layout, rules *apl.Program, bound int) (*System, error) {
 		})
 	s.now, s.next = s.blank(), s.blank()
 	return s, nil
+}
+
+// returnsMayFail reports whether a robot may be cut off as it goes back to the place of a wait or a do, from
+// elsewhere in the same area. It then matters whether the robot is still at that place.
+func (s *System) returnsMayFail() bool {
+	anchored := slices.ContainsFunc(s.Errands, func(e *Errand) bool { return e.anchored }) ||
+		slices.ContainsFunc(s.actions, func(a action) bool { return a.step != nil && a.place == None })
+
+	return anchored && slices.ContainsFunc(s.Floors, func(f *Floor) bool {
+		return slices.ContainsFunc(f.Area, func(area int) bool { return len(f.Loops(area)) > 0 })
+	})
 }
 
 // divided reports whether a door could come between a robot and any place that it may need.
