@@ -149,6 +149,23 @@ func (c *soakCommand) Run() error {
 	})
 }
 
+type buildingCommand struct {
+	Path string `arg:"" help:"A .building.yaml file of Open-RMF."`
+	modelFlags
+	choiceFlags
+	Deliveries int `default:"500" help:"Deliveries in each condition."`
+	Alarms     int `default:"200" help:"Fire alarms."`
+}
+
+func (c *buildingCommand) Run() error {
+	if min(c.Deliveries, c.Alarms) < 1 || max(c.Deliveries, c.Alarms) > maxRuns {
+		return c.refuse(fmt.Errorf("milou: --deliveries and --alarms must be from 1 to %d", maxRuns))
+	}
+	return drivingFlags{c.modelFlags, 1}.run(func(b bench.Driving) (*bench.Report, error) {
+		return c.narrow(b).Building(bench.Building{Path: c.Path, Deliveries: c.Deliveries, Alarms: c.Alarms})
+	})
+}
+
 type coursesCommand struct {
 	mapsArgument
 	Folder string `arg:"" help:"Where to write them."`

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/milou-robot/milou/internal/planning/schedule"
@@ -18,7 +19,11 @@ var baselines = map[string]deliberator.Baseline{
 
 	// First in, first out.
 	"fifo": dispatchRule(func(_, _ *schedule.Job) int { return 0 }),
+
+	nearest: nearestFirst{},
 }
+
+const nearest = "nearest"
 
 // dispatchRule is a baseline that finishes the present mission if it can. It then takes the missions in the
 // rule's order, and leaves out any that would be late. Ties go by the order of arrival.
@@ -42,6 +47,43 @@ func (rule dispatchRule) Order(
 	tour := schedule.New(world)
 	for _, job := range jobs {
 		tour.Append(job)
+	}
+	return tour
+}
+
+// nearestFirst is a baseline that finishes the present mission if it can, and then always takes the one that
+// starts nearest. It leaves out any that would be late.
+type nearestFirst struct{ dispatchRule }
+
+// Order implements deliberator.Baseline.
+func (nearestFirst) Order(
+	world *schedule.World, jobs []*schedule.Job, begun func(*schedule.Job) bool,
+) *schedule.Tour {
+	tour := schedule.New(world)
+	for len(jobs) > 0 {
+		from, at := world.Start, world.Now
+		for _, stop := range tour.Stops() {
+			if at = stop.End(); stop.Exit != schedule.Here {
+				from = stop.Exit
+			}
+		}
+		away := func(j *schedule.Job) float64 {
+			if begun(j) || j.Aboard > 0 {
+				return -1
+			}
+			least := math.Inf(1)
+			for _, visit := range j.Openers() {
+				if visit.Place == from || visit.Place == schedule.Here {
+					return 0
+				}
+				least = min(least, world.Travel(from, visit.Place, at).Time)
+			}
+			return least
+		}
+
+		next := slices.MinFunc(jobs, func(a, b *schedule.Job) int { return cmp.Compare(away(a), away(b)) })
+		tour.Append(next)
+		jobs = slices.DeleteFunc(jobs, func(j *schedule.Job) bool { return j == next })
 	}
 	return tour
 }
