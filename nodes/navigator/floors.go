@@ -82,6 +82,7 @@ func (b *building) start(n *Node, floors []*floor, config Config) {
 		}, b, b.doors.Requests)
 		b.publishPose = msgs.InitialPoseTopic.Publisher(n.port)
 		msgs.LiftTopic.Subscribe(n.port, b.rider.Hear)
+		msgs.AccessTopic.Subscribe(n.port, b.rider.Overhear)
 	}
 }
 

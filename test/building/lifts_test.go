@@ -173,3 +173,33 @@ func TestATeamSharesALiftWithPeopleOverAPoorRadio(t *testing.T) {
 missions: [{robot: a, task: {goto: ward}}, {robot: b, task: {goto: bay}}, {robot: c, task: {goto: store}}]
 world: {lifts: {east: {people: 30s}}, radio: {loss: 20%, delay: 300ms}}`).achieves(50, 240)
 }
+
+func TestARobotTakesTheLiftThatNoOtherHasCalled(t *testing.T) {
+	r := play(t, tower+westLift+`robots:
+  - {name: a, model: jackal, start: [4.5, 2.5, 0]}
+  - {name: b, model: jackal, start: [3.5, 4, 0]}
+missions: [{robot: a, task: {goto: ward}}, {robot: b, release: 2s, task: {goto: bay}}]`)
+	r.achieves(15, 40).says("a: rides lift east", "b: rides lift west")
+}
+
+func TestARobotKeepsItsPlaceInALongQueue(t *testing.T) {
+	r := play(t, strings.Replace(tower, "takes: 3s", "takes: 12s", 1)+`robots:
+  - {name: a, model: jackal, start: [4, 2.5, 0]}
+  - {name: b, model: jackal, start: [4, 2.5, 0], floor: second}
+  - {name: c, model: jackal, start: [4, 2.5, 0], floor: first}
+missions: [{robot: a, task: {goto: lab}}, {robot: b, task: {goto: store}}, {robot: c, task: {goto: desk}}]`)
+	if r.achieves(60, 200); strings.Contains(r.story, "has not come") {
+		t.Error("a lift that serves others is given up")
+	}
+}
+
+func TestTimeInALiftDuringAnAlarmDoesNotCountAgainstTheMission(t *testing.T) {
+	play(t, tower+alone+`missions: [{name: m, task: {goto: lab}}]
+give_up_after: 25s
+world:
+  events:
+    - {at: 13s, lift: east, is: fire, for: 30s}
+    - {at: 13.5s, mode: evacuate}
+    - {at: 43s, mode: work}
+    - {at: 53s, lift: east, is: offline, for: 18s}`).achieves(70, 120).says("the team may go on, so")
+}

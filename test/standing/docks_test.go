@@ -163,3 +163,13 @@ func TestALongWaitDoesNotKeepARobotOnASharedDock(t *testing.T) {
 	d.achieves("m", 520, 600)
 	d.says("it goes on once the robot has made room")
 }
+
+func TestADockThatIsAParkingPlaceTooIsLeftToTheRobotThatNeedsIt(t *testing.T) {
+	d := coarse(t, "  parking: [D1, D2, P1, P2]\n"+twoDocks+four+
+		"missions: [{name: m, task: {wait: 1s}}]\nworld: {battery: {charge: 45%}}", 25*time.Minute)
+	for _, name := range d.scenario.Names() {
+		if d.robot(name).chargedFor < 2*time.Minute {
+			t.Errorf("%s charges for only %s", name, d.robot(name).chargedFor)
+		}
+	}
+}

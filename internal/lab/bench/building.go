@@ -17,6 +17,9 @@ import (
 // A shift has up to shiftOrders deliveries, or shiftAlarms alarms.
 const shiftOrders, shiftAlarms = 50, 20
 
+// unpooled is Milou with room for one load, which is all that the baseline uses.
+const unpooled = "unpooled"
+
 // Building holds the settings of the benchmark of a whole building.
 type Building struct {
 	Path       string // of Open-RMF's building file
@@ -69,7 +72,7 @@ func (b Driving) Building(settings Building) (*Report, error) {
 		case alarms:
 			count = settings.Alarms
 		case deadlines:
-			strategies = append(strategies, nearest)
+			strategies = append(strategies, unpooled, nearest)
 		}
 
 		var shares [][][]float64
@@ -81,8 +84,8 @@ func (b Driving) Building(settings Building) (*Report, error) {
 			}
 			shares = append(shares, report.addShifts(condition.name, strategy, shifts))
 		}
-		if len(shares) > 1 && len(shares[0]) > 1 {
-			report.addTTest(condition.name, strategies[0], nearest, shares[0], shares[1])
+		for k := 0; k < len(shares)-1 && len(shares[0]) > 1; k++ {
+			report.addTTest(condition.name, strategies[k], nearest, shares[k], shares[len(shares)-1])
 		}
 	}
 	return report, nil
@@ -146,6 +149,10 @@ func (b Driving) runShifts(
 	if condition == alarms {
 		size = shiftAlarms
 	}
+	capacity := 3
+	if strategy == unpooled || strategy == nearest {
+		capacity = 1
+	}
 	for number := 1; (number-1)*size < count; number++ {
 		if cmp.Or(b.Number, number) == number {
 			shifts = append(shifts, &buildingShift{number: number})
@@ -155,11 +162,12 @@ func (b Driving) runShifts(
 	return shifts, experiment.InParallel(len(shifts), 0, progress, func(i int) error {
 		s := shifts[i]
 		name := fmt.Sprint(condition, "-", s.number)
-		text := newRota(p, condition, min(size, count-(s.number-1)*size), b.stream(name))
+		text := newRota(p, condition, capacity, min(size, count-(s.number-1)*size), b.stream(name))
 		if err := s.run(p, name, text, condition, strategy, b.Seed); err != nil || len(s.incidents) == 0 ||
 			b.Plots == "" {
 			return err
 		}
+		name = strategy + "-" + name
 		text = fmt.Sprintf("# milou sim %s.yaml --seed %d\n%s", name, b.Seed, text)
 		return saveText(filepath.Join(b.Plots, name+".yaml"), text)
 	})

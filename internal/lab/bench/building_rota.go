@@ -41,7 +41,7 @@ type rota struct {
 }
 
 // newRota returns a scenario with some deliveries, or with so many alarms.
-func newRota(p *premises, condition string, count int, random *rand.Rand) string {
+func newRota(p *premises, condition string, capacity, count int, random *rand.Rand) string {
 	const (
 		rides = 80.0 // s in lifts and before them, for one delivery
 		busy  = 0.8  // the share of the team's time that the orders take, with no pooling
@@ -59,7 +59,7 @@ func newRota(p *premises, condition string, count int, random *rand.Rand) string
 	default:
 	}
 
-	r.writeTeam()
+	r.writeTeam(capacity)
 	r.writeOrders(count)
 	if condition == faulty {
 		r.breakThings()
@@ -91,16 +91,11 @@ func floorKey(floor string) string {
 }
 
 // writeTeam writes the site and the robots. A battery lasts for about fifty orders to the team.
-func (r *rota) writeTeam() {
+func (r *rota) writeTeam(capacity int) {
 	r.printf("site:\n  %s\n", strings.ReplaceAll(string(r.Text), "\n", "\n  "))
 	r.printf("  evacuate_to: %s\n", namesOf(r.refuges))
 	r.printf("maintain: {battery: {dock: %s, driving: %.0f, charging: %.0f}}\n",
 		namesOf(r.starts[:teamDocks]), 50*r.gap, 10*r.gap)
-
-	capacity := 3
-	if r.condition == deadlines { // the baseline carries one load at a time, and so Milou does too
-		capacity = 1
-	}
 	r.printf("robots:\n")
 	for i, start := range r.starts {
 		r.printf("  - {name: r%d, model: %s, capacity: %d, start: %s%s}\n", i+1, yamlfile.Quote(r.modelFile),

@@ -85,14 +85,16 @@ func (c *course) update() {
 }
 
 // adopt takes the answer to a request. The robot keeps to the lift that it is making for, unless that fails
-// it.
+// it, or has a longer queue and has yet to be called.
 func (c *course) adopt(found []itinerary) {
 	c.pending = false
 	if len(found) == 0 || c.planned && c.trip.phase > waiting {
 		return
 	}
 	ride, rest := found[0].firstRide()
-	if c.ride != nil && !c.ride.lift.inDoubt(c.Now()) && c.status.State != msgs.StateBlocked &&
+	shorter := c.ride != nil && ride != nil && !c.trip.called() &&
+		ride.lift.queue(c.requests.robot, c.Now()) < c.ride.lift.queue(c.requests.robot, c.Now())
+	if c.ride != nil && !shorter && !c.ride.lift.inDoubt(c.Now()) && c.status.State != msgs.StateBlocked &&
 		c.status.State != msgs.StateUnreachable {
 		return
 	}

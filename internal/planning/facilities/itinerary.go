@@ -79,6 +79,11 @@ func (s *survey) itinerary(leg msgs.Leg) (i itinerary) {
 	return i
 }
 
+// delay adds some seconds to the wait for a ride, if they are above zero.
+func (s *stage) delay(seconds float64) {
+	s.wait, s.Direct.Time = s.wait+max(0, seconds), s.Direct.Time+max(0, seconds)
+}
+
 // unobstructed returns the way of a stage that keeps clear of what was found shut.
 func (s *stage) unobstructed() *msgs.WaySummary {
 	if s.Obstruction != "" {
@@ -153,20 +158,21 @@ func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []sta
 		walkFrom(msgs.Leg{Start: here.Place}, from)
 		for node, l := range s.landings {
 			if l.lift == here.lift && node != best && !slices.Contains(s.avoid, l.lift.Name) {
-				reach(node, from, s.ride(here, l, leg.FromRobot && len(from.stages) == 1))
+				ride := s.ride(here, l)
+				if leg.FromRobot && len(from.stages) == 1 && here.lift != s.called {
+					ride.delay(s.queueing(l.lift, s.now) - from.stages[0].Direct.Time)
+				}
+				reach(node, from, ride)
 			}
 		}
 	}
 }
 
-// ride returns the stage from one landing to another. For the robot's next ride, it allows for the queue.
-func (s *survey) ride(from, to landingOf, next bool) stage {
+// ride returns the stage from one landing to another.
+func (s *survey) ride(from, to landingOf) stage {
 	l := from.lift
 	ride := stage{lift: l, to: to.Floor, wait: s.wait(l, from.Floor)}
 	takes := s.transfer + l.Ride(from.Floor, to.Floor).Seconds()
-	if holder := l.state.Holder; next && holder != "" && holder != s.robot {
-		ride.wait += takes / 2
-	}
 	ride.Direct = msgs.WaySummary{Possible: true, Goodness: 1, Time: ride.wait + takes, Via: []string{l.Name}}
 	if why, seen, lasts := l.doubt(s.now); why != "" {
 		ride.Obstruction, ride.SeenAt, ride.StaysShut = l.obstruction(), seen, lasts.Seconds()

@@ -23,6 +23,8 @@ type Floors interface {
 type origin struct {
 	floor string
 	cabin *lift // nil unless the robot is in one
+
+	called *lift // the one in whose queue it has a place, if any
 }
 
 // journeys estimates journeys through a building. It has each floor estimate the walks to, from and between
@@ -164,4 +166,10 @@ func (s *survey) gather(walks []msgs.Leg, then func(answered bool)) {
 // wait returns the seconds that the robot expects to wait for a lift on a floor.
 func (j *journeys) wait(l *lift, floor string) float64 {
 	return j.floors.HabitsOn(floor).LiftWait(l.Name, l.usualWait())
+}
+
+// queueing returns the seconds that the robots which want a lift now will need it for.
+func (j *journeys) queueing(l *lift, now time.Duration) float64 {
+	turn := j.transfer + l.usualWait() + l.Takes.Seconds()
+	return max(0, float64(l.queue(j.robot, now))-0.5) * turn
 }

@@ -13,6 +13,9 @@ const (
 	// silent, after silence.
 	stateLife, silence = 1500 * time.Millisecond, 10 * time.Second
 
+	// Another robot's request counts for rivalLife.
+	rivalLife = 4 * repeatPause
+
 	// A lift that has failed the robot is in doubt for doubtLife.
 	doubtLife = time.Minute
 
@@ -34,6 +37,9 @@ type lift struct {
 	*site.Lift
 	state   msgs.LiftState
 	heardAt time.Duration
+	movedAt time.Duration // when its floor or its door last changed
+
+	rivals map[string]time.Duration // the other robots that ask for it, and when each last did
 
 	failure  string // how it last failed the robot, as in "is full"
 	failedAt time.Duration
@@ -43,6 +49,22 @@ type lift struct {
 func (l *lift) openAt(floor string, now time.Duration) bool {
 	return l.state.Open && l.state.Floor == floor && (now-l.heardAt).Abs() <= stateLife
 }
+
+// queue returns how many other robots want the lift.
+func (l *lift) queue(robot string, now time.Duration) (count int) {
+	for _, at := range l.rivals {
+		if (now - at).Abs() <= rivalLife {
+			count++
+		}
+	}
+	if holder := l.state.Holder; holder != "" && holder != robot {
+		return max(count, 1)
+	}
+	return count
+}
+
+// busy reports whether the lift has moved of late, as one does that serves others.
+func (l *lift) busy(now time.Duration) bool { return (now - l.movedAt).Abs() < l.Takes+grace/2 }
 
 func (l *lift) working() bool { return l.state.Service == msgs.ServiceWorking }
 

@@ -122,6 +122,9 @@ func (t *trip) report(status *msgs.NavigatorStatus, competence monitor.Degree) m
 		return competence.And(distant, t.lift.trouble(why))
 	case t.phase == waiting:
 		due := fuzzy.Falling(t.waited.Seconds(), (expected + grace/3).Seconds(), (2*expected + grace).Seconds())
+		if t.lift.busy(t.Now()) {
+			due = max(due, distant)
+		}
 		return competence.And(due, t.lift.trouble("is slow to come"))
 	default:
 		return competence

@@ -57,7 +57,10 @@ type Rider struct {
 func NewRider(config Config, navigator Navigator, requests *Requests) *Rider {
 	r := &Rider{Config: config, navigator: navigator, requests: requests, intention: msgs.Intention{Stay: true}}
 	for i := range config.Site.Lifts {
-		r.lifts = append(r.lifts, &lift{Lift: &config.Site.Lifts[i], heardAt: config.Now()})
+		r.lifts = append(r.lifts, &lift{
+			Lift: &config.Site.Lifts[i], heardAt: config.Now(),
+			rivals: map[string]time.Duration{},
+		})
 	}
 	r.journeys, r.trip.Rider, r.course.Rider = newJourneys(r), r, r
 	r.status.Floor, r.status.Uncertainty, r.course.level = config.Floor, math.Inf(1), true
@@ -78,6 +81,9 @@ func (r *Rider) Hear(state msgs.LiftState) {
 		return
 	}
 	wasOut := l.outOfService(now) != ""
+	if state.Floor != l.state.Floor || state.Open != l.state.Open {
+		l.movedAt = now
+	}
 	l.state, l.heardAt = state, now
 	if wasOut && l.working() {
 		l.failure = ""
@@ -86,6 +92,17 @@ func (r *Rider) Hear(state msgs.LiftState) {
 	}
 	if state.Holder == r.requests.robot {
 		r.requests.disown(l.Name)
+	}
+}
+
+// Overhear takes in any robot's request, so that the rider knows the queue for each lift.
+func (r *Rider) Overhear(request msgs.Access) {
+	switch l := r.lift(request.Name); {
+	case l == nil || request.Robot == r.requests.robot:
+	case request.Release:
+		delete(l.rivals, request.Robot)
+	case len(l.rivals) < msgs.MaxRobots:
+		l.rivals[request.Robot] = r.Now()
 	}
 }
 
@@ -118,6 +135,9 @@ func (r *Rider) origin() origin {
 	from := origin{floor: r.Site.On(r.status.Floor).Floor}
 	if cabin := r.Site.CabinAt(from.floor, r.position()); cabin != nil {
 		from.cabin = r.lift(cabin.Name)
+	}
+	if r.trip.called() {
+		from.called = r.trip.lift
 	}
 	return from
 }

@@ -33,8 +33,8 @@ const (
 	// The robot gives up boarding after being blocked for blockedPatience, and calls again after fullPause.
 	blockedPatience, fullPause = 4 * time.Second, 15 * time.Second
 
-	// A lift is overdue once it has taken twice its time, and grace more.
-	grace = 30 * time.Second
+	// A lift is overdue once it has taken twice its time, and grace more. A busy one has busyPatience.
+	grace, busyPatience = 30 * time.Second, 3 * time.Minute
 
 	// A robot that is halted inside the cabin lets others have the lift after haltPatience.
 	haltPatience = 30 * time.Second
@@ -55,6 +55,7 @@ type trip struct {
 	blockedFor time.Duration // how long the navigator has been held up
 	haltedFor  time.Duration
 	waited     time.Duration // for the lift to come, since that was last recorded
+	queued     float64       // the seconds that the robots which called it before will take
 	overdue    bool          // the lift has been waited for too long
 	shutOuts   int           // how often the door has shut before the robot since it last rode
 	changedAt  time.Duration // when the navigator last changed its map
@@ -199,9 +200,24 @@ func (t *trip) recordWait(came bool) {
 	t.waited = 0
 }
 
-// expectedWait returns how long the lift usually takes to come.
+// expectedWait returns how long the lift should take to come.
 func (t *trip) expectedWait() time.Duration {
-	return time.Duration(t.journeys.wait(t.lift, t.status.Floor) * float64(time.Second))
+	return time.Duration((t.journeys.wait(t.lift, t.status.Floor) + t.queued) * float64(time.Second))
+}
+
+// called reports whether the robot has a place in the lift's queue.
+func (t *trip) called() bool {
+	if t.phase < approaching {
+		return false
+	}
+	_, claimed := t.requests.ClaimedFor(t.lift.Name, t.Now())
+	return claimed
+}
+
+// forsaken reports whether the lift is so late that it may never come. One that is seen to serve others gets
+// longer.
+func (t *trip) forsaken() bool {
+	return t.waited > 2*t.expectedWait()+grace && (!t.lift.busy(t.Now()) || t.waited > busyPatience)
 }
 
 // arrived reports whether the navigator has got to the goal that it was given.
@@ -230,10 +246,13 @@ func (t *trip) await() {
 		t.stand(true)
 	}
 	if now < t.callAt && t.callAt-now <= fullPause || t.lift.outOfService(now) != "" && !t.lift.working() ||
-		!near && !(t.status.TimeToGo < callAhead && t.lasted > msgs.Cycle) {
+		!near && !(t.called() && t.position().Distance(spot) < 2*nearSpot) && !(t.status.TimeToGo < callAhead && t.lasted > msgs.Cycle) {
 		return
 	}
 
+	if !t.called() {
+		t.queued = t.journeys.queueing(t.lift, now)
+	}
 	t.claim(t.status.Floor)
 	if t.phase == waiting && !t.halted() {
 		t.waited += msgs.Cycle
@@ -242,7 +261,7 @@ func (t *trip) await() {
 		t.recordWait(true)
 		t.lift.failure, t.overdue = "", false
 		t.enter(boarding)
-	} else if t.overdue = t.overdue || t.waited > 2*t.expectedWait()+grace; t.overdue {
+	} else if t.overdue = t.overdue || t.forsaken(); t.overdue {
 		t.lift.fail("has not come", now)
 	}
 }

@@ -20,6 +20,9 @@ func (e *Executive) BreakOff(trigger, reason string) {
 	if running && !i.Mission.Internal() {
 		e.brokenOff = i
 	}
+	if i.IsGoto() { // what held the robot up may be the very emergency
+		i.Attempt().Unblock()
+	}
 	e.Drop()
 	e.untie()
 	if !running {

@@ -91,10 +91,11 @@ func (p *Parker) inTheWay(f floor) string {
 	}
 }
 
+// free reports whether the robot may park at a place. A dock that another robot may want is no such place.
 func (p *Parker) free(f floor, place msgs.Place) bool {
 	at, failed := p.failedAt[place]
 	return (!failed || p.Beliefs.Now()-at >= shunned) && p.Berths.Holder(place) == nil &&
-		!f.closed(berths.Centre(place))
+		!f.closed(berths.Centre(place)) && !f.onDock(berths.Centre(place))
 }
 
 // begin looks for a place, unless the robot is well where it is.

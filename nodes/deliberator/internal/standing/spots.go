@@ -91,6 +91,14 @@ func (f floor) beforeDock(p geom.Point, leeway float64) bool {
 	})
 }
 
+// onDock reports whether a robot at a point leaves another no room at its dock.
+func (f floor) onDock(p geom.Point) bool {
+	return slices.ContainsFunc(f.berths.OthersDocks(), func(place msgs.Place) bool {
+		dock := berths.Centre(place)
+		return f.beliefs.OnFloorOf(place) && p.Distance(dock) < 2*f.berths.Reach+wallGap && !f.BehindWall(p, dock)
+	})
+}
+
 // narrow reports whether no robot could pass on either side of one at a point, going in some direction.
 func (f floor) narrow(p, along geom.Point) bool {
 	aside := geom.Point{X: -along.Y, Y: along.X}.Scale(2*f.berths.Reach + 2*wallGap)
