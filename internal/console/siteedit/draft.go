@@ -184,18 +184,35 @@ func (s *Saved) rewrite(d *Draft) map[string]string {
 	}
 
 	texts[s.marks.path] = text
-	texts[s.battery.path] = rewriteDock(texts[s.battery.path], s.battery.keys, before, d)
+	texts[s.battery.path] = s.rewriteDock(texts[s.battery.path], before, d)
 	return texts
 }
 
-func rewriteDock(text string, under []string, before, after *Draft) string {
-	battery := slices.Concat(under, []string{"maintain", "battery"})
+// docks returns a draft's dock as YAML. Any other docks of the site follow it, under the draft's names.
+func (s *Saved) docks(d *Draft) string {
+	if s.Site.Reserve == nil || len(s.Site.Reserve.OtherDocks) == 0 {
+		return yamlfile.Quote(d.Dock)
+	}
+	names := []string{yamlfile.Quote(d.Dock)}
+	for _, name := range s.Site.Reserve.OtherDocks {
+		if i := slices.IndexFunc(d.Marks, func(m Mark) bool { return m.Kind == places && m.Was == name }); i >= 0 {
+			name = d.Marks[i].Name
+		}
+		if name != d.Dock {
+			names = append(names, yamlfile.Quote(name))
+		}
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+func (s *Saved) rewriteDock(text string, before, after *Draft) string {
+	battery := slices.Concat(s.battery.keys, []string{"maintain", "battery"})
 	if after.Dock == "" {
 		return yamledit.Delete(text, battery...)
 	}
 
 	values := func(d *Draft) []string {
-		return []string{yamlfile.Quote(d.Dock), flowYAML(d.Driving) + "m", flowYAML(d.Charging) + "m"}
+		return []string{s.docks(d), flowYAML(d.Driving) + "m", flowYAML(d.Charging) + "m"}
 	}
 	for i, key := range []string{"dock", "driving", "charging"} {
 		if value := values(after)[i]; before.Dock == "" || value != values(before)[i] {

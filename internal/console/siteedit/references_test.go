@@ -53,3 +53,22 @@ func TestAPlaceThatIsStillNamedIsNotLost(t *testing.T) {
 		}
 	}
 }
+
+func TestRenamingDocksKeepsTheWholeList(t *testing.T) {
+	const shared = `bounds: [0, 0, 8, 4]
+places:
+  A: {at: [1, 1]}
+  B: {at: [1, 3]}
+maintain:
+  battery: {dock: [A, B], driving: 90m, charging: 60m}
+`
+	editor, d := open(t, "site.yaml", shared)
+	d.Marks[0].Name, d.Marks[1].Name, d.Dock = "south", "north", "south"
+	if err := editor.Save(d); err != nil {
+		t.Fatal(err)
+	}
+	want := strings.NewReplacer("A", "south", "B", "north").Replace(shared)
+	if got := string(must(os.ReadFile("site.yaml"))); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}

@@ -92,3 +92,26 @@ func TestBaselinesPlaceANewMissionLastOrNotAtAll(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNearestJobComesNextUnlessItWouldBeLate(t *testing.T) {
+	world := &schedule.World{Travel: func(from, to int, _ float64) schedule.Leg {
+		return schedule.Leg{Time: float64(max(from-to, to-from))}
+	}}
+	var jobs []*schedule.Job
+	for _, e := range []struct {
+		errand
+		place int
+	}{{errand{"far", 9, 99}, 9}, {errand{"late", 1, 20}, 3}, {errand{"near", 1, 99}, 2}, {errand{"mid", 1, 99}, 5}} {
+		job := e.job()
+		job.SetPlan(&schedule.Plan{Visit: &schedule.Visit{
+			Place: e.place, Exit: e.place, Closes: schedule.Never, Service: 10, Quality: 1, Steps: []int{0},
+		}})
+		jobs = append(jobs, job)
+	}
+	world.Weigh(jobs)
+
+	tour := baselines[nearest].Order(world, jobs, func(*schedule.Job) bool { return false })
+	if got := errandsOf(tour); got != "near mid far" {
+		t.Error(got)
+	}
+}

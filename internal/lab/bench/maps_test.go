@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/lab/bench"
 )
 
-var data = flag.String("data", "", "the folder that holds maps, barn, logs and pedestrians")
+var data = flag.String("data", "", "the folder that holds maps, barn, logs, pedestrians and rmf")
 
 // driving returns the settings for a short run of a benchmark.
 func driving(t *testing.T, count int, models ...string) bench.Driving {
@@ -150,5 +150,16 @@ func TestTheNavigatorIsTriedOnSonarAsBadAsARealOne(t *testing.T) {
 		if row.Condition == "real" {
 			of(report, nil).expect(t, "simulated", row.Metric, row.Mean, 1)
 		}
+	}
+}
+
+func TestTheNavigatorServesAHotelThroughFaultsAndAlarms(t *testing.T) {
+	b := driving(t, 1, "jackal")
+	b.Only = []string{"faults", "alarms"}
+	hotel := filepath.Join(*data, "rmf", "hotel.building.yaml")
+	o := of(b.Building(bench.Building{Path: hotel, Deliveries: 12, Alarms: 3}))
+	o.expect(t, "", "achieved", 1, 1).expect(t, "alarms", "sheltered", 1, 1)
+	for _, metric := range []string{"lost", "collisions", "deadlocks", "flat", "left_in_lift", "left_claimed"} {
+		o.expect(t, "", metric, 0, 0)
 	}
 }
