@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -174,4 +176,25 @@ func (l *lift) follow(state msgs.LiftState) {
 	if state.Open {
 		l.door = site.DoorTime
 	}
+}
+
+// unseenCabinWalls returns the sides of the cabins on a floor, where its map has never seen them.
+func unseenCabinWalls(floor *site.Site) (walls []geom.Segment) {
+	const beyond = 0.2 // m
+
+	for i := 0; floor.Map != nil && i < len(floor.Lifts); i++ {
+		stop := floor.Lifts[i].Stop(floor.Floor)
+		if stop == nil {
+			continue
+		}
+		for _, side := range stop.Outline().Edges() {
+			middle := side.From.Towards(side.To, 0.5)
+			outside := stop.Cabin.Towards(middle, 1+beyond/stop.Cabin.Distance(middle))
+			unseen := floor.Map.StateAt(outside) == grid.Unknown && !floor.BehindWall(stop.Cabin.Point, outside)
+			if unseen && stop.Depth(middle) > beyond {
+				walls = append(walls, side)
+			}
+		}
+	}
+	return walls
 }

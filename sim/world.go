@@ -94,7 +94,7 @@ func (w *world) solidsFor(self *occupant, scratch *raycast.Scene) *raycast.Scene
 func newWorld(s *scenario.Scenario) *world {
 	return &world{
 		site:      s.Site,
-		walls:     s.Building().Walls,
+		walls:     slices.Concat(s.Building().Walls, unseenCabinWalls(s.Site)),
 		obstacles: slices.Clip(s.World.Obstacles),
 		given:     len(s.World.Obstacles),
 		events:    s.DoorEvents(),

@@ -71,7 +71,7 @@ func (n *Node) appendZones(points []geom.Point, box geom.Box, g *activeGoal) []g
 
 	at := n.sensors.pose().Point
 	for _, zone := range n.costmap.Site.Zones {
-		oneWay := zone.OneWay != (geom.Point{}) && !n.team.isYielding()
+		oneWay := zone.OneWay != (geom.Point{}) && !n.team.isYielding() && !n.building.clearing()
 		if !oneWay && !slices.Contains(g.intention.Avoid, zone.Name) || zone.Polygon.Contains(at) ||
 			g.route.Enters(zone.Polygon, max(0, g.index-behind), g.index+ahead) {
 			continue

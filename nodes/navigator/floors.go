@@ -109,6 +109,8 @@ func (b *building) work(now time.Duration, robot geom.Point, budget *planner.Bud
 	}
 }
 
+func (b *building) clearing() bool { return b.rider != nil && b.rider.Clearing() }
+
 func (b *building) steer() {
 	if b.rider != nil {
 		b.rider.Steer()

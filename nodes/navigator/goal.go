@@ -121,7 +121,11 @@ func (g *activeGoal) block(now time.Duration) {
 
 // closures returns the doors and passages that a goal's routes must avoid.
 func (n *Node) closures(g *activeGoal) *planner.Closures {
-	return n.fences.avoid(n.memory.Avoiding(n.port.Now(), g.barredSince, g.intention.Avoid).Shun(g.busy))
+	closures := n.memory.Avoiding(n.port.Now(), g.barredSince, g.intention.Avoid).Shun(g.busy)
+	if n.building.clearing() {
+		closures = closures.BothWays()
+	}
+	return n.fences.avoid(closures)
 }
 
 // startGoal makes an intention the active goal, and starts planning for it.

@@ -31,6 +31,14 @@ const (
 
 // driveInTeam is drive for a robot of a team: it also stops for other robots, and yields to them.
 func (n *Node) driveInTeam(g *activeGoal, s *controller.Situation, budget *planner.Budget) []controller.Rule {
+	rules := n.takeTurns(g, s, budget)
+	if speed := n.team.SpeedBeside(s.Pose.Point); speed < n.costmap.Model.Speed.Linear {
+		limit(s, speed)
+	}
+	return rules
+}
+
+func (n *Node) takeTurns(g *activeGoal, s *controller.Situation, budget *planner.Budget) []controller.Rule {
 	t, rules := n.team, bplan.Still
 	switch {
 	case n.mayNotYield(g):

@@ -42,7 +42,7 @@ const (
       takes: 3s
       stops: {ground: &west {cabin: [-1, 2.5], door: {from: [0, 1.9], to: [0, 3.1]}}, first: *west}
 `
-	alone  = "robots: [{model: jackal, start: [4, 2.5, 0]}]\n"
+	alone  = "robots: [{model: jackal, start: [4, 2.5, 0], floor: ground}]\n"
 	toWard = "missions: [{name: m, task: {goto: ward}}]\n"
 )
 
@@ -137,11 +137,4 @@ func (r *ride) blames(reason string) {
 	if !slices.ContainsFunc(r.statuses, gives) {
 		r.Errorf("no status says %q", reason)
 	}
-}
-
-func (r *ride) order() (goals string) {
-	for _, i := range r.Intentions {
-		goals += " " + i.Goal
-	}
-	return strings.TrimSpace(goals)
 }

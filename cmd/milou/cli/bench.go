@@ -31,7 +31,7 @@ type benchCommand struct {
 	Sonar     sonarCommand     `cmd:"" set:"models=nomad200,p3dx" help:"Check sonar against a real log."`
 	Swap      swapCommand      `cmd:"" set:"count=100" help:"Have two robots swap rooms through one door."`
 	Share     shareCommand     `cmd:"" set:"models=nomad200" help:"Compare a team with one robot, on ROS maps."`
-	Building  buildingCommand  `cmd:"" set:"models=jackal" help:"Deliver between floors, with faults and alarms."`
+	Building  buildingCommand  `cmd:"" set:"models=jackal" help:"Deliver between floors, through faults."`
 
 	Missions missionsCommand `cmd:"" help:"Compare strategies under more missions than a robot can serve."`
 	Overload overloadCommand `cmd:"" help:"Compare the whole stack with the best order, found by brute force."`

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/msgs"
 )
 
 // floorWarnings warns of floors that no lift leads to, and of floors that lack a refuge.
@@ -70,12 +71,18 @@ func cabinTrouble(b *floorplan.Building, stop *site.Stop) string {
 	atlas, floor := b.Atlas(stop.Floor), b.Site.On(stop.Floor)
 	before := stop.Threshold().FromLocal(geom.Point{X: -b.Model.Body.Reach() - gap})
 	cabin := floorplan.Cabin(stop).Place()
+	door := slices.IndexFunc(floor.Doors, func(d site.Door) bool { return d.Segment == stop.Door })
+	byAnotherWay := func(p site.Place) bool {
+		return atlas.Detours(p.At, []msgs.Place{cabin}, []int{door})[0].Possible
+	}
 	switch {
 	case !atlas.Reaches(before, cabin):
 		return "cannot reach the cabin: its door is too narrow, or has no room before it"
 	case len(floor.Places) > 0 &&
 		!slices.ContainsFunc(floor.Places, func(p site.Place) bool { return atlas.Reaches(p.At, cabin) }):
 		return "cannot reach the cabin from any place of that floor"
+	case len(floor.Places) > 0 && byAnotherWay(floor.Places[0]):
+		return `can reach the cabin other than by its door; is "cabin" on the right side of the door?`
 	default:
 		return ""
 	}

@@ -195,7 +195,8 @@ func (s *Saved) docks(d *Draft) string {
 	}
 	names := []string{yamlfile.Quote(d.Dock)}
 	for _, name := range s.Site.Reserve.OtherDocks {
-		if i := slices.IndexFunc(d.Marks, func(m Mark) bool { return m.Kind == places && m.Was == name }); i >= 0 {
+		same := func(m Mark) bool { return m.Kind == places && m.Was == name }
+		if i := slices.IndexFunc(d.Marks, same); i >= 0 {
 			name = d.Marks[i].Name
 		}
 		if name != d.Dock {

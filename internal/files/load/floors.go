@@ -91,6 +91,8 @@ func readStandings(v yamlfile.Value, s *site.Site) {
 				item.Failf("%s", text.Unknown("place", item.Name(), s.PlaceNames()))
 			case slices.Contains(names, place.Name):
 				item.Failf("%s is listed twice; remove one", place.Name)
+			case s.CabinAt(place.Floor, place.At) != nil:
+				item.Failf("%s lies in a lift, where no robot may stay; move it", place.Name)
 			case forbidden:
 				item.Failf("%s lies in a zone that robots keep out of; move it", place.Name)
 			case s.On(place.Floor).NoStoppingAt(place.At, 0):

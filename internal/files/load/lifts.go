@@ -42,15 +42,18 @@ func readLifts(v yamlfile.Value, s *site.Site) {
 		s.Lifts = append(s.Lifts, lift)
 	}
 	if len(s.Floors) > 0 {
-		s.Bounds = s.Floors[0].Bounds
+		s.Map, s.Bounds = s.Floors[0].Map, s.Floors[0].Bounds
 	}
 }
 
 func readStop(v yamlfile.Value, lift *site.Lift, floor *site.Site) site.Stop {
 	door := v.Only("cabin", "door", "front").Key("door").Only("from", "to")
 	stop := site.Stop{
-		Floor: floor.Floor, Cabin: geom.Pose{Point: pointWithin(v.Key("cabin"), floor)},
+		Floor: floor.Floor, Cabin: geom.Pose{Point: point(v.Key("cabin"))},
 		Door: geom.Segment{From: pointWithin(door.Key("from"), floor), To: pointWithin(door.Key("to"), floor)},
+	}
+	if floor.Map == nil { // a map may end at the door
+		checkWithin(v.Key("cabin"), stop.Cabin.Point, floor)
 	}
 	if v.Failed() {
 		return stop
@@ -84,7 +87,9 @@ func readStop(v yamlfile.Value, lift *site.Lift, floor *site.Site) site.Stop {
 func openCabin(floor *site.Site, stop *site.Stop) {
 	const leaf = 0.2 // m to either side of the door's line
 
-	m, threshold, outline := floor.Map, stop.Threshold(), stop.Outline()
+	threshold, outline := stop.Threshold(), stop.Outline()
+	floor.Map = floor.Map.Holding(outline)
+	m := floor.Map
 	for y := range m.Height {
 		for x := range m.Width {
 			p, cell := m.Corner(x, y).Towards(m.Corner(x+1, y+1), 0.5), &m.Cells[y*m.Width+x]

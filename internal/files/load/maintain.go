@@ -72,6 +72,9 @@ func checkDock(v yamlfile.Value, s *site.Site) {
 	if !ok {
 		v.Failf("%s", text.Unknown("place", v.Name(), s.PlaceNames()))
 	}
+	if ok && s.CabinAt(dock.Floor, dock.At) != nil {
+		v.Failf("the dock lies in a lift, where no robot may stay; move it")
+	}
 	for _, zone := range s.On(dock.Floor).Zones {
 		if zone.Traversability == 0 && zone.Polygon.Contains(dock.At) {
 			v.Failf("the dock lies in zone %s, which the robot keeps out of; move one", zone.Name)

@@ -28,6 +28,9 @@ func (r *reader) robots(list yamlfile.Value, s *scenario.Scenario) {
 			v.Failf(`each robot of a team needs a "name"`)
 		}
 		robot.Floor = readFloor(v, s.Site, "").Floor
+		if !v.Has("floor") && len(s.Site.Floors) > 1 {
+			v.Warnf(`this robot starts on floor %s, which is listed first; add "floor" to say so`, robot.Floor)
+		}
 		robot.Docks = readOwnDocks(v.Key("dock"), s)
 		if v.Failed() {
 			return

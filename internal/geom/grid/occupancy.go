@@ -119,3 +119,26 @@ func (o *Occupancy) Boundary(of State, spacing float64) []geom.Point {
 	}
 	return points
 }
+
+// Holding returns the grid itself if it holds some points. Otherwise it returns a copy that has been widened
+// to hold them, with unknown cells.
+func (o *Occupancy) Holding(points []geom.Point) *Occupancy {
+	left, bottom, right, top := 0, 0, o.Width, o.Height
+	for _, p := range points {
+		at := o.Locate(p)
+		left, bottom = min(left, int(math.Floor(at.X))), min(bottom, int(math.Floor(at.Y)))
+		right, top = max(right, int(math.Ceil(at.X))), max(top, int(math.Ceil(at.Y)))
+	}
+	if right-left == o.Width && top-bottom == o.Height {
+		return o
+	}
+
+	wider := &Occupancy{Width: right - left, Height: top - bottom, Resolution: o.Resolution, Origin: o.Origin}
+	wider.Origin.Point = o.Corner(left, bottom)
+	for y := bottom; y < top; y++ {
+		for x := left; x < right; x++ {
+			wider.Cells = append(wider.Cells, o.At(x, y))
+		}
+	}
+	return wider
+}

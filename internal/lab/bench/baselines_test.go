@@ -101,7 +101,10 @@ func TestTheNearestJobComesNextUnlessItWouldBeLate(t *testing.T) {
 	for _, e := range []struct {
 		errand
 		place int
-	}{{errand{"far", 9, 99}, 9}, {errand{"late", 1, 20}, 3}, {errand{"near", 1, 99}, 2}, {errand{"mid", 1, 99}, 5}} {
+	}{
+		{errand{"far", 9, 99}, 9}, {errand{"late", 1, 20}, 3},
+		{errand{"near", 1, 99}, 2}, {errand{"mid", 1, 99}, 5},
+	} {
 		job := e.job()
 		job.SetPlan(&schedule.Plan{Visit: &schedule.Visit{
 			Place: e.place, Exit: e.place, Closes: schedule.Never, Service: 10, Quality: 1, Steps: []int{0},

@@ -92,12 +92,12 @@ func (b Driving) Building(settings Building) (*Report, error) {
 }
 
 func newBuildingReport() *Report {
-	count, ofAlarms := asMean("%.0f"), func(print func(Row) string) func(Row) string {
+	count, ofAlarms := asMean("%.0f"), func(format func(Row) string) func(Row) string {
 		return func(r Row) string {
 			if r.N == 0 {
 				return ""
 			}
-			return print(r)
+			return format(r)
 		}
 	}
 	return newReport("A lost mission is unfinished, or has left its load on a robot. "+

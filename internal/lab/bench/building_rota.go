@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -108,23 +107,24 @@ func (r *rota) writeOrders(count int) {
 	r.printf("missions:\n")
 	for i := range count {
 		from := r.addresses[r.random.IntN(len(r.addresses))]
-		others := slices.DeleteFunc(slices.Clone(r.addresses), func(p site.Place) bool { return p.Floor == from.Floor })
+		others := r.addressesBut(func(p site.Place) bool { return p.Floor == from.Floor })
 		if len(others) == 0 {
-			others = slices.DeleteFunc(slices.Clone(r.addresses), func(p site.Place) bool { return p.Name == from.Name })
+			others = r.addressesBut(func(p site.Place) bool { return p.Name == from.Name })
 		}
 
 		deadline := ""
 		if r.condition == deadlines {
 			deadline = fmt.Sprintf(", deadline: %.0f", r.gap*uniform(r.random, 6, 24))
 		}
-		r.printf("  - {name: d%d, release: %.0f%s, job: deliver, with: {from: %s, to: %s, takes: %g}}\n", i+1, r.ends,
-			deadline, yamlfile.Quote(from.Name), yamlfile.Quote(others[r.random.IntN(len(others))].Name), handOver)
+		to := others[r.random.IntN(len(others))]
+		r.printf("  - {name: d%d, release: %.0f%s, job: deliver, with: {from: %s, to: %s, takes: %g}}\n",
+			i+1, r.ends, deadline, yamlfile.Quote(from.Name), yamlfile.Quote(to.Name), handOver)
 		r.ends += r.gap * r.random.ExpFloat64()
 	}
 }
 
-// soundAlarms adds some alarms at random moments, and returns how many orders keep the team at work meanwhile.
-// In every other alarm the lifts go into fire mode too.
+// soundAlarms adds some alarms at random moments, and returns how many orders keep the team at work
+// meanwhile. In every other alarm the lifts go into fire mode too.
 func (r *rota) soundAlarms(count int) (orders int) {
 	lasts, at, worked := math.Ceil(r.farthest+alarmGrace+5), 0.0, 0.0
 	for i := range count {

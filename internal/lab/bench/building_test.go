@@ -41,7 +41,8 @@ func TestTheWardenFindsWhatAShiftGetsWrong(t *testing.T) {
 	text := newRota(p, alarms, 1, 1, Driving{Seed: 1}.stream("lodge"))
 	text = strings.Replace(text, "events: [",
 		"events: [{at: 0, stop: true, robot: r3}, {at: 0, stop: true, robot: r4}, ", 1)
-	text = text[:strings.Index(text, "limit:")] + "limit: 200\n"
+	text, _, _ = strings.Cut(text, "limit:")
+	text += "limit: 200\n"
 	var s buildingShift
 	if err := s.run(p, "lodge", text, alarms, "milou", 1); err != nil {
 		t.Fatal(err)

@@ -74,7 +74,8 @@ func (p *premises) reachable(floor *site.Site) []site.Place {
 		return nil
 	}
 	from := floor.Places[0].At
-	if i := slices.IndexFunc(p.Site.Lifts, func(l site.Lift) bool { return l.Stop(floor.Floor) != nil }); i >= 0 {
+	stops := func(l site.Lift) bool { return l.Stop(floor.Floor) != nil }
+	if i := slices.IndexFunc(p.Site.Lifts, stops); i >= 0 {
 		from = p.Site.Lifts[i].Stop(floor.Floor).Threshold().FromLocal(geom.Point{X: -1})
 	} else if len(p.Site.Floors) > 1 {
 		return nil
@@ -82,6 +83,10 @@ func (p *premises) reachable(floor *site.Site) []site.Place {
 	return slices.DeleteFunc(slices.Clone(floor.Places), func(place site.Place) bool {
 		return !p.atlas.On(floor.Floor).Reaches(from, task.Goal(place))
 	})
+}
+
+func (p *premises) addressesBut(excluded func(site.Place) bool) []site.Place {
+	return slices.DeleteFunc(slices.Clone(p.addresses), excluded)
 }
 
 func onFloor(places []site.Place, floor string) (goals []msgs.Place) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
@@ -63,6 +64,10 @@ func (t *Tree) complete(i int, s *site.Site) error {
 			t.Describe(i), text.Span(node.Closes), text.Span(node.Opens))
 	case node.Kind == msgs.TaskGoto:
 		err := Resolve(&node.Place, s)
+		if lift := s.CabinAt(node.Place.Floor, geom.Point{X: node.Place.X, Y: node.Place.Y}); lift != nil {
+			err = cmp.Or(err, fmt.Errorf("%s lies in lift %s, where no robot may stay; go to a place before its door",
+				node.Place, lift.Name))
+		}
 		if node.Via {
 			node.Place.Yaw, node.Place.YawTolerance = 0, 0
 		}

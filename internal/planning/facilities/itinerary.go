@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -106,8 +108,12 @@ func (s *survey) ruledOut(leg msgs.Leg) string {
 			return "" // the robot has no room where it is, and so cannot tell
 		}
 	}
-	return fmt.Sprintf("the map has no way from here to %s on floor %s, by any lift, that is wide enough"+
+	reason := fmt.Sprintf("the map has no way from here to %s on floor %s, by any lift, that is wide enough"+
 		" for the robot", leg.End, leg.End.Floor)
+	if slices.ContainsFunc(s.site.Zones, func(z site.Zone) bool { return z.OneWay != geom.Point{} }) {
+		reason += " and keeps to the one-way zones"
+	}
+	return reason
 }
 
 // search finds the cheapest stages for a leg by Dijkstra's algorithm over the landings, given the way that
@@ -157,7 +163,8 @@ func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []sta
 		here, from := s.landings[best], visits[best]
 		walkFrom(msgs.Leg{Start: here.Place}, from)
 		for node, l := range s.landings {
-			if l.lift == here.lift && node != best && !slices.Contains(s.avoid, l.lift.Name) {
+			if l.lift == here.lift && node != best && !slices.Contains(s.avoid, l.lift.Name) &&
+				l.lift.serves(here.Floor, s.now) && l.lift.serves(l.Floor, s.now) {
 				ride := s.ride(here, l)
 				if leg.FromRobot && len(from.stages) == 1 && here.lift != s.called {
 					ride.delay(s.queueing(l.lift, s.now) - from.stages[0].Direct.Time)

@@ -41,6 +41,8 @@ type lift struct {
 
 	rivals map[string]time.Duration // the other robots that ask for it, and when each last did
 
+	misfits map[string]time.Duration // the floors on which the map has no way through its door, and since when
+
 	failure  string // how it last failed the robot, as in "is full"
 	failedAt time.Duration
 }
@@ -101,6 +103,16 @@ func (l *lift) inDoubt(now time.Duration) bool {
 }
 
 func (l *lift) fail(how string, now time.Duration) { l.failure, l.failedAt = how, now }
+
+// refuse notes that the map has no way between the cabin and a floor.
+func (l *lift) refuse(floor string, now time.Duration) { l.misfits[floor] = now }
+
+// serves reports whether the robot can use a stop, as far as it knows. It tries again after an outage, since
+// a map is learned.
+func (l *lift) serves(floor string, now time.Duration) bool {
+	at, found := l.misfits[floor]
+	return !found || (now-at).Abs() > outage
+}
 
 // obstruction names the lift as an estimate or an opportunity does.
 func (l *lift) obstruction() string { return "lift " + l.Name }

@@ -115,7 +115,7 @@ func (t *trip) report(status *msgs.NavigatorStatus, competence monitor.Degree) m
 
 	why, _, _ := t.lift.doubt(t.Now())
 	switch expected := t.expectedWait(); {
-	case why != "" && (t.phase == waiting || t.phase == riding):
+	case why != "" && (t.phase == waiting || t.phase == riding || t.phase == retreating):
 		status.State, status.DistanceToGo, status.TimeToGo = msgs.StateBlocked, math.Inf(1), math.Inf(1)
 		return monitor.Degree{Trouble: t.lift.trouble(why)}
 	case why != "" && t.phase == approaching:

@@ -59,7 +59,7 @@ func NewRider(config Config, navigator Navigator, requests *Requests) *Rider {
 	for i := range config.Site.Lifts {
 		r.lifts = append(r.lifts, &lift{
 			Lift: &config.Site.Lifts[i], heardAt: config.Now(),
-			rivals: map[string]time.Duration{},
+			rivals: map[string]time.Duration{}, misfits: map[string]time.Duration{},
 		})
 	}
 	r.journeys, r.trip.Rider, r.course.Rider = newJourneys(r), r, r
@@ -116,6 +116,9 @@ func (r *Rider) Intend(intention msgs.Intention) {
 		r.passOn()
 	}
 }
+
+// Clearing reports whether the robot is getting out of a lift's way, as it may against a one-way zone.
+func (r *Rider) Clearing() bool { return r.trip.phase == clearing || r.trip.phase >= leaving }
 
 // Intention returns the deliberator's latest.
 func (r *Rider) Intention() msgs.Intention { return r.intention }

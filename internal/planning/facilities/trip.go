@@ -21,6 +21,7 @@ const (
 	boarding
 	riding
 	leaving
+	retreating // it has found no way out, and goes back into the cabin
 )
 
 const (
@@ -60,6 +61,9 @@ type trip struct {
 	shutOuts   int           // how often the door has shut before the robot since it last rode
 	changedAt  time.Duration // when the navigator last changed its map
 	callAt     time.Duration // the lift is not called before then
+
+	boardedOn string   // the floor on which the robot got in
+	noExit    []string // the floors on which it has since found no way out
 
 	spots []msgs.Place // where to wait or to go on leaving; the first is the one that is made for
 }
@@ -109,6 +113,8 @@ func (t *trip) enter(p phase) {
 	case leaving:
 		t.spots = slices.Insert(waitingSpots(t.Site.On(t.status.Floor), t.stop(), t.Reach), 0,
 			landing(t.stop(), t.Reach))
+	case boarding:
+		t.boardedOn, t.noExit = t.status.Floor, nil
 	case riding:
 		t.overdue, t.shutOuts = false, 0
 	default:
@@ -119,7 +125,7 @@ func (t *trip) enter(p phase) {
 func (t *trip) update() {
 	t.count()
 	if cabin := t.origin().cabin; cabin != nil && (t.phase < boarding || cabin != t.lift) {
-		t.lift, t.to = cabin, ""
+		t.lift, t.to, t.boardedOn, t.noExit = cabin, "", "", nil
 		t.enter(riding)
 		t.course.resume()
 	}
@@ -142,6 +148,8 @@ func (t *trip) update() {
 		t.ride()
 	case leaving:
 		t.leave()
+	case retreating:
+		t.retreat()
 	}
 }
 
@@ -225,6 +233,11 @@ func (t *trip) arrived() bool {
 	return t.lasted > msgs.Cycle && t.status.State == msgs.StateArrived
 }
 
+// ruledOut reports whether the map has no way to the goal that the navigator was given.
+func (t *trip) ruledOut() bool {
+	return t.lasted > msgs.Cycle && t.status.State == msgs.StateUnreachable && t.status.Cause == msgs.CauseMap
+}
+
 // await drives to the lift, calls it, and waits clear of its door.
 func (t *trip) await() {
 	now, spot := t.Now(), geom.Point{X: t.spots[0].X, Y: t.spots[0].Y}
@@ -245,8 +258,10 @@ func (t *trip) await() {
 	} else {
 		t.stand(true)
 	}
-	if now < t.callAt && t.callAt-now <= fullPause || t.lift.outOfService(now) != "" && !t.lift.working() ||
-		!near && !(t.called() && t.position().Distance(spot) < 2*nearSpot) && !(t.status.TimeToGo < callAhead && t.lasted > msgs.Cycle) {
+	pausing := now < t.callAt && t.callAt-now <= doubtLife
+	queuing := t.called() && t.position().Distance(spot) < 2*nearSpot
+	soon := t.status.TimeToGo < callAhead && t.lasted > msgs.Cycle
+	if pausing || t.lift.outOfService(now) != "" && !t.lift.working() || !near && !queuing && !soon {
 		return
 	}
 
@@ -269,6 +284,12 @@ func (t *trip) await() {
 // nextSpot gives up the spot that the robot is making for.
 func (t *trip) nextSpot() { t.spots, t.blockedFor = append(t.spots[1:], t.spots[0]), 0 }
 
+// crossing returns a generous time for the drive between a waiting spot and the cabin.
+func (t *trip) crossing() time.Duration {
+	metres := nearSpot + t.stop().Depth(t.stop().Cabin.Point)
+	return time.Duration(2 * metres / t.Speed * float64(time.Second))
+}
+
 // board drives into the cabin.
 func (t *trip) board() {
 	const (
@@ -277,10 +298,13 @@ func (t *trip) board() {
 	)
 
 	now, cabin := t.Now(), t.stop().Cabin.Point
-	drive := time.Duration(2 * (nearSpot + t.stop().Depth(cabin)) / t.Speed * float64(time.Second))
-	crowded := t.blockedFor > blockedPatience && t.status.Awaits == "" || t.lasted > patience+drive
+	crowded := t.blockedFor > blockedPatience && t.status.Awaits == "" || t.lasted > patience+t.crossing()
 	switch {
 	case !t.course.needs(t.lift) && (t.course.planned || t.course.level):
+		t.enter(leaving)
+	case t.ruledOut() && !t.whollyIn():
+		t.lift.refuse(t.status.Floor, now)
+		t.course.resume()
 		t.enter(leaving)
 	case t.whollyIn() && (t.arrived() || t.position().Distance(cabin) < centred || crowded || !t.granted()):
 		t.enter(riding)
@@ -317,7 +341,8 @@ func (t *trip) shutOut() {
 func (t *trip) ride() {
 	now, l := t.Now(), t.lift
 	t.stand(false)
-	if at := l.state.Floor; at != t.status.Floor && l.openAt(at, now) && l.Stop(at) != nil {
+	if at := l.state.Floor; at != t.status.Floor && l.openAt(at, now) && l.Stop(at) != nil &&
+		t.depth() > t.Reach/2 {
 		t.navigator.ChangeFloor(l.Lift, at)
 		t.changedAt = now
 		t.status.Floor, t.status.Pose = at, carried(t.status.Pose, l.Lift, t.status.Floor, at)
@@ -330,12 +355,18 @@ func (t *trip) ride() {
 	open, goesOn := l.openAt(t.status.Floor, now), t.course.ride != nil && t.course.ride.lift == l
 	undecided := !t.course.planned && !t.course.level
 	t.to = t.destination()
-	if open && !undecided && (!goesOn || t.overdue || !l.working()) || !t.whollyIn() && open {
+	if open && !undecided && (!goesOn || t.overdue || !l.working()) {
+		t.to = t.status.Floor
+	}
+	if slices.Contains(t.noExit, t.to) && l.working() {
+		t.to = t.escape()
+	}
+	if !t.whollyIn() { // the lift must not go without a part of the robot
 		t.to = t.status.Floor
 	}
 
 	t.claim(t.to)
-	if open && t.to == t.status.Floor && !undecided && (l.state.Holder != "" || !l.working()) {
+	if open && t.to == t.status.Floor && !undecided && (l.state.Holder != "" || !l.working() || !t.whollyIn()) {
 		t.enter(leaving)
 	}
 }
@@ -343,38 +374,4 @@ func (t *trip) ride() {
 func carried(pose msgs.Pose, l *site.Lift, from, to string) msgs.Pose {
 	moved := l.Carry(geom.NewPose(pose.Planar()), from, to)
 	return msgs.PlanarPose(moved.X, moved.Y, moved.Yaw)
-}
-
-// leave drives out of the cabin and its doorway.
-func (t *trip) leave() {
-	switch {
-	case !t.inLift():
-		t.course.resume()
-		t.enter(clearing)
-		if !t.intention.Stay {
-			t.finish()
-		}
-		return
-	case t.whollyIn() && !t.lift.openAt(t.status.Floor, t.Now()):
-		t.enter(riding)
-		t.stand(false)
-	case t.blockedFor > blockedPatience && t.status.Awaits == "" || t.arrived():
-		t.nextSpot()
-		fallthrough
-	default:
-		t.drive(t.spots[0])
-	}
-	t.claim(t.status.Floor)
-}
-
-// getClear takes a robot with no goal off the landing.
-func (t *trip) getClear() {
-	if t.arrived() || t.lasted > clearingTime+time.Duration(nearSpot/t.Speed*float64(time.Second)) {
-		t.finish()
-		return
-	}
-	if t.blockedFor > time.Second {
-		t.nextSpot()
-	}
-	t.drive(t.spots[0])
 }

@@ -184,6 +184,11 @@ func unchecked(l *transition.Layout) []string {
 	if faulty := unassumedLifts(l); len(faulty) > 0 {
 		lines = append(lines, `that "world" has `+lifts(faulty)+` go wrong; only "assume" counts here`)
 	}
+	if slices.ContainsFunc(l.World.Operations, func(o scenario.Operation) bool {
+		return o.Kind == scenario.Closure || o.Kind == scenario.Mode
+	}) {
+		lines = append(lines, `the closures and modes that "world" orders; a proof assumes that there are none`)
+	}
 	return lines
 }
 

@@ -73,6 +73,9 @@ func (e *Executive) setOff(i *Intention) {
 // send gives the navigator a new intention, with an ID that it has not seen, even before a restart.
 func (e *Executive) send(intention msgs.Intention) {
 	intention.ID = max(e.sent.ID, e.Beliefs.Status.IntentionID) + 1
+	if intention.Stay { // the robot may still have to get out of a lift
+		intention.Avoid = e.Beliefs.Hours.Closed()
+	}
 	e.sent = intention
 	e.Intend(intention)
 }

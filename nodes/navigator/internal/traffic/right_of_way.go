@@ -225,3 +225,17 @@ func (t *Traffic) WaitingPeer() *Peer {
 	}
 	return nil
 }
+
+// SpeedBeside returns how fast the robot may go at a point, in m/s, given the peers that are moving close by.
+// Two robots that drive abreast can close in sideways, which neither one's claim nor its brakes allow for.
+func (t *Traffic) SpeedBeside(at geom.Point) float64 {
+	const touching, perMetre = 0.3, 1.5 // m/s with no gap; m/s for each metre of gap
+
+	speed := math.Inf(1)
+	for _, p := range t.Peers {
+		if !p.Settled() {
+			speed = min(speed, touching+perMetre*max(0, p.At.Distance(at)-t.lane(p, minGap)))
+		}
+	}
+	return speed
+}
