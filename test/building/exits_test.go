@@ -35,7 +35,8 @@ func TestARobotThatClearsALandingKeepsOutOfAClosedZone(t *testing.T) {
 	ruled := strings.Replace(tower, "    first: {walls: *hall,", "    first: {walls: *hall,"+
 		" zones: {wet: {polygon: [[0, 0], [4.4, 0], [4.4, 5], [0, 5]]}},", 1)
 	r := play(t, ruled+alone+toWard+"limit: 60s\nworld: {events: [{at: 10s, closure: wet}]}")
-	if slices.ContainsFunc(r.truths, func(at sim.Truth) bool { return at.Level() == 1 && positionOf(at).X < 4.4 }) {
+	inside := func(at sim.Truth) bool { return at.Level() == 1 && positionOf(at).X < 4.4 }
+	if slices.ContainsFunc(r.truths, inside) {
 		t.Error("it enters the zone")
 	}
 }

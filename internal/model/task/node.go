@@ -65,7 +65,7 @@ func (t *Tree) complete(i int, s *site.Site) error {
 	case node.Kind == msgs.TaskGoto:
 		err := Resolve(&node.Place, s)
 		if lift := s.CabinAt(node.Place.Floor, geom.Point{X: node.Place.X, Y: node.Place.Y}); lift != nil {
-			err = cmp.Or(err, fmt.Errorf("%s lies in lift %s, where no robot may stay; go to a place before its door",
+			err = cmp.Or(err, fmt.Errorf("%s lies in lift %s, where no robot may stay; choose another goal",
 				node.Place, lift.Name))
 		}
 		if node.Via {

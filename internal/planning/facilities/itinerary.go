@@ -164,7 +164,7 @@ func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []sta
 		walkFrom(msgs.Leg{Start: here.Place}, from)
 		for node, l := range s.landings {
 			if l.lift == here.lift && node != best && !slices.Contains(s.avoid, l.lift.Name) &&
-				l.lift.serves(here.Floor, s.now) && l.lift.serves(l.Floor, s.now) {
+				l.serves(here.Floor, s.now) && l.serves(l.Floor, s.now) {
 				ride := s.ride(here, l)
 				if leg.FromRobot && len(from.stages) == 1 && here.lift != s.called {
 					ride.delay(s.queueing(l.lift, s.now) - from.stages[0].Direct.Time)
