@@ -187,3 +187,12 @@ func TestAClosureOutlastsARestartWithNoTimeOfDay(t *testing.T) {
 	coarse(t, alone+trip+unset+closing+"limit: 5s", 0, state)
 	coarse(t, alone+trip+unset, 0, state).achieves("m", 115, 140)
 }
+
+func TestARefugeGoesToTheNearerRobotThoughAnotherHasClaimedItFirst(t *testing.T) {
+	d := coarse(t, "  evacuate_to: [west, D2]\n"+
+		"robots: [{name: a, model: p3dx, start: [12, 1.6, 0]}, {name: b, model: p3dx, start: [3.5, 1.6, 0]}]\n"+
+		"missions: [{name: m, task: {wait: 1s}}]\n"+events("{at: 2s, stop: true, robot: b}, "+
+		"{at: 3s, mode: evacuate}, {at: 5s, stop: false, robot: b}"), time.Minute)
+	d.endsAt("b", "west")
+	d.endsAt("a", "D2")
+}

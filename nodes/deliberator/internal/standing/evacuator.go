@@ -145,6 +145,14 @@ func (e *Evacuator) watch() {
 	}
 }
 
+// taken reports whether another robot has a place. One that is on its way there, and is further from it, has
+// yet to: if it kept the place, the two would have to pass each other.
+func (e *Evacuator) taken(place msgs.Place) bool {
+	m := e.Berths.Holder(place)
+	return m != nil && (m.There || m.Fixed ||
+		berths.Centre(place).Distance(geom.Point{X: m.X, Y: m.Y}) < e.Beliefs.DistanceTo(place)+e.Berths.Reach)
+}
+
 func (e *Evacuator) begin() {
 	b, s, f := e.Beliefs, &e.state, floorOf(e.Berths)
 	s.searchAt = b.Now() + retryPause
@@ -152,7 +160,7 @@ func (e *Evacuator) begin() {
 	var options []option
 	crowded := 0
 	for _, refuge := range f.nearest(b.Site.Refuges) {
-		centre, taken := berths.Centre(refuge), e.Berths.Holder(refuge) != nil
+		centre, taken := berths.Centre(refuge), e.taken(refuge)
 		if f.closed(centre) {
 			continue
 		}
@@ -200,9 +208,10 @@ func (e *Evacuator) conclude() {
 	}
 	outdated := false
 	best := s.search.best(func(o *option) bool {
-		taken := e.Berths.Holder(o.place) != nil && (!e.underWay(s.trip) || o.place != s.trip.place)
+		other := !e.underWay(s.trip) || o.place != s.trip.place
+		taken := other && e.taken(o.place)
 		outdated = outdated || taken
-		return !taken
+		return !taken && (!other || e.Berths.Rival(o.place, o.seconds) == nil)
 	})
 	s.search = nil
 
