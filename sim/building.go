@@ -197,18 +197,3 @@ func (b *building) walk(age time.Duration) {
 		b.bumps = append(b.bumps, w.walk(age)...)
 	}
 }
-
-// Cabins says which robots are in a lift, and which hold one. It is for judging how a run has ended.
-func (s *Simulator) Cabins() (inside, holders []string) {
-	for _, l := range s.building.lifts {
-		for _, o := range s.building.carried(l, l.at) {
-			inside = append(inside, o.name)
-		}
-		for _, c := range l.claims {
-			if c.robot != "" {
-				holders = append(holders, c.robot)
-			}
-		}
-	}
-	return inside, holders
-}

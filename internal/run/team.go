@@ -218,6 +218,8 @@ func (r *runner) finishTeam() {
 			reason = "during " + t.last.Step + ", by " + t.owner
 		case t.last.Misfit != "":
 			reason = "with no place in the timetable of " + t.owner + ": " + t.last.Misfit
+		case r.scenario.EvacuatesAt(r.bus.Now()):
+			reason = "during an evacuation"
 		case t.owner != "":
 			reason = "while it waited its turn with " + t.owner
 		}

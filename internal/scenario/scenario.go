@@ -247,6 +247,16 @@ type Operation struct {
 	Lasts time.Duration // of a closure; 0 is until it is reopened
 }
 
+// EvacuatesAt reports whether the last mode that the scenario has ordered, at an age, is an evacuation.
+func (s *Scenario) EvacuatesAt(age time.Duration) (evacuates bool) {
+	for _, o := range s.World.Operations {
+		if o.Kind == Mode && o.At <= age {
+			evacuates = o.Name == msgs.ModeEvacuate
+		}
+	}
+	return evacuates
+}
+
 // EveryCall stands for all the calls of a skill, or all the prompts at a place.
 const EveryCall = 0
 

@@ -196,3 +196,10 @@ func TestARefugeGoesToTheNearerRobotThoughAnotherHasClaimedItFirst(t *testing.T)
 	d.endsAt("b", "west")
 	d.endsAt("a", "D2")
 }
+
+func TestATeamsMissionThatAnEvacuationHoldsUpSaysSo(t *testing.T) {
+	d := coarse(t, parking+pair+trip+events("{at: 2s, mode: evacuate}")+"limit: 30s", 0)
+	if reason := d.Missions[0].Reason; !strings.HasSuffix(reason, "during an evacuation") {
+		t.Error(reason)
+	}
+}
