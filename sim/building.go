@@ -95,7 +95,7 @@ func (b *building) enter(r scenario.Robot) *occupant {
 // fetchCabin puts a lift where a robot is, if the robot has been put in it.
 func (b *building) fetchCabin(o *occupant) {
 	for _, l := range b.lifts {
-		if i := l.Index(o.world.site.Floor); i >= 0 && l.Stops[i].Holds(o.pose.Point) {
+		if i := l.Index(o.world.site.Floor); i >= 0 && o.world.site.InCabin(&l.Stops[i], o.pose.Point) {
 			l.at, l.way, l.moved = i, 0, 0
 		}
 	}
@@ -104,7 +104,7 @@ func (b *building) fetchCabin(o *occupant) {
 // carried returns the robots that are in a lift's cabin at one of its stops.
 func (b *building) carried(l *lift, stop int) (inside []*occupant) {
 	for _, o := range b.floor(l.Stops[stop].Floor).robots {
-		if l.Stops[stop].Holds(o.pose.Point) {
+		if o.world.site.InCabin(&l.Stops[stop], o.pose.Point) {
 			inside = append(inside, o)
 		}
 	}

@@ -95,3 +95,20 @@ func TestARobotInTheDoorwayLeavesThoughAPersonHoldsTheLift(t *testing.T) {
 	play(t, tower+"robots: [{model: jackal, start: [6.1, 2.5, 180deg], floor: ground}]\n"+
 		"missions: [task: {goto: store}]\nworld: {lifts: {east: {people: 10ms}}}").achieves(2, 40)
 }
+
+// A narrow shaft stands free in this hall, so a robot can be beside the cabin.
+const atrium = `
+site:
+  floors:
+    ground:
+      walls: &hall [[0, 0, 9, 0], [9, 0, 9, 7], [9, 7, 0, 7], [0, 7, 0, 0],
+        [4, 3, 7, 3], [7, 3, 7, 4.2], [7, 4.2, 4, 4.2]]
+    first: {walls: *hall, places: {ward: {at: [1, 1]}}}
+  lifts:
+    east: {stops: {ground: &stop {cabin: [5.5, 3.6], door: {from: [4, 3], to: [4, 4.2]}}, first: *stop}}
+`
+
+func TestARobotBesideTheShaftIsNotInTheLift(t *testing.T) {
+	const beside = "robots: [{model: jackal, start: [5.5, 2.5, 180deg], floor: ground}]\n"
+	play(t, atrium+beside+toWard).achieves(15, 60)
+}

@@ -45,11 +45,16 @@ func (s *Site) LiftNames() []string { return names(s.Lifts, func(l Lift) string 
 // CabinAt returns the lift whose cabin holds a point of a floor, or nil.
 func (s *Site) CabinAt(floor string, p geom.Point) *Lift {
 	for i := range s.Lifts {
-		if stop := s.Lifts[i].Stop(floor); stop != nil && stop.Holds(p) {
+		if stop := s.Lifts[i].Stop(floor); stop != nil && s.On(floor).InCabin(stop, p) {
 			return &s.Lifts[i]
 		}
 	}
 	return nil
+}
+
+// InCabin reports whether a point of this floor is in the cabin at a stop. A narrow cabin ends at its walls.
+func (s *Site) InCabin(stop *Stop, p geom.Point) bool {
+	return stop.Holds(p) && !s.BehindWall(p, stop.Cabin.Point)
 }
 
 // Index returns the number of the lift's stop on a floor, or -1.

@@ -70,15 +70,17 @@ type trip struct {
 
 func (t *trip) stop() *site.Stop { return t.lift.Stop(t.status.Floor) }
 
-// depth returns how far the robot's centre is into the cabin, in metres.
-func (t *trip) depth() float64 { return t.stop().Depth(t.position()) }
+// inBy reports whether the robot's centre is in the cabin, some metres past its door.
+func (t *trip) inBy(metres float64) bool {
+	return t.stop().Depth(t.position()) > metres && t.Site.On(t.status.Floor).InCabin(t.stop(), t.position())
+}
 
-func (t *trip) whollyIn() bool { return t.depth() > t.Reach+clearGap }
+func (t *trip) whollyIn() bool { return t.inBy(t.Reach + clearGap) }
 
 // inLift reports whether any part of the robot may be in the cabin or its doorway.
 func (t *trip) inLift() bool {
 	return t.phase >= boarding &&
-		(t.stop().Holds(t.position()) || t.stop().Door.Distance(t.position()) < t.Reach+clearGap)
+		(t.inBy(0) || t.stop().Door.Distance(t.position()) < t.Reach+clearGap)
 }
 
 // granted reports whether floor, door and claim all agree.
@@ -272,7 +274,7 @@ func (t *trip) ride() {
 	now, l := t.Now(), t.lift
 	t.stand(false)
 	if at := l.state.Floor; at != t.status.Floor && l.openAt(at, now) && l.Stop(at) != nil &&
-		t.depth() > t.Reach/2 {
+		t.inBy(t.Reach/2) {
 		t.navigator.ChangeFloor(l.Lift, at)
 		t.changedAt = now
 		t.status.Floor, t.status.Pose = at, carried(t.status.Pose, l.Lift, t.status.Floor, at)
