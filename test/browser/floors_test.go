@@ -60,3 +60,17 @@ func TestTheMapFollowsARideToAPointThatWasClickedOnAnotherFloor(t *testing.T) {
 	b.sees("#map .doors", "gate (automatic)")
 	b.picture("floors")
 }
+
+func TestAnOperatorEvacuatesTheRobotAndSendsItBackToWork(t *testing.T) {
+	url, end := serve(t, "../../examples/floors", "sim", "linen.yaml", "--console", "--listen", "0")
+	defer end()
+	b := open(t, url)
+	b.sees("#desires", "linen")
+
+	b.enter("#speed", "10")
+	b.enter("#mode", "evacuate")
+	b.sees("#log", "refuge P1")
+	b.picture("evacuation")
+	b.enter("#mode", "work")
+	b.sees("#log", "the team may go on")
+}

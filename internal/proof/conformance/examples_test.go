@@ -14,6 +14,9 @@ func TestRecordedRunsOfEveryExampleConform(t *testing.T) {
 	count := 0
 	for _, path := range append(top, nested...) {
 		name, _ := filepath.Rel("../../../examples", path)
+		if filepath.Dir(name) == "planner" { // it loads only in its own program, which has the planner
+			continue
+		}
 		if s := example(t, name); s != nil {
 			count++
 			if r := recorded(t, s); !r.Conforms {
