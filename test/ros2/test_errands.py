@@ -100,7 +100,7 @@ def test_the_journal_outlasts_every_node_and_a_call_is_not_repeated(graph, site)
     graph.start(site=site, speedup=1)
     again = graph.folder / "again.yaml"
     again.write_text("""missions:
-      - {id: dose, name: dose, task: {sequence: [goto: desk, do: hatch]}}
+      - {id: dose, name: dose, importance: 9, task: {sequence: [goto: desk, do: hatch]}}
       - {id: later, name: later, task: {sequence: [goto: dock]}}""")
     dose, later = json.loads(graph.finish("send", again, "--json")[1])["missions"]
     assert "was under way when the deliberator stopped" in dose["reason"] and later["status"] == "achieved"
