@@ -69,8 +69,8 @@ func TestAnOperatorEvacuatesTheRobotAndSendsItBackToWork(t *testing.T) {
 
 	b.enter("#speed", "10")
 	b.enter("#mode", "evacuate")
-	b.sees("#log", "refuge P1")
+	b.sees("#log", "goto P1 for evacuation")
 	b.picture("evacuation")
 	b.enter("#mode", "work")
-	b.sees("#log", "the team may go on")
+	b.sees("#log", "Load the linen")
 }
