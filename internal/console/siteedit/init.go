@@ -133,7 +133,8 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 	start := floorplan.Position{Floor: s.On("").Floor, Point: spots[0]}
 	steps, seconds := tour(floorplan.New(s, model), start)
 	edit, startFloor, obstacleFloor, remedy := editHint, "", "", `move them with "milou edit"`
-	if st.Floors = s.FloorNames(); len(st.Floors) > 0 {
+	st.Floors = s.FloorNames()
+	if len(st.Floors) > 0 {
 		floor := "floor: " + yamlfile.Quote(start.Floor)
 		edit, startFloor, obstacleFloor = "", "\n    "+floor, "\n#       "+floor
 		remedy = `give the site places, and run "milou check" on it`

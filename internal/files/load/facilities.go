@@ -21,7 +21,8 @@ func readAutomatic(v yamlfile.Value, door *site.Door) {
 		door.Skills = site.DoorSkills{Open: name.Name(), Close: nameIfGiven(v.Key("close"))}
 		return
 	}
-	if door.RMFName = name.Name(); v.Has("close") {
+	door.RMFName = name.Name()
+	if v.Has("close") {
 		v.Key("close").Failf(`Open-RMF shuts this door; remove "close", or write "open" in place of "rmf"`)
 	}
 }
@@ -41,7 +42,8 @@ func readLiftSkills(v yamlfile.Value, lift *site.Lift) {
 	for _, stop := range lift.Stops {
 		name := call
 		if !call.IsScalar() {
-			if name = call.Key(stop.Floor); !name.Given() {
+			name = call.Key(stop.Floor)
+			if !name.Given() {
 				call.Failf(`"call" is one skill, or a skill for each stop; add one for %s`, stop.Floor)
 			}
 		}

@@ -104,7 +104,8 @@ func readStandings(v yamlfile.Value, s *site.Site) {
 		return names
 	}
 	s.Parking = places("parking")
-	if s.Refuges = places("evacuate_to"); s.Refuges == nil {
+	s.Refuges = places("evacuate_to")
+	if s.Refuges == nil {
 		s.Refuges = s.Parking
 	}
 }

@@ -116,7 +116,8 @@ func readSimulatedLifts(world yamlfile.Value, s *scenario.Scenario) {
 		lift, v := liftNamed(entry.Key, s.Site), entry.Value.Only("at", "people")
 		simulated := scenario.SimulatedLift{People: positiveDuration(v.Key("people"), 0)}
 		if at := v.Key("at"); at.Given() {
-			if simulated.At = floorNamed(at, s.Site).Floor; lift.Stop(simulated.At) == nil {
+			simulated.At = floorNamed(at, s.Site).Floor
+			if lift.Stop(simulated.At) == nil {
 				at.Failf("lift %s has no stop on %s", lift.Name, simulated.At)
 			}
 		}

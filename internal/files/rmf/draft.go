@@ -108,7 +108,8 @@ func (d *draft) addPlaces(said *remarks) {
 func placeName(v vertex, level string, names *register, said *remarks) (name string) {
 	switch {
 	case v.name != "":
-		if name = names.keep(v.name, level); name != v.name {
+		name = names.keep(v.name, level)
+		if name != v.name {
 			said.notef("another place is named %s, so the one on %s at %s is %s", v.name, level, position(v.Point),
 				name)
 		}
@@ -148,7 +149,8 @@ func (f *floor) addDoor(drawn door, names *register, said *remarks) {
 		said.notef("the door on %s at %s has no name to ask for it by, so it is %s, and is not automatic",
 			on, at, door.Name)
 	default:
-		if door.Name = names.keep(drawn.name, on); door.Name != drawn.name {
+		door.Name = names.keep(drawn.name, on)
+		if door.Name != drawn.name {
 			door.RMFName = drawn.name
 			said.notef("a lift or another door is named %s, so the door on %s at %s is %s",
 				drawn.name, on, at, door.Name)

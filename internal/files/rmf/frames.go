@@ -170,7 +170,8 @@ func flattenEarth(b *building, said *remarks) projection {
 	for _, l := range b.levels {
 		for _, v := range l.vertices {
 			p := radians(v.Point)
-			if all = append(all, p); math.Abs(p.X) > math.Pi || math.Abs(p.Y) > math.Pi/2 {
+			all = append(all, p)
+			if math.Abs(p.X) > math.Pi || math.Abs(p.Y) > math.Pi/2 {
 				l.source.Failf(`level %s has a vertex at (%g, %g), which is not on the earth in %s; check`+
 					` "coordinate_system"`, l.name, v.X, v.Y, b.system)
 			}

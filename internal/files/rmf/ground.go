@@ -201,7 +201,8 @@ func anticlockwise(polygon geom.Polygon) geom.Polygon {
 	for _, side := range polygon.Edges() {
 		twiceArea += side.From.Sub(polygon[0]).Cross(side.To.Sub(polygon[0]))
 	}
-	if polygon = slices.Clone(polygon); twiceArea < 0 {
+	polygon = slices.Clone(polygon)
+	if twiceArea < 0 {
 		slices.Reverse(polygon)
 	}
 	return polygon

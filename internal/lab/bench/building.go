@@ -183,7 +183,8 @@ func (s *buildingShift) run(p *premises, name, text, condition, strategy string,
 	options := run.Options{
 		Seed: seed, Until: file.Scenario.Limit, Interrupt: w.over, Observers: []func(local.Message){w.see},
 		Ended: func(m run.Mission) {
-			if w.open--; m.Status != msgs.MissionAchieved && condition != deadlines {
+			w.open--
+			if m.Status != msgs.MissionAchieved && condition != deadlines {
 				w.incidents = append(w.incidents, m.Name+" "+m.Status+": "+m.Reason)
 			}
 		},

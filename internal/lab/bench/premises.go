@@ -50,7 +50,8 @@ func newPremises(path string, imported *rmf.Import, model *robot.Model) (*premis
 		p.refuges = append(p.refuges, places...)
 	}
 
-	if p.starts = slices.Concat(parking, p.addresses); len(p.starts) < teamSize || len(p.addresses) < 2 {
+	p.starts = slices.Concat(parking, p.addresses)
+	if len(p.starts) < teamSize || len(p.addresses) < 2 {
 		return nil, fmt.Errorf("%s: a %s can reach too few named places; name at least %d, of which two are "+
 			"not for parking", path, model.Name, teamSize)
 	}
@@ -76,7 +77,7 @@ func (p *premises) reachable(floor *site.Site) []site.Place {
 	from := floor.Places[0].At
 	stops := func(l site.Lift) bool { return l.Stop(floor.Floor) != nil }
 	if i := slices.IndexFunc(p.Site.Lifts, stops); i >= 0 {
-		from = p.Site.Lifts[i].Stop(floor.Floor).Threshold().FromLocal(geom.Point{X: -1})
+		from = beforeDoor(p.Site.Lifts[i].Stop(floor.Floor))
 	} else if len(p.Site.Floors) > 1 {
 		return nil
 	}
@@ -84,6 +85,9 @@ func (p *premises) reachable(floor *site.Site) []site.Place {
 		return !p.atlas.On(floor.Floor).Reaches(from, task.Goal(place))
 	})
 }
+
+// beforeDoor returns the point a metre before the door of a lift.
+func beforeDoor(stop *site.Stop) geom.Point { return stop.Threshold().FromLocal(geom.Point{X: -1}) }
 
 func (p *premises) addressesBut(excluded func(site.Place) bool) []site.Place {
 	return slices.DeleteFunc(slices.Clone(p.addresses), excluded)
@@ -103,7 +107,7 @@ func onFloor(places []site.Place, floor string) (goals []msgs.Place) {
 func (p *premises) toRefuge(floor string, from geom.Point) float64 {
 	extra := 0.0
 	if lift := p.Site.CabinAt(floor, from); lift != nil { // no route passes the door of a lift
-		landing := lift.Stop(floor).Threshold().FromLocal(geom.Point{X: -1})
+		landing := beforeDoor(lift.Stop(floor))
 		from, extra = landing, from.Distance(landing)/p.model.Speed.Linear
 	}
 

@@ -45,7 +45,8 @@ func (t *trip) await() {
 		t.recordWait(true)
 		t.lift.failure, t.overdue = "", false
 		t.enter(boarding)
-	} else if t.overdue = t.overdue || t.forsaken(); t.overdue {
+	} else if t.overdue || t.forsaken() {
+		t.overdue = true
 		t.lift.fail("has not come", now)
 	}
 }
@@ -59,7 +60,7 @@ func (t *trip) recordWait(came bool) {
 
 // expectedWait returns how long the lift should take to come.
 func (t *trip) expectedWait() time.Duration {
-	return time.Duration((t.journeys.wait(t.lift, t.status.Floor) + t.queued) * float64(time.Second))
+	return duration(t.journeys.wait(t.lift, t.status.Floor) + t.queued)
 }
 
 // called reports whether the robot has a place in the lift's queue.

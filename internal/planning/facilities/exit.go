@@ -76,7 +76,7 @@ func (t *trip) escape() string {
 
 // getClear takes a robot with no goal off the landing.
 func (t *trip) getClear() {
-	if t.arrived() || t.lasted > clearingTime+time.Duration(nearSpot/t.Speed*float64(time.Second)) {
+	if t.arrived() || t.lasted > clearingTime+duration(nearSpot/t.Speed) {
 		t.finish()
 		return
 	}

@@ -219,8 +219,10 @@ func (t *trip) nextSpot() { t.spots, t.blockedFor = append(t.spots[1:], t.spots[
 // crossing returns a generous time for the drive between a waiting spot and the cabin.
 func (t *trip) crossing() time.Duration {
 	metres := nearSpot + t.stop().Depth(t.stop().Cabin.Point)
-	return time.Duration(2 * metres / t.Speed * float64(time.Second))
+	return duration(2 * metres / t.Speed)
 }
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // board drives into the cabin.
 func (t *trip) board() {
@@ -281,7 +283,8 @@ func (t *trip) ride() {
 	}
 
 	last := len(l.Stops) - 1
-	if t.overdue = t.lasted > 2*l.Ride(l.Stops[0].Floor, l.Stops[last].Floor)+grace; t.overdue {
+	t.overdue = t.lasted > 2*l.Ride(l.Stops[0].Floor, l.Stops[last].Floor)+grace
+	if t.overdue {
 		l.fail("is not moving as it was asked", now)
 	}
 	open, goesOn := l.openAt(t.status.Floor, now), t.course.ride != nil && t.course.ride.lift == l
