@@ -44,9 +44,10 @@ def test_the_factory_story(graph):
     status, result = mission.result()
 
     assert (status, result.status) == (GoalStatus.STATUS_SUCCEEDED, "achieved")
-    story = [(d.outcome, d.step) for d in decisions if d.outcome != "keep"]
+    changes = [d for d in decisions if d.outcome != "keep"]
+    story = [(d.outcome, d.step) for d in changes]
     assert story == [("adopt", "goto A"), ("switch", "goto B"), ("adopt", "goto A"), ("adopt", "goto Lab")]
-    assert "door a-main is closed" in decisions[1].reason
+    assert "door a-main is closed" in changes[1].reason
     assert list(
         until(lambda: len(mission.feedback[-1].progress.done) == 3 and mission.feedback[-1].progress.done)
     ) == [3, 2, 4]
