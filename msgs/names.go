@@ -107,6 +107,9 @@ var (
 	TeamTopic    = bus.Topic[Team]{Name: "deliberator/team", Type: "milou_msgs/msg/Team", Delivery: bus.Latched}
 )
 
+// ReloadService has a robot read its site file again. The answer says why a site is refused.
+var ReloadService = bus.Service[struct{}, TriggerResponse]{Name: "reload_site", Type: "std_srvs/srv/Trigger"}
+
 // Between the robots of a team. The names are absolute, so that they cross namespaces.
 var (
 	GossipTopic  = bus.Topic[Gossip]{Name: "/team/gossip", Type: "milou_msgs/msg/Gossip", Delivery: bus.Lossy}
