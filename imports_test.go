@@ -28,12 +28,12 @@ var rows = [][]string{
 	2: nodes,
 	3: {
 		"internal/files/...", "internal/scenario", "internal/device/...",
-		"hardware/...", "bus/local", "bus/ros2/...", "examples",
+		"hardware/...", "bus/local", "bus/ros2/...", "examples", "internal/api/v1",
 	},
 	4: {"internal/store/...", "sim/..."},
 	5: {"internal/run/..."},
 	6: {"internal/view/..."},
-	7: {"internal/console/...", "internal/proof/..."},
+	7: {"internal/api/...", "internal/console/...", "internal/proof/..."},
 	8: {"internal/lab/...", "internal/ros/..."},
 	9: {"cmd/milou/...", "."},
 
