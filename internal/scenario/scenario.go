@@ -115,6 +115,7 @@ type Mission struct {
 	msgs.MissionGoal
 	Release time.Duration // since the start of the run; ReleaseAt has any time of day that it stands for
 	Changes []Change
+	Written []byte // the mission as JSON for load.Order: with its name, without changes or a relative release
 }
 
 // Change is a user's amendment of a mission.

@@ -5,7 +5,6 @@ package text
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -79,21 +78,6 @@ func Degree(truth float64) string { return fmt.Sprint(math.Round(100*truth) / 10
 
 // Span gives a duration in the same words as Seconds.
 func Span(d time.Duration) string { return Seconds(d.Seconds()) }
-
-// LongestSpan is the longest duration that a user may write.
-const LongestSpan = 366 * 24 * time.Hour
-
-// unitSpaces lets "1 min 30 s" mean 1m30s.
-var unitSpaces = regexp.MustCompile(` ?(h|ms?|s) ?`)
-
-// ParseSpan reads a duration such as 90s or 10 min. A bare number is seconds.
-func ParseSpan(text string) (time.Duration, error) {
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
-		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
-	}
-	text = strings.ReplaceAll(strings.ToLower(text), "min", "m")
-	return time.ParseDuration(unitSpaces.ReplaceAllString(text, "$1"))
-}
 
 // ParseFlag reads true or false, in any of the ways that people write them.
 func ParseFlag(text string) (flag, ok bool) {

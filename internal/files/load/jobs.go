@@ -165,8 +165,13 @@ func (r *taskReader) expandJobs() {
 	nodes, origins, err := task.Expand(r.nodes, r.site)
 	if flaw, is := errors.AsType[*task.NodeError](err); is {
 		at := r.values[flaw.Node]
-		if argument, is := errors.AsType[*site.ArgumentError](err); is && at.Key("with").Has(argument.Parameter) {
-			at = at.Key("with").Key(argument.Parameter)
+		if argument, is := errors.AsType[*site.ArgumentError](err); is {
+			// The argument may be one that the job gives to another job, and then the order does not have it.
+			class, _ := r.site.Job(r.nodes[flaw.Node].Job)
+			isOwn := func(p site.Parameter) bool { return p.Name == argument.Parameter }
+			if at.Key("with").Has(argument.Parameter) || slices.ContainsFunc(class.Parameters, isOwn) {
+				at = at.Key("with").Key(argument.Parameter)
+			}
 		}
 		at.Failf("%v", err)
 		return

@@ -18,7 +18,15 @@ const (
 	maxMissions   = 10_000
 	maxImportance = task.MaxImportance
 	maxLinks      = 50
+
+	// maxWrittenBytes limits the JSON of all the missions of a file, which aliases can make far larger than it.
+	maxWrittenBytes = 64 << 20
 )
+
+var missionKeys = []string{
+	"name", "id", "importance", "robot", "release", "deadline", "due", "window", "every", "calendar", "times",
+	"needs", "after", "changes", "task", "goal", "job", "with",
+}
 
 // remoteSite stands in for the site of a robot that is already running. Places and skills are not
 // checked against it: that robot's deliberator checks them.
@@ -37,9 +45,16 @@ func readMissionList(top yamlfile.Value) []scenario.Mission {
 func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission {
 	var missions []scenario.Mission
 	earlier, ids := map[string]scenario.Mission{}, map[string]bool{}
+	var robots []string
+	if s.Site != remoteSite {
+		robots = s.Names()
+	}
 
+	written := 0
 	for i, v := range list.List(maxMissions) {
-		mission := readMission(v, fmt.Sprintf("errand-%d", i+1), s)
+		mission := readMission(v, fmt.Sprintf("errand-%d", i+1), s.Site, robots)
+		placeRelease(v, &mission, s)
+		readChanges(v.Key("changes"), &mission)
 		mission.Needs = readLinks(v.Key("needs"), &mission, earlier, s.Site == remoteSite)
 		mission.ComesAfter = readLinks(v.Key("after"), &mission, earlier, s.Site == remoteSite)
 
@@ -63,14 +78,21 @@ func readMissions(list yamlfile.Value, s *scenario.Scenario) []scenario.Mission 
 		}
 		earlier[mission.Name], ids[id] = mission, true
 
+		mission.Written = writeMission(v, &mission)
+		written += len(mission.Written)
+		if written > maxWrittenBytes {
+			v.Failf("aliases make the missions over %d MiB, which is the limit; split the file",
+				maxWrittenBytes>>20)
+		}
 		missions = append(missions, mission)
 	}
 	return missions
 }
 
-func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.Mission {
-	refuseMisplaced(v, missionHints).Only("name", "id", "importance", "robot", "release", "deadline", "due",
-		"window", "every", "calendar", "times", "needs", "after", "changes", "task", "goal", "job", "with")
+// readMission reads all of a mission but its links and its changes. The name is the default one, and robots
+// is nil if their names are not known.
+func readMission(v yamlfile.Value, name string, s *site.Site, robots []string) scenario.Mission {
+	refuseMisplaced(v, missionHints).Only(missionKeys...)
 	m := scenario.Mission{MissionGoal: msgs.MissionGoal{
 		Name: name, Importance: v.Key("importance").NumberOr(0, 0, maxImportance),
 	}}
@@ -80,16 +102,12 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	if v.Has("id") {
 		m.ID = v.Key("id").Name()
 	}
-	readTiming(v, &m, s)
-	readChanges(v.Key("changes"), &m)
+	readTiming(v, &m)
 
-	tree := &taskReader{site: s.Site}
-	if s.Site != remoteSite {
-		tree.robots = s.Names()
-	}
+	tree := &taskReader{site: s, robots: robots}
 	m.Robot = robotName(v.Key("robot"), tree.robots)
 	if v.Has("goal") {
-		m.Goals = readGoals(v, s.Site)
+		m.Goals = readGoals(v, s)
 		return m
 	}
 
@@ -102,7 +120,7 @@ func readMission(v yamlfile.Value, name string, s *scenario.Scenario) scenario.M
 	case v.Has("job"):
 		v.OneOf("job", "task")
 		order := msgs.TaskNode{Kind: msgs.TaskJob}
-		readOrder(&order, v, s.Site)
+		readOrder(&order, v, s)
 		tree.add(order, v)
 	case v.Has("with"):
 		v.Key("with").Failf(`"with" goes beside a "job", or within the "task" beside a "do"`)

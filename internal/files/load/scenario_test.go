@@ -125,10 +125,13 @@ func TestAScenarioIsReadWhole(t *testing.T) {
 
 	got := []any{s.Missions, s.World, s.Limit, s.GiveUpAfter, s.Site.Zones[0].Traversability}
 	want := []any{[]scenario.Mission{wantMission}, wantWorld, 15 * time.Minute, 5 * time.Minute, 0.2}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, apartFromSpelling); diff != "" {
 		t.Error(diff)
 	}
 }
+
+// apartFromSpelling leaves out a mission's JSON, which keeps the spelling of the file.
+var apartFromSpelling = cmpopts.IgnoreFields(scenario.Mission{}, "Written")
 
 func TestAFileAsPeopleSaveOrTypeItIsTheSame(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -157,7 +160,7 @@ func TestAFileAsPeopleSaveOrTypeItIsTheSame(t *testing.T) {
 			if diff := cmp.Diff(
 				parse(t, clean),
 				parse(t, text),
-				cmpopts.IgnoreUnexported(site.Site{}),
+				cmpopts.IgnoreUnexported(site.Site{}), apartFromSpelling,
 			); diff != "" {
 				t.Error(diff)
 			}

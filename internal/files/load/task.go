@@ -235,7 +235,14 @@ func (r *taskReader) check(robot string) {
 	if len(r.robots) == 1 {
 		robot = r.robots[0]
 	}
-	tree, err := task.New(task.Own(r.nodes, robot), r.site)
+	own := task.Own(r.nodes, robot)
+	if robot == "" && r.robots == nil { // any robot that the task names may turn out to lead it
+		own = slices.Clone(own)
+		for i := range own {
+			own[i].Robot = ""
+		}
+	}
+	tree, err := task.New(own, r.site)
 	if flaw, ok := errors.AsType[*task.NodeError](err); ok {
 		r.values[flaw.Node].Failf("%v", err)
 	}
@@ -243,7 +250,7 @@ func (r *taskReader) check(robot string) {
 	free := func(name string) bool {
 		return !slices.ContainsFunc(r.nodes, func(node msgs.TaskNode) bool { return node.Robot == name })
 	}
-	if robot == "" && !slices.ContainsFunc(r.robots, free) {
+	if robot == "" && r.robots != nil && !slices.ContainsFunc(r.robots, free) {
 		r.values[0].Failf(`every robot has a part in this task, so none is left to lead it;` +
 			` give the mission a "robot"`)
 	}

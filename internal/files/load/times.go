@@ -80,7 +80,7 @@ func readAt(v yamlfile.Value, s *scenario.Scenario) time.Duration {
 }
 
 // readTiming reads when a mission is released and due, and when it repeats.
-func readTiming(v yamlfile.Value, m *scenario.Mission, s *scenario.Scenario) {
+func readTiming(v yamlfile.Value, m *scenario.Mission) {
 	const maxRounds = 1_000_000
 	if release := v.Key("release"); isMoment(release) {
 		_, m.ReleaseAt = readMoment(release)
@@ -117,8 +117,16 @@ func readTiming(v yamlfile.Value, m *scenario.Mission, s *scenario.Scenario) {
 	}
 
 	if _, err := calendar.TimingOf(&m.MissionGoal); err != nil {
-		v.Failf("%v", err)
+		atFault := v.Key("due")
+		if m.Calendar != "" && m.Every > 0 {
+			atFault = v.Key("calendar")
+		}
+		atFault.Failf("%v", err)
 	}
+}
+
+// placeRelease puts a mission's release on the clock of a scenario.
+func placeRelease(v yamlfile.Value, m *scenario.Mission, s *scenario.Scenario) {
 	if s.Site != remoteSite && !v.Failed() {
 		if err := m.Place(s.Start()); err != nil {
 			v.Key("due").Failf(`%v; change it, or the scenario's "starts"`, err)

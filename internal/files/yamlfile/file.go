@@ -1,5 +1,5 @@
-// Package yamlfile reads YAML files so that every error can name the file, the line and a remedy.
-// It knows none of Milou's formats.
+// Package yamlfile reads YAML files and JSON documents, so that every error can name the file, the line or
+// the field, and a remedy. It knows none of Milou's formats.
 //
 // A Report keeps only the first error. After an error, reading goes on harmlessly with zero values,
 // so that callers need check only once, at the end.
@@ -30,14 +30,24 @@ type Problem struct {
 	Line    int    `json:"line,omitempty"`
 	Column  int    `json:"column,omitempty"`
 	Message string `json:"message"`
+
+	// Field is the path of the value at fault in a JSON document, as in task.sequence[1].goto. It is empty if
+	// the fault is in the document as a whole.
+	Field string `json:"field,omitempty"`
 }
 
 // Error gives the problem in the form that editors can jump to.
 func (p *Problem) Error() string {
-	if p.Line == 0 {
+	switch {
+	case p.File == "" && p.Field != "":
+		return fmt.Sprintf("%s: %s", p.Field, p.Message)
+	case p.File == "":
+		return p.Message
+	case p.Line == 0:
 		return fmt.Sprintf("%s: %s", p.File, p.Message)
+	default:
+		return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
 	}
-	return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
 }
 
 // Report gathers the problems of a file and of the files that it refers to.

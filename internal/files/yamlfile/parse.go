@@ -16,6 +16,7 @@ import (
 const (
 	// maxDepth allows a task that is nested 30 deep.
 	maxDepth = 64
+	tooDeep  = "this is nested more than %d deep, which is the limit; flatten it"
 
 	// maxValues limits the values in a file once its aliases are expanded.
 	maxValues = 2_000_000
@@ -50,6 +51,10 @@ type node struct {
 	items    []*node // a list's items, or a mapping's values
 	size     int     // the number of values in the node, itself included
 	depth    int     // the levels of nesting beneath the node
+
+	// parent is the list or mapping that holds a value or key of a JSON document. It is nil in YAML, where an
+	// alias gives one node several parents.
+	parent *node
 }
 
 func (v Value) parse(text string) Value {
@@ -157,9 +162,7 @@ func (b *builder) checkDepth(tokens token.Tokens) bool {
 	return true
 }
 
-func (b *builder) failDepth(at position) {
-	b.fail(at, "this is nested more than %d deep, which is the limit; flatten it", maxDepth)
-}
+func (b *builder) failDepth(at position) { b.fail(at, tooDeep, maxDepth) }
 
 func (b *builder) build(from ast.Node) *node {
 	n := &node{position: positionOf(from.GetToken()), size: 1}

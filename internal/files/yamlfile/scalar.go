@@ -28,12 +28,21 @@ func (v Value) Text(want string) string {
 
 // Name returns a name in Unicode's composed form (NFC), so that an accent matches however it was typed.
 func (v Value) Name() string {
-	name := strings.TrimSpace(norm.NFC.String(v.Text("a name")))
-	length := utf8.RuneCountInString(name)
-	if length == 0 || length > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
-		v.Failf("%s should be a name of 1 to %d characters on one line", v.label, maxNameLength)
+	name, err := ParseName(v.Text("a name"))
+	if err != nil {
+		v.Failf("%s %v", v.label, err)
 	}
 	return name
+}
+
+// ParseName is like Value.Name, for a text that is in no file. An error reads on from what the text is.
+func ParseName(written string) (string, error) {
+	name := strings.TrimSpace(norm.NFC.String(written))
+	length := utf8.RuneCountInString(name)
+	if length == 0 || length > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
+		return name, fmt.Errorf("should be a name of 1 to %d characters on one line", maxNameLength)
+	}
+	return name, nil
 }
 
 // Number returns a finite number from low to high.

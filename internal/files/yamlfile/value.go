@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/milou-robot/milou/internal/text"
@@ -15,6 +16,11 @@ type Value struct {
 	path   string
 	label  string // what an error message calls the value
 	node   *node  // nil if the value is missing
+
+	// In a JSON document, nearest is the value's node, or else that of the closest value above it that is
+	// there. The key that it lacks is absent.
+	nearest *node
+	absent  string
 }
 
 // Path returns the path of the file that holds the value.
@@ -39,7 +45,8 @@ func (v Value) Warnf(format string, args ...any) {
 func (v Value) Blame(complaint string) error { return v.problem("%s", []any{complaint}) }
 
 func (v Value) problem(format string, args []any) *Problem {
-	return &Problem{v.path, v.line, v.column, fmt.Sprintf(format, args...)}
+	return &Problem{File: v.path, Line: v.line, Column: v.column, Field: v.field(),
+		Message: fmt.Sprintf(format, args...)}
 }
 
 // Given reports whether the value is there and not empty.
@@ -79,7 +86,7 @@ func (v Value) expect(shape shape, want string) bool {
 func (v Value) reject(want string) {
 	hint := ""
 	switch text := v.node.text; {
-	case strings.Contains(text, ":"):
+	case strings.Contains(text, ":") && v.nearest == nil:
 		hint = "; put a space after the colon of a key"
 	case strings.Contains(text, ","):
 		hint = "; decimals take a point, and lists take [brackets]"
@@ -89,6 +96,9 @@ func (v Value) reject(want string) {
 
 func (v Value) child(n *node, label string) Value {
 	v.node, v.label = n, label
+	if n != nil && n.parent != nil {
+		v.nearest, v.absent = n, ""
+	}
 	if n != nil && n.shape != empty {
 		v.position = n.position
 	}
@@ -97,7 +107,11 @@ func (v Value) child(n *node, label string) Value {
 
 // List returns the items of a list, which may have at most limit. A missing list is empty.
 func (v Value) List(limit int) []Value {
-	if !v.Given() || !v.expect(list, `a list, with "- " before each item`) || !v.fits(limit) {
+	want := `a list, with "- " before each item`
+	if v.nearest != nil {
+		want = "a list, in [brackets]"
+	}
+	if !v.Given() || !v.expect(list, want) || !v.fits(limit) {
 		return nil
 	}
 
@@ -121,7 +135,11 @@ type Entry struct{ Key, Value Value }
 // Entries returns the entries of a mapping in the order of the file. It may have at most limit. A
 // missing mapping is empty.
 func (v Value) Entries(limit int) []Entry {
-	if !v.Given() || !v.expect(mapping, `keys with values, as in "key: value"`) || !v.fits(limit) {
+	want := `keys with values, as in "key: value"`
+	if v.nearest != nil {
+		want = `an object, as in {"key": "value"}`
+	}
+	if !v.Given() || !v.expect(mapping, want) || !v.fits(limit) {
 		return nil
 	}
 
@@ -149,17 +167,24 @@ func (v Value) EachUnknown(known []string, visit func(key Value, complaint strin
 }
 
 // Has reports whether a mapping has a key, even with no value.
-func (v Value) Has(key string) bool { return v.Key(key).node != nil }
+func (v Value) Has(key string) bool { return v.index(key) >= 0 }
+
+// index returns the index of a key in a mapping, or -1.
+func (v Value) index(key string) int {
+	if v.shape() != mapping {
+		return -1
+	}
+	return slices.IndexFunc(v.node.keys, func(other *node) bool { return other.text == key })
+}
 
 // Key returns the value of a key in a mapping.
 func (v Value) Key(key string) Value {
-	label := fmt.Sprintf("%q", key)
-	if v.shape() == mapping {
-		for i, other := range v.node.keys {
-			if other.text == key {
-				return v.child(other, "").child(v.node.items[i], label)
-			}
-		}
+	label := strconv.Quote(key)
+	if i := v.index(key); i >= 0 {
+		return v.child(v.node.keys[i], "").child(v.node.items[i], label)
+	}
+	if v.nearest != nil {
+		v.absent = joinField(v.absent, key)
 	}
 	return v.child(nil, label)
 }

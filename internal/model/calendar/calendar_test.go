@@ -33,7 +33,9 @@ func TestAMomentIsReadAsPeopleWriteIt(t *testing.T) {
 		"2027-3-29 8:00": "Mon 08:00 CEST", "2027-03-26T08:00:00Z": "Fri 09:00 CET",
 		"2027-03-28 02:30": "Sun 03:00 CEST",
 		"2027-10-31 02:30": "Sun 02:30 CEST", "25:00": "", "26/03/2027": "", "2027-02-30 08:00": "",
-		"9999-01-01": "",
+		"9999-01-01": "", "2027-03-26T08:00:00.123456789+02:00": "Fri 07:00 CET",
+		"2027-03-26t08:00:00.5z": "Fri 09:00 CET", "2027-03-26T08:00:00-0500": "Fri 14:00 CET",
+		"2027-03-26 08:00:00.25+00": "Fri 09:00 CET",
 	} {
 		m, err := calendar.ParseMoment(written)
 		if (err != nil) != (want == "") || err == nil && m.From(now).Format(shown) != want {
