@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/view/replay"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
@@ -25,10 +26,25 @@ const maxFrames = 1500
 // maxChanges limits the versions of a robot's learned map in a report.
 const maxChanges = 20
 
-func openingOf(run *replay.Run) opening {
-	return opening{
+// replayOpening is what the page of a replay loads first.
+type replayOpening struct {
+	opening
+	At telemetry.Number `json:"at,omitempty"` // the time to show first, in s
+
+	// Began is what the site's clocks showed at the start, in seconds since they showed the start of 1970. Only
+	// a rolling recording has it.
+	Began telemetry.Number `json:"began,omitempty"`
+}
+
+func openingOf(run *replay.Run) replayOpening {
+	first := replayOpening{At: telemetry.Number(run.Focus.Seconds()), opening: opening{
 		Mode: "replay", Scene: run.Scene, Length: telemetry.Number(run.Length.Seconds()), Flaw: run.Flaw,
+	}}
+	if began := run.TimeOfDay(0); !began.IsZero() {
+		_, offset := began.Zone()
+		first.Began = telemetry.Number(calendar.Seconds(began) + float64(offset))
 	}
+	return first
 }
 
 func duration(seconds float64) time.Duration {
@@ -113,7 +129,7 @@ func sampleChanges(run *replay.Run, frames []telemetry.Frame, robot int) []telem
 
 // pack returns a run as compressed JSON in base64, so that no name in it can be taken for markup.
 func pack(run *replay.Run) (string, error) {
-	times := []time.Duration{run.Length}
+	times := []time.Duration{run.Focus, run.Length}
 	for t := time.Duration(0); t < run.Length; t += max(run.Length/maxFrames, time.Second/2) {
 		times = append(times, t.Truncate(time.Second/10))
 	}

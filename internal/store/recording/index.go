@@ -113,6 +113,20 @@ func (a *Archive) Scan(visit func(_ Entry, done float64)) error {
 	return err
 }
 
+// End returns the time of the last message. With no index, it steps through the chunks as far as they are
+// whole, and unpacks none.
+func (a *Archive) End() time.Duration {
+	end := a.Length
+	if len(a.Offsets) > 0 {
+		return end
+	}
+	_, items, err := readHeader(bufio.NewReader(a.from(0)))
+	for c := (chunk{}); err == nil && items.Decode(&c) == nil; {
+		end = max(end, c.Last)
+	}
+	return end
+}
+
 // At passes to visit, in order, enough messages to rebuild the state at time t. They include the last
 // message up to t from each sender on each wanted topic.
 func (a *Archive) At(t time.Duration, wanted func(topic string) bool, visit func(Entry)) error {

@@ -37,7 +37,21 @@ type Header struct {
 	Version  int    `cbor:"version"`
 	Scenario string `cbor:"scenario"`
 	Seed     uint64 `cbor:"seed"`
+	Part     *Part  `cbor:"part,omitempty"` // set in a file of a rolling recording
 }
+
+// Part places one file of a rolling recording in time. Such a file holds only what a replay shows.
+type Part struct {
+	Origin    time.Duration `cbor:"origin"`    // the bus's clock at its start
+	Began     int64         `cbor:"began"`     // the time of day at its start, in ms since 1970
+	Offset    int           `cbor:"offset"`    // of the site's time zone, in seconds east of UTC
+	Continues bool          `cbor:"continues"` // nothing was lost between the file before and this one
+	Scene     uint32        `cbor:"scene"`     // a checksum of the site and the robots
+	Robots    []string      `cbor:"robots"`
+}
+
+// Start returns the time of day at which the part begins, in the site's time zone.
+func (p *Part) Start() time.Time { return time.UnixMilli(p.Began).In(time.FixedZone("", p.Offset)) }
 
 // chunk holds the compressed messages of a span of time. A chunk with no data is the recording's end mark.
 type chunk struct {
@@ -83,12 +97,21 @@ func (c *counter) Write(data []byte) (int, error) {
 
 // NewWriter starts a recording of a scenario.
 func NewWriter(out io.Writer, scenario string, seed uint64) *Writer {
+	return newWriter(out, Header{Version: Version, Scenario: scenario, Seed: seed})
+}
+
+// NewPartWriter starts one file of a rolling recording.
+func NewPartWriter(out io.Writer, scenario string, part Part) *Writer {
+	return newWriter(out, Header{Version: Version, Scenario: scenario, Part: &part})
+}
+
+func newWriter(out io.Writer, header Header) *Writer {
 	w := &Writer{out: &counter{Writer: out}}
 	w.packer, w.err = zlib.NewWriterLevel(nil, zlib.BestSpeed)
 
 	_, err := io.WriteString(w.out, magic)
 	w.keepError(err)
-	w.keepError(cbor.NewEncoder(w.out).Encode(Header{Version, scenario, seed}))
+	w.keepError(cbor.NewEncoder(w.out).Encode(header))
 	return w
 }
 
@@ -98,10 +121,16 @@ func (w *Writer) keepError(err error) {
 	}
 }
 
+// Err returns the first error so far. After one, nothing more is written.
+func (w *Writer) Err() error { return w.err }
+
+// Written returns how many bytes have been written.
+func (w *Writer) Written() int64 { return w.out.written }
+
 // See records a message.
 func (w *Writer) See(m local.Message) {
 	if m.Time-w.chunk.First >= chunkSpan || w.entries.Len() >= chunkBytes {
-		w.flush()
+		w.Flush()
 	}
 	if w.entries.Len() == 0 {
 		w.chunk.First = m.Time
@@ -119,7 +148,8 @@ func (w *Writer) See(m local.Message) {
 	w.keepError(cbor.MarshalToBuffer(entry, &w.entries))
 }
 
-func (w *Writer) flush() {
+// Flush ends the current chunk, and writes it.
+func (w *Writer) Flush() {
 	defer w.entries.Reset()
 	if w.entries.Len() == 0 || w.err != nil {
 		return
@@ -140,7 +170,7 @@ func (w *Writer) pack(data []byte) []byte {
 // Close ends the recording, and returns its first error. The summary is kept with the index,
 // and may be nil.
 func (w *Writer) Close(summary []byte) error {
-	w.flush()
+	w.Flush()
 	if w.err != nil {
 		return w.err
 	}

@@ -34,6 +34,11 @@ type Explanation struct {
 	Entries []telemetry.Entry `json:"entries"`
 	Related []telemetry.Entry `json:"related"`        // the entries that Entries refer to
 	Flaw    string            `json:"flaw,omitempty"` // why the recording stops short, if it does
+
+	// Began is the time of day from which the entries' times count. Only a rolling recording has one.
+	Began time.Time `json:"began,omitzero"`
+
+	run *Run
 }
 
 // Explain answers a question about the run.
@@ -42,6 +47,7 @@ func (r *Run) Explain(q Question) (*Explanation, error) {
 
 	x := &Explanation{
 		Robots: r.Scene.Names(), Entries: []telemetry.Entry{}, Related: []telemetry.Entry{}, Flaw: r.Flaw,
+		Began: r.TimeOfDay(0), run: r,
 	}
 	var missions []string
 	for _, e := range r.History.Entries {
@@ -92,7 +98,7 @@ func (x *Explanation) Print(out io.Writer) error {
 	}
 
 	for _, e := range x.Entries {
-		fmt.Fprintf(&page, "%7.1f s  %s\n", e.Time, x.title(&e))
+		fmt.Fprintf(&page, "%9s  %s\n", x.when(&e, time.DateTime), x.title(&e))
 		say("floor", e.Floor)
 		say("trigger", e.Trigger)
 		if e.Trouble != "" {
@@ -116,7 +122,7 @@ func (x *Explanation) Print(out io.Writer) error {
 		label = "before it"
 		for _, other := range x.Related {
 			if slices.Contains(e.Related, other.ID) {
-				line := fmt.Sprintf("%.1f s: %s; %s", other.Time, x.title(&other), other.Reason)
+				line := fmt.Sprintf("%s: %s; %s", x.when(&other, time.TimeOnly), x.title(&other), other.Reason)
 				say(label, strings.TrimSuffix(line, "; "))
 				label = ""
 			}
@@ -132,6 +138,14 @@ func (x *Explanation) Print(out io.Writer) error {
 	}
 	_, err := io.WriteString(out, page.String())
 	return err
+}
+
+// when gives an entry's time of day in a layout, or else its time from the start.
+func (x *Explanation) when(e *telemetry.Entry, layout string) string {
+	if x.Began.IsZero() {
+		return fmt.Sprintf("%.1f s", e.Time)
+	}
+	return x.run.TimeOfDay(time.Duration(math.Round(1000*float64(e.Time))) * time.Millisecond).Format(layout)
 }
 
 func (x *Explanation) title(e *telemetry.Entry) string {

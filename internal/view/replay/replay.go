@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/store/recording"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -61,57 +61,55 @@ func (r *Recorder) Close() error {
 	return errors.Join(err, r.writer.Close(encoded))
 }
 
-// Run is an open recording.
+// Run is an open recording, or several files of a rolling recording that follow each other.
 type Run struct {
 	Scene   *telemetry.Scene
 	History telemetry.History
 	Length  time.Duration
 
+	// Focus is the time at which a replay opens.
+	Focus time.Duration
+
 	// Flaw says why the recording stops short, if it does.
 	Flaw string
 
-	file    *os.File
-	archive *recording.Archive
+	parts []*part // in order of time
 }
 
 // Open opens a recording. If it has no usable summary, every message is read, and progress is called
 // with the share that is done.
 func Open(path string, progress func(done float64)) (*Run, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, &yamlfile.Problem{File: path, Message: fmt.Sprint("cannot open it: ", yamlfile.Cause(err))}
-	}
-
-	r := &Run{file: file}
-	if err = r.open(progress); errors.Is(err, recording.ErrNotRecording) {
-		err = fmt.Errorf(`this is %w; make one with "milou sim SCENARIO --record FILE"`, err)
-	}
-	if err != nil {
-		return nil, errors.Join(&yamlfile.Problem{File: path, Message: err.Error()}, file.Close())
-	}
-	return r, nil
+	return Join([]string{path}, progress)
 }
 
-func (r *Run) open(progress func(float64)) error {
-	info, err := r.file.Stat()
-	if err != nil {
-		return err
-	}
-	if r.archive, err = recording.Open(io.NewSectionReader(r.file, 0, info.Size())); err != nil {
-		return err
+// Join opens files of a rolling recording as one run. They must be in order of time, and of the same robots.
+// The scene is that of the first.
+func Join(paths []string, progress func(done float64)) (*Run, error) {
+	r := &Run{}
+	for _, path := range paths {
+		p, err := openPart(path)
+		if errors.Is(err, recording.ErrNotRecording) {
+			err = fmt.Errorf(`this is %w; make one with "milou sim SCENARIO --record FILE"`, err)
+		}
+		if err != nil {
+			return nil, errors.Join(&yamlfile.Problem{File: path, Message: err.Error()}, r.Close())
+		}
+		r.add(p)
 	}
 
 	var kept summary
-	if recording.Long.Unmarshal(r.archive.Summary, &kept) == nil && kept.Version == summaryVersion {
+	if recording.Long.Unmarshal(r.parts[0].Summary, &kept) == nil && kept.Version == summaryVersion {
 		r.Scene, r.History = kept.Scene, kept.History
 	} else {
 		r.scan(progress)
 	}
-	r.Length = r.archive.Length
+	last := r.parts[len(r.parts)-1]
+	r.Length = last.runTime(last.Length)
 	if r.Scene == nil || len(r.Scene.Robots) == 0 {
-		return errors.New(cmp.Or(r.Flaw, "the recording does not start with its site") + "; record the run again")
+		why := cmp.Or(r.Flaw, "the recording does not start with its site") + "; record the run again"
+		return nil, errors.Join(&yamlfile.Problem{File: paths[0], Message: why}, r.Close())
 	}
-	return nil
+	return r, nil
 }
 
 // scan rebuilds the scene and the history from the messages.
@@ -120,36 +118,51 @@ func (r *Run) scan(progress func(float64)) {
 		recording.On(telemetry.SceneTopic), recording.On(telemetry.VerdictTopic),
 		recording.Of[msgs.AmendRequest](msgs.AmendService.Type, local.Request),
 	}
+	onlyDrawn := []string{msgs.ScanTopic.Name, msgs.PreferenceTopic.Name, msgs.PlanTopic.Name}
 	for _, source := range telemetry.Sources(0) {
-		if !slices.Contains([]string{msgs.ScanTopic.Name, msgs.PreferenceTopic.Name}, source.Name) {
+		if !slices.Contains(onlyDrawn, source.Name) {
 			known = append(known, source.Body)
 		}
 	}
 
 	var c *telemetry.Collector
 	var reported float64
-	err := r.archive.Scan(func(e recording.Entry, done float64) {
-		m, _ := e.Message(known) // the chunk's checksum has held, so the entry is as it was written
-		if scene, is := m.Body.(telemetry.Scene); is && c == nil && len(scene.Robots) > 0 {
-			r.Scene = &scene
-			c = telemetry.New(scene.Names(), 0)
-		} else if c != nil {
-			c.See(m)
+	for i, p := range r.parts {
+		if c != nil && !p.Part.Continues {
+			r.logBreak(c, i)
 		}
-		if done > reported {
-			reported = done
-			progress(done)
-		}
-	})
+		err := p.Scan(func(e recording.Entry, done float64) {
+			m, _ := e.Message(known) // the chunk's checksum has held, so the entry is as it was written
+			m.Time = p.runTime(m.Time)
+			if scene, is := m.Body.(telemetry.Scene); is && c == nil && len(scene.Robots) > 0 {
+				r.Scene = &scene
+				c = telemetry.New(scene.Names(), 0)
+			} else if c != nil {
+				c.See(m)
+			}
+			if all := (float64(i) + done) / float64(len(r.parts)); all > reported {
+				reported = all
+				progress(all)
+			}
+		})
 
+		if err != nil {
+			r.Flaw = err.Error()
+		} else if p.CutOff && p.Part == nil { // a rolling recording's last file has no end yet
+			r.Flaw = "the recording's end is cut off"
+		}
+	}
 	if c != nil {
 		r.History = c.History
 	}
-	if err != nil {
-		r.Flaw = err.Error()
-	} else if r.archive.CutOff {
-		r.Flaw = "the recording's end is cut off"
-	}
+}
+
+// logBreak logs that nothing was recorded for a while before a part, as when the program was restarted.
+func (r *Run) logBreak(c *telemetry.Collector, part int) {
+	before, start := r.parts[part-1], r.parts[part].start
+	gap := text.Span(start - before.runTime(before.Length))
+	c.See(local.Message{Time: start, Body: msgs.WorldEvent{Text: "the recording resumes after " + gap}})
+	c.See(local.Message{Time: start, Body: msgs.AmendRequest{}}) // any run that was closing is over
 }
 
 // Frame returns the run as it was at a time.
@@ -175,9 +188,11 @@ func (r *Run) state(t time.Duration) (telemetry.State, error) {
 	}
 
 	t = min(max(t, 0), r.Length)
+	p := r.partAt(t)
 	last := map[[2]string]recording.Entry{}
 	var entries []recording.Entry
-	err := r.archive.At(t, func(topic string) bool { return bodies[topic] != nil }, func(e recording.Entry) {
+	wanted := func(topic string) bool { return bodies[topic] != nil }
+	err := p.At(t+p.origin(), wanted, func(e recording.Entry) {
 		if e.Name == msgs.LiftTopic.Name { // all lifts share it, so its last message is not enough
 			entries = append(entries, e)
 		} else {
@@ -187,7 +202,7 @@ func (r *Run) state(t time.Duration) (telemetry.State, error) {
 
 	entries = slices.AppendSeq(entries, maps.Values(last))
 	slices.SortStableFunc(entries, func(a, b recording.Entry) int { return cmp.Compare(a.Time, b.Time) })
-	state := telemetry.NewState(r.Scene.Names(), 0)
+	state := telemetry.NewState(r.Scene.Names(), p.origin())
 	for _, e := range entries {
 		m, decodeErr := e.Message(bodies[e.Name])
 		state.See(m)
@@ -197,5 +212,10 @@ func (r *Run) state(t time.Duration) (telemetry.State, error) {
 	return state, err
 }
 
-// Close closes the file.
-func (r *Run) Close() error { return r.file.Close() }
+// Close closes the files.
+func (r *Run) Close() (err error) {
+	for _, p := range r.parts {
+		err = errors.Join(err, p.file.Close())
+	}
+	return err
+}
