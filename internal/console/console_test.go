@@ -17,6 +17,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/server"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
@@ -24,18 +25,15 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-const token = "a secret; of some length"
-
-func listen(t *testing.T, access console.Access, routes http.Handler) (root string) {
+func listen(t *testing.T, routes http.Handler) (root string) {
 	t.Helper()
-	server, err := console.Listen(access)
+	web, err := server.Listen(server.Options{Address: "0"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(server.Close)
-	server.Serve(routes)
-	root, _, _ = strings.Cut(server.URL, "?")
-	return root
+	t.Cleanup(web.Close)
+	web.Serve(console.Page(routes))
+	return web.URL
 }
 
 // ask makes a request: a GET, or a POST if there is a body. Headers are given as alternating names and
@@ -61,59 +59,6 @@ func ask(t *testing.T, url, body string, headers ...string) (status int, text, c
 	_ = response.Body.Close()
 	cookie, _, _ = strings.Cut(response.Header.Get("Set-Cookie"), ";")
 	return response.StatusCode, string(read), cookie
-}
-
-var anything = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
-
-func TestOnlyItsOwnPageIsAnswered(t *testing.T) {
-	root := listen(t, console.Access{Address: "0"}, anything)
-	for _, c := range []struct {
-		path    string
-		headers []string
-		want    int
-	}{
-		{"api/x", nil, 200},
-		{"api/x", []string{"Origin", strings.TrimSuffix(root, "/"), "Sec-Fetch-Site", "same-origin"}, 200},
-		{"api/x", []string{"Host", "localhost:9000"}, 200},
-		{"", []string{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"}, 200},
-		{"", []string{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe"}, 403},
-		{"api/x", []string{"Sec-Fetch-Site", "same-site"}, 403},
-		{"api/x", []string{"Origin", "http://127.0.0.1:1"}, 403},
-		{"api/x", []string{"Origin", "null"}, 403},
-		{"", []string{"Host", "other.example"}, 403},
-		{"api/x", []string{"Host", "localhost.example", "Origin", "http://localhost.example"}, 403},
-		{"api/x", []string{"Host", "192.0.2.7"}, 403},
-	} {
-		if got, _, _ := ask(t, root+c.path, "", c.headers...); got != c.want {
-			t.Errorf("%+v: %d", c, got)
-		}
-	}
-}
-
-func TestAnyOtherAddressNeedsAToken(t *testing.T) {
-	for access, want := range map[console.Access]string{
-		{Address: "0.0.0.0:0"}: "set MILOU_TOKEN", {Address: ":0"}: "set MILOU_TOKEN",
-		{Address: "[::]:0"}:             "set MILOU_TOKEN",
-		{Address: ":0", Token: "short"}: "too easy", {Address: "robot"}: "write it as in",
-	} {
-		if _, err := console.Listen(access); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%+v: %v", access, err)
-		}
-	}
-
-	root := listen(t, console.Access{Address: "0", Token: token}, anything)
-	opened, _, cookie := ask(t, root+"?token="+strings.NewReplacer(" ", "+", ";", "%3B").Replace(token), "")
-	got := []int{opened}
-	for _, headers := range [][]string{
-		{"Cookie", cookie}, {"Authorization", "Bearer " + token}, nil,
-		{"Cookie", cookie + "x"}, {"Authorization", "Bearer "},
-	} {
-		status, _, _ := ask(t, root+"api/x", "", headers...)
-		got = append(got, status)
-	}
-	if fmt.Sprint(got) != "[200 200 200 401 401 401]" {
-		t.Error(got)
-	}
 }
 
 const hall = `
@@ -148,7 +93,7 @@ func operate(t *testing.T, text string) operator {
 		})
 		results <- result
 	}()
-	o := operator{t, listen(t, console.Access{Address: "0"}, live.Routes()),
+	o := operator{t, listen(t, live.Routes()),
 		sync.OnceValue(func() *run.Result { close(interrupt); return <-results })}
 	t.Cleanup(func() { o.end() })
 	o.order(`"do": "speed", "speed": 100`, "")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -42,8 +43,19 @@ func Edit(editor *siteedit.Editor, own *robot.Model, next string) http.Handler {
 	routes.Handle("GET /api/scene", jsonRoute(e.open))
 	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) { return struct{}{}, nil }))
 	routes.Handle("POST /api/check", jsonPost(e.check))
-	routes.Handle("POST /api/save", jsonPost(e.save))
+	routes.Handle("POST /api/save", administer(jsonPost(e.save)))
 	return routes
+}
+
+// administer refuses any caller but an administrator.
+func administer(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := access.CallerOf(r.Context()).Needs(access.Administer); err != nil {
+			http.Error(w, err.Error(), http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}
 }
 
 func (e *editHandler) open(*http.Request) (any, error) {

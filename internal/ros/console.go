@@ -7,11 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/bus/ros2"
+	"github.com/milou-robot/milou/internal/api/access"
+	"github.com/milou-robot/milou/internal/api/server"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
@@ -25,15 +26,15 @@ import (
 const attendPeriod = 20 * time.Millisecond
 
 func (p *process) console() error {
-	access := console.Access{Token: os.Getenv(console.TokenVariable)}
+	options := server.Options{Token: os.Getenv(access.TokenVariable)}
 	n, err := p.node("console", ros2.Parameter{
-		Name: "listen", Value: &access.Address,
+		Name: "listen", Value: &options.Address,
 		Description: "HOST:PORT of the page. Empty is 127.0.0.1:7878. Any but loopback needs MILOU_TOKEN.",
 	})
 	if err != nil {
 		return err
 	}
-	server, err := console.Listen(access)
+	web, err := server.Listen(options)
 	if err != nil {
 		return err
 	}
@@ -103,12 +104,8 @@ func (p *process) console() error {
 	}
 	n.Wall().Every(attendPeriod, func() { live.Attend(0) })
 
-	server.Serve(live.Routes())
-	p.stops = append(p.stops, server.Close)
-	address, _, secret := strings.Cut(server.URL, "?") // a log is no place for the token
-	if secret {
-		address += "?token=TOKEN"
-	}
-	n.Log().Info("the console is at " + address)
+	web.Serve(console.Page(live.Routes()))
+	p.stops = append(p.stops, web.Close)
+	n.Log().Info("the console is at " + web.Link(nil))
 	return nil
 }

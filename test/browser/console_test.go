@@ -177,7 +177,7 @@ func TestAnotherOriginCannotMoveOrWatchTheRobot(t *testing.T) {
 func TestByKeyboardAndTouchWithATokenAndThroughARestart(t *testing.T) {
 	t.Setenv("MILOU_TOKEN", "open sesame, please")
 	url, end := serve(t, t.TempDir(), "demo", "--console")
-	b := open(t, url)
+	b := open(t, strings.Replace(url, "TOKEN", "open+sesame,+please", 1)) // a pipe is not told the token
 	b.sees("#desires b", "samples")
 	b.await(`location.search === ""`)
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/milou-robot/milou/internal/api/config"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -78,6 +79,10 @@ func checkRecording(path string) (summary, error) {
 }
 
 func checkYAML(path string, known drivers.Set, own Program) (summary, []*yamlfile.Problem, error) {
+	if config.Recognise(path) {
+		found, err := checkConfig(path)
+		return found, nil, err
+	}
 	file, err := load.Read(path, own.Planners...)
 	if model := file.Model(); model != nil {
 		_, _, err = known.Check(model)

@@ -69,6 +69,7 @@ type commands struct {
 	Doctor  doctorCommand  `cmd:"" group:"Drive" help:"Connect to a robot, and check its sensors and wheels."`
 	Map     mapCommand     `cmd:"" group:"Drive" help:"Write the map as the robot has learned it, to review."`
 	Emulate emulateCommand `cmd:"" group:"Drive" help:"Stand in for a serial robot, on a pseudo-terminal."`
+	Token   tokenCommand   `cmd:"" group:"Drive" help:"Add, list and revoke tokens, which say who may do what."`
 
 	Run    runCommand    `cmd:"" group:"On ROS 2" help:"Run nodes."`
 	Send   sendCommand   `cmd:"" group:"On ROS 2" help:"Send missions to a deliberator, and follow them."`

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"unicode"
@@ -11,31 +10,6 @@ import (
 	"github.com/milou-robot/milou/internal/console/siteedit"
 	"github.com/milou-robot/milou/internal/files/load"
 )
-
-// accessFlags say where the console is served, and with which secret.
-type accessFlags struct {
-	Listen string `placeholder:"HOST:PORT" help:"The console's address. Default: 127.0.0.1:7878."`
-	Token  string `env:"MILOU_TOKEN" help:"The console's secret, which any address but loopback needs."`
-}
-
-func (f accessFlags) listen() (*console.Server, error) {
-	return console.Listen(console.Access{Address: f.Listen, Token: f.Token})
-}
-
-// serve runs a console until Ctrl-C.
-func (f accessFlags) serve(routes http.Handler, what string) error {
-	ctx := untilSignalled()
-	server, err := f.listen()
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-
-	server.Serve(routes)
-	fmt.Fprintf(os.Stderr, "Open %s to %s. Ctrl-C ends it.\n", server.URL, what)
-	<-ctx.Done()
-	return nil
-}
 
 // shellQuote returns a path as it must be typed in a shell command.
 func shellQuote(path string) string {

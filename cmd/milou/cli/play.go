@@ -13,6 +13,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/server"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
@@ -29,13 +30,13 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewSimulatedScene(name, s) })
 	_, onHardware := options.World.(*run.Hardware)
 
-	var server *console.Server
+	var web *server.Server
 	var err error
 	if f.Console {
-		if server, err = f.listen(); err != nil {
+		if web, err = f.listen(f.State); err != nil {
 			return f.refuse(err)
 		}
-		defer server.Close()
+		defer web.Close()
 	} else if f.Listen != "" {
 		return f.refuse(errors.New("--listen goes with --console"))
 	}
@@ -51,7 +52,7 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	options.State = f.State
 	options.Watched = f.Console || f.Record != ""
 	if f.Console {
-		attachConsole(server, console.NewLive(scene(), !onHardware), &options)
+		attachConsole(web, console.NewLive(scene(), !onHardware), &options)
 	}
 
 	n := f.narrate(s, onHardware, &options)
@@ -76,18 +77,18 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 }
 
 // attachConsole has a console watch and operate a run, and starts to serve it.
-func attachConsole(server *console.Server, live *console.Live, options *run.Options) {
+func attachConsole(web *server.Server, live *console.Live, options *run.Options) {
 	options.Observers = append(options.Observers, live.See)
 	options.Operator = live
 	if options.Interrupt == nil {
 		options.Interrupt = untilSignalled().Done()
 	}
 
-	server.Serve(live.Routes())
+	web.Serve(console.Page(live.Routes()))
 	if _, onHardware := options.World.(*run.Hardware); onHardware {
-		fmt.Fprintf(os.Stderr, "Open %s for the console.\n", server.URL)
+		fmt.Fprintf(os.Stderr, "Open %s for the console.\n", web.Link(os.Stderr))
 	} else {
-		fmt.Fprintf(os.Stderr, "Open %s to start the run. Ctrl-C ends it.\n", server.URL)
+		fmt.Fprintf(os.Stderr, "Open %s to start the run. Ctrl-C ends it.\n", web.Link(os.Stderr))
 	}
 }
 

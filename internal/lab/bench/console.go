@@ -15,6 +15,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/server"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
@@ -78,13 +79,13 @@ func timeRound(viewers int, cycles *[]float64) error {
 	if err != nil {
 		return err
 	}
-	server, err := console.Listen(console.Access{Address: "127.0.0.1:0"})
+	web, err := server.Listen(server.Options{Address: "127.0.0.1:0"})
 	if err != nil {
 		return err
 	}
-	defer server.Close()
+	defer web.Close()
 	live := console.NewLive(scene, true)
-	server.Serve(live.Routes())
+	web.Serve(console.Page(live.Routes()))
 
 	ctx, end := context.WithCancel(context.Background())
 	defer end()
@@ -92,13 +93,13 @@ func timeRound(viewers int, cycles *[]float64) error {
 	for i := range viewers {
 		browsers.Go(func() error {
 			time.Sleep(msgs.Cycle * time.Duration(i) / time.Duration(viewers))
-			return pollAsBrowser(ctx, server.URL)
+			return pollAsBrowser(ctx, web.URL)
 		})
 	}
 	browsers.Go(func() error {
 		// The first request for a frame starts the run.
-		defer func() { _ = fetch(http.DefaultClient, server.URL+"api/frame", nil) }()
-		response, err := http.Post(server.URL+"api/order", "application/json",
+		defer func() { _ = fetch(http.DefaultClient, web.URL+"api/frame", nil) }()
+		response, err := http.Post(web.URL+"api/order", "application/json",
 			strings.NewReader(fmt.Sprintf(`{"do": "speed", "speed": %d}`, roundSpeed)))
 		if err != nil {
 			return err
@@ -172,15 +173,15 @@ func (c Console) TimeReplay() (_ *Report, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, run.Close()) }()
-	server, err := console.Listen(console.Access{Address: "127.0.0.1:0"})
+	web, err := server.Listen(server.Options{Address: "127.0.0.1:0"})
 	if err != nil {
 		return nil, err
 	}
-	defer server.Close()
-	server.Serve(console.Replay(run))
+	defer web.Close()
+	web.Serve(console.Page(console.Replay(run)))
 
 	for _, route := range []string{"scene", "history", "frame?t=0"} {
-		err = errors.Join(err, fetch(http.DefaultClient, server.URL+"api/"+route, nil))
+		err = errors.Join(err, fetch(http.DefaultClient, web.URL+"api/"+route, nil))
 	}
 	opening := time.Since(began)
 
@@ -189,7 +190,7 @@ func (c Console) TimeReplay() (_ *Report, err error) {
 	for i := range seeks {
 		began = time.Now()
 		t := run.Length.Seconds() * float64(i) / seeks
-		err = errors.Join(err, fetch(http.DefaultClient, fmt.Sprintf("%sapi/frame?t=%f", server.URL, t), nil))
+		err = errors.Join(err, fetch(http.DefaultClient, fmt.Sprintf("%sapi/frame?t=%f", web.URL, t), nil))
 		worst = max(worst, time.Since(began))
 	}
 

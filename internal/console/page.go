@@ -1,0 +1,23 @@
+// Package console serves the web page on which people watch and operate a robot, edit a site and replay
+// a run. Browsers poll for what they show, so no browser can hold up a robot. The console decides
+// nothing for the robot.
+package console
+
+import (
+	"embed"
+	"io/fs"
+	"net/http"
+)
+
+//go:embed page/index.html page/*.css page/*.js
+var embedded embed.FS
+
+var page, _ = fs.Sub(embedded, "page")
+
+// Page returns the handler of the page, with api under /api/. The caller may add routes to it.
+func Page(api http.Handler) *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.Handle("/api/", api)
+	routes.Handle("/", http.FileServerFS(page))
+	return routes
+}
