@@ -70,6 +70,7 @@ type commands struct {
 	Map     mapCommand     `cmd:"" group:"Drive" help:"Write the map as the robot has learned it, to review."`
 	Emulate emulateCommand `cmd:"" group:"Drive" help:"Stand in for a serial robot, on a pseudo-terminal."`
 	Token   tokenCommand   `cmd:"" group:"Drive" help:"Add, list and revoke tokens, which say who may do what."`
+	Backup  backupCommand  `cmd:"" group:"Drive" help:"Copy a state folder, also while it is in use."`
 
 	Run    runCommand    `cmd:"" group:"On ROS 2" help:"Run nodes."`
 	Send   sendCommand   `cmd:"" group:"On ROS 2" help:"Send missions to a deliberator, and follow them."`

@@ -10,8 +10,11 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// draftPrefix begins the name of a journal that is being made.
-const draftPrefix = fileName + ".draft-"
+// draftPrefix begins the name of a journal that is being made or copied.
+const draftPrefix = FileName + ".draft-"
+
+// IsDraft reports whether a file's name is that of a journal that is being made or copied.
+func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
 
 // create makes an empty journal. It is written under a temporary name, and gets its path only once it
 // is complete.
@@ -82,12 +85,12 @@ func syncFolder(folder string) error {
 	return file.Sync()
 }
 
-// removeDrafts tidies up after processes that died in create. A draft that stays does no harm.
+// removeDrafts tidies up after processes that died in create or Copy. A draft that stays does no harm.
 func removeDrafts(path string) {
 	folder := filepath.Dir(path)
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
-		if strings.HasPrefix(file.Name(), draftPrefix) {
+		if IsDraft(file.Name()) {
 			_ = os.Remove(filepath.Join(folder, file.Name()))
 		}
 	}

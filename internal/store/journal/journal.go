@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,7 +25,8 @@ import (
 const Version = 2
 
 const (
-	fileName = "journal.db"
+	// FileName is the name of a journal in its folder.
+	FileName = "journal.db"
 
 	// lockTimeout is how long Open waits for another process, which may be ending, to release the file.
 	lockTimeout = time.Second
@@ -36,12 +38,14 @@ type Journal struct {
 	path string
 	db   *bolt.DB
 	file fs.FileInfo // the file's identity and size after the last write
+
+	answering sync.Mutex // held while a copy is being written
 }
 
 // Open returns the journal in a folder, with all its entries. It makes the folder
 // and the journal if they are absent.
 func Open(folder string) (*Journal, map[string][]byte, error) {
-	j := &Journal{path: filepath.Join(folder, fileName)}
+	j := &Journal{path: filepath.Join(folder, FileName)}
 	entries, err := j.open()
 	if err != nil {
 		return nil, nil, j.explain(err)
@@ -129,6 +133,7 @@ func (j *Journal) Write(changes map[string][]byte) error {
 	// The changes are on the disk, and a restart would find them. So the write has not failed, even if the seal
 	// does. The next write or Open then seals them, or reports the fault.
 	_ = j.seal()
+	j.answerCopier()
 	return nil
 }
 
@@ -168,4 +173,8 @@ func (j *Journal) seal() error {
 }
 
 // Close closes the file, so that another process can open it.
-func (j *Journal) Close() error { return j.db.Close() }
+func (j *Journal) Close() error {
+	j.answering.Lock()
+	defer j.answering.Unlock()
+	return j.db.Close()
+}
