@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/api/config"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/files/sheet"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/robot"
@@ -22,6 +23,7 @@ import (
 
 type checkCommand struct {
 	File string `arg:"" help:"The file to check."`
+	Site string `placeholder:"FILE" help:"The site or scenario to check a spreadsheet against."`
 	output
 }
 
@@ -32,6 +34,13 @@ type summary struct {
 }
 
 func (c *checkCommand) Run(known drivers.Set, own Program) error {
+	if sheet.Is(c.File) {
+		return c.checkSheet(own)
+	}
+	if c.Site != "" {
+		return c.refuse(errors.New("--site goes with a spreadsheet, such as orders.csv"))
+	}
+
 	var warnings []*yamlfile.Problem
 	found, err := checkRecording(c.File)
 	if errors.Is(err, recording.ErrNotRecording) {

@@ -32,7 +32,7 @@ type Problem struct {
 	Message string `json:"message"`
 
 	// Field is the path of the value at fault in a JSON document, as in task.sequence[1].goto. It is empty if
-	// the fault is in the document as a whole.
+	// the fault is in the document as a whole. In a spreadsheet, it is the heading of the column.
 	Field string `json:"field,omitempty"`
 }
 
@@ -45,6 +45,8 @@ func (p *Problem) Error() string {
 		return p.Message
 	case p.Line == 0:
 		return fmt.Sprintf("%s: %s", p.File, p.Message)
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
 	default:
 		return fmt.Sprintf("%s:%d:%d: %s", p.File, p.Line, p.Column, p.Message)
 	}

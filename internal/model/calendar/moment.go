@@ -21,7 +21,7 @@ const Layout = "2006-01-02 15:04"
 const firstYear, lastYear = 1970, 2150
 
 var (
-	clockLayouts = []string{"15:04", "15:04:05", "3:04PM", "3:04 PM", "3:04:05 PM", "3PM", "3 PM"}
+	clockLayouts = []string{"15:04", "15:04:05", "3:04PM", "3:04 PM", "3:04:05PM", "3:04:05 PM", "3PM", "3 PM"}
 	zonedLayouts = []string{
 		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02 15:04Z07:00", "2006-01-02 15:04:05Z07:00",
 		"2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07", // as strftime and PostgreSQL write them
@@ -71,6 +71,23 @@ func parseMoment(plain string) (_ Moment, ok bool) {
 func IsMoment(written string) bool {
 	_, ok := parseMoment(strings.ToUpper(written))
 	return ok || strings.ContainsAny(written, ":/") || strings.Count(written, "-") == 2
+}
+
+// String returns the moment in one spelling, however it was written. ParseMoment reads it back.
+func (m Moment) String() string {
+	layout := "15:04"
+	if m.reading.Second() > 0 {
+		layout = "15:04:05"
+	}
+	switch {
+	case m.zoned:
+		layout = "2006-01-02T15:04:05.999Z07:00"
+	case m.dated && m.timed:
+		layout = time.DateOnly + " " + layout
+	case m.dated:
+		layout = time.DateOnly
+	}
+	return m.reading.Format(layout)
 }
 
 // Dated reports whether the moment has a date, and so comes only once.
