@@ -19,6 +19,7 @@ import (
 	"github.com/milou-robot/milou/internal/api/webhook"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/store/eventlog"
+	"github.com/milou-robot/milou/internal/text"
 )
 
 var keys = []string{
@@ -65,7 +66,7 @@ func Tokens(path string) (string, error) {
 		return "", nil
 	}
 	top := open(path).Only(keys...)
-	file := optionalPath(top.Key("tokens"))
+	file := readTokens(top.Key("tokens"))
 	return file, censor(top.Err())
 }
 
@@ -97,13 +98,20 @@ func open(path string) yamlfile.Value {
 	return report.Read(path, file)
 }
 
-// secrets matches what may be secret in a message that quotes a misplaced value.
-var secrets = regexp.MustCompile(`whsec_[\w+/=]+|[A-Za-z0-9+/]{31,}=|\w+:[^\s"/]*@|://[^\s"]{12,}|` +
-	access.TokenPattern.String())
+var (
+	quoted      = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	maybeSecret = regexp.MustCompile(`whsec_[^$]|://|[?@]|[\w+/=]{24,}`)
+)
 
+// censor hides each value that a problem quotes, if it may be a misplaced secret, token or URL.
 func censor(err error) error {
 	if problem, ok := errors.AsType[*yamlfile.Problem](err); ok {
-		problem.Message = secrets.ReplaceAllString(problem.Message, "…")
+		problem.Message = quoted.ReplaceAllStringFunc(problem.Message, func(value string) string {
+			if maybeSecret.MatchString(value) {
+				return `"…"`
+			}
+			return value
+		})
 	}
 	return err
 }
@@ -115,7 +123,7 @@ func readServer(top yamlfile.Value) server.Options {
 	o := server.Options{
 		Address:     readAddress(top.Key("listen")),
 		PrivateLink: top.Key("private_link").BoolOr(false),
-		Tokens:      optionalPath(top.Key("tokens")),
+		Tokens:      readTokens(top.Key("tokens")),
 		Limits: server.Limits{
 			Rate:        count(limits.Key("rate"), 1, 1_000_000),
 			Connections: count(limits.Key("connections"), 16, 100_000),
@@ -138,6 +146,14 @@ func readServer(top yamlfile.Value) server.Options {
 		}
 	}
 	return o
+}
+
+func readTokens(v yamlfile.Value) string {
+	path := optionalPath(v)
+	if access.TokenPattern.MatchString(path) {
+		v.Failf(`"tokens" should be the path of the file that "milou token add" writes, and not a token`)
+	}
+	return path
 }
 
 func readAddress(v yamlfile.Value) string {
@@ -179,7 +195,11 @@ func readRecording(v yamlfile.Value) Recording {
 	const minHours, maxHours = 0.1, 366 * 24
 
 	if v.IsScalar() {
-		return Recording{Off: !v.BoolOr(true)}
+		on, ok := text.ParseFlag(v.Text("false"))
+		if !ok {
+			v.Failf(`"recording" should be false, or keys as in {hours: 12, size: 2GB}`)
+		}
+		return Recording{Off: !on}
 	}
 	hours := v.Only("hours", "size").Key("hours").NumberOr(0, minHours, maxHours)
 	return Recording{Span: time.Duration(hours * float64(time.Hour)), Bytes: size(v.Key("size"))}
