@@ -11,8 +11,8 @@ import (
 )
 
 type backupCommand struct {
-	State      string `arg:"" optional:"" help:"A state folder, which may be in use. Default: that of drive."`
-	Out        string `short:"o" placeholder:"FOLDER" help:"The copy. Default: milou-backup-DATE-TIME, here."`
+	Out        string `arg:"" optional:"" name:"copy" help:"A new folder. Default: milou-backup-DATE-TIME."`
+	State      string `placeholder:"DIR" help:"The state folder, which may be in use. Default: that of drive."`
 	Recordings bool   `help:"Copy the rolling recording too."`
 	output
 }

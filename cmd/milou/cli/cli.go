@@ -71,6 +71,7 @@ type commands struct {
 	Emulate emulateCommand `cmd:"" group:"Drive" help:"Stand in for a serial robot, on a pseudo-terminal."`
 	Token   tokenCommand   `cmd:"" group:"Drive" help:"Add, list and revoke tokens, which say who may do what."`
 	Backup  backupCommand  `cmd:"" group:"Drive" help:"Copy a state folder, also while it is in use."`
+	Report  reportCommand  `cmd:"" group:"Drive" help:"Sum up a period of deliveries, as a page or as CSV."`
 
 	Run    runCommand    `cmd:"" group:"On ROS 2" help:"Run nodes."`
 	Send   sendCommand   `cmd:"" group:"On ROS 2" help:"Send missions to a deliberator, and follow them."`

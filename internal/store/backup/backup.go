@@ -71,15 +71,16 @@ func Make(ctx context.Context, state, to string, recordings bool) (Contents, err
 }
 
 func checkFolders(state, to string) error {
+	if _, err := os.Lstat(to); err == nil {
+		return fmt.Errorf("%s exists, and a backup replaces nothing; name a new folder for the copy, and the"+
+			" state folder with --state", to)
+	}
 	source, err := os.Stat(state)
 	if err != nil {
 		return fmt.Errorf("%s: cannot open it: %w", state, yamlfile.Cause(err))
 	}
 	if !source.IsDir() {
 		return fmt.Errorf("%s is a file; name the state folder", state)
-	}
-	if _, err := os.Lstat(to); err == nil {
-		return fmt.Errorf("%s exists, and a backup replaces nothing; name a new folder", to)
 	}
 
 	parent, err := filepath.Abs(filepath.Dir(to))
