@@ -48,6 +48,7 @@
       <param name="start" value="$(var start)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="simulate_skills" value="true"/>
+      <param name="state" value="none" type="str"/>
       <param from="$(var params_file)"/>
     </node>
 

@@ -9,7 +9,7 @@
   <arg name="use_sim_time" default="false"
        description="Take the time from /clock."/>
   <arg name="state" default=""
-       description="The folder of the journal and of experience, or none. Empty is one under ROS_HOME."/>
+       description="The folder of what outlasts a restart, or none. Empty is one under ROS_HOME."/>
   <arg name="namespace" default=""
        description="Nav2's namespace, tf included."/>
   <arg name="team" default="false"

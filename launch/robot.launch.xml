@@ -18,7 +18,7 @@
   <arg name="cmd_vel_stamped" default="false"
        description="Publish TwistStamped on cmd_vel. False takes the type from the base."/>
   <arg name="state" default=""
-       description="The folder of the journal and of experience, or none. Empty is one under ROS_HOME."/>
+       description="The folder of what outlasts a restart, or none. Empty is one under ROS_HOME."/>
   <arg name="namespace" default=""
        description="Namespace of every name, tf included."/>
   <arg name="team" default="false"
@@ -63,6 +63,7 @@
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
+      <param name="state" value="$(var state)" type="str"/>
       <param from="$(var params_file)"/>
       <remap from="odom" to="$(var odom)"/>
       <remap from="scan" to="$(var scan)"/>

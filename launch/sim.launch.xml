@@ -58,6 +58,7 @@
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="cmd_vel_stamped" value="$(var cmd_vel_stamped)"/>
       <param name="simulate_skills" value="true"/>
+      <param name="state" value="none" type="str"/>
       <param from="$(var params_file)"/>
     </node>
 

@@ -115,7 +115,7 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 		return nil, err
 	}
 
-	again.released = j.released
+	again.released, again.Resumed = j.released, j.Resumed
 	again.skipRounds(p.Rounds)
 	again.claimed = msgs.Progress{Rounds: p.Rounds, Missed: p.Missed}
 	again.claimedAt = again.released

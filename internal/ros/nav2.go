@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
@@ -25,7 +23,7 @@ import (
 func (p *process) nav2() error {
 	var folder string
 	config, simulate := nav2.Config{BaseFrame: msgs.BaseFrame}, p.hasWorld
-	n, err := p.node("nav2", stateParameter(&folder, "what it learns of the site"),
+	n, err := p.node("nav2", stateParameter(&folder, "the emergency stop, and what it learns of the site"),
 		simulateParameter(&simulate),
 		ros2.Parameter{Name: "base_frame", Value: &config.BaseFrame, Description: "The robot's frame on tf."})
 	if err != nil {
@@ -51,6 +49,10 @@ func (p *process) nav2() error {
 	config.Atlas = nav2.NewAtlas(n.Site, model)
 	config.CostmapUpdates = ros2.Installed(nav2msgs.CostmapUpdateTopic.Type)
 	var kept *experience.Store
+	keepStop, err := n.openLatch(folder)
+	if err != nil {
+		return err
+	}
 	folder = n.stateFolder(folder)
 	if folder != "" {
 		if kept, err = experience.Open(folder, n.Site); err != nil {
@@ -68,16 +70,10 @@ func (p *process) nav2() error {
 			return func() { running.SetAtlas(atlas) }
 		}).hold
 		running = n.startNav2(config)
-		if saved != nil && saved.Latched {
-			running.Latch()
-		}
+		keepStop(running, saved)
 		if kept != nil {
 			kept.Follow(n)
-			p.stops = append(p.stops, func() {
-				if err := kept.Close(running.Experience()); err != nil {
-					n.Log().Warn("the last of the experience is not kept", zap.Error(err))
-				}
-			})
+			n.atEnd("the experience", func() error { return kept.Close(running.Experience()) })
 		}
 
 		serveCalls()

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/ros/rviz"
 	"github.com/milou-robot/milou/internal/ros/statepublisher"
 	"github.com/milou-robot/milou/internal/rosmsg"
 	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
+	"github.com/milou-robot/milou/internal/store/lastpose"
 	"github.com/milou-robot/milou/internal/store/learned"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
@@ -21,7 +20,7 @@ import (
 
 func (p *process) navigator() error {
 	var folder string
-	n, err := p.node("navigator", stateParameter(&folder, "what it learns of the site"))
+	n, err := p.node("navigator", stateParameter(&folder, "its last pose, and what it learns of the site"))
 	if err != nil {
 		return err
 	}
@@ -36,10 +35,16 @@ func (p *process) navigator() error {
 		Floor: n.Robot.Floor, Robot: n.Robot.Name,
 	}
 	var kept *learned.Store
-	if folder = n.stateFolder(folder); folder != "" {
+	var pose *lastpose.Store
+	folder = n.stateFolder(folder)
+	if folder != "" {
 		if kept, err = learned.Open(folder, n.Site, &config); err != nil {
 			return err
 		}
+		if pose, err = lastpose.Open(folder); err != nil {
+			return err
+		}
+		config.Last = pose.ToCheck(n.Site, !pose.Ended)
 	}
 	if n.StartKnown {
 		config.Start = &n.Robot.Start
@@ -59,7 +64,7 @@ func (p *process) navigator() error {
 		running = navigator.Start(n, config)
 		if saved != nil {
 			running.Restore(*saved)
-		} else if start := config.Start; start != nil {
+		} else if start := config.Start; start != nil && config.Last == nil {
 			n.Log().Sugar().Infof("taking the robot to stand at (%g, %g), with yaw %g; if it does not,"+
 				" publish initialpose before any goal", start.X, start.Y, start.Yaw)
 		}
@@ -72,11 +77,9 @@ func (p *process) navigator() error {
 		p.stops = append(p.stops, running.Stop)
 		if kept != nil {
 			kept.Follow(n)
-			p.stops = append(p.stops, func() {
-				if err := kept.Close(running); err != nil {
-					n.Log().Warn("the last of what was learned is not kept", zap.Error(err))
-				}
-			})
+			pose.Follow(n, running.LastPose)
+			n.atEnd("what was learned", func() error { return kept.Close(running) })
+			n.atEnd("the pose", pose.Close)
 		}
 		n.servePlanner(running)
 		n.examine(running.Fault)

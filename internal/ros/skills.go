@@ -20,7 +20,8 @@ type skillsCheckpoint struct{ Latched bool }
 
 func (p *process) skills() error {
 	options, simulate := baseOptions{watchdog: !p.hasWorld}, p.hasWorld
-	n, err := p.node("skills", ros2.Parameter{
+	var folder string
+	n, err := p.node("skills", stateParameter(&folder, "the emergency stop's latch"), ros2.Parameter{
 		Name: "cmd_vel_stamped", Value: &options.stamped,
 		Description: "Publish TwistStamped on cmd_vel. False takes the type from the topic's subscriber.",
 	}, ros2.Parameter{
@@ -46,6 +47,10 @@ func (p *process) skills() error {
 	if err != nil {
 		return err
 	}
+	keepStop, err := n.openLatch(folder)
+	if err != nil {
+		return err
+	}
 
 	n.key = "" // the emergency stop outlasts a restart, even with other parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
@@ -54,9 +59,7 @@ func (p *process) skills() error {
 		if err != nil {
 			return func() skillsCheckpoint { return skillsCheckpoint{} }
 		}
-		if saved != nil && saved.Latched {
-			running.Latch()
-		}
+		keepStop(running, saved)
 
 		serveCalls()
 		p.stops = append(p.stops, stopCalls) // after the wheels, since cancelling the calls may block

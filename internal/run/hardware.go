@@ -54,7 +54,7 @@ func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 		publish(sim.Truth{Header: status.Header, Pose: status.Pose}.OnLevel(level(status.Floor)))
 	})
 
-	obey := newKeyboard(port).obey
+	obey := newKeyboard(port, h.Pose, h.Floor).obey
 	port.Every(realtime.Step, func() {
 		select {
 		case line := <-h.Typed:

@@ -1,100 +1,48 @@
 package run
 
 import (
-	"errors"
-	"io/fs"
-	"slices"
+	"cmp"
 	"time"
 
-	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/missions"
-	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
 // journalPoll is the longest that the deliberator waits to hear of a finished write, on real hardware.
 const journalPoll = 20 * time.Millisecond
 
-// openJournal opens the journal in the folder Options.State, and puts it in the deliberator's config.
-func (r *runner) openJournal(config *deliberator.Config) error {
-	r.written = make(chan func(), 1) // one write is made at a time
-	store, err := missions.Open(r.State, func(done func()) { r.written <- done })
-	if err != nil {
-		return err
-	}
+// journal is one robot's journal of missions.
+type journal struct {
+	store    *missions.Store
+	siteName string
+	written  chan func() // the callback of a finished write, to be run on the bus's goroutine
+}
 
-	r.store = store
-	config.Journal = store
-	config.Saved = store.Saved
-	r.stops = append(r.stops, store.Close)
-	if err := r.openList(); err != nil {
-		return err
+// openJournal opens the journal in a folder, for as long as the run lasts.
+func (r *runner) openJournal(folder string) (_ *journal, err error) {
+	j := &journal{written: make(chan func(), 1)} // one write is made at a time
+	if j.store, err = missions.Open(folder, func(done func()) { j.written <- done }); err != nil {
+		return nil, err
 	}
-	r.addJournalMissions()
+	r.stops = append(r.stops, j.store.Close)
+
+	// A site with no name may be any site.
+	head := &j.store.Saved.Head
+	j.siteName = cmp.Or(r.SiteName, head.Site)
+	head.Site = cmp.Or(head.Site, j.siteName)
+
 	if r.onHardware() {
-		r.bus.Port("journal").Every(journalPoll, func() { r.deliverWrite() })
+		r.bus.Port("journal").Every(journalPoll, func() { j.deliverWrite() })
 	}
-	return nil
+	return j, nil
 }
 
-// openList gives the scenario's missions their ids, by what the state folder remembers.
-func (r *runner) openList() error {
-	list, err := missions.OpenList(r.State)
-	if err != nil {
-		return err
-	}
-
-	s := *r.scenario
-	s.Missions = list.Identify(s.Missions, r.store.Saved, s.Start())
-	r.scenario = &s
-
-	listed := len(s.Missions)
-	r.stops = append(r.stops, func() error {
-		open := func(m Mission) bool { return m.Status == "" }
-		finished := !slices.ContainsFunc(r.result.Missions[:listed], open) &&
-			!slices.ContainsFunc(r.user.cutShort, func(index int) bool { return index < listed })
-		if err := list.Save(finished, s.Start().Add(r.bus.Now())); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil // the folder has been removed, with all that the list speaks of
-	})
-	return list.Save(false, s.Start())
-}
-
-// holdResumed latches the emergency stop of a real robot that has missions from an earlier run. The
-// navigator assumes that the robot is at its start pose, but it may still be where that run left it.
-func (r *runner) holdResumed() {
-	if r.store == nil || !r.onHardware() || len(r.store.Saved.Pending()) == 0 {
-		return
-	}
-	msgs.EmergencyStopTopic.Publisher(r.bus.Port("scenario"))(msgs.Bool{Data: true})
-	r.user.publishEvent(msgs.WorldEvent{Text: `the journal has missions to resume;` +
-		` put the robot at its start, and then release the stop with "go"`})
-}
-
-// addJournalMissions adds to the run the pending missions that the journal holds and the scenario does
-// not, since the robot will work on them or must say why it cannot.
-func (r *runner) addJournalMissions() {
-	own := map[string]bool{}
-	for i := range r.scenario.Missions {
-		own[r.id(i)] = true
-	}
-
-	s := *r.scenario
-	s.Missions = slices.Clip(s.Missions)
-	for _, goal := range r.store.Saved.Pending() {
-		if !own[goal.ID] {
-			s.Missions = append(s.Missions, scenario.Mission{MissionGoal: goal})
-			r.result.Missions = append(r.result.Missions, Mission{Name: goal.Name})
-		}
-	}
-	r.scenario = &s
-}
+// endedBefore reports whether the robot ended a mission in an earlier run. It may be called on nil.
+func (j *journal) endedBefore(id string) bool { return j != nil && j.store.Saved.Pasts[id] != nil }
 
 // deliverWrite tells the deliberator of a finished write, and reports whether there was one.
-func (r *runner) deliverWrite() bool {
+func (j *journal) deliverWrite() bool {
 	select {
-	case done := <-r.written:
+	case done := <-j.written:
 		done()
 		return true
 	default:
@@ -102,13 +50,17 @@ func (r *runner) deliverWrite() bool {
 	}
 }
 
-// runUntil runs the bus up to a time. In simulation it waits for each write to the journal, so that a
+// runUntil runs the bus up to a time. In simulation it waits for each write to a journal, so that a
 // write takes no simulated time and the seed alone decides the run.
 func (r *runner) runUntil(now time.Duration) {
-	for r.bus.RunUntil(now); r.store != nil && !r.onHardware(); r.bus.RunUntil(now) {
-		r.store.Wait()
-		if !r.deliverWrite() {
-			return
+	for again := true; again; {
+		r.bus.RunUntil(now)
+		again = false
+		for _, m := range r.members {
+			if m.journal != nil && !m.dead && !r.onHardware() {
+				m.journal.store.Wait()
+				again = m.journal.deliverWrite() || again
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -13,6 +14,7 @@ import (
 
 // TypedHelp says what the operator of real hardware can type.
 const TypedHelp = `Enter latches the emergency stop, and "go" releases it.
+If the robot is lost, put it at its start and type "start".
 Ctrl-C stops the robot and ends the run.
 Type "answer" or "answer CHOICE" at a prompt, "pause" or "resume", or "clear MISSION" for a load.
 Type "mode evacuate", "mode pause" or "mode work", and "close NAME", "close NAME for 20m" or "open NAME".`
@@ -26,17 +28,23 @@ type keyboard struct {
 	clear   func(msgs.ClearRequest, func(msgs.ClearResponse))
 	mode    func(msgs.ModeRequest, func(msgs.ModeResponse))
 	close   func(msgs.CloseRequest, func(msgs.CloseResponse))
+	place   func() // tells the navigator that the robot is at its start
 	say     func(text string)
 }
 
-func newKeyboard(port bus.Port) keyboard {
-	publish := sim.EventTopic.Publisher(port)
+func newKeyboard(port bus.Port, start geom.Pose, floor string) keyboard {
+	publish, tell := sim.EventTopic.Publisher(port), msgs.InitialPoseTopic.Publisher(port)
+	atStart := msgs.PoseWithCovarianceStamped{Header: msgs.Header{FrameID: msgs.MapFrame}}
+	atStart.Pose.Pose = msgs.PlanarPose(start.X, start.Y, start.Yaw)
+	if floor != "" {
+		atStart.Header.FrameID += "/" + floor
+	}
 	return keyboard{
 		stop: msgs.EmergencyStopTopic.Publisher(port), release: msgs.ReleaseService.Client(port),
 		answer: msgs.ReplyService.Client(port), pause: msgs.PauseService.Client(port),
 		clear: msgs.ClearService.Client(port), mode: msgs.ModeService.Client(port),
-		close: msgs.CloseService.Client(port),
-		say:   func(text string) { publish(msgs.WorldEvent{Header: msgs.Header{Stamp: port.Now()}, Text: text}) },
+		close: msgs.CloseService.Client(port), place: func() { tell(atStart) },
+		say: func(text string) { publish(msgs.WorldEvent{Header: msgs.Header{Stamp: port.Now()}, Text: text}) },
 	}
 }
 
@@ -49,6 +57,8 @@ func (k keyboard) obey(line string) {
 	switch {
 	case word == "go" && rest == "":
 		k.release(struct{}{}, func(msgs.TriggerResponse) {})
+	case word == "start" && rest == "":
+		k.place()
 	case word == "answer":
 		k.answer(msgs.ReplyRequest{Answer: msgs.Answer{Choice: rest, By: by}}, func(r msgs.ReplyResponse) {
 			k.say(r.Message)

@@ -19,6 +19,7 @@ import (
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
 // perProcess is how many missions each child process sends.
@@ -36,7 +37,11 @@ func TestChildProcess(t *testing.T) {
 	first, _ := strconv.Atoi(os.Getenv("CHILD_FIRST"))
 	last, _ := strconv.Atoi(os.Getenv("CHILD_LAST"))
 
-	text := "site: {bounds: [0, 0, 2, 1]}\nrobots: [{model: nomad200, start: [1, 0.5, 0]}]\n" +
+	inTeam, robots := os.Getenv("CHILD_TEAM") == "true", "{name: a, model: nomad200, start: [1, 0.5, 0]}"
+	if inTeam {
+		robots += ", {name: b, model: nomad200, start: [1, 1.5, 0]}"
+	}
+	text := "site: {bounds: [0, 0, 2, 2]}\nrobots: [" + robots + "]\n" +
 		"skills: {dispense: {takes: 1s}}\nmissions:\n"
 	for i := first; i < last; i++ {
 		text += fmt.Sprintf("- {name: m%d, release: %d, task: {sequence: [{goto: {at: [%g, 0.5]}},"+
@@ -50,6 +55,11 @@ func TestChildProcess(t *testing.T) {
 	names := map[uint64]string{}
 	_, err = run.Run(file.Scenario, run.Options{
 		State: folder, Roads: roadsOf(file.Scenario),
+		Ended: func(m run.Mission) {
+			if inTeam { // its results come in gossip
+				fmt.Println("ended", m.Name, m.Earlier, m.Status, m.Reason)
+			}
+		},
 		Observers: []func(local.Message){func(message local.Message) {
 			switch body := message.Body.(type) {
 			case msgs.MissionGoal:
@@ -62,7 +72,9 @@ func TestChildProcess(t *testing.T) {
 					time.Sleep(time.Hour)
 				}
 			case msgs.MissionResult:
-				fmt.Println("ended", names[message.Exchange], body.Earlier, body.Status, body.Reason)
+				if !inTeam {
+					fmt.Println("ended", names[message.Exchange], body.Earlier, body.Status, body.Reason)
+				}
 			}
 		}},
 	})
@@ -74,6 +86,7 @@ func TestChildProcess(t *testing.T) {
 // childLog is all that the child processes have printed.
 type childLog struct {
 	*testing.T
+	inTeam  bool
 	steps   map[string]int // how many steps are done, for each mission that has been acknowledged
 	calls   map[string]int
 	endings map[string]string
@@ -108,7 +121,7 @@ func (c *childLog) take(line string) (news bool) {
 func (c *childLog) runChild(folder string, first, last, news int, delay time.Duration) (killed bool) {
 	hangs := first > 0 && first%(20*perProcess) == 0
 	child := exec.Command(os.Args[0], "-test.run=^TestChildProcess$")
-	child.Env = append(os.Environ(), "CHILD_STATE="+folder,
+	child.Env = append(os.Environ(), "CHILD_STATE="+folder, fmt.Sprint("CHILD_TEAM=", c.inTeam),
 		fmt.Sprint("CHILD_FIRST=", first), fmt.Sprint("CHILD_LAST=", last), fmt.Sprint("CHILD_HANGS=", hangs))
 	out, _ := child.StdoutPipe()
 	if err := child.Start(); err != nil {
@@ -131,11 +144,33 @@ func (c *childLog) runChild(folder string, first, last, news int, delay time.Dur
 	return child.ProcessState.ExitCode() < 0
 }
 
-func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
+// saved returns what the journals in a state folder hold.
+func (c *childLog) saved(folder string) *deliberator.Saved {
+	read := func(folder string) *deliberator.Saved {
+		store, err := missions.Open(folder, nil)
+		if err == nil {
+			err = store.Close()
+		}
+		if err != nil {
+			c.Fatal(err)
+		}
+		return store.Saved
+	}
+	if c.inTeam {
+		return deliberator.OfTeam(read(folder+"/robots/a"), read(folder+"/robots/b"))
+	}
+	return read(folder)
+}
+
+func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) { killAtRandom(t, false) }
+
+func TestATeamThatIsKilledAtRandomLosesNothingAndRepeatsNothing(t *testing.T) { killAtRandom(t, true) }
+
+func killAtRandom(t *testing.T, inTeam bool) {
 	t.Parallel()
 	folder := t.TempDir()
 	random := rand.New(rand.NewPCG(1, 1))
-	c := &childLog{t, map[string]int{}, map[string]int{}, map[string]string{}}
+	c := &childLog{t, inTeam, map[string]int{}, map[string]int{}, map[string]string{}}
 
 	sent := 0
 	for killed := 0; killed < *kills; sent += perProcess {
@@ -144,17 +179,11 @@ func TestKilledAtRandomItLosesNothingAndRepeatsNothing(t *testing.T) {
 			killed++
 		}
 
-		store, err := missions.Open(folder, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		saved := c.saved(folder)
 		for id := range c.steps {
-			if !store.Saved.Knows(id) {
+			if !saved.Knows(id) {
 				t.Fatalf("%s was acknowledged, and is lost", id)
 			}
-		}
-		if err := store.Close(); err != nil {
-			t.Fatal(err)
 		}
 	}
 

@@ -28,6 +28,8 @@ type member struct {
 	seed  uint64
 	dead  bool // the scenario has killed the robot's nodes
 
+	journal *journal // nil if the robot has none
+
 	atlas       *navigator.Atlas
 	roads       *sim.Roads // nil unless the run is in the coarse world
 	deliberator *deliberator.Node
@@ -56,15 +58,20 @@ func (r *runner) radioPort(m *member, node string) bus.Port {
 }
 
 // startMember starts a robot's nodes, in the order in which each cycle's data flows.
-func (r *runner) startMember(index int, config deliberator.Config) error {
+func (r *runner) startMember(index int, kept *journal) error {
 	const seedStride = 1 << 40
 
 	m := &member{
 		Scenario: r.scenario.ForRobot(index), seed: r.Seed + uint64(index)*seedStride, brake: func() {},
+		journal: kept,
+	}
+	config := deliberator.Config{Experiment: r.Experiment}
+	if kept != nil {
+		config.Journal, config.Saved, config.SiteName = kept.store, kept.store.Saved, kept.siteName
 	}
 	if r.inTeam() {
 		m.space = m.Robot.Name
-		config.Team = &deliberator.Team{Life: 1, Mates: m.Names()[1:]}
+		config.Team = &deliberator.Team{Life: r.list.life(), Mates: m.Names()[1:]}
 	}
 	r.assignMaps(m)
 	r.members = append(r.members, m)
@@ -150,6 +157,10 @@ func (r *runner) startRobot(m *member) error {
 		return errors.Join(err, devices.Close())
 	}
 
+	if err := r.keepStop(m, node); err != nil {
+		return errors.Join(err, node.Stop())
+	}
+
 	inLift := false
 	msgs.StatusTopic.Subscribe(r.port(m, "scenario"), func(s msgs.NavigatorStatus) {
 		inLift = s.Lift != "" && s.State != msgs.StateHalted
@@ -178,11 +189,19 @@ func (r *runner) startNavigator(m *member) (err error) {
 		return nil
 	}
 
-	kept, err := learned.Open(r.State, m.Site, &config)
+	kept, err := learned.Open(r.folderOf(m.Robot.Name), m.Site, &config)
+	if err != nil {
+		return err
+	}
+	pose, err := r.recallPose(m, &config)
 	if err != nil {
 		return err
 	}
 	node := navigator.Start(port, config)
+	if pose != nil {
+		pose.Follow(port, node.LastPose)
+		r.stops = append(r.stops, pose.Close)
+	}
 	kept.Follow(port)
 	r.stops = append(r.stops, func() error { return kept.Close(node) })
 	return nil

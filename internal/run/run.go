@@ -15,7 +15,6 @@ import (
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -44,8 +43,16 @@ type Options struct {
 	// Wrap, if not nil, wraps the navigator's port, so that its messages can be intercepted.
 	Wrap func(bus.Port) bus.Port
 
-	// State is the folder of the journal and of what the navigator learns. If it is empty, nothing is kept.
+	// State is the folder of the journal and of what the navigator learns. Each robot of a team has a folder
+	// within it. If it is empty, nothing is kept.
 	State string
+
+	// SiteName, if not empty, keeps the missions that were stored under another such name from being resumed.
+	SiteName string
+
+	// StaysPut has a simulated robot keep and check its pose as a real one does, which stays where the last run
+	// left it.
+	StaysPut bool
 
 	// Experiment is what a benchmark plugs into each deliberator.
 	Experiment deliberator.Experiment
@@ -89,8 +96,7 @@ type runner struct {
 	stops  []func() error // called at the end of the run, in reverse order
 	result *Result
 
-	store   *missions.Store // nil if there is no journal
-	written chan func()     // the callbacks of finished writes, to be run on the bus's goroutine
+	list *keptList // nil unless there is a state folder
 }
 
 // Run plays a scenario until every mission has ended and the robot is at rest,
@@ -157,31 +163,28 @@ func (r *runner) interrupted() bool {
 }
 
 func (r *runner) start() error {
-	if r.inTeam() && (r.World != nil || r.State != "") {
-		return errors.New("a team runs in the built-in simulator with nothing kept, or on ROS 2;" +
+	if r.inTeam() && r.World != nil {
+		return errors.New("a team runs in the built-in simulator, or on ROS 2;" +
 			" see docs/teams.md, or keep one robot")
 	}
 
-	config := deliberator.Config{Experiment: r.Experiment}
-	if r.State != "" {
-		if err := r.openJournal(&config); err != nil {
-			return err
-		}
+	journals, saved, err := r.openState()
+	if err != nil {
+		return err
 	}
-	r.user = newUser(r.bus.Port("scenario"), r.scenario, config.Saved)
+	r.user = newUser(r.bus.Port("scenario"), r.scenario, saved)
 	if r.inTeam() {
 		r.teamMissions = map[string]*teamMission{}
 		r.linked = scenario.Linked(r.scenario.Missions)
 		r.bus.Tap(r.onGossip)
 	}
 
-	for index := range len(r.scenario.Mates) + 1 {
-		if err := r.startMember(index, config); err != nil {
+	for index, kept := range journals {
+		if err := r.startMember(index, kept); err != nil {
 			return err
 		}
 	}
 	r.joinOperator()
-	r.holdResumed()
 	return nil
 }
 

@@ -58,6 +58,23 @@ func (r *runner) dispatch(t *teamMission) {
 	})
 }
 
+// resumeInTeam reports whether the team's journals know a mission, which is then not sent again. If it has
+// ended, it gets its result.
+func (r *runner) resumeInTeam(t *teamMission) bool {
+	saved := r.user.saved
+	if !saved.Knows(t.goal.ID) {
+		return false
+	}
+	if saved.Ended(t.goal) {
+		result := saved.Pasts[t.goal.ID].Result
+		result.Earlier = true
+		r.end(t.index, result)
+		return true
+	}
+	t.acknowledged, _ = saved.Holds(t.goal)
+	return t.acknowledged
+}
+
 func (r *runner) member(name string) *member {
 	if i := slices.IndexFunc(r.members, func(m *member) bool { return m.Robot.Name == name }); i >= 0 {
 		return r.members[i]
@@ -189,7 +206,8 @@ func (r *runner) judgeResult(t *teamMission, said msgs.TeamResult, owner string)
 		Status: said.Status, Reason: said.Reason, Quality: said.Quality, Cost: said.Cost, Robot: said.Robot,
 		LeftOut: said.LeftOut, Aboard: said.Aboard, Receipts: said.Receipts,
 	}
-	if judge := t.judges[r.member(said.Robot)]; judge != nil && verdict.Succeeded() {
+	by := r.member(said.Robot)
+	if judge := t.judges[by]; judge != nil && verdict.Succeeded() && !by.journal.endedBefore(t.goal.ID) {
 		// A robot that has just lost the mission to another does not list its last step.
 		if owner == said.Robot || judge.Fault() != "" {
 			verdict = judge.Verdict(verdict)

@@ -60,9 +60,17 @@ func (r *runner) playDue(now time.Duration) error {
 	}
 
 	for ; len(u.changes) > 0 && u.changes[0].At <= now; u.changes = u.changes[1:] {
-		r.amend(u.changes[0].AmendRequest, func(msgs.AmendResponse) {})
+		r.playChange(u.changes[0], now)
 	}
 	return nil
+}
+
+// playChange sends one of the scenario's changes, which may have come due while the robot was down.
+func (r *runner) playChange(change scenario.Change, now time.Duration) {
+	if late := (now - change.At).Truncate(msgs.Cycle); change.Deadline > 0 {
+		change.Deadline = max(change.Deadline-late, time.Nanosecond)
+	}
+	r.amend(change.AmendRequest, func(msgs.AmendResponse) { r.list.notePlayed(change.At) })
 }
 
 // amend sends a change to a living robot, preferably to the robot that the mission was sent to.
@@ -107,7 +115,9 @@ func (r *runner) release(index int) error {
 
 	if r.inTeam() {
 		r.teamMissions[goal.ID] = &teamMission{index: index, goal: goal, judge: judge}
-		r.dispatch(r.teamMissions[goal.ID])
+		if !r.resumeInTeam(r.teamMissions[goal.ID]) {
+			r.dispatch(r.teamMissions[goal.ID])
+		}
 		return nil
 	}
 	r.members[0].send(goal, func(feedback msgs.MissionFeedback) {
@@ -122,14 +132,18 @@ func (r *runner) noteRevision(index int, goal msgs.MissionGoal) {
 	if r.user.saved == nil {
 		return
 	}
-	if _, revised := r.user.saved.Holds(goal); revised {
-		r.result.Missions[index].Changed = true
-		r.user.publishEvent(msgs.WorldEvent{
-			Header: msgs.Header{Stamp: r.bus.Now()},
-			Text: "mission " + goal.Name +
-				" has changed since it was stored; its new importance, deadline and times hold",
-		})
+	if _, revised := r.user.saved.Holds(goal); !revised {
+		return
 	}
+	outcome := "its new importance, deadline and times hold"
+	if r.inTeam() {
+		outcome = "a team keeps it as it was, so amend it"
+	}
+	r.result.Missions[index].Changed = !r.inTeam()
+	r.user.publishEvent(msgs.WorldEvent{
+		Header: msgs.Header{Stamp: r.bus.Now()},
+		Text:   "mission " + goal.Name + " has changed since it was stored; " + outcome,
+	})
 }
 
 // noteFeedback records a mission's rounds, load and answers, and the first firm forecast.

@@ -19,6 +19,13 @@ type Checkpoint struct {
 	Sigma, YawSigma float64
 	Doubted         bool
 
+	// Speed is the robot's, in m/s, if it was Moving.
+	Moving bool
+	Speed  float64
+
+	// Unchecked is set if the pose is from an earlier run, and had yet to be borne out.
+	Unchecked *LastPose
+
 	// Intention is the active intention, if it has no lease and so will not be sent again.
 	Intention *msgs.Intention
 }
@@ -31,6 +38,10 @@ func (n *Node) Save() Checkpoint {
 	}
 	saved.Sigma, saved.YawSigma = s.belief.Sigma(), s.belief.Leader().YawSigma()
 	saved.Doubted = s.belief.Ambiguous() || s.belief.Checking() || s.belief.Lost()
+	saved.Moving, saved.Speed = s.motion()
+	if s.recall != nil {
+		saved.Unchecked = &s.recall.last
+	}
 	if g := n.active; g != nil && g.intention.Lease == 0 && g.state != msgs.StateArrived {
 		saved.Intention = &g.intention
 	}
@@ -45,6 +56,9 @@ func (n *Node) Save() Checkpoint {
 // Restore resumes from a checkpoint. Call it straight after Start.
 func (n *Node) Restore(saved Checkpoint) {
 	s := n.sensors
+	if !saved.Placed && s.recall != nil {
+		saved.Placed, saved.Unchecked = true, &s.recall.last
+	}
 	n.building.moveTo(saved.Floor)
 	s.placed, s.odometry = saved.Placed, saved.Odometry
 	s.belief.Reset(saved.Pose, max(saved.Sigma, exactSigma), max(saved.YawSigma, exactYawSigma))
@@ -52,6 +66,12 @@ func (n *Node) Restore(saved Checkpoint) {
 		s.belief.Doubt()
 	}
 	s.clearReadings(n.port.Now())
+	s.recall = nil
+	if saved.Unchecked != nil {
+		n.beginRecall(*saved.Unchecked)
+	} else if saved.Placed && saved.Odometry.Given {
+		s.resumed = &LastPose{Floor: saved.Floor, Pose: saved.Pose, Moving: saved.Moving, Speed: saved.Speed}
+	}
 	if saved.Intention != nil {
 		n.building.intend(*saved.Intention)
 	}

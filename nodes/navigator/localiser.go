@@ -52,6 +52,11 @@ type localiser struct {
 	belief  *localise.Belief
 	changes *mapchange.Changes
 
+	recall *recall // nil unless the pose is from an earlier run, and is yet to be borne out
+
+	// resumed is the pose of a checkpoint, until the first odometry shows whether the base has run on since.
+	resumed *LastPose
+
 	placed bool // the pose is known
 	jumped bool // the pose has changed other than by driving
 
@@ -111,6 +116,7 @@ func (l *localiser) onOdometry(message msgs.Odometry) {
 	}
 
 	if l.odometry.Given {
+		l.checkContinuity(counted)
 		l.applyOdometry(counted)
 	}
 	l.odometry, l.velocity, l.odometryAt = counted, velocity, counted.Stamp
@@ -187,7 +193,7 @@ func (l *localiser) onInitialPose(message msgs.PoseWithCovarianceStamped) {
 		if doubted {
 			l.belief.Vouch()
 		}
-		l.placed, l.jumped = true, true
+		l.placed, l.jumped, l.recall, l.resumed = true, true, nil, nil
 		l.movedAt = now
 		l.claim.Yielded = false
 	}
@@ -205,7 +211,7 @@ const transformLife = 500 * time.Millisecond
 func (l *localiser) syncTransform(now time.Duration) {
 	counted := l.countedOnTF()
 	if !l.claim.Yielded {
-		if l.placed && l.odometry.Given {
+		if l.placed && l.odometry.Given && l.recall == nil {
 			origin := l.belief.Pose().Then(counted.MoveTo(geom.Pose{}))
 			l.claim.Publish(msgs.Header{Stamp: now + transformLife, FrameID: msgs.MapFrame}, origin)
 		}
@@ -268,7 +274,7 @@ func (l *localiser) ahead(now time.Duration) (geom.Pose, robot.Motion) {
 // uncertainty returns the standard deviations of the position and the heading, in metres and
 // radians. They are infinite for a robot that is lost.
 func (l *localiser) uncertainty() (position, yaw float64) {
-	if !l.placed || l.belief.Lost() {
+	if !l.placed || l.belief.Lost() || l.recall != nil {
 		return unknown, unknown
 	}
 	return l.belief.Uncertainty()
@@ -276,7 +282,7 @@ func (l *localiser) uncertainty() (position, yaw float64) {
 
 // corrects reports whether a reading should move the pose.
 func (l *localiser) corrects(stamp time.Duration) bool {
-	return stamp-l.movedAt < settleTime
+	return stamp-l.movedAt < settleTime && l.recall == nil
 }
 
 // externalStale reports whether an external localiser has stopped publishing map → odom.

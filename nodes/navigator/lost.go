@@ -9,10 +9,11 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// This file acts on doubt about the pose. The robot is declared lost in two places:
+// This file acts on doubt about the pose. The robot is declared lost in three places:
 //
 //   - decideLost in internal/localise/rivals.go, when a search of the whole map leaves no tenable pose;
-//   - endInquiry in inquiry.go, when several poses fit and there is nowhere to go that tells them apart.
+//   - endInquiry in inquiry.go, when several poses fit and there is nowhere to go that tells them apart;
+//   - workOnRecall in recall.go, when a robot that has been off finds no pose that its readings bear out.
 //
 // A lost robot is halted. It searches again and again, until it finds itself or a pose comes on initialpose.
 // The status has the cause "lost" for every lesser doubt too.
@@ -94,6 +95,8 @@ func (l *localiser) localised() monitor.Degree {
 // lostReason says why the robot must halt for want of a pose. It is empty while there is a pose to drive by.
 func (l *localiser) lostReason() monitor.Trouble {
 	switch {
+	case l.recall != nil:
+		return l.recall.trouble
 	case l.belief.Lost():
 		return lostTrouble
 	case l.belief.Checking():

@@ -40,6 +40,7 @@
 //	atlas.go         the static costmap and planner graph, which navigators can share
 //	survey.go        how well the robot could localise at a place, for milou check
 //	checkpoint.go    what outlasts a restart
+//	recall.go        checking the last pose against the sensors, after the robot has been off
 //
 // The algorithms are in the packages under internal, which know no topic:
 //
@@ -104,6 +105,10 @@ type Config struct {
 	// Start is where the robot stands. If it is nil, the robot waits for initialpose or another localiser.
 	Start *geom.Pose
 
+	// Last is where an earlier run left the robot. If it is not nil, the robot stands until its readings bear
+	// out that pose, Start or another.
+	Last *LastPose
+
 	// AwaitFrames is how long to wait for tf_static to say where the sensors are. After that,
 	// the mounts in the robot file are used.
 	AwaitFrames time.Duration
@@ -162,6 +167,7 @@ type Node struct {
 	routes        monitor.Routes
 	team          *team // nil if the robot is alone
 
+	start      *LastPose     // Config.Start with its floor, or nil
 	hold       func() string // nil, or Config.Hold
 	speedLimit float64       // m/s that LimitSpeed has set, or 0
 
@@ -232,6 +238,12 @@ func Start(port bus.Port, config Config) *Node {
 	}
 
 	n.building.start(n, floors, config)
+	if config.Start != nil {
+		n.start = &LastPose{Floor: here.atlas.site.Floor, Pose: *config.Start}
+	}
+	if config.Last != nil {
+		n.beginRecall(*config.Last)
+	}
 	msgs.IntentionTopic.Subscribe(port, n.building.intend)
 	msgs.InitialPoseTopic.Subscribe(port, n.building.onInitialPose)
 	msgs.ContactTopic.Subscribe(port, n.onContact)
@@ -322,7 +334,11 @@ func (n *Node) tick() {
 
 	n.building.steer()
 	budget := n.budget
-	n.sensors.checkPose(&budget)
+	if n.sensors.recall != nil {
+		n.workOnRecall(now)
+	} else {
+		n.sensors.checkPose(&budget)
+	}
 	n.sensors.syncTransform(now)
 	if n.sensors.jumped {
 		n.learned.undo()
@@ -415,6 +431,8 @@ func (n *Node) updateHalt(now time.Duration) {
 
 	halt := n.sensors.lostReason()
 	switch {
+	case n.sensors.jumped && n.halt == recallingTrouble:
+		halt = n.halt
 	case n.sensors.jumped && n.sensors.comparesWithMap(): // the readings were dropped, and are not at fault
 		halt = cmp.Or(halt, checkingTrouble)
 	case fault != "":

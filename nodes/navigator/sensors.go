@@ -1,6 +1,7 @@
 package navigator
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -147,6 +148,14 @@ func (s *sensors) endCycle(now time.Duration) {
 
 // fault names the input that is stale or missing. It is empty if there is none.
 func (s *sensors) fault(now time.Duration) string {
+	if s.skills.Hold != "" {
+		return s.skills.Hold
+	}
+	return cmp.Or(s.readingFault(now), s.poseFault(now))
+}
+
+// readingFault names the sensor whose readings are stale or missing. It is empty if there is none.
+func (s *sensors) readingFault(now time.Duration) string {
 	blame := func(source sensor, name string) string {
 		if source.trouble != "" {
 			return source.trouble
@@ -157,9 +166,6 @@ func (s *sensors) fault(now time.Duration) string {
 		return name + " is stale"
 	}
 
-	if s.skills.Hold != "" {
-		return s.skills.Hold
-	}
 	if s.clock.Stale(s.odometryAt, now) {
 		return blame(sensor{heardAt: s.odometryAt}, "odometry")
 	}
@@ -174,5 +180,5 @@ func (s *sensors) fault(now time.Duration) string {
 			return blame(sonar, msgs.SonarTopic(i).Name)
 		}
 	}
-	return s.poseFault(now)
+	return ""
 }

@@ -186,7 +186,7 @@ func TestADriverThatIsKilledDoesNotLeaveTheRobotDriving(t *testing.T) {
 	eventually(t, "Gazebo runs", func() bool { return odometry.Peek() != nil })
 
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
-		driver := start(t, "CI=true", "milou", "drive", scenario)
+		driver := start(t, "CI=true", "milou", "drive", scenario, "--state", "none")
 		eventually(t, "it drives", func() bool { return odometry.Peek().Odometry().Velocity.Linear > 0.25 })
 
 		_ = driver.Process.Signal(signal)

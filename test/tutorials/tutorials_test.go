@@ -50,6 +50,7 @@ func TestTutorials(t *testing.T) {
 
 func follow(t *testing.T, path string) {
 	folder := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	text, err := os.ReadFile(path)
 	if err != nil || os.CopyFS(filepath.Join(folder, "examples"), os.DirFS("../../examples")) != nil {
 		t.Fatal(err)

@@ -12,7 +12,9 @@ import (
 	"github.com/milou-robot/milou/hardware"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/device/realtime"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/store/statefolder"
 )
 
 type driveCommand struct {
@@ -21,7 +23,10 @@ type driveCommand struct {
 }
 
 func (*driveCommand) Help() string {
-	return run.TypedHelp
+	return run.TypedHelp + `
+
+The robot keeps its missions, its pose and its emergency stop in ~/.local/state/milou, or in milou under
+$XDG_STATE_HOME. --state names another folder, and "--state none" keeps nothing.`
 }
 
 func (c *driveCommand) Run(known drivers.Set, own Program) error {
@@ -29,6 +34,13 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 	if err != nil {
 		return c.refuse(err)
 	}
+	options := run.Options{Skills: own.Skills, Behaviours: own.Behaviours}
+	if c.State == "" {
+		if err := c.useDefaultState(file, &options); err != nil {
+			return c.refuse(err)
+		}
+	}
+	c.resolveState()
 	file.Scenario = file.Scenario.OnRealClock(time.Now())
 	ctx := untilSignalled()
 	robot := file.Scenario.Robot
@@ -46,12 +58,34 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 	world.Open = func(now func() time.Duration) (hardware.Devices, error) {
 		devices, err := known.Open(robot.Model, now)
 		if err == nil {
-			fmt.Fprintln(os.Stderr, c.Help())
+			fmt.Fprintln(os.Stderr, run.TypedHelp)
 		}
 		return devices, err
 	}
-	return c.play(filepath.Base(c.Scenario), file,
-		run.Options{World: world, Skills: own.Skills, Behaviours: own.Behaviours, Interrupt: ctx.Done()})
+	options.World, options.Interrupt = world, ctx.Done()
+	return c.play(filepath.Base(c.Scenario), file, options)
+}
+
+// useDefaultState has the state kept in the default folder. Every scenario on this computer shares that, so
+// its missions are resumed only on the site that they were accepted for.
+func (c *driveCommand) useDefaultState(file load.File, options *run.Options) (err error) {
+	if c.State, err = statefolder.Default(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.State, 0o700); err != nil {
+		return fmt.Errorf(`the state cannot be kept: %w; give --state another folder, or none`, err)
+	}
+	fmt.Fprintf(os.Stderr, "The state is kept in %s.\n", c.State)
+
+	path := c.Scenario
+	if named := file.Top.Key("site"); named.IsScalar() {
+		path = named.Text("a path")
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(c.Scenario), path)
+		}
+	}
+	options.SiteName, err = filepath.Abs(path)
+	return err
 }
 
 // runUntil runs a bus in real time, until done or until the context ends. lead returns how far the

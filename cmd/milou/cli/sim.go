@@ -9,6 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/store/statefolder"
 	"github.com/milou-robot/milou/sim/gazebo"
 )
 
@@ -23,10 +24,17 @@ type runFlags struct {
 	Trace   string `placeholder:"FILE" help:"Write each cycle's pose and degrees as CSV."`
 	Plot    string `placeholder:"FILE" help:"Draw the path, adequacy and satisfaction, as .svg or .png."`
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
-	State   string `placeholder:"DIR" help:"Keep missions and what is learned there, and resume from them."`
+	State   string `placeholder:"DIR" help:"Keep the state there and resume from it, or none."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`
 	Console bool   `help:"Watch and operate it in a browser, until Ctrl-C."`
 	accessFlags
+}
+
+// resolveState leaves State empty if nothing is to be kept.
+func (f *runFlags) resolveState() {
+	if f.State == statefolder.None {
+		f.State = ""
+	}
 }
 
 type demoCommand struct {
@@ -49,6 +57,7 @@ func (c *demoCommand) Run(own Program) error {
 	if !c.JSON {
 		fmt.Print(prologue)
 	}
+	c.resolveState()
 	return c.play(name, file, run.Options{Seed: c.Seed, Behaviours: own.Behaviours})
 }
 
@@ -63,7 +72,8 @@ type simCommand struct {
 
 func (c *simCommand) Run(own Program) error {
 	read := own.readScenario
-	if c.Gazebo || c.State != "" {
+	c.resolveState()
+	if c.Gazebo {
 		read = own.readSoloScenario
 	}
 	file, err := read(c.Scenario)
@@ -105,7 +115,7 @@ func (p Program) readSoloScenario(path string) (load.File, error) {
 	file, err := p.readScenario(path)
 	if err == nil && len(file.Scenario.Mates) > 0 {
 		err = &yamlfile.Problem{File: path, Message: `this works with one robot, and the scenario has a team;` +
-			` keep one under "robots", or run the team on ROS 2, or in "milou sim" without --state and --gazebo` +
+			` keep one under "robots", or run the team on ROS 2, or in "milou sim" without --gazebo` +
 			` (see docs/teams.md)`}
 	}
 	return file, err

@@ -12,6 +12,7 @@
 //	check.go, search.go            when to search for other poses, and how
 //	rivals.go                      which poses become rivals, and the verdict that the robot is lost
 //	proof.go                       whether the pose is good enough to claim an arrival
+//	recall.go                      where a robot stands that has been switched off
 //	lookout.go                     where the robot could find out more
 //	look_alikes.go                 which rooms of a map look the same
 //	local_map.go                   scan matching on a site with no map
