@@ -11,6 +11,9 @@ import (
 // LongestSpan is the longest duration that a user may write.
 const LongestSpan = 366 * 24 * time.Hour
 
+// maxSpanBytes is the length of the longest text that is worth parsing as a duration.
+const maxSpanBytes = 200
+
 // spanUnit matches the unit of an amount, with the spaces round it and any link to the next amount.
 var spanUnit = regexp.MustCompile(` ?(\pL+)(?:,? and |, | ?)`)
 
@@ -24,6 +27,9 @@ var spanUnits = map[string]string{
 // ParseSpan reads a duration such as 90s, 10 min or 1 hour 30 minutes. A bare number is seconds. It refuses
 // 1:30, which is hours and minutes to some and minutes and seconds to others.
 func ParseSpan(written string) (time.Duration, error) {
+	if len(written) > maxSpanBytes {
+		return 0, notASpan(written)
+	}
 	plain := strings.ToLower(strings.Join(strings.Fields(written), " "))
 	if seconds, err := strconv.ParseFloat(plain, 64); err == nil {
 		plain = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
@@ -43,6 +49,10 @@ func ParseSpan(written string) (time.Duration, error) {
 		return 0, fmt.Errorf("%.60q could be hours and minutes, or minutes and seconds;"+
 			" write the units, as in 1h30m or 1m30s", written)
 	default:
-		return 0, fmt.Errorf("%.60q is not a duration; write it as in 90s, 10 min, 1h30m or 24h", written)
+		return 0, notASpan(written)
 	}
+}
+
+func notASpan(written string) error {
+	return fmt.Errorf("%.60q is not a duration; write it as in 90s, 10 min, 1h30m or 24h", written)
 }

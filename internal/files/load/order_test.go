@@ -162,7 +162,9 @@ func TestAFaultyOrderNamesItsFieldAndRemedy(t *testing.T) {
 		{`{"job": "round"} {}`, "", "not valid JSON"},
 		{"{\"name\": \"\xe9\"}", "", "UTF-8"},
 		{deep(100), "with" + strings.Repeat("[0]", 63), "nested more than 64 deep"},
-		{deep(100_000), "", "depth"},
+		{deep(100_000), "", "nested more than 64 deep"},
+		{`{"needs": [` + strings.Repeat("1,", 100_000) + "1]}", "needs", "more than 100000 values"},
+		{`{"task": {"ask": "a\u0000b"}}`, "task.ask", "NUL"},
 		{deep(load.MaxOrderBytes), "", "over 1024 KiB"},
 	} {
 		_, err := load.Order([]byte(c.written), "a", s)

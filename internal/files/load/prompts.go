@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/model/task"
@@ -18,6 +19,9 @@ func readAsk(node *msgs.TaskNode, v yamlfile.Value) {
 			`"ask" takes the text to show, in quotes if it has a colon, as in {ask: "Ready?", timeout: 2m}`)
 	}
 	node.Prompt = prompt.Text("the text to show")
+	if strings.ContainsRune(node.Prompt, 0) {
+		prompt.Failf("the text has a NUL character, which a ROS message cannot carry; remove it")
+	}
 	answers := func(key string) (all []string) {
 		for _, item := range oneOrMore(v.Key(key), task.MaxChoices) {
 			all = append(all, item.Name())

@@ -18,6 +18,9 @@ import (
 	"github.com/milou-robot/milou/internal/text"
 )
 
+// maxCellBytes is the size of the largest cell that is sent. It has room for the names of 50 links.
+const maxCellBytes = 8 << 10
+
 var (
 	// formulaError matches what a spreadsheet shows in place of a value that it lacks, or has no room for.
 	formulaError = regexp.MustCompile(`^(#[\pL/0]{2,}[!?]|#N/[AVD]|#NV|#{3,}|Err:\d{3})$`)
@@ -65,6 +68,8 @@ func (c column) checkRemark() error {
 // read returns the JSON value of a cell that is not empty. Spellings of one time or number give one value.
 func (c column) read(cell string, separator rune) (any, error) {
 	switch {
+	case len(cell) > maxCellBytes:
+		return nil, fmt.Errorf("the cell is over %d KiB, which is the limit; shorten it", maxCellBytes>>10)
 	case strings.ContainsFunc(cell, unicode.IsControl):
 		return nil, fmt.Errorf("%.60q has a control character; type it again", cell)
 	case formulaError.MatchString(cell):

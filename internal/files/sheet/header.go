@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxColumns is the most columns that are sent. A mission has 13, and a job up to 32 parameters.
+	// maxColumns is the most columns, up to the last heading. A mission has 14, and a job up to 32 more.
 	maxColumns = 200
 
 	// The fields of a mission's JSON that are not at its top.
@@ -108,7 +108,10 @@ func standardNamed(name string) (standard, bool) {
 
 func readColumn(heading string) column {
 	const longest = 200 // bytes; a longer cell is no heading, and is not worth parsing
-	if heading == "" || len(heading) > longest && !isNote(heading) {
+	switch {
+	case isNote(heading):
+		return column{heading: heading, standard: standard{kind: noteKind}}
+	case heading == "" || len(heading) > longest:
 		return column{heading: heading}
 	}
 	parts := headingForm.FindStringSubmatch(heading)
@@ -120,7 +123,7 @@ func readColumn(heading string) column {
 	switch {
 	case c.explicit:
 		c.name, c.field = name, argumentField+name
-	case isNote(heading) || slices.Contains(noteNames, squash(name)):
+	case slices.Contains(noteNames, squash(name)):
 		c.name, c.kind = squash(name), noteKind
 	case isKnown:
 		c.standard = known
@@ -159,9 +162,9 @@ func readHeader(path string, r record, separator rune) (h *header, problems Prob
 	if r.misquoted {
 		return nil, Problems{h.problem(r.line, "", misquoted)}
 	}
-	if len(r.filled()) > maxColumns {
+	if len(r.cells) > maxColumns {
 		return nil, Problems{h.problem(r.line, "",
-			fmt.Sprintf("there are more than %d headings, which is the limit; remove some", maxColumns))}
+			fmt.Sprintf("there are more than %d columns, which is the limit; remove some", maxColumns))}
 	}
 
 	for _, heading := range r.cells {
@@ -178,9 +181,14 @@ func readHeader(path string, r record, separator rune) (h *header, problems Prob
 	return h, problems
 }
 
+// index returns the index of the column that fills a field, or -1.
+func (h *header) index(field string) int {
+	return slices.IndexFunc(h.columns, func(c column) bool { return c.field == field })
+}
+
 // column returns the column that fills a field, or nil.
 func (h *header) column(field string) *column {
-	if i := slices.IndexFunc(h.columns, func(c column) bool { return c.field == field }); i >= 0 {
+	if i := h.index(field); i >= 0 {
 		return &h.columns[i]
 	}
 	return nil

@@ -14,8 +14,12 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 )
 
-const misquoted = `a cell starts with a quote (") and does not end with one; close the quote with nothing` +
-	` after it, or remove it`
+const (
+	misquoted = `a cell starts with a quote (") and does not end with one; close the quote with nothing` +
+		` after it, or remove it`
+	unheaded = `%.60q is in column %s, which has no heading; give it one, which for notes starts with #,` +
+		` or put quotes round a cell that has %q in it`
+)
 
 // draft is the JSON of a mission, as the cells of a row are put into it.
 type draft struct {
@@ -37,7 +41,11 @@ func (h *header) readRow(r record, s *site.Site) (row Row, problems Problems) {
 			continue
 		}
 		c := h.at(i)
-		if problem := h.checkColumn(i, r, d.job, s); problem != nil {
+		if c.field == "" && c.kind != noteKind { // the cells may have slipped, so the rest are not looked at
+			complaint := fmt.Sprintf(unheaded, cell, letters(i), h.separator)
+			return row, append(problems, h.problem(r.line, "", complaint))
+		}
+		if problem := h.checkColumn(c, r.line, d.job, s); problem != nil {
 			problems = append(problems, problem)
 		} else if err := d.put(c, cell, h.separator); err != nil {
 			problems = append(problems, h.problem(r.line, c.heading, inCells.Replace(err.Error())))
@@ -60,8 +68,7 @@ func (h *header) readRow(r record, s *site.Site) (row Row, problems Problems) {
 
 // cell returns a row's text for a field, which is empty if no column fills it.
 func (h *header) cell(r record, field string) string {
-	if i := slices.IndexFunc(h.columns, func(c column) bool { return c.field == field }); i >= 0 &&
-		i < len(r.cells) {
+	if i := h.index(field); i >= 0 && i < len(r.cells) {
 		return r.cells[i]
 	}
 	return ""
@@ -87,14 +94,9 @@ func (h *header) newDraft(r record) (*draft, *yamlfile.Problem) {
 }
 
 // checkColumn checks that a row's job has a use for one of its cells, which is not empty.
-func (h *header) checkColumn(index int, r record, job string, s *site.Site) *yamlfile.Problem {
-	c := h.at(index)
+func (h *header) checkColumn(c column, line int, job string, s *site.Site) *yamlfile.Problem {
 	isArgument := strings.HasPrefix(c.field, argumentField)
 	switch {
-	case c.field == "" && c.kind != noteKind:
-		return h.problem(r.line, "", fmt.Sprintf(`%.60q is in column %s, which has no heading; give it one,`+
-			` which for notes starts with #, or put quotes round a cell that has %q in it`,
-			r.cells[index], letters(index), h.separator))
 	case !isArgument && hasParameter(s, job, c.name) && h.column(argumentField+c.name) == nil:
 		return h.problem(h.line, c.heading, fmt.Sprintf(`job %s has a parameter of this name; add a column %q`+
 			` for that`, job, headingFor(c.name)))
@@ -105,10 +107,10 @@ func (h *header) checkColumn(index int, r record, job string, s *site.Site) *yam
 	case c.kind == anyKind && !c.explicit && h.column("job") == nil:
 		return h.problem(h.line, c.heading, c.unknownHeading())
 	case c.kind == anyKind && !c.explicit:
-		return h.problem(r.line, c.heading, strings.Replace(c.unknownHeading(), "no order has such a column",
+		return h.problem(line, c.heading, strings.Replace(c.unknownHeading(), "no order has such a column",
 			"a "+cmp.Or(job, "goto")+" has no such column", 1))
 	default:
-		return h.problem(r.line, c.heading, `a "goto" has no use for this; empty one of the two cells`)
+		return h.problem(line, c.heading, `a "goto" has no use for this; empty one of the two cells`)
 	}
 }
 

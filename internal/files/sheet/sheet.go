@@ -46,8 +46,11 @@ func Read(path string, s *site.Site) (*Sheet, error) {
 	}
 
 	sheet := &Sheet{Notes: h.notes()}
-	for _, r := range t.below {
-		if h.isOrder(r) {
+	var above []record
+	for r := range t.all {
+		if r.line < h.line {
+			above = append(above, r)
+		} else if r.line > h.line && h.isOrder(r) {
 			row, faults := h.readRow(r, s)
 			sheet.Rows, problems = append(sheet.Rows, row), append(problems, faults...)
 		}
@@ -56,7 +59,8 @@ func Read(path string, s *site.Site) (*Sheet, error) {
 				"the sheet has more than 1,000 orders, which is the limit; split it here")}
 		}
 	}
-	problems = slices.Concat(problems, sheet.skipTitles(t, h), sheet.checkIDs(), sheet.checkLinks())
+	problems = slices.Concat(problems, sheet.skipTitles(above, t.headings, h), sheet.checkIDs(),
+		sheet.checkLinks())
 
 	switch {
 	case len(problems) > 0:
@@ -79,9 +83,9 @@ func (s *Sheet) Missions() []scenario.Mission {
 
 // skipTitles notes the lines above the headings. It refuses one that adjoins them and reads as an order,
 // since sorting a whole sheet moves its headings down among the orders.
-func (s *Sheet) skipTitles(t table, h *header) (problems Problems) {
-	adjoins, below := true, t.headings
-	for _, r := range slices.Backward(t.above) {
+func (s *Sheet) skipTitles(above []record, headings record, h *header) (problems Problems) {
+	adjoins, below := true, headings
+	for _, r := range slices.Backward(above) {
 		adjoins, below = adjoins && !below.followsGap, r
 		s.Titles = slices.Insert(s.Titles, 0, r.line)
 

@@ -116,6 +116,7 @@ func TestASheetAsPeopleSaveItIsTheSame(t *testing.T) {
 		due("2027-03-26T20:30:00"), due("3/26/2027 8:30\u202fPM"), due("26/03/2027 20:30:00"),
 		due("26.03.2027 20:30"), due("2027/3/26 8:30 p.m."), due("26-Mar-27 20:30"),
 		due(`"Friday, March 26, 2027 at 8:30:00 PM"`),
+		due("03/26/27 08:30 PM"), due("26.03.27 20:30"), edit("due", "Due (dd/mm/yy)", "2027-03-26", "26/03/27"),
 		edit("due", "Due (mm/dd/yy)", "2027-03-26", "3/26/27"),
 	} {
 		if diff := cmp.Diff(want, written(read(t, text))); diff != "" {
@@ -137,7 +138,7 @@ func TestABadSheetIsRefusedWithItsLineColumnAndRemedy(t *testing.T) {
 		"From,To\n\ndesk,lba":         `3: column "To": unknown place "lba"; did you mean "lab"?`,
 		"from,to\ndesk,":              `2: column "to": the cell is empty`,
 		"to\nlab":                     `1: a delivery needs the columns "from" and "to"`,
-		"from,to,dedline\na,b,5m":     `1: column "dedline": no order has such a column; did you mean "deadline"?`,
+		"from,to,dedline\na,b,5m":     `"dedline": no order has such a column; did you mean "deadline"?`,
 		"from,to,Priority\na,b,1":     `number matters more. For notes, head it "# Priority"`,
 		"job,ward\nround,3":           `2: column "ward": job round: unknown parameter "ward"`,
 		"job\nclean":                  `2: its job needs a column "bay"; add one`,
@@ -153,6 +154,7 @@ func TestABadSheetIsRefusedWithItsLineColumnAndRemedy(t *testing.T) {
 		"goto,due\nlab,01/02/2027 08:00":    `2: column "due": "01/02/2027 08:00" could be more than one date`,
 		"goto,due\nlab,26/03/27 08:00":      `could be more than one date`,
 		"goto,due\nlab,31/02/2027 08:00":    `is not a time of day or a date`,
+		"goto,due (dd/mm/yy)\nlab,3/26/27":  `or as the heading says`,
 		"goto,due\nlab,2027-03-26":          `2: column "due": "2027-03-26" has no time of day`,
 		"goto,release\nlab,0.354":           `format the column as a time`,
 		"goto,release\nlab,10 min":          `is not a time of day`,

@@ -56,11 +56,11 @@ func (r record) filled() []string {
 	return slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" })
 }
 
-// table is the rows of a file, split at its headings.
+// table is the rows of a file, and the one among them that has the headings.
 type table struct {
-	separator    rune
-	headings     record
-	above, below []record
+	separator rune
+	headings  record
+	all       iter.Seq[record]
 }
 
 // Is reports whether a file is meant as a spreadsheet, by its suffix. A .txt, which is what Excel calls a
@@ -95,14 +95,7 @@ func readTable(path string) (t table, _ *yamlfile.Problem) {
 			` start with one that has "from" and "to", or "job", or "goto"`}
 	}
 
-	for r := range records(text, t.separator) {
-		switch {
-		case r.line < t.headings.line:
-			t.above = append(t.above, r)
-		case r.line > t.headings.line:
-			t.below = append(t.below, r)
-		}
-	}
+	t.all = records(text, t.separator)
 	return t, nil
 }
 
@@ -159,10 +152,14 @@ func records(text string, separator rune) iter.Seq[record] {
 
 			r := record{followsGap: gap || written[0] == '\n', misquoted: isMisquoted(written, separator)}
 			r.line, _ = reader.FieldPos(0)
-			for _, cell := range cells {
-				r.cells = append(r.cells, tidy(cell))
+			for len(cells) > 0 && tidy(cells[len(cells)-1]) == "" {
+				cells = cells[:len(cells)-1]
 			}
-			gap = len(r.filled()) == 0
+			r.cells = make([]string, len(cells))
+			for i, cell := range cells {
+				r.cells[i] = tidy(cell)
+			}
+			gap = len(cells) == 0
 			if !gap && !yield(r) {
 				return
 			}
@@ -190,6 +187,9 @@ func isMisquoted(written string, separator rune) bool {
 
 // tidy returns a cell's text on one line, without the spaces and invisible marks round it.
 func tidy(cell string) string {
+	if cell == "" {
+		return ""
+	}
 	cell = strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	if found := textFormula.FindStringSubmatch(cell); found != nil {
 		cell = found[1]

@@ -3,6 +3,7 @@ package sheet
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,8 +20,6 @@ const (
 	monthFirst
 	yearFirst
 )
-
-const monthsInYear = 12
 
 var (
 	// dateForm matches the start of a heading's remark that states the form of its dates.
@@ -52,12 +51,14 @@ func dateOrderOf(remark string) dateOrder {
 func readTime(cell string, c column) (string, error) {
 	plain := meridiem.Replace(strings.ToLower(strings.Join(strings.Fields(cell), " ")))
 	if parts := numericDate.FindStringSubmatch(plain); parts != nil {
-		date, ok := orderDate(parts[1], parts[2], parts[3], parts[4], dateOrderOf(c.remark))
-		if !ok {
+		dates := datesOf(parts[1], parts[2], parts[3], parts[4], dateOrderOf(c.remark))
+		if len(dates) > 1 {
 			return "", fmt.Errorf(`%.60q could be more than one date; write it as in 2027-03-26, or head the`+
 				` column "%s (dd/mm/yyyy)" or "%[2]s (mm/dd/yyyy)"`, cell, c.name)
 		}
-		plain = date + " " + parts[5]
+		if len(dates) == 1 {
+			plain = dates[0] + " " + parts[5]
+		}
 	} else if parts := namedDate.FindStringSubmatch(plain); parts != nil {
 		spaced := strings.NewReplacer("-", " ", ",", "").Replace(parts[1])
 		for _, layout := range namedLayouts {
@@ -72,6 +73,9 @@ func readTime(cell string, c column) (string, error) {
 		return moment.String(), nil
 	}
 	remedy := "write it as in 08:30 or 2027-03-26 08:30"
+	if dateOrderOf(c.remark) != unstated {
+		remedy += ", or as the heading says"
+	}
 	if _, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 		remedy += ", and format the column as a time"
 	} else if c.field == "due" && !calendar.IsMoment(cell) {
@@ -80,35 +84,28 @@ func readTime(cell string, c column) (string, error) {
 	return "", fmt.Errorf("%.60q is not a time of day or a date; %s", cell, remedy)
 }
 
-// orderDate returns three numbers as year-month-day, and false if it would have to guess their order. Those
-// who write a date with full stops put the day first.
-func orderDate(first, mark, second, third string, order dateOrder) (string, bool) {
-	a, _ := strconv.Atoi(first)
-	b, _ := strconv.Atoi(second)
+// datesOf returns each date that three numbers could stand for, as year-month-day. Unless the year is plainly
+// first, those who write a date with full stops put the day first.
+func datesOf(first, mark, second, third string, order dateOrder) (dates []string) {
 	switch {
 	case len(first) > 2:
 		order = yearFirst
-	case order != unstated:
-	case len(third) <= 2: // the year could be at either end
-		return "", false
-	case mark == "." || a > monthsInYear || a == b:
+	case order == unstated && mark == ".":
 		order = dayFirst
-	case b > monthsInYear:
-		order = monthFirst
-	default:
-		return "", false
 	}
 
-	year, month, day := third, second, first
-	switch order {
-	case monthFirst:
-		month, day = first, second
-	case yearFirst:
-		year, day = first, third
-	default:
+	readings := map[dateOrder][3]string{
+		dayFirst: {third, second, first}, monthFirst: {third, first, second}, yearFirst: {first, second, third},
 	}
-	if len(year) == 2 {
-		year = "20" + year
+	for own, parts := range readings {
+		if len(parts[0]) == 2 {
+			parts[0] = "20" + parts[0]
+		}
+		date, err := time.Parse("2006-1-2", strings.Join(parts[:], "-"))
+		if err == nil && (order == own || order == unstated) {
+			dates = append(dates, date.Format(time.DateOnly))
+		}
 	}
-	return year + "-" + month + "-" + day, true
+	slices.Sort(dates)
+	return slices.Compact(dates)
 }

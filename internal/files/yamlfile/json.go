@@ -13,6 +13,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// maxJSONValues limits the values in a JSON document. It allows 50 for each node of the largest task.
+const maxJSONValues = 100_000
+
+// jsonDecoder is a decoder that counts the values which it has read.
+type jsonDecoder struct {
+	*json.Decoder
+	values int
+}
+
 // ReadJSON parses a JSON document, and returns its top value, which messages call by a label. A problem in
 // the document has a field in place of a file and a line.
 func (r *Report) ReadJSON(label string, written []byte) Value {
@@ -24,12 +33,14 @@ func (r *Report) ReadJSON(label string, written []byte) Value {
 		top.Failf("%s is not valid JSON; write it in UTF-8, with no byte order mark", label)
 	case !json.Valid(written):
 		err := json.Unmarshal(written, new(json.RawMessage))
-		if syntax, is := errors.AsType[*json.SyntaxError](err); is {
+		if strings.Contains(err.Error(), "exceeded max depth") { // the package's own limit, far past maxDepth
+			top.Failf(tooDeep, maxDepth)
+		} else if syntax, is := errors.AsType[*json.SyntaxError](err); is {
 			err = fmt.Errorf("%w, at byte %d", err, syntax.Offset)
 		}
 		top.Failf("%s is not valid JSON: %v; check the brackets, commas and double quotes", label, err)
 	default:
-		decoder := json.NewDecoder(bytes.NewReader(written))
+		decoder := &jsonDecoder{Decoder: json.NewDecoder(bytes.NewReader(written))}
 		decoder.UseNumber()
 		top.decode(decoder, 0)
 	}
@@ -37,7 +48,7 @@ func (r *Report) ReadJSON(label string, written []byte) Value {
 }
 
 // decode fills the value's node from the next tokens of a document, whose syntax has been checked.
-func (v Value) decode(decoder *json.Decoder, depth int) {
+func (v Value) decode(decoder *jsonDecoder, depth int) {
 	n := v.node
 	next, _ := decoder.Token()
 	switch next := next.(type) {
@@ -60,12 +71,16 @@ func (v Value) decode(decoder *json.Decoder, depth int) {
 }
 
 // decodeItems reads the rest of a list or a mapping, with its closing bracket.
-func (v Value) decodeItems(decoder *json.Decoder, depth int) {
+func (v Value) decodeItems(decoder *jsonDecoder, depth int) {
 	if depth == maxDepth {
 		v.Failf(tooDeep, maxDepth)
 	}
 	n, taken := v.node, map[string]bool{}
 	for !v.Failed() && decoder.More() {
+		decoder.values++
+		if decoder.values > maxJSONValues {
+			v.Failf("there are more than %d values, which is the limit; send fewer", maxJSONValues)
+		}
 		item := &node{parent: n}
 		n.items = append(n.items, item)
 		if n.shape == mapping {
@@ -198,7 +213,7 @@ func (w *jsonWriter) encode(scalar any) {
 
 // isLiteral reports whether a scalar is a number, true or false, and is spelt as JSON spells it.
 func (n *node) isLiteral() bool {
-	if !n.unquoted || n.text == "" || !strings.Contains("-0123456789tf", n.text[:1]) {
+	if !n.unquoted {
 		return false
 	}
 	_, err := strconv.ParseFloat(n.text, 64)

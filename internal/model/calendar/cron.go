@@ -26,6 +26,9 @@ type Cron struct{ spec *cron.SpecSchedule }
 // ParseCron reads a calendar such as "0 8,12,18 * * mon-fri" or "@daily".
 func ParseCron(written string) (Cron, error) {
 	const form = `a calendar has five fields (minute, hour, day, month, weekday), as in "0 8,12 * * mon-fri"`
+	if len(written) > maxBytes {
+		return Cron{}, fmt.Errorf("a calendar has at most %d bytes; write ranges, as in 8-17", maxBytes)
+	}
 	fields := strings.Fields(strings.ReplaceAll(strings.ToLower(written), ", ", ","))
 	switch plain := strings.Join(fields, " "); {
 	case strings.Contains(plain, "tz="):

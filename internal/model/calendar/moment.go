@@ -14,6 +14,9 @@ import (
 
 const day = 24 * time.Hour
 
+// maxBytes is the length of the longest time or calendar.
+const maxBytes = 400
+
 // Layout is the form in which a date and time is shown to people.
 const Layout = "2006-01-02 15:04"
 
@@ -51,6 +54,9 @@ func ParseMoment(written string) (Moment, error) {
 }
 
 func parseMoment(plain string) (_ Moment, ok bool) {
+	if len(plain) > maxBytes {
+		return Moment{}, false
+	}
 	for _, layout := range zonedLayouts {
 		if t, err := time.Parse(layout, plain); err == nil {
 			return Moment{reading: t, dated: true, timed: true, zoned: true}, true
