@@ -165,7 +165,7 @@ func (t Tokens) change(edit func([]Token) ([]Token, error)) error {
 		return err
 	}
 	contents, _ := json.MarshalIndent(storedTokens{tokens}, "", "  ") // a Token always encodes
-	if err := atomicfile.Write(string(t), append(contents, '\n')); err != nil {
+	if err := atomicfile.WriteDurably(string(t), append(contents, '\n')); err != nil {
 		return yamlfile.CannotWrite(string(t), err)
 	}
 	return nil

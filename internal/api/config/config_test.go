@@ -43,7 +43,7 @@ history: {days: 30, size: 1.5 GB}
 recording: {hours: 0.5, size: 64MiB}
 webhooks:
   - {name: a, url: "https://ward.example/in?k=1", secret_env: WARD_SECRET, events: [prompt.*, load.on]}
-  - {name: b, url: "http://localhost:9000", secret_file: secret.txt, events: mission.ended}
+  - {name: Étage 2, url: "http://localhost:9000", secret_file: secret.txt, events: mission.ended}
   - {name: c, url: "http://ward.example", private_link: true, secret: `+secret+`}
 `)
 	got, err := config.Read(path)
@@ -58,7 +58,7 @@ webhooks:
 	got.Webhooks = nil
 	if diff := cmp.Diff([]string{
 		"a https://ward.example/in?k=1 true [prompt.asked prompt.answered load.on]",
-		"b http://localhost:9000 true [mission.ended]", "c http://ward.example true []",
+		"Étage 2 http://localhost:9000 true [mission.ended]", "c http://ward.example true []",
 	}, hooks) + cmp.Diff(config.Config{
 		Server: server.Options{
 			Address: "0.0.0.0:8443", Hosts: []string{"robot.example", "2001:db8::1"}, PrivateLink: true,

@@ -16,7 +16,7 @@ import (
 const maxHooks, maxFilters = 32, 100
 
 var (
-	hookName     = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,63}$`)
+	hookName     = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN _-]{0,49}$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
@@ -33,9 +33,9 @@ func readHooks(list yamlfile.Value) (hooks []webhook.Hook) {
 
 func readHook(v yamlfile.Value) webhook.Hook {
 	v.Only("name", "url", "secret", "secret_file", "secret_env", "events", "ca", "private_link")
-	hook := webhook.Hook{Name: strings.TrimSpace(v.Key("name").Text("a name for the webhook, as in ward"))}
+	hook := webhook.Hook{Name: v.Key("name").Name()}
 	if !hookName.MatchString(hook.Name) {
-		v.Key("name").Failf(`a webhook's name has up to 64 letters from A to Z, digits, "-" and "_"`)
+		v.Key("name").Failf(`a webhook's name has up to 50 letters, digits, spaces, "-" and "_"`)
 	}
 
 	var err error

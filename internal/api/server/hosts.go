@@ -29,7 +29,11 @@ func newHosts(o Options, address *net.TCPAddr, c *certificate) hosts {
 		}
 	}
 	h.own = append(h.own, strings.ToLower(h.shown))
-	if c != nil && !c.covers(h.shown) {
+	switch {
+	case c == nil || c.covers(h.shown):
+	case address.IP.IsLoopback() && c.covers("localhost"):
+		h.shown = "localhost"
+	default:
 		h.shown = cmp.Or(c.name(), h.shown)
 	}
 	return h

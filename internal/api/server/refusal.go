@@ -40,7 +40,9 @@ func (f *refusal) write(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", "1")
 	}
 	if !strings.HasPrefix(r.URL.Path+"/", "/api/v1/") {
-		http.Error(w, f.detail, f.status)
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.WriteHeader(f.status)
+		fmt.Fprint(w, strings.TrimSuffix(f.detail, ".")) // the console's page puts it into a sentence
 		return
 	}
 

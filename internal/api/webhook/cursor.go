@@ -43,7 +43,7 @@ func openCursor(state, name string, latest uint64) (cursor, *cursorFile, error) 
 	if err := os.MkdirAll(filepath.Dir(file.path), 0o755); err != nil {
 		return cursor{}, nil, yamlfile.CannotWrite(file.path, err)
 	}
-	return fresh, file, file.write(fresh)
+	return fresh, file, file.write(fresh, atomicfile.WriteDurably)
 }
 
 // save writes a cursor if it has changed.
@@ -51,12 +51,12 @@ func (f *cursorFile) save(c cursor) error {
 	if f.path == "" || c == f.saved {
 		return nil
 	}
-	return f.write(c)
+	return f.write(c, atomicfile.Write) // an older cursor only has events sent again
 }
 
-func (f *cursorFile) write(c cursor) error {
+func (f *cursorFile) write(c cursor, replace func(string, []byte) error) error {
 	contents, _ := json.Marshal(c) // a cursor always encodes
-	if err := atomicfile.Write(f.path, append(contents, '\n')); err != nil {
+	if err := replace(f.path, append(contents, '\n')); err != nil {
 		return yamlfile.CannotWrite(f.path, err)
 	}
 	f.saved = c
