@@ -38,7 +38,7 @@ func listen(t *testing.T, routes http.Handler) (root string) {
 
 // ask makes a request: a GET, or a POST if there is a body. Headers are given as alternating names and
 // values.
-func ask(t *testing.T, url, body string, headers ...string) (status int, text, cookie string) {
+func ask(t *testing.T, url, body string, headers ...string) (status int, text string) {
 	t.Helper()
 	method := http.MethodPost
 	if body == "" {
@@ -57,8 +57,7 @@ func ask(t *testing.T, url, body string, headers ...string) (status int, text, c
 	}
 	read, _ := io.ReadAll(response.Body)
 	_ = response.Body.Close()
-	cookie, _, _ = strings.Cut(response.Header.Get("Set-Cookie"), ";")
-	return response.StatusCode, string(read), cookie
+	return response.StatusCode, string(read)
 }
 
 const hall = `
@@ -102,7 +101,7 @@ func operate(t *testing.T, text string) operator {
 
 func (o operator) order(fields, want string) {
 	o.Helper()
-	status, got, _ := ask(o.T, o.root+"api/order", "{"+fields+"}")
+	status, got := ask(o.T, o.root+"api/order", "{"+fields+"}")
 	if !strings.Contains(got, want) || want == "" && status != 200 {
 		o.Fatalf("%s: %s", fields, got)
 	}
@@ -114,7 +113,7 @@ func (o operator) until(holds func(*telemetry.Frame, *telemetry.RobotFrame) bool
 	var text string
 	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(5 * time.Millisecond) {
 		var f telemetry.Frame
-		_, text, _ = ask(o.T, o.root+"api/frame", "")
+		_, text = ask(o.T, o.root+"api/frame", "")
 		if json.Unmarshal([]byte(text), &f) == nil && holds(&f, &f.Robots[0]) {
 			return &f.Robots[0]
 		}
@@ -232,7 +231,7 @@ func TestBadOrdersAreRefusedWithAReason(t *testing.T) {
 	} {
 		o.order(fields, want)
 	}
-	_, got, _ := ask(t, o.root+"api/order", `{"do": "stop"}`, "Content-Type", "text/plain")
+	_, got := ask(t, o.root+"api/order", `{"do": "stop"}`, "Content-Type", "text/plain")
 	if !strings.Contains(got, "application/json") {
 		t.Error(got)
 	}
