@@ -93,9 +93,9 @@ func (*replayCommand) Help() string {
 }
 
 func (c *replayCommand) Run() error {
-	const halfHour = 30 * time.Minute
+	const around = 30 * time.Minute
 
-	run, _, files, err := c.open(rolling.Reach{Before: halfHour, After: halfHour, SameScene: true})
+	run, _, files, err := c.open(rolling.Reach{Before: around, After: around, SameScene: true})
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,9 @@ const (
 
 	// stopFile latches a robot's emergency stop while it lies in the robot's folder.
 	stopFile = "emergency-stop"
+
+	// poseFile marks the folder of a robot whose journal is on another computer.
+	poseFile = "pose.json"
 )
 
 // Contents says what a copy holds.
@@ -155,7 +158,7 @@ func (c *copier) note(name string) error {
 	switch folder := filepath.Dir(path); {
 	case filepath.Base(folder) == eventlog.Folder && strings.HasSuffix(name, segmentSuffix):
 		return os.WriteFile(filepath.Join(folder, eventlog.RestoredMark), nil, 0o600)
-	case filepath.Base(name) == journal.FileName:
+	case filepath.Base(name) == journal.FileName || filepath.Base(name) == poseFile:
 		return os.WriteFile(filepath.Join(folder, stopFile), nil, 0o600)
 	default:
 		return nil

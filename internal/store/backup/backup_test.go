@@ -11,11 +11,17 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/zap"
+
+	"github.com/milou-robot/milou/bus/local"
 	v1 "github.com/milou-robot/milou/internal/api/v1"
 	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/store/backup"
 	"github.com/milou-robot/milou/internal/store/eventlog"
 	"github.com/milou-robot/milou/internal/store/journal"
+	"github.com/milou-robot/milou/internal/store/lastpose"
+	"github.com/milou-robot/milou/internal/store/latch"
+	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 func must[T any](value T, err error) T {
@@ -118,6 +124,30 @@ func TestACopyIsPrivateAndHasAllButLocksAndDrafts(t *testing.T) {
 	}
 }
 
+// stop is an emergency stop.
+type stop bool
+
+func (s *stop) Latch()        { *s = true }
+func (s *stop) Latched() bool { return bool(*s) }
+
+func TestARestoredRobotHasItsStopLatched(t *testing.T) {
+	state := t.TempDir()
+	port := local.New(zap.NewNop()).Port("robot")
+	pose := must(lastpose.Open(state))
+	pose.Follow(port, func() (navigator.LastPose, bool) { return navigator.LastPose{}, true })
+	must(0, pose.Close())
+
+	to := must(backup.Make(t.Context(), state, filepath.Join(t.TempDir(), "copy"), false)).Folder
+	for folder, want := range map[string]stop{state: false, to: true} {
+		kept, got := must(latch.Open(folder)), stop(false)
+		kept.Follow(port, &got)
+		must(0, kept.Close())
+		if got != want {
+			t.Errorf("the stop of %s is latched: %v", folder, got)
+		}
+	}
+}
+
 func TestABackupThatFailsLeavesNothing(t *testing.T) {
 	state, damaged, place := t.TempDir(), t.TempDir(), t.TempDir()
 	write(state, "tokens.json")
@@ -139,7 +169,8 @@ func TestABackupThatFailsLeavesNothing(t *testing.T) {
 		{t.Context(), state, filepath.Join(to, "deeper"), "cannot write"},
 	} {
 		_, err := backup.Make(c.ctx, c.state, c.to, false)
-		if left := must(os.ReadDir(place)); err == nil || !strings.Contains(err.Error(), c.want) || len(left) > 0 {
+		left := must(os.ReadDir(place))
+		if err == nil || !strings.Contains(err.Error(), c.want) || len(left) > 0 {
 			t.Errorf("in place of %q: %v, and %v is left", c.want, err, left)
 		}
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/milou-robot/milou/internal/store/journal"
 )
 
-// stage says when a file is copied. A file is copied before those that it rests on, so that it is not ahead of
-// them: a cursor or a checkpoint counts the history's events, and those tell of the journal's missions.
+// stage says when a file is copied. A file is copied before those that it rests on, so that it is not ahead
+// of them: a cursor or a checkpoint counts the history's events, and those tell of the journal's missions.
 type stage int
 
 const (

@@ -25,7 +25,8 @@ func Tables() []string { return []string{"missions", "waits", "trouble"} }
 type CSV struct {
 	Table string
 
-	// Semicolons separate the cells, and numbers have a decimal comma, as spreadsheets expect in much of Europe.
+	// Semicolons separate the cells, and numbers have a decimal comma, as spreadsheets expect in much of
+	// Europe.
 	Semicolons bool
 }
 
@@ -57,7 +58,8 @@ func (r *Report) WriteCSV(out io.Writer, form CSV) error {
 	case "waits":
 		s.line(heads("kind name waits total_s mean_s longest_s longest_at robots")...)
 		for _, t := range r.Waits {
-			s.line(t.Kind, t.Place, t.Count, t.Total, t.Mean(), t.Longest, t.LongestAt, strings.Join(t.Robots, ", "))
+			s.line(t.Kind, t.Place, t.Count, t.Total, t.Mean(), t.Longest, t.LongestAt,
+				strings.Join(t.Robots, ", "))
 		}
 	default:
 		s.line(heads("kind near floor times total_s longest_s longest_at robots last_x last_y last_reason")...)

@@ -136,5 +136,6 @@ func (d *delays) sorted() (waits, troubles []*Tally) {
 			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Place, b.Place), cmp.Compare(a.Floor, b.Floor))
 	}
 	commonest := func(a, b *Tally) int { return cmp.Or(cmp.Compare(b.Count, a.Count), longest(a, b)) }
-	return slices.SortedFunc(maps.Values(d.waits), longest), slices.SortedFunc(maps.Values(d.troubles), commonest)
+	return slices.SortedFunc(maps.Values(d.waits), longest),
+		slices.SortedFunc(maps.Values(d.troubles), commonest)
 }

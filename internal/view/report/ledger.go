@@ -66,21 +66,22 @@ func (l *ledger) see(e *v1.Event) {
 	}
 }
 
-// rowOf returns the row that a mission's event belongs to, if any. After a failure, a team may yet achieve it.
+// rowOf returns the row that a mission's event belongs to, if any. After a failure, a team may yet achieve
+// it.
 func (l *ledger) rowOf(e *v1.Event) *Row {
 	m := e.Mission
 	if row := l.open[m.ID]; row != nil {
 		return row
 	}
-	row := l.ended[m.ID]
-	if row != nil && !repeats(m) && (m.OrderedAt.IsZero() || m.OrderedAt.Equal(cmp.Or(row.Ordered, m.OrderedAt))) {
+	if row := l.ended[m.ID]; row != nil && !repeats(m) &&
+		(m.OrderedAt.IsZero() || row.Ordered.IsZero() || m.OrderedAt.Equal(row.Ordered)) {
 		return row
 	}
 	if m.Ended() && e.Type != v1.MissionEnded && e.Type != v1.MissionRound {
 		return nil
 	}
 
-	row = &Row{Status: Open, missed: m.Missed}
+	row := &Row{Status: Open, missed: m.Missed}
 	if repeats(m) {
 		row.Round = m.Rounds + 1
 	}
@@ -182,8 +183,8 @@ func (l *ledger) endRound(row *Row, e *v1.Event) {
 	l.open[m.ID] = next
 }
 
-// fillRounds ends the rounds before one, if they have no events, as after a restart. Of all rounds before that
-// one, a given number were missed. It returns the row of that round.
+// fillRounds ends the rounds before one, if they have no events, as after a restart. Of all rounds before
+// that one, a given number were missed. It returns the row of that round.
 func (l *ledger) fillRounds(row *Row, e *v1.Event, round, missed uint32) *Row {
 	for n := 0; row.Round < round && n < maxUnseen; n++ {
 		next := &Row{Status: Open, Round: row.Round + 1, missed: row.missed}
@@ -214,9 +215,11 @@ func (l *ledger) rows() []*Row {
 	open := slices.DeleteFunc(slices.Collect(maps.Values(l.open)), func(r *Row) bool {
 		return r.Round > 0 && r.Started.IsZero() && (r.Released.IsZero() || r.Released.After(l.now))
 	})
-	slices.SortFunc(open, func(a, b *Row) int { return cmp.Or(a.Ordered.Compare(b.Ordered), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(open, func(a, b *Row) int {
+		return cmp.Or(a.Ordered.Compare(b.Ordered), cmp.Compare(a.ID, b.ID))
+	})
 
-	rows := append(l.closed, open...)
+	rows := slices.Concat(l.closed, open)
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		if a.Ended.IsZero() || b.Ended.IsZero() {
 			return b.Ended.Compare(a.Ended) // an open row comes last

@@ -23,8 +23,8 @@ import (
 const PageHeading = "<!doctype html>\n<!-- A report of Milou's history. -->\n"
 
 const (
-	// maxListed is the most rows that a page lists: a month of 200 a day. Of a longer period it lists only those
-	// that need a look, and at most maxPicked of them.
+	// maxListed is the most rows that a page lists: a month of 200 a day. Of a longer period it lists only
+	// those that need a look, and at most maxPicked of them.
 	maxListed, maxPicked = 6500, 2000
 
 	// maxDays is the most days that a page sums up one by one. A longer period goes by months.
@@ -216,8 +216,8 @@ func cause(kind string) string {
 	return cmp.Or(map[string]string{
 		msgs.CauseDoor: "A shut door", msgs.CauseLift: "A lift", msgs.CauseObstacle: "Something in the way",
 		msgs.CauseStuck: "Stuck", msgs.CausePeople: "People in the way", msgs.CauseRobot: "Another robot",
-		msgs.CauseLate: "Slower than planned", msgs.CauseLost: "Unsure where it is", msgs.CauseMap: "No good route",
-		msgs.CauseConflict: "Undecided how to steer", msgs.CauseInput: "Halted by a sensor or a signal",
-		stopKind: "Emergency stop", silentKind: "Not heard from",
+		msgs.CauseLate: "Slower than planned", msgs.CauseLost: "Unsure where it is",
+		msgs.CauseMap: "No good route", msgs.CauseConflict: "Undecided how to steer",
+		msgs.CauseInput: "Halted by a sensor or a signal", stopKind: "Emergency stop", silentKind: "Not heard from",
 	}[kind], kind)
 }

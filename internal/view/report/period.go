@@ -46,7 +46,8 @@ func (p Period) endsBy(t time.Time) bool { return !p.to.IsZero() && p.to.since(t
 func (p Period) has(t time.Time) bool { return !p.startsAfter(t) && !p.endsBy(t) }
 
 // ParsePeriod reads a period as people type it: either whole, as in yesterday, 7d or 2027-03, or by its ends.
-// The last day or month that is named belongs to the period. Any text may be empty. now is in the site's zone.
+// The last day or month that is named belongs to the period. Any text may be empty. now is in the site's
+// zone.
 func ParsePeriod(whole, from, to string, now time.Time) (Period, error) {
 	if whole != "" && from+to != "" {
 		return Period{}, errors.New("give either a period, or its from and to")

@@ -18,8 +18,8 @@ type Report struct {
 	// Notes say what the report may lack.
 	Notes []string
 
-	// Rows are the missions and rounds that ended in the period, in that order, and then those that were open at
-	// its end.
+	// Rows are the missions and rounds that ended in the period, in that order, and then those that were open
+	// at its end.
 	Rows []*Row
 
 	Waits    []*Tally // the longest in all first

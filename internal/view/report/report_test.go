@@ -112,7 +112,8 @@ func TestADeliveryHasItsTimesAndItsCustodyEvenWithEventsMissing(t *testing.T) {
 
 	r := h.report(period("2027-03-26"))
 	expect(t, table(t, r, "", "kind status on_time started_at took_s utc_offset loaded_by aboard custody"),
-		"delivery/failed/no/26 08:01:00/1200/UTC+01:00/ann/porter/26 08:05:00 loaded on porter at ward, by ann | "+
+		"delivery/failed/no/26 08:01:00/1200/UTC+01:00/ann/porter/"+
+			"26 08:05:00 loaded on porter at ward, by ann | "+
 			`26 08:10:00 answered "Refused" at lab, by bob | 26 08:20:00 stranded on porter | `+
 			"27 09:00:00 cleared from porter, by cy: in the bin")
 
@@ -145,7 +146,8 @@ func TestEachMissionCountsOnceInThePeriodInWhichItEnds(t *testing.T) {
 
 	expect(t, table(t, h.report(period("2027-03-25")), "", "id status"), "twice/open", "night/open")
 	r := h.report(period("2027-03-26"))
-	expect(t, table(t, r, "", "id status on_time"), "night/achieved/yes", "twice/achieved/yes", "team/achieved/yes",
+	expect(t, table(t, r, "", "id status on_time"),
+		"night/achieved/yes", "twice/achieved/yes", "team/achieved/yes",
 		"team/expired/no", "withdrawn/cancelled/", "leisurely/achieved/", "tomorrow/open/")
 	if total := r.Total(); total.Share() != "75%" || total.Ended != 5 || total.Achieved != 4 {
 		t.Errorf("%+v", total)
@@ -173,7 +175,8 @@ func TestRoundsCountOneByOne(t *testing.T) {
 	h.add("26 12:10", v1.MissionRound, m, v1.Event{})
 	want := []string{
 		"1/achieved/26 08:20:00/", "2/missed/26 09:20:00/a door was shut",
-		"3/missed/26 10:20:00/the history does not say when or why", "4/missed//the history does not say when or why",
+		"3/missed/26 10:20:00/the history does not say when or why",
+		"4/missed//the history does not say when or why",
 		"5/achieved/26 12:20:00/",
 	}
 	expect(t, table(t, h.report(report.Period{}), "", "round status due_at reason"), want...)
@@ -198,7 +201,8 @@ func TestWaitingAndTroubleAreSummedByPlace(t *testing.T) {
 	r := h.report(period("2027-03-26"))
 	expect(t, table(t, r, "waits", "kind name waits total_s mean_s longest_at robots"),
 		"lift/main/2/180/90/26 08:58:00/a, b", "door/main/1/5/5/26 08:59:55/a")
-	expect(t, table(t, r, "trouble", "kind near floor times total_s last_x"), "stop///1/600/", "stuck/lab/top/1/180/-1.5")
+	expect(t, table(t, r, "trouble", "kind near floor times total_s last_x"),
+		"stop///1/600/", "stuck/lab/top/1/180/-1.5")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -328,7 +332,8 @@ func BenchmarkYear(b *testing.B) {
 func TestAPageOfALongPeriodGoesByMonthsAndListsWhatWasNotAchieved(t *testing.T) {
 	r := &report.Report{}
 	for n := range 7000 {
-		row := &report.Row{Name: fmt.Sprint("order-", n), Status: "achieved", Ended: at("01 12:00").AddDate(0, 0, n/20)}
+		row := &report.Row{Name: fmt.Sprint("order-", n), Status: "achieved"}
+		row.Ended = at("01 12:00").AddDate(0, 0, n/20)
 		if n%1000 == 0 {
 			row.Status = "failed"
 		}
@@ -336,7 +341,8 @@ func TestAPageOfALongPeriodGoesByMonthsAndListsWhatWasNotAchieved(t *testing.T) 
 	}
 	var page strings.Builder
 	must(0, r.WritePage(&page))
-	if got := page.String(); strings.Count(got, ">order-") != 7 || !strings.Contains(got, "<th>December 2027</th>") ||
+	got := page.String()
+	if strings.Count(got, ">order-") != 7 || !strings.Contains(got, "<th>December 2027</th>") ||
 		!strings.Contains(got, "only the 7 that were not achieved") {
 		t.Error(got)
 	}
