@@ -3,7 +3,7 @@
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnProcessExit
-from launch.substitutions import PathJoinSubstitution
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch_ros.substitutions import FindPackageShare
 
 
@@ -13,5 +13,6 @@ def end(event, context):
 
 def generate_launch_description():
     robot = PathJoinSubstitution([FindPackageShare("milou"), "launch", "robot.launch.xml"])
+    required = [(name, LaunchConfiguration(name)) for name in ("site", "robot")]  # the others are inherited
     watch = RegisterEventHandler(OnProcessExit(on_exit=end))
-    return LaunchDescription([watch, IncludeLaunchDescription(robot)])
+    return LaunchDescription([watch, IncludeLaunchDescription(robot, launch_arguments=required)])
