@@ -75,13 +75,18 @@ func (l *ledger) rowOf(e *v1.Event) *Row {
 	}
 	if row := l.ended[m.ID]; row != nil && !repeats(m) &&
 		(m.OrderedAt.IsZero() || row.Ordered.IsZero() || m.OrderedAt.Equal(row.Ordered)) {
+		if !m.Ended() && e.Type == v1.MissionChanged { // it was given up for lost, and is pending again
+			l.closed = slices.DeleteFunc(l.closed, func(closed *Row) bool { return closed == row })
+			row.reopen()
+			l.open[m.ID] = row
+		}
 		return row
 	}
 	if m.Ended() && e.Type != v1.MissionEnded && e.Type != v1.MissionRound {
 		return nil
 	}
 
-	row := &Row{Status: Open, missed: m.Missed}
+	row := &Row{Status: Open, missed: m.Missed, firstSeen: e.At}
 	if repeats(m) {
 		row.Round = m.Rounds + 1
 	}
@@ -110,7 +115,9 @@ func seeWork(row *Row, e *v1.Event) {
 	if e.Load != nil {
 		row.carry(e.Load)
 	}
-	row.update(e.Mission)
+	if row.Round == 0 || row.Round > e.Mission.Rounds { // a round's last events have the times of the next
+		row.update(e.Mission)
+	}
 }
 
 // seeBooks takes in what became of a load after its mission, even if that was after the period.
@@ -134,7 +141,7 @@ func (l *ledger) seeLater(e *v1.Event) {
 	case e.Type == v1.MissionOrdered:
 		delete(l.ended, e.Mission.ID)
 	case e.Type == v1.MissionEnded && row != nil && row.Round == 0 && !row.Achieved():
-		row.Status, row.Reason, row.Ended = Open, "", time.Time{}
+		row.reopen()
 	}
 }
 
@@ -159,26 +166,21 @@ func (l *ledger) end(row *Row, e *v1.Event, status, reason string) {
 	}
 }
 
-// endRound ends a round, and opens the next. The event's mission may have the times of either.
+// endRound ends a round, and opens the next. The event's mission has the times of the next, if there is one.
 func (l *ledger) endRound(row *Row, e *v1.Event) {
 	m := e.Mission
-	missedNow := uint32(0)
-	if e.Text != "" {
-		missedNow = 1
-	}
-	row = l.fillRounds(row, e, m.Rounds, m.Missed-min(m.Missed, missedNow))
-
-	row.describe(m)
-	row.Round = max(m.Rounds, 1)
-	if m.ReleasedAt.Equal(row.Released) || row.Released.IsZero() && m.ReleasedAt.Before(e.At) {
-		row.update(m)
-	}
-	l.end(row, e, []string{msgs.MissionAchieved, Missed}[missedNow], e.Text)
-
 	next := &Row{Status: Open, Round: m.Rounds + 1, missed: m.Missed}
 	next.describe(m)
-	if m.ReleasedAt.After(row.Released) {
+	if !m.Ended() {
 		next.Released, next.Due = m.ReleasedAt, m.DueAt
+	}
+
+	switch {
+	case row.Round == 1 && m.Rounds > 1 && row.firstSeen.Equal(e.At): // those rounds are older than the history
+	case e.Text != "" || m.Missed > row.missed:
+		l.end(l.fillRounds(row, e, m.Rounds, max(m.Missed, 1)-1), e, Missed, e.Text)
+	default:
+		l.end(l.fillRounds(row, e, m.Rounds, m.Missed), e, msgs.MissionAchieved, "")
 	}
 	l.open[m.ID] = next
 }
@@ -197,6 +199,10 @@ func (l *ledger) fillRounds(row *Row, e *v1.Event, round, missed uint32) *Row {
 		}
 		row = next
 	}
+	if row.Round > round { // no event of that round was seen while it lasted
+		row.Round, row.Released, row.Due, row.Started = round, time.Time{}, time.Time{}, time.Time{}
+	}
+	row.describe(e.Mission)
 	return row
 }
 
@@ -204,7 +210,6 @@ func (l *ledger) fillRounds(row *Row, e *v1.Event, round, missed uint32) *Row {
 func (l *ledger) endRounds(row *Row, e *v1.Event) {
 	m := e.Mission
 	row = l.fillRounds(row, e, m.Rounds+1, m.Missed)
-	row.describe(m)
 	if !row.Started.IsZero() || m.Rounds == 0 {
 		l.end(row, e, m.Status, m.Reason)
 	}

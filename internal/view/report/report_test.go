@@ -137,6 +137,10 @@ func TestEachMissionCountsOnceInThePeriodInWhichItEnds(t *testing.T) {
 	h.end("26 00:10", night, "achieved")
 	h.end("26 00:20", twice, "achieved")
 	team := h.order("26 10:00", "team", "26 11:00")
+	h.end("26 10:05", team, v1.Lost)
+	team.Status = v1.Active
+	h.add("26 10:06", v1.MissionChanged, team, v1.Event{})
+	expect(t, table(t, h.report(period("2027-03-26")), "", "status"), "achieved", "achieved", "open")
 	h.end("26 10:10", team, "failed")
 	h.end("26 10:20", team, "achieved")
 	h.end("26 11:10", h.order("26 11:00", "team", "26 11:10"), "expired")
@@ -166,6 +170,7 @@ func TestRoundsCountOneByOne(t *testing.T) {
 	h.add("26 07:00", v1.MissionOrdered, m, v1.Event{})
 	h.add("26 08:00", v1.MissionStarted, m, v1.Event{})
 	next(1, 0)
+	h.add("26 08:10", v1.PromptAnswered, m, v1.Event{})
 	h.add("26 08:10", v1.MissionRound, m, v1.Event{})
 	next(2, 1)
 	h.add("26 09:20", v1.MissionRound, m, v1.Event{Text: "a door was shut"})

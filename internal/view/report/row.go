@@ -49,7 +49,8 @@ type Row struct {
 	Aboard                string // the robot that had its load when it ended
 	Custody               []Handover
 
-	missed uint32 // how many earlier rounds were missed
+	missed    uint32    // how many earlier rounds were missed
+	firstSeen time.Time // the time of the event that opened the first row of its mission
 }
 
 // Handover is a step in the custody of a load.
@@ -112,6 +113,8 @@ func (r *Row) Took() (_ time.Duration, known bool) {
 	from := cmp.Or(r.Released, r.Ordered)
 	return r.Ended.Sub(from), !from.IsZero() && !r.Ended.Before(from)
 }
+
+func (r *Row) reopen() { r.Status, r.Reason, r.Ended = Open, "", time.Time{} }
 
 // describe takes in what is the same in all rounds of a mission.
 func (r *Row) describe(m *v1.Mission) {
