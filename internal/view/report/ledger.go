@@ -106,6 +106,7 @@ func seeWork(row *Row, e *v1.Event) {
 		h.What, h.By, h.Text = Answered, e.By, e.Text
 	case v1.LoadOn:
 		h.What = Loaded
+		row.Custody = slices.DeleteFunc(row.Custody, func(h Handover) bool { return h.inferred && h.Text == "" })
 	case v1.LoadOff:
 		h.What = Unloaded
 	}

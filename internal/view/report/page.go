@@ -38,9 +38,10 @@ var (
 	style string
 
 	page = template.Must(template.New("").Funcs(template.FuncMap{
-		"span": text.Span, "count": text.Count, "clock": clock, "cause": cause, "position": text.Position,
-		"join": func(items []string) string { return strings.Join(items, ", ") },
-		"date": func(t time.Time) string { return t.Format(calendar.Layout) },
+		"span": text.Span, "count": text.Count, "clock": clock, "cause": cause,
+		"position": func(x, y float64) string { return fmt.Sprintf("(%.1f, %.1f)", x, y) },
+		"join":     func(items []string) string { return strings.Join(items, ", ") },
+		"date":     func(t time.Time) string { return t.Format(calendar.Layout) },
 	}).Parse(markup))
 )
 
@@ -218,6 +219,7 @@ func cause(kind string) string {
 		msgs.CauseStuck: "Stuck", msgs.CausePeople: "People in the way", msgs.CauseRobot: "Another robot",
 		msgs.CauseLate: "Slower than planned", msgs.CauseLost: "Unsure where it is",
 		msgs.CauseMap: "No good route", msgs.CauseConflict: "Undecided how to steer",
-		msgs.CauseInput: "Halted by a sensor or a signal", stopKind: "Emergency stop", silentKind: "Not heard from",
+		msgs.CauseInput: "Halted by a sensor or a signal",
+		stopKind:        "Emergency stop", silentKind: "Not heard from",
 	}[kind], kind)
 }

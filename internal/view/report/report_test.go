@@ -102,7 +102,9 @@ func TestADeliveryHasItsTimesAndItsCustodyEvenWithEventsMissing(t *testing.T) {
 	m := h.order("26 08:00", "swabs", "26 08:30")
 	load := &v1.Load{MissionID: "swabs", Robot: "porter", Item: "swabs", From: "ward", Since: at("26 08:05")}
 	h.add("26 08:01", v1.MissionStarted, m, v1.Event{Robot: "porter"})
+	m.Load = &v1.Load{Robot: "porter", Item: "swabs", From: "ward", Since: at("26 08:02")} // when it asked
 	h.add("26 08:05", v1.PromptAnswered, m, v1.Event{Place: "ward", By: "ann", Text: "Loaded"})
+	m.Load = nil
 	h.add("26 08:05", v1.LoadOn, m, v1.Event{Robot: "porter", Place: "ward", Load: load})
 	h.add("26 08:10", v1.PromptAnswered, m, v1.Event{Place: "lab", By: "bob", Text: "Refused"})
 	m.Aboard = "porter"

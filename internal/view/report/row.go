@@ -60,6 +60,8 @@ type Handover struct {
 	Robot, Place, Item string
 	By                 string
 	Text               string // the answer; why the load was stranded; or where it went when it was cleared
+
+	inferred bool // it is from the books, which date a load from the start of its loading
 }
 
 // String describes the hand-over without its time, as in "loaded on porter at store, by ann".
@@ -144,7 +146,9 @@ func (r *Row) update(m *v1.Mission) {
 func (r *Row) carry(load *v1.Load) {
 	r.Item, r.From, r.To = cmp.Or(r.Item, load.Item), cmp.Or(r.From, load.From), cmp.Or(r.To, load.To)
 	if r.first(Loaded) == nil && !load.Since.IsZero() && !load.Unsure {
-		r.hand(Handover{At: load.Since, What: Loaded, Robot: load.Robot, Place: load.From, Item: load.Item})
+		r.hand(Handover{
+			At: load.Since, What: Loaded, Robot: load.Robot, Place: load.From, Item: load.Item, inferred: true,
+		})
 	}
 }
 
