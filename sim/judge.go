@@ -28,6 +28,9 @@ type Judge struct {
 	tree  *task.Tree    // nil for a mission of goals, whose gotos the referee checks
 	wrong func() string // returns the referee's first false arrival in a mission of goals
 
+	referee *Referee
+	site    *site.Site // the site that tree has its places from
+
 	timing calendar.Timing
 	start  time.Time // the date and time at which the port's clock read 0
 
@@ -76,13 +79,18 @@ func NewReferee(port bus.Port, s *scenario.Scenario) *Referee {
 		}
 	})
 	PoseTopic.Subscribe(port, func(truth Truth) {
-		if floor := truth.Floor(s.Site); floor != r.truth.floor {
+		if floor := truth.Floor(r.site); floor != r.truth.floor {
 			r.truth.floor, r.truth.trail = floor, trail{}
 		}
 		r.truth.pose = geom.NewPose(truth.Pose.Planar())
 		r.truth.trail.add(port.Now(), r.truth.pose.Point)
 	})
 	return r
+}
+
+// SetSite has every mission judged by the newer site of a scenario from now on.
+func (r *Referee) SetSite(s *scenario.Scenario) {
+	r.site, r.truth.building, r.start = s.Site, s.Building(), r.start.In(s.Start().Location())
 }
 
 // Judge starts to judge a mission that is released now.
@@ -98,6 +106,7 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 	j := &Judge{
 		now: r.port.Now, truth: &r.truth, goal: goal, tree: tree, timing: timing, start: r.start,
 		wrong: func() string { return r.wrong[goal.ID] }, claimedAt: r.port.Now(),
+		referee: r, site: r.site,
 	}
 	// the robot refuses one that is past
 	release, allowed, _ := timing.First(r.start.Add(r.port.Now() - goal.Age))
@@ -170,6 +179,7 @@ func (j *Judge) Amend(change msgs.AmendRequest) {
 
 // Claim checks the steps and rounds that the robot says it has just done.
 func (j *Judge) Claim(feedback msgs.MissionFeedback) {
+	j.followSite()
 	p := feedback.Progress
 	trusted := j.Resumed && !j.heard
 	if rounds := p.Rounds - j.claimed.Rounds; rounds > 0 {
@@ -198,6 +208,17 @@ func (j *Judge) Claim(feedback msgs.MissionFeedback) {
 		if !j.tree.Plain && j.tree.Live(j.progress, int(step)) { // a failure may end a sum
 			j.tree.Finish(j.progress, int(step), task.Failed)
 		}
+	}
+}
+
+// followSite takes the places from the referee's site, if that is newer.
+func (j *Judge) followSite() {
+	if j.site == j.referee.site {
+		return
+	}
+	j.site = j.referee.site
+	if tree, err := task.New(task.Own(j.goal.Task, j.goal.Robot), j.site); err == nil && j.tree != nil {
+		j.tree = tree
 	}
 }
 

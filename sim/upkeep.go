@@ -38,8 +38,9 @@ type upkeep struct {
 	publishStop    func(msgs.Bool)
 }
 
-// Upkeep simulates the battery of a scenario's robot, and checks its maintenance goals.
-func Upkeep(port bus.Port, s *scenario.Scenario) {
+// Upkeep simulates the battery of a scenario's robot, and checks its maintenance goals. It returns the
+// function that changes to a newer site, which must have a reserve if the first has.
+func Upkeep(port bus.Port, s *scenario.Scenario) (setSite func(*site.Site)) {
 	u := &upkeep{
 		site: s.Site, battery: s.World.Battery, level: 1 - s.World.Discharged,
 		last:         Truth{Header: msgs.Header{Stamp: -time.Hour}},
@@ -56,6 +57,7 @@ func Upkeep(port bus.Port, s *scenario.Scenario) {
 			u.updateBattery(truth)
 		}
 	})
+	return func(next *site.Site) { u.site = next }
 }
 
 func (u *upkeep) breach(truth Truth, text string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/rosmsg/rmfmsgs"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/nodes/building"
 )
@@ -36,33 +37,47 @@ func (p *process) building() error {
 	if err != nil {
 		return err
 	}
-	if config.Site = n.Site; !n.Site.HasFacilities() {
+	if !n.Site.HasFacilities() {
 		return errors.New("the building node has nothing to work; give parameter site a site with a lift or" +
 			" an automatic door")
 	}
 
 	if !useRMF {
 		config.Fleet = ""
-	} else if err := n.expectRMF(); err != nil {
+	}
+	binder := skillserver.NewBinder(n.Wall(), p.extensions.Skills, n.remoteSkill)
+	configFor := func(s *site.Site) (building.Config, error) {
+		if useRMF {
+			if err := n.expectRMF(s); err != nil {
+				return building.Config{}, err
+			}
+		}
+		calls, err := binder.Calls(&site.Site{Skills: s.FacilitySkills()})
+		return building.Config{Site: s, Call: skillserver.ByName(calls), Fleet: config.Fleet}, err
+	}
+	if config, err = configFor(n.Site); err != nil {
 		return err
 	}
-	own := &site.Site{Skills: n.Site.FacilitySkills()}
-	calls, stop, err := skillserver.Bind(n.Wall(), own, p.extensions.Skills, n.remoteSkill)
-	if err != nil {
-		return err
-	}
-	config.Call, p.stops = skillserver.ByName(calls), append(p.stops, stop)
+	p.stops = append(p.stops, binder.Stop)
 
 	n.WhenClocked(func() {
-		running := building.Start(n, config)
+		running := reload.StartBuilding(n, config)
 		n.examine(func() string { return strings.Join(running.Faults(), ". ") })
+		n.onReload("building", func(next *Setup) (func() error, error) {
+			var config building.Config
+			err := n.do(func() (err error) {
+				config, err = configFor(next.Site)
+				return err
+			})
+			return func() error { return n.do(func() error { running.Take(config); return nil }) }, err
+		})
 	})
 	return nil
 }
 
 // expectRMF checks that Open-RMF's messages are installed, if a door or a lift needs them. It has the
 // diagnostics say when no lift supervisor listens.
-func (n *node) expectRMF() error {
+func (n *node) expectRMF(s *site.Site) error {
 	need := func(names []string, messageType string) error {
 		if len(names) == 0 || ros2.Installed(messageType) {
 			return nil
@@ -71,7 +86,7 @@ func (n *node) expectRMF() error {
 		return fmt.Errorf("asking Open-RMF for %s needs the package %s; install and source it, name skills in"+
 			" the site, or set parameter rmf to false", names[0], pkg)
 	}
-	doors, lifts := building.Unskilled(n.Site)
+	doors, lifts := building.Unskilled(s)
 	n.NeedSubscriber(rmfmsgs.LiftRequestTopic.Name, "install the same rmf_lift_msgs as the supervisor has")
 	return errors.Join(need(doors, rmfmsgs.DoorRequestTopic.Type), need(lifts, rmfmsgs.LiftRequestTopic.Type))
 }

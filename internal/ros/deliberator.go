@@ -13,6 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/ros/nav2goal"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/sim"
@@ -69,13 +70,10 @@ func (p *process) deliberator() error {
 	if err != nil {
 		return err
 	}
-	if store != nil {
-		config.Journal, config.Saved = store, store.Saved
-	}
 
 	n.keeper.Recall(n.key, n.recallTime, func(saved []byte) {
 		n.WhenClocked(func() {
-			running := deliberator.Start(n, config)
+			running := reload.StartDeliberator(n, config, store)
 			if n.Simulated() {
 				sim.TimeOfDay(n, &n.Scenario)
 			} else {
@@ -84,23 +82,21 @@ func (p *process) deliberator() error {
 			if serveNav2 {
 				nav2goal.Start(n, ros2.Installed, n.Site, n.Robot.Model == nil || n.Robot.Model.Reverses())
 			}
-			p.stops = append(p.stops, running.Stop)
-			if store != nil {
-				p.stops = append(p.stops, store.Wait)
-			}
-			n.examine(running.Fault)
+			p.stops = append(p.stops, running.Stop, store.Wait)
+			n.examine(func() string { return running.Fault() })
+			n.leadReloads(running)
 			n.keepGoals(saved)
 		})
 	})
 	return nil
 }
 
-// openJournal opens the journal of missions, or returns nil if there is to be none. The journal
+// openJournal opens the journal of missions, which is in memory if there is to be no folder. It
 // stays open until the process ends.
 func (n *node) openJournal(folder string) (*missions.Store, error) {
 	folder = n.stateFolder(folder)
 	if folder == "" {
-		return nil, nil
+		return missions.InMemory(n.process.bus.Post), nil
 	}
 	n.Log().Info("keeping a journal", zap.String("folder", folder))
 	return missions.Open(folder, n.process.bus.Post)

@@ -26,6 +26,7 @@ type mapFollower struct {
 	heard   layers // the latest on the topics
 	pending bool   // heard has changed since it was last prepared
 	busy    bool
+	given   *site.Site // the site without the layers
 	current *site.Site
 	filters int    // how many times a filter has been heard
 	applied int    // that count, when the site in use was prepared
@@ -39,7 +40,7 @@ type layers struct {
 }
 
 func followMaps(n *node, build func(*site.Site) (use func())) *mapFollower {
-	f := &mapFollower{node: n, build: build, current: n.Site}
+	f := &mapFollower{node: n, build: build, given: n.Site, current: n.Site}
 	n.examine(func() string { return f.fault })
 	if n.Site.AwaitsMap {
 		msgs.MapTopic.Subscribe(n, func(message msgs.OccupancyGrid) {
@@ -70,26 +71,48 @@ func (f *mapFollower) hold() string {
 	return cmp.Or(f.fault, "a filter's mask is being prepared")
 }
 
+// over returns a new site with the latest layers. It is called off the bus's goroutine.
+func (f *mapFollower) over(next *site.Site) (*site.Site, error) {
+	var heard layers
+	if err := f.do(func() error { heard = f.heard; return nil }); err != nil {
+		return nil, err
+	}
+	if heard == (layers{}) {
+		return next, nil
+	}
+	return heard.over(next)
+}
+
+// rebase notes that the navigator has taken a new site, which with its layers is current. Any layer that has
+// come since is then added.
+func (f *mapFollower) rebase(given, current *site.Site) {
+	f.given, f.current, f.pending = given, current, f.heard != layers{}
+	f.prepare()
+}
+
 func (f *mapFollower) prepare() {
 	if f.busy || !f.pending {
 		return
 	}
-	heard, current, filters := f.heard, f.current, f.filters
+	heard, given, current, filters := f.heard, f.given, f.current, f.filters
 	f.pending, f.busy = false, true
 
 	go func() {
 		var use func()
-		s, err := heard.over(f.Site)
+		s, err := heard.over(given)
 		if err == nil && (!reflect.DeepEqual(s.Map, current.Map) || !reflect.DeepEqual(s.Masks, current.Masks)) {
 			use = f.build(s)
 		}
 
 		f.process.bus.Post(func() {
 			f.busy, f.fault = false, ""
-			if err != nil {
+			switch {
+			case given != f.given: // the site has been reloaded meanwhile
+				use = nil
+			case err != nil:
 				f.fault = err.Error()
 				f.Log().Warn(f.fault)
-			} else {
+			default:
 				f.current, f.applied = s, filters
 			}
 			if use != nil {

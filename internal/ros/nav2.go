@@ -14,6 +14,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/ros/rviz"
 	"github.com/milou-robot/milou/internal/rosmsg/nav2msgs"
+	"github.com/milou-robot/milou/internal/run/relay"
 	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/nav2"
@@ -32,16 +33,14 @@ func (p *process) nav2() error {
 	if !ros2.Installed(nav2msgs.NavigateAction.Type + "_Goal") {
 		return errors.New("the nav2 node needs the package nav2_msgs; install Nav2, or source its workspace")
 	}
-	ruled := func(zone site.Zone) bool { return zone.Speed > 0 || zone.OneWay != geom.Point{} }
-	if len(n.Site.Floors) > 0 || n.Site.HasFacilities() || slices.ContainsFunc(n.Site.Zones, ruled) {
-		return errors.New("the nav2 node cannot heed floors, automatic doors, or one-way and speed zones;" +
-			" remove those, or let Milou's navigator drive")
+	if err := checkForNav2(n.Site); err != nil {
+		return err
 	}
 	model, err := n.Model()
 	if err != nil {
 		return err
 	}
-	serveCalls, stopCalls, err := n.bindSkills(simulate)
+	calls, err := n.bindSkills(simulate)
 	if err != nil {
 		return err
 	}
@@ -60,15 +59,17 @@ func (p *process) nav2() error {
 		}
 		config.Experience = kept.Before
 	}
-	rviz.Site(n, n.Site)
+	drawing := relay.New(n)
+	rviz.Site(drawing, n.Site)
 
 	n.key = "" // the emergency stop outlasts a restart, even with other parameters
 	resume(n, n.WhenClocked, func(saved *skillsCheckpoint) func() skillsCheckpoint {
 		var running *nav2.Node
-		config.Hold = followMaps(n, func(s *site.Site) func() {
+		maps := followMaps(n, func(s *site.Site) func() {
 			atlas := nav2.NewAtlas(s, model)
 			return func() { running.SetAtlas(atlas) }
-		}).hold
+		})
+		config.Hold = maps.hold
 		running = n.startNav2(config)
 		keepStop(running, saved)
 		if kept != nil {
@@ -76,10 +77,34 @@ func (p *process) nav2() error {
 			n.atEnd("the experience", func() error { return kept.Close(running.Experience()) })
 		}
 
-		serveCalls()
-		p.stops = append(p.stops, stopCalls)
+		calls.serve()
+		n.onReload("nav2", func(next *Setup) (func() error, error) {
+			whole, mapErr := maps.over(next.Site)
+			takeCalls, err := calls.prepare(next)
+			if err := cmp.Or(checkForNav2(next.Site), mapErr, err); err != nil {
+				return nil, err
+			}
+			atlas := nav2.NewAtlas(whole, model)
+			return func() error {
+				return errors.Join(takeCalls(), n.do(func() error {
+					running.SetSite(atlas)
+					maps.rebase(next.Site, whole)
+					redraw(drawing, next.Site)
+					return nil
+				}))
+			}, nil
+		})
 		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
+	return nil
+}
+
+func checkForNav2(s *site.Site) error {
+	ruled := func(zone site.Zone) bool { return zone.Speed > 0 || zone.OneWay != geom.Point{} }
+	if len(s.Floors) > 0 || s.HasFacilities() || slices.ContainsFunc(s.Zones, ruled) {
+		return errors.New("the nav2 node cannot heed floors, automatic doors, or one-way and speed zones;" +
+			" remove those, or let Milou's navigator drive")
+	}
 	return nil
 }
 

@@ -9,15 +9,16 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/ros/nav2goal"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // servePlanner lets Nav2's clients ask a navigator for paths.
-func (n *node) servePlanner(running *navigator.Node) {
+func (n *node) servePlanner(running *reload.Navigator) {
 	turn := make(chan struct{}, 1) // one search runs at a time, off the nodes' goroutine
 	nav2goal.StartPlanner(n, ros2.Installed, nav2goal.Navigator{
-		Placed: running.Placed, Forget: running.ForgetObstacles,
+		Placed: func() bool { return running.Placed() }, Forget: func() { running.ForgetObstacles() },
 		HasAMCL: func() bool {
 			events, _ := n.Peers("amcl/transition_event")
 			return len(events) > 0

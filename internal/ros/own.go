@@ -13,4 +13,7 @@ type Own struct {
 	Skills     []skill.Skill
 	Behaviours []behaviour.Behaviour
 	Planners   []job.Planner
+
+	// Reloads asks for the site to be reloaded. It may be nil.
+	Reloads <-chan struct{}
 }

@@ -3,6 +3,7 @@
 package ros
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/ros/checkpoint"
+	"github.com/milou-robot/milou/internal/run/reload"
+	"github.com/milou-robot/milou/msgs"
 )
 
 // defaultRecallTime is how long a node waits at the start for its checkpoint. It is longer than
@@ -31,15 +34,19 @@ var nodeParameters = []string{
 
 // process is the nodes that run together.
 type process struct {
-	bus         *ros2.Bus
-	extensions  Own
-	hasWorld    bool              // the process runs sim or gazebo
-	hasConsole  bool              // the process runs the console
-	overNav2    bool              // the process runs the nav2 node
-	simulated   bool              // the default of use_sim_time
-	hasAllNodes bool              // the process runs every node, so no other holds a checkpoint
-	setups      map[string]*Setup // the files that have been read, by node.key
-	stops       []func()          // called in order at the end; each node adds its own, which stop the wheels
+	bus            *ros2.Bus
+	extensions     Own
+	hasWorld       bool              // the process runs sim or gazebo
+	hasConsole     bool              // the process runs the console
+	overNav2       bool              // the process runs the nav2 node
+	simulated      bool              // the default of use_sim_time
+	hasAllNodes    bool              // the process runs every node, so no other holds a checkpoint
+	setups         map[string]*Setup // the files that have been read, by node.key
+	hasDeliberator bool
+	first          *node // the first node of the process
+	offBus         reload.Bus
+	followers      []*siteFollower // the nodes that take part in a reload, but for the deliberator
+	stops          []func()        // called in order at the end; each node adds its own, which stop the wheels
 }
 
 // node is what each of Milou's nodes has on ROS 2.
@@ -52,6 +59,7 @@ type node struct {
 	key        string // the common parameters as text; a checkpoint with another key is not used
 	keeper     *checkpoint.Keeper
 	recallTime time.Duration
+	remotes    map[[3]string]*ros2.Remote // the clients of skills, by action, service and type
 }
 
 // Run runs nodes until the context is done. However it ends, the wheels stop.
@@ -71,7 +79,8 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 		bus: b, extensions: own, setups: map[string]*Setup{},
 		hasWorld:    slices.Contains(names, "sim") || slices.Contains(names, "gazebo"),
 		hasAllNodes: len(robotNodes) >= len(Names), overNav2: slices.Contains(names, "nav2"),
-		hasConsole: slices.Contains(names, "console"),
+		hasConsole: slices.Contains(names, "console"), hasDeliberator: slices.Contains(names, "deliberator"),
+		offBus: reload.Bus{Post: b.Post, Ended: ctx.Done()},
 	}
 	defer func() {
 		for _, stop := range p.stops {
@@ -96,13 +105,16 @@ func Run(ctx context.Context, names []string, own Own, rosArgs []string) (err er
 	if err := b.CheckSettings(slices.Concat(Names, Optional), nodeParameters); err != nil {
 		return err
 	}
+	if own.Reloads != nil && p.first != nil {
+		go p.reloadOnSignal(p.first, msgs.ReloadService.Client(p.first), own.Reloads)
+	}
 	return b.Spin(ctx)
 }
 
 // node makes a node with the common parameters and the given ones, and reads the files that they name.
 func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	var common CommonParameters
-	n := &node{process: p, recallTime: defaultRecallTime}
+	n := &node{process: p, recallTime: defaultRecallTime, remotes: map[[3]string]*ros2.Remote{}}
 	if p.hasAllNodes {
 		n.recallTime = 0
 	}
@@ -141,23 +153,18 @@ func (p *process) node(name string, own ...ros2.Parameter) (*node, error) {
 	common = common.Resolved()
 	n.common, n.key = common, fmt.Sprint(common)
 	if n.Setup = p.setups[n.key]; n.Setup == nil {
-		if n.Setup, err = common.Read(p.extensions.Planners...); err != nil {
+		if n.Setup, err = n.readSetup(); err != nil {
 			return nil, err
 		}
-		if !n.Simulated() {
-			n.Scenario = *n.OnRealClock(time.Now())
-		}
-		addDockSkills(n.Setup)
+		n.Files = reload.FilesAt(n.sources)
 		p.setups[n.key] = n.Setup
-		for _, warning := range n.Warnings {
-			n.Log().Warn(warning.Error())
-		}
 	}
 	aliasTopics(n.Node, n.Robot.Model)
 	if common.Site == "" && common.Robot == "" {
 		n.Log().Info("no site or robot is set, so this is the demo factory")
 	}
 
+	p.first = cmp.Or(p.first, n)
 	n.keeper = checkpoint.Start(n.Wall(), name)
 	return n, nil
 }

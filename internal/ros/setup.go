@@ -18,6 +18,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/job"
@@ -46,6 +47,21 @@ type Setup struct {
 
 	// Follower is set for each robot of a scenario but the first, whose simulator runs the lifts.
 	Follower bool
+
+	// Files are those that the site was read from. Their paths are sources.
+	Files   reload.Files
+	sources []string
+}
+
+// keepAllButSite takes from the setup in use all that a reload does not change.
+func (s *Setup) keepAllButSite(old *Setup) error {
+	next := s.Site
+	s.Scenario = *old.WithSite(next)
+	s.StartKnown, s.Member, s.Follower = old.StartKnown, old.Member, old.Follower
+	if next.AwaitsMap != old.Site.AwaitsMap {
+		return errors.New("the map cannot move between a file and the topic while the node runs; restart it")
+	}
+	return nil
 }
 
 // Resolved returns the parameters with each path in one form, however it was written.
@@ -73,7 +89,7 @@ func (c CommonParameters) Read(planners ...job.Planner) (*Setup, error) {
 		return nil, err
 	}
 
-	s := &Setup{Warnings: file.Warnings}
+	s := &Setup{Warnings: file.Warnings, sources: file.Sources}
 	s.GiveUpAfter = task.DefaultGiveUpAfter
 	s.World.Events = file.Shut
 	switch {

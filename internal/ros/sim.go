@@ -10,6 +10,7 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/ros/rviz"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -59,7 +60,11 @@ func (n *node) world(driver string, missions, staff bool) (*scenario.Scenario, e
 		}
 	})
 
-	sim.Upkeep(n, whole)
+	setSite := sim.Upkeep(n, whole)
+	n.onReload("sim", func(next *Setup) (func() error, error) {
+		take := func() error { return n.do(func() error { setSite(next.Site); return nil }) }
+		return take, reload.CheckSimulated(whole.Site, next.Site)
+	})
 	sim.Operate(n, whole)
 	if staff {
 		sim.Staff(n, whole.World)

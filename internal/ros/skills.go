@@ -43,7 +43,7 @@ func (p *process) skills() error {
 			given, model.Name, model.Sonars())
 	}
 
-	serveCalls, stopCalls, err := n.bindSkills(simulate)
+	calls, err := n.bindSkills(simulate)
 	if err != nil {
 		return err
 	}
@@ -61,8 +61,8 @@ func (p *process) skills() error {
 		}
 		keepStop(running, saved)
 
-		serveCalls()
-		p.stops = append(p.stops, stopCalls) // after the wheels, since cancelling the calls may block
+		calls.serve()
+		n.onReload("skills", calls.prepare)
 		return func() skillsCheckpoint { return skillsCheckpoint{running.Latched()} }
 	})
 	return nil

@@ -17,10 +17,13 @@ type journal struct {
 	written  chan func() // the callback of a finished write, to be run on the bus's goroutine
 }
 
-// openJournal opens the journal in a folder, for as long as the run lasts.
+// openJournal opens the journal in a folder, for as long as the run lasts. With no folder, it is in memory.
 func (r *runner) openJournal(folder string) (_ *journal, err error) {
 	j := &journal{written: make(chan func(), 1)} // one write is made at a time
-	if j.store, err = missions.Open(folder, func(done func()) { j.written <- done }); err != nil {
+	post := func(done func()) { j.written <- done }
+	if folder == "" {
+		j.store = missions.InMemory(post)
+	} else if j.store, err = missions.Open(folder, post); err != nil {
 		return nil, err
 	}
 	r.stops = append(r.stops, j.store.Close)
@@ -55,9 +58,9 @@ func (j *journal) deliverWrite() bool {
 func (r *runner) runUntil(now time.Duration) {
 	for again := true; again; {
 		r.bus.RunUntil(now)
-		again = false
+		again = r.reloading != nil && !r.onHardware() && r.attendReload()
 		for _, m := range r.members {
-			if m.journal != nil && !m.dead && !r.onHardware() {
+			if m.journal != nil && m.journal.store.Writing() && !m.dead && !r.onHardware() {
 				m.journal.store.Wait()
 				again = m.journal.deliverWrite() || again
 			}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/device/realtime"
+	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/run/skillserver"
 	"github.com/milou-robot/milou/internal/scenario"
-	"github.com/milou-robot/milou/internal/store/learned"
+	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/building"
 	"github.com/milou-robot/milou/nodes/deliberator"
 	"github.com/milou-robot/milou/nodes/navigator"
 	"github.com/milou-robot/milou/nodes/skills"
@@ -32,8 +32,11 @@ type member struct {
 
 	atlas       *navigator.Atlas
 	roads       *sim.Roads // nil unless the run is in the coarse world
-	deliberator *deliberator.Node
-	building    *building.Node // nil unless skills may work doors and lifts for a real robot
+	deliberator *reload.Deliberator
+	navigator   *reload.Navigator                 // nil in the coarse world
+	binder      *skillserver.Binder               // nil unless the robot is real
+	takeSkills  func(map[string]skillserver.Call) // changes to the skills of the scenario's new site
+	building    *reload.Building                  // nil unless skills may work doors and lifts for a real robot
 	atRest      func() bool
 	brake       func()
 
@@ -66,8 +69,9 @@ func (r *runner) startMember(index int, kept *journal) error {
 		journal: kept,
 	}
 	config := deliberator.Config{Experiment: r.Experiment}
+	var store *missions.Store
 	if kept != nil {
-		config.Journal, config.Saved, config.SiteName = kept.store, kept.store.Saved, kept.siteName
+		store, config.SiteName = kept.store, kept.siteName
 	}
 	if r.inTeam() {
 		m.space = m.Robot.Name
@@ -98,7 +102,7 @@ func (r *runner) startMember(index int, kept *journal) error {
 	config.Name = m.Robot.Name
 	config.Control = m.Control
 	config.Seed = m.seed
-	m.deliberator = deliberator.Start(r.radioPort(m, "deliberator"), config)
+	m.deliberator = reload.StartDeliberator(r.radioPort(m, "deliberator"), config, store)
 	r.startSurroundings(user, m)
 	return nil
 }
@@ -184,26 +188,14 @@ func (r *runner) startNavigator(m *member) (err error) {
 	if r.Wrap != nil {
 		port = r.Wrap(port)
 	}
-	if r.State == "" {
-		navigator.Start(port, config)
-		return nil
-	}
-
-	kept, err := learned.Open(r.folderOf(m.Robot.Name), m.Site, &config)
-	if err != nil {
+	if m.navigator, err = reload.OpenNavigator(r.folderOf(m.Robot.Name), m.Site, config); err != nil {
 		return err
 	}
-	pose, err := r.recallPose(m, &config)
-	if err != nil {
+	if err := r.keepPose(m); err != nil {
 		return err
 	}
-	node := navigator.Start(port, config)
-	if pose != nil {
-		pose.Follow(port, node.LastPose)
-		r.stops = append(r.stops, pose.Close)
-	}
-	kept.Follow(port)
-	r.stops = append(r.stops, func() error { return kept.Close(node) })
+	m.navigator.Start(port)
+	r.stops = append(r.stops, m.navigator.Close)
 	return nil
 }
 
@@ -212,17 +204,24 @@ func (r *runner) startNavigator(m *member) (err error) {
 func (r *runner) startSkills(m *member) error {
 	port := r.port(m, "skills")
 	if r.onHardware() {
-		calls, stop, err := skillserver.Bind(port, m.Site, r.Skills, nil)
-		if err == nil {
-			skillserver.Serve(port, calls)
-			r.startBuilding(m, calls)
-			r.stops = append(r.stops, func() error { stop(); return nil })
+		m.binder = skillserver.NewBinder(port, r.Skills, nil)
+		calls, err := m.binder.Calls(m.Site)
+		if err != nil {
+			return err
 		}
-		return err
+		replace := skillserver.Serve(port, calls)
+		r.workBuilding(m, calls)
+		m.takeSkills = func(calls map[string]skillserver.Call) {
+			replace(calls)
+			r.workBuilding(m, calls)
+		}
+		r.stops = append(r.stops, func() error { m.binder.Stop(); return nil })
+		return nil
 	}
 
-	sim.Upkeep(port, m.Scenario)
-	if len(m.Site.Skills) > 0 {
+	setSite := sim.Upkeep(port, m.Scenario)
+	m.takeSkills = func(map[string]skillserver.Call) { setSite(m.Site) }
+	if len(m.Site.Skills) > 0 || r.Reload != nil {
 		sim.Skills(port, m.World, m.seed, r.trySkill)
 	}
 	return nil

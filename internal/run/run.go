@@ -80,6 +80,13 @@ type Options struct {
 
 	// Operator takes part in the run, which then lasts until it is interrupted. It may be nil.
 	Operator Operator
+
+	// Reload lets the site be reloaded. It may be nil, and does not go with Roads.
+	Reload *Reload
+
+	// Reloaded is called on the bus's goroutine after a reload, with a scenario that has the new site. It may be
+	// nil.
+	Reloaded func(*scenario.Scenario)
 }
 
 // runner is a run in progress.
@@ -96,7 +103,8 @@ type runner struct {
 	stops  []func() error // called at the end of the run, in reverse order
 	result *Result
 
-	list *keptList // nil unless there is a state folder
+	reloading *reloading // nil unless the site can be reloaded
+	list      *keptList  // nil unless there is a state folder
 }
 
 // Run plays a scenario until every mission has ended and the robot is at rest,
@@ -184,6 +192,7 @@ func (r *runner) start() error {
 			return err
 		}
 	}
+	r.serveReloads()
 	r.joinOperator()
 	return nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/milou-robot/milou/internal/store/lastpose"
 	"github.com/milou-robot/milou/internal/store/latch"
 	"github.com/milou-robot/milou/nodes/deliberator"
-	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // teamFolder is the folder, in a team's state folder, that has a folder for each robot.
@@ -20,17 +19,20 @@ const teamFolder = "robots"
 
 // folderOf returns the state folder of a robot.
 func (r *runner) folderOf(robot string) string {
-	if !r.inTeam() {
+	if !r.inTeam() || r.State == "" {
 		return r.State
 	}
 	return filepath.Join(r.State, teamFolder, strings.ReplaceAll(url.PathEscape(robot), ".", "%2E"))
 }
 
-// openState opens each robot's journal, and returns them with what they held. With no state folder, all of
-// that is nil.
+// openState opens each robot's journal, and returns them with what they held. With no state folder they held
+// nothing, and there are none unless a reload needs them.
 func (r *runner) openState() (journals []*journal, saved *deliberator.Saved, err error) {
 	journals = make([]*journal, len(r.scenario.Mates)+1)
 	if r.State == "" {
+		for i := 0; i < len(journals) && r.Reload != nil; i++ {
+			journals[i], _ = r.openJournal("") // only a disk can fail
+		}
 		return journals, nil, nil
 	}
 	if err := r.checkFolder(); err != nil {
@@ -105,16 +107,15 @@ func (r *runner) keepStop(m *member, stop latch.Stop) error {
 
 func (r *runner) staysPut() bool { return r.onHardware() || r.StaysPut }
 
-// recallPose gives a navigator the pose from the last run, and returns the store of the pose. That is nil for
-// a simulated robot, which is back at its start.
-func (r *runner) recallPose(m *member, config *navigator.Config) (*lastpose.Store, error) {
-	if !r.staysPut() {
-		return nil, nil
+// keepPose has a navigator check the pose from the last run, and keep its own. A simulated robot is back at its
+// start, and has no need of that.
+func (r *runner) keepPose(m *member) error {
+	if r.State == "" || !r.staysPut() {
+		return nil
 	}
 	kept, err := lastpose.Open(r.folderOf(m.Robot.Name))
-	if err != nil {
-		return nil, err
+	if err == nil {
+		m.navigator.KeepPose(kept, len(r.user.saved.Goals) > 0)
 	}
-	config.Last = kept.ToCheck(m.Site, len(r.user.saved.Goals) > 0)
-	return kept, nil
+	return err
 }

@@ -84,7 +84,7 @@ func (r *runner) member(name string) *member {
 
 // kill stops a robot's nodes. The missions that it has not acknowledged are sent to another robot.
 func (r *runner) kill(m *member) {
-	m.dead = true
+	m.dead, m.deliberator.Dead = true, true
 	r.bus.Kill(m.space, "deliberator", "navigator", "skills", "coarse")
 	m.brake()
 	m.publishEvent(msgs.WorldEvent{Header: msgs.Header{Stamp: r.bus.Now()}, Text: "the robot dies"})

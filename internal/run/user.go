@@ -140,10 +140,7 @@ func (r *runner) noteRevision(index int, goal msgs.MissionGoal) {
 		outcome = "a team keeps it as it was, so amend it"
 	}
 	r.result.Missions[index].Changed = !r.inTeam()
-	r.user.publishEvent(msgs.WorldEvent{
-		Header: msgs.Header{Stamp: r.bus.Now()},
-		Text:   "mission " + goal.Name + " has changed since it was stored; " + outcome,
-	})
+	r.say("mission " + goal.Name + " has changed since it was stored; " + outcome)
 }
 
 // noteFeedback records a mission's rounds, load and answers, and the first firm forecast.

@@ -4,6 +4,7 @@ package scenario
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -108,6 +109,30 @@ func (s *Scenario) ForRobot(index int) *Scenario {
 		view.Site = s.Site.WithDock(docks[0], docks[1:]...)
 	}
 	return &view
+}
+
+// WithSite returns the scenario with a site that has been edited. The world's events follow their doors by
+// name, and those of a door that is gone are dropped.
+func (s *Scenario) WithSite(next *site.Site) *Scenario {
+	c, doors := *s, next.DoorNames()
+	c.Site, c.World.Events = next, nil
+	for _, event := range s.World.Events {
+		event.Door = slices.Index(doors, s.Site.Doors[event.Door].Name)
+		if event.Door >= 0 {
+			c.World.Events = append(c.World.Events, event)
+		}
+	}
+	return &c
+}
+
+// CheckDocks returns an error if the site lacks a dock that the first robot names.
+func (s *Scenario) CheckDocks() error {
+	for _, name := range s.Robot.Docks {
+		if _, known := s.Site.Place(name); !known {
+			return fmt.Errorf("robot %s charges at %s, which is gone; keep that place", s.Robot.Name, name)
+		}
+	}
+	return nil
 }
 
 // Mission is a mission's goal, with the times at which the robot is sent it and its amendments.

@@ -102,6 +102,7 @@ type Node struct {
 type publishers struct {
 	status                 func(msgs.NavigatorStatus)
 	satisfaction, adequacy func(msgs.Float32)
+	experience             func(msgs.Experience)
 	bplan                  func(msgs.BPlan)
 }
 
@@ -120,7 +121,8 @@ func Start(port bus.Port, config Config) *Node {
 		pace:       firstPace, lastTick: port.Now(),
 	}
 	n.stop = newEmergencyStop(port, n.nav2.cancel)
-	n.sightings = sightings.NewLog(n.experience, msgs.ExperienceTopic.Publisher(port))
+	n.out.experience = msgs.ExperienceTopic.Publisher(port)
+	n.sightings = sightings.NewLog(n.experience, n.out.experience)
 	n.SetAtlas(config.Atlas)
 
 	msgs.IntentionTopic.Subscribe(port, n.onIntention)
@@ -142,6 +144,19 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 	if j := n.active; j != nil && j.state != msgs.StateArrived && !j.malformed {
 		j.goal = n.lattice.Goal(j.goal.Place)
 		n.replan(j, "the map has changed")
+	}
+}
+
+// SetSite changes to the atlas of a site that has been edited. What has been seen of the doors is dropped, and
+// any goal is begun again.
+func (n *Node) SetSite(atlas *Atlas) {
+	c, before := atlas.costmap, n.active
+	n.nav2.cancel()
+	n.experience = experience.New(c.Site, c.Model.Speed.Linear, n.experience.Message())
+	n.sightings, n.sight, n.active = sightings.NewLog(n.experience, n.out.experience), sight{}, nil
+	n.SetAtlas(atlas)
+	if before != nil && before.intention.Lease == 0 && before.state != msgs.StateArrived {
+		n.begin(before.intention)
 	}
 }
 

@@ -9,7 +9,7 @@ from milou_msgs.msg import NavigatorStatus, SkillsStatus
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from harness import distance, errand, until
+from harness import LATCHED, distance, errand, until
 
 ROBOT = ["skills", "navigator", "deliberator"]
 HALL = """
@@ -51,16 +51,13 @@ def test_after_a_power_cut_the_errand_goes_on_from_where_the_robot_is(graph, car
 
 
 def test_the_emergency_stop_outlasts_every_node_until_it_is_released(graph):
-    statuses = graph.watch(SkillsStatus, "skills/status")
+    statuses = graph.watch(SkillsStatus, "skills/status", LATCHED)
 
     def restart(nodes):
         time.sleep(0.5)
         kill(nodes)
         statuses.clear()
         return graph.start(["skills"], speedup=1)
-
-    def latched():
-        return graph.latest(SkillsStatus, "skills/status").emergency_stop
 
     nodes = graph.start(["skills"], speedup=1)
     graph.publish("emergency_stop", Bool(data=True))
@@ -71,4 +68,5 @@ def test_the_emergency_stop_outlasts_every_node_until_it_is_released(graph):
 
     assert graph.call(Trigger, "release_emergency_stop").success
     restart(nodes)
-    until(lambda: not latched(), "a status with no latch")
+    until(lambda: statuses)
+    assert not any(status.emergency_stop for status in statuses)

@@ -13,7 +13,9 @@ import (
 	"github.com/milou-robot/milou/internal/device/drivers"
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/statefolder"
 )
 
@@ -42,7 +44,10 @@ func (c *driveCommand) Run(known drivers.Set, own Program) error {
 	}
 	c.resolveState()
 	file.Scenario = file.Scenario.OnRealClock(time.Now())
-	ctx := untilSignalled()
+	ctx, signals := untilStopped()
+	options.Reload = own.reloadOf(c.Scenario, file, signals, func(s *scenario.Scenario) *site.Site {
+		return s.OnRealClock(time.Now()).Site
+	})
 	robot := file.Scenario.Robot
 
 	typed := make(chan string)

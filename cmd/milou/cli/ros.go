@@ -49,8 +49,10 @@ func (c *runCommand) Run(rosFlags rosArgs, known drivers.Set, own Program) error
 			names = append(names, name)
 		}
 	}
-	return ros.Run(untilSignalled(), names,
-		ros.Own{Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours, Planners: own.Planners}, rosFlags)
+	ctx, reloads := untilStopped()
+	return ros.Run(ctx, names, ros.Own{
+		Drivers: known, Skills: own.Skills, Behaviours: own.Behaviours, Planners: own.Planners, Reloads: reloads,
+	}, rosFlags)
 }
 
 type baseWatchdogCommand struct {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,7 +9,10 @@ import (
 	"github.com/milou-robot/milou/examples"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/run/reload"
+	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/store/statefolder"
 	"github.com/milou-robot/milou/sim/gazebo"
 )
@@ -90,14 +94,38 @@ func (c *simCommand) Run(own Program) error {
 	options := run.Options{
 		Seed: c.Seed, Skills: own.Skills, Behaviours: own.Behaviours, CallSkills: c.CallSkills,
 	}
+	var ctx context.Context
+	if c.Console {
+		var signals <-chan struct{}
+		ctx, signals = untilStopped()
+		options.Interrupt = ctx.Done()
+		options.Reload = own.reloadOf(c.Scenario, file, signals, func(s *scenario.Scenario) *site.Site {
+			return s.Site
+		})
+	} else if c.Gazebo {
+		ctx = untilSignalled()
+	}
 	if c.Gazebo {
-		ctx := untilSignalled()
 		world := gazebo.NewLockStep(ctx, file.Scenario, gazebo.Options{Seed: c.Seed, Window: c.Window})
 		defer world.Close()
 		options.World = world
 		options.Interrupt = ctx.Done()
 	}
 	return c.play(filepath.Base(c.Scenario), file, options)
+}
+
+// reloadOf lets a run read the site of its scenario again.
+func (p Program) reloadOf(
+	path string, file load.File, signals <-chan struct{}, siteOf func(*scenario.Scenario) *site.Site,
+) *run.Reload {
+	read := func() (*site.Site, []string, error) {
+		again, err := p.readScenario(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		return siteOf(again.Scenario), again.Sources, nil
+	}
+	return &run.Reload{Files: reload.FilesAt(file.Sources), Read: read, Signals: signals}
 }
 
 // readScenario reads a file that must be a scenario, and prints its warnings.

@@ -12,17 +12,28 @@ import (
 	"github.com/milou-robot/milou/skill"
 )
 
-// Bind returns a call for each skill that the site lists. A skill with an action or a service is bound
-// by ros, which is nil where there is no ROS 2. Any other skill is bound to the Go skill of its name. A
-// call with no arguments gets the site's default arguments.
-//
-// Calling stop cancels the calls in progress, and waits briefly for the Go skills to return.
+// Bind returns the calls of a site on a new Binder, and its Stop.
 func Bind(
 	port bus.Port, s *site.Site, own []skill.Skill, ros func(site.Skill) (Call, error),
 ) (calls map[string]Call, stop func(), err error) {
-	b := &binder{own: own, ros: ros, runner: runner{port: port}}
-	calls = map[string]Call{}
+	b := NewBinder(port, own, ros)
+	calls, err = b.Calls(s)
+	return calls, b.Stop, err
+}
 
+// NewBinder returns a binder. A skill with an action or a service is bound by ros, which is nil where there is
+// no ROS 2. Any other skill is bound to the Go skill of its name.
+func NewBinder(port bus.Port, own []skill.Skill, ros func(site.Skill) (Call, error)) *Binder {
+	b := &Binder{own: own, ros: ros, runner: runner{port: port}}
+	port.Every(pollPeriod, b.runner.poll)
+	msgs.SkillsStatusTopic.Subscribe(port, b.onStatus)
+	return b
+}
+
+// Calls returns a call for each skill that a site lists. A call with no arguments gets the site's default
+// arguments.
+func (b *Binder) Calls(s *site.Site) (calls map[string]Call, err error) {
+	calls = map[string]Call{}
 	for _, listed := range s.Skills {
 		if call, bindErr := b.bind(listed); bindErr != nil {
 			err = errors.Join(err, fmt.Errorf("skill %s: %w", listed.Name, bindErr))
@@ -31,15 +42,13 @@ func Bind(
 		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-
-	port.Every(pollPeriod, b.runner.poll)
-	msgs.SkillsStatusTopic.Subscribe(port, b.onStatus)
-	return calls, b.stop, nil
+	return calls, nil
 }
 
-type binder struct {
+// Binder connects the skills of a site to what carries them out, and watches over their calls.
+type Binder struct {
 	own    []skill.Skill
 	ros    func(site.Skill) (Call, error)
 	runner runner
@@ -54,7 +63,7 @@ type activeCall struct {
 
 // onStatus cancels the skills that drive once the wheels are no longer theirs, for whatever reason. That does
 // not wait for the deliberator, which may be dead.
-func (b *binder) onStatus(status msgs.SkillsStatus) {
+func (b *Binder) onStatus(status msgs.SkillsStatus) {
 	takenBack := b.lent && !status.Lent || status.EmergencyStop
 	b.lent = status.Lent
 	for _, open := range slices.Clone(b.active) {
@@ -64,7 +73,7 @@ func (b *binder) onStatus(status msgs.SkillsStatus) {
 	}
 }
 
-func (b *binder) bind(listed site.Skill) (Call, error) {
+func (b *Binder) bind(listed site.Skill) (Call, error) {
 	if remote := cmp.Or(listed.Action, listed.Service); remote != "" {
 		if b.ros == nil {
 			return nil, fmt.Errorf(`calling %s needs ROS 2; start the robot with "milou run"`, remote)
@@ -89,7 +98,7 @@ func (b *binder) bind(listed site.Skill) (Call, error) {
 }
 
 // tracked wraps a call so that it gets the default arguments, and is listed as active until it is done.
-func (b *binder) tracked(call Call, listed site.Skill) Call {
+func (b *Binder) tracked(call Call, listed site.Skill) Call {
 	return func(arguments string, done func(error)) func() {
 		open := &activeCall{drives: listed.Drives}
 		b.active = append(b.active, open)
@@ -101,7 +110,8 @@ func (b *binder) tracked(call Call, listed site.Skill) Call {
 	}
 }
 
-func (b *binder) stop() {
+// Stop cancels the calls in progress, and waits briefly for the Go skills to return.
+func (b *Binder) Stop() {
 	for _, open := range slices.Clone(b.active) {
 		open.cancel()
 	}

@@ -19,16 +19,14 @@ import (
 type Call func(arguments string, done func(error)) (cancel func())
 
 // Serve answers msgs.SkillAction with the calls, which are keyed by skill name. A failure always has a
-// reason, which distinguishes it from the zero result.
-func Serve(port bus.Port, calls map[string]Call) {
-	names := slices.Sorted(maps.Keys(calls))
-
+// reason, which distinguishes it from the zero result. It returns the function that replaces the calls.
+func Serve(port bus.Port, calls map[string]Call) (replace func(map[string]Call)) {
 	msgs.SkillAction.Serve(port, func(
 		goal msgs.SkillGoal, _ func(msgs.SkillFeedback), finish func(msgs.SkillResult),
 	) func() {
 		call, known := calls[goal.Skill]
 		if !known {
-			finish(msgs.SkillResult{Reason: text.Unknown("skill", goal.Skill, names)})
+			finish(msgs.SkillResult{Reason: text.Unknown("skill", goal.Skill, slices.Sorted(maps.Keys(calls)))})
 			return func() {}
 		}
 
@@ -40,4 +38,5 @@ func Serve(port bus.Port, calls map[string]Call) {
 			}
 		})
 	})
+	return func(next map[string]Call) { calls = next }
 }

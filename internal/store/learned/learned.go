@@ -9,6 +9,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/store/experience"
 	"github.com/milou-robot/milou/internal/store/mapchanges"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/navigator"
 )
 
@@ -46,10 +47,9 @@ func (s *Store) Follow(port bus.Port) {
 }
 
 // Close stops following, and writes the last that a navigator has learned.
-func (s *Store) Close(node *navigator.Node) (err error) {
-	experience, changes := node.Learned()
+func (s *Store) Close(last []msgs.Experience, changes []msgs.MapChanges) (err error) {
 	for i := range s.experience {
-		err = errors.Join(err, s.experience[i].Close(experience[i]), s.changes[i].Close(changes[i]))
+		err = errors.Join(err, s.experience[i].Close(last[i]), s.changes[i].Close(changes[i]))
 	}
 	return err
 }

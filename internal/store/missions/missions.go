@@ -5,6 +5,7 @@ package missions
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/milou-robot/milou/internal/store/journal"
@@ -15,7 +16,9 @@ import (
 type Store struct {
 	Saved *deliberator.Saved // what the journal held when it was opened
 
-	journal *journal.Journal
+	journal *journal.Journal  // nil for a store in memory
+	entries map[string][]byte // a copy of what the journal holds
+	writing bool
 	post    func(func())
 	writes  sync.WaitGroup
 }
@@ -33,16 +36,47 @@ func Open(folder string, post func(func())) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("%s: the journal is damaged: %w; move it aside to start afresh",
 			j.Path(), err), j.Close())
 	}
-	return &Store{Saved: saved, journal: j, post: post}, nil
+	return &Store{Saved: saved, journal: j, entries: maps.Collect(maps.All(entries)), post: post}, nil
+}
+
+// InMemory returns a store that keeps nothing on disk, so it outlasts only a deliberator.
+func InMemory(post func(func())) *Store {
+	return &Store{Saved: &deliberator.Saved{}, entries: map[string][]byte{}, post: post}
 }
 
 // Write implements deliberator.Journal.
 func (s *Store) Write(changes map[string][]byte, done func(error)) {
+	s.writing = true
 	s.writes.Go(func() {
-		err := s.journal.Write(changes)
-		s.post(func() { done(err) })
+		var err error
+		if s.journal != nil {
+			err = s.journal.Write(changes)
+		}
+		s.post(func() {
+			s.writing = false
+			if err == nil {
+				s.note(changes)
+			}
+			done(err)
+		})
 	})
 }
+
+func (s *Store) note(changes map[string][]byte) {
+	for key, value := range changes {
+		if value == nil {
+			delete(s.entries, key)
+		} else {
+			s.entries[key] = value
+		}
+	}
+}
+
+// Writing reports whether the deliberator has yet to hear of a write. Call it on the bus's goroutine.
+func (s *Store) Writing() bool { return s.writing }
+
+// Entries returns what the journal holds now, for deliberator.Read. Call it on the bus's goroutine.
+func (s *Store) Entries() map[string][]byte { return maps.Clone(s.entries) }
 
 // Wait returns once any write has been made and posted.
 func (s *Store) Wait() { s.writes.Wait() }
@@ -50,5 +84,8 @@ func (s *Store) Wait() { s.writes.Wait() }
 // Close waits for any write, and closes the journal.
 func (s *Store) Close() error {
 	s.Wait()
+	if s.journal == nil {
+		return nil
+	}
 	return s.journal.Close()
 }

@@ -1,0 +1,112 @@
+package reload
+
+import (
+	"errors"
+	"time"
+
+	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/run/relay"
+	"github.com/milou-robot/milou/internal/store/missions"
+	"github.com/milou-robot/milou/nodes/deliberator"
+)
+
+// Deliberator is a deliberator that can be started afresh from its journal.
+type Deliberator struct {
+	*deliberator.Node // the present one
+
+	// Dead is set if the robot's nodes have been killed. A reload then passes it by.
+	Dead bool
+
+	port    *relay.Port
+	config  deliberator.Config
+	journal *missions.Store
+	retired bool
+	saved   *deliberator.Saved // what the journal held when it was last read
+}
+
+// StartDeliberator starts a deliberator on a journal. With none, it cannot be started afresh.
+func StartDeliberator(port bus.Port, config deliberator.Config, journal *missions.Store) *Deliberator {
+	d := &Deliberator{port: relay.New(port), config: config, journal: journal}
+	if journal == nil {
+		d.Node = deliberator.Start(port, config)
+		return d
+	}
+	config.Journal, config.Saved = journal, journal.Saved
+	d.Node = deliberator.Start(d.port, config)
+	return d
+}
+
+// Stop is the present deliberator's.
+func (d *Deliberator) Stop() {
+	if !d.retired {
+		d.Node.Stop()
+	}
+}
+
+func (d *Deliberator) check(next *site.Site) error {
+	if d.config.Site.Policy != nil || next.Policy != nil {
+		return errors.New("a synthesised policy holds only from the robot's start; restart the robot")
+	}
+	return d.CheckLoads(next)
+}
+
+func (d *Deliberator) busy() string {
+	switch busy := d.Busy(); {
+	case d.Dead || busy == "":
+		return ""
+	case d.config.Team != nil:
+		return d.config.Name + ": " + busy
+	default:
+		return busy
+	}
+}
+
+func (d *Deliberator) retire() {
+	if !d.Dead {
+		d.retired = true
+		d.Retire()
+		d.port.End()
+	}
+}
+
+// readJournal reads what the journal holds, and checks it against a site. If the deliberator has retired, that
+// is after its last write.
+func (d *Deliberator) readJournal(b Bus, next *site.Site) (err error) {
+	var entries map[string][]byte
+	for entries == nil {
+		err = b.Do(func() error {
+			if !d.retired || !d.journal.Writing() {
+				entries = d.journal.Entries()
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if entries == nil {
+			time.Sleep(time.Millisecond)
+		}
+	}
+
+	if d.saved, err = deliberator.Read(entries); err != nil {
+		return err
+	}
+	return deliberator.CheckPending(d.saved, d.config.Name, next)
+}
+
+// resume starts the next deliberator.
+func (d *Deliberator) resume() {
+	const nextLife = 1 << 32 // far from the lives of the next runs
+
+	if !d.retired {
+		return
+	}
+	if team := d.config.Team; team != nil {
+		d.config.Team = &deliberator.Team{Life: team.Life + nextLife, Mates: team.Mates}
+	}
+	config := d.config
+	config.Journal, config.Saved = d.journal, d.saved
+	d.retired, d.saved = false, nil
+	d.port.Begin(func() { d.Node = deliberator.Start(d.port, config) })
+}
