@@ -40,12 +40,12 @@ const (
 var (
 	recallingTrouble = monitor.Trouble{
 		Cause:  msgs.CauseLost,
-		Reason: "the robot has restarted, and is checking where it is",
+		Reason: "the robot is checking where it is, after a restart or a change of the map",
 		Remedy: "wait a few seconds, or " + monitor.TellPose,
 	}
 	movedTrouble = monitor.Trouble{
 		Cause:  msgs.CauseLost,
-		Reason: "the robot is lost: what it senses does not bear out its pose from before the restart",
+		Reason: "the robot is lost: what it senses does not bear out its last pose",
 		Remedy: "put it at its start, or " + monitor.TellPose,
 	}
 	uncheckableTrouble = monitor.Trouble{
@@ -191,9 +191,9 @@ func (n *Node) endRecall(found *localise.Recalled) {
 	s.belief.Adopt(found)
 	s.jumped = true
 
-	outcome := "the robot has been moved while it was off"
+	outcome := "the robot is not at its last pose"
 	if found.Guess == 0 {
-		outcome = "the sensors bear out the pose from before the restart"
+		outcome = "the sensors bear out the last pose"
 	}
 	pose := s.belief.Pose()
 	n.port.Log().Info(outcome, zap.String("at", text.Position(pose.X, pose.Y)))
