@@ -82,8 +82,8 @@ func (n *node) prepareAll(own *siteFollower, known []peer) (*reload.Plan, error)
 	for i, answer := range answers {
 		theirs := parseReading(answer)
 		if theirs.file == found.file && theirs.digest != found.digest {
-			return nil, fmt.Errorf("the %s node has another %s than the deliberator; give each computer the same files",
-				peers[i].role, found.file)
+			return nil, fmt.Errorf("the %s node has another %s than the deliberator;"+
+				" give each computer the same files", peers[i].role, found.file)
 		}
 		changed = changed || theirs.changed
 	}
@@ -92,7 +92,8 @@ func (n *node) prepareAll(own *siteFollower, known []peer) (*reload.Plan, error)
 	}
 
 	return &reload.Plan{Sites: []*site.Site{next}, Take: func() error {
-		// The others may have taken the site, so there is no way back. A node that has died reads it as it starts.
+		// The others may have taken the site, so there is no way back. A node that has died reads it as it
+		// starts.
 		if _, err := n.askAll(peers, takeTime, func(p peer) trigger { return p.take }); err != nil {
 			n.Log().Error("a node may lack the new site, so reload it again: " + err.Error())
 		}
@@ -127,8 +128,8 @@ func (n *node) askAll(peers []peer, timeout time.Duration, service func(peer) tr
 	return messages, failure
 }
 
-// reloadOnSignal has each signal ask the deliberator for a reload. Where no deliberator runs, the nodes of this
-// process take the site by themselves.
+// reloadOnSignal has each signal ask the deliberator for a reload. Where no deliberator runs, the nodes of
+// this process take the site by themselves.
 func (p *process) reloadOnSignal(n *node, ask trigger, signals <-chan struct{}) {
 	for range signals {
 		led := false

@@ -34,8 +34,8 @@ func (n *node) bindSkills(simulate bool) (s *userSkills, err error) {
 	return s, err
 }
 
-// serve starts to serve the skills. Any calls are cancelled at the end, after the stops so far, since that may
-// block.
+// serve starts to serve the skills. Any calls are cancelled at the end, after the stops so far, since that
+// may block.
 func (s *userSkills) serve() {
 	if s.binder == nil {
 		sim.Skills(s.n, s.n.World, 1, nil)

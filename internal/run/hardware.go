@@ -46,12 +46,13 @@ func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
 	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) { h.hold = status.Hold })
 	msgs.OdometryTopic.Subscribe(port, func(m msgs.Odometry) { h.answered, h.velocity = true, m.Twist.Twist })
 
-	publish := sim.PoseTopic.Publisher(port)
-	belief := msgs.PlanarPose(h.Pose.X, h.Pose.Y, h.Pose.Yaw)
-	level := func(floor string) int { return max(0, slices.Index(h.Floors, floor)) }
-	publish(sim.Truth{Pose: belief}.OnLevel(level(h.Floor)))
+	publish, placed := sim.PoseTopic.Publisher(port), false
 	msgs.StatusTopic.Subscribe(port, func(status msgs.NavigatorStatus) {
-		publish(sim.Truth{Header: status.Header, Pose: status.Pose}.OnLevel(level(status.Floor)))
+		placed = placed || geom.Finite(status.Uncertainty) // until then, the last pose is being checked
+		if placed {
+			level := max(0, slices.Index(h.Floors, status.Floor))
+			publish(sim.Truth{Header: status.Header, Pose: status.Pose}.OnLevel(level))
+		}
 	})
 
 	obey := newKeyboard(port, h.Pose, h.Floor).obey

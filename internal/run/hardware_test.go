@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -23,10 +24,12 @@ func TestARealRobotIsJudgedOnTheFloorThatItBelievesItIsOn(t *testing.T) {
 	if _, err := world.Start(b.Port("world")); err != nil {
 		t.Fatal(err)
 	}
-	if b.RunUntil(0); level != 1 {
-		t.Errorf("it starts on level %d", level)
+	publish := msgs.StatusTopic.Publisher(b.Port("navigator"))
+	publish(msgs.NavigatorStatus{Floor: "first", Uncertainty: math.Inf(1)})
+	if b.RunUntil(0); level != -1 {
+		t.Errorf("it is on level %d before it knows its pose", level)
 	}
-	msgs.StatusTopic.Publisher(b.Port("navigator"))(msgs.NavigatorStatus{Floor: "second"})
+	publish(msgs.NavigatorStatus{Floor: "second"})
 	if b.RunUntil(0); level != 2 {
 		t.Errorf("it has ridden to level %d", level)
 	}

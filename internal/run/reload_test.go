@@ -217,7 +217,7 @@ world: {skills: {scan: {fails: always}}}`)
 		e.write("s.yaml", "site: site.yaml\n"+oneRobot)
 		return true
 	})
-	if len(e.answers) != 1 || !strings.Contains(e.answers[0].Message, "the load of mission m is bound for lab") {
+	if len(e.answers) != 1 || !strings.Contains(e.answers[0].Message, "of mission m is bound for lab") {
 		t.Error(e.answers)
 	}
 }

@@ -84,8 +84,8 @@ type Options struct {
 	// Reload lets the site be reloaded. It may be nil, and does not go with Roads.
 	Reload *Reload
 
-	// Reloaded is called on the bus's goroutine after a reload, with a scenario that has the new site. It may be
-	// nil.
+	// Reloaded is called on the bus's goroutine after a reload, with a scenario that has the new site. It may
+	// be nil.
 	Reloaded func(*scenario.Scenario)
 }
 

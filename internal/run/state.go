@@ -107,8 +107,8 @@ func (r *runner) keepStop(m *member, stop latch.Stop) error {
 
 func (r *runner) staysPut() bool { return r.onHardware() || r.StaysPut }
 
-// keepPose has a navigator check the pose from the last run, and keep its own. A simulated robot is back at its
-// start, and has no need of that.
+// keepPose has a navigator check the pose from the last run, and keep its own. A simulated robot is back at
+// its start, and has no need of that.
 func (r *runner) keepPose(m *member) error {
 	if r.State == "" || !r.staysPut() {
 		return nil

@@ -147,8 +147,8 @@ func (n *Node) SetAtlas(atlas *Atlas) {
 	}
 }
 
-// SetSite changes to the atlas of a site that has been edited. What has been seen of the doors is dropped, and
-// any goal is begun again.
+// SetSite changes to the atlas of a site that has been edited. What has been seen of the doors is dropped,
+// and any goal is begun again.
 func (n *Node) SetSite(atlas *Atlas) {
 	c, before := atlas.costmap, n.active
 	n.nav2.cancel()

@@ -16,7 +16,7 @@ func (n *Node) CheckSite(next *site.Site) error {
 	case !n.sensors.placed:
 		return nil
 	case floor.Floor != here.Floor && here.Floor != "":
-		return fmt.Errorf("the robot is on floor %s, which is gone; keep that floor, or send the robot to another",
+		return fmt.Errorf("the robot is on floor %s, which is gone; keep it, or send the robot to another",
 			here.Floor)
 	case here.Floor == "" && len(next.Floors) > 1:
 		return errors.New("the site has gained floors, and the robot cannot tell which it is on; restart it")

@@ -22,8 +22,8 @@ func stopSignals() []os.Signal {
 	return append([]os.Signal{os.Interrupt, syscall.SIGTERM}, jobSignals()...)
 }
 
-// untilStopped is like untilSignalled, for a command that reloads its site on SIGHUP. A terminal that is closed
-// sends SIGHUP too. That still stops the robot, since whoever was watching it has gone.
+// untilStopped is like untilSignalled, for a command that reloads its site on SIGHUP. A terminal that is
+// closed sends SIGHUP too. That still stops the robot, since whoever was watching it has gone.
 func untilStopped() (_ context.Context, reloads <-chan struct{}) {
 	signalled, _ := signal.NotifyContext(context.Background(), stopSignals()...)
 	ctx, stop := context.WithCancel(signalled)

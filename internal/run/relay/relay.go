@@ -1,6 +1,6 @@
-// Package relay lets a node be ended and started afresh inside a process, with no sign of that on the bus. Its
-// topics, services and actions stay, and so do the requests and goals of its clients. The package knows no
-// node.
+// Package relay lets a node be ended and started afresh inside a process, with no sign of that on the bus.
+// Its topics, services and actions stay, and so do the requests and goals of its clients. The package knows
+// no node.
 package relay
 
 import (

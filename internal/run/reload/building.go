@@ -74,7 +74,8 @@ func (b *Building) tick() {
 // SameFacilities reports whether two sites have the same lifts and automatic doors.
 func SameFacilities(a, b *site.Site) bool {
 	automatic := func(s *site.Site) []site.Door {
-		return slices.DeleteFunc(append([]site.Door{}, s.Doors...), func(d site.Door) bool { return !d.Automatic })
+		doors := append([]site.Door{}, s.Doors...)
+		return slices.DeleteFunc(doors, func(d site.Door) bool { return !d.Automatic })
 	}
 	return reflect.DeepEqual(a.Lifts, b.Lifts) && reflect.DeepEqual(automatic(a), automatic(b))
 }

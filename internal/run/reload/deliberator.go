@@ -70,8 +70,8 @@ func (d *Deliberator) retire() {
 	}
 }
 
-// readJournal reads what the journal holds, and checks it against a site. If the deliberator has retired, that
-// is after its last write.
+// readJournal reads what the journal holds, and checks it against a site. If the deliberator has retired,
+// that is after its last write.
 func (d *Deliberator) readJournal(b Bus, next *site.Site) (err error) {
 	var entries map[string][]byte
 	for entries == nil {

@@ -128,7 +128,8 @@ func (n *Navigator) carryOver(old *learned.Store, next *site.Site, config *navig
 		if before.Floor == floor.Floor && navigator.SameGround(before, floor) {
 			changed = changes[level]
 		}
-		config.Experience, config.MapChanges = append(config.Experience, known), append(config.MapChanges, changed)
+		config.Experience = append(config.Experience, known)
+		config.MapChanges = append(config.MapChanges, changed)
 	}
 	return nil
 }

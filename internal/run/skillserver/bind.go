@@ -21,8 +21,8 @@ func Bind(
 	return calls, b.Stop, err
 }
 
-// NewBinder returns a binder. A skill with an action or a service is bound by ros, which is nil where there is
-// no ROS 2. Any other skill is bound to the Go skill of its name.
+// NewBinder returns a binder. A skill with an action or a service is bound by ros, which is nil where there
+// is no ROS 2. Any other skill is bound to the Go skill of its name.
 func NewBinder(port bus.Port, own []skill.Skill, ros func(site.Skill) (Call, error)) *Binder {
 	b := &Binder{own: own, ros: ros, runner: runner{port: port}}
 	port.Every(pollPeriod, b.runner.poll)

@@ -23,8 +23,8 @@ import (
 const (
 	listFile = "list.json"
 
-	// resumeWithin is how long after a run was last known to be going a list of the same names still continues it. It
-	// is longer than any breakdown that leaves a day's work worth resuming, and shorter than a night.
+	// resumeWithin is how long after a run was last known to be going a list of the same names still continues
+	// it. It is longer than any breakdown that leaves a day's work worth resuming, and shorter than a night.
 	resumeWithin = 12 * time.Hour
 )
 
@@ -127,8 +127,8 @@ func (l *List) Identify(
 // does not take it back beyond its last save.
 func (l *List) Age(now time.Time) time.Duration { return max(now.Sub(l.Began), l.At.Sub(l.Began), 0) }
 
-// shift brings a mission's release and changes forward by the list's age, and drops the changes that have been
-// made.
+// shift brings a mission's release and changes forward by the list's age, and drops the changes that have
+// been made.
 func (l *List) shift(m *scenario.Mission, age time.Duration) {
 	if m.ReleaseAt == "" {
 		m.Release -= age
