@@ -56,11 +56,19 @@ func (j *journal) deliverWrite() bool {
 // runUntil runs the bus up to a time. In simulation it waits for each write to a journal, so that a
 // write takes no simulated time and the seed alone decides the run.
 func (r *runner) runUntil(now time.Duration) {
+	r.settle(now, !r.onHardware())
+	for r.reloading != nil && !r.onHardware() && r.attendReload() {
+		r.settle(now, true)
+	}
+}
+
+// settle runs the bus up to a time, and can wait for the journals' writes with all that follows from them.
+func (r *runner) settle(now time.Duration, awaitWrites bool) {
 	for again := true; again; {
 		r.bus.RunUntil(now)
-		again = r.reloading != nil && !r.onHardware() && r.attendReload()
+		again = false
 		for _, m := range r.members {
-			if m.journal != nil && m.journal.store.Writing() && !m.dead && !r.onHardware() {
+			if awaitWrites && m.journal != nil && m.journal.store.Writing() && !m.dead {
 				m.journal.store.Wait()
 				again = m.journal.deliverWrite() || again
 			}

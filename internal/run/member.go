@@ -161,21 +161,20 @@ func (r *runner) startRobot(m *member) error {
 		return errors.Join(err, devices.Close())
 	}
 
-	if err := r.keepStop(m, node); err != nil {
-		return errors.Join(err, node.Stop())
-	}
-
 	inLift := false
 	msgs.StatusTopic.Subscribe(r.port(m, "scenario"), func(s msgs.NavigatorStatus) {
 		inLift = s.Lift != "" && s.State != msgs.StateHalted
 	})
 	m.atRest = func() bool { return world.AtRest() && !inLift && (m.building == nil || !m.building.Busy()) }
-	r.stops = append(r.stops, func() error {
+	r.brakes = append(r.brakes, func() error {
 		if err := node.Stop(); err != nil {
 			return fmt.Errorf("the robot may not have heard the last stop: %w", err)
 		}
 		return nil
 	})
+	if err := r.keepStop(m, node); err != nil {
+		return err
+	}
 	return r.startNavigator(m)
 }
 

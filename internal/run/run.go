@@ -100,6 +100,7 @@ type runner struct {
 	teamMissions map[string]*teamMission // a team's missions, by id
 	linked       map[string]bool         // the names of the missions at either end of a dependency
 
+	brakes []func() error // stop the wheels at the end of the run, before any file is closed
 	stops  []func() error // called at the end of the run, in reverse order
 	result *Result
 
@@ -120,7 +121,7 @@ func Run(s *scenario.Scenario, options Options) (_ *Result, err error) {
 	}
 
 	defer func() {
-		for _, stop := range slices.Backward(r.stops) {
+		for _, stop := range slices.Backward(slices.Concat(r.stops, r.brakes)) {
 			err = cmp.Or(err, stop())
 		}
 	}()

@@ -220,7 +220,10 @@ func (r *runner) finish(cutBy string) {
 			r.amend(msgs.AmendRequest{Mission: r.id(index), Cancel: true, Force: true}, func(msgs.AmendResponse) {})
 		}
 	}
-	r.bus.RunUntil(r.bus.Now())
+	r.settle(r.bus.Now(), r.State == "") // no disk may hold up the stopping of the wheels
+	for _, index := range u.released {   // any that no deliberator was there to cancel
+		r.end(index, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "during a reload"})
+	}
 	for _, m := range r.members {
 		r.result.Control.Add(m.deliberator.Tally())
 		if !m.dead {

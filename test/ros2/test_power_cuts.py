@@ -10,6 +10,7 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from harness import LATCHED, distance, errand, until
+from test_floors import EXAMPLE
 
 ROBOT = ["skills", "navigator", "deliberator"]
 HALL = """
@@ -70,3 +71,35 @@ def test_the_emergency_stop_outlasts_every_node_until_it_is_released(graph):
     restart(nodes)
     until(lambda: statuses)
     assert not any(status.emergency_stop for status in statuses)
+
+
+def test_nodes_that_die_together_upstairs_carry_on_upstairs(graph):
+    statuses = graph.watch(NavigatorStatus, "navigator/status")
+    settings = {"site": EXAMPLE, "robot": "jackal", "speedup": 4}
+    graph.start(["sim"], **settings)
+    settings["state"] = graph.folder / "state"
+    nodes = graph.start(ROBOT, **settings)
+    graph.send(errand("ward", name="linen"))
+    until(lambda: statuses and statuses[-1].floor == "upper" and not statuses[-1].lift, "the upper landing")
+
+    kill(nodes)
+    time.sleep(0.5)
+    statuses.clear()
+    graph.start(ROBOT, **settings)  # with no time to recall a checkpoint
+    until(lambda: any(status.state == "arrived" for status in statuses), "the arrival")
+    assert {status.floor for status in list(statuses)} == {"upper"}
+
+
+def test_a_checkpoints_pose_is_checked_if_the_base_has_restarted_too(graph):
+    (graph.folder / "hall.yaml").write_text(HALL)
+    settings = {"site": graph.folder / "hall.yaml", "speedup": 1}
+    truth, statuses = graph.watch(PoseStamped, "sim/pose"), graph.watch(NavigatorStatus, "navigator/status")
+    nodes = graph.start(**settings)
+    goal = graph.send(errand("lab"))
+    until(lambda: truth and truth[-1].pose.position.x > 4)
+
+    kill({name: nodes[name] for name in ("sim", "navigator")})
+    graph.start(["sim"], **settings)  # at the start, with its odometry at zero
+    graph.start(["navigator"], recall_time=20, **settings)
+    assert goal.result()[1].status == "achieved" and distance(truth[-1].pose, 8, 1) <= 0.3
+    assert any("after a restart" in status.reason for status in list(statuses))

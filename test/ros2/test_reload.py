@@ -1,13 +1,18 @@
 """Nodes in separate processes take an edited site, all or none."""
 
+import math
 import signal
+import time
 
 from geometry_msgs.msg import PoseStamped
-from milou_msgs.msg import NavigatorStatus
-from std_msgs.msg import String
+from milou_msgs.msg import Access, NavigatorStatus
+from rmf_door_msgs.msg import DoorRequest
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from harness import LATCHED, NODES, distance, errand, until
+from test_building import LOSSY
+from test_over_nav2 import StandIn
 
 HALL = """
 bounds: [0, 0, 9, 6]
@@ -77,3 +82,45 @@ def test_with_no_deliberator_sighup_reloads_the_navigator(graph):
     (graph.folder / "hall.yaml").write_text(HALL.replace("lab", "ward"))
     nodes["navigator"].send_signal(signal.SIGHUP)
     until(lambda: len(digests["navigator"]) == 2)
+
+
+def test_the_building_node_changes_its_doors_once_none_is_held(graph):
+    gate = "doors: {%s: {from: [4, 2], to: [4, 3], automatic: true}}"
+    site = graph.folder / "hall.yaml"
+    site.write_text(HALL + gate % "old")
+    asked = graph.watch(DoorRequest, "adapter_door_requests")
+    digests = graph.watch(String, "/building/site", LATCHED)
+    wishes = [Access(robot="fred", name=name) for name in ("old", "new")]
+    ask = graph.node.create_publisher(Access, "/building/access", LOSSY)
+    graph.node.create_timer(0.2, lambda: [ask.publish(wish) for wish in wishes])
+    graph.run("building", site=site)
+    graph.run("deliberator", site=site, recall_time=1)
+    until(lambda: asked and digests)
+
+    assert reload(graph, HALL + gate % "new").success
+    until(lambda: len(digests) == 2)
+    time.sleep(1)
+    assert {request.door_name for request in list(asked)} == {"old"}
+    wishes[0].release = True
+    until(lambda: asked[-1].door_name == "new", "a request for the new door")
+
+
+def test_over_nav2_a_place_is_moved_and_the_stop_outlasts_both_nodes(graph):
+    nav2, site = StandIn(graph), graph.folder / "hall.yaml"
+    site.write_text(HALL)
+    settings = {"site": site, "robot": "turtlebot4", "recall_time": 0}
+    nodes = [graph.run("nav2", **settings), graph.run("deliberator", nav2_interfaces=False, **settings)]
+    goal = graph.send(errand("lab"))
+    until(lambda: nav2.x > 1.5)
+
+    assert reload(graph, HALL.replace("[8, 1]", "[3, 2]")).success
+    assert goal.result()[1].status == "achieved" and math.hypot(nav2.x - 3, nav2.y - 2) < 0.3
+
+    graph.publish("emergency_stop", Bool(data=True))
+    until(lambda: any(graph.folder.rglob("emergency-stop")), "the stop to be stored")
+    for node in nodes:
+        node.kill()
+        node.wait()
+    time.sleep(0.5)
+    graph.run("nav2", **settings)
+    graph.diagnosis("/nav2", "the emergency stop is latched")

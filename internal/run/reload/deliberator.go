@@ -6,6 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/run/relay"
 	"github.com/milou-robot/milou/internal/store/missions"
 	"github.com/milou-robot/milou/nodes/deliberator"
@@ -22,6 +23,7 @@ type Deliberator struct {
 	config  deliberator.Config
 	journal *missions.Store
 	retired bool
+	tally   meta.Tally         // of the earlier deliberators
 	saved   *deliberator.Saved // what the journal held when it was last read
 }
 
@@ -42,6 +44,13 @@ func (d *Deliberator) Stop() {
 	if !d.retired {
 		d.Node.Stop()
 	}
+}
+
+// Tally is that of all the deliberators so far.
+func (d *Deliberator) Tally() meta.Tally {
+	sum := d.tally
+	sum.Add(d.Node.Tally())
+	return sum
 }
 
 func (d *Deliberator) check(next *site.Site) error {
@@ -107,6 +116,6 @@ func (d *Deliberator) resume() {
 	}
 	config := d.config
 	config.Journal, config.Saved = d.journal, d.saved
-	d.retired, d.saved = false, nil
+	d.retired, d.saved, d.tally = false, nil, d.Tally()
 	d.port.Begin(func() { d.Node = deliberator.Start(d.port, config) })
 }

@@ -40,7 +40,7 @@ func (g Guess) strayed(pose geom.Pose) float64 {
 	if !g.Driving {
 		return logGaussian(off, g.Reach/2, g.Turn/2)
 	}
-	chord := off.Point.Unturn(geom.Direction(off.Yaw / 2))
+	chord := off.Unturn(geom.Direction(off.Yaw / 2))
 	astray := geom.NewPose(chord.X-geom.Clamp(chord.X, 0, g.Reach), chord.Y, off.Yaw)
 	return max(carryPrior, logGaussian(astray, aside+slant*off.Length(), turn))
 }
