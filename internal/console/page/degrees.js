@@ -1,7 +1,7 @@
 // Charts satisfaction and adequacy over time, with adequacy's parts and the points of deliberation.
 
 import { byId, field, html, refresh, svg } from "./dom.js";
-import { clock, rounded, tickStep } from "./format.js";
+import { clock, rounded, start, tickStep } from "./format.js";
 
 /** The top and the height of the two strips, in pixels. */
 const [upper, lower] = [
@@ -94,7 +94,8 @@ export class Degrees {
     ]);
     const step = tickStep(shown, width / 80);
     for (let t = Math.ceil(this.#from / step) * step; t <= this.#from + shown; t += step) {
-      parts.push(svg("text", { x: this.#x(t), y: 144 }, clock(t)));
+      const label = start.reading && step >= 60 ? clock(t).slice(0, 5) : clock(t);
+      parts.push(svg("text", { x: this.#x(t), y: 144 }, label));
     }
     return parts;
   }

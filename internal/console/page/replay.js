@@ -1,16 +1,17 @@
 // Scrubs through a recorded run.
 
 import { byId, field, fill, notify, set, shortcut, stale } from "./dom.js";
-import { clock, sentence } from "./format.js";
+import { clock, sentence, start } from "./format.js";
 import { Refusal, describe, frameAt, pause, wholePast } from "./source.js";
 import { View } from "./view.js";
 
 /** @param {Opening} opening */
 export async function replay(opening) {
   const length = (opening.length ??= 0);
+  start.reading = opening.began ?? 0;
   const view = new View(opening, await wholePast());
   const scrub = set(field("scrub"), { max: length });
-  let t = 0;
+  let t = opening.at ?? 0;
   let shown = -1; // the time of the frame that is drawn
   let playing = false;
 

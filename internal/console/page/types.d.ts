@@ -81,6 +81,8 @@ interface Opening {
   maps: number;
   paced?: boolean;
   length?: number;
+  at?: number;
+  began?: number;
   flaw?: string;
 }
 

@@ -7,7 +7,7 @@ import { Desires } from "./desires.js";
 import { byId, field, fill, html, refresh, set } from "./dom.js";
 import { Explanations } from "./explain.js";
 import { FloorChoice } from "./floors.js";
-import { clock, sentence } from "./format.js";
+import { clock, dateAndTime, sentence } from "./format.js";
 import { drawLoads, drawPrompts } from "./handovers.js";
 import { MapView } from "./map.js";
 import { drawMark, marksOf } from "./marks.js";
@@ -86,7 +86,8 @@ export class View {
     const index = Number(field("robot").value);
     const robot = frame.robots[index];
 
-    fill(byId("clock"), clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`));
+    const elapsed = clock(frame.t) + (length === undefined ? "" : ` / ${clock(length)}`);
+    fill(byId("clock"), this.#opening.began ? dateAndTime(frame.t) : elapsed);
     const floor = this.#floors.choose(robot);
     if (floor?.name !== this.floor) this.#showFloor(floor);
     this.#drawDoors(frame, robot);

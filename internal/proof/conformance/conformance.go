@@ -85,6 +85,10 @@ func Check(s *scenario.Scenario, in io.Reader) (*Report, error) {
 		return nil, err
 	}
 
+	if contents.Part != nil {
+		return nil, errors.New("this is part of a rolling recording, which has too few messages to check")
+	}
+
 	c.report.CutOff = contents.CutOff
 	report, err := c.Report()
 	if err != nil {
