@@ -465,6 +465,17 @@ type Gossip struct {
 	Berth Berth `cbor:"Berth"`
 }
 
+// Hold is milou_msgs/msg/Hold.
+//
+// A robot that is paused, or a zone, a door or a lift that is closed.
+type Hold struct {
+	Name string `cbor:"Name"`
+	By   string `cbor:"By"`
+
+	// When the hold ends, in seconds since 1970; 0 if it lasts until it is lifted, or the time of day is not known.
+	Until float64 `cbor:"Until"`
+}
+
 // Intention is milou_msgs/msg/Intention.
 //
 // Tells the navigator what to achieve. By hand, "{goal: {name: Lab}}" is enough.
@@ -659,6 +670,60 @@ type Mind struct {
 	// The agent's reasoning cycles so far, and how many of them had a choice of plans.
 	Cycles uint32 `cbor:"Cycles"`
 	Turn   uint32 `cbor:"Turn"`
+}
+
+// MissionRecord is milou_msgs/msg/MissionRecord.
+//
+// All that is known of one mission, pending or ended. Times are in seconds since 1970, and 0 if there is none or
+// it is not known. The other fields are as in the mission's goal, feedback and result.
+type MissionRecord struct {
+	ID      string  `cbor:"ID"`
+	Name    string  `cbor:"Name"`
+	By      string  `cbor:"By"`
+	Ordered float64 `cbor:"Ordered"`
+	Robot   string  `cbor:"Robot"`
+
+	// How the mission ended; empty while it is pending.
+	Status string `cbor:"Status"`
+	Reason string `cbor:"Reason"`
+
+	// What was ordered. A mission that has ended may lack these.
+	Importance float64       `cbor:"Importance"`
+	Job        string        `cbor:"Job"`
+	Arguments  string        `cbor:"Arguments"`
+	Written    string        `cbor:"Written"`
+	Places     []string      `cbor:"Places"`
+	Every      time.Duration `cbor:"Every"`
+	Calendar   string        `cbor:"Calendar"`
+	Times      uint32        `cbor:"Times"`
+
+	Released float64 `cbor:"Released"`
+	Due      float64 `cbor:"Due"`
+	Expected float64 `cbor:"Expected"`
+	Ended    float64 `cbor:"Ended"`
+
+	Misfit  string `cbor:"Misfit"`
+	Rough   bool   `cbor:"Rough"`
+	Step    string `cbor:"Step"`
+	Trouble string `cbor:"Trouble"`
+	Paused  bool   `cbor:"Paused"`
+
+	// The mission is to end as soon as it can.
+	Cancelling bool `cbor:"Cancelling"`
+
+	// How many steps of this round are done.
+	Done     uint32 `cbor:"Done"`
+	Rounds   uint32 `cbor:"Rounds"`
+	Missed   uint32 `cbor:"Missed"`
+	LastMiss string `cbor:"LastMiss"`
+
+	Prompt   Prompt    `cbor:"Prompt"`
+	Receipts []Receipt `cbor:"Receipts"`
+
+	Quality   float64 `cbor:"Quality"`
+	Aboard    string  `cbor:"Aboard"`
+	LeftOut   string  `cbor:"LeftOut"`
+	Duplicate string  `cbor:"Duplicate"`
 }
 
 // Move is milou_msgs/msg/Move.
@@ -1271,6 +1336,9 @@ type TeamMission struct {
 	ID   string `cbor:"ID"`
 	Name string `cbor:"Name"`
 
+	// The mission is one robot's part in another mission.
+	Help bool `cbor:"Help"`
+
 	// The goal in CBOR, until the mission has ended; and checksums of its steps, and of all that it asks. The
 	// second is 0 in a journal of format 1.
 	Order      []uint8 `cbor:"Order"`
@@ -1631,6 +1699,33 @@ type PauseResponse struct {
 	Message string `cbor:"Message"`
 }
 
+// QuoteRequest is the request of milou_msgs/srv/Quote.
+//
+// Asks when this robot would finish a mission, and commits to nothing. It is not for other programs, which have
+// the HTTP API.
+type QuoteRequest struct {
+	// A goal of the mission action, in CBOR.
+	Goal []uint8 `cbor:"Goal"`
+}
+
+// QuoteResponse is the response of milou_msgs/srv/Quote.
+//
+// What would become of the mission.
+type QuoteResponse struct {
+	// Why the goal would be rejected; empty if it would not.
+	Rejection string `cbor:"Rejection"`
+
+	// The seconds until the mission would be done, or else why it would have no place in the timetable.
+	Finish float64 `cbor:"Finish"`
+	Misfit string  `cbor:"Misfit"`
+
+	// The names of the first missions that would lose their place to it.
+	Displaces []string `cbor:"Displaces"`
+
+	// What the robot would bid for the mission in its team's auction.
+	Bid float64 `cbor:"Bid"`
+}
+
 // ReplyRequest is the request of milou_msgs/srv/Reply.
 //
 // Answers a prompt, and says whether the answer was taken.
@@ -1645,6 +1740,88 @@ type ReplyResponse struct {
 	Success bool   `cbor:"Success"`
 	Message string `cbor:"Message"`
 }
+
+// RosterRequest is the request of milou_msgs/srv/Roster.
+//
+// Follows all the missions of a robot or its team. Each response has the missions that have changed since the
+// one before. It is not for other programs, which have the HTTP API.
+type RosterRequest struct {
+	// These are from the last response. With any others, the responses go through every mission that is known.
+	Life    uint64 `cbor:"Life"`
+	Version uint64 `cbor:"Version"`
+
+	// A random number other than 0. A deliberator takes the first that it is given for its life.
+	Nonce uint64 `cbor:"Nonce"`
+
+	// Hold the response back for up to two seconds, until something changes.
+	Wait bool `cbor:"Wait"`
+}
+
+// RosterResponse is the response of milou_msgs/srv/Roster.
+//
+// All that it says is durable.
+type RosterResponse struct {
+	// The life tells this start of the deliberator from any other, and the version rises with each change.
+	Life    uint64 `cbor:"Life"`
+	Version uint64 `cbor:"Version"`
+
+	// The response is the first that goes through every mission; and more responses are ready.
+	Afresh bool `cbor:"Afresh"`
+	More   bool `cbor:"More"`
+
+	// The time of day, in seconds since 1970; 0 if it is not known.
+	Now float64 `cbor:"Now"`
+
+	Missions []MissionRecord `cbor:"Missions"`
+
+	// The robots of the team, heard or silent; empty for a robot that works alone.
+	Robots []string `cbor:"Robots"`
+
+	Mode   string `cbor:"Mode"`
+	ModeBy string `cbor:"ModeBy"`
+	Paused []Hold `cbor:"Paused"`
+	Closed []Hold `cbor:"Closed"`
+
+	// The books, as in Loads.
+	Loads   []Load `cbor:"Loads"`
+	Cleared []Load `cbor:"Cleared"`
+}
+
+// SubmitRequest is the request of milou_msgs/srv/Submit.
+//
+// Orders several missions, all or none. It is not for other programs, which have the HTTP API.
+type SubmitRequest struct {
+	// A list of the mission action's goals, in CBOR. Each has an id.
+	Goals []uint8 `cbor:"Goals"`
+}
+
+// SubmitResponse is the response of milou_msgs/srv/Submit.
+//
+// The deliberator's response, once the missions are durable.
+type SubmitResponse struct {
+	// One of the REFUSAL_ constants, the index of the goal that it is about, and the reason. The refusal is empty
+	// if the missions are taken.
+	Refusal string `cbor:"Refusal"`
+	Index   uint32 `cbor:"Index"`
+	Reason  string `cbor:"Reason"`
+
+	// For each goal: its mission, and whether that is new.
+	Missions []MissionRecord `cbor:"Missions"`
+	Created  []bool          `cbor:"Created"`
+
+	// The time of day, in seconds since 1970; 0 if it is not known.
+	Now float64 `cbor:"Now"`
+}
+
+// The constants of SubmitResponse.
+const (
+	// A goal is malformed, or does not suit the site.
+	RefusalInvalid = "invalid"
+	// A goal's id belongs to another mission.
+	RefusalConflict = "conflict"
+	// There is no room for more missions, or they cannot be made durable.
+	RefusalUnavailable = "unavailable"
+)
 
 // MissionGoal is the goal of milou_msgs/action/Mission.
 //
@@ -1698,8 +1875,20 @@ type MissionGoal struct {
 	// nothing else.
 	Revise bool `cbor:"Revise"`
 
-	// How long ago the mission was released. With 0, it is released on receipt.
+	// How long ago the mission was ordered. With 0, it is ordered on receipt.
 	Age time.Duration `cbor:"Age"`
+
+	// How long after it was ordered the mission is released.
+	Delay time.Duration `cbor:"Delay"`
+
+	// Who has ordered the mission, for the record.
+	By string `cbor:"By"`
+
+	// When it was ordered, in seconds since 1970. The deliberator sets this if it is 0.
+	Ordered float64 `cbor:"Ordered"`
+
+	// The task as it was written, in JSON, for the record; empty if that is not known.
+	Written string `cbor:"Written"`
 
 	// To resume a mission: how far it has come already, as its feedback gave it.
 	Progress Progress `cbor:"Progress"`

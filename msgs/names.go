@@ -23,6 +23,9 @@ const EchoLife = 450 * time.Millisecond
 // MaxRobots is the most robots that a team can have. Any more are not heard.
 const MaxRobots = 200
 
+// MaxBatch is the most missions that can be ordered at once.
+const MaxBatch = 1000
+
 // AccessLease is how long a request for a door or a lift holds without being repeated.
 const AccessLease = 30 * time.Second
 
@@ -67,9 +70,14 @@ var (
 	CloseService = bus.Service[CloseRequest, CloseResponse]{Name: "close", Type: "milou_msgs/srv/Close"}
 	ClearService = bus.Service[ClearRequest, ClearResponse]{Name: "clear_load", Type: "milou_msgs/srv/Clear"}
 	ReplyService = bus.Service[ReplyRequest, ReplyResponse]{Name: "reply", Type: "milou_msgs/srv/Reply"}
-	AnswerTopic  = bus.Topic[Answer]{Name: "answer", Type: "milou_msgs/msg/Answer"}
-	PromptTopic  = bus.Topic[Prompt]{Name: "prompt", Type: "milou_msgs/msg/Prompt", Delivery: bus.Latched}
-	LoadsTopic   = bus.Topic[Loads]{Name: "loads", Type: "milou_msgs/msg/Loads", Delivery: bus.Latched}
+
+	SubmitService = bus.Service[SubmitRequest, SubmitResponse]{Name: "submit", Type: "milou_msgs/srv/Submit"}
+	QuoteService  = bus.Service[QuoteRequest, QuoteResponse]{Name: "quote", Type: "milou_msgs/srv/Quote"}
+	RosterService = bus.Service[RosterRequest, RosterResponse]{Name: "roster", Type: "milou_msgs/srv/Roster"}
+
+	AnswerTopic = bus.Topic[Answer]{Name: "answer", Type: "milou_msgs/msg/Answer"}
+	PromptTopic = bus.Topic[Prompt]{Name: "prompt", Type: "milou_msgs/msg/Prompt", Delivery: bus.Latched}
+	LoadsTopic  = bus.Topic[Loads]{Name: "loads", Type: "milou_msgs/msg/Loads", Delivery: bus.Latched}
 
 	// The doors and lifts of a building serve all its robots, so their names are absolute.
 	AccessTopic = bus.Topic[Access]{

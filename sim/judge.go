@@ -109,7 +109,7 @@ func (r *Referee) Judge(goal msgs.MissionGoal) (*Judge, error) {
 		referee: r, site: r.site,
 	}
 	// the robot refuses one that is past
-	release, allowed, _ := timing.First(r.start.Add(r.port.Now() - goal.Age))
+	release, allowed, _ := timing.First(r.start.Add(r.port.Now() - goal.Age + goal.Delay))
 	j.startRound(release, allowed)
 	return j, nil
 }

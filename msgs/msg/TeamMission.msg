@@ -3,6 +3,9 @@
 string id
 string name
 
+# The mission is one robot's part in another mission.
+bool help
+
 # The goal in CBOR, until the mission has ended; and checksums of its steps, and of all that it asks. The
 # second is 0 in a journal of format 1.
 uint8[] order

@@ -11,6 +11,7 @@
 // This package connects the node to the bus. The parts are under internal, and each owns its state:
 //
 //	core          wires the parts together, and runs the cycle; start reading here
+//	intake        takes on several missions at once, and quotes; roster lets clients follow all missions
 //	deliberation  turns the outcome of a review into an intention
 //	nextstep      the three ways to choose the next step: the timetable, rules and policies
 //	negotiation   bids, and help between robots; team is the protocol beneath it
@@ -150,6 +151,9 @@ func Start(on bus.Port, config Config) *Node {
 		msgs.GossipTopic.Subscribe(port, c.OnGossip)
 	}
 	msgs.MissionAction.Serve(port, c.OnGoal)
+	msgs.SubmitService.Serve(port, c.Intake.Submit)
+	msgs.QuoteService.Serve(port, c.Intake.Quote)
+	msgs.RosterService.Serve(port, c.Roster.Serve)
 	msgs.AmendService.Serve(port, c.OnAmend)
 	msgs.PauseService.Serve(port, c.OnPause)
 	msgs.ModeService.Serve(port, c.OnMode)

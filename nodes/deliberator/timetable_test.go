@@ -201,5 +201,5 @@ func TestPastTheLimitAMissionIsRefused(t *testing.T) {
 	if s.history[0] != "0s m rejected" || slices.Contains(s.history[1:], s.history[0]) {
 		t.Error(s.history)
 	}
-	mentions(t, s.results["m"].Reason, "10000 missions are pending, which is the limit")
+	mentions(t, s.results["m"].Reason, "10000 missions are pending, and the limit is 10000")
 }

@@ -157,14 +157,38 @@ func (a *Agenda) Reschedule(m *missions.Mission, event string) {
 // that is in no store.
 func (a *Agenda) Quote(m *missions.Mission) (_ schedule.Quote, possible bool) {
 	if !m.Admitted {
-		m.Expand(m.Remaining(), expandedSteps)
-		a.Conditions.bar(m)
-		a.revise(m)
-		a.coming.book(latestUse(m))
-		a.world.Count(&m.Job)
+		a.planDraft(m)
 		defer a.world.Weigh(a.jobs)
 	}
 	return a.tour.Quote(&m.Job)
+}
+
+func (a *Agenda) planDraft(m *missions.Mission) {
+	m.Expand(m.Remaining(), expandedSteps)
+	a.Conditions.bar(m)
+	a.revise(m)
+	a.coming.book(latestUse(m))
+	a.world.Count(&m.Job)
+}
+
+// Trial returns the forecast that a draft would get, and the names of the first missions that would lose
+// their place to it. The timetable stays as it is.
+func (a *Agenda) Trial(m *missions.Mission) (_ missions.Forecast, displaced []string) {
+	const maxNamed = 20
+
+	a.pricing.price(m)
+	a.planDraft(m)
+	defer a.world.Weigh(a.jobs)
+
+	trial := a.tour.Clone()
+	if !trial.Admit(&m.Job) {
+		return a.Forecasts.Unscheduled(m, false), nil
+	}
+	for _, job := range firstN(trial.Outsiders(a.tour.Jobs()), maxNamed) {
+		displaced = append(displaced, missions.Of(job).Name)
+	}
+	finish, _ := trial.Finish(&m.Job)
+	return missions.Forecast{Finish: finish}, displaced
 }
 
 // FinishWithoutDeadline returns when a mission that is about to be refused could be done, if

@@ -142,3 +142,12 @@ func (d *Day) Seconds() float64 {
 	}
 	return calendar.Seconds(d.Now())
 }
+
+// SecondsAt returns a reading of the clock as messages have a time of day. It is 0 for never, and if the time
+// of day is not known.
+func (d *Day) SecondsAt(at time.Duration) float64 {
+	if !d.known || at == Never {
+		return 0
+	}
+	return calendar.Seconds(d.Time(at))
+}

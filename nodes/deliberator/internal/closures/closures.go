@@ -141,6 +141,17 @@ func (k *Keeper) Follow() {
 	}
 }
 
+// Holds lists the closures.
+func (k *Keeper) Holds() (holds []msgs.Hold) {
+	for _, c := range k.current {
+		end, closed := k.ends[c.Name]
+		if closed && !slices.ContainsFunc(holds, func(h msgs.Hold) bool { return h.Name == c.Name }) {
+			holds = append(holds, msgs.Hold{Name: c.Name, By: c.By, Until: k.Beliefs.Day.SecondsAt(end)})
+		}
+	}
+	return holds
+}
+
 func (k *Keeper) read() {
 	if k.revision == k.Board.Revision() {
 		return

@@ -17,6 +17,7 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/deliberation"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/events"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/intake"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/metalevel"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
@@ -25,6 +26,7 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/notices"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/pause"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/report"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/roster"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/standing"
 )
 
@@ -52,6 +54,8 @@ type Core struct {
 	Attendant    battery.Attendant
 	Parker       standing.Parker
 	Evacuator    standing.Evacuator
+	Roster       roster.Roster
+	Intake       intake.Desk
 
 	dayInDoubt bool // as in the last cycle
 }
@@ -75,6 +79,8 @@ func (c *Core) Tick() {
 	c.Executive.Renew()
 	c.Agenda.Forecasts.Tell()
 	c.Reporter.Show()
+	c.Intake.Tick()
+	c.Roster.Tick()
 }
 
 // OnStatus takes in the navigator's status.
@@ -95,6 +101,7 @@ func (c *Core) OnGoal(
 	goal msgs.MissionGoal, feedBack func(msgs.MissionFeedback), finish func(msgs.MissionResult),
 ) (cancel func()) {
 	goal.Name = cmp.Or(goal.Name, "unnamed")
+	goal.Ordered = cmp.Or(goal.Ordered, c.Beliefs.Day.SecondsAt(c.Beliefs.Now()-goal.Age))
 	follower := missions.Follower{Report: feedBack, Finish: finish}
 
 	if c.Team.Joined() {

@@ -100,6 +100,7 @@ func New(config Config, out Outputs) *Core {
 		}
 		c.Team.Join(*config.Team, kept, out.Gossip)
 	}
+	c.wireOrders()
 	c.Pause.Follow()
 	c.Modes.Follow()
 	c.Closures.Follow()
@@ -203,6 +204,11 @@ func (c *Core) wireActing(config Config, out Outputs, rules nextstep.Rules) {
 		Beliefs: &c.Beliefs, Ledger: &c.Ledger, Log: config.Log, Reporter: &c.Reporter, Source: c.Source,
 		Robot: config.Name, InTeam: config.Team != nil, NewGoalMission: rules.NewGoalMission,
 		Uninterruptible: c.Executive.Uninterruptible, BeforeChange: c.Agenda.Invalidate, Books: &c.Books,
+		OnChange: func(id string) {
+			if config.Team == nil { // a team's roster is its table
+				c.Roster.Touch(id)
+			}
+		},
 		OnRevised: func(m *missions.Mission) { c.review(m, "changed") },
 		OnRoundEnd: func(m *missions.Mission, event string) {
 			c.Team.Lead.Release(m)
@@ -245,7 +251,7 @@ func (c *Core) wireThinking(config Config, out Outputs) {
 	c.Team.Init(negotiation.Deps{
 		Robot: config.Name, Log: config.Log, Beliefs: &c.Beliefs, Events: &c.Events, Ledger: &c.Ledger,
 		Missions: &c.Missions, Reporter: &c.Reporter, Meta: &c.Meta, Executive: &c.Executive, Agenda: &c.Agenda,
-		Board: &c.Board, Books: &c.Books, Ready: c.Ready, Fault: c.Fault,
+		Board: &c.Board, Books: &c.Books, Ready: c.Ready, Fault: c.Fault, OnChange: c.Roster.Touch,
 		Accept: func(goal msgs.MissionGoal, help *missions.Help, f missions.Follower) { c.accept(goal, help, f) },
 		Amend:  func(m *missions.Mission, request msgs.AmendRequest) { c.amend(m, request) },
 	})

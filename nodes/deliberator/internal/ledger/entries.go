@@ -101,6 +101,16 @@ type Past struct {
 	Order  uint64             `cbor:"Order"` // rises with each mission that ends
 	Name   string             `cbor:"Name"`
 	Result msgs.MissionResult `cbor:"Result"`
+
+	// By ordered the mission. The times are in seconds since 1970, and 0 if they are not known.
+	By      string  `cbor:"By"`
+	Ordered float64 `cbor:"Ordered"`
+	Ended   float64 `cbor:"Ended"`
+
+	// Rounds is how many rounds were over, of which Missed were missed. LastMiss says why the last was.
+	Rounds   uint32 `cbor:"Rounds"`
+	Missed   uint32 `cbor:"Missed"`
+	LastMiss string `cbor:"LastMiss"`
 }
 
 func encode(value any) []byte {

@@ -45,6 +45,7 @@ func Fingerprint(goal msgs.MissionGoal) Print {
 
 	// These say how the goal is sent, and not what it asks.
 	goal.ID, goal.Age, goal.Progress, goal.Replace, goal.Revise = "", 0, msgs.Progress{}, false, false
+	goal.By, goal.Ordered, goal.Written = "", 0, ""
 	goal.Robot = "" // it says nothing to a robot that works alone, and a team compares it by itself
 	return Print{hash(outline), hash(setFields(reflect.ValueOf(goal)))}
 }

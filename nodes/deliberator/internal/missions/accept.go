@@ -2,6 +2,7 @@ package missions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -68,9 +69,8 @@ func (s *Store) find(goal msgs.MissionGoal, f Follower) (*Mission, error) {
 		}
 		s.Reporter.FeedBack(m)
 		return nil, err
-	case m != nil && ledger.Fingerprint(m.Goal) != given, past != nil && !s.InTeam && !past.Matches(given):
-		return nil, fmt.Errorf("the id %q %s; give this one its own, or use another journal", goal.ID,
-			msgs.Conflict)
+	case s.differs(goal.ID, given):
+		return nil, conflict(goal.ID)
 	case m == nil:
 		result := past.Result
 		result.Earlier = true
@@ -81,6 +81,36 @@ func (s *Store) find(goal msgs.MissionGoal, f Follower) (*Mission, error) {
 	default:
 		return m, nil
 	}
+}
+
+// differs reports whether the mission of an id, pending or ended, has another print.
+func (s *Store) differs(id string, given ledger.Print) bool {
+	if m := s.byID[id]; m != nil {
+		return ledger.Fingerprint(m.Goal) != given
+	}
+	past := s.history.byID[id]
+	return past != nil && !s.InTeam && !past.Matches(given)
+}
+
+// ErrConflict is in the error for a goal whose id is taken.
+var ErrConflict = errors.New(msgs.Conflict)
+
+func conflict(id string) error {
+	return fmt.Errorf("the id %q %w; give this one its own", id, ErrConflict)
+}
+
+// Holds reports whether a goal's mission is pending or remembered. It is an error if another has its id.
+func (s *Store) Holds(goal msgs.MissionGoal) (bool, error) {
+	if s.Knows(goal.ID) && s.differs(goal.ID, ledger.Fingerprint(goal)) {
+		return false, conflict(goal.ID)
+	}
+	return s.Knows(goal.ID), nil
+}
+
+// CheckLink returns why a new mission could not be linked to an id or a name, if it could not.
+func (s *Store) CheckLink(mention string) error {
+	_, err := s.identify([]string{mention})
+	return err
 }
 
 // create returns the new mission of a goal, with an id and with its links resolved.
@@ -138,7 +168,7 @@ func (s *Store) Draft(goal msgs.MissionGoal, robot string) (*Mission, error) {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(s.checkRoom(goal), checkGoal(goal)); err != nil {
+	if err := cmp.Or(s.CheckRoom(1, len(goal.Task)), checkGoal(goal)); err != nil {
 		return nil, err
 	}
 
@@ -146,7 +176,7 @@ func (s *Store) Draft(goal msgs.MissionGoal, robot string) (*Mission, error) {
 	state.Progress = clipped(goal.Progress)
 	m, err := s.build(goal, robot, state)
 	if err == nil {
-		m.timing.orderedAt -= goal.Age
+		m.timing.orderedAt += goal.Delay - goal.Age
 		err = m.placeFirst()
 	}
 	if err != nil {
@@ -254,7 +284,8 @@ func (s *Store) Resume(saved *ledger.Saved, siteName string, resumed func(*Missi
 		}
 		s.Log.Warn(msgs.MissionFailed, zap.String("mission", goal.Name), zap.String("reason", reason))
 		s.history.lastNamed[goal.Name] = goal.ID
-		s.archive(goal, msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason, Aboard: s.aboard(goal.ID)})
+		s.archive(goal, &saved.States[goal.ID].Progress,
+			msgs.MissionResult{Status: msgs.MissionFailed, Reason: reason, Aboard: s.aboard(goal.ID)})
 	}
 }
 

@@ -11,23 +11,25 @@ import (
 
 // The limits of what is taken on.
 const (
-	maxMissions  = 10_000  // missions pending at once
-	maxNodes     = 200_000 // nodes in the tasks of all pending missions
-	maxFollowers = 100     // goals that follow one mission
-	maxLinks     = 100     // missions that one mission needs or follows
-	maxNameBytes = 400     // in a name or an id
-	minPeriod    = time.Second
-	maxSeries    = 100 * task.Longest // from a mission's first release to its last round
+	maxMissions     = 10_000  // missions pending at once
+	maxNodes        = 200_000 // nodes in the tasks of all pending missions
+	maxFollowers    = 100     // goals that follow one mission
+	maxLinks        = 100     // missions that one mission needs or follows
+	maxNameBytes    = 400     // in a name or an id
+	maxWrittenBytes = 1 << 20
+	minPeriod       = time.Second
+	maxSeries       = 100 * task.Longest // from a mission's first release to its last round
 )
 
-func (s *Store) checkRoom(goal msgs.MissionGoal) error {
+// CheckRoom returns why some more missions, with some nodes in all, cannot be taken on now, if they cannot.
+func (s *Store) CheckRoom(missions, nodes int) error {
 	switch {
 	case s.Ledger.Fault() != nil:
 		return notDurable(s.Ledger.Fault())
-	case len(s.byID) >= maxMissions:
-		return fmt.Errorf("%d missions are pending, which is the limit; send it again when some have ended",
-			maxMissions)
-	case s.nodes+len(goal.Task) > maxNodes:
+	case len(s.byID)+missions > maxMissions:
+		return fmt.Errorf("%d missions are pending, and the limit is %d; send it again when some have ended",
+			len(s.byID), maxMissions)
+	case s.nodes+nodes > maxNodes:
 		return fmt.Errorf("the pending missions would have over %d tasks, which is the limit;"+
 			" send it again when some have ended", maxNodes)
 	}
@@ -39,10 +41,16 @@ func notDurable(fault error) error { return fmt.Errorf("it cannot be made durabl
 // checkGoal checks all of a goal but its task, which task.New checks.
 func checkGoal(goal msgs.MissionGoal) error {
 	switch {
-	case max(len(goal.ID), len(goal.Name), len(goal.Robot)) > maxNameBytes:
+	case max(len(goal.ID), len(goal.Name), len(goal.Robot), len(goal.By)) > maxNameBytes:
 		return fmt.Errorf("an id or a name has at most %d bytes", maxNameBytes)
 	case goal.Deadline < 0 || goal.Age < 0 || goal.Age > maxSeries:
 		return errors.New("a deadline or an age cannot be negative")
+	case goal.Delay < 0 || goal.Delay > task.Longest:
+		return errors.New("a delay is from 0 to a year")
+	case len(goal.Written) > maxWrittenBytes:
+		return fmt.Errorf("a task is written in at most %d bytes", maxWrittenBytes)
+	case !(goal.Ordered >= 0 && goal.Ordered < 2*maxSeries.Seconds()):
+		return errors.New("it is given as ordered at no real time")
 	case goal.Every != 0 && (goal.Every < minPeriod || goal.Every > task.Longest):
 		return errors.New("every is from a second to a year")
 	case !goal.Repeats() && (goal.Times > 1 || goal.Progress.Rounds > 0):

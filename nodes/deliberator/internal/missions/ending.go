@@ -139,7 +139,7 @@ func (s *Store) End(m *Mission, status, reason string) {
 	s.Reporter.Move(m, msgs.Move{Kind: msgs.MoveEnd, Text: status, Reason: result.Reason})
 	delete(s.byID, m.ID)
 	s.nodes -= len(m.State)
-	s.archive(m.Goal, result)
+	s.archive(m.Goal, &m.Progress, result)
 	s.Ledger.After(func() { s.deliver(m, result) })
 
 	dependants := missionsOf(m.Root().neededBy)

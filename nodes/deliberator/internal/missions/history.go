@@ -57,8 +57,9 @@ func (h *history) unname(name, id string) {
 
 // archive replaces a mission's entries in the journal by its result. A mission that was rejected leaves
 // nothing, so that it can be sent again.
-func (s *Store) archive(goal msgs.MissionGoal, result msgs.MissionResult) {
+func (s *Store) archive(goal msgs.MissionGoal, p *msgs.Progress, result msgs.MissionResult) {
 	s.Ledger.DeleteMission(goal.ID)
+	s.OnChange(goal.ID)
 	if result.Status == msgs.MissionRejected {
 		s.history.unname(goal.Name, goal.ID)
 		return
@@ -66,8 +67,16 @@ func (s *Store) archive(goal msgs.MissionGoal, result msgs.MissionResult) {
 	s.order++
 	s.history.add(goal.ID, &ledger.Past{
 		Order: s.order, Name: goal.Name, Print: ledger.Fingerprint(goal), Result: result,
+		By: goal.By, Ordered: goal.Ordered, Ended: s.Beliefs.Day.Seconds(),
+		Rounds: p.Rounds, Missed: p.Missed, LastMiss: p.LastMiss,
 	})
 }
+
+// Past returns a mission that has ended and is remembered, or nil.
+func (s *Store) Past(id string) *ledger.Past { return s.history.byID[id] }
+
+// Remembered returns the ids of the ended missions that are remembered, in the order of ending.
+func (s *Store) Remembered() []string { return s.history.ids }
 
 // Reinstate undoes the cancelling of a mission that was passed to another robot, and is coming back.
 func (s *Store) Reinstate(id string) {

@@ -58,6 +58,9 @@ type Deps struct {
 	// BeforeChange is called before any change that bears on the timetable.
 	BeforeChange func()
 
+	// OnChange is told the id of a mission whose state, feedback or result has changed.
+	OnChange func(id string)
+
 	// OnRevised is told of a mission that has changed in a way that calls for a review.
 	OnRevised func(*Mission)
 
@@ -141,6 +144,7 @@ func (s *Store) Save(m *Mission) {
 	if !m.internal && !m.ended {
 		s.noteLoad(m)
 		s.Ledger.PutState(m.ID, &m.MissionState)
+		s.OnChange(m.ID)
 	}
 }
 
@@ -148,12 +152,21 @@ func (s *Store) Save(m *Mission) {
 // mission's acknowledgement.
 func (s *Store) Tell(m *Mission, feedback msgs.MissionFeedback) {
 	m.told = m.Forecast
+	s.OnChange(m.ID)
 	s.Ledger.After(func() {
-		m.acknowledged = true
+		s.Acknowledge(m)
 		for _, f := range m.followers {
 			f.Report(feedback)
 		}
 	})
+}
+
+// Acknowledge notes that a mission is durable, and that its sender is about to be told so.
+func (s *Store) Acknowledge(m *Mission) {
+	if !m.acknowledged {
+		m.acknowledged = true
+		s.OnChange(m.ID)
+	}
 }
 
 // Begin notes, durably, that a step with effects on the world is under way.

@@ -40,6 +40,54 @@ func (b Bidder) Quote(orders []team.Order, answer func(scores []float64)) {
 	})
 }
 
+// Estimate answers a user who asks when this robot would finish a mission. It takes nothing on.
+func (b Bidder) Estimate(goal msgs.MissionGoal, answer func(msgs.QuoteResponse)) {
+	m, err := b.Missions.Draft(goal, b.Robot)
+	if err != nil {
+		answer(msgs.QuoteResponse{Rejection: err.Error()})
+		return
+	}
+
+	b.Agenda.Estimates.Then([]*missions.Mission{m}, func() {
+		b.Agenda.Refresh()
+		quote := msgs.QuoteResponse{Finish: math.Inf(1), Bid: market.Hopeless}
+		switch {
+		case !b.fit():
+			quote.Misfit = "the robot can take nothing on for now, since " + b.unfit()
+		case m.Unplaced:
+			quote.Misfit = "the robot does not know the time of day"
+		case len(m.Parts) > 0 || len(goal.Goals) > 0:
+			quote.Misfit = "its finish cannot be told until the robots have begun on it"
+		case m.State.Over(0):
+			quote.Finish = 0
+		default:
+			quote.Misfit = b.ruledOut(m)
+		}
+		if quote.Misfit == "" && quote.Finish != 0 {
+			forecast, displaced := b.Agenda.Trial(m)
+			quote.Misfit, quote.Displaces, quote.Bid = forecast.Unscheduled, displaced, b.bid(m)
+			if quote.Misfit == "" {
+				quote.Finish = max(0, forecast.Finish-b.Beliefs.Now().Seconds())
+			}
+		}
+		answer(quote)
+	})
+}
+
+// ruledOut says why the robot has no way to any step that a mission could begin with, if it has none.
+func (b Bidder) ruledOut(m *missions.Mission) (why string) {
+	for _, s := range m.Steps(m.Next()) {
+		if !s.IsGoto() {
+			return ""
+		}
+		why = b.Beliefs.Travel.RuledOut(s.Task().Place)
+		if why == "" {
+			return ""
+		}
+	}
+	return why
+}
+
 // standing returns what the market's rules need to know of a mission, which may be a draft.
 func (b Bidder) standing(m *missions.Mission) market.Standing {
 	if b.member == nil {

@@ -38,7 +38,7 @@ func (h host) Halted() bool { return h.Beliefs.Halted() }
 func (h host) Times(goal msgs.MissionGoal) (release, due time.Duration, known bool) {
 	day := h.Beliefs.Day
 	timing, _ := calendar.TimingOf(&goal) // the goal has been checked
-	first, allowed, _ := timing.First(day.Time(h.Now() - goal.Age))
+	first, allowed, _ := timing.First(day.Time(h.Now() - goal.Age + goal.Delay))
 	return day.At(first), clock.Deadline(day.At(first), allowed), day.Known()
 }
 
@@ -59,6 +59,8 @@ func (h host) Send(g msgs.Gossip) {
 }
 
 func (h host) Persist(id string, kept *team.Kept) { h.Ledger.PutTeam(id, kept) }
+
+func (h host) Changed(id string) { h.OnChange(id) }
 
 func (h host) Take(order team.Order, report func(msgs.MissionFeedback), finish func(team.Result)) {
 	h.Missions.Reinstate(order.Goal.ID)

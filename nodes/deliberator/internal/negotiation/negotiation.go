@@ -50,6 +50,9 @@ type Deps struct {
 	// Fault says what keeps missions from being worked on, if anything does.
 	Fault func() string
 
+	// OnChange is told the id of a mission of the team that has changed.
+	OnChange func(id string)
+
 	// Accept makes a goal this robot's own, and Amend cancels or changes such a mission.
 	Accept func(msgs.MissionGoal, *missions.Help, missions.Follower)
 	Amend  func(*missions.Mission, msgs.AmendRequest)
@@ -203,8 +206,9 @@ func (t *Team) Tend(m *missions.Mission) {
 
 // Tick does a cycle's work for the team.
 func (t *Team) Tick() {
-	if s := &t.shared; t.Joined() {
-		s.Agenda.Estimates.RunWaiting(s.fit)
+	s := &t.shared
+	s.Agenda.Estimates.RunWaiting(s.fit)
+	if t.Joined() {
 		if s.Board.Unsent() {
 			s.member.Hurry()
 		}
@@ -224,18 +228,26 @@ func (t *Team) Submit(goal msgs.MissionGoal, f missions.Follower) (cancel func()
 		goal.ID = s.member.NewID()
 	}
 
-	order, fingerprint := team.Order{Goal: goal}, ledger.Fingerprint(goal)
+	order := team.Order{Goal: goal}
 	for _, part := range m.Parts {
 		order.Barred = append(order.Barred, part.Helper())
 	}
-	sums := team.Print{
-		Steps: binary.BigEndian.Uint64(fingerprint.Steps[:]),
-		Whole: binary.BigEndian.Uint64(fingerprint.Whole[:]),
-	}
-	return func() { s.cancel(goal.ID) }, s.member.Submit(order, sums,
+	return func() { s.cancel(goal.ID) }, s.member.Submit(order, Print(goal),
 		func(feedback msgs.MissionFeedback) { s.Ledger.After(func() { f.Report(feedback) }) },
 		func(r team.Result) { s.Ledger.After(func() { f.Finish(r.MissionResult) }) })
 }
+
+// Print returns a goal's print as the team's table has it.
+func Print(goal msgs.MissionGoal) team.Print {
+	fingerprint := ledger.Fingerprint(goal)
+	return team.Print{
+		Steps: binary.BigEndian.Uint64(fingerprint.Steps[:]),
+		Whole: binary.BigEndian.Uint64(fingerprint.Whole[:]),
+	}
+}
+
+// Member returns the robot's part in its team, or nil if it works alone.
+func (t *Team) Member() *team.Member { return t.shared.member }
 
 // cancel cancels one of the team's missions, unless it has ended.
 func (s *shared) cancel(id string) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -70,4 +71,14 @@ func (s *Switch) Follow() {
 	} else {
 		s.OnChange(by + " has paused the robot")
 	}
+}
+
+// Holds lists the robots that are paused.
+func (s *Switch) Holds() (holds []msgs.Hold) {
+	for _, posted := range s.Board.Keys(key) {
+		if by, up := notices.Read[string](s.Board, posted); up {
+			holds = append(holds, msgs.Hold{Name: strings.TrimPrefix(posted, key), By: by})
+		}
+	}
+	return holds
 }

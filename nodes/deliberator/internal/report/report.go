@@ -122,15 +122,18 @@ func (r *Reporter) Move(m *missions.Mission, move msgs.Move) {
 
 // FeedBack implements missions.Reporter.
 func (r *Reporter) FeedBack(m *missions.Mission) {
-	if m.Ended() || !m.Admitted {
-		return
+	if !m.Ended() && m.Admitted {
+		r.Missions.Tell(m, r.Feedback(m))
 	}
+}
 
+// Feedback says how a pending mission is going.
+func (r *Reporter) Feedback(m *missions.Mission) msgs.MissionFeedback {
 	i, status := r.Executive.Intention(), &r.Beliefs.Status
 	feedback := msgs.MissionFeedback{
 		ID: m.ID, Progress: m.Snapshot(),
-		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled, Rough: m.Forecast.Rough,
-		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1, Load: m.Load, Paused: m.Paused,
+		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
+		Rough: m.Forecast.Rough || !m.Admitted, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1, Load: m.Load, Paused: m.Paused,
 	}
 	if i.For(m) {
 		feedback.Step, feedback.Reason, feedback.Prompt = i.String(), i.Reason(), r.Executive.Prompt()
@@ -154,7 +157,7 @@ func (r *Reporter) FeedBack(m *missions.Mission) {
 	case status.State == msgs.StateHalted:
 		feedback.Adequacy, feedback.Trouble = 0, status.Reason
 	}
-	r.Missions.Tell(m, feedback)
+	return feedback
 }
 
 // ProgressClause implements missions.Reporter.

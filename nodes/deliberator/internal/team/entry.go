@@ -56,6 +56,7 @@ type entry struct {
 	replicated bool   // another robot is known to hold the entry
 	duplicated bool   // work on the mission is known to have been done twice
 
+	stuck    bool // no robot could work on the mission, when that was last looked at
 	outdated bool // the entry is from the journal, and no other robot has sent it since
 
 	followers []*follower

@@ -39,15 +39,15 @@ func (t *Member) NewID() string {
 func (t *Member) Submit(
 	order Order, fingerprint Print, report func(msgs.MissionFeedback), finish func(Result),
 ) (err error) {
+	if _, err := t.Holds(order.Goal, fingerprint); err != nil {
+		return err
+	}
 	e := t.byID[order.Goal.ID]
 	switch {
 	case e == nil:
 		if e, err = t.create(order, fingerprint); err != nil {
 			return err
 		}
-	case e.Print != fingerprint.Steps || e.WholePrint != 0 && e.WholePrint != fingerprint.Whole ||
-		!e.over() && e.order.Goal.Robot != order.Goal.Robot:
-		return fmt.Errorf("the id %q %s of the team; give this one its own", e.ID, msgs.Conflict)
 	case e.over():
 		result := e.outcome()
 		result.Earlier = true
@@ -62,11 +62,41 @@ func (t *Member) Submit(
 	return nil
 }
 
+// Holds reports whether a goal's mission is in the table. It is an error if another has its id.
+func (t *Member) Holds(goal msgs.MissionGoal, fingerprint Print) (bool, error) {
+	e := t.byID[goal.ID]
+	if e != nil && (e.Print != fingerprint.Steps || e.WholePrint != 0 && e.WholePrint != fingerprint.Whole ||
+		!e.over() && e.order.Goal.Robot != goal.Robot) {
+		return false, fmt.Errorf("the id %q %s of the team; give this one its own", e.ID, msgs.Conflict)
+	}
+	return e != nil, nil
+}
+
+// CheckRoom returns why some more missions cannot be taken on now, if they cannot.
+func (t *Member) CheckRoom(missions int) error {
+	if len(t.pending)+missions > MaxPending {
+		return fmt.Errorf("the team has %d missions pending, and the limit is %d; send it again when some"+
+			" have ended", len(t.pending), MaxPending)
+	}
+	return nil
+}
+
+// CheckLink returns why a new mission could not be linked to an id or a name, if it could not.
+func (t *Member) CheckLink(mention string) error {
+	_, err := t.identify([]string{mention})
+	return err
+}
+
+// Shared reports whether a mission needs no more copies: another robot holds it, or none is there to.
+func (t *Member) Shared(id string) bool {
+	e := t.byID[id]
+	return e == nil || e.replicated || len(t.present()) == 0
+}
+
 func (t *Member) create(order Order, fingerprint Print) (_ *entry, err error) {
 	g := &order.Goal
-	if len(t.pending) >= MaxPending {
-		return nil, fmt.Errorf("the team has %d missions pending, which is the limit; send it again when some"+
-			" have ended", MaxPending)
+	if err := t.CheckRoom(1); err != nil {
+		return nil, err
 	}
 	if g.Needs, err = t.identify(g.Needs); err != nil {
 		return nil, err
@@ -83,7 +113,7 @@ func (t *Member) create(order Order, fingerprint Print) (_ *entry, err error) {
 	encoded, _ := cbor.Marshal(order) // it fails only for types that are not among ours
 	e := t.insert(&msgs.TeamMission{
 		ID: g.ID, Name: g.Name, Order: encoded, Print: fingerprint.Steps, WholePrint: fingerprint.Whole,
-		Age:    g.Age,
+		Age: g.Age, Help: order.Help != nil,
 		Report: msgs.TeamReport{Progress: g.Progress, Finish: math.Inf(1), Rough: true},
 	})
 	e.replicated = g.Robot == t.Name
@@ -174,13 +204,12 @@ func (e *entry) outcome() Result {
 	}, r.Counter}
 }
 
-// notifyFollowers gives a mission's senders its result, or any feedback that is new to them.
-func (t *Member) notifyFollowers(e *entry) {
-	if len(e.followers) == 0 || !e.replicated && !e.over() {
-		return
-	}
+// stuck reports whether no robot can work on a mission for now.
+func (t *Member) stuck(e *entry) bool { return t.orphaned(e) && e.Owner != "" || t.awaits(e) != nil }
 
-	r, stuck := e.Report, t.orphaned(e) && e.Owner != "" || t.awaits(e) != nil
+// feedback says how a mission is going, as far as the table has it.
+func (t *Member) feedback(e *entry) msgs.MissionFeedback {
+	r := e.Report
 	feedback := msgs.MissionFeedback{
 		ID: e.ID, Robot: e.Owner, Progress: r.Progress, Misfit: r.Misfit, Rough: r.Rough,
 		ExpectedFinish: max(0, r.Finish-(t.host.Now()-e.released).Seconds()),
@@ -188,11 +217,25 @@ func (t *Member) notifyFollowers(e *entry) {
 		Paused:       e.Amendment.Paused,
 		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
 	}
-	if stuck && !e.over() {
+	if t.stuck(e) && !e.over() {
 		feedback.Misfit, feedback.ExpectedFinish = t.delayReason(e), math.Inf(1)
 		feedback.Rough, feedback.Step, feedback.Prompt = false, "", msgs.Prompt{}
 	}
+	return feedback
+}
 
+// notifyFollowers gives a mission's senders its result, or any feedback that is new to them.
+func (t *Member) notifyFollowers(e *entry) {
+	stuck := t.stuck(e)
+	if stuck != e.stuck {
+		e.stuck = stuck
+		t.host.Changed(e.ID)
+	}
+	if len(e.followers) == 0 || !e.replicated && !e.over() {
+		return
+	}
+
+	feedback := t.feedback(e)
 	followers := e.followers
 	if e.over() {
 		e.followers = nil

@@ -128,6 +128,7 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 	}
 
 	t.dirty = append(t.dirty, e)
+	t.host.Changed(e.ID)
 	if fresh || before.Epoch != e.Epoch || before.Owner != e.Owner || before.Amendment != e.Amendment ||
 		before.Result.Status != e.Result.Status || before.Result.Robot != e.Result.Robot ||
 		!slices.Equal(before.Work, e.Work) || before.Report.Load != e.Report.Load ||

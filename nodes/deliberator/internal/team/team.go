@@ -93,6 +93,8 @@ type Host interface {
 
 	// Persist has a mission written to any journal. Nil deletes the mission.
 	Persist(id string, kept *Kept)
+	// Changed is told the id of a mission that View would show otherwise than before.
+	Changed(id string)
 	// Send publishes a message, once all that Persist was given is durable.
 	Send(msgs.Gossip)
 

@@ -238,7 +238,8 @@ func (t *Member) hopelessResult(e *entry, unattended bool) (status, reason strin
 // times returns a mission's release, and its deadline if it has only one.
 func (t *Member) times(e *entry) (release, due time.Duration) {
 	goal := &e.order.Goal
-	release, due = e.released, clock.Deadline(e.released, goal.Deadline)
+	release = e.released + goal.Delay
+	due = clock.Deadline(release, goal.Deadline)
 	if goal.ReleaseAt+goal.DueAt != "" && !goal.Repeats() {
 		var known bool
 		if release, due, known = t.host.Times(t.orderFor(e).Goal); !known {
