@@ -19,9 +19,11 @@
   <arg name="params_file" default="$(find-pkg-share milou)/config/params.yaml"
        description="A file like config/params.yaml. What it sets overrides the other arguments."/>
   <arg name="console" default="false"
-       description="Serve the console's page."/>
+       description="Serve the console's page and the HTTP API."/>
   <arg name="listen" default=""
-       description="HOST:PORT of that page. Empty is 127.0.0.1:7878. Any but loopback needs MILOU_TOKEN."/>
+       description="HOST:PORT of that page. Empty is the configuration's, or 127.0.0.1:7878."/>
+  <arg name="config" default=""
+       description="The configuration file of the console and the HTTP API: TLS, webhooks and more."/>
 
   <group>
     <push-ros-namespace namespace="$(var namespace)"/>
@@ -53,6 +55,8 @@
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="listen" value="$(var listen)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="state" value="$(var state)" type="str"/>
       <param from="$(var params_file)"/>
     </node>
   </group>

@@ -30,9 +30,11 @@
   <arg name="one_process" default="false"
        description="Run the three nodes in one process, which takes less CPU and memory."/>
   <arg name="console" default="false"
-       description="Serve the console's page."/>
+       description="Serve the console's page and the HTTP API."/>
   <arg name="listen" default=""
-       description="HOST:PORT of that page. Empty is 127.0.0.1:7878. Any but loopback needs MILOU_TOKEN."/>
+       description="HOST:PORT of that page. Empty is the configuration's, or 127.0.0.1:7878."/>
+  <arg name="config" default=""
+       description="The configuration file of the console and the HTTP API: TLS, webhooks and more."/>
   <arg name="rviz" default="false"
        description="Open RViz with Milou's layout."/>
 
@@ -101,6 +103,8 @@
       <param name="team" value="$(var team)"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="listen" value="$(var listen)" type="str"/>
+      <param name="config" value="$(var config)" type="str"/>
+      <param name="state" value="$(var state)" type="str"/>
       <param from="$(var params_file)"/>
       <remap from="scan" to="$(var scan)"/>
     </node>

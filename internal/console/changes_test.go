@@ -45,7 +45,7 @@ func expectChanges(t *testing.T, routes http.Handler, query string, want telemet
 }
 
 func TestALiveConsoleServesEachRobotsChangesInStrips(t *testing.T) {
-	live := console.NewLive(pair, false)
+	live := console.NewLive(pair, nil, nil)
 	live.See(bobLearns(time.Second, []int32{3, 1, 2, 2, 2, 1, 5, 1}, []int32{-4, -4}))
 	live.SetScene(pair)
 

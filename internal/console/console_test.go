@@ -6,35 +6,21 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
-	"go.uber.org/zap"
-
-	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/config"
 	"github.com/milou-robot/milou/internal/api/server"
+	"github.com/milou-robot/milou/internal/api/service"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
-
-func listen(t *testing.T, routes http.Handler) (root string) {
-	t.Helper()
-	web, err := server.Listen(server.Options{Address: "0"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(web.Close)
-	web.Serve(console.Page(routes))
-	return web.URL
-}
 
 // ask makes a request: a GET, or a POST if there is a body. Headers are given as alternating names and
 // values.
@@ -82,18 +68,23 @@ func operate(t *testing.T, text string) operator {
 		t.Fatal(err)
 	}
 	s := file.Scenario
-	live := console.NewLive(telemetry.NewScene("s.yaml", s.Site, s.Robots()), true)
+	web, err := service.Start(service.Options{
+		Config: config.Config{Server: server.Options{Address: "0"}}, Site: s.Site, Pace: console.NewPace(),
+		Scene: telemetry.NewScene("s.yaml", s.Site, s.Robots()),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	interrupt, results := make(chan struct{}), make(chan *run.Result)
 	go func() {
 		result, _ := run.Run(s, run.Options{
-			Seed: 1, Watched: true, Operator: live, Interrupt: interrupt,
-			Observers: []func(local.Message){live.See},
+			Seed: 1, Watched: true, Operator: web, Interrupt: interrupt, Observers: []func(local.Message){web.See},
 		})
+		_ = web.Close()
 		results <- result
 	}()
-	o := operator{t, listen(t, live.Routes()),
-		sync.OnceValue(func() *run.Result { close(interrupt); return <-results })}
+	o := operator{t, web.Server.URL, sync.OnceValue(func() *run.Result { close(interrupt); return <-results })}
 	t.Cleanup(func() { o.end() })
 	o.order(`"do": "speed", "speed": 100`, "")
 	return o
@@ -147,7 +138,11 @@ func TestAnOperatorSendsChangesStopsAndMeddles(t *testing.T) {
 	o.order(`"do": "pause"`, "")
 	o.order(`"do": "send", "place": "Far", "importance": 2, "deadline": "1 s"`, "mission Far trip is sent")
 	o.order(`"do": "send", "place": "Far"`, "mission Far trip 2 is sent")
-	o.order(`"do": "amend", "mission": "Far trip 2", "importance": 7, "deadline": "9h"`, "is changed")
+	sent := o.until(func(_ *frame, r *robot) bool {
+		return len(r.Desires) > 0 && r.Desires[len(r.Desires)-1].Name == "Far trip 2"
+	})
+	id := sent.Desires[len(sent.Desires)-1].ID
+	o.order(`"do": "amend", "mission": "`+id+`", "importance": 7, "deadline": "9h"`, "is changed")
 	o.order(`"do": "resume"`, "")
 	held := o.until(func(_ *frame, r *robot) bool {
 		return len(r.Desires) == 1 && r.Desires[0].Importance == 7
@@ -171,57 +166,15 @@ func TestAnOperatorSendsChangesStopsAndMeddles(t *testing.T) {
 	}
 }
 
-func TestAStopOutlastsAnEarlierReleaseAndIsSentUntilItIsLatched(t *testing.T) {
-	synctest.Test(t, pressBoth)
-}
-
-func pressBoth(t *testing.T) {
-	b := local.New(zap.NewNop())
-	live := console.NewLive(&telemetry.Scene{Robots: make([]telemetry.Robot, 1)}, false)
-	b.Tap(live.See)
-	live.Join([]bus.Port{b.Port("console")}, nil, nil)
-
-	skills := b.Port("skills")
-	heard := ""
-	status := msgs.SkillsStatusTopic.Publisher(skills)
-	msgs.ReleaseService.Serve(skills, func(struct{}, func(msgs.TriggerResponse)) { heard += "release " })
-	msgs.EmergencyStopTopic.Subscribe(skills, func(msgs.Bool) {
-		heard += "stop "
-		status(msgs.SkillsStatus{EmergencyStop: strings.Count(heard, "stop") >= 3}) // the first two are lost
-	})
-
-	answers := make(chan string, 2)
-	for _, do := range []string{"release", "stop"} {
-		go func() {
-			request := httptest.NewRequest("POST", "/api/order", strings.NewReader(`{"do": "`+do+`"}`))
-			answer := httptest.NewRecorder()
-			request.Header.Set("Content-Type", "application/json")
-			live.Routes().ServeHTTP(answer, request)
-			answers <- answer.Body.String()
-		}()
-		synctest.Wait()
-	}
-	for ; len(answers) < 2; time.Sleep(msgs.Cycle) {
-		live.Attend(0)
-		b.RunUntil(0)
-	}
-
-	got := <-answers + <-answers
-	if strings.Contains(heard, "release") || !strings.Contains(got, "so it stays") ||
-		!strings.Contains(got, "the stop is latched") {
-		t.Error(heard, got)
-	}
-}
-
 func TestBadOrdersAreRefusedWithAReason(t *testing.T) {
 	o := operate(t, hall)
 	o.until(func(f *telemetry.Frame, _ *telemetry.RobotFrame) bool { return f.World != nil })
 	for fields, want := range map[string]string{
 		`"do": "send", "place": "Farr"`:                    "did you mean",
-		`"do": "send", "x": 99`:                            "outside the site",
-		`"do": "send", "place": "Far", "deadline": "soon"`: "as in 90s",
+		`"do": "send", "x": 99`:                            "out of bounds",
+		`"do": "send", "place": "Far", "deadline": "soon"`: "such as 90s",
 		`"do": "cancel", "mission": "m"`:                   "no mission has",
-		`"do": "send", "place": "Far", "importance": -1`:   "from 0 to a million",
+		`"do": "send", "place": "Far", "importance": -1`:   "from 0 to 1000000",
 		`"do": "shut", "door": "e"`:                        "unknown door",
 		`"do": "send", "place": "Far", "robot": "r2"`:      "unknown robot",
 		`"do": "speed", "speed": 0`:                        "from 0.1 to 100",

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"net/http"
@@ -78,7 +79,7 @@ type checkRequest struct {
 	Model string         `json:"model"`
 }
 
-func (e *editHandler) check(t *checkRequest) (any, error) {
+func (e *editHandler) check(_ context.Context, t *checkRequest) (any, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 
@@ -88,7 +89,7 @@ func (e *editHandler) check(t *checkRequest) (any, error) {
 	return e.editor.Check(&t.Draft, e.models[t.Model])
 }
 
-func (e *editHandler) save(d *siteedit.Draft) (any, error) {
+func (e *editHandler) save(_ context.Context, d *siteedit.Draft) (any, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 

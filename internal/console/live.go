@@ -4,13 +4,16 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/desk"
 	"github.com/milou-robot/milou/internal/view/telemetry"
+	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/sim"
 )
 
 const (
@@ -19,9 +22,6 @@ const (
 
 	// A console keeps this many log entries and samples. The samples last about 14 hours for one robot.
 	maxEntries, maxSamples = 20_000, 100_000
-
-	// The limits on a simulation's speed, as multiples of real time.
-	minSpeed, maxSpeed = 0.1, 100.0
 )
 
 // opening is what a page loads first.
@@ -42,15 +42,15 @@ type Live struct {
 	scene     *telemetry.Scene
 	telemetry *telemetry.Collector
 	run       string
-	maps      int // how many times the scene has been set
-	clients   clients
-	pace      *pace // nil if the console does not control the clock
+	maps      int   // how many times the scene has been set
+	pace      *Pace // nil if the console does not control the clock
 
 	shownAt time.Time
 	shown   atomic.Pointer[snapshot]
-	watched atomic.Bool // a browser has asked for a frame
-	estop   emergencyStop
-	orders  chan *order
+
+	desk   *desk.Desk
+	meddle func(msgs.MeddleRequest, func(msgs.MeddleResponse))
+	names  names
 }
 
 // snapshot is an immutable copy of the telemetry, which all browsers share.
@@ -61,28 +61,16 @@ type snapshot struct {
 	changes func(robot int) telemetry.Changes
 }
 
-// pace holds a simulation to a multiple of real time.
-type pace struct {
-	Paused bool    `json:"paused"`
-	Speed  float64 `json:"speed"`
-
-	// The simulation's clock read simStart at the wall time wallStart.
-	wallStart time.Time
-	simStart  time.Duration
-}
-
-// NewLive returns the console of a scene. If paced is set, the console sets the speed of the run, and
-// holds the run until the first browser has connected.
-func NewLive(scene *telemetry.Scene, paced bool) *Live {
-	const maxOrders = 64
-
-	l := &Live{orders: make(chan *order, maxOrders)}
-	if paced {
-		l.pace = &pace{Speed: 1}
-	}
+// NewLive returns the console of a scene, whose orders go to a desk. With a pace, it sets the speed of the
+// run, and starts the run when the first browser connects.
+func NewLive(scene *telemetry.Scene, d *desk.Desk, pace *Pace) *Live {
+	l := &Live{desk: d, pace: pace}
 	l.Restart(scene, 0)
 	return l
 }
+
+// Join connects the console to any simulator.
+func (l *Live) Join(port bus.Port) { l.meddle = sim.MeddleService.Client(port) }
 
 // Restart forgets the run so far. Times then count from origin, on the bus's clock.
 func (l *Live) Restart(scene *telemetry.Scene, origin time.Duration) {
@@ -101,33 +89,11 @@ func (l *Live) SetScene(scene *telemetry.Scene) {
 // See passes a message to the telemetry.
 func (l *Live) See(m local.Message) { l.telemetry.See(m) }
 
-// Attend implements run.Operator. It carries out the waiting orders, and takes a snapshot if one is
-// due. It reports whether the clock may go on, and sleeps briefly before it says no.
-func (l *Live) Attend(now time.Duration) (goOn bool) {
-	ordered := l.estop.publish(l.telemetry.Stopped)
-	for range len(l.orders) {
-		o := <-l.orders
-		l.execute(o)
-		ordered = ordered || slices.Contains(robotOrders, o.Do)
-	}
+// Show takes a snapshot for the browsers, if one is due.
+func (l *Live) Show() {
 	if time.Since(l.shownAt) >= showPeriod {
 		l.show()
 	}
-
-	p := l.pace
-	if p == nil || ordered { // a paused robot gets one cycle, to show that it has heard
-		return true
-	}
-	wait := time.Until(p.wallStart.Add(time.Duration(float64(now-p.simStart) / p.Speed)))
-	held := p.Paused || !l.watched.Load()
-	if held || wait < -showPeriod { // lost time is not made up
-		p.wallStart, p.simStart = time.Now(), now
-		if held {
-			wait = 2 * showPeriod
-		}
-	}
-	time.Sleep(min(wait, showPeriod))
-	return wait <= showPeriod
 }
 
 func (l *Live) show() {
@@ -135,7 +101,7 @@ func (l *Live) show() {
 	state, history, scene := l.telemetry.State(), l.telemetry.History, l.scene
 	frame := struct {
 		telemetry.Frame
-		pace
+		setting
 		Run     string `json:"run"`
 		Maps    int    `json:"maps"`
 		Entries int    `json:"entries"`
@@ -145,7 +111,7 @@ func (l *Live) show() {
 		Samples: history.FirstSample + len(history.Samples),
 	}
 	if l.pace != nil {
-		frame.pace = *l.pace
+		frame.setting = l.pace.setting
 	}
 
 	l.shownAt = time.Now()
@@ -168,7 +134,7 @@ func (l *Live) Routes() http.Handler {
 		return l.shown.Load().opening, nil
 	}))
 	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) {
-		l.watched.Store(true)
+		l.pace.Start()
 		return l.shown.Load().frame(), nil
 	}))
 	routes.Handle("GET /api/history", jsonRoute(func(r *http.Request) (any, error) {

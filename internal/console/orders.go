@@ -2,28 +2,22 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
+	"sync"
 
-	"github.com/milou-robot/milou/bus"
-	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/api/access"
+	"github.com/milou-robot/milou/internal/api/desk"
+	v1 "github.com/milou-robot/milou/internal/api/v1"
+	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
-	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/sim"
 )
-
-// orderTimeout is how long the sender of an order waits for its outcome.
-const orderTimeout = 5 * time.Second
-
-// robotOrders lists the orders that go to a robot, other than the stop.
-var robotOrders = []string{"send", "amend", "cancel", "release", "answer", "hold", "unload", "mode"}
 
 // order is what an operator asks for. Each kind reads only its own fields.
 type order struct {
@@ -50,233 +44,136 @@ type order struct {
 
 	Door  string  `json:"door"`
 	Speed float64 `json:"speed"`
-
-	stops   int64 // how many stops had been asked for before this order
-	outcome chan outcome
-	claimed atomic.Bool // set by the bus to carry the order out, or by the sender to give it up
 }
 
-type outcome struct {
-	text string
-	err  error
-}
-
-func (o *order) reply(text string, err error) {
-	select {
-	case o.outcome <- outcome{text, err}:
-	default: // the order has had its reply
-	}
-}
-
-// relay replies with a service's response.
-func (o *order) relay(success bool, message string) {
-	if success {
-		o.reply(message, nil)
-	} else {
-		o.reply("", errors.New(message))
-	}
-}
-
-// clients holds the console's connections to the robots.
-type clients struct {
-	send     func(msgs.MissionGoal, func(error))
-	amend    func(msgs.AmendRequest, func(msgs.AmendResponse))
-	meddle   func(msgs.MeddleRequest, func(msgs.MeddleResponse))
-	releases []func(struct{}, func(msgs.TriggerResponse))
-	desks    []desk // by robot
-
-	serves func(action string) bool // whether an action has a server; nil if all do
-	named  map[string]bool          // the names of the missions that have been sent
-}
-
-// Join implements run.Operator.
-func (l *Live) Join(
-	ports []bus.Port, send func(msgs.MissionGoal, func(error)),
-	amend func(msgs.AmendRequest, func(msgs.AmendResponse)),
-) {
-	l.clients = clients{
-		send: send, amend: amend, meddle: sim.MeddleService.Client(ports[0]), named: map[string]bool{},
-	}
-	for _, port := range ports {
-		l.estop.publishers = append(l.estop.publishers, msgs.EmergencyStopTopic.Publisher(port))
-		l.clients.releases = append(l.clients.releases, msgs.ReleaseService.Client(port))
-		l.clients.desks = append(l.clients.desks, newDesk(port))
-	}
-}
-
-// Connect is like Join, for a robot whose nodes run in other processes. An order for a node that is not
-// running is refused, so that it cannot take effect long after it was given.
-func (l *Live) Connect(port bus.Port, serves func(action string) bool) {
-	sendGoal := msgs.MissionAction.Client(port)
-	l.Join([]bus.Port{port}, func(goal msgs.MissionGoal, answer func(error)) {
-		sendGoal(goal, func(msgs.MissionFeedback) { answer(nil) }, func(result msgs.MissionResult) {
-			if result.Succeeded() {
-				answer(nil)
-			} else {
-				answer(errors.New(cmp.Or(result.Reason, "the deliberator has refused it")))
-			}
-		})
-	}, msgs.AmendService.Client(port))
-	l.clients.serves = serves
-}
-
-// submit hands an order to the bus's goroutine, and waits for its outcome.
-func (l *Live) submit(o *order) (any, error) {
-	say := func(text string) any { return map[string]string{"message": text} }
-	if o.Do == "stop" {
-		return say("the stop is latched"), l.estop.request()
-	}
-
-	o.outcome = make(chan outcome, 1)
-	o.stops = l.estop.asked.Load()
-	select {
-	case l.orders <- o:
-	default:
-		return nil, errors.New("too many orders are waiting; try again")
-	}
-
-	select {
-	case result := <-o.outcome:
-		return say(result.text), result.err
-	case <-time.After(orderTimeout):
-		if o.claimed.CompareAndSwap(false, true) {
-			return nil, errors.New("the robot is not answering, so this was not done")
-		}
-		return nil, errors.New("the robot has not answered; this may yet be done")
-	}
-}
-
-// execute carries out an order, unless its sender has given it up.
-func (l *Live) execute(o *order) {
-	if !o.claimed.CompareAndSwap(false, true) {
-		return
-	}
-
-	c := &l.clients
-	missing := func(action, node string) bool {
-		absent := c.serves != nil && !c.serves(action)
-		if absent {
-			o.reply("", fmt.Errorf("no %s node is running in the console's namespace; start it", node))
-		}
-		return absent
-	}
-
+// submit carries out an order, on an HTTP handler's goroutine.
+func (l *Live) submit(ctx context.Context, o *order) (any, error) {
+	d := l.desk
 	switch o.Do {
-	case "send", "amend", "cancel":
-		if !missing(msgs.MissionAction.Name, "deliberator") {
-			l.orderMission(o)
-		}
-	case "mode": // every robot is told, in case one is dead or out of the others' reach
-		for i := 0; i < len(c.desks) && !missing(msgs.MissionAction.Name, "deliberator"); i++ {
-			c.desks[i].pass(o)
-		}
-	case "answer", "hold", "unload":
-		if !missing(msgs.MissionAction.Name, "deliberator") {
-			c.desks[max(0, slices.Index(l.scene.Names(), o.Robot))].pass(o)
-		}
+	case "stop":
+		return d.Stop(ctx)
 	case "release":
-		if !missing(msgs.SkillAction.Name, "skills") {
-			l.release(o)
-		}
+		return d.Release(ctx)
+	case "send":
+		return l.send(ctx, o)
+	case "amend", "cancel":
+		return l.amend(ctx, o)
+	case "answer":
+		return d.Answer(ctx, o.Prompt, o.Choice)
+	case "hold":
+		return d.Pause(ctx, o.Robot, o.Paused != nil && *o.Paused)
+	case "mode":
+		return d.SetMode(ctx, o.Mode)
+	case "unload":
+		return d.Clear(ctx, o.Load, o.Went)
 	case "shut", "open", "box", "clear":
-		l.meddle(o)
+		return l.inSimulator(ctx, o, l.changeWorld)
 	case "pause", "resume", "speed":
-		o.reply("", l.setPace(o))
+		return l.inSimulator(ctx, o, l.setPace)
 	default:
-		o.reply("", fmt.Errorf("there is no order %q", o.Do))
+		return nil, fmt.Errorf("there is no order %q", o.Do)
 	}
 }
 
-func (l *Live) release(o *order) {
-	if !l.estop.allowRelease(o.stops) {
-		o.reply("", errors.New("the stop has been pressed again, so it stays"))
-		return
+func (o *order) deadline() string { return strings.TrimSpace(*cmp.Or(o.Deadline, new(""))) }
+
+// send orders a mission, as a program would over the API.
+func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
+	mission := map[string]any{"importance": o.Importance}
+	if o.Robot != "" {
+		mission["robot"] = o.Robot
 	}
-	for _, release := range l.clients.releases {
-		release(struct{}{}, func(r msgs.TriggerResponse) {
-			o.relay(r.Success, cmp.Or(r.Message, "the stop is released"))
-		})
+	if o.deadline() != "" {
+		mission["deadline"] = o.deadline()
+	}
+
+	stem := o.Job
+	switch {
+	case o.Job != "":
+		mission["job"], mission["with"] = o.Job, o.With
+	case o.Place != "":
+		stem, mission["task"] = o.Place+" trip", map[string]any{"goto": o.Place}
+	default:
+		point := map[string]any{"at": []float64{o.X, o.Y}}
+		if o.Floor != "" {
+			point["floor"] = o.Floor
+		}
+		stem = msgs.Place{Floor: o.Floor, X: o.X, Y: o.Y}.String() + " trip"
+		mission["task"] = map[string]any{"goto": point}
+	}
+	name := l.names.fresh(stem, l.desk.Tracker.Pending())
+	mission["name"] = name
+
+	written, _ := json.Marshal(mission) // it has only texts, and numbers that came as JSON
+	_, _, err := l.desk.Order(ctx, "console-"+rand.Text(), written)
+	return v1.Outcome{Message: "mission " + name + " is sent"}, err
+}
+
+// names numbers the missions that the console sends, so that their reasons can be told apart.
+type names struct {
+	sync.Mutex
+	given map[string]int // by stem
+}
+
+// fresh returns a name that no pending mission has, and that has not been given of late.
+func (n *names) fresh(stem string, pending []*v1.Mission) string {
+	const maxStems = 1000
+
+	taken := map[string]bool{}
+	for _, m := range pending {
+		taken[m.Name] = true
+	}
+	n.Lock()
+	defer n.Unlock()
+	if n.given == nil || len(n.given) > maxStems {
+		n.given = map[string]int{}
+	}
+	for {
+		n.given[stem]++
+		name := stem
+		if n.given[stem] > 1 {
+			name = fmt.Sprint(stem, " ", n.given[stem])
+		}
+		if !taken[name] {
+			return name
+		}
 	}
 }
 
-// orderMission sends, changes or cancels a mission.
-func (l *Live) orderMission(o *order) {
+func (l *Live) amend(ctx context.Context, o *order) (_ v1.Outcome, err error) {
 	change := msgs.AmendRequest{
 		Mission: o.Mission, Cancel: o.Do == "cancel",
-		SetImportance: o.Importance != nil, SetDeadline: o.Deadline != nil,
-		SetPaused: o.Paused != nil, Paused: o.Paused != nil && *o.Paused,
+		SetImportance: o.Importance != nil, Importance: *cmp.Or(o.Importance, new(0.0)),
+		SetPaused: o.Paused != nil, Paused: o.Paused != nil && *o.Paused, SetDeadline: o.Deadline != nil,
 	}
-	if change.SetImportance {
-		change.Importance = *o.Importance
-		if change.Importance < 0 || change.Importance > task.MaxImportance {
-			o.reply("", errors.New("importance is from 0 to a million"))
-			return
+	if o.deadline() != "" {
+		if change.Deadline, err = load.Span(o.deadline()); err != nil {
+			return v1.Outcome{}, err
 		}
 	}
-	if change.SetDeadline && strings.TrimSpace(*o.Deadline) != "" {
-		var err error
-		change.Deadline, err = text.ParseSpan(strings.TrimSpace(*o.Deadline))
-		if err != nil || change.Deadline <= 0 || change.Deadline > text.LongestSpan {
-			o.reply("", fmt.Errorf("%.40q is not a deadline; write it as in 90s or 10m, or leave it empty",
-				*o.Deadline))
-			return
-		}
-	}
-
-	if o.Do != "send" {
-		l.clients.amend(change, func(r msgs.AmendResponse) { o.relay(r.Success, r.Message) })
-		return
-	}
-	goal, err := l.goal(o)
-	if err != nil {
-		o.reply("", err)
-		return
-	}
-	goal.Importance, goal.Deadline = change.Importance, change.Deadline
-	l.clients.send(goal, func(err error) { o.reply("mission "+goal.Name+" is sent", err) })
+	_, outcome, err := l.desk.Amend(ctx, change)
+	return outcome, err
 }
 
-// goal returns the mission for a "send" order, under a name that no other mission has.
-func (l *Live) goal(o *order) (msgs.MissionGoal, error) {
-	place := msgs.Place{Name: o.Place}
-	ground := l.scene.On(o.Floor)
-	if ground == nil {
-		return msgs.MissionGoal{}, errors.New(text.Unknown("floor", o.Floor, l.scene.FloorNames()))
+// inSimulator carries out an operator's order for the simulator, on the bus's goroutine.
+func (l *Live) inSimulator(
+	ctx context.Context, o *order, do func(o *order, answer func(string, error)),
+) (v1.Outcome, error) {
+	if _, err := desk.Allow(ctx, access.Operate); err != nil {
+		return v1.Outcome{}, err
 	}
-	bounds := ground.Bounds
-	if o.Place == "" {
-		place.Floor, place.X, place.Y = o.Floor, o.X, o.Y
-	}
-	switch x, y := telemetry.Number(o.X), telemetry.Number(o.Y); {
-	case o.Robot != "" && !slices.Contains(l.scene.Names(), o.Robot):
-		return msgs.MissionGoal{}, errors.New(text.Unknown("robot", o.Robot, l.scene.Names()))
-	case o.Place+o.Job == "" && (x < bounds[0][0] || y < bounds[0][1] || x > bounds[1][0] || y > bounds[1][1]):
-		return msgs.MissionGoal{}, fmt.Errorf("%s is outside the site", place)
-	}
-
-	stem, step := place.String()+" trip", msgs.TaskNode{Kind: msgs.TaskGoto, Place: place}
-	if o.Job != "" {
-		arguments, _ := json.Marshal(o.With) // it has only texts
-		stem, step = o.Job, msgs.TaskNode{Kind: msgs.TaskJob, Job: o.Job, Arguments: string(arguments)}
-	}
-	name := stem
-	for n := 2; l.clients.named[name] || l.telemetry.Knows(name); n++ {
-		name = fmt.Sprint(stem, " ", n)
-	}
-	l.clients.named[name] = true
-	return msgs.MissionGoal{ID: "console-" + rand.Text(), Name: name, Robot: o.Robot,
-		Task: []msgs.TaskNode{step}}, nil
+	said, err := missionclient.OnBus(ctx, l.desk.Client, func(answer func(string, error)) { do(o, answer) })
+	return v1.Outcome{Message: said}, err
 }
 
-// meddle changes the simulated world, by a door or a box.
-func (l *Live) meddle(o *order) {
+// changeWorld changes the simulated world, by a door or a box.
+func (l *Live) changeWorld(o *order, answer func(string, error)) {
 	if state := l.telemetry.State(); !state.Simulated() {
-		o.reply("", errors.New("only the built-in simulator's world can be changed"))
+		answer("", errors.New("only the built-in simulator's world can be changed"))
 		return
 	}
-
 	if l.scene.On(o.Floor) == nil {
-		o.reply("", errors.New(text.Unknown("floor", o.Floor, l.scene.FloorNames())))
+		answer("", errors.New(text.Unknown("floor", o.Floor, l.scene.FloorNames())))
 		return
 	}
 
@@ -286,21 +183,17 @@ func (l *Live) meddle(o *order) {
 	if o.Do == "shut" || o.Do == "open" {
 		request.Door, request.Shut = o.Door, o.Do == "shut"
 	}
-	l.clients.meddle(request, func(r msgs.MeddleResponse) { o.relay(r.Success, r.Message) })
+	l.meddle(request, func(r msgs.MeddleResponse) { answer(missionclient.Outcome(r, nil)) })
 }
 
-func (l *Live) setPace(o *order) error {
-	p := l.pace
+func (l *Live) setPace(o *order, answer func(string, error)) {
 	switch {
-	case p == nil:
-		return errors.New(`only "milou sim" can be paused or sped up from here`)
-	case o.Do != "speed":
-		p.Paused = o.Do == "pause"
-		return nil
-	case o.Speed < minSpeed || o.Speed > maxSpeed:
-		return fmt.Errorf("the speed is from %g to %g times real time", minSpeed, maxSpeed)
+	case l.pace == nil:
+		answer("", errors.New(`only "milou sim" can be paused or sped up from here`))
+	case o.Do == "speed":
+		answer("", l.pace.SetSpeed(o.Speed))
 	default:
-		p.Speed, p.wallStart = o.Speed, time.Time{}
-		return nil
+		l.pace.Paused = o.Do == "pause"
+		answer("", nil)
 	}
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func jsonRoute(reply func(*http.Request) (any, error)) http.HandlerFunc {
 }
 
 // jsonPost is like jsonRoute, for a request whose body is JSON.
-func jsonPost[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
+func jsonPost[Request any](reply func(context.Context, *Request) (any, error)) http.HandlerFunc {
 	return jsonRoute(func(r *http.Request) (any, error) {
 		if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
 			return nil, errors.New("send application/json")
@@ -43,7 +44,7 @@ func jsonPost[Request any](reply func(*Request) (any, error)) http.HandlerFunc {
 		if err := decoder.Decode(&request); err != nil {
 			return nil, fmt.Errorf("the request cannot be read: %w", err)
 		}
-		return reply(&request)
+		return reply(r.Context(), &request)
 	})
 }
 

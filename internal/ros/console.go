@@ -6,17 +6,20 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"reflect"
+	"strings"
 	"time"
 
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/api/access"
-	"github.com/milou-robot/milou/internal/api/server"
-	"github.com/milou-robot/milou/internal/console"
-	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/api/config"
+	"github.com/milou-robot/milou/internal/api/service"
 	"github.com/milou-robot/milou/internal/model/site"
-	"github.com/milou-robot/milou/internal/rosmsg"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
@@ -26,28 +29,49 @@ import (
 const attendPeriod = 20 * time.Millisecond
 
 func (p *process) console() error {
-	options := server.Options{Token: os.Getenv(access.TokenVariable)}
+	var listen, configFile, state string
 	n, err := p.node("console", ros2.Parameter{
-		Name: "listen", Value: &options.Address,
-		Description: "HOST:PORT of the page. Empty is 127.0.0.1:7878. Any but loopback needs MILOU_TOKEN.",
-	})
+		Name: "listen", Value: &listen,
+		Description: "HOST:PORT of the page and the HTTP API. Empty is the configuration's, or 127.0.0.1:7878.",
+	}, ros2.Parameter{
+		Name: "config", Value: &configFile,
+		Description: "The service's configuration file: TLS, limits, webhooks and retention.",
+	}, stateParameter(&state, "the history, the tokens and the rolling recording"))
 	if err != nil {
 		return err
 	}
-	web, err := server.Listen(options)
+	if configFile != "" {
+		configFile = resolvePath(configFile)
+	}
+	settings, err := config.Read(configFile)
 	if err != nil {
 		return err
 	}
+	options := &settings.Server
+	options.Address, options.Token = cmp.Or(listen, options.Address), os.Getenv(access.TokenVariable)
+	options.State, options.Log = n.stateFolder(state), n.offBusLog()
 
 	title := filepath.Base(cmp.Or(n.common.Site, "factory.yaml"))
 	robot := n.Robot
-	robot.Name = cmp.Or(robot.Name, "milou")
+	robot.Name = cmp.Or(robot.Name, msgs.DefaultRobot)
 	describe := func(s *site.Site) *telemetry.Scene {
 		return telemetry.NewScene(title, s, []scenario.Robot{robot})
 	}
-	scene := describe(n.Site)
-	live := console.NewLive(scene, false)
-	live.Connect(n.Wall(), n.Serves)
+	scene, team := describe(n.Site), &mates{n: n, known: map[string]bool{robot.Name: true}}
+	starting := service.Options{
+		Config: settings, Site: n.Site, Scene: scene, RealTime: !n.Simulated(), OnRobots: team.hear,
+	}
+	if n.Simulated() {
+		starting.Starts = n.Start()
+	}
+	web, err := service.Start(starting)
+	if err != nil {
+		return err
+	}
+	n.atEnd("the history", web.Close)
+	team.add = web.Add
+	web.Add(missionclient.Link{Name: robot.Name, Port: n, Serves: n.Serves})
+	live := web.Live
 
 	// The console counts simulated time from 0, and wall time from now. It starts again if the clock
 	// jumps back.
@@ -76,36 +100,54 @@ func (p *process) console() error {
 				restart()
 			}
 			last = m.Time
-			live.See(m)
+			web.See(m)
 		})
 	}
-	if n.Site.AwaitsMap {
-		maps := make(chan msgs.OccupancyGrid, 1) // the latest map that is yet to be drawn
-		msgs.MapTopic.Subscribe(n, func(message msgs.OccupancyGrid) {
-			select {
-			case <-maps:
-			default:
-			}
-			maps <- message
+	msgs.TimeOfDayTopic.Subscribe(n, func(day msgs.TimeOfDay) {
+		web.See(local.Message{
+			Time: n.Now(), Endpoint: bus.Endpoint(msgs.TimeOfDayTopic), Kind: local.Publication, Body: day,
 		})
-		go func() { // drawing a map would hold up any other node of the process
-			var shown *grid.Occupancy
-			for message := range maps {
-				if m, err := rosmsg.Grid(message); err == nil && !reflect.DeepEqual(m, shown) {
-					drawn := describe(n.Site.WithMap(m))
-					p.bus.Post(func() {
-						scene = drawn
-						live.SetScene(drawn)
-					})
-					shown = m
-				}
-			}
-		}()
-	}
-	n.Wall().Every(attendPeriod, func() { live.Attend(0) })
+	})
 
-	web.Serve(console.Page(live.Routes()))
-	p.stops = append(p.stops, web.Close)
-	n.Log().Info("the console is at " + web.Link(nil))
+	// The map is drawn off the bus's goroutine, since that would hold up any other node of the process.
+	maps := followMaps(n, func(mapped *site.Site) (use func()) {
+		drawn := describe(mapped)
+		return func() {
+			scene = drawn
+			web.SetMap(mapped, drawn)
+		}
+	})
+	n.onReload("console", func(next *Setup) (func() error, error) {
+		whole, err := maps.over(next.Site)
+		if err != nil {
+			return nil, err
+		}
+		drawn := describe(whole)
+		return func() error {
+			return n.do(func() error {
+				scene = drawn
+				web.SetSite(whole, drawn)
+				maps.rebase(next.Site, whole)
+				return nil
+			})
+		}, nil
+	})
+
+	n.Wall().Every(attendPeriod, func() { web.Attend(0) })
+	n.Log().Info("the console is at " + web.Server.Link(nil))
 	return nil
+}
+
+// offBusLog returns a logger for other goroutines than the bus's. Its lines go to the node's log as warnings.
+func (n *node) offBusLog() *zap.Logger {
+	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{MessageKey: "message", ConsoleSeparator: " "})
+	return zap.New(zapcore.NewCore(encoder, zapcore.AddSync(postedLog{n}), zap.InfoLevel))
+}
+
+type postedLog struct{ *node }
+
+func (l postedLog) Write(bytes []byte) (int, error) {
+	line := strings.TrimSpace(string(bytes))
+	l.process.bus.Post(func() { l.Log().Warn(line) })
+	return len(bytes), nil
 }

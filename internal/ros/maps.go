@@ -14,13 +14,13 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// mapFollower hands a navigator the site anew, whenever its map or one of Nav2's filter masks comes on a
+// mapFollower hands a node the site anew, whenever its map or one of Nav2's filter masks comes on a
 // topic. It prepares them off the nodes' goroutine, one at a time, and of those that come meanwhile it keeps
 // the last.
 type mapFollower struct {
 	*node
 
-	// build prepares a site, and returns the function that has the navigator use it.
+	// build prepares a site, and returns the function that has the node use it.
 	build func(*site.Site) (use func())
 
 	heard   layers // the latest on the topics

@@ -11,6 +11,9 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
+// Built reports whether this program was built with ROS 2.
+const Built = true
+
 // cancelTimeout is how long an interrupted sender waits for the next of its missions
 // to be cancelled.
 const cancelTimeout = 3 * time.Second
@@ -48,7 +51,7 @@ func send(
 		case started:
 		case served:
 			started = true
-			n.WhenClocked(func() { sender.Start(n) })
+			n.WhenClocked(func() { sender.Start(missionclient.Over(n)) })
 		case time.Since(began) > timeout:
 			b.Fail(noDeliberator(n, timeout))
 		}

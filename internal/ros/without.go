@@ -14,6 +14,9 @@ import (
 	"github.com/milou-robot/milou/internal/run/missionclient"
 )
 
+// Built reports whether this program was built with ROS 2.
+const Built = false
+
 var errNoROS = errors.New(`this milou was built without ROS 2. To get one with it, put the repository` +
 	` in a workspace, run "colcon build", and source install/setup.bash; see docs/ros2.md`)
 

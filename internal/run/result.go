@@ -31,6 +31,10 @@ type Result struct {
 	Intentions []Intention `json:"intentions"`
 	Decisions  []Decision  `json:"decisions"`
 
+	// Omitted counts the missions that an endless run no longer lists, of which OmittedAchieved were achieved.
+	Omitted         int `json:"omitted,omitempty"`
+	OmittedAchieved int `json:"omitted_achieved,omitempty"`
+
 	Loads []Load `json:"loads,omitempty"` // what is on the books at the end
 
 	Control  meta.Tally `json:"control"`
@@ -109,8 +113,20 @@ func newResult(s *scenario.Scenario, seed uint64) *Result {
 	return r
 }
 
+// omit counts a mission whose place in the list is about to be used again.
+func (r *Result) omit(index int) {
+	r.Omitted++
+	if r.Missions[index].Status == msgs.MissionAchieved {
+		r.OmittedAchieved++
+	}
+}
+
+// Total counts the missions.
+func (r *Result) Total() int { return len(r.Missions) + r.Omitted }
+
 // Achieved counts the missions that were achieved.
-func (r *Result) Achieved() (count int) {
+func (r *Result) Achieved() int {
+	count := r.OmittedAchieved
 	for _, mission := range r.Missions {
 		if mission.Status == msgs.MissionAchieved {
 			count++
@@ -148,7 +164,7 @@ func (m Mission) Utility(given scenario.Mission) float64 {
 
 // Succeeded reports whether every mission was achieved, with no collision or breach.
 func (r *Result) Succeeded() bool {
-	return r.Collisions == 0 && len(r.Breaches) == 0 && r.Achieved() == len(r.Missions)
+	return r.Collisions == 0 && len(r.Breaches) == 0 && r.Achieved() == r.Total()
 }
 
 // collector fills in a result from the messages on the bus.

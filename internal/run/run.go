@@ -81,6 +81,9 @@ type Options struct {
 	// Operator takes part in the run, which then lasts until it is interrupted. It may be nil.
 	Operator Operator
 
+	// Endless keeps the result of a run with an operator from growing: it has only the latest of each list.
+	Endless bool
+
 	// Reload lets the site be reloaded. It may be nil, and does not go with Roads.
 	Reload *Reload
 
@@ -104,6 +107,7 @@ type runner struct {
 	stops  []func() error // called at the end of the run, in reverse order
 	result *Result
 
+	orders    orders     // the missions that an operator has ordered over the bus
 	reloading *reloading // nil unless the site can be reloaded
 	list      *keptList  // nil unless there is a state folder
 }

@@ -75,19 +75,25 @@ func (r *runner) playChange(change scenario.Change, now time.Duration) {
 
 // amend sends a change to a living robot, preferably to the robot that the mission was sent to.
 func (r *runner) amend(change msgs.AmendRequest, reply func(msgs.AmendResponse)) {
-	if judge := r.user.judges[change.Mission]; judge != nil {
-		judge.Amend(change)
-	}
-
+	r.tellJudges(change)
 	candidates := r.members
 	if t := r.teamMissions[change.Mission]; t != nil && t.recipient != nil {
 		candidates = append([]*member{t.recipient}, candidates...)
-		for _, judge := range t.judges {
-			judge.Amend(change)
-		}
 	}
 	if i := slices.IndexFunc(candidates, func(m *member) bool { return !m.dead }); i >= 0 {
 		candidates[i].amend(change, reply)
+	}
+}
+
+// tellJudges tells a mission's judges of a change.
+func (r *runner) tellJudges(change msgs.AmendRequest) {
+	if judge := r.user.judges[change.Mission]; judge != nil {
+		judge.Amend(change)
+	}
+	if t := r.teamMissions[change.Mission]; t != nil {
+		for _, judge := range t.judges {
+			judge.Amend(change)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ package text
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -105,6 +106,9 @@ func Unknown(kind, word string, known []string) string {
 		if word != "" && strings.HasPrefix(other, word) {
 			edits = min(edits, 1) // it may have been cut short
 		}
+		if edits == 2 && letters(word) == letters(other) {
+			edits = 1 // two letters have changed places
+		}
 		if edits < least {
 			nearest, least = other, edits
 		}
@@ -114,6 +118,11 @@ func Unknown(kind, word string, known []string) string {
 		return fmt.Sprintf("%s; did you mean %q?", complaint, nearest)
 	}
 	return fmt.Sprintf("%s; use %s", complaint, List(known, "or"))
+}
+
+// letters returns a word's letters in lower case and in order.
+func letters(word string) string {
+	return string(slices.Sorted(slices.Values([]rune(strings.ToLower(word)))))
 }
 
 // Plain converts the values of a named string type to plain strings.

@@ -4,41 +4,18 @@ import (
 	"errors"
 	"time"
 
-	"github.com/milou-robot/milou/internal/ros"
+	"github.com/milou-robot/milou/internal/api/remote"
 	"github.com/milou-robot/milou/msgs"
 )
 
-// askFlags are the flags of the commands that make one request of a deliberator.
-type askFlags struct {
-	Wait span `placeholder:"TIME" default:"10s" help:"How long to wait for a deliberator: ${default}."`
-	output
-}
-
-// conclude prints a deliberator's response, or returns the error of a request that has failed or was refused.
-func (a *askFlags) conclude(success bool, message string, err error) error {
-	if err == nil && !success {
-		err = errors.New(message)
-	}
-	if err != nil {
-		return a.refuse(err)
-	}
-
-	a.say(message)
-	if a.JSON {
-		return printJSON(map[string]string{"message": message})
-	}
-	return nil
-}
-
-func (a *askFlags) amend(request msgs.AmendRequest, rosFlags rosArgs) error {
-	r, err := ros.Call(untilSignalled(), msgs.AmendService, request, time.Duration(a.Wait), rosFlags)
-	return a.conclude(r.Success, r.Message, err)
+func (f *reachFlags) amend(request msgs.AmendRequest, rosFlags rosArgs) error {
+	return give(f, rosFlags, request, msgs.AmendService, (*remote.Client).Amend)
 }
 
 // amendFlags are the arguments that cancel and amend share.
 type amendFlags struct {
 	Mission string `arg:"" help:"A pending mission's id or name."`
-	askFlags
+	reachFlags
 }
 
 type cancelCommand struct {

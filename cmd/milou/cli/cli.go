@@ -73,18 +73,20 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" group:"Drive" help:"Copy a state folder, also while it is in use."`
 	Report  reportCommand  `cmd:"" group:"Drive" help:"Sum up a period of deliveries, as a page or as CSV."`
 
-	Run    runCommand    `cmd:"" group:"On ROS 2" help:"Run nodes."`
-	Send   sendCommand   `cmd:"" group:"On ROS 2" help:"Send missions to a deliberator, and follow them."`
-	Amend  amendCommand  `cmd:"" group:"On ROS 2" help:"Change the importance or deadline of a mission."`
-	Cancel cancelCommand `cmd:"" group:"On ROS 2" help:"Cancel a mission."`
-	Pause  pauseCommand  `cmd:"" group:"On ROS 2" help:"Pause the robot, or a mission."`
-	Resume resumeCommand `cmd:"" group:"On ROS 2" help:"Let the robot, or a mission, go on."`
-	Mode   modeCommand   `cmd:"" group:"On ROS 2" help:"Have the whole team work, pause or evacuate."`
-	Close  closeCommand  `cmd:"" group:"On ROS 2" help:"Close a zone, a door or a lift to the team."`
-	Open   openCommand   `cmd:"" group:"On ROS 2" help:"End a closure."`
-	Answer answerCommand `cmd:"" group:"On ROS 2" help:"Answer the prompt that a robot shows."`
-	Loads  loadsCommand  `cmd:"" group:"On ROS 2" help:"List the loads that are aboard."`
-	Clear  clearCommand  `cmd:"" group:"On ROS 2" help:"Take a load off the books."`
+	Run runCommand `cmd:"" group:"Drive" help:"Run nodes on ROS 2."`
+
+	Send   sendCommand   `cmd:"" group:"Operate" help:"Send missions or a spreadsheet to a robot, and follow them."`
+	Amend  amendCommand  `cmd:"" group:"Operate" help:"Change the importance or deadline of a mission."`
+	Cancel cancelCommand `cmd:"" group:"Operate" help:"Cancel a mission."`
+	Pause  pauseCommand  `cmd:"" group:"Operate" help:"Pause the robot, or a mission."`
+	Resume resumeCommand `cmd:"" group:"Operate" help:"Let the robot, or a mission, go on."`
+	Mode   modeCommand   `cmd:"" group:"Operate" help:"Have the whole team work, pause or evacuate."`
+	Close  closeCommand  `cmd:"" group:"Operate" help:"Close a zone, a door or a lift to the team."`
+	Open   openCommand   `cmd:"" group:"Operate" help:"End a closure."`
+	Answer answerCommand `cmd:"" group:"Operate" help:"Answer the prompt that a robot shows."`
+	Loads  loadsCommand  `cmd:"" group:"Operate" help:"List the loads that are aboard."`
+	Clear  clearCommand  `cmd:"" group:"Operate" help:"Take a load off the books."`
+	Reload reloadCommand `cmd:"" group:"Operate" help:"Have the robots read their site file again."`
 
 	BaseWatchdog baseWatchdogCommand `cmd:"" hidden:"" help:"Stop a robot when the node that drives it dies."`
 
@@ -161,7 +163,7 @@ func dispatch(args []string, known drivers.Set, own Program) int {
 	command, err := parser.Parse(args)
 	onROS := []string{
 		"run", "send", "amend", "cancel", "pause", "resume", "mode", "close", "open", "answer", "loads", "clear",
-		"doctor",
+		"reload", "doctor",
 	}
 	if err == nil && rosFlags != nil && !slices.Contains(onROS, command.Selected().Name) &&
 		!command.Selected().Hidden {

@@ -5,36 +5,29 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/api/remote"
 	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
-// byFlag names who gives an order, for the record.
-type byFlag struct {
-	By string `env:"USER" placeholder:"NAME" help:"Who says so, for the record."`
-}
-
 type answerCommand struct {
 	Choice  string `arg:"" optional:"" help:"One of the prompt's choices. The default is the first."`
 	Mission string `help:"The prompt's id, or its mission's id or name. In a team, any robot's prompt."`
-	byFlag
-	askFlags
+	reachFlags
 }
 
 func (c *answerCommand) Run(rosFlags rosArgs) error {
 	request := msgs.ReplyRequest{Answer: msgs.Answer{Prompt: c.Mission, Choice: c.Choice, By: c.By}}
-	r, err := ros.Call(untilSignalled(), msgs.ReplyService, request, time.Duration(c.Wait), rosFlags)
-	return c.conclude(r.Success, r.Message, err)
+	return give(&c.reachFlags, rosFlags, request, msgs.ReplyService, (*remote.Client).Answer)
 }
 
 // pauseFlags are the arguments that pause and resume share.
 type pauseFlags struct {
 	Mission string `arg:"" optional:"" help:"A pending mission's id or name. With none, the whole robot."`
 	Robot   string `help:"Another robot of the team."`
-	byFlag
-	askFlags
+	reachFlags
 }
 
 func (c *pauseFlags) set(paused bool, rosFlags rosArgs) error {
@@ -45,8 +38,7 @@ func (c *pauseFlags) set(paused bool, rosFlags rosArgs) error {
 		return c.amend(msgs.AmendRequest{Mission: c.Mission, SetPaused: true, Paused: paused}, rosFlags)
 	}
 	request := msgs.PauseRequest{Robot: c.Robot, Paused: paused, By: c.By}
-	r, err := ros.Call(untilSignalled(), msgs.PauseService, request, time.Duration(c.Wait), rosFlags)
-	return c.conclude(r.Success, r.Message, err)
+	return give(&c.reachFlags, rosFlags, request, msgs.PauseService, (*remote.Client).Pause)
 }
 
 type pauseCommand struct{ pauseFlags }
@@ -59,8 +51,7 @@ func (c *resumeCommand) Run(rosFlags rosArgs) error { return c.set(false, rosFla
 
 type modeCommand struct {
 	Mode string `arg:"" optional:"" help:"work, pause or evacuate. With none, it says what the mode is."`
-	byFlag
-	askFlags
+	reachFlags
 }
 
 func (c *modeCommand) Run(rosFlags rosArgs) error {
@@ -68,21 +59,18 @@ func (c *modeCommand) Run(rosFlags rosArgs) error {
 		return c.refuse(errors.New(text.Unknown("mode", c.Mode, msgs.Modes())))
 	}
 	request := msgs.ModeRequest{Mode: c.Mode, By: c.By}
-	r, err := ros.Call(untilSignalled(), msgs.ModeService, request, time.Duration(c.Wait), rosFlags)
-	return c.conclude(r.Success, r.Message, err)
+	return give(&c.reachFlags, rosFlags, request, msgs.ModeService, (*remote.Client).SetMode)
 }
 
 // closureFlags are the arguments that close and open share.
 type closureFlags struct {
 	Name string `arg:"" help:"A zone, a door or a lift."`
-	byFlag
-	askFlags
+	reachFlags
 }
 
 func (c *closureFlags) send(request msgs.CloseRequest, rosFlags rosArgs) error {
 	request.Name, request.By = c.Name, c.By
-	r, err := ros.Call(untilSignalled(), msgs.CloseService, request, time.Duration(c.Wait), rosFlags)
-	return c.conclude(r.Success, r.Message, err)
+	return give(&c.reachFlags, rosFlags, request, msgs.CloseService, (*remote.Client).Close)
 }
 
 type closeCommand struct {
@@ -103,19 +91,30 @@ func (c *openCommand) Run(rosFlags rosArgs) error {
 type clearCommand struct {
 	Load string `arg:"" help:"The load's id, or its mission's id or name."`
 	Went string `placeholder:"TEXT" help:"Where the load went, for the record."`
-	byFlag
-	askFlags
+	reachFlags
 }
 
 func (c *clearCommand) Run(rosFlags rosArgs) error {
 	request := msgs.ClearRequest{Load: c.Load, By: c.By, Went: c.Went}
-	r, err := ros.Call(untilSignalled(), msgs.ClearService, request, time.Duration(c.Wait), rosFlags)
-	return c.conclude(r.Success, r.Message, err)
+	return give(&c.reachFlags, rosFlags, request, msgs.ClearService, (*remote.Client).Clear)
 }
 
-type loadsCommand struct{ askFlags }
+type loadsCommand struct{ reachFlags }
 
 func (c *loadsCommand) Run(rosFlags rosArgs) error {
-	loads, err := ros.Latest(untilSignalled(), msgs.LoadsTopic, time.Duration(c.Wait), rosFlags)
+	var loads msgs.Loads
+	client, err := c.overHTTP(rosFlags)
+	if client != nil {
+		loads, err = client.Loads(untilSignalled())
+	} else if err == nil {
+		loads, err = ros.Latest(untilSignalled(), msgs.LoadsTopic, time.Duration(c.Wait), rosFlags)
+	}
 	return c.print(missionclient.BooksOf(loads), err)
+}
+
+type reloadCommand struct{ reachFlags }
+
+func (c *reloadCommand) Run(rosFlags rosArgs) error {
+	c.Wait = max(c.Wait, span(missionclient.ReloadTimeout))
+	return give(&c.reachFlags, rosFlags, struct{}{}, msgs.ReloadService, (*remote.Client).Reload)
 }

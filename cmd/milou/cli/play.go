@@ -13,8 +13,6 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
-	"github.com/milou-robot/milou/internal/api/server"
-	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -25,20 +23,17 @@ import (
 
 // play runs a scenario, with the console, files and narration that the flags ask for. The commands
 // demo, sim and drive all end here.
-func (f *runFlags) play(name string, file load.File, options run.Options) error {
+func (f *runFlags) play(name string, file load.File, options run.Options) (err error) {
 	s := file.Scenario
 	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewSimulatedScene(name, s) })
 	_, onHardware := options.World.(*run.Hardware)
 
-	var web *server.Server
-	var err error
-	if f.Console {
-		if web, err = f.listen(f.State); err != nil {
-			return f.refuse(err)
-		}
-		defer web.Close()
-	} else if f.Listen != "" {
-		return f.refuse(errors.New("--listen goes with --console"))
+	web, err := f.startService(s, scene, onHardware)
+	if err != nil {
+		return f.refuse(err)
+	}
+	if web != nil {
+		defer func() { err = errors.Join(err, web.Close()) }()
 	}
 
 	files, err := f.openOutputs(file, scene, options.Seed)
@@ -51,8 +46,8 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 	options.Observers = files.observers
 	options.State = f.State
 	options.Watched = f.Console || f.Record != ""
-	if f.Console {
-		attachConsole(web, console.NewLive(scene(), !onHardware), &options)
+	if web != nil {
+		f.attachService(web, name, &options)
 	}
 
 	n := f.narrate(s, onHardware, &options)
@@ -74,22 +69,6 @@ func (f *runFlags) play(name string, file load.File, options run.Options) error 
 		return errFailure
 	}
 	return err
-}
-
-// attachConsole has a console watch and operate a run, and starts to serve it.
-func attachConsole(web *server.Server, live *console.Live, options *run.Options) {
-	options.Observers = append(options.Observers, live.See)
-	options.Operator = live
-	if options.Interrupt == nil {
-		options.Interrupt = untilSignalled().Done()
-	}
-
-	web.Serve(console.Page(live.Routes()))
-	if _, onHardware := options.World.(*run.Hardware); onHardware {
-		fmt.Fprintf(os.Stderr, "Open %s for the console.\n", web.Link(os.Stderr))
-	} else {
-		fmt.Fprintf(os.Stderr, "Open %s to start the run. Ctrl-C ends it.\n", web.Link(os.Stderr))
-	}
 }
 
 // narration is what a run prints as it goes.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +15,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/milou-robot/milou/internal/files/load"
-	"github.com/milou-robot/milou/internal/model/calendar"
-	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/ros"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -23,7 +22,7 @@ import (
 )
 
 type sendCommand struct {
-	File       string  `arg:"" optional:"" help:"A file of missions, or a scenario."`
+	File       string  `arg:"" optional:"" help:"A file of missions, a scenario, or a spreadsheet in CSV."`
 	Goto       places  `placeholder:"PLACE" help:"Go to a place, or X,Y or X,Y,YAW. Repeat it for a sequence."`
 	Job        string  `help:"Order one of the site's jobs, such as deliver."`
 	With       named   `placeholder:"NAME=VALUE" mapsep:"none" help:"An argument of the job; one for each."`
@@ -34,8 +33,8 @@ type sendCommand struct {
 	Release    string  `placeholder:"TIME" help:"The time of day before which it does not begin, as in 08:00."`
 	Due        string  `placeholder:"TIME" help:"The time of day by which it must be done."`
 	Detach     bool    `help:"Exit once each mission has its answer, and leave the robot to it."`
-	Wait       span    `placeholder:"TIME" default:"10s" help:"How long to look for a deliberator: ${default}."`
-	output
+	Batch      string  `placeholder:"WORD" help:"Tells this sending of a spreadsheet from others. Default: the date."`
+	reachFlags
 }
 
 // named is a repeated flag of values by name.
@@ -54,18 +53,39 @@ func (p *places) Decode(ctx *kong.DecodeContext) error {
 }
 
 func (*sendCommand) Help() string {
-	return "Ctrl-C cancels the missions. For a robot under a namespace, add --ros-args -r __ns:=/NAME."
+	return "Ctrl-C cancels the missions. Over HTTP, the token is in MILOU_TOKEN.\n" +
+		"On ROS 2, for a robot under a namespace, add --ros-args -r __ns:=/NAME."
 }
 
 func (c *sendCommand) Run(rosFlags rosArgs, own Program) error {
-	missions, err := c.missions(own)
+	ctx := untilSignalled()
+	client, err := c.overHTTP(rosFlags)
 	if err != nil {
 		return c.refuse(err)
+	}
+	missions, err := c.missions(own)
+	if c.isSheet() && err == nil {
+		missions, err = c.orderSheet(ctx, client, rosFlags)
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+	for i := range missions {
+		m := &missions[i]
+		m.By = c.By
+		if client != nil { // so that it is safe to send again
+			m.ID = cmp.Or(m.ID, "send-"+rand.Text())
+		}
 	}
 
 	sender := missionclient.New(missions, c.say)
 	sender.Detach = c.Detach
-	if err := ros.Send(untilSignalled(), sender, time.Duration(c.Wait), rosFlags); err != nil {
+	if client != nil {
+		err = client.Send(ctx, sender)
+	} else {
+		err = ros.Send(ctx, sender, time.Duration(c.Wait), rosFlags)
+	}
+	if err != nil {
 		return c.refuse(err)
 	}
 
@@ -97,13 +117,16 @@ func (c *sendCommand) missions(own Program) ([]scenario.Mission, error) {
 		return nil, errors.New("give either a file of missions, or --goto PLACE, or --job JOB")
 	case len(c.With) > 0 && c.Job == "":
 		return nil, errors.New("--with goes with --job")
+	case c.Batch != "" && !c.isSheet():
+		return nil, errors.New("--batch goes with a spreadsheet")
 	case c.File == "":
-		goal := c.goal()
-		_, err := calendar.TimingOf(&goal)
-		return []scenario.Mission{{MissionGoal: goal}}, err
+		m, err := c.mission()
+		return []scenario.Mission{m}, err
 	case c.Name+c.ID+c.Release+c.Due != "" || c.Importance != 0 || c.Deadline != 0:
 		return nil, errors.New(
 			"--name, --id, --importance and the times go with --goto or --job; a file gives its own")
+	case c.isSheet():
+		return nil, nil
 	}
 
 	file, err := load.Read(c.File, own.Planners...)
@@ -120,41 +143,54 @@ func (c *sendCommand) missions(own Program) ([]scenario.Mission, error) {
 	return file.Missions, nil
 }
 
-func (c *sendCommand) goal() msgs.MissionGoal {
-	goal := msgs.MissionGoal{
-		Name: cmp.Or(c.Name, c.Job, "to "+strings.Join(c.Goto, " and ")),
-		ID:   c.ID, Importance: c.Importance, Deadline: time.Duration(c.Deadline), ReleaseAt: c.Release,
-		DueAt: c.Due,
-		Task:  []msgs.TaskNode{{Kind: msgs.TaskSequence}},
+// mission returns the mission that the flags order. It is read as one in a file is.
+func (c *sendCommand) mission() (scenario.Mission, error) {
+	keys := map[string]any{
+		"name": cmp.Or(c.Name, c.Job, fmt.Sprintf("to %.80s", strings.Join(c.Goto, " and "))), "importance": c.Importance,
+	}
+	for key, value := range map[string]string{"job": c.Job, "release": c.Release, "due": c.Due} {
+		if value != "" {
+			keys[key] = value
+		}
+	}
+	if c.Deadline > 0 {
+		keys["deadline"] = time.Duration(c.Deadline).Seconds()
+	}
+
+	var steps []any
+	for _, written := range c.Goto {
+		steps = append(steps, map[string]any{"goto": parsePlace(written)})
 	}
 	if c.Job != "" {
-		arguments, _ := json.Marshal(c.With) // it has only texts
-		goal.Task = []msgs.TaskNode{{Kind: msgs.TaskJob, Job: c.Job, Arguments: string(arguments)}}
+		keys["with"] = c.With
+	} else {
+		keys["task"] = map[string]any{"sequence": steps}
 	}
 
-	for _, written := range c.Goto {
-		goal.Task = append(goal.Task, msgs.TaskNode{Kind: msgs.TaskGoto, Place: parsePlace(written)})
+	written, err := json.Marshal(keys)
+	if err != nil {
+		return scenario.Mission{}, errors.New("--importance, and the X, Y and YAW of --goto, must be finite numbers")
 	}
-	return goal
+	return load.Order(written, c.ID, nil)
 }
 
-// parsePlace reads X,Y or X,Y,YAW. Anything else is a name.
-func parsePlace(written string) msgs.Place {
+// parsePlace reads X,Y or X,Y,YAW, and returns it as a file has it. Anything else is a name.
+func parsePlace(written string) any {
 	var numbers []float64
 	for part := range strings.SplitSeq(written, ",") {
 		number, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
 		if err != nil {
-			return msgs.Place{Name: written}
+			return written
 		}
 		numbers = append(numbers, number)
 	}
 
 	switch len(numbers) {
 	case 2:
-		return msgs.Place{X: numbers[0], Y: numbers[1]}
+		return map[string]any{"at": numbers}
 	case 3:
-		return msgs.Place{X: numbers[0], Y: numbers[1], Yaw: numbers[2], YawTolerance: site.DefaultYawTolerance}
+		return map[string]any{"at": numbers[:2], "yaw": numbers[2]}
 	default:
-		return msgs.Place{Name: written}
+		return written
 	}
 }

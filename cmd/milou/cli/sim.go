@@ -30,7 +30,9 @@ type runFlags struct {
 	Record  string `placeholder:"FILE" help:"Keep every message of the run."`
 	State   string `placeholder:"DIR" help:"Keep the state there and resume from it, or none."`
 	Verbose bool   `short:"v" help:"Print the nodes' logs to standard error."`
-	Console bool   `help:"Watch and operate it in a browser, until Ctrl-C."`
+	Console bool   `help:"Watch and operate it in a browser and over HTTP, until Ctrl-C."`
+
+	Speed *float64 `placeholder:"N" help:"With --console, simulate from the start at N times real time."`
 	accessFlags
 }
 

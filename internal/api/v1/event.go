@@ -6,9 +6,9 @@ import "time"
 const (
 	// These all have Mission, as it is after the event.
 	MissionOrdered = "mission.ordered" // By
-	MissionChanged = "mission.changed" // Text says what has changed
+	MissionChanged = "mission.changed" // Kind is one of the Changed constants, and Text says how
 	MissionStarted = "mission.started" // Robot
-	MissionStep    = "mission.step"    // Robot; Text is the step that is done
+	MissionStep    = "mission.step"    // Robot; Text is the step that it sets out on
 	MissionRound   = "mission.round"   // Text says why the round was missed, if it was
 	MissionEnded   = "mission.ended"   // Robot
 	PromptAsked    = "prompt.asked"    // Robot, Place, Text
@@ -52,6 +52,17 @@ func EventTypes() []string {
 		ModeChanged, ClosureBegan, ClosureEnded, CommandGiven, SiteReloaded, ServiceStarted,
 	}
 }
+
+// What can change about a pending mission.
+const (
+	ChangedForecast   = "forecast" // it has a firm forecast, or has lost or gained its place in the timetable
+	ChangedImportance = "importance"
+	ChangedDeadline   = "deadline"
+	ChangedPause      = "pause"
+	ChangedRobot      = "robot"
+	ChangedCancelling = "cancelling"
+	ChangedFound      = "found" // it was taken to have ended or to be lost, and is pending again
+)
 
 // What a robot can wait at.
 const (

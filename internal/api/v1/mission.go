@@ -48,6 +48,8 @@ type Mission struct {
 	Rounds  uint32 `json:"rounds,omitempty" doc:"How many of its rounds are over."`
 	Missed  uint32 `json:"missed,omitempty" doc:"How many of those were missed."`
 
+	Cancelling bool `json:"cancelling,omitempty" doc:"It is cancelled, and ends once any load is off."`
+
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Load    *Load    `json:"load,omitempty"`
 	Answers []Answer `json:"answers,omitempty" doc:"The last 20 answers to its prompts."`
@@ -102,4 +104,10 @@ type Load struct {
 	ClearedBy string    `json:"cleared_by,omitempty"`
 	ClearedAt time.Time `json:"cleared_at,omitzero"`
 	Went      string    `json:"went,omitempty"`
+}
+
+// Batch is the missions of one request.
+type Batch struct {
+	Missions []Mission `json:"missions"`
+	Repeats  []string  `json:"repeats,omitempty" doc:"The ids of those that had been ordered before."`
 }

@@ -15,7 +15,9 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
+	"github.com/milou-robot/milou/internal/api/config"
 	"github.com/milou-robot/milou/internal/api/server"
+	"github.com/milou-robot/milou/internal/api/service"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
@@ -79,13 +81,14 @@ func timeRound(viewers int, cycles *[]float64) error {
 	if err != nil {
 		return err
 	}
-	web, err := server.Listen(server.Options{Address: "127.0.0.1:0"})
+	web, err := service.Start(service.Options{
+		Config: config.Config{Server: server.Options{Address: "127.0.0.1:0"}}, Site: s.Site, Scene: scene,
+		Pace: console.NewPace(),
+	})
 	if err != nil {
 		return err
 	}
-	defer web.Close()
-	live := console.NewLive(scene, true)
-	web.Serve(console.Page(live.Routes()))
+	defer func() { _ = web.Close() }() // it keeps nothing
 
 	ctx, end := context.WithCancel(context.Background())
 	defer end()
@@ -93,13 +96,13 @@ func timeRound(viewers int, cycles *[]float64) error {
 	for i := range viewers {
 		browsers.Go(func() error {
 			time.Sleep(msgs.Cycle * time.Duration(i) / time.Duration(viewers))
-			return pollAsBrowser(ctx, web.URL)
+			return pollAsBrowser(ctx, web.Server.URL)
 		})
 	}
 	browsers.Go(func() error {
 		// The first request for a frame starts the run.
-		defer func() { _ = fetch(http.DefaultClient, web.URL+"api/frame", nil) }()
-		response, err := http.Post(web.URL+"api/order", "application/json",
+		defer func() { _ = fetch(http.DefaultClient, web.Server.URL+"api/frame", nil) }()
+		response, err := http.Post(web.Server.URL+"api/order", "application/json",
 			strings.NewReader(fmt.Sprintf(`{"do": "speed", "speed": %d}`, roundSpeed)))
 		if err != nil {
 			return err
@@ -108,9 +111,9 @@ func timeRound(viewers int, cycles *[]float64) error {
 	})
 
 	_, err = run.Run(s, run.Options{
-		Seed: 1, Watched: true, Operator: live, Interrupt: ctx.Done(),
+		Seed: 1, Watched: true, Operator: web, Interrupt: ctx.Done(),
 		Wrap: func(port bus.Port) bus.Port { return &stopwatch{Port: port, cycles: cycles} },
-		Observers: []func(local.Message){live.See, func(m local.Message) {
+		Observers: []func(local.Message){web.See, func(m local.Message) {
 			if m.Time >= roundLength {
 				end()
 			}

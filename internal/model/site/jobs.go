@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/job"
 )
@@ -157,10 +155,7 @@ func (p Parameter) Parse(value any, s *Site) (any, error) {
 	case ChoiceType:
 		return among(p.Options)
 	case NumberType:
-		if number, err := strconv.ParseFloat(written, 64); err == nil && geom.Finite(number) {
-			return number, nil
-		}
-		return nil, fmt.Errorf("%q is not a number", written)
+		return text.ParseNumber(written)
 	case DurationType:
 		if span, err := text.ParseSpan(written); err == nil && span >= 0 && span <= text.LongestSpan {
 			return span, nil

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -21,12 +22,12 @@ const (
 	// Folder is the log's folder within a state folder.
 	Folder = "history"
 
-	// RestoredMark is an empty file in the folder of a log that is a copy. The original may have gone on, so the
-	// copy must not use the numbers that follow.
+	// RestoredMark is an empty file in the folder of a log that is a copy. The original may have gone on, so
+	// the copy must not use the numbers that follow.
 	RestoredMark = "restored"
 
-	// DefaultDays and DefaultBytes bound a log on disk. The days are those that have any event, so a wrong clock
-	// deletes nothing.
+	// DefaultDays and DefaultBytes bound a log on disk. The days are those that have any event, so a wrong
+	// clock deletes nothing.
 	DefaultDays  = 400
 	DefaultBytes = 1 << 30
 
@@ -36,8 +37,8 @@ const (
 	// segmentBytes is the size from which a segment takes no more.
 	segmentBytes = 1 << 20
 
-	// A new log's numbers start at the seconds since 1970 times numbersPerSecond. So they lie above those of any
-	// earlier log, and a follower of that one is told of the gap.
+	// A new log's numbers start at the seconds since 1970 times numbersPerSecond. So they lie above those of
+	// any earlier log, and a follower of that one is told of the gap.
 	numbersPerSecond = 1_000_000
 )
 
@@ -165,8 +166,8 @@ func (l *Log) Grown() <-chan struct{} {
 }
 
 // Read returns up to limit events that follow a number and each other, and none if there are no more. After 0
-// come the oldest. gap is set if events are missing between that number and those returned, or if the number is
-// beyond the last, as one from another log may be.
+// come the oldest. gap is set if events are missing between that number and those returned, or if the number
+// is beyond the last, as one from another log may be.
 func (l *Log) Read(after uint64, limit int) (entries []Entry, gap bool, _ error) {
 	segments := l.all()
 	i, _ := slices.BinarySearchFunc(segments, after, func(s segment, n uint64) int {
@@ -243,4 +244,15 @@ func (l *Log) load(s segment) ([]Entry, error) {
 	defer l.mu.Unlock()
 	l.cached = s
 	return s.entries, nil
+}
+
+// Next returns the number that the next event will get. Only the goroutine that appends may call it.
+func (l *Log) Next() uint64 { return l.next }
+
+// Path returns the path of a file beside the log's own, or "" for a log in memory.
+func (l *Log) Path(name string) string {
+	if l.folder == "" {
+		return ""
+	}
+	return filepath.Join(l.folder, name)
 }

@@ -259,7 +259,7 @@ func (t *Narrator) Close(result *run.Result) {
 	}()
 	if t.Real {
 		t.say(fmt.Sprintf("\n%d of %s achieved in %s, over %.0f m.\n", result.Achieved(),
-			text.Count(len(result.Missions), "mission"), text.Seconds(result.Time), result.Distance))
+			text.Count(result.Total(), "mission"), text.Seconds(result.Time), result.Distance))
 		return
 	}
 
@@ -274,7 +274,7 @@ func (t *Narrator) Close(result *run.Result) {
 		collisions += ", and a maintenance goal was broken " + text.Count(len(result.Breaches), "time")
 	}
 	t.say(fmt.Sprintf("\n%d of %s achieved in %s of simulated time, over %.0f m, with %s.\n",
-		result.Achieved(), text.Count(len(result.Missions), "mission"),
+		result.Achieved(), text.Count(result.Total(), "mission"),
 		text.Seconds(result.Time), result.Distance, collisions))
 
 	for _, mission := range result.Missions {

@@ -61,11 +61,6 @@ func (c *Collector) oldestPending(name string) (found *missionLog) {
 	return found
 }
 
-// Knows reports whether any pending or ended mission has the name.
-func (c *Collector) Knows(name string) bool {
-	return c.ended[name] != nil || c.oldestPending(name) != nil
-}
-
 // subject returns what the log calls a mission, a round of it, or a robot's part in it.
 func subject(name, lead string, round uint32) string {
 	switch {

@@ -97,16 +97,6 @@ func (c *Collector) State() State {
 	return state
 }
 
-// Stopped reports whether the emergency stop is latched on every robot, ignoring any that has been
-// silent for a second.
-func (c *Collector) Stopped() bool {
-	robots := c.state.robots
-	return slices.ContainsFunc(robots, func(r robotState) bool { return r.skills.EmergencyStop }) &&
-		!slices.ContainsFunc(robots, func(r robotState) bool {
-			return !r.skills.EmergencyStop && c.state.Now-r.heard < time.Second
-		})
-}
-
 func (c *Collector) sample(robot int, now time.Duration, s *msgs.NavigatorStatus) {
 	share := func(degree float64) int32 { return int32(math.Round(100 * degree)) }
 	d := &c.robotLogs[robot]

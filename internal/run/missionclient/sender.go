@@ -1,5 +1,3 @@
-// Package missionclient is the client of a running robot's mission action. It sends each mission at its
-// release time, and reports its progress in words. It knows no site and no particular bus.
 package missionclient
 
 import (
@@ -93,23 +91,41 @@ func New(missions []scenario.Mission, emit func(line string)) *Sender {
 	return s
 }
 
-// Start begins to send the missions. Their release times count from now.
-func (s *Sender) Start(port bus.Port) {
-	began := port.Now()
-	send := msgs.MissionAction.Client(port)
-	amend := msgs.AmendService.Client(port)
-	s.elapsed = func() time.Duration { return max(port.Now()-began, 0) }
+// Way is how a Sender reaches the robots. All its callbacks come on one goroutine.
+type Way struct {
+	Now   func() time.Duration
+	Every func(period time.Duration, tick func())
 
-	port.Every(msgs.Cycle, func() {
+	Send  func(*scenario.Mission, func(msgs.MissionFeedback), func(msgs.MissionResult)) (cancel func())
+	Amend func(msgs.AmendRequest, func(msgs.AmendResponse))
+}
+
+// Over returns the way over a bus.
+func Over(port bus.Port) Way {
+	send := msgs.MissionAction.Client(port)
+	return Way{
+		Now: port.Now, Every: port.Every, Amend: msgs.AmendService.Client(port),
+		Send: func(m *scenario.Mission, report func(msgs.MissionFeedback), finish func(msgs.MissionResult)) func() {
+			return send(m.MissionGoal, report, finish)
+		},
+	}
+}
+
+// Start begins to send the missions. Their release times count from now.
+func (s *Sender) Start(way Way) {
+	began := way.Now()
+	s.elapsed = func() time.Duration { return max(way.Now()-began, 0) }
+
+	way.Every(msgs.Cycle, func() {
 		for ; s.sent < len(s.requests) && s.requests[s.sent].Release <= s.elapsed(); s.sent++ {
 			r := s.requests[s.sent]
-			r.cancel = send(r.MissionGoal,
+			r.cancel = way.Send(&r.Mission,
 				func(feedback msgs.MissionFeedback) { s.onFeedback(r, feedback) },
 				func(result msgs.MissionResult) { s.onResult(r, result) })
 		}
 
 		for ; len(s.changes) > 0 && s.changes[0].At <= s.elapsed() && s.allHeard(); s.changes = s.changes[1:] {
-			amend(s.changes[0].AmendRequest, func(response msgs.AmendResponse) { s.Say(response.Message) })
+			way.Amend(s.changes[0].AmendRequest, func(response msgs.AmendResponse) { s.Say(response.Message) })
 		}
 		for i := 0; s.Detach && len(s.changes) == 0 && i < s.sent; i++ {
 			s.detach(s.requests[i])
@@ -218,7 +234,7 @@ func (s *Sender) onResult(r *request, result msgs.MissionResult) {
 		result.Reason = "the deliberator does not know it; it has started afresh"
 	}
 
-	r.ended = true
+	r.ended, r.result.ID = true, cmp.Or(r.result.ID, r.ID)
 	s.open--
 	finished := s.elapsed().Round(time.Millisecond).Seconds()
 	r.result.Status, r.result.Finished, r.result.Reason = cmp.Or(result.Status, Lost), finished, result.Reason
