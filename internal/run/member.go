@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	"go.uber.org/zap"
+
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/run/reload"
@@ -221,7 +223,11 @@ func (r *runner) startSkills(m *member) error {
 	setSite := sim.Upkeep(port, m.Scenario)
 	m.takeSkills = func(map[string]skillserver.Call) { setSite(m.Site) }
 	if len(m.Site.Skills) > 0 || r.Reload != nil {
-		sim.Skills(port, m.World, m.seed, r.trySkill)
+		sim.Skills(port, m.World, m.seed, func(goal msgs.SkillGoal) error {
+			port.Log().Info("the skill is called", zap.String("skill", goal.Skill),
+				zap.String("mission", goal.Mission))
+			return r.trySkill(goal)
+		})
 	}
 	return nil
 }

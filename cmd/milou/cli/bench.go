@@ -47,6 +47,9 @@ type benchCommand struct {
 
 	Viewers   viewersCommand   `cmd:"" help:"Time the control cycle while browsers watch the console."`
 	Recording recordingCommand `cmd:"" help:"Record a long run, and time the opening of that."`
+
+	Orders ordersCommand `cmd:"" help:"Time many clients' orders over HTTP, with many missions pending."`
+	Kills  killsCommand  `cmd:"" help:"Kill the service again and again while clients order."`
 }
 
 type missionsCommand struct {
