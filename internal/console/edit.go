@@ -42,8 +42,12 @@ func Edit(editor *siteedit.Editor, own *robot.Model, next string) http.Handler {
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /api/scene", jsonRoute(e.open))
-	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) { return struct{}{}, nil }))
-	routes.Handle("POST /api/check", jsonPost(e.check))
+	routes.Handle("GET /api/frame", jsonRoute(e.revision))
+	routes.Handle("GET /api/marks", jsonRoute(e.marks))
+
+	// A floor names files to read, so only an administrator may have one read or checked.
+	routes.Handle("POST /api/floor", administer(jsonPost(e.floor)))
+	routes.Handle("POST /api/check", administer(jsonPost(e.check)))
 	routes.Handle("POST /api/save", administer(jsonPost(e.save)))
 	return routes
 }
@@ -69,36 +73,73 @@ func (e *editHandler) open(*http.Request) (any, error) {
 	}
 	return map[string]any{
 		"mode": "edit", "scene": telemetry.NewScene(filepath.Base(saved.SitePath()), saved.Site, nil),
-		"draft": saved.Draft(), "doorways": siteedit.Doorways(saved.Site),
+		"marks": saved.Marks, "revision": saved.Revision, "rosMaps": saved.Maps(),
 		"models": slices.Sorted(maps.Keys(e.models)), "model": e.model,
 	}, nil
 }
 
-type checkRequest struct {
-	Draft siteedit.Draft `json:"draft"`
-	Model string         `json:"model"`
-}
-
-func (e *editHandler) check(_ context.Context, t *checkRequest) (any, error) {
+func (e *editHandler) revision(*http.Request) (any, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 
-	if e.models[t.Model] == nil {
-		return nil, errors.New(text.Unknown("model", t.Model, slices.Sorted(maps.Keys(e.models))))
+	return map[string]any{"revision": e.editor.Revision()}, nil
+}
+
+func (e *editHandler) marks(*http.Request) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+
+	saved, err := e.editor.Load()
+	if err != nil {
+		return nil, err
 	}
-	return e.editor.Check(&t.Draft, e.models[t.Model])
+	return map[string]any{"marks": saved.Marks, "revision": saved.Revision}, nil
 }
 
-func (e *editHandler) save(_ context.Context, d *siteedit.Draft) (any, error) {
+func (e *editHandler) floor(_ context.Context, m *siteedit.Mark) (any, error) {
+	e.mutex.Lock()
+	floor, err := e.editor.Floor(m)
+	e.mutex.Unlock()
+
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{
+		"ground": telemetry.NewScene("", floor, nil).Ground, "doorways": siteedit.Doorways(floor),
+	}, nil
+}
+
+type editRequest struct {
+	Changes []siteedit.Change `json:"changes"`
+	Model   string            `json:"model"` // the robot to check for
+}
+
+func (e *editHandler) check(_ context.Context, r *editRequest) (any, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 
-	if err := e.editor.Save(d); err != nil {
+	if e.models[r.Model] == nil {
+		return nil, errors.New(text.Unknown("model", r.Model, slices.Sorted(maps.Keys(e.models))))
+	}
+	return e.editor.Check(r.Changes, e.models[r.Model])
+}
+
+func (e *editHandler) save(_ context.Context, r *editRequest) (any, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+
+	written, err := e.editor.Save(r.Changes)
+	if err != nil {
 		return nil, err
 	}
 	saved, err := e.editor.Load()
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{"draft": saved.Draft(), "file": saved.SitePath(), "next": e.next}, nil
+	if written == nil {
+		written = []string{saved.SitePath()}
+	}
+	return map[string]any{
+		"marks": saved.Marks, "revision": saved.Revision, "files": written, "next": e.next,
+	}, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/console/siteedit"
 )
 
-func TestOnlyAnAdministratorSavesASite(t *testing.T) {
+func TestOnlyAnAdministratorChangesASite(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "site.yaml")
 	if err := os.WriteFile(path, []byte("bounds: [0, 0, 4, 4]\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -25,11 +25,13 @@ func TestOnlyAnAdministratorSavesASite(t *testing.T) {
 
 	for role := access.Watch; role <= access.Administer; role++ {
 		ctx := access.WithCaller(t.Context(), access.Caller{Name: "ward", Role: role})
-		answer := httptest.NewRecorder()
-		console.Edit(editor, nil, "").ServeHTTP(answer,
-			httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/save", strings.NewReader("{}")))
-		if (answer.Code == http.StatusForbidden) != (role < access.Administer) {
-			t.Error(role, answer.Code, answer.Body)
+		for _, route := range []string{"/api/floor", "/api/check", "/api/save"} {
+			answer := httptest.NewRecorder()
+			console.Edit(editor, nil, "").ServeHTTP(answer,
+				httptest.NewRequestWithContext(ctx, http.MethodPost, route, strings.NewReader("{}")))
+			if (answer.Code == http.StatusForbidden) != (role < access.Administer) {
+				t.Error(role, route, answer.Code, answer.Body)
+			}
 		}
 	}
 }

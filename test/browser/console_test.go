@@ -62,6 +62,7 @@ func editSite(t *testing.T, folder, house string) browser {
 	b.click("#tools button", "Door")
 	b.click("#undo", "")
 
+	b.sees("#map .doorway", "")
 	b.clickMap(-3.15, -2.18)
 	b.press("gym")
 	b.clickMap(-8.75, -1.27)
@@ -267,6 +268,7 @@ func TestEachViewFitsADesktopAndATablet(t *testing.T) {
 	b.clickMap(1, 6.6)
 	b.press("bed")
 	b.click("#tools button", "Door")
+	b.sees("#map .doorway", "")
 	b.clickMap(6.8, 5)
 	b.press("kitchen-door")
 	b.sees("#faults .bad", "cannot reach bed")

@@ -46,12 +46,8 @@ func (c *initCommand) Run() error {
 	if start.Marked {
 		site = ", and its site " + start.Site + " with a few places"
 	}
-	first := "edit"
-	if len(start.Floors) > 0 {
-		first = "check"
-	}
-	_, err = fmt.Printf("Wrote %s%s. Next:\n\n  milou %s %s\n  milou sim %[4]s --console\n",
-		start.Scenario, site, first, shellQuote(start.Scenario))
+	_, err = fmt.Printf("Wrote %s%s. Next:\n\n  milou edit %s\n  milou sim %[3]s --console\n",
+		start.Scenario, site, shellQuote(start.Scenario))
 	return err
 }
 

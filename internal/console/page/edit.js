@@ -1,355 +1,200 @@
-// The site editor. It sends each change to Milou to be checked, and saves the site.
+// The site editor. It joins the draft, the map and the panels, and has Milou check each change.
 
-import { byId, field, fill, html, notify, refresh, set, stale, svg } from "./dom.js";
-import { sentence } from "./format.js";
-import { inspect } from "./inspector.js";
-import { MapView, outline, pinned } from "./map.js";
-import { drawMark, singular } from "./marks.js";
-import { Refusal, ask, describe, pause } from "./source.js";
-
-const defaultRadius = 0.3; // m
+import { byId, field, fill, html, notify, refresh, set, stale } from "./dom.js";
+import { Canvas } from "./edit-canvas.js";
+import { Draft } from "./edit-draft.js";
+import { Form } from "./edit-form.js";
+import { History } from "./edit-history.js";
+import { Link } from "./edit-link.js";
+import { showFindings, showFloors, showList } from "./edit-panels.js";
+import { addFloor } from "./edit-tools.js";
+import { ask, describe, pause } from "./source.js";
 
 /** @param {EditOpening} opening */
 export async function edit(opening) {
+  await new Promise((load) =>
+    document.head.append(html("link", { rel: "stylesheet", href: "edit.css", load, error: load })),
+  );
   const editor = new Editor(opening);
   for (; ; await pause(1000)) {
     try {
-      const other = "t" in (await ask("frame"));
-      if (other && !editor.changed) return location.reload();
-      stale(other ? "Milou is now running something else here. Start the editor again to save." : "");
+      const { revision } = await ask("frame");
+      if (!revision && !editor.changed) return location.reload();
+      if (revision) await editor.follow(revision);
+      stale(revision ? "" : "Milou is now running something else here. Start the editor again to save.");
     } catch (error) {
       stale(`${describe(error)}. Your changes stay on this page. Trying again.`);
     }
   }
 }
 
+/** @implements {Desk} */
 class Editor {
-  /** @type {Mark | undefined} */
-  #selected;
+  #draft = new Draft();
+  #history = new History(this.#draft);
+  #link;
+  #canvas;
+  #form;
+  #selected = 0;
 
-  /** @type {Point[]} The corners so far of the door or zone that is being drawn. */
-  #corners = [];
-
-  /** @type {Draft[]} */
-  #undos = [];
-
-  /** @type {Findings | undefined} */
-  #findings;
-
-  /** @type {Draft} */
-  #draft;
-  #saved;
-  #doorways;
-  #map;
-  #checks = 0;
+  /** @type {Findings} */
+  #findings = {};
 
   /** @param {EditOpening} opening */
-  constructor({ scene, draft, doorways, models, model }) {
-    this.#draft = draft;
-    this.#saved = JSON.stringify(draft);
-    this.#doorways = doorways;
-    this.#map = new MapView(scene);
-    this.#map.onClick = (at, hit) => this.#click(at, hit);
-    this.#map.onDrag = (at, hit, first) => this.#drag(at, hit, first);
-    this.#map.setTools(
-      [
-        { name: "Select", hint: "Click a mark to change it, or drag its dots." },
-        { name: "Place", hint: "Click where the robot is to stop." },
-        { name: "Door", hint: "Click a suggested doorway, or a door's two posts." },
-        { name: "Zone", hint: "Click each corner, and then the first again." },
-        { name: "Dock", hint: "Click where the robot charges." },
-      ],
-      () => this.#cancelDrawing(),
-    );
+  constructor(opening) {
+    this.#link = new Link(this.#draft, opening);
+    this.#form = new Form(this.#draft, this, opening.rosMaps);
+    this.#canvas = new Canvas(this.#draft, this, opening.scene);
+    this.#canvas.onChange = () => this.#draw();
+    this.#canvas.onAdd = (part) => this.#name(part);
 
-    fill(
-      byId("model"),
-      ...models.map((name) => html("option", { value: name, selected: name === model }, name)),
+    const models = opening.models.map((name) =>
+      html("option", { selected: name === opening.model, value: name }, name),
     );
-    set(byId("model"), { change: () => this.#check() });
-    set(byId("fields"), { submit: (event) => event.preventDefault() });
+    set(fill(byId("model"), ...models), { change: () => this.#check() });
+    set(byId("level"), { change: () => this.select(Number(field("level").value)) });
+    set(byId("add-floor"), { click: () => this.addFloor(false) });
+    set(byId("fields"), { focusout: () => this.#history.close() });
     set(byId("save"), { click: () => this.#save() });
     set(byId("undo"), { click: () => this.#undo() });
+    set(byId("redo"), { click: () => this.#replayed(this.#history.redo()) });
     addEventListener("beforeunload", (event) => this.changed && event.preventDefault());
-    addEventListener("keydown", (event) => this.#key(event));
-
-    this.#select(undefined);
+    addEventListener("keydown", (event) => this.#key(event) && event.preventDefault());
     this.#check();
   }
 
   get changed() {
-    return JSON.stringify(this.#draft) !== this.#saved;
+    return this.#canvas.sketch.points.length > 0 || this.#draft.changed().length > 0;
   }
 
-  /** @param {KeyboardEvent} event */
+  /** @param {string} revision That of the files now. */
+  async follow(revision) {
+    if (await this.#link.follow(revision)) this.#check();
+  }
+
+  /** @type {Desk["act"]} */
+  act(make, key) {
+    this.#history.act(make, key);
+    this.#check();
+  }
+
+  /** @param {number} id */
+  select(id) {
+    const found = this.#draft.find(id);
+    const part = found?.kind === "lifts" ? this.#draft.parts.find(({ lift }) => lift === id) : found;
+    this.#canvas.floor = (part?.kind === "floors" ? part.id : part?.floor) || this.#canvas.floor;
+    this.#canvas.aiming = "";
+    this.#selected = part?.id ?? 0;
+    this.#draw();
+  }
+
+  /** @param {string} key */
+  aim(key) {
+    this.#canvas.aiming = key;
+    byId("map").focus();
+    this.#draw();
+  }
+
+  /** @param {boolean} below */
+  addFloor(below) {
+    this.#canvas.endSketch();
+    /** @type {Part[]} */
+    const added = [];
+    this.act(() => added.push(addFloor(this.#draft, below ? this.#canvas.floor : 0)));
+    this.#name(added[0]);
+  }
+
+  /**
+   * Selects a new mark, so that typing names it. On a touch screen that would put a keyboard over the map,
+   * and a stop that joins a lift has its name.
+   * @param {Part} part
+   */
+  #name(part) {
+    this.select(part.id);
+    const joins = this.#draft.all("stops").some((stop) => stop.lift === part.lift && stop !== part);
+    if (joins || matchMedia("(pointer: coarse)").matches) return;
+    field("field-name").focus({ preventScroll: true });
+    field("field-name").select();
+  }
+
+  /**
+   * Keys in a field belong to the field, but for Ctrl-S and Enter.
+   * @param {KeyboardEvent} event
+   * @returns {boolean} Whether the editor has handled the key.
+   */
   #key(event) {
-    const typing = event.target instanceof HTMLInputElement;
-    const command = (event.ctrlKey || event.metaKey) && event.key;
+    const { target, key, shiftKey } = event;
+    const command = (event.ctrlKey || event.metaKey) && !event.altKey && key.toLowerCase();
+    const typing = target instanceof HTMLInputElement && target.type === "text";
+    const inField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+
     if (command === "s") this.#save();
-    else if (command === "z" && !typing) this.#undo();
-    else if (event.key === "Escape") this.#cancelDrawing();
-    else if (event.key === "Enter" && typing) byId("map").focus();
-    else if (event.key === "Delete" && !typing) byId("delete")?.click();
-    else return;
-    event.preventDefault();
+    else if (typing && key === "Enter" && !event.isComposing) byId("map").focus();
+    else if (typing) return false;
+    else if (command === "z" && !shiftKey) this.#undo();
+    else if (command === "z" || command === "y") this.#replayed(this.#history.redo());
+    else if (inField) return false;
+    else if (key === "Escape") this.#dropSketch();
+    else if (key === "Delete" && this.#draft.find(this.#selected)?.points.length) byId("delete").click();
+    else return false;
+    return true;
   }
 
-  /** Discards the door or zone that is being drawn. */
-  #cancelDrawing() {
-    this.#corners = [];
+  #dropSketch() {
+    [this.#canvas.sketch.points, this.#canvas.aiming] = [[], ""];
     this.#draw();
   }
 
-  /**
-   * @param {Point} at
-   * @param {Hit} [hit]
-   */
-  #click(at, hit) {
-    const mark =
-      hit?.kind === "places" || hit?.kind === "doors" || hit?.kind === "zones"
-        ? this.#draft.marks[hit.index]
-        : undefined;
-    const tool = this.#map.tool;
-
-    if (tool === "Select" || (tool === "Place" && mark?.kind === "places")) {
-      this.#select(mark);
-    } else if (tool === "Place") {
-      this.#add("places", "place", [at], defaultRadius);
-    } else if (tool === "Dock") {
-      const place = mark?.kind === "places" ? mark : this.#add("places", "dock", [at], defaultRadius);
-      if (place === mark) this.#saveUndo();
-      this.#draft.dock = place.name;
-      this.#select(place);
-      this.#check();
-    } else if (hit?.kind === "doorway") {
-      this.#add("doors", "door", structuredClone(this.#doorways[hit.index]), 0);
-    } else if (tool === "Door" && this.#corners.length === 1) {
-      this.#add("doors", "door", [this.#corners[0], at], 0);
-    } else if (hit?.kind === "first" && this.#corners.length >= 3) {
-      this.#add("zones", "zone", this.#corners, 0);
-    } else {
-      this.#corners.push(at);
-      this.#draw();
-    }
-  }
-
-  /**
-   * @param {Mark["kind"]} kind
-   * @param {string} stem
-   * @param {Point[]} points
-   * @param {number} amount
-   */
-  #add(kind, stem, points, amount) {
-    const taken = new Set(this.#draft.marks.flatMap((mark) => (mark.kind === kind ? [mark.name] : [])));
-    let name = stem === "dock" ? stem : `${stem}-1`;
-    for (let n = 2; taken.has(name); n++) name = `${stem}-${n}`;
-
-    /** @type {Mark} */
-    const mark = { kind, name, was: "", points, amount };
-    this.#corners = [];
-    this.#change(() => this.#draft.marks.push(mark));
-    this.#select(mark);
-    field("name").focus({ preventScroll: true });
-    field("name").select();
-    return mark;
-  }
-
-  /**
-   * @param {Point} at
-   * @param {Hit} hit
-   * @param {boolean} first
-   */
-  #drag(at, { index, corner = 0 }, first) {
-    const mark = this.#draft.marks[index];
-    if (first) this.#saveUndo();
-    mark.points[corner] = at;
-    this.#select(mark);
-    this.#check();
-  }
-
-  #saveUndo() {
-    const maxUndos = 200;
-    this.#undos = [...this.#undos.slice(-maxUndos), structuredClone(this.#draft)];
-  }
-
-  /**
-   * Makes a change that can be undone. With rebuildForm, the inspector's form is rebuilt.
-   * @param {() => void} make
-   */
-  #change(make, rebuildForm = false) {
-    this.#saveUndo();
-    make();
-    if (rebuildForm)
-      this.#select(this.#selected && this.#draft.marks.includes(this.#selected) ? this.#selected : undefined);
-    this.#draw();
-    this.#check();
-  }
-
+  /** Takes back the last point of what is half drawn, or else the last act. */
   #undo() {
-    this.#draft = this.#undos.pop() ?? this.#draft;
-    this.#select(undefined);
-    this.#check();
+    if (this.#canvas.sketch.points.pop()) this.#draw();
+    else this.#replayed(this.#history.undo());
   }
 
-  /** @param {Mark | undefined} mark */
-  #select(mark) {
-    this.#selected = mark;
-    inspect(this.#draft, mark, (make, rebuildForm) => this.#change(make, rebuildForm));
-    this.#draw();
+  /** @param {number} id A mark that has been changed by undoing or redoing. */
+  #replayed(id) {
+    this.select(id);
+    this.#check();
   }
 
   async #check() {
-    const number = ++this.#checks;
     set(byId("faults"), { "aria-busy": "true" });
-    await pause(250); // debounce typing and dragging
-    if (number !== this.#checks) return;
+    this.#draw();
+    const findings = await this.#link.check(field("model").value);
+    if (!findings) return;
 
-    /** @type {Findings | Error} */
-    const result = await ask("check", { draft: this.#draft, model: field("model").value }).catch(
-      (error) => error,
-    );
-    if (number !== this.#checks) return;
-
-    const line = (/** @type {string} */ kind) => (/** @type {string} */ text) =>
-      html("li", { class: kind }, sentence(text));
-    this.#findings = result instanceof Error ? undefined : result;
-    if (result instanceof Error) {
-      fill(
-        byId("faults"),
-        line("bad")(result instanceof Refusal ? `it cannot be saved: ${result.message}` : describe(result)),
-      );
-    } else {
-      const faults = Object.entries(result.unreachable).map(
-        ([name, why]) => `it cannot reach ${name}: ${why}`,
-      );
-      const fine = this.#draft.marks.some((mark) => mark.kind === "places")
-        ? `it can reach every place from ${result.from}`
-        : "there is no place yet";
-      fill(
-        byId("faults"),
-        ...faults.map(line("bad")),
-        faults.length === 0 && line("good")(fine),
-        ...result.warnings.map(line("warning")),
-      );
-    }
+    this.#findings = findings;
+    showFindings(this.#draft, this, findings);
     set(byId("faults"), { "aria-busy": false });
     this.#draw();
   }
 
   async #save() {
-    document.body.inert = true; // a change during the save would be lost
-    const focused = document.activeElement;
+    const { sketch } = this.#canvas;
+    if (sketch.points.length > 0 && !sketch.complete)
+      return notify(`Not saved: the ${sketch.noun} is half drawn. Finish it, or undo its points.`, true);
+    this.#canvas.endSketch();
+    this.#history.close();
+
     try {
-      /** @type {{draft: Draft, file: string, next: string}} */
-      const { draft, file, next } = await ask("save", this.#draft);
-      [this.#draft, this.#saved, this.#undos] = [draft, JSON.stringify(draft), []];
-      this.#select(undefined);
-      this.#check();
-      notify(`Saved ${file}.` + (next && ` Next: ${next}`));
+      const { files, next } = await this.#link.save();
+      notify(`Saved ${files.join(", ")}.` + (next && ` Next: ${next}`));
     } catch (error) {
       notify(`Not saved: ${describe(error)}`, true);
     }
-    document.body.inert = false;
-    if (focused instanceof HTMLElement) focused.focus();
+    this.#check();
   }
 
   #draw() {
-    const { marks, dock } = this.#draft;
-    const unreachable = new Set(Object.keys(this.#findings?.unreachable ?? {}));
-    const flagged = (/** @type {Mark} */ mark) =>
-      mark.kind === "places" && unreachable.has(mark.name.trim().normalize());
+    const [selected, findings] = [this.#selected, this.#findings];
+    this.#canvas.draw(selected, findings);
+    this.#form.show(this.#draft.find(selected), findings.faults ?? []);
+    showFloors(this.#draft, this.#canvas.floor);
+    showList(this.#draft, this, { floor: this.#canvas.floor, selected, findings });
 
-    const drawn = marks.map((mark, i) => {
-      const group = drawMark(mark, i, dock);
-      group.classList.toggle("unreachable", flagged(mark));
-      group.classList.toggle("selected", mark === this.#selected);
-      if (mark === this.#selected && mark.kind !== "places") {
-        group.append(...mark.points.map((point, corner) => pinned(point, handle({ "data-corner": corner }))));
-      }
-      return group;
-    });
-    fill(
-      this.#map.marks,
-      ...drawn.toSorted((a, b) => Number(b.matches(".zones")) - Number(a.matches(".zones"))),
-    );
-    fill(this.#map.overlay, ...this.#suggestions(), ...this.#unfinished());
-
-    refresh(
-      byId("list"),
-      [marks.map((mark) => [mark.kind, mark.name, flagged(mark), mark === this.#selected]), dock],
-      () =>
-        marks.map((mark, i) =>
-          html(
-            "button",
-            {
-              class: "entry",
-              "aria-current": mark === this.#selected && "true",
-              click: () => {
-                this.#select(this.#draft.marks[i]);
-                field("name").focus();
-              },
-            },
-            html("time", {}, mark.kind === "places" && mark.name === dock ? "dock" : singular[mark.kind]),
-            html("span", {}, mark.name),
-            flagged(mark) && html("small", { class: "bad" }, "out of reach"),
-          ),
-        ),
-    );
-
-    fill(byId("saved"), this.changed ? "Not saved" : "");
-    set(byId("undo"), { disabled: this.#undos.length === 0 });
+    const { changed } = this;
+    refresh(byId("saved"), changed, () => [changed && "Not saved"]);
+    set(byId("undo"), { disabled: this.#history.undos.length + this.#canvas.sketch.points.length === 0 });
+    set(byId("redo"), { disabled: this.#history.redos.length === 0 });
   }
-
-  /** Returns the doorways that have no door yet. */
-  #suggestions() {
-    const middle = (/** @type {Point[]} */ [a, b]) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
-    const doors = this.#draft.marks
-      .filter((mark) => mark.kind === "doors")
-      .map((mark) => middle(mark.points));
-
-    return this.#doorways.map((posts, i) => {
-      const [x, y] = middle(posts);
-      return (
-        this.#map.tool === "Door" &&
-        doors.every((door) => Math.hypot(door[0] - x, door[1] - y) > 0.4) &&
-        svg(
-          "g",
-          {
-            class: "doorway",
-            "data-kind": "doorway",
-            "data-index": i,
-            tabindex: 0,
-            role: "button",
-            "aria-label": `doorway at ${x.toFixed(1)}, ${y.toFixed(1)}`,
-          },
-          ...["target", "leaf"].map((kind) => svg("polyline", { class: kind, points: outline(posts) })),
-        )
-      );
-    });
-  }
-
-  /** Returns the door or zone that is being drawn, and the point that the check starts from. */
-  #unfinished() {
-    const start = this.#findings?.from && this.#findings.start;
-    return [
-      start &&
-        svg(
-          "g",
-          { class: "start" },
-          pinned(start, svg("circle", { r: 9 }), svg("text", { y: 22 }, "checked from here")),
-        ),
-      svg("polyline", { class: "sketch", points: outline(this.#corners) }),
-      ...this.#corners.map((point, i) => pinned(point, handle(i === 0 ? { "data-kind": "first" } : {}))),
-    ];
-  }
-}
-
-/** @param {Attributes} attributes */
-function handle(attributes) {
-  return svg(
-    "g",
-    attributes,
-    svg("circle", { class: "target", r: 14 }),
-    svg("circle", { class: "handle", r: 5.5 }),
-  );
 }

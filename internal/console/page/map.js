@@ -25,11 +25,20 @@ export class MapView {
   overlay = svg("g");
   tool = "";
 
+  /** @type {Point[]} Points outside the ground that a fitted view shows too. */
+  beyond = [];
+
   /** @type {(at: Point, hit?: Hit) => void} */
   onClick = () => {};
 
   /** @type {((at: Point, hit: Hit, first: boolean) => void) | undefined} Called as a corner is dragged. */
   onDrag;
+
+  /** @type {(at: Point, hit: Hit, pointer: string) => boolean} Whether a press takes hold of a corner. */
+  grips = () => false;
+
+  /** Called when the map has been moved or zoomed. */
+  onMove = () => {};
 
   #frame = byId("map");
   #world = svg("g");
@@ -48,7 +57,7 @@ export class MapView {
   /** @type {Map<number, Point>} */
   #touches = new Map();
 
-  /** @type {{at: Point, hit?: Hit, moved: boolean} | undefined} */
+  /** @type {{at: Point, hit?: Hit, grips: boolean, moved: boolean} | undefined} */
   #press;
 
   /** @param {Ground} ground */
@@ -104,8 +113,14 @@ export class MapView {
     choose(tools[0]);
   }
 
+  /** Pixels to the metre. */
+  get scale() {
+    return this.#scale;
+  }
+
   fit() {
-    const [[left, bottom], [right, top]] = this.#bounds;
+    const [xs, ys] = [0, 1].map((axis) => [...this.#bounds, ...this.beyond].map((point) => point[axis]));
+    const [left, bottom, right, top] = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
     const { width, height } = this.#frame.getBoundingClientRect();
     this.#scale = Math.max(
       0.01,
@@ -124,6 +139,7 @@ export class MapView {
     });
     set(this.#pointer, { transform: `translate(${width / 2 + this.#aim[0]} ${height / 2 + this.#aim[1]})` });
     this.#frame.style.setProperty("--pixel", String(1 / s));
+    this.onMove();
   }
 
   /**
@@ -175,10 +191,9 @@ export class MapView {
       if (event.button !== 0) return;
       frame.setPointerCapture(event.pointerId);
       this.#touches.set(event.pointerId, this.#pixels(event));
-      this.#press =
-        this.#touches.size === 1
-          ? { at: this.#pixels(event), hit: hitOf(event.target), moved: false }
-          : undefined;
+      const [at, hit] = [this.#pixels(event), hitOf(event.target)];
+      const grips = hit?.corner !== undefined && this.grips(this.#metres(at), hit, event.pointerType);
+      this.#press = this.#touches.size === 1 ? { at, hit, grips, moved: false } : undefined;
     });
     frame.addEventListener("pointermove", (event) => this.#move(event));
     frame.addEventListener("lostpointercapture", (event) => this.#touches.delete(event.pointerId));
@@ -200,7 +215,7 @@ export class MapView {
 
     const other = [...this.#touches].find(([id]) => id !== event.pointerId)?.[1];
     if (other) this.#zoom((apart(now, other) + 1) / (apart(before, other) + 1), other);
-    else if (press?.hit?.corner !== undefined && this.onDrag)
+    else if (press?.grips && press.hit && this.onDrag)
       this.onDrag(this.#metres(now), press.hit, !press.moved);
     else this.#pan([now[0] - before[0], now[1] - before[1]]);
 

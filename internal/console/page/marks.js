@@ -4,7 +4,7 @@ import { svg } from "./dom.js";
 import { outline, pinned } from "./map.js";
 
 /** The singular of each kind of mark. */
-export const singular = { places: "place", doors: "door", zones: "zone" };
+const singular = { places: "place", doors: "door", zones: "zone" };
 
 /**
  * @param {Scene} scene
@@ -15,7 +15,6 @@ export function marksOf(scene) {
   const mark = (kind, traits, points, amount) => ({
     kind,
     name: traits.name,
-    was: traits.name,
     points,
     amount,
     traits,

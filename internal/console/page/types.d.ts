@@ -219,32 +219,9 @@ interface Past {
 interface Mark {
   kind: "places" | "doors" | "zones";
   name: string;
-  was: string;
   points: Point[];
   amount: number;
   traits?: Traits;
-}
-
-interface Draft {
-  revision: string;
-  marks: Mark[];
-  dock: string;
-  driving: number;
-  charging: number;
-}
-
-interface EditOpening extends Opening {
-  draft: Draft;
-  doorways: [Point, Point][];
-  models: string[];
-  model: string;
-}
-
-interface Findings {
-  warnings: string[];
-  unreachable: Record<string, string>;
-  start: Point;
-  from: string;
 }
 
 /** What a click on the map has hit. */

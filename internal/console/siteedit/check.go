@@ -1,91 +1,84 @@
 package siteedit
 
 import (
+	"errors"
 	"fmt"
-	"math"
+	"slices"
 
-	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
-	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/proof/floorplan"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// Findings are the warnings about a draft that can be saved.
+// Findings say what is wrong with a site after some changes.
 type Findings struct {
-	Warnings []string `json:"warnings"`
+	// Faults keep the changes from being saved. If there are any, nothing else is looked for.
+	Faults   Faults   `json:"faults,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 
 	// Unreachable gives the reason, by name, for each place that the robot cannot reach from Start.
-	Unreachable map[string]string `json:"unreachable"`
+	Unreachable map[string]string `json:"unreachable,omitempty"`
 	Start       telemetry.Point   `json:"start"`
-	From        string            `json:"from"` // Start, in words
+	Floor       string            `json:"floor"` // the floor of Start
+	From        string            `json:"from"`  // Start, in words
 }
 
-// reachCache keeps what is slow to compute, for as long as the floor and the robot stay the same.
-type reachCache struct {
-	key      string
-	building *floorplan.Building
-	middle   []geom.Point // a spot in the main part of the floor; empty if the robot has room nowhere
-}
-
-// Check finds the places of a draft that a robot cannot reach, and any other warnings. It returns an
-// error if the draft could not be saved.
-func (e *Editor) Check(d *Draft, model *robot.Model) (*Findings, error) {
-	saved, _, after, err := e.preview(d)
-	if err != nil {
+// Check finds what keeps changes from being saved, or else the places that a robot could not reach, and any
+// other warnings.
+func (e *Editor) Check(changes []Change, model *robot.Model) (*Findings, error) {
+	p, err := e.preview(changes)
+	if faults, are := errors.AsType[Faults](err); are {
+		return &Findings{Faults: faults}, nil
+	} else if err != nil {
 		return nil, err
 	}
 
-	s := after.Site
-	r := &e.reach
-	if key := fmt.Sprint(saved.Revision, model.Name, model.Body, s.Zones); key != r.key {
-		*r = reachCache{key, floorplan.New(s, model), newSurvey(s).spots(model.Body, 1)}
+	s, f := p.site, &Findings{Unreachable: map[string]string{}}
+	if key := fmt.Sprint(model.Name, model.Body, p.ground()); key != e.reach.key {
+		e.reach = newReach(key, s, model)
+	}
+	for _, warning := range p.file.Warnings {
+		if m := p.markAt(warning); m != nil {
+			f.Warnings = append(f.Warnings, m.String()+": "+warning.Message)
+		} else {
+			f.Warnings = append(f.Warnings, warning.Message)
+		}
 	}
 
-	f := &Findings{Warnings: []string{}, Unreachable: map[string]string{}}
-	for _, warning := range after.File.Warnings {
-		f.Warnings = append(f.Warnings, warning.Message)
-	}
-
-	if saved.Site.Reserve != nil && s.Reserve == nil {
-		f.Warnings = append(f.Warnings, `with no dock, saving removes all of "battery" from the file:`+
-			` its reserve, its times and any docking skills. To move the dock, mark another place as that`)
-	}
-
-	start := geom.Point{}
-	switch {
-	case after.File.Scenario != nil:
-		start = after.File.Scenario.Robot.Start.Point
+	start := floorplan.Position{Floor: s.On("").Floor}
+	if scenario := p.file.Scenario; scenario != nil {
+		start.Floor, start.Point = s.On(scenario.Robot.Floor).Floor, scenario.Robot.Start.Point
 		f.From = "the robot's start"
-	case len(r.middle) > 0:
-		start = r.middle[0]
-		f.From = "the main part of the floor"
-	}
-	f.Start = telemetry.PointOf(start)
-	if f.From == "" {
+	} else if middle := e.reach.middle(); len(middle) > 0 {
+		start.Point, f.From = middle[0], "the main part of the floor"
+	} else {
 		f.Warnings = append(f.Warnings, "a "+model.Name+" has room nowhere on this map")
 	}
+	f.Start, f.Floor = telemetry.PointOf(start.Point), start.Floor
 
+	for _, lift := range s.Lifts {
+		for _, stop := range lift.Stops {
+			if !e.reach.without(nil).Fits(&stop) {
+				f.Warnings = append(f.Warnings,
+					fmt.Sprintf("lift %s on %s: a %s does not fit in the cabin", lift.Name, stop.Floor, model.Name))
+			}
+		}
+	}
 	for _, place := range s.Places {
-		why := r.building.Unreachable(floorplan.Position{Point: start}, task.Goal(place), f.From)
-		if why != "" {
+		if why := e.reach.whyNot(start, task.Goal(place), f.From); why != "" {
 			f.Unreachable[place.Name] = why
 		}
 	}
 	return f, nil
 }
 
-// Doorways returns where a site may have doors, each from post to post.
-func Doorways(s *site.Site) [][2]telemetry.Point {
-	all := [][2]telemetry.Point{}
-	for _, gap := range newSurvey(s).doorways() {
-		all = append(all, [2]telemetry.Point{rounded(gap.From), rounded(gap.To)})
+// ground describes all the marks that decide where a robot can drive.
+func (p *preview) ground() (all []any) {
+	for _, m := range p.marks {
+		if slices.Contains([]string{floors, zones, stops}, m.Kind) {
+			all = append(all, m.identity(), m.Floor, m.Points, m.Values)
+		}
 	}
 	return all
-}
-
-// rounded rounds a point to the centimetre.
-func rounded(p geom.Point) telemetry.Point {
-	return telemetry.PointOf(geom.Point{X: math.Round(100*p.X) / 100, Y: math.Round(100*p.Y) / 100})
 }

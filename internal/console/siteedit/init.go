@@ -16,7 +16,6 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/proof/floorplan"
-	"github.com/milou-robot/milou/internal/view/telemetry"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -29,7 +28,8 @@ const maxVisited = 3
 const scenarioText = `# A scenario: a site, a robot, and what it is to do. It is in metres and radians.
 #
 #   milou sim FILE --console    watch it, and send more missions
-%s#   milou verify FILE           prove that the missions are achieved
+#   milou edit FILE             mark places, doors, zones, docks, floors and lifts
+#   milou verify FILE           prove that the missions are achieved
 
 site: %s
 
@@ -60,8 +60,6 @@ missions:
 # assume:
 #   may_close: [DOOR]
 `
-
-const editHint = "#   milou edit FILE             mark places, doors, zones and the dock on the map\n"
 
 func derivedName(mapPath, kind string) string {
 	return strings.TrimSuffix(filepath.Base(mapPath), filepath.Ext(mapPath)) + "." + kind + ".yaml"
@@ -132,15 +130,14 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 
 	start := floorplan.Position{Floor: s.On("").Floor, Point: spots[0]}
 	steps, seconds := tour(floorplan.New(s, model), start)
-	edit, startFloor, obstacleFloor, remedy := editHint, "", "", `move them with "milou edit"`
+	startFloor, obstacleFloor := "", ""
 	st.Floors = s.FloorNames()
 	if len(st.Floors) > 0 {
 		floor := "floor: " + yamlfile.Quote(start.Floor)
-		edit, startFloor, obstacleFloor = "", "\n    "+floor, "\n#       "+floor
-		remedy = `give the site places, and run "milou check" on it`
+		startFloor, obstacleFloor = "\n    "+floor, "\n#       "+floor
 	}
 	if len(steps) == 0 {
-		return "", problem(st.Site, "a "+model.Name+" can reach none; "+remedy)
+		return "", problem(st.Site, "a "+model.Name+` can reach none; mark or move places with "milou edit"`)
 	}
 
 	const slack = 2 // the deadline allows this many times the trip to each place and back
@@ -148,9 +145,9 @@ func (st *Start) compose(mapPath, modelName string) (string, error) {
 	if !slices.Contains(load.ModelNames, modelName) {
 		modelName = yamlfile.Relative(modelName, folder)
 	}
-	pair := func(p geom.Point) string { return strings.Trim(flowYAML(rounded(p)), "[]") }
+	pair := func(p geom.Point) string { return spellPoint(p)[0] + ", " + spellPoint(p)[1] }
 	const item = "        - goto: "
-	return fmt.Sprintf(scenarioText, edit, yamlfile.Quote(yamlfile.Relative(st.Site, folder)),
+	return fmt.Sprintf(scenarioText, yamlfile.Quote(yamlfile.Relative(st.Site, folder)),
 		yamlfile.Quote(modelName), pair(spots[0]), startFloor, math.Ceil(1+slack*seconds/60),
 		item+strings.Join(steps, "\n"+item)+"\n", steps[0], pair(spots[len(spots)-1].Towards(spots[0], 0.5)),
 		obstacleFloor), nil
@@ -177,13 +174,14 @@ func (st *Start) prepareSite(mapPath string, model *robot.Model) (*site.Site, []
 		return saved.Site, spots, err
 	}
 
-	draft := saved.Draft()
+	var changes []Change
 	for i, spot := range spots {
-		name := []string{"home", "A", "B", "C"}[i]
-		draft.Marks = append(draft.Marks,
-			Mark{places, name, "", []telemetry.Point{rounded(spot)}, site.DefaultRadius})
+		changes = append(changes, Change{After: &Mark{
+			Kind: places, Name: []string{"home", "A", "B", "C"}[i], Floor: onlyFloor,
+			Points: [][2]string{spellPoint(spot)},
+		}})
 	}
-	if err := editor.Save(draft); err != nil {
+	if _, err := editor.Save(changes); err != nil {
 		return nil, nil, err
 	}
 	if saved, err = editor.Load(); err != nil {
@@ -218,4 +216,10 @@ func tour(b *floorplan.Building, start floorplan.Position) (steps []string, seco
 		}
 	}
 	return steps, seconds
+}
+
+// spellPoint writes a point to the centimetre.
+func spellPoint(p geom.Point) [2]string {
+	at := rounded(p)
+	return [2]string{spell(float64(at[0])), spell(float64(at[1]))}
 }

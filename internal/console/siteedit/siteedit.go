@@ -1,31 +1,24 @@
 // Package siteedit writes and edits site files. Init makes a first site and scenario from a ROS map. An
-// Editor applies the user's marks to a site's YAML and keeps its comments. A survey of the floor
-// suggests places and doorways. The package knows nothing of the web page.
+// Editor merges the user's changes into a site's YAML, keeps its comments, and makes the scenarios that use
+// the site follow. A survey of the floor suggests places and doorways. The package knows nothing of the web
+// page.
 package siteedit
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
+	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/job"
 )
-
-// ErrChanged is the error for a draft that was made from an earlier revision of the files.
-var ErrChanged = errors.New("the file has been changed by something else;" +
-	" load the page again, which drops the changes here")
 
 func problem(path, message string) error { return &yamlfile.Problem{File: path, Message: message} }
 
@@ -34,8 +27,10 @@ type Editor struct {
 	// Path is the path of the site's file, or of the scenario's.
 	Path string
 
-	blank string // the text to use for the file at Path until that file exists
-	reach reachCache
+	blank    string   // the text to use for the file at Path until that file exists
+	paths    []string // the files that were last loaded
+	sitePath string   // the one of them that holds the places
+	reach    reach
 
 	planners []job.Planner
 }
@@ -71,63 +66,54 @@ func Open(path, out string, planners ...job.Planner) (*Editor, error) {
 type Saved struct {
 	File     load.File
 	Site     *site.Site
-	Revision string
+	Marks    []*Mark
+	Revision string // it changes whenever the files do
 
-	texts          map[string]string // by path
-	crlf           map[string]bool   // by path: the file's lines end in carriage returns
-	marks, battery location          // where the marks are, and where "maintain" is
+	*files
+	layout
+	usage *usage
 }
 
-// location is a place in a YAML file: the file's path, and the keys that lead there.
-type location struct {
-	path string
-	keys []string
-}
-
-// Load reads the files.
+// Load reads the site, and the scenarios and rules that use it.
 func (e *Editor) Load() (*Saved, error) {
-	s := &Saved{texts: map[string]string{}, crlf: map[string]bool{}, marks: location{path: e.Path}}
+	s := &Saved{files: &files{texts: map[string]string{}, raw: map[string][]byte{}}, Revision: e.Revision()}
 	if err := s.read(e.Path); errors.Is(err, fs.ErrNotExist) && e.blank != "" {
 		s.texts[e.Path] = e.blank
 	} else if err != nil {
 		return nil, err
 	}
 
+	s.site = location{path: e.Path}
+	if named := parse(s.texts).at(s.site).Key("site"); named.IsScalar() {
+		s.site.path = named.ResolvePath("")
+		_ = s.read(s.site.path) // the site's reader says what is wrong
+	} else if named.Given() {
+		s.site.keys = []string{"site"}
+	}
 	var err error
 	if s.File, s.Site, err = e.readSite(e.Path, s.texts); err != nil {
 		return nil, err
 	}
-	if named := s.File.Top.Key("site"); named.IsScalar() {
-		s.marks.path = named.ResolvePath("")
-		err = s.read(s.marks.path)
-	} else if s.File.Scenario != nil {
-		s.marks.keys = []string{"site"}
-	}
-	s.battery = s.marks
-	if s.File.Scenario != nil && s.File.Top.Has("maintain") {
-		s.battery = location{path: e.Path}
+	s.flat, s.maintain = len(s.Site.Floors) == 0, s.site.under("maintain")
+	if s.File.Top.Has("maintain") {
+		s.maintain = location{e.Path, []string{"maintain"}}
 	}
 
-	s.Revision = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.texts)))
-	return s, err
+	if s.site.keys == nil {
+		s.addScenarios(s.site.path, filepath.Dir(s.site.path), filepath.Dir(e.Path), ".")
+	}
+	s.addRules()
+	s.Marks = s.marks(s.texts)
+	s.usage = newUsage(s.files, s.layout, s.Marks)
+	e.sitePath, e.paths = s.site.path, slices.Sorted(maps.Keys(s.texts))
+	return s, nil
 }
+
+// Revision returns the revision that Load would now give, without loading anything.
+func (e *Editor) Revision() string { return digest(e.paths) }
 
 // SitePath returns the path of the file that holds the places.
-func (s *Saved) SitePath() string { return s.marks.path }
-
-func (s *Saved) read(path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	var report yamlfile.Report
-	s.texts[path] = report.Text(path, bytes.NewReader(data))
-	s.crlf[path] = bytes.Contains(data, []byte("\r"))
-	if report.Err != nil {
-		return report.Err
-	}
-	return nil
-}
+func (s *Saved) SitePath() string { return s.site.path }
 
 func (e *Editor) readSite(path string, texts map[string]string) (load.File, *site.Site, error) {
 	file, err := load.ReadDrafts(path, texts, e.planners...)
@@ -142,90 +128,16 @@ func (e *Editor) readSite(path string, texts map[string]string) (load.File, *sit
 		err = problem(path, "this is not a map, a site or a scenario")
 	case s.AwaitsMap:
 		err = problem(path, `its map comes on a topic; name a file under "map" while you edit`)
-	case len(s.Floors) > 0:
-		err = problem(path, `this site has "floors", and the editor works only on a site without them.`+
-			` Change the file by hand, or mark one floor with "milou edit MAP" and copy the marks over`)
 	}
 	return file, s, err
 }
 
-// Save writes a draft into the files, unless Milou would then refuse to load them.
-func (e *Editor) Save(d *Draft) error {
-	saved, texts, _, err := e.preview(d)
+// Save merges changes into the files, unless Milou would then refuse to load them. It returns the paths of
+// the files that it has written.
+func (e *Editor) Save(changes []Change) ([]string, error) {
+	p, err := e.preview(changes)
 	if err != nil {
-		return err
+		return nil, err
 	}
-
-	var changed []string
-	for _, path := range slices.Compact([]string{saved.marks.path, saved.battery.path}) {
-		info, err := os.Stat(path)
-		if err == nil && texts[path] == saved.texts[path] {
-			continue
-		}
-		if err == nil && info.Mode().Perm()&0o222 == 0 {
-			return problem(path, "it is read-only; allow writing to it, and save again")
-		}
-		changed = append(changed, path)
-	}
-
-	for _, path := range changed {
-		text := texts[path]
-		if saved.crlf[path] {
-			text = strings.ReplaceAll(text, "\n", "\r\n")
-		}
-		if err := atomicfile.Write(path, []byte(text)); err != nil {
-			return yamlfile.CannotWrite(path, err)
-		}
-	}
-	return nil
-}
-
-// preview returns the files as they are saved, the texts that a draft would give, and the site that
-// those texts would be read as.
-func (e *Editor) preview(d *Draft) (saved *Saved, texts map[string]string, after *Saved, err error) {
-	if saved, err = e.Load(); err != nil {
-		return nil, nil, nil, err
-	}
-	if d.Revision != saved.Revision {
-		return nil, nil, nil, ErrChanged
-	}
-	if err := d.normalise(); err != nil {
-		return nil, nil, nil, err
-	}
-
-	texts = saved.rewrite(d)
-	if texts[saved.marks.path], err = saved.followRenames(texts[saved.marks.path], d); err != nil {
-		return nil, nil, nil, err
-	}
-	after = &Saved{}
-	if after.File, after.Site, err = e.readSite(e.Path, texts); err != nil {
-		return nil, nil, nil, err
-	}
-	if !d.matches(after.Site) || !saved.unchangedElsewhere(texts) {
-		err = problem(saved.marks.path, "this change would not come out as it is drawn,"+
-			` for an anchor or a "keep_out" in the file; undo it here, and make it by hand`)
-	}
-	return saved, texts, after, err
-}
-
-// unchangedElsewhere reports whether the texts say the same as the saved files, apart from the keys
-// that a draft may change.
-func (s *Saved) unchangedElsewhere(texts map[string]string) bool {
-	const maxSize = 1 << 30
-
-	rest := func(path, text string) any {
-		top, _ := new(yamlfile.Report).Read(path, strings.NewReader(text)).Data(maxSize).(map[string]any)
-		inner, _ := top["site"].(map[string]any)
-		for _, key := range append([]string{"places", "doors", "zones", "maintain"}, placeKeys...) {
-			delete(top, key)
-			delete(inner, key)
-		}
-		return top
-	}
-	for path, text := range texts {
-		if !reflect.DeepEqual(rest(path, text), rest(path, s.texts[path])) {
-			return false
-		}
-	}
-	return true
+	return p.saved.write(p.texts)
 }

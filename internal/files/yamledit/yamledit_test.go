@@ -44,6 +44,20 @@ func TestOnlyWhatIsAskedChanges(t *testing.T) {
 	}
 }
 
+func TestAPatchChangesOnlyItsOwnScalar(t *testing.T) {
+	const text = "é: {name: A, to: A, by: 'A', AA: \"A\"}  # A\nl:\n  - A: 1\n"
+	at := func(line, column int) yamledit.Patch {
+		return yamledit.Patch{Line: line, Column: column, Old: "A", New: "b, c"}
+	}
+	first := yamledit.Patch{Line: 3, Column: 5, Old: "A", Before: "f: g"}
+
+	patches := []yamledit.Patch{at(1, 19), at(1, 18), at(1, 25), first, at(2, 1), at(9, 1)}
+	got := yamledit.Apply(text, patches)
+	if got != "é: {name: A, to: \"b, c\", by: \"b, c\", AA: \"A\"}  # A\nl:\n  - f: g\n    A: 1\n" {
+		t.Error(got)
+	}
+}
+
 var names = []string{"A", "room 2", "Bob's", "café", "a: b", "#3", "<i>", `"q"`, "x,y", "101", "[z]", "会议室"}
 
 // write returns a tree as YAML, in a random mixture of styles and with comments.
