@@ -7,6 +7,7 @@ OPTW ?= $(DATA)/optw
 PDPTW ?= $(DATA)/pdptw
 
 .PHONY: build build-gazebo dist picture bench bench-ros2 bench-nav2 test-nav2 lint lint-page lint-tagged
+.PHONY: test-service
 .PHONY: test test-navigator test-scheduler test-proofs test-browser test-tutorials test-dist test-ros2 test-gazebo
 
 build:
@@ -27,7 +28,7 @@ test:
 
 lint: $(LINT)
 	go mod tidy -diff
-	$(LINT) run --build-tags maps,proofs,browser,tutorials ./...
+	$(LINT) run --build-tags maps,proofs,browser,tutorials,service ./...
 
 # The linter is pinned here, and not in go.mod, so that users do not fetch it.
 $(LINT):
@@ -70,6 +71,12 @@ TUTORIALS := go test -vet=off -tags tutorials -count 1 -exec "$(CURDIR)/test/iso
 
 test-tutorials:
 	$(TUTORIALS) -skip '/(ros2|gazebo)'
+
+# Samples of "milou bench orders" and "milou bench kills". They assert nothing of speed.
+test-service:
+	go build -o .tools/milou ./cmd/milou
+	go test -vet=off -tags service -count 1 -run Sample ./internal/lab/servicebench \
+		-args -program "$(CURDIR)/.tools/milou"
 
 test-dist:
 	test/dist

@@ -34,14 +34,15 @@ type Hardware struct {
 
 	port     bus.Port
 	lead     func() time.Duration
-	answered bool   // odometry has arrived
-	hold     string // why the skills node holds the wheels still, if it does
+	began    time.Time // when the bus's clock read 0
+	answered bool      // odometry has arrived
+	hold     string    // why the skills node holds the wheels still, if it does
 	velocity msgs.Twist
 }
 
 // Start implements World.
 func (h *Hardware) Start(port bus.Port) (hardware.Devices, error) {
-	h.port = port
+	h.port, h.began = port, time.Now().Add(-port.Now())
 	h.lead = realtime.Pace(port)
 	msgs.SkillsStatusTopic.Subscribe(port, func(status msgs.SkillsStatus) { h.hold = status.Hold })
 	msgs.OdometryTopic.Subscribe(port, func(m msgs.Odometry) { h.answered, h.velocity = true, m.Twist.Twist })
@@ -73,6 +74,9 @@ func (h *Hardware) Lead() (time.Duration, error) {
 	}
 	return h.lead(), nil
 }
+
+// until returns how long it is by the wall clock until a time of the bus.
+func (h *Hardware) until(at time.Duration) time.Duration { return time.Until(h.began.Add(at)) }
 
 // AtRest implements World. A robot whose wheels are held, as when its link is down, counts as at rest
 // because it has been told to stop.

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/store/missions"
 )
-
-// journalPoll is the longest that the deliberator waits to hear of a finished write, on real hardware.
-const journalPoll = 20 * time.Millisecond
 
 // journal is one robot's journal of missions.
 type journal struct {
@@ -32,10 +30,6 @@ func (r *runner) openJournal(folder string) (_ *journal, err error) {
 	head := &j.store.Saved.Head
 	j.siteName = cmp.Or(r.SiteName, head.Site)
 	head.Site = cmp.Or(head.Site, j.siteName)
-
-	if r.onHardware() {
-		r.bus.Port("journal").Every(journalPoll, func() { j.deliverWrite() })
-	}
 	return j, nil
 }
 
@@ -53,12 +47,42 @@ func (j *journal) deliverWrite() bool {
 	}
 }
 
+// awaitWrite is like deliverWrite, but waits for up to a time.
+func (j *journal) awaitWrite(limit time.Duration) bool {
+	select {
+	case done := <-j.written:
+		done()
+		return true
+	case <-time.After(limit):
+		return j.deliverWrite()
+	}
+}
+
 // runUntil runs the bus up to a time. In simulation it waits for each write to a journal, so that a
 // write takes no simulated time and the seed alone decides the run.
 func (r *runner) runUntil(now time.Duration) {
-	r.settle(now, !r.onHardware())
-	for r.reloading != nil && !r.onHardware() && r.attendReload() {
+	if h, isReal := r.World.(*Hardware); isReal {
+		r.runInRealTime(now, h)
+		return
+	}
+	r.settle(now, true)
+	for r.reloading != nil && r.attendReload() {
 		r.settle(now, true)
+	}
+}
+
+// runInRealTime runs the bus up to a time, step by step. While it waits for the next step, it tells the
+// deliberator of each write as soon as that has finished, so that an order waits only for the disk.
+func (r *runner) runInRealTime(now time.Duration, h *Hardware) {
+	j := r.members[0].journal
+	r.bus.RunUntil(r.bus.Now())
+	for r.bus.Now() < now {
+		step := min(r.bus.Now()+realtime.Step, now)
+		for again := true; again && j != nil && j.store.Writing(); {
+			again = j.awaitWrite(h.until(step)) && h.until(step) > 0
+			r.bus.RunUntil(r.bus.Now())
+		}
+		r.bus.RunUntil(step)
 	}
 }
 

@@ -50,8 +50,8 @@ func (r *runner) joinOperator() {
 		_, err := r.addMission(goal, r.bus.Now())
 		answer(err)
 	}
-	r.Operator.Join(ports, send, r.amend)
 	r.followOrders()
+	r.Operator.Join(ports, send, r.amend)
 	if r.onHardware() { // a cycle is too long for an order to wait
 		ports[0].Every(realtime.Step, func() { r.Operator.Attend(r.bus.Now()) })
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/device/realtime"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run/reload"
 	"github.com/milou-robot/milou/internal/run/skillserver"
@@ -75,7 +76,7 @@ func (r *runner) serveReloads() {
 		msgs.ReloadService.Serve(r.port(m, "scenario"), l.Request)
 	}
 	if r.onHardware() {
-		r.bus.Port("scenario").Every(journalPoll, func() { r.attendReload() })
+		r.bus.Port("scenario").Every(realtime.Step, func() { r.attendReload() })
 	}
 	r.reloading = l
 	r.stops = append(r.stops, func() error { close(ended); return nil })

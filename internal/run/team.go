@@ -25,6 +25,7 @@ type teamMission struct {
 	acknowledged bool    // the recipient has sent feedback
 
 	judge  *sim.Judge             // made at the release; each owner's judge is derived from it
+	blind  bool                   // the site no longer has what the task names, so no claim can be judged
 	judges map[*member]*sim.Judge // a judge for each robot that has owned the mission
 	epochs map[*member]uint32     // the epoch of ownership in each robot's latest report
 	last   msgs.TeamReport        // the owner's latest report
@@ -112,7 +113,7 @@ func (r *runner) onGossip(message local.Message) {
 			continue
 		}
 		t.noteWork(said.Work)
-		if said.Owner == g.Robot {
+		if said.Owner == g.Robot && !t.blind {
 			r.judgeClaim(t, said)
 		}
 		if said.Result.Robot == g.Robot {

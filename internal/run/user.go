@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/msgs"
@@ -107,8 +108,9 @@ func (r *runner) release(index int) error {
 		goal.Robot = r.scenario.Robot.Name
 	}
 
-	judge, err := r.members[0].referee.Judge(goal)
-	if err != nil && u.saved.Knows(goal.ID) { // the site has changed under it, which the robot will say
+	judge, err := r.newJudge(goal)
+	blind := err != nil && u.saved.Knows(goal.ID)
+	if blind { // the site has changed under it, which the robot will say
 		judge, err = r.members[0].referee.Judge(msgs.MissionGoal{Task: []msgs.TaskNode{{Kind: msgs.TaskWait}}})
 	}
 	if err != nil {
@@ -120,17 +122,29 @@ func (r *runner) release(index int) error {
 	u.released = append(u.released, index)
 
 	if r.inTeam() {
-		r.teamMissions[goal.ID] = &teamMission{index: index, goal: goal, judge: judge}
+		r.teamMissions[goal.ID] = &teamMission{index: index, goal: goal, judge: judge, blind: blind}
 		if !r.resumeInTeam(r.teamMissions[goal.ID]) {
 			r.dispatch(r.teamMissions[goal.ID])
 		}
 		return nil
 	}
 	r.members[0].send(goal, func(feedback msgs.MissionFeedback) {
-		judge.Claim(feedback)
+		if !blind {
+			judge.Claim(feedback)
+		}
 		r.result.Missions[index].noteFeedback(r.bus.Now(), feedback)
 	}, func(claimed msgs.MissionResult) { r.end(index, judge.Verdict(claimed)) })
 	return nil
+}
+
+// newJudge returns the judge of a goal. A team's journal holds a job without its methods.
+func (r *runner) newJudge(goal msgs.MissionGoal) (_ *sim.Judge, err error) {
+	if task.HasJobs(goal.Task) {
+		if goal.Task, _, err = task.Expand(goal.Task, r.scenario.Site); err != nil {
+			return nil, err
+		}
+	}
+	return r.members[0].referee.Judge(goal)
 }
 
 // noteRevision says so if a goal changes a mission from the journal.
@@ -186,9 +200,9 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 	if len(verdict.Receipts) > 0 {
 		mission.Answers = missionclient.AnswersOf(verdict.Receipts)
 	}
-	// it has ended as it was resumed
-	if verdict.Earlier && u.saved != nil && u.saved.Goals[r.id(index)] != nil {
-		verdict.Earlier = false
+	if verdict.Earlier { // it may have ended as it was resumed, or between its order and its following
+		resumed := u.saved != nil && u.saved.Goals[r.id(index)] != nil
+		verdict.Earlier = !resumed && !slices.Contains(r.orders.open, index)
 	}
 	mission.Status, mission.Reason = verdict.Status, verdict.Reason
 	mission.Finished = seconds(r.bus.Now())
@@ -206,6 +220,7 @@ func (r *runner) end(index int, verdict msgs.MissionResult) {
 // up.
 func (r *runner) finish(cutBy string) {
 	u := &r.user
+	r.followQueued(len(r.orders.queue))
 	u.cutBy = cutBy
 	for _, m := range r.members {
 		if !m.dead {

@@ -55,6 +55,7 @@ type killsCommand struct {
 	Count  int    `default:"1000" help:"Kills."`
 	Robots int    `default:"1" help:"In the simulated team."`
 	Seed   uint64 `default:"1" help:"Seed of the orders, and of the moments of the kills."`
+	Keep   string `placeholder:"DIR" help:"Leave the state and the program's log in this new folder."`
 }
 
 func (c *killsCommand) Run() error {
@@ -71,7 +72,8 @@ func (c *killsCommand) Run() error {
 
 	bar := newProgress()
 	report, err := servicebench.Kills{
-		Program: program, Count: c.Count, Robots: c.Robots, Seed: c.Seed, Progress: bar.counter("kills"),
+		Program: program, Count: c.Count, Robots: c.Robots, Seed: c.Seed, Keep: c.Keep,
+		Progress: bar.counter("kills"),
 	}.Run(untilSignalled())
 	bar.finish()
 	if err = c.print(report, err); err == nil && len(report.Misses) > 0 {

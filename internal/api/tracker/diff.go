@@ -42,7 +42,8 @@ func (c *change) before() []v1.Event {
 		first := *m
 		first.Status, first.Rough = v1.Waiting, true
 		first.Reason, first.Step, first.Done, first.Rounds, first.Missed = "", "", 0, 0, 0
-		first.StartedAt, first.EndedAt, first.Prompt, first.Load, first.Answers = time.Time{}, time.Time{}, nil, nil, nil
+		first.StartedAt, first.EndedAt = time.Time{}, time.Time{}
+		first.Prompt, first.Load, first.Answers = nil, nil, nil
 		first.Quality, first.Aboard, first.Cancelling = 0, "", false
 		c.old = &first
 		c.add(v1.Event{Type: v1.MissionOrdered, By: m.OrderedBy, Mission: c.old})
@@ -162,7 +163,8 @@ func (s *state) loadEvents(now Standing, missionOf func(id string) *v1.Mission) 
 		case aboard[id]:
 		case cleared >= 0:
 			load = now.Cleared[cleared]
-			events = append(events, v1.Event{Type: v1.LoadCleared, By: load.ClearedBy, Text: load.Went, Load: &load})
+			events = append(events,
+				v1.Event{Type: v1.LoadCleared, By: load.ClearedBy, Text: load.Went, Load: &load})
 		case load.Stranded != "":
 			events = append(events, v1.Event{Type: v1.LoadCleared, Load: &load})
 		default:

@@ -23,7 +23,8 @@ const (
 )
 
 // ErrBehind is the error of a tracker that cannot read the roster.
-var ErrBehind = errors.New("no deliberator is answering, so the missions are not known; start one, and try again")
+var ErrBehind = errors.New(
+	"no deliberator is answering, so the missions are not known; start one, and try again")
 
 // Sync waits until the tracker knows all that the robots had done when it was called.
 func (t *Tracker) Sync(ctx context.Context) error {
@@ -232,7 +233,8 @@ func (t *Tracker) Take(response *msgs.SubmitResponse) []v1.Mission {
 		if e != nil {
 			known = t.missionOf(*e)
 		}
-		reused := known != nil && known.Ended() && response.Created[i] && !c.time(r.Ordered).Equal(known.OrderedAt)
+		reused := known != nil && known.Ended() && response.Created[i] &&
+			!c.time(r.Ordered).Equal(known.OrderedAt)
 		if known != nil && !reused {
 			missions[i] = *known
 			continue
@@ -255,7 +257,8 @@ func (t *Tracker) loseUnheard(since, now time.Time) {
 	for _, id := range slices.Sorted(maps.Keys(t.state.open)) {
 		if e := t.state.open[id]; e.heardAt.Before(since) {
 			m := *e.Mission
-			m.Status, m.Reason = v1.Lost, "no robot knows it any more, as after the loss of a journal; order it again"
+			m.Status = v1.Lost
+			m.Reason = "no robot knows it any more, as after the loss of a journal; order it again"
 			m.EndedAt, m.ExpectedAt, m.Step, m.Misfit, m.Prompt, m.Load = now, time.Time{}, "", "", nil, nil
 			t.emit(now, v1.Event{Type: v1.MissionEnded, Robot: m.Robot, Mission: &m})
 		}

@@ -74,7 +74,9 @@ func (t *Tracker) candidates(filter Filter, cursor uint64) (some []entry) {
 	defer t.mu.RUnlock()
 	all := t.state.Entries
 	if cursor > 0 {
-		end, _ := slices.BinarySearchFunc(all, cursor, func(e *entry, n uint64) int { return cmp.Compare(e.First, n) })
+		end, _ := slices.BinarySearchFunc(all, cursor, func(e *entry, n uint64) int {
+			return cmp.Compare(e.First, n)
+		})
 		all = all[:end]
 	}
 	for _, e := range slices.Backward(all) {

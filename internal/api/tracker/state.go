@@ -53,6 +53,7 @@ type state struct {
 	Stopped map[string]bool    `json:"stopped"`
 	Loads   map[string]v1.Load `json:"loads"`
 
+	saved     uint64 // the Number of the checkpoint that it was restored from
 	byID      map[string]*entry
 	open      map[string]*entry // those that are pending
 	unwritten []*entry          // those that have ended, and still hold their Mission
@@ -189,6 +190,7 @@ func restore(log *eventlog.Log) (s *state, found bool, _ error) {
 	if !found { // the events hold all that it did
 		s = newState()
 	}
+	s.saved = s.Number
 	for _, e := range s.Entries {
 		s.byID[e.ID] = e
 		if e.pending() {

@@ -62,6 +62,8 @@ type Tracker struct {
 	cancel func()
 	tasks  sync.WaitGroup
 
+	restored uint64 // the number of the last event in the checkpoint that it has started from
+
 	ready   chan struct{}      // closed once the robots have told of every mission
 	syncs   chan chan struct{} // those who wait for the roster to be read afresh
 	flushes chan struct{}      // has a value while there may be events to write
@@ -87,7 +89,7 @@ func Start(config Config) (*Tracker, error) {
 	t := &Tracker{
 		config: config, state: s, adopting: !found, next: config.Log.Next(), written: config.Log.Last(),
 		ready: make(chan struct{}), syncs: make(chan chan struct{}), flushes: make(chan struct{}, 1),
-		wrote: make(chan struct{}),
+		wrote: make(chan struct{}), restored: s.saved,
 	}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.tasks.Go(t.follow)
@@ -165,7 +167,7 @@ func (t *Tracker) Flush(ctx context.Context) error {
 
 // write writes the events as they come, as many at once as have come meanwhile.
 func (t *Tracker) write() {
-	savedAt, savedOn := t.written, t.config.Now().YearDay()
+	savedAt, savedOn := t.restored, t.config.Now().YearDay()
 	for {
 		select {
 		case <-t.flushes:

@@ -30,7 +30,7 @@ var faultKinds = []string{
 // maxExamples is how many faults of each kind a report describes.
 const maxExamples = 5
 
-// cutOffCall is in the reason of a mission whose skill a kill has cut off. That is the only right way to fail.
+// cutOffCall is in the reason of a mission whose skill a kill has cut off. No other may fail.
 const cutOffCall = "its outcome is not known, and it was not repeated"
 
 // KillsReport is the result of Kills.

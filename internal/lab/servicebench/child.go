@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -24,8 +25,13 @@ const (
 	lastLines = 20
 )
 
-// announcement is the line by which the program says where it listens.
-var announcement = regexp.MustCompile(`^Open (http://127\.0\.0\.1:\d+)/`)
+var (
+	// announcement is the line by which the program says where it listens.
+	announcement = regexp.MustCompile(`^Open (http://127\.0\.0\.1:\d+)/`)
+
+	// crash is the first line of a crash, which says more than the last.
+	crash = regexp.MustCompile(`^(panic|fatal error): `)
+)
 
 // child is one life of the program.
 type child struct {
@@ -74,7 +80,9 @@ func (c *child) hear(line string) {
 	if found := announcement.FindStringSubmatch(line); found != nil && !c.killed {
 		c.url = found[1]
 	}
-	c.lines = append(c.lines[max(0, len(c.lines)-lastLines+1):], line)
+	if len(c.lines) < lastLines || !crash.MatchString(c.lines[0]) {
+		c.lines = append(c.lines[max(0, len(c.lines)-lastLines+1):], line)
+	}
 }
 
 // address returns the child's URL, or "" while it does not listen. So no request goes to a port that another
@@ -139,20 +147,27 @@ func (c *child) awaitHealth(ctx context.Context) error {
 	})
 }
 
-// inFolder calls a function with a temporary folder that holds some files, and then removes the folder.
-func inFolder(files map[string]string, do func(folder string) error) (err error) {
+// inFolder calls a function with a new folder. With no name, the folder is temporary, and is then removed.
+func inFolder(name string, do func(folder string) error) error {
+	if name != "" {
+		if err := os.Mkdir(name, 0o700); err != nil {
+			return fmt.Errorf("%w; name a folder that can be made, and does not exist yet", err)
+		}
+		return do(name)
+	}
 	folder, err := os.MkdirTemp("", "milou-bench-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	return errors.Join(do(folder), os.RemoveAll(folder))
+}
 
+// writeFiles writes some files, by name, into a folder.
+func writeFiles(folder string, files map[string]string) (err error) {
 	for name, contents := range files {
-		if err := os.WriteFile(folder+"/"+name, []byte(contents), 0o600); err != nil {
-			return err
-		}
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), []byte(contents), 0o600))
 	}
-	return do(folder)
+	return err
 }
 
 // sleep waits for a time, and reports whether the context has lasted through it.

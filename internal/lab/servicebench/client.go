@@ -107,7 +107,9 @@ func (c *client) insist(ctx context.Context, method, path string, body any) (_ r
 
 // follow gives see the events that follow a number, until the context ends. It resumes a stream that breaks,
 // as a browser does.
-func (c *client) follow(ctx context.Context, after uint64, see func(number uint64, kind string, data []byte)) {
+func (c *client) follow(
+	ctx context.Context, after uint64, see func(number uint64, kind string, data []byte),
+) {
 	for again := true; again; again = sleep(ctx, retryPause) {
 		response, err := c.send(ctx, "GET", api+"/events", nil,
 			http.Header{"Last-Event-Id": {strconv.FormatUint(after, 10)}})

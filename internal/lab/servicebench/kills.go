@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -38,6 +40,7 @@ type Kills struct {
 	Count    int
 	Robots   int
 	Seed     uint64
+	Keep     string // a new folder in which the state and the log are left; it may be empty
 	Progress func(done, total int)
 }
 
@@ -45,6 +48,7 @@ type Kills struct {
 type trial struct {
 	Kills
 	folder  string
+	log     *os.File // of all the lives
 	life    atomic.Pointer[child]
 	record  *record
 	closing atomic.Bool // no more is to be ordered
@@ -71,13 +75,20 @@ func (b Kills) Run(ctx context.Context) (report *KillsReport, _ error) {
 	defer receiver.Close()
 
 	secret := base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%032x", rand.Uint64()))
-	err := inFolder(map[string]string{
+	files := map[string]string{
 		"room.yaml":   smallRoom(b.Robots),
 		"config.yaml": fmt.Sprintf("webhooks: [{name: bench, url: %q, secret: %q}]\n", receiver.URL, secret),
-	}, func(folder string) (err error) {
+	}
+	err := inFolder(b.Keep, func(folder string) (err error) {
 		t.folder = folder
+		if err := writeFiles(folder, files); err != nil {
+			return err
+		}
+		if t.log, err = os.Create(filepath.Join(folder, "log")); err != nil {
+			return err
+		}
 		report, err = t.run(ctx)
-		return err
+		return errors.Join(err, t.log.Close())
 	})
 	return report, err
 }
@@ -107,8 +118,13 @@ func (t *trial) address() string {
 }
 
 func (t *trial) start() (*child, error) {
-	life, err := startChild(t.Program, t.folder, t.record.hearLog, "sim", "room.yaml", "--console", "--json",
-		"--verbose", "--speed", killSpeed, "--state", "state", "--config", "config.yaml", "--listen", "127.0.0.1:0")
+	hear := func(line string) {
+		t.record.hearLog(line)
+		_, _ = t.log.WriteString(line) // the audit does not need it
+	}
+	life, err := startChild(t.Program, t.folder, hear, "sim", "room.yaml", "--console", "--json",
+		"--verbose", "--speed", killSpeed, "--state", "state", "--config", "config.yaml",
+		"--listen", "127.0.0.1:0")
 	t.life.Store(life)
 	return life, err
 }

@@ -1,7 +1,6 @@
 package servicebench
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,10 +34,12 @@ type Orders struct {
 
 // Run times each condition with a program of its own.
 func (b Orders) Run(ctx context.Context) (*OrdersReport, error) {
-	report := &OrdersReport{Clients: b.Clients, Pending: b.Pending, Pause: b.Pause.Seconds(), Misses: []string{}}
+	report := &OrdersReport{
+		Clients: b.Clients, Pending: b.Pending, Pause: b.Pause.Seconds(), Misses: []string{},
+	}
 	for i, condition := range b.Conditions {
 		b.Progress(i, len(b.Conditions))
-		err := inFolder(nil, func(folder string) error {
+		err := inFolder("", func(folder string) error {
 			return b.serve(ctx, condition, folder, func(service *child) error {
 				rows, err := newCrowd(b, service).measure(ctx)
 				report.add(condition, rows)
@@ -60,8 +61,8 @@ func (b Orders) serve(ctx context.Context, condition, folder string, use func(*c
 	if condition == Team {
 		robots = 3
 	}
-	if err := cmp.Or(os.WriteFile(filepath.Join(folder, "robot.yaml"), []byte(robot), 0o600),
-		os.WriteFile(filepath.Join(folder, "ward.yaml"), []byte(ward(robots)), 0o600)); err != nil {
+	files := map[string]string{"robot.yaml": robot, "ward.yaml": ward(robots)}
+	if err := writeFiles(folder, files); err != nil {
 		return err
 	}
 

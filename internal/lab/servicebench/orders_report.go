@@ -43,7 +43,9 @@ type OrdersRow struct {
 
 func newOrdersRow(load, request string, times []time.Duration, length time.Duration) OrdersRow {
 	slices.Sort(times)
-	within := func(share float64) float64 { return times[int(math.Ceil(share*float64(len(times))))-1].Seconds() }
+	within := func(share float64) float64 {
+		return times[int(math.Ceil(share*float64(len(times))))-1].Seconds()
+	}
 	return OrdersRow{
 		Load: load, Request: request, N: len(times), Median: within(0.5), P99: within(0.99), Max: within(1),
 		Seconds: length.Seconds(),
@@ -78,8 +80,8 @@ func (r *OrdersReport) Print(out io.Writer) error {
 	var text strings.Builder
 	text.WriteString("\tload\trequest\tcount\ta second\tmedian\tp99\tworst\tpending\tcycles\tlate\tcores\n")
 	for i, row := range r.Rows {
-		fmt.Fprintf(&text, "%s\t%s\t%s\t%d\t%.0f\t%.0f ms\t%.0f ms\t%.0f ms\t", row.Condition, row.Load, row.Request,
-			row.N, float64(row.N)/row.Seconds, 1000*row.Median, 1000*row.P99, 1000*row.Max)
+		fmt.Fprintf(&text, "%s\t%s\t%s\t%d\t%.0f\t%.0f ms\t%.0f ms\t%.0f ms\t", row.Condition, row.Load,
+			row.Request, row.N, float64(row.N)/row.Seconds, 1000*row.Median, 1000*row.P99, 1000*row.Max)
 		late := "-"
 		if row.Late != nil {
 			late = strconv.Itoa(*row.Late)
@@ -90,8 +92,8 @@ func (r *OrdersReport) Print(out io.Writer) error {
 			fmt.Fprintf(&text, "%d\t%d/%.0f\t%s\t%.2f\n", row.Pending, row.Cycles, 10*row.Seconds, late, row.CPU)
 		}
 	}
-	fmt.Fprintf(&text, "\nEach of %d clients follows the events. Under the steady load it orders, gets and cancels"+
-		" every %g s.\nThe cycles are those that were run, of those that were due.\n", r.Clients, r.Pause)
+	fmt.Fprintf(&text, "\nEach of %d clients follows the events. Under the steady load it orders, gets and"+
+		" cancels every %g s.\nThe cycles are those that were run, of those that were due.\n", r.Clients, r.Pause)
 	for _, miss := range r.Misses {
 		text.WriteString("missed: " + miss + "\n")
 	}

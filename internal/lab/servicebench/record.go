@@ -14,7 +14,7 @@ import (
 // result, and owes nothing to the journal or the history.
 var skillCall = regexp.MustCompile(`the skill is called\t.*"mission": "([^"]+)"`)
 
-// record is all that the clients, the readers of events and the simulator have seen. Any goroutine may use it.
+// record is all that the clients, the readers and the simulator have seen. Any goroutine may use it.
 type record struct {
 	mu      sync.Mutex
 	fates   map[string]*fate // by the mission's id

@@ -105,7 +105,9 @@ func Over(port bus.Port) Way {
 	send := msgs.MissionAction.Client(port)
 	return Way{
 		Now: port.Now, Every: port.Every, Amend: msgs.AmendService.Client(port),
-		Send: func(m *scenario.Mission, report func(msgs.MissionFeedback), finish func(msgs.MissionResult)) func() {
+		Send: func(
+			m *scenario.Mission, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
+		) func() {
 			return send(m.MissionGoal, report, finish)
 		},
 	}

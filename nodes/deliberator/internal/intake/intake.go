@@ -19,8 +19,20 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/roster"
 )
 
-// shareTimeout is how long the answer waits for a second robot of a team to hold the missions.
-const shareTimeout = time.Second
+const (
+	// shareTimeout is how long the answer waits for a second robot of a team to hold the missions.
+	shareTimeout = time.Second
+
+	// Between two cycles, requests for several missions are taken on at once until they come to maxAtOnce
+	// missions. Any others are queued, so that no cycle is late.
+	maxAtOnce = 100
+
+	// maxQueued is how many missions may be queued. They are taken on well before their clients give up.
+	maxQueued = 5 * msgs.MaxBatch
+
+	// cycleBudget is how many nodes of tasks are prepared for queued requests in one cycle.
+	cycleBudget = 5000
+)
 
 // Desk answers the submit and quote services.
 type Desk struct {
@@ -32,11 +44,16 @@ type Desk struct {
 	// Take takes on a goal, as the mission action does.
 	Take func(msgs.MissionGoal, missions.Follower)
 
+	atOnce   int      // the missions that have been taken on at once since the last cycle
+	queue    []*batch // the requests that wait their turn
 	unshared []*batch // those that are durable, and wait for a second robot
 }
 
-// batch is a request that has been taken on.
+// batch is a request.
 type batch struct {
+	goals    []msgs.MissionGoal // nil once it has been taken on
+	expanded [][]msgs.TaskNode  // the first goals' tasks with their jobs' methods; nil for any that failed
+
 	ids     []string
 	created []bool
 	reply   func(msgs.SubmitResponse) // nil once it has been called
@@ -67,9 +84,54 @@ func (d *Desk) Submit(request msgs.SubmitRequest, reply func(msgs.SubmitResponse
 		reply(refusal(msgs.RefusalInvalid, 0, fmt.Errorf("send a list of up to %d goals", msgs.MaxBatch)))
 		return
 	}
-	b := &batch{reply: reply}
-	if refused := d.check(goals, b); refused.Refusal != "" {
-		reply(refused)
+
+	queued := len(goals)
+	for _, b := range d.queue {
+		queued += len(b.goals)
+	}
+	switch b := (&batch{goals: goals, reply: reply}); {
+	case len(goals) <= 1 || len(d.queue) == 0 && d.atOnce+len(goals) <= maxAtOnce:
+		d.atOnce += len(goals)
+		d.take(b)
+	case queued > maxQueued:
+		reply(refusal(msgs.RefusalUnavailable, 0, errors.New("other batches are being taken on; send it again")))
+	default:
+		d.queue = append(d.queue, b)
+	}
+}
+
+// advance does one cycle's work on the queue. Expanding jobs takes longest, and depends on the site alone, so
+// that is spread over cycles. A request is checked and taken on in one cycle, and so is whole or absent.
+func (d *Desk) advance() {
+	for budget := cycleBudget; len(d.queue) > 0 && budget > 0; {
+		b := d.queue[0]
+		if next := len(b.expanded); next < len(b.goals) {
+			nodes, err := d.expand(b.goals[next].Task)
+			if err != nil { // check finds it again, unless the mission is a repeat
+				nodes = nil
+			}
+			b.expanded, budget = append(b.expanded, nodes), budget-max(1, len(nodes))
+			continue
+		}
+
+		cost := 0
+		for _, nodes := range b.expanded {
+			cost += max(1, len(nodes))
+		}
+		if cost > budget && budget < cycleBudget {
+			return
+		}
+		d.queue, budget = slices.Delete(d.queue, 0, 1), budget-cost
+		d.take(b)
+	}
+}
+
+func (d *Desk) take(b *batch) {
+	goals := b.goals
+	refused := d.check(goals, b)
+	b.goals, b.expanded = nil, nil
+	if refused.Refusal != "" {
+		b.answer(refused)
 		return
 	}
 
@@ -111,7 +173,10 @@ func (d *Desk) check(goals []msgs.MissionGoal, b *batch) (refused msgs.SubmitRes
 		}
 
 		ordered := goal.Task
-		if goal.Task, err = d.expand(ordered); err != nil {
+		if i < len(b.expanded) && b.expanded[i] != nil {
+			goal.Task = b.expanded[i]
+		}
+		if goal.Task, err = d.expand(goal.Task); err != nil {
 			return refusal(msgs.RefusalInvalid, i, err)
 		}
 		count, nodes = count+1, nodes+len(goal.Task)
@@ -170,7 +235,7 @@ func (d *Desk) checkNew(goal *msgs.MissionGoal, earlier map[string]*msgs.Mission
 func (d *Desk) onDurable(b *batch) {
 	if d.Team.Joined() {
 		b.until, d.unshared = d.Missions.Beliefs.Now()+shareTimeout, append(d.unshared, b)
-		d.Tick()
+		d.confirmShared()
 		return
 	}
 	for _, id := range b.ids {
@@ -181,8 +246,15 @@ func (d *Desk) onDurable(b *batch) {
 	d.confirm(b)
 }
 
-// Tick answers the requests whose missions a second robot has come to hold. It is called every cycle.
+// Tick is called every cycle.
 func (d *Desk) Tick() {
+	d.atOnce = 0
+	d.advance()
+	d.confirmShared()
+}
+
+// confirmShared answers the requests whose missions a second robot has come to hold.
+func (d *Desk) confirmShared() {
 	d.unshared = slices.DeleteFunc(d.unshared, func(b *batch) bool {
 		alone := func(id string) bool { return !d.Team.Member().Shared(id) }
 		done := d.Missions.Beliefs.Now() >= b.until || !slices.ContainsFunc(b.ids, alone)

@@ -74,6 +74,11 @@ func (h host) Take(order team.Order, report func(msgs.MissionFeedback), finish f
 	}})
 }
 
+func (h host) Holds(id string) bool {
+	past := h.Missions.Past(id)
+	return h.Missions.ByID(id) != nil || past != nil && past.Result.Status != msgs.MissionCancelled
+}
+
 func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newDue bool) {
 	m := h.Missions.ByID(id)
 	if m == nil || m.Help != nil && h.helper.onSignal(m, a) {
@@ -94,9 +99,12 @@ func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newD
 		h.Deps.Amend(m, request)
 	}
 	if a.Answer.Prompt != "" {
-		// the prompt may be over, and the answer was checked where it was given
-		_, _ = h.Executive.Answer(a.Answer)
+		h.Answer(a.Answer)
 	}
+}
+
+func (h host) Answer(answer msgs.Answer) {
+	_, _ = h.Executive.Answer(answer) // the prompt may be over, and the answer was checked where it was given
 }
 
 func (h host) Drop(id, why string) {

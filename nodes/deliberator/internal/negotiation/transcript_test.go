@@ -1,10 +1,12 @@
 package negotiation_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
 	"github.com/milou-robot/milou/internal/transcript"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/rig"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/team"
@@ -16,6 +18,7 @@ func TestTranscripts(t *testing.T) {
 		s := &script{Rig: rig.New(t, rig.Results, rig.Decisions, rig.Reasons)}
 		return s.Commands(transcript.Commands{
 			"quote": s.quote, "spare": s.spare, "offer": s.offer, "parts": s.parts,
+			"answer": s.answer, "view": s.view,
 		})
 	})
 }
@@ -68,4 +71,19 @@ func (s *script) parts(step transcript.Step) string {
 		s.Printf("%s: %s", part.Helper(), stages[part.Stage])
 	}
 	return ""
+}
+
+// answer gives fred an answer to the prompt that a mission shows, as far as he knows.
+func (s *script) answer(step transcript.Step) string {
+	v, _ := s.Team.Member().View(step.Text("mission"))
+	s.OnAnswer(msgs.Answer{Prompt: v.Feedback.Prompt.ID, By: "Ann"}, func(r msgs.ReplyResponse) {
+		s.Printf("%s", r.Message)
+	})
+	return ""
+}
+
+// view shows a mission's result as fred's table has it.
+func (s *script) view(step transcript.Step) string {
+	v, _ := s.Team.Member().View(step.Text("mission"))
+	return fmt.Sprintf("%s; answers: %d", cmp.Or(v.Result.Status, "pending"), len(v.Result.Receipts))
 }

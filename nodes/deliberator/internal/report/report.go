@@ -133,7 +133,8 @@ func (r *Reporter) Feedback(m *missions.Mission) msgs.MissionFeedback {
 	feedback := msgs.MissionFeedback{
 		ID: m.ID, Progress: m.Snapshot(),
 		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
-		Rough: m.Forecast.Rough || !m.Admitted, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1, Load: m.Load, Paused: m.Paused,
+		Rough: m.Forecast.Rough || !m.Admitted, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
+		Load: m.Load, Paused: m.Paused,
 	}
 	if i.For(m) {
 		feedback.Step, feedback.Reason, feedback.Prompt = i.String(), i.Reason(), r.Executive.Prompt()

@@ -3,6 +3,7 @@ package team
 import (
 	"fmt"
 
+	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -21,10 +22,16 @@ func (t *Member) PromptFor(answer msgs.Answer) (_ msgs.Prompt, open bool) {
 	for _, e := range t.pending {
 		if p := e.Report.Prompt; answer.Prompt != "" && answer.IsTo(p) && e.Owner != t.Name && !e.over() &&
 			!t.orphaned(e) {
-			return p, e.Amendment.Answer.Prompt != p.ID
+			return p, !e.answers(p)
 		}
 	}
 	return msgs.Prompt{}, false
+}
+
+// answers reports whether the last answer that was passed on is to a prompt. If two robots have worked on the
+// round, it may have been given to the other's prompt of the same id.
+func (e *entry) answers(p msgs.Prompt) bool {
+	return p.ID != "" && e.Amendment.Answer.Prompt == p.ID && task.Duplicate(e.Work) == ""
 }
 
 // PassOn sends an answer to the robot that shows a prompt.

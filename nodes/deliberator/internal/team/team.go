@@ -55,9 +55,14 @@ type Host interface {
 	// Take has the host work on a mission, or follow it if it does already.
 	Take(order Order, report func(msgs.MissionFeedback), finish func(Result))
 
+	// Holds reports whether the host has a mission pending, or has ended it other than by a cancellation.
+	Holds(id string) bool
+
 	// Amend changes a mission that the host has taken.
 	// The amendment's Due counts from the time ordered, and is new if newDue is set.
 	Amend(id string, amendment msgs.TeamAmendment, ordered time.Duration, newDue bool)
+	// Answer gives the host an answer that another robot has taken. The prompt may be over.
+	Answer(msgs.Answer)
 	// Drop ends a mission because it is no longer the host's.
 	Drop(id, why string)
 

@@ -43,14 +43,17 @@ func (t *Member) reconcile(e *entry) {
 	switch {
 	case e.over() || e.Owner != t.Name:
 		t.release(e)
-	case e.running == nil && t.awaits(e) == nil && !e.Amendment.Cancel:
-		t.take(e)
+	case e.running == nil && t.awaits(e) == nil && (!e.Amendment.Cancel || t.host.Holds(e.ID)):
+		t.take(e) // after a restart, the host may have the load of a cancelled mission aboard, or its result
 	}
 
 	if r := e.running; r != nil && r.amendment != e.Amendment {
 		newDue := r.amendment.SetDue != e.Amendment.SetDue || r.amendment.Due != e.Amendment.Due
 		r.amendment = e.Amendment
 		t.host.Amend(e.ID, e.Amendment, e.released, newDue)
+	}
+	if r := e.running; r != nil && e.answers(r.report.Prompt) { // a restart came before the answer was taken
+		t.host.Answer(e.Amendment.Answer)
 	}
 }
 
