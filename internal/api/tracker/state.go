@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "github.com/milou-robot/milou/internal/api/v1"
@@ -177,6 +178,16 @@ func (s *state) save(log *eventlog.Log) error {
 		return err
 	}
 	return atomicfile.Write(path, encoded)
+}
+
+// removeDrafts removes what crashes have left of checkpoints that were being written.
+func removeDrafts(log *eventlog.Log) {
+	files, _ := os.ReadDir(log.Path(".")) // a log in memory has no folder
+	for _, file := range files {
+		if strings.HasPrefix(file.Name(), checkpointFile+".") {
+			_ = os.Remove(log.Path(file.Name())) // one that stays is tried again after the next start
+		}
+	}
 }
 
 // restore returns the state that a log adds up to. found is false if it has no checkpoint to start from.

@@ -82,6 +82,7 @@ type Tracker struct {
 
 // Start reads the log, and begins to follow the robots.
 func Start(config Config) (*Tracker, error) {
+	removeDrafts(config.Log)
 	s, found, err := restore(config.Log)
 	if err != nil {
 		return nil, fmt.Errorf("the history cannot be read: %w", err)
