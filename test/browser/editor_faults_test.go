@@ -126,10 +126,13 @@ func changeOnDisk(e editor) {
 	e.has("site.yaml", "lab: {at: [2, 5], radius: 0.6}", "hall:")
 
 	e.retype("radius", "0.8")
+	e.retype("yaw", "30")
 	e.write("site.yaml", strings.Replace(e.read("site.yaml"), "radius: 0.6", "radius: 0.9", 1))
 	e.checked("button", "Take the file's")
 	e.click("#faults button", "Take the file's")
 	e.shows("radius", "0.9")
+	e.saves("Saved")
+	e.has("site.yaml", "lab: {at: [2, 5], radius: 0.9, yaw: 30deg}")
 }
 
 func swipeFromAPlace(e editor) {

@@ -202,10 +202,19 @@ export class Draft {
   /**
    * Ends a conflict over a mark, for the user's version or for that of the files.
    * @param {number} id
+   * @param {string} field A key or "points", or empty if one side has deleted the mark.
    * @param {boolean} mine
    */
-  resolve(id, mine) {
-    const [saved, part] = [this.#saved.get(id), this.find(id)];
+  resolve(id, field, mine) {
+    const [saved, base, part] = [this.#saved.get(id), this.base.get(id), this.find(id)];
+    if (field && saved && base && part) {
+      for (const version of mine ? [base] : [base, part]) {
+        if (field === "points") version.points = structuredClone(saved.points);
+        else version.values[field] = saved.values[field] ?? "";
+      }
+      return;
+    }
+
     if (saved) this.base.set(id, structuredClone(saved));
     else this.base.delete(id);
 

@@ -19,12 +19,12 @@ export function showFindings(draft, desk, { faults = [], unreachable = {}, warni
   /** @type {(text: string, click: () => void) => HTMLElement} */
   const button = (text, click) => html("button", { click }, text);
 
-  const blocking = faults.map(({ id = 0, text, conflict }) =>
+  const blocking = faults.map(({ id = 0, field: key, text, conflict }) =>
     line(
       "bad",
       `it cannot be saved: ${text}`,
-      conflict && button("Keep mine", () => desk.act(() => draft.resolve(id, true))),
-      conflict && button("Take the file's", () => desk.act(() => draft.resolve(id, false))),
+      conflict && button("Keep mine", () => desk.act(() => draft.resolve(id, key, true))),
+      conflict && button("Take the file's", () => desk.act(() => draft.resolve(id, key, false))),
       !conflict && draft.find(id) && button("Show", () => desk.select(id)),
     ),
   );

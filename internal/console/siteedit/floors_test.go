@@ -25,6 +25,7 @@ robots:
     start: [1, 1, 0]
 missions: [{task: {goto: {at: [2, 3]}}}]
 world:
+  walls: []
   obstacles:
     - circle: [8, 3, 0.2]
 `
@@ -61,6 +62,7 @@ lifts:
       upper: {cabin: [8, 2], door: {from: [7, 1.5], to: [7, 2.5]}}
 `)
 	p.wrote("s.yaml", replaced(scenario, "- model", "- floor: ground\n    model",
+		"  walls:", "  floors:\n    ground:\n      walls:",
 		"{at:", "{floor: ground, at:", "- circle", "- floor: ground\n      circle"))
 }
 
@@ -79,6 +81,13 @@ func TestASiteInBracesOrInAScenarioGetsFloorsToo(t *testing.T) {
 			t.Error(read("s.yaml"))
 		}
 	}
+}
+
+func TestAPositionWithNoFloorIsAUserOfTheLowest(t *testing.T) {
+	p := open(t, "s.yaml", "site:\n  floors: {a: {bounds: [0, 0, 4, 4]}, b: {bounds: [0, 0, 4, 4]}}\n"+
+		"robots: [{model: p3dx, start: [1, 1, 0]}]\n")
+	p.delete("floor a")
+	p.refuses("floor a is used by s.yaml:3 (position)")
 }
 
 func TestFloorsAreRenamedDeletedAndPutBackInTheirOrder(t *testing.T) {

@@ -29,7 +29,7 @@ const noChange = -1
 // Fault is something that keeps changes from being saved.
 type Fault struct {
 	Change int    `json:"change"` // the index of the change at fault, or -1
-	Field  string `json:"field"`  // a key, "name", or a coordinate as in x1; empty for the whole mark
+	Field  string `json:"field"`  // a key, "name", "points" or one as in x1; empty for the whole mark
 	Text   string `json:"text"`
 
 	// Conflict is set if the files have changed the same thing meanwhile.
@@ -40,10 +40,14 @@ type Fault struct {
 type Faults []Fault
 
 func (all Faults) Error() string {
-	if len(all) > 1 {
+	switch len(all) {
+	case 0:
+		return "no fault"
+	case 1:
+		return all[0].Text
+	default:
 		return fmt.Sprintf("%s (and %d more)", all[0].Text, len(all)-1)
 	}
-	return all[0].Text
 }
 
 // revision is a mark as the files have it now, and as it is to be saved. Either may be nil.
@@ -129,7 +133,7 @@ func (g *merger) update(r *revision, change int, c Change) {
 	if r.was == nil || !slices.Equal(c.Before.Points, c.After.Points) {
 		points := g.tidyPoints(change, c.After)
 		if !slices.Equal(m.Points, c.Before.Points) && !slices.Equal(m.Points, points) {
-			g.conflict(change, "", "%s has been moved in the file too", m)
+			g.conflict(change, "points", "%s has been moved in the file too", m)
 		}
 		m.Points = points
 	}

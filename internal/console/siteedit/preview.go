@@ -1,6 +1,7 @@
 package siteedit
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -38,6 +39,9 @@ func (e *Editor) preview(changes []Change) (*preview, error) {
 	}
 
 	followed := saved.usage.follow(renames(revisions), defaultFloor(revisions))
+	if saved.flat && needsFloors(revisions) {
+		saved.nestWorlds(followed, revisions)
+	}
 	texts, where := saved.rewrite(followed, revisions)
 	p := &preview{saved: saved, revisions: revisions, texts: texts, marks: where.marks(texts)}
 	if err := p.load(e); err != nil {
@@ -67,6 +71,16 @@ func defaultFloor(revisions []*revision) string {
 		return first.Name
 	}
 	return ""
+}
+
+// nestWorlds moves each scenario's true map and walls under the first floor of a site that gets floors.
+func (s *Saved) nestWorlds(texts map[string]string, revisions []*revision) {
+	name := cmp.Or(renames(revisions)[identity{floors, onlyFloor, ""}], onlyFloor)
+	for path, text := range texts {
+		if !slices.Contains(s.rules, path) {
+			texts[path] = yamledit.Nest(text, []string{"world"}, []string{"map", "walls"}, []string{floors, name})
+		}
+	}
 }
 
 // load reads the new texts. It also refuses them if they break another scenario that uses the site.

@@ -47,6 +47,10 @@ func newUsage(f *files, where layout, marks []*Mark) *usage {
 			note(name, r.value.Path(), positionOf(r.value).Line, r.key)
 		}
 	}
+	lowest := marks[slices.IndexFunc(marks, func(m *Mark) bool { return m.Kind == floors })]
+	for _, key := range u.unplaced {
+		note(mentioned{kinds: []string{floors}, name: lowest.Name}, key.Path(), positionOf(key).Line, "position")
+	}
 	for _, path := range u.rules {
 		for _, name := range mentions(u.texts[path], noParameter) {
 			note(name, path, 1+strings.Count(u.texts[path][:name.start], "\n"), "rules")
