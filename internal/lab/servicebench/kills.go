@@ -189,7 +189,7 @@ func (t *trial) liveAndDie(ctx context.Context, part, moment float64) error {
 		return err
 	}
 
-	span := shortLife
+	span := shortLife * time.Duration(2*t.Robots-1) // a team is slower to simulate, and listens before it acts
 	if part < earlyShare && len(t.starts) > 0 {
 		span = t.starts[len(t.starts)-1]
 		t.early++

@@ -137,7 +137,6 @@ func (o *orderer) acknowledged(ctx context.Context, mission object) {
 	r, answered := o.request(ctx, "DELETE", pathOf(mission), nil)
 	if answered && r.status != http.StatusConflict && o.expect(r, "the cancellation of "+idOf(mission)) {
 		o.record.noteStatus(decoded[v1.Mission](r.body))
-		o.record.note(idOf(mission), func(f *fate) { f.cancelTaken = true })
 	}
 }
 

@@ -28,12 +28,12 @@ type record struct {
 
 // fate is what has been seen of one mission, apart from its events.
 type fate struct {
-	delivery                bool
-	acknowledged            bool
-	cancelSent, cancelTaken bool
-	status                  string   // the first result that a client was told
-	calls                   int      // of its skill
-	answered                []string // the ids of its prompts, once for each answer that was acknowledged
+	delivery     bool
+	acknowledged bool
+	cancelSent   bool
+	status       string   // the first result that a client was told
+	calls        int      // of its skill
+	answered     []string // the ids of its prompts, once for each answer that was acknowledged
 }
 
 // reader is a follower of the stream, or the receiver of a webhook.

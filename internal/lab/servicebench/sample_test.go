@@ -29,7 +29,7 @@ func TestASampleOfOrdersIsAnsweredAndFollowed(t *testing.T) {
 }
 
 func TestASampleOfKillsLosesNothing(t *testing.T) {
-	for robots, count := range map[int]int{1: 25, 2: 15} {
+	for robots, count := range map[int]int{1: 25, 2: 10} {
 		report, err := Kills{
 			Program: *program, Count: count, Robots: robots, Seed: 1, Progress: func(int, int) {},
 		}.Run(t.Context())

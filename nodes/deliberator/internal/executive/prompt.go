@@ -53,7 +53,7 @@ func (e *Executive) Prompt() msgs.Prompt {
 	m, t := i.Mission, i.Task()
 	place, _ := i.Place()
 	prompt := msgs.Prompt{
-		ID:        fmt.Sprintf("%s/%d.%d.%d", m.ID, m.Progress.Rounds+1, i.Node, m.PutOff[i.Node].Tries+1),
+		ID:        PromptID(m, i.Node),
 		MissionID: m.ID, Mission: m.Name, Robot: e.Missions.RobotName(), Text: t.Prompt, Choices: task.Answers(t),
 		Takes: t.Takes.Seconds(), TimeLeft: max(0, t.Timeout-m.Served[i.Node]).Seconds(),
 	}
@@ -61,6 +61,11 @@ func (e *Executive) Prompt() msgs.Prompt {
 		prompt.Place = place.String()
 	}
 	return prompt
+}
+
+// PromptID returns the id of the prompt of a mission's step, on its present try.
+func PromptID(m *missions.Mission, node int) string {
+	return fmt.Sprintf("%s/%d.%d.%d", m.ID, m.Progress.Rounds+1, node, m.PutOff[node].Tries+1)
 }
 
 // awaitAnswer counts a cycle of waiting, and ends a prompt that has timed out. No time counts during a halt.

@@ -80,6 +80,9 @@ func (h host) Holds(id string) bool {
 }
 
 func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newDue bool) {
+	if a.Answer.Prompt != "" { // it was given before any cancellation, and may mean that a load is aboard
+		h.Answer(a.Answer)
+	}
 	m := h.Missions.ByID(id)
 	if m == nil || m.Help != nil && h.helper.onSignal(m, a) {
 		return
@@ -98,9 +101,11 @@ func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newD
 	if request.Cancel || request.SetImportance || request.SetDeadline || request.SetPaused {
 		h.Deps.Amend(m, request)
 	}
-	if a.Answer.Prompt != "" {
-		h.Answer(a.Answer)
-	}
+}
+
+func (h host) Awaits(id, prompt string) bool {
+	m := h.Missions.ByID(id)
+	return m != nil && len(m.Progress.Begun) > 0 && executive.PromptID(m, int(m.Progress.Begun[0])) == prompt
 }
 
 func (h host) Answer(answer msgs.Answer) {

@@ -22,7 +22,7 @@ func (t *Member) PromptFor(answer msgs.Answer) (_ msgs.Prompt, open bool) {
 	for _, e := range t.pending {
 		if p := e.Report.Prompt; answer.Prompt != "" && answer.IsTo(p) && e.Owner != t.Name && !e.over() &&
 			!t.orphaned(e) {
-			return p, !e.answers(p)
+			return p, !e.answers(p) && !e.endsAtOnce()
 		}
 	}
 	return msgs.Prompt{}, false
@@ -32,6 +32,11 @@ func (t *Member) PromptFor(answer msgs.Answer) (_ msgs.Prompt, open bool) {
 // round, it may have been given to the other's prompt of the same id.
 func (e *entry) answers(p msgs.Prompt) bool {
 	return p.ID != "" && e.Amendment.Answer.Prompt == p.ID && task.Duplicate(e.Work) == ""
+}
+
+// endsAtOnce reports whether a mission is cancelled, and has no load to deliver first.
+func (e *entry) endsAtOnce() bool {
+	return e.Amendment.Cancel && (e.Amendment.Force || !e.laden() || e.Report.Load.Unsure)
 }
 
 // PassOn sends an answer to the robot that shows a prompt.

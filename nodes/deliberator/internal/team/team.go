@@ -61,6 +61,8 @@ type Host interface {
 	// Amend changes a mission that the host has taken.
 	// The amendment's Due counts from the time ordered, and is new if newDue is set.
 	Amend(id string, amendment msgs.TeamAmendment, ordered time.Duration, newDue bool)
+	// Awaits reports whether a mission has begun a prompt, and has had no answer to it.
+	Awaits(id, prompt string) bool
 	// Answer gives the host an answer that another robot has taken. The prompt may be over.
 	Answer(msgs.Answer)
 	// Drop ends a mission because it is no longer the host's.

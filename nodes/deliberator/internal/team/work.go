@@ -47,7 +47,7 @@ func (t *Member) reconcile(e *entry) {
 		t.take(e) // after a restart, the host may have the load of a cancelled mission aboard, or its result
 	}
 
-	if r := e.running; r != nil && r.amendment != e.Amendment {
+	if r := e.running; r != nil && r.amendment != e.Amendment && !t.answerComesFirst(e) {
 		newDue := r.amendment.SetDue != e.Amendment.SetDue || r.amendment.Due != e.Amendment.Due
 		r.amendment = e.Amendment
 		t.host.Amend(e.ID, e.Amendment, e.released, newDue)
@@ -55,6 +55,13 @@ func (t *Member) reconcile(e *entry) {
 	if r := e.running; r != nil && e.answers(r.report.Prompt) { // a restart came before the answer was taken
 		t.host.Answer(e.Amendment.Answer)
 	}
+}
+
+// answerComesFirst reports whether a cancellation must wait until the host, which has restarted, shows a
+// prompt again and takes the answer that was given to it.
+func (t *Member) answerComesFirst(e *entry) bool {
+	a := &e.Amendment
+	return a.Cancel && !a.Force && e.running.report.Prompt.ID == "" && t.host.Awaits(e.ID, a.Answer.Prompt)
 }
 
 // release has the host stop its work on a mission that has ended or passed to another robot.
