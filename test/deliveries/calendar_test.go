@@ -184,3 +184,31 @@ missions: [{release: "02:15", due: "02:45", task: {goto: ward}}]`
 		t.Error(err)
 	}
 }
+
+func TestADoorsHoursNeverShutARobotInUntilItsBatteryIsFlat(t *testing.T) {
+	const evening = `
+site:
+  bounds: [0, 0, 12, 4]
+  walls: [[0, 0, 12, 0], [0, 4, 12, 4], [6, 0, 6, 1.4], [6, 2.6, 6, 4]]
+  places: {dock: {at: [1, 1]}, hall: {at: [4, 2]}, store: {at: [10, 2]}}
+  doors: {d: {from: [6, 1.4], to: [6, 2.6], hours: 20:00-18:00}}
+maintain: {battery: {dock: dock, driving: 30m, standing: 2h, charging: 20m}}
+starts: 2027-03-25 17:45
+limit: 4h
+robots: [{model: turtlebot4, start: [2, 2, 0]}]
+missions:
+  - {name: stock, task: {goto: store, service: SERVICE}}
+  - {name: night, release: 1h, deadline: 10m, task: {goto: hall}}
+`
+	for service, byTheEvening := range map[string]bool{"5m": true, "14m": false} {
+		file, err := load.Parse("s.yaml", []byte(strings.Replace(evening, "SERVICE", service, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := file.Scenario
+		result := playWith(t, s, run.Coarse(s.Site, s.Robot.Model)).Result
+		if !result.Succeeded() || (result.Missions[0].Finished < 900) != byTheEvening {
+			t.Errorf("with a service of %s: %+v, %v", service, result.Missions, result.Breaches)
+		}
+	}
+}

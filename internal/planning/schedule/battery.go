@@ -14,6 +14,9 @@ type Battery struct {
 	Docking, Undocking float64 // s
 	Docked             bool    // the robot is on the first dock at World.Now
 	Waited             float64 // s for which the robot has been waiting for a dock at World.Now
+
+	// IgnoreHours allows a stop after which a door's hours would keep the robot from its dock for too long.
+	IgnoreHours bool
 }
 
 // Charging is a stay at the dock before a stop.
@@ -35,6 +38,10 @@ const (
 
 	// maxTopUp is the highest level that the robot charges to by choice. The last of a charge is slow.
 	maxTopUp = 0.9
+
+	// overrun is the seconds by which a stop may end late, and the robot still not be shut in by a door's
+	// hours.
+	overrun = 300.0
 
 	// An idle spell is spent at the dock if that leaves shortestCharge seconds there, unless the level is
 	// at least nearlyFull.
@@ -71,7 +78,12 @@ func (t *Tour) chargeNeeds() []chargeNeed {
 
 	for i := len(t.stops) - 1; i >= 0; i-- {
 		s := &t.stops[i]
-		home := b.Driving * (w.nearestDock(s.at, s.free).moving() + b.Docking)
+		way := w.nearestDock(s.at, s.free)
+		home := b.Driving * (way.moving() + b.Docking)
+		if way.Varies && !s.job.Required &&
+			!b.IgnoreHours { // the robot cannot charge while a door's hours shut it in
+			home += b.Standing * w.nearestDock(s.at, s.free+overrun).Wait
+		}
 		after := chargeNeed{next: home, all: home}
 
 		if i+1 < len(t.stops) {

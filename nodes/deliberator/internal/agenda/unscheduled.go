@@ -37,6 +37,9 @@ func (f *Forecaster) unscheduledReason(m *missions.Mission) missions.Forecast {
 		return missions.Forecast{Unscheduled: reason, Crowded: true}
 	case alone != nil:
 		return missions.Forecast{Unscheduled: cmp.Or(f.explainLoads(m), f.explainCrowding(alone)), Crowded: true}
+	case f.wouldBeShutIn(m):
+		const reason = "a door's hours would shut the robot in for longer than its charge lasts"
+		return missions.Forecast{Unscheduled: reason}
 	case f.beyondCapacity(m):
 		reason := fmt.Sprintf("its load needs more room than the robot's capacity of %g", f.a.world.Capacity)
 		return missions.Forecast{Unscheduled: reason, Impossible: true}
@@ -86,6 +89,18 @@ func (f *Forecaster) explainLoads(m *missions.Mission) string {
 	}
 }
 
+// wouldBeShutIn reports whether a mission would fit by itself, if the robot did not have to get back to a
+// dock.
+func (f *Forecaster) wouldBeShutIn(m *missions.Mission) bool {
+	world := &f.a.world
+	if world.Battery == nil || len(f.a.Beliefs.Hours.Spells(world.Now)) == 0 {
+		return false
+	}
+	world.Battery.IgnoreHours = true
+	defer func() { world.Battery.IgnoreHours = false }()
+	return world.Alone(&m.Job) != nil
+}
+
 // beyondCapacity reports whether a mission would not fit even an empty robot, with no deadline.
 func (f *Forecaster) beyondCapacity(m *missions.Mission) bool {
 	world := &f.a.world
@@ -110,7 +125,7 @@ func (f *Forecaster) beyondBattery(m *missions.Mission) bool {
 	defer func() { f.a.Beliefs.Travel.Unobstructed = false; world.ClearLegCache() }()
 
 	full := *actual
-	full.Level = 1 - full.Worn
+	full.Level, full.IgnoreHours = 1-full.Worn, true
 	world.Battery = &full
 	return world.Unbounded(&m.Job) == nil
 }

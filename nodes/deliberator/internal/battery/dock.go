@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/nodes/deliberator/internal/docks"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 // MissionName stands for the mission in decisions about the battery.
@@ -146,8 +147,16 @@ func (m *Monitor) onDockResult(docking bool, result msgs.MissionResult) {
 // Idle returns what a robot with an empty timetable is to do. It rests for the given reason, and after a
 // while goes to charge.
 func (m *Monitor) Idle(reason string) missions.Choice {
-	if m.Beliefs.Site.Reserve == nil || m.Charging() || m.level >= topUp {
+	if m.Beliefs.Site.Reserve == nil || m.Charging() {
 		return missions.Choice{Reason: reason}
+	}
+	why := "the battery is at " + Percent(m.level)
+	if m.level >= topUp {
+		door := m.closingDoor()
+		if door == "" {
+			return missions.Choice{Reason: reason}
+		}
+		why = "the hours of door " + door + " would shut the robot in"
 	}
 
 	i, due := m.Executive.Intention(), m.Executive.IdleSince()+linger
@@ -155,7 +164,26 @@ func (m *Monitor) Idle(reason string) missions.Choice {
 		m.Events.SetAlarm(due, "the robot is idle")
 		return missions.Choice{Reason: reason}
 	}
-	return m.Charge("there is nothing else to do, and the battery is at "+Percent(m.level), nil)
+	return m.Charge("there is nothing else to do, and "+why, nil)
+}
+
+// closingDoor names a door that is open now, and whose hours will later leave the robot no way to a dock.
+func (m *Monitor) closingDoor() string {
+	b, now := m.Beliefs, m.Beliefs.Now().Seconds()
+	spells := b.Hours.Spells(now)
+	if len(spells) == 0 {
+		return ""
+	}
+	dock := b.Travel.Number(m.Docks.Nearest())
+	if wait, _ := b.Travel.DoorWait(travel.Robot, dock, now); wait > 0 {
+		return ""
+	}
+	for _, spell := range spells {
+		if _, door := b.Travel.DoorWait(travel.Robot, dock, max(now, spell.From)); door != "" {
+			return door
+		}
+	}
+	return ""
 }
 
 // DockFailed reports whether the last docking or undocking failed.

@@ -57,7 +57,9 @@ type Core struct {
 	Roster       roster.Roster
 	Intake       intake.Desk
 
-	dayInDoubt bool // as in the last cycle
+	// These are as in the last cycle.
+	dayInDoubt bool
+	shutDoors  []string // by their hours
 }
 
 // Tick does the work of one control cycle.

@@ -103,6 +103,7 @@ func (c *Core) keepUp() {
 		c.Events.Remind("the robot has restarted")
 	}
 	c.Agenda.Conditions.Watch()
+	c.followDoors()
 
 	switch i := c.Executive.Intention(); {
 	case i == nil:
@@ -113,5 +114,21 @@ func (c *Core) keepUp() {
 	case i.In(executive.Driving) && b.Status.Lift == "" &&
 		!slices.Equal(i.Avoids(), b.Hours.ShutDoors(b.Now())):
 		c.Executive.PutOff("a closure or a door's opening hours have begun or ended", "the way is chosen afresh")
+	}
+}
+
+// followDoors offers the missions that have no place another, once a door's hours have begun or ended. One
+// that would have shut the robot in can then be planned for when the door opens again.
+func (c *Core) followDoors() {
+	shut := c.Beliefs.Hours.ShutDoors(c.Beliefs.Now())
+	if c.Beliefs.Site.Reserve == nil || slices.Equal(shut, c.shutDoors) {
+		return
+	}
+	c.shutDoors = shut
+	for _, m := range c.Missions.All() {
+		if m.Forecast.Unscheduled != "" && !m.Ended() {
+			m.Recheck = true
+			c.Events.Remind("a door's opening hours have begun or ended")
+		}
 	}
 }
