@@ -22,6 +22,9 @@ const (
 
 	// A console keeps this many log entries and samples. The samples last about 14 hours for one robot.
 	maxEntries, maxSamples = 20_000, 100_000
+
+	// maxAge is how long a log entry is kept. The rolling recording has what is older.
+	maxAge = 24 * time.Hour
 )
 
 // opening is what a page loads first.
@@ -97,7 +100,7 @@ func (l *Live) Show() {
 }
 
 func (l *Live) show() {
-	l.telemetry.Forget(maxEntries, maxSamples)
+	l.telemetry.Forget(maxEntries, maxSamples, maxAge)
 	state, history, scene := l.telemetry.State(), l.telemetry.History, l.scene
 	frame := struct {
 		telemetry.Frame

@@ -50,6 +50,7 @@ type benchCommand struct {
 
 	Orders ordersCommand `cmd:"" help:"Time many clients' orders over HTTP, with many missions pending."`
 	Kills  killsCommand  `cmd:"" help:"Kill the service again and again while clients order."`
+	Month  monthCommand  `cmd:"" help:"Leave the service to run for days, and weigh its memory and its disk."`
 }
 
 type missionsCommand struct {

@@ -82,22 +82,26 @@ func (d *Deliberator) retire() {
 // readJournal reads what the journal holds, and checks it against a site. If the deliberator has retired,
 // that is after its last write.
 func (d *Deliberator) readJournal(b Bus, next *site.Site) (err error) {
-	var entries map[string][]byte
-	for entries == nil {
+	var read func() (map[string][]byte, error)
+	for read == nil {
 		err = b.Do(func() error {
 			if !d.retired || !d.journal.Writing() {
-				entries = d.journal.Entries()
+				read = d.journal.Reader()
 			}
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		if entries == nil {
+		if read == nil {
 			time.Sleep(time.Millisecond)
 		}
 	}
 
+	entries, err := read()
+	if err != nil {
+		return err
+	}
 	if d.saved, err = deliberator.Read(entries); err != nil {
 		return err
 	}

@@ -67,10 +67,7 @@ func (j *Journal) open() (entries map[string][]byte, err error) {
 	if j.db, err = bolt.Open(j.path, 0o600, &bolt.Options{Timeout: lockTimeout}); err != nil {
 		return nil, err
 	}
-	err = j.db.View(func(tx *bolt.Tx) (err error) {
-		entries, err = read(tx) // another process may have written since inspect
-		return err
-	})
+	entries, err = j.Entries() // another process may have written since inspect
 	if err == nil {
 		err = j.seal() // the last run may have died half way through a write
 	}
@@ -80,6 +77,15 @@ func (j *Journal) open() (entries map[string][]byte, err error) {
 
 	removeDrafts(j.path)
 	return entries, nil
+}
+
+// Entries reads all the entries. It may be called during a Write.
+func (j *Journal) Entries() (entries map[string][]byte, err error) {
+	err = j.db.View(func(tx *bolt.Tx) (err error) {
+		entries, err = read(tx)
+		return err
+	})
+	return entries, err
 }
 
 // explain adds the journal's path and a remedy to an error from open.

@@ -17,7 +17,7 @@ type Store struct {
 	Saved *deliberator.Saved // what the journal held when it was opened
 
 	journal *journal.Journal  // nil for a store in memory
-	entries map[string][]byte // a copy of what the journal holds
+	entries map[string][]byte // what a store in memory holds
 	writing bool
 	post    func(func())
 	writes  sync.WaitGroup
@@ -36,7 +36,7 @@ func Open(folder string, post func(func())) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("%s: the journal is damaged: %w; move it aside to start afresh",
 			j.Path(), err), j.Close())
 	}
-	return &Store{Saved: saved, journal: j, entries: maps.Collect(maps.All(entries)), post: post}, nil
+	return &Store{Saved: saved, journal: j, post: post}, nil
 }
 
 // InMemory returns a store that keeps nothing on disk, so it outlasts only a deliberator.
@@ -54,7 +54,7 @@ func (s *Store) Write(changes map[string][]byte, done func(error)) {
 		}
 		s.post(func() {
 			s.writing = false
-			if err == nil {
+			if s.journal == nil {
 				s.note(changes)
 			}
 			done(err)
@@ -75,8 +75,15 @@ func (s *Store) note(changes map[string][]byte) {
 // Writing reports whether the deliberator has yet to hear of a write. Call it on the bus's goroutine.
 func (s *Store) Writing() bool { return s.writing }
 
-// Entries returns what the journal holds now, for deliberator.Read. Call it on the bus's goroutine.
-func (s *Store) Entries() map[string][]byte { return maps.Clone(s.entries) }
+// Reader returns a function that reads what the store holds, for deliberator.Read. Call Reader on the bus's
+// goroutine, and the function on another, since it may read the disk.
+func (s *Store) Reader() func() (map[string][]byte, error) {
+	if s.journal != nil {
+		return s.journal.Entries
+	}
+	entries := maps.Clone(s.entries)
+	return func() (map[string][]byte, error) { return entries, nil }
+}
 
 // Wait returns once any write has been made and posted.
 func (s *Store) Wait() { s.writes.Wait() }

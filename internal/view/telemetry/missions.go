@@ -12,8 +12,8 @@ const (
 	// maxRelated is the most entries that are kept to explain a missed mission.
 	maxRelated = 12
 
-	// maxEnded is the most ended missions that are remembered.
-	maxEnded = 100_000
+	// maxEnded is the most ended missions that are remembered, for the verdicts that follow them.
+	maxEnded = 256
 )
 
 // missionKey identifies a mission on one robot.

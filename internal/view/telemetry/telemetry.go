@@ -118,11 +118,14 @@ func (c *Collector) sample(robot int, now time.Duration, s *msgs.NavigatorStatus
 	d.lowest[2] = sample[2] // an arrival may last for one cycle
 }
 
-// Forget drops the oldest entries and samples, so that at most the given numbers remain.
-func (c *Collector) Forget(entries, samples int) {
-	if excess := len(c.Entries) - entries; excess > 0 {
-		c.Entries, c.FirstEntry = c.Entries[excess:], c.FirstEntry+excess
+// Forget drops the oldest entries and samples, to keep at most the given numbers, and no entry of over an
+// age.
+func (c *Collector) Forget(entries, samples int, age time.Duration) {
+	excess := max(0, len(c.Entries)-entries)
+	for excess < len(c.Entries) && c.Entries[excess].Time < Number((c.state.Now-age).Seconds()) {
+		excess++
 	}
+	c.Entries, c.FirstEntry = c.Entries[excess:], c.FirstEntry+excess
 	if excess := len(c.Samples) - samples; excess > 0 {
 		c.Samples, c.FirstSample = c.Samples[excess:], c.FirstSample+excess
 	}

@@ -56,7 +56,7 @@ func TestADipOrAnArrivalOfOneCycleIsKeptAndForgettingKeepsTheCount(t *testing.T)
 		c.See(local.Message{Time: time.Hour + time.Duration(cycle)*msgs.Cycle, Body: status})
 	}
 
-	c.Forget(0, 3)
+	c.Forget(0, 3, time.Hour)
 	if rest := c.Since(0, 2); rest.FirstSample != 2 || len(rest.Samples) != 2 ||
 		rest.Samples[0] != (telemetry.Sample{12, 0, 100, 20}) {
 		t.Errorf("%+v", rest)
