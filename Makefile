@@ -7,7 +7,7 @@ OPTW ?= $(DATA)/optw
 PDPTW ?= $(DATA)/pdptw
 
 .PHONY: build build-gazebo dist picture bench bench-ros2 bench-nav2 test-nav2 lint lint-page lint-tagged
-.PHONY: test-service
+.PHONY: test-service test-openapi
 .PHONY: test test-navigator test-scheduler test-proofs test-browser test-tutorials test-dist test-ros2 test-gazebo
 
 build:
@@ -77,6 +77,10 @@ test-service:
 	go build -o .tools/milou ./cmd/milou
 	go test -vet=off -tags service -count 1 -run Sample ./internal/lab/servicebench \
 		-args -program "$(CURDIR)/.tools/milou"
+
+# The API against its own description. It installs schemathesis into .tools.
+test-openapi:
+	test/api/conform --max-examples 30
 
 test-dist:
 	test/dist

@@ -101,11 +101,12 @@ func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
 		stem = msgs.Place{Floor: o.Floor, X: o.X, Y: o.Y}.String() + " trip"
 		mission["task"] = map[string]any{"goto": point}
 	}
-	name := l.names.fresh(stem, l.desk.Tracker.Pending())
-	mission["name"] = name
-
-	written, _ := json.Marshal(mission) // it has only texts, and numbers that came as JSON
-	_, _, err := l.desk.Order(ctx, "console-"+rand.Text(), written)
+	name, err := l.names.use(stem, l.desk.Tracker.Pending(), func(name string) error {
+		mission["name"] = name
+		written, _ := json.Marshal(mission) // it has only texts, and numbers that came as JSON
+		_, _, err := l.desk.Order(ctx, "console-"+rand.Text(), written)
+		return err
+	})
 	return v1.Outcome{Message: "mission " + name + " is sent"}, err
 }
 
@@ -115,8 +116,8 @@ type names struct {
 	given map[string]int // by stem
 }
 
-// fresh returns a name that no pending mission has, and that has not been given of late.
-func (n *names) fresh(stem string, pending []*v1.Mission) string {
+// use orders a mission under a name that no pending mission has, and that has not been given of late.
+func (n *names) use(stem string, pending []*v1.Mission, order func(name string) error) (string, error) {
 	const maxStems = 1000
 
 	taken := map[string]bool{}
@@ -128,16 +129,17 @@ func (n *names) fresh(stem string, pending []*v1.Mission) string {
 	if n.given == nil || len(n.given) > maxStems {
 		n.given = map[string]int{}
 	}
-	for {
-		n.given[stem]++
-		name := stem
-		if n.given[stem] > 1 {
-			name = fmt.Sprint(stem, " ", n.given[stem])
-		}
-		if !taken[name] {
-			return name
-		}
+
+	name, number := stem, 1
+	for number <= n.given[stem] || taken[name] {
+		number++
+		name = fmt.Sprint(stem, " ", number)
 	}
+	err := order(name)
+	if err == nil {
+		n.given[stem] = number
+	}
+	return name, err
 }
 
 func (l *Live) amend(ctx context.Context, o *order) (_ v1.Outcome, err error) {

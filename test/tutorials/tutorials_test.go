@@ -2,7 +2,7 @@
 
 // Package tutorials_test runs the tutorials, treating each code block by its language:
 //
-//	yaml, rules   is saved under the name in its first line
+//	yaml, rules   is saved under the name in its first line, and so is python
 //	sh            is run, line by line. A line may end in "&", or in "# exits 1"
 //	text          must be in what the block before it printed, but for spaces; "…" stands for anything
 //	bash          is left out, since it installs Milou or needs what these tests lack
@@ -59,7 +59,7 @@ func follow(t *testing.T, path string) {
 	printed := ""
 	for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
 		switch kind, lines := block[1], strings.Split(strings.TrimSpace(block[2]), "\n"); kind {
-		case "yaml", "rules":
+		case "yaml", "rules", "python":
 			name := filepath.Join(folder, strings.TrimPrefix(lines[0], "# "))
 			if err := os.WriteFile(name, []byte(block[2]), 0o666); err != nil {
 				t.Fatal(err)

@@ -75,7 +75,7 @@ type commands struct {
 
 	Run runCommand `cmd:"" group:"Drive" help:"Run nodes on ROS 2."`
 
-	Send   sendCommand   `cmd:"" group:"Operate" help:"Send missions or a spreadsheet to a robot, and follow them."`
+	Send   sendCommand   `cmd:"" group:"Operate" help:"Send missions or a spreadsheet, and follow them."`
 	Amend  amendCommand  `cmd:"" group:"Operate" help:"Change the importance or deadline of a mission."`
 	Cancel cancelCommand `cmd:"" group:"Operate" help:"Cancel a mission."`
 	Pause  pauseCommand  `cmd:"" group:"Operate" help:"Pause the robot, or a mission."`

@@ -28,6 +28,10 @@ func (f *runFlags) play(name string, file load.File, options run.Options) (err e
 	scene := sync.OnceValue(func() *telemetry.Scene { return telemetry.NewSimulatedScene(name, s) })
 	_, onHardware := options.World.(*run.Hardware)
 
+	if len(s.Missions) == 0 && !f.Console && f.State == "" {
+		fmt.Fprintf(os.Stderr, "warning: %s has no missions, so a run with no console ends at once\n", name)
+	}
+
 	web, err := f.startService(s, scene, onHardware)
 	if err != nil {
 		return f.refuse(err)

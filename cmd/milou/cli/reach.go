@@ -17,7 +17,7 @@ import (
 
 // reachFlags say how a command reaches a running robot.
 type reachFlags struct {
-	URL string `env:"MILOU_URL" help:"Milou's address. Default: ROS 2, or in a build without it 127.0.0.1:7878."`
+	URL string `env:"MILOU_URL" help:"Milou's address. Default: ROS 2 if it is built in, or this computer."`
 	CA  string `env:"MILOU_CA" placeholder:"FILE" help:"The certificate to trust for that address."`
 
 	PrivateLink bool `help:"A tunnel encrypts the way there, so MILOU_TOKEN may go over plain HTTP."`

@@ -33,7 +33,7 @@ type sendCommand struct {
 	Release    string  `placeholder:"TIME" help:"The time of day before which it does not begin, as in 08:00."`
 	Due        string  `placeholder:"TIME" help:"The time of day by which it must be done."`
 	Detach     bool    `help:"Exit once each mission has its answer, and leave the robot to it."`
-	Batch      string  `placeholder:"WORD" help:"Tells this sending of a spreadsheet from others. Default: the date."`
+	Batch      string  `placeholder:"WORD" help:"Names this sending of a spreadsheet. Default: the date."`
 	reachFlags
 }
 
@@ -146,7 +146,8 @@ func (c *sendCommand) missions(own Program) ([]scenario.Mission, error) {
 // mission returns the mission that the flags order. It is read as one in a file is.
 func (c *sendCommand) mission() (scenario.Mission, error) {
 	keys := map[string]any{
-		"name": cmp.Or(c.Name, c.Job, fmt.Sprintf("to %.80s", strings.Join(c.Goto, " and "))), "importance": c.Importance,
+		"name":       cmp.Or(c.Name, c.Job, fmt.Sprintf("to %.80s", strings.Join(c.Goto, " and "))),
+		"importance": c.Importance,
 	}
 	for key, value := range map[string]string{"job": c.Job, "release": c.Release, "due": c.Due} {
 		if value != "" {
@@ -169,7 +170,7 @@ func (c *sendCommand) mission() (scenario.Mission, error) {
 
 	written, err := json.Marshal(keys)
 	if err != nil {
-		return scenario.Mission{}, errors.New("--importance, and the X, Y and YAW of --goto, must be finite numbers")
+		return scenario.Mission{}, errors.New("the numbers of --importance and --goto must be finite")
 	}
 	return load.Order(written, c.ID, nil)
 }

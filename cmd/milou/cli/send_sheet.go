@@ -86,13 +86,16 @@ func orderOverHTTP(ctx context.Context, client *remote.Client, s *sheet.Sheet) (
 }
 
 // orderOnROS is like orderOverHTTP.
-func (c *sendCommand) orderOnROS(ctx context.Context, s *sheet.Sheet, rosFlags rosArgs) (repeats []string, _ error) {
+func (c *sendCommand) orderOnROS(
+	ctx context.Context, s *sheet.Sheet, rosFlags rosArgs,
+) (repeats []string, _ error) {
 	var goals []msgs.MissionGoal
 	for _, row := range s.Rows {
 		row.By = c.By
 		goals = append(goals, row.MissionGoal)
 	}
-	response, err := ros.Call(ctx, msgs.SubmitService, missionclient.Batch(goals), time.Duration(c.Wait), rosFlags)
+	response, err := ros.Call(ctx, msgs.SubmitService, missionclient.Batch(goals), time.Duration(c.Wait),
+		rosFlags)
 	if i := int(response.Index); err == nil && response.Refusal != "" && i < len(goals) {
 		err = sheet.Problems{s.Rows[i].Blame(missionclient.FieldOf(response.Reason, &goals[i]), response.Reason)}
 	}

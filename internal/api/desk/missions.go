@@ -28,7 +28,8 @@ func (d *Desk) Mission(ctx context.Context, id string) (*v1.Mission, error) {
 		m = d.Tracker.Mission(id)
 	}
 	if m == nil {
-		return nil, Refuse(http.StatusNotFound, "", "no mission has the id %.100q; list the missions to find it", id)
+		return nil, Refuse(http.StatusNotFound, "", "no mission has the id %.100q; list the missions to find it",
+			id)
 	}
 	return m, nil
 }

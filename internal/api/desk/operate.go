@@ -105,7 +105,10 @@ func (d *Desk) Pause(ctx context.Context, robot string, paused bool) (v1.Outcome
 // SetMode sets the team's mode.
 func (d *Desk) SetMode(ctx context.Context, mode string) (v1.Outcome, error) {
 	return d.carryOut(ctx, command{kind: "mode", status: http.StatusUnprocessableEntity, field: "mode",
-		give: func(by string) (string, error) { return d.Client.SetMode(ctx, msgs.ModeRequest{Mode: mode, By: by}) }})
+		give: func(by string) (string,
+			error) {
+			return d.Client.SetMode(ctx, msgs.ModeRequest{Mode: mode, By: by})
+		}})
 }
 
 // Close closes a zone, a door or a lift, or opens it.

@@ -127,7 +127,8 @@ func refusedBy(response *msgs.SubmitResponse, goal *msgs.MissionGoal) (status in
 	case msgs.RefusalUnavailable:
 		return http.StatusServiceUnavailable, Fault{"", response.Reason}
 	default:
-		return http.StatusUnprocessableEntity, Fault{missionclient.FieldOf(response.Reason, goal), response.Reason}
+		return http.StatusUnprocessableEntity, Fault{missionclient.FieldOf(response.Reason, goal),
+			response.Reason}
 	}
 }
 
@@ -148,8 +149,9 @@ func (d *Desk) Quote(ctx context.Context, written []byte) (v1.Quote, error) {
 	case err != nil:
 		return v1.Quote{}, refusalOf(err, 0, "")
 	case answer.Rejection != "":
-		return v1.Quote{}, Refuse(http.StatusUnprocessableEntity, missionclient.FieldOf(answer.Rejection, &goal), "%s",
-			answer.Rejection)
+		return v1.Quote{},
+			Refuse(http.StatusUnprocessableEntity, missionclient.FieldOf(answer.Rejection, &goal), "%s",
+				answer.Rejection)
 	case answer.Misfit != "":
 		return v1.Quote{Misfit: answer.Misfit}, nil
 	}

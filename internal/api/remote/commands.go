@@ -110,7 +110,8 @@ func (c *Client) Answer(ctx context.Context, r msgs.ReplyRequest) (string, error
 	case len(meant) > 1:
 		return "", fmt.Errorf("several prompts are shown; give --mission %s", text.List(missions, "or"))
 	}
-	return c.command(ctx, http.MethodPost, map[string]string{"choice": r.Answer.Choice}, "prompts", meant[0], "answer")
+	return c.command(ctx, http.MethodPost, map[string]string{"choice": r.Answer.Choice}, "prompts", meant[0],
+		"answer")
 }
 
 // Pause pauses a robot, or lets it resume. A robot of a team must be named.
@@ -118,7 +119,8 @@ func (c *Client) Pause(ctx context.Context, r msgs.PauseRequest) (string, error)
 	if r.Robot == "" {
 		robots, err := list[v1.Robot](ctx, c, "robots", url.Values{})
 		if len(robots) != 1 {
-			return "", cmp.Or(err, errors.New(`name the robot with --robot, or use "milou mode" for the whole team`))
+			return "", cmp.Or(err,
+				errors.New(`name the robot with --robot, or use "milou mode" for the whole team`))
 		}
 		r.Robot = robots[0].Name
 	}

@@ -41,7 +41,9 @@ func (c *Client) Follow(ctx context.Context, after uint64, see func(*v1.Event), 
 }
 
 // readEvents reads one stream, and keeps the number to resume from in query.
-func (c *Client) readEvents(ctx context.Context, query url.Values, see func(*v1.Event)) (connected bool, _ error) {
+func (c *Client) readEvents(
+	ctx context.Context, query url.Values, see func(*v1.Event),
+) (connected bool, _ error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(quietLimit, func() { cancel(io.EOF) })

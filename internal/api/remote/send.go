@@ -21,7 +21,8 @@ const cancelTimeout = 3 * time.Second
 
 // Order orders one mission as in a file, in JSON. created is false for a repeat.
 func (c *Client) Order(ctx context.Context, id string, written []byte) (m v1.Mission, created bool, _ error) {
-	status, err := c.call(ctx, request{method: http.MethodPut, path: []string{"missions", id}, body: written}, &m)
+	status, err := c.call(ctx, request{method: http.MethodPut, path: []string{"missions", id}, body: written},
+		&m)
 	return m, status == http.StatusCreated, err
 }
 
@@ -151,7 +152,9 @@ func (w *way) next() {
 	}
 }
 
-func (w *way) send(m *scenario.Mission, report func(msgs.MissionFeedback), finish func(msgs.MissionResult)) func() {
+func (w *way) send(
+	m *scenario.Mission, report func(msgs.MissionFeedback), finish func(msgs.MissionResult),
+) func() {
 	f := &followed{report: report, finish: finish}
 	w.followed[m.ID] = f
 	w.enqueue(func() func() {
@@ -206,7 +209,8 @@ func (w *way) refresh(id string) {
 		m, err := w.client.Mission(w.ctx, id)
 		var problem *Problem
 		if errors.As(err, &problem) && problem.Status == http.StatusNotFound {
-			m, err = v1.Mission{ID: id, Status: v1.Lost, Reason: "the robot does not know it; it has started afresh"}, nil
+			m, err = v1.Mission{ID: id, Status: v1.Lost,
+				Reason: "the robot does not know it; it has started afresh"}, nil
 		}
 		if err != nil {
 			return func() { w.fail(err) }
@@ -238,7 +242,8 @@ func (w *way) tell(m *v1.Mission, earlier bool) {
 	feedback := msgs.MissionFeedback{
 		ID: m.ID, Robot: m.Robot, ExpectedFinish: math.Inf(1), Misfit: m.Misfit, Rough: m.Rough, Step: m.Step,
 		Reason: m.Reason, Adequacy: 1, Paused: m.Status == v1.Paused,
-		Progress: msgs.Progress{Done: make([]int32, m.Done), Rounds: m.Rounds, Missed: m.Missed, LastMiss: f.lastMiss},
+		Progress: msgs.Progress{Done: make([]int32, m.Done), Rounds: m.Rounds, Missed: m.Missed,
+			LastMiss: f.lastMiss},
 	}
 	if !m.ExpectedAt.IsZero() {
 		feedback.ExpectedFinish = max(0, m.ExpectedAt.Sub(w.now).Seconds())

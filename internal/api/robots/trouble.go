@@ -25,7 +25,9 @@ type trouble struct {
 }
 
 // follow takes in a status. An emergency stop is no trouble, since it has its own events.
-func (t *trouble) follow(s *site.Site, status *msgs.NavigatorStatus, stopped bool, now time.Duration) []v1.Event {
+func (t *trouble) follow(
+	s *site.Site, status *msgs.NavigatorStatus, stopped bool, now time.Duration,
+) []v1.Event {
 	if status.Adequacy < poorAdequacy && status.Cause != "" && !stopped {
 		if !t.poor {
 			t.poor, t.since = true, now

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"reflect"
 	"slices"
@@ -39,7 +40,7 @@ const (
 
 // EventFilter chooses events.
 type EventFilter struct {
-	Types   []string `query:"type" doc:"Types, or their first words, as in mission.ended,prompt."`
+	Types   []string `query:"type" doc:"As in mission.ended, or prompt.* for all that start so."`
 	Mission string   `query:"mission" doc:"Only the events of the mission with this id."`
 }
 
@@ -53,7 +54,9 @@ func (f *EventFilter) check() error {
 	return nil
 }
 
-func isOfType(kind, wanted string) bool { return kind == wanted || strings.HasPrefix(kind, wanted+".") }
+func isOfType(kind, wanted string) bool {
+	return kind == wanted || strings.HasPrefix(kind, strings.TrimSuffix(wanted, ".*")+".")
+}
 
 // matcher returns a function that reports whether an event passes the filter.
 func (f *EventFilter) matcher() func(eventlog.Entry) bool {
@@ -71,7 +74,8 @@ func (f *EventFilter) matcher() func(eventlog.Entry) bool {
 
 type streamRequest struct {
 	EventFilter
-	After       string `query:"after" pattern:"^[0-9]{1,19}$" doc:"The last event that you have had; 0 for all."`
+	After       string `query:"after" pattern:"^[0-9]{1,19}$" doc:"The last event that you had; 0 for all."`
+	Limit       int    `query:"limit" minimum:"1" doc:"End the stream after this many events."`
 	LastEventID string `header:"Last-Event-ID" doc:"The same, as a browser sends it. It overrides after."`
 }
 
@@ -116,7 +120,8 @@ func (a *api) stream(ctx huma.Context, in *streamRequest) {
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
 	control, out, wanted := http.NewResponseController(w), bufio.NewWriter(w), in.matcher()
 	send := func(e eventlog.Entry) {
-		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", e.Number, e.Type, e.JSON) // Flush has any error
+		_, _ = fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", e.Number, e.Type,
+			e.JSON) // Flush has any error
 	}
 	startAfresh := func(kind string) uint64 {
 		last := a.log.Last()
@@ -133,6 +138,7 @@ func (a *api) stream(ctx huma.Context, in *streamRequest) {
 		after = startAfresh(v1.Snapshot)
 	}
 
+	left := cmp.Or(in.Limit, math.MaxInt)
 	for sentAt := time.Now(); ctx.Context().Err() == nil; {
 		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // the server's writer always has one
 		grown := a.log.Grown()
@@ -142,16 +148,16 @@ func (a *api) stream(ctx huma.Context, in *streamRequest) {
 		}
 		for _, e := range entries {
 			after = e.Number
-			if wanted(e) {
+			if left > 0 && wanted(e) {
 				send(e)
-				sentAt = time.Now()
+				sentAt, left = time.Now(), left-1
 			}
 		}
 		if time.Since(sentAt) >= keepAlive {
 			_, _ = out.WriteString(":\n\n")
 			sentAt = time.Now()
 		}
-		if cmp.Or(err, out.Flush(), control.Flush()) != nil {
+		if cmp.Or(err, out.Flush(), control.Flush()) != nil || left == 0 {
 			return
 		}
 
@@ -170,12 +176,12 @@ func (a *api) history(ctx context.Context, in *struct {
 	EventFilter
 	From time.Time `query:"from" doc:"At this time or later."`
 	To   time.Time `query:"to" doc:"Before this time."`
-	Paging
+	NumberedPaging
 }) (*reply[v1.Page[v1.Event]], error) {
-	after, err := in.number()
-	if err := cmp.Or(err, in.check()); err != nil {
+	if err := in.check(); err != nil {
 		return nil, err
 	}
+	after := in.number()
 	resumed := after > 0
 	if !resumed && !in.From.IsZero() {
 		after = a.log.NumberBefore(in.From)

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/api/desk"
 	"github.com/milou-robot/milou/internal/api/tracker"
@@ -46,8 +48,8 @@ func (a *api) missionRoutes() {
 	conflict := []int{http.StatusConflict}
 	handle(a, route{
 		id: "order-mission", pattern: "PUT /missions/{id}", role: access.Order, summary: "Order a mission",
-		more: "201 means that the mission is on the robot's disk. The same order again gets 200, and is not done" +
-			" twice. Another order under the same id gets 409.",
+		more: "201 means that the mission is on the robot's disk. The same order again gets 200, and is" +
+			" not done twice. Another order under the same id gets 409.",
 		errors: conflict, maxBody: load.MaxOrderBytes, adjust: orders(a.orderSchema()),
 	}, func(ctx context.Context, in *struct {
 		MissionID
@@ -116,10 +118,20 @@ func (a *api) orderAll(ctx context.Context, in *struct {
 	return orderedAs(taken, err == nil && len(taken.Repeats) < len(taken.Missions), err)
 }
 
+// Status is a mission's status, or pending or ended for all those of that kind.
+type Status string
+
+// Schema implements huma.SchemaProvider.
+func (Status) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Enum: []any{
+		"pending", v1.Waiting, v1.Active, v1.Paused,
+		"ended", msgs.MissionAchieved, msgs.MissionFailed, msgs.MissionExpired, msgs.MissionCancelled, v1.Lost,
+	}}
+}
+
 // MissionFilter chooses missions.
 type MissionFilter struct {
-	Status []string `query:"status" enum:"pending,ended,waiting,active,paused,achieved,failed,expired,cancelled,lost"`
-
+	Status    []Status  `query:"status"`
 	Name      string    `query:"name"`
 	Robot     string    `query:"robot"`
 	Job       string    `query:"job"`
@@ -131,7 +143,7 @@ type MissionFilter struct {
 }
 
 func (f *MissionFilter) wants(status string, pending bool) bool {
-	return len(f.Status) == 0 || slices.Contains(f.Status, status) ||
+	return len(f.Status) == 0 || slices.Contains(f.Status, Status(status)) ||
 		pending && slices.Contains(f.Status, "pending") || !pending && slices.Contains(f.Status, "ended")
 }
 
@@ -157,18 +169,15 @@ func (f *MissionFilter) keeps(m *v1.Mission) bool {
 
 func (a *api) listMissions(ctx context.Context, in *struct {
 	MissionFilter
-	Paging
+	NumberedPaging
 }) (*reply[v1.Page[v1.Mission]], error) {
-	cursor, err := in.number()
-	if err != nil {
-		return nil, err
-	}
 	if err := a.desk.Ready(ctx); err != nil {
 		return nil, err
 	}
 
 	page := v1.Page[v1.Mission]{Items: []v1.Mission{}, LastEvent: a.log.Last()}
-	found, next := a.desk.Tracker.Missions(ctx, tracker.Filter{Status: in.wants, Keep: in.keeps}, cursor, in.Limit)
+	filter := tracker.Filter{Status: in.wants, Keep: in.keeps}
+	found, next := a.desk.Tracker.Missions(ctx, filter, in.number(), in.Limit)
 	page.Items = append(page.Items, found...)
 	if next > 0 {
 		page.Next = strconv.FormatUint(next, 10)
@@ -176,22 +185,12 @@ func (a *api) listMissions(ctx context.Context, in *struct {
 	return replyWith(page, nil)
 }
 
-// number returns a cursor that is a number, or 0 for none.
-func (p Paging) number() (uint64, error) {
-	n, err := strconv.ParseUint(p.Cursor, 10, 64)
-	if err != nil && p.Cursor != "" {
-		return 0, desk.Refuse(http.StatusUnprocessableEntity, "query.cursor",
-			`the cursor is not of this list; pass on the "next" of the page before`)
-	}
-	return n, nil
-}
-
 // Change is what can be changed about a mission.
 type Change struct {
-	Importance *float64 `json:"importance,omitempty" minimum:"0" maximum:"1000000"`
+	Importance *float64 `json:"importance,omitempty" nullable:"true" minimum:"0" maximum:"1000000"`
 	Deadline   Span     `json:"deadline,omitempty" doc:"From now, or from a later release. null or 0 is none."`
-	Due        string   `json:"due,omitempty" doc:"In place of a deadline, a time of day or a date and time."`
-	Pause      *bool    `json:"pause,omitempty" doc:"true pauses the mission, and false resumes it."`
+	Due        string   `json:"due,omitempty" nullable:"true" doc:"In place of a deadline, as in 08:30."`
+	Pause      *bool    `json:"pause,omitempty" nullable:"true" doc:"true pauses it, and false resumes it."`
 }
 
 func (a *api) change(ctx context.Context, in *struct {

@@ -5,8 +5,6 @@ package routes
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -17,18 +15,16 @@ import (
 
 	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/api/desk"
-	v1 "github.com/milou-robot/milou/internal/api/v1"
 	"github.com/milou-robot/milou/internal/store/eventlog"
-	"github.com/milou-robot/milou/internal/text"
 )
 
 // Prefix starts the path of every route.
 const Prefix = "/api/v1"
 
-const about = `Order missions, follow them, and operate a team of Milou's robots. Any robot answers for its team.
+const about = `Order missions, follow them, and operate Milou's robots. Any robot answers for its team.
 
 You choose each mission's id, so any request may be sent again when its answer is lost, or is a 429 or a 503.
-An error is a problem as in RFC 9457. Its detail has the cause and the remedy, and its errors name the fields.`
+An error is a problem as in RFC 9457. Its detail has cause and remedy, and its errors name the fields.`
 
 // api is what the routes work with.
 type api struct {
@@ -42,13 +38,15 @@ func New(d *desk.Desk, log *eventlog.Log) http.Handler {
 	config := huma.DefaultConfig("Milou", "1")
 	config.Info.Description = about
 	config.OpenAPIPath = Prefix + "/openapi"
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its page would load scripts from afar
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its page needs the internet
 	config.RejectUnknownQueryParameters = true
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http",
+		Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 
 	mux := http.NewServeMux()
 	a := &api{humago.New(mux, config), d, log}
+	a.UseMiddleware(a.checkQuery)
 	a.missionRoutes()
 	a.teamRoutes()
 	a.siteRoutes()
@@ -89,7 +87,7 @@ func handle[In, Out any](a *api, r route, serve func(context.Context, *In) (*Out
 		statuses = append(statuses, http.StatusNotFound)
 	}
 
-	huma.Register(a, huma.Operation{
+	huma.Register(a.API, huma.Operation{
 		OperationID: r.id, Method: method, Path: Prefix + path, Summary: r.summary, MaxBodyBytes: r.maxBody,
 		Description: strings.TrimSpace(fmt.Sprintf("%s\n\nIt needs the role %s.", r.more, role)),
 		Tags:        []string{strings.Split(path, "/")[1]}, DefaultStatus: http.StatusOK,
@@ -118,7 +116,7 @@ func handle[In, Out any](a *api, r route, serve func(context.Context, *In) (*Out
 
 // Behalf lets a program say for which person it acts.
 type Behalf struct {
-	By string `query:"by" maxLength:"60" doc:"A person's name, which is recorded before the token's."`
+	By string `query:"by" doc:"A person's name, of which 60 letters are recorded before the token's."`
 }
 
 func (b *Behalf) person() string {
@@ -129,85 +127,3 @@ func (b *Behalf) person() string {
 type reply[Body any] struct{ Body Body }
 
 func replyWith[Body any](body Body, err error) (*reply[Body], error) { return &reply[Body]{body}, err }
-
-// problemOf returns the error that huma writes for a refusal.
-func problemOf(err error) error {
-	var refusal *desk.Refusal
-	if !errors.As(err, &refusal) {
-		return err
-	}
-	var details []error
-	for _, fault := range refusal.Faults {
-		location := fault.Field
-		if !strings.HasPrefix(location, "query.") {
-			location = strings.TrimSuffix("body."+location, ".")
-		}
-		if fault.Field != "" || refusal.Status == http.StatusUnprocessableEntity {
-			details = append(details, &huma.ErrorDetail{Message: fault.Message, Location: location})
-		}
-	}
-
-	problem := huma.NewError(refusal.Status, refusal.Error(), details...)
-	if refusal.Status == http.StatusServiceUnavailable {
-		return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {"1"}})
-	}
-	return problem
-}
-
-// withProblems answers an unknown path or method with a problem, where the mux would write plain text.
-func withProblems(mux *http.ServeMux) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, pattern := mux.Handler(r); pattern != "" {
-			r.Header.Set("Content-Type", "application/json") // every body is, whatever curl -d calls it
-			mux.ServeHTTP(w, r)
-			return
-		}
-
-		var allowed []string
-		for _, method := range []string{"GET", "PUT", "POST", "PATCH", "DELETE"} {
-			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "" {
-				allowed = append(allowed, method)
-			}
-		}
-		problem := huma.Error404NotFound("there is no such route; " + Prefix + "/openapi.json lists them")
-		if allowed != nil {
-			w.Header().Set("Allow", strings.Join(allowed, ", "))
-			problem = huma.Error405MethodNotAllowed("this route takes " + text.List(allowed, "or"))
-		}
-		w.Header().Set("Content-Type", "application/problem+json")
-		w.WriteHeader(problem.GetStatus())
-		_ = json.NewEncoder(w).Encode(problem) // it fails only if the client has gone
-	})
-}
-
-// Paging chooses a page of a list.
-type Paging struct {
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-	Cursor string `query:"cursor" maxLength:"1000" doc:"The next of the page before."`
-}
-
-// pageOf returns a page of the items that keep accepts, in the order of their keys.
-func pageOf[Item any](
-	a *api, p Paging, list func() []Item, key func(Item) string, keep func(Item) bool,
-) (*reply[v1.Page[Item]], error) {
-	page := v1.Page[Item]{Items: []Item{}, LastEvent: a.log.Last()}
-	for _, item := range list() {
-		if key(item) > p.Cursor && keep(item) {
-			page.Items = append(page.Items, item)
-		}
-	}
-	slices.SortFunc(page.Items, func(x, y Item) int { return strings.Compare(key(x), key(y)) })
-	if len(page.Items) > p.Limit {
-		page.Items, page.Next = page.Items[:p.Limit], key(page.Items[p.Limit-1])
-	}
-	return replyWith(page, nil)
-}
-
-// is reports whether a value passes a filter, which it does if that is empty.
-func is(filter, value string) bool { return filter == "" || filter == value }
-
-// has reports whether any of some texts contains a search, in upper or lower case.
-func has(search string, texts ...string) bool {
-	search = strings.ToLower(search)
-	return slices.ContainsFunc(texts, func(t string) bool { return strings.Contains(strings.ToLower(t), search) })
-}

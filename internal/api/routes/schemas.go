@@ -71,8 +71,8 @@ func (a *api) orderSchema() *huma.Schema {
 
 	a.OpenAPI().Components.Schemas.Map()["Order"] = &huma.Schema{
 		Type: huma.TypeObject, AdditionalProperties: false,
-		Description: `A mission as in a file. It has a job, a task or a goal. "milou schema scenario" prints the` +
-			" whole grammar of tasks.",
+		Description: `A mission as in a file. It has a job, a task or a goal. "milou schema scenario"` +
+			" prints the whole grammar of tasks.",
 		Examples: []any{
 			map[string]any{"job": "deliver", "with": map[string]any{"from": "A", "to": "Lab"}, "deadline": "20m"},
 			map[string]any{"task": map[string]any{"goto": "Lab"}, "importance": 2},
@@ -86,25 +86,27 @@ func (a *api) orderSchema() *huma.Schema {
 			"goal":       links("What the site's rules are to achieve."),
 			"importance": anyOf("From 0, which is the default, to a million.", number, text),
 			"robot":      name("The robot that must do it. The default is any."),
-			"release":    anyOf("A time of day, a date and time, or a duration from the first order.", text, number),
-			"deadline":   anyOf("A duration from the release, as in 20m, or seconds.", text, number),
-			"due":        anyOf("In place of a deadline, a time of day or a date and time.", text),
-			"window":     {Description: "When its steps may start: two times, or an object of opens and closes."},
-			"every":      anyOf("The duration between its rounds.", text, number),
-			"calendar":   anyOf("When its rounds are, in cron's five fields.", text),
-			"times":      anyOf("How many rounds it has.", number, text),
-			"needs":      links("The ids or names of missions that must be achieved first."),
-			"after":      links("The ids or names of missions that come first."),
+			"release": anyOf("A time of day, a date and time, or a duration from the first order.", text,
+				number),
+			"deadline": anyOf("A duration from the release, as in 20m, or seconds.", text, number),
+			"due":      anyOf("In place of a deadline, a time of day or a date and time.", text),
+			"window":   {Description: "When its steps may start: two times, or an object of opens and closes."},
+			"every":    anyOf("The duration between its rounds.", text, number),
+			"calendar": anyOf("When its rounds are, in cron's five fields.", text),
+			"times":    anyOf("How many rounds it has.", number, text),
+			"needs":    links("The ids or names of missions that must be achieved first."),
+			"after":    links("The ids or names of missions that come first."),
 		},
 	}
 	return &huma.Schema{Ref: "#/components/schemas/Order"}
 }
 
 func (a *api) batchSchema() *huma.Schema {
+	identified := &huma.Schema{AllOf: []*huma.Schema{a.orderSchema(), {Required: []string{"id"}}}}
 	return &huma.Schema{
 		Type: huma.TypeObject, AdditionalProperties: false, Required: []string{"missions"},
 		Properties: map[string]*huma.Schema{"missions": {
-			Type: huma.TypeArray, Items: a.orderSchema(), MinItems: new(1), MaxItems: new(msgs.MaxBatch),
+			Type: huma.TypeArray, Items: identified, MinItems: new(1), MaxItems: new(msgs.MaxBatch),
 		}},
 	}
 }

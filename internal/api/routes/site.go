@@ -30,15 +30,17 @@ func (a *api) siteRoutes() {
 		})
 
 	handle(a, route{
-		id: "reload-site", pattern: "POST /site/reload", role: access.Administer, summary: "Read the site file again",
-		more:   "A file that is bad, or that would strand pending work, gets 409 with the reason.",
-		errors: []int{http.StatusConflict},
+		id: "reload-site", pattern: "POST /site/reload", role: access.Administer,
+		summary: "Read the site file again",
+		more:    "A file that is bad, or that would strand pending work, gets 409 with the reason.",
+		errors:  []int{http.StatusConflict},
 	}, func(ctx context.Context, _ *Behalf) (*outcome, error) { return replyWith(a.desk.Reload(ctx)) })
 }
 
 func (a *api) places() (places []v1.Place) {
 	for _, p := range a.desk.Site().Places {
-		place := v1.Place{Name: p.Name, Position: v1.Position{Floor: p.Floor, X: p.At.X, Y: p.At.Y}, Radius: p.Radius}
+		place := v1.Place{Name: p.Name, Position: v1.Position{Floor: p.Floor, X: p.At.X, Y: p.At.Y},
+			Radius: p.Radius}
 		for _, period := range p.Hours {
 			place.Hours = append(place.Hours, period.String())
 		}

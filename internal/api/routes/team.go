@@ -22,12 +22,12 @@ type Named struct {
 
 // Choice answers a prompt.
 type Choice struct {
-	Choice string `json:"choice,omitempty" maxLength:"400" doc:"One of the choices. The default is the first."`
+	Choice string `json:"choice,omitempty" nullable:"true" maxLength:"400" doc:"The default is the first."`
 }
 
 // Clearance says where a load went.
 type Clearance struct {
-	Went string `json:"went,omitempty" maxLength:"100" doc:"Where the load went, for the record."`
+	Went string `json:"went,omitempty" nullable:"true" maxLength:"100" doc:"Where the load went."`
 }
 
 // Pause pauses a robot.
@@ -102,7 +102,8 @@ func (a *api) robotRoutes() {
 		})
 
 	handle(a, route{
-		id: "pause-robot", pattern: "PATCH /robots/{name}", role: access.Operate, summary: "Pause or resume a robot",
+		id: "pause-robot", pattern: "PATCH /robots/{name}", role: access.Operate,
+		summary: "Pause or resume a robot",
 	}, func(ctx context.Context, in *struct {
 		Named
 		Behalf
@@ -207,11 +208,15 @@ func (a *api) closureRoutes() {
 				return nil, err
 			}
 			return pageOf(a, in.Paging, func() []v1.Closure { return a.desk.Tracker.Standing().Closures },
-				func(c v1.Closure) string { return c.Name }, func(c v1.Closure) bool { return has(in.Search, c.Name) })
+				func(c v1.Closure) string { return c.Name }, func(c v1.Closure) bool {
+					return has(in.Search,
+						c.Name)
+				})
 		})
 
 	handle(a, route{
-		id: "close", pattern: "PUT /closures/{name}", role: access.Operate, summary: "Close a zone, a door or a lift",
+		id: "close", pattern: "PUT /closures/{name}", role: access.Operate,
+		summary: "Close a zone, a door or a lift",
 	}, func(ctx context.Context, in *struct {
 		Named
 		Behalf
@@ -224,7 +229,8 @@ func (a *api) closureRoutes() {
 		return replyWith(a.desk.Close(ctx, msgs.CloseRequest{Name: in.Name, Lasts: lasts}))
 	})
 
-	handle(a, route{id: "open", pattern: "DELETE /closures/{name}", role: access.Operate, summary: "End a closure"},
+	handle(a,
+		route{id: "open", pattern: "DELETE /closures/{name}", role: access.Operate, summary: "End a closure"},
 		func(ctx context.Context, in *struct {
 			Named
 			Behalf

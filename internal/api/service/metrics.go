@@ -33,7 +33,8 @@ type metrics struct {
 func newMetrics(s *Service) *metrics {
 	m := &metrics{registry: prometheus.NewRegistry(), realTime: s.options.RealTime}
 	own := prometheus.WrapRegistererWithPrefix("milou_", m.registry)
-	own.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	own.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		gauges{s})
 
 	add := promauto.With(own)
@@ -42,7 +43,8 @@ func newMetrics(s *Service) *metrics {
 	}
 	m.events = counters("events_total", "Events that have been written.", "type")
 	m.ended = counters("missions_ended_total", "Missions that have ended.", "status")
-	m.waited = counters("waited_seconds_total", "Time that robots have stood for people, lifts and doors.", "kind")
+	m.waited = counters("waited_seconds_total", "Time that robots have stood for people, lifts and doors.",
+		"kind")
 	m.requests = counters("http_requests_total", "Requests to the API.", "method", "code")
 	m.cycles = counters("cycles_total", "Control cycles of the first robot's navigator.").WithLabelValues()
 	m.lateCycles = counters("cycles_late_total", "Those cycles that came over 50 ms late.").WithLabelValues()
@@ -64,7 +66,8 @@ func (m *metrics) handler() http.Handler {
 
 // count returns a handler that counts and times another's requests.
 func (m *metrics) count(next http.Handler) http.Handler {
-	return promhttp.InstrumentHandlerCounter(m.requests, promhttp.InstrumentHandlerTimeToWriteHeader(m.latency, next))
+	return promhttp.InstrumentHandlerCounter(m.requests,
+		promhttp.InstrumentHandlerTimeToWriteHeader(m.latency, next))
 }
 
 func (m *metrics) event(e *v1.Event) {

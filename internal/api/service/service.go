@@ -143,7 +143,8 @@ func (s *Service) note(event v1.Event) {
 
 // Join implements run.Operator. Its orders go over the bus as on ROS 2, where the run sees them.
 func (s *Service) Join(
-	ports []bus.Port, _ func(msgs.MissionGoal, func(error)), _ func(msgs.AmendRequest, func(msgs.AmendResponse)),
+	ports []bus.Port, _ func(msgs.MissionGoal, func(error)),
+	_ func(msgs.AmendRequest, func(msgs.AmendResponse)),
 ) {
 	for i, name := range s.options.Scene.Names() {
 		s.Add(missionclient.Link{Name: name, Port: ports[i]})

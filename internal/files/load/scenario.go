@@ -39,9 +39,7 @@ func (r *reader) scenario(top yamlfile.Value) *scenario.Scenario {
 	readCarries(top.Key("world").Key("events"), s)
 	readSpins(top.Key("world").Key("events"), s)
 	s.Limit = positiveDuration(top.Key("limit"), 0)
-	if s.Missions = readMissions(top.Key("missions"), s); len(s.Missions) == 0 {
-		top.Key("missions").Warnf("there are no missions, so a run with no console ends at once")
-	}
+	s.Missions = readMissions(top.Key("missions"), s)
 
 	readOperations(top.Key("world").Key("events"), s)
 	warnOfDefaultStart(top, s)
