@@ -166,3 +166,14 @@ func (n *node) readSetup() (*Setup, error) {
 	}
 	return s, nil
 }
+
+// keepAllButSite takes from the setup in use all that a reload does not change.
+func (s *Setup) keepAllButSite(old *Setup) error {
+	next := s.Site
+	s.Scenario = *old.WithSite(next)
+	s.StartKnown, s.Member, s.Follower = old.StartKnown, old.Member, old.Follower
+	if next.AwaitsMap != old.Site.AwaitsMap {
+		return errors.New("the map cannot move between a file and the topic while the node runs; restart it")
+	}
+	return nil
+}

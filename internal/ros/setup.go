@@ -53,17 +53,6 @@ type Setup struct {
 	sources []string
 }
 
-// keepAllButSite takes from the setup in use all that a reload does not change.
-func (s *Setup) keepAllButSite(old *Setup) error {
-	next := s.Site
-	s.Scenario = *old.WithSite(next)
-	s.StartKnown, s.Member, s.Follower = old.StartKnown, old.Member, old.Follower
-	if next.AwaitsMap != old.Site.AwaitsMap {
-		return errors.New("the map cannot move between a file and the topic while the node runs; restart it")
-	}
-	return nil
-}
-
 // Resolved returns the parameters with each path in one form, however it was written.
 func (c CommonParameters) Resolved() CommonParameters {
 	c.Site, c.Robot = resolvePath(c.Site), resolvePath(c.Robot)

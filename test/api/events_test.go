@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestAFollowerResumesAcrossARestartAndLearnsWhatHappenedMeanwhile(t *testing
 	runUnwatched(t, alone, state) // simulated staff receive the load
 	r = start(t, setup{scenario: alone, config: kept(state)})
 	last := before[len(before)-1].Number
-	all := append(before, r.events("after=1", v1.MissionEnded, "Last-Event-ID", fmt.Sprint(last))...)
+	all := slices.Concat(before, r.events("after=1", v1.MissionEnded, "Last-Event-ID", fmt.Sprint(last)))
 	for i, e := range all {
 		if e.Number != all[0].Number+uint64(i) {
 			t.Fatalf("event %d of %s has the number %d", i, story(all), e.Number)

@@ -143,7 +143,7 @@ func (r *robot) open(ctx context.Context, method, path, body string, headers ...
 func (r *robot) try(method, path, body string) (status int, text string) {
 	r.Helper()
 	response := r.open(r.Context(), method, path, body)
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	read, err := io.ReadAll(response.Body)
 	must(r.T, err)
 	return response.StatusCode, string(read)
@@ -205,7 +205,7 @@ func (r *robot) events(query, last string, headers ...string) (events []v1.Event
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
 	response := r.open(ctx, "GET", "events?"+query, "", headers...)
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 
 	head := ""
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {

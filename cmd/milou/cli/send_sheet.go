@@ -32,6 +32,10 @@ func (c *sendCommand) orderSheet(
 	}
 	batch := cmp.Or(c.Batch, sheet.Batch(time.Now()))
 	s.Identify(batch)
+	if len(s.Titles) > 0 {
+		c.say("The file has " + text.Count(len(s.Titles), "line") +
+			" above its headings, and nothing there is sent.")
+	}
 	if len(s.Notes) > 0 {
 		c.say("These columns are notes, and are not sent: " + text.List(s.Notes, "and") + ".")
 	}

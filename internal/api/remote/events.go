@@ -26,18 +26,16 @@ func (c *Client) Follow(ctx context.Context, after uint64, see func(*v1.Event), 
 	if after > 0 {
 		query.Set("after", strconv.FormatUint(after, 10))
 	}
-	for {
-		connected, err := c.readEvents(ctx, query, see)
-		switch {
+	for going := true; going; going = pause(ctx) {
+		switch connected, err := c.readEvents(ctx, query, see); {
 		case ctx.Err() != nil:
-			return nil
 		case connected:
 			broke()
 		case !passing(err):
 			return err
 		}
-		pause(ctx)
 	}
+	return nil
 }
 
 // readEvents reads one stream, and keeps the number to resume from in query.
@@ -53,7 +51,7 @@ func (c *Client) readEvents(
 	if err != nil {
 		return false, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it is only read
 
 	for lines := bufio.NewReader(response.Body); ; watchdog.Reset(quietLimit) {
 		line, err := lines.ReadString('\n')

@@ -129,7 +129,7 @@ func (c *Client) try(ctx context.Context, r request, answer any) (status int, _ 
 	if err != nil {
 		return 0, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it is only read
 
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
 	if err == nil && json.Unmarshal(body, answer) != nil {
@@ -162,7 +162,7 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, error) {
 	if err != nil || response.StatusCode < http.StatusMultipleChoices {
 		return response, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it is only read
 
 	problem := &Problem{}
 	if json.NewDecoder(io.LimitReader(response.Body, maxResponseBytes)).Decode(problem) != nil ||

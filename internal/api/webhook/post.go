@@ -72,7 +72,7 @@ func (h Hook) post(ctx context.Context, event eventlog.Entry) error {
 	if err != nil {
 		return h.describe(err)
 	}
-	defer func() { _ = response.Body.Close() }() // it was only read
+	defer func() { _ = response.Body.Close() }()          // it was only read
 	_, _ = io.CopyN(io.Discard, response.Body, maxAnswer) // only the status counts
 	if response.StatusCode/100 == 2 {
 		return nil
