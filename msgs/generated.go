@@ -697,6 +697,9 @@ type MissionRecord struct {
 	Calendar   string        `cbor:"Calendar"`
 	Times      uint32        `cbor:"Times"`
 
+	// The ids of the missions that must be achieved first.
+	Needs []string `cbor:"Needs"`
+
 	Released float64 `cbor:"Released"`
 	Due      float64 `cbor:"Due"`
 	Expected float64 `cbor:"Expected"`

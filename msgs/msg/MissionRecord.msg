@@ -21,6 +21,9 @@ builtin_interfaces/Duration every
 string calendar
 uint32 times
 
+# The ids of the missions that must be achieved first.
+string[] needs
+
 float64 released
 float64 due
 float64 expected

@@ -35,7 +35,7 @@ func (o Own) Record(id string) (_ msgs.MissionRecord, shown bool) {
 	if m := o.Missions.ByID(id); m != nil {
 		r := ordered(&m.Goal)
 		addFeedback(&r, b, o.Feedback(m))
-		r.Robot, r.Importance, r.Cancelling = robot, m.Importance, m.Withdrawn
+		r.Robot, r.Importance, r.Cancelling, r.Needs = robot, m.Importance, m.Withdrawn, m.Needs
 		if !m.Unplaced {
 			r.Released, r.Due = b.Day.SecondsAt(m.Release()), b.Day.SecondsAt(m.Due)
 		}
@@ -72,7 +72,7 @@ func (s Shared) Record(id string) (_ msgs.MissionRecord, shown bool) {
 		return r, true
 	}
 	addFeedback(&r, s.Beliefs, v.Feedback)
-	r.Cancelling = v.Cancelling
+	r.Cancelling, r.Needs = v.Cancelling, v.Goal.Needs
 	r.Released, r.Due = day.SecondsAt(v.Release+time.Duration(r.Rounds)*r.Every), day.SecondsAt(v.Due)
 	if r.Calendar != "" {
 		r.Released = progress.Released
