@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/api/desk"
@@ -22,6 +24,7 @@ import (
 // order is what an operator asks for. Each kind reads only its own fields.
 type order struct {
 	Do    string `json:"do"`
+	ID    string `json:"id"`    // chosen by the page, so that a mission that is sent again is not done twice
 	Robot string `json:"robot"` // the robot of a team that is to do a mission; empty for any
 
 	Place   string `json:"place"` // the goal; if empty, X and Y give it
@@ -40,7 +43,7 @@ type order struct {
 	Mode   string `json:"mode"` // of the team
 
 	Importance *float64 `json:"importance"`
-	Deadline   *string  `json:"deadline"` // as in 90s; empty for none
+	Deadline   *string  `json:"deadline"` // from now, as in 90s; empty or "none" for none
 
 	Door  string  `json:"door"`
 	Speed float64 `json:"speed"`
@@ -75,10 +78,22 @@ func (l *Live) submit(ctx context.Context, o *order) (any, error) {
 	}
 }
 
-func (o *order) deadline() string { return strings.TrimSpace(*cmp.Or(o.Deadline, new(""))) }
+// deadline returns the deadline as it was typed, or "" for none.
+func (o *order) deadline() string {
+	typed := strings.TrimSpace(*cmp.Or(o.Deadline, new("")))
+	if slices.Contains([]string{"none", "no deadline", "never"}, strings.ToLower(typed)) {
+		return ""
+	}
+	return strings.TrimPrefix(typed, "in ")
+}
 
 // send orders a mission, as a program would over the API.
 func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
+	id := "console-" + cmp.Or(o.ID, rand.Text())
+	if m := l.desk.Tracker.Mission(id); m != nil {
+		return v1.Outcome{Message: "mission " + m.Name + " is sent"}, nil
+	}
+
 	mission := map[string]any{"importance": o.Importance}
 	if o.Robot != "" {
 		mission["robot"] = o.Robot
@@ -104,7 +119,7 @@ func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
 	name, err := l.names.use(stem, l.desk.Tracker.Pending(), func(name string) error {
 		mission["name"] = name
 		written, _ := json.Marshal(mission) // it has only texts, and numbers that came as JSON
-		_, _, err := l.desk.Order(ctx, "console-"+rand.Text(), written)
+		_, _, err := l.desk.Order(ctx, id, written)
 		return err
 	})
 	return v1.Outcome{Message: "mission " + name + " is sent"}, err
@@ -149,12 +164,27 @@ func (l *Live) amend(ctx context.Context, o *order) (_ v1.Outcome, err error) {
 		SetPaused: o.Paused != nil, Paused: o.Paused != nil && *o.Paused, SetDeadline: o.Deadline != nil,
 	}
 	if o.deadline() != "" {
-		if change.Deadline, err = load.Span(o.deadline()); err != nil {
+		if change.Deadline, err = l.deadlineOf(o); err != nil {
 			return v1.Outcome{}, err
 		}
 	}
 	_, outcome, err := l.desk.Amend(ctx, change)
 	return outcome, err
+}
+
+// deadlineOf returns the deadline that makes a mission due as long from now as an order says. The robot counts
+// it from the mission's release, if that is still to come.
+func (l *Live) deadlineOf(o *order) (time.Duration, error) {
+	deadline, err := load.Span(o.deadline())
+	m := l.desk.Tracker.Mission(o.Mission)
+	if err != nil || deadline == 0 || m == nil {
+		return deadline, err
+	}
+	wait := max(m.ReleasedAt.Sub(l.desk.Watch.Now()), 0)
+	if deadline <= wait {
+		return 0, fmt.Errorf("mission %s may not begin for %s; give it longer", m.Name, wait.Round(time.Second))
+	}
+	return deadline - wait, nil
 }
 
 // inSimulator carries out an operator's order for the simulator, on the bus's goroutine.

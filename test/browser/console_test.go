@@ -196,11 +196,9 @@ func TestByKeyboardAndTouchWithATokenAndThroughARestart(t *testing.T) {
 	b.do(chromedp.Focus("#map"))
 	b.press(kb.ArrowLeft + kb.ArrowUp + "\r")
 	b.sees("#notice", "a box is put down")
-	b.do(chromedp.Focus("#speed"))
 	b.press("sp")
 	b.click("#release", "")
 	b.await(`document.getElementById("latched").hidden`)
-	b.do(chromedp.Focus("#deadline"))
 	b.press(kb.Escape)
 	b.sees("#notice", "the stop is latched")
 

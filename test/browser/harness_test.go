@@ -173,13 +173,19 @@ func (b browser) sees(selector, text string) string {
 	return element
 }
 
-// click waits for an element as sees does, and clicks its middle.
-func (b browser) click(selector, text string) {
+// middle returns the middle of an element on the screen.
+func (b browser) middle(selector, text string) (x, y float64) {
 	b.Helper()
 	at := value[[2]float64](b, `((e) => { e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
 		return [box.x + box.width / 2, box.y + box.height / 2]; })(`+b.sees(selector, text)+`)`)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
+}
+
+// click waits for an element as sees does, and clicks its middle.
+func (b browser) click(selector, text string) {
+	b.Helper()
+	b.do(chromedp.MouseClickXY(b.middle(selector, text)))
 }
 
 // onMap returns where a point of the site is on the screen.

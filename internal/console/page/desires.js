@@ -1,13 +1,31 @@
 // Lists the pending missions, and lets an operator pause, change or cancel each.
 
-import { arrange, byId, fill, html, refresh } from "./dom.js";
+import { offerChange } from "./amend.js";
+import { offerCancel } from "./cancel.js";
+import { byId, html, refresh } from "./dom.js";
 import { sentence, span } from "./format.js";
+import { SteadyList } from "./steady.js";
 
 /** @typedef {(order: object) => Promise<boolean>} SendOrder Resolves to whether the order succeeded. */
 
+/**
+ * @param {Desire} desire
+ * @param {RobotFrame} robot
+ * @param {number} t
+ */
+function forecast({ paused, misfit, finish }, robot, t) {
+  if (paused) return "paused";
+  if (robot.stopped) return "stopped";
+  if (robot.paused_by || robot.mode === "pause") return "the robot is paused";
+  if (robot.mode === "evacuate") return "the robot is evacuating";
+  if (misfit) return `does not fit: ${misfit}`;
+  return finish !== null && (finish < t ? "later than forecast" : `done in ${span(Math.max(finish - t, 1))}`);
+}
+
 export class Desires {
-  /** @type {Map<string, {row: HTMLElement, summary: HTMLElement, importance: HTMLInputElement, pause: HTMLElement}>} */
+  /** @type {Map<string, Row>} */
   #rows = new Map();
+  #list = new SteadyList(byId("desires"));
   #none = html("li", { class: "quiet" }, "No mission is pending.");
   #sendOrder;
 
@@ -20,73 +38,54 @@ export class Desires {
    * @param {RobotFrame} robot
    * @param {number} t
    */
-  draw({ desires = [], mission }, t) {
-    this.#rows = new Map(
-      desires.map((desire) => [desire.id, this.#rows.get(desire.id) ?? this.#row(desire)]),
-    );
-    for (const desire of desires) {
-      const { row, summary, importance, pause } = this.#rows.get(desire.id) ?? this.#row(desire);
-      const forecast = desire.paused
-        ? "paused"
-        : desire.misfit
-          ? `does not fit: ${desire.misfit}`
-          : desire.finish !== null && `done in ${span(desire.finish - t)}`;
-      const text = [
-        `importance ${desire.importance}`,
-        desire.due !== null && `due in ${span(desire.due - t)}`,
-        forecast,
-      ];
-
-      row.className = desire.misfit ? "misfit" : desire.name === mission ? "current" : "";
-      refresh(pause, Boolean(desire.paused), () => [desire.paused ? "Resume" : "Pause"]);
-      importance.defaultValue = String(desire.importance);
-      refresh(summary, text, () => [sentence(text.filter((words) => words).join(", "))]);
+  draw(robot, t) {
+    const rows = new Map();
+    for (const desire of robot.desires ?? []) {
+      const row = this.#rows.get(desire.id) ?? new Row(desire, this.#sendOrder);
+      row.draw(desire, robot, t);
+      rows.set(desire.id, row);
     }
-    arrange(byId("desires"), desires.length ? [...this.#rows.values()].map(({ row }) => row) : [this.#none]);
+    this.#rows = rows;
+    this.#list.show(rows.size ? [...rows.values()].map(({ element }) => element) : [this.#none]);
+  }
+}
+
+class Row {
+  #summary = html("small");
+  #pause = html("button", { class: "toggle" });
+  #state = { importance: 0, left: /** @type {number | null} */ (null), paused: false };
+
+  /**
+   * @param {Desire} desire
+   * @param {SendOrder} [sendOrder]
+   */
+  constructor(desire, sendOrder) {
+    const { id, name, lead } = desire;
+    const title = html("b", {}, lead ? `its part in ${lead}'s ${name}` : name);
+    this.element = html("li", {}, html("div", {}, title, this.#summary));
+    if (!sendOrder || lead) return; // help is changed through the lead's mission
+
+    const change = offerChange(desire, () => this.#state, sendOrder);
+    const cancel = offerCancel(desire, () => sendOrder({ do: "cancel", mission: id }));
+    const toggle = () => sendOrder({ do: "amend", mission: id, paused: !this.#state.paused });
+    this.#pause.addEventListener("click", toggle);
+    this.element.append(this.#pause, change.button, cancel.button, change.form, cancel.warning);
   }
 
-  /** @param {Desire} desire */
-  #row({ id, name, lead }) {
-    const sendOrder = lead ? undefined : this.#sendOrder; // help is changed through the lead's mission
-    const summary = html("small");
-    const importance = html("input", { type: "number", min: 0, max: 1e6, step: "any", required: true });
-    const deadline = html("input", { placeholder: "as it is" });
+  /**
+   * @param {Desire} desire
+   * @param {RobotFrame} robot
+   * @param {number} t
+   */
+  draw(desire, robot, t) {
+    const { importance, due, paused = false } = desire;
+    const left = due === null ? null : due - t;
+    this.#state = { importance, left, paused };
 
-    const form = html(
-      "form",
-      { hidden: true },
-      html("label", {}, "Importance", importance),
-      html("label", {}, "Deadline", deadline),
-      html("button", {}, "Apply"),
-    );
-    form.addEventListener("submit", async (event) => {
-      event.preventDefault();
-      const change = { importance: importance.valueAsNumber, deadline: deadline.value || undefined };
-      if (!(await sendOrder?.({ do: "amend", mission: id, ...change }))) return;
-      form.hidden = true;
-      form.reset();
-    });
-
-    const open = () => {
-      form.hidden = !form.hidden;
-      importance.focus();
-    };
-    const pause = html("button", {
-      click: () => sendOrder?.({ do: "amend", mission: id, paused: pause.textContent === "Pause" }),
-    });
-    const row = fill(
-      html("li"),
-      html("div", {}, html("b", {}, lead ? `its part in ${lead}'s ${name}` : name), summary),
-      sendOrder && pause,
-      sendOrder && html("button", { "aria-label": `Change ${name}`, click: open }, "Change"),
-      sendOrder &&
-        html(
-          "button",
-          { "aria-label": `Cancel ${name}`, click: () => sendOrder({ do: "cancel", mission: id }) },
-          "Cancel",
-        ),
-      form,
-    );
-    return { row, summary, importance, pause };
+    const deadline = left !== null && `due in ${span(left)}`;
+    const text = [`importance ${importance}`, deadline, forecast(desire, robot, t)];
+    this.element.className = desire.misfit ? "misfit" : desire.name === robot.mission ? "current" : "";
+    refresh(this.#pause, paused, () => [paused ? "Resume" : "Pause"]);
+    refresh(this.#summary, text, () => [sentence(text.filter((words) => words).join(", "))]);
   }
 }

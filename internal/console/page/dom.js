@@ -100,15 +100,19 @@ export function stale(why) {
 }
 
 /**
- * Binds a letter key to an action, except while the user types in a text field.
- * @param {string} letter
+ * Binds a key to an action, except in a field. There, Escape leaves the field.
+ * @param {string} key In lower case.
  * @param {() => void} act
  */
-export function shortcut(letter, act) {
+export function shortcut(key, act) {
   addEventListener("keydown", (event) => {
-    const typing = event.target instanceof HTMLInputElement && event.target.type === "text";
-    if (event.key.toLowerCase() !== letter || typing || event.ctrlKey || event.metaKey || event.altKey)
+    const { target, ctrlKey, metaKey, altKey } = event;
+    const modified = key !== "escape" && (ctrlKey || metaKey || altKey);
+    if (event.key?.toLowerCase() !== key || modified || event.repeat || event.isComposing) return;
+    if (target instanceof HTMLElement && target.matches("input:not([type=range]), select, textarea")) {
+      if (key === "escape") target.blur();
       return;
+    }
     event.preventDefault();
     act();
   });

@@ -4,7 +4,10 @@ import { byId, field, fill, html, notify, set, shortcut, stale } from "./dom.js"
 import { span } from "./format.js";
 import { offerJobs } from "./jobs.js";
 import { offerModes, showMode } from "./mode.js";
+import { sendOrder } from "./send.js";
 import { ask, describe, pause } from "./source.js";
+import { guardClicks, isSecondClick } from "./steady.js";
+import { Stop } from "./stop.js";
 import { View } from "./view.js";
 
 /** The time between two requests for a frame, in milliseconds. */
@@ -15,21 +18,6 @@ const staleAfter = 2000;
 
 /** The most log entries and samples that the page keeps. The server has the same limits. */
 const [maxEntries, maxSamples] = [20_000, 100_000];
-
-let orders = 0;
-
-/** @type {import("./desires.js").SendOrder} */
-async function sendOrder(order) {
-  const number = ++orders;
-  try {
-    const { message } = await ask("order", order, 8000);
-    if (message && number === orders) notify(message); // answers may overtake each other
-    return true;
-  } catch (error) {
-    notify(describe(error), true);
-    return false;
-  }
-}
 
 /** @param {Opening} opening */
 export async function live(opening) {
@@ -59,6 +47,7 @@ export async function live(opening) {
     try {
       /** @type {LiveFrame} */
       const frame = await ask("frame", undefined, 2 * staleAfter);
+      if (frame.run !== opening.run && controls.stop.pending) continue; // a reload would forget the stop
       if (frame.run !== opening.run) return location.reload();
       if (frame.maps !== opening.maps) {
         const { scene, maps } = await ask("scene");
@@ -100,6 +89,8 @@ async function catchUp(past, frame) {
 }
 
 class Controls {
+  stop = new Stop();
+
   #view;
   #paused = false;
   #held = false;
@@ -120,7 +111,8 @@ class Controls {
    */
   constructor({ scene, paced }, view) {
     this.#view = view;
-    view.map.onClick = (at, hit) => this.#click(at, hit);
+    guardClicks();
+    view.map.onClick = (at, hit) => isSecondClick() || this.#click(at, hit);
     view.map.setTools([
       { name: "Send", hint: "Click a place, or anywhere on the floor, to send the robot there." },
     ]);
@@ -146,11 +138,15 @@ class Controls {
     const shown = () => scene.robots[Number(field("robot").value)].name;
     set(byId("hold"), { click: () => sendOrder({ do: "hold", robot: shown(), paused: !this.#held }) });
 
-    const stop = () => sendOrder({ do: "stop" });
+    const stop = () => this.stop.press();
+    const release = () => {
+      this.stop.settle();
+      sendOrder({ do: "release" });
+    };
     set(byId("stop"), { click: stop });
-    set(byId("release"), { click: () => sendOrder({ do: "release" }) });
+    set(byId("release"), { click: release });
     shortcut("s", stop);
-    addEventListener("keydown", (event) => event.key === "Escape" && stop());
+    shortcut("escape", stop);
 
     if (paced) {
       const toggle = () => sendOrder({ do: this.#paused ? "resume" : "pause" });

@@ -57,7 +57,11 @@ export function drawTree({ objectives = [], mission, step, reason }) {
  * @param {RobotFrame} robot
  * @param {number} t
  */
-export function drawSchedule({ activities = [], desires = [], pending }, t) {
+export function drawSchedule({ activities = [], desires = [], pending, stopped }, t) {
+  if (stopped) {
+    const text = "Stopped. There is no forecast until the stop is released.";
+    return refresh(byId("timeline"), text, () => [html("p", { class: "bad" }, text)]);
+  }
   const now = Math.floor(t);
   const ahead = activities.filter((a) => a.end > now);
   const dues = new Map(desires.map((desire) => [desire.name, desire.due && Math.round(desire.due)]));

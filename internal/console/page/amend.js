@@ -1,0 +1,54 @@
+// The form that changes a mission's importance or deadline.
+
+import { html } from "./dom.js";
+import { span } from "./format.js";
+
+/**
+ * Returns the form, and the button that opens it with the mission's present state. Only what the user has
+ * changed is sent.
+ * @param {Desire} desire
+ * @param {() => {importance: number, left: number | null}} state left is the time to the deadline, in seconds.
+ * @param {import("./desires.js").SendOrder} sendOrder
+ */
+export function offerChange({ id, name }, state, sendOrder) {
+  const importance = html("input", { type: "number", min: 0, max: 1e6, step: "any", required: true });
+  const deadline = html("input", { placeholder: "no deadline", autocomplete: "off" });
+  const form = html(
+    "form",
+    { hidden: true },
+    html("label", {}, "Importance", importance),
+    html("label", {}, "Due in", deadline),
+    html("button", {}, "Apply"),
+  );
+
+  const close = () => {
+    form.hidden = true;
+    button.focus();
+  };
+  const open = () => {
+    const now = state();
+    importance.defaultValue = String(now.importance);
+    deadline.defaultValue = now.left === null ? "" : span(now.left).replaceAll("\u00a0", " ");
+    form.reset();
+    form.hidden = false;
+    importance.focus();
+  };
+  const click = () => (form.hidden ? open() : close());
+  const button = html("button", { "aria-label": `Change ${name}`, click }, "Change");
+
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    close();
+  });
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const change = {
+      ...(importance.value !== importance.defaultValue && { importance: importance.valueAsNumber }),
+      ...(deadline.value !== deadline.defaultValue && { deadline: deadline.value }),
+    };
+    const unchanged = Object.keys(change).length === 0;
+    if (unchanged || (await sendOrder({ do: "amend", mission: id, ...change }))) close();
+  });
+  return { button, form };
+}
