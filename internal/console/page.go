@@ -1,6 +1,6 @@
-// Package console serves the web page on which people watch and operate a robot, edit a site and replay
-// a run. Browsers poll for what they show, so no browser can hold up a robot. The console decides
-// nothing for the robot.
+// Package console serves the web page on which people order work, watch and operate a robot, edit a site
+// and replay a run. Browsers poll for what they show, so no browser can hold up a robot. The console
+// decides nothing for the robot.
 package console
 
 import (
@@ -9,7 +9,7 @@ import (
 	"net/http"
 )
 
-//go:embed page/index.html page/*.css page/*.js
+//go:embed page/*.html page/*.css page/*.js
 var embedded embed.FS
 
 var page, _ = fs.Sub(embedded, "page")
@@ -18,6 +18,9 @@ var page, _ = fs.Sub(embedded, "page")
 func Page(api http.Handler) *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.Handle("/api/", api)
+	routes.HandleFunc("GET /order", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, page, "order.html")
+	})
 	routes.Handle("/", http.FileServerFS(page))
 	return routes
 }

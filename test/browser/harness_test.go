@@ -241,13 +241,16 @@ func (b browser) picture(name string) {
 			document.getElementById("map").clientHeight < 350`) {
 			b.Errorf("%s%s is wider than the screen, or leaves the map no room", name, size.suffix)
 		}
-		if *pictures == "" {
-			continue
+		if *pictures != "" {
+			b.keepPicture(name + size.suffix)
 		}
+	}
+}
 
-		png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		if err != nil || os.WriteFile(filepath.Join(*pictures, name+size.suffix+".png"), png, 0o666) != nil {
-			b.Fatal("cannot keep the picture", name, err)
-		}
+func (b browser) keepPicture(name string) {
+	b.Helper()
+	png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	if err != nil || os.WriteFile(filepath.Join(*pictures, name+".png"), png, 0o666) != nil {
+		b.Fatal("cannot keep the picture", name, err)
 	}
 }

@@ -7,14 +7,17 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
 // network stands between the page and the server. While window.cut is "out", requests are lost. While it is
-// "back", the answers to commands are. window.sent lists the bodies that have gone out.
+// "back", the answers to commands are. With "hang", one command gets no answer at all. window.sent lists the
+// bodies that have gone out.
 const network = `(window.sent = [], window.fetch = ((real) => async (url, options) => {
 	if (window.cut === "out") throw new TypeError("cut");
+	if (window.cut === "hang" && options.body) await new Promise(() => (window.cut = ""));
 	if (options.body) sent.push(options.body);
 	const answer = await real(url, options);
 	if (window.cut === "back" && options.body) throw new TypeError("cut");
@@ -74,7 +77,7 @@ func stopOutlastsACut(b browser) {
 	b.cut("out")
 	b.click("#stop", "")
 	b.sees("#unlatched", "NOT STOPPED")
-	b.cut("")
+	b.cut("hang")
 	b.sees("#latched", "is latched")
 	b.await(`document.getElementById("unlatched").hidden`)
 
@@ -104,6 +107,12 @@ func changeFormIsTrue(b browser) {
 	b.await(`/^2\d min/.test(document.querySelector("` + form + `[placeholder]").value)`)
 	change("")
 	b.await(`!` + row + `.includes("due in")`)
+
+	// A deadline counts from now, even for a mission that may not begin yet.
+	b.command("PUT", "api/v1/missions/later", `{"name": "later", "task": {"goto": "desk"}, "release": "3h"}`)
+	b.click(`[aria-label="Change later"]`, "")
+	change("in 4 hours 30 minutes")
+	b.await(`/due in 4\sh\s(29|30)\smin/.test(document.getElementById("desires").textContent)`)
 }
 
 func sendIsOneAct(b browser) {
@@ -129,6 +138,16 @@ func cancelWarnsAndIsOneAct(b browser) {
 	if after := value[[]int](b, tops); !slices.Equal(before, after) {
 		b.Error("the rows have slid from", before, "to", after)
 	}
+
+	// The page shifts by a row, as for a banner, and another mission's button comes under the pointer.
+	const rowHeight = `((buttons) => buttons.at(-1).offsetTop - buttons.at(-2).offsetTop)(
+		[...document.querySelectorAll('#desires [aria-label^="Cancel"]')])`
+	x, y := b.middle(`#desires li:last-child [aria-label^="Cancel"]`, "")
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+	value[bool](b, script(`(document.getElementById("desires").style.translate = "0 " + %s + "px", true)`,
+		value[float64](b, rowHeight)))
+	b.do(chromedp.MouseClickXY(x, y))
+	b.sees("#notice", "nothing was done")
 
 	b.click(`[aria-label="Cancel linen"]`, "")
 	b.sees(".confirm", "clean bay-3 needs linen, and would fail too")

@@ -62,3 +62,12 @@ interface Team {
   mode: string;
   robots: { name: string; state: string; place?: string; mission?: string; stopped: boolean; paused_by?: string }[];
 }
+
+/** The place whose page this is, and who uses it. */
+interface OrderDesk {
+  place: string;
+  by: string;
+  /** What the API records as ordered_by. */
+  orderer: string;
+  mayOrder: boolean;
+}
