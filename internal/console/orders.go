@@ -172,8 +172,8 @@ func (l *Live) amend(ctx context.Context, o *order) (_ v1.Outcome, err error) {
 	return outcome, err
 }
 
-// deadlineOf returns the deadline that makes a mission due as long from now as an order says. The robot counts
-// it from the mission's release, if that is still to come.
+// deadlineOf returns the deadline that makes a mission due as long from now as an order says. The robot
+// counts it from the mission's release, if that is still to come.
 func (l *Live) deadlineOf(o *order) (time.Duration, error) {
 	deadline, err := load.Span(o.deadline())
 	m := l.desk.Tracker.Mission(o.Mission)

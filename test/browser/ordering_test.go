@@ -42,7 +42,7 @@ func (b browser) command(method, path, body string) {
 // a finger, and no word is from the papers. With -pictures, it also saves screenshots, light and dark.
 func (b browser) orderPicture(name string) {
 	b.Helper()
-	jargon := regexp.MustCompile(`(?i)adequa|satisf|intention|desire|deliberat|objective|goto|behaviour|mission`)
+	jargon := regexp.MustCompile(`(?i)adequa|satisf|intention|desire|deliber|objective|goto|behaviour|mission`)
 	if word := jargon.FindString(value[string](b, "document.body.innerText")); word != "" {
 		b.Errorf("%s has the word %q", name, word)
 	}

@@ -31,7 +31,7 @@ type Mission struct {
 	Every      float64        `json:"every,omitempty" doc:"The seconds between its rounds."`
 	Calendar   string         `json:"calendar,omitempty"`
 	Times      uint32         `json:"times,omitempty"`
-	Needs      []string       `json:"needs,omitempty" doc:"The ids of the missions that must be achieved first."`
+	Needs      []string       `json:"needs,omitempty" doc:"The ids of those that must be achieved first."`
 
 	OrderedBy  string    `json:"ordered_by,omitempty"`
 	OrderedAt  time.Time `json:"ordered_at,omitzero"`
