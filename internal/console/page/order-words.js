@@ -93,6 +93,7 @@ export function progressOf(m, { robots, mode }, place) {
 
   const halt = m.status === "paused" ? "This order is paused." : haltOf(own.length ? own : robots, mode);
   if (halt) return { stage, doing: m.load ? `Aboard ${m.robot}.` : "", problem: halt };
+  if (m.misfit?.startsWith("it waits")) return { stage, doing: plain(m.misfit) };
   if (m.misfit) return { stage, doing, problem: `It cannot be fitted in at present. ${plain(m.misfit)}` };
 
   const time = m.expected_at && timeOf(m.expected_at, m.ordered_at);
