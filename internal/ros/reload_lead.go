@@ -38,6 +38,7 @@ func (n *node) leadReloads(running *reload.Deliberator) {
 		return func() error { return nil }, nil
 	})
 
+	running.Model = n.Robot.Model
 	r := &reload.Reloader{Bus: n.process.offBus, Deliberators: []*reload.Deliberator{running}}
 	r.Prepare = func() (*reload.Plan, error) { return n.prepareAll(own, peers) }
 	r.Tell = func(outcome msgs.TriggerResponse, _ bool) { n.logOutcome(outcome) }

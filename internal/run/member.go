@@ -105,6 +105,7 @@ func (r *runner) startMember(index int, kept *journal) error {
 	config.Control = m.Control
 	config.Seed = m.seed
 	m.deliberator = reload.StartDeliberator(r.radioPort(m, "deliberator"), config, store)
+	m.deliberator.Model = m.Robot.Model
 	r.startSurroundings(user, m)
 	return nil
 }

@@ -113,7 +113,7 @@ func (e *edited) play(edit func(local.Message) bool) *run.Result {
 		})
 		return port
 	}
-	o.Observers = []func(local.Message){func(m local.Message) {
+	o.Observers = append(o.Observers, func(m local.Message) {
 		if goal, is := m.Body.(msgs.SkillGoal); is {
 			e.calls[goal.Mission+" "+goal.Skill]++
 		}
@@ -121,7 +121,7 @@ func (e *edited) play(edit func(local.Message) bool) *run.Result {
 			e.at = geom.NewPose(truth.Pose.Planar()).Point
 		}
 		due = due || e.waiting == 0 && edit(m)
-	}}
+	})
 
 	result, err := run.Run(file.Scenario, o)
 	if err != nil {
@@ -148,6 +148,8 @@ func after(at time.Duration) func(local.Message) bool {
 }
 
 func atCall(m local.Message) bool { return m.Endpoint.Name == msgs.SkillAction.Name }
+
+const shutLab = "zones: {wet: {polygon: [[4, 0], [6, 0], [6, 2], [4, 2]], traversability: 0}}\n"
 
 const oneRobot = "robots: [{model: nomad200, start: [1, 1, 0]}]\n"
 
@@ -180,6 +182,10 @@ func TestASiteThatWouldStrandWorkIsRefusedAndNothingChanges(t *testing.T) {
 	const gate = "doors: {d: {from: [3, 3], to: [3, 4], automatic: true}}\n"
 
 	for want, changes := range map[string][]string{
+		"mission now could not go on: lab lies in zone wet": {"skills:", shutLab + "skills:"},
+		"mission later could not go on: the map has no way to store": {
+			"walls: [", "walls: [[3, 4, 3, 2], [3, 2, 6, 2], ",
+		},
 		`mission now could not go on: unknown place "lab"`:     {"lab:", "pharmacy:"},
 		`mission now could not go on: unknown skill "scan"`:    {"scan:", "weigh:"},
 		`mission tour could not go on: unknown job "visit"`:    {"visit:", "call:"},
@@ -201,6 +207,97 @@ func TestASiteThatWouldStrandWorkIsRefusedAndNothingChanges(t *testing.T) {
 			len(e.reloaded) > 0 || !r.Succeeded() {
 			t.Errorf("for %q it answers %v, and the missions are %+v", want, e.answers, r.Missions)
 		}
+	}
+}
+
+func TestTheWayByALiftMustStay(t *testing.T) {
+	t.Parallel()
+	const building = `
+floors:
+  low:
+    bounds: [0, 0, 8, 4]
+    places: {ward: {at: [2, 1]}}
+  high:
+    bounds: [0, 0, 8, 4]
+    places: {lab: {at: [1, 1]}}
+    walls: [[%s]]
+lifts:
+  main:
+    stops:
+      low: {cabin: [7, 2], door: {from: [6, 1.4], to: [6, 2.6]}}
+      high: {cabin: [7, 2], door: {from: [6, 1.4], to: [6, 2.6]}}`
+	for wall, accepted := range map[string]bool{"3, 0, 3, 1": true, "3, -1, 3, 5": false} {
+		e := newEdited(t, "robots: [{model: nomad200, start: [1, 1, 0], floor: low}]\n"+
+			"missions: [{name: m, task: {sequence: [{wait: 40s}, {goto: lab}]}}]")
+		e.write("site.yaml", fmt.Sprintf(building, "0, 4, 1, 4"))
+		edit := e.once(after(time.Second))
+		e.play(func(m local.Message) bool {
+			if !edit(m) {
+				return false
+			}
+			e.write("site.yaml", fmt.Sprintf(building, wall))
+			return true
+		})
+		if len(e.answers) != 1 || e.answers[0].Success != accepted ||
+			!accepted && !strings.Contains(e.answers[0].Message, "no way to lab") {
+			t.Errorf("with a wall at %s: %v", wall, e.answers)
+		}
+	}
+}
+
+func TestOnlyAWayThatIsStillNeededMustStay(t *testing.T) {
+	t.Parallel()
+	const shutWard = "zones: {wet: {polygon: [[1.8, 0], [3.2, 0], [3.2, 1.8], [1.8, 1.8]], traversability: 0}}" +
+		"\nskills:"
+
+	for rounds, accepted := range map[string]bool{"": true, "every: 2m, times: 2,": false} {
+		e := newEdited(t, oneRobot+"missions: [{name: m, "+rounds+
+			" task: {sequence: [{goto: ward}, {goto: store}, {do: scan}, {wait: 40s}, {goto: lab}]}}]")
+		r := e.play(e.once(atCall, "skills:", shutWard))
+		if len(e.answers) != 1 || e.answers[0].Success != accepted || !r.Succeeded() {
+			t.Errorf("with %q: %+v after %v", rounds, r.Missions, e.answers)
+		}
+	}
+}
+
+func TestTheWayToTheDockMustStay(t *testing.T) {
+	t.Parallel()
+	const battery = "maintain: {battery: {reserve: 20%, driving: 90m, standing: 4h, charging: 2h, dock: lab}}\n"
+
+	e := newEdited(t, oneRobot+"missions: [{name: m, task: {wait: 40s}}]")
+	e.write("site.yaml", wardSite+battery)
+	e.play(e.once(after(time.Second), "skills:", battery+"skills:", "walls: [", "walls: [[4, 0, 4, 4], "))
+	if len(e.answers) != 1 || !strings.Contains(e.answers[0].Message, "could not charge: the map has no way") {
+		t.Error(e.answers)
+	}
+}
+
+func TestTheTimeZoneStaysWhileAMissionGoesByIt(t *testing.T) {
+	t.Parallel()
+	for timing, accepted := range map[string]bool{
+		"deadline: 5m": true, `calendar: "1 0 * * *", times: 1`: false, `release: "00:01"`: false,
+	} {
+		e := newEdited(t, oneRobot+"missions: [{name: m, "+timing+", task: {wait: 40s}}]")
+		e.play(e.once(after(time.Second), "skills:", "timezone: Asia/Tokyo\nskills:"))
+		if len(e.answers) != 1 || e.answers[0].Success != accepted ||
+			!accepted && !strings.Contains(e.answers[0].Message, "would become Asia/Tokyo") {
+			t.Errorf("with %s: %v", timing, e.answers)
+		}
+	}
+}
+
+func TestAReloadPutsNoClockInDoubt(t *testing.T) {
+	t.Parallel()
+	e := newEdited(t, oneRobot+"missions: [{name: m, deadline: 5m, task: {wait: 40s}}]")
+	doubted := false
+	e.options.Observers = append(e.options.Observers, func(m local.Message) {
+		if m.From == "deliberator" {
+			doubted = doubted || strings.Contains(fmt.Sprint(m.Body), "waits for its clock")
+		}
+	})
+	r := e.play(e.once(after(time.Second), "[5, 1]", "[2, 3]"))
+	if doubted || len(e.reloaded) != 1 || !r.Succeeded() {
+		t.Errorf("doubted is %v: %+v after %v", doubted, r.Missions, e.answers)
 	}
 }
 

@@ -144,9 +144,15 @@ func (r *runner) prepareReload() (*reload.Plan, error) {
 		} else {
 			n.atlas = navigator.NewAtlas(n.Site, n.Robot.Model)
 		}
-		plan.Sites = append(plan.Sites, n.Site)
+		plan.Sites, plan.Atlases = append(plan.Sites, n.Site), append(plan.Atlases, n.atlas)
 	}
-	plan.Check = func() error { return r.checkReload(next) }
+	plan.Check = func() error {
+		plan.Unreleased = nil
+		for _, index := range r.user.queue {
+			plan.Unreleased = append(plan.Unreleased, r.scenario.Missions[index].MissionGoal)
+		}
+		return r.checkReload(next, plan.Unreleased)
+	}
 	plan.Take = func() error {
 		l.files = files
 		return r.takeReload(whole, next)
@@ -155,7 +161,7 @@ func (r *runner) prepareReload() (*reload.Plan, error) {
 }
 
 // checkReload checks a site against the robots, and against the missions that are yet to be released.
-func (r *runner) checkReload(next []nextMember) (err error) {
+func (r *runner) checkReload(next []nextMember, unreleased []msgs.MissionGoal) (err error) {
 	for i, m := range r.members {
 		n := &next[i]
 		if err := n.CheckDocks(); err != nil {
@@ -170,8 +176,7 @@ func (r *runner) checkReload(next []nextMember) (err error) {
 			}
 		}
 	}
-	for _, index := range r.user.queue {
-		goal := r.scenario.Missions[index].MissionGoal
+	for _, goal := range unreleased {
 		if err := deliberator.CheckGoal(goal, goal.Robot, next[0].Site); err != nil {
 			return err
 		}

@@ -39,6 +39,14 @@ func (d *Node) Retire() {
 	d.Stop()
 }
 
+// Succeed gives a deliberator that has just started the time of day of the one that retired for it. No time
+// was lost between them, so no mission need wait for the clock.
+func (d *Node) Succeed(retired *Node) {
+	if day := retired.core.Beliefs.Day; day.Known() {
+		d.core.OnTimeOfDay(msgs.TimeOfDay{Seconds: day.Seconds(), Synchronised: day.Stamp().Confirmed})
+	}
+}
+
 // CheckLoads returns an error if a load that is on the books is bound for a place that a new site lacks.
 func (d *Node) CheckLoads(next *site.Site) error {
 	for _, load := range d.Loads() {

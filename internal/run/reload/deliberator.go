@@ -1,14 +1,17 @@
 package reload
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
 	"github.com/milou-robot/milou/bus"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/meta"
 	"github.com/milou-robot/milou/internal/run/relay"
 	"github.com/milou-robot/milou/internal/store/missions"
+	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator"
 )
 
@@ -18,6 +21,9 @@ type Deliberator struct {
 
 	// Dead is set if the robot's nodes have been killed. A reload then passes it by.
 	Dead bool
+
+	// Model is the robot's. If it is nil, a reload cannot check that the robot keeps its ways.
+	Model *robot.Model
 
 	port    *relay.Port
 	config  deliberator.Config
@@ -81,10 +87,14 @@ func (d *Deliberator) retire() {
 
 // readJournal reads what the journal holds, and checks it against a site. If the deliberator has retired,
 // that is after its last write.
-func (d *Deliberator) readJournal(b Bus, next *site.Site) (err error) {
+func (d *Deliberator) readJournal(b Bus, old, next *ways, unreleased []msgs.MissionGoal) (err error) {
+	var at position
+	var placed bool
 	var read func() (map[string][]byte, error)
 	for read == nil {
 		err = b.Do(func() error {
+			at.floor, at.Point, placed = d.Where()
+			placed = placed && !d.Dead
 			if !d.retired || !d.journal.Writing() {
 				read = d.journal.Reader()
 			}
@@ -105,7 +115,13 @@ func (d *Deliberator) readJournal(b Bus, next *site.Site) (err error) {
 	if d.saved, err = deliberator.Read(entries); err != nil {
 		return err
 	}
-	return deliberator.CheckPending(d.saved, d.config.Name, next)
+
+	work := deliberator.Work{Robot: d.config.Name, Saved: d.saved, Unreleased: unreleased}
+	err = cmp.Or(deliberator.CheckPending(d.saved, work.Robot, next.site), work.CheckZone(old.site, next.site))
+	if err != nil || !placed || d.Model == nil {
+		return err
+	}
+	return checkWays(old, next, at, work.Needs(old.site, next.site))
 }
 
 // resume starts the next deliberator.
@@ -121,5 +137,9 @@ func (d *Deliberator) resume() {
 	config := d.config
 	config.Journal, config.Saved = d.journal, d.saved
 	d.retired, d.saved, d.tally = false, nil, d.Tally()
-	d.port.Begin(func() { d.Node = deliberator.Start(d.port, config) })
+	d.port.Begin(func() {
+		retired := d.Node
+		d.Node = deliberator.Start(d.port, config)
+		d.Succeed(retired)
+	})
 }

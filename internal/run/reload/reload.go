@@ -13,6 +13,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator"
 )
 
 // DefaultPatience is how long a reload waits for the robots to finish what they are in the middle of.
@@ -50,6 +51,12 @@ type Plan struct {
 	// Sites has the site of each deliberator.
 	Sites []*site.Site
 
+	// Atlases has the atlas of each of the sites, which no navigator uses before Take. It may be nil.
+	Atlases []*navigator.Atlas
+
+	// Unreleased has the missions that no robot has been sent yet. Check may set it.
+	Unreleased []msgs.MissionGoal
+
 	// Check returns an error if the site will not do for the other nodes. It is called on the bus's goroutine,
 	// and may be nil.
 	Check func() error
@@ -57,6 +64,8 @@ type Plan struct {
 	// Take has the other nodes change to the site, while no deliberator runs. It is called off the bus's
 	// goroutine.
 	Take func() error
+
+	old, next []*ways // by deliberator
 }
 
 // Reloader serves the requests to reload, one reload at a time.
@@ -126,6 +135,7 @@ func (r *Reloader) reload() (changed bool, _ error) {
 	if err := r.Do(func() error { return r.check(plan) }); err != nil {
 		return false, err
 	}
+	r.prepareWays(plan)
 	if err := r.readJournals(plan); err != nil {
 		return false, err
 	}
@@ -164,11 +174,22 @@ func (r *Reloader) check(plan *Plan) error {
 	return plan.Check()
 }
 
+// prepareWays gives a plan the ways of each robot, in its old site and in the new.
+func (r *Reloader) prepareWays(plan *Plan) {
+	for i, d := range r.Deliberators {
+		next := &ways{site: plan.Sites[i], model: d.Model}
+		if plan.Atlases != nil {
+			next.atlas = plan.Atlases[i]
+		}
+		plan.old, plan.next = append(plan.old, &ways{site: d.config.Site, model: d.Model}), append(plan.next, next)
+	}
+}
+
 // readJournals has each deliberator's journal read, and returns an error if a pending mission would be
 // stranded.
 func (r *Reloader) readJournals(plan *Plan) (refusal error) {
 	for i, d := range r.Deliberators {
-		refusal = cmp.Or(refusal, d.readJournal(r.Bus, plan.Sites[i]))
+		refusal = cmp.Or(refusal, d.readJournal(r.Bus, plan.old[i], plan.next[i], plan.Unreleased))
 	}
 	return refusal
 }
