@@ -247,8 +247,8 @@ lifts:
 
 func TestOnlyAWayThatIsStillNeededMustStay(t *testing.T) {
 	t.Parallel()
-	const shutWard = "zones: {wet: {polygon: [[1.8, 0], [3.2, 0], [3.2, 1.8], [1.8, 1.8]], traversability: 0}}" +
-		"\nskills:"
+	const shutWard = "zones: {wet: {polygon: [[1.8, 0], [3.2, 0], [3.2, 1.8], [1.8, 1.8]]," +
+		" traversability: 0}}\nskills:"
 
 	for rounds, accepted := range map[string]bool{"": true, "every: 2m, times: 2,": false} {
 		e := newEdited(t, oneRobot+"missions: [{name: m, "+rounds+

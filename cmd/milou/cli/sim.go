@@ -43,6 +43,14 @@ func (f *runFlags) resolveState() {
 	}
 }
 
+// continueDay has the time of day of a simulated service go on from where its last run left it.
+func (f *runFlags) continueDay(file *load.File) (err error) {
+	if f.Console && f.State != "" {
+		file.Scenario, err = run.Continued(file.Scenario, f.State)
+	}
+	return err
+}
+
 type demoCommand struct {
 	seedFlag
 	runFlags
@@ -64,6 +72,9 @@ func (c *demoCommand) Run(own Program) error {
 		fmt.Print(prologue)
 	}
 	c.resolveState()
+	if err := c.continueDay(&file); err != nil {
+		return c.refuse(err)
+	}
 	return c.play(name, file, run.Options{Seed: c.Seed, Behaviours: own.Behaviours})
 }
 
@@ -88,6 +99,9 @@ func (c *simCommand) Run(own Program) error {
 	}
 	if err == nil && c.Gazebo {
 		err = gazebo.Check(file.Scenario)
+	}
+	if err == nil {
+		err = c.continueDay(&file)
 	}
 	if err != nil {
 		return c.refuse(err)

@@ -181,7 +181,8 @@ func (r *Reloader) prepareWays(plan *Plan) {
 		if plan.Atlases != nil {
 			next.atlas = plan.Atlases[i]
 		}
-		plan.old, plan.next = append(plan.old, &ways{site: d.config.Site, model: d.Model}), append(plan.next, next)
+		plan.old = append(plan.old, &ways{site: d.config.Site, model: d.Model})
+		plan.next = append(plan.next, next)
 	}
 }
 
