@@ -37,8 +37,9 @@ const (
 	auditSpacing = 0.4
 )
 
-// auditor is the state of the audit. The cloud is empty on lidar, and while the robot may be anywhere.
+// auditor runs the audit. Its cloud is empty on lidar, and while the robot may be anywhere.
 type auditor struct {
+	*estimate
 	cloud   cloud
 	stretch stretch
 
@@ -70,57 +71,54 @@ func (a *auditor) startAudit(f *Filter) {
 }
 
 // audit updates the cloud if that is due, and keeps the leader within it. It reports whether the leader
-// leapt.
-func (b *Belief) audit() (leapt bool) {
+// was pulled, and whether it leapt.
+func (a *auditor) audit(ranges *continuity) (pulled, leapt bool) {
 	const suspicious, likelyLeap = 2, 0.5 // a log-likelihood ratio, and a truth
 
-	s := &b.stretch
-	s.window, s.stood = b.continuity.checkSpin()
+	s := &a.stretch
+	s.window, s.stood = ranges.checkSpin()
 	due := s.window != (geom.Pose{}) || s.leapt > 0 || len(s.beams) >= stretchBeams ||
-		b.proving && len(s.beams) > 0
-	if b.open || b.alarmed {
-		b.stopAudit()
+		a.proving && len(s.beams) > 0
+	if a.open || a.alarmed {
+		a.stopAudit()
 	}
-	if !b.audits() || !due {
-		return false
+	if !a.audits() || !due {
+		return false, false
 	}
 
-	b.cloud.update(b.m.Structure, s)
-	b.pulled, b.leaps = b.pulled*max(0, 1-s.distance/pullLength), b.leaps*max(0, 1-s.distance/leapLength)
-	if b.settled() {
-		b.pulled *= settledKept
+	a.cloud.update(a.m.Structure, s)
+	a.pulled, a.leaps = a.pulled*max(0, 1-s.distance/pullLength), a.leaps*max(0, 1-s.distance/leapLength)
+	if a.settled() {
+		a.pulled *= settledKept
 	}
 	if s.leapt > likelyLeap {
-		b.shovedUntil = b.driven + suspectDistance
+		a.shovedUntil = a.driven + suspectDistance
 	}
 	if s.stood > suspicious {
-		b.suspectUntil = b.driven + suspectDistance
+		a.suspectUntil = a.driven + suspectDistance
 	}
 	if s.stood > 2*suspicious {
-		b.spunUntil = b.suspectUntil
+		a.spunUntil = a.suspectUntil
 	}
 	*s = stretch{beams: s.beams[:0]}
 
-	before := b.Pose()
-	pulled, leapt := b.pull(b.Leader())
+	before := a.Pose()
+	pulled, leapt = a.pull(a.Leader())
 	if leapt {
-		b.leapFrom(before)
+		a.leapFrom(before)
 	}
-	if pulled {
-		b.reckon()
-	}
-	b.measureCloud(b.Pose())
-	return leapt
+	a.measureCloud(a.Pose())
+	return pulled, leapt
 }
 
 // settled reports whether the filter and the cloud agree closely, and walls of two directions bear them out.
 // The readings that a leap was fitted to cannot do that, so the robot must have driven on since the last.
-func (b *Belief) settled() bool {
+func (a *auditor) settled() bool {
 	const closely, afterLeap = 0.09, 3.0 // m
 
-	e := &b.hypotheses[0].recent
-	return b.about.major() < closely*closely && e.inCorner() && e.crossings < minRefuting/2 &&
-		(b.leaptAt == 0 || b.driven > b.leaptAt+afterLeap)
+	e := &a.hypotheses[0].recent
+	return a.about.major() < closely*closely && e.inCorner() && e.crossings < minRefuting/2 &&
+		(a.leaptAt == 0 || a.driven > a.leaptAt+afterLeap)
 }
 
 // auditedPose returns where a pose of the present was at the cloud's last update.
@@ -173,62 +171,62 @@ func (a *auditor) pull(f *Filter) (pulled, leapt bool) {
 }
 
 // leapFrom judges the leader afresh after it has leapt from a pose.
-func (b *Belief) leapFrom(before geom.Pose) {
+func (a *auditor) leapFrom(before geom.Pose) {
 	const (
 		keptKeyframes = 10
 		expected      = 1.5 // standard deviations; a leap within the doubt that there was breaks no odometry
 	)
 
-	h := b.hypotheses[0]
+	h := a.hypotheses[0]
 	h.moveTo(h.Pose(), newSigma/2, newYawSigma)
-	b.reframe(before, h.Pose(), b.trail.keyframe-keptKeyframes)
-	h.recent = weighAll(b.m.Structure, b.trail.beams, motionBetween(before, before)).tempered(recentBeams)
+	a.reframe(before, h.Pose(), a.trail.keyframe-keptKeyframes)
+	h.recent = weighAll(a.m.Structure, a.trail.beams, motionBetween(before, before)).tempered(recentBeams)
 
-	b.leaptAt = b.driven
-	b.leaps += max(0, before.Distance(h.Pose().Point)-expected*math.Sqrt(b.about.major()))
-	if b.leaps > maxLeaps || b.driven < b.shovedUntil {
-		h.unbroken, h.confirmed, b.leaps = false, false, 0
-		b.openUp()
+	a.leaptAt = a.driven
+	a.leaps += max(0, before.Distance(h.Pose().Point)-expected*math.Sqrt(a.about.major()))
+	if a.leaps > maxLeaps || a.driven < a.shovedUntil {
+		h.unbroken, h.confirmed, a.leaps = false, false, 0
+		a.openUp()
 	}
 }
 
 // seedCloud gives the cloud some particles at a pose that a slip search has found, by how much better that
 // pose explains the latest beams (sensor resetting). The cloud's own particles seldom jump to the right spot.
-func (b *Belief) seedCloud(c candidate) {
+func (a *auditor) seedCloud(found *search, c candidate) {
 	const (
 		prior, inDisorder, ifSuspect              = -6, -6, 3 // log-odds
 		tempering, minShare, clearShare, fewBeams = 0.7, 0.65, 0.85, 6
 		minChance, maxChance                      = 0.002, 0.45 // the cloud's own evidence must give it the lead
 	)
 
-	s, off := b.search.bestSplit(b.m.Structure, c.pose), b.search.origin.MoveTo(c.pose)
+	s, off := found.bestSplit(a.m.Structure, c.pose), found.origin.MoveTo(c.pose)
 	// A wrong pose makes the furniture seem moved, so the candidate's own fit can speak for the order too.
-	inPlace := max(b.cloud.order.share(),
+	inPlace := max(a.cloud.order.share(),
 		fuzzy.Rising(s.own.share(), minShare, clearShare)*fuzzy.Rising(s.own.total, fewBeams, 2*fewBeams))
-	if !b.audits() || s.own.share() < minShare || !s.own.clearOfWalls() || s.gain.passes > 1 ||
+	if !a.audits() || s.own.share() < minShare || !s.own.clearOfWalls() || s.gain.passes > 1 ||
 		-s.gain.crossings < minRefuting*(1-inPlace) {
 		return
 	}
 
 	byFurniture := s.gain.furniture * inPlace
-	if !b.suspectsSlip() {
+	if !a.suspectsSlip() {
 		byFurniture = min(byFurniture, maxByFurniture)
 	}
-	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(b.wary()) +
+	odds := math.Exp(prior + inDisorder*(1-inPlace) + ifSuspect*fuzzy.Crisp(a.wary()) +
 		logGaussian(off, shoveSigma, shoveYawSigma) + tempering*(s.gain.walls+byFurniture))
 	if chance := odds / (1 + odds); chance > minChance {
-		b.cloud.seed(b.auditedPose(b.now(c.pose)), min(chance, maxChance))
-		b.measureCloud(b.Pose())
+		a.cloud.seed(a.auditedPose(a.now(c.pose)), min(chance, maxChance))
+		a.measureCloud(a.Pose())
 	}
 }
 
 // cloudConfirms reports whether the cloud has foreseen far more echoes than it would by chance.
-func (b *Belief) cloudConfirms() bool {
+func (a *auditor) cloudConfirms() bool {
 	const minBeams = 25
 
-	h, o := b.hypotheses[0], &b.cloud.order
-	return b.audits() && o.possible >= minBeams && o.share() >= orderlyShare &&
-		h.unbroken && h.recent.clearOfWalls() && !b.strained
+	h, o := a.hypotheses[0], &a.cloud.order
+	return a.audits() && o.possible >= minBeams && o.share() >= orderlyShare &&
+		h.unbroken && h.recent.clearOfWalls() && !a.strained
 }
 
 // spread returns the second moments of the true position about a filter's.
@@ -253,12 +251,3 @@ func (a *auditor) spread(f *Filter) spread {
 	pull := perPull * max(0, a.pulled-slightPull)
 	return spread{own.xx + pull*pull, own.yy + pull*pull, own.xy}
 }
-
-// Sigma returns the standard deviation of the position on the map along its worst axis, in metres.
-func (b *Belief) Sigma() float64 { return math.Sqrt(b.spread(b.Leader()).major()) }
-
-// SigmaAlong is like Sigma, along a unit vector.
-func (b *Belief) SigmaAlong(u geom.Point) float64 { return math.Sqrt(b.spread(b.Leader()).along(u)) }
-
-// WorstAxis returns the direction in which the position is least known.
-func (b *Belief) WorstAxis() geom.Point { return b.spread(b.Leader()).worstAxis() }

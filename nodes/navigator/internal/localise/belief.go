@@ -2,6 +2,8 @@
 //
 // The map is a belief, and so is the pose. Belief holds one hypothesis or several, each with a Kalman filter:
 //
+//	estimate.go                    what is believed, which all the parts share
+//	recorder.go, *_feed.go         taking readings in
 //	filter.go, lidar.go, sonar.go  tracking one pose
 //	audit.go, cloud.go             the particle filter that audits the leader on sonar
 //	gauge.go                       measuring the wheels against a surface ahead or behind
@@ -20,8 +22,6 @@ package localise
 
 import (
 	"math"
-	"slices"
-	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
@@ -67,106 +67,81 @@ func (m *Map) hasRoom(p geom.Point) bool {
 // mapSigma is the standard deviation of a map's own error, in metres. No reading takes that away.
 const mapSigma = 0.04
 
-// A keyframe comes when the robot has moved keyframeDistance metres, counting turns, or after keyframePause.
-// A lidar sees so much more that its keyframes are lidarKeyframes times as far apart.
-const keyframeDistance, keyframePause, lidarKeyframes = 0.1, 500 * time.Millisecond, 2.5
-
-// A lidar is relied on to see what is within maxSilence metres, and even what is dark within darkRange. A
-// sonar counts up to maxEcho metres.
-const maxSilence, darkRange, maxEcho = 6.0, 1.9, 4.0
-
-// Belief is where the robot may be.
+// Belief is where the robot may be. It hands each input to the parts that need it.
 type Belief struct {
-	m          Map
-	hypotheses hypotheses
-	trail      trail
-	checker
-	watcher
+	estimate
 
-	// open is set while the robot may be somewhere that no hypothesis has.
-	open bool
+	recorder recorder
+	lidar    lidarFeed
+	sonar    sonarFeed
+	wheels   wheels
+	auditor  auditor
+	watcher  watcher
+	checker  checker
+	arbiter  arbiter
+	prover   prover
 
-	// The way to the next keyframe, and the last keyframe that each sensor has added to.
-	moved   float64
-	waited  time.Duration
-	resting time.Duration // since the wheels last counted anything
-	scanned int
-	echoed  []int
-
-	sinceMatch float64 // m since a scan was last matched, counting turns
-	skipped    int     // scans since then
-
-	auditor
-	continuity continuity
-	scans      scanContinuity
-	gauges     gauges
-	hasLidar   bool
-	scanMatch  scanMatcher
-	localMap   *localMap
+	localMap *localMap // only on a site with no map
 }
 
 // NewBelief returns the belief of a robot that is told its pose.
 func NewBelief(m Map, start geom.Pose) *Belief {
-	b := &Belief{m: m, trail: newTrail()}
+	b := &Belief{estimate: estimate{m: m, trail: newTrail()}}
 	b.hypotheses = hypotheses{{Filter: newFilter(start, m.Structure != nil)}}
+
+	e, s := &b.estimate, &search{}
+	b.recorder = recorder{estimate: e, auditor: &b.auditor}
+	b.watcher = watcher{estimate: e, recorder: &b.recorder, auditor: &b.auditor}
+	b.wheels = wheels{estimate: e, watcher: &b.watcher, auditor: &b.auditor}
+	b.lidar = lidarFeed{estimate: e, recorder: &b.recorder, watcher: &b.watcher, wheels: &b.wheels}
+	b.sonar = sonarFeed{
+		estimate: e, recorder: &b.recorder, watcher: &b.watcher, auditor: &b.auditor, wheels: &b.wheels,
+	}
+	b.arbiter = arbiter{estimate: e, search: s}
+	b.checker = checker{estimate: e, watcher: &b.watcher, auditor: &b.auditor, arbiter: &b.arbiter, search: s}
+	b.prover = prover{estimate: e, watcher: &b.watcher, checker: &b.checker}
+
 	b.Reset(start, initialSigma[x], initialSigma[yaw])
 	return b
 }
 
 // Reset takes a pose on trust, with standard deviations in metres and radians.
 func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
-	b.hypotheses, b.continuity.sonars = b.hypotheses[:1], b.continuity.sonars[:0]
+	b.hypotheses = b.hypotheses[:1]
 	h := b.hypotheses[0]
 	*h = hypothesis{Filter: h.Filter, unbroken: true}
 	h.moveTo(pose, sigma, yawSigma)
 
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
-	b.checker = checker{search: b.search, provenAt: -1, globalAfter: math.Inf(-1)}
-	b.open, b.localMap, b.scans, b.gauges = false, nil, scanContinuity{}, gauges{}
-	b.watcher, b.auditor = watcher{}, auditor{cloud: b.cloud}
-	b.stopAudit()
-	b.startWatching(false)
+	b.standing = standing{globalAfter: math.Inf(-1)}
+	b.checker.nearbyAt, b.checker.searchedAfter, b.prover.provenAt = 0, 0, -1
+	b.localMap, b.wheels.gauges = nil, gauges{}
+	b.auditor = auditor{estimate: &b.estimate, cloud: b.auditor.cloud}
+	b.auditor.stopAudit()
+	b.watcher.reset()
 }
-
-// Doubt makes the belief allow that the robot may be anywhere, until a search shows otherwise.
-func (b *Belief) Doubt() { b.open, b.hypotheses[0].unbroken = b.m.Structure != nil, false }
 
 // SetMap changes to a newer map in the same frame.
 func (b *Belief) SetMap(m Map) {
 	if b.m.Structure == nil && m.Structure != nil {
 		b.hypotheses[0].Filter = newFilter(b.Pose(), true)
-		b.reckon()
+		b.watcher.reckon()
 	}
 	b.m, b.searching, b.localMap = m, notSearching, nil
-	b.stopAudit()
+	b.auditor.stopAudit()
 }
 
-// Leader returns the filter of the likeliest hypothesis.
-func (b *Belief) Leader() *Filter { return &b.hypotheses[0].Filter }
+// Sigma returns the standard deviation of the position on the map along its worst axis, in metres.
+func (b *Belief) Sigma() float64 { return math.Sqrt(b.auditor.spread(b.Leader()).major()) }
 
-// Pose returns the likeliest pose.
-func (b *Belief) Pose() geom.Pose { return b.Leader().Pose() }
-
-// Rivals yields the poses of the other hypotheses.
-func (b *Belief) Rivals(yield func(geom.Pose) bool) {
-	for _, h := range b.hypotheses[1:] {
-		if !yield(h.Pose()) {
-			return
-		}
-	}
-	for _, origin := range b.overflow {
-		if !yield(origin.Then(b.Pose())) {
-			return
-		}
-	}
+// SigmaAlong is like Sigma, along a unit vector.
+func (b *Belief) SigmaAlong(u geom.Point) float64 {
+	return math.Sqrt(b.auditor.spread(b.Leader()).along(u))
 }
 
-// Ambiguous reports whether the robot may be somewhere other than about its likeliest pose.
-func (b *Belief) Ambiguous() bool { return b.open || len(b.hypotheses) > 1 }
-
-// Open reports whether the robot may be somewhere that is neither its likeliest pose nor a rival.
-func (b *Belief) Open() bool { return b.open }
+// WorstAxis returns the direction in which the position is least known.
+func (b *Belief) WorstAxis() geom.Point { return b.auditor.spread(b.Leader()).worstAxis() }
 
 // Uncertainty returns the standard deviations of the true position along its worst axis, and of the heading,
 // in metres and radians. They cover the map's own error and every hypothesis.
@@ -185,8 +160,8 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 	}
 
 	position = math.Hypot(b.Sigma(), mapSigma)
-	if b.audits() {
-		heading = max(heading, math.Sqrt(b.yawAbout))
+	if b.auditor.audits() {
+		heading = max(heading, math.Sqrt(b.auditor.yawAbout))
 	}
 	if !b.hasLidar {
 		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
@@ -198,24 +173,36 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 	return position, heading
 }
 
+// Steady reports whether the pose is good enough to learn the map by.
+func (b *Belief) Steady() bool {
+	const maxSigma, maxYawSigma = 0.05, 0.03
+
+	h := b.hypotheses[0]
+	return h.confirmed && !b.Ambiguous() && !b.alarmed && !b.lost && !b.watcher.falling() &&
+		b.Sigma() < maxSigma && h.YawSigma() < maxYawSigma && h.recent.clearOfWalls()
+}
+
+// Prove says whether the pose is borne out. Call it in each cycle until it gives an answer.
+func (b *Belief) Prove() Proof { return b.prover.prove() }
+
+// GiveUp is for when no wall can tell the hypotheses apart. It reports whether that leaves the robot lost.
+func (b *Belief) GiveUp() (lost bool) { return b.arbiter.giveUp() }
+
 // Predict applies a move that the odometry counted, in the robot's frame.
 func (b *Belief) Predict(counted geom.Pose) {
 	before := b.Pose()
 	for _, h := range b.hypotheses {
 		h.predict(counted)
 	}
-	b.cover.predict(b.Pose().Sub(before.Point))
-	b.moved += counted.Length() + math.Abs(counted.Yaw)
-	b.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
-	b.driven, b.resting = b.driven+counted.Length(), -msgs.Cycle
-	b.continuity.predict(counted)
-	b.scans.predict(counted)
-	b.gauges.predict(counted)
-	if b.audits() {
-		b.stretch.predict(counted)
+	b.driven += counted.Length()
+	b.lidar.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
+	b.recorder.predict(counted)
+	b.watcher.predict(counted)
+	b.wheels.gauges.predict(counted)
+	b.auditor.cover.predict(b.Pose().Sub(before.Point))
+	if b.auditor.audits() {
+		b.auditor.stretch.predict(counted)
 	}
-	b.reckoned.noiseScale = b.Leader().noiseScale
-	b.reckoned.predict(counted)
 }
 
 // Slip adds uncertainty for motion that the odometry may have missed: up to a distance along
@@ -224,10 +211,10 @@ func (b *Belief) Slip(distance, turn float64) {
 	for _, h := range b.hypotheses {
 		h.slip(distance, turn)
 	}
-	b.reckoned.slip(distance, turn)
-	b.scans, b.gauges = scanContinuity{}, gauges{}
+	b.watcher.reckoned.slip(distance, turn)
+	b.watcher.scans, b.wheels.gauges = scanContinuity{}, gauges{}
 	if distance != 0 || turn != 0 {
-		b.stopAudit() // it starts again from the wider filter
+		b.auditor.stopAudit() // it starts again from the wider filter
 	}
 }
 
@@ -235,169 +222,57 @@ func (b *Belief) Slip(distance, turn float64) {
 // scan corrects the pose only if correct is set.
 func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 	b.hasLidar = true
-	b.stopAudit()
-	if b.m.Structure == nil {
-		b.matchLocalMap(lidar, scan)
+	b.auditor.stopAudit()
+	if b.m.Structure != nil {
+		b.lidar.take(lidar, scan, correct)
 		return
 	}
-	b.scans.compare(lidar.Yaw, scan)
-	b.gaugeScan(lidar, &scan)
-	if b.skipsScan() {
-		return
+	if b.localMap == nil {
+		b.localMap = &localMap{last: b.Pose()}
 	}
-	before, unsure := b.Pose(), b.Leader().Sigma() > lidarSigma
-	b.scanMatch.trail = nil
-	for _, h := range b.hypotheses[1:] {
-		b.scanMatch.match(&b.m, &h.Filter, lidar, scan, correct)
-	}
-	b.scanMatch.trail = &b.trail
-	count := b.scanMatch.match(&b.m, b.Leader(), lidar, scan, correct)
-	b.cycle.agree, b.cycle.total = b.cycle.agree+count.agree, b.cycle.total+count.total
-
-	if off := before.MoveTo(b.Pose()); unsure && off.Length()+leverArm*math.Abs(off.Yaw) > fitSlack/2 {
-		b.reframe(before, b.Pose(), 0) // the earlier beams shared the error that has just been corrected
-	}
-	if b.scanned != b.trail.keyframe {
-		b.scanned = b.trail.keyframe
-		b.addScan(b.Pose().Then(b.Leader().Mount(lidar)), scan)
-	}
-}
-
-// skipsScan reports whether a scan would only repeat the last that was matched: all is well, and the robot
-// has hardly moved. Only a few are skipped in a row, since the robot may be carried off.
-func (b *Belief) skipsScan() bool {
-	const hardly, maxSkipped = 0.05, 2 // m, counting turns
-
-	calm := b.hypotheses[0].confirmed && !b.scans.leapt && !b.Ambiguous() && !b.alarmed &&
-		!(b.fall() > suddenDrop/4)
-	if calm && b.sinceMatch < hardly && b.skipped < maxSkipped && b.scanned == b.trail.keyframe {
-		b.skipped++
-		return true
-	}
-	b.sinceMatch, b.skipped = 0, 0
-	return false
-}
-
-// addScan puts the beams of a scan on the trail. A ray with no return may have met something dark, so it
-// shows only that nothing is near and square on. It counts only in a run of such rays.
-func (b *Belief) addScan(sensor geom.Pose, scan msgs.LaserScan) {
-	ray, turn := geom.Direction(sensor.Yaw+float64(scan.AngleMin)), geom.Direction(float64(scan.AngleIncrement))
-
-	var last, lastSilent geom.Point
-	var behind overshoot
-	blind := b.scanMatch.unmeasured()
-	for i, reading := range scan.Ranges {
-		next := beam{from: sensor.Point, ray: ray, length: float64(reading)}
-		ray = ray.Turn(turn)
-
-		spacing := max(0.8*patchSide, fitShare*next.length)
-		if scan.Returns(i) && next.end().Distance2(last) > spacing*spacing {
-			last = next.end()
-			b.addBeam(next)
-			if blind != (geom.Point{}) && math.Abs(next.ray.Dot(blind)) > facing {
-				behind.add(b.m.Structure, &next)
-			}
-		}
-
-		next.length, next.silent = min(darkRange, float64(scan.RangeMax)), true
-		if !scan.Returns(i) && next.end().Distance(lastSilent) > 2*patchSide && silentAround(&scan, i) {
-			lastSilent = next.end()
-			b.addBeam(next)
-		}
-	}
-	if b.peakSigma > fitSlack/2 || !b.trustsOdometry() { // or else the wall was furniture, and is gone
-		behind.widen(b.Leader())
-	}
-}
-
-// silentAround reports whether no ray within a few degrees of one has a return, or is masked.
-func silentAround(scan *msgs.LaserScan, ray int) bool {
-	const halfRun = 0.12 // rad
-
-	side := int(halfRun/float64(scan.AngleIncrement)) + 1
-	run := scan.Ranges[max(ray-side, 0):min(ray+side+1, len(scan.Ranges))]
-	return !slices.ContainsFunc(run, func(reading float32) bool { return !(reading >= scan.RangeMax) })
+	b.localMap.match(b.Leader(), lidar, scan)
 }
 
 // Echo takes in a valid reading of one sonar, as Scan does a scan.
 func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bool) {
-	const repeats = 0.25 // m; an echo counts if it repeats the last, since some are false
+	if b.m.Structure != nil {
+		b.sonar.take(index, sonar, reading, correct)
+	}
+}
 
+// Check does a cycle's work of checking the pose. It reports whether another hypothesis has taken the lead.
+func (b *Belief) Check(budget *int) (switched bool) {
 	if b.m.Structure == nil {
-		return
+		return false
 	}
-	if !b.audits() && !b.hasLidar && !b.open && !b.alarmed {
-		b.startAudit(b.Leader())
+	b.watcher.watch()
+	pulled, leapt := b.auditor.audit(&b.watcher.continuity)
+	if pulled {
+		b.watcher.reckon()
 	}
-	for i, h := range b.hypotheses {
-		count := &b.cycle
-		if i > 0 {
-			count = &b.ignored
+	b.auditor.watchCover()
+	b.checker.work(budget)
+	b.recorder.advanceKeyframe()
+	return b.elect() || leapt
+}
+
+// elect lets the best hypothesis lead, and drops the rivals that are far behind it.
+func (b *Belief) elect() (switched bool) {
+	all := b.hypotheses
+	if best := all.best(); best != 0 {
+		b.reframe(all[0].Pose(), all[best].Pose(), all[best].since)
+		all[0], all[best] = all[best], all[0]
+		if all[0].shoved && !b.open && !b.alarmed {
+			b.openUp() // a shove cannot be told from being carried to a look-alike
 		}
-		h.echoes.match(&b.m, &h.Filter, index, h.Pose().Then(h.Mount(sonar)), reading, correct, count)
+		all[0].shoved, switched = false, true
+		b.auditor.stopAudit()
+		b.watcher.startWatching(true)
 	}
 
-	if scale, measured := b.gauges.hear(&b.m, index, b.Leader().Mount(sonar), b.Pose(), reading); measured {
-		b.measureScale(scale)
+	b.hypotheses = all.prune()
+	if leader := all[0]; !b.Ambiguous() && !b.alarmed && !b.lost {
+		leader.prior, leader.compared, leader.unbroken, leader.far = 0, evidence{}, true, false
 	}
-	b.continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
-		float64(reading.MaxRange), b.hypotheses[0].echoes.source)
-	b.echoed = append(b.echoed, make([]int, max(0, index+1-len(b.echoed)))...)
-	ranges, reach := b.continuity.sonars[index].ranges, min(maxEcho, reliableShare*float64(reading.MaxRange))
-	heard := min(ranges[0], reach)
-	if b.echoed[index] != b.trail.keyframe && math.Abs(heard-min(ranges[1], reach)) < repeats {
-		b.echoed[index] = b.trail.keyframe
-		sensor, cone := b.Pose().Then(b.Leader().Mount(sonar)), float64(reading.FieldOfView)
-		b.addBeam(beam{
-			from: sensor.Point, ray: sensor.Heading(), length: heard,
-			halfCone: cone / 2, lean: b.continuity.lean(index) * cone / 2, silent: heard == reach,
-		})
-	}
-}
-
-// addBeam puts a beam on the trail. If it shows something new, every hypothesis is judged by it.
-func (b *Belief) addBeam(placed beam) {
-	kept, novel := b.trail.add(placed)
-	if b.audits() && (novel || kept.from.Distance(kept.auditedFrom) > auditSpacing) {
-		kept.auditedFrom = kept.from
-		b.stretch.add(placed, b.Pose(), novel)
-	}
-	if !novel && !placed.silent {
-		return
-	}
-
-	e := b.hypotheses[0].observe(&b.m, kept, novel)
-	b.cover.observe(&b.m, placed, e.crossings)
-	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
-	calm := b.hasLidar && !b.scans.stirred && !b.suspectsSlip()
-	if calm && kept.unexplained && e.crossings == 0 && !placed.silent {
-		kept.stranger = b.Leader().placesSurely(kept) || b.trail.nearStranger(kept.end())
-	}
-	if kept.unexplained && (e.crossings > 0 || !b.m.Changes.Added(kept.end())) {
-		b.unexplained += 1 + e.crossings
-	}
-	for _, h := range b.hypotheses[1:] {
-		moved := motionBetween(b.Pose(), h.Pose()).beam(placed)
-		h.observe(&b.m, &moved, novel)
-	}
-}
-
-// advanceKeyframe starts a keyframe if one is due.
-func (b *Belief) advanceKeyframe() {
-	distance := keyframeDistance
-	if b.hasLidar {
-		distance *= lidarKeyframes
-	}
-	b.waited, b.resting = b.waited+msgs.Cycle, b.resting+msgs.Cycle
-	if b.moved >= distance || b.waited >= keyframePause {
-		b.nextKeyframe()
-	}
-}
-
-func (b *Belief) nextKeyframe() {
-	b.moved, b.waited = 0, 0
-	b.trail.keyframe++
-	if b.trail.keyframe%(trailKeyframes/4) == 0 {
-		b.trail.keepSince(0)
-	}
+	return switched
 }

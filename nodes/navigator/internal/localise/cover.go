@@ -51,29 +51,29 @@ func (c *cover) observe(m *Map, placed beam, crossings float64) {
 }
 
 // watchCover ends a cycle of readings.
-func (b *Belief) watchCover() {
+func (a *auditor) watchCover() {
 	const slight, mapError = 0.06, 0.05 // m
 
-	c, at := &b.cover, b.Pose().Point
+	c, at := &a.cover, a.Pose().Point
 	moved := at.Sub(c.predicted)
 	c.predicted, c.correction = at, c.correction.Add(moved)
 	size := c.correction.Length()
 
 	switch {
-	case b.hasLidar || b.alarmed || b.Ambiguous() || b.driven < earlyDistance,
-		!c.doubted && b.driven < max(b.shovedUntil, b.spunUntil):
-		*c = cover{predicted: at, allowed: b.Leader().spread()}
+	case a.hasLidar || a.alarmed || a.Ambiguous() || a.driven < earlyDistance,
+		!c.doubted && a.driven < max(a.shovedUntil, a.spunUntil):
+		*c = cover{predicted: at, allowed: a.Leader().spread()}
 	case c.doubted:
 		c.back = c.back.Sub(c.back.Unit().Scale(moved.Dot(c.back.Unit())))
 		c.doubted = c.back.Length() > doubtfulCorrection/2
 	case size < slight:
-		c.allowed = b.Leader().spread()
+		c.allowed = a.Leader().spread()
 	case size > doubtfulCorrection &&
 		size > doubtfulSigmas*math.Sqrt(c.allowed.along(c.correction.Unit())+mapError*mapError):
 		c.doubted, c.back, c.judge, c.refuting = true, c.correction.Scale(-1), judge{}, 0
-		here, there := motionBetween(b.Pose(), b.Pose()), motionBetween(geom.Pose{}, geom.Pose{Point: c.back})
-		latest := b.trail.beams[max(0, len(b.trail.beams)-recentBeams/2):]
-		more := weighAll(b.m.Structure, latest, there).crossings - weighAll(b.m.Structure, latest, here).crossings
+		here, there := motionBetween(a.Pose(), a.Pose()), motionBetween(geom.Pose{}, geom.Pose{Point: c.back})
+		latest := a.trail.beams[max(0, len(a.trail.beams)-recentBeams/2):]
+		more := weighAll(a.m.Structure, latest, there).crossings - weighAll(a.m.Structure, latest, here).crossings
 		if more >= refutingWalls {
 			c.doubted, c.correction = false, geom.Point{}
 		}

@@ -260,32 +260,23 @@ func (c *cloud) measureScale(r scaleReading) {
 	c.normalise()
 }
 
-// measureScale applies a reading of the wheels' scale to all that the robot believes.
-func (b *Belief) measureScale(r scaleReading) {
-	credible := b.Leader().measureScale(r)
-	for _, h := range b.hypotheses[1:] {
-		h.measureScale(r)
-	}
-	if credible && b.audits() {
-		b.cloud.measureScale(r)
-		b.measureCloud(b.Pose())
-	}
-	b.reckoned.measureScale(r)
+// wheels passes on what the gauges measure.
+type wheels struct {
+	*estimate
+	watcher *watcher
+	auditor *auditor
+	gauges  gauges
 }
 
-// gaugeScan has the gauges take in a scan, and acts on what they show.
-func (b *Belief) gaugeScan(lidar geom.Pose, scan *msgs.LaserScan) {
-	news := b.gauges.scan(lidar, scan)
-	blind := math.Abs(b.scanMatch.unmeasured().Dot(b.Pose().Heading())) > facing
-	if news.measured && blind {
-		b.measureScale(news.scaleReading)
+// measureScale applies a reading of the wheels' scale to all that the robot believes.
+func (w *wheels) measureScale(r scaleReading) {
+	credible := w.Leader().measureScale(r)
+	for _, h := range w.hypotheses[1:] {
+		h.measureScale(r)
 	}
-	if news.spun > 0 {
-		for _, h := range b.hypotheses {
-			h.slip(2*news.spun, 0)
-		}
+	if credible && w.auditor.audits() {
+		w.auditor.cloud.measureScale(r)
+		w.auditor.measureCloud(w.Pose())
 	}
-	if news.spun > 0 || news.leapt && blind {
-		b.suspectUntil = b.driven + suspectDistance
-	}
+	w.watcher.reckoned.measureScale(r)
 }

@@ -73,21 +73,16 @@ func (s *localMap) findSurfaces(mount geom.Pose, scan msgs.LaserScan) {
 	}
 }
 
-// matchLocalMap corrects the pose on a site with no map, by matching a scan with the scans
+// match corrects the pose on a site with no map, by matching a scan with the scans
 // before it (point-to-line ICP). Without it, wheels that skid would put the robot metres out
 // within one room.
-func (b *Belief) matchLocalMap(lidar geom.Pose, scan msgs.LaserScan) {
+func (s *localMap) match(f *Filter, lidar geom.Pose, scan msgs.LaserScan) {
 	const (
 		passes     = 3
 		skid, slip = 0.3, 0.1 // the shares of a turn, and of a distance, by which the wheels may be wrong
 		fewest     = 10       // surface points
 	)
 
-	f := b.Leader()
-	if b.localMap == nil {
-		b.localMap = &localMap{last: f.Pose()}
-	}
-	s := b.localMap
 	s.findSurfaces(lidar, scan)
 	moved := s.last.MoveTo(f.Pose())
 	s.minSigma = max(s.minSigma+localMapDrift*moved.Length(), f.Sigma())

@@ -124,5 +124,5 @@ func (b *Belief) TrustsFurniture() bool {
 	if b.hasLidar {
 		return b.Leader().disorder < slight
 	}
-	return b.cloud.order.share() > enough
+	return b.auditor.cloud.order.share() > enough
 }

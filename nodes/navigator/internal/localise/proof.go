@@ -12,36 +12,45 @@ const (
 	Contradicted              // the readings go against the pose, and no other fits
 )
 
-// Prove says whether the pose is borne out. It first has any search made that could still find a rival, so
+// prover decides whether the pose is good enough to claim an arrival.
+type prover struct {
+	*estimate
+	watcher *watcher
+	checker *checker
+
+	provenAt int // the keyframe at which the latest proof began, or -1
+}
+
+// prove says whether the pose is borne out. It first has any search made that could still find a rival, so
 // call it in each cycle until it gives an answer.
-func (b *Belief) Prove() Proof {
+func (p *prover) prove() Proof {
 	const fresh, someOnWalls, fewPasses = 6, 5, 0.2 // keyframes, beams, and a share of those that agree
 
-	leader, now, fits := b.hypotheses[0], b.trail.keyframe, b.Fits()
+	leader, now, fits := p.hypotheses[0], p.trail.keyframe, p.Fits()
 	recent := leader.recent
-	b.proving = true
-	b.hypotheses = b.hypotheses.absorb()
-	if now-b.provenAt > fresh && b.searching == notSearching || b.provenAt < 0 {
-		b.provenAt = now
+	p.proving = true
+	p.hypotheses = p.hypotheses.absorb()
+	if now-p.provenAt > fresh && p.searching == notSearching || p.provenAt < 0 {
+		p.provenAt = now
 	}
 
 	switch {
-	case b.m.Structure == nil:
+	case p.m.Structure == nil:
 		return Proven
-	case b.alarmed || b.lost || b.dropped() || b.searching != notSearching:
+	case p.alarmed || p.lost || p.watcher.dropped() || p.searching != notSearching:
 		return Pending
-	case b.unexplained > 0 && b.nearbyAt < b.provenAt:
-		b.beginNearby(slipSearch)
+	case p.unexplained > 0 && p.checker.nearbyAt < p.provenAt:
+		p.checker.beginNearby(slipSearch)
 		return Pending
-	case (b.open || !fits || recent.contradicted()) && b.driven-b.globalAfter >= openPause:
-		b.beginGlobal()
+	case (p.open || !fits || recent.contradicted()) && p.driven-p.globalAfter >= openPause:
+		p.checker.beginGlobal()
 		return Pending
-	case b.Ambiguous():
+	case p.Ambiguous():
 		return Ambiguous
 	case !recent.tenable(), !fits && !recent.convincing() &&
 		(leader.jumped || recent.onWalls < someOnWalls && recent.passes > 1+recent.agree*fewPasses):
 		return Contradicted
-	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !b.blamesMap():
+	case !fits && (recent.onWalls < someOnWalls || !recent.clearOfWalls()) && !p.blamesMap():
 		return Unsupported
 	default:
 		return Proven
@@ -50,28 +59,10 @@ func (b *Belief) Prove() Proof {
 
 // blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way
 // to a pose that fits nearly all readings, or most of them and a corner of walls.
-func (b *Belief) blamesMap() bool {
+func (p *prover) blamesMap() bool {
 	const most, nearlyAll = 0.6, 0.75
 
-	h := b.hypotheses[0]
-	return h.unbroken && !h.jumped && !b.strained && b.driven > earlyDistance &&
+	h := p.hypotheses[0]
+	return h.unbroken && !h.jumped && !p.strained && p.driven > earlyDistance &&
 		(h.recent.share() >= most && h.recent.inCorner() || h.recent.share() >= nearlyAll)
-}
-
-// Fits reports whether the readings have borne out the leader, or have next to nothing against it.
-func (b *Belief) Fits() bool {
-	const fewBeams = 4
-
-	h := b.hypotheses[0]
-	e := &h.recent
-	return h.confirmed || !h.jumped && e.total-e.agree+e.passes+e.crossings < fewBeams
-}
-
-// Steady reports whether the pose is good enough to learn the map by.
-func (b *Belief) Steady() bool {
-	const maxSigma, maxYawSigma = 0.05, 0.03
-
-	h := b.hypotheses[0]
-	return h.confirmed && !b.Ambiguous() && !b.alarmed && !b.lost && !b.falling() &&
-		b.Sigma() < maxSigma && h.YawSigma() < maxYawSigma && h.recent.clearOfWalls()
 }

@@ -99,7 +99,7 @@ func (r *Recall) Failed() bool { return r.failed }
 // Work does a cycle's work, in place of Belief.Check. It returns nil until the robot is found.
 func (r *Recall) Work() *Recalled {
 	b := r.belief
-	b.advanceKeyframe()
+	b.recorder.advanceKeyframe()
 	if r.gather > 0 {
 		r.gather -= msgs.Cycle
 		if r.gather == recallGather {

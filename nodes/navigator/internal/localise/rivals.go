@@ -1,7 +1,6 @@
 package localise
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -38,40 +37,11 @@ const (
 	vouchedDistance = 5.0
 )
 
-func (b *Belief) finishSearch() {
-	const muchBetter = 0.15 // a share of the beams
-
-	kind := b.searching
-	b.searching = notSearching
-	bestFirst := func(p, q candidate) int { return cmp.Compare(q.score(), p.score()) }
-	slices.SortStableFunc(b.search.candidates, bestFirst)
-
-	if kind == globalSearch {
-		b.rescore()
-		b.decideLost(b.addFarRivals())
-		b.located = !b.Ambiguous() && !b.lost && (b.located || b.search.hasNoLikeRoom(b.m.Structure))
-		return
-	}
-	for _, c := range b.search.candidates {
-		switch {
-		case kind == slipSearch && !b.hasLidar:
-			b.seedCloud(c)
-		case kind == slipSearch && b.trustsOdometry() && resemble(c.pose, b.search.origin) &&
-			c.share() < b.hypotheses[0].recent.share()+muchBetter: // scan matching reaches that far by itself
-		case len(b.hypotheses) < maxHypotheses && !b.hypotheses[1:].holds(b.now(c.pose)):
-			b.addNearRival(c)
-		}
-	}
-	if kind == nearbySearch {
-		best := b.hypotheses[b.hypotheses.best()]
-		b.escalate = b.open || best.shoved || best.recent.contradicted() ||
-			b.jumped && best.recent.share() < goodShare
-		b.alarmed = b.escalate
-	}
+// arbiter decides which of a search's poses become rivals, and whether the robot is lost.
+type arbiter struct {
+	*estimate
+	search *search
 }
-
-// now returns where a pose that a search has found is by now.
-func (b *Belief) now(found geom.Pose) geom.Pose { return found.Then(b.anchor.MoveTo(b.Pose())) }
 
 // split is the case for a jump to another pose, at the keyframe that suits it best (a CUSUM test).
 type split struct {
@@ -97,54 +67,54 @@ func (s *search) bestSplit(m *structure.Map, pose geom.Pose) (best split) {
 }
 
 // addNearRival adds a candidate that explains the latest beams better than the leader does.
-func (b *Belief) addNearRival(c candidate) {
+func (a *arbiter) addNearRival(c candidate) {
 	const minLead = -2
 
-	s := b.search.bestSplit(b.m.Structure, c.pose)
-	prior, shoved, possible := b.explain(b.search.origin.MoveTo(c.pose), &s)
-	byFurniture := min(s.gain.furniture, maxByFurniture) * (1 - b.Leader().disorder*fuzzy.Crisp(!b.alarmed))
+	s := a.search.bestSplit(a.m.Structure, c.pose)
+	prior, shoved, possible := a.explain(a.search.origin.MoveTo(c.pose), &s)
+	byFurniture := min(s.gain.furniture, maxByFurniture) * (1 - a.Leader().disorder*fuzzy.Crisp(!a.alarmed))
 	fitsNothing := s.own.total >= poorBeams && s.own.share() < poorShare/2
 	if !possible || prior+s.gain.walls+byFurniture < minLead || !s.own.clearOfWalls() || fitsNothing {
 		return
 	}
 
-	leader, h := b.hypotheses[0], b.hypotheses.branch(b.now(c.pose))
+	leader, h := a.hypotheses[0], a.hypotheses.branch(a.now(c.pose))
 	h.prior, h.compared = h.prior+prior, h.compared.plus(s.gain, 1)
 	h.recent, h.judge, h.since = s.own.tempered(recentBeams), s.judge, s.since
 	h.shoved = h.shoved || shoved
 	h.confirmed, h.unbroken = leader.confirmed && !shoved, leader.unbroken && !shoved
-	b.hypotheses = append(b.hypotheses, h)
+	a.hypotheses = append(a.hypotheses, h)
 }
 
 // explain returns the prior of the likeliest way for the robot to be at an offset from the leader. It also
 // reports whether that way is a shove that could have been a carry, and whether there is any way.
-func (b *Belief) explain(off geom.Pose, s *split) (prior float64, shoved, possible bool) {
+func (a *arbiter) explain(off geom.Pose, s *split) (prior float64, shoved, possible bool) {
 	const (
 		slack, yawSlack = 0.04, 0.03 // m and rad that a candidate may be out by
 		withinDrift     = -4.5       // three standard deviations
 		ample           = 8          // log-odds
 	)
 
-	drift := logGaussian(off, b.peakSigma+slack, b.peakYawSigma+yawSlack)
-	shove, spun := logGaussian(off, shoveSigma, shoveYawSigma), couldSpin(off, b.driven)
+	drift := logGaussian(off, a.peakSigma+slack, a.peakYawSigma+yawSlack)
+	shove, spun := logGaussian(off, shoveSigma, shoveYawSigma), couldSpin(off, a.driven)
 
 	switch {
-	case b.alarmed && b.jumped:
-		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !b.hasLidar, true
-	case b.trustsOdometry() && s.gain.crossings >= 0 && (s.gain.walls < ample || drift < withinDrift):
+	case a.alarmed && a.jumped:
+		return jumpPrior + shove*fuzzy.Crisp(!spun), !spun || !a.hasLidar, true
+	case a.trustsOdometry() && s.gain.crossings >= 0 && (s.gain.walls < ample || drift < withinDrift):
 		return 0, false, false // shut doors and added things make a pose a little way off fit better by chance
-	case drift > withinDrift && (b.hasLidar || s.gain.crossings <= 0):
+	case drift > withinDrift && (a.hasLidar || s.gain.crossings <= 0):
 		return max(driftPrior+drift, spinPrior+withinDrift*fuzzy.Crisp(!spun)), false, true
-	case spun && b.suspectsSlip():
+	case spun && a.suspectsSlip():
 		return jumpPrior, false, true
 	case spun:
-		return spinPrior, false, b.hasLidar || -s.gain.crossings >= minRefuting
+		return spinPrior, false, a.hasLidar || -s.gain.crossings >= minRefuting
 	case s.gain.passes+s.gain.crossings > 0: // it needs more of the map to be gone than the leader does
 		return 0, false, false
-	case b.alarmed:
+	case a.alarmed:
 		return jumpPrior + shove, true, true
 	default:
-		return shovePrior + shove, !b.hypotheses[0].confirmed, true
+		return shovePrior + shove, !a.hypotheses[0].confirmed, true
 	}
 }
 
@@ -155,28 +125,28 @@ func logGaussian(off geom.Pose, sigma, yawSigma float64) float64 {
 
 // rescore judges every hypothesis afresh by the beams of a global search. The candidates have been fitted to
 // those beams, so a hypothesis takes the evidence of one that is at its pose, if that is better.
-func (b *Belief) rescore() {
-	s := &b.search
-	for _, h := range b.hypotheses {
-		then := h.Pose().Then(b.Pose().MoveTo(b.anchor))
-		e := weighAll(b.m.Structure, s.beams, motionBetween(s.origin, then))
+func (a *arbiter) rescore() {
+	s := a.search
+	for _, h := range a.hypotheses {
+		then := h.Pose().Then(a.Pose().MoveTo(a.anchor))
+		e := weighAll(a.m.Structure, s.beams, motionBetween(s.origin, then))
 		for i, c := range s.candidates {
 			if !resemble(c.pose, then) {
 				continue
 			}
 			if c.score() > e.score() {
 				e = c.evidence
-				if b.hasLidar && !h.confirmed {
+				if a.hasLidar && !h.confirmed {
 					h.widen(geom.Pose{Point: c.pose.Sub(then.Point).Scale(0.5)})
 				}
 			}
 			if i == 0 && s.winsClearly() {
-				h.confirmed, h.jumped = h.confirmed || h.unbroken && b.hasLidar && c.agree >= completeAgree, false
+				h.confirmed, h.jumped = h.confirmed || h.unbroken && a.hasLidar && c.agree >= completeAgree, false
 			}
 		}
 		h.compared, h.recent = e.tempered(temperedBeams), e.tempered(recentBeams)
 		h.prior = max(h.prior, carryPrior-jumpPrior*fuzzy.Crisp(!h.far))
-		if b.alarmed && b.jumped && e.share() < poorShare/2 || h.jumped && !b.hasLidar && !e.clearOfWalls() {
+		if a.alarmed && a.jumped && e.share() < poorShare/2 || h.jumped && !a.hasLidar && !e.clearOfWalls() {
 			h.unbroken = false
 		}
 	}
@@ -205,20 +175,20 @@ func (s *search) winsClearly() bool {
 
 // addFarRivals adds the candidates of a global search that fit about as well as the best hypothesis, and
 // returns the best. It leaves the belief open unless the robot must have one of the hypotheses.
-func (b *Belief) addFarRivals() (best *hypothesis) {
-	s, leader := &b.search, b.hypotheses[0]
+func (a *arbiter) addFarRivals() (best *hypothesis) {
+	s, leader := a.search, a.hypotheses[0]
 	rival := func(c candidate) *hypothesis {
 		return &hypothesis{
 			prior: carryPrior, compared: c.tempered(temperedBeams), recent: c.tempered(recentBeams),
-			since: leader.since, far: true, chancy: !b.hasLidar, byLidar: b.hasLidar,
+			since: leader.since, far: true, chancy: !a.hasLidar, byLidar: a.hasLidar,
 		}
 	}
 
-	best, b.overflow = b.hypotheses[b.hypotheses.best()], b.overflow[:0]
+	best, a.overflow = a.hypotheses[a.hypotheses.best()], a.overflow[:0]
 	promising := len(s.candidates) > 0 && s.candidates[0].convincing()
 	if promising {
-		top, margin := rival(s.candidates[0]), b.hypotheses.margin()
-		b.hypotheses = slices.DeleteFunc(b.hypotheses, func(h *hypothesis) bool {
+		top, margin := rival(s.candidates[0]), a.hypotheses.margin()
+		a.hypotheses = slices.DeleteFunc(a.hypotheses, func(h *hypothesis) bool {
 			return h != leader && h != best && !h.unbroken && h.lead(top) < -margin
 		})
 	}
@@ -226,23 +196,23 @@ func (b *Belief) addFarRivals() (best *hypothesis) {
 	for _, c := range s.candidates {
 		h := rival(c)
 		switch lead := h.lead(best); {
-		case !promising || lead < -b.hypotheses.margin() || c.contradicted() || b.hypotheses.holds(b.now(c.pose)):
-		case best.outranks(h) && !c.rivalsUnbroken(best, lead, b.hasLidar):
-		case len(b.hypotheses) == maxHypotheses:
-			b.overflow = append(b.overflow, c.pose.Then(b.anchor.MoveTo(geom.Pose{})))
+		case !promising || lead < -a.hypotheses.margin() || c.contradicted() || a.hypotheses.holds(a.now(c.pose)):
+		case best.outranks(h) && !c.rivalsUnbroken(best, lead, a.hasLidar):
+		case len(a.hypotheses) == maxHypotheses:
+			a.overflow = append(a.overflow, c.pose.Then(a.anchor.MoveTo(geom.Pose{})))
 		default:
 			h.Filter = leader.Filter
-			h.moveTo(b.now(c.pose), newSigma, newYawSigma)
-			b.hypotheses = append(b.hypotheses, h)
-			best = b.hypotheses[b.hypotheses.best()]
+			h.moveTo(a.now(c.pose), newSigma, newYawSigma)
+			a.hypotheses = append(a.hypotheses, h)
+			best = a.hypotheses[a.hypotheses.best()]
 		}
 	}
 
 	// The list of candidates must reach well below the best, or the true pose may have been left off it.
 	covered := !s.truncated || promising && s.candidates[0].coarse > s.threshold+structure.CoarseMax
-	complete := len(b.overflow) == 0 && covered && best.recent.agree >= completeAgree && best.recent.tenable()
-	b.open = !complete && (!best.unbroken || len(b.overflow) > 0 || !best.recent.tenable())
-	for _, h := range b.hypotheses {
+	complete := len(a.overflow) == 0 && covered && best.recent.agree >= completeAgree && best.recent.tenable()
+	a.open = !complete && (!best.unbroken || len(a.overflow) > 0 || !best.recent.tenable())
+	for _, h := range a.hypotheses {
 		h.chancy = h.chancy && !complete
 	}
 	return best
@@ -259,16 +229,35 @@ func (c *candidate) rivalsUnbroken(unbroken *hypothesis, lead float64, byLidar b
 
 // decideLost is where a global search ends with the robot lost, or found again. It is lost if even its best
 // hypothesis is untenable.
-func (b *Belief) decideLost(best *hypothesis) {
+func (a *arbiter) decideLost(best *hypothesis) {
 	usable := best.recent.tenable() && (best.unbroken || best.recent.share() >= poorShare)
-	if b.lost {
-		settled := !b.open && best.recent.agree >= completeAgree && b.hypotheses.beatenBy(best)
-		usable = best.recent.convincing() && (!b.gaveUp || settled)
+	if a.lost {
+		settled := !a.open && best.recent.agree >= completeAgree && a.hypotheses.beatenBy(best)
+		usable = best.recent.convincing() && (!a.gaveUp || settled)
 	}
 
-	b.lost = !usable && !(b.vouched && b.driven < vouchedDistance)
-	b.alarmed, b.escalate, b.gaveUp = false, false, b.gaveUp && b.lost
-	if b.lost {
-		b.gather = lostPause
+	a.lost = !usable && !(a.vouched && a.driven < vouchedDistance)
+	a.alarmed, a.escalate, a.gaveUp = false, false, a.gaveUp && a.lost
+	if a.lost {
+		a.gather = lostPause
 	}
+}
+
+// giveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether
+// that leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it
+// too: in a large building, a carry would hardly have ended so near to the twin of where the robot was.
+func (a *arbiter) giveUp() (lost bool) {
+	const largeFloor, byFurniture = 100, 2 // m², and log-odds
+
+	leader, size := a.hypotheses[0], a.m.Clearance.Box().Size()
+	doubtful := func(h *hypothesis) bool {
+		return !h.far || h.lead(leader) > 0 || leader.compared.furniture-h.compared.furniture < byFurniture
+	}
+	if a.open || leader.far || !leader.confirmed && !leader.recent.convincing() || size.X*size.Y < largeFloor ||
+		slices.ContainsFunc(a.hypotheses[1:], doubtful) {
+		a.lost, a.gaveUp, a.gather = true, true, lostPause
+	} else {
+		a.hypotheses = a.hypotheses[:1]
+	}
+	return a.lost
 }

@@ -28,8 +28,15 @@ const (
 	peakLength = 15.0
 )
 
-// watcher is the state of watching the leader for signs that it is wrong.
+// watcher watches the leader for signs that it is wrong.
 type watcher struct {
+	*estimate
+	recorder *recorder
+	auditor  *auditor
+
+	continuity continuity
+	scans      scanContinuity
+
 	cycle, ignored agreement // this cycle's readings, for the leader and for its rivals
 	latest, usual  agreement // moving averages
 	fitsNothing    bool      // no more of a lidar's beams agree than would at any pose
@@ -37,89 +44,98 @@ type watcher struct {
 
 	reckoned     Filter  // the leader as it was a little way back, with only odometry since
 	reckonedFrom float64 // where that was
-	strained     bool    // the pose that was told has had to be mended
-	suspectUntil float64 // where the last slip ceases to be fresh
+	watchedTo    float64 // where the last cycle was
+}
 
-	// A filter that was this unsure, in metres and radians, may have locked on to the wrong thing.
-	peakSigma, peakYawSigma float64
-	watchedTo               float64 // where the last cycle was
+// reset forgets all that was seen from the last pose.
+func (w *watcher) reset() {
+	w.continuity.sonars = w.continuity.sonars[:0]
+	*w = watcher{estimate: w.estimate, recorder: w.recorder, auditor: w.auditor, continuity: w.continuity}
+	w.startWatching(false)
+}
+
+func (w *watcher) predict(counted geom.Pose) {
+	w.continuity.predict(counted)
+	w.scans.predict(counted)
+	w.reckoned.noiseScale = w.Leader().noiseScale
+	w.reckoned.predict(counted)
 }
 
 // startWatching starts afresh with a leader that was told, or has taken over.
-func (b *Belief) startWatching(takenOver bool) {
-	b.latest, b.usual = agreement{}, agreement{}
-	b.reckon()
-	if takenOver && b.driven < earlyDistance {
-		b.strained, b.hypotheses[0].confirmed = true, false
+func (w *watcher) startWatching(takenOver bool) {
+	w.latest, w.usual = agreement{}, agreement{}
+	w.reckon()
+	if takenOver && w.driven < earlyDistance {
+		w.strained, w.hypotheses[0].confirmed = true, false
 	}
 }
 
 // reckon starts dead reckoning afresh from the leader.
-func (b *Belief) reckon() { b.reckoned, b.reckonedFrom = b.hypotheses[0].Filter, b.driven }
+func (w *watcher) reckon() { w.reckoned, w.reckonedFrom = w.hypotheses[0].Filter, w.driven }
 
 // watch ends a cycle of readings.
-func (b *Belief) watch() {
-	kept := 1 - min(1, (b.driven-b.watchedTo)/peakLength)
-	b.peakSigma = max(kept*b.peakSigma, b.Leader().Sigma())
-	b.peakYawSigma, b.watchedTo = max(kept*b.peakYawSigma, b.Leader().YawSigma()), b.driven
+func (w *watcher) watch() {
+	kept := 1 - min(1, (w.driven-w.watchedTo)/peakLength)
+	w.peakSigma = max(kept*w.peakSigma, w.Leader().Sigma())
+	w.peakYawSigma, w.watchedTo = max(kept*w.peakYawSigma, w.Leader().YawSigma()), w.driven
 
-	b.watchDrag()
-	b.watchAgreement()
-	b.confirm()
+	w.watchDrag()
+	w.watchAgreement()
+	w.confirm()
 }
 
 // watchDrag compares the leader with where odometry alone puts it. Readings can drag a filter a long way, a
 // little at a time. If that happens to a pose that has just been told, or to a robot that stands, then the
 // robot may be in a look-alike.
-func (b *Belief) watchDrag() {
+func (w *watcher) watchDrag() {
 	const (
 		slack, yawSlack = 0.12, 0.06 // m and rad
 		suspicious      = 0.55       // of what counts as dragged
 		stretch         = 2.0        // m between fresh starts
 	)
 
-	h, r := b.hypotheses[0], &b.reckoned
+	h, r := w.hypotheses[0], &w.reckoned
 	off, towards := r.Pose().MoveTo(h.Pose()), h.Pose().Sub(r.Pose().Point).Unit()
-	since, early := b.driven-b.reckonedFrom, b.driven < earlyDistance
+	since, early := w.driven-w.reckonedFrom, w.driven < earlyDistance
 
 	strain := math.Abs(off.Yaw) / (yawSlack + 3*r.YawSigma())
 	if spun := off.X < 0 && -off.X < since && math.Abs(off.Y) < slack-off.X/2; !spun {
 		strain = max(strain, off.Length()/(slack+3*r.SigmaAlong(towards)))
 	}
 	if strain > suspicious && early {
-		b.strained, h.confirmed = true, false
+		w.strained, h.confirmed = true, false
 	}
-	if strain > 1 && (early || b.resting > 0) && h.unbroken && !b.alarmed {
+	if strain > 1 && (early || w.recorder.resting > 0) && h.unbroken && !w.alarmed {
 		h.unbroken, h.confirmed, h.prior = false, false, h.prior+jumpPrior
-		b.openUp()
+		w.openUp()
 	}
-	if strain > 1 || since > stretch || b.resting == msgs.Cycle && !early {
-		b.reckon()
+	if strain > 1 || since > stretch || w.recorder.resting == msgs.Cycle && !early {
+		w.reckon()
 	}
 }
 
 // watchAgreement raises the alarm if the readings have jumped, or if walls contradict the leader.
-func (b *Belief) watchAgreement() {
-	if b.cycle.total > 0 {
-		b.latest.blend(b.cycle, b.cycle.total/(b.cycle.total+latestReadings))
+func (w *watcher) watchAgreement() {
+	if w.cycle.total > 0 {
+		w.latest.blend(w.cycle, w.cycle.total/(w.cycle.total+latestReadings))
 	}
-	b.leapt, b.stretch.leapt = b.continuity.jumped(b.fall() > suddenDrop/2)
-	if b.stretch.leapt > faintLeap || b.scans.stirred {
-		b.suspectUntil = b.driven + suspectDistance
+	w.leapt, w.auditor.stretch.leapt = w.continuity.jumped(w.fall() > suddenDrop/2)
+	if w.auditor.stretch.leapt > faintLeap || w.scans.stirred {
+		w.suspectUntil = w.driven + suspectDistance
 	}
 
 	switch {
-	case b.lost || b.alarmed && b.searching != globalSearch:
-	case b.dropped():
-		b.alarm(true, b.trail.keyframe+1)
-	case !b.alarmed && b.hypotheses[0].recent.contradicted() && b.unexplained >= minUnexplained:
-		b.alarm(false, b.misfitBegan())
+	case w.lost || w.alarmed && w.searching != globalSearch:
+	case w.dropped():
+		w.alarm(true, w.trail.keyframe+1)
+	case !w.alarmed && w.hypotheses[0].recent.contradicted() && w.unexplained >= minUnexplained:
+		w.alarm(false, w.misfitBegan())
 	}
 
-	if b.cycle.total > 0 {
-		b.usual.blend(b.cycle, usualWeight)
+	if w.cycle.total > 0 {
+		w.usual.blend(w.cycle, usualWeight)
 	}
-	b.cycle, b.scans.leapt, b.scans.stirred = agreement{}, false, false
+	w.cycle, w.scans.leapt, w.scans.stirred = agreement{}, false, false
 }
 
 func (a *agreement) blend(with agreement, weight float64) {
@@ -135,54 +151,54 @@ func (w *watcher) falling() bool { return w.fall() > suddenDrop }
 
 // dropped reports whether the readings have jumped. On lidar, they then leap or far fewer agree than usual.
 // On sonar that happens by chance, so the ranges themselves must leap.
-func (b *Belief) dropped() bool {
+func (w *watcher) dropped() bool {
 	const minReadings, fewReadings = 4, 15 // in a cycle; the share of a few readings varies more
 
-	if !b.hasLidar {
-		return b.leapt
+	if !w.hasLidar {
+		return w.leapt
 	}
-	return b.scans.leapt || min(b.latest.total, b.usual.total) >= minReadings && !b.scans.turnedAway() &&
-		b.fall() > suddenDrop*(1+fewReadings/b.latest.total)
+	return w.scans.leapt || min(w.latest.total, w.usual.total) >= minReadings && !w.scans.turnedAway() &&
+		w.fall() > suddenDrop*(1+fewReadings/w.latest.total)
 }
 
 // alarm halts the robot, and has the beams from a keyframe on searched for.
-func (b *Belief) alarm(jumped bool, since int) {
-	b.alarmed, b.jumped, b.escalate, b.searching, b.usual = true, jumped, false, notSearching, agreement{}
-	b.trail.keepSince(since)
-	b.nextKeyframe()
-	b.gather = 2 * msgs.Cycle
+func (w *watcher) alarm(jumped bool, since int) {
+	w.alarmed, w.jumped, w.escalate, w.searching, w.usual = true, jumped, false, notSearching, agreement{}
+	w.trail.keepSince(since)
+	w.recorder.nextKeyframe()
+	w.gather = 2 * msgs.Cycle
 	if !jumped {
 		return
 	}
 
-	for _, h := range b.hypotheses {
+	for _, h := range w.hypotheses {
 		h.recent, h.judge, h.confirmed, h.jumped = evidence{}, judge{}, false, true
 	}
-	b.suspectUntil, b.cloud.order = b.driven+suspectDistance, order{}
-	if !b.hasLidar {
-		b.gather = keyframePause + 3*msgs.Cycle // each sonar must be heard a few times
+	w.suspectUntil, w.auditor.cloud.order = w.driven+suspectDistance, order{}
+	if !w.hasLidar {
+		w.gather = keyframePause + 3*msgs.Cycle // each sonar must be heard a few times
 	}
 }
 
 // misfitBegan returns the keyframe since which the beams have gone most against the leader.
-func (b *Belief) misfitBegan() (keyframe int) {
+func (w *watcher) misfitBegan() (keyframe int) {
 	const neutral = 0.4 // the score of a beam that says nothing of when
 
-	b.trail.keepSince(0)
+	w.trail.keepSince(0)
 	var j judge
 	sum, worst := 0.0, math.Inf(1)
-	for i := range b.trail.beams {
-		e := j.weigh(b.m.Structure, &b.trail.beams[i])
+	for i := range w.trail.beams {
+		e := j.weigh(w.m.Structure, &w.trail.beams[i])
 		sum += e.score() - neutral*e.total
 		if sum < worst {
-			worst, keyframe = sum, b.trail.beams[i].keyframe
+			worst, keyframe = sum, w.trail.beams[i].keyframe
 		}
 	}
 	return keyframe
 }
 
 // confirm notes whether the readings bear out the leader, and how much of the furniture seems to have moved.
-func (b *Belief) confirm() {
+func (w *watcher) confirm() {
 	const (
 		minAgree, priorBeams = 25, 6
 		byChance             = 0.12 // the share of a lidar's beams that agree at any pose
@@ -191,43 +207,24 @@ func (b *Belief) confirm() {
 		orderly, disorderly, hopeless = 0.8, 0.45, 0.3
 	)
 
-	h := b.hypotheses[0]
+	h := w.hypotheses[0]
 	e := &h.recent
-	fitsNothing := b.hasLidar && e.total >= poorBeams && e.share() < byChance
-	inCorner := e.inCorner() && e.clearOfWalls() && !(b.strained && b.driven < strainedDistance)
+	fitsNothing := w.hasLidar && e.total >= poorBeams && e.share() < byChance
+	inCorner := e.inCorner() && e.clearOfWalls() && !(w.strained && w.driven < strainedDistance)
 	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() ||
 		inCorner ||
-		b.cloudConfirms()
-	h.jumped, b.fitsNothing = h.jumped && !h.confirmed, fitsNothing
+		w.auditor.cloudConfirms()
+	h.jumped, w.fitsNothing = h.jumped && !h.confirmed, fitsNothing
 
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
 	disorder := fuzzy.Falling(inPlace, disorderly, orderly)
-	for _, h := range b.hypotheses {
-		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < hopeless && b.trustsOdometry()
-		if !b.hasLidar {
+	for _, h := range w.hypotheses {
+		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < hopeless && w.trustsOdometry()
+		if !w.hasLidar {
 			heard := h.echoes.disorder()
 			h.disorder, h.ignoresFurniture = max(disorder, heard), heard == 1
 		}
 	}
-}
-
-// suspectsSlip reports whether the readings have shown a slip within the last suspectDistance metres.
-func (b *Belief) suspectsSlip() bool { return b.driven < b.suspectUntil }
-
-// wary reports whether a slip must be ruled out: there has been a sign of one, or an arrival is to be
-// claimed.
-func (b *Belief) wary() bool { return b.proving || b.suspectsSlip() }
-
-// trustsOdometry reports whether there has been no sign of a jump, a spin or a skid.
-func (b *Belief) trustsOdometry() bool {
-	return !b.alarmed && !b.suspectsSlip() && !b.Leader().skids()
-}
-
-// mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
-// chance. So on sonar it takes a reason.
-func (b *Belief) mayHaveSlipped() bool {
-	return b.hasLidar || b.suspectsSlip() || b.hypotheses[0].recent.crossings >= 1 ||
-		b.cloud.order.share() > orderlyShare && b.hypotheses[0].confirmed
 }
 
 // couldSpin reports whether wheel spin explains an offset from the leader. Spin leaves the robot behind where
