@@ -590,7 +590,7 @@ type Load struct {
 	Origin      string `cbor:"Origin"`
 	Destination string `cbor:"Destination"`
 
-	// When it was taken on, in seconds since 1970; 0 if the time of day was not known.
+	// When its loading ended, or began if it is unsure, in seconds since 1970; 0 if that time was not known.
 	Since float64 `cbor:"Since"`
 
 	// The loading began, and it is not known to have ended.

@@ -128,7 +128,7 @@ func (l *line) carry(device io.ReadWriteCloser) error {
 
 	var reading sync.WaitGroup
 	defer reading.Wait()
-	defer device.Close() //nolint:errcheck // nothing is left to do with it
+	defer l.hangUp(device)
 	reading.Go(func() { failed <- l.receive(device) })
 
 	for {
@@ -136,6 +136,9 @@ func (l *line) carry(device io.ReadWriteCloser) error {
 		case err := <-failed:
 			return err
 		case bytes := <-writes:
+			if l.clogged() {
+				return errClogged
+			}
 			if _, err := device.Write(bytes); err != nil {
 				return err
 			}
@@ -145,6 +148,22 @@ func (l *line) carry(device io.ReadWriteCloser) error {
 			}
 		}
 	}
+}
+
+// clogged reports whether Write has given up the device that carry has.
+func (l *line) clogged() bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.device == nil
+}
+
+// hangUp closes a device. Only the goroutine that writes may do so, since a serial port is a bare file
+// descriptor: a write after its close would go into whichever file has been given that number.
+func (l *line) hangUp(device io.Closer) {
+	l.mutex.Lock()
+	l.device = nil
+	l.mutex.Unlock()
+	_ = device.Close() // nothing is left to do with it
 }
 
 func (l *line) receive(device io.Reader) error {
@@ -188,9 +207,18 @@ func (l *line) Write(bytes []byte) {
 	select {
 	case l.writes <- bytes:
 	default:
-		device := l.device
+		interrupt(l.device) // carry then ends, and reports the break
 		l.device, l.err = nil, errClogged
-		go device.Close() //nolint:errcheck // carry then fails, and reports the break
+	}
+}
+
+// interrupt ends a write that is blocked. A device that fails this fails that write too.
+func interrupt(device io.Writer) {
+	switch device := device.(type) {
+	case net.Conn:
+		_ = device.SetWriteDeadline(time.Now())
+	case serial.Port:
+		_ = device.ResetOutputBuffer()
 	}
 }
 

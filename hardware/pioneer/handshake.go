@@ -80,10 +80,13 @@ func (r *robot) keepRate() {
 	r.rates = []int{r.rates[max(r.tries-1, 0)/triesPerRate%len(r.rates)]}
 }
 
-// onStrayStatus ends a connection that an earlier program left open.
-func (r *robot) onStrayStatus() {
+// onStrayStatus ends a connection that an earlier program left open. A backlog of such packets is answered
+// once, or the answers would clog the line.
+func (r *robot) onStrayStatus(first bool) {
 	r.keepRate()
-	r.line.Write(p2os.Frame(p2os.Close))
+	if first {
+		r.line.Write(p2os.Frame(p2os.Close))
+	}
 }
 
 // onReply goes on with the handshake. Other kinds of packet are ignored.

@@ -97,13 +97,15 @@ func (r *robot) Exchange() {
 		r.Warn("corrupt bytes from the robot were dropped; check the cable")
 	}
 
+	strayed := false
 	for _, payload := range payloads {
 		if status, ok := p2os.ParseStatus(payload); !ok {
 			r.onReply(payload)
 		} else if r.open {
 			r.onStatus(status)
 		} else {
-			r.onStrayStatus()
+			r.onStrayStatus(!strayed)
+			strayed = true
 		}
 	}
 

@@ -101,3 +101,13 @@ func TestAVelocityThatIsNotRenewedBecomesAStop(t *testing.T) {
 		t.Errorf("it sent % X", s.heard)
 	}
 }
+
+func TestABacklogFromAnEarlierConnectionIsAnsweredOnce(t *testing.T) {
+	s := &fakeRobot{}
+	s.Devices = pioneer.Over(s, hardware.Config{Now: func() time.Duration { return s.now }})
+	s.unread = bytes.Repeat(p2os.Frame(p2os.Status{Fixed: p2os.Fixed{Type: p2os.Moving}}.Payload()...), 40)
+	s.Link.Exchange()
+	if closes := bytes.Count(s.heard, p2os.Frame(p2os.Close)); closes != 1 {
+		t.Errorf("it closed the connection %d times", closes)
+	}
+}

@@ -15,7 +15,7 @@ float64 size
 string origin
 string destination
 
-# When it was taken on, in seconds since 1970; 0 if the time of day was not known.
+# When its loading ended, or began if it is unsure, in seconds since 1970; 0 if that time was not known.
 float64 since
 
 # The loading began, and it is not known to have ended.

@@ -28,6 +28,9 @@ func TestADeliveryIsOrderedOnceAndItsCustodyIsRecorded(t *testing.T) {
 	r.expect(prompt+"?by=Ann", "", 200)
 	r.await("swabs", func(m *v1.Mission) bool { return m.Prompt != nil && m.Prompt.Place == "Lab" })
 	r.expect(prompt, "", 404, "has been answered")
+	if m := get[v1.Mission](r, "missions/swabs"); m.Load.Since.Sub(m.Answers[0].At).Abs() > time.Second {
+		t.Errorf("it was loaded at %s, and the books say %s", m.Answers[0].At, m.Load.Since)
+	}
 	r.expect("GET loads", "", 200, `"mission_id":"swabs"`)
 	r.answer("swabs", "Lab", "?by=Bob", `{"choice": "received"}`)
 
@@ -56,6 +59,7 @@ func TestABadRequestNamesItsFieldAndOrdersNothing(t *testing.T) {
 		`{"task": {"goto": "Lab"}, "due": "2027-03-25 08:00"}`:      {"body.due", "not after its release"},
 		`{"task": {"goto": "Lab"}, "after": "none"}`:                {"body.after", "send that one first"},
 		`{"task": {"goto": "Lab"}, "robot": "r2"}`:                  {"body.robot", "milou"},
+		`{"task": {"all": [{"goto": "Lab", "robot": "r2"}]}}`:       {"body.task", "unknown robot"},
 		`{"task": {"goto": "Lab"}, "id": "other"}`:                  {"body.id"},
 		`{"task": {"goto": "Lab"}`:                                  {"JSON"},
 		strings.Repeat("[", 100_000):                                {"deep"},
@@ -63,6 +67,7 @@ func TestABadRequestNamesItsFieldAndOrdersNothing(t *testing.T) {
 		r.expect("PUT missions/m", body, 422, words...)
 	}
 	r.expect("PUT missions/m", strings.Repeat(" ", 2<<20), 413)
+	r.expect("PUT missions/%FF", later, 422, "UTF-8")
 	r.expect("GET missions?stauts=pending", "", 422, "query.stauts")
 	r.expect("GET missions?status=pending&status=failed", "", 422, "query.status", "commas")
 	r.expect("GET events?after=", "", 422, "query.after", "empty")
@@ -108,6 +113,11 @@ func TestAMissionIsChangedPausedAndCancelled(t *testing.T) {
 			if want := time.Date(2027, 12, 24, 17, 0, 0, 0, time.UTC); due.Sub(want).Abs() > time.Second {
 				t.Errorf("it is due at %s", due)
 			}
+			r.expect("PATCH missions/m", `{"due": "08:30"}`, 200)
+			due = get[v1.Mission](r, "missions/m").DueAt.Round(time.Second)
+			if due.Format("15:04") != "08:30" || due.Before(m.ReleasedAt) || due.Sub(m.ReleasedAt) > 24*time.Hour {
+				t.Errorf("it is due at %s, and released at %s", due, m.ReleasedAt)
+			}
 			if text := r.expect("PATCH missions/m", `{"deadline": null}`, 200); strings.Contains(text, "due_at") {
 				t.Error(text)
 			}
@@ -121,10 +131,36 @@ func TestAMissionIsChangedPausedAndCancelled(t *testing.T) {
 			r.await("m", (*v1.Mission).Ended)
 			r.expect("DELETE missions/m", "", 200, `"status":"cancelled"`)
 			r.expect("PATCH missions/m", `{"pause": false}`, 409)
-			r.expectHistory("type=command.given",
-				strings.Repeat("command.given local, ", 3)+"command.given Ann (local)")
+			r.expectHistory("type=command.given&mission=m",
+				strings.Repeat("command.given local, ", 4)+"command.given Ann (local)")
 		})
 	}
+}
+
+func TestARoundIsDueAtTheNextUnlessItIsGivenADeadline(t *testing.T) {
+	t.Parallel()
+	for name, scenario := range map[string]string{"alone": alone, "in a team": pair} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, setup{scenario: scenario})
+			r.expect("PUT missions/m", `{"task": {"wait": "500h"}, "every": "1000h"}`, 201)
+			m := r.await("m", func(m *v1.Mission) bool { return m.Status == v1.Active })
+			if m.DueAt.Sub(m.ReleasedAt).Round(time.Second) != 1000*time.Hour {
+				t.Errorf("got %+v", m)
+			}
+			r.expect("PATCH missions/m", `{"due": "2027-04-30 12:00"}`, 200)
+			due := get[v1.Mission](r, "missions/m").DueAt
+			if want := time.Date(2027, 4, 30, 10, 0, 0, 0, time.UTC); due.Sub(want).Abs() > time.Minute {
+				t.Errorf("it is due at %s", due)
+			}
+		})
+	}
+}
+
+func TestABarCodeKeepsItsDigits(t *testing.T) {
+	t.Parallel()
+	r := start(t, setup{scenario: alone})
+	r.expect("PUT missions/m", strings.Replace(delivery, `"from"`, `"item": 12345678901234567891, "from"`, 1),
+		201, `"item":"12345678901234567891"`)
 }
 
 func TestAMissionWaitsForItsRelease(t *testing.T) {
@@ -157,6 +193,7 @@ func TestABatchIsTakenWholeOrNotAtAll(t *testing.T) {
 			good := batch(one("a", ""), one("old", ""), one("b", `"needs": "a",`))
 			r.expect("POST missions", good, 201, `"repeats":["old"]`)
 			r.expect("POST missions", good, 200, `"repeats":["a","old","b"]`)
+			r.expect("GET missions/b", "", 200, `"needs":["a"]`)
 			r.expect("DELETE missions/a", "", 200)
 			if b := r.await("b", (*v1.Mission).Ended); !strings.Contains(b.Reason, "needs mission a") {
 				t.Errorf("got %+v", b)
@@ -218,6 +255,7 @@ func TestAQuoteForetellsTheFinishAndCommitsToNothing(t *testing.T) {
 	r.expectHistory("", "service.started")
 
 	r.expect("PUT missions/m", trip, 201)
+	r.expect("POST quotes", `{"id": "m", "task": {"goto": "Lab"}, "robot": "r2"}`, 422, "body.robot")
 	m := r.await("m", (*v1.Mission).Ended)
 	if took := m.EndedAt.Sub(m.OrderedAt).Seconds(); !quote.Fits || math.Abs(took-quote.ExpectedIn) > took/4 {
 		t.Errorf("it took %g s, and the quote was %+v", took, quote)

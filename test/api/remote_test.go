@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/milou-robot/milou/internal/api/httpclient"
 	"github.com/milou-robot/milou/internal/api/remote"
@@ -87,6 +90,14 @@ func TestASenderDetachesOrCancelsWhenInterrupted(t *testing.T) {
 		t.Errorf("%s\n%s", statuses(s), lines)
 	}
 
+	s, lines = sender(t, `  - {name: delayed, id: c, release: 100h, task: {goto: Lab}}`)
+	s.Detach = true
+	must(t, client.Send(t.Context(), s))
+	if m := get[v1.Mission](r,
+		"missions/c"); m.ReleasedAt.Sub(m.OrderedAt).Round(time.Minute) != 100*time.Hour {
+		t.Errorf("got %+v\n%s", m, lines)
+	}
+
 	s, _ = sender(t, `  - {name: dropped, id: b, release: "2027-12-01 08:00", task: {goto: Lab}}`)
 	ctx, interrupt := context.WithCancel(t.Context())
 	done := make(chan error)
@@ -128,5 +139,22 @@ func TestCommandsFindTheirMissionPromptAndLoadByName(t *testing.T) {
 	books, err := client.Loads(ctx)
 	if err != nil || len(books.Loads) != 0 || books.Cleared[0].ClearedBy != "Ann (local)" {
 		t.Errorf("got %+v, %v", books, err)
+	}
+}
+
+func TestAnErrorOfTLSHasItsRemedy(t *testing.T) {
+	t.Parallel()
+	plain, secure := httptest.NewServer(http.NotFoundHandler()), httptest.NewUnstartedServer(nil)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer plain.Close()
+	defer secure.Close()
+
+	for address, remedy := range map[string]string{
+		secure.URL: "--ca", "http" + secure.URL[5:]: "https://", "https" + plain.URL[4:]: "has no TLS",
+	} {
+		if _, err := connect(t, address).Mission(t.Context(), "m"); !strings.Contains(fmt.Sprint(err), remedy) {
+			t.Errorf("%s: %v", address, err)
+		}
 	}
 }

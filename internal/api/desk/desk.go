@@ -101,11 +101,12 @@ func (d *Desk) sync(ctx context.Context) error {
 }
 
 // record notes a command that has been carried out, and waits for the history to show its effects.
-func (d *Desk) record(ctx context.Context, by, kind, outcome string) v1.Outcome {
+func (d *Desk) record(ctx context.Context, command v1.Event) v1.Outcome {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	d.Tracker.Note(v1.Event{Type: v1.CommandGiven, By: by, Kind: kind, Text: outcome})
+	command.Type = v1.CommandGiven
+	d.Tracker.Note(command)
 	_ = d.Tracker.Sync(ctx) // the command has been carried out in any case
 	_ = d.Tracker.Flush(ctx)
-	return v1.Outcome{Message: outcome}
+	return v1.Outcome{Message: command.Text}
 }

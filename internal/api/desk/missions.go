@@ -71,10 +71,11 @@ func (d *Desk) amended(
 	if request.Cancel {
 		kind = "cancel"
 	}
-	outcome := d.record(ctx, by, kind, said)
+	outcome := d.record(ctx, v1.Event{By: by, Kind: kind, Text: said, MissionID: request.Mission})
 
 	m, err := d.Mission(ctx, request.Mission)
-	for began := time.Now(); err == nil && m.Cancelling && m.Load == nil && time.Since(began) < passTimeout; {
+	ending := func() bool { return err == nil && m.Cancelling && (m.Load == nil || request.Force) }
+	for began := time.Now(); ending() && time.Since(began) < passTimeout; {
 		time.Sleep(msgs.Cycle / 4)
 		m, err = d.Mission(ctx, request.Mission)
 	}
@@ -97,7 +98,13 @@ func (d *Desk) Answer(ctx context.Context, id, choice string) (v1.Outcome, error
 	if err := cmp.Or(err, d.sync(ctx)); err != nil {
 		return v1.Outcome{}, err
 	}
-	if !slices.ContainsFunc(d.Prompts(), func(p v1.Prompt) bool { return p.ID == id }) {
+	prompts := d.Prompts()
+	shown := slices.IndexFunc(prompts, func(p v1.Prompt) bool { return p.ID == id })
+	if shown < 0 && d.Tracker.Interrupted(id) {
+		return v1.Outcome{}, Refuse(http.StatusServiceUnavailable, "", "the robot has restarted, and has yet to"+
+			" ask again; answer again in a moment")
+	}
+	if shown < 0 {
 		return v1.Outcome{}, Refuse(http.StatusNotFound, "", "no robot shows the prompt %.100q; it has been"+
 			" answered, or its time is up", id)
 	}
@@ -106,5 +113,5 @@ func (d *Desk) Answer(ctx context.Context, id, choice string) (v1.Outcome, error
 	if err != nil {
 		return v1.Outcome{}, refusalOf(err, http.StatusUnprocessableEntity, "choice")
 	}
-	return d.record(ctx, by, "answer", said), nil
+	return d.record(ctx, v1.Event{By: by, Kind: "answer", Text: said, MissionID: prompts[shown].MissionID}), nil
 }

@@ -78,7 +78,7 @@ func (d *Desk) carryOut(ctx context.Context, c command) (v1.Outcome, error) {
 	if err != nil {
 		return v1.Outcome{}, refusalOf(err, c.status, c.field)
 	}
-	return d.record(ctx, by, c.kind, said), nil
+	return d.record(ctx, v1.Event{By: by, Kind: c.kind, Text: said}), nil
 }
 
 // Release releases the emergency stop.

@@ -25,15 +25,16 @@ import (
 // maxFaults is how many faults of a batch are told at once.
 const maxFaults = 50
 
-// read returns the goal of a mission as in a file, in JSON. With an empty id, it has its own.
-func (d *Desk) read(written []byte, id, by string) (msgs.MissionGoal, *Fault) {
+// read returns the goal of a mission as in a file, in JSON. With an empty id, it has its own. mayRepeat is
+// false for a quote, which is of a new mission whatever its id.
+func (d *Desk) read(written []byte, id, by string, mayRepeat bool) (msgs.MissionGoal, *Fault) {
 	var parts struct {
 		ID   string
 		Task json.RawMessage
 	}
 	_ = json.Unmarshal(written, &parts) // load.Order says what is wrong
 
-	s, repeat := d.Site(), d.Tracker.Mission(cmp.Or(id, parts.ID)) != nil
+	s, repeat := d.Site(), mayRepeat && d.Tracker.Mission(cmp.Or(id, parts.ID)) != nil
 	if repeat { // it must be answered as before, even if the site has changed since
 		s = nil
 	}
@@ -43,8 +44,8 @@ func (d *Desk) read(written []byte, id, by string) (msgs.MissionGoal, *Fault) {
 		errors.As(err, &problem)
 		return m.MissionGoal, &Fault{problem.Field, problem.Message}
 	}
-	if names := d.Client.Names(); m.Robot != "" && !repeat && !slices.Contains(names, m.Robot) {
-		return m.MissionGoal, &Fault{"robot", text.Unknown("robot", m.Robot, names)}
+	if fault := d.checkRobots(&m.MissionGoal); fault != nil && !repeat {
+		return m.MissionGoal, fault
 	}
 
 	goal := m.MissionGoal
@@ -53,6 +54,20 @@ func (d *Desk) read(written []byte, id, by string) (msgs.MissionGoal, *Fault) {
 		goal.Written = string(parts.Task)
 	}
 	return goal, nil
+}
+
+// checkRobots checks that the team has each robot that a goal names.
+func (d *Desk) checkRobots(goal *msgs.MissionGoal) *Fault {
+	names := d.Client.Names()
+	if goal.Robot != "" && !slices.Contains(names, goal.Robot) {
+		return &Fault{"robot", text.Unknown("robot", goal.Robot, names)}
+	}
+	for i := range goal.Task {
+		if robot := goal.Task[i].Robot; robot != "" && !slices.Contains(names, robot) {
+			return &Fault{"task", text.Unknown("robot", robot, names)}
+		}
+	}
+	return nil
 }
 
 // Order orders a mission under an id. It returns once that is durable. created is false for a repeat.
@@ -87,7 +102,7 @@ func (d *Desk) order(ctx context.Context, id string, written []json.RawMessage) 
 
 	goals, refusal := make([]msgs.MissionGoal, len(written)), &Refusal{Status: http.StatusUnprocessableEntity}
 	for i := 0; i < len(written) && len(refusal.Faults) < maxFaults; i++ {
-		goal, fault := d.read(written[i], id, by)
+		goal, fault := d.read(written[i], id, by, true)
 		if fault == nil && goal.ID == "" {
 			fault = &Fault{"id", `the mission has no "id"; give it one, so that it is safe to send again`}
 		}
@@ -138,7 +153,7 @@ func (d *Desk) Quote(ctx context.Context, written []byte) (v1.Quote, error) {
 	if err != nil {
 		return v1.Quote{}, err
 	}
-	goal, fault := d.read(written, "", by)
+	goal, fault := d.read(written, "", by, false)
 	if fault != nil {
 		return v1.Quote{}, &Refusal{http.StatusUnprocessableEntity, []Fault{*fault}}
 	}

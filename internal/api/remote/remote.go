@@ -5,6 +5,7 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -159,21 +160,37 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, error) {
 	}
 	out.Header.Set("Content-Type", "application/json")
 	response, err := c.http.Do(out)
-	if err != nil || response.StatusCode < http.StatusMultipleChoices {
-		return response, err
+	if err != nil {
+		return nil, c.withRemedy(err)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response, nil
 	}
 	defer func() { _ = response.Body.Close() }() // it is only read
 
 	problem := &Problem{}
 	if json.NewDecoder(io.LimitReader(response.Body, maxResponseBytes)).Decode(problem) != nil ||
 		problem.Detail == "" {
-		problem.Detail = fmt.Sprintf("%s answers %s, and not as Milou does; check --url", c.root, response.Status)
+		problem.Detail = fmt.Sprintf("%s answers %s, and not as Milou does; check --url, and whether it should"+
+			" start with https://", c.root, response.Status)
 	}
 	problem.Status = response.StatusCode
 	if problem.Status == http.StatusUnauthorized {
 		problem.Detail = c.root + " needs a valid token; put one in MILOU_TOKEN"
 	}
 	return nil, problem
+}
+
+// withRemedy adds what to do to an error of TLS.
+func (c *Client) withRemedy(err error) error {
+	if untrusted, is := errors.AsType[*tls.CertificateVerificationError](err); is {
+		return fmt.Errorf("the certificate of %s is not trusted: %w; give its authority with --ca, and a name"+
+			" that it has with --url", c.root, untrusted.Err)
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return fmt.Errorf("%s has no TLS; give the service a certificate, or start --url with http://", c.root)
+	}
+	return err
 }
 
 // list returns every item of a list.

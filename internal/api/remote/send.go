@@ -28,18 +28,22 @@ func (c *Client) Order(ctx context.Context, id string, written []byte) (m v1.Mis
 
 // OrderAll orders missions that have ids, all or none.
 func (c *Client) OrderAll(ctx context.Context, missions []scenario.Mission) (batch v1.Batch, _ error) {
-	var all []map[string]json.RawMessage
+	var all []json.RawMessage
 	for _, m := range missions {
-		var keys map[string]json.RawMessage
-		if err := json.Unmarshal(m.Written, &keys); err != nil {
-			return batch, err
-		}
-		keys["id"], _ = json.Marshal(m.ID) // a text always encodes
-		all = append(all, keys)
+		all = append(all, withKey(m.Written, "id", m.ID))
 	}
 	r := request{method: http.MethodPost, path: []string{"missions"}, body: map[string]any{"missions": all}}
 	_, err := c.call(ctx, r, &batch)
 	return batch, err
+}
+
+// withKey returns a mission's Written with a key set to a text or a finite number.
+func withKey(written []byte, key string, value any) []byte {
+	keys := map[string]json.RawMessage{}
+	_ = json.Unmarshal(written, &keys) // package load has written it
+	keys[key], _ = json.Marshal(value)
+	written, _ = json.Marshal(keys)
+	return written
 }
 
 // Mission returns the mission of an id.
@@ -157,8 +161,12 @@ func (w *way) send(
 ) func() {
 	f := &followed{report: report, finish: finish}
 	w.followed[m.ID] = f
+	written := m.Written
+	if m.Delay > 0 {
+		written = withKey(written, "release", m.Delay.Seconds())
+	}
 	w.enqueue(func() func() {
-		known, created, err := w.client.Order(w.ctx, m.ID, m.Written)
+		known, created, err := w.client.Order(w.ctx, m.ID, written)
 		return func() {
 			var problem *Problem
 			switch {

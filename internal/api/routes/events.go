@@ -67,7 +67,7 @@ func (f *EventFilter) matcher() func(eventlog.Entry) bool {
 		}
 		var event v1.Event
 		return f.Mission == "" || bytes.Contains(e.JSON, quoted) && json.Unmarshal(e.JSON, &event) == nil &&
-			(event.Mission != nil && event.Mission.ID == f.Mission ||
+			(event.MissionID == f.Mission || event.Mission != nil && event.Mission.ID == f.Mission ||
 				event.Load != nil && event.Load.MissionID == f.Mission)
 	}
 }

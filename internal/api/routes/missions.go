@@ -240,7 +240,7 @@ func (a *api) until(due string, m *v1.Mission) (time.Duration, error) {
 	if m.ReleasedAt.After(from) {
 		from = m.ReleasedAt.In(from.Location())
 	}
-	if deadline := moment.Until(from).Sub(from); deadline > 0 && deadline <= text.LongestSpan {
+	if deadline := moment.From(from).Sub(from); deadline > 0 && deadline <= text.LongestSpan {
 		return deadline, nil
 	}
 	return 0, desk.Refuse(http.StatusUnprocessableEntity, "due", "give a time within a year after %s",

@@ -3,7 +3,6 @@ package tracker
 import (
 	"context"
 	"errors"
-	"os"
 	"testing"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// A service that keeps crashing must not have ever more events to read at each start, nor leave drafts.
+// A service that keeps crashing must not have ever more events to read at each start.
 func TestTheEventsOfEarlierLivesCountTowardsACheckpoint(t *testing.T) {
 	log, err := eventlog.Open(t.TempDir(), eventlog.Retention{})
 	if err != nil {
@@ -26,9 +25,7 @@ func TestTheEventsOfEarlierLivesCountTowardsACheckpoint(t *testing.T) {
 		t.Fatal(err)
 	}
 	first.Number = log.Last()
-	draft := log.Path(checkpointFile + ".ABCD2345")
-	err = errors.Join(first.save(log), log.Append(unsaved[1:]), os.WriteFile(draft, nil, 0o600))
-	if err != nil {
+	if err := errors.Join(first.save(log), log.Append(unsaved[1:])); err != nil {
 		t.Fatal(err)
 	}
 
@@ -48,9 +45,6 @@ func TestTheEventsOfEarlierLivesCountTowardsACheckpoint(t *testing.T) {
 	<-tracker.Ready()
 	if s, _, err := restore(log); err != nil || s.saved != log.Last() {
 		t.Errorf("the next start would read %d events (%v)", log.Last()-s.saved, err)
-	}
-	if _, err := os.Stat(draft); err == nil {
-		t.Error("the draft of a checkpoint is still there")
 	}
 	if err := errors.Join(tracker.Close(), log.Close()); err != nil {
 		t.Error(err)

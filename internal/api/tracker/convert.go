@@ -59,9 +59,16 @@ func (c converter) describe(m *v1.Mission, r *msgs.MissionRecord) {
 		m.Task = json.RawMessage(r.Written)
 	}
 
+	var written map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(r.Arguments), &written)
+
 	job, _ := c.site.Job(r.Job)
 	var named []string
 	for _, p := range job.Parameters {
+		if _, number := m.With[p.Name].(float64); number && p.Type != site.NumberType &&
+			p.Type != site.DurationType { // such as a bar code, of which a float would lose digits
+			m.With[p.Name] = string(written[p.Name])
+		}
 		if place, given := m.With[p.Name].(string); given && p.Type == site.PlaceType &&
 			!slices.Contains(named, place) {
 			named = append(named, place)

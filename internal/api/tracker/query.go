@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	v1 "github.com/milou-robot/milou/internal/api/v1"
@@ -36,6 +37,14 @@ func (t *Tracker) Mission(id string) *v1.Mission {
 		return nil
 	}
 	return t.missionOf(found)
+}
+
+// Interrupted reports whether a prompt was open when the service last ended, and nothing has come of it
+// since.
+func (t *Tracker) Interrupted(prompt string) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return slices.Contains(slices.Collect(maps.Values(t.state.interrupted)), prompt)
 }
 
 // Filter chooses missions.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	v1 "github.com/milou-robot/milou/internal/api/v1"
@@ -58,6 +57,9 @@ type state struct {
 	byID      map[string]*entry
 	open      map[string]*entry // those that are pending
 	unwritten []*entry          // those that have ended, and still hold their Mission
+
+	// interrupted has, by mission, the id of a prompt that was open when the service last ended.
+	interrupted map[string]string
 }
 
 func newState() *state {
@@ -82,6 +84,8 @@ func (s *state) apply(event *v1.Event) {
 		}
 	}
 	switch event.Type {
+	case v1.PromptAsked, v1.PromptAnswered, v1.MissionRound, v1.MissionEnded:
+		delete(s.interrupted, event.Mission.ID)
 	case v1.ModeChanged:
 		s.Mode = event.Text
 	case v1.ClosureBegan, v1.ClosureEnded:
@@ -180,12 +184,12 @@ func (s *state) save(log *eventlog.Log) error {
 	return atomicfile.Write(path, encoded)
 }
 
-// removeDrafts removes what crashes have left of checkpoints that were being written.
-func removeDrafts(log *eventlog.Log) {
-	files, _ := os.ReadDir(log.Path(".")) // a log in memory has no folder
-	for _, file := range files {
-		if strings.HasPrefix(file.Name(), checkpointFile+".") {
-			_ = os.Remove(log.Path(file.Name())) // one that stays is tried again after the next start
+// noteInterrupted notes the prompts that are open, at the start of the service.
+func (s *state) noteInterrupted() {
+	s.interrupted = map[string]string{}
+	for id, e := range s.open {
+		if e.Mission.Prompt != nil {
+			s.interrupted[id] = e.Mission.Prompt.ID
 		}
 	}
 }

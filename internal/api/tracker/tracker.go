@@ -82,11 +82,11 @@ type Tracker struct {
 
 // Start reads the log, and begins to follow the robots.
 func Start(config Config) (*Tracker, error) {
-	removeDrafts(config.Log)
 	s, found, err := restore(config.Log)
 	if err != nil {
 		return nil, fmt.Errorf("the history cannot be read: %w", err)
 	}
+	s.noteInterrupted()
 	t := &Tracker{
 		config: config, state: s, adopting: !found, next: config.Log.Next(), written: config.Log.Last(),
 		ready: make(chan struct{}), syncs: make(chan chan struct{}), flushes: make(chan struct{}, 1),

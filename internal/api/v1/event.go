@@ -84,6 +84,8 @@ type Event struct {
 	Text    string  `json:"text,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"`
 
+	MissionID string `json:"mission_id,omitempty" doc:"The mission that a command was about."`
+
 	Where   *Position `json:"where,omitempty"`
 	Load    *Load     `json:"load,omitempty"`
 	Mission *Mission  `json:"mission,omitempty" doc:"As it is after the event."`

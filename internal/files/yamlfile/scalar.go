@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -37,6 +38,9 @@ func (v Value) Name() string {
 
 // ParseName is like Value.Name, for a text that is in no file. An error reads on from what the text is.
 func ParseName(written string) (string, error) {
+	if !utf8.ValidString(written) {
+		return written, errors.New("should be in UTF-8")
+	}
 	name := strings.TrimSpace(norm.NFC.String(written))
 	length := utf8.RuneCountInString(name)
 	if length == 0 || length > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {

@@ -118,6 +118,12 @@ func (s *Sender) Start(way Way) {
 	began := way.Now()
 	s.elapsed = func() time.Duration { return max(way.Now()-began, 0) }
 
+	for _, r := range s.requests {
+		if s.Detach && r.ReleaseAt == "" { // the robot waits for the release, so that the sender need not
+			r.Delay, r.Release = r.Delay+r.Release, 0
+		}
+	}
+
 	way.Every(msgs.Cycle, func() {
 		for ; s.sent < len(s.requests) && s.requests[s.sent].Release <= s.elapsed(); s.sent++ {
 			r := s.requests[s.sent]
@@ -170,6 +176,8 @@ func (s *Sender) Withdraw() {
 			s.onResult(r, msgs.MissionResult{Status: msgs.MissionCancelled, Reason: "before it was sent"})
 		} else if !r.ended {
 			r.cancel()
+			r.result.Reason = "it had not ended: it has a load to deliver first, or the cancellation has not" +
+				" reached the robot. Repeat that with milou cancel " + cmp.Or(r.result.ID, r.ID, r.Name)
 		}
 	}
 	s.sent = len(s.requests)
@@ -223,7 +231,6 @@ func (s *Sender) onFeedback(r *request, feedback msgs.MissionFeedback) {
 	}
 	if !r.heard {
 		r.heardAt = s.elapsed()
-		r.result.Reason = "it had not ended, as when it has a load to deliver"
 	}
 	r.feedback, r.heard = feedback, true
 }

@@ -107,7 +107,8 @@ func TestACopyIsPrivateAndHasAllButLocksAndDrafts(t *testing.T) {
 	state, elsewhere := t.TempDir(), t.TempDir()
 	j, _ := openJournal(state)
 	must(0, j.Close())
-	write(state, "tokens.json", "tokens.json.lock", "pose.json.ABCD2345", "journal.db.draft-copy", "new/thing")
+	write(state, "tokens.json", "tokens.json.lock", "pose.json.draft-ABCD2345",
+		"journal.db.draft-copy", "new/thing")
 	write(state, "history/lock", "history/events-1.jsonl")
 	write(elsewhere, "1.milou")
 	must(0, os.Symlink(elsewhere, filepath.Join(state, "recordings")))

@@ -10,10 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/milou-robot/milou/internal/files/atomicfile"
 	"github.com/milou-robot/milou/internal/store/eventlog"
 	"github.com/milou-robot/milou/internal/store/journal"
 )
@@ -35,12 +35,10 @@ const (
 	recordingSuffix = ".milou"
 )
 
-// passing matches the names of locks, and of the temporary files of package atomicfile.
-var passing = regexp.MustCompile(`^lock$|\.lock$|\.[A-Z2-7]{8}$`)
-
 func stageOf(name string) stage {
 	switch base := filepath.Base(name); {
-	case passing.MatchString(base) || journal.IsDraft(base):
+	case base == "lock" || strings.HasSuffix(base, ".lock") || atomicfile.IsDraft(base) ||
+		journal.IsDraft(base):
 		return never
 	case base == journal.FileName:
 		return journals

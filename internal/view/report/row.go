@@ -61,7 +61,7 @@ type Handover struct {
 	By                 string
 	Text               string // the answer; why the load was stranded; or where it went when it was cleared
 
-	inferred bool // it is from the books, which date a load from the start of its loading
+	inferred bool // it is from the books, and no event has told of it
 }
 
 // String describes the hand-over without its time, as in "loaded on porter at store, by ann".

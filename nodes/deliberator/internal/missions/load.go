@@ -74,6 +74,9 @@ func (s *Store) noteLoad(m *Mission) {
 func (s *Store) loadOf(goal *msgs.MissionGoal, nodes []msgs.TaskNode, state *ledger.MissionState) msgs.Load {
 	load, p := state.Load, &state.Progress
 	aboard := task.Aboard(nodes, p.Done)
+	if load.Unsure && len(aboard) > 0 {
+		load.Since = s.Beliefs.Day.Seconds()
+	}
 	load.Unsure = len(aboard) == 0
 	for node := range nodes {
 		if nodes[node].Loads && (slices.Contains(p.Begun, int32(node)) || state.Served[node] > 0) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
@@ -77,8 +78,9 @@ func (s Shared) Record(id string) (_ msgs.MissionRecord, shown bool) {
 	if r.Calendar != "" {
 		r.Released = progress.Released
 	}
-	if v.Goal.Repeats() && v.Goal.Deadline > 0 && r.Released > 0 {
-		r.Due = r.Released + v.Goal.Deadline.Seconds()
+	if v.Goal.Repeats() && !v.DueAmended && r.Released > 0 {
+		timing, _ := calendar.TimingOf(&v.Goal) // the goal has been checked
+		r.Due = r.Released + timing.Allowed(day.Parse(r.Released)).Seconds()
 	}
 	return r, true
 }

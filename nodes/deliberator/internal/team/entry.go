@@ -48,6 +48,7 @@ type Result struct {
 type entry struct {
 	msgs.TeamMission
 	order             Order
+	dueRound          uint32        // the round whose deadline the amendment has set
 	released, endedAt time.Duration // on the host's clock
 
 	sum        uint32 // the checksum that the digest has for the entry

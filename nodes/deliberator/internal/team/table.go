@@ -127,6 +127,9 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 		return false
 	}
 
+	if before.Amendment.SetDue != e.Amendment.SetDue || before.Amendment.Due != e.Amendment.Due {
+		e.dueRound = e.Report.Progress.Rounds
+	}
 	t.dirty = append(t.dirty, e)
 	t.host.Changed(e.ID)
 	if fresh || before.Epoch != e.Epoch || before.Owner != e.Owner || before.Amendment != e.Amendment ||

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
 
 // View is a user's mission as the table has it. Its times are on the host's clock.
@@ -15,6 +16,7 @@ type View struct {
 
 	Release, Due, Ended time.Duration
 	Cancelling          bool
+	DueAmended          bool // Due is an amendment's, which for a mission that repeats holds for one round
 }
 
 // View returns a mission, unless it is unknown or is one robot's part in another.
@@ -25,8 +27,11 @@ func (t *Member) View(id string) (_ View, known bool) {
 	}
 
 	v := View{Goal: t.orderFor(e).Goal, Feedback: t.feedback(e), Cancelling: e.Amendment.Cancel}
-	v.Goal.ID, v.Goal.Name = e.ID, e.Name
+	v.Goal.ID, v.Goal.Name, v.Goal.Needs = e.ID, e.Name, e.order.Goal.Needs
 	v.Release, v.Due = t.times(e)
+	if e.Amendment.SetDue && e.dueRound == e.Report.Progress.Rounds {
+		v.Due, v.DueAmended = clock.Deadline(e.released, e.Amendment.Due), true
+	}
 	if e.over() {
 		v.Result, v.Ended = e.outcome().MissionResult, e.endedAt
 	}
