@@ -29,7 +29,6 @@ export class Canvas {
   #map;
   #selected = 0;
   #drags = 0;
-  #frame = 0;
 
   /** @type {Map<string, Survey>} By a floor's map and walls. */
   #surveys = new Map();
@@ -56,7 +55,6 @@ export class Canvas {
     this.#map.onClick = (at, hit) => this.#click(at, hit);
     this.#map.grips = (at, hit, pointer) => this.#grips(at, hit, pointer);
     this.#map.onDrag = (at, hit, first) => this.#drag(at, hit, first);
-    this.#map.onMove = () => this.#unclutter();
     this.#map.setTools(tools, () => {
       this.endSketch();
       this.sketch.tool = this.#map.tool;
@@ -193,12 +191,6 @@ export class Canvas {
     );
     const hint = tools.find(({ name }) => name === this.sketch.tool)?.hint;
     fill(byId("hint"), this.aiming ? "Click the point that the arrow is to point at." : hint);
-    this.#unclutter();
-  }
-
-  #unclutter() {
-    cancelAnimationFrame(this.#frame);
-    this.#frame = requestAnimationFrame(() => shapes.unclutter(byId("map")));
   }
 
   /**

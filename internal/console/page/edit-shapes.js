@@ -163,26 +163,3 @@ export const drawStart = (at) =>
     { class: "start" },
     pinned(at, svg("circle", { r: 9 }), svg("text", { y: 22 }, "checked from here")),
   );
-
-/**
- * Hides each name that would lie on a more important one.
- * @param {Element} map
- */
-export function unclutter(map) {
-  const frame = map.getBoundingClientRect();
-  const order = [".selected", ".unreachable", ".places", ".lift", ".doors", ".zones", ".start"];
-  const labels = [...new Set(order.flatMap((kind) => [...map.querySelectorAll(`${kind} text`)]))];
-
-  /** @type {(a: DOMRect, b: DOMRect) => boolean} */
-  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
-
-  /** @type {DOMRect[]} */
-  const shown = [];
-  labels
-    .map((label) => label.getBoundingClientRect())
-    .forEach((box, i) => {
-      const crowded = !meet(box, frame) || shown.some((other) => meet(box, other));
-      labels[i].classList.toggle("crowded", crowded);
-      if (!crowded) shown.push(box);
-    });
-}

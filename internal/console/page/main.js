@@ -18,7 +18,8 @@ async function open() {
   }
 }
 
-if (location.search) history.replaceState(null, "", location.pathname); // the token is a cookie by now
+// The token is a cookie by now.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 
 const opened = await open();
 stale("");

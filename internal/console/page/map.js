@@ -1,6 +1,7 @@
 // The map, which is moved and zoomed by mouse, touch or keyboard. Its layers are drawn in metres.
 
 import { byId, fill, html, set, svg } from "./dom.js";
+import { keepLabelsApart } from "./labels.js";
 
 /** How many pixels a press must move to become a drag. */
 const dragThreshold = 6;
@@ -37,9 +38,6 @@ export class MapView {
   /** @type {(at: Point, hit: Hit, pointer: string) => boolean} Whether a press takes hold of a corner. */
   grips = () => false;
 
-  /** Called when the map has been moved or zoomed. */
-  onMove = () => {};
-
   #frame = byId("map");
   #world = svg("g");
   #ground = svg("g");
@@ -67,6 +65,7 @@ export class MapView {
     this.drawScene(ground);
     this.#listen();
     new ResizeObserver(() => (this.#fitted ? this.fit() : this.#show())).observe(this.#frame);
+    keepLabelsApart(this.#frame);
   }
 
   /**
@@ -139,7 +138,6 @@ export class MapView {
     });
     set(this.#pointer, { transform: `translate(${width / 2 + this.#aim[0]} ${height / 2 + this.#aim[1]})` });
     this.#frame.style.setProperty("--pixel", String(1 / s));
-    this.onMove();
   }
 
   /**

@@ -4,7 +4,7 @@ import { drawBehaviours } from "./behaviours.js";
 import { LearnedMap } from "./changes.js";
 import { Degrees } from "./degrees.js";
 import { Desires } from "./desires.js";
-import { byId, field, fill, html, refresh, set } from "./dom.js";
+import { byId, field, fill, html, notify, refresh, set } from "./dom.js";
 import { Explanations } from "./explain.js";
 import { FloorChoice } from "./floors.js";
 import { clock, dateAndTime, sentence } from "./format.js";
@@ -72,6 +72,7 @@ export class View {
     set(byId("robot"), { change: () => this.#floors.follow() });
     for (const id of ["robot", "window", "filter"]) set(byId(id), { change: () => this.draw() });
     addEventListener("resize", () => this.draw());
+    linkRobotToAddress(scene.robots.map(({ name }) => name));
   }
 
   /** Makes the explanation follow the current time again. */
@@ -139,6 +140,26 @@ export class View {
       refresh(label, remark, () => [name + remark]);
     });
   }
+}
+
+/**
+ * Picks the robot that the address names, as in #robot=NAME, and names in it the robot that the user picks.
+ * @param {string[]} names
+ */
+function linkRobotToAddress(names) {
+  const choice = field("robot");
+  const read = () => {
+    const name = new URLSearchParams(location.hash.slice(1)).get("robot");
+    if (name === null) return;
+    if (!names.includes(name)) return notify(`There is no robot called ${name}.`, true);
+    choice.value = String(names.indexOf(name));
+    choice.dispatchEvent(new Event("change"));
+  };
+  choice.addEventListener("change", () =>
+    history.replaceState(null, "", `#robot=${encodeURIComponent(names[Number(choice.value)])}`),
+  );
+  addEventListener("hashchange", read);
+  read();
 }
 
 /** @param {RobotFrame} robot */
