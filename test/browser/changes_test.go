@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/files/load"
@@ -61,7 +59,7 @@ func TestTheLearnedMapIsShownFromItsTimeOnInAReplayAndAReport(t *testing.T) {
 	b := open(t, "about:blank")
 
 	for _, address := range []string{url, "file://" + filepath.Join(folder, "report.html")} {
-		b.do(chromedp.Navigate(address))
+		b.visit(address)
 		b.sees("#clock", "/ 1:00")
 		b.enter("#scrub", "40")
 		b.sees("#learned", "gone")

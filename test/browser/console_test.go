@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 // htmlName is a name that would run a script, if it were taken for markup.
@@ -78,7 +75,7 @@ func operate(b browser, folder string) {
 	url, end := serve(b.T, folder, "sim", "map.scenario.yaml", "--console", "--listen", "0",
 		"--record", "run.milou")
 	defer end()
-	b.do(chromedp.Navigate(url))
+	b.visit(url)
 	b.sees("#desires b", "tour")
 	b.pause()
 	b.click("#desires button", "Cancel")
@@ -126,7 +123,7 @@ func replayRun(b browser, folder string) {
 	run(folder, "replay", "run.milou", "--export", "report.html")
 
 	for _, page := range []string{url, "file://" + filepath.Join(folder, "report.html")} {
-		b.do(chromedp.Navigate(page))
+		b.visit(page)
 		b.click("#log button", "its plan fails: door gym")
 		b.sees("#map .shut", "gym: shut")
 		b.enter("#filter", "decision")
@@ -167,7 +164,7 @@ func TestAnotherOriginCannotMoveOrWatchTheRobot(t *testing.T) {
 		t.Error(read)
 	}
 
-	b.do(chromedp.Navigate(url))
+	b.visit(url)
 	b.sees("#log", "goto A for samples")
 	log := value[string](b, `document.getElementById("log").textContent`)
 	if strings.Contains(log, "Lab trip") {
@@ -187,19 +184,19 @@ func TestByKeyboardAndTouchWithATokenAndThroughARestart(t *testing.T) {
 	for !value[bool](b, `document.activeElement.ariaLabel === "place Lab"`) {
 		b.press("\t")
 	}
-	b.pressEnter()
+	b.press(keyEnter)
 	b.sees("#notice", "Press Send to go to Lab")
-	b.pressEnter()
+	b.press(keyEnter)
 	b.sees("#notice", "mission Lab trip is sent")
 
 	b.click("#tools button", "Drop a box")
-	b.do(chromedp.Focus("#map"))
-	b.press(kb.ArrowLeft + kb.ArrowUp + "\r")
+	b.focus("#map")
+	b.press(keyArrowLeft + keyArrowUp + "\r")
 	b.sees("#notice", "a box is put down")
 	b.press("sp")
 	b.click("#release", "")
 	b.await(`document.getElementById("latched").hidden`)
-	b.press(kb.Escape)
+	b.press(keyEscape)
 	b.sees("#notice", "the stop is latched")
 
 	end()
@@ -209,12 +206,12 @@ func TestByKeyboardAndTouchWithATokenAndThroughARestart(t *testing.T) {
 
 	b.tablet()
 	b.sees("#tools button", "Clear boxes")
-	b.do(chromedp.TapXY(b.onMap(6.2, 8)))
+	b.must(b.driver.touch(b.onMap(6.2, 8)))
 	b.sees("#notice", "door b-door shuts")
 }
 
-// TestEachViewFitsADesktopAndATablet also takes the manual's pictures.
-func TestEachViewFitsADesktopAndATablet(t *testing.T) {
+// TestEachViewFitsEachScreen also takes the manual's pictures.
+func TestEachViewFitsEachScreen(t *testing.T) {
 	folder := t.TempDir()
 	url, _ := serve(t, folder, "demo", "--console", "--listen", "0")
 	b := open(t, url)
@@ -248,13 +245,13 @@ func TestEachViewFitsADesktopAndATablet(t *testing.T) {
 	} {
 		run(folder, "sim", c[1], "--record", c[0]+".milou")
 		url, _ := serve(t, folder, "replay", c[0]+".milou", "--listen", "0")
-		b.do(chromedp.Navigate(url))
+		b.visit(url)
 		b.click("#log button", c[2])
 		b.picture(c[0])
 	}
 
 	url, _ = serve(t, folder, "edit", "flat/errands.yaml", "--listen", "0")
-	b.do(chromedp.Navigate(url))
+	b.visit(url)
 	b.click("#tools button", "Zone")
 	for _, corner := range [][2]float64{{6, 1.2}, {7.8, 1.2}, {7.8, 3}, {6, 3}, {6, 1.2}} {
 		b.clickMap(corner[0], corner[1])

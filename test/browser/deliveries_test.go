@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
 const clinic = `
@@ -52,7 +50,7 @@ func TestADeliveryIsOrderedLoadedPausedAndCleared(t *testing.T) {
 	end()
 
 	url, _ = serve(t, folder, "replay", "run.milou", "--listen", "0")
-	b.do(chromedp.Navigate(url))
+	b.visit(url)
 	b.click("#log button", "Unload")
 	b.sees("#prompts b", "Unload")
 	b.sees("#loads b", "carries")

@@ -5,9 +5,6 @@ package browser_test
 import (
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 const (
@@ -83,13 +80,13 @@ func typeBadValues(e editor) {
 func keepKeysInFields(e editor) {
 	e.draw("Door", 1, 1)
 	for _, field := range []string{"#field-name", "#field-dock", "#model"} {
-		e.do(chromedp.Focus(field))
-		e.press(kb.End + kb.Escape + kb.Delete)
+		e.focus(field)
+		e.press(keyEnd + keyEscape + keyDelete)
 	}
 	e.shows("name", "charger")
 	e.saves("Not saved: the door is half drawn")
-	e.do(chromedp.Focus("#map"))
-	e.press(kb.Escape)
+	e.focus("#map")
+	e.press(keyEscape)
 	e.await(`!document.querySelector("[data-kind=sketch]")`)
 }
 
@@ -138,9 +135,9 @@ func changeOnDisk(e editor) {
 func swipeFromAPlace(e editor) {
 	e.click("#tools button", "Select")
 	e.tablet()
-	before, _ := e.onMap(6, 4)
+	before := e.onMap(6, 4).X
 	e.swipe(6, 4, 7, 4)
-	if after, _ := e.onMap(6, 4); after < before+20 || value[string](e.browser, `saved.textContent`) != "" {
+	if after := e.onMap(6, 4).X; after < before+20 || value[string](e.browser, `saved.textContent`) != "" {
 		e.Error("a swipe from a place has moved it, or has not moved the map:", before, after)
 	}
 

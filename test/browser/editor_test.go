@@ -13,11 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 // editor is a browser on the page of "milou edit".
@@ -106,24 +101,12 @@ func (e editor) draw(tool string, coordinates ...float64) {
 func (e editor) retype(key, text string) {
 	e.Helper()
 	value[bool](e.browser, `((e) => (e.focus(), e.select(), true))(`+e.sees("#field-"+key, "")+`)`)
-	e.press(kb.Backspace + text)
+	e.press(keyBackspace + text)
 }
 
 func (e editor) shows(key, text string) {
 	e.Helper()
 	e.await(script(`document.getElementById(%s)?.value === %s`, "field-"+key, text))
-}
-
-func (e editor) control(letter rune) {
-	const ctrl = 2 // its bit among the modifiers
-
-	e.Helper()
-	_, err := chromedp.Call(e.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeKeyDown, Key: string(letter), Modifiers: ctrl,
-	})
-	if err != nil {
-		e.Fatal(err)
-	}
 }
 
 // saves presses Ctrl-S, and waits for a notice.
@@ -147,64 +130,12 @@ func (e editor) pick(name string) {
 	e.click("#list button", name)
 }
 
-// swipe moves a finger from one point of the site to another.
-func (e editor) swipe(fromX, fromY, toX, toY float64) {
+// showsMapAndForm checks that the map and the form are on one screen, at each size.
+func (e editor) showsMapAndForm() {
 	e.Helper()
-	x, y := e.onMap(fromX, fromY)
-	endX, endY := e.onMap(toX, toY)
-	for _, step := range []input.DispatchTouchEventParams{
-		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
-		{Type: "touchMove", TouchPoints: []*input.TouchPoint{{X: (x + endX) / 2, Y: (y + endY) / 2}}},
-		{Type: "touchMove", TouchPoints: []*input.TouchPoint{{X: endX, Y: endY}}},
-		{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
-	} {
-		if _, err := chromedp.Call(e.ctx, input.DispatchTouchEvent, step); err != nil {
-			e.Fatal(err)
-		}
-	}
-}
-
-// fitsEachScreen checks that the map and the form are on one screen, that no names on the map overlap, and
-// that a finger can hit the list's rows. With -pictures, it also saves each screen, light and dark.
-func (e editor) fitsEachScreen(name string) {
-	e.Helper()
-	phone := func() { e.do(chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile, chromedp.EmulateTouch)) }
-	for _, size := range []struct {
-		name string
-		take func()
-	}{{"phone", phone}, {"tablet", e.tablet}, {"desktop", e.desktop}} {
-		size.take()
-		e.await(`((box, all) => {
-			const names = all("#map text:not(.crowded)").map(box);
-			const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && Math.abs(a.y - b.y) < 9;
-			const least = matchMedia("(pointer: coarse)").matches ? 42 : 24;
-			document.getElementById("notice").hidden = true;
-			scrollTo(0, 0);
-			return document.documentElement.scrollWidth <= visualViewport.width + 1 &&
-				box(all("#map")[0]).height > 280 && box(all("#field-name")[0]).bottom < innerHeight &&
-				!names.some((a) => names.some((b) => meet(a, b))) &&
-				all("#list button").every((row) => box(row).height >= least) &&
-				all("main :is(input, select)").every((field) => field.labels.length > 0);
-		})((e) => e.getBoundingClientRect(), (selector) => [...document.querySelectorAll(selector)])`)
-
-		for _, scheme := range []string{"dark", "light"} {
-			if *pictures != "" {
-				e.screenshot(name+"-"+size.name, scheme)
-			}
-		}
-	}
-}
-
-func (e editor) screenshot(name, scheme string) {
-	e.Helper()
-	_, err := chromedp.Call(e.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-	})
-	e.onMap(0, 0)
-	picture, shotErr := chromedp.Run(e.ctx, chromedp.CaptureScreenshot())
-	if err != nil || shotErr != nil ||
-		os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), picture, 0o666) != nil {
-		e.Fatal("cannot keep the picture", name, err, shotErr)
+	for _, size := range screens {
+		e.resize(size)
+		e.await(`(scrollTo(0, 0), document.getElementById("field-name").getBoundingClientRect().bottom < innerHeight)`)
 	}
 }
 
@@ -241,7 +172,8 @@ func TestTwoFloorsAndALiftAreMarkedUpAndAMissionRunsOnThem(t *testing.T) {
 	e.sees("#map .selected .yaw", "")
 	e.checked(".good", "every place")
 	e.click("#fit", "")
-	e.fitsEachScreen("floors")
+	e.showsMapAndForm()
+	e.picture("editor-floors")
 
 	e.saves("Saved ground.site.yaml")
 	e.has("ground.site.yaml", "floors:\n  ground:\n    map: ground.yaml", "  wards:\n    map: upper.yaml",

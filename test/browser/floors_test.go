@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
 const onTwoFloors = `
@@ -53,7 +51,7 @@ func TestTheMapFollowsARideToAPointThatWasClickedOnAnotherFloor(t *testing.T) {
 	end()
 
 	run(folder, "replay", "run.milou", "--export", "report.html")
-	b.do(chromedp.Navigate("file://" + filepath.Join(folder, "report.html")))
+	b.visit("file://" + filepath.Join(folder, "report.html"))
 	b.sees("#map .places", "store")
 	b.click("#log button", "leaves lift main on upper")
 	b.sees("#map .lift.open", "for milou")

@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 )
 
 // network stands between the page and the server. While window.cut is "out", requests are lost. While it is
@@ -25,15 +21,6 @@ const network = `(window.sent = [], window.fetch = ((real) => async (url, option
 })(window.fetch), true)`
 
 func (b browser) cut(way string) { value[bool](b, script(`(window.cut = %s, true)`, way)) }
-
-// doubleClick clicks an element, waits for a script to be true, and gives the second click at the same point.
-func (b browser) doubleClick(selector, text, between string) {
-	b.Helper()
-	x, y := b.middle(selector, text)
-	b.do(chromedp.MouseClickXY(x, y))
-	b.await(between)
-	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
-}
 
 // hasMissions checks the names of the missions that a query of the API finds.
 func (b browser) hasMissions(query string, want ...string) {
@@ -61,15 +48,16 @@ func TestOperatingTheHospital(t *testing.T) {
 
 func keysBelongToFields(b browser) {
 	for _, field := range []string{"#goal", "#importance", "#deadline", "#speed"} {
-		b.do(chromedp.Focus(chromedp.CSS(field)))
-		b.press("sp" + kb.Escape)
+		b.focus(field)
+		b.press("sp" + keyEscape)
 	}
 	b.click(`[aria-label="Change linen"]`, "")
-	b.press(kb.Escape)
+	b.press(keyEscape)
 	b.await(`!document.querySelector("#desires form:not([hidden])")`)
 	if sent := value[[]string](b, "sent"); len(sent) > 0 {
 		b.Error("keys in fields gave the orders", sent)
 	}
+	b.enter("#importance", "0")
 	b.enter("#deadline", "")
 }
 
@@ -96,7 +84,7 @@ func changeFormIsTrue(b browser) {
 
 	b.click(`[aria-label="Change linen"]`, "")
 	b.enter(form+"[type=number]", "77")
-	b.press(kb.Escape)
+	b.press(keyEscape)
 	b.click(`[aria-label="Change linen"]`, "")
 	b.await(`document.querySelector("` + form + `[type=number]").value === "1"`)
 	b.await(`/^4\d min/.test(document.querySelector("` + form + `[placeholder]").value)`)
@@ -142,11 +130,11 @@ func cancelWarnsAndIsOneAct(b browser) {
 	// The page shifts by a row, as for a banner, and another mission's button comes under the pointer.
 	const rowHeight = `((buttons) => buttons.at(-1).offsetTop - buttons.at(-2).offsetTop)(
 		[...document.querySelectorAll('#desires [aria-label^="Cancel"]')])`
-	x, y := b.middle(`#desires li:last-child [aria-label^="Cancel"]`, "")
-	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+	at := b.middle(`#desires li:last-child [aria-label^="Cancel"]`, "")
+	b.must(b.driver.hover(at))
 	value[bool](b, script(`(document.getElementById("desires").style.translate = "0 " + %s + "px", true)`,
 		value[float64](b, rowHeight)))
-	b.do(chromedp.MouseClickXY(x, y))
+	b.must(b.driver.click(at))
 	b.sees("#notice", "nothing was done")
 
 	b.click(`[aria-label="Cancel linen"]`, "")

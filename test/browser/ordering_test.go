@@ -8,65 +8,16 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 )
 
-func (b browser) phone() {
-	b.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
-}
-
-func (b browser) scheme(name string) {
-	b.Helper()
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}},
-	})
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
-// command calls the server from the page, as another program would.
-func (b browser) command(method, path, body string) {
-	b.Helper()
-	said := value[string](b, script(`fetch(%s, {method: %s, body: %s || undefined,
-		headers: {"Content-Type": "application/json"}}).then((answer) => answer.ok ? "" : answer.text())`,
-		path, method, body))
-	if said != "" {
-		b.Fatal(method, path, said)
-	}
-}
-
-// orderPicture checks the Order view at three sizes: it fits, each control has a name and is large enough for
-// a finger, and no word is from the papers. With -pictures, it also saves screenshots, light and dark.
+// orderPicture checks the Order view as picture does, and that no word of it is from the papers.
 func (b browser) orderPicture(name string) {
 	b.Helper()
 	jargon := regexp.MustCompile(`(?i)adequa|satisf|intention|desire|deliber|objective|goto|behaviour|mission`)
 	if word := jargon.FindString(value[string](b, "document.body.innerText")); word != "" {
 		b.Errorf("%s has the word %q", name, word)
 	}
-
-	for size, take := range map[string]func(){"phone": b.phone, "tablet": b.tablet, "desktop": b.desktop} {
-		take()
-		faults := value[[]string](b, `[...document.querySelectorAll("button, input, select, a, summary")]
-			.filter((e) => e.checkVisibility() && (e.offsetHeight < 44 ||
-				e.getBoundingClientRect().right > visualViewport.width ||
-				!(e.ariaLabel || e.labels?.length || e.matches("button, a, summary") && e.textContent)))
-			.map((e) => e.outerHTML)`)
-		if len(faults) > 0 || value[bool](b, `document.documentElement.scrollWidth > visualViewport.width + 1`) {
-			b.Errorf("%s on a %s is too wide, or has bad controls: %q", name, size, faults)
-		}
-		if *pictures == "" {
-			continue
-		}
-		for _, scheme := range []string{"dark", "light"} {
-			b.scheme(scheme)
-			value[bool](b, `(scrollTo(0, 0), document.getElementById("notice").hidden = true)`)
-			b.keepPicture(name + "-" + size + "-" + scheme)
-		}
-	}
-	b.desktop()
+	b.picture(name)
 }
 
 func TestAParcelIsOrderedAndFollowedFromItsPlace(t *testing.T) {
@@ -77,7 +28,7 @@ func TestAParcelIsOrderedAndFollowedFromItsPlace(t *testing.T) {
 	url, _ := serve(t, folder, "sim", "clinic.yaml", "--console", "--listen", "0")
 	b := open(t, url+"order?place=attic")
 	b.sees("#unknown", "no place called “attic”")
-	b.do(chromedp.Navigate(url))
+	b.visit(url)
 	b.click("header a", "Order")
 	b.click("#places a", "ward")
 	b.sees("#pending", "Nothing is on order")
@@ -116,7 +67,7 @@ func TestAParcelIsOrderedAndFollowedFromItsPlace(t *testing.T) {
 	b.await(`!document.getElementById("pending").textContent.includes("Expected")`)
 	b.command("DELETE", "api/v1/stop", "")
 
-	b.do(chromedp.Navigate(url + "order?place=lab"))
+	b.visit(url + "order?place=lab")
 	b.click("#prompts button.primary:enabled", "")
 	b.sees("#ended li", "Done at 08:")
 	b.sees("#ended h3", "Deliver "+htmlName+" from ward to lab")
@@ -163,7 +114,7 @@ func TestTheOrderViewWith200OrdersAndEachRole(t *testing.T) {
 	b.sees("#count", "(184)")
 	b.sees("#prompts b", "Load")
 
-	b.do(chromedp.Navigate(page + orderer))
+	b.visit(page + orderer)
 	b.sees("#pending li", "parcel")
 	b.command("POST", "api/v1/missions?by=bay-2", `{"missions": [
 		{"id": "a", "name": "strip the bed", "job": "clean", "with": {"bay": "bay-1"}, "release": "5h"},
@@ -185,7 +136,7 @@ func TestTheOrderViewWith200OrdersAndEachRole(t *testing.T) {
 	b.sees("#quote b", "")
 	b.orderPicture("ordering")
 
-	b.do(chromedp.Navigate(page + watcher))
+	b.visit(page + watcher)
 	b.sees("#watching", "follow orders")
 	b.sees("#pending li", "parcel")
 	b.sees("#prompts button", "Loaded")

@@ -97,7 +97,7 @@ function drawStop(id, name, points) {
   const [from, to, cabin] = points;
   return svg(
     "g",
-    { class: "lift", "data-kind": "stops", "data-index": id, "aria-label": `lift ${name}` },
+    { class: "lift", "data-kind": "stops", "data-index": id, role: "group", "aria-label": `lift ${name}` },
     svg("polygon", { points: outline(cabinOutline(points)) }),
     ...["target", "leaf"].map((part) => svg("polyline", { class: part, points: outline([from, to]) })),
     pinned(cabin, svg("text", { y: -13 }, name)),

@@ -46,6 +46,7 @@ export function drawMark({ kind, name, points, amount, traits = {} }, index, doc
     class: kind + (isDock ? " dock" : "") + (kind === "zones" && amount === 0 ? " forbidden" : ""),
     "data-kind": kind,
     "data-index": index,
+    role: "group",
     "aria-label": `${singular[kind]} ${label}`,
   });
   if (kind === "zones") group.append(svg("polygon", { points: outline(points) }));

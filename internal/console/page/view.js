@@ -138,6 +138,7 @@ export class View {
       this.#drawn[i].classList.toggle("shut", believed);
       this.#drawn[i].classList.toggle("unseen", believed !== really);
       refresh(label, remark, () => [name + remark]);
+      this.#drawn[i].ariaLabel = `door ${name}${remark}`;
     });
   }
 }
