@@ -128,12 +128,18 @@ func (b browser) sees(selector, text string) string {
 	return element
 }
 
-// middle returns the middle of an element on the screen.
+// middle scrolls an element into sight, and from under anything that sticks, and returns its middle.
 func (b browser) middle(selector, text string) pixel {
 	b.Helper()
-	return value[pixel](b, `((e) => { e.scrollIntoView({block: "nearest"});
-		const box = e.getBoundingClientRect();
-		return {x: box.x + box.width / 2, y: box.y + box.height / 2}; })(`+b.sees(selector, text)+`)`)
+	return value[pixel](b, `((e) => {
+		const middle = (block) => {
+			e.scrollIntoView({block, inline: "nearest"});
+			const box = e.getBoundingClientRect();
+			return {x: box.x + box.width / 2, y: box.y + box.height / 2};
+		};
+		const at = middle("nearest");
+		return e.contains(document.elementFromPoint(at.x, at.y)) ? at : middle("center");
+	})(`+b.sees(selector, text)+`)`)
 }
 
 // click waits for an element as sees does, and clicks its middle.

@@ -94,7 +94,8 @@ func (c chromium) touch(path ...pixel) error {
 
 var chromiumKeys = strings.NewReplacer(
 	keyBackspace, kb.Backspace, keyEscape, kb.Escape, keyEnd, kb.End, keyDelete, kb.Delete,
-	keyArrowLeft, kb.ArrowLeft, keyArrowUp, kb.ArrowUp, keyArrowRight, kb.ArrowRight, keyArrowDown, kb.ArrowDown,
+	keyArrowLeft, kb.ArrowLeft, keyArrowUp, kb.ArrowUp,
+	keyArrowRight, kb.ArrowRight, keyArrowDown, kb.ArrowDown,
 )
 
 // press sends a key's character with the key, as a keyboard does, so that a page can prevent it.

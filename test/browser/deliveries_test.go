@@ -3,8 +3,6 @@
 package browser_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 )
 
@@ -17,10 +15,7 @@ robots: [{model: jackal, start: [4, 1, 0], capacity: 2}]
 `
 
 func TestADeliveryIsOrderedLoadedPausedAndCleared(t *testing.T) {
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "clinic.yaml"), []byte(clinic), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	folder := folderWith(t, "clinic.yaml", clinic)
 	url, end := serve(t, folder, "sim", "clinic.yaml", "--console", "--listen", "0", "--record", "run.milou")
 	b := open(t, url)
 

@@ -20,9 +20,12 @@ maintain:
 	editedDay = "site: site.yaml\nrobots: [{model: p3dx, start: [6, 2, 0]}]\nmissions: [{task: {goto: lab}}]\n"
 )
 
-// TestTheEditorLosesNothing runs its stories in one browser, since starting one takes longer than most.
-func TestTheEditorLosesNothing(t *testing.T) {
+func TestTheEditorLosesNothing(t *testing.T) { onEachScreen(t, loseNothing) }
+
+// loseNothing runs its stories in one browser, since starting one takes longer than most.
+func loseNothing(t *testing.T, s screen) {
 	e := openEditor(t, "site.yaml", "site.yaml", editedSite, "day.yaml", editedDay)
+	e.resize(s)
 	for _, story := range []func(editor){
 		renameAndUndo, deleteWhatIsUsed, typeBadValues, keepKeysInFields, drawBesideASuggestion, leaveUnfinished,
 		changeOnDisk, swipeFromAPlace,
@@ -134,7 +137,9 @@ func changeOnDisk(e editor) {
 
 func swipeFromAPlace(e editor) {
 	e.click("#tools button", "Select")
-	e.tablet()
+	if value[bool](e.browser, `matchMedia("(pointer: fine)").matches`) {
+		e.tablet()
+	}
 	before := e.onMap(6, 4).X
 	e.swipe(6, 4, 7, 4)
 	if after := e.onMap(6, 4).X; after < before+20 || value[string](e.browser, `saved.textContent`) != "" {
@@ -142,9 +147,25 @@ func swipeFromAPlace(e editor) {
 	}
 
 	e.pick("hall")
-	e.swipe(6.3, 4, 5.3, 4) // beside the dot of a place that is selected
+	beside := 6 + 18/(e.onMap(7, 4).X-e.onMap(6, 4).X) // by 18 pixels
+	e.swipe(beside, 4, beside-1, 4) // beside the dot of a place that is selected
 	e.swipe(6, 4, 6, 5)
 	e.saves("Saved")
 	e.await(`Math.abs(document.getElementById("field-y1").value - 5) < 0.05 &&
 		Math.abs(document.getElementById("field-x1").value - 6) < 0.05`)
+}
+
+func TestTheUsersOfADoorAndOfAZoneFollowThem(t *testing.T) {
+	e := openEditor(t, "site.yaml", "site.yaml", editedSite+"doors: {gate: {from: [4, 2.4], to: [4, 3.6]}}\n",
+		"day.yaml", editedDay+"world:\n  events:\n    - {at: 1s, close: gate}\n    - {at: 2s, closure: stairs}\n")
+	for _, c := range [][3]string{{"gate", "hatch", "close"}, {"stairs", "steps", "closure"}} {
+		old, name, use := c[0], c[1], c[2]
+		e.pick(old)
+		e.retype("name", name)
+		e.saves("Saved")
+		e.has("day.yaml", use+": "+name)
+		e.click("#delete", "")
+		e.checked(".bad", name+" is used by day.yaml")
+		e.click("#undo", "")
+	}
 }

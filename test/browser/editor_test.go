@@ -135,7 +135,8 @@ func (e editor) showsMapAndForm() {
 	e.Helper()
 	for _, size := range screens {
 		e.resize(size)
-		e.await(`(scrollTo(0, 0), document.getElementById("field-name").getBoundingClientRect().bottom < innerHeight)`)
+		e.await(`(scrollTo(0, 0),
+			document.getElementById("field-name").getBoundingClientRect().bottom < innerHeight)`)
 	}
 }
 

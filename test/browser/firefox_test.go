@@ -138,10 +138,14 @@ func (f *firefox) resize(s screen) error {
 }
 
 func (f *firefox) setScheme(name string) error {
-	return f.prefer("layout.css.prefers-color-scheme.content-override", map[string]int{"dark": 0, "light": 1}[name])
+	codes := map[string]int{"dark": 0, "light": 1}
+	return f.prefer("layout.css.prefers-color-scheme.content-override", codes[name])
 }
 
-var pointerDown, pointerUp = object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0}
+var (
+	pointerDown = object{"type": "pointerDown", "button": 0}
+	pointerUp   = object{"type": "pointerUp", "button": 0}
+)
 
 func pointerMove(to pixel) object {
 	return object{"type": "pointerMove", "x": math.Round(to.X), "y": math.Round(to.Y)}

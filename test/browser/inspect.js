@@ -72,6 +72,7 @@ async function inaccessible() {
   );
 }
 
+window.overlappingLabels = overlappingLabels;
 window.inspect = async () => [
   ...[misfits, smallTargets, overlappingLabels, brokenWords].flatMap((find) => [...find()].slice(0, 5)),
   ...(await inaccessible()),

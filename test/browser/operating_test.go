@@ -32,10 +32,13 @@ func (b browser) hasMissions(query string, want ...string) {
 	}
 }
 
-func TestOperatingTheHospital(t *testing.T) {
+func TestOperatingTheHospital(t *testing.T) { onEachScreen(t, operateTheHospital) }
+
+func operateTheHospital(t *testing.T, s screen) {
 	day, _ := filepath.Abs("../../examples/hospital/day.yaml")
 	url, _ := serve(t, t.TempDir(), "sim", day, "--console", "--listen", "0")
 	b := open(t, url)
+	b.resize(s)
 	b.sees("#desires", "done in")
 	value[bool](b, network)
 
@@ -44,6 +47,7 @@ func TestOperatingTheHospital(t *testing.T) {
 	changeFormIsTrue(b)
 	sendIsOneAct(b)
 	cancelWarnsAndIsOneAct(b)
+	importanceIsWhatWasTyped(b)
 }
 
 func keysBelongToFields(b browser) {
@@ -83,10 +87,10 @@ func changeFormIsTrue(b browser) {
 	row := `document.querySelector('[aria-label="Change linen"]').parentElement.textContent`
 
 	b.click(`[aria-label="Change linen"]`, "")
-	b.enter(form+"[type=number]", "77")
+	b.enter(form+"[inputmode]", "77")
 	b.press(keyEscape)
 	b.click(`[aria-label="Change linen"]`, "")
-	b.await(`document.querySelector("` + form + `[type=number]").value === "1"`)
+	b.await(`document.querySelector("` + form + `[inputmode]").value === "1"`)
 	b.await(`/^4\d min/.test(document.querySelector("` + form + `[placeholder]").value)`)
 	change("30 minutes")
 	b.await(`/due in 29\smin/.test(` + row + `)`)
@@ -146,4 +150,16 @@ func cancelWarnsAndIsOneAct(b browser) {
 	b.click(".confirm button", "Cancel anyway")
 	b.sees("#notice", "linen is cancelled")
 	b.hasMissions("status=cancelled", "drugs", "linen")
+}
+
+func importanceIsWhatWasTyped(b browser) {
+	b.enter("#goal", "store")
+	for _, bad := range []string{"-1", "high", "1,000"} {
+		b.enter("#importance", bad)
+		b.sees("#importance:invalid", "")
+	}
+	b.enter("#importance", "")
+	b.focus("#importance")
+	b.press("0,5" + keyEnter)
+	b.hasOneRow("store trip", "Importance 0.5")
 }

@@ -21,10 +21,7 @@ func (b browser) orderPicture(name string) {
 }
 
 func TestAParcelIsOrderedAndFollowedFromItsPlace(t *testing.T) {
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "clinic.yaml"), []byte(clinic), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	folder := folderWith(t, "clinic.yaml", clinic)
 	url, _ := serve(t, folder, "sim", "clinic.yaml", "--console", "--listen", "0")
 	b := open(t, url+"order?place=attic")
 	b.sees("#unknown", "no place called “attic”")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -28,11 +29,18 @@ func (b browser) phone()   { b.resize(screens[0]) }
 func (b browser) tablet()  { b.resize(screens[1]) }
 func (b browser) desktop() { b.resize(screens[3]) }
 
+// onEachScreen runs a test at the size of a phone, of a tablet and of a desktop.
+func onEachScreen(t *testing.T, test func(*testing.T, screen)) {
+	for _, s := range []screen{screens[0], screens[1], screens[3]} {
+		t.Run(s.name, func(t *testing.T) { test(t, s) })
+	}
+}
+
 func (b browser) resize(s screen) {
 	b.Helper()
 	b.must(b.driver.resize(s))
-	b.await(script(`matchMedia("(width: " + %s + "px)").matches && matchMedia("(pointer: coarse)").matches === %s`,
-		s.width, s.touch))
+	b.await(script(`matchMedia("(width: " + %s + "px)").matches &&
+		matchMedia("(pointer: coarse)").matches === %s`, s.width, s.touch))
 	b.settle()
 }
 

@@ -1,23 +1,23 @@
 // The form that changes a mission's importance or deadline.
 
 import { html } from "./dom.js";
-import { span } from "./format.js";
+import { importanceField, importanceOf } from "./importance.js";
 
 /**
  * Returns the form, and the button that opens it with the mission's present state. Only what the user has
  * changed is sent.
- * @param {Desire} desire
- * @param {() => {importance: number, left: number | null}} state left is the time to the deadline, in seconds.
+ * @param {{id: string, name: string}} mission
+ * @param {() => {importance: number, deadline: string}} state
  * @param {import("./desires.js").SendOrder} sendOrder
  */
 export function offerChange({ id, name }, state, sendOrder) {
-  const importance = html("input", { type: "number", min: 0, max: 1e6, step: "any", required: true });
+  const importance = importanceField(html("input"));
   const deadline = html("input", { placeholder: "no deadline", autocomplete: "off" });
   const form = html(
     "form",
     { hidden: true },
     html("label", {}, "Importance", importance),
-    html("label", {}, "Due in", deadline),
+    html("label", {}, "Deadline", deadline),
     html("button", {}, "Apply"),
   );
 
@@ -28,7 +28,7 @@ export function offerChange({ id, name }, state, sendOrder) {
   const open = () => {
     const now = state();
     importance.defaultValue = String(now.importance);
-    deadline.defaultValue = now.left === null ? "" : span(now.left).replaceAll("\u00a0", " ");
+    deadline.defaultValue = now.deadline.replaceAll("\u00a0", " ");
     form.reset();
     form.hidden = false;
     importance.focus();
@@ -44,7 +44,7 @@ export function offerChange({ id, name }, state, sendOrder) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const change = {
-      ...(importance.value !== importance.defaultValue && { importance: importance.valueAsNumber }),
+      ...(importance.value !== importance.defaultValue && { importance: importanceOf(importance) }),
       ...(deadline.value !== deadline.defaultValue && { deadline: deadline.value }),
     };
     const unchanged = Object.keys(change).length === 0;

@@ -1,49 +1,43 @@
-// Lists the pending missions, and lets an operator pause, change or cancel each.
+// Shows the pending missions, and lets an operator pause, change or cancel each.
 
 import { offerChange } from "./amend.js";
 import { offerCancel } from "./cancel.js";
 import { byId, html, refresh } from "./dom.js";
-import { sentence, span } from "./format.js";
+import { sentence } from "./format.js";
+import { Listing } from "./listing.js";
 import { SteadyList } from "./steady.js";
 
 /** @typedef {(order: object) => Promise<boolean>} SendOrder Resolves to whether the order succeeded. */
-
-/**
- * @param {Desire} desire
- * @param {RobotFrame} robot
- * @param {number} t
- */
-function forecast({ paused, misfit, finish }, robot, t) {
-  if (paused) return "paused";
-  if (robot.stopped) return "stopped";
-  if (robot.paused_by || robot.mode === "pause") return "the robot is paused";
-  if (robot.mode === "evacuate") return "the robot is evacuating";
-  if (misfit) return `does not fit: ${misfit}`;
-  return finish !== null && (finish < t ? "later than forecast" : `done in ${span(Math.max(finish - t, 1))}`);
-}
+/** @typedef {import("./listing.js").Listed} Listed */
 
 export class Desires {
   /** @type {Map<string, Row>} */
   #rows = new Map();
   #list = new SteadyList(byId("desires"));
   #none = html("li", { class: "quiet" }, "No mission is pending.");
+  #listing;
   #sendOrder;
 
-  /** @param {SendOrder} [sendOrder] Without it, the list is read-only. */
-  constructor(sendOrder) {
+  /**
+   * @param {string[]} names The robots of each frame.
+   * @param {SendOrder} [sendOrder] Without it, the run is a recording.
+   */
+  constructor(names, sendOrder) {
     this.#sendOrder = sendOrder;
+    this.#listing = new Listing(names);
+    if (sendOrder) this.#listing.follow();
   }
 
   /**
-   * @param {RobotFrame} robot
-   * @param {number} t
+   * @param {Frame} frame
+   * @param {number} picked
    */
-  draw(robot, t) {
+  draw(frame, picked) {
     const rows = new Map();
-    for (const desire of robot.desires ?? []) {
-      const row = this.#rows.get(desire.id) ?? new Row(desire, this.#sendOrder);
-      row.draw(desire, robot, t);
-      rows.set(desire.id, row);
+    for (const mission of this.#listing.of(frame, picked)) {
+      const row = this.#rows.get(mission.id) ?? new Row(mission, this.#sendOrder);
+      row.draw(mission, this.#listing.team);
+      rows.set(mission.id, row);
     }
     this.#rows = rows;
     this.#list.show(rows.size ? [...rows.values()].map(({ element }) => element) : [this.#none]);
@@ -51,40 +45,40 @@ export class Desires {
 }
 
 class Row {
+  #holder = html("span", { class: "holder" });
   #summary = html("small");
   #pause = html("button", { class: "toggle" });
-  #state = { importance: 0, left: /** @type {number | null} */ (null), paused: false };
+  #mission;
 
   /**
-   * @param {Desire} desire
+   * @param {Listed} mission
    * @param {SendOrder} [sendOrder]
    */
-  constructor(desire, sendOrder) {
-    const { id, name, lead } = desire;
-    const title = html("b", {}, lead ? `its part in ${lead}'s ${name}` : name);
-    this.element = html("li", {}, html("div", {}, title, this.#summary));
+  constructor(mission, sendOrder) {
+    const { id, name, lead } = (this.#mission = mission);
+    const title = html("b", {}, lead ? `a part in ${lead}'s ${name}` : name);
+    this.element = html("li", {}, html("div", {}, html("p", {}, title, " ", this.#holder), this.#summary));
     if (!sendOrder || lead) return; // help is changed through the lead's mission
 
-    const change = offerChange(desire, () => this.#state, sendOrder);
-    const cancel = offerCancel(desire, () => sendOrder({ do: "cancel", mission: id }));
-    const toggle = () => sendOrder({ do: "amend", mission: id, paused: !this.#state.paused });
+    const change = offerChange(mission, () => this.#mission, sendOrder);
+    const cancel = offerCancel(mission, () => sendOrder({ do: "cancel", mission: id }));
+    const toggle = () => sendOrder({ do: "amend", mission: id, paused: !this.#mission.paused });
     this.#pause.addEventListener("click", toggle);
     this.element.append(this.#pause, change.button, cancel.button, change.form, cancel.warning);
   }
 
   /**
-   * @param {Desire} desire
-   * @param {RobotFrame} robot
-   * @param {number} t
+   * @param {Listed} mission
+   * @param {boolean} team
    */
-  draw(desire, robot, t) {
-    const { importance, due, paused = false } = desire;
-    const left = due === null ? null : due - t;
-    this.#state = { importance, left, paused };
+  draw(mission, team) {
+    const { robot, helpers, importance, deadline, forecast, paused, mark } = (this.#mission = mission);
+    const holder = robot ? `by ${[robot, ...helpers].join(" with ")}` : "has no robot yet";
+    const due = deadline && (deadline.startsWith("at ") ? `due ${deadline}` : `due in ${deadline}`);
+    const text = [`importance ${importance}`, due, forecast];
 
-    const deadline = left !== null && `due in ${span(left)}`;
-    const text = [`importance ${importance}`, deadline, forecast(desire, robot, t)];
-    this.element.className = desire.misfit ? "misfit" : desire.name === robot.mission ? "current" : "";
+    if (this.element.className !== mark) this.element.className = mark;
+    refresh(this.#holder, team && holder, () => [team && holder]);
     refresh(this.#pause, paused, () => [paused ? "Resume" : "Pause"]);
     refresh(this.#summary, text, () => [sentence(text.filter((words) => words).join(", "))]);
   }

@@ -1,6 +1,7 @@
 // Builds the form by which an operator orders one of the site's jobs.
 
 import { byId, field, fill, html } from "./dom.js";
+import { importanceOf } from "./importance.js";
 
 /** @param {Parameter} parameter */
 function input({ name, options, required }) {
@@ -40,13 +41,14 @@ export function offerJobs(jobs, sendOrder) {
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
+    if (!field("importance").reportValidity()) return;
     button.disabled = true;
     const sent = await sendOrder({
       do: "send",
       job: choice.value,
       with: Object.fromEntries([...new FormData(form)].filter(([, value]) => value)),
       robot: field("by").value,
-      importance: field("importance").valueAsNumber,
+      importance: importanceOf(field("importance")),
       deadline: field("deadline").value,
     });
     button.disabled = false;

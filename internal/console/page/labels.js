@@ -3,18 +3,14 @@
 
 /** @typedef {{left: number, top: number, width: number, height: number}} Box */
 
-/** Which labels get room first. Any other comes last. */
-const ranks = [
-  "g:focus, .selected",
-  ".unreachable, .shut, .out",
-  ".overlay > :not(.lift)",
-  ".places",
-  ".lift",
-  ".doors",
-];
+/** The labels that may cover a dot, if they have no other room: a robot's, and one that needs attention. */
+const urgent = ["g:focus, .selected", ".unreachable, .shut, .out", ".overlay > :not(.lift)"];
 
-/** The space between a point and a label that has been moved beside it, in pixels. */
-const gap = 10;
+/** Which labels get room first. Any other comes last. */
+const ranks = [...urgent, ".places", ".lift", ".doors"];
+
+/** In pixels: the space between a point and a label that is moved beside it, and that at a label's ends. */
+const [gap, margin] = [11, 3];
 
 /** @type {(a: Box, b: Box) => boolean} */
 const meet = (a, b) =>
@@ -31,24 +27,14 @@ const inside = (box, frame) =>
   box.top + box.height <= frame.top + frame.height;
 
 /**
- * Arranges a map's labels before each paint that follows a change to the map, be it a zoom or a new mark.
+ * Arranges a map's labels after each change to the map, be it a zoom or a new mark.
  * @param {Element} map
  */
 export function keepLabelsApart(map) {
-  let request = 0;
-  const arrangeSoon = () => {
-    request ||= requestAnimationFrame(() => {
-      request = 0;
-      arrange(map);
-    });
-  };
-  new MutationObserver(arrangeSoon).observe(map, {
-    subtree: true,
-    childList: true,
-    attributeFilter: ["transform"],
-  });
-  new ResizeObserver(() => arrange(map)).observe(map);
-  map.parentElement?.addEventListener("focusin", arrangeSoon);
+  const again = () => arrange(map);
+  new MutationObserver(again).observe(map, { subtree: true, childList: true, attributeFilter: ["transform"] });
+  new ResizeObserver(again).observe(map);
+  map.parentElement?.addEventListener("focusin", again);
 }
 
 /** @param {Element} map */
@@ -59,11 +45,11 @@ function arrange(map) {
 
   /** @type {Box[]} */
   const taken = [];
-  for (const { texts, home, point } of labels.sort((a, b) => a.rank - b.rank)) {
+  for (const { texts, home, point, rank } of labels.sort((a, b) => a.rank - b.rank)) {
     const free = (/** @type {Box} */ box) => inside(box, frame) && !taken.some((other) => meet(box, other));
     const clear = (/** @type {Box} */ box) => free(box) && !dots.some((dot) => meet(box, dot));
     const choices = meet(home, frame) ? [home, ...around(point, home)] : [];
-    const box = choices.find(clear) ?? choices.find(free);
+    const box = choices.find(clear) ?? (rank < urgent.length ? choices.find(free) : undefined);
     if (box) taken.push(box);
 
     for (const text of texts) {
@@ -83,9 +69,9 @@ function measure(group) {
   const boxes = texts.map((text) => text.getBBox());
   const [left, top] = [Math.min(...boxes.map((b) => b.x)), Math.min(...boxes.map((b) => b.y))];
   const home = {
-    left: point.x + left - 1,
+    left: point.x + left - margin,
     top: point.y + top,
-    width: Math.max(...boxes.map((b) => b.x + b.width)) - left + 2,
+    width: Math.max(...boxes.map((b) => b.x + b.width)) - left + 2 * margin,
     height: Math.max(...boxes.map((b) => b.y + b.height)) - top,
   };
   const rank = ranks.findIndex((selector) => group.closest(selector));

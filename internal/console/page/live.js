@@ -2,6 +2,7 @@
 
 import { byId, field, fill, html, notify, set, shortcut, stale } from "./dom.js";
 import { span } from "./format.js";
+import { importanceField, importanceOf } from "./importance.js";
 import { offerJobs } from "./jobs.js";
 import { offerModes, showMode } from "./mode.js";
 import { sendOrder } from "./send.js";
@@ -121,6 +122,7 @@ class Controls {
     fill(byId("goal"), ...this.#goals.keys());
     byId("by").append(...scene.robots.map(({ name }) => html("option", { value: name }, name)));
     byId("sender").hidden = scene.robots.length < 2;
+    importanceField(field("importance"));
     set(byId("send"), {
       submit: (event) => {
         event.preventDefault();
@@ -227,7 +229,7 @@ class Controls {
       do: "send",
       robot: field("by").value,
       ...(option && this.#goals.get(option)),
-      importance: field("importance").valueAsNumber,
+      importance: importanceOf(field("importance")),
       deadline: field("deadline").value,
     });
   }

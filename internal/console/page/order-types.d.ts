@@ -5,6 +5,7 @@ interface Mission {
   name: string;
   status: string;
   reason: string;
+  importance: number;
   robot?: string;
   job?: string;
   with?: Record<string, unknown>;
@@ -12,6 +13,7 @@ interface Mission {
   needs?: string[];
   ordered_by?: string;
   ordered_at?: string;
+  due_at?: string;
   expected_at?: string;
   ended_at?: string;
   misfit?: string;

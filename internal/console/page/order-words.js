@@ -12,7 +12,7 @@ const months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
  * @param {string} [sameDayAs] The date is left out if it is that of this time.
  */
 export function timeOf(time, sameDayAs = "") {
-  const date = `${Number(time.slice(8, 10))} ${months[Number(time.slice(5, 7)) - 1]}`;
+  const date = `${Number(time.slice(8, 10))}\u00a0${months[Number(time.slice(5, 7)) - 1]}`;
   return time.slice(11, 16) + (time.slice(0, 10) === sameDayAs.slice(0, 10) ? "" : ` on ${date}`);
 }
 

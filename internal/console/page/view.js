@@ -52,7 +52,7 @@ export class View {
     this.#past = past;
     this.#sendOrder = sendOrder;
     this.#degrees = new Degrees(pick, (t) => this.seek(t));
-    this.#desires = new Desires(sendOrder);
+    this.#desires = new Desires(scene.robots.map(({ name }) => name), sendOrder);
     this.#explanations = new Explanations(scene.robots, pick);
 
     this.#floors = new FloorChoice(scene, () => this.draw());
@@ -97,7 +97,7 @@ export class View {
     drawState(robot);
 
     this.#degrees.draw(this.#past, frame, index, length);
-    this.#desires.draw(robot, frame.t);
+    this.#desires.draw(frame, index);
     this.#explanations.draw(this.#past.entries, frame.t, index);
     const names = scene.robots.map(({ name }) => name);
     drawPrompts(frame.robots, names, this.#sendOrder);
