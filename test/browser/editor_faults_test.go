@@ -148,7 +148,7 @@ func swipeFromAPlace(e editor) {
 
 	e.pick("hall")
 	beside := 6 + 18/(e.onMap(7, 4).X-e.onMap(6, 4).X) // by 18 pixels
-	e.swipe(beside, 4, beside-1, 4) // beside the dot of a place that is selected
+	e.swipe(beside, 4, beside-1, 4)                    // beside the dot of a place that is selected
 	e.swipe(6, 4, 6, 5)
 	e.saves("Saved")
 	e.await(`Math.abs(document.getElementById("field-y1").value - 5) < 0.05 &&

@@ -32,7 +32,11 @@ const inside = (box, frame) =>
  */
 export function keepLabelsApart(map) {
   const again = () => arrange(map);
-  new MutationObserver(again).observe(map, { subtree: true, childList: true, attributeFilter: ["transform"] });
+  new MutationObserver(again).observe(map, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["transform"],
+  });
   new ResizeObserver(again).observe(map);
   map.parentElement?.addEventListener("focusin", again);
 }

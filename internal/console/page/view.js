@@ -52,7 +52,10 @@ export class View {
     this.#past = past;
     this.#sendOrder = sendOrder;
     this.#degrees = new Degrees(pick, (t) => this.seek(t));
-    this.#desires = new Desires(scene.robots.map(({ name }) => name), sendOrder);
+    this.#desires = new Desires(
+      scene.robots.map(({ name }) => name),
+      sendOrder,
+    );
     this.#explanations = new Explanations(scene.robots, pick);
 
     this.#floors = new FloorChoice(scene, () => this.draw());
