@@ -15,7 +15,7 @@ const samples = "{name: samples, task: {sequence: [{all: [{goto: B}, {goto: A}]}
 func TestItTakesTheCheapestOrder(t *testing.T) {
 	s := newSim(t, samples)
 	s.expect(t, "0s adopt goto A", "10s adopt goto B", "40s adopt goto Lab", "46s samples achieved")
-	mentions(t, s.decisions[0].Reason, "A → B → Lab costs 46 s", "86 s for B → A → Lab")
+	mentions(t, s.decisions[0].Reason, "A → B → Lab gets samples done in 46 s", "86 s for B → A → Lab")
 }
 
 func TestItLooksBeyondTheNearestPlace(t *testing.T) {
@@ -38,7 +38,7 @@ func TestItPutsOffAHardGoalBecauseDoorsReopen(t *testing.T) {
 	s.expect(t, "0s adopt goto A", "6s switch goto B", "32s adopt goto A", "63s adopt goto Lab",
 		"98s samples achieved")
 	mentions(t, s.decisions[1].Trigger, "adequacy dropped to 0.2", "the cellar")
-	mentions(t, s.decisions[1].Reason, "door front is closed", "goodness 0.2", "reopen")
+	mentions(t, s.decisions[1].Reason, "door front looks closed", "goodness 0.2", "reopen")
 }
 
 func TestItKeepsAHardGoalWhenThereIsNoOther(t *testing.T) {

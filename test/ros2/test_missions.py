@@ -47,7 +47,7 @@ def test_the_factory_story(graph):
     changes = [d for d in decisions if d.outcome != "keep"]
     story = [(d.outcome, d.step) for d in changes]
     assert story == [("adopt", "goto A"), ("switch", "goto B"), ("adopt", "goto A"), ("adopt", "goto Lab")]
-    assert "door a-main is closed" in changes[1].reason
+    assert "door a-main looks closed" in changes[1].reason
     assert list(
         until(lambda: len(mission.feedback[-1].progress.done) == 3 and mission.feedback[-1].progress.done)
     ) == [3, 2, 4]

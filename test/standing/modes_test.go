@@ -199,7 +199,7 @@ func TestARefugeGoesToTheNearerRobotThoughAnotherHasClaimedItFirst(t *testing.T)
 
 func TestATeamsMissionThatAnEvacuationHoldsUpSaysSo(t *testing.T) {
 	d := coarse(t, parking+pair+trip+events("{at: 2s, mode: evacuate}")+"limit: 30s", 0)
-	if reason := d.Missions[0].Reason; !strings.HasSuffix(reason, "during an evacuation") {
+	if reason := d.Missions[0].Reason; !strings.HasSuffix(reason, "has ordered an evacuation") {
 		t.Error(reason)
 	}
 }

@@ -97,6 +97,8 @@ func (r *Review) compare() (done bool) {
 			search.Work(effort)
 			t = search.Best()
 			r.Candidates = append(r.Candidates, Candidate{t, t.Appraise()})
+		} else if a.world.Held != nil && a.world.Holds(r.openers[0]) {
+			r.IntentionMisfits = true
 		}
 	}
 
@@ -143,13 +145,21 @@ func (r *Review) displaces(c, held Candidate) bool {
 		return gain > 0
 	}
 
-	first := c.FirstStep()
-	if a := first.Mission.Attempts()[first.Node]; a != nil && a.Left && r.a.Beliefs.Now()-a.LeftAt < noReturn {
+	if r.JustLeft(c.FirstStep()) {
 		return false
 	}
 	ownCost := min(held.Delay, view.CostTo(held.FirstStop().Visit))
 	return held.Delay-c.Delay > max(r.a.world.SwitchPenalty, switchShare*ownCost)
 }
+
+// JustLeft reports whether the robot has left a step too lately to go back to it for a saving of time.
+func (r *Review) JustLeft(s missions.Step) bool {
+	a := s.Mission.Attempts()[s.Node]
+	return a != nil && a.Left && r.a.Beliefs.Now()-a.LeftAt < noReturn
+}
+
+// Waiting reports whether the intention is a wait that has begun, which is left only for a great saving.
+func (r *Review) Waiting() bool { return r.a.world.SwitchPenalty == waitLoyalty }
 
 // Follow makes a candidate the timetable.
 func (r *Review) Follow(c Candidate) { r.a.tour = c.Tour }

@@ -25,6 +25,10 @@ const (
 type Forecaster struct {
 	a      *Agenda
 	untold []*missions.Mission // the missions whose senders have yet to be told of a new forecast
+
+	standstill string              // as of the last cycle
+	checkedAt  time.Duration       // when that was
+	unaware    []*missions.Mission // the missions whose senders have yet to be told that it has changed
 }
 
 // Update gives each mission its forecast from the timetable as it stands.
@@ -100,11 +104,31 @@ func hasNews(m *missions.Mission, now time.Duration) bool {
 
 // Tell gives some senders their missions' new forecasts. It is called every cycle.
 func (f *Forecaster) Tell() {
-	batch := firstN(f.untold, maxTold)
+	f.followStandstill()
+	f.untold, f.unaware = f.tellSome(f.untold), f.tellSome(f.unaware)
+}
+
+func (f *Forecaster) tellSome(all []*missions.Mission) (rest []*missions.Mission) {
+	batch := firstN(all, maxTold)
 	for _, m := range batch {
 		f.a.Reporter.FeedBack(m)
 	}
-	f.untold = f.untold[len(batch):]
+	return all[len(batch):]
+}
+
+// followStandstill has every sender told when a standstill begins or ends. Meanwhile it moves the forecasts
+// on, so that they hold again as soon as the robot may work.
+func (f *Forecaster) followStandstill() {
+	b, all := f.a.Beliefs, f.a.Missions.All()
+	if f.standstill != "" {
+		for _, m := range all {
+			m.Forecast.Finish += (b.Now() - f.checkedAt).Seconds()
+		}
+	}
+	if latest := f.a.View().Standstill(); latest != f.standstill {
+		f.standstill, f.unaware = latest, slices.Clone(all)
+	}
+	f.checkedAt = b.Now()
 }
 
 // FailHopeless ends the missions that have no place, and would otherwise wait for one for ever.

@@ -55,6 +55,9 @@ type Review struct {
 	// Candidates are the result, best first. There is none if there is nothing to do.
 	Candidates []Candidate
 
+	// IntentionMisfits is set if a timetable that starts with the intention was sought, and there is none.
+	IntentionMisfits bool
+
 	a        *Agenda
 	reviewer reviewer
 	focus    *focus
@@ -179,7 +182,7 @@ func (r *Review) interrupt(searched int) {
 	if r.current {
 		r.interruptions++
 	}
-	r.current, r.improved, r.Candidates = false, false, nil
+	r.current, r.improved, r.Candidates, r.IntentionMisfits = false, false, nil, false
 }
 
 // prepare acts on the navigator's answer, and brings the timetable up to date after any interruption.

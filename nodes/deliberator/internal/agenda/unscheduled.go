@@ -177,18 +177,26 @@ func (f *Forecaster) explainLate(m *missions.Mission) string {
 // explainHours names the first opening hours that some stops wait for, as a clause that may be empty.
 func (f *Forecaster) explainHours(stops []schedule.Stop) string {
 	b, from, free := f.a.Beliefs, travel.Robot, f.a.world.Now
-	until := func(at float64) string { return calendar.Describe(b.Day.Time(clock.Duration(at)), b.Day.Now()) }
+	closed := func(what string, already bool, until float64) string {
+		verb := "will by then be"
+		if already {
+			verb = "is"
+		}
+		end := calendar.Describe(b.Day.Time(clock.Duration(until)), b.Day.Now())
+		return fmt.Sprintf("; %s %s closed until %s", what, verb, end)
+	}
 	for _, s := range stops {
 		if wait, door := b.Travel.DoorWait(from, s.Place, free); wait > 0 {
-			if end, closed := b.Hours.Closure(door); end == clock.Never {
+			if end, byOrder := b.Hours.Closure(door); end == clock.Never {
 				return "; " + door + " is closed until it is opened"
-			} else if closed {
+			} else if byOrder {
 				return fmt.Sprintf("; %s is closed for another %s", door, text.Seconds((end - b.Now()).Seconds()))
 			}
-			return fmt.Sprintf("; door %s is closed until %s", door, until(free+wait))
+			return closed("door "+door, slices.Contains(b.Hours.ShutDoors(b.Now()), door), free+wait)
 		}
-		if slices.ContainsFunc(s.Shut, func(span schedule.Span) bool { return math.Abs(span.To-s.Start) < 1 }) {
-			return fmt.Sprintf("; %s is closed until %s", b.Travel.Place(s.Place), until(s.Start))
+		awaited := func(span schedule.Span) bool { return math.Abs(span.To-s.Start) < 1 }
+		if i := slices.IndexFunc(s.Shut, awaited); i >= 0 {
+			return closed(b.Travel.Place(s.Place).String(), s.Shut[i].From <= b.Now().Seconds(), s.Start)
 		}
 		if free = s.End(); s.Exit != schedule.Here {
 			from = s.Exit

@@ -34,6 +34,18 @@ func (v View) First() *schedule.Stop {
 // Has reports whether a mission has a place.
 func (v View) Has(m *missions.Mission) bool { return v.a.tour.Has(&m.Job) }
 
+// Missions returns how many missions have something to do, with a place or without.
+func (v View) Missions() int { return len(v.a.jobs) }
+
+// Standstill says what keeps the robot from the timetable until a person ends it: a pause, an evacuation or
+// the emergency stop. No finish can be forecast meanwhile. It is empty if there is no such thing.
+func (v View) Standstill() string {
+	if b := v.a.Beliefs; b.Suspended() || !b.EmergencyStop {
+		return b.Suspension()
+	}
+	return "the emergency stop is latched"
+}
+
 // FreeAt returns when the timetable starts: now, or when the robot's uninterruptible work ends.
 func (v View) FreeAt() float64 { return v.a.world.Now }
 

@@ -183,7 +183,7 @@ func (l *Loop) choose(r *agenda.Review) (_ agenda.Candidate, reason string) {
 
 	switch held, best := r.Verdict(); {
 	case held == nil:
-		return *best, l.Reasons.Infeasible(*best, l.Executive.Intention().Step)
+		return *best, l.Reasons.Infeasible(r, *best, l.Executive.Intention().Step)
 	case best != held:
 		return *best, l.Reasons.Switch(*best, *held)
 	default:

@@ -1,16 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/milou-robot/milou/internal/model/task"
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/agenda"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/beliefs"
-	"github.com/milou-robot/milou/nodes/deliberator/internal/executive"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
 )
 
@@ -38,31 +38,42 @@ func (r Reasons) Choice(candidates []agenda.Candidate, best agenda.Candidate) st
 		return r.Next(best.FirstStep()) + r.describeWay(best)
 	}
 
-	rival := candidates[0]
-	if rival.FirstStep() == best.FirstStep() {
-		rival = candidates[1]
+	c := r.compare(best, rivalOf(best, candidates))
+	won, lost := &c.won, &c.lost
+	nearer := shorter(r.Timetable.CostTo(best.FirstStop().Visit), r.Timetable.CostTo(lost.FirstStop().Visit))
+	switch advantage := c.advantage(); {
+	case advantage != "":
+		return advantage
+	case nearer && won.Delay <= lost.Delay+agenda.SameSeconds:
+		return fmt.Sprintf("%s is nearer than %s, and the orders are much alike", won.first, lost.first)
+	case won.Value > lost.Value+rounding:
+		return fmt.Sprintf("%s %s than %s%s", won.order, c.merit(), lost.order, c.price())
+	case won.Delay < lost.Delay+noticeable:
+		return c.tie()
+	default:
+		return lost.first + " first would gain too little to matter"
 	}
-	reason := r.contrast(best, rival)
-	if r.noBetter(best, rival) && rival.Delay < best.Delay+agenda.SameSeconds &&
-		r.Timetable.CostTo(best.FirstStop().Visit) < r.Timetable.CostTo(rival.FirstStop().Visit) {
-		return fmt.Sprintf("%s is nearer than %s, and the orders are much alike: %s",
-			best.FirstStep().Name(), rival.FirstStep().Name(), reason)
+}
+
+// rivalOf returns the best of several candidates, but for the one that was chosen.
+func rivalOf(chosen agenda.Candidate, candidates []agenda.Candidate) agenda.Candidate {
+	if candidates[0].Tour == chosen.Tour {
+		return candidates[1]
 	}
-	return reason
+	return candidates[0]
 }
 
 // describeWay describes the way to a candidate's first step, as the end of a reason.
 func (r Reasons) describeWay(c agenda.Candidate) string {
-	way := r.wayTo(c.FirstStep())
-	switch age := r.Beliefs.Now() - way.SeenAt; {
-	case !way.Direct.Possible:
+	switch o := r.obstructionOf(c.FirstStep()); {
+	case !o.Direct.Possible:
 		return ""
-	case way.Obstruction == "":
+	case !o.exists():
 		return ", about " + text.Seconds(c.FirstStop().Leg.Time) + " away"
-	case age < executive.Grace:
-		return fmt.Sprintf(", though %s is closed", way.Obstruction)
+	case o.age == "":
+		return ", though " + o.fact()
 	default:
-		return fmt.Sprintf("; %s was closed %s ago, and may be open now", way.Obstruction, text.Span(age))
+		return "; " + o.fact() + ", which may have changed"
 	}
 }
 
@@ -120,109 +131,64 @@ func (Reasons) Method(s missions.Step) string {
 
 // Keep says why the intention, with which held starts, stands.
 func (r Reasons) Keep(review *agenda.Review, held agenda.Candidate) string {
-	trouble := r.trouble(held.FirstStep())
-	switch candidates := review.Candidates; {
+	o, link := r.obstructionOf(held.FirstStep()), "even so, "
+	if len(review.Candidates) == 1 {
+		link = "but "
+	}
+	return o.before(link, r.loyalty(review, held))
+}
+
+func (r Reasons) loyalty(review *agenda.Review, held agenda.Candidate) string {
+	switch {
 	case !review.Detailed():
-		return trouble + "the timetable is not worth another look"
-	case len(candidates) == 1:
-		return trouble + "there is no other option"
-	case candidates[0].FirstStep() == held.FirstStep():
-		return trouble + r.contrast(held, candidates[1])
+		return "the timetable is not worth another look"
+	case len(review.Candidates) == 1 && r.Timetable.Missions() > 1:
+		return "no other first step was found to fit"
+	case len(review.Candidates) == 1:
+		return "there is no other option"
+	}
+
+	c := r.compare(held, rivalOf(held, review.Candidates))
+	switch advantage, lost := c.advantage(), &c.lost; {
+	case advantage != "":
+		return advantage
+	case held.Delay < lost.Delay+noticeable:
+		return c.tie()
+	case review.JustLeft(lost.FirstStep()):
+		return "the robot has only just turned away from " + lost.first + ", and does not go to and fro"
+	case review.Waiting():
+		return lost.first + " first would gain too little to break off for"
 	default:
-		return trouble + candidates[0].FirstStep().Name() + " first would gain too little to turn round for"
+		return lost.first + " first would gain too little to turn round for"
 	}
 }
 
 // Switch says why the intention, with which held starts, was left for a better candidate.
 func (r Reasons) Switch(best, held agenda.Candidate) string {
-	trouble := r.trouble(held.FirstStep())
-	if trouble != "" && r.noBetter(best, held) &&
-		best.FirstStep().Mission.Importance <= held.FirstStep().Mission.Importance {
-		trouble += "it may well reopen meanwhile; "
+	o, c, hope := r.obstructionOf(held.FirstStep()), r.compare(best, held), ""
+	if !c.earnsMore() && best.FirstStep().Mission.Importance <= held.FirstStep().Mission.Importance {
+		hope = "it may well " + o.mend + " meanwhile; "
 	}
-	return trouble + r.contrast(best, held)
+	return o.before(hope, cmp.Or(c.advantage(), c.won.order+" loses less time than "+c.lost.order))
 }
 
 // Infeasible says why an intention was left that no candidate starts with.
-func (r Reasons) Infeasible(best agenda.Candidate, left missions.Step) string {
-	reason := fmt.Sprintf("with %s first, %s would not be on time", left.Name(), left.Mission.Name)
-	if !best.Has(&left.Mission.Job) {
-		reason = left.Mission.Name + " no longer fits"
-	}
-	return r.trouble(left) + reason
-}
-
-// noBetter reports whether a candidate's value is at most about another's.
-func (r Reasons) noBetter(c, other agenda.Candidate) bool {
-	return c.Value <= other.Value+r.Timetable.SameValue()
-}
-
-func (r Reasons) wayTo(s missions.Step) msgs.LegEstimate {
-	if !s.IsGoto() {
-		return msgs.LegEstimate{}
-	}
-	return r.Beliefs.Travel.EstimateTo(s.Task().Place)
-}
-
-// trouble describes what obstructs a step, as the start of a reason.
-func (r Reasons) trouble(s missions.Step) string {
-	switch way := r.wayTo(s); {
-	case way.Obstruction == "":
-		return ""
-	case way.Detour.Possible:
-		return fmt.Sprintf("%s is closed, and the other way to %s has goodness %s; ",
-			way.Obstruction, s.Name(), text.Degree(way.Detour.Goodness))
+func (r Reasons) Infeasible(review *agenda.Review, best agenda.Candidate, left missions.Step) string {
+	m, o := left.Mission, r.obstructionOf(left)
+	laden := func(job *schedule.Job) bool { return job.Required && job != &m.Job }
+	switch {
+	case m.Internal():
+		return r.Choice(review.Candidates, best)
+	case m.Held != "":
+		return fmt.Sprintf("%s is on hold: %s", m.Name, m.Held)
+	case !best.Has(&m.Job):
+		return o.before("", m.Name+" no longer fits")
+	case !review.IntentionMisfits:
+		return o.before("", "the timetable now starts with "+best.FirstStep().Name())
+	case slices.ContainsFunc(best.Jobs(), laden):
+		return o.before("", fmt.Sprintf("with %s first, %s or the delivery of a load would not fit the timetable",
+			left.Name(), m.Name))
 	default:
-		return fmt.Sprintf("%s is closed, and %s has no other way open; ", way.Obstruction, s.Name())
+		return o.before("", fmt.Sprintf("with %s first, %s would not fit the timetable", left.Name(), m.Name))
 	}
-}
-
-// contrast says why one candidate beats another.
-func (r Reasons) contrast(winner, loser agenda.Candidate) string {
-	alike := winner.FirstStep().Name() == loser.FirstStep().Name()
-	won, lost := itinerary(winner, alike), itinerary(loser, alike)
-
-	if !r.noBetter(winner, loser) {
-		var saved []string
-		for _, job := range loser.Outsiders(winner.Jobs()) {
-			if name := missions.Of(job).Name; !slices.Contains(saved, name) {
-				saved = append(saved, name)
-			}
-		}
-		if len(saved) > 0 {
-			return fmt.Sprintf("with %s first, %s would be late", loser.FirstStep().Name(), text.List(saved, "and"))
-		}
-		return fmt.Sprintf("%s is expected to earn %.1f, against %.1f for %s, which has less slack or quality",
-			won, winner.Value, loser.Value, lost)
-	}
-
-	reason := fmt.Sprintf("%s costs %s, against %s for %s",
-		won, text.Seconds(winner.Delay), text.Seconds(loser.Delay), lost)
-	if winner.Delay > loser.Delay+agenda.SameSeconds {
-		reason += ", but leaves more slack"
-	}
-	mine, theirs := winner.FirstStep().Mission, loser.FirstStep().Mission
-	if mine.Importance > theirs.Importance {
-		reason = fmt.Sprintf("%s is more important than %s; %s", mine.Name, theirs.Name, reason)
-	}
-	return reason
-}
-
-// itinerary names the first few visits of a candidate, with their missions if asked.
-func itinerary(c agenda.Candidate, withMissions bool) string {
-	const shown = 4
-
-	var names []string
-	stops := c.Stops()
-	for i := range min(len(stops), shown) {
-		s := missions.FirstOf(stops[i].Visit)
-		names = append(names, s.Name())
-		if withMissions {
-			names[i] += " (" + s.Mission.Name + ")"
-		}
-	}
-	if len(stops) > shown {
-		names = append(names, "…")
-	}
-	return strings.Join(names, " → ")
 }

@@ -82,6 +82,7 @@ type Reporter struct {
 	showAt          time.Duration // when beliefs and agenda are next published
 	prompt          msgs.Prompt   // as last published
 	loads           *msgs.Loads   // as last published; nil before the first
+	suspended       bool          // the robot was suspended when the timetable was last published
 	blackboardStale bool          // a mission has changed since the blackboard was last published
 }
 
@@ -132,10 +133,9 @@ func (r *Reporter) Feedback(m *missions.Mission) msgs.MissionFeedback {
 	i, status := r.Executive.Intention(), &r.Beliefs.Status
 	feedback := msgs.MissionFeedback{
 		ID: m.ID, Progress: m.Snapshot(),
-		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
-		Rough: m.Forecast.Rough || !m.Admitted, DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1,
-		Load: m.Load, Paused: m.Paused,
+		DistanceToGo: math.Inf(1), TimeToGo: math.Inf(1), Adequacy: 1, Load: m.Load, Paused: m.Paused,
 	}
+	feedback.ExpectedFinish, feedback.Misfit, feedback.Rough = r.forecast(m)
 	if i.For(m) {
 		feedback.Step, feedback.Reason, feedback.Prompt = i.String(), i.Reason(), r.Executive.Prompt()
 	} else if clause, stuck := r.Source.Undecided(m); stuck {
@@ -196,13 +196,20 @@ func (r *Reporter) ProgressClause(m *missions.Mission) string {
 	}
 }
 
-// expectedFinish returns the seconds until a mission is expected to be done. They are infinite
-// if it has no place.
-func (r *Reporter) expectedFinish(m *missions.Mission) float64 {
-	if m.Forecast.Unscheduled != "" || !m.Admitted {
-		return math.Inf(1)
+// forecast returns the seconds until a mission is expected to be done, or else infinity and why it has no
+// place. It also reports whether that is only a first guess.
+func (r *Reporter) forecast(m *missions.Mission) (finish float64, misfit string, rough bool) {
+	f, standstill := m.Forecast, r.Timetable.Standstill()
+	switch {
+	case !m.Admitted:
+		return math.Inf(1), f.Unscheduled, true
+	case standstill != "" && m.Held == "" && !f.Impossible && m.Help == nil: // a lead would give up its helper
+		return math.Inf(1), "it waits, since " + standstill, false
+	case standstill != "" || f.Unscheduled != "":
+		return math.Inf(1), f.Unscheduled, f.Rough
+	default:
+		return max(0, orInfinite(f.Finish)-r.Beliefs.Now().Seconds()), "", f.Rough
 	}
-	return max(0, orInfinite(m.Forecast.Finish)-r.Beliefs.Now().Seconds())
 }
 
 // orInfinite turns the scheduler's time for never into infinity, as messages have it.

@@ -29,7 +29,8 @@ func (a *activities) add(kind, mission, step string, until float64) {
 	}
 }
 
-// ShowTimetable publishes the timetable.
+// ShowTimetable publishes the timetable. It has no stops during a pause or an evacuation, whose end is
+// unknown.
 func (r *Reporter) ShowTimetable() {
 	now := r.Beliefs.Now().Seconds()
 	a := &activities{now: now, end: now}
@@ -38,6 +39,10 @@ func (r *Reporter) ShowTimetable() {
 	}
 
 	stops := r.Timetable.Stops()
+	r.suspended = r.Beliefs.Suspended()
+	if r.suspended {
+		stops = nil
+	}
 	for i := range min(len(stops), maxListed) {
 		r.addJourney(a, &stops[i])
 		r.addService(a, &stops[i])

@@ -35,6 +35,9 @@ func (r *Reporter) Show() {
 	if r.blackboardStale {
 		r.ShowBlackboard(nil)
 	}
+	if r.Beliefs.Suspended() && !r.suspended {
+		r.ShowTimetable()
+	}
 	r.ShowTeam(header)
 	r.showHandOvers(header)
 
@@ -110,10 +113,11 @@ func (r *Reporter) agenda(header msgs.Header) msgs.Agenda {
 
 func (r *Reporter) desire(m *missions.Mission) msgs.Desire {
 	next := m.Next()
+	finish, misfit, _ := r.forecast(m)
 	return msgs.Desire{
 		ID: m.ID, Name: m.Name, Lead: m.Lead(), Importance: m.Importance, Paused: m.Paused,
 		TimeLeft:       orInfinite(clock.Seconds(m.Due)) - r.Beliefs.Now().Seconds(),
-		ExpectedFinish: r.expectedFinish(m), Misfit: m.Forecast.Unscheduled,
+		ExpectedFinish: finish, Misfit: misfit,
 		Next: describe(m.Steps(next[:min(len(next), maxNext)])),
 	}
 }
