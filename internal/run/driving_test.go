@@ -226,7 +226,7 @@ func TestAGoalThatTheMapRulesOutFailsAtOnce(t *testing.T) {
 	for reason, change := range map[string][2]string{
 		"no way to far that is wide enough":  {"[4, 0, 4, 2.125]", "[4, 0, 4, 2.5]"},
 		"no room for the robot within 0.1 m": {"[6.5, 1]", "[7.95, 1], radius: 0.1"},
-		"a zone that it keeps out of":        {"  places:", keepOut + "  places:"},
+		"barred by keep-out zone out":        {"  places:", keepOut + "  places:"},
 		"far lies in zone out":               {"  places:", wideKeepOut + "  places:"},
 	} {
 		text := strings.NewReplacer("MODEL", "nomad200", change[0], change[1]).Replace(twoRooms)

@@ -72,7 +72,7 @@ func TestAOneWayZoneIsCrossedOnlyInItsHeading(t *testing.T) {
 	}
 
 	r = play(t, strings.Replace(zoned("one_way: 180deg"), "7, 5.5]", "7, 7]", 1)+startingAs("jackal")+toWard)
-	if !strings.Contains(r.Missions[0].Reason, "runs against a one-way zone") {
+	if !strings.Contains(r.Missions[0].Reason, "is barred by one-way zone ") {
 		t.Errorf("%+v", r.Missions)
 	}
 }

@@ -3,11 +3,10 @@ package planner
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
-	"github.com/milou-robot/milou/internal/model/site"
+	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -43,6 +42,9 @@ func (g Goal) Centre() geom.Point { return geom.Point{X: g.X, Y: g.Y} }
 
 // Leeway returns how far from the target the robot is still within the radius, in metres.
 func (g Goal) Leeway() float64 { return g.Radius - g.Target.Distance(g.Centre()) }
+
+// reach returns how far from the target the last node of a route may be, in metres.
+func (g Goal) reach() float64 { return geom.Clamp(g.Leeway(), longestLink, 2*snapReach) }
 
 // Goal returns a place with its target. A robot is sent only to where it can leave again.
 func (l *Lattice) Goal(place msgs.Place) Goal {
@@ -96,30 +98,34 @@ func (l *Lattice) Connects(from geom.Point, goal Goal) bool {
 	return start != nowhere && end != nowhere && l.leadsTo(start, end)
 }
 
-// RuledOut says why the map has no way to a goal, with every door open. It is empty if there
-// is a way, or if the robot has no room where it is and so cannot tell.
+// RuledOut says why the map has no way to a goal, with every door open. It names a zone only if that is the
+// cause. It is empty if there is a way, or if the robot has no room where it is and so cannot tell.
 func (l *Lattice) RuledOut(from geom.Point, goal Goal) string {
-	keepOut := func(zone site.Zone) bool { return zone.Traversability == 0 }
-
-	_, end := l.ends(from, goal, &Closures{})
-	switch zone := l.costmap.Zone(grid.CellAt(goal.Centre())); {
+	switch {
 	case goal.traps:
 		return fmt.Sprintf("the robot could not leave %s again: it has no room to turn there, no sensor behind,"+
 			" and blind_reverse does not let it back out so far", goal)
-	case !goal.Fits && zone != nil && keepOut(*zone):
-		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
 	case !goal.Fits:
-		return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
+		return l.whyNoRoom(goal)
 	case l.NoRoomAt(from) || l.Connects(from, goal):
 		return ""
-	case end != nowhere:
-		return fmt.Sprintf("every way to %s runs against a one-way zone", goal)
-	case slices.ContainsFunc(l.costmap.Site.Zones, keepOut) || l.costmap.Site.KeepOut != nil:
-		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot,"+
-			" but through a zone that it keeps out of", goal)
-	default:
-		return fmt.Sprintf("the map has no way to %s that is wide enough for the robot", goal)
 	}
+
+	if bans := l.bansBetween(l.start(from, &Closures{}), goal); len(bans) > 0 {
+		return fmt.Sprintf("the way to %s is barred by %s", goal, text.List(bans, "and"))
+	}
+	return fmt.Sprintf("the map has no way to %s that is wide enough for the robot", goal)
+}
+
+// whyNoRoom says why the robot fits nowhere at a place.
+func (l *Lattice) whyNoRoom(goal Goal) string {
+	if zone := l.costmap.Zone(grid.CellAt(goal.Centre())); zone != nil && zone.Traversability == 0 {
+		return fmt.Sprintf("%s lies in zone %s, which the robot keeps out of", goal, zone.Name)
+	}
+	if bans := l.bansAround(goal); len(bans) > 0 {
+		return fmt.Sprintf("%s is too near %s for the robot to fit there", goal, text.List(bans, "and"))
+	}
+	return fmt.Sprintf("the map leaves no room for the robot within %g m of %s", goal.Radius, goal)
 }
 
 // NoRoomAt reports whether the robot has no room to be at a point, or near it.
@@ -136,8 +142,7 @@ func (l *Lattice) ends(from geom.Point, goal Goal, closures *Closures) (start, e
 		return start, nowhere
 	}
 
-	reach := geom.Clamp(goal.Leeway(), longestLink, 2*snapReach)
-	return start, l.nearest(goal.Target, reach, func(i int) bool {
+	return start, l.nearest(goal.Target, goal.reach(), func(i int) bool {
 		return l.nodes[i].region == l.nodes[start].region && l.joins(goal.Target, i, closures)
 	})
 }

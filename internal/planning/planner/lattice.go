@@ -144,24 +144,37 @@ func (l *Lattice) within(box geom.Box) func(yield func(int) bool) {
 	}
 }
 
-// place puts a node at the best cell of its block. Where there is room to
-// spare that is the middle one, which keeps routes straight.
+// place puts a node at the best cell of its block.
 func (l *Lattice) place(i int) {
 	block, n := l.block(i), &l.nodes[i]
-	plenty := l.costmap.Margins.Reach + staticmap.ComfortableGap
+	at, best := l.bestCell(block, l.costmap.Clearance)
+	n.dx, n.dy = uint8(at.X-block.First.X), uint8(at.Y-block.First.Y)
+	if best < l.need() {
+		return
+	}
 
-	n.dx, n.dy = stride/2, stride/2
-	best, traversability := l.costmap.Clearance.Of(l.cell(i)), 1.0
+	traversability := 1.0
 	for _, cell := range block.Cells {
 		traversability = min(traversability, l.costmap.Traversability(cell))
-		if clearance := l.costmap.Clearance.Of(cell); clearance > best && best < plenty {
-			best, n.dx, n.dy = clearance, uint8(cell.X-block.First.X), uint8(cell.Y-block.First.Y)
-		}
 	}
-
-	if best >= l.need() && traversability > 0 {
+	if traversability > 0 {
 		n.effort = float32(l.costmap.Margins.Effort(best) / traversability)
 	}
+}
+
+// bestCell returns the cell of a block that has the most clearance, and that clearance. Where there is room
+// to spare it is the middle one, which keeps routes straight.
+func (l *Lattice) bestCell(block grid.Window, c *grid.Clearance) (at grid.Cell, best float64) {
+	plenty := l.costmap.Margins.Reach + staticmap.ComfortableGap
+
+	at = block.First.Shift(stride/2, stride/2)
+	best = c.Of(at)
+	for _, cell := range block.Cells {
+		if clearance := c.Of(cell); clearance > best && best < plenty {
+			at, best = cell, clearance
+		}
+	}
+	return at, best
 }
 
 // link joins a node to half of its neighbours, and them to it. Blocks on the
@@ -173,17 +186,17 @@ func (l *Lattice) link(i int) {
 
 	const half = len(neighbours) / 2
 	for direction, offset := range l.offsets[:half] {
-		if j := i + offset; l.nodes[j].effort > 0 && l.passable(l.point(i), l.point(j)) {
+		if j := i + offset; l.nodes[j].effort > 0 && l.passable(l.costmap.Clearance, l.point(i), l.point(j)) {
 			l.nodes[i].links |= 1 << direction
 			l.nodes[j].links |= 1 << (direction + half)
 		}
 	}
 }
 
-func (l *Lattice) passable(from, to geom.Point) bool {
+func (l *Lattice) passable(c *grid.Clearance, from, to geom.Point) bool {
 	length := from.Distance(to)
 	need := l.costmap.Margins.MinClearance()
-	return l.costmap.Clearance.Run(from, to.Sub(from).Unit(), need, length) >= length
+	return c.Run(from, to.Sub(from).Unit(), need, length) >= length
 }
 
 // labelRegions labels the connected components. It returns a node of the largest, or nowhere.

@@ -65,12 +65,8 @@ func (l *Lattice) markOneWays() {
 // breaksRule reports whether a link runs against a one-way zone, or takes the robot further into a closed
 // one.
 func (s *search) breaksRule(i, j int) bool {
-	const square = 1e-6
-
 	l := s.lattice
-	way, ruled := l.oneWay[j]
-	if ruled && !s.closures.bothWays && way.Dot(l.middle(j).Sub(l.middle(i))) < -square &&
-		l.point(j).Distance(l.point(s.root)) > turningBack {
+	if l.oneWay != nil && !s.closures.bothWays && l.againstOneWay(i, j, s.root) {
 		return true
 	}
 	return slices.ContainsFunc(s.closures.zones, func(zone geom.Polygon) bool {
@@ -80,6 +76,15 @@ func (s *search) breaksRule(i, j int) bool {
 		gap := zoneGap(zone, l.point(j))
 		return gap < l.need() && gap < zoneGap(zone, l.point(i)) && !zone.Contains(l.point(i))
 	})
+}
+
+// againstOneWay reports whether a link runs against a one-way zone, on a route that starts at the node root.
+func (l *Lattice) againstOneWay(i, j, root int) bool {
+	const square = 1e-6
+
+	way, ruled := l.oneWay[j]
+	return ruled && way.Dot(l.middle(j).Sub(l.middle(i))) < -square &&
+		l.point(j).Distance(l.point(root)) > turningBack
 }
 
 // zoneGap returns the distance from a point to the border of a zone.
