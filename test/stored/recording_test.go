@@ -175,7 +175,12 @@ func TestEveryKeyOfTheHeaderIndexAndSummaryIsRead(t *testing.T) {
 	decodeStrictly(t, must(io.ReadAll(must(zlib.NewReader(bytes.NewReader(packed))))), &index)
 	decodeStrictly(t, index.Summary, &stored)
 
-	opened := must(replay.Open("testdata/run.rec", func(float64) { t.Error("the summary is passed over") }))
+	// The log has gained fields since, so it is made afresh from the messages. It must lose nothing.
+	opened := must(replay.Open("testdata/run.rec", func(float64) {}))
+	for i := range opened.History.Entries {
+		e := &opened.History.Entries[i]
+		e.MissionID, e.Status, e.Final, e.Routed = "", "", false, 0
+	}
 	t.Cleanup(func() { _ = opened.Close() })
 	equal(t, "the scene", opened.Scene, stored.Scene)
 	equal(t, "the history", opened.History, stored.History)
@@ -193,7 +198,7 @@ func TestTheRecordingReplays(t *testing.T) {
 	equal(t, "a decision", opened.History.Entries[10], telemetry.Entry{
 		ID: 10, Time: 0.7, Robot: 1, Kind: "decision", Mission: "walk", Title: "goto Hall for walk",
 		Reason:  "Hall → Lab costs 12 s, against 18 s for Lab → Hall",
-		Outcome: "adopt", Trigger: "fred has moved its commitment", Adequacy: 1,
+		Outcome: "adopt", Trigger: "fred has moved its commitment", Adequacy: 1, Routed: 0.9,
 		Options: []telemetry.Option{
 			{Mission: "walk", Step: "goto Hall", Order: []string{"goto Hall", "goto Lab"},
 				Value: 2, Cost: 12.221016126114865, Chosen: true},

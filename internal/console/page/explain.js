@@ -2,8 +2,10 @@
 
 import { arrange, byId, field, html, refresh, set } from "./dom.js";
 import { clock, rounded, span } from "./format.js";
+import { drawOutcome } from "./outcome.js";
+import { WholeLog } from "./wholelog.js";
 
-/** How many entries the log shows at first, and adds at each "Show earlier". */
+/** How many entries the live log shows at first, and adds at each "Show earlier". */
 const pageSize = 150;
 
 export class Explanations {
@@ -14,6 +16,10 @@ export class Explanations {
   #rows = new WeakMap();
   #shown = pageSize;
   #revealed = "";
+  /** @type {WholeLog | undefined} Only a replay has one. */
+  #whole;
+  /** @type {HTMLElement | undefined} The row of the entry that is explained. */
+  #current;
   #robots;
   #pick;
 
@@ -51,29 +57,44 @@ export class Explanations {
         : [html("p", { class: "quiet" }, "Nothing has been decided yet.")],
     );
 
-    // In a recording, some entries after the current time are listed too.
     const kind = field("filter").value;
-    const listed = kind ? entries.filter((e) => e.kind === kind) : entries;
-    const end = Math.min(listed.length, listed.findLastIndex((e) => e.t <= t) + 1 + pageSize / 3);
-    const start = Math.max(0, end - this.#shown);
-    byId("earlier").hidden = start === 0;
-
-    arrange(
-      byId("log"),
-      listed
-        .slice(start, end)
-        .toReversed()
-        .map((e) => {
-          const row = this.#rows.get(e) ?? this.#row(e);
-          this.#rows.set(e, row);
-          row.classList.toggle("later", e.t > t);
-          return set(row, { "aria-current": e === entry && "true" });
-        }),
-    );
+    if (document.body.dataset.mode === "replay") this.#drawWhole(entries, kind, t);
+    else this.#drawLatest(kind ? entries.filter((e) => e.kind === kind) : entries);
 
     const row = entry && this.#rows.get(entry);
-    if (row && `${kind} ${entry.id}` !== this.#revealed) reveal(row);
+    if (row !== this.#current) this.#current?.removeAttribute("aria-current");
+    this.#current = row && set(row, { "aria-current": "true" });
+    if (row?.isConnected && `${kind} ${entry?.id}` !== this.#revealed) reveal(row);
     this.#revealed = `${kind} ${entry?.id}`;
+  }
+
+  /**
+   * @param {Entry[]} entries
+   * @param {string} kind
+   * @param {number} t
+   */
+  #drawWhole(entries, kind, t) {
+    if (!this.#whole) {
+      this.#whole = new WholeLog((e) => this.#logRow(e));
+      drawOutcome(entries, (e) =>
+        set(this.#row(e), { click: () => byId("why").scrollIntoView({ block: "nearest" }) }),
+      );
+    }
+    this.#whole.draw(entries, kind, t);
+  }
+
+  /** @param {Entry[]} listed */
+  #drawLatest(listed) {
+    byId("earlier").hidden = listed.length <= this.#shown;
+    const rows = listed.slice(-this.#shown).map((e) => this.#logRow(e));
+    arrange(byId("log"), rows.reverse());
+  }
+
+  /** @param {Entry} entry */
+  #logRow(entry) {
+    const row = this.#rows.get(entry) ?? this.#row(entry);
+    this.#rows.set(entry, row);
+    return row;
   }
 
   /** @param {Entry} entry */
@@ -130,7 +151,11 @@ function options(all) {
       {},
       html("th", {}, "first step"),
       html("th", { title: "The worth that it is expected to earn. More is better." }, "worth"),
-      html("th", { title: "The mean time to finish, worsened by poor ways. Less is better." }, "cost"),
+      html(
+        "th",
+        { title: "The mean time to finish, raised for poor ways. Less is better." },
+        "weighted time",
+      ),
     ),
     ...all.map(({ step, mission, order = [], value, cost, chosen }) =>
       html(

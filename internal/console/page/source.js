@@ -47,7 +47,17 @@ export const wholePast = async () => report?.history ?? ask("history");
  */
 export async function frameAt(t) {
   if (!report) return ask(`frame?t=${t}`);
-  return report.frames.findLast((frame) => frame.t <= t + 0.001) ?? report.frames[0];
+  const frame = report.frames.findLast((frame) => frame.t <= t + 0.001) ?? report.frames[0];
+
+  // A long report has no frame at some decisions. The route in the frame before is then out of date.
+  const since = report.history.entries.filter((e) => e.t > frame.t + 0.001 && e.t <= t + 0.001);
+  const outdated = (/** @type {number} */ robot) =>
+    since.some((e) => e.robot === robot && e.outcome && e.outcome !== "keep");
+  return {
+    ...frame,
+    t: since.at(-1)?.t ?? frame.t,
+    robots: frame.robots.map((robot, i) => (outdated(i) ? { ...robot, route: [] } : robot)),
+  };
 }
 
 /**

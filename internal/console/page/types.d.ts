@@ -194,6 +194,8 @@ interface Entry {
   kind: "decision" | "missed" | "mission" | "robot" | "world";
   title: string;
   reason?: string;
+  status?: string;
+  final?: boolean;
   outcome?: string;
   trigger?: string;
   options?: {

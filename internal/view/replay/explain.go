@@ -145,7 +145,7 @@ func (x *Explanation) when(e *telemetry.Entry, layout string) string {
 	if x.Began.IsZero() {
 		return fmt.Sprintf("%.1f s", e.Time)
 	}
-	return x.run.TimeOfDay(time.Duration(math.Round(1000*float64(e.Time))) * time.Millisecond).Format(layout)
+	return x.run.TimeOfDay(duration(e.Time)).Format(layout)
 }
 
 func (x *Explanation) title(e *telemetry.Entry) string {
@@ -162,7 +162,7 @@ func optionLines(options []telemetry.Option) []string {
 
 	var page strings.Builder
 	table := tabwriter.NewWriter(&page, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "  first step\tworth\tcost\tthen")
+	fmt.Fprint(table, "  first step\tworth\tweighted time\tthen")
 	for _, o := range options {
 		mark, cost := " ", "-"
 		if o.Chosen {

@@ -24,7 +24,7 @@ import (
 
 // summaryVersion must change whenever the telemetry that is made from the same messages changes. A
 // summary of any other version is rebuilt from the messages.
-const summaryVersion = 1
+const summaryVersion = 2
 
 // summary is stored in the recording's index, so that a replay opens without reading every message.
 type summary struct {
@@ -37,12 +37,12 @@ type summary struct {
 type Recorder struct {
 	writer    *recording.Writer
 	scene     *telemetry.Scene
-	telemetry *telemetry.Collector
+	telemetry *collector
 }
 
 // NewRecorder starts a recording.
 func NewRecorder(out io.Writer, scene *telemetry.Scene, seed uint64) *Recorder {
-	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, telemetry.New(scene.Names(), 0)}
+	r := &Recorder{recording.NewWriter(out, scene.Title, seed), scene, newCollector(scene)}
 	r.writer.See(local.Message{
 		From: "scenario", Endpoint: bus.Endpoint(telemetry.SceneTopic), Kind: local.Publication, Body: scene,
 	})
@@ -103,6 +103,7 @@ func Join(paths []string, progress func(done float64)) (*Run, error) {
 	} else {
 		r.scan(progress)
 	}
+	r.History.MarkOutcomes()
 	last := r.parts[len(r.parts)-1]
 	r.Length = last.runTime(last.Length)
 	if r.Scene == nil || len(r.Scene.Robots) == 0 {
@@ -125,7 +126,7 @@ func (r *Run) scan(progress func(float64)) {
 		}
 	}
 
-	var c *telemetry.Collector
+	var c *collector
 	var reported float64
 	for i, p := range r.parts {
 		if c != nil && !p.Part.Continues {
@@ -136,7 +137,7 @@ func (r *Run) scan(progress func(float64)) {
 			m.Time = p.runTime(m.Time)
 			if scene, is := m.Body.(telemetry.Scene); is && c == nil && len(scene.Robots) > 0 {
 				r.Scene = &scene
-				c = telemetry.New(scene.Names(), 0)
+				c = newCollector(&scene)
 			} else if c != nil {
 				c.See(m)
 			}
@@ -158,17 +159,19 @@ func (r *Run) scan(progress func(float64)) {
 }
 
 // logBreak logs that nothing was recorded for a while before a part, as when the program was restarted.
-func (r *Run) logBreak(c *telemetry.Collector, part int) {
+func (r *Run) logBreak(c *collector, part int) {
 	before, start := r.parts[part-1], r.parts[part].start
 	gap := text.Span(start - before.runTime(before.Length))
 	c.See(local.Message{Time: start, Body: msgs.WorldEvent{Text: "the recording resumes after " + gap}})
 	c.See(local.Message{Time: start, Body: msgs.AmendRequest{}}) // any run that was closing is over
 }
 
-// Frame returns the run as it was at a time.
+// Frame returns the run as it was at a time. A robot that is planning the route for a decision has that
+// route.
 func (r *Run) Frame(t time.Duration) (telemetry.Frame, error) {
 	state, err := r.state(t)
-	return state.Frame(r.Scene), err
+	frame := state.Frame(r.Scene)
+	return frame, cmp.Or(err, r.anticipateRoutes(&frame))
 }
 
 // Changes returns what a robot had learned of the map by a time.

@@ -42,6 +42,15 @@ type Entry struct {
 	Reason  string `json:"reason,omitempty" cbor:"reason,omitempty"`
 	Floor   string `json:"floor,omitempty" cbor:"floor,omitempty"` // the robot's, in a building with floors
 
+	// MissionID is set when a whole mission is taken on, changes robots or ends. Status is set when it ends.
+	MissionID string `json:"mission_id,omitempty" cbor:"mission_id,omitempty"`
+	Status    string `json:"status,omitempty" cbor:"status,omitempty"`
+
+	// Only a recording has these. Final marks the last entry of each mission that has a MissionID or a Status.
+	// Routed is when the route that a decision leads to is known.
+	Final  bool   `json:"final,omitempty" cbor:"-"`
+	Routed Number `json:"-" cbor:"routed,omitempty"`
+
 	// These fields are set for a decision. Options lists the steps that were compared, if any were.
 	Outcome  string   `json:"outcome,omitempty" cbor:"outcome,omitempty"`
 	Trigger  string   `json:"trigger,omitempty" cbor:"trigger,omitempty"`
@@ -90,7 +99,7 @@ func (c *Collector) log(robot int, m *local.Message) {
 	case msgs.Move:
 		c.logMove(e, &body)
 	case msgs.Agenda:
-		c.logMisfits(e, body.Desires)
+		c.logMisfits(e, &body)
 	case msgs.AmendRequest:
 		c.closing = body.Force && m.From == "scenario"
 	case Verdict:

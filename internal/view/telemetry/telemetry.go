@@ -58,6 +58,7 @@ type Collector struct {
 	robotLogs []robotLog // by robot
 	pending   map[missionKey]*missionLog
 	ended     map[string]*missionLog // the last mission to end, for each name
+	passed    map[string]*missionLog // by id, the missions that a robot has let go of, and no other has taken
 	closing   bool                   // the run is over, and is cancelling its missions
 }
 
@@ -77,6 +78,7 @@ func New(robots []string, origin time.Duration) *Collector {
 		History: History{Entries: []Entry{}, Samples: []Sample{}},
 		state:   NewState(robots, origin), robotLogs: make([]robotLog, len(robots)),
 		pending: map[missionKey]*missionLog{}, ended: map[string]*missionLog{},
+		passed: map[string]*missionLog{},
 	}
 }
 
