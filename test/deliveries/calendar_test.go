@@ -212,3 +212,18 @@ missions:
 		}
 	}
 }
+
+func TestWhatIsStillOpenIsNotSaidToBeClosed(t *testing.T) {
+	const trip = alone + "starts: 2027-03-26 11:59:50\nmissions: [{name: m, deadline: 5m, task: {goto: lab}}]"
+	const hours = ", hours: [08:00-12:00, 12:30-17:00]}"
+	for want, changes := range map[string][]string{
+		"; lab will by then be closed until 12:30": {"[18, 2]}", "[18, 2]" + hours},
+		"; door front will by then be closed until 12:30": {
+			"[14, 2.6]}", "[14, 2.6]" + hours, "11.2]}", "11.2]" + hours,
+		},
+	} {
+		if m := play(t, trip, changes...).Missions[0]; !strings.Contains(m.Misfit, want) {
+			t.Errorf("%+v", m)
+		}
+	}
+}

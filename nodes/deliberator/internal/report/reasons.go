@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/internal/planning/schedule"
@@ -97,10 +98,18 @@ func (Reasons) Next(s missions.Step) string {
 	}
 	_, ofJob := m.Tree.MethodOf(s.Node)
 	if m.Tree.Plain && !ofJob && quality < m.Quality && slices.ContainsFunc(m.Next(), better) {
-		reason += fmt.Sprintf(", by a method of quality %s, since the timetable has no room for a better one",
-			text.Degree(quality))
+		reason += fmt.Sprintf(", by a method of quality %s, since %s", text.Degree(quality),
+			passedOver(m, "a better one"))
 	}
 	return reason
+}
+
+// passedOver says why a method of higher quality is not taken.
+func passedOver(m *missions.Mission, method string) string {
+	if slices.ContainsFunc(m.Goal.Task, func(node msgs.TaskNode) bool { return len(node.Costs) > 0 }) {
+		return method + " would not pay, or has no room in the timetable"
+	}
+	return "the timetable has no room for " + method
 }
 
 // Method says why a step's method is taken, as the end of a reason. It is empty unless the step begins one of
@@ -123,7 +132,7 @@ func (Reasons) Method(s missions.Step) string {
 		case slices.Contains(m.Barred, other):
 			clause += fmt.Sprintf(", as %q needs %s", node.Method, node.When)
 		case node.Quality > nodes[method].Quality:
-			clause += fmt.Sprintf(", as the timetable has no room for %q", node.Method)
+			clause += ", as " + passedOver(m, strconv.Quote(node.Method))
 		}
 	}
 	return clause
