@@ -1321,6 +1321,10 @@ type TeamAmendment struct {
 	SetDue bool          `cbor:"SetDue"`
 	Due    time.Duration `cbor:"Due"`
 
+	// The new calendar, and how long after the mission was ordered it was given; empty keeps the mission's own.
+	Calendar     string        `cbor:"Calendar"`
+	CalendarFrom time.Duration `cbor:"CalendarFrom"`
+
 	Paused bool `cbor:"Paused"`
 
 	// The latest answer to one of the mission's prompts that was given at another robot.
@@ -1546,6 +1550,9 @@ type AmendRequest struct {
 	// Give the mission this deadline, counted from now; 0 is none.
 	SetDeadline bool          `cbor:"SetDeadline"`
 	Deadline    time.Duration `cbor:"Deadline"`
+
+	// Give a mission that goes by a calendar this one, for the rounds that are yet to be released; empty keeps it.
+	Calendar string `cbor:"Calendar"`
 
 	// Pause the mission, or let it resume. Its deadline runs on.
 	SetPaused bool `cbor:"SetPaused"`

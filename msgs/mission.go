@@ -2,6 +2,7 @@ package msgs
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 )
 
@@ -40,4 +41,17 @@ func (g MissionGoal) Given(feedback any) any {
 func (g MissionGoal) After(elapsed time.Duration) any {
 	g.Age += elapsed
 	return g
+}
+
+// Empty reports whether a request asks for nothing.
+func (r AmendRequest) Empty() bool {
+	return !r.Cancel && !r.SetImportance && !r.SetDeadline && !r.SetPaused && r.Calendar == ""
+}
+
+// CheckFor returns why a request does not suit a mission, if it does not.
+func (r AmendRequest) CheckFor(goal *MissionGoal) error {
+	if r.Calendar != "" && goal.Calendar == "" {
+		return fmt.Errorf("mission %s goes by no calendar; cancel it, and order it again with one", goal.Name)
+	}
+	return nil
 }

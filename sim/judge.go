@@ -31,8 +31,9 @@ type Judge struct {
 	referee *Referee
 	site    *site.Site // the site that tree has its places from
 
-	timing calendar.Timing
-	start  time.Time // the date and time at which the port's clock read 0
+	timing      calendar.Timing
+	rescheduled bool      // its calendar has been changed
+	start       time.Time // the date and time at which the port's clock read 0
 
 	// The state of the current round.
 	progress task.Progress
@@ -126,6 +127,10 @@ func (r *Referee) Again(j *Judge, robot string, p msgs.Progress) (*Judge, error)
 
 	again.released, again.Resumed = j.released, j.Resumed
 	again.skipRounds(p.Rounds)
+	if j.rescheduled && p.Rounds > 0 { // some of those rounds went by another calendar
+		release := j.timing.Next(calendar.Time(p.Released, j.start.Location()).Add(-time.Millisecond))
+		again.startRound(release, j.timing.Allowed(release))
+	}
 	again.claimed = msgs.Progress{Rounds: p.Rounds, Missed: p.Missed}
 	again.claimedAt = again.released
 	if p.Rounds == 0 {
@@ -168,8 +173,18 @@ func (j *Judge) window(node *msgs.TaskNode) (opens, closes time.Duration) {
 	return max(opens, from.Sub(j.start)), closes
 }
 
-// Amend applies a change of deadline that the user has asked for.
+// Amend applies a change of deadline or calendar that the user has asked for.
 func (j *Judge) Amend(change msgs.AmendRequest) {
+	changed := j.goal
+	changed.Calendar = change.Calendar
+	if timing, err := calendar.TimingOf(&changed); err == nil && timing.ByCalendar() && j.timing.ByCalendar() {
+		j.goal, j.timing, j.rescheduled = changed, timing, true
+		if j.released > j.now() {
+			release := timing.Resume(j.start.Add(j.now()))
+			j.startRound(release, timing.Allowed(release))
+			j.claimedAt = min(j.claimedAt, j.released)
+		}
+	}
 	if change.SetDeadline && change.Deadline == 0 {
 		j.due = 0
 	} else if change.SetDeadline {

@@ -134,6 +134,7 @@ func (l *Live) show() {
 func (l *Live) Routes() http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("GET /api/scene", jsonRoute(func(*http.Request) (any, error) {
+		l.pace.Start()
 		return l.shown.Load().opening, nil
 	}))
 	routes.Handle("GET /api/frame", jsonRoute(func(*http.Request) (any, error) {

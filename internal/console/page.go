@@ -18,9 +18,11 @@ var page, _ = fs.Sub(embedded, "page")
 func Page(api http.Handler) *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.Handle("/api/", api)
-	routes.HandleFunc("GET /order", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, page, "order.html")
-	})
+	for _, view := range []string{"order", "operate"} {
+		routes.HandleFunc("GET /"+view, func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, page, view+".html")
+		})
+	}
 	routes.Handle("/", http.FileServerFS(page))
 	return routes
 }

@@ -17,7 +17,9 @@ import (
 	"github.com/milou-robot/milou/bus/ros2"
 	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/api/config"
+	"github.com/milou-robot/milou/internal/api/desk"
 	"github.com/milou-robot/milou/internal/api/service"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/scenario"
@@ -60,6 +62,15 @@ func (p *process) console() error {
 	scene, team := describe(n.Site), &mates{n: n, known: map[string]bool{robot.Name: true}}
 	starting := service.Options{
 		Config: settings, Site: n.Site, Scene: scene, RealTime: !n.Simulated(), OnRobots: team.hear,
+	}
+	if n.common.Site != "" && n.common.Site != load.MapTopic {
+		starting.File = desk.SiteFile{Path: n.common.Site, Read: func() (*site.Site, []string, error) {
+			saved, err := n.common.Read(p.extensions.Planners...)
+			if err != nil {
+				return nil, nil, err
+			}
+			return saved.Site, saved.sources, nil
+		}}
 	}
 	if n.Simulated() {
 		starting.Starts = n.Start()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/milou-robot/milou/bus"
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/sim"
@@ -34,16 +35,11 @@ type keyboard struct {
 
 func newKeyboard(port bus.Port, start geom.Pose, floor string) keyboard {
 	publish, tell := sim.EventTopic.Publisher(port), msgs.InitialPoseTopic.Publisher(port)
-	atStart := msgs.PoseWithCovarianceStamped{Header: msgs.Header{FrameID: msgs.MapFrame}}
-	atStart.Pose.Pose = msgs.PlanarPose(start.X, start.Y, start.Yaw)
-	if floor != "" {
-		atStart.Header.FrameID += "/" + floor
-	}
 	return keyboard{
 		stop: msgs.EmergencyStopTopic.Publisher(port), release: msgs.ReleaseService.Client(port),
 		answer: msgs.ReplyService.Client(port), pause: msgs.PauseService.Client(port),
 		clear: msgs.ClearService.Client(port), mode: msgs.ModeService.Client(port),
-		close: msgs.CloseService.Client(port), place: func() { tell(atStart) },
+		close: msgs.CloseService.Client(port), place: func() { tell(missionclient.InitialPose(floor, start)) },
 		say: func(text string) { publish(msgs.WorldEvent{Header: msgs.Header{Stamp: port.Now()}, Text: text}) },
 	}
 }

@@ -92,6 +92,7 @@ func (r *runner) tellJudges(change msgs.AmendRequest) {
 		judge.Amend(change)
 	}
 	if t := r.teamMissions[change.Mission]; t != nil {
+		t.judge.Amend(change)
 		for _, judge := range t.judges {
 			judge.Amend(change)
 		}

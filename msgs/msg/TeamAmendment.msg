@@ -14,6 +14,10 @@ float64 importance
 bool set_due
 builtin_interfaces/Duration due
 
+# The new calendar, and how long after the mission was ordered it was given; empty keeps the mission's own.
+string calendar
+builtin_interfaces/Duration calendar_from
+
 bool paused
 
 # The latest answer to one of the mission's prompts that was given at another robot.

@@ -17,11 +17,15 @@ import (
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/api/config"
+	"github.com/milou-robot/milou/internal/api/desk"
 	"github.com/milou-robot/milou/internal/api/service"
 	v1 "github.com/milou-robot/milou/internal/api/v1"
 	"github.com/milou-robot/milou/internal/console"
 	"github.com/milou-robot/milou/internal/files/load"
+	building "github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/run"
+	"github.com/milou-robot/milou/internal/run/reload"
+	played "github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
@@ -59,6 +63,7 @@ type robot struct {
 // setup says how a run is made.
 type setup struct {
 	scenario string
+	path     string // of a scenario's file, in place of its text. Its site can be reloaded
 	config   config.Config
 	full     bool // the robot has its real navigator and skills
 	adjust   func(*run.Options, *service.Service)
@@ -67,7 +72,17 @@ type setup struct {
 func start(t *testing.T, s setup) *robot {
 	t.Helper()
 	file, err := load.Parse("s.yaml", []byte(s.scenario))
+	if s.path != "" {
+		file, err = load.Read(s.path)
+	}
 	must(t, err)
+	reread := func() (*building.Site, []string, error) {
+		again, err := load.Read(s.path)
+		if err != nil {
+			return nil, nil, err
+		}
+		return again.Scenario.Site, again.Sources, nil
+	}
 	scenario, pace := file.Scenario, console.NewPace()
 	must(t, pace.SetSpeed(200))
 	pace.Start()
@@ -75,7 +90,7 @@ func start(t *testing.T, s setup) *robot {
 	s.config.Server.Address, s.config.Recording.Off = "0", true
 	web, err := service.Start(service.Options{
 		Config: s.config, Site: scenario.Site, Scene: telemetry.NewSimulatedScene("s.yaml", scenario), Pace: pace,
-		Starts: scenario.Start(),
+		Starts: scenario.Start(), File: desk.SiteFile{Path: s.path, Read: reread},
 	})
 	must(t, err)
 
@@ -86,6 +101,13 @@ func start(t *testing.T, s setup) *robot {
 	interrupt, results := make(chan struct{}), make(chan *run.Result)
 	options.Seed, options.State, options.Interrupt = 1, s.config.Server.State, interrupt
 	options.Operator, options.Endless, options.Observers = web, true, []func(local.Message){web.See}
+	if s.path != "" {
+		options.Reload = &run.Reload{Files: reload.FilesAt(file.Sources), Read: reread}
+		options.Reloaded = func(s *played.Scenario) {
+			web.SetSite(s.Site,
+				telemetry.NewSimulatedScene("s.yaml", s))
+		}
+	}
 	if s.adjust != nil {
 		s.adjust(&options, web)
 	}

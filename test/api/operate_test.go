@@ -32,7 +32,8 @@ func TestEveryRouteRefusesAStrangerAndEachLesserRole(t *testing.T) {
 	}](r, "openapi.json")
 
 	// Each body is well formed, so that only the role is at fault.
-	bodies := map[string]string{"put /mode": `{"mode": "work"}`}
+	bodies := map[string]string{"put /mode": `{"mode": "work"}`,
+		"put /robots/{name}/pose": `{"x": 1, "y": 1, "yaw": 0}`}
 	changing := 0
 	for path, methods := range document.Paths {
 		for method, operation := range methods {

@@ -62,6 +62,7 @@ func recordable() bodyTypes {
 		service(msgs.AmendService), service(msgs.EstimateService), service(msgs.ReleaseService),
 		service(msgs.PauseService), service(msgs.ClearService), service(msgs.ReplyService),
 		service(msgs.ModeService), service(msgs.CloseService),
+		service(msgs.SubmitService), service(msgs.QuoteService), service(msgs.RosterService),
 		topic(msgs.AnswerTopic), topic(msgs.PromptTopic), topic(msgs.LoadsTopic), topic(msgs.TimeOfDayTopic),
 
 		topic(msgs.TimetableTopic), topic(msgs.BlackboardTopic), topic(msgs.DecisionTopic),

@@ -32,17 +32,19 @@ type amendCommand struct {
 	Importance *float64 `help:"Its new importance, 0 or more."`
 	Deadline   span     `placeholder:"TIME" xor:"deadline" help:"Its new deadline, counted from now."`
 	NoDeadline bool     `xor:"deadline" help:"Take its deadline away."`
+	Calendar   string   `placeholder:"CRON" help:"Its new calendar, as in \"0 8,12 * * mon-fri\"."`
 }
 
 func (c *amendCommand) Run(rosFlags rosArgs) error {
 	request := msgs.AmendRequest{
 		Mission: c.Mission, SetDeadline: c.NoDeadline || c.Deadline > 0, Deadline: time.Duration(c.Deadline),
+		Calendar: c.Calendar,
 	}
 	if c.Importance != nil {
 		request.SetImportance, request.Importance = true, *c.Importance
 	}
-	if !request.SetImportance && !request.SetDeadline {
-		return c.refuse(errors.New("give --importance, --deadline or --no-deadline"))
+	if request.Empty() {
+		return c.refuse(errors.New("give --importance, --deadline, --no-deadline or --calendar"))
 	}
 	return c.amend(request, rosFlags)
 }

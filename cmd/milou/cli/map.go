@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/files/yamlfile"
@@ -54,7 +53,7 @@ func (c *mapCommand) Run(own Program) error {
 
 func (c *mapCommand) export(own Program) (*mapReport, error) {
 	if c.Out == "" {
-		c.Out = c.defaultOut()
+		c.Out = mapexport.Stem(c.File, c.Floor) + ".yaml"
 	}
 	extension := filepath.Ext(c.Out)
 	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) {
@@ -102,17 +101,6 @@ func (c *mapCommand) export(own Program) (*mapReport, error) {
 		return nil, errors.Join(err, os.Remove(written.Map))
 	}
 	return written, nil
-}
-
-// defaultOut returns the name of the file to write. A floor's name may hold anything, so only its letters and
-// digits are kept.
-func (c *mapCommand) defaultOut() string {
-	name := strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File))
-	if c.Floor != "" {
-		isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' }
-		name += "." + strings.Join(strings.FieldsFunc(c.Floor, isGap), "_")
-	}
-	return name + ".learned.yaml"
 }
 
 // chosenFloor returns the site of the floor whose map is wanted.

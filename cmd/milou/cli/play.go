@@ -32,7 +32,7 @@ func (f *runFlags) play(name string, file load.File, options run.Options) (err e
 		fmt.Fprintf(os.Stderr, "warning: %s has no missions, so a run with no console ends at once\n", name)
 	}
 
-	web, err := f.startService(s, scene, onHardware)
+	web, err := f.startService(file, scene, &options)
 	if err != nil {
 		return f.refuse(err)
 	}

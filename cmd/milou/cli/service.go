@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/milou-robot/milou/internal/api/desk"
 	"github.com/milou-robot/milou/internal/api/service"
 	"github.com/milou-robot/milou/internal/console"
+	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/run"
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/telemetry"
@@ -14,8 +16,10 @@ import (
 
 // startService starts the console and the HTTP API, if the flags ask for them. Otherwise it returns nil.
 func (f *runFlags) startService(
-	s *scenario.Scenario, scene func() *telemetry.Scene, onHardware bool,
+	file load.File, scene func() *telemetry.Scene, running *run.Options,
 ) (*service.Service, error) {
+	s := file.Scenario
+	_, onHardware := running.World.(*run.Hardware)
 	switch {
 	case f.Speed != nil && onHardware:
 		return nil, errors.New("--speed is for a simulation; a robot keeps to real time")
@@ -30,6 +34,9 @@ func (f *runFlags) startService(
 		return nil, err
 	}
 	options := service.Options{Config: configuration, Site: s.Site, Scene: scene(), RealTime: onHardware}
+	if reload := running.Reload; reload != nil {
+		options.File = desk.SiteFile{Path: file.Sources[0], Read: reload.Read}
+	}
 	if !onHardware {
 		options.Pace, options.Starts = console.NewPace(), s.Start()
 	}

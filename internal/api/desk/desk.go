@@ -29,6 +29,7 @@ type Desk struct {
 	Tracker *tracker.Tracker
 	Watch   *robots.Watch
 	Site    func() *site.Site
+	Maps    Maps
 
 	// OnOrder is called when missions have been ordered.
 	OnOrder func()

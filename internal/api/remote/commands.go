@@ -35,6 +35,9 @@ func (c *Client) Amend(ctx context.Context, change msgs.AmendRequest) (string, e
 		if change.SetDeadline {
 			body["deadline"] = change.Deadline.Seconds()
 		}
+		if change.Calendar != "" {
+			body["calendar"] = change.Calendar
+		}
 		if change.SetPaused {
 			body["pause"] = change.Paused
 		}

@@ -36,6 +36,7 @@ type Watch struct {
 
 	robots []*robot
 	shared atomic.Pointer[[]*robot]
+	lifts  lifts
 
 	day      msgs.TimeOfDay // the last reading, and when it came by the first port's clock
 	dayAt    time.Duration
@@ -51,6 +52,8 @@ type robot struct {
 	battery atomic.Pointer[float64]
 	stopped atomic.Bool
 	silent  atomic.Bool
+	lasting atomic.Bool // its trouble has been told, and is not over
+	learned learned
 
 	// These fields belong to the bus's goroutine.
 	heardAt time.Duration
@@ -76,6 +79,8 @@ func (w *Watch) Join(name string, port bus.Port) {
 		battery.Subscribe(port, func(b msgs.BatteryState) { r.battery.Store(new(scale.Share(b))) })
 	}
 	msgs.AgendaTopic.Subscribe(port, func(a msgs.Agenda) { r.agenda.Store(&a) })
+
+	msgs.MapChangesTopic.Subscribe(port, r.learned.take)
 
 	told := false
 	msgs.SkillsStatusTopic.Subscribe(port, func(s msgs.SkillsStatus) {
@@ -113,6 +118,7 @@ func (w *Watch) followBuilding(port bus.Port) {
 	if !w.Site().HasFacilities() {
 		return
 	}
+	w.lifts.follow(port)
 	msgs.AccessTopic.Subscribe(port, func(request msgs.Access) {
 		for _, r := range w.robots {
 			if r.name == request.Robot {
@@ -135,6 +141,7 @@ func (w *Watch) onStatus(r *robot, status *msgs.NavigatorStatus, now time.Durati
 		w.note(r, r.waits.follow(before, status, elapsed, now)...)
 	}
 	w.note(r, r.trouble.follow(w.Site(), status, r.stopped.Load(), now)...)
+	r.lasting.Store(r.trouble.told != nil)
 }
 
 func (w *Watch) note(r *robot, events ...v1.Event) {
@@ -182,6 +189,7 @@ func (r *robot) describe(s *site.Site) v1.Robot {
 	if !r.silent.Load() {
 		d.State, d.Adequacy = status.State, round(status.Adequacy)
 		d.Trouble, d.Cause, d.Remedy = status.Reason, status.Cause, status.Remedy
+		d.Lasting = r.lasting.Load() && status.Adequacy < poorAdequacy
 	}
 	return d
 }

@@ -136,6 +136,7 @@ type MissionFilter struct {
 	Robot     string    `query:"robot"`
 	Job       string    `query:"job"`
 	Place     string    `query:"place" doc:"One of the places that it may go to."`
+	Repeats   bool      `query:"repeats" doc:"Only those that have rounds."`
 	OrderedBy string    `query:"ordered_by" doc:"The name of a token."`
 	Search    string    `query:"search" doc:"Words in its id, name, places, arguments or reason."`
 	From      time.Time `query:"from" doc:"Ordered at this time or later."`
@@ -149,7 +150,7 @@ func (f *MissionFilter) wants(status string, pending bool) bool {
 
 func (f *MissionFilter) keeps(m *v1.Mission) bool {
 	if !is(f.Name, m.Name) || !is(f.Robot, m.Robot) || !is(f.Job, m.Job) ||
-		f.Place != "" && !slices.Contains(m.Places, f.Place) ||
+		f.Repeats && m.Every == 0 && m.Calendar == "" || f.Place != "" && !slices.Contains(m.Places, f.Place) ||
 		!is(f.OrderedBy, m.OrderedBy) && !strings.HasSuffix(m.OrderedBy, " ("+f.OrderedBy+")") ||
 		m.OrderedAt.Before(f.From) || !f.To.IsZero() && !m.OrderedAt.Before(f.To) {
 		return false
@@ -190,6 +191,7 @@ type Change struct {
 	Importance *float64 `json:"importance,omitempty" nullable:"true" minimum:"0" maximum:"1000000"`
 	Deadline   Span     `json:"deadline,omitempty" doc:"From now, or from a later release. null or 0 is none."`
 	Due        string   `json:"due,omitempty" nullable:"true" doc:"In place of a deadline, as in 08:30."`
+	Calendar   string   `json:"calendar,omitempty" nullable:"true" doc:"For the rounds yet to be released."`
 	Pause      *bool    `json:"pause,omitempty" nullable:"true" doc:"true pauses it, and false resumes it."`
 }
 
@@ -206,15 +208,18 @@ func (a *api) change(ctx context.Context, in *struct {
 	c := &in.Body
 	request := msgs.AmendRequest{
 		Mission: in.ID, SetImportance: c.Importance != nil, SetPaused: c.Pause != nil,
-		SetDeadline: c.Deadline.given || c.Due != "",
+		SetDeadline: c.Deadline.given || c.Due != "", Calendar: c.Calendar,
 	}
 	if request.SetImportance {
 		request.Importance = *c.Importance
 	}
 	request.Paused = request.SetPaused && *c.Pause
-	switch {
-	case !request.SetImportance && !request.SetPaused && !request.SetDeadline:
-		err = desk.Refuse(http.StatusUnprocessableEntity, "", `give "importance", "deadline", "due" or "pause"`)
+	switch _, cronErr := calendar.ParseCron(c.Calendar); {
+	case request.Empty():
+		err = desk.Refuse(http.StatusUnprocessableEntity, "",
+			`give "importance", "deadline", "due", "calendar" or "pause"`)
+	case c.Calendar != "" && cronErr != nil:
+		err = desk.Refuse(http.StatusUnprocessableEntity, "calendar", "%v", cronErr)
 	case c.Due != "" && c.Deadline.given:
 		err = desk.Refuse(http.StatusUnprocessableEntity, "due", `give "deadline" or "due", and not both`)
 	case c.Due != "":

@@ -50,6 +50,7 @@ func New(d *desk.Desk, log *eventlog.Log) http.Handler {
 	a.missionRoutes()
 	a.teamRoutes()
 	a.siteRoutes()
+	a.overviewRoutes()
 	a.eventRoutes()
 	a.reportRoute()
 	return withProblems(mux)

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/milou-robot/milou/internal/api/access"
-	"github.com/milou-robot/milou/internal/api/desk"
 	v1 "github.com/milou-robot/milou/internal/api/v1"
-	"github.com/milou-robot/milou/internal/text"
+	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -33,6 +31,12 @@ type Clearance struct {
 // Pause pauses a robot.
 type Pause struct {
 	Pause bool `json:"pause" doc:"true pauses the robot, and false lets it go on."`
+}
+
+// Pose is where a robot stands.
+type Pose struct {
+	v1.Position
+	Yaw float64 `json:"yaw" minimum:"-7" maximum:"7" doc:"In radians."`
 }
 
 // Closing says how long a closure lasts.
@@ -93,12 +97,7 @@ func (a *api) robotRoutes() {
 
 	handle(a, route{id: "get-robot", pattern: "GET /robots/{name}", summary: "Get a robot"},
 		func(_ context.Context, in *Named) (*reply[v1.Robot], error) {
-			all := a.desk.Robots()
-			if i := slices.IndexFunc(all, func(r v1.Robot) bool { return r.Name == in.Name }); i >= 0 {
-				return replyWith(all[i], nil)
-			}
-			return nil, desk.Refuse(http.StatusNotFound, "", "%s",
-				text.Unknown("robot", in.Name, a.desk.Client.Names()))
+			return replyWith(a.desk.Robot(in.Name))
 		})
 
 	handle(a, route{
@@ -110,6 +109,20 @@ func (a *api) robotRoutes() {
 		Body Pause
 	}) (*outcome, error) {
 		return replyWith(a.desk.Pause(ctx, in.Name, in.Body.Pause))
+	})
+
+	handle(a, route{
+		id: "set-pose", pattern: "PUT /robots/{name}/pose", role: access.Operate,
+		summary: "Tell a robot where it stands",
+		more:    "It may then drive at once. A robot that is driving, or does not take the pose, gets 409.",
+		errors:  []int{http.StatusConflict},
+	}, func(ctx context.Context, in *struct {
+		Named
+		Behalf
+		Body Pose
+	}) (*outcome, error) {
+		return replyWith(a.desk.Place(ctx, in.Name, in.Body.Floor,
+			geom.NewPose(in.Body.X, in.Body.Y, in.Body.Yaw)))
 	})
 }
 

@@ -39,6 +39,7 @@ type Options struct {
 	Config config.Config // its Server.State is the state folder, or empty
 	Site   *site.Site
 	Scene  *telemetry.Scene
+	File   desk.SiteFile
 
 	// Pace is nil unless the service sets the speed of a simulation.
 	Pace *console.Pace
@@ -108,6 +109,8 @@ func Start(o Options) (_ *Service, err error) {
 
 func (s *Service) openDesk(logger *zap.Logger) (err error) {
 	d := &desk.Desk{Client: missionclient.NewClient(), Site: s.site.Load, OnOrder: s.options.Pace.Start}
+	d.Maps.File = s.options.File
+	d.Maps.Use(s.options.Site)
 	s.metrics = newMetrics(s)
 	d.Watch = &robots.Watch{Site: d.Site, Note: s.note, OnCycle: s.metrics.cycle, Starts: s.options.Starts}
 
@@ -172,6 +175,7 @@ func (s *Service) See(m local.Message) {
 func (s *Service) SetMap(mapped *site.Site, scene *telemetry.Scene) {
 	s.site.Store(mapped)
 	s.Live.SetScene(scene)
+	s.desk.Maps.Use(mapped)
 	if s.recorder != nil {
 		s.recorder.SetScene(scene, mapped.TimeZone)
 	}

@@ -82,6 +82,7 @@ func (c converter) describe(m *v1.Mission, r *msgs.MissionRecord) {
 // addProgress fills in how a pending mission is going.
 func (c converter) addProgress(m *v1.Mission, r *msgs.MissionRecord, old *v1.Mission) {
 	m.Importance, m.Times, m.Done, m.Needs = r.Importance, r.Times, int(r.Done), r.Needs
+	m.Calendar = r.Calendar
 	if r.Released > 0 { // a robot that has just started does not know the time of day
 		m.ReleasedAt, m.DueAt = c.time(r.Released), c.time(r.Due)
 	}

@@ -68,6 +68,9 @@ func (c *change) amendments() {
 	if m.Importance != old.Importance {
 		c.changed(v1.ChangedImportance, fmt.Sprintf("its importance is %g", m.Importance))
 	}
+	if m.Calendar != old.Calendar {
+		c.changed(v1.ChangedCalendar, "its calendar is "+m.Calendar)
+	}
 	switch {
 	case m.Rounds != old.Rounds || m.DueAt.Sub(old.DueAt).Abs() < time.Second:
 	case m.DueAt.IsZero():

@@ -58,6 +58,7 @@ const (
 	ChangedForecast   = "forecast" // it has a firm forecast, or has lost or gained its place in the timetable
 	ChangedImportance = "importance"
 	ChangedDeadline   = "deadline"
+	ChangedCalendar   = "calendar"
 	ChangedPause      = "pause"
 	ChangedRobot      = "robot"
 	ChangedCancelling = "cancelling"

@@ -24,6 +24,7 @@ type Robot struct {
 	Trouble string `json:"trouble,omitempty" doc:"What holds it up."`
 	Cause   string `json:"cause,omitempty" doc:"The kind of trouble, as in door, lift, people or lost."`
 	Remedy  string `json:"remedy,omitempty"`
+	Lasting bool   `json:"lasting,omitempty" doc:"Its adequacy has been below 0.5 for 10 s."`
 
 	Stopped  bool   `json:"stopped" doc:"Its emergency stop is latched."`
 	PausedBy string `json:"paused_by,omitempty"`

@@ -2,8 +2,8 @@
 
 import { Refusal } from "./source.js";
 
-/** How long an answer is waited for, in milliseconds. */
-const timeout = 8000;
+/** How long an answer is usually waited for, in milliseconds. */
+const usualTimeout = 8000;
 
 /** The most items that the API gives at once. */
 export const maxPage = 1000;
@@ -35,7 +35,7 @@ export const isFinal = (error) =>
  * @param {object} [body]
  * @returns {Promise<any>}
  */
-export async function call(method, path, query = {}, body) {
+export async function call(method, path, query = {}, body, timeout = usualTimeout) {
   const given = Object.entries(query).flatMap(([key, value]) => (value === "" ? [] : [[key, `${value}`]]));
   const response = await fetch(`api/v1/${path}?${new URLSearchParams(given)}`, {
     method,

@@ -25,33 +25,36 @@ export class LearnedMap {
     const wanted = learned === undefined ? "" : `${robot} ${learned} ${floor}`;
     if (wanted === this.#wanted) return;
     this.#wanted = wanted;
-    if (!wanted) return this.#show();
+    if (!wanted) return drawChanges(this.#layer);
 
     while (wanted === this.#wanted) {
       try {
         const changes = await changesAt(frame.t, robot);
-        if (wanted === this.#wanted) this.#show(changes?.floor === floor ? changes : undefined);
+        if (wanted === this.#wanted) drawChanges(this.#layer, changes?.floor === floor ? changes : undefined);
         return;
       } catch {
         await pause(2000); // the page reports a lost connection when it asks for a frame
       }
     }
   }
+}
 
-  /** @param {Changes} [changes] */
-  #show(changes) {
-    byId("learned").hidden = !changes?.gone && !changes?.added;
-    fill(
-      this.#layer,
-      changes &&
-        svg(
-          "g",
-          { class: "changes", transform: `scale(${changes.cell_size})` },
-          svg("path", { class: "gone", d: rectangles(changes.gone) }),
-          svg("path", { class: "added", d: rectangles(changes.added) }),
-        ),
-    );
-  }
+/**
+ * @param {Element} layer
+ * @param {Changes} [changes]
+ */
+export function drawChanges(layer, changes) {
+  byId("learned").hidden = !changes?.gone && !changes?.added;
+  fill(
+    layer,
+    changes &&
+      svg(
+        "g",
+        { class: "changes", transform: `scale(${changes.cell_size})` },
+        svg("path", { class: "gone", d: rectangles(changes.gone) }),
+        svg("path", { class: "added", d: rectangles(changes.added) }),
+      ),
+  );
 }
 
 /** @param {Strip[]} strips */

@@ -106,6 +106,14 @@ func Between(start, end *Moment, now time.Time) (from, to time.Time) {
 	return from, to
 }
 
+// Resume returns the first release by a calendar after a time, and not before any date on which it starts.
+func (t Timing) Resume(now time.Time) time.Time {
+	if t.release != nil && t.release.dated && t.release.From(now).After(now) {
+		return t.cron.From(t.release.From(now))
+	}
+	return t.cron.After(now)
+}
+
 // Next returns the release of the round after one, for a mission that repeats.
 func (t Timing) Next(release time.Time) time.Time {
 	if t.cron != nil {

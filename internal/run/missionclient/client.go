@@ -50,6 +50,7 @@ type robot struct {
 	heardAt  time.Duration // when its deliberator last published
 	services map[string]bus.Responder
 	stop     latch
+	place    func(msgs.PoseWithCovarianceStamped)
 }
 
 // The nodes that are called, each with an action that shows it to be running.
@@ -110,6 +111,7 @@ func (c *Client) Join(link Link) {
 	r := &robot{Link: link, heardAt: link.Port.Now(), services: map[string]bus.Responder{}}
 	msgs.AgendaTopic.Subscribe(link.Port, func(msgs.Agenda) { r.heardAt = link.Port.Now() })
 	r.stop.connect(link.Port)
+	r.place = msgs.InitialPoseTopic.Publisher(link.Port)
 	connect(r, msgs.SubmitService)
 	connect(r, msgs.QuoteService)
 	connect(r, msgs.RosterService)

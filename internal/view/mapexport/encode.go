@@ -2,7 +2,10 @@ package mapexport
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/milou-robot/milou/internal/files/yamlfile"
 	"github.com/milou-robot/milou/internal/geom/grid"
@@ -12,7 +15,7 @@ import (
 var shades = [...]byte{grid.Unknown: 205, grid.Free: 254, grid.Occupied: 0}
 
 // description has a free_thresh just under the occupancy of grey 205, so that map_server keeps it unknown.
-const description = `# A site's map with the changes that its robot has learned, from "milou map".
+const description = `# A site's map with the changes that its robot has learned.
 image: %s
 mode: trinary
 resolution: %.12g
@@ -37,4 +40,15 @@ func (r Revision) PGM() []byte {
 		}
 	}
 	return picture
+}
+
+// Stem returns the usual name of a revision's files, with no extension, for a floor of a site's file. A
+// floor's name may hold anything, so only its letters and digits are kept.
+func Stem(sitePath, floor string) string {
+	name := strings.TrimSuffix(filepath.Base(sitePath), filepath.Ext(sitePath))
+	if floor != "" {
+		isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' }
+		name += "." + strings.Join(strings.FieldsFunc(floor, isGap), "_")
+	}
+	return name + ".learned"
 }

@@ -158,6 +158,11 @@ func (c *Core) amendAll(request msgs.AmendRequest) (outcome string, _ error) {
 	}
 
 	mentioned, err := c.Missions.Mentioned(request.Mission)
+	for _, m := range mentioned {
+		if err := request.CheckFor(&m.Goal); err != nil {
+			return "", err
+		}
+	}
 	var outcomes []string
 	for _, m := range mentioned {
 		outcomes = append(outcomes, fmt.Sprintf("mission %s %s", m.Name, c.amend(m, request)))

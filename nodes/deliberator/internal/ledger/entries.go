@@ -73,6 +73,9 @@ type MissionState struct {
 	// Unplaced is set while the mission's times of day cannot be worked out, for want of a clock.
 	Unplaced bool `cbor:"Unplaced"`
 
+	// Calendar takes the place of the goal's, unless it is empty.
+	Calendar string `cbor:"Calendar,omitempty"`
+
 	// LastServed is the release of the last round of a calendar that was begun, in seconds since 1970.
 	LastServed float64 `cbor:"LastServed"`
 

@@ -8,7 +8,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/ledger"
@@ -200,7 +199,7 @@ func (s *Store) build(goal msgs.MissionGoal, robot string, state ledger.MissionS
 
 	if err == nil {
 		m.timing = timing{day: s.Beliefs.Day, orderedAt: s.Beliefs.Now()}
-		m.timing.Timing, err = calendar.TimingOf(&goal)
+		err = m.readTiming()
 		err = cmp.Or(err, s.checkRobots(goal, m.Tree), m.replay())
 	}
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 )
@@ -24,11 +23,14 @@ func (s *Store) Mentioned(mention string) ([]*Mission, error) {
 	return nil, fmt.Errorf("no mission has the id or name %q", mention)
 }
 
-// Amend gives a mission the importance, deadline or pause that a request sets.
+// Amend gives a mission the importance, deadline, calendar or pause that a request sets.
 func (s *Store) Amend(m *Mission, request msgs.AmendRequest) {
 	s.Invalidate(m)
 	if request.SetImportance {
 		m.Importance = request.Importance
+	}
+	if request.Calendar != "" {
+		m.changeCalendar(request.Calendar, s.Beliefs.Now())
 	}
 	if request.SetDeadline {
 		m.Due = clock.Deadline(max(s.Beliefs.Now(), m.Release()), request.Deadline)
@@ -66,7 +68,7 @@ func (s *Store) revise(m *Mission, goal msgs.MissionGoal) error {
 	}
 	moved := goal.Deadline != own.Deadline
 	own.Importance, own.Deadline, own.Times = goal.Importance, goal.Deadline, goal.Times
-	m.timing.Timing, _ = calendar.TimingOf(own) // only its deadline is new
+	_ = m.readTiming() // only its deadline is new
 	if moved && !m.Unplaced {
 		m.placeRound()
 	}

@@ -1,10 +1,12 @@
 package missions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/model/task"
 	"github.com/milou-robot/milou/msgs"
 )
@@ -87,10 +89,13 @@ func (s *Store) checkRobots(goal msgs.MissionGoal, tree *task.Tree) error {
 // CheckAmendment checks a request to cancel or change a mission.
 func CheckAmendment(request msgs.AmendRequest) error {
 	switch {
-	case !request.Cancel && !request.SetImportance && !request.SetDeadline && !request.SetPaused:
-		return errors.New("nothing is asked; set cancel, set_importance, set_deadline or set_paused")
+	case request.Empty():
+		return errors.New("nothing is asked; set cancel, set_importance, set_deadline, calendar or set_paused")
 	case request.Deadline < 0:
 		return errors.New("a deadline cannot be negative")
+	case request.Calendar != "":
+		_, err := calendar.ParseCron(request.Calendar)
+		return cmp.Or(err, checkImportance(request.Importance))
 	default:
 		return checkImportance(request.Importance)
 	}

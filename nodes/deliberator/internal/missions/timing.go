@@ -42,6 +42,29 @@ func (m *Mission) Release() time.Duration {
 // begun reports whether any step of the present round has been started.
 func (m *Mission) begun() bool { return len(m.Progress.Done)+len(m.Progress.Begun)+len(m.Served) > 0 }
 
+// PresentCalendar returns the calendar that the mission's rounds go by, if they go by one.
+func (m *Mission) PresentCalendar() string { return cmp.Or(m.Calendar, m.Goal.Calendar) }
+
+// readTiming reads the times of the mission's goal, with its present calendar.
+func (m *Mission) readTiming() (err error) {
+	goal := m.Goal
+	goal.Calendar = m.PresentCalendar()
+	m.timing.Timing, err = calendar.TimingOf(&goal)
+	return err
+}
+
+// changeCalendar has the rounds go by another calendar, which has been checked. A round that is already
+// released stays as it is.
+func (m *Mission) changeCalendar(written string, now time.Duration) {
+	m.Calendar = written
+	_ = m.readTiming()
+	if t := &m.timing; !m.Unplaced && !m.begun() && m.Release() > now {
+		m.releaseAt(t.Resume(t.day.Now()))
+		m.placeRound()
+		m.Forecast = Forecast{Finish: clock.Seconds(m.Release()), Rough: true}
+	}
+}
+
 // placeFirst works out the release and the deadline of a mission that has just been ordered.
 func (m *Mission) placeFirst() error {
 	t := &m.timing

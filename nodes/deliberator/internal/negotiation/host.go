@@ -98,7 +98,10 @@ func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newD
 		}
 		request.Deadline = max(time.Nanosecond, ordered+a.Due-from)
 	}
-	if request.Cancel || request.SetImportance || request.SetDeadline || request.SetPaused {
+	if a.Calendar != m.Calendar {
+		request.Calendar = a.Calendar
+	}
+	if !request.Empty() {
 		h.Deps.Amend(m, request)
 	}
 }

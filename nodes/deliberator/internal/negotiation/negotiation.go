@@ -259,6 +259,8 @@ func (t *Team) Amend(request msgs.AmendRequest) (outcome string, _ error) {
 	names, err := t.shared.member.Amend(request)
 	if errors.Is(err, team.ErrUnknown) {
 		return "", fmt.Errorf("no pending mission of the team has the id or name %q", request.Mission)
+	} else if err != nil {
+		return "", err
 	}
 
 	change := " is to be " + missions.Change(request)

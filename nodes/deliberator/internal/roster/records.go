@@ -37,6 +37,7 @@ func (o Own) Record(id string) (_ msgs.MissionRecord, shown bool) {
 		r := ordered(&m.Goal)
 		addFeedback(&r, b, o.Feedback(m))
 		r.Robot, r.Importance, r.Cancelling, r.Needs = robot, m.Importance, m.Withdrawn, m.Needs
+		r.Calendar = m.PresentCalendar()
 		if !m.Unplaced {
 			r.Released, r.Due = b.Day.SecondsAt(m.Release()), b.Day.SecondsAt(m.Due)
 		}

@@ -159,7 +159,13 @@ var ErrUnknown = errors.New("no such mission is pending")
 
 // Amend changes the missions that a request mentions, and returns their names.
 func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
-	for _, e := range t.mentioned(request.Mission) {
+	mentioned := t.mentioned(request.Mission)
+	for _, e := range mentioned {
+		if err := request.CheckFor(&e.order.Goal); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range mentioned {
 		names = append(names, e.Name)
 		t.update(e, func() {
 			a := &e.Amendment
@@ -174,6 +180,9 @@ func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
 					release, _ := t.times(e)
 					a.Due += max(t.host.Now(), release) - e.released
 				}
+			}
+			if request.Calendar != "" {
+				a.Calendar, a.CalendarFrom = request.Calendar, t.host.Now()-e.released
 			}
 			if request.SetPaused {
 				a.Paused = request.Paused

@@ -90,6 +90,9 @@ func (t *Member) orderFor(e *entry) Order {
 	if e.Amendment.SetImportance {
 		g.Importance = e.Amendment.Importance
 	}
+	if a := &e.Amendment; a.Calendar != "" { // it has no round from before it was given
+		g.Calendar, g.Delay = a.Calendar, max(g.Delay, a.CalendarFrom+time.Millisecond)
+	}
 	return o
 }
 
