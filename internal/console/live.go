@@ -89,6 +89,13 @@ func (l *Live) SetScene(scene *telemetry.Scene) {
 	l.show()
 }
 
+// Reloaded has the pages load afresh, since the site's marks, jobs and maps may all have changed.
+func (l *Live) Reloaded() {
+	l.telemetry.ForgetChanges(func(floor, digest string) bool { return l.desk.Maps.Digests()[floor] == digest })
+	l.run = rand.Text()
+	l.show()
+}
+
 // See passes a message to the telemetry.
 func (l *Live) See(m local.Message) { l.telemetry.See(m) }
 

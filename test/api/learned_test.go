@@ -64,6 +64,9 @@ func TestWhatIsLearnedIsAcceptedIntoTheSitesMap(t *testing.T) {
 	if o := get[v1.Overview](r, "overview"); len(o.Learned) > 0 {
 		t.Errorf("it still has %+v", o.Learned)
 	}
+	if frame := r.expect("GET /api/frame", "", 200); strings.Contains(frame, `"learned"`) {
+		t.Error("the robot's page still draws the changes")
+	}
 
 	r.expect("PUT missions/m", `{"task": {"goto": "Ward"}}`, 201)
 	if m := r.await("m", (*v1.Mission).Ended); m.Status != "achieved" || !r.end().Succeeded() {

@@ -184,6 +184,7 @@ func (s *Service) SetMap(mapped *site.Site, scene *telemetry.Scene) {
 // SetSite takes up a site that has been reloaded.
 func (s *Service) SetSite(reloaded *site.Site, scene *telemetry.Scene) {
 	s.SetMap(reloaded, scene)
+	s.Live.Reloaded()
 	s.note(v1.Event{Type: v1.SiteReloaded, At: s.desk.Watch.Now()})
 }
 

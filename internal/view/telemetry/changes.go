@@ -3,6 +3,8 @@ package telemetry
 import (
 	"cmp"
 	"slices"
+
+	"github.com/milou-robot/milou/msgs"
 )
 
 // Changes is how a robot has found the floor to differ from the map, as the page draws it. It can be far
@@ -47,4 +49,13 @@ func strips(indices []int32) (joined []Strip) {
 		}
 	}
 	return joined
+}
+
+// ForgetChanges forgets each robot's changes unless they are to a map that is still in use.
+func (c *Collector) ForgetChanges(inUse func(floor, digest string) bool) {
+	for i := range c.state.robots {
+		if r := &c.state.robots[i]; r.learned != nil && !inUse(r.changes.Floor, r.changes.MapDigest) {
+			r.changes, r.learned = msgs.MapChanges{}, nil
+		}
+	}
 }
