@@ -14,7 +14,7 @@ import (
 // them stayed; a zone that only borders that way may be named too. It names none if there would be no way
 // even with every ban lifted.
 func (l *Lattice) bansBetween(start int, goal Goal) []string {
-	if l.costmap.FenceClearance == nil && l.oneWay == nil {
+	if !l.hasBans() {
 		return nil
 	}
 	t := trespass{Lattice: l, start: start, goal: goal}
@@ -30,6 +30,8 @@ func (l *Lattice) bansBetween(start int, goal Goal) []string {
 	}
 	return bans
 }
+
+func (l *Lattice) hasBans() bool { return l.costmap.FenceClearance != nil || l.oneWay != nil }
 
 // bansAround names the bans that take up the room which the map leaves for the robot at a place.
 func (l *Lattice) bansAround(goal Goal) (bans []string) {

@@ -72,6 +72,9 @@ func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done boo
 		if !done {
 			return nil, false
 		}
+		if estimate.RuledOut != "" && e.memory.lattice.hasBans() {
+			*budget = 0 // the search for the cause may have crossed the floor, so the next leg waits a cycle
+		}
 		e.estimates, e.route = append(e.estimates, estimate), nil
 	}
 	return e.estimates, true
