@@ -142,7 +142,8 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.InLane = len(n.field.Lane) > 0
 	s.Course = g.route.Heading(g.index)
-	s.Stuck, s.Cornered = g.progress.Escaping(), g.updateCornered(n.costmap, s, n.personClose(s.Pose))
+	s.Stuck = g.progress.Escaping()
+	s.Cornered = g.updateCornered(n.costmap, s, n.bystanders.closeInFront(n.costmap.Model.Body, s.Pose))
 	if zone := n.costmap.Zone(grid.CellAt(s.Pose.Point)); zone != nil {
 		s.Zone = zone.Name
 	}
@@ -155,14 +156,8 @@ func (n *Node) describeObstacles(s *controller.Situation) {
 	s.KeepOutDepth = n.fences.depthIfOver(s.Pose)
 	n.tooClose = perception.AppendTooClose(n.tooClose[:0])
 
-	n.people = n.people[:0]
-	for _, track := range perception.Tracks() {
-		if n.costmap.SolidClearance.Sees(s.Pose.Point, s.Pose.Towards(track.At, 0.8)) {
-			n.people = append(n.people, controller.Person(track))
-		}
-	}
-	n.footsteps.observe(n.port.Now(), n.people)
-	s.Obstacles, s.TooClose, s.People = n.points, n.tooClose, n.people
+	n.bystanders.describe(s, n.port.Now(), perception, n.costmap)
+	s.Obstacles, s.TooClose = n.points, n.tooClose
 }
 
 // gatherObstacles fills n.points with everything in a box that the robot could touch. It includes the
@@ -220,16 +215,6 @@ func (l *routeState) updateCornered(c *staticmap.Costmap, s *controller.Situatio
 	return l.cornered
 }
 
-// personClose reports whether someone is in front of the robot, and too near for it to turn.
-func (n *Node) personClose(pose geom.Pose) bool {
-	const near = 0.5 // m
-
-	return slices.ContainsFunc(n.people, func(p controller.Person) bool {
-		at := pose.ToLocal(p.At)
-		return at.X > 0 && n.costmap.Model.Body.Gap(at) < near
-	})
-}
-
 // reviewChoice tells the monitors and the experience how much time the cycle lost, and to what.
 func (n *Node) reviewChoice(g *activeGoal, choice controller.Choice) {
 	if g.state != msgs.StateDriving && g.state != msgs.StatePlanning {
@@ -240,7 +225,7 @@ func (n *Node) reviewChoice(g *activeGoal, choice controller.Choice) {
 		return
 	}
 	if n.situation.Turn == 0 || g.arrival.begun { // no estimate allows for the first sonar sweep
-		g.timeliness.Observe(choice.SlowedByPeople)
+		g.timeliness.Observe(choice.SlowedByPeople || choice.Cautious)
 	}
 	if g.route == nil || g.arrival.begun {
 		return
@@ -251,7 +236,7 @@ func (n *Node) reviewChoice(g *activeGoal, choice controller.Choice) {
 
 	at, timeLost := n.situation.Pose.Point, 0.0
 	timeLeft := g.route.Points[g.index].ClearTime
-	if g.timeLeft > 0 && (choice.SlowedByPeople || n.sensors.perception.ObstacleNear(at)) {
+	if g.timeLeft > 0 && (choice.SlowedByPeople || choice.Cautious || n.sensors.perception.ObstacleNear(at)) {
 		timeLost = msgs.Cycle.Seconds() - (g.timeLeft - timeLeft)
 	}
 	g.timeLeft = timeLeft

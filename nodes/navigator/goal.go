@@ -24,6 +24,10 @@ const (
 	// again at the ways that it cannot see.
 	retryAfter = 20 * time.Second
 
+	// A sonar that finds every way blocked by unmapped things looks again after secondLook, up to
+	// maxSecondLooks times for a goal. From afar its cones close gaps that are there.
+	secondLook, maxSecondLooks = 2 * time.Second, 2
+
 	// outOfSight is how long a shut door must go unsensed to be in doubt.
 	outOfSight = 2 * time.Second
 )
@@ -46,6 +50,7 @@ type activeGoal struct {
 	setback           monitor.Trouble
 	interimCompetence float64 // the competence to report while there is no plan
 	blockedAt         time.Duration
+	secondLooks       int           // how many the robot has taken
 	replanReason      string        // why there is a new plan, if the last one did not fail
 	recordedAt        time.Duration // when the planner was last told of a blockage
 	opened            []int         // doors that were seen to open, and are yet to be acted on
@@ -213,7 +218,8 @@ func (n *Node) advance(g *activeGoal, budget *planner.Budget) {
 		g.replanReason = g.cleared
 	}
 	g.opened, g.cleared = nil, ""
-	if g.state == msgs.StateBlocked && g.worthRetrying(n.shutDoors, now) {
+	if g.state == msgs.StateBlocked &&
+		(g.worthRetrying(n.shutDoors, now) || n.costmap.Model.Lidar == nil && g.takesSecondLook(now)) {
 		g.barredSince, g.virtualObstacles = now-outOfSight, nil
 		n.plan(g, g.setback)
 		if g.setback.Cause == msgs.CausePeople {
@@ -253,6 +259,15 @@ func (g *activeGoal) worthRetrying(shutDoors iter.Seq2[int, time.Duration], now 
 	}
 	return now >= g.blockedAt+retryAfter || g.setback.Cause == msgs.CausePeople &&
 		now >= g.blockedAt+peoplePause
+}
+
+// takesSecondLook reports whether a blocked sonar robot is now to look again, and counts the look if so.
+func (g *activeGoal) takesSecondLook(now time.Duration) bool {
+	if g.setback.Cause != msgs.CauseObstacle || g.secondLooks == maxSecondLooks || now < g.blockedAt+secondLook {
+		return false
+	}
+	g.secondLooks++
+	return true
 }
 
 // adoptRoutes takes the planner's answer, best route first.

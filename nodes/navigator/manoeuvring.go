@@ -94,7 +94,7 @@ func (n *Node) retrace(from geom.Pose) *manoeuvre.Path {
 
 	need := n.costmap.Margins.Reach + n.costmap.Margins.Margin + spare
 	return n.manoeuvres.trail.Retrace(from, func(p geom.Point) bool {
-		if p.Distance(from.Point) < leastRetrace && n.personClose(from) {
+		if p.Distance(from.Point) < leastRetrace && n.bystanders.closeInFront(n.costmap.Model.Body, from) {
 			return false
 		}
 		if _, _, _, covered := n.field.Clearance.Straddle(p); covered {

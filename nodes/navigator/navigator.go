@@ -20,6 +20,7 @@
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
+//	bystanders.go    the people who are tracked, and those who may be about
 //	courtesy.go      keeping to a side, waiting at doorways, and slowing for blind corners
 //	busy_ways.go     going round floor that people keep busy
 //	waiting.go       waiting out of the way
@@ -161,7 +162,7 @@ type Node struct {
 	inquiry       inquiry
 	fences        fences
 	hazards       hazards
-	footsteps     footsteps
+	bystanders    bystanders
 	manoeuvres    manoeuvres
 	sightings     *sightings.Log
 	routes        monitor.Routes
@@ -185,7 +186,6 @@ type Node struct {
 	through   []geom.Point
 	tooClose  []geom.Pose
 	sensed    grid.Clearance
-	people    []controller.Person
 	situation controller.Situation
 	lists     lists
 }
@@ -349,6 +349,7 @@ func (n *Node) tick() {
 		n.team.beginCycle(n.sensors.perception)
 	}
 	n.sensors.endCycle(now)
+	n.bystanders.notice(n.sensors.perception)
 	n.sensors.perception.Hazards = n.hazardPoints(now)
 	n.endCoast(n.active, now)
 	n.updateHalt(now)

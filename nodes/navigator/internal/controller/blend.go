@@ -34,6 +34,9 @@ type Choice struct {
 
 	// SlowedByPeople is set if people keep the robot below the pace that the way allows.
 	SlowedByPeople bool
+
+	// Cautious is set if the robot keeps below that pace for people whom it may not have noticed.
+	Cautious bool
 }
 
 const (
@@ -51,6 +54,7 @@ type Controller struct {
 	margins   staticmap.Margins
 	inscribed float64 // m; the radius of the largest circle within the body
 	safety    brakingCheck
+	hiding    hidingPlaces
 
 	fineSamples, coarseSamples []geom.Point
 
@@ -79,7 +83,8 @@ func (c *Controller) Horizon(velocity robot.Motion) float64 { return c.safety.ho
 
 // Choose blends the rules' behaviours by their contexts, and returns the control to command.
 func (c *Controller) Choose(s *Situation, rules []Rule) Choice {
-	choice := Choice{SlowedByPeople: c.prepare(s), Activations: c.activations[:0]}
+	choice := Choice{Activations: c.activations[:0]}
+	choice.SlowedByPeople, choice.Cautious = c.prepare(s)
 	for _, rule := range rules {
 		if context := rule.Context(s); context > 0 {
 			rule.Behaviour.Grade(s, c.allowed)
@@ -98,10 +103,12 @@ func (c *Controller) Choose(s *Situation, rules []Rule) Choice {
 }
 
 // prepare completes a situation, and finds the arcs that are safe in it.
-func (c *Controller) prepare(s *Situation) (slowed bool) {
+func (c *Controller) prepare(s *Situation) (slowed, cautious bool) {
 	s.model, s.margins = c.model, c.margins
 	limits, top := limitsAmongPeople(s), min(cmp.Or(s.Limit, math.Inf(1)), c.model.Speed.Linear)
 	limits.forwards, limits.backwards = min(limits.forwards, top), min(limits.backwards, top)
+	tracked := limits.forwards
+	limits = limits.within(c.cautiousLimits(s, tracked))
 	c.sampleControls(limits.forFineWork(s))
 
 	if s.Clearance != nil {
@@ -110,7 +117,7 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	if len(s.Descent.Points) > 0 {
 		pace := min(s.pace(), top)
 		s.Bearing = s.bearingFrom(s.Pose.Point, s.Pose.Heading(), 0)
-		slowed = limits.forwards < pace || s.Waiting
+		slowed, cautious = tracked < pace || s.Waiting, limits.forwards < min(tracked, pace)
 		s.Pace = max(min(pace, limits.forwards), c.margins.Speed(0))
 	}
 
@@ -130,7 +137,7 @@ func (c *Controller) prepare(s *Situation) (slowed bool) {
 	if s.Clearance != nil {
 		c.simulateArcs(s)
 	}
-	return slowed
+	return slowed, cautious
 }
 
 // weigh adds one behaviour's grades to the blend.

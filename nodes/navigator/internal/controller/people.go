@@ -21,6 +21,9 @@ const (
 	// personLatency is the age of what is known of a person when braking begins, in seconds.
 	personLatency = controlLatency + 0.1
 
+	// sonarDoubt is how much nearer than their echo someone may be, in metres. They can be anywhere on its arc.
+	sonarDoubt = 0.1
+
 	// personHalfWidth is how far a person reaches to each side of their centre, in metres.
 	personHalfWidth = 0.25
 )
@@ -35,26 +38,45 @@ type Person struct {
 // speedLimits holds the fastest that the robot may drive, in m/s, and turn, in rad/s.
 type speedLimits struct{ forwards, backwards, turning float64 }
 
+// noLimits allows any speed.
+var noLimits = speedLimits{math.Inf(1), math.Inf(1), math.Inf(1)}
+
+// within returns the limits that keep to both l and other.
+func (l speedLimits) within(other speedLimits) speedLimits {
+	return speedLimits{
+		min(l.forwards, other.forwards), min(l.backwards, other.backwards), min(l.turning, other.turning),
+	}
+}
+
 // limitsAmongPeople returns the speeds from which the robot can stop before any person could reach it.
 func limitsAmongPeople(s *Situation) speedLimits {
-	c := speedLimits{math.Inf(1), math.Inf(1), math.Inf(1)}
+	l := noLimits
 	for _, person := range s.People {
-		at, velocity := s.Pose.ToLocal(person.At), person.Velocity.Unturn(s.Pose.Heading())
-		pace := max(min(cmp.Or(person.Pace, walkingPace), walkingPace), strollingPace, velocity.Length())
-		gap := s.model.Body.Gap(at) - s.margins.Margin - pace*s.Delay
-
-		centre := s.Pose.ToLocal(person.Centre)
-		c.forwards = min(c.forwards, s.speedPast(centre, velocity, shoulders(s.model.Body, 1), gap, pace))
-		centre.X, velocity.X = -centre.X, -velocity.X
-		c.backwards = min(c.backwards, s.speedPast(centre, velocity, shoulders(s.model.Body, -1), gap, pace))
-		if person.Behind && math.Abs(s.Velocity.Linear) < minWalkingSpeed {
-			c.backwards, gap = 0, 0
-		}
-		if !s.model.Body.Round() {
-			c.turning = min(c.turning, s.model.Acceleration.Angular*max(0, gap/pace-personLatency))
-		}
+		l = l.within(s.limitsFor(person))
 	}
-	return c
+	return l
+}
+
+// limitsFor returns the speeds from which the robot can stop before one person could reach it.
+func (s *Situation) limitsFor(person Person) speedLimits {
+	at, velocity := s.Pose.ToLocal(person.At), person.Velocity.Unturn(s.Pose.Heading())
+	pace := max(min(cmp.Or(person.Pace, walkingPace), walkingPace), strollingPace, velocity.Length())
+	gap := s.model.Body.Gap(at) - s.margins.Margin - pace*s.Delay
+	if s.model.Lidar == nil {
+		gap -= sonarDoubt
+	}
+
+	l, centre := noLimits, s.Pose.ToLocal(person.Centre)
+	l.forwards = s.speedPast(centre, velocity, shoulders(s.model.Body, 1), gap, pace)
+	centre.X, velocity.X = -centre.X, -velocity.X
+	l.backwards = s.speedPast(centre, velocity, shoulders(s.model.Body, -1), gap, pace)
+	if person.Behind && math.Abs(s.Velocity.Linear) < minWalkingSpeed {
+		l.backwards, gap = 0, 0
+	}
+	if !s.model.Body.Round() {
+		l.turning = s.model.Acceleration.Angular * max(0, gap/pace-personLatency)
+	}
+	return l
 }
 
 // shoulders returns how far ahead of its centre a body is still at its widest, when it goes forwards (+1) or

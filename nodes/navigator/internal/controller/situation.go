@@ -28,6 +28,11 @@ type Situation struct {
 	Obstacles []geom.Point     // every obstacle point within Controller.Horizon
 	TooClose  []geom.Pose      // the poses on the robot of sensors with something too close to measure
 
+	// A robot is Wary where people have been about. Suspects are then the nearest points of things that may be
+	// people, though they have not been seen to move.
+	Wary     bool
+	Suspects []geom.Point
+
 	People  []Person
 	Waiting bool // the robot is letting people go first
 	InLane  bool // the robot keeps to one side of corridors

@@ -22,6 +22,9 @@ type Perception struct {
 	// Hazards are obstacles that no range sensor sees, and so none clears.
 	Hazards []geom.Point
 
+	// Wary is set where people have been about. A sonar then takes any new echo for one of them.
+	Wary bool
+
 	// unswept is set until a ring of sonars has turned a little from firstYaw. Close by there
 	// are blind wedges between its cones, in which a pole could have stood from the start.
 	unswept  bool
@@ -31,7 +34,6 @@ type Perception struct {
 	obstacles *obstacleGrid
 	latest    []observation // one for each sonar, and then one for each lidar
 
-	echoPace     echoPace
 	detections   []detection // the oldest first
 	lidars       []scanner
 	tracks       []Track
@@ -39,6 +41,7 @@ type Perception struct {
 	peopleAt     time.Duration // when there was last a track
 	busyUntil    time.Duration // the floor counts as busy with people until then
 	approachedAt time.Duration // when a sonar last heard something come nearer
+	approaches   int           // in a row, each within confirmedIn of the last
 	sonars       []transducer
 	peers        []Peer
 

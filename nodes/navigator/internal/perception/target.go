@@ -19,6 +19,7 @@ type target struct {
 	movedAt       time.Duration // when it was last seen to move
 	moved         bool          // it has been seen to move
 	stirredAt     time.Duration // when it was last seen to move, or only to shuffle
+	sureAt        time.Duration // when it last surely shuffled
 	stirred       bool          // it has been seen to shuffle
 	origin, rest  geom.Point    // where it was first seen, and where it last stood
 	behind        bool          // it is close by, where the lidar does not look
@@ -76,10 +77,20 @@ func (t *target) noteMotion(sure bool) {
 	}
 	if t.centre.Distance(t.rest) > shuffle {
 		t.rest = t.centre
-		if sure || t.stirredWithin(personMemory) {
+		if sure {
+			t.sureAt = t.stamp
+		}
+		// The centre of a fixed thing can jitter, so shuffling alone keeps nothing a person for long.
+		if sure || t.stirredWithin(personMemory) && t.stamp-max(t.sureAt, t.movedAt) < 2*pauseMemory {
 			t.stirred, t.stirredAt = true, t.stamp
 		}
 	}
+}
+
+// mayWalk reports whether the target is someone who may walk on at any moment. One who stands at the edge of
+// the lidar's span counts for longer, since most of them is unseen.
+func (t *target) mayWalk() bool {
+	return t.stirredWithin(pauseMemory) || t.behind && t.walked && t.stirredWithin(personMemory)
 }
 
 func (t *target) stirredWithin(span time.Duration) bool {

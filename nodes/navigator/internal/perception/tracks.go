@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/msgs"
 )
 
 // A sonar's tracks have no identity, since its echoes say little of where they came from. Each detection is
@@ -73,7 +74,6 @@ func (p *Perception) addDetection(d *detection, moving bool, near func(*detectio
 			p.unmarkTrail(d.At, d.Velocity, d.stamp)
 		}
 		d.movingUntil = d.stamp + motionMemory
-		p.echoPace.add(d.Velocity.Length(), d.stamp)
 	}
 	if len(p.detections) < maxDetections {
 		p.detections = append(p.detections, *d)
@@ -120,9 +120,8 @@ func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
 		if at.Distance2(pose.Point) > d.At.Distance2(pose.Point) {
 			at = d.At
 		}
-		p.tracks = append(p.tracks, Track{At: at, Centre: at.Add(at.Sub(pose.Point).Unit().Scale(personRadius)),
-			Velocity: d.Velocity,
-			Pace:     p.echoPace.known()})
+		centre := at.Add(at.Sub(pose.Point).Unit().Scale(personRadius))
+		p.tracks = append(p.tracks, Track{At: at, Centre: centre, Velocity: d.Velocity})
 		return false
 	})
 	if len(p.tracks) > 0 {
@@ -133,6 +132,16 @@ func (p *Perception) updateTracks(now time.Duration, pose geom.Pose) {
 // SawPeopleWithin reports whether anything has been tracked within a span of time.
 func (p *Perception) SawPeopleWithin(span time.Duration) bool {
 	return p.sawPeople && p.obstacles.now-p.peopleAt < span
+}
+
+// SeesWalker reports whether something is surely walking about. A track alone may be a trick of the sensors.
+func (p *Perception) SeesWalker() bool {
+	for i := range p.lidars {
+		if p.lidars[i].tracker.seesWalker() {
+			return true
+		}
+	}
+	return p.approaches >= sureApproaches && p.obstacles.now-p.approachedAt < 2*msgs.Cycle
 }
 
 // Tracks returns what is moving, or has moved lately. The result is valid until the next update.

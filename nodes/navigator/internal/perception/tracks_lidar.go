@@ -115,9 +115,13 @@ func (k *tracker) assign(b *blob, latest *pastScan) int {
 	if found >= 0 || len(k.targets) == maxTargets {
 		return found
 	}
-	k.targets = append(k.targets, target{
-		centre: b.centre, positionVariance: gateRadius * gateRadius, stamp: latest.Header.Stamp,
-	})
+	born := target{centre: b.centre, positionVariance: gateRadius * gateRadius, stamp: latest.Header.Stamp}
+	// Two people who stood together had one target, which has gone with the one who left.
+	left := func(t target) bool { return t.movedWithin(trackTimeout) && t.centre.Distance(b.centre) < 2*gateRadius }
+	if b.nearest.Distance(latest.from) < 2*gateRadius && slices.ContainsFunc(k.targets, left) {
+		born.stirred, born.stirredAt = true, born.stamp-pauseMemory/2
+	}
+	k.targets = append(k.targets, born)
 	return len(k.targets) - 1
 }
 
@@ -127,7 +131,7 @@ func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
 	k.targets = slices.DeleteFunc(k.targets, func(t target) bool {
 		missed := (now - t.seenAt).Abs()
 		return missed > t.timeout() || missed > trackTimeout &&
-			(!t.stirredWithin(pauseMemory) || latest.sawNothing(t.centre, personRadius, personRadius))
+			(!t.mayWalk() || latest.sawNothing(t.centre, personRadius, personRadius))
 	})
 	for i := range k.targets {
 		t := &k.targets[i]
@@ -190,7 +194,7 @@ func (k *tracker) moving(b *blob) *target {
 func (k *tracker) appendTracks(tracks []Track, now time.Duration, robot geom.Point) []Track {
 	for i := range k.targets {
 		t := &k.targets[i]
-		if !t.stirredWithin(pauseMemory) || (now-t.seenAt).Abs() > t.timeout() {
+		if !t.mayWalk() || (now-t.seenAt).Abs() > t.timeout() {
 			continue
 		}
 		centre := t.centre.Add(t.velocity.Scale((now - t.stamp).Seconds()))
@@ -203,6 +207,11 @@ func (k *tracker) appendTracks(tracks []Track, now time.Duration, robot geom.Poi
 		})
 	}
 	return tracks
+}
+
+// seesWalker reports whether a target is on the move that has come some way.
+func (k *tracker) seesWalker() bool {
+	return slices.ContainsFunc(k.targets, func(t target) bool { return t.walked && t.movedWithin(trackTimeout) })
 }
 
 // personAt reports whether something that has been seen to move is within some metres of a point.

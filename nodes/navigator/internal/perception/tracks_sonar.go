@@ -21,6 +21,9 @@ const (
 	// Someone has come near once motion has been heard twice within confirmedIn. Once may be chance.
 	confirmedIn = 500 * time.Millisecond
 
+	// It is surely a walker once motion has been heard sureApproaches times in such a row.
+	sureApproaches = 4
+
 	// An echo that has kept its range for standingTime, allowing for the robot's own motion, is from something
 	// that stands.
 	standingTime = 2 * time.Second
@@ -44,6 +47,10 @@ type transducer struct {
 	// The sonar has heard something at standing since standingSince.
 	standing      geom.Point
 	standingSince time.Duration
+
+	// The sonar last heard something that is not on the map at unexplained.
+	unexplained   geom.Point
+	unexplainedAt time.Duration
 }
 
 func (t *transducer) take(latest ping) {
@@ -76,7 +83,8 @@ func (p *Perception) detectEchoes() {
 func (p *Perception) detectEcho(t *transducer) {
 	heard := &t.pings[0]
 	ray, echo := heard.sensor.Heading(), newArc(heard.sensor, heard.cone, heard.distance)
-	if t.hearsStanding() || p.fromPeer(echo) {
+	standing := t.hearsStanding()
+	if p.fromPeer(echo) {
 		return
 	}
 
@@ -90,30 +98,46 @@ func (p *Perception) detectEcho(t *transducer) {
 		return was.X > 0 && math.Abs(was.Y) < heard.cone*was.X+personWidth/2 &&
 			math.Abs(heard.distance-was.Length()) < personWidth
 	}
+	repeats := math.Abs(heard.distance-t.pings[1].distance) < personWidth
+	stranger := p.Wary && heard.distance < staticmap.SonarMarkRange && (repeats || p.heardBeside(heard)) &&
+		!p.fromMap(echo)
+	if stranger {
+		t.unexplained, t.unexplainedAt = d.At, heard.stamp
+		d.suspect = !standing && p.isNew(echo) || p.lingers(echo, near)
+	}
+
 	// A sonar is slow to tell motion, and people hide each other. So on a busy floor any echo
 	// that repeats is suspect, until it has come from one spot for long.
 	busy, settled := heard.stamp < p.busyUntil, fewHits
 	if busy {
 		settled = manyHits
 	}
-	suspect := busy && math.Abs(heard.distance-t.pings[1].distance) < personWidth ||
+	follows := busy && repeats ||
 		slices.ContainsFunc(p.detections, func(before detection) bool { return near(&before) })
-	if !suspect && t.closingSpeed(false) == 0 || p.fromFixed(echo, settled) {
+	if !d.suspect && (standing || !follows && t.closingSpeed(false) == 0 || p.fromFixed(echo, settled)) {
 		return
 	}
 
 	mapped := p.fromMap(echo)
 	speed := t.closingSpeed(mapped || p.isGlancing(heard))
 	if speed > 0 && heard.distance < staticmap.SonarMarkRange && t.closingSpeed(true) > 0 {
-		if heard.stamp > p.approachedAt && heard.stamp-p.approachedAt < confirmedIn {
-			p.busyUntil = heard.stamp + busyFor
-		}
-		p.approachedAt = heard.stamp
+		p.noteApproach(heard.stamp)
 	}
-	if speed > 0 || suspect && !mapped && !p.nearMap(echo) {
-		d.Velocity, d.suspect = ray.Scale(-speed), busy
+	if d.suspect || speed > 0 || follows && !mapped && !p.nearMap(echo) && p.markedFor(echo) < settlingTime {
+		d.Velocity, d.suspect = ray.Scale(-speed), busy || d.suspect
 		p.addDetection(&d, speed > 0, near)
 	}
+}
+
+// noteApproach takes in that something was heard to come nearer.
+func (p *Perception) noteApproach(stamp time.Duration) {
+	switch since := stamp - p.approachedAt; {
+	case since >= confirmedIn || since < 0:
+		p.approaches = 1
+	case since > 0:
+		p.approaches, p.busyUntil = p.approaches+1, stamp+busyFor
+	}
+	p.approachedAt = stamp
 }
 
 // nearMap reports whether an echo is put down to the map. It then leaves no mark, which could show it to be
