@@ -14,32 +14,32 @@ import (
 
 // beginBacking has the robot reverse to a goal that lies straight behind it, and that has its present
 // heading. It does nothing for any other goal, or if the robot may not reverse so far.
-func (n *Node) beginBacking(g *activeGoal) {
+func (v *manoeuvres) beginBacking(a surroundings, g *activeGoal) {
 	const aside, askew, shortest = 0.03, 0.05, 0.02 // m, rad and m
 
-	pose := n.sensors.pose()
+	pose := a.pose
 	at := pose.ToLocal(g.goal.Centre())
 	if g.goal.YawTolerance == 0 || math.Abs(geom.Wrap(g.goal.Yaw-pose.Yaw)) > askew ||
 		math.Abs(at.Y) > aside || -at.X < shortest || -at.X > msgs.MaxBackUp+aside ||
-		!n.mayBackThrough(g, pose.Point, g.goal.Centre()) {
+		!mayBackThrough(a, g, pose.Point, g.goal.Centre()) {
 		return
 	}
-	if path := manoeuvre.StraightBack(pose, -at.X, n.manoeuvres.mayReverse); path != nil {
+	if path := manoeuvre.StraightBack(pose, -at.X, v.mayReverse); path != nil {
 		g.state, g.arrival = msgs.StateDriving, arrival{begun: true, backing: path}
 	}
 }
 
 // mayBackThrough reports whether the straight way between two points leads through no wall, no keep-out zone,
 // and no door that is shut or to be avoided.
-func (n *Node) mayBackThrough(g *activeGoal, from, to geom.Point) bool {
-	for i, door := range n.costmap.Site.Doors {
-		_, shut := n.memory.Doors[i]
+func mayBackThrough(a surroundings, g *activeGoal, from, to geom.Point) bool {
+	for i, door := range a.costmap.Site.Doors {
+		_, shut := a.memory.Doors[i]
 		if (shut || slices.Contains(g.intention.Avoid, door.Name)) &&
 			door.Gap(geom.Segment{From: from, To: to}) == 0 {
 			return false
 		}
 	}
-	return n.costmap.Clearance.Sees(from, to)
+	return a.costmap.Clearance.Sees(from, to)
 }
 
 // back does a cycle of reversing. Once that is over, the goal is pursued as any other.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
@@ -38,6 +39,7 @@ type courtesy struct {
 	hasLane  bool
 	doorways []bplan.Doorway
 	busyDoor *bplan.Doorway // the doorway that someone else is to pass first, if there is one
+	nearby   []geom.Point   // scratch space
 }
 
 // limit lowers the speed that a situation allows.
@@ -47,70 +49,70 @@ func limit(s *controller.Situation, speed float64) {
 }
 
 // slowBy lowers the limit so that the robot is down to a speed in some metres.
-func (n *Node) slowBy(s *controller.Situation, speed, metres float64) {
-	limit(s, math.Sqrt(speed*speed+n.costmap.Model.Acceleration.Linear*max(0, metres)))
+func slowBy(s *controller.Situation, model *robot.Model, speed, metres float64) {
+	limit(s, math.Sqrt(speed*speed+model.Acceleration.Linear*max(0, metres)))
 }
 
-// laneFor returns the lines that the robot is to keep to on a goal's route. With no side named in the site,
+// laneOn returns the lines that the robot is to keep to on a route. With no side named in the site,
 // it keeps to the right, and only while people are about.
-func (n *Node) laneFor(g *activeGoal) []geom.Segment {
-	side, people := n.costmap.Site.KeepTo, n.sensors.perception.SawPeopleWithin(laneMemory)
+func (c *courtesy) laneOn(a surroundings, route *planner.Route) []geom.Segment {
+	side, people := a.costmap.Site.KeepTo, a.perception.SawPeopleWithin(laneMemory)
 	if side == site.NoSide && !people {
 		return nil
 	}
-	c, hand := &g.courtesy, float64(cmp.Or(side, site.Right))
+	hand := float64(cmp.Or(side, site.Right))
 	if !c.hasLane {
-		c.lane, c.hasLane = bplan.Lane(n.costmap, g.route, hand), true
+		c.lane, c.hasLane = bplan.Lane(a.costmap, route, hand), true
 	}
 	if c.busyDoor != nil {
-		return []geom.Segment{c.busyDoor.Approach(n.costmap, hand, n.costmap.Margins.Reach+doorwayRoom)}
+		return []geom.Segment{c.busyDoor.Approach(a.costmap, hand, a.costmap.Margins.Reach+doorwayRoom)}
 	}
 	return c.lane
 }
 
-// beCourteous slows or holds the robot for whoever may be about. The situation must have its people.
-func (n *Node) beCourteous(g *activeGoal, s *controller.Situation) {
-	silent := n.team.silentPeerNear(s.Pose.Point)
-	n.slowForCorners(g, s, silent)
+// apply slows or holds the robot for whoever may be about. The situation must have its people.
+func (c *courtesy) apply(a surroundings, g *activeGoal, s *controller.Situation) {
+	silent := a.team.silentPeerNear(s.Pose.Point)
+	slowForCorners(a, g.route, s, silent)
 	if silent {
-		n.mindUnmapped(s)
+		c.mindUnmapped(a, s)
 	}
-	busy := g.courtesy.busyDoor
-	g.courtesy.busyDoor = nil
+	busy := c.busyDoor
+	c.busyDoor = nil
 	if len(s.People) > 0 {
-		n.waitAtDoorway(g, s)
+		c.waitAtDoorway(a, g, s)
 	}
-	g.laneChanged = g.laneChanged || busy != g.courtesy.busyDoor
+	g.laneChanged = g.laneChanged || busy != c.busyDoor
 }
 
-func (n *Node) slowForCorners(g *activeGoal, s *controller.Situation, silentPeer bool) {
-	speed, past := n.costmap.Margins.CornerSpeed, 0.0
+func slowForCorners(a surroundings, route *planner.Route, s *controller.Situation, silentPeer bool) {
+	speed, past := a.costmap.Margins.CornerSpeed, 0.0
 	if silentPeer {
 		speed, past = creepingSpeed, crossingLength
 	}
-	if speed >= n.costmap.Model.Speed.Linear {
+	if speed >= a.costmap.Model.Speed.Linear {
 		return
 	}
-	for _, corner := range g.route.BlindCorners() {
-		if ahead := s.ToGo - g.route.Points[corner].Distance; ahead > -past {
-			n.slowBy(s, speed, ahead-planner.CornerApproach)
+	for _, corner := range route.BlindCorners() {
+		if ahead := s.ToGo - route.Points[corner].Distance; ahead > -past {
+			slowBy(s, a.costmap.Model, speed, ahead-planner.CornerApproach)
 		}
 	}
 }
 
 // mindUnmapped slows the robot for the unmapped things ahead, since any of them may be a robot that sets off.
-func (n *Node) mindUnmapped(s *controller.Situation) {
+func (c *courtesy) mindUnmapped(a surroundings, s *controller.Situation) {
 	const reach, beside, squeezing = 2.0, 0.75, 0.08 // m, the cosine of 41°, and m/s
 
-	model := n.costmap.Model
-	n.nearby = n.sensors.perception.AppendUnmapped(n.nearby[:0], geom.BoxAround(s.Pose.Point).Grow(reach))
-	for _, p := range n.nearby {
+	model := a.costmap.Model
+	c.nearby = a.perception.AppendUnmapped(c.nearby[:0], geom.BoxAround(s.Pose.Point).Grow(reach))
+	for _, p := range c.nearby {
 		at := s.Pose.ToLocal(p)
 		if at.X <= 0 {
 			continue
 		}
-		speed := controller.SpeedToStopFor(model, model.Body.Gap(at)-n.costmap.Margins.Margin, creepingSpeed)
-		if at.Unit().X < beside || math.Abs(at.Y) > n.costmap.Margins.HalfWidth {
+		speed := controller.SpeedToStopFor(model, model.Body.Gap(at)-a.costmap.Margins.Margin, creepingSpeed)
+		if at.Unit().X < beside || math.Abs(at.Y) > a.costmap.Margins.HalfWidth {
 			speed = max(speed, squeezing)
 		}
 		limit(s, speed)
@@ -118,28 +120,27 @@ func (n *Node) mindUnmapped(s *controller.Situation) {
 }
 
 // waitAtDoorway holds the robot clear of the next doorway while someone is in it, or coming through it.
-func (n *Node) waitAtDoorway(g *activeGoal, s *controller.Situation) {
+func (c *courtesy) waitAtDoorway(a surroundings, g *activeGoal, s *controller.Situation) {
 	const sight, overrun = 4.0, 0.35 // m
 
-	c := &g.courtesy
 	if c.doorways == nil {
-		c.doorways = bplan.Doorways(n.costmap, g.route)
+		c.doorways = bplan.Doorways(a.costmap, g.route)
 	}
 	for i, door := range c.doorways {
 		if math.Abs(s.ToGo-door.ToGo+overrun) < grid.Pitch {
 			g.doorWait = 0
 		}
-		toLine := s.ToGo - door.ToGo - n.costmap.Margins.Reach - doorwayRoom
+		toLine := s.ToGo - door.ToGo - a.costmap.Margins.Reach - doorwayRoom
 		patient := g.doorWait < longestDoorWait || !door.RoomBeyond && g.doorWait < 3*longestDoorWait
 		claims := func(p controller.Person) bool { return claimsDoorway(p, door, s.Pose.Point, patient) }
 		off := s.Pose.Sub(door.Through).Unturn(door.Direction)
-		entered := toLine < -overrun && (off.X > 0 || math.Abs(off.Y) < n.costmap.Margins.Reach+overrun/2)
+		entered := toLine < -overrun && (off.X > 0 || math.Abs(off.Y) < a.costmap.Margins.Reach+overrun/2)
 		if entered || toLine > sight || !slices.ContainsFunc(s.People, claims) {
 			continue
 		}
-		n.slowBy(s, 0, toLine)
+		slowBy(s, a.costmap.Model, 0, toLine)
 		c.busyDoor = cmp.Or(c.busyDoor, &c.doorways[i])
-		if toLine < overrun && !n.team.heldUp() {
+		if toLine < overrun && !a.team.heldUp() {
 			g.doorWait += msgs.Cycle
 			s.Waiting = true
 		}

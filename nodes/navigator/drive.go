@@ -53,9 +53,10 @@ func (n *Node) drive(g *activeGoal, s *controller.Situation) []controller.Rule {
 
 // rulesOnRoute completes the situation of a robot that has a route, and returns the B-plan to apply.
 func (n *Node) rulesOnRoute(g *activeGoal, s *controller.Situation) []controller.Rule {
-	manoeuvring := n.manoeuvre(g, s)
+	a := n.around()
+	manoeuvring := n.manoeuvres.work(a, g, s)
 	n.describeObstacles(s)
-	n.beCourteous(g, s)
+	g.courtesy.apply(a, g, s)
 	if manoeuvring {
 		return bplan.Manoeuvring
 	}
@@ -127,6 +128,19 @@ func (n *Node) observeProgress(g *activeGoal, at geom.Point, descent navfield.De
 	g.progress.Observe(at, g.toGo(at), pinch, sensed && n.team.peerAtPinch(descent) == nil)
 }
 
+// followTrip puts the route to a passing place into the situation.
+func (n *Node) followTrip(trip *activeGoal, s *controller.Situation) {
+	trip.index, _ = trip.route.Nearest(s.Pose.Point)
+	descent := n.field.descend(trip, s.Pose.Point)
+	n.observeProgress(trip, s.Pose.Point, descent)
+	n.describeRoute(trip, s, descent)
+}
+
+// rulesFor returns the B-plan for a route.
+func (n *Node) rulesFor(r *planner.Route) []controller.Rule {
+	return append(bplan.Derive(n.costmap, r), n.user.Rules...)
+}
+
 // describeRoute fills in the parts of the situation that depend on the route and the field.
 func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent navfield.Descent) {
 	if g.fieldAge%fieldCycles == 1 {
@@ -137,7 +151,7 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 		s.Limit = min(cmp.Or(s.Limit, n.speedLimit), n.speedLimit)
 	}
 	if geom.Finite(g.toDoor) {
-		n.slowBy(s, 0, g.toDoor)
+		slowBy(s, n.costmap.Model, 0, g.toDoor)
 	}
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.InLane = len(n.field.Lane) > 0
@@ -151,27 +165,11 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 
 // describeObstacles fills the situation with everything that the robot could touch.
 func (n *Node) describeObstacles(s *controller.Situation) {
-	perception := n.sensors.perception
-	n.gatherObstacles(geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity)), true)
-	s.KeepOutDepth = n.fences.depthIfOver(s.Pose)
-	n.tooClose = perception.AppendTooClose(n.tooClose[:0])
-
-	n.bystanders.describe(s, n.port.Now(), perception, n.costmap)
-	s.Obstacles, s.TooClose = n.points, n.tooClose
-}
-
-// gatherObstacles fills n.points with everything in a box that the robot could touch. It includes the
-// points of the latest readings if asked to.
-func (n *Node) gatherObstacles(box geom.Box, latest bool) {
-	perception := n.sensors.perception
-	n.points = n.costmap.AppendEdges(n.points[:0], box)
-	if n.fences.depthIfOver(n.situation.Pose) == nil {
-		n.points = n.fences.appendMargins(n.costmap.AppendFences(n.points, box), box)
-	}
-	n.points = n.team.appendUnseen(perception.AppendUnmapped(n.points, box), box, n.situation.Pose)
-	if latest {
-		n.points = perception.AppendLatest(n.points, box)
-	}
+	a, box := n.around(), geom.BoxAround(s.Pose.Point).Grow(n.controller.Horizon(s.Velocity))
+	n.points = a.appendObstacles(n.points[:0], box, s.Pose, true)
+	n.tooClose = a.perception.AppendTooClose(n.tooClose[:0])
+	s.Obstacles, s.TooClose, s.KeepOutDepth = n.points, n.tooClose, n.fences.depthIfOver(s.Pose)
+	n.bystanders.describe(s, a.now, a.perception, a.costmap)
 }
 
 // speedAllowed returns how fast the robot may go at a point, in m/s.
@@ -315,7 +313,7 @@ func (n *Node) onBlocked(g *activeGoal, descent navfield.Descent) {
 		return
 	}
 	g.byPeople = people
-	if trouble, trapped := n.trapped(g); trapped && !descent.Pinched {
+	if trouble, trapped := n.manoeuvres.trapped(n.around(), g, n.situation.Gap); trapped && !descent.Pinched {
 		g.routeState, g.virtualObstacles = routeState{}, nil
 		n.blockAtGoal(g, trouble)
 		return

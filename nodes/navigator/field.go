@@ -34,7 +34,9 @@ type localField struct {
 func (n *Node) newLocalField() *localField {
 	return &localField{
 		Field: navfield.New(n.costmap), next: navfield.New(n.costmap), costmap: n.costmap,
-		unmapped: n.unmapped, lane: n.laneFor, obstacles: make([]geom.Point, 0, pointsCapacity),
+		unmapped:  n.unmapped,
+		lane:      func(g *activeGoal) []geom.Segment { return g.courtesy.laneOn(n.around(), g.route) },
+		obstacles: make([]geom.Point, 0, pointsCapacity),
 	}
 }
 

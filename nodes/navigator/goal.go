@@ -15,7 +15,6 @@ import (
 	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/internal/planning/sightings"
 	"github.com/milou-robot/milou/msgs"
-	"github.com/milou-robot/milou/nodes/navigator/internal/bplan"
 	"github.com/milou-robot/milou/nodes/navigator/internal/controller"
 )
 
@@ -147,7 +146,7 @@ func (n *Node) startGoal(intention msgs.Intention) {
 	} else {
 		n.plan(g, monitor.Trouble{})
 		n.planOnward(g)
-		n.beginBacking(g)
+		n.manoeuvres.beginBacking(n.around(), g)
 	}
 }
 
@@ -282,7 +281,7 @@ func (n *Node) adoptRoutes(g *activeGoal, routes []*planner.Route) {
 	g.state = msgs.StateDriving
 	g.routeState = routeState{
 		route:     routes[0],
-		rules:     append(bplan.Derive(n.costmap, routes[0]), n.user.Rules...),
+		rules:     n.rulesFor(routes[0]),
 		bypassing: len(routes) == 1 && !g.passing.coasting && n.planner.BeginBypass(routes[0]),
 	}
 	for _, r := range routes[1:] {

@@ -20,9 +20,10 @@ const parkingRange = 0.6
 
 // manoeuvres is what a robot that is not round needs to get out of a spot where it cannot turn.
 type manoeuvres struct {
-	model  *robot.Model
-	trail  *manoeuvre.Trail
-	search *manoeuvre.Search
+	model     *robot.Model
+	trail     *manoeuvre.Trail
+	search    *manoeuvre.Search
+	obstacles []geom.Point // scratch space
 
 	unheeded time.Duration // grows while the robot is told to move and does not
 }
@@ -47,36 +48,36 @@ func newManoeuvres(model *robot.Model) manoeuvres {
 	return manoeuvres{model: model, trail: manoeuvre.NewTrail(blind), search: manoeuvre.NewSearch(model.Body)}
 }
 
-func (m *manoeuvres) mayReverse(to geom.Pose) bool {
-	return m.model.Reverses() && (m.model.Sees(math.Pi) || m.trail.Covers(to))
+func (v *manoeuvres) mayReverse(to geom.Pose) bool {
+	return v.model.Reverses() && (v.model.Sees(math.Pi) || v.trail.Covers(to))
 }
 
-// manoeuvre does a cycle's work of getting out of a tight spot, if the robot is in one. It reports whether a
+// work does a cycle's work of getting out of a tight spot, if the robot is in one. It reports whether a
 // manoeuvre takes the place of the route's B-plan.
-func (n *Node) manoeuvre(g *activeGoal, s *controller.Situation) bool {
+func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation) bool {
 	m := &g.manoeuvring
 	m.pause -= msgs.Cycle
-	if s.Cornered && !n.costmap.Model.Sees(math.Pi) {
+	if s.Cornered && !a.costmap.Model.Sees(math.Pi) {
 		s.Cornered = false // it cannot see to back out, but may go back the way that it came
 		if !m.underWay() && !s.Stuck {
-			m.path = n.retrace(s.Pose)
+			m.path = v.retrace(a, s.Pose)
 		}
 	}
 	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting()
-	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 && !n.costmap.Model.Body.Round() {
+	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 && !a.costmap.Model.Body.Round() {
 		m.squeezing, m.berth = false, nil
 		if s.ToGo < parkingRange {
 			m.berth = &g.route.Goal.Target
 		}
-		n.seekManoeuvre(m, s)
+		v.seek(a, m, s)
 	}
 
 	if m.searching {
-		n.continueManoeuvreSearch(m, s)
+		v.continueSearch(a, m, s)
 	}
 	if m.path != nil {
 		var outcome manoeuvre.Outcome
-		if len(s.People) > 0 || n.team.heldUp() {
+		if len(s.People) > 0 || a.team.heldUp() {
 			m.path.Wait()
 		}
 		if s.Steer, outcome = m.path.Follow(s.Pose); outcome != manoeuvre.Following {
@@ -89,62 +90,63 @@ func (n *Node) manoeuvre(g *activeGoal, s *controller.Situation) bool {
 }
 
 // retrace returns the path back over the floor that the robot has just driven, to where it can turn.
-func (n *Node) retrace(from geom.Pose) *manoeuvre.Path {
+func (v *manoeuvres) retrace(a surroundings, from geom.Pose) *manoeuvre.Path {
 	const spare, leastRetrace = 0.05, 0.5 // m; the last is from someone who stands close
 
-	need := n.costmap.Margins.Reach + n.costmap.Margins.Margin + spare
-	return n.manoeuvres.trail.Retrace(from, func(p geom.Point) bool {
-		if p.Distance(from.Point) < leastRetrace && n.bystanders.closeInFront(n.costmap.Model.Body, from) {
+	need := a.costmap.Margins.Reach + a.costmap.Margins.Margin + spare
+	return v.trail.Retrace(from, func(p geom.Point) bool {
+		if p.Distance(from.Point) < leastRetrace && a.bystanders.closeInFront(a.costmap.Model.Body, from) {
 			return false
 		}
-		if _, _, _, covered := n.field.Clearance.Straddle(p); covered {
-			return n.field.Clearance.At(p) >= need
+		if _, _, _, covered := a.field.Clearance.Straddle(p); covered {
+			return a.field.Clearance.At(p) >= need
 		}
-		return n.costmap.Clearance.At(p) >= need
+		return a.costmap.Clearance.At(p) >= need
 	})
 }
 
-func (n *Node) seekManoeuvre(m *manoeuvring, s *controller.Situation) {
+func (v *manoeuvres) seek(a surroundings, m *manoeuvring, s *controller.Situation) {
 	const tracking = 0.008 // m that the robot may be off its path
 
-	gap := n.costmap.Margins.Margin + tracking
+	gap := a.costmap.Margins.Margin + tracking
 	if m.squeezing {
 		gap = controller.ManoeuvreGap + tracking
 	}
 	// One echo is too noisy to plan by. The braking check still heeds it.
-	box := geom.BoxAround(s.Pose.Point).Grow(manoeuvre.Range + n.costmap.Margins.Reach + gap)
-	n.gatherObstacles(box, n.costmap.Model.Lidar != nil)
-	n.manoeuvres.search.Begin(manoeuvre.Problem{
-		Start: s.Pose, Way: s.Descent.Open(), Berth: m.berth, Obstacles: n.points, Gap: gap,
-		MayReverse: n.manoeuvres.mayReverse,
+	box := geom.BoxAround(s.Pose.Point).Grow(manoeuvre.Range + a.costmap.Margins.Reach + gap)
+	v.obstacles = a.appendObstacles(v.obstacles[:0], box, s.Pose, a.costmap.Model.Lidar != nil)
+	v.search.Begin(manoeuvre.Problem{
+		Start: s.Pose, Way: s.Descent.Open(), Berth: m.berth, Obstacles: v.obstacles, Gap: gap,
+		MayReverse: v.mayReverse,
 	})
 	m.searching = true
 }
 
-func (n *Node) continueManoeuvreSearch(m *manoeuvring, s *controller.Situation) {
-	path, done := n.manoeuvres.search.Work(new(int(maxCycleBudget))) // the robot stands meanwhile
+func (v *manoeuvres) continueSearch(a surroundings, m *manoeuvring, s *controller.Situation) {
+	path, done := v.search.Work(new(int(maxCycleBudget))) // the robot stands meanwhile
 	m.path, m.searching, m.inVain = path, !done, done && path == nil
 	if done && path == nil && !m.squeezing && len(s.Descent.Points) > 1 {
 		m.squeezing = true
-		n.seekManoeuvre(m, s)
+		v.seek(a, m, s)
 	} else if done && path == nil {
 		m.pause = manoeuvrePause
 	}
 }
 
 // trapped is for a robot that has got no further on its route. It reports whether that is for want of any
-// safe move, which no other route would mend, and why.
-func (n *Node) trapped(g *activeGoal) (monitor.Trouble, bool) {
+// safe move, which no other route would mend, and why. Gap is the metres from its body to the nearest
+// obstacle.
+func (v *manoeuvres) trapped(a surroundings, g *activeGoal, gap float64) (monitor.Trouble, bool) {
 	const sameSpot = 0.1 // m
 
-	pose, before := n.sensors.pose(), g.stuckAt
+	pose, before := a.pose, g.stuckAt
 	g.stuckAt = &pose.Point
 	switch {
-	case n.fences.depthIfOver(pose) != nil:
+	case a.fences.depthIfOver(pose) != nil:
 		return monitor.OverKeepOut, true
 	case (before == nil || before.Distance(pose.Point) > sameSpot) && !g.manoeuvring.inVain:
 		return monitor.Trouble{}, false
-	case n.manoeuvres.unheeded > startingUp && n.situation.Gap > n.costmap.Margins.Margin:
+	case v.unheeded > startingUp && gap > a.costmap.Margins.Margin:
 		return monitor.Held, true
 	default:
 		return monitor.Wedged, true
@@ -152,18 +154,18 @@ func (n *Node) trapped(g *activeGoal) (monitor.Trouble, bool) {
 }
 
 // observe takes in a cycle's pose, command and measured velocity.
-func (m *manoeuvres) observe(pose geom.Pose, command, velocity robot.Motion) {
+func (v *manoeuvres) observe(pose geom.Pose, command, velocity robot.Motion) {
 	const slow = 0.03 // m/s of the fastest part of the body
 
-	m.trail.Add(pose)
-	speed := func(v robot.Motion) float64 {
-		return math.Abs(v.Linear) +
-			math.Abs(v.Angular)*m.model.Body.Reach()
+	v.trail.Add(pose)
+	speed := func(m robot.Motion) float64 {
+		return math.Abs(m.Linear) +
+			math.Abs(m.Angular)*v.model.Body.Reach()
 	}
 	switch {
 	case speed(velocity) > slow:
-		m.unheeded = max(0, m.unheeded-2*msgs.Cycle)
+		v.unheeded = max(0, v.unheeded-2*msgs.Cycle)
 	case speed(command) > slow:
-		m.unheeded = min(m.unheeded+msgs.Cycle, 2*startingUp)
+		v.unheeded = min(v.unheeded+msgs.Cycle, 2*startingUp)
 	}
 }

@@ -17,6 +17,7 @@
 //	keepout.go       the margin from keep-out zones
 //	hazards.go       what the bumpers and the cliff sensors have found
 //	odometry.go      where the robot was when a late reading was made
+//	surroundings.go  what the parts below may read of the floor round the robot
 //	goal.go          the active goal, and planning routes to it
 //	drive.go         following a route, and noticing that it is blocked
 //	manoeuvring.go   getting out of a spot that is too tight to turn in
@@ -182,7 +183,6 @@ type Node struct {
 
 	// Scratch space, to spare the cycle allocations.
 	points    []geom.Point
-	nearby    []geom.Point
 	through   []geom.Point
 	tooClose  []geom.Pose
 	sensed    grid.Clearance
@@ -371,7 +371,7 @@ func (n *Node) tick() {
 		n.advance(g, &budget)
 	}
 	if n.team != nil {
-		rules = n.driveInTeam(g, situation, &budget)
+		rules = turnTaker{n.around(), n, n.halt.Reason != ""}.driveInTeam(g, situation, &budget)
 		n.team.broadcast(n.sensors)
 	} else if g != nil && n.halt.Reason == "" {
 		rules = n.drive(g, situation)

@@ -134,7 +134,7 @@ func (n *Node) steerThrough(g *activeGoal, s *controller.Situation) {
 	}
 
 	p.speed = share * n.costmap.Margins.MaxTurnRate * max(tightest, leeway/math.Tan(bend/2))
-	n.slowBy(s, p.speed, s.ToGo-2*leeway)
+	slowBy(s, n.costmap.Model, p.speed, s.ToGo-2*leeway)
 
 	n.through = append(n.through[:0], points...)
 	room := n.field.Clearance.Run(end, along, n.costmap.Margins.MinClearance(), onwardLength)

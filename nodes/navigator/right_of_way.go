@@ -29,35 +29,58 @@ const (
 	detourPause = 5 * time.Second
 )
 
+// driver is what taking turns needs of the rest of the navigator.
+type driver interface {
+	drive(*activeGoal, *controller.Situation) []controller.Rule
+	followTrip(*activeGoal, *controller.Situation)
+	rulesOnRoute(*activeGoal, *controller.Situation) []controller.Rule
+	rulesFor(*planner.Route) []controller.Rule
+
+	plan(*activeGoal, monitor.Trouble)
+	closures(*activeGoal) *planner.Closures
+	adoptRoutes(*activeGoal, []*planner.Route)
+}
+
+// turnTaker shares the floor with the other robots of a team, for one cycle. The team holds its state.
+type turnTaker struct {
+	surroundings
+	driver driver
+	halted bool // the robot must stand still
+}
+
 // driveInTeam is drive for a robot of a team: it also stops for other robots, and yields to them.
-func (n *Node) driveInTeam(g *activeGoal, s *controller.Situation, budget *planner.Budget) []controller.Rule {
-	rules := n.takeTurns(g, s, budget)
-	if speed := n.team.SpeedBeside(s.Pose.Point); speed < n.costmap.Model.Speed.Linear {
+func (k turnTaker) driveInTeam(
+	g *activeGoal, s *controller.Situation, budget *planner.Budget,
+) []controller.Rule {
+	rules := k.takeTurns(g, s, budget)
+	if speed := k.team.SpeedBeside(s.Pose.Point); speed < k.costmap.Model.Speed.Linear {
 		limit(s, speed)
 	}
 	return rules
 }
 
-func (n *Node) takeTurns(g *activeGoal, s *controller.Situation, budget *planner.Budget) []controller.Rule {
-	t, rules := n.team, bplan.Still
+func (k turnTaker) takeTurns(
+	g *activeGoal, s *controller.Situation, budget *planner.Budget,
+) []controller.Rule {
+	t, rules := k.team, bplan.Still
 	switch {
-	case n.mayNotYield(g):
+	case k.mayNotYield(g):
 		t.holdPosition()
-		if g != nil && n.halt.Reason == "" {
-			rules = n.drive(g, s)
+		if g != nil && !k.halted {
+			rules = k.driver.drive(g, s)
 		}
 		return rules
 	case t.yielding != nil:
-		return n.continueYielding(g, s, budget)
+		return k.continueYielding(g, s, budget)
 	case g != nil:
-		rules = n.drive(g, s)
+		rules = k.driver.drive(g, s)
 	}
 
 	switch {
 	case g != nil && g.state == msgs.StatePlanning: // its claim stands meanwhile
 		return rules
 	case g != nil && g.state == msgs.StateDriving:
-		t.SetWay(n.pathAhead(g, s))
+		t.SetWay(k.pathAhead(g, s))
 	default:
 		t.Way.Clear()
 	}
@@ -65,32 +88,32 @@ func (n *Node) takeTurns(g *activeGoal, s *controller.Situation, budget *planner
 	verdict := t.rightOfWay(s)
 	t.UpdateRank(verdict.For == nil || !t.OutrankedBy(verdict.For))
 	if verdict.Aside {
-		n.beginYielding(g, verdict.For)
-		return n.continueYielding(g, s, budget)
+		k.beginYielding(g, verdict.For)
+		return k.continueYielding(g, s, budget)
 	}
 
-	rules = t.obey(verdict, s, n.costmap.Model.Acceleration.Linear, rules)
+	rules = t.obey(verdict, s, k.costmap.Model.Acceleration.Linear, rules)
 	if t.Way.Claimed == 0 && !t.stopped {
 		t.stance = msgs.StanceWaiting
 	}
-	n.seekDetour(g, budget)
+	k.seekDetour(g, budget)
 	return rules
 }
 
 // mayNotYield reports whether the robot must stay where it is, even if it is in another's way.
-func (n *Node) mayNotYield(g *activeGoal) bool {
-	switch t := n.team; {
-	case n.halt.Reason != "":
+func (k turnTaker) mayNotYield(g *activeGoal) bool {
+	switch t := k.team; {
+	case k.halted:
 		return true
 	case g == nil:
-		return !t.stay.MakeWay || t.stay.Lease != 0 && (n.port.Now()-t.stayAt).Abs() > t.stay.Lease
+		return !t.stay.MakeWay || t.stay.Lease != 0 && (k.now-t.stayAt).Abs() > t.stay.Lease
 	default:
 		return g.state == msgs.StateArrived || g.arrival.begun || g.malformed
 	}
 }
 
 // pathAhead returns the points down the field, and then those of the rest of the route.
-func (n *Node) pathAhead(g *activeGoal, s *controller.Situation) iter.Seq[geom.Point] {
+func (k turnTaker) pathAhead(g *activeGoal, s *controller.Situation) iter.Seq[geom.Point] {
 	return func(yield func(geom.Point) bool) {
 		if !yield(s.Pose.Point) {
 			return
@@ -103,7 +126,7 @@ func (n *Node) pathAhead(g *activeGoal, s *controller.Situation) iter.Seq[geom.P
 
 		rest := g.route.Points[g.index+1:]
 		if len(s.Descent.Points) > 0 {
-			rest = g.route.Points[min(n.field.Exit+1, len(g.route.Points)):]
+			rest = g.route.Points[min(k.field.Exit+1, len(g.route.Points)):]
 		}
 		for _, w := range rest {
 			if !yield(w.Point) {
@@ -170,15 +193,15 @@ func (t *team) obey(
 
 // seekDetour looks for a way round the standing robots, while one of them holds this robot
 // up. It takes a detour that adds less than twice the time waited so far.
-func (n *Node) seekDetour(g *activeGoal, budget *planner.Budget) {
-	t, at := n.team, n.sensors.pose().Point
+func (k turnTaker) seekDetour(g *activeGoal, budget *planner.Budget) {
+	t, at := k.team, k.pose.Point
 	if peer := t.Peer(t.heldBy); !t.stopped || peer == nil || !peer.Settled() || g == nil || g.route == nil {
 		t.detouring = false
 		return
 	}
 
 	if t.waited%detourPause == 0 && !t.detouring {
-		closures := n.closures(g).WithToll(t.DetourToll(at))
+		closures := k.driver.closures(g).WithToll(t.DetourToll(at))
 		t.planner.BeginDetour(at, g.goal, closures)
 		t.detouring = true
 	}
@@ -191,6 +214,6 @@ func (n *Node) seekDetour(g *activeGoal, budget *planner.Budget) {
 	if r != nil && r.Points[0].Time-g.route.Points[g.index].Time < 2*t.waited.Seconds() {
 		g.setback, g.timeliness = monitor.Trouble{}, monitor.Timeliness{}
 		g.replanReason = "robot " + t.heldBy + " stands in the way"
-		n.adoptRoutes(g, []*planner.Route{r})
+		k.driver.adoptRoutes(g, []*planner.Route{r})
 	}
 }

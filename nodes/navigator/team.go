@@ -42,6 +42,7 @@ type team struct {
 
 	// Scratch space.
 	expected []perception.Peer
+	unmapped []geom.Point
 	sensed   grid.Clearance
 }
 

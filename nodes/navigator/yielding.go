@@ -46,46 +46,46 @@ type yielding struct {
 }
 
 // beginYielding starts to make way for a peer.
-func (n *Node) beginYielding(g *activeGoal, peer *traffic.Peer) {
-	t := n.team
+func (k turnTaker) beginYielding(g *activeGoal, peer *traffic.Peer) {
+	t := k.team
 	t.yielding = &yielding{peer: peer.Name}
 	if t.awaited > awaitedLong {
 		t.yielding.need = traffic.Clear
 	}
 	t.awaited = 0
 	t.detouring, t.inPassingPlace = false, false
-	n.seekPassingPlace(g)
+	k.seekPassingPlace(g)
 }
 
-func (n *Node) seekPassingPlace(g *activeGoal) {
-	t, at, now := n.team, n.sensors.pose().Point, n.port.Now()
+func (k turnTaker) seekPassingPlace(g *activeGoal) {
+	t, at, now := k.team, k.pose.Point, k.now
 	since := now - sightings.Life
 	if g != nil {
 		since = g.barredSince
 	}
 
-	box := n.sensors.perception.Extent()
-	n.points = n.sensors.perception.AppendUnmapped(n.points[:0], box)
-	t.sensed.Overlay(n.costmap.Clearance, grid.Covering(box), n.points)
+	box := k.perception.Extent()
+	t.unmapped = k.perception.AppendUnmapped(t.unmapped[:0], box)
+	t.sensed.Overlay(k.costmap.Clearance, grid.Covering(box), t.unmapped)
 
 	places := t.PassingPlaces(at, t.yielding.need, &t.sensed, t.yielding.unreached)
-	closures := n.memory.Closures(now, since).BothWays()
+	closures := k.memory.Closures(now, since).BothWays()
 	t.planner.BeginPassingPlace(at, closures.WithToll(places.Toll), places.Cost)
 	t.yielding.searching, t.yielding.searched = true, 0
 }
 
 // continueYielding does a cycle's work of yielding, and returns the B-plan to drive by.
-func (n *Node) continueYielding(
+func (k turnTaker) continueYielding(
 	g *activeGoal, s *controller.Situation, budget *planner.Budget,
 ) []controller.Rule {
 	const moment = 500 * time.Millisecond // how long a peer's claim may lapse while it plans again
 
-	t, y := n.team, n.team.yielding
+	t, y := k.team, k.team.yielding
 	t.stance = msgs.StanceAside
 	y.searched += msgs.Cycle
 	if y.searching {
 		if r, done := t.planner.Work(budget); done {
-			n.adoptPassingPlace(g, r)
+			k.adoptPassingPlace(g, r)
 		}
 	}
 
@@ -97,11 +97,11 @@ func (n *Node) continueYielding(
 	switch {
 	case t.yielding == nil:
 	case y.needless > moment:
-		n.endYielding(g)
+		k.endYielding(g)
 	case y.trip != nil:
-		return n.driveToPassingPlace(g, s)
+		return k.driveToPassingPlace(g, s)
 	case !y.searching && y.searched >= searchPause:
-		n.seekPassingPlace(g)
+		k.seekPassingPlace(g)
 	}
 	t.heldBy, t.stopped = y.peer, true
 	t.waited += msgs.Cycle
@@ -110,8 +110,8 @@ func (n *Node) continueYielding(
 
 // adoptPassingPlace takes the result of a search for a passing place. A robot that finds
 // none is cornered, and the others must make way for it instead.
-func (n *Node) adoptPassingPlace(g *activeGoal, r *planner.Route) {
-	t, y, now := n.team, n.team.yielding, n.port.Now()
+func (k turnTaker) adoptPassingPlace(g *activeGoal, r *planner.Route) {
+	t, y, now := k.team, k.team.yielding, k.now
 	y.searching, y.trip = false, nil
 
 	switch {
@@ -123,14 +123,14 @@ func (n *Node) adoptPassingPlace(g *activeGoal, r *planner.Route) {
 		y.failures = 0
 		y.driven = true
 		y.trip = &activeGoal{
-			barredSince: now - sightings.Life, progress: monitor.NewProgress(n.costmap.Model, now),
-			routeState: routeState{route: r, rules: append(bplan.Derive(n.costmap, r), n.user.Rules...)},
+			barredSince: now - sightings.Life, progress: monitor.NewProgress(k.costmap.Model, now),
+			routeState: routeState{route: r, rules: k.driver.rulesFor(r)},
 		}
 	case y.failures < corneredAfter-1:
 		y.failures++
 	case g != nil && g.route != nil && t.Way.Claimed > 0:
 		t.RaiseUrgency()
-		n.endYielding(g)
+		k.endYielding(g)
 	default:
 		y.need = min(max(y.need+1, traffic.Pushing), traffic.Fleeing)
 		y.unreached = nil
@@ -138,45 +138,42 @@ func (n *Node) adoptPassingPlace(g *activeGoal, r *planner.Route) {
 }
 
 // driveToPassingPlace follows the route to the passing place.
-func (n *Node) driveToPassingPlace(g *activeGoal, s *controller.Situation) []controller.Rule {
-	t, y, trip, at := n.team, n.team.yielding, n.team.yielding.trip, s.Pose.Point
+func (k turnTaker) driveToPassingPlace(g *activeGoal, s *controller.Situation) []controller.Rule {
+	t, y, trip, at := k.team, k.team.yielding, k.team.yielding.trip, s.Pose.Point
 	passingPlace := trip.route.Goal.Target
 
 	off := at.Distance(passingPlace)
 	if off < placeTolerance || off < 2*placeTolerance && trip.progress.Stalled() > awaitedLong {
 		t.inPassingPlace, t.passingPlace = true, at
 		t.heldBy = y.peer
-		n.endYielding(g)
+		k.endYielding(g)
 		return bplan.Waiting
 	}
 
-	trip.index, _ = trip.route.Nearest(at)
-	descent := n.field.descend(trip, at)
-	n.observeProgress(trip, at, descent)
-	n.describeRoute(trip, s, descent)
-	t.SetWay(n.pathAhead(trip, s))
+	k.driver.followTrip(trip, s)
+	t.SetWay(k.pathAhead(trip, s))
 
 	verdict := t.shortOfPeers(s)
-	rules := t.obey(verdict, s, n.costmap.Model.Acceleration.Linear, n.rulesOnRoute(trip, s))
+	rules := t.obey(verdict, s, k.costmap.Model.Acceleration.Linear, k.driver.rulesOnRoute(trip, s))
 	t.stance = msgs.StanceAside
 
 	switch {
 	case y.searching || y.searched < searchPause:
 	case trip.progress.Passable() == 0 || trip.progress.Advancing() < 0.5:
 		y.unreached = append(y.unreached, passingPlace)
-		n.seekPassingPlace(g)
+		k.seekPassingPlace(g)
 	case !t.LetsPass(passingPlace), t.stopped && (t.WillNotYield(verdict.For) || y.searched > yieldPatience):
-		n.seekPassingPlace(g)
+		k.seekPassingPlace(g)
 	}
 	return rules
 }
 
 // endYielding resumes the robot's own goal, from where it now is.
-func (n *Node) endYielding(g *activeGoal) {
-	t := n.team
+func (k turnTaker) endYielding(g *activeGoal) {
+	t := k.team
 	if t.yielding.driven && g != nil && g.state == msgs.StateDriving {
-		n.plan(g, monitor.Trouble{})
-		g.progress, g.timeliness = monitor.NewProgress(n.costmap.Model, n.port.Now()), monitor.Timeliness{}
+		k.driver.plan(g, monitor.Trouble{})
+		g.progress, g.timeliness = monitor.NewProgress(k.costmap.Model, k.now), monitor.Timeliness{}
 		g.replanReason = "it has made way for robot " + t.yielding.peer
 	}
 	t.yielding, t.stance = nil, msgs.StanceWaiting
