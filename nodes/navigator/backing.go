@@ -50,6 +50,9 @@ func (n *Node) back(g *activeGoal, s *controller.Situation) []controller.Rule {
 		return bplan.Still
 	}
 	s.Steer, s.Manoeuvring, s.Limit = steer, true, n.speedAllowed(s.Pose.Point)
+	if n.manoeuvres.waitsToReverse(n.around(), s) {
+		g.arrival.backing.Wait()
+	}
 	n.describeObstacles(s)
 	return bplan.Manoeuvring
 }

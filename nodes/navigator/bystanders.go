@@ -17,6 +17,9 @@ const (
 	// So a trick of the sensors costs little.
 	waryEach, longestWary = 15 * time.Second, 5 * time.Minute
 
+	// Someone who was seen within rearRange metres behind the robot may come back that way for rearMemory.
+	rearRange, rearMemory = 3.5, 12 * time.Second
+
 	// Someone whose track is lost is suspected for lostFor of being where they were last seen.
 	lostFor = 2 * time.Second
 
@@ -31,6 +34,7 @@ type bystanders struct {
 	footsteps []footstep // the latest last
 
 	wary time.Duration // how much longer the robot allows for people whom it does not track
+	rear time.Duration // how much longer someone may come back from behind
 }
 
 // footstep is where someone has been seen.
@@ -40,13 +44,25 @@ type footstep struct {
 }
 
 // notice takes in whether anyone is walking. It is called in every cycle, even while the robot stands idle.
-func (b *bystanders) notice(p *perception.Perception) {
-	b.wary = max(0, b.wary-msgs.Cycle)
+func (b *bystanders) notice(pose geom.Pose, p *perception.Perception) {
+	const walking = 0.5 // m/s
+
+	b.wary, b.rear = max(0, b.wary-msgs.Cycle), max(0, b.rear-msgs.Cycle)
 	if p.SeesWalker() {
 		b.wary = min(b.wary+waryEach, longestWary)
 	}
 	p.Wary = b.wary > 0
+
+	for _, track := range p.Tracks() {
+		if at := pose.ToLocal(track.Centre); p.Wary && at.X < 0 && at.Length() < rearRange &&
+			(track.Pace > 0 || track.Velocity.Length() > walking) {
+			b.rear = rearMemory
+		}
+	}
 }
+
+// mayBeBehind reports whether someone has lately gone behind the robot.
+func (b *bystanders) mayBeBehind() bool { return b.rear > 0 }
 
 // describe fills a situation with the people who are tracked, and those who may be there.
 func (b *bystanders) describe(
@@ -76,7 +92,9 @@ func (b *bystanders) describe(
 func (b *bystanders) keepFootsteps(now time.Duration) {
 	const spacing = 0.25 // m
 
-	steps := slices.DeleteFunc(b.footsteps, func(s footstep) bool { return (now - s.seen).Abs() > footstepLife })
+	steps := slices.DeleteFunc(b.footsteps, func(s footstep) bool {
+		return (now - s.seen).Abs() > footstepLife
+	})
 	for _, person := range b.people {
 		near := func(s footstep) bool { return s.Distance(person.Centre) < spacing }
 		if i := slices.IndexFunc(steps, near); i >= 0 {

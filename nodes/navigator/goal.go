@@ -262,7 +262,8 @@ func (g *activeGoal) worthRetrying(shutDoors iter.Seq2[int, time.Duration], now 
 
 // takesSecondLook reports whether a blocked sonar robot is now to look again, and counts the look if so.
 func (g *activeGoal) takesSecondLook(now time.Duration) bool {
-	if g.setback.Cause != msgs.CauseObstacle || g.secondLooks == maxSecondLooks || now < g.blockedAt+secondLook {
+	if g.setback.Cause != msgs.CauseObstacle || g.secondLooks == maxSecondLooks ||
+		now < g.blockedAt+secondLook {
 		return false
 	}
 	g.secondLooks++

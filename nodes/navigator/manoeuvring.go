@@ -15,6 +15,10 @@ import (
 // manoeuvrePause is how long the robot tries its other behaviours, after it has found no manoeuvre.
 const manoeuvrePause = 2500 * time.Millisecond
 
+// A robot with no sensor behind waits up to longestRearWait to reverse, while someone may be there. It backs
+// away from someone in front only once they have stood face to face for faceToFace.
+const longestRearWait, faceToFace = 45 * time.Second, 3 * time.Second
+
 // A robot that is stuck within parkingRange metres of its goal seeks a heading at which it fits there.
 const parkingRange = 0.6
 
@@ -26,6 +30,7 @@ type manoeuvres struct {
 	obstacles []geom.Point // scratch space
 
 	unheeded time.Duration // grows while the robot is told to move and does not
+	waited   time.Duration // how long the robot has waited to reverse, since it last drove freely
 }
 
 // manoeuvring is the state of one manoeuvre.
@@ -59,7 +64,8 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 	m.pause -= msgs.Cycle
 	if s.Cornered && !a.costmap.Model.Sees(math.Pi) {
 		s.Cornered = false // it cannot see to back out, but may go back the way that it came
-		if !m.underWay() && !s.Stuck {
+		waits := g.standstill.Lasted() < faceToFace && a.bystanders.closeInFront(a.costmap.Model.Body, s.Pose)
+		if !m.underWay() && !s.Stuck && !waits {
 			m.path = v.retrace(a, s.Pose)
 		}
 	}
@@ -83,10 +89,23 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 		if s.Steer, outcome = m.path.Follow(s.Pose); outcome != manoeuvre.Following {
 			m.path = nil
 			g.progress.EndEscape(outcome == manoeuvre.Finished)
+		} else if v.waitsToReverse(a, s) {
+			m.path.Wait()
 		}
 	}
 	s.Manoeuvring = m.underWay()
 	return s.Manoeuvring
+}
+
+// waitsToReverse holds a robot that is about to reverse blind, if someone may be behind it. It reports
+// whether it does.
+func (v *manoeuvres) waitsToReverse(a surroundings, s *controller.Situation) bool {
+	if s.Steer.Linear >= 0 || v.model.Sees(math.Pi) || !a.bystanders.mayBeBehind() || v.waited >= longestRearWait {
+		return false
+	}
+	v.waited += msgs.Cycle
+	s.Steer, s.Waiting = robot.Motion{}, true
+	return true
 }
 
 // retrace returns the path back over the floor that the robot has just driven, to where it can turn.
@@ -117,7 +136,7 @@ func (v *manoeuvres) seek(a surroundings, m *manoeuvring, s *controller.Situatio
 	v.obstacles = a.appendObstacles(v.obstacles[:0], box, s.Pose, a.costmap.Model.Lidar != nil)
 	v.search.Begin(manoeuvre.Problem{
 		Start: s.Pose, Way: s.Descent.Open(), Berth: m.berth, Obstacles: v.obstacles, Gap: gap,
-		MayReverse: v.mayReverse,
+		MayReverse: v.mayReverse, ShunsReverse: a.perception.Wary && !v.model.Sees(math.Pi),
 	})
 	m.searching = true
 }
@@ -155,9 +174,13 @@ func (v *manoeuvres) trapped(a surroundings, g *activeGoal, gap float64) (monito
 
 // observe takes in a cycle's pose, command and measured velocity.
 func (v *manoeuvres) observe(pose geom.Pose, command, velocity robot.Motion) {
-	const slow = 0.03 // m/s of the fastest part of the body
+	const slow = 0.03  // m/s of the fastest part of the body
+	const freely = 0.2 // m/s; faster than any manoeuvre
 
 	v.trail.Add(pose)
+	if velocity.Linear > freely {
+		v.waited = 0
+	}
 	speed := func(m robot.Motion) float64 {
 		return math.Abs(m.Linear) +
 			math.Abs(m.Angular)*v.model.Body.Reach()

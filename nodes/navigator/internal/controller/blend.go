@@ -107,8 +107,8 @@ func (c *Controller) prepare(s *Situation) (slowed, cautious bool) {
 	s.model, s.margins = c.model, c.margins
 	limits, top := limitsAmongPeople(s), min(cmp.Or(s.Limit, math.Inf(1)), c.model.Speed.Linear)
 	limits.forwards, limits.backwards = min(limits.forwards, top), min(limits.backwards, top)
-	tracked := limits.forwards
-	limits = limits.within(c.cautiousLimits(s, tracked))
+	tracked := limits
+	limits = limits.within(c.cautiousLimits(s, tracked.forwards))
 	c.sampleControls(limits.forFineWork(s))
 
 	if s.Clearance != nil {
@@ -117,7 +117,8 @@ func (c *Controller) prepare(s *Situation) (slowed, cautious bool) {
 	if len(s.Descent.Points) > 0 {
 		pace := min(s.pace(), top)
 		s.Bearing = s.bearingFrom(s.Pose.Point, s.Pose.Heading(), 0)
-		slowed, cautious = tracked < pace || s.Waiting, limits.forwards < min(tracked, pace)
+		slowed = tracked.forwards < pace || tracked.keepFromTurning(s) || s.Waiting
+		cautious = limits.forwards < min(tracked.forwards, pace)
 		s.Pace = max(min(pace, limits.forwards), c.margins.Speed(0))
 	}
 

@@ -13,6 +13,9 @@ const (
 	// promptStop is how long the robot takes to brake from that speed, in seconds.
 	promptStop = 0.35
 
+	// fastestCreep is the most that that speed may be, in m/s. A robot with strong brakes still reacts late.
+	fastestCreep = 0.6
+
 	// sonarNotice is the gap, in metres, at which a sonar can be relied on to have noticed a walker.
 	sonarNotice = 1.7
 
@@ -37,15 +40,16 @@ func (c *Controller) cautiousLimits(s *Situation, top float64) speedLimits {
 	}
 	if c.model.Lidar == nil {
 		l.forwards = min(l.forwards, SpeedToStopFor(c.model, sonarNotice-walkingPace*s.Delay, walkingPace))
-		if !c.model.Body.Round() {
-			l.turning = 0 // it may swing into someone at its side, whom it hears late
-		}
+	}
+	if !c.model.Body.Round() && (c.model.Lidar == nil || !c.safety.seesBehind) {
+		l.turning = 0 // it may swing into someone at its side, whom it notices late
 	}
 	for _, at := range s.Suspects {
-		l = l.within(s.limitsFor(Person{At: at, Centre: at.Add(at.Sub(s.Pose.Point).Unit().Scale(personHalfWidth))}))
+		centre := at.Add(at.Sub(s.Pose.Point).Unit().Scale(personHalfWidth))
+		l = l.within(s.limitsFor(Person{At: at, Centre: centre}))
 	}
 
-	least := c.model.Acceleration.Linear * promptStop
+	least := min(c.model.Acceleration.Linear*promptStop, fastestCreep)
 	if s.Clearance != nil && l.forwards > least {
 		l.forwards = c.hiding.speedPast(s, least, l.forwards)
 	}

@@ -151,3 +151,38 @@ func TestARobotEscapesBackwardsOnlyIfItSeesBehind(t *testing.T) {
 		}
 	}
 }
+
+func TestAWaryRobotDrivesNoFasterThanItCanSee(t *testing.T) {
+	left, right := wall(-2, 0.9, 4, 0.9), wall(-2, -0.9, 4, -0.9)
+	bare, withDoor := []geom.Segment{left, right}, []geom.Segment{wall(-2, 0.9, 1, 0.9), wall(2, 0.9, 4, 0.9), right}
+	for name, c := range map[string]struct {
+		model       string
+		walls       []geom.Segment
+		wary        bool
+		suspects    []geom.Point
+		least, most float64 // m/s
+	}{
+		"a door, with nobody about":    {"jackal", withDoor, false, nil, 1.8, 2},
+		"a bare corridor":              {"jackal", bare, true, nil, 1.8, 2},
+		"a door that may hide someone": {"jackal", withDoor, true, nil, 0.6, 1.3},
+		"a bare corridor, on sonar":    {"p3dx", bare, true, nil, 0.4, 0.5},
+		"a door, on sonar":             {"p3dx", withDoor, true, nil, 0.17, 0.33},
+		"an echo close ahead":          {"p3dx", bare, true, []geom.Point{{X: 0.5, Y: 0.4}}, 0.15, 0.2},
+	} {
+		s := among(0, c.walls...)
+		s.Wary, s.Suspects = c.wary, c.suspects
+		got := choose(t, c.model, s, onward)
+		if v := got.Control.Linear; v < c.least || v > c.most || got.SlowedByPeople || got.Cautious != (c.most < 2) {
+			t.Errorf("at %s, %s chooses %+v", name, c.model, got)
+		}
+	}
+}
+
+func TestARobotThatPeopleKeepFromTurningIsWaitingForThem(t *testing.T) {
+	s := among(2)
+	s.People = []controller.Person{{At: geom.Point{X: -0.4}, Centre: geom.Point{X: -0.65},
+		Velocity: geom.Point{X: -0.5}}}
+	if got := choose(t, "jackal", s, controller.Face); got.Control.Angular != 0 || !got.SlowedByPeople {
+		t.Errorf("it chooses %+v", got)
+	}
+}

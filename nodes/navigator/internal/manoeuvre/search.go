@@ -19,7 +19,7 @@ const (
 	binSide, binTurn = 0.04, 0.08
 
 	// These are costs, in metres of driving forwards.
-	reverseCost, gearChangeCost = 1.4, 0.15
+	reverseCost, shunnedCost, gearChangeCost = 1.4, 4.0, 0.15
 
 	// greed weighs the heuristic. The path need not be the shortest.
 	greed = 2.5
@@ -46,6 +46,9 @@ type Problem struct {
 
 	// MayReverse reports whether the robot may reverse to a pose.
 	MayReverse func(geom.Pose) bool
+
+	// ShunsReverse makes reversing dear, as for a robot that cannot see whether someone is behind it.
+	ShunsReverse bool
 }
 
 // Search is a resumable hybrid A* over the poses round the robot.
@@ -171,7 +174,9 @@ func (s *Search) try(from int, gear Gear, distance, turn float64) {
 	}
 
 	cost := before.cost + math.Abs(distance) + math.Abs(turn)*s.reach
-	if gear == Reverse {
+	if gear == Reverse && s.problem.ShunsReverse {
+		cost += (shunnedCost - 1) * stride
+	} else if gear == Reverse {
 		cost += (reverseCost - 1) * stride
 	}
 	if gear != before.Gear && from > 0 {

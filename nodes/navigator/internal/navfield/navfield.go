@@ -212,8 +212,12 @@ func (f *Field) evaluate(i int) {
 	c.heuristic = float32(heuristicWeight * at.Centre().Distance(f.robot))
 	tightOnMap := clearance < margins.MinClearance() && f.costmap.Clearance.Of(at) < margins.MinClearance()
 	c.tight = tightOnMap || clearance < margins.WorthTrying
+
+	// The planner may pass a gap that the robot barely fits, and in which the cells here do not join up. Such a
+	// gap counts as a pinch point, so that the field still reaches the robot.
+	shut := tightOnMap && f.costmap.Clearance.Of(at) < margins.MinClearance()-grid.Pitch
 	switch {
-	case x == 0 || y == 0 || x == window.Width-1 || y == window.Height-1 || traversability == 0 || tightOnMap:
+	case x == 0 || y == 0 || x == window.Width-1 || y == window.Height-1 || traversability == 0 || shut:
 		c.effort, c.tight = infinity, true
 	case c.tight:
 		c.effort = float32(squeezeEffort * margins.Effort(clearance) / traversability)

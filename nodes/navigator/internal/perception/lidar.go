@@ -29,6 +29,7 @@ type scanner struct {
 	isCamera  bool
 	pastScans [keptScans]pastScan // the latest first
 	tracker   tracker
+	blindSide blindSide
 }
 
 // Scan adds an anticlockwise scan of one lidar on its mount, made with the robot at the given pose.
@@ -39,7 +40,7 @@ func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan)
 
 	latest := pastScan{sensor.Point, sensor.Heading(), scan}
 	p.clearScanned(lidar, &latest)
-	p.spots = p.spots[:0]
+	p.spots, p.mapped = p.spots[:0], p.mapped[:0]
 	if index == 0 {
 		p.Walls.forget()
 	}
@@ -69,7 +70,7 @@ func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan)
 		case p.offMap(point) > lidarSlack+p.poseSlack:
 			p.spots = append(p.spots, point)
 		case point.Distance(lastKept) > grid.Pitch/2:
-			obs.points, lastKept = append(obs.points, point), point
+			obs.points, p.mapped, lastKept = append(obs.points, point), append(p.mapped, point), point
 		}
 
 		if index == 0 && measured < wallRange && point.Distance(obs.wallPoint) > wallPointSpacing {
@@ -78,6 +79,10 @@ func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan)
 		}
 	}
 
+	if model := p.costmap.Model; !model.Body.Round() && !model.Sees(math.Pi) {
+		lidar.blindSide.update(p.mapped, &latest, pose.Point, p.costmap.Margins.Reach+staticmap.ComfortableGap)
+		obs.points = lidar.blindSide.appendPoints(obs.points)
+	}
 	p.markUnmapped(lidar, obs, &latest)
 	lidar.keepScan(&latest)
 }

@@ -13,9 +13,18 @@ type Peer struct {
 	Slack float64 // m by which the peer's position may be wrong
 }
 
-// SetPeers says where the peers are for the next readings. It erases the marks where they stand.
+// SetPeers says where the peers are for the next readings. It erases the marks where they stand, and
+// the tracks that they made before they were heard.
 func (p *Perception) SetPeers(peers []Peer) {
 	p.peers = peers
+	for i := 0; i < len(p.lidars) && len(peers) > 0; i++ {
+		k := &p.lidars[i].tracker
+		k.targets = slices.DeleteFunc(k.targets, func(t target) bool {
+			return slices.ContainsFunc(peers, func(peer Peer) bool {
+				return t.centre.Distance(peer.Body.Centre) < peer.Body.Radius
+			})
+		})
+	}
 	for _, peer := range peers {
 		for m := range p.obstacles.within(geom.BoxAround(peer.Body.Centre).Grow(peer.Body.Radius), anyEvidence) {
 			if m.at.Distance(peer.Body.Centre) < peer.Body.Radius {

@@ -50,7 +50,7 @@ type Perception struct {
 	cycle     int
 
 	// Scratch space.
-	spots []geom.Point
+	spots, mapped []geom.Point
 }
 
 // observation holds the points of one sensor's latest reading.

@@ -23,6 +23,7 @@ type target struct {
 	stirred       bool          // it has been seen to shuffle
 	origin, rest  geom.Point    // where it was first seen, and where it last stood
 	behind        bool          // it is close by, where the lidar does not look
+	beside        bool          // it all but touches the robot
 	walked        bool          // it has gone some way from its origin
 	pace          float64       // m/s; its top speed, of which older ones count less
 	scans         int           // in which it was seen
@@ -87,10 +88,10 @@ func (t *target) noteMotion(sure bool) {
 	}
 }
 
-// mayWalk reports whether the target is someone who may walk on at any moment. One who stands at the edge of
-// the lidar's span counts for longer, since most of them is unseen.
+// mayWalk reports whether the target is someone who may walk on at any moment. One who has walked up to the
+// robot, or stands at the edge of the lidar's span, counts for longer.
 func (t *target) mayWalk() bool {
-	return t.stirredWithin(pauseMemory) || t.behind && t.walked && t.stirredWithin(personMemory)
+	return t.stirredWithin(pauseMemory) || (t.behind || t.beside) && t.walked && t.stirredWithin(personMemory)
 }
 
 func (t *target) stirredWithin(span time.Duration) bool {

@@ -31,6 +31,9 @@ const (
 	// One that is within closeBehind metres of the lidar, and outside its span, is kept for behindTimeout.
 	closeBehind, behindTimeout = 1.4, 4 * time.Second
 
+	// One that is within closeBeside metres of the lidar all but touches the robot.
+	closeBeside = 0.7
+
 	// A target's pace fades by paceFading m/s each second.
 	paceFading = 0.02
 
@@ -117,7 +120,9 @@ func (k *tracker) assign(b *blob, latest *pastScan) int {
 	}
 	born := target{centre: b.centre, positionVariance: gateRadius * gateRadius, stamp: latest.Header.Stamp}
 	// Two people who stood together had one target, which has gone with the one who left.
-	left := func(t target) bool { return t.movedWithin(trackTimeout) && t.centre.Distance(b.centre) < 2*gateRadius }
+	left := func(t target) bool {
+		return t.movedWithin(trackTimeout) && t.centre.Distance(b.centre) < 2*gateRadius
+	}
 	if b.nearest.Distance(latest.from) < 2*gateRadius && slices.ContainsFunc(k.targets, left) {
 		born.stirred, born.stirredAt = true, born.stamp-pauseMemory/2
 	}
@@ -138,6 +143,7 @@ func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
 		t.predict(now)
 		// Someone who has stepped behind the robot may stand there.
 		t.behind = t.centre.Distance(latest.from) < closeBehind && !latest.covers(t.centre)
+		t.beside = t.centre.Distance(latest.from) < closeBeside
 		if t.behind && now-t.seenAt > trackTimeout {
 			t.velocity = geom.Point{}
 		}
@@ -211,7 +217,9 @@ func (k *tracker) appendTracks(tracks []Track, now time.Duration, robot geom.Poi
 
 // seesWalker reports whether a target is on the move that has come some way.
 func (k *tracker) seesWalker() bool {
-	return slices.ContainsFunc(k.targets, func(t target) bool { return t.walked && t.movedWithin(trackTimeout) })
+	return slices.ContainsFunc(k.targets, func(t target) bool {
+		return t.walked && t.movedWithin(trackTimeout)
+	})
 }
 
 // personAt reports whether something that has been seen to move is within some metres of a point.
