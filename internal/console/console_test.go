@@ -172,7 +172,7 @@ func TestBadOrdersAreRefusedWithAReason(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"do": "send", "place": "Farr"`:                    "did you mean",
 		`"do": "send", "x": 99`:                            "out of bounds",
-		`"do": "send", "place": "Far", "deadline": "soon"`: "such as 90s",
+		`"do": "send", "place": "Far", "deadline": "soon"`: "as in 90s",
 		`"do": "cancel", "mission": "m"`:                   "no mission has",
 		`"do": "send", "place": "Far", "importance": -1`:   "from 0 to 1000000",
 		`"do": "shut", "door": "e"`:                        "unknown door",

@@ -7,15 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/milou-robot/milou/internal/api/access"
 	"github.com/milou-robot/milou/internal/api/desk"
 	v1 "github.com/milou-robot/milou/internal/api/v1"
-	"github.com/milou-robot/milou/internal/files/load"
+	"github.com/milou-robot/milou/internal/model/calendar"
 	"github.com/milou-robot/milou/internal/run/missionclient"
 	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
@@ -43,7 +40,7 @@ type order struct {
 	Mode   string `json:"mode"` // of the team
 
 	Importance *float64 `json:"importance"`
-	Deadline   *string  `json:"deadline"` // from now, as in 90s; empty or "none" for none
+	Deadline   *string  `json:"deadline"` // as readDeadline takes it
 
 	Door  string  `json:"door"`
 	Speed float64 `json:"speed"`
@@ -78,15 +75,6 @@ func (l *Live) submit(ctx context.Context, o *order) (any, error) {
 	}
 }
 
-// deadline returns the deadline as it was typed, or "" for none.
-func (o *order) deadline() string {
-	typed := strings.TrimSpace(*cmp.Or(o.Deadline, new("")))
-	if slices.Contains([]string{"none", "no deadline", "never"}, strings.ToLower(typed)) {
-		return ""
-	}
-	return strings.TrimPrefix(typed, "in ")
-}
-
 // send orders a mission, as a program would over the API.
 func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
 	id := "console-" + cmp.Or(o.ID, rand.Text())
@@ -98,8 +86,11 @@ func (l *Live) send(ctx context.Context, o *order) (v1.Outcome, error) {
 	if o.Robot != "" {
 		mission["robot"] = o.Robot
 	}
-	if o.deadline() != "" {
-		mission["deadline"] = o.deadline()
+	deadline, err := readDeadline(o.Deadline, l.desk.Watch.Now())
+	if err != nil {
+		return v1.Outcome{}, err
+	} else if deadline > 0 {
+		mission["deadline"] = deadline.Seconds()
 	}
 
 	stem := o.Job
@@ -163,28 +154,21 @@ func (l *Live) amend(ctx context.Context, o *order) (_ v1.Outcome, err error) {
 		SetImportance: o.Importance != nil, Importance: *cmp.Or(o.Importance, new(0.0)),
 		SetPaused: o.Paused != nil, Paused: o.Paused != nil && *o.Paused, SetDeadline: o.Deadline != nil,
 	}
-	if o.deadline() != "" {
-		if change.Deadline, err = l.deadlineOf(o); err != nil {
-			return v1.Outcome{}, err
+	now := l.desk.Watch.Now()
+	if change.Deadline, err = readDeadline(o.Deadline, now); err != nil {
+		return v1.Outcome{}, err
+	}
+
+	// The robot counts a deadline from the mission's release, if that is still to come.
+	if m := l.desk.Tracker.Mission(o.Mission); m != nil && change.Deadline > 0 && m.ReleasedAt.After(now) {
+		change.Deadline -= m.ReleasedAt.Sub(now)
+		if change.Deadline <= 0 {
+			return v1.Outcome{}, fmt.Errorf("mission %s may not begin before %s; give it longer", m.Name,
+				calendar.Describe(m.ReleasedAt, now))
 		}
 	}
 	_, outcome, err := l.desk.Amend(ctx, change)
 	return outcome, err
-}
-
-// deadlineOf returns the deadline that makes a mission due as long from now as an order says. The robot
-// counts it from the mission's release, if that is still to come.
-func (l *Live) deadlineOf(o *order) (time.Duration, error) {
-	deadline, err := load.Span(o.deadline())
-	m := l.desk.Tracker.Mission(o.Mission)
-	if err != nil || deadline == 0 || m == nil {
-		return deadline, err
-	}
-	wait := max(m.ReleasedAt.Sub(l.desk.Watch.Now()), 0)
-	if deadline <= wait {
-		return 0, fmt.Errorf("mission %s may not begin for %s; give it longer", m.Name, wait.Round(time.Second))
-	}
-	return deadline - wait, nil
 }
 
 // inSimulator carries out an operator's order for the simulator, on the bus's goroutine.

@@ -104,7 +104,7 @@ func TestAnOperatorEditsTheCalendarGivesAPoseAndAcceptsTheMap(t *testing.T) {
 	url, _ := serve(t, folder, "sim", "wing.yaml", "--console", "--listen", "0", "--state", "state")
 	b := open(t, url+"operate")
 
-	b.sees("#rounds", "At 02:00 and 04:00, Mon to Fri, next 02:00 on 29 Mar")
+	b.sees("#rounds", "At 02:00 and 04:00, Mon to Fri, next 02:00 on 29\u00a0Mar")
 	b.act("#rounds", "Change the times: night round")
 	b.enter("#rounds input", "1:15, 3:45")
 	b.click("#rounds form > button", "Apply")
@@ -113,6 +113,12 @@ func TestAnOperatorEditsTheCalendarGivesAPoseAndAcceptsTheMap(t *testing.T) {
 	b.click("#rounds .days button", "Sun")
 	b.click("#rounds form > button", "Apply")
 	b.sees("#rounds", "At 01:30 and 23:30, Mon, Tue, Wed, Thu, Fri and Sun, next 23:30")
+
+	b.act("#listed", "Change night round")
+	b.await(`document.querySelector("#listed label + label input").value === "at 01:30 on 28 Mar"`)
+	b.enter("#listed label + label input", "at 23:50")
+	b.click("#listed form button", "Apply")
+	b.sees("#listed", "due at 23:50")
 
 	b.click("#adding summary", "")
 	b.enter("#add input", "post")

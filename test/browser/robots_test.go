@@ -24,7 +24,8 @@ const lobbyTeam = lobby + `
 `
 
 func TestTheViewsOfARobotThatIsDrivenOverASerialLine(t *testing.T) {
-	folder := folderWith(t, "lobby.yaml", lobby+"  - {name: bo, model: bo.yaml, start: [1.2, 2, 0], capacity: 2}")
+	folder := folderWith(t, "lobby.yaml",
+		lobby+"  - {name: bo, model: bo.yaml, start: [1.2, 2, 0], capacity: 2}")
 	robot := "model: p3dx\ndriver: {name: pioneer, port: " + filepath.Join(folder, "port") + "}"
 	if err := os.WriteFile(filepath.Join(folder, "bo.yaml"), []byte(robot), 0o666); err != nil {
 		t.Fatal(err)

@@ -190,10 +190,16 @@ func (f *Facts) misfits() []v1.Alert {
 	if f.halts() != nil {
 		return nil
 	}
+	paused := map[string]bool{}
+	for _, r := range f.Robots {
+		paused[r.Name] = r.PausedBy != ""
+	}
+
 	var names []string
 	reason := ""
 	for _, m := range f.Missions {
-		if m.Misfit != "" && !m.Rough && m.Status != v1.Paused && !strings.HasPrefix(m.Misfit, "it waits") {
+		held := m.Status == v1.Paused || paused[m.Robot] || strings.HasPrefix(m.Misfit, "it waits")
+		if m.Misfit != "" && !m.Rough && !held {
 			names, reason = append(names, m.Name), m.Misfit
 		}
 	}

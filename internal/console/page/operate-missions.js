@@ -113,10 +113,9 @@ export class Missions {
     const done = () => ({ done: `${m.name} is ${paused() ? "resumed" : "paused"}` });
     const toggle = () => command("PATCH", ["missions", m.id], { pause: !paused() }, done());
     const pause = action("order", "Pause", m.name, toggle);
-    const left = () =>
-      m.due_at ? (Date.parse(m.due_at) - Date.parse(this.#overview?.now ?? "")) / 1000 : null;
+    const deadline = () => (m.due_at ? `at ${timeOf(m.due_at, this.#overview?.now)}` : "");
     const amend = (/** @type {object} */ order) => sendOrder(order).finally(hurry);
-    const change = offerChange(m, () => ({ importance: m.importance, left: left() }), amend);
+    const change = offerChange(m, () => ({ importance: m.importance, deadline: deadline() }), amend);
     const [cancel, warning] = cancelling(m, `Cancel ${m.name}?`);
     const controls = [pause, set(change.button, { "data-role": "order" }), cancel, change.form, warning];
     const { element, say } = row(titleFor(m), ...controls);
