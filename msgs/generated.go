@@ -525,7 +525,7 @@ type LegEstimate struct {
 	Direct WaySummary `cbor:"Direct"`
 
 	// Why there is no way with every door open; for a leg between places, only if
-	// one of them is malformed.
+	// one of them is malformed, or if it starts before a lift.
 	RuledOut string `cbor:"RuledOut"`
 
 	// What was found shut on the direct way. If it is empty, the fields below have no meaning.
@@ -974,7 +974,7 @@ type Option struct {
 	// The worth that is expected to be earned.
 	Value float64 `cbor:"Value"`
 
-	// The mean seconds to finish, worsened by low goodness.
+	// The mean seconds until the missions are done, weighted by worth and worsened by low goodness.
 	Cost float64 `cbor:"Cost"`
 }
 

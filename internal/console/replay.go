@@ -19,9 +19,9 @@ import (
 	"github.com/milou-robot/milou/internal/view/telemetry"
 )
 
-// maxFrames limits a report's frames. It has up to this many at even intervals, at most two a second,
-// and up to as many again at the entries of its log.
-const maxFrames = 1500
+// A report has up to maxFrames frames at even intervals, at most two a second, and up to maxLogFrames at the
+// entries of its log.
+const maxFrames, maxLogFrames = 1500, 10_000
 
 // maxChanges limits the versions of a robot's learned map in a report.
 const maxChanges = 20
@@ -133,7 +133,7 @@ func pack(run *replay.Run) (string, error) {
 	for t := time.Duration(0); t < run.Length; t += max(run.Length/maxFrames, time.Second/2) {
 		times = append(times, t.Truncate(time.Second/10))
 	}
-	for i := 0; i < len(run.History.Entries); i += len(run.History.Entries)/maxFrames + 1 {
+	for i := 0; i < len(run.History.Entries); i += len(run.History.Entries)/maxLogFrames + 1 {
 		times = append(times, duration(float64(run.History.Entries[i].Time)))
 	}
 	slices.Sort(times)

@@ -4,7 +4,7 @@
 WaySummary direct
 
 # Why there is no way with every door open; for a leg between places, only if
-# one of them is malformed.
+# one of them is malformed, or if it starts before a lift.
 string ruled_out
 
 # What was found shut on the direct way. If it is empty, the fields below have no meaning.

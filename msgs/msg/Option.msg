@@ -9,5 +9,5 @@ string[] order
 # The worth that is expected to be earned.
 float64 value
 
-# The mean seconds to finish, worsened by low goodness.
+# The mean seconds until the missions are done, weighted by worth and worsened by low goodness.
 float64 cost

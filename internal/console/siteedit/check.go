@@ -59,14 +59,14 @@ func (e *Editor) Check(changes []Change, model *robot.Model) (*Findings, error) 
 
 	for _, lift := range s.Lifts {
 		for _, stop := range lift.Stops {
-			if !e.reach.without(nil).Fits(&stop) {
+			if !e.reach.building.Fits(&stop) {
 				f.Warnings = append(f.Warnings,
 					fmt.Sprintf("lift %s on %s: a %s does not fit in the cabin", lift.Name, stop.Floor, model.Name))
 			}
 		}
 	}
 	for _, place := range s.Places {
-		if why := e.reach.whyNot(start, task.Goal(place), f.From); why != "" {
+		if why := e.reach.building.Unreachable(start, task.Goal(place), f.From); why != "" {
 			f.Unreachable[place.Name] = why
 		}
 	}

@@ -27,8 +27,8 @@ site:
 	spill := p.add("zones", "spill", "2.5 1 3.5 1 3.5 3 2.5 3")
 	for want, values := range map[string]map[string]string{
 		"": {"speed": "0.1"},
-		"the way is barred by keep-out zone spill": {"traversability": "0"},
-		"the way is barred by one-way zone spill":  {"one_way": "180"},
+		"the way to hall is barred by keep-out zone spill": {"traversability": "0"},
+		"the way to hall is barred by one-way zone spill":  {"one_way": "180"},
 	} {
 		spill.Values = values
 		found := p.check("nomad200").Unreachable

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -108,22 +107,58 @@ func (s *survey) ruledOut(leg msgs.Leg) string {
 			return "" // the robot has no room where it is, and so cannot tell
 		}
 	}
-	reason := fmt.Sprintf("the map has no way from here to %s on floor %s, by any lift, that is wide enough"+
-		" for the robot", leg.End, leg.End.Floor)
-	if slices.ContainsFunc(s.site.Zones, func(z site.Zone) bool { return z.OneWay != geom.Point{} }) {
-		reason += " and keeps to the one-way zones"
+	reason := fmt.Sprintf("the map has no way from here to %s on floor %s, by any lift", leg.End, leg.End.Floor)
+	if cause := s.deadEnd(leg); cause != "" {
+		return reason + ": " + cause
 	}
-	return reason
+	return reason + ", that is wide enough for the robot"
 }
 
-// search finds the cheapest stages for a leg by Dijkstra's algorithm over the landings, given the way that
-// each stage is judged by. It returns nil if there are none.
-func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []stage {
-	type visit struct {
-		stages  []stage
-		cost    float64
-		settled bool
+// deadEnd says why the walks that the robot could begin lead neither to the end of a leg nor to another lift.
+// It is empty if no walk is ruled out.
+func (s *survey) deadEnd(leg msgs.Leg) string {
+	visits := s.explore(leg, func(st *stage) *msgs.WaySummary { return &st.Direct })
+	starts := []msgs.Leg{leg}
+	for node, l := range s.landings {
+		if visits[node].stages != nil {
+			starts = append(starts, msgs.Leg{Start: l.Place})
+		}
 	}
+	why := func(end msgs.Place) (cause string) {
+		for _, walk := range starts {
+			walk.End = end
+			cause = cmp.Or(cause, s.walks[walk].RuledOut)
+		}
+		return cause
+	}
+
+	if cause := why(leg.End); cause != "" {
+		return cause
+	}
+	var causes []string
+	for node, l := range s.landings {
+		if cause := why(l.Place); cause != "" && visits[node].stages == nil {
+			causes = append(causes, "at lift "+l.lift.Name+", "+cause)
+		}
+	}
+	return strings.Join(causes, "; ")
+}
+
+// visit is the cheapest way that is known to a landing, or to the end of a leg.
+type visit struct {
+	stages  []stage // nil if there is none
+	cost    float64
+	settled bool
+}
+
+// search finds the cheapest stages for a leg, given the way that each stage is judged by. It returns nil if
+// there are none.
+func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []stage {
+	return s.explore(leg, wayOf)[len(s.landings)].stages
+}
+
+// explore is Dijkstra's algorithm over the landings. It returns their visits, and then that of the leg's end.
+func (s *survey) explore(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []visit {
 	end := len(s.landings)
 	visits := make([]visit, end+1)
 	reach := func(node int, from visit, next stage) {
@@ -156,7 +191,7 @@ func (s *survey) search(leg msgs.Leg, wayOf func(*stage) *msgs.WaySummary) []sta
 			}
 		}
 		if best < 0 || best == end {
-			return visits[end].stages
+			return visits
 		}
 
 		visits[best].settled = true

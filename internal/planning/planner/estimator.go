@@ -1,14 +1,16 @@
 package planner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
+	"github.com/milou-robot/milou/internal/model/site"
 	"github.com/milou-robot/milou/msgs"
 )
 
-// maxCachedPoints bounds the cache of routes between places.
-const maxCachedPoints = 100_000
+// maxCachedPoints bounds the cache of routes between places, and maxCachedCauses that of why there are none.
+const maxCachedPoints, maxCachedCauses = 100_000, 1000
 
 // Estimator says what journeys would be like. Legs that share a start and
 // follow each other in a request share a search.
@@ -17,6 +19,7 @@ type Estimator struct {
 	direct, detour legSearch
 
 	cache         map[msgs.Leg]*Route // the routes between places, with every door open
+	ruledOut      map[msgs.Leg]string // why there is no route, for legs that start before a lift
 	cachedPoints  int
 	delayRevision int // the memory's delayRevision when the cached routes were found
 
@@ -42,7 +45,7 @@ func NewEstimator(memory *Memory) *Estimator {
 		memory: memory,
 		direct: legSearch{search: search{lattice: memory.lattice}},
 		detour: legSearch{search: search{lattice: memory.lattice}},
-		cache:  map[msgs.Leg]*Route{},
+		cache:  map[msgs.Leg]*Route{}, ruledOut: map[msgs.Leg]string{},
 	}
 }
 
@@ -58,6 +61,7 @@ func (e *Estimator) Begin(now time.Duration, robot geom.Point, legs []msgs.Leg, 
 
 	if e.delayRevision != e.memory.delayRevision {
 		clear(e.cache)
+		clear(e.ruledOut)
 		e.cachedPoints, e.delayRevision = 0, e.memory.delayRevision
 	}
 }
@@ -83,8 +87,8 @@ func (e *Estimator) Work(budget *Budget) (estimates []msgs.LegEstimate, done boo
 func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEstimate, done bool) {
 	if e.route == nil {
 		if e.route, done = e.directRoute(leg, budget); e.route == nil {
-			if l := e.memory.lattice; done && leg.FromRobot && !e.avoids {
-				estimate.RuledOut = l.RuledOut(e.robot, l.Goal(leg.End))
+			if done && !e.avoids {
+				estimate.RuledOut = e.whyNoRoute(leg)
 			}
 			return estimate, done
 		}
@@ -102,6 +106,34 @@ func (e *Estimator) estimate(leg msgs.Leg, budget *Budget) (estimate msgs.LegEst
 	detour, done := e.travel(&e.detour, leg, e.closures, budget)
 	estimate.Detour = detour.Summary()
 	return estimate, done
+}
+
+// whyNoRoute says why the map has no way for a leg, if that starts at the robot or before a lift.
+func (e *Estimator) whyNoRoute(leg msgs.Leg) string {
+	const landing = 1.0 // m from a lift's door, beyond the robot's reach
+
+	l, start := e.memory.lattice, geom.Point{X: leg.Start.X, Y: leg.Start.Y}
+	if leg.FromRobot {
+		return l.RuledOut(e.robot, l.Goal(leg.End))
+	}
+	isNearLift := func(d site.Door) bool {
+		return d.Lift != "" && d.Distance(start) < l.costmap.Margins.Reach+landing
+	}
+	why, known := e.ruledOut[leg]
+	if known || !slices.ContainsFunc(l.costmap.Site.Doors, isNearLift) {
+		return why
+	}
+
+	if from := l.Goal(leg.Start); from.Fits {
+		why = l.RuledOut(from.Target, l.Goal(leg.End))
+	} else {
+		why = l.RuledOut(start, from)
+	}
+	if len(e.ruledOut) == maxCachedCauses {
+		clear(e.ruledOut)
+	}
+	e.ruledOut[leg] = why
+	return why
 }
 
 func (e *Estimator) directRoute(leg msgs.Leg, budget *Budget) (*Route, bool) {

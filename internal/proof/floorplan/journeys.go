@@ -3,6 +3,7 @@ package floorplan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/site"
@@ -143,11 +144,65 @@ func (b *Building) Unreachable(start Position, place msgs.Place, from string) st
 		return ""
 	}
 
-	near, noWay := start.Point, "the map has no way from "+from+" to "+place.String()
-	if !sameFloor {
-		near = geom.Point{X: place.X, Y: place.Y} // only the place itself can then be ruled out
-		noWay = "no way by the lifts leads from " + from + " to " + place.String()
+	if sameFloor {
+		return cmp.Or(b.ruledOut(start, place), "the map has no way from "+from+" to "+place.String())
 	}
-	ways, _ := atlas.Ways(near, []msgs.Place{place})
-	return cmp.Or(ways[0].RuledOut, noWay)
+
+	if why := b.ruledOut(Position{place.Floor, geom.Point{X: place.X, Y: place.Y}}, place); why != "" {
+		return why // the place itself is at fault
+	}
+	noWay := "no way by the lifts leads from " + from + " to " + place.String()
+	if cause := b.deadEnd(start, place); cause != "" {
+		return noWay + ": " + cause
+	}
+	return noWay
+}
+
+// ruledOut says why a floor has no way from a position to a place. It is empty for a place on another floor.
+func (b *Building) ruledOut(start Position, place msgs.Place) string {
+	if b.Site.On(place.Floor) != b.Site.On(start.Floor) {
+		return ""
+	}
+	ways, _ := b.Atlas(place.Floor).Ways(start.Point, []msgs.Place{place})
+	return ways[0].RuledOut
+}
+
+// deadEnd says why the drives that the robot could begin lead neither to a place nor to another lift. It is
+// empty if no drive is ruled out.
+func (b *Building) deadEnd(start Position, place msgs.Place) string {
+	var stops []liftStop
+	var cabins []msgs.Place
+	for i := range b.Site.Lifts {
+		for j := range b.Site.Lifts[i].Stops {
+			stop := liftStop{&b.Site.Lifts[i].Stops[j], &b.Site.Lifts[i]}
+			stops, cabins = append(stops, stop), append(cabins, Cabin(stop.Stop).Place())
+		}
+	}
+
+	starts, journeys := []Position{start}, b.Roads(cabins).From(start)
+	for i, stop := range stops {
+		if journeys[i].Possible {
+			starts = append(starts, Cabin(stop.Stop))
+		}
+	}
+	why := func(end msgs.Place) (cause string) {
+		for i := 0; i < len(starts) && cause == ""; i++ {
+			cause = b.ruledOut(starts[i], end)
+		}
+		return cause
+	}
+
+	if cause := why(place); cause != "" {
+		return cause
+	}
+	var causes []string
+	for i, stop := range stops {
+		if journeys[i].Possible {
+			continue
+		}
+		if cause := why(cabins[i]); cause != "" {
+			causes = append(causes, "at lift "+stop.lift.Name+", "+cause)
+		}
+	}
+	return strings.Join(causes, "; ")
 }
