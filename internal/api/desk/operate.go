@@ -71,6 +71,9 @@ type command struct {
 
 func (d *Desk) carryOut(ctx context.Context, c command) (v1.Outcome, error) {
 	by, err := Allow(ctx, cmp.Or(c.role, access.Operate))
+	if err == nil && len(d.Client.Names()) == 0 { // the service has only just started
+		err = d.Ready(ctx)
+	}
 	if err != nil {
 		return v1.Outcome{}, err
 	}

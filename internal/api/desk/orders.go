@@ -150,7 +150,7 @@ func refusedBy(response *msgs.SubmitResponse, goal *msgs.MissionGoal) (status in
 // Quote says what would become of a mission if it were ordered now.
 func (d *Desk) Quote(ctx context.Context, written []byte) (v1.Quote, error) {
 	by, err := Allow(ctx, access.Order)
-	if err != nil {
+	if err := cmp.Or(err, d.Ready(ctx)); err != nil {
 		return v1.Quote{}, err
 	}
 	goal, fault := d.read(written, "", by, false)
