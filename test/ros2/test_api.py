@@ -98,7 +98,8 @@ def test_orders_outlast_the_death_of_either_node(graph, tmp_path):
 
 
 def test_any_robot_answers_for_its_team(graph, tmp_path):
-    robots = [{"name": name, "model": "jackal", "start": [x, 1, 1.57]} for name, x in [("ada", 2), ("bo", 10)]]
+    starts = {"ada": [2, 1, 1.57], "bo": [10, 1, 1.57]}
+    robots = [{"name": name, "model": "jackal", "start": start} for name, start in starts.items()]
     scenario = tmp_path / "team.yaml"
     scenario.write_text(json.dumps({"site": SITE, "robots": robots}))
     ada, bo = Service(7902), Service(7903)
@@ -107,7 +108,13 @@ def test_any_robot_answers_for_its_team(graph, tmp_path):
         graph.milou("run", "all", "console", "--ros-args", *parameters, "-r", f"__ns:=/{name}")
     for api in ada, bo:
         api.wait()
-        until(lambda api=api: [r["state"] for r in api.get("robots")["items"]] == ["idle", "idle"], "both robots")
+        until(lambda api=api: [r["state"] for r in api.get("robots")["items"]] == ["idle", "idle"])
+
+    until(lambda: ada("PUT", "robots/bo/pose", {"x": 10, "y": 1, "yaw": 1.57})[0] == 200, "the pose")
+    yearly = {"task": {"goto": "Ward"}, "calendar": "0 8 29 2 *", "robot": "bo"}
+    assert ada("PUT", "missions/round", yearly)[0] == 201
+    assert ada("PATCH", "missions/round", {"calendar": "30 9 29 2 *"})[0] == 200
+    until(lambda: "T09:30" in bo.get("missions/round").get("released_at", ""), "the new calendar")
 
     trip = {"task": {"goto": "Lab"}}
     until(lambda: ada("POST", "quotes", trip)[1].get("robot") == "bo", "the nearer robot's quote")
@@ -118,4 +125,5 @@ def test_any_robot_answers_for_its_team(graph, tmp_path):
 
     assert ada("POST", "stop")[0] == 200
     until(lambda: bo.get("stop")["stopped"])
+    assert bo.get("overview")["alerts"][0]["kind"] == "stop"
     until(lambda: bo("DELETE", "stop")[0] == 200 and not ada.get("stop")["robots"], "the release")
