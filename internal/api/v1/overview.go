@@ -37,8 +37,10 @@ const (
 
 // Alert is something that needs a person.
 type Alert struct {
-	ID     string `json:"id" doc:"It stays the same while the alert lasts."`
-	Kind   string `json:"kind" enum:"stop,mode,silent,lost,trouble,battery,load,lift,history,prompt,misfit,paused"`
+	ID string `json:"id" doc:"It stays the same while the alert lasts."`
+
+	Kind string `json:"kind" enum:"stop,mode,silent,lost,trouble,battery,load,lift,history,prompt,misfit,paused"`
+
 	Urgent bool   `json:"urgent" doc:"Work is held up until someone acts."`
 	Text   string `json:"text" doc:"What is the matter."`
 	Remedy string `json:"remedy" doc:"What to do about it."`

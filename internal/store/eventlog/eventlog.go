@@ -28,7 +28,8 @@ const (
 
 	// DefaultDays and DefaultBytes bound a log on disk. The days are those that have any event, so a wrong
 	// clock deletes nothing.
-	DefaultDays, DefaultBytes = 400, 1 << 30
+	DefaultDays  = 400
+	DefaultBytes = 1 << 30
 
 	// memoryBytes bounds a log that has no folder.
 	memoryBytes = 16 << 20
