@@ -37,13 +37,18 @@ func TestANewCalendarOutlastsARestartWithTheSameScenario(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			same := setup{scenario: scenario + yearly, config: kept(t.TempDir())}
 			changed := func(m *v1.Mission) bool {
-				return m.Calendar == "30 9 1 10 *" &&
-					m.ReleasedAt.Round(time.Minute).Format("01-02 15:04") == "10-01 09:30"
+				return m.Calendar == "30 9 1 12 *" &&
+					m.ReleasedAt.Round(time.Minute).Format("01-02 15:04") == "12-01 09:30"
 			}
 			r := start(t, same)
-			r.await("round", func(m *v1.Mission) bool { return !m.ReleasedAt.IsZero() })
-			r.expect("PATCH missions/round", `{"calendar": "30 9 1 10 *"}`, 200)
+			r.await("round", func(m *v1.Mission) bool { return m.Robot != "" && !m.Rough })
+			r.expect("PATCH missions/round", `{"calendar": "30 9 1 12 *"}`, 200)
 			r.await("round", changed)
+			r.expect("PATCH missions/round", `{"due": "10:15"}`, 200)
+			due := get[v1.Mission](r, "missions/round").DueAt.Round(time.Minute)
+			if due.Format("01-02 15:04") != "12-01 10:15" {
+				t.Errorf("its round is due at %s", due)
+			}
 			r.end()
 
 			r = start(t, same)

@@ -42,6 +42,10 @@ func (h host) Times(goal msgs.MissionGoal) (release, due time.Duration, known bo
 	return day.At(first), clock.Deadline(day.At(first), allowed), day.Known()
 }
 
+func (h host) At(seconds float64) time.Duration {
+	return h.Beliefs.Day.At(h.Beliefs.Day.Parse(seconds))
+}
+
 func (h host) Presume(load msgs.Load) { h.Books.Presume(load) }
 
 func (h host) Cleared(id string) bool { return h.Books.Cleared(id) }
@@ -92,11 +96,8 @@ func (h host) Amend(id string, a msgs.TeamAmendment, ordered time.Duration, newD
 		Cancel: a.Cancel, Force: a.Force, SetImportance: a.SetImportance, Importance: a.Importance,
 		SetDeadline: a.SetDue && newDue, SetPaused: a.Paused != m.Paused, Paused: a.Paused,
 	}
-	if from := h.Now(); a.Due > 0 {
-		if !m.Goal.Repeats() {
-			from = max(from, m.Release())
-		}
-		request.Deadline = max(time.Nanosecond, ordered+a.Due-from)
+	if a.Due > 0 {
+		request.Deadline = max(time.Nanosecond, ordered+a.Due-max(h.Now(), m.Release()))
 	}
 	if a.Calendar != m.Calendar {
 		request.Calendar = a.Calendar

@@ -177,8 +177,7 @@ func (t *Member) Amend(request msgs.AmendRequest) (names []string, _ error) {
 			if request.SetDeadline {
 				a.SetDue, a.Due = true, request.Deadline
 				if a.Due > 0 {
-					release, _ := t.times(e)
-					a.Due += max(t.host.Now(), release) - e.released
+					a.Due += max(t.host.Now(), t.roundRelease(e)) - e.released
 				}
 			}
 			if request.Calendar != "" {

@@ -135,7 +135,8 @@ func (t *Member) change(e *entry, do func()) (changed bool) {
 	if fresh || before.Epoch != e.Epoch || before.Owner != e.Owner || before.Amendment != e.Amendment ||
 		before.Result.Status != e.Result.Status || before.Result.Robot != e.Result.Robot ||
 		!slices.Equal(before.Work, e.Work) || before.Report.Load != e.Report.Load ||
-		before.Report.Progress.Rounds != e.Report.Progress.Rounds {
+		before.Report.Progress.Rounds != e.Report.Progress.Rounds ||
+		before.Report.Progress.Released != e.Report.Progress.Released {
 		t.host.Persist(e.ID, &Kept{e.TeamMission, e.released, e.endedAt})
 	}
 

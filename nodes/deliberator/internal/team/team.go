@@ -90,6 +90,9 @@ type Host interface {
 	// worked out. A mission that has no deadline is due never.
 	Times(goal msgs.MissionGoal) (release, due time.Duration, known bool)
 
+	// At turns a time of day, in seconds since 1970, into a time on the host's clock.
+	At(seconds float64) time.Duration
+
 	// Presume puts on the books a load whose robot has fallen silent.
 	Presume(msgs.Load)
 	// Cleared reports whether someone has taken a load off the books.

@@ -132,7 +132,7 @@ func (t *Member) report(e *entry, r *execution, f msgs.MissionFeedback) {
 		f.Misfit != before.Misfit || f.Rough != before.Rough || f.Reason != before.Reason ||
 		(f.Trouble == "") != (before.Trouble == "") || len(p.Done) != len(before.Progress.Done) ||
 		len(p.Failed) != len(before.Progress.Failed) || p.Mind.Cycles != before.Progress.Mind.Cycles ||
-		f.Prompt.ID != before.Prompt.ID || f.Load != before.Load
+		f.Prompt.ID != before.Prompt.ID || f.Load != before.Load || p.Released != before.Progress.Released
 
 	t.update(e, func() {
 		e.recordWork(msgs.TeamWork{Robot: t.Name, Round: p.Rounds, Steps: uint32(len(p.Done) + len(p.Begun))})
@@ -267,6 +267,16 @@ func (t *Member) times(e *entry) (release, due time.Duration) {
 	default:
 		return release, due
 	}
+}
+
+// roundRelease returns the release of a mission's present round.
+func (t *Member) roundRelease(e *entry) time.Duration {
+	goal, p := &e.order.Goal, &e.Report.Progress
+	if goal.Calendar != "" && p.Released > 0 {
+		return t.host.At(p.Released)
+	}
+	release, _ := t.times(e)
+	return release + time.Duration(p.Rounds)*goal.Every
 }
 
 // delayReason says why no robot is at work on a mission, as a clause. It is empty if a robot may be at work.
