@@ -2,6 +2,7 @@ package run_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/milou-robot/milou/internal/scenario"
 	"github.com/milou-robot/milou/internal/view/trace"
@@ -55,4 +56,22 @@ world: {people: [{path: [[5, 0.4], [2.8, 0.4]], speed: 1.2}]}
 missions: [{task: {goto: {at: [6.2, 0.5]}}}]
 limit: 100s`), 1)
 	r.expectSuccess(t)
+}
+
+func TestARobotThatIsBlindBehindWaitsToReverseWhileSomeoneIsThere(t *testing.T) {
+	t.Parallel()
+	r := play(t, parse(t, `
+site: {bounds: [0, 0, 8, 4], walls: [[0, 0, 8, 0], [8, 0, 8, 4], [8, 4, 0, 4], [0, 4, 0, 0]]}
+robots: [{model: jackal, start: [1, 2, 0]}]
+world: {people: [{path: [[6, 0.5], [4.6, 1], [4.6, 3.5]], distracted: true, appears: 5s, vanishes: 20s}]}
+missions:
+  - {name: in, task: {goto: {at: [5.5, 2], yaw: 0, yaw_tolerance: 2deg}}}
+  - {release: 9s, task: {goto: {at: [4.2, 2], yaw: 0}}}
+limit: 100s`), 1)
+	r.expectSuccess(t)
+	if r.ever(func(s trace.Sample) bool {
+		return s.Time > 9*time.Second && s.Time < 20*time.Second && s.Pose.X < 5.2 || s.Pose.Yaw > 1
+	}) {
+		t.Error("it reverses while they walk behind it, or it turns round")
+	}
 }

@@ -100,7 +100,8 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 // waitsToReverse holds a robot that is about to reverse blind, if someone may be behind it. It reports
 // whether it does.
 func (v *manoeuvres) waitsToReverse(a surroundings, s *controller.Situation) bool {
-	if s.Steer.Linear >= 0 || v.model.Sees(math.Pi) || !a.bystanders.mayBeBehind() || v.waited >= longestRearWait {
+	if s.Steer.Linear >= 0 || v.model.Sees(math.Pi) || !a.bystanders.mayBeBehind() ||
+		v.waited >= longestRearWait {
 		return false
 	}
 	v.waited += msgs.Cycle

@@ -342,7 +342,9 @@ func (n *Node) tick() {
 	n.sensors.syncTransform(now)
 	if n.sensors.jumped {
 		n.learned.undo()
+		before := n.sensors.perception
 		n.startAfresh(now)
+		n.sensors.perception.KeepClose(before, n.sensors.pose())
 	}
 
 	if n.team != nil {

@@ -154,7 +154,8 @@ func TestARobotEscapesBackwardsOnlyIfItSeesBehind(t *testing.T) {
 
 func TestAWaryRobotDrivesNoFasterThanItCanSee(t *testing.T) {
 	left, right := wall(-2, 0.9, 4, 0.9), wall(-2, -0.9, 4, -0.9)
-	bare, withDoor := []geom.Segment{left, right}, []geom.Segment{wall(-2, 0.9, 1, 0.9), wall(2, 0.9, 4, 0.9), right}
+	bare := []geom.Segment{left, right}
+	withDoor := []geom.Segment{wall(-2, 0.9, 1, 0.9), wall(2, 0.9, 4, 0.9), right}
 	for name, c := range map[string]struct {
 		model       string
 		walls       []geom.Segment
@@ -172,7 +173,8 @@ func TestAWaryRobotDrivesNoFasterThanItCanSee(t *testing.T) {
 		s := among(0, c.walls...)
 		s.Wary, s.Suspects = c.wary, c.suspects
 		got := choose(t, c.model, s, onward)
-		if v := got.Control.Linear; v < c.least || v > c.most || got.SlowedByPeople || got.Cautious != (c.most < 2) {
+		if v := got.Control.Linear; v < c.least || v > c.most || got.SlowedByPeople ||
+			got.Cautious != (c.most < 2) {
 			t.Errorf("at %s, %s chooses %+v", name, c.model, got)
 		}
 	}

@@ -48,7 +48,8 @@ func (l speedLimits) within(other speedLimits) speedLimits {
 	}
 }
 
-// keepFromTurning reports whether the limits all but keep a robot from turning to a way that lies to one side.
+// keepFromTurning reports whether the limits all but keep a robot from turning to a way that lies to one
+// side.
 func (l speedLimits) keepFromTurning(s *Situation) bool {
 	const crawl = 0.2 // rad/s
 	return l.turning < crawl && math.Abs(s.Bearing) > roughly

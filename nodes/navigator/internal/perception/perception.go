@@ -35,6 +35,7 @@ type Perception struct {
 	latest    []observation // one for each sonar, and then one for each lidar
 
 	detections   []detection // the oldest first
+	fixtures     fixtures
 	lidars       []scanner
 	tracks       []Track
 	sawPeople    bool
@@ -44,6 +45,8 @@ type Perception struct {
 	approaches   int           // in a row, each within confirmedIn of the last
 	sonars       []transducer
 	peers        []Peer
+
+	pose geom.Pose // the robot's, at the last update
 
 	// poseSlack is how far the robot may be from its estimated position, in metres.
 	poseSlack float64
@@ -104,6 +107,24 @@ func (p *Perception) ForgetBeyond(from geom.Point, distance float64) {
 	}
 }
 
+// KeepClose takes over the sonar's marks beside the body from the perception before a jump of the pose. A
+// sonar may not hear such a thing again in time, and it is still beside the robot wherever that turns out to
+// be.
+func (p *Perception) KeepClose(before *Perception, pose geom.Pose) {
+	const beside = 0.25 // m from the body
+
+	near := geom.BoxAround(before.pose.Point).Grow(p.costmap.Margins.Reach + beside)
+	for m := range before.obstacles.within(near, obstacleEvidence) {
+		at := before.pose.ToLocal(m.at)
+		if !m.exact && m.isObstacle() && p.costmap.Model.Body.Gap(at) < beside {
+			echo := newArc(geom.Pose{Point: pose.Point, Yaw: pose.Yaw + at.Angle()}, 0, at.Length())
+			for range 2 { // as many as make an obstacle
+				p.markArc(echo, echo.first, 1)
+			}
+		}
+	}
+}
+
 // sweepAngle is the turn that sweeps the blind wedges between sonars, in radians.
 const sweepAngle = 0.22
 
@@ -122,7 +143,7 @@ const maxPoseSlack = 0.06
 
 // Update ends a cycle of readings.
 func (p *Perception) Update(now time.Duration, pose geom.Pose, uncertainty float64) {
-	p.obstacles.now = now
+	p.obstacles.now, p.pose = now, pose
 	p.obstacles.recentre(pose.Point)
 	p.obstacles.decay(p.cycle)
 	p.unswept = p.unswept && math.Abs(geom.Wrap(pose.Yaw-p.firstYaw)) < sweepAngle

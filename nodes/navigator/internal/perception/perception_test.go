@@ -170,3 +170,16 @@ func TestWallSegmentsAreFoundMappedOrNot(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsBesideTheBodyOutlastsAJumpOfThePose(t *testing.T) {
+	r := newRig(t, "nomad200")
+	r.hear(back, 0.2, 3)
+	r.hear(front, 0.8, 3)
+
+	after := perception.New(r.costmap, r.now, geom.NewPose(-3, 2, math.Pi/2))
+	after.KeepClose(r.Perception, geom.NewPose(-3, 2, math.Pi/2))
+	if got := after.AppendUnmapped(nil, after.Extent()); len(got) != 1 ||
+		got[0].Distance(geom.Point{X: -3, Y: 2 - 0.465}) > 0.05 {
+		t.Errorf("the obstacles are %v", got)
+	}
+}

@@ -17,8 +17,10 @@ const (
 	newFor, settlingTime = 750 * time.Millisecond, 4 * time.Second
 
 	// Someone who has walked to within lingerRange metres of a sonar is taken to stand there for as long as
-	// their echo lasts, up to longestLinger.
+	// their echo lasts, up to longestLinger. Within pressedRange metres they may have no room to leave, and are
+	// taken to stand for up to longestPress.
 	lingerRange, longestLinger = 0.7, 8 * time.Second
+	pressedRange, longestPress = 0.2, 20 * time.Second
 )
 
 // AppendUnexplained adds the points from which the sonars have just heard something that is not on the map.
@@ -51,16 +53,27 @@ func (p *Perception) heardBeside(heard *ping) bool {
 
 // isNew reports whether an echo is from where nothing was a moment ago.
 func (p *Perception) isNew(echo arc) bool {
-	_, off := p.nearestToMap(echo)
-	return off > maxPoseSlack && p.markedFor(echo) < newFor
+	return !p.nearMap(echo) && p.markedFor(echo) < newFor
 }
 
 // lingers reports whether an echo is from someone who has come close to the robot, and stands there.
 func (p *Perception) lingers(echo arc, near func(*detection) bool) bool {
-	return echo.radius < lingerRange && !p.nearMap(echo) && p.markedFor(echo) < longestLinger &&
-		slices.ContainsFunc(p.detections, func(before detection) bool {
-			return before.movedWithin(longestLinger) && near(&before)
-		})
+	return echo.radius < lingerRange && !p.nearMap(echo) && p.markedFor(echo) < lingerTime(echo) &&
+		p.walkedThere(echo, near)
+}
+
+// walkedThere reports whether someone has lately been heard to walk to where an echo is from.
+func (p *Perception) walkedThere(echo arc, near func(*detection) bool) bool {
+	return slices.ContainsFunc(p.detections, func(before detection) bool {
+		return before.movedWithin(lingerTime(echo)) && near(&before)
+	})
+}
+
+func lingerTime(echo arc) time.Duration {
+	if echo.radius < pressedRange {
+		return longestPress
+	}
+	return longestLinger
 }
 
 // markedFor returns the age of the oldest obstacle that an echo may have come from, or 0 if there is none.

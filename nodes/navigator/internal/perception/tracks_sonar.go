@@ -123,10 +123,18 @@ func (p *Perception) detectEcho(t *transducer) {
 	if speed > 0 && heard.distance < staticmap.SonarMarkRange && t.closingSpeed(true) > 0 {
 		p.noteApproach(heard.stamp)
 	}
-	if d.suspect || speed > 0 || follows && !mapped && !p.nearMap(echo) && p.markedFor(echo) < settlingTime {
-		d.Velocity, d.suspect = ray.Scale(-speed), busy || d.suspect
-		p.addDetection(&d, speed > 0, near)
+	if !d.suspect && speed == 0 &&
+		(!follows || mapped || p.nearMap(echo) || p.markedFor(echo) >= settlingTime) {
+		return
 	}
+
+	if speed > 0 {
+		p.fixtures.clear(heard)
+	} else if !p.walkedThere(echo, near) && p.fixtures.hear(heard) {
+		return
+	}
+	d.Velocity, d.suspect = ray.Scale(-speed), busy || d.suspect
+	p.addDetection(&d, speed > 0, near)
 }
 
 // noteApproach takes in that something was heard to come nearer.

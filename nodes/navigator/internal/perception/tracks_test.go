@@ -135,3 +135,27 @@ func TestAWallIsKeptWhereItWasSeenOnceItIsOnTheBlindSide(t *testing.T) {
 		t.Error("the wall straight behind is forgotten")
 	}
 }
+
+func TestAThingThatASonarHearsNowAndThenDoesNotStayAPerson(t *testing.T) {
+	r := newRig(t, "nomad200")
+	r.Wary = true
+	for round := range 10 {
+		r.hear(back, 0.7, 4)
+		if round > 4 && len(r.Tracks()) > 0 {
+			t.Fatalf("in round %d the tracks are %+v", round, r.Tracks())
+		}
+		r.hear(back, 3, 4)
+	}
+}
+
+func TestSomeoneWhoHasWalkedUpToASonarStaysAPersonWhileTheyStand(t *testing.T) {
+	r := newRig(t, "nomad200")
+	r.Wary = true
+	for cycle := range 19 {
+		r.hear(back, 2-0.1*float64(cycle), 1)
+	}
+	r.hear(back, 0.17, 120)
+	if len(r.Tracks()) == 0 {
+		t.Error("after 12 s they are taken for a thing")
+	}
+}
