@@ -7,7 +7,7 @@ OPTW ?= $(DATA)/optw
 PDPTW ?= $(DATA)/pdptw
 
 .PHONY: build build-gazebo dist picture bench bench-ros2 bench-nav2 test-nav2 lint lint-page lint-tagged
-.PHONY: test-service test-openapi
+.PHONY: test-service test-openapi test-browser-ros2 picture-console
 .PHONY: test test-navigator test-scheduler test-proofs test-browser test-tutorials test-dist test-ros2 test-gazebo
 
 build:
@@ -50,11 +50,18 @@ test-proofs:
 	go test -vet=off -tags proofs -count 1 -run "Spin|RandomPrograms" ./internal/proof/verify -args -runs 500
 	go test -vet=off -tags proofs -count 1 -run EveryExample ./internal/proof/conformance
 
-# The console in headless Chromium, which is installed from Debian if it is missing.
-BROWSER := test/browser/environment go test -vet=off -tags browser -count 1 -exec "$(CURDIR)/test/isolated" ./test/browser
+# The console in headless Chromium and Firefox, which are installed from Debian if they are missing. Firefox
+# runs the tests that FIREFOX matches. For all of them: make test-browser FIREFOX=.
+BROWSER := test/browser/environment go test -vet=off -tags browser -count 1 -timeout 30m \
+	-exec "$(CURDIR)/test/isolated" ./test/browser
+FIREFOX := RealMap|TwoFloors|EachRole
 
 test-browser:
 	$(BROWSER) -args -data "$(abspath $(DATA))"
+	$(BROWSER) -run '$(FIREFOX)' -args -data "$(abspath $(DATA))" -browser firefox
+
+test-browser-ros2:
+	$(ROS2) $(BROWSER) -run ROS2 -args -ros2
 
 # It needs Node.js 20.19 or later.
 NODE := test/browser/node_modules/.bin
@@ -88,13 +95,17 @@ test-dist:
 bench:
 	go test -run '^$$' -bench Backlog -benchtime 1x -cpu 1 ./internal/run
 
-picture:
+picture: picture-console
 	go run ./cmd/milou demo --plot docs/demo.png
 	go run ./cmd/milou plan examples/hospital/day.yaml --plot docs/hospital.png || test $$? = 1
 	go run ./cmd/milou bench adequacy --plot docs/adequacy.png || test $$? = 1
+
+picture-console:
 	mkdir -p .tools/pictures
-	$(BROWSER) -args -data "$(abspath $(DATA))" -pictures "$(CURDIR)/.tools/pictures"
-	cp $(foreach view,console console-tablet editor replay,.tools/pictures/$(view).png) docs
+	$(BROWSER) -run 'FitsEachScreen|EachRole' -args -pictures "$(CURDIR)/.tools/pictures"
+	for view in console editor replay; do cp .tools/pictures/$$view-desktop.png docs/$$view.png; done
+	cp .tools/pictures/console-tablet.png docs/console-tablet.png
+	cp .tools/pictures/ordering-tablet.png docs/ordering.png
 
 # On the ROS 2 that is sourced, or else on pinned wheels. See docs/ros2.md.
 ROS2 := test/ros2/environment bus/ros2/with-rcl

@@ -24,6 +24,7 @@ func TestAParcelIsOrderedAndFollowedFromItsPlace(t *testing.T) {
 	folder := folderWith(t, "clinic.yaml", clinic)
 	url, _ := serve(t, folder, "sim", "clinic.yaml", "--console", "--listen", "0")
 	b := open(t, url+"order?place=attic")
+	b.tablet()
 	b.sees("#unknown", "no place called “attic”")
 	b.visit(url)
 	b.click("header a", "Order")

@@ -3,7 +3,11 @@
 package browser_test
 
 import (
+	"bytes"
 	_ "embed"
+	"image"
+	"image/draw"
+	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,7 +59,8 @@ func (b browser) scheme(name string) {
 var inspect string
 
 // picture checks a view on each screen, as inspect.js says, and leaves it on a light desktop. With -pictures,
-// it also saves NAME-SCREEN-light.png and NAME-SCREEN-dark.png.
+// it also saves the whole page as NAME-SCREEN-light.png and NAME-SCREEN-dark.png, and its first screenful
+// as NAME-SCREEN.png.
 func (b browser) picture(name string) {
 	b.Helper()
 	if value[bool](b, `!window.axe`) {
@@ -69,7 +74,7 @@ func (b browser) picture(name string) {
 	for _, s := range screens {
 		b.resize(s)
 		if *pictures != "" {
-			b.keepPictures(name + "-" + s.name)
+			b.keepPictures(name, s)
 		}
 		b.scheme(s.scheme)
 		if faults := b.lastingFaults(); len(faults) > 0 {
@@ -95,13 +100,24 @@ func (b browser) readyToShow() {
 	b.settle()
 }
 
-func (b browser) keepPictures(name string) {
+func (b browser) keepPictures(name string, s screen) {
 	b.Helper()
-	for _, scheme := range []string{"dark", "light"} {
+	stem := filepath.Join(*pictures, name+"-"+s.name)
+	take := func(scheme string) []byte {
 		b.scheme(scheme)
 		b.readyToShow()
-		png, err := b.driver.screenshot()
+		taken, err := b.driver.screenshot()
 		b.must(err)
-		b.must(os.WriteFile(filepath.Join(*pictures, name+"-"+scheme+".png"), png, 0o666))
+		b.must(os.WriteFile(stem+"-"+scheme+".png", taken, 0o666))
+		return taken
 	}
+	take("dark")
+	whole, err := png.Decode(bytes.NewReader(take("light")))
+	b.must(err)
+
+	top := image.NewRGBA(image.Rect(0, 0, int(s.width), int(s.height)))
+	draw.Draw(top, top.Rect, whole, image.Point{}, draw.Src)
+	var encoded bytes.Buffer
+	b.must(png.Encode(&encoded, top))
+	b.must(os.WriteFile(stem+".png", encoded.Bytes(), 0o666))
 }
