@@ -119,13 +119,3 @@ func (c chromium) press(key rune, control bool) error {
 func (c chromium) screenshot() ([]byte, error) {
 	return chromedp.Run(c.ctx, chromedp.FullScreenshot(100))
 }
-
-// do runs steps that only Chromium has.
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	c, ok := b.driver.(chromium)
-	if !ok {
-		b.Skip("it needs Chromium")
-	}
-	b.must(chromedp.Do(c.ctx, steps...))
-}

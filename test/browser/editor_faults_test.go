@@ -3,6 +3,10 @@
 package browser_test
 
 import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -93,11 +97,23 @@ func keepKeysInFields(e editor) {
 	e.await(`!document.querySelector("[data-kind=sketch]")`)
 }
 
+// hasDrawn checks that the site has a text, with its numbers rounded to 0.1. Firefox clicks on whole pixels.
+func (e editor) hasDrawn(want string) {
+	e.Helper()
+	site := regexp.MustCompile(`\d+\.\d+`).ReplaceAllStringFunc(e.read("site.yaml"), func(text string) string {
+		number, _ := strconv.ParseFloat(text, 64)
+		return fmt.Sprint(math.Round(10*number) / 10)
+	})
+	if !strings.Contains(site, want) {
+		e.Errorf("%q is not in:\n%s", want, site)
+	}
+}
+
 func drawBesideASuggestion(e editor) {
 	e.sees("#map .doorway", "")
 	e.draw("Door", 3, 3, 4, 3)
 	e.saves("Saved")
-	e.has("site.yaml", "door-1: {from: [3, 3], to: [4, 3]}")
+	e.hasDrawn("door-1: {from: [3, 3], to: [4, 3]}")
 	e.click("#undo", "")
 }
 
@@ -105,7 +121,7 @@ func leaveUnfinished(e editor) {
 	e.draw("Zone", 0.5, 0.5, 1.5, 0.5, 1.5, 1.5)
 	e.sees("#saved", "Not saved")
 	e.saves("Saved")
-	e.has("site.yaml", "zone-1: {polygon: [[0.5, 0.5], [1.5, 0.5], [1.5, 1.5]], traversability: 0}")
+	e.hasDrawn("zone-1: {polygon: [[0.5, 0.5], [1.5, 0.5], [1.5, 1.5]], traversability: 0}")
 }
 
 func changeOnDisk(e editor) {

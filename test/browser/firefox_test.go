@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -82,7 +81,9 @@ func (f *firefox) call(method string, params object, result any) error {
 		err = wsjson.Read(ctx, f.socket, &answer)
 		switch entry := answer.Params; {
 		case entry.Type == "javascript" && entry.Level == "error":
-			f.t.Error(entry.Text)
+			if !strings.Contains(entry.Text, "Cross-Origin") { // a refused request is no error of a script
+				f.t.Error(entry.Text)
+			}
 		case answer.ID != f.lastID:
 		case answer.Error != "":
 			err = fmt.Errorf("%s: %s", answer.Error, answer.Message)
@@ -148,7 +149,7 @@ var (
 )
 
 func pointerMove(to pixel) object {
-	return object{"type": "pointerMove", "x": math.Round(to.X), "y": math.Round(to.Y)}
+	return object{"type": "pointerMove", "x": to.X, "y": to.Y}
 }
 
 func (f *firefox) perform(source object) error {

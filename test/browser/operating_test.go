@@ -136,7 +136,8 @@ func cancelWarnsAndIsOneAct(b browser) {
 		[...document.querySelectorAll('#desires [aria-label^="Cancel"]')])`
 	at := b.middle(`#desires li:last-child [aria-label^="Cancel"]`, "")
 	b.must(b.driver.hover(at))
-	value[bool](b, script(`(document.getElementById("desires").style.translate = "0 " + %s + "px", true)`,
+	value[bool](b, script(`(Object.assign(document.getElementById("desires").style,
+		{overflowAnchor: "none", translate: "0 " + %s + "px"}), true)`,
 		value[float64](b, rowHeight)))
 	b.must(b.driver.click(at))
 	b.sees("#notice", "nothing was done")

@@ -64,8 +64,8 @@ func (b browser) hasRobots(count int) {
 		(window.idle = items.filter(({state}) => state === "idle").length)), window.idle === %s)`, count))
 }
 
-// deliverWithAStop orders a parcel on a phone, looks at it and stops its robot on the robot's page, and sees it
-// through. The mission's row must have some words.
+// deliverWithAStop orders a parcel on a phone, stops its robot on the robot's page, releases it in the
+// Operate view, and sees the parcel through. Its row on the robot's page must have some words.
 func deliverWithAStop(b browser, url, holder string) {
 	b.sees("#state", "Idle")
 	b.phone()
@@ -82,8 +82,13 @@ func deliverWithAStop(b browser, url, holder string) {
 	b.sees("#map .places", "hatch")
 	b.tap("#stop", "")
 	b.sees("#state", "emergency stop")
-	b.tap("#release", "")
-	b.await(`document.getElementById("latched").hidden`)
+
+	b.visit(url + "operate")
+	b.sees("#listed", "With bo, stopped")
+	b.sees("#map .member", "bo")
+	b.act("#alerts", "Release the stop: all robots")
+	b.await(`!document.getElementById("alerts").textContent.includes("emergency stop")`)
+	b.sees("#alerts", "bo asks at desk")
 
 	b.visit(url + "order?place=desk")
 	b.tap("#prompts button:enabled", "Loaded")

@@ -1,5 +1,7 @@
 // Asks Milou for data, or finds it in the page of a report.
 
+import { stale } from "./dom.js";
+
 /** An error reply from Milou. Any other error means a lost connection. */
 export class Refusal extends Error {}
 
@@ -35,11 +37,27 @@ export async function ask(route, body, timeout = 120_000) {
 /** @param {unknown} error */
 export const describe = (error) => (error instanceof Refusal ? error.message : "Milou cannot be reached");
 
+/**
+ * Asks for something that the page cannot start without, until it comes. Meanwhile it says what is wrong.
+ * @param {string} route
+ */
+async function insist(route) {
+  for (; ; await pause(1000)) {
+    try {
+      const answer = await ask(route);
+      stale("");
+      return answer;
+    } catch (error) {
+      stale(`${describe(error)}. Trying again.`);
+    }
+  }
+}
+
 /** @returns {Promise<Opening>} */
-export const opening = async () => report?.opening ?? ask("scene");
+export const opening = async () => report?.opening ?? insist("scene");
 
 /** @returns {Promise<Past>} */
-export const wholePast = async () => report?.history ?? ask("history");
+export const wholePast = async () => report?.history ?? insist("history");
 
 /**
  * @param {number} t
