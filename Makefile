@@ -54,7 +54,7 @@ test-proofs:
 # runs the tests that FIREFOX matches. For all of them: make test-browser FIREFOX=.
 BROWSER := test/browser/environment go test -vet=off -tags browser -count 1 -timeout 30m \
 	-exec "$(CURDIR)/test/isolated" ./test/browser
-FIREFOX := RealMap|TwoFloors|EachRole
+FIREFOX := RealMap|Parcel|OperatorDeals
 
 test-browser:
 	$(BROWSER) -args -data "$(abspath $(DATA))"

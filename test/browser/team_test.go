@@ -112,7 +112,6 @@ func TestEachViewWithTenRobotsAnd200Missions(t *testing.T) {
 
 	b.visit(url + "order?place=pharmacy-2")
 	b.sees("#pending li", "parcel")
-	b.orderPicture("crowd-order")
 	end()
 
 	url, _ = serve(t, folder, "replay", "run.milou", "--listen", "0")
