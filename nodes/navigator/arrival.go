@@ -107,7 +107,7 @@ func (n *Node) claimArrival(g *activeGoal, distance float64) {
 	case n.sensors.claim.Yielded && margin+monitor.Closest(g.goal) > g.goal.Radius:
 		n.blockAtGoal(g, monitor.TooUnsure(g.goal))
 	case !n.sensors.claim.Yielded && n.sensors.sigma() > 2*measuredSigma &&
-		(g.approaches > 0 || margin+monitor.Closest(g.goal) > g.goal.Radius):
+		(g.approaches > 1 || margin+monitor.Closest(g.goal) > g.goal.Radius):
 		g.fenced, g.approaches = false, 0
 		n.inquire(g, howFar)
 	case g.approaches < maxApproaches:

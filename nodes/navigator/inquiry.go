@@ -20,7 +20,7 @@ import (
 // lookout: the nearest point at which, by the map, its sensors would settle the question. It then carries on.
 const (
 	// For one intention, up to maxLookouts lookouts are tried. Up to maxFixes are tried to pin its goal down.
-	maxLookouts, maxFixes = 6, 3
+	maxLookouts, maxFixes = 8, 4
 
 	// A lookout that tells poses apart may be up to furthestLookout metres away. One that measures the
 	// position must be within furthestFix, or the robot would drift as far again on its way back.
@@ -66,7 +66,8 @@ type inquiry struct {
 	// rival if the likeliest pose is right.
 	strict bool
 
-	wallsOnly bool // furniture would not do for a lookout
+	wallsOnly      bool // furniture would not do for a lookout
+	triedFurniture bool // no wall would do, and a lookout by furniture has been sought
 
 	// unsupportable is set once no lookout has been found to bear the pose out. A pose that was told then
 	// stands.
@@ -74,6 +75,7 @@ type inquiry struct {
 
 	turned   bool // the robot has looked round where it first became unsure
 	tries    int
+	fixes    int // the tries that were to measure the position
 	visited  []geom.Point
 	seeking  bool // the next lookout is being sought
 	stayed   time.Duration
@@ -88,7 +90,7 @@ type inquiry struct {
 // restart forgets what was tried, for a new intention.
 func (q *inquiry) restart() {
 	q.question, q.seeking, q.tries, q.visited = noQuestion, false, 0, q.visited[:0]
-	q.unsupportable, q.turned = false, false
+	q.unsupportable, q.turned, q.triedFurniture, q.fixes = false, false, false, 0
 }
 
 // inquire starts the search for a lookout.
@@ -98,7 +100,7 @@ func (n *Node) inquire(g *activeGoal, about question) {
 	q, belief, pose := &n.inquiry, n.sensors.belief, n.sensors.belief.Pose()
 	g.inspection.phase, g.aside = notInspecting, standingClear{}
 	q.question, q.axis, q.stayed, q.patience = about, belief.WorstAxis(), 0, 0
-	if q.tries >= maxLookouts || about == howFar && q.tries >= maxFixes && !g.fenced {
+	if q.tries >= maxLookouts || about == howFar && q.fixes >= maxFixes && !g.fenced {
 		n.endInquiry(g)
 		return
 	}
@@ -148,9 +150,16 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 	q := &n.inquiry
 	for *budget > 0 {
 		at, found, over := q.flood.Next(budget)
+		found = found && q.answeredAt(at, budget)
+		over = over || found && q.question == howFar && !g.fenced && tooFarBack(at, g.errand, q.strict)
 		switch {
 		case over && q.strict:
 			q.strict = false
+			n.beginFlood(g)
+		case over && q.question == whichPose && n.settlePose(g):
+			return
+		case over && q.wallsOnly && q.question != anySupport && !q.triedFurniture:
+			q.wallsOnly, q.triedFurniture = false, true
 			n.beginFlood(g)
 		case over && q.question == anySupport && !q.unsupportable:
 			q.question, q.seeking, q.unsupportable = noQuestion, false, true
@@ -159,13 +168,10 @@ func (n *Node) seekLookout(g *activeGoal, budget *planner.Budget) {
 		case over:
 			n.endInquiry(g)
 			return
-		case found && q.answeredAt(at, budget):
-			if q.question == howFar && !g.fenced && tooFarBack(at, g.errand, q.strict) {
-				n.endInquiry(g)
-				return
-			}
-			if q.question == howFar && at.Distance(g.errand.Target) > furthestFix/4 {
-				q.tries++ // a long trip counts twice
+		case found:
+			if q.question == howFar {
+				long := at.Distance(g.errand.Target) > furthestFix/4 // which counts twice
+				q.fixes += 1 + int(fuzzy.Crisp(long))
 			}
 			q.seeking, q.visited = false, append(q.visited, at)
 			n.headForLookout(g, at, "goes to "+text.Position(at.X, at.Y))
@@ -183,6 +189,14 @@ func tooFarBack(lookout geom.Point, goal planner.Goal, blind bool) bool {
 	return monitor.RadiusFor(localise.Drift(back, back*fuzzy.Crisp(blind))) > hopeless*goal.Radius
 }
 
+// sureEnough reports whether a robot could come back from a point and claim its goal, with room to spare.
+func sureEnough(sigma float64, at geom.Point, goal planner.Goal) bool {
+	const spare = 0.85 // of the radius
+
+	back := at.Distance(goal.Target)
+	return monitor.RadiusFor(math.Hypot(sigma, localise.Drift(back, back))) < spare*goal.Radius
+}
+
 // answeredAt reports whether the view from a point would settle the question.
 func (q *inquiry) answeredAt(at geom.Point, budget *planner.Budget) bool {
 	if slices.ContainsFunc(q.visited, func(p geom.Point) bool { return p.Distance(at) < lookoutSpacing }) {
@@ -192,7 +206,8 @@ func (q *inquiry) answeredAt(at geom.Point, budget *planner.Budget) bool {
 		return slices.ContainsFunc(q.rivals, func(origin geom.Pose) bool {
 			*budget -= 2 * stepsPerView
 			here, there := geom.Pose{Point: at}, origin.Then(geom.Pose{Point: at})
-			return q.viewer.Refutes(here, there) || !q.strict && q.viewer.Refutes(there, here)
+			return q.viewer.Refutes(here, there, q.wallsOnly) ||
+				!q.strict && q.viewer.Refutes(there, here, q.wallsOnly)
 		})
 	}
 
@@ -240,7 +255,8 @@ func (n *Node) followInquiry(g *activeGoal) bool {
 		sigma = belief.Sigma()
 	}
 	switch {
-	case q.question == whichPose && !belief.Ambiguous(), q.question == howFar && sigma < measuredSigma:
+	case q.question == whichPose && !belief.Ambiguous(), q.question == howFar && sigma < measuredSigma,
+		q.question == howFar && !g.fenced && sureEnough(belief.Sigma(), belief.Pose().Point, g.errand):
 	case q.stayed < lookoutStay, q.toTurn > 0 && q.stayed < longestStay:
 		g.arrival.begun, g.arrival.turn = there, 0
 		if there && q.toTurn > 0 {
@@ -277,16 +293,30 @@ func (q *inquiry) outOfPatience(g *activeGoal) bool {
 	return false
 }
 
+// settlePose carries on with the goal, if no wall tells the poses apart but all else speaks for one. It
+// reports whether it does.
+func (n *Node) settlePose(g *activeGoal) bool {
+	if !n.sensors.belief.Settle() {
+		return false
+	}
+	n.inquiry.question, n.inquiry.seeking = noQuestion, false
+	n.headFor(g, g.errand, "no wall tells the poses apart, but a shove and the furniture both speak for one")
+	return true
+}
+
 // endInquiry gives up, and says what would help.
 func (n *Node) endInquiry(g *activeGoal) {
 	q, belief := &n.inquiry, n.sensors.belief
 	trouble := cannotTell(g.errand)
 	switch {
-	case q.question == whichPose && !belief.GiveUp():
-		q.question, q.seeking = noQuestion, false
-		n.headFor(g, g.errand, "no wall tells the poses apart, but a shove and the furniture both speak for one")
+	case q.question == whichPose && n.settlePose(g):
+		return
+	case q.question == howFar && g.looking && !g.fenced:
+		q.question, q.seeking, q.tries = noQuestion, false, maxLookouts
+		n.headFor(g, g.errand, "the robot has found out all that it can")
 		return
 	case q.question == whichPose:
+		belief.GiveUp()
 	case q.question == anySupport:
 		trouble.Reason += ": what it senses does not fit the map"
 		trouble.Remedy += ", or renew the map"

@@ -218,6 +218,7 @@ func Start(port bus.Port, config Config) *Node {
 			experience:   msgs.ExperienceTopic.Publisher(port),
 		},
 		sensors:    newSensors(port, config, costmap, here.changes),
+		tooClose:   make([]geom.Pose, 0, 4),
 		controller: controller.New(atlas.costmap.Model, atlas.costmap.Margins),
 		user:       bplan.NewUserBehaviours(config.Behaviours),
 		learned: learnedMap{

@@ -80,6 +80,7 @@ type Map struct {
 	width, height int
 	kinds         []Kind
 	surfaces      []Surface
+	drawn         bool
 
 	// Coarse is the likelihood field for searching wide areas.
 	Coarse Coarse
@@ -89,7 +90,7 @@ type Map struct {
 func New(s *site.Site) *Map {
 	box := extent(s)
 	first, last := CellAt(box.Min), CellAt(box.Max)
-	m := &Map{first: first, width: last.X - first.X + 1, height: last.Y - first.Y + 1}
+	m := &Map{first: first, width: last.X - first.X + 1, height: last.Y - first.Y + 1, drawn: s.Map == nil}
 	m.kinds, m.surfaces = make([]Kind, m.width*m.height), make([]Surface, m.width*m.height)
 
 	var points []geom.Point
@@ -196,6 +197,9 @@ func (m *Map) spread(p geom.Point, own []Surface) {
 		}
 	}
 }
+
+// Drawn reports whether the site has only walls that are drawn as lines, and no occupancy map.
+func (m *Map) Drawn() bool { return m.drawn }
 
 // Len returns the number of cells.
 func (m *Map) Len() int { return len(m.kinds) }

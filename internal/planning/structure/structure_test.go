@@ -76,3 +76,19 @@ func TestTheEndOfACorridorIsAWall(t *testing.T) {
 		t.Errorf("it is %+v", end)
 	}
 }
+
+func TestARowOfCupboardsBetweenTwoWallsIsFurniture(t *testing.T) {
+	s, err := sensortest.ParseSite(`0,0 8,0 8,6 0,6 0,0
+		0,2.4 4,2.4
+		0.5,0 0.5,2.4`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := structure.New(s)
+	if front := m.Nearest(geom.Point{X: 0.6, Y: 1.2}); front.IsWall() {
+		t.Errorf("the front is %+v", front)
+	}
+	if behind := m.Nearest(geom.Point{X: 0.05, Y: 1.2}); !behind.IsWall() {
+		t.Errorf("the wall behind is %+v", behind)
+	}
+}

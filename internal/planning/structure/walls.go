@@ -76,7 +76,17 @@ func (m *Map) classify() []Surface {
 		c.own[i].permanence = math.MaxUint8
 	}
 
-	furniture = c.dropSpecks(occupied, c.dropBoxes(occupied, furniture))
+	var fronts []int
+	for _, i := range occupied {
+		if c.own[i].IsWall() && c.isFront(i) {
+			fronts = append(fronts, i)
+		}
+	}
+	for _, i := range fronts {
+		c.own[i].permanence = 0
+	}
+
+	furniture = c.dropSpecks(occupied, c.dropBoxes(occupied, append(furniture, fronts...)))
 	for _, i := range occupied {
 		c.own[i].MidWall = c.own[i].MidWall && c.own[i].IsWall()
 		if !c.own[i].IsWall() {
@@ -153,6 +163,40 @@ func (c *classifier) isOuterWall(i int) bool {
 		}
 	}
 	return false
+}
+
+// isFront reports whether a cell is on the front of a cupboard: a short run that stands a little before a
+// long one. It may have passed for a wall by being in line with other things.
+func (c *classifier) isFront(i int) bool {
+	const shallowest, deepest, parallel = 4, 8, 0.96 // cells, and the cosine of 16°
+
+	if c.unbrokenRun(i) >= shortestWall {
+		return false
+	}
+	from, normal := c.Cell(i).Centre(), c.own[i].Normal()
+	for steps := shallowest; steps <= deepest; steps++ {
+		for _, side := range [...]int{steps, -steps} {
+			j, ok := c.step(from, normal, side)
+			if ok && c.own[j].IsWall() && math.Abs(c.own[j].Normal().Dot(normal)) > parallel &&
+				c.unbrokenRun(j) >= shortestWall {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unbrokenRun counts the occupied cells of a cell's run, as far as it has no gap.
+func (c *classifier) unbrokenRun(i int) (count int) {
+	from, along := c.Cell(i).Centre(), directions[c.own[i].orientation]
+	for _, way := range [...]int{1, -1} {
+		for steps := way; count < shortestWall; steps, count = steps+way, count+1 {
+			if j, ok := c.step(from, along, steps); !ok || !c.wide[j] {
+				break
+			}
+		}
+	}
+	return count + 1
 }
 
 // facesBox reports whether a cell is on a short face that ends in an outer corner. A wall ends in an inner

@@ -4,10 +4,13 @@
 //
 //	estimate.go                    what is believed, which all the parts share
 //	recorder.go, *_feed.go         taking readings in
-//	filter.go, lidar.go, sonar.go  tracking one pose
-//	audit.go, cloud.go             the particle filter that audits the leader on sonar
-//	gauge.go                       measuring the wheels against a surface ahead or behind
-//	cover.go                       doubt about a wall that may be furniture before it
+//	filter.go, lidar.go            tracking one pose
+//	tracker.go, mixture.go         tracking one pose on sonar, by a mixture of filters
+//	sounding.go, target.go         what a sonar has heard, and what the map has there
+//	association.go                 which of those an echo came from
+//	cover.go                       furniture that hides a wall
+//	sonar.go whether an echo agrees with the leader
+//	gauge.go                       measuring the wheels against a surface that a lidar has ahead or behind
 //	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
 //	hypotheses.go                  which pose leads, and when a rival is dropped
 //	watch.go, *continuity.go       the signs that the leader is wrong
@@ -22,6 +25,7 @@ package localise
 
 import (
 	"math"
+	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
@@ -74,14 +78,14 @@ type Belief struct {
 	recorder recorder
 	lidar    lidarFeed
 	sonar    sonarFeed
-	wheels   wheels
-	auditor  auditor
+	tracker  tracker
 	watcher  watcher
 	checker  checker
 	arbiter  arbiter
 	prover   prover
 
-	localMap *localMap // only on a site with no map
+	localMap  *localMap // only on a site with no map
+	sinceScan time.Duration
 }
 
 // NewBelief returns the belief of a robot that is told its pose.
@@ -89,16 +93,15 @@ func NewBelief(m Map, start geom.Pose) *Belief {
 	b := &Belief{estimate: estimate{m: m, trail: newTrail()}}
 	b.hypotheses = hypotheses{{Filter: newFilter(start, m.Structure != nil)}}
 
-	e, s := &b.estimate, &search{}
-	b.recorder = recorder{estimate: e, auditor: &b.auditor}
-	b.watcher = watcher{estimate: e, recorder: &b.recorder, auditor: &b.auditor}
-	b.wheels = wheels{estimate: e, watcher: &b.watcher, auditor: &b.auditor}
-	b.lidar = lidarFeed{estimate: e, recorder: &b.recorder, watcher: &b.watcher, wheels: &b.wheels}
+	e, s := &b.estimate, newSearch()
+	b.recorder = recorder{estimate: e}
+	b.watcher = watcher{estimate: e, recorder: &b.recorder, tracker: &b.tracker}
+	b.lidar = lidarFeed{estimate: e, recorder: &b.recorder, watcher: &b.watcher}
 	b.sonar = sonarFeed{
-		estimate: e, recorder: &b.recorder, watcher: &b.watcher, auditor: &b.auditor, wheels: &b.wheels,
+		estimate: e, recorder: &b.recorder, watcher: &b.watcher, tracker: &b.tracker,
 	}
 	b.arbiter = arbiter{estimate: e, search: s}
-	b.checker = checker{estimate: e, watcher: &b.watcher, auditor: &b.auditor, arbiter: &b.arbiter, search: s}
+	b.checker = checker{estimate: e, watcher: &b.watcher, tracker: &b.tracker, arbiter: &b.arbiter, search: s}
 	b.prover = prover{estimate: e, watcher: &b.watcher, checker: &b.checker}
 
 	b.Reset(start, initialSigma[x], initialSigma[yaw])
@@ -109,16 +112,15 @@ func NewBelief(m Map, start geom.Pose) *Belief {
 func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 	b.hypotheses = b.hypotheses[:1]
 	h := b.hypotheses[0]
-	*h = hypothesis{Filter: h.Filter, unbroken: true}
+	*h = hypothesis{Filter: h.Filter, mixture: h.mixture, unbroken: true}
 	h.moveTo(pose, sigma, yawSigma)
 
 	b.trail.keyframe++
 	b.trail.keepSince(b.trail.keyframe)
 	b.standing = standing{globalAfter: math.Inf(-1)}
 	b.checker.nearbyAt, b.checker.searchedAfter, b.prover.provenAt = 0, 0, -1
-	b.localMap, b.wheels.gauges = nil, gauges{}
-	b.auditor = auditor{estimate: &b.estimate, cloud: b.auditor.cloud}
-	b.auditor.stopAudit()
+	b.localMap, b.lidar.gauges = nil, gauges{}
+	b.tracker = tracker{estimate: &b.estimate, sounder: sounder{sonars: b.tracker.sounder.sonars[:0]}}
 	b.watcher.reset()
 }
 
@@ -129,19 +131,18 @@ func (b *Belief) SetMap(m Map) {
 		b.watcher.reckon()
 	}
 	b.m, b.searching, b.localMap = m, notSearching, nil
-	b.auditor.stopAudit()
 }
 
 // Sigma returns the standard deviation of the position on the map along its worst axis, in metres.
-func (b *Belief) Sigma() float64 { return math.Sqrt(b.auditor.spread(b.Leader()).major()) }
+func (b *Belief) Sigma() float64 { return math.Sqrt(b.tracker.spread().major()) }
 
 // SigmaAlong is like Sigma, along a unit vector.
 func (b *Belief) SigmaAlong(u geom.Point) float64 {
-	return math.Sqrt(b.auditor.spread(b.Leader()).along(u))
+	return math.Sqrt(b.tracker.spread().along(u))
 }
 
 // WorstAxis returns the direction in which the position is least known.
-func (b *Belief) WorstAxis() geom.Point { return b.auditor.spread(b.Leader()).worstAxis() }
+func (b *Belief) WorstAxis() geom.Point { return b.tracker.spread().worstAxis() }
 
 // Uncertainty returns the standard deviations of the true position along its worst axis, and of the heading,
 // in metres and radians. They cover the map's own error and every hypothesis.
@@ -160,8 +161,9 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 	}
 
 	position = math.Hypot(b.Sigma(), mapSigma)
-	if b.auditor.audits() {
-		heading = max(heading, math.Sqrt(b.auditor.yawAbout))
+	if b.tracker.tracks() {
+		_, variance := b.hypotheses[0].mixture.about(b.Pose())
+		heading = math.Sqrt(variance)
 	}
 	if !b.hasLidar {
 		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
@@ -185,12 +187,12 @@ func (b *Belief) Steady() bool {
 // Prove says whether the pose is borne out. Call it in each cycle until it gives an answer.
 func (b *Belief) Prove() Proof { return b.prover.prove() }
 
-// GiveUp is for when no wall can tell the hypotheses apart. It reports whether that leaves the robot lost.
-func (b *Belief) GiveUp() (lost bool) { return b.arbiter.giveUp() }
+// Settle is for when no wall can tell the hypotheses apart. It reports whether all else speaks for the
+// leader, which is then the only one.
+func (b *Belief) Settle() bool { return b.arbiter.settle() }
 
 // Predict applies a move that the odometry counted, in the robot's frame.
 func (b *Belief) Predict(counted geom.Pose) {
-	before := b.Pose()
 	for _, h := range b.hypotheses {
 		h.predict(counted)
 	}
@@ -198,11 +200,8 @@ func (b *Belief) Predict(counted geom.Pose) {
 	b.lidar.sinceMatch += counted.Length() + math.Abs(counted.Yaw)
 	b.recorder.predict(counted)
 	b.watcher.predict(counted)
-	b.wheels.gauges.predict(counted)
-	b.auditor.cover.predict(b.Pose().Sub(before.Point))
-	if b.auditor.audits() {
-		b.auditor.stretch.predict(counted)
-	}
+	b.lidar.gauges.predict(counted)
+	b.tracker.sounder.predict(counted)
 }
 
 // Slip adds uncertainty for motion that the odometry may have missed: up to a distance along
@@ -212,17 +211,16 @@ func (b *Belief) Slip(distance, turn float64) {
 		h.slip(distance, turn)
 	}
 	b.watcher.reckoned.slip(distance, turn)
-	b.watcher.scans, b.wheels.gauges = scanContinuity{}, gauges{}
-	if distance != 0 || turn != 0 {
-		b.auditor.stopAudit() // it starts again from the wider filter
-	}
+	b.watcher.scans, b.lidar.gauges = scanContinuity{}, gauges{}
 }
 
 // Scan takes in an anticlockwise scan. The lidar's pose is relative to the robot's at the last odometry. The
 // scan corrects the pose only if correct is set.
 func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
-	b.hasLidar = true
-	b.auditor.stopAudit()
+	b.hasLidar, b.sinceScan = true, 0
+	for _, h := range b.hypotheses {
+		h.mixture.clear()
+	}
 	if b.m.Structure != nil {
 		b.lidar.take(lidar, scan, correct)
 		return
@@ -235,6 +233,9 @@ func (b *Belief) Scan(lidar geom.Pose, scan msgs.LaserScan, correct bool) {
 
 // Echo takes in a valid reading of one sonar, as Scan does a scan.
 func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bool) {
+	const switchedOff = 2 * time.Second
+
+	b.hasLidar = b.hasLidar && b.sinceScan < switchedOff
 	if b.m.Structure != nil {
 		b.sonar.take(index, sonar, reading, correct)
 	}
@@ -245,12 +246,12 @@ func (b *Belief) Check(budget *int) (switched bool) {
 	if b.m.Structure == nil {
 		return false
 	}
+	b.sinceScan += msgs.Cycle
 	b.watcher.watch()
-	pulled, leapt := b.auditor.audit(&b.watcher.continuity)
-	if pulled {
+	leapt := b.tracker.track(&b.watcher.continuity)
+	if leapt && b.driven >= earlyDistance || b.tracker.spinning { // an early leap is a sign of a wrong start
 		b.watcher.reckon()
 	}
-	b.auditor.watchCover()
 	b.checker.work(budget)
 	b.recorder.advanceKeyframe()
 	return b.elect() || leapt
@@ -266,7 +267,6 @@ func (b *Belief) elect() (switched bool) {
 			b.openUp() // a shove cannot be told from being carried to a look-alike
 		}
 		all[0].shoved, switched = false, true
-		b.auditor.stopAudit()
 		b.watcher.startWatching(true)
 	}
 

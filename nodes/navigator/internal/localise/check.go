@@ -18,7 +18,7 @@ import (
 //	              the robot been carried off, or started elsewhere?
 //
 // watch.go raises the alarms. A search only adds rivals, as rivals.go describes, and evidence then drops
-// them. On sonar, a slip search adds particles to the cloud instead.
+// them. On sonar, a slip search adds components to the mixture instead.
 type searchKind int
 
 const (
@@ -54,7 +54,7 @@ const (
 type checker struct {
 	*estimate
 	watcher *watcher
-	auditor *auditor
+	tracker *tracker
 	arbiter *arbiter
 
 	search        *search
@@ -161,8 +161,7 @@ func (c *checker) beginGlobal() {
 // mayHaveSlipped reports whether a slip search could find a rival. Among furniture, echoes fit many poses by
 // chance. So on sonar it takes a reason.
 func (c *checker) mayHaveSlipped() bool {
-	return c.hasLidar || c.suspectsSlip() || c.hypotheses[0].recent.crossings >= 1 ||
-		c.auditor.cloud.order.share() > orderlyShare && c.hypotheses[0].confirmed
+	return c.hasLidar || c.suspectsSlip() || c.hypotheses[0].recent.crossings >= minRefuting
 }
 
 func (c *checker) finishSearch() {
@@ -182,7 +181,7 @@ func (c *checker) finishSearch() {
 	for _, found := range c.search.candidates {
 		switch {
 		case kind == slipSearch && !c.hasLidar:
-			c.auditor.seedCloud(c.search, found)
+			c.tracker.seed(c.search, found)
 		case kind == slipSearch && c.trustsOdometry() && resemble(found.pose, c.search.origin) &&
 			found.share() < c.hypotheses[0].recent.share()+muchBetter: // scan matching reaches that far by itself
 		case len(c.hypotheses) < maxHypotheses && !c.hypotheses[1:].holds(c.now(found.pose)):

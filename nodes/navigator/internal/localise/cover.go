@@ -6,86 +6,76 @@ import (
 	"github.com/milou-robot/milou/internal/geom"
 )
 
-const (
-	// A correction is in doubt from doubtfulCorrection metres, if that is also doubtfulSigmas standard
-	// deviations of what the odometry allowed.
-	doubtfulCorrection, doubtfulSigmas = 0.27, 2.0
+// A wall is covered with a chance of coverChance, by something about coverDepth metres deep.
+const coverChance, coverDepth, coverSigma = 0.015, 0.5, 0.15
 
-	// Corrections are added up over about correctionLength metres of driving.
-	correctionLength = 4.0
-
-	// The doubt ends once the old pose has passed through refutingWalls more patches of wall than the leader.
-	refutingWalls = 1.5
-)
-
-// cover watches for furniture that covers a wall, such as a row of lockers. Sonar cannot tell that from the
-// wall by any number of echoes, and the filters end by moving the pose to fit it. So when readings move the
-// pose further than the odometry allows, the old pose stays possible until a wall refutes it.
+// cover is furniture that the map lacks and that hides a wall, such as a row of lockers. No number of echoes
+// tells it from the wall. So a component that supposes one stays as likely as it began, until something else
+// measures the position.
 type cover struct {
-	correction geom.Point // how far readings have lately moved the pose
-	allowed    spread     // the filter's covariance before they did
-	predicted  geom.Point // where odometry alone has put the leader, since the last cycle
+	at, normal geom.Point // of the wall
+	depth      float64    // m; 0 if there is no cover
+	heardAt    int        // the number of the last sounding that it has explained
 
-	doubted  bool       // the old pose is still possible
-	back     geom.Point // from the leader to the old pose
-	judge    judge
-	refuting float64
+	// Once the cover has been part of the likeliest account, only walls can refute it. It is refuted when its
+	// component has passed through refutedAt patches of them. That is 0 until then.
+	refutedAt int
 }
 
-// predict takes in how far odometry has moved the leader.
-func (c *cover) predict(by geom.Point) {
-	c.predicted = c.predicted.Add(by)
-	c.correction = c.correction.Scale(max(0, 1-by.Length()/correctionLength))
+// coverOf returns the cover that would explain an echo from before a wall.
+func coverOf(wall *target, s *sounding) cover {
+	share := coverSigma * coverSigma / (wall.variance() + coverSigma*coverSigma)
+	depth := coverDepth + share*(wall.innovation-coverDepth)
+	return cover{at: wall.at, normal: wall.direction(), depth: depth, heardAt: s.number}
 }
 
-// observe judges the old pose by a new beam, and by how many patches of wall that crossed for the leader.
-func (c *cover) observe(m *Map, placed beam, crossings float64) {
-	if !c.doubted {
+// adopt takes another cover in place of one that has not been heard for a while.
+func (c *cover) adopt(other cover) {
+	const awhile = 30 // soundings
+
+	if c.depth == 0 || other.heardAt > c.heardAt+awhile {
+		*c = other
+	}
+}
+
+// hide replaces the wall of a view by the cover, if the sounding fits that better.
+func (c *cover) hide(v *view, m *Map, f *Filter, s *sounding) {
+	const near, facing = 0.6, 0.5 // m, and the cosine of 60°
+
+	if c.depth == 0 || s.silent || v.wall.fit() == 1 {
 		return
 	}
-	placed.from = placed.from.Add(c.back)
-	c.refuting = max(0, c.refuting+c.judge.weigh(m.Structure, &placed).crossings-crossings)
-	if c.refuting >= refutingWalls {
-		c.doubted, c.correction = false, geom.Point{}
+	pose := f.Pose()
+	sensor := pose.Then(s.sensor)
+	ray := sensor.Heading()
+	if ray.Dot(c.normal) < facing ||
+		math.Abs(c.at.Sub(sensor.Add(ray.Scale(s.length))).Dot(c.normal)-c.depth) > near {
+		return
+	}
+
+	// The cover sounds as the wall would from that much nearer, corners and all.
+	bare, nearer := v.targets, *s
+	nearer.sensor.Point = s.sensor.Add(c.normal.Scale(c.depth).Unturn(pose.Heading()))
+	v.look(m, f, &nearer)
+	face := v.wall
+	v.targets, face.ofPose = bare, 0 // the depth has taken up the pose's error
+	if face.fit() > bare.wall.fit() {
+		v.wall, v.wall.covered, c.heardAt = face, true, s.number
 	}
 }
 
-// watchCover ends a cycle of readings.
-func (a *auditor) watchCover() {
-	const slight, mapError = 0.06, 0.05 // m
+// upholdCover keeps some weight on a component whose cover has been believed, after a sounding. The bare wall
+// fits the echoes a little better each time, which would add up to a false certainty.
+func (m *mixture) upholdCover(s *sounding) {
+	const least, refuting, outOfHearing = 0.05, 3, 300 // a weight, patches of wall, and soundings
 
-	c, at := &a.cover, a.Pose().Point
-	moved := at.Sub(c.predicted)
-	c.predicted, c.correction = at, c.correction.Add(moved)
-	size := c.correction.Length()
-
-	switch {
-	case a.hasLidar || a.alarmed || a.Ambiguous() || a.driven < earlyDistance,
-		!c.doubted && a.driven < max(a.shovedUntil, a.spunUntil):
-		*c = cover{predicted: at, allowed: a.Leader().spread()}
-	case c.doubted:
-		c.back = c.back.Sub(c.back.Unit().Scale(moved.Dot(c.back.Unit())))
-		c.doubted = c.back.Length() > doubtfulCorrection/2
-	case size < slight:
-		c.allowed = a.Leader().spread()
-	case size > doubtfulCorrection &&
-		size > doubtfulSigmas*math.Sqrt(c.allowed.along(c.correction.Unit())+mapError*mapError):
-		c.doubted, c.back, c.judge, c.refuting = true, c.correction.Scale(-1), judge{}, 0
-		here, there := motionBetween(a.Pose(), a.Pose()), motionBetween(geom.Pose{}, geom.Pose{Point: c.back})
-		latest := a.trail.beams[max(0, len(a.trail.beams)-recentBeams/2):]
-		more := weighAll(a.m.Structure, latest, there).crossings - weighAll(a.m.Structure, latest, here).crossings
-		if more >= refutingWalls {
-			c.doubted, c.correction = false, geom.Point{}
+	if c := m.components[0]; c.cover.heardAt == s.number && c.weight > 0.5 {
+		c.cover.refutedAt = c.crossed.count + refuting
+	}
+	for _, c := range m.components {
+		if c.crossed.count < c.cover.refutedAt && s.number < c.cover.heardAt+outOfHearing {
+			c.weight = max(c.weight, least)
+			return
 		}
 	}
-}
-
-// widen adds the doubt to a spread, so that the old pose lies within three standard deviations.
-func (c *cover) widen(s spread) spread {
-	const sigmas = 2.7
-
-	if c.doubted {
-		s.add(c.back, 1/(sigmas*sigmas))
-	}
-	return s
 }

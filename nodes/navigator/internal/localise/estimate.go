@@ -68,6 +68,9 @@ func (s *standing) Located() bool {
 	return s.located
 }
 
+// GiveUp makes the robot lost, when nothing tells its hypotheses apart.
+func (s *standing) GiveUp() { s.lost, s.gaveUp, s.gather = true, true, lostPause }
+
 // Vouch has the pose believed for a few metres, even if walls contradict it. The map may be wrong there.
 func (s *standing) Vouch() { s.vouched = true }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/milou-robot/milou/internal/geom"
-	"github.com/milou-robot/milou/internal/model/raycast"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -18,8 +17,8 @@ const (
 	// A run is broken by maxMisfits readings in a row that are not from its surface.
 	maxMisfits = 4
 
-	// These are the standard deviations of a range's own scale. The speed of sound changes with the air.
-	sonarScaleSigma, lidarScaleSigma = 0.007, 0.003
+	// lidarScaleSigma is the standard deviation of a range's own scale.
+	lidarScaleSigma = 0.003
 )
 
 // scaleReading is a measurement of the true distance over the counted one.
@@ -58,76 +57,14 @@ func (r *run) reading(noise, share float64) (scaleReading, bool) {
 	return scaleReading{(r.xy - r.x*r.y/r.n) / scatter, math.Sqrt(variance)}, true
 }
 
-// gauges holds a gauge for each sensor that looks along the robot's way. Positions are by odometry alone.
+// gauges holds a gauge for each way that the lidar looks along the robot's heading. Positions are by odometry
+// alone.
 type gauges struct {
 	odometry geom.Pose
-	sonars   []sonarGauge
 	lidar    [2]lidarGauge // ahead and behind
 }
 
 func (g *gauges) predict(counted geom.Pose) { g.odometry = g.odometry.Then(counted) }
-
-// sonarGauge follows a flat surface that is parallel to a wall of the map.
-type sonarGauge struct {
-	run
-	from, towards geom.Point // where the run began, and the surface's normal
-	firstRange    float64
-	sideways      float64 // m along the surface since then
-}
-
-// hear takes in a reading of a sonar, given its pose on the robot and the robot's on the map.
-func (g *gauges) hear(
-	m *Map, index int, onRobot, robot geom.Pose, reading msgs.Range,
-) (scale scaleReading, measured bool) {
-	const alongWay, noise, yawSigma = 0.95, 0.025, 0.04 // the cosine of 18°, m and rad
-
-	if math.Abs(math.Cos(onRobot.Yaw)) < alongWay {
-		return scale, false
-	}
-	g.sonars = append(g.sonars, make([]sonarGauge, max(0, index+1-len(g.sonars)))...)
-	s, sensor, heard := &g.sonars[index], g.odometry.Then(onRobot), float64(reading.Range)
-	if s.n == 0 {
-		if normal, facing := facesWall(m, robot.Then(onRobot), reading); facing {
-			*s = sonarGauge{from: sensor.Point, towards: normal.Turn(sensor.Heading()), firstRange: heard}
-			s.add(0, 0, noise)
-		}
-		return scale, false
-	}
-
-	moved := sensor.Sub(s.from)
-	if sensor.Heading().Dot(s.towards) < math.Cos(float64(reading.FieldOfView)/2) {
-		s.misfits++
-	} else {
-		s.add(moved.Dot(s.towards), s.firstRange-heard, noise)
-		s.sideways = math.Abs(moved.Cross(s.towards))
-	}
-	if s.over() {
-		scale, measured = s.reading(noise, math.Hypot(sonarScaleSigma, yawSigma*s.sideways/(s.most-s.least)))
-		s.run = run{}
-	}
-	return scale, measured
-}
-
-// facesWall reports whether an echo is from a wall that the sonar faces, or from something just before it. It
-// returns the wall's normal, in the sonar's frame.
-func facesWall(m *Map, sensor geom.Pose, reading msgs.Range) (normal geom.Point, facing bool) {
-	const before, beyond = 0.7, 0.4 // m
-
-	heard := float64(reading.Range)
-	if reading.Range < reading.MinRange || heard > reliableShare*float64(reading.MaxRange) {
-		return normal, false
-	}
-	var hits [raycast.ConeRays]raycast.Hit
-	m.Solids.Cast(raycast.Cone(sensor, float64(reading.FieldOfView), heard+before), hits[:])
-	hit := &hits[len(hits)/2]
-	if !geom.Finite(hit.Range) || hit.Range < heard-beyond {
-		return normal, false
-	}
-	wall := surfaceOf(m.Structure, sensor.Point, hit)
-	normal = wall.Normal().Unturn(sensor.Heading())
-	normal = normal.Scale(math.Copysign(1, normal.X))
-	return normal, wall.MidWall && !wall.Crowded && normal.X > math.Cos(float64(reading.FieldOfView)/2)
-}
 
 // lidarGauge follows one point of a surface that faces the lidar.
 type lidarGauge struct {
@@ -224,8 +161,8 @@ func rangeAt(scan *msgs.LaserScan, bearing float64) (at, slant float64, ok bool)
 	return at, slant, slant < steepest
 }
 
-// measureScale updates the filter by a reading of the wheels' scale. It reports whether that was credible.
-func (f *Filter) measureScale(r scaleReading) bool {
+// measureScale updates the filter by a reading of the wheels' scale.
+func (f *Filter) measureScale(r scaleReading) {
 	jacobian := vector{distanceScale: 1}
 	cross, variance := f.project(&jacobian)
 	innovation := r.scale - f.state[distanceScale]
@@ -233,50 +170,7 @@ func (f *Filter) measureScale(r scaleReading) bool {
 	if innovation*innovation > gate*gate*variance {
 		// The filter may have learned a wrong scale from a wrong match, so it allows for a little more.
 		f.covariance[distanceScale][distanceScale] += innovation * innovation / (gate * gate)
-		return false
+		return
 	}
 	f.update(innovation, &cross, variance)
-	return true
-}
-
-// measureScale updates the particles by a reading of the wheels' scale, as an ensemble square-root filter
-// does. Weighing them would leave too few.
-func (c *cloud) measureScale(r scaleReading) {
-	var variance float64
-	var withPosition geom.Point
-	for i := range c.particles {
-		p := &c.particles[i]
-		off := p.distanceScale - c.all.distanceScale
-		variance, withPosition = variance+p.weight*off*off,
-			withPosition.Add(p.at.Sub(c.all.at).Scale(p.weight*off))
-	}
-	total := variance + r.sigma*r.sigma
-	shift, shrink := variance/total*(r.scale-c.all.distanceScale), r.sigma/math.Sqrt(total)
-	for i := range c.particles {
-		p := &c.particles[i]
-		change := shift + (shrink-1)*(p.distanceScale-c.all.distanceScale)
-		p.distanceScale, p.at = p.distanceScale+change, p.at.Add(withPosition.Scale(change/max(variance, 1e-12)))
-	}
-	c.normalise()
-}
-
-// wheels passes on what the gauges measure.
-type wheels struct {
-	*estimate
-	watcher *watcher
-	auditor *auditor
-	gauges  gauges
-}
-
-// measureScale applies a reading of the wheels' scale to all that the robot believes.
-func (w *wheels) measureScale(r scaleReading) {
-	credible := w.Leader().measureScale(r)
-	for _, h := range w.hypotheses[1:] {
-		h.measureScale(r)
-	}
-	if credible && w.auditor.audits() {
-		w.auditor.cloud.measureScale(r)
-		w.auditor.measureCloud(w.Pose())
-	}
-	w.watcher.reckoned.measureScale(r)
 }

@@ -32,8 +32,8 @@ const (
 // hypothesis is one pose that the robot may have.
 type hypothesis struct {
 	Filter
-	echoes echoMatcher
-	judge  judge
+	mixture mixture // on sonar, the filter is the likeliest mode of this
+	judge   judge
 
 	prior    float64
 	compared evidence // since there has been a rival
@@ -47,6 +47,30 @@ type hypothesis struct {
 	chancy    bool // it is one of many that fit a few echoes
 	far       bool // a search of the whole map found it
 	shoved    bool // it supposes a jump that wheel spin does not explain
+}
+
+// change applies a change to the filter, and to each component of the mixture.
+func (h *hypothesis) change(apply func(*Filter)) {
+	apply(&h.Filter)
+	for _, c := range h.mixture.components {
+		apply(&c.Filter)
+	}
+	if len(h.mixture.components) > 0 {
+		apply(&h.mixture.byWalls)
+	}
+}
+
+func (h *hypothesis) predict(counted geom.Pose) { h.change(func(f *Filter) { f.predict(counted) }) }
+
+func (h *hypothesis) slip(distance, turn float64) {
+	h.change(func(f *Filter) { f.slip(distance, turn) })
+}
+
+func (h *hypothesis) widen(by geom.Pose) { h.change(func(f *Filter) { f.widen(by) }) }
+
+func (h *hypothesis) moveTo(pose geom.Pose, sigma, yawSigma float64) {
+	h.Filter.moveTo(pose, sigma, yawSigma)
+	h.mixture.clear()
 }
 
 // observe adds a beam that the hypothesis has placed, and returns what it says. A beam that is not novel can
@@ -139,8 +163,7 @@ func (all hypotheses) branch(pose geom.Pose) *hypothesis {
 	leader := all[0]
 	h := &hypothesis{
 		Filter: leader.Filter, prior: leader.prior, compared: leader.compared, since: leader.since,
-		echoes: echoMatcher{onFurniture: leader.echoes.onFurniture},
-		far:    leader.far, shoved: leader.shoved, jumped: leader.jumped,
+		far: leader.far, shoved: leader.shoved, jumped: leader.jumped,
 	}
 	h.moveTo(pose, newSigma, newYawSigma)
 	return h

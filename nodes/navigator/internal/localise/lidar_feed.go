@@ -16,8 +16,8 @@ type lidarFeed struct {
 	*estimate
 	recorder *recorder
 	watcher  *watcher
-	wheels   *wheels
 
+	gauges     gauges
 	matcher    scanMatcher
 	scanned    int     // the last keyframe that a scan has added to
 	sinceMatch float64 // m since a scan was last matched, counting turns
@@ -99,10 +99,13 @@ func (l *lidarFeed) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 
 // gaugeScan has the gauges take in a scan, and acts on what they show.
 func (l *lidarFeed) gaugeScan(lidar geom.Pose, scan *msgs.LaserScan) {
-	news := l.wheels.gauges.scan(lidar, scan)
+	news := l.gauges.scan(lidar, scan)
 	blind := math.Abs(l.matcher.unmeasured().Dot(l.Pose().Heading())) > facing
 	if news.measured && blind {
-		l.wheels.measureScale(news.scaleReading)
+		for _, h := range l.hypotheses {
+			h.measureScale(news.scaleReading)
+		}
+		l.watcher.reckoned.measureScale(news.scaleReading)
 	}
 	if news.spun > 0 {
 		for _, h := range l.hypotheses {

@@ -40,7 +40,8 @@ func (v *Viewer) LookAlikes(at geom.Point) (points []geom.Point) {
 		for _, p := range points {
 			distinct = distinct && !v.m.Clearance.Sees(p, c.pose.Point)
 		}
-		if distinct && c.score() >= minShare*own.score() && !v.Refutes(here, c.pose) && !v.Refutes(c.pose, here) {
+		if distinct && c.score() >= minShare*own.score() &&
+			!v.Refutes(here, c.pose, true) && !v.Refutes(c.pose, here, true) {
 			points = append(points, c.pose.Point)
 		}
 	}

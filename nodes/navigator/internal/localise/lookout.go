@@ -16,6 +16,7 @@ const viewRays = 64
 type Viewer struct {
 	m          *Map
 	reach      float64 // m within which the robot's sensors measure well
+	refuting   float64 // m within which they show a wall to be missing
 	squareness float64 // the least Hit.Squareness at which they sense a wall
 
 	hits, others [viewRays]raycast.Hit
@@ -26,9 +27,11 @@ func NewViewer(m *Map, model *robot.Model) *Viewer {
 	const clearEcho, maxBeam, surelyHeard = 3.0, 15.0, 0.92
 
 	if model.Lidar != nil {
-		return &Viewer{m: m, reach: min(reliableShare*model.Lidar.MaxRange, maxBeam), squareness: minSquareness}
+		reach := min(reliableShare*model.Lidar.MaxRange, maxBeam)
+		return &Viewer{m: m, reach: reach, refuting: reach, squareness: minSquareness}
 	}
-	return &Viewer{m: m, reach: min(reliableShare*model.Sonar.MaxRange, clearEcho), squareness: surelyHeard}
+	reach := min(reliableShare*model.Sonar.MaxRange, maxEcho)
+	return &Viewer{m: m, reach: reach, refuting: min(reach, clearEcho), squareness: surelyHeard}
 }
 
 // Viewer returns a viewer of the belief's map.
@@ -78,19 +81,19 @@ func (v *Viewer) Measures(at, axis geom.Point, wallsOnly bool) (along, wholly bo
 	return wholly || rays >= minRays, wholly
 }
 
-// Refutes reports whether readings would pass through walls of the map, if the robot were at one pose and
-// took itself to be at another.
-func (v *Viewer) Refutes(truth, supposed geom.Pose) bool {
+// Refutes reports whether readings would pass through what the map has, if the robot were at one pose and
+// took itself to be at another. Furniture counts only if wallsOnly is not set.
+func (v *Viewer) Refutes(truth, supposed geom.Pose, wallsOnly bool) bool {
 	const apart, minLength = 0.6, 0.9 // m between two ranges, and m of wall
 
-	reach := min(v.reach, maxSilence-2*apart)
+	reach := min(v.refuting, maxSilence-2*apart)
 	v.cast(supposed, reach, v.hits[:])
 	v.cast(truth, reach+apart, v.others[:])
 	rays, length := 0, 0.0
 	for i := range v.hits {
 		hit := &v.hits[i]
 		surface, sensed := v.sensed(supposed.Point, hit)
-		if sensed && surface.IsWall() && v.others[i].Range-hit.Range > apart {
+		if sensed && (surface.IsWall() || !wallsOnly) && v.others[i].Range-hit.Range > apart {
 			rays, length = rays+1, length+hit.Range*2*math.Pi/viewRays
 		}
 	}
@@ -124,5 +127,5 @@ func (b *Belief) TrustsFurniture() bool {
 	if b.hasLidar {
 		return b.Leader().disorder < slight
 	}
-	return b.auditor.cloud.order.share() > enough
+	return b.hypotheses[0].mixture.inPlace() > enough
 }

@@ -42,7 +42,7 @@ func (p *prover) prove() Proof {
 	case p.unexplained > 0 && p.checker.nearbyAt < p.provenAt:
 		p.checker.beginNearby(slipSearch)
 		return Pending
-	case (p.open || !fits || recent.contradicted()) && p.driven-p.globalAfter >= openPause:
+	case (p.open || !fits || recent.contradicted() || p.mayBeMistold()) && p.driven-p.globalAfter >= openPause:
 		p.checker.beginGlobal()
 		return Pending
 	case p.Ambiguous():
@@ -55,6 +55,13 @@ func (p *prover) prove() Proof {
 	default:
 		return Proven
 	}
+}
+
+// mayBeMistold reports whether the pose that was told fits too badly to be claimed with no search of the map.
+// A wrong pose can fit a corner of walls by chance.
+func (p *prover) mayBeMistold() bool {
+	h := p.hypotheses[0]
+	return !p.located && !h.recent.clearCut() && (p.strained || p.hasLidar && !h.confirmed)
 }
 
 // blamesMap reports whether a missing wall is the map's fault. It is if unbroken odometry has led a fair way

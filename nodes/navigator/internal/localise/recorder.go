@@ -15,7 +15,6 @@ const keyframeDistance, keyframePause, lidarKeyframes = 0.1, 500 * time.Millisec
 // recorder puts beams on the trail, keyframe by keyframe, and has every hypothesis judged by them.
 type recorder struct {
 	*estimate
-	auditor *auditor
 
 	// These are the way to the next keyframe.
 	moved  float64 // m, counting turns
@@ -33,16 +32,11 @@ func (r *recorder) predict(counted geom.Pose) {
 // set if its scan differs much from the last.
 func (r *recorder) addBeam(placed beam, stirred bool) {
 	kept, novel := r.trail.add(placed)
-	if r.auditor.audits() && (novel || kept.from.Distance(kept.auditedFrom) > auditSpacing) {
-		kept.auditedFrom = kept.from
-		r.auditor.stretch.add(placed, r.Pose(), novel)
-	}
 	if !novel && !placed.silent {
 		return
 	}
 
 	e := r.hypotheses[0].observe(&r.m, kept, novel)
-	r.auditor.cover.observe(&r.m, placed, e.crossings)
 	kept.unexplained = e.agree < e.total/2 || e.crossings > 0
 	calm := r.hasLidar && !stirred && !r.suspectsSlip()
 	if calm && kept.unexplained && e.crossings == 0 && !placed.silent {

@@ -131,7 +131,9 @@ func (a *arbiter) rescore() {
 		then := h.Pose().Then(a.Pose().MoveTo(a.anchor))
 		e := weighAll(a.m.Structure, s.beams, motionBetween(s.origin, then))
 		for i, c := range s.candidates {
-			if !resemble(c.pose, then) {
+			// With no wall in sight, even a pose that is near is another account of the furniture.
+			other := a.hasLidar && c.onWalls == 0 && c.outshines(h) && c.pose.Distance(then.Point) > fitSlack
+			if !resemble(c.pose, then) || other {
 				continue
 			}
 			if c.score() > e.score() {
@@ -186,6 +188,10 @@ func (a *arbiter) addFarRivals() (best *hypothesis) {
 
 	best, a.overflow = a.hypotheses[a.hypotheses.best()], a.overflow[:0]
 	promising := len(s.candidates) > 0 && s.candidates[0].convincing()
+	if promising && a.hasLidar && a.strained && s.candidates[0].outshines(leader) &&
+		!resemble(a.now(s.candidates[0].pose), leader.Pose()) {
+		leader.unbroken = false // the pose that was told has had to be mended, and still fits worse
+	}
 	if promising {
 		top, margin := rival(s.candidates[0]), a.hypotheses.margin()
 		a.hypotheses = slices.DeleteFunc(a.hypotheses, func(h *hypothesis) bool {
@@ -223,8 +229,16 @@ func (a *arbiter) addFarRivals() (best *hypothesis) {
 func (c *candidate) rivalsUnbroken(unbroken *hypothesis, lead float64, byLidar bool) bool {
 	const nearlyAll = 0.92 // of the echoes; among clutter, many poses explain most
 
-	return c.clearCut() && (byLidar || c.share() >= nearlyAll) &&
+	return byLidar && c.outshines(unbroken) || c.clearCut() && (byLidar || c.share() >= nearlyAll) &&
 		lead >= (carryPrior+switchMargin)*fuzzy.Crisp(!unbroken.confirmed)
+}
+
+// outshines reports whether a candidate explains nearly every beam, and clearly more than a pose that nothing
+// has borne out.
+func (c *candidate) outshines(h *hypothesis) bool {
+	const nearlyAll, clearly = 0.92, 0.15 // shares of the beams
+
+	return !h.confirmed && c.convincing() && c.share() >= max(nearlyAll, h.recent.share()+clearly)
 }
 
 // decideLost is where a global search ends with the robot lost, or found again. It is lost if even its best
@@ -243,10 +257,10 @@ func (a *arbiter) decideLost(best *hypothesis) {
 	}
 }
 
-// giveUp is for when no wall can tell the hypotheses apart, as in a symmetric building. It reports whether
-// that leaves the robot lost. It does not if a small shove explains the leader, and the furniture favours it
-// too: in a large building, a carry would hardly have ended so near to the twin of where the robot was.
-func (a *arbiter) giveUp() (lost bool) {
+// settle is for when no wall can tell the hypotheses apart, as in a symmetric building. It drops the rivals
+// if a small shove explains the leader, and the furniture favours it too: in a large building, a carry would
+// hardly have ended so near to the twin of where the robot was. It reports whether it has dropped them.
+func (a *arbiter) settle() bool {
 	const largeFloor, byFurniture = 100, 2 // m², and log-odds
 
 	leader, size := a.hypotheses[0], a.m.Clearance.Box().Size()
@@ -255,9 +269,8 @@ func (a *arbiter) giveUp() (lost bool) {
 	}
 	if a.open || leader.far || !leader.confirmed && !leader.recent.convincing() || size.X*size.Y < largeFloor ||
 		slices.ContainsFunc(a.hypotheses[1:], doubtful) {
-		a.lost, a.gaveUp, a.gather = true, true, lostPause
-	} else {
-		a.hypotheses = a.hypotheses[:1]
+		return false
 	}
-	return a.lost
+	a.hypotheses = a.hypotheses[:1]
+	return true
 }

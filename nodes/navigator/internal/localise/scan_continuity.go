@@ -43,11 +43,16 @@ func (c *scanContinuity) compare(heading float64, scan msgs.LaserScan) {
 	valid := func(s *msgs.LaserScan, i int) bool {
 		return i >= 0 && i < len(s.Ranges) && s.Ranges[i] >= s.RangeMin && s.Ranges[i] < s.RangeMax
 	}
+	vanished := func(s *msgs.LaserScan, i int, other *msgs.LaserScan, j int) bool {
+		return valid(s, i) && s.Ranges[i] < darkRange && j >= 0 && j < len(other.Ranges) && silentAround(other, j)
+	}
 	yaw, compared, leapt := c.turn+heading, 0.0, 0.0
 	for i := 0; i < len(scan.Ranges) && c.travel < maxTravel; i += len(scan.Ranges)/samples + 1 {
 		bearing := yaw - c.yaw + float64(scan.AngleMin+float32(i)*scan.AngleIncrement-c.last.AngleMin)
 		j := int(math.Round((geom.Wrap(bearing-math.Pi) + math.Pi) / float64(c.last.AngleIncrement)))
-		if valid(&scan, i) && valid(&c.last, j) {
+		if vanished(&scan, i, &c.last, j) || vanished(&c.last, j, &scan, i) {
+			compared, leapt = compared+1, leapt+1
+		} else if valid(&scan, i) && valid(&c.last, j) {
 			now, then := float64(scan.Ranges[i]), float64(c.last.Ranges[j])
 			compared++
 			leapt += fuzzy.Crisp(math.Abs(now-then) > noise+noiseShare*min(now, then)+2*c.travel)

@@ -71,6 +71,14 @@ type search struct {
 	refined    int // how many candidates have been refined
 }
 
+// newSearch returns a search that need not allocate as the robot drives.
+func newSearch() *search {
+	return &search{
+		beams: make([]beam, 0, maxTrail), points: make([]beam, 0, maxPoints), offsets: make([]int, 0, maxPoints),
+		candidates: make([]candidate, 0, 10*globalScope.maxCandidates),
+	}
+}
+
 // begin starts a search, once origin, beams and points are set. A pose must reach a threshold in the coarse
 // field to be a candidate.
 func (s *search) begin(m *Map, within scope, threshold int) {

@@ -15,34 +15,23 @@ type sonarFeed struct {
 	*estimate
 	recorder *recorder
 	watcher  *watcher
-	auditor  *auditor
-	wheels   *wheels
+	tracker  *tracker
 
-	echoed []int // the last keyframe that each sonar has added to
+	matcher echoMatcher
+	echoed  []int // the last keyframe that each sonar has added to
 }
 
 // take matches a reading of one sonar with the map.
 func (s *sonarFeed) take(index int, sonar geom.Pose, reading msgs.Range, correct bool) {
 	const repeats = 0.25 // m; an echo counts if it repeats the last, since some are false
 
-	if !s.auditor.audits() && !s.hasLidar && !s.open && !s.alarmed {
-		s.auditor.startAudit(s.Leader())
-	}
-	for i, h := range s.hypotheses {
-		count := &s.watcher.cycle
-		if i > 0 {
-			count = &s.watcher.ignored
-		}
-		h.echoes.match(&s.m, &h.Filter, index, h.Pose().Then(h.Mount(sonar)), reading, correct, count)
-	}
+	s.tracker.sounder.hear(index, sonar, reading)
+	s.tracker.corrects = correct
+	from := s.matcher.match(&s.m, s.Leader(), index, sonar, reading, &s.watcher.cycle)
 
-	scale, measured := s.wheels.gauges.hear(&s.m, index, s.Leader().Mount(sonar), s.Pose(), reading)
-	if measured {
-		s.wheels.measureScale(scale)
-	}
 	continuity := &s.watcher.continuity
 	continuity.hear(index, sonar.Yaw, float64(min(max(reading.Range, reading.MinRange), reading.MaxRange)),
-		float64(reading.MaxRange), s.hypotheses[0].echoes.source)
+		float64(reading.MaxRange), from)
 	s.echoed = append(s.echoed, make([]int, max(0, index+1-len(s.echoed)))...)
 	ranges, reach := continuity.sonars[index].ranges, min(maxEcho, reliableShare*float64(reading.MaxRange))
 	heard := min(ranges[0], reach)

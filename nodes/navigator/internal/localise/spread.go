@@ -13,9 +13,8 @@ func (s *spread) add(v geom.Point, weight float64) {
 	s.xx, s.yy, s.xy = s.xx+weight*v.X*v.X, s.yy+weight*v.Y*v.Y, s.xy+weight*v.X*v.Y
 }
 
-func (s spread) scale(by float64) spread { return spread{by * s.xx, by * s.yy, by * s.xy} }
-
-func (s spread) minus(t spread) spread { return spread{s.xx - t.xx, s.yy - t.yy, s.xy - t.xy} }
+// plus returns the spread with a variance added in every direction.
+func (s spread) plus(variance float64) spread { return spread{s.xx + variance, s.yy + variance, s.xy} }
 
 // along returns the moment along a unit vector.
 func (s spread) along(u geom.Point) float64 { return max(0, u.X*u.X*s.xx+2*u.X*u.Y*s.xy+u.Y*u.Y*s.yy) }

@@ -25,7 +25,6 @@ type beam struct {
 	lean      float64 // rad from the ray to where an echo most likely came from
 	silent    bool    // nothing was sensed within the length
 
-	auditedFrom geom.Point // where the sonar was when its patch last counted for the cloud
 	keyframe    int
 	stranger    bool // it was found to be unmapped while the pose was too sure for a mistake
 	unexplained bool // the leading hypothesis could not explain it
@@ -94,7 +93,7 @@ func (t *trail) add(b beam) (_ *beam, novel bool) {
 	key := b.patch()
 	if i, known := t.byPatch[key]; known {
 		old := &t.beams[i]
-		b.unexplained, b.stranger, b.auditedFrom = old.unexplained, old.stranger, old.auditedFrom
+		b.unexplained, b.stranger = old.unexplained, old.stranger
 		t.beams[i] = b
 		return &t.beams[i], false
 	}

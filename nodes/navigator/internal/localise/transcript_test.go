@@ -26,7 +26,7 @@ func TestTranscripts(t *testing.T) {
 		r := &rig{model: model, world: sensortest.World{Noise: 0.005}}
 		return transcript.Commands{
 			"map": r.setMap, "world": r.setWorld, "start": r.start, "carry": r.carry,
-			"odometry": r.odometry, "slip": r.slip, "echo": r.echo, "wheels": r.wheels,
+			"odometry": r.odometry, "slip": r.slip, "doubt": r.doubt, "sensors": r.sensors, "wheels": r.wheels,
 			"stand": r.stand, "drive": r.drive, "prove": r.prove, "look-alikes": r.lookAlikes,
 		}
 	})
@@ -106,18 +106,16 @@ func (r *rig) slip(step transcript.Step) string {
 	return r.estimate()
 }
 
-// echo gives the belief a range from a sonar at the robot's centre that looks ahead. The flag compare-only
-// forbids a correction.
-func (r *rig) echo(step transcript.Step) string {
-	reading := r.world.Echo(geom.Pose{})
-	reading.Range = float32(step.Number("range", 0))
+// doubt shows the standard deviations of the position along x and y, to the nearest 5 cm.
+func (r *rig) doubt(transcript.Step) string {
+	along := func(u geom.Point) float64 { return math.Round(20*r.belief.SigmaAlong(u)) / 20 }
+	return fmt.Sprintf("x %.2f m, y %.2f m", along(geom.Point{X: 1}), along(geom.Point{Y: 1}))
+}
 
-	before := r.belief.Leader().state
-	r.belief.Echo(0, geom.Pose{}, reading, !step.Has("compare-only"))
-	if r.belief.Leader().state == before {
-		return "no correction"
-	}
-	return r.estimate()
+// sensors gives the robot its lidar, or with the flag sonar its sonars alone.
+func (r *rig) sensors(step transcript.Step) string {
+	r.sonar = step.Has("sonar")
+	return ""
 }
 
 // wheels shows what the filter has learned of the odometry.

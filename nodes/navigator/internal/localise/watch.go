@@ -32,15 +32,15 @@ const (
 type watcher struct {
 	*estimate
 	recorder *recorder
-	auditor  *auditor
+	tracker  *tracker
 
 	continuity continuity
 	scans      scanContinuity
 
-	cycle, ignored agreement // this cycle's readings, for the leader and for its rivals
-	latest, usual  agreement // moving averages
-	fitsNothing    bool      // no more of a lidar's beams agree than would at any pose
-	leapt          bool      // the sonars' ranges have leapt in this cycle
+	cycle         agreement // this cycle's readings
+	latest, usual agreement // moving averages
+	fitsNothing   bool      // no more of a lidar's beams agree than would at any pose
+	leapt         bool      // the sonars' ranges have leapt in this cycle
 
 	reckoned     Filter  // the leader as it was a little way back, with only odometry since
 	reckonedFrom float64 // where that was
@@ -50,7 +50,7 @@ type watcher struct {
 // reset forgets all that was seen from the last pose.
 func (w *watcher) reset() {
 	w.continuity.sonars = w.continuity.sonars[:0]
-	*w = watcher{estimate: w.estimate, recorder: w.recorder, auditor: w.auditor, continuity: w.continuity}
+	*w = watcher{estimate: w.estimate, recorder: w.recorder, tracker: w.tracker, continuity: w.continuity}
 	w.startWatching(false)
 }
 
@@ -119,8 +119,8 @@ func (w *watcher) watchAgreement() {
 	if w.cycle.total > 0 {
 		w.latest.blend(w.cycle, w.cycle.total/(w.cycle.total+latestReadings))
 	}
-	w.leapt, w.auditor.stretch.leapt = w.continuity.jumped(w.fall() > suddenDrop/2)
-	if w.auditor.stretch.leapt > faintLeap || w.scans.stirred {
+	w.leapt, w.tracker.leaping = w.continuity.jumped(w.fall() > suddenDrop/2)
+	if w.tracker.leaping > faintLeap || w.scans.stirred {
 		w.suspectUntil = w.driven + suspectDistance
 	}
 
@@ -174,7 +174,7 @@ func (w *watcher) alarm(jumped bool, since int) {
 	for _, h := range w.hypotheses {
 		h.recent, h.judge, h.confirmed, h.jumped = evidence{}, judge{}, false, true
 	}
-	w.suspectUntil, w.auditor.cloud.order = w.driven+suspectDistance, order{}
+	w.suspectUntil = w.driven + suspectDistance
 	if !w.hasLidar {
 		w.gather = keyframePause + 3*msgs.Cycle // each sonar must be heard a few times
 	}
@@ -213,17 +213,13 @@ func (w *watcher) confirm() {
 	inCorner := e.inCorner() && e.clearOfWalls() && !(w.strained && w.driven < strainedDistance)
 	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() ||
 		inCorner ||
-		w.auditor.cloudConfirms()
+		w.tracker.furnitureConfirms()
 	h.jumped, w.fitsNothing = h.jumped && !h.confirmed, fitsNothing
 
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
 	disorder := fuzzy.Falling(inPlace, disorderly, orderly)
 	for _, h := range w.hypotheses {
 		h.disorder, h.ignoresFurniture = disorder, fitsNothing || inPlace < hopeless && w.trustsOdometry()
-		if !w.hasLidar {
-			heard := h.echoes.disorder()
-			h.disorder, h.ignoresFurniture = max(disorder, heard), heard == 1
-		}
 	}
 }
 
