@@ -10,7 +10,6 @@ import (
 
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/calendar"
-	"github.com/milou-robot/milou/internal/text"
 )
 
 // timeOfDay matches a deadline such as "at 09:30" or "by 9:30 pm on 29 Mar", which is how the pages show one.
@@ -47,14 +46,5 @@ func timeUntil(clock, day string, now time.Time) (time.Duration, error) {
 		}
 		clock = fmt.Sprint(year, date.Format("-01-02 "), clock)
 	}
-
-	moment, err := calendar.ParseMoment(clock)
-	if err != nil {
-		return 0, err
-	}
-	left := moment.From(now).Sub(now)
-	if left <= 0 || left > text.LongestSpan {
-		return 0, fmt.Errorf("give a time within a year after %s", now.Format(calendar.Layout))
-	}
-	return left, nil
+	return calendar.TimeUntil(clock, now)
 }

@@ -17,6 +17,13 @@ const maxSpanBytes = 200
 // spanUnit matches the unit of an amount, with the spaces round it and any link to the next amount.
 var spanUnit = regexp.MustCompile(` ?(\pL+)(?:,? and |, | ?)`)
 
+// decimalComma matches an amount such as 1,5 with its unit. A comma before three digits could also mark
+// thousands.
+var decimalComma = regexp.MustCompile(`(\d),(\d\d? ?\pL)`)
+
+// dayAmount matches an amount of days, each of which is 24 hours.
+var dayAmount = regexp.MustCompile(`(\d+(?:\.\d+)?) ?days?\b`)
+
 // spanUnits gives the symbol of each unit that people spell out.
 var spanUnits = map[string]string{
 	"hr": "h", "hrs": "h", "hour": "h", "hours": "h",
@@ -34,6 +41,11 @@ func ParseSpan(written string) (time.Duration, error) {
 	if seconds, err := strconv.ParseFloat(plain, 64); err == nil {
 		plain = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 	}
+	plain = decimalComma.ReplaceAllString(plain, "$1.$2")
+	plain = dayAmount.ReplaceAllStringFunc(plain, func(found string) string {
+		days, _ := strconv.ParseFloat(dayAmount.FindStringSubmatch(found)[1], 64) // it has only digits
+		return strconv.FormatFloat(24*days, 'f', -1, 64) + "h"
+	})
 	span, err := time.ParseDuration(spanUnit.ReplaceAllStringFunc(plain, func(found string) string {
 		unit := spanUnit.FindStringSubmatch(found)[1]
 		if symbol, isWord := spanUnits[unit]; isWord {

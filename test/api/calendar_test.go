@@ -42,6 +42,8 @@ func TestANewCalendarOutlastsARestartWithTheSameScenario(t *testing.T) {
 			}
 			r := start(t, same)
 			r.await("round", func(m *v1.Mission) bool { return m.Robot != "" && !m.Rough })
+			r.expect("PATCH missions/round", `{"pause": true}`, 200)
+			r.await("round", func(m *v1.Mission) bool { return m.Status == v1.Paused })
 			r.expect("PATCH missions/round", `{"calendar": "30 9 1 12 *"}`, 200)
 			r.await("round", changed)
 			r.expect("PATCH missions/round", `{"due": "10:15"}`, 200)

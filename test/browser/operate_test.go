@@ -86,13 +86,19 @@ func TestAnOperatorDealsWithWhatNeedsAPerson(t *testing.T) {
 
 	value[bool](b, `(scrollTo(0, 0), true)`)
 	b.clickMap(7, 4.5)
-	b.press("2 hours" + keyEnter)
-	b.sees("#closures", "until 1")
+	b.press("until 23:00" + keyEnter)
+	b.sees("#closures", "until 23:00")
 	b.sees("#map .barred-off", "corridor: closed")
 	b.act("#closures", "Open: corridor")
 	b.sees("#closures", "Nothing is closed")
 
-	b.enter("#period", "2027-03")
+	b.command("PUT", "api/v1/closures/swing", "")
+	b.command("PUT", "api/v1/missions/across", `{"task": {"sequence": [{"goto": "ward"}, {"goto": "lab"}]}}`)
+	b.sees("#listed", "it waits, since swing is closed until it is opened")
+	b.act("#alerts", "Open: swing")
+	b.sees("#alerts", "Nothing needs a person")
+
+	b.enter("#first-day", "2027-03-01")
 	report := value[string](b, `fetch(document.getElementById("report-page").href).then((r) => r.text())`)
 	if !strings.Contains(report, "the fridge, as Sam says") {
 		t.Errorf("the report is %.2000s", report)
@@ -138,7 +144,7 @@ func TestAnOperatorEditsTheCalendarGivesAPoseAndAcceptsTheMap(t *testing.T) {
 	b.click("#rounds .confirm button", "Yes, cancel")
 	b.sees("#work-title", "1 pending")
 
-	b.act("#lessons", "Review: ada")
+	b.act("#lessons", "Review: The map")
 	b.sees("#review", "0.7 m² added")
 	b.await(`document.querySelector("#map .added").getBBox().width > 10`)
 	b.click("#accept", "")
@@ -148,6 +154,43 @@ func TestAnOperatorEditsTheCalendarGivesAPoseAndAcceptsTheMap(t *testing.T) {
 		"map: wing.") {
 		t.Errorf("the scenario is%s", text)
 	}
+}
+
+func TestNoKeyThatIsMeantForAFormStopsTheRobots(t *testing.T) {
+	url, _ := serve(t, writeWing(t), "sim", "wing.yaml", "--console", "--listen", "0")
+	b := open(t, url+"operate")
+	for id, release := range map[string]string{"first": "09:00", "second": "10:00"} {
+		b.command("PUT", "api/v1/missions/"+id, fmt.Sprintf(`{"task": {"goto": "lab"}, "release": %q}`, release))
+	}
+
+	// The row keeps its field, while it would move up and while its mission ends.
+	const deadline = "#listed form:not([hidden]) label + label input"
+	b.act("#listed", "Change second")
+	b.must(b.driver.hover(pixel{1, 1}))
+	b.focus(deadline)
+	b.press("300 min")
+	b.command("DELETE", "api/v1/missions/first", "")
+	b.command("DELETE", "api/v1/missions/second", "")
+	b.await(`document.querySelectorAll("#listed [inert]").length === 1`)
+	b.press("utes")
+	b.await(script(`document.querySelector(%s).value === "300 minutes"`, deadline))
+	b.press(keyEscape)
+
+	b.click("#adding summary", "")
+	b.click("#add .days button", "Sat")
+	b.press(keyEscape)
+	b.await(`!document.getElementById("adding").open`)
+	b.act("#members", "Pose: ada")
+	b.clickMap(1, 2)
+	b.press(keyEscape)
+	b.await(`document.getElementById("pose").hidden`)
+	if value[bool](b, `fetch("api/v1/history?type=command.given").then((r) => r.text())
+		.then((text) => text.includes("latched"))`) {
+		t.Error("a key has stopped the robots")
+	}
+
+	b.press(keyEscape)
+	b.sees("#alerts", "emergency stop is latched")
 }
 
 func TestACalendarIsReadAsItIsWritten(t *testing.T) {
@@ -215,7 +258,7 @@ func TestAWatcherSeesTenRobotsAnd200MissionsAndCanOnlyStopThem(t *testing.T) {
 	b.command("POST", "api/order", `{"do": "pause"}`)
 	b.click("#storeys button", "upper: 5 robots")
 	b.sees("#map .member", "bo")
-	b.sees("#equipment", "Lift main")
+	b.sees("#equipment", "Lift “main”")
 	b.picture("operate-ten")
 	b.act("#alerts", "Show: the missions that do not fit")
 	b.sees("#listed li:first-child", "does not fit")

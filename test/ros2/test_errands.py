@@ -15,7 +15,7 @@ from harness import errand, goto, until
 
 SCENARIO = """
 site:
-  bounds: [0, 0, 8, 4]
+  walls: [[0, 0, 8, 0], [8, 0, 8, 4], [8, 4, 0, 4], [0, 4, 0, 0], [6, 0, 6, 1.5]]
   places: {dock: {at: [1, 1]}, desk: {at: [4, 2]}}
 robots: [{model: turtlebot4, start: [2, 2, 0]}]
 skills:

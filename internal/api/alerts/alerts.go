@@ -19,7 +19,7 @@ const maxNamed = 3
 // urgency lists the kinds of alert, from the most urgent. Those before AlertPrompt hold up work.
 var urgency = []string{
 	v1.AlertStop, v1.AlertMode, v1.AlertSilent, v1.AlertLost, v1.AlertTrouble, v1.AlertBattery, v1.AlertLoad,
-	v1.AlertLift, v1.AlertHistory, v1.AlertPrompt, v1.AlertMisfit, v1.AlertPaused,
+	v1.AlertLift, v1.AlertClosure, v1.AlertHistory, v1.AlertPrompt, v1.AlertMisfit, v1.AlertPaused,
 }
 
 // Facts are what alerts are drawn from.
@@ -40,7 +40,7 @@ type Facts struct {
 
 // Of returns the alerts, the most urgent first.
 func Of(f *Facts) []v1.Alert {
-	all := slices.Concat(f.halts(), f.loads(), f.lifts(), f.prompts(), f.misfits())
+	all := slices.Concat(f.halts(), f.loads(), f.lifts(), f.closures(), f.prompts(), f.misfits())
 	for i := range f.Robots {
 		all = append(all, f.robot(&f.Robots[i])...)
 	}
@@ -171,6 +171,29 @@ func (f *Facts) lifts() (all []v1.Alert) {
 	return all
 }
 
+// awaits reports whether a mission has no forecast because of a closure with no end.
+func awaits(m *v1.Mission, closed string) bool {
+	return strings.Contains(m.Misfit, " "+closed+" is closed until it is opened")
+}
+
+func (f *Facts) closures() (all []v1.Alert) {
+	for _, c := range f.Closures {
+		var names []string
+		for _, m := range f.Missions {
+			if awaits(m, c.Name) {
+				names = append(names, m.Name)
+			}
+		}
+		if names != nil {
+			a := alert(v1.AlertClosure, c.Name, "the closure of "+c.Name+" has no end, and holds up "+some(names),
+				"open it when robots may pass, or cancel that work")
+			a.Closed = c.Name
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
 func (f *Facts) prompts() (all []v1.Alert) {
 	for _, m := range f.Missions {
 		if p := m.Prompt; p != nil {
@@ -198,7 +221,8 @@ func (f *Facts) misfits() []v1.Alert {
 	var names []string
 	reason := ""
 	for _, m := range f.Missions {
-		held := m.Status == v1.Paused || paused[m.Robot] || strings.HasPrefix(m.Misfit, "it waits")
+		held := m.Status == v1.Paused || paused[m.Robot] || strings.HasPrefix(m.Misfit, "it waits") ||
+			slices.ContainsFunc(f.Closures, func(c v1.Closure) bool { return awaits(m, c.Name) })
 		if m.Misfit != "" && !m.Rough && !held {
 			names, reason = append(names, m.Name), m.Misfit
 		}

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -28,7 +29,7 @@ type SiteFile struct {
 type Maps struct {
 	File SiteFile
 
-	revision  atomic.Int64
+	revision  atomic.Pointer[string]
 	digests   atomic.Pointer[func() map[string]string]
 	accepting sync.Mutex
 }
@@ -42,11 +43,11 @@ func (m *Maps) Use(s *site.Site) {
 		}
 		return digests
 	})))
-	m.revision.Add(1)
+	m.revision.Store(new(rand.Text()))
 }
 
-// Revision counts the sites that have been used.
-func (m *Maps) Revision() int64 { return m.revision.Load() }
+// Revision names the site in use. No other site has that name, even in another run.
+func (m *Maps) Revision() string { return *m.revision.Load() }
 
 // Digests returns the digest of each floor's map.
 func (m *Maps) Digests() map[string]string { return (*m.digests.Load())() }
@@ -58,8 +59,9 @@ func (d *Desk) Learning(id string) (*robots.Learning, error) {
 			return &l, nil
 		}
 	}
-	return nil, Refuse(http.StatusNotFound, "", "no robot has the changes %.100q; it has learned more since,"+
-		" or the map is another. Look at them again", id)
+	return nil, Refuse(http.StatusNotFound, "",
+		"the changes %.100q are not known; a robot has learned more since,"+
+			" or the map is another. Look at them again", id)
 }
 
 // Accept makes the learned changes of an id part of the site's map, and has the robots take that.

@@ -14,7 +14,7 @@ import (
 	"github.com/milou-robot/milou/msgs"
 )
 
-// Learning is what one robot has learned of one floor.
+// Learning is what the robots have learned of one floor, taken together.
 type Learning struct {
 	v1.Learned
 	Changes msgs.MapChanges
@@ -22,43 +22,83 @@ type Learning struct {
 
 // learned keeps a robot's latest changes to each floor.
 type learned struct {
-	floors atomic.Pointer[map[string]*changes] // never changed in place
+	floors atomic.Pointer[map[string]*msgs.MapChanges] // never changed in place
 }
 
-type changes struct {
-	msgs.MapChanges
-	hash func() string
+func (l *learned) all() map[string]*msgs.MapChanges {
+	return *cmp.Or(l.floors.Load(), &map[string]*msgs.MapChanges{})
 }
-
-func (l *learned) all() map[string]*changes { return *cmp.Or(l.floors.Load(), &map[string]*changes{}) }
 
 func (l *learned) take(message msgs.MapChanges) {
 	floors := maps.Clone(l.all())
-	floors[message.Floor] = &changes{message, sync.OnceValue(func() string {
-		hash := sha256.New()
-		for _, part := range []any{[]byte(message.MapDigest), message.Gone, int32(len(message.Gone)),
-			message.Added} {
-			_ = binary.Write(hash, binary.LittleEndian, part) // a hash cannot fail
-		}
-		return hex.EncodeToString(hash.Sum(nil)[:8])
-	})}
+	floors[message.Floor] = &message
 	l.floors.Store(&floors)
 }
 
-// Learned returns the changes that the robots know of. digests has that of the present map of each floor.
+// merger keeps each floor's last Learning, since pages ask for it far more often than it changes.
+type merger struct {
+	sync.Mutex
+	floors map[string]*merged
+}
+
+type merged struct {
+	Learning
+	parts []*msgs.MapChanges
+}
+
+// Learned returns the changes to each floor that has any. digests has that of the present map of each floor.
 func (w *Watch) Learned(digests map[string]string) (all []Learning) {
-	for _, r := range *cmp.Or(w.shared.Load(), new([]*robot)) {
-		floors := r.learned.all()
-		for _, floor := range slices.Sorted(maps.Keys(floors)) {
-			c := floors[floor]
-			if c.MapDigest != digests[floor] || len(c.Gone)+len(c.Added) == 0 {
-				continue
+	w.merger.Lock()
+	defer w.merger.Unlock()
+	before := w.merger.floors
+	w.merger.floors = map[string]*merged{}
+
+	for _, floor := range slices.Sorted(maps.Keys(digests)) {
+		var names []string
+		var parts []*msgs.MapChanges
+		for _, r := range *cmp.Or(w.shared.Load(), new([]*robot)) {
+			if c := r.learned.all()[floor]; c != nil && c.MapDigest == digests[floor] &&
+				len(c.Gone)+len(c.Added) > 0 {
+				names, parts = append(names, r.name), append(parts, c)
 			}
-			area := func(cells []int32) float64 { return round(float64(len(cells)/2) * c.CellSize * c.CellSize) }
-			all = append(all, Learning{v1.Learned{
-				ID: c.hash(), Robot: r.name, Floor: floor, Gone: area(c.Gone), Added: area(c.Added),
-			}, c.MapChanges})
 		}
+		if parts == nil {
+			continue
+		}
+		m := before[floor]
+		if m == nil || !slices.Equal(m.parts, parts) {
+			m = &merged{merge(names, parts), parts}
+		}
+		w.merger.floors[floor], all = m, append(all, m.Learning)
 	}
 	return all
+}
+
+// merge joins some robots' changes to one map. They cannot disagree, since a cell can be gone only where the
+// map has something, and added only where it has not.
+func merge(robots []string, parts []*msgs.MapChanges) Learning {
+	c := *parts[0]
+	c.Gone = union(parts, func(part *msgs.MapChanges) []int32 { return part.Gone })
+	c.Added = union(parts, func(part *msgs.MapChanges) []int32 { return part.Added })
+
+	hash := sha256.New()
+	for _, value := range []any{[]byte(c.MapDigest), c.Gone, int32(len(c.Gone)), c.Added} {
+		_ = binary.Write(hash, binary.LittleEndian, value) // a hash cannot fail
+	}
+	area := func(cells []int32) float64 { return round(float64(len(cells)/2) * c.CellSize * c.CellSize) }
+	return Learning{v1.Learned{
+		ID: hex.EncodeToString(hash.Sum(nil)[:8]), Robots: robots, Floor: c.Floor,
+		Gone: area(c.Gone), Added: area(c.Added),
+	}, c}
+}
+
+// union returns the cells that any part lists, each once.
+func union(parts []*msgs.MapChanges, cellsOf func(*msgs.MapChanges) []int32) []int32 {
+	var cells [][]int32
+	for _, part := range parts {
+		indices := cellsOf(part)
+		cells = slices.AppendSeq(cells, slices.Chunk(indices[:len(indices)&^1], 2))
+	}
+	slices.SortFunc(cells, slices.Compare)
+	return slices.Concat(slices.CompactFunc(cells, slices.Equal)...)
 }

@@ -37,6 +37,7 @@ type Watch struct {
 	robots []*robot
 	shared atomic.Pointer[[]*robot]
 	lifts  lifts
+	merger merger
 
 	day      msgs.TimeOfDay // the last reading, and when it came by the first port's clock
 	dayAt    time.Duration

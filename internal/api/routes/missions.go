@@ -19,7 +19,6 @@ import (
 	v1 "github.com/milou-robot/milou/internal/api/v1"
 	"github.com/milou-robot/milou/internal/files/load"
 	"github.com/milou-robot/milou/internal/model/calendar"
-	"github.com/milou-robot/milou/internal/text"
 	"github.com/milou-robot/milou/msgs"
 )
 
@@ -237,17 +236,18 @@ func (a *api) change(ctx context.Context, in *struct {
 
 // until returns the deadline that makes a mission due at a time of day.
 func (a *api) until(due string, m *v1.Mission) (time.Duration, error) {
-	moment, err := calendar.ParseMoment(due)
-	if err != nil {
-		return 0, desk.Refuse(http.StatusUnprocessableEntity, "due", "%v", err)
-	}
 	from := a.desk.Watch.Now()
 	if m.ReleasedAt.After(from) {
 		from = m.ReleasedAt.In(from.Location())
 	}
-	if deadline := moment.From(from).Sub(from); deadline > 0 && deadline <= text.LongestSpan {
-		return deadline, nil
+	return timeUntil("due", due, from)
+}
+
+// timeUntil returns the time to the next coming of a time of day that a field gives.
+func timeUntil(field, written string, from time.Time) (time.Duration, error) {
+	left, err := calendar.TimeUntil(written, from)
+	if err != nil {
+		return 0, desk.Refuse(http.StatusUnprocessableEntity, field, "%v", err)
 	}
-	return 0, desk.Refuse(http.StatusUnprocessableEntity, "due", "give a time within a year after %s",
-		from.Format(calendar.Layout))
+	return left, nil
 }

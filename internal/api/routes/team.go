@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/milou-robot/milou/internal/api/access"
+	"github.com/milou-robot/milou/internal/api/desk"
 	v1 "github.com/milou-robot/milou/internal/api/v1"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
@@ -41,7 +43,21 @@ type Pose struct {
 
 // Closing says how long a closure lasts.
 type Closing struct {
-	For Span `json:"for,omitempty" doc:"The default is until it is opened."`
+	For   Span   `json:"for,omitempty" doc:"The default is until it is opened."`
+	Until string `json:"until,omitempty" nullable:"true" doc:"In place of that, a time as in 14:00."`
+}
+
+// lasts returns how long the closure lasts, or 0 for until it is opened.
+func (c *Closing) lasts(now time.Time) (time.Duration, error) {
+	lasts, err := c.For.read("for")
+	switch {
+	case err != nil || c.Until == "":
+		return lasts, err
+	case lasts > 0:
+		return 0, desk.Refuse(http.StatusUnprocessableEntity, "until", `give "for" or "until", and not both`)
+	default:
+		return timeUntil("until", c.Until, now)
+	}
 }
 
 // NewMode sets the mode.
@@ -235,7 +251,7 @@ func (a *api) closureRoutes() {
 		Behalf
 		Body *Closing
 	}) (*outcome, error) {
-		lasts, err := cmp.Or(in.Body, &Closing{}).For.read("for")
+		lasts, err := cmp.Or(in.Body, &Closing{}).lasts(a.desk.Watch.Now())
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import "time"
 type Overview struct {
 	Now       time.Time `json:"now" doc:"By the robot's clock, in the site's time zone."`
 	LastEvent uint64    `json:"last_event"`
-	Site      int64     `json:"site" doc:"It changes whenever the site or its map does."`
+	Site      string    `json:"site" doc:"It changes whenever the site or its map does."`
 
 	Alerts   []Alert   `json:"alerts" doc:"What needs a person, the most urgent first."`
 	Mode     Mode      `json:"mode"`
@@ -29,6 +29,7 @@ const (
 	AlertBattery = "battery"
 	AlertLoad    = "load"
 	AlertLift    = "lift"
+	AlertClosure = "closure"
 	AlertHistory = "history"
 	AlertPrompt  = "prompt"
 	AlertMisfit  = "misfit"
@@ -39,13 +40,14 @@ const (
 type Alert struct {
 	ID string `json:"id" doc:"It stays the same while the alert lasts."`
 
-	Kind string `json:"kind" enum:"stop,mode,silent,lost,trouble,battery,load,lift,history,prompt,misfit,paused"`
+	Kind string `json:"kind" doc:"As in stop, lost, load or prompt. More kinds may come."`
 
 	Urgent bool   `json:"urgent" doc:"Work is held up until someone acts."`
 	Text   string `json:"text" doc:"What is the matter."`
 	Remedy string `json:"remedy" doc:"What to do about it."`
 
 	Robot  string  `json:"robot,omitempty"`
+	Closed string  `json:"closed,omitempty" doc:"A zone, a door or a lift."`
 	Load   *Load   `json:"load,omitempty"`
 	Prompt *Prompt `json:"prompt,omitempty"`
 }
@@ -66,13 +68,13 @@ type Dock struct {
 	Robot string `json:"robot,omitempty" doc:"The robot that stands there."`
 }
 
-// Learned is how a robot has found one floor to differ from its map.
+// Learned is how the robots have found one floor to differ from its map.
 type Learned struct {
-	ID    string  `json:"id" doc:"It changes whenever the robot learns more."`
-	Robot string  `json:"robot"`
-	Floor string  `json:"floor,omitempty"`
-	Gone  float64 `json:"gone" doc:"The area of mapped things that are gone, in square metres."`
-	Added float64 `json:"added" doc:"The area of new things that have stayed, in square metres."`
+	ID     string   `json:"id" doc:"It changes whenever a robot learns more."`
+	Robots []string `json:"robots" doc:"Those that have found changes."`
+	Floor  string   `json:"floor,omitempty"`
+	Gone   float64  `json:"gone" doc:"The area of mapped things that are gone, in square metres."`
+	Added  float64  `json:"added" doc:"The area of new things that have stayed, in square metres."`
 }
 
 // LearnedCells has the cells of a Learned.

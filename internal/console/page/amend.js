@@ -1,6 +1,6 @@
 // The form that changes a mission's importance or deadline.
 
-import { html } from "./dom.js";
+import { html, onEscape } from "./dom.js";
 import { importanceField, importanceOf } from "./importance.js";
 
 /**
@@ -36,11 +36,7 @@ export function offerChange({ id, name }, state, sendOrder) {
   const click = () => (form.hidden ? open() : close());
   const button = html("button", { "aria-label": `Change ${name}`, click }, "Change");
 
-  form.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape") return;
-    event.stopPropagation();
-    close();
-  });
+  onEscape(form, close);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const change = {

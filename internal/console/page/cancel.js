@@ -1,7 +1,7 @@
 // The button that cancels a mission, after a warning if others would fail with it.
 
 import { call, listAll, missionPath } from "./api.js";
-import { fill, html, notify } from "./dom.js";
+import { fill, html, notify, onEscape } from "./dom.js";
 import { describe } from "./source.js";
 
 /** The most missions that a warning names. */
@@ -44,11 +44,7 @@ export function offerCancel({ id, name }, cancel, question) {
     close();
     cancel();
   };
-  warning.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape") return;
-    event.stopPropagation();
-    close();
-  });
+  onEscape(warning, close);
 
   const click = async () => {
     try {

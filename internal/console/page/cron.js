@@ -63,7 +63,8 @@ export function readCron(calendar) {
  * @param {number[]} days
  */
 export function writeCron(typed, days) {
-  const spaced = typed.toLowerCase().replace(/\s+([ap]m)\b/g, "$1");
+  const spaced = typed.toLowerCase().replace(/\s*([ap])\.?m\b\.?/g, "$1m");
+  if (/^\d\d?,\d\d$/.test(spaced.trim())) throw new Error("Write one time as in 8:15, or two as in 8, 15.");
   const words = spaced.split(/[\s,;]+/).filter((word) => word && word !== "and");
   const times = sorted(words.map(minutesOf));
   if (times.length === 0) throw new Error("Give the times of day, as in 08:00, 12:00.");
@@ -80,11 +81,11 @@ export function writeCron(typed, days) {
 }
 
 /**
- * Returns the minutes since midnight of a time such as 8, 8:30, 08.30, 8h30 or 6pm.
+ * Returns the minutes since midnight of a time such as 8, 8:30, 0830, 8h30 or 6pm.
  * @param {string} word
  */
 function minutesOf(word) {
-  const [, h, m = "0", half] = word.match(/^(\d{1,2})(?:[:.h](\d\d)|h)?([ap]m)?$/) ?? [];
+  const [, h, m = "0", half] = word.match(/^(\d{1,2})(?:[:.h]?(\d\d)|h)?([ap]m)?$/) ?? [];
   const [hour, minute] = [Number(h), Number(m)];
   if (!(half ? hour >= 1 && hour <= 12 : hour < 24) || minute > 59) {
     throw new Error(`“${word}” is no time of day. Write it as in 08:30.`);

@@ -51,7 +51,7 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
- * Sets an element's children. A child that is already in place is not moved, so that it keeps the focus.
+ * Sets an element's children. The child that has the focus is never moved, since it would lose that.
  * @param {Element} parent
  * @param {Element[]} children
  */
@@ -59,6 +59,8 @@ export function arrange(parent, children) {
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
   children.forEach((child, i) => {
+    const focused = child.parentElement === parent && child.contains(document.activeElement);
+    while (focused && parent.children[i] !== child) parent.append(parent.children[i]);
     if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
   });
 }
@@ -99,6 +101,27 @@ export function stale(why) {
   document.body.classList.toggle("stale", why !== "");
 }
 
+/** Letters that come within this many milliseconds of each other are one run of typing. */
+const typingPause = 1500;
+
+/** When a letter was last typed for a field. That field may have gone since, with its mission or its load. */
+let typedAt = -Infinity;
+
+/** @param {EventTarget | null} target */
+const isField = (target) =>
+  target instanceof HTMLElement && target.matches("input:not([type=range]), select, textarea");
+
+const stillTyping = () => performance.now() - typedAt < typingPause;
+
+addEventListener("pointerdown", () => (typedAt = -Infinity), true);
+addEventListener(
+  "keydown",
+  ({ key, target }) => {
+    typedAt = key?.length === 1 && (isField(target) || stillTyping()) ? performance.now() : -Infinity;
+  },
+  true,
+);
+
 /**
  * Binds a key to an action, except in a field. There, Escape leaves the field.
  * @param {string} key In lower case.
@@ -109,11 +132,22 @@ export function shortcut(key, act) {
     const { target, ctrlKey, metaKey, altKey } = event;
     const modified = key !== "escape" && (ctrlKey || metaKey || altKey);
     if (event.key?.toLowerCase() !== key || modified || event.repeat || event.isComposing) return;
-    if (target instanceof HTMLElement && target.matches("input:not([type=range]), select, textarea")) {
-      if (key === "escape") target.blur();
+    if (isField(target) || stillTyping()) {
+      if (key === "escape") /** @type {HTMLElement} */ (target).blur();
       return;
     }
     event.preventDefault();
     act();
+  });
+}
+
+/**
+ * Has Escape within an element close something, and not stop the robots.
+ * @param {Element} element
+ * @param {() => unknown} close It returns false if there was nothing to close.
+ */
+export function onEscape(element, close) {
+  element.addEventListener("keydown", (event) => {
+    if (/** @type {KeyboardEvent} */ (event).key === "Escape" && close() !== false) event.stopPropagation();
   });
 }

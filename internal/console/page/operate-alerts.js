@@ -19,10 +19,11 @@ import { Rows, action, row, write } from "./operate-rows.js";
  * @param {Remedies} remedies
  * @returns {Child[]}
  */
-function controlsOf({ kind, robot = "", load, prompt }, remedies) {
+function controlsOf({ kind, robot = "", closed, load, prompt }, remedies) {
   const show = action("watch", "Show", robot, () => remedies.showRobot(robot));
   const work = () => command("PUT", ["mode"], { mode: "work" });
   const resume = () => command("PATCH", ["robots", robot], { pause: false });
+  if (closed) return [action("operate", "Open", closed, () => command("DELETE", ["closures", closed]))];
   if (load) return offerClear(load);
   if (prompt) {
     const answer = (/** @type {string} */ choice) =>

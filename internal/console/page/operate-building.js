@@ -1,6 +1,6 @@
 // Lists the lifts, the docks, the loads and the closures, and offers the report.
 
-import { byId, field, fill, html, set } from "./dom.js";
+import { byId, field, fill, html, notify, set } from "./dom.js";
 import { command } from "./operate-feed.js";
 import { Rows, action, clauses, offerForm, row } from "./operate-rows.js";
 import { timeOf } from "./order-words.js";
@@ -34,13 +34,13 @@ function facilitiesOf({ lifts, docks, closures, robots }) {
     ...lifts.map(({ name, service, floor, open, holder }) => {
       const trouble = outOfUse[service] ?? (closures.some((closure) => closure.name === name) && "closed");
       return {
-        title: `Lift ${name}`,
+        title: `Lift “${name}”`,
         detail: clauses(trouble, floor && `at ${floor}`, open && "open", holder && `for ${holder}`),
         state: trouble ? "urgent" : holder ? "busy" : "",
       };
     }),
     ...docks.map(({ name, floor, robot }) => ({
-      title: (/dock/i.test(name) ? name : `Dock ${name}`) + (floor ? ` on ${floor}` : ""),
+      title: `Dock “${name}”` + (floor ? ` on ${floor}` : ""),
       detail: robot ? `${robot} ${charging.includes(robot) ? "is charging" : "stands here"}` : "Free",
       state: robot ? "busy" : "",
     })),
@@ -96,19 +96,25 @@ export class Building {
     set(byId("close"), {
       submit: async (event) => {
         event.preventDefault();
-        const lasts = field("close-for").value.trim();
-        const closed = await command("PUT", ["closures", field("close-name").value], { for: lasts || null });
+        const typed = field("close-for").value.trim();
+        const [, until] = typed.match(/^(?:until|till|to) (.*\d.*)/i) ?? [];
+        if (/^[0.,]+\D*$/.test(typed)) return notify("Give a time such as 2 hours, or leave it empty.", true);
+        const lasts = until ? { until } : { for: typed.replace(/^for /i, "") || null };
+        const closed = await command("PUT", ["closures", field("close-name").value], lasts);
         if (closed) /** @type {HTMLFormElement} */ (byId("close")).reset();
       },
     });
 
-    const link = () => {
-      const address = `api/v1/report?${new URLSearchParams({ period: field("period").value.trim() || "today" })}`;
-      set(byId("report-page"), { href: address });
-      set(byId("report-table"), { href: `${address}&format=csv` });
-    };
-    set(byId("period"), { input: link });
-    link();
+    for (const id of ["first-day", "last-day"]) set(byId(id), { input: () => this.#linkReport() });
+  }
+
+  /** Points the report's links at the days that are chosen, or else at today. */
+  #linkReport() {
+    const days = ["first-day", "last-day"].map((id) => field(id).value || this.#now.slice(0, 10));
+    const [from, to] = days.sort();
+    const address = `api/v1/report?${new URLSearchParams({ from, to })}`;
+    set(byId("report-page"), { href: address });
+    set(byId("report-table"), { href: `${address}&format=csv` });
   }
 
   /** @param {Scene} scene */
@@ -142,7 +148,12 @@ export class Building {
   /** @param {Overview} overview */
   show(overview) {
     const facilities = facilitiesOf(overview);
+    const [today, before] = [overview.now, this.#now].map((time) => time.slice(0, 10));
     this.#now = overview.now;
+    if (today !== before) {
+      field("first-day").defaultValue = field("last-day").defaultValue = today;
+      this.#linkReport();
+    }
     byId("facilities").hidden = facilities.length === 0;
     this.#facilities.show(facilities, "");
     this.#loads.show(overview.loads, "No robot carries anything.");

@@ -2,8 +2,9 @@
 
 import { listAll, randomID } from "./api.js";
 import { dayNames, describeCron, readCron, writeCron } from "./cron.js";
-import { byId, fill, html, notify, set } from "./dom.js";
+import { byId, fill, html, notify, onEscape, set } from "./dom.js";
 import { span } from "./format.js";
+import { importanceField, importanceOf } from "./importance.js";
 import { command } from "./operate-feed.js";
 import { cancelling, titleFor } from "./operate-missions.js";
 import { Rows, clauses, offerForm, row } from "./operate-rows.js";
@@ -84,10 +85,7 @@ export class Calendar {
         return calendar !== "" && command("PATCH", ["missions", m.id], { calendar }, { done });
       },
     });
-    const returns = m.ordered_by
-      ? ""
-      : " If the scenario's file lists them, they are back at its next start.";
-    const [cancel, warning] = cancelling(m, `End all rounds of ${m.name}?${returns}`);
+    const [cancel, warning] = cancelling(m);
     const { element, say } = row(titleFor(m), Boolean(m.calendar) && change, cancel, form, warning);
 
     const draw = (/** @type {Mission} */ latest) => {
@@ -111,7 +109,7 @@ export class RoundsForm {
   #name = html("input", { required: true, maxlength: 100, autocomplete: "off" });
   #job = html("select", { change: () => this.#showParameters() });
   #deadline = html("input", { placeholder: "until the next", autocomplete: "off" });
-  #importance = html("input", { inputmode: "decimal", placeholder: "0", autocomplete: "off" });
+  #importance = importanceField(html("input", { value: 0 }));
   #parameters = html("div");
   #when = whenFields();
   #site = { jobs: [trip], places: /** @type {string[]} */ ([]) };
@@ -119,8 +117,8 @@ export class RoundsForm {
   /** @type {ReturnType<typeof fieldOf>[]} */
   #fields = [];
 
-  /** It is kept until the rounds are known to be taken, so that none are added twice. */
-  #id = randomID();
+  /** The last entry that was not known to be taken. Sent again under the same id, it is not added twice. */
+  #unanswered = { text: "", id: "" };
 
   constructor() {
     const labelled = { Name: this.#name, Work: this.#job };
@@ -129,6 +127,9 @@ export class RoundsForm {
       Object.entries(all).map((parts) => html("label", {}, ...parts));
     const add = html("button", { class: "primary" }, "Add to the calendar");
     fill(byId("add"), ...labels(labelled), this.#parameters, this.#when.element, ...labels(more), add);
+    onEscape(byId("add"), () => {
+      set(byId("adding"), { open: false }).querySelector("summary")?.focus();
+    });
     set(byId("add"), {
       submit: (event) => {
         event.preventDefault();
@@ -165,12 +166,14 @@ export class RoundsForm {
       name,
       calendar,
       deadline: this.#deadline.value.trim() || null,
-      importance: this.#importance.value.trim() || null,
+      importance: importanceOf(this.#importance),
       ...(job ? { job, with: given } : { task: { goto: given.to } }),
     };
     const done = `${name} is added, ${describeCron(calendar)}`;
-    if (!(await command("PUT", ["missions", `rounds-${this.#id}`], mission, { done }))) return;
-    this.#id = randomID();
+    const text = JSON.stringify(mission);
+    if (text !== this.#unanswered.text) this.#unanswered = { text, id: `rounds-${randomID()}` };
+    if (!(await command("PUT", ["missions", this.#unanswered.id], mission, { done }))) return;
+    this.#unanswered.text = "";
     /** @type {HTMLFormElement} */ (byId("add")).reset();
     this.#showParameters();
     set(byId("adding"), { open: false });

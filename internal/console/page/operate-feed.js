@@ -38,10 +38,10 @@ export async function command(method, path, body, { done = "", timeout } = {}) {
   underWay.add(key);
   try {
     const answer = await call(method, path.map(encodeURIComponent).join("/"), {}, body, timeout);
-    notify(sentence(answer.message ?? done));
+    notify(answer.message ?? done);
     return true;
   } catch (error) {
-    notify(sentence(describe(error)), true);
+    notify(describe(error), true);
     return false;
   } finally {
     underWay.delete(key);
@@ -57,7 +57,7 @@ export async function command(method, path, body, { done = "", timeout } = {}) {
  * @param {() => Promise<unknown>} handlers.readMissions
  */
 export async function follow({ onSite, onOverview, readMissions }) {
-  let [site, lastEvent, readAt] = [0, 0, 0];
+  let [site, lastEvent, readAt] = ["", 0, 0];
   for (;;) {
     const urgent = hurried;
     hurried = false;
@@ -65,7 +65,7 @@ export async function follow({ onSite, onOverview, readMissions }) {
       /** @type {Overview} */
       const overview = await call("GET", "overview");
       if (overview.site !== site) onSite({ scene: (await ask("scene")).scene, jobs: await listAll("jobs") });
-      site = overview.site;
+      if (overview.site !== site) [site, readAt] = [overview.site, 0];
       onOverview(overview);
 
       const age = performance.now() - readAt;
@@ -78,7 +78,7 @@ export async function follow({ onSite, onOverview, readMissions }) {
       stale("");
     } catch (error) {
       stale(`${sentence(describe(error))}. What is shown may be out of date. Trying again.`);
-      [site, readAt] = [0, 0]; // another run may answer next
+      readAt = 0;
     }
     await new Promise((resolve) => {
       wake = () => resolve(undefined);

@@ -22,8 +22,12 @@ const squareMetres = (area) => `${area < 0.1 ? area.toFixed(2) : area.toFixed(1)
 const strips = (cells = []) => cells.flatMap((i, n) => (n % 2 ? [] : [[i, cells[n + 1], 1]]));
 
 /** @param {Learned} learned */
-const summary = ({ gone, added }) =>
-  clauses(gone > 0 && `${squareMetres(gone)} gone`, added > 0 && `${squareMetres(added)} added`);
+const summary = ({ gone, added, robots }) =>
+  clauses(
+    gone > 0 && `${squareMetres(gone)} gone`,
+    added > 0 && `${squareMetres(added)} added`,
+    `as found by ${new Intl.ListFormat("en-GB").format(robots)}`,
+  );
 
 export class Lessons {
   /** @type {{learned: Learned, changes: Changes} | undefined} What is under review. */
@@ -32,9 +36,9 @@ export class Lessons {
 
   #rows = new Rows(
     byId("lessons"),
-    (/** @type {Learned} */ { robot, floor }) => JSON.stringify([robot, floor]),
+    (/** @type {Learned} */ { floor }) => floor ?? "",
     (latest) => {
-      const title = latest.floor ? `${latest.robot} on ${latest.floor}` : latest.robot;
+      const title = latest.floor ?? "The map";
       const review = action("watch", "Review", title, () => this.#review(latest));
       const { element, say } = row([title], review);
       return { element, draw: (learned) => say(summary((latest = learned))) };
@@ -67,8 +71,8 @@ export class Lessons {
     } catch (error) {
       return notify(sentence(describe(error)), true);
     }
-    const meaning = "An administrator can accept them, which gives the site a new map for every robot.";
-    fill(byId("review-text"), `${learned.robot} has found these changes: ${summary(learned)}. ${meaning}`);
+    const meaning = "An administrator can accept that, which gives the site a new map for every robot.";
+    fill(byId("review-text"), `${summary(learned)}. ${meaning}`);
     this.#map.showFloor(learned.floor);
     this.draw();
     byId("floor").scrollIntoView();

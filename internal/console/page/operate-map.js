@@ -78,7 +78,9 @@ export class TeamMap {
   /** @param {string | undefined} name */
   #drawFloor(name) {
     this.floor = name;
-    this.#view.drawScene(this.#scene.floors?.find((floor) => floor.name === name) ?? this.#scene);
+    const ground = this.#scene.floors?.find((floor) => floor.name === name) ?? this.#scene;
+    const layers = ground.layers?.filter(({ truth }) => !truth); // a real building has no such layer
+    this.#view.drawScene({ ...ground, layers: layers?.length ? layers : undefined });
     const own = this.#marks.filter(({ mark }) => mark.traits?.floor === name);
     fill(this.#view.marks, ...own.map(({ drawn }) => drawn));
     if (this.#overview) this.show(this.#overview);

@@ -48,9 +48,10 @@ function forecastOf(m, { robots, mode, now }) {
 /**
  * Returns the button that cancels a mission, and the element for its warning.
  * @param {Mission} m
- * @param {string} question
  */
-export function cancelling(m, question) {
+export function cancelling(m) {
+  const returns = m.ordered_by ? "" : " If the scenario's file lists them, they are back at its next start.";
+  const question = m.calendar || m.every ? `End all rounds of ${m.name}?${returns}` : `Cancel ${m.name}?`;
   const cancel = () => command("DELETE", ["missions", m.id], undefined, { done: `${m.name} is cancelled` });
   const { button, warning } = offerCancel(m, cancel, () => question);
   return [set(button, { "data-role": "order" }), warning];
@@ -116,7 +117,7 @@ export class Missions {
     const deadline = () => (m.due_at ? `at ${timeOf(m.due_at, this.#overview?.now)}` : "");
     const amend = (/** @type {object} */ order) => sendOrder(order).finally(hurry);
     const change = offerChange(m, () => ({ importance: m.importance, deadline: deadline() }), amend);
-    const [cancel, warning] = cancelling(m, `Cancel ${m.name}?`);
+    const [cancel, warning] = cancelling(m);
     const controls = [pause, set(change.button, { "data-role": "order" }), cancel, change.form, warning];
     const { element, say } = row(titleFor(m), ...controls);
 

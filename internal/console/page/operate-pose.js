@@ -1,6 +1,6 @@
 // The form that tells a robot where it stands. One click on the map gives the point, and the next the heading.
 
-import { byId, field, fill, html, notify, set } from "./dom.js";
+import { byId, field, fill, html, notify, onEscape, set } from "./dom.js";
 import { command } from "./operate-feed.js";
 import { drawMember } from "./operate-map.js";
 
@@ -22,6 +22,7 @@ export class PoseForm {
   constructor(map) {
     this.#map = map;
     set(byId("pose-close"), { click: () => this.#close() });
+    onEscape(byId("floor"), () => this.robot !== "" && this.#close());
     set(byId("pose-yaw"), { input: () => this.draw() });
     set(byId("pose-at"), {
       change: () => {

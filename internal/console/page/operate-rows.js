@@ -1,6 +1,6 @@
 // The parts that the Operate view's lists are made of.
 
-import { html, refresh } from "./dom.js";
+import { html, onEscape, refresh } from "./dom.js";
 import { sentence } from "./format.js";
 import { SteadyList } from "./steady.js";
 
@@ -106,10 +106,6 @@ export function offerForm({ button: [role, text, subject], fields, confirm, subm
     event.preventDefault();
     if (await submit()) close();
   });
-  form.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape") return;
-    event.stopPropagation();
-    close();
-  });
+  onEscape(form, close);
   return [button, form];
 }

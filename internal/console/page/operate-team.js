@@ -84,7 +84,7 @@ export class Team {
       const label = paused ? "Resume" : "Pause";
       write(set(pause, { "aria-label": `${label}: ${name}` }), label);
 
-      const battery = robot.battery !== undefined && `battery ${Math.round(100 * robot.battery)}%`;
+      const battery = robot.battery !== undefined && `battery\u00a0${Math.round(100 * robot.battery)}%`;
       write(facts, [whereabouts(robot), battery].filter((fact) => fact).join(", "));
       const trouble = robot.adequacy < poorAdequacy && !robot.stopped && robot.trouble;
       const usual = robot.stopped || paused || trouble ? "held" : robot.step ? "busy" : "";

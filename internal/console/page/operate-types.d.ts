@@ -3,7 +3,7 @@
 interface Overview {
   now: string;
   last_event: number;
-  site: number;
+  site: string;
   alerts: Alert[];
   mode: { mode: string };
   robots: Member[];
@@ -22,6 +22,7 @@ interface Alert {
   text: string;
   remedy: string;
   robot?: string;
+  closed?: string;
   load?: BookedLoad;
   prompt?: OpenPrompt;
 }
@@ -57,7 +58,7 @@ interface BookedLoad {
 
 interface Learned {
   id: string;
-  robot: string;
+  robots: string[];
   floor?: string;
   gone: number;
   added: number;

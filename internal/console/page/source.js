@@ -35,7 +35,8 @@ export async function ask(route, body, timeout = 120_000) {
 }
 
 /** @param {unknown} error */
-export const describe = (error) => (error instanceof Refusal ? error.message : "Milou cannot be reached");
+export const describe = (error) =>
+  error instanceof Refusal ? error.message.trim().replace(/\.$/, "") : "Milou cannot be reached";
 
 /**
  * Asks for something that the page cannot start without, until it comes. Meanwhile it says what is wrong.

@@ -41,7 +41,10 @@ export function guardClicks() {
   addEventListener("click", guard, true);
 }
 
-/** A list whose rows keep their places while the user points at it. A row's first child holds its text. */
+/**
+ * A list whose rows keep their places while the user points at it or types in it. A row's first child holds its
+ * text.
+ */
 export class SteadyList {
   #list;
   #stillUntil = 0;
@@ -67,10 +70,11 @@ export class SteadyList {
    * @param {HTMLElement[]} rows
    */
   show(rows) {
-    const still = performance.now() < this.#stillUntil;
+    const typing = this.#list.querySelector("input:focus");
+    const still = Boolean(typing) || performance.now() < this.#stillUntil;
     const kept = still ? /** @type {HTMLElement[]} */ ([...this.#list.children]) : [];
     const [wanted, all] = [new Set(rows), [...new Set([...kept, ...rows])]];
-    for (const row of all) row.inert = !wanted.has(row);
+    for (const row of all) row.inert = !wanted.has(row) && !row.contains(typing);
     arrange(this.#list, all);
     if (!still) for (const text of this.#texts()) text.style.minHeight = "";
   }

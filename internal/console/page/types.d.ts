@@ -6,7 +6,7 @@ type Pose = [x: number, y: number, yaw: number];
 
 interface Ground {
   bounds: [Point, Point];
-  layers?: { png: string; origin: Pose; size: Point }[];
+  layers?: { png: string; origin: Pose; size: Point; truth?: boolean }[];
   walls?: [Point, Point][];
 }
 

@@ -10,6 +10,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/milou-robot/milou/internal/text"
 )
 
 const day = 24 * time.Hour
@@ -117,6 +119,19 @@ func (m Moment) Until(t time.Time) time.Time {
 		return today
 	}
 	return m.on(t, -1)
+}
+
+// TimeUntil returns the time to the next coming of a written moment, which must be within a year.
+func TimeUntil(written string, from time.Time) (time.Duration, error) {
+	moment, err := ParseMoment(written)
+	if err != nil {
+		return 0, err
+	}
+	left := moment.From(from).Sub(from)
+	if left <= 0 || left > text.LongestSpan {
+		return 0, fmt.Errorf("give a time within a year after %s", from.Format(Layout))
+	}
+	return left, nil
 }
 
 // on returns the coming of the moment some days after the day of t.

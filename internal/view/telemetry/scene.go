@@ -100,6 +100,8 @@ type Layer struct {
 	PNG    []byte     `json:"png" cbor:"png"`
 	Origin [3]float64 `json:"origin" cbor:"origin"`
 	Size   [2]float64 `json:"size" cbor:"size"` // m
+
+	Truth bool `json:"truth,omitempty" cbor:"-"` // it shows how a simulated building differs from the site
 }
 
 // Place is a named place of a site.
@@ -240,8 +242,8 @@ func layer(m *grid.Occupancy, colours color.Palette) Layer {
 	_ = png.Encode(&picture, whole.SubImage(explored)) // only an empty map could fail, and shows nothing
 	corner := m.Corner(explored.Min.X, explored.Min.Y)
 	return Layer{
-		picture.Bytes(), [3]float64{corner.X, corner.Y, m.Origin.Yaw},
-		[2]float64{float64(explored.Dx()) * m.Resolution, float64(explored.Dy()) * m.Resolution},
+		PNG: picture.Bytes(), Origin: [3]float64{corner.X, corner.Y, m.Origin.Yaw},
+		Size: [2]float64{float64(explored.Dx()) * m.Resolution, float64(explored.Dy()) * m.Resolution},
 	}
 }
 

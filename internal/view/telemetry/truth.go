@@ -36,6 +36,7 @@ func (g *Ground) showTruth(s *scenario.Scenario) {
 		onlyOnMap: color.RGBA{0x9e, 0xd3, 0xe6, 0xff},
 		onlyTrue:  color.RGBA{0xb0, 0x86, 0x50, 0xff},
 	}))
+	g.Layers[len(g.Layers)-1].Truth = true
 }
 
 // differences marks the cells in which the true map differs from the site's, and the walls that are gone

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/milou-robot/milou/internal/planning/schedule"
 	"github.com/milou-robot/milou/msgs"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/clock"
 	"github.com/milou-robot/milou/nodes/deliberator/internal/missions"
+	"github.com/milou-robot/milou/nodes/deliberator/internal/travel"
 )
 
 const (
@@ -46,6 +48,7 @@ func (f *Forecaster) Update() {
 		forecast.Finish = stops[i].End()
 		forecast.Rough = forecast.Rough || !a.Beliefs.Travel.Known(stops[i].Place)
 	}
+	f.noteEndlessClosure()
 	a.coming.explainStarvation()
 	if a.Battery.DockInDoubt() {
 		f.withdrawAfterDock()
@@ -81,6 +84,30 @@ func (f *Forecaster) updateOutsiders() {
 	}
 }
 
+// noteEndlessClosure marks the forecasts that wait for a closure with no end: that of the first stop to do
+// so, and of those that it holds up.
+func (f *Forecaster) noteEndlessClosure() {
+	b, from, free := f.a.Beliefs, travel.Robot, f.a.world.Now
+	if len(b.Hours.Closed()) == 0 {
+		return
+	}
+
+	awaited, until := "", 0.0
+	for _, s := range f.a.tour.Stops() {
+		if wait, name := b.Travel.DoorWait(from, s.Place, free); awaited == "" && wait > 0 {
+			if end, _ := b.Hours.Closure(name); end == clock.Never {
+				awaited, until = name, free+wait
+			}
+		}
+		if m := missions.Of(s.Job()); awaited != "" && m.Release().Seconds() < until {
+			m.Forecast.Awaits = awaited
+		}
+		if free = s.End(); s.Exit != schedule.Here {
+			from = s.Exit
+		}
+	}
+}
+
 // withdrawAfterDock withdraws the forecasts that rest on a dock which has failed.
 func (f *Forecaster) withdrawAfterDock() {
 	held := f.a.Beliefs.Docked
@@ -99,7 +126,8 @@ func hasNews(m *missions.Mission, now time.Duration) bool {
 	}
 	placed := latest.Unscheduled == ""
 	moved := math.Abs(latest.Finish-told.Finish) > max(threshold, newsShare*(latest.Finish-now.Seconds()))
-	return placed != (told.Unscheduled == "") || latest.Rough != told.Rough || placed && moved
+	return placed != (told.Unscheduled == "") || latest.Rough != told.Rough || latest.Awaits != told.Awaits ||
+		placed && moved
 }
 
 // Tell gives some senders their missions' new forecasts. It is called every cycle.

@@ -31,6 +31,7 @@ func (s *Store) Amend(m *Mission, request msgs.AmendRequest) {
 	}
 	if request.Calendar != "" {
 		m.changeCalendar(request.Calendar, s.Beliefs.Now())
+		defer s.Reporter.FeedBack(m) // a paused mission gets no new forecast, by which its team would hear of it
 	}
 	if request.SetDeadline {
 		m.Due = clock.Deadline(max(s.Beliefs.Now(), m.Release()), request.Deadline)

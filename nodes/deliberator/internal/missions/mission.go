@@ -77,6 +77,7 @@ type Scheduling struct {
 type Forecast struct {
 	Finish      float64 // s on the deliberator's clock
 	Unscheduled string  // why the mission has no place in the timetable, if it has none
+	Awaits      string  // a closure with no end that the finish waits for, so that it is only a guess
 	Impossible  bool    // no amount of time would be enough
 	Crowded     bool    // it would fit but for other missions
 	Rough       bool    // the forecast rests on straight lines, and not on the navigator's estimates

@@ -207,6 +207,8 @@ func (r *Reporter) forecast(m *missions.Mission) (finish float64, misfit string,
 		return math.Inf(1), "it waits, since " + standstill, false
 	case standstill != "" || f.Unscheduled != "":
 		return math.Inf(1), f.Unscheduled, f.Rough
+	case f.Awaits != "" && m.Help == nil:
+		return math.Inf(1), "it waits, since " + f.Awaits + " is closed until it is opened", f.Rough
 	default:
 		return max(0, orInfinite(f.Finish)-r.Beliefs.Now().Seconds()), "", f.Rough
 	}
