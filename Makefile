@@ -102,10 +102,11 @@ picture: picture-console
 
 picture-console:
 	mkdir -p .tools/pictures
-	$(BROWSER) -run 'FitsEachScreen|EachRole' -args -pictures "$(CURDIR)/.tools/pictures"
+	$(BROWSER) -run 'FitsEachScreen|EachRole|TenRobotsAnd' -args -pictures "$(CURDIR)/.tools/pictures"
 	for view in console editor replay; do cp .tools/pictures/$$view-desktop.png docs/$$view.png; done
 	cp .tools/pictures/console-tablet.png docs/console-tablet.png
 	cp .tools/pictures/ordering-tablet.png docs/ordering.png
+	cp .tools/pictures/operate-ten-desktop.png docs/operating.png
 
 # On the ROS 2 that is sourced, or else on pinned wheels. See docs/ros2.md.
 ROS2 := test/ros2/environment bus/ros2/with-rcl

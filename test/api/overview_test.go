@@ -58,6 +58,26 @@ func TestWhatNeedsAPersonIsListedByUrgencyUntilItIsDealtWith(t *testing.T) {
 	r.expectAlerts("")
 }
 
+func TestAMissionBehindAClosureWithNoEndHasNoForecast(t *testing.T) {
+	t.Parallel()
+	r := start(t, setup{scenario: alone})
+	r.expect("PUT closures/d", `{"for": "1 day", "until": "09:00"}`, 422, "body.until")
+	r.expect("PUT closures/d", "", 200)
+	r.expect("PUT missions/beyond", `{"task": {"goto": "Lab"}}`, 201)
+	r.expect("PUT missions/later", later, 201)
+	if a := r.expectAlerts("closure").Alerts[0]; a.Closed != "d" ||
+		!strings.HasSuffix(a.Text, "holds up beyond") {
+		t.Errorf("got %+v", a)
+	}
+	if m := get[v1.Mission](r, "missions/beyond"); !m.ExpectedAt.IsZero() {
+		t.Errorf("got %+v", m)
+	}
+
+	r.expect("PUT closures/d", `{"until": "2027-03-30 12:00"}`, 200)
+	r.await("beyond", func(m *v1.Mission) bool { return m.ExpectedAt.Day() == 30 })
+	r.expectAlerts("")
+}
+
 func TestTheOverviewHasTheLiftsAndTheDocks(t *testing.T) {
 	t.Parallel()
 	r := start(t, setup{full: true, scenario: `

@@ -92,6 +92,7 @@ func TestAnOperatorDealsWithWhatNeedsAPerson(t *testing.T) {
 	b.act("#closures", "Open: corridor")
 	b.sees("#closures", "Nothing is closed")
 
+	b.enter("#which", "pending")
 	b.command("PUT", "api/v1/closures/swing", "")
 	b.command("PUT", "api/v1/missions/across", `{"task": {"sequence": [{"goto": "ward"}, {"goto": "lab"}]}}`)
 	b.sees("#listed", "it waits, since swing is closed until it is opened")
@@ -272,5 +273,13 @@ func TestAWatcherSeesTenRobotsAnd200MissionsAndCanOnlyStopThem(t *testing.T) {
 		.filter((e) => e.checkVisibility()).map((e) => e.textContent))].join()`)
 	if shown != "" {
 		t.Errorf("a watcher is offered %s", shown)
+	}
+
+	b.click("#members a", "bo")
+	b.sees("#hint", "may watch and stop")
+	b.sees("#desires", "order")
+	if value[bool](b, `[...document.querySelectorAll("#missions button, #missions select, #release, #pause")]
+		.some((e) => e.checkVisibility())`) {
+		t.Error("a robot's page offers a watcher more than the stop")
 	}
 }

@@ -5,6 +5,7 @@ import { span } from "./format.js";
 import { importanceField, importanceOf } from "./importance.js";
 import { offerJobs } from "./jobs.js";
 import { offerModes, showMode } from "./mode.js";
+import { learnRole, may } from "./roles.js";
 import { sendOrder } from "./send.js";
 import { ask, describe, pause } from "./source.js";
 import { guardClicks, isSecondClick } from "./steady.js";
@@ -26,6 +27,8 @@ export async function live(opening) {
   const past = { entries: [], samples: [], first_entry: 0, first_sample: 0 };
   const view = new View(opening, past, sendOrder);
   const controls = new Controls(opening, view);
+  await learnRole();
+  if (!may("order")) view.map.setTools([{ name: "Watch", hint: "Your token may watch and stop the robot." }]);
 
   let heardAt = performance.now(); // when the server last answered
   let movedAt = heardAt; // when the server last had news of the robot
@@ -113,7 +116,7 @@ class Controls {
   constructor({ scene, paced }, view) {
     this.#view = view;
     guardClicks();
-    view.map.onClick = (at, hit) => isSecondClick() || this.#click(at, hit);
+    view.map.onClick = (at, hit) => isSecondClick() || !may("order") || this.#click(at, hit);
     view.map.setTools([
       { name: "Send", hint: "Click a place, or anywhere on the floor, to send the robot there." },
     ]);
@@ -171,7 +174,7 @@ class Controls {
     showMode(frame);
     byId("latched").hidden = !frame.robots.some((robot) => robot.stopped);
 
-    if (frame.world && !this.#simulated) {
+    if (frame.world && !this.#simulated && may("operate")) {
       this.#simulated = true;
       this.#view.map.setTools([
         { name: "Send", hint: "Click a place to send the robot, or a door to shut it." },

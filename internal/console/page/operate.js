@@ -1,8 +1,6 @@
 // Starts the Operate view: the whole team at a glance, with what needs a person at the top.
 
-import { call, isFinal } from "./api.js";
-import { byId, fill, html, refresh, set, shortcut, stale } from "./dom.js";
-import { sentence } from "./format.js";
+import { byId, fill, html, refresh, set, shortcut } from "./dom.js";
 import { alertList } from "./operate-alerts.js";
 import { Building } from "./operate-building.js";
 import { Calendar, RoundsForm } from "./operate-calendar.js";
@@ -13,37 +11,10 @@ import { Missions } from "./operate-missions.js";
 import { PoseForm } from "./operate-pose.js";
 import { Team } from "./operate-team.js";
 import { timeOf } from "./order-words.js";
-import { ask, describe, pause } from "./source.js";
+import { learnRole, may } from "./roles.js";
+import { opening } from "./source.js";
 import { guardClicks, isSecondClick } from "./steady.js";
 import { Stop } from "./stop.js";
-
-const roles = ["watch", "order", "operate", "administer"];
-
-/** The time between two attempts to open the page, in milliseconds. */
-const retry = 1000;
-
-/** @returns {Promise<[{role: string}, Opening]>} */
-async function open() {
-  for (; ; await pause(retry)) {
-    try {
-      return await Promise.all([call("GET", "caller"), ask("scene")]);
-    } catch (error) {
-      stale(`${sentence(describe(error))}. Trying again.`);
-      if (isFinal(error)) await pause(10 * retry);
-    }
-  }
-}
-
-/**
- * Shows only the controls that a role may use.
- * @param {string} role
- */
-function allow(role) {
-  const granted = roles.slice(0, roles.indexOf(role) + 1);
-  Object.assign(document.body.dataset, { mode: "operate", may: granted.join(" ") });
-  const limits = `Your token has the role “${role}”. You can stop the robots, but only an operator can release them.`;
-  fill(byId("limited"), limits).hidden = granted.includes("operate");
-}
 
 // The stop works before anything else has loaded.
 const stop = new Stop();
@@ -52,10 +23,12 @@ set(byId("stop"), { click: () => stop.press() });
 for (const key of ["s", "escape"]) shortcut(key, () => stop.press());
 history.replaceState(null, "", location.pathname); // any token is a cookie by now
 
-const [{ role }, opening] = await open();
-allow(role);
+const role = await learnRole();
+const limits = `Your token has the role “${role}”. You can stop the robots, but only an operator can release them.`;
+fill(byId("limited"), limits).hidden = may("operate");
 
-let { scene } = opening;
+let { scene } = await opening();
+document.body.dataset.mode = "operate";
 /** @type {Overview | undefined} */
 let latest;
 
