@@ -111,7 +111,11 @@ func (h *Hours) findSpells(now time.Duration) (spells []Spell) {
 		names, closed = append(names, door.Name), append(closed, h.spans(door.Hours, now))
 	}
 	for _, name := range h.closed {
-		span := schedule.Span{From: now.Seconds() - 2, To: min(h.closures[name], now+openEnded).Seconds()}
+		end := h.closures[name]
+		if end == clock.Never {
+			end = now + openEnded
+		}
+		span := schedule.Span{From: now.Seconds() - 2, To: end.Seconds()}
 		names, closed = append(names, name), append(closed, []schedule.Span{span})
 	}
 	if len(names) == 0 {
