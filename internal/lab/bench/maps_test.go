@@ -97,27 +97,29 @@ func TestTheNavigatorGetsThroughBARN(t *testing.T) {
 
 func TestTheNavigatorCrossesNarrowDoors(t *testing.T) {
 	of(driving(t, 50, "turtlebot4", "jackal", "nomad200", "p3dx").Doors()).arrives(t, "mapped", 0.98).
-		arrives(t, "unmapped", 0.9)
+		arrives(t, "unmapped", 0.95)
 }
 
 func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
-	of(driving(t, 15, "turtlebot4", "nomad200").People()).arrives(t, "", 0.9)
+	of(driving(t, 15, "turtlebot4", "nomad200", "p3dx").People()).arrives(t, "", 0.97)
 
-	// A Jackal is blind behind, and in this sample it turns as someone walks into it from there. That journey
-	// does not count as an arrival.
+	// A Jackal is blind behind, and in this sample it sets off turning as someone walks into it from there. In
+	// another journey, people who cannot get by keep it from turning until its time is up.
 	of(driving(t, 15, "jackal").People()).expect(t, "", "arrived", 0.93, 1).expect(t, "", "collisions", 0,
 		1.0/15)
 }
 
 func TestTheNavigatorCrossesRealCrowds(t *testing.T) {
 	of(driving(t, 10, "turtlebot4", "jackal").Crowds(filepath.Join(*data, "pedestrians/zara01.txt"))).
-		expect(t, "all", "arrived", 0.99, 1).expect(t, "all", "at_fault", 0, 0)
+		expect(t, "all", "arrived", 0.99, 1).expect(t, "all", "at_fault", 0, 0).
+		expect(t, "all", "slowdown", 1, 1.4)
 }
 
 func TestTheNavigatorRunsShiftsWithNoRescue(t *testing.T) {
 	soak := bench.Soak{Path: filepath.Join(*data, "maps"), Distance: 1200, Shift: 300}
 	of(driving(t, 1, "turtlebot4", "jackal").Soak(soak)).expect(t, "", "arrived", 0.95, 1).
-		expect(t, "", "rescues", 0, 0).expect(t, "", "keep_out", 0, 0).expect(t, "", "false_arrivals", 0, 0)
+		expect(t, "", "rescues", 0, 0).expect(t, "", "keep_out", 0, 0).expect(t, "", "false_arrivals", 0, 0).
+		expect(t, "", "collisions", 0, 0)
 }
 
 func TestTheNavigatorBearsTheQuirksOfRealLidars(t *testing.T) {
