@@ -11,6 +11,7 @@ import (
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/perception"
 )
 
 // scanner is what is known of one lidar. The robot localises by the first, and learns the map by it.
@@ -64,7 +65,9 @@ func (s *sensors) onScan(l *scanner, scan msgs.LaserScan) {
 		return
 	}
 	l.heardAt = end
-	l.timing.Observe(scan, mount.Pose, end-half, s.countedAt)
+	if !s.crowded() {
+		l.timing.Observe(scan, mount.Pose, end-half, s.countedAt)
+	}
 
 	scan = l.deskew(scan, s.countedAt(middle-half).Then(mount.Pose), s.countedAt(middle+half).Then(mount.Pose))
 	scan.Header.Stamp = middle
@@ -80,6 +83,17 @@ func (s *sensors) onScan(l *scanner, scan msgs.LaserScan) {
 		s.changes.Scan(pose.Then(corrected), scan)
 	}
 	s.perception.Scan(l.index, pose, corrected, scan)
+}
+
+// crowded reports whether someone is near enough to fill much of a scan. Their motion could then pass for a
+// lag of the lidar, which would misplace all that it sees.
+func (s *sensors) crowded() bool {
+	const near = 2.0 // m
+
+	at := s.belief.Pose().Point
+	return slices.ContainsFunc(s.perception.Tracks(), func(t perception.Track) bool {
+		return t.At.Distance(at) < near
+	})
 }
 
 // deskew corrects a scan for the lidar's move from one pose to another during the sweep. The distance matters
