@@ -200,6 +200,7 @@ func TestASpanIsReadAsPeopleTypeIt(t *testing.T) {
 		"90": 90 * time.Second, "90s": 90 * time.Second, " 10 Min": 10 * time.Minute, "250 ms": time.Second / 4,
 		"10 minutes": 10 * time.Minute, "1h 30m": 90 * time.Minute, "1.5 hrs": 90 * time.Minute,
 		"1 hour and 30 mins": 90 * time.Minute, "1 min, 30 sec": 90 * time.Second,
+		"1,5h": 90 * time.Minute, "1 day 2 hours": 26 * time.Hour,
 	} {
 		if got, err := load.Span(written); got != want || err != nil {
 			t.Errorf("%q: %v, %v", written, got, err)
@@ -207,7 +208,7 @@ func TestASpanIsReadAsPeopleTypeIt(t *testing.T) {
 	}
 	for written, want := range map[string]string{
 		"1:30": "hours and minutes, or", "1h30": "not a duration", "1 5m": "not a duration", "": "not a duration",
-		"1 month": "not a duration", "1,5h": "not a duration", "-1s": "from 0s", "9000h": "to a year",
+		"1 month": "not a duration", "1,500s": "not a duration", "-1s": "from 0s", "9000h": "to a year",
 	} {
 		if _, err := load.Span(written); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", written, err)

@@ -160,7 +160,7 @@ func TestABadSheetIsRefusedWithItsLineColumnAndRemedy(t *testing.T) {
 		"goto,release\nlab,10 min":          `is not a time of day`,
 		"goto,due (UTC)\nlab,08:00":         `1: column "due (UTC)": the brackets after a time`,
 		"goto,deadline\nlab,20":             `"20" has no unit; write it as in "20 min"`,
-		"goto,deadline (days)\nlab,2":       `write (h), (min) or (s)`,
+		"goto,deadline (weeks)\nlab,2":      `write (h), (min) or (s)`,
 		"goto,deadline\nlab,08:30:00":       `goes under "due"`,
 		"goto,every\nlab,1:30":              `hours and minutes, or minutes and seconds`,
 		"goto;importance\nlab;1.500":        `"1.500" could have thousands or decimals`,
