@@ -89,6 +89,17 @@ func TestTheNavigatorRunsErrandsOnRealMaps(t *testing.T) {
 	}
 }
 
+// Each of these small maps has drawn a false arrival from a robot that was moved.
+func TestTheNavigatorClaimsNothingFalseOnceItIsMoved(t *testing.T) {
+	maps := filepath.Join(*data, "maps")
+	onLidar, onSonar := driving(t, 3, "jackal"), driving(t, 2, "p3dx")
+	onLidar.Seed, onLidar.Only = 7, []string{"sandbox", "local_map"}
+	onSonar.Seed, onSonar.Only = 105, []string{"noisy_slam"}
+	for _, b := range []bench.Driving{onLidar, onSonar} {
+		of(b.Lost(maps)).expect(t, "", "false_arrivals", 0, 0).expect(t, "", "collisions", 0, 0)
+	}
+}
+
 func TestTheNavigatorGetsThroughBARN(t *testing.T) {
 	worlds := bench.Barn{Path: filepath.Join(*data, "barn")}
 	of(driving(t, 1, "jackal").Barn(worlds)).arrives(t, "", 0.99).expect(t, "", "score", 0.49, 0.5)

@@ -80,8 +80,7 @@ func (c *checker) work(budget *int) {
 // chooseSearch starts the search that is due, if one is.
 func (c *checker) chooseSearch() {
 	leader, now, sinceGlobal := c.hypotheses[0], c.trail.keyframe, c.driven-c.globalAfter
-	poor := c.hasLidar && !leader.confirmed && leader.recent.total >= poorBeams &&
-		leader.recent.share() < poorShare
+	poor := !leader.confirmed && leader.recent.total >= poorBeams && leader.recent.share() < poorShare
 
 	switch {
 	case c.gather > 0:
@@ -95,7 +94,8 @@ func (c *checker) chooseSearch() {
 		c.beginNearby(nearbySearch)
 	case c.open && sinceGlobal >= openPause, poor && sinceGlobal >= poorPause:
 		c.beginGlobal()
-		c.vetting = poor && leader.recent.share() < vettedShare && c.driven < earlyDistance && !c.vouched
+		c.vetting = poor && c.hasLidar && leader.recent.share() < vettedShare &&
+			c.driven < earlyDistance && !c.vouched
 	case c.unexplained >= minUnexplained && now-c.nearbyAt >= slipPause && !c.watcher.falling() &&
 		c.mayHaveSlipped():
 		c.beginNearby(slipSearch)

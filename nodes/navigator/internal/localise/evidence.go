@@ -117,7 +117,7 @@ func (j *judge) weigh(m *structure.Map, b *beam) (e evidence) {
 		return e
 	}
 
-	surface, _ := nearestSurface(m, b)
+	surface := nearestSurface(m, b)
 	slack, worth := tolerance(b.length), 1.0
 	if b.halfCone > 0 {
 		worth = echoShare
@@ -153,18 +153,16 @@ func (j *judge) cross(m *structure.Map, b *beam, distance float64) (count float6
 	return count
 }
 
-// nearestSurface returns the mapped surface that is nearest to a beam's end or to its arc, and the point of
-// the arc that it is nearest to. A wall echoes only from the point that would reach it first, and only if it
-// is not too oblique.
-func nearestSurface(m *structure.Map, b *beam) (nearest structure.Surface, source geom.Point) {
+// nearestSurface returns the mapped surface that is nearest to a beam's end or to its arc. A wall echoes
+// only from the point that would reach it first, and only if it is not too oblique.
+func nearestSurface(m *structure.Map, b *beam) structure.Surface {
 	const audible = 0.55 // the cosine of 57°
 
 	if b.halfCone == 0 {
-		source = b.end()
-		return m.Nearest(source), source
+		return m.Nearest(b.end())
 	}
 
-	nearest = structure.NoSurface
+	nearest := structure.NoSurface
 	for _, share := range [...]float64{0, -0.8, 0.8} {
 		point := b.from.Add(b.at(share * b.halfCone).Scale(b.length))
 		s := m.Nearest(point)
@@ -178,10 +176,10 @@ func nearestSurface(m *structure.Map, b *beam) (nearest structure.Surface, sourc
 			s = m.Nearest(point)
 		}
 		if s.Distance() < nearest.Distance() {
-			nearest, source = s, point
+			nearest = s
 		}
 	}
-	return nearest, source
+	return nearest
 }
 
 // crossing returns the metres to a wall that a beam passes through, or else +Inf and whether it passes

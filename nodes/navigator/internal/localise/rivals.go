@@ -229,8 +229,9 @@ func (a *arbiter) addFarRivals() (best *hypothesis) {
 func (c *candidate) rivalsUnbroken(unbroken *hypothesis, lead float64, byLidar bool) bool {
 	const nearlyAll = 0.92 // of the echoes; among clutter, many poses explain most
 
-	return byLidar && c.outshines(unbroken) || c.clearCut() && (byLidar || c.share() >= nearlyAll) &&
-		lead >= (carryPrior+switchMargin)*fuzzy.Crisp(!unbroken.confirmed)
+	return byLidar && c.outshines(unbroken) || c.dwarfs(unbroken) ||
+		c.clearCut() && (byLidar || c.share() >= nearlyAll) &&
+			lead >= (carryPrior+switchMargin)*fuzzy.Crisp(!unbroken.confirmed)
 }
 
 // outshines reports whether a candidate explains nearly every beam, and clearly more than a pose that nothing
@@ -239,6 +240,15 @@ func (c *candidate) outshines(h *hypothesis) bool {
 	const nearlyAll, clearly = 0.92, 0.15 // shares of the beams
 
 	return !h.confirmed && c.convincing() && c.share() >= max(nearlyAll, h.recent.share()+clearly)
+}
+
+// dwarfs is like outshines for echoes, many of which fit by chance. The candidate must rest on walls, and the
+// other pose must fit poorly.
+func (c *candidate) dwarfs(h *hypothesis) bool {
+	const most, onWalls, poor = 0.75, 25, 0.35 // a share, beams, and a share
+
+	return !h.confirmed && h.recent.share() < poor && c.share() >= most && c.onWalls >= onWalls &&
+		c.crossings < minRefuting
 }
 
 // decideLost is where a global search ends with the robot lost, or found again. It is lost if even its best

@@ -220,7 +220,7 @@ func (s *search) climb(m *structure.Map, pose geom.Pose) geom.Pose {
 		toMap := motion{pose.Point, pose.Heading()}
 		for _, b := range s.points {
 			b = toMap.beam(b)
-			surface, _ := nearestSurface(m, &b)
+			surface := nearestSurface(m, &b)
 			sum += min(surface.Distance(), outlier)
 		}
 		return sum

@@ -185,10 +185,12 @@ func (t *tracker) furnitureConfirms() bool {
 
 // spread returns the second moments of the true position about the leader's.
 func (t *tracker) spread() spread {
+	const caution = 1.15 // soundings share more of their errors than the mixture allows for
+
 	h := t.hypotheses[0]
 	if !t.tracks() {
 		return h.spread()
 	}
 	about, _ := h.mixture.about(h.Pose())
-	return about
+	return spread{caution * about.xx, caution * about.yy, caution * about.xy}
 }

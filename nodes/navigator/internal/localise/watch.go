@@ -211,9 +211,9 @@ func (w *watcher) confirm() {
 	e := &h.recent
 	fitsNothing := w.hasLidar && e.total >= poorBeams && e.share() < byChance
 	inCorner := e.inCorner() && e.clearOfWalls() && !(w.strained && w.driven < strainedDistance)
-	h.confirmed = h.confirmed && e.tenable() && !fitsNothing || e.agree >= minAgree && e.clearCut() ||
-		inCorner ||
-		w.tracker.furnitureConfirms()
+	byChanceAlone := !w.hasLidar && e.total >= poorBeams && e.share() < poorShare
+	h.confirmed = (h.confirmed && e.tenable() && !fitsNothing || inCorner) && !byChanceAlone ||
+		e.agree >= minAgree && e.clearCut() || w.tracker.furnitureConfirms()
 	h.jumped, w.fitsNothing = h.jumped && !h.confirmed, fitsNothing
 
 	inPlace := (e.agree - e.passes - e.onWalls + priorBeams) / (e.total - e.onWalls + priorBeams)
