@@ -14,6 +14,10 @@ const (
 	// nearDock is the distance within which trouble is put down to the dock, in metres.
 	nearDock = 2.0
 
+	// A robot that sees the dock from up to inSight metres, and has no way to it, does not wait there. It would
+	// stand in the way of the one that must come out.
+	inSight = 6.0
+
 	// A dock is blocked once the robot has had no way to it for blockedAfter, or has driven near it for
 	// circlingAfter and come no nearer by headway metres. It has only briefly if the dock was blocked before.
 	blockedAfter, circlingAfter, briefly = 2 * time.Second, 10 * time.Second, 3 * time.Second
@@ -46,8 +50,9 @@ func (a *approach) blocked(m *Monitor, i *executive.Intention) bool {
 	a.opportunities = status.Opportunities
 
 	distance := b.DistanceTo(dock)
-	near := b.OnFloorOf(dock) && distance < nearDock &&
+	sees := b.OnFloorOf(dock) && distance < inSight &&
 		!b.Site.On(dock.Floor).BehindWall(b.Position(), berths.Centre(dock))
+	near := sees && distance < nearDock
 	// A robot that cannot be heard is taken for a person, so people at the dock count as blocking it.
 	waits := slices.Contains([]string{msgs.CauseDoor, msgs.CauseLift, msgs.CauseRobot, msgs.CauseLost},
 		status.Cause) || status.Cause == msgs.CausePeople && !near
@@ -63,7 +68,7 @@ func (a *approach) blocked(m *Monitor, i *executive.Intention) bool {
 		patience = briefly
 	}
 	noWay := status.State == msgs.StateBlocked && attempt.BlockedFor(b.Worked()) >= blockedAfter
-	return noWay && (near || m.Docks.HasOther(dock)) || now-a.nearerAt >= patience
+	return noWay && (sees || m.Docks.HasOther(dock)) || now-a.nearerAt >= patience
 }
 
 // reason says why the journey is given up.

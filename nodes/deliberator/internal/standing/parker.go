@@ -144,6 +144,10 @@ func (p *Parker) conclude() {
 	best := p.search.best(func(o *option) bool {
 		return !o.shut && o.seconds <= allowance && p.free(f, o.place)
 	})
+	if best == nil && allowance >= 0 && f.beforeDock(b.Position(), 0) {
+		// What shuts it in may be a robot that waits for the dock. Only a journey has it look again.
+		best = p.search.best(func(o *option) bool { return o.shut && p.free(f, o.place) })
+	}
 	p.search = nil
 	if best == nil {
 		p.searchAt = b.Now() + searchPause

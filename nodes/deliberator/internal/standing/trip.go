@@ -16,6 +16,9 @@ const (
 	// It has twice as long while it waits for a robot that it can hear.
 	blockedAfter, stalledAfter = 2 * time.Second, 12 * time.Second
 
+	// A trip whose way was thought to be shut from the start has shutInFor, in which the navigator tries it.
+	shutInFor = 45 * time.Second
+
 	// headway is how much nearer counts as coming nearer, in metres.
 	headway = 0.2
 
@@ -75,6 +78,9 @@ func (d *Deps) troubled(t *trip) bool {
 		t.hadWayAt = now
 	}
 
+	if t.shut {
+		return now-t.movedAt >= shutInFor
+	}
 	patience := stalledAfter
 	if d.Berths.Hears(status.Awaits) {
 		patience *= 2
