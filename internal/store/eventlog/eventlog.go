@@ -26,9 +26,11 @@ const (
 	// the copy must not use the numbers that follow.
 	RestoredMark = "restored"
 
-	// DefaultDays and DefaultBytes bound a log on disk. The days are those that have any event, so a wrong
-	// clock deletes nothing.
-	DefaultDays  = 400
+	// DefaultDays bounds the age of a log on disk. The days are those that have any event, so a wrong clock
+	// deletes nothing.
+	DefaultDays = 400
+
+	// DefaultBytes bounds the size of a log on disk.
 	DefaultBytes = 1 << 30
 
 	// memoryBytes bounds a log that has no folder.
