@@ -117,13 +117,13 @@ func (a *api) orderAll(ctx context.Context, in *struct {
 	return orderedAs(taken, err == nil && len(taken.Repeats) < len(taken.Missions), err)
 }
 
-// Status is a mission's status, or pending or ended for all those of that kind.
+// Status is a mission's status, or pending or ended for all those of that kind. An empty one stands for any.
 type Status string
 
 // Schema implements huma.SchemaProvider.
 func (Status) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Enum: []any{
-		"pending", v1.Waiting, v1.Active, v1.Paused,
+		"", "pending", v1.Waiting, v1.Active, v1.Paused,
 		"ended", msgs.MissionAchieved, msgs.MissionFailed, msgs.MissionExpired, msgs.MissionCancelled, v1.Lost,
 	}}
 }
@@ -143,7 +143,7 @@ type MissionFilter struct {
 }
 
 func (f *MissionFilter) wants(status string, pending bool) bool {
-	return len(f.Status) == 0 || slices.Contains(f.Status, Status(status)) ||
+	return len(f.Status) == 0 || slices.Contains(f.Status, "") || slices.Contains(f.Status, Status(status)) ||
 		pending && slices.Contains(f.Status, "pending") || !pending && slices.Contains(f.Status, "ended")
 }
 

@@ -37,8 +37,10 @@ type Pause struct {
 
 // Pose is where a robot stands.
 type Pose struct {
-	v1.Position
-	Yaw float64 `json:"yaw" minimum:"-7" maximum:"7" doc:"In radians."`
+	X     float64 `json:"x"`
+	Y     float64 `json:"y"`
+	Floor string  `json:"floor,omitempty" nullable:"true"`
+	Yaw   float64 `json:"yaw" minimum:"-7" maximum:"7" doc:"In radians."`
 }
 
 // Closing says how long a closure lasts.
