@@ -142,10 +142,34 @@ func (b browser) middle(selector, text string) pixel {
 	})(`+b.sees(selector, text)+`)`)
 }
 
-// click waits for an element as sees does, and clicks its middle.
+// aim keeps the next click from the page, if an element has moved away from it by then.
+const aim = `((e) => {
+	const guard = (window.guard = {end: new AbortController(), missed: false});
+	for (const kind of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+		addEventListener(kind, (event) => {
+			const box = e.getBoundingClientRect();
+			guard.missed ||= kind === "pointerdown" && !(box.left <= event.clientX && event.clientX <= box.right &&
+				box.top <= event.clientY && event.clientY <= box.bottom);
+			if (guard.missed) event.stopImmediatePropagation(), event.preventDefault();
+		}, {capture: true, signal: guard.end.signal});
+	}
+	return true;
+})`
+
+// click waits for an element as sees does, and clicks its middle. Like a person, it aims again if the page
+// shifts meanwhile.
 func (b browser) click(selector, text string) {
 	b.Helper()
-	b.must(b.driver.click(b.middle(selector, text)))
+	for range 5 {
+		at := b.middle(selector, text)
+		value[bool](b, aim+"("+b.sees(selector, text)+")")
+		b.must(b.driver.click(at))
+		// The click may have led to another page, which has no guard.
+		if missed, _ := b.driver.evaluate("(guard.end.abort(), guard.missed)"); string(missed) != "true" {
+			return
+		}
+	}
+	b.Fatalf("%s does not keep still", selector)
 }
 
 // tap is click with a finger.
