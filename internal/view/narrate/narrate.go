@@ -136,6 +136,8 @@ func (t *Narrator) tellCycle(move msgs.Move) {
 // tellHalt describes the navigator's halts, except for those that tellSkills explains. It also says
 // where a robot that was lost has relocalised.
 func (t *Narrator) tellHalt(status msgs.NavigatorStatus) {
+	const found = 0.5 // m of uncertainty
+
 	before := t.halt
 	t.halt = ""
 	if status.State == msgs.StateHalted && status.Cause != msgs.CauseInput {
@@ -148,7 +150,11 @@ func (t *Narrator) tellHalt(status msgs.NavigatorStatus) {
 		t.tell("navigator", "stops: "+status.Reason, "to mend that, "+status.Remedy)
 	case t.lost:
 		at := msgs.Place{Floor: status.Floor, X: status.Pose.Position.X, Y: status.Pose.Position.Y}
-		t.tell("navigator", "finds itself at "+at.String())
+		if status.Uncertainty > found {
+			t.tell("navigator", "may be at "+at.String()+", but is not sure")
+		} else {
+			t.tell("navigator", "finds itself at "+at.String())
+		}
 	}
 	t.lost = status.Cause == msgs.CauseLost
 }
