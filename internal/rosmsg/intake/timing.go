@@ -19,6 +19,9 @@ const (
 	// A scan is compared with a reference up to referenceLife old, once the robot has turned by minTurn to
 	// maxTurn radians. Further on, the error of the wheels would pass for a lag.
 	referenceLife, minTurn, maxTurn = 1500 * time.Millisecond, 0.12, 0.8
+
+	// It would also do so in a turn of under minRate rad/s, or after maxTravel metres.
+	minRate, maxTravel = 0.3, 1.0
 )
 
 // orders are how the rays may follow each other: as the scan says, the other way round, and all at once.
@@ -66,8 +69,9 @@ func (t *Timing) Observe(
 		return
 	}
 
-	if turn := turnBy(t.from); t.uses > 0 && turn > minTurn && turn < maxTurn &&
-		(middle-t.reference.Header.Stamp).Abs() < referenceLife {
+	turn, rate := turnBy(t.from), turnBy(poseAt(middle-msgs.Cycle))/msgs.Cycle.Seconds()
+	if t.uses > 0 && turn > minTurn && turn < maxTurn && rate > minRate &&
+		here.Distance(t.from.Point) < maxTravel && (middle-t.reference.Header.Stamp).Abs() < referenceLife {
 		t.uses, t.Trials = t.uses-1, t.Trials+1
 		t.compare(scan, mount, middle, poseAt)
 		t.choose()
