@@ -4,12 +4,13 @@
 //
 //	estimate.go                    what is believed, which all the parts share
 //	recorder.go, *_feed.go         taking readings in
+//	passers_by.go                  which of a lidar's beams end on people, and say nothing
 //	filter.go, lidar.go            tracking one pose
 //	tracker.go, mixture.go         tracking one pose on sonar, by a mixture of filters
 //	sounding.go, target.go         what a sonar has heard, and what the map has there
 //	association.go                 which of those an echo came from
 //	cover.go                       furniture that hides a wall
-//	sonar.go whether an echo agrees with the leader
+//	sonar.go                       whether an echo agrees with the leader
 //	gauge.go                       measuring the wheels against a surface that a lidar has ahead or behind
 //	trail.go, evidence.go          the latest readings, and what they say of a pose; walls outweigh furniture
 //	hypotheses.go                  which pose leads, and when a rival is dropped
@@ -119,7 +120,7 @@ func (b *Belief) Reset(pose geom.Pose, sigma, yawSigma float64) {
 	b.trail.keepSince(b.trail.keyframe)
 	b.standing = standing{globalAfter: math.Inf(-1)}
 	b.checker.nearbyAt, b.checker.searchedAfter, b.prover.provenAt = 0, 0, -1
-	b.localMap, b.lidar.gauges = nil, gauges{}
+	b.localMap, b.lidar.gauges, b.lidar.passersBy = nil, gauges{}, passersBy{}
 	b.tracker = tracker{estimate: &b.estimate, sounder: sounder{sonars: b.tracker.sounder.sonars[:0]}}
 	b.watcher.reset()
 }
@@ -267,6 +268,7 @@ func (b *Belief) elect() (switched bool) {
 			b.openUp() // a shove cannot be told from being carried to a look-alike
 		}
 		all[0].shoved, switched = false, true
+		b.lidar.passersBy = passersBy{}
 		b.watcher.startWatching(true)
 	}
 

@@ -107,7 +107,8 @@ func (c *checker) chooseSearch() {
 func (c *checker) loadSearch(kind searchKind, beams int) *search {
 	s := c.search
 	s.origin, s.beams, s.points = c.Pose(), c.trail.appendLatest(s.beams[:0], beams), s.points[:0]
-	if kind == slipSearch {
+	// A shove along a corridor makes all that is seen through its doors seem to be unmapped.
+	if kind == slipSearch && c.hypotheses[0].recent.share() >= goodShare {
 		s.beams = slices.DeleteFunc(s.beams, func(b beam) bool { return b.stranger })
 	}
 	c.searching, c.searchedAfter, c.anchor, c.unexplained = kind, c.driven, s.origin, 0

@@ -6,6 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/pastscan"
 )
 
 // A lidar is relied on to see what is within maxSilence metres, and even what is dark within darkRange.
@@ -19,6 +20,7 @@ type lidarFeed struct {
 
 	gauges     gauges
 	matcher    scanMatcher
+	passersBy  passersBy
 	scanned    int     // the last keyframe that a scan has added to
 	sinceMatch float64 // m since a scan was last matched, counting turns
 	skipped    int     // scans since then
@@ -70,6 +72,11 @@ func (l *lidarFeed) skipsScan() bool {
 func (l *lidarFeed) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 	ray, turn := geom.Direction(sensor.Yaw+float64(scan.AngleMin)), geom.Direction(float64(scan.AngleIncrement))
 
+	if l.alarmed || l.lost || l.watcher.scans.stirred || l.watcher.scans.leapt {
+		l.passersBy = passersBy{} // it is the robot that has moved
+	}
+	l.passersBy.take(pastscan.Scan{From: sensor.Point, Facing: sensor.Heading(), LaserScan: scan})
+
 	var last, lastSilent geom.Point
 	var behind overshoot
 	blind := l.matcher.unmeasured()
@@ -78,7 +85,7 @@ func (l *lidarFeed) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 		ray = ray.Turn(turn)
 
 		spacing := max(0.8*patchSide, fitShare*next.length)
-		if scan.Returns(i) && next.end().Distance2(last) > spacing*spacing {
+		if scan.Returns(i) && next.end().Distance2(last) > spacing*spacing && !l.endsOnPasserBy(&next) {
 			last = next.end()
 			l.recorder.addBeam(next, l.watcher.scans.stirred)
 			if blind != (geom.Point{}) && math.Abs(next.ray.Dot(blind)) > facing {
@@ -95,6 +102,12 @@ func (l *lidarFeed) addScan(sensor geom.Pose, scan msgs.LaserScan) {
 	if l.peakSigma > fitSlack/2 || !l.trustsOdometry() { // or else the wall was furniture, and is gone
 		behind.widen(l.Leader())
 	}
+}
+
+// endsOnPasserBy reports whether a beam ends on something that moves, where the map has nothing.
+func (l *lidarFeed) endsOnPasserBy(b *beam) bool {
+	near := l.m.Structure.Nearest(b.end())
+	return near.Distance() > tolerance(b.length) && l.passersBy.at(b.end())
 }
 
 // gaugeScan has the gauges take in a scan, and acts on what they show.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
+	"github.com/milou-robot/milou/nodes/navigator/internal/pastscan"
 )
 
 // blindSide remembers where a lidar saw the mapped things that have since passed out of its span. The map
@@ -22,16 +23,16 @@ type sighted struct {
 }
 
 // update takes in the mapped points of a scan. It keeps those that lie within some metres of the robot.
-func (b *blindSide) update(mapped []geom.Point, latest *pastScan, robot geom.Point, within float64) {
+func (b *blindSide) update(mapped []geom.Point, latest *pastscan.Scan, robot geom.Point, within float64) {
 	const life, spacing = time.Minute, grid.Pitch / 2 // m
 
 	now := latest.Header.Stamp
 	b.unseen = slices.DeleteFunc(b.unseen, func(s sighted) bool {
-		return (now-s.stamp).Abs() > life || s.Distance(robot) > within || latest.covers(s.Point)
+		return (now-s.stamp).Abs() > life || s.Distance(robot) > within || latest.Covers(s.Point)
 	})
 	for _, s := range b.last {
 		same := func(other sighted) bool { return other.Distance2(s.Point) < spacing*spacing }
-		if !latest.covers(s.Point) && !slices.ContainsFunc(b.unseen, same) {
+		if !latest.Covers(s.Point) && !slices.ContainsFunc(b.unseen, same) {
 			b.unseen = append(b.unseen, s)
 		}
 	}

@@ -2,11 +2,13 @@ package perception
 
 import (
 	"math"
+	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/pastscan"
 )
 
 const (
@@ -24,10 +26,13 @@ const (
 	failedClearing = 0.03
 )
 
+// keptScans past scans are kept to compare with. They are at least scanInterval apart.
+const keptScans, scanInterval = 3, 80 * time.Millisecond
+
 // scanner is what perception keeps of one lidar.
 type scanner struct {
 	isCamera  bool
-	pastScans [keptScans]pastScan // the latest first
+	pastScans [keptScans]pastscan.Scan // the latest first
 	tracker   tracker
 	blindSide blindSide
 }
@@ -38,7 +43,7 @@ func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan)
 	sensor := pose.Then(mount)
 	obs := p.newObservation(len(p.sonars)+index, scan.Header.Stamp)
 
-	latest := pastScan{sensor.Point, sensor.Heading(), scan}
+	latest := pastscan.Scan{From: sensor.Point, Facing: sensor.Heading(), LaserScan: scan}
 	p.clearScanned(lidar, &latest)
 	p.spots, p.mapped = p.spots[:0], p.mapped[:0]
 	if index == 0 {
@@ -88,7 +93,7 @@ func (p *Perception) Scan(index int, pose, mount geom.Pose, scan msgs.LaserScan)
 }
 
 // markUnmapped marks the points in p.spots as obstacles, except the points of things that move.
-func (p *Perception) markUnmapped(lidar *scanner, obs *observation, latest *pastScan) {
+func (p *Perception) markUnmapped(lidar *scanner, obs *observation, latest *pastscan.Scan) {
 	lidar.tracker.update(p.spots, latest, &lidar.pastScans[keptScans-1])
 	for i := range lidar.tracker.blobs {
 		b := &lidar.tracker.blobs[i]
@@ -98,7 +103,7 @@ func (p *Perception) markUnmapped(lidar *scanner, obs *observation, latest *past
 			continue
 		}
 		for _, point := range b.points {
-			if m := p.obstacles.raise(point, latest.from, lidarHit, 0); m != nil {
+			if m := p.obstacles.raise(point, latest.From, lidarHit, 0); m != nil {
 				m.at, m.exact, m.byCamera = point, true, lidar.isCamera
 			}
 		}
@@ -107,20 +112,28 @@ func (p *Perception) markUnmapped(lidar *scanner, obs *observation, latest *past
 
 // clearScanned lowers each mark that the rays on both sides of it passed. There are far fewer marks than
 // cells along rays. A lidar may pass under what a camera has seen, and a camera may miss what a lidar has.
-func (p *Perception) clearScanned(lidar *scanner, latest *pastScan) {
+func (p *Perception) clearScanned(lidar *scanner, latest *pastscan.Scan) {
 	const blindSlack = 0.1 // m beyond the least range, within which a failed ray may be from too near
 
 	for m := range p.obstacles.within(p.Extent(), anyEvidence) {
 		if m.byCamera != lidar.isCamera {
 			continue
 		}
-		switch c := p.obstacles.cell(m.cell); latest.look(m.at, 0, lidarSlack) {
-		case passed:
+		switch c := p.obstacles.cell(m.cell); latest.Look(m.at, 0, lidarSlack) {
+		case pastscan.Passed:
 			c.weight = max(c.weight-lidarClearing, 0)
-		case failed:
-			if m.at.Distance(latest.from) > float64(latest.RangeMin)+blindSlack {
+		case pastscan.Failed:
+			if m.at.Distance(latest.From) > float64(latest.RangeMin)+blindSlack {
 				c.weight = max(c.weight-failedClearing, 0)
 			}
 		}
+	}
+}
+
+// keepScan adds a scan to the past scans that later ones are compared with.
+func (l *scanner) keepScan(latest *pastscan.Scan) {
+	if age := latest.Header.Stamp - l.pastScans[0].Header.Stamp; age >= scanInterval {
+		copy(l.pastScans[1:], l.pastScans[:])
+		l.pastScans[0] = *latest
 	}
 }

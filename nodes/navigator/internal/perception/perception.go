@@ -12,6 +12,7 @@ import (
 	"github.com/milou-robot/milou/internal/geom/grid"
 	"github.com/milou-robot/milou/internal/planning/staticmap"
 	"github.com/milou-robot/milou/internal/rosmsg/intake"
+	"github.com/milou-robot/milou/nodes/navigator/internal/pastscan"
 )
 
 // Perception is what the robot has lately sensed, in the map frame.
@@ -233,7 +234,7 @@ func (p *Perception) SeesClear(spot geom.Point) bool {
 	for i := range p.lidars {
 		last := &p.lidars[i].pastScans[0]
 		seen = seen || p.obstacles.now-last.Header.Stamp < intake.MaxLife &&
-			spot.Distance(last.from) < staticmap.LidarMarkRange-room && last.look(spot, room/2, room) == passed
+			spot.Distance(last.From) < staticmap.LidarMarkRange-room && last.Look(spot, room/2, room) == pastscan.Passed
 	}
 	if !seen || slices.ContainsFunc(p.Hazards, geom.BoxAround(spot).Grow(room).Contains) {
 		return false

@@ -58,10 +58,16 @@ func (t *target) knownPace() float64 {
 
 // timeout returns how long the target is kept while it is not seen.
 func (t *target) timeout() time.Duration {
-	if t.behind {
+	const paused = 2 * time.Second
+
+	switch {
+	case !t.behind:
+		return hiddenTimeout
+	case t.walked && t.seenAt-t.stirredAt > paused:
+		return standingTimeout
+	default:
 		return behindTimeout
 	}
-	return hiddenTimeout
 }
 
 // noteMotion judges whether a target that has just been measured is on the move. Sure says that it stands

@@ -6,6 +6,7 @@ import (
 
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/pastscan"
 )
 
 // On lidar, each small unmapped thing has a Kalman filter of its position and velocity. A thing may show as
@@ -29,7 +30,8 @@ const (
 	hiddenTimeout = 1500 * time.Millisecond
 
 	// One that is within closeBehind metres of the lidar, and outside its span, is kept for behindTimeout.
-	closeBehind, behindTimeout = 1.4, 4 * time.Second
+	// If it was last seen to stand right beside the robot, it is kept for standingTimeout.
+	closeBehind, behindTimeout, standingTimeout = 1.4, 4 * time.Second, 15 * time.Second
 
 	// One that is within closeBeside metres of the lidar all but touches the robot.
 	closeBeside = 0.7
@@ -72,7 +74,7 @@ type tracker struct {
 }
 
 // cutBlobs splits some points of the latest scan into blobs. Before is a scan from a moment ago.
-func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastScan) {
+func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastscan.Scan) {
 	const (
 		width, depth = 0.05, 0.1 // m; more than the pose errs between scans
 		convexity    = 0.35      // the share of a blob's width by which its centre lies behind its points
@@ -91,15 +93,15 @@ func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastScan) {
 		for i := 0; i < end && across <= widestBlob; i++ {
 			point := b.points[i]
 			b.centre = b.centre.Add(point.Scale(1 / float64(end)))
-			if point.Distance2(latest.from) < b.nearest.Distance2(latest.from) {
+			if point.Distance2(latest.From) < b.nearest.Distance2(latest.From) {
 				b.nearest = point
 			}
-			if intruders < 2 && before.sawNothing(point, width, depth) {
+			if intruders < 2 && before.SawNothing(point, width, depth) {
 				intruders++
 			}
 		}
 		b.intrudes = intruders >= min(2, end)
-		b.centre = b.centre.Add(b.centre.Sub(latest.from).Unit().Scale(convexity * min(across, 2*personRadius)))
+		b.centre = b.centre.Add(b.centre.Sub(latest.From).Unit().Scale(convexity * min(across, 2*personRadius)))
 		if across <= widestBlob && !b.flat() {
 			b.target = k.assign(&b, latest)
 		}
@@ -108,7 +110,7 @@ func (k *tracker) cutBlobs(points []geom.Point, latest, before *pastScan) {
 }
 
 // assign returns the target that a blob is of, which may be a new one, or -1 if there is no room for that.
-func (k *tracker) assign(b *blob, latest *pastScan) int {
+func (k *tracker) assign(b *blob, latest *pastscan.Scan) int {
 	found, least := -1, gateRadius*gateRadius
 	for i := range k.targets {
 		if off := k.targets[i].centre.Distance2(b.centre); off < least {
@@ -123,7 +125,7 @@ func (k *tracker) assign(b *blob, latest *pastScan) int {
 	left := func(t target) bool {
 		return t.movedWithin(trackTimeout) && t.centre.Distance(b.centre) < 2*gateRadius
 	}
-	if b.nearest.Distance(latest.from) < 2*gateRadius && slices.ContainsFunc(k.targets, left) {
+	if b.nearest.Distance(latest.From) < 2*gateRadius && slices.ContainsFunc(k.targets, left) {
 		born.stirred, born.stirredAt = true, born.stamp-pauseMemory/2
 	}
 	k.targets = append(k.targets, born)
@@ -131,19 +133,19 @@ func (k *tracker) assign(b *blob, latest *pastScan) int {
 }
 
 // update takes in the unmapped points of the latest scan.
-func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
+func (k *tracker) update(points []geom.Point, latest, before *pastscan.Scan) {
 	now := latest.Header.Stamp
 	k.targets = slices.DeleteFunc(k.targets, func(t target) bool {
 		missed := (now - t.seenAt).Abs()
 		return missed > t.timeout() || missed > trackTimeout &&
-			(!t.mayWalk() || latest.sawNothing(t.centre, personRadius, personRadius))
+			(!t.mayWalk() || latest.SawNothing(t.centre, personRadius, personRadius))
 	})
 	for i := range k.targets {
 		t := &k.targets[i]
 		t.predict(now)
 		// Someone who has stepped behind the robot may stand there.
-		t.behind = t.centre.Distance(latest.from) < closeBehind && !latest.covers(t.centre)
-		t.beside = t.centre.Distance(latest.from) < closeBeside
+		t.behind = t.centre.Distance(latest.From) < closeBehind && !latest.Covers(t.centre)
+		t.beside = t.centre.Distance(latest.From) < closeBeside
 		if t.behind && now-t.seenAt > trackTimeout {
 			t.velocity = geom.Point{}
 		}
@@ -156,7 +158,7 @@ func (k *tracker) update(points []geom.Point, latest, before *pastScan) {
 }
 
 // measure corrects a target by its blobs.
-func (k *tracker) measure(index int, latest *pastScan) {
+func (k *tracker) measure(index int, latest *pastscan.Scan) {
 	const width, depth = 0.05, 0.1 // m
 
 	t := &k.targets[index]
@@ -164,7 +166,7 @@ func (k *tracker) measure(index int, latest *pastScan) {
 	count, intrudes := 0.0, false
 	for i := range k.blobs {
 		if b := &k.blobs[i]; b.target == index {
-			if count == 0 || b.nearest.Distance2(latest.from) < nearest.Distance2(latest.from) {
+			if count == 0 || b.nearest.Distance2(latest.From) < nearest.Distance2(latest.From) {
 				nearest = b.nearest
 			}
 			sum, count, intrudes = sum.Add(b.centre), count+1, intrudes || b.intrudes
@@ -176,7 +178,7 @@ func (k *tracker) measure(index int, latest *pastScan) {
 
 	// Its centre is no proof of motion: that of a fixed thing shifts too, as more of it comes into view.
 	wasAt := t.centre.Add(t.nearest).Sub(t.velocity.Scale(trackTimeout.Seconds()))
-	left := t.scans > keptScans && t.moved && latest.sawNothing(wasAt, width, depth)
+	left := t.scans > keptScans && t.moved && latest.SawNothing(wasAt, width, depth)
 	t.correct(sum.Scale(1 / count))
 	if t.scans++; t.scans == 1 {
 		t.velocityVariance = newVelocitySigma * newVelocitySigma
