@@ -156,7 +156,7 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 	s.Descent, s.ToGo = descent, g.toGo(s.Pose.Point)
 	s.InLane = len(n.field.Lane) > 0
 	s.Course = g.route.Heading(g.index)
-	s.Stuck = g.progress.Escaping()
+	s.Stuck, s.Held = g.progress.Escaping(), g.standstill.Lasted() > heldFor
 	s.Cornered = g.updateCornered(n.costmap, s, n.bystanders.closeInFront(n.costmap.Model.Body, s.Pose))
 	if zone := n.costmap.Zone(grid.CellAt(s.Pose.Point)); zone != nil {
 		s.Zone = zone.Name

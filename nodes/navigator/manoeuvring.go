@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/milou-robot/milou/behaviour/fuzzy"
 	"github.com/milou-robot/milou/internal/geom"
 	"github.com/milou-robot/milou/internal/model/robot"
 	"github.com/milou-robot/milou/internal/planning/monitor"
@@ -22,7 +23,7 @@ const longestRearWait, faceToFace = 45 * time.Second, 3 * time.Second
 // A robot that is stuck within parkingRange metres of its goal seeks a heading at which it fits there.
 const parkingRange = 0.6
 
-// manoeuvres is what a robot that is not round needs to get out of a spot where it cannot turn.
+// manoeuvres is what a robot needs to get out of a tight spot.
 type manoeuvres struct {
 	model     *robot.Model
 	trail     *manoeuvre.Trail
@@ -70,7 +71,7 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 		}
 	}
 	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting()
-	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 && !a.costmap.Model.Body.Round() {
+	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 {
 		m.squeezing, m.berth = false, nil
 		if s.ToGo < parkingRange {
 			m.berth = &g.route.Goal.Target
@@ -91,6 +92,10 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 			g.progress.EndEscape(outcome == manoeuvre.Finished)
 		} else if v.waitsToReverse(a, s) {
 			m.path.Wait()
+			if m.berth == nil && isFree(a, s) { // what hemmed it in has gone meanwhile
+				m.path, s.Waiting = nil, false
+				g.progress.EndEscape(true)
+			}
 		}
 	}
 	s.Manoeuvring = m.underWay()
@@ -109,13 +114,26 @@ func (v *manoeuvres) waitsToReverse(a surroundings, s *controller.Situation) boo
 	return true
 }
 
+// isFree reports whether the robot has room to turn, and nobody close in front of it.
+func isFree(a surroundings, s *controller.Situation) bool {
+	return s.Clearance.At(s.Pose.Point) >= roomToTurn(a) &&
+		!a.bystanders.closeInFront(a.costmap.Model.Body, s.Pose)
+}
+
+// roomToTurn returns the clearance at which a manoeuvre is no longer needed, in metres.
+func roomToTurn(a surroundings) float64 {
+	const spare = 0.05 // m
+	return a.costmap.Margins.Reach + a.costmap.Margins.Margin + spare
+}
+
 // retrace returns the path back over the floor that the robot has just driven, to where it can turn.
 func (v *manoeuvres) retrace(a surroundings, from geom.Pose) *manoeuvre.Path {
-	const spare, leastRetrace = 0.05, 0.5 // m; the last is from someone who stands close
+	const leastRetrace = 0.5 // m, from someone who stands close
 
-	need := a.costmap.Margins.Reach + a.costmap.Margins.Margin + spare
-	return v.trail.Retrace(from, func(p geom.Point) bool {
-		if p.Distance(from.Point) < leastRetrace && a.bystanders.closeInFront(a.costmap.Model.Body, from) {
+	// Someone who stands close leaves no room to undo the robot's last turns on the spot.
+	need, least := roomToTurn(a), leastRetrace*fuzzy.Crisp(a.bystanders.closeInFront(v.model.Body, from))
+	return v.trail.Retrace(from, least/2, func(p geom.Point) bool {
+		if p.Distance(from.Point) < least {
 			return false
 		}
 		if _, _, _, covered := a.field.Clearance.Straddle(p); covered {

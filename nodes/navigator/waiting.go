@@ -1,6 +1,7 @@
 package navigator
 
 import (
+	"math"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -21,6 +22,9 @@ const (
 	// peoplePause.
 	standOff, peoplePause = 9 * time.Second, 5 * time.Second
 
+	// One that has done so for twice as long steps back by stepBack metres, even from a good spot.
+	stepBack = 1.2
+
 	// stepsPerSpot is what judging one spot costs, in steps of the cycle's budget.
 	stepsPerSpot = 1500
 )
@@ -32,6 +36,7 @@ type standingClear struct {
 	judged         bool            // the robot has done what it can about where it waits
 	blocked        monitor.Trouble // why it waits
 	barred         geom.Point      // the direction in which people bar the way, if they do
+	hemsIn         bool            // the robot may be keeping them from leaving, so any other spot is better
 }
 
 func (c *standingClear) underWay() bool { return c.seeking || c.going }
@@ -54,10 +59,10 @@ func (n *Node) standClear(g *activeGoal, budget *planner.Budget) bool {
 		n.seekSpot(g, budget)
 		return true
 	case g.state == msgs.StateDriving:
-		c.judged, c.barred = false, geom.Point{}
+		c.judged, c.barred, c.hemsIn = false, geom.Point{}, false
 	case g.state == msgs.StateBlocked && !c.judged && !g.arrival.begun && g.setback.Cause != msgs.CauseLost &&
 		g.setback.Cause != msgs.CauseStuck:
-		c.judged, c.blocked, c.seeking = true, g.setback, n.costmap.InTheWay(at)
+		c.judged, c.blocked, c.seeking = true, g.setback, c.hemsIn || n.costmap.InTheWay(at)
 		if c.seeking {
 			n.flood().Begin(at, n.closures(g), furthestAside)
 		}
@@ -69,7 +74,9 @@ func (n *Node) seekSpot(g *activeGoal, budget *planner.Budget) {
 	for c := &g.aside; c.seeking && *budget > 0; {
 		at, found, over := n.flood().Next(budget)
 		c.seeking = !over
-		if found && at.Sub(n.sensors.pose().Point).Dot(c.barred) <= 0 && n.suitsWaiting(at, budget) {
+		off := at.Sub(n.sensors.pose().Point)
+		if found && off.Dot(c.barred) <= 0 && (!c.hemsIn || off.Length() > stepBack) &&
+			n.suitsWaiting(at, budget) {
 			c.seeking, c.going, c.since = false, true, n.port.Now()
 			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: asideRadius}),
 				"the robot moves out of the way while it waits")
@@ -91,15 +98,18 @@ func (n *Node) flood() *planner.Flood {
 	return n.inquiry.flood
 }
 
-// makesRoom reports whether a robot that people have held in a doorway or a crossing gives up its place. It
-// is then blocked, and so stands clear.
+// makesRoom reports whether a robot that people have held gives up its place. It is then blocked, and so
+// stands clear. Outside a doorway or a crossing, it does so only if it can see where it backs to.
 func (n *Node) makesRoom(g *activeGoal) bool {
 	now := n.port.Now()
 	if g.aside.going || !g.progress.Waiting() || g.standstill.Lasted() < standOff || now < g.standsUntil {
 		return false
 	}
 	g.standsUntil = now + standOff
-	if !n.costmap.InTheWay(n.sensors.pose().Point) {
+	model, pose := n.costmap.Model, n.sensors.pose()
+	g.aside.hemsIn = g.standstill.Lasted() >= 2*standOff && model.Sees(math.Pi) &&
+		n.bystanders.closeInFront(model.Body, pose)
+	if !g.aside.hemsIn && !n.costmap.InTheWay(pose.Point) {
 		return false
 	}
 	g.standsUntil += longestAside + peoplePause

@@ -100,6 +100,13 @@ func TestTheNavigatorClaimsNothingFalseOnceItIsMoved(t *testing.T) {
 	}
 }
 
+// Only what is seen through the doors shows this shove.
+func TestTheNavigatorNoticesAShoveAlongACorridor(t *testing.T) {
+	b := driving(t, 12, "jackal")
+	b.Seed, b.Only, b.Number = 31, []string{"shove"}, 3
+	of(b.Changed(filepath.Join(*data, "maps"))).arrives(t, "shove", 1)
+}
+
 func TestTheNavigatorGetsThroughBARN(t *testing.T) {
 	worlds := bench.Barn{Path: filepath.Join(*data, "barn")}
 	of(driving(t, 1, "jackal").Barn(worlds)).arrives(t, "", 0.99).expect(t, "", "score", 0.49, 0.5)
@@ -109,6 +116,13 @@ func TestTheNavigatorGetsThroughBARN(t *testing.T) {
 func TestTheNavigatorCrossesNarrowDoors(t *testing.T) {
 	of(driving(t, 50, "turtlebot4", "jackal", "nomad200", "p3dx").Doors()).arrives(t, "mapped", 0.98).
 		arrives(t, "unmapped", 0.95)
+}
+
+// In this sample a robot that may not reverse comes to face a post at the least gap.
+func TestTheNavigatorGetsARoundRobotOffADoorPost(t *testing.T) {
+	b := driving(t, 2, "turtlebot4")
+	b.Seed = 41
+	of(b.Doors()).arrives(t, "", 1)
 }
 
 func TestTheNavigatorDrivesAmongPeople(t *testing.T) {
@@ -124,6 +138,14 @@ func TestTheNavigatorCrossesRealCrowds(t *testing.T) {
 	of(driving(t, 10, "turtlebot4", "jackal").Crowds(filepath.Join(*data, "pedestrians/zara01.txt"))).
 		expect(t, "all", "arrived", 0.99, 1).expect(t, "all", "at_fault", 0, 0).
 		expect(t, "all", "slowdown", 1, 1.4)
+}
+
+// In this sample the crowd's motion could pass for a lag of the lidar, and the floor looks the same when it
+// is turned round.
+func TestTheNavigatorKeepsItsPoseInACrowd(t *testing.T) {
+	b := driving(t, 7, "jackal")
+	b.Seed = 41
+	of(b.Crowds(filepath.Join(*data, "pedestrians/zara02.txt"))).expect(t, "all", "arrived", 1, 1)
 }
 
 func TestTheNavigatorRunsShiftsWithNoRescue(t *testing.T) {

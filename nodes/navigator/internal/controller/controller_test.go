@@ -188,3 +188,17 @@ func TestARobotThatPeopleKeepFromTurningIsWaitingForThem(t *testing.T) {
 		t.Errorf("it chooses %+v", got)
 	}
 }
+
+func TestARobotThatPeopleHaveHeldEdgesPastThoseBesideItAlone(t *testing.T) {
+	beside, ahead := geom.Point{Y: 0.27}, geom.Point{X: 0.35}
+	for _, c := range []struct {
+		at          geom.Point
+		held, moves bool
+	}{{beside, false, false}, {beside, true, true}, {ahead, true, false}} {
+		s := among(0)
+		s.Held, s.People = c.held, []controller.Person{{At: c.at, Centre: c.at.Add(c.at.Unit().Scale(0.25))}}
+		if got := choose(t, "p3dx", s, onward).Control; got.Linear > 0 != c.moves || got.Linear > 0.1 {
+			t.Errorf("with %+v, it chooses %+v", c, got)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package manoeuvre gets a robot that is not round out of a spot where it cannot turn. It plans a short path
+// Package manoeuvre gets a robot out of a tight spot. It plans a short path
 // of forward moves, reverse moves and turns with the robot's real footprint, and follows it slowly. It knows
 // no sensor and no goal.
 package manoeuvre

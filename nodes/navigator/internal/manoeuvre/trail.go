@@ -91,12 +91,12 @@ func (t *Trail) Covers(pose geom.Pose) bool {
 }
 
 // Retrace returns the path from a pose back along the trail, to the first point that passes a test. It
-// returns nil if there is no such point.
-func (t *Trail) Retrace(from geom.Pose, farEnough func(geom.Point) bool) *Path {
+// returns nil if there is no such point. The first metres are backed in one bend, however they were driven.
+func (t *Trail) Retrace(from geom.Pose, first float64, farEnough func(geom.Point) bool) *Path {
 	path := &Path{steps: []Step{{Pose: from}}}
 	for step := range t.back {
 		last := path.steps[len(path.steps)-1].Pose
-		if apart(last, step.Pose) < 0.5 {
+		if apart(last, step.Pose) < 0.5 || len(path.steps) == 1 && step.Distance(from.Point) < first {
 			continue
 		}
 		path.steps = append(path.steps, Step{step.Pose, gearBetween(last, step.Pose)})
