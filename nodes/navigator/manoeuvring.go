@@ -2,6 +2,7 @@ package navigator
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/milou-robot/milou/behaviour/fuzzy"
@@ -37,6 +38,7 @@ type manoeuvres struct {
 // manoeuvring is the state of one manoeuvre.
 type manoeuvring struct {
 	searching bool
+	searched  bool        // the path comes from a search, and does not just retrace the trail
 	squeezing bool        // the search is for a path with the least gap, since there is none with the usual one
 	inVain    bool        // the last search found no move
 	berth     *geom.Point // the goal, if the manoeuvre is to park on it
@@ -67,10 +69,11 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 		s.Cornered = false // it cannot see to back out, but may go back the way that it came
 		waits := g.standstill.Lasted() < faceToFace && a.bystanders.closeInFront(a.costmap.Model.Body, s.Pose)
 		if !m.underWay() && !s.Stuck && !waits {
-			m.path = v.retrace(a, s.Pose)
+			m.path, m.searched = v.retrace(a, s.Pose), false
 		}
 	}
-	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting()
+	trapped := s.Stuck || g.cornered && g.progress.Stalled() > startingUp && !g.progress.Waiting() ||
+		g.standstill.Lasted() > standOff && v.nosedIn(a, s.Pose) // it would be stuck with nobody there too
 	if trapped && !m.underWay() && m.pause <= 0 && len(s.Descent.Points) > 1 {
 		m.squeezing, m.berth = false, nil
 		if s.ToGo < parkingRange {
@@ -91,15 +94,22 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 			m.path = nil
 			g.progress.EndEscape(outcome == manoeuvre.Finished)
 		} else if v.waitsToReverse(a, s) {
-			m.path.Wait()
-			if m.berth == nil && isFree(a, s) { // what hemmed it in has gone meanwhile
-				m.path, s.Waiting = nil, false
-				g.progress.EndEscape(true)
-			}
+			v.reconsider(a, g, s)
 		}
 	}
 	s.Manoeuvring = m.underWay()
 	return s.Manoeuvring
+}
+
+// nosedIn reports whether something on the map keeps an oblong robot from driving straight on.
+func (v *manoeuvres) nosedIn(a surroundings, pose geom.Pose) bool {
+	const stride = 0.06 // m
+
+	ahead, margins := pose.Roll(stride, 0), &a.costmap.Margins
+	v.obstacles = a.costmap.AppendEdges(v.obstacles[:0], geom.BoxAround(ahead.Point).Grow(2*margins.Reach))
+	return !v.model.Body.Round() && slices.ContainsFunc(v.obstacles, func(p geom.Point) bool {
+		return v.model.Body.Gap(ahead.ToLocal(p)) < min(margins.Margin, v.model.Body.Gap(pose.ToLocal(p)))
+	})
 }
 
 // waitsToReverse holds a robot that is about to reverse blind, if someone may be behind it. It reports
@@ -114,10 +124,19 @@ func (v *manoeuvres) waitsToReverse(a surroundings, s *controller.Situation) boo
 	return true
 }
 
-// isFree reports whether the robot has room to turn, and nobody close in front of it.
-func isFree(a surroundings, s *controller.Situation) bool {
-	return s.Clearance.At(s.Pose.Point) >= roomToTurn(a) &&
-		!a.bystanders.closeInFront(a.costmap.Model.Body, s.Pose)
+// reconsider is for a robot that waits to reverse. Whoever hemmed it in may have gone meanwhile.
+func (v *manoeuvres) reconsider(a surroundings, g *activeGoal, s *controller.Situation) {
+	m := &g.manoeuvring
+	m.path.Wait()
+	switch {
+	case m.berth == nil && s.Clearance.At(s.Pose.Point) >= roomToTurn(a) &&
+		!a.bystanders.closeInFront(v.model.Body, s.Pose):
+		m.path, s.Waiting = nil, false
+		g.progress.EndEscape(true)
+	case m.searched && v.waited%manoeuvrePause == 0 && len(s.Descent.Points) > 1:
+		m.path = nil
+		v.seek(a, m, s)
+	}
 }
 
 // roomToTurn returns the clearance at which a manoeuvre is no longer needed, in metres.
@@ -157,7 +176,7 @@ func (v *manoeuvres) seek(a surroundings, m *manoeuvring, s *controller.Situatio
 		Start: s.Pose, Way: s.Descent.Open(), Berth: m.berth, Obstacles: v.obstacles, Gap: gap,
 		MayReverse: v.mayReverse, ShunsReverse: a.perception.Wary && !v.model.Sees(math.Pi),
 	})
-	m.searching = true
+	m.searching, m.searched = true, true
 }
 
 func (v *manoeuvres) continueSearch(a surroundings, m *manoeuvring, s *controller.Situation) {

@@ -234,7 +234,8 @@ func (p *Perception) SeesClear(spot geom.Point) bool {
 	for i := range p.lidars {
 		last := &p.lidars[i].pastScans[0]
 		seen = seen || p.obstacles.now-last.Header.Stamp < intake.MaxLife &&
-			spot.Distance(last.From) < staticmap.LidarMarkRange-room && last.Look(spot, room/2, room) == pastscan.Passed
+			spot.Distance(last.From) < staticmap.LidarMarkRange-room &&
+			last.Look(spot, room/2, room) == pastscan.Passed
 	}
 	if !seen || slices.ContainsFunc(p.Hazards, geom.BoxAround(spot).Grow(room).Contains) {
 		return false
