@@ -23,7 +23,7 @@ func (n *Node) goesRoundPeople(g *activeGoal) bool {
 	if now-g.wentRoundAt > 2*footstepLife {
 		g.busy = planner.Busy{}
 	}
-	if g.aside.going || !g.progress.Waiting() || g.progress.Delay() < heldFor ||
+	if g.aside.going || g.manoeuvring.stepsBack || !g.progress.Waiting() || g.progress.Delay() < heldFor ||
 		now-g.wentRoundAt < 2*heldFor ||
 		len(n.bystanders.footsteps) == 0 || n.costmap.Model.Lidar == nil {
 		return false

@@ -8,6 +8,7 @@ import (
 	"github.com/milou-robot/milou/internal/planning/monitor"
 	"github.com/milou-robot/milou/internal/planning/planner"
 	"github.com/milou-robot/milou/msgs"
+	"github.com/milou-robot/milou/nodes/navigator/internal/localise"
 )
 
 // No sensor sees a keep-out zone, such as a flight of stairs. So the robot keeps fenceSigmas standard
@@ -57,7 +58,13 @@ func (f fences) depthIfOver(pose geom.Pose) func(geom.Point) float64 {
 
 // margin returns the most metres that doubt adds to the gap that the robot keeps from a fence.
 func (f fences) margin() float64 {
-	return fenceSigmas*f.belief.Sigma() - f.costmap.Margins.Margin
+	return f.marginFor(f.belief.Sigma())
+}
+
+// marginFor is like margin, for a given standard deviation on the map. A zone is where the user drew it, and
+// does not follow the map's warp.
+func (f fences) marginFor(sigma float64) float64 {
+	return fenceSigmas*math.Hypot(sigma, localise.MapSigma) - f.costmap.Margins.Margin
 }
 
 // appendFor adds the fences that would be round the robot if it had some pose. Each point is brought nearer
@@ -76,7 +83,7 @@ func (f fences) appendFor(points []geom.Point, box geom.Box, supposed geom.Pose)
 	for _, p := range points[first:] {
 		spoke := p.Sub(supposed.Point).Turn(turn)
 		distance, towards := spoke.Length(), spoke.Unit()
-		margin := max(0, fenceSigmas*f.belief.SigmaAlong(towards)-margins.Margin)
+		margin := max(0, f.marginFor(f.belief.SigmaAlong(towards)))
 		distance = max(distance-margin, min(distance, margins.Reach+margins.Margin))
 		nearer := pose.Add(towards.Scale(distance))
 		if box.Contains(nearer) {
@@ -91,7 +98,7 @@ func (f fences) avoid(closures *planner.Closures) *planner.Closures {
 	const toll, growth = 30, 1.5 // for each metre; and the doubt may grow on the way
 
 	clearance := f.costmap.FenceClearance
-	if clearance == nil || f.claim.Yielded || f.margin() < 2*grid.Pitch {
+	if clearance == nil || f.claim.Yielded || f.margin() < f.marginFor(0)+grid.Pitch {
 		return closures
 	}
 	keep := f.costmap.Margins.Reach + growth*f.margin()
@@ -101,7 +108,7 @@ func (f fences) avoid(closures *planner.Closures) *planner.Closures {
 // block reports whether the margin from a fence is what blocks the way at a point.
 func (f fences) block(p geom.Point) bool {
 	near := geom.BoxAround(p).Grow(f.costmap.Margins.MinClearance() + 2*grid.Pitch)
-	return len(f.appendMargins(nil, near)) > 0 && (f.margin() > grid.Pitch || f.belief.Ambiguous())
+	return len(f.appendMargins(nil, near)) > 0 && (f.margin() > f.marginFor(0)+grid.Pitch/2 || f.belief.Ambiguous())
 }
 
 // goRoundFence plans again when the margin from a fence blocks the way. If that has not helped, the robot

@@ -21,6 +21,9 @@ const manoeuvrePause = 2500 * time.Millisecond
 // away from someone in front only once they have stood face to face for faceToFace.
 const longestRearWait, faceToFace = 45 * time.Second, 3 * time.Second
 
+// A robot that someone has pinned steps back by shortestStepBack to longestStepBack metres.
+const shortestStepBack, longestStepBack = 1.2, 4.0
+
 // A robot that is stuck within parkingRange metres of its goal seeks a heading at which it fits there.
 const parkingRange = 0.6
 
@@ -39,6 +42,7 @@ type manoeuvres struct {
 type manoeuvring struct {
 	searching bool
 	searched  bool        // the path comes from a search, and does not just retrace the trail
+	stepsBack bool        // the path leads away from someone who has pinned the robot
 	squeezing bool        // the search is for a path with the least gap, since there is none with the usual one
 	inVain    bool        // the last search found no move
 	berth     *geom.Point // the goal, if the manoeuvre is to park on it
@@ -49,11 +53,11 @@ type manoeuvring struct {
 func (m *manoeuvring) underWay() bool { return m.searching || m.path != nil }
 
 func newManoeuvres(model *robot.Model) manoeuvres {
-	blind := 0.0
+	kept := longestStepBack
 	if !model.Sees(math.Pi) {
-		blind = model.BlindReverse.Distance
+		kept = model.BlindReverse.Distance
 	}
-	return manoeuvres{model: model, trail: manoeuvre.NewTrail(blind), search: manoeuvre.NewSearch(model.Body)}
+	return manoeuvres{model: model, trail: manoeuvre.NewTrail(kept), search: manoeuvre.NewSearch(model.Body)}
 }
 
 func (v *manoeuvres) mayReverse(to geom.Pose) bool {
@@ -97,7 +101,7 @@ func (v *manoeuvres) work(a surroundings, g *activeGoal, s *controller.Situation
 			v.reconsider(a, g, s)
 		}
 	}
-	s.Manoeuvring = m.underWay()
+	s.Manoeuvring, m.stepsBack = m.underWay(), m.stepsBack && m.underWay()
 	return s.Manoeuvring
 }
 
@@ -145,10 +149,28 @@ func roomToTurn(a surroundings) float64 {
 	return a.costmap.Margins.Reach + a.costmap.Margins.Margin + spare
 }
 
+// stepBack starts to back away from someone who stands close in front, over the floor just driven, and
+// reports whether it does. The robot may be what keeps them there. It backs blind only if it is in the way.
+func (v *manoeuvres) stepBack(a surroundings, g *activeGoal, inTheWay bool) bool {
+	if !v.model.Reverses() || !inTheWay && !v.model.Sees(math.Pi) ||
+		!a.bystanders.closeInFront(v.model.Body, a.pose) {
+		return false
+	}
+	path := v.trail.Retrace(a.pose, leastRetrace/2, func(p geom.Point) bool {
+		off := p.Distance(a.pose.Point)
+		return off > shortestStepBack && (off > longestStepBack/2 || !a.costmap.InTheWay(p))
+	})
+	if path != nil {
+		g.manoeuvring = manoeuvring{path: path, stepsBack: true}
+	}
+	return path != nil
+}
+
+// leastRetrace is how far the robot backs from someone who stands close, before it turns, in metres.
+const leastRetrace = 0.5
+
 // retrace returns the path back over the floor that the robot has just driven, to where it can turn.
 func (v *manoeuvres) retrace(a surroundings, from geom.Pose) *manoeuvre.Path {
-	const leastRetrace = 0.5 // m, from someone who stands close
-
 	// Someone who stands close leaves no room to undo the robot's last turns on the spot.
 	need, least := roomToTurn(a), leastRetrace*fuzzy.Crisp(a.bystanders.closeInFront(v.model.Body, from))
 	return v.trail.Retrace(from, least/2, func(p geom.Point) bool {

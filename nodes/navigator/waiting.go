@@ -1,7 +1,6 @@
 package navigator
 
 import (
-	"math"
 	"time"
 
 	"github.com/milou-robot/milou/internal/geom"
@@ -22,9 +21,6 @@ const (
 	// peoplePause.
 	standOff, peoplePause = 9 * time.Second, 5 * time.Second
 
-	// One that has done so for twice as long steps back by stepBack metres. It may be what keeps them there.
-	stepBack = 1.2
-
 	// stepsPerSpot is what judging one spot costs, in steps of the cycle's budget.
 	stepsPerSpot = 1500
 )
@@ -36,20 +32,9 @@ type standingClear struct {
 	judged         bool            // the robot has done what it can about where it waits
 	blocked        monitor.Trouble // why it waits
 	barred         geom.Point      // the direction in which people bar the way, if they do
-	pinned         bool            // someone stands so close in front that the robot can only step back
 }
 
 func (c *standingClear) underWay() bool { return c.seeking || c.going }
-
-// allows reports whether people let the robot go to a spot, which is given as an offset from it.
-func (c *standingClear) allows(off geom.Point) bool {
-	const behind = -0.9 // the cosine of 154°
-
-	if c.pinned {
-		return off.Length() > stepBack && off.Unit().Dot(c.barred) < behind
-	}
-	return off.Dot(c.barred) <= 0
-}
 
 // standClear does a cycle's work of getting a robot that is blocked out of the way. It reports whether that
 // is all that the cycle has to do.
@@ -69,10 +54,10 @@ func (n *Node) standClear(g *activeGoal, budget *planner.Budget) bool {
 		n.seekSpot(g, budget)
 		return true
 	case g.state == msgs.StateDriving:
-		c.judged, c.barred, c.pinned = false, geom.Point{}, false
+		c.judged, c.barred = false, geom.Point{}
 	case g.state == msgs.StateBlocked && !c.judged && !g.arrival.begun && g.setback.Cause != msgs.CauseLost &&
 		g.setback.Cause != msgs.CauseStuck:
-		c.judged, c.blocked, c.seeking = true, g.setback, c.pinned || n.costmap.InTheWay(at)
+		c.judged, c.blocked, c.seeking = true, g.setback, n.costmap.InTheWay(at)
 		if c.seeking {
 			n.flood().Begin(at, n.closures(g), furthestAside)
 		}
@@ -84,7 +69,7 @@ func (n *Node) seekSpot(g *activeGoal, budget *planner.Budget) {
 	for c := &g.aside; c.seeking && *budget > 0; {
 		at, found, over := n.flood().Next(budget)
 		c.seeking = !over
-		if found && c.allows(at.Sub(n.sensors.pose().Point)) && n.suitsWaiting(at, budget) {
+		if found && at.Sub(n.sensors.pose().Point).Dot(c.barred) <= 0 && n.suitsWaiting(at, budget) {
 			c.seeking, c.going, c.since = false, true, n.port.Now()
 			n.headFor(g, n.lattice.Goal(msgs.Place{X: at.X, Y: at.Y, Radius: asideRadius}),
 				"the robot moves out of the way while it waits")
@@ -106,31 +91,31 @@ func (n *Node) flood() *planner.Flood {
 	return n.inquiry.flood
 }
 
-// makesRoom reports whether a robot that people have held gives up its place. It is then blocked, and so
-// stands clear. Outside a doorway or a crossing, it does so only if it can see where it backs to.
+// makesRoom reports whether a robot that people have held in a doorway or a crossing gives up its place. It
+// is then blocked, and so stands clear. One that stays pinned by someone in front steps back instead.
 func (n *Node) makesRoom(g *activeGoal) bool {
 	now := n.port.Now()
 	if g.aside.going || !g.progress.Waiting() || g.standstill.Lasted() < standOff || now < g.standsUntil {
 		return false
 	}
 	g.standsUntil = now + standOff
-	model, pose := n.costmap.Model, n.sensors.pose()
-	pinned := g.standstill.Lasted() >= 2*standOff && n.bystanders.closeInFront(model.Body, pose)
-	if !(pinned && model.Sees(math.Pi)) && !n.costmap.InTheWay(pose.Point) {
+	inTheWay := n.costmap.InTheWay(n.sensors.pose().Point)
+	if g.standstill.Lasted() >= 2*standOff && n.manoeuvres.stepBack(n.around(), g, inTheWay) {
+		g.standsUntil, g.doorWait = now+longestAside, 0
+		return false
+	}
+	if !inTheWay {
 		return false
 	}
 	g.standsUntil += longestAside + peoplePause
 	g.aside.judged, g.doorWait = false, 0
 	n.blockByPeople(g)
-	if pinned {
-		g.aside.pinned, g.aside.barred = true, pose.Heading()
-	}
 	return true
 }
 
 // blockByPeople has the robot wait for people who keep it back, and leave no blockage to go round.
 func (n *Node) blockByPeople(g *activeGoal) {
-	g.aside.barred, g.aside.pinned = g.route.Heading(g.index), false
+	g.aside.barred = g.route.Heading(g.index)
 	g.routeState, g.virtualObstacles = routeState{}, nil
 	n.blockAtGoal(g, monitor.PeopleInTheWay)
 }

@@ -26,6 +26,9 @@ const (
 	// before it seeks a new one.
 	yieldPatience = 6 * time.Second
 
+	// A robot that has not got away from one spot in longestYield is cornered too, as by people.
+	longestYield = time.Minute
+
 	// placeTolerance is the distance within which a robot has reached its passing place, in metres.
 	placeTolerance = 0.08
 )
@@ -40,6 +43,7 @@ type yielding struct {
 	failures  int           // searches in a row that found nothing
 	unreached []geom.Point  // passing places that the robot could not reach
 	needless  time.Duration // how long the robot has been in nobody's way
+	stood     monitor.Standstill
 
 	trip   *activeGoal // the drive to the passing place; nil until one is found
 	driven bool        // the field has been rebuilt for the trip, so the robot's own goal needs a new plan
@@ -89,6 +93,7 @@ func (k turnTaker) continueYielding(
 		}
 	}
 
+	y.stood.Observe(s.Pose.Point, 1)
 	y.needless += msgs.Cycle
 	if y.need >= traffic.Pushing && y.trip != nil ||
 		t.InPeersWay(s.Pose.Point) {
@@ -97,6 +102,9 @@ func (k turnTaker) continueYielding(
 	switch {
 	case t.yielding == nil:
 	case y.needless > moment:
+		k.endYielding(g)
+	case y.trip != nil && g != nil && y.stood.Lasted() > longestYield:
+		t.RaiseUrgency()
 		k.endYielding(g)
 	case y.trip != nil:
 		return k.driveToPassingPlace(g, s)

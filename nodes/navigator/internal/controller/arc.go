@@ -77,7 +77,9 @@ func (l speedLimits) forFineWork(s *Situation) speedLimits {
 	case s.Manoeuvring:
 		speed := math.Abs(s.Steer.Linear)
 		if s.Steer.Linear < 0 && !s.model.Sees(math.Pi) {
-			l.backwards = min(l.backwards, s.model.BlindReverse.Speed)
+			// It must keep to the floor that it has driven, so it goes only as fast as it may steer.
+			steered := min(1, (l.turning+slowestTurn)/math.Abs(s.Steer.Angular))
+			l.backwards = min(l.backwards, s.model.BlindReverse.Speed, speed*steered)
 		}
 		l.forwards, l.backwards = min(l.forwards, speed), min(l.backwards, speed)
 		l.turning = min(l.turning, math.Abs(s.Steer.Angular))

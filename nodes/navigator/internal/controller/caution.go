@@ -10,8 +10,9 @@ import (
 // any corner, or be any echo that the map does not explain. It cannot stand for all of these, or it would
 // never pass a door. So it slows for them only to a speed from which it stops almost at once.
 const (
-	// promptStop is how long the robot takes to brake from that speed, in seconds.
-	promptStop = 0.35
+	// The robot takes promptStop seconds to brake from that speed, and promptTurnStop from that rate of turn. A
+	// slower turn would only leave its blind side swinging for longer.
+	promptStop, promptTurnStop = 0.22, 0.35
 
 	// fastestCreep is the most that that speed may be, in m/s. A robot with strong brakes still reacts late.
 	fastestCreep = 0.6
@@ -54,7 +55,8 @@ func (c *Controller) cautiousLimits(s *Situation, top float64) speedLimits {
 		l.forwards = c.hiding.speedPast(s, least, l.forwards)
 	}
 	return speedLimits{
-		max(l.forwards, least), max(l.backwards, least), max(l.turning, c.model.Acceleration.Angular*promptStop),
+		max(l.forwards, least), max(l.backwards, least),
+		max(l.turning, c.model.Acceleration.Angular*promptTurnStop),
 	}
 }
 

@@ -168,7 +168,7 @@ func TestAWaryRobotDrivesNoFasterThanItCanSee(t *testing.T) {
 		"a door that may hide someone": {"jackal", withDoor, true, nil, 0.6, 1.3},
 		"a bare corridor, on sonar":    {"p3dx", bare, true, nil, 0.4, 0.5},
 		"a door, on sonar":             {"p3dx", withDoor, true, nil, 0.17, 0.33},
-		"an echo close ahead":          {"p3dx", bare, true, []geom.Point{{X: 0.5, Y: 0.4}}, 0.15, 0.2},
+		"an echo close ahead":          {"p3dx", bare, true, []geom.Point{{X: 0.5, Y: 0.4}}, 0.1, 0.12},
 	} {
 		s := among(0, c.walls...)
 		s.Wary, s.Suspects = c.wary, c.suspects

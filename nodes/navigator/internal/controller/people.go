@@ -24,7 +24,8 @@ const (
 	// sonarDoubt is how much nearer than their echo someone may be, in metres. They can be anywhere on its arc.
 	sonarDoubt = 0.1
 
-	// slippingPace is the speed at which a robot that people have held edges past those beside it, in m/s.
+	// slippingPace is the speed at which a robot that people have held edges past those who stand beside it, in
+	// m/s.
 	slippingPace = 0.1
 
 	// personHalfWidth is how far a person reaches to each side of their centre, in metres.
@@ -118,7 +119,8 @@ func (s *Situation) speedPast(at, velocity geom.Point, shoulders, gap, pace floa
 		return speedToStop(s.model, gap, pace, max(leastShare, at.Unit().X))
 	case at.X > -s.margins.HalfWidth/2 || velocity.X > -minWalkingSpeed:
 		gap = max(gap, at.Distance(shoulder)-s.margins.Margin-pace*s.Delay)
-		return max(speedToStop(s.model, gap, pace, leastShare), slippingPace*fuzzy.Crisp(s.Held))
+		slips := s.Held && at.X < shoulder.X-s.margins.Margin && velocity.Length() < minWalkingSpeed
+		return max(speedToStop(s.model, gap, pace, leastShare), slippingPace*fuzzy.Crisp(slips))
 	default:
 		return math.Inf(1)
 	}

@@ -69,8 +69,8 @@ func (m *Map) hasRoom(p geom.Point) bool {
 	return m.Structure.Kind(structure.CellAt(p)) != structure.Unexplored && !m.Structure.Nearest(p).IsWall()
 }
 
-// mapSigma is the standard deviation of a map's own error, in metres. No reading takes that away.
-const mapSigma = 0.04
+// MapSigma is the standard deviation of a map's own error, in metres. No reading takes that away.
+const MapSigma = 0.04
 
 // Belief is where the robot may be. It hands each input to the parts that need it.
 type Belief struct {
@@ -161,13 +161,13 @@ func (b *Belief) Uncertainty() (position, heading float64) {
 		return b.m.Clearance.Box().Size().Length() / covered, math.Pi / covered
 	}
 
-	position = math.Hypot(b.Sigma(), mapSigma)
+	position = math.Hypot(b.Sigma(), MapSigma)
 	if b.tracker.tracks() {
 		_, variance := b.hypotheses[0].mixture.about(b.Pose())
 		heading = math.Sqrt(variance)
 	}
 	if !b.hasLidar {
-		position = math.Hypot(position, mapSigma) // a sonar averages the map's errors over less of it
+		position = math.Hypot(position, MapSigma) // a sonar averages the map's errors over less of it
 	}
 	for _, h := range b.hypotheses[1:] {
 		off := leader.Pose().MoveTo(h.Pose())
