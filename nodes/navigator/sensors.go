@@ -127,7 +127,7 @@ func (s *sensors) onEcho(index int, reading msgs.Range) {
 	}
 
 	sonar.heardAt = stamp
-	if s.comparesWithMap() {
+	if s.comparesWithMap() && !s.perception.FromWalker(s.belief.Pose().Then(move).Then(mount.Pose), reading) {
 		s.belief.Echo(index, move.Then(mount.Pose), reading, s.corrects(stamp))
 	}
 	pose, corrected := s.belief.Pose().Then(move), s.belief.Leader().Mount(mount.Pose)

@@ -97,7 +97,8 @@ func (t *target) noteMotion(sure bool) {
 // mayWalk reports whether the target is someone who may walk on at any moment. One who has walked up to the
 // robot, or stands at the edge of the lidar's span, counts for longer.
 func (t *target) mayWalk() bool {
-	return t.stirredWithin(pauseMemory) || (t.behind || t.beside) && t.walked && t.stirredWithin(personMemory)
+	return t.stirredWithin(pauseMemory) ||
+		(t.behind && t.walked || t.beside && (t.walked || t.moved)) && t.stirredWithin(personMemory)
 }
 
 func (t *target) stirredWithin(span time.Duration) bool {

@@ -254,3 +254,9 @@ func (p *Perception) fromTrack(echo arc) bool {
 	}
 	return false
 }
+
+// FromWalker reports whether a reading of a sonar at a pose may be from someone who is walking about.
+func (p *Perception) FromWalker(sensor geom.Pose, reading msgs.Range) bool {
+	return p.Wary && reading.Range >= reading.MinRange && reading.Range < trackRange &&
+		p.fromTrack(newArc(sensor, float64(reading.FieldOfView), float64(reading.Range)))
+}
