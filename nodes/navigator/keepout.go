@@ -108,7 +108,8 @@ func (f fences) avoid(closures *planner.Closures) *planner.Closures {
 // block reports whether the margin from a fence is what blocks the way at a point.
 func (f fences) block(p geom.Point) bool {
 	near := geom.BoxAround(p).Grow(f.costmap.Margins.MinClearance() + 2*grid.Pitch)
-	return len(f.appendMargins(nil, near)) > 0 && (f.margin() > f.marginFor(0)+grid.Pitch/2 || f.belief.Ambiguous())
+	inDoubt := f.margin() > f.marginFor(0)+grid.Pitch/2 || f.belief.Ambiguous()
+	return inDoubt && len(f.appendMargins(nil, near)) > 0
 }
 
 // goRoundFence plans again when the margin from a fence blocks the way. If that has not helped, the robot
