@@ -5,7 +5,7 @@ import signal
 import time
 
 from geometry_msgs.msg import PoseStamped
-from milou_msgs.msg import Access, NavigatorStatus
+from milou_msgs.msg import Access
 from rmf_door_msgs.msg import DoorRequest
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -68,9 +68,13 @@ def test_a_node_with_another_copy_of_the_file_has_the_reload_refused(graph):
     _, digests = start(graph, ["sim", "skills", "deliberator"])
     (graph.folder / "other").mkdir()
     (graph.folder / "other" / "hall.yaml").write_text(HALL)
-    statuses = graph.watch(NavigatorStatus, "navigator/status")
+    started = graph.watch(String, "navigator/site", LATCHED)
     graph.start(["navigator"], speedup=2, site=graph.folder / "other" / "hall.yaml", robot="p3dx")
-    until(lambda: statuses)
+    until(lambda: started)
+
+    # Until the deliberator has discovered the navigator, it finds nothing to reload.
+    (graph.folder / "other" / "hall.yaml").write_text(HALL.replace("[8, 1]", "[6, 1]"))
+    until(lambda: not reload(graph, HALL).success, "the deliberator to find the navigator")
 
     answer = reload(graph, HALL.replace("[8, 1]", "[7, 5]"))
     assert not answer.success and "the navigator node has another hall.yaml" in answer.message
