@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/milou-robot/milou/bus/local"
 	"github.com/milou-robot/milou/internal/geom"
@@ -85,7 +86,8 @@ robots: [{model: turtlebot4, start: [7, 3, 3.1]}]
 missions: [task: {goto: {at: [2, 3]}}]
 world: {people: [{path: [[4.6, 3], [5.5, 3]], speed: 0.5, vanishes: 80s}]}`),
 		run.Options{Seed: 1, Observers: []func(local.Message){func(m local.Message) {
-			if d, is := m.Body.(msgs.Decision); is && d.Reason == "skill chime asks for the way" {
+			held := m.Time < 80*time.Second // the count starts afresh once it has come on
+			if d, is := m.Body.(msgs.Decision); is && held && d.Reason == "skill chime asks for the way" {
 				asks++
 			}
 		}}})

@@ -23,6 +23,9 @@ const (
 	// Someone whose track is lost is suspected for lostFor of being where they were last seen.
 	lostFor = 2 * time.Second
 
+	// Someone who has come within brushing metres of the body is taken not to heed it for heedlessFor.
+	brushing, heedlessFor = 0.01, 20 * time.Second
+
 	// The robot remembers up to maxFootsteps spots where it has seen someone, for footstepLife each.
 	maxFootsteps, footstepLife = 64, 20 * time.Second
 )
@@ -35,6 +38,8 @@ type bystanders struct {
 
 	wary time.Duration // how much longer the robot allows for people whom it does not track
 	rear time.Duration // how much longer someone may come back from behind
+
+	heedless time.Duration // how much longer someone is taken not to look where they go
 }
 
 // footstep is where someone has been seen.
@@ -44,7 +49,7 @@ type footstep struct {
 }
 
 // notice takes in whether anyone is walking. It is called in every cycle, even while the robot stands idle.
-func (b *bystanders) notice(pose geom.Pose, p *perception.Perception) {
+func (b *bystanders) notice(body robot.Body, pose geom.Pose, p *perception.Perception) {
 	const walking = 0.5 // m/s
 
 	b.wary, b.rear = max(0, b.wary-msgs.Cycle), max(0, b.rear-msgs.Cycle)
@@ -53,7 +58,11 @@ func (b *bystanders) notice(pose geom.Pose, p *perception.Perception) {
 	}
 	p.Wary = b.wary > 0
 
+	b.heedless = max(0, b.heedless-msgs.Cycle)
 	for _, track := range p.Tracks() {
+		if !track.Behind && body.Gap(pose.ToLocal(track.At)) < brushing {
+			b.heedless = heedlessFor
+		}
 		if at := pose.ToLocal(track.Centre); p.Wary && at.X < 0 && at.Length() < rearRange &&
 			(track.Pace > 0 || track.Velocity.Length() > walking) {
 			b.rear = rearMemory

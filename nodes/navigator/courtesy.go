@@ -28,6 +28,9 @@ const (
 	doorwayRoom     = 0.8
 	longestDoorWait = 15 * time.Second
 
+	// Someone who has claimed a doorway and gone out of sight is waited for for doorwayMemory.
+	doorwayMemory = 2 * time.Second
+
 	// While a silent robot may be near, the robot takes a blind corner at creepingSpeed m/s, until it is
 	// crossingLength metres past. A silent robot near by is taken to come on as fast.
 	creepingSpeed, crossingLength = 0.2, 1.6
@@ -38,8 +41,11 @@ type courtesy struct {
 	lane     []geom.Segment
 	hasLane  bool
 	doorways []bplan.Doorway
-	busyDoor *bplan.Doorway // the doorway that someone else is to pass first, if there is one
+	busyDoor *bplan.Doorway // the doorway that someone else may pass first, if there is one
+	drawnUp  bool           // the robot is beside a doorway that people use, and leaves it free
 	nearby   []geom.Point   // scratch space
+
+	claimedUntil time.Duration // when the last person to claim a doorway is forgotten, if they go out of sight
 }
 
 // limit lowers the speed that a situation allows.
@@ -78,8 +84,8 @@ func (c *courtesy) apply(a surroundings, g *activeGoal, s *controller.Situation)
 		c.mindUnmapped(a, s)
 	}
 	busy := c.busyDoor
-	c.busyDoor = nil
-	if len(s.People) > 0 {
+	c.busyDoor, c.drawnUp = nil, false
+	if len(s.People) > 0 || a.now < c.claimedUntil {
 		c.waitAtDoorway(a, g, s)
 	}
 	g.laneChanged = g.laneChanged || busy != c.busyDoor
@@ -121,7 +127,7 @@ func (c *courtesy) mindUnmapped(a surroundings, s *controller.Situation) {
 
 // waitAtDoorway holds the robot clear of the next doorway while someone is in it, or coming through it.
 func (c *courtesy) waitAtDoorway(a surroundings, g *activeGoal, s *controller.Situation) {
-	const sight, overrun = 4.0, 0.35 // m
+	const sight, overrun, about = 4.0, 0.35, 2.5 // m
 
 	if c.doorways == nil {
 		c.doorways = bplan.Doorways(a.costmap, g.route)
@@ -134,12 +140,31 @@ func (c *courtesy) waitAtDoorway(a surroundings, g *activeGoal, s *controller.Si
 		patient := g.doorWait < longestDoorWait || !door.RoomBeyond && g.doorWait < 3*longestDoorWait
 		claims := func(p controller.Person) bool { return claimsDoorway(p, door, s.Pose.Point, patient) }
 		off := s.Pose.Sub(door.Through).Unturn(door.Direction)
+		if toLine < doorwayRoom && math.Abs(off.Y) < a.costmap.Margins.Reach+doorwayRoom {
+			toLine = min(toLine, -off.X-a.costmap.Margins.Reach-doorwayRoom) // the way from beside it is longer
+		}
 		entered := toLine < -overrun && (off.X > 0 || math.Abs(off.Y) < a.costmap.Margins.Reach+overrun/2)
-		if entered || toLine > sight || !slices.ContainsFunc(s.People, claims) {
+		if entered || toLine > sight {
+			continue
+		}
+
+		c.drawnUp = c.drawnUp || toLine < overrun && math.Abs(off.Y) > a.costmap.Margins.Reach
+
+		// Someone near the doorway may turn back at any moment, and it is then too late to draw aside.
+		near := func(p controller.Person) bool { return p.Centre.Distance(door.Through) < about }
+		claimed := slices.ContainsFunc(s.People, claims)
+		if claimed {
+			c.claimedUntil = a.now + doorwayMemory
+		} else if !slices.ContainsFunc(s.People, near) {
+			claimed = a.now < c.claimedUntil // the wall may hide them
+		}
+		if claimed || toLine > overrun && slices.ContainsFunc(s.People, near) {
+			c.busyDoor = cmp.Or(c.busyDoor, &c.doorways[i])
+		}
+		if !claimed {
 			continue
 		}
 		slowBy(s, a.costmap.Model, 0, toLine)
-		c.busyDoor = cmp.Or(c.busyDoor, &c.doorways[i])
 		if toLine < overrun && !a.team.heldUp() {
 			g.doorWait += msgs.Cycle
 			s.Waiting = true

@@ -157,6 +157,7 @@ func (n *Node) describeRoute(g *activeGoal, s *controller.Situation, descent nav
 	s.InLane = len(n.field.Lane) > 0
 	s.Course = g.route.Heading(g.index)
 	s.Stuck, s.Held = g.progress.Escaping(), g.standstill.Lasted() > heldFor
+	s.Heeded = g.standstill.Lasted() > standOff && n.bystanders.heedless == 0 && n.costmap.Model.Lidar != nil
 	s.Cornered = g.updateCornered(n.costmap, s, n.bystanders.closeInFront(n.costmap.Model.Body, s.Pose))
 	if zone := n.costmap.Zone(grid.CellAt(s.Pose.Point)); zone != nil {
 		s.Zone = zone.Name

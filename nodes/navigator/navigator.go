@@ -352,7 +352,7 @@ func (n *Node) tick() {
 		n.team.beginCycle(n.sensors.perception)
 	}
 	n.sensors.endCycle(now)
-	n.bystanders.notice(n.sensors.pose(), n.sensors.perception)
+	n.bystanders.notice(n.costmap.Model.Body, n.sensors.pose(), n.sensors.perception)
 	n.sensors.perception.Hazards = n.hazardPoints(now)
 	n.endCoast(n.active, now)
 	n.updateHalt(now)

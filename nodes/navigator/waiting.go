@@ -95,7 +95,8 @@ func (n *Node) flood() *planner.Flood {
 // is then blocked, and so stands clear. One that stays pinned by someone in front steps back instead.
 func (n *Node) makesRoom(g *activeGoal) bool {
 	now := n.port.Now()
-	if g.aside.going || !g.progress.Waiting() || g.standstill.Lasted() < standOff || now < g.standsUntil {
+	if g.aside.going || !g.progress.Waiting() || g.standstill.Lasted() < standOff || now < g.standsUntil ||
+		g.courtesy.drawnUp && g.standstill.Lasted() < 3*standOff {
 		return false
 	}
 	g.standsUntil = now + standOff

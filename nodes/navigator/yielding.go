@@ -94,6 +94,9 @@ func (k turnTaker) continueYielding(
 	}
 
 	y.stood.Observe(s.Pose.Point, 1)
+	if g != nil && len(k.bystanders.people) > 0 {
+		g.standstill.Observe(s.Pose.Point, 1)
+	}
 	y.needless += msgs.Cycle
 	if y.need >= traffic.Pushing && y.trip != nil ||
 		t.InPeersWay(s.Pose.Point) {

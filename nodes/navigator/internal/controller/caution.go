@@ -10,9 +10,9 @@ import (
 // any corner, or be any echo that the map does not explain. It cannot stand for all of these, or it would
 // never pass a door. So it slows for them only to a speed from which it stops almost at once.
 const (
-	// The robot takes promptStop seconds to brake from that speed, and promptTurnStop from that rate of turn. A
-	// slower turn would only leave its blind side swinging for longer.
-	promptStop, promptTurnStop = 0.22, 0.35
+	// promptStop is how long the robot takes to brake from that speed, in seconds. A sonar notices someone
+	// later, and so leaves only promptSonarStop.
+	promptStop, promptSonarStop = 0.35, 0.22
 
 	// fastestCreep is the most that that speed may be, in m/s. A robot with strong brakes still reacts late.
 	fastestCreep = 0.6
@@ -39,7 +39,9 @@ func (c *Controller) cautiousLimits(s *Situation, top float64) speedLimits {
 	if !s.Wary {
 		return l
 	}
+	least := min(c.model.Acceleration.Linear*promptStop, fastestCreep)
 	if c.model.Lidar == nil {
+		least = min(least, c.model.Acceleration.Linear*promptSonarStop)
 		l.forwards = min(l.forwards, SpeedToStopFor(c.model, sonarNotice-walkingPace*s.Delay, walkingPace))
 	}
 	if !c.model.Body.Round() && (c.model.Lidar == nil || !c.safety.seesBehind) {
@@ -50,13 +52,11 @@ func (c *Controller) cautiousLimits(s *Situation, top float64) speedLimits {
 		l = l.within(s.limitsFor(Person{At: at, Centre: centre}))
 	}
 
-	least := min(c.model.Acceleration.Linear*promptStop, fastestCreep)
 	if s.Clearance != nil && l.forwards > least {
 		l.forwards = c.hiding.speedPast(s, least, l.forwards)
 	}
 	return speedLimits{
-		max(l.forwards, least), max(l.backwards, least),
-		max(l.turning, c.model.Acceleration.Angular*promptTurnStop),
+		max(l.forwards, least), max(l.backwards, least), max(l.turning, c.model.Acceleration.Angular*promptStop),
 	}
 }
 

@@ -189,6 +189,28 @@ func TestARobotThatPeopleKeepFromTurningIsWaitingForThem(t *testing.T) {
 	}
 }
 
+func TestARobotThatIsHeededEdgesTowardsSomeoneWhoLeavesRoom(t *testing.T) {
+	for _, heeded := range []bool{false, true} {
+		s := among(0)
+		s.Held, s.Heeded = true, heeded
+		s.People = []controller.Person{{At: geom.Point{X: 0.42}, Centre: geom.Point{X: 0.67}}}
+		if got := choose(t, "jackal", s, onward).Control; got.Linear > 0 != heeded || got.Linear > 0.1 {
+			t.Errorf("heeded is %v, and it chooses %+v", heeded, got)
+		}
+	}
+}
+
+func TestARobotMayTakeAWideBendAwayFromSomeoneWhomItHasPassed(t *testing.T) {
+	for gap, turns := range map[float64]bool{0.05: false, 0.25: true} {
+		s, at := among(0), geom.Point{X: -0.2, Y: 0.215 + gap}
+		s.Velocity.Linear = 0.2
+		s.People = []controller.Person{{At: at, Centre: at.Add(geom.Point{Y: 0.25}), Behind: true}}
+		if got := choose(t, "jackal", s, leftward).Control; got.Angular > 0 != turns || got.Angular > 0.51 {
+			t.Errorf("with a gap of %g m, it chooses %+v", gap, got)
+		}
+	}
+}
+
 func TestARobotThatPeopleHaveHeldEdgesPastThoseBesideItAlone(t *testing.T) {
 	beside, ahead := geom.Point{Y: 0.27}, geom.Point{X: 0.35}
 	for _, c := range []struct {

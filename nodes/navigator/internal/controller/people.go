@@ -24,9 +24,13 @@ const (
 	// sonarDoubt is how much nearer than their echo someone may be, in metres. They can be anywhere on its arc.
 	sonarDoubt = 0.1
 
-	// slippingPace is the speed at which a robot that people have held edges past those who stand beside it, in
-	// m/s.
+	// A robot that people have held edges past those who stand beside it, at slippingPace m/s. If they heed it,
+	// it edges wherever there is room.
 	slippingPace = 0.1
+
+	// A bend is wide if its radius is wideBend times the body's reach. The tail then swings out by under
+	// tailSwing times that reach.
+	wideBend, tailSwing = 1.2, 0.3
 
 	// personHalfWidth is how far a person reaches to each side of their centre, in metres.
 	personHalfWidth = 0.25
@@ -79,13 +83,23 @@ func (s *Situation) limitsFor(person Person) speedLimits {
 
 	l, centre := noLimits, s.Pose.ToLocal(person.Centre)
 	l.forwards = s.speedPast(centre, velocity, shoulders(s.model.Body, 1), gap, pace)
-	centre.X, velocity.X = -centre.X, -velocity.X
-	l.backwards = s.speedPast(centre, velocity, shoulders(s.model.Body, -1), gap, pace)
+	astern := geom.Point{X: -centre.X, Y: centre.Y}
+	velocity.X = -velocity.X
+	l.backwards = s.speedPast(astern, velocity, shoulders(s.model.Body, -1), gap, pace)
 	if person.Behind && math.Abs(s.Velocity.Linear) < minWalkingSpeed {
 		l.backwards, gap = 0, 0
 	}
 	if !s.model.Body.Round() {
 		l.turning = s.model.Acceleration.Angular * max(0, gap/pace-personLatency)
+		if centre.X < 0 && person.Velocity.Dot(s.Pose.Sub(person.Centre)) <= 0 &&
+			s.model.Body.Gap(at) > tailSwing*s.margins.Reach {
+			// In a wide bend, the tail hardly leaves the floor that the robot has just covered.
+			l.turning = max(l.turning, s.Velocity.Linear/(wideBend*s.margins.Reach))
+		}
+	}
+	if s.Heeded && !person.Behind {
+		l.forwards, l.backwards = max(l.forwards, slippingPace), max(l.backwards, slippingPace)
+		l.turning = max(l.turning, slippingPace/s.margins.Reach)
 	}
 	return l
 }

@@ -36,6 +36,7 @@ type Situation struct {
 	People  []Person
 	Waiting bool // the robot is letting people go first
 	Held    bool // people have kept it in one spot for a while; it may be what keeps them there
+	Heeded  bool // they have long done so, and its lidar has seen none of them walk into it
 	InLane  bool // the robot keeps to one side of corridors
 
 	ToGo   float64    // m of route left

@@ -49,6 +49,9 @@ type Field struct {
 	// Lane holds the lines that the robot had best keep to, if any. Set it before the field grows.
 	Lane []geom.Segment
 
+	// StrictLane is set if the lane leaves a doorway free, so that no corner of it may be cut.
+	StrictLane bool
+
 	// Busy is the floor that the robot had best keep off. Set it before the field grows.
 	Busy planner.Busy
 
@@ -229,7 +232,7 @@ func (f *Field) evaluate(i int) {
 
 // offLane returns the effort that a metre at a point costs for being off the lane.
 func (f *Field) offLane(p geom.Point) float64 {
-	const effort, width = 2.0, 0.6 // and m
+	const usual, strict, width = 2.0, 8.0, 0.6 // efforts, and m
 
 	if len(f.Lane) == 0 {
 		return 0
@@ -238,7 +241,10 @@ func (f *Field) offLane(p geom.Point) float64 {
 	for _, line := range f.Lane {
 		least = min(least, line.Nearest(p).Distance2(p))
 	}
-	return effort * math.Sqrt(least) / width
+	if f.StrictLane {
+		return strict * math.Sqrt(least) / width
+	}
+	return usual * math.Sqrt(least) / width
 }
 
 // nearest returns the nearest cell within snapDistance of a point that passes a test.
