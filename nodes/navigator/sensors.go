@@ -127,7 +127,9 @@ func (s *sensors) onEcho(index int, reading msgs.Range) {
 	}
 
 	sonar.heardAt = stamp
-	if s.comparesWithMap() && !s.perception.FromWalker(s.belief.Pose().Then(move).Then(mount.Pose), reading) {
+	if s.perception.FromWalker(s.belief.Pose().Then(move).Then(mount.Pose), reading) {
+		s.belief.Screen(index)
+	} else if s.comparesWithMap() {
 		s.belief.Echo(index, move.Then(mount.Pose), reading, s.corrects(stamp))
 	}
 	pose, corrected := s.belief.Pose().Then(move), s.belief.Leader().Mount(mount.Pose)

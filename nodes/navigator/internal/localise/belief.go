@@ -242,6 +242,10 @@ func (b *Belief) Echo(index int, sonar geom.Pose, reading msgs.Range, correct bo
 	}
 }
 
+// Screen takes the place of Echo for a sonar that hears someone walk by. Their range says nothing of the
+// pose.
+func (b *Belief) Screen(index int) { b.watcher.continuity.forget(index) }
+
 // Check does a cycle's work of checking the pose. It reports whether another hypothesis has taken the lead.
 func (b *Belief) Check(budget *int) (switched bool) {
 	if b.m.Structure == nil {

@@ -74,6 +74,13 @@ func (c *continuity) hear(index int, angle, measured, maxRange float64, from sou
 	s.ranges, s.travel, s.turn = [2]float64{measured, s.ranges[0]}, c.travel, c.turn
 }
 
+// forget drops a sonar's readings, so that the next is compared with none.
+func (c *continuity) forget(index int) {
+	if index < len(c.sonars) {
+		c.sonars[index] = sonarHistory{}
+	}
+}
+
 // jumped ends a cycle, and reports whether far more of the steady sonars have just leapt than usual. Fewer
 // will do if the readings have also ceased to fit the map. It also returns the truth that the robot has
 // jumped.
