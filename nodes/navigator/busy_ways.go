@@ -24,7 +24,7 @@ func (n *Node) goesRoundPeople(g *activeGoal) bool {
 		g.busy = planner.Busy{}
 	}
 	if g.aside.going || g.manoeuvring.stepsBack || !g.progress.Waiting() || g.progress.Delay() < heldFor ||
-		now-g.wentRoundAt < 2*heldFor || g.courtesy.busyDoor != nil && g.doorWait < longestDoorWait ||
+		now-g.wentRoundAt < 2*heldFor || g.courtesy.doorways.busy != nil && g.doorWait < longestDoorWait ||
 		len(n.bystanders.footsteps) == 0 || n.costmap.Model.Lidar == nil {
 		return false
 	}

@@ -75,7 +75,7 @@ func (f *localField) begin(g *activeGoal, at geom.Point) {
 	f.obstacles = append(f.obstacles[:0], f.unmapped(g, f.Window(at).Box())...)
 	f.next.Reset(at, f.obstacles)
 	f.next.Lane, f.next.Busy = f.next.Lane[:0], g.busy
-	f.next.StrictLane = g.courtesy.busyDoor != nil
+	f.next.StrictLane = g.courtesy.doorways.busy != nil
 	for _, line := range f.lane(g) {
 		if f.next.Clearance.Box().Contains(line.From) {
 			f.next.Lane = append(f.next.Lane, line)

@@ -96,7 +96,7 @@ func (n *Node) flood() *planner.Flood {
 func (n *Node) makesRoom(g *activeGoal) bool {
 	now := n.port.Now()
 	if g.aside.going || !g.progress.Waiting() || g.standstill.Lasted() < standOff || now < g.standsUntil ||
-		g.courtesy.drawnUp && g.standstill.Lasted() < 3*standOff {
+		g.courtesy.doorways.drawnUp && g.standstill.Lasted() < 3*standOff {
 		return false
 	}
 	g.standsUntil = now + standOff
